@@ -1,0 +1,1 @@
+"""The default sweep and the device catalogue."""

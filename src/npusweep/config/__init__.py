@@ -1,0 +1,1 @@
+"""Validated sweep and device files."""

@@ -1,0 +1,1 @@
+"""What one operator or conversion costs on a device or its host."""

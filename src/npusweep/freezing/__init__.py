@@ -1,0 +1,1 @@
+"""Turning an export into a verified inference graph."""

@@ -1,0 +1,1 @@
+"""The device-neutral compute graph, and lowering ONNX to it."""

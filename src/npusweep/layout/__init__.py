@@ -1,0 +1,1 @@
+"""Choosing a memory layout for every tensor."""

@@ -1,0 +1,1 @@
+"""Results as CSV, HTML and terminal tables."""

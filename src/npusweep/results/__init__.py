@@ -1,0 +1,1 @@
+"""The result schema and the store of runs."""

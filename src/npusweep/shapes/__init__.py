@@ -1,0 +1,1 @@
+"""Types, shapes and small values of an ONNX graph, worked out without running it."""

@@ -1,0 +1,1 @@
+"""Running a whole compute graph on a device model."""

@@ -1,0 +1,1 @@
+"""Prefect tasks: isolation around the library's steps."""
