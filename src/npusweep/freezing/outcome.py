@@ -1,0 +1,44 @@
+"""What freezing hands back. Importing this loads no ONNX library."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from npusweep.zoo.model import Model
+
+Verdict = Literal["equal", "different", "inconclusive", "skipped"]
+PassStatus = Literal["applied", "unchanged", "disabled", "rolled_back"]
+
+
+@dataclass(frozen=True)
+class Verification:
+    """How the frozen model compares with the original, and why when it is not simply `equal`."""
+
+    verdict: Verdict
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class PassReport:
+    """What one pass did, summed over all rounds. A pass that adds nodes or bytes shows a negative count."""
+
+    name: str
+    nodes_removed: int
+    constants_folded: int
+    bytes_saved: int
+    time_ms: float
+    status: PassStatus
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class FrozenModel:
+    """A frozen model and its record. Node counts include subgraphs and leave out Constant nodes."""
+
+    model: Model
+    nodes_before: int
+    nodes_after: int
+    passes: tuple[PassReport, ...]
+    verification: Verification
