@@ -1,0 +1,99 @@
+"""Parse YAML within limits, keeping the tree of nodes so that errors can name a line."""
+
+import re
+from collections.abc import Hashable
+from typing import Any
+
+import yaml
+
+MAX_FILE_BYTES = 1024 * 1024
+MAX_NESTING = 32
+MAX_VALUES = 100_000  # counted with every alias expanded
+
+_TAG = "tag:yaml.org,2002:"
+
+
+class _Loader(yaml.CSafeLoader):
+    """Reads scalars as YAML 1.2 does: 010 is ten, 1e9 is a number, and `no` and 2025-01-31 are text."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's way to start afresh)
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        self.flatten_mapping(node)
+        return {key.value: self.construct_object(value, deep=deep) for key, value in node.value}
+
+
+for _kind, _pattern in {
+    "null": r"~|null|",
+    "bool": r"true|false",
+    "int": r"[-+]?[0-9][0-9_]{0,63}",
+    "float": r"[-+]?([0-9][0-9_]*(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|[-+]?\.inf|\.nan",
+    "merge": r"<<",
+}.items():
+    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(f"(?:{_pattern})$", re.I), None)  # type: ignore[no-untyped-call]
+_Loader.add_constructor(_TAG + "int", lambda _, node: int(node.value.replace("_", "")))
+
+
+def parse(content: bytes) -> tuple[object, yaml.Node | None]:
+    """The document's value and its tree. Raises `yaml.YAMLError`."""
+    _check_size(content)
+    loader = _Loader(content)
+    root = loader.get_single_node()
+    if root is None:
+        return None, None
+    _check_nodes(root)
+    return loader.construct_document(root), root  # type: ignore[no-untyped-call]
+
+
+def _refusal(problem: str, mark: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+
+
+def _check_size(content: bytes) -> None:
+    """Measure the document from its events, before anything recursive or exponential is built."""
+    values = 0
+    unfinished: list[tuple[str | None, int]] = []
+    anchored_values: dict[str | None, int] = {}
+    for event in yaml.parse(content, _Loader):
+        if getattr(event, "tag", None):
+            raise _refusal(
+                "tags (!...) are not supported; quote a text that starts with '!'", event.start_mark
+            )
+        if isinstance(event, yaml.CollectionStartEvent):
+            unfinished.append((event.anchor, values))
+            values += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, values_before = unfinished.pop()
+            anchored_values[anchor] = values - values_before
+        elif isinstance(event, yaml.AliasEvent):
+            if any(anchor == event.anchor for anchor, _ in unfinished):
+                raise _refusal(f"the alias *{event.anchor} contains itself", event.start_mark)
+            values += anchored_values.get(event.anchor, 1)
+        elif isinstance(event, yaml.ScalarEvent):
+            values += 1
+        if len(unfinished) > MAX_NESTING:
+            raise _refusal(f"nested deeper than the limit of {MAX_NESTING} levels", event.start_mark)
+        if values > MAX_VALUES:
+            raise _refusal(
+                f"more than the limit of {MAX_VALUES:,} values, aliases expanded", event.start_mark
+            )
+
+
+def _check_nodes(node: yaml.Node, depth: int = 0) -> None:
+    if depth > MAX_NESTING:
+        raise _refusal(f"aliases nest deeper than the limit of {MAX_NESTING} levels", node.start_mark)
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _check_nodes(item, depth + 1)
+    elif isinstance(node, yaml.MappingNode):
+        first_lines: dict[str, int] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise _refusal("a key must be a name, not a list or a mapping", key.start_mark)
+            if key.value in first_lines:
+                raise _refusal(
+                    f"duplicate key '{key.value}', first given on line {first_lines[key.value]}; keep one",
+                    key.start_mark,
+                )
+            first_lines[key.value] = key.start_mark.line + 1
+            _check_nodes(value, depth + 1)
