@@ -1,0 +1,116 @@
+"""Facts inside and after If, Loop and Scan."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import onnx_ir as ir
+
+from npusweep.shapes import dims
+from npusweep.shapes.facts import UNKNOWN, Call, Fact
+
+# Infers a body from the facts of its inputs, and returns those of its outputs.
+InferBody: TypeAlias = Callable[[ir.Graph, Sequence[Fact]], list[Fact]]
+
+
+def _either(first: Fact, second: Fact) -> Fact:
+    if first.container is not None or second.container is not None:
+        return Fact(container=first.container) if first.container == second.container else UNKNOWN
+    return Fact(first.dtype or second.dtype, dims.either(first.shape, second.shape))
+
+
+def _if(call: Call, infer_body: InferBody) -> list[Fact]:
+    then_facts, else_facts = (infer_body(call.attribute(name), ()) for name in ("then_branch", "else_branch"))
+    condition = call.fact().array
+    if condition is not None:
+        return then_facts if condition.item() else else_facts
+    return [_either(*pair) for pair in zip(then_facts, else_facts, strict=True)]
+
+
+def _settle(initial: Sequence[Fact], step: Callable[[list[Fact]], list[Fact]]) -> tuple[list[Fact], list[Fact]]:
+    """Widen the carried values' facts until they hold in every iteration; also give the body's outputs."""
+    carried = [fact._replace(content=None) for fact in initial]
+    # Once an axis has been given a symbol of its own, it stands for whatever size the axis has.
+    varying: set[dims.Dim] = set()
+    while True:
+        outputs = step(carried)
+        widened = [_widen(before, after, varying) for before, after in zip(carried, outputs, strict=False)]
+        if widened == carried:
+            return [_renamed(fact, varying) for fact in carried], outputs
+        carried = widened
+
+
+def _widen(before: Fact, after: Fact, varying: set[dims.Dim]) -> Fact:
+    if before.shape is None or after.shape is None or len(before.shape) != len(after.shape):
+        return _either(before, after)
+    shape = tuple(a if a == b or a in varying else dims.unknown() for a, b in zip(before.shape, after.shape, strict=True))
+    varying.update(set(shape) - set(before.shape))
+    return Fact(before.dtype, shape)
+
+
+def _renamed(fact: Fact, varying: set[dims.Dim]) -> Fact:
+    if fact.shape is None:
+        return fact
+    return fact._replace(shape=tuple(dims.unknown() if dim in varying else dim for dim in fact.shape))
+
+
+def _stacked(fact: Fact, length: dims.Dim, axis: int = 0) -> Fact:
+    if fact.shape is None:
+        return Fact(fact.dtype)
+    axis %= len(fact.shape) + 1
+    return Fact(fact.dtype, (*fact.shape[:axis], length, *fact.shape[axis:]))
+
+
+def _loop(call: Call, infer_body: InferBody) -> list[Fact]:
+    body: ir.Graph = call.attribute("body")
+    # The counter and the condition are scalars, but some exporters declare and use them as [1].
+    counter, condition = (
+        Fact(dtype, (1,) * len(value.shape or ()))
+        for dtype, value in zip((ir.DataType.INT64, ir.DataType.BOOL), body.inputs, strict=False)
+    )
+    conditions: list[Fact] = []
+
+    def step(carried: list[Fact]) -> list[Fact]:
+        keep_going, *rest = infer_body(body, [counter, condition, *carried])
+        conditions.append(keep_going)
+        return rest
+
+    final, outputs = _settle([call.fact(index) for index in range(2, len(call.inputs))], step)
+    limit = call.fact(0).array
+    starts = not call.has(1) or _is_true(call.fact(1))
+    goes_on = _is_true(conditions[-1]) or _origin(body.outputs[0]) is body.inputs[1]
+    trips = max(int(limit.item()), 0) if limit is not None and starts and goes_on else dims.unknown()
+    return final + [_stacked(fact, trips) for fact in outputs[len(final) :]]
+
+
+def _is_true(fact: Fact) -> bool:
+    return fact.array is not None and bool(fact.array.all())
+
+
+def _origin(value: ir.Value | None) -> ir.Value | None:
+    while value is not None and (node := value.producer()) is not None and node.op_type == "Identity":
+        value = node.inputs[0]
+    return value
+
+
+def _scan(call: Call, infer_body: InferBody) -> list[Fact]:
+    if call.opset < 9:
+        raise ValueError("Scan had a batch axis before opset 9")
+    scanned = call.attribute("num_scan_inputs")
+    states = len(call.inputs) - scanned
+    length: dims.Dim = dims.unknown()
+    elements = []
+    for index, axis in enumerate(call.attribute("scan_input_axes") or [0] * scanned, states):
+        fact = call.fact(index)
+        shape = None if fact.shape is None else list(fact.shape)
+        if shape is not None:
+            length = shape.pop(axis)
+        elements.append(Fact(fact.dtype, None if shape is None else tuple(shape)))
+    final, outputs = _settle(
+        [call.fact(index) for index in range(states)],
+        lambda carried: infer_body(call.attribute("body"), carried + elements),
+    )
+    axes = call.attribute("scan_output_axes") or [0] * (len(outputs) - states)
+    return final + [_stacked(fact, length, axis) for fact, axis in zip(outputs[states:], axes, strict=True)]
+
+
+RULES: dict[str, Callable[[Call, InferBody], list[Fact]]] = {"If": _if, "Loop": _loop, "Scan": _scan}

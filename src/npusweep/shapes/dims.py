@@ -1,0 +1,110 @@
+"""Dimensions that are known, or known only by name."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+_serial = itertools.count()
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    """A size that is a positive factor times named sizes. Equal symbols are equal at run time.
+
+    Arithmetic whose result has no such form gives a new symbol, equal to no other.
+    """
+
+    names: tuple[str, ...]
+    factor: int = 1
+
+    def __add__(self, other: "Dim") -> "Dim":
+        if isinstance(other, Symbol) and other.names == self.names:
+            return Symbol(self.names, self.factor + other.factor)
+        return self if other == 0 else unknown()
+
+    def __mul__(self, other: "Dim") -> "Dim":
+        if isinstance(other, Symbol):
+            return Symbol(tuple(sorted(self.names + other.names)), self.factor * other.factor)
+        if other == 0:
+            return 0
+        return Symbol(self.names, self.factor * other) if other > 0 else unknown()
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __floordiv__(self, other: "Dim") -> "Dim":
+        exact = quotient(self, other)
+        return unknown() if exact is None else exact
+
+    @property
+    def label(self) -> str | None:
+        """The name that the model gave this size, if it gave one."""
+        plain = self.factor == 1 and len(self.names) == 1 and not self.names[0].startswith("?")
+        return self.names[0] if plain else None
+
+
+Dim: TypeAlias = int | Symbol
+Shape: TypeAlias = tuple[Dim, ...]
+
+
+def unknown() -> Symbol:
+    return Symbol((f"?{next(_serial)}",))
+
+
+def named(name: str | None) -> Symbol:
+    # Exporters write "?", "-1" or "None" on sizes that have nothing to do with each other.
+    meaningful = name and name != "None" and any(character.isalpha() for character in name)
+    return Symbol((name,)) if name and meaningful else unknown()
+
+
+def product(dims: Iterable[Dim]) -> Dim:
+    result: Dim = 1
+    for dim in dims:
+        result = result * dim
+    return result
+
+
+def quotient(whole: Dim, part: Dim) -> Dim | None:
+    """`whole / part` when it always divides evenly."""
+    whole_factor, whole_names = (whole, ()) if isinstance(whole, int) else (whole.factor, whole.names)
+    part_factor, part_names = (part, ()) if isinstance(part, int) else (part.factor, part.names)
+    if part_factor <= 0 or whole_factor % part_factor or Counter(part_names) - Counter(whole_names):
+        return None
+    names = tuple(sorted((Counter(whole_names) - Counter(part_names)).elements()))
+    return Symbol(names, whole_factor // part_factor) if names else whole_factor // part_factor
+
+
+def static(shape: Sequence[Dim] | None) -> tuple[int, ...] | None:
+    """The shape as plain numbers, or None if any of it is unknown."""
+    if shape is None:
+        return None
+    numbers = tuple([dim for dim in shape if isinstance(dim, int)])
+    return numbers if len(numbers) == len(shape) else None
+
+
+def size(shape: Shape | None) -> int | None:
+    numbers = static(shape)
+    return None if numbers is None else math.prod(numbers)
+
+
+def broadcast(*shapes: Shape) -> Shape:
+    result: list[Dim] = []
+    for dims in itertools.zip_longest(*map(reversed, shapes), fillvalue=1):
+        distinct = {dim for dim in dims if dim != 1} or {1}
+        if len(distinct) > 1:
+            # Each symbol is then either 1 or the size that the others have.
+            distinct = {dim for dim in distinct if isinstance(dim, int)} or {unknown()}
+        if len(distinct) > 1:
+            raise ValueError(f"shapes {shapes} do not broadcast")
+        result.append(distinct.pop())
+    return tuple(reversed(result))
+
+
+def either(first: Shape | None, second: Shape | None) -> Shape | None:
+    """What holds for a tensor that has one of two shapes."""
+    if first is None or second is None or len(first) != len(second):
+        return None
+    return tuple(a if a == b else unknown() for a, b in zip(first, second, strict=True))

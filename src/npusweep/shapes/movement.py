@@ -1,0 +1,209 @@
+"""Shapes of the operators that make, move or select elements."""
+
+import math
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.shapes import dims
+from npusweep.shapes.dims import Dim
+from npusweep.shapes.facts import (
+    Call,
+    Fact,
+    NotKnownError,
+    ShapeRule,
+    constant_tensor,
+    positive_axes,
+    tensor_fact,
+)
+
+# Exporters write "to the end" as the largest 32-bit or 64-bit integer.
+OPEN_END = 2**31 - 1
+
+
+def permutation(call: Call) -> list[int]:
+    listed = call.attribute("perm")
+    return list(reversed(range(len(call.shape())))) if listed is None else list(listed)
+
+
+def slices(call: Call) -> dict[int, slice]:
+    """A Slice's selection by axis, meaning the same in Python as in ONNX."""
+    shape = call.shape()
+    starts, ends = call.ints(1, "starts") or [], call.ints(2, "ends") or []
+    axes = positive_axes(call.ints(3, "axes") or range(len(starts)), len(shape))
+    steps = call.ints(4, "steps") or [1] * len(starts)
+    selection = {}
+    for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
+        extent = shape[axis]
+        if step < 0 and end >= OPEN_END:
+            # onnxruntime runs this to the first element, where the standard selects nothing.
+            raise ValueError("a backward slice with an open upper end is ambiguous")
+        # Going backwards, ONNX clamps a start before the first element to it; Python selects nothing.
+        first = max(start, -extent) if isinstance(extent, int) and extent else start
+        selection[axis] = slice(first, end, step)
+    return selection
+
+
+def paddings(call: Call) -> list[tuple[int, int]]:
+    """What a Pad adds before and after each axis."""
+    rank = len(call.shape())
+    amounts = call.ints(1, "pads") or []
+    axes = positive_axes(call.ints(3, "axes") or range(rank), rank)
+    by_axis = dict(zip(axes, zip(amounts[: len(axes)], amounts[len(axes) :], strict=True), strict=True))
+    return [by_axis.get(axis, (0, 0)) for axis in range(rank)]
+
+
+def split_sizes(call: Call) -> list[int]:
+    if listed := call.ints(1, "split"):
+        return listed
+    extent, parts = call.shape()[call.axis()], len(call.node.outputs)
+    if not isinstance(extent, int):
+        raise NotKnownError
+    each = -(-extent // parts)
+    return [each] * (parts - 1) + [extent - each * (parts - 1)]
+
+
+def fill_value(call: Call) -> ir.TensorProtocol:
+    tensor: ir.TensorProtocol | None = call.attribute("value")
+    return ir.Tensor(np.zeros(1, np.float32)) if tensor is None else tensor
+
+
+def _constant(call: Call) -> list[Fact]:
+    tensor = constant_tensor(call.node)
+    if tensor is None:
+        raise NotKnownError
+    return [tensor_fact(tensor)]
+
+
+def _holding(entries: list[Dim], shape: tuple[int, ...]) -> list[Fact]:
+    dtype = object if dims.static(entries) is None else np.int64
+    return [Fact(ir.DataType.INT64, shape, np.array(entries, dtype).reshape(shape))]
+
+
+def _shape(call: Call) -> list[Fact]:
+    entries = list(call.shape()[call.attribute("start", 0) : call.attribute("end")])
+    return _holding(entries, (len(entries),))
+
+
+def _reshape(call: Call) -> list[Fact]:
+    target = call.target(1)
+    if 0 in target and not call.attribute("allowzero", 0):
+        target = [call.shape()[axis] if dim == 0 else dim for axis, dim in enumerate(target)]
+    source = call.fact().shape
+    total = dims.unknown() if source is None else dims.product(source)
+    open_axes = [axis for axis, dim in enumerate(target) if dim == -1]
+    if not open_axes and isinstance(total, int):
+        open_axes = [axis for axis, dim in enumerate(target) if not isinstance(dim, int)]
+    if len(open_axes) == 1:
+        (axis,) = open_axes
+        rest = dims.product(target[:axis] + target[axis + 1 :])
+        share = dims.quotient(total, rest)
+        if share is None and isinstance(total, int) and isinstance(rest, int):
+            raise ValueError(f"{source} can't be reshaped to {target}")
+        target[axis] = dims.unknown() if share is None else share
+    if isinstance(total, int) and dims.size(tuple(target)) not in (None, total):
+        raise ValueError(f"{source} can't be reshaped to {target}")
+    return call.like_input(target)
+
+
+def _flatten(call: Call) -> list[Fact]:
+    shape, axis = call.shape(), call.attribute("axis", 1)
+    return call.like_input([dims.product(shape[:axis]), dims.product(shape[axis:])])
+
+
+def _squeeze(call: Call) -> list[Fact]:
+    shape, listed = call.shape(), call.ints(1, "axes")
+    if listed:
+        axes = positive_axes(listed, len(shape))
+        if any(isinstance(shape[axis], int) and shape[axis] != 1 for axis in axes):
+            raise ValueError(f"axes {listed} of {shape} can't be squeezed")
+        return call.like_input([dim for axis, dim in enumerate(shape) if axis not in axes])
+    if dims.static(shape) is None:
+        return [Fact(call.fact().dtype)]
+    return call.like_input([dim for dim in shape if dim != 1])
+
+
+def _unsqueeze(call: Call) -> list[Fact]:
+    shape, listed = list(call.shape()), call.ints(1, "axes") or []
+    for axis in sorted(positive_axes(listed, len(shape) + len(listed))):
+        shape.insert(axis, 1)
+    return call.like_input(shape)
+
+
+def _concat(call: Call) -> list[Fact]:
+    axis = call.axis()
+    shape: list[Dim] = []
+    for position, column in enumerate(zip(*call.shapes(), strict=True)):
+        if position == axis:
+            shape.append(sum(column[1:], column[0]))
+        else:
+            (agreed,) = {dim for dim in column if isinstance(dim, int)} or {column[0]}
+            shape.append(agreed)
+    return call.like_input(shape)
+
+
+def _slice(call: Call) -> list[Fact]:
+    shape = list(call.shape())
+    try:
+        selection = slices(call)
+    except NotKnownError:
+        axes = call.ints(3, "axes") or range(len(call.target(1)))
+        for axis in axes:
+            shape[axis] = dims.unknown()
+        return call.like_input(shape)
+    for axis, part in selection.items():
+        extent = shape[axis]
+        if isinstance(extent, int):
+            shape[axis] = len(range(extent)[part])
+        elif not (part.start == 0 and part.stop >= OPEN_END and part.step == 1):
+            shape[axis] = dims.unknown()
+    return call.like_input(shape)
+
+
+def _split(call: Call) -> list[Fact]:
+    shape, axis = call.shape(), call.axis()
+    return [Fact(call.fact().dtype, (*shape[:axis], part, *shape[axis + 1 :])) for part in split_sizes(call)]
+
+
+def _gather(call: Call) -> list[Fact]:
+    shape, axis = call.shape(), call.axis()
+    return call.like_input(shape[:axis] + call.shape(1) + shape[axis + 1 :])
+
+
+def _pad(call: Call) -> list[Fact]:
+    return call.like_input([dim + sum(pair) for dim, pair in zip(call.shape(), paddings(call), strict=True)])
+
+
+def _tile(call: Call) -> list[Fact]:
+    return call.like_input([dim * times for dim, times in zip(call.shape(), call.target(1), strict=True)])
+
+
+def _range(call: Call) -> list[Fact]:
+    start, limit, delta = (call.content(index).item() for index in range(3))
+    if isinstance(limit, dims.Symbol) and (start, delta) == (0, 1):
+        return call.like_input([limit])
+    start, limit, delta = (call.array(index).reshape(()) for index in range(3))
+    return call.like_input([max(math.ceil(float(limit - start) / float(delta)), 0)])
+
+
+RULES: dict[str, ShapeRule] = {
+    "Concat": _concat,
+    "Constant": _constant,
+    "ConstantOfShape": lambda call: [Fact(fill_value(call).dtype, tuple(call.target(0)))],
+    "Expand": lambda call: call.like_input(dims.broadcast(call.shape(), tuple(call.target(1)))),
+    "Flatten": _flatten,
+    "Gather": _gather,
+    "GatherElements": lambda call: call.like_input(call.shape(1)),
+    "Identity": lambda call: [call.fact()],
+    "Pad": _pad,
+    "Range": _range,
+    "Reshape": _reshape,
+    "Shape": _shape,
+    "Size": lambda call: _holding([dims.product(call.shape())], ()),
+    "Slice": _slice,
+    "Split": _split,
+    "Squeeze": _squeeze,
+    "Tile": _tile,
+    "Transpose": lambda call: call.like_input([call.shape()[axis] for axis in permutation(call)]),
+    "Unsqueeze": _unsqueeze,
+}

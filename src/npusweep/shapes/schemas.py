@@ -1,0 +1,60 @@
+"""Shapes of the rarer standard operators, from the onnx package's definition of each."""
+
+import onnx
+import onnx_ir as ir
+
+from npusweep.shapes import dims
+from npusweep.shapes.dims import Dim
+from npusweep.shapes.facts import UNKNOWN, Call, Fact
+
+
+def standalone_node(node: ir.Node) -> onnx.NodeProto:
+    """The node by itself, reading `in0`, `in1`... and writing `out0`, `out1`..."""
+    return onnx.NodeProto(
+        op_type=node.op_type,
+        domain=node.domain,
+        input=["" if value is None else f"in{index}" for index, value in enumerate(node.inputs)],
+        output=[f"out{index}" if value.name else "" for index, value in enumerate(node.outputs)],
+        attribute=[ir.serde.serialize_attribute(attribute) for attribute in node.attributes.values()],
+    )
+
+
+def infer_from_schema(call: Call) -> list[Fact]:
+    symbols: dict[str, Dim] = {}
+    types, contents = {}, {}
+    for index, fact in enumerate(call.inputs):
+        if fact is not None:
+            types[f"in{index}"] = _type_proto(fact, symbols)
+            if fact.array is not None:
+                contents[f"in{index}"] = onnx.numpy_helper.from_array(fact.array)
+    node = standalone_node(call.node)
+    schema = onnx.defs.get_schema(node.op_type, call.opset, node.domain)
+    imports = [onnx.helper.make_opsetid(node.domain, call.opset)]
+    found = onnx.shape_inference.infer_node_outputs(schema, node, types, contents, opset_imports=imports)
+    return [_fact(found[name], symbols) if name in found else UNKNOWN for name in node.output]
+
+
+def _type_proto(fact: Fact, symbols: dict[str, Dim]) -> onnx.TypeProto:
+    if fact.container is not None:
+        return fact.container
+    if fact.dtype is None:
+        raise ValueError("an input's type is unknown")
+    if fact.shape is None:
+        return onnx.helper.make_tensor_type_proto(fact.dtype, None)
+    symbols.update({repr(dim): dim for dim in fact.shape})
+    shape = [dim if isinstance(dim, int) else repr(dim) for dim in fact.shape]
+    return onnx.helper.make_tensor_type_proto(fact.dtype, shape)
+
+
+def _fact(proto: onnx.TypeProto, symbols: dict[str, Dim]) -> Fact:
+    if not proto.HasField("tensor_type"):
+        return Fact(container=proto) if proto.WhichOneof("value") else UNKNOWN
+    tensor = proto.tensor_type
+    dtype = ir.DataType(tensor.elem_type) if tensor.elem_type else None
+    if not tensor.HasField("shape"):
+        return Fact(dtype)
+    shape = [
+        dim.dim_value if dim.HasField("dim_value") else symbols.get(dim.dim_param) or dims.unknown()
+        for dim in tensor.shape.dim
+    ]
+    return Fact(dtype, tuple(shape))

@@ -1,0 +1,82 @@
+"""Shapes of convolutions, pooling and resizing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.shapes import dims
+from npusweep.shapes.dims import Dim
+from npusweep.shapes.facts import Call, Fact, NotKnownError, ShapeRule
+
+
+def _kernel(call: Call) -> Sequence[int]:
+    kernel = call.attribute("kernel_shape") or dims.static(call.shape(1)[2:])
+    if kernel is None:
+        raise NotKnownError
+    return kernel
+
+
+def _positions(call: Call) -> list[Dim]:
+    """How many places the window takes along each spatial axis."""
+    kernel = _kernel(call)
+    rank = len(kernel)
+    strides, dilations = call.attribute("strides") or [1] * rank, call.attribute("dilations") or [1] * rank
+    auto_pad = call.attribute("auto_pad", "NOTSET")
+    pads = (auto_pad != "VALID" and call.attribute("pads")) or [0] * (2 * rank)
+    counts: list[Dim] = []
+    for axis, (extent, stride) in enumerate(zip(call.shape()[2:], strides, strict=True)):
+        slack = pads[axis] + pads[axis + rank] - (kernel[axis] - 1) * dilations[axis] - 1
+        if auto_pad.startswith("SAME"):
+            count = (extent + (stride - 1)) // stride
+        elif call.attribute("ceil_mode", 0):
+            count = (extent + (slack + 2 * stride - 1)) // stride
+            # A window may not start in the trailing padding.
+            if isinstance(count, int) and isinstance(extent, int):
+                count -= (count - 1) * stride >= extent + pads[axis]
+        elif isinstance(extent, int) and extent + slack < 0:
+            raise ValueError("the window is larger than its input")
+        else:
+            count = (extent + (slack + stride)) // stride
+        counts.append(count)
+    return counts
+
+
+def _conv(call: Call) -> list[Fact]:
+    channels, expected = call.shape()[1], call.shape(1)[1] * call.attribute("group", 1)
+    if isinstance(channels, int) and isinstance(expected, int) and channels != expected:
+        raise ValueError(f"the weights take {expected} channels, not {channels}")
+    return call.like_input([call.shape()[0], call.shape(1)[0], *_positions(call)])
+
+
+def _pool(call: Call) -> list[Fact]:
+    shape = (*call.shape()[:2], *_positions(call))
+    return [Fact(call.fact().dtype, shape), Fact(ir.DataType.INT64, shape)]
+
+
+def _global_pool(call: Call) -> list[Fact]:
+    return call.like_input(call.shape()[:2] + (1,) * (len(call.shape()) - 2))
+
+
+def _resize(call: Call) -> list[Fact]:
+    if call.attribute("axes") or call.attribute("keep_aspect_ratio_policy", "stretch") != "stretch":
+        raise NotKnownError
+    if call.has(3) and call.shape(3) != (0,):
+        return call.like_input(call.target(3))
+    scales = call.attribute("scales") or call.array(1 if len(call.inputs) == 2 else 2).tolist()
+    return call.like_input([_scaled(dim, scale) for dim, scale in zip(call.shape(), scales, strict=True)])
+
+
+def _scaled(extent: Dim, scale: float) -> Dim:
+    if isinstance(extent, int):
+        # Runtimes multiply in single precision, which decides where 10 × 0.7 lands.
+        return int(np.float32(extent) * np.float32(scale))
+    return extent * int(scale) if scale == int(scale) else dims.unknown()
+
+
+RULES: dict[str, ShapeRule] = {
+    "Conv": _conv,
+    **dict.fromkeys(("AveragePool", "LpPool", "MaxPool"), _pool),
+    **dict.fromkeys(("GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool"), _global_pool),
+    **dict.fromkeys(("Resize", "Upsample"), _resize),
+}
