@@ -20,10 +20,14 @@ def _contents(call: Call) -> list[Array]:
     return [call.content(index) for index in range(len(call.inputs))]
 
 
+def _is_plain(dtype: np.dtype[Any]) -> bool:
+    """Whether numpy's arithmetic on this type is ONNX's, which on the 4- and 8-bit floats it is not."""
+    return issubclass(dtype.type, np.integer | np.floating | np.bool_)
+
+
 def _plain(call: Call, index: int = 0) -> Array:
-    """An input of a type for which numpy's arithmetic is ONNX's, which the 4- and 8-bit floats are not."""
     array = call.array(index)
-    if array.dtype.kind not in "biuf" or array.dtype.isbuiltin != 1:
+    if not _is_plain(array.dtype):
         raise NotKnownError
     return array
 
@@ -84,7 +88,7 @@ def _cast(call: Call, shape: tuple[int, ...]) -> Any:
     target = ir.DataType(call.attribute("to") or call.fact(1).dtype or 0).numpy()
     if call.content().dtype == object and target in (np.int32, np.int64):
         return call.content()
-    if target.kind not in "biuf" or target.isbuiltin != 1:
+    if not _is_plain(target):
         raise NotKnownError
     return _plain(call).astype(target)
 
