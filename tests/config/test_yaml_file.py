@@ -84,7 +84,8 @@ REFUSALS = {
     "contains itself": "a: &a [*a]",
     "limit of 100,000 values": ALIAS_BOMB,
     "aliases nest deeper": ALIAS_CHAIN,
-    "limit of 32 levels": "a: " + "[" * 500_000,
+    "limit of 32 levels": "a: " + "[" * 40 + "]" * 40,
+    "maximum nesting depth": "a: " + "[" * 500_000,
     "limit of 1,048,576 bytes": "#" * 2_000_000,
 }
 

@@ -30,7 +30,7 @@ for _kind, _pattern in {
     "float": r"[-+]?([0-9][0-9_]*(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|[-+]?\.inf|\.nan",
     "merge": r"<<",
 }.items():
-    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(f"(?:{_pattern})$", re.I), None)  # type: ignore[no-untyped-call]
+    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(f"(?:{_pattern})$", re.I), None)
 _Loader.add_constructor(_TAG + "int", lambda _, node: int(node.value.replace("_", "")))
 
 
@@ -42,7 +42,7 @@ def parse(content: bytes) -> tuple[object, yaml.Node | None]:
     if root is None:
         return None, None
     _check_nodes(root)
-    return loader.construct_document(root), root  # type: ignore[no-untyped-call]
+    return loader.construct_document(root), root
 
 
 def _refusal(problem: str, mark: Any) -> yaml.MarkedYAMLError:

@@ -1,0 +1,64 @@
+"""Load a model from any source into the one form that the other steps take."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import onnx
+import onnx_ir as ir
+
+from npusweep.config.builtin_names import builtin_name
+from npusweep.errors import ModelError
+from npusweep.zoo.builtin import builtin_model
+from npusweep.zoo.external_weights import locate_weights
+from npusweep.zoo.model import Model
+from npusweep.zoo.pinning import pin_inputs
+from npusweep.zoo.reading import check_ir_version, check_opset, deserialize, read_proto
+from npusweep.zoo.structure import check_operands, inline_functions, is_in_order, put_in_order
+
+
+def load(
+    source: str | Path | onnx.ModelProto | ir.Model,
+    *,
+    name: str | None = None,
+    inputs: Mapping[str, Sequence[int]] | None = None,
+    dims: Mapping[str, int] | None = None,
+    keep_dynamic: bool = False,
+) -> Model:
+    """Load an ONNX file, `builtin:NAME` or a model in memory, which is left unchanged.
+
+    Functions are inlined and nodes are in order; external weights are checked but not read.
+    `inputs` pins whole shapes and `dims` named dimensions. Unless `keep_dynamic`, a leading dimension
+    that neither pins becomes 1, and any other is an error. Raises `ModelError`.
+    """
+    in_memory = isinstance(source, onnx.ModelProto | ir.Model)
+    try:
+        model, default_name, path = _open(source)
+        check_ir_version(model)
+        if "ai.onnx" in model.opset_imports:  # the standard domain's other spelling
+            model.opset_imports.setdefault("", model.opset_imports.pop("ai.onnx"))
+        put_in_order(model.graph)
+        inline_functions(model)
+        check_opset(model)
+        check_operands(model)
+        locate_weights(model, path.parent if path else None)
+        assumptions = pin_inputs(model, inputs or {}, dims or {}, keep_dynamic=keep_dynamic)
+    except ModelError as failure:
+        raise ModelError(f"{(name or 'model') if in_memory else source}: {failure}") from None
+    return Model(name or default_name, model, path, assumptions)
+
+
+def _open(source: str | Path | onnx.ModelProto | ir.Model) -> tuple[ir.Model, str, Path | None]:
+    """A model that is ours to edit, its default name, and its file."""
+    if isinstance(source, ir.Model):
+        # Only a sorted graph can be cloned.
+        copy = source.clone() if is_in_order(source.graph) else deserialize(ir.to_proto(source))
+        return copy, source.graph.name or "model", None
+    if isinstance(source, onnx.ModelProto):
+        # Tensors write through to their proto, so a later renaming would reach the caller's.
+        proto = onnx.ModelProto()
+        proto.CopyFrom(source)
+        return deserialize(proto), source.graph.name or "model", None
+    if (builtin := builtin_name(str(source))) is not None:
+        return deserialize(builtin_model(builtin)), builtin, None
+    path = Path(source).absolute()
+    return deserialize(read_proto(path)), path.stem, path
