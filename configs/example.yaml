@@ -1,0 +1,16 @@
+# What do freezing and a larger batch gain? Run with `npusweep run configs/example.yaml`.
+models:
+  # Your own go here, relative to this file:
+  # - path: models/*.onnx
+  - builtin: keyword_spotter
+  - builtin: small_vit
+    dims: {batch: 1}
+  - builtin: small_vit
+    name: small_vit_batch4
+    inputs: {image: [4, 3, 96, 96]}
+devices: [ethos-u55-128, ethos-u65-512]
+optimization:
+  level: all
+variants:
+  as_exported: {level: disabled}
+  frozen: {}

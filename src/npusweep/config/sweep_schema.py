@@ -1,0 +1,118 @@
+"""The sweep file as it is written, before paths are resolved and variants merged."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
+
+from npusweep.config.optimization import GraphFreezingConfig, GraphOptimization
+from npusweep.config.yaml_file import Section
+
+T = TypeVar("T")
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | Mapping) else value
+
+
+def _as_mapping(value: Any) -> Any:
+    return {} if value is None else value
+
+
+def _as_sizes(value: Any) -> Any:
+    """Also take a shape as the command line and papers write it: 1,3,224,224 or 1x3x224x224."""
+    if isinstance(value, str):
+        return re.split(r"\s*[,xX×]\s*|\s+", value.strip("() "))
+    return [value] if isinstance(value, int) else value
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, float):  # 1.10 has become 1.1 by now
+        raise ValueError("should be text; put quotes around it.")
+    return str(value) if type(value) is int else value
+
+
+def _printable(text: str) -> str:
+    if re.search(r"[\x00-\x1f]", text):
+        raise ValueError(f"{text!r} holds a control character; around a backslash, use single quotes.")
+    return text
+
+
+Text = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1),
+    BeforeValidator(_as_text),
+    AfterValidator(_printable),
+]
+Size = Annotated[int, Field(gt=0)]
+Shape = Annotated[tuple[Size, ...], BeforeValidator(_as_sizes)]
+OneOrMore = Annotated[tuple[T, ...], Field(min_length=1), BeforeValidator(_as_list)]
+MayBeEmpty = Annotated[T, BeforeValidator(_as_mapping)]
+
+
+class Settings(Section):
+    """How one variant is frozen and planned. Once validated, `level` is the level's name."""
+
+    level: int | str | None = "all"
+    remove_training_ops: bool = True
+    fold_constants: bool = True
+    remove_dead_code: bool = True
+    optimize_sequential_ops: bool = True
+
+    @field_validator("level", mode="before")
+    @classmethod
+    def _name_level(cls, level: Any) -> str:
+        return GraphOptimization(level).stage.name.lower()
+
+    @property
+    def freezing(self) -> GraphFreezingConfig:
+        return GraphFreezingConfig(
+            remove_training_ops=self.remove_training_ops,
+            fold_constants=self.fold_constants,
+            remove_dead_code=self.remove_dead_code,
+            optimize_sequential_ops=self.optimize_sequential_ops,
+        )
+
+    @property
+    def optimization(self) -> GraphOptimization:
+        return GraphOptimization(self.level)
+
+    def overridden_by(self, variant: Self) -> Self:
+        """These settings, with the keys that the variant spells out replaced."""
+        return self.model_copy(update={key: getattr(variant, key) for key in variant.model_fields_set})
+
+
+class ModelEntry(Section):
+    """One item of `models`, which may stand for several files."""
+
+    path: Text | None = None
+    builtin: Text | None = None
+    name: Text | None = None
+    inputs: MayBeEmpty[dict[str, Shape]] = Field(default_factory=dict)
+    dims: MayBeEmpty[dict[str, Size]] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bare_path(cls, data: Any) -> Any:
+        return {"path": data} if isinstance(data, str) else data
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.path is None) == (self.builtin is None):
+            raise ValueError("needs exactly one of `path` and `builtin`.")
+        return self
+
+
+class SweepFile(Section):
+    models: OneOrMore[ModelEntry]
+    devices: OneOrMore[Text] = ()
+    optimization: MayBeEmpty[Settings] = Field(default_factory=Settings)
+    variants: MayBeEmpty[dict[Text, MayBeEmpty[Settings]]] = Field(default_factory=dict)
