@@ -1,0 +1,1 @@
+"""Networks built with seeded weights, in the form that exporters leave them."""

@@ -1,0 +1,115 @@
+"""Write an ONNX graph layer by layer, with seeded weights that keep activations near unit scale."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import onnx
+from onnx import helper, numpy_helper
+
+RELU_GAIN = math.sqrt(2)  # a ReLU halves the mean square
+
+_DTYPES: dict[type, npt.DTypeLike] = {bool: np.bool_, float: np.float32}
+
+Operand = str | int | float | list[int]
+
+
+class Builder:
+    """Nodes are named `/scope/Op` and tensors after their nodes, as PyTorch names them."""
+
+    def __init__(self, seed: int, *, training: bool = False) -> None:
+        self.scope = ""
+        self._training = training
+        self._random = np.random.default_rng(seed)
+        self._nodes: list[onnx.NodeProto] = []
+        self._weights: list[onnx.TensorProto] = []
+        self._uses: Counter[str] = Counter()
+
+    def op(self, op_type: str, *operands: Operand, extra_outputs: int = 0, **attributes: Any) -> str:
+        """Add a node and return its first output. An operand that is no name becomes a Constant node."""
+        inputs = [operand if isinstance(operand, str) else self.constant(operand) for operand in operands]
+        name = self._unique(f"/{self.scope}/{op_type}")
+        outputs = [f"{name}_output_{index}" for index in range(1 + extra_outputs)]
+        self._nodes.append(helper.make_node(op_type, inputs, outputs, name, **attributes))
+        return outputs[0]
+
+    def constant(self, value: float | list[int]) -> str:
+        dtype = _DTYPES.get(type(value), np.int64)
+        return self.op("Constant", value=numpy_helper.from_array(np.array(value, dtype)))
+
+    def weight(self, role: str, shape: Sequence[int], deviation: float, mean: float = 0.0) -> str:
+        """A uniformly distributed weight; unlike a normal one, it has known bounds."""
+        unit = (self._random.random(shape, np.float32) - 0.5) * math.sqrt(12)
+        return self._add_weight(role, unit * deviation + mean)
+
+    def conv(
+        self,
+        x: str,
+        channels: tuple[int, int],
+        kernel: tuple[int, int] = (1, 1),
+        *,
+        stride: int = 1,
+        groups: int = 1,
+        pads: Sequence[int] | None = None,
+        bias: bool = False,
+        gain: float = RELU_GAIN,
+    ) -> str:
+        """A convolution from `channels[0]` to `channels[1]`, padded by half its kernel unless told."""
+        shape = (channels[1], channels[0] // groups, *kernel)
+        operands = [x, self.weight("weight", shape, gain / math.sqrt(math.prod(shape[1:])))]
+        if bias:
+            operands.append(self.weight("bias", shape[:1], 0.05))
+        pads = [size // 2 for size in kernel] * 2 if pads is None else pads
+        return self.op("Conv", *operands, kernel_shape=kernel, strides=[stride] * 2, group=groups, pads=pads)
+
+    def batch_norm(self, x: str, channels: int) -> str:
+        operands = [
+            self.weight("bn.weight", [channels], 0.1, mean=1.0),
+            self.weight("bn.bias", [channels], 0.05),
+            self.weight("bn.running_mean", [channels], 0.05),
+            self.weight("bn.running_var", [channels], 0.2, mean=1.0),
+        ]
+        if self._training:
+            return self.op("BatchNormalization", x, *operands, extra_outputs=2, training_mode=1)
+        return self.op("BatchNormalization", x, *operands)
+
+    def dropout(self, x: str, ratio: float) -> str:
+        return self.op("Dropout", x, ratio, self._training, extra_outputs=1)
+
+    def gemm(self, x: str, features: tuple[int, int]) -> str:
+        weight = self.weight("weight", features[::-1], features[0] ** -0.5)
+        return self.op("Gemm", x, weight, self.weight("bias", features[1:], 0.05), transB=1)
+
+    def matmul_add(self, x: str, features: tuple[int, int]) -> str:
+        product = self.op("MatMul", x, self.weight("weight", features, features[0] ** -0.5))
+        return self.op("Add", product, self.weight("bias", features[1:], 0.05))
+
+    def model(
+        self, name: str, opset: int, input_: onnx.ValueInfoProto, output: onnx.ValueInfoProto
+    ) -> onnx.ModelProto:
+        """The finished model, whose output is that of the last node."""
+        self._nodes[-1].output[0] = output.name
+        opsets = [helper.make_opsetid("", opset)]
+        return helper.make_model(
+            helper.make_graph(self._nodes, name, [input_], [output], self._weights),
+            opset_imports=opsets,
+            ir_version=helper.find_min_ir_version_for(opsets),
+            producer_name="npusweep",
+        )
+
+    def _add_weight(self, role: str, values: npt.NDArray[Any]) -> str:
+        name = self._unique(f"{self.scope.replace('/', '.')}.{role}")
+        self._weights.append(numpy_helper.from_array(values.astype(np.float32), name))
+        return name
+
+    def _unique(self, name: str) -> str:
+        earlier = self._uses[name]
+        self._uses[name] += 1
+        return f"{name}_{earlier}" if earlier else name
+
+
+def float_tensor(name: str, *shape: int | str) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
