@@ -1,0 +1,113 @@
+"""Find a device by its catalogue name or its file, and resolve what it extends."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from npusweep.config.device import Device
+from npusweep.config.yaml_file import read_yaml, suggestion
+from npusweep.errors import ConfigError
+
+_CATALOGUE = Path(str(resources.files("npusweep.configs.devices")))
+# Changing any other key makes it another chip than the one whose accuracy was recorded.
+_LABEL_KEYS = {"name", "description", "provenance", "accuracy", "calibration", "energy"}
+
+
+def catalogue_names() -> list[str]:
+    return sorted(path.stem for path in _CATALOGUE.glob("*.yaml"))
+
+
+def load_device(source: "str | Path | Device") -> Device:
+    """The device with this catalogue name, or in this YAML file. Raises `ConfigError`."""
+    return source if isinstance(source, Device) else _load(_locate(source, Path()), ())
+
+
+def device_yaml(source: "str | Path | Device") -> str:
+    """A device as one complete file, to start another from."""
+    data = load_device(source).model_dump(mode="json", exclude_none=True)
+    return yaml.safe_dump(data, sort_keys=False, default_flow_style=None, width=110, allow_unicode=True)
+
+
+def overridden(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The content of a file that extends `base` with `changes`, still to be validated."""
+    before = base.model_dump(mode="json", exclude_none=True)
+    after = _merged(before, changes)
+    changed = [key for key in _differences(before, after) if key.split(".")[0] not in _LABEL_KEYS]
+    stated = {_fold(key): value for key, value in changes.items()}
+    if changed and "accuracy" not in stated:
+        del after["accuracy"]
+    if isinstance(after.get("provenance"), dict):
+        for key in changed:
+            if after["provenance"].get(key) == base.provenance.get(key):
+                after["provenance"][key] = f"assumed: differs from {base.name}"
+    return after
+
+
+def _locate(source: str | Path, folder: Path) -> Path:
+    name = str(source).strip().casefold()
+    if name in catalogue_names():
+        return _CATALOGUE / f"{name}.yaml"
+    path = folder / Path(source).expanduser()
+    if path.suffix.casefold() in (".yaml", ".yml") or path.is_file():
+        return path
+    hint = suggestion(name, catalogue_names()) or " `npusweep devices` lists the catalogue."
+    raise ConfigError(f"'{source}' is neither a catalogue device nor a YAML file.{hint}")
+
+
+def _load(path: Path, extended_by: tuple[Path, ...]) -> Device:
+    return _catalogue_device(path) if path.parent == _CATALOGUE else _read(path, extended_by)
+
+
+@cache
+def _catalogue_device(path: Path) -> Device:
+    return _read(path, ())
+
+
+def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
+    file = read_yaml(path)
+    data = {key: value for key, value in file.data.items() if _fold(key) != "extends"}
+    if "name" not in map(_fold, data):
+        data["name"] = path.stem
+    bases = [value for key, value in file.data.items() if _fold(key) == "extends"]
+    if not bases:
+        return file.validate(Device, data)
+    try:
+        base_path = _locate(str(bases[0]), path.parent)
+    except ConfigError as failure:
+        raise file.error(("extends",), str(failure)) from None
+    chain = (*extended_by, path.resolve())
+    if base_path.resolve() in chain:
+        raise file.error(("extends",), f"'{bases[0]}' leads back to this file.")
+    if not base_path.is_file():
+        raise file.error(("extends",), f"there is no file {base_path}.")
+    return file.validate(Device, overridden(_load(base_path, chain), data))
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge key by key; any other value replaces."""
+    merged = {key: dict(value) if isinstance(value, Mapping) else value for key, value in base.items()}
+    spelling = {_fold(key): key for key in base}
+    for typed_key, value in changes.items():
+        # Popping leaves a second spelling of one key as it was typed, for validation to refuse.
+        key = spelling.pop(_fold(typed_key), typed_key)
+        both_mappings = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        merged[key] = _merged(base[key], value) if both_mappings else value
+    return merged
+
+
+def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
+    keys = []
+    for key, value in after.items():
+        if isinstance(value, Mapping) and isinstance(before.get(key), Mapping):
+            keys += [f"{key}.{inner}" for inner in _differences(before[key], value)]
+        elif value != before.get(key):
+            keys.append(_fold(key))
+    return keys
+
+
+def _fold(key: object) -> str:
+    return str(key).strip().casefold().replace("-", "_").replace(" ", "_")

@@ -1,0 +1,139 @@
+"""A device file: everything that the simulator knows of one NPU. docs/devices.md explains each key."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import AfterValidator, Field, model_validator
+
+from npusweep.config.engines import (
+    Array,
+    Count,
+    Host,
+    NonNegative,
+    Positive,
+    Share,
+    VectorRates,
+    WindowEngine,
+)
+from npusweep.config.layouts import DataLayout
+from npusweep.config.operators import CATEGORY_OF, Category
+from npusweep.config.yaml_file import Section, key_error, suggestion
+
+Precision = Literal["int8", "int16", "fp16", "fp32"]
+Evidence = Literal["measured", "vendor-estimate", "unvalidated"]
+Fusion = Literal["activation", "scale", "add", "pool", "pad", "concat", "depthwise-pointwise"]
+
+PRECISION_BYTES: dict[Precision, int] = {"int8": 1, "int16": 2, "fp16": 2, "fp32": 4}
+_OPERATOR_NAMES = {name.casefold(): name for name in (*CATEGORY_OF, *get_args(Category))}
+
+
+def _known_operator(name: str) -> str:
+    if name in CATEGORY_OF:
+        return name
+    if name.casefold() not in _OPERATOR_NAMES:
+        hint = suggestion(name, _OPERATOR_NAMES.values())
+        raise ValueError(f"'{name}' is neither an ONNX operator that can be costed nor a category.{hint}")
+    return _OPERATOR_NAMES[name.casefold()]
+
+
+OperatorName = Annotated[str, AfterValidator(_known_operator)]
+
+
+class Limits(Section):
+    """What an operator must keep within to run on the NPU. Pairs are height, width."""
+
+    max_kernel: tuple[Count, Count] | None = None
+    max_stride: tuple[Count, Count] | None = None
+    max_dilation: Count | None = None
+    max_channels: Count | None = None
+    max_rank: Count | None = None
+    constant_weights: bool = False
+
+
+class Energy(Section):
+    """Energy figures. One left empty is not counted, and the results say so."""
+
+    mac_pj: NonNegative | None = None
+    sram_pj_per_byte: NonNegative | None = None
+    dram_pj_per_byte: NonNegative | None = None
+    static_mw: NonNegative | None = None
+
+
+class Accuracy(Section):
+    """What the device model was checked against, and its error on networks that it was not fitted to."""
+
+    evidence: Evidence = "unvalidated"
+    mean_error_percent: NonNegative | None = None
+    worst_error_percent: NonNegative | None = None
+    networks: Count | None = None
+
+
+class Device(Section):
+    """An NPU, its memories and its host."""
+
+    name: str = Field(min_length=1)
+    description: str = ""
+    clock_mhz: Positive
+    cores: Count = 1
+    precision: Precision = "int8"
+    precision_rates: dict[Precision, Positive] = {}
+
+    array: Array
+    depthwise: WindowEngine | None = None
+    pooling: WindowEngine | None = None
+    elements_per_cycle: VectorRates
+
+    sram_kib: Positive
+    sram_bytes_per_cycle: Positive | None = None
+    weight_buffer_kib: Positive | None = None
+    weight_cache_kib: NonNegative = 0
+    activations_stay_on_chip: bool = True
+    io_on_chip: bool = False
+    dram_bandwidth_gb_s: Positive
+    dram_burst_bytes: Count | None = None
+    dram_mib: NonNegative | None = None
+    flash_bandwidth_gb_s: Positive | None = None
+    flash_mib: Positive | None = None
+    weight_overlap: Share = 1.0
+    activation_overlap: Share = 1.0
+    weight_coding_overhead_bits: NonNegative | None = None
+    activation_compression: Annotated[float, Field(ge=1, le=1000)] = 1.0
+    channel_parameter_bytes: NonNegative = 4
+    channel_parameter_cycles: NonNegative = 0
+
+    layer_overhead_cycles: NonNegative = 0
+    softmax_overhead_cycles: NonNegative = 0
+    inference_overhead_us: NonNegative = 0
+
+    layouts: tuple[DataLayout, ...] = Field((DataLayout.NHWC,), min_length=1)
+    mixes_layouts: bool = False
+    operators: tuple[OperatorName, ...]
+    limits: dict[OperatorName, Limits] = {}
+    max_rank: Count = 4
+    fusion: tuple[Fusion, ...] = ("activation", "scale")
+
+    host: Host = Field(default_factory=Host)
+    energy: Energy | None = None
+    accuracy: Accuracy = Field(default_factory=Accuracy)
+    provenance: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if DataLayout.Auto in self.layouts:
+            raise key_error(("layouts",), "Auto is for tensors; list the layouts that the NPU accepts.")
+        for key, origin in self.provenance.items():
+            if not origin.casefold().startswith(("published", "fitted", "assumed")):
+                raise key_error(("provenance", key), "should start with published, fitted or assumed.")
+        return self
+
+    @property
+    def peak_macs_per_cycle(self) -> int:
+        return self.cores * self.array.macs_per_cycle
+
+    def bytes_per_cycle(self, gb_s: float) -> float:
+        return gb_s * 1e3 / self.clock_mhz
+
+    def cycles_in(self, time_us: float) -> float:
+        return time_us * self.clock_mhz
+
+    def milliseconds(self, cycles: float) -> float:
+        return cycles / (self.clock_mhz * 1e3)

@@ -1,0 +1,122 @@
+"""The device-neutral graph: operators, shapes and sizes, but no weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import prod
+from typing import Annotated
+
+from pydantic import Discriminator
+
+from npusweep.errors import ModelError
+from npusweep.graph import kinds
+from npusweep.graph.kinds import NodeKind, Shape
+from npusweep.graph.sketching import implied_operator, implied_shape
+
+_ELEMENT_BYTES = {"float64": 8, "int64": 8, "uint64": 8, "float32": 4, "int32": 4, "uint32": 4}
+
+
+@dataclass(frozen=True, slots=True)
+class Tensor:
+    """`dtype` is NumPy's name for the type. `zero_share` is known for weights whose values were read."""
+
+    name: str
+    shape: Shape
+    dtype: str = "float32"
+    constant: bool = False
+    zero_share: float | None = None
+
+    @property
+    def elements(self) -> int:
+        return prod(self.shape)
+
+    @property
+    def element_bytes(self) -> int:
+        return _ELEMENT_BYTES.get(self.dtype, 2 if self.dtype.endswith("16") else 1)
+
+    @property
+    def bytes(self) -> int:
+        return self.elements * self.element_bytes
+
+
+@dataclass(frozen=True, slots=True)
+class ComputeNode:
+    """One operator. Written by hand, it may leave out `op` and `outputs`; its output then takes its name."""
+
+    name: str
+    kind: Annotated[NodeKind, Discriminator("tag")]
+    inputs: Sequence[str] = ()
+    outputs: Sequence[Tensor] = ()
+    op: str = ""
+    # How often it runs, inside loops.
+    repeats: int = 1
+    # The If nodes that it lies in, outermost first, each with the arm's index.
+    arms: tuple[tuple[str, int], ...] = ()
+
+
+@dataclass(frozen=True)
+class ComputeGraph:
+    """Nodes in an order in which they can run."""
+
+    nodes: Sequence[ComputeNode]
+    name: str = "graph"
+    assumptions: tuple[str, ...] = field(default=())
+
+    def __post_init__(self) -> None:
+        tensors: dict[str, Tensor] = {}
+        nodes = []
+        for node in self.nodes:
+            for name in node.inputs:
+                if name not in tensors:
+                    raise ModelError(
+                        f"{self.name}: node '{node.name}' reads '{name}', which no earlier node makes."
+                    )
+            if not node.op:
+                node = replace(node, op=implied_operator(node.kind))
+            if not node.outputs and not isinstance(node.kind, kinds.Output | kinds.Opaque | kinds.Branch):
+                shape = implied_shape(node.name, node.kind, [tensors[name].shape for name in node.inputs])
+                constant = isinstance(node.kind, kinds.Constant)
+                node = replace(node, outputs=(Tensor(node.name, shape, constant=constant),))
+            for tensor in node.outputs:
+                if tensors.setdefault(tensor.name, tensor) is not tensor:
+                    raise ModelError(f"{self.name}: more than one node makes the tensor '{tensor.name}'.")
+            if not (isinstance(node.inputs, tuple) and isinstance(node.outputs, tuple)):
+                node = replace(node, inputs=tuple(node.inputs), outputs=tuple(node.outputs))
+            nodes.append(node)
+        object.__setattr__(self, "nodes", tuple(nodes))
+
+    @cached_property
+    def tensors(self) -> dict[str, Tensor]:
+        return {tensor.name: tensor for node in self.nodes for tensor in node.outputs}
+
+    @property
+    def macs(self) -> int:
+        """Of every node, so of both arms of an If; a simulation counts only the arm that it takes."""
+        return sum(self.macs_of(node) for node in self.nodes)
+
+    def inputs_of(self, node: ComputeNode) -> list[Tensor]:
+        return [self.tensors[name] for name in node.inputs]
+
+    def bytes_of(self, node: ComputeNode) -> int:
+        """What the node reads and writes, in the model's own types."""
+        return sum(tensor.bytes for tensor in (*self.inputs_of(node), *node.outputs))
+
+    def macs_of(self, node: ComputeNode) -> int:
+        """Multiply-accumulates of convolutions, matrix products and recurrent cells, without bias."""
+        match node.kind:
+            case kinds.Convolution() as kind:
+                source, result = self.tensors[node.inputs[0]], node.outputs[0]
+                # Each element on the coarse side meets the whole kernel once.
+                coarse, other = (source, result) if kind.transposed else (result, source)
+                once = coarse.elements * prod(kind.kernel_shape) * (other.shape[1] // kind.groups)
+            case kinds.MatMul() as kind:
+                once = prod(kind.output_shape) * self.depth_of(node, kind)
+            case kinds.Recurrent() as kind:
+                per_step = kind.gates * kind.hidden_size * (kind.input_size + kind.hidden_size)
+                once = kind.steps * kind.batch * per_step
+            case _:
+                once = 0
+        return once * node.repeats
+
+    def depth_of(self, node: ComputeNode, kind: kinds.MatMul) -> int:
+        return self.tensors[node.inputs[0]].shape[-1] if kind.depth is None else kind.depth

@@ -1,0 +1,25 @@
+"""How many of a weight's values are zero once it is quantised, which decides how well it compresses."""
+
+import numpy as np
+import onnx_ir as ir
+
+# Fewer values say too little about a distribution, and take no time to load either way.
+_FEWEST_VALUES = 256
+_SAMPLED_ROWS = 64
+
+
+def zero_share(tensor: ir.TensorProtocol) -> float | None:
+    """None for weights that are external, tiny or all alike. Floats are rounded to int8 per leading index."""
+    if isinstance(tensor, ir.ExternalTensor) or tensor.size < _FEWEST_VALUES or len(tensor.shape) < 2:
+        return None
+    if not (tensor.dtype.is_floating_point() or tensor.dtype.is_integer()):
+        return None
+    rows = tensor.numpy().reshape(tensor.shape.numpy()[0], -1)
+    sample = rows[:: max(1, len(rows) // _SAMPLED_ROWS)].astype(np.float32)
+    if not np.isfinite(sample).all() or sample.min() == sample.max():
+        return None
+    if tensor.dtype.is_integer():
+        # The commonest value stands for the zero point.
+        return float(np.unique(sample, return_counts=True)[1].max() / sample.size)
+    sizes = np.abs(sample)
+    return float(np.mean(sizes <= sizes.max(axis=1, keepdims=True) / 254))
