@@ -74,6 +74,8 @@ REFUSALS = {
     "line 7: Name: duplicate of the key 'name'": CLEAN + "Name: b",
     "line 2: rates.INT8: duplicate of the key 'int8'": "name: a\nrates: {int8: 1, INT8: 2}",
     "Indent with spaces": "memories:\n\t- size_kib: 1",
+    "Remove the Markdown fence": "```yaml\n" + CLEAN,
+    "no-break spaces": CLEAN.replace("name: ", "name:\xa0"),
     "Put quotes around": "name: *.onnx",
     "line 1: not UTF-8": CLEAN.encode("cp1252"),
     "the file is empty": "# nothing\n",

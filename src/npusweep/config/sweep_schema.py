@@ -13,8 +13,9 @@ from pydantic import (
     model_validator,
 )
 
-from npusweep.config.optimization import GraphFreezingConfig, GraphOptimization
-from npusweep.config.yaml_file import Section
+from npusweep.config.optimization import GraphFreezingConfig, GraphOptimization, Stage
+from npusweep.config.yaml_file import Section, suggestion
+from npusweep.errors import ConfigError
 
 T = TypeVar("T")
 
@@ -70,7 +71,11 @@ class Settings(Section):
     @field_validator("level", mode="before")
     @classmethod
     def _name_level(cls, level: Any) -> str:
-        return GraphOptimization(level).stage.name.lower()
+        try:
+            return GraphOptimization(level).stage.name.lower()
+        except ConfigError as failure:
+            hint = suggestion(str(level), (stage.name.lower() for stage in Stage))
+            raise ValueError(f"{failure}.{hint}") from None
 
     @property
     def freezing(self) -> GraphFreezingConfig:

@@ -1,6 +1,7 @@
 """Read a YAML file into a validated type, with errors that name the file, line, key and cause."""
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -21,6 +22,11 @@ _MAX_ERRORS_SHOWN = 10
 _MAX_VALUE_CHARACTERS = 60
 _NOT_A_MAPPING = "should be a mapping of `key: value` lines"
 _NOT_A_LIST = "should be a list, such as [a, b]"
+_NO_BREAK_SPACE = rb"\xc2\xa0"
+_SYNTAX_CURES = {
+    rb"^ *\t": "Indent with spaces, not tabs.",
+    rb"^ *```": "Remove the Markdown fence.",
+}
 # Pydantic's own words for these speak of Python's types.
 _PLAIN_CAUSES = {
     "dict_type": _NOT_A_MAPPING,
@@ -153,11 +159,14 @@ def _syntax_message(path: Path, failure: yaml.MarkedYAMLError, content: bytes) -
     message = f"{path}, line {line + 1}: {failure.problem}"
     if failure.context and failure.context_mark:
         message += f" ({failure.context}, from line {failure.context_mark.line + 1})"
-    text = b"".join(content.splitlines()[line : line + 1])
-    if text.lstrip(b" ").startswith(b"\t"):
-        return f"{message}. Indent with spaces, not tabs."
     if failure.context == "while scanning an alias":
         return f"{message}. Put quotes around a pattern that starts with '*'."
+    text = b"".join(content.splitlines()[line : line + 1])
+    for pattern, cure in _SYNTAX_CURES.items():
+        if re.search(pattern, text):
+            return f"{message}. {cure}"
+    if re.search(_NO_BREAK_SPACE, content):
+        return f"{message}. The file holds no-break spaces; replace them with plain ones."
     return f"{message}."
 
 

@@ -31,7 +31,7 @@ def _why_no_file(path: Path) -> str:
         return "this is a folder with no .onnx file in it."
     if path.exists():
         return "this is not a regular file."
-    if is_pattern(str(path)):
+    if any(is_pattern(part.name) and not part.exists() for part in (path, *path.parents)):
         return "no .onnx file matches this pattern."
     if path.name in NAMES:
         return f"the file does not exist. Did you mean '{PREFIX}{path.name}'?"

@@ -13,7 +13,7 @@ from npusweep.zoo.external_weights import locate_weights
 from npusweep.zoo.model import Model
 from npusweep.zoo.pinning import pin_inputs
 from npusweep.zoo.reading import check_ir_version, check_opset, deserialize, read_proto
-from npusweep.zoo.structure import check_operands, inline_functions, is_in_order, put_in_order
+from npusweep.zoo.structure import check_names, check_operands, inline_functions, is_in_order, put_in_order
 
 
 def load(
@@ -38,6 +38,7 @@ def load(
             model.opset_imports.setdefault("", model.opset_imports.pop("ai.onnx"))
         put_in_order(model.graph)
         inline_functions(model)
+        check_names(model)
         check_opset(model)
         check_operands(model)
         locate_weights(model, path.parent if path else None)

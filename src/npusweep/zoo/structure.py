@@ -39,9 +39,21 @@ def inline_functions(model: ir.Model) -> None:
         put_in_order(function.graph)
     try:
         InlinePass()(model)
-    except (RuntimeError, ValueError) as failure:
+    except (ir.passes.InvariantError, ir.passes.PassError, RuntimeError, ValueError) as failure:
         raise ModelError(f"its local functions can't be inlined: {root_cause(failure)}") from None
     model.functions.clear()  # those that nothing calls
+
+
+def check_names(model: ir.Model) -> None:
+    """Refuse text that isn't UTF-8, which protobuf hands over as bytes."""
+    names: list[object] = [*model.opset_imports, *model.graph.initializers]
+    for value in model.graph.inputs:
+        names += [value.name, *(dim.value for dim in value.shape or () if not isinstance(dim, int))]
+    for node in model.graph.all_nodes():
+        names += [node.name, node.op_type, node.domain, *(value.name for value in node.outputs)]
+    for name in names:
+        if isinstance(name, bytes):
+            raise ModelError(f"the file is damaged: the name {name!r} is not UTF-8 text.")
 
 
 def check_operands(model: ir.Model) -> None:
@@ -63,7 +75,7 @@ def check_operands(model: ir.Model) -> None:
 def schema_of(op_type: str, domain: str, version: int) -> onnx.defs.OpSchema | None:
     try:
         return onnx.defs.get_schema(op_type, version, domain)
-    except onnx.defs.SchemaError:
+    except (onnx.defs.SchemaError, TypeError):  # the latter for a version beyond 32 bits
         return None
 
 
