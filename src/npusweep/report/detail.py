@@ -1,0 +1,118 @@
+"""The tables about a pair, a model or the devices, ready for the page or the terminal to lay out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from npusweep.config.device import Device
+from npusweep.report.figures import MISSING, count, number, percent, size
+from npusweep.results.schema import LayerRow, PassRow
+
+SLOWEST_LAYERS = 10
+_NAMES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A titled table of text. `numeric` names the columns that are aligned right."""
+
+    title: str
+    columns: tuple[str, ...]
+    numeric: frozenset[str]
+    rows: tuple[tuple[str, ...], ...]
+
+
+def pair_listings(layers: Sequence[LayerRow]) -> list[Listing]:
+    ranked = sorted(layers, key=lambda layer: -layer.latency_ms)
+    return [
+        listing for listing in (_slowest(ranked), _fallbacks(ranked), _conversions(ranked)) if listing.rows
+    ]
+
+
+def pass_listing(passes: Sequence[PassRow]) -> Listing:
+    numeric = ("Nodes removed", "Constants folded", "Bytes saved", "Time (ms)")
+    rows = tuple(
+        (
+            row.pass_name,
+            row.status.replace("_", " "),
+            count(row.nodes_removed),
+            count(row.constants_folded),
+            size(row.bytes_saved),
+            number(row.time_ms),
+            row.note or "",
+        )
+        for row in passes
+    )
+    return Listing("Freeze passes", ("Pass", "Status", *numeric, "Note"), frozenset(numeric), rows)
+
+
+def device_listing(devices: Sequence[Device]) -> Listing:
+    rows = tuple(
+        (
+            device.name,
+            device.precision,
+            f"{device.clock_mhz:g}",
+            f"{device.peak_macs_per_cycle:,.0f}",
+            device.accuracy.evidence,
+            device.description,
+        )
+        for device in devices
+    )
+    columns = ("Name", "Precision", "MHz", "MACs/cycle", "Evidence", "Description")
+    return Listing("Devices", columns, frozenset({"MHz", "MACs/cycle"}), rows)
+
+
+def _slowest(ranked: Sequence[LayerRow]) -> Listing:
+    total_ms = sum(layer.latency_ms for layer in ranked)
+    rows = tuple(
+        (
+            layer.layer,
+            layer.op,
+            layer.unit,
+            layer.bound,
+            number(layer.latency_ms),
+            percent(layer.latency_ms / total_ms if total_ms else None),
+        )
+        for layer in ranked[:SLOWEST_LAYERS]
+    )
+    columns = ("Layer", "Operator", "Unit", "Bound by", "ms", "Share")
+    return Listing(f"Slowest layers ({len(rows)} of {len(ranked):,})", columns, frozenset(columns[4:]), rows)
+
+
+def _fallbacks(ranked: Sequence[LayerRow]) -> Listing:
+    groups: dict[tuple[str, str], list[LayerRow]] = defaultdict(list)
+    for layer in ranked:
+        if layer.fallback_reason is not None:
+            groups[layer.op, layer.fallback_reason].append(layer)
+    time_ms = {key: sum(layer.latency_ms for layer in layers) for key, layers in groups.items()}
+    rows = tuple(
+        (*key, count(len(groups[key])), number(time_ms[key]), _names(groups[key]))
+        for key in sorted(groups, key=lambda key: -time_ms[key])
+    )
+    columns = ("Operator", "Reason", "Count", "ms", "Layers")
+    return Listing("Host fallbacks", columns, frozenset({"Count", "ms"}), rows)
+
+
+def _names(layers: Sequence[LayerRow]) -> str:
+    shown = ", ".join(layer.layer for layer in layers[:_NAMES_SHOWN])
+    return shown if len(layers) <= _NAMES_SHOWN else f"{shown} and {len(layers) - _NAMES_SHOWN:,} more"
+
+
+def _conversions(ranked: Sequence[LayerRow]) -> Listing:
+    conversions = [layer for layer in ranked if layer.role == "conversion"]
+    rows = tuple(
+        (
+            layer.tensor or layer.layer,
+            layer.from_layout or MISSING,
+            layer.layout or MISSING,
+            size(layer.tensor_bytes),
+            number(layer.latency_ms),
+            layer.forced_by or MISSING,
+        )
+        for layer in conversions[:SLOWEST_LAYERS]
+    )
+    title = "Layout conversions"
+    if len(rows) < len(conversions):
+        title += f" (slowest {len(rows)} of {len(conversions):,})"
+    columns = ("Tensor", "From", "To", "Size", "ms", "Forced by")
+    return Listing(title, columns, frozenset({"Size", "ms"}), rows)

@@ -1,0 +1,71 @@
+"""Figures as people read them. The page and the terminal word them alike."""
+
+from math import floor, log10
+
+from npusweep.results.records import ModelRecord
+from npusweep.results.schema import ResultRow
+
+MISSING = "–"
+
+
+def number(value: float | None) -> str:
+    """Three significant digits, which is more than a simulation can promise, and never an exponent."""
+    if value is None:
+        return MISSING
+    if value == 0:
+        return "0"
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:,.{max(0, 2 - floor(log10(abs(rounded))))}f}"
+
+
+def quantity(value: float | None, unit: str) -> str:
+    return MISSING if value is None else f"{number(value)} {unit}"
+
+
+def count(value: int | None) -> str:
+    return MISSING if value is None else f"{value:,}"
+
+
+def percent(fraction: float | None) -> str:
+    return MISSING if fraction is None else f"{100 * fraction:.1f}%"
+
+
+def size(size_bytes: int | None) -> str:
+    if size_bytes is None:
+        return MISSING
+    for unit, scale in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
+        if abs(size_bytes) >= scale:
+            return quantity(size_bytes / scale, unit)
+    return f"{size_bytes} B"
+
+
+def plural(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}" if amount == 1 else f"{amount:,} {noun}s"
+
+
+def verdict(model: ModelRecord) -> str:
+    if model.verified is None:
+        return MISSING
+    return f"{model.verified}: {model.verification_note}" if model.verification_note else model.verified
+
+
+def headline(row: ResultRow) -> list[tuple[str, str]]:
+    """A simulated pair's figures, as labels and values."""
+    evidence = row.evidence or MISSING
+    if row.device_error_percent is not None:
+        evidence += f", mean error {row.device_error_percent:.1f}%"
+    plan = "proven optimal" if row.layout_optimal else "not proven optimal"
+    return [
+        ("Latency", quantity(row.latency_ms, "ms")),
+        ("Throughput", quantity(row.fps, "fps")),
+        ("Energy", quantity(row.energy_mj, "mJ")),
+        ("MACs", count(row.macs)),
+        ("Utilisation", percent(row.utilization)),
+        ("DRAM traffic", size(row.dram_bytes)),
+        ("Peak on-chip memory", size(row.peak_sram_bytes)),
+        ("Fits", "yes" if row.fits else "no"),
+        ("Host fallbacks", f"{count(row.fallback_ops)}, {quantity(row.fallback_ms, 'ms')}"),
+        ("Layout conversions", f"{count(row.conversions)}, {quantity(row.conversion_ms, 'ms')}"),
+        ("Layout plan", f"{plan}; greedy takes {quantity(row.greedy_latency_ms, 'ms')}"),
+        ("Device evidence", evidence),
+    ]

@@ -1,0 +1,28 @@
+"""What `--json` prints."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from npusweep.results.records import ModelRecord, PairRecord
+from npusweep.results.schema import layer_rows, pass_rows, result_row
+
+
+def pair_json(pair: PairRecord) -> str:
+    return json.dumps(asdict(result_row(pair)) | {"layers": list(map(asdict, layer_rows(pair)))}, indent=2)
+
+
+def freezing_json(model: ModelRecord, output: Path) -> str:
+    document = {
+        "model": model.model,
+        "status": "ok" if model.error is None else "failed",
+        "error": model.error,
+        "output": str(output) if model.error is None else None,
+        "nodes_before": model.nodes_before,
+        "nodes_after": model.nodes_after,
+        "verified": model.verified,
+        "verification_note": model.verification_note,
+        "notes": model.assumptions,
+        "passes": list(map(asdict, pass_rows(model))),
+    }
+    return json.dumps(document, indent=2)

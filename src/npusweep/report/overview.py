@@ -1,0 +1,75 @@
+"""A run at a glance: models against devices, and what failed."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from npusweep.results.schema import ResultRow
+
+HOST_MARK, MEMORY_MARK = "*", "!"
+MARK_MEANINGS = {HOST_MARK: "some operators run on the host", MEMORY_MARK: "does not fit the device's memory"}
+
+
+@dataclass(frozen=True)
+class Line:
+    """One model and variant, with a cell for each device."""
+
+    label: str
+    cells: tuple[ResultRow, ...]
+
+    @property
+    def best_latency_ms(self) -> float | None:
+        """Among the devices that the model fits; None if there is nothing to compare."""
+        latencies = [cell.latency_ms for cell in self.cells if cell.fits and cell.latency_ms is not None]
+        return min(latencies) if latencies and len(self.cells) > 1 else None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """One cause, told once however many devices it stopped."""
+
+    label: str
+    where: str
+    error: str
+
+
+@dataclass(frozen=True)
+class Overview:
+    devices: tuple[str, ...]
+    lines: tuple[Line, ...]
+    failures: tuple[Failure, ...]
+    legend: dict[str, str]
+
+
+def overview_of(rows: Sequence[ResultRow]) -> Overview:
+    several_variants = len({row.variant for row in rows}) > 1
+    cells: dict[tuple[str, str], list[ResultRow]] = defaultdict(list)
+    for row in rows:
+        cells[row.model, row.variant].append(row)
+    lines = tuple(
+        Line(f"{model} ({variant})" if several_variants else model, tuple(found))
+        for (model, variant), found in cells.items()
+    )
+    used = {mark for row in rows for mark in marks(row)}
+    return Overview(
+        devices=tuple(dict.fromkeys(row.device for row in rows)),
+        lines=lines,
+        failures=tuple(failure for line in lines for failure in _failures(line)),
+        legend={mark: meaning for mark, meaning in MARK_MEANINGS.items() if mark in used},
+    )
+
+
+def marks(row: ResultRow) -> str:
+    """The caveats that go with a latency, as keys of `MARK_MEANINGS`."""
+    return (HOST_MARK if row.fallback_ops else "") + (MEMORY_MARK if row.fits is False else "")
+
+
+def _failures(line: Line) -> list[Failure]:
+    devices: dict[str, list[str]] = defaultdict(list)
+    for cell in line.cells:
+        if cell.error is not None:
+            devices[cell.error].append(cell.device)
+    return [
+        Failure(line.label, "every device" if len(names) == len(line.cells) > 1 else ", ".join(names), error)
+        for error, names in devices.items()
+    ]

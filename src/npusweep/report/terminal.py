@@ -1,0 +1,118 @@
+"""Results in the terminal. Every string goes through `plain`."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from npusweep.report import figures
+from npusweep.report.detail import Listing, pair_listings, pass_listing
+from npusweep.report.overview import Line, Overview, marks
+from npusweep.report.plain_text import plain, say
+from npusweep.results.records import ModelRecord, PairRecord
+from npusweep.results.schema import ResultRow, layer_rows, pass_rows, result_row
+
+_COLUMN_GAP = 3
+_WIDEST_FIGURE = len("0.000123*!")
+
+
+def show_overview(console: Console, overview: Overview) -> None:
+    say(console, "Simulated latency in ms", "bold")
+    for columns in _column_groups(overview, console.width):
+        devices = [overview.devices[column] for column in columns]
+        table = _table(["Model"], numeric=())
+        for device in devices:
+            table.add_column(plain(device), justify="right", overflow="fold")
+        for line in overview.lines:
+            table.add_row(plain(line.label), *(_latency(line, line.cells[column]) for column in columns))
+        console.print(table)
+        console.print()
+    for mark, meaning in overview.legend.items():
+        say(console, f"{mark} {meaning}", "dim")
+
+
+def show_failures(console: Console, overview: Overview) -> None:
+    for failure in overview.failures:
+        say(console, f"{failure.label} failed on {failure.where}: {failure.error}", "red")
+
+
+def show_pair(console: Console, pair: PairRecord) -> None:
+    row = result_row(pair)
+    say(console, f"{row.model} on {row.device}", "bold")
+    _show_facts(console, [*figures.headline(row), *_freeze_facts(pair.model)])
+    for listing in pair_listings(layer_rows(pair)):
+        console.print()
+        show_listing(console, listing)
+    _show_notes(console, row.notes)
+
+
+def show_freezing(console: Console, model: ModelRecord) -> None:
+    say(console, model.model, "bold")
+    _show_facts(console, _freeze_facts(model))
+    if model.passes:
+        console.print()
+        show_listing(console, pass_listing(pass_rows(model)))
+    _show_notes(console, model.assumptions)
+
+
+def show_listing(console: Console, listing: Listing) -> None:
+    table = _table(listing.columns, listing.numeric)
+    for row in listing.rows:
+        table.add_row(*map(plain, row))
+    say(console, listing.title, "bold")
+    console.print(table)
+
+
+def _table(columns: Sequence[str], numeric: Iterable[str]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in columns:
+        table.add_column(plain(name), justify="right" if name in numeric else "left", overflow="fold")
+    return table
+
+
+def _column_groups(overview: Overview, width: int) -> list[list[int]]:
+    """Split the devices over as many tables as it takes for no figure or name to be cut."""
+    label_width = max(cell_len(line.label) for line in overview.lines)
+    room = width - min(max(label_width, len("Model")), width // 2)
+    groups: list[list[int]] = []
+    left = 0
+    for column, device in enumerate(overview.devices):
+        needed = max(cell_len(device), _WIDEST_FIGURE) + _COLUMN_GAP
+        if needed > left:
+            groups.append([])
+            left = room
+        groups[-1].append(column)
+        left -= needed
+    return groups
+
+
+def _latency(line: Line, cell: ResultRow) -> Text:
+    if cell.status == "failed":
+        return plain("failed", "red")
+    style = "bold" if cell.latency_ms == line.best_latency_ms else ""
+    return plain(marks(cell) + figures.number(cell.latency_ms), style)
+
+
+def _freeze_facts(model: ModelRecord) -> list[tuple[str, str]]:
+    nodes = f"{figures.count(model.nodes_before)} before freezing, {figures.count(model.nodes_after)} after"
+    return [("Nodes", nodes), ("Verified", figures.verdict(model))]
+
+
+def _show_facts(console: Console, facts: Iterable[tuple[str, str]]) -> None:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, value in facts:
+        grid.add_row(plain(label, "dim"), plain(value))
+    console.print(grid)
+
+
+def _show_notes(console: Console, notes: Sequence[str]) -> None:
+    if notes:
+        console.print()
+        say(console, "Notes and assumptions", "bold")
+    for note in notes:
+        say(console, f"- {note}")

@@ -1,0 +1,54 @@
+"""What a run finds, as plain values that need neither onnx nor Prefect to be read."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from npusweep.config.device import Device
+from npusweep.config.sweep import Sweep
+from npusweep.errors import NpusweepError
+from npusweep.freezing.outcome import PassReport, Verdict
+from npusweep.simulation.result import Simulation
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    """One model under one variant. A model that failed keeps what was known by then."""
+
+    model: str
+    variant: str
+    error: str | None = None
+    fingerprint: str | None = None
+    nodes_before: int | None = None
+    nodes_after: int | None = None
+    verified: Verdict | None = None
+    verification_note: str | None = None
+    assumptions: tuple[str, ...] = ()
+    passes: tuple[PassReport, ...] = ()
+
+
+@dataclass(frozen=True)
+class PairRecord:
+    """One model on one device: its simulation, or why there is none."""
+
+    model: ModelRecord
+    device: str
+    simulation: Simulation | None = None
+    error: str | None = None
+    cached: bool = False
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished sweep. Models, devices and pairs are in the sweep's order, whichever finished first."""
+
+    started: datetime
+    sweep: Sweep
+    verify: bool
+    devices: tuple[Device, ...]
+    models: tuple[ModelRecord, ...]
+    pairs: tuple[PairRecord, ...]
+
+
+def cause_of(error: BaseException) -> str:
+    """The text that stands for an exception in a result. Unforeseen ones make no sense without their type."""
+    return str(error) if isinstance(error, NpusweepError) else f"{type(error).__name__}: {error}"

@@ -1,0 +1,155 @@
+"""The rows that CSV, JSON, HTML and the terminal all show. A field is a column, in this order."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Literal
+
+from npusweep.freezing.outcome import PassStatus, Verdict
+from npusweep.results.records import ModelRecord, PairRecord
+from npusweep.simulation.result import Bound, Evidence, Unit
+
+# Raised when a column or key is removed or changes its meaning; adding one does not raise it.
+SCHEMA_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ResultRow:
+    """A row of results.csv. A figure that wasn't computed is None, and `error` or `notes` says why."""
+
+    model: str
+    device: str
+    variant: str
+    status: Literal["ok", "failed"]
+    error: str | None = None
+    latency_ms: float | None = None
+    fps: float | None = None
+    cycles: int | None = None
+    macs: int | None = None
+    utilization: float | None = None
+    dram_bytes: int | None = None
+    peak_sram_bytes: int | None = None
+    fits: bool | None = None
+    energy_mj: float | None = None
+    nodes_before: int | None = None
+    nodes_after: int | None = None
+    verified: Verdict | None = None
+    conversions: int | None = None
+    conversion_ms: float | None = None
+    layout_optimal: bool | None = None
+    greedy_latency_ms: float | None = None
+    fallback_ops: int | None = None
+    fallback_ms: float | None = None
+    evidence: Evidence | None = None
+    cached: bool = False
+    device_error_percent: float | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LayerRow:
+    """A row of layers.csv."""
+
+    model: str
+    device: str
+    variant: str
+    layer: str
+    op: str
+    unit: Unit
+    layout: str | None
+    macs: int
+    compute_cycles: int
+    cycles: int
+    latency_ms: float
+    dram_bytes: int
+    bound: Bound
+    role: str
+    sram_bytes: int
+    energy_mj: float | None
+    fused: tuple[str, ...]
+    fallback_reason: str | None
+    tensor: str | None
+    from_layout: str | None
+    tensor_bytes: int | None
+    forced_by: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PassRow:
+    """A row of passes.csv."""
+
+    model: str
+    variant: str
+    pass_name: str
+    status: PassStatus
+    nodes_removed: int
+    constants_folded: int
+    bytes_saved: int
+    time_ms: float
+    note: str | None
+
+
+def result_row(pair: PairRecord) -> ResultRow:
+    model, simulation = pair.model, pair.simulation
+    row = ResultRow(
+        model=model.model,
+        device=pair.device,
+        variant=model.variant,
+        status="failed",
+        error=pair.error,
+        nodes_before=model.nodes_before,
+        nodes_after=model.nodes_after,
+        verified=model.verified,
+        cached=pair.cached,
+        notes=model.assumptions,
+    )
+    if simulation is None:
+        return row
+    return replace(
+        row,
+        status="ok",
+        latency_ms=simulation.latency_ms,
+        fps=simulation.fps,
+        cycles=simulation.cycles,
+        macs=simulation.macs,
+        utilization=simulation.utilization,
+        dram_bytes=simulation.dram_bytes,
+        peak_sram_bytes=simulation.peak_sram_bytes,
+        fits=simulation.fits,
+        energy_mj=simulation.energy_mj,
+        conversions=simulation.conversions,
+        conversion_ms=simulation.conversion_ms,
+        layout_optimal=simulation.layout_optimal,
+        greedy_latency_ms=simulation.greedy_latency_ms,
+        fallback_ops=simulation.fallback_ops,
+        fallback_ms=simulation.fallback_ms,
+        evidence=simulation.evidence,
+        device_error_percent=simulation.error_percent,
+        notes=simulation.notes,
+    )
+
+
+def layer_rows(pair: PairRecord) -> list[LayerRow]:
+    if pair.simulation is None:
+        return []
+    key = {"model": pair.model.model, "device": pair.device, "variant": pair.model.variant}
+    copied = [field.name for field in fields(LayerRow) if field.name not in key]
+    return [
+        LayerRow(**key, **{name: getattr(layer, name) for name in copied})  # type: ignore[arg-type]
+        for layer in pair.simulation.layers
+    ]
+
+
+def pass_rows(model: ModelRecord) -> list[PassRow]:
+    return [
+        PassRow(
+            model=model.model,
+            variant=model.variant,
+            pass_name=record.name,
+            status=record.status,
+            nodes_removed=record.nodes_removed,
+            constants_folded=record.constants_folded,
+            bytes_saved=record.bytes_saved,
+            time_ms=record.time_ms,
+            note=record.note,
+        )
+        for record in model.passes
+    ]

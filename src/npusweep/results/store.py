@@ -1,0 +1,62 @@
+"""The output folder: a run appears in it whole or not at all, and `latest` points at the newest."""
+
+import os
+import shutil
+from collections.abc import Callable
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from filelock import FileLock
+
+from npusweep.errors import ConfigError, NpusweepError
+
+LATEST = "latest"
+
+
+def check_output_folder(out: Path) -> None:
+    """Create the folder, and refuse now what would otherwise fail when the work is done."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=out).close()
+    except OSError as error:
+        raise ConfigError(f"{out}: can't be used as the output folder: {error.strerror}") from error
+    latest = out / LATEST
+    if latest.exists() and not latest.is_symlink():
+        raise ConfigError(f"{latest}: is in the way of the link to the newest run. Move or rename it.")
+
+
+def add_run(out: Path, started: datetime, write: Callable[[Path], None]) -> Path:
+    """Have `write` fill a hidden folder, then rename that into place. Returns the run's folder."""
+    staging = out / ".incomplete"
+    try:
+        # Writers take turns, so whatever is staged when the lock is won was left by a killed run.
+        with FileLock(out / ".lock"):
+            shutil.rmtree(staging, ignore_errors=True)
+            try:
+                return _publish(staging, _unused_folder(out, started), write)
+            finally:
+                shutil.rmtree(staging, ignore_errors=True)
+    except OSError as error:
+        raise NpusweepError(f"{out}: the run could not be written: {error.strerror}") from error
+
+
+def _publish(staging: Path, folder: Path, write: Callable[[Path], None]) -> Path:
+    files, link = staging / "run", staging / LATEST
+    files.mkdir(parents=True)
+    write(files)
+    for path in files.iterdir():
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+    # Relative, so that the output folder can be moved.
+    link.symlink_to(folder.name, target_is_directory=True)
+    files.rename(folder)
+    link.replace(folder.parent / LATEST)
+    return folder
+
+
+def _unused_folder(out: Path, started: datetime) -> Path:
+    stamp = started.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
+    folders = (out / (stamp if number == 1 else f"{stamp}-{number}") for number in count(1))
+    return next(folder for folder in folders if not folder.exists())

@@ -1,0 +1,69 @@
+import csv
+import re
+from dataclasses import fields, replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sample_run import BROKEN, DEVICE, ERROR, GOOD, LAYER, MODEL, sample_run
+
+from npusweep.report.run_files import write_run_files
+from npusweep.results.schema import LayerRow, PassRow, ResultRow
+
+PROMISED = {
+    "results.csv": "model device variant status error latency_ms fps cycles macs utilization dram_bytes "
+    "peak_sram_bytes fits energy_mj nodes_before nodes_after verified conversions conversion_ms "
+    "layout_optimal greedy_latency_ms fallback_ops fallback_ms evidence cached",
+    "layers.csv": "model device variant layer op unit layout macs compute_cycles cycles latency_ms "
+    "dram_bytes bound",
+}
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize("name", PROMISED)
+def test_the_promised_columns_come_first_even_when_everything_failed(tmp_path, name):
+    write_run_files(sample_run(models=[BROKEN]), tmp_path)
+    promised = PROMISED[name].split()
+    assert list(pd.read_csv(tmp_path / name).columns[: len(promised)]) == promised
+
+
+def test_integers_stay_exact_beside_empty_cells(tmp_path):
+    write_run_files(sample_run(), tmp_path)
+    good, _, failed, _ = rows(tmp_path / "results.csv")
+    assert (good["macs"], good["nodes_after"], good["fits"]) == (str(2**53 + 1), "4", "True")
+    assert (good["energy_mj"], float(good["fps"])) == ("", 1000 / 1.5)
+    assert (failed["status"], failed["error"]) == ("failed", ERROR)
+    assert {failed[name] for name in ("latency_ms", "macs", "fits", "fallback_ops", "verified")} == {""}
+
+
+def test_names_stay_text(tmp_path):
+    write_run_files(sample_run(), tmp_path)
+    row = pd.read_csv(tmp_path / "layers.csv").iloc[3]
+    assert (row.model, row.device, row.layer) == (f"'{MODEL}", f"'{DEVICE}", f"'{LAYER}")
+    assert (tmp_path / "layers.csv").read_bytes().startswith(b"\xef\xbb\xbfmodel,")
+
+
+@pytest.mark.parametrize("name", ["=a", "'=a", "''+a", "'a", "a=b", "\ta", "a\rb"])
+def test_the_documented_rule_undoes_the_escape(tmp_path, name):
+    write_run_files(sample_run(models=[replace(GOOD, model=name)]), tmp_path)
+    cell = rows(tmp_path / "results.csv")[0]["model"]
+    assert cell[0] not in "=+-@\t\r"
+    assert re.sub(r"^'(?='*[=+\-@\t\r])", "", cell) == name
+
+
+def test_exact_bytes(tmp_path):
+    write_run_files(sample_run(models=[replace(GOOD, model="net")]), tmp_path)
+    assert (tmp_path / "passes.csv").read_bytes() == (
+        b"model,variant,pass_name,status,nodes_removed,constants_folded,bytes_saved,time_ms,note\r\n"
+        b"net,default,fold_constants,applied,5,3,1024,0.5,\r\n"
+    )
+
+
+def test_every_column_is_documented():
+    manual = (Path(__file__).parents[2] / "docs/outputs.md").read_text(encoding="utf-8")
+    columns = {field.name for row in (ResultRow, LayerRow, PassRow) for field in fields(row)}
+    assert {name for name in columns if f"`{name}`" not in manual} == set()

@@ -1,0 +1,51 @@
+from dataclasses import replace
+from io import StringIO
+
+import pytest
+from rich.console import Console
+from sample_run import ASSUMPTION, ERROR, GOOD, MODEL, REASON, sample_run
+
+from npusweep.report import figures
+from npusweep.report.overview import overview_of
+from npusweep.report.terminal import show_failures, show_overview, show_pair
+from npusweep.results.schema import result_row
+
+
+def shown(show, value, width=300):
+    stream = StringIO()
+    show(Console(file=stream, width=width, color_system=None), value)
+    return stream.getvalue()
+
+
+def overview(run):
+    return overview_of([result_row(pair) for pair in run.pairs])
+
+
+def test_a_pair_shows_fallbacks_and_notes_with_names_as_typed():
+    text = shown(show_pair, sample_run().pairs[0])
+    for expected in (MODEL, REASON, ASSUMPTION, "1.50 ms", r"\x1b[2J"):
+        assert expected in text
+    assert "\x1b" not in text
+
+
+def test_a_failure_is_told_once_for_all_devices():
+    assert shown(show_failures, overview(sample_run())) == f"broken failed on every device: {ERROR}\n"
+
+
+def test_many_devices_in_a_narrow_terminal_lose_no_name_or_figure():
+    names = [f"accelerator-{number:02}" for number in range(12)]
+    text = shown(show_overview, overview(sample_run([replace(GOOD, model="net")], names)), width=60)
+    assert {*names, *(f"*{figures.number(1.5 * place)}" for place in range(1, 13))} <= set(text.split())
+
+
+def test_a_device_that_the_model_does_not_fit_is_not_the_best():
+    fast, slow = map(result_row, sample_run([GOOD]).pairs)
+    assert overview_of([replace(fast, fits=False), slow]).lines[0].best_latency_ms == slow.latency_ms
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(None, "–"), (0, "0"), (0.00001234, "0.0000123"), (9.996, "10.0"), (123.4, "123"), (98765, "98,800")],
+)
+def test_figures_have_three_digits(value, text):
+    assert figures.number(value) == text

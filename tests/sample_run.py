@@ -1,0 +1,77 @@
+"""A run written by hand, with names that would do harm if any output took them for more than text."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from npusweep.config.catalogue import load_device
+from npusweep.config.sweep import ModelSpec, Settings, Sweep
+from npusweep.freezing.outcome import PassReport
+from npusweep.results.records import ModelRecord, PairRecord, Run
+from npusweep.simulation.result import Layer, Simulation
+
+MODEL = '=1+1 <img src=x onerror="alert(1)"> [bold]模型[/bold] :smile:'
+DEVICE = "@chip, 'نموذج' </table>[/]"
+LAYER = '-conv "a"\r\n<script>alert(2)</script>\x1b[2J'
+ERROR = "broken.onnx: <b>not</b> an ONNX file, [red]really"
+REASON = "the NPU has no <Erf>"
+ASSUMPTION = "batch taken as 1"
+
+LAYERS = (
+    Layer(LAYER, "Conv", "npu", "NHWC", 2**53 + 1, 900, 1000, 1.0, 64, "compute", fused=("relu", "add")),
+    Layer("gelu", "Erf", "host", "NCHW", 0, 400, 400, 0.4, 32, "compute", fallback_reason=REASON),
+    Layer(
+        "x to NHWC", "Convert", "npu", "NHWC", 0, 0, 100, 0.1, 16, "activations",
+        role="conversion", tensor="x", from_layout="NCHW", tensor_bytes=2048, forced_by="gelu",
+    ),
+)  # fmt: skip
+SIMULATION = Simulation(
+    device="eyeriss",
+    latency_ms=1.5,
+    fps=1000 / 1.5,
+    cycles=1500,
+    macs=2**53 + 1,
+    utilization=0.25,
+    dram_bytes=112,
+    peak_sram_bytes=4096,
+    fits=True,
+    energy_mj=None,
+    conversions=1,
+    conversion_ms=0.1,
+    layout_optimal=True,
+    greedy_latency_ms=1.75,
+    fallback_ops=1,
+    fallback_ms=0.4,
+    evidence="measured",
+    error_percent=4.5,
+    layers=LAYERS,
+    notes=(ASSUMPTION, "no energy figures"),
+)
+GOOD = ModelRecord(
+    MODEL,
+    "default",
+    fingerprint="ab" * 32,
+    nodes_before=9,
+    nodes_after=4,
+    verified="equal",
+    assumptions=(ASSUMPTION,),
+    passes=(PassReport("fold_constants", 5, 3, 1024, 0.5, "applied"),),
+)
+BROKEN = ModelRecord("broken", "default", error=ERROR)
+
+
+def sample_run(models=(GOOD, BROKEN), device_names=("eyeriss", DEVICE)):
+    """Each device takes 1.5 ms more than the one before."""
+    devices = tuple(load_device("eyeriss").model_copy(update={"name": name}) for name in device_names)
+    pairs = tuple(
+        PairRecord(model, name, error=model.error)
+        if model.error
+        else PairRecord(model, name, replace(SIMULATION, device=name, latency_ms=1.5 * place))
+        for model in models
+        for place, name in enumerate(device_names, start=1)
+    )
+    sweep = Sweep(
+        models=tuple(ModelSpec(name=model.model, source="/models/m.onnx") for model in models),
+        devices=tuple(device_names),
+        variants={"default": Settings()},
+    )
+    return Run(datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC), sweep, True, devices, tuple(models), pairs)
