@@ -26,7 +26,9 @@ def _if(call: Call, infer_body: InferBody) -> list[Fact]:
     return [_either(*pair) for pair in zip(then_facts, else_facts, strict=True)]
 
 
-def _settle(initial: Sequence[Fact], step: Callable[[list[Fact]], list[Fact]]) -> tuple[list[Fact], list[Fact]]:
+def _settle(
+    initial: Sequence[Fact], step: Callable[[list[Fact]], list[Fact]]
+) -> tuple[list[Fact], list[Fact]]:
     """Widen the carried values' facts until they hold in every iteration; also give the body's outputs."""
     carried = [fact._replace(content=None) for fact in initial]
     # Once an axis has been given a symbol of its own, it stands for whatever size the axis has.
@@ -42,7 +44,10 @@ def _settle(initial: Sequence[Fact], step: Callable[[list[Fact]], list[Fact]]) -
 def _widen(before: Fact, after: Fact, varying: set[dims.Dim]) -> Fact:
     if before.shape is None or after.shape is None or len(before.shape) != len(after.shape):
         return _either(before, after)
-    shape = tuple(a if a == b or a in varying else dims.unknown() for a, b in zip(before.shape, after.shape, strict=True))
+    shape = tuple(
+        a if a == b or a in varying else dims.unknown()
+        for a, b in zip(before.shape, after.shape, strict=True)
+    )
     varying.update(set(shape) - set(before.shape))
     return Fact(before.dtype, shape)
 

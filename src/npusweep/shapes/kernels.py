@@ -98,7 +98,9 @@ def _concat(call: Call, shape: tuple[int, ...]) -> Any:
         return np.concatenate(_contents(call), call.axis())
     # A shape is worth knowing in part.
     parts = [
-        np.full(dims.static(call.shape(index)) or (), None) if fact is None or fact.content is None else fact.content
+        np.full(dims.static(call.shape(index)) or (), None)
+        if fact is None or fact.content is None
+        else fact.content
         for index, fact in enumerate(call.inputs)
     ]
     return np.concatenate(parts)
@@ -146,7 +148,9 @@ KERNELS: dict[str, Kernel] = {
     "LessOrEqual": _elementwise(np.less_equal),
     "Max": _variadic(np.maximum),
     "Min": _variadic(np.minimum),
-    "Mod": lambda call, shape: (np.fmod if call.attribute("fmod", 0) else np.mod)(_plain(call), _plain(call, 1)),
+    "Mod": lambda call, shape: (np.fmod if call.attribute("fmod", 0) else np.mod)(
+        _plain(call), _plain(call, 1)
+    ),
     "Mul": _elementwise(np.multiply, _size_product),
     "Neg": _elementwise(np.negative),
     "Not": _elementwise(np.logical_not),
@@ -186,6 +190,8 @@ def evaluate(call: Call, outputs: list[Fact]) -> list[Array] | None:
 def _settled(content: Array, fact: Fact) -> Array:
     if fact.dtype is None or content.shape != fact.shape:
         raise NotKnownError
-    if content.dtype == object and any(entry is None or isinstance(entry, dims.Symbol) for entry in content.flat):
+    if content.dtype == object and any(
+        entry is None or isinstance(entry, dims.Symbol) for entry in content.flat
+    ):
         return content
     return content.astype(fact.dtype.numpy(), copy=False)

@@ -1,0 +1,223 @@
+"""The one way in which passes change a model, so that names, facts and tallies stay right."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.freezing import weights
+from npusweep.freezing.structure import graphs, is_used, producer, walk
+from npusweep.shapes import dims
+from npusweep.shapes.facts import UNKNOWN, Array, Call, Fact, subgraphs, tensor_fact
+from npusweep.shapes.inference import Inference
+from npusweep.shapes.kernels import evaluate
+
+
+class Editor:
+    """A model under rewrite. Whatever an edit leaves unread is removed with it."""
+
+    def __init__(self, model: ir.Model) -> None:
+        self.model = model
+        # A wrong declared shape must never justify a rewrite.
+        self.inference = Inference(model, trust_declared=False)
+        self.opset = self.inference.opset
+        self.edits = self.nodes_removed = self.constants_folded = self.bytes_saved = 0
+        # Fingerprints of large weights, kept between rounds because reading a weight copies it.
+        self.samples: dict[ir.Value, bytes] = {}
+        self._value_names: dict[str, int] = {}
+        self._node_names: dict[str, int] = {}
+        self._make_names_unique()
+
+    def fact(self, value: ir.Value | None) -> Fact:
+        return UNKNOWN if value is None else self.inference.facts.get(value, UNKNOWN)
+
+    def shape(self, value: ir.Value | None) -> dims.Shape | None:
+        return self.fact(value).shape
+
+    def call(self, node: ir.Node) -> Call:
+        return self.inference.call(node)
+
+    def array(self, value: ir.Value | None) -> Array | None:
+        """A constant's content, unless it is heavy. A fill comes as a broadcast view, at no cost."""
+        if (known := self.fact(value).array) is not None:
+            return known
+        if (tensor := weights.tensor_of(value)) is not None:
+            return None if weights.is_heavy(tensor) else tensor.numpy()
+        fill = producer(value, "ConstantOfShape", "Expand")
+        return None if fill is None else self.computed(fill, self.array)
+
+    def computed(self, node: ir.Node, read: Callable[[ir.Value], Array | None]) -> Array | None:
+        """A node's only output, if numpy can make it from the inputs that `read` gives."""
+        call = self.call(node)
+        inputs: list[Fact | None] = []
+        for value in node.inputs:
+            content = None if value is None else read(value)
+            if content is None:
+                return None
+            inputs.append(self.fact(value)._replace(content=content))
+        contents = evaluate(Call(node, call.opset, inputs), [self.fact(value) for value in node.outputs])
+        return contents[0] if contents and len(contents) == 1 else None
+
+    def constant(self, content: Array | ir.TensorProtocol, name: str | None = None) -> ir.Value:
+        """A new initializer of the main graph, where every body can read it."""
+        is_array = isinstance(content, np.ndarray | np.generic)
+        tensor: Any = ir.tensor(np.asarray(content, order="C")) if is_array else content
+        value = ir.Value(name=_fresh(self._value_names, name or "constant"), const_value=tensor)
+        value.type, value.shape = ir.TensorType(tensor.dtype), tensor.shape
+        self.model.graph.initializers.add(value)
+        self.inference.facts[value] = tensor_fact(tensor)
+        self.bytes_saved -= tensor.nbytes
+        return value
+
+    def ints(self, numbers: Iterable[int]) -> ir.Value:
+        return self.constant(np.array(list(numbers), np.int64), "ints")
+
+    def fill(self, before: ir.Node, content: Array, shape: Sequence[int]) -> ir.Value:
+        """`content` broadcast to `shape` by a node, so that the repeats are not stored."""
+        if content.size and self.opset >= 9 and (content == content.flat[0]).all():
+            value = ir.tensor(content.reshape(-1)[:1].copy())
+            return self.add(before, "ConstantOfShape", [self.ints(shape)], {"value": value})
+        return self.add(before, "Expand", [self.constant(content), self.ints(shape)])
+
+    def add(
+        self,
+        before: ir.Node,
+        op_type: str,
+        inputs: Sequence[ir.Value | None],
+        attributes: Mapping[str, Any] | None = None,
+        outputs: int = 1,
+    ) -> ir.Value:
+        """Insert a standard operator and return its first output."""
+        name = _fresh(self._node_names, f"{before.name}_{op_type}")
+        results = [ir.Value(name=_fresh(self._value_names, name)) for _ in range(outputs)]
+        node = ir.Node("", op_type, inputs, _attributes(attributes or {}), outputs=results, name=name)
+        before.prepend(node)
+        self.inference.visit(node)
+        self._tally(node, -1)
+        return results[0]
+
+    def rewrite(
+        self,
+        node: ir.Node,
+        op_type: str,
+        inputs: Sequence[ir.Value | None],
+        attributes: Mapping[str, Any] | None = None,
+    ) -> bool:
+        """Make `node` another operator that gives the same outputs."""
+        node.op_type = op_type
+        node.attributes.clear()
+        self.set_attributes(node, attributes or {})
+        return self.set_inputs(node, inputs)
+
+    def set_attributes(self, node: ir.Node, attributes: Mapping[str, Any]) -> None:
+        for attribute in _attributes(attributes):
+            node.attributes[attribute.name] = attribute
+        self.edits += 1
+
+    def set_inputs(self, node: ir.Node, inputs: Sequence[ir.Value | None]) -> bool:
+        previous = node.inputs
+        node.resize_inputs(len(inputs))
+        for index, value in enumerate(inputs):
+            node.replace_input_with(index, value)
+        self.edits += 1
+        self.release(previous)
+        return True
+
+    def replace(self, old: ir.Value, new: ir.Value) -> bool:
+        """Have the readers of `old` read `new`, which must equal it. A graph output keeps its name."""
+        node = old.producer()
+        if old.is_graph_output() and node is not None:
+            if new.producer() is None or new.graph is not node.graph or new.is_graph_output():
+                if node.op_type == "Identity" and node.inputs[0] is new:
+                    return False
+                new = self.add(node, "Identity", [new])
+            # Naming a value also names its tensor, which the caller's model shares.
+            old.const_value = new.const_value = None
+            old.name, new.name = new.name, old.name
+            new.type, new.shape, new.doc_string = old.type, old.shape, old.doc_string
+        old.replace_all_uses_with(new, replace_graph_outputs=True)
+        self.edits += 1
+        self.release([old, new])
+        return True
+
+    def release(self, values: Iterable[ir.Value | None]) -> None:
+        """Remove those of `values` that nothing reads, and whatever only they needed."""
+        pending = list(values)
+        while pending:
+            value = pending.pop()
+            if value is None or is_used(value) or (graph := value.graph) is None:
+                continue
+            node = value.producer()
+            if node is None:
+                if value.is_initializer() and not value.is_graph_input():
+                    del graph.initializers[value.name or ""]
+                    self.bytes_saved += weights.stored_bytes(value.const_value)
+                    self.edits += 1
+            elif not any(is_used(output) for output in node.outputs):
+                for gone in [node, *(inner for body in subgraphs(node) for inner in walk(body))]:
+                    pending.extend(gone.inputs)
+                    gone.resize_inputs(0)
+                    self._tally(gone, 1)
+                node.graph.remove(node)  # type: ignore[union-attr]
+
+    def refresh(self) -> bool:
+        """Infer again whatever is not static yet, since edits may have settled it. False if all is static."""
+        visited = False
+        for node in self.model.graph:
+            if subgraphs(node) or any(dims.static(self.shape(value)) is None for value in node.outputs):
+                self.inference.visit(node)
+                visited = True
+        return visited
+
+    def _tally(self, node: ir.Node, sign: int) -> None:
+        self.edits += 1
+        if node.op_type == "Constant":
+            self.bytes_saved += sign * weights.stored_bytes(weights.tensor_of(node.outputs[0]))
+        else:
+            self.nodes_removed += sign
+
+    def _make_names_unique(self) -> None:
+        """Sibling bodies may reuse a name, which would clash once something moves out of one."""
+        values: list[ir.Value] = []
+        nodes: list[ir.Node] = []
+        for graph in graphs(self.model.graph):
+            values += dict.fromkeys([*graph.inputs, *graph.initializers.values()])
+            for node in graph:
+                nodes.append(node)
+                values += node.outputs
+        for named, taken in ((values, self._value_names), (nodes, self._node_names)):
+            clashing: list[ir.Value | ir.Node] = []
+            for item in named:
+                if item.name in taken:
+                    clashing.append(item)
+                elif item.name:
+                    taken[item.name] = 0
+            for item in clashing:
+                _rename(item, _fresh(taken, item.name or ""))
+
+
+Rule: TypeAlias = Callable[[Editor, ir.Node], bool]
+
+
+def _rename(item: ir.Value | ir.Node, name: str) -> None:
+    if isinstance(item, ir.Node):
+        item.name = name
+        return
+    # Naming a value also names its tensor, which the caller's model shares.
+    tensor, item.const_value = item.const_value, None
+    item.name = name
+    item.const_value = tensor
+
+
+def _fresh(taken: dict[str, int], stem: str) -> str:
+    name = stem
+    while name in taken:
+        taken[stem] += 1
+        name = f"{stem}_{taken[stem]}"
+    taken[name] = 0
+    return name
+
+
+def _attributes(values: Mapping[str, Any]) -> list[ir.Attr]:
+    return [ir.convenience.convert_attributes({name: value})[0] for name, value in values.items()]

@@ -1,0 +1,83 @@
+"""Running passes over a copy of a model until none of them finds anything more."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import onnx_ir as ir
+
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.passes.base import Pass
+from npusweep.freezing.saving import remember_weight_files
+
+# Real models settle in a handful; the limit only stops two rules that undo each other.
+_MAX_ROUNDS = 100
+
+
+@dataclass
+class Tally:
+    edits: int = 0
+    nodes_removed: int = 0
+    constants_folded: int = 0
+    bytes_saved: int = 0
+    time_ms: float = 0.0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    model: ir.Model
+    tallies: Mapping[Pass, Tally]
+
+
+class PassError(Exception):
+    def __init__(self, culprit: Pass, reason: str) -> None:
+        super().__init__(reason)
+        self.culprit = culprit
+
+
+def run_rounds(original: ir.Model, passes: Sequence[Pass]) -> Attempt:
+    model = original.clone()
+    remember_weight_files(model)
+    if passes:
+        _make_weights_constant(model)
+    editor = Editor(model)
+    tallies = {step: Tally() for step in passes}
+    # The count of edits when each pass last started. If it is still that, the pass has nothing to do.
+    seen: dict[Pass, int] = {}
+    for _ in range(_MAX_ROUNDS):
+        busy = []
+        for step in passes:
+            if seen.get(step) != editor.edits:
+                seen[step] = editor.edits
+                _run(step, editor, tallies[step])
+                busy += [step] * (editor.edits != seen[step])
+        if not busy:
+            editor.inference.annotate()
+            return Attempt(model, tallies)
+        if editor.refresh():
+            seen.clear()
+    raise PassError(busy[-1], f"still changed the graph after {_MAX_ROUNDS} rounds")
+
+
+def _make_weights_constant(model: ir.Model) -> None:
+    """Take weights off the list of inputs, which IR 3 demanded and some exporters kept doing."""
+    inputs = [value for value in model.graph.inputs if not value.is_initializer()]
+    model.graph.inputs.clear()
+    model.graph.inputs.extend(inputs)
+    model.ir_version = max(model.ir_version, 4)
+
+
+def _run(step: Pass, editor: Editor, tally: Tally) -> None:
+    edits, started = editor.edits, time.perf_counter()
+    editor.nodes_removed = editor.constants_folded = editor.bytes_saved = 0
+    try:
+        step.run(editor)
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise PassError(step, f"raised {type(error).__name__}: {error}") from error
+    tally.time_ms += (time.perf_counter() - started) * 1e3
+    tally.edits += editor.edits - edits
+    tally.nodes_removed += editor.nodes_removed
+    tally.constants_folded += editor.constants_folded
+    tally.bytes_saved += editor.bytes_saved

@@ -1,0 +1,107 @@
+"""Removing operators that hand on one of their inputs exactly."""
+
+from collections.abc import Callable
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.freezing.editor import Editor, Rule
+from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.rules.views import VIEWS, is_view
+from npusweep.freezing.structure import operand
+from npusweep.freezing.weights import is_all
+from npusweep.shapes.arithmetic import reduced_axes
+from npusweep.shapes.movement import paddings, permutation, slices
+
+# The operand that changes nothing, and the positions at which it may stand.
+_NEUTRAL = {
+    "Add": (0, (1, 0)),
+    "And": (1, (1, 0)),
+    "Div": (1, (1,)),
+    "Max": (-np.inf, (1, 0)),
+    "Min": (np.inf, (1, 0)),
+    "Mul": (1, (1, 0)),
+    "Or": (0, (1, 0)),
+    "Pow": (1, (1,)),
+    "Sub": (0, (1,)),
+}
+
+
+def _keeps_shape(editor: Editor, node: ir.Node, index: int = 0) -> bool:
+    shape = editor.shape(node.outputs[0])
+    return shape is not None and shape == editor.shape(node.inputs[index])
+
+
+def _bypass_if(condition: Callable[[Editor, ir.Node], bool]) -> Rule:
+    return lambda editor, node: condition(editor, node) and editor.replace(node.outputs[0], operand(node))
+
+
+def _neutral_operand(editor: Editor, node: ir.Node) -> bool:
+    neutral, positions = _NEUTRAL[node.op_type]
+    for position in positions if len(node.inputs) == 2 else ():
+        other = 1 - position
+        harmless = _keeps_shape(editor, node, other) or editor.shape(node.inputs[position]) == ()
+        if harmless and is_all(editor.array(node.inputs[position]), neutral):
+            return editor.replace(node.outputs[0], operand(node, other))
+    return False
+
+
+def _settled_where(editor: Editor, node: ir.Node) -> bool:
+    condition = editor.array(node.inputs[0])
+    for index, truth in ((1, True), (2, False)):
+        if is_all(condition, truth) and _keeps_shape(editor, node, index):
+            return editor.replace(node.outputs[0], operand(node, index))
+    return False
+
+
+def _drop_empty_parts(editor: Editor, node: ir.Node) -> bool:
+    call = editor.call(node)
+    axis = call.axis()
+    kept = [value for value, shape in zip(node.inputs, call.shapes(), strict=True) if shape[axis] != 0]
+    return 0 < len(kept) < len(node.inputs) and editor.set_inputs(node, kept)
+
+
+def _same_type(editor: Editor, node: ir.Node) -> bool:
+    dtype = editor.fact(node.inputs[0]).dtype
+    return dtype is not None and dtype == editor.fact(node.outputs[0]).dtype
+
+
+def _whole_slice(editor: Editor, node: ir.Node) -> bool:
+    return _keeps_shape(editor, node) and all(part.step > 0 for part in slices(editor.call(node)).values())
+
+
+def _whole_gather(editor: Editor, node: ir.Node) -> bool:
+    indices = editor.array(node.inputs[1])
+    return (
+        indices is not None
+        and _keeps_shape(editor, node)
+        and np.array_equal(indices, np.arange(indices.size))
+    )
+
+
+def _in_order(editor: Editor, node: ir.Node) -> bool:
+    order = permutation(editor.call(node))
+    return order == sorted(order)
+
+
+def _reduces_nothing(editor: Editor, node: ir.Node) -> bool:
+    call = editor.call(node)
+    return _keeps_shape(editor, node) and all(call.shape()[axis] == 1 for axis in reduced_axes(call))
+
+
+RULES: Rules = [
+    (["Identity"], _bypass_if(lambda editor, node: True)),
+    (["Concat", "Max", "Mean", "Min", "Sum"], _bypass_if(lambda editor, node: len(node.inputs) == 1)),
+    (["Split"], _bypass_if(lambda editor, node: len(node.outputs) == 1)),
+    (["Cast", "CastLike"], _bypass_if(_same_type)),
+    (["Expand", "Tile"], _bypass_if(_keeps_shape)),
+    (["Transpose"], _bypass_if(_in_order)),
+    (VIEWS, _bypass_if(lambda editor, node: _keeps_shape(editor, node) and is_view(editor, node))),
+    (["Slice"], _bypass_if(_whole_slice)),
+    (["Gather"], _bypass_if(_whole_gather)),
+    (["Pad"], _bypass_if(lambda editor, node: set(paddings(editor.call(node))) <= {(0, 0)})),
+    (["ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceSum"], _bypass_if(_reduces_nothing)),
+    (_NEUTRAL, _neutral_operand),
+    (["Where"], _settled_where),
+    (["Concat"], _drop_empty_parts),
+]

@@ -1,0 +1,73 @@
+"""`x[:, a:b] = y`, which exporters write as a ScatterND over a grid of indices, as Slice and Concat."""
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.rules.chains import slice_operands
+from npusweep.freezing.structure import is_literal, operand, producer
+from npusweep.shapes import dims
+from npusweep.shapes.facts import Array, attribute
+from npusweep.shapes.movement import slices
+
+_MAX_INDICES = 1 << 22
+
+
+def _grid(editor: Editor, value: ir.Value) -> Array | None:
+    """Constant indices that were too large to fold."""
+    if (array := editor.array(value)) is not None:
+        return array
+    node = producer(value, "Concat", "Reshape", "Unsqueeze")
+    return None if node is None else editor.computed(node, lambda source: _grid(editor, source))
+
+
+def _assign_band(editor: Editor, node: ir.Node) -> bool:
+    data, indices, updates = (operand(node, index) for index in range(3))
+    # With stored indices the ScatterND is a single node already.
+    if is_literal(indices) or attribute(node, "reduction", "none") != "none":
+        return False
+    whole, band = dims.static(editor.shape(data)), dims.static(editor.shape(updates))
+    if whole is None or band is None or len(whole) != len(band):
+        return False
+    narrower = [axis for axis, (a, b) in enumerate(zip(whole, band, strict=True)) if a != b]
+    if len(narrower) != 1 or not 0 < (dims.size(editor.shape(indices)) or 0) <= _MAX_INDICES:
+        return False
+    (axis,), grid = narrower, _grid(editor, indices)
+    if grid is None or grid.shape[-1] != grid.ndim - 1 or axis >= grid.shape[-1]:
+        return False
+    start = int(grid.flat[axis])
+    stop = start + band[axis]
+    expected = np.stack(np.indices(grid.shape[:-1]), -1)
+    expected[..., axis] += start
+    if start < 0 or stop > whole[axis] or not np.array_equal(grid, expected):
+        return False
+    before, after = (
+        [editor.add(node, "Slice", *slice_operands(editor, data, {axis: slice(low, high, 1)}))]
+        if low < high
+        else []
+        for low, high in ((0, start), (stop, whole[axis]))
+    )
+    return editor.rewrite(node, "Concat", [*before, updates, *after], {"axis": axis})
+
+
+def _slice_of_concat(editor: Editor, node: ir.Node) -> bool:
+    """A Slice that stays inside one part of a Concat reads that part."""
+    concat = producer(node.inputs[0], "Concat")
+    if concat is None or editor.shape(node.outputs[0]) is None:
+        return False
+    call, selection = editor.call(concat), slices(editor.call(node))
+    axis = call.axis()
+    extents = dims.static([shape[axis] for shape in call.shapes()])
+    if extents is None or axis not in selection or selection[axis].step != 1:
+        return False
+    kept, offset = range(sum(extents))[selection[axis]], 0
+    for index, extent in enumerate(extents):
+        if kept and offset <= kept.start and kept.stop <= offset + extent:
+            selection[axis] = slice(kept.start - offset, kept.stop - offset, 1)
+            return editor.rewrite(node, "Slice", *slice_operands(editor, operand(concat, index), selection))
+        offset += extent
+    return False
+
+
+RULES: Rules = [(["ScatterND"], _assign_band), (["Slice"], _slice_of_concat)]

@@ -1,0 +1,193 @@
+"""Merging Transposes, and moving them through operators that don't mind the order of axes until they cancel."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.rules.padding import pad_operands
+from npusweep.freezing.structure import is_used, operand, optional_operand, private_producer, producer
+from npusweep.freezing.weights import tensor_of
+from npusweep.shapes.arithmetic import BROADCASTING, REDUCTIONS, UNARY, reduced_axes
+from npusweep.shapes.facts import attribute
+from npusweep.shapes.movement import paddings, permutation
+
+# How many leading inputs of each operator are laid out like its output; None for all.
+_MOVABLE: dict[str, int | None] = {
+    **dict.fromkeys([*UNARY, "Cast", "LogSoftmax", "Pad", "Softmax", "Split"], 1),
+    **dict.fromkeys([*BROADCASTING, "Concat"], None),
+}
+# The default of each operator's `axis`.
+_ALONG_AXIS = {"Concat": 0, "LogSoftmax": -1, "Softmax": -1, "Split": 0}
+
+
+def _order(editor: Editor, value: ir.Value) -> list[int] | None:
+    node = producer(value, "Transpose")
+    return None if node is None else permutation(editor.call(node))
+
+
+def _inverse(order: Sequence[int]) -> list[int]:
+    return [order.index(axis) for axis in range(len(order))]
+
+
+def _merge(editor: Editor, node: ir.Node) -> bool:
+    inner = producer(node.inputs[0], "Transpose")
+    if inner is None:
+        return False
+    first = permutation(editor.call(inner))
+    order = [first[axis] for axis in permutation(editor.call(node))]
+    if order == sorted(order):
+        return editor.replace(node.outputs[0], operand(inner))
+    return editor.rewrite(node, "Transpose", inner.inputs, {"perm": order})
+
+
+def _laid_out(editor: Editor, node: ir.Node) -> list[ir.Value]:
+    """The inputs that must be permuted along with the node."""
+    values = [value for value in node.inputs[: _MOVABLE[node.op_type]] if value is not None]
+    if node.op_type not in BROADCASTING:
+        return values
+    return [value for value in values if set(editor.shape(value) or ()) - {1}]
+
+
+def _can_move(editor: Editor, node: ir.Node, start: ir.Node, rank: int) -> bool:
+    if node.op_type not in _MOVABLE or node.domain != "" or node.graph is not start.graph:
+        return False
+    # Before opset 13 these two flatten their input around the axis.
+    if node.op_type in ("LogSoftmax", "Softmax") and editor.opset < 13:
+        return False
+    if node.op_type == "Pad" and any(
+        (value := optional_operand(node, index)) is not None and editor.fact(value).array is None
+        for index in (1, 3)
+    ):
+        return False
+    if any(editor.shape(value) is None for value in (*node.outputs, *node.inputs[: _MOVABLE[node.op_type]])):
+        return False
+    return len(editor.shape(node.outputs[0]) or ()) == rank and all(
+        len(editor.shape(value) or ()) == rank or _is_stored(editor, value)
+        for value in _laid_out(editor, node)
+    )
+
+
+def _is_stored(editor: Editor, value: ir.Value) -> bool:
+    return tensor_of(value) is not None and editor.array(value) is not None
+
+
+def _region(editor: Editor, start: ir.Node, rank: int, *, upstream: bool) -> dict[ir.Node, None]:
+    """The movable nodes connected to a Transpose's output."""
+    region: dict[ir.Node, None] = {}
+    pending = list(start.outputs[0].consumers())
+    while pending:
+        node = pending.pop()
+        if node in region or not _can_move(editor, node, start, rank):
+            continue
+        region[node] = None
+        for value in node.outputs:
+            pending += value.consumers()
+        for value in _laid_out(editor, node) if upstream else ():
+            if (source := value.producer()) is not None and not _is_stored(editor, value):
+                pending += [source, *value.consumers()]
+    return region
+
+
+def _saving(editor: Editor, region: dict[ir.Node, None], order: list[int]) -> int:
+    """How many fewer Transposes there would be with the region computed before `order` is applied."""
+    saving, undo = 0, _inverse(order)
+    for value in {value for node in region for value in _laid_out(editor, node)}:
+        if value.producer() in region or _is_stored(editor, value):
+            continue
+        incoming = _order(editor, value)
+        freed = (
+            incoming is not None and not value.is_graph_output() and set(value.consumers()) <= region.keys()
+        )
+        saving += freed - (incoming != order)
+    for value in (value for node in region for value in node.outputs):
+        needed_as_is = value.is_graph_output()
+        for reader in value.consumers():
+            if reader.op_type == "Transpose" and reader.domain == "":
+                saving += permutation(editor.call(reader)) == undo
+            elif reader not in region:
+                needed_as_is = True
+        saving -= needed_as_is
+    return saving
+
+
+def _permuted(editor: Editor, value: ir.Value, order: list[int], before: ir.Node) -> ir.Value:
+    array = editor.array(value) if tensor_of(value) is not None else None
+    if array is not None:
+        return editor.constant(
+            np.expand_dims(array, tuple(range(len(order) - array.ndim))).transpose(order), value.name
+        )
+    if (inner := producer(value, "Transpose")) is not None:
+        first = permutation(editor.call(inner))
+        value, order = operand(inner), [first[axis] for axis in order]
+    return value if order == sorted(order) else editor.add(before, "Transpose", [value], {"perm": order})
+
+
+def _move(editor: Editor, node: ir.Node, order: list[int], made: dict[ir.Value, ir.Value]) -> None:
+    """Compute `node` on permuted inputs, and transpose its outputs back."""
+    undo, inputs, laid_out = _inverse(order), list(node.inputs), _laid_out(editor, node)
+    attributes: dict[str, Any] = dict(node.attributes)
+    if node.op_type in _ALONG_AXIS:
+        attributes["axis"] = order[attribute(node, "axis", _ALONG_AXIS[node.op_type])]
+    if node.op_type == "Pad":
+        pairs = paddings(editor.call(node))
+        inputs, attributes = pad_operands(editor, node, inputs[0], [pairs[axis] for axis in undo])
+    for index, value in enumerate(inputs[: _MOVABLE[node.op_type]]):
+        if value is not None and value in laid_out:
+            if value not in made:
+                made[value] = _permuted(editor, value, undo, node)
+            inputs[index] = made[value]
+    moved = editor.add(node, node.op_type, inputs, attributes, len(node.outputs)).producer()
+    assert moved is not None
+    moved.name, node.name = node.name, moved.name
+    results = [
+        (old, editor.add(node, "Transpose", [new], {"perm": order}))
+        for old, new in zip(node.outputs, moved.outputs, strict=True)
+        if is_used(old)
+    ]
+    for old, new in results:
+        editor.replace(old, new)
+        for reader in new.consumers():
+            if reader.op_type == "Transpose" and reader.domain == "" and reader.graph is not None:
+                _merge(editor, reader)
+
+
+def _cancel_across(editor: Editor, node: ir.Node) -> bool:
+    order = permutation(editor.call(node))
+    for upstream in (True, False):
+        region = _region(editor, node, len(order), upstream=upstream)
+        if not region or node.graph is None:
+            return False
+        if _saving(editor, region, order) > 0:
+            made: dict[ir.Value, ir.Value] = {}
+            for member in [member for member in node.graph if member in region]:
+                if member.graph is not None and any(map(is_used, member.outputs)):
+                    _move(editor, member, order, made)
+            return True
+    return False
+
+
+def _absorb_into_reduction(editor: Editor, node: ir.Node) -> bool:
+    """A Transpose does nothing for a reduction that leaves the other axes in their first order."""
+    inner = private_producer(node.inputs[0], "Transpose")
+    if inner is None or attribute(node, "keepdims", 1):
+        return False
+    order, reduced = permutation(editor.call(inner)), reduced_axes(editor.call(node))
+    kept = [source for axis, source in enumerate(order) if axis not in reduced]
+    if not reduced or kept != sorted(kept):
+        return False
+    axes = sorted(order[axis] for axis in reduced)
+    if editor.opset >= (13 if node.op_type == "ReduceSum" else 18):
+        return editor.set_inputs(node, [inner.inputs[0], editor.ints(axes)])
+    editor.set_attributes(node, {"axes": axes})
+    return editor.set_inputs(node, inner.inputs)
+
+
+RULES: Rules = [
+    (["Transpose"], _merge),
+    (["Transpose"], _cancel_across),
+    (REDUCTIONS, _absorb_into_reduction),
+]

@@ -1,0 +1,110 @@
+"""Merging operators that change a tensor's shape but not the order of its elements."""
+
+import onnx_ir as ir
+
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.structure import operand, private_producer, producer
+from npusweep.shapes import dims
+from npusweep.shapes.arithmetic import REDUCTIONS, UNARY, reduced_axes
+from npusweep.shapes.facts import attribute
+from npusweep.shapes.movement import permutation
+
+_ALWAYS_VIEWS = ("Flatten", "Reshape", "Squeeze", "Unsqueeze")
+VIEWS = (*_ALWAYS_VIEWS, "Expand", "Gather", "Transpose")
+
+
+def is_view(editor: Editor, node: ir.Node) -> bool:
+    if node.op_type in _ALWAYS_VIEWS:
+        return True
+    source, result = editor.shape(node.inputs[0]), editor.shape(node.outputs[0])
+    if source is None or result is None:
+        return False
+    if node.op_type == "Transpose":
+        moved = [axis for axis in permutation(editor.call(node)) if source[axis] != 1]
+        return moved == sorted(moved)
+    if node.op_type == "Gather" and source[attribute(node, "axis", 0)] != 1:
+        return False
+    return dims.product(source) == dims.product(result)
+
+
+def reshape_target(source: dims.Shape | None, result: dims.Shape | None) -> list[int] | None:
+    """A constant target that reshapes `source` to `result` whatever the symbols turn out to be."""
+    if result is None or 0 in result:
+        return None
+    target = []
+    for axis, dim in enumerate(result):
+        copied = source is not None and axis < len(source) and source[axis] == dim
+        target.append(dim if isinstance(dim, int) else 0 if copied else -1)
+    return target if target.count(-1) <= 1 else None
+
+
+def _become_view_of(editor: Editor, node: ir.Node, source: ir.Value) -> bool:
+    before, after = editor.shape(source), editor.shape(node.outputs[0])
+    if before is not None and before == after:
+        return editor.replace(node.outputs[0], source)
+    target = reshape_target(before, after)
+    return target is not None and editor.rewrite(node, "Reshape", [source, editor.ints(target)])
+
+
+def _merge_views(editor: Editor, node: ir.Node) -> bool:
+    inner = producer(node.inputs[0], *VIEWS)
+    if inner is None or not is_view(editor, node) or not is_view(editor, inner):
+        return False
+    return _become_view_of(editor, node, operand(inner))
+
+
+def _merge_across_activation(editor: Editor, node: ir.Node) -> bool:
+    """An activation between two views does not mind which shape it sees."""
+    middle = private_producer(node.inputs[0], "Cast", *UNARY)
+    inner = None if middle is None else private_producer(middle.inputs[0], *VIEWS)
+    if middle is None or inner is None or not is_view(editor, node) or not is_view(editor, inner):
+        return False
+    source = operand(inner)
+    if reshape_target(editor.shape(source), editor.shape(node.outputs[0])) is None:
+        return False
+    editor.set_inputs(middle, [source, *middle.inputs[1:]])
+    editor.inference.visit(middle)
+    return _become_view_of(editor, node, middle.outputs[0])
+
+
+def _absorb_into_reduction(editor: Editor, node: ir.Node) -> bool:
+    """A view that puts back or drops the reduced axes is the reduction's `keepdims`."""
+    reduction = private_producer(node.inputs[0], *REDUCTIONS)
+    if reduction is None or not is_view(editor, node):
+        return False
+    call = editor.call(reduction)
+    axes, keeps = reduced_axes(call), not call.attribute("keepdims", 1)
+    other = tuple(
+        1 if axis in axes else dim for axis, dim in enumerate(call.shape()) if keeps or axis not in axes
+    )
+    if other != editor.shape(node.outputs[0]):
+        return False
+    editor.set_attributes(reduction, {"keepdims": int(keeps)})
+    editor.inference.visit(reduction)
+    return editor.replace(node.outputs[0], reduction.outputs[0])
+
+
+def _absorb_into_gather(editor: Editor, node: ir.Node) -> bool:
+    """A view that only reshapes the gathered axes can be done to the indices instead."""
+    gather = private_producer(node.inputs[0], "Gather")
+    indices = None if gather is None else editor.array(gather.inputs[1])
+    result = editor.shape(node.outputs[0])
+    if gather is None or indices is None or result is None or not is_view(editor, node):
+        return False
+    call = editor.call(gather)
+    leading, trailing = call.shape()[: call.axis()], call.shape()[call.axis() + 1 :]
+    middle = dims.static(result[len(leading) : len(result) - len(trailing)])
+    if middle is None or leading + middle + trailing != result or dims.size(middle) != indices.size:
+        return False
+    editor.set_inputs(gather, [gather.inputs[0], editor.constant(indices.reshape(middle), "indices")])
+    editor.inference.visit(gather)
+    return editor.replace(node.outputs[0], gather.outputs[0])
+
+
+RULES: Rules = [
+    (VIEWS, _merge_views),
+    (VIEWS, _merge_across_activation),
+    (VIEWS, _absorb_into_reduction),
+    (VIEWS, _absorb_into_gather),
+]

@@ -1,0 +1,65 @@
+"""onnxruntime, imported only when something has to run, with its own optimiser off."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import onnx
+
+from npusweep.shapes.facts import Array, Call
+from npusweep.shapes.schemas import standalone_node
+
+Session: TypeAlias = Callable[[Mapping[str, Array]], list[Any]]
+
+
+class CannotRunError(Exception):
+    """onnxruntime refused a model or failed on an input."""
+
+
+def open_session(model: bytes | Path) -> Session:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.log_severity_level = 4
+    # A sweep already runs a process per core.
+    options.intra_op_num_threads = 1
+    # onnxruntime's errors share no base class but Exception.
+    try:
+        session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    except Exception as error:
+        raise CannotRunError(_brief(error)) from error
+
+    def run(feed: Mapping[str, Array]) -> list[Any]:
+        try:
+            return list(session.run(None, dict(feed)))
+        except Exception as error:
+            raise CannotRunError(_brief(error)) from error
+
+    return run
+
+
+def run_node(call: Call) -> list[Array] | None:
+    """The outputs of a node whose inputs are all known, or None if onnxruntime can't give them."""
+    node = standalone_node(call.node)
+    if not all(node.output):
+        return None
+    constants = [
+        onnx.numpy_helper.from_array(call.array(index), name) for index, name in enumerate(node.input) if name
+    ]
+    outputs = [onnx.ValueInfoProto(name=name) for name in node.output]
+    graph = onnx.helper.make_graph([node], "node", [], outputs, constants)
+    model = onnx.helper.make_model_gen_version(
+        graph, opset_imports=[onnx.helper.make_opsetid("", call.opset)]
+    )
+    model.ir_version = max(model.ir_version, 4)
+    try:
+        results = open_session(model.SerializeToString())({})
+    except CannotRunError:
+        return None
+    return results if all(isinstance(result, np.ndarray) for result in results) else None
+
+
+def _brief(error: Exception) -> str:
+    return " ".join(str(error).split())[:300]

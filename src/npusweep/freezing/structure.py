@@ -1,0 +1,83 @@
+"""Questions about a graph's wiring."""
+
+from collections.abc import Iterator
+
+import onnx_ir as ir
+
+from npusweep.shapes.facts import subgraphs
+
+RANDOM = frozenset(
+    {"Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"}
+)
+_FILLS = ("ConstantOfShape", "Expand")
+WEIGHT_READERS = ("Conv", "ConvTranspose", "Gemm", "MatMul", "LSTM", "GRU", "RNN")
+
+
+def walk(graph: ir.Graph) -> Iterator[ir.Node]:
+    """Every node in order, bodies after their owner. Nodes may be added and removed meanwhile."""
+    for node in graph:
+        yield node
+        if node.attributes and node.graph is not None:
+            for body in subgraphs(node):
+                yield from walk(body)
+
+
+def graphs(root: ir.Graph) -> list[ir.Graph]:
+    return [root, *(body for node in walk(root) for body in subgraphs(node))]
+
+
+def count_nodes(graph: ir.Graph) -> int:
+    return sum(node.op_type != "Constant" for node in walk(graph))
+
+
+def operand(node: ir.Node, index: int = 0) -> ir.Value:
+    """An input that the operator requires."""
+    value = node.inputs[index]
+    if value is None:
+        raise ValueError(f"{node.op_type} node {node.name!r} lacks input {index}")
+    return value
+
+
+def optional_operand(node: ir.Node, index: int) -> ir.Value | None:
+    return node.inputs[index] if index < len(node.inputs) else None
+
+
+def producer(value: ir.Value | None, *op_types: str) -> ir.Node | None:
+    """The node that makes `value`, if it is one of these standard operators."""
+    node = None if value is None else value.producer()
+    return node if node is not None and node.op_type in op_types and node.domain == "" else None
+
+
+def is_private(value: ir.Value) -> bool:
+    """Whether a single node of the same graph reads `value`, so that a rewrite there frees it."""
+    uses = tuple(value.uses())
+    return len(uses) == 1 and not value.is_graph_output() and uses[0].node.graph is value.graph
+
+
+def private_producer(value: ir.Value | None, *op_types: str) -> ir.Node | None:
+    node = producer(value, *op_types)
+    return node if node is not None and value is not None and is_private(value) else None
+
+
+def is_used(value: ir.Value) -> bool:
+    return bool(value.uses()) or value.is_graph_output()
+
+
+def is_deterministic(node: ir.Node) -> bool:
+    """Whether equal inputs are sure to give equal outputs. Bodies and other domains get no such trust."""
+    return (
+        node.domain == "" and node.op_type not in RANDOM and node.op_type != "Dropout" and not subgraphs(node)
+    )
+
+
+def is_stand_in(node: ir.Node) -> bool:
+    """Whether a fill stands for a weight. Each is a tensor of its own on a device, even if two look alike."""
+    if node.op_type not in _FILLS or any(value is None or not is_literal(value) for value in node.inputs):
+        return False
+    return any(use.node.op_type in WEIGHT_READERS and 1 <= use.idx <= 3 for use in node.outputs[0].uses())
+
+
+def is_literal(value: ir.Value) -> bool:
+    if value.is_initializer():
+        return not value.is_graph_input()
+    return producer(value, "Constant") is not None

@@ -1,0 +1,1 @@
+"""Checking a frozen model against the original in onnxruntime."""

@@ -1,0 +1,48 @@
+"""How far apart two outputs are."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+# By bytes per element: the error allowed relative to each element, and relative to the largest one.
+_TOLERANCES = {2: (1e-2, 4e-3), 4: (1e-4, 2e-5), 8: (1e-6, 1e-7)}
+
+
+def excess(expected: Any, actual: Any) -> float:
+    """The worst error as a multiple of the tolerance: at most 1 when the two agree.
+
+    Infinite when types, shapes, integers, NaNs or infinities differ.
+    """
+    if isinstance(expected, dict) and isinstance(actual, dict) and expected.keys() == actual.keys():
+        return excess(
+            np.array([*expected.values()], np.float32), np.array([actual[k] for k in expected], np.float32)
+        )
+    if isinstance(expected, list) and isinstance(actual, list) and len(expected) == len(actual):
+        return max(map(excess, expected, actual), default=0.0)
+    if not isinstance(expected, np.ndarray) or not isinstance(actual, np.ndarray):
+        return 0.0 if expected is None and actual is None else math.inf
+    if expected.shape != actual.shape or expected.dtype != actual.dtype:
+        return math.inf
+    if expected.dtype.kind != "f":
+        return 0.0 if np.array_equal(expected, actual) else math.inf
+    finite = np.isfinite(expected)
+    if not np.array_equal(expected[~finite], actual[~finite], equal_nan=True):
+        return math.inf
+    wanted, got = expected[finite].astype(np.float64), actual[finite].astype(np.float64)
+    if not np.isfinite(got).all():
+        return math.inf
+    relative, of_largest = _TOLERANCES[expected.dtype.itemsize]
+    allowed = (
+        relative * np.abs(wanted) + of_largest * np.abs(wanted).max(initial=0) + np.finfo(expected.dtype).tiny
+    )
+    with np.errstate(over="ignore"):
+        return float((np.abs(wanted - got) / allowed).max(initial=0))
+
+
+def is_telling(output: Any) -> bool:
+    """Whether agreeing on this output means anything: it is not all NaN, nor one number repeated."""
+    if not isinstance(output, np.ndarray) or output.dtype.kind != "f":
+        return True
+    finite = output[np.isfinite(output)]
+    return finite.size > 0 and (output.size == 1 or finite.size < output.size or finite.min() < finite.max())

@@ -1,0 +1,52 @@
+"""What the original model means, worked out without the passes that are being checked."""
+
+import onnx_ir as ir
+
+from npusweep.freezing.structure import RANDOM, WEIGHT_READERS, operand, optional_operand, walk
+from npusweep.freezing.weights import tensor_of
+from npusweep.shapes.inference import infer_shapes
+
+
+def runnable_original(original: ir.Model, *, as_inference: bool) -> ir.Model:
+    """A copy that onnxruntime will take, with training mode switched off if asked."""
+    model = original.clone()
+    for node in list(walk(model.graph)):
+        if as_inference and node.op_type == "Dropout" and node.domain == "":
+            node.resize_inputs(1)
+        if as_inference and node.op_type == "BatchNormalization" and node.domain == "":
+            node.attributes.pop("training_mode", None)
+            for index, output in enumerate(node.outputs[1:]):
+                if output.name:
+                    name, output.name = output.name, None
+                    copy = ir.node("Identity", [node.inputs[3 + index % 2]], outputs=[ir.Value(name=name)])
+                    node.append(copy)
+                    output.replace_all_uses_with(copy.outputs[0], replace_graph_outputs=True)
+            node.resize_outputs(1)
+    # Shapes declared before the inputs were pinned would make onnxruntime refuse the model.
+    infer_shapes(model)
+    return model
+
+
+def random_operator(model: ir.Model) -> str | None:
+    for node in walk(model.graph):
+        mode = optional_operand(node, 2) if node.op_type == "Dropout" else None
+        tensor = tensor_of(mode)
+        if node.op_type in RANDOM or (mode is not None and (tensor is None or tensor.numpy().any())):
+            return node.op_type
+    return None
+
+
+def stand_in_bytes(model: ir.Model) -> int:
+    """The size that the ConstantOfShape weights would take once expanded."""
+    total = 0
+    for node in walk(model.graph):
+        if node.op_type != "ConstantOfShape":
+            continue
+        (weight,), source = node.outputs, operand(node)
+        shape = source.const_value if source.is_initializer() else tensor_of(source)
+        # Only the second input counts: a bias of zeros is an ordinary thing in a trained model.
+        if shape is not None and any(
+            use.idx == 1 and use.node.op_type in WEIGHT_READERS for use in weight.uses()
+        ):
+            total += int(shape.numpy().prod() * (weight.dtype or ir.DataType.FLOAT).itemsize)
+    return total

@@ -1,0 +1,126 @@
+"""Running the original and a frozen model on the same inputs, and saying what that proves."""
+
+import math
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+from npusweep.freezing.outcome import Verification
+from npusweep.freezing.runtime import CannotRunError, Session, open_session
+from npusweep.freezing.saving import needs_external_data, save
+from npusweep.freezing.verification.comparison import excess, is_telling
+from npusweep.freezing.verification.feeds import KINDS, Feed, feed_sets, nudged
+from npusweep.freezing.verification.reference import random_operator, runnable_original, stand_in_bytes
+from npusweep.zoo.model import Model
+
+# Agreement on uniform weights proves nothing, so only a small model is run in the hope of a mismatch.
+_MAX_STAND_IN_BYTES = 1 << 22
+_STAND_INS = "the weights are ConstantOfShape stand-ins, so agreeing outputs would prove nothing"
+# A mismatch is put down to rounding if nudging the inputs moves the original at least this share of it.
+_ROUNDING_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class _Baseline:
+    run: Session
+    # By kind of input, for the kinds that the original accepts.
+    cases: dict[str, tuple[Feed, list[Any]]]
+    random_operator: str | None
+
+
+class Verifier:
+    """Runs the original once, however many frozen models are checked against it."""
+
+    def __init__(self, original: ir.Model) -> None:
+        self._original = original
+        self._baselines: dict[bool, _Baseline] = {}
+        self._stand_in_bytes = stand_in_bytes(original)
+
+    def check(self, frozen: ir.Model, *, as_inference: bool) -> Verification:
+        if self._stand_in_bytes > _MAX_STAND_IN_BYTES:
+            return Verification("inconclusive", _STAND_INS)
+        try:
+            if as_inference not in self._baselines:
+                self._baselines[as_inference] = _baseline(
+                    runnable_original(self._original, as_inference=as_inference)
+                )
+        except CannotRunError as error:
+            return Verification("inconclusive", f"onnxruntime can't run the original: {error}")
+        baseline = self._baselines[as_inference]
+        try:
+            run = _open(frozen)
+            results = {kind: run(feed) for kind, (feed, _) in baseline.cases.items()}
+        except CannotRunError as error:
+            return Verification(
+                "different", f"onnxruntime runs the original but not the frozen model: {error}"
+            )
+        if baseline.random_operator is not None:
+            return Verification(
+                "inconclusive", f"{baseline.random_operator} gives other numbers on every run"
+            )
+        verification = _compare(baseline, results, [value.name for value in frozen.graph.outputs])
+        if verification.verdict != "different" and self._stand_in_bytes:
+            return Verification("inconclusive", _STAND_INS)
+        return verification
+
+
+def _open(model: ir.Model) -> Session:
+    try:
+        if not needs_external_data(model):
+            return open_session(ir.to_proto(model).SerializeToString())
+        with tempfile.TemporaryDirectory(prefix="npusweep-", ignore_cleanup_errors=True) as folder:
+            path = Path(folder, "model.onnx")
+            save(Model("the model", model), path)
+            return open_session(path)
+    except (ModelError, ir.serde.SerdeError) as error:
+        raise CannotRunError(str(error.__cause__ or error)) from error
+
+
+def _baseline(model: ir.Model) -> _Baseline:
+    run = _open(model)
+    failures = []
+    for feeds in feed_sets(model):
+        cases = {}
+        for kind, feed in feeds.items():
+            try:
+                cases[kind] = feed, run(feed)
+            except CannotRunError as error:
+                failures.append(error)
+        if cases:
+            return _Baseline(run, cases, random_operator(model))
+    raise failures[0]
+
+
+def _compare(baseline: _Baseline, results: dict[str, list[Any]], names: list[str | None]) -> Verification:
+    doubt = None
+    for kind, (feed, expected) in baseline.cases.items():
+        for index, (name, wanted, got) in enumerate(zip(names, expected, results[kind], strict=True)):
+            error = excess(wanted, got)
+            if error <= 1:
+                continue
+            if _own_excess(baseline, feed, index, wanted) >= max(error * _ROUNDING_SHARE, 1):
+                doubt = f"the original amplifies rounding: output {name!r} moves as much when {kind} inputs are nudged"
+                continue
+            how = f"by {error:.3g} times the tolerance" if math.isfinite(error) else "beyond any tolerance"
+            return Verification("different", f"output {name!r} differs {how} on {kind} inputs")
+    if doubt is None and not any(
+        is_telling(out) for _, outputs in baseline.cases.values() for out in outputs
+    ):
+        doubt = "every output of the original is uniform or not finite, so agreeing outputs prove nothing"
+    if doubt is not None:
+        return Verification("inconclusive", doubt)
+    refused = [kind for kind in KINDS if kind not in baseline.cases]
+    return Verification(
+        "equal", f"the original does not run on {' or '.join(refused)} inputs" if refused else None
+    )
+
+
+def _own_excess(baseline: _Baseline, feed: Feed, index: int, wanted: Any) -> float:
+    try:
+        return excess(wanted, baseline.run(nudged(feed))[index])
+    except CannotRunError:
+        return 0.0
