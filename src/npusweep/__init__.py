@@ -1,1 +1,74 @@
-"""npusweep."""
+"""Which ONNX models run on which NPU, how fast, and why.
+
+The steps chain: `simulate(lower(freeze(load("model.onnx"))), "eyeriss")`.
+Names are imported on first use, so that a command pays only for the steps that it runs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from npusweep.config.layouts import DataLayout
+    from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization
+    from npusweep.errors import ConfigError, ModelError, NpusweepError
+    from npusweep.freezing.pipeline import freeze
+    from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
+    from npusweep.graph.kinds import Activation, Constant, Convolution, Input, MatMul, Output
+    from npusweep.graph.lowering import lower
+    from npusweep.layout.operations import OperationType
+    from npusweep.layout.optimizer import LayoutOptimizer
+    from npusweep.layout.plan import LayoutPlan
+    from npusweep.simulation.engine import simulate
+    from npusweep.zoo.loading import load
+
+__all__ = [
+    "Activation",
+    "ComputeGraph",
+    "ComputeNode",
+    "ConfigError",
+    "Constant",
+    "Convolution",
+    "CustomGraphOptimizer",
+    "DataLayout",
+    "GraphFreezingConfig",
+    "GraphOptimization",
+    "Input",
+    "LayoutOptimizer",
+    "LayoutPlan",
+    "MatMul",
+    "ModelError",
+    "NpusweepError",
+    "OperationType",
+    "Output",
+    "freeze",
+    "load",
+    "lower",
+    "simulate",
+]
+
+_NAMES_BY_MODULE = {
+    "config.layouts": ("DataLayout",),
+    "config.optimization": ("CustomGraphOptimizer", "GraphFreezingConfig", "GraphOptimization"),
+    "errors": ("ConfigError", "ModelError", "NpusweepError"),
+    "freezing.pipeline": ("freeze",),
+    "graph.compute_graph": ("ComputeGraph", "ComputeNode"),
+    "graph.kinds": ("Activation", "Constant", "Convolution", "Input", "MatMul", "Output"),
+    "graph.lowering": ("lower",),
+    "layout.operations": ("OperationType",),
+    "layout.optimizer": ("LayoutOptimizer",),
+    "layout.plan": ("LayoutPlan",),
+    "simulation.engine": ("simulate",),
+    "zoo.loading": ("load",),
+}
+
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _NAMES_BY_MODULE.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return list(__all__)

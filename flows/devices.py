@@ -1,0 +1,20 @@
+"""Resolves a sweep's devices. No Prefect here, so that a wrong one is refused before a server starts."""
+
+from collections.abc import Iterable
+
+from npusweep.config.catalogue import load_device
+from npusweep.config.device import Device
+from npusweep.errors import ConfigError
+
+
+def load_devices(sources: Iterable[str]) -> tuple[Device, ...]:
+    loaded: dict[str, tuple[str, Device]] = {}
+    for source in sources:
+        device = load_device(source)
+        first_source, first = loaded.setdefault(device.name, (source, device))
+        if first != device:
+            raise ConfigError(
+                f"{first_source} and {source} are different devices, both named {device.name!r}. "
+                "Give each its own `name`."
+            )
+    return tuple(device for _, device in loaded.values())

@@ -1,0 +1,86 @@
+"""Submits a task per model and, as each one ends well, a task per device."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from queue import SimpleQueue
+from typing import Any
+
+from prefect.futures import PrefectFuture
+
+from npusweep.config.device import Device
+from npusweep.flows.progress import Progress, announce
+from npusweep.results.records import ModelRecord, PairRecord, cause_of
+from npusweep.simulation.result import Simulation
+from npusweep.tasks.arguments import unsearched
+from npusweep.tasks.job import ModelJob
+from npusweep.tasks.prepare import PreparationError, PreparedModel, prepare_model
+from npusweep.tasks.simulate import simulate_pair
+from npusweep.tasks.workspace import Workspace
+
+
+class FanOut:
+    """The tasks of one flow run. Results are collected in the flow's own thread, as they arrive."""
+
+    def __init__(self, jobs: Sequence[ModelJob], devices: Sequence[Device]) -> None:
+        self._jobs = jobs
+        self._devices = devices
+        self._several_variants = len({job.variant for job in jobs}) > 1
+        self._arrivals: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._models: dict[int, ModelRecord] = {}
+        self._pairs: dict[tuple[int, int], PairRecord] = {}
+        self.task_runs = 0
+
+    def run(
+        self, workspace: Workspace, time_limit_s: float
+    ) -> tuple[tuple[ModelRecord, ...], tuple[PairRecord, ...]]:
+        """Return a record for every job and for every pair, in the order given."""
+        total = len(self._jobs) * (1 + len(self._devices))
+        announce(Progress(0, total))
+        for row, job in enumerate(self._jobs):
+            future = prepare_model.submit(self._label(job), unsearched(job), workspace, time_limit_s)
+            self._when_done(future, partial(self._collect_model, row, future))
+        while len(self._models) + len(self._pairs) < total:
+            self._arrivals.get()()
+            announce(Progress(len(self._models) + len(self._pairs), total))
+        return (
+            tuple(self._models[row] for row in sorted(self._models)),
+            tuple(self._pairs[cell] for cell in sorted(self._pairs)),
+        )
+
+    def _when_done(self, future: PrefectFuture[Any], collect: Callable[[], None]) -> None:
+        self.task_runs += 1
+        future.add_done_callback(lambda _: self._arrivals.put(collect))
+
+    def _collect_model(self, row: int, future: PrefectFuture[PreparedModel]) -> None:
+        job = self._jobs[row]
+        try:
+            prepared = future.result()
+        except PreparationError as error:
+            self._fail_row(row, error.record)
+        except Exception as error:
+            self._fail_row(row, ModelRecord(job.spec.name, job.variant, error=cause_of(error)))
+        else:
+            self._models[row] = prepared.record
+            for column, device in enumerate(self._devices):
+                pair = simulate_pair.submit(
+                    f"{self._label(job)} on {device.name}",
+                    prepared.folder,
+                    unsearched(device),
+                    job.settings.optimization.plans_layouts,
+                )
+                self._when_done(pair, partial(self._collect_pair, row, column, pair))
+
+    def _fail_row(self, row: int, record: ModelRecord) -> None:
+        self._models[row] = record
+        for column, device in enumerate(self._devices):
+            self._pairs[row, column] = PairRecord(record, device.name, error=record.error)
+
+    def _collect_pair(self, row: int, column: int, future: PrefectFuture[Simulation]) -> None:
+        model, device = self._models[row], self._devices[column].name
+        try:
+            self._pairs[row, column] = PairRecord(model, device, future.result())
+        except Exception as error:
+            self._pairs[row, column] = PairRecord(model, device, error=cause_of(error))
+
+    def _label(self, job: ModelJob) -> str:
+        return f"{job.spec.name} ({job.variant})" if self._several_variants else job.spec.name

@@ -1,0 +1,32 @@
+"""Lets a caller watch a flow. A callback can't be a flow parameter, since those are sent to the server."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Models and pairs that have finished, well or badly, out of all of them."""
+
+    done: int
+    total: int
+
+
+Watcher = Callable[[Progress], None]
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watching(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def announce(progress: Progress) -> None:
+    if watcher := _watcher.get():
+        watcher(progress)

@@ -1,0 +1,51 @@
+"""The `npusweep` command. Each command imports what it needs when it runs, to keep start-up short."""
+
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from npusweep.cli.devices import devices
+from npusweep.cli.freeze import freeze
+from npusweep.cli.inspect import inspect
+from npusweep.cli.run import run
+from npusweep.cli.streams import ExitStatus, complain, show_warning
+from npusweep.errors import ConfigError, NpusweepError
+
+app = typer.Typer(
+    name="npusweep",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (run, inspect, freeze, devices):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"npusweep {version('npusweep')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Which ONNX models run on which NPU, how fast, and why."""
+
+
+def main() -> None:
+    warnings.showwarning = show_warning
+    try:
+        app(prog_name="npusweep")
+    except NpusweepError as error:
+        complain(f"error: {error}")
+        sys.exit(ExitStatus.BAD_USAGE if isinstance(error, ConfigError) else ExitStatus.FAILED)

@@ -1,0 +1,26 @@
+"""`npusweep devices`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from npusweep.cli.streams import console
+
+
+def devices(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="A catalogue name or a YAML file.")
+    ] = None,
+) -> None:
+    """List the device catalogue, or print one device as YAML to start from."""
+    from npusweep.config.catalogue import catalogue_names, device_yaml, load_device
+
+    if name is not None:
+        sys.stdout.write(device_yaml(name))
+        return
+
+    from npusweep.report.detail import device_listing
+    from npusweep.report.terminal import show_listing
+
+    show_listing(console(), device_listing([load_device(entry) for entry in catalogue_names()]))

@@ -1,0 +1,65 @@
+"""`npusweep freeze`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from npusweep.cli.options import InputOption, JsonOption, ModelArgument, NoVerifyOption, single_model
+from npusweep.cli.streams import console
+from npusweep.errors import ConfigError, ModelError
+
+
+def freeze(
+    model: ModelArgument,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.onnx", help="The file to write.")],
+    level: Annotated[
+        str, typer.Option(metavar="L", help="disabled, basic (-1), extended (1) or all (0).")
+    ] = "all",
+    inputs: InputOption = None,
+    no_verify: NoVerifyOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a model frozen for inference. Dimensions that --input doesn't pin stay dynamic."""
+    from npusweep.config.optimization import GraphOptimization
+    from npusweep.config.sweep import DEFAULT_VARIANT, Settings
+
+    spec = single_model(model, inputs)
+    settings = Settings(level=GraphOptimization(level).stage.name)
+    _check_output(output, Path(spec.source))
+
+    from npusweep.freezing.saving import save
+    from npusweep.results.records import cause_of
+    from npusweep.tasks.steps import freeze_model
+
+    record, frozen = freeze_model(spec, DEFAULT_VARIANT, settings, verify=not no_verify, keep_dynamic=True)
+    if frozen is not None:
+        try:
+            save(frozen, output)
+        except Exception as error:
+            record = replace(record, error=cause_of(error))
+
+    if as_json:
+        from npusweep.report.json_documents import freezing_json
+
+        print(freezing_json(record, output))
+    elif record.error is None:
+        from npusweep.report.plain_text import say
+        from npusweep.report.terminal import show_freezing
+
+        show_freezing(console(), record)
+        say(console(), f"\nWrote {output}")
+    if record.error is not None:
+        raise ModelError(record.error)
+
+
+def _check_output(output: Path, source: Path) -> None:
+    if output.is_dir():
+        raise ConfigError(f"{output}: is a folder; -o takes the name of the file to write")
+    if output.exists() and source.exists() and output.samefile(source):
+        raise ConfigError(f"{output}: is the model itself, which would be lost; choose another name")
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ConfigError(f"{output}: its folder can't be created: {error.strerror}") from error

@@ -1,0 +1,54 @@
+"""`npusweep inspect`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from npusweep.cli.options import InputOption, JsonOption, ModelArgument, NoVerifyOption, single_model
+from npusweep.cli.streams import console
+from npusweep.errors import ModelError
+
+if TYPE_CHECKING:
+    from npusweep.config.device import Device
+    from npusweep.config.sweep import ModelSpec
+    from npusweep.results.records import PairRecord
+
+
+def inspect(
+    model: ModelArgument,
+    device: Annotated[
+        str, typer.Option("--device", "-d", metavar="D", help="A catalogue name or a YAML file.")
+    ],
+    inputs: InputOption = None,
+    no_verify: NoVerifyOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Simulate one model on one device, and show where the time goes."""
+    from npusweep.config.catalogue import load_device
+
+    pair = _simulate_pair(single_model(model, inputs), load_device(device), verify=not no_verify)
+    if as_json:
+        from npusweep.report.json_documents import pair_json
+
+        print(pair_json(pair))
+    elif pair.error is None:
+        from npusweep.report.terminal import show_pair
+
+        show_pair(console(), pair)
+    if pair.error is not None:
+        raise ModelError(pair.error)
+
+
+def _simulate_pair(spec: "ModelSpec", device: "Device", *, verify: bool) -> "PairRecord":
+    from npusweep.config.sweep import DEFAULT_VARIANT, Settings
+    from npusweep.results.records import PairRecord, cause_of
+    from npusweep.simulation.engine import simulate
+    from npusweep.tasks.steps import lower_model
+
+    record, graph = lower_model(spec, DEFAULT_VARIANT, Settings(), verify=verify)
+    if graph is None:
+        return PairRecord(record, device.name, error=record.error)
+    try:
+        return PairRecord(record, device.name, simulate(graph, device))
+    except Exception as error:
+        return PairRecord(record, device.name, error=cause_of(error))

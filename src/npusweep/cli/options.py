@@ -1,0 +1,58 @@
+"""Arguments that several commands share."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from npusweep.errors import ConfigError
+
+if TYPE_CHECKING:
+    from npusweep.config.sweep import ModelSpec
+
+ModelArgument = Annotated[str, typer.Argument(metavar="MODEL", help="An ONNX file, or builtin:NAME.")]
+InputOption = Annotated[
+    list[str] | None,
+    typer.Option("--input", metavar="NAME=1,3,224,224", help="Pin an input's shape. Repeat for more inputs."),
+]
+NoVerifyOption = Annotated[
+    bool, typer.Option("--no-verify", help="Don't compare the frozen model with the original.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+
+_DIMENSION = re.compile(r"0*[1-9][0-9]{0,17}")
+
+
+def parse_inputs(options: Sequence[str] | None) -> dict[str, tuple[int, ...]]:
+    """Read `NAME=1,3,224,224`, also when typed as `1x3x224x224`, `[1, 3, 224, 224]` or `(3,)`."""
+    shapes: dict[str, tuple[int, ...]] = {}
+    for option in options or ():
+        name, _, shape = (part.strip() for part in option.rpartition("="))
+        if not name or not shape:
+            raise ConfigError(f"--input {option}: expected NAME=SHAPE, such as input=1,3,224,224")
+        if name in shapes:
+            raise ConfigError(f"--input {option}: {name!r} was given a shape already")
+        listed = shape.strip("[]() ").removesuffix(",")
+        sizes = re.split(r"\s*[,xX×]\s*|\s+", listed) if listed else []
+        for size in sizes:
+            if not _DIMENSION.fullmatch(size):
+                raise ConfigError(
+                    f"--input {option}: a dimension must be a whole number above 0, not {size!r}"
+                )
+        shapes[name] = tuple(map(int, sizes))
+    return shapes
+
+
+def with_inputs(spec: "ModelSpec", shapes: dict[str, tuple[int, ...]]) -> "ModelSpec":
+    return spec.model_copy(update={"inputs": {**spec.inputs, **shapes}})
+
+
+def single_model(source: str, inputs: Sequence[str] | None) -> "ModelSpec":
+    from npusweep.config.sweep import sweep_of_models
+
+    shapes = parse_inputs(inputs)
+    models = sweep_of_models([source]).models
+    if len(models) > 1:
+        raise ConfigError(f"{source}: holds {len(models)} models. Name one, or use `npusweep run`.")
+    return with_inputs(models[0], shapes)

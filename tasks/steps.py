@@ -1,0 +1,51 @@
+"""The library's steps, ending in records. No Prefect here: the child process and `inspect` use this too."""
+
+from dataclasses import replace
+
+from npusweep.config.sweep import ModelSpec, Settings
+from npusweep.freezing.pipeline import freeze
+from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.graph.lowering import lower
+from npusweep.results.records import ModelRecord, cause_of
+from npusweep.zoo.loading import load
+from npusweep.zoo.model import Model
+
+
+def freeze_model(
+    spec: ModelSpec, variant: str, settings: Settings, *, verify: bool, keep_dynamic: bool = False
+) -> tuple[ModelRecord, Model | None]:
+    """Load, freeze and verify. On any failure there is no model, and the record says why."""
+    try:
+        model = load(
+            spec.source, name=spec.name, inputs=spec.inputs, dims=spec.dims, keep_dynamic=keep_dynamic
+        )
+        frozen = freeze(model, settings.freezing, settings.optimization, verify=verify)
+    except Exception as error:
+        return ModelRecord(spec.name, variant, error=cause_of(error)), None
+    record = ModelRecord(
+        spec.name,
+        variant,
+        nodes_before=frozen.nodes_before,
+        nodes_after=frozen.nodes_after,
+        verified=frozen.verification.verdict,
+        verification_note=frozen.verification.reason,
+        assumptions=frozen.model.assumptions,
+        passes=frozen.passes,
+    )
+    if record.verified == "different":
+        cause = f"{spec.source}: the frozen model differs from the original: {record.verification_note}"
+        return replace(record, error=cause), None
+    return record, frozen.model
+
+
+def lower_model(
+    spec: ModelSpec, variant: str, settings: Settings, *, verify: bool
+) -> tuple[ModelRecord, ComputeGraph | None]:
+    """All the work that doesn't depend on the device."""
+    record, model = freeze_model(spec, variant, settings, verify=verify)
+    if model is None:
+        return record, None
+    try:
+        return record, lower(model)
+    except Exception as error:
+        return replace(record, error=cause_of(error)), None

@@ -1,0 +1,60 @@
+"""Runs npusweep as a user does, in a process of its own."""
+
+import os
+import subprocess
+import sys
+import time
+
+import onnx
+import psutil
+
+NPUSWEEP = [sys.executable, "-m", "npusweep"]
+
+# 4×3×3×3 weights meet 6×6 positions. No device in the catalogue runs Atan.
+TINY_MACS = 4 * 3 * 3 * 3 * 6 * 6
+_TINY = """
+<ir_version: 8, opset_import: ["" : 17]>
+tiny (float[N, 3, 8, 8] x) => (float[N, 4, 6, 6] y) <float[4, 3, 3, 3] w = {%s}> {
+    [conv] c = Conv(x, w)
+    [spare] i = Identity(c)
+    [angle] y = Atan(i)
+}
+"""
+
+
+def write_tiny_model(path):
+    weights = ", ".join(str((index % 7 - 3) / 10) for index in range(108))
+    onnx.save(onnx.parser.parse_model(_TINY % weights), path)
+    return path
+
+
+def environment(**extra):
+    """Without the developer's own Prefect settings, so that no test reaches their server."""
+    kept = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT_")}
+    return kept | {key: str(value) for key, value in extra.items()}
+
+
+def npusweep(*arguments, cwd, **extra_environment):
+    return subprocess.run(
+        [*NPUSWEEP, *map(str, arguments)],
+        cwd=cwd,
+        env=environment(**extra_environment),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=300,
+    )
+
+
+def eventually(condition, limit_s=180):
+    deadline = time.monotonic() + limit_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return result
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -1,0 +1,45 @@
+import socket
+import subprocess
+import sys
+
+import httpx
+import pytest
+from command_line import environment, eventually
+
+
+@pytest.fixture(scope="session")
+def prefect_home(tmp_path_factory):
+    """Shared by the dedicated and the temporary servers, so that the database is created once."""
+    return tmp_path_factory.mktemp("prefect")
+
+
+@pytest.fixture(scope="session")
+def api(prefect_home):
+    """A client of a real Prefect server on loopback."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    settings = environment(
+        PREFECT_HOME=prefect_home,
+        DO_NOT_TRACK=1,
+        PREFECT_SERVER_ANALYTICS_ENABLED=False,
+        PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL=1,
+    )
+    command = [sys.executable, "-m", "prefect", "server", "start", "--no-ui", "--host", "127.0.0.1"]
+    with (
+        subprocess.Popen([*command, "--port", str(port)], env=settings, cwd=prefect_home) as server,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=60, trust_env=False) as client,
+    ):
+
+        def is_up():
+            assert server.poll() is None, "the Prefect server exited"
+            try:
+                return client.get("/health").is_success
+            except httpx.TransportError:
+                return False
+
+        try:
+            eventually(is_up)
+            yield client
+        finally:
+            server.terminate()
