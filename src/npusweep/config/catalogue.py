@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from npusweep.config.device import Device
-from npusweep.config.yaml_file import read_yaml, suggestion
+from npusweep.config.yaml_file import fold_key, read_yaml, suggestion
 from npusweep.errors import ConfigError
 
 _CATALOGUE = Path(str(resources.files("npusweep.configs.devices")))
@@ -37,7 +37,7 @@ def overridden(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
     before = base.model_dump(mode="json", exclude_none=True)
     after = _merged(before, changes)
     changed = [key for key in _differences(before, after) if key.split(".")[0] not in _LABEL_KEYS]
-    stated = {_fold(key): value for key, value in changes.items()}
+    stated = {fold_key(key): value for key, value in changes.items()}
     if changed and "accuracy" not in stated:
         del after["accuracy"]
     if isinstance(after.get("provenance"), dict):
@@ -69,10 +69,10 @@ def _catalogue_device(path: Path) -> Device:
 
 def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
     file = read_yaml(path)
-    data = {key: value for key, value in file.data.items() if _fold(key) != "extends"}
-    if "name" not in map(_fold, data):
+    data = {key: value for key, value in file.data.items() if fold_key(key) != "extends"}
+    if "name" not in map(fold_key, data):
         data["name"] = path.stem
-    bases = [value for key, value in file.data.items() if _fold(key) == "extends"]
+    bases = [value for key, value in file.data.items() if fold_key(key) == "extends"]
     if not bases:
         return file.validate(Device, data)
     try:
@@ -90,10 +90,10 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """Mappings merge key by key; any other value replaces."""
     merged = {key: dict(value) if isinstance(value, Mapping) else value for key, value in base.items()}
-    spelling = {_fold(key): key for key in base}
+    spelling = {fold_key(key): key for key in base}
     for typed_key, value in changes.items():
         # Popping leaves a second spelling of one key as it was typed, for validation to refuse.
-        key = spelling.pop(_fold(typed_key), typed_key)
+        key = spelling.pop(fold_key(typed_key), typed_key)
         both_mappings = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
         merged[key] = _merged(base[key], value) if both_mappings else value
     return merged
@@ -105,9 +105,5 @@ def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[st
         if isinstance(value, Mapping) and isinstance(before.get(key), Mapping):
             keys += [f"{key}.{inner}" for inner in _differences(before[key], value)]
         elif value != before.get(key):
-            keys.append(_fold(key))
+            keys.append(fold_key(key))
     return keys
-
-
-def _fold(key: object) -> str:
-    return str(key).strip().casefold().replace("-", "_").replace(" ", "_")

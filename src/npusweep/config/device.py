@@ -75,7 +75,7 @@ class Device(Section):
     clock_mhz: Positive
     cores: Count = 1
     precision: Precision = "int8"
-    precision_rates: dict[Precision, Positive] = {}
+    precision_rates: dict[Precision, Positive] = Field(default_factory=dict)
 
     array: Array
     depthwise: WindowEngine | None = None
@@ -107,14 +107,14 @@ class Device(Section):
     layouts: tuple[DataLayout, ...] = Field((DataLayout.NHWC,), min_length=1)
     mixes_layouts: bool = False
     operators: tuple[OperatorName, ...]
-    limits: dict[OperatorName, Limits] = {}
+    limits: dict[OperatorName, Limits] = Field(default_factory=dict)
     max_rank: Count = 4
     fusion: tuple[Fusion, ...] = ("activation", "scale")
 
     host: Host = Field(default_factory=Host)
     energy: Energy | None = None
     accuracy: Accuracy = Field(default_factory=Accuracy)
-    provenance: dict[str, str] = {}
+    provenance: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -18,7 +18,7 @@ Dataflow = Literal[
 
 
 class ReductionStep(Section):
-    """Input channels and kernel taps that a channel-parallel array consumes together; both are padded to it."""
+    """Input channels and kernel taps that a channel-parallel array consumes together, padding both."""
 
     channels: Count
     taps: Count = 1
@@ -61,7 +61,7 @@ class Array(Section):
 
 
 class WindowEngine(Section):
-    """One core's engine for depthwise convolution or pooling: a kernel tap at a time, over a block of outputs."""
+    """One core's depthwise or pooling engine: a kernel tap at a time, over a block of outputs."""
 
     pixels: tuple[Count, Count] = (1, 1)
     channels: Count
@@ -87,6 +87,7 @@ class Host(Section):
     clock_mhz: Positive = 1200
     macs_per_cycle: Positive = 4
     cycles_per_element: Positive = 4
+    cycles_per_copied_element: Positive = 1
     bandwidth_gb_s: Positive = 3
     operator_overhead_us: NonNegative = 2
     handover_us: NonNegative = 50

@@ -49,7 +49,8 @@ _MEMBERS: dict[Category, str] = {
     """,
     # These move no data. Quantising is taken to happen inside the layers on either side.
     "view": """
-        Reshape Flatten Squeeze Unsqueeze Identity Dropout QuantizeLinear DequantizeLinear DynamicQuantizeLinear
+        Reshape Flatten Squeeze Unsqueeze Identity Dropout
+        QuantizeLinear DequantizeLinear DynamicQuantizeLinear
     """,
 }
 

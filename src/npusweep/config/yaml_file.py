@@ -65,11 +65,11 @@ class Section(BaseModel):
         if not isinstance(data, Mapping):
             return data
         fields = {info.alias or name: info for name, info in cls.model_fields.items()}
-        keys = {_fold(name): info.alias or name for name, info in cls.model_fields.items()}
-        keys |= {_fold(key): key for key in fields}
+        keys = {fold_key(name): info.alias or name for name, info in cls.model_fields.items()}
+        keys |= {fold_key(key): key for key in fields}
         respelt = {}
         for typed_key, value in data.items():
-            key = keys.get(_fold(typed_key))
+            key = keys.get(fold_key(typed_key))
             if key is None:
                 hint = suggestion(str(typed_key), fields) or f" The keys here are: {', '.join(fields)}."
                 raise key_error((str(typed_key),), f"unknown key.{hint}")
@@ -122,7 +122,7 @@ class YamlFile:
             if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
                 node = marked = node.value[step]
             elif isinstance(node, yaml.MappingNode):
-                pairs = [pair for pair in node.value if _fold(pair[0].value) == _fold(step)]
+                pairs = [pair for pair in node.value if fold_key(pair[0].value) == fold_key(step)]
                 if not pairs:
                     break
                 marked, node = ([pair for pair in pairs if pair[0].value == step] or pairs)[-1]
@@ -170,7 +170,8 @@ def _syntax_message(path: Path, failure: yaml.MarkedYAMLError, content: bytes) -
     return f"{message}."
 
 
-def _fold(key: object) -> str:
+def fold_key(key: object) -> str:
+    """One spelling for all the ways in which a key may be typed."""
     return str(key).strip().casefold().replace("-", "_").replace(" ", "_")
 
 
@@ -193,7 +194,9 @@ def _respell_value(value: Any, leaves: list[Any], key_path: KeyPath) -> Any:
     if isinstance(value, bool) and (int in leaves or float in leaves) and bool not in leaves:
         raise key_error(key_path, f"should be a number, not {str(value).lower()}.")
     if isinstance(value, str) and str not in leaves:
-        return next((leaf for leaf in leaves if isinstance(leaf, str) and _fold(leaf) == _fold(value)), value)
+        return next(
+            (leaf for leaf in leaves if isinstance(leaf, str) and fold_key(leaf) == fold_key(value)), value
+        )
     if isinstance(value, list):
         return [_respell_value(item, leaves, (*key_path, index)) for index, item in enumerate(value)]
     if isinstance(value, dict) and not any(hasattr(leaf, "model_fields") for leaf in leaves):
@@ -215,7 +218,7 @@ def _key_path(problem: ErrorDetails, data: Any) -> KeyPath:
     for step in problem["loc"]:
         if isinstance(data, list | tuple) and isinstance(step, int) and step < len(data):
             data = data[step]
-        elif isinstance(data, Mapping) and (keys := [key for key in data if _fold(key) == _fold(step)]):
+        elif isinstance(data, Mapping) and (keys := [key for key in data if fold_key(key) == fold_key(step)]):
             data = data[step if step in keys else keys[0]]
         elif not (problem["type"] == "missing" and step == problem["loc"][-1]):
             continue

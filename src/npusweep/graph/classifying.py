@@ -45,7 +45,7 @@ def _einsum(equation: str, inputs: list[Shape], output: Shape) -> NodeKind:
     if len(inputs) != 2:
         return kinds.Opaque("only an Einsum of two operands is costed as a matrix product")
     operands, arrow, kept = equation.replace(" ", "").partition("->")
-    sizes = {}
+    sizes: dict[str, int] = {}
     for term, shape in zip(operands.split(","), inputs, strict=True):
         head, _, tail = term.partition("...")
         sizes |= dict(zip(head, shape, strict=False)) | dict(zip(tail[::-1], shape[::-1], strict=False))

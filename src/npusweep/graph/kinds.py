@@ -141,7 +141,7 @@ class Transpose(Kind):
 
 @dataclass(frozen=True)
 class DataMovement(Kind):
-    """A copy. One that is `per_axis` only joins, cuts, pads or repeats along axes, so any layout can do it."""
+    """A copy. A `per_axis` one only joins, cuts, pads or repeats along axes, so any layout will do."""
 
     category = "movement"
     per_axis: bool = False

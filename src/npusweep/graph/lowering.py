@@ -113,7 +113,7 @@ class _Lowering:
         self._add(name, kind, op, inputs, outputs)
 
     def _viewed(self, op: str, source: Tensor, results: list[ir.Value]) -> list[Tensor]:
-        """The view itself. Masks, scales and zero points beside it cost nothing, so they count as constants."""
+        """The view itself. Masks, scales and zero points beside it are free, so they count as constants."""
         for value in results[1:]:
             self._constant(value, replace(self._tensors[value], constant=True))
         view = replace(self._tensors[results[0]], constant=source.constant, zero_share=source.zero_share)

@@ -33,7 +33,7 @@ def implied_shape(node: str, kind: NodeKind, inputs: list[Shape]) -> Shape:
         case ((kinds.Input(shape) | kinds.MatMul(shape)), _):
             return tuple(shape)
         case kinds.Constant(value), _ if value is not None:
-            return np.shape(value)
+            return tuple(np.shape(value))
         case kinds.Convolution(transposed=False), [(batch, _, *sizes), (channels, *_), *_]:
             strides = kind.strides or [1] * len(sizes)
             return (batch, channels, *(-(-size // step) for size, step in zip(sizes, strides, strict=True)))

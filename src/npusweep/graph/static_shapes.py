@@ -48,7 +48,8 @@ class StaticShapes(Inference):
             list(node.attributes.values()),
             outputs=[ir.Value(name=value.name) for value in node.outputs],
         )
-        return Call(stand_in, self.opset, [value and self.facts.get(value, UNKNOWN) for value in inputs])
+        facts = [None if value is None else self.facts.get(value, UNKNOWN) for value in inputs]
+        return Call(stand_in, self.opset, facts)
 
     def call(self, node: ir.Node) -> Call:
         return self.plain_call(node) if node.domain else super().call(node)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Unit = Literal["npu", "host"]
-Bound = Literal["compute", "weights", "activations", "overhead"]
-Evidence = Literal["measured", "vendor-estimate", "unvalidated"]
+from npusweep.config.device import Evidence
+from npusweep.costs.cost import Bound, Unit
+
+__all__ = ["Bound", "Evidence", "Layer", "Simulation", "Unit"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,52 @@
+"""Pose a schedule's layout problem, with the simulator's own costs."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from npusweep.config.device import PRECISION_BYTES
+from npusweep.config.layouts import DataLayout
+from npusweep.graph import kinds
+from npusweep.layout.channel_axes import has_layout
+from npusweep.layout.constraints import Constraints
+from npusweep.layout.problem import Operator, Problem
+from npusweep.simulation.pricing import Prices
+from npusweep.simulation.steps import Step
+
+
+def layout_problem(prices: Prices) -> Problem:
+    """One operator for each step, costed in cycles."""
+    schedule, device = prices.schedule, prices.device
+    element_bytes = PRECISION_BYTES[device.precision]
+    npu = Constraints(schedule.axes, device.layouts, device.mixes_layouts, element_bytes)
+    host = Constraints(schedule.axes, device.host.layouts, False, element_bytes)
+    readers: dict[str, list[Step]] = defaultdict(list)
+    for step in schedule.steps:
+        for tensor in step.inputs:
+            readers[tensor.name].append(step)
+
+    operators, repeats = [], {}
+    for index, step in enumerate(schedule.steps):
+        inputs, outputs = (
+            [tensor for tensor in side if has_layout(tensor)] for side in (step.inputs, step.outputs)
+        )
+        weighted = (
+            all(map(_has_weights, readers[step.outputs[0].name]))
+            if isinstance(step.main.kind, kinds.View)
+            else _has_weights(step)
+        )
+        rules = host if step.unit == "host" else npu
+        choices = rules.choices(step.main, inputs, outputs, copies=step.unit is not None, weighted=weighted)
+        priced = tuple(
+            choice._replace(cost=prices.step(index, choice).cycles * step.main.repeats) for choice in choices
+        )
+        operators.append(Operator(tuple(t.name for t in inputs), tuple(t.name for t in outputs), priced))
+        repeats.update({tensor.name: step.main.repeats for tensor in outputs})
+
+    def conversion_cycles(tensor: Hashable, source: DataLayout, target: DataLayout) -> float:
+        return prices.conversion(str(tensor), source, target)[1].cycles * repeats[str(tensor)]
+
+    return Problem(operators, conversion_cycles)
+
+
+def _has_weights(step: Step) -> bool:
+    return isinstance(step.main.kind, kinds.MatMul) and step.work.weights > 0

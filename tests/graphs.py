@@ -1,0 +1,34 @@
+"""Small graphs for the tests of lowering, planning and simulating."""
+
+import numpy as np
+import onnx
+
+from npusweep.config.catalogue import load_device, overridden
+from npusweep.config.device import Device
+from npusweep.graph.lowering import lower
+from npusweep.zoo.loading import load
+
+
+def lowered(text, opset=17, **weights):
+    """A graph in ONNX's text syntax. A weight is an array, or the shape of one filled with ones."""
+    imports = f'["" : {opset}, "com.microsoft" : 1, "acme" : 1]'
+    model = onnx.parser.parse_model(f"<ir_version: 10, opset_import: {imports}>\n{text}")
+    for name, value in weights.items():
+        array = np.ones(value, np.float32) if isinstance(value, tuple) else np.asarray(value)
+        model.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
+    for node in model.graph.node:
+        node.name = node.name or node.output[0]
+    return lower(load(model, name="test"))
+
+
+def device(base, **changes):
+    return Device.model_validate(overridden(load_device(base), changes))
+
+
+def row(simulation, name):
+    (found,) = [layer for layer in simulation.layers if layer.layer == name]
+    return found
+
+
+def rows(simulation, role="operator"):
+    return [layer for layer in simulation.layers if layer.role == role]
