@@ -62,7 +62,7 @@ class Editor:
     def constant(self, content: Array | ir.TensorProtocol, name: str | None = None) -> ir.Value:
         """A new initializer of the main graph, where every body can read it."""
         is_array = isinstance(content, np.ndarray | np.generic)
-        tensor: Any = ir.tensor(np.asarray(content, order="C")) if is_array else content
+        tensor: Any = ir.Tensor(np.asarray(content, order="C")) if is_array else content
         value = ir.Value(name=_fresh(self._value_names, name or "constant"), const_value=tensor)
         value.type, value.shape = ir.TensorType(tensor.dtype), tensor.shape
         self.model.graph.initializers.add(value)
@@ -76,7 +76,7 @@ class Editor:
     def fill(self, before: ir.Node, content: Array, shape: Sequence[int]) -> ir.Value:
         """`content` broadcast to `shape` by a node, so that the repeats are not stored."""
         if content.size and self.opset >= 9 and (content == content.flat[0]).all():
-            value = ir.tensor(content.reshape(-1)[:1].copy())
+            value = ir.Tensor(content.reshape(-1)[:1].copy())
             return self.add(before, "ConstantOfShape", [self.ints(shape)], {"value": value})
         return self.add(before, "Expand", [self.constant(content), self.ints(shape)])
 
@@ -159,7 +159,8 @@ class Editor:
                     pending.extend(gone.inputs)
                     gone.resize_inputs(0)
                     self._tally(gone, 1)
-                node.graph.remove(node)  # type: ignore[union-attr]
+                    if gone.graph is not None:
+                        gone.graph.remove(gone)
 
     def refresh(self) -> bool:
         """Infer again whatever is not static yet, since edits may have settled it. False if all is static."""
@@ -220,4 +221,4 @@ def _fresh(taken: dict[str, int], stem: str) -> str:
 
 
 def _attributes(values: Mapping[str, Any]) -> list[ir.Attr]:
-    return [ir.convenience.convert_attributes({name: value})[0] for name, value in values.items()]
+    return ir.convenience.convert_attributes(values)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import onnx_ir as ir
 
-from npusweep.shapes.facts import subgraphs
+from npusweep.shapes.facts import attribute, subgraphs
 
 RANDOM = frozenset(
     {"Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"}
@@ -74,7 +74,10 @@ def is_stand_in(node: ir.Node) -> bool:
     """Whether a fill stands for a weight. Each is a tensor of its own on a device, even if two look alike."""
     if node.op_type not in _FILLS or any(value is None or not is_literal(value) for value in node.inputs):
         return False
-    return any(use.node.op_type in WEIGHT_READERS and 1 <= use.idx <= 3 for use in node.outputs[0].uses())
+    slots = {use.idx for use in node.outputs[0].uses() if use.node.op_type in WEIGHT_READERS}
+    # Exporters spell a missing bias as a fill of zeros, which stands for nothing else.
+    filler = attribute(node, "value")
+    return 1 in slots or (bool(slots & {2, 3}) and filler is not None and bool(filler.numpy().any()))
 
 
 def is_literal(value: ir.Value) -> bool:

@@ -6,6 +6,7 @@ import onnx_ir as ir
 from npusweep.freezing.structure import is_literal, producer
 from npusweep.shapes.facts import Array, constant_tensor
 
+FLOATS = (ir.DataType.FLOAT16, ir.DataType.FLOAT, ir.DataType.DOUBLE)
 # Work on a larger tensor is put off until the model is saved or run, which simulation never asks for.
 HEAVY_BYTES = 1 << 20
 _HEAVY_UNREAD_BYTES = 1 << 14

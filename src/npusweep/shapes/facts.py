@@ -83,7 +83,9 @@ def constant_tensor(node: ir.Node) -> ir.TensorProtocol | None:
     """What a Constant node holds, unless it is sparse or a bare string."""
     for name, attribute in node.attributes.items():
         if name == "value":
-            return attribute.as_tensor()
+            # `as_tensor` checks a protocol at run time, which costs more than the rest of inference.
+            tensor: ir.TensorProtocol = attribute.value
+            return tensor
         if name in _CONSTANT_DTYPES:
             return ir.Tensor(np.array(attribute.value, _CONSTANT_DTYPES[name]))
     return None

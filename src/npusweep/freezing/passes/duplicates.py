@@ -52,7 +52,7 @@ def _merge_tensor(editor: Editor, value: ir.Value, seen: dict[Hashable, tuple[ir
         mark, sampled = _sample(editor, value, tensor), True
     key = (fact.dtype, fact.shape, mark)
     for earlier in seen.get(key, ()):
-        other = weights.tensor_of(earlier)
+        other = None if earlier.graph is None else weights.tensor_of(earlier)
         if other is not None and (not sampled or other.tobytes() == tensor.tobytes()):
             editor.replace(value, earlier)
             return
@@ -81,7 +81,7 @@ def _merge_node(editor: Editor, node: ir.Node, seen: dict[Hashable, ir.Node]) ->
 
 def _attribute_key(attribute: ir.Attr) -> Hashable:
     if attribute.type is ir.AttributeType.TENSOR:
-        tensor = attribute.as_tensor()
+        tensor = attribute.value
         return (tensor.dtype, tensor.shape.numpy(), tensor.tobytes())
     if attribute.type in (ir.AttributeType.TENSORS, ir.AttributeType.SPARSE_TENSOR):
         return id(attribute)

@@ -9,6 +9,7 @@ import onnx_ir as ir
 from npusweep.freezing import runtime, weights
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.structure import is_deterministic, is_stand_in, is_used, operand, producer, walk
+from npusweep.freezing.weights import FLOATS
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, Call, Fact
 from npusweep.shapes.kernels import evaluate
@@ -45,10 +46,14 @@ def _lift(editor: Editor, value: ir.Value) -> None:
 
 
 def _literal(editor: Editor, node: ir.Node, value: ir.Value, content: Array | ir.TensorProtocol) -> ir.Value:
-    if value.is_graph_output() and isinstance(content, np.ndarray):
+    if value.is_graph_output() and isinstance(content, np.ndarray) and _fits_constant_node(editor, value):
         # A body's output must come from one of its nodes.
-        return editor.add(node, "Constant", [], {"value": ir.tensor(np.asarray(content, order="C"))})
+        return editor.add(node, "Constant", [], {"value": ir.Tensor(np.asarray(content, order="C"))})
     return editor.constant(content, value.name)
+
+
+def _fits_constant_node(editor: Editor, value: ir.Value) -> bool:
+    return editor.opset >= 9 or editor.fact(value).dtype in FLOATS
 
 
 def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtocol] | None:
@@ -59,6 +64,10 @@ def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtoc
         return None
     # A device wants a quantised weight as it is, with its scale.
     if node.op_type == "DequantizeLinear" or not is_deterministic(node) or is_stand_in(node):
+        return None
+    if any(editor.fact(value).dtype in (None, ir.DataType.STRING) for value in (*inputs, *node.outputs)):
+        return None
+    if node.op_type == "Identity" and not _fits_constant_node(editor, node.outputs[0]):
         return None
     allowed_bytes = _allowed_bytes(node, inputs)
     sizes = [_bytes(fact) for fact in outputs]
@@ -93,7 +102,7 @@ def _is_constant(value: ir.Value) -> bool:
 
 def _bytes(fact: Fact) -> int | None:
     size = dims.size(fact.shape)
-    if size is None or fact.dtype is None or fact.dtype == ir.DataType.STRING:
+    if size is None or fact.dtype is None:
         return None
     return size * fact.dtype.bitwidth // 8
 
@@ -108,9 +117,8 @@ def _allowed_bytes(node: ir.Node, inputs: Sequence[ir.Value]) -> int:
 
 
 def _is_float_cast(editor: Editor, node: ir.Node) -> bool:
-    floats = (ir.DataType.FLOAT16, ir.DataType.FLOAT, ir.DataType.DOUBLE)
     return node.op_type == "Cast" and all(
-        editor.fact(v).dtype in floats for v in (*node.inputs, *node.outputs)
+        editor.fact(v).dtype in FLOATS for v in (*node.inputs, *node.outputs)
     )
 
 
@@ -142,7 +150,7 @@ def _deferred(editor: Editor, node: ir.Node, outputs: list[Fact]) -> list[ir.Ten
         contents = None if loaded is None else evaluate(loaded, outputs)
         if contents is None:
             raise ValueError(f"{node.op_type} node {node.name!r} can't be applied to its constant inputs")
-        return ir.tensor(np.asarray(contents[index], order="C"))
+        return ir.Tensor(np.asarray(contents[index], order="C"))
 
     return [
         ir.LazyTensor(functools.partial(part, index), fact.dtype, ir.Shape(dims.static(fact.shape) or ()))

@@ -10,10 +10,9 @@ from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.structure import operand, optional_operand, private_producer, producer
+from npusweep.freezing.weights import FLOATS
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, attribute
-
-_FLOATS = (ir.DataType.FLOAT16, ir.DataType.FLOAT, ir.DataType.DOUBLE)
 
 
 class _Affine(NamedTuple):
@@ -126,7 +125,7 @@ def _scaled_weights(editor: Editor, layer: ir.Node, scale: Array, dtype: ir.Data
             return None
         if dtype != ir.DataType.FLOAT16:
             source = tensor
-            product = ir.LazyTensor(lambda: ir.tensor(source.numpy() * factors), dtype, ir.Shape(shape))
+            product = ir.LazyTensor(lambda: ir.Tensor(source.numpy() * factors), dtype, ir.Shape(shape))
             return editor.constant(product, old.name) if _is_moderate(scale) else None
         # Half precision overflows too easily to be scaled unseen.
         array = None if weights.is_unread(tensor) else tensor.numpy()
@@ -143,7 +142,7 @@ def _is_moderate(scale: Array) -> bool:
 
 def _fuse(editor: Editor, node: ir.Node, layer: ir.Node, index: int) -> bool:
     kind, (dtype, shape, *_) = _LAYERS[layer.op_type], editor.fact(layer.outputs[0])
-    if dtype is None or dtype not in _FLOATS or not shape or shape != editor.shape(node.outputs[0]):
+    if dtype is None or dtype not in FLOATS or not shape or shape != editor.shape(node.outputs[0]):
         return False
     if not _is_inference(layer) or editor.fact(layer.inputs[1]).dtype != dtype:
         return False

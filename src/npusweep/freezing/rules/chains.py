@@ -8,17 +8,17 @@ import onnx_ir as ir
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.structure import operand, optional_operand, private_producer, producer
+from npusweep.freezing.weights import FLOATS
 from npusweep.shapes.facts import NotKnownError, attribute
 from npusweep.shapes.movement import slices
 
 _T = ir.DataType
-_FLOATS = (_T.FLOAT16, _T.FLOAT, _T.DOUBLE)
 _INTEGERS = (_T.INT8, _T.INT16, _T.INT32, _T.INT64, _T.UINT8, _T.UINT16, _T.UINT32, _T.UINT64)
-_PLAIN = (_T.BOOL, *_INTEGERS, *_FLOATS)
+_PLAIN = (_T.BOOL, *_INTEGERS, *FLOATS)
 
 
 def _holds_every_value(wide: ir.DataType, narrow: ir.DataType) -> bool:
-    if narrow in _INTEGERS and wide in _FLOATS:
+    if narrow in _INTEGERS and wide in FLOATS:
         # numpy calls int64 to float64 safe, although it rounds.
         return narrow.bitwidth <= np.finfo(wide.numpy()).nmant
     return bool(np.can_cast(narrow.numpy(), wide.numpy()))
@@ -36,7 +36,7 @@ def _merge_casts(editor: Editor, node: ir.Node) -> bool:
     if first == last:
         return editor.replace(node.outputs[0], operand(inner))
     # An integer that is out of range wraps, but not if it went through a float.
-    through_float = first in _INTEGERS and middle in _FLOATS and last in _INTEGERS
+    through_float = first in _INTEGERS and middle in FLOATS and last in _INTEGERS
     return not through_float and editor.set_inputs(node, inner.inputs[:1])
 
 

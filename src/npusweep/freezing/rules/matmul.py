@@ -5,16 +5,15 @@ import onnx_ir as ir
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.structure import operand, optional_operand, private_producer
+from npusweep.freezing.weights import FLOATS
 from npusweep.shapes.facts import attribute
 from npusweep.shapes.movement import permutation
-
-# Runtimes have no integer Gemm.
-_GEMM_TYPES = (ir.DataType.FLOAT16, ir.DataType.FLOAT, ir.DataType.DOUBLE)
 
 
 def _is_matrix_product(editor: Editor, node: ir.Node) -> bool:
     matrices = all(len(editor.shape(value) or ()) == 2 for value in node.inputs[:2])
-    return matrices and editor.fact(node.outputs[0]).dtype in _GEMM_TYPES
+    # Runtimes have no integer Gemm.
+    return matrices and editor.fact(node.outputs[0]).dtype in FLOATS
 
 
 def _add_into_gemm(editor: Editor, node: ir.Node) -> bool:

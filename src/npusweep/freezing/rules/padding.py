@@ -7,8 +7,8 @@ import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.passes.base import Rules
-from npusweep.freezing.structure import optional_operand, private_producer, producer
 from npusweep.freezing.rules.views import VIEWS, is_view, reshape_target
+from npusweep.freezing.structure import optional_operand, private_producer, producer
 from npusweep.freezing.weights import is_all
 from npusweep.shapes.facts import attribute
 from npusweep.shapes.movement import paddings
@@ -43,7 +43,7 @@ def pad_operands(
 
 
 def _view_before_pad(editor: Editor, node: ir.Node) -> bool:
-    """Swap a Pad with a view that only adds or drops axes of size 1, so that it meets another view or a Conv."""
+    """Swap a Pad with a view that only moves axes of size 1, so that two views or Pad and Conv meet."""
     pad, result = private_producer(node.inputs[0], "Pad"), editor.shape(node.outputs[0])
     if pad is None or result is None or not is_view(editor, node):
         return False

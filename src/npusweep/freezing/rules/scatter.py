@@ -38,7 +38,7 @@ def _assign_band(editor: Editor, node: ir.Node) -> bool:
         return False
     start = int(grid.flat[axis])
     stop = start + band[axis]
-    expected = np.stack(np.indices(grid.shape[:-1]), -1)
+    expected = np.moveaxis(np.indices(grid.shape[:-1]), 0, -1)
     expected[..., axis] += start
     if start < 0 or stop > whole[axis] or not np.array_equal(grid, expected):
         return False

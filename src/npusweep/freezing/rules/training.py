@@ -16,7 +16,7 @@ def _remove_dropout(editor: Editor, node: ir.Node) -> bool:
         # Before opset 12 the standard leaves the mask open at inference, so a reader of it keeps the node.
         if is_used(mask) and editor.opset >= 12:
             shape = editor.add(node, "Shape", [source])
-            kept = editor.add(node, "ConstantOfShape", [shape], {"value": ir.tensor(np.array([True]))})
+            kept = editor.add(node, "ConstantOfShape", [shape], {"value": ir.Tensor(np.array([True]))})
             changed = editor.replace(mask, kept)
     return (is_used(result) and editor.replace(result, source)) or changed
 
@@ -32,7 +32,7 @@ def _use_running_statistics(editor: Editor, node: ir.Node) -> bool:
     for old, new in zip(node.outputs, meanings, strict=True):
         if is_used(old):
             editor.replace(old, new)
-    editor.release([result])
+    editor.release([result, *node.outputs])
     if node.graph is None and (successor := result.producer()) is not None:
         successor.name = name
     return True

@@ -1,4 +1,4 @@
-"""Merging Transposes, and moving them through operators that don't mind the order of axes until they cancel."""
+"""Merging Transposes, and moving them through elementwise operators and the like until they cancel."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -103,7 +103,7 @@ def _compare(baseline: _Baseline, results: dict[str, list[Any]], names: list[str
             if error <= 1:
                 continue
             if _own_excess(baseline, feed, index, wanted) >= max(error * _ROUNDING_SHARE, 1):
-                doubt = f"the original amplifies rounding: output {name!r} moves as much when {kind} inputs are nudged"
+                doubt = f"the original amplifies rounding: nudging {kind} inputs moves {name!r} as much"
                 continue
             how = f"by {error:.3g} times the tolerance" if math.isfinite(error) else "beyond any tolerance"
             return Verification("different", f"output {name!r} differs {how} on {kind} inputs")
