@@ -47,7 +47,7 @@ def test_a_conversion_that_moves_nothing_is_free(shape, weights):
     assert converted(lowered(f"g (float[{shape}] x) => (float[?] y) {{ y = Conv(x, w) }}", w=weights)) == []
 
 
-def test_the_planner_converts_after_a_slice_where_greedy_would_too_but_before_a_tile():
+def test_the_planner_converts_before_a_tensor_grows_and_greedy_after():
     graph = lowered(
         "g (float[1,8,4,4] x) => (float[?] y) { big = Tile(x, n)\n c = Conv(big, w)\n y = GlobalMaxPool(c) }",
         n=np.array([1, 1, 16, 16]),

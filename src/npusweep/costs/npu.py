@@ -29,7 +29,7 @@ class Npu:
             return raw_bytes
         channels = work.product.channels + (work.feeder.channels if work.feeder else 0)
         coded_bytes = raw_bytes * stored_share(work.zero_share, self.device)
-        return coded_bytes + channels * self.device.channel_parameter_bytes
+        return round(coded_bytes + channels * self.device.channel_parameter_bytes)
 
     def cost(
         self, work: Work, reads: tuple[Access, ...], writes: tuple[Access, ...], cached_bytes: float = 0

@@ -23,7 +23,7 @@ from npusweep.layout.solver import TIME_LIMIT_S
 Shape = Sequence[int]
 DeviceName = str | Path | Device
 
-_GENERIC = Path(str(resources.files("npusweep.configs"))) / "generic-gpu.yaml"
+_GENERIC = Path(str(resources.files("npusweep.configs"))) / "generic" / "gpu.yaml"
 _HOST_SUFFIX = ":host"
 # These work on neighbouring pixels, so they take only the layouts that their unit is built for.
 _WINDOWED = {OperationType.Convolution, OperationType.Pooling, OperationType.Resize}
@@ -55,7 +55,7 @@ class LayoutOptimizer:
     """With no arguments, the simulator's costs for tensors of one middling size.
 
     `shapes` are channels-first, whatever a tensor's layout. `preferences` replaces the layouts that an
-    operation accepts on a device, best first. `operation_ms` and `conversion_ms` replace the simulator's times.
+    operation accepts on a device, best first. `operation_ms` and `conversion_ms` replace its times.
     """
 
     shapes: Mapping[Hashable, Shape] = field(default_factory=dict)

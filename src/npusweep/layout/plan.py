@@ -34,7 +34,7 @@ class LayoutPlan:
     ) -> "LayoutPlan":
         """An operation lists its inputs and then its output, and runs in one layout. Raises `ConfigError`.
 
-        A tensor with a layout other than `Auto` arrives in it or, if an operation makes it, must end up in it.
+        A tensor with a layout other than `Auto` arrives in it or, if made here, must end up in it.
         """
         optimizer = optimizer or LayoutOptimizer()
         given = _given_layouts(tensor_layouts)
@@ -93,7 +93,7 @@ class _Poser:
     def problem(self) -> Problem:
         processors: dict[str, Processor] = {}
         operators = []
-        for index, (kind, tensors, device) in enumerate(self._operations):
+        for index, (_, tensors, device) in enumerate(self._operations):
             processor = processors.get(str(device)) or processors.setdefault(
                 str(device), Processor.named(device)
             )

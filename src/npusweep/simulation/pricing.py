@@ -41,15 +41,10 @@ class Prices:
             reads = [access._replace(bytes=min(access.bytes, written)) for access in reads]
         if step.unit == "host":
             return host_cost(step.work, sum(access.bytes for access in reads + writes), self.device)
-        if (
-            self.device.dram_burst_bytes
-            and choice.reads
-            and not reads[0].on_chip
-            and has_layout(step.inputs[0])
-        ):
-            if channels := self._channels_per_read(step):
-                extent = self.schedule.extents[step.inputs[0].name]
-                reads[0] = block_read(extent, choice.reads[0], False, channels, self.device)
+        loops = step.work.feeder or step.work.product or step.work.pooling
+        if self.device.dram_burst_bytes and loops and step.inputs and has_layout(step.inputs[0]):
+            extent = self.schedule.extents[step.inputs[0].name]
+            reads[0] = block_read(extent, choice.reads[0], reads[0].on_chip, loops, self.device)
         return self.npu.cost(step.work, tuple(reads), tuple(writes), self._cached_bytes[index])
 
     def conversion(self, tensor: str, source: DataLayout, target: DataLayout) -> tuple[Unit, Cost]:
