@@ -34,6 +34,12 @@ def test_inspect_lists_fallbacks_and_assumptions(folder):
     assert "batch" in text.partition("Notes and assumptions")[2]
 
 
+def test_a_name_that_the_terminal_cannot_encode_is_escaped(folder):
+    write_tiny_model(folder / "模型.onnx")
+    done = npusweep("inspect", "模型.onnx", "--device", "eyeriss", cwd=folder, PYTHONIOENCODING="latin-1")
+    assert (done.returncode, done.stdout.splitlines()[0]) == (0, r"\u6a21\u578b on eyeriss")
+
+
 def test_a_bad_model_exits_1_with_a_failed_row(folder):
     (folder / "[red]junk.onnx").write_text("not a model")
     done = npusweep("inspect", "[red]junk.onnx", "--device", "eyeriss", "--json", cwd=folder)

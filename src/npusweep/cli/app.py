@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -44,6 +45,8 @@ def _options(
 
 def main() -> None:
     warnings.showwarning = show_warning
+    if isinstance(sys.stdout, TextIOWrapper):  # a name may be in a script that its encoding lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="npusweep")
     except NpusweepError as error:

@@ -20,7 +20,7 @@ def run(
     sources: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[SWEEP.yaml | MODEL.onnx...]",
+            metavar="SWEEP.yaml | MODEL",
             help="A sweep file, or model files, folders, globs and builtin:NAME. Default: the built-in zoo.",
         ),
     ] = None,
