@@ -1,4 +1,4 @@
-"""Seeded random graphs, dense in what rewrites get wrong: shared values, broadcasting, negative axes, bodies."""
+"""Seeded random graphs, full of what trips rewrites: shared values, broadcasting, negative axes, bodies."""
 
 import numpy as np
 import onnx

@@ -58,7 +58,8 @@ def test_stale_declarations_lose():
 
 def test_named_sizes_survive_shape_arithmetic():
     text = """(float[n,t,8] x) => (float[?,?,?,?] y) <int64[2] heads = {-1, 4}, int64[2] rows = {-1, 8}> {
-        s = Shape<end=2>(x) flat = Reshape(x, rows) target = Concat<axis=0>(s, heads) y = Reshape(flat, target) }"""
+        s = Shape<end=2>(x) flat = Reshape(x, rows)
+        target = Concat<axis=0>(s, heads) y = Reshape(flat, target) }"""
     assert inferred(text)["y"] == "[n,t,2,4]"
 
 

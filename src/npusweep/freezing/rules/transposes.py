@@ -102,7 +102,12 @@ def _saving(editor: Editor, region: dict[ir.Node, None], order: list[int]) -> in
         freed = (
             incoming is not None and not value.is_graph_output() and set(value.consumers()) <= region.keys()
         )
-        saving += freed - (incoming != order)
+        transpose = producer(value, "Transpose")
+        if transpose is not None and operand(transpose).producer() in region:
+            # It leads from the region back into it, so one is still needed, and is counted again below.
+            saving += freed - 1 - (freed and incoming == undo)
+        else:
+            saving += freed - (incoming != order)
     for value in (value for node in region for value in node.outputs):
         needed_as_is = value.is_graph_output()
         for reader in value.consumers():
