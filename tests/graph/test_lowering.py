@@ -37,6 +37,8 @@ def test_every_topology_has_its_published_macs(shared):
         ("8,5", "MatMul(w, x)", {"w": (3, 8)}, 3 * 8 * 5),
         ("8", "MatMul(x, w)", {"w": (8,)}, 8),
         ("2,5,8", 'Einsum<equation="...ik,jk->...ij">(x, w)', {"w": (3, 8)}, 2 * 5 * 8 * 3),
+        ("3,8", 'Einsum<equation="ik,kj->ij">(x, w)', {"w": (1, 5)}, 3 * 8 * 5),
+        ("2,3,8", 'Einsum<equation="...ik,...kj->ij">(x, w)', {"w": (2, 8, 5)}, 2 * 3 * 8 * 5),
         ("5,2,3", "LSTM<hidden_size=4>(x, w, r)", {"w": (1, 16, 3), "r": (1, 16, 4)}, 5 * 2 * 16 * 7),
         (
             "5,1,3",
@@ -95,6 +97,12 @@ def test_a_loop_counts_each_pass_or_says_that_it_cannot():
     assert (simulate(known, "ethos-u55-128").macs, known.assumptions) == (5 * 64, ())
     assert unknown.macs == 64
     assert "unknown number of times" in unknown.assumptions[0]
+
+
+def test_a_loop_that_is_never_entered_counts_nothing():
+    text = LOOP.format(extra="").replace("n, , x", "n, enters, x")
+    macs = [lowered(text, w=(8, 8), n=np.int64(5), enters=np.bool_(enters)).macs for enters in (False, True)]
+    assert macs == [0, 5 * 64]
 
 
 def test_zero_weights_are_counted():

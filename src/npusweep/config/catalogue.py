@@ -72,7 +72,7 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
     data = {key: value for key, value in file.data.items() if fold_key(key) != "extends"}
     if "name" not in map(fold_key, data):
         data["name"] = path.stem
-    bases = [value for key, value in file.data.items() if fold_key(key) == "extends"]
+    bases = [value for key, value in file.data.items() if fold_key(key) == "extends" and value is not None]
     if not bases:
         return file.validate(Device, data)
     try:

@@ -1,5 +1,6 @@
 """A device file: everything that the simulator knows of one NPU. docs/devices.md explains each key."""
 
+from math import ceil
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
@@ -127,7 +128,11 @@ class Device(Section):
 
     @property
     def peak_macs_per_cycle(self) -> int:
-        return self.cores * self.array.macs_per_cycle
+        """In the fastest type, and on the faster engine; on both where one feeds the other."""
+        engines = [self.array.macs_per_cycle, self.depthwise.macs_per_cycle if self.depthwise else 0]
+        per_core = sum(engines) if "depthwise-pointwise" in self.fusion else max(engines)
+        rates = [rate for precision, rate in self.precision_rates.items() if precision != self.precision]
+        return ceil(self.cores * per_core * max([1, *rates]))
 
     def bytes_per_cycle(self, gb_s: float) -> float:
         return gb_s * 1e3 / self.clock_mhz

@@ -68,6 +68,10 @@ class WindowEngine(Section):
     taps: Count = 1
     cycles_per_tap: Annotated[float, Field(ge=1, le=1e6)] = 1.0
 
+    @property
+    def macs_per_cycle(self) -> float:
+        return self.pixels[0] * self.pixels[1] * self.channels / self.cycles_per_tap
+
 
 class VectorRates(Section):
     """Elements that one core finishes per cycle. An empty rate follows `elementwise`."""

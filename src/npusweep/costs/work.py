@@ -105,7 +105,7 @@ def work_of(node: ComputeNode, graph: ComputeGraph, device: Device) -> Work:
                 steps=kind.steps,
             )
             return _with_weights(work, kind.directions * depth * columns, inputs[1:2])
-        case kinds.Pooling() as kind:
+        case kinds.Pooling() as kind if all(kind.kernel_shape):
             return work._replace(pooling=_window(node.outputs[0].shape, kind.kernel_shape, kind.strides, ()))
         case kinds.Reduction() | kinds.Opaque():
             elements = max(produced, sum(tensor.elements for tensor in inputs if not tensor.constant))

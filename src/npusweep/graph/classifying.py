@@ -38,19 +38,29 @@ def _matmul(call: Call, inputs: list[Shape], output: Shape) -> NodeKind:
         return _einsum(call.attribute("equation"), inputs, output)
     if not inputs[0]:
         return kinds.Opaque("its shapes are not known")
-    return kinds.MatMul(output, inputs[0][0 if call.attribute("transA", 0) else -1])
+    return kinds.MatMul(output, inputs[0][-2:][0 if call.attribute("transA", 0) else -1])
 
 
 def _einsum(equation: str, inputs: list[Shape], output: Shape) -> NodeKind:
     if len(inputs) != 2:
         return kinds.Opaque("only an Einsum of two operands is costed as a matrix product")
     operands, arrow, kept = equation.replace(" ", "").partition("->")
-    sizes: dict[str, int] = {}
+    # An ellipsis stands for axes that are labelled by their distance from its end.
+    sizes: dict[str | int, int] = {}
     for term, shape in zip(operands.split(","), inputs, strict=True):
         head, _, tail = term.partition("...")
-        sizes |= dict(zip(head, shape, strict=False)) | dict(zip(tail[::-1], shape[::-1], strict=False))
-    summed = [label for label in sizes if (label not in kept if arrow else operands.count(label) > 1)]
-    return kinds.MatMul(output, prod(sizes[label] for label in summed))
+        labels: list[str | int] = [*head, *range(len(shape) - len(head) - len(tail), 0, -1), *tail]
+        for label, size in zip(labels, shape, strict=False):
+            # An axis of length one is broadcast.
+            if sizes.get(label, 1) == 1:
+                sizes[label] = size
+
+    def is_summed(label: str | int) -> bool:
+        if isinstance(label, int):
+            return bool(arrow) and "..." not in kept
+        return label not in kept if arrow else operands.count(label) > 1
+
+    return kinds.MatMul(output, prod(size for label, size in sizes.items() if is_summed(label)))
 
 
 def _recurrent(call: Call, inputs: list[Shape], output: Shape) -> NodeKind:
@@ -105,7 +115,33 @@ def _reduction(call: Call, inputs: list[Shape], output: Shape) -> NodeKind:
 def _movement(call: Call, inputs: list[Shape], output: Shape) -> NodeKind:
     if call.node.op_type == "Transpose":
         return kinds.Transpose(tuple(call.attribute("perm", range(len(inputs[0]))[::-1])))
-    return kinds.DataMovement(per_axis=call.node.op_type in _PER_AXIS_MOVES)
+    op, shape = call.node.op_type, inputs[0]
+    try:
+        offsets = _OFFSETS[op](call, shape) if op in _OFFSETS and shape else {}
+    except NotKnownError:
+        offsets = dict.fromkeys(range(len(shape)), 1)
+    return kinds.DataMovement(
+        per_axis=op in _PER_AXIS_MOVES,
+        offsets=tuple(offsets.get(axis, 0) for axis in range(len(shape))) if offsets else (),
+        pads_with_data=op == "Pad" and call.attribute("mode", "constant") != "constant",
+    )
+
+
+def _slice_offsets(call: Call, shape: Shape) -> dict[int, int]:
+    starts = call.ints(1, "starts") or []
+    axes, steps = call.ints(3, "axes") or range(len(starts)), call.ints(4, "steps") or [1] * len(starts)
+    return {
+        axis % len(shape): slice(start, None).indices(shape[axis % len(shape)])[0] if step == 1 else 1
+        for axis, start, step in zip(axes, starts, steps, strict=False)
+    }
+
+
+def _pad_offsets(call: Call, shape: Shape) -> dict[int, int]:
+    axes, pads = call.ints(3, "axes") or range(len(shape)), call.ints(1, "pads") or []
+    return {axis % len(shape): before for axis, before in zip(axes, pads, strict=False)}
+
+
+_OFFSETS = {"Slice": _slice_offsets, "Pad": _pad_offsets}
 
 
 _BUILDERS: dict[Category, Callable[[Call, list[Shape], Shape], NodeKind]] = {

@@ -145,6 +145,10 @@ class DataMovement(Kind):
 
     category = "movement"
     per_axis: bool = False
+    # How far a Slice or Pad shifts each axis; 1 where that is unknown or differs between elements.
+    offsets: Shape = ()
+    # A Pad that mirrors, wraps or repeats its edge.
+    pads_with_data: bool = False
     tag: Literal["movement"] = _tag("movement")
 
 

@@ -166,6 +166,8 @@ class _Lowering:
             scanned = node.inputs[-1]
             shape = self._shapes.shape_of(scanned) if scanned is not None else ()
             return shape[(call.attribute("scan_input_axes") or [0])[-1]] if shape else 1
+        if call.has(1) and (enters := call.fact(1).array) is not None and not enters.item():
+            return 0
         limit = call.fact(0).array
         # Exporters write a while loop as one with the largest possible limit.
         if limit is None or limit.item() >= 2**31 - 1:

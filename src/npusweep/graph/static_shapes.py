@@ -70,7 +70,8 @@ class StaticShapes(Inference):
         blameless = bool(self.assumed) or node.graph is not self._main_graph
         if fact.shape is None and CATEGORY_OF.get(operator_name(node)) in _ALWAYS_SHAPED and not blameless:
             shapes = ", ".join(str(list(self.shape_of(value))) for value in node.inputs if value is not None)
-            raise ModelError(f"node '{node.name}' ({node.op_type}) can't take inputs of shapes {shapes}.")
+            name = node.name or node.outputs[0].name
+            raise ModelError(f"node '{name}' ({node.op_type}) can't take inputs of shapes {shapes}.")
 
 
 def _pinned(shape: dims.Shape) -> tuple[int, ...]:

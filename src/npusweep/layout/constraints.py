@@ -122,8 +122,9 @@ class Constraints:
         ):
             return []
         channels = {axes.sizes(tensor)[1] for tensor in tensors}
-        if isinstance(kind, kinds.DataMovement) and len(channels) > 1:
-            # Channels can be joined or cut only between whole blocks.
+        if isinstance(kind, kinds.DataMovement):
+            # Channels can be joined, cut or shifted only between whole blocks.
+            cuts = [*(channels if len(channels) > 1 else ()), *kind.offsets[channel_axis : channel_axis + 1]]
             blocks = {layout: layout.block_channels(self._element_bytes) for layout in self._any}
-            return [layout for layout in self._any if all(count % blocks[layout] == 0 for count in channels)]
+            return [layout for layout in self._any if all(cut % blocks[layout] == 0 for cut in cuts)]
         return self._any

@@ -32,9 +32,8 @@ def with_dearer_arms(graph: ComputeGraph, cycles_of: Callable[[ComputeNode], flo
             continue
         nodes.append(replace(node, outputs=()))
         for source, result in zip(node.kind.results[taken[node.name]], node.outputs, strict=True):
-            nodes.append(
-                ComputeNode(f"{node.name}/{result.name}", kinds.View(), (source,), (result,), "Identity")
-            )
+            name = f"{node.name}/{result.name}"
+            nodes.append(ComputeNode(name, kinds.View(), (source,), (result,), "Identity", node.repeats))
         if len(node.kind.results) > 1:
             notes.append(
                 f"If '{node.name}' is costed by its dearer arm, {('then', 'else')[taken[node.name]]}."

@@ -7,6 +7,7 @@ from pathlib import Path
 from npusweep.config.catalogue import load_device
 from npusweep.config.device import Device
 from npusweep.costs.compression import TYPICAL_ZERO_SHARE
+from npusweep.graph import kinds
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.layout.solver import Solution, solve
 from npusweep.simulation.planning import layout_problem
@@ -16,6 +17,8 @@ from npusweep.simulation.schedule import schedule_of
 from npusweep.simulation.timeline import timeline
 
 _MIB = 1 << 20
+# The host runs these without a model of their own, but they hide no arithmetic.
+_BOOKKEEPING = {"Loop", "Scan", "Shape", "Size"}
 
 
 def simulate(graph: ComputeGraph, device: Device | str | Path, *, plan_layouts: bool = True) -> Simulation:
@@ -93,6 +96,9 @@ def _caveats(prices: Prices, layers: Sequence[Layer]) -> Iterator[str]:
         and all(step.work.zero_share is None for step in products)
     ):
         yield f"The weights' values are unknown; they compress as if {TYPICAL_ZERO_SHARE:.1%} were zero."
+    opaque = {step.main.op for step in prices.schedule.steps if isinstance(step.main.kind, kinds.Opaque)}
+    if unmodelled := ", ".join(sorted(opaque - _BOOKKEEPING)):
+        yield f"Operators costed as one pass over their tensors, with no MACs counted: {unmodelled}."
     if not any(layer.latency_ms for layer in layers):
         yield "Throughput and utilisation are empty: no operator takes any time."
     if device.energy is None:

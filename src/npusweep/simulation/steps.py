@@ -90,6 +90,7 @@ class _Builder:
         if op == "Pad" and "pad" in fusion and all(tensor.constant for tensor in operands[1:]):
             return (
                 not operands[0].constant
+                and not (isinstance(node.kind, kinds.DataMovement) and node.kind.pads_with_data)
                 and operands[0].shape[:2] == node.outputs[0].shape[:2]
                 and all(
                     isinstance(reader.kind, kinds.Convolution | kinds.Pooling)
