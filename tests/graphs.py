@@ -9,7 +9,7 @@ from npusweep.graph.lowering import lower
 from npusweep.zoo.loading import load
 
 
-def lowered(text, opset=17, **weights):
+def parsed(text, opset=17, **weights):
     """A graph in ONNX's text syntax. A weight is an array, or the shape of one filled with ones."""
     imports = f'["" : {opset}, "com.microsoft" : 1, "acme" : 1]'
     model = onnx.parser.parse_model(f"<ir_version: 10, opset_import: {imports}>\n{text}")
@@ -18,7 +18,11 @@ def lowered(text, opset=17, **weights):
         model.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
     for node in model.graph.node:
         node.name = node.name or node.output[0]
-    return lower(load(model, name="test"))
+    return model
+
+
+def lowered(text, opset=17, **weights):
+    return lower(load(parsed(text, opset, **weights), name="test"))
 
 
 def device(base, **changes):

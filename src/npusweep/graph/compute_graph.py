@@ -1,7 +1,8 @@
 """The device-neutral graph: operators, shapes and sizes, but no weights."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
 from typing import Annotated
@@ -54,13 +55,24 @@ class ComputeNode:
     arms: tuple[tuple[str, int], ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Rewrite:
+    """Other nodes that compute what `node` does; `results` stand for its outputs."""
+
+    rule: str
+    node: str
+    nodes: tuple[ComputeNode, ...]
+    results: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class ComputeGraph:
     """Nodes in an order in which they can run."""
 
     nodes: Sequence[ComputeNode]
     name: str = "graph"
-    assumptions: tuple[str, ...] = field(default=())
+    assumptions: tuple[str, ...] = ()
+    rewrites: tuple[Rewrite, ...] = ()
 
     def __post_init__(self) -> None:
         tensors: dict[str, Tensor] = {}
@@ -93,6 +105,37 @@ class ComputeGraph:
     def macs(self) -> int:
         """Of every node, so of both arms of an If; a simulation counts only the arm that it takes."""
         return sum(self.macs_of(node) for node in self.nodes)
+
+    def rewritten(self, chosen: Sequence[Rewrite]) -> "ComputeGraph":
+        """With each rewrite in its node's place. The last part that does any work takes the node's name."""
+        if not chosen:
+            return self
+        by_node = {rewrite.node: rewrite for rewrite in chosen}
+        nodes: list[ComputeNode] = []
+        for node in self.nodes:
+            if node.name not in by_node or node.kind.category is None:
+                nodes.append(node)
+                continue
+            rewrite = by_node[node.name]
+            main = [part for part in rewrite.nodes if part.kind.category != "view"][-1]
+            nodes += [replace(part, name=node.name) if part is main else part for part in rewrite.nodes]
+            for source, result in zip(rewrite.results, node.outputs, strict=True):
+                view = kinds.View()
+                nodes.append(
+                    replace(
+                        node,
+                        name=f"{source}/result",
+                        kind=view,
+                        op="Identity",
+                        inputs=(source,),
+                        outputs=(result,),
+                    )
+                )
+        counts = Counter(rewrite.rule for rewrite in chosen)
+        note = (
+            f"Rewritten for the device: {', '.join(f'{rule} ({count})' for rule, count in counts.items())}."
+        )
+        return ComputeGraph(nodes, self.name, (*self.assumptions, note))
 
     def inputs_of(self, node: ComputeNode) -> list[Tensor]:
         return [self.tensors[name] for name in node.inputs]

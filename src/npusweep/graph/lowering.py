@@ -1,8 +1,7 @@
 """Lower an ONNX model to the compute graph."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Protocol
 
 import onnx_ir as ir
 
@@ -18,26 +17,21 @@ from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, constant_tensor, subgraphs
 from npusweep.zoo.model import Model
 
-_WEIGHT_MAKERS = {"Constant", "ConstantOfShape", "DequantizeLinear", "QuantizeLinear"}
+_WEIGHT_MAKERS = {"Constant", "ConstantOfShape", "Expand", "DequantizeLinear", "QuantizeLinear"}
 _MAX_NAMES_SHOWN = 3
 
 
-class HoldsModel(Protocol):
-    @property
-    def model(self) -> Model: ...
-
-
-def lower(model: Model | HoldsModel) -> ComputeGraph:
-    """Every operator of a loaded or frozen model, with its kind and shapes. Raises `ModelError`."""
-    model = model if isinstance(model, Model) else model.model
+def lower(model: Model, *, spare: Collection[str | None] = ()) -> ComputeGraph:
+    """Every operator, with its kind and shapes. Nothing is remarked about the `spare` nodes."""
     try:
-        return _Lowering(model).graph()
+        return _Lowering(model, spare).graph()
     except ModelError as failure:
         raise ModelError(f"{model.path or model.name}: {failure}") from None
 
 
 class _Lowering:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, spare: Collection[str | None]) -> None:
+        self._spare = spare
         self._model = model
         self._shapes = StaticShapes(model.onnx)
         self._nodes: list[ComputeNode] = []
@@ -123,7 +117,7 @@ class _Lowering:
         return [view]
 
     def _precompute(self, node: ir.Node, op: str, name: str, inputs: list[Tensor]) -> None:
-        if op not in _WEIGHT_MAKERS:
+        if op not in _WEIGHT_MAKERS and name not in self._spare:
             self._precomputed.append(f"'{name}'")
         content = constant_tensor(node) if op == "Constant" else None
         share = zero_share(content) if content is not None else inputs[0].zero_share if inputs else None

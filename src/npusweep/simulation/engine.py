@@ -13,6 +13,7 @@ from npusweep.layout.solver import Solution, solve
 from npusweep.simulation.planning import layout_problem
 from npusweep.simulation.pricing import Prices
 from npusweep.simulation.result import Layer, Simulation
+from npusweep.simulation.rewriting import helpful_rewrites
 from npusweep.simulation.schedule import schedule_of
 from npusweep.simulation.timeline import timeline
 
@@ -24,6 +25,7 @@ _BOOKKEEPING = {"Loop", "Scan", "Shape", "Size"}
 def simulate(graph: ComputeGraph, device: Device | str | Path, *, plan_layouts: bool = True) -> Simulation:
     """`device` may be a name or a file. Without planning, each operator takes its preferred layout."""
     device = load_device(device)
+    graph = graph.rewritten(helpful_rewrites(graph, device))
     prices = Prices(schedule_of(graph, device), device)
     problem = layout_problem(prices)
     greedy = problem.greedy_plan()

@@ -1,0 +1,50 @@
+"""Choose, among a graph's rewrites, those that make it faster on a device."""
+
+from collections.abc import Sequence
+
+from npusweep.config.device import Device
+from npusweep.config.operators import plain_operator
+from npusweep.costs.support import refusal, supports
+from npusweep.graph.compute_graph import ComputeGraph, Rewrite
+from npusweep.layout.solver import solve
+from npusweep.simulation.planning import layout_problem
+from npusweep.simulation.pricing import Prices
+from npusweep.simulation.schedule import schedule_of
+
+
+def helpful_rewrites(graph: ComputeGraph, device: Device) -> list[Rewrite]:
+    """All rules are tried together, as a hand-over goes only with its last operator; then one less."""
+    kept = _candidates(graph, device)
+    if not kept:
+        return []
+    best_cycles = _cycles(graph, kept, device)
+    rules = dict.fromkeys(rewrite.rule for rewrite in kept)
+    for rule in rules:
+        fewer = [rewrite for rewrite in kept if rewrite.rule != rule]
+        if fewer and (cycles := _cycles(graph, fewer, device)) <= best_cycles:
+            kept, best_cycles = fewer, cycles
+    return kept if best_cycles < _cycles(graph, [], device) else []
+
+
+def _candidates(graph: ComputeGraph, device: Device) -> list[Rewrite]:
+    """For each operator that the device lacks, the first rewrite that runs wholly on the NPU."""
+    if not graph.rewrites:
+        return []
+    lacking = {node.name for node in graph.nodes if not supports(plain_operator(node.op), device)}
+    chosen: dict[str, Rewrite] = {}
+    for rewrite in graph.rewrites:
+        if rewrite.node not in lacking or rewrite.node in chosen:
+            continue
+        made = {tensor.name: tensor for node in rewrite.nodes for tensor in node.outputs}
+        if not any(
+            refusal(node, [made.get(name) or graph.tensors[name] for name in node.inputs], device)
+            for node in rewrite.nodes
+            if node.kind.category != "view"
+        ):
+            chosen[rewrite.node] = rewrite
+    return list(chosen.values())
+
+
+def _cycles(graph: ComputeGraph, rewrites: Sequence[Rewrite], device: Device) -> float:
+    problem = layout_problem(Prices(schedule_of(graph.rewritten(rewrites), device), device))
+    return problem.cost(solve(problem).plan)

@@ -1,0 +1,153 @@
+import numpy as np
+import onnx
+import onnx_ir as ir
+import onnxruntime
+import pytest
+from graphs import device, parsed, rows
+
+from npusweep.config.optimization import GraphFreezingConfig, GraphOptimization
+from npusweep.freezing.lowering import lower
+from npusweep.freezing.pipeline import freeze
+from npusweep.freezing.targeting.rewriting import RULES
+from npusweep.simulation.engine import simulate
+from npusweep.zoo.loading import load
+
+RNG = np.random.default_rng(0)
+WEIGHTS = {
+    "channel": RNG.uniform(0.5, 2, (4, 1, 1)).astype(np.float32),
+    "vector": RNG.uniform(0.5, 2, 4).astype(np.float32),
+    "matrix": RNG.normal(size=(6, 6)).astype(np.float32),
+    "bias": RNG.normal(size=6).astype(np.float32),
+    "three": np.float32(3),
+    "zero": np.float32(0),
+    "last": np.int64(-1),
+    "wider": np.array([2, 1, 4, 6, 6]),
+}
+# The rule, a graph that needs it, and the only operators of the device.
+CASES = [
+    ("Sub as Add", "y = Sub(x, bias)", "Add"),
+    ("Sub as Add", "r = Relu(x)\n y = Sub(x, r)", "Add Mul Relu"),
+    ("Div by a constant as Mul", "y = Div(x, bias)", "Mul"),
+    ("Neg as Mul", "y = Neg(x)", "Mul"),
+    ("Pow as Mul", "y = Pow(x, three)", "Mul"),
+    ("Sum as Add", "r = Relu(x)\n y = Sum(x, r, bias)", "Add Relu"),
+    ("Min or Max as Clip or Relu", "y = Max(zero, x)", "Relu"),
+    ("Min or Max as Clip or Relu", "y = Min(x, three)", "Clip"),
+    ("PRelu as LeakyRelu", "y = PRelu(x, three)", "LeakyRelu"),
+    ("HardSigmoid as Clip", "y = HardSigmoid<alpha=0.3>(x)", "Add Clip Mul"),
+    ("HardSwish as HardSigmoid and Mul", "y = HardSwish(x)", "HardSigmoid Mul"),
+    ("HardSwish as Clip and Mul", "y = HardSwish(x)", "Add Clip Mul"),
+    ("scale and shift as depthwise Conv", "y = Mul(channel, x)", "Conv"),
+    ("scale and shift as depthwise Conv", "y = Sub(x, three)", "Conv"),
+    (
+        "scale and shift as depthwise Conv",
+        "y = BatchNormalization(x, vector, vector, vector, vector)",
+        "Conv",
+    ),
+    ("reduction as global pooling", "y = ReduceMax<axes=[-1,2], keepdims=0>(x)", "GlobalMaxPool"),
+    ("average pooling as depthwise Conv", "y = GlobalAveragePool(x)", "Conv"),
+    (
+        "average pooling as depthwise Conv",
+        "y = AveragePool<kernel_shape=[3,2], strides=[2,1], pads=[1,0,0,1], count_include_pad=1>(x)",
+        "Conv",
+    ),
+    ("matrix product as 1×1 Conv", "y = MatMul(x, matrix)", "Conv"),
+    ("matrix product as 1×1 Conv", "f = Flatten<axis=3>(x)\n y = Gemm<transB=1>(f, matrix, bias)", "Conv"),
+    ("Gather as Slice", "y = Gather<axis=1>(x, last)", "Slice"),
+    ("Split as Slice", "a, b = Split<axis=-1>(x)\n y = Mul(a, b)", "Mul Slice"),
+    ("Expand as Tile", "y = Expand(x, wider)", "Tile"),
+]
+
+
+def model_of(body, opset=17, shape="1,4,6,6"):
+    model = parsed(f"g (float[{shape}] x) => (float y) {{ {body} }}", opset, **WEIGHTS)
+    model.graph.output[0].type.tensor_type.ClearField("shape")
+    return onnx.shape_inference.infer_shapes(model, data_prop=True)
+
+
+def target(operators, **changes):
+    slow_host = {"operator_overhead_us": 1000}
+    return device(
+        "systolic-32x32-ws", operators=operators.split(), layouts=["NCHW"], host=slow_host, **changes
+    )
+
+
+def frozen_for(model, chip, level="all"):
+    config = GraphFreezingConfig(target_device=chip)
+    frozen = freeze(load(model, keep_dynamic=True), config, GraphOptimization(level), verify=False)
+    assert all(report.status != "rolled_back" for report in frozen.passes)
+    return ir.to_proto(frozen.model.onnx)
+
+
+def operators_of(model):
+    return {node.op_type for node in model.graph.node} - {"Reshape", "Flatten"}
+
+
+def assert_same_outputs(model, other, shape=(1, 4, 6, 6)):
+    onnx.checker.check_model(other, full_check=True)
+    feed = {"x": (np.random.default_rng(1).normal(size=shape) * 4).astype(np.float32)}
+    expected, got = (
+        onnxruntime.InferenceSession(m.SerializeToString()).run(None, feed)[0] for m in (model, other)
+    )
+    np.testing.assert_allclose(got, expected, rtol=1e-5, atol=1e-5, strict=True)
+
+
+def test_every_rule_has_a_case():
+    assert {rule.name for rule in RULES} == {case[0] for case in CASES}
+
+
+@pytest.mark.parametrize(
+    ("opset", "rule", "body", "operators"),
+    [(opset, *case) for case in CASES for opset in (9, 17) if opset > 13 or "HardSwish" not in case[1]],
+)
+def test_a_rewrite_is_exact_and_is_what_the_sweep_simulates(opset, rule, body, operators):
+    model, chip = model_of(body, opset), target(operators)
+    rewritten = frozen_for(model, chip)
+    assert operators_of(rewritten) == set(operators.split())
+    assert_same_outputs(model, rewritten)
+
+    in_a_sweep = simulate(lower(freeze(load(model), verify=False)), chip)
+    assert in_a_sweep.fallback_ops == 0
+    assert f"Rewritten for the device: {rule} (1)." in in_a_sweep.notes
+    assert in_a_sweep.latency_ms == pytest.approx(simulate(lower(load(rewritten)), chip).latency_ms)
+
+
+@pytest.mark.parametrize(
+    ("body", "operators"),
+    [
+        ("y = AveragePool<kernel_shape=[3,3], pads=[1,1,1,1]>(x)", "Conv"),
+        ("y = AveragePool<kernel_shape=[3,3], strides=[2,2], ceil_mode=1>(x)", "Conv"),
+        ("y = Mul(x, bias)", "Conv"),
+        ("y = Div(channel, x)", "Conv Mul"),
+        ("y = Div(x, zero)", "Conv Mul"),
+        ("y = PRelu(x, channel)", "LeakyRelu"),
+        ("y = ReduceMean<axes=[1,2]>(x)", "GlobalAveragePool"),
+    ],
+)
+def test_what_has_no_exact_rewrite_is_left(body, operators):
+    model = model_of(body)
+    assert operators_of(frozen_for(model, target(operators))) == operators_of(model)
+
+
+def test_a_rewrite_that_is_slower_or_above_the_level_is_not_kept():
+    model = model_of("y = Neg(x)")
+    assert operators_of(frozen_for(model, target("Mul", layer_overhead_cycles=1e8))) == {"Neg"}
+    assert operators_of(frozen_for(model, target("Mul"), level="extended")) == {"Neg"}
+    extended = freeze(load(model), optimization=GraphOptimization("extended"), verify=False)
+    assert simulate(lower(extended), target("Mul")).fallback_ops == 1
+
+
+def test_dynamic_dimensions_stay_dynamic():
+    model = model_of("y = ReduceMean<axes=[2,3], keepdims=0>(x)", shape="n,4,h,w")
+    rewritten = frozen_for(model, target("GlobalAveragePool"))
+    assert operators_of(rewritten) == {"GlobalAveragePool"}
+    assert_same_outputs(model, rewritten, (3, 4, 5, 7))
+
+
+def test_patterns_are_recognised_when_lowering_an_opset_that_lacks_them():
+    frozen = freeze(load("builtin:small_vit"), verify=False)
+    assert "Gelu" not in {node.op_type for node in frozen.model.onnx.graph}
+    result = simulate(lower(frozen), device("systolic-32x32-ws", fusion=[]))
+    ops = {layer.op for layer in rows(result)}
+    assert {"LayerNormalization", "Gelu"} <= ops
+    assert not {"Erf", "Sqrt", "Pow"} & ops
