@@ -95,7 +95,7 @@ def _scale_and_shift(site: Site) -> tuple[int, Array, Array] | None:
         scale = site.array(1) / np.sqrt(site.array(4) + site.call.attribute("epsilon", 1e-5))
         return 0, scale, site.array(2) - site.array(3) * scale
     data = int(site.is_weight(0) and op in ("Add", "Mul"))
-    constant = np.float32([-1]) if op == "Neg" else site.array(1 - data)
+    constant = np.array([-1.0]) if op == "Neg" else site.array(1 - data)
     aligned = (1,) * (len(shape) - constant.ndim) + constant.shape
     if site.call.shape(data) != shape or constant.size != aligned[1]:
         return None
