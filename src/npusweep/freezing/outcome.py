@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
+    from npusweep.config.optimization import Stage
     from npusweep.zoo.model import Model
 
 Verdict = Literal["equal", "different", "inconclusive", "skipped"]
@@ -42,3 +43,5 @@ class FrozenModel:
     nodes_after: int
     passes: tuple[PassReport, ...]
     verification: Verification
+    # The level that it was frozen at, which also bounds what lowering and simulation may do.
+    stage: Stage

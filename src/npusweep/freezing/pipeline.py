@@ -41,6 +41,7 @@ def freeze(
         nodes_after=count_nodes(attempt.model.graph),
         passes=tuple(_report(step, attempt, rolled_back) for step in PASSES),
         verification=verification,
+        stage=optimization.stage,
     )
 
 
