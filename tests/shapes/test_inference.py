@@ -109,3 +109,19 @@ def test_real_models_are_static_throughout(shared):
         infer_shapes(model)
         assert [(node, node.inputs) for node in model.graph.all_nodes()] == wiring
         assert all(value.shape.is_static() and value.dtype for node, _ in wiring for value in node.outputs)
+
+
+@pytest.mark.parametrize(
+    ("left", "flip", "result"), [("4", 1, "[5]"), ("2,3,4", 0, "[2,3,5]"), ("2,4,3", 1, "[2,3,5]")]
+)
+def test_gemm_keeps_leading_axes_from_opset_29(left, flip, result):
+    text = f"(float[{left}] x) => (float y) {{ y = Gemm<transA={flip}>(x, w) }}"
+    assert inferred(text, opset=29, w=(4, 5))["y"] == result
+
+
+def test_a_batched_scan_of_opset_8_has_shapes_inside_and_out():
+    text = """(float[2,3] s, float[2,5,3] x) => (float[?,?] y, float[?,?,?] z) {
+        y, z = Scan<num_scan_inputs=1, body = b (float[?] a, float[?] e) => (float[?] r, float[?] o) {
+            r = Add(a, e) o = Neg(r) }>("", s, x) }"""
+    assert inferred(text, opset=8)["r"] == "[3]"
+    assert_agrees_with_onnxruntime(parse(text, opset=8))

@@ -60,10 +60,13 @@ def _matmul(call: Call) -> list[Fact]:
 
 
 def _gemm(call: Call) -> list[Fact]:
-    rows, inner = call.shape(0)[:: -1 if call.attribute("transA", 0) else 1]
+    left = call.shape(0)
+    if len(left) != 2 and call.opset < 29:
+        raise ValueError("before opset 29 Gemm takes only matrices")
+    *rows, inner = left[:-2] + left[-2:][:: -1 if call.attribute("transA", 0) else 1]
     depth, columns = call.shape(1)[:: -1 if call.attribute("transB", 0) else 1]
     _require_equal(inner, depth)
-    return call.like_input([rows, columns])
+    return call.like_input([*rows, columns])
 
 
 def _batch_normalization(call: Call) -> list[Fact]:

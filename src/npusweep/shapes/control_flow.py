@@ -98,8 +98,16 @@ def _origin(value: ir.Value | None) -> ir.Value | None:
 
 
 def _scan(call: Call, infer_body: InferBody) -> list[Fact]:
-    if call.opset < 9:
-        raise ValueError("Scan had a batch axis before opset 9")
+    if call.opset >= 9:
+        return _scan_one(call, infer_body)
+    # Opset 8 takes the sequences' lengths first, and scans each entry of a leading batch axis.
+    batched = [call.fact(index) for index in range(1, len(call.inputs))]
+    batch = next((fact.shape[0] for fact in batched if fact.shape), dims.unknown())
+    entries = [Fact(fact.dtype, fact.shape[1:] if fact.shape else None) for fact in batched]
+    return [_stacked(fact, batch) for fact in _scan_one(Call(call.node, call.opset, entries), infer_body)]
+
+
+def _scan_one(call: Call, infer_body: InferBody) -> list[Fact]:
     scanned = call.attribute("num_scan_inputs")
     states = len(call.inputs) - scanned
     length: dims.Dim = dims.unknown()

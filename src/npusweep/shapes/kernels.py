@@ -49,7 +49,13 @@ def _variadic(function: Callable[[Any, Any], Any]) -> Kernel:
 
 
 def _reduction(function: Callable[..., Any]) -> Kernel:
-    return lambda call, shape: np.reshape(function(_plain(call), axis=tuple(reduced_axes(call))), shape)
+    def kernel(call: Call, shape: tuple[int, ...]) -> Any:
+        array = _plain(call)
+        # Counting in half precision stops at 2048.
+        wide = array.astype(np.float32) if array.dtype == np.float16 else array
+        return np.reshape(function(wide, axis=tuple(reduced_axes(call))), shape)
+
+    return kernel
 
 
 def _divide(left: Array, right: Array) -> Any:

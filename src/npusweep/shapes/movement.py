@@ -118,7 +118,8 @@ def _squeeze(call: Call) -> list[Fact]:
         if any(isinstance(shape[axis], int) and shape[axis] != 1 for axis in axes):
             raise ValueError(f"axes {listed} of {shape} can't be squeezed")
         return call.like_input([dim for axis, dim in enumerate(shape) if axis not in axes])
-    if dims.static(shape) is None:
+    # Given an empty list, onnxruntime squeezes every axis of size 1 and onnx none.
+    if dims.static(shape) is None or (listed is not None and 1 in shape):
         return [Fact(call.fact().dtype)]
     return call.like_input([dim for dim in shape if dim != 1])
 

@@ -28,7 +28,9 @@ def _positions(call: Call) -> list[Dim]:
     for axis, (extent, stride) in enumerate(zip(call.shape()[2:], strides, strict=True)):
         slack = pads[axis] + pads[axis + rank] - (kernel[axis] - 1) * dilations[axis] - 1
         if auto_pad.startswith("SAME"):
-            count = (extent + (stride - 1)) // stride
+            # onnxruntime pads a dilated pool as if it were dense, so it disagrees with the standard.
+            disputed = call.node.op_type != "Conv" and dilations[axis] > 1 and kernel[axis] > 1
+            count = dims.unknown() if disputed else (extent + (stride - 1)) // stride
         elif call.attribute("ceil_mode", 0):
             count = (extent + (slack + 2 * stride - 1)) // stride
             # A window may not start in the trailing padding.
