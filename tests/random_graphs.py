@@ -8,7 +8,7 @@ from onnx import TensorProto, helper, numpy_helper
 class Builder:
     def __init__(self, seed):
         self.random = np.random.default_rng(seed)
-        self.opset = self.pick([9, 11, 13, 17, 18, 21])
+        self.opset = self.pick([7, 9, 10, 11, 13, 17, 18, 21])
         self.nodes, self.weights, self.count = [], [], 0
         self.shapes = {"x": tuple(self.pick([1, 2, 3, 4]) for _ in range(self.pick([2, 3, 4, 4])))}
 
@@ -75,7 +75,11 @@ def with_other(b, x, shape):
         if all(p == q or 1 in (p, q) for p, q in zip(shape[::-1], other[::-1], strict=False))
     ]
     other = b.pick(fitting)
-    b.emit(b.pick(["Add", "Mul", "Max"]), [x, other], np.broadcast_shapes(shape, b.shapes[other]))
+    b.emit(
+        b.pick(["Add", "Mul", "Max" if b.opset >= 8 else "Sub"]),
+        [x, other],
+        np.broadcast_shapes(shape, b.shapes[other]),
+    )
 
 
 def transpose(b, x, shape):
@@ -220,6 +224,25 @@ def branch(b, x, shape):
     b.emit("If", [condition], shape, **bodies)
 
 
+def loop(b, x, shape):
+    """A body that reads its carried value and the outer graph, and gives one result that nothing reads."""
+    outer, visible = b.nodes, dict(b.shapes)
+    counter, condition, carried = b.name(), b.name(), b.name()
+    b.nodes = []
+    b.pick([unary, clip, normalize, cast])(b, carried, shape)
+    result = b.emit("Add", [b.nodes[-1].output[0] if b.nodes else carried, x], None)
+    outputs = [b.emit("Identity", [condition], None), result, b.emit("Abs", [result], None)]
+    inputs = [
+        helper.make_tensor_value_info(counter, TensorProto.INT64, ()),
+        helper.make_tensor_value_info(condition, TensorProto.BOOL, ()),
+        helper.make_tensor_value_info(carried, TensorProto.FLOAT, None),
+    ]
+    body = helper.make_graph(b.nodes, "body", inputs, [onnx.ValueInfoProto(name=name) for name in outputs])
+    b.nodes, b.shapes = outer, visible
+    b.emit("Loop", [b.constant(2, np.int64), b.constant(True, bool), x], shape, body=body)
+    b.nodes[-1].output.append(b.name())
+
+
 STEPS = [
     *(
         unary,
@@ -248,6 +271,7 @@ STEPS = [
         multiply,
     ),
     branch,
+    loop,
 ]
 
 

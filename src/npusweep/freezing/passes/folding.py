@@ -1,30 +1,32 @@
 """Computing ahead of time whatever does not depend on the model's inputs."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing import runtime, weights
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.rules.matching import GROWTH_BYTES
 from npusweep.freezing.structure import is_deterministic, is_stand_in, is_used, operand, producer, walk
 from npusweep.freezing.weights import FLOATS
 from npusweep.shapes import dims
-from npusweep.shapes.facts import Array, Call, Fact
+from npusweep.shapes.facts import Array, Call, Fact, attribute
 from npusweep.shapes.kernels import evaluate
 
-# A result may be this much larger than the constants that it frees.
-_GROWTH_BYTES = 8192
 # numpy can do these on every element type, so they are safe to put off.
 _REARRANGING = frozenset(
     {"Concat", "Flatten", "Identity", "Reshape", "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze"}
 )
 # Their size shows only once they have run, and is bounded by that of their input.
 _SELECTING = frozenset({"Compress", "NonMaxSuppression", "NonZero", "Unique"})
+_CASTS = frozenset({"BitCast", "Cast", "CastLike"})
 
 
 def fold_constants(editor: Editor) -> None:
+    # Half-precision results as they were before rounding.
+    unrounded: dict[ir.Value, Array] = {}
     for node in walk(editor.model.graph):
         if node.domain != "" or not any(map(is_used, node.outputs)):
             continue
@@ -33,10 +35,38 @@ def fold_constants(editor: Editor) -> None:
         elif node.op_type == "If":
             _inline_branch(editor, node)
         elif (contents := _contents(editor, node)) is not None:
+            wide = _in_single_precision(editor, node, unrounded)
+            if wide is not None:
+                with np.errstate(over="ignore"):
+                    contents = [wide.astype(np.float16)]
             for value, content in zip(node.outputs, contents, strict=True):
                 if is_used(value):
-                    editor.replace(value, _literal(editor, node, value, content))
+                    literal = _literal(editor, node, value, content)
+                    editor.replace(value, literal)
+                    if wide is not None:
+                        unrounded[literal] = wide
             editor.constants_folded += 1
+
+
+def _in_single_precision(editor: Editor, node: ir.Node, unrounded: Mapping[ir.Value, Array]) -> Array | None:
+    """A half-precision result before rounding: onnxruntime rounds a chain at its end, not at each step."""
+    result = editor.fact(node.outputs[0])
+    if len(node.outputs) > 1 or result.dtype != ir.DataType.FLOAT16 or node.op_type in _CASTS:
+        return None
+    if node.op_type in _REARRANGING and not any(value in unrounded for value in node.inputs):
+        return None
+    inputs: list[Fact | None] = []
+    for value in node.inputs:
+        fact, array = editor.fact(value), editor.array(value)
+        if value is not None and array is None:
+            return None
+        if value is not None and array is not None and fact.dtype == ir.DataType.FLOAT16:
+            wide = unrounded.get(value, weights.compact(array).astype(np.float32))
+            fact, array = fact._replace(dtype=ir.DataType.FLOAT), np.broadcast_to(wide, array.shape)
+        inputs.append(None if value is None else fact._replace(content=array))
+    call = Call(node, editor.opset, inputs)
+    contents = evaluate(call, [result._replace(dtype=ir.DataType.FLOAT)]) or runtime.run_node(call)
+    return contents[0] if contents and contents[0].dtype == np.float32 else None
 
 
 def _lift(editor: Editor, value: ir.Value) -> None:
@@ -65,11 +95,14 @@ def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtoc
     # A device wants a quantised weight as it is, with its scale.
     if node.op_type == "DequantizeLinear" or not is_deterministic(node) or is_stand_in(node):
         return None
+    # On these onnxruntime departs from the standard, and its answer would be stored for every runtime.
+    if node.op_type == "Attention" or (node.op_type == "AveragePool" and attribute(node, "ceil_mode", 0)):
+        return None
     if any(editor.fact(value).dtype in (None, ir.DataType.STRING) for value in (*inputs, *node.outputs)):
         return None
     if node.op_type == "Identity" and not _fits_constant_node(editor, node.outputs[0]):
         return None
-    allowed_bytes = _allowed_bytes(node, inputs)
+    allowed_bytes = _allowed_bytes(editor, node, inputs)
     sizes = [_bytes(fact) for fact in outputs]
     if None in sizes and node.op_type not in _SELECTING:
         return None
@@ -107,13 +140,18 @@ def _bytes(fact: Fact) -> int | None:
     return size * fact.dtype.bitwidth // 8
 
 
-def _allowed_bytes(node: ir.Node, inputs: Sequence[ir.Value]) -> int:
+def _allowed_bytes(editor: Editor, node: ir.Node, inputs: Sequence[ir.Value]) -> int:
     # A constant with several readers is freed only in part by each.
     freed = sum(
         weights.stored_bytes(weights.tensor_of(value)) // len(value.consumers()) for value in set(inputs)
     )
     # Widening half precision is routine; widening 8-bit weights would undo their quantisation.
-    return freed * (2 if node.op_type == "Cast" else 1) + _GROWTH_BYTES
+    return freed * (2 if node.op_type == "Cast" and _bits(editor, inputs[0]) > 8 else 1) + GROWTH_BYTES
+
+
+def _bits(editor: Editor, value: ir.Value) -> int:
+    dtype = editor.fact(value).dtype
+    return 0 if dtype is None else dtype.bitwidth
 
 
 def _is_float_cast(editor: Editor, node: ir.Node) -> bool:

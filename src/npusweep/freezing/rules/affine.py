@@ -9,6 +9,7 @@ import onnx_ir as ir
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.rules.matching import is_affordable
 from npusweep.freezing.structure import operand, optional_operand, private_producer, producer
 from npusweep.freezing.weights import FLOATS
 from npusweep.shapes import dims
@@ -49,7 +50,7 @@ _LAYERS = {
     "BatchNormalization": _Layer(1, _by_kernel),
     "Conv": _Layer(1, _by_kernel),
     "ConvTranspose": _Layer(1, _by_group),
-    "Gemm": _Layer(1, _by_column),
+    "Gemm": _Layer(-1, _by_column),
     "MatMul": _Layer(-1, _by_column, has_bias=False),
 }
 _ONE, _ZERO = np.ones(()), np.zeros(())
@@ -102,10 +103,21 @@ def _fits(array: Array, dtype: ir.DataType) -> bool:
     return bool(largest == 0 or limits.tiny <= largest <= limits.max)
 
 
+def _keeps_every_channel(scaled: Array, factors: Array) -> bool:
+    """Whether no channel sinks among half precision's subnormals, however large the others are."""
+    spread = (1,) * (scaled.ndim - factors.ndim) + factors.shape
+    largest = np.abs(scaled).max(tuple(axis for axis, dim in enumerate(spread) if dim == 1), initial=0)
+    return bool(((largest == 0) | (largest >= np.finfo(np.float16).tiny)).all())
+
+
+def _is_fill(value: ir.Value | None) -> bool:
+    return producer(value, "ConstantOfShape", "Expand") is not None
+
+
 def _stored(
     editor: Editor, layer: ir.Node, old: ir.Value | None, new: Array, shape: tuple[int, ...]
 ) -> ir.Value:
-    if producer(old, "ConstantOfShape", "Expand") is not None:
+    if _is_fill(old):
         return editor.fill(layer, new, shape)
     return editor.constant(np.broadcast_to(new, shape), f"{layer.name}_bias" if old is None else old.name)
 
@@ -119,10 +131,9 @@ def _scaled_weights(editor: Editor, layer: ir.Node, scale: Array, dtype: ir.Data
         return old
     factors = _LAYERS[layer.op_type].spread(layer, shape, scale)
     factors = factors.astype(np.promote_types(dtype.numpy(), np.float32))
+    if tensor is not None and not is_affordable(tensor.nbytes, old):
+        return None
     if array is None and tensor is not None:
-        if len(old.uses()) > 1:
-            # A second copy of a large weight costs more than the node saves.
-            return None
         if dtype != ir.DataType.FLOAT16:
             source = tensor
             product = ir.LazyTensor(lambda: ir.Tensor(source.numpy() * factors), dtype, ir.Shape(shape))
@@ -132,6 +143,8 @@ def _scaled_weights(editor: Editor, layer: ir.Node, scale: Array, dtype: ir.Data
     if array is None:
         return None
     scaled = weights.compact(array) * factors
+    if dtype == ir.DataType.FLOAT16 and not _keeps_every_channel(scaled, factors):
+        return None
     return _stored(editor, layer, old, scaled.astype(dtype.numpy()), shape) if _fits(scaled, dtype) else None
 
 
@@ -143,6 +156,8 @@ def _is_moderate(scale: Array) -> bool:
 def _fuse(editor: Editor, node: ir.Node, layer: ir.Node, index: int) -> bool:
     kind, (dtype, shape, *_) = _LAYERS[layer.op_type], editor.fact(layer.outputs[0])
     if dtype is None or dtype not in FLOATS or not shape or shape != editor.shape(node.outputs[0]):
+        return False
+    if kind.channel_axis >= len(shape):
         return False
     if not _is_inference(layer) or editor.fact(layer.inputs[1]).dtype != dtype:
         return False
@@ -159,6 +174,9 @@ def _fuse(editor: Editor, node: ir.Node, layer: ir.Node, index: int) -> bool:
     bias = bias.astype(np.float64) * attribute(layer, "beta", 1.0) * scale + shift
     needs_bias = old_bias is not None or bool(bias.any())
     if (needs_bias and not kind.has_bias) or not _fits(bias, dtype):
+        return False
+    # A Gemm's bias per row, with a shift per column, would fill the whole product.
+    if bias.size > scale.size and not is_affordable(bias.size * dtype.bitwidth // 8, old_bias):
         return False
     scaled = _scaled_weights(editor, layer, scale, dtype)
     if scaled is None:

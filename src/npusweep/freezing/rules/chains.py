@@ -71,6 +71,9 @@ def _merge_slices(editor: Editor, node: ir.Node) -> bool:
         extent = call.shape()[axis]
         if not isinstance(extent, int) or not (kept := range(extent)[selection[axis]][part]):
             return False
+        if len(kept) == 1:
+            # Any step selects one element, so the product of two might not fit 64 bits.
+            kept = range(kept.start, kept.start + 1)
         # Going backwards, a stop of -1 would mean the last element.
         selection[axis] = slice(kept.start, kept.stop if kept.stop >= 0 else -extent - 1, kept.step)
     return editor.rewrite(node, "Slice", *slice_operands(editor, operand(inner), selection))
@@ -120,7 +123,8 @@ def _merge_clips(editor: Editor, node: ir.Node) -> bool:
         [bound for bound in pair if bound is not None]
         for pair in zip(clip_bounds(editor, inner), clip_bounds(editor, node), strict=True)
     )
-    if not all(low <= high for low in lows for high in highs) or np.isnan(lows + highs).any():
+    # An absent bound is the largest finite number, so an infinite one can't stand for both.
+    if not all(low <= high for low in lows for high in highs) or not np.isfinite(lows + highs).all():
         return False
     bounds = {"min": max(lows, default=None), "max": min(highs, default=None)}
     if editor.opset < 11:

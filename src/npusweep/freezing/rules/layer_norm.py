@@ -6,7 +6,7 @@ import onnx_ir as ir
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.passes.base import Rules
-from npusweep.freezing.rules.matching import both_ways, factors, scalar
+from npusweep.freezing.rules.matching import both_ways, factors, is_affordable, scalar
 from npusweep.freezing.structure import operand, optional_operand, private_producer, producer
 from npusweep.shapes import dims
 from npusweep.shapes.arithmetic import reduced_axes
@@ -45,8 +45,14 @@ def _fuse_normalization(editor: Editor, node: ir.Node) -> bool:
         ):
             continue
         if factors(editor, operand(variance)) == (1.0, [centring.outputs[0]] * 2):
-            ones = editor.constant(np.ones(normalized, np.float32), "ones")
-            return editor.rewrite(node, "LayerNormalization", [x, ones], {"axis": axis, "epsilon": epsilon})
+            ones = np.broadcast_to(np.float32(1), normalized)
+            small = is_affordable(ones.nbytes, None)
+            scale = (
+                editor.constant(ones, "ones")
+                if small
+                else editor.fill(node, np.ones(1, np.float32), normalized)
+            )
+            return editor.rewrite(node, "LayerNormalization", [x, scale], {"axis": axis, "epsilon": epsilon})
     return False
 
 
@@ -65,6 +71,8 @@ def _absorb_scale_or_bias(editor: Editor, node: ir.Node) -> bool:
         if node.op_type == "Mul" and not weights.is_all(editor.array(layer.inputs[1]), 1):
             continue
         spread = np.broadcast_to(array.reshape(array.shape[-len(normalized) :]), normalized)
+        if not is_affordable(spread.nbytes, constant):
+            continue
         kept = layer.inputs[: 1 if node.op_type == "Mul" else 2]
         editor.set_inputs(layer, [*kept, editor.constant(spread, constant.name)])
         return editor.replace(node.outputs[0], value)

@@ -1,4 +1,4 @@
-"""Reading small arithmetic expressions out of a graph."""
+"""What rules share: reading small expressions out of a graph, and how much a constant may grow."""
 
 import math
 from collections.abc import Iterator
@@ -7,6 +7,16 @@ import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.structure import operand, private_producer
+from npusweep.freezing.weights import stored_bytes, tensor_of
+
+# A new constant may be this much larger than those that it frees.
+GROWTH_BYTES = 8192
+
+
+def is_affordable(new_bytes: int, old: ir.Value | None) -> bool:
+    """Whether one reader of `old` may have a constant of this size instead. Any other reader keeps `old`."""
+    is_freed = old is not None and len(old.uses()) == 1 and not old.is_graph_output()
+    return new_bytes <= GROWTH_BYTES + (stored_bytes(tensor_of(old)) if is_freed else 0)
 
 
 def scalar(editor: Editor, value: ir.Value | None) -> float | None:

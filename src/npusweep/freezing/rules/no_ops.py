@@ -9,8 +9,9 @@ from npusweep.freezing.editor import Editor, Rule
 from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.views import VIEWS, is_view
 from npusweep.freezing.structure import operand
-from npusweep.freezing.weights import is_all
-from npusweep.shapes.arithmetic import reduced_axes
+from npusweep.freezing.weights import compact, is_all
+from npusweep.shapes.arithmetic import BROADCASTING, UNARY, reduced_axes
+from npusweep.shapes.facts import Array
 from npusweep.shapes.movement import paddings, permutation, slices
 
 # The operand that changes nothing, and the positions at which it may stand.
@@ -25,6 +26,13 @@ _NEUTRAL = {
     "Pow": (1, (1,)),
     "Sub": (0, (1,)),
 }
+# The inputs at which -0 and +0 give different numbers.
+_MINDS_SIGN_OF_ZERO = {("BitCast", 0), ("Div", 1), ("Pow", 0), ("Reciprocal", 0)}
+_HANDS_ON_SIGN_OF_ZERO = (
+    (UNARY - {"Abs", "Cos", "Cosh", "Exp", "Log", "Sigmoid", "Softplus"})
+    | BROADCASTING
+    | {*VIEWS, "Cast", "CastLike", "Concat", "Dropout", "Identity", "Pad", "Slice", "Split", "Tile"}
+)
 
 
 def _keeps_shape(editor: Editor, node: ir.Node, index: int = 0) -> bool:
@@ -36,12 +44,42 @@ def _bypass_if(condition: Callable[[Editor, ir.Node], bool]) -> Rule:
     return lambda editor, node: condition(editor, node) and editor.replace(node.outputs[0], operand(node))
 
 
+def _sign_of_zero_matters(editor: Editor, value: ir.Value) -> bool:
+    pending, seen = [value], {value}
+    while pending:
+        for reader, index in pending.pop().uses():
+            constant = (
+                editor.array(reader.inputs[index - 1]) if reader.op_type in ("Add", "Pow", "Sub") else None
+            )
+            if constant is not None:
+                # An even power forgets the sign, and so does a sum with anything but zero.
+                numbers = compact(constant)
+                if (numbers % 2 == 0).all() if reader.op_type == "Pow" else numbers.all():
+                    continue
+            if (reader.op_type, index) in _MINDS_SIGN_OF_ZERO:
+                return True
+            if reader.op_type in _HANDS_ON_SIGN_OF_ZERO:
+                pending += set(reader.outputs) - seen
+                seen.update(reader.outputs)
+    return False
+
+
+def _changes_sign_of_zero(node: ir.Node, constant: Array) -> bool:
+    """Adding +0 or subtracting -0 turns -0 into +0."""
+    if node.op_type not in ("Add", "Sub") or constant.dtype.kind != "f":
+        return False
+    return bool((np.signbit(compact(constant)) == (node.op_type == "Sub")).any())
+
+
 def _neutral_operand(editor: Editor, node: ir.Node) -> bool:
     neutral, positions = _NEUTRAL[node.op_type]
     for position in positions if len(node.inputs) == 2 else ():
         other = 1 - position
         harmless = _keeps_shape(editor, node, other) or editor.shape(node.inputs[position]) == ()
-        if harmless and is_all(editor.array(node.inputs[position]), neutral):
+        constant = editor.array(node.inputs[position]) if harmless else None
+        if constant is None or not is_all(constant, neutral):
+            continue
+        if not (_changes_sign_of_zero(node, constant) and _sign_of_zero_matters(editor, node.outputs[0])):
             return editor.replace(node.outputs[0], operand(node, other))
     return False
 

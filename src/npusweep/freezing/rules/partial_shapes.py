@@ -11,7 +11,12 @@ from npusweep.freezing.structure import is_literal, operand
 def _fix_reshape_target(editor: Editor, node: ir.Node) -> bool:
     if is_literal(operand(node, 1)):
         return False
-    target = reshape_target(editor.shape(node.inputs[0]), editor.shape(node.outputs[0]))
+    given = editor.fact(node.inputs[1]).content
+    # A target with a size to infer already rules out a zero among the others.
+    infers = given is not None and -1 in given.reshape(-1).tolist()
+    target = reshape_target(
+        editor.shape(node.inputs[0]), editor.shape(node.outputs[0]), may_be_empty=not infers
+    )
     return target is not None and editor.rewrite(node, "Reshape", [node.inputs[0], editor.ints(target)])
 
 

@@ -8,6 +8,7 @@ import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.rules.matching import is_affordable
 from npusweep.freezing.rules.padding import pad_operands
 from npusweep.freezing.structure import is_used, operand, optional_operand, private_producer, producer
 from npusweep.freezing.weights import tensor_of
@@ -72,7 +73,9 @@ def _can_move(editor: Editor, node: ir.Node, start: ir.Node, rank: int) -> bool:
 
 
 def _is_stored(editor: Editor, value: ir.Value) -> bool:
-    return tensor_of(value) is not None and editor.array(value) is not None
+    """Whether `value` is a constant that can be permuted at no cost."""
+    array = None if tensor_of(value) is None else editor.array(value)
+    return array is not None and is_affordable(array.nbytes, value)
 
 
 def _region(editor: Editor, start: ir.Node, rank: int, *, upstream: bool) -> dict[ir.Node, None]:
@@ -120,7 +123,7 @@ def _saving(editor: Editor, region: dict[ir.Node, None], order: list[int]) -> in
 
 
 def _permuted(editor: Editor, value: ir.Value, order: list[int], before: ir.Node) -> ir.Value:
-    array = editor.array(value) if tensor_of(value) is not None else None
+    array = editor.array(value) if _is_stored(editor, value) else None
     if array is not None:
         return editor.constant(
             np.expand_dims(array, tuple(range(len(order) - array.ndim))).transpose(order), value.name

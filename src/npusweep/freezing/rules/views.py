@@ -4,6 +4,7 @@ import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.rules.matching import is_affordable
 from npusweep.freezing.structure import operand, private_producer, producer
 from npusweep.shapes import dims
 from npusweep.shapes.arithmetic import REDUCTIONS, UNARY, reduced_axes
@@ -28,7 +29,9 @@ def is_view(editor: Editor, node: ir.Node) -> bool:
     return dims.product(source) == dims.product(result)
 
 
-def reshape_target(source: dims.Shape | None, result: dims.Shape | None) -> list[int] | None:
+def reshape_target(
+    source: dims.Shape | None, result: dims.Shape | None, *, may_be_empty: bool = True
+) -> list[int] | None:
     """A constant target that reshapes `source` to `result` whatever the symbols turn out to be."""
     if result is None or 0 in result:
         return None
@@ -36,6 +39,9 @@ def reshape_target(source: dims.Shape | None, result: dims.Shape | None) -> list
     for axis, dim in enumerate(result):
         copied = source is not None and axis < len(source) and source[axis] == dim
         target.append(dim if isinstance(dim, int) else 0 if copied else -1)
+    # No size can be inferred beside a copied one that turns out to be zero.
+    if may_be_empty and 0 in target and -1 in target:
+        return None
     return target if target.count(-1) <= 1 else None
 
 
@@ -91,6 +97,8 @@ def _absorb_into_gather(editor: Editor, node: ir.Node) -> bool:
     indices = None if gather is None else editor.array(gather.inputs[1])
     result = editor.shape(node.outputs[0])
     if gather is None or indices is None or result is None or not is_view(editor, node):
+        return False
+    if not is_affordable(indices.nbytes, gather.inputs[1]):
         return False
     call = editor.call(gather)
     leading, trailing = call.shape()[: call.axis()], call.shape()[call.axis() + 1 :]
