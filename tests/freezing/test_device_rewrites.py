@@ -107,7 +107,7 @@ def test_a_rewrite_is_exact_and_is_what_the_sweep_simulates(opset, rule, body, o
     assert_same_outputs(model, rewritten)
 
     in_a_sweep = simulate(lower(freeze(load(model), verify=False)), chip)
-    assert in_a_sweep.fallback_ops == 0
+    assert (in_a_sweep.fallback_ops, in_a_sweep.macs) == (0, lower(load(model)).macs)
     assert f"Rewritten for the device: {rule} (1)." in in_a_sweep.notes
     assert in_a_sweep.latency_ms == pytest.approx(simulate(lower(load(rewritten)), chip).latency_ms)
 
@@ -135,6 +135,14 @@ def test_a_rewrite_that_is_slower_or_above_the_level_is_not_kept():
     assert operators_of(frozen_for(model, target("Mul"), level="extended")) == {"Neg"}
     extended = freeze(load(model), optimization=GraphOptimization("extended"), verify=False)
     assert simulate(lower(extended), target("Mul")).fallback_ops == 1
+
+
+def test_hand_overs_count_for_and_against_a_rewrite():
+    host = {"operator_overhead_us": 0, "handover_us": 1000}
+    chip = device(target("Mul Relu", layer_overhead_cycles=1e4), host=host)
+    assert "Neg" not in operators_of(frozen_for(model_of("a = Relu(x)\n b = Neg(a)\n y = Relu(b)"), chip))
+    chip = device(chip, layer_overhead_cycles=0, host={"operator_overhead_us": 100})
+    assert "Neg" in operators_of(frozen_for(model_of("a = Sin(x)\n b = Neg(a)\n y = Sin(b)"), chip))
 
 
 def test_dynamic_dimensions_stay_dynamic():

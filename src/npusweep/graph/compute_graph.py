@@ -53,6 +53,8 @@ class ComputeNode:
     repeats: int = 1
     # The If nodes that it lies in, outermost first, each with the arm's index.
     arms: tuple[tuple[str, int], ...] = ()
+    # A rewrite may do pooling or scaling as a convolution, which doesn't make its MACs the model's.
+    counts_macs: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +120,8 @@ class ComputeGraph:
                 continue
             rewrite = by_node[node.name]
             main = [part for part in rewrite.nodes if part.kind.category != "view"][-1]
-            nodes += [replace(part, name=node.name) if part is main else part for part in rewrite.nodes]
+            named = replace(main, name=node.name, counts_macs=self.macs_of(node) > 0)
+            nodes += [named if part is main else part for part in rewrite.nodes]
             for source, result in zip(rewrite.results, node.outputs, strict=True):
                 view = kinds.View()
                 nodes.append(
@@ -159,7 +162,7 @@ class ComputeGraph:
                 once = kind.steps * kind.batch * per_step
             case _:
                 once = 0
-        return once * node.repeats
+        return once * node.repeats if node.counts_macs else 0
 
     def depth_of(self, node: ComputeNode, kind: kinds.MatMul) -> int:
         return self.tensors[node.inputs[0]].shape[-1] if kind.depth is None else kind.depth

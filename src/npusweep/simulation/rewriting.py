@@ -10,6 +10,7 @@ from npusweep.layout.solver import solve
 from npusweep.simulation.planning import layout_problem
 from npusweep.simulation.pricing import Prices
 from npusweep.simulation.schedule import schedule_of
+from npusweep.simulation.timeline import timeline
 
 
 def helpful_rewrites(graph: ComputeGraph, device: Device) -> list[Rewrite]:
@@ -17,13 +18,13 @@ def helpful_rewrites(graph: ComputeGraph, device: Device) -> list[Rewrite]:
     kept = _candidates(graph, device)
     if not kept:
         return []
-    best_cycles = _cycles(graph, kept, device)
+    best_ms = _latency_ms(graph, kept, device)
     rules = dict.fromkeys(rewrite.rule for rewrite in kept)
     for rule in rules:
         fewer = [rewrite for rewrite in kept if rewrite.rule != rule]
-        if fewer and (cycles := _cycles(graph, fewer, device)) <= best_cycles:
-            kept, best_cycles = fewer, cycles
-    return kept if best_cycles < _cycles(graph, [], device) else []
+        if fewer and (latency_ms := _latency_ms(graph, fewer, device)) <= best_ms:
+            kept, best_ms = fewer, latency_ms
+    return kept if best_ms < _latency_ms(graph, [], device) else []
 
 
 def _candidates(graph: ComputeGraph, device: Device) -> list[Rewrite]:
@@ -45,6 +46,7 @@ def _candidates(graph: ComputeGraph, device: Device) -> list[Rewrite]:
     return list(chosen.values())
 
 
-def _cycles(graph: ComputeGraph, rewrites: Sequence[Rewrite], device: Device) -> float:
-    problem = layout_problem(Prices(schedule_of(graph.rewritten(rewrites), device), device))
-    return problem.cost(solve(problem).plan)
+def _latency_ms(graph: ComputeGraph, rewrites: Sequence[Rewrite], device: Device) -> float:
+    prices = Prices(schedule_of(graph.rewritten(rewrites), device), device)
+    problem = layout_problem(prices)
+    return sum(layer.latency_ms for layer in timeline(prices, problem, solve(problem).plan))
