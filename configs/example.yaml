@@ -1,4 +1,4 @@
-# What do freezing and a larger batch gain? Run with `npusweep run configs/example.yaml`.
+# What do freezing, a larger batch and a cheaper activation gain? Run with `npusweep run configs/example.yaml`.
 models:
   # Your own go here, relative to this file:
   # - path: models/*.onnx
@@ -14,3 +14,7 @@ optimization:
 variants:
   as_exported: {level: disabled}
   frozen: {}
+  with_relu:
+    custom_optimizers:
+      - name: replace_activation
+        parameter_map: {from: Gelu, to: Relu}

@@ -1,6 +1,7 @@
-"""Submits a task per model and, as each one ends well, a task per device."""
+"""Submits a task per model, after its download if it needs one, and then a task per device."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
 from typing import Any
@@ -8,10 +9,12 @@ from typing import Any
 from prefect.futures import PrefectFuture
 
 from npusweep.config.device import Device
+from npusweep.config.sweep_hub import HubFile
 from npusweep.flows.progress import Progress, announce
 from npusweep.results.records import ModelRecord, PairRecord, cause_of
 from npusweep.simulation.result import Simulation
 from npusweep.tasks.arguments import unsearched
+from npusweep.tasks.download import download_model
 from npusweep.tasks.job import ModelJob
 from npusweep.tasks.prepare import PreparationError, PreparedModel, prepare_model
 from npusweep.tasks.simulate import simulate_pair
@@ -36,9 +39,16 @@ class FanOut:
         """Return a record for every job and for every pair, in the order given."""
         total = len(self._jobs) * (1 + len(self._devices))
         announce(Progress(0, total))
+        prepare = partial(self._prepare, workspace, time_limit_s)
+        waiting: dict[HubFile, list[int]] = {}
         for row, job in enumerate(self._jobs):
-            future = prepare_model.submit(self._label(job), unsearched(job), workspace, time_limit_s)
-            self._when_done(future, partial(self._collect_model, row, future))
+            if job.spec.hub is None:
+                prepare(row, job)
+            else:
+                waiting.setdefault(job.spec.hub, []).append(row)
+        for source, rows in waiting.items():
+            future = download_model.submit(self._jobs[rows[0]].spec.name, source, workspace)
+            self._when_done(future, partial(self._collect_download, rows, future, prepare))
         while len(self._models) + len(self._pairs) < total:
             self._arrivals.get()()
             announce(Progress(len(self._models) + len(self._pairs), total))
@@ -50,6 +60,22 @@ class FanOut:
     def _when_done(self, future: PrefectFuture[Any], collect: Callable[[], None]) -> None:
         self.task_runs += 1
         future.add_done_callback(lambda _: self._arrivals.put(collect))
+
+    def _prepare(self, workspace: Workspace, time_limit_s: float, row: int, job: ModelJob) -> None:
+        future = prepare_model.submit(self._label(job), unsearched(job), workspace, time_limit_s)
+        self._when_done(future, partial(self._collect_model, row, future))
+
+    def _collect_download(
+        self, rows: Sequence[int], future: PrefectFuture[str], prepare: Callable[[int, ModelJob], None]
+    ) -> None:
+        for row in rows:
+            job = self._jobs[row]
+            try:
+                path = future.result()
+            except Exception as error:
+                self._fail_row(row, ModelRecord(job.spec.name, job.variant, error=cause_of(error)))
+            else:
+                prepare(row, replace(job, spec=job.spec.downloaded_to(path)))
 
     def _collect_model(self, row: int, future: PrefectFuture[PreparedModel]) -> None:
         job = self._jobs[row]

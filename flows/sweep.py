@@ -38,7 +38,7 @@ def sweep_flow(
     devices = load_devices(sweep.devices)
     check_output_folder(out)
     jobs = [
-        ModelJob(spec, variant, settings, verify)
+        ModelJob(spec, variant, settings, verify, sweep.import_folders)
         for spec in sweep.models
         for variant, settings in sweep.variants.items()
     ]

@@ -4,6 +4,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from npusweep.config.sweep_optimizers import importing_from
 from npusweep.results.records import ModelRecord, cause_of
 from npusweep.tasks.job import GRAPH, JOB, RECORD
 from npusweep.tasks.steps import lower_model
@@ -16,7 +17,8 @@ def work(folder: Path) -> ModelRecord:
         content_hash = fingerprint(job.spec.source)
     except Exception as error:
         return ModelRecord(job.spec.name, job.variant, error=cause_of(error))
-    record, graph = lower_model(job.spec, job.variant, job.settings, verify=job.verify)
+    with importing_from(job.import_folders):
+        record, graph = lower_model(job.spec, job.variant, job.settings, verify=job.verify)
     if graph is not None:
         GRAPH.write(folder, graph)
     return replace(record, fingerprint=content_hash)

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from pydantic import TypeAdapter
 
 from npusweep.config.sweep import ModelSpec, Settings
+from npusweep.config.sweep_hub import HubFile
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.results.records import ModelRecord
 
@@ -21,6 +22,16 @@ class ModelJob:
     variant: str
     settings: Settings
     verify: bool
+    import_folders: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Download:
+    """Where a Hub file now lies, or why it doesn't."""
+
+    path: str | None = None
+    error: str | None = None
+    may_pass_later: bool = False
 
 
 class JsonFile(Generic[Content]):
@@ -38,3 +49,5 @@ class JsonFile(Generic[Content]):
 JOB = JsonFile("job.json", ModelJob)
 RECORD = JsonFile("record.json", ModelRecord)
 GRAPH = JsonFile("graph.json", ComputeGraph)
+HUB_FILE = JsonFile("hub.json", HubFile)
+DOWNLOAD = JsonFile("download.json", Download)

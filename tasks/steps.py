@@ -2,24 +2,38 @@
 
 from dataclasses import replace
 
+from npusweep.config.device import Device
 from npusweep.config.sweep import ModelSpec, Settings
+from npusweep.freezing.lowering import lower
+from npusweep.freezing.outcome import FrozenModel
 from npusweep.freezing.pipeline import freeze
 from npusweep.graph.compute_graph import ComputeGraph
-from npusweep.graph.lowering import lower
 from npusweep.results.records import ModelRecord, cause_of
+from npusweep.zoo.hub import download
 from npusweep.zoo.loading import load
-from npusweep.zoo.model import Model
 
 
 def freeze_model(
-    spec: ModelSpec, variant: str, settings: Settings, *, verify: bool, keep_dynamic: bool = False
-) -> tuple[ModelRecord, Model | None]:
+    spec: ModelSpec,
+    variant: str,
+    settings: Settings,
+    *,
+    verify: bool,
+    keep_dynamic: bool = False,
+    device: Device | None = None,
+) -> tuple[ModelRecord, FrozenModel | None]:
     """Load, freeze and verify. On any failure there is no model, and the record says why."""
     try:
-        model = load(
-            spec.source, name=spec.name, inputs=spec.inputs, dims=spec.dims, keep_dynamic=keep_dynamic
+        source = spec.source if spec.hub is None else download(spec.hub)
+        model = load(source, name=spec.name, inputs=spec.inputs, dims=spec.dims, keep_dynamic=keep_dynamic)
+        frozen = freeze(
+            model,
+            replace(settings.freezing, target_device=device),
+            settings.optimization,
+            custom_optimizers=[entry.optimizer for entry in settings.custom_optimizers],
+            verify=verify,
+            samples=spec.samples,
         )
-        frozen = freeze(model, settings.freezing, settings.optimization, verify=verify)
     except Exception as error:
         return ModelRecord(spec.name, variant, error=cause_of(error)), None
     record = ModelRecord(
@@ -32,20 +46,20 @@ def freeze_model(
         assumptions=frozen.model.assumptions,
         passes=frozen.passes,
     )
-    if record.verified == "different":
+    if record.verified == "different" and not frozen.verification.intended:
         cause = f"{spec.source}: the frozen model differs from the original: {record.verification_note}"
         return replace(record, error=cause), None
-    return record, frozen.model
+    return record, frozen
 
 
 def lower_model(
     spec: ModelSpec, variant: str, settings: Settings, *, verify: bool
 ) -> tuple[ModelRecord, ComputeGraph | None]:
     """All the work that doesn't depend on the device."""
-    record, model = freeze_model(spec, variant, settings, verify=verify)
-    if model is None:
+    record, frozen = freeze_model(spec, variant, settings, verify=verify)
+    if frozen is None:
         return record, None
     try:
-        return record, lower(model)
+        return record, lower(frozen)
     except Exception as error:
         return replace(record, error=cause_of(error)), None

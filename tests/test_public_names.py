@@ -1,10 +1,12 @@
 import subprocess
 import sys
 
+import onnx
 import pytest
 from command_line import TINY_MACS, write_tiny_model
 
 import npusweep
+from npusweep.graph.kinds import Kind
 
 
 def test_every_exported_name_resolves_and_no_other():
@@ -21,3 +23,28 @@ def test_importing_the_package_loads_no_step():
 def test_the_steps_chain(tmp_path):
     model = npusweep.load(write_tiny_model(tmp_path / "tiny.onnx"))
     assert npusweep.simulate(npusweep.lower(npusweep.freeze(model)), "eyeriss").macs == TINY_MACS
+
+
+def test_every_node_kind_is_exported():
+    assert {kind.__name__ for kind in Kind.__subclasses__()} <= set(npusweep.__all__)
+
+
+def test_a_classical_model_needs_no_standard_opset():
+    model = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["ai.onnx.ml": 1]>
+        g (float[1, 2] x) => (float[1, 2] y) { y = ai.onnx.ml.Scaler<offset=[1.0], scale=[2.0]>(x) }""")
+    frozen = npusweep.freeze(npusweep.load(model))
+    assert frozen.verification.verdict == "equal"
+    assert npusweep.simulate(npusweep.lower(frozen), "eyeriss").fallback_ops == 1
+
+
+def test_an_empty_cache_can_be_pinned():
+    model = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["": 17]>
+        g (float[past, 8] cache, float[1, 8] key, float[8, 1] query) => (float[all, 1] y) {
+            keys = Concat<axis=0>(cache, key)
+            y = MatMul(keys, query)
+        }""")
+    frozen = npusweep.freeze(npusweep.load(model, dims={"past": 0}))
+    assert frozen.verification.verdict == "equal"
+    assert npusweep.simulate(npusweep.lower(frozen), "eyeriss").macs == 8

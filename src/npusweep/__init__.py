@@ -9,12 +9,36 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from npusweep.config.layouts import DataLayout
-    from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization
+    from npusweep.config.optimization import (
+        CustomGraphOptimizer,
+        GraphFreezingConfig,
+        GraphOptimization,
+        changes_results,
+    )
     from npusweep.errors import ConfigError, ModelError, NpusweepError
+    from npusweep.freezing.lowering import lower
     from npusweep.freezing.pipeline import freeze
-    from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
-    from npusweep.graph.kinds import Activation, Constant, Convolution, Input, MatMul, Output
-    from npusweep.graph.lowering import lower
+    from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
+    from npusweep.graph.kinds import (
+        Activation,
+        Branch,
+        Constant,
+        Convolution,
+        DataMovement,
+        Elementwise,
+        Input,
+        MatMul,
+        Normalization,
+        Opaque,
+        Output,
+        Pooling,
+        Recurrent,
+        Reduction,
+        Resize,
+        Softmax,
+        Transpose,
+        View,
+    )
     from npusweep.layout.operations import OperationType
     from npusweep.layout.optimizer import LayoutOptimizer
     from npusweep.layout.plan import LayoutPlan
@@ -23,6 +47,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Activation",
+    "Branch",
     "ComputeGraph",
     "ComputeNode",
     "ConfigError",
@@ -30,6 +55,8 @@ __all__ = [
     "Convolution",
     "CustomGraphOptimizer",
     "DataLayout",
+    "DataMovement",
+    "Elementwise",
     "GraphFreezingConfig",
     "GraphOptimization",
     "Input",
@@ -37,9 +64,20 @@ __all__ = [
     "LayoutPlan",
     "MatMul",
     "ModelError",
+    "Normalization",
     "NpusweepError",
+    "Opaque",
     "OperationType",
     "Output",
+    "Pooling",
+    "Recurrent",
+    "Reduction",
+    "Resize",
+    "Softmax",
+    "Tensor",
+    "Transpose",
+    "View",
+    "changes_results",
     "freeze",
     "load",
     "lower",
@@ -48,12 +86,36 @@ __all__ = [
 
 _NAMES_BY_MODULE = {
     "config.layouts": ("DataLayout",),
-    "config.optimization": ("CustomGraphOptimizer", "GraphFreezingConfig", "GraphOptimization"),
+    "config.optimization": (
+        "CustomGraphOptimizer",
+        "GraphFreezingConfig",
+        "GraphOptimization",
+        "changes_results",
+    ),
     "errors": ("ConfigError", "ModelError", "NpusweepError"),
     "freezing.pipeline": ("freeze",),
-    "graph.compute_graph": ("ComputeGraph", "ComputeNode"),
-    "graph.kinds": ("Activation", "Constant", "Convolution", "Input", "MatMul", "Output"),
-    "graph.lowering": ("lower",),
+    "graph.compute_graph": ("ComputeGraph", "ComputeNode", "Tensor"),
+    "graph.kinds": (
+        "Activation",
+        "Branch",
+        "Constant",
+        "Convolution",
+        "DataMovement",
+        "Elementwise",
+        "Input",
+        "MatMul",
+        "Normalization",
+        "Opaque",
+        "Output",
+        "Pooling",
+        "Recurrent",
+        "Reduction",
+        "Resize",
+        "Softmax",
+        "Transpose",
+        "View",
+    ),
+    "freezing.lowering": ("lower",),
     "layout.operations": ("OperationType",),
     "layout.optimizer": ("LayoutOptimizer",),
     "layout.plan": ("LayoutPlan",),

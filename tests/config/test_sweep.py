@@ -104,7 +104,10 @@ def test_a_device_file_is_relative_to_the_sweep_file(read, folder):
         ("models: a\ndevices: []", "line 2: devices: needs at least 1"),
         ("models:\n- name: a", r"line 2: models\[0\]: needs exactly one of"),
         ("models:\n- a\n- pth: b", r"line 3: models\[1\].pth: unknown key. Did you mean 'path'"),
-        ("models:\n  path: a\n  dims: {n: 0}", "line 3: models.dims.n: should be greater than 0"),
+        (
+            "models:\n  path: a\n  dims: {n: -1}",
+            "line 3: models.dims.n: should be greater than or equal to 0",
+        ),
         (
             "models:\n- path: a\n  inputs: {x: [1, true]}",
             r"line 3: models\[0\].inputs.x\[1\]: should be a num",

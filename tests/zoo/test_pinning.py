@@ -70,9 +70,9 @@ def test_an_unknown_rank_must_be_pinned():
         ({"inputs": {"image": [1, 3, 3]}}, "has 2 dimensions, not 3"),
         ({"inputs": {"image": [1, 4]}}, "dimension 1 is fixed at 3"),
         ({"inputs": {"image": [2, 3]}, "dims": {"batch": 4}}, "'batch' is already pinned to 4"),
-        ({"inputs": {"image": [0, 3]}}, "whole number from 1"),
-        ({"dims": {"batch": 1.5}}, "whole number from 1"),
-        ({"dims": {"batch": 2**70}}, "whole number from 1"),
+        ({"inputs": {"image": [-1, 3]}}, "whole number from 0"),
+        ({"dims": {"batch": 1.5}}, "whole number from 0"),
+        ({"dims": {"batch": 2**70}}, "whole number from 0"),
     ],
 )
 def test_wrong_pins(pins, cause):

@@ -6,7 +6,16 @@ from typing import Annotated
 
 import typer
 
-from npusweep.cli.options import InputOption, JsonOption, ModelArgument, NoVerifyOption, single_model
+from npusweep.cli.options import (
+    InputOption,
+    JsonOption,
+    LevelOption,
+    ModelArgument,
+    NoVerifyOption,
+    OptimizerOption,
+    SamplesOption,
+    single_model,
+)
 from npusweep.cli.streams import console
 from npusweep.errors import ConfigError, ModelError
 
@@ -14,29 +23,37 @@ from npusweep.errors import ConfigError, ModelError
 def freeze(
     model: ModelArgument,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.onnx", help="The file to write.")],
-    level: Annotated[
-        str, typer.Option(metavar="L", help="disabled, basic (-1), extended (1) or all (0).")
-    ] = "all",
+    device: Annotated[
+        str | None,
+        typer.Option("--device", "-d", metavar="D", help="Rewrite operators that this device lacks."),
+    ] = None,
+    level: LevelOption = None,
+    optimizers: OptimizerOption = None,
     inputs: InputOption = None,
+    samples: SamplesOption = None,
     no_verify: NoVerifyOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Write a model frozen for inference. Dimensions that --input doesn't pin stay dynamic."""
-    from npusweep.config.optimization import GraphOptimization
-    from npusweep.config.sweep import DEFAULT_VARIANT, Settings
+    from npusweep.cli.settings import settings_of
+    from npusweep.config.catalogue import load_device
+    from npusweep.config.sweep import DEFAULT_VARIANT
 
-    spec = single_model(model, inputs)
-    settings = Settings(level=GraphOptimization(level).stage.name)
+    spec = single_model(model, inputs, samples)
+    settings = settings_of(level, optimizers)
+    target = None if device is None else load_device(device)
     _check_output(output, Path(spec.source))
 
     from npusweep.freezing.saving import save
     from npusweep.results.records import cause_of
     from npusweep.tasks.steps import freeze_model
 
-    record, frozen = freeze_model(spec, DEFAULT_VARIANT, settings, verify=not no_verify, keep_dynamic=True)
+    record, frozen = freeze_model(
+        spec, DEFAULT_VARIANT, settings, verify=not no_verify, keep_dynamic=True, device=target
+    )
     if frozen is not None:
         try:
-            save(frozen, output)
+            save(frozen.model, output)
         except Exception as error:
             record = replace(record, error=cause_of(error))
 

@@ -4,13 +4,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npusweep.cli.options import InputOption, JsonOption, ModelArgument, NoVerifyOption, single_model
+from npusweep.cli.options import (
+    InputOption,
+    JsonOption,
+    LevelOption,
+    ModelArgument,
+    NoVerifyOption,
+    OptimizerOption,
+    SamplesOption,
+    single_model,
+)
 from npusweep.cli.streams import console
 from npusweep.errors import ModelError
 
 if TYPE_CHECKING:
     from npusweep.config.device import Device
-    from npusweep.config.sweep import ModelSpec
+    from npusweep.config.sweep import ModelSpec, Settings
     from npusweep.results.records import PairRecord
 
 
@@ -19,14 +28,19 @@ def inspect(
     device: Annotated[
         str, typer.Option("--device", "-d", metavar="D", help="A catalogue name or a YAML file.")
     ],
+    level: LevelOption = None,
+    optimizers: OptimizerOption = None,
     inputs: InputOption = None,
+    samples: SamplesOption = None,
     no_verify: NoVerifyOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Simulate one model on one device, and show where the time goes."""
+    from npusweep.cli.settings import settings_of
     from npusweep.config.catalogue import load_device
 
-    pair = _simulate_pair(single_model(model, inputs), load_device(device), verify=not no_verify)
+    spec = single_model(model, inputs, samples)
+    pair = _simulate_pair(spec, load_device(device), settings_of(level, optimizers), verify=not no_verify)
     if as_json:
         from npusweep.report.json_documents import pair_json
 
@@ -39,16 +53,19 @@ def inspect(
         raise ModelError(pair.error)
 
 
-def _simulate_pair(spec: "ModelSpec", device: "Device", *, verify: bool) -> "PairRecord":
-    from npusweep.config.sweep import DEFAULT_VARIANT, Settings
+def _simulate_pair(
+    spec: "ModelSpec", device: "Device", settings: "Settings", *, verify: bool
+) -> "PairRecord":
+    from npusweep.config.sweep import DEFAULT_VARIANT
     from npusweep.results.records import PairRecord, cause_of
     from npusweep.simulation.engine import simulate
     from npusweep.tasks.steps import lower_model
 
-    record, graph = lower_model(spec, DEFAULT_VARIANT, Settings(), verify=verify)
+    record, graph = lower_model(spec, DEFAULT_VARIANT, settings, verify=verify)
     if graph is None:
         return PairRecord(record, device.name, error=record.error)
     try:
-        return PairRecord(record, device.name, simulate(graph, device))
+        simulation = simulate(graph, device, plan_layouts=settings.optimization.plans_layouts)
+        return PairRecord(record, device.name, simulation)
     except Exception as error:
         return PairRecord(record, device.name, error=cause_of(error))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,7 +12,9 @@ from npusweep.errors import ConfigError
 if TYPE_CHECKING:
     from npusweep.config.sweep import ModelSpec
 
-ModelArgument = Annotated[str, typer.Argument(metavar="MODEL", help="An ONNX file, or builtin:NAME.")]
+ModelArgument = Annotated[
+    str, typer.Argument(metavar="MODEL", help="An ONNX file, builtin:NAME or hub:OWNER/NAME/FILE.")
+]
 InputOption = Annotated[
     list[str] | None,
     typer.Option("--input", metavar="NAME=1,3,224,224", help="Pin an input's shape. Repeat for more inputs."),
@@ -19,9 +22,24 @@ InputOption = Annotated[
 NoVerifyOption = Annotated[
     bool, typer.Option("--no-verify", help="Don't compare the frozen model with the original.")
 ]
+LevelOption = Annotated[
+    str | None,
+    typer.Option("--level", metavar="L", help="disabled, basic (-1), extended (1) or all (0, the default)."),
+]
+OptimizerOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--optimizer",
+        metavar="NAME,KEY=VALUE",
+        help="A custom pass, run after the built-in ones. Repeatable.",
+    ),
+]
+SamplesOption = Annotated[
+    Path | None, typer.Option("--samples", metavar="FILE.npz", help="Inputs to verify on too, by input name.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 
-_DIMENSION = re.compile(r"0*[1-9][0-9]{0,17}")
+_DIMENSION = re.compile(r"0*[0-9]{1,18}")
 
 
 def parse_inputs(options: Sequence[str] | None) -> dict[str, tuple[int, ...]]:
@@ -38,7 +56,7 @@ def parse_inputs(options: Sequence[str] | None) -> dict[str, tuple[int, ...]]:
         for size in sizes:
             if not _DIMENSION.fullmatch(size):
                 raise ConfigError(
-                    f"--input {option}: a dimension must be a whole number above 0, not {size!r}"
+                    f"--input {option}: a dimension must be a whole number, 0 or more, not {size!r}"
                 )
         shapes[name] = tuple(map(int, sizes))
     return shapes
@@ -48,11 +66,20 @@ def with_inputs(spec: "ModelSpec", shapes: dict[str, tuple[int, ...]]) -> "Model
     return spec.model_copy(update={"inputs": {**spec.inputs, **shapes}})
 
 
-def single_model(source: str, inputs: Sequence[str] | None) -> "ModelSpec":
+def with_samples(specs: Sequence["ModelSpec"], samples: Path | None) -> tuple["ModelSpec", ...]:
+    if samples is None:
+        return tuple(specs)
+    from npusweep.config.sweep_samples import read_samples
+
+    read_samples(samples)
+    return tuple(spec.model_copy(update={"samples": str(samples.absolute())}) for spec in specs)
+
+
+def single_model(source: str, inputs: Sequence[str] | None, samples: Path | None) -> "ModelSpec":
     from npusweep.config.sweep import sweep_of_models
 
     shapes = parse_inputs(inputs)
     models = sweep_of_models([source]).models
     if len(models) > 1:
         raise ConfigError(f"{source}: holds {len(models)} models. Name one, or use `npusweep run`.")
-    return with_inputs(models[0], shapes)
+    return with_inputs(with_samples(models, samples)[0], shapes)

@@ -1,14 +1,18 @@
 """What freezing may do to a model: the switches, the level and the user's own passes."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from npusweep.errors import ConfigError
 
+if TYPE_CHECKING:
+    from npusweep.config.device import Device
+
+Function = TypeVar("Function", bound=Callable[..., object])
 Parameter: TypeAlias = "str | int | float | bool | list[Parameter]"
 
 
@@ -20,7 +24,7 @@ class GraphFreezingConfig:
     fold_constants: bool = True
     remove_dead_code: bool = True
     optimize_sequential_ops: bool = True
-    target_device: str | Path | None = None
+    target_device: "str | Path | Device | None" = None
 
 
 class Stage(IntEnum):
@@ -88,3 +92,9 @@ class CustomGraphOptimizer:
 
     name: str
     parameter_map: Mapping[str, Parameter] = field(default_factory=dict, hash=False)
+
+
+def changes_results(optimizer: Function) -> Function:
+    """Declare that a custom optimiser changes results on purpose. The difference is then no failure."""
+    optimizer.changes_results = True  # type: ignore[attr-defined]
+    return optimizer

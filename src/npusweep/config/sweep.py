@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel, ConfigDict
 
 from npusweep.config.builtin_names import NAMES, PREFIX, builtin_name, unknown_builtin
 from npusweep.config.model_paths import absolute, find_models
+from npusweep.config.sweep_hub import DEFAULT_FILE, HubFile, hub_file
+from npusweep.config.sweep_optimizers import OptimizerError, find_optimizer, importing_from
 from npusweep.config.sweep_schema import ModelEntry, Settings, SweepFile
-from npusweep.config.yaml_file import YamlFile, read_yaml
+from npusweep.config.yaml_file import KeyPath, YamlFile, read_yaml
 from npusweep.errors import ConfigError
 
 __all__ = ["ModelSpec", "Settings", "Sweep", "default_sweep", "read_sweep", "sweep_of_models"]
@@ -18,7 +20,7 @@ DEFAULT_VARIANT = "default"
 
 
 class ModelSpec(BaseModel):
-    """One model to load. `source` is an absolute path, which need not exist, or `builtin:NAME`."""
+    """One model to load. `source` is an absolute path, which need not exist, `builtin:NAME` or `hub:...`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -26,6 +28,11 @@ class ModelSpec(BaseModel):
     source: str
     inputs: dict[str, tuple[int, ...]] = {}
     dims: dict[str, int] = {}
+    samples: str | None = None  # an absolute path
+    hub: HubFile | None = None  # set until the file is downloaded
+
+    def downloaded_to(self, path: str) -> "ModelSpec":
+        return self.model_copy(update={"source": path, "hub": None})
 
 
 class Sweep(BaseModel):
@@ -36,35 +43,47 @@ class Sweep(BaseModel):
     models: tuple[ModelSpec, ...]
     devices: tuple[str, ...]  # catalogue names or absolute paths
     variants: dict[str, Settings]
+    import_folders: tuple[str, ...] = ()  # where else the modules of custom optimisers may lie
 
 
-def read_sweep(path: Path) -> Sweep:
-    """Read and check a sweep file and its devices. Raises `ConfigError`; models fail only when loaded."""
+def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
+    """Read and check a sweep file and its devices. Raises `ConfigError`; models fail only when loaded.
+
+    `overrides` replace keys of `optimization`, so a variant's own still win.
+    """
     file = read_yaml(path)
     written = file.validate(SweepFile)
     folder = path.absolute().parent
     variants = written.variants or {DEFAULT_VARIANT: Settings()}
+    shared = written.optimization.overridden_by(overrides or Settings())
+    import_folders = tuple(dict.fromkeys(map(str, (folder, Path.cwd()))))
+    with importing_from(import_folders):
+        _check_optimizers(written, file)
+    _check_samples(written.models, folder, file)
+    variants = {name: shared.overridden_by(variant) for name, variant in variants.items()}
     return Sweep(
         models=_models(written.models, folder, lambda index, cause: file.error(("models", index), cause)),
         devices=_devices(written.devices, folder, file) or _default_devices(),
-        variants={name: written.optimization.overridden_by(variant) for name, variant in variants.items()},
+        variants=variants,
+        import_folders=import_folders if any(item.custom_optimizers for item in variants.values()) else (),
     )
 
 
-def default_sweep() -> Sweep:
+def default_sweep(overrides: Settings | None = None) -> Sweep:
     """The built-in zoo on the default devices."""
-    return read_sweep(_default_file())
+    return read_sweep(_default_file(), overrides)
 
 
-def sweep_of_models(sources: Sequence[str]) -> Sweep:
-    """Files, folders, globs and `builtin:NAME`, relative to the working directory, on the default devices."""
+def sweep_of_models(sources: Sequence[str], settings: Settings | None = None) -> Sweep:
+    """Files, folders and globs in the working directory, `builtin:` and `hub:`, on the default devices."""
     if not sources or not all(source.strip() for source in sources):
         raise ConfigError("a model's path is empty.")
     entries = [ModelEntry.model_construct(path=source) for source in sources]
     return Sweep(
         models=_models(entries, Path.cwd(), lambda index, cause: ConfigError(f"{sources[index]}: {cause}")),
         devices=_default_devices(),
-        variants={DEFAULT_VARIANT: Settings()},
+        variants={DEFAULT_VARIANT: settings or Settings()},
+        import_folders=(str(Path.cwd()),) if settings and settings.custom_optimizers else (),
     )
 
 
@@ -76,20 +95,55 @@ def _default_devices() -> tuple[str, ...]:
     return read_yaml(_default_file()).validate(SweepFile).devices
 
 
+def _check_optimizers(written: SweepFile, file: YamlFile) -> None:
+    sections: dict[KeyPath, Settings] = {("optimization",): written.optimization}
+    sections |= {("variants", name): variant for name, variant in written.variants.items()}
+    for place, settings in sections.items():
+        for index, entry in enumerate(settings.custom_optimizers):
+            try:
+                find_optimizer(entry.optimizer)
+            except OptimizerError as failure:
+                key_path = (*place, "custom_optimizers", index, *failure.key_path)
+                raise file.error(key_path, failure.cause) from None
+
+
+def _check_samples(entries: Sequence[ModelEntry], folder: Path, file: YamlFile) -> None:
+    for index, entry in enumerate(entries):
+        if entry.samples is not None:
+            from npusweep.config.sweep_samples import read_samples  # it needs numpy
+
+            try:
+                read_samples(absolute(entry.samples, folder))
+            except ConfigError as failure:
+                raise file.error(("models", index, "samples"), str(failure)) from None
+
+
 def _models(
     entries: Sequence[ModelEntry], folder: Path, error_at: Callable[[int, str], ConfigError]
 ) -> tuple[ModelSpec, ...]:
     models: dict[str, ModelSpec] = {}
     for index, entry in enumerate(entries):
         try:
-            found = _sources(entry, folder)
+            hub = _hub_file(entry)
+            found = (
+                [(entry.name or PurePosixPath(hub.file).stem, str(hub))] if hub else _sources(entry, folder)
+            )
         except ConfigError as failure:
             raise error_at(index, str(failure)) from None
+        samples = str(absolute(entry.samples, folder)) if entry.samples else None
         for name, source in found:
             if name in models:
                 raise error_at(index, _name_clash(models[name], source))
-            models[name] = ModelSpec(name=name, source=source, inputs=entry.inputs, dims=entry.dims)
+            models[name] = ModelSpec(
+                name=name, source=source, inputs=entry.inputs, dims=entry.dims, samples=samples, hub=hub
+            )
     return tuple(models.values())
+
+
+def _hub_file(entry: ModelEntry) -> HubFile | None:
+    if entry.hub is None:
+        return hub_file(entry.path or "")
+    return HubFile(repository=entry.hub, file=entry.file or DEFAULT_FILE, revision=entry.revision)
 
 
 def _sources(entry: ModelEntry, folder: Path) -> list[tuple[str, str]]:

@@ -13,8 +13,8 @@ from pydantic import (
     model_validator,
 )
 
-from npusweep.config.optimization import GraphFreezingConfig, GraphOptimization, Stage
-from npusweep.config.yaml_file import Section, suggestion
+from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization, Stage
+from npusweep.config.yaml_file import Section, key_error, suggestion
 from npusweep.errors import ConfigError
 
 T = TypeVar("T")
@@ -22,6 +22,10 @@ T = TypeVar("T")
 
 def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | Mapping) else value
+
+
+def _as_optional_list(value: Any) -> Any:
+    return [] if value is None else _as_list(value)
 
 
 def _as_mapping(value: Any) -> Any:
@@ -53,10 +57,26 @@ Text = Annotated[
     BeforeValidator(_as_text),
     AfterValidator(_printable),
 ]
-Size = Annotated[int, Field(gt=0)]
+Size = Annotated[int, Field(ge=0)]
 Shape = Annotated[tuple[Size, ...], BeforeValidator(_as_sizes)]
 OneOrMore = Annotated[tuple[T, ...], Field(min_length=1), BeforeValidator(_as_list)]
 MayBeEmpty = Annotated[T, BeforeValidator(_as_mapping)]
+
+
+class OptimizerEntry(Section):
+    """One item of `custom_optimizers`. Its parameters are checked once the optimiser has been found."""
+
+    name: Text
+    parameter_map: MayBeEmpty[dict[str, Any]] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bare_name(cls, data: Any) -> Any:
+        return {"name": data} if isinstance(data, str) else data
+
+    @property
+    def optimizer(self) -> CustomGraphOptimizer:
+        return CustomGraphOptimizer(self.name, self.parameter_map)
 
 
 class Settings(Section):
@@ -67,6 +87,7 @@ class Settings(Section):
     fold_constants: bool = True
     remove_dead_code: bool = True
     optimize_sequential_ops: bool = True
+    custom_optimizers: Annotated[tuple[OptimizerEntry, ...], BeforeValidator(_as_optional_list)] = ()
 
     @field_validator("level", mode="before")
     @classmethod
@@ -100,7 +121,11 @@ class ModelEntry(Section):
 
     path: Text | None = None
     builtin: Text | None = None
+    hub: Text | None = None
+    file: Text | None = None
+    revision: Text | None = None
     name: Text | None = None
+    samples: Text | None = None
     inputs: MayBeEmpty[dict[str, Shape]] = Field(default_factory=dict)
     dims: MayBeEmpty[dict[str, Size]] = Field(default_factory=dict)
 
@@ -111,8 +136,13 @@ class ModelEntry(Section):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        if (self.path is None) == (self.builtin is None):
-            raise ValueError("needs exactly one of `path` and `builtin`.")
+        if sum(source is not None for source in (self.path, self.builtin, self.hub)) != 1:
+            raise ValueError("needs exactly one of `path`, `builtin` and `hub`.")
+        for key in ("file", "revision"):
+            if self.hub is None and getattr(self, key) is not None:
+                raise key_error((key,), "goes only with `hub`.")
+        if self.hub is not None and not re.fullmatch(r"[\w.-]+(/[\w.-]+)?", self.hub):
+            raise key_error(("hub",), "should be a repository, OWNER/NAME; the path in it goes in `file`.")
         return self
 
 

@@ -19,6 +19,8 @@ class Verification:
 
     verdict: Verdict
     reason: str | None = None
+    # A custom pass declared that it changes results, so `different` is no failure.
+    intended: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,16 @@ from collections.abc import Sequence
 
 import onnx_ir as ir
 
-from npusweep.config.optimization import GraphFreezingConfig, GraphOptimization
+from npusweep.config.catalogue import load_device
+from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization
+from npusweep.config.sweep_optimizers import find_optimizer
+from npusweep.freezing.finishing import Finishing, custom_pass, device_pass, pass_report
 from npusweep.freezing.outcome import FrozenModel, PassReport, PassStatus, Verification
 from npusweep.freezing.passes.base import Pass
 from npusweep.freezing.passes.catalogue import PASSES, REMOVE_TRAINING
 from npusweep.freezing.rounds import Attempt, PassError, Tally, run_rounds
 from npusweep.freezing.structure import count_nodes
+from npusweep.freezing.verification.samples import Samples, sample_feeds
 from npusweep.freezing.verification.verifier import Verifier
 from npusweep.zoo.model import Model
 
@@ -23,24 +27,42 @@ def freeze(
     config: GraphFreezingConfig = _EVERY_SWITCH,
     optimization: GraphOptimization = _EVERY_LEVEL,
     *,
+    custom_optimizers: Sequence[CustomGraphOptimizer] = (),
     verify: bool = True,
+    samples: Samples | None = None,
 ) -> FrozenModel:
-    """Return the inference graph of `model`, which is left as it is, with a record of each pass."""
+    """Return the inference graph of `model`, which is left as it is, with a record of each pass.
+
+    `samples` are inputs to verify on besides the seeded ones: an .npz file, or arrays by input name.
+    Raises `ConfigError` for an unknown device, optimiser or parameter, before any work is done.
+    """
+    device = None if config.target_device is None else load_device(config.target_device)
+    final = [custom_pass(find_optimizer(wanted)) for wanted in custom_optimizers]
+    feeds = sample_feeds(samples, model.onnx) if verify and samples is not None else []
+    verifier = Verifier(model.onnx, feeds) if verify else None
+
     allowed = [step for step in PASSES if step.is_allowed(config, optimization)]
     rolled_back: dict[Pass, str] = {}
     attempt = _attempt(model.onnx, allowed, rolled_back)
     verification = Verification("skipped", "verification was turned off")
-    if verify:
-        verifier = Verifier(model.onnx)
+    if verifier is not None:
         verification = _check(verifier, attempt)
         if verification.verdict == "different":
             attempt, verification = _without_guilty_passes(model.onnx, allowed, verifier, rolled_back)
+    reports = [_report(step, attempt, rolled_back) for step in PASSES]
+
+    if device is not None:
+        final.insert(0, device_pass(device, list(attempt.tallies)))
+    finishing = Finishing(
+        attempt.model, verification, verifier, as_inference=REMOVE_TRAINING in attempt.tallies
+    )
+    reports += [finishing.run(step, optimization.stage) for step in final]
     return FrozenModel(
-        model=dataclasses.replace(model, onnx=attempt.model),
+        model=dataclasses.replace(model, onnx=finishing.model),
         nodes_before=count_nodes(model.onnx.graph),
-        nodes_after=count_nodes(attempt.model.graph),
-        passes=tuple(_report(step, attempt, rolled_back) for step in PASSES),
-        verification=verification,
+        nodes_after=count_nodes(finishing.model.graph),
+        passes=tuple(reports),
+        verification=finishing.verification(),
         stage=optimization.stage,
     )
 
@@ -77,11 +99,7 @@ def _without_guilty_passes(
 
 
 def _report(step: Pass, attempt: Attempt, rolled_back: dict[Pass, str]) -> PassReport:
-    tally = attempt.tallies.get(step, Tally())
-    status: PassStatus = "applied" if tally.edits else "unchanged"
-    if step not in attempt.tallies:
-        status = "rolled_back" if step in rolled_back else "disabled"
-    note = rolled_back.get(step) if status == "rolled_back" else None
-    return PassReport(
-        step.name, tally.nodes_removed, tally.constants_folded, tally.bytes_saved, tally.time_ms, status, note
-    )
+    if step in attempt.tallies:
+        return pass_report(step.name, attempt.tallies[step])
+    status: PassStatus = "rolled_back" if step in rolled_back else "disabled"
+    return pass_report(step.name, Tally(), status, rolled_back.get(step))

@@ -22,6 +22,7 @@ def freezing_json(model: ModelRecord, output: Path) -> str:
         "nodes_after": model.nodes_after,
         "verified": model.verified,
         "verification_note": model.verification_note,
+        "rolled_back": model.rolled_back,
         "notes": model.assumptions,
         "passes": list(map(asdict, pass_rows(model))),
     }

@@ -23,6 +23,15 @@ class Line:
         latencies = [cell.latency_ms for cell in self.cells if cell.fits and cell.latency_ms is not None]
         return min(latencies) if latencies and len(self.cells) > 1 else None
 
+    @property
+    def cautions(self) -> list[str]:
+        """What makes the simulated model another than the one that was asked for, or than the original."""
+        first = self.cells[0]
+        cautions = [f"rolled back {step}" for step in first.rolled_back]
+        if first.verified == "different" and any(cell.status == "ok" for cell in self.cells):
+            cautions.append(first.verification_note or "differs from the original")
+        return cautions
+
 
 @dataclass(frozen=True)
 class Failure:

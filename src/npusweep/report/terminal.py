@@ -39,6 +39,12 @@ def show_failures(console: Console, overview: Overview) -> None:
         say(console, f"{failure.label} failed on {failure.where}: {failure.error}", "red")
 
 
+def show_cautions(console: Console, overview: Overview) -> None:
+    for line in overview.lines:
+        for caution in line.cautions:
+            say(console, f"{line.label}: {caution}", "yellow")
+
+
 def show_pair(console: Console, pair: PairRecord) -> None:
     row = result_row(pair)
     say(console, f"{row.model} on {row.device}", "bold")
@@ -98,7 +104,8 @@ def _latency(line: Line, cell: ResultRow) -> Text:
 
 def _freeze_facts(model: ModelRecord) -> list[tuple[str, str]]:
     nodes = f"{figures.count(model.nodes_before)} before freezing, {figures.count(model.nodes_after)} after"
-    return [("Nodes", nodes), ("Verified", figures.verdict(model))]
+    undone = [("Rolled back", step) for step in model.rolled_back]
+    return [("Nodes", nodes), ("Verified", figures.verdict(model)), *undone]
 
 
 def _show_facts(console: Console, facts: Iterable[tuple[str, str]]) -> None:

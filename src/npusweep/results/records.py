@@ -25,6 +25,11 @@ class ModelRecord:
     assumptions: tuple[str, ...] = ()
     passes: tuple[PassReport, ...] = ()
 
+    @property
+    def rolled_back(self) -> tuple[str, ...]:
+        """Each pass that was undone, with the reason."""
+        return tuple(f"{step.name}: {step.note}" for step in self.passes if step.status == "rolled_back")
+
 
 @dataclass(frozen=True)
 class PairRecord:

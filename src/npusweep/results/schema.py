@@ -42,6 +42,8 @@ class ResultRow:
     cached: bool = False
     device_error_percent: float | None = None
     notes: tuple[str, ...] = ()
+    verification_note: str | None = None
+    rolled_back: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -100,6 +102,8 @@ def result_row(pair: PairRecord) -> ResultRow:
         verified=model.verified,
         cached=pair.cached,
         notes=model.assumptions,
+        verification_note=model.verification_note,
+        rolled_back=model.rolled_back,
     )
     if simulation is None:
         return row

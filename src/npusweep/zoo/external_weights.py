@@ -28,6 +28,11 @@ def locate_weights(model: ir.Model, folder: Path | None) -> list[Path]:
     return [_checked(Path(base), location, end) for (base, location), end in sorted(needed_bytes.items())]
 
 
+def weight_locations(model: ir.Model) -> list[str]:
+    """The external files, as the model names them."""
+    return sorted({str(item.location) for item in _tensors(model) if isinstance(item, ir.ExternalTensor)})
+
+
 def _tensors(model: ir.Model) -> Iterator[object]:
     for root in (model.graph, *(function.graph for function in model.functions.values())):
         for graph in (root, *root.subgraphs()):

@@ -24,12 +24,16 @@ def fingerprint(source: str) -> str:
         path = Path(source).absolute()
         content = read_bytes(path)
         digest = hashlib.sha256(content)
-        for weights in _weight_files(path) if _LOCATION_KEY in content else ():
+        for weights in _weight_files(path) if may_have_external_weights(content) else ():
             with weights.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
     except (ModelError, OSError) as failure:
         raise ModelError(f"{source}: {failure}") from None
+
+
+def may_have_external_weights(content: bytes) -> bool:
+    return _LOCATION_KEY in content
 
 
 def _weight_files(path: Path) -> list[Path]:

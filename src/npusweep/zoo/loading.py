@@ -7,9 +7,11 @@ import onnx
 import onnx_ir as ir
 
 from npusweep.config.builtin_names import builtin_name
+from npusweep.config.sweep_hub import hub_file
 from npusweep.errors import ModelError
 from npusweep.zoo.builtin import builtin_model
 from npusweep.zoo.external_weights import locate_weights
+from npusweep.zoo.hub import download
 from npusweep.zoo.model import Model
 from npusweep.zoo.pinning import pin_inputs
 from npusweep.zoo.reading import check_ir_version, check_opset, deserialize, read_proto
@@ -24,12 +26,14 @@ def load(
     dims: Mapping[str, int] | None = None,
     keep_dynamic: bool = False,
 ) -> Model:
-    """Load an ONNX file, `builtin:NAME` or a model in memory, which is left unchanged.
+    """Load an ONNX file, `builtin:NAME`, `hub:OWNER/NAME/FILE` or a model in memory, which is left unchanged.
 
     Functions are inlined and nodes are in order; external weights are checked but not read.
     `inputs` pins whole shapes and `dims` named dimensions. Unless `keep_dynamic`, a leading dimension
     that neither pins becomes 1, and any other is an error. Raises `ModelError`.
     """
+    if isinstance(source, str) and (remote := hub_file(source)):
+        source = download(remote)
     in_memory = isinstance(source, onnx.ModelProto | ir.Model)
     try:
         model, default_name, path = _open(source)

@@ -63,8 +63,8 @@ def _show(shape: Sequence[Dim]) -> str:
 
 
 def _checked_size(size: object, subject: str) -> int:
-    if isinstance(size, bool) or not isinstance(size, Integral) or not 1 <= int(size) <= MAX_SIZE:
-        raise ModelError(f"{subject} is pinned to {size!r}; a size is a whole number from 1 to {MAX_SIZE:,}.")
+    if isinstance(size, bool) or not isinstance(size, Integral) or not 0 <= int(size) <= MAX_SIZE:
+        raise ModelError(f"{subject} is pinned to {size!r}; a size is a whole number from 0 to {MAX_SIZE:,}.")
     return int(size)
 
 

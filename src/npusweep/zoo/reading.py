@@ -76,7 +76,10 @@ def check_ir_version(model: ir.Model) -> None:
 
 def check_opset(model: ir.Model) -> None:
     if "" not in model.opset_imports:
-        raise ModelError("the model imports no opset of standard ONNX operators.")
+        if any(node.domain == "" for node in model.graph.all_nodes()):
+            raise ModelError("the model imports no opset of standard ONNX operators.")
+        # Classical models import only ai.onnx.ml. The other steps take a standard opset for granted.
+        model.opset_imports[""] = MIN_OPSET
     _check_version("opset", model.opset_imports[""], MIN_OPSET, onnx.defs.onnx_opset_version())
 
 

@@ -40,6 +40,23 @@ def excess(expected: Any, actual: Any) -> float:
         return float((np.abs(wanted - got) / allowed).max(initial=0))
 
 
+def describe_difference(expected: Any, actual: Any) -> str:
+    """The size of a mismatch, in words that follow "differs"."""
+    if not isinstance(expected, np.ndarray) or not isinstance(actual, np.ndarray):
+        return "in its items"
+    if expected.shape != actual.shape or expected.dtype != actual.dtype:
+        return f"in form ({actual.dtype}{list(actual.shape)}, not {expected.dtype}{list(expected.shape)})"
+    if expected.dtype.kind != "f":
+        return f"in {np.count_nonzero(expected != actual):,} of {expected.size:,} elements"
+    finite = np.isfinite(expected)
+    same_gaps = np.array_equal(expected[~finite], actual[~finite], equal_nan=True)
+    if not same_gaps or not np.isfinite(actual[finite]).all():
+        return "in its NaNs or infinities"
+    wanted = expected[finite].astype(np.float64)
+    error, largest = np.abs(wanted - actual[finite]).max(), np.abs(wanted).max()
+    return f"by up to {error:.3g} (its largest value was {largest:.3g})"
+
+
 def is_telling(output: Any) -> bool:
     """Whether agreeing on this output means anything: it is not all NaN, nor one number repeated."""
     if not isinstance(output, np.ndarray) or output.dtype.kind != "f":

@@ -27,6 +27,19 @@ def runnable_original(original: ir.Model, *, as_inference: bool) -> ir.Model:
     return model
 
 
+def interface_change(before: ir.Model, after: ir.Model) -> str | None:
+    """How the names of the inputs or outputs differ, if they do."""
+    for role, old, new in zip(("inputs", "outputs"), _interface(before), _interface(after), strict=True):
+        if old != new:
+            return f"the {role} are {new} instead of {old}"
+    return None
+
+
+def _interface(model: ir.Model) -> tuple[list[str], list[str]]:
+    inputs = sorted(value.name or "" for value in model.graph.inputs if not value.is_initializer())
+    return inputs, [value.name or "" for value in model.graph.outputs]
+
+
 def random_operator(model: ir.Model) -> str | None:
     for node in walk(model.graph):
         mode = optional_operand(node, 2) if node.op_type == "Dropout" else None

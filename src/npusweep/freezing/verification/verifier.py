@@ -1,7 +1,7 @@
 """Running the original and a frozen model on the same inputs, and saying what that proves."""
 
-import math
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,14 @@ from npusweep.errors import ModelError
 from npusweep.freezing.outcome import Verification
 from npusweep.freezing.runtime import CannotRunError, Session, open_session
 from npusweep.freezing.saving import needs_external_data, save
-from npusweep.freezing.verification.comparison import excess, is_telling
+from npusweep.freezing.verification.comparison import describe_difference, excess, is_telling
 from npusweep.freezing.verification.feeds import KINDS, Feed, feed_sets, nudged
-from npusweep.freezing.verification.reference import random_operator, runnable_original, stand_in_bytes
+from npusweep.freezing.verification.reference import (
+    interface_change,
+    random_operator,
+    runnable_original,
+    stand_in_bytes,
+)
 from npusweep.zoo.model import Model
 
 # Agreement on uniform weights proves nothing, so only a small model is run in the hope of a mismatch.
@@ -35,18 +40,21 @@ class _Baseline:
 class Verifier:
     """Runs the original once, however many frozen models are checked against it."""
 
-    def __init__(self, original: ir.Model) -> None:
+    def __init__(self, original: ir.Model, samples: Sequence[Feed] = ()) -> None:
+        self._samples = samples
         self._original = original
         self._baselines: dict[bool, _Baseline] = {}
         self._stand_in_bytes = stand_in_bytes(original)
 
     def check(self, frozen: ir.Model, *, as_inference: bool) -> Verification:
+        if change := interface_change(self._original, frozen):
+            return Verification("different", change)
         if self._stand_in_bytes > _MAX_STAND_IN_BYTES:
             return Verification("inconclusive", _STAND_INS)
         try:
             if as_inference not in self._baselines:
                 self._baselines[as_inference] = _baseline(
-                    runnable_original(self._original, as_inference=as_inference)
+                    runnable_original(self._original, as_inference=as_inference), self._samples
                 )
         except CannotRunError as error:
             return Verification("inconclusive", f"onnxruntime can't run the original: {error}")
@@ -67,6 +75,33 @@ class Verifier:
             return Verification("inconclusive", _STAND_INS)
         return verification
 
+    def refusal(self, changed: ir.Model) -> str | None:
+        """Why onnxruntime won't open a model that may differ from the original, if it opens that."""
+        if self._stand_in_bytes > _MAX_STAND_IN_BYTES:
+            return None
+        error = _opening_error(changed)
+        if error is None or _opening_error(self._original):
+            return None
+        return f"onnxruntime opens the model before this pass but not after: {error}"
+
+    def for_changed(self, changed: ir.Model) -> "Verifier":
+        """A verifier with `changed` for its original. It keeps the samples if the inputs are the same."""
+        same = _input_forms(changed) == _input_forms(self._original)
+        return Verifier(changed, self._samples if same else ())
+
+
+def _input_forms(model: ir.Model) -> set[tuple[object, ...]]:
+    inputs = [value for value in model.graph.inputs if not value.is_initializer()]
+    return {(value.name, value.dtype, str(value.shape)) for value in inputs}
+
+
+def _opening_error(model: ir.Model) -> CannotRunError | None:
+    try:
+        _open(runnable_original(model, as_inference=False))
+    except CannotRunError as error:
+        return error
+    return None
+
 
 def _open(model: ir.Model) -> Session:
     try:
@@ -80,8 +115,23 @@ def _open(model: ir.Model) -> Session:
         raise CannotRunError(str(error.__cause__ or error)) from error
 
 
-def _baseline(model: ir.Model) -> _Baseline:
+def _baseline(model: ir.Model, samples: Sequence[Feed]) -> _Baseline:
     run = _open(model)
+    cases = {}
+    for number, feed in enumerate(samples, 1):
+        try:
+            cases[f"sample {number}'s"] = feed, run(feed)
+        except CannotRunError as error:
+            raise ModelError(f"the original model does not run on sample {number}: {error}") from None
+    try:
+        cases |= _seeded_cases(model, run)
+    except CannotRunError:
+        if not cases:
+            raise
+    return _Baseline(run, cases, random_operator(model))
+
+
+def _seeded_cases(model: ir.Model, run: Session) -> dict[str, tuple[Feed, list[Any]]]:
     failures = []
     for feeds in feed_sets(model):
         cases = {}
@@ -91,7 +141,7 @@ def _baseline(model: ir.Model) -> _Baseline:
             except CannotRunError as error:
                 failures.append(error)
         if cases:
-            return _Baseline(run, cases, random_operator(model))
+            return cases
     raise failures[0]
 
 
@@ -105,7 +155,7 @@ def _compare(baseline: _Baseline, results: dict[str, list[Any]], names: list[str
             if _own_excess(baseline, feed, index, wanted) >= max(error * _ROUNDING_SHARE, 1):
                 doubt = f"the original amplifies rounding: nudging {kind} inputs moves {name!r} as much"
                 continue
-            how = f"by {error:.3g} times the tolerance" if math.isfinite(error) else "beyond any tolerance"
+            how = describe_difference(wanted, got)
             return Verification("different", f"output {name!r} differs {how} on {kind} inputs")
     if doubt is None and not any(
         is_telling(out) for _, outputs in baseline.cases.values() for out in outputs

@@ -1,0 +1,43 @@
+"""`--level` and `--optimizer`: the sweep file's `optimization`, from the command line."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import yaml
+
+from npusweep.config import yaml_tree
+from npusweep.config.optimization import GraphOptimization
+from npusweep.config.sweep_optimizers import find_optimizer
+from npusweep.config.sweep_schema import OptimizerEntry, Settings
+from npusweep.errors import ConfigError
+
+_BEFORE_A_PARAMETER = re.compile(r"[,\s]+(?=[\w-]+=)")
+
+
+def settings_of(level: str | None, optimizers: Sequence[str] | None) -> Settings:
+    """Only what was given counts as set, so these can be laid over a sweep file's."""
+    given: dict[str, Any] = {}
+    if level is not None:
+        given["level"] = GraphOptimization(level).stage.name
+    if optimizers:
+        given["custom_optimizers"] = tuple(map(_optimizer, optimizers))
+    return Settings(**given)
+
+
+def _optimizer(option: str) -> OptimizerEntry:
+    """Read `NAME,KEY=VALUE,...`, where each value is YAML."""
+    name, *parameters = _BEFORE_A_PARAMETER.split(option.strip())
+    parameter_map = {}
+    for key, _, value in (parameter.partition("=") for parameter in parameters):
+        if key in parameter_map:
+            raise ConfigError(f"--optimizer {option}: '{key}' is given twice")
+        try:
+            parameter_map[key] = yaml_tree.parse(value.encode(errors="replace"))[0]
+        except yaml.YAMLError:
+            raise ConfigError(f"--optimizer {option}: '{value}' is not a YAML value") from None
+    if not name or "=" in name:
+        raise ConfigError(f"--optimizer {option}: expected NAME,KEY=VALUE,...")
+    entry = OptimizerEntry.model_construct(name=name, parameter_map=parameter_map)
+    find_optimizer(entry.optimizer)
+    return entry

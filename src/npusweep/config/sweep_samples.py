@@ -1,0 +1,38 @@
+"""Read the user's sample inputs from an .npz file."""
+
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npusweep.errors import ConfigError
+
+_HOW = "write one with numpy.savez(file, INPUT_NAME=array, ...)"
+
+
+def read_samples(path: Path) -> dict[str, NDArray[Any]]:
+    """The arrays by name. Nothing is unpickled. Raises `ConfigError`."""
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            arrays = {name: _array(path, archive, name) for name in archive.files}
+    except OSError as error:
+        raise ConfigError(f"{path}: can't be read: {error.strerror or error}.") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError):
+        raise ConfigError(f"{path}: is not an .npz file, or is damaged; {_HOW}.") from None
+    if not arrays:
+        raise ConfigError(f"{path}: holds no arrays; {_HOW}.")
+    return arrays
+
+
+def _array(path: Path, archive: Any, name: str) -> NDArray[Any]:
+    try:
+        array = archive[name]
+    except (ValueError, MemoryError) as error:
+        cause = "holds Python objects, which are never unpickled" if "pickle" in str(error) else error
+        raise ConfigError(f"{path}: '{name}': {cause}; {_HOW}.") from None
+    if not isinstance(array, np.ndarray):
+        raise ConfigError(f"{path}: '{name}' is not an array; {_HOW}.")
+    return array

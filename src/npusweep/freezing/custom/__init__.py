@@ -1,0 +1,1 @@
+"""Running the user's own passes, and the ones that ship as examples of them."""
