@@ -152,6 +152,11 @@ def test_dynamic_dimensions_stay_dynamic():
     assert_same_outputs(model, rewritten, (3, 4, 5, 7))
 
 
+def test_a_constant_expanded_to_a_dynamic_shape_is_left():
+    model = model_of("s = Shape(x)\n e = Expand(bias, s)\n y = Concat<axis=0>(e, x)", shape="n,4,6,6")
+    assert "Expand" in operators_of(frozen_for(model, target("Tile Concat")))
+
+
 def test_patterns_are_recognised_when_lowering_an_opset_that_lacks_them():
     frozen = freeze(load("builtin:small_vit"), verify=False)
     assert "Gelu" not in {node.op_type for node in frozen.model.onnx.graph}
