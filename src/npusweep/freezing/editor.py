@@ -1,6 +1,6 @@
 """The one way in which passes change a model, so that names, facts and tallies stay right."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +12,10 @@ from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, Array, Call, Fact, subgraphs, tensor_fact
 from npusweep.shapes.inference import Inference
 from npusweep.shapes.kernels import evaluate
+
+_ARRAYS = (np.ndarray, np.generic)
+# Exporters spell out the same few shapes, axes and indices thousands of times.
+_REUSED_ELEMENTS = 16
 
 
 class Editor:
@@ -25,9 +29,22 @@ class Editor:
         self.edits = self.nodes_removed = self.constants_folded = self.bytes_saved = 0
         # Fingerprints of large weights, kept between rounds because reading a weight copies it.
         self.samples: dict[ir.Value, bytes] = {}
+        self._listed: tuple[int, list[ir.Node]] = (-1, [])
+        self._reused: dict[Hashable, ir.Value] = {}
+        self._handed_out: set[ir.Value] = set()
+        tensors = map(weights.tensor_of, self.inference.facts)
+        self._mapped = [
+            item for item in tensors if type(item) is ir.ExternalTensor and weights.is_heavy(item)
+        ]
         self._value_names: dict[str, int] = {}
         self._node_names: dict[str, int] = {}
         self._make_names_unique()
+
+    def nodes(self) -> Sequence[ir.Node]:
+        """Every node as of now, in the order of `walk`. One that is removed later has no graph."""
+        if self._listed[0] != self.edits:
+            self._listed = self.edits, list(walk(self.model.graph))
+        return self._listed[1]
 
     def fact(self, value: ir.Value | None) -> Fact:
         return UNKNOWN if value is None else self.inference.facts.get(value, UNKNOWN)
@@ -60,14 +77,32 @@ class Editor:
         return contents[0] if contents and len(contents) == 1 else None
 
     def constant(self, content: Array | ir.TensorProtocol, name: str | None = None) -> ir.Value:
-        """A new initializer of the main graph, where every body can read it."""
-        is_array = isinstance(content, np.ndarray | np.generic)
-        tensor: Any = ir.Tensor(np.asarray(content, order="C")) if is_array else content
-        value = ir.Value(name=_fresh(self._value_names, name or "constant"), const_value=tensor)
-        value.type, value.shape = ir.TensorType(tensor.dtype), tensor.shape
+        """An initializer of the main graph, where every body can read it. Short integers are reused."""
+        if isinstance(content, _ARRAYS):
+            content = np.asarray(content, order="C")
+            array: Array | None = content
+        else:
+            fact = tensor_fact(content)
+            array = fact.array
+        key = None
+        if array is not None and array.size <= _REUSED_ELEMENTS and array.dtype == np.int64:
+            key = array.shape, array.tobytes()
+            if (known := self._reused.get(key)) is not None and known.is_initializer():
+                self._handed_out.add(known)
+                return known
+        tensor: Any = content
+        if isinstance(content, np.ndarray):
+            tensor = ir.Tensor(content)
+            fact = tensor_fact(tensor)
+        elif self._mapped and isinstance(content, ir.LazyTensor):
+            tensor = weights.paging_out(content, self._mapped)
+        name = _fresh(self._value_names, name or "constant")
+        value = ir.Value(name=name, type=ir.TensorType(tensor.dtype), shape=tensor.shape, const_value=tensor)
         self.model.graph.initializers.add(value)
-        self.inference.facts[value] = tensor_fact(tensor)
-        self.bytes_saved -= tensor.nbytes
+        self.inference.facts[value] = fact
+        if key is not None:
+            self._reused[key] = value
+        self.bytes_saved -= weights.stored_bytes(tensor)
         return value
 
     def ints(self, numbers: Iterable[int]) -> ir.Value:
@@ -89,6 +124,7 @@ class Editor:
         outputs: int = 1,
     ) -> ir.Value:
         """Insert a standard operator and return its first output."""
+        self._restore(inputs)
         name = _fresh(self._node_names, f"{before.name}_{op_type}")
         results = [ir.Value(name=_fresh(self._value_names, name)) for _ in range(outputs)]
         node = ir.Node("", op_type, inputs, _attributes(attributes or {}), outputs=results, name=name)
@@ -116,6 +152,7 @@ class Editor:
         self.edits += 1
 
     def set_inputs(self, node: ir.Node, inputs: Sequence[ir.Value | None]) -> bool:
+        self._restore(inputs)
         previous = node.inputs
         node.resize_inputs(len(inputs))
         for index, value in enumerate(inputs):
@@ -126,6 +163,7 @@ class Editor:
 
     def replace(self, old: ir.Value, new: ir.Value) -> bool:
         """Have the readers of `old` read `new`, which must equal it. A graph output keeps its name."""
+        self._restore([new])
         node = old.producer()
         if old.is_graph_output() and node is not None:
             if new.producer() is None or new.graph is not node.graph or new.is_graph_output():
@@ -166,10 +204,17 @@ class Editor:
         """Infer again whatever is not static yet, since edits may have settled it. False if all is static."""
         visited = False
         for node in self.model.graph:
-            if subgraphs(node) or any(dims.static(self.shape(value)) is None for value in node.outputs):
+            if subgraphs(node) or not all(dims.is_static(self.shape(value)) for value in node.outputs):
                 self.inference.visit(node)
                 visited = True
         return visited
+
+    def _restore(self, values: Iterable[ir.Value | None]) -> None:
+        """Put back a reused constant that lost its last reader before the rule could connect it."""
+        for value in values:
+            if value is not None and value in self._handed_out and not value.is_initializer():
+                self.model.graph.initializers.add(value)
+                self.bytes_saved -= weights.stored_bytes(value.const_value)
 
     def _tally(self, node: ir.Node, sign: int) -> None:
         self.edits += 1

@@ -15,6 +15,7 @@ from npusweep.zoo.model import Model
 _INLINE_LIMIT_BYTES = 2**31 - 2**26
 # Shapes and axes stay in the model, where other tools' shape inference looks for them.
 _EXTERNAL_FROM_BYTES = 1024
+_TENSOR = ir.AttributeType.TENSOR
 _SOURCE_FILES = "npusweep.source_weight_files"
 
 
@@ -54,7 +55,7 @@ def needs_external_data(model: ir.Model) -> bool:
 
 def weight_files(model: ir.Model) -> set[Path]:
     """The files that the model, or the one it was frozen from, reads weights from."""
-    paths = {tensor.path for tensor in _tensors(model) if isinstance(tensor, ir.ExternalTensor)}
+    paths = {tensor.path for tensor in _tensors(model) if type(tensor) is ir.ExternalTensor}
     return {Path(path).resolve() for path in paths} | set(model.graph.meta.get(_SOURCE_FILES, ()))
 
 
@@ -68,5 +69,5 @@ def _tensors(model: ir.Model) -> Iterator[ir.TensorProtocol]:
         yield from (
             value.const_value for value in graph.initializers.values() if value.const_value is not None
         )
-        for node in graph:
-            yield from (a.value for a in node.attributes.values() if a.type is ir.AttributeType.TENSOR)
+        attributes = [found for node in graph for found in node.attributes.data.values()]
+        yield from (found.value for found in attributes if found.type is _TENSOR)

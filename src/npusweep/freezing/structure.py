@@ -17,13 +17,13 @@ def walk(graph: ir.Graph) -> Iterator[ir.Node]:
     """Every node in order, bodies after their owner. Nodes may be added and removed meanwhile."""
     for node in graph:
         yield node
-        if node.attributes and node.graph is not None:
+        if node.attributes.data and node.graph is not None:
             for body in subgraphs(node):
                 yield from walk(body)
 
 
 def graphs(root: ir.Graph) -> list[ir.Graph]:
-    return [root, *(body for node in walk(root) for body in subgraphs(node))]
+    return [root, *(body for node in walk(root) if node.attributes.data for body in subgraphs(node))]
 
 
 def count_nodes(graph: ir.Graph) -> int:

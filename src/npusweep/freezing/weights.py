@@ -1,10 +1,16 @@
 """Reading constants without paying for large ones."""
 
+import math
+import mmap
+import sys
+from collections.abc import Sequence
+
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.freezing.structure import is_literal, producer
-from npusweep.shapes.facts import Array, constant_tensor
+from npusweep.freezing.structure import is_literal
+from npusweep.shapes.facts import Array, constant_tensor, tensor_shape
+from npusweep.shapes.facts import is_unread as is_unread
 
 FLOATS = (ir.DataType.FLOAT16, ir.DataType.FLOAT, ir.DataType.DOUBLE)
 # Work on a larger tensor is put off until the model is saved or run, which simulation never asks for.
@@ -14,22 +20,39 @@ _HEAVY_UNREAD_BYTES = 1 << 14
 
 def tensor_of(value: ir.Value | None) -> ir.TensorProtocol | None:
     """The tensor of an initializer or a Constant node."""
-    if value is None or not is_literal(value):
+    if value is None:
         return None
-    node = producer(value, "Constant")
-    return value.const_value if node is None else constant_tensor(node)
+    if (node := value.producer()) is None:
+        return value.const_value if is_literal(value) else None
+    return constant_tensor(node) if node.op_type == "Constant" and node.domain == "" else None
 
 
 def stored_bytes(tensor: ir.TensorProtocol | None) -> int:
-    return 0 if tensor is None else tensor.nbytes
-
-
-def is_unread(tensor: ir.TensorProtocol) -> bool:
-    return isinstance(tensor, ir.ExternalTensor | ir.LazyTensor)
+    if tensor is None:
+        return 0
+    dtype = tensor.dtype
+    if dtype == ir.DataType.STRING:
+        return tensor.nbytes
+    return (math.prod(tensor_shape(tensor)) * dtype.bitwidth + 7) // 8
 
 
 def is_heavy(tensor: ir.TensorProtocol) -> bool:
-    return tensor.nbytes > (_HEAVY_UNREAD_BYTES if is_unread(tensor) else HEAVY_BYTES)
+    return stored_bytes(tensor) > (_HEAVY_UNREAD_BYTES if is_unread(tensor) else HEAVY_BYTES)
+
+
+def paging_out(deferred: ir.LazyTensor, sources: Sequence[ir.ExternalTensor]) -> ir.LazyTensor:
+    """The same tensor, whose reading leaves none of `sources` in memory. Otherwise they would all pile up."""
+
+    def read() -> ir.TensorProtocol:
+        tensor = ir.Tensor(deferred.numpy(), deferred.dtype)
+        if sys.platform != "win32":
+            for source in sources:
+                # Unlike closing the map, this keeps every view of it valid.
+                if source.raw is not None:
+                    source.raw.madvise(mmap.MADV_DONTNEED)
+        return tensor
+
+    return ir.LazyTensor(read, deferred.dtype, deferred.shape)
 
 
 def compact(array: Array) -> Array:

@@ -5,9 +5,10 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 _serial = itertools.count()
+_PLAIN = frozenset({int, bool})
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,10 +80,11 @@ def quotient(whole: Dim, part: Dim) -> Dim | None:
 
 def static(shape: Sequence[Dim] | None) -> tuple[int, ...] | None:
     """The shape as plain numbers, or None if any of it is unknown."""
-    if shape is None:
-        return None
-    numbers = tuple([dim for dim in shape if isinstance(dim, int)])
-    return numbers if len(numbers) == len(shape) else None
+    return cast("tuple[int, ...]", tuple(shape)) if shape is not None and is_static(shape) else None
+
+
+def is_static(shape: Sequence[Dim] | None) -> bool:
+    return shape is not None and _PLAIN.issuperset(map(type, shape))
 
 
 def size(shape: Shape | None) -> int | None:

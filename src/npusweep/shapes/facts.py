@@ -1,5 +1,6 @@
 """What is known of a value before the model runs, and a node seen through that knowledge."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
@@ -15,6 +16,9 @@ from npusweep.shapes.dims import Dim, Shape
 SMALL_ELEMENTS = 1024
 # An exporter may move even a Reshape's target to the weights file, so the tiniest are read from there.
 _SMALL_EXTERNAL_ELEMENTS = 16
+# Looking a member up on its enum is slow, and these are asked for on every attribute of every node.
+_GRAPH, _GRAPHS = ir.AttributeType.GRAPH, ir.AttributeType.GRAPHS
+_UNREAD_TENSORS = frozenset({ir.ExternalTensor, ir.LazyTensor})
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
@@ -45,16 +49,25 @@ class NotKnownError(Exception):
 
 
 def tensor_fact(tensor: ir.TensorProtocol) -> Fact:
-    in_memory = not isinstance(tensor, ir.ExternalTensor | ir.LazyTensor)
-    shape = tuple(tensor.shape.numpy())
-    limit = SMALL_ELEMENTS if in_memory else _SMALL_EXTERNAL_ELEMENTS
-    if tensor.size > limit or tensor.dtype == ir.DataType.STRING:
-        return Fact(tensor.dtype, shape)
+    dtype, shape = tensor.dtype, tensor_shape(tensor)
+    limit = _SMALL_EXTERNAL_ELEMENTS if is_unread(tensor) else SMALL_ELEMENTS
+    if math.prod(shape) > limit or dtype == ir.DataType.STRING:
+        return Fact(dtype, shape)
     try:
-        return Fact(tensor.dtype, shape, tensor.numpy())
+        return Fact(dtype, shape, tensor.numpy())
     except (OSError, ValueError):
         # Shapes can be had from a model whose weights file is absent.
-        return Fact(tensor.dtype, shape)
+        return Fact(dtype, shape)
+
+
+def tensor_shape(tensor: ir.TensorProtocol) -> tuple[int, ...]:
+    # A tensor read from a file builds a new `Shape` each time that it is asked for one.
+    return tuple(tensor.raw.dims if type(tensor) is ir.serde.TensorProtoTensor else tensor.shape.numpy())
+
+
+def is_unread(tensor: ir.TensorProtocol) -> bool:
+    # `isinstance` would go through the tensor protocol's slow check.
+    return not _UNREAD_TENSORS.isdisjoint(type(tensor).__mro__)
 
 
 def declared_fact(value: ir.Value) -> Fact:
@@ -81,7 +94,7 @@ _CONSTANT_DTYPES = {
 
 def constant_tensor(node: ir.Node) -> ir.TensorProtocol | None:
     """What a Constant node holds, unless it is sparse or a bare string."""
-    for name, attribute in node.attributes.items():
+    for name, attribute in node.attributes.data.items():
         if name == "value":
             # `as_tensor` checks a protocol at run time, which costs more than the rest of inference.
             tensor: ir.TensorProtocol = attribute.value
@@ -92,16 +105,16 @@ def constant_tensor(node: ir.Node) -> ir.TensorProtocol | None:
 
 
 def attribute(node: ir.Node, name: str, default: Any = None) -> Any:
-    found = node.attributes.get(name)
+    found = node.attributes.data.get(name)
     return default if found is None else found.value
 
 
 def subgraphs(node: ir.Node) -> list[ir.Graph]:
     graphs: list[ir.Graph] = []
-    for found in node.attributes.values():
-        if found.type is ir.AttributeType.GRAPH:
+    for found in node.attributes.data.values():
+        if (kind := found.type) is _GRAPH:
             graphs.append(found.value)
-        elif found.type is ir.AttributeType.GRAPHS:
+        elif kind is _GRAPHS:
             graphs.extend(found.value)
     return graphs
 

@@ -154,6 +154,8 @@ def _worth_evaluating(call: Call, outputs: list[Fact]) -> bool:
 
 def _written(shape: Sequence[dims.Dim], declared: ir.Shape | None) -> ir.Shape:
     """An inferred shape, keeping the model's own names for the sizes that have no other."""
+    if (numbers := dims.static(shape)) is not None:
+        return declared if declared is not None and declared.dims == numbers else ir.Shape(numbers)
     written: list[int | str | ir.SymbolicDim | None] = []
     for axis, dim in enumerate(shape):
         if isinstance(dim, int):

@@ -6,7 +6,6 @@ from typing import TypeAlias
 
 from npusweep.config.optimization import GraphFreezingConfig, GraphOptimization, Stage
 from npusweep.freezing.editor import Editor, Rule
-from npusweep.freezing.structure import walk
 from npusweep.shapes.facts import NotKnownError
 
 # Each rule with the operators that it looks at, in the order of trial.
@@ -36,10 +35,10 @@ def sweep(rules: Rules) -> Callable[[Editor], None]:
 
 
 def _apply(rules: Mapping[str, Sequence[Rule]], editor: Editor) -> None:
-    for node in walk(editor.model.graph):
-        if node.domain != "":
+    for node in editor.nodes():
+        if (fitting := rules.get(node.op_type)) is None or node.graph is None or node.domain != "":
             continue
-        for rule in rules.get(node.op_type, ()):
+        for rule in fitting:
             try:
                 if rule(editor, node):
                     break

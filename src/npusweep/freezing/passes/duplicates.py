@@ -1,52 +1,58 @@
 """Merging equal weights, and nodes that compute the same thing."""
 
-from collections.abc import Hashable
+from collections import Counter
+from collections.abc import Hashable, Set
+from typing import TypeAlias
 
 import onnx_ir as ir
 
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.structure import is_deterministic, is_stand_in, is_used
-from npusweep.shapes.facts import subgraphs
+from npusweep.freezing.structure import is_deterministic, is_literal, is_stand_in, is_used
+from npusweep.shapes.facts import Fact, subgraphs
 
 _COMMUTATIVE = frozenset({"Add", "And", "Equal", "Mul", "Or", "Xor"})
 _SAMPLED_ELEMENTS = 64
 
+# Earlier ones by a key that is cheap to make. Most keys come up once, and need no closer look.
+_Tensors: TypeAlias = dict[Hashable, tuple[ir.Value, ...]]
+_Nodes: TypeAlias = dict[Hashable, tuple[ir.Node, ...]]
+
 
 def merge_duplicates(editor: Editor) -> None:
-    _merge(editor, editor.model.graph, {}, {})
+    # Sampling copies a weight, so one with a shape of its own is spared.
+    shapes = Counter(fact[:2] for value, fact in editor.inference.facts.items() if _is_large(value, fact))
+    _merge(editor, editor.model.graph, {}, {}, {kind for kind, count in shapes.items() if count == 1})
 
 
-def _merge(
-    editor: Editor,
-    graph: ir.Graph,
-    tensors: dict[Hashable, tuple[ir.Value, ...]],
-    nodes: dict[Hashable, ir.Node],
-) -> None:
+def _is_large(value: ir.Value, fact: Fact) -> bool:
+    return fact.content is None and value.graph is not None and is_literal(value)
+
+
+def _merge(editor: Editor, graph: ir.Graph, tensors: _Tensors, nodes: _Nodes, lone: Set[Hashable]) -> None:
     for value in list(graph.initializers.values()):
-        _merge_tensor(editor, value, tensors)
+        _merge_tensor(editor, value, tensors, lone)
     for node in graph:
         if node.op_type == "Constant":
-            _merge_tensor(editor, node.outputs[0], tensors)
+            _merge_tensor(editor, node.outputs[0], tensors, lone)
         elif is_deterministic(node):
             _merge_node(editor, node, nodes)
         else:
             for body in subgraphs(node):
                 # A body sees what came before its owner; what it adds is its own.
-                _merge(editor, body, dict(tensors), dict(nodes))
+                _merge(editor, body, dict(tensors), dict(nodes), lone)
 
 
-def _merge_tensor(editor: Editor, value: ir.Value, seen: dict[Hashable, tuple[ir.Value, ...]]) -> None:
-    tensor = weights.tensor_of(value)
-    if tensor is None or value.is_graph_output() or tensor.dtype == ir.DataType.STRING:
+def _merge_tensor(editor: Editor, value: ir.Value, seen: _Tensors, lone: Set[Hashable]) -> None:
+    tensor, fact = weights.tensor_of(value), editor.fact(value)
+    if tensor is None or value.is_graph_output() or fact.dtype in (None, ir.DataType.STRING):
         return
-    fact = editor.fact(value)
     sampled = False
     if fact.array is not None:
         mark: Hashable = fact.array.tobytes()
     elif isinstance(tensor, ir.ExternalTensor):
         mark = (tensor.path, tensor.offset)
-    elif weights.is_unread(tensor):
+    elif weights.is_unread(tensor) or fact[:2] in lone:
         return
     else:
         mark, sampled = _sample(editor, value, tensor), True
@@ -66,17 +72,24 @@ def _sample(editor: Editor, value: ir.Value, tensor: ir.TensorProtocol) -> bytes
     return editor.samples[value]
 
 
-def _merge_node(editor: Editor, node: ir.Node, seen: dict[Hashable, ir.Node]) -> None:
-    if is_stand_in(node) or node.op_type == "Identity":
+def _merge_node(editor: Editor, node: ir.Node, seen: _Nodes) -> None:
+    if node.op_type == "Identity" or is_stand_in(node):
         return
-    inputs = frozenset(node.inputs) if node.op_type in _COMMUTATIVE else tuple(node.inputs)
-    attributes = frozenset((name, _attribute_key(found)) for name, found in node.attributes.items())
-    outputs = tuple(bool(value.name) for value in node.outputs)
-    earlier = seen.setdefault((node.op_type, inputs, attributes, outputs), node)
-    if earlier is not node and earlier.graph is not None:
-        for old, new in zip(node.outputs, earlier.outputs, strict=True):
-            if is_used(old):
-                editor.replace(old, new)
+    key = (node.op_type, frozenset(node.inputs) if node.op_type in _COMMUTATIVE else tuple(node.inputs))
+    alike = seen.get(key, ())
+    for earlier in alike:
+        if earlier.graph is not None and _settings(earlier) == _settings(node):
+            for old, new in zip(node.outputs, earlier.outputs, strict=True):
+                if is_used(old):
+                    editor.replace(old, new)
+            return
+    seen[key] = (*alike, node)
+
+
+def _settings(node: ir.Node) -> object:
+    """What two nodes with the same operator and inputs can still differ in."""
+    attributes = {name: _attribute_key(found) for name, found in node.attributes.data.items()}
+    return attributes, [bool(value.name) for value in node.outputs]
 
 
 def _attribute_key(attribute: ir.Attr) -> Hashable:
