@@ -8,6 +8,7 @@ from npusweep.freezing.passes.base import Pass, sweep
 from npusweep.freezing.rules import (
     activations,
     affine,
+    attention,
     chains,
     layer_norm,
     matmul,
@@ -38,6 +39,6 @@ PASSES = (
     Pass("merge_chains", _SEQUENTIAL, Stage.BASIC, sweep([*views.RULES, *chains.RULES, *scatter.RULES])),
     Pass("fuse_patterns", _SEQUENTIAL, Stage.EXTENDED, sweep([*layer_norm.RULES, *activations.RULES])),
     Pass("fuse_padding", _SEQUENTIAL, Stage.EXTENDED, sweep(padding.RULES)),
-    Pass("fuse_scale_and_bias", _SEQUENTIAL, Stage.EXTENDED, sweep(affine.RULES)),
+    Pass("fuse_scale_and_bias", _SEQUENTIAL, Stage.EXTENDED, sweep([*affine.RULES, *attention.RULES])),
     Pass("fuse_gemm", _SEQUENTIAL, Stage.EXTENDED, sweep(matmul.RULES)),
 )
