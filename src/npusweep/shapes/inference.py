@@ -21,6 +21,8 @@ from npusweep.shapes.kernels import KERNELS, evaluate
 from npusweep.shapes.schemas import infer_from_schema
 
 _RULES = arithmetic.RULES | movement.RULES | windows.RULES
+# onnx and the runtimes round these sizes differently at times, and the checker insists on onnx's.
+_DISPUTED = frozenset({"AveragePool", "LpPool", "MaxPool", "Resize", "Upsample"})
 # What a rule raises on a node that is malformed or whose inputs don't fit it.
 _MISFITS = (
     ArithmeticError,
@@ -126,6 +128,8 @@ class Inference:
             found = rule(call)
         except NotKnownError:
             return infer_from_schema(call)
+        if node.op_type in _DISPUTED and not self._trust_declared:
+            return [_agreed(*pair) for pair in zip(found, infer_from_schema(call), strict=False)]
         if node.op_type in KERNELS and _worth_evaluating(call, found) and (contents := evaluate(call, found)):
             return [Fact(f.dtype, f.shape, content) for f, content in zip(found, contents, strict=True)]
         return found
@@ -142,6 +146,15 @@ class Inference:
         bare = self._bare(value)
         declared = declared_fact(value) if self._trust_declared else bare
         return declared._replace(dtype=inferred.dtype or declared.dtype)
+
+
+def _agreed(ours: Fact, theirs: Fact) -> Fact:
+    if ours.shape is None or theirs.shape is None:
+        return ours
+    pairs = zip(ours.shape, theirs.shape, strict=True)
+    return ours._replace(
+        shape=tuple(dims.unknown() if isinstance(b, int) and a != b else a for a, b in pairs)
+    )
 
 
 def _worth_evaluating(call: Call, outputs: list[Fact]) -> bool:
