@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from onnx_text import frozen_soundly, operators, parse
+from onnx_text import feeds, frozen_soundly, operators, parse, run
 
 STEPS = {
     "query": "qm = MatMul(x, wq) q = Add(bq, qm)",
@@ -50,8 +50,8 @@ def case(name, *, scale_goes, bias_goes, opset=17, outputs="", **changes):
         case("old opset", scale_goes=True, bias_goes=True, opset=11),
         case(
             "quantised",
-            scale_goes=True,
-            bias_goes=True,
+            scale_goes=False,
+            bias_goes=False,
             query_step=QUANTISED,
         ),
         case("one product for both", scale_goes=False, bias_goes=True, wk=WEIGHTS["wq"]),
@@ -88,3 +88,17 @@ def test_only_what_has_no_effect_leaves_attention(proto, scale_goes, bias_goes):
     left = operators(frozen_soundly(proto))
     assert ("Div" not in left) == scale_goes
     assert operators(proto).count("Add") - left.count("Add") == bias_goes
+
+
+@pytest.mark.parametrize("opset", [11, 18])
+@pytest.mark.parametrize(("bias", "products"), [((3,), 1), ((), 1), ((4, 3), 2)])
+def test_integer_projections_are_joined_bit_for_bit(opset, bias, products):
+    body = """other = MatMulInteger(xq, wj, xz, zj) g = Cast<to=1>(other) each = Mul(sj, xs)
+        km = Mul(each, g) k = Add(km, bj)"""
+    second = {"wj": RANDOM.integers(0, 99, (8, 3), np.uint8), "zj": np.array(7, np.uint8), "sj": signed()}
+    text = f"(float[1,4,8] x) => (float[1,4,8] q, float[1,4,3] k) {{ {QUANTISED} {body} }}"
+    proto = parse(text, opset, **WEIGHTS, **second, bj=signed(*bias))
+    result = frozen_soundly(proto)
+    assert operators(result).count("MatMulInteger") == products
+    for feed in feeds(proto):
+        np.testing.assert_equal(run(result, feed), run(proto, feed))

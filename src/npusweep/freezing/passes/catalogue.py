@@ -15,6 +15,7 @@ from npusweep.freezing.rules import (
     no_ops,
     padding,
     partial_shapes,
+    projections,
     scatter,
     training,
     transposes,
@@ -40,5 +41,5 @@ PASSES = (
     Pass("fuse_patterns", _SEQUENTIAL, Stage.EXTENDED, sweep([*layer_norm.RULES, *activations.RULES])),
     Pass("fuse_padding", _SEQUENTIAL, Stage.EXTENDED, sweep(padding.RULES)),
     Pass("fuse_scale_and_bias", _SEQUENTIAL, Stage.EXTENDED, sweep([*affine.RULES, *attention.RULES])),
-    Pass("fuse_gemm", _SEQUENTIAL, Stage.EXTENDED, sweep(matmul.RULES)),
+    Pass("fuse_gemm", _SEQUENTIAL, Stage.EXTENDED, sweep([*matmul.RULES, *projections.RULES])),
 )

@@ -43,12 +43,12 @@ def _constant_slot(node: ir.Node | None, indices: tuple[int, ...] = (0, 1)) -> _
 
 
 def _product_slot(value: ir.Value) -> _Slot | None:
-    """The weights of a product, or their scale if it is computed in integers."""
-    for counts, scales in both_ways(private_producer(value, "Mul")):
-        cast = producer(counts, "Cast")
-        if cast is not None and producer(cast.inputs[0], "MatMulInteger") is not None:
-            return _constant_slot(private_producer(scales, "Mul"))
     return _constant_slot(private_producer(value, "MatMul"), (1,))
+
+
+def _is_quantised(editor: Editor) -> bool:
+    """A quantiser can turn a change in the last bit into a whole step, so nothing may be reordered."""
+    return any(node.op_type in ("DynamicQuantizeLinear", "QuantizeLinear") for node in editor.nodes())
 
 
 def _projection_slots(value: ir.Value) -> list[_Slot]:
@@ -100,7 +100,7 @@ def _scale_into_projection(editor: Editor, node: ir.Node) -> bool:
     scores = None if scaling is None else private_producer(scaling[0], "MatMul")
     if scaling is None or scores is None or editor.fact(scores.outputs[0]).dtype != ir.DataType.FLOAT:
         return False
-    if any(weights.tensor_of(value) is not None for value in scores.inputs):
+    if any(weights.tensor_of(value) is not None for value in scores.inputs) or _is_quantised(editor):
         return False
     slots = _projection_slots(operand(scores, 0)) or _projection_slots(operand(scores, 1))
     for reader, index in slots:
@@ -149,7 +149,9 @@ def _drop_key_bias(editor: Editor, node: ir.Node) -> bool:
         return False
     keys, moves = _behind_moves(operand(scores, 1))
     sizes = dims.static(editor.shape(keys))
-    if sizes is None or math.prod(sizes) > _MAX_KEY_ELEMENTS:
+    if sizes is None or math.prod(sizes) > _MAX_KEY_ELEMENTS or producer(keys, "Add") is None:
+        return False
+    if _is_quantised(editor):
         return False
     for unbiased, constant in both_ways(private_producer(keys, "Add")):
         bias = editor.array(constant)

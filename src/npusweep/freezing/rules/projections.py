@@ -1,0 +1,90 @@
+"""Joining the integer projections of one quantised tensor, such as query, key and value, bit for bit."""
+
+from typing import NamedTuple
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.freezing import weights
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.rules.matching import both_ways, is_affordable
+from npusweep.freezing.structure import is_private, optional_operand, private_producer
+from npusweep.shapes.facts import Array, attribute
+
+
+class _Projection(NamedTuple):
+    """`float(MatMulInteger(x, matrix)) × (x's scale × scale) + bias`, with a number for each column."""
+
+    product: ir.Node
+    result: ir.Value
+    matrix: Array
+    zero_point: Array
+    scale: Array
+    bias: Array
+
+
+def _only_reader(node: ir.Node | None, op_type: str) -> ir.Node | None:
+    if node is None or not is_private(node.outputs[0]):
+        return None
+    reader = node.outputs[0].consumers()[0]
+    return reader if reader.op_type == op_type and reader.domain == "" else None
+
+
+def _other(node: ir.Node | None, known: ir.Value) -> ir.Value | None:
+    return next((second for first, second in both_ways(node) if first is known), None)
+
+
+def _projection(editor: Editor, quantiser: ir.Node, product: ir.Node) -> _Projection | None:
+    x, x_scale, x_zero_point = quantiser.outputs
+    if product.inputs[0] is not x or optional_operand(product, 2) is not x_zero_point:
+        return None
+    cast = _only_reader(product, "Cast")
+    scaling = _only_reader(cast, "Mul")
+    shift = _only_reader(scaling, "Add")
+    if cast is None or scaling is None or shift is None or attribute(cast, "to") != ir.DataType.FLOAT:
+        return None
+    matrix = editor.array(product.inputs[1]) if weights.tensor_of(product.inputs[1]) is not None else None
+    if matrix is None or matrix.ndim != 2 or not is_affordable(matrix.nbytes, product.inputs[1]):
+        return None
+    given = optional_operand(product, 3)
+    parts = [
+        np.zeros((), matrix.dtype) if given is None else editor.array(given),
+        editor.array(_other(private_producer(_other(scaling, cast.outputs[0]), "Mul"), x_scale)),
+        editor.array(_other(shift, scaling.outputs[0])),
+    ]
+    columns = matrix.shape[1:]
+    spread = [np.broadcast_to(p, columns) for p in parts if p is not None and p.shape in ((), (1,), columns)]
+    return _Projection(product, shift.outputs[0], matrix, *spread) if len(spread) == len(parts) else None
+
+
+def _join_projections(editor: Editor, node: ir.Node) -> bool:
+    x, x_scale, x_zero_point = node.outputs
+    products = [r for r in x.consumers() if r.op_type == "MatMulInteger" and r.domain == ""]
+    if len(products) < 2 or node.graph is None:
+        return False
+    ordered = [product for product in node.graph if product in products]
+    found = [one for product in ordered if (one := _projection(editor, node, product)) is not None]
+    if len(found) < 2 or len({(one.matrix.dtype, len(one.matrix)) for one in found}) > 1:
+        return False
+    first = found[0].product
+    matrix, zero_point, scale, bias = (
+        editor.constant(np.concatenate([getattr(one, part) for one in found], -1), f"{first.name}_{part}")
+        for part in ("matrix", "zero_point", "scale", "bias")
+    )
+    counts = editor.add(first, "MatMulInteger", [x, matrix, x_zero_point, zero_point])
+    real = editor.add(first, "Cast", [counts], {"to": int(ir.DataType.FLOAT)})
+    scaled = editor.add(first, "Mul", [real, editor.add(first, "Mul", [x_scale, scale])])
+    joined, widths = editor.add(first, "Add", [scaled, bias]), [one.bias.size for one in found]
+    if editor.opset < 13:
+        part = editor.add(first, "Split", [joined], {"axis": -1, "split": widths}, len(found))
+    else:
+        part = editor.add(first, "Split", [joined, editor.ints(widths)], {"axis": -1}, len(found))
+    split = part.producer()
+    assert split is not None
+    for one, result in zip(found, split.outputs, strict=True):
+        editor.replace(one.result, result)
+    return True
+
+
+RULES: Rules = [(["DynamicQuantizeLinear"], _join_projections)]
