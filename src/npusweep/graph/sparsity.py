@@ -9,8 +9,12 @@ _SAMPLED_ROWS = 64
 
 
 def zero_share(tensor: ir.TensorProtocol) -> float | None:
-    """None for weights that are external, tiny or all alike. Floats are rounded to int8 per leading index."""
-    if isinstance(tensor, ir.ExternalTensor) or tensor.size < _FEWEST_VALUES or len(tensor.shape) < 2:
+    """None for weights that are unread, tiny or all alike. Floats are rounded to int8 per leading index."""
+    if (
+        isinstance(tensor, ir.ExternalTensor | ir.LazyTensor)
+        or tensor.size < _FEWEST_VALUES
+        or len(tensor.shape) < 2
+    ):
         return None
     if not (tensor.dtype.is_floating_point() or tensor.dtype.is_integer()):
         return None
