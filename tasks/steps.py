@@ -60,6 +60,6 @@ def lower_model(
     if frozen is None:
         return record, None
     try:
-        return record, lower(frozen)
+        return record, lower(frozen).with_zero_weights(spec.zero_weights)
     except Exception as error:
         return replace(record, error=cause_of(error)), None

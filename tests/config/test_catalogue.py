@@ -62,3 +62,27 @@ def test_changed_hardware_loses_the_recorded_accuracy(tmp_path):
 def test_a_wrong_file_names_the_place_and_the_cause(tmp_path, text, message):
     with pytest.raises(ConfigError, match=message):
         load_device(written(tmp_path, text))
+
+
+@pytest.mark.parametrize("name", catalogue_names())
+def test_every_catalogue_value_says_where_it_comes_from(name):
+    chip = load_device(name)
+    assert chip.provenance["device"].startswith("assumed")
+    assert {key.split(".")[0] for key in chip.provenance} <= {"device", *type(chip).model_fields}
+    assert {key for key, origin in chip.provenance.items() if origin.startswith("fitted")} == set(
+        chip.calibration or ()
+    )
+
+
+def test_null_removes_an_inherited_key(tmp_path):
+    board = load_device(
+        written(tmp_path, "extends: ethos-u55-128\nprecision_rates: {int16: null}\ndram_mib: null\n")
+    )
+    assert (board.precision_rates, board.dram_mib, board.accuracy.evidence) == ({}, None, "unvalidated")
+
+
+def test_a_later_calibration_starts_from_an_overridden_value(tmp_path):
+    board = load_device(written(tmp_path, "extends: dpu-b4096-kv260\ndram_bandwidth_gb_s: 25\n"))
+    assert (
+        board.calibration["dram_bandwidth_gb_s"].start == board.calibration["dram_bandwidth_gb_s"].high == 25
+    )

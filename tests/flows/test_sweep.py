@@ -53,6 +53,8 @@ def running(*arguments, cwd, **settings):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A test run that was started in the background ignores Ctrl-C, and would pass that on.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as sweep:
 
         def model_process():

@@ -1,5 +1,6 @@
 import csv
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,9 +19,9 @@ def conv(channels, size, kernel=1, attributes=""):
     return lowered(text, w=(channels, channels, kernel, kernel))
 
 
-def test_systolic_cycles_equal_scalesim(shared):
+def test_systolic_cycles_equal_scalesim():
     flows = {"ws": "weight-stationary", "is": "input-stationary", "os": "output-stationary"}
-    with (shared / "reference/scalesim_gemm.csv").open() as file:
+    with (Path(__file__).parents[2] / "reference/scalesim_gemm.csv").open() as file:
         cases = list(csv.DictReader(file))
     assert len(cases) == 72
     for case in cases:
@@ -33,7 +34,7 @@ def test_systolic_cycles_equal_scalesim(shared):
 
 
 def test_work_is_rounded_up_to_the_array():
-    target = device(DPU, array={"efficiency": 1})
+    target = device(DPU, efficiency=1)
     assert row(simulate(conv(16, 8), target), "y").compute_cycles == 8
     assert row(simulate(conv(17, 9), target), "y").compute_cycles == 2 * 9 * 2 * 2
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from npusweep.cli.calibrate import calibrate
 from npusweep.cli.devices import devices
 from npusweep.cli.freeze import freeze
 from npusweep.cli.inspect import inspect
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, inspect, freeze, devices):
+for command in (run, inspect, freeze, devices, calibrate):
     app.command()(command)
 
 

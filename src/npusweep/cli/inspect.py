@@ -32,6 +32,15 @@ def inspect(
     optimizers: OptimizerOption = None,
     inputs: InputOption = None,
     samples: SamplesOption = None,
+    zero_weights: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            max=1,
+            metavar="SHARE",
+            help="The share of weights that are zero, if the file can't show it.",
+        ),
+    ] = None,
     no_verify: NoVerifyOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -39,7 +48,7 @@ def inspect(
     from npusweep.cli.settings import settings_of
     from npusweep.config.catalogue import load_device
 
-    spec = single_model(model, inputs, samples)
+    spec = single_model(model, inputs, samples).model_copy(update={"zero_weights": zero_weights})
     pair = _simulate_pair(spec, load_device(device), settings_of(level, optimizers), verify=not no_verify)
     if as_json:
         from npusweep.report.json_documents import pair_json

@@ -1,5 +1,6 @@
 """Find a device by its catalogue name or its file, and resolve what it extends."""
 
+import os
 from collections.abc import Mapping
 from functools import cache
 from importlib import resources
@@ -28,8 +29,22 @@ def load_device(source: "str | Path | Device") -> Device:
 
 def device_yaml(source: "str | Path | Device") -> str:
     """A device as one complete file, to start another from."""
-    data = load_device(source).model_dump(mode="json", exclude_none=True)
-    return yaml.safe_dump(data, sort_keys=False, default_flow_style=None, width=110, allow_unicode=True)
+    data = load_device(source).model_dump(mode="json", exclude_defaults=True)
+    # One source to a line, where other short mappings fit on one line whole.
+    origins = data.pop("provenance", None)
+    text = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, width=110, allow_unicode=True)
+    return text + yaml.safe_dump({"provenance": origins}, width=200, allow_unicode=True) if origins else text
+
+
+def save_device(device: Device, path: Path) -> None:
+    """Written aside and then moved, since `path` may be the file that the device came from."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(device_yaml(device), encoding="utf-8")
+        draft.replace(path)
+    except OSError as failure:
+        draft.unlink(missing_ok=True)
+        raise ConfigError(f"{path}: can't be written: {failure.strerror}.") from None
 
 
 def overridden(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -39,12 +54,28 @@ def overridden(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
     changed = [key for key in _differences(before, after) if key.split(".")[0] not in _LABEL_KEYS]
     stated = {fold_key(key): value for key, value in changes.items()}
     if changed and "accuracy" not in stated:
-        del after["accuracy"]
+        after.pop("accuracy", None)
+    if "calibration" not in stated:
+        for key in set(changed) & set(base.calibration or ()):
+            _restart_fit(after, key)
     if isinstance(after.get("provenance"), dict):
         for key in changed:
             if after["provenance"].get(key) == base.provenance.get(key):
                 after["provenance"][key] = f"assumed: differs from {base.name}"
     return after
+
+
+def _restart_fit(data: dict[str, Any], key: str) -> None:
+    """A later calibration starts from the value that the user gave, and may reach it."""
+    section, _, inner = key.partition(".")
+    value = data[section].get(inner) if inner else data.get(key)
+    if type(value) in (int, float) and value > 0:
+        limits = data["calibration"][key]
+        data["calibration"][key] = {
+            "start": value,
+            "low": min(limits["low"], value),
+            "high": max(limits["high"], value),
+        }
 
 
 def _locate(source: str | Path, folder: Path) -> Path:
@@ -88,7 +119,7 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
 
 
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Mappings merge key by key; any other value replaces."""
+    """Mappings merge key by key; null removes a key; any other value replaces."""
     merged = {key: dict(value) if isinstance(value, Mapping) else value for key, value in base.items()}
     spelling = {fold_key(key): key for key in base}
     for typed_key, value in changes.items():
@@ -96,12 +127,15 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
         key = spelling.pop(fold_key(typed_key), typed_key)
         both_mappings = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
         merged[key] = _merged(base[key], value) if both_mappings else value
+        if value is None and key in base:
+            del merged[key]
     return merged
 
 
 def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
     keys = []
-    for key, value in after.items():
+    for key in {**before, **after}:
+        value = after.get(key)
         if isinstance(value, Mapping) and isinstance(before.get(key), Mapping):
             keys += [f"{key}.{inner}" for inner in _differences(before[key], value)]
         elif value != before.get(key):

@@ -5,9 +5,11 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
+from npusweep.config.calibration import MAX_PARAMETERS, SHARES, Parameter, Range
 from npusweep.config.engines import (
     Array,
     Count,
+    Efficiency,
     Host,
     NonNegative,
     Positive,
@@ -78,6 +80,7 @@ class Device(Section):
     precision: Precision = "int8"
     precision_rates: dict[Precision, Positive] = Field(default_factory=dict)
 
+    efficiency: Efficiency = 1.0
     array: Array
     depthwise: WindowEngine | None = None
     pooling: WindowEngine | None = None
@@ -90,9 +93,9 @@ class Device(Section):
     activations_stay_on_chip: bool = True
     io_on_chip: bool = False
     dram_bandwidth_gb_s: Positive
-    dram_burst_bytes: Count | None = None
+    dram_burst_cycles: NonNegative = 0
     dram_mib: NonNegative | None = None
-    flash_bandwidth_gb_s: Positive | None = None
+    weight_bandwidth_gb_s: Positive | None = None
     flash_mib: Positive | None = None
     weight_overlap: Share = 1.0
     activation_overlap: Share = 1.0
@@ -115,6 +118,7 @@ class Device(Section):
     host: Host = Field(default_factory=Host)
     energy: Energy | None = None
     accuracy: Accuracy = Field(default_factory=Accuracy)
+    calibration: dict[Parameter, Range] | None = None
     provenance: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
@@ -124,13 +128,21 @@ class Device(Section):
         for key, origin in self.provenance.items():
             if not origin.casefold().startswith(("published", "fitted", "assumed")):
                 raise key_error(("provenance", key), "should start with published, fitted or assumed.")
+        if len(self.calibration or ()) > MAX_PARAMETERS:
+            raise key_error(("calibration",), f"may list {MAX_PARAMETERS} parameters at most.")
+        for key, limits in (self.calibration or {}).items():
+            section, _, inner = key.partition(".")
+            if inner and getattr(self, section) is None:
+                raise key_error(("calibration", key), f"the device has no `{section}`.")
+            if (key in SHARES and limits.high > 1) or (inner == "cycles_per_tap" and limits.low < 1):
+                raise key_error(("calibration", key), "its range may not reach past 1.")
         return self
 
     @property
     def peak_macs_per_cycle(self) -> int:
-        """In the fastest type, and on the faster engine; on both where one feeds the other."""
+        """In the fastest type, and on the faster engine."""
         engines = [self.array.macs_per_cycle, self.depthwise.macs_per_cycle if self.depthwise else 0]
-        per_core = sum(engines) if "depthwise-pointwise" in self.fusion else max(engines)
+        per_core = max(engines)
         rates = [rate for precision, rate in self.precision_rates.items() if precision != self.precision]
         return ceil(self.cores * per_core * max([1, *rates]))
 

@@ -23,6 +23,7 @@ class ReductionStep(Section):
     channels: Count
     taps: Count = 1
     max_channels: Count | None = None
+    max_taps: Count | None = None
 
 
 class Array(Section):
@@ -35,9 +36,10 @@ class Array(Section):
     input_channels: Count | None = None
     output_channels: Count | None = None
     reduction_steps: tuple[ReductionStep, ...] = ()
-    efficiency: Efficiency = 1.0
+    other_pixels: tuple[tuple[Count, Count], ...] = ()
     accumulators: Count | None = None
     weights_per_cycle: Positive | None = None
+    inputs_per_cycle: Positive | None = None
     outputs_per_cycle: Positive | None = None
     transposed_convolution: Literal["phases", "zero-insertion"] = "phases"
 
@@ -51,6 +53,11 @@ class Array(Section):
         for key in unused:
             if getattr(self, key) is not None:
                 raise key_error((key,), f"a {self.dataflow} array has {' and '.join(needed)} instead.")
+        outputs = self.pixels[0] * self.pixels[1] * (self.output_channels or 1)
+        if any(outputs % (height * width) for height, width in self.other_pixels):
+            raise key_error(
+                ("other_pixels",), f"each block's pixels must divide the array's {outputs} outputs."
+            )
         return self
 
     @property

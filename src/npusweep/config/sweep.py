@@ -29,6 +29,7 @@ class ModelSpec(BaseModel):
     inputs: dict[str, tuple[int, ...]] = {}
     dims: dict[str, int] = {}
     samples: str | None = None  # an absolute path
+    zero_weights: float | None = None
     hub: HubFile | None = None  # set until the file is downloaded
 
     def downloaded_to(self, path: str) -> "ModelSpec":
@@ -135,7 +136,13 @@ def _models(
             if name in models:
                 raise error_at(index, _name_clash(models[name], source))
             models[name] = ModelSpec(
-                name=name, source=source, inputs=entry.inputs, dims=entry.dims, samples=samples, hub=hub
+                name=name,
+                source=source,
+                inputs=entry.inputs,
+                dims=entry.dims,
+                samples=samples,
+                zero_weights=entry.zero_weights,
+                hub=hub,
             )
     return tuple(models.values())
 

@@ -126,6 +126,7 @@ class ModelEntry(Section):
     revision: Text | None = None
     name: Text | None = None
     samples: Text | None = None
+    zero_weights: Annotated[float, Field(ge=0, le=1)] | None = None
     inputs: MayBeEmpty[dict[str, Shape]] = Field(default_factory=dict)
     dims: MayBeEmpty[dict[str, Size]] = Field(default_factory=dict)
 

@@ -1,6 +1,7 @@
 """Cycles that MAC arrays and window engines take when memory never holds them up."""
 
 from collections.abc import Callable
+from math import inf
 
 from npusweep.config.engines import Array, ReductionStep, WindowEngine
 from npusweep.costs.cost import ceil_div, round_up
@@ -24,7 +25,11 @@ def window_cycles(loops: Loops, engine: WindowEngine, cores: int) -> float:
 
 def reduction_step(loops: Loops, array: Array) -> ReductionStep:
     """The way of walking channels and taps that pads least."""
-    steps = [step for step in array.reduction_steps if loops.input_channels <= (step.max_channels or 1 << 62)]
+    steps = [
+        step
+        for step in array.reduction_steps
+        if loops.input_channels <= (step.max_channels or inf) and loops.taps <= (step.max_taps or inf)
+    ]
     if not steps:
         return ReductionStep(channels=array.input_channels or 1)
     return min(steps, key=lambda step: _padded_depth(loops, step))
@@ -52,10 +57,28 @@ def _padded_depth(loops: Loops, step: ReductionStep) -> int:
     return round_up(loops.input_channels, step.channels) * round_up(loops.taps, step.taps)
 
 
-def _channel_parallel(loops: Loops, array: Array) -> int:
+def output_block(loops: Loops, array: Array) -> tuple[int, int]:
+    """How many blocks one group's outputs take in the array's best shape, and that shape's channels."""
+    outputs = array.pixels[0] * array.pixels[1] * (array.output_channels or 1)
+    shapes = [(pixels, outputs // (pixels[0] * pixels[1])) for pixels in (array.pixels, *array.other_pixels)]
+    counts = [
+        (_pixel_blocks(loops, pixels) * ceil_div(loops.output_channels, deep), deep)
+        for pixels, deep in shapes
+    ]
+    return min(counts, key=lambda count: count[0])
+
+
+def _channel_parallel(loops: Loops, array: Array) -> float:
     depth = _padded_depth(loops, reduction_step(loops, array))
-    blocks = _pixel_blocks(loops, array.pixels) * ceil_div(loops.output_channels, array.output_channels or 1)
-    return loops.groups * blocks * ceil_div(depth, array.input_channels or 1)
+    blocks, channels = output_block(loops, array)
+    cycles = loops.groups * blocks * ceil_div(depth, array.input_channels or 1)
+    return max(cycles, _feeding_cycles(loops, array, channels))
+
+
+def _feeding_cycles(loops: Loops, array: Array, channels_at_once: int) -> float:
+    """The input streams through the array once for each set of output channels."""
+    passes = loops.groups * ceil_div(loops.output_channels, channels_at_once)
+    return loops.pixels * loops.input_channels * passes / (array.inputs_per_cycle or inf)
 
 
 def _systolic(loops: Loops, array: Array) -> int:
@@ -72,7 +95,7 @@ def _systolic(loops: Loops, array: Array) -> int:
     return max(folds * (preload + rows + columns + streamed - 2) - 1, folds * streamed)
 
 
-def _row_stationary(loops: Loops, array: Array) -> int:
+def _row_stationary(loops: Loops, array: Array) -> float:
     """A set of cells convolves one plane: a kernel row per array row, an output row per column.
 
     A set wider than the array is cut and stacked, and spare room holds further sets.
@@ -84,4 +107,6 @@ def _row_stationary(loops: Loops, array: Array) -> int:
     sets = stacks // ceil_div(set_width, columns) * max(1, columns // set_width)
     planes = loops.batch * loops.input_channels * loops.channels
     passes = ceil_div(loops.height, set_width) * ceil_div(loops.kernel[0], rows) * ceil_div(planes, sets)
-    return passes * loops.width * loops.kernel[1]
+    # Wide planes leave room for the partial sums of only a few filters, and the cells wait for input.
+    filters = max(1, (array.accumulators or 1 << 62) // (set_width * loops.width))
+    return max(passes * loops.width * loops.kernel[1], _feeding_cycles(loops, array, filters))

@@ -4,8 +4,8 @@ from math import log2
 
 from npusweep.config.device import Device
 
-# The mean of the five unpruned MLPerf Tiny reference models, for weights whose values are not known.
-TYPICAL_ZERO_SHARE = 0.046
+# The median of the five unpruned MLPerf Tiny reference models, for weights whose values are not known.
+TYPICAL_ZERO_SHARE = 0.01
 
 
 def stored_share(zero_share: float | None, device: Device) -> float:

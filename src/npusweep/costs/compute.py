@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from npusweep.config.device import Device
-from npusweep.costs.arrays import array_cycles, window_cycles
+from npusweep.costs.arrays import array_cycles, output_block, window_cycles
 from npusweep.costs.cost import ceil_div, round_up
 from npusweep.costs.work import Loops, Work
 
@@ -22,16 +22,14 @@ def compute_of(work: Work, device: Device) -> Compute:
     parameter_cycles = 0.0
     if work.pooling:
         cycles = max(cycles, _pooling_cycles(work.pooling, device))
-    if work.feeder:
-        cycles = max(cycles, _product_cycles(work.feeder, device))
     if loops := work.product:
-        product_cycles = _product_cycles(loops, device)
+        product_cycles = sum(_product_cycles(part, device) for part in (work.feeder, loops) if part)
         # A recurrent cell's gates wait for its product; a fused addition takes results as they come.
         cycles = cycles + product_cycles if work.category == "recurrent" else max(cycles, product_cycles)
         channels = round_up(loops.channels, _channel_step(loops, device))
-        parameter_cycles = channels * _pixel_blocks(loops, device) * device.channel_parameter_cycles
+        parameter_cycles = channels * pixel_blocks(loops, device) * device.channel_parameter_cycles
     rate = 1.0 if work.precision == device.precision else device.precision_rates[work.precision]
-    return Compute(cycles * work.steps / rate, parameter_cycles * work.steps)
+    return Compute(cycles * work.steps / (rate * device.efficiency), parameter_cycles * work.steps)
 
 
 def _vector_rate(work: Work, device: Device) -> float:
@@ -51,7 +49,7 @@ def _product_cycles(loops: Loops, device: Device) -> float:
     if loops.depthwise and device.depthwise:
         mac_cycles = window_cycles(loops, device.depthwise, device.cores)
     else:
-        mac_cycles = array_cycles(loops, array, device.cores) / array.efficiency
+        mac_cycles = array_cycles(loops, array, device.cores)
     if array.weights_per_cycle:
         weights = loops.taps * loops.input_channels * loops.channels
         mac_cycles = max(mac_cycles, weights / (array.weights_per_cycle * device.cores))
@@ -66,10 +64,10 @@ def _product_cycles(loops: Loops, device: Device) -> float:
 def _channel_step(loops: Loops, device: Device) -> int:
     if loops.depthwise and device.depthwise:
         return device.depthwise.channels
-    return device.array.output_channels or 1
+    return output_block(loops, device.array)[1]
 
 
-def _pixel_blocks(loops: Loops, device: Device) -> int:
+def pixel_blocks(loops: Loops, device: Device) -> int:
     if device.array.accumulators is None:
         return 1
     return ceil_div(loops.pixels * min(loops.channels, _BLOCK_CHANNELS), device.array.accumulators)

@@ -11,8 +11,8 @@ class Access(NamedTuple):
 
     bytes: int
     on_chip: bool = False
-    # Bytes that the bus moves for each one wanted, when the layout makes for short bursts.
-    bus_factor: float = 1.0
+    # Separate short reads from off chip, where the layout doesn't let one burst follow on from the last.
+    bursts: int = 0
 
 
 class Cost(NamedTuple):

@@ -1,5 +1,7 @@
 """The time of one layer on the NPU: its engines, its transfers, and how far they overlap."""
 
+from math import inf
+
 from npusweep.config.device import PRECISION_BYTES, Device
 from npusweep.costs.compression import stored_share
 from npusweep.costs.compute import Compute, compute_of
@@ -14,7 +16,7 @@ class Npu:
     def __init__(self, device: Device) -> None:
         self.device = device
         self._dram_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)
-        self._weight_rate = device.bytes_per_cycle(device.flash_bandwidth_gb_s or device.dram_bandwidth_gb_s)
+        self._weight_rate = device.bytes_per_cycle(device.weight_bandwidth_gb_s or device.dram_bandwidth_gb_s)
         sram_bytes = device.sram_kib * 1024
         # Weights without a buffer of their own take half of the SRAM while a layer runs.
         self._buffer_bytes = sram_bytes if device.weight_buffer_kib else sram_bytes / 2
@@ -74,20 +76,24 @@ class Npu:
             repeats[0] = tiling.input_reads
             if not work.weights and len(reads) > 1:
                 repeats[1] = tiling.weight_reads
-        on_chip_bytes = off_chip_bytes = bus_bytes = staged_bytes = 0.0
+        on_chip_bytes = off_chip_bytes = activation_cycles = staged_bytes = 0.0
         for access, times in zip((*reads, *writes), repeats, strict=True):
             if access.on_chip:
                 on_chip_bytes += access.bytes
             else:
                 staged_bytes += access.bytes
-                off_chip_bytes += access.bytes * times / device.activation_compression
-                bus_bytes += access.bytes * times * access.bus_factor / device.activation_compression
+                coded_bytes = access.bytes / device.activation_compression
+                off_chip_bytes += coded_bytes * times
+                activation_cycles += (
+                    max(coded_bytes / self._dram_rate, access.bursts * device.dram_burst_cycles) * times
+                )
         weight_bytes = streamed_bytes * tiling.weight_reads
 
         compute = self._computes[work]
-        sram_cycles = on_chip_bytes / device.sram_bytes_per_cycle if device.sram_bytes_per_cycle else 0
+        # What comes from off chip passes through the same port on its way to the engines.
+        sram_cycles = (on_chip_bytes + staged_bytes) / (device.sram_bytes_per_cycle or inf)
         busy = max(compute.cycles, compute.parameter_cycles, sram_cycles)
-        weight_cycles, activation_cycles = weight_bytes / self._weight_rate, bus_bytes / self._dram_rate
+        weight_cycles = weight_bytes / self._weight_rate
         transfer = weight_cycles + activation_cycles
         exposed = weight_cycles * (1 - device.weight_overlap) + activation_cycles * (
             1 - device.activation_overlap

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from npusweep.config.device import Device
 from npusweep.config.layouts import DataLayout
 from npusweep.costs.arrays import reduction_step
-from npusweep.costs.cost import FREE, Access, Cost, Unit, round_up
+from npusweep.costs.compute import pixel_blocks
+from npusweep.costs.cost import FREE, Access, Cost, Unit, ceil_div, round_up
 from npusweep.costs.host import handover_cost, host_cost
 from npusweep.costs.npu import Npu
 from npusweep.costs.support import supports
@@ -49,19 +50,23 @@ class Extent(NamedTuple):
 
 def block_read(extent: Extent, layout: DataLayout, on_chip: bool, loops: Loops, device: Device) -> Access:
     """A windowed layer's read of its input, which takes a block of channels at a time."""
-    if not loops.depthwise:
-        channels = reduction_step(loops, device.array).channels
-    else:
-        channels = device.depthwise.channels if device.depthwise else extent.channels
-    return _read_in_runs(extent, layout, on_chip, channels, device)
+    channels = extent.channels if loops.depthwise else reduction_step(loops, device.array).channels
+    read = _read_in_runs(extent, layout, on_chip, channels, device)
+    # Each block of outputs fetches the rows that it shares with the next.
+    rows_per_block = loops.batch * loops.height / pixel_blocks(loops, device)
+    return read._replace(bursts=round(read.bursts * (1 + loops.halo_rows / max(1, rows_per_block))))
 
 
 def _read_in_runs(extent: Extent, layout: DataLayout, on_chip: bool, channels: int, device: Device) -> Access:
-    """Off chip and channels-last, each position's run of channels costs a whole burst."""
-    factor = 1.0
-    if device.dram_burst_bytes and not on_chip and layout.channels_last and extent.positions > 1:
-        factor = max(1.0, device.dram_burst_bytes / (channels * extent.element_bytes))
-    return Access(extent.bytes_in(layout), on_chip, factor)
+    """Channels-last, whole rows can be read at once only if a run is all of a position's aligned channels."""
+    whole_rows = extent.channels <= channels and extent.channels % (device.array.input_channels or 1) == 0
+    if on_chip or whole_rows or not layout.channels_last or extent.positions == 1:
+        return Access(extent.bytes_in(layout), on_chip)
+    return Access(
+        extent.bytes_in(layout),
+        on_chip,
+        extent.batch * extent.positions * ceil_div(extent.channels, channels),
+    )
 
 
 class Place(NamedTuple):
@@ -95,7 +100,7 @@ def conversion_cost(
         if not extent.same_bytes(before, after):
             read = Access(extent.bytes_in(before), place.on_chip)
             if after.blocked:
-                run = min(extent.channels, after.block_channels(extent.element_bytes))
+                run = after.block_channels(extent.element_bytes)
                 read = _read_in_runs(extent, before, place.on_chip, run, device)
             cost = cost.then(npu.cost(work, (read,), (Access(extent.bytes_in(after), place.on_chip),)))
     return "npu", cost

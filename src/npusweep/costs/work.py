@@ -52,7 +52,7 @@ class Work(NamedTuple):
     precision: Precision
     macs: int = 0
     product: Loops | None = None
-    # A depthwise convolution that feeds `product` directly.
+    # A depthwise convolution that takes turns with `product`, feeding it without going off chip.
     feeder: Loops | None = None
     pooling: Loops | None = None
     elements: int = 0

@@ -75,6 +75,8 @@ class ComputeGraph:
     name: str = "graph"
     assumptions: tuple[str, ...] = ()
     rewrites: tuple[Rewrite, ...] = ()
+    # Whether the application will supply inputs, and take outputs, channels-first or -last as asked.
+    free_io_layouts: bool = False
 
     def __post_init__(self) -> None:
         tensors: dict[str, Tensor] = {}
@@ -108,6 +110,23 @@ class ComputeGraph:
         """Of every node, so of both arms of an If; a simulation counts only the arm that it takes."""
         return sum(self.macs_of(node) for node in self.nodes)
 
+    def with_zero_weights(self, share: float | None) -> "ComputeGraph":
+        """Say what share of every weight is zero, for a model whose file can't show it."""
+        if share is None:
+            return self
+        nodes = [
+            replace(
+                node,
+                outputs=[replace(one, zero_share=share) if one.constant else one for one in node.outputs],
+            )
+            for node in self.nodes
+        ]
+        return replace(
+            self,
+            nodes=nodes,
+            assumptions=(*self.assumptions, f"{share:.1%} of the weights are taken as zero."),
+        )
+
     def rewritten(self, chosen: Sequence[Rewrite]) -> "ComputeGraph":
         """With each rewrite in its node's place. The last part that does any work takes the node's name."""
         if not chosen:
@@ -138,7 +157,7 @@ class ComputeGraph:
         note = (
             f"Rewritten for the device: {', '.join(f'{rule} ({count})' for rule, count in counts.items())}."
         )
-        return ComputeGraph(nodes, self.name, (*self.assumptions, note))
+        return replace(self, nodes=nodes, assumptions=(*self.assumptions, note), rewrites=())
 
     def inputs_of(self, node: ComputeNode) -> list[Tensor]:
         return [self.tensors[name] for name in node.inputs]

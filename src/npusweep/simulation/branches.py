@@ -38,4 +38,4 @@ def with_dearer_arms(graph: ComputeGraph, cycles_of: Callable[[ComputeNode], flo
             notes.append(
                 f"If '{node.name}' is costed by its dearer arm, {('then', 'else')[taken[node.name]]}."
             )
-    return ComputeGraph(nodes, graph.name, (*graph.assumptions, *notes))
+    return replace(graph, nodes=nodes, assumptions=(*graph.assumptions, *notes))

@@ -78,7 +78,7 @@ def _shortfalls(prices: Prices) -> Iterator[str]:
             f"Doesn't fit: activations take {needed_kib:,.0f} KiB of a {device.sram_kib:g} KiB SRAM. "
             "The latency is as if the rest could go off chip."
         )
-    needed_bytes = spilled_bytes + (0 if device.flash_bandwidth_gb_s else weight_bytes)
+    needed_bytes = spilled_bytes + (0 if device.flash_mib else weight_bytes)
     if device.dram_mib and needed_bytes > device.dram_mib * _MIB:
         yield f"Doesn't fit: it takes {needed_bytes / _MIB:,.1f} MiB of a {device.dram_mib:g} MiB DRAM."
 

@@ -7,7 +7,7 @@ from npusweep.config.device import PRECISION_BYTES
 from npusweep.config.layouts import DataLayout
 from npusweep.graph import kinds
 from npusweep.layout.channel_axes import has_layout
-from npusweep.layout.constraints import Constraints
+from npusweep.layout.constraints import Constraints, either_order
 from npusweep.layout.problem import Operator, Problem
 from npusweep.simulation.pricing import Prices
 from npusweep.simulation.steps import Step
@@ -36,6 +36,8 @@ def layout_problem(prices: Prices) -> Problem:
         )
         rules = host if step.unit == "host" else npu
         choices = rules.choices(step.main, inputs, outputs, copies=step.unit is not None, weighted=weighted)
+        if schedule.graph.free_io_layouts and isinstance(step.main.kind, kinds.Input | kinds.Output):
+            choices = either_order(choices[0])
         priced = tuple(
             choice._replace(cost=prices.step(index, choice).cycles * step.main.repeats) for choice in choices
         )

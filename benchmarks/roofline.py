@@ -1,0 +1,79 @@
+"""The baseline that the simulator has to beat: a roofline per layer, with four fitted parameters."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import least_squares
+
+from npusweep.calibration.fitting import PULL_TO_START, USUAL_ERROR, relative_misses
+from npusweep.calibration.networks import Network, Trial
+from npusweep.config.device import PRECISION_BYTES, Device
+from npusweep.costs.compression import stored_share
+
+# Efficiency, bytes per cycle, the share of activations that go off chip, cycles per layer.
+_LOW, _HIGH = np.log([0.01, 0.01, 1e-3, 1]), np.log([1, 1e3, 10, 1e6])
+_SHARES_TO_TRY = (0.002, 0.02, 0.3)
+_FUSED_AWAY = (None, "view", "activation")
+
+Numbers = NDArray[np.float64]
+
+
+class _Table(NamedTuple):
+    trial: Trial
+    # A column per layer: cycles at the peak rate, weight bytes, activation bytes.
+    layers: Numbers
+    # A row per measurement, marking the layers that it covers.
+    covered: Numbers
+
+
+def left_out_predictions_ms(networks: Sequence[Network], device: Device) -> list[float]:
+    """Each network's latency, from a roofline fitted to the others' rows with the simulator's own loss."""
+    tables = [_table(network.trials[0], device) for network in networks]
+    predictions = []
+    for table in tables:
+        logarithms = _fit([other for other in tables if other is not table], device)
+        predictions.append(device.milliseconds(_cycles(logarithms, table).sum()))
+    return predictions
+
+
+def _table(trial: Trial, device: Device) -> _Table:
+    graph, size = trial.graph, PRECISION_BYTES[device.precision]
+    nodes = [node for node in graph.nodes if node.kind.category not in _FUSED_AWAY]
+    rows = []
+    for node in nodes:
+        tensors = [*graph.inputs_of(node), *node.outputs]
+        weights = sum(tensor.elements for tensor in tensors if tensor.constant)
+        activations = sum(tensor.elements for tensor in tensors) - weights
+        coded = sum(one.elements * stored_share(one.zero_share, device) for one in tensors if one.constant)
+        rows.append((graph.macs_of(node) / device.peak_macs_per_cycle, coded * size, activations * size))
+    covered = [[one.layer in (None, node.name) for node in nodes] for one in trial.measurements]
+    return _Table(trial, np.array(rows).T, np.array(covered, float))
+
+
+def _cycles(logarithms: Numbers, table: _Table) -> Numbers:
+    efficiency, rate, share, overhead = np.exp(logarithms)
+    peak_cycles, weight_bytes, activation_bytes = table.layers
+    return np.maximum(peak_cycles / efficiency, (weight_bytes + share * activation_bytes) / rate) + overhead
+
+
+def _fit(tables: Sequence[_Table], device: Device) -> Numbers:
+    def residuals(logarithms: Numbers, start: Numbers) -> Numbers:
+        misses = [
+            relative_misses(
+                table.trial.measurements, table.covered @ _cycles(logarithms, table) * device.milliseconds(1)
+            )
+            for table in tables
+        ]
+        return np.concatenate([*misses, PULL_TO_START * (logarithms - start)])
+
+    rate = device.bytes_per_cycle(device.weight_bandwidth_gb_s or device.dram_bandwidth_gb_s)
+    starts = [np.log([0.6, rate, share, 1000]) for share in _SHARES_TO_TRY]
+    fits = [
+        least_squares(
+            residuals, start, bounds=(_LOW, _HIGH), loss="soft_l1", f_scale=USUAL_ERROR, args=(start,)
+        )
+        for start in starts
+    ]
+    return min(fits, key=lambda fit: fit.cost).x

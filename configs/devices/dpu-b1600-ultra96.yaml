@@ -1,0 +1,70 @@
+name: dpu-b1600-ultra96
+description: Like one AMD DPUCZDX8G B1600 core on the Ultra96 v1
+clock_mhz: 287.0
+array:
+  dataflow: channel-parallel
+  pixels: [8, 1]
+  input_channels: 10
+  output_channels: 10
+  reduction_steps:
+  - {channels: 10}
+  - {channels: 3, taps: 3, max_channels: 3}
+depthwise:
+  pixels: [4, 1]
+  channels: 10
+pooling:
+  pixels: [4, 1]
+  channels: 10
+  cycles_per_tap: 5.54
+elements_per_cycle: {elementwise: 10.0}
+sram_kib: 480.0
+weight_buffer_kib: 200.0
+dram_bandwidth_gb_s: 4.7
+weight_overlap: 0.5
+activation_overlap: 0.5
+channel_parameter_bytes: 1.0
+layer_overhead_cycles: 1000.0
+inference_overhead_us: 49.6
+operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
+  LeakyRelu, Add, Sum, BatchNormalization, resize, Concat, Pad]
+limits:
+  convolution:
+    max_kernel: [16, 16]
+    max_stride: [8, 8]
+    constant_weights: true
+  matmul: {constant_weights: true}
+  pooling:
+    max_kernel: [8, 8]
+    max_stride: [8, 8]
+fusion: [activation, scale, pad, concat, depthwise-pointwise]
+host: {macs_per_cycle: 2.0, cycles_per_element: 8.0}
+accuracy: {evidence: measured, mean_error_percent: 4.1, worst_error_percent: 8.5, networks: 5}
+calibration:
+  efficiency: {start: 0.9, low: 0.1, high: 1.0}
+  dram_bandwidth_gb_s: {start: 2.87, low: 0.5, high: 5.74}
+  pooling.cycles_per_tap: {start: 1.0, low: 1.0, high: 8.0}
+  inference_overhead_us: {start: 100.0, low: 1.0, high: 10000.0}
+provenance:
+  activation_overlap: 'assumed: an early compiler hides about half'
+  array: 'published: AMD PG338, Architecture of the DPUCZDX8G'
+  array.reduction_steps: 'assumed: a thin first layer packs kernel taps into the idle channels'
+  channel_parameter_bytes: 'assumed: an int8 bias'
+  clock_mhz: 'published: Xilinx/Vitis-AI v1.4, models/AI-Model-Zoo/README.md'
+  depthwise: 'published: Xilinx/Vitis-AI v2.5, target_factory, DPUCZDX8G_ISA0_B1600_MAX'
+  device: 'assumed: the default'
+  dram_bandwidth_gb_s: 'fitted: to 5 network(s) in latencies.csv'
+  efficiency: 'fitted: to 5 network(s) in latencies.csv'
+  elements_per_cycle: 'published: DPUCZDX8G_ISA0_B1600_MAX, for addition'
+  fusion: 'assumed: ReLU and its kin fuse, as DPUCZDX8G_ISA0_B1600_MAX says; the rest is the compiler''s'
+  host: 'assumed: one Cortex-A53 core running plain loops'
+  inference_overhead_us: 'fitted: to 5 network(s) in latencies.csv'
+  layer_overhead_cycles: 'assumed: a few microseconds'
+  layouts: 'assumed: feature maps lie channels-last in DRAM'
+  limits: 'published: DPUCZDX8G_ISA0_B1600_MAX'
+  operators: 'assumed: DPUCZDX8G_ISA0_B1600_MAX''s engines, as ONNX operators'
+  pooling: 'published: DPUCZDX8G_ISA0_B1600_MAX'
+  pooling.cycles_per_tap: 'fitted: to 5 network(s) in latencies.csv'
+  precision: 'published: Vitis AI 1.4 documentation'
+  sram_kib: 'published: DPUCZDX8G_ISA0_B1600_MAX, 24 banks of 2048 words of 10 bytes'
+  weight_buffer_kib: 'published: DPUCZDX8G_ISA0_B1600_MAX'
+  weight_overlap: 'assumed: an early compiler hides about half'

@@ -1,0 +1,61 @@
+name: stm32n6
+description: Like ST's Neural-ART on the STM32N6570-DK; activations on chip, weights in flash
+clock_mhz: 1000.0
+precision_rates: {int16: 0.25}
+efficiency: 0.742
+array:
+  dataflow: channel-parallel
+  input_channels: 36
+  output_channels: 8
+  reduction_steps:
+  - {channels: 4, taps: 9}
+  - {channels: 36}
+  outputs_per_cycle: 0.791
+depthwise: {channels: 32}
+pooling: {channels: 8}
+elements_per_cycle: {elementwise: 2.0}
+sram_kib: 2816.0
+sram_bytes_per_cycle: 12.8
+io_on_chip: true
+dram_bandwidth_gb_s: 0.4
+weight_bandwidth_gb_s: 0.391
+weight_overlap: 0.5
+channel_parameter_bytes: 24.0
+layer_overhead_cycles: 3060.0
+inference_overhead_us: 20.0
+operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
+  LeakyRelu, PRelu, Sigmoid, Tanh, HardSigmoid, HardSwish, Add, Sub, Sum, Mul, BatchNormalization, ReduceMean, resize,
+  Concat, Split, Slice, Pad, Transpose]
+limits:
+  convolution: {constant_weights: true}
+  matmul: {constant_weights: true}
+fusion: [activation, scale, add, pad, concat]
+host:
+  clock_mhz: 800.0
+  macs_per_cycle: 1.0
+  cycles_per_element: 8.0
+  bandwidth_gb_s: 1.6
+  handover_us: 10.0
+  layouts: [NHWC]
+accuracy: {evidence: measured, mean_error_percent: 4.8, worst_error_percent: 13.6, networks: 5}
+calibration:
+  weight_bandwidth_gb_s: {start: 0.3, low: 0.05, high: 0.4}
+  array.outputs_per_cycle: {start: 1.0, low: 0.1, high: 8.0}
+  efficiency: {start: 0.7, low: 0.05, high: 1.0}
+  layer_overhead_cycles: {start: 10000.0, low: 100.0, high: 200000.0}
+provenance:
+  array: 'assumed: one arrangement of the published 288 MACs, four units of 72'
+  array.outputs_per_cycle: 'fitted: to 5 network(s) in latencies.csv'
+  channel_parameter_bytes: 'assumed: from the flash sizes in stm32ai-modelzoo, less the weights'
+  clock_mhz: 'published: ST''s example runs the NPU in overdrive; the benchmark tables don''t state their clock'
+  device: 'assumed: not published; typical of such a design'
+  dram_bandwidth_gb_s: 'published: STMicroelectronics/STM32N6-GettingStarted-ImageClassification, stm32n6-app2_STM32N6570-DK.mpool, PSRAM at 2 bytes per 5 cycles'
+  efficiency: 'fitted: to 5 network(s) in latencies.csv'
+  host: 'assumed: a Cortex-M55'
+  layer_overhead_cycles: 'fitted: to 5 network(s) in latencies.csv'
+  limits: 'published: ST Edge AI Core, ''ST Neural-ART NPU concepts'', partly through a third party''s summary'
+  operators: 'assumed: usual CNN operators; ST says that Softmax, Gather and MatMul of two activations use the CPU'
+  precision_rates: 'published: ST Edge AI Core, ''ST Neural-ART NPU concepts'', partly through a third party''s summary'
+  sram_bytes_per_cycle: 'published: STMicroelectronics/STM32N6-GettingStarted-ImageClassification, stm32n6-app2_STM32N6570-DK.mpool, 8 bytes per 1.25 cycles, two banks at a time assumed'
+  sram_kib: 'published: STMicroelectronics/STM32N6-GettingStarted-ImageClassification, stm32n6-app2_STM32N6570-DK.mpool, four banks of 448 KiB and one of 1024'
+  weight_bandwidth_gb_s: 'fitted: to 5 network(s) in latencies.csv'

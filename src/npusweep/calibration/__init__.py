@@ -1,0 +1,1 @@
+"""Fitting a device to measurements, and finding its error on networks that it was not fitted to."""

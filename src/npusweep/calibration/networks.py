@@ -1,0 +1,104 @@
+"""Measured networks, ready to be timed again and again under other device parameters."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import onnx_ir as ir
+
+from npusweep.calibration.measurements import Measurement
+from npusweep.config.device import Device
+from npusweep.config.yaml_file import suggestion
+from npusweep.errors import ConfigError, ModelError
+from npusweep.freezing.lowering import lower
+from npusweep.freezing.pipeline import freeze
+from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.layout.solver import solve
+from npusweep.simulation.planning import layout_problem
+from npusweep.simulation.pricing import Prices
+from npusweep.simulation.result import Layer
+from npusweep.simulation.rewriting import helpful_rewrites
+from npusweep.simulation.schedule import schedule_of
+from npusweep.simulation.timeline import timeline
+from npusweep.zoo.loading import load
+
+
+class Trial:
+    """One graph and its measurements. Fusion and layouts are settled once, on the starting device."""
+
+    def __init__(self, graph: ComputeGraph, measurements: Sequence[Measurement], device: Device) -> None:
+        self.graph, self.measurements = graph, measurements
+        self._schedule = schedule_of(graph.rewritten(helpful_rewrites(graph, device)), device)
+        self._problem = layout_problem(Prices(self._schedule, device))
+        self._plan = solve(self._problem).plan
+        layers = self._layers(device)
+        if not any(layer.latency_ms for layer in layers):
+            raise measurements[0].row.error(f"{graph.name} has no operator that takes any time.")
+        names = [name for layer in layers for name in (layer.layer, *layer.fused)]
+        for one in measurements:
+            if one.layer and not any(_matches(name, one.layer) for name in names):
+                raise one.row.error(
+                    f"layer: {one.network} has no layer '{one.layer}'.{suggestion(one.layer, names)}"
+                )
+
+    def quick_predictions_ms(self, device: Device) -> list[float]:
+        return self.predictions_ms(self._layers(device))
+
+    def predictions_ms(self, layers: Sequence[Layer]) -> list[float]:
+        """One for each measurement. A node that is fused into another takes no time of its own."""
+        return [
+            sum(layer.latency_ms for layer in layers if not one.layer or _matches(layer.layer, one.layer))
+            for one in self.measurements
+        ]
+
+    def _layers(self, device: Device) -> list[Layer]:
+        return timeline(Prices(self._schedule, device), self._problem, self._plan)
+
+
+@dataclass(frozen=True)
+class Network:
+    """What is left out together: all of one model's measurements, at any batch size."""
+
+    name: str
+    trials: tuple[Trial, ...]
+
+
+def load_networks(measurements: Sequence[Measurement], folder: Path, device: Device) -> list[Network]:
+    """Each network is the ONNX file of its name in `folder`. Raises `ConfigError`."""
+    if not folder.is_dir():
+        raise ConfigError(f"{folder}: is not a folder.")
+    paths = [path for path in sorted(folder.iterdir()) if path.suffix.casefold() == ".onnx"]
+    files = {path.stem.casefold(): path for path in paths} | {path.stem: path for path in paths}
+    by_file: dict[Path, dict[int | None, list[Measurement]]] = defaultdict(lambda: defaultdict(list))
+    for one in measurements:
+        name = one.network.removesuffix(".onnx")
+        path = files.get(name) or files.get(name.casefold())
+        if path is None:
+            raise one.row.error(f"network: {folder} has no {name}.onnx.{suggestion(name, files)}")
+        by_file[path][one.batch].append(one)
+    return [
+        Network(path.stem, tuple(Trial(_graph(path, rows), rows, device) for rows in batches.values()))
+        for path, batches in sorted(by_file.items())
+    ]
+
+
+def _graph(path: Path, measurements: Sequence[Measurement]) -> ComputeGraph:
+    first = measurements[0]
+    shares = {one.zero_weights for one in measurements if one.zero_weights is not None}
+    if len(shares) > 1:
+        raise first.row.error(f"zero_weights: {path.stem} is given several values.")
+    try:
+        model = load(path)
+        for value in model.onnx.graph.inputs:
+            if first.batch and value.shape and not value.is_initializer():
+                value.shape = ir.Shape([first.batch, *value.shape[1:]])
+        graph = lower(freeze(model, verify=False)).with_zero_weights(shares.pop() if shares else None)
+    except ModelError as failure:
+        raise first.row.error(str(failure)) from None
+    return replace(graph, free_io_layouts=any(one.free_io_layouts for one in measurements))
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return name == pattern or ("*" in pattern and fnmatchcase(name, pattern))

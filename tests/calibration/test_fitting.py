@@ -1,0 +1,111 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from graphs import device
+
+import npusweep
+from npusweep.calibration.fitting import calibrate
+from npusweep.config.catalogue import catalogue_names, device_yaml, load_device
+from npusweep.errors import ConfigError
+
+REFERENCE = Path(__file__).parents[2] / "reference"
+NETWORKS = REFERENCE / "networks"
+SMALL = ["tiny_kws", "tiny_vww", "tiny_resnet8", "tiny_autoencoder", "mobilenet_v1_025_128", "resnet18_224"]
+TARGETS = {"dpu-b4096-kv260": 5, "dpu-b1600-ultra96": 7, "stm32n6": 10, "edge-tpu": 15}
+TARGETS |= {name: 10 for name in catalogue_names() if name.startswith("ethos")}
+
+
+def measured_on(chip, folder, names=SMALL, factors=None):
+    lines = ["network,latency_ms"]
+    for name in names:
+        graph = npusweep.lower(npusweep.freeze(npusweep.load(NETWORKS / f"{name}.onnx"), verify=False))
+        lines.append(f"{name},{npusweep.simulate(graph, chip).latency_ms * (factors or {}).get(name, 1):.6f}")
+    (folder / "m.csv").write_text("\n".join(lines))
+    return folder / "m.csv"
+
+
+def test_it_finds_the_parameters_that_made_the_figures(tmp_path):
+    base = load_device("systolic-32x32-ws")
+    truth = {"efficiency": 0.6, "dram_bandwidth_gb_s": 3, "layer_overhead_cycles": 2000}
+    result = calibrate(base, measured_on(device(base, **truth), tmp_path), NETWORKS)
+    assert result.values["efficiency"] == pytest.approx(0.6, rel=0.1)
+    assert result.values["dram_bandwidth_gb_s"] == pytest.approx(3, rel=0.1)
+    assert result.device.accuracy.mean_error_percent < 5
+    assert result.device.provenance["efficiency"].startswith("fitted")
+
+
+def test_a_network_has_no_say_in_its_own_prediction(tmp_path):
+    base = load_device("systolic-32x32-ws")
+    honest, skewed = (
+        {
+            one.network: one
+            for one in calibrate(base, measured_on(base, tmp_path, SMALL[:4], skew), NETWORKS).predictions
+        }
+        for skew in ({}, {"tiny_kws": 2})
+    )
+    assert skewed["tiny_kws"].predicted_ms == honest["tiny_kws"].predicted_ms
+    assert skewed["tiny_kws"].error_percent == pytest.approx(-50, abs=3)
+
+
+def test_thin_data_fits_less_and_claims_nothing(tmp_path):
+    base = load_device("dpu-b4096-kv260")
+    result = calibrate(base, measured_on(base, tmp_path, SMALL[:2]), NETWORKS)
+    assert list(result.values) == ["dram_bandwidth_gb_s"]
+    assert result.device.layer_overhead_cycles == base.layer_overhead_cycles
+    assert (result.device.accuracy.evidence, result.device.accuracy.mean_error_percent) == (
+        "unvalidated",
+        None,
+    )
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("tiny_kvs,,1", "line 2: network: .*Did you mean 'tiny_kws'"), ("tiny_kws,conv0,1", "no layer 'conv0'")],
+)
+def test_an_unknown_network_or_layer_is_refused(tmp_path, row, message):
+    (tmp_path / "m.csv").write_text(f"network,layer,latency_ms\n{row}\n")
+    with pytest.raises(ConfigError, match=message):
+        calibrate(load_device("eyeriss"), tmp_path / "m.csv", NETWORKS)
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_the_catalogue_is_what_calibration_gives_and_meets_its_target(name):
+    """When this fails after a change to the simulator, run benchmarks/accuracy.py."""
+    shipped = load_device(name)
+    result = calibrate(shipped, REFERENCE / "latencies.csv", NETWORKS)
+    assert 1 <= len(result.values) <= 8
+    assert result.device.accuracy.mean_error_percent <= TARGETS[name]
+    assert result.device.accuracy.mean_error_percent == pytest.approx(
+        shipped.accuracy.mean_error_percent, abs=0.2
+    )
+    for key, value in result.values.items():
+        section, _, inner = key.partition(".")
+        stored = getattr(getattr(shipped, section), inner) if inner else getattr(shipped, key)
+        assert value == pytest.approx(stored, rel=0.02), key
+
+
+def test_eyeriss_layers_are_within_their_target_unfitted():
+    result = calibrate(load_device("eyeriss"), REFERENCE / "latencies.csv", NETWORKS, fit=False)
+    errors = [abs(one.error_percent) for one in result.predictions if one.network == "alexnet_227"]
+    assert len(errors) == 5
+    assert sum(errors) / 5 <= 15
+    assert device_yaml(result.device) == device_yaml("eyeriss")
+
+
+def test_the_command_writes_a_device_whose_error_follows_it_into_results(tmp_path):
+    def run(*arguments):
+        command = [sys.executable, "-m", "npusweep", *map(str, arguments)]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+
+    shown = run(
+        "calibrate", "ethos-u55-128", REFERENCE / "latencies.csv", "--models", NETWORKS, "-o", "ours.yaml"
+    )
+    result = json.loads(
+        run("inspect", NETWORKS / "tiny_vww.onnx", "-d", "ours.yaml", "--zero-weights", 0.828, "--json")
+    )
+    assert (result["device"], result["evidence"]) == ("ours", "vendor-estimate")
+    assert f"Mean error {result['device_error_percent']}%" in shown
+    assert result["latency_ms"] == pytest.approx(0.44174, rel=0.1)
