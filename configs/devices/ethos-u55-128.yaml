@@ -2,7 +2,6 @@ name: ethos-u55-128
 description: Like an Arm Ethos-U55 with 128 MACs; feature maps in SRAM, weights in flash
 clock_mhz: 500.0
 precision_rates: {int16: 0.5}
-efficiency: 0.994
 array:
   dataflow: channel-parallel
   pixels: [1, 2]
@@ -27,13 +26,14 @@ pooling:
 elements_per_cycle: {elementwise: 0.6667, activation: 1.0, softmax: 0.1, reduction: 1.0, resize: 2.0, movement: 4.0}
 sram_kib: 2048.0
 sram_bytes_per_cycle: 8.0
+sram_burst_cycles: 1.5
 io_on_chip: true
 dram_bandwidth_gb_s: 0.5
 dram_mib: 0.0
-weight_coding_overhead_bits: 0.343
+weight_coding_overhead_bits: 0.137
 channel_parameter_bytes: 10.0
-layer_overhead_cycles: 373.0
-softmax_overhead_cycles: 541.0
+layer_overhead_cycles: 426.0
+softmax_overhead_cycles: 482.0
 layouts: [NHCWB16, NHWC]
 mixes_layouts: true
 operators: [Conv, ConvTranspose, Gemm, MatMul, LSTM, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu,
@@ -60,7 +60,7 @@ host:
   bandwidth_gb_s: 2.0
   handover_us: 10.0
   layouts: [NHWC]
-accuracy: {evidence: vendor-estimate, mean_error_percent: 6.4, worst_error_percent: 8.7, networks: 4}
+accuracy: {evidence: vendor-estimate, mean_error_percent: 6.4, worst_error_percent: 8.2, networks: 4}
 calibration:
   layer_overhead_cycles: {start: 200.0, low: 10.0, high: 5000.0}
   efficiency: {start: 1.0, low: 0.1, high: 1.0}
@@ -91,6 +91,7 @@ provenance:
   precision: 'published: Vela 5.2.0, SUPPORTED_OPS.md'
   precision_rates: 'published: Vela 5.2.0, npu_performance.py'
   softmax_overhead_cycles: 'fitted: to 4 network(s) in latencies.csv'
+  sram_burst_cycles: 'assumed: what Vela 5.2.0 charges a three-channel pixel, 12 bytes at 8 a cycle'
   sram_bytes_per_cycle: 'published: Vela 5.2.0, Arm/vela.ini'
   sram_kib: 'assumed: the system''s designer chooses it; Vela''s estimates had no limit'
   weight_coding_overhead_bits: 'fitted: to 4 network(s) in latencies.csv'

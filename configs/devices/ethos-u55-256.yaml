@@ -2,7 +2,7 @@ name: ethos-u55-256
 description: Like an Arm Ethos-U55 with 256 MACs; feature maps in SRAM, weights in flash
 clock_mhz: 500.0
 precision_rates: {int16: 0.5}
-efficiency: 0.932
+efficiency: 0.94
 array:
   dataflow: channel-parallel
   pixels: [2, 2]
@@ -27,13 +27,14 @@ pooling:
 elements_per_cycle: {elementwise: 1.3333, activation: 1.0, softmax: 0.1, reduction: 1.0, resize: 4.0, movement: 8.0}
 sram_kib: 2048.0
 sram_bytes_per_cycle: 8.0
+sram_burst_cycles: 1.5
 io_on_chip: true
 dram_bandwidth_gb_s: 0.5
 dram_mib: 0.0
-weight_coding_overhead_bits: 0.323
+weight_coding_overhead_bits: 0.338
 channel_parameter_bytes: 10.0
-layer_overhead_cycles: 179.0
-softmax_overhead_cycles: 609.0
+layer_overhead_cycles: 181.0
+softmax_overhead_cycles: 608.0
 layouts: [NHCWB16, NHWC]
 mixes_layouts: true
 operators: [Conv, ConvTranspose, Gemm, MatMul, LSTM, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu,
@@ -60,7 +61,7 @@ host:
   bandwidth_gb_s: 2.0
   handover_us: 10.0
   layouts: [NHWC]
-accuracy: {evidence: vendor-estimate, mean_error_percent: 9.5, worst_error_percent: 16.3, networks: 4}
+accuracy: {evidence: vendor-estimate, mean_error_percent: 8.2, worst_error_percent: 11.0, networks: 4}
 calibration:
   layer_overhead_cycles: {start: 200.0, low: 10.0, high: 5000.0}
   efficiency: {start: 1.0, low: 0.1, high: 1.0}
@@ -91,6 +92,7 @@ provenance:
   precision: 'published: Vela 5.2.0, SUPPORTED_OPS.md'
   precision_rates: 'published: Vela 5.2.0, npu_performance.py'
   softmax_overhead_cycles: 'fitted: to 4 network(s) in latencies.csv'
+  sram_burst_cycles: 'assumed: what Vela 5.2.0 charges a three-channel pixel, 12 bytes at 8 a cycle'
   sram_bytes_per_cycle: 'published: Vela 5.2.0, Arm/vela.ini'
   sram_kib: 'assumed: the system''s designer chooses it; Vela''s estimates had no limit'
   weight_coding_overhead_bits: 'fitted: to 4 network(s) in latencies.csv'

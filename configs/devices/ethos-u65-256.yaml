@@ -2,7 +2,7 @@ name: ethos-u65-256
 description: Like an Arm Ethos-U65 with 256 MACs; DRAM, with SRAM as its cache
 clock_mhz: 1000.0
 precision_rates: {int16: 0.5}
-efficiency: 0.939
+efficiency: 0.938
 array:
   dataflow: channel-parallel
   pixels: [2, 2]
@@ -29,9 +29,9 @@ sram_kib: 2048.0
 sram_bytes_per_cycle: 16.0
 dram_bandwidth_gb_s: 3.75
 dram_burst_cycles: 13.8
-weight_coding_overhead_bits: 0.943
+weight_coding_overhead_bits: 0.938
 channel_parameter_bytes: 10.0
-layer_overhead_cycles: 77.1
+layer_overhead_cycles: 76.8
 softmax_overhead_cycles: 1060.0
 layouts: [NHCWB16, NHWC]
 mixes_layouts: true
@@ -59,7 +59,7 @@ host:
   bandwidth_gb_s: 2.0
   handover_us: 10.0
   layouts: [NHWC]
-accuracy: {evidence: vendor-estimate, mean_error_percent: 2.9, worst_error_percent: 5.2, networks: 4}
+accuracy: {evidence: vendor-estimate, mean_error_percent: 2.8, worst_error_percent: 5.2, networks: 4}
 calibration:
   layer_overhead_cycles: {start: 200.0, low: 10.0, high: 5000.0}
   efficiency: {start: 1.0, low: 0.1, high: 1.0}

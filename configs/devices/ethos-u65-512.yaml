@@ -3,7 +3,7 @@ description: Like an Arm Ethos-U65 with two cores of 256 MACs; DRAM, with SRAM a
 clock_mhz: 1000.0
 cores: 2
 precision_rates: {int16: 0.5}
-efficiency: 0.919
+efficiency: 0.918
 array:
   dataflow: channel-parallel
   pixels: [2, 2]
@@ -30,10 +30,10 @@ sram_kib: 2048.0
 sram_bytes_per_cycle: 16.0
 dram_bandwidth_gb_s: 3.75
 dram_burst_cycles: 14.2
-weight_coding_overhead_bits: 0.615
+weight_coding_overhead_bits: 0.617
 channel_parameter_bytes: 10.0
-layer_overhead_cycles: 95.7
-softmax_overhead_cycles: 924.0
+layer_overhead_cycles: 95.0
+softmax_overhead_cycles: 926.0
 layouts: [NHCWB16, NHWC]
 mixes_layouts: true
 operators: [Conv, ConvTranspose, Gemm, MatMul, LSTM, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu,

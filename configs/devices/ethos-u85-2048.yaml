@@ -2,7 +2,7 @@ name: ethos-u85-2048
 description: Like an Arm Ethos-U85 with 2048 MACs; DRAM, with SRAM as its cache
 clock_mhz: 1000.0
 precision_rates: {int16: 0.5}
-efficiency: 0.721
+efficiency: 0.722
 array:
   dataflow: channel-parallel
   pixels: [2, 2]
@@ -33,12 +33,12 @@ sram_kib: 2048.0
 sram_bytes_per_cycle: 64.0
 dram_bandwidth_gb_s: 24.0
 dram_burst_cycles: 4.81
-weight_bandwidth_gb_s: 12.7
-weight_coding_overhead_bits: 0.464
+weight_bandwidth_gb_s: 11.7
+weight_coding_overhead_bits: 0.302
 channel_parameter_bytes: 10.0
-channel_parameter_cycles: 24.2
-layer_overhead_cycles: 59.9
-softmax_overhead_cycles: 272.0
+channel_parameter_cycles: 24.1
+layer_overhead_cycles: 61.2
+softmax_overhead_cycles: 271.0
 layouts: [NHCWB16, NHWC]
 mixes_layouts: true
 operators: [Conv, ConvTranspose, Gemm, MatMul, LSTM, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu,

@@ -33,10 +33,10 @@ sram_bytes_per_cycle: 32.0
 dram_bandwidth_gb_s: 12.0
 dram_burst_cycles: 8.79
 weight_bandwidth_gb_s: 7.24
-weight_coding_overhead_bits: 0.767
+weight_coding_overhead_bits: 0.769
 channel_parameter_bytes: 10.0
 channel_parameter_cycles: 24.5
-layer_overhead_cycles: 63.1
+layer_overhead_cycles: 63.3
 softmax_overhead_cycles: 419.0
 layouts: [NHCWB16, NHWC]
 mixes_layouts: true
@@ -65,7 +65,7 @@ host:
   bandwidth_gb_s: 2.0
   handover_us: 10.0
   layouts: [NHWC]
-accuracy: {evidence: vendor-estimate, mean_error_percent: 7.0, worst_error_percent: 8.5, networks: 4}
+accuracy: {evidence: vendor-estimate, mean_error_percent: 6.6, worst_error_percent: 8.5, networks: 4}
 calibration:
   layer_overhead_cycles: {start: 200.0, low: 10.0, high: 5000.0}
   efficiency: {start: 1.0, low: 0.1, high: 1.0}

@@ -2,7 +2,7 @@ name: stm32n6
 description: Like ST's Neural-ART on the STM32N6570-DK; activations on chip, weights in flash
 clock_mhz: 1000.0
 precision_rates: {int16: 0.25}
-efficiency: 0.742
+efficiency: 0.74
 array:
   dataflow: channel-parallel
   input_channels: 36
@@ -10,7 +10,7 @@ array:
   reduction_steps:
   - {channels: 4, taps: 9}
   - {channels: 36}
-  outputs_per_cycle: 0.791
+  outputs_per_cycle: 0.793
 depthwise: {channels: 32}
 pooling: {channels: 8}
 elements_per_cycle: {elementwise: 2.0}
@@ -21,7 +21,7 @@ dram_bandwidth_gb_s: 0.4
 weight_bandwidth_gb_s: 0.391
 weight_overlap: 0.5
 channel_parameter_bytes: 24.0
-layer_overhead_cycles: 3060.0
+layer_overhead_cycles: 3090.0
 inference_overhead_us: 20.0
 operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
   LeakyRelu, PRelu, Sigmoid, Tanh, HardSigmoid, HardSwish, Add, Sub, Sum, Mul, BatchNormalization, ReduceMean, resize,

@@ -41,7 +41,7 @@ def test_work_is_rounded_up_to_the_array():
 
 @pytest.mark.parametrize(("kernel", "size", "active"), [(5, 31, 135), (3, 15, 156)])
 def test_row_stationary_uses_the_cells_that_eyeriss_reports(kernel, size, active):
-    layer = row(simulate(conv(16, size, kernel), "eyeriss"), "y")
+    layer = row(simulate(conv(32, size, kernel), "eyeriss"), "y")
     assert layer.macs / layer.compute_cycles == active
 
 

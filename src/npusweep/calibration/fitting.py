@@ -116,21 +116,26 @@ def _fit(start: Device, ranges: Mapping[str, Range], networks: Sequence[Network]
 
     # Positions are logarithms plus one: SciPy sizes its first step and its differences by the start.
     bounds = (np.log(low / origin) + 1, np.log(high / origin) + 1)
-    result = least_squares(
-        residuals,
-        np.ones(len(ranges)),
-        bounds=bounds,
-        method="dogbox",
-        loss="soft_l1",
-        f_scale=USUAL_ERROR,
-        diff_step=1e-3,
-        ftol=1e-4,
-        xtol=1e-3,
-        max_nfev=_MAX_EVALUATIONS,
-    )
+    # A parameter that bounds no layer has no slope, so a second descent sets out from the ranges' middle.
+    fits = [
+        least_squares(
+            residuals,
+            position,
+            bounds=bounds,
+            method="dogbox",
+            loss="soft_l1",
+            f_scale=USUAL_ERROR,
+            diff_step=[1e-3] * len(ranges),
+            ftol=1e-4,
+            xtol=1e-3,
+            max_nfev=_MAX_EVALUATIONS,
+        )
+        for position in (np.ones(len(ranges)), (bounds[0] + bounds[1]) / 2)
+    ]
+    position = min(fits, key=lambda fit: fit.cost).x
     return {
         key: min(max(float(f"{value:.{_DIGITS}g}"), ranges[key].low), ranges[key].high)
-        for key, value in values_at(result.x).items()
+        for key, value in values_at(position).items()
     }
 
 

@@ -69,7 +69,7 @@ def _restart_fit(data: dict[str, Any], key: str) -> None:
     """A later calibration starts from the value that the user gave, and may reach it."""
     section, _, inner = key.partition(".")
     value = data[section].get(inner) if inner else data.get(key)
-    if type(value) in (int, float) and value > 0:
+    if isinstance(value, int | float) and value > 0:
         limits = data["calibration"][key]
         data["calibration"][key] = {
             "start": value,

@@ -88,6 +88,7 @@ class Device(Section):
 
     sram_kib: Positive
     sram_bytes_per_cycle: Positive | None = None
+    sram_burst_cycles: NonNegative = 0
     weight_buffer_kib: Positive | None = None
     weight_cache_kib: NonNegative = 0
     activations_stay_on_chip: bool = True

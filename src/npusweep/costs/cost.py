@@ -11,7 +11,7 @@ class Access(NamedTuple):
 
     bytes: int
     on_chip: bool = False
-    # Separate short reads from off chip, where the layout doesn't let one burst follow on from the last.
+    # Separate short reads, where the layout doesn't let one burst follow on from the last.
     bursts: int = 0
 
 

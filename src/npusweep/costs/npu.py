@@ -17,6 +17,7 @@ class Npu:
         self.device = device
         self._dram_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)
         self._weight_rate = device.bytes_per_cycle(device.weight_bandwidth_gb_s or device.dram_bandwidth_gb_s)
+        self._sram_rate = device.sram_bytes_per_cycle or inf
         sram_bytes = device.sram_kib * 1024
         # Weights without a buffer of their own take half of the SRAM while a layer runs.
         self._buffer_bytes = sram_bytes if device.weight_buffer_kib else sram_bytes / 2
@@ -76,8 +77,10 @@ class Npu:
             repeats[0] = tiling.input_reads
             if not work.weights and len(reads) > 1:
                 repeats[1] = tiling.weight_reads
-        on_chip_bytes = off_chip_bytes = activation_cycles = staged_bytes = 0.0
+        on_chip_bytes = off_chip_bytes = sram_cycles = activation_cycles = staged_bytes = 0.0
         for access, times in zip((*reads, *writes), repeats, strict=True):
+            # What comes from off chip passes through the same port on its way to the engines.
+            sram_cycles += max(access.bytes / self._sram_rate, access.bursts * device.sram_burst_cycles)
             if access.on_chip:
                 on_chip_bytes += access.bytes
             else:
@@ -90,8 +93,6 @@ class Npu:
         weight_bytes = streamed_bytes * tiling.weight_reads
 
         compute = self._computes[work]
-        # What comes from off chip passes through the same port on its way to the engines.
-        sram_cycles = (on_chip_bytes + staged_bytes) / (device.sram_bytes_per_cycle or inf)
         busy = max(compute.cycles, compute.parameter_cycles, sram_cycles)
         weight_cycles = weight_bytes / self._weight_rate
         transfer = weight_cycles + activation_cycles

@@ -60,7 +60,7 @@ def block_read(extent: Extent, layout: DataLayout, on_chip: bool, loops: Loops, 
 def _read_in_runs(extent: Extent, layout: DataLayout, on_chip: bool, channels: int, device: Device) -> Access:
     """Channels-last, whole rows can be read at once only if a run is all of a position's aligned channels."""
     whole_rows = extent.channels <= channels and extent.channels % (device.array.input_channels or 1) == 0
-    if on_chip or whole_rows or not layout.channels_last or extent.positions == 1:
+    if whole_rows or not layout.channels_last or extent.positions == 1:
         return Access(extent.bytes_in(layout), on_chip)
     return Access(
         extent.bytes_in(layout),

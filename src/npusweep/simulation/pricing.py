@@ -42,7 +42,8 @@ class Prices:
         if step.unit == "host":
             return host_cost(step.work, sum(access.bytes for access in reads + writes), self.device)
         loops = step.work.feeder or step.work.product or step.work.pooling
-        if self.device.dram_burst_cycles and loops and step.inputs and has_layout(step.inputs[0]):
+        minds_bursts = self.device.dram_burst_cycles or self.device.sram_burst_cycles
+        if minds_bursts and loops and step.inputs and has_layout(step.inputs[0]):
             extent = self.schedule.extents[step.inputs[0].name]
             reads[0] = block_read(extent, choice.reads[0], reads[0].on_chip, loops, self.device)
         return self.npu.cost(step.work, tuple(reads), tuple(writes), self._cached_bytes[index])
