@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import onnx
 import pytest
 from graphs import device
 
@@ -69,6 +70,17 @@ def test_an_unknown_network_or_layer_is_refused(tmp_path, row, message):
     (tmp_path / "m.csv").write_text(f"network,layer,latency_ms\n{row}\n")
     with pytest.raises(ConfigError, match=message):
         calibrate(load_device("eyeriss"), tmp_path / "m.csv", NETWORKS)
+
+
+def test_a_rate_for_a_batched_model_needs_its_batch(tmp_path):
+    text = '<ir_version: 8, opset_import: ["": 17]> g (float[4,8,8,8] x) => (float[4,8,8,8] y) {y = Relu(x)}'
+    onnx.save(onnx.parser.parse_model(text), tmp_path / "net.onnx")
+    chip, path = load_device("systolic-32x32-ws"), tmp_path / "m.csv"
+    path.write_text("network,fps\nnet,100\n")
+    with pytest.raises(ConfigError, match=r"line 2: fps: .*batch of 4"):
+        calibrate(chip, path, tmp_path, fit=False)
+    path.write_text("network,fps,batch\nnet,100,4\n")
+    assert calibrate(chip, path, tmp_path, fit=False).networks[0].trials[0].measurements[0].latency_ms == 40
 
 
 @pytest.mark.parametrize("name", TARGETS)

@@ -91,6 +91,7 @@ def _graph(path: Path, measurements: Sequence[Measurement]) -> ComputeGraph:
         raise first.row.error(f"zero_weights: {path.stem} is given several values.")
     try:
         model = load(path)
+        _check_fps_is_clear(model.onnx.graph, measurements)
         for value in model.onnx.graph.inputs:
             if first.batch and value.shape and not value.is_initializer():
                 value.shape = ir.Shape([first.batch, *value.shape[1:]])
@@ -98,6 +99,17 @@ def _graph(path: Path, measurements: Sequence[Measurement]) -> ComputeGraph:
     except ModelError as failure:
         raise first.row.error(str(failure)) from None
     return replace(graph, free_io_layouts=any(one.free_io_layouts for one in measurements))
+
+
+def _check_fps_is_clear(graph: ir.Graph, measurements: Sequence[Measurement]) -> None:
+    """A first axis above 1 may be a batch or a sequence, so a rate alone doesn't give the time."""
+    shapes = (value.shape for value in graph.inputs if value.shape and not value.is_initializer())
+    size = next((shape[0] for shape in shapes), 1)
+    for one in measurements:
+        if isinstance(size, int) and size > 1 and not one.batch and "latency_ms" not in one.row.cells:
+            raise one.row.error(
+                f"fps: {one.network} seems to have a batch of {size}; give batch or latency_ms."
+            )
 
 
 def _matches(name: str, pattern: str) -> bool:
