@@ -3,6 +3,7 @@ from itertools import product
 
 import pytest
 
+from npusweep import LayoutOptimizer, LayoutPlan, OperationType
 from npusweep.config.layouts import DataLayout
 from npusweep.layout.problem import Choice, Operator, Problem
 from npusweep.layout.solver import solve
@@ -68,3 +69,21 @@ def test_out_of_time_it_says_so_and_is_no_worse_than_greedy():
     solution = solve(problem, time_limit_s=0, max_entries=0)
     assert not solution.proven
     assert plan_cost(problem, solution.plan) <= plan_cost(problem, problem.greedy_plan())
+
+
+def one_convolution(**settings):
+    operations = [(OperationType.Convolution, ["a", "b"], "cpu")]
+    return LayoutPlan.optimize([("a", "NCHW"), ("b", "Auto")], operations, LayoutOptimizer(**settings))
+
+
+def test_a_preference_may_name_its_layouts():
+    key = ("cpu", OperationType.Convolution)
+    assert one_convolution(preferences={key: ["NCHW"]}).optimal_layout("b") == "NCHW"
+    with pytest.raises(ValueError, match=r"operation 0 .*'NCWH' is none of"):
+        one_convolution(preferences={key: ["NCWH"]})
+
+
+@pytest.mark.parametrize("batch", [None, "N", -1])
+def test_a_dynamic_shape_names_its_tensor(batch):
+    with pytest.raises(ValueError, match="tensor 'a': the shape"):
+        one_convolution(shapes={"a": (batch, 3, 8, 8)})

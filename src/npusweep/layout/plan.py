@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 
 from npusweep.config.layouts import LAYOUT_RANKS, DataLayout
 from npusweep.errors import ConfigError
@@ -65,12 +66,16 @@ class LayoutPlan:
         return self._layouts.get(tensor)
 
 
+def _layout(name: str, place: str) -> DataLayout:
+    if name not in list(DataLayout):
+        raise ConfigError(f"{place}: {name!r} is none of {', '.join(DataLayout)}.")
+    return DataLayout(name)
+
+
 def _given_layouts(pairs: Iterable[tuple[Hashable, DataLayout]]) -> dict[Hashable, DataLayout]:
     given: dict[Hashable, DataLayout] = {}
     for tensor, layout in pairs:
-        if layout not in list(DataLayout):
-            raise ConfigError(f"tensor {tensor!r}: {layout!r} is none of {', '.join(DataLayout)}.")
-        if given.setdefault(tensor, DataLayout(layout)) != layout:
+        if given.setdefault(tensor, _layout(layout, f"tensor {tensor!r}")) != layout:
             raise ConfigError(f"tensor {tensor!r} can't be both {given[tensor]} and {layout}.")
     return given
 
@@ -124,8 +129,9 @@ class _Poser:
         kind, tensors, _ = self._operations[index]
         shapes = [self._shapes[tensor] for tensor in tensors]
         accepted = self._optimizer.accepted(kind, processor, shapes)
-        layouts = dict.fromkeys(one.at_rank(len(shapes[0])) for one in accepted if one is not DataLayout.Auto)
         place = f"operation {index} ({kind.name}) on {processor.name}"
+        named = [_layout(one, place) for one in accepted]
+        layouts = dict.fromkeys(one.at_rank(len(shapes[0])) for one in named if one is not DataLayout.Auto)
         if not layouts:
             raise ConfigError(f"{place}: it runs there in no layout.")
         if kind is not OperationType.Reshape and len({len(shape) for shape in shapes}) > 1:
@@ -145,7 +151,7 @@ class _Poser:
                 raise ConfigError(f"a shape is given for the unknown tensor {tensor!r}.")
             if (
                 len(shape) not in LAYOUT_RANKS
-                or min(shape) < 1
+                or not all(isinstance(size, Integral) and int(size) > 0 for size in shape)
                 or self._given[tensor].rank not in (None, len(shape))
             ):
                 raise ConfigError(
