@@ -60,6 +60,7 @@ def lower_model(
     if frozen is None:
         return record, None
     try:
-        return record, lower(frozen).with_zero_weights(spec.zero_weights)
+        graph = lower(frozen).with_zero_weights(spec.zero_weights)
+        return record, replace(graph, free_io_layouts=spec.io_layouts == "free")
     except Exception as error:
         return replace(record, error=cause_of(error)), None

@@ -39,6 +39,7 @@ SIMULATION = Simulation(
     conversion_ms=0.1,
     layout_optimal=True,
     greedy_latency_ms=1.75,
+    io_layout_saving_ms=0.0,
     fallback_ops=1,
     fallback_ms=0.4,
     evidence="measured",

@@ -64,7 +64,11 @@ def test_thin_data_fits_less_and_claims_nothing(tmp_path):
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("tiny_kvs,,1", "line 2: network: .*Did you mean 'tiny_kws'"), ("tiny_kws,conv0,1", "no layer 'conv0'")],
+    [
+        ("tiny_kvs,,1", "line 2: network: .*Did you mean 'tiny_kws'"),
+        ("tiny_kws,conv0,1", "no layer 'conv0'"),
+        ("alexnet_227,conv1/relu,1", "fused into 'conv1'"),
+    ],
 )
 def test_an_unknown_network_or_layer_is_refused(tmp_path, row, message):
     (tmp_path / "m.csv").write_text(f"network,layer,latency_ms\n{row}\n")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from npusweep.config.layouts import DataLayout
@@ -66,3 +68,15 @@ def test_preferences_and_costs_can_be_given():
 def test_an_impossible_plan_names_its_cause(tensors, operation, message):
     with pytest.raises(ConfigError, match=message):
         LayoutPlan.optimize(tensors, [operation], LayoutOptimizer())
+
+
+def test_a_negative_time_is_refused():
+    with pytest.raises(ConfigError, match="should be 0 or more, not -1"):
+        LayoutOptimizer(conversion_ms={(NCHW, NHWC): -1})
+
+
+def test_the_manuals_example_runs():
+    page = (Path(__file__).parents[2] / "docs/layouts.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python\n")[1].split("```")[0], names)
+    assert names["plan"].conversions() == [("crop", NCHW, NHWC)]

@@ -36,8 +36,13 @@ class Trial:
         layers = self._layers(device)
         if not any(layer.latency_ms for layer in layers):
             raise measurements[0].row.error(f"{graph.name} has no operator that takes any time.")
-        names = [name for layer in layers for name in (layer.layer, *layer.fused)]
+        names = [layer.layer for layer in layers]
+        hosts = {name: layer.layer for layer in layers for name in layer.fused}
         for one in measurements:
+            if one.layer in hosts:
+                raise one.row.error(
+                    f"layer: '{one.layer}' is fused into '{hosts[one.layer]}'; add it to that row."
+                )
             if one.layer and not any(_matches(name, one.layer) for name in names):
                 raise one.row.error(
                     f"layer: {one.network} has no layer '{one.layer}'.{suggestion(one.layer, names)}"
@@ -47,7 +52,7 @@ class Trial:
         return self.predictions_ms(self._layers(device))
 
     def predictions_ms(self, layers: Sequence[Layer]) -> list[float]:
-        """One for each measurement. A node that is fused into another takes no time of its own."""
+        """One for each measurement."""
         return [
             sum(layer.latency_ms for layer in layers if not one.layer or _matches(layer.layer, one.layer))
             for one in self.measurements

@@ -41,6 +41,9 @@ def inspect(
             help="The share of weights that are zero, if the file can't show it.",
         ),
     ] = None,
+    free_io_layouts: Annotated[
+        bool, typer.Option("--free-io-layouts", help="Let inputs and outputs be channels-first or -last.")
+    ] = False,
     no_verify: NoVerifyOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -48,7 +51,9 @@ def inspect(
     from npusweep.cli.settings import settings_of
     from npusweep.config.catalogue import load_device
 
-    spec = single_model(model, inputs, samples).model_copy(update={"zero_weights": zero_weights})
+    spec = single_model(model, inputs, samples).model_copy(
+        update={"zero_weights": zero_weights, "io_layouts": "free" if free_io_layouts else "model"}
+    )
     pair = _simulate_pair(spec, load_device(device), settings_of(level, optimizers), verify=not no_verify)
     if as_json:
         from npusweep.report.json_documents import pair_json

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -30,6 +31,7 @@ class ModelSpec(BaseModel):
     dims: dict[str, int] = {}
     samples: str | None = None  # an absolute path
     zero_weights: float | None = None
+    io_layouts: Literal["model", "free"] = "model"
     hub: HubFile | None = None  # set until the file is downloaded
 
     def downloaded_to(self, path: str) -> "ModelSpec":
@@ -142,6 +144,7 @@ def _models(
                 dims=entry.dims,
                 samples=samples,
                 zero_weights=entry.zero_weights,
+                io_layouts=entry.io_layouts,
                 hub=hub,
             )
     return tuple(models.values())

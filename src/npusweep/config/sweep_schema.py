@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -127,6 +127,7 @@ class ModelEntry(Section):
     name: Text | None = None
     samples: Text | None = None
     zero_weights: Annotated[float, Field(ge=0, le=1)] | None = None
+    io_layouts: Literal["model", "free"] = "model"
     inputs: MayBeEmpty[dict[str, Shape]] = Field(default_factory=dict)
     dims: MayBeEmpty[dict[str, Size]] = Field(default_factory=dict)
 

@@ -12,14 +12,14 @@ from npusweep.layout.problem import Choice
 _PLAIN = (DataLayout.NHWC, DataLayout.NCHW)
 
 
-def either_order(as_in_model: Choice) -> list[Choice]:
+def either_order(as_in_model: Choice) -> tuple[Choice, ...]:
     """The choices of a model's input or output that may be channels-first or channels-last."""
 
     def flipped(layouts: tuple[DataLayout, ...]) -> tuple[DataLayout, ...]:
         return tuple(_PLAIN[layout.channels_last].at_rank(layout.rank or 4) for layout in layouts)
 
     other = Choice(flipped(as_in_model.reads), flipped(as_in_model.writes))
-    return list(dict.fromkeys((as_in_model, other)))
+    return tuple(dict.fromkeys((as_in_model, other)))
 
 
 class Constraints:

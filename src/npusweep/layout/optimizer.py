@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
-from math import prod
+from math import inf, prod
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from npusweep.costs.npu import Npu
 from npusweep.costs.storage import Extent, Place, block_read, conversion_cost
 from npusweep.costs.support import supports
 from npusweep.costs.work import Loops, Work
+from npusweep.errors import ConfigError
 from npusweep.layout.operations import OperationType
 from npusweep.layout.solver import TIME_LIMIT_S
 
@@ -42,8 +43,8 @@ class Processor(NamedTuple):
         name = device.name if isinstance(device, Device) else str(device)
         if isinstance(device, Device):
             return cls(name, Npu(device), False)
-        if name.casefold() in ("cpu", "gpu"):
-            return cls(name, Npu(load_device(_GENERIC)), name.casefold() == "cpu")
+        if name.casefold() in ("cpu", "gpu", f"gpu{_HOST_SUFFIX}"):
+            return cls(name, Npu(load_device(_GENERIC)), name.casefold() != "gpu")
         return cls(name, Npu(load_device(name.removesuffix(_HOST_SUFFIX))), name.endswith(_HOST_SUFFIX))
 
     def extent(self, shape: Shape) -> Extent:
@@ -63,6 +64,11 @@ class LayoutOptimizer:
     operation_ms: Mapping[tuple[str, OperationType, DataLayout], float] = field(default_factory=dict)
     conversion_ms: Mapping[tuple[DataLayout, DataLayout], float] = field(default_factory=dict)
     time_limit_s: float = TIME_LIMIT_S
+
+    def __post_init__(self) -> None:
+        for key, time_ms in (*self.operation_ms.items(), *self.conversion_ms.items()):
+            if not 0 <= time_ms < inf:
+                raise ConfigError(f"the time given for {key} should be 0 or more, not {time_ms}.")
 
     def accepted(
         self, kind: OperationType, processor: Processor, shapes: Sequence[Shape]

@@ -41,6 +41,7 @@ class ResultRow:
     evidence: Evidence | None = None
     cached: bool = False
     device_error_percent: float | None = None
+    io_layout_saving_ms: float | None = None
     notes: tuple[str, ...] = ()
     verification_note: str | None = None
     rolled_back: tuple[str, ...] = ()
@@ -123,6 +124,7 @@ def result_row(pair: PairRecord) -> ResultRow:
         conversion_ms=simulation.conversion_ms,
         layout_optimal=simulation.layout_optimal,
         greedy_latency_ms=simulation.greedy_latency_ms,
+        io_layout_saving_ms=simulation.io_layout_saving_ms,
         fallback_ops=simulation.fallback_ops,
         fallback_ms=simulation.fallback_ms,
         evidence=simulation.evidence,

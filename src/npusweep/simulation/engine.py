@@ -9,8 +9,9 @@ from npusweep.config.device import Device
 from npusweep.costs.compression import TYPICAL_ZERO_SHARE
 from npusweep.graph import kinds
 from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.layout.problem import Problem
 from npusweep.layout.solver import Solution, solve
-from npusweep.simulation.planning import layout_problem
+from npusweep.simulation.planning import is_end, layout_problem, with_free_ends
 from npusweep.simulation.pricing import Prices
 from npusweep.simulation.result import Layer, Simulation
 from npusweep.simulation.rewriting import helpful_rewrites
@@ -32,6 +33,7 @@ def simulate(graph: ComputeGraph, device: Device | str | Path, *, plan_layouts: 
     solution = solve(problem) if plan_layouts else Solution(greedy, proven=False)
     layers = timeline(prices, problem, solution.plan)
 
+    saving_ms, end_notes = _ends(prices, problem, solution.plan) if plan_layouts else (None, [])
     latency_ms = fsum(layer.latency_ms for layer in layers)
     npu_macs = sum(layer.macs for layer in layers if layer.unit == "npu")
     conversions = [layer for layer in layers if layer.role == "conversion"]
@@ -56,13 +58,39 @@ def simulate(graph: ComputeGraph, device: Device | str | Path, *, plan_layouts: 
         layout_optimal=solution.proven,
         greedy_latency_ms=latency_ms
         + device.milliseconds(problem.cost(greedy) - problem.cost(solution.plan)),
+        io_layout_saving_ms=saving_ms,
         fallback_ops=len(fallbacks),
         fallback_ms=fsum(layer.latency_ms for layer in fallbacks + handovers),
         evidence=device.accuracy.evidence,
         error_percent=device.accuracy.mean_error_percent,
         layers=tuple(layers),
-        notes=(*prices.schedule.graph.assumptions, *shortfalls, *_caveats(prices, layers)),
+        notes=(
+            *prices.schedule.graph.assumptions,
+            *shortfalls,
+            *end_notes,
+            *_caveats(prices, layers, plan_layouts),
+        ),
     )
+
+
+def _ends(prices: Prices, problem: Problem, plan: Sequence[int]) -> tuple[float, list[str]]:
+    """What freeing the layouts of inputs and outputs would save; or, once free, which of them changed."""
+    steps = prices.schedule.steps
+    if prices.schedule.graph.free_io_layouts:
+        changed = [
+            f"{step.main.name} {(choice.reads + choice.writes)[0]}"
+            for step, operator, at in zip(steps, problem.operators, plan, strict=True)
+            if is_end(step) and at and (choice := operator.choices[at])
+        ]
+        return 0.0, [
+            f"These must be supplied or read in another order than the model's: {', '.join(changed)}."
+        ] * bool(changed)
+    if not any(problem.conversion_cost(*conversion[:3]) for conversion in problem.conversions(plan)):
+        return 0.0, []
+    freed = with_free_ends(problem, steps)
+    saving_ms = max(0.0, prices.device.milliseconds(problem.cost(plan) - freed.cost(solve(freed).plan)))
+    note = f"Letting inputs and outputs change layout (`io_layouts: free`) would save {saving_ms:.3g} ms."
+    return saving_ms, [note] * (saving_ms > 0)
 
 
 def _shortfalls(prices: Prices) -> Iterator[str]:
@@ -83,7 +111,7 @@ def _shortfalls(prices: Prices) -> Iterator[str]:
         yield f"Doesn't fit: it takes {needed_bytes / _MIB:,.1f} MiB of a {device.dram_mib:g} MiB DRAM."
 
 
-def _caveats(prices: Prices, layers: Sequence[Layer]) -> Iterator[str]:
+def _caveats(prices: Prices, layers: Sequence[Layer], plan_layouts: bool) -> Iterator[str]:
     device = prices.device
     products = [step for step in prices.schedule.steps if step.unit == "npu" and step.work.product]
     working = products or [step for step in prices.schedule.steps if step.unit]
@@ -101,6 +129,8 @@ def _caveats(prices: Prices, layers: Sequence[Layer]) -> Iterator[str]:
     opaque = {step.main.op for step in prices.schedule.steps if isinstance(step.main.kind, kinds.Opaque)}
     if unmodelled := ", ".join(sorted(opaque - _BOOKKEEPING)):
         yield f"Operators costed as one pass over their tensors, with no MACs counted: {unmodelled}."
+    if not plan_layouts:
+        yield "Layouts are not planned below level `all`: each operator takes its preferred one."
     if not any(layer.latency_ms for layer in layers):
         yield "Throughput and utilisation are empty: no operator takes any time."
     if device.energy is None:

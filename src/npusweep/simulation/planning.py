@@ -1,7 +1,7 @@
 """Pose a schedule's layout problem, with the simulator's own costs."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from npusweep.config.device import PRECISION_BYTES
 from npusweep.config.layouts import DataLayout
@@ -36,8 +36,6 @@ def layout_problem(prices: Prices) -> Problem:
         )
         rules = host if step.unit == "host" else npu
         choices = rules.choices(step.main, inputs, outputs, copies=step.unit is not None, weighted=weighted)
-        if schedule.graph.free_io_layouts and isinstance(step.main.kind, kinds.Input | kinds.Output):
-            choices = either_order(choices[0])
         priced = tuple(
             choice._replace(cost=prices.step(index, choice).cycles * step.main.repeats) for choice in choices
         )
@@ -47,7 +45,21 @@ def layout_problem(prices: Prices) -> Problem:
     def conversion_cycles(tensor: Hashable, source: DataLayout, target: DataLayout) -> float:
         return prices.conversion(str(tensor), source, target)[1].cycles * repeats[str(tensor)]
 
-    return Problem(operators, conversion_cycles)
+    problem = Problem(operators, conversion_cycles)
+    return with_free_ends(problem, schedule.steps) if schedule.graph.free_io_layouts else problem
+
+
+def with_free_ends(problem: Problem, steps: Sequence[Step]) -> Problem:
+    """The model's inputs and outputs may be channels-first or channels-last."""
+    operators = [
+        operator._replace(choices=either_order(operator.choices[0])) if is_end(step) else operator
+        for operator, step in zip(problem.operators, steps, strict=True)
+    ]
+    return Problem(operators, problem.conversion_cost)
+
+
+def is_end(step: Step) -> bool:
+    return isinstance(step.main.kind, kinds.Input | kinds.Output)
 
 
 def _has_weights(step: Step) -> bool:

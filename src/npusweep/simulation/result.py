@@ -55,6 +55,8 @@ class Simulation:
     conversion_ms: float
     layout_optimal: bool
     greedy_latency_ms: float
+    # What letting the inputs and outputs change layout would save; None when layouts are not planned.
+    io_layout_saving_ms: float | None
     fallback_ops: int
     fallback_ms: float
     evidence: Evidence

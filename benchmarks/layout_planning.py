@@ -1,0 +1,103 @@
+"""What planning layouts saves over greedy, what it costs beside loading and freezing, and how it scales."""
+
+import argparse
+import csv
+import gc
+import json
+import sys
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from simulate_speed import cpu_ms
+
+import npusweep
+from npusweep import (
+    Activation,
+    ComputeGraph,
+    ComputeNode,
+    Constant,
+    Convolution,
+    Elementwise,
+    Input,
+    Output,
+    Tensor,
+)
+from npusweep.config.catalogue import catalogue_names, load_device
+from npusweep.config.device import Device
+from npusweep.layout.solver import solve
+from npusweep.simulation.planning import layout_problem
+from npusweep.simulation.pricing import Prices
+from npusweep.simulation.schedule import schedule_of
+
+TARGET_GROWTH = 15
+REPEATS = 3
+# Two layouts that a layer may mix, so the most choices.
+SCALING_DEVICE = "ethos-u65-512"
+
+
+def planning_ms(graph: ComputeGraph, device: Device) -> float:
+    """Costing every choice and conversion, and solving."""
+    schedule = schedule_of(graph, device)
+    gc.collect()
+    return min(cpu_ms(lambda: solve(layout_problem(Prices(schedule, device)))) for _ in range(REPEATS))
+
+
+def residual_network(nodes: int) -> ComputeGraph:
+    """Blocks of four nodes whose second reads from two blocks back, with a host operator in each."""
+    shape, ends = (1, 32, 56, 56), ["x", "x"]
+    built = [
+        ComputeNode("x", Input(shape)),
+        ComputeNode("w", Constant(), outputs=[Tensor("w", (32, 32, 3, 3), constant=True)]),
+    ]
+    for block in range(nodes // 4):
+        built += [
+            ComputeNode(f"conv{block}", Convolution((3, 3)), [ends[-1], "w"]),
+            ComputeNode(f"skip{block}", Elementwise("Add"), [f"conv{block}", ends[-2]]),
+            ComputeNode(f"host{block}", Activation("Sin"), [f"skip{block}"]),
+            ComputeNode(f"end{block}", Elementwise("Mul"), [f"host{block}", ends[-1]]),
+        ]
+        ends.append(f"end{block}")
+    return ComputeGraph([*built, ComputeNode("y", Output(shape), [ends[-1]])])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared")
+    data = parser.parse_args().data
+    with (data / "models/index.csv").open(encoding="utf-8") as file:
+        pins = {data / "models" / row["file"]: json.loads(row["inputs"]) for row in csv.DictReader(file)}
+    devices = [load_device(name) for name in catalogue_names()]
+    savings: dict[str, list[tuple[float, str]]] = defaultdict(list)
+    shares = []
+    for path in [*pins, *sorted((data / "topologies").glob("*.onnx"))]:
+        prepare = partial(
+            lambda path: npusweep.freeze(npusweep.load(path, inputs=pins.get(path)), verify=False), path
+        )
+        graph = npusweep.lower(prepare())
+        preparing_ms = min(cpu_ms(prepare) for _ in range(REPEATS))
+        for device in devices:
+            result = npusweep.simulate(graph, device)
+            savings[device.name].append((1 - result.latency_ms / result.greedy_latency_ms, path.stem))
+            shares.append((planning_ms(graph, device) / preparing_ms, path.stem, device.name))
+
+    print("| Device | Models with no saving | Median saving | Largest saving |\n| --- | ---: | ---: | --- |")
+    for name, found in savings.items():
+        (most, model), none = max(found), sum(saving < 1e-9 for saving, _ in found)
+        largest = f"{most:.1%}, {model}" if none < len(found) else "none"
+        print(
+            f"| {name} | {none} of {len(found)} | {median(saving for saving, _ in found):.1%} | {largest} |"
+        )
+    worst, model, device_name = max(shares)
+    print(f"\nPlanning ÷ loading and freezing: median {median(one[0] for one in shares):.2f}")
+    print(f"Worst: {worst:.2f}, {model} on {device_name}")
+    small_ms, large_ms = (
+        planning_ms(residual_network(count), load_device(SCALING_DEVICE)) for count in (1000, 10000)
+    )
+    print(f"1,000 nodes: {small_ms:.0f} ms; 10,000: {large_ms:.0f} ms; {large_ms / small_ms:.1f} times")
+    return int(worst >= 1 or large_ms > TARGET_GROWTH * small_ms)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
