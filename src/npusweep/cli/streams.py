@@ -14,6 +14,7 @@ _UNBOUNDED_WIDTH = 1000
 class ExitStatus(IntEnum):
     FAILED = 1
     BAD_USAGE = 2
+    GATE_FAILED = 3
     INTERRUPTED = 130
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from npusweep.config.builtin_names import NAMES, PREFIX, builtin_name, unknown_builtin
 from npusweep.config.model_paths import absolute, find_models
 from npusweep.config.sweep_hub import DEFAULT_FILE, HubFile, hub_file
+from npusweep.config.sweep_operation import Budget, Caching, Comparing, Execution
 from npusweep.config.sweep_optimizers import OptimizerError, find_optimizer, importing_from
 from npusweep.config.sweep_schema import ModelEntry, Settings, SweepFile
 from npusweep.config.yaml_file import KeyPath, YamlFile, read_yaml
@@ -32,6 +33,7 @@ class ModelSpec(BaseModel):
     samples: str | None = None  # an absolute path
     zero_weights: float | None = None
     io_layouts: Literal["model", "free"] = "model"
+    budget: Budget = Budget()
     hub: HubFile | None = None  # set until the file is downloaded
 
     def downloaded_to(self, path: str) -> "ModelSpec":
@@ -47,6 +49,10 @@ class Sweep(BaseModel):
     devices: tuple[str, ...]  # catalogue names or absolute paths
     variants: dict[str, Settings]
     import_folders: tuple[str, ...] = ()  # where else the modules of custom optimisers may lie
+    compare: Comparing = Comparing()
+    cache: Caching = Caching()
+    execution: Execution = Execution()
+    keep_runs: int | None = None
 
 
 def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
@@ -65,10 +71,16 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
     _check_samples(written.models, folder, file)
     variants = {name: shared.overridden_by(variant) for name, variant in variants.items()}
     return Sweep(
-        models=_models(written.models, folder, lambda index, cause: file.error(("models", index), cause)),
+        models=_models(
+            written.models, folder, written.budget, lambda index, cause: file.error(("models", index), cause)
+        ),
         devices=_devices(written.devices, folder, file) or _default_devices(),
         variants=variants,
         import_folders=import_folders if any(item.custom_optimizers for item in variants.values()) else (),
+        compare=written.compare.model_copy(update={"baseline": _resolved(written.compare.baseline, folder)}),
+        cache=written.cache.model_copy(update={"folder": _resolved(written.cache.folder, folder)}),
+        execution=written.execution,
+        keep_runs=written.keep_runs,
     )
 
 
@@ -83,11 +95,17 @@ def sweep_of_models(sources: Sequence[str], settings: Settings | None = None) ->
         raise ConfigError("a model's path is empty.")
     entries = [ModelEntry.model_construct(path=source) for source in sources]
     return Sweep(
-        models=_models(entries, Path.cwd(), lambda index, cause: ConfigError(f"{sources[index]}: {cause}")),
+        models=_models(
+            entries, Path.cwd(), Budget(), lambda index, cause: ConfigError(f"{sources[index]}: {cause}")
+        ),
         devices=_default_devices(),
         variants={DEFAULT_VARIANT: settings or Settings()},
         import_folders=(str(Path.cwd()),) if settings and settings.custom_optimizers else (),
     )
+
+
+def _resolved(path: str | None, folder: Path) -> str | None:
+    return path and str(absolute(path, folder))
 
 
 def _default_file() -> Path:
@@ -122,7 +140,7 @@ def _check_samples(entries: Sequence[ModelEntry], folder: Path, file: YamlFile) 
 
 
 def _models(
-    entries: Sequence[ModelEntry], folder: Path, error_at: Callable[[int, str], ConfigError]
+    entries: Sequence[ModelEntry], folder: Path, budget: Budget, error_at: Callable[[int, str], ConfigError]
 ) -> tuple[ModelSpec, ...]:
     models: dict[str, ModelSpec] = {}
     for index, entry in enumerate(entries):
@@ -145,6 +163,7 @@ def _models(
                 samples=samples,
                 zero_weights=entry.zero_weights,
                 io_layouts=entry.io_layouts,
+                budget=entry.budget.over(budget),
                 hub=hub,
             )
     return tuple(models.values())

@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization, Stage
+from npusweep.config.sweep_operation import Budget, Caching, Comparing, Execution
 from npusweep.config.yaml_file import Section, key_error, suggestion
 from npusweep.errors import ConfigError
 
@@ -128,6 +129,7 @@ class ModelEntry(Section):
     samples: Text | None = None
     zero_weights: Annotated[float, Field(ge=0, le=1)] | None = None
     io_layouts: Literal["model", "free"] = "model"
+    budget: MayBeEmpty[Budget] = Field(default_factory=Budget)
     inputs: MayBeEmpty[dict[str, Shape]] = Field(default_factory=dict)
     dims: MayBeEmpty[dict[str, Size]] = Field(default_factory=dict)
 
@@ -153,3 +155,8 @@ class SweepFile(Section):
     devices: OneOrMore[Text] = ()
     optimization: MayBeEmpty[Settings] = Field(default_factory=Settings)
     variants: MayBeEmpty[dict[Text, MayBeEmpty[Settings]]] = Field(default_factory=dict)
+    budget: MayBeEmpty[Budget] = Field(default_factory=Budget)
+    compare: MayBeEmpty[Comparing] = Field(default_factory=Comparing)
+    cache: MayBeEmpty[Caching] = Field(default_factory=Caching)
+    execution: MayBeEmpty[Execution] = Field(default_factory=Execution)
+    keep_runs: Annotated[int, Field(ge=1)] | None = None

@@ -18,6 +18,8 @@ class ModelRecord:
     variant: str
     error: str | None = None
     fingerprint: str | None = None
+    # Of the code of the variant's custom optimisers, if it has any.
+    plugin_hash: str | None = None
     nodes_before: int | None = None
     nodes_after: int | None = None
     verified: Verdict | None = None
