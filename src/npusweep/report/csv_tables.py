@@ -1,6 +1,5 @@
 """The schema's rows as pandas tables and CSV files."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from types import UnionType
@@ -8,12 +7,12 @@ from typing import Any, TypeVar, get_args, get_type_hints
 
 import pandas as pd
 
+from npusweep.results.csv_text import guarded
+
 Row = TypeVar("Row")
 
 # pandas' nullable types: with numpy's, one empty cell turns a column of integers into floats.
 _DTYPES: dict[object, str] = {int: "Int64", float: "Float64", bool: "boolean"}
-# Spreadsheets run such a cell as a formula. Matching apostrophes too keeps the escape reversible.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def write_csv(path: Path, row_type: type[Row], rows: Sequence[Row]) -> None:
@@ -41,5 +40,7 @@ def _column(hint: object, values: list[object]) -> "pd.Series[Any]":
 def _text(value: object) -> str:
     if value is None:
         return ""
-    text = " | ".join(value) if isinstance(value, tuple) else str(value)
-    return f"'{text}" if _FORMULA.match(text) else text
+    if isinstance(value, tuple) and value and isinstance(value[0], float):
+        # In brackets, a leading minus sign can't start a formula.
+        return str(list(value))
+    return guarded(" | ".join(value) if isinstance(value, tuple) else str(value))

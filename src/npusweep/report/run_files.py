@@ -4,17 +4,39 @@ from pathlib import Path
 
 from npusweep.report.csv_tables import write_csv
 from npusweep.report.page import render_page
-from npusweep.results.manifest import manifest_of, write_manifest
+from npusweep.report.summary import summary_markdown
+from npusweep.results.baseline import LAYERS_FILE, run_folder
+from npusweep.results.changes import ChangeRow
+from npusweep.results.judging import judged_manifest
+from npusweep.results.manifest import write_manifest
 from npusweep.results.records import Run
 from npusweep.results.schema import LayerRow, PassRow, ResultRow, layer_rows, pass_rows
+from npusweep.results.store import LATEST, add_run, prune
 
 REPORT_FILE = "report.html"
+SUMMARY_FILE = "summary.md"
 
 
-def write_run_files(run: Run, folder: Path) -> None:
-    manifest = manifest_of(run)
+def write_run_files(run: Run, folder: Path, previous: Path | None = None) -> None:
+    layers = [row for pair in run.pairs for row in layer_rows(pair)]
+    manifest = judged_manifest(run, layers, previous)
     write_csv(folder / "results.csv", ResultRow, manifest.results)
-    write_csv(folder / "layers.csv", LayerRow, [row for pair in run.pairs for row in layer_rows(pair)])
+    write_csv(folder / LAYERS_FILE, LayerRow, layers)
     write_csv(folder / "passes.csv", PassRow, [row for model in run.models for row in pass_rows(model)])
+    write_csv(folder / "changes.csv", ChangeRow, manifest.changes)
     write_manifest(manifest, folder)
+    (folder / SUMMARY_FILE).write_text(summary_markdown(manifest), encoding="utf-8")
     (folder / REPORT_FILE).write_text(render_page(run, manifest), encoding="utf-8")
+
+
+def store_run(run: Run, out: Path) -> Path:
+    """Add the run to the output folder, compared with the one before, and prune old ones if asked to."""
+
+    def write(folder: Path) -> None:
+        write_run_files(run, folder, out / LATEST if (out / LATEST).exists() else None)
+
+    folder = add_run(out, run.started, write)
+    if run.sweep.keep_runs is not None:
+        baseline = run.sweep.compare.baseline
+        prune(out, run.sweep.keep_runs, spared=run_folder(Path(baseline)) if baseline else None)
+    return folder

@@ -12,10 +12,13 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from npusweep.config.device import Device
 from npusweep.errors import ConfigError
+from npusweep.results.changes import ChangeRow
+from npusweep.results.code_version import code_hash
 from npusweep.results.records import Run
 from npusweep.results.schema import SCHEMA_VERSION, ResultRow, result_row
 
 MANIFEST_FILE = "run.json"
+_SHAPING_KEYS = {"inputs", "dims", "zero_weights", "io_layouts"}
 _PACKAGES = ("npusweep", "onnx", "onnx-ir", "onnxruntime", "numpy", "scipy", "pandas", "prefect")
 
 
@@ -31,7 +34,14 @@ class Manifest(BaseModel):
     devices: dict[str, dict[str, Any]]
     model_hashes: dict[str, str | None]
     device_hashes: dict[str, str]
+    # By model, then variant.
+    settings_hashes: dict[str, dict[str, str]]
+    code_hash: str
     results: tuple[ResultRow, ...]
+    compared_with: str | None = None
+    changes: tuple[ChangeRow, ...] = ()
+    broken_gates: tuple[str, ...] = ()
+    unchecked_gates: tuple[str, ...] = ()
 
 
 def manifest_of(run: Run) -> Manifest:
@@ -44,13 +54,37 @@ def manifest_of(run: Run) -> Manifest:
         devices={device.name: device.model_dump(mode="json") for device in run.devices},
         model_hashes={model.model: hashes.get(model.model) for model in run.models},
         device_hashes={device.name: device_hash(device) for device in run.devices},
+        settings_hashes=_settings_hashes(run),
+        code_hash=code_hash(),
         results=tuple(map(result_row, run.pairs)),
     )
 
 
 def device_hash(device: Device) -> str:
     """Of the resolved values, so that comments and the order of keys in its file don't count."""
-    return hashlib.sha256(json.dumps(device.model_dump(mode="json"), sort_keys=True).encode()).hexdigest()
+    return _hash(device.model_dump(mode="json", exclude_defaults=True))
+
+
+def _settings_hashes(run: Run) -> dict[str, dict[str, str]]:
+    """Defaults are left out, so that a key added to a later npusweep doesn't count as a change."""
+    plugins = {model.variant: model.plugin_hash for model in run.models if model.plugin_hash}
+    return {
+        spec.name: {
+            variant: _hash(
+                [
+                    spec.model_dump(mode="json", include=_SHAPING_KEYS, exclude_defaults=True),
+                    settings.model_dump(mode="json", exclude_defaults=True),
+                    plugins.get(variant),
+                ]
+            )
+            for variant, settings in run.sweep.variants.items()
+        }
+        for spec in run.sweep.models
+    }
+
+
+def _hash(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def write_manifest(manifest: Manifest, folder: Path) -> None:

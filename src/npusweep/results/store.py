@@ -1,7 +1,9 @@
 """The output folder: a run appears in it whole or not at all, and `latest` points at the newest."""
 
 import os
+import re
 import shutil
+import warnings
 from collections.abc import Callable
 from datetime import UTC, datetime
 from itertools import count
@@ -13,6 +15,8 @@ from filelock import FileLock
 from npusweep.errors import ConfigError, NpusweepError
 
 LATEST = "latest"
+_RUN_NAME = re.compile(r"(\d{8}T\d{6}Z)(?:-(\d+))?")
+_STAGING = ".incomplete"
 
 
 def check_output_folder(out: Path) -> None:
@@ -29,7 +33,7 @@ def check_output_folder(out: Path) -> None:
 
 def add_run(out: Path, started: datetime, write: Callable[[Path], None]) -> Path:
     """Have `write` fill a hidden folder, then rename that into place. Returns the run's folder."""
-    staging = out / ".incomplete"
+    staging = out / _STAGING
     try:
         # Writers take turns, so whatever is staged when the lock is won was left by a killed run.
         with FileLock(out / ".lock"):
@@ -40,6 +44,24 @@ def add_run(out: Path, started: datetime, write: Callable[[Path], None]) -> Path
                 shutil.rmtree(staging, ignore_errors=True)
     except OSError as error:
         raise NpusweepError(f"{out}: the run could not be written: {error.strerror}") from error
+
+
+def stored_runs(out: Path) -> list[Path]:
+    """Oldest first. A folder that was renamed is the user's own, and is not listed."""
+    names = [match for path in out.iterdir() if (match := _RUN_NAME.fullmatch(path.name)) and path.is_dir()]
+    return [out / name[0] for name in sorted(names, key=lambda name: (name[1], int(name[2] or 1)))]
+
+
+def prune(out: Path, keep: int, spared: Path | None = None) -> None:
+    """Delete all but the newest runs, each leaving view whole. `latest` and `spared` always stay."""
+    try:
+        with FileLock(out / ".lock"):
+            for folder in stored_runs(out)[:-keep]:
+                if folder.resolve() not in (spared, (out / LATEST).resolve()):
+                    shutil.rmtree(out / _STAGING, ignore_errors=True)
+                    shutil.rmtree(folder.rename(out / _STAGING))
+    except OSError as error:
+        warnings.warn(f"{out}: old runs could not be pruned: {error.strerror}", stacklevel=2)
 
 
 def _publish(staging: Path, folder: Path, write: Callable[[Path], None]) -> Path:

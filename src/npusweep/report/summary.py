@@ -1,0 +1,58 @@
+"""summary.md: a few lines for a pull request or a chat."""
+
+import re
+from collections.abc import Sequence
+
+from npusweep.report.changes import details_of, figures_of, noteworthy, tally
+from npusweep.report.figures import plural
+from npusweep.report.overview import overview_of
+from npusweep.results.gates import pair_label
+from npusweep.results.manifest import Manifest
+
+_ITEMS_SHOWN = 10
+_MAX_CHARACTERS = 300
+
+
+def summary_markdown(manifest: Manifest) -> str:
+    failed = sum(row.status == "failed" for row in manifest.results)
+    troubles = [
+        f"{plural(amount, noun)} failed"
+        for amount, noun in ((failed, "pair"), (len(manifest.broken_gates), "gate"))
+        if amount
+    ]
+    against = "This is the first run."
+    if manifest.compared_with is not None:
+        against = f"Against {_code(manifest.compared_with)}: {tally(manifest.changes)}."
+    failures = overview_of(manifest.results).failures
+    changes = [
+        "; ".join([f"{_code(pair_label(change))} {figures_of(change)}", *map(_code, details_of(change))])
+        for change in noteworthy(manifest.changes)
+    ]
+    blocks = [
+        f"## npusweep: {', '.join(troubles) or 'passed'}",
+        f"{len(manifest.results) - failed} of {plural(len(manifest.results), 'pair')} simulated. {against}",
+        _section(
+            "Failures", [f"{_code(f'{one.label} on {one.where}')} {_code(one.error)}" for one in failures]
+        ),
+        _section("Broken gates", list(map(_code, manifest.broken_gates))),
+        _section("Changes", changes),
+        _section("Not checked", list(map(_code, manifest.unchecked_gates))),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _section(title: str, items: Sequence[str]) -> str:
+    shown = [
+        *items[:_ITEMS_SHOWN],
+        *([f"and {len(items) - _ITEMS_SHOWN} more"] * (len(items) > _ITEMS_SHOWN)),
+    ]
+    return f"**{title}**\n\n" + "\n".join(f"- {item}" for item in shown) if items else ""
+
+
+def _code(text: str) -> str:
+    """A code span, in which no markup, link or mention has any effect."""
+    line = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text)
+    if len(line) > _MAX_CHARACTERS:
+        line = line[:_MAX_CHARACTERS] + "…"
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"

@@ -1,0 +1,117 @@
+"""What changed between two runs, and why."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import isclose
+
+from npusweep.results.baseline import PairKey, StoredRun
+from npusweep.results.changes import Cause, ChangeRow, Verdict
+from npusweep.results.layer_matching import Match, match_layers
+from npusweep.results.manifest import Manifest
+from npusweep.results.schema import ResultRow
+
+# Simulation is deterministic, so this only absorbs the rounding of a sum.
+_SAME = 1e-9
+_MAX_LAYERS = 10
+_SHARE_TO_EXPLAIN = 0.9
+_MAX_CALLOUTS = 5
+
+
+def compare_runs(before: StoredRun | None, after: StoredRun) -> list[ChangeRow]:
+    """A row for each pair of either run, those of `after` first."""
+    old, new = _by_pair(before.manifest) if before else {}, _by_pair(after.manifest)
+    rows = [
+        _change(before, after, old[key], row) if before and key in old else _row(row, "new", None, row)
+        for key, row in new.items()
+    ]
+    return rows + [_row(row, "removed", row, None) for key, row in old.items() if key not in new]
+
+
+def incomparable(after: Manifest, reason: str) -> list[ChangeRow]:
+    return [replace(_row(row, "not comparable", None, row), notes=(reason,)) for row in after.results]
+
+
+def _by_pair(manifest: Manifest) -> dict[PairKey, ResultRow]:
+    return {(row.model, row.device, row.variant): row for row in manifest.results}
+
+
+def _row(pair: ResultRow, verdict: Verdict, old: ResultRow | None, new: ResultRow | None) -> ChangeRow:
+    return ChangeRow(
+        model=pair.model,
+        device=pair.device,
+        variant=pair.variant,
+        verdict=verdict,
+        before_ms=old.latency_ms if old else None,
+        after_ms=new.latency_ms if new else None,
+        notes=(new.error,) if new and new.error else (),
+    )
+
+
+def _change(before: StoredRun, after: StoredRun, old: ResultRow, new: ResultRow) -> ChangeRow:
+    cause = _causes(before.manifest, after.manifest, new)
+    if old.latency_ms is None or new.latency_ms is None:
+        if old.status == new.status:
+            return _row(new, "not comparable", old, new)
+        return replace(_row(new, "fixed" if new.status == "ok" else "newly failing", old, new), cause=cause)
+    if not cause and old.latency_ms == new.latency_ms:
+        return replace(_row(new, "unchanged", old, new), delta_ms=0.0, delta_percent=0.0)
+    key = (new.model, new.device, new.variant)
+    matches = match_layers(before.layers.get(key, ()), after.layers.get(key, ()))
+    notes = _callouts(matches, old, new)
+    if isclose(old.latency_ms, new.latency_ms, rel_tol=_SAME):
+        return replace(_row(new, "unchanged", old, new), delta_ms=0.0, delta_percent=0.0, notes=notes)
+    delta_ms = new.latency_ms - old.latency_ms
+    movers = _largest_movers(matches, _SAME * new.latency_ms)
+    return replace(
+        _row(new, "slower" if delta_ms > 0 else "faster", old, new),
+        cause=cause,
+        delta_ms=delta_ms,
+        delta_percent=100 * delta_ms / old.latency_ms if old.latency_ms else None,
+        layers=tuple(name for name, _ in movers),
+        layer_deltas_ms=tuple(layer_ms for _, layer_ms in movers),
+        notes=notes,
+    )
+
+
+def _causes(before: Manifest, after: Manifest, row: ResultRow) -> tuple[Cause, ...]:
+    def inputs(run: Manifest) -> dict[Cause, str | None]:
+        return {
+            "model": run.model_hashes.get(row.model),
+            "device": run.device_hashes.get(row.device),
+            "settings": run.settings_hashes.get(row.model, {}).get(row.variant),
+            "npusweep": run.code_hash,
+        }
+
+    old, new = inputs(before), inputs(after)
+    return tuple(cause for cause in new if old[cause] != new[cause])
+
+
+def _largest_movers(matches: Sequence[Match], noise_ms: float) -> list[tuple[str, float]]:
+    """By their newer names, until most of the movement is accounted for."""
+    deltas = [
+        (layer.layer, (new.latency_ms if new else 0) - (old.latency_ms if old else 0))
+        for old, new in matches
+        if (layer := new or old)
+    ]
+    deltas = sorted((delta for delta in deltas if abs(delta[1]) > noise_ms), key=lambda delta: -abs(delta[1]))
+    unexplained_ms = _SHARE_TO_EXPLAIN * sum(abs(delta_ms) for _, delta_ms in deltas)
+    movers = []
+    for delta in deltas[:_MAX_LAYERS]:
+        if unexplained_ms > 0:
+            movers.append(delta)
+        unexplained_ms -= abs(delta[1])
+    return movers
+
+
+def _callouts(matches: Sequence[Match], old: ResultRow, new: ResultRow) -> tuple[str, ...]:
+    found = [*(["no longer fits"] if old.fits and not new.fits else []), *_new_detours(matches)]
+    more = len(found) - _MAX_CALLOUTS
+    return (*found[:_MAX_CALLOUTS], *([f"and {more} more"] if more > 0 else []))
+
+
+def _new_detours(matches: Sequence[Match]) -> Iterator[str]:
+    for old, new in matches:
+        if new and new.fallback_reason and not (old and old.fallback_reason):
+            yield f"new host fallback: {new.layer} ({new.fallback_reason})"
+        elif new and new.role == "conversion" and old is None:
+            yield f"new conversion: {new.layer}"
