@@ -50,7 +50,7 @@ def regressions(changes: Sequence[ChangeRow], max_slowdown_percent: float | None
     if max_slowdown_percent is None:
         return []
     return [
-        f"{pair_label(change)}: slower by {change.delta_ms:.3g} ms, more than the {max_slowdown_percent:g}% allowed"
+        f"{pair_label(change)}: {change.delta_ms:.3g} ms slower, over the {max_slowdown_percent:g}% allowed"
         for change in changes
         if change.verdict == "slower"
         and (change.delta_percent is None or change.delta_percent > max_slowdown_percent)

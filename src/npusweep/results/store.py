@@ -80,5 +80,11 @@ def _publish(staging: Path, folder: Path, write: Callable[[Path], None]) -> Path
 
 def _unused_folder(out: Path, started: datetime) -> Path:
     stamp = started.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
-    folders = (out / (stamp if number == 1 else f"{stamp}-{number}") for number in count(1))
+    # After the last of that second, since pruning may have freed an earlier number.
+    taken = [
+        int(path.name.partition("-")[2] or 1) for path in stored_runs(out) if path.name.startswith(stamp)
+    ]
+    folders = (
+        out / (stamp if number == 1 else f"{stamp}-{number}") for number in count(max(taken, default=0) + 1)
+    )
     return next(folder for folder in folders if not folder.exists())
