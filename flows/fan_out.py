@@ -1,14 +1,16 @@
 """Submits a task per model, after its download if it needs one, and then a task per device."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
 from prefect.futures import PrefectFuture
 
 from npusweep.config.device import Device
+from npusweep.config.sweep import Sweep
 from npusweep.config.sweep_hub import HubFile
 from npusweep.flows.progress import Progress, announce
 from npusweep.results.records import ModelRecord, PairRecord, cause_of
@@ -18,7 +20,29 @@ from npusweep.tasks.download import download_model
 from npusweep.tasks.job import ModelJob
 from npusweep.tasks.prepare import PreparationError, PreparedModel, prepare_model
 from npusweep.tasks.simulate import simulate_pair
-from npusweep.tasks.workspace import Workspace
+from npusweep.tasks.workspace import Workspace, open_workspace
+
+
+@dataclass(frozen=True)
+class FannedOut:
+    """A record for every model and variant, and for every pair, in the sweep's order."""
+
+    models: tuple[ModelRecord, ...]
+    pairs: tuple[PairRecord, ...]
+    task_runs: int
+
+
+def run_pairs(sweep: Sweep, devices: Sequence[Device], out: Path, verify: bool) -> FannedOut:
+    """Call it inside a flow, whose task runner does the work."""
+    jobs = [
+        ModelJob(spec, variant, settings, verify, sweep.import_folders)
+        for spec in sweep.models
+        for variant, settings in sweep.variants.items()
+    ]
+    fan_out = FanOut(jobs, devices)
+    with open_workspace(out) as workspace:
+        models, pairs = fan_out.run(workspace, sweep.execution.time_limit_s)
+    return FannedOut(models, pairs, fan_out.task_runs)
 
 
 class FanOut:

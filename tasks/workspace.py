@@ -1,11 +1,18 @@
 """A run's scratch folder, which also tells its tasks whether they are still wanted."""
 
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import mkdtemp
+from uuid import uuid4
 
+from filelock import FileLock
+
+from npusweep.errors import ConfigError
+
+_FOLDER = ".work"
 _OPEN_MARKER = "open"
 
 
@@ -21,12 +28,37 @@ class Workspace:
 
 
 @contextmanager
-def open_workspace() -> Iterator[Workspace]:
-    """Leaving the block, as on Ctrl-C, stops the child processes that work in it."""
-    with TemporaryDirectory(prefix="npusweep-", ignore_cleanup_errors=True) as root:
-        marker = Path(root) / _OPEN_MARKER
-        marker.touch()
+def open_workspace(out: Path) -> Iterator[Workspace]:
+    """Leaving the block, as on Ctrl-C, stops the child processes that work in it.
+
+    It lies in the output folder, which workers on other machines share anyway.
+    """
+    root = out.absolute() / _FOLDER / uuid4().hex
+    with ExitStack() as stack:
         try:
-            yield Workspace(Path(root))
-        finally:
-            marker.unlink(missing_ok=True)
+            root.parent.mkdir(parents=True, exist_ok=True)
+            _remove_abandoned(root.parent)
+            # Locked before it exists, so that no other run can take it for abandoned.
+            stack.enter_context(FileLock(root.with_suffix(".lock")))
+            stack.callback(_remove, root)
+            root.mkdir()
+            (root / _OPEN_MARKER).touch()
+        except OSError as error:
+            raise ConfigError(f"{out}: can't write to the output folder: {error.strerror}.") from None
+        yield Workspace(root)
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """The system frees the lock of a run that was killed."""
+    for root in folder.iterdir():
+        if root.is_dir():
+            with suppress(OSError), FileLock(root.with_suffix(".lock"), blocking=False):
+                _remove(root)
+
+
+def _remove(root: Path) -> None:
+    with suppress(OSError):
+        (root / _OPEN_MARKER).unlink()
+    shutil.rmtree(root, ignore_errors=True)
+    with suppress(OSError):
+        root.with_suffix(".lock").unlink()
