@@ -92,7 +92,7 @@ def test_nodes_are_sorted_minding_what_subgraphs_read(convert):
         ("{ y = Conv(x) }", r"has 1 input\(s\) but needs at least 2"),
         (
             '{ y = l.f(x) } <domain: "l", opset_import: ["l": 1]> f (a) => (b) { b = l.f(a) }',
-            "functions can't be inlined: Cyclic",
+            "in a cycle.*: f -> f",
         ),
     ],
 )

@@ -1,56 +1,76 @@
 """Find and check a model's external weight files, without reading them."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
+from npusweep.zoo.stored_tensors import Stored, stored_tensors
 
 _LFS_POINTER_BYTES = range(120, 140)
 
 
-def locate_weights(model: ir.Model, folder: Path | None) -> list[Path]:
-    """Point external tensors at `folder` (None keeps their own), and return their checked files."""
-    needed_bytes: dict[tuple[str, str], int] = {}
-    for tensor in _tensors(model):
+def locate_weights(tensors: Iterable[Stored], model_file: Path | None) -> list[Path]:
+    """Point external tensors at the model's folder (None keeps their own), and return their checked files."""
+    users: dict[tuple[str, str], list[tuple[ir.ExternalTensor, object]]] = {}
+    for tensor, owner in tensors:
         if not isinstance(tensor, ir.ExternalTensor):
             continue
-        if folder is not None:
-            tensor.base_dir = folder
+        if model_file is not None:
+            tensor.base_dir = model_file.parent
         if not tensor.base_dir:
             raise ModelError(
                 f"its weights are in '{tensor.location}', in an unknown folder; load the model by its path."
             )
-        place = (str(tensor.base_dir), str(tensor.location))
-        end = (tensor.offset or 0) + max(tensor.length or 0, tensor.nbytes)
-        needed_bytes[place] = max(needed_bytes.get(place, 0), end)
-    return [_checked(Path(base), location, end) for (base, location), end in sorted(needed_bytes.items())]
+        users.setdefault((str(tensor.base_dir), str(tensor.location)), []).append((tensor, owner))
+    # In a Hugging Face cache, the model and its weights are links into one folder of blobs.
+    real_folder = model_file.resolve().parent if model_file and model_file.is_symlink() else None
+    files = []
+    for (base, location), group in sorted(users.items()):
+        end = max((tensor.offset or 0) + max(tensor.length or 0, tensor.nbytes) for tensor, _ in group)
+        movable = [(tensor, owner) for tensor, owner in group if isinstance(owner, ir.Value)]
+        file = _checked(Path(base), location, end, real_folder if len(movable) == len(group) else None)
+        if file.parent == real_folder:
+            for tensor, weight in movable:
+                weight.const_value = _moved(tensor, file)
+        files.append(file)
+    return files
 
 
 def weight_locations(model: ir.Model) -> list[str]:
     """The external files, as the model names them."""
-    return sorted({str(item.location) for item in _tensors(model) if isinstance(item, ir.ExternalTensor)})
+    tensors = (tensor for tensor, _ in stored_tensors(model))
+    return sorted({str(tensor.location) for tensor in tensors if isinstance(tensor, ir.ExternalTensor)})
 
 
-def _tensors(model: ir.Model) -> Iterator[object]:
-    for root in (model.graph, *(function.graph for function in model.functions.values())):
-        for graph in (root, *root.subgraphs()):
-            yield from (value.const_value for value in graph.initializers.values())
-            for node in graph:
-                for attribute in node.attributes.values():
-                    if attribute.type is ir.AttributeType.TENSOR:
-                        yield attribute.value
-                    elif attribute.type is ir.AttributeType.TENSORS:
-                        yield from attribute.value or ()
+def _moved(tensor: ir.ExternalTensor, file: Path) -> ir.ExternalTensor:
+    """onnx-ir won't follow a link out of a tensor's folder, so the tensor names the link's target."""
+    return ir.ExternalTensor(
+        file.name,
+        tensor.offset,
+        tensor.length,
+        tensor.dtype,
+        shape=tensor.shape,
+        name=tensor.name or "",
+        base_dir=file.parent,
+    )
 
 
-def _checked(folder: Path, location: str, needed_bytes: int) -> Path:
+def _checked(folder: Path, location: str, needed_bytes: int, real_folder: Path | None) -> Path:
     subject = f"the external weights file '{location}'"
     try:
         path = (folder / location).resolve()
-        if not path.is_relative_to(folder.resolve()):
-            raise ModelError(f"{subject} is outside the model's folder, which is not allowed.")
+        is_inside = path.is_relative_to(folder.resolve()) or path.parent == real_folder
+        if (
+            not is_inside
+            or Path(location).is_absolute()
+            or Path(os.path.normpath(location)).parts[:1] == ("..",)
+        ):
+            raise ModelError(
+                f"{subject} is outside the model's folder or has an absolute path, which is not allowed."
+            )
         if not path.is_file():
             raise ModelError(f"{subject} is missing; it belongs in {folder}.")
         status = path.stat()

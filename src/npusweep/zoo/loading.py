@@ -11,11 +11,14 @@ from npusweep.config.sweep_hub import hub_file
 from npusweep.errors import ModelError
 from npusweep.zoo.builtin import builtin_model
 from npusweep.zoo.external_weights import locate_weights
+from npusweep.zoo.graph_limits import check_extent
 from npusweep.zoo.hub import download
 from npusweep.zoo.model import Model
 from npusweep.zoo.pinning import pin_inputs
 from npusweep.zoo.reading import check_ir_version, check_opset, deserialize, read_proto
+from npusweep.zoo.stored_tensors import stored_tensors
 from npusweep.zoo.structure import check_names, check_operands, inline_functions, is_in_order, put_in_order
+from npusweep.zoo.tensor_limits import check_generated, check_inputs, check_stored
 
 
 def load(
@@ -42,11 +45,16 @@ def load(
             model.opset_imports.setdefault("", model.opset_imports.pop("ai.onnx"))
         put_in_order(model.graph)
         inline_functions(model)
-        check_names(model)
+        nodes = list(model.graph.all_nodes())
+        check_names(model, nodes)
         check_opset(model)
         check_operands(model)
-        locate_weights(model, path.parent if path else None)
+        tensors = stored_tensors(model)
+        check_stored(tensors)
+        locate_weights(tensors, path)
         assumptions = pin_inputs(model, inputs or {}, dims or {}, keep_dynamic=keep_dynamic)
+        check_inputs(model.graph)
+        check_generated(nodes)
     except ModelError as failure:
         raise ModelError(f"{(name or 'model') if in_memory else source}: {failure}") from None
     return Model(name or default_name, model, path, assumptions)
@@ -55,14 +63,13 @@ def load(
 def _open(source: str | Path | onnx.ModelProto | ir.Model) -> tuple[ir.Model, str, Path | None]:
     """A model that is ours to edit, its default name, and its file."""
     if isinstance(source, ir.Model):
+        check_extent(source)
         # Only a sorted graph can be cloned.
         copy = source.clone() if is_in_order(source.graph) else deserialize(ir.to_proto(source))
         return copy, source.graph.name or "model", None
     if isinstance(source, onnx.ModelProto):
         # Tensors write through to their proto, so a later renaming would reach the caller's.
-        proto = onnx.ModelProto()
-        proto.CopyFrom(source)
-        return deserialize(proto), source.graph.name or "model", None
+        return deserialize(source, copy=True), source.graph.name or "model", None
     if (builtin := builtin_name(str(source))) is not None:
         return deserialize(builtin_model(builtin)), builtin, None
     path = Path(source).absolute()

@@ -10,6 +10,7 @@ from google.protobuf.message import DecodeError
 
 from npusweep.errors import ModelError
 from npusweep.zoo.files import read_bytes
+from npusweep.zoo.graph_limits import check_extent, too_deep
 
 MIN_IR_VERSION = 3
 MIN_OPSET = 7
@@ -38,7 +39,9 @@ def read_proto(path: Path) -> onnx.ModelProto:
             raise ModelError(f"the file is {cause}.")
     try:
         proto = onnx.ModelProto.FromString(content)
-    except DecodeError:
+    except DecodeError as failure:
+        if content.startswith(_IR_VERSION_TAG) and "MaxDepth" in str(failure):
+            raise too_deep("the graph") from None
         proto = onnx.ModelProto()
     if proto.HasField("graph") and proto.opset_import:
         return proto
@@ -52,8 +55,12 @@ def read_proto(path: Path) -> onnx.ModelProto:
     raise ModelError("the file is not an ONNX model.")
 
 
-def deserialize(proto: onnx.ModelProto) -> ir.Model:
-    """The editable form of a model, which shares the proto's weights."""
+def deserialize(proto: onnx.ModelProto, *, copy: bool = False) -> ir.Model:
+    """The editable form of a model within the limits. Unless `copy`, it shares the proto's weights."""
+    check_extent(proto)
+    if copy:
+        original, proto = proto, onnx.ModelProto()
+        proto.CopyFrom(original)
     if proto.graph.sparse_initializer:
         name = proto.graph.sparse_initializer[0].values.name
         raise ModelError(f"the weight '{name}' is stored sparse, which is not supported; export it dense.")

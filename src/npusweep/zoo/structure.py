@@ -1,12 +1,13 @@
 """Check that a graph is well formed, and bring it to the form that later steps rely on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import onnx
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
+from npusweep.zoo.graph_limits import describe_node
 from npusweep.zoo.reading import root_cause
 
 
@@ -19,11 +20,11 @@ def put_in_order(graph: ir.Graph) -> None:
     except ValueError:
         node, value = next(_early_reads(graph, set()))
         raise ModelError(
-            f"the graph has a cycle; the first node out of order is {_describe(node)}, "
+            f"the graph has a cycle; the first node out of order is {describe(node)}, "
             f"which reads '{value.name}'."
         ) from None
     for node, value in _early_reads(graph, set()):
-        raise ModelError(f"{_describe(node)} reads '{value.name}' from outside its scope.")
+        raise ModelError(f"{describe(node)} reads '{value.name}' from outside its scope.")
 
 
 def is_in_order(graph: ir.Graph) -> bool:
@@ -44,12 +45,12 @@ def inline_functions(model: ir.Model) -> None:
     model.functions.clear()  # those that nothing calls
 
 
-def check_names(model: ir.Model) -> None:
+def check_names(model: ir.Model, nodes: Iterable[ir.Node]) -> None:
     """Refuse text that isn't UTF-8, which protobuf hands over as bytes."""
     names: list[object] = [*model.opset_imports, *model.graph.initializers]
     for value in model.graph.inputs:
         names += [value.name, *(dim.value for dim in value.shape or () if not isinstance(dim, int))]
-    for node in model.graph.all_nodes():
+    for node in nodes:
         names += [node.name, node.op_type, node.domain, *(value.name for value in node.outputs)]
     for name in names:
         if isinstance(name, bytes):
@@ -67,7 +68,7 @@ def check_operands(model: ir.Model) -> None:
         schema = schema_of(node.op_type, node.domain, model.opset_imports.get(node.domain, 1))
         if schema is not None and len(node.inputs) < schema.min_input:
             raise ModelError(
-                f"{_describe(node)} has {len(node.inputs)} input(s) but needs at least {schema.min_input}."
+                f"{describe(node)} has {len(node.inputs)} input(s) but needs at least {schema.min_input}."
             )
 
 
@@ -87,7 +88,7 @@ def _early_reads(graph: ir.Graph, known: set[ir.Value]) -> Iterator[tuple[ir.Nod
             if value is None or value in known:
                 continue
             if value.producer() is None:
-                raise ModelError(f"{_describe(node)} reads '{value.name}', which nothing produces.")
+                raise ModelError(f"{describe(node)} reads '{value.name}', which nothing produces.")
             yield node, value
         for attribute in node.attributes.values():
             if attribute.type is ir.AttributeType.GRAPH and not attribute.is_ref():
@@ -101,7 +102,5 @@ def _early_reads(graph: ir.Graph, known: set[ir.Value]) -> Iterator[tuple[ir.Nod
             raise ModelError(f"nothing in the graph '{graph.name}' produces its output '{value.name}'.")
 
 
-def _describe(node: ir.Node) -> str:
-    if node.name or not node.outputs:
-        return f"the {node.op_type} node '{node.name}'"
-    return f"the {node.op_type} node that makes '{node.outputs[0].name}'"
+def describe(node: ir.Node) -> str:
+    return describe_node(node.op_type, node.name, [value.name for value in node.outputs])

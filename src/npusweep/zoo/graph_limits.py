@@ -1,0 +1,155 @@
+"""Measure a model as it would be with its functions inlined, and refuse one that is too large or deep."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+import onnx
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+
+MAX_NODES = 500_000
+MAX_BODY_NESTING = 24  # protobuf itself parses about 32
+MAX_CALL_NESTING = 100
+
+# A file is measured as a proto, because building its editable form is the slow part.
+_Node: TypeAlias = onnx.NodeProto | ir.Node
+_Nodes: TypeAlias = Sequence[onnx.NodeProto] | Sequence[ir.Node]
+_Attributes: TypeAlias = Sequence[onnx.AttributeProto] | Sequence[ir.Attr]
+_FunctionId: TypeAlias = tuple[str, str, str]
+_BODY_TYPES = frozenset({onnx.AttributeProto.GRAPH, onnx.AttributeProto.GRAPHS})
+
+
+class _Function(NamedTuple):
+    nodes: _Nodes
+    defaults: _Attributes
+
+
+class _Extent(NamedTuple):
+    nodes: int = 0
+    body_nesting: int = 0
+    call_nesting: int = 0
+    # How often inlining copies a body that the caller passes as an attribute.
+    body_copies: int = 0
+
+
+def check_extent(model: onnx.ModelProto | ir.Model) -> None:
+    """Takes time in proportion to the model as stored, however far it would expand."""
+    if isinstance(model, ir.Model):
+        functions = {
+            key: _Function(item.graph, list(item.attributes.values()))
+            for key, item in model.functions.items()
+        }
+        _Survey(functions).check(model.graph)
+    else:
+        functions = {
+            _identify(item.domain, item.name, item.overload): _Function(item.node, item.attribute_proto)
+            for item in model.functions
+        }
+        _Survey(functions).check(model.graph.node)
+
+
+def too_deep(place: str) -> ModelError:
+    return ModelError(f"{place} nests bodies deeper than the limit of {MAX_BODY_NESTING} levels.")
+
+
+class _Survey:
+    def __init__(self, functions: dict[_FunctionId, _Function]) -> None:
+        self._functions = functions
+        self._measured: dict[_FunctionId, _Extent] = {}
+        self._calling: list[_FunctionId] = []
+
+    def check(self, nodes: _Nodes) -> None:
+        total = self._graph(nodes, "the graph", 0).nodes
+        for key in self._functions:
+            if key not in self._measured:  # nothing calls it, but it is read all the same
+                total += self._function(key, 0).nodes
+                _check_count(total, "the model, with its unused functions,")
+
+    def _graph(self, nodes: _Nodes, place: str, depth: int) -> _Extent:
+        count, body_nesting, call_nesting, body_copies = len(nodes), 0, 0, 0
+        _check_count(count, place)
+        for node in nodes:
+            bodies, references = _bodies(
+                list(node.attributes.values()) if isinstance(node, ir.Node) else node.attribute
+            )
+            key = _identify(node.domain, node.op_type, node.overload) if self._functions else None
+            if not bodies and not references and key not in self._functions:
+                continue
+            callee = self._function(key, depth) if key and key in self._functions else _Extent()
+            inner = self._with_bodies(callee, bodies, _describe(node), depth)
+            count += inner.nodes
+            body_nesting = max(body_nesting, inner.body_nesting, min(references, 1))
+            call_nesting = max(call_nesting, inner.call_nesting)
+            body_copies += inner.body_copies + references * max(callee.body_copies, 1)
+            _check_count(count, f"{place}, with bodies and function calls up to {_describe(node)},")
+        return _Extent(count, body_nesting, call_nesting, body_copies)
+
+    def _with_bodies(self, callee: _Extent, bodies: list[_Nodes], place: str, depth: int) -> _Extent:
+        level = max(callee.body_nesting, 1) if bodies else callee.body_nesting
+        if depth + level > MAX_BODY_NESTING:
+            raise too_deep(place)
+        parts = [self._graph(body, f"a body of {place}", depth + level) for body in bodies]
+        copies = max(callee.body_copies, 1)
+        return _Extent(
+            callee.nodes + copies * sum(part.nodes for part in parts),
+            level + max((part.body_nesting for part in parts), default=0),
+            max(part.call_nesting for part in (callee, *parts)),
+            copies * sum(part.body_copies for part in parts),
+        )
+
+    def _function(self, key: _FunctionId, depth: int) -> _Extent:
+        place = f"the function '{key[1]}'"
+        if key in self._calling:
+            cycle = " -> ".join(str(name) for _, name, _ in (*self._calling[self._calling.index(key) :], key))
+            raise ModelError(
+                f"its local functions call each other in a cycle, which is not allowed: {cycle}."
+            )
+        known = self._measured.get(key)
+        if len(self._calling) + (known.call_nesting if known else 1) > MAX_CALL_NESTING:
+            raise ModelError(f"calls to {place} nest deeper than the limit of {MAX_CALL_NESTING} levels.")
+        if known is None:
+            self._calling.append(key)
+            own = self._graph(self._functions[key].nodes, place, depth)
+            whole = self._with_bodies(own, _bodies(self._functions[key].defaults)[0], place, depth)
+            self._calling.pop()
+            known = whole._replace(call_nesting=whole.call_nesting + 1, body_copies=own.body_copies)
+            self._measured[key] = known
+        return known
+
+
+def _bodies(attributes: _Attributes) -> tuple[list[_Nodes], int]:
+    """The bodies among the attributes, and how many more are left for a function's caller to give."""
+    bodies: list[_Nodes] = []
+    references = 0
+    for item in attributes:
+        if item.type not in _BODY_TYPES:
+            continue
+        is_single = item.type == onnx.AttributeProto.GRAPH
+        if item.ref_attr_name:
+            references += 1
+        elif isinstance(item, ir.Attr):
+            bodies += [item.value] if is_single else item.value
+        else:
+            bodies += [graph.node for graph in ([item.g] if is_single else item.graphs)]
+    return bodies, references
+
+
+def _identify(domain: str, name: str, overload: str) -> _FunctionId:
+    return "" if domain == "ai.onnx" else domain, name, overload
+
+
+def _check_count(count: int, place: str) -> None:
+    if count > MAX_NODES:
+        raise ModelError(f"{place} has {count:,} nodes, over the limit of {MAX_NODES:,}.")
+
+
+def _describe(node: _Node) -> str:
+    outputs = [value.name for value in node.outputs] if isinstance(node, ir.Node) else node.output
+    return describe_node(node.op_type, node.name, outputs)
+
+
+def describe_node(op_type: str, name: str | None, outputs: Sequence[str | None]) -> str:
+    if name or not outputs:
+        return f"the {op_type} node '{name}'"
+    return f"the {op_type} node that makes '{outputs[0]}'"

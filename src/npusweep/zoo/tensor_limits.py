@@ -1,0 +1,122 @@
+"""Refuse tensors of absurd size, and stored ones whose data does not match their shape."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
+
+import onnx
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+from npusweep.zoo.stored_tensors import Stored
+from npusweep.zoo.structure import describe
+
+MAX_ELEMENTS = 2**40
+MAX_RANK = 64  # numpy's own limit
+
+_PACKED_BITS = (2, 4)
+_COMPLEX = (ir.DataType.COMPLEX64, ir.DataType.COMPLEX128)
+
+
+def check_stored(tensors: Iterable[Stored]) -> None:
+    for tensor, owner in tensors:
+        sizes = tensor.shape.numpy()
+        negative = f"has a negative size in its shape, {list(sizes)}" if min(sizes, default=0) < 0 else None
+        if fault := _excess(sizes) or negative or _data_fault(tensor):
+            if isinstance(owner, ir.Node):
+                raise ModelError(f"the tensor in {describe(owner)} {fault}.")
+            kind = "the weight" if isinstance(owner, ir.Value) else "a default of the function"
+            raise ModelError(f"{kind} '{owner.name}' {fault}.")
+
+
+def check_inputs(graph: ir.Graph) -> None:
+    for value in graph.inputs:
+        if fault := _excess(_declared(value)):
+            raise ModelError(f"the input '{value.name}' {fault}.")
+
+
+def check_generated(nodes: Iterable[ir.Node]) -> None:
+    """Refuse a result whose absurd size is spelt out in the node's constant inputs."""
+    for node in nodes:
+        shape_of = _GENERATORS.get(node.op_type)
+        if shape_of and node.domain == "" and (fault := _excess(shape_of(node.inputs))):
+            raise ModelError(f"the result of {describe(node)} {fault}.")
+
+
+def _excess(sizes: Sequence[int]) -> str | None:
+    if len(sizes) > MAX_RANK:
+        return f"has {len(sizes):,} dimensions, over the limit of {MAX_RANK}"
+    # A zero does not excuse the other sizes, which still overflow strides.
+    if math.prod(size for size in sizes if size > 0) > MAX_ELEMENTS:
+        return f"is {list(sizes)}, over the limit of {MAX_ELEMENTS:,} elements"
+    return None
+
+
+def _data_fault(tensor: ir.TensorProtocol) -> str | None:
+    if isinstance(tensor, ir.StringTensor):
+        held, needed, unit = len(tensor.raw), tensor.size, "strings"
+        if getattr(tensor.raw, "ndim", 1) != 1:  # an array made in memory
+            return None
+    elif isinstance(tensor, ir.ExternalTensor):
+        if tensor.dtype in (ir.DataType.UNDEFINED, ir.DataType.STRING):
+            return "is external but not of a type of numbers"
+        if (tensor.offset or 0) < 0 or (tensor.length or 0) < 0:
+            return "has a negative offset or length in its external file"
+        held, needed, unit = min(tensor.length or tensor.nbytes, tensor.nbytes), tensor.nbytes, "bytes"
+    elif isinstance(tensor, ir.serde.TensorProtoTensor):
+        proto = tensor.raw
+        if proto.data_type not in onnx.helper.get_all_tensor_dtypes():
+            return f"has the unknown element type {proto.data_type}"
+        if proto.HasField("raw_data"):
+            held, needed, unit = len(proto.raw_data), tensor.nbytes, "bytes"
+        else:
+            held, unit = len(getattr(proto, onnx.helper.tensor_dtype_to_field(proto.data_type))), "values"
+            needed = tensor.nbytes if tensor.dtype.bitwidth in _PACKED_BITS else tensor.size
+            needed *= 2 if tensor.dtype in _COMPLEX else 1
+    else:
+        return None
+    if held == needed:
+        return None
+    return f"is {list(tensor.shape.numpy())}, which takes {needed:,} {unit}, but it holds {held:,}"
+
+
+def _declared(value: ir.Value | None) -> list[int]:
+    """Unknown sizes count as 1."""
+    shape = None if value is None else value.shape
+    return [dim if isinstance(dim, int) else 1 for dim in shape or ()]
+
+
+def _numbers(value: ir.Value | None) -> list[float]:
+    """A short constant's contents; empty for anything else."""
+    try:
+        tensor = None if value is None else ir.convenience.get_const_tensor(value)
+    except (ValueError, TypeError):  # a malformed Constant, which shape inference reports
+        return []
+    if tensor is None or tensor.size > MAX_RANK:
+        return []
+    array = tensor.numpy()
+    return list(array.ravel().tolist()) if array.dtype.kind in "iuf" else []
+
+
+def _sizes(value: ir.Value | None) -> list[int]:
+    return [size for size in _numbers(value) if isinstance(size, int)]
+
+
+def _aligned(inputs: Sequence[ir.Value | None], combine: Callable[[int, int], int]) -> list[int]:
+    pairs = zip_longest(_declared(inputs[0])[::-1], _sizes(inputs[1])[::-1], fillvalue=1)
+    return [combine(*pair) for pair in pairs][::-1]
+
+
+def _range(inputs: Sequence[ir.Value | None]) -> list[int]:
+    match [_numbers(value) for value in inputs]:
+        case [[start], [limit], [delta]] if delta and (steps := (limit - start) / delta) > 0:
+            return [math.ceil(min(steps, 2**63))]
+    return []
+
+
+_GENERATORS: dict[str, Callable[[Sequence[ir.Value | None]], list[int]]] = {
+    "ConstantOfShape": lambda inputs: _sizes(inputs[0]) if inputs else [],
+    "Expand": lambda inputs: _aligned(inputs, max) if len(inputs) > 1 else [],
+    "Tile": lambda inputs: _aligned(inputs, int.__mul__) if len(inputs) > 1 else [],
+    "Range": _range,
+}
