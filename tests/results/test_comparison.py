@@ -86,10 +86,10 @@ def test_every_verdict(tmp_path):
 
 
 def test_layers_are_matched_through_renumbering_and_a_new_fallback_is_called_out(tmp_path):
-    change = changes_after(
-        tmp_path, run_of({"m": network()}), run_of({"m": network(1, wide=4, extra="Sin")})
-    )["m"]
-    assert [name for name in change.layers if not name.startswith("hand-over")][:2] == ["added", "n5"]
+    chip = device(DPU, host={"handover_us": 0, "cycles_per_element": 0.1})
+    runs = (run_of({"m": one}, chip) for one in (network(), network(1, wide=4, extra="Sin")))
+    change = changes_after(tmp_path, *runs)["m"]
+    assert change.layers[:2] == ("n5", "added")
     assert not {"n1", "n4", "n6"} & set(change.layers)
     assert change.notes == ("new host fallback: added (the NPU has no Sin)",)
 

@@ -1,10 +1,14 @@
 """What the original model means, worked out without the passes that are being checked."""
 
+from math import prod
+
 import onnx_ir as ir
 
 from npusweep.freezing.structure import RANDOM, WEIGHT_READERS, operand, optional_operand, walk
 from npusweep.freezing.weights import tensor_of
 from npusweep.shapes.inference import infer_shapes
+
+MAX_RUN_ELEMENTS = 1 << 29
 
 
 def runnable_original(original: ir.Model, *, as_inference: bool) -> ir.Model:
@@ -38,6 +42,15 @@ def interface_change(before: ir.Model, after: ir.Model) -> str | None:
 def _interface(model: ir.Model) -> tuple[list[str], list[str]]:
     inputs = sorted(value.name or "" for value in model.graph.inputs if not value.is_initializer())
     return inputs, [value.name or "" for value in model.graph.outputs]
+
+
+def oversized_tensor(model: ir.Model) -> str | None:
+    """An input or activation too large to hold several copies of. The model's shapes must be inferred."""
+    inputs = (value for value in model.graph.inputs if not value.is_initializer())
+    for value in (*inputs, *(output for node in walk(model.graph) for output in node.outputs)):
+        if prod(size for size in value.shape or () if isinstance(size, int)) > MAX_RUN_ELEMENTS:
+            return value.name
+    return None
 
 
 def random_operator(model: ir.Model) -> str | None:

@@ -15,7 +15,9 @@ from npusweep.freezing.saving import needs_external_data, save
 from npusweep.freezing.verification.comparison import describe_difference, excess, is_telling
 from npusweep.freezing.verification.feeds import KINDS, Feed, feed_sets, nudged
 from npusweep.freezing.verification.reference import (
+    MAX_RUN_ELEMENTS,
     interface_change,
+    oversized_tensor,
     random_operator,
     runnable_original,
     stand_in_bytes,
@@ -116,6 +118,8 @@ def _open(model: ir.Model) -> Session:
 
 
 def _baseline(model: ir.Model, samples: Sequence[Feed]) -> _Baseline:
+    if name := oversized_tensor(model):
+        raise CannotRunError(f"the tensor '{name}' is over the limit of {MAX_RUN_ELEMENTS:,} elements")
     run = _open(model)
     cases = {}
     for number, feed in enumerate(samples, 1):
