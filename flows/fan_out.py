@@ -1,26 +1,33 @@
 """Submits a task per model, after its download if it needs one, and then a task per device."""
 
+import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any
 
-from prefect.futures import PrefectFuture
+from prefect.futures import PrefectFuture, PrefectWrappedFuture
 
 from npusweep.config.device import Device
 from npusweep.config.sweep import Sweep
 from npusweep.config.sweep_hub import HubFile
+from npusweep.config.sweep_operation import Execution
 from npusweep.flows.progress import Progress, announce
 from npusweep.results.records import ModelRecord, PairRecord, cause_of
 from npusweep.simulation.result import Simulation
 from npusweep.tasks.arguments import unsearched
+from npusweep.tasks.cache import ResultCache, Row, open_cache
 from npusweep.tasks.download import download_model
-from npusweep.tasks.job import ModelJob
-from npusweep.tasks.prepare import PreparationError, PreparedModel, prepare_model
+from npusweep.tasks.job import ModelJob, PreparedModel
+from npusweep.tasks.model_process import SERVERS, PreparationError
+from npusweep.tasks.prepare import prepare_model
+from npusweep.tasks.reuse import reuse_result
 from npusweep.tasks.simulate import simulate_pair
 from npusweep.tasks.workspace import Workspace, open_workspace
+
+_POLL_S = 0.05
 
 
 @dataclass(frozen=True)
@@ -39,59 +46,88 @@ def run_pairs(sweep: Sweep, devices: Sequence[Device], out: Path, verify: bool) 
         for spec in sweep.models
         for variant, settings in sweep.variants.items()
     ]
-    fan_out = FanOut(jobs, devices)
-    with open_workspace(out) as workspace:
-        models, pairs = fan_out.run(workspace, sweep.execution.time_limit_s)
-    return FannedOut(models, pairs, fan_out.task_runs)
+    with closing(SERVERS), open_workspace(out) as workspace, open_cache(sweep.cache, out) as cache:
+        return _FanOut(jobs, devices, workspace, cache, sweep.execution).run()
 
 
-class FanOut:
-    """The tasks of one flow run. Results are collected in the flow's own thread, as they arrive."""
+class _FanOut:
+    """The tasks of one flow run. The flow's own thread collects and caches results as they arrive."""
 
-    def __init__(self, jobs: Sequence[ModelJob], devices: Sequence[Device]) -> None:
-        self._jobs = jobs
+    def __init__(
+        self,
+        jobs: Sequence[ModelJob],
+        devices: Sequence[Device],
+        workspace: Workspace,
+        cache: ResultCache,
+        limits: Execution,
+    ) -> None:
+        self._jobs = list(jobs)
         self._devices = devices
+        self._workspace = workspace
+        self._cache = cache
+        self._limits = limits
         self._several_variants = len({job.variant for job in jobs}) > 1
-        self._arrivals: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._pending: list[tuple[Any, Callable[[], object]]] = []
         self._models: dict[int, ModelRecord] = {}
         self._pairs: dict[tuple[int, int], PairRecord] = {}
-        self.task_runs = 0
+        self._task_runs = 0
 
-    def run(
-        self, workspace: Workspace, time_limit_s: float
-    ) -> tuple[tuple[ModelRecord, ...], tuple[PairRecord, ...]]:
-        """Return a record for every job and for every pair, in the order given."""
-        total = len(self._jobs) * (1 + len(self._devices))
-        announce(Progress(0, total))
-        prepare = partial(self._prepare, workspace, time_limit_s)
+    def run(self) -> FannedOut:
+        self._announce()
         waiting: dict[HubFile, list[int]] = {}
         for row, job in enumerate(self._jobs):
             if job.spec.hub is None:
-                prepare(row, job)
+                self._start_row(row)
+                self._collect_finished()
             else:
                 waiting.setdefault(job.spec.hub, []).append(row)
         for source, rows in waiting.items():
-            future = download_model.submit(self._jobs[rows[0]].spec.name, source, workspace)
-            self._when_done(future, partial(self._collect_download, rows, future, prepare))
-        while len(self._models) + len(self._pairs) < total:
-            self._arrivals.get()()
-            announce(Progress(len(self._models) + len(self._pairs), total))
-        return (
+            future = download_model.submit(self._jobs[rows[0]].spec.name, source, self._workspace)
+            self._when_done(future, partial(self._collect_download, rows, future))
+        while self._pending:
+            time.sleep(_POLL_S)
+            self._collect_finished()
+        return FannedOut(
             tuple(self._models[row] for row in sorted(self._models)),
             tuple(self._pairs[cell] for cell in sorted(self._pairs)),
+            self._task_runs,
         )
 
-    def _when_done(self, future: PrefectFuture[Any], collect: Callable[[], None]) -> None:
-        self.task_runs += 1
-        future.add_done_callback(lambda _: self._arrivals.put(collect))
+    def _when_done(self, future: PrefectFuture[Any], collect: Callable[[], object]) -> None:
+        # The futures of threads and of Dask both answer `done()` without asking a server.
+        assert isinstance(future, PrefectWrappedFuture)
+        self._task_runs += 1
+        self._pending.append((future.wrapped_future, collect))
 
-    def _prepare(self, workspace: Workspace, time_limit_s: float, row: int, job: ModelJob) -> None:
-        future = prepare_model.submit(self._label(job), unsearched(job), workspace, time_limit_s)
-        self._when_done(future, partial(self._collect_model, row, future))
+    def _collect_finished(self) -> None:
+        pending, self._pending = self._pending, []
+        for future, collect in pending:
+            if future.done():
+                collect()
+                self._announce()
+            else:
+                self._pending.append((future, collect))
 
-    def _collect_download(
-        self, rows: Sequence[int], future: PrefectFuture[str], prepare: Callable[[int, ModelJob], None]
-    ) -> None:
+    def _announce(self) -> None:
+        announce(Progress(len(self._models) + len(self._pairs), len(self._jobs) * (1 + len(self._devices))))
+
+    def _start_row(self, row: int) -> None:
+        job = self._jobs[row]
+        kept = self._cache.look_up(job, self._devices, self._workspace)
+        if kept.record is None:
+            future = prepare_model.submit(
+                self._label(job), unsearched(job), self._workspace, unsearched(self._limits)
+            )
+            self._when_done(future, partial(self._collect_model, row, kept, future))
+        else:
+            self._record_reuse(f"prepare {self._label(job)}")
+            self._start_pairs(row, kept, kept.record, kept.folder)
+
+    def _record_reuse(self, label: str) -> None:
+        future = reuse_result.submit(label)
+        self._when_done(future, future.wait)
+
+    def _collect_download(self, rows: Sequence[int], future: PrefectFuture[str]) -> None:
         for row in rows:
             job = self._jobs[row]
             try:
@@ -99,9 +135,10 @@ class FanOut:
             except Exception as error:
                 self._fail_row(row, ModelRecord(job.spec.name, job.variant, error=cause_of(error)))
             else:
-                prepare(row, replace(job, spec=job.spec.downloaded_to(path)))
+                self._jobs[row] = replace(job, spec=job.spec.downloaded_to(path))
+                self._start_row(row)
 
-    def _collect_model(self, row: int, future: PrefectFuture[PreparedModel]) -> None:
+    def _collect_model(self, row: int, kept: Row, future: PrefectFuture[PreparedModel]) -> None:
         job = self._jobs[row]
         try:
             prepared = future.result()
@@ -110,27 +147,39 @@ class FanOut:
         except Exception as error:
             self._fail_row(row, ModelRecord(job.spec.name, job.variant, error=cause_of(error)))
         else:
-            self._models[row] = prepared.record
-            for column, device in enumerate(self._devices):
-                pair = simulate_pair.submit(
-                    f"{self._label(job)} on {device.name}",
-                    prepared.folder,
-                    unsearched(device),
-                    job.settings.optimization.plans_layouts,
+            self._start_pairs(
+                row, self._cache.keep_model(job, kept, prepared), prepared.record, prepared.folder
+            )
+
+    def _start_pairs(self, row: int, kept: Row, record: ModelRecord, folder: Path | None) -> None:
+        job = self._jobs[row]
+        self._models[row] = record
+        for column, device in enumerate(self._devices):
+            label = f"{self._label(job)} on {device.name}"
+            if (simulation := kept.simulations.get(device.name)) is not None:
+                self._pairs[row, column] = PairRecord(record, device.name, simulation, cached=True)
+                self._record_reuse(f"simulate {label}")
+            else:
+                assert folder is not None
+                future = simulate_pair.submit(
+                    label, job.spec.name, folder, unsearched(device), job.settings.optimization.plans_layouts
                 )
-                self._when_done(pair, partial(self._collect_pair, row, column, pair))
+                self._when_done(future, partial(self._collect_pair, row, column, kept, future))
 
     def _fail_row(self, row: int, record: ModelRecord) -> None:
         self._models[row] = record
         for column, device in enumerate(self._devices):
             self._pairs[row, column] = PairRecord(record, device.name, error=record.error)
 
-    def _collect_pair(self, row: int, column: int, future: PrefectFuture[Simulation]) -> None:
-        model, device = self._models[row], self._devices[column].name
+    def _collect_pair(self, row: int, column: int, kept: Row, future: PrefectFuture[Simulation]) -> None:
+        model, device = self._models[row], self._devices[column]
         try:
-            self._pairs[row, column] = PairRecord(model, device, future.result())
+            simulation = future.result()
         except Exception as error:
-            self._pairs[row, column] = PairRecord(model, device, error=cause_of(error))
+            self._pairs[row, column] = PairRecord(model, device.name, error=cause_of(error))
+        else:
+            self._cache.keep_pair(kept, device, simulation)
+            self._pairs[row, column] = PairRecord(model, device.name, simulation)
 
     def _label(self, job: ModelJob) -> str:
         return f"{job.spec.name} ({job.variant})" if self._several_variants else job.spec.name

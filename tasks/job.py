@@ -10,6 +10,7 @@ from npusweep.config.sweep import ModelSpec, Settings
 from npusweep.config.sweep_hub import HubFile
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.results.records import ModelRecord
+from npusweep.tasks.plugin_code import plugin_hash
 
 Content = TypeVar("Content")
 
@@ -24,6 +25,17 @@ class ModelJob:
     verify: bool
     import_folders: tuple[str, ...] = ()
 
+    def plugin_hash(self) -> str | None:
+        return plugin_hash(self.settings, self.import_folders)
+
+
+@dataclass(frozen=True)
+class PreparedModel:
+    """`folder` holds the lowered graph, which is too large to pass through Prefect."""
+
+    record: ModelRecord
+    folder: Path
+
 
 @dataclass(frozen=True)
 class Download:
@@ -36,18 +48,25 @@ class Download:
 
 class JsonFile(Generic[Content]):
     def __init__(self, name: str, content: type[Content]) -> None:
-        self._name = name
+        self.name = name
         self._adapter = TypeAdapter(content)
 
+    def decode(self, text: bytes) -> Content:
+        return self._adapter.validate_json(text)
+
+    def encode(self, content: Content) -> bytes:
+        return self._adapter.dump_json(content)
+
     def read(self, folder: Path) -> Content:
-        return self._adapter.validate_json((folder / self._name).read_bytes())
+        return self.decode((folder / self.name).read_bytes())
 
     def write(self, folder: Path, content: Content) -> None:
-        (folder / self._name).write_bytes(self._adapter.dump_json(content))
+        (folder / self.name).write_bytes(self.encode(content))
 
 
 JOB = JsonFile("job.json", ModelJob)
 RECORD = JsonFile("record.json", ModelRecord)
 GRAPH = JsonFile("graph.json", ComputeGraph)
+WEIGHT_FILES = JsonFile("weights.json", list[str])
 HUB_FILE = JsonFile("hub.json", HubFile)
 DOWNLOAD = JsonFile("download.json", Download)

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 
 @contextmanager
 def dies_with_us(pid: int) -> Iterator[None]:
-    """Kill `pid` if this process ends inside the block. Leaving the block lets it go."""
+    """Kill `pid`, and any group it leads, if this process ends inside the block."""
     command = [sys.executable, "-I", "-S", __file__, str(pid)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watcher:
         try:
@@ -26,5 +26,6 @@ def dies_with_us(pid: int) -> Iterator[None]:
 if __name__ == "__main__":
     # Nothing is ever written to the pipe; the system closes it when the other end's owner is gone.
     sys.stdin.buffer.read()
-    with suppress(ProcessLookupError):
-        os.kill(int(sys.argv[1]), signal.SIGKILL)
+    for kill in (os.killpg, os.kill):
+        with suppress(ProcessLookupError, PermissionError):
+            kill(int(sys.argv[1]), signal.SIGKILL)

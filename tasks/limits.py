@@ -1,8 +1,13 @@
 """How much the child processes may use."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 
 DEFAULT_TIME_LIMIT_S = 600.0
+MIB = 2**20
+_MEMORY_SHARE = 0.75
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def usable_cores() -> int:
@@ -10,3 +15,12 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def default_memory_limit_mib() -> int:
+    """A share of the machine's memory, or of the container's if that is less."""
+    sizes_bytes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # absent, or "max"
+            sizes_bytes.append(int(Path(path).read_text()))
+    return int(min(sizes_bytes) * _MEMORY_SHARE / MIB)

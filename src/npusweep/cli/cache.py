@@ -1,0 +1,41 @@
+"""`npusweep cache`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from npusweep.errors import ConfigError
+
+
+def cache(
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The output folder whose cache is meant: reports if none."),
+    ] = None,
+    folder: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The cache itself, if a sweep file sets `cache.folder`."),
+    ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Empty it. Stored runs stay.")] = False,
+) -> None:
+    """Show the cache's size, or clear it."""
+    from npusweep.config.sweep_operation import Caching
+    from npusweep.tasks.cache_store import DATABASE, cache_folder, database_files, remove_database
+    from npusweep.tasks.limits import MIB
+
+    if out and folder:
+        raise ConfigError("give --out or --folder, not both.")
+    place = folder or cache_folder(Caching(), out or Path("reports"))
+    try:
+        if not (place / DATABASE).exists():
+            print(f"No cache in {place}")
+            return
+        size_mib = sum(path.stat().st_size for path in database_files(place)) / MIB
+        if clear:
+            remove_database(place)
+    except OSError as error:
+        raise ConfigError(
+            f"{place}: can't {'clear' if clear else 'read'} the cache: {error.strerror}."
+        ) from None
+    print(f"Cleared {size_mib:.1f} MiB from {place}" if clear else f"{size_mib:.1f} MiB in {place}")
