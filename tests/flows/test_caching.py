@@ -1,0 +1,94 @@
+"""The cache and faults, through `npusweep run` and a real Prefect server."""
+
+import os
+import subprocess
+
+import pandas as pd
+import psutil
+import pytest
+from command_line import NPUSWEEP, environment, eventually, has_ended
+from faulty_models import write_chain, write_plugin
+
+SWEEP = "models: [{path: models}]\ndevices: [eyeriss, ethos-u55-128]\n"
+
+
+@pytest.fixture
+def start(api, prefect_home, tmp_path):
+    settings = environment(PREFECT_HOME=prefect_home, PREFECT_API_URL=api.base_url)
+    runs = []
+
+    def start():
+        runs.append(subprocess.Popen([*NPUSWEEP, "run", "sweep.yaml"], cwd=tmp_path, env=settings))
+        return runs[-1]
+
+    yield start
+    for run in runs:
+        run.kill()
+        run.wait()
+
+
+def states(api, *prefixes):
+    """Of the newest flow run's tasks."""
+    flow_runs = api.post("/flow_runs/filter", json={"sort": "START_TIME_DESC", "limit": 1}).json()
+    query = {"flow_runs": {"id": {"any_": [run["id"] for run in flow_runs]}}}
+    runs = api.post("/task_runs/filter", json=query).json()
+    return {run["name"]: run["state_name"] for run in runs if run["name"].startswith(prefixes)}
+
+
+def test_a_widened_convolution_is_named_and_the_rest_is_cached(api, start, tmp_path):
+    (tmp_path / "sweep.yaml").write_text(SWEEP)
+    write_chain(tmp_path / "models/edited.onnx")
+    touched = write_chain(tmp_path / "models/touched.onnx", seed=1)
+    assert start().wait(300) == 0
+    first = pd.read_csv(tmp_path / "reports/latest/results.csv")
+    assert not first.cached.any()
+
+    write_chain(tmp_path / "models/edited.onnx", width=128)
+    os.utime(touched)
+    assert start().wait(300) == 0
+
+    results = pd.read_csv(tmp_path / "reports/latest/results.csv")
+    assert list(zip(results.model, results.cached, strict=True)) == 2 * [("edited", False)] + 2 * [
+        ("touched", True)
+    ]
+    pd.testing.assert_frame_equal(results[2:].drop(columns="cached"), first[2:].drop(columns="cached"))
+    changes = pd.read_csv(tmp_path / "reports/latest/changes.csv").set_index("model")
+    assert list(changes.verdict["touched"]) == ["unchanged"] * 2
+    for change in changes.loc["edited"].itertuples():
+        assert (change.verdict, change.cause) == ("slower", "model")
+        assert change.layers.startswith("middle")
+    expected = {
+        name: state
+        for model, state in [("edited", "Completed"), ("touched", "Cached")]
+        for name in (f"prepare {model}", f"simulate {model} on eyeriss", f"simulate {model} on ethos-u55-128")
+    }
+    eventually(lambda: states(api, "prepare", "simulate") == expected, limit_s=30)
+
+
+def test_two_runs_at_once_pick_up_what_a_killed_run_finished(api, start, tmp_path):
+    (tmp_path / "sweep.yaml").write_text(
+        SWEEP + "optimization: {custom_optimizers: ['faults:strike']}\nexecution: {workers: 2}\n"
+    )
+    write_plugin(tmp_path)
+    for name in ("crash", "good", "hang"):
+        write_chain(tmp_path / f"models/{name}.onnx", name)
+    out = tmp_path / "reports"
+
+    killed = start()
+    eventually((tmp_path / "hanging").exists)
+    eventually(lambda: list(states(api, "simulate good").values()) == ["Completed"] * 2)
+    processes = psutil.Process(killed.pid).children(recursive=True)
+    killed.kill()
+    eventually(lambda: all(map(has_ended, processes)), limit_s=30)
+    assert not (out / "latest").exists()
+
+    (tmp_path / "mended").touch()
+    assert [run.wait(300) for run in (start(), start())] == [1, 1]
+    tables = {path.resolve() for path in out.glob("*/results.csv")}
+    assert len(tables) == 2
+    for table in tables:
+        results = pd.read_csv(table).set_index("model")
+        assert list(results.status) == ["failed"] * 2 + ["ok"] * 4
+        assert results.error["crash"].str.contains("signal 11").all()
+        assert list(results.cached[:4]) == [False, False, True, True]
+    assert list((out / ".work").iterdir()) == []
