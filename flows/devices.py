@@ -1,10 +1,16 @@
 """Resolves a sweep's devices. No Prefect here, so that a wrong one is refused before a server starts."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from npusweep.config.catalogue import load_device
 from npusweep.config.device import Device
 from npusweep.errors import ConfigError
+
+
+def device_sources(given: Iterable[str]) -> tuple[str, ...]:
+    """Catalogue names as they are, and files by their absolute paths."""
+    return tuple(str(Path(device).absolute()) if Path(device).is_file() else device for device in given)
 
 
 def load_devices(sources: Iterable[str]) -> tuple[Device, ...]:

@@ -34,15 +34,15 @@ _FINAL_STATES = ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]
 
 
 @contextmanager
-def prefect_server() -> Iterator[None]:
-    """Inside the block, flows have a server that answers. The user's settings win over ours."""
+def prefect_server(otherwise: str = "unset PREFECT_API_URL to use a temporary one") -> Iterator[str]:
+    """Inside the block, flows have a server that answers, at this URL. The user's settings win over ours."""
     with temporary_settings(set_defaults=_DEFAULTS) as settings:
         if settings.api.url:
-            _check_reachable(settings.api.url)
-            yield
+            _check_reachable(settings.api.url, otherwise)
+            yield settings.api.url
         elif settings.server.ephemeral.enabled:
-            with _temporary_server():
-                yield
+            with _temporary_server() as url:
+                yield url
         else:
             raise ConfigError("Prefect's temporary server is disabled in its settings: set PREFECT_API_URL.")
 
@@ -64,17 +64,16 @@ def wait_until_recorded(flow_run_id: UUID, task_runs: int) -> None:
             time.sleep(0.1)
 
 
-def _check_reachable(url: str) -> None:
+def _check_reachable(url: str, otherwise: str) -> None:
     with get_client(sync_client=True) as client:
         if error := client.api_healthcheck():
             raise ConfigError(
-                f"The Prefect server at {url} doesn't answer: {error}. "
-                "Start it, or unset PREFECT_API_URL to use a temporary one."
+                f"The Prefect server at {url} doesn't answer: {error}. Start it, or {otherwise}."
             )
 
 
 @contextmanager
-def _temporary_server() -> Iterator[None]:
+def _temporary_server() -> Iterator[str]:
     # Slow to import, and not needed with the user's own server.
     from prefect.server.api.server import SubprocessASGIServer
 
@@ -96,8 +95,9 @@ def _temporary_server() -> Iterator[None]:
 
         # Two servers that start at once would both migrate the same database.
         with FileLock(get_current_settings().home / "npusweep-start.lock"):
-            TiedServer().start()
+            server = TiedServer()
+            server.start()
         # Left to the interpreter's exit, these would retry for a minute against the stopped server.
         for worker in (APILogWorker, EventsWorker):
             stack.callback(worker.drain_all, timeout=_RECORDING_LIMIT_S)
-        yield
+        yield server.api_url

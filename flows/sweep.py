@@ -1,23 +1,23 @@
 """The sweep: every model, under every variant, on every device."""
 
+import warnings
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from prefect import State, flow
 from prefect.states import Completed, Failed
-from prefect.task_runners import ThreadPoolTaskRunner
 
 from npusweep.config.sweep import Sweep
-from npusweep.flows.devices import load_devices
-from npusweep.flows.fan_out import FanOut
+from npusweep.flows.artifacts import create_artifacts
+from npusweep.flows.checks import check_sweep
+from npusweep.flows.fan_out import run_pairs
+from npusweep.flows.runners import executing
+from npusweep.report.figures import plural
+from npusweep.results.manifest import read_manifest
 from npusweep.results.records import Run
-from npusweep.results.store import check_output_folder
 from npusweep.tasks.arguments import unsearched
-from npusweep.tasks.job import ModelJob
-from npusweep.tasks.limits import DEFAULT_TIME_LIMIT_S, usable_cores
 from npusweep.tasks.publish import publish_run
-from npusweep.tasks.workspace import open_workspace
 
 
 @dataclass(frozen=True)
@@ -28,26 +28,31 @@ class SweepResult:
     task_runs: int
 
 
-# A thread waits for each child process, so the number of threads is also the limit on children.
-@flow(name="npusweep", task_runner=ThreadPoolTaskRunner(max_workers=usable_cores()), persist_result=False)
-def sweep_flow(
-    sweep: Sweep, out: Path, verify: bool = True, time_limit_s: float = DEFAULT_TIME_LIMIT_S
-) -> State[SweepResult]:
-    """Simulate each model on each device and write a report. Ends Failed if any pair failed."""
-    started = datetime.now(UTC)
-    devices = load_devices(sweep.devices)
-    check_output_folder(out)
-    jobs = [
-        ModelJob(spec, variant, settings, verify, sweep.import_folders)
-        for spec in sweep.models
-        for variant, settings in sweep.variants.items()
-    ]
-    fan_out = FanOut(jobs, devices)
-    with open_workspace() as workspace:
-        models, pairs = fan_out.run(workspace, time_limit_s)
-    folder = publish_run(unsearched(Run(started, sweep, verify, devices, models, pairs)), out)
+@flow(name="npusweep", persist_result=False)
+def sweep_flow(sweep: Sweep, out: Path, verify: bool = True) -> State[SweepResult]:
+    """Simulate each model on each device and write a report. Ends Failed if a pair or a gate failed."""
+    return run_sweep(sweep, out.absolute(), verify)
 
-    result = SweepResult(folder, task_runs=fan_out.task_runs + 1)
-    if failed := sum(pair.error is not None for pair in pairs):
-        return Failed(message=f"{failed} of {len(pairs)} pairs failed. See {folder}", data=result)
-    return Completed(message=f"All {len(pairs)} pairs simulated. See {folder}", data=result)
+
+def run_sweep(sweep: Sweep, out: Path, verify: bool) -> State[SweepResult]:
+    """Do the work in the current flow run, and return the state for it to end in."""
+    started = datetime.now(UTC)
+    devices = check_sweep(sweep, out)
+    with executing(sweep.execution):
+        done = run_pairs(sweep, devices, out, verify)
+    folder = publish_run(unsearched(Run(started, sweep, verify, devices, done.models, done.pairs)), out)
+    manifest = read_manifest(folder)
+    try:
+        create_artifacts(manifest)
+    except Exception as error:  # the run is stored, and its verdict stands
+        warnings.warn(f"Prefect did not take the run's artifacts: {error}", stacklevel=1)
+
+    troubles = []
+    if failed := sum(pair.error is not None for pair in done.pairs):
+        troubles.append(f"{failed} of {len(done.pairs)} pairs failed")
+    if gates := manifest.broken_gates:
+        troubles.append(f"{plural(len(gates), 'gate')} failed")
+    result = SweepResult(folder, task_runs=done.task_runs + 1)
+    if troubles:
+        return Failed(message=f"{', '.join(troubles)}. See {folder}", data=result)
+    return Completed(message=f"All {len(done.pairs)} pairs simulated. See {folder}", data=result)

@@ -148,17 +148,17 @@ def test_the_temporary_server_records_a_completed_run(api, prefect_home, tmp_pat
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
 def test_an_ended_run_leaves_no_process_and_no_report(api, prefect_home, tmp_path, ending):
     write_tiny_model(tmp_path / "tiny.onnx")
-    with running("tiny.onnx", cwd=tmp_path, PREFECT_HOME=prefect_home, TMPDIR=tmp_path) as (sweep, _):
+    with running("tiny.onnx", cwd=tmp_path, PREFECT_HOME=prefect_home) as (sweep, _):
         started = psutil.Process(sweep.pid).children(recursive=True)
         # A terminal sends Ctrl-C to the whole group.
         (os.killpg if ending == signal.SIGINT else os.kill)(sweep.pid, ending)
         output, errors = sweep.communicate(timeout=120)
     eventually(lambda: all(map(has_ended, started)), limit_s=30)
-    assert list((tmp_path / "reports").iterdir()) == []
+    assert list((tmp_path / "reports").glob("[!.]*")) == []
     if ending == signal.SIGINT:
         assert (sweep.returncode, output, errors.splitlines()[1:]) == (130, "", ["Interrupted."])
         assert newest_flow_run(api)["state_type"] == "CRASHED"
-        assert list(tmp_path.glob("npusweep-*")) == []
+        assert list(tmp_path.glob("reports/.work/*")) == []
 
 
 def test_a_server_that_does_not_answer_is_a_configuration_error(tmp_path):

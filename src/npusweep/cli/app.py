@@ -7,11 +7,14 @@ from typing import Annotated
 
 import typer
 
+from npusweep.cli.cache import cache
 from npusweep.cli.calibrate import calibrate
+from npusweep.cli.compare import compare
 from npusweep.cli.devices import devices
 from npusweep.cli.freeze import freeze
 from npusweep.cli.inspect import inspect
 from npusweep.cli.run import run
+from npusweep.cli.serve import serve
 from npusweep.cli.streams import ExitStatus, complain, show_warning
 from npusweep.errors import ConfigError, NpusweepError
 
@@ -23,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, inspect, freeze, devices, calibrate):
+for command in (run, serve, compare, cache, inspect, freeze, devices, calibrate):
     app.command()(command)
 
 

@@ -1,9 +1,10 @@
 """`npusweep run`."""
 
+import math
 import signal
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -19,10 +20,13 @@ from npusweep.cli.options import (
 )
 from npusweep.cli.streams import ExitStatus, complain, console
 from npusweep.errors import ConfigError
-from npusweep.tasks.limits import DEFAULT_TIME_LIMIT_S
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
     from npusweep.config.sweep import Settings, Sweep
+
+Section = TypeVar("Section", bound="BaseModel")
 
 
 def run(
@@ -50,29 +54,58 @@ def run(
     inputs: InputOption = None,
     samples: SamplesOption = None,
     no_verify: NoVerifyOption = False,
+    no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")] = False,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="Compare with this run, not with the previous one.")
+    ] = None,
+    max_slowdown: Annotated[
+        float | None, typer.Option(metavar="PERCENT", help="Exit 3 if a pair got slower by more.")
+    ] = None,
     time_limit_s: Annotated[
-        float, typer.Option("--time-limit", metavar="SECONDS", help="To load, freeze and verify each model.")
-    ] = DEFAULT_TIME_LIMIT_S,
+        float | None,
+        typer.Option("--time-limit", metavar="SECONDS", help="To load, freeze and verify each model."),
+    ] = None,
+    memory_limit_mib: Annotated[
+        float | None, typer.Option("--memory-limit", metavar="MIB", help="For each model's process.")
+    ] = None,
+    dask: Annotated[
+        str | None, typer.Option(metavar="local|ADDRESS", help="Run on a local Dask cluster, or a scheduler.")
+    ] = None,
 ) -> None:
     """Simulate every model on every device, and write a report."""
     from npusweep.cli.settings import settings_of
-    from npusweep.flows.devices import load_devices
-    from npusweep.results.store import check_output_folder
+    from npusweep.flows.checks import check_sweep
 
-    if not 0 < time_limit_s < float("inf"):
-        raise ConfigError(f"--time-limit {time_limit_s:g}: must be a number of seconds above 0")
+    for option, limit in (("--time-limit", time_limit_s), ("--memory-limit", memory_limit_mib)):
+        if limit is not None and not 0 < limit < math.inf:
+            raise ConfigError(f"{option} {limit:g}: must be a number above 0")
+    if max_slowdown is not None and not 0 <= max_slowdown < math.inf:
+        raise ConfigError(f"--max-slowdown {max_slowdown:g}: must be a percentage, 0 or more")
     sweep = chosen_sweep(sources or (), devices or (), inputs or (), settings_of(level, optimizers), samples)
-    load_devices(sweep.devices)
-    check_output_folder(out)
+    sweep = _overridden(
+        sweep,
+        cache=_overridden(sweep.cache, enabled=False if no_cache else None),
+        compare=_overridden(
+            sweep.compare, baseline=baseline and str(baseline.absolute()), max_slowdown_percent=max_slowdown
+        ),
+        execution=_overridden(
+            sweep.execution, time_limit_s=time_limit_s, memory_limit_mib=memory_limit_mib, dask=dask
+        ),
+    )
+    check_sweep(sweep, out)
 
     # A scheduler's SIGTERM gets the same orderly end as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        folder = _run_with_progress(sweep, out, verify=not no_verify, time_limit_s=time_limit_s)
+        folder = _run_with_progress(sweep, out, verify=not no_verify)
     except KeyboardInterrupt:
         complain("Interrupted.")
         raise typer.Exit(ExitStatus.INTERRUPTED) from None
     _show_run(out / folder.name)
+
+
+def _overridden(section: Section, **options: object) -> Section:
+    return section.model_copy(update={key: value for key, value in options.items() if value is not None})
 
 
 def chosen_sweep(
@@ -84,6 +117,7 @@ def chosen_sweep(
 ) -> "Sweep":
     """The sweep that the arguments name, with the options laid over it."""
     from npusweep.config.sweep import default_sweep, read_sweep, sweep_of_models
+    from npusweep.flows.devices import device_sources
 
     shapes = parse_inputs(inputs)
     sweep_files = [source for source in sources if source.lower().endswith((".yaml", ".yml"))]
@@ -96,11 +130,10 @@ def chosen_sweep(
     else:
         sweep = sweep_of_models(sources, settings) if sources else default_sweep(settings)
     models = tuple(with_inputs(spec, shapes) for spec in with_samples(sweep.models, samples))
-    chosen = tuple(str(Path(device).absolute()) if Path(device).is_file() else device for device in devices)
-    return sweep.model_copy(update={"models": models, "devices": chosen or sweep.devices})
+    return sweep.model_copy(update={"models": models, "devices": device_sources(devices) or sweep.devices})
 
 
-def _run_with_progress(sweep: "Sweep", out: Path, *, verify: bool, time_limit_s: float) -> Path:
+def _run_with_progress(sweep: "Sweep", out: Path, *, verify: bool) -> Path:
     from npusweep.cli.progress_bar import progress_bar
     from npusweep.flows.environment import set_prefect_environment
     from npusweep.flows.progress import watching
@@ -109,20 +142,25 @@ def _run_with_progress(sweep: "Sweep", out: Path, *, verify: bool, time_limit_s:
         set_prefect_environment()
         from npusweep.flows.launch import launch_sweep
 
-        return launch_sweep(sweep, out, verify=verify, time_limit_s=time_limit_s)
+        return launch_sweep(sweep, out, verify=verify)
 
 
 def _show_run(folder: Path) -> None:
+    from npusweep.report.changes import show_changes
     from npusweep.report.overview import overview_of
     from npusweep.report.plain_text import say
     from npusweep.report.run_files import REPORT_FILE
     from npusweep.report.terminal import show_cautions, show_failures, show_overview
     from npusweep.results.manifest import read_manifest
 
-    overview = overview_of(read_manifest(folder).results)
+    manifest = read_manifest(folder)
+    overview = overview_of(manifest.results)
     show_overview(console(), overview)
+    show_changes(console(), manifest)
     show_cautions(console(stderr=True), overview)
     show_failures(console(stderr=True), overview)
     say(console(), f"Report: {folder / REPORT_FILE}")
     if overview.failures:
         raise typer.Exit(ExitStatus.FAILED)
+    if manifest.broken_gates:
+        raise typer.Exit(ExitStatus.GATE_FAILED)

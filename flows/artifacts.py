@@ -1,0 +1,38 @@
+"""A stored run's summary and changes, as Prefect artifacts."""
+
+from prefect.artifacts import create_markdown_artifact, create_table_artifact
+
+from npusweep.report.changes import details_of, noteworthy, tally
+from npusweep.report.summary import _code as code_span
+from npusweep.report.summary import summary_markdown
+from npusweep.results.changes import ChangeRow
+from npusweep.results.manifest import Manifest
+
+_MAX_ROWS = 200
+
+
+def create_artifacts(manifest: Manifest) -> None:
+    create_markdown_artifact(summary_markdown(manifest), key="npusweep-summary")
+    changed = dict.fromkeys(
+        [*noteworthy(manifest.changes), *(one for one in manifest.changes if one.verdict != "unchanged")]
+    )
+    description = tally(manifest.changes) or "Nothing to compare with"
+    if len(changed) > _MAX_ROWS:
+        description += f". These are the first {_MAX_ROWS}; changes.csv has all."
+    rows = [_row(change) for change in list(changed)[:_MAX_ROWS]]
+    create_table_artifact(rows, key="npusweep-changes", description=description)
+
+
+def _row(change: ChangeRow) -> dict[str, str | float | None]:
+    """Names go in code spans, so that they stay text wherever a cell is rendered as Markdown."""
+    return {
+        "model": code_span(change.model),
+        "device": code_span(change.device),
+        "variant": code_span(change.variant),
+        "verdict": change.verdict,
+        "cause": ", ".join(change.cause),
+        "before_ms": change.before_ms,
+        "after_ms": change.after_ms,
+        "delta_percent": change.delta_percent,
+        "details": "; ".join(map(code_span, details_of(change))),
+    }

@@ -1,0 +1,38 @@
+"""`npusweep serve`."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from npusweep.cli.streams import complain
+
+
+def serve(
+    sweep: Annotated[
+        Path | None,
+        typer.Argument(metavar="SWEEP.yaml", help="Read on every run. Default: the built-in zoo."),
+    ] = None,
+    cron: Annotated[str, typer.Option(metavar="'M H D M W'", help="When to run.")] = "0 2 * * *",
+    timezone: Annotated[str, typer.Option(metavar="ZONE", help="Of --cron, such as Europe/Paris.")] = "UTC",
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder that runs are added to.")] = Path(
+        "reports"
+    ),
+    name: Annotated[str, typer.Option(help="Of the deployment. Give each sweep its own.")] = "nightly",
+) -> None:
+    """Run a sweep on a schedule, on your Prefect server, until stopped."""
+    from npusweep.flows.checks import check_sweep
+    from npusweep.flows.parameters import nightly_sweep
+
+    chosen = nightly_sweep(sweep, (), ())
+    os.environ.setdefault("DO_NOT_TRACK", "1")
+    from npusweep.flows.serving import serve_nightly
+
+    def when_ready(deployment: str) -> None:
+        check_sweep(chosen, out)
+        complain(f"Serving {deployment} at '{cron}' ({timezone}), into {out.absolute()}", "none")
+        complain(f"To run it now: prefect deployment run {shlex.quote(deployment)} --watch", "none")
+
+    serve_nightly(sweep, out, name=name, cron=cron, timezone=timezone, when_ready=when_ready)
