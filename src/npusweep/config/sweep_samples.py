@@ -18,7 +18,7 @@ def read_samples(path: Path) -> dict[str, NDArray[Any]]:
     """The arrays by name. Nothing is unpickled. Raises `ConfigError`."""
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > MAX_BYTES:
+            if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > MAX_BYTES:
                 raise ConfigError(f"{path}: unpacks to more than the limit of {MAX_BYTES >> 30} GiB.")
             arrays = {name: _array(path, archive, name) for name in archive.files}
     except OSError as error:
