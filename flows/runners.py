@@ -1,5 +1,6 @@
 """Where a sweep's tasks run: in threads, or on Dask."""
 
+import asyncio
 import logging
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -9,6 +10,7 @@ from prefect.context import FlowRunContext
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
+from prefect.utilities.annotations import quote
 
 from npusweep.config.sweep_operation import Execution
 from npusweep.errors import ConfigError
@@ -43,6 +45,13 @@ def executing(execution: Execution) -> Iterator[None]:
 def _dask(address: str | None, workers: int) -> Iterator[TaskRunner[Any]]:
     from prefect_dask.task_runners import DaskTaskRunner
 
+    class Unquoting(DaskTaskRunner):
+        """Prefect's `quote` is a tuple that gains a level of nesting each time it is pickled."""
+
+        def submit(self, task: Any, parameters: dict[str, Any], *more: Any, **named: Any) -> Any:
+            plain = {key: one.unquote() if isinstance(one, quote) else one for key, one in parameters.items()}
+            return super().submit(task, plain, *more, **named)
+
     cluster = {
         "n_workers": workers,
         "threads_per_worker": 1,
@@ -52,7 +61,7 @@ def _dask(address: str | None, workers: int) -> Iterator[TaskRunner[Any]]:
         "scheduler_kwargs": {"dashboard": False},
         "silence_logs": logging.ERROR,
     }
-    with DaskTaskRunner(address=address, cluster_kwargs=None if address else cluster) as runner:
+    with Unquoting(address=address, cluster_kwargs=None if address else cluster) as runner:
         where = f"The Dask scheduler at {address}" if address else "The local Dask cluster"
         try:
             client = runner.client
@@ -68,7 +77,7 @@ def _dask(address: str | None, workers: int) -> Iterator[TaskRunner[Any]]:
             client.run(_flush_records, on_error="ignore")
 
 
-def _flush_records() -> None:
+async def _flush_records() -> None:
     """A local cluster's workers would be stopped with their last task runs still unsent."""
     for worker in (APILogWorker, EventsWorker):
-        worker.drain_all(timeout=_FLUSH_LIMIT_S)
+        await asyncio.to_thread(worker.drain_all, timeout=_FLUSH_LIMIT_S)

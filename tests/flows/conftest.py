@@ -24,6 +24,7 @@ def api(prefect_home):
         DO_NOT_TRACK=1,
         PREFECT_SERVER_ANALYTICS_ENABLED=False,
         PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL=1,
+        PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS=2,
     )
     command = [sys.executable, "-m", "prefect", "server", "start", "--no-ui", "--host", "127.0.0.1"]
     with (

@@ -34,7 +34,8 @@ variants:
 
 
 def newest_flow_run(api):
-    return api.post("/flow_runs/filter", json={"sort": "START_TIME_DESC", "limit": 1}).json()[0]
+    last = {"flows": {"name": {"any_": ["npusweep"]}}, "sort": "START_TIME_DESC", "limit": 1}
+    return api.post("/flow_runs/filter", json=last).json()[0]
 
 
 def task_states(api, flow_run):

@@ -1,0 +1,146 @@
+"""The nightly deployment, through a real server, a worker and `npusweep serve`, on loopback."""
+
+import json
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from command_line import NPUSWEEP, TINY_MACS, environment, eventually, npusweep, write_tiny_model
+
+from npusweep.flows.parameters import nightly_sweep
+
+PREFECT = [sys.executable, "-m", "prefect"]
+
+
+@pytest.fixture
+def settings(api, prefect_home, tmp_path):
+    write_tiny_model(tmp_path / "tiny.onnx")
+    (tmp_path / "sweep.yaml").write_text("models: [{path: tiny.onnx}]\ndevices: [eyeriss]\n")
+    return environment(
+        PREFECT_HOME=prefect_home,
+        PREFECT_API_URL=api.base_url,
+        PREFECT_WORKER_QUERY_SECONDS=1,
+        PREFECT_RUNNER_POLL_FREQUENCY=1,
+        DO_NOT_TRACK=1,
+    )
+
+
+@contextmanager
+def in_background(command, cwd, settings):
+    with subprocess.Popen(command, cwd=cwd, env=settings) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def ended_runs(api, deployment):
+    query = {
+        "deployments": {"id": {"any_": [deployment["id"]]}},
+        "flow_runs": {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}},
+        "sort": "START_TIME_ASC",
+    }
+    return api.post("/flow_runs/filter", json=query).json()
+
+
+def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
+    def prefect(*arguments):
+        subprocess.run([*PREFECT, *arguments], cwd=tmp_path, env=settings, check=True, timeout=300)
+
+    shutil.copy(Path(__file__).parents[2] / "prefect.yaml", tmp_path)
+    (tmp_path / "configs").mkdir()
+    (tmp_path / "configs/default.yaml").write_text("models: [{path: ../tiny.onnx}]\ndevices: [eyeriss]\n")
+    (tmp_path / "elsewhere").mkdir()
+    worker = [*PREFECT, "worker", "start", "--pool", "npusweep", "--type", "process"]
+    with in_background(worker, tmp_path / "elsewhere", settings):
+        eventually(lambda: api.get("/work_pools/npusweep").is_success)
+        prefect("--no-prompt", "deploy", "--all")
+        deployment = api.get("/deployments/name/npusweep-nightly/nightly").json()
+        (schedule,) = deployment["schedules"]
+        assert schedule["schedule"]["cron"] == "0 2 * * *"
+        assert deployment["global_concurrency_limit"]["limit"] == 1
+        typed = deployment["parameter_openapi_schema"]["properties"]
+        assert set(typed) == {"sweep", "models", "devices", "out"}
+
+        soon = datetime.now(UTC) + timedelta(seconds=15)  # a sixth field is the second
+        tonight = {"schedule": {"cron": f"{soon.minute} {soon.hour} * * * {soon.second}", "timezone": "UTC"}}
+        address = f"/deployments/{deployment['id']}/schedules/{schedule['id']}"
+        eventually(lambda: api.patch(address, json=tonight).is_success, limit_s=10)
+        parameters = json.dumps({"devices": ["ethos-u55-128"], "out": "asked"})
+        prefect("deployment", "run", "npusweep-nightly/nightly", "--params", parameters, "--watch")
+        eventually(lambda: len(ended_runs(api, deployment)) == 2)
+
+    first, second = ended_runs(api, deployment)
+    assert {(run["auto_scheduled"], run["state_type"]) for run in (first, second)} == {
+        (True, "COMPLETED"),
+        (False, "COMPLETED"),
+    }
+    assert datetime.fromisoformat(first["end_time"]) <= datetime.fromisoformat(second["start_time"])
+    for out, device in (("reports", "eyeriss"), ("asked", "ethos-u55-128")):
+        row = pd.read_csv(tmp_path / out / "latest/results.csv").iloc[0]
+        assert (row.device, row.macs) == (device, TINY_MACS)
+        assert (tmp_path / out / "latest/report.html").is_file()
+
+
+def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, settings, tmp_path):
+    command = [*NPUSWEEP, "serve", "sweep.yaml", "--name", "served", "--cron", "0 3 1 1 *"]
+    with in_background(command, tmp_path, settings) as served:
+        address = "/deployments/name/npusweep-nightly/served"
+        eventually(lambda: served.poll() is not None or api.get(address).is_success)
+        deployment = api.get(address).raise_for_status().json()
+        assert deployment["global_concurrency_limit"]["limit"] == 1
+
+        def run():
+            earlier = len(ended_runs(api, deployment))
+            create = f"/deployments/{deployment['id']}/create_flow_run"
+            eventually(lambda: api.post(create, json={}).status_code != 503)  # its database is busy
+            return eventually(lambda: ended_runs(api, deployment)[earlier:])[0]
+
+        assert run()["state_type"] == "COMPLETED"
+        assert (tmp_path / "reports/latest/report.html").is_file()
+        (tmp_path / "sweep.yaml").write_text("models: [{path: tiny.onnx}]\ndevices: [eyeris]\n")
+        run()
+
+    state = ended_runs(api, deployment)[-1]["state"]
+    assert state["type"] == "FAILED"
+    assert state["message"].startswith(str(tmp_path / "sweep.yaml"))
+    assert "'eyeriss'" in state["message"]
+    assert [one["active"] for one in api.get(address).json()["schedules"]] == [True]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [([], "no Prefect server"), (["--cron", "0 25 * * *"], "--cron"), (["--timezone", "Mars"], "--timezone")],
+)
+def test_serve_refuses_what_it_cannot_schedule(tmp_path, options, cause):
+    done = npusweep("serve", *options, cwd=tmp_path, PREFECT_HOME=tmp_path / "home")
+    assert done.returncode == 2, done.stderr
+    assert cause in done.stderr
+    assert not (tmp_path / "reports").exists()
+
+
+def test_serve_refuses_a_server_that_does_not_answer(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}/api"
+        done = npusweep("serve", cwd=tmp_path, PREFECT_HOME=tmp_path, PREFECT_API_URL=url)
+    assert done.returncode == 2
+    assert f"server at {url} doesn't answer" in done.stderr
+
+
+def test_models_given_as_a_parameter_keep_the_files_gates(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "abc":
+        write_tiny_model(tmp_path / f"{name}.onnx")
+    Path("sweep.yaml").write_text(
+        "models: [{path: a.onnx, budget: {latency_ms: 1}}, {path: b.onnx}]\nbudget: {latency_ms: 5}\n"
+    )
+    sweep = nightly_sweep(Path("sweep.yaml"), ["a.onnx", "c.onnx"], ["eyeriss"])
+    assert [(spec.name, spec.budget.latency_ms) for spec in sweep.models] == [("a", 1), ("c", 5)]
+    assert sweep.devices == ("eyeriss",)
