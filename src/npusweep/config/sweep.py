@@ -40,6 +40,16 @@ class ModelSpec(BaseModel):
         return self.model_copy(update={"source": path, "hub": None})
 
 
+class Curve(BaseModel):
+    """Devices that differ in one key. `points` has each one's value and name."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    device: str
+    key: str
+    points: tuple[tuple[float, str], ...]
+
+
 class Sweep(BaseModel):
     """Models × devices × variants. It means the same from any working directory."""
 
@@ -53,6 +63,7 @@ class Sweep(BaseModel):
     cache: Caching = Caching()
     execution: Execution = Execution()
     keep_runs: int | None = None
+    curves: tuple[Curve, ...] = ()
 
 
 def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:

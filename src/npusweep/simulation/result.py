@@ -37,6 +37,14 @@ class Layer:
     forced_by: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Advice:
+    """A change, and what simulating again with it saved."""
+
+    action: str
+    saving_ms: float
+
+
 @dataclass(frozen=True)
 class Simulation:
     """One inference of one graph on one device. `layers` sum to `latency_ms`."""
@@ -65,3 +73,5 @@ class Simulation:
     layers: tuple[Layer, ...]
     # Assumptions behind the figures, and why any figure is missing.
     notes: tuple[str, ...]
+    # The largest saving first. Empty unless asked for.
+    advice: tuple[Advice, ...] = ()
