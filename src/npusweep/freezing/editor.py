@@ -8,6 +8,7 @@ import onnx_ir as ir
 
 from npusweep.freezing import weights
 from npusweep.freezing.structure import graphs, is_used, producer, walk
+from npusweep.graph.naming import Names
 from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, Array, Call, Fact, subgraphs, tensor_fact
 from npusweep.shapes.inference import Inference
@@ -36,8 +37,8 @@ class Editor:
         self._mapped = [
             item for item in tensors if type(item) is ir.ExternalTensor and weights.is_heavy(item)
         ]
-        self._value_names: dict[str, int] = {}
-        self._node_names: dict[str, int] = {}
+        self._value_names = Names("_", first=1)
+        self._node_names = Names("_", first=1)
         self._make_names_unique()
 
     def nodes(self) -> Sequence[ir.Node]:
@@ -96,7 +97,7 @@ class Editor:
             fact = tensor_fact(tensor)
         elif self._mapped and isinstance(content, ir.LazyTensor):
             tensor = weights.paging_out(content, self._mapped)
-        name = _fresh(self._value_names, name or "constant")
+        name = self._value_names.take(name or "constant")
         value = ir.Value(name=name, type=ir.TensorType(tensor.dtype), shape=tensor.shape, const_value=tensor)
         self.model.graph.initializers.add(value)
         self.inference.facts[value] = fact
@@ -125,8 +126,8 @@ class Editor:
     ) -> ir.Value:
         """Insert a standard operator and return its first output."""
         self._restore(inputs)
-        name = _fresh(self._node_names, f"{before.name}_{op_type}")
-        results = [ir.Value(name=_fresh(self._value_names, name)) for _ in range(outputs)]
+        name = self._node_names.take(f"{before.name}_{op_type}")
+        results = [ir.Value(name=self._value_names.take(name)) for _ in range(outputs)]
         node = ir.Node("", op_type, inputs, _attributes(attributes or {}), outputs=results, name=name)
         before.prepend(node)
         self.inference.visit(node)
@@ -238,9 +239,9 @@ class Editor:
                 if item.name in taken:
                     clashing.append(item)
                 elif item.name:
-                    taken[item.name] = 0
+                    taken.take(item.name)
             for item in clashing:
-                _rename(item, _fresh(taken, item.name or ""))
+                _rename(item, taken.take(item.name or ""))
 
 
 Rule: TypeAlias = Callable[[Editor, ir.Node], bool]
@@ -254,15 +255,6 @@ def _rename(item: ir.Value | ir.Node, name: str) -> None:
     tensor, item.const_value = item.const_value, None
     item.name = name
     item.const_value = tensor
-
-
-def _fresh(taken: dict[str, int], stem: str) -> str:
-    name = stem
-    while name in taken:
-        taken[stem] += 1
-        name = f"{stem}_{taken[stem]}"
-    taken[name] = 0
-    return name
 
 
 def _attributes(values: Mapping[str, Any]) -> list[ir.Attr]:

@@ -4,11 +4,8 @@ from collections.abc import Iterator
 
 import onnx_ir as ir
 
-from npusweep.shapes.facts import attribute, subgraphs
+from npusweep.shapes.facts import RANDOM_OPERATORS, attribute, subgraphs
 
-RANDOM = frozenset(
-    {"Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"}
-)
 _FILLS = ("ConstantOfShape", "Expand")
 WEIGHT_READERS = ("Conv", "ConvTranspose", "Gemm", "MatMul", "LSTM", "GRU", "RNN")
 
@@ -66,7 +63,10 @@ def is_used(value: ir.Value) -> bool:
 def is_deterministic(node: ir.Node) -> bool:
     """Whether equal inputs are sure to give equal outputs. Bodies and other domains get no such trust."""
     return (
-        node.domain == "" and node.op_type not in RANDOM and node.op_type != "Dropout" and not subgraphs(node)
+        node.domain == ""
+        and node.op_type not in RANDOM_OPERATORS
+        and node.op_type != "Dropout"
+        and not subgraphs(node)
     )
 
 

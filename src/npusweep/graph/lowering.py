@@ -11,10 +11,11 @@ from npusweep.graph.attention import attention_nodes
 from npusweep.graph.classifying import classify
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.graph.kinds import NodeKind
+from npusweep.graph.naming import Names
 from npusweep.graph.sparsity import zero_share
 from npusweep.graph.static_shapes import StaticShapes, operator_name, plain_inputs
 from npusweep.shapes import dims
-from npusweep.shapes.facts import UNKNOWN, constant_tensor, subgraphs
+from npusweep.shapes.facts import RANDOM_OPERATORS, UNKNOWN, constant_tensor, subgraphs
 from npusweep.zoo.model import Model
 
 _WEIGHT_MAKERS = {"Constant", "ConstantOfShape", "Expand", "DequantizeLinear", "QuantizeLinear"}
@@ -36,8 +37,8 @@ class _Lowering:
         self._shapes = StaticShapes(model.onnx)
         self._nodes: list[ComputeNode] = []
         self._tensors: dict[ir.Value, Tensor] = {}
-        self._node_names: dict[str, int] = {}
-        self._tensor_names: dict[str, int] = {}
+        self._node_names = Names("#", first=2)
+        self._tensor_names = Names("#", first=2)
         self._assumptions = list(model.assumptions)
         self._precomputed: list[str] = []
         self._repeats = 1
@@ -82,10 +83,9 @@ class _Lowering:
         name = node.name or node.outputs[0].name or op
         inputs = [self._tensor(value) for value in plain_inputs(node) if value is not None]
         results = [value for value in node.outputs if value.name]
-        random = op.startswith(("Random", "Bernoulli", "Multinomial"))
         if (
             all(tensor.constant for tensor in inputs)
-            and not random
+            and op not in RANDOM_OPERATORS
             and not node.domain
             and not subgraphs(node)
         ):
@@ -126,7 +126,7 @@ class _Lowering:
                 self._constant(value, replace(self._new_tensor(value), constant=True, zero_share=share))
 
     def _if(self, node: ir.Node) -> None:
-        name = _unique(node.name or "If", self._node_names)
+        name = self._node_names.take(node.name or "If")
         condition = self._shapes.call(node).fact().array
         arms = [node.attributes[key].as_graph() for key in ("then_branch", "else_branch")]
         if condition is not None:
@@ -183,7 +183,7 @@ class _Lowering:
     def _new_tensor(self, value: ir.Value) -> Tensor:
         dtype = self._shapes.facts.get(value, UNKNOWN).dtype or ir.DataType.FLOAT
         dtype_name = "string" if dtype == ir.DataType.STRING else dtype.numpy().name
-        name = _unique(value.name or "tensor", self._tensor_names)
+        name = self._tensor_names.take(value.name or "tensor")
         self._tensors[value] = Tensor(name, self._shapes.shape_of(value), dtype_name)
         return self._tensors[value]
 
@@ -196,7 +196,7 @@ class _Lowering:
     ) -> None:
         names = tuple(item if isinstance(item, str) else item.name for item in inputs)
         if not isinstance(kind, kinds.Input | kinds.Output):
-            name = _unique(name, self._node_names)
+            name = self._node_names.take(name)
         self._nodes.append(ComputeNode(name, kind, names, tuple(outputs), op, self._repeats, self._arms))
 
 
@@ -205,16 +205,6 @@ def _rescales_an_integer_result(node: ir.Node) -> bool:
     source = node.inputs[0] if node.op_type == "Cast" else None
     producer = source.producer() if source is not None else None
     return producer is not None and producer.op_type.endswith("Integer")
-
-
-def _unique(name: str, taken: dict[str, int]) -> str:
-    """Subgraphs may reuse names, and nodes need none."""
-    unique = name
-    while unique in taken:
-        taken[name] += 1
-        unique = f"{name}#{taken[name]}"
-    taken[unique] = 1
-    return unique
 
 
 def _some(names: list[str]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from npusweep.config.sweep import DEFAULT_VARIANT
 from npusweep.config.sweep_operation import Budget
 from npusweep.results.changes import ChangeRow
 from npusweep.results.schema import ResultRow
@@ -16,7 +17,7 @@ class Finding(NamedTuple):
 
 
 def pair_label(row: ResultRow | ChangeRow) -> str:
-    return f"{row.model}{'' if row.variant == 'default' else f' ({row.variant})'} on {row.device}"
+    return f"{row.model}{'' if row.variant == DEFAULT_VARIANT else f' ({row.variant})'} on {row.device}"
 
 
 def budget_findings(row: ResultRow, budget: Budget) -> Iterator[Finding]:

@@ -22,6 +22,11 @@ _UNREAD_TENSORS = frozenset({ir.ExternalTensor, ir.LazyTensor})
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
+# Constant inputs don't make their outputs constant.
+RANDOM_OPERATORS = frozenset(
+    {"Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"}
+)
+
 
 class Fact(NamedTuple):
     """A value's element type, shape and content, each None when unknown.

@@ -4,8 +4,9 @@ from math import prod
 
 import onnx_ir as ir
 
-from npusweep.freezing.structure import RANDOM, WEIGHT_READERS, operand, optional_operand, walk
+from npusweep.freezing.structure import WEIGHT_READERS, operand, optional_operand, walk
 from npusweep.freezing.weights import tensor_of
+from npusweep.shapes.facts import RANDOM_OPERATORS
 from npusweep.shapes.inference import infer_shapes
 
 MAX_RUN_ELEMENTS = 1 << 29
@@ -57,7 +58,9 @@ def random_operator(model: ir.Model) -> str | None:
     for node in walk(model.graph):
         mode = optional_operand(node, 2) if node.op_type == "Dropout" else None
         tensor = tensor_of(mode)
-        if node.op_type in RANDOM or (mode is not None and (tensor is None or tensor.numpy().any())):
+        if node.op_type in RANDOM_OPERATORS or (
+            mode is not None and (tensor is None or tensor.numpy().any())
+        ):
             return node.op_type
     return None
 
