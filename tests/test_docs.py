@@ -1,0 +1,161 @@
+"""The manual's examples run, its commands parse and its links lead somewhere."""
+
+import re
+import runpy
+import shlex
+import textwrap
+import tomllib
+from pathlib import Path
+from typing import NamedTuple
+
+import onnx
+import pytest
+import typer.main
+import yaml
+from sample_run import sample_run
+
+from npusweep import CustomGraphOptimizer, freeze, load
+from npusweep.calibration.measurements import read_measurements
+from npusweep.cli.app import app
+from npusweep.config.catalogue import load_device
+from npusweep.config.device import Device
+from npusweep.config.sweep import read_sweep
+from npusweep.config.sweep_optimizers import ENTRY_POINT_GROUP
+from npusweep.report.run_files import store_run
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+CLI = typer.main.get_command(app)
+MODEL = """
+<ir_version: 8, opset_import: ["" : 17]>
+model (float[batch_size, 3, 8, 8] image) => (float[batch_size, 2, 8, 8] scores)
+<float[2, 3, 1, 1] w = {0.1, -0.2, 0.3, 0.4, 0.5, -0.6}> {
+    features = Conv(image, w)
+    logits = HardSwish(features)
+    scores = Softmax<axis=1>(logits)
+}
+"""
+
+
+class Block(NamedTuple):
+    place: str
+    language: str
+    text: str
+
+
+def blocks_of(page):
+    text = page.read_text(encoding="utf-8")
+    for match in FENCE.finditer(text):
+        line = text.count("\n", 0, match.start()) + 1
+        yield Block(f"{page.name}:{line}", match[1], textwrap.dedent(match[2]))
+
+
+def prose_of(page):
+    return FENCE.sub("", page.read_text(encoding="utf-8"))
+
+
+def commands_in(block):
+    """The arguments of each call of npusweep."""
+    for line in block.text.replace("\\\n", " ").splitlines():
+        for command in re.split(r"&&|\|", line.partition(" #")[0]):
+            words = shlex.split(command.partition(" > ")[0])
+            if words and Path(words[0]).name == "npusweep":
+                yield words[1:]
+
+
+BLOCKS = [block for page in PAGES for block in blocks_of(page)]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def each_block(language):
+    found = [block for block in BLOCKS if block.language == language]
+    assert found
+    return pytest.mark.parametrize("block", found, ids=lambda block: block.place)
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A working directory with the files that the examples name."""
+    onnx.save(onnx.parser.parse_model(MODEL), tmp_path / "model.onnx")
+    (tmp_path / "boards").mkdir()
+    (tmp_path / "boards/ours.yaml").write_text("extends: ethos-u55-128\n")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_no_example_is_in_a_language_that_goes_unchecked():
+    known = {"python", "yaml", "csv", "toml", "sh", "text", ""}
+    assert [block.place for block in BLOCKS if block.language not in known] == []
+
+
+@each_block("python")
+def test_python_runs(block, project):
+    if "reports/" in block.text:
+        (project / "reports").mkdir()
+        store_run(sample_run(), project / "reports")
+    (project / "example.py").write_text(block.text, encoding="utf-8")
+    runpy.run_path("example.py", run_name="__main__")
+
+
+@each_block("yaml")
+def test_yaml_is_a_sweep_or_a_device_or_part_of_one(block, project):
+    keys = set(yaml.safe_load(block.text))
+    if keys <= {"extends", *Device.model_fields}:
+        read, needed, rest = load_device, {"extends", "array"}, "extends: ethos-u55-128\n"
+    else:
+        read, needed, rest = read_sweep, {"models"}, "models: [model.onnx]\n"
+    path = project / "example.yaml"
+    path.write_text(block.text + ("" if keys & needed else rest), encoding="utf-8")
+    read(path)
+
+
+@each_block("csv")
+def test_measurements_are_read(block, project):
+    (project / "measured.csv").write_text(block.text, encoding="utf-8")
+    assert len(read_measurements(project / "measured.csv", "ours")) == len(block.text.splitlines()) - 1
+
+
+@each_block("toml")
+def test_a_plug_in_registers_where_npusweep_looks(block):
+    assert list(tomllib.loads(block.text)["project"]["entry-points"]) == [ENTRY_POINT_GROUP]
+
+
+def test_the_example_pass_does_what_it_says(project, monkeypatch):
+    (block,) = [block for block in BLOCKS if "def keep_logits" in block.text]
+    (project / "manual_logits.py").write_text(block.text, encoding="utf-8")
+    monkeypatch.syspath_prepend(project)
+    frozen = freeze(load("model.onnx"), custom_optimizers=[CustomGraphOptimizer("manual_logits:keep_logits")])
+    assert [node.op_type for node in frozen.model.onnx.graph] == ["Conv", "HardSwish"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [words for block in BLOCKS if block.language == "sh" for words in commands_in(block)],
+    ids=" ".join,
+)
+def test_a_command_line_parses(words):
+    name, *arguments = words
+    CLI.commands[name].make_context(name, arguments)
+
+
+@each_page
+def test_commands_in_prose_have_the_flags_that_they_are_given(page):
+    for name, rest in re.findall(r"`npusweep ([a-z]+)([^`]*)`", prose_of(page)):
+        flags = {flag for parameter in CLI.commands[name].params for flag in parameter.opts}
+        assert set(re.findall(r"(?<= )--?[a-z][\w-]*", rest)) <= {*flags, "--help"}
+
+
+def anchors_of(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"^#+ (.+)$", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_links_resolve(page):
+    for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose_of(page)):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        assert target.exists(), link
+        assert not anchor or target.suffix != ".md" or anchor in anchors_of(target), link
