@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from npusweep.config.catalogue import load_device
 from npusweep.config.device import Device
+from npusweep.config.sweep_devices import load_source
+from npusweep.config.swept import DeviceSource
 from npusweep.errors import ConfigError
 
 
@@ -13,10 +14,10 @@ def device_sources(given: Iterable[str]) -> tuple[str, ...]:
     return tuple(str(Path(device).absolute()) if Path(device).is_file() else device for device in given)
 
 
-def load_devices(sources: Iterable[str]) -> tuple[Device, ...]:
-    loaded: dict[str, tuple[str, Device]] = {}
+def load_devices(sources: Iterable[DeviceSource]) -> tuple[Device, ...]:
+    loaded: dict[str, tuple[DeviceSource, Device]] = {}
     for source in sources:
-        device = load_device(source)
+        device = load_source(source)
         first_source, first = loaded.setdefault(device.name, (source, device))
         if first != device:
             raise ConfigError(

@@ -28,7 +28,7 @@ def nightly_sweep(file: Path | None, models: Sequence[str], devices: Sequence[st
         if uses > 1:
             raise ConfigError(f"models: two have the name '{name}', one of them from the sweep file.")
         sweep = sweep.model_copy(update={"models": tuple(specs)})
-    return sweep.model_copy(update={"devices": device_sources(devices) or sweep.devices})
+    return sweep.on_devices(device_sources(devices))
 
 
 def _listed(given: ModelSpec, sweep: Sweep, budget: Budget) -> list[ModelSpec]:

@@ -130,7 +130,7 @@ def chosen_sweep(
     else:
         sweep = sweep_of_models(sources, settings) if sources else default_sweep(settings)
     models = tuple(with_inputs(spec, shapes) for spec in with_samples(sweep.models, samples))
-    return sweep.model_copy(update={"models": models, "devices": device_sources(devices) or sweep.devices})
+    return sweep.model_copy(update={"models": models}).on_devices(device_sources(devices))
 
 
 def _run_with_progress(sweep: "Sweep", out: Path, *, verify: bool) -> Path:

@@ -13,10 +13,11 @@ from npusweep.config.sweep_hub import DEFAULT_FILE, HubFile, hub_file
 from npusweep.config.sweep_operation import Budget, Caching, Comparing, Execution
 from npusweep.config.sweep_optimizers import OptimizerError, find_optimizer, importing_from
 from npusweep.config.sweep_schema import ModelEntry, Settings, SweepFile
+from npusweep.config.swept import Curve, DeviceSource
 from npusweep.config.yaml_file import KeyPath, YamlFile, read_yaml
 from npusweep.errors import ConfigError
 
-__all__ = ["ModelSpec", "Settings", "Sweep", "default_sweep", "read_sweep", "sweep_of_models"]
+__all__ = ["Curve", "ModelSpec", "Settings", "Sweep", "default_sweep", "read_sweep", "sweep_of_models"]
 
 DEFAULT_VARIANT = "default"
 
@@ -40,23 +41,13 @@ class ModelSpec(BaseModel):
         return self.model_copy(update={"source": path, "hub": None})
 
 
-class Curve(BaseModel):
-    """Devices that differ in one key. `points` has each one's value and name."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    device: str
-    key: str
-    points: tuple[tuple[float, str], ...]
-
-
 class Sweep(BaseModel):
     """Models × devices × variants. It means the same from any working directory."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     models: tuple[ModelSpec, ...]
-    devices: tuple[str, ...]  # catalogue names or absolute paths
+    devices: tuple[DeviceSource, ...]
     variants: dict[str, Settings]
     import_folders: tuple[str, ...] = ()  # where else the modules of custom optimisers may lie
     compare: Comparing = Comparing()
@@ -65,12 +56,18 @@ class Sweep(BaseModel):
     keep_runs: int | None = None
     curves: tuple[Curve, ...] = ()
 
+    def on_devices(self, devices: Sequence[str]) -> "Sweep":
+        """With these in place of its own devices and their curves, unless there are none."""
+        return self.model_copy(update={"devices": tuple(devices), "curves": ()}) if devices else self
+
 
 def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
     """Read and check a sweep file and its devices. Raises `ConfigError`; models fail only when loaded.
 
     `overrides` replace keys of `optimization`, so a variant's own still win.
     """
+    from npusweep.config.sweep_devices import expand_devices  # those who only need the types skip it
+
     file = read_yaml(path)
     written = file.validate(SweepFile)
     folder = path.absolute().parent
@@ -81,11 +78,14 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
         _check_optimizers(written, file)
     _check_samples(written.models, folder, file)
     variants = {name: shared.overridden_by(variant) for name, variant in variants.items()}
+    models = _models(
+        written.models, folder, written.budget, lambda index, cause: file.error(("models", index), cause)
+    )
+    devices, curves = expand_devices(written.devices, folder, file)
     return Sweep(
-        models=_models(
-            written.models, folder, written.budget, lambda index, cause: file.error(("models", index), cause)
-        ),
-        devices=_devices(written.devices, folder, file) or _default_devices(),
+        models=models,
+        curves=curves,
+        devices=devices or _default_devices(),
         variants=variants,
         import_folders=import_folders if any(item.custom_optimizers for item in variants.values()) else (),
         compare=written.compare.model_copy(update={"baseline": _resolved(written.compare.baseline, folder)}),
@@ -124,7 +124,7 @@ def _default_file() -> Path:
 
 
 def _default_devices() -> tuple[str, ...]:
-    return read_yaml(_default_file()).validate(SweepFile).devices
+    return tuple(entry.device for entry in read_yaml(_default_file()).validate(SweepFile).devices)
 
 
 def _check_optimizers(written: SweepFile, file: YamlFile) -> None:
@@ -214,21 +214,3 @@ def _name_clash(first: ModelSpec, source: str) -> str:
         f"two models have the name '{first.name}': {first.source} and {source}. "
         "Rename a file, or give each its own entry and `name:` in a sweep file."
     )
-
-
-def _devices(entries: Sequence[str], folder: Path, file: YamlFile) -> tuple[str, ...]:
-    from npusweep.config.catalogue import load_device  # those who only need the types skip its schema
-
-    sources: dict[str, str] = {}
-    for index, text in enumerate(entries):
-        is_file = text.lower().endswith((".yaml", ".yml")) or "/" in text or "\\" in text
-        path = absolute(text, folder) if is_file else None
-        try:
-            name = load_device(path or text).name
-        except ConfigError as failure:
-            raise file.error(("devices", index), str(failure)) from None
-        if name in sources:
-            cause = f"two devices have the name '{name}'. Remove one, or change `name` in its file."
-            raise file.error(("devices", index), cause)
-        sources[name] = str(path or name)
-    return tuple(sources.values())

@@ -15,7 +15,7 @@ from pydantic import (
 
 from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization, Stage
 from npusweep.config.sweep_operation import Budget, Caching, Comparing, Execution
-from npusweep.config.yaml_file import Section, key_error, suggestion
+from npusweep.config.yaml_file import Section, fold_key, key_error, suggestion
 from npusweep.errors import ConfigError
 
 T = TypeVar("T")
@@ -150,9 +150,31 @@ class ModelEntry(Section):
         return self
 
 
+class DeviceEntry(Section):
+    """One item of `devices`. Its `changes` are checked once the device has been found."""
+
+    device: Text
+    name: Text | None = None
+    changes: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_typed_keys(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return {"device": data}
+        bases = [key for key in data if fold_key(key) in ("device", "extends", "path")]
+        names = [key for key in data if fold_key(key) == "name"]
+        if not bases:
+            bases, names = names, []
+        if len(bases) != 1 or len(names) > 1:
+            raise ValueError("needs exactly one `device`: a catalogue name or a YAML file.")
+        changes = {key: value for key, value in data.items() if key not in bases + names}
+        return {"device": data[bases[0]], "name": data[names[0]] if names else None, "changes": changes}
+
+
 class SweepFile(Section):
     models: OneOrMore[ModelEntry]
-    devices: OneOrMore[Text] = ()
+    devices: OneOrMore[DeviceEntry] = ()
     optimization: MayBeEmpty[Settings] = Field(default_factory=Settings)
     variants: MayBeEmpty[dict[Text, MayBeEmpty[Settings]]] = Field(default_factory=dict)
     budget: MayBeEmpty[Budget] = Field(default_factory=Budget)

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -92,8 +92,13 @@ class YamlFile:
     data: Mapping[str, Any]
     _root: yaml.Node = field(repr=False)
 
-    def validate(self, schema: type[T], data: Mapping[str, Any] | None = None) -> T:
-        """The file's content, or `data` in its place, as a `schema`."""
+    def validate(
+        self,
+        schema: type[T],
+        data: Mapping[str, Any] | None = None,
+        placed: Callable[[KeyPath], KeyPath] = tuple,
+    ) -> T:
+        """The file's content, or `data` in its place, as a `schema`. `placed` finds its keys in the file."""
         data = self.data if data is None else data
         try:
             return schema.model_validate(data)
@@ -103,7 +108,7 @@ class YamlFile:
         for problem in problems:
             # Pydantic also calls a list too short when its items were refused.
             if problem["type"] != "too_short" or not causes:
-                causes.setdefault(_key_path(problem, data), _cause(problem))
+                causes.setdefault(placed(_key_path(problem, data)), _cause(problem))
         lines = [str(self.error(*problem)) for problem in list(causes.items())[:_MAX_ERRORS_SHOWN]]
         if len(causes) > len(lines):
             lines.append(f"{self.path}: and {len(causes) - len(lines)} more errors.")

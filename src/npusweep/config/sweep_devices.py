@@ -1,0 +1,168 @@
+"""A sweep file's devices. An entry that lists several values for a key stands for one device per value."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import product
+from math import prod
+from pathlib import Path
+from types import UnionType
+from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
+
+from npusweep.config.catalogue import load_device, overridden
+from npusweep.config.device import Device
+from npusweep.config.model_paths import absolute
+from npusweep.config.sweep_schema import DeviceEntry
+from npusweep.config.swept import Curve, DeviceSource, EditedDevice
+from npusweep.config.yaml_file import KeyPath, YamlFile, fold_key
+from npusweep.errors import ConfigError
+
+MAX_DEVICES_PER_ENTRY = 64
+
+
+class _Key(NamedTuple):
+    """One key of a device, where the entry has it, and the values that it takes."""
+
+    path: tuple[str, ...]
+    typed: tuple[str, ...]
+    values: Sequence[Any]
+    swept: bool
+
+    @property
+    def dotted(self) -> str:
+        return ".".join(self.path)
+
+
+def load_source(source: DeviceSource) -> Device:
+    if isinstance(source, str):
+        return load_device(source)
+    return Device.model_validate(overridden(load_device(source.base), source.changes))
+
+
+def expand_devices(
+    entries: Sequence[DeviceEntry], folder: Path, file: YamlFile
+) -> tuple[tuple[DeviceSource, ...], tuple[Curve, ...]]:
+    """Every device is checked. Raises `ConfigError`."""
+    sources: dict[str, DeviceSource] = {}
+    curves: list[Curve] = []
+    for index, entry in enumerate(entries):
+        place, text = ("devices", index), entry.device
+        is_file = text.lower().endswith((".yaml", ".yml")) or "/" in text or "\\" in text
+        path = absolute(text, folder) if is_file else None
+        try:
+            base = load_device(path or text)
+        except ConfigError as failure:
+            raise file.error(place, str(failure)) from None
+        source = str(path or base.name)
+        keys = _keys(entry, place, file)
+        points = []
+        for values in product(*(key.values for key in keys)):
+            name = _name(entry, base, list(zip(keys, values, strict=True)))
+            if name in sources:
+                cause = f"two devices have the name '{name}'. Remove one, or give it another `name`."
+                raise file.error(place, cause)
+            changes = _nested(keys, values) | {"name": name}
+            if keys:
+                file.validate(Device, overridden(base, changes), _placing(keys, place))
+            sources[name] = EditedDevice(base=source, changes=changes) if keys or entry.name else source
+            points.append((values, name))
+        curves += _curves(entry, base, keys, points)
+    return tuple(sources.values()), tuple(curves)
+
+
+def _keys(entry: DeviceEntry, place: KeyPath, file: YamlFile) -> list[_Key]:
+    keys: list[_Key] = []
+    for typed, value in _leaves(entry.changes):
+        path = (*map(str.strip, typed[0].split(".")), *typed[1:])
+        path, list_depth = _looked_up(path)
+        swept = _depth(value) > list_depth
+        if swept and not value:
+            raise file.error((*place, *typed), "needs at least one value.")
+        for other in keys:
+            if all(fold_key(a) == fold_key(b) for a, b in zip(path, other.path, strict=False)):
+                raise file.error((*place, *typed), f"duplicate of the key '{other.dotted}'; keep one.")
+        keys.append(_Key(path, typed, value if swept else [value], swept))
+    if (count := prod(len(key.values) for key in keys)) > MAX_DEVICES_PER_ENTRY:
+        raise file.error(place, f"its lists make {count:,} devices; the limit is {MAX_DEVICES_PER_ENTRY}.")
+    return keys
+
+
+def _leaves(changes: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for key, value in changes.items():
+        if isinstance(value, Mapping) and value:
+            yield from (((key, *inner), leaf) for inner, leaf in _leaves(value))
+        else:
+            yield (key,), value
+
+
+def _depth(value: Any) -> int:
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
+
+
+def _looked_up(path: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
+    """A key as the schema spells it, and how deep lists nest in one value of it: 1 for `operators`."""
+    annotation: Any = Device
+    spelt = []
+    for step in path:
+        field = getattr(annotation, "model_fields", {}).get(fold_key(step))
+        spelt.append(fold_key(step) if field else step)
+        if field:
+            annotation = _bare(field.annotation)
+        else:
+            annotation = _bare(get_args(annotation)[1]) if get_origin(annotation) is dict else None
+    depth = 0
+    while get_origin(annotation) is tuple:
+        annotation, depth = _bare(get_args(annotation)[0]), depth + 1
+    return tuple(spelt), depth
+
+
+def _bare(annotation: Any) -> Any:
+    while get_origin(annotation) in (Annotated, Union, UnionType):
+        annotation = get_args(annotation)[0]
+    return annotation
+
+
+def _nested(keys: Sequence[_Key], values: Sequence[Any]) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for key, value in zip(keys, values, strict=True):
+        section = changes
+        for step in key.path[:-1]:
+            section = section.setdefault(step, {})
+        section[key.path[-1]] = value
+    return changes
+
+
+def _placing(keys: Sequence[_Key], place: KeyPath) -> Callable[[KeyPath], KeyPath]:
+    """From a key of the device to where the sweep file has it."""
+
+    def placed(key_path: KeyPath) -> KeyPath:
+        typed = (key.typed for key in keys if key_path and key.path[: len(key_path)] == key_path)
+        return (*place, *next(typed, key_path))
+
+    return placed
+
+
+def _name(entry: DeviceEntry, base: Device, settings: Sequence[tuple[_Key, Any]]) -> str:
+    """An entry's own name stands for its plain overrides."""
+    shown = [f"{key.dotted}={_shown(value)}" for key, value in settings if key.swept or not entry.name]
+    return (entry.name or base.name) + (f"[{','.join(shown)}]" if shown else "")
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False).replace('"', "")
+
+
+def _curves(
+    entry: DeviceEntry, base: Device, keys: Sequence[_Key], points: Sequence[tuple[Sequence[Any], str]]
+) -> Iterator[Curve]:
+    for at, key in enumerate(keys):
+        if len(key.values) < 2 or not all(type(value) in (int, float) for value in key.values):
+            continue
+        lines: dict[str, list[tuple[float, str]]] = defaultdict(list)
+        for values, name in points:
+            others = [setting for setting in zip(keys, values, strict=True) if setting[0] is not key]
+            lines[_name(entry, base, others)].append((values[at], name))
+        for device, line in lines.items():
+            yield Curve(device=device, key=key.dotted, points=tuple(sorted(line)))
