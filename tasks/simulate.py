@@ -18,7 +18,7 @@ from npusweep.tasks.job import GRAPH
 def simulate_pair(
     label: str, name: str, model_folder: Path, device: Device, plan_layouts: bool
 ) -> Simulation:
-    return simulate(_graph(model_folder, name), device, plan_layouts=plan_layouts)
+    return simulate(_graph(model_folder, name), device, plan_layouts=plan_layouts, advise=True)
 
 
 @lru_cache(maxsize=4)  # a model's pairs run one after another

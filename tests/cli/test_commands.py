@@ -22,6 +22,7 @@ def test_inspect_json_is_the_csv_rows(folder):
     assert (done.returncode, done.stderr) == (0, "")
     result = json.loads(done.stdout)
     layers = result.pop("layers")
+    assert list(result.pop("advice")[0]) == ["action", "saving_ms"]
     assert list(result) == [field.name for field in fields(ResultRow)]
     assert list(layers[0]) == [field.name for field in fields(LayerRow)]
     assert (result["macs"], result["verified"]) == (2 * TINY_MACS, "equal")

@@ -22,7 +22,7 @@ def overview(run):
 
 
 def test_a_pair_shows_fallbacks_and_notes_with_names_as_typed():
-    text = shown(show_pair, sample_run().pairs[0])
+    text = shown(lambda console, run: show_pair(console, run.pairs[0], run.devices[0]), sample_run())
     for expected in (MODEL, REASON, ASSUMPTION, "1.50 ms", r"\x1b[2J"):
         assert expected in text
     assert "\x1b" not in text

@@ -47,14 +47,15 @@ def inspect(
     no_verify: NoVerifyOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Simulate one model on one device, and show where the time goes."""
+    """Simulate one model on one device, and show where the time goes and what would save some."""
     from npusweep.cli.settings import settings_of
     from npusweep.config.catalogue import load_device
 
     spec = single_model(model, inputs, samples).model_copy(
         update={"zero_weights": zero_weights, "io_layouts": "free" if free_io_layouts else "model"}
     )
-    pair = _simulate_pair(spec, load_device(device), settings_of(level, optimizers), verify=not no_verify)
+    target = load_device(device)
+    pair = _simulate_pair(spec, target, settings_of(level, optimizers), verify=not no_verify)
     if as_json:
         from npusweep.report.json_documents import pair_json
 
@@ -62,7 +63,7 @@ def inspect(
     elif pair.error is None:
         from npusweep.report.terminal import show_pair
 
-        show_pair(console(), pair)
+        show_pair(console(), pair, target)
     if pair.error is not None:
         raise ModelError(pair.error)
 
@@ -79,7 +80,7 @@ def _simulate_pair(
     if graph is None:
         return PairRecord(record, device.name, error=record.error)
     try:
-        simulation = simulate(graph, device, plan_layouts=settings.optimization.plans_layouts)
+        simulation = simulate(graph, device, plan_layouts=settings.optimization.plans_layouts, advise=True)
         return PairRecord(record, device.name, simulation)
     except Exception as error:
         return PairRecord(record, device.name, error=cause_of(error))

@@ -9,7 +9,9 @@ from npusweep.results.schema import layer_rows, pass_rows, result_row
 
 
 def pair_json(pair: PairRecord) -> str:
-    return json.dumps(asdict(result_row(pair)) | {"layers": list(map(asdict, layer_rows(pair)))}, indent=2)
+    advice = pair.simulation.advice if pair.simulation else ()
+    details = {"advice": list(map(asdict, advice)), "layers": list(map(asdict, layer_rows(pair)))}
+    return json.dumps(asdict(result_row(pair)) | details, indent=2)
 
 
 def freezing_json(model: ModelRecord, output: Path) -> str:

@@ -8,13 +8,17 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from npusweep.config.device import Device
 from npusweep.report import figures
 from npusweep.report.detail import Listing, pair_listings, pass_listing
 from npusweep.report.overview import Line, Overview, marks
 from npusweep.report.plain_text import plain, say
+from npusweep.report.terminal_charts import memory_chart, roofline_chart, timeline_chart
 from npusweep.results.records import ModelRecord, PairRecord
 from npusweep.results.schema import ResultRow, layer_rows, pass_rows, result_row
+from npusweep.simulation.result import Simulation
 
+_CHART_WIDTH = 72
 _COLUMN_GAP = 3
 _WIDEST_FIGURE = len("0.000123*!")
 
@@ -45,14 +49,45 @@ def show_cautions(console: Console, overview: Overview) -> None:
             say(console, f"{line.label}: {caution}", "yellow")
 
 
-def show_pair(console: Console, pair: PairRecord) -> None:
+def show_pair(console: Console, pair: PairRecord, device: Device) -> None:
     row = result_row(pair)
     say(console, f"{row.model} on {row.device}", "bold")
     _show_facts(console, [*figures.headline(row), *_freeze_facts(pair.model)])
+    if pair.simulation and pair.simulation.latency_ms:
+        _show_charts(console, pair.simulation, device)
     for listing in pair_listings(layer_rows(pair)):
         console.print()
         show_listing(console, listing)
+    if pair.simulation:
+        _show_advice(console, pair.simulation)
     _show_notes(console, row.notes)
+
+
+def _show_charts(console: Console, simulation: Simulation, device: Device) -> None:
+    width = max(1, min(console.width, _CHART_WIDTH))
+    charts = {
+        "Timeline, by what bounds each layer": timeline_chart(simulation, width),
+        "On-chip memory over time": memory_chart(simulation, device, width),
+        "Roofline": roofline_chart(simulation, device, width),
+    }
+    for title, lines in charts.items():
+        if lines:
+            console.print()
+            say(console, title, "bold")
+            say(console, "\n".join(lines))
+
+
+def _show_advice(console: Console, simulation: Simulation) -> None:
+    console.print()
+    if not simulation.advice:
+        say(console, "None of the changes tried would save time.")
+        return
+    rows = tuple(
+        (figures.number(item.saving_ms), figures.percent(item.saving_ms / simulation.latency_ms), item.action)
+        for item in simulation.advice
+    )
+    columns = ("Saves (ms)", "Share", "Change")
+    show_listing(console, Listing("What to do, each change by itself", columns, frozenset(columns[:2]), rows))
 
 
 def show_freezing(console: Console, model: ModelRecord) -> None:

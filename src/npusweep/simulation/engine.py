@@ -1,6 +1,7 @@
 """Simulate one inference of a compute graph on a device."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import fsum
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from npusweep.graph import kinds
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.layout.problem import Problem
 from npusweep.layout.solver import Solution, solve
+from npusweep.simulation.advice import advice_for
 from npusweep.simulation.planning import is_end, layout_problem, with_free_ends
 from npusweep.simulation.pricing import Prices
 from npusweep.simulation.result import Layer, Simulation
@@ -23,11 +25,23 @@ _MIB = 1 << 20
 _BOOKKEEPING = {"Loop", "Scan", "Shape", "Size"}
 
 
-def simulate(graph: ComputeGraph, device: Device | str | Path, *, plan_layouts: bool = True) -> Simulation:
-    """`device` may be a name or a file. Without planning, each operator takes its preferred layout."""
+def simulate(
+    graph: ComputeGraph, device: Device | str | Path, *, plan_layouts: bool = True, advise: bool = False
+) -> Simulation:
+    """`device` may be a name or a file. Without planning, each operator takes its preferred layout.
+
+    `advise` fills the result's `advice`, which takes several more simulations.
+    """
     device = load_device(device)
-    graph = graph.rewritten(helpful_rewrites(graph, device))
-    prices = Prices(schedule_of(graph, device), device)
+    schedule = schedule_of(graph.rewritten(helpful_rewrites(graph, device)), device)
+    found = _simulation(Prices(schedule, device), plan_layouts)
+    if not advise:
+        return found
+    return replace(found, advice=advice_for(graph, schedule, device, found, plan_layouts=plan_layouts))
+
+
+def _simulation(prices: Prices, plan_layouts: bool) -> Simulation:
+    device = prices.device
     problem = layout_problem(prices)
     greedy = problem.greedy_plan()
     solution = solve(problem) if plan_layouts else Solution(greedy, proven=False)

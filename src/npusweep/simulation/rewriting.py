@@ -6,16 +6,13 @@ from npusweep.config.device import Device
 from npusweep.config.operators import plain_operator
 from npusweep.costs.support import refusal, supports
 from npusweep.graph.compute_graph import ComputeGraph, Rewrite
-from npusweep.layout.solver import solve
-from npusweep.simulation.planning import layout_problem
-from npusweep.simulation.pricing import Prices
+from npusweep.simulation.latency import latency_of
 from npusweep.simulation.schedule import schedule_of
-from npusweep.simulation.timeline import timeline
 
 
 def helpful_rewrites(graph: ComputeGraph, device: Device) -> list[Rewrite]:
     """All rules are tried together, as a hand-over goes only with its last operator; then one less."""
-    kept = _candidates(graph, device)
+    kept = candidate_rewrites(graph, device)
     if not kept:
         return []
     best_ms = _latency_ms(graph, kept, device)
@@ -27,7 +24,7 @@ def helpful_rewrites(graph: ComputeGraph, device: Device) -> list[Rewrite]:
     return kept if best_ms < _latency_ms(graph, [], device) else []
 
 
-def _candidates(graph: ComputeGraph, device: Device) -> list[Rewrite]:
+def candidate_rewrites(graph: ComputeGraph, device: Device) -> list[Rewrite]:
     """For each operator that the device lacks, the first rewrite that runs wholly on the NPU."""
     if not graph.rewrites:
         return []
@@ -47,6 +44,4 @@ def _candidates(graph: ComputeGraph, device: Device) -> list[Rewrite]:
 
 
 def _latency_ms(graph: ComputeGraph, rewrites: Sequence[Rewrite], device: Device) -> float:
-    prices = Prices(schedule_of(graph.rewritten(rewrites), device), device)
-    problem = layout_problem(prices)
-    return sum(layer.latency_ms for layer in timeline(prices, problem, solve(problem).plan))
+    return latency_of(schedule_of(graph.rewritten(rewrites), device), device)

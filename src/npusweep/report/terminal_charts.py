@@ -1,0 +1,102 @@
+"""A pair's charts as lines of ASCII, which need neither colour nor a particular font."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import ceil, log10
+
+from npusweep.config.device import Device
+from npusweep.report.figures import number, percent, quantity, size
+from npusweep.simulation.result import Layer, Simulation
+
+_MEMORY_ROWS = 4
+# Either side of the ridge, in powers of ten.
+_ROOFLINE_DECADES = 2
+_CAUSES = {
+    "C": "compute",
+    "W": "weights",
+    "A": "activations",
+    "O": "overhead",
+    "H": "host and hand-overs",
+    "L": "layout conversions",
+}
+
+
+def timeline_chart(simulation: Simulation, width: int) -> list[str]:
+    """Each column is an equal slice of time, lettered by what bounds most of it."""
+    strip = ""
+    for overlaps in _slices(simulation, width):
+        strip += _time_by_cause(overlaps)[0][0]
+    totals = _time_by_cause([(layer, layer.latency_ms) for layer in simulation.layers])
+    legend = [
+        f"{letter} {_CAUSES[letter]:<20}{quantity(time_ms, 'ms'):>12}"
+        f"{percent(time_ms / simulation.latency_ms):>8}"
+        for letter, time_ms in totals
+        if time_ms
+    ]
+    return [strip, _time_axis(simulation, width), *legend]
+
+
+def memory_chart(simulation: Simulation, device: Device, width: int) -> list[str]:
+    """Each column has the most that is in use during its slice of time."""
+    peak = simulation.peak_sram_bytes
+    used = [max(layer.sram_bytes for layer, _ in overlaps) for overlaps in _slices(simulation, width)]
+    heights = [ceil(_MEMORY_ROWS * amount / (peak or 1)) for amount in used]
+    rows = [
+        "".join("#" if height >= row else " " for height in heights).rstrip()
+        for row in range(_MEMORY_ROWS, 0, -1)
+    ]
+    scale = f"The top is the peak, {size(peak)}; the device has {size(round(device.sram_kib * 1024))}."
+    return [*rows, _time_axis(simulation, width), scale]
+
+
+def roofline_chart(simulation: Simulation, device: Device, width: int) -> list[str]:
+    """The NPU's layers taken together; empty if they have no MACs."""
+    layers = [layer for layer in simulation.layers if layer.unit == "npu"]
+    macs, dram_bytes = sum(layer.macs for layer in layers), sum(layer.dram_bytes for layer in layers)
+    if not macs:
+        return []
+    peak_gmacs = device.peak_macs_per_cycle * device.clock_mhz / 1e3
+    reached_gmacs = macs / sum(layer.latency_ms for layer in layers) / 1e6
+    # The faster of the two paths, so that no model lies above the roof.
+    ridge = peak_gmacs / max(device.dram_bandwidth_gb_s, device.weight_bandwidth_gb_s or 0)
+    share = macs / dram_bytes / ridge if dram_bytes else 10.0**_ROOFLINE_DECADES
+    column = round((log10(share) / _ROOFLINE_DECADES + 1) / 2 * (width - 1))
+    intensity = f"{number(macs / dram_bytes)} MACs per off-chip byte" if dram_bytes else "No off-chip traffic"
+    roof, roof_gmacs = ("memory", peak_gmacs * share) if share < 1 else ("compute", peak_gmacs)
+    return [
+        " memory roof ".center(width // 2, "/") + " compute roof ".center(width - width // 2, "="),
+        " " * min(max(column, 0), width - 1) + "^",
+        f"{intensity}, with the ridge at {number(ridge)}: under the {roof} roof.",
+        f"The NPU reaches {number(reached_gmacs)} GMAC/s; the roof there is {number(roof_gmacs)}.",
+    ]
+
+
+def _time_by_cause(overlaps: Sequence[tuple[Layer, float]]) -> list[tuple[str, float]]:
+    """The longest first."""
+    time_ms: dict[str, float] = defaultdict(float)
+    for layer, overlap_ms in overlaps:
+        time_ms[_letter(layer)] += overlap_ms
+    return sorted(time_ms.items(), key=lambda cause: -cause[1])
+
+
+def _letter(layer: Layer) -> str:
+    if layer.role == "conversion":
+        return "L"
+    return "H" if layer.unit == "host" and layer.role != "overhead" else layer.bound[0].upper()
+
+
+def _slices(simulation: Simulation, width: int) -> list[list[tuple[Layer, float]]]:
+    """For each column, the layers that run during it and for how long."""
+    slices: list[list[tuple[Layer, float]]] = [[] for _ in range(width)]
+    slice_ms, start_ms = simulation.latency_ms / width, 0.0
+    for layer in simulation.layers:
+        end_ms = start_ms + layer.latency_ms
+        for column in range(int(start_ms / slice_ms), min(width, ceil(end_ms / slice_ms))):
+            overlap_ms = min(end_ms, (column + 1) * slice_ms) - max(start_ms, column * slice_ms)
+            slices[column].append((layer, overlap_ms))
+        start_ms = end_ms
+    return slices
+
+
+def _time_axis(simulation: Simulation, width: int) -> str:
+    return "0 " + f" {quantity(simulation.latency_ms, 'ms')}".rjust(width - 2, "-")

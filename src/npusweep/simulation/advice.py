@@ -1,0 +1,124 @@
+"""What would make a model faster on a device, found by simulating again with each change."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from npusweep.config.device import Device
+from npusweep.config.operators import CATEGORY_OF, plain_operator
+from npusweep.costs.support import refusal, supports
+from npusweep.graph import kinds
+from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
+from npusweep.simulation.latency import latency_of
+from npusweep.simulation.memory import plan_memory
+from npusweep.simulation.result import Advice, Layer, Simulation
+from npusweep.simulation.rewriting import candidate_rewrites, helpful_rewrites
+from npusweep.simulation.schedule import Schedule, schedule_of
+
+MAX_OPERATORS = 3
+# A saving below this share of the latency is not worth anyone's attention.
+MIN_SAVING_SHARE = 0.001
+_FREE_ENDS = "Let the inputs and outputs be channels-last: set `io_layouts: free` for the model."
+
+
+class _Change(NamedTuple):
+    action: str
+    device: Device
+
+
+def advice_for(
+    graph: ComputeGraph, schedule: Schedule, device: Device, found: Simulation, *, plan_layouts: bool
+) -> tuple[Advice, ...]:
+    """`graph` is as it was before the rewrites that led to `schedule`, and `found` is its simulation."""
+    # Rewrites and the arms of an If are chosen by their cost, so a faster device may choose others.
+    steps_hold = not candidate_rewrites(graph, device) and not any(
+        isinstance(node.kind, kinds.Branch) for node in graph.nodes
+    )
+
+    def tried(change: _Change, *, same_steps: bool) -> Advice:
+        other = change.device
+        if not same_steps:
+            again = schedule_of(graph.rewritten(helpful_rewrites(graph, other)), other)
+        elif other.sram_kib != device.sram_kib:
+            again = replace(schedule, memory=plan_memory(schedule.steps, other))
+        else:
+            again = schedule
+        return Advice(change.action, found.latency_ms - latency_of(again, other, plan_layouts=plan_layouts))
+
+    operators = islice(_operator_changes(schedule, device, found.layers), MAX_OPERATORS)
+    advice = [
+        *(tried(change, same_steps=False) for change in operators),
+        Advice(_FREE_ENDS, found.io_layout_saving_ms or 0),
+        *(tried(change, same_steps=steps_hold) for change in _doublings(device, found.layers)),
+    ]
+    worthwhile = (item for item in advice if item.saving_ms > MIN_SAVING_SHARE * found.latency_ms)
+    return tuple(sorted(worthwhile, key=lambda item: -item.saving_ms))
+
+
+def _doublings(device: Device, layers: Sequence[Layer]) -> Iterator[_Change]:
+    on_npu = [layer for layer in layers if layer.unit == "npu"]
+    if any(layer.dram_bytes for layer in on_npu):
+        yield _doubled("off-chip bandwidth", device, "dram_bandwidth_gb_s", "weight_bandwidth_gb_s")
+        yield _doubled("on-chip memory", device, "sram_kib", "weight_buffer_kib", "weight_cache_kib")
+    if any(layer.macs for layer in on_npu):
+        key = "columns" if device.array.columns else "output_channels"
+        size = 2 * getattr(device.array, key)
+        wider = device.model_copy(update={"array": device.array.model_copy(update={key: size})})
+        yield _Change(f"Double the MAC array: set `array: {{{key}: {size}}}` for the device.", wider)
+
+
+def _doubled(what: str, device: Device, *keys: str) -> _Change:
+    values = {key: 2 * getattr(device, key) for key in keys if getattr(device, key)}
+    settings = " and ".join(f"`{key}: {value:.12g}`" for key, value in values.items())
+    return _Change(f"Double the {what}: set {settings} for the device.", device.model_copy(update=values))
+
+
+def _operator_changes(schedule: Schedule, device: Device, layers: Sequence[Layer]) -> Iterator[_Change]:
+    """For each type of operator that a device file could move to the NPU, the dearest first."""
+    nodes: dict[str, list[ComputeNode]] = defaultdict(list)
+    for step in schedule.steps:
+        if step.fallback_reason:
+            nodes[plain_operator(step.main.op)].append(step.main)
+    fallbacks = [layer for layer in layers if layer.fallback_reason]
+    handovers_ms = sum(layer.latency_ms for layer in layers if layer.role == "handover")
+    lost_ms: dict[str, float] = defaultdict(float)
+    for layer in fallbacks:
+        lost_ms[plain_operator(layer.op)] += layer.latency_ms + handovers_ms / len(fallbacks)
+    for op in sorted(lost_ms, key=lambda op: -lost_ms[op]):
+        if op in CATEGORY_OF and (change := _accepting(op, nodes[op], schedule.graph, device)):
+            yield change
+
+
+def _accepting(op: str, nodes: Sequence[ComputeNode], graph: ComputeGraph, device: Device) -> _Change | None:
+    """The edits that it takes for the NPU to accept as many of the nodes as it can."""
+
+    def refused(edits: dict[str, dict[str, object]]) -> int:
+        other = edited(edits)
+        return sum(refusal(node, graph.inputs_of(node), other) is not None for node in nodes)
+
+    def edited(edits: dict[str, dict[str, object]]) -> Device:
+        return device.model_copy(
+            update={key: value for edit in edits.values() for key, value in edit.items()}
+        )
+
+    edits: dict[str, dict[str, object]] = {}
+    if not supports(op, device):
+        edits[f"add {op} to `operators`"] = {"operators": (*device.operators, op)}
+    if owners := [name for name in (op, CATEGORY_OF[op]) if name in device.limits]:
+        nulls = ", ".join(f"{name}: null" for name in owners)
+        others = {name: limits for name, limits in device.limits.items() if name not in owners}
+        edits[f"set `limits: {{{nulls}}}`"] = {"limits": others}
+    rank = max((len(t.shape) for node in nodes for t in (*graph.inputs_of(node), *node.outputs)), default=0)
+    if rank > device.max_rank:
+        edits[f"set `max_rank: {rank}`"] = {"max_rank": rank}
+
+    fewest = refused(edits)
+    if fewest == len(nodes):
+        return None
+    for words in list(edits):
+        fewer = {other: edit for other, edit in edits.items() if other != words}
+        if refused(fewer) == fewest:
+            edits = fewer
+    return _Change(f"Run {op} on the NPU: {' and '.join(edits)} for the device.", edited(edits))

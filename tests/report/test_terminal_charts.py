@@ -1,0 +1,34 @@
+from dataclasses import replace
+
+from graphs import device, lowered
+
+from npusweep.report.terminal_charts import memory_chart, roofline_chart, timeline_chart
+from npusweep.simulation.engine import simulate
+from npusweep.simulation.result import Layer
+
+DEVICE = device("systolic-32x32-ws", clock_mhz=1000, dram_bandwidth_gb_s=8)
+SIMULATION = replace(
+    simulate(lowered("g (float[1,8] x) => (float[?] y) { y = Relu(x) }"), DEVICE),
+    latency_ms=4.0,
+    peak_sram_bytes=400,
+    layers=(
+        Layer("a", "Conv", "npu", None, 3_000_000, 0, 0, 3.0, 1_000_000, "weights", sram_bytes=100),
+        Layer("b", "Atan", "host", None, 0, 0, 0, 1.0, 0, "compute", sram_bytes=400),
+    ),
+)
+
+
+def test_the_timeline_gives_each_cause_its_share_of_the_width():
+    strip, _, first, _ = timeline_chart(SIMULATION, 8)
+    assert (strip, first.split()) == ("WWWWWWHH", ["W", "weights", "3.00", "ms", "75.0%"])
+
+
+def test_memory_is_drawn_against_its_peak():
+    assert memory_chart(SIMULATION, DEVICE, 8)[:4] == ["      ##"] * 3 + ["########"]
+
+
+def test_the_roofline_places_the_npu_s_layers():
+    assert roofline_chart(SIMULATION, DEVICE, 40)[2:] == [
+        "3.00 MACs per off-chip byte, with the ridge at 128: under the memory roof.",
+        "The NPU reaches 1.00 GMAC/s; the roof there is 24.0.",
+    ]
