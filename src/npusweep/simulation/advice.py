@@ -14,7 +14,7 @@ from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
 from npusweep.simulation.latency import latency_of
 from npusweep.simulation.memory import plan_memory
 from npusweep.simulation.result import Advice, Layer, Simulation
-from npusweep.simulation.rewriting import candidate_rewrites, helpful_rewrites
+from npusweep.simulation.rewriting import helpful_rewrites
 from npusweep.simulation.schedule import Schedule, schedule_of
 
 MAX_OPERATORS = 3
@@ -32,10 +32,8 @@ def advice_for(
     graph: ComputeGraph, schedule: Schedule, device: Device, found: Simulation, *, plan_layouts: bool
 ) -> tuple[Advice, ...]:
     """`graph` is as it was before the rewrites that led to `schedule`, and `found` is its simulation."""
-    # Rewrites and the arms of an If are chosen by their cost, so a faster device may choose others.
-    steps_hold = not candidate_rewrites(graph, device) and not any(
-        isinstance(node.kind, kinds.Branch) for node in graph.nodes
-    )
+    # An If is costed by its dearer arm, which may be the other one on a faster device.
+    steps_hold = not any(isinstance(node.kind, kinds.Branch) for node in graph.nodes)
 
     def tried(change: _Change, *, same_steps: bool) -> Advice:
         other = change.device

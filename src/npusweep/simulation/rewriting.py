@@ -12,7 +12,7 @@ from npusweep.simulation.schedule import schedule_of
 
 def helpful_rewrites(graph: ComputeGraph, device: Device) -> list[Rewrite]:
     """All rules are tried together, as a hand-over goes only with its last operator; then one less."""
-    kept = candidate_rewrites(graph, device)
+    kept = _candidates(graph, device)
     if not kept:
         return []
     best_ms = _latency_ms(graph, kept, device)
@@ -24,7 +24,7 @@ def helpful_rewrites(graph: ComputeGraph, device: Device) -> list[Rewrite]:
     return kept if best_ms < _latency_ms(graph, [], device) else []
 
 
-def candidate_rewrites(graph: ComputeGraph, device: Device) -> list[Rewrite]:
+def _candidates(graph: ComputeGraph, device: Device) -> list[Rewrite]:
     """For each operator that the device lacks, the first rewrite that runs wholly on the NPU."""
     if not graph.rewrites:
         return []
