@@ -4,7 +4,6 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-DEFAULT_TIME_LIMIT_S = 600.0
 MIB = 2**20
 _MEMORY_SHARE = 0.75
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")

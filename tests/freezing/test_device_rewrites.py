@@ -163,4 +163,5 @@ def test_patterns_are_recognised_when_lowering_an_opset_that_lacks_them():
     result = simulate(lower(frozen), device("systolic-32x32-ws", fusion=[]))
     ops = {layer.op for layer in rows(result)}
     assert {"LayerNormalization", "Gelu"} <= ops
+    assert not [note for note in result.notes if "assumed" in note]
     assert not {"Erf", "Sqrt", "Pow"} & ops

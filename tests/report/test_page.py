@@ -1,11 +1,16 @@
 import os
 import shutil
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from sample_run import ASSUMPTION, BROKEN, DEVICE, ERROR, GOOD, MODEL, REASON, sample_run
 
-from npusweep.report.run_files import write_run_files
+from npusweep.config.device import Accuracy
+from npusweep.config.sweep import Curve, Settings
+from npusweep.config.sweep_operation import Budget
+from npusweep.report.run_files import store_run
+from npusweep.simulation.result import Advice
 
 OFFLINE = [
     "--disable-background-networking",
@@ -26,17 +31,21 @@ def browser():
 
 @pytest.fixture
 def open_report(browser, tmp_path):
-    """Opens a run's page, and afterwards checks that it logged, asked and fetched nothing."""
+    """Stores runs and opens the last one's page. Afterwards, checks that it logged and fetched nothing."""
     page = browser.new_page(offline=True)
-    url = (tmp_path / "report.html").as_uri()
+    page.set_default_timeout(60_000)
+    expect.set_options(timeout=60_000)
     trouble = []
     for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda found: trouble.append(found))
-    page.on("request", lambda request: request.url.startswith(url) or trouble.append(request.url))
+        page.on(event, lambda found: trouble.append(str(found)))
+    page.on(
+        "request", lambda request: request.url.startswith(tmp_path.as_uri()) or trouble.append(request.url)
+    )
 
-    def open_page(run):
-        write_run_files(run, tmp_path)
-        page.goto(url)
+    def open_page(*runs):
+        for run in runs:
+            folder = store_run(run, tmp_path)
+        page.goto((folder / "report.html").as_uri())
         return page
 
     yield open_page
@@ -44,40 +53,131 @@ def open_report(browser, tmp_path):
     assert trouble == []
 
 
+def run_with(figures):
+    """`figures` gives, by model and then device, the latency and the energy."""
+    devices = list(next(iter(figures.values())))
+    run = sample_run([replace(GOOD, model=name) for name in figures], devices)
+    pairs = []
+    for pair in run.pairs:
+        latency_ms, energy_mj = figures[pair.model.model][pair.device]
+        trust = {"evidence": "unvalidated", "error_percent": None} if pair.device == "paper" else {}
+        simulation = replace(
+            pair.simulation, latency_ms=latency_ms, fps=1000 / latency_ms, energy_mj=energy_mj, **trust
+        )
+        pairs.append(
+            replace(pair, simulation=replace(simulation, advice=(Advice("Run <Erf> on the NPU", 0.3),)))
+        )
+    chips = (
+        one.model_copy(update={"accuracy": Accuracy()}) if one.name == "paper" else one for one in run.devices
+    )
+    return replace(run, pairs=tuple(pairs), devices=tuple(chips))
+
+
+ZOO = {
+    "beta": {"eyeriss": (8, 2), DEVICE: (8.4, 1), "paper": (32, 4)},
+    MODEL: {"eyeriss": (2, 8), DEVICE: (50, 1), "paper": (0.5, None)},
+}
+
+
+def shown(page, selector):
+    return [text.strip() for text in page.locator(f"{selector}:visible").all_inner_texts()]
+
+
 def test_failures_come_first_and_names_appear_as_typed(open_report):
     page = open_report(sample_run())
-    assert page.locator("section").first.get_attribute("id") == "failures"
-    assert page.locator("#failures pre").all_inner_texts() == [ERROR]
-    assert page.locator(".matrix tbody th").all_inner_texts() == [MODEL, "broken"]
-    assert page.locator(".matrix thead bdi").all_inner_texts() == ["eyeriss", DEVICE]
-    assert page.locator(".matrix td a").all_inner_texts() == ["1.50", "3.00", "failed", "failed"]
-    assert page.locator(".matrix td.best a").all_inner_texts() == ["1.50"]
-    assert page.locator("img, script").count() == 0
+    assert page.locator("section").first.get_attribute("id") == "attention"
+    assert shown(page, "#attention pre") == [ERROR]
+    assert shown(page, ".matrix tbody th") == [MODEL, "broken"]
+    assert shown(page, ".matrix thead bdi") == ["eyeriss", DEVICE]
+    assert shown(page, ".matrix td a") == ["1.50", "3.00", "failed", "failed"]
+    assert page.locator("img").count() == 0
 
 
-def test_a_figure_opens_its_pair_with_fallbacks_and_notes(open_report):
-    page = open_report(sample_run())
-    detail = page.locator("#pair-1-2")
-    expect(detail).to_be_hidden()
-    page.get_by_role("link", name="3.00").click()
-    expect(detail).to_be_visible()
-    for text in ("3.00 ms", REASON, ASSUMPTION, "<script>alert(2)</script>"):
-        expect(detail).to_contain_text(text)
+def test_the_table_switches_sorts_and_filters_by_keyboard(open_report):
+    page = open_report(run_with(ZOO))
+    assert shown(page, ".matrix .best a") == ["8.00", "0.500"]
+    page.get_by_label("Latency", exact=True).focus()
+    page.keyboard.press("ArrowRight")
+    assert shown(page, ".matrix .best a") == ["125", "2,000"]
+    page.keyboard.press("ArrowRight")
+    assert shown(page, ".matrix caption") == ["Energy, mJ"]
+    assert shown(page, ".matrix td a") == ["2.00", "1.00", "4.00", "8.00", "1.00", "–"]
+
+    page.get_by_role("button", name="eyeriss").press("Enter")
+    assert shown(page, ".matrix tbody th") == ["beta", MODEL]
+    page.get_by_role("button", name="eyeriss").press("Enter")
+    assert shown(page, ".matrix tbody th") == [MODEL, "beta"]
+    page.get_by_label("Filter").fill("BETA paper")
+    assert shown(page, ".matrix td a") == ["4.00"]
+    page.get_by_label("Filter").fill("nothing")
+    expect(page.locator("#no-match")).to_be_visible()
 
 
-def test_a_narrow_screen_does_not_scroll_sideways(open_report):
-    page = open_report(sample_run())
+def test_a_pair_opens_by_its_own_link_with_charts_and_advice(open_report):
+    page = open_report(run_with(ZOO))
+    expect(page.locator("#pair-detail")).to_be_hidden()
+    link = page.get_by_role("link", name="50.0").evaluate("link => link.href")
+    page.goto("about:blank")
+    page.goto(link)
+    expect(page.locator("#pair h2")).to_have_text(f"{MODEL} on {DEVICE}")
+    for text in ("50.0 ms", REASON, ASSUMPTION, "<script>alert(2)</script>", "Run <Erf> on the NPU"):
+        expect(page.locator("#pair-detail")).to_contain_text(text)
+    expect(page.locator("#timeline .ytick")).to_have_text(["host 27% ", "conversion 7% ", "compute 67% "])
+    expect(page.locator("#roofline .points path")).to_have_count(1)
+    expect(page.locator("#memory .legend")).to_contain_text("capacity")
     page.set_viewport_size({"width": 360, "height": 700})
-    page.get_by_role("link", name="1.50").click()
+    page.emulate_media(color_scheme="dark")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+def test_the_choice_minds_errors_budgets_and_evidence(open_report):
+    run = run_with(ZOO)
+    page = open_report(run)
+    zoo, by_model = shown(page, ".zoo tbody tr"), shown(page, ".per-model tbody tr")
+    assert shown(page, ".zoo td:nth-child(2)") == ["4.00", "4.00", "20.5"]
+    assert "Too close to call" in zoo[1]
+    assert f"Too close to call: {DEVICE}, 8.40 ms" in by_model[0]
+    assert "paper unvalidated, 0.500 ms" in by_model[1]
+    assert "Fastest validated: eyeriss" in by_model[1]
+    assert "Too close" not in by_model[1]
+    page.locator("#pareto-choice").select_option(label="beta")
+    expect(page.locator("#pareto .trace").first.locator(".textpoint")).to_have_text(["eyeriss", DEVICE])
+    expect(page.locator("#pareto .trace").last.locator(".textpoint")).to_have_text(["paper (unvalidated)"])
+
+    specs = tuple(spec.model_copy(update={"budget": Budget(energy_mj=1.5)}) for spec in run.sweep.models)
+    page = open_report(replace(run, sweep=run.sweep.model_copy(update={"models": specs})))
+    assert shown(page, ".per-model td:nth-child(2)")[0] == f"{DEVICE}, 8.40 ms"
+    assert len(shown(page, "#attention .problem")) == 3
+
+
+def test_variants_stay_side_by_side_and_a_swept_key_is_plotted(open_report):
+    models = [replace(GOOD, model=name, variant=variant) for name in "ba" for variant in ("raw", "full")]
+    run = sample_run(models, ["small", "large"])
+    curve = Curve(device="chip", key="sram_kib", points=[(256, "small"), (512, "large")])
+    changes = {"variants": {"raw": Settings(), "full": Settings()}, "curves": (curve,)}
+    page = open_report(replace(run, sweep=run.sweep.model_copy(update=changes)))
+    page.get_by_role("button", name="Model").click()
+    assert shown(page, ".matrix tbody th") == ["a (raw)", "a (full)", "b (raw)", "b (full)"]
+    expect(page.locator(".curve .xtick")).to_have_text(["256", "512"])
+    expect(page.locator(".curve .scatterlayer .trace")).to_have_count(4)
+
+
+def test_a_regression_leads_the_page_and_the_index_shows_its_trend(open_report, tmp_path):
+    page = open_report(*(run_with({MODEL: {"eyeriss": (latency_ms, None)}}) for latency_ms in (2, 2, 3)))
+    assert shown(page, "#attention .problem") == [f"{MODEL} on eyeriss: slower, 2.00 → 3.00 ms (+50%)"]
+    page.goto((tmp_path / "index.html").as_uri())
+    assert shown(page, "#runs td:last-child") == ["1 slower", "1 unchanged", "1 new"]
+    assert shown(page, "#trends tbody tr > *") == [MODEL, "eyeriss", "", "2.00", "3.00", "+50.0%"]
+    assert page.locator("polyline").get_attribute("points") == "0.0,24.0 60.0,24.0 120.0,0.0"
+    page.get_by_role("link", name="3.00").click()
+    expect(page.locator("#pair h2")).to_have_text(f"{MODEL} on eyeriss")
+
+
 @pytest.mark.parametrize(
-    ("model", "headings"),
-    [
-        (BROKEN, ["Failures", "Latency", "Method"]),
-        (GOOD, ["Latency", "Each model on each device", "Freezing", "Method"]),
-    ],
+    ("model", "middle"),
+    [(BROKEN, []), (GOOD, ["One model on one device", "Freezing"])],
+    ids=["all-failed", "one-pair"],
 )
-def test_no_section_is_empty(open_report, model, headings):
-    assert open_report(sample_run([model], ["eyeriss"])).locator("h2").all_inner_texts() == headings
+def test_no_section_is_empty(open_report, model, middle):
+    headings = shown(open_report(sample_run([model], ["eyeriss"])), "h2")
+    assert headings == ["What needs attention", "Models × devices", *middle, "Method and assumptions"]

@@ -125,10 +125,11 @@ def test_a_pinned_baseline_keeps_a_regression_in_view_and_is_never_pruned(tmp_pa
 
 
 def test_a_damaged_previous_run_is_not_comparable_but_a_damaged_baseline_is_refused(tmp_path):
-    run = run_of({"m": network()})
+    run = run_of({"m": network()}, compare=Comparing(max_slowdown_percent=1))
     first = store_run(run, tmp_path)
     (first / "layers.csv").write_text("model\nm\n")
     assert changes_after(tmp_path, run)["m"].verdict == "not comparable"
+    assert read_run(tmp_path).manifest.unchecked_gates[0].startswith("slowdowns are not checked")
     with pytest.raises(ConfigError, match=r"baseline can't be used: .*layers\.csv"):
         check_baseline(run.sweep.model_copy(update={"compare": Comparing(baseline=str(first))}))
 

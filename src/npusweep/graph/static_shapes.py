@@ -12,6 +12,8 @@ from npusweep.shapes.inference import Inference
 
 # These have an output shape whenever their inputs fit each other.
 _ALWAYS_SHAPED = {"convolution", "matmul", "pooling", "elementwise"}
+# Freezing recognises these for lowering even in an opset from before they existed.
+RECOGNISED_SINCE = {"HardSwish": 14, "LayerNormalization": 17, "Gelu": 20}
 
 
 def operator_name(node: ir.Node) -> str:
@@ -52,7 +54,9 @@ class StaticShapes(Inference):
         return Call(stand_in, self.opset, facts)
 
     def call(self, node: ir.Node) -> Call:
-        return self.plain_call(node) if node.domain else super().call(node)
+        call = self.plain_call(node) if node.domain else super().call(node)
+        call.opset = max(call.opset, RECOGNISED_SINCE.get(operator_name(node), 0))
+        return call
 
     def visit(self, node: ir.Node) -> None:
         super().visit(node)

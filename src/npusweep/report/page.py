@@ -1,33 +1,48 @@
 """report.html: one page that needs no other file."""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+import gzip
+import json
+from base64 import b64encode
 
-from npusweep.report import figures
-from npusweep.report.detail import device_listing, pair_listings, pass_listing
+from plotly.offline import get_plotlyjs
+
+from npusweep.report import changes
+from npusweep.report.choice import model_rankings, zoo_rankings
+from npusweep.report.detail import device_listing, pass_listing
 from npusweep.report.overview import marks, overview_of
+from npusweep.report.page_data import METRICS, page_data
+from npusweep.report.templating import render
+from npusweep.results.gates import pair_label
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import Run
-from npusweep.results.schema import layer_rows, pass_rows
+from npusweep.results.schema import pass_rows
 
 
 def render_page(run: Run, manifest: Manifest) -> str:
-    environment = Environment(
-        loader=PackageLoader("npusweep.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals.update(figures=figures, marks=marks)
-    return environment.get_template("report.html").render(
+    overview = overview_of(manifest.results)
+    budgets = {spec.name: spec.budget for spec in run.sweep.models}
+    zoo, by_model = zoo_rankings(overview.lines, budgets), model_rankings(overview.lines, budgets)
+    plotted = [one for one in (*zoo, *by_model) if sum(bool(s.energy_mj) for s in one.standings) > 1]
+    return render(
+        "report.html",
         run=run,
         manifest=manifest,
-        overview=overview_of(manifest.results),
+        overview=overview,
+        changes=changes,
+        marks=marks,
+        pair_label=pair_label,
+        metrics=METRICS,
+        zoo=zoo,
+        by_model=by_model,
+        plotted=plotted,
         devices=device_listing(run.devices),
         models={(model.model, model.variant): model for model in run.models},
         passes={(model.model, model.variant): pass_listing(pass_rows(model)) for model in run.models},
-        listings={
-            (pair.model.model, pair.model.variant, pair.device): pair_listings(layer_rows(pair))
-            for pair in run.pairs
-        },
+        data=_packed(json.dumps(page_data(run, overview, plotted), separators=(",", ":"))),
+        plotly=_packed(get_plotlyjs()) if by_model else "",
     )
+
+
+def _packed(text: str) -> str:
+    """A third of the size, and nothing in it can end the element that holds it."""
+    return b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from npusweep.report.csv_tables import write_csv
+from npusweep.report.index_page import render_index
 from npusweep.report.page import render_page
 from npusweep.report.summary import summary_markdown
 from npusweep.results.baseline import LAYERS_FILE, run_folder
@@ -11,9 +12,10 @@ from npusweep.results.judging import judged_manifest
 from npusweep.results.manifest import write_manifest
 from npusweep.results.records import Run
 from npusweep.results.schema import LayerRow, PassRow, ResultRow, layer_rows, pass_rows
-from npusweep.results.store import LATEST, add_run, prune
+from npusweep.results.store import LATEST, add_run, prune, replace_file
 
 REPORT_FILE = "report.html"
+INDEX_FILE = "index.html"
 SUMMARY_FILE = "summary.md"
 
 
@@ -39,4 +41,5 @@ def store_run(run: Run, out: Path) -> Path:
     if run.sweep.keep_runs is not None:
         baseline = run.sweep.compare.baseline
         prune(out, run.sweep.keep_runs, spared=run_folder(Path(baseline)) if baseline else None)
+    replace_file(out, INDEX_FILE, lambda: render_index(out))
     return folder

@@ -22,21 +22,24 @@ def summary_markdown(manifest: Manifest) -> str:
     ]
     against = "This is the first run."
     if manifest.compared_with is not None:
-        against = f"Against {_code(manifest.compared_with)}: {tally(manifest.changes)}."
+        against = f"Against {code_span(manifest.compared_with)}: {tally(manifest.changes)}."
     failures = overview_of(manifest.results).failures
     changes = [
-        "; ".join([f"{_code(pair_label(change))} {figures_of(change)}", *map(_code, details_of(change))])
+        "; ".join(
+            [f"{code_span(pair_label(change))} {figures_of(change)}", *map(code_span, details_of(change))]
+        )
         for change in noteworthy(manifest.changes)
     ]
     blocks = [
         f"## npusweep: {', '.join(troubles) or 'passed'}",
         f"{len(manifest.results) - failed} of {plural(len(manifest.results), 'pair')} simulated. {against}",
         _section(
-            "Failures", [f"{_code(f'{one.label} on {one.where}')} {_code(one.error)}" for one in failures]
+            "Failures",
+            [f"{code_span(f'{one.label} on {one.where}')} {code_span(one.error)}" for one in failures],
         ),
-        _section("Broken gates", list(map(_code, manifest.broken_gates))),
+        _section("Broken gates", list(map(code_span, manifest.broken_gates))),
         _section("Changes", changes),
-        _section("Not checked", list(map(_code, manifest.unchecked_gates))),
+        _section("Not checked", list(map(code_span, manifest.unchecked_gates))),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -49,7 +52,7 @@ def _section(title: str, items: Sequence[str]) -> str:
     return f"**{title}**\n\n" + "\n".join(f"- {item}" for item in shown) if items else ""
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
     """A code span, in which no markup, link or mention has any effect."""
     line = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text)
     if len(line) > _MAX_CHARACTERS:

@@ -16,10 +16,13 @@ def judged_manifest(run: Run, layers: Sequence[LayerRow], previous: Path | None)
     """Against the pinned baseline, or else `previous`. One that can't be read doesn't cost us this run."""
     manifest = manifest_of(run)
     earlier = run.sweep.compare.baseline or previous
+    unchecked = []
     try:
         before = None if earlier is None else read_run(Path(earlier))
     except ConfigError as failure:
         name, changes = Path(earlier or "").resolve().name, incomparable(manifest, str(failure))
+        if run.sweep.compare.max_slowdown_percent is not None:
+            unchecked.append(f"slowdowns are not checked: {failure}")
     else:
         name = before.name if before else ""
         changes = compare_runs(before, StoredRun("", manifest, layers_by_pair(layers)))
@@ -30,6 +33,6 @@ def judged_manifest(run: Run, layers: Sequence[LayerRow], previous: Path | None)
             "compared_with": name or None,
             "changes": tuple(changes),
             "broken_gates": (*broken, *regressions(changes, run.sweep.compare.max_slowdown_percent)),
-            "unchecked_gates": tuple(finding.text for finding in findings if not finding.broken),
+            "unchecked_gates": (*unchecked, *(finding.text for finding in findings if not finding.broken)),
         }
     )

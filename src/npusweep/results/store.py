@@ -64,6 +64,17 @@ def prune(out: Path, keep: int, spared: Path | None = None) -> None:
         warnings.warn(f"{out}: old runs could not be pruned: {error.strerror}", stacklevel=2)
 
 
+def replace_file(out: Path, name: str, content: Callable[[], str]) -> None:
+    """Rewrite a file that is derived from the stored runs. They stand whether or not this works."""
+    draft = out / f".{name}"
+    try:
+        with FileLock(out / ".lock"):
+            draft.write_text(content(), encoding="utf-8")
+            draft.replace(out / name)
+    except OSError as error:
+        warnings.warn(f"{out / name}: could not be written: {error.strerror}", stacklevel=2)
+
+
 def _publish(staging: Path, folder: Path, write: Callable[[Path], None]) -> Path:
     files, link = staging / "run", staging / LATEST
     files.mkdir(parents=True)

@@ -1,0 +1,107 @@
+"""Which device to choose: for each model, and for the zoo."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import geometric_mean
+
+from npusweep.config.sweep_operation import Budget
+from npusweep.report.overview import Line
+from npusweep.results.gates import budget_findings
+from npusweep.results.schema import ResultRow
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One device on one model, or on the geometric mean of several."""
+
+    device: str
+    latency_ms: float
+    energy_mj: float | None
+    error_percent: float | None
+    unvalidated: bool
+    # How many of the models it can't hold, and on how many it breaks a budget.
+    misfits: int
+    over_budget: int
+    on_pareto_front: bool = False
+
+    @property
+    def eligible(self) -> bool:
+        return not (self.misfits or self.over_budget)
+
+    def too_close_to(self, other: "Standing") -> bool:
+        """Whether the known errors could swap the two."""
+        margins_ms = (one.latency_ms * (one.error_percent or 0) / 100 for one in (self, other))
+        return abs(self.latency_ms - other.latency_ms) <= sum(margins_ms)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Fastest first."""
+
+    label: str
+    standings: tuple[Standing, ...]
+
+    @property
+    def best(self) -> Standing | None:
+        return next((one for one in self.standings if one.eligible), None)
+
+    @property
+    def rivals(self) -> list[Standing]:
+        """The eligible devices that are too close to the best to call."""
+        best = self.best
+        return [
+            one
+            for one in self.standings
+            if best and one is not best and one.eligible and one.too_close_to(best)
+        ]
+
+    @property
+    def best_validated(self) -> Standing | None:
+        """The choice for those who won't trust an unvalidated winner."""
+        if self.best is None or not self.best.unvalidated:
+            return None
+        return next((one for one in self.standings if one.eligible and not one.unvalidated), None)
+
+
+def model_rankings(lines: Sequence[Line], budgets: Mapping[str, Budget]) -> list[Ranking]:
+    rankings = (
+        _ranking(line.label, [[cell] for cell in line.cells if cell.latency_ms], budgets) for line in lines
+    )
+    return [ranking for ranking in rankings if ranking.standings]
+
+
+def zoo_rankings(lines: Sequence[Line], budgets: Mapping[str, Budget]) -> list[Ranking]:
+    """One for each variant, over the models that ran on every device."""
+    variants = dict.fromkeys(line.cells[0].variant for line in lines)
+    rankings = []
+    for variant in variants:
+        own = [line for line in lines if line.cells[0].variant == variant]
+        whole = [line.cells for line in own if all(cell.latency_ms for cell in line.cells)]
+        if len(whole) > 1:
+            label = (
+                f"The zoo{f' ({variant})' if len(variants) > 1 else ''}: {len(whole)} of {len(own)} models"
+            )
+            rankings.append(_ranking(label, list(zip(*whole, strict=True)), budgets))
+    return rankings
+
+
+def _ranking(label: str, by_device: Sequence[Sequence[ResultRow]], budgets: Mapping[str, Budget]) -> Ranking:
+    standings = sorted((_standing(rows, budgets) for rows in by_device), key=lambda one: one.latency_ms)
+    least_mj = float("inf")
+    for at, one in enumerate(standings):
+        if one.energy_mj and one.energy_mj < least_mj:
+            least_mj, standings[at] = one.energy_mj, replace(one, on_pareto_front=True)
+    return Ranking(label, tuple(standings))
+
+
+def _standing(rows: Sequence[ResultRow], budgets: Mapping[str, Budget]) -> Standing:
+    energies_mj = [row.energy_mj for row in rows if row.energy_mj]
+    return Standing(
+        device=rows[0].device,
+        latency_ms=geometric_mean([row.latency_ms for row in rows if row.latency_ms]),
+        energy_mj=geometric_mean(energies_mj) if len(energies_mj) == len(rows) else None,
+        error_percent=rows[0].device_error_percent,
+        unvalidated=rows[0].evidence == "unvalidated",
+        misfits=sum(not row.fits for row in rows),
+        over_budget=sum(any(one.broken for one in budget_findings(row, budgets[row.model])) for row in rows),
+    )

@@ -1,0 +1,121 @@
+"""What the page's script draws from: each pair's detail, and the points of each chart."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from npusweep.report import figures
+from npusweep.report.choice import Ranking
+from npusweep.report.detail import Listing, pair_listings
+from npusweep.report.overview import Overview
+from npusweep.results.gates import pair_label
+from npusweep.results.records import Run
+from npusweep.results.schema import ResultRow, layer_rows
+from npusweep.simulation.result import Simulation
+
+
+class Metric(NamedTuple):
+    title: str
+    unit: str
+    higher_is_better: bool
+    of: Callable[[ResultRow], float | None]
+
+
+METRICS = (
+    Metric("Latency", "ms", False, lambda row: row.latency_ms),
+    Metric("Throughput", "inferences per second", True, lambda row: row.fps),
+    Metric("Energy", "mJ", False, lambda row: row.energy_mj),
+    Metric(
+        "Utilisation", "% of the peak MAC rate", True, lambda row: row.utilization and 100 * row.utilization
+    ),
+    Metric(
+        "Memory",
+        "KiB on chip at the peak",
+        False,
+        lambda row: row.peak_sram_bytes and row.peak_sram_bytes / 1024,
+    ),
+)
+
+
+def pair_anchor(model: str, device: str, variant: str) -> str:
+    """By name, so that a link still leads to the same pair in tomorrow's report."""
+    return "/".join(["pair", *(quote(name, safe="") for name in (model, device, variant))])
+
+
+def page_data(run: Run, overview: Overview, rankings: Sequence[Ranking]) -> dict[str, Any]:
+    rows = {(cell.model, cell.device, cell.variant): cell for line in overview.lines for cell in line.cells}
+    pairs = {}
+    for pair in run.pairs:
+        if pair.simulation is not None:
+            key = (pair.model.model, pair.device, pair.model.variant)
+            listings = [_advice(pair.simulation), *pair_listings(layer_rows(pair))]
+            pairs[pair_anchor(*key)] = {
+                "title": pair_label(rows[key]),
+                "device": pair.device,
+                "facts": figures.headline(rows[key]),
+                "listings": [vars(listing) | {"numeric": sorted(listing.numeric)} for listing in listings],
+                "notes": rows[key].notes,
+                "layers": _layers(pair.simulation),
+            }
+    return {
+        "pairs": pairs,
+        "devices": {
+            device.name: {
+                "peakGmacs": device.peak_macs_per_cycle * device.clock_mhz / 1e3,
+                "bandwidthGbS": max(device.dram_bandwidth_gb_s, device.weight_bandwidth_gb_s or 0),
+                "sramKib": device.sram_kib,
+            }
+            for device in run.devices
+        },
+        "rankings": [[asdict(one) for one in ranking.standings] for ranking in rankings],
+        "curves": [
+            {
+                "key": curve.key,
+                "values": [value for value, _ in curve.points],
+                "lines": [
+                    {
+                        "name": line.label,
+                        "latencies": [_latency_ms(line.cells, name) for _, name in curve.points],
+                    }
+                    for line in overview.lines
+                    if any(cell.latency_ms for cell in line.cells)
+                ],
+            }
+            for curve in run.sweep.curves
+        ],
+    }
+
+
+def _latency_ms(cells: Sequence[ResultRow], device: str) -> float | None:
+    return next((cell.latency_ms for cell in cells if cell.device == device), None)
+
+
+def _advice(simulation: Simulation) -> Listing:
+    rows = tuple(
+        (one.action, figures.number(one.saving_ms), figures.percent(one.saving_ms / simulation.latency_ms))
+        for one in simulation.advice
+    )
+    columns = ("Change, simulated by itself", "Saves (ms)", "Share")
+    return Listing(
+        "What to do about it",
+        columns,
+        frozenset(columns[1:]),
+        rows or (("None of those tried saves any time.", "", ""),),
+    )
+
+
+def _layers(simulation: Simulation) -> list[tuple[object, ...]]:
+    """Name, operator, lane of the timeline, ms, MACs, bytes off chip, KiB on chip."""
+    return [
+        (
+            layer.layer,
+            layer.op,
+            "conversion" if layer.role == "conversion" else "host" if layer.unit == "host" else layer.bound,
+            float(f"{layer.latency_ms:.4g}"),
+            layer.macs,
+            layer.dram_bytes,
+            round(layer.sram_bytes / 1024, 1),
+        )
+        for layer in simulation.layers
+    ]

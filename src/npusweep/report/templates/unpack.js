@@ -1,0 +1,28 @@
+// The data and the chart library lie in the page gzipped, and are unpacked when first needed.
+const one = (selector) => document.querySelector(selector);
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+function unpack(id) {
+  const text = atob(document.getElementById(id).textContent);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+}
+
+function once(make) {
+  let made;
+  return () => (made ??= make());
+}
+
+function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+const reportData = once(async () => JSON.parse(await unpack("data")));
+const plotly = once(async () => {
+  document.head.append(element("script", await unpack("plotly")));
+  return window.Plotly;
+});
+
