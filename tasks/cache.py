@@ -23,6 +23,7 @@ from npusweep.simulation.result import Simulation
 from npusweep.tasks.cache_store import Store, cache_folder
 from npusweep.tasks.job import GRAPH, RECORD, WEIGHT_FILES, JsonFile, ModelJob, PreparedModel
 from npusweep.tasks.workspace import Workspace
+from npusweep.zoo.files import may_hold_weights, real_folder_of
 
 Content = TypeVar("Content")
 
@@ -174,7 +175,7 @@ def _hashes(model: Path, weight_files: Sequence[str]) -> tuple[str, str]:
     own = digest.hexdigest()
     for name in weight_files:
         path = Path(os.path.realpath(model.parent / name))
-        if not path.is_relative_to(model.parent.resolve()) or path.stat().st_nlink > 1:
+        if not may_hold_weights(path, model.parent, real_folder_of(model)) or path.stat().st_nlink > 1:
             raise PermissionError(path)  # loading refuses these, and so must a hit
         digest.update(_read_digest(path).digest())
     return own, digest.hexdigest()

@@ -123,6 +123,16 @@ def test_external_weights_count_and_must_stay_in_the_folder(tmp_path, fill, find
     assert is_miss(find(job))
 
 
+def test_a_model_linked_with_its_weights_into_one_folder_is_kept(tmp_path, fill, find):
+    blob = write_chain(tmp_path / "blobs/a.onnx", external=True)
+    (tmp_path / "snapshot").mkdir()
+    for name in ("a.onnx", "weights.bin"):
+        (tmp_path / "snapshot" / name).symlink_to(blob.with_name(name))
+    job = job_of(tmp_path / "snapshot/a.onnx")
+    fill(job)
+    assert find(job).simulations
+
+
 def test_a_model_that_changes_during_its_run_is_not_kept(tmp_path, fill, find):
     job = job_of(write_chain(tmp_path / "a.onnx"))
     fill(job, meanwhile=lambda: write_chain(tmp_path / "a.onnx", width=64))

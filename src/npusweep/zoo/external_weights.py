@@ -7,6 +7,7 @@ from pathlib import Path
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
+from npusweep.zoo.files import may_hold_weights, real_folder_of
 from npusweep.zoo.stored_tensors import Stored, stored_tensors
 
 _LFS_POINTER_BYTES = range(120, 140)
@@ -25,8 +26,7 @@ def locate_weights(tensors: Iterable[Stored], model_file: Path | None) -> list[P
                 f"its weights are in '{tensor.location}', in an unknown folder; load the model by its path."
             )
         users.setdefault((str(tensor.base_dir), str(tensor.location)), []).append((tensor, owner))
-    # In a Hugging Face cache, the model and its weights are links into one folder of blobs.
-    real_folder = model_file.resolve().parent if model_file and model_file.is_symlink() else None
+    real_folder = real_folder_of(model_file) if model_file else None
     files = []
     for (base, location), group in sorted(users.items()):
         end = max((tensor.offset or 0) + max(tensor.length or 0, tensor.nbytes) for tensor, _ in group)
@@ -62,9 +62,8 @@ def _checked(folder: Path, location: str, needed_bytes: int, real_folder: Path |
     subject = f"the external weights file '{location}'"
     try:
         path = (folder / location).resolve()
-        is_inside = path.is_relative_to(folder.resolve()) or path.parent == real_folder
         if (
-            not is_inside
+            not may_hold_weights(path, folder, real_folder)
             or Path(location).is_absolute()
             or Path(os.path.normpath(location)).parts[:1] == ("..",)
         ):

@@ -37,3 +37,12 @@ def _why_no_file(path: Path) -> str:
         return f"the file does not exist. Did you mean '{PREFIX}{path.name}'?"
     neighbours = {model.name for model in models_in(path.parent)} - {path.name}
     return f"the file does not exist.{suggestion(path.name, neighbours)}"
+
+
+def real_folder_of(model_file: Path) -> Path | None:
+    """In a Hugging Face cache, the model and its weights are links into one folder of blobs."""
+    return model_file.resolve().parent if model_file.is_symlink() else None
+
+
+def may_hold_weights(resolved: Path, folder: Path, real_folder: Path | None) -> bool:
+    return resolved.is_relative_to(folder.resolve()) or resolved.parent == real_folder
