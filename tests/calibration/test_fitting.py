@@ -111,6 +111,16 @@ def test_eyeriss_layers_are_within_their_target_unfitted():
     assert device_yaml(result.device) == device_yaml("eyeriss")
 
 
+def test_the_command_leaves_its_input_device_alone(tmp_path):
+    (tmp_path / "ours.yaml").write_text("extends: eyeriss  # ours\n")
+    arguments = ["calibrate", "ours.yaml", "m.csv", "--models", ".", "-o", "./ours.yaml"]
+    done = subprocess.run(
+        [sys.executable, "-m", "npusweep", *arguments], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, "give -o another file" in done.stderr) == (2, True)
+    assert (tmp_path / "ours.yaml").read_text() == "extends: eyeriss  # ours\n"
+
+
 def test_the_command_writes_a_device_whose_error_follows_it_into_results(tmp_path):
     def run(*arguments):
         command = [sys.executable, "-m", "npusweep", *map(str, arguments)]

@@ -9,6 +9,7 @@ from sample_run import ASSUMPTION, BROKEN, DEVICE, ERROR, GOOD, MODEL, REASON, s
 from npusweep.config.device import Accuracy
 from npusweep.config.sweep import Curve, Settings
 from npusweep.config.sweep_operation import Budget
+from npusweep.report.index_page import Trend
 from npusweep.report.run_files import store_run
 from npusweep.simulation.result import Advice
 
@@ -148,6 +149,12 @@ def test_the_choice_minds_errors_budgets_and_evidence(open_report):
     page = open_report(replace(run, sweep=run.sweep.model_copy(update={"models": specs})))
     assert shown(page, ".per-model td:nth-child(2)")[0] == f"{DEVICE}, 8.40 ms"
     assert len(shown(page, "#attention .problem")) == 3
+    page.locator("#pareto-choice").select_option(label="beta")
+    expect(page.locator("#pareto .trace").first.locator(".textpoint")).to_have_text([DEVICE])
+
+
+def test_a_pair_that_now_fails_has_no_change_in_the_index():
+    assert Trend(("m", "d", "v"), [1, 2, None]).change is None
 
 
 def test_variants_stay_side_by_side_and_a_swept_key_is_plotted(open_report):

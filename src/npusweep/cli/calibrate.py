@@ -32,6 +32,8 @@ def calibrate(
     base = load_device(device)
     if output.suffix.casefold() not in (".yaml", ".yml") or not output.parent.is_dir():
         raise ConfigError(f"{output}: should be a .yaml file in a folder that exists.")
+    if output.resolve() == Path(device).expanduser().resolve():
+        raise ConfigError(f"{output}: is the device that is being fitted; give -o another file.")
     errors = console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("Fitting", total=None)

@@ -37,7 +37,7 @@ def device_yaml(source: "str | Path | Device") -> str:
 
 
 def save_device(device: Device, path: Path) -> None:
-    """Written aside and then moved, since `path` may be the file that the device came from."""
+    """Written aside and then moved, so that a failure leaves an earlier file whole."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         draft.write_text(device_yaml(device), encoding="utf-8")

@@ -89,7 +89,7 @@ def _ranking(label: str, by_device: Sequence[Sequence[ResultRow]], budgets: Mapp
     standings = sorted((_standing(rows, budgets) for rows in by_device), key=lambda one: one.latency_ms)
     least_mj = float("inf")
     for at, one in enumerate(standings):
-        if one.energy_mj and one.energy_mj < least_mj:
+        if one.eligible and one.energy_mj and one.energy_mj < least_mj:
             least_mj, standings[at] = one.energy_mj, replace(one, on_pareto_front=True)
     return Ranking(label, tuple(standings))
 

@@ -28,8 +28,8 @@ class Trend:
 
     @property
     def change(self) -> float | None:
-        known = self.known_ms
-        return known[-1] / known[0] - 1 if len(known) > 1 and known[0] else None
+        known, newest = self.known_ms, self.latencies_ms[-1]
+        return newest / known[0] - 1 if newest is not None and len(known) > 1 and known[0] else None
 
     @property
     def points(self) -> str:

@@ -75,7 +75,8 @@ async function drawPareto() {
   const standings = (await reportData()).rankings[one("#pareto-choice").value].filter((each) => each.energy_mj);
   const trace = (own, more) => ({
     x: own.map((each) => each.latency_ms), y: own.map((each) => each.energy_mj), textposition: "top center", cliponaxis: false,
-    text: own.map((each) => label(each.device) + (each.unvalidated ? " (unvalidated)" : "")),
+    text: own.map((each) => label(each.device) + (each.unvalidated ? " (unvalidated)" : "")
+      + (each.misfits ? " (doesn't fit)" : each.over_budget ? " (over budget)" : "")),
     hovertemplate: "%{text}<br>%{x:.3r} ms, %{y:.3r} mJ<extra></extra>", ...more,
   });
   const front = trace(standings.filter((each) => each.on_pareto_front), { mode: "lines+markers+text", line: { shape: "hv" }, marker: { symbol: "diamond", size: 12 } });

@@ -30,7 +30,7 @@ function showMetric() {
 
 function sortRows() {
   const { column, sign } = sorting;
-  const cellOf = (group) => group.rows[0].cells[column];
+  const cellOf = (group) => ([...group.rows].find((row) => !row.hidden) ?? group.rows[0]).cells[column];
   const compare = (first, second) => {
     if (column === 0) return sign * first.textContent.localeCompare(second.textContent, undefined, { numeric: true });
     const [left, right] = [valueOf(first), valueOf(second)];
