@@ -6,7 +6,8 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,7 @@ from command_line import NPUSWEEP, TINY_MACS, environment, eventually, npusweep,
 from npusweep.flows.parameters import nightly_sweep
 
 PREFECT = [sys.executable, "-m", "prefect"]
+ENDED = ("COMPLETED", "FAILED", "CRASHED")
 
 
 @pytest.fixture
@@ -41,9 +43,13 @@ def in_background(command, cwd, settings):
 
 
 def ended_runs(api, deployment):
+    return runs_in(api, deployment, *ENDED)
+
+
+def runs_in(api, deployment, *states):
     query = {
         "deployments": {"id": {"any_": [deployment["id"]]}},
-        "flow_runs": {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}},
+        "flow_runs": {"state": {"type": {"any_": states}}},
         "sort": "START_TIME_ASC",
     }
     return api.post("/flow_runs/filter", json=query).json()
@@ -68,20 +74,23 @@ def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
         typed = deployment["parameter_openapi_schema"]["properties"]
         assert set(typed) == {"sweep", "models", "devices", "out"}
 
-        soon = datetime.now(UTC) + timedelta(seconds=15)  # a sixth field is the second
-        tonight = {"schedule": {"cron": f"{soon.minute} {soon.hour} * * * {soon.second}", "timezone": "UTC"}}
+        # A recurring schedule, since a single moment may pass before the scheduler looks.
         address = f"/deployments/{deployment['id']}/schedules/{schedule['id']}"
-        eventually(lambda: api.patch(address, json=tonight).is_success, limit_s=10)
+        often = {"schedule": {"cron": "* * * * *", "timezone": "UTC"}}
+        eventually(lambda: api.patch(address, json=often).is_success)
+        eventually(lambda: runs_in(api, deployment, "RUNNING", *ENDED))
+        eventually(lambda: api.patch(address, json={"active": False}).is_success)
         parameters = json.dumps({"devices": ["ethos-u55-128"], "out": "asked"})
         prefect("deployment", "run", "npusweep-nightly/nightly", "--params", parameters, "--watch")
-        eventually(lambda: len(ended_runs(api, deployment)) == 2)
+        eventually(lambda: not runs_in(api, deployment, "PENDING", "RUNNING"))
 
-    first, second = ended_runs(api, deployment)
-    assert {(run["auto_scheduled"], run["state_type"]) for run in (first, second)} == {
+    runs = ended_runs(api, deployment)
+    assert {(run["auto_scheduled"], run["state_type"]) for run in runs} == {
         (True, "COMPLETED"),
         (False, "COMPLETED"),
     }
-    assert datetime.fromisoformat(first["end_time"]) <= datetime.fromisoformat(second["start_time"])
+    for first, second in pairwise(runs):
+        assert datetime.fromisoformat(first["end_time"]) <= datetime.fromisoformat(second["start_time"])
     for out, device in (("reports", "eyeriss"), ("asked", "ethos-u55-128")):
         row = pd.read_csv(tmp_path / out / "latest/results.csv").iloc[0]
         assert (row.device, row.macs) == (device, TINY_MACS)
