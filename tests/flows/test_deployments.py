@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import pairwise
@@ -52,7 +53,13 @@ def runs_in(api, deployment, *states):
         "flow_runs": {"state": {"type": {"any_": states}}},
         "sort": "START_TIME_ASC",
     }
-    return api.post("/flow_runs/filter", json=query).json()
+
+    def answer():
+        time.sleep(0.2)  # asked without pause, the server has no time to schedule
+        response = api.post("/flow_runs/filter", json=query)
+        return response.status_code != 503 and response  # 503: its database is busy
+
+    return eventually(answer).raise_for_status().json()
 
 
 def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
@@ -78,7 +85,7 @@ def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
         address = f"/deployments/{deployment['id']}/schedules/{schedule['id']}"
         often = {"schedule": {"cron": "* * * * *", "timezone": "UTC"}}
         eventually(lambda: api.patch(address, json=often).is_success)
-        eventually(lambda: runs_in(api, deployment, "RUNNING", *ENDED))
+        eventually(lambda: runs_in(api, deployment, "RUNNING", *ENDED), limit_s=600)
         eventually(lambda: api.patch(address, json={"active": False}).is_success)
         parameters = json.dumps({"devices": ["ethos-u55-128"], "out": "asked"})
         prefect("deployment", "run", "npusweep-nightly/nightly", "--params", parameters, "--watch")
