@@ -165,6 +165,7 @@ def test_variants_stay_side_by_side_and_a_swept_key_is_plotted(open_report):
     page = open_report(replace(run, sweep=run.sweep.model_copy(update=changes)))
     page.get_by_role("button", name="Model").click()
     assert shown(page, ".matrix tbody th") == ["a (raw)", "a (full)", "b (raw)", "b (full)"]
+    page.locator(".curve").scroll_into_view_if_needed()
     expect(page.locator(".curve .xtick")).to_have_text(["256", "512"])
     expect(page.locator(".curve .scatterlayer .trace")).to_have_count(4)
 

@@ -103,6 +103,11 @@ async function drawChoice() {
 }
 
 one("#pareto-choice")?.addEventListener("change", drawPareto);
-// After the table has been painted, since the chart library takes a moment to start.
-setTimeout(drawChoice, 50);
+// The chart library holds the page up while it starts, so it waits until a chart comes near.
+const nearby = new IntersectionObserver((entries) => {
+  if (!entries.some((entry) => entry.isIntersecting)) return;
+  nearby.disconnect();
+  drawChoice();
+}, { rootMargin: "300px" });
+all("#choice .chart").forEach((chart) => nearby.observe(chart));
 
