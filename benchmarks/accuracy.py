@@ -16,10 +16,10 @@ from matplotlib.figure import Figure
 from roofline import left_out_predictions_ms
 from scipy.stats import spearmanr
 
-from npusweep.calibration.fitting import Calibration, calibrate
-from npusweep.config.catalogue import load_device, save_device
+from npusweep.calibration.fit import Calibration, calibrate
+from npusweep.devices.catalogue import load_device, save_device
 from npusweep.report.figures import number
-from npusweep.simulation.engine import simulate
+from npusweep.simulation.simulate import simulate
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT / "reference"

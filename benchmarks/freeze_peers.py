@@ -19,7 +19,7 @@ import onnxslim
 from huggingface_hub import hf_hub_download
 
 from npusweep import freeze, load
-from npusweep.freezing.structure import count_nodes
+from npusweep.freezing.graph_queries import count_nodes
 from npusweep.freezing.verification.verifier import Verifier
 
 OURS = "npusweep"

@@ -24,8 +24,8 @@ from npusweep import (
     Output,
     Tensor,
 )
-from npusweep.config.catalogue import catalogue_names, load_device
-from npusweep.config.device import Device
+from npusweep.devices.catalogue import catalogue_names, load_device
+from npusweep.devices.device import Device
 from npusweep.layout.solver import solve
 from npusweep.simulation.planning import layout_problem
 from npusweep.simulation.pricing import Prices

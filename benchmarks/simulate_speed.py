@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from npusweep import ComputeGraph, freeze, load, lower, simulate
-from npusweep.config.catalogue import catalogue_names, load_device
+from npusweep.devices.catalogue import catalogue_names, load_device
 
 NETWORKS = Path(__file__).parents[1] / "reference/networks"
 RESNET50 = NETWORKS / "resnet50_v15_224.onnx"

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from npusweep.config.builtin_names import NAMES, PREFIX
-from npusweep.config.catalogue import catalogue_names
+from npusweep.devices.catalogue import catalogue_names
 
 MODELS = 50
 DEVICES = 12

@@ -5,7 +5,7 @@ from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from npusweep.report.changes import details_of, noteworthy, tally
 from npusweep.report.summary import code_span as code_span
 from npusweep.report.summary import summary_markdown
-from npusweep.results.changes import ChangeRow
+from npusweep.results.change_rows import ChangeRow
 from npusweep.results.manifest import Manifest
 
 _MAX_ROWS = 200

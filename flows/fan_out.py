@@ -10,22 +10,22 @@ from typing import Any
 
 from prefect.futures import PrefectFuture, PrefectWrappedFuture
 
-from npusweep.config.device import Device
-from npusweep.config.sweep import Sweep
+from npusweep.cache.result_cache import ResultCache, Row, open_cache
+from npusweep.config.resolved_sweep import Sweep
 from npusweep.config.sweep_hub import HubFile
 from npusweep.config.sweep_operation import Execution
-from npusweep.flows.progress import Progress, announce
+from npusweep.devices.device import Device
+from npusweep.jobs.job_files import ModelJob, PreparedModel
+from npusweep.jobs.model_process import SERVERS, PreparationError
+from npusweep.jobs.progress import Progress, announce
+from npusweep.jobs.workspace import Workspace, open_workspace
 from npusweep.results.records import ModelRecord, PairRecord, cause_of
 from npusweep.simulation.result import Simulation
 from npusweep.tasks.arguments import unsearched
-from npusweep.tasks.cache import ResultCache, Row, open_cache
 from npusweep.tasks.download import download_model
-from npusweep.tasks.job import ModelJob, PreparedModel
-from npusweep.tasks.model_process import SERVERS, PreparationError
+from npusweep.tasks.pairs import simulate_pair
 from npusweep.tasks.prepare import prepare_model
 from npusweep.tasks.reuse import reuse_result
-from npusweep.tasks.simulate import simulate_pair
-from npusweep.tasks.workspace import Workspace, open_workspace
 
 _POLL_S = 0.05
 

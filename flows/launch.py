@@ -4,11 +4,11 @@ from pathlib import Path
 
 from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
-from npusweep.config.sweep import Sweep
+from npusweep.config.resolved_sweep import Sweep
 from npusweep.errors import ConfigError
-from npusweep.flows.checks import scheduler_address
 from npusweep.flows.server import prefect_server, wait_until_recorded
 from npusweep.flows.sweep import SweepResult, sweep_flow
+from npusweep.jobs.preflight import scheduler_address
 
 
 def launch_sweep(sweep: Sweep, out: Path, *, verify: bool) -> Path:

@@ -6,8 +6,8 @@ from prefect import State, flow
 from prefect.states import Failed
 
 from npusweep.errors import NpusweepError
-from npusweep.flows.parameters import nightly_sweep, resolved
 from npusweep.flows.sweep import SweepResult, run_sweep
+from npusweep.jobs.nightly_parameters import nightly_sweep, resolved
 
 
 @flow(name="npusweep-nightly", persist_result=False)

@@ -14,8 +14,8 @@ from prefect.utilities.annotations import quote
 
 from npusweep.config.sweep_operation import Execution
 from npusweep.errors import ConfigError
-from npusweep.flows.checks import scheduler_address
-from npusweep.tasks.limits import usable_cores
+from npusweep.jobs.preflight import scheduler_address
+from npusweep.processes.machine import usable_cores
 
 _FIRST_WORKER_LIMIT_S = 120
 _FLUSH_LIMIT_S = 30

@@ -16,7 +16,7 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import get_current_settings, temporary_settings
 
 from npusweep.errors import ConfigError
-from npusweep.tasks.lifeline import dies_with_us
+from npusweep.processes.lifeline import dies_with_us
 
 _DEFAULTS: dict[Any, object] = {
     "server.analytics_enabled": False,

@@ -8,11 +8,11 @@ from pathlib import Path
 from prefect import State, flow
 from prefect.states import Completed, Failed
 
-from npusweep.config.sweep import Sweep
+from npusweep.config.resolved_sweep import Sweep
 from npusweep.flows.artifacts import create_artifacts
-from npusweep.flows.checks import check_sweep
 from npusweep.flows.fan_out import run_pairs
 from npusweep.flows.runners import executing
+from npusweep.jobs.preflight import check_sweep
 from npusweep.report.figures import plural
 from npusweep.results.manifest import read_manifest
 from npusweep.results.records import Run

@@ -9,9 +9,9 @@ from prefect.cache_policies import NO_CACHE
 
 from npusweep.config.sweep_hub import HubFile
 from npusweep.errors import ModelError
-from npusweep.tasks.isolation import run_isolated
-from npusweep.tasks.job import DOWNLOAD, HUB_FILE
-from npusweep.tasks.workspace import Workspace
+from npusweep.jobs.job_files import DOWNLOAD, HUB_FILE
+from npusweep.jobs.workspace import Workspace
+from npusweep.processes.isolation import run_isolated
 from npusweep.zoo.hub import HubUnreachableError
 
 
@@ -32,7 +32,7 @@ def download_model(label: str, source: HubFile, workspace: Workspace) -> str:
     """The path of the file. The work is done in a child process, which Ctrl-C can stop."""
     folder = workspace.new_folder()
     HUB_FILE.write(folder, source)
-    command = [sys.executable, "-P", "-m", "npusweep.tasks.download_child", str(folder)]
+    command = [sys.executable, "-P", "-m", "npusweep.jobs.download_child", str(folder)]
     try:
         run_isolated(command, time_limit_s=math.inf, wanted=workspace.is_open)
     except ModelError as error:

@@ -4,9 +4,9 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from npusweep.config.sweep_operation import Execution
-from npusweep.tasks.job import ModelJob, PreparedModel
-from npusweep.tasks.model_process import prepare_in_child
-from npusweep.tasks.workspace import Workspace
+from npusweep.jobs.job_files import ModelJob, PreparedModel
+from npusweep.jobs.model_process import prepare_in_child
+from npusweep.jobs.workspace import Workspace
 
 
 @task(name="prepare-model", task_run_name="prepare {label}", cache_policy=NO_CACHE, persist_result=False)

@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from npusweep.jobs.model_process import SERVERS
+from npusweep.jobs.workspace import open_workspace
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -19,3 +22,15 @@ def shared():
             pytest.fail(reason)
         pytest.skip(reason)
     return SHARED
+
+
+@pytest.fixture(scope="module")
+def servers():
+    yield
+    SERVERS.close()
+
+
+@pytest.fixture
+def workspace(tmp_path, servers):
+    with open_workspace(tmp_path / "out") as opened:
+        yield opened

@@ -3,10 +3,10 @@
 import numpy as np
 import onnx
 
-from npusweep.config.catalogue import load_device, overridden
-from npusweep.config.device import Device
-from npusweep.graph.lowering import lower
-from npusweep.zoo.loading import load
+from npusweep.devices.catalogue import load_device, overridden
+from npusweep.devices.device import Device
+from npusweep.graph.from_onnx import lower
+from npusweep.zoo.loader import load
 
 
 def parsed(text, opset=17, **weights):

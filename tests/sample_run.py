@@ -3,8 +3,8 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from npusweep.config.catalogue import load_device
-from npusweep.config.sweep import ModelSpec, Settings, Sweep
+from npusweep.config.resolved_sweep import ModelSpec, Settings, Sweep
+from npusweep.devices.catalogue import load_device
 from npusweep.freezing.outcome import PassReport
 from npusweep.results.records import ModelRecord, PairRecord, Run
 from npusweep.simulation.result import Layer, Simulation

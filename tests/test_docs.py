@@ -17,10 +17,10 @@ from sample_run import sample_run
 from npusweep import CustomGraphOptimizer, freeze, load
 from npusweep.calibration.measurements import read_measurements
 from npusweep.cli.app import app
-from npusweep.config.catalogue import load_device
-from npusweep.config.device import Device
-from npusweep.config.sweep import read_sweep
+from npusweep.config.resolved_sweep import read_sweep
 from npusweep.config.sweep_optimizers import ENTRY_POINT_GROUP
+from npusweep.devices.catalogue import load_device
+from npusweep.devices.device import Device
 from npusweep.report.run_files import store_run
 
 ROOT = Path(__file__).resolve().parents[1]

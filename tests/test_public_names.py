@@ -6,7 +6,7 @@ import pytest
 from command_line import TINY_MACS, write_tiny_model
 
 import npusweep
-from npusweep.graph.kinds import Kind
+from npusweep.operators.kinds import Kind
 
 
 def test_every_exported_name_resolves_and_no_other():

@@ -8,18 +8,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from npusweep.config.layouts import DataLayout
     from npusweep.config.optimization import (
         CustomGraphOptimizer,
         GraphFreezingConfig,
         GraphOptimization,
         changes_results,
     )
+    from npusweep.devices.data_layout import DataLayout
     from npusweep.errors import ConfigError, ModelError, NpusweepError
-    from npusweep.freezing.lowering import lower
+    from npusweep.freezing.frozen_graph import lower
     from npusweep.freezing.pipeline import freeze
     from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
-    from npusweep.graph.kinds import (
+    from npusweep.handwritten.layout_optimizer import LayoutOptimizer
+    from npusweep.handwritten.layout_plan import LayoutPlan
+    from npusweep.layout.operations import OperationType
+    from npusweep.operators.kinds import (
         Activation,
         Branch,
         Constant,
@@ -39,11 +42,8 @@ if TYPE_CHECKING:
         Transpose,
         View,
     )
-    from npusweep.layout.operations import OperationType
-    from npusweep.layout.optimizer import LayoutOptimizer
-    from npusweep.layout.plan import LayoutPlan
-    from npusweep.simulation.engine import simulate
-    from npusweep.zoo.loading import load
+    from npusweep.simulation.simulate import simulate
+    from npusweep.zoo.loader import load
 
 __all__ = [
     "Activation",
@@ -85,7 +85,7 @@ __all__ = [
 ]
 
 _NAMES_BY_MODULE = {
-    "config.layouts": ("DataLayout",),
+    "devices.data_layout": ("DataLayout",),
     "config.optimization": (
         "CustomGraphOptimizer",
         "GraphFreezingConfig",
@@ -95,7 +95,7 @@ _NAMES_BY_MODULE = {
     "errors": ("ConfigError", "ModelError", "NpusweepError"),
     "freezing.pipeline": ("freeze",),
     "graph.compute_graph": ("ComputeGraph", "ComputeNode", "Tensor"),
-    "graph.kinds": (
+    "operators.kinds": (
         "Activation",
         "Branch",
         "Constant",
@@ -115,12 +115,12 @@ _NAMES_BY_MODULE = {
         "Transpose",
         "View",
     ),
-    "freezing.lowering": ("lower",),
+    "freezing.frozen_graph": ("lower",),
     "layout.operations": ("OperationType",),
-    "layout.optimizer": ("LayoutOptimizer",),
-    "layout.plan": ("LayoutPlan",),
-    "simulation.engine": ("simulate",),
-    "zoo.loading": ("load",),
+    "handwritten.layout_optimizer": ("LayoutOptimizer",),
+    "handwritten.layout_plan": ("LayoutPlan",),
+    "simulation.simulate": ("simulate",),
+    "zoo.loader": ("load",),
 }
 
 # Hidden from type checkers, which would otherwise accept any misspelt name.

@@ -8,8 +8,8 @@ import pytest
 from graphs import device
 
 import npusweep
-from npusweep.calibration.fitting import calibrate
-from npusweep.config.catalogue import catalogue_names, device_yaml, load_device
+from npusweep.calibration.fit import calibrate
+from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
 from npusweep.errors import ConfigError
 
 REFERENCE = Path(__file__).parents[2] / "reference"

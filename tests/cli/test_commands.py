@@ -5,7 +5,7 @@ import onnx
 import pytest
 from command_line import TINY_MACS, npusweep, write_tiny_model
 
-from npusweep.config.catalogue import catalogue_names, load_device
+from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.results.schema import LayerRow, ResultRow
 
 

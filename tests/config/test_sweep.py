@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from npusweep.config.optimization import GraphFreezingConfig, Stage
-from npusweep.config.sweep import Sweep, default_sweep, read_sweep, sweep_of_models
+from npusweep.config.resolved_sweep import Sweep, default_sweep, read_sweep, sweep_of_models
 from npusweep.errors import ConfigError, ModelError
-from npusweep.zoo.loading import load
+from npusweep.zoo.loader import load
 
 ROOT = Path(__file__).parents[2]
 
@@ -158,5 +158,7 @@ def test_the_manuals_example_is_a_sweep(read, folder):
 
 
 def test_reading_a_sweep_does_not_import_onnx():
-    code = "import sys, npusweep.config.sweep as s; s.default_sweep(); sys.exit('onnx' in sys.modules)"
+    code = (
+        "import sys, npusweep.config.resolved_sweep as s; s.default_sweep(); sys.exit('onnx' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

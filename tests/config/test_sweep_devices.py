@@ -1,10 +1,10 @@
 import pytest
 
-from npusweep.config.catalogue import load_device
-from npusweep.config.sweep import Sweep, read_sweep
+from npusweep.config.resolved_sweep import Sweep, read_sweep
+from npusweep.devices.catalogue import load_device
 from npusweep.errors import ConfigError
-from npusweep.flows.devices import load_devices
-from npusweep.flows.parameters import nightly_sweep
+from npusweep.jobs.device_list import load_devices
+from npusweep.jobs.nightly_parameters import nightly_sweep
 
 
 @pytest.fixture

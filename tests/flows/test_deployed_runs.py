@@ -8,10 +8,10 @@ import pytest
 from command_line import TINY_MACS, npusweep, write_tiny_model
 from distributed import LocalCluster
 
-from npusweep.config.sweep import default_sweep
+from npusweep.config.resolved_sweep import default_sweep
 from npusweep.config.sweep_operation import Execution
 from npusweep.errors import ConfigError
-from npusweep.flows.checks import check_sweep
+from npusweep.jobs.preflight import check_sweep
 
 
 def newest(api, kind):

@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 from command_line import NPUSWEEP, TINY_MACS, environment, eventually, npusweep, write_tiny_model
 
-from npusweep.flows.parameters import nightly_sweep
+from npusweep.jobs.nightly_parameters import nightly_sweep
 
 PREFECT = [sys.executable, "-m", "prefect"]
 ENDED = ("COMPLETED", "FAILED", "CRASHED")

@@ -64,7 +64,7 @@ def running(*arguments, cwd, **settings):
                 children = psutil.Process(sweep.pid).children()
                 watched = {child.cmdline()[-1] for child in children if child.cmdline()}
                 for child in children:
-                    if "npusweep.tasks.child" in child.cmdline() and str(child.pid) in watched:
+                    if "npusweep.jobs.model_child" in child.cmdline() and str(child.pid) in watched:
                         return child
             return None
 

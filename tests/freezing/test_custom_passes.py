@@ -13,7 +13,7 @@ from command_line import npusweep
 from onnx_text import as_model, operators, parse, run
 
 from npusweep import ConfigError, CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization, freeze
-from npusweep.config.sweep import read_sweep
+from npusweep.config.resolved_sweep import read_sweep
 
 X = np.linspace(-8, 8, 64, dtype=np.float32)
 PASSES = """

@@ -6,11 +6,11 @@ import pytest
 from graphs import device, parsed, rows
 
 from npusweep.config.optimization import GraphFreezingConfig, GraphOptimization
-from npusweep.freezing.lowering import lower
+from npusweep.freezing.device_rewrites.offers import RULES
+from npusweep.freezing.frozen_graph import lower
 from npusweep.freezing.pipeline import freeze
-from npusweep.freezing.targeting.rewriting import RULES
-from npusweep.simulation.engine import simulate
-from npusweep.zoo.loading import load
+from npusweep.simulation.simulate import simulate
+from npusweep.zoo.loader import load
 
 RNG = np.random.default_rng(0)
 WEIGHTS = {

@@ -11,7 +11,7 @@ from npusweep.errors import ConfigError
 from npusweep.freezing import pipeline
 from npusweep.freezing.passes.base import Pass, sweep
 from npusweep.freezing.pipeline import freeze
-from npusweep.freezing.verification.comparison import excess
+from npusweep.freezing.verification.tolerances import excess
 from npusweep.zoo.model import Model
 
 LIGHT = Path(onnx.__file__).parent / "backend" / "test" / "data" / "light"

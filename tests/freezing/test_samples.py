@@ -3,7 +3,7 @@ import pytest
 from onnx_text import as_model, parse
 
 from npusweep import ConfigError, CustomGraphOptimizer, ModelError, freeze
-from npusweep.config.sweep import read_sweep
+from npusweep.config.resolved_sweep import read_sweep
 
 CLIPPED = "(float[4] x) => (float[4] y) { y = Min(x, top) }"
 LOOKUP = "(float[4] x, int32[N] ids) => (float[N] y) { y = Gather(x, ids) }"

@@ -5,8 +5,8 @@ import pytest
 from onnx_text import as_model, feeds, operators, parse, run
 
 from npusweep.errors import ModelError
+from npusweep.freezing.model_writer import save
 from npusweep.freezing.pipeline import freeze
-from npusweep.freezing.saving import save
 from npusweep.zoo.model import Model
 
 TEXT = "(float[2,128] x) => (float[2,128] y) { u = Transpose(w) t = MatMul(x, u) y = Mul(t, k) }"

@@ -6,11 +6,11 @@ from graphs import lowered
 from pydantic import TypeAdapter
 
 from npusweep.errors import ModelError
-from npusweep.graph import kinds
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
-from npusweep.graph.lowering import lower
-from npusweep.simulation.engine import simulate
-from npusweep.zoo.loading import load
+from npusweep.graph.from_onnx import lower
+from npusweep.operators import kinds
+from npusweep.simulation.simulate import simulate
+from npusweep.zoo.loader import load
 
 
 def test_every_topology_has_its_published_macs(shared):

@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 from npusweep import LayoutOptimizer, LayoutPlan, OperationType
-from npusweep.config.layouts import DataLayout
+from npusweep.devices.data_layout import DataLayout
 from npusweep.layout.problem import Choice, Operator, Problem
 from npusweep.layout.solver import solve
 

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from sample_run import ASSUMPTION, BROKEN, DEVICE, ERROR, GOOD, MODEL, REASON, sample_run
 
-from npusweep.config.device import Accuracy
-from npusweep.config.sweep import Curve, Settings
+from npusweep.config.resolved_sweep import Curve, Settings
 from npusweep.config.sweep_operation import Budget
+from npusweep.devices.device import Accuracy
 from npusweep.report.index_page import Trend
 from npusweep.report.run_files import store_run
 from npusweep.simulation.result import Advice

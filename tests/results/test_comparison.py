@@ -13,7 +13,7 @@ from graphs import device, lowered
 from markdown_it import MarkdownIt
 from sample_run import MODEL, sample_run
 
-from npusweep.config.sweep import ModelSpec, Settings, Sweep
+from npusweep.config.resolved_sweep import ModelSpec, Settings, Sweep
 from npusweep.config.sweep_operation import Budget, Comparing
 from npusweep.errors import ConfigError, NpusweepError
 from npusweep.report.run_files import store_run
@@ -22,7 +22,7 @@ from npusweep.results.comparison import compare_runs
 from npusweep.results.manifest import read_manifest
 from npusweep.results.records import ModelRecord, PairRecord, Run
 from npusweep.results.store import stored_runs
-from npusweep.simulation.engine import simulate
+from npusweep.simulation.simulate import simulate
 
 VERSION_1 = Path(__file__).parent / "run_format_1"
 DPU = device("dpu-b4096-kv260")

@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 from graphs import device, lowered
 
-from npusweep.config.catalogue import load_device
-from npusweep.config.sweep import read_sweep
-from npusweep.simulation.engine import simulate
-from npusweep.tasks.steps import lower_model
+from npusweep.config.resolved_sweep import read_sweep
+from npusweep.devices.catalogue import load_device
+from npusweep.jobs.model_steps import lower_model
+from npusweep.simulation.simulate import simulate
 
 ETHOS = "ethos-u55-128"
 

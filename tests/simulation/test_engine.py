@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from graphs import device, lowered, row, rows
 
-from npusweep.config.catalogue import catalogue_names
-from npusweep.graph.lowering import lower
-from npusweep.simulation.engine import simulate
-from npusweep.zoo.loading import load
+from npusweep.devices.catalogue import catalogue_names
+from npusweep.graph.from_onnx import lower
+from npusweep.simulation.simulate import simulate
+from npusweep.zoo.loader import load
 
 SYSTOLIC, DPU, ETHOS = "systolic-32x32-ws", "dpu-b4096-kv260", "ethos-u55-128"
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from graphs import device, lowered, row, rows
 
-from npusweep.simulation.engine import simulate
+from npusweep.simulation.simulate import simulate
 
 SYSTOLIC = "systolic-32x32-ws"
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from graphs import device, lowered, row, rows
 
-from npusweep.config.catalogue import catalogue_names
-from npusweep.simulation.engine import simulate
+from npusweep.devices.catalogue import catalogue_names
+from npusweep.simulation.simulate import simulate
 
 SYSTOLIC, DPU, ETHOS = "systolic-32x32-ws", "dpu-b4096-kv260", "ethos-u55-128"
 

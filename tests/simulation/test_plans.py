@@ -11,10 +11,10 @@ import pytest
 from graphs import device, lowered, rows
 
 import npusweep
-from npusweep.config.catalogue import catalogue_names, load_device
-from npusweep.graph import kinds
+from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.layout.solver import solve
+from npusweep.operators import kinds
 from npusweep.simulation.planning import layout_problem
 from npusweep.simulation.pricing import Prices
 from npusweep.simulation.schedule import schedule_of

@@ -5,11 +5,11 @@ from graphs import device
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from npusweep.config.catalogue import catalogue_names, load_device
-from npusweep.config.device import PRECISION_BYTES
-from npusweep.graph import kinds
+from npusweep.devices.catalogue import catalogue_names, load_device
+from npusweep.devices.device import PRECISION_BYTES
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
-from npusweep.simulation.engine import simulate
+from npusweep.operators import kinds
+from npusweep.simulation.simulate import simulate
 
 SLACK = 1 + 1e-9
 devices = st.sampled_from(catalogue_names()).map(load_device)

@@ -8,7 +8,7 @@ import pytest
 
 from npusweep.config.builtin_names import NAMES, SEEDED
 from npusweep.errors import ModelError
-from npusweep.zoo.loading import load
+from npusweep.zoo.loader import load
 
 
 def proto_of(name, **pins):

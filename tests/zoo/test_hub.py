@@ -6,7 +6,7 @@ from command_line import npusweep
 from local_hub import local_hub, write_split_model
 
 from npusweep import ConfigError, freeze, load, lower, simulate
-from npusweep.config.sweep import read_sweep
+from npusweep.config.resolved_sweep import read_sweep
 from npusweep.zoo.hub import HubUnreachableError
 
 # Six layers of width 384 on 16 tokens: four projections, the feed-forward pair, and attention's two products.

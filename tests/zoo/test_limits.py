@@ -7,7 +7,7 @@ from onnx import TensorProto, helper
 from npusweep.errors import ModelError
 from npusweep.zoo import graph_limits
 from npusweep.zoo.fingerprint import fingerprint
-from npusweep.zoo.loading import load
+from npusweep.zoo.loader import load
 
 OPSETS = 'opset_import: ["": 17, "local": 1]'
 FUNCTION = f'<domain: "local", {OPSETS}>'

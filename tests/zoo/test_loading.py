@@ -13,7 +13,7 @@ import pytest
 from npusweep.errors import ModelError
 from npusweep.zoo.builtin import builtin_model
 from npusweep.zoo.fingerprint import fingerprint
-from npusweep.zoo.loading import load
+from npusweep.zoo.loader import load
 
 RELU = "g (float[2] x) => (float[2] y) { y = Relu(x) }"
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from npusweep.errors import ModelError
-from npusweep.zoo.loading import load
+from npusweep.zoo.loader import load
 
 
 def model_with(**shapes):

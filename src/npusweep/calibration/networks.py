@@ -9,10 +9,10 @@ from pathlib import Path
 import onnx_ir as ir
 
 from npusweep.calibration.measurements import Measurement
-from npusweep.config.device import Device
-from npusweep.config.yaml_file import suggestion
+from npusweep.devices.device import Device
 from npusweep.errors import ConfigError, ModelError
-from npusweep.freezing.lowering import lower
+from npusweep.formats.yaml_file import suggestion
+from npusweep.freezing.frozen_graph import lower
 from npusweep.freezing.pipeline import freeze
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.layout.solver import solve
@@ -22,7 +22,7 @@ from npusweep.simulation.result import Layer
 from npusweep.simulation.rewriting import helpful_rewrites
 from npusweep.simulation.schedule import schedule_of
 from npusweep.simulation.timeline import timeline
-from npusweep.zoo.loading import load
+from npusweep.zoo.loader import load
 
 
 class Trial:

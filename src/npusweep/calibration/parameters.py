@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from npusweep.config.calibration import MAX_PARAMETERS, Range
-from npusweep.config.device import Device
+from npusweep.devices.device import Device
+from npusweep.devices.fit_ranges import MAX_PARAMETERS, Range
 
 _LAYER_ROWS_PER_PARAMETER = 8
 Model = TypeVar("Model", bound=BaseModel)

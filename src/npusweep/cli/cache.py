@@ -20,9 +20,9 @@ def cache(
     clear: Annotated[bool, typer.Option("--clear", help="Empty it. Stored runs stay.")] = False,
 ) -> None:
     """Show the cache's size, or clear it."""
+    from npusweep.cache.database import DATABASE, cache_folder, database_files, remove_database
     from npusweep.config.sweep_operation import Caching
-    from npusweep.tasks.cache_store import DATABASE, cache_folder, database_files, remove_database
-    from npusweep.tasks.limits import MIB
+    from npusweep.processes.machine import MIB
 
     if out and folder:
         raise ConfigError("give --out or --folder, not both.")

@@ -25,9 +25,9 @@ def calibrate(
     """Fit a device to measurements, and record its error on networks left out of the fit."""
     from rich.progress import Progress
 
-    from npusweep.calibration import fitting
-    from npusweep.config.catalogue import load_device, save_device
-    from npusweep.report.calibration import show_calibration
+    from npusweep.calibration import fit
+    from npusweep.devices.catalogue import load_device, save_device
+    from npusweep.report.calibration_table import show_calibration
 
     base = load_device(device)
     if output.suffix.casefold() not in (".yaml", ".yml") or not output.parent.is_dir():
@@ -37,7 +37,7 @@ def calibrate(
     errors = console(stderr=True)
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("Fitting", total=None)
-        result = fitting.calibrate(
+        result = fit.calibrate(
             base,
             measurements,
             models,

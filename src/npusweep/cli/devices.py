@@ -14,7 +14,7 @@ def devices(
     ] = None,
 ) -> None:
     """List the device catalogue, or print one device as YAML to start from."""
-    from npusweep.config.catalogue import catalogue_names, device_yaml, load_device
+    from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
 
     if name is not None:
         sys.stdout.write(device_yaml(name))

@@ -36,17 +36,17 @@ def freeze(
 ) -> None:
     """Write a model frozen for inference. Dimensions that --input doesn't pin stay dynamic."""
     from npusweep.cli.settings import settings_of
-    from npusweep.config.catalogue import load_device
-    from npusweep.config.sweep import DEFAULT_VARIANT
+    from npusweep.config.resolved_sweep import DEFAULT_VARIANT
+    from npusweep.devices.catalogue import load_device
 
     spec = single_model(model, inputs, samples)
     settings = settings_of(level, optimizers)
     target = None if device is None else load_device(device)
     _check_output(output, Path(spec.source))
 
-    from npusweep.freezing.saving import save
+    from npusweep.freezing.model_writer import save
+    from npusweep.jobs.model_steps import freeze_model
     from npusweep.results.records import cause_of
-    from npusweep.tasks.steps import freeze_model
 
     record, frozen = freeze_model(
         spec, DEFAULT_VARIANT, settings, verify=not no_verify, keep_dynamic=True, device=target

@@ -18,8 +18,8 @@ from npusweep.cli.streams import console
 from npusweep.errors import ModelError
 
 if TYPE_CHECKING:
-    from npusweep.config.device import Device
-    from npusweep.config.sweep import ModelSpec, Settings
+    from npusweep.config.resolved_sweep import ModelSpec, Settings
+    from npusweep.devices.device import Device
     from npusweep.results.records import PairRecord
 
 
@@ -49,7 +49,7 @@ def inspect(
 ) -> None:
     """Simulate one model on one device, and show where the time goes and what would save some."""
     from npusweep.cli.settings import settings_of
-    from npusweep.config.catalogue import load_device
+    from npusweep.devices.catalogue import load_device
 
     spec = single_model(model, inputs, samples).model_copy(
         update={"zero_weights": zero_weights, "io_layouts": "free" if free_io_layouts else "model"}
@@ -71,10 +71,10 @@ def inspect(
 def _simulate_pair(
     spec: "ModelSpec", device: "Device", settings: "Settings", *, verify: bool
 ) -> "PairRecord":
-    from npusweep.config.sweep import DEFAULT_VARIANT
+    from npusweep.config.resolved_sweep import DEFAULT_VARIANT
+    from npusweep.jobs.model_steps import lower_model
     from npusweep.results.records import PairRecord, cause_of
-    from npusweep.simulation.engine import simulate
-    from npusweep.tasks.steps import lower_model
+    from npusweep.simulation.simulate import simulate
 
     record, graph = lower_model(spec, DEFAULT_VARIANT, settings, verify=verify)
     if graph is None:

@@ -10,7 +10,7 @@ import typer
 from npusweep.errors import ConfigError
 
 if TYPE_CHECKING:
-    from npusweep.config.sweep import ModelSpec
+    from npusweep.config.resolved_sweep import ModelSpec
 
 ModelArgument = Annotated[
     str, typer.Argument(metavar="MODEL", help="An ONNX file, builtin:NAME or hub:OWNER/NAME/FILE.")
@@ -76,7 +76,7 @@ def with_samples(specs: Sequence["ModelSpec"], samples: Path | None) -> tuple["M
 
 
 def single_model(source: str, inputs: Sequence[str] | None, samples: Path | None) -> "ModelSpec":
-    from npusweep.config.sweep import sweep_of_models
+    from npusweep.config.resolved_sweep import sweep_of_models
 
     shapes = parse_inputs(inputs)
     models = sweep_of_models([source]).models

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich import progress
 from rich.console import Console
 
-from npusweep.flows.progress import Progress, Watcher
+from npusweep.jobs.progress import Progress, Watcher
 
 
 @contextmanager

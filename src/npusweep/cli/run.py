@@ -24,7 +24,7 @@ from npusweep.errors import ConfigError
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from npusweep.config.sweep import Settings, Sweep
+    from npusweep.config.resolved_sweep import Settings, Sweep
 
 Section = TypeVar("Section", bound="BaseModel")
 
@@ -74,7 +74,7 @@ def run(
 ) -> None:
     """Simulate every model on every device, and write a report."""
     from npusweep.cli.settings import settings_of
-    from npusweep.flows.checks import check_sweep
+    from npusweep.jobs.preflight import check_sweep
 
     for option, limit in (("--time-limit", time_limit_s), ("--memory-limit", memory_limit_mib)):
         if limit is not None and not 0 < limit < math.inf:
@@ -116,8 +116,8 @@ def chosen_sweep(
     samples: Path | None,
 ) -> "Sweep":
     """The sweep that the arguments name, with the options laid over it."""
-    from npusweep.config.sweep import default_sweep, read_sweep, sweep_of_models
-    from npusweep.flows.devices import device_sources
+    from npusweep.config.resolved_sweep import default_sweep, read_sweep, sweep_of_models
+    from npusweep.jobs.device_list import device_sources
 
     shapes = parse_inputs(inputs)
     sweep_files = [source for source in sources if source.lower().endswith((".yaml", ".yml"))]
@@ -136,7 +136,7 @@ def chosen_sweep(
 def _run_with_progress(sweep: "Sweep", out: Path, *, verify: bool) -> Path:
     from npusweep.cli.progress_bar import progress_bar
     from npusweep.flows.environment import set_prefect_environment
-    from npusweep.flows.progress import watching
+    from npusweep.jobs.progress import watching
 
     with progress_bar(console(stderr=True)) as watcher, watching(watcher):
         set_prefect_environment()

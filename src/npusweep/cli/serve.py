@@ -23,12 +23,12 @@ def serve(
     name: Annotated[str, typer.Option(help="Of the deployment. Give each sweep its own.")] = "nightly",
 ) -> None:
     """Run a sweep on a schedule, on your Prefect server, until stopped."""
-    from npusweep.flows.checks import check_sweep
-    from npusweep.flows.parameters import nightly_sweep
+    from npusweep.jobs.nightly_parameters import nightly_sweep
+    from npusweep.jobs.preflight import check_sweep
 
     chosen = nightly_sweep(sweep, (), ())
     os.environ.setdefault("DO_NOT_TRACK", "1")
-    from npusweep.flows.serving import serve_nightly
+    from npusweep.flows.scheduled import serve_nightly
 
     def when_ready(deployment: str) -> None:
         check_sweep(chosen, out)

@@ -6,11 +6,11 @@ from typing import Any
 
 import yaml
 
-from npusweep.config import yaml_tree
 from npusweep.config.optimization import GraphOptimization
 from npusweep.config.sweep_optimizers import find_optimizer
 from npusweep.config.sweep_schema import OptimizerEntry, Settings
 from npusweep.errors import ConfigError
+from npusweep.formats import yaml_tree
 
 _BEFORE_A_PARAMETER = re.compile(r"[,\s]+(?=[\w-]+=)")
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 from npusweep.errors import ConfigError
 
 if TYPE_CHECKING:
-    from npusweep.config.device import Device
+    from npusweep.devices.device import Device
 
 Function = TypeVar("Function", bound=Callable[..., object])
 Parameter: TypeAlias = "str | int | float | bool | list[Parameter]"

@@ -9,13 +9,13 @@ from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
-from npusweep.config.catalogue import load_device, overridden
-from npusweep.config.device import Device
 from npusweep.config.model_paths import absolute
 from npusweep.config.sweep_schema import DeviceEntry
 from npusweep.config.swept import Curve, DeviceSource, EditedDevice
-from npusweep.config.yaml_file import KeyPath, YamlFile, fold_key
+from npusweep.devices.catalogue import load_device, overridden
+from npusweep.devices.device import Device
 from npusweep.errors import ConfigError
+from npusweep.formats.yaml_file import KeyPath, YamlFile, fold_key
 
 MAX_DEVICES_PER_ENTRY = 64
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from npusweep.config.engines import Count, NonNegative, Positive
-from npusweep.config.yaml_file import Section
+from npusweep.devices.engines import Count, NonNegative, Positive
+from npusweep.formats.yaml_file import Section
 
 Words = Annotated[str, Field(min_length=1)]
 

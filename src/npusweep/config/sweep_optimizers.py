@@ -13,14 +13,14 @@ from typing import Any
 from pydantic import Field, PydanticUserError, ValidationError, create_model
 
 from npusweep.config.optimization import CustomGraphOptimizer
-from npusweep.config.yaml_file import KeyPath, Section, suggestion
 from npusweep.errors import ConfigError
+from npusweep.formats.yaml_file import KeyPath, Section, suggestion
 
 ENTRY_POINT_GROUP = "npusweep.optimizers"
 # Named like any other plug-in, so that a sweep without them loads no ONNX library.
 BUILT_IN = {
-    "cut_outputs": "npusweep.freezing.custom.cutting:cut_outputs",
-    "replace_activation": "npusweep.freezing.custom.activations:replace_activation",
+    "cut_outputs": "npusweep.freezing.custom.cut_outputs:cut_outputs",
+    "replace_activation": "npusweep.freezing.custom.replace_activation:replace_activation",
 }
 
 

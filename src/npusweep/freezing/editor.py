@@ -7,12 +7,12 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing import weights
-from npusweep.freezing.structure import graphs, is_used, producer, walk
-from npusweep.graph.naming import Names
+from npusweep.freezing.graph_queries import graphs, is_used, producer, walk
+from npusweep.graph.shape_inference import Inference
+from npusweep.graph.unique_names import Names
+from npusweep.operators.kernels import evaluate
 from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, Array, Call, Fact, subgraphs, tensor_fact
-from npusweep.shapes.inference import Inference
-from npusweep.shapes.kernels import evaluate
 
 _ARRAYS = (np.ndarray, np.generic)
 # Exporters spell out the same few shapes, axes and indices thousands of times.

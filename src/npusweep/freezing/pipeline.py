@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import onnx_ir as ir
 
-from npusweep.config.catalogue import load_device
 from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization
 from npusweep.config.sweep_optimizers import find_optimizer
-from npusweep.freezing.finishing import Finishing, custom_pass, device_pass, pass_report
+from npusweep.devices.catalogue import load_device
+from npusweep.freezing.final_passes import Finishing, custom_pass, device_pass, pass_report
+from npusweep.freezing.graph_queries import count_nodes
 from npusweep.freezing.outcome import FrozenModel, PassReport, PassStatus, Verification
 from npusweep.freezing.passes.base import Pass
-from npusweep.freezing.passes.catalogue import PASSES, REMOVE_TRAINING
+from npusweep.freezing.passes.order import PASSES, REMOVE_TRAINING
 from npusweep.freezing.rounds import Attempt, PassError, Tally, run_rounds
-from npusweep.freezing.structure import count_nodes
 from npusweep.freezing.verification.samples import Samples, sample_feeds
 from npusweep.freezing.verification.verifier import Verifier
 from npusweep.zoo.model import Model

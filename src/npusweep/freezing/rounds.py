@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.model_writer import remember_weight_files
 from npusweep.freezing.passes.base import Pass
-from npusweep.freezing.saving import remember_weight_files
 
 # Real models settle in a handful; the limit only stops two rules that undo each other.
 _MAX_ROUNDS = 100

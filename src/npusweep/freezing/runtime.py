@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 
 from npusweep.shapes.facts import Array, Call
-from npusweep.shapes.schemas import standalone_node
+from npusweep.shapes.onnx_definitions import standalone_node
 
 Session: TypeAlias = Callable[[Mapping[str, Array]], list[Any]]
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.freezing.structure import is_literal
+from npusweep.freezing.graph_queries import is_literal
 from npusweep.shapes.facts import Array, constant_tensor, tensor_shape
 from npusweep.shapes.facts import is_unread as is_unread
 

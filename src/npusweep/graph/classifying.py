@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from math import prod
 
-from npusweep.config.operators import CATEGORY_OF, Category
-from npusweep.graph import kinds
-from npusweep.graph.kinds import NodeKind, Shape
+from npusweep.operators import kinds
+from npusweep.operators.kinds import NodeKind, Shape
+from npusweep.operators.table import CATEGORY_OF, Category
 from npusweep.shapes.facts import Call, NotKnownError
 
 _GATES = {"LSTM": 4, "GRU": 3, "RNN": 1}

@@ -10,9 +10,9 @@ from typing import Annotated
 from pydantic import Discriminator
 
 from npusweep.errors import ModelError
-from npusweep.graph import kinds
-from npusweep.graph.kinds import NodeKind, Shape
 from npusweep.graph.sketching import implied_operator, implied_shape
+from npusweep.operators import kinds
+from npusweep.operators.kinds import NodeKind, Shape
 
 _ELEMENT_BYTES = {"float64": 8, "int64": 8, "uint64": 8, "float32": 4, "int32": 4, "uint32": 4}
 

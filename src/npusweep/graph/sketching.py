@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from npusweep.config.operators import CATEGORY_OF
 from npusweep.errors import ModelError
-from npusweep.graph import kinds
-from npusweep.graph.kinds import NodeKind, Shape
+from npusweep.operators import kinds
+from npusweep.operators.kinds import NodeKind, Shape
+from npusweep.operators.table import CATEGORY_OF
 
 _OPERATORS: dict[type, str] = {
     kinds.Pooling: "MaxPool",

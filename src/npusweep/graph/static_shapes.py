@@ -4,11 +4,11 @@ from math import prod
 
 import onnx_ir as ir
 
-from npusweep.config.operators import CATEGORY_OF, QUANTIZED_FORMS
 from npusweep.errors import ModelError
+from npusweep.graph.shape_inference import Inference
+from npusweep.operators.table import CATEGORY_OF, QUANTIZED_FORMS
 from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, Call, Fact
-from npusweep.shapes.inference import Inference
 
 # These have an output shape whenever their inputs fit each other.
 _ALWAYS_SHAPED = {"convolution", "matmul", "pooling", "elementwise"}

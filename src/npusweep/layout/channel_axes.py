@@ -3,9 +3,9 @@
 from collections import defaultdict
 from math import prod
 
-from npusweep.config.layouts import LAYOUT_RANKS, DataLayout
-from npusweep.graph import kinds
+from npusweep.devices.data_layout import LAYOUT_RANKS, DataLayout
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
+from npusweep.operators import kinds
 
 # ONNX defines these on channels-first tensors.
 _CHANNELS_FIRST_OPS = {"BatchNormalization", "InstanceNormalization", "LRN", "DepthToSpace", "SpaceToDepth"}

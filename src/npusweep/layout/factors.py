@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from npusweep.config.layouts import DataLayout
+from npusweep.devices.data_layout import DataLayout
 from npusweep.layout.problem import Problem
 
 

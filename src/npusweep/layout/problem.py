@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from npusweep.config.layouts import DataLayout
+from npusweep.devices.data_layout import DataLayout
 
 
 class Choice(NamedTuple):

@@ -7,7 +7,7 @@ from rich.console import Console
 
 from npusweep.report.figures import number
 from npusweep.report.plain_text import say
-from npusweep.results.changes import ChangeRow, Verdict
+from npusweep.results.change_rows import ChangeRow, Verdict
 from npusweep.results.gates import pair_label
 from npusweep.results.manifest import Manifest
 

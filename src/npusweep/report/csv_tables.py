@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args, get_type_hints
 
 import pandas as pd
 
-from npusweep.results.csv_text import guarded
+from npusweep.formats.formula_guard import guarded
 
 Row = TypeVar("Row")
 

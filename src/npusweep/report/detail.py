@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from npusweep.config.device import Device
+from npusweep.devices.device import Device
 from npusweep.report.figures import MISSING, count, number, percent, size
 from npusweep.results.schema import LayerRow, PassRow
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from npusweep.errors import ConfigError
 from npusweep.report.changes import tally
-from npusweep.report.templating import render
+from npusweep.report.html_environment import render
 from npusweep.results.baseline import PairKey
 from npusweep.results.manifest import Manifest, read_manifest
 from npusweep.results.store import stored_runs

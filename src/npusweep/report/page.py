@@ -9,9 +9,9 @@ from plotly.offline import get_plotlyjs
 from npusweep.report import changes
 from npusweep.report.choice import model_rankings, zoo_rankings
 from npusweep.report.detail import device_listing, pass_listing
+from npusweep.report.html_environment import render
 from npusweep.report.overview import marks, overview_of
 from npusweep.report.page_data import METRICS, page_data
-from npusweep.report.templating import render
 from npusweep.results.gates import pair_label
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import Run

@@ -7,10 +7,10 @@ from npusweep.report.index_page import render_index
 from npusweep.report.page import render_page
 from npusweep.report.summary import summary_markdown
 from npusweep.results.baseline import LAYERS_FILE, run_folder
-from npusweep.results.changes import ChangeRow
-from npusweep.results.judging import judged_manifest
+from npusweep.results.change_rows import ChangeRow
 from npusweep.results.manifest import write_manifest
 from npusweep.results.records import Run
+from npusweep.results.run_verdict import judged_manifest
 from npusweep.results.schema import LayerRow, PassRow, ResultRow, layer_rows, pass_rows
 from npusweep.results.store import LATEST, add_run, prune, replace_file
 

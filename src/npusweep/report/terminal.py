@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from npusweep.config.device import Device
+from npusweep.devices.device import Device
 from npusweep.report import figures
 from npusweep.report.detail import Listing, pair_listings, pass_listing
 from npusweep.report.overview import Line, Overview, marks

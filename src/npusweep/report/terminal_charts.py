@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from math import ceil, log10
 
-from npusweep.config.device import Device
+from npusweep.devices.device import Device
 from npusweep.report.figures import number, percent, quantity, size
 from npusweep.simulation.result import Layer, Simulation
 

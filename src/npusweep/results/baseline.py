@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from npusweep.config.sweep import Sweep
+from npusweep.config.resolved_sweep import Sweep
 from npusweep.errors import ConfigError
-from npusweep.results.csv_text import unguarded
-from npusweep.results.layer_matching import StoredLayer
+from npusweep.formats.formula_guard import unguarded
+from npusweep.results.layer_pairs import StoredLayer
 from npusweep.results.manifest import MANIFEST_FILE, Manifest, read_manifest
 from npusweep.results.schema import LayerRow
 from npusweep.results.store import LATEST

@@ -5,16 +5,20 @@ from functools import cache
 from importlib import resources
 from importlib.metadata import version
 from pathlib import Path
+from pkgutil import iter_modules
 
-# The code and libraries that results depend on. Reports, flows and the command line only pass them on.
-_PACKAGES = ("config", "zoo", "shapes", "freezing", "graph", "costs", "layout", "simulation", "tasks")
+import npusweep
+
+# These only pass results on. Any other package counts, so a new one can't be forgotten.
+_NOT_IN_RESULTS = {"calibration", "cli", "flows", "handwritten", "report", "results"}
 _LIBRARIES = ("numpy", "onnx", "onnx-ir", "onnxruntime", "scipy")
 
 
 @cache
 def code_hash() -> str:
     digest = hashlib.sha256(repr([version(name) for name in _LIBRARIES]).encode())
-    for package in _PACKAGES:
+    packages = {module.name for module in iter_modules(npusweep.__path__) if module.ispkg}
+    for package in sorted(packages - _NOT_IN_RESULTS):
         folder = Path(str(resources.files(f"npusweep.{package}")))
         for path in sorted(folder.rglob("*.py")):
             digest.update(f"{package}/{path.relative_to(folder).as_posix()}\0".encode() + path.read_bytes())

@@ -5,8 +5,8 @@ from dataclasses import replace
 from math import isclose
 
 from npusweep.results.baseline import PairKey, StoredRun
-from npusweep.results.changes import Cause, ChangeRow, Verdict
-from npusweep.results.layer_matching import Match, match_layers
+from npusweep.results.change_rows import Cause, ChangeRow, Verdict
+from npusweep.results.layer_pairs import Match, match_layers
 from npusweep.results.manifest import Manifest
 from npusweep.results.schema import ResultRow
 

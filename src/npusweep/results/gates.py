@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from npusweep.config.sweep import DEFAULT_VARIANT
+from npusweep.config.resolved_sweep import DEFAULT_VARIANT
 from npusweep.config.sweep_operation import Budget
-from npusweep.results.changes import ChangeRow
+from npusweep.results.change_rows import ChangeRow
 from npusweep.results.schema import ResultRow
 
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from npusweep.config.device import Device
+from npusweep.devices.device import Device
 from npusweep.errors import ConfigError
-from npusweep.results.changes import ChangeRow
+from npusweep.results.change_rows import ChangeRow
 from npusweep.results.code_version import code_hash
 from npusweep.results.records import Run
 from npusweep.results.schema import SCHEMA_VERSION, ResultRow, result_row

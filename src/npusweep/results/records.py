@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from npusweep.config.device import Device
-from npusweep.config.sweep import Sweep
+from npusweep.config.resolved_sweep import Sweep
+from npusweep.devices.device import Device
 from npusweep.errors import NpusweepError
 from npusweep.freezing.outcome import PassReport, Verdict
 from npusweep.simulation.result import Simulation

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from npusweep.config.device import Device
-from npusweep.config.operators import CATEGORY_OF, plain_operator
-from npusweep.costs.support import refusal, supports
-from npusweep.graph import kinds
+from npusweep.compiler.placement import refusal
+from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
+from npusweep.operators import kinds
+from npusweep.operators.table import CATEGORY_OF, plain_operator
 from npusweep.simulation.latency import latency_of
 from npusweep.simulation.memory import plan_memory
 from npusweep.simulation.result import Advice, Layer, Simulation
@@ -102,7 +102,7 @@ def _accepting(op: str, nodes: Sequence[ComputeNode], graph: ComputeGraph, devic
         )
 
     edits: dict[str, dict[str, object]] = {}
-    if not supports(op, device):
+    if not device.supports(op):
         edits[f"add {op} to `operators`"] = {"operators": (*device.operators, op)}
     if owners := [name for name in (op, CATEGORY_OF[op]) if name in device.limits]:
         nulls = ", ".join(f"{name}: null" for name in owners)

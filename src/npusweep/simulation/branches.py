@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from npusweep.graph import kinds
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
+from npusweep.operators import kinds
 
 
 def with_dearer_arms(graph: ComputeGraph, cycles_of: Callable[[ComputeNode], float]) -> ComputeGraph:

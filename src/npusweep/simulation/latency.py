@@ -1,6 +1,6 @@
 """A schedule's latency alone, for comparing alternatives."""
 
-from npusweep.config.device import Device
+from npusweep.devices.device import Device
 from npusweep.layout.solver import solve
 from npusweep.simulation.planning import layout_problem
 from npusweep.simulation.pricing import Prices

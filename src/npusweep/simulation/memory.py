@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from npusweep.config.device import Device
-from npusweep.costs.cost import Unit
-from npusweep.costs.storage import Place
-from npusweep.costs.work import element_bytes
-from npusweep.graph import kinds
+from npusweep.devices.device import Device
+from npusweep.operators import kinds
+from npusweep.plan.work import element_bytes
 from npusweep.simulation.steps import Step
+from npusweep.timing.conversions import Place
+from npusweep.timing.cost import Unit
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
-from npusweep.config.device import PRECISION_BYTES
-from npusweep.config.layouts import DataLayout
-from npusweep.graph import kinds
+from npusweep.devices.data_layout import DataLayout
+from npusweep.devices.device import PRECISION_BYTES
 from npusweep.layout.channel_axes import has_layout
-from npusweep.layout.constraints import Constraints, either_order
 from npusweep.layout.problem import Operator, Problem
+from npusweep.layout.rules import Constraints, either_order
+from npusweep.operators import kinds
 from npusweep.simulation.pricing import Prices
 from npusweep.simulation.steps import Step
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from npusweep.config.device import Device
-from npusweep.config.layouts import DataLayout
-from npusweep.costs.cost import FREE, Access, Cost, Unit
-from npusweep.costs.host import host_cost
-from npusweep.costs.npu import Npu
-from npusweep.costs.storage import Extent, Place, block_read, conversion_cost
-from npusweep.graph import kinds
+from npusweep.devices.data_layout import DataLayout
+from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import Tensor
 from npusweep.layout.channel_axes import has_layout
 from npusweep.layout.problem import Choice
+from npusweep.operators import kinds
 from npusweep.simulation.schedule import Schedule
+from npusweep.timing.conversions import Extent, Place, block_read, conversion_cost
+from npusweep.timing.cost import FREE, Access, Cost, Unit
+from npusweep.timing.host import host_cost
+from npusweep.timing.npu import Npu
 
 
 class Prices:

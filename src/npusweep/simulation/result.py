@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from npusweep.config.device import Evidence
-from npusweep.costs.cost import Bound, Unit
+from npusweep.devices.device import Evidence
+from npusweep.timing.cost import Bound, Unit
 
 __all__ = ["Bound", "Evidence", "Layer", "Simulation", "Unit"]
 

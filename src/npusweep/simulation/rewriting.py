@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from npusweep.config.device import Device
-from npusweep.config.operators import plain_operator
-from npusweep.costs.support import refusal, supports
+from npusweep.compiler.placement import refusal
+from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import ComputeGraph, Rewrite
+from npusweep.operators.table import plain_operator
 from npusweep.simulation.latency import latency_of
 from npusweep.simulation.schedule import schedule_of
 
@@ -28,7 +28,7 @@ def _candidates(graph: ComputeGraph, device: Device) -> list[Rewrite]:
     """For each operator that the device lacks, the first rewrite that runs wholly on the NPU."""
     if not graph.rewrites:
         return []
-    lacking = {node.name for node in graph.nodes if not supports(plain_operator(node.op), device)}
+    lacking = {node.name for node in graph.nodes if not device.supports(plain_operator(node.op))}
     chosen: dict[str, Rewrite] = {}
     for rewrite in graph.rewrites:
         if rewrite.node not in lacking or rewrite.node in chosen:

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from npusweep.config.device import Device
-from npusweep.costs.cost import Access
-from npusweep.costs.host import host_cost
-from npusweep.costs.npu import Npu
-from npusweep.costs.storage import Extent
-from npusweep.costs.support import refusal
-from npusweep.costs.work import element_bytes, work_of
+from npusweep.compiler.placement import refusal
+from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
 from npusweep.layout.channel_axes import ChannelAxes
+from npusweep.plan.work import element_bytes, work_of
 from npusweep.simulation.branches import with_dearer_arms
 from npusweep.simulation.memory import Memory, plan_memory
 from npusweep.simulation.steps import Step, steps_of
+from npusweep.timing.conversions import Extent
+from npusweep.timing.cost import Access
+from npusweep.timing.host import host_cost
+from npusweep.timing.npu import Npu
 
 
 @dataclass(frozen=True)

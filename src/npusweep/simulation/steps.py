@@ -3,14 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from npusweep.config.device import Device, Fusion
-from npusweep.config.operators import plain_operator
-from npusweep.costs.cost import Unit
-from npusweep.costs.support import refusal
-from npusweep.costs.work import Work, work_of
-from npusweep.graph import kinds
+from npusweep.compiler.placement import refusal
+from npusweep.devices.device import Device, Fusion
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.layout.channel_axes import ChannelAxes
+from npusweep.operators import kinds
+from npusweep.operators.table import plain_operator
+from npusweep.plan.work import Work, work_of
+from npusweep.timing.cost import Unit
 
 _SCALINGS = {"BatchNormalization", "Add", "Sub", "Mul", "Div"}
 

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from npusweep.config.device import Device
-from npusweep.costs.cost import Cost, Unit
-from npusweep.costs.host import handover_cost
-from npusweep.graph import kinds
+from npusweep.devices.device import Device
 from npusweep.layout.problem import Conversion, Problem
+from npusweep.operators import kinds
 from npusweep.simulation.pricing import Prices
 from npusweep.simulation.result import Layer
 from npusweep.simulation.steps import Step
+from npusweep.timing.cost import Cost, Unit
+from npusweep.timing.host import handover_cost
 
 
 def timeline(prices: Prices, problem: Problem, plan: Sequence[int]) -> list[Layer]:

@@ -7,7 +7,7 @@ import onnx
 
 from npusweep.config.builtin_names import IN_ONNX_PACKAGE, SEEDED, unknown_builtin
 from npusweep.errors import ModelError
-from npusweep.zoo.reading import read_proto
+from npusweep.zoo.onnx_file import read_proto
 
 
 def builtin_model(name: str) -> onnx.ModelProto:

@@ -38,7 +38,7 @@ def may_have_external_weights(content: bytes) -> bool:
 
 def _weight_files(path: Path) -> list[Path]:
     from npusweep.zoo.external_weights import locate_weights
-    from npusweep.zoo.reading import deserialize, read_proto
+    from npusweep.zoo.onnx_file import deserialize, read_proto
     from npusweep.zoo.stored_tensors import stored_tensors
     from npusweep.zoo.tensor_limits import check_stored
 

@@ -45,7 +45,7 @@ def _companions(path: Path) -> list[PurePosixPath]:
     if not may_have_external_weights(path.read_bytes()):
         return []
     from npusweep.zoo.external_weights import weight_locations
-    from npusweep.zoo.reading import deserialize, read_proto
+    from npusweep.zoo.onnx_file import deserialize, read_proto
 
     names = map(PurePosixPath, weight_locations(deserialize(read_proto(path))))
     return [name for name in names if not name.is_absolute() and ".." not in name.parts]

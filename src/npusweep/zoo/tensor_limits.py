@@ -9,7 +9,7 @@ import onnx_ir as ir
 
 from npusweep.errors import ModelError
 from npusweep.zoo.stored_tensors import Stored
-from npusweep.zoo.structure import describe
+from npusweep.zoo.well_formed import describe
 
 MAX_ELEMENTS = 2**40
 MAX_RANK = 64  # numpy's own limit

@@ -5,11 +5,11 @@ import onnx_ir as ir
 from onnx_ir.passes.common import NameFixPass
 
 from npusweep.errors import ModelError
-from npusweep.freezing.structure import graphs
+from npusweep.freezing.graph_queries import graphs
 from npusweep.freezing.weights import is_heavy, is_unread
-from npusweep.shapes.inference import infer_shapes
-from npusweep.zoo.reading import root_cause
-from npusweep.zoo.structure import check_operands, inline_functions, put_in_order
+from npusweep.graph.shape_inference import infer_shapes
+from npusweep.zoo.onnx_file import root_cause
+from npusweep.zoo.well_formed import check_operands, inline_functions, put_in_order
 
 # Shapes and axes are smaller, and the checker's shape inference reads them.
 _UNREAD_FROM_BYTES = 1024

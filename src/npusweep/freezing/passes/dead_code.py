@@ -6,7 +6,7 @@ from typing import Any
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.structure import graphs, is_used, walk
+from npusweep.freezing.graph_queries import graphs, is_used, walk
 from npusweep.shapes.facts import attribute, subgraphs
 
 # How many leading outputs of each operator are carried values, which its body needs for itself.

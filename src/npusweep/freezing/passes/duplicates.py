@@ -8,7 +8,7 @@ import onnx_ir as ir
 
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.structure import is_deterministic, is_literal, is_stand_in, is_used
+from npusweep.freezing.graph_queries import is_deterministic, is_literal, is_stand_in, is_used
 from npusweep.shapes.facts import Fact, subgraphs
 
 _COMMUTATIVE = frozenset({"Add", "And", "Equal", "Mul", "Or", "Xor"})

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import operand, private_producer
 from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.chains import clip_bounds
-from npusweep.freezing.rules.matching import both_ways, factors, is_near, node_factors, without_addend
-from npusweep.freezing.structure import operand, private_producer
+from npusweep.freezing.rules.expressions import both_ways, factors, is_near, node_factors, without_addend
 from npusweep.shapes.facts import attribute
 
 

@@ -8,9 +8,9 @@ import onnx_ir as ir
 
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import operand, optional_operand, private_producer, producer
 from npusweep.freezing.passes.base import Rules
-from npusweep.freezing.rules.matching import is_affordable
-from npusweep.freezing.structure import operand, optional_operand, private_producer, producer
+from npusweep.freezing.rules.expressions import is_affordable
 from npusweep.freezing.weights import FLOATS
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, attribute

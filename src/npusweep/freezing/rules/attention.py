@@ -7,12 +7,12 @@ import onnx_ir as ir
 
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import operand, private_producer, producer
 from npusweep.freezing.passes.base import Rules
-from npusweep.freezing.rules.matching import both_ways, is_affordable, scalar
-from npusweep.freezing.structure import operand, private_producer, producer
+from npusweep.freezing.rules.expressions import both_ways, is_affordable, scalar
+from npusweep.operators.movement import permutation
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, attribute
-from npusweep.shapes.movement import permutation
 
 # No trained single-precision constant overflows or vanishes under a factor within this ratio of 1.
 _MAX_FACTOR = 1e4

@@ -6,11 +6,11 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import operand, optional_operand, private_producer, producer
 from npusweep.freezing.passes.base import Rules
-from npusweep.freezing.structure import operand, optional_operand, private_producer, producer
 from npusweep.freezing.weights import FLOATS
+from npusweep.operators.movement import slices
 from npusweep.shapes.facts import NotKnownError, attribute
-from npusweep.shapes.movement import slices
 
 _T = ir.DataType
 _INTEGERS = (_T.INT8, _T.INT16, _T.INT32, _T.INT64, _T.UINT8, _T.UINT16, _T.UINT32, _T.UINT64)

@@ -5,11 +5,11 @@ import onnx_ir as ir
 
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import operand, optional_operand, private_producer, producer
 from npusweep.freezing.passes.base import Rules
-from npusweep.freezing.rules.matching import both_ways, factors, is_affordable, scalar
-from npusweep.freezing.structure import operand, optional_operand, private_producer, producer
+from npusweep.freezing.rules.expressions import both_ways, factors, is_affordable, scalar
+from npusweep.operators.arithmetic import reduced_axes
 from npusweep.shapes import dims
-from npusweep.shapes.arithmetic import reduced_axes
 from npusweep.shapes.facts import attribute
 
 

@@ -3,11 +3,11 @@
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import operand, optional_operand, private_producer
 from npusweep.freezing.passes.base import Rules
-from npusweep.freezing.structure import operand, optional_operand, private_producer
 from npusweep.freezing.weights import FLOATS
+from npusweep.operators.movement import permutation
 from npusweep.shapes.facts import attribute
-from npusweep.shapes.movement import permutation
 
 
 def _is_matrix_product(editor: Editor, node: ir.Node) -> bool:

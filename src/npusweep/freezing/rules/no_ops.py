@@ -6,13 +6,13 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor, Rule
+from npusweep.freezing.graph_queries import operand
 from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.views import VIEWS, is_view
-from npusweep.freezing.structure import operand
 from npusweep.freezing.weights import compact, is_all
-from npusweep.shapes.arithmetic import BROADCASTING, UNARY, reduced_axes
+from npusweep.operators.arithmetic import BROADCASTING, UNARY, reduced_axes
+from npusweep.operators.movement import paddings, permutation, slices
 from npusweep.shapes.facts import Array
-from npusweep.shapes.movement import paddings, permutation, slices
 
 # The operand that changes nothing, and the positions at which it may stand.
 _NEUTRAL = {

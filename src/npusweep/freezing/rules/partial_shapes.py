@@ -3,9 +3,9 @@
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import is_literal, operand
 from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.views import reshape_target
-from npusweep.freezing.structure import is_literal, operand
 
 
 def _fix_reshape_target(editor: Editor, node: ir.Node) -> bool:

@@ -7,9 +7,9 @@ import onnx_ir as ir
 
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import is_private, optional_operand, private_producer
 from npusweep.freezing.passes.base import Rules
-from npusweep.freezing.rules.matching import both_ways, is_affordable
-from npusweep.freezing.structure import is_private, optional_operand, private_producer
+from npusweep.freezing.rules.expressions import both_ways, is_affordable
 from npusweep.shapes.facts import Array, attribute
 
 

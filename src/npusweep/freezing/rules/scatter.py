@@ -4,12 +4,12 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import is_literal, operand, producer
 from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.chains import slice_operands
-from npusweep.freezing.structure import is_literal, operand, producer
+from npusweep.operators.movement import slices
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, attribute
-from npusweep.shapes.movement import slices
 
 _MAX_INDICES = 1 << 22
 

@@ -7,14 +7,14 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import is_used, operand, optional_operand, private_producer, producer
 from npusweep.freezing.passes.base import Rules
-from npusweep.freezing.rules.matching import is_affordable
-from npusweep.freezing.rules.padding import pad_operands
-from npusweep.freezing.structure import is_used, operand, optional_operand, private_producer, producer
+from npusweep.freezing.rules.expressions import is_affordable
+from npusweep.freezing.rules.pad_fusion import pad_operands
 from npusweep.freezing.weights import tensor_of
-from npusweep.shapes.arithmetic import BROADCASTING, REDUCTIONS, UNARY, reduced_axes
+from npusweep.operators.arithmetic import BROADCASTING, REDUCTIONS, UNARY, reduced_axes
+from npusweep.operators.movement import paddings, permutation
 from npusweep.shapes.facts import attribute
-from npusweep.shapes.movement import paddings, permutation
 
 # How many leading inputs of each operator are laid out like its output; None for all.
 _MOVABLE: dict[str, int | None] = {

@@ -3,13 +3,13 @@
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import operand, private_producer, producer
 from npusweep.freezing.passes.base import Rules
-from npusweep.freezing.rules.matching import is_affordable
-from npusweep.freezing.structure import operand, private_producer, producer
+from npusweep.freezing.rules.expressions import is_affordable
+from npusweep.operators.arithmetic import REDUCTIONS, UNARY, reduced_axes
+from npusweep.operators.movement import permutation
 from npusweep.shapes import dims
-from npusweep.shapes.arithmetic import REDUCTIONS, UNARY, reduced_axes
 from npusweep.shapes.facts import attribute
-from npusweep.shapes.movement import permutation
 
 _ALWAYS_VIEWS = ("Flatten", "Reshape", "Squeeze", "Unsqueeze")
 VIEWS = (*_ALWAYS_VIEWS, "Expand", "Gather", "Transpose")

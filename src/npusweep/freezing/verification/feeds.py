@@ -7,8 +7,8 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing.runtime import CannotRunError
+from npusweep.graph.shape_inference import Inference
 from npusweep.shapes.facts import Array, attribute
-from npusweep.shapes.inference import Inference
 
 Feed: TypeAlias = dict[str, Array]
 

@@ -4,10 +4,10 @@ from math import prod
 
 import onnx_ir as ir
 
-from npusweep.freezing.structure import WEIGHT_READERS, operand, optional_operand, walk
+from npusweep.freezing.graph_queries import WEIGHT_READERS, operand, optional_operand, walk
 from npusweep.freezing.weights import tensor_of
+from npusweep.graph.shape_inference import infer_shapes
 from npusweep.shapes.facts import RANDOM_OPERATORS
-from npusweep.shapes.inference import infer_shapes
 
 MAX_RUN_ELEMENTS = 1 << 29
 

@@ -9,8 +9,8 @@ import onnx_ir as ir
 from numpy.typing import ArrayLike
 
 from npusweep.config.sweep_samples import read_samples
-from npusweep.config.yaml_file import suggestion
 from npusweep.errors import ModelError
+from npusweep.formats.yaml_file import suggestion
 from npusweep.freezing.verification.feeds import Feed
 from npusweep.shapes.facts import Array
 

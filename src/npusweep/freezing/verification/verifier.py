@@ -9,10 +9,9 @@ from typing import Any
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
+from npusweep.freezing.model_writer import needs_external_data, save
 from npusweep.freezing.outcome import Verification
 from npusweep.freezing.runtime import CannotRunError, Session, open_session
-from npusweep.freezing.saving import needs_external_data, save
-from npusweep.freezing.verification.comparison import describe_difference, excess, is_telling
 from npusweep.freezing.verification.feeds import KINDS, Feed, feed_sets, nudged
 from npusweep.freezing.verification.reference import (
     MAX_RUN_ELEMENTS,
@@ -22,6 +21,7 @@ from npusweep.freezing.verification.reference import (
     runnable_original,
     stand_in_bytes,
 )
+from npusweep.freezing.verification.tolerances import describe_difference, excess, is_telling
 from npusweep.zoo.model import Model
 
 # Agreement on uniform weights proves nothing, so only a small model is run in the hope of a mismatch.

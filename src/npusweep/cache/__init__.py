@@ -1,0 +1,1 @@
+"""What a sweep keeps between runs."""

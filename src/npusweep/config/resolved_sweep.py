@@ -1,0 +1,216 @@
+"""What to run: a sweep file, or the command line's models, resolved to plain values."""
+
+from collections.abc import Callable, Sequence
+from importlib.resources import files
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from npusweep.config.builtin_names import NAMES, PREFIX, builtin_name, unknown_builtin
+from npusweep.config.model_paths import absolute, find_models
+from npusweep.config.sweep_hub import DEFAULT_FILE, HubFile, hub_file
+from npusweep.config.sweep_operation import Budget, Caching, Comparing, Execution
+from npusweep.config.sweep_optimizers import OptimizerError, find_optimizer, importing_from
+from npusweep.config.sweep_schema import ModelEntry, Settings, SweepFile
+from npusweep.config.swept import Curve, DeviceSource
+from npusweep.errors import ConfigError
+from npusweep.formats.yaml_file import KeyPath, YamlFile, read_yaml
+
+__all__ = ["Curve", "ModelSpec", "Settings", "Sweep", "default_sweep", "read_sweep", "sweep_of_models"]
+
+DEFAULT_VARIANT = "default"
+
+
+class ModelSpec(BaseModel):
+    """One model to load. `source` is an absolute path, which need not exist, `builtin:NAME` or `hub:...`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str
+    source: str
+    inputs: dict[str, tuple[int, ...]] = {}
+    dims: dict[str, int] = {}
+    samples: str | None = None  # an absolute path
+    zero_weights: float | None = None
+    io_layouts: Literal["model", "free"] = "model"
+    budget: Budget = Budget()
+    hub: HubFile | None = None  # set until the file is downloaded
+
+    def downloaded_to(self, path: str) -> "ModelSpec":
+        return self.model_copy(update={"source": path, "hub": None})
+
+
+class Sweep(BaseModel):
+    """Models × devices × variants. It means the same from any working directory."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    models: tuple[ModelSpec, ...]
+    devices: tuple[DeviceSource, ...]
+    variants: dict[str, Settings]
+    import_folders: tuple[str, ...] = ()  # where else the modules of custom optimisers may lie
+    compare: Comparing = Comparing()
+    cache: Caching = Caching()
+    execution: Execution = Execution()
+    keep_runs: int | None = None
+    curves: tuple[Curve, ...] = ()
+
+    def on_devices(self, devices: Sequence[str]) -> "Sweep":
+        """With these in place of its own devices and their curves, unless there are none."""
+        return self.model_copy(update={"devices": tuple(devices), "curves": ()}) if devices else self
+
+
+def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
+    """Read and check a sweep file and its devices. Raises `ConfigError`; models fail only when loaded.
+
+    `overrides` replace keys of `optimization`, so a variant's own still win.
+    """
+    from npusweep.config.sweep_devices import expand_devices  # those who only need the types skip it
+
+    file = read_yaml(path)
+    written = file.validate(SweepFile)
+    folder = path.absolute().parent
+    variants = written.variants or {DEFAULT_VARIANT: Settings()}
+    shared = written.optimization.overridden_by(overrides or Settings())
+    import_folders = tuple(dict.fromkeys(map(str, (folder, Path.cwd()))))
+    with importing_from(import_folders):
+        _check_optimizers(written, file)
+    _check_samples(written.models, folder, file)
+    variants = {name: shared.overridden_by(variant) for name, variant in variants.items()}
+    models = _models(
+        written.models, folder, written.budget, lambda index, cause: file.error(("models", index), cause)
+    )
+    devices, curves = expand_devices(written.devices, folder, file)
+    return Sweep(
+        models=models,
+        curves=curves,
+        devices=devices or _default_devices(),
+        variants=variants,
+        import_folders=import_folders if any(item.custom_optimizers for item in variants.values()) else (),
+        compare=written.compare.model_copy(update={"baseline": _resolved(written.compare.baseline, folder)}),
+        cache=written.cache.model_copy(update={"folder": _resolved(written.cache.folder, folder)}),
+        execution=written.execution,
+        keep_runs=written.keep_runs,
+    )
+
+
+def default_sweep(overrides: Settings | None = None) -> Sweep:
+    """The built-in zoo on the default devices."""
+    return read_sweep(_default_file(), overrides)
+
+
+def sweep_of_models(sources: Sequence[str], settings: Settings | None = None) -> Sweep:
+    """Files, folders and globs in the working directory, `builtin:` and `hub:`, on the default devices."""
+    if not sources or not all(source.strip() for source in sources):
+        raise ConfigError("a model's path is empty.")
+    entries = [ModelEntry.model_construct(path=source) for source in sources]
+    return Sweep(
+        models=_models(
+            entries, Path.cwd(), Budget(), lambda index, cause: ConfigError(f"{sources[index]}: {cause}")
+        ),
+        devices=_default_devices(),
+        variants={DEFAULT_VARIANT: settings or Settings()},
+        import_folders=(str(Path.cwd()),) if settings and settings.custom_optimizers else (),
+    )
+
+
+def _resolved(path: str | None, folder: Path) -> str | None:
+    return path and str(absolute(path, folder))
+
+
+def _default_file() -> Path:
+    return Path(str(files("npusweep.configs") / "default.yaml"))
+
+
+def _default_devices() -> tuple[str, ...]:
+    return tuple(entry.device for entry in read_yaml(_default_file()).validate(SweepFile).devices)
+
+
+def _check_optimizers(written: SweepFile, file: YamlFile) -> None:
+    sections: dict[KeyPath, Settings] = {("optimization",): written.optimization}
+    sections |= {("variants", name): variant for name, variant in written.variants.items()}
+    for place, settings in sections.items():
+        for index, entry in enumerate(settings.custom_optimizers):
+            try:
+                find_optimizer(entry.optimizer)
+            except OptimizerError as failure:
+                key_path = (*place, "custom_optimizers", index, *failure.key_path)
+                raise file.error(key_path, failure.cause) from None
+
+
+def _check_samples(entries: Sequence[ModelEntry], folder: Path, file: YamlFile) -> None:
+    for index, entry in enumerate(entries):
+        if entry.samples is not None:
+            from npusweep.config.sweep_samples import read_samples  # it needs numpy
+
+            try:
+                read_samples(absolute(entry.samples, folder))
+            except ConfigError as failure:
+                raise file.error(("models", index, "samples"), str(failure)) from None
+
+
+def _models(
+    entries: Sequence[ModelEntry], folder: Path, budget: Budget, error_at: Callable[[int, str], ConfigError]
+) -> tuple[ModelSpec, ...]:
+    models: dict[str, ModelSpec] = {}
+    for index, entry in enumerate(entries):
+        try:
+            hub = _hub_file(entry)
+            found = (
+                [(entry.name or PurePosixPath(hub.file).stem, str(hub))] if hub else _sources(entry, folder)
+            )
+        except ConfigError as failure:
+            raise error_at(index, str(failure)) from None
+        samples = str(absolute(entry.samples, folder)) if entry.samples else None
+        for name, source in found:
+            if name in models:
+                raise error_at(index, _name_clash(models[name], source))
+            models[name] = ModelSpec(
+                name=name,
+                source=source,
+                inputs=entry.inputs,
+                dims=entry.dims,
+                samples=samples,
+                zero_weights=entry.zero_weights,
+                io_layouts=entry.io_layouts,
+                budget=entry.budget.over(budget),
+                hub=hub,
+            )
+    return tuple(models.values())
+
+
+def _hub_file(entry: ModelEntry) -> HubFile | None:
+    if entry.hub is None:
+        return hub_file(entry.path or "")
+    return HubFile(repository=entry.hub, file=entry.file or DEFAULT_FILE, revision=entry.revision)
+
+
+def _sources(entry: ModelEntry, folder: Path) -> list[tuple[str, str]]:
+    """The name and source of each model that an entry stands for."""
+    text = entry.path or f"{PREFIX}{entry.builtin}"
+    if (builtin := builtin_name(text)) is not None:
+        if builtin not in NAMES:
+            raise ConfigError(unknown_builtin(builtin))
+        return [(entry.name or builtin, PREFIX + builtin)]
+    paths = find_models(text, folder)
+    if not paths:  # kept, so that it shows in the results as a failure
+        return [(entry.name or text, str(absolute(text, folder)))]
+    if entry.name and len(paths) > 1:
+        raise ConfigError(
+            f"'{text}' matches {len(paths)} files, and two models can't have the one name '{entry.name}'. "
+            "Remove `name`, or give each file its own entry."
+        )
+    return [(entry.name or path.stem, str(path)) for path in paths]
+
+
+def _name_clash(first: ModelSpec, source: str) -> str:
+    if first.source == source:
+        return (
+            f"two models have the name '{first.name}': {source} is listed twice. "
+            "Remove one, or give one its own `name:` in a sweep file."
+        )
+    return (
+        f"two models have the name '{first.name}': {first.source} and {source}. "
+        "Rename a file, or give each its own entry and `name:` in a sweep file."
+    )

@@ -1,1 +1,0 @@
-"""What one operator or conversion costs on a device or its host."""

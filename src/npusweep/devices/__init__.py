@@ -1,0 +1,1 @@
+"""The device file: hardware, what its compiler does, evidence; and the catalogue."""

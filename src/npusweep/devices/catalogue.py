@@ -1,0 +1,143 @@
+"""Find a device by its catalogue name or its file, and resolve what it extends."""
+
+import os
+from collections.abc import Mapping
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from npusweep.devices.device import Device
+from npusweep.errors import ConfigError
+from npusweep.formats.yaml_file import fold_key, read_yaml, suggestion
+
+_CATALOGUE = Path(str(resources.files("npusweep.configs.devices")))
+# Changing any other key makes it another chip than the one whose accuracy was recorded.
+_LABEL_KEYS = {"name", "description", "provenance", "accuracy", "calibration", "energy"}
+
+
+def catalogue_names() -> list[str]:
+    return sorted(path.stem for path in _CATALOGUE.glob("*.yaml"))
+
+
+def load_device(source: "str | Path | Device") -> Device:
+    """The device with this catalogue name, or in this YAML file. Raises `ConfigError`."""
+    return source if isinstance(source, Device) else _load(_locate(source, Path()), ())
+
+
+def device_yaml(source: "str | Path | Device") -> str:
+    """A device as one complete file, to start another from."""
+    data = load_device(source).model_dump(mode="json", exclude_defaults=True)
+    # One source to a line, where other short mappings fit on one line whole.
+    origins = data.pop("provenance", None)
+    text = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, width=110, allow_unicode=True)
+    return text + yaml.safe_dump({"provenance": origins}, width=200, allow_unicode=True) if origins else text
+
+
+def save_device(device: Device, path: Path) -> None:
+    """Written aside and then moved, so that a failure leaves an earlier file whole."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(device_yaml(device), encoding="utf-8")
+        draft.replace(path)
+    except OSError as failure:
+        draft.unlink(missing_ok=True)
+        raise ConfigError(f"{path}: can't be written: {failure.strerror}.") from None
+
+
+def overridden(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The content of a file that extends `base` with `changes`, still to be validated."""
+    before = base.model_dump(mode="json", exclude_none=True)
+    after = _merged(before, changes)
+    changed = [key for key in _differences(before, after) if key.split(".")[0] not in _LABEL_KEYS]
+    stated = {fold_key(key): value for key, value in changes.items()}
+    if changed and "accuracy" not in stated:
+        after.pop("accuracy", None)
+    if "calibration" not in stated:
+        for key in set(changed) & set(base.calibration or ()):
+            _restart_fit(after, key)
+    if isinstance(after.get("provenance"), dict):
+        for key in changed:
+            if after["provenance"].get(key) == base.provenance.get(key):
+                after["provenance"][key] = f"assumed: differs from {base.name}"
+    return after
+
+
+def _restart_fit(data: dict[str, Any], key: str) -> None:
+    """A later calibration starts from the value that the user gave, and may reach it."""
+    section, _, inner = key.partition(".")
+    value = data[section].get(inner) if inner else data.get(key)
+    if isinstance(value, int | float) and value > 0:
+        limits = data["calibration"][key]
+        data["calibration"][key] = {
+            "start": value,
+            "low": min(limits["low"], value),
+            "high": max(limits["high"], value),
+        }
+
+
+def _locate(source: str | Path, folder: Path) -> Path:
+    name = str(source).strip().casefold()
+    if name in catalogue_names():
+        return _CATALOGUE / f"{name}.yaml"
+    path = folder / Path(source).expanduser()
+    if path.suffix.casefold() in (".yaml", ".yml") or path.is_file():
+        return path
+    hint = suggestion(name, catalogue_names()) or " `npusweep devices` lists the catalogue."
+    raise ConfigError(f"'{source}' is neither a catalogue device nor a YAML file.{hint}")
+
+
+def _load(path: Path, extended_by: tuple[Path, ...]) -> Device:
+    return _catalogue_device(path) if path.parent == _CATALOGUE else _read(path, extended_by)
+
+
+@cache
+def _catalogue_device(path: Path) -> Device:
+    return _read(path, ())
+
+
+def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
+    file = read_yaml(path)
+    data = {key: value for key, value in file.data.items() if fold_key(key) != "extends"}
+    if "name" not in map(fold_key, data):
+        data["name"] = path.stem
+    bases = [value for key, value in file.data.items() if fold_key(key) == "extends" and value is not None]
+    if not bases:
+        return file.validate(Device, data)
+    try:
+        base_path = _locate(str(bases[0]), path.parent)
+    except ConfigError as failure:
+        raise file.error(("extends",), str(failure)) from None
+    chain = (*extended_by, path.resolve())
+    if base_path.resolve() in chain:
+        raise file.error(("extends",), f"'{bases[0]}' leads back to this file.")
+    if not base_path.is_file():
+        raise file.error(("extends",), f"there is no file {base_path}.")
+    return file.validate(Device, overridden(_load(base_path, chain), data))
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge key by key; null removes a key; any other value replaces."""
+    merged = {key: dict(value) if isinstance(value, Mapping) else value for key, value in base.items()}
+    spelling = {fold_key(key): key for key in base}
+    for typed_key, value in changes.items():
+        # Popping leaves a second spelling of one key as it was typed, for validation to refuse.
+        key = spelling.pop(fold_key(typed_key), typed_key)
+        both_mappings = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        merged[key] = _merged(base[key], value) if both_mappings else value
+        if value is None and key in base:
+            del merged[key]
+    return merged
+
+
+def _differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
+    keys = []
+    for key in {**before, **after}:
+        value = after.get(key)
+        if isinstance(value, Mapping) and isinstance(before.get(key), Mapping):
+            keys += [f"{key}.{inner}" for inner in _differences(before[key], value)]
+        elif value != before.get(key):
+            keys.append(fold_key(key))
+    return keys

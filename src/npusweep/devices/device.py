@@ -1,0 +1,161 @@
+"""A device file: everything that the simulator knows of one NPU. docs/devices.md explains each key."""
+
+from math import ceil
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import AfterValidator, Field, model_validator
+
+from npusweep.devices.data_layout import DataLayout
+from npusweep.devices.engines import (
+    Array,
+    Count,
+    Efficiency,
+    Host,
+    NonNegative,
+    Positive,
+    Share,
+    VectorRates,
+    WindowEngine,
+)
+from npusweep.devices.fit_ranges import MAX_PARAMETERS, SHARES, Parameter, Range
+from npusweep.formats.yaml_file import Section, key_error, suggestion
+from npusweep.operators.table import CATEGORY_OF, Category
+
+Precision = Literal["int8", "int16", "fp16", "fp32"]
+Evidence = Literal["measured", "vendor-estimate", "unvalidated"]
+Fusion = Literal["activation", "scale", "add", "pool", "pad", "concat", "depthwise-pointwise"]
+
+PRECISION_BYTES: dict[Precision, int] = {"int8": 1, "int16": 2, "fp16": 2, "fp32": 4}
+_OPERATOR_NAMES = {name.casefold(): name for name in (*CATEGORY_OF, *get_args(Category))}
+
+
+def _known_operator(name: str) -> str:
+    if name in CATEGORY_OF:
+        return name
+    if name.casefold() not in _OPERATOR_NAMES:
+        hint = suggestion(name, _OPERATOR_NAMES.values())
+        raise ValueError(f"'{name}' is neither an ONNX operator that can be costed nor a category.{hint}")
+    return _OPERATOR_NAMES[name.casefold()]
+
+
+OperatorName = Annotated[str, AfterValidator(_known_operator)]
+
+
+class Limits(Section):
+    """What an operator must keep within to run on the NPU. Pairs are height, width."""
+
+    max_kernel: tuple[Count, Count] | None = None
+    max_stride: tuple[Count, Count] | None = None
+    max_dilation: Count | None = None
+    max_channels: Count | None = None
+    max_rank: Count | None = None
+    constant_weights: bool = False
+
+
+class Energy(Section):
+    """Energy figures. One left empty is not counted, and the results say so."""
+
+    mac_pj: NonNegative | None = None
+    sram_pj_per_byte: NonNegative | None = None
+    dram_pj_per_byte: NonNegative | None = None
+    static_mw: NonNegative | None = None
+
+
+class Accuracy(Section):
+    """What the device model was checked against, and its error on networks that it was not fitted to."""
+
+    evidence: Evidence = "unvalidated"
+    mean_error_percent: NonNegative | None = None
+    worst_error_percent: NonNegative | None = None
+    networks: Count | None = None
+
+
+class Device(Section):
+    """An NPU, its memories and its host."""
+
+    name: str = Field(min_length=1)
+    description: str = ""
+    clock_mhz: Positive
+    cores: Count = 1
+    precision: Precision = "int8"
+    precision_rates: dict[Precision, Positive] = Field(default_factory=dict)
+
+    efficiency: Efficiency = 1.0
+    array: Array
+    depthwise: WindowEngine | None = None
+    pooling: WindowEngine | None = None
+    elements_per_cycle: VectorRates
+
+    sram_kib: Positive
+    sram_bytes_per_cycle: Positive | None = None
+    sram_burst_cycles: NonNegative = 0
+    weight_buffer_kib: Positive | None = None
+    weight_cache_kib: NonNegative = 0
+    activations_stay_on_chip: bool = True
+    io_on_chip: bool = False
+    dram_bandwidth_gb_s: Positive
+    dram_burst_cycles: NonNegative = 0
+    dram_mib: NonNegative | None = None
+    weight_bandwidth_gb_s: Positive | None = None
+    flash_mib: Positive | None = None
+    weight_overlap: Share = 1.0
+    activation_overlap: Share = 1.0
+    weight_coding_overhead_bits: NonNegative | None = None
+    activation_compression: Annotated[float, Field(ge=1, le=1000)] = 1.0
+    channel_parameter_bytes: NonNegative = 4
+    channel_parameter_cycles: NonNegative = 0
+
+    layer_overhead_cycles: NonNegative = 0
+    softmax_overhead_cycles: NonNegative = 0
+    inference_overhead_us: NonNegative = 0
+
+    layouts: tuple[DataLayout, ...] = Field((DataLayout.NHWC,), min_length=1)
+    mixes_layouts: bool = False
+    operators: tuple[OperatorName, ...]
+    limits: dict[OperatorName, Limits] = Field(default_factory=dict)
+    max_rank: Count = 4
+    fusion: tuple[Fusion, ...] = ("activation", "scale")
+
+    host: Host = Field(default_factory=Host)
+    energy: Energy | None = None
+    accuracy: Accuracy = Field(default_factory=Accuracy)
+    calibration: dict[Parameter, Range] | None = None
+    provenance: dict[str, str] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if DataLayout.Auto in self.layouts:
+            raise key_error(("layouts",), "Auto is for tensors; list the layouts that the NPU accepts.")
+        for key, origin in self.provenance.items():
+            if not origin.casefold().startswith(("published", "fitted", "assumed")):
+                raise key_error(("provenance", key), "should start with published, fitted or assumed.")
+        if len(self.calibration or ()) > MAX_PARAMETERS:
+            raise key_error(("calibration",), f"may list {MAX_PARAMETERS} parameters at most.")
+        for key, limits in (self.calibration or {}).items():
+            section, _, inner = key.partition(".")
+            if inner and getattr(self, section) is None:
+                raise key_error(("calibration", key), f"the device has no `{section}`.")
+            if (key in SHARES and limits.high > 1) or (inner == "cycles_per_tap" and limits.low < 1):
+                raise key_error(("calibration", key), "its range may not reach past 1.")
+        return self
+
+    @property
+    def peak_macs_per_cycle(self) -> int:
+        """In the fastest type, and on the faster engine."""
+        engines = [self.array.macs_per_cycle, self.depthwise.macs_per_cycle if self.depthwise else 0]
+        per_core = max(engines)
+        rates = [rate for precision, rate in self.precision_rates.items() if precision != self.precision]
+        return ceil(self.cores * per_core * max([1, *rates]))
+
+    def supports(self, op: str) -> bool:
+        """Whether `operators` lists the operator, by name or by category. A limit may still refuse a node."""
+        return op in self.operators or CATEGORY_OF.get(op) in self.operators
+
+    def bytes_per_cycle(self, gb_s: float) -> float:
+        return gb_s * 1e3 / self.clock_mhz
+
+    def cycles_in(self, time_us: float) -> float:
+        return time_us * self.clock_mhz
+
+    def milliseconds(self, cycles: float) -> float:
+        return cycles / (self.clock_mhz * 1e3)

@@ -1,0 +1,48 @@
+"""The parameters that calibration may fit. Each is a physical quantity with a key of its own."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from npusweep.devices.engines import Positive
+from npusweep.formats.yaml_file import Section
+
+MAX_PARAMETERS = 8
+
+Parameter = Literal[
+    "efficiency",
+    "array.outputs_per_cycle",
+    "depthwise.cycles_per_tap",
+    "pooling.cycles_per_tap",
+    "elements_per_cycle.elementwise",
+    "sram_bytes_per_cycle",
+    "dram_bandwidth_gb_s",
+    "dram_burst_cycles",
+    "weight_bandwidth_gb_s",
+    "weight_cache_kib",
+    "weight_overlap",
+    "activation_overlap",
+    "weight_coding_overhead_bits",
+    "channel_parameter_cycles",
+    "layer_overhead_cycles",
+    "softmax_overhead_cycles",
+    "inference_overhead_us",
+    "host.cycles_per_element",
+    "host.macs_per_cycle",
+    "host.handover_us",
+]
+SHARES = {"efficiency", "weight_overlap", "activation_overlap"}
+
+
+class Range(Section):
+    """Where the fit of one parameter starts, and how far it may go."""
+
+    start: Positive
+    low: Positive
+    high: Positive
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        if not (self.low <= self.start <= self.high and self.low < self.high):
+            raise ValueError("should have low below high, and start between them.")
+        return self

@@ -1,0 +1,1 @@
+"""Reading and writing YAML and CSV as people save them."""

@@ -1,0 +1,138 @@
+"""Read a CSV file as people and spreadsheets save it."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from math import isfinite
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from npusweep.errors import ConfigError
+from npusweep.formats.yaml_file import fold_key
+
+MAX_FILE_BYTES = 4 << 20
+_SEPARATORS = ",;\t|"
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+@dataclass(frozen=True)
+class Row:
+    """Cells by their folded column name. Empty cells are left out."""
+
+    path: Path
+    line: int
+    cells: dict[str, str]
+
+    def error(self, cause: str) -> ConfigError:
+        return ConfigError(f"{self.path}, line {self.line}: {cause}")
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: list[Row]
+    separator: str
+
+    def numbers(self, column: str) -> list[float | None]:
+        """A mark before three digits may group thousands, so the column's other values must settle it."""
+        texts = [re.sub(r"[\s']", "", row.cells.get(column, "")) for row in self.rows]
+        marks = {_last_mark(text) for text in texts if not _GROUPED.fullmatch(text)} - {""}
+        decimal_mark = (
+            marks.pop()
+            if len(marks) == 1
+            else "."
+            if self.separator != ";" and not any("," in text for text in texts)
+            else ""
+        )
+        return [
+            _number(row, column, text, decimal_mark) if text else None
+            for row, text in zip(self.rows, texts, strict=True)
+        ]
+
+
+def read_table(path: Path, key_column: str) -> Table:
+    """The header is the first line that has `key_column`; titles above it and comments are passed over."""
+    text = _text(path)
+    for start, line in enumerate(lines := io.StringIO(text, newline=None).readlines()):
+        for separator in _SEPARATORS:
+            try:
+                header = [
+                    _column(cell)
+                    for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+                ]
+                if key_column in header and len(header) > 1 and not line.startswith("#"):
+                    return Table(header, _rows(path, lines, start, header, separator), separator)
+            except csv.Error as failure:
+                raise ConfigError(f"{path}, from line {start + 1}: not CSV: {failure}.") from None
+    raise ConfigError(f"{path}: no header line has a `{key_column}` column beside others.")
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as failure:
+        raise ConfigError(f"{path}: can't be read: {failure.strerror}.") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise ConfigError(f"{path}: larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    if decoded is None:
+        raise ConfigError(f"{path}: not text; save it as CSV.")
+    return str(decoded)
+
+
+def _column(cell: str) -> str:
+    """`Latency (ms)` is `latency_ms`."""
+    return fold_key(" ".join(re.sub(r"[()\[\]]", " ", cell).split()))
+
+
+def _rows(path: Path, lines: list[str], start: int, header: list[str], separator: str) -> list[Row]:
+    if twice := [name for name in header if name and header.count(name) > 1]:
+        raise ConfigError(f"{path}, line {start + 1}: the column `{twice[0]}` is there twice.")
+    reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
+    rows = []
+    for raw in reader:
+        cells = [cell.strip() for cell in raw]
+        if not any(cells) or cells[0].startswith("#") or list(map(_column, cells)) == header:
+            continue
+        row = Row(
+            path,
+            start + 1 + reader.line_num,
+            {name: cell for name, cell in zip(header, cells, strict=False) if name and cell},
+        )
+        if any(cells[len(header) :]):
+            raise row.error(
+                "more cells than the header has; put quotes around a value that holds the separator."
+            )
+        rows.append(row)
+    return rows
+
+
+def _last_mark(text: str) -> str:
+    """The mark that can only be a decimal one."""
+    marks = re.findall(r"[.,]", text)
+    return marks[-1] if marks and marks.count(marks[-1]) == 1 else ""
+
+
+def _number(row: Row, column: str, text: str, decimal_mark: str) -> float:
+    typed = row.cells[column]
+    if _GROUPED.fullmatch(text):
+        if not decimal_mark:
+            raise row.error(
+                f"{column}: '{typed}' may be a decimal or thousands; add a final 0 or drop the mark."
+            )
+    else:
+        decimal_mark = _last_mark(text)
+    whole, _, fraction = text.partition(decimal_mark or " ")
+    if re.fullmatch(r"\d{1,3}([.,]\d{3})+", whole):
+        whole = re.sub(r"[.,]", "", whole)
+    try:
+        number = float(f"{whole}.{fraction}" if fraction else whole)
+    except ValueError:
+        raise row.error(f"{column}: '{typed}' should be a number, with no unit.") from None
+    if not isfinite(number):
+        raise row.error(f"{column}: '{typed}' should be a finite number.")
+    return number

@@ -1,0 +1,249 @@
+"""Read a YAML file into a validated type, with errors that name the file, line, key and cause."""
+
+import difflib
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from npusweep.errors import ConfigError
+from npusweep.formats import yaml_tree
+
+KeyPath = tuple[str | int, ...]
+T = TypeVar("T", bound=BaseModel)
+
+_MAX_ERRORS_SHOWN = 10
+_MAX_VALUE_CHARACTERS = 60
+_NOT_A_MAPPING = "should be a mapping of `key: value` lines"
+_NOT_A_LIST = "should be a list, such as [a, b]"
+_NO_BREAK_SPACE = rb"\xc2\xa0"
+_SYNTAX_CURES = {
+    rb"^ *\t": "Indent with spaces, not tabs.",
+    rb"^ *```": "Remove the Markdown fence.",
+}
+# Pydantic's own words for these speak of Python's types.
+_PLAIN_CAUSES = {
+    "dict_type": _NOT_A_MAPPING,
+    "model_type": _NOT_A_MAPPING,
+    "model_attributes_type": _NOT_A_MAPPING,
+    "dataclass_type": _NOT_A_MAPPING,
+    "list_type": _NOT_A_LIST,
+    "tuple_type": _NOT_A_LIST,
+    "frozen_set_type": _NOT_A_LIST,
+    "string_type": "should be text",
+    "int_parsing": "should be a whole number",
+    "int_from_float": "should be a whole number",
+    "float_parsing": "should be a number, with no unit and a point for decimals",
+    "bool_parsing": "should be true or false",
+    "bool_type": "should be true or false",
+}
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence naming the choice that `word` nearly is, with a leading space; empty if none is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    near = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    return f" Did you mean '{by_folded[near[0]]}'?" if near else ""
+
+
+class Section(BaseModel):
+    """A mapping in a configuration file. Keys and fixed choices may be in any letter case."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, populate_by_name=True, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _respell(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        fields = {info.alias or name: info for name, info in cls.model_fields.items()}
+        keys = {fold_key(name): info.alias or name for name, info in cls.model_fields.items()}
+        keys |= {fold_key(key): key for key in fields}
+        respelt = {}
+        for typed_key, value in data.items():
+            key = keys.get(fold_key(typed_key))
+            if key is None:
+                hint = suggestion(str(typed_key), fields) or f" The keys here are: {', '.join(fields)}."
+                raise key_error((str(typed_key),), f"unknown key.{hint}")
+            if key in respelt:
+                raise key_error((typed_key,), f"duplicate of the key '{key}'; keep one.")
+            respelt[key] = _respell_value(value, list(_leaf_types(fields[key].annotation)), (typed_key,))
+        return respelt
+
+
+def key_error(key_path: KeyPath, cause: str) -> PydanticCustomError:
+    """An error for a validator to raise about a key below the section that it validates."""
+    return PydanticCustomError("key", "{cause}", {"cause": cause, "key_path": key_path})
+
+
+@dataclass(frozen=True)
+class YamlFile:
+    """A parsed file that still knows the line of each key."""
+
+    path: Path
+    data: Mapping[str, Any]
+    _root: yaml.Node = field(repr=False)
+
+    def validate(
+        self,
+        schema: type[T],
+        data: Mapping[str, Any] | None = None,
+        placed: Callable[[KeyPath], KeyPath] = tuple,
+    ) -> T:
+        """The file's content, or `data` in its place, as a `schema`. `placed` finds its keys in the file."""
+        data = self.data if data is None else data
+        try:
+            return schema.model_validate(data)
+        except ValidationError as failure:
+            problems = failure.errors(include_url=False)
+        causes: dict[KeyPath, str] = {}
+        for problem in problems:
+            # Pydantic also calls a list too short when its items were refused.
+            if problem["type"] != "too_short" or not causes:
+                causes.setdefault(placed(_key_path(problem, data)), _cause(problem))
+        lines = [str(self.error(*problem)) for problem in list(causes.items())[:_MAX_ERRORS_SHOWN]]
+        if len(causes) > len(lines):
+            lines.append(f"{self.path}: and {len(causes) - len(lines)} more errors.")
+        raise ConfigError("\n".join(lines))
+
+    def error(self, key_path: KeyPath, cause: str) -> ConfigError:
+        """An error at a key, or at its nearest parent that the file has."""
+        key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in key_path)
+        place = f"{self.path}, line {self.line(key_path)}"
+        return ConfigError(f"{place}: {key.removeprefix('.')}: {cause}" if key else f"{place}: {cause}")
+
+    def line(self, key_path: KeyPath) -> int:
+        """The line of a key, or of its nearest parent that the file has."""
+        node = marked = self._root
+        for step in key_path:
+            if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+                node = marked = node.value[step]
+            elif isinstance(node, yaml.MappingNode):
+                pairs = [pair for pair in node.value if fold_key(pair[0].value) == fold_key(step)]
+                if not pairs:
+                    break
+                marked, node = ([pair for pair in pairs if pair[0].value == step] or pairs)[-1]
+        return int(marked.start_mark.line) + 1
+
+
+def read_yaml(path: Path) -> YamlFile:
+    """Parse a file whose top level is a mapping. Raises `ConfigError`."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(yaml_tree.MAX_FILE_BYTES + 1)
+    except OSError as failure:
+        raise ConfigError(f"{path}: can't be read: {failure.strerror}.") from None
+    if len(content) > yaml_tree.MAX_FILE_BYTES:
+        raise ConfigError(f"{path}: larger than the limit of {yaml_tree.MAX_FILE_BYTES:,} bytes for YAML.")
+    try:
+        data, root = yaml_tree.parse(content)
+    except yaml.reader.ReaderError as failure:
+        line = content.count(b"\n", 0, failure.position) + 1
+        raise ConfigError(
+            f"{path}, line {line}: not UTF-8 text ({failure.reason}); save it as UTF-8."
+        ) from None
+    except yaml.MarkedYAMLError as failure:
+        raise ConfigError(_syntax_message(path, failure, content)) from None
+    if root is None or data is None:
+        raise ConfigError(f"{path}: the file is empty.")
+    if not isinstance(data, dict):
+        raise ConfigError(f"{path}, line {root.start_mark.line + 1}: the file {_NOT_A_MAPPING}.")
+    return YamlFile(path, data, root)
+
+
+def _syntax_message(path: Path, failure: yaml.MarkedYAMLError, content: bytes) -> str:
+    line = failure.problem_mark.line if failure.problem_mark else 0
+    message = f"{path}, line {line + 1}: {failure.problem}"
+    if failure.context and failure.context_mark:
+        message += f" ({failure.context}, from line {failure.context_mark.line + 1})"
+    if failure.context == "while scanning an alias":
+        return f"{message}. Put quotes around a pattern that starts with '*'."
+    text = b"".join(content.splitlines()[line : line + 1])
+    for pattern, cure in _SYNTAX_CURES.items():
+        if re.search(pattern, text):
+            return f"{message}. {cure}"
+    if re.search(_NO_BREAK_SPACE, content):
+        return f"{message}. The file holds no-break spaces; replace them with plain ones."
+    return f"{message}."
+
+
+def fold_key(key: object) -> str:
+    """One spelling for all the ways in which a key may be typed."""
+    return str(key).strip().casefold().replace("-", "_").replace(" ", "_")
+
+
+def _leaf_types(annotation: Any) -> Iterator[Any]:
+    """The plain types and the fixed choices that an annotation is made of."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Literal:
+        yield from arguments
+    elif isinstance(annotation, type) and issubclass(annotation, Enum):
+        yield from (member.value for member in annotation)
+    elif origin is None:
+        yield annotation
+    else:
+        for argument in arguments[:1] if origin is Annotated else arguments:
+            yield from _leaf_types(argument)
+
+
+def _respell_value(value: Any, leaves: list[Any], key_path: KeyPath) -> Any:
+    """Spell fixed choices as the schema does, and refuse a boolean that pydantic would take as 0 or 1."""
+    if isinstance(value, bool) and (int in leaves or float in leaves) and bool not in leaves:
+        raise key_error(key_path, f"should be a number, not {str(value).lower()}.")
+    if isinstance(value, str) and str not in leaves:
+        return next(
+            (leaf for leaf in leaves if isinstance(leaf, str) and fold_key(leaf) == fold_key(value)), value
+        )
+    if isinstance(value, list):
+        return [_respell_value(item, leaves, (*key_path, index)) for index, item in enumerate(value)]
+    if isinstance(value, dict) and not any(hasattr(leaf, "model_fields") for leaf in leaves):
+        value = {key: _respell_value(item, leaves, (*key_path, key)) for key, item in value.items()}
+    if isinstance(value, dict) and str not in leaves and any(isinstance(leaf, str) for leaf in leaves):
+        respelt = {}
+        for key, item in value.items():
+            choice = _respell_value(key, leaves, key_path)
+            if choice in respelt:
+                raise key_error((*key_path, key), f"duplicate of the key '{choice}'; keep one.")
+            respelt[choice] = item
+        return respelt
+    return value
+
+
+def _key_path(problem: ErrorDetails, data: Any) -> KeyPath:
+    """The problem's place in the data: pydantic's location without the names of union members."""
+    steps: list[str | int] = []
+    for step in problem["loc"]:
+        if isinstance(data, list | tuple) and isinstance(step, int) and step < len(data):
+            data = data[step]
+        elif isinstance(data, Mapping) and (keys := [key for key in data if fold_key(key) == fold_key(step)]):
+            data = data[step if step in keys else keys[0]]
+        elif not (problem["type"] == "missing" and step == problem["loc"][-1]):
+            continue
+        steps.append(step)
+    return (*steps, *problem.get("ctx", {}).get("key_path", ()))
+
+
+def _cause(problem: ErrorDetails) -> str:
+    kind, value, context = problem["type"], problem["input"], problem.get("ctx", {})
+    if kind == "missing":
+        return "is required but missing."
+    if kind == "key":
+        return str(context["cause"])
+    if kind == "value_error":
+        return str(context["error"])
+    if kind == "too_short":
+        return f"needs at least {context['min_length']} item(s)."
+    cause = _PLAIN_CAUSES.get(kind, problem["msg"].removeprefix("Input "))
+    shown = "empty" if value is None else repr(value)
+    if len(shown) > _MAX_VALUE_CHARACTERS:
+        shown = shown[:_MAX_VALUE_CHARACTERS] + "..."
+    choices = context["expected"].split("'")[1::2] if kind in ("literal_error", "enum") else ()
+    return f"{cause}, not {shown}.{suggestion(str(value), choices)}"

@@ -1,0 +1,20 @@
+"""`cut_outputs`: end the model at named tensors, as before post-processing that the application does."""
+
+import onnx_ir as ir
+from onnx_ir.passes.common import RemoveUnusedNodesPass
+
+from npusweep.config.optimization import changes_results
+from npusweep.config.sweep_schema import OneOrMore, Text
+from npusweep.formats.yaml_file import suggestion
+
+
+@changes_results
+def cut_outputs(model: ir.Model, *, tensors: OneOrMore[Text]) -> None:
+    """Make `tensors` the outputs, and remove what only the old outputs needed."""
+    made = {value.name: value for node in model.graph for value in node.outputs if value.name}
+    for name in tensors:
+        if name not in made:
+            raise ValueError(f"the frozen model computes no tensor called '{name}'.{suggestion(name, made)}")
+    model.graph.outputs.clear()
+    model.graph.outputs.extend(made[name] for name in dict.fromkeys(tensors))
+    RemoveUnusedNodesPass()(model)

@@ -1,0 +1,134 @@
+"""Other spellings of elementwise operators and activations."""
+
+from functools import reduce
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.freezing.device_rewrites.site import DeviceRule, Site
+from npusweep.shapes.facts import Array
+
+
+def _reciprocal(divisor: Array) -> Array | None:
+    """None where it would overflow, or lose precision by being subnormal."""
+    sizes = np.abs(divisor)
+    return 1 / divisor if ((sizes > 1e-30) & (sizes < 1e30)).all() else None
+
+
+def _subtract_by_adding(site: Site) -> list[ir.Value]:
+    negated = (
+        site.numbers(-site.array(1))
+        if site.is_weight(1)
+        else site.add("Mul", site.input(1), site.numbers(-1))
+    )
+    return [site.add("Add", site.input(), negated)]
+
+
+def _divide_by_multiplying(site: Site) -> list[ir.Value]:
+    factor = _reciprocal(site.array(1))
+    return [] if factor is None else [site.add("Mul", site.input(), site.numbers(factor))]
+
+
+def _negate_by_multiplying(site: Site) -> list[ir.Value]:
+    return [site.add("Mul", site.input(), site.numbers(-1))]
+
+
+def _power_by_multiplying(site: Site) -> list[ir.Value]:
+    exponent = site.array(1)
+    if exponent.size != 1 or exponent.item() not in (2, 3, 4) or site.call.shape() != site.result_shape:
+        return []
+    return [reduce(lambda left, right: site.add("Mul", left, right), [site.input()] * int(exponent.item()))]
+
+
+def _sum_by_adding(site: Site) -> list[ir.Value]:
+    terms = [site.input(index) for index in range(len(site.node.inputs))]
+    return [reduce(lambda left, right: site.add("Add", left, right), terms)] if len(terms) > 1 else []
+
+
+def _bound_by_clipping(site: Site) -> list[ir.Value]:
+    if len(site.node.inputs) != 2:
+        return []
+    data = int(site.is_weight(0))
+    bound = site.array(1 - data)
+    if bound.size != 1 or np.isnan(bound).any() or site.call.shape(data) != site.result_shape:
+        return []
+    if site.node.op_type == "Min":
+        return [site.clipped(site.input(data), None, bound.item())]
+    return [
+        site.clipped(site.input(data), bound.item(), None)
+        if bound.item()
+        else site.add("Relu", site.input(data))
+    ]
+
+
+def _one_slope(site: Site) -> list[ir.Value]:
+    slopes = np.unique(site.array(1))
+    return [site.add("LeakyRelu", site.input(), alpha=float(slopes[0]))] if len(slopes) == 1 else []
+
+
+def _ramp(site: Site, slope: float, offset: float) -> ir.Value:
+    line = site.add("Add", site.add("Mul", site.input(), site.numbers(slope)), site.numbers(offset))
+    return site.clipped(line, 0, 1)
+
+
+def _hard_sigmoid_by_clipping(site: Site) -> list[ir.Value]:
+    return [_ramp(site, site.call.attribute("alpha", 0.2), site.call.attribute("beta", 0.5))]
+
+
+def _hard_swish_by_gate(site: Site) -> list[ir.Value]:
+    return [site.add("Mul", site.input(), site.add("HardSigmoid", site.input(), alpha=1 / 6, beta=0.5))]
+
+
+def _hard_swish_by_clipping(site: Site) -> list[ir.Value]:
+    return [site.add("Mul", site.input(), _ramp(site, 1 / 6, 0.5))]
+
+
+def _scale_and_shift(site: Site) -> tuple[int, Array, Array] | None:
+    """Which input is the data, and each channel's factor and offset, if the node is no more than that."""
+    op, shape = site.node.op_type, site.result_shape
+    if len(shape) < 3:
+        return None
+    (channels,) = site.fixed(shape[1:2])
+    if op == "BatchNormalization":
+        if len(site.node.outputs) > 1 or site.call.attribute("training_mode", 0) or site.array(1).ndim != 1:
+            return None
+        scale = site.array(1) / np.sqrt(site.array(4) + site.call.attribute("epsilon", 1e-5))
+        return 0, scale, site.array(2) - site.array(3) * scale
+    data = int(site.is_weight(0) and op in ("Add", "Mul"))
+    constant = np.array([-1.0]) if op == "Neg" else site.array(1 - data)
+    aligned = (1,) * (len(shape) - constant.ndim) + constant.shape
+    if site.call.shape(data) != shape or constant.size != aligned[1]:
+        return None
+    values = np.broadcast_to(constant.reshape(-1), channels)
+    if op in ("Add", "Sub"):
+        return data, np.ones(channels), values if op == "Add" else -values
+    factors = _reciprocal(values) if op == "Div" else values
+    return None if factors is None else (data, factors, np.zeros(channels))
+
+
+def _scale_by_convolving(site: Site) -> list[ir.Value]:
+    found = _scale_and_shift(site)
+    if found is None:
+        return []
+    data, scale, shift = found
+    weights = site.numbers(scale.reshape(-1, *[1] * (len(site.result_shape) - 1)))
+    return [site.add("Conv", site.input(data), weights, site.numbers(shift), group=len(scale))]
+
+
+RULES = [
+    DeviceRule("Sub as Add", ("Sub",), _subtract_by_adding),
+    DeviceRule("Div by a constant as Mul", ("Div",), _divide_by_multiplying),
+    DeviceRule("Neg as Mul", ("Neg",), _negate_by_multiplying),
+    DeviceRule("Pow as Mul", ("Pow",), _power_by_multiplying),
+    DeviceRule("Sum as Add", ("Sum",), _sum_by_adding),
+    DeviceRule("Min or Max as Clip or Relu", ("Min", "Max"), _bound_by_clipping),
+    DeviceRule("PRelu as LeakyRelu", ("PRelu",), _one_slope),
+    DeviceRule("HardSigmoid as Clip", ("HardSigmoid",), _hard_sigmoid_by_clipping),
+    DeviceRule("HardSwish as HardSigmoid and Mul", ("HardSwish",), _hard_swish_by_gate),
+    DeviceRule("HardSwish as Clip and Mul", ("HardSwish",), _hard_swish_by_clipping),
+    DeviceRule(
+        "scale and shift as depthwise Conv",
+        ("BatchNormalization", "Add", "Sub", "Mul", "Div", "Neg"),
+        _scale_by_convolving,
+    ),
+]

@@ -1,0 +1,105 @@
+"""Offer every rewrite of a model, for any device to choose from; and make one device's choice real."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import onnx_ir as ir
+
+from npusweep.devices.device import Device
+from npusweep.freezing.device_rewrites import elementwise_rules, spatial_rules
+from npusweep.freezing.device_rewrites.patterns import recognise_patterns
+from npusweep.freezing.device_rewrites.site import DeviceRule, Site
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import is_literal, is_stand_in, walk
+from npusweep.graph.compute_graph import ComputeGraph, Rewrite
+from npusweep.graph.from_onnx import lower
+from npusweep.shapes.facts import NotKnownError
+from npusweep.simulation.rewriting import helpful_rewrites
+from npusweep.zoo.model import Model
+
+# Where several fit one node, a device takes the first that it can run.
+RULES = (*elementwise_rules.RULES, *spatial_rules.RULES)
+# To judge a model whose dimensions stay dynamic: a batch of one, and this size for any other.
+_TRIAL_SIZE = 64
+
+
+class _Offer(NamedTuple):
+    rule: DeviceRule
+    site: Site
+    results: Sequence[ir.Value]
+
+
+def lower_with_rewrites(model: Model, editor: Editor) -> ComputeGraph:
+    """`editor` holds a scratch copy of the model. Each rewrite is built beside its node, and left unread."""
+    _name_nodes(editor)
+    offers = [offer for node in list(walk(editor.model.graph)) for offer in _offers(editor, node, RULES)]
+    added = {node.name for offer in offers for node in offer.site.added}
+    graph = lower(replace(model, onnx=editor.model), spare=added)
+    by_name = {node.name: node for node in graph.nodes if node.op != "Constant"}
+    rewrites = tuple(
+        Rewrite(
+            offer.rule.name,
+            offer.site.node.name or "",
+            tuple(by_name[node.name] for node in offer.site.added if node.name in by_name),
+            tuple(value.name or "" for value in offer.results),
+        )
+        for offer in offers
+        # One that reads only constants is for constant folding to make, or to refuse.
+        if not graph.tensors[offer.results[0].name or ""].constant
+    )
+    nodes = [node for node in graph.nodes if node.op == "Constant" or node.name not in added]
+    return replace(graph, nodes=nodes, rewrites=rewrites)
+
+
+def rewrite_for_device(editor: Editor, device: Device) -> None:
+    """Apply the rewrites that make the model faster on the device."""
+    _name_nodes(editor)
+    trial = editor.model.clone()
+    for value in trial.graph.inputs:
+        if value.shape is not None:
+            guesses = (1, *[_TRIAL_SIZE] * len(value.shape))
+            value.shape = ir.Shape(
+                [
+                    size if isinstance(size, int) and size >= 0 else guesses[axis]
+                    for axis, size in enumerate(value.shape)
+                ]
+            )
+    scratch = Editor(trial)
+    recognise_patterns(scratch)
+    graph = lower_with_rewrites(Model("the model", trial), scratch)
+    chosen = {rewrite.node: rewrite.rule for rewrite in helpful_rewrites(graph, device)}
+    for node in list(walk(editor.model.graph)):
+        rules = [rule for rule in RULES if rule.name == chosen.get(node.name or "")]
+        for offer in _offers(editor, node, rules):
+            for old, new in zip(node.outputs, offer.results, strict=True):
+                editor.replace(old, new)
+            working = [added for added in offer.site.added if added.op_type not in ("Reshape", "Flatten")]
+            working[-1].name = node.name
+
+
+def _offers(editor: Editor, node: ir.Node, rules: Sequence[DeviceRule]) -> Iterator[_Offer]:
+    fitting = [rule for rule in rules if node.op_type in rule.op_types and node.domain == ""]
+    # In narrower types, and in integers, another spelling rounds or overflows differently.
+    if not fitting or editor.fact(node.outputs[0]).dtype != ir.DataType.FLOAT:
+        return
+    if is_stand_in(node) or all(value is None or is_literal(value) for value in node.inputs):
+        return
+    for rule in fitting:
+        site = Site(editor, node)
+        with suppress(NotKnownError):
+            if results := rule.spell(site):
+                yield _Offer(rule, site, results)
+
+
+def _name_nodes(editor: Editor) -> None:
+    """Rewrites are matched to their nodes by name."""
+    nodes = list(walk(editor.model.graph))
+    taken = {node.name for node in nodes}
+    for node in nodes:
+        if not node.name:
+            node.name = node.outputs[0].name or node.op_type
+            while node.name in taken:
+                node.name += "_"
+            taken.add(node.name)

@@ -1,0 +1,82 @@
+"""A node that a rule spells another way."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import onnx_ir as ir
+from numpy.typing import ArrayLike
+
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import is_literal, is_stand_in, operand
+from npusweep.shapes import dims
+from npusweep.shapes.facts import Array, NotKnownError
+
+
+class Site:
+    """Asking for what is not known raises `NotKnownError`, so rules ask before they add anything."""
+
+    def __init__(self, editor: Editor, node: ir.Node) -> None:
+        self.editor, self.node, self.call = editor, node, editor.call(node)
+        self.added: list[ir.Node] = []
+
+    def input(self, index: int = 0) -> ir.Value:
+        return operand(self.node, index)
+
+    def is_weight(self, index: int) -> bool:
+        maker = self.input(index).producer()
+        return is_literal(self.input(index)) or (maker is not None and is_stand_in(maker))
+
+    def array(self, index: int) -> Array:
+        array = self.editor.array(self.input(index))
+        if array is None:
+            raise NotKnownError
+        return array
+
+    def fixed(self, shape: Sequence[dims.Dim] | None) -> tuple[int, ...]:
+        sizes = dims.static(shape)
+        if sizes is None or 0 in sizes:
+            raise NotKnownError
+        return sizes
+
+    @property
+    def result_shape(self) -> dims.Shape:
+        shape = self.editor.shape(self.node.outputs[0])
+        if shape is None:
+            raise NotKnownError
+        return shape
+
+    def numbers(self, content: ArrayLike) -> ir.Value:
+        """A constant of the result's type."""
+        dtype = self.editor.fact(self.node.outputs[0]).dtype or ir.DataType.FLOAT
+        return self.editor.constant(np.asarray(content, dtype.numpy()))
+
+    def add(self, op_type: str, *inputs: ir.Value | None, **attributes: Any) -> ir.Value:
+        result = self.editor.add(self.node, op_type, inputs, attributes)
+        self.added += filter(None, [result.producer()])
+        return result
+
+    def reshaped(self, value: ir.Value, shape: Iterable[int]) -> ir.Value:
+        return self.add("Reshape", value, self.editor.ints(shape))
+
+    def clipped(self, value: ir.Value, low: float | None, high: float | None) -> ir.Value:
+        if self.editor.opset < 11:
+            bounds = {"min": -np.inf if low is None else low, "max": np.inf if high is None else high}
+            return self.add("Clip", value, **{name: float(bound) for name, bound in bounds.items()})
+        bounds_given = (-np.inf if low is None else low, np.inf if high is None else high)
+        return self.add("Clip", value, *map(self.numbers, bounds_given))
+
+    def sliced(self, value: ir.Value, axis: int, start: int, stop: int) -> ir.Value:
+        if self.editor.opset < 10:
+            return self.add("Slice", value, starts=[start], ends=[stop], axes=[axis])
+        return self.add("Slice", value, *(self.editor.ints([number]) for number in (start, stop, axis)))
+
+
+# Gives a value for each of the node's outputs, or nothing if the rule doesn't fit.
+Spelling: TypeAlias = Callable[[Site], Sequence[ir.Value]]
+
+
+class DeviceRule(NamedTuple):
+    name: str
+    op_types: tuple[str, ...]
+    spell: Spelling

@@ -1,0 +1,32 @@
+"""Lower a frozen model, with what its level allows beyond standard ONNX."""
+
+from dataclasses import replace
+
+from npusweep.config.optimization import Stage
+from npusweep.freezing.device_rewrites.offers import lower_with_rewrites
+from npusweep.freezing.device_rewrites.patterns import recognise_patterns
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.outcome import FrozenModel
+from npusweep.graph import from_onnx
+from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.zoo.model import Model
+
+
+def lower(model: Model | FrozenModel) -> ComputeGraph:
+    """Every operator of a loaded or frozen model, with its kind and shapes. Raises `ModelError`.
+
+    A model frozen at level `all` also carries the rewrites from which each device picks those that help.
+    """
+    if isinstance(model, Model):
+        return from_onnx.lower(model)
+    if model.stage < Stage.EXTENDED:
+        return from_onnx.lower(model.model)
+    scratch = Editor(model.model.onnx.clone())
+    if any(
+        report.name == "fuse_patterns" and report.status in ("applied", "unchanged")
+        for report in model.passes
+    ):
+        recognise_patterns(scratch)
+    if model.stage is Stage.ALL:
+        return lower_with_rewrites(model.model, scratch)
+    return from_onnx.lower(replace(model.model, onnx=scratch.model))

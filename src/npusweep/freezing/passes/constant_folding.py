@@ -1,0 +1,220 @@
+"""Computing ahead of time whatever does not depend on the model's inputs."""
+
+import functools
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.freezing import runtime, weights
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import is_deterministic, is_stand_in, is_used, operand, producer, walk
+from npusweep.freezing.rules.expressions import GROWTH_BYTES
+from npusweep.freezing.weights import FLOATS
+from npusweep.operators.kernels import evaluate
+from npusweep.shapes import dims
+from npusweep.shapes.facts import Array, Call, Fact, attribute
+
+# numpy can do these on every element type, so they are safe to put off.
+_REARRANGING = frozenset(
+    {"Concat", "Flatten", "Identity", "Reshape", "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze"}
+)
+# Their size shows only once they have run, and is bounded by that of their input.
+_SELECTING = frozenset({"Compress", "NonMaxSuppression", "NonZero", "Unique"})
+_CASTS = frozenset({"BitCast", "Cast", "CastLike"})
+
+
+def fold_constants(editor: Editor) -> None:
+    # Half-precision results as they were before rounding.
+    unrounded: dict[ir.Value, Array] = {}
+    for node in walk(editor.model.graph):
+        if node.domain != "" or not any(map(is_used, node.outputs)):
+            continue
+        if node.op_type == "Constant":
+            _lift(editor, node.outputs[0])
+        elif node.op_type == "If":
+            _inline_branch(editor, node)
+        elif (contents := _contents(editor, node)) is not None:
+            wide = _in_single_precision(editor, node, unrounded)
+            if wide is not None:
+                with np.errstate(over="ignore"):
+                    contents = [wide.astype(np.float16)]
+            for value, content in zip(node.outputs, contents, strict=True):
+                if is_used(value):
+                    literal = _literal(editor, node, value, content)
+                    editor.replace(value, literal)
+                    if wide is not None:
+                        unrounded[literal] = wide
+            editor.constants_folded += 1
+
+
+def _in_single_precision(editor: Editor, node: ir.Node, unrounded: Mapping[ir.Value, Array]) -> Array | None:
+    """A half-precision result before rounding: onnxruntime rounds a chain at its end, not at each step."""
+    result = editor.fact(node.outputs[0])
+    if len(node.outputs) > 1 or result.dtype != ir.DataType.FLOAT16 or node.op_type in _CASTS:
+        return None
+    if node.op_type in _REARRANGING and not any(value in unrounded for value in node.inputs):
+        return None
+    inputs: list[Fact | None] = []
+    for value in node.inputs:
+        fact, array = editor.fact(value), editor.array(value)
+        if value is not None and array is None:
+            return None
+        if value is not None and array is not None and fact.dtype == ir.DataType.FLOAT16:
+            wide = unrounded.get(value, weights.compact(array).astype(np.float32))
+            fact, array = fact._replace(dtype=ir.DataType.FLOAT), np.broadcast_to(wide, array.shape)
+        inputs.append(None if value is None else fact._replace(content=array))
+    call = Call(node, editor.opset, inputs)
+    contents = evaluate(call, [result._replace(dtype=ir.DataType.FLOAT)]) or runtime.run_node(call)
+    return contents[0] if contents and contents[0].dtype == np.float32 else None
+
+
+def _lift(editor: Editor, value: ir.Value) -> None:
+    tensor = weights.tensor_of(value)
+    if tensor is not None and not value.is_graph_output():
+        editor.replace(value, editor.constant(tensor, value.name))
+
+
+def _literal(editor: Editor, node: ir.Node, value: ir.Value, content: Array | ir.TensorProtocol) -> ir.Value:
+    if value.is_graph_output() and isinstance(content, np.ndarray) and _fits_constant_node(editor, value):
+        # A body's output must come from one of its nodes.
+        return editor.add(node, "Constant", [], {"value": ir.Tensor(np.asarray(content, order="C"))})
+    return editor.constant(content, value.name)
+
+
+def _fits_constant_node(editor: Editor, value: ir.Value) -> bool:
+    return editor.opset >= 9 or editor.fact(value).dtype in FLOATS
+
+
+def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtocol] | None:
+    outputs = [editor.fact(value) for value in node.outputs]
+    known = [fact.array for fact in outputs if fact.array is not None]
+    inputs = [value for value in node.inputs if value is not None]
+    if len(known) < len(outputs) and not all(_is_constant(value) for value in inputs):
+        return None
+    # A device wants a quantised weight as it is, with its scale.
+    if node.op_type == "DequantizeLinear" or not is_deterministic(node) or is_stand_in(node):
+        return None
+    # On these onnxruntime departs from the standard, and its answer would be stored for every runtime.
+    if node.op_type == "Attention" or (node.op_type == "AveragePool" and attribute(node, "ceil_mode", 0)):
+        return None
+    if any(editor.fact(value).dtype in (None, ir.DataType.STRING) for value in (*inputs, *node.outputs)):
+        return None
+    if node.op_type == "Identity" and not _fits_constant_node(editor, node.outputs[0]):
+        return None
+    allowed_bytes = _allowed_bytes(editor, node, inputs)
+    sizes = [_bytes(fact) for fact in outputs]
+    if None in sizes and node.op_type not in _SELECTING:
+        return None
+    if sum(size or 0 for size in sizes) > allowed_bytes:
+        return None
+    if len(known) == len(outputs):
+        return known
+    tensors = [weights.tensor_of(value) for value in inputs]
+    if any(tensor is not None and weights.is_heavy(tensor) for tensor in tensors):
+        if node.op_type in _REARRANGING or node.op_type == "Gather" or _is_float_cast(editor, node):
+            return _deferred(editor, node, outputs)
+        if any(tensor is not None and weights.is_unread(tensor) for tensor in tensors):
+            return None
+    call = _loaded(editor.call(node), [_source(editor, value) for value in node.inputs])
+    if call is None:
+        return None
+    contents = evaluate(call, outputs) or runtime.run_node(call)
+    if not contents or sum(part.nbytes for part in contents) > allowed_bytes:
+        return None
+    # onnxruntime hands the 8-bit floats back as plain bytes.
+    typed = all(f.dtype and f.dtype.numpy() == part.dtype for f, part in zip(outputs, contents, strict=True))
+    return contents if typed else None
+
+
+def _is_constant(value: ir.Value) -> bool:
+    fill = producer(value, "ConstantOfShape", "Expand")
+    sources = [value] if fill is None else fill.inputs
+    return all(weights.tensor_of(source) is not None for source in sources)
+
+
+def _bytes(fact: Fact) -> int | None:
+    size = dims.size(fact.shape)
+    if size is None or fact.dtype is None:
+        return None
+    return size * fact.dtype.bitwidth // 8
+
+
+def _allowed_bytes(editor: Editor, node: ir.Node, inputs: Sequence[ir.Value]) -> int:
+    # A constant with several readers is freed only in part by each.
+    freed = sum(
+        weights.stored_bytes(weights.tensor_of(value)) // len(value.consumers()) for value in set(inputs)
+    )
+    # Widening half precision is routine; widening 8-bit weights would undo their quantisation.
+    return freed * (2 if node.op_type == "Cast" and _bits(editor, inputs[0]) > 8 else 1) + GROWTH_BYTES
+
+
+def _bits(editor: Editor, value: ir.Value) -> int:
+    dtype = editor.fact(value).dtype
+    return 0 if dtype is None else dtype.bitwidth
+
+
+def _is_float_cast(editor: Editor, node: ir.Node) -> bool:
+    return node.op_type == "Cast" and all(
+        editor.fact(v).dtype in FLOATS for v in (*node.inputs, *node.outputs)
+    )
+
+
+def _source(editor: Editor, value: ir.Value | None) -> Array | ir.TensorProtocol | None:
+    tensor = weights.tensor_of(value)
+    return editor.array(value) if tensor is None else tensor
+
+
+def _loaded(call: Call, sources: Sequence[Array | ir.TensorProtocol | None]) -> Call | None:
+    inputs: list[Fact | None] = []
+    for fact, source in zip(call.inputs, sources, strict=True):
+        if fact is None:
+            inputs.append(None)
+        elif source is None:
+            return None
+        else:
+            inputs.append(fact._replace(content=source if isinstance(source, np.ndarray) else source.numpy()))
+    return Call(call.node, call.opset, inputs)
+
+
+def _deferred(editor: Editor, node: ir.Node, outputs: list[Fact]) -> list[ir.TensorProtocol] | None:
+    """Tensors that do the node's work when they are first read."""
+    call, sources = editor.call(node), [_source(editor, value) for value in node.inputs]
+    if node.op_type == "Identity" and (tensor := weights.tensor_of(node.inputs[0])) is not None:
+        return None if node.outputs[0].is_graph_output() else [tensor]
+
+    def part(index: int) -> ir.TensorProtocol:
+        loaded = _loaded(call, sources)
+        contents = None if loaded is None else evaluate(loaded, outputs)
+        if contents is None:
+            raise ValueError(f"{node.op_type} node {node.name!r} can't be applied to its constant inputs")
+        return ir.Tensor(np.asarray(contents[index], order="C"))
+
+    return [
+        ir.LazyTensor(functools.partial(part, index), fact.dtype, ir.Shape(dims.static(fact.shape) or ()))
+        for index, fact in enumerate(outputs)
+        if fact.dtype is not None
+    ]
+
+
+def _inline_branch(editor: Editor, node: ir.Node) -> None:
+    condition = editor.array(node.inputs[0])
+    if condition is None:
+        return
+    branch = node.attributes["then_branch" if condition.item() else "else_branch"].as_graph()
+    results, moved = list(branch.outputs), list(branch)
+    branch.outputs.clear()
+    for name in list(branch.initializers):
+        editor.model.graph.initializers.add(branch.initializers.pop(name))
+    branch.remove(moved)
+    node.prepend(moved)
+    # Readers are connected first, so that a result which is listed twice is not released in between.
+    pairs = [
+        (old, editor.add(node, "Identity", [new])) for old, new in zip(node.outputs, results, strict=True)
+    ]
+    for old, link in pairs:
+        editor.replace(old, link)
+    for _, link in pairs:
+        if (identity := link.producer()) is not None and identity.graph is not None:
+            editor.replace(link, operand(identity))
+    editor.constants_folded += 1

@@ -1,0 +1,45 @@
+"""The built-in passes, in the order in which each round runs them."""
+
+from operator import attrgetter
+
+from npusweep.config.optimization import Stage
+from npusweep.freezing.passes import constant_folding, dead_code, duplicates
+from npusweep.freezing.passes.base import Pass, sweep
+from npusweep.freezing.rules import (
+    activations,
+    affine,
+    attention,
+    chains,
+    layer_norm,
+    matmul,
+    no_ops,
+    pad_fusion,
+    partial_shapes,
+    projections,
+    scatter,
+    training_mode,
+    transposes,
+    views,
+)
+
+_TRAINING = attrgetter("remove_training_ops")
+_FOLDING = attrgetter("fold_constants")
+_DEAD_CODE = attrgetter("remove_dead_code")
+_SEQUENTIAL = attrgetter("optimize_sequential_ops")
+
+REMOVE_TRAINING = Pass("remove_training_ops", _TRAINING, Stage.BASIC, sweep(training_mode.RULES))
+
+PASSES = (
+    REMOVE_TRAINING,
+    Pass("remove_unused", _DEAD_CODE, Stage.BASIC, dead_code.remove_unused),
+    Pass("fold_constants", _FOLDING, Stage.BASIC, constant_folding.fold_constants),
+    Pass("fold_partial_shapes", _FOLDING, Stage.BASIC, sweep(partial_shapes.RULES)),
+    Pass("remove_no_ops", _DEAD_CODE, Stage.BASIC, sweep(no_ops.RULES)),
+    Pass("merge_duplicates", _DEAD_CODE, Stage.BASIC, duplicates.merge_duplicates),
+    Pass("cancel_transposes", _SEQUENTIAL, Stage.BASIC, sweep(transposes.RULES)),
+    Pass("merge_chains", _SEQUENTIAL, Stage.BASIC, sweep([*views.RULES, *chains.RULES, *scatter.RULES])),
+    Pass("fuse_patterns", _SEQUENTIAL, Stage.EXTENDED, sweep([*layer_norm.RULES, *activations.RULES])),
+    Pass("fuse_padding", _SEQUENTIAL, Stage.EXTENDED, sweep(pad_fusion.RULES)),
+    Pass("fuse_scale_and_bias", _SEQUENTIAL, Stage.EXTENDED, sweep([*affine.RULES, *attention.RULES])),
+    Pass("fuse_gemm", _SEQUENTIAL, Stage.EXTENDED, sweep([*matmul.RULES, *projections.RULES])),
+)

@@ -1,0 +1,63 @@
+"""What rules share: reading small expressions out of a graph, and how much a constant may grow."""
+
+import math
+from collections.abc import Iterator
+
+import onnx_ir as ir
+
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import operand, private_producer
+from npusweep.freezing.weights import stored_bytes, tensor_of
+
+# A new constant may be this much larger than those that it frees.
+GROWTH_BYTES = 8192
+
+
+def is_affordable(new_bytes: int, old: ir.Value | None) -> bool:
+    """Whether one reader of `old` may have a constant of this size instead. Any other reader keeps `old`."""
+    is_freed = old is not None and len(old.uses()) == 1 and not old.is_graph_output()
+    return new_bytes <= GROWTH_BYTES + (stored_bytes(tensor_of(old)) if is_freed else 0)
+
+
+def scalar(editor: Editor, value: ir.Value | None) -> float | None:
+    array = editor.fact(value).array
+    return (
+        float(array.item()) if array is not None and array.size == 1 and array.dtype.kind in "iuf" else None
+    )
+
+
+def is_near(number: float | None, expected: float) -> bool:
+    """Equal, but for the rounding of a constant to single precision."""
+    return number is not None and math.isclose(number, expected, rel_tol=5e-7)
+
+
+def both_ways(node: ir.Node | None) -> Iterator[tuple[ir.Value, ir.Value]]:
+    """The operands of a commutative operator, in either order."""
+    if node is not None:
+        yield operand(node, 0), operand(node, 1)
+        yield operand(node, 1), operand(node, 0)
+
+
+def without_addend(editor: Editor, value: ir.Value, addend: float) -> ir.Value | None:
+    """`x`, if `value` is `x + addend`."""
+    pairs = both_ways(private_producer(value, "Add"))
+    return next((rest for rest, constant in pairs if is_near(scalar(editor, constant), addend)), None)
+
+
+def factors(editor: Editor, value: ir.Value) -> tuple[float, list[ir.Value]]:
+    """A product as its scalar part and its other factors. Only values that nothing else reads are opened."""
+    if (number := scalar(editor, value)) is not None:
+        return number, []
+    node = private_producer(value, "Div", "Mul", "Pow")
+    return (None if node is None else node_factors(editor, node)) or (1.0, [value])
+
+
+def node_factors(editor: Editor, node: ir.Node) -> tuple[float, list[ir.Value]] | None:
+    right = scalar(editor, node.inputs[1])
+    if node.op_type == "Pow":
+        return (1.0, [operand(node)] * int(right)) if right is not None and right in (2, 3) else None
+    number, values = factors(editor, operand(node))
+    if node.op_type == "Div":
+        return (number / right, values) if right else None
+    other_number, others = factors(editor, operand(node, 1))
+    return number * other_number, values + others

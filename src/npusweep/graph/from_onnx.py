@@ -1,0 +1,212 @@
+"""Lower an ONNX model to the compute graph."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+from npusweep.graph.attention_nodes import attention_nodes
+from npusweep.graph.classifying import classify
+from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
+from npusweep.graph.sparsity import zero_share
+from npusweep.graph.static_shapes import StaticShapes, operator_name, plain_inputs
+from npusweep.graph.unique_names import Names
+from npusweep.operators import kinds
+from npusweep.operators.kinds import NodeKind
+from npusweep.shapes import dims
+from npusweep.shapes.facts import RANDOM_OPERATORS, UNKNOWN, constant_tensor, subgraphs
+from npusweep.zoo.model import Model
+
+_WEIGHT_MAKERS = {"Constant", "ConstantOfShape", "Expand", "DequantizeLinear", "QuantizeLinear"}
+_MAX_NAMES_SHOWN = 3
+
+
+def lower(model: Model, *, spare: Collection[str | None] = ()) -> ComputeGraph:
+    """Every operator, with its kind and shapes. Nothing is remarked about the `spare` nodes."""
+    try:
+        return _Lowering(model, spare).graph()
+    except ModelError as failure:
+        raise ModelError(f"{model.path or model.name}: {failure}") from None
+
+
+class _Lowering:
+    def __init__(self, model: Model, spare: Collection[str | None]) -> None:
+        self._spare = spare
+        self._model = model
+        self._shapes = StaticShapes(model.onnx)
+        self._nodes: list[ComputeNode] = []
+        self._tensors: dict[ir.Value, Tensor] = {}
+        self._node_names = Names("#", first=2)
+        self._tensor_names = Names("#", first=2)
+        self._assumptions = list(model.assumptions)
+        self._precomputed: list[str] = []
+        self._repeats = 1
+        self._arms: tuple[tuple[str, int], ...] = ()
+
+    def graph(self) -> ComputeGraph:
+        source = self._model.onnx.graph
+        for value in source.inputs:
+            if value.is_initializer():
+                continue
+            fact = self._shapes.facts[value]
+            if fact.container is None and dims.static(fact.shape) is None:
+                raise ModelError(f"input '{value.name}' has no fixed shape; pin it when loading the model.")
+            tensor = self._new_tensor(value)
+            self._add(tensor.name, kinds.Input(tensor.shape), "Input", [], [tensor])
+        for tensor in self._body(source):
+            self._add(tensor.name, kinds.Output(tensor.shape), "Output", [tensor], [])
+        return ComputeGraph(self._nodes, self._model.name, (*self._assumptions, *self._remarks()))
+
+    def _remarks(self) -> list[str]:
+        remarks = []
+        if assumed := [f"'{value.name}' {list(shape)}" for value, shape in self._shapes.assumed.items()]:
+            remarks.append(f"Shapes that can't be known ahead of time are assumed: {_some(assumed)}.")
+        if self._precomputed:
+            remarks.append(
+                f"Operators on constants alone are taken as precomputed: {_some(self._precomputed)}."
+            )
+        return remarks
+
+    def _body(self, graph: ir.Graph) -> list[Tensor]:
+        for node in graph:
+            op = operator_name(node)
+            if op == "If":
+                self._if(node)
+            elif op in ("Loop", "Scan"):
+                self._loop(node)
+            else:
+                self._operator(node, op)
+        return [self._tensor(value) for value in graph.outputs]
+
+    def _operator(self, node: ir.Node, op: str) -> None:
+        name = node.name or node.outputs[0].name or op
+        inputs = [self._tensor(value) for value in plain_inputs(node) if value is not None]
+        results = [value for value in node.outputs if value.name]
+        if (
+            all(tensor.constant for tensor in inputs)
+            and op not in RANDOM_OPERATORS
+            and not node.domain
+            and not subgraphs(node)
+        ):
+            self._precompute(node, op, name, inputs)
+            return
+        call = self._shapes.plain_call(node)
+        outputs = [self._new_tensor(value) for value in results]
+        kind = classify(call, [tensor.shape for tensor in inputs], outputs[0].shape if outputs else ())
+        if op == "Attention" and len(inputs) >= 3:
+            for part in attention_nodes(name, call, inputs, outputs):
+                self._add(part.name, part.kind, part.op, part.inputs, part.outputs)
+            return
+        if op in ("Shape", "Size"):
+            kind, inputs = kinds.Opaque("shape arithmetic, which freezing removes"), []
+        elif _rescales_an_integer_result(node):
+            kind = kinds.View()
+        if isinstance(kind, kinds.View):
+            inputs, outputs = inputs[:1], self._viewed(op, inputs[0], results)
+        self._add(name, kind, op, inputs, outputs)
+
+    def _viewed(self, op: str, source: Tensor, results: list[ir.Value]) -> list[Tensor]:
+        """The view itself. Masks, scales and zero points beside it are free, so they count as constants."""
+        for value in results[1:]:
+            self._constant(value, replace(self._tensors[value], constant=True))
+        view = replace(self._tensors[results[0]], constant=source.constant, zero_share=source.zero_share)
+        if op.endswith("DequantizeLinear"):
+            view = replace(view, dtype=source.dtype)
+        self._tensors[results[0]] = view
+        return [view]
+
+    def _precompute(self, node: ir.Node, op: str, name: str, inputs: list[Tensor]) -> None:
+        if op not in _WEIGHT_MAKERS and name not in self._spare:
+            self._precomputed.append(f"'{name}'")
+        content = constant_tensor(node) if op == "Constant" else None
+        share = zero_share(content) if content is not None else inputs[0].zero_share if inputs else None
+        for value in node.outputs:
+            if value.name:
+                self._constant(value, replace(self._new_tensor(value), constant=True, zero_share=share))
+
+    def _if(self, node: ir.Node) -> None:
+        name = self._node_names.take(node.name or "If")
+        condition = self._shapes.call(node).fact().array
+        arms = [node.attributes[key].as_graph() for key in ("then_branch", "else_branch")]
+        if condition is not None:
+            arms = [arms[0 if condition.item() else 1]]
+        inputs = tuple(self._tensor(value).name for value in node.inputs if value is not None)
+        outer, results = self._arms, []
+        for index, arm in enumerate(arms):
+            self._arms = (*outer, (name, index))
+            results.append(tuple(tensor.name for tensor in self._body(arm)))
+        self._arms = outer
+        outputs = tuple(self._new_tensor(value) for value in node.outputs)
+        self._nodes.append(
+            ComputeNode(name, kinds.Branch(tuple(results)), inputs, outputs, "If", self._repeats, outer)
+        )
+
+    def _loop(self, node: ir.Node) -> None:
+        name, body = node.name or node.op_type, node.attributes["body"].as_graph()
+        inputs = [self._tensor(value) for value in node.inputs if value is not None]
+        outer = self._repeats
+        self._repeats *= self._trips(node, name, body)
+        control = kinds.Opaque("control flow runs on the host")
+        self._add(name, control, node.op_type, inputs, [self._new_tensor(value) for value in body.inputs])
+        results = self._body(body)
+        self._repeats = outer
+        outputs = [self._new_tensor(value) for value in node.outputs]
+        self._add(f"{name}/results", control, node.op_type, results, outputs)
+
+    def _trips(self, node: ir.Node, name: str, body: ir.Graph) -> int:
+        call = self._shapes.call(node)
+        if node.op_type == "Scan":
+            scanned = node.inputs[-1]
+            shape = self._shapes.shape_of(scanned) if scanned is not None else ()
+            return shape[(call.attribute("scan_input_axes") or [0])[-1]] if shape else 1
+        if call.has(1) and (enters := call.fact(1).array) is not None and not enters.item():
+            return 0
+        limit = call.fact(0).array
+        # Exporters write a while loop as one with the largest possible limit.
+        if limit is None or limit.item() >= 2**31 - 1:
+            self._assumptions.append(f"Loop '{name}' runs an unknown number of times; one pass is counted.")
+            return 1
+        stop = body.outputs[0].producer()
+        if call.has(1) and stop is not None and stop.op_type not in ("Identity", "Constant"):
+            self._assumptions.append(f"Loop '{name}' may stop early; all {limit.item()} passes are counted.")
+        return max(0, int(limit.item()))
+
+    def _tensor(self, value: ir.Value) -> Tensor:
+        if value not in self._tensors:
+            if value.const_value is None:
+                raise ModelError(f"the value '{value.name}' is read before anything makes it.")
+            share = zero_share(value.const_value)
+            self._constant(value, replace(self._new_tensor(value), constant=True, zero_share=share))
+        return self._tensors[value]
+
+    def _new_tensor(self, value: ir.Value) -> Tensor:
+        dtype = self._shapes.facts.get(value, UNKNOWN).dtype or ir.DataType.FLOAT
+        dtype_name = "string" if dtype == ir.DataType.STRING else dtype.numpy().name
+        name = self._tensor_names.take(value.name or "tensor")
+        self._tensors[value] = Tensor(name, self._shapes.shape_of(value), dtype_name)
+        return self._tensors[value]
+
+    def _constant(self, value: ir.Value, tensor: Tensor) -> None:
+        self._tensors[value] = tensor
+        self._nodes.append(ComputeNode(tensor.name, kinds.Constant(), (), (tensor,), "Constant"))
+
+    def _add(
+        self, name: str, kind: NodeKind, op: str, inputs: Sequence[Tensor | str], outputs: Sequence[Tensor]
+    ) -> None:
+        names = tuple(item if isinstance(item, str) else item.name for item in inputs)
+        if not isinstance(kind, kinds.Input | kinds.Output):
+            name = self._node_names.take(name)
+        self._nodes.append(ComputeNode(name, kind, names, tuple(outputs), op, self._repeats, self._arms))
+
+
+def _rescales_an_integer_result(node: ir.Node) -> bool:
+    """A Cast after ConvInteger or MatMulInteger is part of that operator's requantising."""
+    source = node.inputs[0] if node.op_type == "Cast" else None
+    producer = source.producer() if source is not None else None
+    return producer is not None and producer.op_type.endswith("Integer")
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MAX_NAMES_SHOWN
+    return ", ".join(names[:_MAX_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,180 @@
+"""Forward inference of every value's type, shape and, where it is small and fixed, content."""
+
+from collections.abc import Sequence
+
+import onnx
+import onnx_ir as ir
+
+from npusweep.operators import arithmetic, control_flow, movement, windows
+from npusweep.operators.kernels import KERNELS, evaluate
+from npusweep.shapes import dims
+from npusweep.shapes.facts import (
+    SMALL_ELEMENTS,
+    UNKNOWN,
+    Array,
+    Call,
+    Fact,
+    NotKnownError,
+    declared_fact,
+    subgraphs,
+    tensor_fact,
+)
+from npusweep.shapes.onnx_definitions import infer_from_schema
+
+_RULES = arithmetic.RULES | movement.RULES | windows.RULES
+# onnx and the runtimes round these sizes differently at times, and the checker insists on onnx's.
+_DISPUTED = frozenset({"AveragePool", "LpPool", "MaxPool", "Resize", "Upsample"})
+# What a rule raises on a node that is malformed or whose inputs don't fit it.
+_MISFITS = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+    onnx.checker.ValidationError,
+    onnx.defs.SchemaError,
+    onnx.shape_inference.InferenceError,
+)
+
+
+def infer_shapes(model: ir.Model) -> dict[ir.Value, Array]:
+    """Set every value's type and shape in place, and return the small values known ahead of time.
+
+    The graph's structure is not changed. Declared shapes count only on the model's inputs and where
+    inference has nothing to go on: at and after an operator that it does not know.
+    """
+    inference = Inference(model, trust_declared=True)
+    inference.annotate()
+    return {value: fact.array for value, fact in inference.facts.items() if fact.array is not None}
+
+
+class Inference:
+    """The facts of all of a model's values. `visit` keeps them up to date as nodes are added."""
+
+    def __init__(self, model: ir.Model, *, trust_declared: bool) -> None:
+        self.facts: dict[ir.Value, Fact] = {}
+        self._model = model
+        self._opsets = {("" if name == "ai.onnx" else name): n for name, n in model.opset_imports.items()}
+        self._trust_declared = trust_declared
+        # Values of which inference can say nothing, so that what the model declares is all there is.
+        self._opaque: set[ir.Value] = set()
+        self._graph(model.graph, ())
+
+    @property
+    def opset(self) -> int:
+        return self._opsets.get("", 0)
+
+    def call(self, node: ir.Node) -> Call:
+        facts = self.facts
+        inputs = [None if value is None else facts.get(value, UNKNOWN) for value in node.inputs]
+        return Call(node, self._opsets.get(node.domain, 0), inputs)
+
+    def visit(self, node: ir.Node) -> None:
+        call = self.call(node)
+        try:
+            found = self._outputs(call)
+        except _MISFITS:
+            found = []
+        for index, value in enumerate(node.outputs):
+            fact = found[index] if index < len(found) else UNKNOWN
+            if fact.shape is None and fact.container is None:
+                fact = self._declared(value, fact, call)
+            self.facts[value] = fact
+
+    def annotate(self) -> None:
+        """Write the facts onto the values."""
+        for value, fact in self.facts.items():
+            if fact.container is not None:
+                if value.type is None:
+                    value.type = ir.serde.deserialize_type_proto_for_type(fact.container)
+                continue
+            if fact.dtype is not None and fact.dtype != value.dtype:
+                # A copy of the model shares its type objects, so they are replaced and never edited.
+                value.type = ir.TensorType(fact.dtype)
+            if value.is_graph_input() and value.graph is self._model.graph and not value.is_initializer():
+                continue
+            if fact.shape is not None:
+                value.shape = _written(fact.shape, value.shape)
+            elif value.shape is not None and value not in self._opaque:
+                # The checker wants a rank on the model's outputs.
+                public = value.is_graph_output() and value.graph is self._model.graph
+                value.shape = _written([dims.unknown() for _ in value.shape], value.shape) if public else None
+
+    def _graph(self, graph: ir.Graph, inputs: Sequence[Fact]) -> list[Fact]:
+        for value in graph.initializers.values():
+            if value.const_value is not None:
+                self.facts[value] = tensor_fact(value.const_value)
+        for index, value in enumerate(graph.inputs):
+            if index < len(inputs):
+                given = inputs[index]
+                self.facts[value] = given if given.dtype or given.container else self._bare(value)
+            elif not value.is_initializer():
+                self.facts[value] = declared_fact(value)
+        for node in graph:
+            self.visit(node)
+        return [self.facts.get(value, UNKNOWN) for value in graph.outputs]
+
+    def _outputs(self, call: Call) -> list[Fact]:
+        node = call.node
+        rule = _RULES.get(node.op_type) if node.domain == "" else None
+        if rule is None:
+            if node.domain == "" and node.op_type in control_flow.RULES:
+                return control_flow.RULES[node.op_type](call, self._graph)
+            if bodies := subgraphs(node):
+                for body in bodies:
+                    self._graph(body, ())
+                return []
+            return infer_from_schema(call)
+        try:
+            found = rule(call)
+        except NotKnownError:
+            return infer_from_schema(call)
+        if node.op_type in _DISPUTED and not self._trust_declared:
+            return [_agreed(*pair) for pair in zip(found, infer_from_schema(call), strict=False)]
+        if node.op_type in KERNELS and _worth_evaluating(call, found) and (contents := evaluate(call, found)):
+            return [Fact(f.dtype, f.shape, content) for f, content in zip(found, contents, strict=True)]
+        return found
+
+    def _bare(self, value: ir.Value) -> Fact:
+        self._opaque.add(value)
+        return Fact(value.dtype) if isinstance(value.type, ir.TensorType) else UNKNOWN
+
+    def _declared(self, value: ir.Value, inferred: Fact, call: Call) -> Fact:
+        node = call.node
+        known = onnx.defs.has(node.op_type, node.domain)
+        if known and not any(source in self._opaque for source in node.inputs):
+            return inferred
+        bare = self._bare(value)
+        declared = declared_fact(value) if self._trust_declared else bare
+        return declared._replace(dtype=inferred.dtype or declared.dtype)
+
+
+def _agreed(ours: Fact, theirs: Fact) -> Fact:
+    if ours.shape is None or theirs.shape is None:
+        return ours
+    pairs = zip(ours.shape, theirs.shape, strict=True)
+    return ours._replace(
+        shape=tuple(dims.unknown() if isinstance(b, int) and a != b else a for a, b in pairs)
+    )
+
+
+def _worth_evaluating(call: Call, outputs: list[Fact]) -> bool:
+    for fact in call.inputs:
+        if fact is not None and fact.content is not None:
+            sizes = [dims.size(output.shape) for output in outputs]
+            return all(size is not None and size <= SMALL_ELEMENTS for size in sizes)
+    return False
+
+
+def _written(shape: Sequence[dims.Dim], declared: ir.Shape | None) -> ir.Shape:
+    """An inferred shape, keeping the model's own names for the sizes that have no other."""
+    if (numbers := dims.static(shape)) is not None:
+        return declared if declared is not None and declared.dims == numbers else ir.Shape(numbers)
+    written: list[int | str | ir.SymbolicDim | None] = []
+    for axis, dim in enumerate(shape):
+        if isinstance(dim, int):
+            written.append(dim)
+        else:
+            before = declared[axis] if declared is not None and len(declared) == len(shape) else None
+            written.append(dim.label or (None if isinstance(before, int) else before))
+    return ir.Shape(written)

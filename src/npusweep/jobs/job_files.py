@@ -1,0 +1,72 @@
+"""The files through which a model's task, its child process and its pair tasks talk to each other."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from npusweep.config.resolved_sweep import ModelSpec, Settings
+from npusweep.config.sweep_hub import HubFile
+from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.jobs.plugin_code import plugin_hash
+from npusweep.results.records import ModelRecord
+
+Content = TypeVar("Content")
+
+
+@dataclass(frozen=True)
+class ModelJob:
+    """Everything, beside the model's content and the code, that its frozen graph depends on."""
+
+    spec: ModelSpec
+    variant: str
+    settings: Settings
+    verify: bool
+    import_folders: tuple[str, ...] = ()
+
+    def plugin_hash(self) -> str | None:
+        return plugin_hash(self.settings, self.import_folders)
+
+
+@dataclass(frozen=True)
+class PreparedModel:
+    """`folder` holds the lowered graph, which is too large to pass through Prefect."""
+
+    record: ModelRecord
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Download:
+    """Where a Hub file now lies, or why it doesn't."""
+
+    path: str | None = None
+    error: str | None = None
+    may_pass_later: bool = False
+
+
+class JsonFile(Generic[Content]):
+    def __init__(self, name: str, content: type[Content]) -> None:
+        self.name = name
+        self._adapter = TypeAdapter(content)
+
+    def decode(self, text: bytes) -> Content:
+        return self._adapter.validate_json(text)
+
+    def encode(self, content: Content) -> bytes:
+        return self._adapter.dump_json(content)
+
+    def read(self, folder: Path) -> Content:
+        return self.decode((folder / self.name).read_bytes())
+
+    def write(self, folder: Path, content: Content) -> None:
+        (folder / self.name).write_bytes(self.encode(content))
+
+
+JOB = JsonFile("job.json", ModelJob)
+RECORD = JsonFile("record.json", ModelRecord)
+GRAPH = JsonFile("graph.json", ComputeGraph)
+WEIGHT_FILES = JsonFile("weights.json", list[str])
+HUB_FILE = JsonFile("hub.json", HubFile)
+DOWNLOAD = JsonFile("download.json", Download)

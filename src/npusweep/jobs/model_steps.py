@@ -1,0 +1,66 @@
+"""The library's steps, ending in records. No Prefect here: the child process and `inspect` use this too."""
+
+from dataclasses import replace
+
+from npusweep.config.resolved_sweep import ModelSpec, Settings
+from npusweep.devices.device import Device
+from npusweep.freezing.frozen_graph import lower
+from npusweep.freezing.outcome import FrozenModel
+from npusweep.freezing.pipeline import freeze
+from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.results.records import ModelRecord, cause_of
+from npusweep.zoo.hub import download
+from npusweep.zoo.loader import load
+
+
+def freeze_model(
+    spec: ModelSpec,
+    variant: str,
+    settings: Settings,
+    *,
+    verify: bool,
+    keep_dynamic: bool = False,
+    device: Device | None = None,
+) -> tuple[ModelRecord, FrozenModel | None]:
+    """Load, freeze and verify. On any failure there is no model, and the record says why."""
+    try:
+        source = spec.source if spec.hub is None else download(spec.hub)
+        model = load(source, name=spec.name, inputs=spec.inputs, dims=spec.dims, keep_dynamic=keep_dynamic)
+        frozen = freeze(
+            model,
+            replace(settings.freezing, target_device=device),
+            settings.optimization,
+            custom_optimizers=[entry.optimizer for entry in settings.custom_optimizers],
+            verify=verify,
+            samples=spec.samples,
+        )
+    except Exception as error:
+        return ModelRecord(spec.name, variant, error=cause_of(error)), None
+    record = ModelRecord(
+        spec.name,
+        variant,
+        nodes_before=frozen.nodes_before,
+        nodes_after=frozen.nodes_after,
+        verified=frozen.verification.verdict,
+        verification_note=frozen.verification.reason,
+        assumptions=frozen.model.assumptions,
+        passes=frozen.passes,
+    )
+    if record.verified == "different" and not frozen.verification.intended:
+        cause = f"{spec.source}: the frozen model differs from the original: {record.verification_note}"
+        return replace(record, error=cause), None
+    return record, frozen
+
+
+def lower_model(
+    spec: ModelSpec, variant: str, settings: Settings, *, verify: bool
+) -> tuple[ModelRecord, ComputeGraph | None]:
+    """All the work that doesn't depend on the device."""
+    record, frozen = freeze_model(spec, variant, settings, verify=verify)
+    if frozen is None:
+        return record, None
+    try:
+        graph = lower(frozen).with_zero_weights(spec.zero_weights)
+        return record, replace(graph, free_io_layouts=spec.io_layouts == "free")
+    except Exception as error:
+        return replace(record, error=cause_of(error)), None

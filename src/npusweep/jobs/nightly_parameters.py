@@ -1,0 +1,37 @@
+"""Turns the nightly flow's parameters into a sweep that means the same from any directory."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from npusweep.config.model_paths import absolute
+from npusweep.config.resolved_sweep import ModelSpec, Sweep, default_sweep, read_sweep, sweep_of_models
+from npusweep.config.sweep_operation import Budget
+from npusweep.config.sweep_schema import SweepFile
+from npusweep.errors import ConfigError
+from npusweep.formats.yaml_file import read_yaml
+from npusweep.jobs.device_list import device_sources
+
+
+def resolved(path: Path) -> Path:
+    """No shell has seen a parameter, so `~` is expanded here."""
+    return absolute(str(path), Path.cwd())
+
+
+def nightly_sweep(file: Path | None, models: Sequence[str], devices: Sequence[str]) -> Sweep:
+    """`models` and `devices`, if any, replace the file's. Its settings and gates stay."""
+    sweep = read_sweep(resolved(file)) if file else default_sweep()
+    if models:
+        budget = read_yaml(resolved(file)).validate(SweepFile).budget if file else Budget()
+        specs = [spec for given in sweep_of_models(models).models for spec in _listed(given, sweep, budget)]
+        name, uses = Counter(spec.name for spec in specs).most_common(1)[0]
+        if uses > 1:
+            raise ConfigError(f"models: two have the name '{name}', one of them from the sweep file.")
+        sweep = sweep.model_copy(update={"models": tuple(specs)})
+    return sweep.on_devices(device_sources(devices))
+
+
+def _listed(given: ModelSpec, sweep: Sweep, budget: Budget) -> list[ModelSpec]:
+    """A model that the file lists keeps its entries, with their inputs and budgets."""
+    entries = [spec for spec in sweep.models if spec.source == given.source]
+    return entries or [given.model_copy(update={"budget": budget})]

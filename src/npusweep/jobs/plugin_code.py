@@ -1,0 +1,85 @@
+"""Identifies the code of custom optimisers by reading it. Nothing here runs it."""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from importlib import invalidate_caches, metadata
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import resolve_name
+from pathlib import Path
+
+from npusweep.config.resolved_sweep import Settings
+from npusweep.config.sweep_optimizers import BUILT_IN, ENTRY_POINT_GROUP, importing_from
+
+
+def plugin_hash(settings: Settings, import_folders: Sequence[str]) -> str | None:
+    """Covers their modules, what those import, and the versions of the installed libraries among that.
+
+    None if all the code is npusweep's own.
+    """
+    names = (entry.optimizer.name for entry in settings.custom_optimizers)
+    pending = [module for name in names for module in _modules_named(name)]
+    if not pending:
+        return None
+    own_packages = {module.partition(".")[0] for module in pending}
+    found: dict[str, str] = {}
+    invalidate_caches()
+    with importing_from([*import_folders, str(Path.cwd())]):
+        while pending:
+            module = pending.pop()
+            package = module.partition(".")[0]
+            if not package or module in found or package in (*sys.stdlib_module_names, "npusweep"):
+                continue
+            found[module] = ""
+            pending.append(module.rpartition(".")[0])
+            spec = _find(module)
+            if spec is None or spec.origin is None or not (path := Path(spec.origin)).is_file():
+                continue
+            if package not in own_packages and {"site-packages", "dist-packages"} & set(path.parts):
+                found[module] = _installed_versions(package)
+                continue
+            source = path.read_bytes()
+            found[module] = hashlib.sha256(source).hexdigest()
+            pending += _imports(source, module if path.stem == "__init__" else module.rpartition(".")[0])
+    return hashlib.sha256(repr(sorted(found.items())).encode()).hexdigest()
+
+
+def _modules_named(name: str) -> list[str]:
+    if name in BUILT_IN:
+        return []
+    if ":" in name:
+        return [name.partition(":")[0]]
+    return [entry.module for entry in metadata.entry_points(group=ENTRY_POINT_GROUP, name=name)]
+
+
+def _find(module: str) -> ModuleSpec | None:
+    """`importlib.util.find_spec` would run the packages above it, and trust what is already imported."""
+    package, *parts = module.split(".")
+    spec = next(filter(None, (finder.find_spec(package, None) for finder in sys.meta_path)), None)
+    for part in parts:
+        if spec is None or spec.submodule_search_locations is None:
+            return None
+        spec = PathFinder.find_spec(part, list(spec.submodule_search_locations))
+    return spec
+
+
+def _imports(source: bytes, package: str) -> Iterator[str]:
+    """Every name that may be a module, also in imports inside functions."""
+    with suppress(SyntaxError, ValueError):  # compiled or broken code counts by its bytes alone
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                with suppress(ImportError):
+                    base = resolve_name("." * node.level + (node.module or ""), package)
+                    yield from (f"{base}.{alias.name}" for alias in node.names)
+
+
+_distributions = cache(metadata.packages_distributions)
+
+
+def _installed_versions(package: str) -> str:
+    return repr(sorted(map(metadata.version, _distributions().get(package, ()))))

@@ -1,0 +1,1 @@
+"""Child processes whose crash, hang or memory use can't harm the parent."""

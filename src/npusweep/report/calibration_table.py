@@ -1,0 +1,43 @@
+"""A calibration in the terminal."""
+
+from pathlib import Path
+
+from rich.console import Console
+
+from npusweep.calibration.fit import Calibration
+from npusweep.report.detail import Listing
+from npusweep.report.figures import number
+from npusweep.report.plain_text import say
+from npusweep.report.terminal import show_listing
+
+
+def show_calibration(console: Console, result: Calibration, path: Path) -> None:
+    ranges = {str(key): limits for key, limits in (result.device.calibration or {}).items()}
+    if result.values:
+        rows = tuple(
+            (key, f"{ranges[key].start:g}", f"{value:g}", "at a bound" if key in result.at_bounds else "")
+            for key, value in result.values.items()
+        )
+        show_listing(
+            console,
+            Listing("Fitted", ("Parameter", "Start", "Value", ""), frozenset({"Start", "Value"}), rows),
+        )
+        console.print()
+    if result.predictions:
+        numeric = ("Measured (ms)", "Predicted (ms)", "Error")
+        checks = tuple(
+            (
+                one.label,
+                number(one.measurement.latency_ms),
+                number(one.predicted_ms),
+                f"{one.error_percent:+.1f}%",
+            )
+            for one in result.predictions
+        )
+        show_listing(
+            console,
+            Listing("Each network, left out of the fit", ("Network", *numeric), frozenset(numeric), checks),
+        )
+        accuracy = result.device.accuracy
+        say(console, f"\nMean error {accuracy.mean_error_percent}%, worst {accuracy.worst_error_percent}%.")
+    say(console, f"Wrote {path}")

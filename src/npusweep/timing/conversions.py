@@ -1,0 +1,105 @@
+"""A tensor's size and reading cost in each layout, and the cost of converting between them."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from npusweep.devices.data_layout import DataLayout
+from npusweep.devices.device import Device
+from npusweep.plan.work import Loops, Work, ceil_div, round_up
+from npusweep.timing.arrays import reduction_step
+from npusweep.timing.compute import pixel_blocks
+from npusweep.timing.cost import FREE, Access, Cost, Unit
+from npusweep.timing.host import handover_cost, host_cost
+from npusweep.timing.npu import Npu
+
+
+class Extent(NamedTuple):
+    """A tensor as layouts see it. `positions` is the product of the axes other than batch and channels."""
+
+    batch: int
+    channels: int
+    positions: int
+    element_bytes: int
+
+    @property
+    def elements(self) -> int:
+        return self.batch * self.channels * self.positions
+
+    def bytes_in(self, layout: DataLayout | None) -> int:
+        channels = self.channels
+        if layout is not None and layout.blocked and self.positions > 1:
+            channels = round_up(channels, layout.block_channels(self.element_bytes))
+        return self.batch * channels * self.positions * self.element_bytes
+
+    def whole_blocks(self, layout: DataLayout) -> bool:
+        return self.channels % layout.block_channels(self.element_bytes) == 0
+
+    def same_bytes(self, first: DataLayout, second: DataLayout) -> bool:
+        """Whether the two layouts put every element in the same place."""
+        return self._order(first) == self._order(second)
+
+    def _order(self, layout: DataLayout) -> object:
+        if self.positions == 1 or self.elements == 0:
+            return "channels-last"
+        if layout.blocked:
+            block = layout.block_channels(self.element_bytes)
+            return "channels-last" if self.channels == block else (layout is DataLayout.NHCWB16, block)
+        return "channels-last" if layout.channels_last or self.channels == 1 else "channels-first"
+
+
+def block_read(extent: Extent, layout: DataLayout, on_chip: bool, loops: Loops, device: Device) -> Access:
+    """A windowed layer's read of its input, which takes a block of channels at a time."""
+    channels = extent.channels if loops.depthwise else reduction_step(loops, device.array).channels
+    read = _read_in_runs(extent, layout, on_chip, channels, device)
+    # Each block of outputs fetches the rows that it shares with the next.
+    rows_per_block = loops.batch * loops.height / pixel_blocks(loops, device)
+    return read._replace(bursts=round(read.bursts * (1 + loops.halo_rows / max(1, rows_per_block))))
+
+
+def _read_in_runs(extent: Extent, layout: DataLayout, on_chip: bool, channels: int, device: Device) -> Access:
+    """Channels-last, whole rows can be read at once only if a run is all of a position's aligned channels."""
+    whole_rows = extent.channels <= channels and extent.channels % (device.array.input_channels or 1) == 0
+    if whole_rows or not layout.channels_last or extent.positions == 1:
+        return Access(extent.bytes_in(layout), on_chip)
+    return Access(
+        extent.bytes_in(layout),
+        on_chip,
+        extent.batch * extent.positions * ceil_div(extent.channels, channels),
+    )
+
+
+class Place(NamedTuple):
+    """Where a tensor lives, and which units touch it."""
+
+    on_chip: bool = False
+    on_npu: bool = True
+    on_host: bool = False
+
+
+def conversion_cost(
+    extent: Extent, source: DataLayout, target: DataLayout, place: Place, npu: Npu
+) -> tuple[Unit, Cost]:
+    """The result stays in the same memory. The NPU converts what it touches, if it can transpose at all."""
+    device = npu.device
+    if extent.same_bytes(source, target):
+        return "npu", FREE
+    work = Work("movement", device.precision, elements=extent.elements)
+    if not (place.on_npu and device.supports("Transpose")):
+        cost = host_cost(work, extent.bytes_in(source) + extent.bytes_in(target), device)
+        if not place.on_host:
+            cost = cost.then(handover_cost(extent.bytes_in(source), device))
+            cost = cost.then(handover_cost(extent.bytes_in(target), device))
+        return "host", cost
+    # Blocks are cut from, and joined into, channels-last data; a transposition is a step of its own.
+    route = [source, target]
+    if source.blocked != target.blocked and (source.channels_first or target.channels_first):
+        route.insert(1, DataLayout.NHWC)
+    cost = FREE
+    for before, after in pairwise(route):
+        if not extent.same_bytes(before, after):
+            read = Access(extent.bytes_in(before), place.on_chip)
+            if after.blocked:
+                run = after.block_channels(extent.element_bytes)
+                read = _read_in_runs(extent, before, place.on_chip, run, device)
+            cost = cost.then(npu.cost(work, (read,), (Access(extent.bytes_in(after), place.on_chip),)))
+    return "npu", cost

@@ -1,0 +1,41 @@
+"""The time of work on the host CPU, and of handing a tensor between it and the NPU."""
+
+from npusweep.devices.device import PRECISION_BYTES, Device
+from npusweep.plan.work import Work
+from npusweep.timing.cost import Bound, Cost
+
+# Passes over the data, or their worth in arithmetic, where one won't do.
+_PASSES = {"softmax": 4, "normalization": 3}
+
+
+def host_cost(work: Work, activation_bytes: int, device: Device) -> Cost:
+    """A roofline: nothing is known of a host but its rates."""
+    host = device.host
+    elements = work.elements * work.steps * _PASSES.get(work.category or "", 1)
+    if work.pooling:
+        elements += work.pooling.pixels * work.pooling.channels * work.pooling.taps
+    per_element = host.cycles_per_copied_element if work.category == "movement" else host.cycles_per_element
+    compute_cycles = device.cycles_in(
+        (work.macs / host.macs_per_cycle + elements * per_element) / host.clock_mhz
+    )
+    weight_bytes = work.weights * PRECISION_BYTES[work.precision]
+    rate = device.bytes_per_cycle(host.bandwidth_gb_s)
+    overhead = device.cycles_in(host.operator_overhead_us)
+    moved_bytes = weight_bytes + activation_bytes
+    bounds: list[tuple[float, Bound]] = [
+        (compute_cycles, "compute"),
+        (moved_bytes / rate, "weights" if weight_bytes > activation_bytes else "activations"),
+        (overhead, "overhead"),
+    ]
+    cycles = max(compute_cycles, moved_bytes / rate) + overhead
+    return Cost(cycles, compute_cycles, moved_bytes, bound=max(bounds)[1])
+
+
+def handover_cost(tensor_bytes: int, device: Device, *, waits: bool = True) -> Cost:
+    """Copying over the link, if there is one, and the wait while one side stops and the other starts."""
+    host = device.host
+    wait = device.cycles_in(host.handover_us) if waits else 0
+    if host.link_gb_s is None:
+        return Cost(wait)
+    copy = tensor_bytes / device.bytes_per_cycle(host.link_gb_s)
+    return Cost(wait + copy, dram_bytes=tensor_bytes, bound="activations" if copy > wait else "overhead")

@@ -1,0 +1,118 @@
+"""The time of one layer on the NPU: its engines, its transfers, and how far they overlap."""
+
+from math import inf
+
+from npusweep.devices.device import PRECISION_BYTES, Device
+from npusweep.plan.work import Work
+from npusweep.timing.compute import Compute, compute_of
+from npusweep.timing.cost import Access, Bound, Cost
+from npusweep.timing.tiles import UNTILED, Tiling, tilings
+from npusweep.timing.weight_compression import stored_share
+
+
+class Npu:
+    """Costs layers on one device. Networks repeat their layers, so answers are remembered."""
+
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self._dram_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)
+        self._weight_rate = device.bytes_per_cycle(device.weight_bandwidth_gb_s or device.dram_bandwidth_gb_s)
+        self._sram_rate = device.sram_bytes_per_cycle or inf
+        sram_bytes = device.sram_kib * 1024
+        # Weights without a buffer of their own take half of the SRAM while a layer runs.
+        self._buffer_bytes = sram_bytes if device.weight_buffer_kib else sram_bytes / 2
+        self._weight_buffer_bytes = (device.weight_buffer_kib or device.sram_kib / 2) * 1024
+        self._computes: dict[Work, Compute] = {}
+        self._costs: dict[tuple[Work, tuple[Access, ...], tuple[Access, ...], float], Cost] = {}
+
+    def weight_bytes(self, work: Work) -> float:
+        """As stored: coded, and with each output channel's bias and scale."""
+        raw_bytes = work.weights * PRECISION_BYTES[work.precision]
+        if not (raw_bytes and work.product):
+            return raw_bytes
+        channels = work.product.channels + (work.feeder.channels if work.feeder else 0)
+        coded_bytes = raw_bytes * stored_share(work.zero_share, self.device)
+        return round(coded_bytes + channels * self.device.channel_parameter_bytes)
+
+    def cost(
+        self, work: Work, reads: tuple[Access, ...], writes: tuple[Access, ...], cached_bytes: float = 0
+    ) -> Cost:
+        """With the fastest tiling. `cached_bytes` of the weights are on chip before the inference starts."""
+        key = (work, reads, writes, cached_bytes)
+        if key not in self._costs:
+            if work not in self._computes:
+                self._computes[work] = compute_of(work, self.device)
+            streamed_bytes = self.weight_bytes(work) - cached_bytes
+            options = self._tilings(work, reads)
+            self._costs[key] = min(
+                self._cost(work, reads, writes, streamed_bytes, tiling) for tiling in options
+            )
+        return self._costs[key]
+
+    def _tilings(self, work: Work, reads: tuple[Access, ...]) -> tuple[Tiling, ...]:
+        if not (work.product and reads):
+            return UNTILED
+        weight_bytes = work.weights * PRECISION_BYTES[work.precision]
+        if work.category == "recurrent":
+            return UNTILED if weight_bytes <= self._weight_buffer_bytes else (Tiling(1, work.steps),)
+        if not work.weights and len(reads) > 1:
+            weight_bytes = reads[1].bytes
+        if reads[0].on_chip:
+            return UNTILED
+        return tilings(
+            work.product, reads[0].bytes, weight_bytes, self._buffer_bytes, self._weight_buffer_bytes
+        )
+
+    def _cost(
+        self,
+        work: Work,
+        reads: tuple[Access, ...],
+        writes: tuple[Access, ...],
+        streamed_bytes: float,
+        tiling: Tiling,
+    ) -> Cost:
+        device = self.device
+        repeats = [1.0] * (len(reads) + len(writes))
+        if work.product and reads:
+            repeats[0] = tiling.input_reads
+            if not work.weights and len(reads) > 1:
+                repeats[1] = tiling.weight_reads
+        on_chip_bytes = off_chip_bytes = sram_cycles = activation_cycles = staged_bytes = 0.0
+        for access, times in zip((*reads, *writes), repeats, strict=True):
+            # What comes from off chip passes through the same port on its way to the engines.
+            sram_cycles += max(access.bytes / self._sram_rate, access.bursts * device.sram_burst_cycles)
+            if access.on_chip:
+                on_chip_bytes += access.bytes
+            else:
+                staged_bytes += access.bytes
+                coded_bytes = access.bytes / device.activation_compression
+                off_chip_bytes += coded_bytes * times
+                activation_cycles += (
+                    max(coded_bytes / self._dram_rate, access.bursts * device.dram_burst_cycles) * times
+                )
+        weight_bytes = streamed_bytes * tiling.weight_reads
+
+        compute = self._computes[work]
+        busy = max(compute.cycles, compute.parameter_cycles, sram_cycles)
+        weight_cycles = weight_bytes / self._weight_rate
+        transfer = weight_cycles + activation_cycles
+        exposed = weight_cycles * (1 - device.weight_overlap) + activation_cycles * (
+            1 - device.activation_overlap
+        )
+        overhead = device.layer_overhead_cycles * work.steps
+        if work.category == "softmax":
+            overhead += device.softmax_overhead_cycles
+        # The shorter of computing and transferring hides behind the longer, but for the exposed share.
+        cycles = max(busy, transfer) + (exposed * min(1, busy / transfer) if exposed else 0) + overhead
+
+        bounds: list[tuple[float, Bound]] = [
+            (compute.cycles, "compute"),
+            (max(weight_cycles, compute.parameter_cycles), "weights"),
+            (max(activation_cycles, sram_cycles), "activations"),
+            (overhead, "overhead"),
+        ]
+        if not device.weight_buffer_kib:
+            staged_bytes += min(streamed_bytes, self._weight_buffer_bytes)
+        dram_bytes = weight_bytes + off_chip_bytes
+        sram_traffic_bytes = on_chip_bytes + self.weight_bytes(work) + dram_bytes + off_chip_bytes
+        return Cost(cycles, compute.cycles, dram_bytes, sram_traffic_bytes, staged_bytes, max(bounds)[1])

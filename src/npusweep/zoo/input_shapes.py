@@ -1,0 +1,152 @@
+"""Give a model's dynamic input dimensions their sizes."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+from npusweep.formats.yaml_file import suggestion
+from npusweep.zoo.well_formed import schema_of
+
+MAX_SIZE = 2**31 - 1
+
+# A size, the name of a dynamic dimension, or None for an unnamed one.
+Dim = int | str | None
+# Exporters use these for "unknown", so two of them need not be equal.
+_NOT_NAMES = {None, "", "?", "None", "-1"}
+
+
+def pin_inputs(
+    model: ir.Model, inputs: Mapping[str, Sequence[int]], dims: Mapping[str, int], *, keep_dynamic: bool
+) -> tuple[str, ...]:
+    """Set the inputs' shapes in place, and return what had to be assumed."""
+    values = {
+        value.name or "": value
+        for value in model.graph.inputs
+        if not value.is_initializer() and isinstance(value.type, ir.TensorType)
+    }
+    declared = {name: _dims_of(value) for name, value in values.items()}
+    sizes = _checked_dims(dims, declared)
+    shapes = dict(declared)
+    for name, shape in inputs.items():
+        if name not in declared:
+            raise ModelError(_no_such_input(name, list(declared), model.graph))
+        shapes[name] = _checked_shape(name, shape, declared[name], sizes)
+    assumptions = () if keep_dynamic else _assume_batch_of_one(shapes, sizes)
+    shapes = {name: None if shape is None else _sized(shape, sizes) for name, shape in shapes.items()}
+    if not keep_dynamic:
+        _refuse_unpinned(shapes)
+    for name, pinned in shapes.items():
+        if pinned is not None:
+            values[name].shape = ir.Shape(pinned)
+    _update_declared_shapes(model, sizes)
+    return assumptions
+
+
+def _dims_of(value: ir.Value) -> list[Dim] | None:
+    if value.shape is None:
+        return None
+    dims = [dim if isinstance(dim, int) else dim.value for dim in value.shape]
+    return [None if dim in _NOT_NAMES or (isinstance(dim, int) and dim < 0) else dim for dim in dims]
+
+
+def _sized(shape: Sequence[Dim], sizes: Mapping[str, int]) -> list[Dim]:
+    return [sizes.get(dim, dim) if isinstance(dim, str) else dim for dim in shape]
+
+
+def _show(shape: Sequence[Dim]) -> str:
+    return "[" + ", ".join("?" if dim is None else str(dim) for dim in shape) + "]"
+
+
+def _checked_size(size: object, subject: str) -> int:
+    if isinstance(size, bool) or not isinstance(size, Integral) or not 0 <= int(size) <= MAX_SIZE:
+        raise ModelError(f"{subject} is pinned to {size!r}; a size is a whole number from 0 to {MAX_SIZE:,}.")
+    return int(size)
+
+
+def _checked_dims(dims: Mapping[str, int], declared: Mapping[str, list[Dim] | None]) -> dict[str, int]:
+    names = sorted({dim for shape in declared.values() for dim in shape or () if isinstance(dim, str)})
+    for name in dims:
+        if name not in names:
+            known = f"Its named dimensions are: {', '.join(names)}." if names else "None has a name."
+            raise ModelError(f"no input has a dimension called '{name}'.{suggestion(name, names)} {known}")
+    return {name: _checked_size(size, f"the dimension '{name}'") for name, size in dims.items()}
+
+
+def _no_such_input(name: str, names: list[str], graph: ir.Graph) -> str:
+    known = f"The inputs to pin are: {', '.join(names) or 'none'}."
+    if name in graph.initializers:
+        return f"'{name}' is a weight, so it can't be pinned. {known}"
+    return f"the model has no tensor input called '{name}'.{suggestion(name, names)} {known}"
+
+
+def _checked_shape(
+    name: str, given: Sequence[int], declared: list[Dim] | None, sizes: dict[str, int]
+) -> list[Dim]:
+    """The given shape, if the declared one allows it. Adds the sizes that it gives to named dimensions."""
+    shape = [_checked_size(size, f"a dimension of the input '{name}'") for size in given]
+    if declared is None:
+        return list(shape)
+    subject = f"the input '{name}' is {_show(declared)}, so it can't be pinned to {_show(shape)}"
+    if len(shape) != len(declared):
+        raise ModelError(f"{subject}: it has {len(declared)} dimensions, not {len(shape)}.")
+    for axis, (dim, size) in enumerate(zip(declared, shape, strict=True)):
+        if isinstance(dim, int) and dim != size:
+            raise ModelError(f"{subject}: dimension {axis} is fixed at {dim}.")
+        if isinstance(dim, str) and sizes.setdefault(dim, size) != size:
+            raise ModelError(f"{subject}: '{dim}' is already pinned to {sizes[dim]}.")
+    return list(shape)
+
+
+def _assume_batch_of_one(shapes: dict[str, list[Dim] | None], sizes: dict[str, int]) -> tuple[str, ...]:
+    assumptions = []
+    for name, shape in shapes.items():
+        if not shape or isinstance(shape[0], int) or shape[0] in sizes:
+            continue
+        if shape[0] is not None:
+            sizes[shape[0]] = 1
+        called = f" '{shape[0]}'" if shape[0] else ""
+        assumptions.append(
+            f"The leading dimension{called} of input '{name}' is not pinned: taken as batch 1."
+        )
+        shapes[name] = [1, *shape[1:]]
+    return tuple(assumptions)
+
+
+def _refuse_unpinned(shapes: Mapping[str, list[Dim] | None]) -> None:
+    problems, entries, flags = [], [], []
+    for name, shape in shapes.items():
+        if shape is not None and all(isinstance(dim, int) for dim in shape):
+            continue
+        problems.append(f"'{name}' " + ("has no declared shape" if shape is None else f"is {_show(shape)}"))
+        blanks = ["SIZE", "..."] if shape is None else [_blank(dim) for dim in shape]
+        key = name if re.fullmatch(r"\w+", name) else json.dumps(name, ensure_ascii=False)
+        entries.append(f"{key}: [{', '.join(blanks)}]")
+        flags.append("--input " + shlex.quote(f"{name}={','.join(blanks)}"))
+    if problems:
+        raise ModelError(
+            f"dynamic input dimensions are not pinned: {'; '.join(problems)}. With numbers for the capitals, "
+            f"add `inputs: {{{', '.join(entries)}}}` to the model's entry in the sweep file, "
+            f"or pass `{' '.join(flags)}`."
+        )
+
+
+def _blank(dim: Dim) -> str:
+    return str(dim).upper() if dim is not None and re.fullmatch(r"\w+", str(dim)) else "SIZE"
+
+
+def _update_declared_shapes(model: ir.Model, sizes: Mapping[str, int]) -> None:
+    """Spell every unknown size one way, and size the results that shape inference can't.
+
+    Other results are left to inference, because exporters reuse a name like `height` for other sizes.
+    """
+    for node in model.graph.all_nodes():
+        for value in node.outputs:
+            if value.shape is None or all(isinstance(dim, int) and dim >= 0 for dim in value.shape):
+                continue
+            is_known = schema_of(node.op_type, node.domain, model.opset_imports.get(node.domain, 1))
+            value.shape = ir.Shape(_sized(_dims_of(value) or [], {} if is_known else sizes))

@@ -1,0 +1,76 @@
+"""Load a model from any source into the one form that the other steps take."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import onnx
+import onnx_ir as ir
+
+from npusweep.config.builtin_names import builtin_name
+from npusweep.config.sweep_hub import hub_file
+from npusweep.errors import ModelError
+from npusweep.zoo.builtin import builtin_model
+from npusweep.zoo.external_weights import locate_weights
+from npusweep.zoo.graph_limits import check_extent
+from npusweep.zoo.hub import download
+from npusweep.zoo.input_shapes import pin_inputs
+from npusweep.zoo.model import Model
+from npusweep.zoo.onnx_file import check_ir_version, check_opset, deserialize, read_proto
+from npusweep.zoo.stored_tensors import stored_tensors
+from npusweep.zoo.tensor_limits import check_generated, check_inputs, check_stored
+from npusweep.zoo.well_formed import check_names, check_operands, inline_functions, is_in_order, put_in_order
+
+
+def load(
+    source: str | Path | onnx.ModelProto | ir.Model,
+    *,
+    name: str | None = None,
+    inputs: Mapping[str, Sequence[int]] | None = None,
+    dims: Mapping[str, int] | None = None,
+    keep_dynamic: bool = False,
+) -> Model:
+    """Load an ONNX file, `builtin:NAME`, `hub:OWNER/NAME/FILE` or a model in memory, which is left unchanged.
+
+    Functions are inlined and nodes are in order; external weights are checked but not read.
+    `inputs` pins whole shapes and `dims` named dimensions. Unless `keep_dynamic`, a leading dimension
+    that neither pins becomes 1, and any other is an error. Raises `ModelError`.
+    """
+    if isinstance(source, str) and (remote := hub_file(source)):
+        source = download(remote)
+    in_memory = isinstance(source, onnx.ModelProto | ir.Model)
+    try:
+        model, default_name, path = _open(source)
+        check_ir_version(model)
+        if "ai.onnx" in model.opset_imports:  # the standard domain's other spelling
+            model.opset_imports.setdefault("", model.opset_imports.pop("ai.onnx"))
+        put_in_order(model.graph)
+        inline_functions(model)
+        nodes = list(model.graph.all_nodes())
+        check_names(model, nodes)
+        check_opset(model)
+        check_operands(model)
+        tensors = stored_tensors(model)
+        check_stored(tensors)
+        locate_weights(tensors, path)
+        assumptions = pin_inputs(model, inputs or {}, dims or {}, keep_dynamic=keep_dynamic)
+        check_inputs(model.graph)
+        check_generated(nodes)
+    except ModelError as failure:
+        raise ModelError(f"{(name or 'model') if in_memory else source}: {failure}") from None
+    return Model(name or default_name, model, path, assumptions)
+
+
+def _open(source: str | Path | onnx.ModelProto | ir.Model) -> tuple[ir.Model, str, Path | None]:
+    """A model that is ours to edit, its default name, and its file."""
+    if isinstance(source, ir.Model):
+        check_extent(source)
+        # Only a sorted graph can be cloned.
+        copy = source.clone() if is_in_order(source.graph) else deserialize(ir.to_proto(source))
+        return copy, source.graph.name or "model", None
+    if isinstance(source, onnx.ModelProto):
+        # Tensors write through to their proto, so a later renaming would reach the caller's.
+        return deserialize(source, copy=True), source.graph.name or "model", None
+    if (builtin := builtin_name(str(source))) is not None:
+        return deserialize(builtin_model(builtin)), builtin, None
+    path = Path(source).absolute()
+    return deserialize(read_proto(path)), path.stem, path

@@ -1,0 +1,106 @@
+"""Check that a graph is well formed, and bring it to the form that later steps rely on."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+import onnx
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+from npusweep.zoo.graph_limits import describe_node
+from npusweep.zoo.onnx_file import root_cause
+
+
+def put_in_order(graph: ir.Graph) -> None:
+    """Sort the nodes, unless they are in order already. Refuses dangling inputs and cycles."""
+    if is_in_order(graph):
+        return
+    try:
+        graph.sort()
+    except ValueError:
+        node, value = next(_early_reads(graph, set()))
+        raise ModelError(
+            f"the graph has a cycle; the first node out of order is {describe(node)}, "
+            f"which reads '{value.name}'."
+        ) from None
+    for node, value in _early_reads(graph, set()):
+        raise ModelError(f"{describe(node)} reads '{value.name}' from outside its scope.")
+
+
+def is_in_order(graph: ir.Graph) -> bool:
+    return not list(_early_reads(graph, set()))
+
+
+def inline_functions(model: ir.Model) -> None:
+    if not model.functions:
+        return
+    from onnx_ir.passes.common import InlinePass  # slow to import, and few models need it
+
+    for function in model.functions.values():
+        put_in_order(function.graph)
+    try:
+        InlinePass()(model)
+    except (ir.passes.InvariantError, ir.passes.PassError, RuntimeError, ValueError) as failure:
+        raise ModelError(f"its local functions can't be inlined: {root_cause(failure)}") from None
+    model.functions.clear()  # those that nothing calls
+
+
+def check_names(model: ir.Model, nodes: Iterable[ir.Node]) -> None:
+    """Refuse text that isn't UTF-8, which protobuf hands over as bytes."""
+    names: list[object] = [*model.opset_imports, *model.graph.initializers]
+    for value in model.graph.inputs:
+        names += [value.name, *(dim.value for dim in value.shape or () if not isinstance(dim, int))]
+    for node in nodes:
+        names += [node.name, node.op_type, node.domain, *(value.name for value in node.outputs)]
+    for name in names:
+        if isinstance(name, bytes):
+            raise ModelError(f"the file is damaged: the name {name!r} is not UTF-8 text.")
+
+
+def check_operands(model: ir.Model) -> None:
+    """Refuse a graph with no result, an input with no type, or a known operator short of an input."""
+    if not model.graph.outputs:
+        raise ModelError("the graph has no outputs.")
+    for value in model.graph.inputs:
+        if value.type is None and not value.is_initializer():
+            raise ModelError(f"the input '{value.name}' has no type.")
+    for node in model.graph.all_nodes():
+        schema = schema_of(node.op_type, node.domain, model.opset_imports.get(node.domain, 1))
+        if schema is not None and len(node.inputs) < schema.min_input:
+            raise ModelError(
+                f"{describe(node)} has {len(node.inputs)} input(s) but needs at least {schema.min_input}."
+            )
+
+
+@cache
+def schema_of(op_type: str, domain: str, version: int) -> onnx.defs.OpSchema | None:
+    try:
+        return onnx.defs.get_schema(op_type, version, domain)
+    except (onnx.defs.SchemaError, TypeError):  # the latter for a version beyond 32 bits
+        return None
+
+
+def _early_reads(graph: ir.Graph, known: set[ir.Value]) -> Iterator[tuple[ir.Node, ir.Value]]:
+    """Each read of a value that a later node makes. Raises on a value that nothing makes."""
+    known.update(graph.inputs, graph.initializers.values())
+    for node in graph:
+        for value in node.inputs:
+            if value is None or value in known:
+                continue
+            if value.producer() is None:
+                raise ModelError(f"{describe(node)} reads '{value.name}', which nothing produces.")
+            yield node, value
+        for attribute in node.attributes.values():
+            if attribute.type is ir.AttributeType.GRAPH and not attribute.is_ref():
+                yield from _early_reads(attribute.as_graph(), known)
+            elif attribute.type is ir.AttributeType.GRAPHS and not attribute.is_ref():
+                for body in attribute.as_graphs():
+                    yield from _early_reads(body, known)
+        known.update(node.outputs)
+    for value in graph.outputs:
+        if value not in known:
+            raise ModelError(f"nothing in the graph '{graph.name}' produces its output '{value.name}'.")
+
+
+def describe(node: ir.Node) -> str:
+    return describe_node(node.op_type, node.name, [value.name for value in node.outputs])

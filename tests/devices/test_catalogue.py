@@ -1,0 +1,88 @@
+import pytest
+
+from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
+from npusweep.errors import ConfigError
+
+
+def written(tmp_path, text, name="board.yaml"):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    return tmp_path / name
+
+
+@pytest.mark.parametrize("name", catalogue_names())
+def test_a_printed_device_reads_back_the_same(name, tmp_path):
+    assert load_device(written(tmp_path, device_yaml(name))) == load_device(name)
+    assert load_device(name).name == name
+
+
+@pytest.mark.parametrize(
+    ("name", "macs"),
+    [("ethos-u55-128", 128), ("ethos-u65-512", 512), ("dpu-b4096-kv260", 2048), ("eyeriss", 168)],
+)
+def test_peak_rates_are_the_published_ones(name, macs):
+    assert load_device(name).peak_macs_per_cycle == macs
+
+
+def test_a_file_overrides_a_few_keys_in_any_spelling(tmp_path):
+    board = load_device(written(tmp_path, "Extends: Systolic-32x32-WS\nSRAM_KiB: 64\narray: {Rows: 8}\n"))
+    assert (board.name, board.sram_kib, board.array.rows, board.array.columns) == ("board", 64, 8, 32)
+    assert board.provenance["array.rows"].startswith("assumed")
+
+
+def test_changed_hardware_loses_the_recorded_accuracy(tmp_path):
+    written(
+        tmp_path, "extends: eyeriss\naccuracy: {evidence: measured, mean_error_percent: 4}\n", "base.yaml"
+    )
+    renamed = load_device(written(tmp_path, "extends: base.yaml\ndescription: ours\n"))
+    faster = load_device(written(tmp_path, "extends: base.yaml\nclock_mhz: 400\n"))
+    assert (renamed.accuracy.evidence, renamed.accuracy.mean_error_percent) == ("measured", 4)
+    assert (faster.accuracy.evidence, faster.accuracy.mean_error_percent) == ("unvalidated", None)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "extends: eyeriss\nsram_kb: 3\n",
+            r"board.yaml, line 2: sram_kb: unknown key. Did you mean 'sram_kib'",
+        ),
+        ("extends: eyeriss\nclock_mhz: -5\n", r"line 2: clock_mhz: should be greater"),
+        ("extends: eyeris\n", r"line 1: extends: .*Did you mean 'eyeriss'"),
+        ("extends: board.yaml\n", "leads back to this file"),
+        ("extends: gone.yaml\n", "line 1: extends: there is no file"),
+        ("extends: eyeriss\noperators: [Conv, Rleu]\n", r"operators\[1\]: .*Did you mean 'Relu'"),
+        (
+            "extends: ethos-u55-128\narray: {rows: 4}\n",
+            "array.rows: a channel-parallel array has input_channels",
+        ),
+        ("extends: eyeriss\ncores: 2\nCores: 3\n", "duplicate"),
+        ("clock_mhz: 100\n", "array: is required"),
+    ],
+)
+def test_a_wrong_file_names_the_place_and_the_cause(tmp_path, text, message):
+    with pytest.raises(ConfigError, match=message):
+        load_device(written(tmp_path, text))
+
+
+@pytest.mark.parametrize("name", catalogue_names())
+def test_every_catalogue_value_says_where_it_comes_from(name):
+    chip = load_device(name)
+    assert chip.provenance["device"].startswith("assumed")
+    assert {key.split(".")[0] for key in chip.provenance} <= {"device", *type(chip).model_fields}
+    assert {key for key, origin in chip.provenance.items() if origin.startswith("fitted")} == set(
+        chip.calibration or ()
+    )
+
+
+def test_null_removes_an_inherited_key(tmp_path):
+    board = load_device(
+        written(tmp_path, "extends: ethos-u55-128\nprecision_rates: {int16: null}\ndram_mib: null\n")
+    )
+    assert (board.precision_rates, board.dram_mib, board.accuracy.evidence) == ({}, None, "unvalidated")
+
+
+def test_a_later_calibration_starts_from_an_overridden_value(tmp_path):
+    board = load_device(written(tmp_path, "extends: dpu-b4096-kv260\ndram_bandwidth_gb_s: 25\n"))
+    assert (
+        board.calibration["dram_bandwidth_gb_s"].start == board.calibration["dram_bandwidth_gb_s"].high == 25
+    )
