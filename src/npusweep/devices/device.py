@@ -19,7 +19,8 @@ from npusweep.devices.engines import (
 )
 from npusweep.devices.fit_ranges import MAX_PARAMETERS, SHARES, Parameter, Range
 from npusweep.formats.yaml_file import Section, key_error, suggestion
-from npusweep.operators.table import CATEGORY_OF, Category
+from npusweep.operators.kinds import Category
+from npusweep.operators.table import CATEGORY_OF
 
 Precision = Literal["int8", "int16", "fp16", "fp32"]
 Evidence = Literal["measured", "vendor-estimate", "unvalidated"]

@@ -7,12 +7,12 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing import weights
-from npusweep.freezing.graph_queries import graphs, is_used, producer, walk
-from npusweep.graph.shape_inference import Inference
+from npusweep.freezing.graph_queries import FILLS, graphs, is_used, producer, walk
+from npusweep.graph.shape_inference import Inference, evaluate
 from npusweep.graph.unique_names import Names
-from npusweep.operators.kernels import evaluate
 from npusweep.shapes import dims
-from npusweep.shapes.facts import UNKNOWN, Array, Call, Fact, subgraphs, tensor_fact
+from npusweep.shapes.facts import UNKNOWN, Array, Call, Fact
+from npusweep.shapes.onnx_values import subgraphs, tensor_fact
 
 _ARRAYS = (np.ndarray, np.generic)
 # Exporters spell out the same few shapes, axes and indices thousands of times.
@@ -62,7 +62,7 @@ class Editor:
             return known
         if (tensor := weights.tensor_of(value)) is not None:
             return None if weights.is_heavy(tensor) else tensor.numpy()
-        fill = producer(value, "ConstantOfShape", "Expand")
+        fill = producer(value, *FILLS)
         return None if fill is None else self.computed(fill, self.array)
 
     def computed(self, node: ir.Node, read: Callable[[ir.Value], Array | None]) -> Array | None:

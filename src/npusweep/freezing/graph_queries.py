@@ -4,10 +4,14 @@ from collections.abc import Iterator
 
 import onnx_ir as ir
 
-from npusweep.shapes.facts import RANDOM_OPERATORS, attribute, subgraphs
+from npusweep.operators.entry import Trait
+from npusweep.operators.table import operators_with
+from npusweep.shapes.facts import attribute
+from npusweep.shapes.onnx_values import subgraphs
 
-_FILLS = ("ConstantOfShape", "Expand")
-WEIGHT_READERS = ("Conv", "ConvTranspose", "Gemm", "MatMul", "LSTM", "GRU", "RNN")
+FILLS = operators_with(Trait.FILLS)
+RANDOM_OPERATORS = operators_with(Trait.RANDOM)
+WEIGHT_READERS = operators_with(Trait.HAS_WEIGHTS)
 
 
 def walk(graph: ir.Graph) -> Iterator[ir.Node]:
@@ -72,7 +76,7 @@ def is_deterministic(node: ir.Node) -> bool:
 
 def is_stand_in(node: ir.Node) -> bool:
     """Whether a fill stands for a weight. Each is a tensor of its own on a device, even if two look alike."""
-    if node.op_type not in _FILLS or any(value is None or not is_literal(value) for value in node.inputs):
+    if node.op_type not in FILLS or any(value is None or not is_literal(value) for value in node.inputs):
         return False
     slots = {use.idx for use in node.outputs[0].uses() if use.node.op_type in WEIGHT_READERS}
     # Exporters spell a missing bias as a fill of zeros, which stands for nothing else.

@@ -9,8 +9,9 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing.graph_queries import is_literal
-from npusweep.shapes.facts import Array, constant_tensor, tensor_shape
-from npusweep.shapes.facts import is_unread as is_unread
+from npusweep.shapes.facts import Array
+from npusweep.shapes.onnx_values import constant_tensor, tensor_shape
+from npusweep.shapes.onnx_values import is_unread as is_unread
 
 FLOATS = (ir.DataType.FLOAT16, ir.DataType.FLOAT, ir.DataType.DOUBLE)
 # Work on a larger tensor is put off until the model is saved or run, which simulation never asks for.

@@ -10,9 +10,9 @@ from typing import Annotated
 from pydantic import Discriminator
 
 from npusweep.errors import ModelError
-from npusweep.graph.sketching import implied_operator, implied_shape
 from npusweep.operators import kinds
 from npusweep.operators.kinds import NodeKind, Shape
+from npusweep.operators.table import spelled_as_in_onnx
 
 _ELEMENT_BYTES = {"float64": 8, "int64": 8, "uint64": 8, "float32": 4, "int32": 4, "uint32": 4}
 
@@ -88,9 +88,14 @@ class ComputeGraph:
                         f"{self.name}: node '{node.name}' reads '{name}', which no earlier node makes."
                     )
             if not node.op:
-                node = replace(node, op=implied_operator(node.kind))
+                node = replace(node, op=spelled_as_in_onnx(node.kind.implied_op()))
             if not node.outputs and not isinstance(node.kind, kinds.Output | kinds.Opaque | kinds.Branch):
-                shape = implied_shape(node.name, node.kind, [tensors[name].shape for name in node.inputs])
+                shape = node.kind.implied_shape([tensors[name].shape for name in node.inputs])
+                if shape is None:
+                    raise ModelError(
+                        f"the output shape of node '{node.name}' ({type(node.kind).__name__}) doesn't follow "
+                        "from its inputs; give it its weights, or `outputs`."
+                    )
                 constant = isinstance(node.kind, kinds.Constant)
                 node = replace(node, outputs=(Tensor(node.name, shape, constant=constant),))
             for tensor in node.outputs:
@@ -168,20 +173,10 @@ class ComputeGraph:
 
     def macs_of(self, node: ComputeNode) -> int:
         """Multiply-accumulates of convolutions, matrix products and recurrent cells, without bias."""
-        match node.kind:
-            case kinds.Convolution() as kind:
-                source, result = self.tensors[node.inputs[0]], node.outputs[0]
-                # Each element on the coarse side meets the whole kernel once.
-                coarse, other = (source, result) if kind.transposed else (result, source)
-                once = coarse.elements * prod(kind.kernel_shape) * (other.shape[1] // kind.groups)
-            case kinds.MatMul() as kind:
-                once = prod(kind.output_shape) * self.depth_of(node, kind)
-            case kinds.Recurrent() as kind:
-                per_step = kind.gates * kind.hidden_size * (kind.input_size + kind.hidden_size)
-                once = kind.steps * kind.batch * per_step
-            case _:
-                once = 0
-        return once * node.repeats if node.counts_macs else 0
+        if not (node.counts_macs and node.outputs):
+            return 0
+        shapes = [self.tensors[name].shape for name in node.inputs]
+        return node.kind.macs(shapes, node.outputs[0].shape) * node.repeats
 
     def depth_of(self, node: ComputeNode, kind: kinds.MatMul) -> int:
-        return self.tensors[node.inputs[0]].shape[-1] if kind.depth is None else kind.depth
+        return kind.depth_given([tensor.shape for tensor in self.inputs_of(node)])

@@ -6,19 +6,21 @@ from dataclasses import replace
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
+from npusweep.graph.aliases import in_onnx_order, operator_name, plain_inputs
 from npusweep.graph.attention_nodes import attention_nodes
-from npusweep.graph.classifying import classify
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.graph.sparsity import zero_share
-from npusweep.graph.static_shapes import StaticShapes, operator_name, plain_inputs
+from npusweep.graph.static_shapes import StaticShapes
 from npusweep.graph.unique_names import Names
 from npusweep.operators import kinds
+from npusweep.operators.entry import Trait
 from npusweep.operators.kinds import NodeKind
+from npusweep.operators.table import entry_of, plain_operator
 from npusweep.shapes import dims
-from npusweep.shapes.facts import RANDOM_OPERATORS, UNKNOWN, constant_tensor, subgraphs
+from npusweep.shapes.facts import UNKNOWN
+from npusweep.shapes.onnx_values import constant_tensor, subgraphs
 from npusweep.zoo.model import Model
 
-_WEIGHT_MAKERS = {"Constant", "ConstantOfShape", "Expand", "DequantizeLinear", "QuantizeLinear"}
 _MAX_NAMES_SHOWN = 3
 
 
@@ -73,19 +75,19 @@ class _Lowering:
             op = operator_name(node)
             if op == "If":
                 self._if(node)
-            elif op in ("Loop", "Scan"):
+            elif Trait.LOOPS in entry_of(op).traits:
                 self._loop(node)
             else:
                 self._operator(node, op)
         return [self._tensor(value) for value in graph.outputs]
 
     def _operator(self, node: ir.Node, op: str) -> None:
-        name = node.name or node.outputs[0].name or op
+        name, entry = node.name or node.outputs[0].name or op, entry_of(op)
         inputs = [self._tensor(value) for value in plain_inputs(node) if value is not None]
         results = [value for value in node.outputs if value.name]
         if (
             all(tensor.constant for tensor in inputs)
-            and op not in RANDOM_OPERATORS
+            and Trait.RANDOM not in entry.traits
             and not node.domain
             and not subgraphs(node)
         ):
@@ -93,13 +95,14 @@ class _Lowering:
             return
         call = self._shapes.plain_call(node)
         outputs = [self._new_tensor(value) for value in results]
-        kind = classify(call, [tensor.shape for tensor in inputs], outputs[0].shape if outputs else ())
         if op == "Attention" and len(inputs) >= 3:
             for part in attention_nodes(name, call, inputs, outputs):
                 self._add(part.name, part.kind, part.op, part.inputs, part.outputs)
             return
-        if op in ("Shape", "Size"):
-            kind, inputs = kinds.Opaque("shape arithmetic, which freezing removes"), []
+        shapes = [in_onnx_order(node, tensor.shape) for tensor in inputs]
+        kind = entry.kind(call, shapes, outputs[0].shape if outputs else ())
+        if Trait.READS_SHAPE in entry.traits:
+            inputs = []
         elif _rescales_an_integer_result(node):
             kind = kinds.View()
         if isinstance(kind, kinds.View):
@@ -111,13 +114,13 @@ class _Lowering:
         for value in results[1:]:
             self._constant(value, replace(self._tensors[value], constant=True))
         view = replace(self._tensors[results[0]], constant=source.constant, zero_share=source.zero_share)
-        if op.endswith("DequantizeLinear"):
+        if plain_operator(op) == "DequantizeLinear":
             view = replace(view, dtype=source.dtype)
         self._tensors[results[0]] = view
         return [view]
 
     def _precompute(self, node: ir.Node, op: str, name: str, inputs: list[Tensor]) -> None:
-        if op not in _WEIGHT_MAKERS and name not in self._spare:
+        if Trait.SPELLS_WEIGHTS not in entry_of(op).traits and name not in self._spare:
             self._precomputed.append(f"'{name}'")
         content = constant_tensor(node) if op == "Constant" else None
         share = zero_share(content) if content is not None else inputs[0].zero_share if inputs else None

@@ -1,40 +1,30 @@
-"""Forward inference of every value's type, shape and, where it is small and fixed, content."""
+"""Forward inference of every value's type, shape and, where it is small and fixed, content.
+
+Freezing and lowering both use this, with the rules of the operator table.
+"""
 
 from collections.abc import Sequence
 
+import numpy as np
 import onnx
 import onnx_ir as ir
 
-from npusweep.operators import arithmetic, control_flow, movement, windows
-from npusweep.operators.kernels import KERNELS, evaluate
+from npusweep.graph.aliases import alias_outputs, operator_name, plain_call
+from npusweep.operators.entry import Operator, Trait
+from npusweep.operators.table import ALIASES, OPERATORS
 from npusweep.shapes import dims
-from npusweep.shapes.facts import (
-    SMALL_ELEMENTS,
-    UNKNOWN,
-    Array,
-    Call,
-    Fact,
-    NotKnownError,
-    declared_fact,
-    subgraphs,
-    tensor_fact,
-)
-from npusweep.shapes.onnx_definitions import infer_from_schema
+from npusweep.shapes.facts import SMALL_ELEMENTS, UNKNOWN, Array, Call, Fact, NotKnownError
+from npusweep.shapes.onnx_definitions import REFUSALS, infer_from_schema, is_malformed
+from npusweep.shapes.onnx_values import declared_fact, subgraphs, tensor_fact
 
-_RULES = arithmetic.RULES | movement.RULES | windows.RULES
-# onnx and the runtimes round these sizes differently at times, and the checker insists on onnx's.
-_DISPUTED = frozenset({"AveragePool", "LpPool", "MaxPool", "Resize", "Upsample"})
-# What a rule raises on a node that is malformed or whose inputs don't fit it.
-_MISFITS = (
-    ArithmeticError,
-    AttributeError,
-    LookupError,
-    TypeError,
-    ValueError,
-    onnx.checker.ValidationError,
-    onnx.defs.SchemaError,
-    onnx.shape_inference.InferenceError,
-)
+# What a rule raises when a node's inputs don't fit it: too few axes, sizes that differ, a stride of zero.
+_MISFITS = (ArithmeticError, IndexError, ValueError, *REFUSALS)
+# What it raises when it has a bug, or else when the node breaks its operator's definition.
+_BUGS = (AttributeError, KeyError, TypeError)
+
+
+class RuleError(Exception):
+    """A bug in a rule of the operator table. It must not pass for a shape that can't be known."""
 
 
 def infer_shapes(model: ir.Model) -> dict[ir.Value, Array]:
@@ -69,12 +59,18 @@ class Inference:
         inputs = [None if value is None else facts.get(value, UNKNOWN) for value in node.inputs]
         return Call(node, self._opsets.get(node.domain, 0), inputs)
 
+    def plain_call(self, node: ir.Node) -> Call:
+        """An alias as the operator that it stands for; any other node as it is."""
+        call = self.call(node)
+        return plain_call(call, self.opset) if operator_name(node) in ALIASES else call
+
     def visit(self, node: ir.Node) -> None:
         call = self.call(node)
-        try:
+        # onnx defines the aliases of its own domain.
+        if node.domain and operator_name(node) in ALIASES:
+            found = alias_outputs(call, self._outputs(plain_call(call, self.opset)))
+        else:
             found = self._outputs(call)
-        except _MISFITS:
-            found = []
         for index, value in enumerate(node.outputs):
             fact = found[index] if index < len(found) else UNKNOWN
             if fact.shape is None and fact.container is None:
@@ -115,23 +111,32 @@ class Inference:
         return [self.facts.get(value, UNKNOWN) for value in graph.outputs]
 
     def _outputs(self, call: Call) -> list[Fact]:
-        node = call.node
-        rule = _RULES.get(node.op_type) if node.domain == "" else None
-        if rule is None:
-            if node.domain == "" and node.op_type in control_flow.RULES:
-                return control_flow.RULES[node.op_type](call, self._graph)
-            if bodies := subgraphs(node):
-                for body in bodies:
-                    self._graph(body, ())
-                return []
-            return infer_from_schema(call)
+        """Nothing is known of the outputs of a node that its inputs don't fit."""
         try:
-            found = rule(call)
+            return self._by_rule(call, OPERATORS.get(operator_name(call.node)))
+        except _MISFITS:
+            return []
+        except _BUGS as error:
+            _raise_unless_malformed(call, error)
+            return []
+
+    def _by_rule(self, call: Call, entry: Operator | None) -> list[Fact]:
+        if entry is not None:
+            call.opset = max(call.opset, entry.since_opset)
+            if entry.bodies is not None:
+                return entry.bodies(call, self._graph)
+        if entry is None or entry.shape is None:
+            bodies = subgraphs(call.node)
+            for body in bodies:
+                self._graph(body, ())
+            return [] if bodies else infer_from_schema(call)
+        try:
+            found = entry.shape(call)
         except NotKnownError:
             return infer_from_schema(call)
-        if node.op_type in _DISPUTED and not self._trust_declared:
+        if not self._trust_declared and Trait.DISPUTED_SIZES in entry.traits:
             return [_agreed(*pair) for pair in zip(found, infer_from_schema(call), strict=False)]
-        if node.op_type in KERNELS and _worth_evaluating(call, found) and (contents := evaluate(call, found)):
+        if entry.value and _worth_evaluating(call, found) and (contents := evaluate(call, found)):
             return [Fact(f.dtype, f.shape, content) for f, content in zip(found, contents, strict=True)]
         return found
 
@@ -149,7 +154,45 @@ class Inference:
         return declared._replace(dtype=inferred.dtype or declared.dtype)
 
 
+def evaluate(call: Call, outputs: list[Fact]) -> list[Array] | None:
+    """The contents of outputs whose types and shapes are known, or None if numpy can't give them."""
+    entry, shape = OPERATORS.get(operator_name(call.node)), dims.static(outputs[0].shape)
+    if entry is None or entry.value is None or shape is None:
+        return None
+    try:
+        with np.errstate(all="ignore"):
+            result = entry.value(call, shape)
+            parts = result if isinstance(result, list) else [result]
+            return [_typed(np.asarray(part), fact) for part, fact in zip(parts, outputs, strict=True)]
+    except (NotKnownError, *_MISFITS):
+        return None
+    except _BUGS as error:
+        _raise_unless_malformed(call, error)
+        return None
+
+
+def _typed(content: Array, fact: Fact) -> Array:
+    """In the fact's element type, unless some entries are still unknown."""
+    if fact.dtype is None or content.shape != fact.shape:
+        raise NotKnownError
+    if content.dtype == object and any(
+        entry is None or isinstance(entry, dims.Symbol) for entry in content.flat
+    ):
+        return content
+    return content.astype(fact.dtype.numpy(), copy=False)
+
+
+def _raise_unless_malformed(call: Call, error: Exception) -> None:
+    if not is_malformed(call):
+        node = call.node
+        raise RuleError(
+            f"npusweep's rule for {node.op_type} has a bug, met at node "
+            f"'{node.name or node.outputs[0].name}': {type(error).__name__}: {error}"
+        ) from error
+
+
 def _agreed(ours: Fact, theirs: Fact) -> Fact:
+    """Our shape, with each size on which onnx disagrees left unknown."""
     if ours.shape is None or theirs.shape is None:
         return ours
     pairs = zip(ours.shape, theirs.shape, strict=True)

@@ -6,9 +6,10 @@ from math import prod
 from npusweep.devices.data_layout import LAYOUT_RANKS, DataLayout
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.operators import kinds
+from npusweep.operators.entry import Trait
+from npusweep.operators.table import operators_with
 
-# ONNX defines these on channels-first tensors.
-_CHANNELS_FIRST_OPS = {"BatchNormalization", "InstanceNormalization", "LRN", "DepthToSpace", "SpaceToDepth"}
+_CHANNELS_FIRST_OPS = operators_with(Trait.CHANNELS_FIRST)
 
 
 def has_layout(tensor: Tensor) -> bool:
@@ -18,12 +19,7 @@ def has_layout(tensor: Tensor) -> bool:
 
 def keeps_axes(node: ComputeNode) -> bool:
     """Whether each axis of the node's inputs is the same axis of its outputs."""
-    match node.kind:
-        case kinds.Activation() | kinds.Elementwise() | kinds.Resize() | kinds.Reduction():
-            return True
-        case kinds.Normalization() | kinds.Softmax() | kinds.Convolution() | kinds.Pooling():
-            return True
-    return isinstance(node.kind, kinds.DataMovement) and node.kind.per_axis
+    return node.kind.keeps_axes or (isinstance(node.kind, kinds.DataMovement) and node.kind.per_axis)
 
 
 class ChannelAxes:

@@ -1,32 +1,44 @@
-"""Shapes of elementwise operators, reductions and matrix products."""
+"""Shapes and node kinds of elementwise operators, normalisations and reductions."""
 
-import onnx_ir as ir
+from collections.abc import Callable, Iterable
 
+from npusweep.operators import kinds
+from npusweep.operators.kinds import KindRule, NodeKind
 from npusweep.shapes import dims
-from npusweep.shapes.facts import Call, Fact, ShapeRule, positive_axes
+from npusweep.shapes.facts import Call, Fact, NotKnownError, element_type, positive_axes
 
 
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+def same_shape(call: Call) -> list[Fact]:
+    return [Fact(call.fact().dtype, call.fact().shape)]
 
 
-# Each output element depends on the same element of the first input; any other input is a scalar.
-UNARY = _names(
-    "Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Celu Clip Cos Cosh Elu Erf Exp Floor Gelu "
-    "HardSigmoid HardSwish LeakyRelu Log Mish Neg Not Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin "
-    "Sinh Softplus Softsign Sqrt Swish Tan Tanh ThresholdedRelu"
-)
-_SAME_TYPE = _names("Add BitShift BitwiseAnd BitwiseOr BitwiseXor Div Max Mean Min Mod Mul Pow PRelu Sub Sum")
-_BOOLEAN = _names("And Equal Greater GreaterOrEqual IsInf IsNaN Less LessOrEqual Or Xor")
-BROADCASTING = _SAME_TYPE | _BOOLEAN | {"Where"}
-REDUCTIONS = _names(
-    "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum "
-    "ReduceSumSquare"
-)
-_SAME_SHAPE = _names(
-    "CumSum GroupNormalization Hardmax InstanceNormalization LogSoftmax LpNormalization LRN "
-    "MeanVarianceNormalization ScatterElements ScatterND Softmax Trilu"
-)
+def broadcast_shape(call: Call) -> list[Fact]:
+    return call.like_input(dims.broadcast(*call.shapes()))
+
+
+def boolean_shape(call: Call) -> list[Fact]:
+    return [Fact(element_type("BOOL"), dims.broadcast(*call.shapes()))]
+
+
+def where_shape(call: Call) -> list[Fact]:
+    return [Fact(call.fact(1).dtype, dims.broadcast(*call.shapes()))]
+
+
+def cast_shape(call: Call) -> list[Fact]:
+    return [Fact(element_type(call.attribute("to")), call.fact().shape)]
+
+
+def cast_like_shape(call: Call) -> list[Fact]:
+    return [Fact(call.fact(1).dtype, call.fact().shape)]
+
+
+def batch_normalization_shape(call: Call) -> list[Fact]:
+    return same_shape(call) + [Fact(call.fact(3).dtype, call.fact(3).shape)] * (len(call.node.outputs) - 1)
+
+
+def dropout_shape(call: Call) -> list[Fact]:
+    mask_dtype = element_type("BOOL") if call.opset >= 10 else call.fact().dtype
+    return [*same_shape(call), Fact(mask_dtype, call.fact().shape)]
 
 
 def reduced_axes(call: Call) -> list[int]:
@@ -36,58 +48,51 @@ def reduced_axes(call: Call) -> list[int]:
     return [] if call.attribute("noop_with_empty_axes", 0) else list(range(rank))
 
 
-def _reduce(call: Call) -> list[Fact]:
+def reduction_shape(call: Call) -> list[Fact]:
     axes = reduced_axes(call)
     if call.attribute("keepdims", 1):
         return call.like_input([1 if axis in axes else dim for axis, dim in enumerate(call.shape())])
     return call.like_input([dim for axis, dim in enumerate(call.shape()) if axis not in axes])
 
 
-def _same_shape(call: Call) -> list[Fact]:
-    return [Fact(call.fact().dtype, call.fact().shape)]
+def activation_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    return kinds.Activation(call.node.op_type)
 
 
-def _require_equal(first: dims.Dim, second: dims.Dim) -> None:
-    if isinstance(first, int) and isinstance(second, int) and first != second:
-        raise ValueError(f"inner sizes {first} and {second} differ")
+def elementwise_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    return kinds.Elementwise(call.node.op_type)
 
 
-def _matmul(call: Call) -> list[Fact]:
-    left, right = call.shapes()
-    _require_equal(left[-1], right[-2:][0])
-    columns = right[-1:] if len(right) > 1 else ()
-    return call.like_input(dims.broadcast(left[:-2], right[:-2]) + left[-2:-1] + columns)
+def normalization_kind(axes_of: Callable[[Call, int], Iterable[int]]) -> KindRule:
+    """`axes_of` takes the node and its input's rank, and gives the axes that are normalised together."""
+    return lambda call, inputs, output: kinds.Normalization(tuple(axes_of(call, len(inputs[0]))))
 
 
-def _gemm(call: Call) -> list[Fact]:
-    left = call.shape(0)
-    if len(left) != 2 and call.opset < 29:
-        raise ValueError("before opset 29 Gemm takes only matrices")
-    *rows, inner = left[:-2] + left[-2:][:: -1 if call.attribute("transA", 0) else 1]
-    depth, columns = call.shape(1)[:: -1 if call.attribute("transB", 0) else 1]
-    _require_equal(inner, depth)
-    return call.like_input([*rows, columns])
+def one_axis(call: Call, rank: int) -> list[int]:
+    return [call.attribute("axis", -1) % max(rank, 1)]
 
 
-def _batch_normalization(call: Call) -> list[Fact]:
-    return _same_shape(call) + [Fact(call.fact(3).dtype, call.fact(3).shape)] * (len(call.node.outputs) - 1)
+def trailing_axes(call: Call, rank: int) -> range:
+    return range(one_axis(call, rank)[0], rank)
 
 
-def _dropout(call: Call) -> list[Fact]:
-    mask_dtype = ir.DataType.BOOL if call.opset >= 10 else call.fact().dtype
-    return [*_same_shape(call), Fact(mask_dtype, call.fact().shape)]
+def softmax_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    rank = max(len(inputs[0]), 1)
+    if call.opset < 13:
+        return kinds.Softmax(tuple(range(call.attribute("axis", 1) % rank, rank)))
+    return kinds.Softmax((call.attribute("axis", -1) % rank,))
 
 
-RULES: dict[str, ShapeRule] = {
-    **dict.fromkeys(UNARY | _SAME_SHAPE, _same_shape),
-    **dict.fromkeys(_SAME_TYPE, lambda call: call.like_input(dims.broadcast(*call.shapes()))),
-    **dict.fromkeys(_BOOLEAN, lambda call: [Fact(ir.DataType.BOOL, dims.broadcast(*call.shapes()))]),
-    **dict.fromkeys(REDUCTIONS, _reduce),
-    "BatchNormalization": _batch_normalization,
-    "Cast": lambda call: [Fact(ir.DataType(call.attribute("to")), call.fact().shape)],
-    "CastLike": lambda call: [Fact(call.fact(1).dtype, call.fact().shape)],
-    "Dropout": _dropout,
-    "Gemm": _gemm,
-    "MatMul": _matmul,
-    "Where": lambda call: [Fact(call.fact(1).dtype, dims.broadcast(*call.shapes()))],
-}
+def reduction_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    rank = len(inputs[0])
+    try:
+        axes = call.ints(1, "axes")
+    except NotKnownError:
+        return kinds.Opaque("its axes are known only at run time")
+    if not axes and call.attribute("noop_with_empty_axes", 0):
+        return kinds.View()
+    return kinds.Reduction(tuple(sorted(axis % max(rank, 1) for axis in axes or range(rank))))
+
+
+def arg_reduction_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    return kinds.Reduction((call.attribute("axis", 0) % max(len(inputs[0]), 1),))

@@ -1,15 +1,19 @@
-"""Facts inside and after If, Loop and Scan."""
+"""Shapes inside and after If, Loop and Scan."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
-
-import onnx_ir as ir
+from typing import TYPE_CHECKING, TypeAlias
 
 from npusweep.shapes import dims
-from npusweep.shapes.facts import UNKNOWN, Call, Fact
+from npusweep.shapes.facts import UNKNOWN, Call, Fact, element_type
+
+if TYPE_CHECKING:
+    import onnx_ir as ir
 
 # Infers a body from the facts of its inputs, and returns those of its outputs.
-InferBody: TypeAlias = Callable[[ir.Graph, Sequence[Fact]], list[Fact]]
+InferBody: TypeAlias = Callable[["ir.Graph", Sequence[Fact]], list[Fact]]
+ControlFlowRule: TypeAlias = Callable[[Call, InferBody], list[Fact]]
 
 
 def _either(first: Fact, second: Fact) -> Fact:
@@ -18,7 +22,7 @@ def _either(first: Fact, second: Fact) -> Fact:
     return Fact(first.dtype or second.dtype, dims.either(first.shape, second.shape))
 
 
-def _if(call: Call, infer_body: InferBody) -> list[Fact]:
+def if_shape(call: Call, infer_body: InferBody) -> list[Fact]:
     then_facts, else_facts = (infer_body(call.attribute(name), ()) for name in ("then_branch", "else_branch"))
     condition = call.fact().array
     if condition is not None:
@@ -65,12 +69,12 @@ def _stacked(fact: Fact, length: dims.Dim, axis: int = 0) -> Fact:
     return Fact(fact.dtype, (*fact.shape[:axis], length, *fact.shape[axis:]))
 
 
-def _loop(call: Call, infer_body: InferBody) -> list[Fact]:
+def loop_shape(call: Call, infer_body: InferBody) -> list[Fact]:
     body: ir.Graph = call.attribute("body")
     # The counter and the condition are scalars, but some exporters declare and use them as [1].
     counter, condition = (
         Fact(dtype, (1,) * len(value.shape or ()))
-        for dtype, value in zip((ir.DataType.INT64, ir.DataType.BOOL), body.inputs, strict=False)
+        for dtype, value in zip((element_type("INT64"), element_type("BOOL")), body.inputs, strict=False)
     )
     conditions: list[Fact] = []
 
@@ -97,7 +101,7 @@ def _origin(value: ir.Value | None) -> ir.Value | None:
     return value
 
 
-def _scan(call: Call, infer_body: InferBody) -> list[Fact]:
+def scan_shape(call: Call, infer_body: InferBody) -> list[Fact]:
     if call.opset >= 9:
         return _scan_one(call, infer_body)
     # Opset 8 takes the sequences' lengths first, and scans each entry of a leading batch axis.
@@ -124,6 +128,3 @@ def _scan_one(call: Call, infer_body: InferBody) -> list[Fact]:
     )
     axes = call.attribute("scan_output_axes") or [0] * (len(outputs) - states)
     return final + [_stacked(fact, length, axis) for fact, axis in zip(outputs[states:], axes, strict=True)]
-
-
-RULES: dict[str, Callable[[Call, InferBody], list[Fact]]] = {"If": _if, "Loop": _loop, "Scan": _scan}

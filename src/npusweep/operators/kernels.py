@@ -5,12 +5,11 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-import onnx_ir as ir
 
 from npusweep.operators.arithmetic import reduced_axes
 from npusweep.operators.movement import fill_value, permutation, slices, split_sizes
 from npusweep.shapes import dims
-from npusweep.shapes.facts import Array, Call, Fact, NotKnownError
+from npusweep.shapes.facts import Array, Call, NotKnownError, element_type
 
 # A kernel is told the shape of its first output. It returns a list if it has several.
 Kernel: TypeAlias = Callable[[Call, tuple[int, ...]], Any]
@@ -32,7 +31,9 @@ def _plain(call: Call, index: int = 0) -> Array:
     return array
 
 
-def _elementwise(function: Callable[..., Any], on_sizes: Callable[[Any, Any], Any] | None = None) -> Kernel:
+def elementwise(function: Callable[..., Any], on_sizes: Callable[[Any, Any], Any] | None = None) -> Kernel:
+    """`on_sizes` works on one pair of entries of shapes that are known only in part."""
+
     def on_entries(left: Any, right: Any) -> Any:
         return None if left is None or right is None or on_sizes is None else on_sizes(left, right)
 
@@ -44,11 +45,11 @@ def _elementwise(function: Callable[..., Any], on_sizes: Callable[[Any, Any], An
     return kernel
 
 
-def _variadic(function: Callable[[Any, Any], Any]) -> Kernel:
-    return _elementwise(lambda *arrays: functools.reduce(function, arrays))
+def variadic(function: Callable[[Any, Any], Any]) -> Kernel:
+    return elementwise(lambda *arrays: functools.reduce(function, arrays))
 
 
-def _reduction(function: Callable[..., Any]) -> Kernel:
+def reduction(function: Callable[..., Any]) -> Kernel:
     def kernel(call: Call, shape: tuple[int, ...]) -> Any:
         array = _plain(call)
         # Counting in half precision stops at 2048.
@@ -90,8 +91,8 @@ def _sizes_equal(left: Any, right: Any) -> bool | None:
     return bool(left == right) if decided else None
 
 
-def _cast(call: Call, shape: tuple[int, ...]) -> Any:
-    target = ir.DataType(call.attribute("to") or call.fact(1).dtype or 0).numpy()
+def cast(call: Call, shape: tuple[int, ...]) -> Any:
+    target = element_type(call.attribute("to") or call.fact(1).dtype or 0).numpy()
     if call.content().dtype == object and target in (np.int32, np.int64):
         return call.content()
     if not _is_plain(target):
@@ -99,8 +100,8 @@ def _cast(call: Call, shape: tuple[int, ...]) -> Any:
     return _plain(call).astype(target)
 
 
-def _concat(call: Call, shape: tuple[int, ...]) -> Any:
-    if call.fact().dtype not in (ir.DataType.INT64, ir.DataType.INT32) or len(shape) != 1:
+def concat(call: Call, shape: tuple[int, ...]) -> Any:
+    if call.fact().dtype not in (element_type("INT64"), element_type("INT32")) or len(shape) != 1:
         return np.concatenate(_contents(call), call.axis())
     # A shape is worth knowing in part.
     parts = [
@@ -112,16 +113,16 @@ def _concat(call: Call, shape: tuple[int, ...]) -> Any:
     return np.concatenate(parts)
 
 
-def _slice(call: Call, shape: tuple[int, ...]) -> Any:
+def sliced(call: Call, shape: tuple[int, ...]) -> Any:
     selection = slices(call)
     return call.content()[tuple(selection.get(axis, slice(None)) for axis in range(len(shape)))]
 
 
-def _split(call: Call, shape: tuple[int, ...]) -> Any:
+def split(call: Call, shape: tuple[int, ...]) -> Any:
     return np.split(call.content(), np.cumsum(split_sizes(call))[:-1], call.axis())
 
 
-def _range(call: Call, shape: tuple[int, ...]) -> Any:
+def arange(call: Call, shape: tuple[int, ...]) -> Any:
     start, delta = _plain(call, 0).reshape(()), _plain(call, 2).reshape(())
     # The standard defines it by repeated addition, which rounds unlike start + i × delta.
     steps = np.full(shape, delta)
@@ -129,75 +130,40 @@ def _range(call: Call, shape: tuple[int, ...]) -> Any:
     return np.cumsum(steps, dtype=start.dtype)
 
 
-def _reshaped(call: Call, shape: tuple[int, ...]) -> Any:
+def reshape(call: Call, shape: tuple[int, ...]) -> Any:
     return call.content().reshape(shape)
 
 
-KERNELS: dict[str, Kernel] = {
-    **dict.fromkeys(("Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"), _reshaped),
-    "Abs": _elementwise(np.abs),
-    "Add": _elementwise(np.add, _size_sum),
-    "And": _elementwise(np.logical_and),
-    "Cast": _cast,
-    "CastLike": _cast,
-    "Ceil": _elementwise(np.ceil),
-    "Concat": _concat,
-    "ConstantOfShape": lambda call, shape: np.broadcast_to(fill_value(call).numpy().reshape(()), shape),
-    "Div": _elementwise(_divide, dims.quotient),
-    "Equal": _elementwise(np.equal, _sizes_equal),
-    "Expand": lambda call, shape: np.broadcast_to(call.content(), shape),
-    "Floor": _elementwise(np.floor),
-    "Gather": lambda call, shape: np.take(call.content(), call.array(1), call.axis()),
-    "Greater": _elementwise(np.greater),
-    "GreaterOrEqual": _elementwise(np.greater_equal),
-    "Less": _elementwise(np.less),
-    "LessOrEqual": _elementwise(np.less_equal),
-    "Max": _variadic(np.maximum),
-    "Min": _variadic(np.minimum),
-    "Mod": lambda call, shape: (np.fmod if call.attribute("fmod", 0) else np.mod)(
-        _plain(call), _plain(call, 1)
-    ),
-    "Mul": _elementwise(np.multiply, _size_product),
-    "Neg": _elementwise(np.negative),
-    "Not": _elementwise(np.logical_not),
-    "Or": _elementwise(np.logical_or),
-    "Pow": _elementwise(np.power),
-    "Range": _range,
-    "Reciprocal": _elementwise(np.reciprocal),
-    "ReduceMax": _reduction(np.max),
-    "ReduceMin": _reduction(np.min),
-    "ReduceProd": _reduction(np.prod),
-    "ReduceSum": _reduction(np.sum),
-    "Round": _elementwise(np.rint),
-    "Slice": _slice,
-    "Split": _split,
-    "Sqrt": _elementwise(np.sqrt),
-    "Sub": _elementwise(np.subtract, _size_difference),
-    "Tile": lambda call, shape: np.tile(call.content(), call.array(1)),
-    "Transpose": lambda call, shape: call.content().transpose(permutation(call)),
-    "Where": lambda call, shape: np.where(call.array(0), call.content(1), call.content(2)),
-}
+def fill(call: Call, shape: tuple[int, ...]) -> Any:
+    return np.broadcast_to(fill_value(call).numpy().reshape(()), shape)
 
 
-def evaluate(call: Call, outputs: list[Fact]) -> list[Array] | None:
-    """The contents of outputs whose types and shapes are known, or None if numpy can't give them."""
-    kernel, shape = KERNELS.get(call.node.op_type), dims.static(outputs[0].shape)
-    if kernel is None or shape is None:
-        return None
-    try:
-        with np.errstate(all="ignore"):
-            result = kernel(call, shape)
-            parts = result if isinstance(result, list) else [result]
-            return [_settled(np.asarray(part), fact) for part, fact in zip(parts, outputs, strict=True)]
-    except (NotKnownError, ArithmeticError, IndexError, TypeError, ValueError):
-        return None
+def expand(call: Call, shape: tuple[int, ...]) -> Any:
+    return np.broadcast_to(call.content(), shape)
 
 
-def _settled(content: Array, fact: Fact) -> Array:
-    if fact.dtype is None or content.shape != fact.shape:
-        raise NotKnownError
-    if content.dtype == object and any(
-        entry is None or isinstance(entry, dims.Symbol) for entry in content.flat
-    ):
-        return content
-    return content.astype(fact.dtype.numpy(), copy=False)
+def gather(call: Call, shape: tuple[int, ...]) -> Any:
+    return np.take(call.content(), call.array(1), call.axis())
+
+
+def modulo(call: Call, shape: tuple[int, ...]) -> Any:
+    return (np.fmod if call.attribute("fmod", 0) else np.mod)(_plain(call), _plain(call, 1))
+
+
+def tile(call: Call, shape: tuple[int, ...]) -> Any:
+    return np.tile(call.content(), call.array(1))
+
+
+def transpose(call: Call, shape: tuple[int, ...]) -> Any:
+    return call.content().transpose(permutation(call))
+
+
+def where(call: Call, shape: tuple[int, ...]) -> Any:
+    return np.where(call.array(0), call.content(1), call.content(2))
+
+
+add = elementwise(np.add, _size_sum)
+subtract = elementwise(np.subtract, _size_difference)
+multiply = elementwise(np.multiply, _size_product)
+divide = elementwise(_divide, dims.quotient)
+equal = elementwise(np.equal, _sizes_equal)

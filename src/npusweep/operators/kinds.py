@@ -1,13 +1,32 @@
-"""What a node of the compute graph does, without saying on which device."""
+"""The kinds of node in a compute graph: what a node does, without saying on which device."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from math import prod
+from typing import Any, ClassVar, Literal, TypeAlias
 
-from npusweep.operators.table import Category
+import numpy as np
+
+from npusweep.shapes.facts import Call
 
 Shape = tuple[int, ...]
+# Device files list what they run, and give their limits and rates, by these names.
+Category = Literal[
+    "convolution",
+    "matmul",
+    "recurrent",
+    "pooling",
+    "activation",
+    "elementwise",
+    "normalization",
+    "softmax",
+    "reduction",
+    "resize",
+    "movement",
+    "view",
+]
 
 
 def _tag(name: str) -> Any:
@@ -20,12 +39,29 @@ class Kind:
     """Base of the kinds. Those without a category take no time, or run only on the host."""
 
     category: ClassVar[Category | None] = None
+    # Whether each axis of the inputs is the same axis of the outputs, so that a layout carries through.
+    keeps_axes: ClassVar[bool] = False
+
+    def macs(self, inputs: Sequence[Shape], output: Shape) -> int:
+        """Multiply-accumulates of one run, without bias."""
+        return 0
+
+    def implied_op(self) -> str:
+        """The operator of a node that was written by hand without one."""
+        return type(self).__name__
+
+    def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
+        """The output of a node that was written by hand without one; None if it doesn't follow."""
+        return None
 
 
 @dataclass(frozen=True)
 class Input(Kind):
     shape: Shape
     tag: Literal["input"] = _tag("input")
+
+    def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
+        return tuple(self.shape)
 
 
 @dataclass(frozen=True)
@@ -41,18 +77,38 @@ class Constant(Kind):
     value: Any = None
     tag: Literal["constant"] = _tag("constant")
 
+    def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
+        return None if self.value is None else tuple(np.shape(self.value))
+
 
 @dataclass(frozen=True)
 class Convolution(Kind):
     """Reads data, weights and an optional bias, as in ONNX. Empty strides and dilations are 1."""
 
     category = "convolution"
+    keeps_axes = True
     kernel_shape: Shape
     strides: Shape = ()
     dilations: Shape = ()
     groups: int = 1
     transposed: bool = False
     tag: Literal["convolution"] = _tag("convolution")
+
+    def macs(self, inputs: Sequence[Shape], output: Shape) -> int:
+        # Each element on the coarse side meets the whole kernel once.
+        coarse, other = (inputs[0], output) if self.transposed else (output, inputs[0])
+        return prod(coarse) * prod(self.kernel_shape) * (other[1] // self.groups)
+
+    def implied_op(self) -> str:
+        return "ConvTranspose" if self.transposed else "Conv"
+
+    def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
+        """Taken as padded, so that only the stride changes the size."""
+        match inputs:
+            case [(batch, _, *sizes), (channels, *_), *_] if not self.transposed:
+                steps = zip(sizes, self.strides or [1] * len(sizes), strict=True)
+                return (batch, channels, *(-(-size // step) for size, step in steps))
+        return None
 
 
 @dataclass(frozen=True)
@@ -63,6 +119,15 @@ class MatMul(Kind):
     output_shape: Shape
     depth: int | None = None
     tag: Literal["matmul"] = _tag("matmul")
+
+    def depth_given(self, inputs: Sequence[Shape]) -> int:
+        return inputs[0][-1] if self.depth is None else self.depth
+
+    def macs(self, inputs: Sequence[Shape], output: Shape) -> int:
+        return prod(self.output_shape) * self.depth_given(inputs)
+
+    def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
+        return tuple(self.output_shape)
 
 
 @dataclass(frozen=True)
@@ -78,13 +143,31 @@ class Recurrent(Kind):
     directions: int = 1
     tag: Literal["recurrent"] = _tag("recurrent")
 
+    def macs(self, inputs: Sequence[Shape], output: Shape) -> int:
+        return self.steps * self.batch * self.gates * self.hidden_size * (self.input_size + self.hidden_size)
+
+    def implied_op(self) -> str:
+        return "LSTM"
+
 
 @dataclass(frozen=True)
 class Pooling(Kind):
     category = "pooling"
+    keeps_axes = True
     kernel_shape: Shape
     strides: Shape = ()
     tag: Literal["pooling"] = _tag("pooling")
+
+    def implied_op(self) -> str:
+        return "MaxPool"
+
+    def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
+        """Taken as unpadded."""
+        match inputs:
+            case [(batch, channels, *sizes), *_]:
+                windows = zip(sizes, self.kernel_shape, self.strides or [1] * len(sizes), strict=True)
+                return (batch, channels, *((size - window) // step + 1 for size, window, step in windows))
+        return None
 
 
 @dataclass(frozen=True)
@@ -92,15 +175,29 @@ class Activation(Kind):
     """A function of one element; `activation_type` is its ONNX name."""
 
     category = "activation"
+    keeps_axes = True
     activation_type: str
     tag: Literal["activation"] = _tag("activation")
+
+    def implied_op(self) -> str:
+        return self.activation_type
+
+    def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
+        return inputs[0] if inputs else None
 
 
 @dataclass(frozen=True)
 class Elementwise(Kind):
     category = "elementwise"
+    keeps_axes = True
     operation: str
     tag: Literal["elementwise"] = _tag("elementwise")
+
+    def implied_op(self) -> str:
+        return self.operation
+
+    def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
+        return np.broadcast_shapes(*inputs) if inputs else None
 
 
 @dataclass(frozen=True)
@@ -108,27 +205,48 @@ class Normalization(Kind):
     """Axes here and below are those of the first input, counted from zero."""
 
     category = "normalization"
+    keeps_axes = True
     axes: Shape
     tag: Literal["normalization"] = _tag("normalization")
+
+    def implied_op(self) -> str:
+        return "LayerNormalization"
+
+    def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
+        return inputs[0] if inputs else None
 
 
 @dataclass(frozen=True)
 class Softmax(Kind):
     category = "softmax"
+    keeps_axes = True
     axes: Shape
     tag: Literal["softmax"] = _tag("softmax")
+
+    def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
+        return inputs[0] if inputs else None
 
 
 @dataclass(frozen=True)
 class Reduction(Kind):
     category = "reduction"
+    keeps_axes = True
     axes: Shape
     tag: Literal["reduction"] = _tag("reduction")
+
+    def implied_op(self) -> str:
+        return "ReduceMean"
+
+    def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
+        if not inputs:
+            return None
+        return tuple(1 if axis in self.axes else size for axis, size in enumerate(inputs[0]))
 
 
 @dataclass(frozen=True)
 class Resize(Kind):
     category = "resize"
+    keeps_axes = True
     tag: Literal["resize"] = _tag("resize")
 
 
@@ -137,6 +255,9 @@ class Transpose(Kind):
     category = "movement"
     permutation: Shape
     tag: Literal["transpose"] = _tag("transpose")
+
+    def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
+        return tuple(inputs[0][axis] for axis in self.permutation) if len(inputs) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -151,6 +272,9 @@ class DataMovement(Kind):
     pads_with_data: bool = False
     tag: Literal["movement"] = _tag("movement")
 
+    def implied_op(self) -> str:
+        return "Concat"
+
 
 @dataclass(frozen=True)
 class View(Kind):
@@ -158,6 +282,9 @@ class View(Kind):
 
     category = "view"
     tag: Literal["view"] = _tag("view")
+
+    def implied_op(self) -> str:
+        return "Reshape"
 
 
 @dataclass(frozen=True)
@@ -196,3 +323,6 @@ NodeKind = (
     | Branch
     | Opaque
 )
+
+# Makes the kind from an ONNX node, the shapes of the inputs that it is given, and its first output's shape.
+KindRule: TypeAlias = Callable[[Call, list[Shape], Shape], NodeKind]

@@ -1,21 +1,19 @@
-"""Shapes of the operators that make, move or select elements."""
+"""Shapes and node kinds of the operators that make, move or select elements."""
 
 import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
-import onnx_ir as ir
 
+from npusweep.operators import kinds
+from npusweep.operators.kinds import NodeKind
 from npusweep.shapes import dims
 from npusweep.shapes.dims import Dim
-from npusweep.shapes.facts import (
-    Call,
-    Fact,
-    NotKnownError,
-    ShapeRule,
-    constant_tensor,
-    positive_axes,
-    tensor_fact,
-)
+from npusweep.shapes.facts import Call, Fact, NotKnownError, element_type, positive_axes
+
+if TYPE_CHECKING:
+    import onnx_ir as ir
 
 # Exporters write "to the end" as the largest 32-bit or 64-bit integer.
 OPEN_END = 2**31 - 1
@@ -63,12 +61,16 @@ def split_sizes(call: Call) -> list[int]:
     return [each] * (parts - 1) + [extent - each * (parts - 1)]
 
 
-def fill_value(call: Call) -> ir.TensorProtocol:
+def fill_value(call: Call) -> "ir.TensorProtocol":
+    import onnx_ir as ir
+
     tensor: ir.TensorProtocol | None = call.attribute("value")
     return ir.Tensor(np.zeros(1, np.float32)) if tensor is None else tensor
 
 
-def _constant(call: Call) -> list[Fact]:
+def constant_shape(call: Call) -> list[Fact]:
+    from npusweep.shapes.onnx_values import constant_tensor, tensor_fact
+
     tensor = constant_tensor(call.node)
     if tensor is None:
         raise NotKnownError
@@ -77,15 +79,19 @@ def _constant(call: Call) -> list[Fact]:
 
 def _holding(entries: list[Dim], shape: tuple[int, ...]) -> list[Fact]:
     dtype = object if dims.static(entries) is None else np.int64
-    return [Fact(ir.DataType.INT64, shape, np.array(entries, dtype).reshape(shape))]
+    return [Fact(element_type("INT64"), shape, np.array(entries, dtype).reshape(shape))]
 
 
-def _shape(call: Call) -> list[Fact]:
+def size_of_input(call: Call) -> list[Fact]:
+    return _holding([dims.product(call.shape())], ())
+
+
+def shape_of_input(call: Call) -> list[Fact]:
     entries = list(call.shape()[call.attribute("start", 0) : call.attribute("end")])
     return _holding(entries, (len(entries),))
 
 
-def _reshape(call: Call) -> list[Fact]:
+def reshape_shape(call: Call) -> list[Fact]:
     target = call.target(1)
     if 0 in target and not call.attribute("allowzero", 0):
         target = [call.shape()[axis] if dim == 0 else dim for axis, dim in enumerate(target)]
@@ -106,12 +112,12 @@ def _reshape(call: Call) -> list[Fact]:
     return call.like_input(target)
 
 
-def _flatten(call: Call) -> list[Fact]:
+def flatten_shape(call: Call) -> list[Fact]:
     shape, axis = call.shape(), call.attribute("axis", 1)
     return call.like_input([dims.product(shape[:axis]), dims.product(shape[axis:])])
 
 
-def _squeeze(call: Call) -> list[Fact]:
+def squeeze_shape(call: Call) -> list[Fact]:
     shape, listed = call.shape(), call.ints(1, "axes")
     if listed:
         axes = positive_axes(listed, len(shape))
@@ -124,14 +130,14 @@ def _squeeze(call: Call) -> list[Fact]:
     return call.like_input([dim for dim in shape if dim != 1])
 
 
-def _unsqueeze(call: Call) -> list[Fact]:
+def unsqueeze_shape(call: Call) -> list[Fact]:
     shape, listed = list(call.shape()), call.ints(1, "axes") or []
     for axis in sorted(positive_axes(listed, len(shape) + len(listed))):
         shape.insert(axis, 1)
     return call.like_input(shape)
 
 
-def _concat(call: Call) -> list[Fact]:
+def concat_shape(call: Call) -> list[Fact]:
     axis = call.axis()
     shape: list[Dim] = []
     for position, column in enumerate(zip(*call.shapes(), strict=True)):
@@ -143,7 +149,7 @@ def _concat(call: Call) -> list[Fact]:
     return call.like_input(shape)
 
 
-def _slice(call: Call) -> list[Fact]:
+def slice_shape(call: Call) -> list[Fact]:
     shape = list(call.shape())
     try:
         selection = slices(call)
@@ -161,25 +167,25 @@ def _slice(call: Call) -> list[Fact]:
     return call.like_input(shape)
 
 
-def _split(call: Call) -> list[Fact]:
+def split_shape(call: Call) -> list[Fact]:
     shape, axis = call.shape(), call.axis()
     return [Fact(call.fact().dtype, (*shape[:axis], part, *shape[axis + 1 :])) for part in split_sizes(call)]
 
 
-def _gather(call: Call) -> list[Fact]:
+def gather_shape(call: Call) -> list[Fact]:
     shape, axis = call.shape(), call.axis()
     return call.like_input(shape[:axis] + call.shape(1) + shape[axis + 1 :])
 
 
-def _pad(call: Call) -> list[Fact]:
+def pad_shape(call: Call) -> list[Fact]:
     return call.like_input([dim + sum(pair) for dim, pair in zip(call.shape(), paddings(call), strict=True)])
 
 
-def _tile(call: Call) -> list[Fact]:
+def tile_shape(call: Call) -> list[Fact]:
     return call.like_input([dim * times for dim, times in zip(call.shape(), call.target(1), strict=True)])
 
 
-def _range(call: Call) -> list[Fact]:
+def range_shape(call: Call) -> list[Fact]:
     start, limit, delta = (call.content(index).item() for index in range(3))
     if isinstance(limit, dims.Symbol) and (start, delta) == (0, 1):
         return call.like_input([limit])
@@ -187,24 +193,50 @@ def _range(call: Call) -> list[Fact]:
     return call.like_input([max(math.ceil(float(limit - start) / float(delta)), 0)])
 
 
-RULES: dict[str, ShapeRule] = {
-    "Concat": _concat,
-    "Constant": _constant,
-    "ConstantOfShape": lambda call: [Fact(fill_value(call).dtype, tuple(call.target(0)))],
-    "Expand": lambda call: call.like_input(dims.broadcast(call.shape(), tuple(call.target(1)))),
-    "Flatten": _flatten,
-    "Gather": _gather,
-    "GatherElements": lambda call: call.like_input(call.shape(1)),
-    "Identity": lambda call: [call.fact()],
-    "Pad": _pad,
-    "Range": _range,
-    "Reshape": _reshape,
-    "Shape": _shape,
-    "Size": lambda call: _holding([dims.product(call.shape())], ()),
-    "Slice": _slice,
-    "Split": _split,
-    "Squeeze": _squeeze,
-    "Tile": _tile,
-    "Transpose": lambda call: call.like_input([call.shape()[axis] for axis in permutation(call)]),
-    "Unsqueeze": _unsqueeze,
-}
+def fill_shape(call: Call) -> list[Fact]:
+    return [Fact(fill_value(call).dtype, tuple(call.target(0)))]
+
+
+def expand_shape(call: Call) -> list[Fact]:
+    return call.like_input(dims.broadcast(call.shape(), tuple(call.target(1))))
+
+
+def transpose_shape(call: Call) -> list[Fact]:
+    return call.like_input([call.shape()[axis] for axis in permutation(call)])
+
+
+def transpose_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    return kinds.Transpose(tuple(call.attribute("perm", range(len(inputs[0]))[::-1])))
+
+
+def slice_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    return kinds.DataMovement(per_axis=True, offsets=_offsets(_slice_offsets, call, inputs[0]))
+
+
+def pad_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    pads_with_data = call.attribute("mode", "constant") != "constant"
+    return kinds.DataMovement(True, _offsets(_pad_offsets, call, inputs[0]), pads_with_data)
+
+
+def _offsets(
+    by_axis: Callable[[Call, kinds.Shape], dict[int, int]], call: Call, shape: kinds.Shape
+) -> kinds.Shape:
+    try:
+        offsets = by_axis(call, shape) if shape else {}
+    except NotKnownError:
+        return (1,) * len(shape)
+    return tuple(offsets.get(axis, 0) for axis in range(len(shape))) if offsets else ()
+
+
+def _slice_offsets(call: Call, shape: kinds.Shape) -> dict[int, int]:
+    starts = call.ints(1, "starts") or []
+    axes, steps = call.ints(3, "axes") or range(len(starts)), call.ints(4, "steps") or [1] * len(starts)
+    return {
+        axis % len(shape): slice(start, None).indices(shape[axis % len(shape)])[0] if step == 1 else 1
+        for axis, start, step in zip(axes, starts, steps, strict=False)
+    }
+
+
+def _pad_offsets(call: Call, shape: kinds.Shape) -> dict[int, int]:
+    axes, pads = call.ints(3, "axes") or range(len(shape)), call.ints(1, "pads") or []
+    return {axis % len(shape): before for axis, before in zip(axes, pads, strict=False)}

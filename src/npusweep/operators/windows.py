@@ -1,13 +1,14 @@
-"""Shapes of convolutions, pooling and resizing."""
+"""Shapes and node kinds of convolutions, pooling and resizing."""
 
 from collections.abc import Sequence
 
 import numpy as np
-import onnx_ir as ir
 
+from npusweep.operators import kinds
+from npusweep.operators.kinds import NodeKind
 from npusweep.shapes import dims
 from npusweep.shapes.dims import Dim
-from npusweep.shapes.facts import Call, Fact, NotKnownError, ShapeRule
+from npusweep.shapes.facts import Call, Fact, NotKnownError, element_type
 
 
 def _kernel(call: Call) -> Sequence[int]:
@@ -44,23 +45,23 @@ def _positions(call: Call) -> list[Dim]:
     return counts
 
 
-def _conv(call: Call) -> list[Fact]:
+def conv_shape(call: Call) -> list[Fact]:
     channels, expected = call.shape()[1], call.shape(1)[1] * call.attribute("group", 1)
     if isinstance(channels, int) and isinstance(expected, int) and channels != expected:
         raise ValueError(f"the weights take {expected} channels, not {channels}")
     return call.like_input([call.shape()[0], call.shape(1)[0], *_positions(call)])
 
 
-def _pool(call: Call) -> list[Fact]:
+def pool_shape(call: Call) -> list[Fact]:
     shape = (*call.shape()[:2], *_positions(call))
-    return [Fact(call.fact().dtype, shape), Fact(ir.DataType.INT64, shape)]
+    return [Fact(call.fact().dtype, shape), Fact(element_type("INT64"), shape)]
 
 
-def _global_pool(call: Call) -> list[Fact]:
+def global_pool_shape(call: Call) -> list[Fact]:
     return call.like_input(call.shape()[:2] + (1,) * (len(call.shape()) - 2))
 
 
-def _resize(call: Call) -> list[Fact]:
+def resize_shape(call: Call) -> list[Fact]:
     if call.attribute("axes") or call.attribute("keep_aspect_ratio_policy", "stretch") != "stretch":
         raise NotKnownError
     if call.has(3) and call.shape(3) != (0,):
@@ -76,9 +77,24 @@ def _scaled(extent: Dim, scale: float) -> Dim:
     return extent * int(scale) if scale == int(scale) else dims.unknown()
 
 
-RULES: dict[str, ShapeRule] = {
-    "Conv": _conv,
-    **dict.fromkeys(("AveragePool", "LpPool", "MaxPool"), _pool),
-    **dict.fromkeys(("GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool"), _global_pool),
-    **dict.fromkeys(("Resize", "Upsample"), _resize),
-}
+def conv_kind(
+    call: Call, inputs: list[kinds.Shape], output: kinds.Shape, *, transposed: bool = False
+) -> NodeKind:
+    data, weights = inputs[:2]
+    if not 3 <= len(data) == len(weights) == len(output):
+        return kinds.Opaque("its shapes are not known")
+    return kinds.Convolution(
+        weights[2:],
+        tuple(call.attribute("strides", ())),
+        tuple(call.attribute("dilations", ())),
+        call.attribute("group", 1),
+        transposed,
+    )
+
+
+def pool_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    if len(inputs[0]) < 3:
+        return kinds.Opaque("its shapes are not known")
+    return kinds.Pooling(
+        tuple(call.attribute("kernel_shape", inputs[0][2:])), tuple(call.attribute("strides", ()))
+    )

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from npusweep.devices.device import PRECISION_BYTES, Device, Precision
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.operators import kinds
-from npusweep.operators.table import Category
+from npusweep.operators.entry import Trait
+from npusweep.operators.kinds import Category
+from npusweep.operators.table import entry_of
 
 # Elementwise operations on each gate's output: adding the two products, the activation, the state update.
 _ELEMENT_STEPS_PER_GATE = 3
@@ -117,7 +119,9 @@ def work_of(node: ComputeNode, graph: ComputeGraph, device: Device) -> Work:
         case kinds.Reduction() | kinds.Opaque():
             elements = max(produced, sum(tensor.elements for tensor in inputs if not tensor.constant))
         case kinds.Elementwise():
-            elements = produced * (max(1, len(inputs) - 1) if node.op in ("Sum", "Mean", "Min", "Max") else 1)
+            elements = produced * (
+                max(1, len(inputs) - 1) if Trait.VARIADIC in entry_of(node.op).traits else 1
+            )
         case _:
             elements = produced
     # A table look-up reads only the rows that it gives out.

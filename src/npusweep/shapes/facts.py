@@ -1,31 +1,29 @@
-"""What is known of a value before the model runs, and a node seen through that knowledge."""
+"""What is known of a value before the model runs, and a node seen through that knowledge.
 
-import math
+The operator table is built on this, and reading a device file needs the table. So that this stays quick,
+the ONNX libraries are imported only when a rule runs.
+"""
+
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
-import onnx
-import onnx_ir as ir
 
 from npusweep.shapes import dims
 from npusweep.shapes.dims import Dim, Shape
 
+if TYPE_CHECKING:
+    import onnx
+    import onnx_ir as ir
+
 # Values up to this many elements are tracked: ample for shapes, axes and paddings.
 SMALL_ELEMENTS = 1024
-# An exporter may move even a Reshape's target to the weights file, so the tiniest are read from there.
-_SMALL_EXTERNAL_ELEMENTS = 16
-# Looking a member up on its enum is slow, and these are asked for on every attribute of every node.
-_GRAPH, _GRAPHS = ir.AttributeType.GRAPH, ir.AttributeType.GRAPHS
-_UNREAD_TENSORS = frozenset({ir.ExternalTensor, ir.LazyTensor})
 
 Array: TypeAlias = np.ndarray[Any, Any]
-
-# Constant inputs don't make their outputs constant.
-RANDOM_OPERATORS = frozenset(
-    {"Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"}
-)
 
 
 class Fact(NamedTuple):
@@ -53,75 +51,17 @@ class NotKnownError(Exception):
     """A rule needs something that is known only at run time."""
 
 
-def tensor_fact(tensor: ir.TensorProtocol) -> Fact:
-    dtype, shape = tensor.dtype, tensor_shape(tensor)
-    limit = _SMALL_EXTERNAL_ELEMENTS if is_unread(tensor) else SMALL_ELEMENTS
-    if math.prod(shape) > limit or dtype == ir.DataType.STRING:
-        return Fact(dtype, shape)
-    try:
-        return Fact(dtype, shape, tensor.numpy())
-    except (OSError, ValueError):
-        # Shapes can be had from a model whose weights file is absent.
-        return Fact(dtype, shape)
+@cache
+def element_type(which: str | int) -> ir.DataType:
+    """By ONNX's name for it, such as `INT64`, or by its number."""
+    import onnx_ir as ir
 
-
-def tensor_shape(tensor: ir.TensorProtocol) -> tuple[int, ...]:
-    # A tensor read from a file builds a new `Shape` each time that it is asked for one.
-    return tuple(tensor.raw.dims if type(tensor) is ir.serde.TensorProtoTensor else tensor.shape.numpy())
-
-
-def is_unread(tensor: ir.TensorProtocol) -> bool:
-    # `isinstance` would go through the tensor protocol's slow check.
-    return not _UNREAD_TENSORS.isdisjoint(type(tensor).__mro__)
-
-
-def declared_fact(value: ir.Value) -> Fact:
-    if value.type is not None and not isinstance(value.type, ir.TensorType):
-        return Fact(container=ir.serde.serialize_value(value).type)
-    if value.shape is None:
-        return Fact(value.dtype)
-    return Fact(value.dtype, tuple(_declared_dim(dim) for dim in value.shape))
-
-
-def _declared_dim(dim: int | ir.SymbolicDim) -> Dim:
-    if isinstance(dim, int):
-        return dim if dim >= 0 else dims.unknown()
-    return dims.named(dim.value)
-
-
-_CONSTANT_DTYPES = {
-    "value_float": np.float32,
-    "value_floats": np.float32,
-    "value_int": np.int64,
-    "value_ints": np.int64,
-}
-
-
-def constant_tensor(node: ir.Node) -> ir.TensorProtocol | None:
-    """What a Constant node holds, unless it is sparse or a bare string."""
-    for name, attribute in node.attributes.data.items():
-        if name == "value":
-            # `as_tensor` checks a protocol at run time, which costs more than the rest of inference.
-            tensor: ir.TensorProtocol = attribute.value
-            return tensor
-        if name in _CONSTANT_DTYPES:
-            return ir.Tensor(np.array(attribute.value, _CONSTANT_DTYPES[name]))
-    return None
+    return ir.DataType[which] if isinstance(which, str) else ir.DataType(which)
 
 
 def attribute(node: ir.Node, name: str, default: Any = None) -> Any:
     found = node.attributes.data.get(name)
     return default if found is None else found.value
-
-
-def subgraphs(node: ir.Node) -> list[ir.Graph]:
-    graphs: list[ir.Graph] = []
-    for found in node.attributes.data.values():
-        if (kind := found.type) is _GRAPH:
-            graphs.append(found.value)
-        elif kind is _GRAPHS:
-            graphs.extend(found.value)
-    return graphs
 
 
 @dataclass(slots=True)

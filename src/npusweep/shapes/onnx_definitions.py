@@ -1,4 +1,6 @@
-"""Shapes of the rarer standard operators, from the onnx package's definition of each."""
+"""What the onnx package's definition of an operator says of a node: its shapes, and whether it is valid."""
+
+from typing import SupportsInt, cast
 
 import onnx
 import onnx_ir as ir
@@ -6,6 +8,10 @@ import onnx_ir as ir
 from npusweep.shapes import dims
 from npusweep.shapes.dims import Dim
 from npusweep.shapes.facts import UNKNOWN, Call, Fact
+from npusweep.shapes.onnx_values import subgraphs
+
+# What onnx raises for a node that doesn't fit its definition.
+REFUSALS = (onnx.checker.ValidationError, onnx.defs.SchemaError, onnx.shape_inference.InferenceError)
 
 
 def standalone_node(node: ir.Node) -> onnx.NodeProto:
@@ -58,3 +64,30 @@ def _fact(proto: onnx.TypeProto, symbols: dict[str, Dim]) -> Fact:
         for dim in tensor.shape.dim
     ]
     return Fact(dtype, tuple(shape))
+
+
+def _has_wrong_attributes(call: Call) -> bool:
+    """Whether an attribute that the operator requires is missing, or one has the wrong type."""
+    given = call.node.attributes
+    defined = onnx.defs.get_schema(call.node.op_type, call.opset, call.node.domain).attributes
+    for name, wanted in defined.items():
+        if name in given and given[name].type != int(cast(SupportsInt, wanted.type)):
+            return True
+    return any(wanted.required and name not in given for name, wanted in defined.items())
+
+
+def is_malformed(call: Call) -> bool:
+    """Whether the node breaks its operator's definition, in its attributes or in its inputs."""
+    if not onnx.defs.has(call.node.op_type, call.opset, call.node.domain):
+        # The standard domain has no such operator at this opset; of another domain, onnx can't say.
+        return call.node.domain == ""
+    if _has_wrong_attributes(call):
+        return True
+    # Taken out of its graph, a body lacks the outer values that it reads, and onnx would refuse it.
+    if subgraphs(call.node) or not all(fact is None or fact.dtype or fact.container for fact in call.inputs):
+        return False
+    try:
+        infer_from_schema(call)
+    except REFUSALS:
+        return True
+    return False

@@ -3,9 +3,9 @@
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.passes.base import sweep
 from npusweep.freezing.rules import activations, layer_norm
-from npusweep.graph.static_shapes import RECOGNISED_SINCE
+from npusweep.operators.table import OPERATORS
 
-_OPSET_WITH_ALL = max(RECOGNISED_SINCE.values())
+_OPSET_WITH_ALL = max(entry.since_opset for entry in OPERATORS.values())
 _FUSE = sweep([*layer_norm.RULES, *activations.RULES])
 
 

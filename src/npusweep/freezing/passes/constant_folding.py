@@ -11,17 +11,15 @@ from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import is_deterministic, is_stand_in, is_used, operand, producer, walk
 from npusweep.freezing.rules.expressions import GROWTH_BYTES
 from npusweep.freezing.weights import FLOATS
-from npusweep.operators.kernels import evaluate
+from npusweep.graph.shape_inference import evaluate
+from npusweep.operators.entry import Trait
+from npusweep.operators.table import operators_with
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, Call, Fact, attribute
 
-# numpy can do these on every element type, so they are safe to put off.
-_REARRANGING = frozenset(
-    {"Concat", "Flatten", "Identity", "Reshape", "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze"}
-)
-# Their size shows only once they have run, and is bounded by that of their input.
-_SELECTING = frozenset({"Compress", "NonMaxSuppression", "NonZero", "Unique"})
-_CASTS = frozenset({"BitCast", "Cast", "CastLike"})
+_REARRANGING = operators_with(Trait.REARRANGES)
+_FILTERS = operators_with(Trait.FILTERS)
+_CASTS = operators_with(Trait.CASTS)
 
 
 def fold_constants(editor: Editor) -> None:
@@ -104,7 +102,7 @@ def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtoc
         return None
     allowed_bytes = _allowed_bytes(editor, node, inputs)
     sizes = [_bytes(fact) for fact in outputs]
-    if None in sizes and node.op_type not in _SELECTING:
+    if None in sizes and node.op_type not in _FILTERS:
         return None
     if sum(size or 0 for size in sizes) > allowed_bytes:
         return None

@@ -7,7 +7,8 @@ import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import graphs, is_used, walk
-from npusweep.shapes.facts import attribute, subgraphs
+from npusweep.shapes.facts import attribute
+from npusweep.shapes.onnx_values import subgraphs
 
 # How many leading outputs of each operator are carried values, which its body needs for itself.
 _CARRIED: dict[str, Callable[[ir.Node], int]] = {

@@ -9,9 +9,12 @@ import onnx_ir as ir
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import is_deterministic, is_literal, is_stand_in, is_used
-from npusweep.shapes.facts import Fact, subgraphs
+from npusweep.operators.entry import Trait
+from npusweep.operators.table import operators_with
+from npusweep.shapes.facts import Fact
+from npusweep.shapes.onnx_values import subgraphs
 
-_COMMUTATIVE = frozenset({"Add", "And", "Equal", "Mul", "Or", "Xor"})
+_COMMUTATIVE = operators_with(Trait.COMMUTES)
 _SAMPLED_ELEMENTS = 64
 
 # Earlier ones by a key that is cheap to make. Most keys come up once, and need no closer look.

@@ -8,7 +8,7 @@ import onnx_ir as ir
 
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.graph_queries import operand, optional_operand, private_producer, producer
+from npusweep.freezing.graph_queries import FILLS, operand, optional_operand, private_producer, producer
 from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.expressions import is_affordable
 from npusweep.freezing.weights import FLOATS
@@ -111,7 +111,7 @@ def _keeps_every_channel(scaled: Array, factors: Array) -> bool:
 
 
 def _is_fill(value: ir.Value | None) -> bool:
-    return producer(value, "ConstantOfShape", "Expand") is not None
+    return producer(value, *FILLS) is not None
 
 
 def _stored(

@@ -10,8 +10,10 @@ from npusweep.freezing.graph_queries import operand
 from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.views import VIEWS, is_view
 from npusweep.freezing.weights import compact, is_all
-from npusweep.operators.arithmetic import BROADCASTING, UNARY, reduced_axes
+from npusweep.operators.arithmetic import reduced_axes
+from npusweep.operators.entry import Trait
 from npusweep.operators.movement import paddings, permutation, slices
+from npusweep.operators.table import operators_with
 from npusweep.shapes.facts import Array
 
 # The operand that changes nothing, and the positions at which it may stand.
@@ -29,8 +31,8 @@ _NEUTRAL = {
 # The inputs at which -0 and +0 give different numbers.
 _MINDS_SIGN_OF_ZERO = {("BitCast", 0), ("Div", 1), ("Pow", 0), ("Reciprocal", 0)}
 _HANDS_ON_SIGN_OF_ZERO = (
-    (UNARY - {"Abs", "Cos", "Cosh", "Exp", "Log", "Sigmoid", "Softplus"})
-    | BROADCASTING
+    (operators_with(Trait.UNARY) - {"Abs", "Cos", "Cosh", "Exp", "Log", "Sigmoid", "Softplus"})
+    | operators_with(Trait.BROADCASTS)
     | {*VIEWS, "Cast", "CastLike", "Concat", "Dropout", "Identity", "Pad", "Slice", "Split", "Tile"}
 )
 

@@ -12,14 +12,17 @@ from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.expressions import is_affordable
 from npusweep.freezing.rules.pad_fusion import pad_operands
 from npusweep.freezing.weights import tensor_of
-from npusweep.operators.arithmetic import BROADCASTING, REDUCTIONS, UNARY, reduced_axes
+from npusweep.operators.arithmetic import reduced_axes
+from npusweep.operators.entry import Trait
 from npusweep.operators.movement import paddings, permutation
+from npusweep.operators.table import operators_with
 from npusweep.shapes.facts import attribute
 
+_BROADCASTING = operators_with(Trait.BROADCASTS)
 # How many leading inputs of each operator are laid out like its output; None for all.
 _MOVABLE: dict[str, int | None] = {
-    **dict.fromkeys([*UNARY, "Cast", "LogSoftmax", "Pad", "Softmax", "Split"], 1),
-    **dict.fromkeys([*BROADCASTING, "Concat"], None),
+    **dict.fromkeys([*operators_with(Trait.UNARY), "Cast", "LogSoftmax", "Pad", "Softmax", "Split"], 1),
+    **dict.fromkeys([*_BROADCASTING, "Concat"], None),
 }
 # The default of each operator's `axis`.
 _ALONG_AXIS = {"Concat": 0, "LogSoftmax": -1, "Softmax": -1, "Split": 0}
@@ -48,7 +51,7 @@ def _merge(editor: Editor, node: ir.Node) -> bool:
 def _laid_out(editor: Editor, node: ir.Node) -> list[ir.Value]:
     """The inputs that must be permuted along with the node."""
     values = [value for value in node.inputs[: _MOVABLE[node.op_type]] if value is not None]
-    if node.op_type not in BROADCASTING:
+    if node.op_type not in _BROADCASTING:
         return values
     return [value for value in values if set(editor.shape(value) or ()) - {1}]
 
@@ -197,5 +200,5 @@ def _absorb_into_reduction(editor: Editor, node: ir.Node) -> bool:
 RULES: Rules = [
     (["Transpose"], _merge),
     (["Transpose"], _cancel_across),
-    (REDUCTIONS, _absorb_into_reduction),
+    (operators_with(Trait.REDUCES), _absorb_into_reduction),
 ]

@@ -6,12 +6,16 @@ from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand, private_producer, producer
 from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.expressions import is_affordable
-from npusweep.operators.arithmetic import REDUCTIONS, UNARY, reduced_axes
+from npusweep.operators.arithmetic import reduced_axes
+from npusweep.operators.entry import Trait
 from npusweep.operators.movement import permutation
+from npusweep.operators.table import operators_with
 from npusweep.shapes import dims
 from npusweep.shapes.facts import attribute
 
-_ALWAYS_VIEWS = ("Flatten", "Reshape", "Squeeze", "Unsqueeze")
+_UNARY = operators_with(Trait.UNARY)
+_REDUCTIONS = operators_with(Trait.REDUCES)
+_ALWAYS_VIEWS = operators_with(Trait.RESHAPES)
 VIEWS = (*_ALWAYS_VIEWS, "Expand", "Gather", "Transpose")
 
 
@@ -62,7 +66,7 @@ def _merge_views(editor: Editor, node: ir.Node) -> bool:
 
 def _merge_across_activation(editor: Editor, node: ir.Node) -> bool:
     """An activation between two views does not mind which shape it sees."""
-    middle = private_producer(node.inputs[0], "Cast", *UNARY)
+    middle = private_producer(node.inputs[0], "Cast", *_UNARY)
     inner = None if middle is None else private_producer(middle.inputs[0], *VIEWS)
     if middle is None or inner is None or not is_view(editor, node) or not is_view(editor, inner):
         return False
@@ -76,7 +80,7 @@ def _merge_across_activation(editor: Editor, node: ir.Node) -> bool:
 
 def _absorb_into_reduction(editor: Editor, node: ir.Node) -> bool:
     """A view that puts back or drops the reduced axes is the reduction's `keepdims`."""
-    reduction = private_producer(node.inputs[0], *REDUCTIONS)
+    reduction = private_producer(node.inputs[0], *_REDUCTIONS)
     if reduction is None or not is_view(editor, node):
         return False
     call = editor.call(reduction)

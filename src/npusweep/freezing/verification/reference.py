@@ -4,10 +4,9 @@ from math import prod
 
 import onnx_ir as ir
 
-from npusweep.freezing.graph_queries import WEIGHT_READERS, operand, optional_operand, walk
+from npusweep.freezing.graph_queries import RANDOM_OPERATORS, WEIGHT_READERS, operand, optional_operand, walk
 from npusweep.freezing.weights import tensor_of
 from npusweep.graph.shape_inference import infer_shapes
-from npusweep.shapes.facts import RANDOM_OPERATORS
 
 MAX_RUN_ELEMENTS = 1 << 29
 

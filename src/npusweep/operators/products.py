@@ -1,0 +1,67 @@
+"""Shapes and node kinds of matrix products and recurrent cells."""
+
+from math import prod
+
+from npusweep.operators import kinds
+from npusweep.operators.kinds import NodeKind
+from npusweep.shapes import dims
+from npusweep.shapes.facts import Call, Fact
+
+
+def _require_equal(first: dims.Dim, second: dims.Dim) -> None:
+    if isinstance(first, int) and isinstance(second, int) and first != second:
+        raise ValueError(f"inner sizes {first} and {second} differ")
+
+
+def matmul_shape(call: Call) -> list[Fact]:
+    left, right = call.shapes()
+    _require_equal(left[-1], right[-2:][0])
+    columns = right[-1:] if len(right) > 1 else ()
+    return call.like_input(dims.broadcast(left[:-2], right[:-2]) + left[-2:-1] + columns)
+
+
+def gemm_shape(call: Call) -> list[Fact]:
+    left = call.shape(0)
+    if len(left) != 2 and call.opset < 29:
+        raise ValueError("before opset 29 Gemm takes only matrices")
+    *rows, inner = left[:-2] + left[-2:][:: -1 if call.attribute("transA", 0) else 1]
+    depth, columns = call.shape(1)[:: -1 if call.attribute("transB", 0) else 1]
+    _require_equal(inner, depth)
+    return call.like_input([*rows, columns])
+
+
+def matmul_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    if not inputs[0]:
+        return kinds.Opaque("its shapes are not known")
+    return kinds.MatMul(output, inputs[0][-2:][0 if call.attribute("transA", 0) else -1])
+
+
+def einsum_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    if len(inputs) != 2:
+        return kinds.Opaque("only an Einsum of two operands is costed as a matrix product")
+    operands, arrow, kept = call.attribute("equation").replace(" ", "").partition("->")
+    # An ellipsis stands for axes that are labelled by their distance from its end.
+    sizes: dict[str | int, int] = {}
+    for term, shape in zip(operands.split(","), inputs, strict=True):
+        head, _, tail = term.partition("...")
+        labels: list[str | int] = [*head, *range(len(shape) - len(head) - len(tail), 0, -1), *tail]
+        for label, size in zip(labels, shape, strict=False):
+            # An axis of length one is broadcast.
+            if sizes.get(label, 1) == 1:
+                sizes[label] = size
+
+    def is_summed(label: str | int) -> bool:
+        if isinstance(label, int):
+            return bool(arrow) and "..." not in kept
+        return label not in kept if arrow else operands.count(label) > 1
+
+    return kinds.MatMul(output, prod(size for label, size in sizes.items() if is_summed(label)))
+
+
+def recurrent_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape, *, gates: int) -> NodeKind:
+    if [len(shape) for shape in inputs[:3]] != [3, 3, 3]:
+        return kinds.Opaque("its shapes are not known")
+    (steps, batch, input_size), (directions, _, hidden_size) = inputs[0], inputs[2]
+    if call.attribute("layout", 0):
+        steps, batch = batch, steps
+    return kinds.Recurrent(input_size, hidden_size, gates, steps * directions, batch, directions)
