@@ -24,12 +24,11 @@ from npusweep import (
     Output,
     Tensor,
 )
+from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.layouts import choose_layouts
 from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.devices.device import Device
-from npusweep.layout.solver import solve
-from npusweep.simulation.planning import layout_problem
-from npusweep.simulation.pricing import Prices
-from npusweep.simulation.schedule import schedule_of
+from npusweep.timing.cost_model import CostModel
 
 TARGET_GROWTH = 15
 REPEATS = 3
@@ -39,9 +38,9 @@ SCALING_DEVICE = "ethos-u65-512"
 
 def planning_ms(graph: ComputeGraph, device: Device) -> float:
     """Costing every choice and conversion, and solving."""
-    schedule = schedule_of(graph, device)
+    plan = compile_graph(graph, CostModel(device))
     gc.collect()
-    return min(cpu_ms(lambda: solve(layout_problem(Prices(schedule, device)))) for _ in range(REPEATS))
+    return min(cpu_ms(lambda: choose_layouts(plan, CostModel(device))) for _ in range(REPEATS))
 
 
 def residual_network(nodes: int) -> ComputeGraph:

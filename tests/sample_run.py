@@ -7,7 +7,8 @@ from npusweep.config.resolved_sweep import ModelSpec, Settings, Sweep
 from npusweep.devices.catalogue import load_device
 from npusweep.freezing.outcome import PassReport
 from npusweep.results.records import ModelRecord, PairRecord, Run
-from npusweep.simulation.result import Layer, Simulation
+from npusweep.simulation.result import Simulation
+from npusweep.timing.layer import Layer
 
 MODEL = '=1+1 <img src=x onerror="alert(1)"> [bold]模型[/bold] :smile:'
 DEVICE = "@chip, 'نموذج' </table>[/]"

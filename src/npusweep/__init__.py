@@ -19,9 +19,8 @@ if TYPE_CHECKING:
     from npusweep.freezing.frozen_graph import lower
     from npusweep.freezing.pipeline import freeze
     from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
-    from npusweep.handwritten.layout_optimizer import LayoutOptimizer
+    from npusweep.handwritten.layout_optimizer import LayoutOptimizer, OperationType
     from npusweep.handwritten.layout_plan import LayoutPlan
-    from npusweep.layout.operations import OperationType
     from npusweep.operators.kinds import (
         Activation,
         Branch,
@@ -116,8 +115,7 @@ _NAMES_BY_MODULE = {
         "View",
     ),
     "freezing.frozen_graph": ("lower",),
-    "layout.operations": ("OperationType",),
-    "handwritten.layout_optimizer": ("LayoutOptimizer",),
+    "handwritten.layout_optimizer": ("LayoutOptimizer", "OperationType"),
     "handwritten.layout_plan": ("LayoutPlan",),
     "simulation.simulate": ("simulate",),
     "zoo.loader": ("load",),

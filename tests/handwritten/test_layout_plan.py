@@ -4,9 +4,8 @@ import pytest
 
 from npusweep.devices.data_layout import DataLayout
 from npusweep.errors import ConfigError
-from npusweep.handwritten.layout_optimizer import LayoutOptimizer
+from npusweep.handwritten.layout_optimizer import LayoutOptimizer, OperationType
 from npusweep.handwritten.layout_plan import LayoutPlan
-from npusweep.layout.operations import OperationType
 
 NCHW, NHWC, AUTO = DataLayout.NCHW, DataLayout.NHWC, DataLayout.Auto
 CONV, RELU, POOL = OperationType.Convolution, OperationType.Activation, OperationType.Pooling

@@ -52,7 +52,9 @@ def test_the_plan_equals_brute_force():
         problem = random_problem(seed)
         solution = solve(problem)
         assert solution.proven
-        assert plan_cost(problem, solution.plan) == problem.cost(solution.plan) == brute_force(problem), seed
+        assert plan_cost(problem, solution.picks) == problem.cost(solution.picks) == brute_force(problem), (
+            seed
+        )
 
 
 @pytest.mark.parametrize("max_entries", [0, 20])
@@ -61,14 +63,14 @@ def test_the_integer_program_equals_brute_force(max_entries):
         problem = random_problem(seed)
         solution = solve(problem, max_entries=max_entries)
         assert solution.proven
-        assert plan_cost(problem, solution.plan) == brute_force(problem), seed
+        assert plan_cost(problem, solution.picks) == brute_force(problem), seed
 
 
 def test_out_of_time_it_says_so_and_is_no_worse_than_greedy():
     problem = random_problem(1, size=300)
     solution = solve(problem, time_limit_s=0, max_entries=0)
     assert not solution.proven
-    assert plan_cost(problem, solution.plan) <= plan_cost(problem, problem.greedy_plan())
+    assert plan_cost(problem, solution.picks) <= plan_cost(problem, problem.greedy_picks())
 
 
 def one_convolution(**settings):

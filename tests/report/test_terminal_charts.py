@@ -3,8 +3,8 @@ from dataclasses import replace
 from graphs import device, lowered
 
 from npusweep.report.terminal_charts import memory_chart, roofline_chart, timeline_chart
-from npusweep.simulation.result import Layer
 from npusweep.simulation.simulate import simulate
+from npusweep.timing.layer import Layer
 
 DEVICE = device("systolic-32x32-ws", clock_mhz=1000, dram_bandwidth_gb_s=8)
 SIMULATION = replace(

@@ -11,13 +11,11 @@ import pytest
 from graphs import device, lowered, rows
 
 import npusweep
+from npusweep.compiler.compile import compile_graph
 from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
-from npusweep.layout.solver import solve
 from npusweep.operators import kinds
-from npusweep.simulation.planning import layout_problem
-from npusweep.simulation.pricing import Prices
-from npusweep.simulation.schedule import schedule_of
+from npusweep.timing.cost_model import CostModel
 
 SYSTOLIC = "systolic-32x32-ws"
 OPERATORS = ["Conv", "Relu", "Add", "Concat", "Softmax"]
@@ -109,11 +107,9 @@ def test_plans_equal_brute_force_and_replay():
     for seed in range(1000):
         rng = random.Random(seed)
         graph, chip = random_graph(rng), rng.choice(CHIPS)
-        problem = layout_problem(Prices(schedule_of(graph, chip), chip))
+        problem, solution = compile_graph(graph, CostModel(chip)).layout_search
         plans = product(*(range(len(operator.choices)) for operator in problem.operators))
-        assert problem.cost(solve(problem).plan) == pytest.approx(min(map(problem.cost, plans)), rel=1e-12), (
-            seed
-        )
+        assert problem.cost(solution.picks) == pytest.approx(min(map(problem.cost, plans)), rel=1e-12), seed
         result = npusweep.simulate(graph, chip)
         replay(graph, chip, result)
         fallbacks += result.fallback_ops > 0

@@ -9,19 +9,17 @@ from pathlib import Path
 import onnx_ir as ir
 
 from npusweep.calibration.measurements import Measurement
+from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.weight_memory import place_weights
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError, ModelError
 from npusweep.formats.yaml_file import suggestion
 from npusweep.freezing.frozen_graph import lower
 from npusweep.freezing.pipeline import freeze
 from npusweep.graph.compute_graph import ComputeGraph
-from npusweep.layout.solver import solve
-from npusweep.simulation.planning import layout_problem
-from npusweep.simulation.pricing import Prices
-from npusweep.simulation.result import Layer
-from npusweep.simulation.rewriting import helpful_rewrites
-from npusweep.simulation.schedule import schedule_of
-from npusweep.simulation.timeline import timeline
+from npusweep.timing.cost_model import CostModel
+from npusweep.timing.layer import Layer
+from npusweep.timing.timeline import time_plan
 from npusweep.zoo.loader import load
 
 
@@ -30,9 +28,9 @@ class Trial:
 
     def __init__(self, graph: ComputeGraph, measurements: Sequence[Measurement], device: Device) -> None:
         self.graph, self.measurements = graph, measurements
-        self._schedule = schedule_of(graph.rewritten(helpful_rewrites(graph, device)), device)
-        self._problem = layout_problem(Prices(self._schedule, device))
-        self._plan = solve(self._problem).plan
+        plan = compile_graph(graph, CostModel(device))
+        # The fastest tiling depends on the rates that are fitted, so it is left open.
+        self._plan = replace(plan, groups=tuple(group._replace(tiling=None) for group in plan.groups))
         layers = self._layers(device)
         if not any(layer.latency_ms for layer in layers):
             raise measurements[0].row.error(f"{graph.name} has no operator that takes any time.")
@@ -58,8 +56,11 @@ class Trial:
             for one in self.measurements
         ]
 
-    def _layers(self, device: Device) -> list[Layer]:
-        return timeline(Prices(self._schedule, device), self._problem, self._plan)
+    def _layers(self, device: Device) -> Sequence[Layer]:
+        costs = CostModel(device)
+        # Of the weights' buffers, timing looks only at what is cached.
+        plan = place_weights(self._plan, costs) if device.weight_cache_kib else self._plan
+        return time_plan(plan, costs).layers
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from npusweep.cli.options import (
     single_model,
 )
 from npusweep.cli.streams import console
-from npusweep.errors import ModelError
+from npusweep.errors import ConfigError, ModelError
 
 if TYPE_CHECKING:
     from npusweep.config.resolved_sweep import ModelSpec, Settings
@@ -44,6 +44,9 @@ def inspect(
     free_io_layouts: Annotated[
         bool, typer.Option("--free-io-layouts", help="Let inputs and outputs be channels-first or -last.")
     ] = False,
+    show_plan: Annotated[
+        bool, typer.Option("--plan", help="Print the compiler's plan: groups, buffers and what it refused.")
+    ] = False,
     no_verify: NoVerifyOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -51,11 +54,16 @@ def inspect(
     from npusweep.cli.settings import settings_of
     from npusweep.devices.catalogue import load_device
 
+    if show_plan and as_json:
+        raise ConfigError("--plan and --json can't be used together: a plan is printed as text")
     spec = single_model(model, inputs, samples).model_copy(
         update={"zero_weights": zero_weights, "io_layouts": "free" if free_io_layouts else "model"}
     )
-    target = load_device(device)
-    pair = _simulate_pair(spec, target, settings_of(level, optimizers), verify=not no_verify)
+    target, settings = load_device(device), settings_of(level, optimizers)
+    if show_plan:
+        _print_plan(spec, target, settings, verify=not no_verify)
+        return
+    pair = _simulate_pair(spec, target, settings, verify=not no_verify)
     if as_json:
         from npusweep.report.json_documents import pair_json
 
@@ -66,6 +74,24 @@ def inspect(
         show_pair(console(), pair, target)
     if pair.error is not None:
         raise ModelError(pair.error)
+
+
+def _print_plan(spec: "ModelSpec", device: "Device", settings: "Settings", *, verify: bool) -> None:
+    from npusweep.compiler.compile import compile_graph
+    from npusweep.config.resolved_sweep import DEFAULT_VARIANT
+    from npusweep.jobs.model_steps import lower_model
+    from npusweep.report.plain_text import say
+    from npusweep.results.records import cause_of
+    from npusweep.timing.cost_model import CostModel
+
+    record, graph = lower_model(spec, DEFAULT_VARIANT, settings, verify=verify)
+    if graph is None:
+        raise ModelError(record.error)
+    try:
+        plan = compile_graph(graph, CostModel(device), plan_layouts=settings.optimization.plans_layouts)
+    except Exception as error:
+        raise ModelError(cause_of(error)) from error
+    say(console(), str(plan))
 
 
 def _simulate_pair(

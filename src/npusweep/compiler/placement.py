@@ -1,12 +1,39 @@
-"""Whether the NPU can run a node, and if not, why."""
+"""Make each node a group of its own, on the NPU or, with the reason, on the host."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from npusweep.devices.device import Device, Limits
-from npusweep.graph.compute_graph import ComputeNode, Tensor
+from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
+from npusweep.layout.channel_axes import ChannelAxes
 from npusweep.operators import kinds
-from npusweep.operators.table import CATEGORY_OF, plain_operator
-from npusweep.plan.work import precision_of
+from npusweep.operators.entry import Trait
+from npusweep.operators.table import CATEGORY_OF, entry_of, plain_operator
+from npusweep.plan.plan import Group, Plan
+from npusweep.plan.work import precision_of, work_of
+from npusweep.timing.cost_model import CostModel
+
+
+def place_nodes(plan: Plan, costs: CostModel) -> Plan:
+    """Constants are computed ahead of time, so the nodes that make them get no group."""
+    axes = ChannelAxes.of(plan.graph)
+    groups = (
+        _group(node, plan.graph, axes, costs.device)
+        for node in plan.graph.nodes
+        if not (isinstance(node.kind, kinds.Constant) or (node.outputs and node.outputs[0].constant))
+    )
+    return replace(plan, axes=axes, groups=tuple(groups))
+
+
+def _group(node: ComputeNode, graph: ComputeGraph, axes: ChannelAxes, device: Device) -> Group:
+    operands = graph.inputs_of(node)
+    inputs = tuple(tensor for tensor in operands if not tensor.constant)
+    work = work_of(node, graph, device)
+    moves_no_data = isinstance(node.kind, kinds.Input | kinds.Output | kinds.View)
+    if moves_no_data or (inputs and axes.only_relabels(node, inputs[0])):
+        return Group((node,), None, work, inputs, tuple(node.outputs))
+    reason = refusal(node, operands, device)
+    return Group((node,), "host" if reason else "npu", work, inputs, tuple(node.outputs), reason)
 
 
 def refusal(node: ComputeNode, inputs: list[Tensor], device: Device) -> str | None:
@@ -19,9 +46,11 @@ def refusal(node: ComputeNode, inputs: list[Tensor], device: Device) -> str | No
     if not device.supports(op):
         return f"the NPU has no {op}"
     data = next((tensor for tensor in inputs if not tensor.constant), None)
-    # A look-up's only variable input is its indices.
-    if data and precision_of(data, device) is None and not (op.startswith("Gather") and inputs[0].constant):
-        return f"the NPU has no {data.dtype} type"
+    if data and precision_of(data, device) is None:
+        # The only variable input of a look-up in a constant table is its indices, which are no operands.
+        is_indices = Trait.LOOKS_UP in entry_of(op).traits and inputs[0].constant
+        if not is_indices:
+            return f"the NPU has no {data.dtype} type"
     limits = device.limits.get(op) or device.limits.get(CATEGORY_OF[op])
     max_rank = (limits and limits.max_rank) or device.max_rank
     for tensor in (*inputs[:1], *node.outputs):

@@ -1,7 +1,8 @@
-"""Preferences and costs for a plan that is written by hand."""
+"""The kinds of operation in a plan that is written by hand, the layouts that they accept, and their times."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from importlib import resources
 from math import inf, prod
 from pathlib import Path
@@ -11,11 +12,12 @@ from npusweep.devices.catalogue import load_device
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device import PRECISION_BYTES, Device
 from npusweep.errors import ConfigError
-from npusweep.layout.operations import OperationType
+from npusweep.layout.extent import Extent
+from npusweep.layout.rules import LayoutRules
 from npusweep.layout.solver import TIME_LIMIT_S
 from npusweep.operators.table import CATEGORY_OF
 from npusweep.plan.work import Loops, Work
-from npusweep.timing.conversions import Extent, Place, block_read, conversion_cost
+from npusweep.timing.conversions import Place, block_read, conversion_cost
 from npusweep.timing.cost import Access
 from npusweep.timing.host import host_cost
 from npusweep.timing.npu import Npu
@@ -25,9 +27,26 @@ DeviceName = str | Path | Device
 
 _GENERIC = Path(str(resources.files("npusweep.configs"))) / "generic" / "gpu.yaml"
 _HOST_SUFFIX = ":host"
-# These work on neighbouring pixels, so they take only the layouts that their unit is built for.
-_WINDOWED = {OperationType.Convolution, OperationType.Pooling, OperationType.Resize}
-_CUTS_CHANNELS = {OperationType.Concat, OperationType.Split, OperationType.Slice, OperationType.Pad}
+
+
+class OperationType(StrEnum):
+    """Each value is the ONNX operator that the kind is costed as."""
+
+    Convolution = "Conv"
+    FullyConnected = "Gemm"
+    Pooling = "MaxPool"
+    Normalization = "BatchNormalization"
+    Activation = "Relu"
+    ElementWise = "Add"
+    Reduction = "ReduceMean"
+    Softmax = "Softmax"
+    Resize = "Resize"
+    Concat = "Concat"
+    Split = "Split"
+    Slice = "Slice"
+    Pad = "Pad"
+    Reshape = "Reshape"
+    Elementwise = ElementWise
 
 
 class Processor(NamedTuple):
@@ -77,18 +96,14 @@ class LayoutOptimizer:
             return list(self.preferences[processor.name, kind])
         if not (processor.is_host or kind is OperationType.Reshape or device.supports(kind.value)):
             return []
-        native = list(device.host.layouts if processor.is_host else device.layouts)
-        if kind in _WINDOWED:
-            return native
-        layouts = [*native, DataLayout.NHWC, DataLayout.NCHW]
+        layouts = device.host.layouts if processor.is_host else device.layouts
+        rules = LayoutRules(layouts, PRECISION_BYTES[device.precision])
         extents = [processor.extent(shape) for shape in shapes]
-        if kind is OperationType.Reshape:
-            return [DataLayout.NCHW] if len(set(extents)) > 1 else [one for one in layouts if not one.blocked]
-        if kind is OperationType.Softmax:
-            return [layout for layout in layouts if layout in native or not layout.channels_first]
-        if kind in _CUTS_CHANNELS and len({extent.channels for extent in extents}) > 1:
-            return [layout for layout in layouts if all(extent.whole_blocks(layout) for extent in extents)]
-        return layouts
+        if kind is not OperationType.Reshape:
+            return rules.accepted(CATEGORY_OF[kind.value], [extent.channels for extent in extents])
+        kept = rules.through_view(keeps_channels=len(set(extents)) == 1, keeps_rows=False)
+        # Shapes may be left to a default, so no block is trusted to survive. They are channels-first.
+        return [layout for layout in kept if not layout.blocked] or [DataLayout.NCHW]
 
     def operation_time_ms(
         self, kind: OperationType, processor: Processor, shapes: Sequence[Shape], layout: DataLayout
@@ -105,8 +120,8 @@ class LayoutOptimizer:
             return device.milliseconds(
                 host_cost(work, sum(one.bytes for one in (*reads, write)), device).cycles
             )
-        if loops := work.product or work.pooling:
-            reads[0] = block_read(extents[0], layout, False, loops, device)
+        if windows := work.products or work.poolings:
+            reads[0] = block_read(extents[0], layout, False, windows[0], device)
         return device.milliseconds(processor.npu.cost(work, tuple(reads), (write,)).cycles)
 
     def conversion_time_ms(
@@ -123,12 +138,17 @@ class LayoutOptimizer:
 
 def _typical_work(kind: OperationType, source: Extent, result: Extent, width: int, device: Device) -> Work:
     """Windows are taken as 3 × 3."""
-    work = Work(CATEGORY_OF[kind.value], device.precision)
+    work = Work(CATEGORY_OF[kind.value], device.precision, weight_bits=8 * source.element_bytes)
     grid = (result.batch, result.positions // width, width)
     if kind is OperationType.Pooling:
-        return work._replace(pooling=Loops(*grid, 1, 1, result.channels, (3, 3)))
+        return work._replace(poolings=(Loops(*grid, 1, 1, result.channels, (3, 3)),))
     if kind not in (OperationType.Convolution, OperationType.FullyConnected):
         return work._replace(elements=max(source.elements, result.elements))
-    loops = Loops(*grid, source.channels, result.channels, kernel=(3, 3) if kind in _WINDOWED else (1, 1))
+    loops = Loops(
+        *grid,
+        source.channels,
+        result.channels,
+        kernel=(3, 3) if kind is OperationType.Convolution else (1, 1),
+    )
     weights = loops.taps * source.channels * result.channels
-    return work._replace(product=loops, weights=weights, macs=weights * loops.pixels)
+    return work._replace(products=(loops,), weights=weights, macs=weights * loops.pixels)

@@ -6,8 +6,7 @@ from numbers import Integral
 
 from npusweep.devices.data_layout import LAYOUT_RANKS, DataLayout
 from npusweep.errors import ConfigError
-from npusweep.handwritten.layout_optimizer import DeviceName, LayoutOptimizer, Processor, Shape
-from npusweep.layout.operations import OperationType
+from npusweep.handwritten.layout_optimizer import DeviceName, LayoutOptimizer, OperationType, Processor, Shape
 from npusweep.layout.problem import Choice, Operator, Problem
 from npusweep.layout.solver import solve
 
@@ -42,7 +41,7 @@ class LayoutPlan:
         problem = _Poser(given, list(operations), optimizer).problem()
         solution = solve(problem, optimizer.time_limit_s)
         layouts: dict[Hashable, DataLayout] = {}
-        for operator, chosen in zip(problem.operators, solution.plan, strict=True):
+        for operator, chosen in zip(problem.operators, solution.picks, strict=True):
             if operator.inputs:
                 choice = operator.choices[chosen]
                 for tensor, layout in zip(
@@ -50,11 +49,11 @@ class LayoutPlan:
                 ):
                     layouts.setdefault(tensor, layout)
         return cls(
-            problem.cost(solution.plan),
-            problem.cost(problem.greedy_plan()),
+            solution.cost,
+            solution.greedy_cost,
             solution.proven,
             {tensor: layout for tensor, layout in given.items() if layout is not DataLayout.Auto} | layouts,
-            tuple(conversion[:3] for conversion in problem.conversions(solution.plan)),
+            tuple(conversion[:3] for conversion in problem.conversions(solution.picks)),
         )
 
     def conversions(self) -> list[tuple[Hashable, DataLayout, DataLayout]]:

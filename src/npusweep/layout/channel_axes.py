@@ -1,7 +1,9 @@
 """Which axis of each tensor holds the channels, so that a layout's name means something for it."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from math import prod
+from typing import Self
 
 from npusweep.devices.data_layout import LAYOUT_RANKS, DataLayout
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
@@ -22,10 +24,15 @@ def keeps_axes(node: ComputeNode) -> bool:
     return node.kind.keeps_axes or (isinstance(node.kind, kinds.DataMovement) and node.kind.per_axis)
 
 
+@dataclass(frozen=True)
 class ChannelAxes:
     """Channels come second around convolutions and whatever keeps their axes; elsewhere they come last."""
 
-    def __init__(self, graph: ComputeGraph) -> None:
+    # The names of the tensors whose channels come second.
+    channels_first: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, graph: ComputeGraph) -> Self:
         alike: dict[str, list[str]] = defaultdict(list)
         pending: list[str] = []
         for node in graph.nodes:
@@ -45,19 +52,22 @@ class ChannelAxes:
                     if same:
                         alike[tensor.name].append(last.name)
                         alike[last.name].append(tensor.name)
-        self._first: set[str] = set()
+        reached: set[str] = set()
         while pending:
             name = pending.pop()
-            if name not in self._first:
-                self._first.add(name)
+            if name not in reached:
+                reached.add(name)
                 pending += alike[name]
+        return cls(frozenset(reached))
 
     def axis(self, tensor: Tensor) -> int:
-        return 1 if tensor.name in self._first else len(tensor.shape) - 1
+        return 1 if tensor.name in self.channels_first else len(tensor.shape) - 1
 
     def model_layout(self, tensor: Tensor) -> DataLayout:
         """The layout that the model's own order of axes amounts to."""
-        return (DataLayout.NCHW if tensor.name in self._first else DataLayout.NHWC).at_rank(len(tensor.shape))
+        return (DataLayout.NCHW if tensor.name in self.channels_first else DataLayout.NHWC).at_rank(
+            len(tensor.shape)
+        )
 
     def sizes(self, tensor: Tensor) -> tuple[int, int, int]:
         """Batch, channels and positions."""

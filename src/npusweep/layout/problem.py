@@ -36,15 +36,15 @@ class Conversion(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    """Operators are in running order. A plan is the index of a choice for each."""
+    """Operators are in running order. A solution picks the index of a choice for each."""
 
     operators: Sequence[Operator]
     conversion_cost: Callable[[Hashable, DataLayout, DataLayout], float]
 
-    def conversions(self, plan: Sequence[int]) -> list[Conversion]:
+    def conversions(self, picks: Sequence[int]) -> list[Conversion]:
         written: dict[Hashable, DataLayout] = {}
         needed: dict[tuple[Hashable, DataLayout], Conversion] = {}
-        for index, (operator, chosen) in enumerate(zip(self.operators, plan, strict=True)):
+        for index, (operator, chosen) in enumerate(zip(self.operators, picks, strict=True)):
             choice = operator.choices[chosen]
             for tensor, layout in zip(operator.inputs, choice.reads, strict=True):
                 if layout is not written[tensor] and (tensor, layout) not in needed:
@@ -52,14 +52,14 @@ class Problem:
             written.update(zip(operator.outputs, choice.writes, strict=True))
         return list(needed.values())
 
-    def cost(self, plan: Sequence[int]) -> float:
-        running = sum(operator.choices[at].cost for operator, at in zip(self.operators, plan, strict=True))
-        return running + sum(self.conversion_cost(*conversion[:3]) for conversion in self.conversions(plan))
+    def cost(self, picks: Sequence[int]) -> float:
+        running = sum(operator.choices[at].cost for operator, at in zip(self.operators, picks, strict=True))
+        return running + sum(self.conversion_cost(*conversion[:3]) for conversion in self.conversions(picks))
 
-    def greedy_plan(self) -> list[int]:
+    def greedy_picks(self) -> list[int]:
         """Each operator takes a layout that it prefers; where it has several, the one that is arriving."""
         written: dict[Hashable, DataLayout] = {}
-        plan = []
+        picks = []
         for operator in self.operators:
             arriving = [written[tensor] for tensor in operator.inputs]
             ranks = [
@@ -69,6 +69,6 @@ class Problem:
                 )
                 for choice in operator.choices
             ]
-            plan.append(ranks.index(min(ranks)))
-            written.update(zip(operator.outputs, operator.choices[plan[-1]].writes, strict=True))
-        return plan
+            picks.append(ranks.index(min(ranks)))
+            written.update(zip(operator.outputs, operator.choices[picks[-1]].writes, strict=True))
+        return picks

@@ -1,140 +1,44 @@
-"""The layouts in which an operator can run."""
+"""Which layouts each category of operator accepts. Models and plans written by hand both go by this."""
 
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Collection, Sequence
 
 from npusweep.devices.data_layout import DataLayout
-from npusweep.graph.compute_graph import ComputeNode, Tensor
-from npusweep.layout.channel_axes import ChannelAxes, keeps_axes
-from npusweep.layout.problem import Choice
-from npusweep.operators import kinds
+from npusweep.operators.kinds import Category
 
-_PLAIN = (DataLayout.NHWC, DataLayout.NCHW)
-
-
-def either_order(as_in_model: Choice) -> tuple[Choice, ...]:
-    """The choices of a model's input or output that may be channels-first or channels-last."""
-
-    def flipped(layouts: tuple[DataLayout, ...]) -> tuple[DataLayout, ...]:
-        return tuple(_PLAIN[layout.channels_last].at_rank(layout.rank or 4) for layout in layouts)
-
-    other = Choice(flipped(as_in_model.reads), flipped(as_in_model.writes))
-    return tuple(dict.fromkeys((as_in_model, other)))
+PLAIN_LAYOUTS = (DataLayout.NHWC, DataLayout.NCHW)
+# These work on neighbouring pixels, so they take only the layouts that their unit is built for.
+WINDOWED: frozenset[Category | None] = frozenset({"convolution", "pooling", "resize"})
 
 
-class Constraints:
-    """The rules of one unit, whose `layouts` are in order of preference."""
+class LayoutRules:
+    """The rules of one unit, whose `layouts` are in order of preference. Answers are for four axes."""
 
-    def __init__(
-        self, axes: ChannelAxes, layouts: Sequence[DataLayout], mixes: bool, element_bytes: int
-    ) -> None:
-        self._axes = axes
-        self._native = list(dict.fromkeys(layout.at_rank(4) for layout in layouts))
-        self._any = list(dict.fromkeys((*self._native, *_PLAIN)))
-        self._mixes = mixes
+    def __init__(self, layouts: Sequence[DataLayout], element_bytes: int) -> None:
+        self.native = list(dict.fromkeys(layout.at_rank(4) for layout in layouts))
+        self.every = list(dict.fromkeys((*self.native, *PLAIN_LAYOUTS)))
         self._element_bytes = element_bytes
 
-    def choices(
-        self,
-        node: ComputeNode,
-        inputs: Sequence[Tensor],
-        outputs: Sequence[Tensor],
-        *,
-        copies: bool,
-        weighted: bool,
-    ) -> list[Choice]:
-        """For the tensors that have a layout. Only a node that `copies` can change one on the way."""
-        tensors = (*inputs, *outputs)
-        model = tuple(self._axes.model_layout(tensor) for tensor in tensors)
-        layouts, has_preference = self._layouts(node, inputs, outputs, weighted) if tensors else ([], False)
-        if not layouts:
-            return [Choice(model[: len(inputs)], model[len(inputs) :])]
-
-        # An operand that is broadcast along new axes keeps the model's order.
-        rank = max(len(tensor.shape) for tensor in tensors)
-        follows = [isinstance(node.kind, kinds.View) or len(tensor.shape) == rank for tensor in tensors]
-        pairs = [(layout, layout) for layout in layouts]
-        if self._mixes and copies and inputs and outputs:
-            native = [layout for layout in layouts if layout in self._native]
-            pairs += [(read, write) for read, write in product(native, native) if read is not write]
-        choices = []
-        for read, write in pairs:
-            chosen = tuple(
-                (read if at < len(inputs) else write).at_rank(len(tensor.shape)) if follows[at] else model[at]
-                for at, tensor in enumerate(tensors)
-            )
-            preferred = write is layouts[0] if has_preference else read is write
-            choices.append(Choice(chosen[: len(inputs)], chosen[len(inputs) :], preferred=preferred))
-        return choices
-
-    def _layouts(
-        self, node: ComputeNode, inputs: Sequence[Tensor], outputs: Sequence[Tensor], weighted: bool
-    ) -> tuple[list[DataLayout], bool]:
-        """Those that it accepts, none if only the model's order will do; and whether it favours the first."""
-        axes, kind, tensors = self._axes, node.kind, (*inputs, *outputs)
-        if isinstance(kind, kinds.Convolution | kinds.Pooling):
-            return self._native, True
-        if not inputs:
-            return [], False
-        source = inputs[0]
-        if isinstance(kind, kinds.View):
-            return self._through_view(source, node.outputs[0], bool(outputs), weighted), False
-        if isinstance(kind, kinds.Transpose):
-            return (self._any if axes.only_relabels(node, source) else []), False
-        if isinstance(kind, kinds.MatMul):
-            channels_last = all(axes.model_layout(tensor).channels_last for tensor in tensors)
-            usable = [layout for layout in self._native if not layout.channels_first]
-            return (usable if weighted and channels_last else []), True
-        if not keeps_axes(node):
-            return [], False
-        layouts = self._along_axes(node, source, tensors)
-        # Resizing works on neighbouring pixels, like pooling.
-        return (
-            ([layout for layout in layouts if layout in self._native], True)
-            if isinstance(kind, kinds.Resize)
-            else (layouts, False)
-        )
-
-    def _through_view(
-        self, source: Tensor, result: Tensor, has_layout: bool, weighted: bool
+    def accepted(
+        self, category: Category | None, channel_counts: Collection[int] = (), channel_shift: int = 0
     ) -> list[DataLayout]:
-        axes = self._axes
-        if not has_layout:
-            # Weights that follow a flattening can be reordered to match it.
-            flattens = result.shape[:1] == source.shape[:1] and len(result.shape) == 2
-            return list(_PLAIN) if weighted and flattens else []
-        same_family = axes.model_layout(source).channels_first == axes.model_layout(result).channels_first
-        if not same_family or axes.sizes(source) != axes.sizes(result):
+        """A softmax or a normalisation is taken to be over the channels.
+
+        For a copy, `channel_counts` are those of its tensors, and `channel_shift` is where it starts.
+        """
+        if category in WINDOWED:
+            return self.native
+        if category in ("softmax", "normalization"):
+            return [layout for layout in self.every if not layout.channels_first or layout in self.native]
+        if category == "movement":
+            # Channels can be joined, cut or shifted only between whole blocks.
+            cuts = [*(channel_counts if len(set(channel_counts)) > 1 else ()), channel_shift]
+            blocks = {layout: layout.block_channels(self._element_bytes) for layout in self.every}
+            return [layout for layout in self.every if all(cut % blocks[layout] == 0 for cut in cuts)]
+        return self.every
+
+    def through_view(self, *, keeps_channels: bool, keeps_rows: bool) -> list[DataLayout]:
+        """Those that a change of shape leaves as they are; none if only the model's own order will do."""
+        if not keeps_channels:
             return []
         # Blocks of NHCWB16 are cut row by row, so they don't survive a change of rows.
-        return [
-            layout for layout in self._any if layout is not DataLayout.NHCWB16 or source.shape == result.shape
-        ]
-
-    def _along_axes(self, node: ComputeNode, source: Tensor, tensors: Sequence[Tensor]) -> list[DataLayout]:
-        axes, kind = self._axes, node.kind
-        rank, channel_axis = len(source.shape), axes.axis(source)
-        if isinstance(kind, kinds.Softmax | kinds.Normalization):
-            if kind.axes == (channel_axis,):
-                return [layout for layout in self._any if not layout.channels_first or layout in self._native]
-            if not {*kind.axes} >= set(range(1, rank)) - {channel_axis}:
-                return []
-        result_rank = len(node.outputs[0].shape)
-        if isinstance(kind, kinds.Reduction) and result_rank != rank:
-            return (
-                self._any
-                if result_rank < 2 or (result_rank == 2 and {0, channel_axis}.isdisjoint(kind.axes))
-                else []
-            )
-        # A lower-rank operand lines up with the last axes in the model's order, unless it is a mere vector.
-        if any(
-            len(tensor.shape) != result_rank and max(tensor.shape) != tensor.elements for tensor in tensors
-        ):
-            return []
-        channels = {axes.sizes(tensor)[1] for tensor in tensors}
-        if isinstance(kind, kinds.DataMovement):
-            # Channels can be joined, cut or shifted only between whole blocks.
-            cuts = [*(channels if len(channels) > 1 else ()), *kind.offsets[channel_axis : channel_axis + 1]]
-            blocks = {layout: layout.block_channels(self._element_bytes) for layout in self._any}
-            return [layout for layout in self._any if all(cut % blocks[layout] == 0 for cut in cuts)]
-        return self._any
+        return [layout for layout in self.every if keeps_rows or layout is not DataLayout.NHCWB16]

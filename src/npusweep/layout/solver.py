@@ -1,4 +1,4 @@
-"""Find the cheapest plan."""
+"""Find the cheapest choice of layouts."""
 
 from typing import NamedTuple
 
@@ -10,14 +10,25 @@ TIME_LIMIT_S = 10.0
 
 
 class Solution(NamedTuple):
-    plan: list[int]
+    """The index of a choice for each operator, and whether no others can cost less."""
+
+    picks: list[int]
     proven: bool
+    cost: float
+    # Of letting each operator take the layout that it prefers.
+    greedy_cost: float
+
+
+def greedy_solution(problem: Problem) -> Solution:
+    picks = problem.greedy_picks()
+    cost = problem.cost(picks)
+    return Solution(picks, False, cost, cost)
 
 
 def solve(
     problem: Problem, time_limit_s: float = TIME_LIMIT_S, max_entries: int = MAX_TABLE_ENTRIES
 ) -> Solution:
-    """Exact unless time runs out, and never worse than the greedy plan, which also wins a tie."""
+    """Exact unless time runs out, and never worse than the greedy solution, which also wins a tie."""
     sizes, factors = factors_of(problem)
     steps, core = eliminate(sizes, factors, max_entries)
     values, proven = [0] * len(sizes), True
@@ -29,4 +40,7 @@ def solve(
         for variable, value in found.items():
             values[variable] = value
     fill_in(steps, values)
-    return Solution(min(problem.greedy_plan(), values[: len(problem.operators)], key=problem.cost), proven)
+    greedy, picks = greedy_solution(problem), values[: len(problem.operators)]
+    if (cost := problem.cost(picks)) < greedy.cost:
+        return Solution(picks, proven, cost, greedy.cost)
+    return greedy._replace(proven=proven)

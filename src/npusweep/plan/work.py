@@ -1,7 +1,7 @@
-"""A node reduced to the loop sizes that decide its cost."""
+"""A node, or a group of them, reduced to the loop sizes that decide its cost."""
 
 from math import prod
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from npusweep.devices.device import PRECISION_BYTES, Device, Precision
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
@@ -9,6 +9,8 @@ from npusweep.operators import kinds
 from npusweep.operators.entry import Trait
 from npusweep.operators.kinds import Category
 from npusweep.operators.table import entry_of
+
+Unit = Literal["npu", "host"]
 
 # Elementwise operations on each gate's output: adding the two products, the activation, the state update.
 _ELEMENT_STEPS_PER_GATE = 3
@@ -47,20 +49,45 @@ class Loops(NamedTuple):
 
 
 class Work(NamedTuple):
-    """What a layer asks of each engine. The engines of a fused layer run side by side."""
+    """What a group asks of each engine. The engines run side by side, and one engine's jobs take turns."""
 
     category: Category | None
     precision: Precision
     macs: int = 0
-    product: Loops | None = None
-    # A depthwise convolution that takes turns with `product`, feeding it without going off chip.
-    feeder: Loops | None = None
-    pooling: Loops | None = None
+    # For the MAC array, in order. Each feeds the next without going off chip.
+    products: tuple[Loops, ...] = ()
+    poolings: tuple[Loops, ...] = ()
+    # For the vector engine.
     elements: int = 0
     weights: int = 0
+    weight_bits: int = 8
     zero_share: float | None = None
-    # Runs of `product` and `elements` that wait for each other, in a recurrent layer.
+    # Runs of `products` and `elements` that wait for each other, in a recurrent layer.
     steps: int = 1
+
+    @property
+    def raw_weight_bytes(self) -> int:
+        """Before any coding."""
+        return ceil_div(self.weights * self.weight_bits, 8)
+
+    def fused_with(self, later: "Work") -> "Work":
+        """The last product sets the types and the share of zeros. Other constants join its bias."""
+        return (later if later.products else self)._replace(
+            macs=self.macs + later.macs,
+            products=self.products + later.products,
+            poolings=self.poolings + later.poolings,
+            elements=self.elements + later.elements,
+            weights=self.weights + (later.weights if later.products else 0),
+        )
+
+
+class Tiling(NamedTuple):
+    """How a layer is cut to fit the buffers, and how many times over that fetches the input and weights."""
+
+    input_reads: float = 1
+    weight_reads: float = 1
+    # Bands of output rows.
+    stripes: int = 1
 
 
 def ceil_div(amount: int, step: int) -> int:
@@ -89,10 +116,12 @@ def element_bytes(tensor: Tensor, device: Device) -> int:
 
 
 def work_of(node: ComputeNode, graph: ComputeGraph, device: Device) -> Work:
+    """One run of a node by itself. A kind that has no case here is one pass over its output."""
     inputs = graph.inputs_of(node)
     data = next((tensor for tensor in inputs if not tensor.constant), None)
     precision = (data and precision_of(data, device)) or device.precision
-    work = Work(node.kind.category, precision, graph.macs_of(node) // max(1, node.repeats))
+    macs = graph.macs_of(node) // max(1, node.repeats)
+    work = Work(node.kind.category, precision, macs, weight_bits=8 * PRECISION_BYTES[precision])
     constants = [tensor for tensor in inputs if tensor.constant]
     produced = sum(tensor.elements for tensor in node.outputs)
     if produced == 0 and node.outputs:
@@ -101,21 +130,24 @@ def work_of(node: ComputeNode, graph: ComputeGraph, device: Device) -> Work:
         case kinds.Convolution() as kind:
             loops = _convolution(kind, inputs[0].shape, node.outputs[0].shape, device)
             weights = prod(kind.kernel_shape) * loops.input_channels * loops.channels
-            return _with_weights(work._replace(product=loops), weights, inputs[1:2])
+            return _with_weights(work._replace(products=(loops,)), weights, inputs[1:2])
         case kinds.MatMul() as kind:
             loops = _matmul(kind.output_shape, graph.depth_of(node, kind), inputs[:2])
             operand = [tensor for tensor in inputs[:2] if tensor.constant] or inputs[1:2]
-            return _with_weights(work._replace(product=loops), loops.input_channels * loops.channels, operand)
+            return _with_weights(
+                work._replace(products=(loops,)), loops.input_channels * loops.channels, operand
+            )
         case kinds.Recurrent() as kind:
             depth, columns = kind.input_size + kind.hidden_size, kind.gates * kind.hidden_size
             work = work._replace(
-                product=Loops(1, kind.batch, 1, depth, columns, flat=True),
+                products=(Loops(1, kind.batch, 1, depth, columns, flat=True),),
                 elements=_ELEMENT_STEPS_PER_GATE * kind.batch * columns,
                 steps=kind.steps,
             )
             return _with_weights(work, kind.directions * depth * columns, inputs[1:2])
         case kinds.Pooling() as kind if all(kind.kernel_shape):
-            return work._replace(pooling=_window(node.outputs[0].shape, kind.kernel_shape, kind.strides, ()))
+            loops = _window(node.outputs[0].shape, kind.kernel_shape, kind.strides, ())
+            return work._replace(poolings=(loops,))
         case kinds.Reduction() | kinds.Opaque():
             elements = max(produced, sum(tensor.elements for tensor in inputs if not tensor.constant))
         case kinds.Elementwise():

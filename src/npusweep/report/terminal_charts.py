@@ -6,7 +6,8 @@ from math import ceil, log10
 
 from npusweep.devices.device import Device
 from npusweep.report.figures import number, percent, quantity, size
-from npusweep.simulation.result import Layer, Simulation
+from npusweep.simulation.result import Simulation
+from npusweep.timing.layer import Layer
 
 _MEMORY_ROWS = 4
 # Either side of the ridge, in powers of ten.

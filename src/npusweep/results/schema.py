@@ -3,9 +3,11 @@
 from dataclasses import dataclass, fields, replace
 from typing import Literal
 
+from npusweep.devices.device import Evidence
 from npusweep.freezing.outcome import PassStatus, Verdict
+from npusweep.plan.work import Unit
 from npusweep.results.records import ModelRecord, PairRecord
-from npusweep.simulation.result import Bound, Evidence, Unit
+from npusweep.timing.cost import Bound
 
 # Raised when a column or key is removed or changes its meaning; adding one does not raise it.
 SCHEMA_VERSION = 1

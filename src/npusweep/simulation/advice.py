@@ -2,20 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from npusweep.compiler.activation_memory import place_activations
+from npusweep.compiler.compile import compile_graph, recompile
 from npusweep.compiler.placement import refusal
+from npusweep.compiler.weight_memory import place_weights
 from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
 from npusweep.operators import kinds
 from npusweep.operators.table import CATEGORY_OF, plain_operator
-from npusweep.simulation.latency import latency_of
-from npusweep.simulation.memory import plan_memory
-from npusweep.simulation.result import Advice, Layer, Simulation
-from npusweep.simulation.rewriting import helpful_rewrites
-from npusweep.simulation.schedule import Schedule, schedule_of
+from npusweep.plan.plan import Plan
+from npusweep.simulation.result import Advice, Simulation
+from npusweep.timing.cost_model import CostModel
+from npusweep.timing.layer import Layer
+from npusweep.timing.timeline import time_plan
 
 MAX_OPERATORS = 3
 # A saving below this share of the latency is not worth anyone's attention.
@@ -29,27 +31,26 @@ class _Change(NamedTuple):
 
 
 def advice_for(
-    graph: ComputeGraph, schedule: Schedule, device: Device, found: Simulation, *, plan_layouts: bool
+    graph: ComputeGraph, plan: Plan, device: Device, found: Simulation, *, plan_layouts: bool
 ) -> tuple[Advice, ...]:
-    """`graph` is as it was before the rewrites that led to `schedule`, and `found` is its simulation."""
+    """`graph` is as it was before the rewrites that led to `plan`, and `found` is its simulation."""
     # An If is costed by its dearer arm, which may be the other one on a faster device.
-    steps_hold = not any(isinstance(node.kind, kinds.Branch) for node in graph.nodes)
+    groups_hold = not any(isinstance(node.kind, kinds.Branch) for node in graph.nodes)
 
-    def tried(change: _Change, *, same_steps: bool) -> Advice:
-        other = change.device
-        if not same_steps:
-            again = schedule_of(graph.rewritten(helpful_rewrites(graph, other)), other)
-        elif other.sram_kib != device.sram_kib:
-            again = replace(schedule, memory=plan_memory(schedule.steps, other))
+    def tried(change: _Change, *, same_groups: bool) -> Advice:
+        costs = CostModel(change.device)
+        if same_groups:
+            first = place_weights if change.device.sram_kib == device.sram_kib else place_activations
+            again = recompile(plan, costs, first, plan_layouts=plan_layouts)
         else:
-            again = schedule
-        return Advice(change.action, found.latency_ms - latency_of(again, other, plan_layouts=plan_layouts))
+            again = compile_graph(graph, costs, plan_layouts=plan_layouts)
+        return Advice(change.action, found.latency_ms - time_plan(again, costs).latency_ms)
 
-    operators = islice(_operator_changes(schedule, device, found.layers), MAX_OPERATORS)
+    operators = islice(_operator_changes(plan, device, found.layers), MAX_OPERATORS)
     advice = [
-        *(tried(change, same_steps=False) for change in operators),
+        *(tried(change, same_groups=False) for change in operators),
         Advice(_FREE_ENDS, found.io_layout_saving_ms or 0),
-        *(tried(change, same_steps=steps_hold) for change in _doublings(device, found.layers)),
+        *(tried(change, same_groups=groups_hold) for change in _doublings(device, found.layers)),
     ]
     worthwhile = (item for item in advice if item.saving_ms > MIN_SAVING_SHARE * found.latency_ms)
     return tuple(sorted(worthwhile, key=lambda item: -item.saving_ms))
@@ -73,19 +74,19 @@ def _doubled(what: str, device: Device, *keys: str) -> _Change:
     return _Change(f"Double the {what}: set {settings} for the device.", device.model_copy(update=values))
 
 
-def _operator_changes(schedule: Schedule, device: Device, layers: Sequence[Layer]) -> Iterator[_Change]:
+def _operator_changes(plan: Plan, device: Device, layers: Sequence[Layer]) -> Iterator[_Change]:
     """For each type of operator that a device file could move to the NPU, the dearest first."""
     nodes: dict[str, list[ComputeNode]] = defaultdict(list)
-    for step in schedule.steps:
-        if step.fallback_reason:
-            nodes[plain_operator(step.main.op)].append(step.main)
+    for group in plan.groups:
+        if group.fallback_reason:
+            nodes[plain_operator(group.main.op)].append(group.main)
     fallbacks = [layer for layer in layers if layer.fallback_reason]
     handovers_ms = sum(layer.latency_ms for layer in layers if layer.role == "handover")
     lost_ms: dict[str, float] = defaultdict(float)
     for layer in fallbacks:
         lost_ms[plain_operator(layer.op)] += layer.latency_ms + handovers_ms / len(fallbacks)
     for op in sorted(lost_ms, key=lambda op: -lost_ms[op]):
-        if op in CATEGORY_OF and (change := _accepting(op, nodes[op], schedule.graph, device)):
+        if op in CATEGORY_OF and (change := _accepting(op, nodes[op], plan.graph, device)):
             yield change
 
 

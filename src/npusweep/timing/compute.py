@@ -19,14 +19,15 @@ class Compute(NamedTuple):
 def compute_of(work: Work, device: Device) -> Compute:
     cycles = work.elements / (_vector_rate(work, device) * device.cores)
     parameter_cycles = 0.0
-    if work.pooling:
-        cycles = max(cycles, _pooling_cycles(work.pooling, device))
-    if loops := work.product:
-        product_cycles = sum(_product_cycles(part, device) for part in (work.feeder, loops) if part)
+    if work.poolings:
+        cycles = max(cycles, sum(_pooling_cycles(loops, device) for loops in work.poolings))
+    if work.products:
+        product_cycles = sum(_product_cycles(loops, device) for loops in work.products)
         # A recurrent cell's gates wait for its product; a fused addition takes results as they come.
         cycles = cycles + product_cycles if work.category == "recurrent" else max(cycles, product_cycles)
-        channels = round_up(loops.channels, _channel_step(loops, device))
-        parameter_cycles = channels * pixel_blocks(loops, device) * device.channel_parameter_cycles
+        last = work.products[-1]
+        channels = round_up(last.channels, _channel_step(last, device))
+        parameter_cycles = channels * pixel_blocks(last, device) * device.channel_parameter_cycles
     rate = 1.0 if work.precision == device.precision else device.precision_rates[work.precision]
     return Compute(cycles * work.steps / (rate * device.efficiency), parameter_cycles * work.steps)
 
@@ -67,6 +68,7 @@ def _channel_step(loops: Loops, device: Device) -> int:
 
 
 def pixel_blocks(loops: Loops, device: Device) -> int:
+    """How many blocks the accumulators force a layer's pixels into."""
     if device.array.accumulators is None:
         return 1
     return ceil_div(loops.pixels * min(loops.channels, _BLOCK_CHANNELS), device.array.accumulators)

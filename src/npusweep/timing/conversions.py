@@ -1,50 +1,17 @@
-"""A tensor's size and reading cost in each layout, and the cost of converting between them."""
+"""What a tensor's layout costs: the short reads that it forces on a layer, and converting it to another."""
 
 from itertools import pairwise
 from typing import NamedTuple
 
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device import Device
-from npusweep.plan.work import Loops, Work, ceil_div, round_up
+from npusweep.layout.extent import Extent
+from npusweep.plan.work import Loops, Unit, Work, ceil_div
 from npusweep.timing.arrays import reduction_step
 from npusweep.timing.compute import pixel_blocks
-from npusweep.timing.cost import FREE, Access, Cost, Unit
+from npusweep.timing.cost import FREE, Access, Cost
 from npusweep.timing.host import handover_cost, host_cost
 from npusweep.timing.npu import Npu
-
-
-class Extent(NamedTuple):
-    """A tensor as layouts see it. `positions` is the product of the axes other than batch and channels."""
-
-    batch: int
-    channels: int
-    positions: int
-    element_bytes: int
-
-    @property
-    def elements(self) -> int:
-        return self.batch * self.channels * self.positions
-
-    def bytes_in(self, layout: DataLayout | None) -> int:
-        channels = self.channels
-        if layout is not None and layout.blocked and self.positions > 1:
-            channels = round_up(channels, layout.block_channels(self.element_bytes))
-        return self.batch * channels * self.positions * self.element_bytes
-
-    def whole_blocks(self, layout: DataLayout) -> bool:
-        return self.channels % layout.block_channels(self.element_bytes) == 0
-
-    def same_bytes(self, first: DataLayout, second: DataLayout) -> bool:
-        """Whether the two layouts put every element in the same place."""
-        return self._order(first) == self._order(second)
-
-    def _order(self, layout: DataLayout) -> object:
-        if self.positions == 1 or self.elements == 0:
-            return "channels-last"
-        if layout.blocked:
-            block = layout.block_channels(self.element_bytes)
-            return "channels-last" if self.channels == block else (layout is DataLayout.NHCWB16, block)
-        return "channels-last" if layout.channels_last or self.channels == 1 else "channels-first"
 
 
 def block_read(extent: Extent, layout: DataLayout, on_chip: bool, loops: Loops, device: Device) -> Access:

@@ -2,7 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-Unit = Literal["npu", "host"]
+from npusweep.plan.work import Tiling
+
 Bound = Literal["compute", "weights", "activations", "overhead"]
 
 
@@ -25,8 +26,10 @@ class Cost(NamedTuple):
     # On-chip room for the tiles of what lives off chip.
     buffer_bytes: float = 0
     bound: Bound = "overhead"
+    tiling: Tiling = Tiling()
 
     def then(self, other: "Cost") -> "Cost":
+        """One after the other, with the bound of the longer."""
         return Cost(
             self.cycles + other.cycles,
             self.compute_cycles + other.compute_cycles,

@@ -1,6 +1,6 @@
 """The time of work on the host CPU, and of handing a tensor between it and the NPU."""
 
-from npusweep.devices.device import PRECISION_BYTES, Device
+from npusweep.devices.device import Device
 from npusweep.plan.work import Work
 from npusweep.timing.cost import Bound, Cost
 
@@ -12,13 +12,12 @@ def host_cost(work: Work, activation_bytes: int, device: Device) -> Cost:
     """A roofline: nothing is known of a host but its rates."""
     host = device.host
     elements = work.elements * work.steps * _PASSES.get(work.category or "", 1)
-    if work.pooling:
-        elements += work.pooling.pixels * work.pooling.channels * work.pooling.taps
+    elements += sum(loops.pixels * loops.channels * loops.taps for loops in work.poolings)
     per_element = host.cycles_per_copied_element if work.category == "movement" else host.cycles_per_element
     compute_cycles = device.cycles_in(
         (work.macs / host.macs_per_cycle + elements * per_element) / host.clock_mhz
     )
-    weight_bytes = work.weights * PRECISION_BYTES[work.precision]
+    weight_bytes = work.raw_weight_bytes
     rate = device.bytes_per_cycle(host.bandwidth_gb_s)
     overhead = device.cycles_in(host.operator_overhead_us)
     moved_bytes = weight_bytes + activation_bytes

@@ -2,12 +2,14 @@
 
 from math import inf
 
-from npusweep.devices.device import PRECISION_BYTES, Device
-from npusweep.plan.work import Work
+from npusweep.devices.device import Device
+from npusweep.plan.work import Tiling, Work
 from npusweep.timing.compute import Compute, compute_of
 from npusweep.timing.cost import Access, Bound, Cost
-from npusweep.timing.tiles import UNTILED, Tiling, tilings
+from npusweep.timing.tiles import tilings
 from npusweep.timing.weight_compression import stored_share
+
+_UNTILED = (Tiling(),)
 
 
 class Npu:
@@ -23,44 +25,52 @@ class Npu:
         self._buffer_bytes = sram_bytes if device.weight_buffer_kib else sram_bytes / 2
         self._weight_buffer_bytes = (device.weight_buffer_kib or device.sram_kib / 2) * 1024
         self._computes: dict[Work, Compute] = {}
-        self._costs: dict[tuple[Work, tuple[Access, ...], tuple[Access, ...], float], Cost] = {}
+        self._costs: dict[
+            tuple[Work, tuple[Access, ...], tuple[Access, ...], float, Tiling | None], Cost
+        ] = {}
 
-    def weight_bytes(self, work: Work) -> float:
+    def weight_bytes(self, work: Work) -> int:
         """As stored: coded, and with each output channel's bias and scale."""
-        raw_bytes = work.weights * PRECISION_BYTES[work.precision]
-        if not (raw_bytes and work.product):
+        raw_bytes = work.raw_weight_bytes
+        if not (raw_bytes and work.products):
             return raw_bytes
-        channels = work.product.channels + (work.feeder.channels if work.feeder else 0)
+        channels = sum(loops.channels for loops in work.products)
         coded_bytes = raw_bytes * stored_share(work.zero_share, self.device)
         return round(coded_bytes + channels * self.device.channel_parameter_bytes)
 
     def cost(
-        self, work: Work, reads: tuple[Access, ...], writes: tuple[Access, ...], cached_bytes: float = 0
+        self,
+        work: Work,
+        reads: tuple[Access, ...],
+        writes: tuple[Access, ...],
+        cached_bytes: float = 0,
+        tiling: Tiling | None = None,
     ) -> Cost:
-        """With the fastest tiling. `cached_bytes` of the weights are on chip before the inference starts."""
-        key = (work, reads, writes, cached_bytes)
-        if key not in self._costs:
+        """`cached_bytes` of the weights are on chip already. Without a tiling, the fastest is taken."""
+        key = (work, reads, writes, cached_bytes, tiling)
+        if (cost := self._costs.get(key)) is None:
             if work not in self._computes:
                 self._computes[work] = compute_of(work, self.device)
             streamed_bytes = self.weight_bytes(work) - cached_bytes
-            options = self._tilings(work, reads)
-            self._costs[key] = min(
-                self._cost(work, reads, writes, streamed_bytes, tiling) for tiling in options
-            )
-        return self._costs[key]
+            options = self._tilings(work, reads) if tiling is None else (tiling,)
+            cost = min(self._cost(work, reads, writes, streamed_bytes, option) for option in options)
+            self._costs[key] = self._costs[work, reads, writes, cached_bytes, cost.tiling] = cost
+        return cost
 
     def _tilings(self, work: Work, reads: tuple[Access, ...]) -> tuple[Tiling, ...]:
-        if not (work.product and reads):
-            return UNTILED
-        weight_bytes = work.weights * PRECISION_BYTES[work.precision]
+        if not (work.products and reads):
+            return _UNTILED
+        weight_bytes = work.raw_weight_bytes
         if work.category == "recurrent":
-            return UNTILED if weight_bytes <= self._weight_buffer_bytes else (Tiling(1, work.steps),)
+            # Weights that the buffer can't hold are fetched again for every step.
+            return _UNTILED if weight_bytes <= self._weight_buffer_bytes else (Tiling(1, work.steps),)
         if not work.weights and len(reads) > 1:
+            # In a product of two activations, the second plays the weights.
             weight_bytes = reads[1].bytes
         if reads[0].on_chip:
-            return UNTILED
+            return _UNTILED
         return tilings(
-            work.product, reads[0].bytes, weight_bytes, self._buffer_bytes, self._weight_buffer_bytes
+            work.products[-1], reads[0].bytes, weight_bytes, self._buffer_bytes, self._weight_buffer_bytes
         )
 
     def _cost(
@@ -73,7 +83,7 @@ class Npu:
     ) -> Cost:
         device = self.device
         repeats = [1.0] * (len(reads) + len(writes))
-        if work.product and reads:
+        if work.products and reads:
             repeats[0] = tiling.input_reads
             if not work.weights and len(reads) > 1:
                 repeats[1] = tiling.weight_reads
@@ -115,4 +125,6 @@ class Npu:
             staged_bytes += min(streamed_bytes, self._weight_buffer_bytes)
         dram_bytes = weight_bytes + off_chip_bytes
         sram_traffic_bytes = on_chip_bytes + self.weight_bytes(work) + dram_bytes + off_chip_bytes
-        return Cost(cycles, compute.cycles, dram_bytes, sram_traffic_bytes, staged_bytes, max(bounds)[1])
+        return Cost(
+            cycles, compute.cycles, dram_bytes, sram_traffic_bytes, staged_bytes, max(bounds)[1], tiling
+        )

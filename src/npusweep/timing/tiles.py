@@ -2,40 +2,32 @@
 
 from functools import lru_cache
 from math import ceil
-from typing import NamedTuple
 
-from npusweep.plan.work import Loops, ceil_div
+from npusweep.plan.work import Loops, Tiling, ceil_div
 
 _PARTIAL_SUM_BYTES = 2
-
-
-class Tiling(NamedTuple):
-    """How many times over the input and the weights are fetched."""
-
-    input_reads: float
-    weight_reads: float
-
-
-UNTILED = (Tiling(1, 1),)
 
 
 @lru_cache(maxsize=1 << 14)
 def tilings(
     loops: Loops, input_bytes: int, weight_bytes: int, buffer_bytes: float, weight_buffer_bytes: float
 ) -> tuple[Tiling, ...]:
-    """The tilings that no other beats on both counts. Groups are independent, so one is tiled at a time."""
+    """The tilings that no other beats on both kinds of re-reading.
+
+    A convolution's groups are independent, so one is tiled at a time.
+    """
     row_bytes = input_bytes / (loops.groups * loops.batch * loops.height)
     # The input has half of the buffer; the output takes the rest.
     stripes, overlap = _stripes(loops, row_bytes, row_bytes * loops.halo_rows, buffer_bytes / 2)
     weight_slices = max(1, ceil(weight_bytes / loops.groups / weight_buffer_bytes))
     # Hold a slice of the weights and pass the input, or a stripe of the input and pass the weights.
-    options = [Tiling(overlap * weight_slices, 1), Tiling(overlap, stripes)]
+    options = [Tiling(overlap * weight_slices, 1, stripes), Tiling(overlap, stripes, stripes)]
     # Or hold partial sums, and pass both.
     slices = 1
     while slices <= loops.output_channels:
         sums_per_row = loops.width * ceil_div(loops.output_channels, slices)
         stripes, overlap = _stripes(loops, sums_per_row * _PARTIAL_SUM_BYTES, 0, buffer_bytes)
-        options.append(Tiling(overlap * slices, stripes))
+        options.append(Tiling(overlap * slices, stripes, stripes))
         if stripes == 1:
             break
         slices = max(slices + 1, slices * 3 // 2)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import onnx_ir as ir
 
+from npusweep.compiler.compile import compile_graph
 from npusweep.devices.device import Device
 from npusweep.freezing.device_rewrites import elementwise_rules, spatial_rules
 from npusweep.freezing.device_rewrites.patterns import recognise_patterns
@@ -16,7 +17,7 @@ from npusweep.freezing.graph_queries import is_literal, is_stand_in, walk
 from npusweep.graph.compute_graph import ComputeGraph, Rewrite
 from npusweep.graph.from_onnx import lower
 from npusweep.shapes.facts import NotKnownError
-from npusweep.simulation.rewriting import helpful_rewrites
+from npusweep.timing.cost_model import CostModel
 from npusweep.zoo.model import Model
 
 # Where several fit one node, a device takes the first that it can run.
@@ -69,7 +70,7 @@ def rewrite_for_device(editor: Editor, device: Device) -> None:
     scratch = Editor(trial)
     recognise_patterns(scratch)
     graph = lower_with_rewrites(Model("the model", trial), scratch)
-    chosen = {rewrite.node: rewrite.rule for rewrite in helpful_rewrites(graph, device)}
+    chosen = {rewrite.node: rewrite.rule for rewrite in compile_graph(graph, CostModel(device)).rewrites}
     for node in list(walk(editor.model.graph)):
         rules = [rule for rule in RULES if rule.name == chosen.get(node.name or "")]
         for offer in _offers(editor, node, rules):

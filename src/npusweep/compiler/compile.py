@@ -1,0 +1,51 @@
+"""The compiler's passes, in order. Each takes a plan and the device's cost model, and returns a new plan."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from npusweep.compiler.activation_memory import place_activations
+from npusweep.compiler.branches import take_dearer_arms
+from npusweep.compiler.fusion import fuse_groups
+from npusweep.compiler.handovers import add_handovers
+from npusweep.compiler.layouts import choose_layouts, take_preferred_layouts
+from npusweep.compiler.placement import place_nodes
+from npusweep.compiler.rewrites import choose_rewrites
+from npusweep.compiler.weight_memory import place_weights
+from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.plan.plan import Plan
+from npusweep.timing.cost_model import CostModel
+
+Pass: TypeAlias = Callable[[Plan, CostModel], Plan]
+
+PASSES: tuple[Pass, ...] = (
+    take_dearer_arms,
+    place_nodes,
+    fuse_groups,
+    place_activations,
+    add_handovers,
+    place_weights,
+    choose_layouts,
+)
+_WITHOUT_LAYOUT_SEARCH = tuple(take_preferred_layouts if one is choose_layouts else one for one in PASSES)
+
+
+def compile_graph(graph: ComputeGraph, costs: CostModel, *, plan_layouts: bool = True) -> Plan:
+    """Without `plan_layouts`, each operator takes the layout that it prefers."""
+    plan = Plan(costs.device.name, graph)
+    if not graph.rewrites:
+        return recompile(plan, costs, PASSES[0], plan_layouts=plan_layouts)
+    # A rewrite is judged by the finished plan, so this pass runs the others and returns the winner's.
+    plan = choose_rewrites(plan, costs, finish=lambda trial: _run(PASSES, trial, costs))
+    return plan if plan_layouts else recompile(plan, costs, choose_layouts, plan_layouts=False)
+
+
+def recompile(plan: Plan, costs: CostModel, first: Pass, *, plan_layouts: bool = True) -> Plan:
+    """Run the passes from `first` on, for a device that differs in nothing that earlier ones look at."""
+    passes = PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH
+    return _run(passes[PASSES.index(first) :], plan, costs)
+
+
+def _run(passes: Sequence[Pass], plan: Plan, costs: CostModel) -> Plan:
+    for one in passes:
+        plan = one(plan, costs)
+    return plan

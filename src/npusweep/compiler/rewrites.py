@@ -1,0 +1,68 @@
+"""Spell operators that the device lacks with ones that it has, where that makes the inference faster."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from npusweep.compiler.placement import refusal
+from npusweep.devices.device import Device
+from npusweep.graph.compute_graph import ComputeGraph, Rewrite
+from npusweep.operators.table import plain_operator
+from npusweep.plan.plan import Plan, RefusedRewrite
+from npusweep.timing.cost_model import CostModel
+from npusweep.timing.timeline import time_plan
+
+_NO_FASTER = "the inference is no faster with it"
+
+
+class _Trial(NamedTuple):
+    plan: Plan
+    latency_ms: float
+
+
+def choose_rewrites(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]) -> Plan:
+    """`finish` runs the later passes. What is returned is the finished plan of the fastest choice."""
+
+    def finished(rewrites: Sequence[Rewrite]) -> Plan:
+        return finish(replace(plan, graph=plan.graph.rewritten(rewrites), rewrites=tuple(rewrites)))
+
+    def tried(rewrites: Sequence[Rewrite]) -> _Trial:
+        trial = finished(rewrites)
+        return _Trial(trial, time_plan(trial, costs).latency_ms)
+
+    candidates, refused = _candidates(plan.graph, costs.device)
+    if not candidates:
+        return replace(finished(()), refused_rewrites=tuple(refused))
+    # All rules are tried together, because a hand-over goes only when the last operator beside it does.
+    # Each is then left out in turn.
+    best = tried(candidates)
+    for rule in dict.fromkeys(rewrite.rule for rewrite in candidates):
+        fewer = [rewrite for rewrite in best.plan.rewrites if rewrite.rule != rule]
+        if fewer and (trial := tried(fewer)).latency_ms <= best.latency_ms:
+            best = trial
+    if (trial := tried(())).latency_ms <= best.latency_ms:
+        best = trial
+    kept_rules = {rewrite.rule for rewrite in best.plan.rewrites}
+    refused += [RefusedRewrite(one, _NO_FASTER) for one in candidates if one.rule not in kept_rules]
+    return replace(best.plan, refused_rewrites=tuple(refused))
+
+
+def _candidates(graph: ComputeGraph, device: Device) -> tuple[list[Rewrite], list[RefusedRewrite]]:
+    """For each node whose operator the device lacks, the first rewrite that runs wholly on the NPU."""
+    lacking = {node.name for node in graph.nodes if not device.supports(plain_operator(node.op))}
+    chosen: dict[str, Rewrite] = {}
+    refused = []
+    for rewrite in graph.rewrites:
+        if rewrite.node not in lacking or rewrite.node in chosen:
+            continue
+        made = {tensor.name: tensor for node in rewrite.nodes for tensor in node.outputs}
+        reasons = (
+            refusal(node, [made.get(name) or graph.tensors[name] for name in node.inputs], device)
+            for node in rewrite.nodes
+            if node.kind.category != "view"
+        )
+        if reason := next(filter(None, reasons), None):
+            refused.append(RefusedRewrite(rewrite, reason))
+        else:
+            chosen[rewrite.node] = rewrite
+    return list(chosen.values()), refused

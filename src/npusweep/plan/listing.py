@@ -1,0 +1,66 @@
+"""A plan as text. Groups are numbered from 1, and lifetimes are given in those numbers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from npusweep.plan.plan import Buffer, Group, Plan
+
+_PLACES = {"sram": "in SRAM", "dram": "off chip", "flash": "in flash"}
+
+
+def plan_text(plan: Plan) -> str:
+    sections = {
+        "Rewrites": list(_rewrite_lines(plan)),
+        "Groups": [line for at, group in enumerate(plan.groups, 1) for line in _group_lines(at, group)],
+        "Activations": [_buffer_line(buffer) for buffer in plan.activations],
+        "Weights": [_buffer_line(buffer) for buffer in plan.weights],
+    }
+    parts = ["\n".join([title, *lines]) for title, lines in sections.items() if lines]
+    return "\n\n".join([f"Plan of {plan.graph.name} on {plan.device_name}", *parts])
+
+
+def _rewrite_lines(plan: Plan) -> Iterator[str]:
+    outcomes = [f"{rewrite.rule}: applied" for rewrite in plan.rewrites]
+    outcomes += [f"{rewrite.rule}: refused, because {reason}" for rewrite, reason in plan.refused_rewrites]
+    for outcome, count in Counter(outcomes).items():
+        yield f"  {outcome} ({count} {'node' if count == 1 else 'nodes'})"
+
+
+def _group_lines(number: int, group: Group) -> Iterator[str]:
+    indent = " " * 12
+    for change in group.layout_changes:
+        yield f"{indent}convert {change.tensor} from {change.source} to {change.target}"
+    if group.handover:
+        yield f"{indent}hand over {', '.join(group.handover.tensors)}"
+    facts = [" + ".join(node.op for node in group.nodes)]
+    if group.layout:
+        mixed = group.reads and group.reads[0] is not group.layout
+        facts.append(f"{group.reads[0]} to {group.layout}" if mixed else group.layout)
+    if group.tiling and group.tiling.stripes > 1:
+        facts.append(f"{group.tiling.stripes:,} stripes")
+    if group.main.repeats != 1:
+        facts.append(f"{group.main.repeats:,} times")
+    yield f"{number:>4}  {group.unit or '-':<4}  {group.main.name}: {', '.join(facts)}"
+    if group.fallback_reason:
+        yield f"{indent}  not on the NPU, because {group.fallback_reason}"
+    if group.unfused_reason:
+        yield f"{indent}  not fused, because {group.unfused_reason}"
+
+
+def _buffer_line(buffer: Buffer) -> str:
+    first, last = buffer.first_group + 1, buffer.last_group + 1
+    facts = [f"{buffer.bytes:,} bytes", f"{buffer.bits} bits"]
+    if buffer.layout:
+        facts.append(buffer.layout)
+    facts.append(f"group {first}" if first == last else f"groups {first}-{last}")
+    if buffer.cached_bytes:
+        facts.append(f"{buffer.cached_bytes:,.0f} bytes cached")
+    facts.append(_PLACES[buffer.memory])
+    if buffer.off_chip_reason:
+        facts.append(f"because {buffer.off_chip_reason}")
+    more = f" and {len(buffer.tensors) - 1} more" if len(buffer.tensors) > 1 else ""
+    return f"  {buffer.tensors[0]}{more}: {', '.join(facts)}"

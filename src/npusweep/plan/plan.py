@@ -1,0 +1,150 @@
+"""A plan is groups of nodes in running order, and the buffers that they read and write."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from npusweep.devices.data_layout import DataLayout
+from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Rewrite, Tensor
+from npusweep.layout.channel_axes import ChannelAxes
+from npusweep.layout.extent import Extent
+from npusweep.layout.problem import Problem
+from npusweep.layout.solver import Solution
+from npusweep.operators import kinds
+from npusweep.plan.listing import plan_text
+from npusweep.plan.work import Tiling, Unit, Work
+
+# Whatever is off chip counts as DRAM, but for weights on a device that gives the size of its flash.
+Memory = Literal["sram", "dram", "flash"]
+
+
+class LayoutChange(NamedTuple):
+    """A tensor is copied into another layout, once for each time that it is written."""
+
+    tensor: str
+    source: DataLayout
+    target: DataLayout
+    repeats: int
+
+
+class Handover(NamedTuple):
+    """Tensors that cross between the host and the NPU, and whether one unit must wait for the other."""
+
+    tensors: tuple[str, ...]
+    waits: bool
+
+
+class Group(NamedTuple):
+    """Nodes that run as one layer: a main node, and those fused after it."""
+
+    nodes: tuple[ComputeNode, ...]
+    # None if it only renames memory, as a Reshape does, and so takes no time.
+    unit: Unit | None
+    work: Work
+    # Activations only. Weights are in `work`.
+    inputs: tuple[Tensor, ...]
+    outputs: tuple[Tensor, ...]
+    # Why the NPU refused it.
+    fallback_reason: str | None = None
+    # Why it is a layer of its own, if it is of a kind that can be fused.
+    unfused_reason: str | None = None
+    # A layout for each input and output that has one.
+    reads: tuple[DataLayout, ...] = ()
+    writes: tuple[DataLayout, ...] = ()
+    # None leaves it open, and the group is timed with the fastest.
+    tiling: Tiling | None = None
+    # These two happen just before it runs.
+    layout_changes: tuple[LayoutChange, ...] = ()
+    handover: Handover | None = None
+
+    @property
+    def main(self) -> ComputeNode:
+        return self.nodes[0]
+
+    @property
+    def is_end(self) -> bool:
+        """Whether it stands for an input or an output of the model."""
+        return isinstance(self.main.kind, kinds.Input | kinds.Output)
+
+    @property
+    def layout(self) -> DataLayout | None:
+        """The one that it writes or, if its output has none, the one that it reads."""
+        return next(iter(self.writes or self.reads), None)
+
+
+class Buffer(NamedTuple):
+    """The memory of an activation with its views and parts, or of one group's weights."""
+
+    tensors: tuple[str, ...]
+    # Weights count as stored, after any coding. Activations count without a blocked layout's padding.
+    bytes: int
+    bits: int
+    memory: Memory
+    # Its lifetime, as positions in the plan's groups. That of weights is the group that reads them.
+    first_group: int
+    last_group: int
+    # The units that touch it.
+    on_npu: bool
+    on_host: bool
+    # The one that its first tensor is written in. Weights are arranged ahead of time, and have none.
+    layout: DataLayout | None = None
+    # Why an activation is not in SRAM.
+    off_chip_reason: str | None = None
+    # The part of the weights that stays in the weight cache between inferences.
+    cached_bytes: float = 0
+
+
+class RefusedRewrite(NamedTuple):
+    rewrite: Rewrite
+    reason: str
+
+
+class LayoutSearch(NamedTuple):
+    """The problem whose solution gave the layouts, kept so that a variant of it needs no pricing again."""
+
+    problem: Problem
+    solution: Solution
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How one device runs one graph. It starts as the graph alone, and each pass returns a fuller copy."""
+
+    device_name: str
+    # With the device's rewrites in place, and only the arm of each If that is costed.
+    graph: ComputeGraph
+    rewrites: tuple[Rewrite, ...] = ()
+    refused_rewrites: tuple[RefusedRewrite, ...] = ()
+    axes: ChannelAxes = field(default_factory=ChannelAxes)
+    groups: tuple[Group, ...] = ()
+    # Each activation's size on this device, by its name.
+    extents: Mapping[str, Extent] = field(default_factory=dict)
+    activations: tuple[Buffer, ...] = ()
+    weights: tuple[Buffer, ...] = ()
+    layout_search: LayoutSearch | None = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def buffer_of(self) -> Mapping[str, Buffer]:
+        """By an activation's name."""
+        return {name: buffer for buffer in self.activations for name in buffer.tensors}
+
+    @cached_property
+    def cached_weight_bytes(self) -> Mapping[int, float]:
+        """By a group's position, for the groups that have weights in the cache."""
+        return {buffer.first_group: buffer.cached_bytes for buffer in self.weights if buffer.cached_bytes}
+
+    def live_bytes(self, memory: Memory) -> list[int]:
+        """The size of the activations that lie in this memory, while each group runs."""
+        changes = [0] * (len(self.groups) + 1)
+        for buffer in self.activations:
+            if buffer.memory == memory:
+                changes[buffer.first_group] += buffer.bytes
+                changes[buffer.last_group + 1] -= buffer.bytes
+        return list(accumulate(changes[:-1]))
+
+    def __str__(self) -> str:
+        return plan_text(self)

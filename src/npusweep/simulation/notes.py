@@ -1,0 +1,77 @@
+"""The sentences that go with a simulation's figures: what doesn't fit, what was assumed, what is missing."""
+
+from collections.abc import Iterator
+
+from npusweep.devices.device import Device
+from npusweep.operators import kinds
+from npusweep.operators.entry import Trait
+from npusweep.operators.table import operators_with
+from npusweep.plan.plan import Plan
+from npusweep.timing.timeline import Timeline
+from npusweep.timing.weight_compression import TYPICAL_ZERO_SHARE
+
+_MIB = 1 << 20
+# The host runs these without a cost model of their own, but they hide no arithmetic.
+_BOOKKEEPING = operators_with(Trait.LOOPS, Trait.READS_SHAPE)
+
+
+def shortfalls(plan: Plan, device: Device) -> Iterator[str]:
+    """Each way in which the model doesn't fit."""
+    weight_bytes = sum(buffer.bytes for buffer in plan.weights)
+    off_chip_bytes = plan.live_bytes("dram")
+    spilled_bytes = max(off_chip_bytes, default=0)
+    if device.flash_mib and weight_bytes > device.flash_mib * _MIB:
+        yield f"Doesn't fit: weights take {weight_bytes / _MIB:,.1f} MiB of a {device.flash_mib:g} MiB flash."
+    if device.dram_mib == 0 and spilled_bytes:
+        needed_kib = max(map(sum, zip(plan.live_bytes("sram"), off_chip_bytes, strict=True))) / 1024
+        yield (
+            f"Doesn't fit: activations take {needed_kib:,.0f} KiB of a {device.sram_kib:g} KiB SRAM. "
+            "The latency is as if the rest could go off chip."
+        )
+    needed_bytes = spilled_bytes + sum(buffer.bytes for buffer in plan.weights if buffer.memory == "dram")
+    if device.dram_mib and needed_bytes > device.dram_mib * _MIB:
+        yield f"Doesn't fit: it takes {needed_bytes / _MIB:,.1f} MiB of a {device.dram_mib:g} MiB DRAM."
+
+
+def end_notes(plan: Plan, saving_ms: float) -> Iterator[str]:
+    """What freeing the layouts of inputs and outputs would save; or, once free, which of them changed."""
+    if saving_ms > 0:
+        yield f"Letting inputs and outputs change layout (`io_layouts: free`) would save {saving_ms:.3g} ms."
+    changed = [
+        f"{group.main.name} {group.layout}"
+        for group in plan.groups
+        if group.is_end
+        and group.layout
+        and group.layout is not plan.axes.model_layout((group.outputs or group.inputs)[0])
+    ]
+    if changed:
+        yield f"These must be supplied or read in another order than the model's: {', '.join(changed)}."
+
+
+def caveats(plan: Plan, timeline: Timeline, device: Device, *, plan_layouts: bool) -> Iterator[str]:
+    products = [group for group in plan.groups if group.unit == "npu" and group.work.products]
+    working = products or [group for group in plan.groups if group.unit]
+    reads_floats = any("float" in tensor.dtype for group in working for tensor in group.inputs[:1])
+    if reads_floats and device.precision != "fp32":
+        yield f"Float tensors are costed as if quantised to {device.precision}."
+    codes_weights = device.weight_coding_overhead_bits is not None
+    if codes_weights and products and all(group.work.zero_share is None for group in products):
+        yield f"The weights' values are unknown; they compress as if {TYPICAL_ZERO_SHARE:.1%} were zero."
+    opaque = {group.main.op for group in plan.groups if isinstance(group.main.kind, kinds.Opaque)}
+    if unmodelled := ", ".join(sorted(opaque - _BOOKKEEPING)):
+        yield f"Operators costed as one pass over their tensors, with no MACs counted: {unmodelled}."
+    if not plan_layouts:
+        yield "Layouts are not planned below level `all`: each operator takes its preferred one."
+    if not timeline.latency_ms:
+        yield "Throughput and utilisation are empty: no operator takes any time."
+    yield from _energy_caveats(plan, device)
+
+
+def _energy_caveats(plan: Plan, device: Device) -> Iterator[str]:
+    if device.energy is None:
+        yield "Energy is empty: the device has no energy figures."
+        return
+    if missing := [key for key, value in device.energy if value is None]:
+        yield f"Energy has no term for {', '.join(missing)}: the device has no such figures."
+    if any(group.fallback_reason for group in plan.groups):
+        yield "Energy leaves out the host CPU."
