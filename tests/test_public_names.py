@@ -1,12 +1,21 @@
 import subprocess
 import sys
+from typing import get_args
 
 import onnx
 import pytest
 from command_line import TINY_MACS, write_tiny_model
 
 import npusweep
-from npusweep.operators.kinds import Kind
+from npusweep.operators.kinds import Kind, NodeKind
+
+RELEASED_NAMES = """
+    load freeze lower simulate ConfigError ModelError NpusweepError
+    CustomGraphOptimizer GraphFreezingConfig GraphOptimization changes_results
+    DataLayout LayoutOptimizer LayoutPlan OperationType ComputeGraph ComputeNode Tensor
+    Activation Branch Constant Convolution DataMovement Elementwise Input MatMul Normalization Opaque Output
+    Pooling Recurrent Reduction Resize Softmax Transpose View
+"""
 
 
 def test_every_exported_name_resolves_and_no_other():
@@ -25,8 +34,12 @@ def test_the_steps_chain(tmp_path):
     assert npusweep.simulate(npusweep.lower(npusweep.freeze(model)), "eyeriss").macs == TINY_MACS
 
 
-def test_every_node_kind_is_exported():
-    assert {kind.__name__ for kind in Kind.__subclasses__()} <= set(npusweep.__all__)
+def test_every_released_name_is_still_exported():
+    assert set(RELEASED_NAMES.split()) <= set(npusweep.__all__)
+
+
+def test_every_node_kind_is_one_that_a_stored_graph_can_hold():
+    assert set(Kind.__subclasses__()) == set(get_args(NodeKind))
 
 
 def test_a_classical_model_needs_no_standard_opset():
