@@ -59,6 +59,7 @@ def test_a_plan_prints_its_groups_buffers_and_refusals():
                       not fused, because 'b' has other readers
                     hand over c
            4  npu   y: Add, NCHW
+                      not fused, because the device's `fusion` list lacks `add`
                     hand over y
            5  -     y: Output, NCHW
 
