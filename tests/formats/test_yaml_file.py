@@ -4,7 +4,9 @@ import pytest
 from pydantic import PositiveInt
 
 from npusweep.errors import ConfigError
-from npusweep.formats.yaml_file import Section, read_yaml, suggestion
+from npusweep.formats.section import Section
+from npusweep.formats.spelling import suggestion
+from npusweep.formats.yaml_file import read_yaml
 
 
 class Memory(Section):

@@ -1,6 +1,6 @@
 """The names of the built-in models, kept apart from the zoo so that checking one needs no onnx."""
 
-from npusweep.formats.yaml_file import suggestion
+from npusweep.formats.spelling import suggestion
 
 PREFIX = "builtin:"
 

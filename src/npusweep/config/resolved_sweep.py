@@ -15,7 +15,8 @@ from npusweep.config.sweep_optimizers import OptimizerError, find_optimizer, imp
 from npusweep.config.sweep_schema import ModelEntry, Settings, SweepFile
 from npusweep.config.swept import Curve, DeviceSource
 from npusweep.errors import ConfigError
-from npusweep.formats.yaml_file import KeyPath, YamlFile, read_yaml
+from npusweep.formats.section import KeyPath
+from npusweep.formats.yaml_file import YamlFile, read_yaml
 
 __all__ = ["Curve", "ModelSpec", "Settings", "Sweep", "default_sweep", "read_sweep", "sweep_of_models"]
 

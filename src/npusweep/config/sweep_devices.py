@@ -15,7 +15,9 @@ from npusweep.config.swept import Curve, DeviceSource, EditedDevice
 from npusweep.devices.catalogue import load_device, overridden
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError
-from npusweep.formats.yaml_file import KeyPath, YamlFile, fold_key
+from npusweep.formats.section import KeyPath
+from npusweep.formats.spelling import fold_key
+from npusweep.formats.yaml_file import YamlFile
 
 MAX_DEVICES_PER_ENTRY = 64
 

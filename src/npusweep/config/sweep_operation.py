@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from npusweep.devices.engines import Count, NonNegative, Positive
-from npusweep.formats.yaml_file import Section
+from npusweep.formats.section import Section
 
 Words = Annotated[str, Field(min_length=1)]
 

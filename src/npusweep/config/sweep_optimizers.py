@@ -14,7 +14,8 @@ from pydantic import Field, PydanticUserError, ValidationError, create_model
 
 from npusweep.config.optimization import CustomGraphOptimizer
 from npusweep.errors import ConfigError
-from npusweep.formats.yaml_file import KeyPath, Section, suggestion
+from npusweep.formats.section import KeyPath, Section
+from npusweep.formats.spelling import suggestion
 
 ENTRY_POINT_GROUP = "npusweep.optimizers"
 # Named like any other plug-in, so that a sweep without them loads no ONNX library.

@@ -16,7 +16,8 @@ from pydantic import (
 from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization, Stage
 from npusweep.config.sweep_operation import Budget, Caching, Comparing, Execution
 from npusweep.errors import ConfigError
-from npusweep.formats.yaml_file import Section, fold_key, key_error, suggestion
+from npusweep.formats.section import Section, key_error
+from npusweep.formats.spelling import fold_key, suggestion
 
 T = TypeVar("T")
 

@@ -11,7 +11,8 @@ import yaml
 
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError
-from npusweep.formats.yaml_file import fold_key, read_yaml, suggestion
+from npusweep.formats.spelling import fold_key, suggestion
+from npusweep.formats.yaml_file import read_yaml
 
 _CATALOGUE = Path(str(resources.files("npusweep.configs.devices")))
 # Changing any other key makes it another chip than the one whose accuracy was recorded.

@@ -18,7 +18,8 @@ from npusweep.devices.engines import (
     WindowEngine,
 )
 from npusweep.devices.fit_ranges import MAX_PARAMETERS, SHARES, Parameter, Range
-from npusweep.formats.yaml_file import Section, key_error, suggestion
+from npusweep.formats.section import Section, key_error
+from npusweep.formats.spelling import suggestion
 from npusweep.operators.kinds import Category
 from npusweep.operators.table import CATEGORY_OF
 

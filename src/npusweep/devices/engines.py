@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from npusweep.devices.data_layout import DataLayout
-from npusweep.formats.yaml_file import Section, key_error
+from npusweep.formats.section import Section, key_error
 
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Positive = Annotated[float, Field(ge=1e-9, le=1e12)]

@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from npusweep.devices.engines import Positive
-from npusweep.formats.yaml_file import Section
+from npusweep.formats.section import Section
 
 MAX_PARAMETERS = 8
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from npusweep.errors import ConfigError
-from npusweep.formats.yaml_file import fold_key
+from npusweep.formats.spelling import fold_key
 
 MAX_FILE_BYTES = 4 << 20
 _SEPARATORS = ",;\t|"

@@ -1,21 +1,20 @@
 """Read a YAML file into a validated type, with errors that name the file, line, key and cause."""
 
-import difflib
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
-from pydantic_core import ErrorDetails, PydanticCustomError
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from npusweep.errors import ConfigError
 from npusweep.formats import yaml_tree
+from npusweep.formats.section import KeyPath
+from npusweep.formats.spelling import fold_key, suggestion
 
-KeyPath = tuple[str | int, ...]
 T = TypeVar("T", bound=BaseModel)
 
 _MAX_ERRORS_SHOWN = 10
@@ -43,45 +42,6 @@ _PLAIN_CAUSES = {
     "bool_parsing": "should be true or false",
     "bool_type": "should be true or false",
 }
-
-
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    """A sentence naming the choice that `word` nearly is, with a leading space; empty if none is near."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    near = difflib.get_close_matches(word.casefold(), by_folded, n=1)
-    return f" Did you mean '{by_folded[near[0]]}'?" if near else ""
-
-
-class Section(BaseModel):
-    """A mapping in a configuration file. Keys and fixed choices may be in any letter case."""
-
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, populate_by_name=True, defer_build=True
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _respell(cls, data: Any) -> Any:
-        if not isinstance(data, Mapping):
-            return data
-        fields = {info.alias or name: info for name, info in cls.model_fields.items()}
-        keys = {fold_key(name): info.alias or name for name, info in cls.model_fields.items()}
-        keys |= {fold_key(key): key for key in fields}
-        respelt = {}
-        for typed_key, value in data.items():
-            key = keys.get(fold_key(typed_key))
-            if key is None:
-                hint = suggestion(str(typed_key), fields) or f" The keys here are: {', '.join(fields)}."
-                raise key_error((str(typed_key),), f"unknown key.{hint}")
-            if key in respelt:
-                raise key_error((typed_key,), f"duplicate of the key '{key}'; keep one.")
-            respelt[key] = _respell_value(value, list(_leaf_types(fields[key].annotation)), (typed_key,))
-        return respelt
-
-
-def key_error(key_path: KeyPath, cause: str) -> PydanticCustomError:
-    """An error for a validator to raise about a key below the section that it validates."""
-    return PydanticCustomError("key", "{cause}", {"cause": cause, "key_path": key_path})
 
 
 @dataclass(frozen=True)
@@ -173,48 +133,6 @@ def _syntax_message(path: Path, failure: yaml.MarkedYAMLError, content: bytes) -
     if re.search(_NO_BREAK_SPACE, content):
         return f"{message}. The file holds no-break spaces; replace them with plain ones."
     return f"{message}."
-
-
-def fold_key(key: object) -> str:
-    """One spelling for all the ways in which a key may be typed."""
-    return str(key).strip().casefold().replace("-", "_").replace(" ", "_")
-
-
-def _leaf_types(annotation: Any) -> Iterator[Any]:
-    """The plain types and the fixed choices that an annotation is made of."""
-    origin, arguments = get_origin(annotation), get_args(annotation)
-    if origin is Literal:
-        yield from arguments
-    elif isinstance(annotation, type) and issubclass(annotation, Enum):
-        yield from (member.value for member in annotation)
-    elif origin is None:
-        yield annotation
-    else:
-        for argument in arguments[:1] if origin is Annotated else arguments:
-            yield from _leaf_types(argument)
-
-
-def _respell_value(value: Any, leaves: list[Any], key_path: KeyPath) -> Any:
-    """Spell fixed choices as the schema does, and refuse a boolean that pydantic would take as 0 or 1."""
-    if isinstance(value, bool) and (int in leaves or float in leaves) and bool not in leaves:
-        raise key_error(key_path, f"should be a number, not {str(value).lower()}.")
-    if isinstance(value, str) and str not in leaves:
-        return next(
-            (leaf for leaf in leaves if isinstance(leaf, str) and fold_key(leaf) == fold_key(value)), value
-        )
-    if isinstance(value, list):
-        return [_respell_value(item, leaves, (*key_path, index)) for index, item in enumerate(value)]
-    if isinstance(value, dict) and not any(hasattr(leaf, "model_fields") for leaf in leaves):
-        value = {key: _respell_value(item, leaves, (*key_path, key)) for key, item in value.items()}
-    if isinstance(value, dict) and str not in leaves and any(isinstance(leaf, str) for leaf in leaves):
-        respelt = {}
-        for key, item in value.items():
-            choice = _respell_value(key, leaves, key_path)
-            if choice in respelt:
-                raise key_error((*key_path, key), f"duplicate of the key '{choice}'; keep one.")
-            respelt[choice] = item
-        return respelt
-    return value
 
 
 def _key_path(problem: ErrorDetails, data: Any) -> KeyPath:

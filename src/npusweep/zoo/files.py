@@ -5,7 +5,7 @@ from pathlib import Path
 from npusweep.config.builtin_names import NAMES, PREFIX
 from npusweep.config.model_paths import is_pattern, models_in
 from npusweep.errors import ModelError
-from npusweep.formats.yaml_file import suggestion
+from npusweep.formats.spelling import suggestion
 
 MAX_FILE_BYTES = 2**31 - 1  # protobuf's own limit
 
