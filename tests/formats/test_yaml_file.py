@@ -41,6 +41,8 @@ def read(tmp_path):
         CLEAN,
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace(": ", ":\t").replace("\n", "\t# why\n"),
         CLEAN.replace("\n", "\r\n"),
         "# A chip\n---\n\n" + CLEAN,
         CLEAN.replace("size_kib", "Size-KiB").replace("NHWC", "nhwc").replace("int8", "INT8"),
@@ -57,6 +59,29 @@ def test_files_as_people_save_and_type_them(read, content):
         "memories": ({"size_kib": 10, "gb_per_s": 1000.0},),
         "resident": False,
     }
+
+
+@pytest.mark.parametrize("directive", ["", "%YAML 1.1\n---\n"])
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("[010, 1_000, -3]", [10, 1000, -3]),
+        ("[1e9, .5e3, 1.]", [1e9, 500.0, 1.0]),
+        ("[tRUE, False, nULL, ~]", [True, False, None, None]),
+        (
+            "[no, on, 0x10, 0o17, 1:30, 2025-01-31, =]",
+            ["no", "on", "0x10", "0o17", "1:30", "2025-01-31", "="],
+        ),
+        ("[hub:a/b, tcp://host:8786, m?.onnx]", ["hub:a/b", "tcp://host:8786", "m?.onnx"]),
+        ("{010: a, true: b, 1.10: c}", {"010": "a", "true": "b", "1.10": "c"}),
+        ("[&a {k: 1, j: 1}, {<<: *a, k: 2}, *a]", [{"k": 1, "j": 1}, {"k": 2, "j": 1}, {"k": 1, "j": 1}]),
+        ("falſe", "falſe"),  # noqa: RUF001 (Unicode folds this letter to "s")
+    ],
+)
+def test_values_keep_the_meaning_that_users_files_rely_on(tmp_path, directive, typed, value):
+    (tmp_path / "a.yaml").write_text(f"{directive}key: {typed}\n", encoding="utf-8")
+    # By repr, since 1 == 1.0 == True.
+    assert repr(read_yaml(tmp_path / "a.yaml").data["key"]) == repr(value)
 
 
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
@@ -79,7 +104,10 @@ REFUSALS = {
     "Remove the Markdown fence": "```yaml\n" + CLEAN,
     "no-break spaces": CLEAN.replace("name: ", "name:\xa0"),
     "Put quotes around": "name: *.onnx",
-    "line 1: not UTF-8": CLEAN.encode("cp1252"),
+    "line 3: not plain text": "# 模型模型\nname: a\n\0",
+    "not text; save it as YAML": b"\x08\x81\x8d",
+    "found duplicate anchor": "a: &x 1\nb: &x 2",
+    "line 2: duplicate key 'j'": "a: &x {k: 1}\nb: {<<: *x, j: 1, j: 2}",
     "the file is empty": "# nothing\n",
     "should be a mapping": "- a",
     "a key must be a name": "[a]: 1",

@@ -33,7 +33,7 @@ def _optimizer(option: str) -> OptimizerEntry:
         if key in parameter_map:
             raise ConfigError(f"--optimizer {option}: '{key}' is given twice")
         try:
-            parameter_map[key] = yaml_tree.parse(value.encode(errors="replace"))[0]
+            parameter_map[key] = yaml_tree.parse(value)[0]
         except yaml.YAMLError:
             raise ConfigError(f"--optimizer {option}: '{value}' is not a YAML value") from None
     if not name or "=" in name:

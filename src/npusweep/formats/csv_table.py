@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from math import isfinite
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from npusweep.errors import ConfigError
 from npusweep.formats.spelling import fold_key
+from npusweep.formats.text_file import read_text
 
 MAX_FILE_BYTES = 4 << 20
 _SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -55,7 +53,7 @@ class Table:
 
 def read_table(path: Path, key_column: str) -> Table:
     """The header is the first line that has `key_column`; titles above it and comments are passed over."""
-    text = _text(path)
+    text = read_text(path, MAX_FILE_BYTES, "CSV")
     for start, line in enumerate(lines := io.StringIO(text, newline=None).readlines()):
         for separator in _SEPARATORS:
             try:
@@ -68,20 +66,6 @@ def read_table(path: Path, key_column: str) -> Table:
             except csv.Error as failure:
                 raise ConfigError(f"{path}, from line {start + 1}: not CSV: {failure}.") from None
     raise ConfigError(f"{path}: no header line has a `{key_column}` column beside others.")
-
-
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as failure:
-        raise ConfigError(f"{path}: can't be read: {failure.strerror}.") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise ConfigError(f"{path}: larger than the limit of {MAX_FILE_BYTES:,} bytes.")
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    if decoded is None:
-        raise ConfigError(f"{path}: not text; save it as CSV.")
-    return str(decoded)
 
 
 def _column(cell: str) -> str:

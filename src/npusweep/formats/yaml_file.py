@@ -14,17 +14,19 @@ from npusweep.errors import ConfigError
 from npusweep.formats import yaml_tree
 from npusweep.formats.section import KeyPath
 from npusweep.formats.spelling import fold_key, suggestion
+from npusweep.formats.text_file import read_text
 
 T = TypeVar("T", bound=BaseModel)
 
+MAX_FILE_BYTES = 1024 * 1024
 _MAX_ERRORS_SHOWN = 10
 _MAX_VALUE_CHARACTERS = 60
 _NOT_A_MAPPING = "should be a mapping of `key: value` lines"
 _NOT_A_LIST = "should be a list, such as [a, b]"
-_NO_BREAK_SPACE = rb"\xc2\xa0"
+_NO_BREAK_SPACE = "\xa0"
 _SYNTAX_CURES = {
-    rb"^ *\t": "Indent with spaces, not tabs.",
-    rb"^ *```": "Remove the Markdown fence.",
+    r"^ *\t": "Indent with spaces, not tabs.",
+    r"^ *```": "Remove the Markdown fence.",
 }
 # Pydantic's own words for these speak of Python's types.
 _PLAIN_CAUSES = {
@@ -58,7 +60,11 @@ class YamlFile:
         data: Mapping[str, Any] | None = None,
         placed: Callable[[KeyPath], KeyPath] = tuple,
     ) -> T:
-        """The file's content, or `data` in its place, as a `schema`. `placed` finds its keys in the file."""
+        """The file's content as a `schema`. Raises `ConfigError`, with a line for each problem.
+
+        `data` is validated instead if given, such as the content merged over a base device.
+        `placed` then maps a key of `data` to the key of the file that an error should point at.
+        """
         data = self.data if data is None else data
         try:
             return schema.model_validate(data)
@@ -96,22 +102,16 @@ class YamlFile:
 
 def read_yaml(path: Path) -> YamlFile:
     """Parse a file whose top level is a mapping. Raises `ConfigError`."""
+    text = read_text(path, MAX_FILE_BYTES, "YAML")
     try:
-        with path.open("rb") as file:
-            content = file.read(yaml_tree.MAX_FILE_BYTES + 1)
-    except OSError as failure:
-        raise ConfigError(f"{path}: can't be read: {failure.strerror}.") from None
-    if len(content) > yaml_tree.MAX_FILE_BYTES:
-        raise ConfigError(f"{path}: larger than the limit of {yaml_tree.MAX_FILE_BYTES:,} bytes for YAML.")
-    try:
-        data, root = yaml_tree.parse(content)
+        data, root = yaml_tree.parse(text)
     except yaml.reader.ReaderError as failure:
-        line = content.count(b"\n", 0, failure.position) + 1
+        line = text.encode().count(b"\n", 0, failure.position) + 1  # libyaml counts bytes of UTF-8
         raise ConfigError(
-            f"{path}, line {line}: not UTF-8 text ({failure.reason}); save it as UTF-8."
+            f"{path}, line {line}: not plain text ({failure.reason}); save it as UTF-8."
         ) from None
     except yaml.MarkedYAMLError as failure:
-        raise ConfigError(_syntax_message(path, failure, content)) from None
+        raise ConfigError(_syntax_message(path, failure, text)) from None
     if root is None or data is None:
         raise ConfigError(f"{path}: the file is empty.")
     if not isinstance(data, dict):
@@ -119,18 +119,18 @@ def read_yaml(path: Path) -> YamlFile:
     return YamlFile(path, data, root)
 
 
-def _syntax_message(path: Path, failure: yaml.MarkedYAMLError, content: bytes) -> str:
+def _syntax_message(path: Path, failure: yaml.MarkedYAMLError, text: str) -> str:
     line = failure.problem_mark.line if failure.problem_mark else 0
     message = f"{path}, line {line + 1}: {failure.problem}"
     if failure.context and failure.context_mark:
         message += f" ({failure.context}, from line {failure.context_mark.line + 1})"
     if failure.context == "while scanning an alias":
         return f"{message}. Put quotes around a pattern that starts with '*'."
-    text = b"".join(content.splitlines()[line : line + 1])
+    faulty_line = "".join(text.splitlines()[line : line + 1])
     for pattern, cure in _SYNTAX_CURES.items():
-        if re.search(pattern, text):
+        if re.search(pattern, faulty_line):
             return f"{message}. {cure}"
-    if re.search(_NO_BREAK_SPACE, content):
+    if _NO_BREAK_SPACE in text:
         return f"{message}. The file holds no-break spaces; replace them with plain ones."
     return f"{message}."
 

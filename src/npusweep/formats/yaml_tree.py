@@ -1,4 +1,10 @@
-"""Parse YAML within limits, keeping the tree of nodes so that errors can name a line."""
+"""Parse YAML within size limits, and keep its tree of nodes so that errors can name a line.
+
+PyYAML's binding of libyaml does the parsing. This module adds what that leaves out: YAML 1.2's
+scalars, keys that are always text, and the refusal of duplicate keys, tags and alias bombs.
+ruamel.yaml has some of these, but its Python parser refuses a tab after a colon or before a comment,
+and its C parser refuses `[hub:owner/name]`.
+"""
 
 import re
 from collections.abc import Hashable
@@ -6,7 +12,6 @@ from typing import Any
 
 import yaml
 
-MAX_FILE_BYTES = 1024 * 1024
 MAX_NESTING = 32
 MAX_VALUES = 100_000  # counted with every alias expanded
 
@@ -14,9 +19,9 @@ _TAG = "tag:yaml.org,2002:"
 
 
 class _Loader(yaml.CSafeLoader):
-    """Reads scalars as YAML 1.2 does: 010 is ten, 1e9 is a number, and `no` and 2025-01-31 are text."""
+    """Numbers are decimal, so 010 is ten and 1e9 is a number. `no`, 0x10, 1:30 and dates are text."""
 
-    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's way to start afresh)
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (drops PyYAML's 1.1 rules)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         self.flatten_mapping(node)
@@ -30,12 +35,13 @@ for _kind, _pattern in {
     "float": r"[-+]?([0-9][0-9_]*(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?|[-+]?\.inf|\.nan",
     "merge": r"<<",
 }.items():
-    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(f"(?:{_pattern})$", re.I), None)
+    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(f"(?:{_pattern})$", re.I | re.ASCII), None)
 _Loader.add_constructor(_TAG + "int", lambda _, node: int(node.value.replace("_", "")))
 
 
-def parse(content: bytes) -> tuple[object, yaml.Node | None]:
+def parse(text: str) -> tuple[object, yaml.Node | None]:
     """The document's value and its tree. Raises `yaml.YAMLError`."""
+    content = text.encode(errors="replace")  # a command line may hold lone surrogates
     _check_size(content)
     loader = _Loader(content)
     root = loader.get_single_node()
@@ -52,26 +58,26 @@ def _refusal(problem: str, mark: Any) -> yaml.MarkedYAMLError:
 def _check_size(content: bytes) -> None:
     """Measure the document from its events, before anything recursive or exponential is built."""
     values = 0
-    unfinished: list[tuple[str | None, int]] = []
-    anchored_values: dict[str | None, int] = {}
+    open_collections: list[tuple[str | None, int]] = []
+    values_by_anchor: dict[str | None, int] = {}
     for event in yaml.parse(content, _Loader):
         if getattr(event, "tag", None):
             raise _refusal(
                 "tags (!...) are not supported; quote a text that starts with '!'", event.start_mark
             )
         if isinstance(event, yaml.CollectionStartEvent):
-            unfinished.append((event.anchor, values))
+            open_collections.append((event.anchor, values))
             values += 1
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, values_before = unfinished.pop()
-            anchored_values[anchor] = values - values_before
+            anchor, values_before = open_collections.pop()
+            values_by_anchor[anchor] = values - values_before
         elif isinstance(event, yaml.AliasEvent):
-            if any(anchor == event.anchor for anchor, _ in unfinished):
+            if any(anchor == event.anchor for anchor, _ in open_collections):
                 raise _refusal(f"the alias *{event.anchor} contains itself", event.start_mark)
-            values += anchored_values.get(event.anchor, 1)
+            values += values_by_anchor.get(event.anchor, 1)
         elif isinstance(event, yaml.ScalarEvent):
             values += 1
-        if len(unfinished) > MAX_NESTING:
+        if len(open_collections) > MAX_NESTING:
             raise _refusal(f"nested deeper than the limit of {MAX_NESTING} levels", event.start_mark)
         if values > MAX_VALUES:
             raise _refusal(
@@ -80,6 +86,7 @@ def _check_size(content: bytes) -> None:
 
 
 def _check_nodes(node: yaml.Node, depth: int = 0) -> None:
+    """Refuse duplicate keys, keys that are not scalars, and nesting that only aliases make too deep."""
     if depth > MAX_NESTING:
         raise _refusal(f"aliases nest deeper than the limit of {MAX_NESTING} levels", node.start_mark)
     if isinstance(node, yaml.SequenceNode):
