@@ -217,7 +217,8 @@ def test_a_builtin_has_the_fingerprint_of_its_file(tmp_path):
     content = builtin_model("keyword_spotter").SerializeToString()
     (tmp_path / "m.onnx").write_bytes(content)
     expected = hashlib.sha256(content).hexdigest()
-    assert fingerprint("builtin:keyword_spotter") == fingerprint(str(tmp_path / "m.onnx")) == expected
+    assert fingerprint("builtin:keyword_spotter") == fingerprint(str(tmp_path / "m.onnx"))
+    assert fingerprint("builtin:keyword_spotter").sha256 == expected
 
 
 def test_real_models_load_static_and_valid(shared):

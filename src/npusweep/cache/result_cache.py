@@ -4,7 +4,6 @@ Only the flow's own process uses the cache, so workers elsewhere need not share 
 """
 
 import hashlib
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -18,17 +17,19 @@ from npusweep.config.builtin_names import builtin_name
 from npusweep.config.resolved_sweep import ModelSpec
 from npusweep.config.sweep_operation import Caching
 from npusweep.devices.device import Device
+from npusweep.errors import ModelError
 from npusweep.jobs.job_files import GRAPH, RECORD, WEIGHT_FILES, JsonFile, ModelJob, PreparedModel
 from npusweep.jobs.workspace import Workspace
 from npusweep.results.code_version import code_hash
 from npusweep.results.records import ModelRecord
 from npusweep.simulation.result import Simulation
-from npusweep.zoo.files import may_hold_weights, real_folder_of
+from npusweep.zoo.fingerprint import file_digest, hash_files
 
 Content = TypeVar("Content")
 
 # Any other field of a model's entry is part of its key, so a new one can't be forgotten.
 _NOT_IN_KEY = {"name", "source", "samples", "hub", "budget"}
+_FILE_FAULTS = (ModelError, OSError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class ResultCache:
         try:
             recipe = _recipe(job)
             content = self._content(job.spec)
-        except (OSError, ValueError):  # the child says what is wrong with the files
+        except _FILE_FAULTS:  # the child says what is wrong with the files
             return Row()
         if content is None:
             return Row(recipe)
@@ -90,14 +91,14 @@ class ResultCache:
         """The row from now on. It has no key if a file changed while the child was working."""
         if self._store is None or row.recipe is None:
             return Row()
-        with suppress(OSError, ValueError):
+        with suppress(*_FILE_FAULTS):
             content = job.spec.source
             if builtin_name(content) is None:
-                weight_files = WEIGHT_FILES.read(prepared.folder)
-                own, content = _hashes(Path(job.spec.source), weight_files)
+                now = hash_files(Path(job.spec.source), WEIGHT_FILES.read(prepared.folder))
+                content = now.sha256
                 if content != prepared.record.fingerprint:
                     return Row()
-                self._put(WEIGHT_FILES, _digest(code_hash(), own), weight_files)
+                self._put(WEIGHT_FILES, _digest(code_hash(), now.model_file_sha256), now.weight_files)
             if _recipe(job) == row.recipe:
                 key = _digest(row.recipe, content)
                 self._store.put(f"{GRAPH.name}/{key}", (prepared.folder / GRAPH.name).read_bytes())
@@ -113,11 +114,11 @@ class ResultCache:
         """Only a child may parse a model, so which weight files it names is itself looked up."""
         if builtin_name(spec.source) is not None:
             return spec.source  # the code's hash covers what it stands for
-        own = _file_hash(Path(spec.source))
-        weight_files = self._get(WEIGHT_FILES, _digest(code_hash(), own))
+        file_sha256 = file_digest(Path(spec.source)).hexdigest()
+        weight_files = self._get(WEIGHT_FILES, _digest(code_hash(), file_sha256))
         if weight_files is None:
             return None
-        return _hashes(Path(spec.source), weight_files)[1] if weight_files else own
+        return hash_files(Path(spec.source), weight_files).sha256 if weight_files else file_sha256
 
     def _get(self, kind: JsonFile[Content], key: str) -> Content | None:
         if self._store is not None and (content := self._store.get(f"{kind.name}/{key}")) is not None:
@@ -147,7 +148,7 @@ def _recipe(job: ModelJob) -> str:
     return _digest(
         code_hash(),
         job.spec.model_dump(exclude=_NOT_IN_KEY),
-        job.spec.samples and _file_hash(Path(job.spec.samples)),
+        job.spec.samples and file_digest(Path(job.spec.samples)).hexdigest(),
         job.settings.model_dump_json(),
         job.verify,
         job.plugin_hash(),
@@ -156,29 +157,6 @@ def _recipe(job: ModelJob) -> str:
 
 def _pair_key(model_key: str, device: Device) -> str:
     return _digest(model_key, device.model_dump_json())
-
-
-def _read_digest(path: Path) -> "hashlib._Hash":
-    if not path.is_file():  # reading a pipe would never end
-        raise FileNotFoundError(path)
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256")
-
-
-def _file_hash(path: Path) -> str:
-    return _read_digest(path).hexdigest()
-
-
-def _hashes(model: Path, weight_files: Sequence[str]) -> tuple[str, str]:
-    """The file's own hash, and what `zoo.fingerprint` gives for it."""
-    digest = _read_digest(model)
-    own = digest.hexdigest()
-    for name in weight_files:
-        path = Path(os.path.realpath(model.parent / name))
-        if not may_hold_weights(path, model.parent, real_folder_of(model)) or path.stat().st_nlink > 1:
-            raise PermissionError(path)  # loading refuses these, and so must a hit
-        digest.update(_read_digest(path).digest())
-    return own, digest.hexdigest()
 
 
 def _file_names(spec: ModelSpec) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from npusweep.config.sweep_hub import HubFile
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.jobs.plugin_code import plugin_hash
 from npusweep.results.records import ModelRecord
+from npusweep.zoo.files import WeightFile
 
 Content = TypeVar("Content")
 
@@ -67,6 +68,6 @@ class JsonFile(Generic[Content]):
 JOB = JsonFile("job.json", ModelJob)
 RECORD = JsonFile("record.json", ModelRecord)
 GRAPH = JsonFile("graph.json", ComputeGraph)
-WEIGHT_FILES = JsonFile("weights.json", list[str])
+WEIGHT_FILES = JsonFile("weights.json", tuple[WeightFile, ...])
 HUB_FILE = JsonFile("hub.json", HubFile)
 DOWNLOAD = JsonFile("download.json", Download)

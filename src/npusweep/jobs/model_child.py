@@ -7,15 +7,12 @@ from pathlib import Path
 
 import onnx
 
-from npusweep.config.builtin_names import builtin_name
 from npusweep.config.sweep_optimizers import importing_from
 from npusweep.jobs.job_files import GRAPH, JOB, RECORD, WEIGHT_FILES
 from npusweep.jobs.model_steps import lower_model
 from npusweep.processes.fork_server import serve
 from npusweep.results.records import ModelRecord, cause_of
-from npusweep.zoo.external_weights import weight_locations
-from npusweep.zoo.fingerprint import fingerprint, may_have_external_weights
-from npusweep.zoo.onnx_file import deserialize, read_proto
+from npusweep.zoo.fingerprint import fingerprint
 
 
 def work(folder: Path) -> None:
@@ -25,23 +22,16 @@ def work(folder: Path) -> None:
 def _prepare(folder: Path) -> ModelRecord:
     job = JOB.read(folder)
     try:
-        content_hash = fingerprint(job.spec.source)
+        content = fingerprint(job.spec.source)
         plugin_hash = job.plugin_hash()
-        weight_files = _weight_files(job.spec.source)
     except Exception as error:
         return ModelRecord(job.spec.name, job.variant, error=cause_of(error))
     with importing_from(job.import_folders):
         record, graph = lower_model(job.spec, job.variant, job.settings, verify=job.verify)
     if graph is not None:
         GRAPH.write(folder, graph)
-        WEIGHT_FILES.write(folder, weight_files)
-    return replace(record, fingerprint=content_hash, plugin_hash=plugin_hash)
-
-
-def _weight_files(source: str) -> list[str]:
-    if builtin_name(source) is not None or not may_have_external_weights(Path(source).read_bytes()):
-        return []
-    return weight_locations(deserialize(read_proto(Path(source))))
+        WEIGHT_FILES.write(folder, content.weight_files)
+    return replace(record, fingerprint=content.sha256, plugin_hash=plugin_hash)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,10 @@
-"""Read a model file's bytes, or say why there are none."""
+"""A model's files on disk: reading the model file's bytes, and which external weight files are allowed.
 
+Nothing here parses a model or imports onnx.
+"""
+
+import os
+from dataclasses import dataclass
 from pathlib import Path
 
 from npusweep.config.builtin_names import NAMES, PREFIX
@@ -9,8 +14,13 @@ from npusweep.formats.spelling import suggestion
 
 MAX_FILE_BYTES = 2**31 - 1  # protobuf's own limit
 
+_LFS_POINTER_BYTES = range(120, 140)
+# Every external tensor has an entry with this key, stored as a length and the text.
+_LOCATION_KEY = b"\x08location"
+
 
 def read_bytes(path: Path) -> bytes:
+    """Raises `ModelError`, with a hint if the path seems mistyped."""
     try:
         if not path.is_file():
             raise ModelError(_why_no_file(path))
@@ -40,9 +50,54 @@ def _why_no_file(path: Path) -> str:
 
 
 def real_folder_of(model_file: Path) -> Path | None:
-    """In a Hugging Face cache, the model and its weights are links into one folder of blobs."""
+    """The folder that a linked model file really lies in; None if it is no link.
+
+    In a Hugging Face cache, the model and its weights are links into one folder of blobs.
+    """
     return model_file.resolve().parent if model_file.is_symlink() else None
 
 
-def may_hold_weights(resolved: Path, folder: Path, real_folder: Path | None) -> bool:
-    return resolved.is_relative_to(folder.resolve()) or resolved.parent == real_folder
+def may_have_external_weights(content: bytes) -> bool:
+    """A quick test of a model file's bytes. Only parsing can confirm a yes."""
+    return _LOCATION_KEY in content
+
+
+@dataclass(frozen=True)
+class WeightFile:
+    """An external weights file, as a model refers to it."""
+
+    location: str
+    needed_bytes: int
+    # Loading can follow a link out of the model's folder for an initializer, but not for an attribute.
+    only_initializers: bool
+
+    def checked_path(self, folder: Path, real_folder: Path | None) -> Path:
+        """The file in the model's `folder`, with links resolved. Raises `ModelError` unless it may be read.
+
+        A link may lead out of `folder` only into `real_folder`, which comes from `real_folder_of`.
+        """
+        subject = f"the external weights file '{self.location}'"
+        try:
+            path = (folder / self.location).resolve()
+            is_beside_real_model = self.only_initializers and path.parent == real_folder
+            if (
+                not (path.is_relative_to(folder.resolve()) or is_beside_real_model)
+                or Path(self.location).is_absolute()
+                or Path(os.path.normpath(self.location)).parts[:1] == ("..",)
+            ):
+                raise ModelError(
+                    f"{subject} is outside the model's folder or has an absolute path, which is not allowed."
+                )
+            if not path.is_file():
+                raise ModelError(f"{subject} is missing; it belongs in {folder}.")
+            status = path.stat()
+        except (OSError, ValueError, RuntimeError) as failure:  # a name too long, a NUL, a loop of links
+            raise ModelError(f"{subject} can't be reached: {failure}.") from None
+        if status.st_size < self.needed_bytes:
+            cause = "truncated or a Git LFS pointer" if status.st_size in _LFS_POINTER_BYTES else "truncated"
+            raise ModelError(
+                f"{subject} is {cause}: it has {status.st_size:,} of {self.needed_bytes:,} bytes."
+            )
+        if status.st_nlink > 1:
+            raise ModelError(f"{subject} has several hard links, which onnx refuses to read; use a copy.")
+        return path

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from npusweep.config.sweep_hub import HubFile
 from npusweep.errors import ModelError
-from npusweep.zoo.fingerprint import may_have_external_weights
+from npusweep.zoo.files import may_have_external_weights
 
 _WORTH_RETRYING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
