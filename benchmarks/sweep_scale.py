@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from npusweep.config.builtin_names import NAMES, PREFIX
+from npusweep.config.model_sources import BUILTIN_NAMES, BUILTIN_PREFIX
 from npusweep.devices.catalogue import catalogue_names
 
 MODELS = 50
@@ -88,7 +88,7 @@ def main() -> None:
     arguments = parser.parse_args()
     options = ["--no-verify"] if arguments.no_verify else []
     topologies = sorted(arguments.data.glob("topologies/*.onnx"))
-    models = [*map(str, topologies), *(PREFIX + name for name in NAMES)][:MODELS]
+    models = [*map(str, topologies), *(BUILTIN_PREFIX + name for name in BUILTIN_NAMES)][:MODELS]
     if len(models) < MODELS:
         parser.error(f"{arguments.data}/topologies holds too few models")
     print("| Run | Command | Flow | Peak memory | Task runs recorded | Pairs cached |")

@@ -11,8 +11,8 @@ from typing import Any
 from prefect.futures import PrefectFuture, PrefectWrappedFuture
 
 from npusweep.cache.result_cache import ResultCache, Row, open_cache
+from npusweep.config.model_sources import HubFile
 from npusweep.config.resolved_sweep import Sweep
-from npusweep.config.sweep_hub import HubFile
 from npusweep.config.sweep_operation import Execution
 from npusweep.devices.device import Device
 from npusweep.jobs.job_files import ModelJob, PreparedModel
@@ -21,11 +21,7 @@ from npusweep.jobs.progress import Progress, announce
 from npusweep.jobs.workspace import Workspace, open_workspace
 from npusweep.results.records import ModelRecord, PairRecord, cause_of
 from npusweep.simulation.result import Simulation
-from npusweep.tasks.arguments import unsearched
-from npusweep.tasks.download import download_model
-from npusweep.tasks.pairs import simulate_pair
-from npusweep.tasks.prepare import prepare_model
-from npusweep.tasks.reuse import reuse_result
+from npusweep.tasks.sweep_tasks import download_model, prepare_model, quoted, reuse_result, simulate_pair
 
 _POLL_S = 0.05
 
@@ -116,7 +112,7 @@ class _FanOut:
         kept = self._cache.look_up(job, self._devices, self._workspace)
         if kept.record is None:
             future = prepare_model.submit(
-                self._label(job), unsearched(job), self._workspace, unsearched(self._limits)
+                self._label(job), quoted(job), self._workspace, quoted(self._limits)
             )
             self._when_done(future, partial(self._collect_model, row, kept, future))
         else:
@@ -162,7 +158,7 @@ class _FanOut:
             else:
                 assert folder is not None
                 future = simulate_pair.submit(
-                    label, job.spec.name, folder, unsearched(device), job.settings.optimization.plans_layouts
+                    label, job.spec.name, folder, quoted(device), job.settings.optimization.plans_layouts
                 )
                 self._when_done(future, partial(self._collect_pair, row, column, kept, future))
 

@@ -16,8 +16,7 @@ from npusweep.jobs.preflight import check_sweep
 from npusweep.report.figures import plural
 from npusweep.results.manifest import read_manifest
 from npusweep.results.records import Run
-from npusweep.tasks.arguments import unsearched
-from npusweep.tasks.publish import publish_run
+from npusweep.tasks.sweep_tasks import publish_run, quoted
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def run_sweep(sweep: Sweep, out: Path, verify: bool) -> State[SweepResult]:
     devices = check_sweep(sweep, out)
     with executing(sweep.execution):
         done = run_pairs(sweep, devices, out, verify)
-    folder = publish_run(unsearched(Run(started, sweep, verify, devices, done.models, done.pairs)), out)
+    folder = publish_run(quoted(Run(started, sweep, verify, devices, done.models, done.pairs)), out)
     manifest = read_manifest(folder)
     try:
         create_artifacts(manifest)

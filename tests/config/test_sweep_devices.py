@@ -1,9 +1,9 @@
 import pytest
 
 from npusweep.config.resolved_sweep import Sweep, read_sweep
+from npusweep.config.sweep_devices import load_devices
 from npusweep.devices.catalogue import load_device
 from npusweep.errors import ConfigError
-from npusweep.jobs.device_list import load_devices
 from npusweep.jobs.nightly_parameters import nightly_sweep
 
 

@@ -6,7 +6,7 @@ import onnx_ir as ir
 import onnxruntime
 import pytest
 
-from npusweep.config.builtin_names import NAMES, SEEDED
+from npusweep.config.model_sources import BUILTIN_NAMES, SEEDED
 from npusweep.errors import ModelError
 from npusweep.zoo.loader import load
 
@@ -39,7 +39,7 @@ def count_macs(proto):
     )
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", BUILTIN_NAMES)
 def test_every_builtin_loads_as_valid_onnx(name):
     onnx.checker.check_model(proto_of(name), full_check=True)
 

@@ -13,7 +13,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from npusweep.cache.database import Store, cache_folder
-from npusweep.config.builtin_names import builtin_name
+from npusweep.config.model_sources import builtin_name
 from npusweep.config.resolved_sweep import ModelSpec
 from npusweep.config.sweep_operation import Caching
 from npusweep.devices.device import Device

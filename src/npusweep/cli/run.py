@@ -1,6 +1,7 @@
 """`npusweep run`."""
 
 import math
+import os
 import signal
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +19,7 @@ from npusweep.cli.options import (
     with_inputs,
     with_samples,
 )
-from npusweep.cli.streams import ExitStatus, complain, console
+from npusweep.cli.streams import ExitStatus, complain, console, progress_bar
 from npusweep.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -117,7 +118,7 @@ def chosen_sweep(
 ) -> "Sweep":
     """The sweep that the arguments name, with the options laid over it."""
     from npusweep.config.resolved_sweep import default_sweep, read_sweep, sweep_of_models
-    from npusweep.jobs.device_list import device_sources
+    from npusweep.config.sweep_devices import device_sources
 
     shapes = parse_inputs(inputs)
     sweep_files = [source for source in sources if source.lower().endswith((".yaml", ".yml"))]
@@ -134,15 +135,21 @@ def chosen_sweep(
 
 
 def _run_with_progress(sweep: "Sweep", out: Path, *, verify: bool) -> Path:
-    from npusweep.cli.progress_bar import progress_bar
-    from npusweep.flows.environment import set_prefect_environment
     from npusweep.jobs.progress import watching
 
-    with progress_bar(console(stderr=True)) as watcher, watching(watcher):
-        set_prefect_environment()
+    with progress_bar() as watcher, watching(watcher):
+        _set_prefect_defaults()
         from npusweep.flows.launch import launch_sweep
 
         return launch_sweep(sweep, out, verify=verify)
+
+
+def _set_prefect_defaults() -> None:
+    """Prefect reads these from the environment while it is imported, so call this before importing it."""
+    os.environ.setdefault("DO_NOT_TRACK", "1")
+    # Logs still go to the server. Whoever sets a level wants to see them here too.
+    if "PREFECT_LOGGING_LEVEL" not in os.environ:
+        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
 
 
 def _show_run(folder: Path) -> None:

@@ -1,11 +1,15 @@
-"""How commands end and where they write: results to stdout, everything else to stderr."""
+"""Exit statuses and output. Results go to stdout; errors, warnings and the progress bar go to stderr."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+    from npusweep.jobs.progress import Progress, Watcher
 
 # A pipe or a log has no width to fit, and wrapped cells would defeat grep.
 _UNBOUNDED_WIDTH = 1000
@@ -39,3 +43,25 @@ def show_warning(message: Warning | str, *_where: object, **_more: object) -> No
 @cache
 def _warn_once(message: str) -> None:
     complain(f"warning: {message}", "yellow")
+
+
+@contextmanager
+def progress_bar() -> Iterator["Watcher"]:
+    """The progress of a sweep: a live bar in a terminal, and in a log its last state as one line."""
+    from rich import progress
+
+    with progress.Progress(
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=console(stderr=True),
+        refresh_per_second=4,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task("Starting Prefect", total=None)
+
+        def show(now: "Progress") -> None:
+            bar.update(task, description="Sweeping", completed=now.done, total=now.total)
+
+        yield show

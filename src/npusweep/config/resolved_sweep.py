@@ -7,13 +7,21 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from npusweep.config.builtin_names import NAMES, PREFIX, builtin_name, unknown_builtin
-from npusweep.config.model_paths import absolute, find_models
-from npusweep.config.sweep_hub import DEFAULT_FILE, HubFile, hub_file
+from npusweep.config.model_sources import (
+    BUILTIN_NAMES,
+    BUILTIN_PREFIX,
+    DEFAULT_HUB_FILE,
+    HubFile,
+    absolute,
+    builtin_name,
+    find_models,
+    hub_file,
+    unknown_builtin,
+)
+from npusweep.config.sweep_devices import Curve, DeviceSource, expand_devices
 from npusweep.config.sweep_operation import Budget, Caching, Comparing, Execution
 from npusweep.config.sweep_optimizers import OptimizerError, find_optimizer, importing_from
 from npusweep.config.sweep_schema import ModelEntry, Settings, SweepFile
-from npusweep.config.swept import Curve, DeviceSource
 from npusweep.errors import ConfigError
 from npusweep.formats.section import KeyPath
 from npusweep.formats.yaml_file import YamlFile, read_yaml
@@ -67,8 +75,6 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
 
     `overrides` replace keys of `optimization`, so a variant's own still win.
     """
-    from npusweep.config.sweep_devices import expand_devices  # those who only need the types skip it
-
     file = read_yaml(path)
     written = file.validate(SweepFile)
     folder = path.absolute().parent
@@ -184,16 +190,16 @@ def _models(
 def _hub_file(entry: ModelEntry) -> HubFile | None:
     if entry.hub is None:
         return hub_file(entry.path or "")
-    return HubFile(repository=entry.hub, file=entry.file or DEFAULT_FILE, revision=entry.revision)
+    return HubFile(repository=entry.hub, file=entry.file or DEFAULT_HUB_FILE, revision=entry.revision)
 
 
 def _sources(entry: ModelEntry, folder: Path) -> list[tuple[str, str]]:
     """The name and source of each model that an entry stands for."""
-    text = entry.path or f"{PREFIX}{entry.builtin}"
+    text = entry.path or f"{BUILTIN_PREFIX}{entry.builtin}"
     if (builtin := builtin_name(text)) is not None:
-        if builtin not in NAMES:
+        if builtin not in BUILTIN_NAMES:
             raise ConfigError(unknown_builtin(builtin))
-        return [(entry.name or builtin, PREFIX + builtin)]
+        return [(entry.name or builtin, BUILTIN_PREFIX + builtin)]
     paths = find_models(text, folder)
     if not paths:  # kept, so that it shows in the results as a failure
         return [(entry.name or text, str(absolute(text, folder)))]

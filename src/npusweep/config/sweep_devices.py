@@ -1,17 +1,22 @@
-"""A sweep file's devices. An entry that lists several values for a key stands for one device per value."""
+"""A sweep's devices: expanding the entries of `devices`, and loading the result.
+
+An entry may override keys of a device. One that lists several values for a key stands for one device per
+value, and several lists for every combination. Devices that differ in one number form a `Curve`.
+"""
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
 from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
-from npusweep.config.model_paths import absolute
+from pydantic import BaseModel, ConfigDict
+
+from npusweep.config.model_sources import absolute
 from npusweep.config.sweep_schema import DeviceEntry
-from npusweep.config.swept import Curve, DeviceSource, EditedDevice
 from npusweep.devices.catalogue import load_device, overridden
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError
@@ -20,6 +25,32 @@ from npusweep.formats.spelling import fold_key
 from npusweep.formats.yaml_file import YamlFile
 
 MAX_DEVICES_PER_ENTRY = 64
+
+
+class EditedDevice(BaseModel):
+    """A device that a sweep file makes by overriding keys of `base`, a catalogue name or an absolute path.
+
+    `changes` is what a device file that extends `base` would hold, the new `name` included.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    base: str
+    changes: dict[str, Any]
+
+
+# A string is a catalogue name or an absolute path.
+DeviceSource = str | EditedDevice
+
+
+class Curve(BaseModel):
+    """Devices that differ in one key. `points` has each one's value and name, by rising value."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    device: str
+    key: str
+    points: tuple[tuple[float, str], ...]
 
 
 class _Key(NamedTuple):
@@ -35,7 +66,26 @@ class _Key(NamedTuple):
         return ".".join(self.path)
 
 
-def load_source(source: DeviceSource) -> Device:
+def device_sources(given: Iterable[str]) -> tuple[str, ...]:
+    """Catalogue names as they are, and files by their absolute paths."""
+    return tuple(str(Path(device).absolute()) if Path(device).is_file() else device for device in given)
+
+
+def load_devices(sources: Iterable[DeviceSource]) -> tuple[Device, ...]:
+    """Each device once. Raises `ConfigError`, also for two different devices with one name."""
+    loaded: dict[str, tuple[DeviceSource, Device]] = {}
+    for source in sources:
+        device = _load_source(source)
+        first_source, first = loaded.setdefault(device.name, (source, device))
+        if first != device:
+            raise ConfigError(
+                f"{first_source} and {source} are different devices, both named {device.name!r}. "
+                "Give each its own `name`."
+            )
+    return tuple(device for _, device in loaded.values())
+
+
+def _load_source(source: DeviceSource) -> Device:
     if isinstance(source, str):
         return load_device(source)
     return Device.model_validate(overridden(load_device(source.base), source.changes))

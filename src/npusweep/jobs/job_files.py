@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 
+from npusweep.config.model_sources import HubFile
 from npusweep.config.resolved_sweep import ModelSpec, Settings
-from npusweep.config.sweep_hub import HubFile
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.jobs.plugin_code import plugin_hash
 from npusweep.results.records import ModelRecord
@@ -44,7 +44,7 @@ class Download:
 
     path: str | None = None
     error: str | None = None
-    may_pass_later: bool = False
+    retryable: bool = False
 
 
 class JsonFile(Generic[Content]):

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from npusweep.config.model_paths import absolute
+from npusweep.config.model_sources import absolute
 from npusweep.config.resolved_sweep import ModelSpec, Sweep, default_sweep, read_sweep, sweep_of_models
+from npusweep.config.sweep_devices import device_sources
 from npusweep.config.sweep_operation import Budget
 from npusweep.config.sweep_schema import SweepFile
 from npusweep.errors import ConfigError
 from npusweep.formats.yaml_file import read_yaml
-from npusweep.jobs.device_list import device_sources
 
 
 def resolved(path: Path) -> Path:

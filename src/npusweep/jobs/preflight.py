@@ -5,10 +5,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from npusweep.config.resolved_sweep import Sweep
+from npusweep.config.sweep_devices import load_devices
 from npusweep.config.sweep_operation import Execution
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError
-from npusweep.jobs.device_list import load_devices
 from npusweep.results.baseline import check_baseline
 from npusweep.results.store import check_output_folder
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import onnx
 
-from npusweep.config.builtin_names import IN_ONNX_PACKAGE, SEEDED, unknown_builtin
+from npusweep.config.model_sources import IN_ONNX_PACKAGE, SEEDED, unknown_builtin
 from npusweep.errors import ModelError
 from npusweep.zoo.onnx_file import read_proto
 

@@ -7,8 +7,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from npusweep.config.builtin_names import NAMES, PREFIX
-from npusweep.config.model_paths import is_pattern, models_in
+from npusweep.config.model_sources import BUILTIN_NAMES, BUILTIN_PREFIX, is_pattern, models_in
 from npusweep.errors import ModelError
 from npusweep.formats.spelling import suggestion
 
@@ -43,8 +42,8 @@ def _why_no_file(path: Path) -> str:
         return "this is not a regular file."
     if any(is_pattern(part.name) and not part.exists() for part in (path, *path.parents)):
         return "no .onnx file matches this pattern."
-    if path.name in NAMES:
-        return f"the file does not exist. Did you mean '{PREFIX}{path.name}'?"
+    if path.name in BUILTIN_NAMES:
+        return f"the file does not exist. Did you mean '{BUILTIN_PREFIX}{path.name}'?"
     neighbours = {model.name for model in models_in(path.parent)} - {path.name}
     return f"the file does not exist.{suggestion(path.name, neighbours)}"
 

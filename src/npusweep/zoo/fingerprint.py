@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from npusweep.config.builtin_names import builtin_name
+from npusweep.config.model_sources import builtin_name
 from npusweep.errors import ModelError
 from npusweep.zoo.files import WeightFile, may_have_external_weights, read_bytes, real_folder_of
 

@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 
-from npusweep.config.sweep_hub import HubFile
+from npusweep.config.model_sources import HubFile
 from npusweep.errors import ModelError
 from npusweep.zoo.files import may_have_external_weights
 

@@ -6,8 +6,7 @@ from pathlib import Path
 import onnx
 import onnx_ir as ir
 
-from npusweep.config.builtin_names import builtin_name
-from npusweep.config.sweep_hub import hub_file
+from npusweep.config.model_sources import builtin_name, hub_file
 from npusweep.errors import ModelError
 from npusweep.zoo.builtin import builtin_model
 from npusweep.zoo.external_weights import locate_weights

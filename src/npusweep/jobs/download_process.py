@@ -1,0 +1,39 @@
+"""Download a Hub file in a child process, which Ctrl-C can stop. The child runs this same module."""
+
+import math
+import sys
+from pathlib import Path
+
+from npusweep.config.model_sources import HubFile
+from npusweep.errors import ModelError
+from npusweep.jobs.job_files import DOWNLOAD, HUB_FILE, Download
+from npusweep.jobs.workspace import Workspace
+from npusweep.processes.isolation import run_isolated
+from npusweep.zoo.hub import HubUnreachableError, download
+
+
+def download_in_child(source: HubFile, workspace: Workspace) -> str:
+    """The path of the file. Raises `HubUnreachableError` if a retry may help, and else `ModelError`."""
+    folder = workspace.new_folder()
+    HUB_FILE.write(folder, source)
+    command = [sys.executable, "-P", "-m", "npusweep.jobs.download_process", str(folder)]
+    try:
+        run_isolated(command, time_limit_s=math.inf, wanted=workspace.is_open)
+    except ModelError as error:
+        raise ModelError(f"{source}: {error}") from None
+    outcome = DOWNLOAD.read(folder)
+    if outcome.path is None:
+        raise (HubUnreachableError if outcome.retryable else ModelError)(outcome.error)
+    return outcome.path
+
+
+def _child_main(folder: Path) -> None:
+    try:
+        outcome = Download(path=str(download(HUB_FILE.read(folder))))
+    except ModelError as error:
+        outcome = Download(error=str(error), retryable=isinstance(error, HubUnreachableError))
+    DOWNLOAD.write(folder, outcome)
+
+
+if __name__ == "__main__":
+    _child_main(Path(sys.argv[1]))
