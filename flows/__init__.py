@@ -1,1 +1,1 @@
-"""Prefect flows: fan-out and final state."""
+"""The Prefect flows, and the servers, task runners and deployments that they run on."""

@@ -3,8 +3,7 @@
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 
 from npusweep.report.changes import details_of, noteworthy, tally
-from npusweep.report.summary import code_span as code_span
-from npusweep.report.summary import summary_markdown
+from npusweep.report.summary import code_span, summary_markdown
 from npusweep.results.change_rows import ChangeRow
 from npusweep.results.manifest import Manifest
 

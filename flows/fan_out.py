@@ -1,4 +1,8 @@
-"""Submits a task per model, after its download if it needs one, and then a task per device."""
+"""Submit a sweep's tasks and collect their results.
+
+A job is one model under one variant. Each gets a task that prepares it, after a download if it needs one,
+and then a task for each device. Work that the cache holds is not submitted again.
+"""
 
 import time
 from collections.abc import Callable, Sequence
@@ -10,7 +14,7 @@ from typing import Any
 
 from prefect.futures import PrefectFuture, PrefectWrappedFuture
 
-from npusweep.cache.result_cache import ResultCache, Row, open_cache
+from npusweep.cache.result_cache import CacheLookup, ResultCache, open_cache
 from npusweep.config.model_sources import HubFile
 from npusweep.config.resolved_sweep import Sweep
 from npusweep.config.sweep_operation import Execution
@@ -27,7 +31,7 @@ _POLL_S = 0.05
 
 
 @dataclass(frozen=True)
-class FannedOut:
+class SweepRecords:
     """A record for every model and variant, and for every pair, in the sweep's order."""
 
     models: tuple[ModelRecord, ...]
@@ -35,7 +39,7 @@ class FannedOut:
     task_runs: int
 
 
-def run_pairs(sweep: Sweep, devices: Sequence[Device], out: Path, verify: bool) -> FannedOut:
+def run_pairs(sweep: Sweep, devices: Sequence[Device], out: Path, verify: bool) -> SweepRecords:
     """Call it inside a flow, whose task runner does the work."""
     jobs = [
         ModelJob(spec, variant, settings, verify, sweep.import_folders)
@@ -68,24 +72,24 @@ class _FanOut:
         self._pairs: dict[tuple[int, int], PairRecord] = {}
         self._task_runs = 0
 
-    def run(self) -> FannedOut:
+    def run(self) -> SweepRecords:
         self._announce()
         waiting: dict[HubFile, list[int]] = {}
-        for row, job in enumerate(self._jobs):
+        for job_index, job in enumerate(self._jobs):
             if job.spec.hub is None:
-                self._start_row(row)
+                self._start_job(job_index)
                 self._collect_finished()
             else:
-                waiting.setdefault(job.spec.hub, []).append(row)
-        for source, rows in waiting.items():
-            future = download_model.submit(self._jobs[rows[0]].spec.name, source, self._workspace)
-            self._when_done(future, partial(self._collect_download, rows, future))
+                waiting.setdefault(job.spec.hub, []).append(job_index)
+        for source, job_indices in waiting.items():
+            future = download_model.submit(self._jobs[job_indices[0]].spec.name, source, self._workspace)
+            self._when_done(future, partial(self._collect_download, job_indices, future))
         while self._pending:
             time.sleep(_POLL_S)
             self._collect_finished()
-        return FannedOut(
-            tuple(self._models[row] for row in sorted(self._models)),
-            tuple(self._pairs[cell] for cell in sorted(self._pairs)),
+        return SweepRecords(
+            tuple(self._models[job_index] for job_index in sorted(self._models)),
+            tuple(self._pairs[indices] for indices in sorted(self._pairs)),
             self._task_runs,
         )
 
@@ -107,75 +111,83 @@ class _FanOut:
     def _announce(self) -> None:
         announce(Progress(len(self._models) + len(self._pairs), len(self._jobs) * (1 + len(self._devices))))
 
-    def _start_row(self, row: int) -> None:
-        job = self._jobs[row]
-        kept = self._cache.look_up(job, self._devices, self._workspace)
-        if kept.record is None:
+    def _start_job(self, job_index: int) -> None:
+        job = self._jobs[job_index]
+        cached = self._cache.look_up(job, self._devices, self._workspace)
+        if cached.record is None:
             future = prepare_model.submit(
                 self._label(job), quoted(job), self._workspace, quoted(self._limits)
             )
-            self._when_done(future, partial(self._collect_model, row, kept, future))
+            self._when_done(future, partial(self._collect_model, job_index, cached, future))
         else:
             self._record_reuse(f"prepare {self._label(job)}")
-            self._start_pairs(row, kept, kept.record, kept.folder)
+            self._start_pairs(job_index, cached, cached.record, cached.folder)
 
     def _record_reuse(self, label: str) -> None:
         future = reuse_result.submit(label)
         self._when_done(future, future.wait)
 
-    def _collect_download(self, rows: Sequence[int], future: PrefectFuture[str]) -> None:
-        for row in rows:
-            job = self._jobs[row]
+    def _collect_download(self, job_indices: Sequence[int], future: PrefectFuture[str]) -> None:
+        for job_index in job_indices:
+            job = self._jobs[job_index]
             try:
                 path = future.result()
             except Exception as error:
-                self._fail_row(row, ModelRecord(job.spec.name, job.variant, error=cause_of(error)))
+                self._fail_job(job_index, ModelRecord(job.spec.name, job.variant, error=cause_of(error)))
             else:
-                self._jobs[row] = replace(job, spec=job.spec.downloaded_to(path))
-                self._start_row(row)
+                self._jobs[job_index] = replace(job, spec=job.spec.downloaded_to(path))
+                self._start_job(job_index)
 
-    def _collect_model(self, row: int, kept: Row, future: PrefectFuture[PreparedModel]) -> None:
-        job = self._jobs[row]
+    def _collect_model(
+        self, job_index: int, cached: CacheLookup, future: PrefectFuture[PreparedModel]
+    ) -> None:
+        job = self._jobs[job_index]
         try:
             prepared = future.result()
         except PreparationError as error:
-            self._fail_row(row, error.record)
+            self._fail_job(job_index, error.record)
         except Exception as error:
-            self._fail_row(row, ModelRecord(job.spec.name, job.variant, error=cause_of(error)))
+            self._fail_job(job_index, ModelRecord(job.spec.name, job.variant, error=cause_of(error)))
         else:
             self._start_pairs(
-                row, self._cache.keep_model(job, kept, prepared), prepared.record, prepared.folder
+                job_index, self._cache.keep_model(job, cached, prepared), prepared.record, prepared.folder
             )
 
-    def _start_pairs(self, row: int, kept: Row, record: ModelRecord, folder: Path | None) -> None:
-        job = self._jobs[row]
-        self._models[row] = record
-        for column, device in enumerate(self._devices):
+    def _start_pairs(
+        self, job_index: int, cached: CacheLookup, record: ModelRecord, folder: Path | None
+    ) -> None:
+        job = self._jobs[job_index]
+        self._models[job_index] = record
+        for device_index, device in enumerate(self._devices):
             label = f"{self._label(job)} on {device.name}"
-            if (simulation := kept.simulations.get(device.name)) is not None:
-                self._pairs[row, column] = PairRecord(record, device.name, simulation, cached=True)
+            if (simulation := cached.simulations.get(device.name)) is not None:
+                self._pairs[job_index, device_index] = PairRecord(
+                    record, device.name, simulation, cached=True
+                )
                 self._record_reuse(f"simulate {label}")
             else:
                 assert folder is not None
                 future = simulate_pair.submit(
                     label, job.spec.name, folder, quoted(device), job.settings.optimization.plans_layouts
                 )
-                self._when_done(future, partial(self._collect_pair, row, column, kept, future))
+                self._when_done(future, partial(self._collect_pair, job_index, device_index, cached, future))
 
-    def _fail_row(self, row: int, record: ModelRecord) -> None:
-        self._models[row] = record
-        for column, device in enumerate(self._devices):
-            self._pairs[row, column] = PairRecord(record, device.name, error=record.error)
+    def _fail_job(self, job_index: int, record: ModelRecord) -> None:
+        self._models[job_index] = record
+        for device_index, device in enumerate(self._devices):
+            self._pairs[job_index, device_index] = PairRecord(record, device.name, error=record.error)
 
-    def _collect_pair(self, row: int, column: int, kept: Row, future: PrefectFuture[Simulation]) -> None:
-        model, device = self._models[row], self._devices[column]
+    def _collect_pair(
+        self, job_index: int, device_index: int, cached: CacheLookup, future: PrefectFuture[Simulation]
+    ) -> None:
+        model, device = self._models[job_index], self._devices[device_index]
         try:
             simulation = future.result()
         except Exception as error:
-            self._pairs[row, column] = PairRecord(model, device.name, error=cause_of(error))
+            self._pairs[job_index, device_index] = PairRecord(model, device.name, error=cause_of(error))
         else:
-            self._cache.keep_pair(kept, device, simulation)
-            self._pairs[row, column] = PairRecord(model, device.name, simulation)
+            self._cache.keep_pair(cached, device, simulation)
+            self._pairs[job_index, device_index] = PairRecord(model, device.name, simulation)
 
     def _label(self, job: ModelJob) -> str:
         return f"{job.spec.name} ({job.variant})" if self._several_variants else job.spec.name

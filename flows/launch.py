@@ -1,4 +1,4 @@
-"""Runs the sweep flow once, here and now."""
+"""Run the sweep flow once from the command line, on a temporary Prefect server if none is set."""
 
 from pathlib import Path
 

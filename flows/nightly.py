@@ -7,7 +7,7 @@ from prefect.states import Failed
 
 from npusweep.errors import NpusweepError
 from npusweep.flows.sweep import SweepResult, run_sweep
-from npusweep.jobs.nightly_parameters import nightly_sweep, resolved
+from npusweep.jobs.nightly_parameters import nightly_sweep, parameter_path
 
 
 @flow(name="npusweep-nightly", persist_result=False)
@@ -26,6 +26,6 @@ def nightly(
         out: The folder that runs are added to.
     """
     try:
-        return run_sweep(nightly_sweep(sweep, models or (), devices or ()), resolved(out), verify=True)
+        return run_sweep(nightly_sweep(sweep, models or (), devices or ()), parameter_path(out), verify=True)
     except NpusweepError as error:
         return Failed(message=str(error))

@@ -22,11 +22,12 @@ _FLUSH_LIMIT_S = 30
 
 
 @contextmanager
-def executing(execution: Execution) -> Iterator[None]:
+def using_task_runner(execution: Execution) -> Iterator[None]:
     """Inside the block, the current flow run submits its tasks as `execution` says.
 
-    A flow's own runner is fixed before it has read its sweep file, and a subflow would take the task runs
-    and artifacts away from the deployment's run, and raise each alert twice.
+    This swaps the runner in the flow run's context, because a flow's own is fixed before it has read its
+    sweep file. A subflow with another runner would take the task runs and artifacts away from the
+    deployment's run, and raise each alert twice.
     """
     context = FlowRunContext.get()
     assert context is not None
@@ -46,7 +47,7 @@ def _dask(address: str | None, workers: int) -> Iterator[TaskRunner[Any]]:
     from prefect_dask.task_runners import DaskTaskRunner
 
     class Unquoting(DaskTaskRunner):
-        """Prefect's `quote` is a tuple that gains a level of nesting each time it is pickled."""
+        """Unwraps quoted arguments, because Prefect's `quote` nests deeper each time it is pickled."""
 
         def submit(self, task: Any, parameters: dict[str, Any], *more: Any, **named: Any) -> Any:
             plain = {key: one.unquote() if isinstance(one, quote) else one for key, one in parameters.items()}
@@ -78,6 +79,6 @@ def _dask(address: str | None, workers: int) -> Iterator[TaskRunner[Any]]:
 
 
 async def _flush_records() -> None:
-    """A local cluster's workers would be stopped with their last task runs still unsent."""
+    """Send a worker's queued logs and task runs, which stopping a local cluster would otherwise lose."""
     for worker in (APILogWorker, EventsWorker):
         await asyncio.to_thread(worker.drain_all, timeout=_FLUSH_LIMIT_S)

@@ -16,7 +16,7 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import get_current_settings, temporary_settings
 
 from npusweep.errors import ConfigError
-from npusweep.processes.lifeline import dies_with_us
+from npusweep.processes.lifeline import killed_with_parent
 
 _DEFAULTS: dict[Any, object] = {
     "server.analytics_enabled": False,
@@ -48,7 +48,7 @@ def prefect_server(otherwise: str = "unset PREFECT_API_URL to use a temporary on
 
 
 def wait_until_recorded(flow_run_id: UUID, task_runs: int) -> None:
-    """A server records task runs in the background, and a temporary one would stop before it is done."""
+    """Wait for the temporary server to record the task runs, which it does in the background."""
     if get_current_settings().api.url:
         return
     query = {
@@ -80,14 +80,17 @@ def _temporary_server() -> Iterator[str]:
     with ExitStack() as stack:
 
         class TiedServer(SubprocessASGIServer):
-            """Prefect keeps one instance per process, so its clients find this one."""
+            """Prefect's temporary server, made to survive Ctrl-C and to die with this process.
+
+            Prefect keeps one instance per process, so its clients find this one.
+            """
 
             def _run_uvicorn_command(self) -> "subprocess.Popen[Any]":
                 # The mask is inherited. The server must outlive Ctrl-C to record how the flow ended.
                 mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
                 try:
                     process = super()._run_uvicorn_command()
-                    stack.enter_context(dies_with_us(process.pid))
+                    stack.enter_context(killed_with_parent(process.pid))
                     stack.callback(self.stop)
                 finally:
                     signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -1,4 +1,4 @@
-"""The sweep: every model, under every variant, on every device."""
+"""The flow `npusweep`: simulate every model, under every variant, on every device, and store the run."""
 
 import warnings
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from prefect.states import Completed, Failed
 from npusweep.config.resolved_sweep import Sweep
 from npusweep.flows.artifacts import create_artifacts
 from npusweep.flows.fan_out import run_pairs
-from npusweep.flows.runners import executing
+from npusweep.flows.runners import using_task_runner
 from npusweep.jobs.preflight import check_sweep
 from npusweep.report.figures import plural
 from npusweep.results.manifest import read_manifest
@@ -37,7 +37,7 @@ def run_sweep(sweep: Sweep, out: Path, verify: bool) -> State[SweepResult]:
     """Do the work in the current flow run, and return the state for it to end in."""
     started = datetime.now(UTC)
     devices = check_sweep(sweep, out)
-    with executing(sweep.execution):
+    with using_task_runner(sweep.execution):
         done = run_pairs(sweep, devices, out, verify)
     folder = publish_run(quoted(Run(started, sweep, verify, devices, done.models, done.pairs)), out)
     manifest = read_manifest(folder)
@@ -46,12 +46,12 @@ def run_sweep(sweep: Sweep, out: Path, verify: bool) -> State[SweepResult]:
     except Exception as error:  # the run is stored, and its verdict stands
         warnings.warn(f"Prefect did not take the run's artifacts: {error}", stacklevel=1)
 
-    troubles = []
+    failures = []
     if failed := sum(pair.error is not None for pair in done.pairs):
-        troubles.append(f"{failed} of {len(done.pairs)} pairs failed")
+        failures.append(f"{failed} of {len(done.pairs)} pairs failed")
     if gates := manifest.broken_gates:
-        troubles.append(f"{plural(len(gates), 'gate')} failed")
+        failures.append(f"{plural(len(gates), 'gate')} failed")
     result = SweepResult(folder, task_runs=done.task_runs + 1)
-    if troubles:
-        return Failed(message=f"{', '.join(troubles)}. See {folder}", data=result)
+    if failures:
+        return Failed(message=f"{', '.join(failures)}. See {folder}", data=result)
     return Completed(message=f"All {len(done.pairs)} pairs simulated. See {folder}", data=result)

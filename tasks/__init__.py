@@ -1,1 +1,1 @@
-"""Prefect tasks: isolation around the library's steps."""
+"""The Prefect tasks that the flows submit."""

@@ -1,4 +1,7 @@
-"""Bytes by key, on disk. Whatever goes wrong here costs time and never a result."""
+"""The cache's storage: compressed bytes by key, in one SQLite database.
+
+A fault here never fails a run. A damaged entry is a miss, and an unusable database is done without.
+"""
 
 import sqlite3
 import warnings
@@ -21,7 +24,7 @@ def cache_folder(caching: Caching, out: Path) -> Path:
 
 
 def database_files(folder: Path) -> list[Path]:
-    """The folder may hold other files, which are not ours."""
+    """SQLite's own files only, since the user may keep others in the folder."""
     return [path for end in ("", "-wal", "-shm") if (path := folder / f"{DATABASE}{end}").exists()]
 
 
@@ -31,7 +34,7 @@ def remove_database(folder: Path) -> None:
 
 
 class Store:
-    """Opened on first use. After a fault that it can't mend, it warns once and holds nothing."""
+    """Opened on first use. After a fault that it can't mend, it warns once and acts as if empty."""
 
     def __init__(self, folder: Path, max_mib: float) -> None:
         self._folder = folder
@@ -42,19 +45,19 @@ class Store:
 
     def get(self, key: str) -> bytes | None:
         if self._usable:
-            with self._surviving(), suppress(zlib.error, TypeError):  # zlib checks its own checksum
+            with self._tolerating_faults(), suppress(zlib.error, TypeError):  # zlib checks its own checksum
                 return zlib.decompress(self._opened().get(key, b""))
         return None
 
     def put(self, key: str, content: bytes) -> None:
         if self._usable:
-            with self._surviving():
+            with self._tolerating_faults():
                 self._opened().set(key, zlib.compress(content, 1))
 
     def close(self) -> None:
-        """Evicts only now, so that a run never pushes out what it is about to ask for."""
+        """Also evicts down to the size limit. Doing so earlier could drop entries that this run needs."""
         if self._database is not None:
-            with self._surviving():
+            with self._tolerating_faults():
                 self._database.cull()
             self._disconnect()
 
@@ -79,12 +82,12 @@ class Store:
         self._database = None
 
     @contextmanager
-    def _surviving(self) -> Iterator[None]:
+    def _tolerating_faults(self) -> Iterator[None]:
         try:
             yield
         except FAULTS as error:
             self._disconnect()
-            # Its subclasses are for a full disk, a lock or a missing permission; this one is for damage.
+            # DatabaseError itself means corruption. Its subclasses mean a full disk, a lock or no permission.
             if type(error) is sqlite3.DatabaseError and not self._replaced:
                 self._replaced = True
                 with suppress(OSError):

@@ -1,6 +1,11 @@
-"""What a sweep keeps between runs, and under which keys.
+"""The cache of prepared models and simulations: its keys, looking up and storing.
 
-Only the flow's own process uses the cache, so workers elsewhere need not share it.
+A model's record and lowered graph are stored under its model key, a hash of its settings and its
+fingerprint. A simulation is stored under the model key and the device. A model file's list of external
+weight files is stored under that file's own SHA-256.
+
+Only the flow's own process uses the cache, so workers elsewhere need not share it. That process never
+parses a model, which is why the list of weight files is cached too.
 """
 
 import hashlib
@@ -33,85 +38,94 @@ _FILE_FAULTS = (ModelError, OSError, ValueError)
 
 
 @dataclass(frozen=True)
-class _KeptModel:
+class _CachedModel:
     record: ModelRecord
-    # As they were then. A note in the record may quote one.
+    # The model's folder, file and samples when it was cached. A note in the record may quote one.
     file_names: tuple[str, ...]
 
 
-_MODEL = JsonFile("model", _KeptModel)
+_MODEL = JsonFile("model", _CachedModel)
 _PAIR = JsonFile("pair", Simulation)
 
 
 @dataclass(frozen=True)
-class Row:
-    """What the cache holds of one job. With a `record`, `folder` has the graph if a pair needs it."""
+class CacheLookup:
+    """What the cache holds for one model under one variant, and the keys to store the rest under."""
 
-    # Of all but the model's content. None if nothing may be kept.
-    recipe: str | None = None
-    key: str | None = None
+    # A hash of everything that the prepared model depends on, except its content. None: store nothing.
+    settings_key: str | None = None
+    # A hash of `settings_key` and the model's fingerprint. None while the fingerprint is unknown.
+    model_key: str | None = None
+    # None if the model has to be prepared.
     record: ModelRecord | None = None
+    # Holds the lowered graph, if there is a `record` and some device still has to be simulated.
     folder: Path | None = None
+    # By device name.
     simulations: dict[str, Simulation] = field(default_factory=dict)
 
 
 class ResultCache:
-    """Without a store, it finds and keeps nothing."""
+    """With no store, as under `--no-cache`, every lookup misses and nothing is stored."""
 
     def __init__(self, store: Store | None) -> None:
         self._store = store
 
-    def look_up(self, job: ModelJob, devices: Sequence[Device], workspace: Workspace) -> Row:
+    def look_up(self, job: ModelJob, devices: Sequence[Device], workspace: Workspace) -> CacheLookup:
         if self._store is None:
-            return Row()
+            return CacheLookup()
         try:
-            recipe = _recipe(job)
-            content = self._content(job.spec)
+            settings_key = _settings_key(job)
+            fingerprint = self._fingerprint(job.spec)
         except _FILE_FAULTS:  # the child says what is wrong with the files
-            return Row()
-        if content is None:
-            return Row(recipe)
-        key = _digest(recipe, content)
+            return CacheLookup()
+        if fingerprint is None:
+            return CacheLookup(settings_key)
+        key = _digest(settings_key, fingerprint)
         found = {device.name: self._get(_PAIR, _pair_key(key, device)) for device in devices}
-        row = Row(recipe, key, simulations={name: kept for name, kept in found.items() if kept is not None})
+        lookup = CacheLookup(
+            settings_key, key, simulations={name: kept for name, kept in found.items() if kept is not None}
+        )
         model = self._get(_MODEL, key)
         if model is None or _quotes_old_file(model, job.spec):
-            return row
+            return lookup
         record = replace(model.record, model=job.spec.name, variant=job.variant)
-        if len(row.simulations) == len(devices):
-            return replace(row, record=record)
+        if len(lookup.simulations) == len(devices):
+            return replace(lookup, record=record)
         with suppress(OSError):
             if (graph := self._store.get(f"{GRAPH.name}/{key}")) is not None:
                 folder = workspace.new_folder()
                 (folder / GRAPH.name).write_bytes(graph)
-                return replace(row, record=record, folder=folder)
-        return row
+                return replace(lookup, record=record, folder=folder)
+        return lookup
 
-    def keep_model(self, job: ModelJob, row: Row, prepared: PreparedModel) -> Row:
-        """The row from now on. It has no key if a file changed while the child was working."""
-        if self._store is None or row.recipe is None:
-            return Row()
+    def keep_model(self, job: ModelJob, lookup: CacheLookup, prepared: PreparedModel) -> CacheLookup:
+        """Store a prepared model, and return the lookup to pass to `keep_pair`.
+
+        If one of its files changed while the child was working, neither it nor its pairs are stored.
+        """
+        if self._store is None or lookup.settings_key is None:
+            return CacheLookup()
         with suppress(*_FILE_FAULTS):
-            content = job.spec.source
-            if builtin_name(content) is None:
+            fingerprint = job.spec.source
+            if builtin_name(job.spec.source) is None:
                 now = hash_files(Path(job.spec.source), WEIGHT_FILES.read(prepared.folder))
-                content = now.sha256
-                if content != prepared.record.fingerprint:
-                    return Row()
+                fingerprint = now.sha256
+                if fingerprint != prepared.record.fingerprint:
+                    return CacheLookup()
                 self._put(WEIGHT_FILES, _digest(code_hash(), now.model_file_sha256), now.weight_files)
-            if _recipe(job) == row.recipe:
-                key = _digest(row.recipe, content)
+            if _settings_key(job) == lookup.settings_key:
+                key = _digest(lookup.settings_key, fingerprint)
                 self._store.put(f"{GRAPH.name}/{key}", (prepared.folder / GRAPH.name).read_bytes())
-                self._put(_MODEL, key, _KeptModel(prepared.record, _file_names(job.spec)))
-                return row if key == row.key else Row(row.recipe, key)
-        return Row()
+                self._put(_MODEL, key, _CachedModel(prepared.record, _file_names(job.spec)))
+                return lookup if key == lookup.model_key else CacheLookup(lookup.settings_key, key)
+        return CacheLookup()
 
-    def keep_pair(self, row: Row, device: Device, simulation: Simulation) -> None:
-        if row.key is not None:
-            self._put(_PAIR, _pair_key(row.key, device), simulation)
+    def keep_pair(self, lookup: CacheLookup, device: Device, simulation: Simulation) -> None:
+        if lookup.model_key is not None:
+            self._put(_PAIR, _pair_key(lookup.model_key, device), simulation)
 
-    def _content(self, spec: ModelSpec) -> str | None:
-        """Only a child may parse a model, so which weight files it names is itself looked up."""
+    def _fingerprint(self, spec: ModelSpec) -> str | None:
+        """The model's fingerprint, or None for a file whose list of weight files is not cached yet."""
         if builtin_name(spec.source) is not None:
             return spec.source  # the code's hash covers what it stands for
         file_sha256 = file_digest(Path(spec.source)).hexdigest()
@@ -144,7 +158,7 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def _recipe(job: ModelJob) -> str:
+def _settings_key(job: ModelJob) -> str:
     return _digest(
         code_hash(),
         job.spec.model_dump(exclude=_NOT_IN_KEY),
@@ -164,7 +178,8 @@ def _file_names(spec: ModelSpec) -> tuple[str, ...]:
     return (f"{source.parent}/", source.name, spec.samples or "")
 
 
-def _quotes_old_file(model: _KeptModel, spec: ModelSpec) -> bool:
+def _quotes_old_file(model: _CachedModel, spec: ModelSpec) -> bool:
+    """Whether the model has moved, and the cached record would show the user its old path."""
     text = RECORD.encode(replace(model.record, model="", variant="")).decode()
     return any(
         old != new and old in text for old, new in zip(model.file_names, _file_names(spec), strict=True)

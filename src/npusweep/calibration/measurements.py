@@ -5,7 +5,7 @@ from pathlib import Path
 
 from npusweep.devices.device import Evidence
 from npusweep.errors import ConfigError
-from npusweep.formats.csv_table import Row, read_table
+from npusweep.formats.csv_table import CsvRow, read_table
 from npusweep.formats.spelling import fold_key, suggestion
 
 _EVIDENCE: dict[str, Evidence] = {"measured": "measured", "vendor_estimate": "vendor-estimate"}
@@ -24,7 +24,7 @@ class Measurement:
     zero_weights: float | None
     free_io_layouts: bool
     evidence: Evidence
-    row: Row
+    row: CsvRow
 
 
 def read_measurements(path: Path, device_name: str) -> list[Measurement]:
@@ -50,7 +50,7 @@ def read_measurements(path: Path, device_name: str) -> list[Measurement]:
 
 
 def _measurement(
-    row: Row, latency_ms: float | None, fps: float | None, batch: float | None, zero_weights: float | None
+    row: CsvRow, latency_ms: float | None, fps: float | None, batch: float | None, zero_weights: float | None
 ) -> Measurement:
     if "network" not in row.cells:
         raise row.error("network: is empty.")

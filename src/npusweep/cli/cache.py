@@ -1,4 +1,4 @@
-"""`npusweep cache`."""
+"""`npusweep cache`: show the cache's size, or clear it."""
 
 from pathlib import Path
 from typing import Annotated

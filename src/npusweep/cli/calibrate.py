@@ -1,4 +1,4 @@
-"""`npusweep calibrate`."""
+"""`npusweep calibrate`: fit a device to measured latencies, and write it as a new device file."""
 
 from pathlib import Path
 from typing import Annotated

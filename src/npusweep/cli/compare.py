@@ -1,4 +1,4 @@
-"""`npusweep compare`."""
+"""`npusweep compare`: the changes between two stored runs."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`npusweep devices`."""
+"""`npusweep devices`: list the catalogue, or print one device."""
 
 import sys
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`npusweep freeze`."""
+"""`npusweep freeze`: write one model, frozen and verified, as an ONNX file."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`npusweep run`."""
+"""`npusweep run`: build a sweep from the arguments, run its flow, and print the stored run's summary."""
 
 import math
 import os
@@ -106,6 +106,7 @@ def run(
 
 
 def _overridden(section: Section, **options: object) -> Section:
+    """A copy with the options that were given; None means that one was not."""
     return section.model_copy(update={key: value for key, value in options.items() if value is not None})
 
 

@@ -1,4 +1,4 @@
-"""`npusweep serve`."""
+"""`npusweep serve`: run the nightly flow on a schedule."""
 
 import os
 import shlex
@@ -16,11 +16,13 @@ def serve(
         typer.Argument(metavar="SWEEP.yaml", help="Read on every run. Default: the built-in zoo."),
     ] = None,
     cron: Annotated[str, typer.Option(metavar="'M H D M W'", help="When to run.")] = "0 2 * * *",
-    timezone: Annotated[str, typer.Option(metavar="ZONE", help="Of --cron, such as Europe/Paris.")] = "UTC",
+    timezone: Annotated[
+        str, typer.Option(metavar="ZONE", help="The schedule's, such as Europe/Paris.")
+    ] = "UTC",
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder that runs are added to.")] = Path(
         "reports"
     ),
-    name: Annotated[str, typer.Option(help="Of the deployment. Give each sweep its own.")] = "nightly",
+    name: Annotated[str, typer.Option(help="The deployment's name. Give each sweep its own.")] = "nightly",
 ) -> None:
     """Run a sweep on a schedule, on your Prefect server, until stopped."""
     from npusweep.jobs.nightly_parameters import nightly_sweep

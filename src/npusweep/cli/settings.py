@@ -16,7 +16,7 @@ _BEFORE_A_PARAMETER = re.compile(r"[,\s]+(?=[\w-]+=)")
 
 
 def settings_of(level: str | None, optimizers: Sequence[str] | None) -> Settings:
-    """Only what was given counts as set, so these can be laid over a sweep file's."""
+    """Only the options that were given are marked as set, so only they override a sweep file's."""
     given: dict[str, Any] = {}
     if level is not None:
         given["level"] = GraphOptimization(level).stage.name

@@ -30,6 +30,7 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def complain(message: str, style: str = "red") -> None:
+    """Print a message on stderr."""
     from npusweep.report.plain_text import say
 
     say(console(stderr=True), message, style)

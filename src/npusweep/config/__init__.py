@@ -1,1 +1,1 @@
-"""Validated sweep and device files."""
+"""What to run: the sweep file, the settings of freezing, and the ways to name a model."""

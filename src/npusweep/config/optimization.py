@@ -28,7 +28,7 @@ class GraphFreezingConfig:
 
 
 class Stage(IntEnum):
-    """The levels in rising order, which Triton's numbers are not."""
+    """The optimisation levels, ordered by how much they do. Triton's numbers for them are not in order."""
 
     DISABLED = 0
     BASIC = 1

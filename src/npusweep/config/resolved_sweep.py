@@ -1,4 +1,7 @@
-"""What to run: a sweep file, or the command line's models, resolved to plain values."""
+"""`Sweep`, the description of a run, and building one from a sweep file or from a list of models.
+
+Unlike the file as written (`sweep_schema`), it has absolute paths, expanded globs and merged variants.
+"""
 
 from collections.abc import Callable, Sequence
 from importlib.resources import files
@@ -85,7 +88,7 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
         _check_optimizers(written, file)
     _check_samples(written.models, folder, file)
     variants = {name: shared.overridden_by(variant) for name, variant in variants.items()}
-    models = _models(
+    models = _model_specs(
         written.models, folder, written.budget, lambda index, cause: file.error(("models", index), cause)
     )
     devices, curves = expand_devices(written.devices, folder, file)
@@ -95,8 +98,10 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
         devices=devices or _default_devices(),
         variants=variants,
         import_folders=import_folders if any(item.custom_optimizers for item in variants.values()) else (),
-        compare=written.compare.model_copy(update={"baseline": _resolved(written.compare.baseline, folder)}),
-        cache=written.cache.model_copy(update={"folder": _resolved(written.cache.folder, folder)}),
+        compare=written.compare.model_copy(
+            update={"baseline": _optional_absolute(written.compare.baseline, folder)}
+        ),
+        cache=written.cache.model_copy(update={"folder": _optional_absolute(written.cache.folder, folder)}),
         execution=written.execution,
         keep_runs=written.keep_runs,
     )
@@ -113,7 +118,7 @@ def sweep_of_models(sources: Sequence[str], settings: Settings | None = None) ->
         raise ConfigError("a model's path is empty.")
     entries = [ModelEntry.model_construct(path=source) for source in sources]
     return Sweep(
-        models=_models(
+        models=_model_specs(
             entries, Path.cwd(), Budget(), lambda index, cause: ConfigError(f"{sources[index]}: {cause}")
         ),
         devices=_default_devices(),
@@ -122,7 +127,7 @@ def sweep_of_models(sources: Sequence[str], settings: Settings | None = None) ->
     )
 
 
-def _resolved(path: str | None, folder: Path) -> str | None:
+def _optional_absolute(path: str | None, folder: Path) -> str | None:
     return path and str(absolute(path, folder))
 
 
@@ -157,7 +162,7 @@ def _check_samples(entries: Sequence[ModelEntry], folder: Path, file: YamlFile) 
                 raise file.error(("models", index, "samples"), str(failure)) from None
 
 
-def _models(
+def _model_specs(
     entries: Sequence[ModelEntry], folder: Path, budget: Budget, error_at: Callable[[int, str], ConfigError]
 ) -> tuple[ModelSpec, ...]:
     models: dict[str, ModelSpec] = {}

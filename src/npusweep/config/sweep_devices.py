@@ -53,8 +53,11 @@ class Curve(BaseModel):
     points: tuple[tuple[float, str], ...]
 
 
-class _Key(NamedTuple):
-    """One key of a device, where the entry has it, and the values that it takes."""
+class _Override(NamedTuple):
+    """One device key that an entry overrides, and the values that it takes.
+
+    `path` is the key as the device's schema spells it, and `typed` as the sweep file does.
+    """
 
     path: tuple[str, ...]
     typed: tuple[str, ...]
@@ -94,7 +97,7 @@ def _load_source(source: DeviceSource) -> Device:
 def expand_devices(
     entries: Sequence[DeviceEntry], folder: Path, file: YamlFile
 ) -> tuple[tuple[DeviceSource, ...], tuple[Curve, ...]]:
-    """Every device is checked. Raises `ConfigError`."""
+    """The devices that the entries stand for, each validated, and their curves. Raises `ConfigError`."""
     sources: dict[str, DeviceSource] = {}
     curves: list[Curve] = []
     for index, entry in enumerate(entries):
@@ -106,34 +109,34 @@ def expand_devices(
         except ConfigError as failure:
             raise file.error(place, str(failure)) from None
         source = str(path or base.name)
-        keys = _keys(entry, place, file)
+        keys = _overrides(entry, place, file)
         points = []
         for values in product(*(key.values for key in keys)):
-            name = _name(entry, base, list(zip(keys, values, strict=True)))
+            name = _device_name(entry, base, list(zip(keys, values, strict=True)))
             if name in sources:
                 cause = f"two devices have the name '{name}'. Remove one, or give it another `name`."
                 raise file.error(place, cause)
-            changes = _nested(keys, values) | {"name": name}
+            changes = _nested_changes(keys, values) | {"name": name}
             if keys:
-                file.validate(Device, overridden(base, changes), _placing(keys, place))
+                file.validate(Device, overridden(base, changes), _key_locator(keys, place))
             sources[name] = EditedDevice(base=source, changes=changes) if keys or entry.name else source
             points.append((values, name))
         curves += _curves(entry, base, keys, points)
     return tuple(sources.values()), tuple(curves)
 
 
-def _keys(entry: DeviceEntry, place: KeyPath, file: YamlFile) -> list[_Key]:
-    keys: list[_Key] = []
+def _overrides(entry: DeviceEntry, place: KeyPath, file: YamlFile) -> list[_Override]:
+    keys: list[_Override] = []
     for typed, value in _leaves(entry.changes):
         path = (*map(str.strip, typed[0].split(".")), *typed[1:])
-        path, list_depth = _looked_up(path)
-        swept = _depth(value) > list_depth
+        path, list_depth = _look_up_key(path)
+        swept = _list_depth(value) > list_depth
         if swept and not value:
             raise file.error((*place, *typed), "needs at least one value.")
         for other in keys:
             if all(fold_key(a) == fold_key(b) for a, b in zip(path, other.path, strict=False)):
                 raise file.error((*place, *typed), f"duplicate of the key '{other.dotted}'; keep one.")
-        keys.append(_Key(path, typed, value if swept else [value], swept))
+        keys.append(_Override(path, typed, value if swept else [value], swept))
     if (count := prod(len(key.values) for key in keys)) > MAX_DEVICES_PER_ENTRY:
         raise file.error(place, f"its lists make {count:,} devices; the limit is {MAX_DEVICES_PER_ENTRY}.")
     return keys
@@ -147,11 +150,11 @@ def _leaves(changes: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]
             yield (key,), value
 
 
-def _depth(value: Any) -> int:
-    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
+def _list_depth(value: Any) -> int:
+    return 1 + max(map(_list_depth, value), default=0) if isinstance(value, list) else 0
 
 
-def _looked_up(path: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
+def _look_up_key(path: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
     """A key as the schema spells it, and how deep lists nest in one value of it: 1 for `operators`."""
     annotation: Any = Device
     spelt = []
@@ -159,22 +162,23 @@ def _looked_up(path: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
         field = getattr(annotation, "model_fields", {}).get(fold_key(step))
         spelt.append(fold_key(step) if field else step)
         if field:
-            annotation = _bare(field.annotation)
+            annotation = _plain_type(field.annotation)
         else:
-            annotation = _bare(get_args(annotation)[1]) if get_origin(annotation) is dict else None
+            annotation = _plain_type(get_args(annotation)[1]) if get_origin(annotation) is dict else None
     depth = 0
     while get_origin(annotation) is tuple:
-        annotation, depth = _bare(get_args(annotation)[0]), depth + 1
+        annotation, depth = _plain_type(get_args(annotation)[0]), depth + 1
     return tuple(spelt), depth
 
 
-def _bare(annotation: Any) -> Any:
+def _plain_type(annotation: Any) -> Any:
+    """The type without its constraints, and the first member of a union such as `X | None`."""
     while get_origin(annotation) in (Annotated, Union, UnionType):
         annotation = get_args(annotation)[0]
     return annotation
 
 
-def _nested(keys: Sequence[_Key], values: Sequence[Any]) -> dict[str, Any]:
+def _nested_changes(keys: Sequence[_Override], values: Sequence[Any]) -> dict[str, Any]:
     changes: dict[str, Any] = {}
     for key, value in zip(keys, values, strict=True):
         section = changes
@@ -184,8 +188,8 @@ def _nested(keys: Sequence[_Key], values: Sequence[Any]) -> dict[str, Any]:
     return changes
 
 
-def _placing(keys: Sequence[_Key], place: KeyPath) -> Callable[[KeyPath], KeyPath]:
-    """From a key of the device to where the sweep file has it."""
+def _key_locator(keys: Sequence[_Override], place: KeyPath) -> Callable[[KeyPath], KeyPath]:
+    """Maps a key of the device to its place in the sweep file, so that an error names the right line."""
 
     def placed(key_path: KeyPath) -> KeyPath:
         typed = (key.typed for key in keys if key_path and key.path[: len(key_path)] == key_path)
@@ -194,27 +198,28 @@ def _placing(keys: Sequence[_Key], place: KeyPath) -> Callable[[KeyPath], KeyPat
     return placed
 
 
-def _name(entry: DeviceEntry, base: Device, settings: Sequence[tuple[_Key, Any]]) -> str:
-    """An entry's own name stands for its plain overrides."""
-    shown = [f"{key.dotted}={_shown(value)}" for key, value in settings if key.swept or not entry.name]
+def _device_name(entry: DeviceEntry, base: Device, settings: Sequence[tuple[_Override, Any]]) -> str:
+    """Such as `eyeriss[sram_kib=256]`. If the entry has a `name`, only swept keys go in the brackets."""
+    shown = [f"{key.dotted}={_value_text(value)}" for key, value in settings if key.swept or not entry.name]
     return (entry.name or base.name) + (f"[{','.join(shown)}]" if shown else "")
 
 
-def _shown(value: Any) -> str:
+def _value_text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.12g}"
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False).replace('"', "")
 
 
 def _curves(
-    entry: DeviceEntry, base: Device, keys: Sequence[_Key], points: Sequence[tuple[Sequence[Any], str]]
+    entry: DeviceEntry, base: Device, keys: Sequence[_Override], points: Sequence[tuple[Sequence[Any], str]]
 ) -> Iterator[Curve]:
+    """One curve for each key swept over numbers, at each combination of the other keys."""
     for at, key in enumerate(keys):
         if len(key.values) < 2 or not all(type(value) in (int, float) for value in key.values):
             continue
         lines: dict[str, list[tuple[float, str]]] = defaultdict(list)
         for values, name in points:
             others = [setting for setting in zip(keys, values, strict=True) if setting[0] is not key]
-            lines[_name(entry, base, others)].append((values[at], name))
+            lines[_device_name(entry, base, others)].append((values[at], name))
         for device, line in lines.items():
             yield Curve(device=device, key=key.dotted, points=tuple(sorted(line)))

@@ -1,4 +1,4 @@
-"""The sweep file's keys for unattended runs: gates, the cache, old runs and where the work is done."""
+"""The sweep file's sections for unattended runs: `budget`, `compare`, `cache` and `execution`."""
 
 from typing import Annotated
 
@@ -7,7 +7,7 @@ from pydantic import Field
 from npusweep.devices.engines import Count, NonNegative, Positive
 from npusweep.formats.section import Section
 
-Words = Annotated[str, Field(min_length=1)]
+NonEmptyText = Annotated[str, Field(min_length=1)]
 
 
 class Budget(Section):
@@ -25,25 +25,25 @@ class Budget(Section):
 
 
 class Comparing(Section):
-    """Once read, `baseline` is an absolute path."""
+    """The `compare` section. `read_sweep` makes `baseline` an absolute path; unset, it is the last run."""
 
-    baseline: Words | None = None
+    baseline: NonEmptyText | None = None
     # A pair that gets slower by more than this fails the gate. Empty: no gate.
     max_slowdown_percent: NonNegative | None = None
 
 
 class Caching(Section):
-    """Once read, `folder` is an absolute path. Empty: `.cache` in the output folder."""
+    """The `cache` section. `read_sweep` makes `folder` an absolute path; unset, it is `OUT/.cache`."""
 
     enabled: bool = True
-    folder: Words | None = None
+    folder: NonEmptyText | None = None
     max_mib: Positive = 1024
 
 
 class Execution(Section):
-    """`dask` is `local` or a scheduler's address; empty, threads do the work."""
+    """The `execution` section. `dask` is `local` or a scheduler's address; unset, tasks run in threads."""
 
-    dask: Words | None = None
+    dask: NonEmptyText | None = None
     workers: Count | None = None
     time_limit_s: Positive = 600
     memory_limit_mib: Positive | None = None

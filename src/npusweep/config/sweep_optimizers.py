@@ -18,7 +18,7 @@ from npusweep.formats.section import KeyPath, Section
 from npusweep.formats.spelling import suggestion
 
 ENTRY_POINT_GROUP = "npusweep.optimizers"
-# Named like any other plug-in, so that a sweep without them loads no ONNX library.
+# Given as `module:attribute` and imported on demand, so that reading a sweep file does not import onnx.
 BUILT_IN = {
     "cut_outputs": "npusweep.freezing.custom.cut_outputs:cut_outputs",
     "replace_activation": "npusweep.freezing.custom.replace_activation:replace_activation",
@@ -49,7 +49,7 @@ class OptimizerError(ConfigError):
 
 @contextmanager
 def importing_from(folders: Sequence[str]) -> Iterator[None]:
-    """The folders come last, so that a stray onnx.py in one of them shadows nothing."""
+    """Add folders to `sys.path` for the block. They go last, so that a stray onnx.py shadows nothing."""
     added = [folder for folder in dict.fromkeys(folders) if folder not in sys.path]
     sys.path.extend(added)
     try:
@@ -60,11 +60,12 @@ def importing_from(folders: Sequence[str]) -> Iterator[None]:
 
 def find_optimizer(wanted: CustomGraphOptimizer) -> Optimizer:
     """Raises `ConfigError` for an unknown name, and for parameters that the pass doesn't take."""
-    function = _imported(wanted.name, _target(wanted.name))
+    function = _import_function(wanted.name, _target(wanted.name))
     return Optimizer(wanted.name, function, _arguments(wanted, function))
 
 
 def _target(name: str) -> str:
+    """The `module:attribute` that a name stands for."""
     if ":" in name:
         return name
     if name in BUILT_IN:
@@ -85,7 +86,7 @@ def _target(name: str) -> str:
     raise OptimizerError(name, ("name",), cause)
 
 
-def _imported(name: str, target: str) -> Callable[..., object]:
+def _import_function(name: str, target: str) -> Callable[..., object]:
     invalidate_caches()
     try:
         with importing_from([str(Path.cwd())]), redirect_stdout(sys.stderr):
@@ -100,6 +101,7 @@ def _imported(name: str, target: str) -> Callable[..., object]:
 
 
 def _arguments(wanted: CustomGraphOptimizer, function: Callable[..., object]) -> dict[str, object]:
+    """Validate `parameter_map` against a schema that is built from the function's signature."""
     try:
         parameters = _parameters(function)
         # Numbered, because a parameter may have a name that pydantic keeps for itself.
@@ -114,7 +116,7 @@ def _arguments(wanted: CustomGraphOptimizer, function: Callable[..., object]) ->
     try:
         checked = schema.model_validate(wanted.parameter_map)
     except ValidationError as failure:
-        raise _refusal(wanted.name, failure) from None
+        raise _parameter_error(wanted.name, failure) from None
     return {item.name: getattr(checked, field) for item, field in zip(parameters, fields, strict=True)}
 
 
@@ -132,7 +134,7 @@ def _field(parameter: inspect.Parameter) -> tuple[Any, Any]:
     return annotation, Field(default, alias=parameter.name.removesuffix("_"))
 
 
-def _refusal(name: str, failure: ValidationError) -> OptimizerError:
+def _parameter_error(name: str, failure: ValidationError) -> OptimizerError:
     problem = failure.errors(include_url=False)[0]
     context, value = problem.get("ctx", {}), problem["input"]
     choices = context["expected"].split("'")[1::2] if problem["type"] in ("literal_error", "enum") else ()

@@ -161,6 +161,7 @@ class DeviceEntry(Section):
     @model_validator(mode="before")
     @classmethod
     def _from_typed_keys(cls, data: Any) -> Any:
+        """Any key that names neither the base device nor the new one is a change to the base."""
         if not isinstance(data, Mapping):
             return {"device": data}
         bases = [key for key in data if fold_key(key) in ("device", "extends", "path")]
@@ -174,6 +175,8 @@ class DeviceEntry(Section):
 
 
 class SweepFile(Section):
+    """The top level of the file."""
+
     models: OneOrMore[ModelEntry]
     devices: OneOrMore[DeviceEntry] = ()
     optimization: MayBeEmpty[Settings] = Field(default_factory=Settings)

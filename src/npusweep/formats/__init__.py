@@ -1,1 +1,1 @@
-"""Reading and writing YAML and CSV as people save them."""
+"""Reading YAML and CSV files as people save them, with errors that name the line."""

@@ -1,4 +1,7 @@
-"""Read a CSV file as people and spreadsheets save it."""
+"""Read a CSV file as people and spreadsheets save it.
+
+It may have any common separator, a title above the header, comments, decimal commas and grouped thousands.
+"""
 
 import csv
 import io
@@ -13,11 +16,12 @@ from npusweep.formats.text_file import read_text
 
 MAX_FILE_BYTES = 4 << 20
 _SEPARATORS = ",;\t|"
-_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+# Such as 1,250 or 1.250, where the mark may be a decimal point or may group thousands.
+_AMBIGUOUS_NUMBER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass(frozen=True)
-class Row:
+class CsvRow:
     """Cells by their folded column name. Empty cells are left out."""
 
     path: Path
@@ -29,15 +33,19 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class CsvTable:
     columns: list[str]
-    rows: list[Row]
+    rows: list[CsvRow]
     separator: str
 
     def numbers(self, column: str) -> list[float | None]:
-        """A mark before three digits may group thousands, so the column's other values must settle it."""
+        """A column's numbers, with None for an empty cell. Raises `ConfigError`.
+
+        Whether 1,250 is a decimal is decided by the mark that the column's other values use. Failing
+        that, a point is decimal unless the file has semicolons or the column has commas.
+        """
         texts = [re.sub(r"[\s']", "", row.cells.get(column, "")) for row in self.rows]
-        marks = {_last_mark(text) for text in texts if not _GROUPED.fullmatch(text)} - {""}
+        marks = {_decimal_mark(text) for text in texts if not _AMBIGUOUS_NUMBER.fullmatch(text)} - {""}
         decimal_mark = (
             marks.pop()
             if len(marks) == 1
@@ -51,38 +59,38 @@ class Table:
         ]
 
 
-def read_table(path: Path, key_column: str) -> Table:
+def read_table(path: Path, key_column: str) -> CsvTable:
     """The header is the first line that has `key_column`; titles above it and comments are passed over."""
     text = read_text(path, MAX_FILE_BYTES, "CSV")
     for start, line in enumerate(lines := io.StringIO(text, newline=None).readlines()):
         for separator in _SEPARATORS:
             try:
                 header = [
-                    _column(cell)
+                    _column_name(cell)
                     for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
                 ]
                 if key_column in header and len(header) > 1 and not line.startswith("#"):
-                    return Table(header, _rows(path, lines, start, header, separator), separator)
+                    return CsvTable(header, _rows(path, lines, start, header, separator), separator)
             except csv.Error as failure:
                 raise ConfigError(f"{path}, from line {start + 1}: not CSV: {failure}.") from None
     raise ConfigError(f"{path}: no header line has a `{key_column}` column beside others.")
 
 
-def _column(cell: str) -> str:
+def _column_name(cell: str) -> str:
     """`Latency (ms)` is `latency_ms`."""
     return fold_key(" ".join(re.sub(r"[()\[\]]", " ", cell).split()))
 
 
-def _rows(path: Path, lines: list[str], start: int, header: list[str], separator: str) -> list[Row]:
+def _rows(path: Path, lines: list[str], start: int, header: list[str], separator: str) -> list[CsvRow]:
     if twice := [name for name in header if name and header.count(name) > 1]:
         raise ConfigError(f"{path}, line {start + 1}: the column `{twice[0]}` is there twice.")
     reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
     rows = []
     for raw in reader:
         cells = [cell.strip() for cell in raw]
-        if not any(cells) or cells[0].startswith("#") or list(map(_column, cells)) == header:
+        if not any(cells) or cells[0].startswith("#") or list(map(_column_name, cells)) == header:
             continue
-        row = Row(
+        row = CsvRow(
             path,
             start + 1 + reader.line_num,
             {name: cell for name, cell in zip(header, cells, strict=False) if name and cell},
@@ -95,21 +103,21 @@ def _rows(path: Path, lines: list[str], start: int, header: list[str], separator
     return rows
 
 
-def _last_mark(text: str) -> str:
-    """The mark that can only be a decimal one."""
+def _decimal_mark(text: str) -> str:
+    """The last point or comma, if it occurs only once and so may be the decimal mark; else empty."""
     marks = re.findall(r"[.,]", text)
     return marks[-1] if marks and marks.count(marks[-1]) == 1 else ""
 
 
-def _number(row: Row, column: str, text: str, decimal_mark: str) -> float:
+def _number(row: CsvRow, column: str, text: str, decimal_mark: str) -> float:
     typed = row.cells[column]
-    if _GROUPED.fullmatch(text):
+    if _AMBIGUOUS_NUMBER.fullmatch(text):
         if not decimal_mark:
             raise row.error(
                 f"{column}: '{typed}' may be a decimal or thousands; add a final 0 or drop the mark."
             )
     else:
-        decimal_mark = _last_mark(text)
+        decimal_mark = _decimal_mark(text)
     whole, _, fraction = text.partition(decimal_mark or " ")
     if re.fullmatch(r"\d{1,3}([.,]\d{3})+", whole):
         whole = re.sub(r"[.,]", "", whole)

@@ -1,8 +1,8 @@
-"""Keeping a spreadsheet from running a name as a formula, reversibly."""
+"""Stop a spreadsheet from running a CSV cell as a formula, by putting an apostrophe before it."""
 
 import re
 
-# Matching apostrophes too is what makes it reversible.
+# Text that already has apostrophes there gets one more, so that `unguarded` can always remove just one.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 

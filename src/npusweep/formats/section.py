@@ -25,22 +25,22 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _respell(cls, data: Any) -> Any:
+    def _normalize_keys(cls, data: Any) -> Any:
         if not isinstance(data, Mapping):
             return data
         fields = {info.alias or name: info for name, info in cls.model_fields.items()}
         keys = {fold_key(name): info.alias or name for name, info in cls.model_fields.items()}
         keys |= {fold_key(key): key for key in fields}
-        respelt = {}
+        normalized = {}
         for typed_key, value in data.items():
             key = keys.get(fold_key(typed_key))
             if key is None:
                 hint = suggestion(str(typed_key), fields) or f" The keys here are: {', '.join(fields)}."
                 raise key_error((str(typed_key),), f"unknown key.{hint}")
-            if key in respelt:
+            if key in normalized:
                 raise key_error((typed_key,), f"duplicate of the key '{key}'; keep one.")
-            respelt[key] = _respell_value(value, list(_leaf_types(fields[key].annotation)), (typed_key,))
-        return respelt
+            normalized[key] = _normalize_value(value, list(_leaf_types(fields[key].annotation)), (typed_key,))
+        return normalized
 
 
 def key_error(key_path: KeyPath, cause: str) -> PydanticCustomError:
@@ -62,7 +62,7 @@ def _leaf_types(annotation: Any) -> Iterator[Any]:
             yield from _leaf_types(argument)
 
 
-def _respell_value(value: Any, leaves: list[Any], key_path: KeyPath) -> Any:
+def _normalize_value(value: Any, leaves: list[Any], key_path: KeyPath) -> Any:
     """Spell fixed choices as the schema does, and refuse a boolean that pydantic would take as 0 or 1."""
     if isinstance(value, bool) and (int in leaves or float in leaves) and bool not in leaves:
         raise key_error(key_path, f"should be a number, not {str(value).lower()}.")
@@ -71,15 +71,15 @@ def _respell_value(value: Any, leaves: list[Any], key_path: KeyPath) -> Any:
             (leaf for leaf in leaves if isinstance(leaf, str) and fold_key(leaf) == fold_key(value)), value
         )
     if isinstance(value, list):
-        return [_respell_value(item, leaves, (*key_path, index)) for index, item in enumerate(value)]
+        return [_normalize_value(item, leaves, (*key_path, index)) for index, item in enumerate(value)]
     if isinstance(value, dict) and not any(hasattr(leaf, "model_fields") for leaf in leaves):
-        value = {key: _respell_value(item, leaves, (*key_path, key)) for key, item in value.items()}
+        value = {key: _normalize_value(item, leaves, (*key_path, key)) for key, item in value.items()}
     if isinstance(value, dict) and str not in leaves and any(isinstance(leaf, str) for leaf in leaves):
-        respelt = {}
+        normalized = {}
         for key, item in value.items():
-            choice = _respell_value(key, leaves, key_path)
-            if choice in respelt:
+            choice = _normalize_value(key, leaves, key_path)
+            if choice in normalized:
                 raise key_error((*key_path, key), f"duplicate of the key '{choice}'; keep one.")
-            respelt[choice] = item
-        return respelt
+            normalized[choice] = item
+        return normalized
     return value

@@ -24,7 +24,7 @@ _MAX_VALUE_CHARACTERS = 60
 _NOT_A_MAPPING = "should be a mapping of `key: value` lines"
 _NOT_A_LIST = "should be a list, such as [a, b]"
 _NO_BREAK_SPACE = "\xa0"
-_SYNTAX_CURES = {
+_SYNTAX_HINTS = {
     r"^ *\t": "Indent with spaces, not tabs.",
     r"^ *```": "Remove the Markdown fence.",
 }
@@ -127,9 +127,9 @@ def _syntax_message(path: Path, failure: yaml.MarkedYAMLError, text: str) -> str
     if failure.context == "while scanning an alias":
         return f"{message}. Put quotes around a pattern that starts with '*'."
     faulty_line = "".join(text.splitlines()[line : line + 1])
-    for pattern, cure in _SYNTAX_CURES.items():
+    for pattern, hint in _SYNTAX_HINTS.items():
         if re.search(pattern, faulty_line):
-            return f"{message}. {cure}"
+            return f"{message}. {hint}"
     if _NO_BREAK_SPACE in text:
         return f"{message}. The file holds no-break spaces; replace them with plain ones."
     return f"{message}."
@@ -150,6 +150,7 @@ def _key_path(problem: ErrorDetails, data: Any) -> KeyPath:
 
 
 def _cause(problem: ErrorDetails) -> str:
+    """One of pydantic's errors, in the words of someone who writes YAML."""
     kind, value, context = problem["type"], problem["input"], problem.get("ctx", {})
     if kind == "missing":
         return "is required but missing."

@@ -1,4 +1,7 @@
-"""The files through which a model's task, its child process and its pair tasks talk to each other."""
+"""The JSON files through which a task, its child process and later tasks exchange data.
+
+Each job has a folder in the run's workspace. The task writes its request there, and the child its answer.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +21,7 @@ Content = TypeVar("Content")
 
 @dataclass(frozen=True)
 class ModelJob:
-    """Everything, beside the model's content and the code, that its frozen graph depends on."""
+    """The request to prepare one model under one variant: to load, freeze, verify and lower it."""
 
     spec: ModelSpec
     variant: str
@@ -48,6 +51,8 @@ class Download:
 
 
 class JsonFile(Generic[Content]):
+    """A file name in a job's folder, and the type of its content."""
+
     def __init__(self, name: str, content: type[Content]) -> None:
         self.name = name
         self._adapter = TypeAdapter(content)

@@ -1,4 +1,8 @@
-"""The program behind each model's own process, which is forked from it. It never imports Prefect."""
+"""The child's side of preparing a model. `model_process` is the parent's.
+
+This module runs as a fork server: it imports onnx once, and forks a process for each model.
+It never imports Prefect.
+"""
 
 import sys
 from dataclasses import replace
@@ -35,7 +39,7 @@ def _prepare(folder: Path) -> ModelRecord:
 
 
 if __name__ == "__main__":
-    # What nearly every job would otherwise load for itself.
+    # Load onnxruntime and onnx's operator schemas before forking, so that no child has to.
     import_module("onnxruntime")
     onnx.defs.has("Conv")
     serve(int(sys.argv[1]), work)

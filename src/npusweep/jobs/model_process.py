@@ -1,4 +1,4 @@
-"""Prepares one model in a process of its own, within its limits."""
+"""Prepare a model in a child process, within its time and memory limits. `model_child` is the child."""
 
 import atexit
 import sys

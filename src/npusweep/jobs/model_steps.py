@@ -1,4 +1,7 @@
-"""The library's steps, ending in records. No Prefect here: the child process and `inspect` use this too."""
+"""Load, freeze, verify and lower one model, turning any failure into its `ModelRecord`.
+
+A sweep calls this in the model's own process; `npusweep inspect` and `npusweep freeze` call it directly.
+"""
 
 from dataclasses import replace
 
@@ -55,7 +58,7 @@ def freeze_model(
 def lower_model(
     spec: ModelSpec, variant: str, settings: Settings, *, verify: bool
 ) -> tuple[ModelRecord, ComputeGraph | None]:
-    """All the work that doesn't depend on the device."""
+    """`freeze_model` and then lowering, which is all the work that doesn't depend on the device."""
     record, frozen = freeze_model(spec, variant, settings, verify=verify)
     if frozen is None:
         return record, None

@@ -13,17 +13,19 @@ from npusweep.errors import ConfigError
 from npusweep.formats.yaml_file import read_yaml
 
 
-def resolved(path: Path) -> Path:
-    """No shell has seen a parameter, so `~` is expanded here."""
+def parameter_path(path: Path) -> Path:
+    """A flow parameter as an absolute path. It has passed through no shell, so `~` is expanded here."""
     return absolute(str(path), Path.cwd())
 
 
 def nightly_sweep(file: Path | None, models: Sequence[str], devices: Sequence[str]) -> Sweep:
     """`models` and `devices`, if any, replace the file's. Its settings and gates stay."""
-    sweep = read_sweep(resolved(file)) if file else default_sweep()
+    sweep = read_sweep(parameter_path(file)) if file else default_sweep()
     if models:
-        budget = read_yaml(resolved(file)).validate(SweepFile).budget if file else Budget()
-        specs = [spec for given in sweep_of_models(models).models for spec in _listed(given, sweep, budget)]
+        budget = read_yaml(parameter_path(file)).validate(SweepFile).budget if file else Budget()
+        specs = [
+            spec for given in sweep_of_models(models).models for spec in _entries_for(given, sweep, budget)
+        ]
         name, uses = Counter(spec.name for spec in specs).most_common(1)[0]
         if uses > 1:
             raise ConfigError(f"models: two have the name '{name}', one of them from the sweep file.")
@@ -31,7 +33,7 @@ def nightly_sweep(file: Path | None, models: Sequence[str], devices: Sequence[st
     return sweep.on_devices(device_sources(devices))
 
 
-def _listed(given: ModelSpec, sweep: Sweep, budget: Budget) -> list[ModelSpec]:
+def _entries_for(given: ModelSpec, sweep: Sweep, budget: Budget) -> list[ModelSpec]:
     """A model that the file lists keeps its entries, with their inputs and budgets."""
     entries = [spec for spec in sweep.models if spec.source == given.source]
     return entries or [given.model_copy(update={"budget": budget})]

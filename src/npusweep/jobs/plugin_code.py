@@ -1,4 +1,7 @@
-"""Identifies the code of custom optimisers by reading it. Nothing here runs it."""
+"""Hash the source of custom optimisers, so that editing one invalidates its cached results.
+
+Imports are followed by parsing the source. None of it is run.
+"""
 
 import ast
 import hashlib
@@ -16,7 +19,7 @@ from npusweep.config.sweep_optimizers import BUILT_IN, ENTRY_POINT_GROUP, import
 
 
 def plugin_hash(settings: Settings, import_folders: Sequence[str]) -> str | None:
-    """Covers their modules, what those import, and the versions of the installed libraries among that.
+    """A hash of the optimisers' modules and all that they import. An installed library counts by version.
 
     None if all the code is npusweep's own.
     """
@@ -56,7 +59,7 @@ def _modules_named(name: str) -> list[str]:
 
 
 def _find(module: str) -> ModuleSpec | None:
-    """`importlib.util.find_spec` would run the packages above it, and trust what is already imported."""
+    """Like `importlib.util.find_spec`, but runs no parent package and ignores `sys.modules`."""
     package, *parts = module.split(".")
     spec = next(filter(None, (finder.find_spec(package, None) for finder in sys.meta_path)), None)
     for part in parts:

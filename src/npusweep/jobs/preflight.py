@@ -1,4 +1,7 @@
-"""What is refused before any work. No Prefect here, so that it is refused before a server starts."""
+"""Check a sweep's devices, baseline, Dask settings and output folder before any work is done.
+
+The command line calls this before it starts a Prefect server, so a mistake is reported at once.
+"""
 
 import re
 from importlib.util import find_spec
@@ -25,7 +28,7 @@ def check_sweep(sweep: Sweep, out: Path) -> tuple[Device, ...]:
 
 
 def scheduler_address(execution: Execution) -> str | None:
-    """None for threads and for a local cluster."""
+    """The address of the user's Dask scheduler; None for threads and for a local cluster."""
     return None if execution.dask is None or execution.dask.lower() == "local" else execution.dask
 
 

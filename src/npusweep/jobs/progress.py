@@ -1,4 +1,7 @@
-"""Lets a caller watch a flow. A callback can't be a flow parameter, since those are sent to the server."""
+"""Report a flow's progress to its caller, such as the command line's progress bar.
+
+The callback travels in a context variable, because a flow's parameters are sent to the server.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,8 @@
-"""A run's scratch folder, which also tells its tasks whether they are still wanted."""
+"""A run's scratch folder, under `.work` in the output folder.
+
+It holds a marker file while the run lasts. Tasks poll for that, also from other machines, and stop their
+child processes when it is gone.
+"""
 
 import shutil
 from collections.abc import Iterator
@@ -49,7 +53,7 @@ def open_workspace(out: Path) -> Iterator[Workspace]:
 
 
 def _remove_abandoned(folder: Path) -> None:
-    """The system frees the lock of a run that was killed."""
+    """Remove the workspaces of killed runs. Theirs are the locks that can be taken."""
     for root in folder.iterdir():
         if root.is_dir():
             with suppress(OSError), FileLock(root.with_suffix(".lock"), blocking=False):

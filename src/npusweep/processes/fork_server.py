@@ -1,6 +1,6 @@
 """Gives each job a fresh process without paying for its imports again.
 
-A server imports once, and then forks for one job at a time. The standard library's own would import
+A server imports once, and then forks for one job at a time. The one in `multiprocessing` would import
 the program's main module, and so Prefect, in each child, and can't be used from a Dask worker.
 """
 
@@ -18,7 +18,7 @@ from typing import NoReturn
 import psutil
 
 from npusweep.errors import ModelError
-from npusweep.processes.isolation import POLL_S, bad_end, started, wait_until
+from npusweep.processes.isolation import POLL_S, exit_error, running_child, wait_until
 from npusweep.processes.machine import MIB
 
 _START_LIMIT_S = 300
@@ -26,8 +26,8 @@ _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
 def serve(descriptor: int, work: Callable[[Path], None]) -> None:
-    """The server's side: answers each folder with its child's exit status and peak memory."""
-    gc.freeze()  # or each child's collector would copy every page
+    """The server's loop: fork a child for each job's folder, and reply with its status and peak memory."""
+    gc.freeze()  # or garbage collection in each child would touch, and so copy, every page
     with Connection(descriptor) as connection, suppress(EOFError, ConnectionError):
         connection.send("ready")
         while True:
@@ -53,7 +53,10 @@ def _work_and_exit(work: Callable[[Path], None], folder: Path) -> NoReturn:
 
 
 class _Server:
-    """It shares a process group with its child and all that the child starts, so they end together."""
+    """The parent's handle on one fork server.
+
+    The server, its child and all that the child starts share a process group, so they are killed together.
+    """
 
     def __init__(self, command: Sequence[str]) -> None:
         with ExitStack() as stack:
@@ -61,7 +64,7 @@ class _Server:
             stack.enter_context(self._connection)
             with theirs:
                 self._process, self._output = stack.enter_context(
-                    started([*command, str(theirs.fileno())], pass_fds=[theirs.fileno()])
+                    running_child([*command, str(theirs.fileno())], pass_fds=[theirs.fileno()])
                 )
             self.close = stack.pop_all().close
         self._ready = False
@@ -91,10 +94,10 @@ class _Server:
             wait_until(has_answered, time_limit_s, wanted)
             status, peak_bytes = self._connection.recv()
         except (EOFError, ConnectionError):
-            raise bad_end(self._process.wait(), self._output) from None
-        check_memory(peak_bytes)  # a peak can fall between two looks
+            raise exit_error(self._process.wait(), self._output) from None
+        check_memory(peak_bytes)  # a peak can fall between two polls
         if status != 0:
-            raise bad_end(status, self._output)
+            raise exit_error(status, self._output)
 
     def _children_bytes(self) -> int:
         total = 0
@@ -105,7 +108,10 @@ class _Server:
 
 
 class ForkServers:
-    """As many servers as there are jobs at once. `command` gets a descriptor to pass to `serve`."""
+    """A pool of fork servers, which grows to the number of jobs that run at once.
+
+    `command` starts one. It gets a file descriptor as its last argument, to pass to `serve`.
+    """
 
     def __init__(self, command: Sequence[str]) -> None:
         self._command = command

@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from npusweep.errors import ModelError
-from npusweep.processes.lifeline import dies_with_us
+from npusweep.processes.lifeline import killed_with_parent
 
 POLL_S = 0.1
 _TAIL_BYTES = 1000
@@ -21,7 +21,7 @@ _TAIL_BYTES = 1000
 
 def run_isolated(command: Sequence[str], *, time_limit_s: float, wanted: Callable[[], bool]) -> None:
     """Raise ModelError, with the cause, unless the command ends well. Nothing that it started survives."""
-    with started(command) as (child, output):
+    with running_child(command) as (child, output):
 
         def has_ended() -> bool:
             with suppress(subprocess.TimeoutExpired):
@@ -30,14 +30,17 @@ def run_isolated(command: Sequence[str], *, time_limit_s: float, wanted: Callabl
 
         wait_until(has_ended, time_limit_s, wanted)
         if child.returncode != 0:
-            raise bad_end(child.returncode, output)
+            raise exit_error(child.returncode, output)
 
 
 @contextmanager
-def started(
+def running_child(
     command: Sequence[str], pass_fds: Sequence[int] = ()
 ) -> Iterator[tuple["subprocess.Popen[bytes]", IO[bytes]]]:
-    """The process and its output. It and its descendants end with the block, or with this process."""
+    """Start a command, and yield its process and the file that collects its stdout and stderr.
+
+    It and its descendants are killed when the block ends, or when this process dies.
+    """
     with TemporaryFile("a+b", buffering=0) as output:
         # In a session of its own, Ctrl-C doesn't reach it and its descendants can be killed as one group.
         child = subprocess.Popen(
@@ -49,7 +52,7 @@ def started(
             start_new_session=True,
         )
         try:
-            with dies_with_us(child.pid):
+            with killed_with_parent(child.pid):
                 yield child, output
         finally:
             # macOS answers PermissionError for a group that holds only a zombie.
@@ -59,7 +62,10 @@ def started(
 
 
 def wait_until(is_done: Callable[[], bool], time_limit_s: float, wanted: Callable[[], bool]) -> None:
-    """`is_done` does the waiting, for up to `POLL_S` a call."""
+    """Poll `is_done`, which should block for up to `POLL_S` a call.
+
+    Raises `ModelError` at the time limit, or once `wanted` says that the run was interrupted.
+    """
     deadline = time.monotonic() + time_limit_s
     while wanted():
         if is_done():
@@ -69,11 +75,12 @@ def wait_until(is_done: Callable[[], bool], time_limit_s: float, wanted: Callabl
     raise ModelError("stopped because the run was interrupted")
 
 
-def bad_end(status: int, output: IO[bytes]) -> ModelError:
-    return ModelError(": ".join(filter(None, (_ending(status), _last_line(output)))))
+def exit_error(status: int, output: IO[bytes]) -> ModelError:
+    """The error for a child that failed: how it ended, and the last line that it printed."""
+    return ModelError(": ".join(filter(None, (_describe_exit(status), _last_line(output)))))
 
 
-def _ending(status: int) -> str:
+def _describe_exit(status: int) -> str:
     if status >= 0:
         return f"its process exited with status {status}"
     if status == -signal.SIGKILL:

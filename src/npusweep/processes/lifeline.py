@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 
 
 @contextmanager
-def dies_with_us(pid: int) -> Iterator[None]:
+def killed_with_parent(pid: int) -> Iterator[None]:
     """Kill `pid`, and any group it leads, if this process ends inside the block."""
     command = [sys.executable, "-I", "-S", __file__, str(pid)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watcher:

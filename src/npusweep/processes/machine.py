@@ -1,4 +1,4 @@
-"""How much the child processes may use."""
+"""The cores and memory that this machine or container has, from which the default limits follow."""
 
 import os
 from contextlib import suppress
@@ -10,7 +10,7 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 
 
 def usable_cores() -> int:
-    """Those that this process may run on, which in a container can be fewer than the machine's."""
+    """The cores that this process may run on, which in a container can be fewer than the machine's."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

@@ -7,10 +7,10 @@ import onnx_ir as ir
 
 from npusweep.errors import ModelError
 from npusweep.zoo.files import WeightFile, real_folder_of
-from npusweep.zoo.stored_tensors import Stored, stored_tensors
+from npusweep.zoo.stored_tensors import StoredTensor, stored_tensors
 
 
-def locate_weights(tensors: Iterable[Stored], model_file: Path | None) -> list[WeightFile]:
+def locate_weights(tensors: Iterable[StoredTensor], model_file: Path | None) -> list[WeightFile]:
     """Point external tensors at the model's folder, and check and return their files, sorted by name.
 
     Without `model_file`, as for a model in memory, each tensor keeps the folder that it has.

@@ -25,7 +25,7 @@ class _Function(NamedTuple):
     defaults: _Attributes
 
 
-class _Extent(NamedTuple):
+class _InlinedSize(NamedTuple):
     nodes: int = 0
     body_nesting: int = 0
     call_nesting: int = 0
@@ -33,30 +33,32 @@ class _Extent(NamedTuple):
     body_copies: int = 0
 
 
-def check_extent(model: onnx.ModelProto | ir.Model) -> None:
-    """Takes time in proportion to the model as stored, however far it would expand."""
+def check_graph_size(model: onnx.ModelProto | ir.Model) -> None:
+    """Raises `ModelError`. Its time is linear in the model as stored, however far that would expand."""
     if isinstance(model, ir.Model):
         functions = {
             key: _Function(item.graph, list(item.attributes.values()))
             for key, item in model.functions.items()
         }
-        _Survey(functions).check(model.graph)
+        _SizeChecker(functions).check(model.graph)
     else:
         functions = {
             _identify(item.domain, item.name, item.overload): _Function(item.node, item.attribute_proto)
             for item in model.functions
         }
-        _Survey(functions).check(model.graph.node)
+        _SizeChecker(functions).check(model.graph.node)
 
 
 def too_deep(place: str) -> ModelError:
     return ModelError(f"{place} nests bodies deeper than the limit of {MAX_BODY_NESTING} levels.")
 
 
-class _Survey:
+class _SizeChecker:
+    """Walks the graph and measures each function once, so that nothing is actually inlined."""
+
     def __init__(self, functions: dict[_FunctionId, _Function]) -> None:
         self._functions = functions
-        self._measured: dict[_FunctionId, _Extent] = {}
+        self._measured: dict[_FunctionId, _InlinedSize] = {}
         self._calling: list[_FunctionId] = []
 
     def check(self, nodes: _Nodes) -> None:
@@ -66,7 +68,7 @@ class _Survey:
                 total += self._function(key, 0).nodes
                 _check_count(total, "the model, with its unused functions,")
 
-    def _graph(self, nodes: _Nodes, place: str, depth: int) -> _Extent:
+    def _graph(self, nodes: _Nodes, place: str, depth: int) -> _InlinedSize:
         count, body_nesting, call_nesting, body_copies = len(nodes), 0, 0, 0
         _check_count(count, place)
         for node in nodes:
@@ -76,29 +78,32 @@ class _Survey:
             key = _identify(node.domain, node.op_type, node.overload) if self._functions else None
             if not bodies and not references and key not in self._functions:
                 continue
-            callee = self._function(key, depth) if key and key in self._functions else _Extent()
+            callee = self._function(key, depth) if key and key in self._functions else _InlinedSize()
             inner = self._with_bodies(callee, bodies, _describe(node), depth)
             count += inner.nodes
             body_nesting = max(body_nesting, inner.body_nesting, min(references, 1))
             call_nesting = max(call_nesting, inner.call_nesting)
             body_copies += inner.body_copies + references * max(callee.body_copies, 1)
             _check_count(count, f"{place}, with bodies and function calls up to {_describe(node)},")
-        return _Extent(count, body_nesting, call_nesting, body_copies)
+        return _InlinedSize(count, body_nesting, call_nesting, body_copies)
 
-    def _with_bodies(self, callee: _Extent, bodies: list[_Nodes], place: str, depth: int) -> _Extent:
+    def _with_bodies(
+        self, callee: _InlinedSize, bodies: list[_Nodes], place: str, depth: int
+    ) -> _InlinedSize:
+        """The size of one node: the function that it calls, if any, and its subgraph attributes."""
         level = max(callee.body_nesting, 1) if bodies else callee.body_nesting
         if depth + level > MAX_BODY_NESTING:
             raise too_deep(place)
         parts = [self._graph(body, f"a body of {place}", depth + level) for body in bodies]
         copies = max(callee.body_copies, 1)
-        return _Extent(
+        return _InlinedSize(
             callee.nodes + copies * sum(part.nodes for part in parts),
             level + max((part.body_nesting for part in parts), default=0),
             max(part.call_nesting for part in (callee, *parts)),
             copies * sum(part.body_copies for part in parts),
         )
 
-    def _function(self, key: _FunctionId, depth: int) -> _Extent:
+    def _function(self, key: _FunctionId, depth: int) -> _InlinedSize:
         place = f"the function '{key[1]}'"
         if key in self._calling:
             cycle = " -> ".join(str(name) for _, name, _ in (*self._calling[self._calling.index(key) :], key))
@@ -119,7 +124,7 @@ class _Survey:
 
 
 def _bodies(attributes: _Attributes) -> tuple[list[_Nodes], int]:
-    """The bodies among the attributes, and how many more are left for a function's caller to give."""
+    """The subgraphs among the attributes, and the number that refer to an attribute of a function's call."""
     bodies: list[_Nodes] = []
     references = 0
     for item in attributes:

@@ -123,10 +123,10 @@ def _refuse_unpinned(shapes: Mapping[str, list[Dim] | None]) -> None:
         if shape is not None and all(isinstance(dim, int) for dim in shape):
             continue
         problems.append(f"'{name}' " + ("has no declared shape" if shape is None else f"is {_show(shape)}"))
-        blanks = ["SIZE", "..."] if shape is None else [_blank(dim) for dim in shape]
+        placeholders = ["SIZE", "..."] if shape is None else [_placeholder(dim) for dim in shape]
         key = name if re.fullmatch(r"\w+", name) else json.dumps(name, ensure_ascii=False)
-        entries.append(f"{key}: [{', '.join(blanks)}]")
-        flags.append("--input " + shlex.quote(f"{name}={','.join(blanks)}"))
+        entries.append(f"{key}: [{', '.join(placeholders)}]")
+        flags.append("--input " + shlex.quote(f"{name}={','.join(placeholders)}"))
     if problems:
         raise ModelError(
             f"dynamic input dimensions are not pinned: {'; '.join(problems)}. With numbers for the capitals, "
@@ -135,14 +135,16 @@ def _refuse_unpinned(shapes: Mapping[str, list[Dim] | None]) -> None:
         )
 
 
-def _blank(dim: Dim) -> str:
+def _placeholder(dim: Dim) -> str:
+    """What stands for a size in the suggested pin: the number, or a name in capitals to fill in."""
     return str(dim).upper() if dim is not None and re.fullmatch(r"\w+", str(dim)) else "SIZE"
 
 
 def _update_declared_shapes(model: ir.Model, sizes: Mapping[str, int]) -> None:
-    """Spell every unknown size one way, and size the results that shape inference can't.
+    """Normalise unknown sizes in nodes' declared shapes, and apply the pins to outputs of unknown operators.
 
-    Other results are left to inference, because exporters reuse a name like `height` for other sizes.
+    Outputs of known operators are left to shape inference, because exporters reuse a name like `height`
+    for other sizes.
     """
     for node in model.graph.all_nodes():
         for value in node.outputs:

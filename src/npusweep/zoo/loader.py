@@ -10,7 +10,7 @@ from npusweep.config.model_sources import builtin_name, hub_file
 from npusweep.errors import ModelError
 from npusweep.zoo.builtin import builtin_model
 from npusweep.zoo.external_weights import locate_weights
-from npusweep.zoo.graph_limits import check_extent
+from npusweep.zoo.graph_limits import check_graph_size
 from npusweep.zoo.hub import download
 from npusweep.zoo.input_shapes import pin_inputs
 from npusweep.zoo.model import Model
@@ -62,7 +62,7 @@ def load(
 def _open(source: str | Path | onnx.ModelProto | ir.Model) -> tuple[ir.Model, str, Path | None]:
     """A model that is ours to edit, its default name, and its file."""
     if isinstance(source, ir.Model):
-        check_extent(source)
+        check_graph_size(source)
         # Only a sorted graph can be cloned.
         copy = source.clone() if is_in_order(source.graph) else deserialize(ir.to_proto(source))
         return copy, source.graph.name or "model", None

@@ -1,4 +1,4 @@
-"""A loaded model."""
+"""`Model`: what loading returns, and what freezing takes."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,5 +13,5 @@ class Model:
     name: str
     onnx: ir.Model
     path: Path | None = None
-    # What was taken for granted to get here, such as an unpinned batch; shown beside the results.
+    # What loading had to assume, such as a batch of 1 where none was pinned. Shown beside the results.
     assumptions: tuple[str, ...] = ()

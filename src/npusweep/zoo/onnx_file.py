@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 
 from npusweep.errors import ModelError
 from npusweep.zoo.files import read_bytes
-from npusweep.zoo.graph_limits import check_extent, too_deep
+from npusweep.zoo.graph_limits import check_graph_size, too_deep
 
 MIN_IR_VERSION = 3
 MIN_OPSET = 7
@@ -57,7 +57,7 @@ def read_proto(path: Path) -> onnx.ModelProto:
 
 def deserialize(proto: onnx.ModelProto, *, copy: bool = False) -> ir.Model:
     """The editable form of a model within the limits. Unless `copy`, it shares the proto's weights."""
-    check_extent(proto)
+    check_graph_size(proto)
     if copy:
         original, proto = proto, onnx.ModelProto()
         proto.CopyFrom(original)
@@ -92,5 +92,5 @@ def check_opset(model: ir.Model) -> None:
 
 def _check_version(what: str, version: int, oldest: int, newest: int) -> None:
     if not oldest <= version <= newest:
-        cure = "export it again or use onnx.version_converter" if version < oldest else "upgrade onnx"
-        raise ModelError(f"{what} {version} is outside the supported {oldest} to {newest}; {cure}.")
+        remedy = "export it again or use onnx.version_converter" if version < oldest else "upgrade onnx"
+        raise ModelError(f"{what} {version} is outside the supported {oldest} to {newest}; {remedy}.")

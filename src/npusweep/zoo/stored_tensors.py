@@ -6,13 +6,13 @@ from typing import NamedTuple
 import onnx_ir as ir
 
 
-class Stored(NamedTuple):
+class StoredTensor(NamedTuple):
     tensor: ir.TensorProtocol
     # An initializer, or the node or function that has the tensor as an attribute.
     owner: ir.Value | ir.Node | ir.Function
 
 
-def stored_tensors(model: ir.Model) -> list[Stored]:
+def stored_tensors(model: ir.Model) -> list[StoredTensor]:
     """Initializers and attributes, in bodies and functions too."""
     found = list(_in_graph(model.graph))
     for function in model.functions.values():
@@ -20,22 +20,22 @@ def stored_tensors(model: ir.Model) -> list[Stored]:
     return found
 
 
-def _in_graph(graph: ir.Graph) -> Iterator[Stored]:
+def _in_graph(graph: ir.Graph) -> Iterator[StoredTensor]:
     for value in graph.initializers.values():
         if value.const_value is not None:
-            yield Stored(value.const_value, value)
+            yield StoredTensor(value.const_value, value)
     for node in graph:
         yield from _in_attributes(node.attributes.values(), node)
 
 
-def _in_attributes(attributes: Iterable[ir.Attr], owner: ir.Node | ir.Function) -> Iterator[Stored]:
+def _in_attributes(attributes: Iterable[ir.Attr], owner: ir.Node | ir.Function) -> Iterator[StoredTensor]:
     for attribute in attributes:
         if attribute.value is None:
             continue
         if attribute.type is ir.AttributeType.TENSOR:
-            yield Stored(attribute.value, owner)
+            yield StoredTensor(attribute.value, owner)
         elif attribute.type is ir.AttributeType.TENSORS:
-            yield from (Stored(tensor, owner) for tensor in attribute.value)
+            yield from (StoredTensor(tensor, owner) for tensor in attribute.value)
         elif attribute.type is ir.AttributeType.GRAPH:
             yield from _in_graph(attribute.value)
         elif attribute.type is ir.AttributeType.GRAPHS:

@@ -8,7 +8,7 @@ import onnx
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
-from npusweep.zoo.stored_tensors import Stored
+from npusweep.zoo.stored_tensors import StoredTensor
 from npusweep.zoo.well_formed import describe
 
 MAX_ELEMENTS = 2**40
@@ -18,11 +18,11 @@ _PACKED_BITS = (2, 4)
 _COMPLEX = (ir.DataType.COMPLEX64, ir.DataType.COMPLEX128)
 
 
-def check_stored(tensors: Iterable[Stored]) -> None:
+def check_stored(tensors: Iterable[StoredTensor]) -> None:
     for tensor, owner in tensors:
         sizes = tensor.shape.numpy()
         negative = f"has a negative size in its shape, {list(sizes)}" if min(sizes, default=0) < 0 else None
-        if fault := _excess(sizes) or negative or _data_fault(tensor):
+        if fault := _size_fault(sizes) or negative or _data_fault(tensor):
             if isinstance(owner, ir.Node):
                 raise ModelError(f"the tensor in {describe(owner)} {fault}.")
             kind = "the weight" if isinstance(owner, ir.Value) else "a default of the function"
@@ -31,7 +31,7 @@ def check_stored(tensors: Iterable[Stored]) -> None:
 
 def check_inputs(graph: ir.Graph) -> None:
     for value in graph.inputs:
-        if fault := _excess(_declared(value)):
+        if fault := _size_fault(_declared(value)):
             raise ModelError(f"the input '{value.name}' {fault}.")
 
 
@@ -39,14 +39,14 @@ def check_generated(nodes: Iterable[ir.Node]) -> None:
     """Refuse a result whose absurd size is spelt out in the node's constant inputs."""
     for node in nodes:
         shape_of = _GENERATORS.get(node.op_type)
-        if shape_of and node.domain == "" and (fault := _excess(shape_of(node.inputs))):
+        if shape_of and node.domain == "" and (fault := _size_fault(shape_of(node.inputs))):
             raise ModelError(f"the result of {describe(node)} {fault}.")
 
 
-def _excess(sizes: Sequence[int]) -> str | None:
+def _size_fault(sizes: Sequence[int]) -> str | None:
     if len(sizes) > MAX_RANK:
         return f"has {len(sizes):,} dimensions, over the limit of {MAX_RANK}"
-    # A zero does not excuse the other sizes, which still overflow strides.
+    # Zeros are skipped: a tensor with no elements can still have strides that overflow.
     if math.prod(size for size in sizes if size > 0) > MAX_ELEMENTS:
         return f"is {list(sizes)}, over the limit of {MAX_ELEMENTS:,} elements"
     return None
@@ -81,7 +81,7 @@ def _data_fault(tensor: ir.TensorProtocol) -> str | None:
 
 
 def _declared(value: ir.Value | None) -> list[int]:
-    """Unknown sizes count as 1."""
+    """A value's declared shape, with unknown sizes as 1."""
     shape = None if value is None else value.shape
     return [dim if isinstance(dim, int) else 1 for dim in shape or ()]
 
@@ -102,21 +102,22 @@ def _sizes(value: ir.Value | None) -> list[int]:
     return [size for size in _numbers(value) if isinstance(size, int)]
 
 
-def _aligned(inputs: Sequence[ir.Value | None], combine: Callable[[int, int], int]) -> list[int]:
+def _broadcast_sizes(inputs: Sequence[ir.Value | None], combine: Callable[[int, int], int]) -> list[int]:
     pairs = zip_longest(_declared(inputs[0])[::-1], _sizes(inputs[1])[::-1], fillvalue=1)
     return [combine(*pair) for pair in pairs][::-1]
 
 
-def _range(inputs: Sequence[ir.Value | None]) -> list[int]:
+def _range_shape(inputs: Sequence[ir.Value | None]) -> list[int]:
     match [_numbers(value) for value in inputs]:
         case [[start], [limit], [delta]] if delta and (steps := (limit - start) / delta) > 0:
             return [math.ceil(min(steps, 2**63))]
     return []
 
 
+# Operators that can make a huge tensor from small inputs, each with the shape that those inputs ask for.
 _GENERATORS: dict[str, Callable[[Sequence[ir.Value | None]], list[int]]] = {
     "ConstantOfShape": lambda inputs: _sizes(inputs[0]) if inputs else [],
-    "Expand": lambda inputs: _aligned(inputs, max) if len(inputs) > 1 else [],
-    "Tile": lambda inputs: _aligned(inputs, int.__mul__) if len(inputs) > 1 else [],
-    "Range": _range,
+    "Expand": lambda inputs: _broadcast_sizes(inputs, max) if len(inputs) > 1 else [],
+    "Tile": lambda inputs: _broadcast_sizes(inputs, int.__mul__) if len(inputs) > 1 else [],
+    "Range": _range_shape,
 }

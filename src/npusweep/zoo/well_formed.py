@@ -12,23 +12,23 @@ from npusweep.zoo.onnx_file import root_cause
 
 
 def put_in_order(graph: ir.Graph) -> None:
-    """Sort the nodes, unless they are in order already. Refuses dangling inputs and cycles."""
+    """Sort the nodes topologically, unless they already are. Refuses dangling inputs and cycles."""
     if is_in_order(graph):
         return
     try:
         graph.sort()
     except ValueError:
-        node, value = next(_early_reads(graph, set()))
+        node, value = next(_uses_before_definition(graph, set()))
         raise ModelError(
             f"the graph has a cycle; the first node out of order is {describe(node)}, "
             f"which reads '{value.name}'."
         ) from None
-    for node, value in _early_reads(graph, set()):
+    for node, value in _uses_before_definition(graph, set()):
         raise ModelError(f"{describe(node)} reads '{value.name}' from outside its scope.")
 
 
 def is_in_order(graph: ir.Graph) -> bool:
-    return not list(_early_reads(graph, set()))
+    return not list(_uses_before_definition(graph, set()))
 
 
 def inline_functions(model: ir.Model) -> None:
@@ -80,7 +80,7 @@ def schema_of(op_type: str, domain: str, version: int) -> onnx.defs.OpSchema | N
         return None
 
 
-def _early_reads(graph: ir.Graph, known: set[ir.Value]) -> Iterator[tuple[ir.Node, ir.Value]]:
+def _uses_before_definition(graph: ir.Graph, known: set[ir.Value]) -> Iterator[tuple[ir.Node, ir.Value]]:
     """Each read of a value that a later node makes. Raises on a value that nothing makes."""
     known.update(graph.inputs, graph.initializers.values())
     for node in graph:
@@ -92,10 +92,10 @@ def _early_reads(graph: ir.Graph, known: set[ir.Value]) -> Iterator[tuple[ir.Nod
             yield node, value
         for attribute in node.attributes.values():
             if attribute.type is ir.AttributeType.GRAPH and not attribute.is_ref():
-                yield from _early_reads(attribute.as_graph(), known)
+                yield from _uses_before_definition(attribute.as_graph(), known)
             elif attribute.type is ir.AttributeType.GRAPHS and not attribute.is_ref():
                 for body in attribute.as_graphs():
-                    yield from _early_reads(body, known)
+                    yield from _uses_before_definition(body, known)
         known.update(node.outputs)
     for value in graph.outputs:
         if value not in known:
