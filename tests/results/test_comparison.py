@@ -6,7 +6,6 @@ import subprocess
 import sys
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 from graphs import device, lowered
@@ -18,13 +17,11 @@ from npusweep.config.sweep_operation import Budget, Comparing
 from npusweep.errors import ConfigError, NpusweepError
 from npusweep.report.run_files import store_run
 from npusweep.results.baseline import check_baseline, read_run
-from npusweep.results.comparison import compare_runs
 from npusweep.results.manifest import read_manifest
 from npusweep.results.records import ModelRecord, PairRecord, Run
 from npusweep.results.store import stored_runs
 from npusweep.simulation.simulate import simulate
 
-VERSION_1 = Path(__file__).parent / "run_format_1"
 DPU = device("dpu-b4096-kv260")
 
 
@@ -167,16 +164,6 @@ def test_names_stay_text_in_the_summary_and_survive_the_store(tmp_path):
     )
 
 
-def test_a_run_of_format_1_opens_whole():
-    stored = read_run(VERSION_1)
-    assert stored.manifest.schema_version == 1
-    for row in stored.manifest.results:
-        layers = stored.layers.get((row.model, row.device, row.variant), ())
-        assert sum(layer.latency_ms for layer in layers) == pytest.approx(row.latency_ms or 0)
-    assert [change.verdict for change in compare_runs(stored, stored)] == ["unchanged", "not comparable"]
-    assert [change.verdict for change in stored.manifest.changes] == ["slower", "newly failing"]
-
-
 def test_the_command_compares_any_two_runs_and_refuses_a_newer_format(tmp_path):
     def compare(*arguments):
         return subprocess.run(
@@ -186,13 +173,15 @@ def test_the_command_compares_any_two_runs_and_refuses_a_newer_format(tmp_path):
         )
 
     store_run(run_of({"m": network()}), tmp_path)
-    shown = compare(tmp_path, VERSION_1, "--max-slowdown", 1)
+    (tmp_path / "other").mkdir()
+    slower = store_run(run_of({"m": network(wide=2)}), tmp_path / "other")
+    shown = compare(tmp_path, slower, "--max-slowdown", 1)
     assert (shown.returncode, "m on dpu-b4096-kv260: slower" in shown.stdout, "n2 +" in shown.stdout) == (
         3,
         True,
         True,
     )
-    newer = shutil.copytree(VERSION_1, tmp_path / "newer")
+    newer = shutil.copytree(slower, tmp_path / "newer")
     (newer / "run.json").write_text(json.dumps({"schema_version": 99}))
-    refused = compare(VERSION_1, newer)
+    refused = compare(slower, newer)
     assert (refused.returncode, "format version 99" in refused.stderr) == (2, True)

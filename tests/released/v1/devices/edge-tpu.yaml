@@ -1,0 +1,52 @@
+name: edge-tpu
+description: Like the Edge TPU on the Coral Dev Board; weights that miss its cache cross a slow link
+clock_mhz: 488.0
+efficiency: 0.365
+array:
+  dataflow: channel-parallel
+  pixels: [4, 4]
+  input_channels: 4
+  output_channels: 64
+depthwise:
+  pixels: [4, 4]
+  channels: 64
+pooling:
+  pixels: [4, 4]
+  channels: 64
+elements_per_cycle: {elementwise: 256.0, softmax: 1.0}
+sram_kib: 8192.0
+weight_cache_kib: 7168.0
+dram_bandwidth_gb_s: 0.412
+weight_overlap: 0.0
+activation_overlap: 0.0
+layer_overhead_cycles: 2000.0
+inference_overhead_us: 719.0
+operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
+  PRelu, Sigmoid, Tanh, Add, Sub, Sum, Mul, BatchNormalization, ReduceMean, resize, Concat, Split, Slice, Pad, Softmax,
+  Min, Max]
+limits:
+  convolution: {constant_weights: true}
+  matmul: {constant_weights: true}
+fusion: [activation, scale, pad, concat]
+host:
+  clock_mhz: 1500.0
+  handover_us: 300.0
+  layouts: [NHWC]
+energy: {static_mw: 2000.0}
+accuracy: {evidence: measured, mean_error_percent: 5.4, worst_error_percent: 10.7, networks: 5}
+calibration:
+  dram_bandwidth_gb_s: {start: 0.4, low: 0.1, high: 0.5}
+  efficiency: {start: 0.5, low: 0.05, high: 1.0}
+  inference_overhead_us: {start: 500.0, low: 10.0, high: 10000.0}
+provenance:
+  clock_mhz: 'assumed: with 4096 MACs, it gives the 4 TOP/s of coral.ai/docs/edgetpu/benchmarks'
+  device: 'assumed: not published; typical of such a design'
+  dram_bandwidth_gb_s: 'fitted: to 5 network(s) in latencies.csv'
+  efficiency: 'fitted: to 5 network(s) in latencies.csv'
+  energy: 'published: coral.ai/docs/edgetpu/benchmarks gives 2 W at the peak rate, so this is an upper bound'
+  host: 'assumed: one Cortex-A53 core'
+  inference_overhead_us: 'fitted: to 5 network(s) in latencies.csv'
+  operators: 'assumed: usual CNN operators'
+  sram_kib: 'published: about 8 MB, by a third party, x2q.net/post/google-coral-edge-tpu-experiments-2026'
+  weight_cache_kib: 'assumed: the on-chip memory, less 1 MiB for activations'
+  weight_overlap: 'assumed: the array waits while the link is busy'
