@@ -10,7 +10,7 @@ from scipy.optimize import least_squares
 from npusweep.calibration.fit import PULL_TO_START, USUAL_ERROR, relative_misses
 from npusweep.calibration.networks import Network, Trial
 from npusweep.devices.device import PRECISION_BYTES, Device
-from npusweep.timing.weight_compression import stored_share
+from npusweep.timing.weight_storage import stored_share
 
 # Efficiency, bytes per cycle, the share of activations that go off chip, cycles per layer.
 _LOW, _HIGH = np.log([0.01, 0.01, 1e-3, 1]), np.log([1, 1e3, 10, 1e6])

@@ -142,9 +142,10 @@ def test_a_malformed_node_is_no_bug_in_its_rule(text):
     assert Inference(model.onnx, trust_declared=False).facts[model.onnx.graph.outputs[0]].content is None
 
 
-def test_reading_a_device_loads_no_onnx_library():
+def test_reading_a_device_and_simulating_load_no_onnx_library():
     code = (
-        "import sys; from npusweep.devices.catalogue import load_device; load_device('eyeriss');"
+        "import sys; from npusweep import ComputeGraph, ComputeNode, Input, simulate;"
+        "simulate(ComputeGraph([ComputeNode('x', Input((1, 3)))]), 'eyeriss');"
         "print([name for name in sys.modules if name.startswith('onnx')])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

@@ -14,7 +14,7 @@ from npusweep.timing.cost import Access
 from npusweep.timing.host import handover_cost, host_cost
 from npusweep.timing.npu import Npu
 from npusweep.timing.tiles import tilings
-from npusweep.timing.weight_compression import stored_share
+from npusweep.timing.weight_storage import stored_share, stored_weight_bytes
 
 # 100 cycles of computing. Its weights take 32 cycles to fetch, and its input and output 1,600 each.
 LAYER = Work("convolution", "int8", products=(Loops(1, 20, 20, 8, 8),), weights=64)
@@ -106,7 +106,9 @@ def test_coded_weights_take_their_entropy_and_the_overhead():
     bits = -sum(chance * log2(chance) for chance in chances) + 0.5
     chip = toy(weight_coding_overhead_bits=0.5, channel_parameter_bytes=10)
     assert stored_share(1 / 3, chip) == pytest.approx(bits / 8)
-    assert Npu(chip).weight_bytes(LAYER._replace(weights=8000, zero_share=1 / 3)) == round(1000 * bits) + 80
+    assert (
+        stored_weight_bytes(LAYER._replace(weights=8000, zero_share=1 / 3), chip) == round(1000 * bits) + 80
+    )
     assert stored_share(0, chip) == stored_share(1 / 3, toy()) == 1
 
 

@@ -18,8 +18,8 @@ from npusweep.devices.device import Accuracy, Device
 from npusweep.devices.fit_ranges import Range
 from npusweep.simulation.simulate import simulate
 
-# Moving a parameter by a factor of e weighs as much as this relative error on one network. It settles what
-# thin data leaves open, and little else.
+# A weak prior: moving a parameter from its start by a factor of e costs as much as this relative error on
+# one network. It settles what thin data leaves open, and little else.
 PULL_TO_START = 0.02
 # Errors beyond this count linearly, so that one odd network can't steer the fit.
 USUAL_ERROR = 0.05
@@ -71,7 +71,7 @@ def calibrate(
     networks = load_networks(measurements, models, start)
     count = affordable_count(len(networks), sum(one.layer is not None for one in measurements))
     ranges = dict(islice(every_range.items(), count))
-    # What the data can't afford keeps the value that the device had.
+    # Parameters beyond what this much data can fit keep the values that the device had.
     start = with_values(device, {key: limits.start for key, limits in ranges.items()})
 
     values = _fit(start, ranges, networks)
@@ -114,7 +114,7 @@ def _fit(start: Device, ranges: Mapping[str, Range], networks: Sequence[Network]
         ]
         return np.concatenate([misses, PULL_TO_START * (position - 1)])
 
-    # Positions are logarithms plus one: SciPy sizes its first step and its differences by the start.
+    # The fit moves log(value / start) + 1. SciPy scales its steps by the starting point, so that can't be 0.
     bounds = (np.log(low / origin) + 1, np.log(high / origin) + 1)
     # A parameter that bounds no layer has no slope, so a second descent sets out from the ranges' middle.
     fits = [

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from npusweep.plan.plan import Buffer, Group, Memory, Plan
 from npusweep.timing.cost_model import CostModel
+from npusweep.timing.weight_storage import stored_weight_bytes
 
 
 def place_weights(plan: Plan, costs: CostModel) -> Plan:
@@ -14,7 +15,7 @@ def place_weights(plan: Plan, costs: CostModel) -> Plan:
     for position, group in enumerate(plan.groups):
         if group.unit is None or not group.work.weights:
             continue
-        stored_bytes, on_npu = costs.npu.weight_bytes(group.work), group.unit == "npu"
+        stored_bytes, on_npu = stored_weight_bytes(group.work, costs.device), group.unit == "npu"
         cached_bytes = min(room_bytes, stored_bytes) if on_npu else 0
         room_bytes -= cached_bytes
         buffers.append(

@@ -25,7 +25,10 @@ _MAX_NAMES_SHOWN = 3
 
 
 def lower(model: Model, *, spare: Collection[str | None] = ()) -> ComputeGraph:
-    """Every operator, with its kind and shapes. Nothing is remarked about the `spare` nodes."""
+    """Every operator, with its kind and shapes.
+
+    `spare` names the nodes of rewrites that are only on offer, which the notes must not mention.
+    """
     try:
         return _Lowering(model, spare).graph()
     except ModelError as failure:
@@ -110,7 +113,7 @@ class _Lowering:
         self._add(name, kind, op, inputs, outputs)
 
     def _viewed(self, op: str, source: Tensor, results: list[ir.Value]) -> list[Tensor]:
-        """The view itself. Masks, scales and zero points beside it are free, so they count as constants."""
+        """A view's first output. Any others (a mask, a scale, a zero point) are free, so become constants."""
         for value in results[1:]:
             self._constant(value, replace(self._tensors[value], constant=True))
         view = replace(self._tensors[results[0]], constant=source.constant, zero_share=source.zero_share)

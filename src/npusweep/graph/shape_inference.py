@@ -39,7 +39,11 @@ def infer_shapes(model: ir.Model) -> dict[ir.Value, Array]:
 
 
 class Inference:
-    """The facts of all of a model's values. `visit` keeps them up to date as nodes are added."""
+    """The facts of all of a model's values. `visit` keeps them up to date as nodes are added.
+
+    Without `trust_declared`, as in freezing, no shape is taken from the model's word or from a rule on which
+    runtimes disagree, because a wrong one would justify a wrong rewrite.
+    """
 
     def __init__(self, model: ir.Model, *, trust_declared: bool) -> None:
         self.facts: dict[ir.Value, Fact] = {}
@@ -141,10 +145,12 @@ class Inference:
         return found
 
     def _bare(self, value: ir.Value) -> Fact:
+        """Only the declared element type, for a value of which inference can say nothing."""
         self._opaque.add(value)
         return Fact(value.dtype) if isinstance(value.type, ir.TensorType) else UNKNOWN
 
     def _declared(self, value: ir.Value, inferred: Fact, call: Call) -> Fact:
+        """For a value with no inferred shape. Declarations count only at or after an unknown operator."""
         node = call.node
         known = onnx.defs.has(node.op_type, node.domain)
         if known and not any(source in self._opaque for source in node.inputs):

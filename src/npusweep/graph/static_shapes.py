@@ -11,7 +11,7 @@ from npusweep.operators.table import CATEGORY_OF
 from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, Fact
 
-# These have an output shape whenever their inputs fit each other.
+# For these, an unknown output shape can only mean that the model's tensors don't fit each other.
 _ALWAYS_SHAPED = {"convolution", "matmul", "pooling", "elementwise"}
 
 
@@ -39,7 +39,7 @@ class StaticShapes(Inference):
             self.facts[value] = Fact(fact.dtype or source.dtype, self.assumed[value])
 
     def _refuse_a_misfit(self, node: ir.Node, fact: Fact) -> None:
-        # After an assumption the fault may be ours, and an If may well guard an arm that doesn't fit.
+        # The model may be right if we guessed an earlier shape, or if an If keeps this arm from running.
         blameless = bool(self.assumed) or node.graph is not self._main_graph
         if fact.shape is None and CATEGORY_OF.get(operator_name(node)) in _ALWAYS_SHAPED and not blameless:
             shapes = ", ".join(str(list(self.shape_of(value))) for value in node.inputs if value is not None)

@@ -38,7 +38,7 @@ class LayoutPlan:
         """
         optimizer = optimizer or LayoutOptimizer()
         given = _given_layouts(tensor_layouts)
-        problem = _Poser(given, list(operations), optimizer).problem()
+        problem = _ProblemBuilder(given, list(operations), optimizer).problem()
         solution = solve(problem, optimizer.time_limit_s)
         layouts: dict[Hashable, DataLayout] = {}
         for operator, chosen in zip(problem.operators, solution.picks, strict=True):
@@ -79,7 +79,9 @@ def _given_layouts(pairs: Iterable[tuple[Hashable, DataLayout]]) -> dict[Hashabl
     return given
 
 
-class _Poser:
+class _ProblemBuilder:
+    """Checks the operations, and states them as a problem for the solver, costed in milliseconds."""
+
     def __init__(
         self, given: dict[Hashable, DataLayout], operations: list[Operation], optimizer: LayoutOptimizer
     ) -> None:

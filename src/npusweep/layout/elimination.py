@@ -1,4 +1,7 @@
-"""Shrink a sum of cost tables exactly, by minimising out one variable at a time."""
+"""Variable elimination: shrink a sum of cost tables exactly, by minimising out one variable at a time.
+
+The tables that mention a variable are added, and replaced by their minimum over it.
+"""
 
 import heapq
 from collections import defaultdict

@@ -18,7 +18,7 @@ class Choice(NamedTuple):
 
 
 class Operator(NamedTuple):
-    """Lists only the tensors that have a layout. Among equal choices, the earlier is taken."""
+    """One step, with those of its tensors that have a layout. Among equal choices, the earlier is taken."""
 
     inputs: tuple[Hashable, ...]
     outputs: tuple[Hashable, ...]

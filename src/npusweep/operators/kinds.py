@@ -95,9 +95,9 @@ class Convolution(Kind):
     tag: Literal["convolution"] = _tag("convolution")
 
     def macs(self, inputs: Sequence[Shape], output: Shape) -> int:
-        # Each element on the coarse side meets the whole kernel once.
-        coarse, other = (inputs[0], output) if self.transposed else (output, inputs[0])
-        return prod(coarse) * prod(self.kernel_shape) * (other[1] // self.groups)
+        # Each output of a convolution, and each input of a transposed one, meets the whole kernel once.
+        centres, other = (inputs[0], output) if self.transposed else (output, inputs[0])
+        return prod(centres) * prod(self.kernel_shape) * (other[1] // self.groups)
 
     def implied_op(self) -> str:
         return "ConvTranspose" if self.transposed else "Conv"

@@ -170,7 +170,7 @@ def _with_weights(work: Work, count: int, operand: list[Tensor]) -> Work:
 
 
 def _window(output: kinds.Shape, kernel: kinds.Shape, strides: kinds.Shape, dilations: kinds.Shape) -> Loops:
-    """Per channel. A third axis joins the batch, and its taps the kernel's width."""
+    """A window over each channel by itself. A third spatial axis is folded into the batch and the kernel."""
     batch, channels, *sizes = output
     if len(sizes) == 1:
         return Loops(batch, sizes[0], 1, 1, 1, channels, (1, kernel[0]), flat=True)

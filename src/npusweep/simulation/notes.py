@@ -8,7 +8,7 @@ from npusweep.operators.entry import Trait
 from npusweep.operators.table import operators_with
 from npusweep.plan.plan import Plan
 from npusweep.timing.timeline import Timeline
-from npusweep.timing.weight_compression import TYPICAL_ZERO_SHARE
+from npusweep.timing.weight_storage import TYPICAL_ZERO_SHARE
 
 _MIB = 1 << 20
 # The host runs these without a cost model of their own, but they hide no arithmetic.

@@ -23,7 +23,7 @@ def window_cycles(loops: Loops, engine: WindowEngine, cores: int) -> float:
 
 
 def reduction_step(loops: Loops, array: Array) -> ReductionStep:
-    """The way of walking channels and taps that pads least."""
+    """Of the array's ways to step through input channels and kernel taps, the one that pads least."""
     steps = [
         step
         for step in array.reduction_steps
@@ -57,7 +57,10 @@ def _padded_depth(loops: Loops, step: ReductionStep) -> int:
 
 
 def output_block(loops: Loops, array: Array) -> tuple[int, int]:
-    """How many blocks one group's outputs take in the array's best shape, and that shape's channels."""
+    """How many blocks one group's outputs take, and the channels in each block.
+
+    Some arrays can trade pixels for channels, and then the shape that needs the fewest blocks is taken.
+    """
     outputs = array.pixels[0] * array.pixels[1] * (array.output_channels or 1)
     shapes = [(pixels, outputs // (pixels[0] * pixels[1])) for pixels in (array.pixels, *array.other_pixels)]
     counts = [
@@ -81,7 +84,10 @@ def _feeding_cycles(loops: Loops, array: Array, channels_at_once: int) -> float:
 
 
 def _systolic(loops: Loops, array: Array) -> int:
-    """Folds times the length of one, with fill and drain, counted as SCALE-Sim does."""
+    """An M × K by K × N product, counted as SCALE-Sim does.
+
+    Two of the sizes are cut into folds that fit the array. Each fold fills it, streams the third, and drains.
+    """
     rows, columns = array.rows or 1, array.columns or 1
     m, k, n = loops.pixels, loops.taps * loops.input_channels, loops.output_channels
     along_rows, along_columns, streamed, preload = {

@@ -44,7 +44,7 @@ def _pooling_cycles(loops: Loops, device: Device) -> float:
 
 
 def _product_cycles(loops: Loops, device: Device) -> float:
-    """The slower of the MACs and the output stage, and one block of the other to fill or drain."""
+    """The MACs and the output stage are a pipeline: the slower one's time, plus one block of the other's."""
     array = device.array
     if loops.depthwise and device.depthwise:
         mac_cycles = window_cycles(loops, device.depthwise, device.cores)

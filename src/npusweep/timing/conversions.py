@@ -24,7 +24,11 @@ def block_read(extent: Extent, layout: DataLayout, on_chip: bool, loops: Loops, 
 
 
 def _read_in_runs(extent: Extent, layout: DataLayout, on_chip: bool, channels: int, device: Device) -> Access:
-    """Channels-last, whole rows can be read at once only if a run is all of a position's aligned channels."""
+    """A read that takes `channels` of each position at a time.
+
+    Channels-last, each such run is a short burst of its own. Runs join up into long reads only if one
+    holds all of a position's channels, and those fill the array's inputs evenly.
+    """
     whole_rows = extent.channels <= channels and extent.channels % (device.array.input_channels or 1) == 0
     if whole_rows or not layout.channels_last or extent.positions == 1:
         return Access(extent.bytes_in(layout), on_chip)
@@ -46,7 +50,10 @@ class Place(NamedTuple):
 def conversion_cost(
     extent: Extent, source: DataLayout, target: DataLayout, place: Place, npu: Npu
 ) -> tuple[Unit, Cost]:
-    """The result stays in the same memory. The NPU converts what it touches, if it can transpose at all."""
+    """The unit that converts a tensor, and the cost. The copy lies in the same memory as the original.
+
+    The NPU does it if it uses the tensor and has Transpose. Otherwise the host does.
+    """
     device = npu.device
     if extent.same_bytes(source, target):
         return "npu", FREE

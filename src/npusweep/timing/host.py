@@ -4,14 +4,14 @@ from npusweep.devices.device import Device
 from npusweep.plan.work import Work
 from npusweep.timing.cost import Bound, Cost
 
-# Passes over the data, or their worth in arithmetic, where one won't do.
-_PASSES = {"softmax": 4, "normalization": 3}
+# Operations for each element, where that is more than one.
+_OPERATIONS_PER_ELEMENT = {"softmax": 4, "normalization": 3}
 
 
 def host_cost(work: Work, activation_bytes: int, device: Device) -> Cost:
     """A roofline: nothing is known of a host but its rates."""
     host = device.host
-    elements = work.elements * work.steps * _PASSES.get(work.category or "", 1)
+    elements = work.elements * work.steps * _OPERATIONS_PER_ELEMENT.get(work.category or "", 1)
     elements += sum(loops.pixels * loops.channels * loops.taps for loops in work.poolings)
     per_element = host.cycles_per_copied_element if work.category == "movement" else host.cycles_per_element
     compute_cycles = device.cycles_in(

@@ -1,4 +1,9 @@
-"""The time of one layer on the NPU: its engines, its transfers, and how far they overlap."""
+"""The time of one layer on the NPU: its engines, its transfers, and how far they overlap.
+
+With `busy` the time of the engines and the SRAM's port, and `transfer` the time off chip:
+
+    cycles = max(busy, transfer) + (1 − overlap) × min(busy, transfer) + overhead
+"""
 
 from math import inf
 
@@ -7,7 +12,7 @@ from npusweep.plan.work import Tiling, Work
 from npusweep.timing.compute import Compute, compute_of
 from npusweep.timing.cost import Access, Bound, Cost
 from npusweep.timing.tiles import tilings
-from npusweep.timing.weight_compression import stored_share
+from npusweep.timing.weight_storage import stored_weight_bytes
 
 _UNTILED = (Tiling(),)
 
@@ -29,15 +34,6 @@ class Npu:
             tuple[Work, tuple[Access, ...], tuple[Access, ...], float, Tiling | None], Cost
         ] = {}
 
-    def weight_bytes(self, work: Work) -> int:
-        """As stored: coded, and with each output channel's bias and scale."""
-        raw_bytes = work.raw_weight_bytes
-        if not (raw_bytes and work.products):
-            return raw_bytes
-        channels = sum(loops.channels for loops in work.products)
-        coded_bytes = raw_bytes * stored_share(work.zero_share, self.device)
-        return round(coded_bytes + channels * self.device.channel_parameter_bytes)
-
     def cost(
         self,
         work: Work,
@@ -51,7 +47,7 @@ class Npu:
         if (cost := self._costs.get(key)) is None:
             if work not in self._computes:
                 self._computes[work] = compute_of(work, self.device)
-            streamed_bytes = self.weight_bytes(work) - cached_bytes
+            streamed_bytes = stored_weight_bytes(work, self.device) - cached_bytes
             options = self._tilings(work, reads) if tiling is None else (tiling,)
             cost = min(self._cost(work, reads, writes, streamed_bytes, option) for option in options)
             self._costs[key] = self._costs[work, reads, writes, cached_bytes, cost.tiling] = cost
@@ -82,6 +78,7 @@ class Npu:
         tiling: Tiling,
     ) -> Cost:
         device = self.device
+        # How many times over each tensor is fetched or stored.
         repeats = [1.0] * (len(reads) + len(writes))
         if work.products and reads:
             repeats[0] = tiling.input_reads
@@ -124,7 +121,7 @@ class Npu:
         if not device.weight_buffer_kib:
             staged_bytes += min(streamed_bytes, self._weight_buffer_bytes)
         dram_bytes = weight_bytes + off_chip_bytes
-        sram_traffic_bytes = on_chip_bytes + self.weight_bytes(work) + dram_bytes + off_chip_bytes
+        sram_traffic_bytes = on_chip_bytes + stored_weight_bytes(work, device) + dram_bytes + off_chip_bytes
         return Cost(
             cycles, compute.cycles, dram_bytes, sram_traffic_bytes, staged_bytes, max(bounds)[1], tiling
         )

@@ -1,0 +1,32 @@
+"""How much room a layer's weights take on a device, which may code them."""
+
+from math import log2
+
+from npusweep.devices.device import Device
+from npusweep.plan.work import Work
+
+# The median of the five unpruned MLPerf Tiny reference models, for weights whose values are not known.
+TYPICAL_ZERO_SHARE = 0.01
+
+
+def stored_weight_bytes(work: Work, device: Device) -> int:
+    """Coded, and with each output channel's bias and scale."""
+    raw_bytes = work.raw_weight_bytes
+    if not (raw_bytes and work.products):
+        return raw_bytes
+    channels = sum(loops.channels for loops in work.products)
+    coded_bytes = raw_bytes * stored_share(work.zero_share, device)
+    return round(coded_bytes + channels * device.channel_parameter_bytes)
+
+
+def stored_share(zero_share: float | None, device: Device) -> float:
+    """Coded size over raw size: the weights' entropy plus the coder's overhead, over eight bits.
+
+    A weight is taken to be k with the chance `zeros × ratio^|k|`, where `ratio` makes the chances sum to 1.
+    """
+    if device.weight_coding_overhead_bits is None:
+        return 1.0
+    zeros = min(max(TYPICAL_ZERO_SHARE if zero_share is None else zero_share, 1e-4), 1 - 1e-4)
+    ratio = (1 - zeros) / (1 + zeros)
+    entropy_bits = -log2(zeros) - 2 * ratio * log2(ratio) / (1 - ratio**2)
+    return min(1.0, (entropy_bits + device.weight_coding_overhead_bits) / 8)
