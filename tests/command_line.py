@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 
 import onnx
 import psutil
@@ -31,6 +32,8 @@ def write_tiny_model(path):
 def environment(**extra):
     """Without the developer's own Prefect settings, so that no test reaches their server."""
     kept = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT_")}
+    # Or each process would compile npusweep anew.
+    kept.pop("PYTHONDONTWRITEBYTECODE", None)
     return kept | {key: str(value) for key, value in extra.items()}
 
 
@@ -45,11 +48,32 @@ def npusweep(*arguments, cwd, **extra_environment):
     )
 
 
-def eventually(condition, limit_s=180):
+@contextmanager
+def in_background(command, *, grace_s=30, **options):
+    """A process that is asked to stop after the block. Then it is killed, with all that it started."""
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+        finally:
+            started = []
+            try:
+                if process.poll() is None:
+                    with suppress(psutil.NoSuchProcess):
+                        started = psutil.Process(process.pid).children(recursive=True)
+                    process.terminate()
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(grace_s)
+            finally:
+                for one in (process, *started):
+                    with suppress(psutil.NoSuchProcess):
+                        one.kill()
+
+
+def eventually(condition, limit_s=180, pause_s=0.02):
     deadline = time.monotonic() + limit_s
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.02)
+        time.sleep(pause_s)
     return result
 
 

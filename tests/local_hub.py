@@ -34,6 +34,8 @@ def local_hub(folder, outage=lambda file, asked: False):
             self.send_header("X-Repo-Commit", "a" * 40)
             self.send_header("ETag", hashlib.sha256(content).hexdigest())
             self.send_header("Content-Length", str(len(content)))
+            if status == 503:
+                self.send_header("Retry-After", "0")  # or the client would double its pause each time
             if status == 404:
                 self.send_header("X-Error-Code", "EntryNotFound")
             self.end_headers()

@@ -1,10 +1,9 @@
 import socket
-import subprocess
 import sys
 
 import httpx
 import pytest
-from command_line import environment, eventually
+from command_line import environment, eventually, in_background
 
 
 @pytest.fixture(scope="session")
@@ -23,12 +22,13 @@ def api(prefect_home):
         PREFECT_HOME=prefect_home,
         DO_NOT_TRACK=1,
         PREFECT_SERVER_ANALYTICS_ENABLED=False,
+        PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS=2,
         PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL=1,
-        PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS=2,
+        PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS=1,
     )
     command = [sys.executable, "-m", "prefect", "server", "start", "--no-ui", "--host", "127.0.0.1"]
     with (
-        subprocess.Popen([*command, "--port", str(port)], env=settings, cwd=prefect_home) as server,
+        in_background([*command, "--port", str(port)], env=settings, cwd=prefect_home) as server,
         httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=60, trust_env=False) as client,
     ):
 
@@ -39,8 +39,5 @@ def api(prefect_home):
             except httpx.TransportError:
                 return False
 
-        try:
-            eventually(is_up)
-            yield client
-        finally:
-            server.terminate()
+        eventually(is_up, pause_s=0.1)
+        yield client

@@ -1,12 +1,12 @@
 """The cache and faults, through `npusweep run` and a real Prefect server."""
 
 import os
-import subprocess
+from contextlib import ExitStack
 
 import pandas as pd
 import psutil
 import pytest
-from command_line import NPUSWEEP, environment, eventually, has_ended
+from command_line import NPUSWEEP, environment, eventually, has_ended, in_background
 from faulty_models import write_chain, write_plugin
 
 SWEEP = "models: [{path: models}]\ndevices: [eyeriss, ethos-u55-128]\n"
@@ -15,16 +15,9 @@ SWEEP = "models: [{path: models}]\ndevices: [eyeriss, ethos-u55-128]\n"
 @pytest.fixture
 def start(api, prefect_home, tmp_path):
     settings = environment(PREFECT_HOME=prefect_home, PREFECT_API_URL=api.base_url)
-    runs = []
-
-    def start():
-        runs.append(subprocess.Popen([*NPUSWEEP, "run", "sweep.yaml"], cwd=tmp_path, env=settings))
-        return runs[-1]
-
-    yield start
-    for run in runs:
-        run.kill()
-        run.wait()
+    command = [*NPUSWEEP, "run", "sweep.yaml"]
+    with ExitStack() as runs:
+        yield lambda: runs.enter_context(in_background(command, grace_s=0, cwd=tmp_path, env=settings))
 
 
 def states(api, *prefixes):
@@ -62,7 +55,7 @@ def test_a_widened_convolution_is_named_and_the_rest_is_cached(api, start, tmp_p
         for model, state in [("edited", "Completed"), ("touched", "Cached")]
         for name in (f"prepare {model}", f"simulate {model} on eyeriss", f"simulate {model} on ethos-u55-128")
     }
-    eventually(lambda: states(api, "prepare", "simulate") == expected, limit_s=30)
+    eventually(lambda: states(api, "prepare", "simulate") == expected, limit_s=30, pause_s=0.2)
 
 
 def test_two_runs_at_once_pick_up_what_a_killed_run_finished(api, start, tmp_path):
@@ -76,7 +69,7 @@ def test_two_runs_at_once_pick_up_what_a_killed_run_finished(api, start, tmp_pat
 
     killed = start()
     eventually((tmp_path / "hanging").exists)
-    eventually(lambda: list(states(api, "simulate good").values()) == ["Completed"] * 2)
+    eventually(lambda: list(states(api, "simulate good").values()) == ["Completed"] * 2, pause_s=0.2)
     processes = psutil.Process(killed.pid).children(recursive=True)
     killed.kill()
     eventually(lambda: all(map(has_ended, processes)), limit_s=30)

@@ -22,18 +22,17 @@ variants:
 """
 
 
-def test_variants_of_a_hub_model_stand_side_by_side(tmp_path, prefect_home):
+def test_variants_of_a_hub_model_stand_side_by_side(api, prefect_home, tmp_path):
     write_split_model(tmp_path / "files" / "onnx" / "model.onnx")
     folder = tmp_path / "sweeps"
     folder.mkdir()
     (folder / "sweep.yaml").write_text(SWEEP)
     (folder / "beside.py").write_text("def crash(model):\n    raise KeyError('lost')\n")
     np.savez(folder / "real.npz", x=np.full((1, 32), -1.5))
+    settings = {"cwd": tmp_path, "PREFECT_HOME": prefect_home, "PREFECT_API_URL": api.base_url}
     # Longer than the client's own patience, which is one request and then six more.
     with local_hub(tmp_path, lambda file, asked: file == "onnx/model.onnx" and asked <= 7) as (hub, asked):
-        done = npusweep(
-            "run", "sweeps/sweep.yaml", "--level", "all", cwd=tmp_path, PREFECT_HOME=prefect_home, **hub
-        )
+        done = npusweep("run", "sweeps/sweep.yaml", "--level", "all", **settings, **hub)
     assert done.returncode == 1, done.stderr
     assert asked["absent.onnx"] == 1
 

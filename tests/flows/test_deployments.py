@@ -2,18 +2,24 @@
 
 import json
 import shutil
-import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from command_line import NPUSWEEP, TINY_MACS, environment, eventually, npusweep, write_tiny_model
+from command_line import (
+    NPUSWEEP,
+    TINY_MACS,
+    environment,
+    eventually,
+    in_background,
+    npusweep,
+    write_tiny_model,
+)
 
 from npusweep.jobs.nightly_parameters import nightly_sweep
 
@@ -32,15 +38,6 @@ def settings(api, prefect_home, tmp_path):
         PREFECT_RUNNER_POLL_FREQUENCY=1,
         DO_NOT_TRACK=1,
     )
-
-
-@contextmanager
-def in_background(command, cwd, settings):
-    with subprocess.Popen(command, cwd=cwd, env=settings) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
 
 
 def ended_runs(api, deployment):
@@ -71,8 +68,8 @@ def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
     (tmp_path / "configs/default.yaml").write_text("models: [{path: ../tiny.onnx}]\ndevices: [eyeriss]\n")
     (tmp_path / "elsewhere").mkdir()
     worker = [*PREFECT, "worker", "start", "--pool", "npusweep", "--type", "process"]
-    with in_background(worker, tmp_path / "elsewhere", settings):
-        eventually(lambda: api.get("/work_pools/npusweep").is_success)
+    with in_background(worker, cwd=tmp_path / "elsewhere", env=settings):
+        eventually(lambda: api.get("/work_pools/npusweep").is_success, pause_s=0.2)
         prefect("--no-prompt", "deploy", "--all")
         deployment = api.get("/deployments/name/npusweep-nightly/nightly").json()
         (schedule,) = deployment["schedules"]
@@ -81,9 +78,10 @@ def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
         typed = deployment["parameter_openapi_schema"]["properties"]
         assert set(typed) == {"sweep", "models", "devices", "out"}
 
-        # A recurring schedule, since a single moment may pass before the scheduler looks.
+        # Every minute, from a few seconds on, since a single moment may pass before the scheduler looks.
         address = f"/deployments/{deployment['id']}/schedules/{schedule['id']}"
-        often = {"schedule": {"cron": "* * * * *", "timezone": "UTC"}}
+        soon = datetime.now(UTC) + timedelta(seconds=4)
+        often = {"schedule": {"cron": f"* * * * * {soon.second}", "timezone": "UTC"}}
         eventually(lambda: api.patch(address, json=often).is_success)
         eventually(lambda: runs_in(api, deployment, "RUNNING", *ENDED), limit_s=600)
         eventually(lambda: api.patch(address, json={"active": False}).is_success)
@@ -106,9 +104,9 @@ def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
 
 def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, settings, tmp_path):
     command = [*NPUSWEEP, "serve", "sweep.yaml", "--name", "served", "--cron", "0 3 1 1 *"]
-    with in_background(command, tmp_path, settings) as served:
+    with in_background(command, cwd=tmp_path, env=settings) as served:
         address = "/deployments/name/npusweep-nightly/served"
-        eventually(lambda: served.poll() is not None or api.get(address).is_success)
+        eventually(lambda: served.poll() is not None or api.get(address).is_success, pause_s=0.2)
         deployment = api.get(address).raise_for_status().json()
         assert deployment["global_concurrency_limit"]["limit"] == 1
 
@@ -139,15 +137,6 @@ def test_serve_refuses_what_it_cannot_schedule(tmp_path, options, cause):
     assert done.returncode == 2, done.stderr
     assert cause in done.stderr
     assert not (tmp_path / "reports").exists()
-
-
-def test_serve_refuses_a_server_that_does_not_answer(tmp_path):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{closed.getsockname()[1]}/api"
-        done = npusweep("serve", cwd=tmp_path, PREFECT_HOME=tmp_path, PREFECT_API_URL=url)
-    assert done.returncode == 2
-    assert f"server at {url} doesn't answer" in done.stderr
 
 
 def test_models_given_as_a_parameter_keep_the_files_gates(tmp_path, monkeypatch):

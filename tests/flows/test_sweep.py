@@ -17,6 +17,7 @@ from command_line import (
     environment,
     eventually,
     has_ended,
+    in_background,
     npusweep,
     write_tiny_model,
 )
@@ -46,16 +47,15 @@ def task_states(api, flow_run):
 @contextmanager
 def running(*arguments, cwd, **settings):
     """A sweep in its own process group, as a shell starts it, and its first model's process, paused."""
-    with subprocess.Popen(
+    with in_background(
         [*NPUSWEEP, "run", *arguments],
+        grace_s=0,
         cwd=cwd,
         env=environment(**settings),
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        # A test run that was started in the background ignores Ctrl-C, and would pass that on.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as sweep:
 
         def model_process():
@@ -68,12 +68,9 @@ def running(*arguments, cwd, **settings):
                         return child
             return None
 
-        try:
-            child = eventually(model_process)
-            child.suspend()
-            yield sweep, child
-        finally:
-            sweep.kill()
+        child = eventually(model_process)
+        child.suspend()
+        yield sweep, child
 
 
 def test_bad_models_fail_alone_and_the_flow_ends_failed(api, prefect_home, tmp_path):
@@ -115,7 +112,7 @@ def test_bad_models_fail_alone_and_the_flow_ends_failed(api, prefect_home, tmp_p
         "prepare junk (full)": "FAILED",
         "simulate tiny (raw) on eyeriss": "COMPLETED",
     }
-    eventually(lambda: expected.items() <= task_states(api, flow_run).items(), limit_s=30)
+    eventually(lambda: expected.items() <= task_states(api, flow_run).items(), limit_s=30, pause_s=0.2)
 
 
 def test_a_killed_child_fails_only_its_model(api, prefect_home, tmp_path):
@@ -162,10 +159,11 @@ def test_an_ended_run_leaves_no_process_and_no_report(api, prefect_home, tmp_pat
         assert list(tmp_path.glob("reports/.work/*")) == []
 
 
-def test_a_server_that_does_not_answer_is_a_configuration_error(tmp_path):
+@pytest.mark.parametrize("command", ["run", "serve"])
+def test_a_server_that_does_not_answer_is_a_configuration_error(tmp_path, command):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{closed.getsockname()[1]}/api"
-        done = npusweep("run", cwd=tmp_path, PREFECT_HOME=tmp_path, PREFECT_API_URL=url)
+        done = npusweep(command, cwd=tmp_path, PREFECT_HOME=tmp_path, PREFECT_API_URL=url)
     assert done.returncode == 2
     assert f"server at {url} doesn't answer" in done.stderr
