@@ -12,12 +12,34 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+FLOWS = Path(__file__).resolve().parent / "flows"
+SLOW_FIXTURES = {"prefect_home", "browser"}
 
 
 def pytest_configure():
     # A run started in the background ignores Ctrl-C. Its children would too, and Prefect's stop by it.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    """Marks the slow tests, and groups tests for the workers, with the groups that have slow tests first."""
+    groups = {}
+    for item in items:
+        is_costly = FLOWS in item.path.resolve().parents or SLOW_FIXTURES.intersection(item.fixturenames)
+        if is_costly and not item.get_closest_marker("quick"):
+            item.add_marker("slow")
+        # One worker has the Prefect server to itself, so the newest flow run is always the test's own.
+        # Other tests go by file, so that a module's fixtures are made once.
+        name = "prefect" if "prefect_home" in item.fixturenames else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(name))
+        groups.setdefault(name, []).append(item)
+
+    def lateness(name):
+        return name != "prefect", not any(item.get_closest_marker("slow") for item in groups[name])
+
+    items[:] = [item for name in sorted(groups, key=lateness) for item in groups[name]]
 
 
 @pytest.fixture(scope="session")

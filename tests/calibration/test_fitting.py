@@ -87,6 +87,7 @@ def test_a_rate_for_a_batched_model_needs_its_batch(tmp_path):
     assert calibrate(chip, path, tmp_path, fit=False).networks[0].trials[0].measurements[0].latency_ms == 40
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TARGETS)
 def test_the_catalogue_is_what_calibration_gives_and_meets_its_target(name):
     """When this fails after a change to the simulator, run benchmarks/accuracy.py."""
@@ -121,6 +122,7 @@ def test_the_command_leaves_its_input_device_alone(tmp_path):
     assert (tmp_path / "ours.yaml").read_text() == "extends: eyeriss  # ours\n"
 
 
+@pytest.mark.slow
 def test_the_command_writes_a_device_whose_error_follows_it_into_results(tmp_path):
     def run(*arguments):
         command = [sys.executable, "-m", "npusweep", *map(str, arguments)]

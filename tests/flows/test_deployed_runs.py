@@ -71,12 +71,14 @@ def test_two_dask_workers_give_the_same_results_as_threads(api, prefect_home, tm
     }
 
 
+@pytest.mark.quick
 def test_dask_without_its_extra_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "prefect_dask", None)
     with pytest.raises(ConfigError, match=r"npusweep\[dask\]"):
         check_sweep(default_sweep().model_copy(update={"execution": Execution(dask="local")}), tmp_path)
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("option", "cause"),
     [

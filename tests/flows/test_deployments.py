@@ -139,6 +139,7 @@ def test_serve_refuses_what_it_cannot_schedule(tmp_path, options, cause):
     assert not (tmp_path / "reports").exists()
 
 
+@pytest.mark.quick
 def test_models_given_as_a_parameter_keep_the_files_gates(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in "abc":

@@ -73,6 +73,7 @@ def running(*arguments, cwd, **settings):
         yield sweep, child
 
 
+@pytest.mark.quick
 def test_bad_models_fail_alone_and_the_flow_ends_failed(api, prefect_home, tmp_path):
     tiny = write_tiny_model(tmp_path / "tiny.onnx")
     (tmp_path / "junk.onnx").write_text("not a model")

@@ -185,6 +185,7 @@ def test_the_command_line_reports_a_rollback_and_refuses_a_wrong_parameter(folde
     assert (done.returncode, "Did you mean 'tensors'?" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_the_documented_example_works_once_installed(folder):
     page = (
         (Path(__file__).parents[2] / "docs" / "custom-passes.md").read_text().partition("## Writing one")[2]

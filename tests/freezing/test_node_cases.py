@@ -117,6 +117,7 @@ def problem(case, proto, feed):
     return "can't be judged"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", [None, 1, 0], ids=["inputs", "later inputs constant", "all constant"])
 def test_every_case_keeps_its_outputs(cases, first):
     chosen = [case for case in cases if first is None or len(case.model.graph.input) > first]

@@ -13,6 +13,7 @@ from npusweep.zoo.hub import HubUnreachableError
 MINILM_MACS = 6 * 16 * (4 * 384 * 384 + 2 * 384 * 1536 + 2 * 16 * 384)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["model.onnx", "model_quantized.onnx"])
 def test_a_real_model_from_the_hub(file):
     try:
