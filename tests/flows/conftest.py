@@ -6,6 +6,17 @@ import pytest
 from command_line import environment, eventually, in_background
 
 
+class PatientClient(httpx.Client):
+    """Asks again while the server's database is busy, as Prefect's own client does."""
+
+    def send(self, request, **options):
+        def answer():
+            response = httpx.Client.send(self, request, **options)
+            return response.status_code != 503 and response
+
+        return eventually(answer, pause_s=0.2)
+
+
 @pytest.fixture(scope="session")
 def prefect_home(tmp_path_factory):
     """Shared by the dedicated and the temporary servers, so that the database is created once."""
@@ -29,7 +40,7 @@ def api(prefect_home):
     command = [sys.executable, "-m", "prefect", "server", "start", "--no-ui", "--host", "127.0.0.1"]
     with (
         in_background([*command, "--port", str(port)], env=settings, cwd=prefect_home) as server,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=60, trust_env=False) as client,
+        PatientClient(base_url=f"http://127.0.0.1:{port}/api", timeout=60, trust_env=False) as client,
     ):
 
         def is_up():

@@ -22,7 +22,8 @@ def start(api, prefect_home, tmp_path):
 
 def states(api, *prefixes):
     """Of the newest flow run's tasks."""
-    flow_runs = api.post("/flow_runs/filter", json={"sort": "START_TIME_DESC", "limit": 1}).json()
+    last = {"flows": {"name": {"any_": ["npusweep"]}}, "sort": "START_TIME_DESC", "limit": 1}
+    flow_runs = api.post("/flow_runs/filter", json=last).json()
     query = {"flow_runs": {"id": {"any_": [run["id"] for run in flow_runs]}}}
     runs = api.post("/task_runs/filter", json=query).json()
     return {run["name"]: run["state_name"] for run in runs if run["name"].startswith(prefixes)}

@@ -31,13 +31,16 @@ ENDED = ("COMPLETED", "FAILED", "CRASHED")
 def settings(api, prefect_home, tmp_path):
     write_tiny_model(tmp_path / "tiny.onnx")
     (tmp_path / "sweep.yaml").write_text("models: [{path: tiny.onnx}]\ndevices: [eyeriss]\n")
-    return environment(
+    yield environment(
         PREFECT_HOME=prefect_home,
         PREFECT_API_URL=api.base_url,
         PREFECT_WORKER_QUERY_SECONDS=1,
         PREFECT_RUNNER_POLL_FREQUENCY=1,
         DO_NOT_TRACK=1,
     )
+    # Or the scheduler would keep writing to the database during the other tests.
+    for deployment in api.post("/deployments/filter").json():
+        api.delete(f"/deployments/{deployment['id']}").raise_for_status()
 
 
 def ended_runs(api, deployment):
@@ -50,13 +53,8 @@ def runs_in(api, deployment, *states):
         "flow_runs": {"state": {"type": {"any_": states}}},
         "sort": "START_TIME_ASC",
     }
-
-    def answer():
-        time.sleep(0.2)  # asked without pause, the server has no time to schedule
-        response = api.post("/flow_runs/filter", json=query)
-        return response.status_code != 503 and response  # 503: its database is busy
-
-    return eventually(answer).raise_for_status().json()
+    time.sleep(0.2)  # asked without pause, the server has no time to schedule
+    return api.post("/flow_runs/filter", json=query).raise_for_status().json()
 
 
 def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
@@ -82,9 +80,9 @@ def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
         address = f"/deployments/{deployment['id']}/schedules/{schedule['id']}"
         soon = datetime.now(UTC) + timedelta(seconds=4)
         often = {"schedule": {"cron": f"* * * * * {soon.second}", "timezone": "UTC"}}
-        eventually(lambda: api.patch(address, json=often).is_success)
+        api.patch(address, json=often).raise_for_status()
         eventually(lambda: runs_in(api, deployment, "RUNNING", *ENDED), limit_s=600)
-        eventually(lambda: api.patch(address, json={"active": False}).is_success)
+        api.patch(address, json={"active": False}).raise_for_status()
         parameters = json.dumps({"devices": ["ethos-u55-128"], "out": "asked"})
         prefect("deployment", "run", "npusweep-nightly/nightly", "--params", parameters, "--watch")
         eventually(lambda: not runs_in(api, deployment, "PENDING", "RUNNING"))
@@ -113,7 +111,7 @@ def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, settin
         def run():
             earlier = len(ended_runs(api, deployment))
             create = f"/deployments/{deployment['id']}/create_flow_run"
-            eventually(lambda: api.post(create, json={}).status_code != 503)  # its database is busy
+            api.post(create, json={}).raise_for_status()
             return eventually(lambda: ended_runs(api, deployment)[earlier:])[0]
 
         assert run()["state_type"] == "COMPLETED"

@@ -1,10 +1,9 @@
-import subprocess
 import sys
 from contextlib import suppress
 
 import psutil
 import pytest
-from command_line import eventually, has_ended
+from command_line import eventually, has_ended, in_background
 
 from npusweep.errors import ModelError
 from npusweep.processes.isolation import run_isolated
@@ -63,7 +62,8 @@ def test_a_hung_child_dies_when_its_parent_is_killed(tmp_path):
     child = [sys.executable, "-c", f"{noting('os.getpid()', pid_file)}; {HANG}"]
     call = f"run_isolated({child}, time_limit_s=60, wanted=lambda: True)"
     code = f"from npusweep.processes.isolation import run_isolated; {call}"
-    with subprocess.Popen([sys.executable, "-c", code]) as parent:
+    with in_background([sys.executable, "-c", code]) as parent:
         eventually(lambda: pid_file.exists() and len(psutil.Process(parent.pid).children()) == 2)
         parent.kill()
+        parent.wait()
     assert_ends(pid_file)
