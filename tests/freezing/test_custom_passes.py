@@ -175,6 +175,7 @@ def test_a_wrong_entry_is_refused_with_its_line(folder, monkeypatch, entry, mess
         read_sweep(folder / "s.yaml")
 
 
+@pytest.mark.slow
 def test_the_command_line_reports_a_rollback_and_refuses_a_wrong_parameter(folder):
     onnx.save(graph(), folder / "m.onnx")
     command = ("freeze", "m.onnx", "-o", "out.onnx", "--json", "--optimizer")

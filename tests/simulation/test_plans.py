@@ -138,6 +138,7 @@ def test_a_channels_last_export_has_no_transpose_left_on_an_ethos(shared):
             assert rows(result, "conversion") == []
 
 
+@pytest.mark.slow
 def test_every_real_model_is_proven_optimal_on_every_device(shared):
     with (shared / "models/index.csv").open() as file:
         pins = {shared / "models" / row["file"]: json.loads(row["inputs"]) for row in csv.DictReader(file)}

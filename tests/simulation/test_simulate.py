@@ -207,6 +207,7 @@ def test_a_model_that_does_nothing_has_no_throughput():
     assert (result.latency_ms, result.fps, result.utilization) == (0, None, None)
 
 
+@pytest.mark.slow
 def test_no_operator_of_a_real_model_is_lost_on_any_device(shared):
     with (shared / "models/index.csv").open() as file:
         index = list(csv.DictReader(file))

@@ -27,6 +27,7 @@ def test_a_real_model_from_the_hub(file):
     assert simulate(lower(frozen), "eyeriss").macs == MINILM_MACS
 
 
+@pytest.mark.slow
 def test_external_weights_come_along_and_are_found_offline(tmp_path):
     write_split_model(tmp_path / "files" / "onnx" / "model.onnx")
     command = ("inspect", "hub:acme/net", "--device", "eyeriss", "--json")
