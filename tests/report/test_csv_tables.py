@@ -58,8 +58,8 @@ def test_the_documented_rule_undoes_the_escape(tmp_path, name):
 def test_exact_bytes(tmp_path):
     write_run_files(sample_run(models=[replace(GOOD, model="net")]), tmp_path)
     assert (tmp_path / "passes.csv").read_bytes() == (
-        b"model,variant,pass_name,status,nodes_removed,constants_folded,bytes_saved,time_ms,note\r\n"
-        b"net,default,fold_constants,applied,5,3,1024,0.5,\r\n"
+        b"model,variant,pass_name,status,nodes_removed,constants_folded,bytes_saved,time_ms,note,refusals\r\n"
+        b"net,default,fold_constants,applied,5,3,1024,0.5,,\r\n"
     )
 
 

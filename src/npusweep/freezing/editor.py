@@ -1,7 +1,11 @@
-"""The one way in which passes change a model, so that names, facts and tallies stay right."""
+"""The one way in which passes change a model.
+
+Each edit keeps names unique, infers the type and shape of what it adds (a `Fact`), removes what it leaves
+unread, and counts towards the running pass's report.
+"""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import onnx_ir as ir
@@ -28,6 +32,8 @@ class Editor:
         self.inference = Inference(model, trust_declared=False)
         self.opset = self.inference.opset
         self.edits = self.nodes_removed = self.constants_folded = self.bytes_saved = 0
+        # The nodes that the running pass matched and left, each with the reason.
+        self.refusals: dict[ir.Node, str] = {}
         # Fingerprints of large weights, kept between rounds because reading a weight copies it.
         self.samples: dict[ir.Value, bytes] = {}
         self._listed: tuple[int, list[ir.Node]] = (-1, [])
@@ -242,9 +248,6 @@ class Editor:
                     taken.take(item.name)
             for item in clashing:
                 _rename(item, taken.take(item.name or ""))
-
-
-Rule: TypeAlias = Callable[[Editor, ir.Node], bool]
 
 
 def _rename(item: ir.Value | ir.Node, name: str) -> None:

@@ -4,7 +4,7 @@ Each works on a copy and is checked by itself, so rolling one back is keeping th
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import onnx_ir as ir
@@ -14,7 +14,7 @@ from npusweep.config.sweep_optimizers import Optimizer
 from npusweep.devices.device import Device
 from npusweep.errors import ModelError
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.outcome import PassReport, PassStatus, Verification
+from npusweep.freezing.outcome import PassReport, PassStatus, Refusal, Verification
 from npusweep.freezing.passes.base import Pass
 from npusweep.freezing.rounds import PassError, Tally, run_rounds
 from npusweep.freezing.verification.verifier import Verifier
@@ -51,12 +51,19 @@ def pass_report(
 ) -> PassReport:
     status = status or ("applied" if tally.edits else "unchanged")
     return PassReport(
-        name, tally.nodes_removed, tally.constants_folded, tally.bytes_saved, tally.time_ms, status, note
+        name,
+        tally.nodes_removed,
+        tally.constants_folded,
+        tally.bytes_saved,
+        tally.time_ms,
+        status,
+        note,
+        tally.refusals,
     )
 
 
-class Finishing:
-    """A model on its way through the final passes. Without a verifier, nothing is compared."""
+class FinalPassRunner:
+    """Takes a model through the final passes, and keeps the verdict. Only a verifier compares outputs."""
 
     def __init__(
         self, model: ir.Model, verification: Verification, verifier: Verifier | None, *, as_inference: bool
@@ -65,6 +72,7 @@ class Finishing:
         self._as_inference = as_inference
         # What an undeclared change is measured against: the original, or the last deliberate change.
         self._original = self._reference = verifier
+        # The verdict on the model as it was before the first deliberate change.
         self._until_changed = verification
         self._changed_by: list[str] = []
 
@@ -97,8 +105,8 @@ class Finishing:
 
     def _accept_change(self, step: FinalPass, model: ir.Model) -> None:
         if self._reference is not None:
-            if refusal := self._reference.refusal(model):
-                raise ModelError(refusal)
+            if cause := self._reference.why_unopenable(model):
+                raise ModelError(cause)
             self._reference = self._reference.for_changed(model)
         self._changed_by.append(step.name)
 
@@ -116,18 +124,21 @@ def _rewrite(device: Device, tidying: Sequence[Pass], model: ir.Model) -> tuple[
     from npusweep.freezing.device_rewrites.offers import rewrite_for_device  # it brings in the simulator
 
     pending = [device]
+    refusals: list[Refusal] = []
 
     def once(editor: Editor) -> None:
         if pending:
-            rewrite_for_device(editor, pending.pop())
+            refusals.extend(rewrite_for_device(editor, pending.pop()))
 
     step = Pass("rewrite_for_device", lambda _: True, Stage.ALL, once)
     try:
         rewritten = run_rounds(model, [step])
-        if not rewritten.tallies[step].edits:
-            return model, rewritten.tallies[step]
+        tally = replace(rewritten.tallies[step], refusals=tuple(refusals))
+        if not tally.edits:
+            return model, tally
         tidied = run_rounds(rewritten.model, tidying)
     except PassError as error:
         raise ModelError(str(error)) from error
-    tallies = map(astuple, (rewritten.tallies[step], *tidied.tallies.values()))
-    return tidied.model, Tally(*map(sum, zip(*tallies, strict=True)))
+    for other in tidied.tallies.values():
+        tally.add(other)
+    return tidied.model, tally

@@ -1,12 +1,16 @@
-"""Lower a frozen model, with what its level allows beyond standard ONNX."""
+"""Lower a frozen model to the `ComputeGraph` that is simulated.
+
+Its level adds what standard ONNX can't hold. From `extended`, spelled-out operators become single ones
+whatever the opset. At `all`, the graph also carries every device rewrite, for devices to choose from.
+"""
 
 from dataclasses import replace
 
 from npusweep.config.optimization import Stage
 from npusweep.freezing.device_rewrites.offers import lower_with_rewrites
-from npusweep.freezing.device_rewrites.patterns import recognise_patterns
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.outcome import FrozenModel
+from npusweep.freezing.passes.order import FUSE_PATTERNS, recognise_patterns
 from npusweep.graph import from_onnx
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.zoo.model import Model
@@ -23,7 +27,7 @@ def lower(model: Model | FrozenModel) -> ComputeGraph:
         return from_onnx.lower(model.model)
     scratch = Editor(model.model.onnx.clone())
     if any(
-        report.name == "fuse_patterns" and report.status in ("applied", "unchanged")
+        report.name == FUSE_PATTERNS.name and report.status in ("applied", "unchanged")
         for report in model.passes
     ):
         recognise_patterns(scratch)

@@ -31,6 +31,11 @@ def count_nodes(graph: ir.Graph) -> int:
     return sum(node.op_type != "Constant" for node in walk(graph))
 
 
+def node_label(node: ir.Node) -> str:
+    """What users are shown for a node. As in layers.csv, one without a name goes by its first output."""
+    return node.name or node.outputs[0].name or node.op_type
+
+
 def operand(node: ir.Node, index: int = 0) -> ir.Value:
     """An input that the operator requires."""
     value = node.inputs[index]
@@ -75,7 +80,10 @@ def is_deterministic(node: ir.Node) -> bool:
 
 
 def is_stand_in(node: ir.Node) -> bool:
-    """Whether a fill stands for a weight. Each is a tensor of its own on a device, even if two look alike."""
+    """Whether a fill stands in for a weight, as in a file that keeps only a network's structure.
+
+    Each stand-in is a tensor of its own on a device, so two are never merged, even if they look alike.
+    """
     if node.op_type not in FILLS or any(value is None or not is_literal(value) for value in node.inputs):
         return False
     slots = {use.idx for use in node.outputs[0].uses() if use.node.op_type in WEIGHT_READERS}
@@ -85,6 +93,7 @@ def is_stand_in(node: ir.Node) -> bool:
 
 
 def is_literal(value: ir.Value) -> bool:
+    """Whether `value` is stored in the model. An initializer that is also an input is only a default."""
     if value.is_initializer():
         return not value.is_graph_input()
     return producer(value, "Constant") is not None

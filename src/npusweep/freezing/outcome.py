@@ -23,6 +23,16 @@ class Verification:
     intended: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """A node of the frozen model that a pass matched but left as it is."""
+
+    # The node's name or, if it has none, that of its first output.
+    node: str
+    operator: str
+    reason: str
+
+
 @dataclass(frozen=True)
 class PassReport:
     """What one pass did, summed over all rounds. A pass that adds nodes or bytes shows a negative count."""
@@ -34,6 +44,7 @@ class PassReport:
     time_ms: float
     status: PassStatus
     note: str | None = None
+    refusals: tuple[Refusal, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,21 @@
-"""Freezing a model: run the allowed passes, check the result, and leave out any pass that spoils it."""
+"""Freeze a model.
+
+The built-in passes run to a fixed point, and the result is compared with the original. A pass that raises or
+changes the outputs is left out, and the rest start again. The device's rewrites and custom passes come last.
+"""
 
 import dataclasses
 from collections.abc import Sequence
+from contextlib import suppress
 
 import onnx_ir as ir
 
 from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization
 from npusweep.config.sweep_optimizers import find_optimizer
 from npusweep.devices.catalogue import load_device
-from npusweep.freezing.final_passes import Finishing, custom_pass, device_pass, pass_report
-from npusweep.freezing.graph_queries import count_nodes
-from npusweep.freezing.outcome import FrozenModel, PassReport, PassStatus, Verification
+from npusweep.freezing.final_passes import FinalPassRunner, custom_pass, device_pass, pass_report
+from npusweep.freezing.graph_queries import count_nodes, node_label, walk
+from npusweep.freezing.outcome import FrozenModel, PassReport, PassStatus, Refusal, Verification
 from npusweep.freezing.passes.base import Pass
 from npusweep.freezing.passes.order import PASSES, REMOVE_TRAINING
 from npusweep.freezing.rounds import Attempt, PassError, Tally, run_rounds
@@ -20,6 +25,9 @@ from npusweep.zoo.model import Model
 
 _EVERY_SWITCH = GraphFreezingConfig()
 _EVERY_LEVEL = GraphOptimization()
+_TOO_LATE = (
+    "a device rewrite or custom pass added it or cleared its way, and they run last; freeze the result again"
+)
 
 
 def freeze(
@@ -53,22 +61,24 @@ def freeze(
 
     if device is not None:
         final.insert(0, device_pass(device, list(attempt.tallies)))
-    finishing = Finishing(
+    runner = FinalPassRunner(
         attempt.model, verification, verifier, as_inference=REMOVE_TRAINING in attempt.tallies
     )
-    reports += [finishing.run(step, optimization.stage) for step in final]
+    reports += [runner.run(step, optimization.stage) for step in final]
+    if runner.model is not attempt.model:
+        reports = _with_current_refusals(reports, runner.model, list(attempt.tallies))
     return FrozenModel(
-        model=dataclasses.replace(model, onnx=finishing.model),
+        model=dataclasses.replace(model, onnx=runner.model),
         nodes_before=count_nodes(model.onnx.graph),
-        nodes_after=count_nodes(finishing.model.graph),
+        nodes_after=count_nodes(runner.model.graph),
         passes=tuple(reports),
-        verification=finishing.verification(),
+        verification=runner.verification(),
         stage=optimization.stage,
     )
 
 
 def _attempt(original: ir.Model, passes: Sequence[Pass], rolled_back: dict[Pass, str]) -> Attempt:
-    """Starting again costs nothing until a pass fails, unlike a snapshot before each one."""
+    """Start again from the original whenever a pass fails. Unlike snapshots, that is free until one does."""
     while True:
         try:
             return run_rounds(original, [step for step in passes if step not in rolled_back])
@@ -83,7 +93,7 @@ def _check(verifier: Verifier, attempt: Attempt) -> Verification:
 def _without_guilty_passes(
     original: ir.Model, passes: Sequence[Pass], verifier: Verifier, rolled_back: dict[Pass, str]
 ) -> tuple[Attempt, Verification]:
-    """Admit the passes one at a time, refusing each with which the outputs differ."""
+    """Admit the passes one at a time, rolling back each with which the outputs differ."""
     best = None
     for count, step in enumerate(passes, 1):
         attempt = _attempt(original, passes[:count], rolled_back)
@@ -103,3 +113,28 @@ def _report(step: Pass, attempt: Attempt, rolled_back: dict[Pass, str]) -> PassR
         return pass_report(step.name, attempt.tallies[step])
     status: PassStatus = "rolled_back" if step in rolled_back else "disabled"
     return pass_report(step.name, Tally(), status, rolled_back.get(step))
+
+
+def _with_current_refusals(
+    reports: Sequence[PassReport], model: ir.Model, passes: Sequence[Pass]
+) -> list[PassReport]:
+    """The reports, with the refusals that hold for `model` now that a final pass has changed it.
+
+    The built-in passes that have something to explain are asked again, on a copy that is then thrown away.
+    """
+    present = dict.fromkeys((node_label(node), node.op_type) for node in walk(model.graph) if not node.domain)
+    operators = {operator for _, operator in present}
+    refusing = {report.name for report in reports[: len(PASSES)] if report.refusals}
+    asked = [step for step in passes if step.name in refusing or step.answers_for in operators]
+    refusals = [report.refusals for report in reports]
+    with suppress(PassError):
+        for step, tally in run_rounds(model, asked).tallies.items() if asked else ():
+            explained = {(refusal.node, refusal.operator) for refusal in tally.refusals}
+            rest = [key for key in present if key[1] == step.answers_for and key not in explained]
+            refusals[PASSES.index(step)] = (*tally.refusals, *(Refusal(*key, _TOO_LATE) for key in rest))
+    return [
+        dataclasses.replace(
+            report, refusals=tuple(one for one in found if (one.node, one.operator) in present)
+        )
+        for report, found in zip(reports, refusals, strict=True)
+    ]

@@ -1,4 +1,4 @@
-"""Running passes over a copy of a model until none of them finds anything more."""
+"""Run passes over a copy of a model, round after round, until none of them changes anything."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import node_label
 from npusweep.freezing.model_writer import remember_weight_files
+from npusweep.freezing.outcome import Refusal
 from npusweep.freezing.passes.base import Pass
 
 # Real models settle in a handful; the limit only stops two rules that undo each other.
@@ -16,20 +18,36 @@ _MAX_ROUNDS = 100
 
 @dataclass
 class Tally:
+    """What a pass has done so far."""
+
     edits: int = 0
     nodes_removed: int = 0
     constants_folded: int = 0
     bytes_saved: int = 0
     time_ms: float = 0.0
+    # Of its latest run only. The last one changes nothing and sees the final graph, so its refusals all hold.
+    refusals: tuple[Refusal, ...] = ()
+
+    def add(self, other: "Tally") -> None:
+        """Count the work of `other` as this pass's too. Its refusals are not taken over."""
+        self.edits += other.edits
+        self.nodes_removed += other.nodes_removed
+        self.constants_folded += other.constants_folded
+        self.bytes_saved += other.bytes_saved
+        self.time_ms += other.time_ms
 
 
 @dataclass(frozen=True)
 class Attempt:
+    """A model on which these passes have reached a fixed point. It is not verified yet."""
+
     model: ir.Model
     tallies: Mapping[Pass, Tally]
 
 
 class PassError(Exception):
+    """A pass raised or never settled. The caller starts again without it."""
+
     def __init__(self, culprit: Pass, reason: str) -> None:
         super().__init__(reason)
         self.culprit = culprit
@@ -70,6 +88,7 @@ def _make_weights_constant(model: ir.Model) -> None:
 def _run(step: Pass, editor: Editor, tally: Tally) -> None:
     edits, started = editor.edits, time.perf_counter()
     editor.nodes_removed = editor.constants_folded = editor.bytes_saved = 0
+    editor.refusals.clear()
     try:
         step.run(editor)
     except MemoryError:
@@ -81,3 +100,8 @@ def _run(step: Pass, editor: Editor, tally: Tally) -> None:
     tally.nodes_removed += editor.nodes_removed
     tally.constants_folded += editor.constants_folded
     tally.bytes_saved += editor.bytes_saved
+    # A run that made edits is followed by another, which will have the last word.
+    if editor.edits == edits:
+        tally.refusals = tuple(
+            Refusal(node_label(node), node.op_type, reason) for node, reason in editor.refusals.items()
+        )

@@ -43,4 +43,4 @@ def _text(value: object) -> str:
     if isinstance(value, tuple) and value and isinstance(value[0], float):
         # In brackets, a leading minus sign can't start a formula.
         return str(list(value))
-    return guarded(" | ".join(value) if isinstance(value, tuple) else str(value))
+    return guarded(" | ".join(map(str, value)) if isinstance(value, tuple) else str(value))

@@ -46,6 +46,16 @@ def pass_listing(passes: Sequence[PassRow]) -> Listing:
     return Listing("Freeze passes", ("Pass", "Status", *numeric, "Note"), frozenset(numeric), rows)
 
 
+def refusal_listing(passes: Sequence[PassRow]) -> Listing:
+    """The nodes that the passes matched but left, and why. It has no rows if there are none."""
+    groups = [(row.pass_name, group) for row in passes for group in row.refusals]
+    rows = tuple(
+        (group.operator, count(group.count), name, group.reason, group.examples) for name, group in groups
+    )
+    columns = ("Operator", "Count", "Pass", "Reason", "Nodes")
+    return Listing("Left by freezing", columns, frozenset({"Count"}), rows)
+
+
 def device_listing(devices: Sequence[Device]) -> Listing:
     rows = tuple(
         (

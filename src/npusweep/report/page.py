@@ -8,7 +8,7 @@ from plotly.offline import get_plotlyjs
 
 from npusweep.report import changes
 from npusweep.report.choice import model_rankings, zoo_rankings
-from npusweep.report.detail import device_listing, pass_listing
+from npusweep.report.detail import device_listing, pass_listing, refusal_listing
 from npusweep.report.html_environment import render
 from npusweep.report.overview import marks, overview_of
 from npusweep.report.page_data import METRICS, page_data
@@ -23,6 +23,7 @@ def render_page(run: Run, manifest: Manifest) -> str:
     budgets = {spec.name: spec.budget for spec in run.sweep.models}
     zoo, by_model = zoo_rankings(overview.lines, budgets), model_rankings(overview.lines, budgets)
     plotted = [one for one in (*zoo, *by_model) if sum(bool(s.energy_mj) for s in one.standings) > 1]
+    passes = {(model.model, model.variant): pass_rows(model) for model in run.models}
     return render(
         "report.html",
         run=run,
@@ -37,7 +38,8 @@ def render_page(run: Run, manifest: Manifest) -> str:
         plotted=plotted,
         devices=device_listing(run.devices),
         models={(model.model, model.variant): model for model in run.models},
-        passes={(model.model, model.variant): pass_listing(pass_rows(model)) for model in run.models},
+        passes={key: pass_listing(rows) for key, rows in passes.items()},
+        refusals={key: refusal_listing(rows) for key, rows in passes.items()},
         data=_packed(json.dumps(page_data(run, overview, plotted), separators=(",", ":"))),
         plotly=_packed(get_plotlyjs()) if by_model else "",
     )

@@ -10,12 +10,12 @@ from rich.text import Text
 
 from npusweep.devices.device import Device
 from npusweep.report import figures
-from npusweep.report.detail import Listing, pair_listings, pass_listing
+from npusweep.report.detail import Listing, pair_listings, pass_listing, refusal_listing
 from npusweep.report.overview import Line, Overview, marks
 from npusweep.report.plain_text import plain, say
 from npusweep.report.terminal_charts import memory_chart, roofline_chart, timeline_chart
 from npusweep.results.records import ModelRecord, PairRecord
-from npusweep.results.schema import ResultRow, layer_rows, pass_rows, result_row
+from npusweep.results.schema import PassRow, ResultRow, layer_rows, pass_rows, result_row
 from npusweep.simulation.result import Simulation
 
 _CHART_WIDTH = 72
@@ -58,6 +58,7 @@ def show_pair(console: Console, pair: PairRecord, device: Device) -> None:
     for listing in pair_listings(layer_rows(pair)):
         console.print()
         show_listing(console, listing)
+    _show_refusals(console, pass_rows(pair.model))
     if pair.simulation:
         _show_advice(console, pair.simulation)
     _show_notes(console, row.notes)
@@ -93,10 +94,22 @@ def _show_advice(console: Console, simulation: Simulation) -> None:
 def show_freezing(console: Console, model: ModelRecord) -> None:
     say(console, model.model, "bold")
     _show_facts(console, _freeze_facts(model))
-    if model.passes:
+    if passes := pass_rows(model):
         console.print()
-        show_listing(console, pass_listing(pass_rows(model)))
+        show_listing(console, pass_listing(passes))
+    _show_refusals(console, passes)
     _show_notes(console, model.assumptions)
+
+
+def _show_refusals(console: Console, passes: Sequence[PassRow]) -> None:
+    """As lines, since a table of sentences and long node names is unreadable in 80 columns."""
+    listing = refusal_listing(passes)
+    if listing.rows:
+        console.print()
+        say(console, listing.title, "bold")
+    for operator, count, pass_name, reason, nodes in listing.rows:
+        say(console, f"- {count} {operator}: {reason}")
+        say(console, f"    {pass_name}: {nodes}", "dim")
 
 
 def show_listing(console: Console, listing: Listing) -> None:

@@ -1,16 +1,25 @@
-"""The rows that CSV, JSON, HTML and the terminal all show. A field is a column, in this order."""
+"""The rows that CSV, JSON, HTML and the terminal all show. A field is a column, in this order.
 
+A row of layers.csv is the simulator's own `Layer`, after the `PAIR_COLUMNS`.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 from npusweep.devices.device import Evidence
-from npusweep.freezing.outcome import PassStatus, Verdict
+from npusweep.freezing.outcome import PassStatus, Refusal, Verdict
 from npusweep.plan.work import Unit
 from npusweep.results.records import ModelRecord, PairRecord
 from npusweep.timing.cost import Bound
 
 # Raised when a column or key is removed or changes its meaning; adding one does not raise it.
 SCHEMA_VERSION = 1
+# What a pass's refusals may take up in any output, however large the graph. A count is always exact.
+_MAX_REFUSAL_GROUPS = 20
+_NODES_NAMED = 3
+_MAX_CHARACTERS = 200
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,6 +86,24 @@ class LayerRow:
     forced_by: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class RefusalGroup:
+    """The nodes of one operator that a pass left for one reason. `nodes` names the first few."""
+
+    operator: str
+    reason: str
+    count: int
+    nodes: tuple[str, ...]
+
+    @property
+    def examples(self) -> str:
+        unnamed = self.count - len(self.nodes)
+        return ", ".join(self.nodes) + (f" and {unnamed:,} more" if unnamed else "")
+
+    def __str__(self) -> str:
+        return f"{self.count} {self.operator}: {self.reason} ({self.examples})"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PassRow:
     """A row of passes.csv."""
@@ -90,6 +117,7 @@ class PassRow:
     bytes_saved: int
     time_ms: float
     note: str | None
+    refusals: tuple[RefusalGroup, ...]
 
 
 def result_row(pair: PairRecord) -> ResultRow:
@@ -158,6 +186,30 @@ def pass_rows(model: ModelRecord) -> list[PassRow]:
             bytes_saved=record.bytes_saved,
             time_ms=record.time_ms,
             note=record.note,
+            refusals=group_refusals(record.refusals),
         )
         for record in model.passes
     ]
+
+
+def group_refusals(refusals: Sequence[Refusal]) -> tuple[RefusalGroup, ...]:
+    """By operator and reason, the largest group first. If there are too many, the last holds all the rest."""
+    nodes: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for refusal in refusals:
+        nodes[refusal.operator, refusal.reason].append(refusal.node)
+    groups = sorted(nodes.items(), key=lambda group: -len(group[1]))
+    if len(groups) > _MAX_REFUSAL_GROUPS:
+        rest = groups[_MAX_REFUSAL_GROUPS - 1 :]
+        operators = ", ".join(dict.fromkeys(operator for (operator, _), _ in rest))
+        merged = (operators, f"{len(rest):,} other reasons"), [name for _, names in rest for name in names]
+        groups[_MAX_REFUSAL_GROUPS - 1 :] = [merged]
+    return tuple(
+        RefusalGroup(
+            _clipped(operator), _clipped(reason), len(names), tuple(map(_clipped, names[:_NODES_NAMED]))
+        )
+        for (operator, reason), names in groups
+    )
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _MAX_CHARACTERS else text[:_MAX_CHARACTERS] + "..."

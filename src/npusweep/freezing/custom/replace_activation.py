@@ -7,9 +7,9 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.config.optimization import changes_results
-from npusweep.freezing.device_rewrites.patterns import recognise_patterns
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand, producer, walk
+from npusweep.freezing.passes.order import recognise_patterns
 from npusweep.freezing.rules.chains import clip_bounds
 from npusweep.freezing.rules.expressions import both_ways
 from npusweep.zoo.well_formed import schema_of

@@ -1,7 +1,10 @@
-"""Offer every rewrite of a model, for any device to choose from; and make one device's choice real."""
+"""Device rewrites: spell an operator that a device lacks with ones that it has.
+
+A sweep lowers each model once for all devices. So `lower_with_rewrites` offers every rewrite that fits, and
+the simulator picks those that help its device. `rewrite_for_device` applies one device's pick to the model.
+"""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,10 +13,12 @@ import onnx_ir as ir
 from npusweep.compiler.compile import compile_graph
 from npusweep.devices.device import Device
 from npusweep.freezing.device_rewrites import elementwise_rules, spatial_rules
-from npusweep.freezing.device_rewrites.patterns import recognise_patterns
 from npusweep.freezing.device_rewrites.site import DeviceRule, Site
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.graph_queries import is_literal, is_stand_in, walk
+from npusweep.freezing.graph_queries import is_literal, is_stand_in, node_label, walk
+from npusweep.freezing.outcome import Refusal
+from npusweep.freezing.passes.order import recognise_patterns
+from npusweep.freezing.rules.rule import Refused
 from npusweep.graph.compute_graph import ComputeGraph, Rewrite
 from npusweep.graph.from_onnx import lower
 from npusweep.shapes.facts import NotKnownError
@@ -24,6 +29,8 @@ from npusweep.zoo.model import Model
 RULES = (*elementwise_rules.RULES, *spatial_rules.RULES)
 # To judge a model whose dimensions stay dynamic: a batch of one, and this size for any other.
 _TRIAL_SIZE = 64
+_NOT_KNOWN = "another spelling needs sizes or operands that are known only at run time"
+_NO_FASTER = "no other spelling would both run on the NPU and save time"
 
 
 class _Offer(NamedTuple):
@@ -33,7 +40,7 @@ class _Offer(NamedTuple):
 
 
 def lower_with_rewrites(model: Model, editor: Editor) -> ComputeGraph:
-    """`editor` holds a scratch copy of the model. Each rewrite is built beside its node, and left unread."""
+    """Lower `editor`'s scratch copy of the model, with each rewrite built beside its node and left unread."""
     _name_nodes(editor)
     offers = [offer for node in list(walk(editor.model.graph)) for offer in _offers(editor, node, RULES)]
     added = {node.name for offer in offers for node in offer.site.added}
@@ -54,8 +61,8 @@ def lower_with_rewrites(model: Model, editor: Editor) -> ComputeGraph:
     return replace(graph, nodes=nodes, rewrites=rewrites)
 
 
-def rewrite_for_device(editor: Editor, device: Device) -> None:
-    """Apply the rewrites that make the model faster on the device."""
+def rewrite_for_device(editor: Editor, device: Device) -> list[Refusal]:
+    """Apply the rewrites that make the model faster on the device, and say why others are not made."""
     _name_nodes(editor)
     trial = editor.model.clone()
     for value in trial.graph.inputs:
@@ -69,6 +76,7 @@ def rewrite_for_device(editor: Editor, device: Device) -> None:
             )
     scratch = Editor(trial)
     recognise_patterns(scratch)
+    scratch.refusals.clear()
     graph = lower_with_rewrites(Model("the model", trial), scratch)
     chosen = {rewrite.node: rewrite.rule for rewrite in compile_graph(graph, CostModel(device)).rewrites}
     for node in list(walk(editor.model.graph)):
@@ -78,20 +86,36 @@ def rewrite_for_device(editor: Editor, device: Device) -> None:
                 editor.replace(old, new)
             working = [added for added in offer.site.added if added.op_type not in ("Reshape", "Flatten")]
             working[-1].name = node.name
+    reasons = {node.name: reason for node, reason in scratch.refusals.items()}
+    reasons |= {rewrite.node: _NO_FASTER for rewrite in graph.rewrites if rewrite.node not in chosen}
+    # A chosen node is still there if its rewrite needed one of the trial's made-up sizes.
+    reasons |= dict.fromkeys(chosen, _NOT_KNOWN)
+    # A spelled-out GELU is one operator in `graph`, under the name of its last node.
+    lacking = {(node.name, node.op) for node in graph.nodes if not device.supports(node.op)}
+    return [
+        Refusal(node_label(node), node.op_type, f"the device lacks it, and {reasons[node.name]}")
+        for node in walk(editor.model.graph)
+        if node.name in reasons and (node.name, node.op_type) in lacking
+    ]
 
 
 def _offers(editor: Editor, node: ir.Node, rules: Sequence[DeviceRule]) -> Iterator[_Offer]:
     fitting = [rule for rule in rules if node.op_type in rule.op_types and node.domain == ""]
-    # In narrower types, and in integers, another spelling rounds or overflows differently.
-    if not fitting or editor.fact(node.outputs[0]).dtype != ir.DataType.FLOAT:
+    if not fitting or is_stand_in(node) or all(value is None or is_literal(value) for value in node.inputs):
         return
-    if is_stand_in(node) or all(value is None or is_literal(value) for value in node.inputs):
+    if editor.fact(node.outputs[0]).dtype != ir.DataType.FLOAT:
+        editor.refusals[node] = "outside float32 another spelling would round or overflow differently"
         return
     for rule in fitting:
         site = Site(editor, node)
-        with suppress(NotKnownError):
-            if results := rule.spell(site):
-                yield _Offer(rule, site, results)
+        try:
+            spelling = rule.spell(site)
+        except NotKnownError:
+            spelling = Refused(_NOT_KNOWN)
+        if isinstance(spelling, Refused):
+            editor.refusals.setdefault(node, spelling.reason)
+        elif spelling:
+            yield _Offer(rule, site, spelling)
 
 
 def _name_nodes(editor: Editor) -> None:

@@ -1,4 +1,4 @@
-"""A node that a rule spells another way."""
+"""What a device rule is, and the `Site` through which it reads its node and builds another spelling of it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -9,12 +9,16 @@ from numpy.typing import ArrayLike
 
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import is_literal, is_stand_in, operand
+from npusweep.freezing.rules.rule import Refused
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, NotKnownError
 
 
 class Site:
-    """Asking for what is not known raises `NotKnownError`, so rules ask before they add anything."""
+    """A node, and the nodes that a rule has added beside it. Nothing reads those until the rewrite is chosen.
+
+    Asking for what is not known raises `NotKnownError`, so a rule asks before it adds anything.
+    """
 
     def __init__(self, editor: Editor, node: ir.Node) -> None:
         self.editor, self.node, self.call = editor, node, editor.call(node)
@@ -72,11 +76,11 @@ class Site:
         return self.add("Slice", value, *(self.editor.ints([number]) for number in (start, stop, axis)))
 
 
-# Gives a value for each of the node's outputs, or nothing if the rule doesn't fit.
-Spelling: TypeAlias = Callable[[Site], Sequence[ir.Value]]
+# A value for each of the node's outputs; empty if the node is not the rule's pattern.
+Spelling: TypeAlias = list[ir.Value] | Refused
 
 
 class DeviceRule(NamedTuple):
     name: str
     op_types: tuple[str, ...]
-    spell: Spelling
+    spell: Callable[[Site], Spelling]

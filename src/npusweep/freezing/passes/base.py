@@ -1,15 +1,12 @@
 """What a pass is, and how a table of rules becomes one."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from npusweep.config.optimization import GraphFreezingConfig, GraphOptimization, Stage
-from npusweep.freezing.editor import Editor, Rule
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.rules.rule import Refused, Rule, Rules
 from npusweep.shapes.facts import NotKnownError
-
-# Each rule with the operators that it looks at, in the order of trial.
-Rules: TypeAlias = Sequence[tuple[Iterable[str], Rule]]
 
 
 @dataclass(frozen=True)
@@ -20,13 +17,15 @@ class Pass:
     switch: Callable[[GraphFreezingConfig], bool]
     stage: Stage
     run: Callable[[Editor], None]
+    # An operator that users expect this pass to remove. Every such node that stays is given a reason.
+    answers_for: str | None = None
 
     def is_allowed(self, config: GraphFreezingConfig, optimization: GraphOptimization) -> bool:
         return self.switch(config) and optimization.stage >= self.stage
 
 
 def sweep(rules: Rules) -> Callable[[Editor], None]:
-    """Visit every node once, applying the first rule that fits it."""
+    """Visit every node once, applying the first rule that accepts it, and noting the first refusal."""
     by_operator: dict[str, list[Rule]] = {}
     for op_types, rule in rules:
         for op_type in op_types:
@@ -40,8 +39,12 @@ def _apply(rules: Mapping[str, Sequence[Rule]], editor: Editor) -> None:
             continue
         for rule in fitting:
             try:
-                if rule(editor, node):
-                    break
+                result = rule(editor, node)
             except NotKnownError:
-                # Rules ask before they edit, so this one simply does not apply.
+                # The rule can't tell whether this is its pattern. Rules ask before they edit, so nothing
+                # is half done. One that has already matched catches this itself, and refuses.
                 continue
+            if result:
+                break
+            if isinstance(result, Refused):
+                editor.refusals.setdefault(node, result.reason)

@@ -1,4 +1,11 @@
-"""Computing ahead of time whatever does not depend on the model's inputs."""
+"""Constant folding: compute ahead of time whatever does not depend on the model's inputs.
+
+    op(constants)           →  a constant
+    Shape(x)                →  a constant, if shape inference knows it; so too any arithmetic on it
+    If(constant, a, b)      →  the nodes of the branch that is taken
+
+numpy computes what it can, and onnxruntime the rest. Rearranging a heavy weight is deferred until it is read.
+"""
 
 import functools
 from collections.abc import Mapping, Sequence
@@ -8,8 +15,18 @@ import onnx_ir as ir
 
 from npusweep.freezing import runtime, weights
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.graph_queries import is_deterministic, is_stand_in, is_used, operand, producer, walk
+from npusweep.freezing.graph_queries import (
+    FILLS,
+    RANDOM_OPERATORS,
+    is_deterministic,
+    is_stand_in,
+    is_used,
+    operand,
+    producer,
+    walk,
+)
 from npusweep.freezing.rules.expressions import GROWTH_BYTES
+from npusweep.freezing.rules.rule import Refused, needs_opset
 from npusweep.freezing.weights import FLOATS
 from npusweep.graph.shape_inference import evaluate
 from npusweep.operators.entry import Trait
@@ -20,6 +37,8 @@ from npusweep.shapes.facts import Array, Call, Fact, attribute
 _REARRANGING = operators_with(Trait.REARRANGES)
 _FILTERS = operators_with(Trait.FILTERS)
 _CASTS = operators_with(Trait.CASTS)
+_TOO_LARGE = Refused(f"storing its result would enlarge the model by over {GROWTH_BYTES // 1024} KiB")
+_CANNOT_COMPUTE = Refused("its inputs are constant, but neither numpy nor onnxruntime can compute it here")
 
 
 def fold_constants(editor: Editor) -> None:
@@ -32,7 +51,13 @@ def fold_constants(editor: Editor) -> None:
             _lift(editor, node.outputs[0])
         elif node.op_type == "If":
             _inline_branch(editor, node)
-        elif (contents := _contents(editor, node)) is not None:
+        elif _is_foldable(editor, node):
+            contents = _contents(editor, node)
+            if isinstance(contents, Refused):
+                # A fill that stays is the compact spelling of a constant, and no work left undone.
+                if node.op_type not in FILLS:
+                    editor.refusals[node] = contents.reason
+                continue
             wide = _in_single_precision(editor, node, unrounded)
             if wide is not None:
                 with np.errstate(over="ignore"):
@@ -68,6 +93,7 @@ def _in_single_precision(editor: Editor, node: ir.Node, unrounded: Mapping[ir.Va
 
 
 def _lift(editor: Editor, value: ir.Value) -> None:
+    """Turn a Constant node into an initializer."""
     tensor = weights.tensor_of(value)
     if tensor is not None and not value.is_graph_output():
         editor.replace(value, editor.constant(tensor, value.name))
@@ -84,28 +110,36 @@ def _fits_constant_node(editor: Editor, value: ir.Value) -> bool:
     return editor.opset >= 9 or editor.fact(value).dtype in FLOATS
 
 
-def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtocol] | None:
-    outputs = [editor.fact(value) for value in node.outputs]
-    known = [fact.array for fact in outputs if fact.array is not None]
-    inputs = [value for value in node.inputs if value is not None]
-    if len(known) < len(outputs) and not all(_is_constant(value) for value in inputs):
-        return None
+def _is_foldable(editor: Editor, node: ir.Node) -> bool:
+    """Whether the node's inputs are constant or its outputs known, and it isn't just a weight's spelling."""
+    is_known = all(editor.fact(value).array is not None for value in node.outputs)
+    if not is_known and not all(value is None or _is_constant(value) for value in node.inputs):
+        return False
     # A device wants a quantised weight as it is, with its scale.
-    if node.op_type == "DequantizeLinear" or not is_deterministic(node) or is_stand_in(node):
-        return None
-    # On these onnxruntime departs from the standard, and its answer would be stored for every runtime.
+    if node.op_type == "DequantizeLinear" or is_stand_in(node):
+        return False
+    return is_deterministic(node) or node.op_type in RANDOM_OPERATORS
+
+
+def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtocol] | Refused:
+    """What a foldable node's outputs hold."""
+    outputs = [editor.fact(value) for value in node.outputs]
+    inputs = [value for value in node.inputs if value is not None]
+    if node.op_type in RANDOM_OPERATORS:
+        return Refused("it gives other numbers on every run")
     if node.op_type == "Attention" or (node.op_type == "AveragePool" and attribute(node, "ceil_mode", 0)):
-        return None
+        return Refused("onnxruntime departs from the standard on it, so its answer is not stored")
     if any(editor.fact(value).dtype in (None, ir.DataType.STRING) for value in (*inputs, *node.outputs)):
-        return None
+        return Refused("its inputs are constant, but only tensors of numbers are folded")
     if node.op_type == "Identity" and not _fits_constant_node(editor, node.outputs[0]):
-        return None
+        return needs_opset(9, "a Constant node of its type")
     allowed_bytes = _allowed_bytes(editor, node, inputs)
     sizes = [_bytes(fact) for fact in outputs]
     if None in sizes and node.op_type not in _FILTERS:
-        return None
+        return Refused("its inputs are constant, but the size of its result can't be told beforehand")
     if sum(size or 0 for size in sizes) > allowed_bytes:
-        return None
+        return _TOO_LARGE
+    known = [fact.array for fact in outputs if fact.array is not None]
     if len(known) == len(outputs):
         return known
     tensors = [weights.tensor_of(value) for value in inputs]
@@ -113,20 +147,20 @@ def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtoc
         if node.op_type in _REARRANGING or node.op_type == "Gather" or _is_float_cast(editor, node):
             return _deferred(editor, node, outputs)
         if any(tensor is not None and weights.is_unread(tensor) for tensor in tensors):
-            return None
+            return Refused("its inputs are constant, but too large to read while freezing")
     call = _loaded(editor.call(node), [_source(editor, value) for value in node.inputs])
-    if call is None:
-        return None
-    contents = evaluate(call, outputs) or runtime.run_node(call)
-    if not contents or sum(part.nbytes for part in contents) > allowed_bytes:
-        return None
+    contents = None if call is None else evaluate(call, outputs) or runtime.run_node(call)
+    if not contents:
+        return _CANNOT_COMPUTE
+    if sum(part.nbytes for part in contents) > allowed_bytes:
+        return _TOO_LARGE
     # onnxruntime hands the 8-bit floats back as plain bytes.
     typed = all(f.dtype and f.dtype.numpy() == part.dtype for f, part in zip(outputs, contents, strict=True))
-    return contents if typed else None
+    return contents if typed else _CANNOT_COMPUTE
 
 
 def _is_constant(value: ir.Value) -> bool:
-    fill = producer(value, "ConstantOfShape", "Expand")
+    fill = producer(value, *FILLS)
     sources = [value] if fill is None else fill.inputs
     return all(weights.tensor_of(source) is not None for source in sources)
 
@@ -175,11 +209,12 @@ def _loaded(call: Call, sources: Sequence[Array | ir.TensorProtocol | None]) -> 
     return Call(call.node, call.opset, inputs)
 
 
-def _deferred(editor: Editor, node: ir.Node, outputs: list[Fact]) -> list[ir.TensorProtocol] | None:
+def _deferred(editor: Editor, node: ir.Node, outputs: list[Fact]) -> list[ir.TensorProtocol] | Refused:
     """Tensors that do the node's work when they are first read."""
     call, sources = editor.call(node), [_source(editor, value) for value in node.inputs]
     if node.op_type == "Identity" and (tensor := weights.tensor_of(node.inputs[0])) is not None:
-        return None if node.outputs[0].is_graph_output() else [tensor]
+        is_output = node.outputs[0].is_graph_output()
+        return Refused("it makes a large weight an output of the graph") if is_output else [tensor]
 
     def part(index: int) -> ir.TensorProtocol:
         loaded = _loaded(call, sources)

@@ -3,6 +3,7 @@
 from operator import attrgetter
 
 from npusweep.config.optimization import Stage
+from npusweep.freezing.editor import Editor
 from npusweep.freezing.passes import constant_folding, dead_code, duplicates
 from npusweep.freezing.passes.base import Pass, sweep
 from npusweep.freezing.rules import (
@@ -21,6 +22,9 @@ from npusweep.freezing.rules import (
     transposes,
     views,
 )
+from npusweep.operators.table import OPERATORS
+
+_OPSET_WITH_ALL_PATTERNS = max(entry.since_opset for entry in OPERATORS.values())
 
 _TRAINING = attrgetter("remove_training_ops")
 _FOLDING = attrgetter("fold_constants")
@@ -28,6 +32,9 @@ _DEAD_CODE = attrgetter("remove_dead_code")
 _SEQUENTIAL = attrgetter("optimize_sequential_ops")
 
 REMOVE_TRAINING = Pass("remove_training_ops", _TRAINING, Stage.BASIC, sweep(training_mode.RULES))
+FUSE_PATTERNS = Pass(
+    "fuse_patterns", _SEQUENTIAL, Stage.EXTENDED, sweep([*layer_norm.RULES, *activations.RULES])
+)
 
 PASSES = (
     REMOVE_TRAINING,
@@ -38,8 +45,27 @@ PASSES = (
     Pass("merge_duplicates", _DEAD_CODE, Stage.BASIC, duplicates.merge_duplicates),
     Pass("cancel_transposes", _SEQUENTIAL, Stage.BASIC, sweep(transposes.RULES)),
     Pass("merge_chains", _SEQUENTIAL, Stage.BASIC, sweep([*views.RULES, *chains.RULES, *scatter.RULES])),
-    Pass("fuse_patterns", _SEQUENTIAL, Stage.EXTENDED, sweep([*layer_norm.RULES, *activations.RULES])),
-    Pass("fuse_padding", _SEQUENTIAL, Stage.EXTENDED, sweep(pad_fusion.RULES)),
-    Pass("fuse_scale_and_bias", _SEQUENTIAL, Stage.EXTENDED, sweep([*affine.RULES, *attention.RULES])),
+    FUSE_PATTERNS,
+    Pass("fuse_padding", _SEQUENTIAL, Stage.EXTENDED, sweep(pad_fusion.RULES), answers_for="Pad"),
+    Pass(
+        "fuse_scale_and_bias",
+        _SEQUENTIAL,
+        Stage.EXTENDED,
+        sweep([*affine.RULES, *attention.RULES]),
+        answers_for="BatchNormalization",
+    ),
     Pass("fuse_gemm", _SEQUENTIAL, Stage.EXTENDED, sweep([*matmul.RULES, *projections.RULES])),
 )
+
+
+def recognise_patterns(scratch: Editor) -> None:
+    """Run `fuse_patterns` as if the model's opset had LayerNormalization, Gelu and HardSwish.
+
+    A vendor's compiler recognises them in any opset. The result is no longer valid ONNX of its own opset, so
+    this is only for a scratch copy that is lowered or searched.
+    """
+    opset = scratch.opset
+    if opset < _OPSET_WITH_ALL_PATTERNS:
+        scratch.opset = _OPSET_WITH_ALL_PATTERNS
+        FUSE_PATTERNS.run(scratch)
+        scratch.opset = opset

@@ -1,1 +1,1 @@
-"""Local rewrites, by family. A rule looks at one node and returns whether it changed the graph."""
+"""Peephole rewrites, one family to a file. `rule.py` says what a rule is."""

@@ -1,4 +1,12 @@
-"""Recognising GELU and HardSwish where an exporter spelled them out, if the opset has them."""
+"""Recognise GELU and HardSwish where an exporter spelled them out.
+
+    0.5 × x × (1 + erf(x / √2))                          →  Gelu(x)
+    0.5 × x × (1 + tanh(√(2/π) × (x + 0.044715 x³)))     →  Gelu(x, approximate="tanh")
+    x × Clip(x + 3, 0, 6) / 6,  x × HardSigmoid(x)       →  HardSwish(x)
+
+Each is `factor × x × gate(x)`, and exporters order and group that product in every way. So a rule flattens
+the product first, and then looks for x and the gate among its factors.
+"""
 
 import math
 from collections.abc import Callable
@@ -8,9 +16,11 @@ import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand, private_producer
-from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.chains import clip_bounds
 from npusweep.freezing.rules.expressions import both_ways, factors, is_near, node_factors, without_addend
+from npusweep.freezing.rules.rule import Refused, RuleResult, Rules, needs_opset
+from npusweep.freezing.weights import FLOATS
+from npusweep.operators.table import OPERATORS
 from npusweep.shapes.facts import attribute
 
 
@@ -61,35 +71,38 @@ class _Gated(NamedTuple):
     factor: float
     is_gate: Callable[[Editor, ir.Value, ir.Value], bool]
     op_type: str
-    since_opset: int
     attributes: dict[str, str]
 
 
 _GATED = (
-    _Gated(0.5, _is_erf_gate, "Gelu", 20, {}),
-    _Gated(0.5, _is_tanh_gate, "Gelu", 20, {"approximate": "tanh"}),
-    _Gated(1 / 6, _is_relu6_gate, "HardSwish", 14, {}),
-    _Gated(1.0, _is_hard_sigmoid_gate, "HardSwish", 14, {}),
+    _Gated(0.5, _is_erf_gate, "Gelu", {}),
+    _Gated(0.5, _is_tanh_gate, "Gelu", {"approximate": "tanh"}),
+    _Gated(1 / 6, _is_relu6_gate, "HardSwish", {}),
+    _Gated(1.0, _is_hard_sigmoid_gate, "HardSwish", {}),
 )
 
 
-def _fuse_gated(editor: Editor, node: ir.Node) -> bool:
-    result = editor.fact(node.outputs[0])
-    # Runtimes lack these operators in double precision.
-    if editor.opset < 14 or result.dtype not in (ir.DataType.FLOAT, ir.DataType.FLOAT16):
-        return False
+def _match(editor: Editor, node: ir.Node) -> tuple[_Gated, ir.Value] | None:
+    """The activation that ends in `node`, and its x."""
+    shape = editor.shape(node.outputs[0])
     number, values = node_factors(editor, node) or (0.0, [])
-    for x, gate in (values, values[::-1]) if len(values) == 2 else ():
+    for x, gate in (values, values[::-1]) if len(values) == 2 and shape is not None else ():
         for form in _GATED:
-            available = editor.opset >= form.since_opset and is_near(number, form.factor)
-            if (
-                available
-                and result.shape is not None
-                and result.shape == editor.shape(x)
-                and form.is_gate(editor, gate, x)
-            ):
-                return editor.rewrite(node, form.op_type, [x], form.attributes)
-    return False
+            if is_near(number, form.factor) and shape == editor.shape(x) and form.is_gate(editor, gate, x):
+                return form, x
+    return None
+
+
+def _fuse_gated(editor: Editor, node: ir.Node) -> RuleResult:
+    dtype = editor.fact(node.outputs[0]).dtype
+    if dtype not in FLOATS or (match := _match(editor, node)) is None:
+        return False
+    form, x = match
+    if dtype == ir.DataType.DOUBLE:
+        return Refused(f"it ends a spelled-out {form.op_type}, which runtimes lack in float64")
+    if editor.opset < (opset := OPERATORS[form.op_type].since_opset):
+        return needs_opset(opset, f"it ends a spelled-out {form.op_type}, which as one operator")
+    return editor.rewrite(node, form.op_type, [x], form.attributes)
 
 
 RULES: Rules = [(["Div", "Mul"], _fuse_gated)]

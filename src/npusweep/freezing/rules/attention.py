@@ -1,4 +1,10 @@
-"""Attention scores: their scale goes into a projection's constants, and the keys' bias has no effect."""
+"""Simplify attention scores, `Softmax(Q·Kᵀ × c + mask)`, where `Q = x·W + b` and K is made likewise.
+
+    (x·W + b)·Kᵀ × c          →  (x·cW + cb)·Kᵀ      the scale goes into a projection's constants
+    Softmax(Q·(K + b)ᵀ)       →  Softmax(Q·Kᵀ)       Q·bᵀ is one number for a whole row, which Softmax cancels
+
+Reshapes and Transposes may lie between a projection and the scores. Both rewrites change the last bits.
+"""
 
 import math
 
@@ -8,17 +14,19 @@ import onnx_ir as ir
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand, private_producer, producer
-from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.expressions import both_ways, is_affordable, scalar
+from npusweep.freezing.rules.rule import Refused, RuleResult, Rules
 from npusweep.operators.movement import permutation
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, attribute
 
 # No trained single-precision constant overflows or vanishes under a factor within this ratio of 1.
 _MAX_FACTOR = 1e4
-# Beside a larger term, rounding would show a shift of the scores, unless the term swamps them altogether.
+# Shifting a row of scores changes how their sum with a mask or bias rounds. That is negligible if the term is
+# at most the first of these, and lost altogether if it is at least the second, as in a mask of -3.4e38.
 _MAX_TERM, _SWAMPING = 100.0, 1e30
 _MAX_KEY_ELEMENTS = 1 << 22
+_ROUNDS = "would change the last bits, which matters in a model that quantises or is not in float32"
 
 # A node, and the position of one of its inputs.
 _Slot = tuple[ir.Node, int]
@@ -93,19 +101,23 @@ def _scaling(editor: Editor, node: ir.Node | None) -> tuple[ir.Value, float] | N
     return None
 
 
-def _scale_into_projection(editor: Editor, node: ir.Node) -> bool:
+def _scale_into_projection(editor: Editor, node: ir.Node) -> RuleResult:
     if not any(producer(value, "MatMul") for value in node.inputs):
         return False
     scaling = _scaling(editor, node)
     scores = None if scaling is None else private_producer(scaling[0], "MatMul")
-    if scaling is None or scores is None or editor.fact(scores.outputs[0]).dtype != ir.DataType.FLOAT:
+    if scaling is None or scores is None:
         return False
-    if any(weights.tensor_of(value) is not None for value in scores.inputs) or _is_quantised(editor):
+    if any(weights.tensor_of(value) is not None for value in scores.inputs):
         return False
     slots = _projection_slots(operand(scores, 0)) or _projection_slots(operand(scores, 1))
+    if not slots:
+        return False
+    if editor.fact(scores.outputs[0]).dtype != ir.DataType.FLOAT or _is_quantised(editor):
+        return Refused(f"moving this scale of attention into a projection {_ROUNDS}")
     for reader, index in slots:
         _scale_input(editor, reader, index, np.float32(scaling[1]))
-    return bool(slots) and editor.replace(node.outputs[0], scores.outputs[0])
+    return editor.replace(node.outputs[0], scores.outputs[0])
 
 
 def _is_mask(editor: Editor, value: ir.Value) -> bool:
@@ -137,30 +149,35 @@ def _moved(editor: Editor, array: Array, moves: list[ir.Node]) -> Array | None:
     return array
 
 
-def _drop_key_bias(editor: Editor, node: ir.Node) -> bool:
-    """A bias that all keys share adds one number to a whole row of scores, which Softmax takes out again."""
+def _drop_key_bias(editor: Editor, node: ir.Node) -> RuleResult:
     dtype, shape, *_ = editor.fact(node.inputs[0])
     axis = attribute(node, "axis", 1 if editor.opset < 13 else -1)
-    if dtype != ir.DataType.FLOAT or not shape or axis not in (-1, len(shape) - 1):
+    if not shape or axis not in (-1, len(shape) - 1):
         return False
     scores = _scores(editor, operand(node))
     # With a vector for its second operand, a product's last axis is not that of the keys.
     if scores is None or len(editor.shape(scores.inputs[1]) or ()) < 2:
         return False
     keys, moves = _behind_moves(operand(scores, 1))
-    sizes = dims.static(editor.shape(keys))
-    if sizes is None or math.prod(sizes) > _MAX_KEY_ELEMENTS or producer(keys, "Add") is None:
-        return False
-    if _is_quantised(editor):
-        return False
+    result: RuleResult = False
     for unbiased, constant in both_ways(private_producer(keys, "Add")):
         bias = editor.array(constant)
-        if bias is None or editor.shape(unbiased) != sizes or not (np.abs(bias) <= _MAX_TERM).all():
+        if bias is None or editor.shape(unbiased) != editor.shape(keys):
+            continue
+        sizes = dims.static(editor.shape(keys))
+        if dtype != ir.DataType.FLOAT or _is_quantised(editor):
+            return Refused(f"dropping the bias of its keys {_ROUNDS}")
+        if sizes is None:
+            return Refused("dropping the bias of its keys needs sizes that are known only at run time")
+        if math.prod(sizes) > _MAX_KEY_ELEMENTS:
+            return Refused("its keys are too large to check that they all have the same bias")
+        if not (np.abs(bias) <= _MAX_TERM).all():
+            result = Refused("the bias of its keys is so large that dropping it would change the rounding")
             continue
         spread = _moved(editor, np.broadcast_to(bias, sizes), moves)
         if spread is not None and (spread == spread[..., :1]).all():
             return editor.replace(keys, unbiased)
-    return False
+    return result
 
 
 RULES: Rules = [(["Div", "Mul"], _scale_into_projection), (["Softmax"], _drop_key_bias)]

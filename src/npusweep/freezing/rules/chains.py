@@ -1,4 +1,12 @@
-"""Merging runs of Cast, Slice, Concat, Relu and Clip."""
+"""Merge an operator with the one of its own kind before it.
+
+Cast(Cast(x))               →  Cast(x), or x, if the first Cast is exact
+Slice(Slice(x))             →  Slice(x)
+Concat(Concat(a, b), c)     →  Concat(a, b, c)
+Concat(Split(x))            →  x
+Clip(Relu(x), low, high)    →  Clip(x, max(low, 0), high), and so for any two of Relu and Clip
+Neg(Neg(x)), Not(Not(x))    →  x
+"""
 
 from collections.abc import Mapping
 
@@ -6,8 +14,8 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.graph_queries import operand, optional_operand, private_producer, producer
-from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.graph_queries import is_private, operand, optional_operand, private_producer, producer
+from npusweep.freezing.rules.rule import Refused, RuleResult, Rules, still_needed
 from npusweep.freezing.weights import FLOATS
 from npusweep.operators.movement import slices
 from npusweep.shapes.facts import NotKnownError, attribute
@@ -15,6 +23,7 @@ from npusweep.shapes.facts import NotKnownError, attribute
 _T = ir.DataType
 _INTEGERS = (_T.INT8, _T.INT16, _T.INT32, _T.INT64, _T.UINT8, _T.UINT16, _T.UINT32, _T.UINT64)
 _PLAIN = (_T.BOOL, *_INTEGERS, *FLOATS)
+_DYNAMIC_SLICES = Refused("merging it with the Slice before it needs sizes that are known only at run time")
 
 
 def _holds_every_value(wide: ir.DataType, narrow: ir.DataType) -> bool:
@@ -24,20 +33,22 @@ def _holds_every_value(wide: ir.DataType, narrow: ir.DataType) -> bool:
     return bool(np.can_cast(narrow.numpy(), wide.numpy()))
 
 
-def _merge_casts(editor: Editor, node: ir.Node) -> bool:
+def _merge_casts(editor: Editor, node: ir.Node) -> RuleResult:
     inner = producer(node.inputs[0], "Cast")
     if inner is None:
         return False
     first, middle, last = (editor.fact(v).dtype for v in (inner.inputs[0], node.inputs[0], node.outputs[0]))
     if first is None or middle is None or not {first, middle, last} <= set(_PLAIN):
-        return False
+        return Refused("it follows another Cast, with a type whose rounding npusweep doesn't know")
     if not _holds_every_value(middle, first):
-        return False
+        return Refused(
+            f"the Cast before it, from {first.name.lower()} to {middle.name.lower()}, loses values"
+        )
     if first == last:
         return editor.replace(node.outputs[0], operand(inner))
-    # An integer that is out of range wraps, but not if it went through a float.
-    through_float = first in _INTEGERS and middle in FLOATS and last in _INTEGERS
-    return not through_float and editor.set_inputs(node, inner.inputs[:1])
+    if first in _INTEGERS and middle in FLOATS and last in _INTEGERS:
+        return Refused("an integer out of range wraps in a direct Cast, but not in one through a float")
+    return editor.set_inputs(node, inner.inputs[:1])
 
 
 def _cast_to_known_type(editor: Editor, node: ir.Node) -> bool:
@@ -58,21 +69,27 @@ def slice_operands(
     return [source, *map(editor.ints, [*lists.values(), [part.step for part in parts]])], {}
 
 
-def _merge_slices(editor: Editor, node: ir.Node) -> bool:
+def _merge_slices(editor: Editor, node: ir.Node) -> RuleResult:
     inner = producer(node.inputs[0], "Slice")
-    if inner is None or editor.shape(node.outputs[0]) is None:
+    if inner is None:
         return False
+    if editor.shape(node.outputs[0]) is None:
+        return _DYNAMIC_SLICES
     call = editor.call(inner)
-    selection = slices(call)
-    for axis, part in slices(editor.call(node)).items():
+    try:
+        shape, selection, second = call.shape(), slices(call), slices(editor.call(node))
+    except NotKnownError:
+        return _DYNAMIC_SLICES
+    for axis, part in second.items():
         if axis not in selection:
             selection[axis] = part
             continue
-        extent = call.shape()[axis]
-        if not isinstance(extent, int) or not (kept := range(extent)[selection[axis]][part]):
-            return False
+        if not isinstance(extent := shape[axis], int):
+            return _DYNAMIC_SLICES
+        if not (kept := range(extent)[selection[axis]][part]):
+            return Refused("it selects nothing of the Slice before it")
         if len(kept) == 1:
-            # Any step selects one element, so the product of two might not fit 64 bits.
+            # With one element the step is irrelevant, and the product of the two might not fit 64 bits.
             kept = range(kept.start, kept.start + 1)
         # Going backwards, a stop of -1 would mean the last element.
         selection[axis] = slice(kept.start, kept.stop if kept.stop >= 0 else -extent - 1, kept.step)
@@ -80,6 +97,7 @@ def _merge_slices(editor: Editor, node: ir.Node) -> bool:
 
 
 def _flatten_concats(editor: Editor, node: ir.Node) -> bool:
+    """An inner Concat with other readers is no match: that is how a DenseNet is built."""
     parts: list[ir.Value | None] = []
     for value in node.inputs:
         inner = private_producer(value, "Concat")
@@ -111,21 +129,24 @@ def clip_bounds(editor: Editor, node: ir.Node) -> tuple[float | None, float | No
     return bounds[0], bounds[1]
 
 
-def _merge_clips(editor: Editor, node: ir.Node) -> bool:
+def _merge_clips(editor: Editor, node: ir.Node) -> RuleResult:
     inner, dtype = producer(node.inputs[0], "Relu", "Clip"), editor.fact(node.outputs[0]).dtype
     if inner is None or dtype is None:
         return False
     if inner.op_type == node.op_type == "Relu":
         return editor.replace(node.outputs[0], inner.outputs[0])
-    if private_producer(node.inputs[0], inner.op_type) is None:
-        return False
-    lows, highs = (
-        [bound for bound in pair if bound is not None]
-        for pair in zip(clip_bounds(editor, inner), clip_bounds(editor, node), strict=True)
-    )
+    if not is_private(inner.outputs[0]):
+        return still_needed(inner)
+    try:
+        pairs = zip(clip_bounds(editor, inner), clip_bounds(editor, node), strict=True)
+    except NotKnownError:
+        return Refused("its bounds, or those of the Clip before it, are not constant")
+    lows, highs = ([bound for bound in pair if bound is not None] for pair in pairs)
+    if not all(low <= high for low in lows for high in highs):
+        return Refused(f"its range doesn't overlap that of the {inner.op_type} before it")
     # An absent bound is the largest finite number, so an infinite one can't stand for both.
-    if not all(low <= high for low in lows for high in highs) or not np.isfinite(lows + highs).all():
-        return False
+    if not np.isfinite(lows + highs).all():
+        return Refused("it or the Clip before it has an infinite bound, which differs from an absent one")
     bounds = {"min": max(lows, default=None), "max": min(highs, default=None)}
     if editor.opset < 11:
         given = {name: float(bound) for name, bound in bounds.items() if bound is not None}

@@ -1,13 +1,18 @@
-"""Removing operators that hand on one of their inputs exactly."""
+"""Remove operators whose output is exactly one of their inputs.
+
+    x + 0,  x × 1,  Identity(x),  a Cast to x's own type,  a Slice of all of x,  a Pad by nothing  →  x
+
+Adding zero is not quite a no-op: it turns −0 into +0. It stays if a later operator, such as 1/x, can tell.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.freezing.editor import Editor, Rule
+from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand
-from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.rules.rule import Refused, Rule, RuleResult, Rules
 from npusweep.freezing.rules.views import VIEWS, is_view
 from npusweep.freezing.weights import compact, is_all
 from npusweep.operators.arithmetic import reduced_axes
@@ -30,11 +35,14 @@ _NEUTRAL = {
 }
 # The inputs at which -0 and +0 give different numbers.
 _MINDS_SIGN_OF_ZERO = {("BitCast", 0), ("Div", 1), ("Pow", 0), ("Reciprocal", 0)}
+# The operators through which that difference can reach them.
 _HANDS_ON_SIGN_OF_ZERO = (
     (operators_with(Trait.UNARY) - {"Abs", "Cos", "Cosh", "Exp", "Log", "Sigmoid", "Softplus"})
     | operators_with(Trait.BROADCASTS)
     | {*VIEWS, "Cast", "CastLike", "Concat", "Dropout", "Identity", "Pad", "Slice", "Split", "Tile"}
 )
+_BROADCASTS = Refused("it changes no value, but may broadcast its input to a larger shape")
+_NAMES_AN_OUTPUT = Refused("it gives an output its name, and its input can't be renamed")
 
 
 def _keeps_shape(editor: Editor, node: ir.Node, index: int = 0) -> bool:
@@ -43,7 +51,12 @@ def _keeps_shape(editor: Editor, node: ir.Node, index: int = 0) -> bool:
 
 
 def _bypass_if(condition: Callable[[Editor, ir.Node], bool]) -> Rule:
-    return lambda editor, node: condition(editor, node) and editor.replace(node.outputs[0], operand(node))
+    def bypass(editor: Editor, node: ir.Node) -> RuleResult:
+        if not condition(editor, node):
+            return False
+        return editor.replace(node.outputs[0], operand(node)) or _NAMES_AN_OUTPUT
+
+    return bypass
 
 
 def _sign_of_zero_matters(editor: Editor, value: ir.Value) -> bool:
@@ -73,25 +86,29 @@ def _changes_sign_of_zero(node: ir.Node, constant: Array) -> bool:
     return bool((np.signbit(compact(constant)) == (node.op_type == "Sub")).any())
 
 
-def _neutral_operand(editor: Editor, node: ir.Node) -> bool:
+def _neutral_operand(editor: Editor, node: ir.Node) -> RuleResult:
     neutral, positions = _NEUTRAL[node.op_type]
+    result: RuleResult = False
     for position in positions if len(node.inputs) == 2 else ():
-        other = 1 - position
-        harmless = _keeps_shape(editor, node, other) or editor.shape(node.inputs[position]) == ()
-        constant = editor.array(node.inputs[position]) if harmless else None
+        constant, other = editor.array(node.inputs[position]), 1 - position
         if constant is None or not is_all(constant, neutral):
             continue
-        if not (_changes_sign_of_zero(node, constant) and _sign_of_zero_matters(editor, node.outputs[0])):
+        if not _keeps_shape(editor, node, other) and editor.shape(node.inputs[position]) != ():
+            result = _BROADCASTS
+        elif _changes_sign_of_zero(node, constant) and _sign_of_zero_matters(editor, node.outputs[0]):
+            result = Refused("it turns -0 into +0, which a later division or power can tell apart")
+        else:
             return editor.replace(node.outputs[0], operand(node, other))
-    return False
+    return result
 
 
-def _settled_where(editor: Editor, node: ir.Node) -> bool:
+def _constant_where(editor: Editor, node: ir.Node) -> RuleResult:
     condition = editor.array(node.inputs[0])
-    for index, truth in ((1, True), (2, False)):
-        if is_all(condition, truth) and _keeps_shape(editor, node, index):
+    taken = [index for index, truth in ((1, True), (2, False)) if is_all(condition, truth)]
+    for index in taken:
+        if _keeps_shape(editor, node, index):
             return editor.replace(node.outputs[0], operand(node, index))
-    return False
+    return _BROADCASTS if taken else False
 
 
 def _drop_empty_parts(editor: Editor, node: ir.Node) -> bool:
@@ -131,7 +148,7 @@ def _reduces_nothing(editor: Editor, node: ir.Node) -> bool:
 
 RULES: Rules = [
     (["Identity"], _bypass_if(lambda editor, node: True)),
-    (["Concat", "Max", "Mean", "Min", "Sum"], _bypass_if(lambda editor, node: len(node.inputs) == 1)),
+    (["Concat", *operators_with(Trait.VARIADIC)], _bypass_if(lambda editor, node: len(node.inputs) == 1)),
     (["Split"], _bypass_if(lambda editor, node: len(node.outputs) == 1)),
     (["Cast", "CastLike"], _bypass_if(_same_type)),
     (["Expand", "Tile"], _bypass_if(_keeps_shape)),
@@ -142,6 +159,6 @@ RULES: Rules = [
     (["Pad"], _bypass_if(lambda editor, node: set(paddings(editor.call(node))) <= {(0, 0)})),
     (["ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceSum"], _bypass_if(_reduces_nothing)),
     (_NEUTRAL, _neutral_operand),
-    (["Where"], _settled_where),
+    (["Where"], _constant_where),
     (["Concat"], _drop_empty_parts),
 ]

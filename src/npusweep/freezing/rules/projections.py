@@ -1,4 +1,10 @@
-"""Joining the integer projections of one quantised tensor, such as query, key and value, bit for bit."""
+"""Join the integer projections of one dynamically quantised tensor, such as query, key and value.
+
+    MatMulInteger(x, A) × a + c,  MatMulInteger(x, B) × b + d
+        →  Split(MatMulInteger(x, [A B]) × [a b] + [c d])
+
+Each column is computed exactly as before, so the result is the same bit for bit.
+"""
 
 from typing import NamedTuple
 
@@ -8,8 +14,8 @@ import onnx_ir as ir
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import is_private, optional_operand, private_producer
-from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.expressions import both_ways, is_affordable
+from npusweep.freezing.rules.rule import Refused, RuleResult, Rules
 from npusweep.shapes.facts import Array, attribute
 
 
@@ -35,7 +41,7 @@ def _other(node: ir.Node | None, known: ir.Value) -> ir.Value | None:
     return next((second for first, second in both_ways(node) if first is known), None)
 
 
-def _projection(editor: Editor, quantiser: ir.Node, product: ir.Node) -> _Projection | None:
+def _projection(editor: Editor, quantiser: ir.Node, product: ir.Node) -> _Projection | Refused | None:
     x, x_scale, x_zero_point = quantiser.outputs
     if product.inputs[0] is not x or optional_operand(product, 2) is not x_zero_point:
         return None
@@ -44,9 +50,12 @@ def _projection(editor: Editor, quantiser: ir.Node, product: ir.Node) -> _Projec
     shift = _only_reader(scaling, "Add")
     if cast is None or scaling is None or shift is None or attribute(cast, "to") != ir.DataType.FLOAT:
         return None
-    matrix = editor.array(product.inputs[1]) if weights.tensor_of(product.inputs[1]) is not None else None
-    if matrix is None or matrix.ndim != 2 or not is_affordable(matrix.nbytes, product.inputs[1]):
+    if weights.tensor_of(product.inputs[1]) is None or len(editor.shape(product.inputs[1]) or ()) != 2:
         return None
+    if (matrix := editor.array(product.inputs[1])) is None:
+        return Refused("the weights of its projections are too large to read and join while freezing")
+    if not is_affordable(matrix.nbytes, product.inputs[1]):
+        return Refused("its projections share their weights, so a joined copy would enlarge the model")
     given = optional_operand(product, 3)
     parts = [
         np.zeros((), matrix.dtype) if given is None else editor.array(given),
@@ -58,15 +67,24 @@ def _projection(editor: Editor, quantiser: ir.Node, product: ir.Node) -> _Projec
     return _Projection(product, shift.outputs[0], matrix, *spread) if len(spread) == len(parts) else None
 
 
-def _join_projections(editor: Editor, node: ir.Node) -> bool:
-    x, x_scale, x_zero_point = node.outputs
-    products = [r for r in x.consumers() if r.op_type == "MatMulInteger" and r.domain == ""]
+def _join_projections(editor: Editor, node: ir.Node) -> RuleResult:
+    products = [r for r in node.outputs[0].consumers() if r.op_type == "MatMulInteger" and r.domain == ""]
     if len(products) < 2 or node.graph is None:
         return False
     ordered = [product for product in node.graph if product in products]
-    found = [one for product in ordered if (one := _projection(editor, node, product)) is not None]
-    if len(found) < 2 or len({(one.matrix.dtype, len(one.matrix)) for one in found}) > 1:
+    matched = [one for product in ordered if (one := _projection(editor, node, product)) is not None]
+    if len(matched) < 2:
         return False
+    found = [one for one in matched if isinstance(one, _Projection)]
+    if len(found) < 2:
+        return next(one for one in matched if isinstance(one, Refused))
+    if len({(one.matrix.dtype, len(one.matrix)) for one in found}) > 1:
+        return Refused("the weights of its projections differ in type or depth, so they can't be joined")
+    return _join(editor, node, found)
+
+
+def _join(editor: Editor, quantiser: ir.Node, found: list[_Projection]) -> bool:
+    x, x_scale, x_zero_point = quantiser.outputs
     first = found[0].product
     matrix, zero_point, scale, bias = (
         editor.constant(np.concatenate([getattr(one, part) for one in found], -1), f"{first.name}_{part}")

@@ -1,12 +1,18 @@
-"""`x[:, a:b] = y`, which exporters write as a ScatterND over a grid of indices, as Slice and Concat."""
+"""Turn a slice assignment, exported as a ScatterND over a grid of indices, into Slice and Concat.
+
+    x[:, a:b] = y          →  Concat(x[:, :a], y, x[:, b:])
+    Slice(Concat(a, b))    →  Slice(a), if it stays inside a
+
+The second rule lets a run of assignments read their sources directly.
+"""
 
 import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import is_literal, operand, producer
-from npusweep.freezing.passes.base import Rules
 from npusweep.freezing.rules.chains import slice_operands
+from npusweep.freezing.rules.rule import Refused, RuleResult, Rules
 from npusweep.operators.movement import slices
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, attribute
@@ -22,7 +28,7 @@ def _grid(editor: Editor, value: ir.Value) -> Array | None:
     return None if node is None else editor.computed(node, lambda source: _grid(editor, source))
 
 
-def _assign_band(editor: Editor, node: ir.Node) -> bool:
+def _assign_band(editor: Editor, node: ir.Node) -> RuleResult:
     data, indices, updates = (operand(node, index) for index in range(3))
     # With stored indices the ScatterND is a single node already.
     if is_literal(indices) or attribute(node, "reduction", "none") != "none":
@@ -31,8 +37,11 @@ def _assign_band(editor: Editor, node: ir.Node) -> bool:
     if whole is None or band is None or len(whole) != len(band):
         return False
     narrower = [axis for axis, (a, b) in enumerate(zip(whole, band, strict=True)) if a != b]
-    if len(narrower) != 1 or not 0 < (dims.size(editor.shape(indices)) or 0) <= _MAX_INDICES:
+    count = dims.size(editor.shape(indices))
+    if len(narrower) != 1 or not count:
         return False
+    if count > _MAX_INDICES:
+        return Refused(f"it has over {_MAX_INDICES:,} indices, too many to check that they form a slice")
     (axis,), grid = narrower, _grid(editor, indices)
     if grid is None or grid.shape[-1] != grid.ndim - 1 or axis >= grid.shape[-1]:
         return False

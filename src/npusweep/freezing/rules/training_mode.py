@@ -1,24 +1,31 @@
-"""Giving Dropout and BatchNormalization their inference meaning."""
+"""Give Dropout and BatchNormalization their inference meaning.
+
+y, mask = Dropout(x)                      →  y = x, and a mask that is all true
+BatchNormalization(..., training_mode=1)  →  the same with its running mean and variance
+"""
 
 import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import is_used, operand
-from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.rules.rule import Refused, RuleResult, Rules
 from npusweep.shapes.facts import attribute
 
 
-def _remove_dropout(editor: Editor, node: ir.Node) -> bool:
+def _remove_dropout(editor: Editor, node: ir.Node) -> RuleResult:
     source, (result, *masks) = operand(node), node.outputs
     changed = False
     for mask in masks:
-        # Before opset 12 the standard leaves the mask open at inference, so a reader of it keeps the node.
         if is_used(mask) and editor.opset >= 12:
             shape = editor.add(node, "Shape", [source])
             kept = editor.add(node, "ConstantOfShape", [shape], {"value": ir.Tensor(np.array([True]))})
             changed = editor.replace(mask, kept)
-    return (is_used(result) and editor.replace(result, source)) or changed
+    if (is_used(result) and editor.replace(result, source)) or changed:
+        return True
+    if any(map(is_used, masks)):
+        return Refused("its mask is read, and before opset 12 the standard doesn't say what that holds")
+    return False
 
 
 def _use_running_statistics(editor: Editor, node: ir.Node) -> bool:

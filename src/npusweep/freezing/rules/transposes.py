@@ -1,4 +1,12 @@
-"""Merging Transposes, and moving them through elementwise operators and the like until they cancel."""
+"""Merge Transposes, and move them through other operators until they cancel.
+
+    Transpose(Transpose(x, p), q)       →  Transpose(x, p∘q), or x if that is the identity
+    Transpose(f(Transpose(x, p)), p⁻¹)  →  f(x)
+    Reduce(Transpose(x), axes)          →  Reduce(x, other axes)
+
+Here f is a region: connected operators that can work in any order of axes, such as elementwise ones, Concat
+and Pad. A region matches only if computing it before the Transpose leaves fewer Transposes in all.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,10 +15,16 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.graph_queries import is_used, operand, optional_operand, private_producer, producer
-from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.graph_queries import (
+    is_private,
+    is_used,
+    operand,
+    optional_operand,
+    producer,
+)
 from npusweep.freezing.rules.expressions import is_affordable
 from npusweep.freezing.rules.pad_fusion import pad_operands
+from npusweep.freezing.rules.rule import RuleResult, Rules, still_needed
 from npusweep.freezing.weights import tensor_of
 from npusweep.operators.arithmetic import reduced_axes
 from npusweep.operators.entry import Trait
@@ -48,7 +62,7 @@ def _merge(editor: Editor, node: ir.Node) -> bool:
     return editor.rewrite(node, "Transpose", inner.inputs, {"perm": order})
 
 
-def _laid_out(editor: Editor, node: ir.Node) -> list[ir.Value]:
+def _permuted_inputs(editor: Editor, node: ir.Node) -> list[ir.Value]:
     """The inputs that must be permuted along with the node."""
     values = [value for value in node.inputs[: _MOVABLE[node.op_type]] if value is not None]
     if node.op_type not in _BROADCASTING:
@@ -70,12 +84,12 @@ def _can_move(editor: Editor, node: ir.Node, start: ir.Node, rank: int) -> bool:
     if any(editor.shape(value) is None for value in (*node.outputs, *node.inputs[: _MOVABLE[node.op_type]])):
         return False
     return len(editor.shape(node.outputs[0]) or ()) == rank and all(
-        len(editor.shape(value) or ()) == rank or _is_stored(editor, value)
-        for value in _laid_out(editor, node)
+        len(editor.shape(value) or ()) == rank or _is_free_to_permute(editor, value)
+        for value in _permuted_inputs(editor, node)
     )
 
 
-def _is_stored(editor: Editor, value: ir.Value) -> bool:
+def _is_free_to_permute(editor: Editor, value: ir.Value) -> bool:
     """Whether `value` is a constant that can be permuted at no cost."""
     array = None if tensor_of(value) is None else editor.array(value)
     return array is not None and is_affordable(array.nbytes, value)
@@ -92,8 +106,8 @@ def _region(editor: Editor, start: ir.Node, rank: int, *, upstream: bool) -> dic
         region[node] = None
         for value in node.outputs:
             pending += value.consumers()
-        for value in _laid_out(editor, node) if upstream else ():
-            if (source := value.producer()) is not None and not _is_stored(editor, value):
+        for value in _permuted_inputs(editor, node) if upstream else ():
+            if (source := value.producer()) is not None and not _is_free_to_permute(editor, value):
                 pending += [source, *value.consumers()]
     return region
 
@@ -101,8 +115,8 @@ def _region(editor: Editor, start: ir.Node, rank: int, *, upstream: bool) -> dic
 def _saving(editor: Editor, region: dict[ir.Node, None], order: list[int]) -> int:
     """How many fewer Transposes there would be with the region computed before `order` is applied."""
     saving, undo = 0, _inverse(order)
-    for value in {value for node in region for value in _laid_out(editor, node)}:
-        if value.producer() in region or _is_stored(editor, value):
+    for value in {value for node in region for value in _permuted_inputs(editor, node)}:
+        if value.producer() in region or _is_free_to_permute(editor, value):
             continue
         incoming = _order(editor, value)
         freed = (
@@ -110,7 +124,8 @@ def _saving(editor: Editor, region: dict[ir.Node, None], order: list[int]) -> in
         )
         transpose = producer(value, "Transpose")
         if transpose is not None and operand(transpose).producer() in region:
-            # It leads from the region back into it, so one is still needed, and is counted again below.
+            # This Transpose leads from the region back into it, so one is still needed. The loop
+            # below counts it again, among the readers of the region's outputs.
             saving += freed - 1 - (freed and incoming == undo)
         else:
             saving += freed - (incoming != order)
@@ -126,7 +141,7 @@ def _saving(editor: Editor, region: dict[ir.Node, None], order: list[int]) -> in
 
 
 def _permuted(editor: Editor, value: ir.Value, order: list[int], before: ir.Node) -> ir.Value:
-    array = editor.array(value) if _is_stored(editor, value) else None
+    array = editor.array(value) if _is_free_to_permute(editor, value) else None
     if array is not None:
         return editor.constant(
             np.expand_dims(array, tuple(range(len(order) - array.ndim))).transpose(order), value.name
@@ -139,7 +154,7 @@ def _permuted(editor: Editor, value: ir.Value, order: list[int], before: ir.Node
 
 def _move(editor: Editor, node: ir.Node, order: list[int], made: dict[ir.Value, ir.Value]) -> None:
     """Compute `node` on permuted inputs, and transpose its outputs back."""
-    undo, inputs, laid_out = _inverse(order), list(node.inputs), _laid_out(editor, node)
+    undo, inputs, permuted = _inverse(order), list(node.inputs), _permuted_inputs(editor, node)
     attributes: dict[str, Any] = dict(node.attributes)
     if node.op_type in _ALONG_AXIS:
         attributes["axis"] = order[attribute(node, "axis", _ALONG_AXIS[node.op_type])]
@@ -147,7 +162,7 @@ def _move(editor: Editor, node: ir.Node, order: list[int], made: dict[ir.Value, 
         pairs = paddings(editor.call(node))
         inputs, attributes = pad_operands(editor, node, inputs[0], [pairs[axis] for axis in undo])
     for index, value in enumerate(inputs[: _MOVABLE[node.op_type]]):
-        if value is not None and value in laid_out:
+        if value is not None and value in permuted:
             if value not in made:
                 made[value] = _permuted(editor, value, undo, node)
             inputs[index] = made[value]
@@ -181,15 +196,17 @@ def _cancel_across(editor: Editor, node: ir.Node) -> bool:
     return False
 
 
-def _absorb_into_reduction(editor: Editor, node: ir.Node) -> bool:
-    """A Transpose does nothing for a reduction that leaves the other axes in their first order."""
-    inner = private_producer(node.inputs[0], "Transpose")
+def _absorb_into_reduction(editor: Editor, node: ir.Node) -> RuleResult:
+    """A Transpose does nothing for a reduction that leaves the other axes in their original order."""
+    inner = producer(node.inputs[0], "Transpose")
     if inner is None or attribute(node, "keepdims", 1):
         return False
     order, reduced = permutation(editor.call(inner)), reduced_axes(editor.call(node))
     kept = [source for axis, source in enumerate(order) if axis not in reduced]
     if not reduced or kept != sorted(kept):
         return False
+    if not is_private(inner.outputs[0]):
+        return still_needed(inner)
     axes = sorted(order[axis] for axis in reduced)
     if editor.opset >= (13 if node.op_type == "ReduceSum" else 18):
         return editor.set_inputs(node, [inner.inputs[0], editor.ints(axes)])

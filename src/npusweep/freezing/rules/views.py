@@ -1,11 +1,20 @@
-"""Merging operators that change a tensor's shape but not the order of its elements."""
+"""Merge views: operators that change a tensor's shape but not the order of its elements.
+
+    view(view(x))               →  Reshape(x), or x
+    view(Relu(view(x)))         →  Reshape(Relu(x)), for any unary operator
+    view(Reduce(x))             →  Reduce(x) with the other `keepdims`
+    view(Gather(x, indices))    →  Gather(x, reshaped indices)
+
+Reshape, Flatten, Squeeze and Unsqueeze are always views. An Expand, Gather or Transpose is one if it only
+adds, drops or moves axes of size 1.
+"""
 
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.graph_queries import operand, private_producer, producer
-from npusweep.freezing.passes.base import Rules
+from npusweep.freezing.graph_queries import is_private, operand, private_producer, producer
 from npusweep.freezing.rules.expressions import is_affordable
+from npusweep.freezing.rules.rule import Refused, RuleResult, Rules, still_needed
 from npusweep.operators.arithmetic import reduced_axes
 from npusweep.operators.entry import Trait
 from npusweep.operators.movement import permutation
@@ -17,6 +26,7 @@ _UNARY = operators_with(Trait.UNARY)
 _REDUCTIONS = operators_with(Trait.REDUCES)
 _ALWAYS_VIEWS = operators_with(Trait.RESHAPES)
 VIEWS = (*_ALWAYS_VIEWS, "Expand", "Gather", "Transpose")
+_DYNAMIC = Refused("merging it with an earlier reshape needs sizes that are known only at run time")
 
 
 def is_view(editor: Editor, node: ir.Node) -> bool:
@@ -49,38 +59,38 @@ def reshape_target(
     return target if target.count(-1) <= 1 else None
 
 
-def _become_view_of(editor: Editor, node: ir.Node, source: ir.Value) -> bool:
+def _become_view_of(editor: Editor, node: ir.Node, source: ir.Value) -> RuleResult:
     before, after = editor.shape(source), editor.shape(node.outputs[0])
     if before is not None and before == after:
         return editor.replace(node.outputs[0], source)
     target = reshape_target(before, after)
-    return target is not None and editor.rewrite(node, "Reshape", [source, editor.ints(target)])
+    return _DYNAMIC if target is None else editor.rewrite(node, "Reshape", [source, editor.ints(target)])
 
 
-def _merge_views(editor: Editor, node: ir.Node) -> bool:
+def _merge_views(editor: Editor, node: ir.Node) -> RuleResult:
     inner = producer(node.inputs[0], *VIEWS)
     if inner is None or not is_view(editor, node) or not is_view(editor, inner):
         return False
     return _become_view_of(editor, node, operand(inner))
 
 
-def _merge_across_activation(editor: Editor, node: ir.Node) -> bool:
-    """An activation between two views does not mind which shape it sees."""
+def _merge_across_activation(editor: Editor, node: ir.Node) -> RuleResult:
+    """A unary operator works on any shape, so the view before it can move behind it."""
     middle = private_producer(node.inputs[0], "Cast", *_UNARY)
     inner = None if middle is None else private_producer(middle.inputs[0], *VIEWS)
     if middle is None or inner is None or not is_view(editor, node) or not is_view(editor, inner):
         return False
     source = operand(inner)
     if reshape_target(editor.shape(source), editor.shape(node.outputs[0])) is None:
-        return False
+        return _DYNAMIC
     editor.set_inputs(middle, [source, *middle.inputs[1:]])
     editor.inference.visit(middle)
     return _become_view_of(editor, node, middle.outputs[0])
 
 
-def _absorb_into_reduction(editor: Editor, node: ir.Node) -> bool:
+def _absorb_into_reduction(editor: Editor, node: ir.Node) -> RuleResult:
     """A view that puts back or drops the reduced axes is the reduction's `keepdims`."""
-    reduction = private_producer(node.inputs[0], *_REDUCTIONS)
+    reduction = producer(node.inputs[0], *_REDUCTIONS)
     if reduction is None or not is_view(editor, node):
         return False
     call = editor.call(reduction)
@@ -90,25 +100,27 @@ def _absorb_into_reduction(editor: Editor, node: ir.Node) -> bool:
     )
     if other != editor.shape(node.outputs[0]):
         return False
+    if not is_private(reduction.outputs[0]):
+        return still_needed(reduction)
     editor.set_attributes(reduction, {"keepdims": int(keeps)})
     editor.inference.visit(reduction)
     return editor.replace(node.outputs[0], reduction.outputs[0])
 
 
-def _absorb_into_gather(editor: Editor, node: ir.Node) -> bool:
+def _absorb_into_gather(editor: Editor, node: ir.Node) -> RuleResult:
     """A view that only reshapes the gathered axes can be done to the indices instead."""
     gather = private_producer(node.inputs[0], "Gather")
     indices = None if gather is None else editor.array(gather.inputs[1])
     result = editor.shape(node.outputs[0])
     if gather is None or indices is None or result is None or not is_view(editor, node):
         return False
-    if not is_affordable(indices.nbytes, gather.inputs[1]):
-        return False
     call = editor.call(gather)
     leading, trailing = call.shape()[: call.axis()], call.shape()[call.axis() + 1 :]
     middle = dims.static(result[len(leading) : len(result) - len(trailing)])
     if middle is None or leading + middle + trailing != result or dims.size(middle) != indices.size:
         return False
+    if not is_affordable(indices.nbytes, gather.inputs[1]):
+        return Refused("a reshaped copy of the indices of the Gather before it would enlarge the model")
     editor.set_inputs(gather, [gather.inputs[0], editor.constant(indices.reshape(middle), "indices")])
     editor.inference.visit(gather)
     return editor.replace(node.outputs[0], gather.outputs[0])

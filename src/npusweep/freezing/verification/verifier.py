@@ -77,8 +77,8 @@ class Verifier:
             return Verification("inconclusive", _STAND_INS)
         return verification
 
-    def refusal(self, changed: ir.Model) -> str | None:
-        """Why onnxruntime won't open a model that may differ from the original, if it opens that."""
+    def why_unopenable(self, changed: ir.Model) -> str | None:
+        """Why onnxruntime won't open `changed`. None if it does, or if it won't open the original either."""
         if self._stand_in_bytes > _MAX_STAND_IN_BYTES:
             return None
         error = _opening_error(changed)
