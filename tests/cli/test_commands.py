@@ -6,7 +6,8 @@ import pytest
 from command_line import TINY_MACS, npusweep, write_tiny_model
 
 from npusweep.devices.catalogue import catalogue_names, load_device
-from npusweep.results.schema import LayerRow, ResultRow
+from npusweep.results.schema import ResultRow
+from npusweep.timing.layer import Layer
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def test_inspect_json_is_the_csv_rows(folder):
     layers = result.pop("layers")
     assert list(result.pop("advice")[0]) == ["action", "saving_ms"]
     assert list(result) == [field.name for field in fields(ResultRow)]
-    assert list(layers[0]) == [field.name for field in fields(LayerRow)]
+    assert list(layers[0]) == ["model", "device", "variant", *(field.name for field in fields(Layer))]
     assert (result["macs"], result["verified"]) == (2 * TINY_MACS, "equal")
     assert sum(layer["latency_ms"] for layer in layers) == pytest.approx(result["latency_ms"])
 

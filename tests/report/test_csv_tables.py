@@ -8,7 +8,8 @@ import pytest
 from sample_run import BROKEN, DEVICE, ERROR, GOOD, LAYER, MODEL, sample_run
 
 from npusweep.report.run_files import write_run_files
-from npusweep.results.schema import LayerRow, PassRow, ResultRow
+from npusweep.results.schema import PassRow, ResultRow
+from npusweep.timing.layer import Layer
 
 PROMISED = {
     "results.csv": "model device variant status error latency_ms fps cycles macs utilization dram_bytes "
@@ -65,5 +66,5 @@ def test_exact_bytes(tmp_path):
 
 def test_every_column_is_documented():
     manual = (Path(__file__).parents[2] / "docs/outputs.md").read_text(encoding="utf-8")
-    columns = {field.name for row in (ResultRow, LayerRow, PassRow) for field in fields(row)}
+    columns = {field.name for row in (ResultRow, Layer, PassRow) for field in fields(row)}
     assert {name for name in columns if f"`{name}`" not in manual} == set()

@@ -3,31 +3,43 @@
 from collections.abc import Sequence
 from pathlib import Path
 from types import UnionType
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeAlias, TypeVar, get_args, get_type_hints
 
 import pandas as pd
 
 from npusweep.formats.formula_guard import guarded
+from npusweep.results.records import PairRecord
+from npusweep.results.schema import PAIR_COLUMNS
+from npusweep.timing.layer import Layer
 
 Row = TypeVar("Row")
+_Columns: TypeAlias = "dict[str, pd.Series[Any]]"
 
 # pandas' nullable types: with numpy's, one empty cell turns a column of integers into floats.
 _DTYPES: dict[object, str] = {int: "Int64", float: "Float64", bool: "boolean"}
 
 
 def write_csv(path: Path, row_type: type[Row], rows: Sequence[Row]) -> None:
-    text = _table(row_type, rows).to_csv(index=False, lineterminator="\r\n")
+    _write(path, _columns(row_type, rows))
+
+
+def write_layers_csv(path: Path, pairs: Sequence[PairRecord]) -> None:
+    keys = {
+        name: _column(str, [pair.key[index] for pair in pairs for _ in pair.layers])
+        for index, name in enumerate(PAIR_COLUMNS)
+    }
+    _write(path, keys | _columns(Layer, [layer for pair in pairs for layer in pair.layers]))
+
+
+def _write(path: Path, columns: _Columns) -> None:
+    text = pd.DataFrame(columns).to_csv(index=False, lineterminator="\r\n")
     # Excel needs the byte-order mark to read anything beyond ASCII; other readers are better off without.
     path.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
 
 
-def _table(row_type: type[Row], rows: Sequence[Row]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            name: _column(hint, [getattr(row, name) for row in rows])
-            for name, hint in get_type_hints(row_type).items()
-        }
-    )
+def _columns(row_type: type[Row], rows: Sequence[Row]) -> _Columns:
+    hints = get_type_hints(row_type)
+    return {name: _column(hint, [getattr(row, name) for row in rows]) for name, hint in hints.items()}
 
 
 def _column(hint: object, values: list[object]) -> "pd.Series[Any]":

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from npusweep.devices.device import Device
 from npusweep.report.figures import MISSING, count, number, percent, size
-from npusweep.results.schema import LayerRow, PassRow
+from npusweep.results.schema import PassRow
+from npusweep.timing.layer import Layer
 
 SLOWEST_LAYERS = 10
 _NAMES_SHOWN = 3
@@ -22,7 +23,7 @@ class Listing:
     rows: tuple[tuple[str, ...], ...]
 
 
-def pair_listings(layers: Sequence[LayerRow]) -> list[Listing]:
+def pair_listings(layers: Sequence[Layer]) -> list[Listing]:
     ranked = sorted(layers, key=lambda layer: -layer.latency_ms)
     return [
         listing for listing in (_slowest(ranked), _fallbacks(ranked), _conversions(ranked)) if listing.rows
@@ -72,7 +73,7 @@ def device_listing(devices: Sequence[Device]) -> Listing:
     return Listing("Devices", columns, frozenset({"MHz", "MACs/cycle"}), rows)
 
 
-def _slowest(ranked: Sequence[LayerRow]) -> Listing:
+def _slowest(ranked: Sequence[Layer]) -> Listing:
     total_ms = sum(layer.latency_ms for layer in ranked)
     rows = tuple(
         (
@@ -89,8 +90,8 @@ def _slowest(ranked: Sequence[LayerRow]) -> Listing:
     return Listing(f"Slowest layers ({len(rows)} of {len(ranked):,})", columns, frozenset(columns[4:]), rows)
 
 
-def _fallbacks(ranked: Sequence[LayerRow]) -> Listing:
-    groups: dict[tuple[str, str], list[LayerRow]] = defaultdict(list)
+def _fallbacks(ranked: Sequence[Layer]) -> Listing:
+    groups: dict[tuple[str, str], list[Layer]] = defaultdict(list)
     for layer in ranked:
         if layer.fallback_reason is not None:
             groups[layer.op, layer.fallback_reason].append(layer)
@@ -103,12 +104,12 @@ def _fallbacks(ranked: Sequence[LayerRow]) -> Listing:
     return Listing("Host fallbacks", columns, frozenset({"Count", "ms"}), rows)
 
 
-def _names(layers: Sequence[LayerRow]) -> str:
+def _names(layers: Sequence[Layer]) -> str:
     shown = ", ".join(layer.layer for layer in layers[:_NAMES_SHOWN])
     return shown if len(layers) <= _NAMES_SHOWN else f"{shown} and {len(layers) - _NAMES_SHOWN:,} more"
 
 
-def _conversions(ranked: Sequence[LayerRow]) -> Listing:
+def _conversions(ranked: Sequence[Layer]) -> Listing:
     conversions = [layer for layer in ranked if layer.role == "conversion"]
     rows = tuple(
         (

@@ -7,8 +7,8 @@ from pathlib import Path
 from npusweep.errors import ConfigError
 from npusweep.report.changes import tally
 from npusweep.report.html_environment import render
-from npusweep.results.baseline import PairKey
 from npusweep.results.manifest import Manifest, read_manifest
+from npusweep.results.records import PairKey
 from npusweep.results.store import stored_runs
 
 RUNS_IN_TREND = 30

@@ -5,12 +5,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 from npusweep.results.records import ModelRecord, PairRecord
-from npusweep.results.schema import layer_rows, pass_rows, result_row
+from npusweep.results.schema import PAIR_COLUMNS, pass_rows, result_row
 
 
 def pair_json(pair: PairRecord) -> str:
     advice = pair.simulation.advice if pair.simulation else ()
-    details = {"advice": list(map(asdict, advice)), "layers": list(map(asdict, layer_rows(pair)))}
+    key = dict(zip(PAIR_COLUMNS, pair.key, strict=True))
+    details = {"advice": list(map(asdict, advice)), "layers": [key | asdict(layer) for layer in pair.layers]}
     return json.dumps(asdict(result_row(pair)) | details, indent=2)
 
 

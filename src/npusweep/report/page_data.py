@@ -11,7 +11,7 @@ from npusweep.report.detail import Listing, pair_listings
 from npusweep.report.overview import Overview
 from npusweep.results.gates import pair_label
 from npusweep.results.records import Run
-from npusweep.results.schema import ResultRow, layer_rows
+from npusweep.results.schema import ResultRow
 from npusweep.simulation.result import Simulation
 
 
@@ -48,8 +48,8 @@ def page_data(run: Run, overview: Overview, rankings: Sequence[Ranking]) -> dict
     pairs = {}
     for pair in run.pairs:
         if pair.simulation is not None:
-            key = (pair.model.model, pair.device, pair.model.variant)
-            listings = [_advice(pair.simulation), *pair_listings(layer_rows(pair))]
+            key = pair.key
+            listings = [_advice(pair.simulation), *pair_listings(pair.layers)]
             pairs[pair_anchor(*key)] = {
                 "title": pair_label(rows[key]),
                 "device": pair.device,

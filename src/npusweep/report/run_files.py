@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from npusweep.report.csv_tables import write_csv
+from npusweep.report.csv_tables import write_csv, write_layers_csv
 from npusweep.report.index_page import render_index
 from npusweep.report.page import render_page
 from npusweep.report.summary import summary_markdown
@@ -11,7 +11,7 @@ from npusweep.results.change_rows import ChangeRow
 from npusweep.results.manifest import write_manifest
 from npusweep.results.records import Run
 from npusweep.results.run_verdict import judged_manifest
-from npusweep.results.schema import LayerRow, PassRow, ResultRow, layer_rows, pass_rows
+from npusweep.results.schema import PassRow, ResultRow, pass_rows
 from npusweep.results.store import LATEST, add_run, prune, replace_file
 
 REPORT_FILE = "report.html"
@@ -20,10 +20,9 @@ SUMMARY_FILE = "summary.md"
 
 
 def write_run_files(run: Run, folder: Path, previous: Path | None = None) -> None:
-    layers = [row for pair in run.pairs for row in layer_rows(pair)]
-    manifest = judged_manifest(run, layers, previous)
+    manifest = judged_manifest(run, previous)
     write_csv(folder / "results.csv", ResultRow, manifest.results)
-    write_csv(folder / LAYERS_FILE, LayerRow, layers)
+    write_layers_csv(folder / LAYERS_FILE, run.pairs)
     write_csv(folder / "passes.csv", PassRow, [row for model in run.models for row in pass_rows(model)])
     write_csv(folder / "changes.csv", ChangeRow, manifest.changes)
     write_manifest(manifest, folder)

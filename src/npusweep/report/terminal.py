@@ -15,7 +15,7 @@ from npusweep.report.overview import Line, Overview, marks
 from npusweep.report.plain_text import plain, say
 from npusweep.report.terminal_charts import memory_chart, roofline_chart, timeline_chart
 from npusweep.results.records import ModelRecord, PairRecord
-from npusweep.results.schema import PassRow, ResultRow, layer_rows, pass_rows, result_row
+from npusweep.results.schema import PassRow, ResultRow, pass_rows, result_row
 from npusweep.simulation.result import Simulation
 
 _CHART_WIDTH = 72
@@ -55,7 +55,7 @@ def show_pair(console: Console, pair: PairRecord, device: Device) -> None:
     _show_facts(console, [*figures.headline(row), *_freeze_facts(pair.model)])
     if pair.simulation and pair.simulation.latency_ms:
         _show_charts(console, pair.simulation, device)
-    for listing in pair_listings(layer_rows(pair)):
+    for listing in pair_listings(pair.layers):
         console.print()
         show_listing(console, listing)
     _show_refusals(console, pass_rows(pair.model))

@@ -2,28 +2,29 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import NoneType
+from typing import Any, get_args, get_origin, get_type_hints
 
 from npusweep.config.resolved_sweep import Sweep
 from npusweep.errors import ConfigError
 from npusweep.formats.formula_guard import unguarded
-from npusweep.results.layer_pairs import StoredLayer
 from npusweep.results.manifest import MANIFEST_FILE, Manifest, read_manifest
-from npusweep.results.schema import LayerRow
+from npusweep.results.records import PairKey
+from npusweep.results.schema import PAIR_COLUMNS
 from npusweep.results.store import LATEST
+from npusweep.timing.layer import Layer
 
 LAYERS_FILE = "layers.csv"
-PairKey = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
 class StoredRun:
     name: str
     manifest: Manifest
-    # By model, device and variant.
-    layers: Mapping[PairKey, Sequence[StoredLayer]]
+    layers: Mapping[PairKey, Sequence[Layer]]
 
 
 def run_folder(path: Path) -> Path:
@@ -48,31 +49,30 @@ def check_baseline(sweep: Sweep) -> None:
             raise ConfigError(f"the baseline can't be used: {failure}") from None
 
 
-def layers_by_pair(rows: Iterable[LayerRow]) -> dict[PairKey, list[StoredLayer]]:
-    layers = defaultdict(list)
-    for row in rows:
-        layer = StoredLayer(
-            row.layer, row.op, row.unit, row.role, row.macs, row.latency_ms, row.fallback_reason or ""
-        )
-        layers[row.model, row.device, row.variant].append(layer)
-    return layers
-
-
-def _read_layers(path: Path) -> dict[PairKey, list[StoredLayer]]:
+def _read_layers(path: Path) -> dict[PairKey, list[Layer]]:
+    """A column that is newer than the run gets the default of its field."""
     layers = defaultdict(list)
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            for row in csv.DictReader(file, restval=""):
-                model, device, variant, name, op, reason = (
-                    unguarded(row[column])
-                    for column in ("model", "device", "variant", "layer", "op", "fallback_reason")
-                )
-                layer = StoredLayer(
-                    name, op, row["unit"], row["role"], int(row["macs"]), float(row["latency_ms"]), reason
-                )
+            rows = csv.DictReader(file, restval="")
+            hints = get_type_hints(Layer)
+            parsers = {name: _parser(hints[name]) for name in rows.fieldnames or () if name in hints}
+            for row in rows:
+                model, device, variant = (unguarded(row[column]) for column in PAIR_COLUMNS)
+                layer = Layer(**{name: parse(row[name]) for name, parse in parsers.items()})
                 layers[model, device, variant].append(layer)
     except OSError as failure:
         raise ConfigError(f"{path}: {failure.strerror}") from None
-    except (KeyError, ValueError, csv.Error) as failure:
+    except (KeyError, TypeError, ValueError, csv.Error) as failure:
         raise ConfigError(f"{path}: is damaged, or was saved by another program: {failure!r}") from None
     return layers
+
+
+def _parser(hint: Any) -> Callable[[str], Any]:
+    """Undoes what `report.csv_tables` does to a value of this type."""
+    if NoneType in get_args(hint):
+        parse = _parser(get_args(hint)[0])
+        return lambda text: parse(text) if text else None
+    if get_origin(hint) is tuple:
+        return lambda text: tuple(unguarded(text).split(" | ")) if text else ()
+    return int if hint is int else float if hint is float else unguarded

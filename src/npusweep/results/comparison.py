@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import isclose
 
-from npusweep.results.baseline import PairKey, StoredRun
+from npusweep.results.baseline import StoredRun
 from npusweep.results.change_rows import Cause, ChangeRow, Verdict
 from npusweep.results.layer_pairs import Match, match_layers
 from npusweep.results.manifest import Manifest
+from npusweep.results.records import PairKey
 from npusweep.results.schema import ResultRow
 
 # Simulation is deterministic, so this only absorbs the rounding of a sum.

@@ -2,30 +2,18 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
+from npusweep.timing.layer import Layer
 
-class StoredLayer(NamedTuple):
-    """The columns of layers.csv that comparing needs."""
-
-    layer: str
-    op: str
-    unit: str
-    role: str
-    macs: int
-    latency_ms: float
-    fallback_reason: str
-
-
-Match = tuple[StoredLayer | None, StoredLayer | None]
+Match = tuple[Layer | None, Layer | None]
 # The strictest likeness first; what one leaves unmatched, the next tries within each gap.
-_LIKENESSES: tuple[Callable[[StoredLayer], Hashable], ...] = (
+_LIKENESSES: tuple[Callable[[Layer], Hashable], ...] = (
     lambda layer: (layer.op, layer.macs),
     lambda layer: layer.op,
 )
 
 
-def match_layers(before: Sequence[StoredLayer], after: Sequence[StoredLayer], depth: int = 0) -> list[Match]:
+def match_layers(before: Sequence[Layer], after: Sequence[Layer], depth: int = 0) -> list[Match]:
     """Every layer once, in running order, with None for the side that lacks it."""
     if [layer.op for layer in before] == [layer.op for layer in after]:
         return list(zip(before, after, strict=True))

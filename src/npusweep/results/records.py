@@ -8,6 +8,10 @@ from npusweep.devices.device import Device
 from npusweep.errors import NpusweepError
 from npusweep.freezing.outcome import PassReport, Verdict
 from npusweep.simulation.result import Simulation
+from npusweep.timing.layer import Layer
+
+# The names of a model, a device and a variant.
+PairKey = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,14 @@ class PairRecord:
     simulation: Simulation | None = None
     error: str | None = None
     cached: bool = False
+
+    @property
+    def key(self) -> PairKey:
+        return self.model.model, self.device, self.model.variant
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        return self.simulation.layers if self.simulation else ()
 
 
 @dataclass(frozen=True)

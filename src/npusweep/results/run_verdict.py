@@ -1,18 +1,16 @@
 """Complete a run's manifest with its changes and its gates."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from npusweep.errors import ConfigError
-from npusweep.results.baseline import StoredRun, layers_by_pair, read_run
+from npusweep.results.baseline import StoredRun, read_run
 from npusweep.results.comparison import compare_runs, incomparable
 from npusweep.results.gates import check_budgets, regressions
 from npusweep.results.manifest import Manifest, manifest_of
 from npusweep.results.records import Run
-from npusweep.results.schema import LayerRow
 
 
-def judged_manifest(run: Run, layers: Sequence[LayerRow], previous: Path | None) -> Manifest:
+def judged_manifest(run: Run, previous: Path | None) -> Manifest:
     """Against the pinned baseline, or else `previous`. One that can't be read doesn't cost us this run."""
     manifest = manifest_of(run)
     earlier = run.sweep.compare.baseline or previous
@@ -25,7 +23,7 @@ def judged_manifest(run: Run, layers: Sequence[LayerRow], previous: Path | None)
             unchecked.append(f"slowdowns are not checked: {failure}")
     else:
         name = before.name if before else ""
-        changes = compare_runs(before, StoredRun("", manifest, layers_by_pair(layers)))
+        changes = compare_runs(before, StoredRun("", manifest, {pair.key: pair.layers for pair in run.pairs}))
     findings = check_budgets(manifest.results, {spec.name: spec.budget for spec in run.sweep.models})
     broken = [finding.text for finding in findings if finding.broken]
     return manifest.model_copy(

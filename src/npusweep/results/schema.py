@@ -5,17 +5,16 @@ A row of layers.csv is the simulator's own `Layer`, after the `PAIR_COLUMNS`.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from npusweep.devices.device import Evidence
 from npusweep.freezing.outcome import PassStatus, Refusal, Verdict
-from npusweep.plan.work import Unit
 from npusweep.results.records import ModelRecord, PairRecord
-from npusweep.timing.cost import Bound
 
 # Raised when a column or key is removed or changes its meaning; adding one does not raise it.
 SCHEMA_VERSION = 1
+PAIR_COLUMNS = ("model", "device", "variant")
 # What a pass's refusals may take up in any output, however large the graph. A count is always exact.
 _MAX_REFUSAL_GROUPS = 20
 _NODES_NAMED = 3
@@ -56,34 +55,6 @@ class ResultRow:
     notes: tuple[str, ...] = ()
     verification_note: str | None = None
     rolled_back: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class LayerRow:
-    """A row of layers.csv."""
-
-    model: str
-    device: str
-    variant: str
-    layer: str
-    op: str
-    unit: Unit
-    layout: str | None
-    macs: int
-    compute_cycles: int
-    cycles: int
-    latency_ms: float
-    dram_bytes: int
-    bound: Bound
-    role: str
-    sram_bytes: int
-    energy_mj: float | None
-    fused: tuple[str, ...]
-    fallback_reason: str | None
-    tensor: str | None
-    from_layout: str | None
-    tensor_bytes: int | None
-    forced_by: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,17 +132,6 @@ def result_row(pair: PairRecord) -> ResultRow:
         device_error_percent=simulation.error_percent,
         notes=simulation.notes,
     )
-
-
-def layer_rows(pair: PairRecord) -> list[LayerRow]:
-    if pair.simulation is None:
-        return []
-    key = {"model": pair.model.model, "device": pair.device, "variant": pair.model.variant}
-    copied = [field.name for field in fields(LayerRow) if field.name not in key]
-    return [
-        LayerRow(**key, **{name: getattr(layer, name) for name in copied})  # type: ignore[arg-type]
-        for layer in pair.simulation.layers
-    ]
 
 
 def pass_rows(model: ModelRecord) -> list[PassRow]:
