@@ -29,6 +29,8 @@ class Trait(Enum):
     SCALES = auto()
     # It changes the element type.
     CASTS = auto()
+    # It rounds real numbers to a grid of integers.
+    QUANTISES = auto()
     # It reduces over a list of `axes`, and has `keepdims`.
     REDUCES = auto()
     # Its second input holds weights, and its third or fourth may hold a bias.

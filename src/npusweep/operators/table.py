@@ -247,12 +247,13 @@ OPERATORS: dict[str, Operator] = {
     "Identity": _view(shape=lambda call: [call.fact()], value=kernels.reshape, traits={Trait.REARRANGES}),
     "Dropout": _view(shape=arithmetic.dropout_shape),
     "QuantizeLinear": _view(
-        traits={Trait.SPELLS_WEIGHTS}, aliases={"com.microsoft.QuantizeLinear": Alias((0, 1, 2))}
+        traits={Trait.SPELLS_WEIGHTS, Trait.QUANTISES},
+        aliases={"com.microsoft.QuantizeLinear": Alias((0, 1, 2))},
     ),
     "DequantizeLinear": _view(
         traits={Trait.SPELLS_WEIGHTS}, aliases={"com.microsoft.DequantizeLinear": Alias((0, 1, 2))}
     ),
-    "DynamicQuantizeLinear": _view(),
+    "DynamicQuantizeLinear": _view(traits={Trait.QUANTISES}),
     # Constants and shape arithmetic
     "Constant": Operator(shape=movement.constant_shape, traits={Trait.SPELLS_WEIGHTS}),
     "ConstantOfShape": Operator(
