@@ -4,8 +4,8 @@ from prefect.artifacts import create_markdown_artifact, create_table_artifact
 
 from npusweep.report.changes import details_of, noteworthy, tally
 from npusweep.report.summary import code_span, summary_markdown
-from npusweep.results.change_rows import ChangeRow
 from npusweep.results.manifest import Manifest
+from npusweep.results.schema import ChangeRow
 
 _MAX_ROWS = 200
 

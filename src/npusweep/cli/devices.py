@@ -20,7 +20,7 @@ def devices(
         sys.stdout.write(device_yaml(name))
         return
 
-    from npusweep.report.detail import device_listing
+    from npusweep.report.listings import device_listing
     from npusweep.report.terminal import show_listing
 
     show_listing(console(), device_listing([load_device(entry) for entry in catalogue_names()]))

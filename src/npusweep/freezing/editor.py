@@ -37,6 +37,7 @@ class Editor:
         # Fingerprints of large weights, kept between rounds because reading a weight copies it.
         self.samples: dict[ir.Value, bytes] = {}
         self._listed: tuple[int, list[ir.Node]] = (-1, [])
+        # Short integer constants by content, and those of them that have been given out again.
         self._reused: dict[Hashable, ir.Value] = {}
         self._handed_out: set[ir.Value] = set()
         tensors = map(weights.tensor_of, self.inference.facts)
@@ -63,7 +64,7 @@ class Editor:
         return self.inference.call(node)
 
     def array(self, value: ir.Value | None) -> Array | None:
-        """A constant's content, unless it is heavy. A fill comes as a broadcast view, at no cost."""
+        """A constant's content, unless it is heavy. A fill comes as a broadcast view."""
         if (known := self.fact(value).array) is not None:
             return known
         if (tensor := weights.tensor_of(value)) is not None:
@@ -84,7 +85,7 @@ class Editor:
         return contents[0] if contents and len(contents) == 1 else None
 
     def constant(self, content: Array | ir.TensorProtocol, name: str | None = None) -> ir.Value:
-        """An initializer of the main graph, where every body can read it. Short integers are reused."""
+        """An initializer of the main graph, so that bodies can read it. Short int64 ones are shared."""
         if isinstance(content, _ARRAYS):
             content = np.asarray(content, order="C")
             array: Array | None = content

@@ -1,4 +1,4 @@
-"""Questions about a graph's wiring."""
+"""Questions about a graph's wiring. A body is the subgraph of an If, Loop or Scan."""
 
 from collections.abc import Iterator
 

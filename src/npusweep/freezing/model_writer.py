@@ -1,4 +1,4 @@
-"""Writing a model to disk, whole or not at all."""
+"""Write a model to disk. Files are written aside and then moved, so a failure leaves none half done."""
 
 import itertools
 import tempfile
@@ -60,7 +60,7 @@ def weight_files(model: ir.Model) -> set[Path]:
 
 
 def remember_weight_files(model: ir.Model) -> None:
-    """Note them before freezing, which may hide every external tensor behind a deferred one."""
+    """Note them before freezing. A deferred tensor reads such a file without showing which."""
     model.graph.meta[_SOURCE_FILES] = frozenset(weight_files(model))
 
 

@@ -1,4 +1,4 @@
-"""What freezing hands back. Importing this loads no ONNX library."""
+"""What `freeze` returns. Importing this loads no ONNX library, so reports can use it cheaply."""
 
 from __future__ import annotations
 

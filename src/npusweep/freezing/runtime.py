@@ -1,4 +1,4 @@
-"""onnxruntime, imported only when something has to run, with its own optimiser off."""
+"""Run a model or one node in onnxruntime, with its optimiser off. It is imported only when needed."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path

@@ -1,4 +1,8 @@
-"""Reading constants without paying for large ones."""
+"""Read constants without paying for large ones.
+
+A tensor is unread while its content is only in an external file or still to be computed. It is heavy if
+freezing should not load it: over 1 MiB, or over 16 KiB if it is unread.
+"""
 
 import math
 import mmap
@@ -42,7 +46,10 @@ def is_heavy(tensor: ir.TensorProtocol) -> bool:
 
 
 def paging_out(deferred: ir.LazyTensor, sources: Sequence[ir.ExternalTensor]) -> ir.LazyTensor:
-    """The same tensor, whose reading leaves none of `sources` in memory. Otherwise they would all pile up."""
+    """The same tensor, but reading it then drops the pages of the memory-mapped `sources`.
+
+    Otherwise saving a model would leave every weight that it has read resident.
+    """
 
     def read() -> ir.TensorProtocol:
         tensor = ir.Tensor(deferred.numpy(), deferred.dtype)

@@ -1,1 +1,1 @@
-"""Results as CSV, HTML and terminal tables."""
+"""Showing results: the CSV and HTML files of a run, JSON, and the terminal."""

@@ -5,8 +5,8 @@ from pathlib import Path
 from rich.console import Console
 
 from npusweep.calibration.fit import Calibration
-from npusweep.report.detail import Listing
 from npusweep.report.figures import number
+from npusweep.report.listings import Listing
 from npusweep.report.plain_text import say
 from npusweep.report.terminal import show_listing
 

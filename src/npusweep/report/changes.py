@@ -7,11 +7,11 @@ from rich.console import Console
 
 from npusweep.report.figures import number
 from npusweep.report.plain_text import say
-from npusweep.results.change_rows import ChangeRow, Verdict
 from npusweep.results.gates import pair_label
 from npusweep.results.manifest import Manifest
+from npusweep.results.schema import ChangeRow, ChangeVerdict
 
-_BY_URGENCY: tuple[Verdict, ...] = (
+_BY_URGENCY: tuple[ChangeVerdict, ...] = (
     "newly failing",
     "slower",
     "fixed",
@@ -39,7 +39,7 @@ def noteworthy(changes: Sequence[ChangeRow]) -> list[ChangeRow]:
 
 
 def figures_of(change: ChangeRow) -> str:
-    """Holds no user's text."""
+    """The verdict, the latencies and the cause. It holds no user's text, so it needs no escaping."""
     text: str = change.verdict
     if change.delta_ms:
         share = "" if change.delta_percent is None else f" ({change.delta_percent:+.3g}%)"

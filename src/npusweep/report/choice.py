@@ -1,4 +1,4 @@
-"""Which device to choose: for each model, and for the zoo."""
+"""Rank the devices, for each model and for the zoo, which is all of the sweep's models together."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -57,7 +57,7 @@ class Ranking:
 
     @property
     def best_validated(self) -> Standing | None:
-        """The choice for those who won't trust an unvalidated winner."""
+        """The best device whose model has evidence behind it, if the best of all has none."""
         if self.best is None or not self.best.unvalidated:
             return None
         return next((one for one in self.standings if one.eligible and not one.unvalidated), None)

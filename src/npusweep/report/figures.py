@@ -1,4 +1,4 @@
-"""Figures as people read them. The page and the terminal word them alike."""
+"""Format numbers for people. The page and the terminal share this, so they word a figure alike."""
 
 from math import floor, log10
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from npusweep.errors import ConfigError
 from npusweep.report.changes import tally
-from npusweep.report.html_environment import render
+from npusweep.report.page import render
 from npusweep.results.manifest import Manifest, read_manifest
 from npusweep.results.records import PairKey
 from npusweep.results.store import stored_runs
@@ -33,7 +33,7 @@ class Trend:
 
     @property
     def points(self) -> str:
-        """For an SVG polyline, spanning at least a tenth of the latency so that a trifle looks like one."""
+        """For an SVG polyline. Its axis spans at least 10% of the latency, so small changes look small."""
         known = self.known_ms
         middle, span = (max(known) + min(known)) / 2, max(max(known) - min(known), max(known) / 10) or 1
         step = _WIDTH / max(1, len(self.latencies_ms) - 1)

@@ -25,7 +25,7 @@ class Line:
 
     @property
     def cautions(self) -> list[str]:
-        """What makes the simulated model another than the one that was asked for, or than the original."""
+        """Warnings that a pass was rolled back, or that the simulated model differs from the original."""
         first = self.cells[0]
         cautions = [f"rolled back {step}" for step in first.rolled_back]
         if first.verified == "different" and any(cell.status == "ok" for cell in self.cells):
@@ -35,7 +35,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Failure:
-    """One cause, told once however many devices it stopped."""
+    """One error of a model, with all the devices on which it occurred."""
 
     label: str
     where: str

@@ -4,14 +4,14 @@ import gzip
 import json
 from base64 import b64encode
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from npusweep.report import changes
+from npusweep.report import changes, figures
 from npusweep.report.choice import model_rankings, zoo_rankings
-from npusweep.report.detail import device_listing, pass_listing, refusal_listing
-from npusweep.report.html_environment import render
+from npusweep.report.listings import device_listing, pass_listing, refusal_listing
 from npusweep.report.overview import marks, overview_of
-from npusweep.report.page_data import METRICS, page_data
+from npusweep.report.page_data import METRICS, page_data, pair_anchor
 from npusweep.results.gates import pair_label
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import Run
@@ -45,6 +45,19 @@ def render_page(run: Run, manifest: Manifest) -> str:
     )
 
 
+def render(template: str, **values: object) -> str:
+    """Fill in any of the HTML templates. Every value is escaped, so users' names stay text."""
+    environment = Environment(
+        loader=PackageLoader("npusweep.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(figures=figures, pair_anchor=pair_anchor)
+    return environment.get_template(template).render(values)
+
+
 def _packed(text: str) -> str:
-    """A third of the size, and nothing in it can end the element that holds it."""
+    """Gzip and base64: a third of the size, and no `</script>` in a name can close its element."""
     return b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from npusweep.report import figures
 from npusweep.report.choice import Ranking
-from npusweep.report.detail import Listing, pair_listings
+from npusweep.report.listings import Listing, pair_listings
 from npusweep.report.overview import Overview
 from npusweep.results.gates import pair_label
 from npusweep.results.records import Run

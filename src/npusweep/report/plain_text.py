@@ -1,4 +1,7 @@
-"""Text for the terminal in which users' names can't act as markup or escape codes."""
+"""Text for the terminal in which users' names can't act as markup or escape codes.
+
+It is apart from `terminal`, so that a command can print a line without loading the result types.
+"""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The files that make up a run."""
+"""Write a run's files, and add them to the output folder."""
 
 from pathlib import Path
 
@@ -7,11 +7,10 @@ from npusweep.report.index_page import render_index
 from npusweep.report.page import render_page
 from npusweep.report.summary import summary_markdown
 from npusweep.results.baseline import LAYERS_FILE, run_folder
-from npusweep.results.change_rows import ChangeRow
+from npusweep.results.gates import gated_manifest
 from npusweep.results.manifest import write_manifest
 from npusweep.results.records import Run
-from npusweep.results.run_verdict import judged_manifest
-from npusweep.results.schema import PassRow, ResultRow, pass_rows
+from npusweep.results.schema import ChangeRow, PassRow, ResultRow, pass_rows
 from npusweep.results.store import LATEST, add_run, prune, replace_file
 
 REPORT_FILE = "report.html"
@@ -20,7 +19,7 @@ SUMMARY_FILE = "summary.md"
 
 
 def write_run_files(run: Run, folder: Path, previous: Path | None = None) -> None:
-    manifest = judged_manifest(run, previous)
+    manifest = gated_manifest(run, previous)
     write_csv(folder / "results.csv", ResultRow, manifest.results)
     write_layers_csv(folder / LAYERS_FILE, run.pairs)
     write_csv(folder / "passes.csv", PassRow, [row for model in run.models for row in pass_rows(model)])

@@ -1,4 +1,4 @@
-"""Results in the terminal. Every string goes through `plain`."""
+"""Results in the terminal. Every string goes through `plain`, so a user's name can't act as markup."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,7 +10,7 @@ from rich.text import Text
 
 from npusweep.devices.device import Device
 from npusweep.report import figures
-from npusweep.report.detail import Listing, pair_listings, pass_listing, refusal_listing
+from npusweep.report.listings import Listing, pair_listings, pass_listing, refusal_listing
 from npusweep.report.overview import Line, Overview, marks
 from npusweep.report.plain_text import plain, say
 from npusweep.report.terminal_charts import memory_chart, roofline_chart, timeline_chart

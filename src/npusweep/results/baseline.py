@@ -1,4 +1,4 @@
-"""Read a stored run, to compare another with."""
+"""Read a stored run back from its folder, as the baseline that another is compared with."""
 
 import csv
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Tells one state of npusweep's code from another, which its version number doesn't between releases."""
+"""A hash of npusweep's code and libraries. Unlike the version number, it changes between releases too."""
 
 import hashlib
 from functools import cache
@@ -9,7 +9,7 @@ from pkgutil import iter_modules
 
 import npusweep
 
-# These only pass results on. Any other package counts, so a new one can't be forgotten.
+# These packages only pass results on. Any other is hashed, so a new one can't be forgotten.
 _NOT_IN_RESULTS = {"calibration", "cli", "flows", "handwritten", "report", "results"}
 _LIBRARIES = ("numpy", "onnx", "onnx-ir", "onnxruntime", "scipy")
 

@@ -1,21 +1,31 @@
-"""What changed between two runs, and why."""
+"""What changed between two runs, and why.
 
-from collections.abc import Iterator, Sequence
+Pairs are matched by name. Their layers are matched by operator and MACs, since an export may rename them.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from math import isclose
 
 from npusweep.results.baseline import StoredRun
-from npusweep.results.change_rows import Cause, ChangeRow, Verdict
-from npusweep.results.layer_pairs import Match, match_layers
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import PairKey
-from npusweep.results.schema import ResultRow
+from npusweep.results.schema import Cause, ChangeRow, ChangeVerdict, ResultRow
+from npusweep.timing.layer import Layer
 
 # Simulation is deterministic, so this only absorbs the rounding of a sum.
 _SAME = 1e-9
 _MAX_LAYERS = 10
 _SHARE_TO_EXPLAIN = 0.9
 _MAX_CALLOUTS = 5
+
+Match = tuple[Layer | None, Layer | None]
+# What two layers must share to be matched, strictest first. The next is tried in the gaps that one leaves.
+_LIKENESSES: tuple[Callable[[Layer], Hashable], ...] = (
+    lambda layer: (layer.op, layer.macs),
+    lambda layer: layer.op,
+)
 
 
 def compare_runs(before: StoredRun | None, after: StoredRun) -> list[ChangeRow]:
@@ -36,7 +46,7 @@ def _by_pair(manifest: Manifest) -> dict[PairKey, ResultRow]:
     return {(row.model, row.device, row.variant): row for row in manifest.results}
 
 
-def _row(pair: ResultRow, verdict: Verdict, old: ResultRow | None, new: ResultRow | None) -> ChangeRow:
+def _row(pair: ResultRow, verdict: ChangeVerdict, old: ResultRow | None, new: ResultRow | None) -> ChangeRow:
     return ChangeRow(
         model=pair.model,
         device=pair.device,
@@ -57,7 +67,7 @@ def _change(before: StoredRun, after: StoredRun, old: ResultRow, new: ResultRow)
     if not cause and old.latency_ms == new.latency_ms:
         return replace(_row(new, "unchanged", old, new), delta_ms=0.0, delta_percent=0.0)
     key = (new.model, new.device, new.variant)
-    matches = match_layers(before.layers.get(key, ()), after.layers.get(key, ()))
+    matches = _match_layers(before.layers.get(key, ()), after.layers.get(key, ()))
     notes = _callouts(matches, old, new)
     if isclose(old.latency_ms, new.latency_ms, rel_tol=_SAME):
         return replace(_row(new, "unchanged", old, new), delta_ms=0.0, delta_percent=0.0, notes=notes)
@@ -75,6 +85,8 @@ def _change(before: StoredRun, after: StoredRun, old: ResultRow, new: ResultRow)
 
 
 def _causes(before: Manifest, after: Manifest, row: ResultRow) -> tuple[Cause, ...]:
+    """Which of a pair's inputs have another hash than before."""
+
     def inputs(run: Manifest) -> dict[Cause, str | None]:
         return {
             "model": run.model_hashes.get(row.model),
@@ -88,7 +100,7 @@ def _causes(before: Manifest, after: Manifest, row: ResultRow) -> tuple[Cause, .
 
 
 def _largest_movers(matches: Sequence[Match], noise_ms: float) -> list[tuple[str, float]]:
-    """By their newer names, until most of the movement is accounted for."""
+    """The layers whose time changed most, by their newer names, until most of the change is explained."""
     deltas = [
         (layer.layer, (new.latency_ms if new else 0) - (old.latency_ms if old else 0))
         for old, new in matches
@@ -105,14 +117,42 @@ def _largest_movers(matches: Sequence[Match], noise_ms: float) -> list[tuple[str
 
 
 def _callouts(matches: Sequence[Match], old: ResultRow, new: ResultRow) -> tuple[str, ...]:
-    found = [*(["no longer fits"] if old.fits and not new.fits else []), *_new_detours(matches)]
+    found = [
+        *(["no longer fits"] if old.fits and not new.fits else []),
+        *_new_fallbacks_and_conversions(matches),
+    ]
     more = len(found) - _MAX_CALLOUTS
     return (*found[:_MAX_CALLOUTS], *([f"and {more} more"] if more > 0 else []))
 
 
-def _new_detours(matches: Sequence[Match]) -> Iterator[str]:
+def _new_fallbacks_and_conversions(matches: Sequence[Match]) -> Iterator[str]:
     for old, new in matches:
         if new and new.fallback_reason and not (old and old.fallback_reason):
             yield f"new host fallback: {new.layer} ({new.fallback_reason})"
         elif new and new.role == "conversion" and old is None:
             yield f"new conversion: {new.layer}"
+
+
+def _match_layers(before: Sequence[Layer], after: Sequence[Layer], depth: int = 0) -> list[Match]:
+    """Align the two lists as a diff does. Each layer comes once, with None for a side that lacks it."""
+    if [layer.op for layer in before] == [layer.op for layer in after]:
+        return list(zip(before, after, strict=True))
+    if depth == len(_LIKENESSES) or not (before and after):
+        return [*((layer, None) for layer in before), *((None, layer) for layer in after)]
+    old, new = (list(map(_LIKENESSES[depth], layers)) for layers in (before, after))
+    # Networks repeat their blocks, so the matcher could align the wrong ones. Equal ends are matched first.
+    head = _common_length(old, new)
+    tail = _common_length(old[head:][::-1], new[head:][::-1])
+    old_end, new_end = len(old) - tail, len(new) - tail
+    matches: list[Match] = list(zip(before[:head], after[:head], strict=True))
+    matcher = SequenceMatcher(None, old[head:old_end], new[head:new_end], autojunk=False)
+    for _, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
+        matches += _match_layers(
+            before[head + old_start : head + old_stop], after[head + new_start : head + new_stop], depth + 1
+        )
+    return matches + list(zip(before[old_end:], after[new_end:], strict=True))
+
+
+def _common_length(old: Sequence[Hashable], new: Sequence[Hashable]) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(old), len(new)))

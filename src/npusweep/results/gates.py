@@ -1,12 +1,17 @@
-"""Budgets and the regression threshold."""
+"""Gates, which can fail a run: each model's budget, and the largest slowdown since an earlier run."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from npusweep.config.resolved_sweep import DEFAULT_VARIANT
 from npusweep.config.sweep_operation import Budget
-from npusweep.results.change_rows import ChangeRow
-from npusweep.results.schema import ResultRow
+from npusweep.errors import ConfigError
+from npusweep.results.baseline import StoredRun, read_run
+from npusweep.results.comparison import compare_runs, incomparable
+from npusweep.results.manifest import Manifest, manifest_of
+from npusweep.results.records import Run
+from npusweep.results.schema import ChangeRow, ResultRow
 
 
 class Finding(NamedTuple):
@@ -56,3 +61,33 @@ def regressions(changes: Sequence[ChangeRow], max_slowdown_percent: float | None
         if change.verdict == "slower"
         and (change.delta_percent is None or change.delta_percent > max_slowdown_percent)
     ]
+
+
+def gated_manifest(run: Run, previous: Path | None) -> Manifest:
+    """The run's manifest, with its changes and broken gates filled in.
+
+    It is compared with the pinned baseline, or else with `previous`. If that run can't be read, every pair is
+    `not comparable`, and this run is still stored.
+    """
+    manifest = manifest_of(run)
+    earlier = run.sweep.compare.baseline or previous
+    unchecked = []
+    try:
+        before = None if earlier is None else read_run(Path(earlier))
+    except ConfigError as failure:
+        name, changes = Path(earlier or "").resolve().name, incomparable(manifest, str(failure))
+        if run.sweep.compare.max_slowdown_percent is not None:
+            unchecked.append(f"slowdowns are not checked: {failure}")
+    else:
+        name = before.name if before else ""
+        changes = compare_runs(before, StoredRun("", manifest, {pair.key: pair.layers for pair in run.pairs}))
+    findings = check_budgets(manifest.results, {spec.name: spec.budget for spec in run.sweep.models})
+    broken = [finding.text for finding in findings if finding.broken]
+    return manifest.model_copy(
+        update={
+            "compared_with": name or None,
+            "changes": tuple(changes),
+            "broken_gates": (*broken, *regressions(changes, run.sweep.compare.max_slowdown_percent)),
+            "unchecked_gates": (*unchecked, *(finding.text for finding in findings if not finding.broken)),
+        }
+    )

@@ -12,12 +12,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError
-from npusweep.results.change_rows import ChangeRow
 from npusweep.results.code_version import code_hash
 from npusweep.results.records import Run
-from npusweep.results.schema import SCHEMA_VERSION, ResultRow, result_row
+from npusweep.results.schema import SCHEMA_VERSION, ChangeRow, ResultRow, result_row
 
 MANIFEST_FILE = "run.json"
+# The keys of a model's entry that change its results although its file stays the same.
 _SHAPING_KEYS = {"inputs", "dims", "zero_weights", "io_layouts"}
 _PACKAGES = ("npusweep", "onnx", "onnx-ir", "onnxruntime", "numpy", "scipy", "pandas", "prefect")
 
@@ -61,7 +61,7 @@ def manifest_of(run: Run) -> Manifest:
 
 
 def device_hash(device: Device) -> str:
-    """Of the resolved values, so that comments and the order of keys in its file don't count."""
+    """A hash of the resolved values, so that comments and the order of keys in the file don't count."""
     return _hash(device.model_dump(mode="json", exclude_defaults=True))
 
 

@@ -69,5 +69,5 @@ class Run:
 
 
 def cause_of(error: BaseException) -> str:
-    """The text that stands for an exception in a result. Unforeseen ones make no sense without their type."""
+    """An exception as the text of an `error` column. One that is not our own keeps its type's name."""
     return str(error) if isinstance(error, NpusweepError) else f"{type(error).__name__}: {error}"

@@ -20,6 +20,11 @@ _MAX_REFUSAL_GROUPS = 20
 _NODES_NAMED = 3
 _MAX_CHARACTERS = 200
 
+ChangeVerdict = Literal[
+    "slower", "faster", "unchanged", "newly failing", "fixed", "new", "removed", "not comparable"
+]
+Cause = Literal["model", "device", "settings", "npusweep"]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ResultRow:
@@ -89,6 +94,24 @@ class PassRow:
     time_ms: float
     note: str | None
     refusals: tuple[RefusalGroup, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChangeRow:
+    """A row of changes.csv. `layers` and `layer_deltas_ms` are parallel, with the largest change first."""
+
+    model: str
+    device: str
+    variant: str
+    verdict: ChangeVerdict
+    cause: tuple[Cause, ...] = ()
+    delta_ms: float | None = None
+    layers: tuple[str, ...] = ()
+    layer_deltas_ms: tuple[float, ...] = ()
+    before_ms: float | None = None
+    after_ms: float | None = None
+    delta_percent: float | None = None
+    notes: tuple[str, ...] = ()
 
 
 def result_row(pair: PairRecord) -> ResultRow:

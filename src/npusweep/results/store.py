@@ -53,7 +53,10 @@ def stored_runs(out: Path) -> list[Path]:
 
 
 def prune(out: Path, keep: int, spared: Path | None = None) -> None:
-    """Delete all but the newest runs, each leaving view whole. `latest` and `spared` always stay."""
+    """Delete all but the newest runs. `latest` and `spared` always stay.
+
+    A run is renamed to a hidden folder first, so that no reader sees it half deleted.
+    """
     try:
         with FileLock(out / ".lock"):
             for folder in stored_runs(out)[:-keep]:
@@ -65,7 +68,7 @@ def prune(out: Path, keep: int, spared: Path | None = None) -> None:
 
 
 def replace_file(out: Path, name: str, content: Callable[[], str]) -> None:
-    """Rewrite a file that is derived from the stored runs. They stand whether or not this works."""
+    """Rewrite a file that is derived from the stored runs. A failure only warns, since they are safe."""
     draft = out / f".{name}"
     try:
         with FileLock(out / ".lock"):
@@ -91,7 +94,7 @@ def _publish(staging: Path, folder: Path, write: Callable[[Path], None]) -> Path
 
 def _unused_folder(out: Path, started: datetime) -> Path:
     stamp = started.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
-    # After the last of that second, since pruning may have freed an earlier number.
+    # Runs of one second are numbered. Count on from the highest, since pruning may have freed a lower one.
     taken = [
         int(path.name.partition("-")[2] or 1) for path in stored_runs(out) if path.name.startswith(stamp)
     ]

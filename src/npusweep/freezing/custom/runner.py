@@ -1,4 +1,4 @@
-"""Running a custom optimiser on a copy of a model, and measuring what it did."""
+"""Run a custom optimiser on a copy of a model, and measure what it did."""
 
 import sys
 import time
@@ -10,7 +10,7 @@ import onnx_ir as ir
 
 from npusweep.config.sweep_optimizers import Optimizer
 from npusweep.errors import ModelError
-from npusweep.freezing.custom.validity import settle
+from npusweep.freezing.custom.validity import tidy_and_check
 from npusweep.freezing.graph_queries import count_nodes, graphs, walk
 from npusweep.freezing.rounds import Tally
 from npusweep.freezing.verification.reference import interface_change
@@ -37,7 +37,7 @@ def run_optimizer(optimizer: Optimizer, before: ir.Model) -> tuple[ir.Model, Tal
     if _outline(model) == outline:
         return before, Tally(time_ms=time_ms)
     model.graph.meta.update(before.graph.meta)
-    settle(model, before)
+    tidy_and_check(model, before)
     if not optimizer.changes_results and (change := interface_change(before, model)):
         raise ModelError(change)
     return model, Tally(
@@ -49,7 +49,10 @@ def run_optimizer(optimizer: Optimizer, before: ir.Model) -> tuple[ir.Model, Tal
 
 
 def _guarded_copy(model: ir.Model) -> ir.Model:
-    """A plain copy shares its weights and type objects, so a write into one could not be rolled back."""
+    """A copy with read-only weights and type objects of its own.
+
+    A plain clone shares both with the original, so a write into one could not be rolled back.
+    """
     copy = model.clone()
     for graph in graphs(copy.graph):
         results = (value for node in graph for value in node.outputs)
@@ -65,7 +68,7 @@ def _guarded_copy(model: ir.Model) -> ir.Model:
 
 
 def _outline(model: ir.Model) -> list[object]:
-    """Equal only if nothing was edited. Values, tensors and attributes compare by identity."""
+    """A snapshot that differs after any edit. Values, tensors and attributes compare by identity."""
     outline: list[object] = [model.ir_version, model.doc_string, {**model.opset_imports}]
     outline += [{**model.metadata_props}, [*model.functions]]
     for graph in graphs(model.graph):

@@ -15,7 +15,7 @@ from npusweep.zoo.well_formed import check_operands, inline_functions, put_in_or
 _UNREAD_FROM_BYTES = 1024
 
 
-def settle(model: ir.Model, before: ir.Model) -> None:
+def tidy_and_check(model: ir.Model, before: ir.Model) -> None:
     """Order the nodes, make names unique and infer shapes afresh. Raises `ModelError` if it is invalid."""
     try:
         put_in_order(model.graph)

@@ -21,14 +21,17 @@ from npusweep.freezing.passes.order import recognise_patterns
 from npusweep.freezing.rules.rule import Refused
 from npusweep.graph.compute_graph import ComputeGraph, Rewrite
 from npusweep.graph.from_onnx import lower
+from npusweep.operators.entry import Trait
+from npusweep.operators.table import operators_with
 from npusweep.shapes.facts import NotKnownError
 from npusweep.timing.cost_model import CostModel
 from npusweep.zoo.model import Model
 
 # Where several fit one node, a device takes the first that it can run.
 RULES = (*elementwise_rules.RULES, *spatial_rules.RULES)
-# To judge a model whose dimensions stay dynamic: a batch of one, and this size for any other.
+# Timing needs fixed sizes. A dynamic batch is taken as 1, and any other dynamic dimension as this.
 _TRIAL_SIZE = 64
+_RESHAPES = operators_with(Trait.RESHAPES)
 _NOT_KNOWN = "another spelling needs sizes or operands that are known only at run time"
 _NO_FASTER = "no other spelling would both run on the NPU and save time"
 
@@ -84,7 +87,8 @@ def rewrite_for_device(editor: Editor, device: Device) -> list[Refusal]:
         for offer in _offers(editor, node, rules):
             for old, new in zip(node.outputs, offer.results, strict=True):
                 editor.replace(old, new)
-            working = [added for added in offer.site.added if added.op_type not in ("Reshape", "Flatten")]
+            # The last node that computes takes over the name, so that the layer is still recognised.
+            working = [added for added in offer.site.added if added.op_type not in _RESHAPES]
             working[-1].name = node.name
     reasons = {node.name: reason for node, reason in scratch.refusals.items()}
     reasons |= {rewrite.node: _NO_FASTER for rewrite in graph.rewrites if rewrite.node not in chosen}

@@ -1,4 +1,4 @@
-"""What a pass is, and how a table of rules becomes one."""
+"""What a pass is, and how a list of rules becomes one."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -173,6 +173,7 @@ def _bytes(fact: Fact) -> int | None:
 
 
 def _allowed_bytes(editor: Editor, node: ir.Node, inputs: Sequence[ir.Value]) -> int:
+    """The largest result that may be stored: what folding frees, and a little more."""
     # A constant with several readers is freed only in part by each.
     freed = sum(
         weights.stored_bytes(weights.tensor_of(value)) // len(value.consumers()) for value in set(inputs)
@@ -231,6 +232,7 @@ def _deferred(editor: Editor, node: ir.Node, outputs: list[Fact]) -> list[ir.Ten
 
 
 def _inline_branch(editor: Editor, node: ir.Node) -> None:
+    """Replace an If on a constant with the nodes of the branch that it takes."""
     condition = editor.array(node.inputs[0])
     if condition is None:
         return

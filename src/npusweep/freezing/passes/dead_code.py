@@ -1,4 +1,4 @@
-"""Removing nodes, weights, functions and opset imports that nothing needs."""
+"""Dead code elimination: remove the nodes, weights, functions and opset imports that no output needs."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,7 @@ from npusweep.freezing.graph_queries import graphs, is_used, walk
 from npusweep.shapes.facts import attribute
 from npusweep.shapes.onnx_values import subgraphs
 
-# How many leading outputs of each operator are carried values, which its body needs for itself.
+# How many leading outputs of each operator are loop-carried. The body needs those even if unread.
 _CARRIED: dict[str, Callable[[ir.Node], int]] = {
     "If": lambda node: 0,
     "Loop": lambda node: len(node.inputs) - 2,

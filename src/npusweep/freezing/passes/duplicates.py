@@ -1,4 +1,4 @@
-"""Merging equal weights, and nodes that compute the same thing."""
+"""Common subexpression elimination: merge equal weights, and nodes that compute the same thing."""
 
 from collections import Counter
 from collections.abc import Hashable, Set
@@ -17,13 +17,13 @@ from npusweep.shapes.onnx_values import subgraphs
 _COMMUTATIVE = operators_with(Trait.COMMUTES)
 _SAMPLED_ELEMENTS = 64
 
-# Earlier ones by a key that is cheap to make. Most keys come up once, and need no closer look.
+# What has been seen so far, by a cheap key. Only those with the same key are compared in full.
 _Tensors: TypeAlias = dict[Hashable, tuple[ir.Value, ...]]
 _Nodes: TypeAlias = dict[Hashable, tuple[ir.Node, ...]]
 
 
 def merge_duplicates(editor: Editor) -> None:
-    # Sampling copies a weight, so one with a shape of its own is spared.
+    # Sampling a weight copies it. One whose type and shape are unique has no duplicate, so it is skipped.
     shapes = Counter(fact[:2] for value, fact in editor.inference.facts.items() if _is_large(value, fact))
     _merge(editor, editor.model.graph, {}, {}, {kind for kind, count in shapes.items() if count == 1})
 
@@ -42,7 +42,7 @@ def _merge(editor: Editor, graph: ir.Graph, tensors: _Tensors, nodes: _Nodes, lo
             _merge_node(editor, node, nodes)
         else:
             for body in subgraphs(node):
-                # A body sees what came before its owner; what it adds is its own.
+                # A body may reuse what came before it, but nothing outside may reuse what is in the body.
                 _merge(editor, body, dict(tensors), dict(nodes), lone)
 
 

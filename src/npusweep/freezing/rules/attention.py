@@ -16,10 +16,13 @@ from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand, private_producer, producer
 from npusweep.freezing.rules.expressions import both_ways, is_affordable, scalar
 from npusweep.freezing.rules.rule import Refused, RuleResult, Rules
+from npusweep.operators.entry import Trait
 from npusweep.operators.movement import permutation
+from npusweep.operators.table import operators_with
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, attribute
 
+_QUANTISERS = operators_with(Trait.QUANTISES)
 # No trained single-precision constant overflows or vanishes under a factor within this ratio of 1.
 _MAX_FACTOR = 1e4
 # Shifting a row of scores changes how their sum with a mask or bias rounds. That is negligible if the term is
@@ -33,7 +36,7 @@ _Slot = tuple[ir.Node, int]
 
 
 def _behind_moves(value: ir.Value) -> tuple[ir.Value, list[ir.Node]]:
-    """What `value` is a rearrangement of, and the steps from there, which nothing else reads."""
+    """The value before a run of Reshapes and Transposes that nothing else reads, and that run."""
     moves: list[ir.Node] = []
     while (move := private_producer(value, "Reshape", "Transpose")) is not None:
         moves.insert(0, move)
@@ -56,7 +59,7 @@ def _product_slot(value: ir.Value) -> _Slot | None:
 
 def _is_quantised(editor: Editor) -> bool:
     """A quantiser can turn a change in the last bit into a whole step, so nothing may be reordered."""
-    return any(node.op_type in ("DynamicQuantizeLinear", "QuantizeLinear") for node in editor.nodes())
+    return any(node.op_type in _QUANTISERS for node in editor.nodes())
 
 
 def _projection_slots(value: ir.Value) -> list[_Slot]:

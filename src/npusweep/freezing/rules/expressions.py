@@ -14,7 +14,10 @@ GROWTH_BYTES = 8192
 
 
 def is_affordable(new_bytes: int, old: ir.Value | None) -> bool:
-    """Whether one reader of `old` may have a constant of this size instead. Any other reader keeps `old`."""
+    """Whether one reader may swap the constant `old` for a new one of this size, without the model growing.
+
+    If `old` has other readers it stays, and the new constant is pure growth.
+    """
     is_freed = old is not None and len(old.uses()) == 1 and not old.is_graph_output()
     return new_bytes <= GROWTH_BYTES + (stored_bytes(tensor_of(old)) if is_freed else 0)
 
@@ -45,7 +48,7 @@ def without_addend(editor: Editor, value: ir.Value, addend: float) -> ir.Value |
 
 
 def factors(editor: Editor, value: ir.Value) -> tuple[float, list[ir.Value]]:
-    """A product as its scalar part and its other factors. Only values that nothing else reads are opened."""
+    """A product as its scalar part and its other factors. It stops at values with other readers."""
     if (number := scalar(editor, value)) is not None:
         return number, []
     node = private_producer(value, "Div", "Mul", "Pow")

@@ -21,7 +21,7 @@ from npusweep.operators.movement import paddings, permutation, slices
 from npusweep.operators.table import operators_with
 from npusweep.shapes.facts import Array
 
-# The operand that changes nothing, and the positions at which it may stand.
+# Each operator's identity element, and the inputs at which it is one.
 _NEUTRAL = {
     "Add": (0, (1, 0)),
     "And": (1, (1, 0)),
@@ -38,8 +38,8 @@ _MINDS_SIGN_OF_ZERO = {("BitCast", 0), ("Div", 1), ("Pow", 0), ("Reciprocal", 0)
 # The operators through which that difference can reach them.
 _HANDS_ON_SIGN_OF_ZERO = (
     (operators_with(Trait.UNARY) - {"Abs", "Cos", "Cosh", "Exp", "Log", "Sigmoid", "Softplus"})
-    | operators_with(Trait.BROADCASTS)
-    | {*VIEWS, "Cast", "CastLike", "Concat", "Dropout", "Identity", "Pad", "Slice", "Split", "Tile"}
+    | operators_with(Trait.BROADCASTS, Trait.CASTS, Trait.REARRANGES)
+    | {*VIEWS, "Dropout", "Pad", "Tile"}
 )
 _BROADCASTS = Refused("it changes no value, but may broadcast its input to a larger shape")
 _NAMES_AN_OUTPUT = Refused("it gives an output its name, and its input can't be renamed")

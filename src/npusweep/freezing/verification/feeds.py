@@ -1,4 +1,4 @@
-"""Seeded inputs on which a model can run."""
+"""Seeded inputs for verification. A feed is one array for each input of a model."""
 
 from collections.abc import Iterator
 from typing import TypeAlias
@@ -8,6 +8,8 @@ import onnx_ir as ir
 
 from npusweep.freezing.runtime import CannotRunError
 from npusweep.graph.shape_inference import Inference
+from npusweep.operators.entry import Trait
+from npusweep.operators.table import operators_with
 from npusweep.shapes.facts import Array, attribute
 
 Feed: TypeAlias = dict[str, Array]
@@ -15,9 +17,8 @@ Feed: TypeAlias = dict[str, Array]
 KINDS = ("normal", "all-negative", "all-zero")
 # Sizes to try for a dynamic leading axis and for any other, until the original runs.
 _DYNAMIC_SIZES = ((2, 32), (1, 64), (1, 224), (1, 512), (2, 2), (1, 1))
-_CARRYING = frozenset(
-    {"Cast", "Expand", "Flatten", "Identity", "Reshape", "Slice", "Squeeze", "Transpose", "Unsqueeze"}
-)
+# An integer input is followed through these, to find the operator that gives it a meaning.
+_CARRYING = operators_with(Trait.RESHAPES) | {"Cast", "Expand", "Identity", "Slice", "Transpose"}
 
 
 def feed_sets(model: ir.Model) -> Iterator[dict[str, Feed]]:
@@ -46,7 +47,7 @@ def feed_sets(model: ir.Model) -> Iterator[dict[str, Feed]]:
 
 
 def nudged(feed: Feed) -> Feed:
-    """The same inputs, off by a few roundings."""
+    """The same inputs with noise of a few units in the last place, to see how a model amplifies it."""
     random = np.random.default_rng(1)
 
     def nudge(array: Array) -> Array:
@@ -72,7 +73,7 @@ def _sample(
 ) -> Array:
     dtype = (value.dtype or ir.DataType.FLOAT).numpy()
     if choices is not None:
-        # An integer has no negative case that is sure to be valid, so the ends of its range stand in.
+        # A negative integer may be an invalid index, so the two ends of its valid range are used instead.
         drawn = {
             "normal": random.choice(choices, shape),
             "all-negative": choices[-1],
@@ -87,7 +88,7 @@ def _sample(
 
 
 def _valid_integers(value: ir.Value, inference: Inference) -> Array:
-    """Values that suit an integer input, judging by what reads it. The first is the plainest."""
+    """Values that suit an integer input, judging by what reads it. The first is the lowest."""
     tables: list[int] = []
     compared: list[int] = []
     divides = False

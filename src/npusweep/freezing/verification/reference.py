@@ -1,4 +1,7 @@
-"""What the original model means, worked out without the passes that are being checked."""
+"""The original model as the reference for verification, and what would make comparing with it meaningless.
+
+None of this uses the passes that are being checked, so that a bug in one can't hide itself.
+"""
 
 from math import prod
 

@@ -1,4 +1,4 @@
-"""The user's own inputs, checked against the model's."""
+"""The user's own inputs for verification, checked against the model's names, types and shapes."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -54,7 +54,7 @@ def _check_names(arrays: Mapping[str, Array], inputs: Mapping[str, ir.Value]) ->
 
 
 def _typed(array: Array, value: ir.Value) -> Array:
-    """Numpy's default types are taken for the input's own, as long as the meaning stays."""
+    """The array in the input's type. Floats may round, but integers must keep their values."""
     if not isinstance(value.type, ir.TensorType):
         raise ModelError(f"the input '{value.name}' is not a tensor, so it can't be given.")
     dtype = value.type.dtype

@@ -1,4 +1,4 @@
-"""How far apart two outputs are."""
+"""Compare an output of the frozen model with that of the original, within a tolerance for its type."""
 
 import math
 from typing import Any
@@ -57,7 +57,7 @@ def describe_difference(expected: Any, actual: Any) -> str:
     return f"by up to {error:.3g} (its largest value was {largest:.3g})"
 
 
-def is_telling(output: Any) -> bool:
+def is_informative(output: Any) -> bool:
     """Whether agreeing on this output means anything: it is not all NaN, nor one number repeated."""
     if not isinstance(output, np.ndarray) or output.dtype.kind != "f":
         return True

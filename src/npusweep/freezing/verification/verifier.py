@@ -21,7 +21,7 @@ from npusweep.freezing.verification.reference import (
     runnable_original,
     stand_in_bytes,
 )
-from npusweep.freezing.verification.tolerances import describe_difference, excess, is_telling
+from npusweep.freezing.verification.tolerances import describe_difference, excess, is_informative
 from npusweep.zoo.model import Model
 
 # Agreement on uniform weights proves nothing, so only a small model is run in the hope of a mismatch.
@@ -33,6 +33,8 @@ _ROUNDING_SHARE = 0.1
 
 @dataclass(frozen=True)
 class _Baseline:
+    """The original model in onnxruntime, with its inputs and outputs."""
+
     run: Session
     # By kind of input, for the kinds that the original accepts.
     cases: dict[str, tuple[Feed, list[Any]]]
@@ -49,6 +51,7 @@ class Verifier:
         self._stand_in_bytes = stand_in_bytes(original)
 
     def check(self, frozen: ir.Model, *, as_inference: bool) -> Verification:
+        """With `as_inference`, the original is run with its training mode switched off."""
         if change := interface_change(self._original, frozen):
             return Verification("different", change)
         if self._stand_in_bytes > _MAX_STAND_IN_BYTES:
@@ -162,7 +165,7 @@ def _compare(baseline: _Baseline, results: dict[str, list[Any]], names: list[str
             how = describe_difference(wanted, got)
             return Verification("different", f"output {name!r} differs {how} on {kind} inputs")
     if doubt is None and not any(
-        is_telling(out) for _, outputs in baseline.cases.values() for out in outputs
+        is_informative(out) for _, outputs in baseline.cases.values() for out in outputs
     ):
         doubt = "every output of the original is uniform or not finite, so agreeing outputs prove nothing"
     if doubt is not None:
@@ -174,6 +177,7 @@ def _compare(baseline: _Baseline, results: dict[str, list[Any]], names: list[str
 
 
 def _own_excess(baseline: _Baseline, feed: Feed, index: int, wanted: Any) -> float:
+    """How far the original's own output moves when its inputs are nudged, in tolerances."""
     try:
         return excess(wanted, baseline.run(nudged(feed))[index])
     except CannotRunError:

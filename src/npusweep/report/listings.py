@@ -1,4 +1,4 @@
-"""The tables about a pair, a model or the devices, ready for the page or the terminal to lay out."""
+"""Tables of text about a pair, a model or the devices. The page and the terminal each lay them out."""
 
 from collections import defaultdict
 from collections.abc import Sequence
