@@ -32,7 +32,7 @@ RULES = (*elementwise_rules.RULES, *spatial_rules.RULES)
 # Timing needs fixed sizes. A dynamic batch is taken as 1, and any other dynamic dimension as this.
 _TRIAL_SIZE = 64
 _RESHAPES = operators_with(Trait.RESHAPES)
-_NOT_KNOWN = "another spelling needs sizes or operands that are known only at run time"
+_NOT_KNOWN = "another spelling needs a constant operand or a fixed size"
 _NO_FASTER = "no other spelling would both run on the NPU and save time"
 
 

@@ -70,7 +70,7 @@ def _explain_pad(editor: Editor, node: ir.Node) -> RuleResult:
         elif isinstance(added := _added_padding(editor, node, reader), Refused):
             return added
     if "MaxPool" in others:
-        return Refused("it feeds MaxPool, whose own padding never wins the maximum as a padded value can")
+        return Refused("it feeds MaxPool, which would ignore padding of its own but counts these values")
     if others:
         return Refused(f"it feeds {min(others)}, and only a Conv can absorb the padding of its input")
     if result.is_graph_output():
