@@ -201,6 +201,9 @@ ORDINARY = {
         IMAGE, "d = DequantizeLinear(q, half) y = Conv(x, d)", q=np.ones((2, 2, 3, 3), np.int8)
     ),
     "a large fill": graph(IMAGE, "f = ConstantOfShape(n) y = Concat<axis=0>(x, f)", n=ints(512, 2, 6, 6)),
+    "a long product": graph(
+        "(float[4] x0) => (float[4] x700)", " ".join(f"x{n + 1} = Mul(x{n}, row)" for n in range(700)), 13
+    ),
     "what is fused": graph(IMAGE, f"u = Pad(x, p) c = Conv(u, w) y = {NORM}"),
 }
 

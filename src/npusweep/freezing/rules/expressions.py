@@ -11,6 +11,8 @@ from npusweep.freezing.weights import stored_bytes, tensor_of
 
 # A new constant may be this much larger than those that it frees.
 GROWTH_BYTES = 8192
+# No pattern is a product nested this deep. Following a long chain of Muls would exhaust the stack.
+_MAX_DEPTH = 32
 
 
 def is_affordable(new_bytes: int, old: ir.Value | None) -> bool:
@@ -47,20 +49,20 @@ def without_addend(editor: Editor, value: ir.Value, addend: float) -> ir.Value |
     return next((rest for rest, constant in pairs if is_near(scalar(editor, constant), addend)), None)
 
 
-def factors(editor: Editor, value: ir.Value) -> tuple[float, list[ir.Value]]:
+def factors(editor: Editor, value: ir.Value, depth: int = 0) -> tuple[float, list[ir.Value]]:
     """A product as its scalar part and its other factors. It stops at values with other readers."""
     if (number := scalar(editor, value)) is not None:
         return number, []
-    node = private_producer(value, "Div", "Mul", "Pow")
-    return (None if node is None else node_factors(editor, node)) or (1.0, [value])
+    node = private_producer(value, "Div", "Mul", "Pow") if depth < _MAX_DEPTH else None
+    return (None if node is None else node_factors(editor, node, depth + 1)) or (1.0, [value])
 
 
-def node_factors(editor: Editor, node: ir.Node) -> tuple[float, list[ir.Value]] | None:
+def node_factors(editor: Editor, node: ir.Node, depth: int = 0) -> tuple[float, list[ir.Value]] | None:
     right = scalar(editor, node.inputs[1])
     if node.op_type == "Pow":
         return (1.0, [operand(node)] * int(right)) if right is not None and right in (2, 3) else None
-    number, values = factors(editor, operand(node))
+    number, values = factors(editor, operand(node), depth)
     if node.op_type == "Div":
         return (number / right, values) if right else None
-    other_number, others = factors(editor, operand(node, 1))
+    other_number, others = factors(editor, operand(node, 1), depth)
     return number * other_number, values + others
