@@ -107,8 +107,10 @@ def test_a_stored_run_opens_whole(folder):
     assert_kept(read_json(folder / "run.json"), stored.manifest.model_dump(mode="json"))
     today = [layer for layers in stored.layers.values() for layer in layers]
     for row, layer in zip(read_csv(folder / "layers.csv"), today, strict=True):
-        for column in ("layer", "op", "unit", "role", "fallback_reason", "macs", "latency_ms"):
-            assert str(getattr(layer, column)) == row[column]
+        for column in row.keys() - {"model", "device", "variant"}:
+            value = getattr(layer, column)
+            text = " | ".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
+            assert text == row[column]
     for result in stored.manifest.results:
         layers = stored.layers.get((result.model, result.device, result.variant), ())
         assert sum(layer.latency_ms for layer in layers) == pytest.approx(result.latency_ms or 0)
