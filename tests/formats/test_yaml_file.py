@@ -5,7 +5,7 @@ from pydantic import PositiveInt
 
 from npusweep.errors import ConfigError
 from npusweep.formats.section import Section
-from npusweep.formats.spelling import suggestion
+from npusweep.formats.typed_names import suggestion
 from npusweep.formats.yaml_file import read_yaml
 
 

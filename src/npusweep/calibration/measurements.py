@@ -6,7 +6,7 @@ from pathlib import Path
 from npusweep.devices.device import Evidence
 from npusweep.errors import ConfigError
 from npusweep.formats.csv_table import CsvRow, read_table
-from npusweep.formats.spelling import fold_key, suggestion
+from npusweep.formats.typed_names import fold_key, suggestion
 
 _EVIDENCE: dict[str, Evidence] = {"measured": "measured", "vendor_estimate": "vendor-estimate"}
 _OPTIONAL_COLUMNS = ("layer", "batch", "zero_weights", "io_layouts", "device", "evidence")

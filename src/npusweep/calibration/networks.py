@@ -13,7 +13,7 @@ from npusweep.compiler.compile import compile_graph
 from npusweep.compiler.weight_memory import place_weights
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError, ModelError
-from npusweep.formats.spelling import suggestion
+from npusweep.formats.typed_names import suggestion
 from npusweep.freezing.frozen_graph import lower
 from npusweep.freezing.pipeline import freeze
 from npusweep.graph.compute_graph import ComputeGraph

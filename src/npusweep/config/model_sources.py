@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict
 
 from npusweep.errors import ConfigError
-from npusweep.formats.spelling import suggestion
+from npusweep.formats.typed_names import suggestion
 
 BUILTIN_PREFIX = "builtin:"
 HUB_PREFIX = "hub:"

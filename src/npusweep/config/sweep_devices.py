@@ -21,7 +21,7 @@ from npusweep.devices.catalogue import load_device, overridden
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError
 from npusweep.formats.section import KeyPath
-from npusweep.formats.spelling import fold_key
+from npusweep.formats.typed_names import fold_key
 from npusweep.formats.yaml_file import YamlFile
 
 MAX_DEVICES_PER_ENTRY = 64

@@ -15,7 +15,7 @@ from pydantic import Field, PydanticUserError, ValidationError, create_model
 from npusweep.config.optimization import CustomGraphOptimizer
 from npusweep.errors import ConfigError
 from npusweep.formats.section import KeyPath, Section
-from npusweep.formats.spelling import suggestion
+from npusweep.formats.typed_names import suggestion
 
 ENTRY_POINT_GROUP = "npusweep.optimizers"
 # Given as `module:attribute` and imported on demand, so that reading a sweep file does not import onnx.

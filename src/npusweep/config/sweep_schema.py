@@ -17,7 +17,7 @@ from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConf
 from npusweep.config.sweep_operation import Budget, Caching, Comparing, Execution
 from npusweep.errors import ConfigError
 from npusweep.formats.section import Section, key_error
-from npusweep.formats.spelling import fold_key, suggestion
+from npusweep.formats.typed_names import fold_key, suggestion
 
 T = TypeVar("T")
 

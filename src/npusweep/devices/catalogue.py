@@ -11,7 +11,7 @@ import yaml
 
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError
-from npusweep.formats.spelling import fold_key, suggestion
+from npusweep.formats.typed_names import fold_key, suggestion
 from npusweep.formats.yaml_file import read_yaml
 
 _CATALOGUE = Path(str(resources.files("npusweep.configs.devices")))

@@ -19,7 +19,7 @@ from npusweep.devices.engines import (
 )
 from npusweep.devices.fit_ranges import MAX_PARAMETERS, SHARES, Parameter, Range
 from npusweep.formats.section import Section, key_error
-from npusweep.formats.spelling import suggestion
+from npusweep.formats.typed_names import suggestion
 from npusweep.operators.kinds import Category
 from npusweep.operators.table import CATEGORY_OF
 

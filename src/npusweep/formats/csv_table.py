@@ -11,8 +11,8 @@ from math import isfinite
 from pathlib import Path
 
 from npusweep.errors import ConfigError
-from npusweep.formats.spelling import fold_key
 from npusweep.formats.text_file import read_text
+from npusweep.formats.typed_names import fold_key
 
 MAX_FILE_BYTES = 4 << 20
 _SEPARATORS = ",;\t|"

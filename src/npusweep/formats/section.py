@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, model_validator
 from pydantic_core import PydanticCustomError
 
-from npusweep.formats.spelling import fold_key, suggestion
+from npusweep.formats.typed_names import fold_key, suggestion
 
 # The keys and list indices that lead to a value, such as ("models", 0, "path").
 KeyPath = tuple[str | int, ...]

@@ -13,8 +13,8 @@ from pydantic_core import ErrorDetails
 from npusweep.errors import ConfigError
 from npusweep.formats import yaml_tree
 from npusweep.formats.section import KeyPath
-from npusweep.formats.spelling import fold_key, suggestion
 from npusweep.formats.text_file import read_text
+from npusweep.formats.typed_names import fold_key, suggestion
 
 T = TypeVar("T", bound=BaseModel)
 

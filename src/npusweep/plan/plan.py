@@ -15,7 +15,7 @@ from npusweep.layout.extent import Extent
 from npusweep.layout.problem import Problem
 from npusweep.layout.solver import Solution
 from npusweep.operators import kinds
-from npusweep.plan.listing import plan_text
+from npusweep.plan.plan_text import plan_text
 from npusweep.plan.work import Tiling, Unit, Work
 
 # Whatever is off chip counts as DRAM, but for weights on a device that gives the size of its flash.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from npusweep.config.model_sources import BUILTIN_NAMES, BUILTIN_PREFIX, is_pattern, models_in
 from npusweep.errors import ModelError
-from npusweep.formats.spelling import suggestion
+from npusweep.formats.typed_names import suggestion
 
 MAX_FILE_BYTES = 2**31 - 1  # protobuf's own limit
 

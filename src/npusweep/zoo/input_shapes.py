@@ -9,7 +9,7 @@ from numbers import Integral
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
-from npusweep.formats.spelling import suggestion
+from npusweep.formats.typed_names import suggestion
 from npusweep.zoo.well_formed import schema_of
 
 MAX_SIZE = 2**31 - 1

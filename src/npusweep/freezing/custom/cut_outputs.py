@@ -5,7 +5,7 @@ from onnx_ir.passes.common import RemoveUnusedNodesPass
 
 from npusweep.config.optimization import changes_results
 from npusweep.config.sweep_schema import OneOrMore, Text
-from npusweep.formats.spelling import suggestion
+from npusweep.formats.typed_names import suggestion
 
 
 @changes_results

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from npusweep.config.optimization import Stage
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.passes import constant_folding, dead_code, duplicates
+from npusweep.freezing.passes import dead_code, duplicates, fold_constants
 from npusweep.freezing.passes.base import Pass, sweep
 from npusweep.freezing.rules import (
     activations,
@@ -39,7 +39,7 @@ FUSE_PATTERNS = Pass(
 PASSES = (
     REMOVE_TRAINING,
     Pass("remove_unused", _DEAD_CODE, Stage.BASIC, dead_code.remove_unused),
-    Pass("fold_constants", _FOLDING, Stage.BASIC, constant_folding.fold_constants),
+    Pass("fold_constants", _FOLDING, Stage.BASIC, fold_constants.fold_constants),
     Pass("fold_partial_shapes", _FOLDING, Stage.BASIC, sweep(partial_shapes.RULES)),
     Pass("remove_no_ops", _DEAD_CODE, Stage.BASIC, sweep(no_ops.RULES)),
     Pass("merge_duplicates", _DEAD_CODE, Stage.BASIC, duplicates.merge_duplicates),

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from npusweep.config.sweep_samples import read_samples
 from npusweep.errors import ModelError
-from npusweep.formats.spelling import suggestion
+from npusweep.formats.typed_names import suggestion
 from npusweep.freezing.verification.feeds import Feed
 from npusweep.shapes.facts import Array
 
