@@ -1,5 +1,6 @@
 """Time `simulate` of ResNet-50 on each catalogue device, and a whole `inspect` against `import onnx`."""
 
+import gc
 import multiprocessing
 import os
 import subprocess
@@ -29,6 +30,8 @@ class Timing:
 
 
 def cpu_ms(call: Callable[[], object]) -> float:
+    # A full collection of what imports and loading left takes longer than the call, and could fall inside it.
+    gc.collect()
     started_s = time.process_time()
     call()
     return (time.process_time() - started_s) * 1000
