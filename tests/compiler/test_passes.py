@@ -103,11 +103,23 @@ def test_a_node_joins_its_producer_or_says_why_not(body, reason):
         ('c = Pad<mode="edge">(x, around) y = Conv(c, w)', "it pads with the tensor's own values"),
         ("c = Pad(x, deeper) y = GlobalMaxPool(c)", "it pads the batch or the channels"),
         ("c = Pad(x, around) y = Relu(c)", "its reader 'y' is no convolution or pooling on the NPU"),
+        ("c = Pad(x, deeper) y = Transpose(c)", "its reader 'y' is no convolution or pooling on the NPU"),
     ],
 )
 def test_a_copy_vanishes_or_says_why_not(body, reason):
     group = group_of(plan_of(body, fusion=EVERY_FUSION), "c")
     assert (group.unit, group.unfused_reason) == ("npu" if reason else None, reason)
+
+
+@pytest.mark.parametrize(
+    ("body", "node", "reason"),
+    [
+        ("y = Pad(x, around)", "y", "its result is an output of the model"),
+        ("y = Conv(x, w) z = Relu(y)", "z", "'y' is an output of the model"),
+    ],
+)
+def test_an_output_of_the_model_is_never_fused_away(body, node, reason):
+    assert group_of(plan_of(body, fusion=EVERY_FUSION), node).unfused_reason == reason
 
 
 def test_a_fusion_that_the_device_lacks_is_named():
@@ -120,6 +132,7 @@ def test_views_and_the_parts_of_a_concat_share_one_buffer():
     buffer = plan.buffer_of["y"]
     assert (set(buffer.tensors), buffer.bytes, buffer.first_group) == ({"a", "b", "c", "y"}, 256, 1)
     assert plan.live_bytes("sram") == [128, 384, 384, 256, 256, 256]
+    assert "256 bytes, 8 bits, first written as NCHW" in str(plan)
 
 
 def test_buffers_have_the_width_of_their_tensors():

@@ -82,11 +82,13 @@ class _Fuser:
             return "its amounts or its value are known only at run time"
         if isinstance(node.kind, kinds.DataMovement) and node.kind.pads_with_data:
             return "it pads with the tensor's own values"
-        if data.shape[:2] != node.outputs[0].shape[:2]:
-            return "it pads the batch or the channels"
         for reader in self._readers[node.outputs[0].name]:
+            if reader.is_end:
+                return "its result is an output of the model"
             if reader.unit != "npu" or not isinstance(reader.main.kind, kinds.Convolution | kinds.Pooling):
                 return f"its reader '{reader.main.name}' is no convolution or pooling on the NPU"
+        if data.shape[:2] != node.outputs[0].shape[:2]:
+            return "it pads the batch or the channels"
         return None
 
     def _after_a_producer(self, tail: Group) -> Group:
@@ -166,8 +168,9 @@ class _Fuser:
     def _link_refusal(self, head: Group, tail: Group) -> str | None:
         """Fused, the tensor between the two is never written."""
         link = head.outputs[0]
-        if len(self._readers[link.name]) != 1:
-            return f"'{link.name}' has other readers"
+        if len(readers := self._readers[link.name]) != 1:
+            is_output = any(reader.is_end for reader in readers)
+            return f"'{link.name}' {'is an output of the model' if is_output else 'has other readers'}"
         if tail.main.repeats != head.main.repeats:
             return f"it runs more or less often than '{head.main.name}'"
         return None

@@ -50,7 +50,7 @@ class Group(NamedTuple):
     outputs: tuple[Tensor, ...]
     # Why the NPU refused it.
     fallback_reason: str | None = None
-    # Why it is a layer of its own, if it is of a kind that can be fused.
+    # Why it is a layer of its own, if it is a Pad or a Concat, or with a producer makes a fusion's pattern.
     unfused_reason: str | None = None
     # A layout for each input and output that has one.
     reads: tuple[DataLayout, ...] = ()

@@ -55,7 +55,7 @@ def _buffer_line(buffer: Buffer) -> str:
     first, last = buffer.first_group + 1, buffer.last_group + 1
     facts = [f"{buffer.bytes:,} bytes", f"{buffer.bits} bits"]
     if buffer.layout:
-        facts.append(buffer.layout)
+        facts.append(f"first written as {buffer.layout}" if len(buffer.tensors) > 1 else buffer.layout)
     facts.append(f"group {first}" if first == last else f"groups {first}-{last}")
     if buffer.cached_bytes:
         facts.append(f"{buffer.cached_bytes:,.0f} bytes cached")
