@@ -12,7 +12,7 @@ from graphs import lowered, parsed, row
 
 from npusweep import freeze, load, lower, simulate
 from npusweep.graph.shape_inference import Inference, RuleError
-from npusweep.operators.table import ALIASES, CATEGORY_OF, OPERATORS, entry_of
+from npusweep.operators.table import ALIASES, CATEGORY_OF, OPERATORS, entry_of, plain_operator
 
 SCALES = {"s": np.float32(0.1), "z": np.uint8(128)}
 POOL = "kernel_shape=[3,3], strides=[2,2]"
@@ -40,7 +40,7 @@ ALIASED = [
 
 
 def test_entries_name_real_operators_and_say_when_they_came():
-    assert [op for op in OPERATORS if not onnx.defs.has(op)] == []
+    assert [op for op in OPERATORS if "." not in op and not onnx.defs.has(op)] == []
     for op, entry in OPERATORS.items():
         if entry.since_opset:
             assert onnx.defs.has(op, entry.since_opset)
@@ -51,10 +51,9 @@ def test_every_alias_is_compared_with_onnxruntime():
     assert {text.partition("(")[0].partition("<")[0] for text in ALIASED} == set(ALIASES)
 
 
-@pytest.mark.parametrize("text", ALIASED)
-def test_freezing_and_lowering_both_know_an_aliases_shape_and_type(text):
+def aliased(text):
     ones = {"w": (4, 6, 3, 3), "m": (10, 3), "g": (5, 480), "v": (10,)}
-    proto = parsed(
+    return parsed(
         f"""g (uint8[2,6,8,10] x) => (int64[?] size) {{
             flat = Flatten(x)
             real = Cast<to=1>(x)
@@ -65,6 +64,11 @@ def test_freezing_and_lowering_both_know_an_aliases_shape_and_type(text):
         **{name: np.ones(shape, np.uint8) for name, shape in ones.items()},
         **SCALES,
     )
+
+
+@pytest.mark.parametrize("text", ALIASED)
+def test_freezing_and_lowering_both_know_an_aliases_shape_and_type(text):
+    proto = aliased(text)
     model = load(proto)
     proto.graph.output.add(name="y")
     session = onnxruntime.InferenceSession(proto.SerializeToString())
@@ -76,6 +80,25 @@ def test_freezing_and_lowering_both_know_an_aliases_shape_and_type(text):
         assert (fact.shape, fact.dtype.numpy()) == (expected.shape, expected.dtype)
     assert lower(model).tensors["y"].shape == expected.shape
     assert freeze(model, verify=False).nodes_after == 0
+
+
+@pytest.mark.parametrize(
+    ("device", "works_channels_last"), [("ethos-u55-128", True), ("edge-tpu", True), ("rk3588", False)]
+)
+@pytest.mark.parametrize("pool", ["QLinearGlobalAveragePool<", f"QLinearAveragePool<{POOL}, "])
+def test_a_channels_last_pool_costs_what_the_channels_first_one_does(pool, device, works_channels_last):
+    def simulated(shape, channels_last):
+        node = f"com.microsoft.{pool}channels_last={channels_last}>(x, s, z, s, z)"
+        graph = lowered(
+            f"g (uint8[{shape}] x) => (uint8[?,?,?,?] y) {{ p = {node} y = Identity(p) }}", **SCALES
+        )
+        return simulate(graph, device)
+
+    first, last = simulated("1,1280,7,7", 0), simulated("1,7,7,1280", 1)
+    assert row(last, "p").cycles == row(first, "p").cycles
+    if works_channels_last:
+        assert last.conversions == 0 < first.conversions
+        assert last.latency_ms < first.latency_ms
 
 
 def test_the_integers_of_an_alias_are_not_taken_for_its_values():
@@ -98,6 +121,12 @@ def test_an_operator_of_an_existing_kind_is_one_entry(monkeypatch):
     graph = lowered(text.replace("[1,8,4,4] y", "[?,?,?,?] y"))
     assert (graph.tensors["y"].shape, graph.assumptions) == ((1, 8, 4, 4), ())
     assert row(simulate(graph, "systolic-32x32-ws"), "y").unit == "npu"
+
+
+def test_freezing_knows_the_shape_of_a_pool_that_onnx_does_not_define(monkeypatch):
+    monkeypatch.setitem(OPERATORS, "acme.Pool", entry_of("MaxPool"))
+    model = load(parsed(f"g (float[1,8,7,7] x) => (float[?,?,?,?] y) {{ y = acme.Pool<{POOL}>(x) }}")).onnx
+    assert Inference(model, trust_declared=False).facts[model.graph.outputs[0]].shape == (1, 8, 3, 3)
 
 
 BUGS = {
@@ -125,6 +154,14 @@ def test_a_bug_in_a_rule_is_not_taken_for_an_unknown_shape(step, op, rule, bug, 
     monkeypatch.setitem(OPERATORS, op, replace(OPERATORS[op], **{rule: BUGS[bug]}))
     with pytest.raises(RuleError, match=f"rule for {op} has a bug, met at node '.+': {bug}"):
         step(model)
+
+
+@pytest.mark.parametrize("text", [text for text in ALIASED if text.startswith("com.microsoft")])
+def test_a_bug_in_a_rule_shows_through_an_alias(text, monkeypatch):
+    model, op = load(aliased(text)), plain_operator(text.partition("(")[0].partition("<")[0])
+    monkeypatch.setitem(OPERATORS, op, replace(OPERATORS[op], shape=BUGS["AttributeError"]))
+    with pytest.raises(RuleError, match=f"rule for {op} has a bug"):
+        lower(model)
 
 
 @pytest.mark.parametrize(

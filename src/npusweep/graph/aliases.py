@@ -9,6 +9,9 @@ from npusweep.shapes.facts import Call, Fact, attribute
 
 Size = TypeVar("Size")
 
+# onnxruntime's own operators may have these, and no plain operator does.
+_ALIAS_ATTRIBUTES = ("channels_last", "opset")
+
 
 def operator_name(node: ir.Node) -> str:
     return f"{node.domain}.{node.op_type}" if node.domain not in ("", "ai.onnx") else node.op_type
@@ -22,9 +25,17 @@ def plain_inputs(node: ir.Node) -> list[ir.Value | None]:
     return [node.inputs[at] for at in alias.inputs if at < len(node.inputs)]
 
 
-def in_onnx_order(node: ir.Node, shape: tuple[Size, ...]) -> tuple[Size, ...]:
-    """A shape with its channels second. onnxruntime's own operators may have them last."""
-    return (*shape[:1], *shape[1:][-1:], *shape[1:-1]) if attribute(node, "channels_last", 0) else shape
+def has_channels_last(node: ir.Node) -> bool:
+    """Whether it is an alias that reads and writes channels-last tensors, unlike its plain operator."""
+    return operator_name(node) in ALIASES and bool(attribute(node, "channels_last", 0))
+
+
+def channels_to_front(shape: tuple[Size, ...]) -> tuple[Size, ...]:
+    return (*shape[:1], *shape[1:][-1:], *shape[1:-1])
+
+
+def channels_to_back(shape: tuple[Size, ...]) -> tuple[Size, ...]:
+    return (*shape[:1], *shape[2:], *shape[1:2])
 
 
 def plain_call(call: Call, opset: int) -> Call:
@@ -34,7 +45,7 @@ def plain_call(call: Call, opset: int) -> Call:
         "",
         plain_operator(name),
         [None if value is None else ir.Value(name=value.name) for value in plain_inputs(node)],
-        [found for found in node.attributes.values() if found.name != "channels_last"],
+        [found for found in node.attributes.values() if found.name not in _ALIAS_ATTRIBUTES],
         outputs=[ir.Value(name=value.name) for value in node.outputs],
         name=node.name,
     )
@@ -42,9 +53,9 @@ def plain_call(call: Call, opset: int) -> Call:
     facts = [call.inputs[at] for at in alias.inputs if at < len(call.inputs)]
     if alias.typed_like is not None:
         # Without their scales, the integers are not the numbers that the plain operator would work on.
-        facts = [
-            fact and Fact(ir.DataType.FLOAT, fact.shape and in_onnx_order(node, fact.shape)) for fact in facts
-        ]
+        facts = [fact and Fact(ir.DataType.FLOAT, fact.shape) for fact in facts]
+    if has_channels_last(node) and facts and facts[0] and facts[0].shape:
+        facts[0] = Fact(facts[0].dtype, channels_to_front(facts[0].shape))
     return Call(stand_in, opset, facts)
 
 
@@ -54,6 +65,6 @@ def alias_outputs(call: Call, plain_outputs: list[Fact]) -> list[Fact]:
     if typed_like is None or not plain_outputs:
         return plain_outputs
     shape = plain_outputs[0].shape
-    if shape and call.attribute("channels_last", 0):
-        shape = (*shape[:1], *shape[2:], *shape[1:2])
+    if shape and has_channels_last(call.node):
+        shape = channels_to_back(shape)
     return [Fact(call.fact(typed_like).dtype if call.has(typed_like) else ir.DataType.FLOAT, shape)]

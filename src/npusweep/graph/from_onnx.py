@@ -6,7 +6,13 @@ from dataclasses import replace
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
-from npusweep.graph.aliases import in_onnx_order, operator_name, plain_inputs
+from npusweep.graph.aliases import (
+    channels_to_back,
+    channels_to_front,
+    has_channels_last,
+    operator_name,
+    plain_inputs,
+)
 from npusweep.graph.attention_nodes import attention_nodes
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.graph.sparsity import zero_share
@@ -15,9 +21,9 @@ from npusweep.graph.unique_names import Names
 from npusweep.operators import kinds
 from npusweep.operators.entry import Trait
 from npusweep.operators.kinds import NodeKind
-from npusweep.operators.table import entry_of, plain_operator
+from npusweep.operators.table import ALIASES, entry_of, plain_operator
 from npusweep.shapes import dims
-from npusweep.shapes.facts import UNKNOWN
+from npusweep.shapes.facts import UNKNOWN, Call
 from npusweep.shapes.onnx_values import constant_tensor, subgraphs
 from npusweep.zoo.model import Model
 
@@ -102,8 +108,10 @@ class _Lowering:
             for part in attention_nodes(name, call, inputs, outputs):
                 self._add(part.name, part.kind, part.op, part.inputs, part.outputs)
             return
-        shapes = [in_onnx_order(node, tensor.shape) for tensor in inputs]
-        kind = entry.kind(call, shapes, outputs[0].shape if outputs else ())
+        if has_channels_last(node) and inputs and outputs:
+            self._between_transposes(name, op, call, inputs, outputs[0])
+            return
+        kind = entry.kind(call, [tensor.shape for tensor in inputs], outputs[0].shape if outputs else ())
         if Trait.READS_SHAPE in entry.traits:
             inputs = []
         elif _rescales_an_integer_result(node):
@@ -111,6 +119,22 @@ class _Lowering:
         if isinstance(kind, kinds.View):
             inputs, outputs = inputs[:1], self._viewed(op, inputs[0], results)
         self._add(name, kind, op, inputs, outputs)
+
+    def _between_transposes(
+        self, name: str, op: str, call: Call, inputs: list[Tensor], output: Tensor
+    ) -> None:
+        """Kinds have their channels second. The Transposes only rename axes, so a plan absorbs them."""
+        source, result = (
+            replace(one, name=self._tensor_names.take(one.name), shape=channels_to_front(one.shape))
+            for one in (inputs[0], output)
+        )
+        to_front = kinds.Transpose(channels_to_front(tuple(range(len(source.shape)))))
+        to_back = kinds.Transpose(channels_to_back(tuple(range(len(result.shape)))))
+        operands = [source, *inputs[1:]]
+        kind = entry_of(op).kind(call, [tensor.shape for tensor in operands], result.shape)
+        self._add(f"{name}/channels_first", to_front, "Transpose", inputs[:1], [source])
+        self._add(name, kind, op, operands, [result])
+        self._add(f"{name}/channels_last", to_back, "Transpose", [result], [output])
 
     def _viewed(self, op: str, source: Tensor, results: list[ir.Value]) -> list[Tensor]:
         """A view's first output. Any others (a mask, a scale, a zero point) are free, so become constants."""
@@ -210,7 +234,8 @@ def _rescales_an_integer_result(node: ir.Node) -> bool:
     """A Cast after ConvInteger or MatMulInteger is part of that operator's requantising."""
     source = node.inputs[0] if node.op_type == "Cast" else None
     producer = source.producer() if source is not None else None
-    return producer is not None and producer.op_type.endswith("Integer")
+    alias = ALIASES.get(operator_name(producer)) if producer is not None else None
+    return alias is not None and alias.unscaled
 
 
 def _some(names: list[str]) -> str:

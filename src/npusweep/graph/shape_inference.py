@@ -138,7 +138,7 @@ class Inference:
             found = entry.shape(call)
         except NotKnownError:
             return infer_from_schema(call)
-        if not self._trust_declared and Trait.DISPUTED_SIZES in entry.traits:
+        if not self._trust_declared and Trait.DISPUTED_SIZES in entry.traits and not call.node.domain:
             return [_agreed(*pair) for pair in zip(found, infer_from_schema(call), strict=False)]
         if entry.value and _worth_evaluating(call, found) and (contents := evaluate(call, found)):
             return [Fact(f.dtype, f.shape, content) for f, content in zip(found, contents, strict=True)]

@@ -67,6 +67,8 @@ class Alias(NamedTuple):
     # The input whose element type the result has; without that input, the result is float. Needed only
     # outside the standard domain, where onnx has no definition to ask.
     typed_like: int | None = None
+    # It gives raw integer sums, which the model goes on to cast and scale.
+    unscaled: bool = False
 
 
 def always(kind: NodeKind) -> KindRule:

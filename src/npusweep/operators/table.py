@@ -51,7 +51,7 @@ OPERATORS: dict[str, Operator] = {
         windows.conv_kind,
         windows.conv_shape,
         traits={Trait.HAS_WEIGHTS},
-        aliases={"QLinearConv": Alias((0, 3, 8)), "ConvInteger": Alias((0, 1))},
+        aliases={"QLinearConv": Alias((0, 3, 8)), "ConvInteger": Alias((0, 1), unscaled=True)},
     ),
     "ConvTranspose": Operator(
         "convolution", partial(windows.conv_kind, transposed=True), traits={Trait.HAS_WEIGHTS}
@@ -61,7 +61,7 @@ OPERATORS: dict[str, Operator] = {
         products.matmul_kind,
         products.matmul_shape,
         traits={Trait.HAS_WEIGHTS},
-        aliases={"QLinearMatMul": Alias((0, 3)), "MatMulInteger": Alias((0, 1))},
+        aliases={"QLinearMatMul": Alias((0, 3)), "MatMulInteger": Alias((0, 1), unscaled=True)},
     ),
     "Gemm": Operator(
         "matmul",
