@@ -6,8 +6,8 @@ import pytest
 from onnx_text import as_model, parse
 
 from npusweep import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization, freeze
-from npusweep.freezing.graph_queries import node_label
 from npusweep.freezing.outcome import Refusal
+from npusweep.graph.node_names import node_label
 
 IMAGE = "(float[1,2,6,6] x) => (float[?,?,?,?] y)"
 MATRIX = "(float[3,4] x) => (float[?,?] y)"

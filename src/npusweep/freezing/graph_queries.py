@@ -31,11 +31,6 @@ def count_nodes(graph: ir.Graph) -> int:
     return sum(node.op_type != "Constant" for node in walk(graph))
 
 
-def node_label(node: ir.Node) -> str:
-    """What users are shown for a node. As in layers.csv, one without a name goes by its first output."""
-    return node.name or node.outputs[0].name or node.op_type
-
-
 def operand(node: ir.Node, index: int = 0) -> ir.Value:
     """An input that the operator requires."""
     value = node.inputs[index]

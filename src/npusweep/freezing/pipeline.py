@@ -14,13 +14,14 @@ from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConf
 from npusweep.config.sweep_optimizers import find_optimizer
 from npusweep.devices.catalogue import load_device
 from npusweep.freezing.final_passes import FinalPassRunner, custom_pass, device_pass, pass_report
-from npusweep.freezing.graph_queries import count_nodes, node_label, walk
+from npusweep.freezing.graph_queries import count_nodes, walk
 from npusweep.freezing.outcome import FrozenModel, PassReport, PassStatus, Refusal, Verification
 from npusweep.freezing.passes.base import Pass
 from npusweep.freezing.passes.order import PASSES, REMOVE_TRAINING
 from npusweep.freezing.rounds import Attempt, PassError, Tally, run_rounds
 from npusweep.freezing.verification.samples import Samples, sample_feeds
 from npusweep.freezing.verification.verifier import Verifier
+from npusweep.graph.node_names import node_label
 from npusweep.zoo.model import Model
 
 _EVERY_SWITCH = GraphFreezingConfig()

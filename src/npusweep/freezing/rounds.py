@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.graph_queries import node_label
 from npusweep.freezing.model_writer import remember_weight_files
 from npusweep.freezing.outcome import Refusal
 from npusweep.freezing.passes.base import Pass
+from npusweep.graph.node_names import node_label
 
 # Real models settle in a handful; the limit only stops two rules that undo each other.
 _MAX_ROUNDS = 100

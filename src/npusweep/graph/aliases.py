@@ -4,6 +4,7 @@ from typing import TypeVar
 
 import onnx_ir as ir
 
+from npusweep.graph.node_names import operator_name
 from npusweep.operators.table import ALIASES, plain_operator
 from npusweep.shapes.facts import Call, Fact, attribute
 
@@ -11,10 +12,6 @@ Size = TypeVar("Size")
 
 # onnxruntime's own operators may have these, and no plain operator does.
 _ALIAS_ATTRIBUTES = ("channels_last", "opset")
-
-
-def operator_name(node: ir.Node) -> str:
-    return f"{node.domain}.{node.op_type}" if node.domain not in ("", "ai.onnx") else node.op_type
 
 
 def plain_inputs(node: ir.Node) -> list[ir.Value | None]:

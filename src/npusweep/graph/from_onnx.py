@@ -6,15 +6,10 @@ from dataclasses import replace
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
-from npusweep.graph.aliases import (
-    channels_to_back,
-    channels_to_front,
-    has_channels_last,
-    operator_name,
-    plain_inputs,
-)
+from npusweep.graph.aliases import channels_to_back, channels_to_front, has_channels_last, plain_inputs
 from npusweep.graph.attention_nodes import attention_nodes
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
+from npusweep.graph.node_names import node_label, operator_name
 from npusweep.graph.sparsity import zero_share
 from npusweep.graph.static_shapes import StaticShapes
 from npusweep.graph.unique_names import Names
@@ -91,7 +86,7 @@ class _Lowering:
         return [self._tensor(value) for value in graph.outputs]
 
     def _operator(self, node: ir.Node, op: str) -> None:
-        name, entry = node.name or node.outputs[0].name or op, entry_of(op)
+        name, entry = node_label(node), entry_of(op)
         inputs = [self._tensor(value) for value in plain_inputs(node) if value is not None]
         results = [value for value in node.outputs if value.name]
         if (

@@ -9,7 +9,8 @@ import numpy as np
 import onnx
 import onnx_ir as ir
 
-from npusweep.graph.aliases import alias_outputs, operator_name, plain_call
+from npusweep.graph.aliases import alias_outputs, plain_call
+from npusweep.graph.node_names import node_label, operator_name
 from npusweep.operators.entry import Operator, Trait
 from npusweep.operators.table import ALIASES, OPERATORS
 from npusweep.shapes import dims
@@ -193,7 +194,7 @@ def _raise_unless_malformed(call: Call, error: Exception) -> None:
         node = call.node
         raise RuleError(
             f"npusweep's rule for {node.op_type} has a bug, met at node "
-            f"'{node.name or node.outputs[0].name}': {type(error).__name__}: {error}"
+            f"'{node_label(node)}': {type(error).__name__}: {error}"
         ) from error
 
 

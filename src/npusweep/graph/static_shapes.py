@@ -5,7 +5,8 @@ from math import prod
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
-from npusweep.graph.aliases import operator_name, plain_inputs
+from npusweep.graph.aliases import plain_inputs
+from npusweep.graph.node_names import node_label, operator_name
 from npusweep.graph.shape_inference import Inference
 from npusweep.operators.table import CATEGORY_OF
 from npusweep.shapes import dims
@@ -43,7 +44,7 @@ class StaticShapes(Inference):
         blameless = bool(self.assumed) or node.graph is not self._main_graph
         if fact.shape is None and CATEGORY_OF.get(operator_name(node)) in _ALWAYS_SHAPED and not blameless:
             shapes = ", ".join(str(list(self.shape_of(value))) for value in node.inputs if value is not None)
-            name = node.name or node.outputs[0].name
+            name = node_label(node)
             raise ModelError(f"node '{name}' ({node.op_type}) can't take inputs of shapes {shapes}.")
 
 

@@ -15,12 +15,13 @@ from npusweep.devices.device import Device
 from npusweep.freezing.device_rewrites import elementwise_rules, spatial_rules
 from npusweep.freezing.device_rewrites.site import DeviceRule, Site
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.graph_queries import is_literal, is_stand_in, node_label, walk
+from npusweep.freezing.graph_queries import is_literal, is_stand_in, walk
 from npusweep.freezing.outcome import Refusal
 from npusweep.freezing.passes.order import recognise_patterns
 from npusweep.freezing.rules.rule import Refused
 from npusweep.graph.compute_graph import ComputeGraph, Rewrite
 from npusweep.graph.from_onnx import lower
+from npusweep.graph.node_names import node_label
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import operators_with
 from npusweep.shapes.facts import NotKnownError

@@ -22,7 +22,7 @@ from npusweep.freezing.graph_queries import FILLS, is_private, operand, optional
 from npusweep.freezing.rules.expressions import is_affordable
 from npusweep.freezing.rules.rule import Refused, RuleResult, Rules, still_needed
 from npusweep.freezing.weights import FLOATS
-from npusweep.graph.aliases import operator_name
+from npusweep.graph.node_names import operator_name
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, attribute
 

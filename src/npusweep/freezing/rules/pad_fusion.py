@@ -17,7 +17,7 @@ from npusweep.freezing.graph_queries import optional_operand, private_producer, 
 from npusweep.freezing.rules.rule import Refused, RuleResult, Rules
 from npusweep.freezing.rules.views import VIEWS, is_view, reshape_target
 from npusweep.freezing.weights import is_all
-from npusweep.graph.aliases import operator_name
+from npusweep.graph.node_names import operator_name
 from npusweep.operators.movement import paddings
 from npusweep.shapes.facts import NotKnownError, attribute
 
