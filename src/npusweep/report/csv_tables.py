@@ -9,7 +9,7 @@ import pandas as pd
 
 from npusweep.formats.formula_guard import guarded
 from npusweep.results.records import PairRecord
-from npusweep.results.schema import PAIR_COLUMNS
+from npusweep.results.schema import ITEM_SEPARATOR, PAIR_COLUMNS
 from npusweep.timing.layer import Layer
 
 Row = TypeVar("Row")
@@ -55,4 +55,4 @@ def _text(value: object) -> str:
     if isinstance(value, tuple) and value and isinstance(value[0], float):
         # In brackets, a leading minus sign can't start a formula.
         return str(list(value))
-    return guarded(" | ".join(map(str, value)) if isinstance(value, tuple) else str(value))
+    return guarded(ITEM_SEPARATOR.join(map(str, value)) if isinstance(value, tuple) else str(value))

@@ -56,7 +56,7 @@ def render_index(out: Path) -> str:
     history: dict[PairKey, list[float | None]] = defaultdict(lambda: [None] * len(manifests))
     for at, manifest in reversed(list(enumerate(manifests.values()))):
         for row in manifest.results:
-            history[row.model, row.device, row.variant][at] = row.latency_ms
+            history[row.key][at] = row.latency_ms
     return render(
         "index.html",
         names=[folder.name for folder in reversed(folders)],

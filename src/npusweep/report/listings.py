@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from npusweep.devices.device import Device
 from npusweep.report.figures import MISSING, count, number, percent, size
-from npusweep.results.schema import PassRow
+from npusweep.results.schema import PassRow, first_names
 from npusweep.timing.layer import Layer
 
 SLOWEST_LAYERS = 10
-_NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -105,8 +104,7 @@ def _fallbacks(ranked: Sequence[Layer]) -> Listing:
 
 
 def _names(layers: Sequence[Layer]) -> str:
-    shown = ", ".join(layer.layer for layer in layers[:_NAMES_SHOWN])
-    return shown if len(layers) <= _NAMES_SHOWN else f"{shown} and {len(layers) - _NAMES_SHOWN:,} more"
+    return first_names([layer.layer for layer in layers], len(layers))
 
 
 def _conversions(ranked: Sequence[Layer]) -> Listing:

@@ -44,7 +44,7 @@ def pair_anchor(model: str, device: str, variant: str) -> str:
 
 
 def page_data(run: Run, overview: Overview, rankings: Sequence[Ranking]) -> dict[str, Any]:
-    rows = {(cell.model, cell.device, cell.variant): cell for line in overview.lines for cell in line.cells}
+    rows = {cell.key: cell for line in overview.lines for cell in line.cells}
     pairs = {}
     for pair in run.pairs:
         if pair.simulation is not None:

@@ -13,7 +13,7 @@ from npusweep.errors import ConfigError
 from npusweep.formats.formula_guard import unguarded
 from npusweep.results.manifest import MANIFEST_FILE, Manifest, read_manifest
 from npusweep.results.records import PairKey
-from npusweep.results.schema import PAIR_COLUMNS
+from npusweep.results.schema import ITEM_SEPARATOR, PAIR_COLUMNS
 from npusweep.results.store import LATEST
 from npusweep.timing.layer import Layer
 
@@ -74,5 +74,5 @@ def _parser(hint: Any) -> Callable[[str], Any]:
         parse = _parser(get_args(hint)[0])
         return lambda text: parse(text) if text else None
     if get_origin(hint) is tuple:
-        return lambda text: tuple(unguarded(text).split(" | ")) if text else ()
+        return lambda text: tuple(unguarded(text).split(ITEM_SEPARATOR)) if text else ()
     return int if hint is int else float if hint is float else unguarded

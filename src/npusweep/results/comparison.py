@@ -43,7 +43,7 @@ def incomparable(after: Manifest, reason: str) -> list[ChangeRow]:
 
 
 def _by_pair(manifest: Manifest) -> dict[PairKey, ResultRow]:
-    return {(row.model, row.device, row.variant): row for row in manifest.results}
+    return {row.key: row for row in manifest.results}
 
 
 def _row(pair: ResultRow, verdict: ChangeVerdict, old: ResultRow | None, new: ResultRow | None) -> ChangeRow:
@@ -66,8 +66,7 @@ def _change(before: StoredRun, after: StoredRun, old: ResultRow, new: ResultRow)
         return replace(_row(new, "fixed" if new.status == "ok" else "newly failing", old, new), cause=cause)
     if not cause and old.latency_ms == new.latency_ms:
         return replace(_row(new, "unchanged", old, new), delta_ms=0.0, delta_percent=0.0)
-    key = (new.model, new.device, new.variant)
-    matches = _match_layers(before.layers.get(key, ()), after.layers.get(key, ()))
+    matches = _match_layers(before.layers.get(new.key, ()), after.layers.get(new.key, ()))
     notes = _callouts(matches, old, new)
     if isclose(old.latency_ms, new.latency_ms, rel_tol=_SAME):
         return replace(_row(new, "unchanged", old, new), delta_ms=0.0, delta_percent=0.0, notes=notes)

@@ -10,14 +10,17 @@ from typing import Literal
 
 from npusweep.devices.device import Evidence
 from npusweep.freezing.outcome import PassStatus, Refusal, Verdict
-from npusweep.results.records import ModelRecord, PairRecord
+from npusweep.results.records import ModelRecord, PairKey, PairRecord
 
 # Raised when a column or key is removed or changes its meaning; adding one does not raise it.
 SCHEMA_VERSION = 1
 PAIR_COLUMNS = ("model", "device", "variant")
+# Between the items of a list in one CSV cell.
+ITEM_SEPARATOR = " | "
+# Of the nodes or layers in a group. The rest are only counted.
+_NAMES_SHOWN = 3
 # What a pass's refusals may take up in any output, however large the graph. A count is always exact.
 _MAX_REFUSAL_GROUPS = 20
-_NODES_NAMED = 3
 _MAX_CHARACTERS = 200
 
 ChangeVerdict = Literal[
@@ -61,6 +64,10 @@ class ResultRow:
     verification_note: str | None = None
     rolled_back: tuple[str, ...] = ()
 
+    @property
+    def key(self) -> PairKey:
+        return self.model, self.device, self.variant
+
 
 @dataclass(frozen=True, slots=True)
 class RefusalGroup:
@@ -73,8 +80,7 @@ class RefusalGroup:
 
     @property
     def examples(self) -> str:
-        unnamed = self.count - len(self.nodes)
-        return ", ".join(self.nodes) + (f" and {unnamed:,} more" if unnamed else "")
+        return first_names(self.nodes, self.count)
 
     def __str__(self) -> str:
         return f"{self.count} {self.operator}: {self.reason} ({self.examples})"
@@ -188,10 +194,16 @@ def group_refusals(refusals: Sequence[Refusal]) -> tuple[RefusalGroup, ...]:
         groups[_MAX_REFUSAL_GROUPS - 1 :] = [merged]
     return tuple(
         RefusalGroup(
-            _clipped(operator), _clipped(reason), len(names), tuple(map(_clipped, names[:_NODES_NAMED]))
+            _clipped(operator), _clipped(reason), len(names), tuple(map(_clipped, names[:_NAMES_SHOWN]))
         )
         for (operator, reason), names in groups
     )
+
+
+def first_names(names: Sequence[str], count: int) -> str:
+    """`a, b, c and 47 more`, for a group of `count` that starts with `names`."""
+    shown = ", ".join(names[:_NAMES_SHOWN])
+    return shown if count <= _NAMES_SHOWN else f"{shown} and {count - _NAMES_SHOWN:,} more"
 
 
 def _clipped(text: str) -> str:
