@@ -1,9 +1,10 @@
 """The device-neutral graph: operators, shapes and sizes, but no weights."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from math import prod
 from typing import Annotated
 
@@ -14,7 +15,12 @@ from npusweep.operators import kinds
 from npusweep.operators.kinds import NodeKind, Shape
 from npusweep.operators.table import spelled_as_in_onnx
 
-_ELEMENT_BYTES = {"float64": 8, "int64": 8, "uint64": 8, "float32": 4, "int32": 4, "uint32": 4}
+
+@cache
+def _bits_of(dtype: str) -> int:
+    """The first number in a type's name is its width, as in `int4` and `float8_e4m3fn`."""
+    width = re.search(r"\d+", dtype)
+    return int(width[0]) if width else 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,18 +32,24 @@ class Tensor:
     dtype: str = "float32"
     constant: bool = False
     zero_share: float | None = None
+    # The scales and zero points of a weight that is quantised in blocks, which are stored and read with it.
+    scale_bytes: int = 0
 
     @property
     def elements(self) -> int:
         return prod(self.shape)
 
     @property
+    def bits(self) -> int:
+        return _bits_of(self.dtype)
+
+    @property
     def element_bytes(self) -> int:
-        return _ELEMENT_BYTES.get(self.dtype, 2 if self.dtype.endswith("16") else 1)
+        return -(-self.bits // 8)
 
     @property
     def bytes(self) -> int:
-        return self.elements * self.element_bytes
+        return -(-self.elements * self.bits // 8) + self.scale_bytes
 
 
 @dataclass(frozen=True, slots=True)
