@@ -11,14 +11,16 @@ from npusweep.graph.attention_nodes import attention_nodes
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.graph.node_names import node_label, operator_name
 from npusweep.graph.sparsity import zero_share
+from npusweep.graph.spelled_nodes import Spelled, spell
 from npusweep.graph.static_shapes import StaticShapes
 from npusweep.graph.unique_names import Names
 from npusweep.operators import kinds
 from npusweep.operators.entry import Trait
 from npusweep.operators.kinds import NodeKind
+from npusweep.operators.spellings.speller import NotModelledError, Spelling, Term
 from npusweep.operators.table import ALIASES, entry_of, plain_operator
 from npusweep.shapes import dims
-from npusweep.shapes.facts import UNKNOWN, Call
+from npusweep.shapes.facts import UNKNOWN, Call, Fact
 from npusweep.shapes.onnx_values import constant_tensor, subgraphs
 from npusweep.zoo.model import Model
 
@@ -81,6 +83,8 @@ class _Lowering:
                 self._if(node)
             elif Trait.LOOPS in entry_of(op).traits:
                 self._loop(node)
+            elif spelling := entry_of(op).spelling:
+                self._spelled(node, op, spelling)
             else:
                 self._operator(node, op)
         return [self._tensor(value) for value in graph.outputs]
@@ -114,6 +118,46 @@ class _Lowering:
         if isinstance(kind, kinds.View):
             inputs, outputs = inputs[:1], self._viewed(op, inputs[0], results)
         self._add(name, kind, op, inputs, outputs)
+
+    def _spelled(self, node: ir.Node, op: str, spelling: Spelling) -> None:
+        try:
+            spelled = spell(self._shapes.call(node), spelling)
+        except NotModelledError as reason:
+            inputs = [self._tensor(value) for value in node.inputs if value is not None]
+            outputs = [self._new_tensor(value) for value in node.outputs if value.name]
+            self._add(node_label(node), kinds.Opaque(str(reason)), op, inputs, outputs)
+        else:
+            self._parts(node, spelled)
+
+    def _parts(self, node: ir.Node, spelled: Spelled) -> None:
+        name, tensors = node_label(node), dict[Term, Tensor]()
+        results = {term: value for value, term in spelled.outputs.items()}
+        for part in spelled.parts:
+            label, op = f"{name}/{part.label}" if part.label else name, part.call.node.op_type
+            inputs = [tensors.get(term) or self._operand(node, term) for term in part.inputs]
+            for term in part.outputs:
+                stem = results[term].name if term in results else f"{label}/result"
+                tensors[term] = self._described(stem, term.fact)
+            outputs = [tensors[term] for term in part.outputs]
+            kind = entry_of(op).kind(part.call, [tensor.shape for tensor in inputs], outputs[0].shape)
+            self._add(label, kind, op, inputs, outputs)
+        for value, term in spelled.outputs.items():
+            self._tensors[value] = tensors.get(term) or self._operand(node, term)
+
+    def _operand(self, node: ir.Node, term: Term) -> Tensor:
+        values = [node.inputs[at] for at in (term.input_index, *(term.scale_indices or ())) if at is not None]
+        stored, *scales = (value for value in values if value is not None)
+        if term.scale_indices is None:
+            return self._tensor(stored)
+        scale_bytes = sum(self._described(None, self._shapes.facts[value]).bytes for value in scales)
+        weight = replace(self._described(stored.name, term.fact), constant=True, scale_bytes=scale_bytes)
+        self._nodes.append(ComputeNode(weight.name, kinds.Constant(), (), (weight,), "Constant"))
+        return weight
+
+    def _described(self, name: str | None, fact: Fact) -> Tensor:
+        dtype = fact.dtype or ir.DataType.FLOAT
+        shape = dims.static(fact.shape) or ()
+        return Tensor(self._tensor_names.take(name or "tensor"), shape, dtype.numpy().name)
 
     def _between_transposes(
         self, name: str, op: str, call: Call, inputs: list[Tensor], output: Tensor

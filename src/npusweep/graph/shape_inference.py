@@ -11,6 +11,7 @@ import onnx_ir as ir
 
 from npusweep.graph.aliases import alias_outputs, plain_call
 from npusweep.graph.node_names import node_label, operator_name
+from npusweep.graph.spelled_nodes import spelled_outputs
 from npusweep.operators.entry import Operator, Trait
 from npusweep.operators.table import ALIASES, OPERATORS
 from npusweep.shapes import dims
@@ -130,6 +131,8 @@ class Inference:
             call.opset = max(call.opset, entry.since_opset)
             if entry.bodies is not None:
                 return entry.bodies(call, self._graph)
+            if entry.spelling is not None:
+                return spelled_outputs(call, entry.spelling, may_assume=self._trust_declared)
         if entry is None or entry.shape is None:
             bodies = subgraphs(call.node)
             for body in bodies:

@@ -9,6 +9,7 @@ from npusweep.operators import kinds
 from npusweep.operators.control_flow import ControlFlowRule
 from npusweep.operators.kernels import Kernel
 from npusweep.operators.kinds import Category, KindRule, NodeKind
+from npusweep.operators.spellings.speller import Spelling
 from npusweep.shapes.facts import ShapeRule
 
 
@@ -87,6 +88,8 @@ class Operator:
     _: KW_ONLY
     # In place of `shape`, for an operator whose outputs come from its bodies.
     bodies: ControlFlowRule | None = None
+    # In place of all the above, for an operator that stands for others: writes it as those.
+    spelling: Spelling | None = None
     # Computes the result in numpy, for shape arithmetic and constant folding.
     value: Kernel | None = None
     traits: Set[Trait] = frozenset()

@@ -11,6 +11,7 @@ from npusweep.operators import arithmetic, control_flow, kernels, kinds, movemen
 from npusweep.operators.arithmetic import normalization_kind, same_shape
 from npusweep.operators.entry import Alias, Operator, Trait, always
 from npusweep.operators.kinds import Category
+from npusweep.operators.spellings.entries import SPELLED_OPERATORS
 
 # What the operators of one family share. An entry overrides any of it by keyword.
 _pool = partial(Operator, "pooling", windows.pool_kind, windows.pool_shape, traits={Trait.DISPUTED_SIZES})
@@ -266,6 +267,8 @@ OPERATORS: dict[str, Operator] = {
     "If": Operator(bodies=control_flow.if_shape),
     "Loop": Operator(bodies=control_flow.loop_shape, traits={Trait.LOOPS}),
     "Scan": Operator(bodies=control_flow.scan_shape, traits={Trait.LOOPS}),
+    # Attention, and the fused and quantised operators of onnxruntime
+    **SPELLED_OPERATORS,
     # Others that have no cost model
     "BitCast": Operator(traits={Trait.CASTS}),
     "CumSum": Operator(shape=same_shape),

@@ -1,0 +1,1 @@
+"""Operators that stand for several others, such as those that onnxruntime fuses."""
