@@ -11,12 +11,14 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing import weights
-from npusweep.freezing.graph_queries import FILLS, graphs, is_used, producer, walk
+from npusweep.freezing.annotations import Annotations
+from npusweep.freezing.graph_queries import FILLS, graphs, is_used, producer, values_of, walk
 from npusweep.graph.shape_inference import Inference, evaluate
 from npusweep.graph.unique_names import Names
 from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, Array, Call, Fact
-from npusweep.shapes.onnx_values import subgraphs, tensor_fact
+from npusweep.shapes.onnx_definitions import takes_type
+from npusweep.shapes.onnx_values import declared_fact, subgraphs, tensor_fact
 
 _ARRAYS = (np.ndarray, np.generic)
 # Exporters spell out the same few shapes, axes and indices thousands of times.
@@ -46,6 +48,7 @@ class Editor:
         ]
         self._value_names = Names("_", first=1)
         self._node_names = Names("_", first=1)
+        self.annotations = Annotations(model.graph)
         self._make_names_unique()
 
     def nodes(self) -> Sequence[ir.Node]:
@@ -62,6 +65,11 @@ class Editor:
 
     def call(self, node: ir.Node) -> Call:
         return self.inference.call(node)
+
+    def can_apply(self, op_type: str, value: ir.Value) -> bool:
+        """Whether the model's opset defines the operator on the type of `value`."""
+        fact = self.fact(value)
+        return takes_type(op_type, self.opset, fact if fact.dtype or fact.container else declared_fact(value))
 
     def array(self, value: ir.Value | None) -> Array | None:
         """A constant's content, unless it is heavy. A fill comes as a broadcast view."""
@@ -170,21 +178,37 @@ class Editor:
         return True
 
     def replace(self, old: ir.Value, new: ir.Value) -> bool:
-        """Have the readers of `old` read `new`, which must equal it. A graph output keeps its name."""
+        """Have the readers of `old` read `new`, which must equal it.
+
+        A graph output keeps its name and description. If that takes an Identity which is there already, or
+        which the opset lacks for its type, nothing changes and the result is False.
+        """
         self._restore([new])
         node = old.producer()
         if old.is_graph_output() and node is not None:
             if new.producer() is None or new.graph is not node.graph or new.is_graph_output():
-                if node.op_type == "Identity" and node.inputs[0] is new:
+                is_linked = node.op_type == "Identity" and node.inputs[0] is new
+                if is_linked or not self.can_apply("Identity", old):
                     return False
                 new = self.add(node, "Identity", [new])
             # Naming a value also names its tensor, which the caller's model shares.
             old.const_value = new.const_value = None
             old.name, new.name = new.name, old.name
             new.type, new.shape, new.doc_string = old.type, old.shape, old.doc_string
+            new.metadata_props.clear()
+            new.metadata_props.update(old.metadata_props)
+            self.annotations.renamed(new)
+        loosened = self.annotations.hand_over(old, new)
         old.replace_all_uses_with(new, replace_graph_outputs=True)
         self.edits += 1
-        self.release([old, new])
+        self.release([*loosened, old, new])
+        return True
+
+    def absorb(self, node: ir.Node, layer: ir.Node) -> bool:
+        """Remove `node`, now that the `layer` before it has been changed to do its work too."""
+        stale = self.annotations.drop(layer.outputs[0])
+        self.replace(node.outputs[0], layer.outputs[0])
+        self.release(stale)
         return True
 
     def release(self, values: Iterable[ir.Value | None]) -> None:
@@ -192,7 +216,7 @@ class Editor:
         pending = list(values)
         while pending:
             value = pending.pop()
-            if value is None or is_used(value) or (graph := value.graph) is None:
+            if value is None or self._is_needed(value) or (graph := value.graph) is None:
                 continue
             node = value.producer()
             if node is None:
@@ -200,7 +224,14 @@ class Editor:
                     del graph.initializers[value.name or ""]
                     self.bytes_saved += weights.stored_bytes(value.const_value)
                     self.edits += 1
-            elif not any(is_used(output) for output in node.outputs):
+                    pending += self.annotations.drop(value)
+            elif not any(map(self._is_needed, node.outputs)):
+                if self.annotations:
+                    inside = [
+                        one for body in subgraphs(node) for each in graphs(body) for one in values_of(each)
+                    ]
+                    for lost in (*node.outputs, *inside):
+                        pending += self.annotations.drop(lost)
                 for gone in [node, *(inner for body in subgraphs(node) for inner in walk(body))]:
                     pending.extend(gone.inputs)
                     gone.resize_inputs(0)
@@ -216,6 +247,9 @@ class Editor:
                 self.inference.visit(node)
                 visited = True
         return visited
+
+    def _is_needed(self, value: ir.Value) -> bool:
+        return is_used(value) or self.annotations.is_parameter(value)
 
     def _restore(self, values: Iterable[ir.Value | None]) -> None:
         """Put back a reused constant that lost its last reader before the rule could connect it."""
@@ -236,10 +270,8 @@ class Editor:
         values: list[ir.Value] = []
         nodes: list[ir.Node] = []
         for graph in graphs(self.model.graph):
-            values += dict.fromkeys([*graph.inputs, *graph.initializers.values()])
-            for node in graph:
-                nodes.append(node)
-                values += node.outputs
+            values += values_of(graph)
+            nodes += graph
         for named, taken in ((values, self._value_names), (nodes, self._node_names)):
             clashing: list[ir.Value | ir.Node] = []
             for item in named:
@@ -249,6 +281,8 @@ class Editor:
                     taken.take(item.name)
             for item in clashing:
                 _rename(item, taken.take(item.name or ""))
+                if isinstance(item, ir.Value):
+                    self.annotations.renamed(item)
 
 
 def _rename(item: ir.Value | ir.Node, name: str) -> None:

@@ -27,6 +27,12 @@ def graphs(root: ir.Graph) -> list[ir.Graph]:
     return [root, *(body for node in walk(root) if node.attributes.data for body in subgraphs(node))]
 
 
+def values_of(graph: ir.Graph) -> list[ir.Value]:
+    """What the graph itself defines, without its bodies."""
+    given = dict.fromkeys([*graph.inputs, *graph.initializers.values()])
+    return [*given, *(value for node in graph for value in node.outputs)]
+
+
 def count_nodes(graph: ir.Graph) -> int:
     return sum(node.op_type != "Constant" for node in walk(graph))
 

@@ -4,6 +4,7 @@ Freezing and lowering both use this, with the rules of the operator table.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import onnx
@@ -88,7 +89,9 @@ class Inference:
         for value, fact in self.facts.items():
             if fact.container is not None:
                 if value.type is None:
-                    value.type = ir.serde.deserialize_type_proto_for_type(fact.container)
+                    # onnx-ir has no type for a map, and only a graph's outputs need to declare theirs.
+                    with suppress(ir.serde.SerdeError):
+                        value.type = ir.serde.deserialize_type_proto_for_type(fact.container)
                 continue
             if fact.dtype is not None and fact.dtype != value.dtype:
                 # A copy of the model shares its type objects, so they are replaced and never edited.
@@ -220,14 +223,15 @@ def _worth_evaluating(call: Call, outputs: list[Fact]) -> bool:
 
 
 def _written(shape: Sequence[dims.Dim], declared: ir.Shape | None) -> ir.Shape:
-    """An inferred shape, keeping the model's own names for the sizes that have no other."""
-    if (numbers := dims.static(shape)) is not None:
-        return declared if declared is not None and declared.dims == numbers else ir.Shape(numbers)
+    """An inferred shape, with the model's denotations, and its names for the sizes that have no other."""
+    if declared is None or len(declared) != len(shape):
+        return ir.Shape([dim if isinstance(dim, int) else dim.label for dim in shape])
+    if declared.dims == dims.static(shape):
+        return declared
     written: list[int | str | ir.SymbolicDim | None] = []
-    for axis, dim in enumerate(shape):
+    for dim, before in zip(shape, declared, strict=True):
         if isinstance(dim, int):
             written.append(dim)
         else:
-            before = declared[axis] if declared is not None and len(declared) == len(shape) else None
             written.append(dim.label or (None if isinstance(before, int) else before))
-    return ir.Shape(written)
+    return ir.Shape(written, denotations=map(declared.get_denotation, range(len(shape))))

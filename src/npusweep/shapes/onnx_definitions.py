@@ -1,5 +1,6 @@
 """What the onnx package's definition of an operator says of a node: its shapes, and whether it is valid."""
 
+from functools import cache
 from typing import SupportsInt, cast
 
 import onnx
@@ -64,6 +65,29 @@ def _fact(proto: onnx.TypeProto, symbols: dict[str, Dim]) -> Fact:
         for dim in tensor.shape.dim
     ]
     return Fact(dtype, tuple(shape))
+
+
+def takes_type(op_type: str, opset: int, fact: Fact) -> bool:
+    """Whether a standard operator's first input may have this type. False if the type is not known."""
+    if fact.container is None and fact.dtype is None:
+        return False
+    return _type_name(_type_proto(Fact(fact.dtype, container=fact.container), {})) in _types(op_type, opset)
+
+
+@cache
+def _types(op_type: str, opset: int) -> frozenset[str]:
+    return frozenset(onnx.defs.get_schema(op_type, opset).inputs[0].types)
+
+
+def _type_name(proto: onnx.TypeProto) -> str | None:
+    """As the definitions spell it: `seq(tensor(float))`. None for a map and the like."""
+    if proto.HasField("sequence_type"):
+        return f"seq({_type_name(proto.sequence_type.elem_type)})"
+    if proto.HasField("optional_type"):
+        return f"optional({_type_name(proto.optional_type.elem_type)})"
+    if proto.HasField("tensor_type"):
+        return f"tensor({ir.DataType(proto.tensor_type.elem_type).name.lower()})"
+    return None
 
 
 def _has_wrong_attributes(call: Call) -> bool:

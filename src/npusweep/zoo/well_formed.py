@@ -34,15 +34,45 @@ def is_in_order(graph: ir.Graph) -> bool:
 def inline_functions(model: ir.Model) -> None:
     if not model.functions:
         return
-    from onnx_ir.passes.common import InlinePass  # slow to import, and few models need it
+    from onnx_ir.passes.common import InlinePass, RemoveUnusedFunctionsPass  # slow, and seldom needed
 
     for function in model.functions.values():
         put_in_order(function.graph)
+    calls = [node for node in model.graph.all_nodes() if node.op_identifier() in model.functions]
+    described = {(node.graph, value.name): value for node in calls for value in node.outputs}
     try:
+        RemoveUnusedFunctionsPass()(model)  # type: ignore[no-untyped-call]
+        for function in model.functions.values():
+            _adopt_opsets(function, model)
         InlinePass()(model)
     except (ir.passes.InvariantError, ir.passes.PassError, RuntimeError, ValueError) as failure:
         raise ModelError(f"its local functions can't be inlined: {root_cause(failure)}") from None
-    model.functions.clear()  # those that nothing calls
+    model.functions.clear()
+    # The inliner gives a call's results their names and types, and nothing else that was said of them.
+    for node in model.graph.all_nodes():
+        for value in node.outputs:
+            if (before := described.get((node.graph, value.name))) is not None:
+                value.doc_string = before.doc_string
+                value.metadata_props.update(before.metadata_props)
+                value.meta.update(before.meta)
+
+
+def _adopt_opsets(function: ir.Function, model: ir.Model) -> None:
+    """A function may import other versions than the model, if its operators are the same in both."""
+    imports = function.opset_imports
+    if "ai.onnx" in imports:
+        imports.setdefault("", imports.pop("ai.onnx"))
+    ours = {domain: model.opset_imports.setdefault(domain, version) for domain, version in imports.items()}
+    for node in function.all_nodes():
+        if node.domain in imports:
+            versions = imports[node.domain], ours[node.domain]
+            schemas = [schema_of(node.op_type, node.domain, version) for version in versions]
+            if len({schema and schema.since_version for schema in schemas}) > 1:
+                raise ModelError(
+                    f"its local function '{function.name}' imports opset {versions[0]} and the model "
+                    f"{versions[1]}, which define {node.op_type} differently; export both with one opset."
+                )
+    imports.update(ours)
 
 
 def check_names(model: ir.Model, nodes: Iterable[ir.Node]) -> None:

@@ -1,11 +1,12 @@
 """`cut_outputs`: end the model at named tensors, as before post-processing that the application does."""
 
 import onnx_ir as ir
-from onnx_ir.passes.common import RemoveUnusedNodesPass
 
 from npusweep.config.optimization import changes_results
 from npusweep.config.sweep_schema import OneOrMore, Text
 from npusweep.formats.typed_names import suggestion
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import values_of
 
 
 @changes_results
@@ -17,4 +18,4 @@ def cut_outputs(model: ir.Model, *, tensors: OneOrMore[Text]) -> None:
             raise ValueError(f"the frozen model computes no tensor called '{name}'.{suggestion(name, made)}")
     model.graph.outputs.clear()
     model.graph.outputs.extend(made[name] for name in dict.fromkeys(tensors))
-    RemoveUnusedNodesPass()(model)
+    Editor(model).release(values_of(model.graph))

@@ -5,6 +5,7 @@ import onnx_ir as ir
 from onnx_ir.passes.common import NameFixPass
 
 from npusweep.errors import ModelError
+from npusweep.freezing.annotations import drop_dangling
 from npusweep.freezing.graph_queries import graphs
 from npusweep.freezing.weights import is_heavy, is_unread
 from npusweep.graph.shape_inference import infer_shapes
@@ -22,6 +23,7 @@ def tidy_and_check(model: ir.Model, before: ir.Model) -> None:
         inline_functions(model)
         check_operands(model)
         NameFixPass()(model)
+        drop_dangling(model.graph)
         infer_shapes(model)
     except MemoryError:
         raise

@@ -16,6 +16,7 @@ from npusweep.freezing.device_rewrites import elementwise_rules, spatial_rules
 from npusweep.freezing.device_rewrites.site import DeviceRule, Site
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import is_literal, is_stand_in, walk
+from npusweep.freezing.narrow_types import is_dequantised_before, is_quantised_after
 from npusweep.freezing.outcome import Refusal
 from npusweep.freezing.passes.order import recognise_patterns
 from npusweep.freezing.rules.rule import Refused
@@ -35,6 +36,10 @@ _TRIAL_SIZE = 64
 _RESHAPES = operators_with(Trait.RESHAPES)
 _NOT_KNOWN = "another spelling needs a constant operand or a fixed size"
 _NO_FASTER = "no other spelling would both run on the NPU and save time"
+
+_BREAKS_A_GROUP = (
+    "another spelling would put unquantised values between its DequantizeLinear and QuantizeLinear"
+)
 
 
 class _Offer(NamedTuple):
@@ -83,7 +88,12 @@ def rewrite_for_device(editor: Editor, device: Device) -> list[Refusal]:
     scratch.refusals.clear()
     graph = lower_with_rewrites(Model("the model", trial), scratch)
     chosen = {rewrite.node: rewrite.rule for rewrite in compile_graph(graph, CostModel(device)).rewrites}
-    for node in list(walk(editor.model.graph)):
+    breaking = {
+        rewrite.node
+        for rewrite in graph.rewrites
+        if chosen.get(rewrite.node) == rewrite.rule and not _is_one_for_one(rewrite)
+    } & {node.name for node in editor.nodes() if is_dequantised_before(node) and is_quantised_after(node)}
+    for node in [node for node in editor.nodes() if node.name not in breaking]:
         rules = [rule for rule in RULES if rule.name == chosen.get(node.name or "")]
         for offer in _offers(editor, node, rules):
             for old, new in zip(node.outputs, offer.results, strict=True):
@@ -95,6 +105,7 @@ def rewrite_for_device(editor: Editor, device: Device) -> list[Refusal]:
     reasons |= {rewrite.node: _NO_FASTER for rewrite in graph.rewrites if rewrite.node not in chosen}
     # A chosen node is still there if its rewrite needed one of the trial's made-up sizes.
     reasons |= dict.fromkeys(chosen, _NOT_KNOWN)
+    reasons |= dict.fromkeys(breaking, _BREAKS_A_GROUP)
     # A spelled-out GELU is one operator in `graph`, under the name of its last node.
     lacking = {(node.name, node.op) for node in graph.nodes if not device.supports(node.op)}
     return [
@@ -102,6 +113,13 @@ def rewrite_for_device(editor: Editor, device: Device) -> list[Refusal]:
         for node in walk(editor.model.graph)
         if node.name in reasons and (node.name, node.op_type) in lacking
     ]
+
+
+def _is_one_for_one(rewrite: Rewrite) -> bool:
+    """Whether the other spelling is one operator without weights, and so fits in a quantised group."""
+    return len(rewrite.nodes) == 1 and rewrite.nodes[0].op not in operators_with(
+        Trait.HAS_WEIGHTS, Trait.SCALES
+    )
 
 
 def _offers(editor: Editor, node: ir.Node, rules: Sequence[DeviceRule]) -> Iterator[_Offer]:

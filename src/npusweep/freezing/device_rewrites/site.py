@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import is_literal, is_stand_in, operand
+from npusweep.freezing.narrow_types import is_half_precision_weight
 from npusweep.freezing.rules.rule import Refused
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, NotKnownError
@@ -29,7 +30,8 @@ class Site:
 
     def is_weight(self, index: int) -> bool:
         maker = self.input(index).producer()
-        return is_literal(self.input(index)) or (maker is not None and is_stand_in(maker))
+        is_stored = is_literal(self.input(index)) or is_half_precision_weight(self.input(index))
+        return is_stored or (maker is not None and is_stand_in(maker))
 
     def array(self, index: int) -> Array:
         array = self.editor.array(self.input(index))

@@ -9,6 +9,7 @@ import onnx_ir as ir
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import is_deterministic, is_literal, is_stand_in, is_used
+from npusweep.freezing.narrow_types import belongs_to_a_group
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import operators_with
 from npusweep.shapes.facts import Fact
@@ -62,7 +63,9 @@ def _merge_tensor(editor: Editor, value: ir.Value, seen: _Tensors, lone: Set[Has
     key = (fact.dtype, fact.shape, mark)
     for earlier in seen.get(key, ()):
         other = None if earlier.graph is None else weights.tensor_of(earlier)
-        if other is not None and (not sampled or other.tobytes() == tensor.tobytes()):
+        if other is None or editor.annotations.conflict(value, earlier):
+            continue
+        if not sampled or other.tobytes() == tensor.tobytes():
             editor.replace(value, earlier)
             return
     seen[key] = (*seen.get(key, ()), value)
@@ -82,11 +85,19 @@ def _merge_node(editor: Editor, node: ir.Node, seen: _Nodes) -> None:
     alike = seen.get(key, ())
     for earlier in alike:
         if earlier.graph is not None and _settings(earlier) == _settings(node):
+            if _are_quantised_apart(editor, node, earlier):
+                continue
             for old, new in zip(node.outputs, earlier.outputs, strict=True):
                 if is_used(old):
                     editor.replace(old, new)
             return
     seen[key] = (*alike, node)
+
+
+def _are_quantised_apart(editor: Editor, node: ir.Node, twin: ir.Node) -> bool:
+    """Whether merging would make two quantised groups overlap, or give one tensor two scales."""
+    conflicts = map(editor.annotations.conflict, node.outputs, twin.outputs)
+    return belongs_to_a_group(node) or belongs_to_a_group(twin) or any(conflicts)
 
 
 def _settings(node: ir.Node) -> object:

@@ -3,6 +3,7 @@
     op(constants)           →  a constant
     Shape(x)                →  a constant, if shape inference knows it; so too any arithmetic on it
     If(constant, a, b)      →  the nodes of the branch that is taken
+    Transpose(Cast(w))      →  Cast(the transposed w), for a half-precision weight, whose Cast stays
 
 numpy computes what it can, and onnxruntime the rest. Rearranging a heavy weight is deferred until it is read.
 """
@@ -25,6 +26,7 @@ from npusweep.freezing.graph_queries import (
     producer,
     walk,
 )
+from npusweep.freezing.narrow_types import REARRANGING_ONE, is_half_precision_weight
 from npusweep.freezing.rules.expressions import GROWTH_BYTES
 from npusweep.freezing.rules.rule import Refused, needs_opset
 from npusweep.freezing.weights import FLOATS
@@ -51,6 +53,8 @@ def fold_constants(editor: Editor) -> None:
             _lift(editor, node.outputs[0])
         elif node.op_type == "If":
             _inline_branch(editor, node)
+        elif node.op_type in REARRANGING_ONE and is_half_precision_weight(node.inputs[0]):
+            _rearrange_before_cast(editor, node)
         elif _is_foldable(editor, node):
             contents = _contents(editor, node)
             if isinstance(contents, Refused):
@@ -69,6 +73,16 @@ def fold_constants(editor: Editor) -> None:
                     if wide is not None:
                         unrounded[literal] = wide
             editor.constants_folded += 1
+
+
+def _rearrange_before_cast(editor: Editor, node: ir.Node) -> None:
+    """The next round then folds the rearrangement."""
+    cast = producer(node.inputs[0], "Cast")
+    if cast is None or node.op_type == "Identity" or not editor.can_apply(node.op_type, operand(cast)):
+        return
+    if all(value is None or _is_constant(value) for value in node.inputs[1:]):
+        narrow = editor.add(node, node.op_type, [operand(cast), *node.inputs[1:]], dict(node.attributes))
+        editor.rewrite(node, "Cast", [narrow], dict(cast.attributes))
 
 
 def _in_single_precision(editor: Editor, node: ir.Node, unrounded: Mapping[ir.Value, Array]) -> Array | None:
@@ -115,8 +129,8 @@ def _is_foldable(editor: Editor, node: ir.Node) -> bool:
     is_known = all(editor.fact(value).array is not None for value in node.outputs)
     if not is_known and not all(value is None or _is_constant(value) for value in node.inputs):
         return False
-    # A device wants a quantised weight as it is, with its scale.
-    if node.op_type == "DequantizeLinear" or is_stand_in(node):
+    # A device wants a weight as narrow as it is stored, and a quantised one with its scale.
+    if node.op_type == "DequantizeLinear" or is_stand_in(node) or is_half_precision_weight(node.outputs[0]):
         return False
     return is_deterministic(node) or node.op_type in RANDOM_OPERATORS
 
@@ -129,7 +143,9 @@ def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtoc
         return Refused("it gives other numbers on every run")
     if node.op_type == "Attention" or (node.op_type == "AveragePool" and attribute(node, "ceil_mode", 0)):
         return Refused("onnxruntime departs from the standard on it, so its answer is not stored")
-    if any(editor.fact(value).dtype in (None, ir.DataType.STRING) for value in (*inputs, *node.outputs)):
+    known = [fact.array for fact in outputs if fact.array is not None]
+    needed = node.outputs if len(known) == len(outputs) else (*inputs, *node.outputs)
+    if any(editor.fact(value).dtype in (None, ir.DataType.STRING) for value in needed):
         return Refused("its inputs are constant, but only tensors of numbers are folded")
     if node.op_type == "Identity" and not _fits_constant_node(editor, node.outputs[0]):
         return needs_opset(9, "a Constant node of its type")
@@ -139,7 +155,6 @@ def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtoc
         return Refused("its inputs are constant, but the size of its result can't be told beforehand")
     if sum(size or 0 for size in sizes) > allowed_bytes:
         return _TOO_LARGE
-    known = [fact.array for fact in outputs if fact.array is not None]
     if len(known) == len(outputs):
         return known
     tensors = [weights.tensor_of(value) for value in inputs]
@@ -238,6 +253,14 @@ def _inline_branch(editor: Editor, node: ir.Node) -> None:
         return
     branch = node.attributes["then_branch" if condition.item() else "else_branch"].as_graph()
     results, moved = list(branch.outputs), list(branch)
+    public = [(old, new) for old, new in zip(node.outputs, results, strict=True) if old.is_graph_output()]
+    for old, new in public:
+        takes_the_name = new.producer() in moved and sum(new is other for _, other in public) == 1
+        if not takes_the_name and not editor.can_apply("Identity", old):
+            editor.refusals[node] = (
+                "one of its outputs would need an Identity, which the opset lacks for its type"
+            )
+            return
     branch.outputs.clear()
     for name in list(branch.initializers):
         editor.model.graph.initializers.add(branch.initializers.pop(name))

@@ -19,6 +19,7 @@ import onnx_ir as ir
 from npusweep.freezing import weights
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import FILLS, is_private, operand, optional_operand, producer
+from npusweep.freezing.narrow_types import is_half_precision_weight
 from npusweep.freezing.rules.expressions import is_affordable
 from npusweep.freezing.rules.rule import Refused, RuleResult, Rules, still_needed
 from npusweep.freezing.weights import FLOATS
@@ -124,7 +125,12 @@ def _is_channel_arithmetic(editor: Editor, node: ir.Node, layer: ir.Node, index:
     # MatMul then Add is how ONNX spells a linear layer, and a product of two activations is no layer.
     if not form.has_bias and node.op_type in ("Add", "Sub") and constant.any():
         return False
-    if not (_is_constant(editor, operand(layer, 1)) or producer(layer.inputs[1], "DequantizeLinear")):
+    kernel = operand(layer, 1)
+    if not (
+        _is_constant(editor, kernel)
+        or producer(kernel, "DequantizeLinear")
+        or is_half_precision_weight(kernel)
+    ):
         return False
     shape = editor.shape(layer.outputs[0])
     return shape is None or _varies_only_along(constant, len(shape), form.channel_axis)
@@ -225,6 +231,11 @@ def _new_weights(
     editor: Editor, layer: ir.Node, scale: Array, dtype: ir.DataType
 ) -> Array | ir.LazyTensor | Refused | None:
     op, old = layer.op_type, operand(layer, 1)
+    if is_half_precision_weight(old):
+        rounds = Refused(
+            f"the weights of the {op} before it are stored in 16 bits, where scaling would round"
+        )
+        return None if (scale == 1).all() else rounds
     shape, array, tensor = dims.static(editor.shape(old)), editor.array(old), weights.tensor_of(old)
     if shape is None or (array is None and tensor is None):
         return _unreadable(old, f"the weights of the {op} before it are")
@@ -297,7 +308,7 @@ def _rewrite(editor: Editor, node: ir.Node, layer: ir.Node, folded: _Folded) -> 
         inputs.append(_stored(editor, layer, optional_operand(layer, 2), folded.bias, folded.bias.shape))
     layer.attributes.pop("beta", None)
     editor.set_inputs(layer, [*inputs, *layer.inputs[3:]])
-    return editor.replace(node.outputs[0], layer.outputs[0])
+    return editor.absorb(node, layer)
 
 
 def _stored(

@@ -59,7 +59,7 @@ def _product_slot(value: ir.Value) -> _Slot | None:
 
 def _is_quantised(editor: Editor) -> bool:
     """A quantiser can turn a change in the last bit into a whole step, so nothing may be reordered."""
-    return any(node.op_type in _QUANTISERS for node in editor.nodes())
+    return bool(editor.annotations) or any(node.op_type in _QUANTISERS for node in editor.nodes())
 
 
 def _projection_slots(value: ir.Value) -> list[_Slot]:

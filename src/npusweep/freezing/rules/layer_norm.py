@@ -100,7 +100,7 @@ def _absorb_scale_or_bias(editor: Editor, node: ir.Node) -> RuleResult:
             return Refused("as a parameter of the LayerNormalization, its constant would enlarge the model")
         kept = layer.inputs[: 1 if node.op_type == "Mul" else 2]
         editor.set_inputs(layer, [*kept, editor.constant(spread, constant.name)])
-        return editor.replace(node.outputs[0], value)
+        return editor.absorb(node, layer)
     return False
 
 

@@ -83,6 +83,11 @@ def _can_move(editor: Editor, node: ir.Node, start: ir.Node, rank: int) -> bool:
         return False
     if any(editor.shape(value) is None for value in (*node.outputs, *node.inputs[: _MOVABLE[node.op_type]])):
         return False
+    # Cast has had the 8-bit floats for longer than Transpose.
+    if node.op_type == "Cast" and not all(
+        editor.can_apply("Transpose", v) for v in (operand(node), *node.outputs)
+    ):
+        return False
     return len(editor.shape(node.outputs[0]) or ()) == rank and all(
         len(editor.shape(value) or ()) == rank or _is_free_to_permute(editor, value)
         for value in _permuted_inputs(editor, node)
