@@ -9,7 +9,8 @@ from scipy.optimize import least_squares
 
 from npusweep.calibration.fit import PULL_TO_START, USUAL_ERROR, relative_misses
 from npusweep.calibration.networks import Network, Trial
-from npusweep.devices.device import PRECISION_BYTES, Device
+from npusweep.devices.device import Device
+from npusweep.devices.precision import WIDTHS
 from npusweep.timing.weight_storage import stored_share
 
 # Efficiency, bytes per cycle, the share of activations that go off chip, cycles per layer.
@@ -39,7 +40,7 @@ def left_out_predictions_ms(networks: Sequence[Network], device: Device) -> list
 
 
 def _table(trial: Trial, device: Device) -> _Table:
-    graph, size = trial.graph, PRECISION_BYTES[device.precision]
+    graph, size = trial.graph, WIDTHS[device.precision].activation_bytes
     nodes = [node for node in graph.nodes if node.kind.category not in _FUSED_AWAY]
     rows = []
     for node in nodes:

@@ -3,6 +3,7 @@ description: A generic 32 × 32 input-stationary systolic array with a vector un
 clock_mhz: 1000
 precision: int8
 precision_rates:
+  w4a16: 0.5
   int16: 0.5
   fp16: 0.5
 array:

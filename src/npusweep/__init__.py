@@ -1,4 +1,4 @@
-"""Which ONNX models run on which NPU, how fast, and why.
+"""Which ONNX and TFLite models run on which NPU, how fast, and why.
 
 The steps chain: `simulate(lower(freeze(load("model.onnx"))), "eyeriss")`.
 Names are imported on first use, so that a command pays only for the steps that it runs.

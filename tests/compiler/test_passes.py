@@ -13,6 +13,7 @@ from npusweep.compiler import layouts
 from npusweep.compiler.compile import PASSES, compile_graph, recompile
 from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.plan.plan import Plan
+from npusweep.plan.precisions import Precisions
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.timeline import time_plan
 
@@ -189,7 +190,7 @@ def network():
 @pytest.mark.parametrize("name", catalogue_names())
 def test_a_plan_is_a_value_that_no_pass_changes(network, name):
     costs = CostModel(load_device(name))
-    plans = [Plan(name, network)]
+    plans = [Plan(name, network, Precisions(network, costs.device))]
     copies = []
     for one in PASSES:
         copies.append(pickle.dumps(plans[-1]))

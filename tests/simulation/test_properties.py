@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from npusweep.devices.catalogue import catalogue_names, load_device
-from npusweep.devices.device import PRECISION_BYTES
+from npusweep.devices.precision import WIDTHS
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.operators import kinds
 from npusweep.simulation.simulate import simulate
@@ -73,7 +73,7 @@ def test_layers_respect_the_bounds_and_sum_to_the_total(graph, chip):
 def test_weights_cross_the_bus_at_least_once(graph):
     chip = load_device("systolic-32x32-os")
     weights = sum(tensor.elements for tensor in graph.tensors.values() if tensor.constant)
-    assert simulate(graph, chip).dram_bytes >= weights * PRECISION_BYTES[chip.precision]
+    assert simulate(graph, chip).dram_bytes >= weights * WIDTHS[chip.precision].weight_bits / 8
 
 
 @settings(max_examples=400)

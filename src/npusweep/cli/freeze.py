@@ -7,13 +7,16 @@ from typing import Annotated
 import typer
 
 from npusweep.cli.options import (
+    ContextTokensOption,
     InputOption,
     JsonOption,
     LevelOption,
     ModelArgument,
     NoVerifyOption,
     OptimizerOption,
+    PromptTokensOption,
     SamplesOption,
+    as_one_step,
     single_model,
 )
 from npusweep.cli.streams import console
@@ -31,6 +34,8 @@ def freeze(
     optimizers: OptimizerOption = None,
     inputs: InputOption = None,
     samples: SamplesOption = None,
+    prompt_tokens: PromptTokensOption = None,
+    context_tokens: ContextTokensOption = None,
     no_verify: NoVerifyOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -39,7 +44,7 @@ def freeze(
     from npusweep.config.resolved_sweep import DEFAULT_VARIANT
     from npusweep.devices.catalogue import load_device
 
-    spec = single_model(model, inputs, samples)
+    spec = as_one_step(single_model(model, inputs, samples), prompt_tokens, context_tokens)
     settings = settings_of(level, optimizers)
     target = None if device is None else load_device(device)
     _check_output(output, Path(spec.source))

@@ -5,13 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from npusweep.cli.options import (
+    ContextTokensOption,
     InputOption,
     JsonOption,
     LevelOption,
     ModelArgument,
     NoVerifyOption,
     OptimizerOption,
+    PrecisionOption,
+    PromptTokensOption,
     SamplesOption,
+    as_one_step,
     single_model,
 )
 from npusweep.cli.streams import console
@@ -32,6 +36,9 @@ def inspect(
     optimizers: OptimizerOption = None,
     inputs: InputOption = None,
     samples: SamplesOption = None,
+    precision: PrecisionOption = None,
+    prompt_tokens: PromptTokensOption = None,
+    context_tokens: ContextTokensOption = None,
     zero_weights: Annotated[
         float | None,
         typer.Option(
@@ -56,10 +63,10 @@ def inspect(
 
     if show_plan and as_json:
         raise ConfigError("--plan and --json can't be used together: a plan is printed as text")
-    spec = single_model(model, inputs, samples).model_copy(
+    spec = as_one_step(single_model(model, inputs, samples), prompt_tokens, context_tokens).model_copy(
         update={"zero_weights": zero_weights, "io_layouts": "free" if free_io_layouts else "model"}
     )
-    target, settings = load_device(device), settings_of(level, optimizers)
+    target, settings = load_device(device), settings_of(level, optimizers, precision)
     if show_plan:
         _print_plan(spec, target, settings, verify=not no_verify)
         return

@@ -10,10 +10,11 @@ import typer
 from npusweep.errors import ConfigError
 
 if TYPE_CHECKING:
+    from npusweep.config.llm import Llm
     from npusweep.config.resolved_sweep import ModelSpec
 
 ModelArgument = Annotated[
-    str, typer.Argument(metavar="MODEL", help="An ONNX file, builtin:NAME or hub:OWNER/NAME/FILE.")
+    str, typer.Argument(metavar="MODEL", help="An ONNX or TFLite file, builtin:NAME or hub:OWNER/NAME/FILE.")
 ]
 InputOption = Annotated[
     list[str] | None,
@@ -36,6 +37,24 @@ OptimizerOption = Annotated[
 ]
 SamplesOption = Annotated[
     Path | None, typer.Option("--samples", metavar="FILE.npz", help="Inputs to verify on too, by input name.")
+]
+PrecisionOption = Annotated[
+    str | None,
+    typer.Option(
+        "--precision",
+        metavar="P",
+        help="Cost models as int8, w8a16, w4a16, int16, fp16 or fp32, not as they are.",
+    ),
+]
+PromptTokensOption = Annotated[
+    int | None,
+    typer.Option("--prompt-tokens", metavar="N", help="Pin a language model to a prompt of N tokens."),
+]
+ContextTokensOption = Annotated[
+    int | None,
+    typer.Option(
+        "--context-tokens", metavar="N", help="Pin a language model to one token after N cached ones."
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 
@@ -73,6 +92,30 @@ def with_samples(specs: Sequence["ModelSpec"], samples: Path | None) -> tuple["M
 
     read_samples(samples)
     return tuple(spec.model_copy(update={"samples": str(samples.absolute())}) for spec in specs)
+
+
+def llm_of(prompt_tokens: int | None, context_tokens: int | None) -> "Llm | None":
+    """The `llm` key that the two options stand for. Either length follows the other if it is left out."""
+    if prompt_tokens is None and context_tokens is None:
+        return None
+    from npusweep.config.llm import MAX_TOKENS, Llm
+
+    for option, count, least in (
+        ("--prompt-tokens", prompt_tokens, 1),
+        ("--context-tokens", context_tokens, 0),
+    ):
+        if count is not None and not least <= count <= MAX_TOKENS:
+            raise ConfigError(f"{option} {count}: must be from {least} to {MAX_TOKENS:,}")
+    return Llm(prompt_tokens=prompt_tokens or context_tokens or 1, context_tokens=context_tokens)
+
+
+def as_one_step(spec: "ModelSpec", prompt_tokens: int | None, context_tokens: int | None) -> "ModelSpec":
+    """For a command that shows one model: the prefill, or with `context_tokens` the decode."""
+    if prompt_tokens is not None and context_tokens is not None:
+        raise ConfigError(
+            "give --prompt-tokens for the prefill or --context-tokens for the decode; `run` takes both"
+        )
+    return spec.as_llm(llm_of(prompt_tokens, context_tokens))[0 if context_tokens is None else 1]
 
 
 def single_model(source: str, inputs: Sequence[str] | None, samples: Path | None) -> "ModelSpec":

@@ -10,11 +10,15 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from npusweep.cli.options import (
+    ContextTokensOption,
     InputOption,
     LevelOption,
     NoVerifyOption,
     OptimizerOption,
+    PrecisionOption,
+    PromptTokensOption,
     SamplesOption,
+    llm_of,
     parse_inputs,
     with_inputs,
     with_samples,
@@ -25,6 +29,7 @@ from npusweep.errors import ConfigError
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from npusweep.config.llm import Llm
     from npusweep.config.resolved_sweep import Settings, Sweep
 
 Section = TypeVar("Section", bound="BaseModel")
@@ -54,6 +59,9 @@ def run(
     optimizers: OptimizerOption = None,
     inputs: InputOption = None,
     samples: SamplesOption = None,
+    precision: PrecisionOption = None,
+    prompt_tokens: PromptTokensOption = None,
+    context_tokens: ContextTokensOption = None,
     no_verify: NoVerifyOption = False,
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")] = False,
     baseline: Annotated[
@@ -82,7 +90,8 @@ def run(
             raise ConfigError(f"{option} {limit:g}: must be a number above 0")
     if max_slowdown is not None and not 0 <= max_slowdown < math.inf:
         raise ConfigError(f"--max-slowdown {max_slowdown:g}: must be a percentage, 0 or more")
-    sweep = chosen_sweep(sources or (), devices or (), inputs or (), settings_of(level, optimizers), samples)
+    settings, llm = settings_of(level, optimizers, precision), llm_of(prompt_tokens, context_tokens)
+    sweep = chosen_sweep(sources or (), devices or (), inputs or (), settings, samples, llm)
     sweep = _overridden(
         sweep,
         cache=_overridden(sweep.cache, enabled=False if no_cache else None),
@@ -116,6 +125,7 @@ def chosen_sweep(
     inputs: Sequence[str],
     settings: "Settings",
     samples: Path | None,
+    llm: "Llm | None" = None,
 ) -> "Sweep":
     """The sweep that the arguments name, with the options laid over it."""
     from npusweep.config.resolved_sweep import default_sweep, read_sweep, sweep_of_models
@@ -127,11 +137,17 @@ def chosen_sweep(
         raise ConfigError(
             f"{sweep_files[0]}: give either one sweep file or models. A device file goes after --device."
         )
+    if llm and (sweep_files or not sources):
+        raise ConfigError(
+            "--prompt-tokens and --context-tokens go with model files. In a sweep file, give a model `llm`."
+        )
     if sweep_files:
         sweep = read_sweep(Path(sweep_files[0]), settings)
     else:
         sweep = sweep_of_models(sources, settings) if sources else default_sweep(settings)
-    models = tuple(with_inputs(spec, shapes) for spec in with_samples(sweep.models, samples))
+    models = tuple(
+        with_inputs(step, shapes) for spec in with_samples(sweep.models, samples) for step in spec.as_llm(llm)
+    )
     return sweep.model_copy(update={"models": models}).on_devices(device_sources(devices))
 
 

@@ -1,4 +1,4 @@
-"""`--level` and `--optimizer`: the sweep file's `optimization`, from the command line."""
+"""`--level`, `--optimizer` and `--precision`: the sweep file's `optimization`, from the command line."""
 
 import re
 from collections.abc import Sequence
@@ -9,19 +9,24 @@ import yaml
 from npusweep.config.optimization import GraphOptimization
 from npusweep.config.sweep_optimizers import find_optimizer
 from npusweep.config.sweep_schema import OptimizerEntry, Settings
+from npusweep.devices.precision import precision_named
 from npusweep.errors import ConfigError
 from npusweep.formats import yaml_tree
 
 _BEFORE_A_PARAMETER = re.compile(r"[,\s]+(?=[\w-]+=)")
 
 
-def settings_of(level: str | None, optimizers: Sequence[str] | None) -> Settings:
+def settings_of(
+    level: str | None, optimizers: Sequence[str] | None, precision: str | None = None
+) -> Settings:
     """Only the options that were given are marked as set, so only they override a sweep file's."""
     given: dict[str, Any] = {}
     if level is not None:
         given["level"] = GraphOptimization(level).stage.name
     if optimizers:
         given["custom_optimizers"] = tuple(map(_optimizer, optimizers))
+    if precision is not None:
+        given["precision"] = precision_named(precision)
     return Settings(**given)
 
 

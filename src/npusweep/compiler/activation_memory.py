@@ -9,7 +9,6 @@ from npusweep.devices.device import Device
 from npusweep.layout.extent import Extent
 from npusweep.operators import kinds
 from npusweep.plan.plan import Buffer, Group, Plan
-from npusweep.plan.work import element_bytes
 from npusweep.timing.cost_model import CostModel
 
 
@@ -29,7 +28,7 @@ class _Draft:
 
 def place_activations(plan: Plan, costs: CostModel) -> Plan:
     extents = {
-        tensor.name: Extent(*plan.axes.sizes(tensor), element_bytes(tensor, costs.device))
+        tensor.name: Extent(*plan.axes.sizes(tensor), plan.precisions.element_bytes(tensor))
         for group in plan.groups
         for tensor in group.outputs
     }

@@ -6,7 +6,7 @@ from npusweep.compiler.placement import refusal
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
 from npusweep.operators import kinds
 from npusweep.plan.plan import Plan
-from npusweep.plan.work import element_bytes, work_of
+from npusweep.plan.work import work_of
 from npusweep.timing.cost import Access
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.host import host_cost
@@ -16,16 +16,16 @@ def take_dearer_arms(plan: Plan, costs: CostModel) -> Plan:
     """The If itself stays, for the host's look at its condition."""
     if not any(isinstance(node.kind, kinds.Branch) for node in plan.graph.nodes):
         return plan
-    return replace(plan, graph=_with_arms(plan.graph, _dearer_arms(plan.graph, costs)))
+    return replace(plan, graph=_with_arms(plan.graph, _dearer_arms(plan, costs)))
 
 
-def _dearer_arms(graph: ComputeGraph, costs: CostModel) -> dict[str, int]:
+def _dearer_arms(plan: Plan, costs: CostModel) -> dict[str, int]:
     """The index of each If's dearer arm, by the If's name."""
     # An If comes after its arms, so inner ones are settled before the arm that they lie in.
     arm_cycles: dict[tuple[str, int], float] = {}
     taken: dict[str, int] = {}
-    for node in graph.nodes:
-        cycles = _cycles_alone(node, graph, costs) if node.arms else 0
+    for node in plan.graph.nodes:
+        cycles = _cycles_alone(node, plan, costs) if node.arms else 0
         if isinstance(node.kind, kinds.Branch):
             options = [arm_cycles.get((node.name, arm), 0) for arm in range(len(node.kind.results))]
             taken[node.name] = options.index(max(options))
@@ -35,19 +35,21 @@ def _dearer_arms(graph: ComputeGraph, costs: CostModel) -> dict[str, int]:
     return taken
 
 
-def _cycles_alone(node: ComputeNode, graph: ComputeGraph, costs: CostModel) -> float:
+def _cycles_alone(node: ComputeNode, plan: Plan, costs: CostModel) -> float:
     """Unfused, and with its tensors off chip."""
     if node.kind.category == "view":
         return 0
-    device, operands = costs.device, graph.inputs_of(node)
+    device, precisions, operands = costs.device, plan.precisions, plan.graph.inputs_of(node)
     reads, writes = (
         tuple(
-            Access(tensor.elements * element_bytes(tensor, device)) for tensor in side if not tensor.constant
+            Access(tensor.elements * precisions.element_bytes(tensor))
+            for tensor in side
+            if not tensor.constant
         )
         for side in (operands, node.outputs)
     )
-    work = work_of(node, graph, device)
-    if refusal(node, operands, device):
+    work = work_of(node, plan.graph, device, precisions)
+    if refusal(node, operands, device, precisions):
         return node.repeats * host_cost(work, sum(access.bytes for access in reads + writes), device).cycles
     return node.repeats * costs.npu.cost(work, reads, writes).cycles
 

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from npusweep.compiler.activation_memory import place_activations
 from npusweep.compiler.branches import take_dearer_arms
+from npusweep.compiler.caches import append_in_place
 from npusweep.compiler.fusion import fuse_groups
 from npusweep.compiler.handovers import add_handovers
 from npusweep.compiler.layouts import choose_layouts, take_preferred_layouts
@@ -13,6 +14,7 @@ from npusweep.compiler.rewrites import choose_rewrites
 from npusweep.compiler.weight_memory import place_weights
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.plan.plan import Plan
+from npusweep.plan.precisions import Precisions
 from npusweep.timing.cost_model import CostModel
 
 Pass: TypeAlias = Callable[[Plan, CostModel], Plan]
@@ -20,6 +22,7 @@ Pass: TypeAlias = Callable[[Plan, CostModel], Plan]
 PASSES: tuple[Pass, ...] = (
     take_dearer_arms,
     place_nodes,
+    append_in_place,
     fuse_groups,
     place_activations,
     add_handovers,
@@ -31,7 +34,7 @@ _WITHOUT_LAYOUT_SEARCH = tuple(take_preferred_layouts if one is choose_layouts e
 
 def compile_graph(graph: ComputeGraph, costs: CostModel, *, plan_layouts: bool = True) -> Plan:
     """Without `plan_layouts`, each operator takes the layout that it prefers."""
-    plan = Plan(costs.device.name, graph)
+    plan = Plan(costs.device.name, graph, Precisions(graph, costs.device))
     if not graph.rewrites:
         return recompile(plan, costs, PASSES[0], plan_layouts=plan_layouts)
     # A rewrite is judged by the finished plan, so this pass runs the others and returns the winner's.

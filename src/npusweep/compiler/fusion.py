@@ -43,7 +43,7 @@ class _Fuser:
     def groups(self) -> tuple[Group, ...]:
         for position, group in enumerate(self._plan.groups):
             op = plain_operator(group.main.op)
-            if op in ("Concat", "Pad"):
+            if op in ("Concat", "Pad") and group.unit is not None:
                 group = self._without_copy(group, op)
             self._groups[position] = group = self._after_a_producer(group)
             self._made_at.update((tensor.name, position) for tensor in group.outputs)

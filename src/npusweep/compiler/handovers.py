@@ -28,6 +28,7 @@ def add_handovers(plan: Plan, costs: CostModel) -> Plan:
             waits = not is_output and any(writers[name] for name in crossing)
             group = group._replace(handover=Handover(tuple(crossing), waits))
         groups.append(group)
-        writer = writers[group.inputs[0].name] if group.unit is None and group.inputs else group.unit
+        # A view keeps its source's writer, and a cache takes that of its new rows.
+        writer = writers[group.inputs[-1].name] if group.unit is None and group.inputs else group.unit
         writers.update((tensor.name, writer) for tensor in group.outputs)
     return replace(plan, groups=tuple(groups))

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 from npusweep.devices.data_layout import DataLayout
-from npusweep.devices.device import PRECISION_BYTES
 from npusweep.layout.channel_axes import has_layout
 from npusweep.layout.choices import NodeChoices, either_order
 from npusweep.layout.problem import Operator, Problem
@@ -40,7 +39,7 @@ def free_ends_saving_cycles(search: LayoutSearch, groups: Sequence[Group]) -> fl
 def _problem(plan: Plan, costs: CostModel) -> Problem:
     """One operator for each group, costed in cycles."""
     device = costs.device
-    element_bytes = PRECISION_BYTES[device.precision]
+    element_bytes = plan.precisions.main.widths.activation_bytes
     npu = NodeChoices(plan.axes, LayoutRules(device.layouts, element_bytes), device.mixes_layouts)
     host = NodeChoices(plan.axes, LayoutRules(device.host.layouts, element_bytes), mixes=False)
     readers: dict[str, list[Group]] = defaultdict(list)

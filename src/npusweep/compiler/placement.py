@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from npusweep.devices.device import Device, Limits
-from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
+from npusweep.graph.compute_graph import ComputeNode, Tensor
 from npusweep.layout.channel_axes import ChannelAxes
 from npusweep.operators import kinds
-from npusweep.operators.entry import Trait
-from npusweep.operators.table import CATEGORY_OF, entry_of, plain_operator
+from npusweep.operators.table import CATEGORY_OF, plain_operator
 from npusweep.plan.plan import Group, Plan
-from npusweep.plan.work import precision_of, work_of
+from npusweep.plan.precisions import Precisions
+from npusweep.plan.work import work_of
 from npusweep.timing.cost_model import CostModel
 
 
@@ -18,25 +18,34 @@ def place_nodes(plan: Plan, costs: CostModel) -> Plan:
     """Constants are computed ahead of time, so the nodes that make them get no group."""
     axes = ChannelAxes.of(plan.graph)
     groups = (
-        _group(node, plan.graph, axes, costs.device)
+        _group(node, plan, axes, costs.device)
         for node in plan.graph.nodes
         if not (isinstance(node.kind, kinds.Constant) or (node.outputs and node.outputs[0].constant))
     )
     return replace(plan, axes=axes, groups=tuple(groups))
 
 
-def _group(node: ComputeNode, graph: ComputeGraph, axes: ChannelAxes, device: Device) -> Group:
-    operands = graph.inputs_of(node)
+def _group(node: ComputeNode, plan: Plan, axes: ChannelAxes, device: Device) -> Group:
+    operands = plan.graph.inputs_of(node)
     inputs = tuple(tensor for tensor in operands if not tensor.constant)
-    work = work_of(node, graph, device)
+    work = work_of(node, plan.graph, device, plan.precisions)
     moves_no_data = isinstance(node.kind, kinds.Input | kinds.Output | kinds.View)
-    if moves_no_data or (inputs and axes.only_relabels(node, inputs[0])):
+    if moves_no_data or (
+        inputs and (axes.only_relabels(node, inputs[0]) or _casts_in_vain(node, inputs, plan.precisions))
+    ):
         return Group((node,), None, work, inputs, tuple(node.outputs))
-    reason = refusal(node, operands, device)
+    reason = refusal(node, operands, device, plan.precisions)
     return Group((node,), "host" if reason else "npu", work, inputs, tuple(node.outputs), reason)
 
 
-def refusal(node: ComputeNode, inputs: list[Tensor], device: Device) -> str | None:
+def _casts_in_vain(node: ComputeNode, inputs: tuple[Tensor, ...], precisions: Precisions) -> bool:
+    """Whether it is a Cast between two float types that the device holds alike."""
+    if node.op != "Cast" or not all("float" in tensor.dtype for tensor in (*inputs, *node.outputs)):
+        return False
+    return precisions.element_bytes(inputs[0]) == precisions.element_bytes(node.outputs[0])
+
+
+def refusal(node: ComputeNode, inputs: list[Tensor], device: Device, precisions: Precisions) -> str | None:
     """The reason that a node falls back to the host; None if the NPU takes it."""
     if isinstance(node.kind, kinds.Opaque):
         return node.kind.reason
@@ -45,12 +54,8 @@ def refusal(node: ComputeNode, inputs: list[Tensor], device: Device) -> str | No
     op = plain_operator(node.op)
     if not device.supports(op):
         return f"the NPU has no {op}"
-    data = next((tensor for tensor in inputs if not tensor.constant), None)
-    if data and precision_of(data, device) is None:
-        # The only variable input of a look-up in a constant table is its indices, which are no operands.
-        is_indices = Trait.LOOKS_UP in entry_of(op).traits and inputs[0].constant
-        if not is_indices:
-            return f"the NPU has no {data.dtype} type"
+    if not (choice := precisions.of_node(node, inputs)).on_npu:
+        return f"the NPU has no {choice.missing} type"
     limits = device.limits.get(op) or device.limits.get(CATEGORY_OF[op])
     max_rank = (limits and limits.max_rank) or device.max_rank
     for tensor in (*inputs[:1], *node.outputs):

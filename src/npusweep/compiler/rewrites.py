@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from npusweep.compiler.placement import refusal
 from npusweep.devices.device import Device
-from npusweep.graph.compute_graph import ComputeGraph, Rewrite
+from npusweep.graph.compute_graph import Rewrite
 from npusweep.operators.table import plain_operator
 from npusweep.plan.plan import Plan, RefusedRewrite
+from npusweep.plan.precisions import Precisions
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.timeline import time_plan
 
@@ -24,13 +25,17 @@ def choose_rewrites(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]
     """`finish` runs the later passes. What is returned is the finished plan of the fastest choice."""
 
     def finished(rewrites: Sequence[Rewrite]) -> Plan:
-        return finish(replace(plan, graph=plan.graph.rewritten(rewrites), rewrites=tuple(rewrites)))
+        if not rewrites:
+            return finish(plan)
+        graph = plan.graph.rewritten(rewrites)
+        precisions = Precisions(graph, costs.device)
+        return finish(replace(plan, graph=graph, precisions=precisions, rewrites=tuple(rewrites)))
 
     def tried(rewrites: Sequence[Rewrite]) -> _Trial:
         trial = finished(rewrites)
         return _Trial(trial, time_plan(trial, costs).latency_ms)
 
-    candidates, refused = _candidates(plan.graph, costs.device)
+    candidates, refused = _candidates(plan, costs.device)
     if not candidates:
         return replace(finished(()), refused_rewrites=tuple(refused))
     # All rules are tried together, because a hand-over goes only when the last operator beside it does.
@@ -47,8 +52,9 @@ def choose_rewrites(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]
     return replace(best.plan, refused_rewrites=tuple(refused))
 
 
-def _candidates(graph: ComputeGraph, device: Device) -> tuple[list[Rewrite], list[RefusedRewrite]]:
+def _candidates(plan: Plan, device: Device) -> tuple[list[Rewrite], list[RefusedRewrite]]:
     """For each node whose operator the device lacks, the first rewrite that runs wholly on the NPU."""
+    graph = plan.graph
     lacking = {node.name for node in graph.nodes if not device.supports(plain_operator(node.op))}
     chosen: dict[str, Rewrite] = {}
     refused = []
@@ -57,7 +63,9 @@ def _candidates(graph: ComputeGraph, device: Device) -> tuple[list[Rewrite], lis
             continue
         made = {tensor.name: tensor for node in rewrite.nodes for tensor in node.outputs}
         reasons = (
-            refusal(node, [made.get(name) or graph.tensors[name] for name in node.inputs], device)
+            refusal(
+                node, [made.get(name) or graph.tensors[name] for name in node.inputs], device, plan.precisions
+            )
             for node in rewrite.nodes
             if node.kind.category != "view"
         )

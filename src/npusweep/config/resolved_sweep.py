@@ -10,6 +10,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from npusweep.config.llm import Llm, LlmStep
 from npusweep.config.model_sources import (
     BUILTIN_NAMES,
     BUILTIN_PREFIX,
@@ -25,6 +26,7 @@ from npusweep.config.sweep_devices import Curve, DeviceSource, expand_devices
 from npusweep.config.sweep_operation import Budget, Caching, Comparing, Execution
 from npusweep.config.sweep_optimizers import OptimizerError, find_optimizer, importing_from
 from npusweep.config.sweep_schema import ModelEntry, Settings, SweepFile
+from npusweep.devices.precision import Precision
 from npusweep.errors import ConfigError
 from npusweep.formats.section import KeyPath
 from npusweep.formats.yaml_file import YamlFile, read_yaml
@@ -46,11 +48,21 @@ class ModelSpec(BaseModel):
     samples: str | None = None  # an absolute path
     zero_weights: float | None = None
     io_layouts: Literal["model", "free"] = "model"
+    precision: Precision | None = None  # a variant's own replaces it
+    llm: LlmStep | None = None
     budget: Budget = Budget()
     hub: HubFile | None = None  # set until the file is downloaded
 
     def downloaded_to(self, path: str) -> "ModelSpec":
         return self.model_copy(update={"source": path, "hub": None})
+
+    def as_llm(self, llm: Llm | None) -> "tuple[ModelSpec, ...]":
+        """`NAME/prefill` and `NAME/decode`; or itself, without `llm`."""
+        if llm is None:
+            return (self,)
+        return tuple(
+            self.model_copy(update={"name": f"{self.name}/{step.phase}", "llm": step}) for step in llm.steps
+        )
 
 
 class Sweep(BaseModel):
@@ -82,14 +94,21 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
     written = file.validate(SweepFile)
     folder = path.absolute().parent
     variants = written.variants or {DEFAULT_VARIANT: Settings()}
-    shared = written.optimization.overridden_by(overrides or Settings())
+    # A model's own precision replaces that of `optimization`, so the two are merged in the model's spec.
+    shared = written.optimization.model_copy(update={"precision": None}).overridden_by(
+        overrides or Settings()
+    )
+    entries = [
+        entry.model_copy(update={"precision": entry.precision or written.optimization.precision})
+        for entry in written.models
+    ]
     import_folders = tuple(dict.fromkeys(map(str, (folder, Path.cwd()))))
     with importing_from(import_folders):
         _check_optimizers(written, file)
     _check_samples(written.models, folder, file)
     variants = {name: shared.overridden_by(variant) for name, variant in variants.items()}
     models = _model_specs(
-        written.models, folder, written.budget, lambda index, cause: file.error(("models", index), cause)
+        entries, folder, written.budget, lambda index, cause: file.error(("models", index), cause)
     )
     devices, curves = expand_devices(written.devices, folder, file)
     return Sweep(
@@ -176,9 +195,7 @@ def _model_specs(
             raise error_at(index, str(failure)) from None
         samples = str(absolute(entry.samples, folder)) if entry.samples else None
         for name, source in found:
-            if name in models:
-                raise error_at(index, _name_clash(models[name], source))
-            models[name] = ModelSpec(
+            whole = ModelSpec(
                 name=name,
                 source=source,
                 inputs=entry.inputs,
@@ -186,9 +203,13 @@ def _model_specs(
                 samples=samples,
                 zero_weights=entry.zero_weights,
                 io_layouts=entry.io_layouts,
+                precision=entry.precision,
                 budget=entry.budget.over(budget),
                 hub=hub,
             )
+            for spec in whole.as_llm(entry.llm):
+                if models.setdefault(spec.name, spec) is not spec:
+                    raise error_at(index, _name_clash(models[spec.name], source))
     return tuple(models.values())
 
 

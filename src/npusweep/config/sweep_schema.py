@@ -13,8 +13,10 @@ from pydantic import (
     model_validator,
 )
 
+from npusweep.config.llm import Llm
 from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization, Stage
 from npusweep.config.sweep_operation import Budget, Caching, Comparing, Execution
+from npusweep.devices.precision import Precision
 from npusweep.errors import ConfigError
 from npusweep.formats.section import Section, key_error
 from npusweep.formats.typed_names import fold_key, suggestion
@@ -82,7 +84,7 @@ class OptimizerEntry(Section):
 
 
 class Settings(Section):
-    """How one variant is frozen and planned. Once validated, `level` is the level's name."""
+    """How one variant is frozen, planned and costed. Once validated, `level` is the level's name."""
 
     level: int | str | None = "all"
     remove_training_ops: bool = True
@@ -90,6 +92,7 @@ class Settings(Section):
     remove_dead_code: bool = True
     optimize_sequential_ops: bool = True
     custom_optimizers: Annotated[tuple[OptimizerEntry, ...], BeforeValidator(_as_optional_list)] = ()
+    precision: Precision | None = None
 
     @field_validator("level", mode="before")
     @classmethod
@@ -130,6 +133,8 @@ class ModelEntry(Section):
     samples: Text | None = None
     zero_weights: Annotated[float, Field(ge=0, le=1)] | None = None
     io_layouts: Literal["model", "free"] = "model"
+    precision: Precision | None = None
+    llm: Llm | None = None
     budget: MayBeEmpty[Budget] = Field(default_factory=Budget)
     inputs: MayBeEmpty[dict[str, Shape]] = Field(default_factory=dict)
     dims: MayBeEmpty[dict[str, Size]] = Field(default_factory=dict)

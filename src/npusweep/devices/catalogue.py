@@ -54,6 +54,8 @@ def overridden(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
     after = _merged(before, changes)
     changed = [key for key in _differences(before, after) if key.split(".")[0] not in _LABEL_KEYS]
     stated = {fold_key(key): value for key, value in changes.items()}
+    if "precision" in changed and fold_key(after.get("precision", "int8")) != base.precision:
+        _keep_rates(after, base, stated.get("precision_rates"))
     if changed and "accuracy" not in stated:
         after.pop("accuracy", None)
     if "calibration" not in stated:
@@ -64,6 +66,20 @@ def overridden(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
             if after["provenance"].get(key) == base.provenance.get(key):
                 after["provenance"][key] = f"assumed: differs from {base.name}"
     return after
+
+
+def _keep_rates(data: dict[str, Any], base: Device, stated_rates: object) -> None:
+    """Another default precision is the same chip, which still runs the earlier default at its rate."""
+    rates, precision = data.setdefault("precision_rates", {}), fold_key(data.get("precision", "int8"))
+    if not isinstance(rates, dict):
+        return
+    stated = set(map(fold_key, stated_rates)) if isinstance(stated_rates, Mapping) else set()
+    if base.precision not in stated:
+        kept = {name: rate for name, rate in base.rates.items() if name in (base.precision, precision)}
+        rates |= {name: rate for name, rate in kept.items() if name not in stated}
+    elif precision not in stated and rates.get(base.precision) != base.rates[base.precision]:
+        # A new rate for the earlier default says that the file counts from the new one.
+        rates.pop(precision, None)
 
 
 def _restart_fit(data: dict[str, Any], key: str) -> None:

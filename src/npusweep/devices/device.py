@@ -18,16 +18,15 @@ from npusweep.devices.engines import (
     WindowEngine,
 )
 from npusweep.devices.fit_ranges import MAX_PARAMETERS, SHARES, Parameter, Range
+from npusweep.devices.precision import Precision
 from npusweep.formats.section import Section, key_error
 from npusweep.formats.typed_names import suggestion
 from npusweep.operators.kinds import Category
 from npusweep.operators.table import CATEGORY_OF
 
-Precision = Literal["int8", "int16", "fp16", "fp32"]
 Evidence = Literal["measured", "vendor-estimate", "unvalidated"]
 Fusion = Literal["activation", "scale", "add", "pool", "pad", "concat", "depthwise-pointwise"]
 
-PRECISION_BYTES: dict[Precision, int] = {"int8": 1, "int16": 2, "fp16": 2, "fp32": 4}
 _OPERATOR_NAMES = {name.casefold(): name for name in (*CATEGORY_OF, *get_args(Category))}
 
 
@@ -142,12 +141,20 @@ class Device(Section):
         return self
 
     @property
+    def rates(self) -> dict[Precision, float]:
+        """Every precision that it runs, with the factor on its engines' speed."""
+        rates: dict[Precision, float] = {self.precision: 1.0} | self.precision_rates
+        if "int8" in rates and "int16" in rates:
+            # It stores 8-bit weights and multiplies 16-bit activations, so it can do both in one layer.
+            rates.setdefault("w8a16", rates["int16"])
+        return rates
+
+    @property
     def peak_macs_per_cycle(self) -> int:
         """In the fastest type, and on the faster engine."""
         engines = [self.array.macs_per_cycle, self.depthwise.macs_per_cycle if self.depthwise else 0]
         per_core = max(engines)
-        rates = [rate for precision, rate in self.precision_rates.items() if precision != self.precision]
-        return ceil(self.cores * per_core * max([1, *rates]))
+        return ceil(self.cores * per_core * max(self.rates.values()))
 
     def supports(self, op: str) -> bool:
         """Whether `operators` lists the operator, by name or by category. A limit may still refuse a node."""

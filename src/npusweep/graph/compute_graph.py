@@ -10,6 +10,8 @@ from typing import Annotated
 
 from pydantic import Discriminator
 
+from npusweep.config.llm import LlmStep
+from npusweep.devices.precision import Precision
 from npusweep.errors import ModelError
 from npusweep.operators import kinds
 from npusweep.operators.kinds import NodeKind, Shape
@@ -17,7 +19,7 @@ from npusweep.operators.table import spelled_as_in_onnx
 
 
 @cache
-def _bits_of(dtype: str) -> int:
+def bits_of(dtype: str) -> int:
     """The first number in a type's name is its width, as in `int4` and `float8_e4m3fn`."""
     width = re.search(r"\d+", dtype)
     return int(width[0]) if width else 8
@@ -41,7 +43,7 @@ class Tensor:
 
     @property
     def bits(self) -> int:
-        return _bits_of(self.dtype)
+        return bits_of(self.dtype)
 
     @property
     def element_bytes(self) -> int:
@@ -89,6 +91,10 @@ class ComputeGraph:
     rewrites: tuple[Rewrite, ...] = ()
     # Whether the application will supply inputs, and take outputs, channels-first or -last as asked.
     free_io_layouts: bool = False
+    # What to cost it as, in place of its own types.
+    precision: Precision | None = None
+    # The step of a language model that it was pinned to.
+    llm: LlmStep | None = None
 
     def __post_init__(self) -> None:
         tensors: dict[str, Tensor] = {}

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.data_layout import DataLayout
-from npusweep.devices.device import PRECISION_BYTES, Device
+from npusweep.devices.device import Device
+from npusweep.devices.precision import WIDTHS
 from npusweep.errors import ConfigError
 from npusweep.layout.extent import Extent
 from npusweep.layout.rules import LayoutRules
@@ -66,7 +67,7 @@ class Processor(NamedTuple):
         return cls(name, Npu(load_device(name.removesuffix(_HOST_SUFFIX))), name.endswith(_HOST_SUFFIX))
 
     def extent(self, shape: Shape) -> Extent:
-        return Extent(shape[0], shape[1], prod(shape[2:]), PRECISION_BYTES[self.npu.device.precision])
+        return Extent(shape[0], shape[1], prod(shape[2:]), WIDTHS[self.npu.device.precision].activation_bytes)
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class LayoutOptimizer:
         if not (processor.is_host or kind is OperationType.Reshape or device.supports(kind.value)):
             return []
         layouts = device.host.layouts if processor.is_host else device.layouts
-        rules = LayoutRules(layouts, PRECISION_BYTES[device.precision])
+        rules = LayoutRules(layouts, WIDTHS[device.precision].activation_bytes)
         extents = [processor.extent(shape) for shape in shapes]
         if kind is not OperationType.Reshape:
             return rules.accepted(CATEGORY_OF[kind.value], [extent.channels for extent in extents])
@@ -138,7 +139,7 @@ class LayoutOptimizer:
 
 def _typical_work(kind: OperationType, source: Extent, result: Extent, width: int, device: Device) -> Work:
     """Windows are taken as 3 × 3."""
-    work = Work(CATEGORY_OF[kind.value], device.precision, weight_bits=8 * source.element_bytes)
+    work = Work(CATEGORY_OF[kind.value], device.precision, weight_bits=WIDTHS[device.precision].weight_bits)
     grid = (result.batch, result.positions // width, width)
     if kind is OperationType.Pooling:
         return work._replace(poolings=(Loops(*grid, 1, 1, result.channels, (3, 3)),))

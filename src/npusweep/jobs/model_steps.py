@@ -12,8 +12,11 @@ from npusweep.freezing.outcome import FrozenModel
 from npusweep.freezing.pipeline import freeze
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.results.records import ModelRecord, cause_of
+from npusweep.zoo.decoder_inputs import pin_decoder
 from npusweep.zoo.hub import download
 from npusweep.zoo.loader import load
+
+_WEIGHTS_UNREAD = "a language model is frozen without reading its weights"
 
 
 def freeze_model(
@@ -28,13 +31,16 @@ def freeze_model(
     """Load, freeze and verify. On any failure there is no model, and the record says why."""
     try:
         source = spec.source if spec.hub is None else download(spec.hub)
+        keep_dynamic = keep_dynamic or spec.llm is not None
         model = load(source, name=spec.name, inputs=spec.inputs, dims=spec.dims, keep_dynamic=keep_dynamic)
+        if spec.llm is not None:
+            model = pin_decoder(model, spec.llm)
         frozen = freeze(
             model,
             replace(settings.freezing, target_device=device),
             settings.optimization,
             custom_optimizers=[entry.optimizer for entry in settings.custom_optimizers],
-            verify=verify,
+            verify=verify and spec.llm is None,
             samples=spec.samples,
         )
     except Exception as error:
@@ -45,7 +51,7 @@ def freeze_model(
         nodes_before=frozen.nodes_before,
         nodes_after=frozen.nodes_after,
         verified=frozen.verification.verdict,
-        verification_note=frozen.verification.reason,
+        verification_note=_WEIGHTS_UNREAD if verify and spec.llm else frozen.verification.reason,
         assumptions=frozen.model.assumptions,
         passes=frozen.passes,
     )
@@ -64,6 +70,11 @@ def lower_model(
         return record, None
     try:
         graph = lower(frozen).with_zero_weights(spec.zero_weights)
-        return record, replace(graph, free_io_layouts=spec.io_layouts == "free")
+        return record, replace(
+            graph,
+            free_io_layouts=spec.io_layouts == "free",
+            precision=settings.precision or spec.precision,
+            llm=spec.llm,
+        )
     except Exception as error:
         return replace(record, error=cause_of(error)), None

@@ -1,13 +1,12 @@
 """Turns the nightly flow's parameters into a sweep that means the same from any directory."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from npusweep.config.model_sources import absolute
 from npusweep.config.resolved_sweep import ModelSpec, Sweep, default_sweep, read_sweep, sweep_of_models
 from npusweep.config.sweep_devices import device_sources
-from npusweep.config.sweep_operation import Budget
 from npusweep.config.sweep_schema import SweepFile
 from npusweep.errors import ConfigError
 from npusweep.formats.yaml_file import read_yaml
@@ -22,9 +21,10 @@ def nightly_sweep(file: Path | None, models: Sequence[str], devices: Sequence[st
     """`models` and `devices`, if any, replace the file's. Its settings and gates stay."""
     sweep = read_sweep(parameter_path(file)) if file else default_sweep()
     if models:
-        budget = read_yaml(parameter_path(file)).validate(SweepFile).budget if file else Budget()
+        written = read_yaml(parameter_path(file)).validate(SweepFile) if file else None
+        shared = {"budget": written.budget, "precision": written.optimization.precision} if written else {}
         specs = [
-            spec for given in sweep_of_models(models).models for spec in _entries_for(given, sweep, budget)
+            spec for given in sweep_of_models(models).models for spec in _entries_for(given, sweep, shared)
         ]
         name, uses = Counter(spec.name for spec in specs).most_common(1)[0]
         if uses > 1:
@@ -33,7 +33,7 @@ def nightly_sweep(file: Path | None, models: Sequence[str], devices: Sequence[st
     return sweep.on_devices(device_sources(devices))
 
 
-def _entries_for(given: ModelSpec, sweep: Sweep, budget: Budget) -> list[ModelSpec]:
-    """A model that the file lists keeps its entries, with their inputs and budgets."""
+def _entries_for(given: ModelSpec, sweep: Sweep, shared: Mapping[str, object]) -> list[ModelSpec]:
+    """A model that the file lists keeps its entries, with their inputs and budgets. Others get `shared`."""
     entries = [spec for spec in sweep.models if spec.source == given.source]
-    return entries or [given.model_copy(update={"budget": budget})]
+    return entries or [given.model_copy(update=shared)]

@@ -16,6 +16,7 @@ from npusweep.layout.problem import Problem
 from npusweep.layout.solver import Solution
 from npusweep.operators import kinds
 from npusweep.plan.plan_text import plan_text
+from npusweep.plan.precisions import Precisions
 from npusweep.plan.work import Tiling, Unit, Work
 
 # Whatever is off chip counts as DRAM, but for weights on a device that gives the size of its flash.
@@ -112,11 +113,12 @@ class LayoutSearch(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    """How one device runs one graph. It starts as the graph alone, and each pass returns a fuller copy."""
+    """How one device runs one graph. Each pass returns a fuller copy."""
 
     device_name: str
     # With the device's rewrites in place, and only the arm of each If that is costed.
     graph: ComputeGraph
+    precisions: Precisions = field(compare=False, repr=False)
     rewrites: tuple[Rewrite, ...] = ()
     refused_rewrites: tuple[RefusedRewrite, ...] = ()
     axes: ChannelAxes = field(default_factory=ChannelAxes)

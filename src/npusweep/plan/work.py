@@ -3,12 +3,15 @@
 from math import prod
 from typing import Literal, NamedTuple
 
-from npusweep.devices.device import PRECISION_BYTES, Device, Precision
+from npusweep.devices.device import Device
+from npusweep.devices.precision import WIDTHS, Precision
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
+from npusweep.graph.number_types import is_quantised, weights_among
 from npusweep.operators import kinds
 from npusweep.operators.entry import Trait
 from npusweep.operators.kinds import Category
 from npusweep.operators.table import entry_of
+from npusweep.plan.precisions import Precisions
 
 Unit = Literal["npu", "host"]
 
@@ -64,10 +67,14 @@ class Work(NamedTuple):
     zero_share: float | None = None
     # Runs of `products` and `elements` that wait for each other, in a recurrent layer.
     steps: int = 1
+    # The width of the weights' values, which is below `weight_bits` if they are widened.
+    value_bits: int | None = None
+    # The scales and zero points of weights that are quantised in blocks.
+    scale_bytes: int = 0
 
     @property
     def raw_weight_bytes(self) -> int:
-        """Before any coding."""
+        """Before any coding, and without their scales."""
         return ceil_div(self.weights * self.weight_bits, 8)
 
     def fused_with(self, later: "Work") -> "Work":
@@ -78,6 +85,7 @@ class Work(NamedTuple):
             poolings=self.poolings + later.poolings,
             elements=self.elements + later.elements,
             weights=self.weights + (later.weights if later.products else 0),
+            scale_bytes=self.scale_bytes + (later.scale_bytes if later.products else 0),
         )
 
 
@@ -98,45 +106,23 @@ def round_up(amount: int, step: int) -> int:
     return ceil_div(amount, step) * step
 
 
-def precision_of(tensor: Tensor, device: Device) -> Precision | None:
-    """The type that the NPU would hold a tensor in; None if it has none that will do."""
-    if "float" in tensor.dtype:
-        return device.precision
-    if tensor.dtype.endswith(("int16", "int8", "int4", "int2")):
-        wanted: Precision = "int16" if tensor.dtype.endswith("16") else "int8"
-        if wanted in device.precision_rates:
-            return wanted
-        return device.precision if PRECISION_BYTES[device.precision] >= PRECISION_BYTES[wanted] else None
-    return device.precision if tensor.dtype == "bool" else None
-
-
-def element_bytes(tensor: Tensor, device: Device) -> int:
-    precision = precision_of(tensor, device)
-    return tensor.element_bytes if precision is None else PRECISION_BYTES[precision]
-
-
-def work_of(node: ComputeNode, graph: ComputeGraph, device: Device) -> Work:
+def work_of(node: ComputeNode, graph: ComputeGraph, device: Device, precisions: Precisions) -> Work:
     """One run of a node by itself. A kind that has no case here is one pass over its output."""
     inputs = graph.inputs_of(node)
-    data = next((tensor for tensor in inputs if not tensor.constant), None)
-    precision = (data and precision_of(data, device)) or device.precision
+    choice = precisions.of_node(node, inputs)
     macs = graph.macs_of(node) // max(1, node.repeats)
-    work = Work(node.kind.category, precision, macs, weight_bits=8 * PRECISION_BYTES[precision])
-    constants = [tensor for tensor in inputs if tensor.constant]
+    work = Work(node.kind.category, choice.precision, macs, weight_bits=choice.widths.weight_bits)
     produced = sum(tensor.elements for tensor in node.outputs)
     if produced == 0 and node.outputs:
         return work
     match node.kind:
         case kinds.Convolution() as kind:
             loops = _convolution(kind, inputs[0].shape, node.outputs[0].shape, device)
+            work = work._replace(products=(loops,))
             weights = prod(kind.kernel_shape) * loops.input_channels * loops.channels
-            return _with_weights(work._replace(products=(loops,)), weights, inputs[1:2])
         case kinds.MatMul() as kind:
             loops = _matmul(kind.output_shape, graph.depth_of(node, kind), inputs[:2])
-            operand = [tensor for tensor in inputs[:2] if tensor.constant] or inputs[1:2]
-            return _with_weights(
-                work._replace(products=(loops,)), loops.input_channels * loops.channels, operand
-            )
+            work, weights = work._replace(products=(loops,)), loops.input_channels * loops.channels
         case kinds.Recurrent() as kind:
             depth, columns = kind.input_size + kind.hidden_size, kind.gates * kind.hidden_size
             work = work._replace(
@@ -144,29 +130,56 @@ def work_of(node: ComputeNode, graph: ComputeGraph, device: Device) -> Work:
                 elements=_ELEMENT_STEPS_PER_GATE * kind.batch * columns,
                 steps=kind.steps,
             )
-            return _with_weights(work, kind.directions * depth * columns, inputs[1:2])
+            weights = kind.directions * depth * columns
         case kinds.Pooling() as kind if all(kind.kernel_shape):
             loops = _window(node.outputs[0].shape, kind.kernel_shape, kind.strides, ())
             return work._replace(poolings=(loops,))
-        case kinds.Reduction() | kinds.Opaque():
-            elements = max(produced, sum(tensor.elements for tensor in inputs if not tensor.constant))
-        case kinds.Elementwise():
-            elements = produced * (
-                max(1, len(inputs) - 1) if Trait.VARIADIC in entry_of(node.op).traits else 1
-            )
         case _:
-            elements = produced
-    # A table look-up reads only the rows that it gives out.
+            work = work._replace(elements=_elements(node, inputs, produced))
+            return _with_constants(work, node, inputs, produced, precisions)
+    if (held := weights_among(node, inputs)) is None:
+        # An operand that is not constant is read like any other activation. A node that was written by
+        # hand may leave its weights out.
+        return work if len(inputs) > 1 else work._replace(weights=weights)
+    value_bits = precisions.value_bits(held, choice)
     return work._replace(
-        elements=elements, weights=sum(min(tensor.elements, produced) for tensor in constants)
+        weights=weights,
+        value_bits=value_bits,
+        scale_bytes=held.scale_bytes if value_bits == held.bits else 0,
+        zero_share=held.zero_share,
     )
 
 
-def _with_weights(work: Work, count: int, operand: list[Tensor]) -> Work:
-    """An operand that is not constant is read like any other activation."""
-    if operand and not operand[0].constant:
+def _elements(node: ComputeNode, inputs: list[Tensor], produced: int) -> int:
+    if isinstance(node.kind, kinds.Reduction | kinds.Opaque):
+        return max(produced, sum(tensor.elements for tensor in inputs if not tensor.constant))
+    return produced * (max(1, len(inputs) - 1) if Trait.VARIADIC in entry_of(node.op).traits else 1)
+
+
+def _with_constants(
+    work: Work, node: ComputeNode, inputs: list[Tensor], produced: int, precisions: Precisions
+) -> Work:
+    """The constants of a node that is no product."""
+    constants = [tensor for tensor in inputs if tensor.constant]
+    widths = WIDTHS[work.precision]
+    if isinstance(node.kind, kinds.Opaque):
+        # It may well read them all. Integers may be packed in any way, so they count as they are stored.
+        stored_bytes = (
+            ceil_div(one.elements * widths.weight_bits, 8) if "float" in one.dtype else one.bytes
+            for one in constants
+        )
+        return work._replace(weights=sum(stored_bytes), weight_bits=8)
+    # No more is read than is given out: a look-up reads only its rows of a table.
+    work = work._replace(weights=sum(min(tensor.elements, produced) for tensor in constants))
+    if not (constants and inputs[0].constant and Trait.LOOKS_UP in entry_of(node.op).traits):
+        return work._replace(weight_bits=widths.activation_bits)
+    table = inputs[0]
+    if precisions.asked:
         return work
-    return work._replace(weights=count, zero_share=operand[0].zero_share if operand else None)
+    if not is_quantised(table.dtype):
+        return work._replace(weight_bits=widths.activation_bits)
+    scale_bytes = table.scale_bytes * work.weights // max(1, table.elements)
+    return work._replace(weight_bits=table.bits, scale_bytes=scale_bytes)
 
 
 def _window(output: kinds.Shape, kernel: kinds.Shape, strides: kinds.Shape, dilations: kinds.Shape) -> Loops:
@@ -196,13 +209,16 @@ def _convolution(kind: kinds.Convolution, source: kinds.Shape, result: kinds.Sha
 
 
 def _matmul(output: kinds.Shape, depth: int, operands: list[Tensor]) -> Loops:
-    """The constant operand, or else the second, plays the weights; each of its matrices is a group."""
-    swapped = len(operands) == 2 and operands[0].constant and not operands[1].constant
-    held = operands[0 if swapped else 1].shape if len(operands) == 2 else (depth, output[-1])
-    if len(held) < 2 or not output:
-        columns = 1
-    else:
-        columns = output[-2 if swapped and len(operands[1].shape) > 1 and len(output) > 1 else -1]
-    outputs = prod(output)
-    groups = max(1, min(prod(held) // max(1, depth * columns), outputs // columns))
-    return Loops(1, ceil_div(outputs, columns * groups), 1, max(1, depth), columns, groups, flat=True)
+    """The constant operand, or else the second, plays the weights.
+
+    With G groups of M × K by K × N, the operands have GMK and GKN elements and the result has GMN. That
+    gives G and N whatever the order of the axes, as in an Einsum.
+    """
+    depth, outputs = max(1, depth), prod(output)
+    if len(operands) < 2:
+        columns = output[-1] if output else 1
+        return Loops(1, ceil_div(outputs, columns), 1, depth, columns, flat=True)
+    streamed, held = operands[::-1] if operands[0].constant and not operands[1].constant else operands
+    groups = min(max(1, streamed.elements * held.elements // (depth * depth * outputs)), outputs)
+    columns = min(max(1, held.elements // (depth * groups)), outputs // groups)
+    return Loops(1, ceil_div(outputs, columns * groups), 1, depth, columns, groups, flat=True)

@@ -49,15 +49,31 @@ def verdict(model: ModelRecord) -> str:
     return f"{model.verified}: {model.verification_note}" if model.verification_note else model.verified
 
 
+def _speed(row: ResultRow) -> list[tuple[str, str]]:
+    latency, tokens = quantity(row.latency_ms, "ms"), quantity(row.tokens_per_s, "tokens per second")
+    if row.uncounted_ops:
+        latency += ", with work uncounted"
+    if row.llm_phase == "prefill":
+        return [("Time to first token", latency), ("Reads the prompt at", tokens)]
+    if row.llm_phase == "decode":
+        return [("Time per token", latency), ("Generates", tokens)]
+    return [("Latency", latency), ("Throughput", quantity(row.fps, "fps"))]
+
+
 def headline(row: ResultRow) -> list[tuple[str, str]]:
     """A simulated pair's figures, as labels and values."""
     evidence = row.evidence or MISSING
     if row.device_error_percent is not None:
         evidence += f", mean error {row.device_error_percent:.1f}%"
     plan = "proven optimal" if row.layout_optimal else "not proven optimal"
+    precision = row.precision or MISSING
+    if row.missing_precisions:
+        precision += f"; the device has no {' or '.join(row.missing_precisions)}"
+    uncounted = [("Uncounted work", ", ".join(row.uncounted_ops))] if row.uncounted_ops else []
     return [
-        ("Latency", quantity(row.latency_ms, "ms")),
-        ("Throughput", quantity(row.fps, "fps")),
+        *_speed(row),
+        *uncounted,
+        ("Precision", precision),
         ("Energy", quantity(row.energy_mj, "mJ")),
         ("MACs", count(row.macs)),
         ("Utilisation", percent(row.utilization)),

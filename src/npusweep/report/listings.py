@@ -60,7 +60,7 @@ def device_listing(devices: Sequence[Device]) -> Listing:
     rows = tuple(
         (
             device.name,
-            device.precision,
+            ", ".join(device.rates),
             f"{device.clock_mhz:g}",
             f"{device.peak_macs_per_cycle:,.0f}",
             device.accuracy.evidence,
@@ -68,7 +68,7 @@ def device_listing(devices: Sequence[Device]) -> Listing:
         )
         for device in devices
     )
-    columns = ("Name", "Precision", "MHz", "MACs/cycle", "Evidence", "Description")
+    columns = ("Name", "Precisions", "MHz", "MACs/cycle", "Evidence", "Description")
     return Listing("Devices", columns, frozenset({"MHz", "MACs/cycle"}), rows)
 
 

@@ -6,8 +6,12 @@ from dataclasses import dataclass
 
 from npusweep.results.schema import ResultRow
 
-HOST_MARK, MEMORY_MARK = "*", "!"
-MARK_MEANINGS = {HOST_MARK: "some operators run on the host", MEMORY_MARK: "does not fit the device's memory"}
+MARK_MEANINGS = {
+    "*": "some operators run on the host",
+    "!": "does not fit the device's memory",
+    "?": "some operators' work went uncounted, so it may be far slower",
+    "^": "the device lacks the precision, so it is costed in another or on the host",
+}
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,8 @@ def overview_of(rows: Sequence[ResultRow]) -> Overview:
 
 def marks(row: ResultRow) -> str:
     """The caveats that go with a latency, as keys of `MARK_MEANINGS`."""
-    return (HOST_MARK if row.fallback_ops else "") + (MEMORY_MARK if row.fits is False else "")
+    applies = (row.fallback_ops, row.fits is False, row.uncounted_ops, row.missing_precisions)
+    return "".join(mark for mark, found in zip(MARK_MEANINGS, applies, strict=True) if found)
 
 
 def _failures(line: Line) -> list[Failure]:

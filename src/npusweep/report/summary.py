@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from npusweep.report.changes import details_of, figures_of, noteworthy, tally
 from npusweep.report.figures import plural
+from npusweep.report.language_models import llm_listing
 from npusweep.report.overview import overview_of
 from npusweep.results.gates import pair_label
 from npusweep.results.manifest import Manifest
@@ -23,7 +24,7 @@ def summary_markdown(manifest: Manifest) -> str:
     against = "This is the first run."
     if manifest.compared_with is not None:
         against = f"Against {code_span(manifest.compared_with)}: {tally(manifest.changes)}."
-    failures = overview_of(manifest.results).failures
+    overview = overview_of(manifest.results)
     changes = [
         "; ".join(
             [f"{code_span(pair_label(change))} {figures_of(change)}", *map(code_span, details_of(change))]
@@ -35,10 +36,21 @@ def summary_markdown(manifest: Manifest) -> str:
         f"{len(manifest.results) - failed} of {plural(len(manifest.results), 'pair')} simulated. {against}",
         _section(
             "Failures",
-            [f"{code_span(f'{one.label} on {one.where}')} {code_span(one.error)}" for one in failures],
+            [
+                f"{code_span(f'{one.label} on {one.where}')} {code_span(one.error)}"
+                for one in overview.failures
+            ],
         ),
         _section("Broken gates", list(map(code_span, manifest.broken_gates))),
         _section("Changes", changes),
+        _section(
+            "Language models",
+            [
+                f"{code_span(f'{model} on {device}')} {precision}: "
+                f"{code_span(first_ms)} ms to the first token, {code_span(rate)} tokens per second"
+                for model, device, precision, first_ms, rate in llm_listing(overview.lines).rows
+            ],
+        ),
         _section("Not checked", list(map(code_span, manifest.unchecked_gates))),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

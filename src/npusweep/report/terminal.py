@@ -10,6 +10,7 @@ from rich.text import Text
 
 from npusweep.devices.device import Device
 from npusweep.report import figures
+from npusweep.report.language_models import llm_listing
 from npusweep.report.listings import Listing, pair_listings, pass_listing, refusal_listing
 from npusweep.report.overview import Line, Overview, marks
 from npusweep.report.plain_text import plain, say
@@ -20,7 +21,7 @@ from npusweep.simulation.result import Simulation
 
 _CHART_WIDTH = 72
 _COLUMN_GAP = 3
-_WIDEST_FIGURE = len("0.000123*!")
+_WIDEST_FIGURE = len("0.000123*!?^")
 
 
 def show_overview(console: Console, overview: Overview) -> None:
@@ -36,6 +37,10 @@ def show_overview(console: Console, overview: Overview) -> None:
         console.print()
     for mark, meaning in overview.legend.items():
         say(console, f"{mark} {meaning}", "dim")
+    if (listing := llm_listing(overview.lines)).rows:
+        console.print()
+        show_listing(console, listing)
+        console.print()
 
 
 def show_failures(console: Console, overview: Overview) -> None:

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from npusweep.config.llm import Phase
 from npusweep.devices.device import Evidence
+from npusweep.devices.precision import Precision
 from npusweep.freezing.outcome import PassStatus, Refusal, Verdict
 from npusweep.results.records import ModelRecord, PairKey, PairRecord
 
@@ -63,6 +65,11 @@ class ResultRow:
     notes: tuple[str, ...] = ()
     verification_note: str | None = None
     rolled_back: tuple[str, ...] = ()
+    precision: Precision | None = None
+    missing_precisions: tuple[str, ...] = ()
+    uncounted_ops: tuple[str, ...] = ()
+    llm_phase: Phase | None = None
+    tokens_per_s: float | None = None
 
     @property
     def key(self) -> PairKey:
@@ -160,6 +167,11 @@ def result_row(pair: PairRecord) -> ResultRow:
         evidence=simulation.evidence,
         device_error_percent=simulation.error_percent,
         notes=simulation.notes,
+        precision=simulation.precision,
+        missing_precisions=simulation.missing_precisions,
+        uncounted_ops=simulation.uncounted_ops,
+        llm_phase=simulation.llm_phase,
+        tokens_per_s=simulation.tokens_per_s,
     )
 
 

@@ -86,16 +86,17 @@ def _operator_changes(plan: Plan, device: Device, layers: Sequence[Layer]) -> It
     for layer in fallbacks:
         lost_ms[plain_operator(layer.op)] += layer.latency_ms + handovers_ms / len(fallbacks)
     for op in sorted(lost_ms, key=lambda op: -lost_ms[op]):
-        if op in CATEGORY_OF and (change := _accepting(op, nodes[op], plan.graph, device)):
+        if op in CATEGORY_OF and (change := _accepting(op, nodes[op], plan, device)):
             yield change
 
 
-def _accepting(op: str, nodes: Sequence[ComputeNode], graph: ComputeGraph, device: Device) -> _Change | None:
+def _accepting(op: str, nodes: Sequence[ComputeNode], plan: Plan, device: Device) -> _Change | None:
     """The edits that it takes for the NPU to accept as many of the nodes as it can."""
+    graph = plan.graph
 
     def refused(edits: dict[str, dict[str, object]]) -> int:
         other = edited(edits)
-        return sum(refusal(node, graph.inputs_of(node), other) is not None for node in nodes)
+        return sum(refusal(node, graph.inputs_of(node), other, plan.precisions) is not None for node in nodes)
 
     def edited(edits: dict[str, dict[str, object]]) -> Device:
         return device.model_copy(

@@ -15,6 +15,20 @@ _MIB = 1 << 20
 _BOOKKEEPING = operators_with(Trait.LOOPS, Trait.READS_SHAPE)
 
 
+def uncounted_operators(plan: Plan) -> tuple[str, ...]:
+    """Those without a cost model, whose arithmetic is missing from the MACs and the latency."""
+    opaque = {group.main.op for group in plan.groups if isinstance(group.main.kind, kinds.Opaque)}
+    return tuple(sorted(opaque - _BOOKKEEPING))
+
+
+def uncounted_notes(operators: tuple[str, ...]) -> Iterator[str]:
+    if operators:
+        yield (
+            "Work went uncounted, so the latency may be far too low. Operators costed as one pass over "
+            f"their tensors and weights, with no MACs counted: {', '.join(operators)}."
+        )
+
+
 def shortfalls(plan: Plan, device: Device) -> Iterator[str]:
     """Each way in which the model doesn't fit."""
     weight_bytes = sum(buffer.bytes for buffer in plan.weights)
@@ -50,16 +64,9 @@ def end_notes(plan: Plan, saving_ms: float) -> Iterator[str]:
 
 def caveats(plan: Plan, timeline: Timeline, device: Device, *, plan_layouts: bool) -> Iterator[str]:
     products = [group for group in plan.groups if group.unit == "npu" and group.work.products]
-    working = products or [group for group in plan.groups if group.unit]
-    reads_floats = any("float" in tensor.dtype for group in working for tensor in group.inputs[:1])
-    if reads_floats and device.precision != "fp32":
-        yield f"Float tensors are costed as if quantised to {device.precision}."
     codes_weights = device.weight_coding_overhead_bits is not None
     if codes_weights and products and all(group.work.zero_share is None for group in products):
         yield f"The weights' values are unknown; they compress as if {TYPICAL_ZERO_SHARE:.1%} were zero."
-    opaque = {group.main.op for group in plan.groups if isinstance(group.main.kind, kinds.Opaque)}
-    if unmodelled := ", ".join(sorted(opaque - _BOOKKEEPING)):
-        yield f"Operators costed as one pass over their tensors, with no MACs counted: {unmodelled}."
     if not plan_layouts:
         yield "Layouts are not planned below level `all`: each operator takes its preferred one."
     if not timeline.latency_ms:
@@ -73,5 +80,9 @@ def _energy_caveats(plan: Plan, device: Device) -> Iterator[str]:
         return
     if missing := [key for key, value in device.energy if value is None]:
         yield f"Energy has no term for {', '.join(missing)}: the device has no such figures."
+    if device.energy.mac_pj and any(
+        group.work.precision != device.precision for group in plan.groups if group.work.macs
+    ):
+        yield f"The energy of a MAC is the device's figure for {device.precision}, whatever its precision."
     if any(group.fallback_reason for group in plan.groups):
         yield "Energy leaves out the host CPU."

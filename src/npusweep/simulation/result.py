@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from npusweep.config.llm import Phase
 from npusweep.devices.device import Evidence
+from npusweep.devices.precision import Precision
 from npusweep.timing.layer import Layer
 
 
@@ -44,3 +46,12 @@ class Simulation:
     notes: tuple[str, ...]
     # The largest saving first. Empty unless asked for.
     advice: tuple[Advice, ...] = ()
+    # What most of its MACs are costed as.
+    precision: Precision | None = None
+    # What was asked for, or what the model has, and the device lacks.
+    missing_precisions: tuple[str, ...] = ()
+    # The operators whose arithmetic is in neither the MACs nor the latency.
+    uncounted_ops: tuple[str, ...] = ()
+    # For a language model. The rate is each sequence's, and a prefill's is that of reading the prompt.
+    llm_phase: Phase | None = None
+    tokens_per_s: float | None = None

@@ -8,22 +8,32 @@ from npusweep.compiler.compile import compile_graph
 from npusweep.compiler.layouts import free_ends_saving_cycles
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
+from npusweep.devices.precision import precision_named
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.plan.plan import Plan
 from npusweep.simulation.advice import advice_for
-from npusweep.simulation.notes import caveats, end_notes, shortfalls
+from npusweep.simulation.notes import caveats, end_notes, shortfalls, uncounted_notes, uncounted_operators
+from npusweep.simulation.precision_notes import precision_findings
 from npusweep.simulation.result import Simulation
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.timeline import Timeline, time_plan
 
 
 def simulate(
-    graph: ComputeGraph, device: Device | str | Path, *, plan_layouts: bool = True, advise: bool = False
+    graph: ComputeGraph,
+    device: Device | str | Path,
+    *,
+    plan_layouts: bool = True,
+    advise: bool = False,
+    precision: str | None = None,
 ) -> Simulation:
     """`device` may be a name or a file. Without planning, each operator takes its preferred layout.
 
-    `advise` fills the result's `advice`, which takes several more simulations.
+    `advise` fills the result's `advice`, which takes several more simulations. `precision`, such as `w8a16`,
+    is what to cost the model as, in place of its own types.
     """
+    if precision is not None:
+        graph = replace(graph, precision=precision_named(precision))
     costs = CostModel(load_device(device))
     plan = compile_graph(graph, costs, plan_layouts=plan_layouts)
     found = _summary(plan, time_plan(plan, costs), costs.device, plan_layouts)
@@ -48,6 +58,8 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
     fallbacks = [layer for layer in layers if layer.fallback_reason]
     handovers = [layer for layer in layers if layer.role == "handover" and fallbacks]
     misfits = list(shortfalls(plan, device))
+    precisions, uncounted = precision_findings(plan), uncounted_operators(plan)
+    step = plan.graph.llm
     return Simulation(
         device=device.name,
         latency_ms=latency_ms,
@@ -70,10 +82,17 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
         evidence=device.accuracy.evidence,
         error_percent=device.accuracy.mean_error_percent,
         layers=layers,
+        precision=plan.precisions.main.precision,
+        missing_precisions=precisions.missing,
+        uncounted_ops=uncounted,
+        llm_phase=step.phase if step else None,
+        tokens_per_s=step.new_tokens * 1000 / latency_ms if step and latency_ms else None,
         notes=(
+            *uncounted_notes(uncounted),
             *plan.graph.assumptions,
             *misfits,
             *(() if io_saving_ms is None else end_notes(plan, io_saving_ms)),
+            *precisions.notes,
             *caveats(plan, timeline, device, plan_layouts=plan_layouts),
         ),
     )

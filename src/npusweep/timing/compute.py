@@ -28,7 +28,7 @@ def compute_of(work: Work, device: Device) -> Compute:
         last = work.products[-1]
         channels = round_up(last.channels, _channel_step(last, device))
         parameter_cycles = channels * pixel_blocks(last, device) * device.channel_parameter_cycles
-    rate = 1.0 if work.precision == device.precision else device.precision_rates[work.precision]
+    rate = device.rates[work.precision]
     return Compute(cycles * work.steps / (rate * device.efficiency), parameter_cycles * work.steps)
 
 

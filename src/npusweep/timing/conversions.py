@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device import Device
+from npusweep.devices.precision import WIDTHS, Precision
 from npusweep.layout.extent import Extent
 from npusweep.plan.work import Loops, Unit, Work, ceil_div
 from npusweep.timing.arrays import reduction_step
@@ -57,7 +58,7 @@ def conversion_cost(
     device = npu.device
     if extent.same_bytes(source, target):
         return "npu", FREE
-    work = Work("movement", device.precision, elements=extent.elements)
+    work = Work("movement", _copying_precision(extent, device), elements=extent.elements)
     if not (place.on_npu and device.supports("Transpose")):
         cost = host_cost(work, extent.bytes_in(source) + extent.bytes_in(target), device)
         if not place.on_host:
@@ -77,3 +78,9 @@ def conversion_cost(
                 read = _read_in_runs(extent, before, place.on_chip, run, device)
             cost = cost.then(npu.cost(work, (read,), (Access(extent.bytes_in(after), place.on_chip),)))
     return "npu", cost
+
+
+def _copying_precision(extent: Extent, device: Device) -> Precision:
+    """A copy minds only how wide the elements are."""
+    as_wide = (one for one in device.rates if WIDTHS[one].activation_bytes == extent.element_bytes)
+    return next(as_wide, device.precision)

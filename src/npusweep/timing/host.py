@@ -17,7 +17,7 @@ def host_cost(work: Work, activation_bytes: int, device: Device) -> Cost:
     compute_cycles = device.cycles_in(
         (work.macs / host.macs_per_cycle + elements * per_element) / host.clock_mhz
     )
-    weight_bytes = work.raw_weight_bytes
+    weight_bytes = work.raw_weight_bytes + work.scale_bytes
     rate = device.bytes_per_cycle(host.bandwidth_gb_s)
     overhead = device.cycles_in(host.operator_overhead_us)
     moved_bytes = weight_bytes + activation_bytes

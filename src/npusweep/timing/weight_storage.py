@@ -13,14 +13,16 @@ def stored_weight_bytes(work: Work, device: Device) -> int:
     """Coded, and with each output channel's bias and scale."""
     raw_bytes = work.raw_weight_bytes
     if not (raw_bytes and work.products):
-        return raw_bytes
+        return raw_bytes + work.scale_bytes
     channels = sum(loops.channels for loops in work.products)
-    coded_bytes = raw_bytes * stored_share(work.zero_share, device)
-    return round(coded_bytes + channels * device.channel_parameter_bytes)
+    coded_bytes = raw_bytes * stored_share(work.zero_share, device, work.weight_bits, work.value_bits)
+    return round(coded_bytes + work.scale_bytes + channels * device.channel_parameter_bytes)
 
 
-def stored_share(zero_share: float | None, device: Device) -> float:
-    """Coded size over raw size: the weights' entropy plus the coder's overhead, over eight bits.
+def stored_share(
+    zero_share: float | None, device: Device, weight_bits: int = 8, value_bits: int | None = None
+) -> float:
+    """Coded size over raw size: the weights' entropy plus the coder's overhead, for each byte of a value.
 
     A weight is taken to be k with the chance `zeros × ratio^|k|`, where `ratio` makes the chances sum to 1.
     """
@@ -29,4 +31,7 @@ def stored_share(zero_share: float | None, device: Device) -> float:
     zeros = min(max(TYPICAL_ZERO_SHARE if zero_share is None else zero_share, 1e-4), 1 - 1e-4)
     ratio = (1 - zeros) / (1 + zeros)
     entropy_bits = -log2(zeros) - 2 * ratio * log2(ratio) / (1 - ratio**2)
-    return min(1.0, (entropy_bits + device.weight_coding_overhead_bits) / 8)
+    # Widening adds no information, so a coder wins back what it cost.
+    value_bits = value_bits or weight_bits
+    coded_bits = (min(entropy_bits, value_bits) + device.weight_coding_overhead_bits) * max(1, value_bits / 8)
+    return min(1.0, coded_bits / weight_bits)

@@ -18,6 +18,11 @@ MAX_SIZE = 2**31 - 1
 Dim = int | str | None
 # Exporters use these for "unknown", so two of them need not be equal.
 _NOT_NAMES = {None, "", "?", "None", "-1"}
+_UNPINNED_DECODER = (
+    "dynamic input dimensions are not pinned, and it looks like a language model with a key-value cache. Add "
+    "`llm: {prompt_tokens: 128, context_tokens: 160}` to the model's entry in the sweep file, or pass "
+    "`--prompt-tokens 128` or `--context-tokens 160`. `dims` and `inputs` pin any other step."
+)
 
 
 def pin_inputs(
@@ -29,7 +34,7 @@ def pin_inputs(
         for value in model.graph.inputs
         if not value.is_initializer() and isinstance(value.type, ir.TensorType)
     }
-    declared = {name: _dims_of(value) for name, value in values.items()}
+    declared = {name: dims_of(value) for name, value in values.items()}
     sizes = _checked_dims(dims, declared)
     shapes = dict(declared)
     for name, shape in inputs.items():
@@ -47,7 +52,7 @@ def pin_inputs(
     return assumptions
 
 
-def _dims_of(value: ir.Value) -> list[Dim] | None:
+def dims_of(value: ir.Value) -> list[Dim] | None:
     if value.shape is None:
         return None
     dims = [dim if isinstance(dim, int) else dim.value for dim in value.shape]
@@ -58,7 +63,7 @@ def _sized(shape: Sequence[Dim], sizes: Mapping[str, int]) -> list[Dim]:
     return [sizes.get(dim, dim) if isinstance(dim, str) else dim for dim in shape]
 
 
-def _show(shape: Sequence[Dim]) -> str:
+def shown(shape: Sequence[Dim]) -> str:
     return "[" + ", ".join("?" if dim is None else str(dim) for dim in shape) + "]"
 
 
@@ -91,7 +96,7 @@ def _checked_shape(
     shape = [_checked_size(size, f"a dimension of the input '{name}'") for size in given]
     if declared is None:
         return list(shape)
-    subject = f"the input '{name}' is {_show(declared)}, so it can't be pinned to {_show(shape)}"
+    subject = f"the input '{name}' is {shown(declared)}, so it can't be pinned to {shown(shape)}"
     if len(shape) != len(declared):
         raise ModelError(f"{subject}: it has {len(declared)} dimensions, not {len(shape)}.")
     for axis, (dim, size) in enumerate(zip(declared, shape, strict=True)):
@@ -122,11 +127,14 @@ def _refuse_unpinned(shapes: Mapping[str, list[Dim] | None]) -> None:
     for name, shape in shapes.items():
         if shape is not None and all(isinstance(dim, int) for dim in shape):
             continue
-        problems.append(f"'{name}' " + ("has no declared shape" if shape is None else f"is {_show(shape)}"))
+        problems.append(f"'{name}' " + ("has no declared shape" if shape is None else f"is {shown(shape)}"))
         placeholders = ["SIZE", "..."] if shape is None else [_placeholder(dim) for dim in shape]
         key = name if re.fullmatch(r"\w+", name) else json.dumps(name, ensure_ascii=False)
         entries.append(f"{key}: [{', '.join(placeholders)}]")
         flags.append("--input " + shlex.quote(f"{name}={','.join(placeholders)}"))
+    has_cache = any(name.startswith("past_key_values") for name in shapes)
+    if has_cache and not all(isinstance(dim, int) for dim in shapes.get("input_ids") or ()):
+        raise ModelError(_UNPINNED_DECODER)
     if problems:
         raise ModelError(
             f"dynamic input dimensions are not pinned: {'; '.join(problems)}. With numbers for the capitals, "
@@ -151,4 +159,4 @@ def _update_declared_shapes(model: ir.Model, sizes: Mapping[str, int]) -> None:
             if value.shape is None or all(isinstance(dim, int) and dim >= 0 for dim in value.shape):
                 continue
             is_known = schema_of(node.op_type, node.domain, model.opset_imports.get(node.domain, 1))
-            value.shape = ir.Shape(_sized(_dims_of(value) or [], {} if is_known else sizes))
+            value.shape = ir.Shape(_sized(dims_of(value) or [], {} if is_known else sizes))

@@ -1,0 +1,37 @@
+"""The two figures that a language model is chosen by, from its prefill and decode rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from npusweep.report.figures import MISSING, number
+from npusweep.report.listings import Listing
+from npusweep.report.overview import Line, marks
+from npusweep.results.schema import ResultRow
+
+_FIGURES = ("Time to first token (ms)", "Tokens per second")
+
+
+def llm_listing(lines: Sequence[Line]) -> Listing:
+    """A row for each language model, variant and device. A phase that failed leaves its figure empty."""
+    rows = [cell for line in lines for cell in line.cells]
+    several_variants = len({row.variant for row in rows}) > 1
+    phases: dict[tuple[str, str], dict[str, ResultRow]] = defaultdict(dict)
+    for row in rows:
+        if row.llm_phase:
+            name = row.model.removesuffix(f"/{row.llm_phase}")
+            phases[f"{name} ({row.variant})" if several_variants else name, row.device][row.llm_phase] = row
+    table = []
+    for (label, device), found in phases.items():
+        prefill, decode = found.get("prefill"), found.get("decode")
+        table.append(
+            (
+                label,
+                device,
+                next(iter(found.values())).precision or MISSING,
+                marks(prefill) + number(prefill.latency_ms) if prefill else MISSING,
+                marks(decode) + number(decode.tokens_per_s) if decode else MISSING,
+            )
+        )
+    return Listing(
+        "Language models", ("Model", "Device", "Precision", *_FIGURES), frozenset(_FIGURES), tuple(table)
+    )
