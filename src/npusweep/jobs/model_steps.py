@@ -11,8 +11,8 @@ from npusweep.freezing.frozen_graph import lower
 from npusweep.freezing.outcome import FrozenModel
 from npusweep.freezing.pipeline import freeze
 from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.graph.decoder_inputs import pin_decoder
 from npusweep.results.records import ModelRecord, cause_of
-from npusweep.zoo.decoder_inputs import pin_decoder
 from npusweep.zoo.hub import download
 from npusweep.zoo.loader import load
 

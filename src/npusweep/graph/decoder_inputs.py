@@ -12,6 +12,8 @@ import onnx_ir as ir
 
 from npusweep.config.llm import LlmStep
 from npusweep.errors import ModelError
+from npusweep.graph.shape_inference import Inference
+from npusweep.shapes.facts import attribute
 from npusweep.zoo.input_shapes import Dim, dims_of, pin_inputs, shown
 from npusweep.zoo.model import Model
 from npusweep.zoo.tensor_limits import check_inputs
@@ -30,6 +32,7 @@ def pin_decoder(model: Model, step: LlmStep) -> Model:
     try:
         graph = model.onnx.graph
         inputs = {value.name or "": value for value in graph.inputs if not value.is_initializer()}
+        _fix_head_sizes(model.onnx, [value for name, value in inputs.items() if _CACHE.match(name)])
         shapes = {name: dims for name, value in inputs.items() if (dims := dims_of(value))}
         sizes = _sizes(shapes, step)
         _fix_switches(graph, step)
@@ -44,6 +47,29 @@ def _about(step: LlmStep) -> str:
     if step.phase == "prefill":
         return f"Prefill: {step.tokens:,} prompt tokens and an empty cache, so the time to the first token."
     return f"Decode: one new token with {step.tokens:,} in the cache, so the time per token."
+
+
+def _fix_head_sizes(model: ir.Model, caches: list[ir.Value]) -> None:
+    """onnxruntime-genai leaves a cache's last axis dynamic. It is one head of the attention that reads it."""
+    open_ended = [
+        (cache, shape, reader)
+        for cache in caches
+        if (shape := dims_of(cache)) and len(shape) == 4 and not isinstance(shape[-1], int)
+        for reader in cache.consumers()
+        if attribute(reader, "num_heads")
+    ]
+    if not open_ended:
+        return
+    inference = Inference(model, trust_declared=True)
+    for cache, shape, reader in open_ended:
+        call = inference.call(reader)
+        heads = call.attribute("num_heads")
+        if not call.has(1):
+            # The first input then holds the keys and values too.
+            heads += 2 * call.attribute("kv_num_heads", heads)
+        query = call.fact().shape
+        if query and len(query) == 3 and isinstance(query[-1], int):
+            cache.shape = ir.Shape([*shape[:-1], query[-1] // heads])
 
 
 def _sizes(shapes: dict[str, list[Dim]], step: LlmStep) -> dict[tuple[str, int], int]:
