@@ -9,6 +9,7 @@ import onnx
 import onnxruntime
 import pytest
 from graphs import lowered, parsed, row
+from onnxruntime.capi._pybind_state import get_all_operator_schema
 
 from npusweep import freeze, load, lower, simulate
 from npusweep.graph.shape_inference import Inference, RuleError
@@ -40,7 +41,8 @@ ALIASED = [
 
 
 def test_entries_name_real_operators_and_say_when_they_came():
-    assert [op for op in OPERATORS if "." not in op and not onnx.defs.has(op)] == []
+    defined = {f"{schema.domain}.{schema.name}".lstrip(".") for schema in get_all_operator_schema()}
+    assert [op for op in OPERATORS if op not in defined and not onnx.defs.has(op)] == []
     for op, entry in OPERATORS.items():
         if entry.since_opset:
             assert onnx.defs.has(op, entry.since_opset)

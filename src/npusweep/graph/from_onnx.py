@@ -1,26 +1,26 @@
 """Lower an ONNX model to the compute graph."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
 from npusweep.graph.aliases import channels_to_back, channels_to_front, has_channels_last, plain_inputs
-from npusweep.graph.attention_nodes import attention_nodes
+from npusweep.graph.builder import GraphBuilder
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.graph.node_names import node_label, operator_name
 from npusweep.graph.sparsity import zero_share
-from npusweep.graph.spelled_nodes import Spelled, spell
+from npusweep.graph.spelled_nodes import spell
+from npusweep.graph.spelled_parts import PartLowering
 from npusweep.graph.static_shapes import StaticShapes
-from npusweep.graph.unique_names import Names
+from npusweep.graph.stored_weights import as_stored
 from npusweep.operators import kinds
 from npusweep.operators.entry import Trait
-from npusweep.operators.kinds import NodeKind
-from npusweep.operators.spellings.speller import NotModelledError, Spelling, Term
+from npusweep.operators.spellings.speller import NotModelledError, Spelling
 from npusweep.operators.table import ALIASES, entry_of, plain_operator
 from npusweep.shapes import dims
-from npusweep.shapes.facts import UNKNOWN, Call, Fact
+from npusweep.shapes.facts import Call, attribute
 from npusweep.shapes.onnx_values import constant_tensor, subgraphs
 from npusweep.zoo.model import Model
 
@@ -43,14 +43,10 @@ class _Lowering:
         self._spare = spare
         self._model = model
         self._shapes = StaticShapes(model.onnx)
-        self._nodes: list[ComputeNode] = []
-        self._tensors: dict[ir.Value, Tensor] = {}
-        self._node_names = Names("#", first=2)
-        self._tensor_names = Names("#", first=2)
+        self._builder = GraphBuilder(self._shapes)
+        self._parts = PartLowering(self._builder)
         self._assumptions = list(model.assumptions)
         self._precomputed: list[str] = []
-        self._repeats = 1
-        self._arms: tuple[tuple[str, int], ...] = ()
 
     def graph(self) -> ComputeGraph:
         source = self._model.onnx.graph
@@ -60,11 +56,11 @@ class _Lowering:
             fact = self._shapes.facts[value]
             if fact.container is None and dims.static(fact.shape) is None:
                 raise ModelError(f"input '{value.name}' has no fixed shape; pin it when loading the model.")
-            tensor = self._new_tensor(value)
-            self._add(tensor.name, kinds.Input(tensor.shape), "Input", [], [tensor])
+            tensor = self._builder.new_tensor(value)
+            self._builder.add(tensor.name, kinds.Input(tensor.shape), "Input", [], [tensor])
         for tensor in self._body(source):
-            self._add(tensor.name, kinds.Output(tensor.shape), "Output", [tensor], [])
-        return ComputeGraph(self._nodes, self._model.name, (*self._assumptions, *self._remarks()))
+            self._builder.add(tensor.name, kinds.Output(tensor.shape), "Output", [tensor], [])
+        return ComputeGraph(self._builder.nodes, self._model.name, (*self._assumptions, *self._remarks()))
 
     def _remarks(self) -> list[str]:
         remarks = []
@@ -87,26 +83,22 @@ class _Lowering:
                 self._spelled(node, op, spelling)
             else:
                 self._operator(node, op)
-        return [self._tensor(value) for value in graph.outputs]
+        return [self._builder.tensor(value) for value in graph.outputs]
 
     def _operator(self, node: ir.Node, op: str) -> None:
         name, entry = node_label(node), entry_of(op)
-        inputs = [self._tensor(value) for value in plain_inputs(node) if value is not None]
+        inputs = [self._builder.tensor(value) for value in plain_inputs(node) if value is not None]
         results = [value for value in node.outputs if value.name]
         if (
             all(tensor.constant for tensor in inputs)
             and Trait.RANDOM not in entry.traits
-            and not node.domain
+            and (not node.domain or op in ALIASES)
             and not subgraphs(node)
         ):
             self._precompute(node, op, name, inputs)
             return
         call = self._shapes.plain_call(node)
-        outputs = [self._new_tensor(value) for value in results]
-        if op == "Attention" and len(inputs) >= 3:
-            for part in attention_nodes(name, call, inputs, outputs):
-                self._add(part.name, part.kind, part.op, part.inputs, part.outputs)
-            return
+        outputs = [self._builder.new_tensor(value) for value in results]
         if has_channels_last(node) and inputs and outputs:
             self._between_transposes(name, op, call, inputs, outputs[0])
             return
@@ -117,111 +109,96 @@ class _Lowering:
             kind = kinds.View()
         if isinstance(kind, kinds.View):
             inputs, outputs = inputs[:1], self._viewed(op, inputs[0], results)
-        self._add(name, kind, op, inputs, outputs)
+        self._builder.add(name, kind, op, inputs, outputs)
 
     def _spelled(self, node: ir.Node, op: str, spelling: Spelling) -> None:
+        name, results = node_label(node), [value for value in node.outputs if value.name]
         try:
-            spelled = spell(self._shapes.call(node), spelling)
+            self._parts.lower(node, spell(self._shapes.call(node), spelling))
         except NotModelledError as reason:
-            inputs = [self._tensor(value) for value in node.inputs if value is not None]
-            outputs = [self._new_tensor(value) for value in node.outputs if value.name]
-            self._add(node_label(node), kinds.Opaque(str(reason)), op, inputs, outputs)
-        else:
-            self._parts(node, spelled)
-
-    def _parts(self, node: ir.Node, spelled: Spelled) -> None:
-        name, tensors = node_label(node), dict[Term, Tensor]()
-        results = {term: value for value, term in spelled.outputs.items()}
-        for part in spelled.parts:
-            label, op = f"{name}/{part.label}" if part.label else name, part.call.node.op_type
-            inputs = [tensors.get(term) or self._operand(node, term) for term in part.inputs]
-            for term in part.outputs:
-                stem = results[term].name if term in results else f"{label}/result"
-                tensors[term] = self._described(stem, term.fact)
-            outputs = [tensors[term] for term in part.outputs]
-            kind = entry_of(op).kind(part.call, [tensor.shape for tensor in inputs], outputs[0].shape)
-            self._add(label, kind, op, inputs, outputs)
-        for value, term in spelled.outputs.items():
-            self._tensors[value] = tensors.get(term) or self._operand(node, term)
-
-    def _operand(self, node: ir.Node, term: Term) -> Tensor:
-        values = [node.inputs[at] for at in (term.input_index, *(term.scale_indices or ())) if at is not None]
-        stored, *scales = (value for value in values if value is not None)
-        if term.scale_indices is None:
-            return self._tensor(stored)
-        scale_bytes = sum(self._described(None, self._shapes.facts[value]).bytes for value in scales)
-        weight = replace(self._described(stored.name, term.fact), constant=True, scale_bytes=scale_bytes)
-        self._nodes.append(ComputeNode(weight.name, kinds.Constant(), (), (weight,), "Constant"))
-        return weight
-
-    def _described(self, name: str | None, fact: Fact) -> Tensor:
-        dtype = fact.dtype or ir.DataType.FLOAT
-        shape = dims.static(fact.shape) or ()
-        return Tensor(self._tensor_names.take(name or "tensor"), shape, dtype.numpy().name)
+            inputs = [self._builder.tensor(value) for value in node.inputs if value is not None]
+            self._builder.add(
+                name,
+                kinds.Opaque(str(reason)),
+                op,
+                inputs,
+                [self._builder.new_tensor(value) for value in results],
+            )
+        if all(self._builder.tensor(value).constant for value in results):
+            self._precomputed.append(f"'{name}'")
 
     def _between_transposes(
         self, name: str, op: str, call: Call, inputs: list[Tensor], output: Tensor
     ) -> None:
         """Kinds have their channels second. The Transposes only rename axes, so a plan absorbs them."""
         source, result = (
-            replace(one, name=self._tensor_names.take(one.name), shape=channels_to_front(one.shape))
-            for one in (inputs[0], output)
+            self._builder.renamed(one, channels_to_front(one.shape)) for one in (inputs[0], output)
         )
         to_front = kinds.Transpose(channels_to_front(tuple(range(len(source.shape)))))
         to_back = kinds.Transpose(channels_to_back(tuple(range(len(result.shape)))))
         operands = [source, *inputs[1:]]
         kind = entry_of(op).kind(call, [tensor.shape for tensor in operands], result.shape)
-        self._add(f"{name}/channels_first", to_front, "Transpose", inputs[:1], [source])
-        self._add(name, kind, op, operands, [result])
-        self._add(f"{name}/channels_last", to_back, "Transpose", [result], [output])
+        self._builder.add(f"{name}/channels_first", to_front, "Transpose", inputs[:1], [source])
+        self._builder.add(name, kind, op, operands, [result])
+        self._builder.add(f"{name}/channels_last", to_back, "Transpose", [result], [output])
 
     def _viewed(self, op: str, source: Tensor, results: list[ir.Value]) -> list[Tensor]:
         """A view's first output. Any others (a mask, a scale, a zero point) are free, so become constants."""
         for value in results[1:]:
-            self._constant(value, replace(self._tensors[value], constant=True))
-        view = replace(self._tensors[results[0]], constant=source.constant, zero_share=source.zero_share)
+            self._builder.tensors[value] = self._builder.constant(self._builder.tensors[value])
+        view = replace(
+            self._builder.tensors[results[0]], constant=source.constant, zero_share=source.zero_share
+        )
         if plain_operator(op) == "DequantizeLinear":
             view = replace(view, dtype=source.dtype)
-        self._tensors[results[0]] = view
+        self._builder.tensors[results[0]] = view
         return [view]
 
     def _precompute(self, node: ir.Node, op: str, name: str, inputs: list[Tensor]) -> None:
         if Trait.SPELLS_WEIGHTS not in entry_of(op).traits and name not in self._spare:
             self._precomputed.append(f"'{name}'")
         content = constant_tensor(node) if op == "Constant" else None
-        share = zero_share(content) if content is not None else inputs[0].zero_share if inputs else None
+        is_blocked = plain_operator(op) == "DequantizeLinear" and attribute(node, "block_size", 0)
+        scale_bytes = self._builder.bytes_of(node.inputs[1:]) if is_blocked else 0
         for value in node.outputs:
             if value.name:
-                self._constant(value, replace(self._new_tensor(value), constant=True, zero_share=share))
+                result = as_stored(self._builder.new_tensor(value), op, inputs, scale_bytes)
+                if content is not None:
+                    result = replace(result, zero_share=zero_share(content))
+                self._builder.tensors[value] = self._builder.constant(result)
 
     def _if(self, node: ir.Node) -> None:
-        name = self._node_names.take(node.name or "If")
+        name = self._builder.node_names.take(node.name or "If")
         condition = self._shapes.call(node).fact().array
         arms = [node.attributes[key].as_graph() for key in ("then_branch", "else_branch")]
         if condition is not None:
             arms = [arms[0 if condition.item() else 1]]
-        inputs = tuple(self._tensor(value).name for value in node.inputs if value is not None)
-        outer, results = self._arms, []
+        inputs = tuple(self._builder.tensor(value).name for value in node.inputs if value is not None)
+        outer, results = self._builder.arms, []
         for index, arm in enumerate(arms):
-            self._arms = (*outer, (name, index))
+            self._builder.arms = (*outer, (name, index))
             results.append(tuple(tensor.name for tensor in self._body(arm)))
-        self._arms = outer
-        outputs = tuple(self._new_tensor(value) for value in node.outputs)
-        self._nodes.append(
-            ComputeNode(name, kinds.Branch(tuple(results)), inputs, outputs, "If", self._repeats, outer)
+        self._builder.arms = outer
+        outputs = tuple(self._builder.new_tensor(value) for value in node.outputs)
+        self._builder.nodes.append(
+            ComputeNode(
+                name, kinds.Branch(tuple(results)), inputs, outputs, "If", self._builder.repeats, outer
+            )
         )
 
     def _loop(self, node: ir.Node) -> None:
         name, body = node.name or node.op_type, node.attributes["body"].as_graph()
-        inputs = [self._tensor(value) for value in node.inputs if value is not None]
-        outer = self._repeats
-        self._repeats *= self._trips(node, name, body)
+        inputs = [self._builder.tensor(value) for value in node.inputs if value is not None]
+        outer = self._builder.repeats
+        self._builder.repeats *= self._trips(node, name, body)
         control = kinds.Opaque("control flow runs on the host")
-        self._add(name, control, node.op_type, inputs, [self._new_tensor(value) for value in body.inputs])
+        self._builder.add(
+            name, control, node.op_type, inputs, [self._builder.new_tensor(value) for value in body.inputs]
+        )
         results = self._body(body)
-        self._repeats = outer
-        outputs = [self._new_tensor(value) for value in node.outputs]
-        self._add(f"{name}/results", control, node.op_type, results, outputs)
+        self._builder.repeats = outer
+        outputs = [self._builder.new_tensor(value) for value in node.outputs]
+        self._builder.add(f"{name}/results", control, node.op_type, results, outputs)
 
     def _trips(self, node: ir.Node, name: str, body: ir.Graph) -> int:
         call = self._shapes.call(node)
@@ -240,33 +217,6 @@ class _Lowering:
         if call.has(1) and stop is not None and stop.op_type not in ("Identity", "Constant"):
             self._assumptions.append(f"Loop '{name}' may stop early; all {limit.item()} passes are counted.")
         return max(0, int(limit.item()))
-
-    def _tensor(self, value: ir.Value) -> Tensor:
-        if value not in self._tensors:
-            if value.const_value is None:
-                raise ModelError(f"the value '{value.name}' is read before anything makes it.")
-            share = zero_share(value.const_value)
-            self._constant(value, replace(self._new_tensor(value), constant=True, zero_share=share))
-        return self._tensors[value]
-
-    def _new_tensor(self, value: ir.Value) -> Tensor:
-        dtype = self._shapes.facts.get(value, UNKNOWN).dtype or ir.DataType.FLOAT
-        dtype_name = "string" if dtype == ir.DataType.STRING else dtype.numpy().name
-        name = self._tensor_names.take(value.name or "tensor")
-        self._tensors[value] = Tensor(name, self._shapes.shape_of(value), dtype_name)
-        return self._tensors[value]
-
-    def _constant(self, value: ir.Value, tensor: Tensor) -> None:
-        self._tensors[value] = tensor
-        self._nodes.append(ComputeNode(tensor.name, kinds.Constant(), (), (tensor,), "Constant"))
-
-    def _add(
-        self, name: str, kind: NodeKind, op: str, inputs: Sequence[Tensor | str], outputs: Sequence[Tensor]
-    ) -> None:
-        names = tuple(item if isinstance(item, str) else item.name for item in inputs)
-        if not isinstance(kind, kinds.Input | kinds.Output):
-            name = self._node_names.take(name)
-        self._nodes.append(ComputeNode(name, kind, names, tuple(outputs), op, self._repeats, self._arms))
 
 
 def _rescales_an_integer_result(node: ir.Node) -> bool:

@@ -8,8 +8,11 @@ _FEWEST_VALUES = 256
 _SAMPLED_ROWS = 64
 
 
-def zero_share(tensor: ir.TensorProtocol) -> float | None:
-    """None for weights that are unread, tiny or all alike. Floats are rounded to int8 per leading index."""
+def zero_share(tensor: ir.TensorProtocol, bits: int = 8) -> float | None:
+    """None for weights that are unread, tiny or all alike. Floats are rounded to int8 per leading index.
+
+    A tensor of bytes may hold several values of fewer `bits` in each.
+    """
     if (
         isinstance(tensor, ir.ExternalTensor | ir.LazyTensor)
         or tensor.size < _FEWEST_VALUES
@@ -19,7 +22,10 @@ def zero_share(tensor: ir.TensorProtocol) -> float | None:
     if not (tensor.dtype.is_floating_point() or tensor.dtype.is_integer()):
         return None
     rows = tensor.numpy().reshape(tensor.shape.numpy()[0], -1)
-    sample = rows[:: max(1, len(rows) // _SAMPLED_ROWS)].astype(np.float32)
+    sample = rows[:: max(1, len(rows) // _SAMPLED_ROWS)]
+    if tensor.dtype == ir.DataType.UINT8 and bits < 8:
+        sample = np.hstack([(sample >> shift) % (1 << bits) for shift in range(0, 8, bits)])
+    sample = sample.astype(np.float32)
     if not np.isfinite(sample).all() or sample.min() == sample.max():
         return None
     if tensor.dtype.is_integer():

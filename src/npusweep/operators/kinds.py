@@ -92,12 +92,16 @@ class Convolution(Kind):
     dilations: Shape = ()
     groups: int = 1
     transposed: bool = False
+    # Channels of zeros that a runtime added to fill its blocks: to each group's inputs, and to the outputs.
+    filler_channels: tuple[int, int] = field(default=(0, 0), kw_only=True, repr=False)
     tag: Literal["convolution"] = _tag("convolution")
 
     def macs(self, inputs: Sequence[Shape], output: Shape) -> int:
         # Each output of a convolution, and each input of a transposed one, meets the whole kernel once.
         centres, other = (inputs[0], output) if self.transposed else (output, inputs[0])
-        return prod(centres) * prod(self.kernel_shape) * (other[1] // self.groups)
+        batch, channels, *sizes = centres
+        inner = other[1] // self.groups - self.filler_channels[0]
+        return batch * prod(sizes) * (channels - self.filler_channels[1]) * prod(self.kernel_shape) * inner
 
     def implied_op(self) -> str:
         return "ConvTranspose" if self.transposed else "Conv"

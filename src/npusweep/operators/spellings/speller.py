@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from npusweep.operators import kinds
 from npusweep.shapes import dims
 from npusweep.shapes.dims import Dim, Shape
 from npusweep.shapes.facts import Call, Fact, NotKnownError, ShapeRule
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 # Parts mean what they do in this opset, whichever one the model imports.
 _OPSET = 23
+# onnxruntime adds these to the attributes of a standard operator.
+_FUSED_ATTRIBUTES = ("activation", "channels_last")
 
 
 class NotModelledError(Exception):
@@ -31,7 +34,7 @@ class NotModelledError(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """A tensor in a spelling: one of the node's inputs, or the result of a part."""
+    """A tensor in a spelling: one of the node's inputs, the result of a part, or else a constant."""
 
     fact: Fact
     input_index: int | None = None
@@ -56,6 +59,8 @@ class Part(NamedTuple):
     call: Call
     inputs: tuple[Term, ...]
     outputs: tuple[Term, ...]
+    # In place of the operator's own rule.
+    kind: kinds.KindRule | None = None
 
 
 @dataclass
@@ -71,11 +76,10 @@ class Speller:
     def input(self, index: int) -> Term:
         if not self.call.has(index):
             raise ValueError(f"input {index} is missing")
-        fact = self.call.fact(index)
-        return Term(Fact(fact.dtype, fact.shape), index)
+        return Term(self.call.fact(index), index)
 
-    def optional(self, index: int) -> Term | None:
-        return self.input(index) if self.call.has(index) else None
+    def optional(self, index: int | None) -> Term | None:
+        return self.input(index) if index is not None and self.call.has(index) else None
 
     def packed(self, index: int, shape: Sequence[Dim], dtype: ir.DataType | None, *scales: int) -> Term:
         """A weight by its logical shape and stored type. `scales` are the inputs stored along with it."""
@@ -93,53 +97,80 @@ class Speller:
             raise ValueError(f"the attribute '{name}' is missing or is no integer")
         return found
 
-    def attributes(self, *names: str) -> dict[str, Any]:
-        """Those of these attributes that the node has, to hand on to a part."""
-        return {name: found for name in names if (found := self.call.attribute(name)) is not None}
+    def numbers(self, name: str) -> list[Dim]:
+        found = self.call.attribute(name, ())
+        if not (isinstance(found, tuple | list) and all(isinstance(entry, int) for entry in found)):
+            raise ValueError(f"the attribute '{name}' is no list of integers")
+        return list(found)
+
+    def text(self, name: str, default: str = "") -> str:
+        return str(self.call.attribute(name, default))
+
+    def attributes(self) -> dict[str, Any]:
+        """The node's attributes, to hand on to the standard operator that it extends."""
+        given = self.call.node.attributes
+        return {name: given[name] for name in given if not name.startswith(_FUSED_ATTRIBUTES)}
 
     def assume(self, size: Dim) -> Dim:
         return size if self.may_assume else dims.unknown()
 
+    def emit(
+        self,
+        op_type: str,
+        inputs: Sequence[Term | None],
+        outputs: Sequence[Fact],
+        label: str = "",
+        kind: kinds.KindRule | None = None,
+        **attributes: Any,
+    ) -> list[Term]:
+        """Add a part whose outputs are given. Lowering drops the parts and outputs that nothing needs."""
+        call = _call(op_type, inputs, len(outputs), attributes)
+        results = [Term(fact) for fact in outputs]
+        self.parts.append(Part(label, call, tuple(filter(None, inputs)), tuple(results), kind))
+        return results
+
+    def shape_by(self, op_type: str, *inputs: Term | None, **attributes: Any) -> Shape:
+        """The shape that an operator would give."""
+        return Term(self.infer(_call(op_type, inputs, 1, attributes))[0]).shape
+
     def op(
         self,
         op_type: str,
-        *inputs: Term | None,
+        first: Term,
+        *others: Term | None,
         label: str = "",
         shape: Sequence[Dim] | None = None,
         dtype: ir.DataType | None = None,
         **attributes: Any,
     ) -> Term:
         """Add a part. By default it has the shape that its own rule gives, and its first input's type."""
-        given = [term for term in inputs if term is not None]
-        call = _call(op_type, given, 1, attributes)
-        found = self.infer(call)[0].shape if shape is None else tuple(shape)
-        result = Term(Fact(given[0].dtype if dtype is None else dtype, found))
-        self.parts.append(Part(label, call, tuple(given), (result,)))
-        return result
+        found = self.shape_by(op_type, first, *others, **attributes) if shape is None else tuple(shape)
+        result = Fact(first.dtype if dtype is None else dtype, found)
+        return self.emit(op_type, [first, *others], [result], label, **attributes)[0]
+
+    def product(
+        self, left: Term, right: Term, grid: Shape, depth: Dim, label: str = "", result: Fact | None = None
+    ) -> Term:
+        """A `grid` of dot products of length `depth`, on operands that are read in place by strides."""
+
+        def kind(*_: object) -> kinds.MatMul:
+            *sizes, length = dims.static((*grid, depth)) or (0,)
+            return kinds.MatMul(tuple(sizes), length)
+
+        return self.emit("MatMul", [left, right], [result or Fact(left.dtype, grid)], label, kind)[0]
 
     def view(self, term: Term, shape: Sequence[Dim] | None = None, dtype: ir.DataType | None = None) -> Term:
-        """The same data under another shape or type, which costs nothing."""
+        """The same data, or a stretch of it, under another shape or type. It costs nothing."""
         shape = term.shape if shape is None else tuple(shape)
         if shape == term.shape and dtype in (None, term.dtype):
             return term
         op_type = "Identity" if shape == term.shape else "Reshape"
         return self.op(op_type, term, label="view", shape=shape, dtype=dtype)
 
-    def transpose(self, term: Term, order: Sequence[int], label: str) -> Term:
-        """Only a view, if no axis longer than one changes its place among the others."""
-        shape = [term.shape[axis] for axis in order]
-        moved = [axis for axis in order if term.shape[axis] != 1]
-        if moved == sorted(moved):
-            return self.view(term, shape)
-        return self.op("Transpose", term, label=label, perm=list(order))
-
     def split(self, term: Term, axis: int, sizes: Sequence[Dim], label: str) -> list[Term]:
-        axis %= len(term.shape)
         require_equal(sum(sizes[1:], sizes[0]), term.shape[axis])
-        pieces = [Term(Fact(term.dtype, resized(term.shape, axis, size))) for size in sizes]
-        call = _call("Split", [term], len(pieces), {"axis": axis})
-        self.parts.append(Part(label, call, (term,), tuple(pieces)))
-        return pieces
+        pieces = [Fact(term.dtype, resized(term.shape, axis, size)) for size in sizes]
+        return self.emit("Split", [term], pieces, label, axis=axis)
 
 
 # Writes a node's parts, and returns a term for each of its outputs; None for one that it doesn't give.
@@ -156,14 +187,24 @@ def require_equal(first: Dim, second: Dim) -> None:
         raise ValueError(f"the sizes {first} and {second} should be equal")
 
 
-def _call(op_type: str, inputs: Sequence[Term], outputs: int, attributes: dict[str, Any]) -> Call:
+def share_of(size: Dim, parts: Dim) -> Dim:
+    """One of so many equal parts."""
+    if isinstance(size, int) and isinstance(parts, int) and (parts <= 0 or size % parts):
+        raise ValueError(f"{size} can't be divided into {parts} equal parts")
+    share = dims.quotient(size, parts)
+    return dims.unknown() if share is None else share
+
+
+def _call(op_type: str, inputs: Sequence[Term | None], outputs: int, attributes: dict[str, Any]) -> Call:
     import onnx_ir as ir
 
+    while inputs and inputs[-1] is None:
+        inputs = inputs[:-1]
     node = ir.Node(
         "",
         op_type,
-        [ir.Value(name=f"in{index}") for index in range(len(inputs))],
+        [None if term is None else ir.Value(name=f"in{index}") for index, term in enumerate(inputs)],
         ir.convenience.convert_attributes(attributes),
         outputs=[ir.Value(name=f"out{index}") for index in range(outputs)],
     )
-    return Call(node, _OPSET, [term.fact for term in inputs])
+    return Call(node, _OPSET, [None if term is None else term.fact for term in inputs])

@@ -1,0 +1,75 @@
+"""Collects the compute graph's nodes while a model is lowered, and knows the tensor of each ONNX value."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+from npusweep.graph.compute_graph import ComputeNode, Tensor
+from npusweep.graph.sparsity import zero_share
+from npusweep.graph.static_shapes import StaticShapes
+from npusweep.graph.unique_names import Names
+from npusweep.operators import kinds
+from npusweep.operators.kinds import NodeKind, Shape
+from npusweep.shapes.facts import UNKNOWN
+
+
+class GraphBuilder:
+    def __init__(self, shapes: StaticShapes) -> None:
+        self.shapes = shapes
+        self.nodes: list[ComputeNode] = []
+        self.tensors: dict[ir.Value, Tensor] = {}
+        self.node_names = Names("#", first=2)
+        self._tensor_names = Names("#", first=2)
+        # Of the nodes that are added from now on: how often they run, and the If arms that they lie in.
+        self.repeats = 1
+        self.arms: tuple[tuple[str, int], ...] = ()
+
+    def tensor(self, value: ir.Value) -> Tensor:
+        """An initializer enters the graph when it is first read."""
+        if value not in self.tensors:
+            if value.const_value is None:
+                raise ModelError(f"the value '{value.name}' is read before anything makes it.")
+            weight = replace(self.new_tensor(value), zero_share=zero_share(value.const_value))
+            self.tensors[value] = self.constant(weight)
+        return self.tensors[value]
+
+    def new_tensor(self, value: ir.Value) -> Tensor:
+        dtype = self.shapes.facts.get(value, UNKNOWN).dtype
+        self.tensors[value] = self.named(value.name or "tensor", self.shapes.shape_of(value), dtype)
+        return self.tensors[value]
+
+    def named(self, stem: str, shape: Shape, dtype: ir.DataType | None) -> Tensor:
+        """A tensor with a name of its own."""
+        return Tensor(self._tensor_names.take(stem), shape, dtype_name(dtype))
+
+    def renamed(self, tensor: Tensor, shape: Shape) -> Tensor:
+        return replace(tensor, name=self._tensor_names.take(tensor.name), shape=shape)
+
+    def bytes_of(self, values: Sequence[ir.Value | None]) -> int:
+        """What the values take in the file, without bringing them into the graph."""
+        return sum(
+            Tensor(
+                "", self.shapes.shape_of(value), dtype_name(self.shapes.facts.get(value, UNKNOWN).dtype)
+            ).bytes
+            for value in values
+            if value is not None
+        )
+
+    def constant(self, tensor: Tensor) -> Tensor:
+        weight = replace(tensor, constant=True)
+        self.nodes.append(ComputeNode(weight.name, kinds.Constant(), (), (weight,), "Constant"))
+        return weight
+
+    def add(
+        self, name: str, kind: NodeKind, op: str, inputs: Sequence[Tensor], outputs: Sequence[Tensor]
+    ) -> None:
+        if not isinstance(kind, kinds.Input | kinds.Output):
+            name = self.node_names.take(name)
+        names = tuple(tensor.name for tensor in inputs)
+        self.nodes.append(ComputeNode(name, kind, names, tuple(outputs), op, self.repeats, self.arms))
+
+
+def dtype_name(dtype: ir.DataType | None) -> str:
+    return "string" if dtype == ir.DataType.STRING else (dtype or ir.DataType.FLOAT).numpy().name

@@ -1,0 +1,29 @@
+"""How a weight stays as narrow as the file stores it, through the operators that are precomputed on it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from npusweep.graph.compute_graph import Tensor
+from npusweep.operators.entry import Trait
+from npusweep.operators.table import entry_of, plain_operator
+
+# Their results hold only elements of their first input, or of all of them for a Concat.
+_SELECTING = (Trait.REARRANGES, Trait.LOOKS_UP)
+
+
+def as_stored(result: Tensor, op: str, inputs: Sequence[Tensor], block_scale_bytes: int = 0) -> Tensor:
+    """The result of an operator on constants. `block_scale_bytes` are those of a blocked DequantizeLinear."""
+    if not inputs:
+        return result
+    op, traits, source = plain_operator(op), entry_of(op).traits, inputs[0]
+    result = replace(result, zero_share=source.zero_share)
+    sources = inputs if op == "Concat" else inputs[:1]
+    widens = Trait.CASTS in traits and "float" in result.dtype and source.bits < result.bits
+    keeps_values = op == "DequantizeLinear" or not traits.isdisjoint(_SELECTING)
+    if not (keeps_values or (widens and source.dtype != "bool")):
+        return result
+    if any(other.dtype != source.dtype for other in sources):
+        return result
+    elements = sum(tensor.elements for tensor in sources)
+    scale_bytes = sum(tensor.scale_bytes for tensor in sources) * result.elements // max(1, elements)
+    return replace(result, dtype=source.dtype, scale_bytes=scale_bytes + block_scale_bytes)
