@@ -112,7 +112,7 @@ def test_an_unknown_operator_is_kept():
         (b"", "is empty"),
         (b"hello, world\n", "not an ONNX model"),
         (b"<!DOCTYPE html><html>", "a web page"),
-        (b"\x1c\0\0\0TFL3", "TensorFlow Lite"),
+        (b"\x1c\0\0\0TFL3", "TFLite file is truncated or damaged"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n", "Git LFS pointer"),
     ],
 )

@@ -11,6 +11,7 @@ import onnx_ir as ir
 from npusweep.calibration.measurements import Measurement
 from npusweep.compiler.compile import compile_graph
 from npusweep.compiler.weight_memory import place_weights
+from npusweep.config.model_sources import ONNX_SUFFIX, TFLITE_SUFFIX, all_models_in
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError, ModelError
 from npusweep.formats.typed_names import suggestion
@@ -21,6 +22,7 @@ from npusweep.timing.cost_model import CostModel
 from npusweep.timing.layer import Layer
 from npusweep.timing.timeline import time_plan
 from npusweep.zoo.loader import load
+from npusweep.zoo.model import Model
 
 
 class Trial:
@@ -72,17 +74,22 @@ class Network:
 
 
 def load_networks(measurements: Sequence[Measurement], folder: Path, device: Device) -> list[Network]:
-    """Each network is the ONNX file of its name in `folder`. Raises `ConfigError`."""
+    """Each network is the ONNX file of its name in `folder`, or else the TFLite one. Raises `ConfigError`."""
     if not folder.is_dir():
         raise ConfigError(f"{folder}: is not a folder.")
-    paths = [path for path in sorted(folder.iterdir()) if path.suffix.casefold() == ".onnx"]
-    files = {path.stem.casefold(): path for path in paths} | {path.stem: path for path in paths}
+    # Of two files with one stem, the later here wins.
+    paths = all_models_in(folder)[::-1]
+    names = {path.stem: path for path in paths} | {path.name: path for path in paths}
+    files = {name.casefold(): path for name, path in names.items()} | names
     by_file: dict[Path, dict[int | None, list[Measurement]]] = defaultdict(lambda: defaultdict(list))
     for one in measurements:
-        name = one.network.removesuffix(".onnx")
-        path = files.get(name) or files.get(name.casefold())
+        path = files.get(one.network) or files.get(one.network.casefold())
         if path is None:
-            raise one.row.error(f"network: {folder} has no {name}.onnx.{suggestion(name, files)}")
+            name = one.network.removesuffix(ONNX_SUFFIX).removesuffix(TFLITE_SUFFIX)
+            is_tflite = one.network.endswith(TFLITE_SUFFIX) or (paths and paths[-1].suffix == TFLITE_SUFFIX)
+            missing = name + (TFLITE_SUFFIX if is_tflite else ONNX_SUFFIX)
+            hint = suggestion(name, {path.stem for path in paths} - {name})
+            raise one.row.error(f"network: {folder} has no {missing}.{hint}")
         by_file[path][one.batch].append(one)
     return [
         Network(path.stem, tuple(Trial(_graph(path, rows), rows, device) for rows in batches.values()))
@@ -98,13 +105,23 @@ def _graph(path: Path, measurements: Sequence[Measurement]) -> ComputeGraph:
     try:
         model = load(path)
         _check_fps_is_clear(model.onnx.graph, measurements)
-        for value in model.onnx.graph.inputs:
-            if first.batch and value.shape and not value.is_initializer():
-                value.shape = ir.Shape([first.batch, *value.shape[1:]])
+        if first.batch:
+            model = _with_batch(model, path, first.batch)
         graph = lower(freeze(model, verify=False)).with_zero_weights(shares.pop() if shares else None)
     except ModelError as failure:
         raise first.row.error(str(failure)) from None
     return replace(graph, free_io_layouts=any(one.free_io_layouts for one in measurements))
+
+
+def _with_batch(model: Model, path: Path, batch: int) -> Model:
+    inputs = [value for value in model.onnx.graph.inputs if value.shape and not value.is_initializer()]
+    shapes = {value.name or "": [batch, *(value.shape or ir.Shape([])).numpy()[1:]] for value in inputs}
+    if path.suffix.lower() == TFLITE_SUFFIX:
+        # The conversion builds its sizes in, so it is done again.
+        return load(path, inputs=shapes)
+    for value in inputs:
+        value.shape = ir.Shape(shapes[value.name or ""])
+    return model
 
 
 def _check_fps_is_clear(graph: ir.Graph, measurements: Sequence[Measurement]) -> None:

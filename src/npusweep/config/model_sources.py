@@ -15,6 +15,8 @@ from npusweep.formats.typed_names import suggestion
 BUILTIN_PREFIX = "builtin:"
 HUB_PREFIX = "hub:"
 DEFAULT_HUB_FILE = "onnx/model.onnx"
+ONNX_SUFFIX = ".onnx"
+TFLITE_SUFFIX = ".tflite"
 
 # Built-in models with seeded weights. Each is a module of npusweep.zoo.networks.
 SEEDED = ("keyword_spotter", "mobilenet_v2", "resnet8_training", "small_vit")
@@ -79,8 +81,13 @@ def absolute(text: str, folder: Path) -> Path:
 
 
 def models_in(folder: Path) -> list[Path]:
-    """The .onnx files directly in a folder, in name order."""
+    """The .onnx files directly in a folder, or its .tflite files if it has none, in name order."""
     return _matches("*", folder)
+
+
+def all_models_in(folder: Path) -> list[Path]:
+    """The .onnx files directly in a folder, and then its .tflite files."""
+    return [path for suffix in (ONNX_SUFFIX, TFLITE_SUFFIX) for path in _files("*", folder, {suffix})]
 
 
 def find_models(text: str, folder: Path) -> list[Path]:
@@ -98,8 +105,13 @@ def _portable(text: str) -> str:
 
 
 def _matches(pattern: str, folder: Path) -> list[Path]:
+    """Like a folder, a pattern that names no suffix means .tflite files only if it matches no .onnx file."""
+    named = {Path(pattern).suffix.lower()} - {""}
+    return _files(pattern, folder, {ONNX_SUFFIX, *named}) or _files(pattern, folder, {TFLITE_SUFFIX})
+
+
+def _files(pattern: str, folder: Path, suffixes: set[str]) -> list[Path]:
     # Unlike Path.glob, this takes absolute patterns and skips hidden files, such as macOS's ._model.onnx.
     names = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
     paths = {Path(os.path.abspath(folder / name)) for name in names}  # noqa: PTH100
-    suffixes = {".onnx", Path(pattern).suffix.lower()} - {""}
     return sorted(path for path in paths if path.suffix.lower() in suffixes and not path.is_dir())

@@ -7,15 +7,27 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from npusweep.config.model_sources import BUILTIN_NAMES, BUILTIN_PREFIX, is_pattern, models_in
+from npusweep.config.model_sources import (
+    BUILTIN_NAMES,
+    BUILTIN_PREFIX,
+    TFLITE_SUFFIX,
+    all_models_in,
+    is_pattern,
+    models_in,
+)
 from npusweep.errors import ModelError
 from npusweep.formats.typed_names import suggestion
 
 MAX_FILE_BYTES = 2**31 - 1  # protobuf's own limit
 
+_TFLITE_IDENTIFIER = slice(4, 8)
 _LFS_POINTER_BYTES = range(120, 140)
 # Every external tensor has an entry with this key, stored as a length and the text.
 _LOCATION_KEY = b"\x08location"
+
+
+def is_tflite(content: bytes) -> bool:
+    return content[_TFLITE_IDENTIFIER] == b"TFL3"
 
 
 def read_bytes(path: Path) -> bytes:
@@ -27,6 +39,9 @@ def read_bytes(path: Path) -> bytes:
         if size_bytes == 0:
             raise ModelError("the file is empty.")
         if size_bytes > MAX_FILE_BYTES:
+            with path.open("rb") as file:
+                if is_tflite(file.read(_TFLITE_IDENTIFIER.stop)):
+                    raise ModelError("the file is over the limit of 2 GiB.")
             raise ModelError("the file is over ONNX's limit of 2 GiB; save it with external weights.")
         return path.read_bytes()
     except OSError as failure:
@@ -35,16 +50,17 @@ def read_bytes(path: Path) -> bytes:
 
 def _why_no_file(path: Path) -> str:
     if path.is_dir():
-        if models_in(path):
-            return "this is a folder; name one of the .onnx files in it."
-        return "this is a folder with no .onnx file in it."
+        if models := models_in(path):
+            return f"this is a folder; name one of the {models[0].suffix.lower()} files in it."
+        return "this is a folder with no .onnx file in it, nor a .tflite one."
     if path.exists():
         return "this is not a regular file."
+    is_tflite_name = path.suffix.lower() == TFLITE_SUFFIX
     if any(is_pattern(part.name) and not part.exists() for part in (path, *path.parents)):
-        return "no .onnx file matches this pattern."
+        return f"no {TFLITE_SUFFIX if is_tflite_name else '.onnx'} file matches this pattern."
     if path.name in BUILTIN_NAMES:
         return f"the file does not exist. Did you mean '{BUILTIN_PREFIX}{path.name}'?"
-    neighbours = {model.name for model in models_in(path.parent)} - {path.name}
+    neighbours = {model.name for model in all_models_in(path.parent)} - {path.name}
     return f"the file does not exist.{suggestion(path.name, neighbours)}"
 
 
@@ -58,7 +74,7 @@ def real_folder_of(model_file: Path) -> Path | None:
 
 def may_have_external_weights(content: bytes) -> bool:
     """A quick test of a model file's bytes. Only parsing can confirm a yes."""
-    return _LOCATION_KEY in content
+    return not is_tflite(content) and _LOCATION_KEY in content
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from npusweep.config.model_sources import builtin_name, hub_file
 from npusweep.errors import ModelError
 from npusweep.zoo.builtin import builtin_model
 from npusweep.zoo.external_weights import locate_weights
+from npusweep.zoo.files import is_tflite, read_bytes
 from npusweep.zoo.graph_limits import check_graph_size
 from npusweep.zoo.hub import download
 from npusweep.zoo.input_shapes import pin_inputs
 from npusweep.zoo.model import Model
-from npusweep.zoo.onnx_file import check_ir_version, check_opset, deserialize, read_proto
+from npusweep.zoo.onnx_file import check_ir_version, check_opset, deserialize, parse_proto
 from npusweep.zoo.stored_tensors import stored_tensors
 from npusweep.zoo.tensor_limits import check_generated, check_inputs, check_stored
 from npusweep.zoo.well_formed import check_names, check_operands, inline_functions, is_in_order, put_in_order
@@ -28,8 +29,9 @@ def load(
     dims: Mapping[str, int] | None = None,
     keep_dynamic: bool = False,
 ) -> Model:
-    """Load an ONNX file, `builtin:NAME`, `hub:OWNER/NAME/FILE` or a model in memory, which is left unchanged.
+    """Load an ONNX or TFLite file, `builtin:NAME`, `hub:OWNER/NAME/FILE` or a model in memory.
 
+    A model in memory is left unchanged. A TFLite file is converted, with its own sizes where none are pinned.
     Functions are inlined and nodes are in order; external weights are checked but not read.
     `inputs` pins whole shapes and `dims` named dimensions. Unless `keep_dynamic`, a leading dimension
     that neither pins becomes 1, and any other is an error. Raises `ModelError`.
@@ -38,7 +40,7 @@ def load(
         source = download(remote)
     in_memory = isinstance(source, onnx.ModelProto | ir.Model)
     try:
-        model, default_name, path = _open(source)
+        model, default_name, path, notes = _open(source, inputs or {}, keep_dynamic=keep_dynamic)
         check_ir_version(model)
         if "ai.onnx" in model.opset_imports:  # the standard domain's other spelling
             model.opset_imports.setdefault("", model.opset_imports.pop("ai.onnx"))
@@ -56,20 +58,33 @@ def load(
         check_generated(nodes)
     except ModelError as failure:
         raise ModelError(f"{(name or 'model') if in_memory else source}: {failure}") from None
-    return Model(name or default_name, model, path, assumptions)
+    return Model(name or default_name, model, path, (*notes, *assumptions))
 
 
-def _open(source: str | Path | onnx.ModelProto | ir.Model) -> tuple[ir.Model, str, Path | None]:
-    """A model that is ours to edit, its default name, and its file."""
+def _open(
+    source: str | Path | onnx.ModelProto | ir.Model,
+    inputs: Mapping[str, Sequence[int]],
+    *,
+    keep_dynamic: bool,
+) -> tuple[ir.Model, str, Path | None, tuple[str, ...]]:
+    """A model that is ours to edit, its default name, its file, and what converting it assumed."""
     if isinstance(source, ir.Model):
         check_graph_size(source)
         # Only a sorted graph can be cloned.
         copy = source.clone() if is_in_order(source.graph) else deserialize(ir.to_proto(source))
-        return copy, source.graph.name or "model", None
+        return copy, source.graph.name or "model", None, ()
     if isinstance(source, onnx.ModelProto):
         # Tensors write through to their proto, so a later renaming would reach the caller's.
-        return deserialize(source, copy=True), source.graph.name or "model", None
+        return deserialize(source, copy=True), source.graph.name or "model", None, ()
     if (builtin := builtin_name(str(source))) is not None:
-        return deserialize(builtin_model(builtin)), builtin, None
+        return deserialize(builtin_model(builtin)), builtin, None, ()
     path = Path(source).absolute()
-    return deserialize(read_proto(path)), path.stem, path
+    content = read_bytes(path)
+    if is_tflite(content):
+        from npusweep.zoo.tflite_file import convert_tflite  # slow to import
+
+        model, notes = convert_tflite(content, inputs, keep_dynamic=keep_dynamic)
+        return model, path.stem, path, notes
+    proto = parse_proto(content, path)
+    del content  # as large as the weights
+    return deserialize(proto), path.stem, path, ()

@@ -8,6 +8,7 @@ import onnx
 import onnx_ir as ir
 from google.protobuf.message import DecodeError
 
+from npusweep.config.model_sources import TFLITE_SUFFIX
 from npusweep.errors import ModelError
 from npusweep.zoo.files import read_bytes
 from npusweep.zoo.graph_limits import check_graph_size, too_deep
@@ -19,7 +20,6 @@ MIN_OPSET = 7
 _OTHER_FORMATS = {
     rb"version https://git-lfs": "a Git LFS pointer, not the model itself; fetch it with `git lfs pull`",
     rb"PK\x03\x04": "not an ONNX model but a zip archive, such as a PyTorch checkpoint; export it to ONNX",
-    rb"....TFL3": "not an ONNX model but a TensorFlow Lite one; convert it to ONNX",
     rb"....ORTM": "not an ONNX model but one in onnxruntime's own format; use the .onnx that it came from",
     rb"\x89HDF": "not an ONNX model but an HDF5 file, such as a Keras model; export it to ONNX",
     rb"\x1f\x8b": "not an ONNX model but a gzip archive; unpack it",
@@ -33,10 +33,16 @@ logging.getLogger("onnx_ir.serde").addHandler(logging.NullHandler())
 
 def read_proto(path: Path) -> onnx.ModelProto:
     """Parse a file, leaving its external weights unread."""
-    content = read_bytes(path)
+    return parse_proto(read_bytes(path), path)
+
+
+def parse_proto(content: bytes, path: Path) -> onnx.ModelProto:
+    """The content decides what a file is. Its name only says what the user took it for."""
+    is_named_tflite = path.suffix.lower() == TFLITE_SUFFIX
     for start, cause in _OTHER_FORMATS.items():
         if re.match(start, content, re.DOTALL):
-            raise ModelError(f"the file is {cause}.")
+            worded = cause.replace("an ONNX", "a TFLite").replace("to ONNX", "to TFLite")
+            raise ModelError(f"the file is {worded if is_named_tflite else cause}.")
     try:
         proto = onnx.ModelProto.FromString(content)
     except DecodeError as failure:
@@ -47,6 +53,11 @@ def read_proto(path: Path) -> onnx.ModelProto:
         return proto
     if proto.HasField("graph") and 0 < proto.ir_version < MIN_IR_VERSION:
         return proto  # older than opsets; refused by its version
+    if is_named_tflite:
+        raise ModelError(
+            f"the file is not a TFLite model, or its start is damaged: its {len(content):,} bytes lack "
+            "the identifier TFL3."
+        )
     if content.startswith(_IR_VERSION_TAG):
         raise ModelError(
             f"the file starts like an ONNX model but is truncated or damaged ({len(content):,} bytes); "

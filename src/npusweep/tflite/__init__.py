@@ -1,0 +1,1 @@
+"""Reading a TFLite file and converting it to ONNX, without TensorFlow."""

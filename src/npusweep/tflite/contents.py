@@ -1,0 +1,80 @@
+"""What a TFLite file holds, as plain values that no longer depend on the flatbuffer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import onnx_ir as ir
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Shape = tuple[int, ...]
+
+# In a list of tensor indices, an optional input that is left out.
+ABSENT = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Quantisation:
+    """real = scale × (stored − zero_point), with the two arrays shaped as DequantizeLinear wants them.
+
+    They are scalars, or vectors along `axis`, or with a `block_size` have the tensor's own rank.
+    """
+
+    scale: Array
+    zero_point: Array
+    axis: int = 0
+    block_size: int = 0
+
+    def permuted(self, order: Sequence[int]) -> Self:
+        """For the tensor after a transposition."""
+        if not self.scale.ndim:
+            return self
+        moved = replace(self, axis=order.index(self.axis))
+        if not self.block_size:
+            return moved
+        return replace(moved, scale=self.scale.transpose(order), zero_point=self.zero_point.transpose(order))
+
+
+@dataclass(frozen=True, eq=False)
+class Tensor:
+    name: str
+    dtype: ir.DataType
+    shape: Shape
+    # The axes whose size may differ from `shape` at run time.
+    dynamic_axes: tuple[int, ...] = ()
+    quantisation: Quantisation | None = None
+    # A constant's values, dense and unpacked.
+    content: Array | None = None
+    is_variable: bool = False
+    # Why its values can't be interpreted, such as an element type that is newer than this reader.
+    unreadable: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Operator:
+    # A builtin operator's name in the schema, such as CONV_2D, or a custom one's own.
+    kind: str
+    is_custom: bool
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+    # By the names of the schema's accessors, such as StrideH.
+    options: Mapping[str, Any]
+    custom_options: bytes = b""
+
+
+@dataclass(frozen=True, eq=False)
+class Subgraph:
+    name: str
+    tensors: tuple[Tensor, ...]
+    operators: tuple[Operator, ...]
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    # The first is the model. The others are bodies of control flow, or further signatures.
+    subgraphs: tuple[Subgraph, ...]
+    # Each signature's subgraph.
+    signatures: Mapping[str, int]

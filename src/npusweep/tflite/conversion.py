@@ -1,0 +1,67 @@
+"""Convert a TFLite file's main subgraph to a standard ONNX model."""
+
+from collections.abc import Sequence
+
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+from npusweep.tflite.contents import Contents, Shape
+from npusweep.tflite.converters.table import CONVERTERS
+from npusweep.tflite.foreign import declared, notes_on
+from npusweep.tflite.limits import Limits
+from npusweep.tflite.onnx_graph import Graph
+from npusweep.tflite.onnx_writer import onnx_model
+from npusweep.tflite.step import Conversion
+from npusweep.tflite.subgraphs import add_output, convert_subgraph
+
+# The first with 16-bit, 4-bit and blocked quantisation, and the first with 2-bit.
+_OPSET = 21
+_OPSET_FOR_INT2 = 25
+
+
+def convert(contents: Contents, input_shapes: Sequence[Shape], limits: Limits) -> tuple[ir.Model, list[str]]:
+    """The model for inputs of these shapes, and notes on what had to be assumed. Raises `ModelError`."""
+    subgraph = contents.subgraphs[0]
+    types = {tensor.dtype for one in contents.subgraphs for tensor in one.tensors}
+    graph = Graph(_OPSET_FOR_INT2 if ir.DataType.INT2 in types else _OPSET, limits)
+    conversion = Conversion(contents, CONVERTERS, graph)
+    tensors = [subgraph.tensors[index] for index in subgraph.inputs]
+    inputs = [declared(graph, tensor, shape) for tensor, shape in zip(tensors, input_shapes, strict=True)]
+    for operand in inputs:
+        limits.check_shape(operand.shape, f"the input '{operand.value.name}'")
+        graph.inputs.append(operand.value)
+
+    outputs = convert_subgraph(conversion, 0, graph, inputs)
+    named = dict(zip(subgraph.outputs, outputs, strict=True))
+    try:
+        for index, operand in named.items():
+            add_output(graph, operand, subgraph.tensors[index].name)
+        for name in conversion.carried_variables:
+            add_output(graph, conversion.variables[name], f"{name}/next")
+    except ValueError as failure:
+        raise ModelError(f"an output of the TFLite model is invalid: {failure}.") from None
+    notes = [*_signature_notes(contents), *_state_notes(conversion), *conversion.notes]
+    return onnx_model(graph, subgraph.name or "main"), [*dict.fromkeys(notes), *notes_on(conversion.kept)]
+
+
+def _signature_notes(contents: Contents) -> list[str]:
+    others = [f"'{name}'" for name, number in contents.signatures.items() if number != 0]
+    if not others:
+        return []
+    first = next((f" '{name}'" for name, number in contents.signatures.items() if number == 0), "")
+    return [f"Only the file's first signature{first} is read, and not {', '.join(others)}."]
+
+
+def _state_notes(conversion: Conversion) -> list[str]:
+    notes = []
+    if any(tensor.is_variable for one in conversion.contents.subgraphs for tensor in one.tensors):
+        notes.append(
+            "Variable tensors (the state of LSTM, RNN and SVDF) start at zero, as in a new interpreter, "
+            "and are not kept from one inference to the next."
+        )
+    if conversion.carried_variables:
+        notes.append(
+            f"The model keeps state in {len(conversion.carried_variables)} resource variable(s). "
+            "Each is a further input, and its new value a further output, NAME/next."
+        )
+    return notes

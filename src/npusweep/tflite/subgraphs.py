@@ -1,0 +1,100 @@
+"""Convert a subgraph, operator by operator."""
+
+from collections.abc import Sequence
+
+from npusweep.errors import ModelError
+from npusweep.tflite.axis_order import feeding_windows
+from npusweep.tflite.contents import ABSENT
+from npusweep.tflite.foreign import keep_as_it_is
+from npusweep.tflite.onnx_graph import Graph, InexpressibleError, Node, Value
+from npusweep.tflite.operand import Operand
+from npusweep.tflite.step import COMPLEX_PARTS, Conversion, Scope, Step
+
+# The operators that know of the extra axis that a complex tensor has in ONNX.
+_TAKE_COMPLEX = frozenset({"COMPLEX_ABS", "EXPAND_DIMS", "IMAG", "REAL", "RESHAPE", "SQUEEZE"})
+# What numpy, onnx and the converters raise on inputs and options that contradict each other.
+_MISFITS = (ValueError, IndexError, ArithmeticError, TypeError)
+
+
+def convert_subgraph(
+    conversion: Conversion, number: int, graph: Graph, inputs: Sequence[Operand]
+) -> list[Operand]:
+    """Add the subgraph's nodes to `graph`, and return its outputs."""
+    subgraphs, limits = conversion.contents.subgraphs, graph.limits
+    if not 0 <= number < len(subgraphs):
+        raise ValueError(f"there is no subgraph {number}")
+    if number in conversion.calling:
+        raise ModelError(f"subgraph {number} calls itself, which is not allowed.")
+    if len(conversion.calling) > limits.max_nesting:
+        raise ModelError(f"subgraph {number} is nested deeper than the limit of {limits.max_nesting} levels.")
+    subgraph = subgraphs[number]
+    if len(inputs) != len(subgraph.inputs):
+        raise ValueError(f"subgraph {number} takes {len(subgraph.inputs)} inputs, not {len(inputs)}")
+    operands = dict(zip(subgraph.inputs, inputs, strict=True))
+    scope = Scope(conversion, subgraph, graph, feeding_windows(subgraph), operands)
+    conversion.calling.append(number)
+    try:
+        for position, operator in enumerate(subgraph.operators):
+            step = Step(scope, operator)
+            try:
+                _convert(step)
+            except _MISFITS as failure:
+                place = f"operator {position}" + (f" of subgraph {number}" if number else "")
+                raise ModelError(
+                    f"the TFLite {place} ({operator.kind} '{step.name}') is invalid: {_cause(failure)}."
+                ) from None
+    finally:
+        conversion.calling.pop()
+    try:
+        return [scope.operand(index) for index in subgraph.outputs]
+    except ValueError as failure:
+        raise ModelError(f"an output of the TFLite subgraph {number} is invalid: {failure}.") from None
+
+
+def add_output(graph: Graph, operand: Operand, name: str) -> None:
+    """Make an operand the graph's next output, in the file's order of axes."""
+    value = operand.as_in_file()
+    is_ours = any(value in node.outputs for node in reversed(graph.nodes))
+    if not is_ours or value in graph.outputs:
+        source, value = value, Value(name, value.dtype, value.shape)
+        graph.append(Node("Identity", name, [source], [value], {}))
+    value.name = name
+    graph.outputs.append(value)
+
+
+def _convert(step: Step) -> None:
+    conversion, before = step.scope.conversion, len(step.graph.nodes)
+    try:
+        _check_is_known(step)
+        conversion.converters[step.operator.kind](step)
+    except InexpressibleError as reason:
+        keep_as_it_is(step, str(reason))
+    except _MISFITS:
+        if not conversion.has_guessed:
+            raise
+        keep_as_it_is(step, "its inputs' sizes are known only at run time")
+    else:
+        step.give_names(step.graph.nodes[before:])
+    # An operator that adds no node still takes time, and subgraphs can call each other many times over.
+    if len(step.graph.nodes) == before:
+        step.graph.limits.count_node()
+
+
+def _check_is_known(step: Step) -> None:
+    operator, tensors = step.operator, step.scope.subgraph.tensors
+    if operator.is_custom:
+        raise InexpressibleError("it is a custom operator")
+    if operator.kind not in step.scope.conversion.converters:
+        raise InexpressibleError("it has no conversion to ONNX")
+    for index in (*operator.inputs, *operator.outputs):
+        if index == ABSENT:
+            continue
+        if tensors[index].unreadable:
+            raise InexpressibleError(tensors[index].unreadable)
+        is_complex_input = index in operator.inputs and tensors[index].dtype in COMPLEX_PARTS
+        if is_complex_input and operator.kind not in _TAKE_COMPLEX:
+            raise InexpressibleError("it works on complex numbers")
+
+
+def _cause(failure: Exception) -> str:
+    return " ".join(str(failure).split()).rstrip(".")
