@@ -7,6 +7,7 @@ import pytest
 from onnx_text import as_model, operators, parse, run
 
 from npusweep import ModelError, freeze, load
+from npusweep.freezing.runtime import open_session
 
 
 def frozen_validly(model):
@@ -60,6 +61,24 @@ def test_a_transpose_moves_onto_8_bit_floats_only_where_it_takes_them(opset, las
     result = frozen_validly(parse(text, opset))
     assert operators(result).count("Transpose") == 1
     assert operators(result)[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("kind", "opset", "last"),
+    [
+        ("bfloat16", 13, "Identity"),
+        ("string", 9, "Identity"),
+        ("float8e5m2", 19, "Identity"),
+        ("int4", 21, "Cast"),
+    ],
+)
+def test_equal_outputs_of_rare_types_still_open_in_onnxruntime(kind, opset, last):
+    cast = f"Cast<to={ir.DataType[kind.upper()].value}>(x)"
+    result = frozen_validly(
+        parse(f"(float[4] x) => ({kind}[4] y, {kind}[4] u) {{ y = {cast} u = {cast} }}", opset)
+    )
+    assert operators(result) == ["Cast", last]
+    open_session(result.SerializeToString())
 
 
 def test_maps_pass_through():

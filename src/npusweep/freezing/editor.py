@@ -23,6 +23,8 @@ from npusweep.shapes.onnx_values import declared_fact, subgraphs, tensor_fact
 _ARRAYS = (np.ndarray, np.generic)
 # Exporters spell out the same few shapes, axes and indices thousands of times.
 _REUSED_ELEMENTS = 16
+# onnxruntime has no Identity for these, even in an opset that defines one.
+_NOT_COPIED = {ir.DataType[name] for name in ("INT2", "UINT2", "INT4", "UINT4", "FLOAT4E2M1", "FLOAT8E8M0")}
 
 
 class Editor:
@@ -67,9 +69,11 @@ class Editor:
         return self.inference.call(node)
 
     def can_apply(self, op_type: str, value: ir.Value) -> bool:
-        """Whether the model's opset defines the operator on the type of `value`."""
+        """Whether an operator that copies may be written on `value`, given its type and the model's opset."""
         fact = self.fact(value)
-        return takes_type(op_type, self.opset, fact if fact.dtype or fact.container else declared_fact(value))
+        if not fact.dtype and not fact.container:
+            fact = declared_fact(value)
+        return fact.dtype not in _NOT_COPIED and takes_type(op_type, self.opset, fact)
 
     def array(self, value: ir.Value | None) -> Array | None:
         """A constant's content, unless it is heavy. A fill comes as a broadcast view."""
@@ -181,7 +185,7 @@ class Editor:
         """Have the readers of `old` read `new`, which must equal it.
 
         A graph output keeps its name and description. If that takes an Identity which is there already, or
-        which the opset lacks for its type, nothing changes and the result is False.
+        which doesn't exist for its type, nothing changes and the result is False.
         """
         self._restore([new])
         node = old.producer()

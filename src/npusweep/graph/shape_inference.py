@@ -13,7 +13,9 @@ import onnx_ir as ir
 from npusweep.graph.aliases import alias_outputs, plain_call
 from npusweep.graph.node_names import node_label, operator_name
 from npusweep.graph.spelled_nodes import spelled_outputs
+from npusweep.operators.control_flow import ControlFlowRule
 from npusweep.operators.entry import Operator, Trait
+from npusweep.operators.sequences import any_part, sequence_like
 from npusweep.operators.table import ALIASES, OPERATORS
 from npusweep.shapes import dims
 from npusweep.shapes.facts import SMALL_ELEMENTS, UNKNOWN, Array, Call, Fact, NotKnownError
@@ -21,7 +23,7 @@ from npusweep.shapes.onnx_definitions import REFUSALS, infer_from_schema, is_mal
 from npusweep.shapes.onnx_values import declared_fact, subgraphs, tensor_fact
 
 # What a rule raises when a node's inputs don't fit it: too few axes, sizes that differ, a stride of zero.
-_MISFITS = (ArithmeticError, IndexError, ValueError, *REFUSALS)
+MISFITS = (ArithmeticError, IndexError, ValueError, *REFUSALS)
 # What it raises when it has a bug, or else when the node breaks its operator's definition.
 _BUGS = (AttributeError, KeyError, TypeError)
 
@@ -30,13 +32,14 @@ class RuleError(Exception):
     """A bug in a rule of the operator table. It must not pass for a shape that can't be known."""
 
 
-def infer_shapes(model: ir.Model) -> dict[ir.Value, Array]:
+def infer_shapes(model: ir.Model, *, only_sure: bool = False) -> dict[ir.Value, Array]:
     """Set every value's type and shape in place, and return the small values known ahead of time.
 
     The graph's structure is not changed. Declared shapes count only on the model's inputs and where
-    inference has nothing to go on: at and after an operator that it does not know.
+    inference has nothing to go on: at and after an operator that it does not know. With `only_sure`, a size
+    on which onnx and onnxruntime disagree stays open, as it must for onnx's checker to accept the model.
     """
-    inference = Inference(model, trust_declared=True)
+    inference = Inference(model, trust_declared=True, only_sure=only_sure)
     inference.annotate()
     return {value: fact.array for value, fact in inference.facts.items() if fact.array is not None}
 
@@ -48,11 +51,14 @@ class Inference:
     runtimes disagree, because a wrong one would justify a wrong rewrite.
     """
 
-    def __init__(self, model: ir.Model, *, trust_declared: bool) -> None:
+    def __init__(self, model: ir.Model, *, trust_declared: bool, only_sure: bool = False) -> None:
         self.facts: dict[ir.Value, Fact] = {}
         self._model = model
         self._opsets = {("" if name == "ai.onnx" else name): n for name, n in model.opset_imports.items()}
         self._trust_declared = trust_declared
+        self._only_sure = only_sure or not trust_declared
+        # The nodes with a size that was left open because onnx and onnxruntime disagree on it.
+        self.disputed: set[ir.Node] = set()
         # Values of which inference can say nothing, so that what the model declares is all there is.
         self._opaque: set[ir.Value] = set()
         self._graph(model.graph, ())
@@ -123,7 +129,7 @@ class Inference:
         """Nothing is known of the outputs of a node that its inputs don't fit."""
         try:
             return self._by_rule(call, OPERATORS.get(operator_name(call.node)))
-        except _MISFITS:
+        except MISFITS:
             return []
         except _BUGS as error:
             _raise_unless_malformed(call, error)
@@ -133,9 +139,9 @@ class Inference:
         if entry is not None:
             call.opset = max(call.opset, entry.since_opset)
             if entry.bodies is not None:
-                return entry.bodies(call, self._graph)
-            if entry.spelling is not None:
-                return spelled_outputs(call, entry.spelling, may_assume=self._trust_declared)
+                return self._from_bodies(call, entry.bodies)
+            if entry.spelling is not None and entry.shape is None:
+                return spelled_outputs(call, entry.spelling, may_assume=not self._only_sure)
         if entry is None or entry.shape is None:
             bodies = subgraphs(call.node)
             for body in bodies:
@@ -145,11 +151,25 @@ class Inference:
             found = entry.shape(call)
         except NotKnownError:
             return infer_from_schema(call)
-        if not self._trust_declared and Trait.DISPUTED_SIZES in entry.traits and not call.node.domain:
-            return [_agreed(*pair) for pair in zip(found, infer_from_schema(call), strict=False)]
+        if self._only_sure and Trait.DISPUTED_SIZES in entry.traits and not call.node.domain:
+            found = self._undisputed(call, found)
         if entry.value and _worth_evaluating(call, found) and (contents := evaluate(call, found)):
             return [Fact(f.dtype, f.shape, content) for f, content in zip(found, contents, strict=True)]
         return found
+
+    def _from_bodies(self, call: Call, rule: ControlFlowRule) -> list[Fact]:
+        return rule(call, self._graph)
+
+    def _undisputed(self, call: Call, found: list[Fact]) -> list[Fact]:
+        try:
+            theirs = infer_from_schema(call)
+        except REFUSALS:
+            # onnx is stricter than the runtime, as on a Range of one-element vectors, and offers no size.
+            return found
+        agreed = [_agreed(*pair) for pair in zip(found, theirs, strict=False)]
+        if agreed != found[: len(agreed)]:
+            self.disputed.add(call.node)
+        return agreed
 
     def _bare(self, value: ir.Value) -> Fact:
         """Only the declared element type, for a value of which inference can say nothing."""
@@ -177,7 +197,7 @@ def evaluate(call: Call, outputs: list[Fact]) -> list[Array] | None:
             result = entry.value(call, shape)
             parts = result if isinstance(result, list) else [result]
             return [_typed(np.asarray(part), fact) for part, fact in zip(parts, outputs, strict=True)]
-    except (NotKnownError, *_MISFITS):
+    except (NotKnownError, *MISFITS):
         return None
     except _BUGS as error:
         _raise_unless_malformed(call, error)
@@ -206,8 +226,14 @@ def _raise_unless_malformed(call: Call, error: Exception) -> None:
 
 def _agreed(ours: Fact, theirs: Fact) -> Fact:
     """Our shape, with each size on which onnx disagrees left unknown."""
+    if ours.container is not None:
+        part = any_part(ours)
+        agreed = _agreed(part, any_part(theirs))
+        return ours if agreed == part else sequence_like(agreed)
     if ours.shape is None or theirs.shape is None:
         return ours
+    if len(ours.shape) != len(theirs.shape):
+        return Fact(ours.dtype)
     pairs = zip(ours.shape, theirs.shape, strict=True)
     return ours._replace(
         shape=tuple(dims.unknown() if isinstance(b, int) and a != b else a for a, b in pairs)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
+from npusweep.operators.sequences import any_part, sequence_like
 from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, Call, Fact, element_type
 
@@ -18,7 +19,10 @@ ControlFlowRule: TypeAlias = Callable[[Call, InferBody], list[Fact]]
 
 def _either(first: Fact, second: Fact) -> Fact:
     if first.container is not None or second.container is not None:
-        return Fact(container=first.container) if first.container == second.container else UNKNOWN
+        if first.container == second.container:
+            return Fact(container=first.container, parts=first.parts if first.parts == second.parts else None)
+        one, other = any_part(first), any_part(second)
+        return sequence_like(_either(one, other)) if one.dtype and other.dtype else UNKNOWN
     return Fact(first.dtype or second.dtype, dims.either(first.shape, second.shape))
 
 
@@ -62,33 +66,42 @@ def _renamed(fact: Fact, varying: set[dims.Dim]) -> Fact:
     return fact._replace(shape=tuple(dims.unknown() if dim in varying else dim for dim in fact.shape))
 
 
-def _stacked(fact: Fact, length: dims.Dim, axis: int = 0) -> Fact:
+def stacked(fact: Fact, length: dims.Dim, axis: int = 0) -> Fact:
     if fact.shape is None:
         return Fact(fact.dtype)
     axis %= len(fact.shape) + 1
     return Fact(fact.dtype, (*fact.shape[:axis], length, *fact.shape[axis:]))
 
 
+def loop_controls(body: ir.Graph) -> list[Fact]:
+    """The counter and the condition. They are scalars, but some exporters declare and use them as [1]."""
+    return [
+        Fact(element_type(dtype), (1,) * len(body.inputs[index].shape or ()))
+        for index, dtype in enumerate(("INT64", "BOOL"))
+    ]
+
+
+def sure_passes(call: Call, keep_going: Fact) -> int | None:
+    """How many passes a Loop makes, if it can't stop early. `keep_going` is its body's condition."""
+    body, limit = call.attribute("body"), call.fact(0).array
+    starts = not call.has(1) or _is_true(call.fact(1))
+    goes_on = _is_true(keep_going) or _origin(body.outputs[0]) is body.inputs[1]
+    return max(int(limit.item()), 0) if limit is not None and starts and goes_on else None
+
+
 def loop_shape(call: Call, infer_body: InferBody) -> list[Fact]:
     body: ir.Graph = call.attribute("body")
-    # The counter and the condition are scalars, but some exporters declare and use them as [1].
-    counter, condition = (
-        Fact(dtype, (1,) * len(value.shape or ()))
-        for dtype, value in zip((element_type("INT64"), element_type("BOOL")), body.inputs, strict=False)
-    )
     conditions: list[Fact] = []
 
     def step(carried: list[Fact]) -> list[Fact]:
-        keep_going, *rest = infer_body(body, [counter, condition, *carried])
+        keep_going, *rest = infer_body(body, [*loop_controls(body), *carried])
         conditions.append(keep_going)
         return rest
 
     final, outputs = _settle([call.fact(index) for index in range(2, len(call.inputs))], step)
-    limit = call.fact(0).array
-    starts = not call.has(1) or _is_true(call.fact(1))
-    goes_on = _is_true(conditions[-1]) or _origin(body.outputs[0]) is body.inputs[1]
-    trips = max(int(limit.item()), 0) if limit is not None and starts and goes_on else dims.unknown()
-    return final + [_stacked(fact, trips) for fact in outputs[len(final) :]]
+    passes = sure_passes(call, conditions[-1])
+    trips = dims.unknown() if passes is None else passes
+    return final + [stacked(fact, trips) for fact in outputs[len(final) :]]
 
 
 def _is_true(fact: Fact) -> bool:
@@ -108,7 +121,7 @@ def scan_shape(call: Call, infer_body: InferBody) -> list[Fact]:
     batched = [call.fact(index) for index in range(1, len(call.inputs))]
     batch = next((fact.shape[0] for fact in batched if fact.shape), dims.unknown())
     entries = [Fact(fact.dtype, fact.shape[1:] if fact.shape else None) for fact in batched]
-    return [_stacked(fact, batch) for fact in _scan_one(Call(call.node, call.opset, entries), infer_body)]
+    return [stacked(fact, batch) for fact in _scan_one(Call(call.node, call.opset, entries), infer_body)]
 
 
 def _scan_one(call: Call, infer_body: InferBody) -> list[Fact]:
@@ -127,4 +140,4 @@ def _scan_one(call: Call, infer_body: InferBody) -> list[Fact]:
         lambda carried: infer_body(call.attribute("body"), carried + elements),
     )
     axes = call.attribute("scan_output_axes") or [0] * (len(outputs) - states)
-    return final + [_stacked(fact, length, axis) for fact, axis in zip(outputs[states:], axes, strict=True)]
+    return final + [stacked(fact, length, axis) for fact, axis in zip(outputs[states:], axes, strict=True)]

@@ -189,8 +189,21 @@ def range_shape(call: Call) -> list[Fact]:
     start, limit, delta = (call.content(index).item() for index in range(3))
     if isinstance(limit, dims.Symbol) and (start, delta) == (0, 1):
         return call.like_input([limit])
-    start, limit, delta = (call.array(index).reshape(()) for index in range(3))
-    return call.like_input([max(math.ceil(float(limit - start) / float(delta)), 0)])
+    # onnxruntime subtracts in double precision, and onnx in the inputs' own type.
+    start, limit, delta = (call.array(index).item() for index in range(3))
+    return call.like_input([max(math.ceil((limit - start) / delta), 0)])
+
+
+def one_hot_shape(call: Call) -> list[Fact]:
+    shape = list(call.shape())
+    (axis,) = positive_axes([call.attribute("axis", -1)], len(shape) + 1)
+    shape.insert(axis, int(call.array(1).item()))
+    return [Fact(call.fact(2).dtype, tuple(shape))]
+
+
+def non_zero_shape(call: Call) -> list[Fact]:
+    # onnxruntime takes a scalar as a vector of one element.
+    return [Fact(element_type("INT64"), (max(len(call.shape()), 1), dims.unknown()))]
 
 
 def fill_shape(call: Call) -> list[Fact]:

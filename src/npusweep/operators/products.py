@@ -1,7 +1,5 @@
 """Shapes and node kinds of matrix products and recurrent cells."""
 
-from math import prod
-
 from npusweep.operators import kinds
 from npusweep.operators.kinds import NodeKind
 from npusweep.shapes import dims
@@ -34,28 +32,6 @@ def matmul_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> N
     if not inputs[0]:
         return kinds.Opaque("its shapes are not known")
     return kinds.MatMul(output, inputs[0][-2:][0 if call.attribute("transA", 0) else -1])
-
-
-def einsum_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
-    if len(inputs) != 2:
-        return kinds.Opaque("only an Einsum of two operands is costed as a matrix product")
-    operands, arrow, kept = call.attribute("equation").replace(" ", "").partition("->")
-    # An ellipsis stands for axes that are labelled by their distance from its end.
-    sizes: dict[str | int, int] = {}
-    for term, shape in zip(operands.split(","), inputs, strict=True):
-        head, _, tail = term.partition("...")
-        labels: list[str | int] = [*head, *range(len(shape) - len(head) - len(tail), 0, -1), *tail]
-        for label, size in zip(labels, shape, strict=False):
-            # An axis of length one is broadcast.
-            if sizes.get(label, 1) == 1:
-                sizes[label] = size
-
-    def is_summed(label: str | int) -> bool:
-        if isinstance(label, int):
-            return bool(arrow) and "..." not in kept
-        return label not in kept if arrow else operands.count(label) > 1
-
-    return kinds.MatMul(output, prod(size for label, size in sizes.items() if is_summed(label)))
 
 
 def recurrent_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape, *, gates: int) -> NodeKind:

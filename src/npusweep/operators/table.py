@@ -7,7 +7,18 @@ from functools import partial
 
 import numpy as np
 
-from npusweep.operators import arithmetic, control_flow, kernels, kinds, movement, products, windows
+from npusweep.operators import (
+    arithmetic,
+    control_flow,
+    einsum,
+    kernels,
+    kinds,
+    movement,
+    products,
+    sequences,
+    signals,
+    windows,
+)
 from npusweep.operators.arithmetic import normalization_kind, same_shape
 from npusweep.operators.entry import Alias, Operator, Trait, always
 from npusweep.operators.kinds import Category
@@ -55,8 +66,12 @@ OPERATORS: dict[str, Operator] = {
         aliases={"QLinearConv": Alias((0, 3, 8)), "ConvInteger": Alias((0, 1), unscaled=True)},
     ),
     "ConvTranspose": Operator(
-        "convolution", partial(windows.conv_kind, transposed=True), traits={Trait.HAS_WEIGHTS}
+        "convolution",
+        partial(windows.conv_kind, transposed=True),
+        windows.conv_transpose_shape,
+        traits={Trait.HAS_WEIGHTS, Trait.DISPUTED_SIZES},
     ),
+    "DeformConv": Operator("convolution", windows.conv_kind, windows.conv_shape, traits={Trait.HAS_WEIGHTS}),
     "MatMul": Operator(
         "matmul",
         products.matmul_kind,
@@ -71,7 +86,13 @@ OPERATORS: dict[str, Operator] = {
         traits={Trait.HAS_WEIGHTS},
         aliases={"com.microsoft.QGemm": Alias((0, 3, 6), typed_like=8)},
     ),
-    "Einsum": Operator("matmul", products.einsum_kind),
+    "Einsum": Operator(
+        "matmul",
+        einsum.einsum_kind,
+        einsum.einsum_shape,
+        spelling=einsum.einsum_spelling,
+        traits={Trait.DISPUTED_SIZES},
+    ),
     "LSTM": Operator("recurrent", partial(products.recurrent_kind, gates=4), traits={Trait.HAS_WEIGHTS}),
     "GRU": Operator("recurrent", partial(products.recurrent_kind, gates=3), traits={Trait.HAS_WEIGHTS}),
     "RNN": Operator("recurrent", partial(products.recurrent_kind, gates=1), traits={Trait.HAS_WEIGHTS}),
@@ -233,7 +254,7 @@ OPERATORS: dict[str, Operator] = {
     "DepthToSpace": _copy_along_axes(traits={Trait.CHANNELS_FIRST}),
     "SpaceToDepth": _copy_along_axes(traits={Trait.CHANNELS_FIRST}),
     "Trilu": _copy(shape=same_shape),
-    "OneHot": _copy(),
+    "OneHot": _copy(shape=movement.one_hot_shape),
     "Gather": _copy(shape=movement.gather_shape, value=kernels.gather, traits={Trait.LOOKS_UP}),
     "GatherElements": _copy(shape=lambda call: call.like_input(call.shape(1)), traits={Trait.LOOKS_UP}),
     "GatherND": _copy(traits={Trait.LOOKS_UP}),
@@ -260,9 +281,18 @@ OPERATORS: dict[str, Operator] = {
     "ConstantOfShape": Operator(
         shape=movement.fill_shape, value=kernels.fill, traits={Trait.FILLS, Trait.SPELLS_WEIGHTS}
     ),
-    "Range": Operator(shape=movement.range_shape, value=kernels.arange),
+    "Range": Operator(shape=movement.range_shape, value=kernels.arange, traits={Trait.DISPUTED_SIZES}),
     "Shape": _shape_reader(shape=movement.shape_of_input),
     "Size": _shape_reader(shape=movement.size_of_input),
+    # Sequences
+    "SequenceEmpty": Operator(shape=sequences.empty_shape, traits={Trait.SPELLS_WEIGHTS}),
+    "SequenceConstruct": Operator(shape=sequences.construct_shape),
+    "SplitToSequence": Operator(shape=sequences.split_shape, traits={Trait.DISPUTED_SIZES}),
+    "SequenceAt": Operator(shape=sequences.at_shape),
+    "SequenceInsert": Operator(shape=sequences.insert_shape),
+    "SequenceErase": Operator(shape=sequences.erase_shape),
+    "SequenceLength": Operator(shape=sequences.length_shape),
+    "ConcatFromSequence": Operator(shape=sequences.concat_shape),
     # Control flow
     "If": Operator(bodies=control_flow.if_shape),
     "Loop": Operator(bodies=control_flow.loop_shape, traits={Trait.LOOPS}),
@@ -272,9 +302,11 @@ OPERATORS: dict[str, Operator] = {
     # Others that have no cost model
     "BitCast": Operator(traits={Trait.CASTS}),
     "CumSum": Operator(shape=same_shape),
+    "MaxUnpool": Operator(shape=windows.unpool_shape),
+    "STFT": Operator(shape=signals.stft_shape, traits={Trait.DISPUTED_SIZES}),
     "Compress": Operator(traits={Trait.FILTERS}),
     "NonMaxSuppression": Operator(traits={Trait.FILTERS}),
-    "NonZero": Operator(traits={Trait.FILTERS}),
+    "NonZero": Operator(shape=movement.non_zero_shape, traits={Trait.FILTERS, Trait.DISPUTED_SIZES}),
     "Unique": Operator(traits={Trait.FILTERS}),
     "Bernoulli": Operator(traits={Trait.RANDOM}),
     "Multinomial": Operator(traits={Trait.RANDOM}),
@@ -286,6 +318,8 @@ OPERATORS: dict[str, Operator] = {
 
 # The operators that can be costed, which are those that a device file may name.
 CATEGORY_OF: dict[str, Category] = {op: entry.category for op, entry in OPERATORS.items() if entry.category}
+# A device that lists the category of one of these doesn't thereby run it.
+ONLY_BY_NAME = frozenset({"DeformConv"})
 ALIASES = {name: alias for entry in OPERATORS.values() for name, alias in entry.aliases.items()}
 
 _PLAIN_NAMES = {name: op for op, entry in OPERATORS.items() for name in entry.aliases}

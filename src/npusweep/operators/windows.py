@@ -1,6 +1,8 @@
 """Shapes and node kinds of convolutions, pooling and resizing."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from npusweep.operators import kinds
 from npusweep.operators.kinds import NodeKind
 from npusweep.shapes import dims
 from npusweep.shapes.dims import Dim
-from npusweep.shapes.facts import Call, Fact, NotKnownError, element_type
+from npusweep.shapes.facts import Call, Fact, NotKnownError, element_type, positive_axes
 
 
 def _kernel(call: Call) -> Sequence[int]:
@@ -25,24 +27,36 @@ def _positions(call: Call) -> list[Dim]:
     strides, dilations = call.attribute("strides") or [1] * rank, call.attribute("dilations") or [1] * rank
     auto_pad = call.attribute("auto_pad", "NOTSET")
     pads = (auto_pad != "VALID" and call.attribute("pads")) or [0] * (2 * rank)
+    is_pool = call.node.op_type.endswith("Pool")
     counts: list[Dim] = []
     for axis, (extent, stride) in enumerate(zip(call.shape()[2:], strides, strict=True)):
         slack = pads[axis] + pads[axis + rank] - (kernel[axis] - 1) * dilations[axis] - 1
         if auto_pad.startswith("SAME"):
-            # onnxruntime pads a dilated pool as if it were dense, so it disagrees with the standard.
-            disputed = call.node.op_type != "Conv" and dilations[axis] > 1 and kernel[axis] > 1
-            count = dims.unknown() if disputed else (extent + (stride - 1)) // stride
+            count = (extent + (stride - 1)) // stride
+            # onnxruntime pads a dilated pool as if it were dense, so it loses places that the standard has.
+            if is_pool and (missing := (kernel[axis] - 1) * (dilations[axis] - 1)):
+                count = _dilated_pool_positions(count, missing, stride, call.attribute("ceil_mode", 0))
         elif call.attribute("ceil_mode", 0):
             count = (extent + (slack + 2 * stride - 1)) // stride
             # A window may not start in the trailing padding.
             if isinstance(count, int) and isinstance(extent, int):
                 count -= (count - 1) * stride >= extent + pads[axis]
         elif isinstance(extent, int) and extent + slack < 0:
-            raise ValueError("the window is larger than its input")
+            # The division rounds towards zero, so a pool that overhangs by less than a stride has one place.
+            if not is_pool or extent + slack <= -stride:
+                raise ValueError("the window is larger than its input")
+            count = 1
         else:
             count = (extent + (slack + stride)) // stride
         counts.append(count)
     return counts
+
+
+def _dilated_pool_positions(dense: Dim, missing: int, stride: int, rounds_up: bool) -> Dim:
+    if not isinstance(dense, int):
+        return dims.unknown()
+    steps = dense - 1 - missing / stride
+    return max(math.ceil(steps) if rounds_up else math.trunc(steps), -1) + 1
 
 
 def conv_shape(call: Call) -> list[Fact]:
@@ -50,6 +64,38 @@ def conv_shape(call: Call) -> list[Fact]:
     if isinstance(channels, int) and isinstance(expected, int) and channels != expected:
         raise ValueError(f"the weights take {expected} channels, not {channels}")
     return call.like_input([call.shape()[0], call.shape(1)[0], *_positions(call)])
+
+
+def _spans(call: Call, extras: Sequence[int]) -> list[Dim]:
+    """What a window covers along each spatial axis when it is placed once for each element of the input."""
+    kernel = _kernel(call)
+    rank = len(kernel)
+    strides, dilations = call.attribute("strides") or [1] * rank, call.attribute("dilations") or [1] * rank
+    pads = (call.attribute("auto_pad", "NOTSET") == "NOTSET" and call.attribute("pads")) or [0] * (2 * rank)
+    spans = []
+    for axis, (extent, stride) in enumerate(zip(call.shape()[2:], strides, strict=True)):
+        overhang = (kernel[axis] - 1) * dilations[axis] + 1 - stride + (extras[axis] if extras else 0)
+        # SAME crops the overhang, and adds nothing where the window is shorter than the stride.
+        if call.attribute("auto_pad", "NOTSET").startswith("SAME"):
+            overhang = min(overhang, 0)
+        spans.append(extent * stride + (overhang - pads[axis] - pads[axis + rank]))
+    return spans
+
+
+def conv_transpose_shape(call: Call) -> list[Fact]:
+    (batch, channels, *sizes), (expected, outputs, *_) = call.shape(), call.shape(1)
+    if isinstance(channels, int) and isinstance(expected, int) and channels != expected:
+        raise ValueError(f"the weights take {expected} channels, not {channels}")
+    # `output_shape` may start with the batch and the channels.
+    given = call.attribute("output_shape", ())[-len(sizes) :]
+    spatial = given or _spans(call, call.attribute("output_padding", ()))
+    if any(isinstance(size, int) and size < 0 for size in spatial):
+        raise ValueError("the padding is larger than the result")
+    return call.like_input([batch, outputs * call.attribute("group", 1), *spatial])
+
+
+def unpool_shape(call: Call) -> list[Fact]:
+    return call.like_input(call.target(2) if call.has(2) else [*call.shape()[:2], *_spans(call, ())])
 
 
 def pool_shape(call: Call) -> list[Fact]:
@@ -62,12 +108,33 @@ def global_pool_shape(call: Call) -> list[Fact]:
 
 
 def resize_shape(call: Call) -> list[Fact]:
-    if call.attribute("axes") or call.attribute("keep_aspect_ratio_policy", "stretch") != "stretch":
-        raise NotKnownError
-    if call.has(3) and call.shape(3) != (0,):
+    has_sizes = call.has(3) and call.shape(3) != (0,)
+    policy = call.attribute("keep_aspect_ratio_policy", "stretch")
+    if has_sizes and policy == "stretch" and not call.attribute("axes"):
         return call.like_input(call.target(3))
-    scales = call.attribute("scales") or call.array(1 if len(call.inputs) == 2 else 2).tolist()
-    return call.like_input([_scaled(dim, scale) for dim, scale in zip(call.shape(), scales, strict=True)])
+    shape = call.shape()
+    listed = call.attribute("axes") or range(len(shape))
+    axes = positive_axes(listed, len(shape))
+    if not has_sizes:
+        scales = call.attribute("scales") or call.array(1 if len(call.inputs) == 2 else 2).tolist()
+        sizes = [_scaled(shape[axis], scale) for axis, scale in zip(axes, scales, strict=True)]
+    elif policy == "stretch":
+        sizes = call.target(3)
+    else:
+        # Under these policies onnxruntime ignores an axis that is counted from the end.
+        wanted = {axis: size for axis, size in zip(listed, call.target(3), strict=True) if axis >= 0}
+        axes, choose = list(wanted), min if policy == "not_larger" else max
+        sizes = _keeping_aspect([shape[axis] for axis in axes], list(wanted.values()), choose)
+    resized = dict(zip(axes, sizes, strict=True))
+    return call.like_input([resized.get(axis, dim) for axis, dim in enumerate(shape)])
+
+
+def _keeping_aspect(extents: list[Dim], wanted: list[Dim], choose: Callable[[Any], Any]) -> list[Dim]:
+    if not extents or 0 in extents or not dims.is_static(extents + wanted):
+        return [dims.unknown() for _ in extents]
+    before = np.array(extents, np.float32)
+    scale = choose(np.array(wanted, np.float32) / before)
+    return [math.floor(size + 0.5) for size in (before * scale).tolist()]
 
 
 def _scaled(extent: Dim, scale: float) -> Dim:

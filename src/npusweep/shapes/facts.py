@@ -35,8 +35,10 @@ class Fact(NamedTuple):
     dtype: ir.DataType | None = None
     shape: Shape | None = None
     content: Array | None = None
-    # The whole type of a sequence, map or optional; the other fields are then None.
+    # The whole type of a sequence, map or optional; the fields above are then None.
     container: onnx.TypeProto | None = None
+    # The type and shape of each part of a sequence whose length is known.
+    parts: tuple[Fact, ...] | None = None
 
     @property
     def array(self) -> Array | None:

@@ -24,7 +24,7 @@ def tidy_and_check(model: ir.Model, before: ir.Model) -> None:
         check_operands(model)
         NameFixPass()(model)
         drop_dangling(model.graph)
-        infer_shapes(model)
+        infer_shapes(model, only_sure=True)
     except MemoryError:
         raise
     except Exception as error:  # a pass can leave anything behind

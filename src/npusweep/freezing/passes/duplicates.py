@@ -85,19 +85,18 @@ def _merge_node(editor: Editor, node: ir.Node, seen: _Nodes) -> None:
     alike = seen.get(key, ())
     for earlier in alike:
         if earlier.graph is not None and _settings(earlier) == _settings(node):
-            if _are_quantised_apart(editor, node, earlier):
+            # Merging must not make two quantised groups overlap, or give one tensor two scales.
+            if belongs_to_a_group(node):
+                return
+            if belongs_to_a_group(earlier) or any(
+                map(editor.annotations.conflict, node.outputs, earlier.outputs)
+            ):
                 continue
             for old, new in zip(node.outputs, earlier.outputs, strict=True):
                 if is_used(old):
                     editor.replace(old, new)
             return
     seen[key] = (*alike, node)
-
-
-def _are_quantised_apart(editor: Editor, node: ir.Node, twin: ir.Node) -> bool:
-    """Whether merging would make two quantised groups overlap, or give one tensor two scales."""
-    conflicts = map(editor.annotations.conflict, node.outputs, twin.outputs)
-    return belongs_to_a_group(node) or belongs_to_a_group(twin) or any(conflicts)
 
 
 def _settings(node: ir.Node) -> object:

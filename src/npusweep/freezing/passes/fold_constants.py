@@ -143,6 +143,11 @@ def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtoc
         return Refused("it gives other numbers on every run")
     if node.op_type == "Attention" or (node.op_type == "AveragePool" and attribute(node, "ceil_mode", 0)):
         return Refused("onnxruntime departs from the standard on it, so its answer is not stored")
+    for reader in (reader for value in node.outputs for reader in value.consumers()):
+        if reader in editor.inference.disputed and node.op_type != "Identity":
+            return Refused(
+                f"given its result, onnx would size the {reader.op_type} after it unlike onnxruntime"
+            )
     known = [fact.array for fact in outputs if fact.array is not None]
     needed = node.outputs if len(known) == len(outputs) else (*inputs, *node.outputs)
     if any(editor.fact(value).dtype in (None, ir.DataType.STRING) for value in needed):
@@ -257,9 +262,7 @@ def _inline_branch(editor: Editor, node: ir.Node) -> None:
     for old, new in public:
         takes_the_name = new.producer() in moved and sum(new is other for _, other in public) == 1
         if not takes_the_name and not editor.can_apply("Identity", old):
-            editor.refusals[node] = (
-                "one of its outputs would need an Identity, which the opset lacks for its type"
-            )
+            editor.refusals[node] = "one of its outputs would need an Identity, which is lacking for its type"
             return
     branch.outputs.clear()
     for name in list(branch.initializers):

@@ -1,0 +1,216 @@
+"""The largest shapes of operators whose sizes depend on the data. The simulator plans for those.
+
+A rule is asked only where the shape rule left a size open, and all of its inputs have fixed shapes.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Protocol, TypeAlias
+
+import numpy as np
+
+from npusweep.operators import movement, sequences, windows
+from npusweep.operators.entry import Trait
+from npusweep.operators.table import OPERATORS, operators_with
+from npusweep.shapes import dims
+from npusweep.shapes.facts import Array, Call, Fact, NotKnownError, ShapeRule, element_type, positive_axes
+
+
+class Operands(Protocol):
+    """What is known of a node's run-time inputs, such as a count or the ends of a slice."""
+
+    def limits(self, index: int) -> tuple[Array, Array]:
+        """The least and the most that each entry can be, flattened, and infinite where nothing limits it."""
+
+    def gap(self, first: int, second: int, entry: int) -> float:
+        """How far an entry of the second input lies past that of the first; infinite unless it is fixed."""
+
+
+BoundRule: TypeAlias = Callable[[Call, Operands], list[Fact]]
+
+
+def largest(facts: list[Fact]) -> Fact:
+    """One that holds any of these tensors: the most along each axis, or the most elements if ranks differ."""
+    shapes = [_fixed(fact.shape) for fact in facts]
+    if len(set(map(len, shapes))) > 1:
+        return Fact(facts[0].dtype, max(shapes, key=math.prod))
+    return Fact(facts[0].dtype, tuple(map(max, zip(*shapes, strict=True))))
+
+
+def _fixed(shape: dims.Shape | None) -> tuple[int, ...]:
+    if (sizes := dims.static(shape)) is None:
+        raise NotKnownError
+    return sizes
+
+
+def _indices(*shape: int) -> Fact:
+    return Fact(element_type("INT64"), shape)
+
+
+def _with_axis(call: Call, axis: int, size: int) -> Fact:
+    shape = call.shape()
+    return Fact(call.fact().dtype, (*shape[:axis], size, *shape[axis + 1 :]))
+
+
+def _count(operands: Operands, index: int, most: int) -> int:
+    return int(np.clip(operands.limits(index)[1][0], 0, most))
+
+
+def _suppression(call: Call, operands: Operands) -> list[Fact]:
+    batch, classes, boxes = _fixed(call.shape(1))
+    # Without a limit, the operator selects nothing.
+    return [_indices(batch * classes * (_count(operands, 2, boxes) if call.has(2) else 0), 3)]
+
+
+def _top_k(call: Call, operands: Operands) -> list[Fact]:
+    axis = call.axis(-1)
+    extent = _fixed(call.shape())[axis]
+    values = _with_axis(call, axis, _count(operands, 1, extent) if call.has(1) else extent)
+    return [values, _indices(*_fixed(values.shape))]
+
+
+def _non_zero(call: Call, operands: Operands) -> list[Fact]:
+    shape = _fixed(call.shape())
+    return [_indices(max(len(shape), 1), math.prod(shape))]
+
+
+def _selected(call: Call, most: float = math.inf) -> tuple[Fact, int]:
+    """At most so many entries along `axis`, or of the flattened input if there is none; and how many."""
+    shape = _fixed(call.shape())
+    if call.attribute("axis") is None:
+        count = int(min(math.prod(shape), most))
+        return Fact(call.fact().dtype, (count,)), count
+    count = int(min(shape[call.axis()], most))
+    return _with_axis(call, call.axis(), count), count
+
+
+def _compress(call: Call, operands: Operands) -> list[Fact]:
+    condition = call.fact(1).array
+    return [_selected(call, math.prod(_fixed(call.shape(1))) if condition is None else condition.sum())[0]]
+
+
+def _unique(call: Call, operands: Operands) -> list[Fact]:
+    values, count = _selected(call)
+    return [values, *[_indices(count)] * 3]
+
+
+def _slice(call: Call, operands: Operands) -> list[Fact]:
+    shape = list(_fixed(call.shape()))
+    starts, ends = (list(zip(*operands.limits(index), strict=True)) for index in (1, 2))
+    axes = positive_axes(call.ints(3, "axes") or range(len(starts)), len(shape))
+    steps = call.fact(4).array if call.has(4) else np.ones(len(axes))
+    for entry, axis in enumerate(axes):
+        extent, step = shape[axis], 1 if steps is None else int(steps[entry])
+        first, last = (_positions(*limits[entry], extent) for limits in (starts, ends))
+        if steps is None:
+            reach: float = extent
+        elif step > 0:
+            gap = operands.gap(1, 2, entry)
+            reach = min(last[1] - first[0], gap if gap >= 0 else extent)
+        else:
+            reach = min(first[1] + 1, extent)
+        shape[axis] = max(math.ceil(reach / abs(step)), 0)
+    return call.like_input(shape)
+
+
+def _positions(low: float, high: float, extent: int) -> tuple[float, float]:
+    """The limits of a Slice's start or end as places on the axis. One that is never above 0 counts back."""
+    shift = extent if low < 0 and high <= 0 else 0
+    return min(max(low + shift, 0), extent), min(max(high + shift, 0), extent)
+
+
+def _range(call: Call, operands: Operands) -> list[Fact]:
+    start, limit, delta = (np.concatenate(operands.limits(index)) for index in range(3))
+    if delta[0] > 0:
+        count = min(limit[1] - start[0], operands.gap(0, 1, 0)) / delta[0]
+    else:
+        count = (limit[0] - start[1]) / delta[1] if delta[1] < 0 else math.inf
+    if not math.isfinite(count):
+        raise NotKnownError
+    return call.like_input([max(math.ceil(count), 0)])
+
+
+def _growing_with(shape_rule: ShapeRule, *indices: int) -> BoundRule:
+    """For an operator whose result grows with these inputs: its shape when they are at their most."""
+
+    def rule(call: Call, operands: Operands) -> list[Fact]:
+        inputs = list(call.inputs)
+        for index in filter(call.has, indices):
+            fact, most = call.fact(index), operands.limits(index)[1].tolist()
+            number = float if fact.dtype is not None and fact.dtype.is_floating_point() else int
+            content = np.array([number(entry) if math.isfinite(entry) else None for entry in most])
+            inputs[index] = fact._replace(content=content.reshape(_fixed(fact.shape)))
+        return shape_rule(Call(call.node, call.opset, inputs))
+
+    return rule
+
+
+def _sequence_at(call: Call, operands: Operands) -> list[Fact]:
+    if not (parts := call.fact().parts):
+        raise NotKnownError
+    return [largest(list(dict.fromkeys(parts)))]
+
+
+def _split_to_sequence(call: Call, operands: Operands) -> list[Fact]:
+    """Lengths that are given at run time. Any part may be as long as the whole."""
+    axis = call.axis()
+    lengths = np.clip(operands.limits(1)[1], 0, _fixed(call.shape())[axis])
+    parts = [_with_axis(call, axis, int(length)) for length in lengths]
+    return [sequences.sequence_of(parts, call.fact()) if call.shape(1) else sequences.sequence_like(parts[0])]
+
+
+def _tightest(call: Call, spared_axis: int | None = None) -> list[Fact]:
+    """Axes that must be equal at run time have the tightest of their bounds. A size of 1 broadcasts."""
+    shapes = [_fixed(shape) for shape in call.shapes()]
+    inputs = []
+    for index, shape in enumerate(shapes):
+        sizes = [
+            size
+            if size == 1 or axis == spared_axis
+            else min(other[axis] for other in shapes if len(other) >= -axis and other[axis] != 1)
+            for axis, size in enumerate(shape, -len(shape))
+        ]
+        inputs.append(Fact(call.fact(index).dtype, tuple(sizes)))
+    rule = OPERATORS[call.node.op_type].shape
+    return [] if rule is None else rule(Call(call.node, call.opset, inputs))
+
+
+def _reshape(call: Call, operands: Operands) -> list[Fact]:
+    source, copies = _fixed(call.shape()), not call.attribute("allowzero", 0)
+    target = [source[at] if size == 0 and copies else size for at, size in enumerate(call.array(1).tolist())]
+    share = math.prod(source) // abs(math.prod(target))
+    return call.like_input([share if size == -1 else size for size in target])
+
+
+def _squeeze(call: Call, operands: Operands) -> list[Fact]:
+    axes = positive_axes(call.ints(1, "axes") or [], len(call.shape()))
+    return (
+        call.like_input([size for axis, size in enumerate(call.shape()) if axis not in axes]) if axes else []
+    )
+
+
+# For a node that a bound before it doesn't fit. The model runs, so the true size is one that does fit.
+REFITS: dict[str, BoundRule] = {
+    **dict.fromkeys(operators_with(Trait.BROADCASTS), lambda call, operands: _tightest(call)),
+    "Concat": lambda call, operands: _tightest(call, call.axis() - len(call.shape())),
+    "Reshape": _reshape,
+    "Squeeze": _squeeze,
+}
+
+BOUNDS: dict[str, BoundRule] = {
+    "Compress": _compress,
+    "ConstantOfShape": _growing_with(movement.fill_shape, 0),
+    "Expand": _growing_with(movement.expand_shape, 1),
+    "NonMaxSuppression": _suppression,
+    "NonZero": _non_zero,
+    "OneHot": _growing_with(movement.one_hot_shape, 1),
+    "Pad": _growing_with(movement.pad_shape, 1),
+    "Range": _range,
+    "Resize": _growing_with(windows.resize_shape, 2, 3),
+    "SequenceAt": _sequence_at,
+    "Slice": _slice,
+    "SplitToSequence": _split_to_sequence,
+    "Tile": _growing_with(movement.tile_shape, 1),
+    "TopK": _top_k,
+    "Unique": _unique,
+}
