@@ -45,7 +45,8 @@ class Example(NamedTuple):
                 graph.input.append(helper.make_tensor_value_info(name, dtype, shape))
             elif operand is not None:
                 graph.initializer.append(numpy_helper.from_array(np.asarray(operand), name))
-        opsets = [helper.make_opsetid(*pair) for pair in (("", 23), (MS, 1), (NCHWC, 1), (NHWC, 19))]
+        opset = 27 if self.op == "CausalConvWithState" else 23
+        opsets = [helper.make_opsetid(*pair) for pair in (("", opset), (MS, 1), (NCHWC, 1), (NHWC, 19))]
         return helper.make_model(graph, opset_imports=opsets, ir_version=10)
 
     @property
@@ -348,6 +349,8 @@ POINTWISE = [
     ms("QLinearReduceMean", Fed(u8(2, 3, 64)), *SZ, *SZ, axes=[1], keepdims=0, shapes=[(2, 64)]),
     ms("GatherND", ROWS, w(5, 2, dtype="int64")),
     ms("Trilu", ROWS, upper=0),
+    example("MemcpyFromHost", ROWS),
+    example("MemcpyToHost", ROWS),
 ]
 
 SUM_TOO = ["out0", "", "", "out3"]
@@ -726,6 +729,47 @@ RECURRENCES = [
         kv_num_heads=2,
         outputs=2,
         macs=(2 + 2 + 4) * STATE_MACS,
+    ),
+    example("CausalConvWithState", x(2, 8, 5), w(8, 1, 4), None, x(2, 8, 3), outputs=2, macs=2 * 8 * 5 * 4),
+    ms(
+        "VarlenCausalConvWithState",
+        x(5, 8),
+        w(8, 1, 4),
+        np.int32([0, 2, 5]),
+        None,
+        x(2, 8, 3),
+        outputs=2,
+        macs=8 * 5 * 4,
+    ),
+    ms(
+        "GatedDeltaNet",
+        *[x(2, 3, 2, 16)] * 2,
+        x(2, 3, 4, 8),
+        None,
+        *[x(2, 3, 4)] * 2,
+        x(2, 4, 8, 16),
+        outputs=2,
+        macs=3 * 4 * STATE_MACS,
+    ),
+    ms(
+        "GatedDeltaNet",
+        *[x(6, 2, 16)] * 2,
+        x(6, 4, 8),
+        np.int32([0, 2, 6]),
+        *[x(6, 4)] * 2,
+        outputs=2,
+        macs=3 * 4 * STATE_MACS,
+    ),
+    ms(
+        "GatedDeltaNet",
+        x(6, 96),
+        None,
+        None,
+        None,
+        *[x(6, 4)] * 2,
+        x(2, 4, 8, 16),
+        outputs=2,
+        macs=3 * 4 * STATE_MACS,
     ),
     ms("LinearAttentionGate", x(2, 3, 4), w(4), w(4), x(2, 3, 4), outputs=2),
 ]

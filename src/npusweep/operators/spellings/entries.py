@@ -24,7 +24,10 @@ _QUANTISED_CONV = (3, 8)
 _STANDARD: dict[str, Spelling] = {
     "Attention": attention_layers.standard_attention,
     "RotaryEmbedding": rotary.standard_rotary_embedding,
-    # onnxruntime puts it in the standard domain, though onnx doesn't define it.
+    "CausalConvWithState": recurrences.causal_conv_with_state,
+    # onnxruntime puts these in the standard domain, though onnx doesn't define them.
+    "MemcpyFromHost": partial(pointwise.renamed, "Identity"),
+    "MemcpyToHost": partial(pointwise.renamed, "Identity"),
     "SimplifiedLayerNormalization": normalisations.simplified_layer_norm,
 }
 
@@ -103,6 +106,8 @@ _MICROSOFT: dict[str, Spelling] = {
     # Recurrences
     "DynamicQuantizeLSTM": recurrences.dynamic_quantize_lstm,
     "CausalConvWithState": recurrences.causal_conv_with_state,
+    "VarlenCausalConvWithState": recurrences.packed_causal_conv,
+    "GatedDeltaNet": recurrences.gated_delta_net,
     "LinearAttention": recurrences.linear_attention,
     "LinearAttentionGate": recurrences.linear_attention_gate,
     # Standard operators from before ONNX had them
