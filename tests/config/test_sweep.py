@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from npusweep.cli.settings import settings_of
 from npusweep.config.optimization import GraphFreezingConfig, Stage
 from npusweep.config.resolved_sweep import Sweep, default_sweep, read_sweep, sweep_of_models
 from npusweep.errors import ConfigError, ModelError
+from npusweep.jobs.model_steps import lower_model
 from npusweep.zoo.loader import load
 
 ROOT = Path(__file__).parents[2]
@@ -162,3 +164,23 @@ def test_reading_a_sweep_does_not_import_onnx():
         "import sys, npusweep.config.resolved_sweep as s; s.default_sweep(); sys.exit('onnx' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("option", "wanted"),
+    [(None, [["int16", "fp16"], ["w8a16", "fp16"]]), ("fp32", [["fp32", "fp16"], ["fp32", "fp16"]])],
+)
+def test_a_precision_is_the_variants_then_the_options_then_the_models_then_the_sweeps(
+    option, wanted, tmp_path
+):
+    (tmp_path / "sweep.yaml").write_text(
+        "models: [builtin:keyword_spotter, {builtin: keyword_spotter, name: own, precision: W8A16}]\n"
+        "optimization: {precision: int16, level: disabled}\n"
+        "variants: {plain: {}, half: {precision: fp16}}\n"
+    )
+    sweep = read_sweep(tmp_path / "sweep.yaml", settings_of(None, None, option))
+    found = [
+        [lower_model(spec, *variant, verify=False)[1].precision for variant in sweep.variants.items()]
+        for spec in sweep.models
+    ]
+    assert found == wanted
