@@ -119,3 +119,12 @@ def test_the_result_of_a_local_function_keeps_its_description():
     result = ir.to_proto(freeze(load(model), verify=False).model.onnx)
     assert description(result.graph.output[0]) == description(model.graph.output[0])
     assert scales_of(result.graph) == {"y": 0.5}
+
+
+def test_pinning_keeps_denotations():
+    model = parse("(float[n,4] x) => (float[n,4] y) { y = Relu(x) }")
+    for value in (*model.graph.input, *model.graph.output):
+        describe(value)
+    result = ir.to_proto(freeze(load(model), verify=False).model.onnx)
+    assert description(result.graph.input[0]) == description(model.graph.input[0])
+    assert description(result.graph.output[0]) == description(model.graph.output[0])

@@ -56,10 +56,8 @@ def test_utilisation_counts_a_depthwise_engine_that_is_larger_than_the_array():
 
 
 def test_uncounted_macs_are_among_the_notes():
-    graph = lowered(
-        'g (float[3,8] x) => (float[?] y) { y = Einsum<equation="ik,kj,jl->il">(x, w, w) }', w=(8, 8)
-    )
-    assert any(note.endswith("no MACs counted: Einsum.") for note in simulate(graph, ETHOS).notes)
+    graph = lowered("g (float[3,8,8] x) => (float[?] y) { y = Det(x) }")
+    assert any(note.endswith("no MACs counted: Det.") for note in simulate(graph, ETHOS).notes)
 
 
 def test_the_result_of_an_if_in_a_loop_is_converted_on_every_pass():
@@ -76,3 +74,11 @@ def test_the_result_of_an_if_in_a_loop_is_converted_on_every_pass():
     once, often = (simulate(lowered(text, w=(8, 8, 1, 1), n=np.int64(n)), SYSTOLIC) for n in (1, 5))
     assert often.conversion_ms == pytest.approx(5 * once.conversion_ms)
     assert once.conversions == 2
+
+
+def test_a_deformable_convolution_runs_on_the_host_unless_a_device_names_it():
+    text = "g (float[1,4,8,8] x, float[1,18,6,6] o) => (float[?] y) { y = DeformConv(x, w, o) }"
+    graph = lowered(text, 19, w=(8, 4, 3, 3))
+    for listed, fallbacks in ((("convolution",), 1), (("DeformConv",), 0)):
+        result = simulate(graph, device(SYSTOLIC, operators=listed))
+        assert (result.macs, result.fallback_ops) == (10368, fallbacks)

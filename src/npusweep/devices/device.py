@@ -22,7 +22,7 @@ from npusweep.devices.precision import Precision
 from npusweep.formats.section import Section, key_error
 from npusweep.formats.typed_names import suggestion
 from npusweep.operators.kinds import Category
-from npusweep.operators.table import CATEGORY_OF
+from npusweep.operators.table import CATEGORY_OF, ONLY_BY_NAME
 
 Evidence = Literal["measured", "vendor-estimate", "unvalidated"]
 Fusion = Literal["activation", "scale", "add", "pool", "pad", "concat", "depthwise-pointwise"]
@@ -158,7 +158,7 @@ class Device(Section):
 
     def supports(self, op: str) -> bool:
         """Whether `operators` lists the operator, by name or by category. A limit may still refuse a node."""
-        return op in self.operators or CATEGORY_OF.get(op) in self.operators
+        return op in self.operators or (op not in ONLY_BY_NAME and CATEGORY_OF.get(op) in self.operators)
 
     def bytes_per_cycle(self, gb_s: float) -> float:
         return gb_s * 1e3 / self.clock_mhz

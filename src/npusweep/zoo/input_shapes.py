@@ -47,7 +47,7 @@ def pin_inputs(
         _refuse_unpinned(shapes)
     for name, pinned in shapes.items():
         if pinned is not None:
-            values[name].shape = ir.Shape(pinned)
+            values[name].shape = _denoted(pinned, values[name].shape)
     _update_declared_shapes(model, sizes)
     return assumptions
 
@@ -148,6 +148,12 @@ def _placeholder(dim: Dim) -> str:
     return str(dim).upper() if dim is not None and re.fullmatch(r"\w+", str(dim)) else "SIZE"
 
 
+def _denoted(shape: Sequence[Dim], declared: ir.Shape | None) -> ir.Shape:
+    """With what the model says that each axis means, such as DATA_CHANNEL."""
+    denotations = None if declared is None else map(declared.get_denotation, range(len(shape)))
+    return ir.Shape(shape, denotations=denotations)
+
+
 def _update_declared_shapes(model: ir.Model, sizes: Mapping[str, int]) -> None:
     """Normalise unknown sizes in nodes' declared shapes, and apply the pins to outputs of unknown operators.
 
@@ -159,4 +165,4 @@ def _update_declared_shapes(model: ir.Model, sizes: Mapping[str, int]) -> None:
             if value.shape is None or all(isinstance(dim, int) and dim >= 0 for dim in value.shape):
                 continue
             is_known = schema_of(node.op_type, node.domain, model.opset_imports.get(node.domain, 1))
-            value.shape = ir.Shape(_sized(dims_of(value) or [], {} if is_known else sizes))
+            value.shape = _denoted(_sized(dims_of(value) or [], {} if is_known else sizes), value.shape)
