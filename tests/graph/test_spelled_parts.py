@@ -5,7 +5,10 @@ import onnx_ir as ir
 import pytest
 from graphs import lowered, parsed, row
 from onnx_text import run
-from spelled_examples import ANGLES, BLOCKS, FILTERS, ROWS, SZ, grouped, ids, ms, u8, w, x
+from spelled_examples.attention import ANGLES, grouped
+from spelled_examples.convolutions import FILTERS
+from spelled_examples.operands import ROWS, SZ, Fed, ids, ms, u8, w, x
+from spelled_examples.products import BLOCKS
 
 from npusweep import freeze, load, lower, simulate
 from npusweep.graph.shape_inference import Inference
@@ -108,9 +111,7 @@ def test_the_products_read_the_present_cache_at_its_true_size():
 @pytest.mark.parametrize(("before", "present"), [(5, 6), (20, 20)])
 def test_freezing_does_not_guess_whether_a_cache_has_room_to_spare(before, present):
     example = grouped(before, 6, tokens=1)
-    example = example._replace(
-        operands=(*example.operands[:6], x(dtype="int32")._replace(array=np.array(6, np.int32)))
-    )
+    example = example._replace(operands=(*example.operands[:6], Fed(np.array(6, np.int32))))
     model = load(example.model())
     assert not isinstance(
         Inference(model.onnx, trust_declared=False).facts[model.onnx.graph.outputs[1]].shape[2], int
