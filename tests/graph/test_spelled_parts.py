@@ -5,7 +5,7 @@ import onnx_ir as ir
 import pytest
 from graphs import lowered, parsed, row
 from onnx_text import run
-from spelled_examples.attention import ANGLES, grouped
+from spelled_examples.attention import ANGLES, SLIDING, grouped
 from spelled_examples.convolutions import FILTERS
 from spelled_examples.operands import ROWS, SZ, Fed, ids, ms, u8, w, x
 from spelled_examples.products import BLOCKS
@@ -119,6 +119,13 @@ def test_freezing_does_not_guess_whether_a_cache_has_room_to_spare(before, prese
     frozen = ir.to_proto(freeze(model, verify=False).model.onnx)
     assert run(frozen, example.feed)[1].shape[2] == present
     assert frozen.graph.output[1].type.tensor_type.shape.dim[2].dim_value in (0, present)
+
+
+@pytest.mark.parametrize(("before", "tokens"), [(0, 4), (5, 1)])
+def test_a_sliding_cache_that_is_pinned_shorter_than_its_window_grows(before, tokens):
+    example = grouped(before, before + tokens, tokens, **SLIDING)
+    graph, _ = nodes_of(example)
+    assert (graph.tensors["out1"].shape[2], graph.macs) == (before + tokens, example.macs)
 
 
 def test_layers_share_one_look_up_of_the_rotary_tables():

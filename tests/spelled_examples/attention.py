@@ -44,6 +44,7 @@ def grouped(before, total, tokens=3, packed=False, then=(), batch=1, cache="floa
     )
 
 
+SLIDING = {"sliding_window_cache": 1, "local_window_size": 8}
 ANGLES = (w(20, 8), w(20, 8))
 PROJECTION_MACS, PAST = 6 * 64 * 192, x(2, 4, 5, 16)
 ATTENTION = [
@@ -94,6 +95,9 @@ ATTENTION = [
     grouped(None, 3, batch=2),
     grouped(0, 3),
     grouped(5, 8),
+    grouped(8, 6, tokens=1, **SLIDING),
+    grouped(8, 30, tokens=1, macs=attention_macs(8, queries=1, batch=1), **SLIDING),
+    grouped(8, 12, tokens=12, **SLIDING),
     grouped(5, 6, tokens=1, batch=2, packed=True, then=ANGLES, do_rotary=1),
     grouped(
         5,

@@ -8,6 +8,7 @@ from spelled_examples.operands import (
     SZ,
     ZERO,
     Fed,
+    example,
     i8,
     ms,
     u8,

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from npusweep.operators.spellings.heads import Heads, attend, cached, filled, scalar_input
+from npusweep.operators.spellings.heads import Heads, attend, cached, filled, scalar_input, with_tokens
 from npusweep.operators.spellings.normalisations import normalised
 from npusweep.operators.spellings.pointwise import added
 from npusweep.operators.spellings.rotary import angles_at, rotated
@@ -86,7 +86,7 @@ def group_query_attention(s: Speller) -> list[Term]:
         cached(s, past, key, "keys", length),
         cached(s, s.optional(4), value, "cached_values", length),
     )
-    keys, values = (filled(s, _unpacked_cache(s, cache), total) for cache in (key, value))
+    keys, values = (_in_reach(s, _unpacked_cache(s, cache), query.tokens, total) for cache in (key, value))
     result, scores, weights = attend(s, query, keys, values, [s.optional(10), s.optional(11)])
     shown = weights if s.number("qk_output", 0) == _GROUPED_AFTER_SOFTMAX else scores
     columns = s.assume(keys.tokens) if total is None else total
@@ -116,12 +116,24 @@ def _with_positions(
 def _present_length(s: Speller, before: Dim, new: Dim, total: int | None) -> Dim:
     """The past may be a buffer with room to spare, which only the total length shows."""
     if s.number("sliding_window_cache", 0):
-        return before
+        # The runtime refuses a past that is shorter than the window, so it was pinned as one that grows.
+        too_short = isinstance(before, int) and before < s.number("local_window_size")
+        return s.assume(before + new) if too_short else before
     if total is not None and isinstance(before, int):
         return max(total, before)
     declared = s.call.node.outputs[1].shape if s.wants(1) else None
     is_buffer = declared is not None and len(declared) == 4 and before != 0 and declared[2] == before
     return s.assume(before if is_buffer else before + new)
+
+
+def _in_reach(s: Speller, cache: Heads, queries: Dim, total: int | None) -> Heads:
+    """Of a sliding cache, the queries' windows. For a long prompt they span more than the cache keeps."""
+    if not (
+        s.number("sliding_window_cache", 0) and isinstance(queries, int) and isinstance(cache.tokens, int)
+    ):
+        return filled(s, cache, total)
+    seen = max(cache.tokens, queries) if total is None else total
+    return with_tokens(s, cache, min(seen, s.number("local_window_size") + queries - 1))
 
 
 def _unpacked_cache(s: Speller, cache: Heads) -> Heads:

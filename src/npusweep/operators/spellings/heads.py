@@ -62,6 +62,10 @@ def filled(s: Speller, cache: Heads, tokens: Dim | None) -> Heads:
     """The start of a cache that has room for more than its `tokens`. If they are not known, all of it."""
     if not (isinstance(tokens, int) and isinstance(cache.tokens, int) and 0 < tokens < cache.tokens):
         return cache
+    return with_tokens(s, cache, tokens)
+
+
+def with_tokens(s: Speller, cache: Heads, tokens: int) -> Heads:
     return cache._replace(term=s.view(cache.term, resized(cache.term.shape, 2, tokens)), tokens=tokens)
 
 
