@@ -188,3 +188,11 @@ def test_a_loop_that_may_stop_early_is_bounded_by_its_limit():
 def test_a_loops_counter_bounds_what_it_selects():
     _, shapes = planned(looping("n = Unsqueeze(i, v0) part = Slice(x, v0, n) o = Neg(h)", 9))
     assert list(shapes.assumed.values()) == [(8, 6)]
+
+
+def test_a_loop_is_costed_for_the_bound_of_its_limit():
+    text = """(float[20,6] x, int64 n) => (y) { most = Min(n, c7) y = Loop(most, yes, x) <
+        body = b (int64 i, bool c, h) => (bool d, o) { d = Identity(c) o = MatMul(h, w) }> }"""
+    count, (note,) = macs(parsed(text, w=(6, 6)))
+    assert count == 7 * 20 * 6 * 6
+    assert "all 7 passes" in note

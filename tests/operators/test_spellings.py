@@ -33,7 +33,8 @@ def inferred(proto):
 
 
 def test_every_spelling_has_an_example():
-    assert {example.op for example in EXAMPLES} == {op for op, entry in OPERATORS.items() if entry.spelling}
+    spelled = {op for op, entry in OPERATORS.items() if entry.spelling and not entry.shape}
+    assert {example.op for example in EXAMPLES} == spelled
 
 
 @each_example

@@ -64,8 +64,11 @@ class _Lowering:
 
     def _remarks(self) -> list[str]:
         remarks = []
-        if assumed := [f"'{value.name}' {list(shape)}" for value, shape in self._shapes.assumed.items()]:
-            remarks.append(f"Shapes that can't be known ahead of time are assumed: {_some(assumed)}.")
+        shown = {value: f"'{value.name}' {list(shape)}" for value, shape in self._shapes.assumed.items()}
+        if bounded := [text for value, text in shown.items() if value in self._shapes.bounded]:
+            remarks.append(f"Shapes that depend on the data are assumed at their largest: {_some(bounded)}.")
+        if guessed := [text for value, text in shown.items() if value not in self._shapes.bounded]:
+            remarks.append(f"Shapes that can't be known ahead of time are assumed: {_some(guessed)}.")
         if self._precomputed:
             remarks.append(
                 f"Operators on constants alone are taken as precomputed: {_some(self._precomputed)}."
@@ -155,7 +158,12 @@ class _Lowering:
         return [view]
 
     def _precompute(self, node: ir.Node, op: str, name: str, inputs: list[Tensor]) -> None:
-        if Trait.SPELLS_WEIGHTS not in entry_of(op).traits and name not in self._spare:
+        widens_a_weight = op == "Cast" and inputs[0].dtype in ("float16", "bfloat16")
+        if (
+            Trait.SPELLS_WEIGHTS not in entry_of(op).traits
+            and name not in self._spare
+            and not widens_a_weight
+        ):
             self._precomputed.append(f"'{name}'")
         content = constant_tensor(node) if op == "Constant" else None
         is_blocked = plain_operator(op) == "DequantizeLinear" and attribute(node, "block_size", 0)
@@ -206,17 +214,14 @@ class _Lowering:
             scanned = node.inputs[-1]
             shape = self._shapes.shape_of(scanned) if scanned is not None else ()
             return shape[(call.attribute("scan_input_axes") or [0])[-1]] if shape else 1
-        if call.has(1) and (enters := call.fact(1).array) is not None and not enters.item():
-            return 0
-        limit = call.fact(0).array
-        # Exporters write a while loop as one with the largest possible limit.
-        if limit is None or limit.item() >= 2**31 - 1:
+        if (passes := self._shapes.most_passes.get(node)) is None:
             self._assumptions.append(f"Loop '{name}' runs an unknown number of times; one pass is counted.")
             return 1
         stop = body.outputs[0].producer()
-        if call.has(1) and stop is not None and stop.op_type not in ("Identity", "Constant"):
-            self._assumptions.append(f"Loop '{name}' may stop early; all {limit.item()} passes are counted.")
-        return max(0, int(limit.item()))
+        may_stop = call.has(1) and stop is not None and stop.op_type not in ("Identity", "Constant")
+        if passes and (may_stop or call.fact(0).array is None):
+            self._assumptions.append(f"Loop '{name}' may stop early; all {passes} passes are counted.")
+        return passes
 
 
 def _rescales_an_integer_result(node: ir.Node) -> bool:
