@@ -108,3 +108,16 @@ def test_the_optimiser_changes_no_published_models_macs(shared, tmp_path):
         original, copy = lower(source), lower(copy_of(ir.to_proto(source.onnx), "all", tmp_path))
         assert copy.macs == original.macs, model.name
         assert opaque(copy) <= opaque(original), model.name
+
+
+@pytest.mark.parametrize("width", [8, 64])
+def test_uniform_weights_that_quantise_alike_stay_apart(width, tmp_path):
+    text = f"""g (float[4,{width}] x) => (float[4,{width}] y) {{
+        q = MatMul(x, a)
+        k = MatMul(x, b)
+        y = Mul(q, k)
+    }}"""
+    proto = parsed(
+        text, a=np.full((width, width), 0.1, np.float32), b=np.full((width, width), 0.2, np.float32)
+    )
+    assert lower(freeze(copy_of(proto, "dynamic", tmp_path))).macs == 2 * 4 * width * width

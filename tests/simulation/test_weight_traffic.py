@@ -67,3 +67,9 @@ def test_the_headline_says_that_work_went_uncounted():
     assert result.notes[0].startswith("Work went uncounted")
     assert "?" in marks(result)
     assert "uncounted" in headline(result)[0][1]
+
+
+def test_an_operator_that_is_one_pass_hides_no_work():
+    graph = lowered("g (float[4,8] x) => (float[?,?] y) { y = CumSum(x, axis) }", axis=np.int64(1))
+    found = simulate(graph, ROOMY)
+    assert (found.fallback_ops, found.uncounted_ops) == (1, ())

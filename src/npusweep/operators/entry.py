@@ -54,6 +54,8 @@ class Trait(Enum):
     CHANNELS_FIRST = auto()
     # It reads its input's shape, and none of the elements.
     READS_SHAPE = auto()
+    # It has no category, but one pass of the host over its tensors is all of its work.
+    ONE_PASS = auto()
     # It runs a body many times.
     LOOPS = auto()
     # onnx and the runtimes round its sizes differently at times, and the checker insists on onnx's.

@@ -279,20 +279,24 @@ OPERATORS: dict[str, Operator] = {
     # Constants and shape arithmetic
     "Constant": Operator(shape=movement.constant_shape, traits={Trait.SPELLS_WEIGHTS}),
     "ConstantOfShape": Operator(
-        shape=movement.fill_shape, value=kernels.fill, traits={Trait.FILLS, Trait.SPELLS_WEIGHTS}
+        shape=movement.fill_shape,
+        value=kernels.fill,
+        traits={Trait.FILLS, Trait.SPELLS_WEIGHTS, Trait.ONE_PASS},
     ),
-    "Range": Operator(shape=movement.range_shape, value=kernels.arange, traits={Trait.DISPUTED_SIZES}),
+    "Range": Operator(
+        shape=movement.range_shape, value=kernels.arange, traits={Trait.DISPUTED_SIZES, Trait.ONE_PASS}
+    ),
     "Shape": _shape_reader(shape=movement.shape_of_input),
     "Size": _shape_reader(shape=movement.size_of_input),
     # Sequences
-    "SequenceEmpty": Operator(shape=sequences.empty_shape, traits={Trait.SPELLS_WEIGHTS}),
-    "SequenceConstruct": Operator(shape=sequences.construct_shape),
-    "SplitToSequence": Operator(shape=sequences.split_shape, traits={Trait.DISPUTED_SIZES}),
-    "SequenceAt": Operator(shape=sequences.at_shape),
-    "SequenceInsert": Operator(shape=sequences.insert_shape),
-    "SequenceErase": Operator(shape=sequences.erase_shape),
-    "SequenceLength": Operator(shape=sequences.length_shape),
-    "ConcatFromSequence": Operator(shape=sequences.concat_shape),
+    "SequenceEmpty": Operator(shape=sequences.empty_shape, traits={Trait.SPELLS_WEIGHTS, Trait.ONE_PASS}),
+    "SequenceConstruct": Operator(shape=sequences.construct_shape, traits={Trait.ONE_PASS}),
+    "SplitToSequence": Operator(shape=sequences.split_shape, traits={Trait.DISPUTED_SIZES, Trait.ONE_PASS}),
+    "SequenceAt": Operator(shape=sequences.at_shape, traits={Trait.ONE_PASS}),
+    "SequenceInsert": Operator(shape=sequences.insert_shape, traits={Trait.ONE_PASS}),
+    "SequenceErase": Operator(shape=sequences.erase_shape, traits={Trait.ONE_PASS}),
+    "SequenceLength": Operator(shape=sequences.length_shape, traits={Trait.ONE_PASS}),
+    "ConcatFromSequence": Operator(shape=sequences.concat_shape, traits={Trait.ONE_PASS}),
     # Control flow
     "If": Operator(bodies=control_flow.if_shape),
     "Loop": Operator(bodies=control_flow.loop_shape, traits={Trait.LOOPS}),
@@ -300,13 +304,15 @@ OPERATORS: dict[str, Operator] = {
     # Attention, and the fused and quantised operators of onnxruntime
     **SPELLED_OPERATORS,
     # Others that have no cost model
-    "BitCast": Operator(traits={Trait.CASTS}),
-    "CumSum": Operator(shape=same_shape),
-    "MaxUnpool": Operator(shape=windows.unpool_shape),
+    "BitCast": Operator(traits={Trait.CASTS, Trait.ONE_PASS}),
+    "CumSum": Operator(shape=same_shape, traits={Trait.ONE_PASS}),
+    "MaxUnpool": Operator(shape=windows.unpool_shape, traits={Trait.ONE_PASS}),
     "STFT": Operator(shape=signals.stft_shape, traits={Trait.DISPUTED_SIZES}),
-    "Compress": Operator(traits={Trait.FILTERS}),
+    "Compress": Operator(traits={Trait.FILTERS, Trait.ONE_PASS}),
     "NonMaxSuppression": Operator(traits={Trait.FILTERS}),
-    "NonZero": Operator(shape=movement.non_zero_shape, traits={Trait.FILTERS, Trait.DISPUTED_SIZES}),
+    "NonZero": Operator(
+        shape=movement.non_zero_shape, traits={Trait.FILTERS, Trait.DISPUTED_SIZES, Trait.ONE_PASS}
+    ),
     "Unique": Operator(traits={Trait.FILTERS}),
     "Bernoulli": Operator(traits={Trait.RANDOM}),
     "Multinomial": Operator(traits={Trait.RANDOM}),

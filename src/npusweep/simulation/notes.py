@@ -12,7 +12,7 @@ from npusweep.timing.weight_storage import TYPICAL_ZERO_SHARE
 
 _MIB = 1 << 20
 # The host runs these without a cost model of their own, but they hide no arithmetic.
-_BOOKKEEPING = operators_with(Trait.LOOPS, Trait.READS_SHAPE)
+_BOOKKEEPING = operators_with(Trait.LOOPS, Trait.READS_SHAPE, Trait.ONE_PASS)
 
 
 def uncounted_operators(plan: Plan) -> tuple[str, ...]:

@@ -60,6 +60,8 @@ def _merge_tensor(editor: Editor, value: ir.Value, seen: _Tensors, lone: Set[Has
         return
     else:
         mark, sampled = _sample(editor, value, tensor), True
+    if _is_quantised_stand_in(fact, mark):
+        return
     key = (fact.dtype, fact.shape, mark)
     for earlier in seen.get(key, ()):
         other = None if earlier.graph is None else weights.tensor_of(earlier)
@@ -69,6 +71,16 @@ def _merge_tensor(editor: Editor, value: ir.Value, seen: _Tensors, lone: Set[Has
             editor.replace(value, earlier)
             return
     seen[key] = (*seen.get(key, ()), value)
+
+
+def _is_quantised_stand_in(fact: Fact, mark: Hashable) -> bool:
+    """Whether it is a matrix or kernel of one repeated byte.
+
+    A quantiser makes the same integers of any uniform weights. Merging those would merge the layers that
+    read them, such as the three projections of an attention, which real weights would never allow.
+    """
+    is_weight = fact.dtype is not None and fact.dtype.bitwidth <= 8 and len(fact.shape or ()) >= 2
+    return is_weight and fact.dtype != ir.DataType.BOOL and isinstance(mark, bytes) and len(set(mark)) == 1
 
 
 def _sample(editor: Editor, value: ir.Value, tensor: ir.TensorProtocol) -> bytes:
