@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
+from npusweep.tflite.calls import check_calls
 from npusweep.tflite.contents import Contents, Shape
 from npusweep.tflite.converters.table import CONVERTERS
 from npusweep.tflite.foreign import declared, notes_on
@@ -21,6 +22,7 @@ _OPSET_FOR_INT2 = 25
 
 def convert(contents: Contents, input_shapes: Sequence[Shape], limits: Limits) -> tuple[ir.Model, list[str]]:
     """The model for inputs of these shapes, and notes on what had to be assumed. Raises `ModelError`."""
+    check_calls(contents, limits)
     subgraph = contents.subgraphs[0]
     types = {tensor.dtype for one in contents.subgraphs for tensor in one.tensors}
     graph = Graph(_OPSET_FOR_INT2 if ir.DataType.INT2 in types else _OPSET, limits)

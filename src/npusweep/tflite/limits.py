@@ -31,10 +31,10 @@ class Limits:
         if prod(size for size in shape if size) > self.max_elements:
             raise ModelError(f"{subject} is {list(shape)}, over the limit of {self.max_elements:,} elements.")
 
-    def check_operators(self, count: int) -> None:
+    def check_operators(self, count: int, subject: str = "the model") -> None:
         if count > self.max_nodes:
             raise ModelError(
-                f"the model has {count:,} operators, over the limit of {self.max_nodes:,} nodes."
+                f"{subject} has {count:,} operators, over the limit of {self.max_nodes:,} nodes."
             )
 
     def count_node(self) -> None:

@@ -59,6 +59,8 @@ class Graph:
     inputs: list[Value] = field(default_factory=list)
     nodes: list[Node] = field(default_factory=list)
     outputs: list[Value] = field(default_factory=list)
+    # The results of nodes that were taken back, which must be made again if they are needed.
+    dropped: set[Value] = field(default_factory=set)
 
     def body(self, inputs: Sequence[Value] = ()) -> "Graph":
         """An empty graph for an attribute of If, Loop or Scan."""

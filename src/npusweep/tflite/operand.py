@@ -57,7 +57,7 @@ class Operand:
             raise ValueError(f"'{self.value.name}' has {self.rank} dimensions, not {len(order)}")
         if order == self.order:
             return self.value
-        if order not in self._stored:
+        if self._is_missing(self._stored.get(order)):
             moves = permuted(inverse(self.order), order)
             suffix = "channels_last" if order == file_order(self.rank) else "channels_first"
             self._stored[order] = (
@@ -70,7 +70,7 @@ class Operand:
     def real(self, order: Order | None = None) -> Value:
         """The numbers that it stands for."""
         order = file_order(self.rank) if order is None else order
-        if order not in self._real:
+        if self._is_missing(self._real.get(order)):
             value = self.stored(order)
             if self.quantisation:
                 value = dequantised(self.graph, value, self.quantisation.permuted(order))
@@ -78,6 +78,9 @@ class Operand:
                 value = self.graph.add("Cast", f"{value.name}/widened", value, to=self.widened_to, fold=False)
             self._real[order] = value
         return self._real[order]
+
+    def _is_missing(self, form: Value | None) -> bool:
+        return form is None or form in self.graph.dropped
 
     def as_in_file(self) -> Value:
         """In the type and the order that the file declares, for where it leaves the converters' hands."""

@@ -46,8 +46,6 @@ class Conversion:
     # The resource variables' current values, and those of them that became inputs of the model.
     variables: dict[str, Operand] = field(default_factory=dict)
     carried_variables: list[str] = field(default_factory=list)
-    # The subgraphs that are being converted, outermost first.
-    calling: list[int] = field(default_factory=list)
     # The constants, so that a subgraph that is inlined many times shares its weights.
     constants: dict[Tensor, Operand] = field(default_factory=dict)
 
@@ -96,6 +94,12 @@ class Step:
     def option(self, name: str, default: Any = 0) -> Any:
         """An operator without its table of options has them all zero."""
         return self.operator.options.get(name, default)
+
+    def callee(self, option: str) -> int:
+        """The subgraph that an option names."""
+        if option not in self.operator.options:
+            raise ValueError("it names no subgraph")
+        return int(self.operator.options[option])
 
     def has(self, at: int) -> bool:
         return at < len(self.operator.inputs) and self.operator.inputs[at] != ABSENT

@@ -16,35 +16,28 @@ _TAKE_COMPLEX = frozenset({"COMPLEX_ABS", "EXPAND_DIMS", "IMAG", "REAL", "RESHAP
 _MISFITS = (ValueError, IndexError, ArithmeticError, TypeError)
 
 
+class MisfitError(ModelError):
+    """An operator's inputs and options don't fit each other."""
+
+
 def convert_subgraph(
     conversion: Conversion, number: int, graph: Graph, inputs: Sequence[Operand]
 ) -> list[Operand]:
     """Add the subgraph's nodes to `graph`, and return its outputs."""
-    subgraphs, limits = conversion.contents.subgraphs, graph.limits
-    if not 0 <= number < len(subgraphs):
-        raise ValueError(f"there is no subgraph {number}")
-    if number in conversion.calling:
-        raise ModelError(f"subgraph {number} calls itself, which is not allowed.")
-    if len(conversion.calling) > limits.max_nesting:
-        raise ModelError(f"subgraph {number} is nested deeper than the limit of {limits.max_nesting} levels.")
-    subgraph = subgraphs[number]
+    subgraph = conversion.contents.subgraphs[number]
     if len(inputs) != len(subgraph.inputs):
         raise ValueError(f"subgraph {number} takes {len(subgraph.inputs)} inputs, not {len(inputs)}")
     operands = dict(zip(subgraph.inputs, inputs, strict=True))
     scope = Scope(conversion, subgraph, graph, feeding_windows(subgraph), operands)
-    conversion.calling.append(number)
-    try:
-        for position, operator in enumerate(subgraph.operators):
-            step = Step(scope, operator)
-            try:
-                _convert(step)
-            except _MISFITS as failure:
-                place = f"operator {position}" + (f" of subgraph {number}" if number else "")
-                raise ModelError(
-                    f"the TFLite {place} ({operator.kind} '{step.name}') is invalid: {_cause(failure)}."
-                ) from None
-    finally:
-        conversion.calling.pop()
+    for position, operator in enumerate(subgraph.operators):
+        step = Step(scope, operator)
+        try:
+            _convert(step)
+        except _MISFITS as failure:
+            place = f"operator {position}" + (f" of subgraph {number}" if number else "")
+            raise MisfitError(
+                f"the TFLite {place} ({operator.kind} '{step.name}') is invalid: {_cause(failure)}."
+            ) from None
     try:
         return [scope.operand(index) for index in subgraph.outputs]
     except ValueError as failure:
@@ -68,16 +61,24 @@ def _convert(step: Step) -> None:
         _check_is_known(step)
         conversion.converters[step.operator.kind](step)
     except InexpressibleError as reason:
-        keep_as_it_is(step, str(reason))
+        _abandon(step, before, str(reason))
     except _MISFITS:
         if not conversion.has_guessed:
             raise
-        keep_as_it_is(step, "its inputs' sizes are known only at run time")
+        _abandon(step, before, "its inputs' sizes are known only at run time")
     else:
         step.give_names(step.graph.nodes[before:])
-    # An operator that adds no node still takes time, and subgraphs can call each other many times over.
+    # An operator that adds no node still takes time, and a loop may be unrolled many times over.
     if len(step.graph.nodes) == before:
         step.graph.limits.count_node()
+
+
+def _abandon(step: Step, first_node: int, reason: str) -> None:
+    """Take back the nodes that were added for the operator, and keep it as it is."""
+    dropped = {value for node in step.graph.nodes[first_node:] for value in node.outputs}
+    del step.graph.nodes[first_node:]
+    step.graph.dropped |= dropped
+    keep_as_it_is(step, reason)
 
 
 def _check_is_known(step: Step) -> None:

@@ -1,13 +1,16 @@
 """Turn a TFLite file into an ONNX model, at the input shapes that the user pins or else the file's own."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 
 import onnx_ir as ir
 
+from npusweep.errors import ModelError
 from npusweep.tflite.contents import Shape, Tensor
 from npusweep.tflite.conversion import convert
 from npusweep.tflite.limits import Limits
 from npusweep.tflite.reader import read_contents
+from npusweep.tflite.subgraphs import MisfitError
 from npusweep.zoo.graph_limits import MAX_BODY_NESTING, MAX_NODES
 from npusweep.zoo.input_shapes import pin_inputs
 from npusweep.zoo.tensor_limits import MAX_ELEMENTS, MAX_RANK
@@ -23,14 +26,28 @@ def convert_tflite(
     tensors = [main.tensors[index] for index in main.inputs]
     _check_pins(tensors, inputs)
     shapes: list[Shape] = [tuple(map(int, inputs.get(tensor.name, tensor.shape))) for tensor in tensors]
-    model, notes = convert(contents, shapes, limits)
+    unpinned = [tensor for tensor in tensors if tensor.dynamic_axes and tensor.name not in inputs]
+    try:
+        model, notes = convert(contents, shapes, limits)
+    except MisfitError as failure:
+        if not unpinned:
+            raise
+        flags = " ".join(f"--input {shlex.quote(_pin_to_fill_in(tensor))}" for tensor in unpinned)
+        raise ModelError(
+            f"{failure} The file's own sizes for its dynamic inputs may be too small; pin them with `inputs` "
+            f"in the sweep file or with `{flags}`."
+        ) from None
     why = "can't stay dynamic in a TFLite model" if keep_dynamic else "are not pinned"
-    unpinned = [
+    sizes = [
         f"The dynamic sizes of input '{tensor.name}' {why}: taken as the file's {list(tensor.shape)}."
-        for tensor in tensors
-        if tensor.dynamic_axes and tensor.name not in inputs
+        for tensor in unpinned
     ]
-    return model, (*unpinned, *notes)
+    return model, (*sizes, *notes)
+
+
+def _pin_to_fill_in(tensor: Tensor) -> str:
+    sizes = ("SIZE" if axis in tensor.dynamic_axes else str(size) for axis, size in enumerate(tensor.shape))
+    return f"{tensor.name}={','.join(sizes)}"
 
 
 def _check_pins(tensors: Sequence[Tensor], inputs: Mapping[str, Sequence[int]]) -> None:

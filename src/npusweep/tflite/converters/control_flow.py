@@ -15,7 +15,7 @@ from npusweep.tflite.subgraphs import add_output, convert_subgraph
 
 
 def _call(step: Step, option: str, graph: Graph, inputs: Sequence[Operand]) -> list[Operand]:
-    return convert_subgraph(step.scope.conversion, step.option(option), graph, inputs)
+    return convert_subgraph(step.scope.conversion, step.callee(option), graph, inputs)
 
 
 def _bind_all(step: Step, results: Sequence[Operand]) -> None:
@@ -65,7 +65,7 @@ def _if(step: Step) -> None:
 def _while(step: Step) -> None:
     conversion, state = step.scope.conversion, step.operands()
     test, body = (
-        conversion.contents.subgraphs[step.option(f"{part}SubgraphIndex")] for part in ("Cond", "Body")
+        conversion.contents.subgraphs[step.callee(f"{part}SubgraphIndex")] for part in ("Cond", "Body")
     )
     trips = trip_count(test, body, [operand.content for operand in state])
     # What the body hands on untouched, such as weights, it reads from outside instead.

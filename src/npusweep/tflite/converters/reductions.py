@@ -5,14 +5,17 @@ from functools import partial
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.tflite.axis_order import without_axes
+from npusweep.tflite.axis_order import file_order, without_axes
 from npusweep.tflite.step import Converter, Step, axis_of
 
 
 def _reduce(step: Step, op: str) -> None:
     source = step.operand()
-    order, keeps = step.common_order([source]), bool(step.option("KeepDims"))
+    keeps = bool(step.option("KeepDims"))
     axes = sorted({axis_of(axis, source.rank) for axis in step.integers(1)} if source.rank else ())
+    # Where some positions are dropped and others stay, the simulator can't follow the channels.
+    is_over_positions = axes == list(range(1, source.rank - 1))
+    order = step.common_order([source]) if keeps or is_over_positions else file_order(source.rank)
     value = source.real(order)
     if axes:
         if value.dtype == ir.DataType.BOOL:
@@ -23,11 +26,10 @@ def _reduce(step: Step, op: str) -> None:
 
 def _position_of_extreme(step: Step, op: str) -> None:
     source = step.operand()
-    order, axis = step.common_order([source]), axis_of(step.integers(1)[0], source.rank)
-    value = source.real(order)
+    axis, value = axis_of(step.integers(1)[0], source.rank), source.real()
     if value.dtype == ir.DataType.BOOL:
         value = step.cast(value, ir.DataType.INT32)
-    step.write(step.add(op, value, axis=order.index(axis), keepdims=0), without_axes(order, [axis]))
+    step.write(step.add(op, value, axis=axis, keepdims=0))
 
 
 def _over_channels(step: Step, op: str) -> None:

@@ -60,7 +60,7 @@ def _assign(step: Step) -> None:
 
 
 def _call_once(step: Step) -> None:
-    convert_subgraph(step.scope.conversion, step.option("InitSubgraphIndex"), step.graph, [])
+    convert_subgraph(step.scope.conversion, step.callee("InitSubgraphIndex"), step.graph, [])
 
 
 CONVERTERS: dict[str, Converter] = {

@@ -1,0 +1,106 @@
+"""Other people's files, from ../shared/tflite."""
+
+import csv
+
+import numpy as np
+import pytest
+from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.interpreter import OpResolverType
+from tflite_files import assert_agree, run_litert, run_onnx, serialised
+
+from npusweep import ModelError, freeze, load, lower, simulate
+
+# How many steps each file's outputs may be from LiteRT's. Differences in rounding add up with depth.
+STEPS = {
+    "autoencoder_int8": 2,
+    "dtln_int8": 3,
+    "keyword_svdf": 2,
+    "kws_int8": 2,
+    "lstm_mnist_int8": 2,
+    "micro_speech_int8": 1,
+    "mobilenet_v1_025_uint8": 6,
+    "vww_int8": 2,
+}
+ETHOS_US = [f"ethos-{one}" for one in ("u55-128", "u55-256", "u65-256", "u65-512", "u85-512", "u85-2048")]
+
+
+def feeds_for(model):
+    random = np.random.default_rng(0)
+    return [
+        random.random(value.shape.numpy(), np.float32)
+        if value.dtype.is_floating_point()
+        else random.integers(value.dtype.min, value.dtype.max, value.shape.numpy(), value.dtype.numpy())
+        for value in model.onnx.graph.inputs
+    ]
+
+
+def lowered(path):
+    return lower(freeze(load(path), verify=False))
+
+
+def test_each_file_gives_its_macs_or_is_refused(shared):
+    with (shared / "tflite" / "index.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) >= 14
+    for row in rows:
+        path = shared / "tflite" / row["file"]
+        if row["file"].startswith("compiled"):
+            with pytest.raises(ModelError, match=r"already been compiled by .* give the original"):
+                load(path)
+            continue
+        result = simulate(lowered(path), "ethos-u55-128")
+        # The index leaves SVDF out: each of its filters is a product with the input and with its memory.
+        assert result.macs == int(row["macs"] or weights_of_products(path)), row["file"]
+        assert not [layer for layer in result.layers if layer.op in ("Transpose", "Conversion")], row["file"]
+        model = schema.ModelT.InitFromPackedBuf(path.read_bytes(), 0)
+        names = {
+            (one.name or b"").decode() or f"tensor_{at}" for at, one in enumerate(model.subgraphs[0].tensors)
+        }
+        products = {layer.layer.removesuffix("/Conv") for layer in result.layers if layer.macs}  # SVDF has two
+        assert products <= names, row["file"]
+
+
+def weights_of_products(path):
+    graph = schema.ModelT.InitFromPackedBuf(path.read_bytes(), 0).subgraphs[0]
+    used = [graph.tensors[at] for operator in graph.operators for at in operator.inputs[1:3]]
+    return sum(tensor.shape.prod() for tensor in used if len(tensor.shape) == 2)
+
+
+@pytest.mark.parametrize("name", [*STEPS, "resnet8_float", "kws_int8_weights_only"])
+def test_a_frozen_file_agrees_with_litert(shared, name):
+    path = shared / "tflite" / f"{name}.tflite"
+    model = freeze(load(path), verify=False).model
+    feeds = feeds_for(model)
+    expected = run_litert(path.read_bytes(), feeds, kernels=OpResolverType.BUILTIN_REF)
+    # LiteRT rounds the activations of a weight-only layer to 8 bits as it runs.
+    tolerance = 0.01 if name.endswith("weights_only") else 1e-5
+    actual = run_onnx(model, feeds)
+    if name == "keyword_svdf":  # its tensors have no names
+        actual = dict(zip(expected, actual.values(), strict=True))
+    assert_agree(actual, expected, steps=STEPS.get(name, 0), tolerance=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("name", "inner"), [("deeplabv3_dm05_uint8", [182]), ("traffic_detector", [421, 423, 427, 428])]
+)
+def test_the_tensors_before_the_decisions_agree_with_litert(shared, tmp_path, name, inner):
+    """An argmax of noise is one class everywhere, and onnxruntime has no detection operator."""
+    file = schema.ModelT.InitFromPackedBuf((shared / "tflite" / f"{name}.tflite").read_bytes(), 0)
+    graph = file.subgraphs[0]
+    last = max(at for at, operator in enumerate(graph.operators) if set(operator.outputs) & set(inner))
+    graph.operators, graph.outputs = graph.operators[: last + 1], inner
+    graph.operators = [one for one in graph.operators if not file.operatorCodes[one.opcodeIndex].customCode]
+    (tmp_path / "cut.tflite").write_bytes(content := serialised(file))
+    model = load(tmp_path / "cut.tflite")
+    feeds = feeds_for(model)
+    actual, expected = run_onnx(model, feeds), run_litert(content, feeds)
+    assert_agree(actual, expected, steps=12)
+    for key, wanted in expected.items():
+        assert np.abs(actual[key].astype(int) - wanted).mean() < 1.5
+
+
+def test_a_file_costs_what_its_onnx_twin_does(shared):
+    twins = [lowered(shared / path) for path in ("tflite/kws_int8.tflite", "topologies/tiny_kws.onnx")]
+    for device in ETHOS_US:
+        ours, theirs = (simulate(graph.with_zero_weights(0.013), device).latency_ms for graph in twins)
+        assert ours == pytest.approx(theirs, rel=0.03), device
