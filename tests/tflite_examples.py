@@ -431,10 +431,11 @@ def bidirectional_lstm(net, merges, **cell):
     options = {
         "fusedActivationFunction": TANH,
         "mergeOutputs": merges,
-        "timeMajor": False,
+        # With merged outputs and the batch first, LiteRT's results past the first row are not reliable.
+        "timeMajor": merges,
         "count": 2 - merges,
     }
-    inputs = net.data(2, 3, 4), *weights, *[None] * 9
+    inputs = net.data(3, 2, 4) if merges else net.data(2, 3, 4), *weights, *[None] * 9
     return net.op("BIDIRECTIONAL_SEQUENCE_LSTM", *inputs, table="BidirectionalSequenceLSTM", **options)
 
 

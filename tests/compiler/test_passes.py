@@ -23,11 +23,16 @@ WEIGHTS = {
     "d": (8, 1, 1, 1),
     "around": np.array([0, 0, 1, 1, 0, 0, 1, 1]),
     "deeper": np.array([0, 1, 0, 0, 0, 1, 0, 0]),
+    "step": np.float32(0.1),
 }
 
 
 def graph_of(body):
     return lowered(f"g (float[1,8,4,4] x) => (float[?] y) {{ {body} }}", **WEIGHTS)
+
+
+def rounded(source, result):
+    return f"{result}_q = QuantizeLinear({source}, step) {result} = DequantizeLinear({result}_q, step)"
 
 
 def plan_of(body, **changes):
@@ -100,7 +105,17 @@ def test_a_node_joins_its_producer_or_says_why_not(body, reason):
         ("a = Relu(x) b = Conv(x, w) c = Concat<axis=1>(a, b) y = Relu(c)", None),
         ("a = Relu(x) c = Concat<axis=1>(a, a) y = Relu(c)", "one of its parts is joined more than once"),
         ("a = Relu(x) c = Concat<axis=1>(a, x) y = Relu(c)", "the NPU doesn't write all of its parts"),
+        (f"a = Relu(x) {rounded('a', 'b')} d1 = Conv(b, w) c = Concat<axis=1>(b, d1) y = Relu(c)", None),
+        (
+            f"a = Relu(x) {rounded('a', 'b')} c = Concat<axis=1>(a, b) y = Relu(c)",
+            "one of its parts is joined more than once",
+        ),
         ("c = Pad(x, around) y = Conv(c, w)", None),
+        (f"c = Pad(x, around) {rounded('c', 'b')} y = Conv(b, w)", None),
+        (
+            f"c = Pad(x, around) {rounded('c', 'b')} y = Relu(b)",
+            "its reader 'y' is no convolution or pooling on the NPU",
+        ),
         ('c = Pad<mode="edge">(x, around) y = Conv(c, w)', "it pads with the tensor's own values"),
         ("c = Pad(x, deeper) y = GlobalMaxPool(c)", "it pads the batch or the channels"),
         ("c = Pad(x, around) y = Relu(c)", "its reader 'y' is no convolution or pooling on the NPU"),

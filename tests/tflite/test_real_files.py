@@ -56,7 +56,9 @@ def test_each_file_gives_its_macs_or_is_refused(shared):
         names = {
             (one.name or b"").decode() or f"tensor_{at}" for at, one in enumerate(model.subgraphs[0].tensors)
         }
-        products = {layer.layer.removesuffix("/Conv") for layer in result.layers if layer.macs}  # SVDF has two
+        products = {
+            layer.layer.removesuffix("/Conv") for layer in result.layers if layer.macs
+        }  # SVDF has two
         assert products <= names, row["file"]
 
 

@@ -21,6 +21,8 @@ _PRODUCTS = ("convolution", "matmul")
 _HAVE_AN_OUTPUT_STAGE = (*_PRODUCTS, "pooling", "elementwise")
 # Fused, these become settings of the output stage, and add no work.
 _FREE_FUSIONS = ("activation", "scale")
+# A quantised file has these between any two operators, but on the device they are no step at all.
+_QUANTISING_STEPS = ("QuantizeLinear", "DequantizeLinear")
 
 
 def fuse_groups(plan: Plan, costs: CostModel) -> Plan:
@@ -54,11 +56,11 @@ class _Fuser:
         if reason:
             return group._replace(unfused_reason=reason)
         if op == "Concat":
-            self._joined.update(group.main.inputs)
+            self._joined.update(map(self._source_of, group.main.inputs))
         return group._replace(unit=None, fallback_reason=None)
 
     def _concat_refusal(self, concat: Group) -> str | None:
-        parts = concat.main.inputs
+        parts = list(map(self._source_of, concat.main.inputs))
         if "concat" not in self._device.fusion:
             return _not_listed("concat")
         if len(set(parts)) < len(parts) or not self._joined.isdisjoint(parts):
@@ -71,7 +73,24 @@ class _Fuser:
         group = self._groups.get(self._made_at.get(name, -1))
         if group is None:
             return False
-        return group.unit == "npu" or (group.unit is None and group.main.op == "Concat")
+        return group.unit == "npu" or (group.unit is None and plain_operator(group.main.op) == "Concat")
+
+    def _source_of(self, name: str) -> str:
+        """The tensor as it was before any quantising steps."""
+        while (group := self._groups.get(self._made_at.get(name, -1))) and _is_quantising_step(group):
+            name = group.inputs[0].name
+        return name
+
+    def _readers_of(self, name: str) -> list[Group]:
+        """The groups that read the tensor, at once or after quantising steps."""
+        readers, names = [], [name]
+        while names:
+            for group in self._readers[names.pop()]:
+                if _is_quantising_step(group):
+                    names.append(group.outputs[0].name)
+                else:
+                    readers.append(group)
+        return readers
 
     def _pad_refusal(self, pad: Group) -> str | None:
         node = pad.main
@@ -82,7 +101,7 @@ class _Fuser:
             return "its amounts or its value are known only at run time"
         if isinstance(node.kind, kinds.DataMovement) and node.kind.pads_with_data:
             return "it pads with the tensor's own values"
-        for reader in self._readers[node.outputs[0].name]:
+        for reader in self._readers_of(node.outputs[0].name):
             if reader.is_end:
                 return "its result is an output of the model"
             if reader.unit != "npu" or not isinstance(reader.main.kind, kinds.Convolution | kinds.Pooling):
@@ -191,6 +210,10 @@ class _Fuser:
             )
             for tensor in operands
         )
+
+
+def _is_quantising_step(group: Group) -> bool:
+    return group.unit is None and plain_operator(group.main.op) in _QUANTISING_STEPS and bool(group.inputs)
 
 
 def _not_listed(fusion: Fusion) -> str:
