@@ -22,6 +22,7 @@ from npusweep.config.sweep_optimizers import ENTRY_POINT_GROUP
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
 from npusweep.report.run_files import store_run
+from npusweep.tflite.converters.table import CONVERTERS
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -144,6 +145,11 @@ def test_commands_in_prose_have_the_flags_that_they_are_given(page):
     for name, rest in re.findall(r"`npusweep ([a-z]+)([^`]*)`", prose_of(page)):
         flags = {flag for parameter in CLI.commands[name].params for flag in parameter.opts}
         assert set(re.findall(r"(?<= )--?[a-z][\w-]*", rest)) <= {*flags, "--help"}
+
+
+def test_the_tflite_page_lists_the_operators_that_are_converted():
+    section = prose_of(ROOT / "docs/tflite.md").partition("## Operators")[2].partition("Any other")[0]
+    assert set(re.findall(r"\b[A-Z][A-Z0-9_]+\b", section)) == set(CONVERTERS)
 
 
 def anchors_of(page):

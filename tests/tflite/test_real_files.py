@@ -18,7 +18,7 @@ STEPS = {
     "kws_int8": 2,
     "lstm_mnist_int8": 2,
     "micro_speech_int8": 1,
-    "mobilenet_v1_025_uint8": 6,
+    "mobilenet_v1_025_uint8": 2,
     "vww_int8": 2,
 }
 ETHOS_US = [f"ethos-{one}" for one in ("u55-128", "u55-256", "u65-256", "u65-512", "u85-512", "u85-2048")]
