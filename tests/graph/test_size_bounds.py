@@ -185,6 +185,25 @@ def test_a_loop_that_may_stop_early_is_bounded_by_its_limit():
     assert {value.name for value in shapes.bounded} == {"h", "final"}
 
 
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "Less(i, c7)",
+        "LessOrEqual(i, c7)",
+        "Less(next, c50)",
+        "Less(k, c50)",
+        "GreaterOrEqual(c50, next)",
+        "Greater(c1, next)",
+    ],
+)
+def test_a_while_loop_that_counts_makes_the_passes_that_it_counts(condition):
+    text = f"""(float[20,6] x) => (y) {{ last, y = Loop("", yes, c2) <
+        body = b (int64 i, bool c, int64 k) => (bool d, next, o) {{
+            next = Add(k, c3) d = {condition} o = MatMul(x, w) }}> }}"""
+    model = parsed(text, w=(6, 4))
+    assert macs(model)[0] == run(model, {"x": X})[0].size * 6
+
+
 def test_a_loops_counter_bounds_what_it_selects():
     _, shapes = planned(looping("n = Unsqueeze(i, v0) part = Slice(x, v0, n) o = Neg(h)", 9))
     assert list(shapes.assumed.values()) == [(8, 6)]

@@ -33,7 +33,7 @@ def inferred(proto):
 
 
 def test_every_spelling_has_an_example():
-    spelled = {op for op, entry in OPERATORS.items() if entry.spelling and not entry.shape}
+    spelled = {op for op, entry in OPERATORS.items() if entry.spelling}
     assert {example.op for example in EXAMPLES} == spelled
 
 

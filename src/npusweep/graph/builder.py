@@ -7,12 +7,13 @@ import onnx_ir as ir
 
 from npusweep.errors import ModelError
 from npusweep.graph.compute_graph import ComputeNode, Tensor
+from npusweep.graph.node_names import node_label
 from npusweep.graph.sparsity import zero_share
 from npusweep.graph.static_shapes import StaticShapes
 from npusweep.graph.unique_names import Names
 from npusweep.operators import kinds
 from npusweep.operators.kinds import NodeKind, Shape
-from npusweep.shapes.facts import UNKNOWN
+from npusweep.shapes.facts import SMALL_ELEMENTS, UNKNOWN
 
 
 class GraphBuilder:
@@ -56,6 +57,20 @@ class GraphBuilder:
             for value in values
             if value is not None
         )
+
+    def attribute_weights(self, node: ir.Node) -> list[Tensor]:
+        """The weights that a node holds in its attributes, as some vendors' operators do."""
+        weights = []
+        for found in node.attributes.values():
+            stem = f"{node_label(node)}/{found.name}"
+            if found.type in (ir.AttributeType.TENSOR, ir.AttributeType.TENSORS):
+                contents = found.as_tensors() if found.type is ir.AttributeType.TENSORS else [found.value]
+                weights += [
+                    self.named(stem, tuple(content.shape.numpy()), content.dtype) for content in contents
+                ]
+            elif found.type is ir.AttributeType.FLOATS and len(found.value) > SMALL_ELEMENTS:
+                weights.append(self.named(stem, (len(found.value),), ir.DataType.FLOAT))
+        return [self.constant(weight) for weight in weights]
 
     def constant(self, tensor: Tensor) -> Tensor:
         weight = replace(tensor, constant=True)

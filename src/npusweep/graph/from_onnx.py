@@ -9,6 +9,7 @@ from npusweep.errors import ModelError
 from npusweep.graph.aliases import channels_to_back, channels_to_front, has_channels_last, plain_inputs
 from npusweep.graph.builder import GraphBuilder
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
+from npusweep.graph.loop_limit import comparison_of
 from npusweep.graph.node_names import node_label, operator_name
 from npusweep.graph.sparsity import zero_share
 from npusweep.graph.spelled_nodes import spell
@@ -18,7 +19,7 @@ from npusweep.graph.stored_weights import as_stored
 from npusweep.operators import kinds
 from npusweep.operators.entry import Trait
 from npusweep.operators.spellings.speller import NotModelledError, Spelling
-from npusweep.operators.table import ALIASES, entry_of, plain_operator
+from npusweep.operators.table import ALIASES, OPERATORS, entry_of, plain_operator
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Call, attribute
 from npusweep.shapes.onnx_values import constant_tensor, subgraphs
@@ -102,10 +103,15 @@ class _Lowering:
             return
         call = self._shapes.plain_call(node)
         outputs = [self._builder.new_tensor(value) for value in results]
+        if node in self._shapes.unfitted:
+            self._builder.add(name, kinds.Opaque("its shapes are not known"), op, inputs, outputs)
+            return
         if has_channels_last(node) and inputs and outputs:
             self._between_transposes(name, op, call, inputs, outputs[0])
             return
         kind = entry.kind(call, [tensor.shape for tensor in inputs], outputs[0].shape if outputs else ())
+        if isinstance(kind, kinds.Opaque) and op not in OPERATORS:
+            inputs += self._builder.attribute_weights(node)
         if Trait.READS_SHAPE in entry.traits:
             inputs = []
         elif _rescales_an_integer_result(node):
@@ -219,6 +225,7 @@ class _Lowering:
             return 1
         stop = body.outputs[0].producer()
         may_stop = call.has(1) and stop is not None and stop.op_type not in ("Identity", "Constant")
+        may_stop |= comparison_of(call) is not None
         if passes and (may_stop or call.fact(0).array is None):
             self._assumptions.append(f"Loop '{name}' may stop early; all {passes} passes are counted.")
         return passes

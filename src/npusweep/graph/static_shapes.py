@@ -8,20 +8,22 @@ from math import prod
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
-from npusweep.graph.aliases import plain_inputs
+from npusweep.graph import loop_limit
+from npusweep.graph.aliases import channels_to_back, has_channels_last, plain_inputs
 from npusweep.graph.node_names import node_label, operator_name
 from npusweep.graph.shape_inference import MISFITS, Inference
 from npusweep.graph.value_limits import OperandLimits
 from npusweep.operators import control_flow, loop_growth
-from npusweep.operators.movement import OPEN_END
+from npusweep.operators.fitted_operands import fitted_operand
 from npusweep.operators.size_bounds import BOUNDS, REFITS, largest
-from npusweep.operators.table import CATEGORY_OF
+from npusweep.operators.table import CATEGORY_OF, entry_of
 from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, Call, Fact, NotKnownError
 from npusweep.shapes.onnx_values import subgraphs
 
 # For these, an unknown output shape can only mean that the model's tensors don't fit each other.
 _ALWAYS_SHAPED = {"convolution", "matmul", "pooling", "elementwise"}
+_PRODUCTS = ("convolution", "matmul")
 
 
 class StaticShapes(Inference):
@@ -33,6 +35,10 @@ class StaticShapes(Inference):
         self.bounded: set[ir.Value] = set()
         # The most passes of each Loop; None if nothing limits them.
         self.most_passes: dict[ir.Node, int | None] = {}
+        # Products that don't take the shapes that were assumed before them, so that their MACs are unknown.
+        self.unfitted: set[ir.Node] = set()
+        # What is, or was computed from, an assumed shape; and whether its number of elements is still sure.
+        self._unsure: dict[ir.Value, bool] = {}
         self._counters: dict[ir.Value, tuple[int, int]] = {}
         self._main_graph = model.graph
         super().__init__(model, trust_declared=True)
@@ -42,6 +48,10 @@ class StaticShapes(Inference):
 
     def visit(self, node: ir.Node) -> None:
         super().visit(node)
+        if doubts := [self._unsure[value] for value in node.inputs if value in self._unsure]:
+            self._unsure.update(dict.fromkeys(node.outputs, all(doubts)))
+            if entry_of(operator_name(node)).category in _PRODUCTS and self._is_shapeless(node):
+                self._fit_an_operand(node)
         unsettled = [value for value in node.outputs if value.name and not _is_settled(self.facts[value])]
         bounds = dict(zip(node.outputs, self._bounds(node), strict=False)) if unsettled else {}
         for value in unsettled:
@@ -56,6 +66,28 @@ class StaticShapes(Inference):
                 self.facts[value] = Fact(fact.dtype or source.dtype, guess)
                 self._assume(value, is_bound=False)
 
+    def _is_shapeless(self, node: ir.Node) -> bool:
+        return self.facts[node.outputs[0]].shape is None
+
+    def _fit_an_operand(self, node: ir.Node) -> None:
+        """The model runs, so it is the assumed shape that is wrong and not the product's other operand."""
+        for index, value in enumerate(plain_inputs(node)[:2]):
+            if value not in self._unsure or len(node.inputs) < 2:
+                continue
+            fitted = fitted_operand(self.plain_call(node), index, keeps_count=self._unsure[value])
+            if fitted is None:
+                continue
+            before = self.facts[value]
+            self.facts[value] = Fact(
+                before.dtype, channels_to_back(fitted) if has_channels_last(node) else fitted
+            )
+            super().visit(node)
+            if not self._is_shapeless(node):
+                self._assume(value, is_bound=value in self.bounded)
+                return
+            self.facts[value] = before
+        self.unfitted.add(node)
+
     def _assume(self, value: ir.Value, *, is_bound: bool) -> None:
         """A sequence has no shape to report, so its largest part stands for it."""
         fact = self.facts[value]
@@ -63,6 +95,9 @@ class StaticShapes(Inference):
         # What follows a guess may rest on it, and is then no bound either.
         is_sound = is_bound and len(self.bounded) == len(self.assumed)
         self.assumed[value] = max(shapes, key=prod)
+        maker = value.producer()
+        keeps_count = maker is not None and maker.op_type == "Reshape"
+        self._unsure[value] = self._unsure.get(value, keeps_count)
         (self.bounded.add if is_sound else self.bounded.discard)(value)
 
     def _bounds(self, node: ir.Node) -> list[Fact]:
@@ -88,12 +123,12 @@ class StaticShapes(Inference):
     def _loop(self, call: Call) -> list[Fact]:
         """The body is left with the shapes of its largest pass. A Loop without a limit makes one pass."""
         node, body = call.node, call.attribute("body")
-        most = self.most_passes[node] = self._most_passes(call)
+        initial = [call.fact(index) for index in range(2, len(call.inputs))]
+        most = self.most_passes[node] = self._most_passes(call, initial)
         passes = 1 if most is None else most
         if most is not None:
             self._counters[body.inputs[0]] = 0, max(most - 1, 0)
         controls = control_flow.loop_controls(body)
-        initial = [call.fact(index) for index in range(2, len(call.inputs))]
         growth = loop_growth.follow(initial, passes, lambda state: self._graph(body, [*controls, *state])[1:])
         outputs = growth.final + [control_flow.stacked(fact, passes) for fact in growth.scanned]
         self.facts.update(zip(node.outputs, outputs, strict=False))
@@ -105,14 +140,15 @@ class StaticShapes(Inference):
                 self._assume(value, is_bound=most is not None)
         return outputs
 
-    def _most_passes(self, call: Call) -> int | None:
-        if call.has(1) and (enters := call.fact(1).array) is not None and not enters.item():
-            return 0
-        if not call.has(0) or dims.size(call.fact(0).shape) != 1:
-            return None
-        limit = self._limits(call.node).limits(0)[1].item()
-        # Exporters write a while loop as one with the largest possible limit.
-        return max(int(limit), 0) if limit < OPEN_END else None
+    def _most_passes(self, call: Call, initial: list[Fact]) -> int | None:
+        limit = loop_limit.stated_limit(call, self._limits(call.node))
+        if limit is not None or (comparison := loop_limit.comparison_of(call)) is None:
+            return limit
+        body = call.attribute("body")
+        # The first pass's values must not be taken for those of every pass.
+        state = [fact._replace(content=None) for fact in initial]
+        self._graph(body, [*control_flow.loop_controls(body), *state])
+        return loop_limit.counted_limit(call, comparison, self._limits)
 
     def _refuse_a_misfit(self, node: ir.Node, fact: Fact) -> None:
         # The model may be right if we guessed an earlier shape, or if an If keeps this arm from running.

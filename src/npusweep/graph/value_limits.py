@@ -47,14 +47,14 @@ class OperandLimits:
         return low.reshape(-1), high.reshape(-1)
 
     def gap(self, first: int, second: int, entry: int) -> float:
-        *start, lead = self._origin(self.node.inputs[first], entry)
-        *end, lag = self._origin(self.node.inputs[second], entry)
+        *start, lead = self.origin(self.node.inputs[first], entry)
+        *end, lag = self.origin(self.node.inputs[second], entry)
         return lag - lead if start == end else math.inf
 
     def _fact(self, value: ir.Value | None) -> Fact:
         return UNKNOWN if value is None else self.inference.facts.get(value, UNKNOWN)
 
-    def _origin(self, value: ir.Value | None, entry: int) -> tuple[ir.Value | None, int, float]:
+    def origin(self, value: ir.Value | None, entry: int) -> tuple[ir.Value | None, int, float]:
         """An entry as another value's entry plus a constant."""
         offset = 0.0
         while value is not None and (node := value.producer()) is not None:

@@ -37,7 +37,7 @@ def matmul_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> N
 def recurrent_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape, *, gates: int) -> NodeKind:
     if [len(shape) for shape in inputs[:3]] != [3, 3, 3]:
         return kinds.Opaque("its shapes are not known")
-    (steps, batch, input_size), (directions, _, hidden_size) = inputs[0], inputs[2]
+    (steps, batch, _), (directions, _, input_size), (_, _, hidden_size) = inputs[:3]
     if call.attribute("layout", 0):
         steps, batch = batch, steps
     return kinds.Recurrent(input_size, hidden_size, gates, steps * directions, batch, directions)

@@ -183,10 +183,11 @@ def _reshape(call: Call, operands: Operands) -> list[Fact]:
 
 
 def _squeeze(call: Call, operands: Operands) -> list[Fact]:
-    axes = positive_axes(call.ints(1, "axes") or [], len(call.shape()))
-    return (
-        call.like_input([size for axis, size in enumerate(call.shape()) if axis not in axes]) if axes else []
-    )
+    """Given an empty list of axes, onnxruntime squeezes every axis of size 1."""
+    shape = _fixed(call.shape())
+    ones = [axis for axis, size in enumerate(shape) if size == 1]
+    axes = positive_axes(call.ints(1, "axes") or ones, len(shape))
+    return call.like_input([size for axis, size in enumerate(shape) if axis not in axes])
 
 
 # For a node that a bound before it doesn't fit. The model runs, so the true size is one that does fit.
@@ -194,7 +195,6 @@ REFITS: dict[str, BoundRule] = {
     **dict.fromkeys(operators_with(Trait.BROADCASTS), lambda call, operands: _tightest(call)),
     "Concat": lambda call, operands: _tightest(call, call.axis() - len(call.shape())),
     "Reshape": _reshape,
-    "Squeeze": _squeeze,
 }
 
 BOUNDS: dict[str, BoundRule] = {
@@ -210,6 +210,7 @@ BOUNDS: dict[str, BoundRule] = {
     "SequenceAt": _sequence_at,
     "Slice": _slice,
     "SplitToSequence": _split_to_sequence,
+    "Squeeze": _squeeze,
     "Tile": _growing_with(movement.tile_shape, 1),
     "TopK": _top_k,
     "Unique": _unique,

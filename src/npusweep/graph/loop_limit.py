@@ -1,0 +1,59 @@
+"""The most passes that a Loop can make, by its limit and by a condition that counts."""
+
+import math
+from collections.abc import Callable
+
+import onnx_ir as ir
+
+from npusweep.graph.value_limits import OperandLimits
+from npusweep.operators.movement import OPEN_END
+from npusweep.shapes import dims
+from npusweep.shapes.facts import Call, NotKnownError
+
+# Which operand of a comparison has to stay the smaller, and whether it may equal the other.
+_COMPARISONS = {"Less": (0, 0), "LessOrEqual": (0, 1), "Greater": (1, 0), "GreaterOrEqual": (1, 1)}
+
+
+def stated_limit(call: Call, operands: OperandLimits) -> int | None:
+    if call.has(1) and (enters := call.fact(1).array) is not None and not enters.item():
+        return 0
+    if not call.has(0) or dims.size(call.fact(0).shape) != 1:
+        return None
+    limit = operands.limits(0)[1].item()
+    # Exporters write a while loop as one with the largest possible limit.
+    return max(int(limit), 0) if limit < OPEN_END else None
+
+
+def comparison_of(loop: Call) -> ir.Node | None:
+    """The comparison that decides whether the Loop goes on, if one does."""
+    node: ir.Node | None = loop.attribute("body").outputs[0].producer()
+    while node is not None and node.op_type in ("Identity", "Cast") and node.inputs[0] is not None:
+        node = node.inputs[0].producer()
+    return node if loop.has(1) and node is not None and node.op_type in _COMPARISONS else None
+
+
+def counted_limit(
+    loop: Call, comparison: ir.Node, operands_of: Callable[[ir.Node], OperandLimits]
+) -> int | None:
+    """For `while i < n`, where `i` rises by a fixed step. The body's facts must be inferred."""
+    side, may_equal = _COMPARISONS[comparison.op_type]
+    body, operands = loop.attribute("body"), operands_of(comparison)
+    counter, _, offset = operands.origin(comparison.inputs[side], 0)
+    try:
+        if counter is body.inputs[0]:
+            start, step = 0.0, 1.0
+        elif counter in body.inputs[2:]:
+            place = list(body.inputs).index(counter)
+            before, _, step = operands.origin(body.outputs[place - 1], 0)
+            start = operands_of(loop.node).limits(place)[0].min()
+            if before is not counter:
+                return None
+        else:
+            return None
+        room = operands.limits(1 - side)[1].max() - start - offset
+    except NotKnownError:
+        return None
+    if step <= 0 or not abs(room) < OPEN_END:
+        return None
+    # The first pass is made before the condition is computed.
+    return 1 + max(math.floor(room / step) + 1 if may_equal else math.ceil(room / step), 0)
