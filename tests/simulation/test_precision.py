@@ -3,10 +3,10 @@
 import ml_dtypes
 import numpy as np
 import pytest
-from graphs import device, lowered, row, rows
+from graphs import device, lowered, parsed, row, rows
 from toy_device import toy
 
-from npusweep import ConfigError, simulate
+from npusweep import ConfigError, freeze, load, lower, simulate
 from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
 from npusweep.devices.precision import WIDTHS
 
@@ -213,3 +213,34 @@ def test_a_precision_is_named_in_any_case_and_an_unknown_one_is_refused():
     assert simulate(product(), EVERYTHING, precision=" W8A16").precision == "w8a16"
     with pytest.raises(ConfigError, match=r"unknown precision 'fp61'.*Did you mean 'fp16'"):
         simulate(product(), EVERYTHING, precision="fp61")
+
+
+def test_a_half_precision_layer_stays_so_on_an_input_of_integers():
+    text = f"g (uint8[4,{SIZE}] x) => (float16[?,?] y) {{ d = DequantizeLinear(x, s) y = MatMul(d, w) }}"
+    graph = lowered(text, 21, w=np.ones((SIZE, SIZE), np.float16), s=SCALE.astype(np.float16))
+    assert simulate(graph, "rk3588").precision == "fp16"
+
+
+def test_weights_that_are_dequantised_by_hand_keep_their_width():
+    text = f"""g (float[4,{SIZE}] x) => (float[?,?] y) {{
+        c = Cast<to=1>(w) z = Sub(c, s) f = Mul(s, z) y = MatMul(x, f)
+    }}"""
+    graph = lowered(text, w=np.ones((SIZE, SIZE), np.int8), s=(SIZE,))
+    assert simulate(graph, toy(precision="fp16", io_on_chip=False)).dram_bytes == traffic(8, 8)
+
+
+@pytest.mark.parametrize("opset", [13, 21])
+@pytest.mark.parametrize(("kind", "dtype"), [("float", np.float32), ("float16", np.float16)])
+def test_spelled_out_operators_are_single_ones_in_any_float(kind, dtype, opset):
+    def mean(name):
+        return f"ReduceMean({name}, last)" if opset > 17 else f"ReduceMean<axes=[-1]>({name})"
+
+    text = f"""g ({kind}[4,8] x) => ({kind}[4,8] y) {{
+        m = {mean("x")} d = Sub(x, m) p = Pow(d, two) v = {mean("p")} e = Add(v, tiny) r = Sqrt(e)
+        n = Div(d, r) scaled = Mul(n, gain) h = Add(scaled, gain)
+        a = Div(h, root) erf = Erf(a) gate = Add(erf, one) b = Mul(h, gate) y = Mul(b, half)
+    }}"""
+    numbers = {"two": 2, "tiny": 1e-5, "root": 2**0.5, "one": 1, "half": 0.5, "gain": np.arange(8)}
+    constants = {name: np.asarray(number, dtype) for name, number in numbers.items()}
+    graph = lower(freeze(load(parsed(text, opset, last=np.int64([-1]), **constants))))
+    assert [layer.op for layer in rows(simulate(graph, EVERYTHING))] == ["LayerNormalization", "Gelu"]

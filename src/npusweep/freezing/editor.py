@@ -35,6 +35,8 @@ class Editor:
         # A wrong declared shape must never justify a rewrite.
         self.inference = Inference(model, trust_declared=False)
         self.opset = self.inference.opset
+        # A copy that is only costed, and never run, may be rewritten in ways that would round differently.
+        self.only_costed = False
         self.edits = self.nodes_removed = self.constants_folded = self.bytes_saved = 0
         # The nodes that the running pass matched and left, each with the reason.
         self.refusals: dict[ir.Node, str] = {}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from npusweep.graph.compute_graph import Tensor
+from npusweep.graph.number_types import is_quantised
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import entry_of, plain_operator
 
@@ -16,6 +17,8 @@ def as_stored(result: Tensor, op: str, inputs: Sequence[Tensor], block_scale_byt
     if not inputs:
         return result
     op, traits, source = plain_operator(op), entry_of(op).traits, inputs[0]
+    if Trait.SCALES in traits and "float" in result.dtype:
+        return _dequantised_by_hand(result, inputs)
     result = replace(result, zero_share=source.zero_share)
     sources = inputs if op == "Concat" else inputs[:1]
     widens = Trait.CASTS in traits and "float" in result.dtype and source.bits < result.bits
@@ -27,3 +30,12 @@ def as_stored(result: Tensor, op: str, inputs: Sequence[Tensor], block_scale_byt
     elements = sum(tensor.elements for tensor in sources)
     scale_bytes = sum(tensor.scale_bytes for tensor in sources) * result.elements // max(1, elements)
     return replace(result, dtype=source.dtype, scale_bytes=scale_bytes + block_scale_bytes)
+
+
+def _dequantised_by_hand(result: Tensor, inputs: Sequence[Tensor]) -> Tensor:
+    """Some exporters write a Cast, a Sub and a Mul in place of DequantizeLinear."""
+    source, *factors = sorted(inputs, key=lambda tensor: -tensor.elements)
+    is_scaled = all(factor.elements < source.elements for factor in factors)
+    if is_quantised(source.dtype) and is_scaled and source.elements == result.elements:
+        return replace(result, dtype=source.dtype, zero_share=source.zero_share)
+    return replace(result, zero_share=inputs[0].zero_share)

@@ -76,6 +76,9 @@ class Precisions:
             # The only variable input of a look-up in a constant table is its indices, which are no operands.
             data = next((tensor for tensor in node.outputs if is_number(tensor.dtype)), None)
         weights = weights_among(node, inputs)
+        if data and weights and is_half(weights.dtype) and is_quantised(self.type_of(data)):
+            # No engine multiplies integers by floats, so the pixels of such a first layer are converted.
+            return weights.dtype, weights.dtype
         return self.type_of(data) if data else "float32", weights.dtype if weights else None
 
     def _main_types(self, graph: ComputeGraph) -> tuple[str, str | None]:

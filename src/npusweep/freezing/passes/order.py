@@ -61,11 +61,10 @@ PASSES = (
 def recognise_patterns(scratch: Editor) -> None:
     """Run `fuse_patterns` as if the model's opset had LayerNormalization, Gelu and HardSwish.
 
-    A vendor's compiler recognises them in any opset. The result is no longer valid ONNX of its own opset, so
-    this is only for a scratch copy that is lowered or searched.
+    A vendor's compiler recognises them in any opset, and in float16. The result is no longer valid ONNX of
+    its own opset, so this is only for a scratch copy that is lowered or searched.
     """
     opset = scratch.opset
-    if opset < _OPSET_WITH_ALL_PATTERNS:
-        scratch.opset = _OPSET_WITH_ALL_PATTERNS
-        FUSE_PATTERNS.run(scratch)
-        scratch.opset = opset
+    scratch.opset, scratch.only_costed = max(opset, _OPSET_WITH_ALL_PATTERNS), True
+    FUSE_PATTERNS.run(scratch)
+    scratch.opset = opset

@@ -62,7 +62,7 @@ def _fuse_normalization(editor: Editor, node: ir.Node) -> RuleResult:
     if shape is None or shape != editor.shape(node.outputs[0]):
         return False
     subject = "it ends a spelled-out LayerNormalization"
-    if dtype != ir.DataType.FLOAT:
+    if dtype is None or (dtype != ir.DataType.FLOAT and not editor.only_costed):
         return Refused(f"{subject} that is not in float32, in which the operator takes its statistics")
     if (normalized := dims.static(shape[match.axis :])) is None:
         return Refused(f"{subject} over sizes that are known only at run time")
@@ -70,11 +70,11 @@ def _fuse_normalization(editor: Editor, node: ir.Node) -> RuleResult:
         return Refused(f"{subject} whose epsilon is not positive")
     if editor.opset < (opset := OPERATORS["LayerNormalization"].since_opset):
         return needs_opset(opset, f"{subject}, which as one operator")
-    ones = np.broadcast_to(np.float32(1), normalized)
+    ones = np.broadcast_to(np.ones((), dtype.numpy()), normalized)
     if is_affordable(ones.nbytes, None):
         scale = editor.constant(ones, "ones")
     else:
-        scale = editor.fill(node, np.ones(1, np.float32), normalized)
+        scale = editor.fill(node, np.ones(1, ones.dtype), normalized)
     attributes = {"axis": match.axis, "epsilon": match.epsilon}
     return editor.rewrite(node, "LayerNormalization", [match.x, scale], attributes)
 
