@@ -102,6 +102,16 @@ def test_a_copy_counts_the_same_macs_frozen_or_not(proto, macs, how, tmp_path):
     assert simulate(graph, "ethos-u65-256").macs == macs
 
 
+@pytest.mark.parametrize("how", ["qdq", "qdq_optimised"])
+def test_channels_last_operators_fuse_as_the_plain_ones_do(how, tmp_path):
+    text = """g (float[1,8,16,16] x) => (float[1,8,16,16] y) {
+        a = Conv(x, w) r = Relu(a) n = BatchNormalization(r, k, k, k, k) y = Conv(n, v)
+    }"""
+    proto = with_random_weights(text, w=(8, 8, 1, 1), v=(8, 8, 1, 1), k=np.full(8, 0.5, np.float32))
+    layers = simulate(lower(freeze(copy_of(proto, how, tmp_path))), "ethos-u65-256").layers
+    assert [layer.op for layer in layers if layer.op not in ("Conversion", "Transpose")] == ["Conv", "Conv"]
+
+
 def test_the_optimiser_changes_no_published_models_macs(shared, tmp_path):
     for model, _ in published_models(shared):
         source = load(model.onnx)

@@ -121,6 +121,25 @@ def test_any_other_concat_is_still_a_copy(body, outputs):
     assert "Concat" in [layer.op for layer in simulate(lower(load(parsed(text))), CHIP).layers]
 
 
+@pytest.mark.parametrize(
+    "append",
+    [
+        "all = Concat<axis=1>(past, r) present = Identity(all)",
+        "old = Cast<to=10>(past) new = Cast<to=10>(r) half = Concat<axis=1>(old, new) "
+        "present = Cast<to=1>(half) all = Cast<to=1>(half)",
+        "present = TensorScatter(past, r, at) all = Identity(present)",
+    ],
+    ids=["concat", "between casts", "scatter"],
+)
+def test_each_spelling_of_an_append_copies_nothing(append):
+    text = f"""g (float[1,64,8] past, float[1,1,8] x, int64[1] at) => (present, y) {{
+        r = Relu(x) {append} y = MatMul(all, w)
+    }}"""
+    simulation = simulate(lower(load(parsed(text, 24, w=(8, 8)))), CHIP, precision="fp16")
+    assert [layer.op for layer in simulation.layers if layer.role == "operator"] == ["Relu", "MatMul"]
+    assert simulation.uncounted_ops == ()
+
+
 def test_one_name_for_the_tokens_and_the_mask_and_a_pinned_batch():
     found = shapes(pinned(decoder("optimum", mask_length="sequence_length"), DECODE, dims={"batch_size": 3}))
     assert (found["input_ids"], found["attention_mask"]) == ([3, 1], [3, 21])

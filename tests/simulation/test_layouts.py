@@ -38,7 +38,7 @@ def test_a_channels_last_export_pays_only_on_a_channels_first_device():
         }""",
         w=(8, 8, 1, 1),
     )
-    assert {layer.op for layer in simulate(graph, "ethos-u55-128").layers} == {"Conv", "Relu"}
+    assert {layer.op for layer in simulate(graph, "ethos-u55-128").layers} == {"Conv"}
     assert [pair[1:] for pair in converted(graph, "eyeriss")] == [("NHWC", "NCHW"), ("NCHW", "NHWC")]
 
 

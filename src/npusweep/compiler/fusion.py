@@ -19,6 +19,7 @@ from npusweep.timing.cost_model import CostModel
 _HOST_FUSIONS = ("activation", "scale")
 _PRODUCTS = ("convolution", "matmul")
 _HAVE_AN_OUTPUT_STAGE = (*_PRODUCTS, "pooling", "elementwise")
+_MAY_FOLLOW = ("activation", "elementwise", "pooling", "convolution")
 # Fused, these become settings of the output stage, and add no work.
 _FREE_FUSIONS = ("activation", "scale")
 # A quantised file has these between any two operators, but on the device they are no step at all.
@@ -126,6 +127,13 @@ class _Fuser:
                 # Quantising steps between fused operators vanish with them.
                 if tail.outputs[0].shape != link.shape or self._link_refusal(head, tail):
                     continue
+            elif self._relabels(tail):
+                if (
+                    work.category != "convolution"
+                    or self._link_refusal(head, tail)
+                    or not self._leads_on(tail)
+                ):
+                    continue
             elif (fusion := self._match(head, tail, others)) is None:
                 continue
             elif reason := self._refusal(fusion, head, tail, others):
@@ -138,6 +146,17 @@ class _Fuser:
                 nodes=(*head.nodes, tail.main), work=work, inputs=head.inputs + others, outputs=tail.outputs
             )
         return tail
+
+    def _relabels(self, group: Group) -> bool:
+        """onnxruntime's channels-last operators have such Transposes between them, which move no data."""
+        return group.unit is None and isinstance(group.main.kind, kinds.Transpose)
+
+    def _leads_on(self, relabel: Group) -> bool:
+        """Whether the one operator that works on its result is of a kind that could be fused too."""
+        readers = [relabel]
+        while len(readers) == 1 and self._relabels(readers[0]):
+            readers = self._readers_of(readers[0].outputs[0].name)
+        return len(readers) == 1 and readers[0].main.kind.category in _MAY_FOLLOW
 
     def _match(self, head: Group, tail: Group, others: tuple[Tensor, ...]) -> Fusion | None:
         """The fusion whose pattern the two make. `others` are the inputs of `tail` from elsewhere."""

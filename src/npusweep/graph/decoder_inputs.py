@@ -137,7 +137,7 @@ def _apply(
         if isinstance(dim, int) and dim != size:
             raise ModelError(
                 f"the input '{name}' is {shown(shapes[name])}, and `llm` needs {size:,} in place of "
-                f"{dim:,}. Export it with a dynamic sequence length."
+                f"{dim:,}. Leave its length out of `dims` and `inputs`, or export it with a dynamic one."
             )
         by_name[dim].add(size)
     named = {dim: min(found) for dim, found in by_name.items() if isinstance(dim, str) and len(found) == 1}

@@ -261,6 +261,7 @@ OPERATORS: dict[str, Operator] = {
     "Scatter": _copy(),
     "ScatterElements": _copy(shape=same_shape),
     "ScatterND": _copy(shape=same_shape),
+    "TensorScatter": _copy(shape=same_shape),
     # Views, which move no data. Quantising is taken to happen inside the layers on either side.
     "Reshape": _reshape(shape=movement.reshape_shape),
     "Flatten": _reshape(shape=movement.flatten_shape),
