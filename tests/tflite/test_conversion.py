@@ -6,7 +6,7 @@ import pytest
 from ai_edge_litert import schema_py_generated as schema
 from flatbuffers import flexbuffers
 from tflite_examples import EXAMPLES, add, initialise_variable, packed, variable, window
-from tflite_files import RELU, SMALL_CNN_MACS, Net, assert_agree, run_litert, run_onnx, small_cnn
+from tflite_files import RELU, SMALL_CNN_MACS, VALID, Net, assert_agree, run_litert, run_onnx, small_cnn
 
 from npusweep import ModelError, freeze, load, lower, simulate
 
@@ -248,3 +248,41 @@ def test_files_that_bend_the_format_read_the_same(tmp_path, bend):
     expected = run_litert(net.content(), net.feeds)
     (tmp_path / "bent.bin").write_bytes(bend(net) or net.content())
     assert_agree(run_onnx(load(tmp_path / "bent.bin"), net.feeds), expected, steps=1)
+
+
+def in_batches(net, rank, *, depthwise=False, crops=(0, 1), stride=1):
+    """A convolution as TensorFlow spells a dilated one, along one axis or two."""
+    blocks, kernel = [2, 3][-rank:], (1, 3, 3)[rank - 1 :][:2]
+    image = net.data(1, *(8, 10)[-rank:], 4)
+    value = net.op("SPACE_TO_BATCH_ND", image, blocks, [[2, 4], [3, 5]][-rank:])
+    if rank == 1:
+        value = net.op("RESHAPE", value, [3, 1, 6, 4])
+    options = window((1, stride), (1, 1), VALID, RELU)
+    if depthwise:
+        weights = net.weights(1, *kernel, 4, axis=3)
+        value = net.op("DEPTHWISE_CONV_2D", value, *weights, table="DepthwiseConv2D", **options)
+    else:
+        value = net.op("CONV_2D", value, *net.weights(4, *kernel, 4), table="Conv2D", **options)
+    if rank == 1:
+        value = net.op("RESHAPE", value, [3, -1, 4])
+    return net.returns(net.op("BATCH_TO_SPACE_ND", value, blocks, [list(crops)] * rank)).declare_shapes()
+
+
+@pytest.mark.parametrize("precision", ["float32", "int8"])
+@pytest.mark.parametrize("rank", [1, 2])
+@pytest.mark.parametrize(
+    ("changes", "is_dilated"),
+    [
+        ({}, True),
+        ({"depthwise": True, "crops": (1, 2)}, True),
+        ({"crops": (4, 0)}, False),
+        ({"stride": 2}, False),
+    ],
+)
+def test_a_convolution_in_batches_is_the_dilated_one_that_it_spells(
+    tmp_path, precision, rank, changes, is_dilated
+):
+    net = in_batches(Net(precision), rank, **changes)
+    model = load(net.save(tmp_path))
+    assert_agree(run_onnx(model, net.feeds), run_litert(net.content(), net.feeds), steps=1)
+    assert ([layer.op for layer in simulated(model).layers] == ["Conv"]) == is_dilated

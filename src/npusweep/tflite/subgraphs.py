@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from npusweep.errors import ModelError
 from npusweep.tflite.axis_order import feeding_windows
 from npusweep.tflite.contents import ABSENT
+from npusweep.tflite.dilations import HANDS_ON, with_dilations
 from npusweep.tflite.foreign import keep_as_it_is
 from npusweep.tflite.onnx_graph import Graph, InexpressibleError, Node, Value
 from npusweep.tflite.operand import Operand
@@ -24,7 +25,7 @@ def convert_subgraph(
     conversion: Conversion, number: int, graph: Graph, inputs: Sequence[Operand]
 ) -> list[Operand]:
     """Add the subgraph's nodes to `graph`, and return its outputs."""
-    subgraph = conversion.contents.subgraphs[number]
+    subgraph = with_dilations(conversion.contents.subgraphs[number])
     if len(inputs) != len(subgraph.inputs):
         raise ValueError(f"subgraph {number} takes {len(subgraph.inputs)} inputs, not {len(inputs)}")
     operands = dict(zip(subgraph.inputs, inputs, strict=True))
@@ -56,6 +57,9 @@ def add_output(graph: Graph, operand: Operand, name: str) -> None:
 
 
 def _convert(step: Step) -> None:
+    if step.operator.kind == HANDS_ON and not step.operator.is_custom:
+        step.bind(step.operand())
+        return
     conversion, before = step.scope.conversion, len(step.graph.nodes)
     try:
         _check_is_known(step)

@@ -77,7 +77,7 @@ def _window(step: Step, sizes: Shape, kernel: Sequence[int]) -> dict[str, Any]:
         else 0
         for size, stride, reach in zip(sizes, strides, _reaches(kernel, dilations), strict=True)
     ]
-    pads = [total // 2 for total in totals] + [total - total // 2 for total in totals]
+    pads = step.option("Pads", [total // 2 for total in totals] + [total - total // 2 for total in totals])
     return {"kernel_shape": list(kernel), "strides": strides, "dilations": dilations, "pads": pads}
 
 
