@@ -610,6 +610,47 @@ example("STABLEHLO_COMPOSITE", (), composite)
 example("variable as a weight", (), variable_as_a_weight)
 example("float16 weights", (), half_weights)
 example("dequantised weights", (), dequantised_weights)
+BYTES = np.arange(0, 240, 10, np.uint8).reshape(6, 4)
+example(
+    "dequantised weights without a zero point",
+    (),
+    lambda net: net.op(
+        "FULLY_CONNECTED",
+        net.data(2, 4),
+        net.op("DEQUANTIZE", net.constant(BYTES, (0.01, 0))),
+        None,
+        table="FullyConnected",
+    ),
+)
+example(
+    "a table of symmetric weights labelled uint8",
+    (),
+    lambda net: net.op("EMBEDDING_LOOKUP", net.given([4, 0]), net.constant(BYTES, (0.01, 0))),
+)
+example(
+    "a cast of quantised weights",
+    (),
+    lambda net: add(net, net.data(6, 4), net.op("CAST", net.constant(BYTES, (0.01, 9)))),
+)
+example(
+    "a dequantised filler",
+    (),
+    lambda net: on_data(net, "PADV2", PADS, net.op("DEQUANTIZE", net.constant(np.int8([7]), (0.5, 1)))),
+)
+example(
+    "ONE_HOT of truth values",
+    (),
+    lambda net: net.op(
+        "ONE_HOT",
+        net.given([2, 0]),
+        scalar(3),
+        np.array(True),
+        np.array(False),
+        table="OneHot",
+        axis=-1,
+        to="bool",
+    ),
+)
 for dtype in ("int8", "uint8"):
     example(f"{dtype} weights only", (), weight_only, dtype)
 for block in ((1, 1), (1, 2), (3, 2)):

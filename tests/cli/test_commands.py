@@ -89,6 +89,7 @@ def test_single_model_commands_import_neither_prefect_nor_pandas(folder, command
         ("inspect tiny.onnx", "--device"),
         ("inspect tiny.onnx --device eyeriss --input x", "NAME=SHAPE"),
         ("freeze tiny.onnx -o tiny.onnx", "is the model itself"),
+        ("freeze tiny.onnx -o out.tflite", "is ONNX, not TFLite"),
         ("freeze tiny.onnx -o out.onnx --level -2", "level"),
     ],
 )

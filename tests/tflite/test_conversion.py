@@ -100,6 +100,13 @@ def test_a_placeholder_size_that_is_too_small_asks_for_a_pin(tmp_path):
     assert simulated(load(net.save(tmp_path), inputs={"audio": [1, 3, 6, 4]})).macs == 4 * 4 * 36
 
 
+def test_a_pin_that_the_files_constants_do_not_fit_is_named_as_the_cause(tmp_path):
+    net = Net()
+    net.returns(net.op("RESHAPE", net.data(1, 6, name="x", shapeSignature=[-1, 6]), [2, 3]))
+    with pytest.raises(ModelError, match=r"pinned sizes may be the cause: in the file, 'x' is \[1, 6\]"):
+        load(net.save(tmp_path), inputs={"x": [4, 6]})
+
+
 @pytest.mark.parametrize(
     ("kind", "reason"), [("My.Op-2", "it is a custom operator"), ("UNIQUE", "it has no conversion to ONNX")]
 )
@@ -118,6 +125,30 @@ def test_an_unknown_operator_runs_on_the_host_between_the_others(tmp_path, kind,
     assert [layer.layer for layer in outcome.layers if layer.unit == "host" and layer.role == "operator"] == [
         "odd"
     ]
+
+
+def test_a_pinned_batch_goes_on_past_an_unknown_operator(tmp_path):
+    net = Net("int8")
+    dynamic = {"shapeSignature": [-1, 6, 6, 4]}
+    result = net.op(
+        "Odd", net.data(1, 6, 6, 4, name="x", **dynamic), to=[net.tensor((1, 6, 6, 4), **dynamic)]
+    )
+    path = net.returns(convolved(net, result)).save(tmp_path)
+    assert simulated(load(path, inputs={"x": [8, 6, 6, 4]})).macs == 8 * 36 * 4 * 36
+
+
+def test_a_variable_that_a_subgraph_assigns_is_carried_too(tmp_path):
+    net = Net()
+    initialise_variable(net, np.zeros((1, 4), np.float32))
+    inner = net.subgraph()
+    total = add(
+        inner, inner.op("READ_VARIABLE", variable(inner), to=[inner.tensor((1, 4))]), inner.data(1, 4)
+    )
+    inner.op("ASSIGN_VARIABLE", variable(inner), total, count=0)
+    inner.returns(total)
+    options = {"table": "StableHLOComposite", "decompositionSubgraphIndex": inner.number}
+    model = load(net.returns(net.op("STABLEHLO_COMPOSITE", net.data(1, 4), **options)).save(tmp_path))
+    assert model.onnx.graph.outputs[-1].name == "memory/next"
 
 
 def test_an_option_with_no_spelling_keeps_the_operator_as_it_is(tmp_path):

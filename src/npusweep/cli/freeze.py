@@ -81,6 +81,10 @@ def _check_output(output: Path, source: Path) -> None:
         raise ConfigError(f"{output}: is a folder; -o takes the name of the file to write")
     if output.exists() and source.exists() and output.samefile(source):
         raise ConfigError(f"{output}: is the model itself, which would be lost; choose another name")
+    if output.suffix.lower() == ".tflite":
+        raise ConfigError(
+            f"{output}: the frozen model is ONNX, not TFLite; give it a name that ends in .onnx"
+        )
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:

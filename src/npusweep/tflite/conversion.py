@@ -59,7 +59,7 @@ def _state_notes(conversion: Conversion) -> list[str]:
     if any(tensor.is_variable for one in conversion.contents.subgraphs for tensor in one.tensors):
         notes.append(
             "Variable tensors (the state of LSTM, RNN and SVDF) start at zero, as in a new interpreter, "
-            "and are not kept from one inference to the next."
+            "and are not kept from one inference, or one pass of a WHILE, to the next."
         )
     if conversion.carried_variables:
         notes.append(

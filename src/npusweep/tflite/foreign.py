@@ -22,7 +22,7 @@ _MAX_NAMES_SHOWN = 3
 def keep_as_it_is(step: Step, reason: str) -> None:
     operator, scope = step.operator, step.scope
     tensors = {index: scope.subgraph.tensors[index] for index in operator.outputs if index != ABSENT}
-    shapes = [tensor.shape for tensor in tensors.values()]
+    shapes = [_as_pinned(step, tensor) for tensor in tensors.values()]
     if operator.kind == "TFLite_Detection_PostProcess" and len(shapes) == 4:
         shapes = _detection_shapes(step) or shapes
     elif not all(shapes) or any(tensor.dynamic_axes for tensor in tensors.values()):
@@ -42,6 +42,18 @@ def keep_as_it_is(step: Step, reason: str) -> None:
     op = re.sub(r"\W", "_", operator.kind, flags=re.ASCII)
     step.graph.append(Node(op, step.name, inputs, outputs, attributes, DOMAIN))
     scope.conversion.kept.append((operator.kind, step.name, reason))
+
+
+def _as_pinned(step: Step, result: Tensor) -> Shape:
+    """A dynamic size is only a placeholder in the file. It grows as the same axis of an input has grown."""
+    shape = list(result.shape)
+    for at in reversed([at for at in range(len(step.operator.inputs)) if step.has(at)]):
+        source, actual = step.scope.subgraph.tensors[step.operator.inputs[at]], step.operand(at).shape
+        for axis in set(source.dynamic_axes) & set(result.dynamic_axes):
+            is_same_axis = axis == 0 or len(source.shape) == len(shape)
+            if is_same_axis and len(actual) == len(source.shape) and source.shape[axis]:
+                shape[axis] = result.shape[axis] * actual[axis] // source.shape[axis]
+    return tuple(shape)
 
 
 def declared(graph: Graph, tensor: Tensor, shape: Shape) -> Operand:

@@ -86,6 +86,14 @@ class Operand:
         """In the type and the order that the file declares, for where it leaves the converters' hands."""
         return self.real() if self.widened_to else self.stored()
 
+    def beside_floats(self) -> "Operand":
+        """Quantised weights as a float kernel reads them: early files call symmetric int8 ones uint8."""
+        content = self.value.content
+        is_symmetric = self.quantisation is not None and not self.quantisation.zero_point.any()
+        if not is_symmetric or self.widened_to or content is None or content.dtype != np.uint8:
+            return self
+        return replace(self, value=constant(content.view(np.int8), self.value.name))
+
     def flat_order(self) -> Order:
         """The order to reshape it from: the one that it is held in, if its elements lie as in the file."""
         return file_order(self.rank) if moves_data(self.shape, self.order) else self.order

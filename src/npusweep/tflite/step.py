@@ -115,15 +115,10 @@ class Step:
     def weights(self, at: int, data: Operand) -> Operand:
         """An input that multiplies `data`, to be read in the same real type."""
         weights = self.operand(at)
-        quantisation, content = weights.quantisation, weights.content
-        if quantisation is None:
+        if weights.quantisation is None:
             is_narrower = weights.real_dtype != data.real_dtype and weights.real_dtype.is_floating_point()
             return replace(weights, widened_to=data.real_dtype) if is_narrower else weights
-        # Early weight-only files call their symmetric int8 weights uint8.
-        is_symmetric = not data.quantisation and not quantisation.zero_point.any()
-        if is_symmetric and content is not None and content.dtype == np.uint8:
-            return replace(weights, value=constant(content.view(np.int8), weights.value.name))
-        return weights
+        return weights if data.quantisation else weights.beside_floats()
 
     def known(self, at: int) -> Array:
         """An input that must be a constant for the result to have a fixed shape."""

@@ -30,8 +30,11 @@ def convert_tflite(
     try:
         model, notes = convert(contents, shapes, limits)
     except MisfitError as failure:
-        if not unpinned:
+        if not unpinned and shapes == [tensor.shape for tensor in tensors]:
             raise
+        if not unpinned:
+            own = ", ".join(f"'{tensor.name}' is {list(tensor.shape)}" for tensor in tensors)
+            raise ModelError(f"{failure} The pinned sizes may be the cause: in the file, {own}.") from None
         flags = " ".join(f"--input {shlex.quote(_pin_to_fill_in(tensor))}" for tensor in unpinned)
         raise ModelError(
             f"{failure} The file's own sizes for its dynamic inputs may be too small; pin them with `inputs` "

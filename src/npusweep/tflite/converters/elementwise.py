@@ -111,7 +111,7 @@ def _fake_quant(step: Step, x: Value) -> Value:
     return step.add("Mul", step.add("Round", step.add("Div", clipped, scale)), scale)
 
 
-def _where(step: Step, condition: Value, chosen: Value, other: Value) -> Value:
+def where(step: Step, condition: Value, chosen: Value, other: Value) -> Value:
     if chosen.dtype != ir.DataType.BOOL:
         return step.add("Where", condition, chosen, other)
     # onnxruntime has no Where on booleans.
@@ -124,13 +124,15 @@ def _select(step: Step) -> None:
     # Unlike SELECT_V2's, a vector of conditions picks whole rows.
     if condition.rank == 1:
         condition = condition.reshaped(condition.shape + (1,) * (chosen.rank - 1))
-    _apply(step, _where, [condition, chosen, other])
+    _apply(step, where, [condition, chosen, other])
 
 
 def _cast(step: Step) -> None:
     """It converts the stored numbers, and takes no notice of quantisation."""
     source, output = step.operand(), step.output()
-    is_narrow_weight = source.content is not None and source.real_dtype.is_floating_point()
+    is_narrow_weight = (
+        source.content is not None and (source.widened_to or source.value.dtype).is_floating_point()
+    )
     if is_narrow_weight and output.dtype == ir.DataType.FLOAT:
         _dequantise(step)
         return
@@ -174,7 +176,7 @@ CONVERTERS: dict[str, Converter] = {
     "RELU_N1_TO_1": _as("Clip", -1, 1),
     "RSQRT": _by(lambda step, x: step.add("Reciprocal", step.add("Sqrt", x))),
     "SELECT": _select,
-    "SELECT_V2": _by(_where),
+    "SELECT_V2": _by(where),
     "SQUARE": _by(_square),
     "SQUARED_DIFFERENCE": _by(lambda step, x, y: _square(step, step.add("Sub", x, y))),
 }

@@ -5,6 +5,7 @@ from math import prod
 import numpy as np
 import onnx_ir as ir
 
+from npusweep.tflite.converters.elementwise import where
 from npusweep.tflite.onnx_graph import Value
 from npusweep.tflite.step import Converter, Step, axis_of
 
@@ -36,7 +37,8 @@ def _gather(step: Step) -> None:
 
 
 def _embedding_lookup(step: Step) -> None:
-    step.write(step.add("Gather", step.operand(1).real(), _indices(step, 0), axis=0))
+    table = step.operand(1) if step.output().quantisation else step.operand(1).beside_floats()
+    step.write(step.add("Gather", table.real(), _indices(step, 0), axis=0))
 
 
 def _gather_nd(step: Step) -> None:
@@ -73,7 +75,7 @@ def _one_hot(step: Step) -> None:
     classes = step.add("Range", np.zeros((), indices.dtype.numpy()), depth, 1)
     classes = step.reshape(classes, (depth, *[1] * (len(shape) - axis)))
     hits = step.add("Equal", step.reshape(indices, (*shape[:axis], 1, *shape[axis:])), classes)
-    step.write(step.add("Where", hits, step.operand(2).real(), step.operand(3).real()))
+    step.write(where(step, hits, step.operand(2).real(), step.operand(3).real()))
 
 
 CONVERTERS: dict[str, Converter] = {

@@ -15,8 +15,9 @@ from npusweep.tflite.step import Step
 _INPUT, _FORGET, _CELL, _OUTPUT = range(4)
 _ONNX_GATES = (_INPUT, _OUTPUT, _FORGET, _CELL)
 ONNX_ACTIVATIONS = {Activation.TANH: "Tanh", Activation.RELU: "Relu"}
-# Keras's converter always clips the cell at 10, where tanh has long been flat. ONNX's LSTM can't clip it.
-_HARMLESS_CLIP = 8.0
+# Keras's converter always clips the cell at 10. ONNX's LSTM can't, and a Scan would be costed as host work.
+# Tanh is flat out there, so only a cell that goes past the clip and then comes back differs without it.
+_DISTANT_CLIP = 8.0
 _NORMALISATION_EPSILON = 1e-8
 
 
@@ -85,7 +86,7 @@ def run_cell(
         or cell.norms
         or cell.projection
         or activation not in ONNX_ACTIVATIONS
-        or (may_clip and (clip < _HARMLESS_CLIP or activation != Activation.TANH))
+        or (may_clip and (clip < _DISTANT_CLIP or activation != Activation.TANH))
     ):
         return _scan(step, cell, sequence, state, backward)
     if may_clip:

@@ -181,8 +181,9 @@ def _pad(step: Step) -> None:
     value, order, pads = _padding(step)
     filler = None
     if step.has(2):
+        number, quantisation = step.operand(2), step.operand().quantisation
         # The kernel copies the stored number, so it has the input's quantisation.
-        filler = replace(step.operand(2), quantisation=step.operand().quantisation).reshaped(()).real()
+        filler = (replace(number, quantisation=quantisation) if quantisation else number).reshaped(()).real()
     step.write(step.add("Pad", value, pads, filler), order)
 
 

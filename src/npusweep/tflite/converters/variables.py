@@ -32,9 +32,15 @@ def _name_behind_handle(step: Step) -> str:
 
 
 def _is_assigned_by_the_model(step: Step, name: str) -> bool:
-    operators = step.scope.conversion.contents.subgraphs[0].operators
-    handles = {one.outputs for one in operators if one.kind == "VAR_HANDLE" and _variable_name(one) == name}
-    return any(one.kind == "ASSIGN_VARIABLE" and one.inputs[:1] in handles for one in operators)
+    """Anywhere but where it is initialised. A handle that a subgraph is given may be any variable's."""
+    subgraphs = step.scope.conversion.contents.subgraphs
+    initialising = {one.options.get("InitSubgraphIndex") for one in subgraphs[0].operators}
+    for number, subgraph in enumerate(subgraphs):
+        names = {one.outputs: _variable_name(one) for one in subgraph.operators if one.kind == "VAR_HANDLE"}
+        handles = [one.inputs[:1] for one in subgraph.operators if one.kind == "ASSIGN_VARIABLE"]
+        if number not in initialising and any(names.get(handle, name) == name for handle in handles):
+            return True
+    return False
 
 
 def _read(step: Step) -> None:
