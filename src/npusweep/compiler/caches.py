@@ -14,6 +14,8 @@ from npusweep.timing.cost_model import CostModel
 
 def append_in_place(plan: Plan, costs: CostModel) -> Plan:
     """A cache is an input that only its append reads, whose result is an output that the model reads too."""
+    if not any(map(_appends, plan.groups)):
+        return plan
     # A step that moves no data, such as a Cast that the device doesn't need, hands on its source.
     sources: dict[str, str] = {}
     readers: Counter[str] = Counter()
