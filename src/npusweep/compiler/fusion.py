@@ -17,8 +17,7 @@ from npusweep.timing.cost_model import CostModel
 
 # Any runtime for a CPU does these.
 _HOST_FUSIONS = ("activation", "scale")
-_PRODUCTS = ("convolution", "matmul")
-_HAVE_AN_OUTPUT_STAGE = (*_PRODUCTS, "pooling", "elementwise")
+_HAVE_AN_OUTPUT_STAGE = (*kinds.PRODUCT_CATEGORIES, "pooling", "elementwise")
 _MAY_FOLLOW = ("activation", "elementwise", "pooling", "convolution")
 # Fused, these become settings of the output stage, and add no work.
 _FREE_FUSIONS = ("activation", "scale")
@@ -127,7 +126,7 @@ class _Fuser:
                 # Quantising steps between fused operators vanish with them.
                 if tail.outputs[0].shape != link.shape or self._link_refusal(head, tail):
                     continue
-            elif self._relabels(tail):
+            elif _is_relabelling(tail):
                 if (
                     work.category != "convolution"
                     or self._link_refusal(head, tail)
@@ -147,21 +146,17 @@ class _Fuser:
             )
         return tail
 
-    def _relabels(self, group: Group) -> bool:
-        """onnxruntime's channels-last operators have such Transposes between them, which move no data."""
-        return group.unit is None and isinstance(group.main.kind, kinds.Transpose)
-
     def _leads_on(self, relabel: Group) -> bool:
         """Whether the one operator that works on its result is of a kind that could be fused too."""
         readers = [relabel]
-        while len(readers) == 1 and self._relabels(readers[0]):
+        while len(readers) == 1 and _is_relabelling(readers[0]):
             readers = self._readers_of(readers[0].outputs[0].name)
         return len(readers) == 1 and readers[0].main.kind.category in _MAY_FOLLOW
 
     def _match(self, head: Group, tail: Group, others: tuple[Tensor, ...]) -> Fusion | None:
         """The fusion whose pattern the two make. `others` are the inputs of `tail` from elsewhere."""
         node, work, link = tail.main, head.work, head.outputs[0]
-        product = work.products[-1] if work.products and work.category in _PRODUCTS else None
+        product = work.products[-1] if work.products and work.category in kinds.PRODUCT_CATEGORIES else None
         traits, same_shape = entry_of(node.op).traits, tail.outputs[0].shape == link.shape
         if product and same_shape and Trait.SCALES in traits and self._scales_channels(node, link):
             return "scale"
@@ -233,6 +228,11 @@ class _Fuser:
 
 def _is_quantising_step(group: Group) -> bool:
     return group.unit is None and plain_operator(group.main.op) in _QUANTISING_STEPS and bool(group.inputs)
+
+
+def _is_relabelling(group: Group) -> bool:
+    """onnxruntime's channels-last operators have such Transposes between them, which move no data."""
+    return group.unit is None and isinstance(group.main.kind, kinds.Transpose)
 
 
 def _not_listed(fusion: Fusion) -> str:

@@ -104,7 +104,7 @@ class _Lowering:
         call = self._shapes.plain_call(node)
         outputs = [self._builder.new_tensor(value) for value in results]
         if node in self._shapes.unfitted:
-            self._builder.add(name, kinds.Opaque("its shapes are not known"), op, inputs, outputs)
+            self._builder.add(name, kinds.SHAPES_NOT_KNOWN, op, inputs, outputs)
             return
         if has_channels_last(node) and inputs and outputs:
             self._between_transposes(name, op, call, inputs, outputs[0])

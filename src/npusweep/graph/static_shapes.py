@@ -15,6 +15,7 @@ from npusweep.graph.shape_inference import MISFITS, Inference
 from npusweep.graph.value_limits import OperandLimits
 from npusweep.operators import control_flow, loop_growth
 from npusweep.operators.fitted_operands import fitted_operand
+from npusweep.operators.kinds import PRODUCT_CATEGORIES
 from npusweep.operators.size_bounds import BOUNDS, REFITS, largest
 from npusweep.operators.table import CATEGORY_OF, entry_of
 from npusweep.shapes import dims
@@ -23,7 +24,6 @@ from npusweep.shapes.onnx_values import subgraphs
 
 # For these, an unknown output shape can only mean that the model's tensors don't fit each other.
 _ALWAYS_SHAPED = {"convolution", "matmul", "pooling", "elementwise"}
-_PRODUCTS = ("convolution", "matmul")
 
 
 class StaticShapes(Inference):
@@ -50,7 +50,7 @@ class StaticShapes(Inference):
         super().visit(node)
         if doubts := [self._unsure[value] for value in node.inputs if value in self._unsure]:
             self._unsure.update(dict.fromkeys(node.outputs, all(doubts)))
-            if entry_of(operator_name(node)).category in _PRODUCTS and self._is_shapeless(node):
+            if entry_of(operator_name(node)).category in PRODUCT_CATEGORIES and self._is_shapeless(node):
                 self._fit_an_operand(node)
         unsettled = [value for value in node.outputs if value.name and not _is_settled(self.facts[value])]
         bounds = dict(zip(node.outputs, self._bounds(node), strict=False)) if unsettled else {}

@@ -27,6 +27,7 @@ Category = Literal[
     "movement",
     "view",
 ]
+PRODUCT_CATEGORIES: tuple[Category, ...] = ("convolution", "matmul")
 
 
 def _tag(name: str) -> Any:
@@ -306,6 +307,8 @@ class Opaque(Kind):
     reason: str
     tag: Literal["opaque"] = _tag("opaque")
 
+
+SHAPES_NOT_KNOWN = Opaque("its shapes are not known")
 
 NodeKind = (
     Input

@@ -30,13 +30,13 @@ def gemm_shape(call: Call) -> list[Fact]:
 
 def matmul_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
     if not inputs[0]:
-        return kinds.Opaque("its shapes are not known")
+        return kinds.SHAPES_NOT_KNOWN
     return kinds.MatMul(output, inputs[0][-2:][0 if call.attribute("transA", 0) else -1])
 
 
 def recurrent_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape, *, gates: int) -> NodeKind:
     if [len(shape) for shape in inputs[:3]] != [3, 3, 3]:
-        return kinds.Opaque("its shapes are not known")
+        return kinds.SHAPES_NOT_KNOWN
     (steps, batch, _), (directions, _, input_size), (_, _, hidden_size) = inputs[:3]
     if call.attribute("layout", 0):
         steps, batch = batch, steps

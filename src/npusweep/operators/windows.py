@@ -149,7 +149,7 @@ def conv_kind(
 ) -> NodeKind:
     data, weights = inputs[:2]
     if not 3 <= len(data) == len(weights) == len(output):
-        return kinds.Opaque("its shapes are not known")
+        return kinds.SHAPES_NOT_KNOWN
     return kinds.Convolution(
         weights[2:],
         tuple(call.attribute("strides", ())),
@@ -161,7 +161,7 @@ def conv_kind(
 
 def pool_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
     if len(inputs[0]) < 3:
-        return kinds.Opaque("its shapes are not known")
+        return kinds.SHAPES_NOT_KNOWN
     return kinds.Pooling(
         tuple(call.attribute("kernel_shape", inputs[0][2:])), tuple(call.attribute("strides", ()))
     )
