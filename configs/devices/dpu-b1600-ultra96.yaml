@@ -1,5 +1,6 @@
 name: dpu-b1600-ultra96
 description: Like one AMD DPUCZDX8G B1600 core on the Ultra96 v1
+toolchain: AI SDK 2.0.4, with the limits of instruction set ISA0
 clock_mhz: 287.0
 array:
   dataflow: channel-parallel
@@ -26,7 +27,7 @@ channel_parameter_bytes: 1.0
 layer_overhead_cycles: 1000.0
 inference_overhead_us: 49.6
 operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
-  LeakyRelu, Add, Sum, BatchNormalization, resize, Concat, Pad]
+  LeakyRelu, Add, Sum, BatchNormalization, resize, Concat, Pad, SpaceToDepth]
 limits:
   convolution:
     max_kernel: [16, 16]
@@ -36,8 +37,13 @@ limits:
   pooling:
     max_kernel: [8, 8]
     max_stride: [8, 8]
+  Clip:
+    ranges:
+    - [0, 6]
+    - [0, null]
 fusion: [activation, scale, pad, concat, depthwise-pointwise]
 host: {macs_per_cycle: 2.0, cycles_per_element: 8.0}
+dram_mib: 2048.0
 accuracy: {evidence: measured, mean_error_percent: 4.1, worst_error_percent: 8.5, networks: 5}
 calibration:
   efficiency: {start: 0.9, low: 0.1, high: 1.0}
@@ -53,6 +59,7 @@ provenance:
   depthwise: 'published: Xilinx/Vitis-AI v2.5, target_factory, DPUCZDX8G_ISA0_B1600_MAX'
   device: 'assumed: the default'
   dram_bandwidth_gb_s: 'fitted: to 5 network(s) in latencies.csv'
+  dram_mib: 'assumed: the Ultra96 board is sold with 2 GB'
   efficiency: 'fitted: to 5 network(s) in latencies.csv'
   elements_per_cycle: 'published: DPUCZDX8G_ISA0_B1600_MAX, for addition'
   fusion: 'assumed: ReLU and its kin fuse, as DPUCZDX8G_ISA0_B1600_MAX says; the rest is the compiler''s'
@@ -60,7 +67,9 @@ provenance:
   inference_overhead_us: 'fitted: to 5 network(s) in latencies.csv'
   layer_overhead_cycles: 'assumed: a few microseconds'
   layouts: 'assumed: feature maps lie channels-last in DRAM'
-  limits: 'published: DPUCZDX8G_ISA0_B1600_MAX'
+  limits: 'published: Xilinx/Vitis-AI, target_factory, DPUCZDX8G_ISA0_B2304_MAX_BG2, and AMD PG338 3.4, Features'
+  limits.Clip: 'published: AMD UG1414 2.5, Currently Supported Operators, which lists ReLU and ReLU6 alone'
+  limits.matmul: 'assumed: a product runs as a convolution, which has constant weights'
   operators: 'assumed: DPUCZDX8G_ISA0_B1600_MAX''s engines, as ONNX operators'
   pooling: 'published: DPUCZDX8G_ISA0_B1600_MAX'
   pooling.cycles_per_tap: 'fitted: to 5 network(s) in latencies.csv'

@@ -1,5 +1,6 @@
 name: dpu-b4096-kv260
 description: Like one AMD DPUCZDX8G B4096 core on the Kria KV260
+toolchain: Vitis AI 1.4, instruction set ISA0
 clock_mhz: 300.0
 efficiency: 0.989
 array:
@@ -25,7 +26,7 @@ channel_parameter_bytes: 1.0
 layer_overhead_cycles: 3380.0
 inference_overhead_us: 100.0
 operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
-  LeakyRelu, Add, Sum, BatchNormalization, resize, Concat, Pad]
+  LeakyRelu, Add, Sum, BatchNormalization, resize, Concat, Pad, SpaceToDepth]
 limits:
   convolution:
     max_kernel: [16, 16]
@@ -35,6 +36,10 @@ limits:
   pooling:
     max_kernel: [8, 8]
     max_stride: [8, 8]
+  Clip:
+    ranges:
+    - [0, 6]
+    - [0, null]
 fusion: [activation, scale, pool, pad, concat, depthwise-pointwise]
 host: {clock_mhz: 1333.0, macs_per_cycle: 2.0, cycles_per_element: 9.58}
 accuracy: {evidence: measured, mean_error_percent: 4.6, worst_error_percent: 8.9, networks: 12}
@@ -61,7 +66,9 @@ provenance:
   inference_overhead_us: 'assumed: a driver call and an interrupt'
   layer_overhead_cycles: 'fitted: to 12 network(s) in latencies.csv'
   layouts: 'assumed: feature maps lie channels-last in DRAM'
-  limits: 'published: DPUCZDX8G_ISA0_B4096_MAX_BG2'
+  limits: 'published: Xilinx/Vitis-AI, target_factory, DPUCZDX8G_ISA0_B2304_MAX_BG2, and AMD PG338 3.4, Features'
+  limits.Clip: 'published: AMD UG1414 2.5, Currently Supported Operators, which lists ReLU and ReLU6 alone'
+  limits.matmul: 'assumed: a product runs as a convolution, which has constant weights'
   operators: 'assumed: DPUCZDX8G_ISA0_B4096_MAX_BG2''s engines, as ONNX operators'
   pooling: 'published: DPUCZDX8G_ISA0_B4096_MAX_BG2'
   precision: 'published: Vitis AI 1.4 documentation'

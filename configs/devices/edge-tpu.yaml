@@ -1,5 +1,6 @@
 name: edge-tpu
 description: Like the Edge TPU on the Coral Dev Board; weights that miss its cache cross a slow link
+toolchain: Edge TPU Compiler 16, without the flag -a
 clock_mhz: 488.0
 efficiency: 0.365
 array:
@@ -23,16 +24,27 @@ layer_overhead_cycles: 2000.0
 inference_overhead_us: 719.0
 operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
   PRelu, Sigmoid, Tanh, Add, Sub, Sum, Mul, BatchNormalization, ReduceMean, resize, Concat, Split, Slice, Pad, Softmax,
-  Min, Max]
+  Min, Max, ReduceMax, ReduceMin, Transpose]
 limits:
-  convolution: {constant_weights: true}
-  matmul: {constant_weights: true}
-fusion: [activation, scale, pad, concat]
+  convolution: {constant_weights: true, equal_dilation: true, max_rank: 4, max_batch: 1}
+  pooling: {max_rank: 4, max_batch: 1, max_dilation: 1}
+  matmul: {constant_weights: true, max_rows: 1}
+  Softmax: {max_rows: 1, max_axis_length: 16000}
+  Slice: {max_step: 1}
+  Split:
+    axes: [channels, height, width]
+  resize:
+    resizes:
+    - modes: [nearest, linear]
+fusion: [activation, scale, pad, concat, rsqrt]
 host:
   clock_mhz: 1500.0
   handover_us: 300.0
   layouts: [NHWC]
 energy: {static_mw: 2000.0}
+max_rank: 3
+max_partitions: 1
+dram_mib: 1024.0
 accuracy: {evidence: measured, mean_error_percent: 5.4, worst_error_percent: 10.7, networks: 5}
 calibration:
   dram_bandwidth_gb_s: {start: 0.4, low: 0.1, high: 0.5}
@@ -42,11 +54,17 @@ provenance:
   clock_mhz: 'assumed: with 4096 MACs, it gives the 4 TOP/s of coral.ai/docs/edgetpu/benchmarks'
   device: 'assumed: not published; typical of such a design'
   dram_bandwidth_gb_s: 'fitted: to 5 network(s) in latencies.csv'
+  dram_mib: 'assumed: the smaller Dev Board is sold with 1 GB'
   efficiency: 'fitted: to 5 network(s) in latencies.csv'
   energy: 'published: coral.ai/docs/edgetpu/benchmarks gives 2 W at the peak rate, so this is an upper bound'
   host: 'assumed: one Cortex-A53 core'
   inference_overhead_us: 'fitted: to 5 network(s) in latencies.csv'
-  operators: 'assumed: usual CNN operators'
+  limits: 'published: coral.ai/docs/edgetpu/models-intro, as quoted by public projects'
+  limits.pooling: 'assumed: TensorFlow Lite has no dilated pooling'
+  limits.resize: 'assumed: TensorFlow Lite has no cubic Resize'
+  max_partitions: 'published: github.com/google-coral/edgetpu, issue 461'
+  max_rank: 'published: coral.ai/docs/edgetpu/models-intro, as quoted by public projects'
+  operators: 'published: coral.ai/docs/edgetpu/models-intro, as quoted by public projects'
   sram_kib: 'published: about 8 MB, by a third party, x2q.net/post/google-coral-edge-tpu-experiments-2026'
   weight_cache_kib: 'assumed: the on-chip memory, less 1 MiB for activations'
   weight_overlap: 'assumed: the array waits while the link is busy'

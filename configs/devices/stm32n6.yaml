@@ -1,7 +1,7 @@
 name: stm32n6
 description: Like ST's Neural-ART on the STM32N6570-DK; activations on chip, weights in flash
+toolchain: ST Edge AI Core, with its default options
 clock_mhz: 1000.0
-precision_rates: {int16: 0.25}
 efficiency: 0.74
 array:
   dataflow: channel-parallel
@@ -25,10 +25,19 @@ layer_overhead_cycles: 3090.0
 inference_overhead_us: 20.0
 operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
   LeakyRelu, PRelu, Sigmoid, Tanh, HardSigmoid, HardSwish, Add, Sub, Sum, Mul, BatchNormalization, ReduceMean, resize,
-  Concat, Split, Slice, Pad, Transpose]
+  Concat, Split, Slice, Pad, Transpose, Gelu, Exp, Sqrt, Erf, Abs, Div, Pow, ReduceMax]
 limits:
-  convolution: {constant_weights: true}
-  matmul: {constant_weights: true}
+  convolution: {constant_second_operand: true}
+  matmul: {constant_second_operand: true}
+  Div: {constant_second_operand: true}
+  Pow: {constant_second_operand: true}
+  reduction:
+    axes: [height, width]
+  resize:
+    resizes:
+    - modes: [nearest]
+      coordinates: [asymmetric]
+      roundings: [floor]
 fusion: [activation, scale, add, pad, concat]
 host:
   clock_mhz: 800.0
@@ -37,6 +46,8 @@ host:
   bandwidth_gb_s: 1.6
   handover_us: 10.0
   layouts: [NHWC]
+dram_mib: 32.0
+flash_mib: 128.0
 accuracy: {evidence: measured, mean_error_percent: 4.8, worst_error_percent: 13.6, networks: 5}
 calibration:
   weight_bandwidth_gb_s: {start: 0.3, low: 0.05, high: 0.4}
@@ -50,12 +61,14 @@ provenance:
   clock_mhz: 'published: ST''s example runs the NPU in overdrive; the benchmark tables don''t state their clock'
   device: 'assumed: not published; typical of such a design'
   dram_bandwidth_gb_s: 'published: STMicroelectronics/STM32N6-GettingStarted-ImageClassification, stm32n6-app2_STM32N6570-DK.mpool, PSRAM at 2 bytes per 5 cycles'
+  dram_mib: 'assumed: the kit is sold with 256 Mbit of PSRAM'
   efficiency: 'fitted: to 5 network(s) in latencies.csv'
+  flash_mib: 'assumed: the kit is sold with 1 Gbit of octal flash'
   host: 'assumed: a Cortex-M55'
   layer_overhead_cycles: 'fitted: to 5 network(s) in latencies.csv'
-  limits: 'published: ST Edge AI Core, ''ST Neural-ART NPU concepts'', partly through a third party''s summary'
-  operators: 'assumed: usual CNN operators; ST says that Softmax, Gather and MatMul of two activations use the CPU'
-  precision_rates: 'published: ST Edge AI Core, ''ST Neural-ART NPU concepts'', partly through a third party''s summary'
+  limits: 'published: ST Edge AI Core, ST Neural-ART operator support, as quoted by public projects'
+  operators: 'published: ST Edge AI Core, ST Neural-ART operator support, as quoted by public projects'
+  precision: 'published: ST Edge AI Core, ST Neural-ART operator support; the compiler takes 8-bit weights and activations'
   sram_bytes_per_cycle: 'published: STMicroelectronics/STM32N6-GettingStarted-ImageClassification, stm32n6-app2_STM32N6570-DK.mpool, 8 bytes per 1.25 cycles, two banks at a time assumed'
   sram_kib: 'published: STMicroelectronics/STM32N6-GettingStarted-ImageClassification, stm32n6-app2_STM32N6570-DK.mpool, four banks of 448 KiB and one of 1024'
   weight_bandwidth_gb_s: 'fitted: to 5 network(s) in latencies.csv'

@@ -49,7 +49,7 @@ def _cycles_alone(node: ComputeNode, plan: Plan, costs: CostModel) -> float:
         for side in (operands, node.outputs)
     )
     work = work_of(node, plan.graph, device, precisions)
-    if refusal(node, operands, device, precisions):
+    if refusal(node, operands, device, plan):
         return node.repeats * host_cost(work, sum(access.bytes for access in reads + writes), device).cycles
     return node.repeats * costs.npu.cost(work, reads, writes).cycles
 

@@ -9,6 +9,8 @@ from npusweep.compiler.caches import append_in_place
 from npusweep.compiler.fusion import fuse_groups
 from npusweep.compiler.handovers import add_handovers
 from npusweep.compiler.layouts import choose_layouts, take_preferred_layouts
+from npusweep.compiler.partitions import limit_partitions
+from npusweep.compiler.patterns import merge_patterns
 from npusweep.compiler.placement import place_nodes
 from npusweep.compiler.rewrites import choose_rewrites
 from npusweep.compiler.weight_memory import place_weights
@@ -23,6 +25,8 @@ PASSES: tuple[Pass, ...] = (
     take_dearer_arms,
     place_nodes,
     append_in_place,
+    merge_patterns,
+    limit_partitions,
     fuse_groups,
     place_activations,
     add_handovers,

@@ -21,8 +21,6 @@ _HAVE_AN_OUTPUT_STAGE = (*kinds.PRODUCT_CATEGORIES, "pooling", "elementwise")
 _MAY_FOLLOW = ("activation", "elementwise", "pooling", "convolution")
 # Fused, these become settings of the output stage, and add no work.
 _FREE_FUSIONS = ("activation", "scale")
-# A quantised file has these between any two operators, but on the device they are no step at all.
-_QUANTISING_STEPS = ("QuantizeLinear", "DequantizeLinear")
 
 
 def fuse_groups(plan: Plan, costs: CostModel) -> Plan:
@@ -41,12 +39,16 @@ class _Fuser:
         self._made_at: dict[str, int] = {}
         # Tensors that are already written into a Concat.
         self._joined: set[str] = set()
+        # Those that a group writes straight after applying a function.
+        self._activated: set[str] = set()
 
     def groups(self) -> tuple[Group, ...]:
         for position, group in enumerate(self._plan.groups):
             op = plain_operator(group.main.op)
             if op in ("Concat", "Pad") and group.unit is not None:
                 group = self._without_copy(group, op)
+            if isinstance(group.main.kind, kinds.Activation):
+                self._activated.add(group.outputs[0].name)
             self._groups[position] = group = self._after_a_producer(group)
             self._made_at.update((tensor.name, position) for tensor in group.outputs)
         return tuple(self._groups.values())
@@ -77,7 +79,7 @@ class _Fuser:
 
     def _source_of(self, name: str) -> str:
         """The tensor as it was before any quantising steps."""
-        while (group := self._groups.get(self._made_at.get(name, -1))) and _is_quantising_step(group):
+        while (group := self._groups.get(self._made_at.get(name, -1))) and group.is_quantising_step:
             name = group.inputs[0].name
         return name
 
@@ -86,7 +88,7 @@ class _Fuser:
         readers, names = [], [name]
         while names:
             for group in self._readers[names.pop()]:
-                if _is_quantising_step(group):
+                if group.is_quantising_step:
                     names.append(group.outputs[0].name)
                 else:
                     readers.append(group)
@@ -142,7 +144,7 @@ class _Fuser:
                 work = work.fused_with(tail.work)
             del self._groups[position]
             return head._replace(
-                nodes=(*head.nodes, tail.main), work=work, inputs=head.inputs + others, outputs=tail.outputs
+                nodes=head.nodes + tail.nodes, work=work, inputs=head.inputs + others, outputs=tail.outputs
             )
         return tail
 
@@ -186,7 +188,7 @@ class _Fuser:
         name, work = head.main.name, head.work
         if fusion == "activation":
             # The output stage applies one function.
-            spent = isinstance(head.nodes[-1].kind, kinds.Activation)
+            spent = head.outputs[0].name in self._activated
             return f"'{name}' already ends in an activation" if spent else None
         if work.poolings:
             return f"'{name}' is already fused with pooling"
@@ -224,10 +226,6 @@ class _Fuser:
             )
             for tensor in operands
         )
-
-
-def _is_quantising_step(group: Group) -> bool:
-    return group.unit is None and plain_operator(group.main.op) in _QUANTISING_STEPS and bool(group.inputs)
 
 
 def _is_relabelling(group: Group) -> bool:

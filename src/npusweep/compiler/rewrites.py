@@ -63,9 +63,7 @@ def _candidates(plan: Plan, device: Device) -> tuple[list[Rewrite], list[Refused
             continue
         made = {tensor.name: tensor for node in rewrite.nodes for tensor in node.outputs}
         reasons = (
-            refusal(
-                node, [made.get(name) or graph.tensors[name] for name in node.inputs], device, plan.precisions
-            )
+            refusal(node, [made.get(name) or graph.tensors[name] for name in node.inputs], device, plan)
             for node in rewrite.nodes
             if node.kind.category != "view"
         )

@@ -16,7 +16,8 @@ from npusweep.formats.yaml_file import read_yaml
 
 _CATALOGUE = Path(str(resources.files("npusweep.configs.devices")))
 # Changing any other key makes it another chip than the one whose accuracy was recorded.
-_LABEL_KEYS = {"name", "description", "provenance", "accuracy", "calibration", "energy"}
+_LABEL_KEYS = {"name", "description", "toolchain", "provenance", "accuracy", "calibration", "energy"}
+_FREE_KEYS = {"limits", "precision_rates", "calibration", "provenance"}
 
 
 def catalogue_names() -> list[str]:
@@ -118,6 +119,8 @@ def _catalogue_device(path: Path) -> Device:
 def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
     file = read_yaml(path)
     data = {key: value for key, value in file.data.items() if fold_key(key) != "extends"}
+    if path.parent == _CATALOGUE:
+        data = _with_family(data)
     if "name" not in map(fold_key, data):
         data["name"] = path.stem
     bases = [value for key, value in file.data.items() if fold_key(key) == "extends" and value is not None]
@@ -135,16 +138,29 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
     return file.validate(Device, overridden(_load(base_path, chain), data))
 
 
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Mappings merge key by key; null removes a key; any other value replaces."""
+def _with_family(data: Mapping[str, Any]) -> dict[str, Any]:
+    """A catalogue file may leave what it shares with its siblings to a file in `families`."""
+    if "family" not in data:
+        return dict(data)
+    shared = _with_family(read_yaml(_CATALOGUE / "families" / f"{data['family']}.yaml").data)
+    return _merged(shared, {key: value for key, value in data.items() if key != "family"})
+
+
+def _merged(
+    base: Mapping[str, Any], changes: Mapping[str, Any], *, free_keys: bool = False
+) -> dict[str, Any]:
+    """Mappings merge key by key; null removes a key; any other value replaces.
+
+    Where the user names the keys, one may be removed that a later catalogue no longer has.
+    """
     merged = {key: dict(value) if isinstance(value, Mapping) else value for key, value in base.items()}
     spelling = {fold_key(key): key for key in base}
     for typed_key, value in changes.items():
         # Popping leaves a second spelling of one key as it was typed, for validation to refuse.
         key = spelling.pop(fold_key(typed_key), typed_key)
         both_mappings = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _merged(base[key], value) if both_mappings else value
-        if value is None and key in base:
+        merged[key] = _merged(base[key], value, free_keys=key in _FREE_KEYS) if both_mappings else value
+        if value is None and (key in base or free_keys):
             del merged[key]
     return merged
 

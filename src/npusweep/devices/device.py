@@ -18,14 +18,17 @@ from npusweep.devices.engines import (
     WindowEngine,
 )
 from npusweep.devices.fit_ranges import MAX_PARAMETERS, SHARES, Parameter, Range
+from npusweep.devices.limits import ACTIVATION_PRODUCT, DEPTHWISE, Limits
 from npusweep.devices.precision import Precision
 from npusweep.formats.section import Section, key_error
-from npusweep.formats.typed_names import suggestion
+from npusweep.formats.typed_names import fold_key, suggestion
 from npusweep.operators.kinds import Category
 from npusweep.operators.table import CATEGORY_OF, ONLY_BY_NAME
 
 Evidence = Literal["measured", "vendor-estimate", "unvalidated"]
-Fusion = Literal["activation", "scale", "add", "pool", "pad", "concat", "depthwise-pointwise"]
+Fusion = Literal[
+    "activation", "scale", "add", "pool", "pad", "concat", "depthwise-pointwise", "silu", "mish", "rsqrt"
+]
 
 _OPERATOR_NAMES = {name.casefold(): name for name in (*CATEGORY_OF, *get_args(Category))}
 
@@ -39,18 +42,11 @@ def _known_operator(name: str) -> str:
     return _OPERATOR_NAMES[name.casefold()]
 
 
+def _limited_operator(name: str) -> str:
+    return fold_key(name) if fold_key(name) in (DEPTHWISE, ACTIVATION_PRODUCT) else _known_operator(name)
+
+
 OperatorName = Annotated[str, AfterValidator(_known_operator)]
-
-
-class Limits(Section):
-    """What an operator must keep within to run on the NPU. Pairs are height, width."""
-
-    max_kernel: tuple[Count, Count] | None = None
-    max_stride: tuple[Count, Count] | None = None
-    max_dilation: Count | None = None
-    max_channels: Count | None = None
-    max_rank: Count | None = None
-    constant_weights: bool = False
 
 
 class Energy(Section):
@@ -76,6 +72,8 @@ class Device(Section):
 
     name: str = Field(min_length=1)
     description: str = ""
+    # The release of the vendor's compiler whose behaviour the file describes.
+    toolchain: str | None = None
     clock_mhz: Positive
     cores: Count = 1
     precision: Precision = "int8"
@@ -113,8 +111,9 @@ class Device(Section):
     layouts: tuple[DataLayout, ...] = Field((DataLayout.NHWC,), min_length=1)
     mixes_layouts: bool = False
     operators: tuple[OperatorName, ...]
-    limits: dict[OperatorName, Limits] = Field(default_factory=dict)
+    limits: dict[Annotated[str, AfterValidator(_limited_operator)], Limits] = Field(default_factory=dict)
     max_rank: Count = 4
+    max_partitions: Count | None = None
     fusion: tuple[Fusion, ...] = ("activation", "scale")
 
     host: Host = Field(default_factory=Host)
@@ -127,6 +126,9 @@ class Device(Section):
     def _is_consistent(self) -> Self:
         if DataLayout.Auto in self.layouts:
             raise key_error(("layouts",), "Auto is for tensors; list the layouts that the NPU accepts.")
+        for op, one in self.limits.items():
+            if one.precision and one.precision not in self.rates:
+                raise key_error(("limits", op, "precision"), f"the device doesn't run {one.precision}.")
         for key, origin in self.provenance.items():
             if not origin.casefold().startswith(("published", "fitted", "assumed")):
                 raise key_error(("provenance", key), "should start with published, fitted or assumed.")

@@ -7,6 +7,8 @@ from npusweep.operators.kinds import KindRule, NodeKind
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Call, Fact, NotKnownError, element_type, positive_axes
 
+_OPEN_BOUND = 65504
+
 
 def same_shape(call: Call) -> list[Fact]:
     return [Fact(call.fact().dtype, call.fact().shape)]
@@ -57,6 +59,33 @@ def reduction_shape(call: Call) -> list[Fact]:
 
 def activation_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
     return kinds.Activation(call.node.op_type)
+
+
+def clip_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    try:
+        low, high = _scalar(call, 1, "min"), _scalar(call, 2, "max")
+    except NotKnownError:
+        return kinds.Activation("Clip")
+    # Exporters write an open end as the type's largest number.
+    low, high = (None if bound is None or abs(bound) >= _OPEN_BOUND else bound for bound in (low, high))
+    return kinds.Activation("Clip", bounds=(low, high))
+
+
+def power_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    try:
+        return kinds.Elementwise("Pow", exponent=_scalar(call, 1, "exponent"))
+    except NotKnownError:
+        return kinds.Elementwise("Pow")
+
+
+def _scalar(call: Call, index: int, attribute: str) -> float | None:
+    """A number that older opsets give as an attribute, and newer ones as an input."""
+    if not call.has(index):
+        value = call.attribute(attribute)
+        return None if value is None else float(value)
+    if call.array(index).size != 1:
+        raise NotKnownError
+    return float(call.array(index).item())
 
 
 def elementwise_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:

@@ -35,6 +35,11 @@ def _tag(name: str) -> Any:
     return field(default=name, kw_only=True, repr=False)
 
 
+def _detail(default: Any) -> Any:
+    """An attribute that few nodes set. A kind that is written without it still equals the lowered one."""
+    return field(default=default, kw_only=True, repr=False, compare=False)
+
+
 @dataclass(frozen=True)
 class Kind:
     """Base of the kinds. Those without a category take no time, or run only on the host."""
@@ -161,6 +166,9 @@ class Pooling(Kind):
     keeps_axes = True
     kernel_shape: Shape
     strides: Shape = ()
+    dilations: Shape = _detail(())
+    # Whether `ceil_mode` gives the window a place that it would not have without.
+    rounds_up: bool = _detail(False)
     tag: Literal["pooling"] = _tag("pooling")
 
     def implied_op(self) -> str:
@@ -182,6 +190,8 @@ class Activation(Kind):
     category = "activation"
     keeps_axes = True
     activation_type: str
+    # A Clip's lowest and highest value, None where it is open. None altogether if they are not known.
+    bounds: tuple[float | None, float | None] | None = _detail(None)
     tag: Literal["activation"] = _tag("activation")
 
     def implied_op(self) -> str:
@@ -196,6 +206,8 @@ class Elementwise(Kind):
     category = "elementwise"
     keeps_axes = True
     operation: str
+    # That of a Pow, if it is one constant.
+    exponent: float | None = _detail(None)
     tag: Literal["elementwise"] = _tag("elementwise")
 
     def implied_op(self) -> str:
@@ -250,8 +262,13 @@ class Reduction(Kind):
 
 @dataclass(frozen=True)
 class Resize(Kind):
+    """The values are ONNX's: of `mode`, `coordinate_transformation_mode` and `nearest_mode`."""
+
     category = "resize"
     keeps_axes = True
+    mode: str = _detail("nearest")
+    coordinates: str = _detail("asymmetric")
+    rounding: str = _detail("floor")
     tag: Literal["resize"] = _tag("resize")
 
 
@@ -275,6 +292,10 @@ class DataMovement(Kind):
     offsets: Shape = ()
     # A Pad that mirrors, wraps or repeats its edge.
     pads_with_data: bool = False
+    # The one that a Gather looks up along, or that a Split cuts.
+    axes: Shape = _detail(())
+    # A Slice's longest step, or a negative one if it has any.
+    step: int = _detail(1)
     tag: Literal["movement"] = _tag("movement")
 
     def implied_op(self) -> str:

@@ -223,7 +223,20 @@ def transpose_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -
 
 
 def slice_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
-    return kinds.DataMovement(per_axis=True, offsets=_offsets(_slice_offsets, call, inputs[0]))
+    try:
+        steps = call.ints(4, "steps") or [1]
+    except NotKnownError:
+        steps = [1]
+    offsets = _offsets(_slice_offsets, call, inputs[0])
+    return kinds.DataMovement(True, offsets, step=min(steps) if min(steps) < 0 else max(steps))
+
+
+def split_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    return kinds.DataMovement(per_axis=True, axes=(call.attribute("axis", 0) % max(1, len(inputs[0])),))
+
+
+def gather_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    return kinds.DataMovement(axes=(call.attribute("axis", 0) % max(1, len(inputs[0])),))
 
 
 def pad_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:

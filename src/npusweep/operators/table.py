@@ -28,7 +28,7 @@ from npusweep.operators.spellings.entries import SPELLED_OPERATORS
 _pool = partial(Operator, "pooling", windows.pool_kind, windows.pool_shape, traits={Trait.DISPUTED_SIZES})
 _global_pool = partial(Operator, "pooling", windows.pool_kind, windows.global_pool_shape)
 _resize = partial(
-    Operator, "resize", always(kinds.Resize()), windows.resize_shape, traits={Trait.DISPUTED_SIZES}
+    Operator, "resize", windows.resize_kind, windows.resize_shape, traits={Trait.DISPUTED_SIZES}
 )
 _activation = partial(
     Operator, "activation", arithmetic.activation_kind, shape=same_shape, traits={Trait.UNARY}
@@ -109,7 +109,7 @@ OPERATORS: dict[str, Operator] = {
     "Upsample": _resize(),
     # Activations
     "Relu": _activation(),
-    "Clip": _activation(),
+    "Clip": Operator("activation", arithmetic.clip_kind, same_shape, traits={Trait.UNARY}),
     "LeakyRelu": _activation(aliases={"com.microsoft.QLinearLeakyRelu": Alias((0,), typed_like=0)}),
     "PRelu": _activation(shape=arithmetic.broadcast_shape, traits={Trait.BROADCASTS}),
     "ThresholdedRelu": _activation(),
@@ -161,7 +161,13 @@ OPERATORS: dict[str, Operator] = {
         aliases={"com.microsoft.QLinearMul": Alias((0, 3), typed_like=0)},
     ),
     "Div": _elementwise(value=kernels.divide, traits={Trait.BROADCASTS, Trait.SCALES}),
-    "Pow": _elementwise(value=kernels.elementwise(np.power)),
+    "Pow": Operator(
+        "elementwise",
+        arithmetic.power_kind,
+        arithmetic.broadcast_shape,
+        value=kernels.elementwise(np.power),
+        traits={Trait.BROADCASTS},
+    ),
     "Mod": _elementwise(value=kernels.modulo),
     "Min": _elementwise(value=kernels.variadic(np.minimum), traits={Trait.BROADCASTS, Trait.VARIADIC}),
     "Max": _elementwise(value=kernels.variadic(np.maximum), traits={Trait.BROADCASTS, Trait.VARIADIC}),
@@ -242,7 +248,9 @@ OPERATORS: dict[str, Operator] = {
         # Up to 1,024 parts, each with its scale and zero point.
         aliases={"com.microsoft.QLinearConcat": Alias(tuple(range(2, 3072, 3)), typed_like=2)},
     ),
-    "Split": _copy_along_axes(shape=movement.split_shape, value=kernels.split, traits={Trait.REARRANGES}),
+    "Split": Operator(
+        "movement", movement.split_kind, movement.split_shape, value=kernels.split, traits={Trait.REARRANGES}
+    ),
     "Slice": Operator(
         "movement", movement.slice_kind, movement.slice_shape, value=kernels.sliced, traits={Trait.REARRANGES}
     ),
@@ -255,7 +263,9 @@ OPERATORS: dict[str, Operator] = {
     "SpaceToDepth": _copy_along_axes(traits={Trait.CHANNELS_FIRST}),
     "Trilu": _copy(shape=same_shape),
     "OneHot": _copy(shape=movement.one_hot_shape),
-    "Gather": _copy(shape=movement.gather_shape, value=kernels.gather, traits={Trait.LOOKS_UP}),
+    "Gather": Operator(
+        "movement", movement.gather_kind, movement.gather_shape, value=kernels.gather, traits={Trait.LOOKS_UP}
+    ),
     "GatherElements": _copy(shape=lambda call: call.like_input(call.shape(1)), traits={Trait.LOOKS_UP}),
     "GatherND": _copy(traits={Trait.LOOKS_UP}),
     "Scatter": _copy(),

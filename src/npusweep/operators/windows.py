@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ def _kernel(call: Call) -> Sequence[int]:
     return kernel
 
 
-def _positions(call: Call) -> list[Dim]:
+def _positions(call: Call, *, may_round_up: bool = True) -> list[Dim]:
     """How many places the window takes along each spatial axis."""
     kernel = _kernel(call)
     rank = len(kernel)
@@ -36,7 +37,7 @@ def _positions(call: Call) -> list[Dim]:
             # onnxruntime pads a dilated pool as if it were dense, so it loses places that the standard has.
             if is_pool and (missing := (kernel[axis] - 1) * (dilations[axis] - 1)):
                 count = _dilated_pool_positions(count, missing, stride, call.attribute("ceil_mode", 0))
-        elif call.attribute("ceil_mode", 0):
+        elif may_round_up and call.attribute("ceil_mode", 0):
             count = (extent + (slack + 2 * stride - 1)) // stride
             # A window may not start in the trailing padding.
             if isinstance(count, int) and isinstance(extent, int):
@@ -163,5 +164,28 @@ def pool_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> Nod
     if len(inputs[0]) < 3:
         return kinds.SHAPES_NOT_KNOWN
     return kinds.Pooling(
-        tuple(call.attribute("kernel_shape", inputs[0][2:])), tuple(call.attribute("strides", ()))
+        tuple(call.attribute("kernel_shape", inputs[0][2:])),
+        tuple(call.attribute("strides", ())),
+        dilations=tuple(call.attribute("dilations", ())),
+        rounds_up=bool(call.attribute("ceil_mode", 0)) and _rounds_up(call, inputs[0], output),
+    )
+
+
+def _rounds_up(call: Call, source: kinds.Shape, output: kinds.Shape) -> bool:
+    try:
+        return _positions(replace(call, inputs=[Fact(None, source)]), may_round_up=False) != list(output[2:])
+    except ValueError:
+        # Rounded down, the window has no place at all.
+        return True
+
+
+def resize_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    # Upsample, and Resize before opset 11, have no choice of coordinates.
+    is_early = call.node.op_type == "Upsample" or call.opset < 11
+    return kinds.Resize(
+        mode=call.attribute("mode", "nearest").removeprefix("bi"),
+        coordinates=call.attribute(
+            "coordinate_transformation_mode", "asymmetric" if is_early else "half_pixel"
+        ),
+        rounding=call.attribute("nearest_mode", "floor" if is_early else "round_prefer_floor"),
     )

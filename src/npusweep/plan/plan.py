@@ -15,12 +15,15 @@ from npusweep.layout.extent import Extent
 from npusweep.layout.problem import Problem
 from npusweep.layout.solver import Solution
 from npusweep.operators import kinds
+from npusweep.operators.table import plain_operator
 from npusweep.plan.plan_text import plan_text
 from npusweep.plan.precisions import Precisions
 from npusweep.plan.work import Tiling, Unit, Work
 
 # Whatever is off chip counts as DRAM, but for weights on a device that gives the size of its flash.
 Memory = Literal["sram", "dram", "flash"]
+# A quantised file has these between any two operators, but on the device they are no step at all.
+_QUANTISING_STEPS = ("QuantizeLinear", "DequantizeLinear")
 
 
 class LayoutChange(NamedTuple):
@@ -70,6 +73,10 @@ class Group(NamedTuple):
     def is_end(self) -> bool:
         """Whether it stands for an input or an output of the model."""
         return isinstance(self.main.kind, kinds.Input | kinds.Output)
+
+    @property
+    def is_quantising_step(self) -> bool:
+        return self.unit is None and plain_operator(self.main.op) in _QUANTISING_STEPS and bool(self.inputs)
 
     @property
     def layout(self) -> DataLayout | None:

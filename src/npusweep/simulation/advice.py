@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from npusweep.compiler.activation_memory import place_activations
 from npusweep.compiler.compile import compile_graph, recompile
+from npusweep.compiler.limits import limit_keys
 from npusweep.compiler.placement import refusal
 from npusweep.compiler.weight_memory import place_weights
 from npusweep.devices.device import Device
@@ -49,11 +50,18 @@ def advice_for(
     operators = islice(_operator_changes(plan, device, found.layers), MAX_OPERATORS)
     advice = [
         *(tried(change, same_groups=False) for change in operators),
+        *(tried(change, same_groups=False) for change in _more_partitions(plan, device)),
         Advice(_FREE_ENDS, found.io_layout_saving_ms or 0),
         *(tried(change, same_groups=groups_hold) for change in _doublings(device, found.layers)),
     ]
     worthwhile = (item for item in advice if item.saving_ms > MIN_SAVING_SHARE * found.latency_ms)
     return tuple(sorted(worthwhile, key=lambda item: -item.saving_ms))
+
+
+def _more_partitions(plan: Plan, device: Device) -> Iterator[_Change]:
+    if device.max_partitions and any(group.fallback_reason for group in plan.groups):
+        action = "Let the model return to the NPU: set `max_partitions: null` for the device."
+        yield _Change(action, device.model_copy(update={"max_partitions": None}))
 
 
 def _doublings(device: Device, layers: Sequence[Layer]) -> Iterator[_Change]:
@@ -78,7 +86,7 @@ def _operator_changes(plan: Plan, device: Device, layers: Sequence[Layer]) -> It
     """For each type of operator that a device file could move to the NPU, the dearest first."""
     nodes: dict[str, list[ComputeNode]] = defaultdict(list)
     for group in plan.groups:
-        if group.fallback_reason:
+        if group.fallback_reason and refusal(group.main, plan.graph.inputs_of(group.main), device, plan):
             nodes[plain_operator(group.main.op)].append(group.main)
     fallbacks = [layer for layer in layers if layer.fallback_reason]
     handovers_ms = sum(layer.latency_ms for layer in layers if layer.role == "handover")
@@ -86,7 +94,7 @@ def _operator_changes(plan: Plan, device: Device, layers: Sequence[Layer]) -> It
     for layer in fallbacks:
         lost_ms[plain_operator(layer.op)] += layer.latency_ms + handovers_ms / len(fallbacks)
     for op in sorted(lost_ms, key=lambda op: -lost_ms[op]):
-        if op in CATEGORY_OF and (change := _accepting(op, nodes[op], plan, device)):
+        if op in CATEGORY_OF and op in nodes and (change := _accepting(op, nodes[op], plan, device)):
             yield change
 
 
@@ -96,7 +104,7 @@ def _accepting(op: str, nodes: Sequence[ComputeNode], plan: Plan, device: Device
 
     def refused(edits: dict[str, dict[str, object]]) -> int:
         other = edited(edits)
-        return sum(refusal(node, graph.inputs_of(node), other, plan.precisions) is not None for node in nodes)
+        return sum(refusal(node, graph.inputs_of(node), other, plan) is not None for node in nodes)
 
     def edited(edits: dict[str, dict[str, object]]) -> Device:
         return device.model_copy(
@@ -106,7 +114,8 @@ def _accepting(op: str, nodes: Sequence[ComputeNode], plan: Plan, device: Device
     edits: dict[str, dict[str, object]] = {}
     if not device.supports(op):
         edits[f"add {op} to `operators`"] = {"operators": (*device.operators, op)}
-    if owners := [name for name in (op, CATEGORY_OF[op]) if name in device.limits]:
+    keys = dict.fromkeys(key for node in nodes for key in limit_keys(node, graph.inputs_of(node)))
+    if owners := [key for key in keys if key in device.limits]:
         nulls = ", ".join(f"{name}: null" for name in owners)
         others = {name: limits for name, limits in device.limits.items() if name not in owners}
         edits[f"set `limits: {{{nulls}}}`"] = {"limits": others}

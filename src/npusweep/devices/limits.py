@@ -1,0 +1,63 @@
+"""The part of a device file that says what an operator must keep within to run on the NPU."""
+
+from typing import Literal
+
+from npusweep.devices.engines import Count, Positive
+from npusweep.devices.precision import Precision
+from npusweep.formats.section import Section
+
+# Entries under `limits` that are narrower than an operator.
+DEPTHWISE = "depthwise"
+ACTIVATION_PRODUCT = "activation_product"
+
+Axis = Literal["batch", "channels", "height", "width"]
+
+
+class ResizeForm(Section):
+    """One kind of Resize that the NPU runs. What is left empty may be anything."""
+
+    modes: tuple[Literal["nearest", "linear", "cubic"], ...] = ()
+    # ONNX's names for `coordinate_transformation_mode` and `nearest_mode`.
+    coordinates: tuple[str, ...] = ()
+    roundings: tuple[str, ...] = ()
+    scales: tuple[Positive, ...] = ()
+    max_scale: Positive | None = None
+    equal_scales: bool = False
+
+
+class Limits(Section):
+    """What an operator must keep within to run on the NPU. Pairs are height, width."""
+
+    max_kernel: tuple[Count, Count] | None = None
+    max_padded_kernel: tuple[Count, Count] | None = None
+    max_taps: Count | None = None
+    max_stride: tuple[Count, Count] | None = None
+    any_stride_unpadded: bool = False
+    strides: tuple[Count, ...] = ()
+    max_padding: Count | None = None
+    max_dilation: Count | None = None
+    equal_dilation: bool = False
+    ceil_mode: bool = True
+
+    max_bits: Count | None = None
+    max_rank: Count | None = None
+    max_batch: Count | None = None
+    max_channels: Count | None = None
+    max_output_channels: Count | None = None
+    max_dilated_channels: Count | None = None
+    max_depth: Count | None = None
+    max_rows: Count | None = None
+
+    axes: tuple[Axis, ...] = ()
+    max_axis_length: Count | None = None
+    max_step: Count | None = None
+    max_index_rank: Count | None = None
+    max_directions: Count | None = None
+
+    constant_weights: bool = False
+    constant_second_operand: bool = False
+    ranges: tuple[tuple[float | None, float | None], ...] = ()
+    exponents: tuple[float, ...] = ()
+    resizes: tuple[ResizeForm, ...] = ()
+    # The one that the NPU runs it in, whatever the model's.
+    precision: Precision | None = None
