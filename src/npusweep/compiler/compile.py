@@ -6,13 +6,17 @@ from typing import TypeAlias
 from npusweep.compiler.activation_memory import place_activations
 from npusweep.compiler.branches import take_dearer_arms
 from npusweep.compiler.caches import append_in_place
+from npusweep.compiler.concat_copies import copy_shared_parts
+from npusweep.compiler.decomposition import decompose_groups
 from npusweep.compiler.fusion import fuse_groups
 from npusweep.compiler.handovers import add_handovers
 from npusweep.compiler.layouts import choose_layouts, take_preferred_layouts
+from npusweep.compiler.ordering import order_groups
 from npusweep.compiler.partitions import limit_partitions
 from npusweep.compiler.patterns import merge_patterns
 from npusweep.compiler.placement import place_nodes
 from npusweep.compiler.rewrites import choose_rewrites
+from npusweep.compiler.sram_fitting import fit_into_sram
 from npusweep.compiler.weight_memory import place_weights
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.plan.plan import Plan
@@ -27,11 +31,15 @@ PASSES: tuple[Pass, ...] = (
     append_in_place,
     merge_patterns,
     limit_partitions,
+    copy_shared_parts,
     fuse_groups,
+    decompose_groups,
+    order_groups,
     place_activations,
     add_handovers,
     place_weights,
     choose_layouts,
+    fit_into_sram,
 )
 _WITHOUT_LAYOUT_SEARCH = tuple(take_preferred_layouts if one is choose_layouts else one for one in PASSES)
 
@@ -49,7 +57,11 @@ def compile_graph(graph: ComputeGraph, costs: CostModel, *, plan_layouts: bool =
 def recompile(plan: Plan, costs: CostModel, first: Pass, *, plan_layouts: bool = True) -> Plan:
     """Run the passes from `first` on, for a device that differs in nothing that earlier ones look at."""
     passes = PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH
-    return _run(passes[PASSES.index(first) :], plan, costs)
+    start = PASSES.index(first)
+    if costs.device.cascades:
+        # Its buffers were fitted last, to what the later passes chose.
+        start = min(start, PASSES.index(place_activations))
+    return _run(passes[start:], plan, costs)
 
 
 def _run(passes: Sequence[Pass], plan: Plan, costs: CostModel) -> Plan:

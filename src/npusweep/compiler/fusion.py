@@ -1,7 +1,7 @@
 """Merge groups as the device's `fusion` list allows.
 
-A node joins the group that makes its input. A Concat or a Pad may instead cease to be a layer: its
-neighbours write straight into their part of it, or pad as they read.
+A node joins the group that makes its input. A Concat, a Slice or a Pad may instead cease to be a layer: its
+neighbours write straight into their part of it, read just their part, or pad as they read.
 """
 
 from collections import defaultdict
@@ -21,6 +21,8 @@ _HAVE_AN_OUTPUT_STAGE = (*kinds.PRODUCT_CATEGORIES, "pooling", "elementwise")
 _MAY_FOLLOW = ("activation", "elementwise", "pooling", "convolution")
 # Fused, these become settings of the output stage, and add no work.
 _FREE_FUSIONS = ("activation", "scale")
+# The operators in one chain, and the tensors that they read from memory.
+_MOST_CHAINED, _MOST_CHAINED_INPUTS = 4, 3
 
 
 def fuse_groups(plan: Plan, costs: CostModel) -> Plan:
@@ -47,6 +49,8 @@ class _Fuser:
             op = plain_operator(group.main.op)
             if op in ("Concat", "Pad") and group.unit is not None:
                 group = self._without_copy(group, op)
+            elif op in ("Slice", "Split") and self._is_read_in_place(group):
+                group = group._replace(unit=None)
             if isinstance(group.main.kind, kinds.Activation):
                 self._activated.add(group.outputs[0].name)
             self._groups[position] = group = self._after_a_producer(group)
@@ -64,12 +68,28 @@ class _Fuser:
     def _concat_refusal(self, concat: Group) -> str | None:
         parts = list(map(self._source_of, concat.main.inputs))
         if "concat" not in self._device.fusion:
-            return _not_listed("concat")
+            if "unshared-concat" not in self._device.fusion:
+                return _not_listed("concat")
+            if any(len(self._readers_of(part)) > 1 for part in parts):
+                return "its parts have other readers"
         if len(set(parts)) < len(parts) or not self._joined.isdisjoint(parts):
             return "one of its parts is joined more than once"
         if not all(map(self._npu_writes, parts)):
             return "the NPU doesn't write all of its parts"
         return None
+
+    def _is_read_in_place(self, cut: Group) -> bool:
+        """Whether the readers of a Slice or a Split can take their part from the whole tensor."""
+        kind = cut.main.kind
+        if "slice" not in self._device.fusion or cut.unit != "npu" or len(cut.inputs) != 1:
+            return False
+        readers = [reader for tensor in cut.outputs for reader in self._readers_of(tensor.name)]
+        is_dense = isinstance(kind, kinds.DataMovement) and kind.step == 1
+        return (
+            is_dense
+            and cut.inputs[0].name == cut.main.inputs[0]
+            and all(reader.unit == "npu" for reader in readers)
+        )
 
     def _npu_writes(self, name: str) -> bool:
         group = self._groups.get(self._made_at.get(name, -1))
@@ -165,6 +185,8 @@ class _Fuser:
         if isinstance(node.kind, kinds.Activation) and not others:
             applies_one = product if head.unit == "host" else work.category in _HAVE_AN_OUTPUT_STAGE
             return "activation" if applies_one else None
+        if head.unit == "npu" and same_shape and "chain" in self._device.fusion and _may_chain(head, tail):
+            return "chain"
         if head.unit == "host" or not product:
             return None
         if Trait.ADDS in traits and same_shape and [tensor.shape for tensor in others] == [link.shape]:
@@ -190,6 +212,10 @@ class _Fuser:
             # The output stage applies one function.
             spent = head.outputs[0].name in self._activated
             return f"'{name}' already ends in an activation" if spent else None
+        if fusion == "chain":
+            functions = sum(isinstance(node.kind, kinds.Elementwise) for node in head.nodes[1:])
+            is_full = functions + 2 > _MOST_CHAINED or len(head.inputs + others) > _MOST_CHAINED_INPUTS
+            return f"the chain of '{name}' is full" if is_full else None
         if work.poolings:
             return f"'{name}' is already fused with pooling"
         if fusion != "pool" and work.elements:
@@ -226,6 +252,11 @@ class _Fuser:
             )
             for tensor in operands
         )
+
+
+def _may_chain(head: Group, tail: Group) -> bool:
+    heads = (*_HAVE_AN_OUTPUT_STAGE, "activation")
+    return isinstance(tail.main.kind, kinds.Elementwise) and head.work.category in heads
 
 
 def _is_relabelling(group: Group) -> bool:

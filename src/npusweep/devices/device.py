@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
+from npusweep.devices.blocks import Blocks
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.engines import (
     Array,
@@ -27,7 +28,30 @@ from npusweep.operators.table import CATEGORY_OF, ONLY_BY_NAME
 
 Evidence = Literal["measured", "vendor-estimate", "unvalidated"]
 Fusion = Literal[
-    "activation", "scale", "add", "pool", "pad", "concat", "depthwise-pointwise", "silu", "mish", "rsqrt"
+    "activation",
+    "scale",
+    "add",
+    "pool",
+    "pad",
+    "concat",
+    "depthwise-pointwise",
+    "slice",
+    "unshared-concat",
+    "chain",
+    "silu",
+    "mish",
+    "rsqrt",
+]
+Decomposition = Literal[
+    "normalization",
+    "softmax",
+    "mean",
+    "arg-max",
+    "activation-product",
+    "recurrent",
+    "resize",
+    "windows",
+    "wide-arithmetic",
 ]
 
 _OPERATOR_NAMES = {name.casefold(): name for name in (*CATEGORY_OF, *get_args(Category))}
@@ -84,6 +108,7 @@ class Device(Section):
     depthwise: WindowEngine | None = None
     pooling: WindowEngine | None = None
     elements_per_cycle: VectorRates
+    blocks: Blocks | None = None
 
     sram_kib: Positive
     sram_bytes_per_cycle: Positive | None = None
@@ -115,6 +140,10 @@ class Device(Section):
     max_rank: Count = 4
     max_partitions: Count | None = None
     fusion: tuple[Fusion, ...] = ("activation", "scale")
+    decompositions: tuple[Decomposition, ...] = ()
+    in_place: bool = False
+    reorders: bool = False
+    cascades: bool = False
 
     host: Host = Field(default_factory=Host)
     energy: Energy | None = None
@@ -157,6 +186,21 @@ class Device(Section):
         engines = [self.array.macs_per_cycle, self.depthwise.macs_per_cycle if self.depthwise else 0]
         per_core = max(engines)
         return ceil(self.cores * per_core * max(self.rates.values()))
+
+    @property
+    def sram_bytes(self) -> int:
+        return int(self.sram_kib * 1024 + 1e-6)
+
+    @property
+    def works_in_blocks(self) -> bool:
+        """A file that gives such a device another kind of array leaves its `blocks` without a meaning."""
+        return self.blocks is not None and self.array.dataflow == "channel-parallel"
+
+    def spells_out(self, op: str) -> bool:
+        """Whether its compiler builds the operator from parts, and the NPU has those."""
+        wanted = "normalization" in self.decompositions and op in ("LayerNormalization", "RMSNormalization")
+        has_root = "rsqrt" in self.fusion or (self.supports("Sqrt") and self.supports("Reciprocal"))
+        return wanted and has_root and all(map(self.supports, ("ReduceMean", "Add", "Sub", "Mul")))
 
     def supports(self, op: str) -> bool:
         """Whether `operators` lists the operator, by name or by category. A limit may still refuse a node."""

@@ -22,6 +22,7 @@ class ReductionStep(Section):
 
     channels: Count
     taps: Count = 1
+    min_channels: Count = 1
     max_channels: Count | None = None
     max_taps: Count | None = None
 
@@ -73,6 +74,7 @@ class WindowEngine(Section):
     pixels: tuple[Count, Count] = (1, 1)
     channels: Count
     taps: Count = 1
+    min_taps: Count = 1
     cycles_per_tap: Annotated[float, Field(ge=1, le=1e6)] = 1.0
 
     @property
@@ -90,6 +92,11 @@ class VectorRates(Section):
     reduction: Positive | None = None
     resize: Positive | None = None
     movement: Positive | None = None
+    # Only a device with `blocks` tells these from other elementwise work. `wide` is for 32-bit operands.
+    multiply: Positive | None = None
+    widening_multiply: Positive | None = None
+    divide: Positive | None = None
+    wide: Positive | None = None
 
 
 class Host(Section):

@@ -16,6 +16,7 @@ from npusweep.layout.problem import Problem
 from npusweep.layout.solver import Solution
 from npusweep.operators import kinds
 from npusweep.operators.table import plain_operator
+from npusweep.plan.operations import Recipe
 from npusweep.plan.plan_text import plan_text
 from npusweep.plan.precisions import Precisions
 from npusweep.plan.work import Tiling, Unit, Work
@@ -42,6 +43,17 @@ class Handover(NamedTuple):
     waits: bool
 
 
+class Schedule(NamedTuple):
+    """How a group makes do with the SRAM that there is."""
+
+    # In a cascade, the rows of output that it makes at a time.
+    stripe_rows: int | None = None
+    # The room for its weights in SRAM. Without any, each block fetches them from off chip again.
+    staged_bytes: int = 0
+    # Which of its inputs, outputs and scratch buffers are off chip for lack of room. Empty if none is.
+    spilled: tuple[bool, ...] = ()
+
+
 class Group(NamedTuple):
     """Nodes that run as one layer: a main node, and those fused after it."""
 
@@ -59,11 +71,15 @@ class Group(NamedTuple):
     # A layout for each input and output that has one.
     reads: tuple[DataLayout, ...] = ()
     writes: tuple[DataLayout, ...] = ()
-    # None leaves it open, and the group is timed with the fastest.
+    # The fastest, where it is cut into tiles.
     tiling: Tiling | None = None
     # These two happen just before it runs.
     layout_changes: tuple[LayoutChange, ...] = ()
     handover: Handover | None = None
+    recipe: Recipe | None = None
+    # These two are set on a device with cascades. A cascade is the positions of its first and last group.
+    schedule: Schedule | None = None
+    cascade: tuple[int, int] | None = None
 
     @property
     def main(self) -> ComputeNode:
@@ -73,6 +89,16 @@ class Group(NamedTuple):
     def is_end(self) -> bool:
         """Whether it stands for an input or an output of the model."""
         return isinstance(self.main.kind, kinds.Input | kinds.Output)
+
+    @property
+    def scratch(self) -> tuple[tuple[str, int], ...]:
+        """The name and the size in bytes of each buffer for its intermediate results."""
+        if not (self.recipe and self.recipe.scratch_bytes):
+            return ()
+        return tuple(
+            (f"{self.outputs[0].name}/scratch {at}", size)
+            for at, size in enumerate(self.recipe.scratch_bytes, 1)
+        )
 
     @property
     def is_quantising_step(self) -> bool:
@@ -88,7 +114,7 @@ class Buffer(NamedTuple):
     """The memory of an activation with its views and parts, or of one group's weights."""
 
     tensors: tuple[str, ...]
-    # Weights count as stored, after any coding. Activations count without a blocked layout's padding.
+    # Weights count as stored, after any coding. Activations count with a blocked layout's padding.
     bytes: int
     bits: int
     memory: Memory
@@ -104,6 +130,10 @@ class Buffer(NamedTuple):
     off_chip_reason: str | None = None
     # The part of the weights that stays in the weight cache between inferences.
     cached_bytes: float = 0
+    # Its address, if it is in SRAM.
+    offset: int | None = None
+    # Inside a cascade, the rows of the tensor that it holds at a time.
+    rolling_rows: int | None = None
 
 
 class RefusedRewrite(NamedTuple):
@@ -134,6 +164,11 @@ class Plan:
     extents: Mapping[str, Extent] = field(default_factory=dict)
     activations: tuple[Buffer, ...] = ()
     weights: tuple[Buffer, ...] = ()
+    # The room in SRAM for weights that are in use.
+    staging: tuple[Buffer, ...] = ()
+    # The SRAM up to the highest address in use, and the least in which no activation would go off chip.
+    arena_bytes: int = 0
+    min_sram_bytes: int | None = None
     layout_search: LayoutSearch | None = field(default=None, compare=False, repr=False)
 
     @cached_property
@@ -147,9 +182,9 @@ class Plan:
         return {buffer.first_group: buffer.cached_bytes for buffer in self.weights if buffer.cached_bytes}
 
     def live_bytes(self, memory: Memory) -> list[int]:
-        """The size of the activations that lie in this memory, while each group runs."""
+        """The size of the activations and staged weights that lie in this memory, while each group runs."""
         changes = [0] * (len(self.groups) + 1)
-        for buffer in self.activations:
+        for buffer in (*self.activations, *self.staging):
             if buffer.memory == memory:
                 changes[buffer.first_group] += buffer.bytes
                 changes[buffer.last_group + 1] -= buffer.bytes

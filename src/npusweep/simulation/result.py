@@ -28,7 +28,8 @@ class Simulation:
     utilization: float | None
     dram_bytes: int
     peak_sram_bytes: int
-    fits: bool
+    # None if nothing is too large, but the size of a memory that it uses is not known.
+    fits: bool | None
     energy_mj: float | None
     conversions: int
     conversion_ms: float
@@ -55,3 +56,7 @@ class Simulation:
     # For a language model. The rate is each sequence's, and a prefill's is that of reading the prompt.
     llm_phase: Phase | None = None
     tokens_per_s: float | None = None
+    # As stored on the device: coded, with biases and scales, and a shared one once.
+    weight_bytes: int | None = None
+    # The least SRAM in which no activation goes off chip; None on a device that keeps none there.
+    min_sram_bytes: int | None = None

@@ -17,7 +17,7 @@ def array_cycles(loops: Loops, array: Array, cores: int) -> float:
 def window_cycles(loops: Loops, engine: WindowEngine, cores: int) -> float:
     def count(part: Loops) -> float:
         blocks = _pixel_blocks(part, engine.pixels) * ceil_div(part.channels, engine.channels)
-        return blocks * round_up(part.taps, engine.taps) * engine.cycles_per_tap
+        return blocks * round_up(max(part.taps, engine.min_taps), engine.taps) * engine.cycles_per_tap
 
     return _on_cores(loops, cores, count)
 
@@ -27,7 +27,8 @@ def reduction_step(loops: Loops, array: Array) -> ReductionStep:
     steps = [
         step
         for step in array.reduction_steps
-        if loops.input_channels <= (step.max_channels or inf) and loops.taps <= (step.max_taps or inf)
+        if step.min_channels <= loops.input_channels <= (step.max_channels or inf)
+        and loops.taps <= (step.max_taps or inf)
     ]
     if not steps:
         return ReductionStep(channels=array.input_channels or 1)

@@ -55,7 +55,9 @@ class _Moment(NamedTuple):
     ) -> Layer:
         device = self.device
         energy_mj = _energy_mj(cost, macs, unit, device)
-        sram_bytes = int(min(device.sram_kib * 1024, self.on_chip_bytes + cost.buffer_bytes))
+        # A plan with cascades has a buffer for everything that it keeps on chip.
+        tile_bytes = 0 if device.cascades else cost.buffer_bytes
+        sram_bytes = int(min(device.sram_bytes, self.on_chip_bytes + tile_bytes))
         if device.dram_mib == 0:
             # With nowhere to spill to, what is shown is what would be needed.
             sram_bytes = max(sram_bytes, self.on_chip_bytes + self.off_chip_bytes)
@@ -108,7 +110,7 @@ def _group_layers(plan: Plan, position: int, costs: CostModel, moment: _Moment) 
             node.name,
             node.op,
             group.unit,
-            costs.group_cost(plan, position, group.reads, group.writes, group.tiling),
+            costs.group_cost(plan, position, group.reads, group.writes),
             node.repeats,
             macs=group.work.macs,
             layout=None if layout is None else layout.value,

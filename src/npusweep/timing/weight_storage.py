@@ -11,12 +11,16 @@ TYPICAL_ZERO_SHARE = 0.01
 
 def stored_weight_bytes(work: Work, device: Device) -> int:
     """Coded, and with each output channel's bias and scale."""
-    raw_bytes = work.raw_weight_bytes
-    if not (raw_bytes and work.products):
-        return raw_bytes + work.scale_bytes
+    if not (work.raw_weight_bytes and work.products):
+        return work.raw_weight_bytes + work.scale_bytes
     channels = sum(loops.channels for loops in work.products)
-    coded_bytes = raw_bytes * stored_share(work.zero_share, device, work.weight_bits, work.value_bits)
-    return round(coded_bytes + work.scale_bytes + channels * device.channel_parameter_bytes)
+    return round(coded_weight_bytes(work, device) + channels * device.channel_parameter_bytes)
+
+
+def coded_weight_bytes(work: Work, device: Device) -> float:
+    """Those of a product, with the scales of their blocks."""
+    share = stored_share(work.zero_share, device, work.weight_bits, work.value_bits)
+    return work.raw_weight_bytes * share + work.scale_bytes
 
 
 def stored_share(

@@ -1,0 +1,70 @@
+toolchain: Vela 5.2.0
+precision_rates: {int16: 0.5}
+array: {dataflow: channel-parallel, input_channels: 8}
+depthwise: {taps: 4}
+pooling: {min_taps: 4, cycles_per_tap: 4.0}
+sram_kib: 2048.0
+weight_coding_overhead_bits: 0.15
+channel_parameter_bytes: 10.0
+layouts: [NHCWB16, NHWC]
+mixes_layouts: true
+limits:
+  AveragePool:
+    max_kernel: [256, 65536]
+    max_padded_kernel: [8, 8]
+    max_taps: 65536
+    max_dilation: 1
+  pooling:
+    max_kernel: [256, 65536]
+    max_taps: 65536
+    max_dilation: 1
+  ReduceMean: {max_batch: 1, max_axis_length: 4095}
+  Softmax: {max_rows: 65535}
+  Transpose: {max_rank: 8}
+  LSTM: {max_directions: 1}
+  Gelu: {max_bits: 8}
+  Elu: {max_bits: 8}
+in_place: true
+reorders: true
+cascades: true
+host:
+  macs_per_cycle: 1.0
+  cycles_per_element: 8.0
+  bandwidth_gb_s: 2.0
+  handover_us: 10.0
+  layouts: [NHWC]
+calibration:
+  layer_overhead_cycles: {start: 20.0, low: 1.0, high: 5000.0}
+  efficiency: {start: 1.0, low: 0.1, high: 1.0}
+  weight_coding_overhead_bits: {start: 0.2, low: 0.01, high: 3.0}
+provenance:
+  array: 'published: Vela 5.2.0, the architecture and performance files of its compiler, Regor'
+  blocks: 'published: Vela 5.2.0, Regor''s choice of blocks, and Arm/vela.ini'
+  blocks.elementwise: 'assumed: the size of the blocks that Vela 5.2.0 was seen to choose'
+  cascades: 'published: Vela 5.2.0, Regor''s scheduler'
+  channel_parameter_bytes: 'published: Vela 5.2.0, npu_performance.py, bias and scale'
+  clock_mhz: 'published: Vela 5.2.0, Arm/vela.ini'
+  decompositions: 'published: Vela 5.2.0, the operations that its debug database lists'
+  depthwise: 'published: Vela 5.2.0, Regor''s performance files'
+  device: 'assumed: the default'
+  dram_bandwidth_gb_s: 'published: Vela 5.2.0, Arm/vela.ini'
+  efficiency: 'fitted: to come'
+  elements_per_cycle: 'published: Vela 5.2.0, Regor''s cycles for each output element'
+  fusion: 'assumed: what a TensorFlow Lite converter merges, and what Vela 5.2.0 was seen to'
+  host: 'assumed: a Cortex-M55 on the NPU''s clock'
+  in_place: 'published: Vela 5.2.0, Regor''s live ranges'
+  io_on_chip: 'published: Vela 5.2.0, Arm/vela.ini, the memory mode'
+  layer_overhead_cycles: 'fitted: to come'
+  layouts: 'published: Vela 5.2.0, npu_performance.py'
+  limits: 'published: Vela 5.2.0, SUPPORTED_OPS.md'
+  limits.AveragePool.max_dilation: 'assumed: TensorFlow Lite has no dilated pooling'
+  limits.pooling.max_dilation: 'assumed: TensorFlow Lite has no dilated pooling'
+  mixes_layouts: 'published: Vela 5.2.0, npu_performance.py'
+  operators: 'published: Vela 5.2.0, SUPPORTED_OPS.md, as the nearest ONNX operators'
+  pooling: 'published: Vela 5.2.0, Regor''s performance files'
+  precision: 'published: Vela 5.2.0, SUPPORTED_OPS.md'
+  precision_rates: 'published: Vela 5.2.0, npu_performance.py, for 16-bit activations; Vela itself takes only 8-bit weights'
+  reorders: 'published: Vela 5.2.0, which orders operations depth first'
+  sram_bytes_per_cycle: 'published: Vela 5.2.0, Arm/vela.ini'
+  sram_kib: 'assumed: the system''s designer chooses it'
+  weight_coding_overhead_bits: 'fitted: to come'

@@ -1,0 +1,78 @@
+"""Give buffers addresses in one memory, so that no two overlap while both are live."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from npusweep.compiler.lifetimes import Draft, live_bytes
+
+_TRIES = 24
+# Past this many pairs of buffers that are live together, a quick packing takes the place of a tight one.
+_MOST_PAIRS = 200_000
+
+
+class Arena(NamedTuple):
+    offsets: dict[Draft, int]
+    bytes: int
+
+
+def packed(drafts: Sequence[Draft]) -> Arena:
+    """The largest first, each at the lowest free address. Those that stick out go first in the next try."""
+    neighbours = _neighbours(drafts)
+    if neighbours is None:
+        return _reusing_holes(drafts)
+    least_bytes = max(live_bytes(drafts, 1 + max((draft.last_group for draft in drafts), default=0)))
+    order = sorted(drafts, key=lambda draft: -draft.bytes)
+    best = arena = _first_fit(order, neighbours)
+    for _ in range(_TRIES):
+        if best.bytes <= least_bytes:
+            break
+        late = {draft for draft in order if arena.offsets[draft] + draft.bytes > least_bytes}
+        order.sort(key=lambda draft: draft not in late)
+        arena = _first_fit(order, neighbours)
+        best = min(best, arena, key=lambda one: one.bytes)
+    return best
+
+
+def _neighbours(drafts: Sequence[Draft]) -> dict[Draft, list[Draft]] | None:
+    neighbours: dict[Draft, list[Draft]] = {}
+    live: list[Draft] = []
+    pairs = 0
+    for draft in sorted(drafts, key=lambda draft: draft.first_group):
+        live = [other for other in live if other.last_group >= draft.first_group]
+        if (pairs := pairs + len(live)) > _MOST_PAIRS:
+            return None
+        for other in live:
+            neighbours[other].append(draft)
+        neighbours[draft] = list(live)
+        live.append(draft)
+    return neighbours
+
+
+def _first_fit(order: Sequence[Draft], neighbours: dict[Draft, list[Draft]]) -> Arena:
+    offsets: dict[Draft, int] = {}
+    for draft in order:
+        offset = 0
+        for start, size_bytes in sorted(
+            (offsets[other], other.bytes) for other in neighbours[draft] if other in offsets
+        ):
+            if start >= offset + draft.bytes:
+                break
+            offset = max(offset, start + size_bytes)
+        offsets[draft] = offset
+    return Arena(offsets, max((offset + draft.bytes for draft, offset in offsets.items()), default=0))
+
+
+def _reusing_holes(drafts: Sequence[Draft]) -> Arena:
+    """In running order, each in a hole of exactly its size, or else at the end."""
+    ending = sorted(drafts, key=lambda draft: -draft.last_group)
+    holes: dict[int, list[int]] = defaultdict(list)
+    offsets: dict[Draft, int] = {}
+    end = 0
+    for draft in sorted(drafts, key=lambda draft: draft.first_group):
+        while ending[-1].last_group < draft.first_group:
+            dead = ending.pop()
+            holes[dead.bytes].append(offsets[dead])
+        offsets[draft] = holes[draft.bytes].pop() if holes[draft.bytes] else end
+        end = max(end, offsets[draft] + draft.bytes)
+    return Arena(offsets, end)

@@ -1,0 +1,63 @@
+"""Spell each group on the NPU as the operations that the device's compiler would issue for it."""
+
+from dataclasses import replace
+
+from npusweep.compiler.recipes import pointwise, products, rows, windows
+from npusweep.compiler.recipes.steps import Steps
+from npusweep.devices.device import Device
+from npusweep.operators import kinds
+from npusweep.plan.operations import Recipe
+from npusweep.plan.plan import Group, Plan
+from npusweep.timing.cost_model import CostModel
+
+
+def decompose_groups(plan: Plan, costs: CostModel) -> Plan:
+    """Blocks and cascades need every group's recipe. Other devices need only those that change the cost."""
+    device = costs.device
+    needs_all = device.works_in_blocks or device.cascades
+    if not (needs_all or device.decompositions):
+        return plan
+
+    def decomposed(group: Group) -> Group:
+        recipe = _recipe(group, plan, device) if _has_recipe(group) else None
+        return group._replace(recipe=recipe) if recipe and (needs_all or recipe.decomposition) else group
+
+    return replace(plan, groups=tuple(map(decomposed, plan.groups)))
+
+
+def _has_recipe(group: Group) -> bool:
+    """Fused windows are timed as a whole, and so is a group that reads or writes nothing."""
+    sides = (group.inputs, group.outputs)
+    has_data = all(side and all(tensor.elements for tensor in side) for side in sides)
+    return group.unit == "npu" and has_data and len(group.work.products + group.work.poolings) < 2
+
+
+def _recipe(group: Group, plan: Plan, device: Device) -> Recipe | None:
+    steps, in_blocks = Steps(group, plan, device), device.works_in_blocks
+    match group.main.kind:
+        case kinds.Convolution() as kind:
+            recipe = windows.convolution(steps, kind)
+            # Without blocks, the array's own formula covers groups and phases.
+            return recipe if in_blocks or not recipe.decomposition else None
+        case kinds.Pooling() as kind if all(kind.kernel_shape):
+            return windows.pooling(steps, kind)
+        case kinds.Resize() as kind:
+            return windows.resize(steps, kind)
+        case kinds.MatMul():
+            return products.matrix_product(steps)
+        case kinds.Recurrent() as kind if steps.uses("recurrent") and kind.steps:
+            return products.recurrent(steps, kind)
+        case kinds.Reduction() as kind:
+            return rows.reduction(steps, kind)
+        case kinds.Softmax() as kind if steps.uses("softmax"):
+            return rows.softmax(steps, kind)
+        case kinds.Normalization() as kind if not device.supports(steps.op):
+            return rows.normalization(steps, kind)
+        case kinds.Activation():
+            steps.copy(steps.source, steps.result)
+            return steps.recipe()
+        case kinds.Elementwise():
+            return pointwise.elementwise(steps)
+        case kinds.Transpose() | kinds.DataMovement():
+            return pointwise.movement(steps)
+    return None

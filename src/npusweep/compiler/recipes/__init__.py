@@ -1,0 +1,1 @@
+"""How a compiler spells each kind of group as operations."""

@@ -1,0 +1,118 @@
+"""On a device with cascades, turn the plan for ample SRAM into the fastest one that fits."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from npusweep.compiler.addresses import Arena, packed
+from npusweep.compiler.cascades import rolling_bytes, steps_of
+from npusweep.compiler.lifetimes import (
+    NO_ROOM,
+    Draft,
+    drafts_of,
+    keep_off_chip,
+    merged_in_place,
+    overwritable,
+    pad_for_layouts,
+)
+from npusweep.compiler.memory_search import MemorySearch, Stretch
+from npusweep.plan.plan import Plan
+from npusweep.timing.cost_model import CostModel
+
+# How often the search runs again with less, when gaps between buffers make its plan too large.
+_RETRIES = 8
+
+
+class _Layout(NamedTuple):
+    """Stretches, with the buffers that they come to."""
+
+    stretches: Sequence[Stretch]
+    activations: list[Draft]
+    staging: list[Draft]
+    arena: Arena
+
+
+def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
+    """With nowhere to spill to, a model that doesn't fit is planned as if each step had what it needs."""
+    device = costs.device
+    if not device.cascades:
+        return plan
+    drafts = drafts_of(plan.groups, plan.extents)
+    keep_off_chip(drafts, device)
+    pad_for_layouts(drafts, plan, device, chosen=True)
+    for draft in drafts:
+        draft.layout = plan.buffer_of[draft.tensors[0]].layout
+    in_place = overwritable(plan.groups, drafts) if device.in_place else {}
+    steps = steps_of(plan, drafts, costs)
+    search = MemorySearch(steps, [draft for draft in drafts if steps and not draft.off_chip_reason], in_place)
+
+    def laid_out(stretches: Sequence[Stretch]) -> _Layout:
+        return _laid_out(stretches, search, drafts, in_place)
+
+    smallest = laid_out(search.smallest())
+    budget_bytes, may_spill, chosen = device.sram_bytes, device.dram_mib != 0, smallest
+    if smallest.arena.bytes > budget_bytes and not may_spill:
+        needed_bytes = [one.sram_bytes for one in smallest.stretches for _ in one.run.schedules]
+        chosen = laid_out(
+            search.fastest(budget_bytes, may_spill=False, needed_bytes=needed_bytes) or smallest.stretches
+        )
+    else:
+        for attempt in range(_RETRIES + 1):
+            if attempt == _RETRIES and smallest.arena.bytes > device.sram_bytes:
+                budget_bytes = 0
+            if not (stretches := search.fastest(budget_bytes, may_spill=may_spill)):
+                break
+            if (trial := laid_out(stretches)).arena.bytes <= device.sram_bytes:
+                chosen = trial
+                break
+            budget_bytes = max(stretch.sram_bytes for stretch in stretches) - 1
+
+    groups = list(plan.groups)
+    for first, last, run, *_ in chosen.stretches:
+        cascade = (steps[first].position, steps[last].position) if last > first else None
+        for step, schedule in zip(steps[first : last + 1], run.schedules, strict=True):
+            groups[step.position] = step.group._replace(schedule=schedule, cascade=cascade)
+    offsets = chosen.arena.offsets
+    return replace(
+        plan,
+        groups=tuple(groups),
+        activations=tuple(draft.buffer(offsets.get(draft)) for draft in chosen.activations),
+        staging=tuple(draft.buffer(offsets[draft]) for draft in chosen.staging),
+        arena_bytes=chosen.arena.bytes,
+        min_sram_bytes=smallest.arena.bytes if device.activations_stay_on_chip else None,
+    )
+
+
+def _laid_out(
+    stretches: Sequence[Stretch],
+    search: MemorySearch,
+    drafts: Sequence[Draft],
+    in_place: Mapping[int, tuple[Draft, Draft]],
+) -> _Layout:
+    copies = {draft: replace(draft, tensors=list(draft.tensors)) for draft in drafts}
+    # A cascade's groups take turns, so whatever one of them needs is live for all.
+    spans: dict[int, tuple[int, int]] = {}
+    staging, pairs = [], []
+    for first, last, run, spilled, _ in stretches:
+        steps = search.steps[first : last + 1]
+        span = (steps[0].position, steps[-1].position)
+        spans.update(dict.fromkeys(range(span[0], span[1] + 1), span))
+        for draft in spilled:
+            copies[draft].off_chip_reason = NO_ROOM
+        for step, rows in zip(steps[1:], run.rolling_rows, strict=True):
+            assert step.link
+            copies[step.link].bytes, copies[step.link].rolling_rows = rolling_bytes(step, rows), rows
+        for step, schedule in zip(steps, run.schedules, strict=True):
+            if schedule.staged_bytes:
+                name = f"weights of {step.group.main.name}"
+                staging.append(
+                    Draft([name], *span, schedule.staged_bytes, step.group.work.weight_bits, on_npu=True)
+                )
+        if first == last and (pair := in_place.get(span[0])) and spilled.isdisjoint(pair):
+            pairs.append((copies[pair[0]], copies[pair[1]]))
+    for draft in copies.values():
+        draft.first_group = spans.get(draft.first_group, (draft.first_group,))[0]
+        draft.last_group = spans.get(draft.last_group, (draft.last_group,))[-1]
+    activations = merged_in_place(list(copies.values()), pairs)
+    arena = packed([*(draft for draft in activations if not draft.off_chip_reason), *staging])
+    return _Layout(stretches, activations, staging, arena)

@@ -1,0 +1,97 @@
+"""The block of outputs that fits the NPU's buffers and fetches least."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npusweep.plan.operations import BRICK_CHANNELS, Box
+from npusweep.plan.work import ceil_div, round_up
+
+_SUM_BYTES = 4
+# Among blocks that fetch alike, a small one starts soonest. With no weights, it is still a burst wide.
+_SMALL_SIDE, _BURST_SIDE = 4, 8
+
+
+class Window(NamedTuple):
+    """An operation, as far as the choice of its block depends on it."""
+
+    source: Box
+    result: Box
+    element_bytes: int
+    span: tuple[int, int]
+    stride: tuple[int, int]
+    upscale: int
+    # The weights that each output channel has.
+    depth: int
+    # The input channels that are held at once. None if they are the block's own.
+    held_channels: int | None
+
+
+class Room(NamedTuple):
+    """What the engine finishes at once, and what a block may take."""
+
+    unit: Box
+    largest: tuple[int, int, int]
+    # Pairs of the bytes for inputs and for sums.
+    buffers_bytes: tuple[tuple[float, float], ...]
+    kernel_side: int
+
+
+@lru_cache(maxsize=1 << 16)
+def best_block(window: Window, room: Room) -> tuple[Box, Box]:
+    """The block of outputs, and the block of inputs that it needs."""
+    source, result, unit = window.source, window.result, room.unit
+    limits = [round_up(min(sizes), step) for *sizes, step in zip(result, room.largest, unit, strict=True)]
+    blocks = _blocks(unit, int(max(sums for _, sums in room.buffers_bytes)) // _SUM_BYTES, room.largest)
+    height, width, channels = blocks
+    whole_bricks = (channels % BRICK_CHANNELS == 0) | (channels == limits[2])
+    usable = (height <= limits[0]) & (width <= limits[1]) & (channels <= limits[2]) & whole_bricks
+    height, width, channels = blocks[:, usable] if usable.any() else np.array(unit, float)[:, None]
+
+    rows, columns = (
+        np.ceil(((size - 1) * stride + min(span, room.kernel_side)) / window.upscale / step) * step
+        for size, stride, span, step in zip((height, width), window.stride, window.span, unit, strict=False)
+    )
+    held = channels if window.held_channels is None else np.full_like(channels, window.held_channels)
+    inputs, sums = rows * columns * held, height * width * channels
+    fits = np.zeros(len(sums), bool)
+    for input_bytes, sum_bytes in room.buffers_bytes:
+        fits |= (inputs * window.element_bytes <= input_bytes) & (sums * _SUM_BYTES <= sum_bytes)
+
+    # Weights come again for each block of pixels, and inputs for each block of channels that shares them.
+    fetched = (
+        np.ceil(result.height / height)
+        * np.ceil(result.width / width)
+        * float(window.depth * result.channels)
+    )
+    passes = ceil_div(window.span[0], room.kernel_side) * ceil_div(window.span[1], room.kernel_side)
+    sharers = 1 if window.held_channels is None else np.ceil(result.channels / channels)
+    fetched += rows * columns / (height * width) * sharers * float(source.channels * result.pixels * passes)
+    # An input that nearly fits is fetched once for both buffers.
+    fetched = np.where(fits, np.where(source.elements < 2 * inputs, fetched / 2, fetched), np.inf)
+
+    best = np.flatnonzero(fetched <= fetched.min() * (1 + 1e-9))
+    small = best[
+        (height[best] <= _SMALL_SIDE)
+        & (width[best] <= (_SMALL_SIDE if window.depth else _BURST_SIDE))
+        & fits[best]
+    ]
+    at = small[np.argmax(sums[small])] if len(small) else best[0]
+    return Box(int(height[at]), int(width[at]), int(channels[at])), Box(
+        int(rows[at]), int(columns[at]), int(held[at])
+    )
+
+
+@lru_cache(maxsize=64)
+def _blocks(unit: Box, most_sums: int, largest: tuple[int, int, int]) -> NDArray[np.float64]:
+    """Rows of heights, widths and channels: every multiple of the unit that has few enough sums."""
+    heights, widths, channels = (
+        # Evenly spread, where an absurd device would have too many to try.
+        np.arange(step, most + step, step * ceil_div(most, step * 128), dtype=float)
+        for step, most in zip(unit, largest, strict=True)
+    )
+    deep, high, wide = np.meshgrid(channels, heights, widths, indexing="ij")
+    blocks: NDArray[np.float64] = np.stack([high, wide, deep])[:, high * wide * deep <= most_sums]
+    return blocks
