@@ -8,7 +8,7 @@ depthwise:
   pixels: [1, 2]
 pooling:
   pixels: [1, 2]
-elements_per_cycle: {elementwise: 0.6667, multiply: 1.3333, widening_multiply: 1.3333, wide: 0.8}
+elements_per_cycle: {elementwise: 0.6667, multiply: 1.3333, widening_multiply: 1.3333, wide: 0.8, movement: 4.0}
 blocks:
   buffers_kib: [[12, 8], [4, 16]]
   elementwise: [32, 64, 4096]

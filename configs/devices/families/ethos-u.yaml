@@ -5,9 +5,12 @@ depthwise: {taps: 4}
 pooling: {min_taps: 4, cycles_per_tap: 4.0}
 sram_kib: 2048.0
 weight_coding_overhead_bits: 0.15
+weight_spread: mixture
+weight_padding_bits: 1.4
 channel_parameter_bytes: 10.0
 layouts: [NHCWB16, NHWC]
 mixes_layouts: true
+unblocked_io: true
 limits:
   AveragePool:
     max_kernel: [256, 65536]
@@ -67,4 +70,7 @@ provenance:
   reorders: 'published: Vela 5.2.0, which orders operations depth first'
   sram_bytes_per_cycle: 'published: Vela 5.2.0, Arm/vela.ini'
   sram_kib: 'assumed: the system''s designer chooses it'
+  unblocked_io: 'published: Vela 5.2.0, whose networks take and give NHWC, with no conversion between'
+  weight_padding_bits: 'assumed: the size of first layers that Vela 5.2.0 coded, less that of their own weights'
+  weight_spread: 'assumed: nearer than laplace to what Vela 5.2.0 made of trained and of Gaussian weights'
   weight_coding_overhead_bits: 'fitted: to come'

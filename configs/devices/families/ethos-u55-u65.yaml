@@ -15,7 +15,8 @@ depthwise:
 pooling:
   pixels: [2, 2]
   channels: 8
-elements_per_cycle: {elementwise: 1.3333, activation: 1.0, multiply: 2.6667, widening_multiply: 2.0, wide: 0.8889}
+elements_per_cycle: {elementwise: 1.3333, activation: 1.0, multiply: 2.6667, widening_multiply: 2.0, wide: 0.8889,
+  movement: 8.0}
 blocks:
   largest: [32, 64, 128]
   buffers_kib: [[24, 16], [8, 32]]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from npusweep.compiler.lifetimes import Draft, live_bytes
@@ -32,6 +33,29 @@ def packed(drafts: Sequence[Draft]) -> Arena:
         arena = _first_fit(order, neighbours)
         best = min(best, arena, key=lambda one: one.bytes)
     return best
+
+
+def in_gaps(drafts: Sequence[Draft], arena: Arena) -> Arena:
+    """Buffers that can be cut into pieces fill the lowest free addresses. They are in running order.
+
+    Two of them are live at the same time only if they have the same lifetime.
+    """
+    waiting = sorted(arena.offsets, key=lambda draft: -draft.first_group)
+    live: dict[Draft, int] = {}
+    pieces: dict[Draft, int] = {}
+    for draft in drafts:
+        while waiting and waiting[-1].first_group <= draft.last_group:
+            born = waiting.pop()
+            live[born] = arena.offsets[born]
+        live = {other: offset for other, offset in live.items() if other.last_group >= draft.first_group}
+        offset, left_bytes = 0, draft.bytes
+        for start, size_bytes in [*sorted((at, other.bytes) for other, at in live.items()), (None, 0)]:
+            if (taken := left_bytes if start is None else min(left_bytes, start - offset)) > 0:
+                piece = replace(draft, bytes=taken)
+                pieces[piece] = live[piece] = offset
+                left_bytes -= taken
+            offset = max(offset, (start or 0) + size_bytes)
+    return Arena(pieces, max([arena.bytes, *(offset + piece.bytes for piece, offset in pieces.items())]))
 
 
 def _neighbours(drafts: Sequence[Draft]) -> dict[Draft, list[Draft]] | None:

@@ -15,7 +15,7 @@ from npusweep.timing.weight_storage import stored_weight_bytes
 MAX_CASCADE_GROUPS = 16
 # The heights that are tried for a cascade's last group.
 _STRIPE_ROWS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128)
-_WORKS_ON_ROWS = (kinds.Convolution, kinds.Pooling, kinds.Elementwise, kinds.Activation)
+_WORKS_ON_ROWS = (kinds.Convolution, kinds.Pooling, kinds.Elementwise)
 
 
 class Step:

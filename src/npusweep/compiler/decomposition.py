@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from npusweep.compiler.recipes import pointwise, products, rows, windows
 from npusweep.compiler.recipes.steps import Steps
-from npusweep.devices.device import Device
 from npusweep.operators import kinds
+from npusweep.operators.table import plain_operator
 from npusweep.plan.operations import Recipe
 from npusweep.plan.plan import Group, Plan
 from npusweep.timing.cost_model import CostModel
@@ -18,8 +18,17 @@ def decompose_groups(plan: Plan, costs: CostModel) -> Plan:
     if not (needs_all or device.decompositions):
         return plan
 
+    joined_channels = {
+        part.name: plan.axes.sizes(group.outputs[0])[1]
+        for group in plan.groups
+        if group.unit is None and plain_operator(group.main.op) == "Concat"
+        for part in group.inputs
+    }
+
     def decomposed(group: Group) -> Group:
-        recipe = _recipe(group, plan, device) if _has_recipe(group) else None
+        if not _has_recipe(group):
+            return group
+        recipe = _recipe(Steps(group, plan, device, joined_channels.get(group.outputs[0].name)))
         return group._replace(recipe=recipe) if recipe and (needs_all or recipe.decomposition) else group
 
     return replace(plan, groups=tuple(map(decomposed, plan.groups)))
@@ -32,13 +41,12 @@ def _has_recipe(group: Group) -> bool:
     return group.unit == "npu" and has_data and len(group.work.products + group.work.poolings) < 2
 
 
-def _recipe(group: Group, plan: Plan, device: Device) -> Recipe | None:
-    steps, in_blocks = Steps(group, plan, device), device.works_in_blocks
-    match group.main.kind:
+def _recipe(steps: Steps) -> Recipe | None:
+    match steps.group.main.kind:
         case kinds.Convolution() as kind:
             recipe = windows.convolution(steps, kind)
             # Without blocks, the array's own formula covers groups and phases.
-            return recipe if in_blocks or not recipe.decomposition else None
+            return recipe if steps.device.works_in_blocks or not recipe.decomposition else None
         case kinds.Pooling() as kind if all(kind.kernel_shape):
             return windows.pooling(steps, kind)
         case kinds.Resize() as kind:
@@ -51,7 +59,7 @@ def _recipe(group: Group, plan: Plan, device: Device) -> Recipe | None:
             return rows.reduction(steps, kind)
         case kinds.Softmax() as kind if steps.uses("softmax"):
             return rows.softmax(steps, kind)
-        case kinds.Normalization() as kind if not device.supports(steps.op):
+        case kinds.Normalization() as kind if not steps.device.supports(steps.op):
             return rows.normalization(steps, kind)
         case kinds.Activation():
             steps.copy(steps.source, steps.result)

@@ -8,7 +8,7 @@ from functools import partial
 from npusweep.devices.data_layout import DataLayout
 from npusweep.layout.channel_axes import has_layout
 from npusweep.layout.choices import NodeChoices, either_order
-from npusweep.layout.problem import Operator, Problem
+from npusweep.layout.problem import Choice, Operator, Problem
 from npusweep.layout.rules import LayoutRules
 from npusweep.layout.solver import Solution, greedy_solution, solve
 from npusweep.operators import kinds
@@ -59,6 +59,8 @@ def _problem(plan: Plan, costs: CostModel) -> Problem:
         )
         unit = host if group.unit == "host" else npu
         choices = unit.choices(group.main, inputs, outputs, copies=group.unit is not None, weighted=weighted)
+        if device.unblocked_io or group.recipe:
+            choices = _unblocked(choices, group, plan, device.unblocked_io)
         priced = tuple(
             choice._replace(
                 cost=costs.group_cost(plan, position, choice.reads, choice.writes).cycles * group.main.repeats
@@ -69,6 +71,30 @@ def _problem(plan: Plan, costs: CostModel) -> Problem:
 
     problem = Problem(operators, partial(_conversion_cycles, plan, costs, _repeats(plan)))
     return _with_free_ends(problem, plan.groups) if plan.graph.free_io_layouts else problem
+
+
+def _unblocked(choices: list[Choice], group: Group, plan: Plan, at_the_host: bool) -> list[Choice]:
+    """Those that block neither a tensor that an operation sees in another shape, nor one that the host uses."""
+    operations = group.recipe.operations if group.recipe and group.recipe.decomposition else ()
+    operands = (operand for one in operations for operand in (*one.reads, one.write))
+    reshaped = {operand.slot for operand in operands if operand.home == "tensor" and operand.plain}
+    barred = [
+        slot in reshaped or (at_the_host and plan.buffer_of[tensor.name].on_host)
+        for slot, tensor in enumerate((*group.inputs, *group.outputs))
+        if has_layout(tensor)
+    ]
+    if not any(barred):
+        return choices
+    allowed = [
+        choice
+        for choice in choices
+        if not any(
+            bar and layout.blocked for bar, layout in zip(barred, choice.reads + choice.writes, strict=True)
+        )
+    ]
+    if allowed and not any(choice.preferred for choice in allowed):
+        allowed = [choice._replace(preferred=True) for choice in allowed]
+    return allowed or choices
 
 
 def _conversion_cycles(

@@ -28,6 +28,7 @@ class Draft:
     off_chip_reason: str | None = None
     layout: DataLayout | None = None
     rolling_rows: int | None = None
+    with_inputs: bool = False
 
     def buffer(self, offset: int | None) -> Buffer:
         return Buffer(
@@ -79,7 +80,8 @@ def drafts_of(groups: Sequence[Group], extents: Mapping[str, Extent]) -> list[Dr
                     draft.absorb(other)
                     owner.update(dict.fromkeys(other.tensors, draft))
         for name, size_bytes in group.scratch:
-            owner[name] = Draft([name], position, position, size_bytes, 8, on_npu=True)
+            with_inputs = bool(group.recipe and group.recipe.scratch_with_inputs)
+            owner[name] = Draft([name], position, position, size_bytes, 8, True, with_inputs=with_inputs)
         # The application reads the outputs when the whole inference is over.
         until = len(groups) - 1 if isinstance(group.main.kind, kinds.Output) else position
         on_host = group.unit == "host" or group.is_end
@@ -114,6 +116,8 @@ def keep_off_chip(drafts: Iterable[Draft], device: Device) -> None:
             draft.off_chip_reason = "the device keeps no activation on chip"
         elif draft.on_host and not device.io_on_chip:
             draft.off_chip_reason = "the host uses it and can't reach the SRAM"
+        elif draft.with_inputs and not device.io_on_chip:
+            draft.off_chip_reason = "the compiler keeps it beside the model's inputs"
 
 
 def overwritable(groups: Sequence[Group], drafts: Sequence[Draft]) -> dict[int, tuple[Draft, Draft]]:

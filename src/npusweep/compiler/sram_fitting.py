@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from npusweep.compiler.addresses import Arena, packed
+from npusweep.compiler.addresses import Arena, in_gaps, packed
 from npusweep.compiler.cascades import rolling_bytes, steps_of
 from npusweep.compiler.lifetimes import (
     NO_ROOM,
@@ -65,6 +65,16 @@ def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
             if (trial := laid_out(stretches)).arena.bytes <= device.sram_bytes:
                 chosen = trial
                 break
+            import os
+
+            if os.environ.get("DBG"):
+                print(
+                    "retry",
+                    attempt,
+                    trial.arena.bytes,
+                    device.sram_bytes,
+                    max(stretch.sram_bytes for stretch in stretches),
+                )
             budget_bytes = max(stretch.sram_bytes for stretch in stretches) - 1
 
     groups = list(plan.groups)
@@ -72,13 +82,13 @@ def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
         cascade = (steps[first].position, steps[last].position) if last > first else None
         for step, schedule in zip(steps[first : last + 1], run.schedules, strict=True):
             groups[step.position] = step.group._replace(schedule=schedule, cascade=cascade)
-    offsets = chosen.arena.offsets
+    offsets, pieces = chosen.arena.offsets, in_gaps(chosen.staging, chosen.arena)
     return replace(
         plan,
         groups=tuple(groups),
         activations=tuple(draft.buffer(offsets.get(draft)) for draft in chosen.activations),
-        staging=tuple(draft.buffer(offsets[draft]) for draft in chosen.staging),
-        arena_bytes=chosen.arena.bytes,
+        staging=tuple(piece.buffer(offset) for piece, offset in pieces.offsets.items()),
+        arena_bytes=pieces.bytes,
         min_sram_bytes=smallest.arena.bytes if device.activations_stay_on_chip else None,
     )
 
@@ -114,5 +124,5 @@ def _laid_out(
         draft.first_group = spans.get(draft.first_group, (draft.first_group,))[0]
         draft.last_group = spans.get(draft.last_group, (draft.last_group,))[-1]
     activations = merged_in_place(list(copies.values()), pairs)
-    arena = packed([*(draft for draft in activations if not draft.off_chip_reason), *staging])
+    arena = packed([draft for draft in activations if not draft.off_chip_reason])
     return _Layout(stretches, activations, staging, arena)

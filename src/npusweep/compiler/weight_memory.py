@@ -1,41 +1,65 @@
-"""Give each group's weights a buffer, and share out the device's weight cache."""
+"""Give weights their buffers, and share out the device's weight cache."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from npusweep.devices.device import Device
+from npusweep.graph.number_types import is_number, is_quantised, weights_among
+from npusweep.operators import kinds
 from npusweep.plan.plan import Buffer, Group, Memory, Plan
+from npusweep.plan.work import ceil_div
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.weight_storage import stored_weight_bytes
 
 
 def place_weights(plan: Plan, costs: CostModel) -> Plan:
-    """The cache goes to the NPU's first layers, until it is full."""
+    """Groups that read the same weights share a buffer. The cache goes to the NPU's first, until it is full."""
     memory: Memory = "flash" if costs.device.flash_mib else "dram"
     room_bytes = costs.device.weight_cache_kib * 1024
-    buffers = []
+    buffers: dict[tuple[str, ...], Buffer] = {}
+    cached: dict[int, float] = {}
     for position, group in enumerate(plan.groups):
         if group.unit is None or not group.work.weights:
             continue
-        stored_bytes, on_npu = stored_weight_bytes(group.work, costs.device), group.unit == "npu"
-        cached_bytes = min(room_bytes, stored_bytes) if on_npu else 0
-        room_bytes -= cached_bytes
-        buffers.append(
-            Buffer(
-                _constants(group, plan),
-                stored_bytes,
-                group.work.weight_bits,
-                memory,
-                first_group=position,
-                last_group=position,
-                on_npu=on_npu,
-                on_host=not on_npu,
-                cached_bytes=cached_bytes,
+        on_npu, unread_bytes = group.unit == "npu", stored_weight_bytes(group.work, costs.device)
+        for names, size_bytes in _stored(group, plan, costs.device):
+            buffer = buffers.get(names) or Buffer(
+                names, 0, group.work.weight_bits, memory, position, position, False, False
             )
-        )
-    return replace(plan, weights=tuple(buffers))
+            wanted_bytes = min(size_bytes, unread_bytes) if on_npu else 0
+            added_bytes = min(room_bytes, max(0, wanted_bytes - buffer.cached_bytes))
+            room_bytes -= added_bytes
+            buffers[names] = buffer = buffer._replace(
+                bytes=max(buffer.bytes, size_bytes),
+                last_group=position,
+                on_npu=buffer.on_npu or on_npu,
+                on_host=buffer.on_host or not on_npu,
+                cached_bytes=buffer.cached_bytes + added_bytes,
+            )
+            if hit_bytes := min(wanted_bytes, buffer.cached_bytes):
+                cached[position] = cached.get(position, 0) + hit_bytes
+                unread_bytes -= int(hit_bytes)
+    return replace(plan, weights=tuple(buffers.values()), cached_weight_bytes=cached)
 
 
-def _constants(group: Group, plan: Plan) -> tuple[str, ...]:
-    """A node that was written by hand may leave its weights out, and then they go by its own name."""
-    tensors = plan.graph.tensors
-    names = [name for node in group.nodes for name in node.inputs if tensors[name].constant]
-    return tuple(names or [group.main.name])
+def _stored(group: Group, plan: Plan, device: Device) -> Iterator[tuple[tuple[str, ...], int]]:
+    """The names and the size of each thing that is stored for a group, however little of it one run reads."""
+    work, tensors = group.work, plan.graph.tensors
+    operands = [[tensors[name] for name in node.inputs if name in tensors] for node in group.nodes]
+    if work.products:
+        held = (weights_among(node, inputs) for node, inputs in zip(group.nodes, operands, strict=True))
+        # A node that was written by hand may leave its weights out, and then they go by its own name.
+        names = tuple(tensor.name for tensor in held if tensor) or (group.main.name,)
+        yield names, stored_weight_bytes(work, device, coded=group.unit == "npu")
+        return
+    constants = [tensor for tensor in operands[0] if tensor.constant]
+    if isinstance(group.main.kind, kinds.Opaque):
+        yield tuple(tensor.name for tensor in constants), work.raw_weight_bytes
+    elif not isinstance(group.main.kind, kinds.Resize):
+        # Indices, axes and sizes become part of the commands.
+        for tensor in (tensor for tensor in constants if is_number(tensor.dtype)):
+            keeps_scales = is_quantised(tensor.dtype) and tensor.bits == work.weight_bits
+            yield (
+                (tensor.name,),
+                ceil_div(tensor.elements * work.weight_bits, 8) + tensor.scale_bytes * keeps_scales,
+            )

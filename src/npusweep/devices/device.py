@@ -125,6 +125,8 @@ class Device(Section):
     weight_overlap: Share = 1.0
     activation_overlap: Share = 1.0
     weight_coding_overhead_bits: NonNegative | None = None
+    weight_spread: Literal["laplace", "mixture"] = "laplace"
+    weight_padding_bits: NonNegative = 0
     activation_compression: Annotated[float, Field(ge=1, le=1000)] = 1.0
     channel_parameter_bytes: NonNegative = 4
     channel_parameter_cycles: NonNegative = 0
@@ -135,6 +137,7 @@ class Device(Section):
 
     layouts: tuple[DataLayout, ...] = Field((DataLayout.NHWC,), min_length=1)
     mixes_layouts: bool = False
+    unblocked_io: bool = False
     operators: tuple[OperatorName, ...]
     limits: dict[Annotated[str, AfterValidator(_limited_operator)], Limits] = Field(default_factory=dict)
     max_rank: Count = 4

@@ -8,9 +8,8 @@ from npusweep.plan.work import round_up
 Engine = Literal["product", "depthwise", "pooling", "sum", "elementwise", "resize", "dma"]
 # What the output stage does to each element. `widen` multiplies into 32 bits, and `wide` works on them.
 Function = Literal["add", "multiply", "divide", "widen", "wide", "plain"]
-# `tensor` is one of the group's inputs and outputs. `state` lies where the model's inputs do, and
-# `engine` is handed on by the operation before.
-Home = Literal["tensor", "engine", "scratch", "constant", "state"]
+# `tensor` is one of the group's inputs and outputs. `state` lies where the model's inputs do.
+Home = Literal["tensor", "scratch", "constant", "state"]
 
 BRICK_CHANNELS = 16
 
@@ -44,6 +43,8 @@ class Operand(NamedTuple):
     slot: int = 0
     # Taken as unblocked whatever the tensor's layout, because the operation sees it in another shape.
     plain: bool = False
+    # Its first and last blocks are waited for, but the rest moves while another operation works.
+    hidden: bool = False
 
     def viewed(self, box: Box) -> "Operand":
         return self._replace(box=box, plain=True)
@@ -65,6 +66,8 @@ class Operation(NamedTuple):
     # The part of the group's weights that one run reads.
     weight_share: float = 0
     repeats: int = 1
+    # Of its engine over each block, where its elements are wider than the group's.
+    passes: int = 1
 
     @property
     def taps(self) -> int:
@@ -82,3 +85,5 @@ class Recipe(NamedTuple):
     scratch_bytes: tuple[int, ...] = ()
     # What stands in for an operator that the engines lack, in words.
     decomposition: str | None = None
+    # Whether the scratch buffers lie where the model's inputs do, whatever room the SRAM has.
+    scratch_with_inputs: bool = False

@@ -118,7 +118,7 @@ class Buffer(NamedTuple):
     bytes: int
     bits: int
     memory: Memory
-    # Its lifetime, as positions in the plan's groups. That of weights is the group that reads them.
+    # Its lifetime, as positions in the plan's groups. That of weights spans the groups that read them.
     first_group: int
     last_group: int
     # The units that touch it.
@@ -164,7 +164,9 @@ class Plan:
     extents: Mapping[str, Extent] = field(default_factory=dict)
     activations: tuple[Buffer, ...] = ()
     weights: tuple[Buffer, ...] = ()
-    # The room in SRAM for weights that are in use.
+    # By a group's position, for the groups that find weights in the cache.
+    cached_weight_bytes: Mapping[int, float] = field(default_factory=dict)
+    # The room in SRAM for weights that are in use. One group's may lie in several pieces.
     staging: tuple[Buffer, ...] = ()
     # The SRAM up to the highest address in use, and the least in which no activation would go off chip.
     arena_bytes: int = 0
@@ -175,11 +177,6 @@ class Plan:
     def buffer_of(self) -> Mapping[str, Buffer]:
         """By an activation's name."""
         return {name: buffer for buffer in self.activations for name in buffer.tensors}
-
-    @cached_property
-    def cached_weight_bytes(self) -> Mapping[int, float]:
-        """By a group's position, for the groups that have weights in the cache."""
-        return {buffer.first_group: buffer.cached_bytes for buffer in self.weights if buffer.cached_bytes}
 
     def live_bytes(self, memory: Memory) -> list[int]:
         """The size of the activations and staged weights that lie in this memory, while each group runs."""

@@ -10,7 +10,6 @@ from npusweep.plan.plan import Plan
 from npusweep.timing.timeline import Timeline
 from npusweep.timing.weight_storage import TYPICAL_ZERO_SHARE
 
-_MIB = 1 << 20
 # The host runs these without a cost model of their own, but they hide no arithmetic.
 _BOOKKEEPING = operators_with(Trait.LOOPS, Trait.READS_SHAPE, Trait.ONE_PASS)
 
@@ -27,24 +26,6 @@ def uncounted_notes(operators: tuple[str, ...]) -> Iterator[str]:
             "Work went uncounted, so the latency may be far too low. Operators costed as one pass over "
             f"their tensors and weights, with no MACs counted: {', '.join(operators)}."
         )
-
-
-def shortfalls(plan: Plan, device: Device) -> Iterator[str]:
-    """Each way in which the model doesn't fit."""
-    weight_bytes = sum(buffer.bytes for buffer in plan.weights)
-    off_chip_bytes = plan.live_bytes("dram")
-    spilled_bytes = max(off_chip_bytes, default=0)
-    if device.flash_mib and weight_bytes > device.flash_mib * _MIB:
-        yield f"Doesn't fit: weights take {weight_bytes / _MIB:,.1f} MiB of a {device.flash_mib:g} MiB flash."
-    if device.dram_mib == 0 and spilled_bytes:
-        needed_kib = max(map(sum, zip(plan.live_bytes("sram"), off_chip_bytes, strict=True))) / 1024
-        yield (
-            f"Doesn't fit: activations take {needed_kib:,.0f} KiB of a {device.sram_kib:g} KiB SRAM. "
-            "The latency is as if the rest could go off chip."
-        )
-    needed_bytes = spilled_bytes + sum(buffer.bytes for buffer in plan.weights if buffer.memory == "dram")
-    if device.dram_mib and needed_bytes > device.dram_mib * _MIB:
-        yield f"Doesn't fit: it takes {needed_bytes / _MIB:,.1f} MiB of a {device.dram_mib:g} MiB DRAM."
 
 
 def end_notes(plan: Plan, saving_ms: float) -> Iterator[str]:

@@ -12,7 +12,8 @@ from npusweep.devices.precision import precision_named
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.plan.plan import Plan
 from npusweep.simulation.advice import advice_for
-from npusweep.simulation.notes import caveats, end_notes, shortfalls, uncounted_notes, uncounted_operators
+from npusweep.simulation.capacity import capacity_findings
+from npusweep.simulation.notes import caveats, end_notes, uncounted_notes, uncounted_operators
 from npusweep.simulation.precision_notes import precision_findings
 from npusweep.simulation.result import Simulation
 from npusweep.timing.cost_model import CostModel
@@ -57,7 +58,7 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
     conversions = [layer for layer in layers if layer.role == "conversion"]
     fallbacks = [layer for layer in layers if layer.fallback_reason]
     handovers = [layer for layer in layers if layer.role == "handover" and fallbacks]
-    misfits = list(shortfalls(plan, device))
+    capacity = capacity_findings(plan, device)
     precisions, uncounted = precision_findings(plan), uncounted_operators(plan)
     step = plan.graph.llm
     return Simulation(
@@ -70,7 +71,8 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
         dram_bytes=sum(layer.dram_bytes for layer in layers),
         peak_sram_bytes=max([plan.arena_bytes, *(layer.sram_bytes for layer in layers)]),
         min_sram_bytes=plan.min_sram_bytes,
-        fits=not misfits,
+        fits=capacity.fits,
+        weight_bytes=capacity.weight_bytes,
         energy_mj=fsum(layer.energy_mj or 0 for layer in layers) if device.energy else None,
         conversions=len(conversions),
         conversion_ms=fsum(layer.latency_ms for layer in conversions),
@@ -91,7 +93,7 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
         notes=(
             *uncounted_notes(uncounted),
             *plan.graph.assumptions,
-            *misfits,
+            *capacity.notes,
             *(() if io_saving_ms is None else end_notes(plan, io_saving_ms)),
             *precisions.notes,
             *caveats(plan, timeline, device, plan_layouts=plan_layouts),

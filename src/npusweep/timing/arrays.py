@@ -32,7 +32,7 @@ def reduction_step(loops: Loops, array: Array) -> ReductionStep:
     ]
     if not steps:
         return ReductionStep(channels=array.input_channels or 1)
-    return min(steps, key=lambda step: _padded_depth(loops, step))
+    return min(steps, key=lambda step: padded_depth(loops, step))
 
 
 def _on_cores(loops: Loops, cores: int, count: Callable[[Loops], float]) -> float:
@@ -53,7 +53,7 @@ def _pixel_blocks(loops: Loops, block: tuple[int, int]) -> int:
     return loops.batch * ceil_div(loops.height, block[0]) * ceil_div(loops.width, block[1])
 
 
-def _padded_depth(loops: Loops, step: ReductionStep) -> int:
+def padded_depth(loops: Loops, step: ReductionStep) -> int:
     return round_up(loops.input_channels, step.channels) * round_up(loops.taps, step.taps)
 
 
@@ -72,7 +72,7 @@ def output_block(loops: Loops, array: Array) -> tuple[int, int]:
 
 
 def _channel_parallel(loops: Loops, array: Array) -> float:
-    depth = _padded_depth(loops, reduction_step(loops, array))
+    depth = padded_depth(loops, reduction_step(loops, array))
     blocks, channels = output_block(loops, array)
     cycles = loops.groups * blocks * ceil_div(depth, array.input_channels or 1)
     return max(cycles, _feeding_cycles(loops, array, channels))

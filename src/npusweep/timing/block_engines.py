@@ -23,6 +23,7 @@ class Cut(NamedTuple):
     blocks: float
     mac_cycles: float
     output_cycles: float
+    unit_channels: int = 1
 
 
 def cut_of(operation: Operation, stripe_rows: int | None, device: Device, blocks: Blocks) -> Cut:
@@ -73,8 +74,9 @@ def cut_of(operation: Operation, stripe_rows: int | None, device: Device, blocks
         block,
         input_block,
         Box(*map(ceil_div, result, unit)).elements / units.elements,
-        _mac_cycles(operation, unit, units, device, blocks) / device.cores,
+        _mac_cycles(operation, unit, units, device, blocks) * operation.passes / device.cores,
         block.elements * _output_cycles(operation, device),
+        unit.channels,
     )
 
 

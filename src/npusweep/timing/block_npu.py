@@ -28,7 +28,6 @@ class Weights(NamedTuple):
     """What one run reads. Staged weights are copied to SRAM once, where others are fetched for each block."""
 
     coded_bytes: float = 0
-    scale_bytes: float = 0
     staged: bool = False
     # The part that is in SRAM when the run starts.
     ready_bytes: float = 0
@@ -80,8 +79,6 @@ class BlockNpu:
         moved_bytes, port_cycles, read_cycles, write_cycles = [0.0, 0.0], [0.0, 0.0], [0.0, 0.0], [0.0, 0.0]
         first_block_cycles = last_block_cycles = 0.0
         for at, (operand, place) in enumerate(zip((*operation.reads, operation.write), places, strict=True)):
-            if operand.home == "engine":
-                continue
             writes, memory = at == len(operation.reads), self._memories[place.on_chip]
             block = cut.block if writes else cut.input_block
             size_bytes: float = self._elements(operation, at, cut, place.blocked) * operand.element_bytes
@@ -89,6 +86,8 @@ class BlockNpu:
                 size_bytes /= self._device.activation_compression
             stretch = max(1, memory.port.burst_bytes / self._run_bytes(operand, block, place.blocked, writes))
             moved_bytes[place.on_chip] += size_bytes
+            if operand.hidden:
+                size_bytes = 0
             port_cycles[place.on_chip] += size_bytes * stretch / memory.rate
             block_cycles = (
                 Box(*map(min, block, operand.box)).elements * operand.element_bytes * stretch / memory.rate
@@ -103,7 +102,11 @@ class BlockNpu:
 
         source = self._weight_memory
         fetches = ceil_div(result.height, cut.block.height) * ceil_div(result.width, cut.block.width)
-        decoded_bytes, scale_bytes = weights.coded_bytes * fetches, weights.scale_bytes * fetches
+        decoded_bytes, scale_bytes = weights.coded_bytes * fetches, 0.0
+        if operation.weight_share or operation.engine == "depthwise":
+            scale_bytes = (
+                round_up(result.channels, cut.unit_channels) * self._device.channel_parameter_bytes * fetches
+            )
         waiting_bytes = max(0.0, weights.coded_bytes - weights.ready_bytes)
         fetched_bytes = waiting_bytes * (1 if weights.staged else fetches)
         weight_cycles = max(

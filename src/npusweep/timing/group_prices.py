@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from npusweep.plan.operations import Operand, Operation, Recipe
 from npusweep.plan.plan import Schedule
-from npusweep.plan.work import Loops, Tiling, Work, ceil_div, round_up
+from npusweep.plan.work import Loops, Tiling, Work, ceil_div
 from npusweep.timing.block_npu import BlockNpu, Place, Weights
 from npusweep.timing.cost import Access, Cost
 from npusweep.timing.host import host_cost
@@ -84,16 +84,11 @@ class GroupPrices:
             *reads, write = (
                 Access(one.box.elements * one.element_bytes, place.on_chip)
                 for one, place in zip(operands, places, strict=True)
-                if one.home != "engine"
             )
             return self._npu.cost(_as_work(operation, work), tuple(reads), (write,))
-        scale_bytes = 0.0
-        if operation.weight_share or operation.engine == "depthwise":
-            step = device.depthwise.channels if device.depthwise else 1
-            scale_bytes = round_up(operation.write.box.channels, step) * device.channel_parameter_bytes
         share = operation.weight_share
         weights = Weights(
-            self._weight_bytes * share, scale_bytes, staged and share > 0, self._setting.cached_bytes * share
+            self._weight_bytes * share, staged and share > 0, self._setting.cached_bytes * share
         )
         return self._block_npu.cost(
             operation, places, weights, stripe_rows, device.rates[work.precision] * device.efficiency
@@ -114,15 +109,12 @@ def _total(costs: list[Cost], repeats: list[int]) -> Cost:
     if repeats == [1]:
         return costs[0]
     runs = list(zip(costs, repeats, strict=True))
-    cycles, compute_cycles, dram_bytes, sram_bytes = (
-        fsum(cost[field] * count for cost, count in runs) for field in range(4)
-    )  # type: ignore[operator,misc]
     longest, _ = max(runs, key=lambda run: run[0].cycles * run[1])
     return Cost(
-        cycles,
-        compute_cycles,
-        dram_bytes,
-        sram_bytes,
+        fsum(cost.cycles * count for cost, count in runs),
+        fsum(cost.compute_cycles * count for cost, count in runs),
+        fsum(cost.dram_bytes * count for cost, count in runs),
+        fsum(cost.sram_traffic_bytes * count for cost, count in runs),
         max(cost.buffer_bytes for cost in costs),
         longest.bound,
     )

@@ -30,17 +30,11 @@ def matrix_product(steps: Steps) -> Recipe:
         return steps.recipe()
     # The array takes only constant weights. So each column is multiplied out, and its products are summed.
     box = Box(groups, rows, depth)
-    products = steps.scratch(0, box, WIDE_BYTES)
-    # Vela counts one byte out and one back for each product, while the multiplying goes on.
-    steps.add(
-        "elementwise",
-        [source.viewed(box)],
-        products._replace(element_bytes=2),
-        functions=("widen",),
-        repeats=columns,
-    )
-    steps.add("sum", [Operand(box, 1, "engine")], result.viewed(Box(groups, rows, 1)), repeats=columns)
-    return steps.recipe("a multiplication and a sum for each column")
+    # Vela counts the products as single bytes, and sums them while the multiplying goes on.
+    products = steps.scratch(0, box, WIDE_BYTES, plain=True)._replace(element_bytes=1, hidden=True)
+    steps.add("elementwise", [source.viewed(box)], products, functions=("widen",), repeats=columns)
+    steps.add("sum", [products], result.viewed(Box(groups, rows, 1)), repeats=columns)
+    return steps.recipe("a multiplication and a sum for each column")._replace(scratch_with_inputs=True)
 
 
 def recurrent(steps: Steps, kind: kinds.Recurrent) -> Recipe:

@@ -167,6 +167,7 @@ def _arg_max(steps: Steps, rows: int, length: int) -> Recipe:
         largest.viewed(Box(height, 1, 1)),
         kernel=(1, length),
         repeats=ceil_div(rows, height),
+        passes=2,
     )
     steps.apply(
         [largest.viewed(Box(1, 1, rows)), steps.constant(ONE)], steps.result.viewed(Box(1, 1, rows)), "wide"

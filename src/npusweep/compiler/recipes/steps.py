@@ -29,7 +29,9 @@ def function_of(op: str) -> Function:
 
 
 class Steps:
-    def __init__(self, group: Group, plan: Plan, device: Device) -> None:
+    def __init__(self, group: Group, plan: Plan, device: Device, joined_channels: int | None) -> None:
+        """`joined_channels` are those of the Concat that the group writes straight into, if any."""
+        self.joined_channels = joined_channels
         self.group, self.plan, self.device = group, plan, device
         self.op, self.chains = plain_operator(group.main.op), "chain" in device.fusion
         tensors = [

@@ -86,8 +86,9 @@ def resize(steps: Steps, kind: kinds.Resize) -> Recipe:
     if kind.mode == "linear" and "half_pixel" in kind.coordinates:
         framed = Box(source.box.height + 2, source.box.width + 2, source.box.channels)
         padded = steps.copy(source, steps.scratch(0, framed, source.element_bytes, plain=True))
-        # The four phases interleave, so each sweeps the whole output.
-        steps.add("depthwise", [padded], result._replace(plain=True), kernel=(2, 2), repeats=4)
+        # The four phases interleave, so each sweeps the whole output, and any Concat that it is part of.
+        swept = result.viewed(result.box._replace(channels=steps.joined_channels or result.box.channels))
+        steps.add("depthwise", [padded], swept, kernel=(2, 2), repeats=4)
         return steps.recipe("four depthwise convolutions")
     doublings = max(
         1, round(log2(max(result.box.height / source.box.height, result.box.width / source.box.width)))

@@ -1,0 +1,53 @@
+"""Whether a plan fits the device's memories, and the sentences that say why not, or why it is not known."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from npusweep.devices.device import Device
+from npusweep.plan.plan import Plan
+
+_MIB = 1 << 20
+
+
+class Capacity(NamedTuple):
+    fits: bool | None
+    weight_bytes: int
+    notes: tuple[str, ...]
+
+
+def capacity_findings(plan: Plan, device: Device) -> Capacity:
+    weight_bytes = sum(buffer.bytes for buffer in plan.weights)
+    off_chip_bytes = max(plan.live_bytes("dram"), default=0)
+    notes = tuple(_shortfalls(plan, device, weight_bytes, off_chip_bytes))
+    fits: bool | None = not notes
+    if fits and (unknown := _unknown_sizes(device, weight_bytes, off_chip_bytes)):
+        fits, notes = None, (f"Whether it fits is not known: the device has no {unknown}.",)
+    if plan.min_sram_bytes is None:
+        notes += ("The least SRAM is empty: the device keeps no activation on chip.",)
+    return Capacity(fits, weight_bytes, notes)
+
+
+def _shortfalls(plan: Plan, device: Device, weight_bytes: int, off_chip_bytes: int) -> Iterator[str]:
+    """Each way in which the model doesn't fit."""
+    if device.flash_mib and weight_bytes > device.flash_mib * _MIB:
+        yield f"Doesn't fit: weights take {weight_bytes / _MIB:,.1f} MiB of a {device.flash_mib:g} MiB flash."
+    if device.dram_mib == 0 and (off_chip_bytes or plan.arena_bytes > device.sram_bytes):
+        live_bytes = max(map(sum, zip(plan.live_bytes("sram"), plan.live_bytes("dram"), strict=True)))
+        needed_kib = max(live_bytes if off_chip_bytes else 0, plan.min_sram_bytes or 0) / 1024
+        assumed = "the rest could go off chip" if off_chip_bytes else "each layer had the least that it needs"
+        yield (
+            f"Doesn't fit: activations take {needed_kib:,.0f} KiB of a {device.sram_kib:g} KiB SRAM. "
+            f"The latency is as if {assumed}."
+        )
+    needed_bytes = off_chip_bytes + (0 if device.flash_mib else weight_bytes)
+    if device.dram_mib and needed_bytes > device.dram_mib * _MIB:
+        yield f"Doesn't fit: it takes {needed_bytes / _MIB:,.1f} MiB of a {device.dram_mib:g} MiB DRAM."
+
+
+def _unknown_sizes(device: Device, weight_bytes: int, off_chip_bytes: int) -> str | None:
+    """The keys that would give the size of a memory that the plan uses."""
+    if off_chip_bytes and device.dram_mib is None:
+        return "`dram_mib`"
+    if weight_bytes and not (device.flash_mib or device.dram_mib):
+        return "`flash_mib`" if device.dram_mib == 0 else "`flash_mib` or `dram_mib`"
+    return None
