@@ -40,6 +40,8 @@ class Step:
         # By itself, a layer needs only two slices of its weights at a time: one in use and one on its way.
         slices = ceil_div(work.products[-1].channels, BRICK_CHANNELS) if work.products else 1
         self.slice_bytes = min(self.weight_bytes, 2 * ceil_div(self.weight_bytes, max(1, slices)))
+        # Activations leave this much to its weights, whether those are staged or not.
+        self.reserved_bytes = min(self.slice_bytes, int(costs.device.weight_stream_kib * 1024))
 
     def cycles(self, schedule: Schedule) -> float:
         return self.prices.cost(schedule).cycles * self.group.main.repeats

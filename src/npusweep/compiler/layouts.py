@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from npusweep.devices.data_layout import DataLayout
+from npusweep.devices.device import Device
 from npusweep.layout.channel_axes import has_layout
 from npusweep.layout.choices import NodeChoices, either_order
 from npusweep.layout.problem import Choice, Operator, Problem
@@ -47,7 +48,7 @@ def _problem(plan: Plan, costs: CostModel) -> Problem:
         for tensor in group.inputs:
             readers[tensor.name].append(group)
 
-    operators = []
+    operators, never_blocked = [], _never_blocked(plan, device)
     for position, group in enumerate(plan.groups):
         inputs, outputs = (
             [tensor for tensor in side if has_layout(tensor)] for side in (group.inputs, group.outputs)
@@ -59,8 +60,8 @@ def _problem(plan: Plan, costs: CostModel) -> Problem:
         )
         unit = host if group.unit == "host" else npu
         choices = unit.choices(group.main, inputs, outputs, copies=group.unit is not None, weighted=weighted)
-        if device.unblocked_io or group.recipe:
-            choices = _unblocked(choices, group, plan, device.unblocked_io)
+        if True in (barred := [tensor.name in never_blocked for tensor in inputs + outputs]):
+            choices = _unblocked(choices, barred)
         priced = tuple(
             choice._replace(
                 cost=costs.group_cost(plan, position, choice.reads, choice.writes).cycles * group.main.repeats
@@ -73,18 +74,20 @@ def _problem(plan: Plan, costs: CostModel) -> Problem:
     return _with_free_ends(problem, plan.groups) if plan.graph.free_io_layouts else problem
 
 
-def _unblocked(choices: list[Choice], group: Group, plan: Plan, at_the_host: bool) -> list[Choice]:
-    """Those that block neither a tensor that an operation sees in another shape, nor one that the host uses."""
-    operations = group.recipe.operations if group.recipe and group.recipe.decomposition else ()
-    operands = (operand for one in operations for operand in (*one.reads, one.write))
-    reshaped = {operand.slot for operand in operands if operand.home == "tensor" and operand.plain}
-    barred = [
-        slot in reshaped or (at_the_host and plan.buffer_of[tensor.name].on_host)
-        for slot, tensor in enumerate((*group.inputs, *group.outputs))
-        if has_layout(tensor)
-    ]
-    if not any(barred):
-        return choices
+def _never_blocked(plan: Plan, device: Device) -> set[str]:
+    """The tensors in a buffer that an operation sees in another shape, or that the host must find unblocked."""
+    buffers = {buffer.tensors for buffer in plan.activations if buffer.on_host and device.unblocked_io}
+    for group in plan.groups:
+        if group.recipe and group.recipe.decomposition:
+            tensors = (*group.inputs, *group.outputs)
+            operands = (operand for one in group.recipe.operations for operand in (*one.reads, one.write))
+            slots = {operand.slot for operand in operands if operand.home == "tensor" and operand.plain}
+            buffers.update(plan.buffer_of[tensors[slot].name].tensors for slot in slots)
+    return {name for names in buffers for name in names}
+
+
+def _unblocked(choices: list[Choice], barred: Sequence[bool]) -> list[Choice]:
+    """`barred` has a flag for each read and write. A group with no other way keeps its choices."""
     allowed = [
         choice
         for choice in choices
@@ -92,7 +95,7 @@ def _unblocked(choices: list[Choice], group: Group, plan: Plan, at_the_host: boo
             bar and layout.blocked for bar, layout in zip(barred, choice.reads + choice.writes, strict=True)
         )
     ]
-    if allowed and not any(choice.preferred for choice in allowed):
+    if not any(choice.preferred for choice in allowed):
         allowed = [choice._replace(preferred=True) for choice in allowed]
     return allowed or choices
 

@@ -36,10 +36,14 @@ class _Path(NamedTuple):
 
 class MemorySearch:
     def __init__(
-        self, steps: Sequence[Step], drafts: Sequence[Draft], in_place: Mapping[int, tuple[Draft, Draft]]
+        self,
+        steps: Sequence[Step],
+        drafts: Sequence[Draft],
+        in_place: Mapping[int, tuple[Draft, Draft]],
+        ends_off_chip: bool,
     ) -> None:
         """`drafts` are the buffers that would lie in SRAM if there were room."""
-        self.steps = steps
+        self.steps, self._ends_off_chip = steps, ends_off_chip
         self._in_place = [in_place.get(step.position) for step in steps]
         positions = [step.position for step in steps]
         self._born: list[list[Draft]] = [[] for _ in steps]
@@ -97,7 +101,11 @@ class MemorySearch:
         self, budget_bytes: int, *, may_spill: bool, needed_bytes: Sequence[int] | None = None
     ) -> list[Stretch] | None:
         """None if nothing fits. A step may pass the budget by what it needs, but then stages no weights."""
-        if all(stretch.sram_bytes <= budget_bytes for stretch in self._ample):
+        pairs = zip(self._ample, self.steps, strict=True)
+        if all(
+            one.sram_bytes + max(0, step.reserved_bytes - one.run.extra_bytes) <= budget_bytes
+            for one, step in pairs
+        ):
             return self._ample
         cuts: list[dict[frozenset[Draft], _Path]] = [{_NONE: _Path(0)}]
         for last in range(len(self.steps)):
@@ -135,7 +143,10 @@ class MemorySearch:
         allowed_bytes: int,
     ) -> Stretch | None:
         whole_bytes = self._whole_bytes(first, last, spilled)
-        if whole_bytes > allowed_bytes:
+        reserved_bytes = (
+            max(step.reserved_bytes for step in self.steps[first : last + 1]) if whole_bytes else 0
+        )
+        if whole_bytes + reserved_bytes > allowed_bytes or not self._has_ends_in_place(first, last, spilled):
             return None
         room_bytes = budget_bytes - whole_bytes
         if first == last:
@@ -147,6 +158,23 @@ class MemorySearch:
             return None
         run = min(runs, key=lambda run: run[:2])
         return Stretch(first, last, run, spilled, whole_bytes + run.extra_bytes)
+
+    def _has_ends_in_place(self, first: int, last: int, spilled: frozenset[Draft]) -> bool:
+        """Some compilers start and end every cascade off chip."""
+        if not self._ends_off_chip:
+            return True
+        step = self.steps[last]
+        inputs, outputs = len(step.group.inputs), len(step.group.outputs)
+        ends = step.buffers[inputs : inputs + outputs]
+        if last > first:
+            ends += self.steps[first].buffers[:1]
+        elif not (
+            step.group.recipe
+            and step.group.recipe.ends_in_cascade
+            and not spilled.isdisjoint(step.buffers[inputs + outputs :])
+        ):
+            return True
+        return all(end in spilled or end not in self._last_step for end in ends)
 
     def _whole_bytes(self, first: int, last: int, spilled: frozenset[Draft]) -> int:
         """Of the buffers that are live at any time in a stretch, but for those inside a cascade."""

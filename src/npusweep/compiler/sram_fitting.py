@@ -44,7 +44,12 @@ def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
         draft.layout = plan.buffer_of[draft.tensors[0]].layout
     in_place = overwritable(plan.groups, drafts) if device.in_place else {}
     steps = steps_of(plan, drafts, costs)
-    search = MemorySearch(steps, [draft for draft in drafts if steps and not draft.off_chip_reason], in_place)
+    search = MemorySearch(
+        steps,
+        [draft for draft in drafts if steps and not draft.off_chip_reason],
+        in_place,
+        device.cascade_ends_off_chip and device.dram_mib != 0,
+    )
 
     def laid_out(stretches: Sequence[Stretch]) -> _Layout:
         return _laid_out(stretches, search, drafts, in_place)

@@ -44,6 +44,8 @@ class Blocks(Section):
     elementwise: tuple[Count, Count, Count]
     rereads_broadcasts: bool = False
     transposes_by_dma: bool = False
+    # Otherwise the output stage transposes, and writes this much at a time.
+    transposed_run_bytes: Count = 16
     sram: Port = Field(default_factory=Port)
     off_chip: Port = Field(default_factory=Port)
     streams: Streams = Field(default_factory=Streams)

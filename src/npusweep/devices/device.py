@@ -147,6 +147,8 @@ class Device(Section):
     in_place: bool = False
     reorders: bool = False
     cascades: bool = False
+    cascade_ends_off_chip: bool = False
+    weight_stream_kib: NonNegative = 0
 
     host: Host = Field(default_factory=Host)
     energy: Energy | None = None

@@ -45,6 +45,8 @@ class Operand(NamedTuple):
     plain: bool = False
     # Its first and last blocks are waited for, but the rest moves while another operation works.
     hidden: bool = False
+    # Written in another order than it is computed in.
+    scattered: bool = False
 
     def viewed(self, box: Box) -> "Operand":
         return self._replace(box=box, plain=True)
@@ -87,3 +89,5 @@ class Recipe(NamedTuple):
     decomposition: str | None = None
     # Whether the scratch buffers lie where the model's inputs do, whatever room the SRAM has.
     scratch_with_inputs: bool = False
+    # Whether its last operations become a cascade when its scratch buffers don't all fit.
+    ends_in_cascade: bool = False

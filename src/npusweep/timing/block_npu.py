@@ -17,6 +17,7 @@ from npusweep.timing.cost import Bound, Cost
 _BLOCKS_AHEAD = 4
 # The output stage fetches biases and scales in pieces of this size, and waits for each.
 _SCALE_FETCH_BYTES = 256
+_LONGEST_PLAIN_WRITE_BYTES = 64
 
 
 class Place(NamedTuple):
@@ -173,14 +174,18 @@ class BlockNpu:
     def _run_bytes(self, operand: Operand, block: Box, blocked: bool, writes: bool) -> int:
         """How much of a block lies side by side in memory. Unblocked, it is written a brick at a time."""
         brick = BRICK_CHANNELS * (self._device.cores if writes else 1)
-        if blocked:
+        if blocked and not operand.scattered:
             return brick * block.width * operand.element_bytes
+        if operand.scattered:
+            return self._blocks.transposed_run_bytes
         channels = round_up(block.channels, self._device.array.input_channels or 1)
         if channels == operand.box.channels * operand.element_bytes and not (
             writes and channels > BRICK_CHANNELS
         ):
             return channels * block.width * operand.element_bytes
-        return (min(brick, channels) if writes else channels) * operand.element_bytes
+        if writes:
+            return min(min(brick, channels) * operand.element_bytes, _LONGEST_PLAIN_WRITE_BYTES)
+        return channels * operand.element_bytes
 
 
 def _memory(port: Port, rate: float, blocks: Blocks) -> _Memory:

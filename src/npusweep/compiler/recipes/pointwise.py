@@ -30,7 +30,7 @@ def movement(steps: Steps) -> Recipe:
     if isinstance(steps.group.main.kind, kinds.Transpose) and blocks and blocks.transposes_by_dma:
         steps.add("dma", [source], result)
     elif isinstance(steps.group.main.kind, kinds.Transpose):
-        steps.copy(source, result.viewed(source.box))
+        steps.copy(source, result._replace(box=source.box, scattered=True))
     elif steps.op == "Concat":
         for part in steps.inputs[: steps.own_inputs]:
             steps.copy(part, result._replace(box=part.box))

@@ -30,10 +30,12 @@ def matrix_product(steps: Steps) -> Recipe:
         return steps.recipe()
     # The array takes only constant weights. So each column is multiplied out, and its products are summed.
     box = Box(groups, rows, depth)
-    # Vela counts the products as single bytes, and sums them while the multiplying goes on.
-    products = steps.scratch(0, box, WIDE_BYTES, plain=True)._replace(element_bytes=1, hidden=True)
+    # The products are summed while the multiplying goes on. Vela counts one byte for reading each back.
+    products = steps.scratch(0, box, WIDE_BYTES, plain=True)._replace(hidden=True)
     steps.add("elementwise", [source.viewed(box)], products, functions=("widen",), repeats=columns)
-    steps.add("sum", [products], result.viewed(Box(groups, rows, 1)), repeats=columns)
+    steps.add(
+        "sum", [products._replace(element_bytes=1)], result.viewed(Box(groups, rows, 1)), repeats=columns
+    )
     return steps.recipe("a multiplication and a sum for each column")._replace(scratch_with_inputs=True)
 
 

@@ -56,9 +56,8 @@ def softmax(steps: Steps, kind: kinds.Softmax) -> Recipe:
     shifted = steps.scratch(2, source.box, WIDE_BYTES, plain=True)
     if steps.device.blocks and not steps.device.blocks.transposes_by_dma:
         # With the rows along the channels, the pooling engine is full.
-        turned = steps.copy(
-            source, steps.scratch(2, Box(length, each_row.height, each_row.width), source.element_bytes)
-        )
+        turned = steps.scratch(2, Box(length, each_row.height, each_row.width), source.element_bytes)
+        steps.copy(source, turned._replace(box=source.box, scattered=True))
         steps.add(
             "pooling", [turned], largest.viewed(Box(1, each_row.height, each_row.width)), kernel=(length, 1)
         )
@@ -84,7 +83,7 @@ def softmax(steps: Steps, kind: kinds.Softmax) -> Recipe:
     else:
         _rounded(steps, steps.apply([powers, largest], powers, "wide"))
         steps.apply([powers, largest], result, "wide")
-    return steps.recipe("integer arithmetic")
+    return steps.recipe("integer arithmetic")._replace(ends_in_cascade=not steps.chains)
 
 
 def normalization(steps: Steps, kind: kinds.Normalization) -> Recipe:
