@@ -44,6 +44,7 @@ host:
 energy: {static_mw: 2000.0}
 max_rank: 3
 max_partitions: 1
+decompositions: [normalization]
 dram_mib: 1024.0
 accuracy: {evidence: measured, mean_error_percent: 5.4, worst_error_percent: 10.7, networks: 5}
 calibration:
@@ -52,6 +53,7 @@ calibration:
   inference_overhead_us: {start: 500.0, low: 10.0, high: 10000.0}
 provenance:
   clock_mhz: 'assumed: with 4096 MACs, it gives the 4 TOP/s of coral.ai/docs/edgetpu/benchmarks'
+  decompositions: 'assumed: a converter spells normalisation with operators that are all in the list'
   device: 'assumed: not published; typical of such a design'
   dram_bandwidth_gb_s: 'fitted: to 5 network(s) in latencies.csv'
   dram_mib: 'assumed: the smaller Dev Board is sold with 1 GB'

@@ -27,7 +27,12 @@ operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAvera
   LeakyRelu, PRelu, Sigmoid, Tanh, HardSigmoid, HardSwish, Add, Sub, Sum, Mul, BatchNormalization, ReduceMean, resize,
   Concat, Split, Slice, Pad, Transpose, Gelu, Exp, Sqrt, Erf, Abs, Div, Pow, ReduceMax]
 limits:
-  convolution: {constant_second_operand: true}
+  convolution:
+    max_kernel: [3, 6]
+    constant_second_operand: true
+  ConvTranspose: {constant_second_operand: true}
+  pooling:
+    max_kernel: [3, 3]
   matmul: {constant_second_operand: true}
   Div: {constant_second_operand: true}
   Pow: {constant_second_operand: true}
@@ -48,6 +53,9 @@ host:
   layouts: [NHWC]
 dram_mib: 32.0
 flash_mib: 128.0
+decompositions: [windows]
+in_place: true
+reorders: true
 accuracy: {evidence: measured, mean_error_percent: 4.8, worst_error_percent: 13.6, networks: 5}
 calibration:
   weight_bandwidth_gb_s: {start: 0.3, low: 0.05, high: 0.4}
@@ -59,6 +67,9 @@ provenance:
   array.outputs_per_cycle: 'fitted: to 5 network(s) in latencies.csv'
   channel_parameter_bytes: 'assumed: from the flash sizes in stm32ai-modelzoo, less the weights'
   clock_mhz: 'published: ST''s example runs the NPU in overdrive; the benchmark tables don''t state their clock'
+  decompositions: 'assumed: ST''s list splits large windows; its 7 × 7 stems take 6 to 8 bytes of RAM for each output'
+  in_place: 'assumed: the RAM that ST''s model zoo reports is near the least that the networks can take'
+  reorders: 'assumed: as in_place'
   device: 'assumed: not published; typical of such a design'
   dram_bandwidth_gb_s: 'published: STMicroelectronics/STM32N6-GettingStarted-ImageClassification, stm32n6-app2_STM32N6570-DK.mpool, PSRAM at 2 bytes per 5 cycles'
   dram_mib: 'assumed: the kit is sold with 256 Mbit of PSRAM'

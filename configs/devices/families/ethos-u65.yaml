@@ -6,10 +6,10 @@ sram_bytes_per_cycle: 16.0
 dram_bandwidth_gb_s: 3.75
 dram_mib: 2048.0
 cascade_ends_off_chip: true
-weight_stream_kib: 2.0
+weight_reserve_kib: 192.0
 host: {clock_mhz: 1000.0}
 provenance:
   clock_mhz: 'published: Vela 5.2.0, Arm/vela.ini, Ethos_U65_High_End'
   cascade_ends_off_chip: 'published: Vela 5.2.0, Regor''s scheduler, with Dedicated_Sram'
-  weight_stream_kib: 'assumed: Vela 5.2.0 sets room aside for weights before it places feature maps'
+  weight_reserve_kib: 'assumed: Vela 5.2.0 sets room aside for weights before it places feature maps'
   dram_mib: 'assumed: a board with 2 GB; Vela''s system gives no size'

@@ -19,7 +19,7 @@ blocks:
   off_chip: {burst_bytes: 128, read_latency_cycles: 500, write_latency_cycles: 250}
 dram_mib: 2048.0
 cascade_ends_off_chip: true
-weight_stream_kib: 2.0
+weight_reserve_kib: 192.0
 operators: [Conv, ConvTranspose, Gemm, MatMul, LSTM, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu,
   Clip, LeakyRelu, PRelu, Elu, Gelu, Sigmoid, HardSigmoid, HardSwish, Tanh, Abs, Neg, Exp, Log, Add, Sub, Sum, Mul,
   Min, Max, BatchNormalization, Softmax, ReduceMean, ReduceSum, ReduceMax, ReduceMin, ArgMax, resize, Concat, Split,
@@ -40,5 +40,5 @@ provenance:
   blocks.transposed_run_bytes: 'assumed: the median of what Vela 5.2.0 charged the transpositions of attention'
   blocks.streams: 'published: Vela 5.2.0, ethos_u85_performance.cpp, 80% of each channel''s read buffer'
   cascade_ends_off_chip: 'published: Vela 5.2.0, Regor''s scheduler, with Dedicated_Sram'
-  weight_stream_kib: 'assumed: Vela 5.2.0 sets room aside for weights before it places feature maps'
+  weight_reserve_kib: 'assumed: Vela 5.2.0 sets room aside for weights before it places feature maps'
   dram_mib: 'assumed: a board with 2 GB; Vela''s system gives no size'

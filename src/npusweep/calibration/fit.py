@@ -97,6 +97,13 @@ def calibrate(
 
 
 def _fit(start: Device, ranges: Mapping[str, Range], networks: Sequence[Network]) -> dict[str, float]:
+    return fit_shared([(start, networks)], ranges)
+
+
+def fit_shared(
+    devices: Sequence[tuple[Device, Sequence[Network]]], ranges: Mapping[str, Range]
+) -> dict[str, float]:
+    """One set of values for several devices, each with its own networks."""
     if not ranges:
         return {}
     origin, low, high = np.array([(one.start, one.low, one.high) for one in ranges.values()]).T
@@ -105,9 +112,10 @@ def _fit(start: Device, ranges: Mapping[str, Range], networks: Sequence[Network]
         return dict(zip(ranges, (origin * np.exp(position - 1)).tolist(), strict=True))
 
     def residuals(position: NDArray[np.float64]) -> NDArray[np.float64]:
-        device = with_values(start, values_at(position))
+        changed = [(with_values(start, values_at(position)), networks) for start, networks in devices]
         misses = [
             miss
+            for device, networks in changed
             for network in networks
             for trial in network.trials
             for miss in relative_misses(trial.measurements, trial.quick_predictions_ms(device))

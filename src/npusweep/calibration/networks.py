@@ -26,13 +26,11 @@ from npusweep.zoo.model import Model
 
 
 class Trial:
-    """One graph and its measurements. Fusion and layouts are settled once, on the starting device."""
+    """One graph and its measurements. Fusion, layouts and buffers are settled once, on the starting device."""
 
     def __init__(self, graph: ComputeGraph, measurements: Sequence[Measurement], device: Device) -> None:
         self.graph, self.measurements = graph, measurements
-        plan = compile_graph(graph, CostModel(device))
-        # The fastest tiling depends on the rates that are fitted, so it is left open.
-        self._plan = replace(plan, groups=tuple(group._replace(tiling=None) for group in plan.groups))
+        self._plan = compile_graph(graph, CostModel(device))
         layers = self._layers(device)
         if not any(layer.latency_ms for layer in layers):
             raise measurements[0].row.error(f"{graph.name} has no operator that takes any time.")

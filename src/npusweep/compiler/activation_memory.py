@@ -57,7 +57,7 @@ def place_activations(plan: Plan, costs: CostModel) -> Plan:
 def _needed_bytes(drafts: Sequence[Draft], group_count: int) -> dict[Draft, int]:
     """The SRAM in which each buffer always fits beside all smaller ones.
 
-    Going by this leaves some room unused, but unlike first-fit it never evicts a buffer because the SRAM grew.
+    This leaves some room unused, but unlike first-fit it never evicts a buffer because the SRAM grew.
     """
     # Python's integers, since absurd shapes would overflow numpy's.
     wanted_bytes = np.zeros(group_count, object)

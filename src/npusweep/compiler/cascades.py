@@ -41,7 +41,7 @@ class Step:
         slices = ceil_div(work.products[-1].channels, BRICK_CHANNELS) if work.products else 1
         self.slice_bytes = min(self.weight_bytes, 2 * ceil_div(self.weight_bytes, max(1, slices)))
         # Activations leave this much to its weights, whether those are staged or not.
-        self.reserved_bytes = min(self.slice_bytes, int(costs.device.weight_stream_kib * 1024))
+        self.reserved_bytes = min(self.weight_bytes, int(costs.device.weight_reserve_kib * 1024))
 
     def cycles(self, schedule: Schedule) -> float:
         return self.prices.cost(schedule).cycles * self.group.main.repeats
@@ -116,7 +116,7 @@ def _striped_operation(group: Group) -> Operation | None:
 
 
 def rolling_bytes(step: Step, rows: int) -> int:
-    assert step.link and step.operation
+    assert step.link
     return ceil_div(step.link.bytes * rows, _link_rows(step))
 
 
@@ -129,7 +129,7 @@ def _link_rows(step: Step) -> int:
 def cascades_ending_at(
     steps: Sequence[Step], last: int, *, thinnest_only: bool = False
 ) -> Iterator[tuple[int, list[Stripes]]]:
-    """For each first step, the shortest cascade first, the stripes with which every rolling buffer saves room."""
+    """For each first step, the nearest first, the stripes with which every rolling buffer saves room."""
     operation = steps[last].operation
     if not (operation and steps[last].link):
         return
@@ -168,7 +168,7 @@ def alone(step: Step, spilled: frozenset[Draft], room_bytes: float) -> Run:
 
 
 def in_stripes(steps: Sequence[Step], stripes: Stripes, spilled: frozenset[Draft], room_bytes: float) -> Run:
-    """Weights are read again for every stripe, unless they are held whole. Those that save most a byte are."""
+    """Weights are read again for each stripe, unless held whole. The best savings for their size are."""
     schedules = [
         Schedule(rows, 0, step.spills(spilled)) for step, rows in zip(steps, stripes.rows, strict=True)
     ]

@@ -44,9 +44,7 @@ def _has_recipe(group: Group) -> bool:
 def _recipe(steps: Steps) -> Recipe | None:
     match steps.group.main.kind:
         case kinds.Convolution() as kind:
-            recipe = windows.convolution(steps, kind)
-            # Without blocks, the array's own formula covers groups and phases.
-            return recipe if steps.device.works_in_blocks or not recipe.decomposition else None
+            return windows.convolution(steps, kind)
         case kinds.Pooling() as kind if all(kind.kernel_shape):
             return windows.pooling(steps, kind)
         case kinds.Resize() as kind:

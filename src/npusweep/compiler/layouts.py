@@ -75,7 +75,7 @@ def _problem(plan: Plan, costs: CostModel) -> Problem:
 
 
 def _never_blocked(plan: Plan, device: Device) -> set[str]:
-    """The tensors in a buffer that an operation sees in another shape, or that the host must find unblocked."""
+    """The tensors of each buffer that an operation sees in another shape, or the host needs unblocked."""
     buffers = {buffer.tensors for buffer in plan.activations if buffer.on_host and device.unblocked_io}
     for group in plan.groups:
         if group.recipe and group.recipe.decomposition:

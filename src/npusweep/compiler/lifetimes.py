@@ -121,7 +121,7 @@ def keep_off_chip(drafts: Iterable[Draft], device: Device) -> None:
 
 
 def overwritable(groups: Sequence[Group], drafts: Sequence[Draft]) -> dict[int, tuple[Draft, Draft]]:
-    """By an elementwise group's position: an input that nothing else needs, and the output that may replace it."""
+    """By an elementwise group's position: an input that dies there, and the output that may replace it."""
     owner = {name: draft for draft in drafts for name in draft.tensors}
     pairs = {}
     for position, group in enumerate(groups):
@@ -141,7 +141,7 @@ def overwritable(groups: Sequence[Group], drafts: Sequence[Draft]) -> dict[int, 
                 result.bits,
                 result.off_chip_reason,
             )
-            # An operand that shares the buffer under another shape, or as another part, would be read too late.
+            # Another operand in the same buffer would be overwritten before it is read.
             alone = all(other.name == tensor.name for other in group.inputs if owner[other.name] is source)
             # Nor may a loop overwrite what its next pass reads.
             fresh = groups[source.first_group].main.repeats == group.main.repeats

@@ -40,7 +40,7 @@ def broken_limit(node: ComputeNode, inputs: Sequence[Tensor], plan: Plan, device
             return f"rank {len(tensor.shape)} is above the limit of {max_rank}"
     if not (limits and inputs and node.outputs):
         return None
-    if isinstance(node.kind, kinds.Pooling) and "windows" in device.decompositions:
+    if "windows" in device.decompositions:
         limits = limits.model_copy(update={"max_kernel": None})
     checks = (
         _above("its elements' width in bits", 8 * plan.precisions.element_bytes(inputs[0]), limits.max_bits),

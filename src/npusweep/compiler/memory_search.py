@@ -1,6 +1,6 @@
 """Cut the steps into stretches, and choose what goes off chip: for the least SRAM, or for the least time.
 
-Both are shortest paths over the cuts between steps. For time, a cut also knows which live buffers are off chip.
+Both are shortest paths over the cuts between steps. For time, a cut also knows what is off chip there.
 """
 
 from bisect import bisect_left, bisect_right

@@ -70,16 +70,6 @@ def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
             if (trial := laid_out(stretches)).arena.bytes <= device.sram_bytes:
                 chosen = trial
                 break
-            import os
-
-            if os.environ.get("DBG"):
-                print(
-                    "retry",
-                    attempt,
-                    trial.arena.bytes,
-                    device.sram_bytes,
-                    max(stretch.sram_bytes for stretch in stretches),
-                )
             budget_bytes = max(stretch.sram_bytes for stretch in stretches) - 1
 
     groups = list(plan.groups)
@@ -119,7 +109,7 @@ def _laid_out(
             copies[step.link].bytes, copies[step.link].rolling_rows = rolling_bytes(step, rows), rows
         for step, schedule in zip(steps, run.schedules, strict=True):
             if schedule.staged_bytes:
-                name = f"weights of {step.group.main.name}"
+                name = step.group.main.name
                 staging.append(
                     Draft([name], *span, schedule.staged_bytes, step.group.work.weight_bits, on_npu=True)
                 )

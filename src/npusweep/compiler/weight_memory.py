@@ -13,7 +13,7 @@ from npusweep.timing.weight_storage import stored_weight_bytes
 
 
 def place_weights(plan: Plan, costs: CostModel) -> Plan:
-    """Groups that read the same weights share a buffer. The cache goes to the NPU's first, until it is full."""
+    """Groups that read the same weights share a buffer. The cache goes to the NPU's first layers."""
     memory: Memory = "flash" if costs.device.flash_mib else "dram"
     room_bytes = costs.device.weight_cache_kib * 1024
     buffers: dict[tuple[str, ...], Buffer] = {}

@@ -31,7 +31,11 @@ def load_device(source: "str | Path | Device") -> Device:
 
 def device_yaml(source: "str | Path | Device") -> str:
     """A device as one complete file, to start another from."""
-    data = load_device(source).model_dump(mode="json", exclude_defaults=True)
+    return as_device_file(load_device(source).model_dump(mode="json", exclude_defaults=True))
+
+
+def as_device_file(content: Mapping[str, Any]) -> str:
+    data = dict(content)
     # One source to a line, where other short mappings fit on one line whole.
     origins = data.pop("provenance", None)
     text = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, width=110, allow_unicode=True)

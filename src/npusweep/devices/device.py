@@ -148,7 +148,7 @@ class Device(Section):
     reorders: bool = False
     cascades: bool = False
     cascade_ends_off_chip: bool = False
-    weight_stream_kib: NonNegative = 0
+    weight_reserve_kib: NonNegative = 0
 
     host: Host = Field(default_factory=Host)
     energy: Energy | None = None

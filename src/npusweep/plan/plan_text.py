@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from npusweep.plan.outline import outline_of
+
 if TYPE_CHECKING:
     from npusweep.plan.plan import Buffer, Group, Plan
 
@@ -13,10 +15,19 @@ _PLACES = {"sram": "in SRAM", "dram": "off chip", "flash": "in flash"}
 
 
 def plan_text(plan: Plan) -> str:
+    outline = outline_of(plan)
     sections = {
         "Rewrites": list(_rewrite_lines(plan)),
         "Groups": [line for at, group in enumerate(plan.groups, 1) for line in _group_lines(at, group)],
+        "Partitions": [
+            f"  {one.unit}: {one.first_layer} to {one.last_layer}, {one.layer_count:,} of the layers"
+            for one in outline.partitions
+        ],
+        f"Peak, during {outline.peak_layer}": [
+            f"  {one.name}: {one.bytes:,} bytes, {one.holds}" for one in outline.peak_buffers
+        ],
         "Activations": [_buffer_line(buffer) for buffer in plan.activations],
+        "Staged weights": [_buffer_line(buffer) for buffer in plan.staging],
         "Weights": [_buffer_line(buffer) for buffer in plan.weights],
     }
     parts = ["\n".join([title, *lines]) for title, lines in sections.items() if lines]
@@ -42,6 +53,11 @@ def _group_lines(number: int, group: Group) -> Iterator[str]:
         facts.append(f"{group.reads[0]} to {group.layout}" if mixed else group.layout)
     if group.tiling and group.tiling.stripes > 1:
         facts.append(f"{group.tiling.stripes:,} stripes")
+    if group.cascade and group.schedule:
+        first, last = (position + 1 for position in group.cascade)
+        facts.append(f"in the cascade of groups {first}-{last}, {group.schedule.stripe_rows} rows at a time")
+    if group.recipe and group.recipe.decomposition:
+        facts.append(f"runs as {group.recipe.decomposition}")
     if group.main.repeats != 1:
         facts.append(f"{group.main.repeats:,} times")
     yield f"{number:>4}  {group.unit or '-':<4}  {group.main.name}: {', '.join(facts)}"
@@ -54,11 +70,15 @@ def _group_lines(number: int, group: Group) -> Iterator[str]:
 def _buffer_line(buffer: Buffer) -> str:
     first, last = buffer.first_group + 1, buffer.last_group + 1
     facts = [f"{buffer.bytes:,} bytes", f"{buffer.bits} bits"]
+    if buffer.rolling_rows:
+        facts.append(f"rolling, {buffer.rolling_rows:,} rows")
     if buffer.layout:
         facts.append(f"first written as {buffer.layout}" if len(buffer.tensors) > 1 else buffer.layout)
     facts.append(f"group {first}" if first == last else f"groups {first}-{last}")
     if buffer.cached_bytes:
         facts.append(f"{buffer.cached_bytes:,.0f} bytes cached")
+    if buffer.offset is not None:
+        facts.append(f"from byte {buffer.offset:,}")
     facts.append(_PLACES[buffer.memory])
     if buffer.off_chip_reason:
         facts.append(f"because {buffer.off_chip_reason}")

@@ -102,6 +102,6 @@ def _standing(rows: Sequence[ResultRow], budgets: Mapping[str, Budget]) -> Stand
         energy_mj=geometric_mean(energies_mj) if len(energies_mj) == len(rows) else None,
         error_percent=rows[0].device_error_percent,
         unvalidated=rows[0].evidence == "unvalidated",
-        misfits=sum(not row.fits for row in rows),
+        misfits=sum(row.fits is False for row in rows),
         over_budget=sum(any(one.broken for one in budget_findings(row, budgets[row.model])) for row in rows),
     )

@@ -12,7 +12,8 @@ def pair_json(pair: PairRecord) -> str:
     advice = pair.simulation.advice if pair.simulation else ()
     key = dict(zip(PAIR_COLUMNS, pair.key, strict=True))
     details = {"advice": list(map(asdict, advice)), "layers": [key | asdict(layer) for layer in pair.layers]}
-    return json.dumps(asdict(result_row(pair)) | details, indent=2)
+    plan = {"plan": pair.simulation and asdict(pair.simulation.plan)}
+    return json.dumps(asdict(result_row(pair)) | details | plan, indent=2)
 
 
 def freezing_json(model: ModelRecord, output: Path) -> str:

@@ -64,7 +64,7 @@ def device_listing(devices: Sequence[Device]) -> Listing:
             f"{device.clock_mhz:g}",
             f"{device.peak_macs_per_cycle:,.0f}",
             device.accuracy.evidence,
-            device.description,
+            f"{device.description} ({device.toolchain})" if device.toolchain else device.description,
         )
         for device in devices
     )

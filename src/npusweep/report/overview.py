@@ -23,8 +23,10 @@ class Line:
 
     @property
     def best_latency_ms(self) -> float | None:
-        """Among the devices that the model fits; None if there is nothing to compare."""
-        latencies = [cell.latency_ms for cell in self.cells if cell.fits and cell.latency_ms is not None]
+        """Among the devices that the model fits, or may; None if there is nothing to compare."""
+        latencies = [
+            cell.latency_ms for cell in self.cells if cell.fits is not False and cell.latency_ms is not None
+        ]
         return min(latencies) if latencies and len(self.cells) > 1 else None
 
     @property

@@ -9,6 +9,7 @@ from npusweep.report import figures
 from npusweep.report.choice import Ranking
 from npusweep.report.listings import Listing, pair_listings
 from npusweep.report.overview import Overview
+from npusweep.report.plan_listings import plan_listings
 from npusweep.results.gates import pair_label
 from npusweep.results.records import Run
 from npusweep.results.schema import ResultRow
@@ -49,7 +50,11 @@ def page_data(run: Run, overview: Overview, rankings: Sequence[Ranking]) -> dict
     for pair in run.pairs:
         if pair.simulation is not None:
             key = pair.key
-            listings = [_advice(pair.simulation), *pair_listings(pair.layers)]
+            listings = [
+                _advice(pair.simulation),
+                *pair_listings(pair.layers),
+                *plan_listings(pair.simulation.plan),
+            ]
             pairs[pair_anchor(*key)] = {
                 "title": pair_label(rows[key]),
                 "device": pair.device,

@@ -14,6 +14,7 @@ from npusweep.report.language_models import llm_listing
 from npusweep.report.listings import Listing, pair_listings, pass_listing, refusal_listing
 from npusweep.report.overview import Line, Overview, marks
 from npusweep.report.plain_text import plain, say
+from npusweep.report.plan_listings import plan_listings
 from npusweep.report.terminal_charts import memory_chart, roofline_chart, timeline_chart
 from npusweep.results.records import ModelRecord, PairRecord
 from npusweep.results.schema import PassRow, ResultRow, pass_rows, result_row
@@ -60,7 +61,8 @@ def show_pair(console: Console, pair: PairRecord, device: Device) -> None:
     _show_facts(console, [*figures.headline(row), *_freeze_facts(pair.model)])
     if pair.simulation and pair.simulation.latency_ms:
         _show_charts(console, pair.simulation, device)
-    for listing in pair_listings(pair.layers):
+    of_plan = plan_listings(pair.simulation.plan) if pair.simulation else []
+    for listing in (*pair_listings(pair.layers), *of_plan):
         console.print()
         show_listing(console, listing)
     _show_refusals(console, pass_rows(pair.model))

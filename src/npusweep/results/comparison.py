@@ -117,7 +117,7 @@ def _largest_movers(matches: Sequence[Match], noise_ms: float) -> list[tuple[str
 
 def _callouts(matches: Sequence[Match], old: ResultRow, new: ResultRow) -> tuple[str, ...]:
     found = [
-        *(["no longer fits"] if old.fits and not new.fits else []),
+        *(["no longer fits"] if old.fits is not False and new.fits is False else []),
         *_new_fallbacks_and_conversions(matches),
     ]
     more = len(found) - _MAX_CALLOUTS

@@ -40,7 +40,9 @@ def budget_findings(row: ResultRow, budget: Budget) -> Iterator[Finding]:
             yield Finding(f"{what} of {value:.4g} {unit} is over the budget of {limit:g}")
     if budget.no_fallback and row.fallback_ops:
         yield Finding(f"{row.fallback_ops} operator(s) run on the host, and the budget allows none")
-    if budget.fits and not row.fits:
+    if budget.fits and row.fits is None:
+        yield Finding("whether it fits is not checked: the size of a memory is not known", broken=False)
+    elif budget.fits and not row.fits:
         yield Finding("doesn't fit the device's memory, which the budget requires")
 
 

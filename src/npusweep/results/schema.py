@@ -70,6 +70,8 @@ class ResultRow:
     uncounted_ops: tuple[str, ...] = ()
     llm_phase: Phase | None = None
     tokens_per_s: float | None = None
+    weight_bytes: int | None = None
+    min_sram_bytes: int | None = None
 
     @property
     def key(self) -> PairKey:
@@ -172,6 +174,8 @@ def result_row(pair: PairRecord) -> ResultRow:
         uncounted_ops=simulation.uncounted_ops,
         llm_phase=simulation.llm_phase,
         tokens_per_s=simulation.tokens_per_s,
+        weight_bytes=simulation.weight_bytes,
+        min_sram_bytes=simulation.min_sram_bytes,
     )
 
 

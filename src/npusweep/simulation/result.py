@@ -1,10 +1,11 @@
 """What a simulation finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from npusweep.config.llm import Phase
 from npusweep.devices.device import Evidence
 from npusweep.devices.precision import Precision
+from npusweep.plan.outline import PlanOutline
 from npusweep.timing.layer import Layer
 
 
@@ -60,3 +61,4 @@ class Simulation:
     weight_bytes: int | None = None
     # The least SRAM in which no activation goes off chip; None on a device that keeps none there.
     min_sram_bytes: int | None = None
+    plan: PlanOutline = field(default_factory=PlanOutline)

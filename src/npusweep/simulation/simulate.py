@@ -10,6 +10,7 @@ from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
 from npusweep.devices.precision import precision_named
 from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.plan.outline import outline_of
 from npusweep.plan.plan import Plan
 from npusweep.simulation.advice import advice_for
 from npusweep.simulation.capacity import capacity_findings
@@ -85,6 +86,7 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
         evidence=device.accuracy.evidence,
         error_percent=device.accuracy.mean_error_percent,
         layers=layers,
+        plan=outline_of(plan),
         precision=plan.precisions.main.precision,
         missing_precisions=precisions.missing,
         uncounted_ops=uncounted,

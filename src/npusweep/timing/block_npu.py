@@ -67,7 +67,7 @@ class BlockNpu:
         stripe_rows: int | None,
         speed: float,
     ) -> Cost:
-        """One run. `places` has the reads and then the write; `speed` is the factor on the engines' rates."""
+        """One run. `places` has the reads and then the write; `speed` scales the engines' rates."""
         if (cut := self._cuts.get((operation, stripe_rows))) is None:
             cut = self._cuts[operation, stripe_rows] = cut_of(
                 operation, stripe_rows, self._device, self._blocks

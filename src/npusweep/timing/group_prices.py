@@ -126,15 +126,11 @@ def _as_work(operation: Operation, whole: Work) -> Work:
     loops = Loops(1, result.height, result.width, 1, 1, result.channels, operation.kernel)
     if operation.engine == "product":
         loops = loops._replace(input_channels=source.channels, output_channels=result.channels, groups=1)
+    if operation.engine in ("product", "depthwise"):
+        weights = round(whole.weights * operation.weight_share)
         return whole._replace(
-            category="matmul",
-            products=(loops,),
-            elements=0,
-            steps=1,
-            weights=round(whole.weights * operation.weight_share),
+            category="convolution", products=(loops,), poolings=(), elements=0, steps=1, weights=weights
         )
-    if operation.engine == "depthwise":
-        return Work("convolution", whole.precision, products=(loops,))
     if operation.engine == "pooling":
         return Work("pooling", whole.precision, poolings=(loops,))
     if operation.engine == "sum":

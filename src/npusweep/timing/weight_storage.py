@@ -52,7 +52,7 @@ def _laplace_bits(zeros: float) -> float:
 
 
 def _mixture_bits(zeros: float) -> float:
-    """Zeros come from a narrow Gaussian or from pruning a wide one. The share doesn't say which, so both count."""
+    """The mean of two causes of zeros that their share can't tell apart: a narrow Gaussian, or pruning."""
     narrow_bits = log2(sqrt(e) / zeros)
     pruned_bits = -zeros * log2(zeros) + (1 - zeros) * (_UNPRUNED_BITS - log2(1 - zeros))
     return (narrow_bits + pruned_bits) / 2

@@ -55,9 +55,9 @@ def softmax(steps: Steps, kind: kinds.Softmax) -> Recipe:
     powers = steps.scratch(1, source.box, WIDE_BYTES)
     shifted = steps.scratch(2, source.box, WIDE_BYTES, plain=True)
     if steps.device.blocks and not steps.device.blocks.transposes_by_dma:
-        # With the rows along the channels, the pooling engine is full.
-        turned = steps.scratch(2, Box(length, each_row.height, each_row.width), source.element_bytes)
-        steps.copy(source, turned._replace(box=source.box, scattered=True))
+        # With the rows along the channels, the pooling engine is full. The output's buffer is free for it.
+        turned = result._replace(box=Box(length, each_row.height, each_row.width))
+        steps.copy(source, result._replace(scattered=True))
         steps.add(
             "pooling", [turned], largest.viewed(Box(1, each_row.height, each_row.width)), kernel=(length, 1)
         )

@@ -4,15 +4,15 @@ from math import log2, prod
 
 from npusweep.compiler.limits import limits_of
 from npusweep.compiler.recipes.rows import mean
-from npusweep.compiler.recipes.steps import ONE, Steps
+from npusweep.compiler.recipes.steps import ONE, WIDE_BYTES, Steps
 from npusweep.operators import kinds
-from npusweep.plan.operations import Box, Engine, Operand, Recipe
+from npusweep.plan.operations import Box, Engine, Operand, Operation, Recipe
 from npusweep.plan.work import ceil_div
 
 _Pair = tuple[int, int]
 
 
-def convolution(steps: Steps, kind: kinds.Convolution) -> Recipe:
+def convolution(steps: Steps, kind: kinds.Convolution) -> Recipe | None:
     source, result = steps.source, steps.result
     kernel, stride, dilation = _kernel(kind.kernel_shape), _pair(kind.strides), _pair(kind.dilations)
     engine: Engine = "depthwise" if 1 < kind.groups == source.box.channels else "product"
@@ -38,6 +38,21 @@ def convolution(steps: Steps, kind: kinds.Convolution) -> Recipe:
         reads, share = [source, steps.inputs[1]], 0.0
     else:
         reads, share = [source], 1 / runs
+    if not kind.transposed and (most := _exceeded_kernel(steps, kernel)):
+        return _smaller_kernels(
+            steps,
+            Operation(
+                engine,
+                tuple(reads),
+                result,
+                kernel,
+                stride,
+                dilation,
+                weight_share=share,
+                repeats=runs * positions,
+            ),
+            most,
+        )
     steps.add(
         engine,
         reads,
@@ -51,7 +66,9 @@ def convolution(steps: Steps, kind: kinds.Convolution) -> Recipe:
     )
     if runs * positions > 1 and any(isinstance(node.kind, kinds.Activation) for node in steps.group.nodes):
         steps.copy(steps.result, steps.result)
-    return steps.recipe("one convolution for each position" if positions > 1 else how)
+    how = "one convolution for each position" if positions > 1 else how
+    # Without blocks, the array's own formula covers groups and phases.
+    return None if how and not steps.device.works_in_blocks else steps.recipe(how)
 
 
 def pooling(steps: Steps, kind: kinds.Pooling) -> Recipe:
@@ -60,16 +77,8 @@ def pooling(steps: Steps, kind: kinds.Pooling) -> Recipe:
         mean(steps, steps.source, steps.result, _kernel(kind.kernel_shape))
         return steps.recipe("a depthwise convolution")
     kernel, stride = _kernel(kind.kernel_shape), _pair(kind.strides)
-    node = steps.group.main
-    limits = (
-        limits_of(node, steps.plan.graph.inputs_of(node), steps.device) if steps.uses("windows") else None
-    )
-    if (
-        limits
-        and limits.max_kernel
-        and (kernel[0] > limits.max_kernel[0] or kernel[1] > limits.max_kernel[1])
-    ):
-        return _smaller_windows(steps, kernel, stride, limits.max_kernel)
+    if most := _exceeded_kernel(steps, kernel):
+        return _smaller_windows(steps, kernel, stride, most)
     source, result, stride, positions = _by_position(steps, steps.source, steps.result, kernel, stride)
     steps.add("pooling", [source], result, kernel=kernel, stride=stride, repeats=positions)
     return steps.recipe("one pooling for each position" if positions > 1 else None)
@@ -130,6 +139,42 @@ def _by_position(
             result = result._replace(box=result.box._replace(**{name: 1}))
             stride = (1, stride[1]) if axis == 0 else (stride[0], 1)
     return source, result, stride, positions
+
+
+def _exceeded_kernel(steps: Steps, kernel: _Pair) -> _Pair | None:
+    """The largest that the engine has, if this one is larger and the compiler splits it."""
+    node = steps.group.main
+    limits = (
+        limits_of(node, steps.plan.graph.inputs_of(node), steps.device) if steps.uses("windows") else None
+    )
+    most = limits and limits.max_kernel
+    return most if most and (kernel[0] > most[0] or kernel[1] > most[1]) else None
+
+
+def _smaller_kernels(steps: Steps, whole: Operation, most: _Pair) -> Recipe:
+    """Each piece of the kernel adds to the 32-bit sums so far, which take turns in two buffers."""
+    down, across = map(ceil_div, whole.kernel, most)
+    pieces = down * across
+    details = {
+        "kernel": (ceil_div(whole.kernel[0], down), ceil_div(whole.kernel[1], across)),
+        "stride": whole.stride,
+        "dilation": whole.dilation,
+        "weight_share": whole.weight_share / pieces,
+    }
+    sums = steps.add(
+        whole.engine,
+        whole.reads,
+        steps.scratch(0, whole.write.box, WIDE_BYTES),
+        repeats=whole.repeats,
+        **details,
+    )
+    if pieces > 2:
+        more = steps.scratch(1, whole.write.box, WIDE_BYTES)
+        sums = steps.add(
+            whole.engine, [*whole.reads, sums], more, repeats=whole.repeats * (pieces - 2), **details
+        )
+    steps.add(whole.engine, [*whole.reads, sums], whole.write, repeats=whole.repeats, **details)
+    return steps.recipe("smaller kernels")
 
 
 def _smaller_windows(steps: Steps, kernel: _Pair, stride: _Pair, most: _Pair) -> Recipe:

@@ -1,0 +1,67 @@
+"""A plan's outline as tables: its groups, partitions and cascades, and the buffers that make its peak."""
+
+from collections.abc import Iterable
+
+from npusweep.plan.outline import PlanOutline
+from npusweep.report.figures import count, size
+from npusweep.report.listings import Listing
+
+_MOST_ROWS = 10
+
+
+def plan_listings(plan: PlanOutline) -> list[Listing]:
+    """A model that stays on the NPU has no table of partitions."""
+    stays_on_npu = all(partition.unit == "npu" for partition in plan.partitions)
+    listings = (
+        _listing(
+            "Groups",
+            ("Operators", "Unit", "Runs as", "Count"),
+            1,
+            (
+                (" + ".join(kind.operators), kind.unit, kind.runs_as or "one layer", count(kind.count))
+                for kind in plan.groups
+            ),
+        ),
+        _listing(
+            "Partitions",
+            ("Unit", "From", "To", "Layers"),
+            1,
+            (
+                (one.unit, one.first_layer, one.last_layer, count(one.layer_count))
+                for one in plan.partitions
+                if not stays_on_npu
+            ),
+        ),
+        _listing(
+            "Cascades",
+            ("From", "To", "Layers", "Rows at a time", "Rolling buffers"),
+            3,
+            (
+                (
+                    one.first_layer,
+                    one.last_layer,
+                    count(one.layer_count),
+                    count(one.stripe_rows),
+                    size(one.rolling_bytes),
+                )
+                for one in plan.cascades
+            ),
+        ),
+        _listing(
+            f"Buffers on chip at the peak, during {plan.peak_layer}",
+            ("Buffer", "Holds", "Size"),
+            1,
+            ((one.name, one.holds, size(one.bytes)) for one in plan.peak_buffers),
+        ),
+    )
+    return [listing for listing in listings if listing.rows]
+
+
+def _listing(
+    title: str, columns: tuple[str, ...], numeric_count: int, rows: Iterable[tuple[str, ...]]
+) -> Listing:
+    """The numeric columns are the last."""
+    every = tuple(rows)
+    if len(every) > _MOST_ROWS:
+        title += f" (first {_MOST_ROWS} of {len(every):,})"
+    return Listing(title, columns, frozenset(columns[-numeric_count:]), every[:_MOST_ROWS])
