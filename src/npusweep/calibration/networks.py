@@ -26,7 +26,7 @@ from npusweep.zoo.model import Model
 
 
 class Trial:
-    """One graph and its measurements. Fusion, layouts and buffers are settled once, on the starting device."""
+    """One graph and its measurements. Fusion, layouts and buffers are settled on the starting device."""
 
     def __init__(self, graph: ComputeGraph, measurements: Sequence[Measurement], device: Device) -> None:
         self.graph, self.measurements = graph, measurements

@@ -11,6 +11,7 @@ from npusweep.compiler.decomposition import decompose_groups
 from npusweep.compiler.fusion import fuse_groups
 from npusweep.compiler.handovers import add_handovers
 from npusweep.compiler.layouts import choose_layouts, take_preferred_layouts
+from npusweep.compiler.off_chip_layouts import try_off_chip_layouts
 from npusweep.compiler.ordering import order_groups
 from npusweep.compiler.partitions import limit_partitions
 from npusweep.compiler.patterns import merge_patterns
@@ -40,8 +41,13 @@ PASSES: tuple[Pass, ...] = (
     place_weights,
     choose_layouts,
     fit_into_sram,
+    try_off_chip_layouts,
 )
-_WITHOUT_LAYOUT_SEARCH = tuple(take_preferred_layouts if one is choose_layouts else one for one in PASSES)
+_WITHOUT_LAYOUT_SEARCH = tuple(
+    take_preferred_layouts if one is choose_layouts else one
+    for one in PASSES
+    if one is not try_off_chip_layouts
+)
 
 
 def compile_graph(graph: ComputeGraph, costs: CostModel, *, plan_layouts: bool = True) -> Plan:

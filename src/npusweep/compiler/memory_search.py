@@ -56,7 +56,7 @@ class MemorySearch:
             changes[first] += draft.bytes
             changes[last + 1] -= draft.bytes
         self._live_bytes = list(accumulate(changes))
-        self._ample = [
+        self.ample = [
             Stretch(
                 at,
                 at,
@@ -66,7 +66,7 @@ class MemorySearch:
             )
             for at, step in enumerate(steps)
         ]
-        self._ample_cycles = [0.0, *accumulate(stretch.run.cycles for stretch in self._ample)]
+        self._ample_cycles = [0.0, *accumulate(stretch.run.cycles for stretch in self.ample)]
 
     def smallest(self) -> list[Stretch]:
         """With nothing off chip, the lowest peak; and under that peak, the least at every step."""
@@ -101,12 +101,12 @@ class MemorySearch:
         self, budget_bytes: int, *, may_spill: bool, needed_bytes: Sequence[int] | None = None
     ) -> list[Stretch] | None:
         """None if nothing fits. A step may pass the budget by what it needs, but then stages no weights."""
-        pairs = zip(self._ample, self.steps, strict=True)
+        pairs = zip(self.ample, self.steps, strict=True)
         if all(
             one.sram_bytes + max(0, step.reserved_bytes - one.run.extra_bytes) <= budget_bytes
             for one, step in pairs
         ):
-            return self._ample
+            return self.ample
         cuts: list[dict[frozenset[Draft], _Path]] = [{_NONE: _Path(0)}]
         for last in range(len(self.steps)):
             paths: dict[frozenset[Draft], _Path] = {}

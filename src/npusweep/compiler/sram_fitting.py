@@ -85,6 +85,7 @@ def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
         staging=tuple(piece.buffer(offset) for piece, offset in pieces.offsets.items()),
         arena_bytes=pieces.bytes,
         min_sram_bytes=smallest.arena.bytes if device.activations_stay_on_chip else None,
+        short_of_sram=chosen.stretches is not search.ample,
     )
 
 

@@ -171,6 +171,8 @@ class Plan:
     # The SRAM up to the highest address in use, and the least in which no activation would go off chip.
     arena_bytes: int = 0
     min_sram_bytes: int | None = None
+    # Whether a plan with cascades had to give up anything that it would do with ample SRAM.
+    short_of_sram: bool = False
     layout_search: LayoutSearch | None = field(default=None, compare=False, repr=False)
 
     @cached_property

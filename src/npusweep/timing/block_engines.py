@@ -13,6 +13,7 @@ from npusweep.timing.block_search import Room, Window, best_block
 
 # The weights of one output channel that the decoder hands over at once, at the least.
 _DECODED_WEIGHTS = 32
+_OVERLAPPING_BLOCKS = 3
 
 
 class Cut(NamedTuple):
@@ -28,9 +29,12 @@ class Cut(NamedTuple):
 
 def cut_of(operation: Operation, stripe_rows: int | None, device: Device, blocks: Blocks) -> Cut:
     """In a cascade, no block is higher than the stripe."""
-    result = operation.write.box
+    result = largest = operation.write.box
+    if result.width <= blocks.largest[1] and any(one.hidden for one in (*operation.reads, operation.write)):
+        # Two operations can overlap only if each has several blocks.
+        largest = result._replace(width=ceil_div(result.width, _OVERLAPPING_BLOCKS))
     if operation.engine in ("elementwise", "resize", "dma"):
-        block = _elementwise_block(operation, blocks)
+        block = _elementwise_block(operation, largest, blocks)
         return Cut(
             block,
             block,
@@ -45,7 +49,7 @@ def cut_of(operation: Operation, stripe_rows: int | None, device: Device, blocks
     )
     window = Window(
         source,
-        result,
+        largest,
         operation.reads[0].element_bytes,
         operation.span,
         operation.stride,
@@ -80,10 +84,10 @@ def cut_of(operation: Operation, stripe_rows: int | None, device: Device, blocks
     )
 
 
-def _elementwise_block(operation: Operation, blocks: Blocks) -> Box:
+def _elementwise_block(operation: Operation, result: Box, blocks: Blocks) -> Box:
     """As many pixels as it may have, and then as many channels as there is room for."""
     rows, columns, room_bytes = blocks.elementwise
-    result, elements = operation.write.box, max(1, room_bytes // operation.reads[0].element_bytes)
+    elements = max(1, room_bytes // operation.reads[0].element_bytes)
     width = min(result.width, columns)
     if operation.engine == "dma":
         return Box(1, width, result.channels)

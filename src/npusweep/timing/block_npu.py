@@ -76,9 +76,10 @@ class BlockNpu:
         if places[-1].blocked and operation.engine == "elementwise":
             cut = cut._replace(blocks=cut.blocks * result.in_bricks().channels / result.channels)
         off_chip, sram = self._memories
-        # By `on_chip`: the bytes moved, and the cycles of the port as a whole, of its reads and of its writes.
+        # By `on_chip`: the bytes moved, and the cycles of the whole port, of its reads and of its writes.
         moved_bytes, port_cycles, read_cycles, write_cycles = [0.0, 0.0], [0.0, 0.0], [0.0, 0.0], [0.0, 0.0]
         first_block_cycles = last_block_cycles = 0.0
+        shortest_wait = inf
         for at, (operand, place) in enumerate(zip((*operation.reads, operation.write), places, strict=True)):
             writes, memory = at == len(operation.reads), self._memories[place.on_chip]
             block = cut.block if writes else cut.input_block
@@ -95,10 +96,13 @@ class BlockNpu:
             )
             if writes:
                 write_cycles[place.on_chip] += size_bytes * stretch / memory.write_rate
-                last_block_cycles = memory.port.write_latency_cycles + block_cycles
+                wait = memory.port.write_latency_cycles
+                last_block_cycles = wait + block_cycles
             else:
                 read_cycles[place.on_chip] += size_bytes * stretch / memory.activation_rate
-                first_block_cycles = max(first_block_cycles, memory.port.read_latency_cycles + block_cycles)
+                wait = memory.port.read_latency_cycles
+                first_block_cycles = max(first_block_cycles, wait + block_cycles)
+            shortest_wait = min(shortest_wait, wait)
         activation_cycles = max(*port_cycles, *read_cycles, *write_cycles)
 
         source = self._weight_memory
@@ -125,14 +129,10 @@ class BlockNpu:
         scale_wait = (
             scale_latency * cut.block.channels * self._device.channel_parameter_bytes / _SCALE_FETCH_BYTES
         )
-        busy = _pipeline_cycles(cut, speed, scale_wait, first_block_cycles, last_block_cycles)
+        busy = _pipeline_cycles(cut, speed, scale_wait, first_block_cycles, last_block_cycles, shortest_wait)
         busy = max(busy, port_cycles[True], read_cycles[True], write_cycles[True])
         transfer = max(port_cycles[False], read_cycles[False], write_cycles[False], weight_cycles)
-        overlap = (
-            self._device.weight_overlap
-            if weight_cycles > activation_cycles
-            else self._device.activation_overlap
-        )
+        overlap = self._device.weight_overlap if weights.coded_bytes else self._device.activation_overlap
         overhead = self._device.layer_overhead_cycles
         cycles = max(busy, transfer) + (1 - overlap) * min(busy, transfer) + overhead
 
@@ -193,18 +193,19 @@ def _memory(port: Port, rate: float, blocks: Blocks) -> _Memory:
         return min([rate, *(size / latency_cycles for size in in_flight_bytes if size and latency_cycles)])
 
     streams = blocks.streams
-    reads = (
+    activations, weights, scales = (
         capped(port.read_latency_cycles, port.read_bytes_in_flight, stream)
         for stream in (streams.activations, streams.weights, streams.scales)
     )
-    return _Memory(port, rate, *reads, capped(port.write_latency_cycles, port.write_bytes_in_flight))  # type: ignore[call-arg]
+    writes = capped(port.write_latency_cycles, port.write_bytes_in_flight)
+    return _Memory(port, rate, activations, weights, scales, writes)
 
 
-def _pipeline_cycles(cut: Cut, speed: float, scale_wait: float, load: float, store: float) -> float:
+def _pipeline_cycles(cut: Cut, speed: float, scale_wait: float, load: float, store: float, shared_wait: float) -> float:
     """Blocks pass through loading, the MACs, the output stage and storing, each stage with the next block."""
     macs, outputs = cut.mac_cycles / speed, max(cut.output_cycles / speed, scale_wait)
     if not macs:
         return max(outputs, (max(load, store) + outputs) / _BLOCKS_AHEAD) * cut.blocks
-    issue = ((abs(store - load) if cut.blocks > 1 else 0) + macs + outputs) / _BLOCKS_AHEAD
+    issue = ((max(load, store) - shared_wait if cut.blocks > 1 else 0) + macs + outputs) / _BLOCKS_AHEAD
     slower, faster = sorted((max(macs, issue), max(outputs, issue)), reverse=True)
     return load + slower * cut.blocks + faster + store
