@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from npusweep.plan.operations import BRICK_CHANNELS, Box
 from npusweep.plan.work import ceil_div, round_up
 
+_Sides = tuple[NDArray[np.float64], ...]
+
 _SUM_BYTES = 4
 # Among blocks that fetch alike, a small one starts soonest. With no weights, it is still a burst wide.
 _SMALL_SIDE, _BURST_SIDE = 4, 8
@@ -44,11 +46,8 @@ def best_block(window: Window, room: Room) -> tuple[Box, Box]:
     """The block of outputs, and the block of inputs that it needs."""
     source, result, unit = window.source, window.result, room.unit
     limits = [round_up(min(sizes), step) for *sizes, step in zip(result, room.largest, unit, strict=True)]
-    blocks = _blocks(unit, int(max(sums for _, sums in room.buffers_bytes)) // _SUM_BYTES, room.largest)
-    height, width, channels = blocks
-    whole_bricks = (channels % BRICK_CHANNELS == 0) | (channels == limits[2])
-    usable = (height <= limits[0]) & (width <= limits[1]) & (channels <= limits[2]) & whole_bricks
-    height, width, channels = blocks[:, usable] if usable.any() else np.array(unit, float)[:, None]
+    most_sums = max(sums for _, sums in room.buffers_bytes) // _SUM_BYTES
+    height, width, channels = _blocks(unit, limits, most_sums, room.largest)
 
     rows, columns = (
         np.ceil(((size - 1) * stride + min(span, room.kernel_side)) / window.upscale / step) * step
@@ -84,14 +83,15 @@ def best_block(window: Window, room: Room) -> tuple[Box, Box]:
     )
 
 
-@lru_cache(maxsize=64)
-def _blocks(unit: Box, most_sums: int, largest: tuple[int, int, int]) -> NDArray[np.float64]:
-    """Rows of heights, widths and channels: every multiple of the unit that has few enough sums."""
+def _blocks(unit: Box, limits: list[int], most_sums: float, largest: tuple[int, int, int]) -> _Sides:
+    """The heights, widths and channels of every multiple of the unit that has few enough sums."""
     heights, widths, channels = (
         # Evenly spread, where an absurd device would have too many to try.
-        np.arange(step, most + step, step * ceil_div(most, step * 128), dtype=float)
-        for step, most in zip(unit, largest, strict=True)
+        np.arange(step, limit + 1, step * ceil_div(most, step * 128), dtype=float)
+        for step, limit, most in zip(unit, limits, largest, strict=True)
     )
-    deep, high, wide = np.meshgrid(channels, heights, widths, indexing="ij")
-    blocks: NDArray[np.float64] = np.stack([high, wide, deep])[:, high * wide * deep <= most_sums]
-    return blocks
+    channels = channels[(channels % BRICK_CHANNELS == 0) | (channels == limits[2])]
+    deep, high, wide = np.nonzero(np.multiply.outer(channels, np.outer(heights, widths)) <= most_sums)
+    if not len(deep):
+        return tuple(np.array([side], float) for side in unit)
+    return heights[high], widths[wide], channels[deep]
