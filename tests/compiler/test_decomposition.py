@@ -1,0 +1,172 @@
+"""What a compiler runs in place of an operator that the engines lack, and what that costs."""
+
+import numpy as np
+import pytest
+from graphs import device, lowered, row, rows
+
+from npusweep import simulate
+from npusweep.compiler.compile import compile_graph
+from npusweep.devices.catalogue import load_device
+from npusweep.timing.cost_model import CostModel
+
+U55, U65, U85 = "ethos-u55-128", "ethos-u65-256", "ethos-u85-512"
+TOKENS = (1, 197, 192)
+
+
+def graph_of(call, shape, **weights):
+    return lowered(f"g (float{list(shape)} x) => (float[?] y) {{ y = {call} }}", 23, **weights)
+
+
+def recipe_of(graph, target):
+    plan = compile_graph(graph, CostModel(load_device(target)))
+    [group] = [group for group in plan.groups if group.unit]
+    assert group.unit == "npu"
+    return group.recipe
+
+
+def cycles(graph, target):
+    return row(simulate(graph, target), "y").cycles
+
+
+def layer_norm():
+    return graph_of("LayerNormalization(x, w, w)", TOKENS, w=(192,))
+
+
+def rms_norm():
+    return graph_of("RMSNormalization(x, w)", TOKENS, w=(192,))
+
+
+def rotary_embedding():
+    return graph_of("RotaryEmbedding(x, table, table)", (1, 4, 16, 32), table=(1, 16, 16))
+
+
+def stem(patch, channels):
+    weights = np.random.default_rng(0).standard_normal((channels, 3, patch, patch), np.float32)
+    return graph_of(f"Conv<strides={[patch] * 2}>(x, w)", (1, 3, 224, 224), w=weights)
+
+
+def unsplit_stm32n6():
+    return device("stm32n6", decompositions=[], limits={"convolution": None, "pooling": None})
+
+
+@pytest.mark.parametrize("target", [U55, U65, U85])
+@pytest.mark.parametrize("graph", [layer_norm, rms_norm, rotary_embedding])
+def test_a_transformers_operators_stay_on_ethos_u(graph, target):
+    found = simulate(graph(), target)
+    assert (found.fallback_ops, {layer.unit for layer in rows(found)}) == (0, {"npu"})
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"decompositions": []}, {"fusion": ["activation"]}, {"operators": ["Add", "Sub", "Mul"]}],
+    ids=["not listed", "no reciprocal root", "no mean"],
+)
+def test_a_normalisation_is_spelt_out_only_from_parts_that_the_npu_has(changes):
+    found = simulate(layer_norm(), device(U55, **changes))
+    assert row(found, "y").fallback_reason == "the NPU has no LayerNormalization"
+
+
+@pytest.mark.parametrize("target", [U55, U85])
+def test_rms_normalisation_takes_one_mean_fewer_and_costs_less(target):
+    engines = [
+        [one.engine for one in recipe_of(graph(), target).operations] for graph in (rms_norm, layer_norm)
+    ]
+    assert [one.count("depthwise") for one in engines] == [1, 2]
+    assert cycles(rms_norm(), target) < cycles(layer_norm(), target)
+
+
+# The times are Vela 5.2.0's estimates.
+@pytest.mark.parametrize(
+    ("graph", "target", "vela_ms"),
+    [
+        (lambda: stem(16, 192), U55, 65.8),
+        (lambda: stem(16, 192), U85, 6.8),
+        (lambda: stem(4, 96), U55, 38.9),
+        (lambda: stem(4, 96), U85, 8.4),
+        (
+            lambda: graph_of("ConvTranspose<strides=[4,4]>(x, w)", (1, 16, 16, 16), w=(16, 16, 4, 4)),
+            U85,
+            0.15,
+        ),
+        (layer_norm, U55, 1.73),
+    ],
+)
+def test_a_decomposed_layer_takes_about_as_long_as_vela_says(graph, target, vela_ms):
+    found = simulate(graph(), target)
+    assert found.fallback_ops == 0
+    assert found.latency_ms == pytest.approx(vela_ms, rel=0.25)
+
+
+@pytest.mark.parametrize("target", [U55, U85])
+@pytest.mark.parametrize(
+    ("call", "runs", "decomposition"),
+    [
+        ("Conv<strides=[3,3]>(x, w)", 1, None),
+        ("Conv<strides=[4,4]>(x, w)", 6 * 6, "one convolution for each position"),
+        ("Conv<strides=[4,1]>(x, w)", 6, "one convolution for each position"),
+        ("MaxPool<kernel_shape=[3,3], strides=[3,3]>(x)", 1, None),
+        ("AveragePool<kernel_shape=[4,4], strides=[4,4]>(x)", 6 * 6, "one pooling for each position"),
+    ],
+)
+def test_a_stride_above_three_takes_an_operation_for_each_position(call, runs, decomposition, target):
+    recipe = recipe_of(graph_of(call, (1, 8, 24, 24), w=(8, 8, 3, 3)), target)
+    assert (sum(one.repeats for one in recipe.operations), recipe.decomposition) == (runs, decomposition)
+
+
+@pytest.mark.parametrize(
+    ("call", "weights", "decomposition"),
+    [
+        ("Conv(x, w)", (16, 16, 5, 5), "smaller kernels"),
+        ("Conv<strides=[2,2]>(x, w)", (16, 16, 7, 7), "smaller kernels"),
+        ("Conv<group=16>(x, w)", (16, 1, 7, 7), "smaller kernels"),
+        ("MaxPool<kernel_shape=[4,4], strides=[4,4]>(x)", (), "smaller windows"),
+        ("MaxPool<kernel_shape=[5,5], strides=[2,2]>(x)", (), "smaller windows"),
+        ("GlobalAveragePool(x)", (), "smaller windows"),
+    ],
+)
+def test_the_stm32n6_splits_a_large_window_and_pays_for_it(call, weights, decomposition):
+    graph = graph_of(call, (1, 16, 32, 32), w=weights)
+    recipe = recipe_of(graph, "stm32n6")
+    assert recipe.decomposition == decomposition
+    assert max(one.kernel[0] for one in recipe.operations) <= 3
+    split, whole = (row(simulate(graph, one), "y") for one in ("stm32n6", unsplit_stm32n6()))
+    assert split.macs == whole.macs
+    assert split.cycles > whole.cycles
+
+
+@pytest.mark.parametrize("call", ["Conv(x, w)", "MaxPool<kernel_shape=[3,3]>(x)"])
+def test_the_stm32n6_leaves_a_window_of_three_whole(call):
+    graph = graph_of(call, (1, 16, 32, 32), w=(16, 16, 3, 3))
+    assert cycles(graph, "stm32n6") == cycles(graph, unsplit_stm32n6())
+
+
+@pytest.mark.parametrize("side", [4, 7, 11])
+def test_the_pieces_of_a_kernel_read_each_weight_once(side):
+    recipe = recipe_of(graph_of("Conv(x, w)", (1, 4, 16, 16), w=(4, 4, side, side)), "stm32n6")
+    assert sum(one.weight_share * one.repeats for one in recipe.operations) == pytest.approx(1)
+    assert sum(one.taps * one.repeats for one in recipe.operations) >= side * side
+
+
+def test_a_large_window_falls_back_where_the_compiler_splits_none():
+    graph = graph_of("MaxPool<kernel_shape=[4,4]>(x)", (1, 16, 32, 32))
+    found = simulate(graph, device("stm32n6", decompositions=[]))
+    assert row(found, "y").fallback_reason == "kernel 4×4 is above the limit of 3×3"
+
+
+@pytest.mark.parametrize(
+    ("target", "operations"),
+    [
+        (U55, [("elementwise", 64), ("sum", 64)]),
+        (U65, [("elementwise", 64), ("sum", 64)]),
+        (U85, [("product", 4)]),
+    ],
+)
+def test_only_the_u85_multiplies_two_activations_on_its_array(target, operations):
+    recipe = recipe_of(graph_of("MatMul(x, x)", (1, 4, 64, 64)), target)
+    assert [(one.engine, one.repeats) for one in recipe.operations] == operations
+
+
+@pytest.mark.parametrize(("target", "least", "most"), [(U55, 20, 200), (U85, 0.5, 4)])
+def test_the_cost_of_a_product_of_activations_beside_one_with_weights(target, least, most):
+    dynamic, constant = (graph_of(f"MatMul(x, {second})", (1, 4, 64, 64), w=(64, 64)) for second in "xw")
+    assert least < cycles(dynamic, target) / cycles(constant, target) < most
