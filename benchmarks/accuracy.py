@@ -1,6 +1,6 @@
 """Calibrate every catalogue device that has reference figures, and write docs/accuracy.md and its plot.
 
-The fitted values go back into configs/devices, exactly as `npusweep calibrate` writes them.
+The fitted values go back into configs/devices.
 """
 
 import csv
@@ -9,15 +9,17 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from math import fsum
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 
 import jinja2
+from catalogue_files import record_fit
 from matplotlib.figure import Figure
 from roofline import left_out_predictions_ms
 from scipy.stats import spearmanr
+from vela import VelaCheck, check_family
 
 from npusweep.calibration.fit import Calibration, calibrate
-from npusweep.devices.catalogue import load_device, save_device
+from npusweep.devices.catalogue import load_device
 from npusweep.report.figures import number
 from npusweep.simulation.simulate import simulate
 
@@ -26,7 +28,7 @@ REFERENCE = ROOT / "reference"
 TARGETS_PERCENT = {"dpu-b4096-kv260": 5, "dpu-b1600-ultra96": 7, "edge-tpu": 15, "eyeriss": 15}
 OTHER_TARGETS_PERCENT = 10
 TOO_FEW_TO_FIT = {"eyeriss", "rk3588"}
-TITLES = {"measured": "Measured on silicon", "vendor-estimate": "Arm Vela's estimates"}
+VELA_MEAN_PERCENT, VELA_WORST_PERCENT, LEAST_SRAM_PERCENT, DISAGREEING_PERCENT = 6, 25, 10, 5
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,10 @@ class Checked:
 
 
 def check(name: str) -> Checked:
-    path = ROOT / "configs/devices" / f"{name}.yaml"
     result = calibrate(
-        load_device(path), REFERENCE / "latencies.csv", REFERENCE / "networks", fit=name not in TOO_FEW_TO_FIT
+        load_device(name), REFERENCE / "latencies.csv", REFERENCE / "networks", fit=name not in TOO_FEW_TO_FIT
     )
-    save_device(result.device, path)
+    record_fit(name, result.values, result.device.provenance, result.device.accuracy)
     if not result.predictions:
         return Checked(result)
     measured_ms = [one.measurement.latency_ms for one in result.predictions]
@@ -97,29 +98,43 @@ def eyeriss_rows(result: Calibration) -> list[dict[str, str]]:
     return rows
 
 
-def plot(checks: dict[str, Checked], path: Path) -> None:
+def plot(checks: dict[str, Checked], vela: VelaCheck, path: Path) -> None:
+    panels = {
+        "Measured on silicon": {
+            name: [(one.measurement.latency_ms, one.predicted_ms) for one in checked.calibration.predictions]
+            for name, checked in checks.items()
+            if checked.ours
+        },
+        "Arm Vela's estimates": {
+            f"{name}, {limit_kib} KiB": [(row.latency_ms, row.ours.latency_ms) for row in rows]
+            for (name, limit_kib), rows in vela.timed.items()
+        },
+    }
     figure = Figure(figsize=(10, 5), layout="constrained")
-    for axes, (evidence, title) in zip(figure.subplots(1, 2), TITLES.items(), strict=True):
-        shown = {
-            name: one.calibration
-            for name, one in checks.items()
-            if one.calibration.device.accuracy.evidence == evidence
-        }
-        for marker, (name, result) in zip("os^vDPX*<>", shown.items(), strict=False):
-            points = [(one.measurement.latency_ms, one.predicted_ms) for one in result.predictions]
+    for axes, (title, series) in zip(figure.subplots(1, 2), panels.items(), strict=True):
+        for marker, (name, points) in zip("os^vDPX*<>", series.items(), strict=False):
             axes.loglog(*zip(*points, strict=True), marker, label=name, alpha=0.8, linestyle="")
         axes.axline((1, 1), (2, 2), color="grey", linewidth=0.8, zorder=0)
         axes.set(
             title=title, xlabel="Reference (ms)", ylabel="Predicted, left out of the fit (ms)", aspect="equal"
         )
-        axes.legend()
+        axes.legend(fontsize="small")
     figure.savefig(path, dpi=90, metadata={"Software": None})
 
 
 def main() -> int:
     with (REFERENCE / "latencies.csv").open(encoding="utf-8") as file:
         names = sorted({row["device"] for row in csv.DictReader(file)})
-    checks = {name: check(name) for name in names}
+    ethos_names = [name for name in names if name.startswith("ethos-u")]
+    checks = {name: check(name) for name in names if name not in ethos_names}
+    vela = check_family(ethos_names)
+    vela_rows = [row for rows in vela.timed.values() for row in rows]
+    vela_scores = {
+        key: Score.of([row.latency_ms for row in rows], [row.ours.latency_ms for row in rows])
+        for key, rows in vela.timed.items()
+    }
+    least_percent = median(abs(row.error_percent) for row in vela.least)
+    agreeing = sum(row.agrees for row in vela_rows)
     eyeriss = checks["eyeriss"].calibration
     single = checks["rk3588"].calibration.networks[0].trials[0]
     text = jinja2.Template(
@@ -129,7 +144,14 @@ def main() -> int:
         undefined=jinja2.StrictUndefined,
     ).render(
         checks=checks,
-        titles=TITLES,
+        vela=vela,
+        vela_scores=vela_scores,
+        worst_rows={
+            key: max(rows, key=lambda row: abs(row.error_percent)) for key, rows in vela.timed.items()
+        },
+        least_percent=least_percent,
+        agreeing=agreeing,
+        vela_row_count=len(vela_rows),
         eyeriss_rows=eyeriss_rows(eyeriss),
         alexnet_percent=fmean(
             abs(one.error_percent) for one in eyeriss.predictions if one.network == "alexnet_227"
@@ -140,14 +162,21 @@ def main() -> int:
         ),
     )
     (ROOT / "docs/accuracy.md").write_text(text, encoding="utf-8")
-    plot(checks, ROOT / "docs/accuracy.png")
-    missed = False
-    for name, one in checks.items():
-        if one.ours:
-            target = TARGETS_PERCENT.get(name, OTHER_TARGETS_PERCENT)
-            missed |= one.ours.mean_percent > target
-            print(f"{name:20} {one.ours.mean_percent:5.1f}%  (target {target}%)")
-    return int(missed)
+    plot(checks, vela, ROOT / "docs/accuracy.png")
+    figures = [
+        (name, one.ours.mean_percent, TARGETS_PERCENT.get(name, OTHER_TARGETS_PERCENT))
+        for name, one in checks.items()
+        if one.ours
+    ]
+    figures += [(" at ".join(key), one.mean_percent, VELA_MEAN_PERCENT) for key, one in vela_scores.items()]
+    figures += [
+        ("Ethos-U, worst", max(one.worst_percent for one in vela_scores.values()), VELA_WORST_PERCENT),
+        ("least SRAM", least_percent, LEAST_SRAM_PERCENT),
+        ("fit or placement differs", 100 * (1 - agreeing / len(vela_rows)), DISAGREEING_PERCENT),
+    ]
+    for label, percent, target in figures:
+        print(f"{label:26} {percent:5.1f}%  (target {target}%)")
+    return int(any(percent > target for _, percent, target in figures))
 
 
 if __name__ == "__main__":

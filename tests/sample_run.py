@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from npusweep.config.resolved_sweep import ModelSpec, Settings, Sweep
 from npusweep.devices.catalogue import load_device
 from npusweep.freezing.outcome import PassReport
+from npusweep.plan.outline import Cascade, GroupKind, Partition, PeakBuffer, PlanOutline
 from npusweep.results.records import ModelRecord, PairRecord, Run
 from npusweep.simulation.result import Simulation
 from npusweep.timing.layer import Layer
@@ -46,6 +47,13 @@ SIMULATION = Simulation(
     evidence="measured",
     error_percent=4.5,
     layers=LAYERS,
+    plan=PlanOutline(
+        (GroupKind(("Conv", "Relu"), "npu", "smaller kernels", 7),),
+        (Partition("npu", LAYER, LAYER, 1), Partition("host", "gelu", "gelu", 1)),
+        (Cascade(LAYER, "gelu", 2, 4, 3072),),
+        "gelu",
+        (PeakBuffer(LAYER, "6 rows", 3072),),
+    ),
     notes=(ASSUMPTION, "no energy figures"),
 )
 GOOD = ModelRecord(

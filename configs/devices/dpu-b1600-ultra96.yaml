@@ -21,6 +21,7 @@ elements_per_cycle: {elementwise: 10.0}
 sram_kib: 480.0
 weight_buffer_kib: 200.0
 dram_bandwidth_gb_s: 4.7
+dram_mib: 2048.0
 weight_overlap: 0.5
 activation_overlap: 0.5
 channel_parameter_bytes: 1.0
@@ -43,13 +44,13 @@ limits:
     - [0, null]
 fusion: [activation, scale, pad, concat, depthwise-pointwise]
 host: {macs_per_cycle: 2.0, cycles_per_element: 8.0}
-dram_mib: 2048.0
 accuracy: {evidence: measured, mean_error_percent: 4.1, worst_error_percent: 8.5, networks: 5}
 calibration:
   efficiency: {start: 0.9, low: 0.1, high: 1.0}
   dram_bandwidth_gb_s: {start: 2.87, low: 0.5, high: 5.74}
   pooling.cycles_per_tap: {start: 1.0, low: 1.0, high: 8.0}
   inference_overhead_us: {start: 100.0, low: 1.0, high: 10000.0}
+efficiency: 1.0
 provenance:
   activation_overlap: 'assumed: an early compiler hides about half'
   array: 'published: AMD PG338, Architecture of the DPUCZDX8G'

@@ -2,7 +2,7 @@ name: edge-tpu
 description: Like the Edge TPU on the Coral Dev Board; weights that miss its cache cross a slow link
 toolchain: Edge TPU Compiler 16, without the flag -a
 clock_mhz: 488.0
-efficiency: 0.365
+efficiency: 0.38
 array:
   dataflow: channel-parallel
   pixels: [4, 4]
@@ -17,11 +17,12 @@ pooling:
 elements_per_cycle: {elementwise: 256.0, softmax: 1.0}
 sram_kib: 8192.0
 weight_cache_kib: 7168.0
-dram_bandwidth_gb_s: 0.412
+dram_bandwidth_gb_s: 0.411
+dram_mib: 1024.0
 weight_overlap: 0.0
 activation_overlap: 0.0
 layer_overhead_cycles: 2000.0
-inference_overhead_us: 719.0
+inference_overhead_us: 154.0
 operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
   PRelu, Sigmoid, Tanh, Add, Sub, Sum, Mul, BatchNormalization, ReduceMean, resize, Concat, Split, Slice, Pad, Softmax,
   Min, Max, ReduceMax, ReduceMin, Transpose]
@@ -36,17 +37,16 @@ limits:
   resize:
     resizes:
     - modes: [nearest, linear]
+max_rank: 3
+max_partitions: 1
 fusion: [activation, scale, pad, concat, rsqrt]
+decompositions: [normalization]
 host:
   clock_mhz: 1500.0
   handover_us: 300.0
   layouts: [NHWC]
 energy: {static_mw: 2000.0}
-max_rank: 3
-max_partitions: 1
-decompositions: [normalization]
-dram_mib: 1024.0
-accuracy: {evidence: measured, mean_error_percent: 5.4, worst_error_percent: 10.7, networks: 5}
+accuracy: {evidence: measured, mean_error_percent: 2.4, worst_error_percent: 5.0, networks: 5}
 calibration:
   dram_bandwidth_gb_s: {start: 0.4, low: 0.1, high: 0.5}
   efficiency: {start: 0.5, low: 0.05, high: 1.0}
@@ -66,7 +66,7 @@ provenance:
   limits.resize: 'assumed: TensorFlow Lite has no cubic Resize'
   max_partitions: 'published: github.com/google-coral/edgetpu, issue 461'
   max_rank: 'published: coral.ai/docs/edgetpu/models-intro, as quoted by public projects'
-  operators: 'published: coral.ai/docs/edgetpu/models-intro, as quoted by public projects'
+  operators: 'assumed: coral.ai/docs/edgetpu/models-intro, as quoted by public projects, and Min and Max besides'
   sram_kib: 'published: about 8 MB, by a third party, x2q.net/post/google-coral-edge-tpu-experiments-2026'
   weight_cache_kib: 'assumed: the on-chip memory, less 1 MiB for activations'
   weight_overlap: 'assumed: the array waits while the link is busy'

@@ -10,5 +10,8 @@ pooling:
   pixels: [1, 2]
 elements_per_cycle: {elementwise: 0.6667, multiply: 1.3333, widening_multiply: 1.3333, wide: 0.8, movement: 4.0}
 blocks:
-  buffers_kib: [[12, 8], [4, 16]]
+  buffers_kib:
+  - [12, 8]
+  - [4, 16]
   elementwise: [32, 64, 4096]
+accuracy: {evidence: vendor-estimate, mean_error_percent: 2.7, worst_error_percent: 21.2, networks: 20}

@@ -16,6 +16,7 @@ elements_per_cycle: {elementwise: 16.0, softmax: 1.0}
 sram_kib: 384.0
 activations_stay_on_chip: false
 dram_bandwidth_gb_s: 12.0
+dram_mib: 8192.0
 layer_overhead_cycles: 3000.0
 inference_overhead_us: 100.0
 layouts: [NC1HWC2]
@@ -23,9 +24,6 @@ operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAvera
   LeakyRelu, PRelu, Sigmoid, Tanh, HardSigmoid, HardSwish, Add, Sub, Sum, Mul, BatchNormalization, resize, Concat,
   Split, Slice, Pad, Transpose, Softmax, LayerNormalization, RMSNormalization, MeanVarianceNormalization, Gelu,
   Swish, Mish, Elu, Softplus, LSTM, GRU, Gather, Div, Pow, Min, Max, Where, Expand, Tile, Hardmax]
-fusion: [activation, scale, add, pad, concat, silu, mish]
-host: {clock_mhz: 2200.0, macs_per_cycle: 16.0, cycles_per_element: 2.0, bandwidth_gb_s: 10.0}
-dram_mib: 8192.0
 limits:
   Conv:
     max_kernel: [31, 31]
@@ -56,6 +54,8 @@ limits:
   Gather: {max_index_rank: 1}
   Pow:
     exponents: [0, 1, 2, 3, 0.5, -0.5]
+fusion: [activation, scale, add, pad, concat, silu, mish]
+host: {clock_mhz: 2200.0, macs_per_cycle: 16.0, cycles_per_element: 2.0, bandwidth_gb_s: 10.0}
 provenance:
   array: 'assumed: one arrangement of the published 1024 int8 MACs'
   clock_mhz: 'published: airockchip/rknn_model_zoo, scaling_frequency.sh'

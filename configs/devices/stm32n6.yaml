@@ -2,7 +2,7 @@ name: stm32n6
 description: Like ST's Neural-ART on the STM32N6570-DK; activations on chip, weights in flash
 toolchain: ST Edge AI Core, with its default options
 clock_mhz: 1000.0
-efficiency: 0.74
+efficiency: 0.745
 array:
   dataflow: channel-parallel
   input_channels: 36
@@ -10,7 +10,7 @@ array:
   reduction_steps:
   - {channels: 4, taps: 9}
   - {channels: 36}
-  outputs_per_cycle: 0.793
+  outputs_per_cycle: 0.788
 depthwise: {channels: 32}
 pooling: {channels: 8}
 elements_per_cycle: {elementwise: 2.0}
@@ -18,10 +18,12 @@ sram_kib: 2816.0
 sram_bytes_per_cycle: 12.8
 io_on_chip: true
 dram_bandwidth_gb_s: 0.4
+dram_mib: 32.0
 weight_bandwidth_gb_s: 0.391
+flash_mib: 128.0
 weight_overlap: 0.5
 channel_parameter_bytes: 24.0
-layer_overhead_cycles: 3090.0
+layer_overhead_cycles: 3020.0
 inference_overhead_us: 20.0
 operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
   LeakyRelu, PRelu, Sigmoid, Tanh, HardSigmoid, HardSwish, Add, Sub, Sum, Mul, BatchNormalization, ReduceMean, resize,
@@ -44,6 +46,9 @@ limits:
       coordinates: [asymmetric]
       roundings: [floor]
 fusion: [activation, scale, add, pad, concat]
+decompositions: [windows]
+in_place: true
+reorders: true
 host:
   clock_mhz: 800.0
   macs_per_cycle: 1.0
@@ -51,12 +56,7 @@ host:
   bandwidth_gb_s: 1.6
   handover_us: 10.0
   layouts: [NHWC]
-dram_mib: 32.0
-flash_mib: 128.0
-decompositions: [windows]
-in_place: true
-reorders: true
-accuracy: {evidence: measured, mean_error_percent: 4.8, worst_error_percent: 13.6, networks: 5}
+accuracy: {evidence: measured, mean_error_percent: 4.9, worst_error_percent: 13.7, networks: 5}
 calibration:
   weight_bandwidth_gb_s: {start: 0.3, low: 0.05, high: 0.4}
   array.outputs_per_cycle: {start: 1.0, low: 0.1, high: 8.0}
@@ -68,18 +68,19 @@ provenance:
   channel_parameter_bytes: 'assumed: from the flash sizes in stm32ai-modelzoo, less the weights'
   clock_mhz: 'published: ST''s example runs the NPU in overdrive; the benchmark tables don''t state their clock'
   decompositions: 'assumed: ST''s list splits large windows; its 7 × 7 stems take 6 to 8 bytes of RAM for each output'
-  in_place: 'assumed: the RAM that ST''s model zoo reports is near the least that the networks can take'
-  reorders: 'assumed: as in_place'
   device: 'assumed: not published; typical of such a design'
   dram_bandwidth_gb_s: 'published: STMicroelectronics/STM32N6-GettingStarted-ImageClassification, stm32n6-app2_STM32N6570-DK.mpool, PSRAM at 2 bytes per 5 cycles'
   dram_mib: 'assumed: the kit is sold with 256 Mbit of PSRAM'
   efficiency: 'fitted: to 5 network(s) in latencies.csv'
   flash_mib: 'assumed: the kit is sold with 1 Gbit of octal flash'
   host: 'assumed: a Cortex-M55'
+  in_place: 'assumed: the RAM that ST''s model zoo reports is near the least that the networks can take'
   layer_overhead_cycles: 'fitted: to 5 network(s) in latencies.csv'
   limits: 'published: ST Edge AI Core, ST Neural-ART operator support, as quoted by public projects'
+  limits.convolution.max_kernel: 'assumed: its 7 × 7 stems take the memory of 32-bit partial sums, so large kernels are split'
   operators: 'published: ST Edge AI Core, ST Neural-ART operator support, as quoted by public projects'
   precision: 'published: ST Edge AI Core, ST Neural-ART operator support; the compiler takes 8-bit weights and activations'
+  reorders: 'assumed: as in_place'
   sram_bytes_per_cycle: 'published: STMicroelectronics/STM32N6-GettingStarted-ImageClassification, stm32n6-app2_STM32N6570-DK.mpool, 8 bytes per 1.25 cycles, two banks at a time assumed'
   sram_kib: 'published: STMicroelectronics/STM32N6-GettingStarted-ImageClassification, stm32n6-app2_STM32N6570-DK.mpool, four banks of 448 KiB and one of 1024'
   weight_bandwidth_gb_s: 'fitted: to 5 network(s) in latencies.csv'

@@ -20,6 +20,8 @@ from npusweep.timing.timeline import time_plan
 EVERY_FUSION = ["activation", "scale", "add", "pool", "pad", "concat", "depthwise-pointwise"]
 WEIGHTS = {
     "w": (8, 8, 1, 1),
+    "u": (8, 8, 1, 1),
+    "v": (8, 8, 1, 1),
     "d": (8, 1, 1, 1),
     "around": np.array([0, 0, 1, 1, 0, 0, 1, 1]),
     "deeper": np.array([0, 1, 0, 0, 0, 1, 0, 0]),
@@ -69,10 +71,19 @@ def test_a_plan_prints_its_groups_buffers_and_refusals():
                     hand over y
            5  -     y: Output, NCHW
 
+        Partitions
+          npu: a to a, 1 of the layers
+          host: c to c, 1 of the layers
+          npu: y to y, 1 of the layers
+
+        Peak, during a
+          x: 128 bytes, the whole tensor
+          b: 128 bytes, the whole tensor
+
         Activations
-          x: 128 bytes, 8 bits, NCHW, groups 1-2, in SRAM
-          b: 128 bytes, 8 bits, NHWC, groups 2-4, in SRAM
-          c: 128 bytes, 8 bits, NCHW, groups 3-4, in SRAM
+          x: 128 bytes, 8 bits, NCHW, groups 1-2, from byte 0, in SRAM
+          b: 128 bytes, 8 bits, NHWC, groups 2-4, from byte 128, in SRAM
+          c: 128 bytes, 8 bits, NCHW, groups 3-4, from byte 0, in SRAM
           y: 128 bytes, 8 bits, NCHW, groups 4-5, off chip, because the SRAM has no room for it
 
         Weights
@@ -159,7 +170,7 @@ def test_buffers_have_the_width_of_their_tensors():
 
 
 def test_the_weight_cache_goes_to_the_first_layers():
-    plan = plan_of("a = Conv(x, w) b = Conv(a, w) y = Conv(b, w)", weight_cache_kib=100 / 1024)
+    plan = plan_of("a = Conv(x, w) b = Conv(a, u) y = Conv(b, v)", weight_cache_kib=100 / 1024)
     assert [buffer.cached_bytes for buffer in plan.weights] == [64, 36, 0]
 
 

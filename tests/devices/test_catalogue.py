@@ -86,3 +86,9 @@ def test_a_later_calibration_starts_from_an_overridden_value(tmp_path):
     assert (
         board.calibration["dram_bandwidth_gb_s"].start == board.calibration["dram_bandwidth_gb_s"].high == 25
     )
+
+
+def test_the_ethos_devices_share_all_that_is_fitted():
+    chips = [load_device(name) for name in catalogue_names() if name.startswith("ethos-u")]
+    fitted = {tuple((key, getattr(chip, key)) for key in chip.calibration) for chip in chips}
+    assert (len(chips), len(fitted)) == (6, 1)

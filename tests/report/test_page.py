@@ -123,6 +123,8 @@ def test_a_pair_opens_by_its_own_link_with_charts_and_advice(open_report):
     expect(page.locator("#pair h2")).to_have_text(f"{MODEL} on {DEVICE}")
     for text in ("50.0 ms", REASON, ASSUMPTION, "<script>alert(2)</script>", "Run <Erf> on the NPU"):
         expect(page.locator("#pair-detail")).to_contain_text(text)
+    for text in ("Conv + Relu", "smaller kernels", "Partitions", "Cascades", "peak, during gelu", "6 rows"):
+        expect(page.locator("#pair-detail")).to_contain_text(text)
     expect(page.locator("#timeline .ytick")).to_have_text(["host 27% ", "conversion 7% ", "compute 67% "])
     expect(page.locator("#roofline .points path")).to_have_count(1)
     expect(page.locator("#memory .legend")).to_contain_text("capacity")

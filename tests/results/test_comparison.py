@@ -112,6 +112,13 @@ def test_gates_break_only_past_their_limits(tmp_path):
     assert len(read_manifest(store_run(run_of(models, budget=tight), tmp_path)).broken_gates) == 3
 
 
+def test_the_fit_is_unchecked_where_a_capacity_is_unknown(tmp_path):
+    run = run_of({"m": network()}, device(DPU, dram_mib=None), budget=Budget(fits=True))
+    manifest = read_manifest(store_run(run, tmp_path))
+    assert (manifest.results[0].fits, manifest.broken_gates) == (None, ())
+    assert "whether it fits is not checked" in manifest.unchecked_gates[0]
+
+
 def test_a_pinned_baseline_keeps_a_regression_in_view_and_is_never_pruned(tmp_path):
     baseline = store_run(run_of({"m": network()}), tmp_path)
     for allowed_percent, broken in ((5, 1), (5, 1), (500, 0)):

@@ -42,7 +42,7 @@ def test_a_device_file_with_the_settings_named_saves_what_was_predicted(tmp_path
 
 
 def test_more_memory_saves_what_was_predicted():
-    graph, small = network("b = Relu(a)"), device(ETHOS, sram_kib=200)
+    graph, small = network("b = Softmax<axis=1>(a)"), device("ethos-u65-256", sram_kib=200)
     before = simulate(graph, small, advise=True)
     advice = advised(before, "`sram_kib: 400`")
     settings = {key: float(value) for key, value in re.findall(r"`(\w+): (.*?)`", advice.action)}

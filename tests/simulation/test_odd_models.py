@@ -35,7 +35,7 @@ def test_a_slice_stays_blocked_only_if_it_takes_whole_blocks(start, end, step, b
         v=(16, 16, 1, 1),
         **{name: np.array([value]) for name, value in zip("sect", (start, end, 1, step), strict=True)},
     )
-    target = device(ETHOS, layouts=["NHCWB16"], mixes_layouts=False)
+    target = device(ETHOS, layouts=["NHCWB16"], mixes_layouts=False, fusion=[])
     assert (row(simulate(graph, target), "b").layout == "NHCWB16") == blocked
 
 

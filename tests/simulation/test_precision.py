@@ -176,15 +176,15 @@ def test_a_cast_between_floats_that_are_held_alike_takes_no_time():
 
 
 def test_eight_bit_weights_take_a_byte_beside_wider_activations():
-    found = simulate(quantised(np.int16, np.int8), "ethos-u65-256")
+    found = simulate(quantised(np.int16, np.int8), device("ethos-u65-256", weight_coding_overhead_bits=None))
     assert (found.precision, found.fallback_ops) == ("w8a16", 0)
-    assert found.dram_bytes == traffic(8, 16) + 10 * SIZE
+    assert found.weight_bytes == WEIGHTS + 10 * SIZE
 
 
 def test_a_coder_wins_back_most_of_widening():
     found = simulate(quantised(np.int8, ml_dtypes.int4), "ethos-u65-256")
     coded_bits = 4 + load_device("ethos-u65-256").weight_coding_overhead_bits
-    assert found.dram_bytes == pytest.approx(traffic(coded_bits, 8) + 10 * SIZE, abs=1)
+    assert found.weight_bytes == pytest.approx(WEIGHTS * coded_bits / 8 + 10 * SIZE, abs=1)
 
 
 def test_another_default_precision_runs_at_its_own_rate(tmp_path):

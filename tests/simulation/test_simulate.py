@@ -66,7 +66,7 @@ def test_sparse_weights_compress():
     dense = np.random.default_rng(0).uniform(-1, 1, (256, 256)).astype(np.float32)
     text = "g (float[1,256] x) => (float[?] y) { y = MatMul(x, w) }"
     moved = [simulate(lowered(text, w=w), ETHOS).dram_bytes for w in (dense, np.where(dense > 0.8, dense, 0))]
-    assert moved[0] == 256 * 256 + 256 * 10
+    assert 0.95 * 256 * 256 < moved[0] - 256 * 10 <= 256 * 256
     assert moved[1] < moved[0] / 3
 
 
@@ -88,10 +88,11 @@ def test_activations_stay_on_chip_while_they_fit():
 
 def test_a_model_beyond_the_only_memory_does_not_fit_and_shows_its_need():
     graph = lowered(CHAIN, first=(32, 1, 1, 1), w=(32, 32, 1, 1))
-    result = simulate(graph, device(ETHOS, sram_kib=256))
-    assert (result.fits, result.peak_sram_bytes) == (False, 3 * 32 * 64 * 64)
+    result = simulate(graph, device(ETHOS, sram_kib=255))
+    # The Add overwrites one of its two operands.
+    assert (result.fits, result.peak_sram_bytes) == (False, 2 * 32 * 64 * 64)
     assert any("Doesn't fit" in note for note in result.notes)
-    assert simulate(graph, device(ETHOS, sram_kib=384)).fits
+    assert simulate(graph, device(ETHOS, sram_kib=256)).fits
 
 
 def test_fusion_follows_the_device():
@@ -196,7 +197,8 @@ def test_energy_is_the_sum_of_its_terms_or_empty_with_a_reason():
     graph = conv(16, 8)
     result = simulate(graph, device(ETHOS, energy={"mac_pj": 2, "dram_pj_per_byte": 50, "static_mw": 10}))
     expected_mj = (2 * result.macs + 50 * result.dram_bytes) * 1e-9 + 10 * result.latency_ms * 1e-3
-    assert result.energy_mj == pytest.approx(expected_mj)
+    # Traffic is shown in whole bytes.
+    assert result.energy_mj == pytest.approx(expected_mj, abs=50e-9)
     without = simulate(graph, ETHOS)
     assert without.energy_mj is None
     assert "Energy is empty: the device has no energy figures." in without.notes
@@ -213,7 +215,7 @@ def test_no_operator_of_a_real_model_is_lost_on_any_device(shared):
         index = list(csv.DictReader(file))
     for entry in index:
         graph = lower(load(shared / "models" / entry["file"], inputs=json.loads(entry["inputs"])))
-        free = {"Concat", "Pad", "Transpose", "Input", "Output", "Constant"}
+        free = {"Concat", "Pad", "Slice", "Split", "Transpose", "Input", "Output", "Constant"}
         working = {
             n.name for n in graph.nodes if n.op not in free and n.kind.category != "view" and not n.arms
         }

@@ -19,7 +19,9 @@ elements_per_cycle: {elementwise: 1.3333, activation: 1.0, multiply: 2.6667, wid
   movement: 8.0}
 blocks:
   largest: [32, 64, 128]
-  buffers_kib: [[24, 16], [8, 32]]
+  buffers_kib:
+  - [24, 16]
+  - [8, 32]
   elementwise: [32, 64, 8192]
   rereads_broadcasts: true
   transposes_by_dma: true
@@ -32,10 +34,13 @@ limits:
   Conv:
     max_stride: [3, 3]
     any_stride_unpadded: true
+    max_rank: 4
   depthwise:
     max_stride: [3, 3]
+    max_rank: 4
   ConvTranspose:
     strides: [1, 2]
+    max_rank: 4
   AveragePool:
     max_stride: [3, 3]
     any_stride_unpadded: true
@@ -48,8 +53,15 @@ limits:
     max_axis_length: 127
   resize:
     resizes:
-    - {modes: [nearest], scales: [2, 4, 8], equal_scales: true}
-    - {modes: [linear], scales: [2], equal_scales: true}
-    - {modes: [linear], coordinates: [asymmetric, align_corners], scales: [2, 4, 8], equal_scales: true}
+    - modes: [nearest]
+      scales: [2, 4, 8]
+      equal_scales: true
+    - modes: [linear]
+      scales: [2]
+      equal_scales: true
+    - modes: [linear]
+      coordinates: [asymmetric, align_corners]
+      scales: [2, 4, 8]
+      equal_scales: true
 fusion: [activation, scale, pad, unshared-concat, slice, rsqrt]
-decompositions: [normalization, softmax, mean, arg-max, activation-product, recurrent, resize, wide-arithmetic]
+decompositions: [normalization, softmax, mean, arg-max, activation-product, recurrent, resize, wide-arithmetic, transpose]

@@ -9,7 +9,7 @@ cascade_ends_off_chip: true
 weight_reserve_kib: 192.0
 host: {clock_mhz: 1000.0}
 provenance:
-  clock_mhz: 'published: Vela 5.2.0, Arm/vela.ini, Ethos_U65_High_End'
   cascade_ends_off_chip: 'published: Vela 5.2.0, Regor''s scheduler, with Dedicated_Sram'
-  weight_reserve_kib: 'assumed: Vela 5.2.0 sets room aside for weights before it places feature maps'
+  clock_mhz: 'published: Vela 5.2.0, Arm/vela.ini, Ethos_U65_High_End'
   dram_mib: 'assumed: a board with 2 GB; Vela''s system gives no size'
+  weight_reserve_kib: 'assumed: Vela 5.2.0 sets room aside for weights before it places feature maps'

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from npusweep.compiler.recipes import pointwise, products, rows, windows
-from npusweep.compiler.recipes.steps import Steps
+from npusweep.compiler.recipes.steps import Context, Steps
+from npusweep.devices.device import Device
 from npusweep.operators import kinds
 from npusweep.operators.table import plain_operator
 from npusweep.plan.operations import Recipe
@@ -18,20 +19,31 @@ def decompose_groups(plan: Plan, costs: CostModel) -> Plan:
     if not (needs_all or device.decompositions):
         return plan
 
+    context = _context(plan, device)
+
+    def decomposed(group: Group) -> Group:
+        if not _has_recipe(group):
+            return group
+        recipe = _recipe(Steps(group, plan, device, context))
+        return group._replace(recipe=recipe) if recipe and (needs_all or recipe.decomposition) else group
+
+    return replace(plan, groups=tuple(map(decomposed, plan.groups)))
+
+
+def _context(plan: Plan, device: Device) -> Context:
     joined_channels = {
         part.name: plan.axes.sizes(group.outputs[0])[1]
         for group in plan.groups
         if group.unit is None and plain_operator(group.main.op) == "Concat"
         for part in group.inputs
     }
-
-    def decomposed(group: Group) -> Group:
-        if not _has_recipe(group):
-            return group
-        recipe = _recipe(Steps(group, plan, device, joined_channels.get(group.outputs[0].name)))
-        return group._replace(recipe=recipe) if recipe and (needs_all or recipe.decomposition) else group
-
-    return replace(plan, groups=tuple(map(decomposed, plan.groups)))
+    leaving: set[str] = set()
+    for group in reversed(plan.groups):
+        passes_on = group.unit is None and any(tensor.name in leaving for tensor in group.outputs)
+        if group.unit == "host" or group.is_end or passes_on:
+            leaving.update(tensor.name for tensor in group.inputs)
+    roots = (node for node in plan.graph.nodes if node.op == "Sqrt" and "rsqrt" in device.fusion)
+    return Context(joined_channels, leaving, {node.outputs[0].name for node in roots})
 
 
 def _has_recipe(group: Group) -> bool:

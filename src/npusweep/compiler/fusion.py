@@ -60,7 +60,7 @@ class _Fuser:
     def _without_copy(self, group: Group, op: str) -> Group:
         reason = self._concat_refusal(group) if op == "Concat" else self._pad_refusal(group)
         if reason:
-            return group._replace(unfused_reason=reason)
+            return group._replace(unfused_reason=group.unfused_reason or reason)
         if op == "Concat":
             self._joined.update(map(self._source_of, group.main.inputs))
         return group._replace(unit=None, fallback_reason=None)

@@ -48,7 +48,7 @@ def broken_limit(node: ComputeNode, inputs: Sequence[Tensor], plan: Plan, device
         _window(node.kind, inputs[0].shape, node.outputs[0].shape, limits),
         _sizes(node, inputs[0], limits, device),
         _along_axes(node, inputs[0], plan.axes, limits),
-        _resizing(node.kind, inputs[0].shape, node.outputs[0].shape, limits.resizes),
+        _resizing(node.kind, inputs[0], node.outputs[0].shape, plan.axes, limits.resizes),
     )
     return next((reason for check in checks for reason in check), None)
 
@@ -124,8 +124,8 @@ def _sizes(node: ComputeNode, source: Tensor, limits: Limits, device: Device) ->
         channels = before // kind.groups
         depth = prod(kind.kernel_shape) * round_up(channels, device.array.input_channels or 1)
         yield from _above("the length of its sums", depth, limits.max_depth)
-        if (dilation := max(kind.dilations, default=1)) > 1:
-            yield from _above("dilation × input channels", dilation * channels, limits.max_dilated_channels)
+        dilated = max(kind.dilations, default=1) * channels
+        yield from _above("dilation × input channels", dilated, limits.max_dilated_channels)
     if isinstance(kind, kinds.MatMul):
         yield from _above("the length of its sums", kind.depth_given([source.shape]), limits.max_depth)
         yield from _above(
@@ -142,7 +142,10 @@ def _along_axes(node: ComputeNode, source: Tensor, axes: ChannelAxes, limits: Li
     lengths = {axis: source.shape[axis] for axis in kind.axes if axis < len(source.shape)}
     for axis, length in lengths.items():
         if limits.axes and length > 1 and not (names := _axis_names(source, axis, axes)) & set(limits.axes):
-            yield f"it works along the {min(names)}, and the NPU only along the {' or '.join(limits.axes)}"
+            yield f"it works along the {max(names)}, and the NPU only along the {' or '.join(limits.axes)}"
+        is_flat = sum(size > 1 for size in source.shape[1:]) < 3
+        if limits.channels_only_if_flat and axis == axes.axis(source) and not is_flat:
+            yield "it works along the channels, and neither the height nor the width is 1"
         yield from _above("the length of its axis", length, limits.max_axis_length)
     yield from _above("its count of rows", source.elements // max(1, prod(lengths.values())), limits.max_rows)
 
@@ -160,10 +163,13 @@ def _axis_names(tensor: Tensor, axis: int, axes: ChannelAxes) -> set[Axis]:
 
 
 def _resizing(
-    kind: kinds.Kind, source: kinds.Shape, result: kinds.Shape, forms: Sequence[ResizeForm]
+    kind: kinds.Kind, tensor: Tensor, result: kinds.Shape, axes: ChannelAxes, forms: Sequence[ResizeForm]
 ) -> Iterator[str]:
+    source = tensor.shape
     if not (isinstance(kind, kinds.Resize) and forms) or source == result:
         return
+    if tensor.name in axes.channels_first and source[:2] != result[:2]:
+        yield "it resizes the batch or the channels"
     # With aligned corners, it is the gaps between pixels that are scaled.
     ends = kind.coordinates == "align_corners"
     resized = [(before, after) for before, after in zip(source, result, strict=False) if before != after]

@@ -53,9 +53,17 @@ def choose_rewrites(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]
 
 
 def _candidates(plan: Plan, device: Device) -> tuple[list[Rewrite], list[RefusedRewrite]]:
-    """For each node whose operator the device lacks, the first rewrite that runs wholly on the NPU."""
+    """For each node that the device lacks or refuses, the first rewrite that runs wholly on the NPU."""
     graph = plan.graph
-    lacking = {node.name for node in graph.nodes if not device.supports(plain_operator(node.op))}
+    offered = {rewrite.node for rewrite in graph.rewrites}
+    lacking = {
+        node.name
+        for node in graph.nodes
+        if node.name in offered
+        and (
+            not device.supports(plain_operator(node.op)) or refusal(node, graph.inputs_of(node), device, plan)
+        )
+    }
     chosen: dict[str, Rewrite] = {}
     refused = []
     for rewrite in graph.rewrites:

@@ -38,7 +38,9 @@ def as_device_file(content: Mapping[str, Any]) -> str:
     data = dict(content)
     # One source to a line, where other short mappings fit on one line whole.
     origins = data.pop("provenance", None)
-    text = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, width=110, allow_unicode=True)
+    # PyYAML would put a file of nothing but plain values on one line too.
+    style = None if any(isinstance(value, dict | list) for value in data.values()) else False
+    text = yaml.safe_dump(data, sort_keys=False, default_flow_style=style, width=110, allow_unicode=True)
     return text + yaml.safe_dump({"provenance": origins}, width=200, allow_unicode=True) if origins else text
 
 

@@ -52,6 +52,7 @@ Decomposition = Literal[
     "resize",
     "windows",
     "wide-arithmetic",
+    "transpose",
 ]
 
 _OPERATOR_NAMES = {name.casefold(): name for name in (*CATEGORY_OF, *get_args(Category))}

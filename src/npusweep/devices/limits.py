@@ -49,6 +49,7 @@ class Limits(Section):
     max_rows: Count | None = None
 
     axes: tuple[Axis, ...] = ()
+    channels_only_if_flat: bool = False
     max_axis_length: Count | None = None
     max_step: Count | None = None
     max_index_rank: Count | None = None

@@ -201,7 +201,9 @@ def _memory(port: Port, rate: float, blocks: Blocks) -> _Memory:
     return _Memory(port, rate, activations, weights, scales, writes)
 
 
-def _pipeline_cycles(cut: Cut, speed: float, scale_wait: float, load: float, store: float, shared_wait: float) -> float:
+def _pipeline_cycles(
+    cut: Cut, speed: float, scale_wait: float, load: float, store: float, shared_wait: float
+) -> float:
     """Blocks pass through loading, the MACs, the output stage and storing, each stage with the next block."""
     macs, outputs = cut.mac_cycles / speed, max(cut.output_cycles / speed, scale_wait)
     if not macs:

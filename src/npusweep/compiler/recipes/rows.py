@@ -101,8 +101,11 @@ def normalization(steps: Steps, kind: kinds.Normalization) -> Recipe:
 
     if centres:
         row_mean(source)
-    # The output's buffer holds the squares until it is needed.
-    squares = result._replace(plain=True)
+    # The output's buffer holds what comes before it, unless that buffer must lie off chip.
+    spare = result
+    if steps.result_leaves and not steps.device.io_on_chip:
+        spare = steps.scratch(1, result.box, result.element_bytes)
+    squares = spare._replace(plain=True)
     if centres and steps.uses("wide-arithmetic"):
         _wide_squared_difference(steps, source, statistic, squares)
     elif centres:
@@ -112,12 +115,12 @@ def normalization(steps: Steps, kind: kinds.Normalization) -> Recipe:
     row_mean(squares)
     spread = statistic.viewed(Box(1, 1, rows))
     steps.add("elementwise", [spread], spread, functions=("add",), table=True)
-    centred = steps.apply([source, statistic], result, "add") if centres else source
-    steps.apply([centred, statistic], result, "multiply")
-    weights = steps.constant(Box(1, 1, length))
-    steps.apply([result, weights], result, "multiply")
-    if len(steps.group.main.inputs) > 2:
-        steps.apply([result, weights], result, "add")
+    centred = steps.apply([source, statistic], spare, "add") if centres else source
+    steps.apply([centred, statistic], spare, "multiply")
+    weights, has_bias = steps.constant(Box(1, 1, length)), len(steps.group.main.inputs) > 2
+    steps.apply([spare, weights], spare if has_bias else result, "multiply")
+    if has_bias:
+        steps.apply([spare, weights], result, "add")
     return steps.recipe("means and elementwise operations")
 
 
@@ -138,7 +141,8 @@ def _as_rows(steps: Steps, axes: kinds.Shape) -> tuple[Operand, Operand]:
 
 def _wide_squared_difference(steps: Steps, source: Operand, centre: Operand, squares: Operand) -> None:
     """Both operands are widened and brought to one scale first."""
-    widened, difference = (steps.scratch(index, source.box, WIDE_BYTES) for index in (1, 2))
+    at = steps.scratch_count
+    widened, difference = (steps.scratch(index, source.box, WIDE_BYTES) for index in (at, at + 1))
     if steps.chains:
         steps.add("pooling", [source], widened, functions=("wide", "wide"))
         steps.apply([widened, widened], squares, "wide", "wide")

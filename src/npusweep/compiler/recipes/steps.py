@@ -1,11 +1,11 @@
 """A recipe in the making, with the group's own tensors at hand."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from npusweep.devices.device import Device
-from npusweep.graph.compute_graph import Tensor
+from npusweep.graph.compute_graph import ComputeNode, Tensor
 from npusweep.operators import kinds
 from npusweep.operators.table import plain_operator
 from npusweep.plan.operations import Box, Engine, Function, Operand, Operation, Recipe
@@ -24,14 +24,21 @@ _FUNCTIONS: dict[str, Function] = {
 _CLAMPS = ("Relu", "Clip")
 
 
-def function_of(op: str) -> Function:
-    return _FUNCTIONS.get(plain_operator(op), "plain")
+class Context(NamedTuple):
+    """What a recipe needs to know of the groups around it, by the names of tensors."""
+
+    # The channels of the Concat that a tensor is written straight into.
+    joined_channels: Mapping[str, int]
+    # Those that the host or the application reads.
+    leaving: Set[str]
+    # Square roots, where the device can give their reciprocals instead.
+    inverted: Set[str]
 
 
 class Steps:
-    def __init__(self, group: Group, plan: Plan, device: Device, joined_channels: int | None) -> None:
-        """`joined_channels` are those of the Concat that the group writes straight into, if any."""
-        self.joined_channels = joined_channels
+    def __init__(self, group: Group, plan: Plan, device: Device, context: Context) -> None:
+        self.joined_channels = context.joined_channels.get(group.outputs[0].name)
+        self.result_leaves, self._inverted = group.outputs[0].name in context.leaving, context.inverted
         self.group, self.plan, self.device = group, plan, device
         self.op, self.chains = plain_operator(group.main.op), "chain" in device.fusion
         tensors = [
@@ -53,6 +60,10 @@ class Steps:
         others = (1, *shape[:axis], *shape[axis + 1 :])
         return Box(prod(others[:-1]), others[-1], shape[axis])
 
+    def function_of(self, node: ComputeNode) -> Function:
+        function = _FUNCTIONS.get(plain_operator(node.op), "plain")
+        return "multiply" if function == "divide" and node.inputs[-1] in self._inverted else function
+
     def uses(self, decomposition: str) -> bool:
         return decomposition in self.device.decompositions
 
@@ -61,6 +72,10 @@ class Steps:
         stored = box if plain or not self.device.layouts[0].blocked else box.in_bricks()
         self._scratch_bytes[index] = max(self._scratch_bytes.get(index, 0), stored.elements * element_bytes)
         return Operand(box, element_bytes, "scratch", index, plain)
+
+    @property
+    def scratch_count(self) -> int:
+        return len(self._scratch_bytes)
 
     def constant(self, box: Box, element_bytes: int | None = None) -> Operand:
         return Operand(box, element_bytes or self.source.element_bytes, "constant", plain=True)
@@ -88,7 +103,7 @@ class Steps:
         fused, scales = self.group.nodes[1:], bool(self.group.work.weights and self.group.work.products)
         tensors = self.plan.graph.tensors
         functions = tuple(
-            function_of(node.op)
+            self.function_of(node)
             for node in fused
             if isinstance(node.kind, kinds.Elementwise)
             and not (scales and any(tensors[name].constant for name in node.inputs))

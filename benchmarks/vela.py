@@ -1,0 +1,117 @@
+"""Fit what the Ethos-U devices share to four tiny networks, and check them on full-size ones."""
+
+import csv
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from statistics import fmean
+
+from catalogue_files import record_fit
+
+from npusweep import ComputeGraph, freeze, load, lower, simulate
+from npusweep.calibration.fit import fit_shared
+from npusweep.calibration.measurements import read_measurements
+from npusweep.calibration.networks import load_networks
+from npusweep.calibration.parameters import ranges_of, with_values
+from npusweep.devices.catalogue import load_device
+from npusweep.devices.device import Accuracy, Device
+from npusweep.simulation.result import Simulation
+
+REFERENCE = Path(__file__).resolve().parents[1] / "reference"
+# The share of zeros in the Gaussian weights that Vela was given.
+ZERO_WEIGHTS = 0.013
+LEAST = "least"
+
+
+@dataclass(frozen=True)
+class Row:
+    """One of Vela's runs, beside our simulation of it."""
+
+    device: str
+    network: str
+    limit_kib: str
+    latency_ms: float
+    sram_kib: float
+    cpu_ops: int
+    ours: Simulation
+
+    @property
+    def error_percent(self) -> float:
+        """Of the least SRAM where Vela looked for that, and otherwise of the latency."""
+        if self.limit_kib == LEAST:
+            return 100 * ((self.ours.min_sram_bytes or 0) / 1024 / self.sram_kib - 1)
+        return 100 * (self.ours.latency_ms / self.latency_ms - 1)
+
+    @property
+    def agrees(self) -> bool:
+        """On whether it fits, and on whether all of it runs on the NPU."""
+        fits = self.sram_kib <= float(self.limit_kib)
+        return (self.ours.fits, bool(self.ours.fallback_ops)) == (fits, bool(self.cpu_ops))
+
+
+@dataclass(frozen=True)
+class VelaCheck:
+    values: dict[str, float]
+    # By device and limit.
+    timed: dict[tuple[str, str], list[Row]]
+    least: list[Row]
+
+
+def check_family(names: list[str]) -> VelaCheck:
+    """The fitted values and each device's errors go back into the catalogue."""
+    devices, values = _fitted([load_device(name) for name in names])
+    origin = "fitted: to the tiny networks in latencies.csv, on all six devices at once"
+    record_fit("families/ethos-u", values, dict.fromkeys(values, origin))
+    with (REFERENCE / "vela_networks.csv").open(encoding="utf-8") as file:
+        rows = [_row(cells, devices[cells["device"]]) for cells in csv.DictReader(file)]
+    timed = defaultdict(list)
+    for row in rows:
+        if row.limit_kib != LEAST:
+            timed[row.device, row.limit_kib].append(row)
+    for name in names:
+        own = [row for row in rows if row.device == name and row.limit_kib != LEAST]
+        record_fit(name, {}, {}, _accuracy(own))
+    return VelaCheck(values, dict(timed), [row for row in rows if row.limit_kib == LEAST])
+
+
+def _fitted(devices: list[Device]) -> tuple[dict[str, Device], dict[str, float]]:
+    ranges = ranges_of(devices[0])
+    starts = [with_values(one, {key: limits.start for key, limits in ranges.items()}) for one in devices]
+    networks = (
+        load_networks(read_measurements(REFERENCE / "latencies.csv", one.name), REFERENCE / "networks", one)
+        for one in starts
+    )
+    values = fit_shared(list(zip(starts, networks, strict=True)), ranges)
+    return {one.name: with_values(one, values) for one in starts}, values
+
+
+@cache
+def _graph(model: str) -> ComputeGraph:
+    graph = lower(freeze(load(REFERENCE / "networks" / model), verify=False))
+    return replace(graph.with_zero_weights(ZERO_WEIGHTS), free_io_layouts=True)
+
+
+def _row(cells: dict[str, str], device: Device) -> Row:
+    limit_kib = cells["sram_limit_kib"]
+    if limit_kib != LEAST:
+        device = with_values(device, {"sram_kib": float(limit_kib)})
+    return Row(
+        device.name,
+        Path(cells["model"]).stem,
+        limit_kib,
+        float(cells["latency_ms"]),
+        float(cells["sram_kib"]),
+        int(cells["cpu_ops"]),
+        simulate(_graph(cells["model"]), device),
+    )
+
+
+def _accuracy(rows: list[Row]) -> Accuracy:
+    errors = [abs(row.error_percent) for row in rows]
+    return Accuracy(
+        evidence="vendor-estimate",
+        mean_error_percent=round(fmean(errors), 1),
+        worst_error_percent=round(max(errors), 1),
+        networks=len({row.network for row in rows}),
+    )

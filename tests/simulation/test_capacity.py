@@ -1,0 +1,57 @@
+"""Whether a model fits the device's memories, and what it costs when it only just does."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from graphs import device, lowered, parsed
+from toy_device import toy
+
+from npusweep import freeze, load, lower, simulate
+from npusweep.devices.catalogue import catalogue_names, load_device
+
+NETWORKS = Path(__file__).parents[2] / "reference/networks"
+RESEARCH_DESIGNS = ("eyeriss", "systolic")
+
+
+def network(name):
+    return lower(freeze(load(NETWORKS / f"{name}.onnx"), verify=False))
+
+
+def test_a_weight_that_layers_share_is_stored_once():
+    body = " ".join(f"t{at + 1} = MatMul(t{at}, w)" for at in range(12))
+    graph = lowered(f"g (float[1,1024] t0) => (float[?] t12) {{ {body} }}", w=(1024, 1024))
+    found = simulate(graph, toy(flash_mib=8, dram_mib=0))
+    assert (found.fits, found.weight_bytes) == (True, 1 << 20)
+    assert found.dram_bytes == 12 << 20
+
+
+def test_an_embedding_table_is_stored_whole_though_one_row_is_read():
+    text = "g (int64[1] token) => (float[?] y) { y = Gather(table, token) }"
+    found = simulate(lowered(text, table=np.ones((4096, 512), np.float32)), toy(flash_mib=1, dram_mib=0))
+    assert (found.fits, found.weight_bytes) == (False, 2 << 20)
+    assert found.dram_bytes < 4096
+
+
+def test_vgg_19_is_too_large_for_the_flash_of_the_stm32n6():
+    found = simulate(network("vgg19_224"), "stm32n6")
+    assert found.fits is False
+    assert found.weight_bytes == pytest.approx(143.7e6, rel=0.01)
+    assert any("of a 128 MiB flash" in note for note in found.notes)
+
+
+@pytest.mark.parametrize("name", catalogue_names())
+def test_a_chip_can_be_too_small_and_a_design_without_a_board_does_not_say(name):
+    text = """g (float[1,131072] x) => (float[?] y) { w = ConstantOfShape(sizes) y = MatMul(x, w) }"""
+    graph = lower(freeze(load(parsed(text, sizes=np.array([1 << 17, 1 << 20]))), verify=False))
+    found = simulate(graph, load_device(name))
+    assert found.fits is (None if name.startswith(RESEARCH_DESIGNS) else False)
+    assert any("Doesn't fit" in note or "is not known" in note for note in found.notes)
+
+
+def test_external_ram_makes_a_small_network_ten_times_slower_on_the_stm32n6(shared):
+    graph = lower(freeze(load(shared / "exports/squeezenet1_0_224.onnx"), verify=False))
+    on_board, with_room = (simulate(graph, device("stm32n6", sram_kib=kib)) for kib in (2816, 1 << 15))
+    # ST measured 121.2 ms, with 6.5 MiB in external RAM.
+    assert on_board.latency_ms == pytest.approx(121.2, rel=0.25)
+    assert on_board.latency_ms > 5 * with_room.latency_ms

@@ -1,0 +1,75 @@
+"""The Ethos-U devices against Arm's Vela 5.2.0, on full-size networks that they were not fitted to."""
+
+import csv
+from dataclasses import replace
+from functools import cache
+from statistics import fmean, median
+
+import pytest
+from graphs import device
+
+from npusweep import freeze, load, lower, simulate
+from npusweep.devices.catalogue import catalogue_names
+
+pytestmark = pytest.mark.slow
+
+# These, or their topologies, are in the fit.
+FITTED = ("tiny_", "kws_int8", "vww_int8", "autoencoder_int8")
+DEVICES = [name for name in catalogue_names() if name.startswith("ethos-u")]
+
+
+@pytest.fixture(scope="module")
+def runs(shared):
+    """Each of Vela's rows, with our simulation of it."""
+
+    @cache
+    def graph_of(model):
+        [path] = [
+            path
+            for folder in ("topologies", "exports", "tflite")
+            if (path := shared / folder / model).exists()
+        ]
+        graph = lower(freeze(load(path), verify=False))
+        # Vela was given topologies with Gaussian weights, and channels-last.
+        return (
+            replace(graph.with_zero_weights(0.013), free_io_layouts=True) if path.suffix == ".onnx" else graph
+        )
+
+    with (shared / "reference/vela_full_networks.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if not row["model"].startswith(FITTED)]
+    sizes_kib = ({"least": 2048}.get(row["sram_limit_kib"], row["sram_limit_kib"]) for row in rows)
+    return [
+        (row, simulate(graph_of(row["model"]), device(row["device"], sram_kib=float(kib))))
+        for row, kib in zip(rows, sizes_kib, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"),
+    [
+        *((name, "2048") for name in DEVICES),
+        *((f"ethos-{name}", "384") for name in ("u55-128", "u65-256", "u85-512")),
+    ],
+)
+def test_latency(runs, name, limit):
+    # Vela's time leaves out the CPU's operators.
+    errors = [
+        abs((ours.latency_ms - ours.fallback_ms) / float(row["latency_ms"]) - 1)
+        for row, ours in runs
+        if (row["device"], row["sram_limit_kib"]) == (name, limit)
+    ]
+    assert fmean(errors) <= 0.06
+    assert max(errors) <= 0.25
+
+
+def test_the_least_sram(runs):
+    least = [(ours, float(row["sram_kib"])) for row, ours in runs if row["sram_limit_kib"] == "least"]
+    assert median(abs(ours.min_sram_bytes / 1024 / kib - 1) for ours, kib in least) <= 0.1
+
+
+def test_fit_and_placement(runs):
+    limited = [(row, ours) for row, ours in runs if row["sram_limit_kib"] != "least"]
+    fits = (ours.fits == (float(row["sram_kib"]) <= float(row["sram_limit_kib"])) for row, ours in limited)
+    assert fmean(fits) >= 0.95
+    assert fmean(bool(ours.fallback_ops) == (row["cpu_ops"] != "0") for row, ours in limited) >= 0.95
+    assert all(ours.layout_optimal for _, ours in limited)
