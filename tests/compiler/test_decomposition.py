@@ -97,6 +97,24 @@ def test_a_decomposed_layer_takes_about_as_long_as_vela_says(graph, target, vela
     assert found.latency_ms == pytest.approx(vela_ms, rel=0.25)
 
 
+@pytest.mark.parametrize(
+    ("permutation", "passes"), [([0, 1, 2, 4, 3], 1), ([1, 0, 2, 3, 4], 1), ([0, 2, 1, 3, 4], 5)]
+)
+def test_a_transposition_of_many_axes_takes_passes_of_three(permutation, passes):
+    recipe = recipe_of(graph_of(f"Transpose<perm={permutation}>(x)", (2, 3, 4, 5, 6)), U55)
+    assert sum(one.repeats for one in recipe.operations) == passes
+
+
+def test_dividing_by_a_root_costs_a_multiplication_on_the_u85():
+    def last_cycles(body):
+        graph = lowered(f"g (float{list(TOKENS)} x, float{list(TOKENS)} z) => (float[?] y) {{ {body} }}")
+        return sum(layer.cycles for layer in rows(simulate(graph, U85)))
+
+    by_root, product = last_cycles("r = Sqrt(z) y = Div(x, r)"), last_cycles("r = Tanh(z) y = Mul(x, r)")
+    assert by_root == pytest.approx(product, rel=0.05)
+    assert last_cycles("r = Tanh(z) y = Div(x, r)") > 10 * product
+
+
 @pytest.mark.parametrize("target", [U55, U85])
 @pytest.mark.parametrize(
     ("call", "runs", "decomposition"),

@@ -151,6 +151,27 @@ EVERY_ETHOS_U = [
         above("its count of rows, 65536,", 65535),
     ),
     (reversed_axes(8), reversed_axes(9), above("rank 9", 8)),
+    (
+        of_activations("Add", (2,) * 6, (2,) * 6),
+        node("Conv(x, w)", (1, 2, 4, 4, 4), w=(2, 2, 2, 2, 2)),
+        above("rank 5", 4),
+    ),
+    (
+        of_activations("MatMul", (2,) * 5, (2,) * 5),
+        node("MaxPool<kernel_shape=[2,2,2]>(x)", (1, 2, 4, 4, 4)),
+        above("rank 5", 4),
+    ),
+    (global_pool(300), node("GlobalAveragePool(x)", (2, 2, 4, 4)), above("batch, 2,", 1)),
+    (
+        reduced("ReduceMean", [1], (1, 8, 1, 16)),
+        reduced("ReduceMean", [1]),
+        "it works along the channels, and neither the height nor the width is 1",
+    ),
+    (
+        on_image('Resize(x, "", "", sizes)', sizes=[1, 8, 32, 32]),
+        on_image('Resize(x, "", "", sizes)', sizes=[1, 16, 16, 16]),
+        "it resizes the batch or the channels",
+    ),
     (lstm("forward", 1), lstm("bidirectional", 2), above("its count of directions, 2,", 1)),
     (node("Gelu(x)"), node("Gelu(x)", precision="int16"), above("its elements' width in bits, 16,", 8)),
     (node("Elu(x)"), node("Elu(x)", precision="int16"), above("its elements' width in bits, 16,", 8)),
@@ -237,6 +258,7 @@ DPU_ISA1 = [
     (global_pool(256), global_pool(257), above("kernel 257×257", "256×256")),
     (conv(1, filters=4096), conv(1, filters=4097), "4097 output channels are above the limit of 4096"),
     (product(columns=4096), product(columns=4097), "4097 output channels are above the limit of 4096"),
+    (product(depth=32768), product(depth=32769), above("the length of its sums, 32769,", 32768)),
     (
         conv(channels=1024, dilation=4),
         conv(channels=1025, dilation=4),
