@@ -22,6 +22,6 @@ blocks:
   streams: {activations: 3277, weights: 6554, scales: 204.8}
 sram_bytes_per_cycle: 64.0
 dram_bandwidth_gb_s: 24.0
-accuracy: {evidence: vendor-estimate, mean_error_percent: 3.4, worst_error_percent: 9.3, networks: 20}
+accuracy: {evidence: vendor-estimate, mean_error_percent: 3.2, worst_error_percent: 8.5, networks: 20}
 provenance:
   clock_mhz: 'published: Vela 5.2.0, Arm/vela.ini, Ethos_U85_SYS_DRAM_High'

@@ -21,6 +21,6 @@ blocks:
   streams: {activations: 1638, weights: 3277, scales: 204.8}
 sram_bytes_per_cycle: 32.0
 dram_bandwidth_gb_s: 12.0
-accuracy: {evidence: vendor-estimate, mean_error_percent: 3.9, worst_error_percent: 19.5, networks: 20}
+accuracy: {evidence: vendor-estimate, mean_error_percent: 3.6, worst_error_percent: 26.7, networks: 20}
 provenance:
   clock_mhz: 'published: Vela 5.2.0, Arm/vela.ini, Ethos_U85_SYS_DRAM_Mid'

@@ -8,7 +8,10 @@ import pytest
 from graphs import device
 
 import npusweep
-from npusweep.calibration.fit import calibrate
+from npusweep.calibration.fit import calibrate, fit_shared
+from npusweep.calibration.measurements import read_measurements
+from npusweep.calibration.networks import load_networks
+from npusweep.calibration.parameters import ranges_of, with_values
 from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
 from npusweep.errors import ConfigError
 
@@ -16,7 +19,8 @@ REFERENCE = Path(__file__).parents[2] / "reference"
 NETWORKS = REFERENCE / "networks"
 SMALL = ["tiny_kws", "tiny_vww", "tiny_resnet8", "tiny_autoencoder", "mobilenet_v1_025_128", "resnet18_224"]
 TARGETS = {"dpu-b4096-kv260": 5, "dpu-b1600-ultra96": 7, "stm32n6": 10, "edge-tpu": 15}
-TARGETS |= {name: 10 for name in catalogue_names() if name.startswith("ethos")}
+TARGETS |= {"dpu-b4096-kv260-isa1": 10}
+ETHOS_U = [name for name in catalogue_names() if name.startswith("ethos")]
 
 
 def measured_on(chip, folder, names=SMALL, factors=None):
@@ -102,6 +106,29 @@ def test_the_catalogue_is_what_calibration_gives_and_meets_its_target(name):
         section, _, inner = key.partition(".")
         stored = getattr(getattr(shipped, section), inner) if inner else getattr(shipped, key)
         assert value == pytest.approx(stored, rel=0.02), key
+
+
+@pytest.mark.slow
+def test_the_ethos_u_family_has_the_values_of_one_fit_to_all_six():
+    """When this fails after a change to the simulator, run benchmarks/accuracy.py."""
+    shipped = [load_device(name) for name in ETHOS_U]
+    ranges = ranges_of(shipped[0])
+    starts = [with_values(one, {key: limits.start for key, limits in ranges.items()}) for one in shipped]
+    measured = [
+        (one, load_networks(read_measurements(REFERENCE / "latencies.csv", one.name), NETWORKS, one))
+        for one in starts
+    ]
+    values = fit_shared(measured, ranges)
+    assert len(values) == 3
+    for one in shipped:
+        assert values == pytest.approx({key: getattr(one, key) for key in values}, rel=0.02)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ETHOS_U)
+def test_an_ethos_u_is_within_its_target_on_the_tiny_networks(name):
+    result = calibrate(load_device(name), REFERENCE / "latencies.csv", NETWORKS, fit=False)
+    assert result.device.accuracy.mean_error_percent <= 10
 
 
 def test_eyeriss_layers_are_within_their_target_unfitted():

@@ -129,6 +129,18 @@ def test_what_has_no_exact_rewrite_is_left(body, operators):
     assert operators_of(frozen_for(model, target(operators))) == operators_of(model)
 
 
+def test_a_form_that_the_device_lacks_is_rewritten():
+    model = model_of("y = Pow(x, three)")
+    assert operators_of(frozen_for(model, target("Pow Mul", limits={"Pow": {"exponents": [2]}}))) == {"Mul"}
+    assert operators_of(frozen_for(model, target("Pow Mul", limits={"Pow": {"exponents": [3]}}))) == {"Pow"}
+
+
+def test_an_operator_that_is_too_large_is_left_to_the_host():
+    chip = target("GlobalAveragePool Conv", limits={"pooling": {"max_kernel": [4, 4]}})
+    graph = lower(freeze(load(model_of("y = GlobalAveragePool(x)")), verify=False))
+    assert simulate(graph, chip).fallback_ops == 1
+
+
 def test_a_rewrite_that_is_slower_or_above_the_level_is_not_kept():
     model = model_of("y = Neg(x)")
     assert operators_of(frozen_for(model, target("Mul", layer_overhead_cycles=1e8))) == {"Neg"}

@@ -28,6 +28,12 @@ def limits_of(node: ComputeNode, inputs: Sequence[Tensor], device: Device) -> Li
     return next((device.limits[key] for key in limit_keys(node, inputs) if key in device.limits), None)
 
 
+def lacks_form(node: ComputeNode, inputs: Sequence[Tensor], device: Device) -> bool:
+    """Whether the device has the operator only with other operands, as a Pow with other exponents."""
+    limits = limits_of(node, inputs, device)
+    return limits is not None and any(_operands(node.kind, inputs, limits))
+
+
 def broken_limit(node: ComputeNode, inputs: Sequence[Tensor], plan: Plan, device: Device) -> str | None:
     limits = limits_of(node, inputs, device)
     max_rank = (limits and limits.max_rank) or device.max_rank

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from npusweep.compiler.limits import lacks_form
 from npusweep.compiler.placement import refusal
 from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import Rewrite
@@ -53,16 +54,12 @@ def choose_rewrites(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]
 
 
 def _candidates(plan: Plan, device: Device) -> tuple[list[Rewrite], list[RefusedRewrite]]:
-    """For each node that the device lacks or refuses, the first rewrite that runs wholly on the NPU."""
+    """For each node whose operator the device lacks, the first rewrite that runs wholly on the NPU."""
     graph = plan.graph
-    offered = {rewrite.node for rewrite in graph.rewrites}
     lacking = {
         node.name
         for node in graph.nodes
-        if node.name in offered
-        and (
-            not device.supports(plain_operator(node.op)) or refusal(node, graph.inputs_of(node), device, plan)
-        )
+        if not device.supports(plain_operator(node.op)) or lacks_form(node, graph.inputs_of(node), device)
     }
     chosen: dict[str, Rewrite] = {}
     refused = []

@@ -55,7 +55,7 @@ def _group_lines(number: int, group: Group) -> Iterator[str]:
         facts.append(f"{group.tiling.stripes:,} stripes")
     if group.cascade and group.schedule:
         first, last = (position + 1 for position in group.cascade)
-        facts.append(f"in the cascade of groups {first}-{last}, {group.schedule.stripe_rows} rows at a time")
+        facts.append(f"in the cascade of groups {first}-{last}, stripes {group.schedule.stripe_rows} high")
     if group.recipe and group.recipe.decomposition:
         facts.append(f"runs as {group.recipe.decomposition}")
     if group.main.repeats != 1:
