@@ -11,8 +11,12 @@ from random_networks import networks
 from toy_device import toy
 
 from npusweep import simulate
-from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.compile import PASSES, compile_graph
+from npusweep.compiler.off_chip_layouts import try_off_chip_layouts
+from npusweep.plan.plan import Plan
+from npusweep.plan.precisions import Precisions
 from npusweep.timing.cost_model import CostModel
+from npusweep.timing.timeline import time_plan
 
 # With cascades and no room off chip, with cascades and DRAM, and without cascades.
 CHIPS = ["ethos-u55-128", "ethos-u65-256", "ethos-u85-512", "stm32n6", "dpu-b4096-kv260"]
@@ -137,15 +141,17 @@ def test_streamed_weights_take_only_slices_of_the_sram():
 
 
 def test_spilled_tensors_take_the_layout_that_suits_the_dram():
-    # On chip, the Add is faster with 24 channels than with 32. Off chip, unblocked rows are short bursts.
     graph = image_graph(
-        "a = Conv(x, w) b = Conv<group=24, pads=[1,1,1,1]>(a, each) c = Add(a, b) y = Conv(c, v)",
+        "a = Conv(x, w) b = Conv<group=8, pads=[1,1,1,1]>(a, each) c = Add(a, b) y = Conv(c, w)",
         side=96,
-        w=(24, 8, 1, 1),
-        each=(24, 1, 3, 3),
-        v=(8, 24, 1, 1),
+        w=(8, 8, 1, 1),
+        each=(8, 1, 3, 3),
     )
     chip = device("ethos-u65-256", sram_kib=16)
-    planned, preferred = (simulate(graph, chip, plan_layouts=flag) for flag in (True, False))
-    assert planned.layout_optimal
-    assert planned.latency_ms <= preferred.latency_ms * SLACK
+    costs = CostModel(chip)
+    for_ample_sram = Plan(chip.name, graph, Precisions(graph, chip))
+    for one in PASSES[: PASSES.index(try_off_chip_layouts)]:
+        for_ample_sram = one(for_ample_sram, costs)
+    found = simulate(graph, chip)
+    assert found.layout_optimal
+    assert found.latency_ms < 0.9 * time_plan(for_ample_sram, costs).latency_ms

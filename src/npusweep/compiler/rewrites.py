@@ -8,7 +8,7 @@ from npusweep.compiler.limits import lacks_form
 from npusweep.compiler.placement import refusal
 from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import Rewrite
-from npusweep.operators.table import plain_operator
+from npusweep.operators.table import CATEGORY_OF, plain_operator
 from npusweep.plan.plan import Plan, RefusedRewrite
 from npusweep.plan.precisions import Precisions
 from npusweep.timing.cost_model import CostModel
@@ -59,7 +59,9 @@ def _candidates(plan: Plan, device: Device) -> tuple[list[Rewrite], list[Refused
     lacking = {
         node.name
         for node in graph.nodes
-        if not device.supports(plain_operator(node.op)) or lacks_form(node, graph.inputs_of(node), device)
+        # An output may have the name of the node that makes it.
+        if (op := plain_operator(node.op)) in CATEGORY_OF
+        and (not device.supports(op) or lacks_form(node, graph.inputs_of(node), device))
     }
     chosen: dict[str, Rewrite] = {}
     refused = []
