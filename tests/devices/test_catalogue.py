@@ -48,6 +48,10 @@ def test_changed_hardware_loses_the_recorded_accuracy(tmp_path):
         ),
         ("extends: eyeriss\nclock_mhz: -5\n", r"line 2: clock_mhz: should be greater"),
         ("extends: eyeris\n", r"line 1: extends: .*Did you mean 'eyeriss'"),
+        (
+            "extends: eyeriss\nlimits: {Resize: {resizes: [{coordinates: [Asymetric]}]}}\n",
+            r"line 2: .*coordinates\[0\]: .*Did you mean 'asymmetric'",
+        ),
         ("extends: board.yaml\n", "leads back to this file"),
         ("extends: gone.yaml\n", "line 1: extends: there is no file"),
         ("extends: eyeriss\noperators: [Conv, Rleu]\n", r"operators\[1\]: .*Did you mean 'Relu'"),

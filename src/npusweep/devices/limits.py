@@ -11,15 +11,25 @@ DEPTHWISE = "depthwise"
 ACTIVATION_PRODUCT = "activation_product"
 
 Axis = Literal["batch", "channels", "height", "width"]
+# ONNX's names for a Resize's `coordinate_transformation_mode` and `nearest_mode`.
+Coordinates = Literal[
+    "half_pixel",
+    "half_pixel_symmetric",
+    "pytorch_half_pixel",
+    "tf_half_pixel_for_nn",
+    "align_corners",
+    "asymmetric",
+    "tf_crop_and_resize",
+]
+Rounding = Literal["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"]
 
 
 class ResizeForm(Section):
     """One kind of Resize that the NPU runs. What is left empty may be anything."""
 
     modes: tuple[Literal["nearest", "linear", "cubic"], ...] = ()
-    # ONNX's names for `coordinate_transformation_mode` and `nearest_mode`.
-    coordinates: tuple[str, ...] = ()
-    roundings: tuple[str, ...] = ()
+    coordinates: tuple[Coordinates, ...] = ()
+    roundings: tuple[Rounding, ...] = ()
     scales: tuple[Positive, ...] = ()
     max_scale: Positive | None = None
     equal_scales: bool = False
