@@ -1,6 +1,6 @@
 name: stm32n6
 description: Like ST's Neural-ART on the STM32N6570-DK; activations on chip, weights in flash
-toolchain: ST Edge AI Core, with its default options
+toolchain: ST Edge AI Core 2.0.0, with its default options
 clock_mhz: 1000.0
 efficiency: 0.745
 array:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from graphs import lowered, row
+from graphs import device, lowered, row
 from toy_device import toy
 
 from npusweep import simulate
@@ -430,3 +430,9 @@ def test_a_limits_precision_sets_the_rate_whatever_the_models():
         return row(conv().simulated(toy(precision_rates={"fp16": 0.5}, limits=limits)), "y").compute_cycles
 
     assert cycles(Conv={"precision": "fp16"}) == 2 * cycles()
+
+
+def test_an_operator_is_left_to_the_host_when_its_own_precision_is_removed():
+    graph = lowered("g (float[1,8,4,4] x, float[1,8,4,4] z) => (float[?] y) { y = Div(x, z) }")
+    found = simulate(graph, device("rk3588", precision_rates={"fp16": None}))
+    assert row(found, "y").fallback_reason == "the NPU has no fp16 type"

@@ -20,6 +20,7 @@ from npusweep.timing.timeline import time_plan
 
 # With cascades and no room off chip, with cascades and DRAM, and without cascades.
 CHIPS = ["ethos-u55-128", "ethos-u65-256", "ethos-u85-512", "stm32n6", "dpu-b4096-kv260"]
+SPILLED = ("the SRAM has no room for it", "the plan has other uses for the SRAM")
 SLACK = 1 + 1e-9
 shares = st.sampled_from([0.1, 0.5, 0.9, 1, 1.1, 1.5, 3])
 
@@ -33,7 +34,7 @@ def plan_of(graph, chip):
 
 
 def spills(plan):
-    return any(buffer.off_chip_reason == "the SRAM has no room for it" for buffer in plan.activations)
+    return any(buffer.off_chip_reason in SPILLED for buffer in plan.activations)
 
 
 @settings(max_examples=150)

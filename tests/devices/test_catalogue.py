@@ -85,6 +85,26 @@ def test_null_removes_an_inherited_key(tmp_path):
     assert (board.precision_rates, board.dram_mib, board.accuracy.evidence) == ({}, None, "unvalidated")
 
 
+def test_changes_to_keys_that_an_earlier_catalogue_had_still_load(tmp_path):
+    text = """extends: ethos-u85-512
+limits: {Conv: {constant_weights: null, max_padding: 0}}
+calibration: {softmax_overhead_cycles: {high: 40000}}
+"""
+    board = load_device(written(tmp_path, text))
+    assert (board.limits["Conv"].constant_weights, board.limits["Conv"].max_padding) == (False, 0)
+    assert board.calibration["softmax_overhead_cycles"].high == 40000
+
+
+def test_a_change_to_an_operators_limits_reaches_its_narrower_entry(tmp_path):
+    def limits(text):
+        return load_device(written(tmp_path, f"extends: ethos-u55-128\nlimits: {text}\n")).limits
+
+    assert limits("{conv: {max_kernel: [1, 1]}}")["depthwise"].max_kernel == (1, 1)
+    assert limits("{matmul: {constant_weights: true}}")["activation_product"].constant_weights
+    assert "depthwise" not in limits("{Conv: null}")
+    assert limits("{Conv: {max_kernel: [1, 1]}, depthwise: {max_taps: 9}}")["depthwise"].max_kernel is None
+
+
 def test_a_later_calibration_starts_from_an_overridden_value(tmp_path):
     board = load_device(written(tmp_path, "extends: dpu-b4096-kv260\ndram_bandwidth_gb_s: 25\n"))
     assert (

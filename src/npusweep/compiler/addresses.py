@@ -1,13 +1,13 @@
 """Give buffers addresses in one memory, so that no two overlap while both are live."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from npusweep.compiler.lifetimes import Draft, live_bytes
 
-_TRIES = 24
+_TRIES = 16
 # Past this many pairs of buffers that are live together, a quick packing takes the place of a tight one.
 _MOST_PAIRS = 200_000
 
@@ -18,21 +18,26 @@ class Arena(NamedTuple):
 
 
 def packed(drafts: Sequence[Draft]) -> Arena:
-    """The largest first, each at the lowest free address. Those that stick out go first in the next try."""
+    """The tightest of a few tries, which nearly always leaves no gap at the peak."""
     neighbours = _neighbours(drafts)
     if neighbours is None:
         return _reusing_holes(drafts)
     least_bytes = max(live_bytes(drafts, 1 + max((draft.last_group for draft in drafts), default=0)))
-    order = sorted(drafts, key=lambda draft: -draft.bytes)
-    best = arena = _first_fit(order, neighbours)
-    for _ in range(_TRIES):
-        if best.bytes <= least_bytes:
-            break
-        late = {draft for draft in order if arena.offsets[draft] + draft.bytes > least_bytes}
-        order.sort(key=lambda draft: draft not in late)
-        arena = _first_fit(order, neighbours)
-        best = min(best, arena, key=lambda one: one.bytes)
-    return best
+    return min(_tries(drafts, neighbours, least_bytes), key=lambda arena: arena.bytes)
+
+
+def _tries(
+    drafts: Sequence[Draft], neighbours: dict[Draft, list[Draft]], least_bytes: int
+) -> Iterator[Arena]:
+    """The largest first, then the earliest first. Those that stick out go first in the next try."""
+    by_size = sorted(drafts, key=lambda draft: -draft.bytes)
+    for order in (by_size, sorted(by_size, key=lambda draft: draft.first_group)):
+        for _ in range(_TRIES):
+            yield (arena := _first_fit(order, neighbours))
+            if arena.bytes <= least_bytes:
+                return
+            late = {draft for draft in order if arena.offsets[draft] + draft.bytes > least_bytes}
+            order = sorted(order, key=late.__contains__, reverse=True)
 
 
 def in_gaps(drafts: Sequence[Draft], arena: Arena) -> Arena:

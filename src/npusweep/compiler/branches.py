@@ -1,12 +1,15 @@
 """Replace each If by its dearer arm, which is the one that a deadline has to allow for."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from npusweep.compiler.placement import refusal
+from npusweep.compiler.weight_memory import stored_for
+from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
 from npusweep.operators import kinds
-from npusweep.plan.plan import Plan
-from npusweep.plan.work import work_of
+from npusweep.plan.plan import Group, Plan
+from npusweep.plan.work import Unit, work_of
 from npusweep.timing.cost import Access
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.host import host_cost
@@ -16,7 +19,21 @@ def take_dearer_arms(plan: Plan, costs: CostModel) -> Plan:
     """The If itself stays, for the host's look at its condition."""
     if not any(isinstance(node.kind, kinds.Branch) for node in plan.graph.nodes):
         return plan
-    return replace(plan, graph=_with_arms(plan.graph, _dearer_arms(plan, costs)))
+    taken = _dearer_arms(plan, costs)
+    idle = (node for node in plan.graph.nodes if _is_skipped(node, taken))
+    idle_bytes = dict(stored for node in idle for stored in _weights_of(node, plan, costs.device))
+    return replace(plan, graph=_with_arms(plan.graph, taken), idle_weight_bytes=idle_bytes)
+
+
+def _is_skipped(node: ComputeNode, taken: dict[str, int]) -> bool:
+    return any(taken[name] != arm for name, arm in node.arms)
+
+
+def _weights_of(node: ComputeNode, plan: Plan, device: Device) -> Iterator[tuple[tuple[str, ...], int]]:
+    if node.kind.category not in (None, "view") and not any(tensor.constant for tensor in node.outputs):
+        unit: Unit = "host" if refusal(node, plan.graph.inputs_of(node), device, plan) else "npu"
+        work = work_of(node, plan.graph, device, plan.precisions)
+        yield from stored_for(Group((node,), unit, work, (), ()), plan, device)
 
 
 def _dearer_arms(plan: Plan, costs: CostModel) -> dict[str, int]:
@@ -57,7 +74,7 @@ def _cycles_alone(node: ComputeNode, plan: Plan, costs: CostModel) -> float:
 def _with_arms(graph: ComputeGraph, taken: dict[str, int]) -> ComputeGraph:
     nodes, notes = [], []
     for node in graph.nodes:
-        if any(taken[name] != arm for name, arm in node.arms):
+        if _is_skipped(node, taken):
             continue
         if not isinstance(node.kind, kinds.Branch):
             nodes.append(node)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from npusweep.devices.device import Device, Fusion
-from npusweep.graph.compute_graph import ComputeNode, Tensor
+from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.operators import kinds
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import entry_of, plain_operator
@@ -27,6 +27,19 @@ _MOST_CHAINED, _MOST_CHAINED_INPUTS = 4, 3
 
 def fuse_groups(plan: Plan, costs: CostModel) -> Plan:
     return replace(plan, groups=_Fuser(plan, costs.device).groups())
+
+
+def chained_nodes(group: Group, graph: ComputeGraph) -> list[ComputeNode]:
+    """The elementwise nodes after the main one, but for those that only join a product's bias and scale."""
+    work = group.work
+    channels = work.products[-1].channels if work.products and work.weights else 0
+
+    def only_scales(node: ComputeNode) -> bool:
+        sizes = [tensor.elements for tensor in graph.inputs_of(node) if tensor.constant]
+        return bool(sizes) and max(sizes) <= channels
+
+    later = group.nodes[1:]
+    return [node for node in later if isinstance(node.kind, kinds.Elementwise) and not only_scales(node)]
 
 
 class _Fuser:

@@ -46,6 +46,8 @@ def broken_limit(node: ComputeNode, inputs: Sequence[Tensor], plan: Plan, device
             return f"rank {len(tensor.shape)} is above the limit of {max_rank}"
     if not (limits and inputs and node.outputs):
         return None
+    if limits.precision and limits.precision not in device.rates:
+        return f"the NPU has no {limits.precision} type"
     if "windows" in device.decompositions:
         limits = limits.model_copy(update={"max_kernel": None})
     checks = (
@@ -202,7 +204,7 @@ def _resizing(
 
 
 def _above(what: str, value: int, limit: int | None) -> Iterator[str]:
-    if limit and value > limit:
+    if limit is not None and value > limit:
         yield f"{what}, {value}, is above the limit of {limit}"
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from npusweep.compiler.addresses import Arena, in_gaps, packed
 from npusweep.compiler.cascades import rolling_bytes, steps_of
 from npusweep.compiler.lifetimes import (
-    NO_ROOM,
     Draft,
     drafts_of,
     keep_off_chip,
@@ -21,6 +20,8 @@ from npusweep.timing.cost_model import CostModel
 
 # How often the search runs again with less, when gaps between buffers make its plan too large.
 _RETRIES = 8
+# A buffer may leave though it would fit: weights may need the room more, or a cascade may end off chip.
+_OTHER_USES = "the plan has other uses for the SRAM"
 
 
 class _Layout(NamedTuple):
@@ -104,7 +105,7 @@ def _laid_out(
         span = (steps[0].position, steps[-1].position)
         spans.update(dict.fromkeys(range(span[0], span[1] + 1), span))
         for draft in spilled:
-            copies[draft].off_chip_reason = NO_ROOM
+            copies[draft].off_chip_reason = _OTHER_USES
         for step, rows in zip(steps[1:], run.rolling_rows, strict=True):
             assert step.link
             copies[step.link].bytes, copies[step.link].rolling_rows = rolling_bytes(step, rows), rows

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from npusweep.compiler.fusion import chained_nodes
 from npusweep.devices.device import Device
 from npusweep.graph.number_types import is_number, is_quantised, weights_among
 from npusweep.operators import kinds
@@ -19,10 +20,10 @@ def place_weights(plan: Plan, costs: CostModel) -> Plan:
     buffers: dict[tuple[str, ...], Buffer] = {}
     cached: dict[int, float] = {}
     for position, group in enumerate(plan.groups):
-        if group.unit is None or not group.work.weights:
+        if group.unit is None:
             continue
         on_npu, unread_bytes = group.unit == "npu", stored_weight_bytes(group.work, costs.device)
-        for names, size_bytes in _stored(group, plan, costs.device):
+        for names, size_bytes in stored_for(group, plan, costs.device):
             buffer = buffers.get(names) or Buffer(
                 names, 0, group.work.weight_bits, memory, position, position, False, False
             )
@@ -39,11 +40,23 @@ def place_weights(plan: Plan, costs: CostModel) -> Plan:
             if hit_bytes := min(wanted_bytes, buffer.cached_bytes):
                 cached[position] = cached.get(position, 0) + hit_bytes
                 unread_bytes -= int(hit_bytes)
+    for names, size_bytes in plan.idle_weight_bytes.items():
+        buffers.setdefault(names, Buffer(names, size_bytes, 8, memory, 0, 0, False, False))
     return replace(plan, weights=tuple(buffers.values()), cached_weight_bytes=cached)
 
 
-def _stored(group: Group, plan: Plan, device: Device) -> Iterator[tuple[tuple[str, ...], int]]:
+def stored_for(group: Group, plan: Plan, device: Device) -> Iterator[tuple[tuple[str, ...], int]]:
     """The names and the size of each thing that is stored for a group, however little of it one run reads."""
+    if group.work.weights:
+        yield from _own_weights(group, plan, device)
+    for node in chained_nodes(group, plan.graph):
+        width_bytes = plan.precisions.element_bytes(node.outputs[0])
+        for tensor in plan.graph.inputs_of(node):
+            if tensor.constant:
+                yield (tensor.name,), tensor.elements * width_bytes
+
+
+def _own_weights(group: Group, plan: Plan, device: Device) -> Iterator[tuple[tuple[str, ...], int]]:
     work, tensors = group.work, plan.graph.tensors
     operands = [[tensors[name] for name in node.inputs if name in tensors] for node in group.nodes]
     if work.products:

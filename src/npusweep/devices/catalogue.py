@@ -10,6 +10,8 @@ from typing import Any
 import yaml
 
 from npusweep.devices.device import Device
+from npusweep.devices.fit_ranges import EARLIER_ETHOS_U_RANGES
+from npusweep.devices.limits import WIDER_ENTRIES
 from npusweep.errors import ConfigError
 from npusweep.formats.typed_names import fold_key, suggestion
 from npusweep.formats.yaml_file import read_yaml
@@ -58,6 +60,7 @@ def save_device(device: Device, path: Path) -> None:
 def overridden(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
     """The content of a file that extends `base` with `changes`, still to be validated."""
     before = base.model_dump(mode="json", exclude_none=True)
+    changes = {key: _completed(fold_key(key), value, base) for key, value in changes.items()}
     after = _merged(before, changes)
     changed = [key for key in _differences(before, after) if key.split(".")[0] not in _LABEL_KEYS]
     stated = {fold_key(key): value for key, value in changes.items()}
@@ -73,6 +76,24 @@ def overridden(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
             if after["provenance"].get(key) == base.provenance.get(key):
                 after["provenance"][key] = f"assumed: differs from {base.name}"
     return after
+
+
+def _completed(key: str, stated: object, base: Device) -> object:
+    """A key's changes, with what they leave unsaid."""
+    if not isinstance(stated, Mapping):
+        return stated
+    completed, spelling = dict(stated), {fold_key(name): name for name in stated}
+    if key == "limits":
+        # What is said of Conv holds for a depthwise one too, unless the file names that.
+        for narrow, (op, category) in WIDER_ENTRIES.items():
+            wide = fold_key(op) if op in base.limits or fold_key(op) in spelling else category
+            if narrow in base.limits and narrow not in spelling and wide in spelling:
+                completed[narrow] = stated[spelling[wide]]
+    if key == "calibration" and base.blocks:
+        for name in spelling.keys() & EARLIER_ETHOS_U_RANGES.keys() - set(base.calibration or ()):
+            if isinstance(part := stated[spelling[name]], Mapping):
+                completed[spelling[name]] = _merged(EARLIER_ETHOS_U_RANGES[name], part)
+    return completed
 
 
 def _keep_rates(data: dict[str, Any], base: Device, stated_rates: object) -> None:
@@ -164,8 +185,12 @@ def _merged(
     for typed_key, value in changes.items():
         # Popping leaves a second spelling of one key as it was typed, for validation to refuse.
         key = spelling.pop(fold_key(typed_key), typed_key)
-        both_mappings = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _merged(base[key], value, free_keys=key in _FREE_KEYS) if both_mappings else value
+        if isinstance(value, Mapping) and isinstance(base.get(key), Mapping):
+            merged[key] = _merged(base[key], value, free_keys=key in _FREE_KEYS)
+        elif isinstance(value, Mapping) and free_keys:
+            merged[key] = _merged({}, value, free_keys=True)
+        else:
+            merged[key] = value
         if value is None and (key in base or free_keys):
             del merged[key]
     return merged

@@ -161,9 +161,6 @@ class Device(Section):
     def _is_consistent(self) -> Self:
         if DataLayout.Auto in self.layouts:
             raise key_error(("layouts",), "Auto is for tensors; list the layouts that the NPU accepts.")
-        for op, one in self.limits.items():
-            if one.precision and one.precision not in self.rates:
-                raise key_error(("limits", op, "precision"), f"the device doesn't run {one.precision}.")
         for key, origin in self.provenance.items():
             if not origin.casefold().startswith(("published", "fitted", "assumed")):
                 raise key_error(("provenance", key), "should start with published, fitted or assumed.")
@@ -201,6 +198,19 @@ class Device(Section):
     def works_in_blocks(self) -> bool:
         """A file that gives such a device another kind of array leaves its `blocks` without a meaning."""
         return self.blocks is not None and self.array.dataflow == "channel-parallel"
+
+    @property
+    def keys_that_blocks_ignore(self) -> list[str]:
+        """Those that the file sets all the same."""
+        values = {
+            "array.accumulators": self.array.accumulators,
+            "weight_buffer_kib": self.weight_buffer_kib,
+            "dram_burst_cycles": self.dram_burst_cycles,
+            "sram_burst_cycles": self.sram_burst_cycles,
+            "channel_parameter_cycles": self.channel_parameter_cycles,
+            "softmax_overhead_cycles": self.softmax_overhead_cycles,
+        }
+        return [key for key, value in values.items() if value and self.works_in_blocks]
 
     def spells_out(self, op: str) -> bool:
         """Whether its compiler builds the operator from parts, and the NPU has those."""

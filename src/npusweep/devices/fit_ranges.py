@@ -32,6 +32,13 @@ Parameter = Literal[
     "host.handover_us",
 ]
 SHARES = {"efficiency", "weight_overlap", "activation_overlap"}
+# Released Ethos-U files had these, so a file that extends one may give only part of such a range.
+EARLIER_ETHOS_U_RANGES: dict[str, dict[str, float]] = {
+    "softmax_overhead_cycles": {"start": 700, "low": 10, "high": 10000},
+    "dram_burst_cycles": {"start": 10, "low": 1, "high": 200},
+    "channel_parameter_cycles": {"start": 24.4, "low": 1, "high": 200},
+    "weight_bandwidth_gb_s": {"start": 6.55, "low": 1, "high": 12},
+}
 
 
 class Range(Section):

@@ -1,6 +1,8 @@
 """The part of a device file that says what an operator must keep within to run on the NPU."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from npusweep.devices.engines import Count, Positive
 from npusweep.devices.precision import Precision
@@ -9,6 +11,8 @@ from npusweep.formats.section import Section
 # Entries under `limits` that are narrower than an operator.
 DEPTHWISE = "depthwise"
 ACTIVATION_PRODUCT = "activation_product"
+# The operator and the category that each is a case of.
+WIDER_ENTRIES = {DEPTHWISE: ("Conv", "convolution"), ACTIVATION_PRODUCT: ("MatMul", "matmul")}
 
 Axis = Literal["batch", "channels", "height", "width"]
 # ONNX's names for a Resize's `coordinate_transformation_mode` and `nearest_mode`.
@@ -44,7 +48,7 @@ class Limits(Section):
     max_stride: tuple[Count, Count] | None = None
     any_stride_unpadded: bool = False
     strides: tuple[Count, ...] = ()
-    max_padding: Count | None = None
+    max_padding: Annotated[int, Field(ge=0)] | None = None
     max_dilation: Count | None = None
     equal_dilation: bool = False
     ceil_mode: bool = True

@@ -164,11 +164,13 @@ class Plan:
     extents: Mapping[str, Extent] = field(default_factory=dict)
     activations: tuple[Buffer, ...] = ()
     weights: tuple[Buffer, ...] = ()
+    # By their names, the weights of the arms that are not costed. They are stored all the same.
+    idle_weight_bytes: Mapping[tuple[str, ...], int] = field(default_factory=dict)
     # By a group's position, for the groups that find weights in the cache.
     cached_weight_bytes: Mapping[int, float] = field(default_factory=dict)
     # The room in SRAM for weights that are in use. One group's may lie in several pieces.
     staging: tuple[Buffer, ...] = ()
-    # The SRAM up to the highest address in use, and the least in which no activation would go off chip.
+    # The SRAM up to the highest address in use, and the least that could hold every activation.
     arena_bytes: int = 0
     min_sram_bytes: int | None = None
     # Whether a plan with cascades had to give up anything that it would do with ample SRAM.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from npusweep.compiler.lifetimes import NO_ROOM
 from npusweep.devices.device import Device
 from npusweep.plan.plan import Plan
 
@@ -31,7 +32,13 @@ def _shortfalls(plan: Plan, device: Device, weight_bytes: int, off_chip_bytes: i
     """Each way in which the model doesn't fit."""
     if device.flash_mib and weight_bytes > device.flash_mib * _MIB:
         yield f"Doesn't fit: weights take {weight_bytes / _MIB:,.1f} MiB of a {device.flash_mib:g} MiB flash."
-    if device.dram_mib == 0 and (off_chip_bytes or plan.arena_bytes > device.sram_bytes):
+    barred = (one for one in plan.activations if one.off_chip_reason not in (None, NO_ROOM))
+    if device.dram_mib == 0 and (first := next(barred, None)):
+        yield (
+            f"Doesn't fit: `dram_mib` is 0, but '{first.tensors[0]}' must lie off chip, because "
+            f"{first.off_chip_reason}. The latency is as if it could."
+        )
+    elif device.dram_mib == 0 and (off_chip_bytes or plan.arena_bytes > device.sram_bytes):
         live_bytes = max(map(sum, zip(plan.live_bytes("sram"), plan.live_bytes("dram"), strict=True)))
         needed_kib = max(live_bytes if off_chip_bytes else 0, plan.min_sram_bytes or 0) / 1024
         assumed = "the rest could go off chip" if off_chip_bytes else "each layer had the least that it needs"

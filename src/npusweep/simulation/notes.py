@@ -52,6 +52,8 @@ def caveats(plan: Plan, timeline: Timeline, device: Device, *, plan_layouts: boo
         yield "Layouts are not planned below level `all`: each operator takes its preferred one."
     if not timeline.latency_ms:
         yield "Throughput and utilisation are empty: no operator takes any time."
+    if unused := device.keys_that_blocks_ignore:
+        yield f"These keys have no effect on a device with `blocks`: {', '.join(unused)}."
     yield from _energy_caveats(plan, device)
 
 

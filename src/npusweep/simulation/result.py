@@ -59,6 +59,6 @@ class Simulation:
     tokens_per_s: float | None = None
     # As stored on the device: coded, with biases and scales, and a shared one once.
     weight_bytes: int | None = None
-    # The least SRAM in which no activation goes off chip; None on a device that keeps none there.
+    # The least SRAM that could hold the activations; None on a device that keeps none there.
     min_sram_bytes: int | None = None
     plan: PlanOutline = field(default_factory=PlanOutline)

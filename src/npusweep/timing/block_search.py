@@ -47,7 +47,7 @@ def best_block(window: Window, room: Room) -> tuple[Box, Box]:
     source, result, unit = window.source, window.result, room.unit
     limits = [round_up(min(sizes), step) for *sizes, step in zip(result, room.largest, unit, strict=True)]
     most_sums = max(sums for _, sums in room.buffers_bytes) // _SUM_BYTES
-    height, width, channels = _blocks(unit, limits, most_sums, room.largest)
+    height, width, channels = _blocks(unit, limits, most_sums)
 
     rows, columns = (
         np.ceil(((size - 1) * stride + min(span, room.kernel_side)) / window.upscale / step) * step
@@ -83,12 +83,12 @@ def best_block(window: Window, room: Room) -> tuple[Box, Box]:
     )
 
 
-def _blocks(unit: Box, limits: list[int], most_sums: float, largest: tuple[int, int, int]) -> _Sides:
+def _blocks(unit: Box, limits: list[int], most_sums: float) -> _Sides:
     """The heights, widths and channels of every multiple of the unit that has few enough sums."""
     heights, widths, channels = (
         # Evenly spread, where an absurd device would have too many to try.
-        np.arange(step, limit + 1, step * ceil_div(most, step * 128), dtype=float)
-        for step, limit, most in zip(unit, limits, largest, strict=True)
+        np.arange(step, limit + 1, step * ceil_div(limit, step * 128), dtype=float)
+        for step, limit in zip(unit, limits, strict=True)
     )
     channels = channels[(channels % BRICK_CHANNELS == 0) | (channels == limits[2])]
     deep, high, wide = np.nonzero(np.multiply.outer(channels, np.outer(heights, widths)) <= most_sums)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from math import prod
 from typing import Any, NamedTuple
 
+from npusweep.compiler.fusion import chained_nodes
 from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import ComputeNode, Tensor
 from npusweep.operators import kinds
@@ -100,17 +101,17 @@ class Steps:
     def recipe(self, decomposition: str | None = None) -> Recipe:
         """What is fused after the main node joins the last operation."""
         *earlier, last = self._operations
-        fused, scales = self.group.nodes[1:], bool(self.group.work.weights and self.group.work.products)
-        tensors = self.plan.graph.tensors
-        functions = tuple(
-            self.function_of(node)
-            for node in fused
-            if isinstance(node.kind, kinds.Elementwise)
-            and not (scales and any(tensors[name].constant for name in node.inputs))
+        fused, chained = self.group.nodes[1:], chained_nodes(self.group, self.plan.graph)
+        functions = tuple(map(self.function_of, chained))
+        constants = (
+            self.constant(Box(1, 1, tensor.elements))
+            for node in chained
+            for tensor in self.plan.graph.inputs_of(node)
+            if tensor.constant and tensor.elements > 1
         )
         table = any(isinstance(node.kind, kinds.Activation) and node.op not in _CLAMPS for node in fused)
         last = last._replace(
-            reads=(*last.reads, *self.inputs[self.own_inputs :]),
+            reads=(*last.reads, *self.inputs[self.own_inputs :], *constants),
             functions=last.functions + functions,
             table=last.table or table,
         )
