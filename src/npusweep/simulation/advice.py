@@ -52,7 +52,7 @@ def advice_for(
         *(tried(change, same_groups=False) for change in operators),
         *(tried(change, same_groups=False) for change in _more_partitions(plan, device)),
         Advice(_FREE_ENDS, found.io_layout_saving_ms or 0),
-        *(tried(change, same_groups=groups_hold) for change in _doublings(device, found.layers)),
+        *(tried(change, same_groups=groups_hold) for change in _doublings(plan, device, found.layers)),
     ]
     worthwhile = (item for item in advice if item.saving_ms > MIN_SAVING_SHARE * found.latency_ms)
     return tuple(sorted(worthwhile, key=lambda item: -item.saving_ms))
@@ -64,16 +64,22 @@ def _more_partitions(plan: Plan, device: Device) -> Iterator[_Change]:
         yield _Change(action, device.model_copy(update={"max_partitions": None}))
 
 
-def _doublings(device: Device, layers: Sequence[Layer]) -> Iterator[_Change]:
+def _doublings(plan: Plan, device: Device, layers: Sequence[Layer]) -> Iterator[_Change]:
     on_npu = [layer for layer in layers if layer.unit == "npu"]
     if any(layer.dram_bytes for layer in on_npu):
         yield _doubled("off-chip bandwidth", device, "dram_bandwidth_gb_s", "weight_bandwidth_gb_s")
-        yield _doubled("on-chip memory", device, "sram_kib", "weight_buffer_kib", "weight_cache_kib")
+        if not _has_ample_memory(plan, device):
+            yield _doubled("on-chip memory", device, "sram_kib", "weight_buffer_kib", "weight_cache_kib")
     if any(layer.macs for layer in on_npu):
         key = "columns" if device.array.columns else "output_channels"
         size = 2 * getattr(device.array, key)
         wider = device.model_copy(update={"array": device.array.model_copy(update={key: size})})
         yield _Change(f"Double the MAC array: set `array: {{{key}: {size}}}` for the device.", wider)
+
+
+def _has_ample_memory(plan: Plan, device: Device) -> bool:
+    """Whether more can't help. Blocks, unlike tiles, don't grow with the SRAM."""
+    return device.works_in_blocks and device.cascades and not (plan.short_of_sram or device.weight_cache_kib)
 
 
 def _doubled(what: str, device: Device, *keys: str) -> _Change:
