@@ -5,8 +5,8 @@ from pathlib import Path
 
 import yaml
 
+from npusweep.devices.accuracy import Accuracy
 from npusweep.devices.catalogue import as_device_file
-from npusweep.devices.device import Accuracy
 
 CATALOGUE = Path(__file__).resolve().parents[1] / "configs/devices"
 

@@ -8,7 +8,7 @@ from sample_run import ASSUMPTION, BROKEN, DEVICE, ERROR, GOOD, MODEL, REASON, s
 
 from npusweep.config.resolved_sweep import Curve, Settings
 from npusweep.config.sweep_operation import Budget
-from npusweep.devices.device import Accuracy
+from npusweep.devices.accuracy import Accuracy
 from npusweep.report.index_page import Trend
 from npusweep.report.run_files import store_run
 from npusweep.simulation.result import Advice

@@ -14,7 +14,8 @@ from scipy.optimize import least_squares
 from npusweep.calibration.measurements import Measurement, read_measurements
 from npusweep.calibration.networks import Network, load_networks
 from npusweep.calibration.parameters import affordable_count, ranges_of, with_values
-from npusweep.devices.device import Accuracy, Device
+from npusweep.devices.accuracy import Accuracy
+from npusweep.devices.device import Device
 from npusweep.devices.fit_ranges import Range
 from npusweep.simulation.simulate import simulate
 

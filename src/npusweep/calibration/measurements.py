@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from npusweep.devices.device import Evidence
+from npusweep.devices.accuracy import Evidence
 from npusweep.errors import ConfigError
 from npusweep.formats.csv_table import CsvRow, read_table
 from npusweep.formats.typed_names import fold_key, suggestion

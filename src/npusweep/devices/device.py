@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
+from npusweep.devices.accuracy import Accuracy
 from npusweep.devices.blocks import Blocks
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.engines import (
@@ -20,13 +21,13 @@ from npusweep.devices.engines import (
 )
 from npusweep.devices.fit_ranges import MAX_PARAMETERS, SHARES, Parameter, Range
 from npusweep.devices.limits import ACTIVATION_PRODUCT, DEPTHWISE, Limits
+from npusweep.devices.pipeline import Pipeline
 from npusweep.devices.precision import Precision
 from npusweep.formats.section import Section, key_error
 from npusweep.formats.typed_names import fold_key, suggestion
 from npusweep.operators.kinds import Category
 from npusweep.operators.table import CATEGORY_OF, ONLY_BY_NAME
 
-Evidence = Literal["measured", "vendor-estimate", "unvalidated"]
 Fusion = Literal[
     "activation",
     "scale",
@@ -83,15 +84,6 @@ class Energy(Section):
     static_mw: NonNegative | None = None
 
 
-class Accuracy(Section):
-    """What the device model was checked against, and its error on networks that it was not fitted to."""
-
-    evidence: Evidence = "unvalidated"
-    mean_error_percent: NonNegative | None = None
-    worst_error_percent: NonNegative | None = None
-    networks: Count | None = None
-
-
 class Device(Section):
     """An NPU, its memories and its host."""
 
@@ -110,6 +102,7 @@ class Device(Section):
     pooling: WindowEngine | None = None
     elements_per_cycle: VectorRates
     blocks: Blocks | None = None
+    pipeline: Pipeline | None = None
 
     sram_kib: Positive
     sram_bytes_per_cycle: Positive | None = None

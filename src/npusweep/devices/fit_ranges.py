@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from npusweep.devices.engines import Positive
+from npusweep.devices.pipeline import PipelineParameter
 from npusweep.formats.section import Section
 
 MAX_PARAMETERS = 8
@@ -30,6 +31,7 @@ Parameter = Literal[
     "host.cycles_per_element",
     "host.macs_per_cycle",
     "host.handover_us",
+    PipelineParameter,
 ]
 SHARES = {"efficiency", "weight_overlap", "activation_overlap"}
 # Released Ethos-U files had these, so a file that extends one may give only part of such a range.

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from npusweep.config.llm import Phase
-from npusweep.devices.device import Evidence
+from npusweep.devices.accuracy import Evidence
 from npusweep.devices.precision import Precision
 from npusweep.freezing.outcome import PassStatus, Refusal, Verdict
 from npusweep.results.records import ModelRecord, PairKey, PairRecord

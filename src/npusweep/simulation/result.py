@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from npusweep.config.llm import Phase
-from npusweep.devices.device import Evidence
+from npusweep.devices.accuracy import Evidence
 from npusweep.devices.precision import Precision
 from npusweep.plan.outline import PlanOutline
 from npusweep.timing.layer import Layer
@@ -62,3 +62,5 @@ class Simulation:
     # The least SRAM that could hold the activations; None on a device that keeps none there.
     min_sram_bytes: int | None = None
     plan: PlanOutline = field(default_factory=PlanOutline)
+    # On a dataflow chip, the parts of the network that are loaded in turn.
+    contexts: int | None = None

@@ -66,6 +66,7 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
         device=device.name,
         latency_ms=latency_ms,
         fps=timeline.fps,
+        contexts=timeline.contexts,
         cycles=sum(layer.cycles for layer in layers),
         macs=sum(layer.macs for layer in layers),
         utilization=at_peak_ms / latency_ms if latency_ms else None,

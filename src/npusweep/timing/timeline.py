@@ -19,6 +19,8 @@ class Timeline(NamedTuple):
     layers: tuple[Layer, ...]
     latency_ms: float
     fps: float | None
+    # On a dataflow chip, the parts of the network that are loaded in turn.
+    contexts: int | None = None
 
 
 def time_plan(plan: Plan, costs: CostModel) -> Timeline:
