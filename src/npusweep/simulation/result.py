@@ -6,6 +6,7 @@ from npusweep.config.llm import Phase
 from npusweep.devices.accuracy import Evidence
 from npusweep.devices.precision import Precision
 from npusweep.plan.outline import PlanOutline
+from npusweep.simulation.traits import Traits
 from npusweep.timing.layer import Layer
 
 
@@ -64,3 +65,5 @@ class Simulation:
     plan: PlanOutline = field(default_factory=PlanOutline)
     # On a dataflow chip, the parts of the network that are loaded in turn.
     contexts: int | None = None
+    # What is compared with the networks that the device was checked on.
+    traits: Traits = field(default_factory=Traits)

@@ -17,6 +17,7 @@ from npusweep.simulation.capacity import capacity_findings
 from npusweep.simulation.notes import caveats, end_notes, uncounted_notes, uncounted_operators
 from npusweep.simulation.precision_notes import precision_findings
 from npusweep.simulation.result import Simulation
+from npusweep.simulation.traits import traits_of
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.timeline import Timeline, time_plan
 
@@ -62,6 +63,7 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
     capacity = capacity_findings(plan, device)
     precisions, uncounted = precision_findings(plan), uncounted_operators(plan)
     step = plan.graph.llm
+    traits = traits_of(plan, timeline, weight_bytes=capacity.weight_bytes, uncounted=bool(uncounted))
     return Simulation(
         device=device.name,
         latency_ms=latency_ms,
@@ -93,6 +95,7 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
         uncounted_ops=uncounted,
         llm_phase=step.phase if step else None,
         tokens_per_s=step.new_tokens * 1000 / latency_ms if step and latency_ms else None,
+        traits=traits,
         notes=(
             *uncounted_notes(uncounted),
             *plan.graph.assumptions,
