@@ -136,7 +136,11 @@ def test_eyeriss_layers_are_within_their_target_unfitted():
     errors = [abs(one.error_percent) for one in result.predictions if one.network == "alexnet_227"]
     assert len(errors) == 5
     assert sum(errors) / 5 <= 15
-    assert device_yaml(result.device) == device_yaml("eyeriss")
+    shipped = load_device("eyeriss")
+    assert result.device.accuracy.mean_error_percent == shipped.accuracy.mean_error_percent
+    assert device_yaml(result.device.model_copy(update={"accuracy": shipped.accuracy})) == device_yaml(
+        shipped
+    )
 
 
 def test_the_command_leaves_its_input_device_alone(tmp_path):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import islice
 from math import log, sqrt
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
+from npusweep.calibration.evidence import Check, accuracy_from
 from npusweep.calibration.measurements import Measurement, read_measurements
 from npusweep.calibration.networks import Network, load_networks
 from npusweep.calibration.parameters import affordable_count, ranges_of, with_values
@@ -18,6 +18,7 @@ from npusweep.devices.accuracy import Accuracy
 from npusweep.devices.device import Device
 from npusweep.devices.fit_ranges import Range
 from npusweep.simulation.simulate import simulate
+from npusweep.simulation.traits import Traits
 
 # A weak prior: moving a parameter from its start by a factor of e costs as much as this relative error on
 # one network. It settles what thin data leaves open, and little else.
@@ -36,6 +37,7 @@ class Prediction:
     network: str
     measurement: Measurement
     predicted_ms: float
+    traits: Traits
 
     @property
     def label(self) -> str:
@@ -87,7 +89,7 @@ def calibrate(
 
     origins = dict.fromkeys(values, f"fitted: to {len(networks)} network(s) in {measurements_path.name}")
     record = {
-        "accuracy": _accuracy(predictions, len(networks)),
+        "accuracy": _accuracy(predictions, with_values(start, values)),
         "calibration": every_range or device.calibration,
         "provenance": device.provenance | origins,
     }
@@ -161,23 +163,24 @@ def relative_misses(measurements: Sequence[Measurement], predictions_ms: Iterabl
 
 def _predictions(network: Network, device: Device) -> list[Prediction]:
     found = [
-        Prediction(network.name, one, predicted_ms)
+        Prediction(network.name, one, predicted_ms, simulation.traits)
         for trial in network.trials
-        for one, predicted_ms in zip(
-            trial.measurements, trial.predictions_ms(simulate(trial.graph, device).layers), strict=True
-        )
+        for simulation in [simulate(trial.graph, device)]
+        for one, predicted_ms in zip(trial.measurements, trial.predictions_ms(simulation.layers), strict=True)
     ]
     return [one for one in found if not one.measurement.layer] or found
 
 
-def _accuracy(predictions: Sequence[Prediction], networks: int) -> Accuracy:
-    if not predictions:
-        return Accuracy()
-    errors = [abs(one.error_percent) for one in predictions]
-    all_measured = all(one.measurement.evidence == "measured" for one in predictions)
-    return Accuracy(
-        evidence="measured" if all_measured else "vendor-estimate",
-        mean_error_percent=round(fmean(errors), 1),
-        worst_error_percent=round(max(errors), 1),
-        networks=networks,
-    )
+def _accuracy(predictions: Sequence[Prediction], device: Device) -> Accuracy:
+    checks = [
+        Check(
+            one.network,
+            None,
+            one.measurement.latency_ms,
+            one.predicted_ms,
+            one.measurement.evidence,
+            one.traits,
+        )
+        for one in predictions
+    ]
+    return accuracy_from(checks, device)
