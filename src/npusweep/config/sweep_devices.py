@@ -91,7 +91,7 @@ def load_devices(sources: Iterable[DeviceSource]) -> tuple[Device, ...]:
 def _load_source(source: DeviceSource) -> Device:
     if isinstance(source, str):
         return load_device(source)
-    return Device.model_validate(overridden(load_device(source.base), source.changes))
+    return load_device(Device.model_validate(overridden(load_device(source.base), source.changes)))
 
 
 def expand_devices(

@@ -1,25 +1,28 @@
 """Find a device by its catalogue name or its file, and resolve what it extends."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import ValidationError
 
+from npusweep.devices.accuracy import Accuracy
 from npusweep.devices.device import Device
 from npusweep.devices.fit_ranges import EARLIER_ETHOS_U_RANGES
 from npusweep.devices.limits import WIDER_ENTRIES
+from npusweep.devices.released_seals import RELEASED_KEYS, released_seal
+from npusweep.devices.seal import LABEL_KEYS, precision_when_sealed, standing_accuracy
 from npusweep.errors import ConfigError
 from npusweep.formats.typed_names import fold_key, suggestion
 from npusweep.formats.yaml_file import read_yaml
 
 _CATALOGUE = Path(str(resources.files("npusweep.configs.devices")))
-# Changing any other key makes it another chip than the one whose accuracy was recorded.
-_LABEL_KEYS = {"name", "description", "toolchain", "provenance", "accuracy", "calibration", "energy"}
 _FREE_KEYS = {"limits", "precision_rates", "calibration", "provenance"}
+_KEYS_NAMED = 3
 
 
 def catalogue_names() -> list[str]:
@@ -27,8 +30,14 @@ def catalogue_names() -> list[str]:
 
 
 def load_device(source: "str | Path | Device") -> Device:
-    """The device with this catalogue name, or in this YAML file. Raises `ConfigError`."""
-    return source if isinstance(source, Device) else _load(_locate(source, Path()), ())
+    """The device with this catalogue name, or in this YAML file. Raises `ConfigError`.
+
+    It has evidence only if its hardware is what that was recorded for, also when it is given as a `Device`.
+    """
+    if not isinstance(source, Device):
+        return _load(_locate(source, Path()), ())
+    record = standing_accuracy(source)
+    return source if record is source.accuracy else source.model_copy(update={"accuracy": record})
 
 
 def device_yaml(source: "str | Path | Device") -> str:
@@ -59,15 +68,20 @@ def save_device(device: Device, path: Path) -> None:
 
 def overridden(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
     """The content of a file that extends `base` with `changes`, still to be validated."""
+    base = load_device(base)
     before = base.model_dump(mode="json", exclude_none=True)
     changes = {key: _completed(fold_key(key), value, base) for key, value in changes.items()}
     after = _merged(before, changes)
-    changed = [key for key in _differences(before, after) if key.split(".")[0] not in _LABEL_KEYS]
+    changed = [key for key in _differences(before, after) if key.split(".")[0] not in LABEL_KEYS]
     stated = {fold_key(key): value for key, value in changes.items()}
     if "precision" in changed and fold_key(after.get("precision", "int8")) != base.precision:
         _keep_rates(after, base, stated.get("precision_rates"))
-    if changed and "accuracy" not in stated:
-        after.pop("accuracy", None)
+    if hardware := _hardware_in(after):
+        # A word or a number that is only typed in another way is no change.
+        real = _differences(before, hardware.model_dump(mode="json", exclude_none=True))
+        changed = [key for key in changed if fold_key(key) in map(fold_key, real)]
+        if isinstance(record := stated.get("accuracy", {}), Mapping):
+            after["accuracy"] = _accuracy_after(base, hardware, record, changed)
     if "calibration" not in stated:
         for key in set(changed) & set(base.calibration or ()):
             _restart_fit(after, key)
@@ -76,6 +90,40 @@ def overridden(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
             if after["provenance"].get(key) == base.provenance.get(key):
                 after["provenance"][key] = f"assumed: differs from {base.name}"
     return after
+
+
+def _hardware_in(content: Mapping[str, Any]) -> Device | None:
+    """None if the content is wrong, which its own validation then reports with the place."""
+    keys = {key: value for key, value in content.items() if fold_key(key) not in LABEL_KEYS}
+    try:
+        return Device.model_validate(keys | {"name": "hardware"})
+    except ValidationError:
+        return None
+
+
+def _accuracy_after(
+    base: Device, hardware: Device, stated: Mapping[str, Any], changed: Sequence[str]
+) -> Mapping[str, Any]:
+    """The record of a file that extends `base`. One that only repeats the base's is not its own."""
+    try:
+        given = Accuracy.model_validate({key: value for key, value in stated.items() if value is not None})
+    except ValidationError:
+        return stated
+    inherited, own = base.accuracy.model_dump(exclude_defaults=True), given.model_dump(exclude_unset=True)
+    same_chip = not base.accuracy.seal or precision_when_sealed(hardware, base.accuracy.seal)
+    removed = {fold_key(key) for key, value in stated.items() if value is None}
+    if removed or any(getattr(given, key) != getattr(base.accuracy, key) for key in own):
+        # The base's range and checks don't go with other errors, nor its errors with other hardware.
+        kept = () if given.seal else RELEASED_KEYS if same_chip else ("evidence",)
+        seal = given.seal or released_seal(given)
+        return (
+            {key: inherited[key] for key in kept if key in inherited.keys() - removed} | own | {"seal": seal}
+        )
+    if same_chip:
+        return inherited
+    more = f" and {len(changed) - _KEYS_NAMED} more" if len(changed) > _KEYS_NAMED else ""
+    keys = ", ".join(changed[:_KEYS_NAMED]) + more
+    return {"lost_because": f"its hardware differs from that of {base.name} in {keys}"}
 
 
 def _completed(key: str, stated: object, base: Device) -> object:
@@ -152,7 +200,8 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
         data["name"] = path.stem
     bases = [value for key, value in file.data.items() if fold_key(key) == "extends" and value is not None]
     if not bases:
-        return file.validate(Device, data)
+        device = file.validate(Device, data)
+        return load_device(device if path.parent == _CATALOGUE else _with_released_seal(device))
     try:
         base_path = _locate(str(bases[0]), path.parent)
     except ConfigError as failure:
@@ -162,7 +211,14 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
         raise file.error(("extends",), f"'{bases[0]}' leads back to this file.")
     if not base_path.is_file():
         raise file.error(("extends",), f"there is no file {base_path}.")
-    return file.validate(Device, overridden(_load(base_path, chain), data))
+    return load_device(file.validate(Device, overridden(_load(base_path, chain), data)))
+
+
+def _with_released_seal(device: Device) -> Device:
+    """A record of the first release's catalogue holds only for that release's hardware."""
+    record = device.accuracy
+    sealed = record.model_copy(update={"seal": record.seal or released_seal(record)})
+    return device.model_copy(update={"accuracy": sealed})
 
 
 def _with_family(data: Mapping[str, Any]) -> dict[str, Any]:

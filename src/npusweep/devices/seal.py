@@ -3,7 +3,10 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
+
+from npusweep.devices.accuracy import Accuracy, CheckedOn
+from npusweep.devices.precision import Precision
 
 if TYPE_CHECKING:
     from npusweep.devices.device import Device
@@ -32,6 +35,37 @@ def seal_of(device: "Device") -> str:
     text = json.dumps(hardware_of(device), sort_keys=True)
     # The letters in front keep YAML from reading it as a number.
     return f"hw-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+
+
+def standing_accuracy(device: "Device") -> Accuracy:
+    """Its record if the hardware is what that was sealed for, and else one that says what became of it.
+
+    A record without a seal is taken at its word, and sealed to the device as it is now.
+    """
+    record = device.accuracy
+    if record.evidence == "unvalidated":
+        return record
+    seal = record.seal or seal_of(device)
+    precision = precision_when_sealed(device, seal)
+    if precision is None:
+        return Accuracy(lost_because="its hardware was edited after its `accuracy` was recorded")
+    checked = record.checked_on or CheckedOn()
+    if record.seal and checked.precisions:
+        return record
+    checked = checked.model_copy(update={"precisions": checked.precisions or (precision,)})
+    return record.model_copy(update={"seal": seal, "checked_on": checked})
+
+
+def precision_when_sealed(device: "Device", seal: str) -> Precision | None:
+    """The default precision with which the device has this seal; None if it is other hardware.
+
+    A file needn't list its default's rate, so a copy that is given another default loses that precision.
+    """
+    earlier = [one for one in get_args(Precision) if one not in device.rates]
+    for precision in (device.precision, *(earlier if device.precision in device.precision_rates else ())):
+        if seal_of(device.model_copy(update={"precision": precision})) == seal.strip().casefold():
+            return precision
+    return None
 
 
 def _plain(value: Any) -> Any:

@@ -1,0 +1,189 @@
+"""Edited hardware loses its evidence, however it was edited, and nothing else does."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+from pydantic import Field
+
+from npusweep.calibration.evidence import Check, accuracy_from
+from npusweep.config.resolved_sweep import read_sweep
+from npusweep.config.sweep_devices import load_devices
+from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
+from npusweep.devices.device import Device
+from npusweep.devices.engines import Host
+from npusweep.devices.seal import seal_of
+from npusweep.errors import ConfigError
+from npusweep.simulation.traits import Traits
+
+ROOT = Path(__file__).resolve().parents[2]
+RELEASED = ROOT / "tests/released/v1/devices"
+HARDWARE = """
+name: board
+clock_mhz: 500
+precision_rates: {fp16: 0.5}
+array: {dataflow: weight-stationary, rows: 16, columns: 16}
+elements_per_cycle: {elementwise: 32}
+sram_kib: 1024
+dram_bandwidth_gb_s: 4
+layouts: [NHWC, NCHW]
+operators: [convolution, Relu]
+limits: {Conv: {max_kernel: [7, 7]}}
+"""
+EDITS = [
+    {"clock_mhz": 400},
+    {"array": {"dataflow": "weight-stationary", "rows": 8, "columns": 16}},
+    {"host": {"clock_mhz": 600}},
+    {"operators": ["convolution"]},
+    {"layouts": ["NCHW", "NHWC"]},
+    {"limits": {"Conv": {"max_kernel": [3, 3]}}},
+    {"precision_rates": {"fp16": 1}},
+    {"precision": "int16"},
+]
+HARMLESS = [
+    {},
+    {"name": "ours", "description": "Ours", "toolchain": "2.0"},
+    {"energy": {"mac_pj": 1}, "provenance": {"clock_mhz": "published: a data sheet"}},
+    {"array": {"DataFlow": "Weight-Stationary", "rows": 16.0, "columns": 16}},
+    {"clock_mhz": "5e2", "layouts": ["nhwc", "nchw"], "precision": "INT8"},
+    {"operators": ["relu", "Convolution"]},
+    {"cores": 1, "host": {"clock_mhz": 1200}},
+    {"precision": "fp16"},
+]
+
+
+def written(folder, content, name="edited.yaml"):
+    (folder / name).write_text(yaml.safe_dump(content), encoding="utf-8")
+    return folder / name
+
+
+@pytest.fixture
+def board(tmp_path):
+    """A file as `calibrate` writes it."""
+    device = Device.model_validate(yaml.safe_load(HARDWARE))
+    checks = [Check(name, None, 10, 11, "measured", Traits()) for name in "abc"]
+    path = tmp_path / "board.yaml"
+    path.write_text(device_yaml(device.model_copy(update={"accuracy": accuracy_from(checks, device)})))
+    return path
+
+
+def as_copy(board, changes):
+    return load_device(written(board.parent, yaml.safe_load(device_yaml(board)) | changes))
+
+
+def by_extending(board, changes):
+    return load_device(written(board.parent, {"extends": board.name} | changes))
+
+
+def with_copied_accuracy(board, changes):
+    return by_extending(board, changes | {"accuracy": yaml.safe_load(device_yaml(board))["accuracy"]})
+
+
+def with_copied_errors(board, changes):
+    return by_extending(board, changes | {"accuracy": {"evidence": "Measured", "mean_error_percent": 10}})
+
+
+def in_a_sweep(board, changes):
+    sweep = {"models": ["builtin:mobilenet_v2"], "devices": [{"device": board.name} | changes]}
+    return load_devices(read_sweep(written(board.parent, sweep)).devices)[0]
+
+
+def in_python(board, changes):
+    other = Device.model_validate(yaml.safe_load(HARDWARE) | changes)
+    return load_device(load_device(board).model_copy(update={key: getattr(other, key) for key in changes}))
+
+
+each_way = pytest.mark.parametrize(
+    "edited", [as_copy, by_extending, with_copied_accuracy, with_copied_errors, in_a_sweep, in_python]
+)
+
+
+@each_way
+@pytest.mark.parametrize("changes", EDITS, ids=lambda changes: next(iter(changes)))
+def test_edited_hardware_loses_its_evidence(board, edited, changes):
+    record = edited(board, changes).accuracy
+    assert record.model_dump(exclude_defaults=True).keys() == {"lost_because"}
+
+
+@each_way
+@pytest.mark.parametrize("changes", HARMLESS, ids=" ".join)
+def test_the_same_chip_keeps_it(board, edited, changes):
+    assert load_device(board).accuracy.evidence == "measured"
+    assert edited(board, changes).accuracy == load_device(board).accuracy
+
+
+def test_the_reason_names_the_keys_and_outlives_a_copy(board):
+    edited = by_extending(board, {"clock_mhz": 400, "layouts": ["nhwc", "nchw"], "array": {"Rows": 8}})
+    assert edited.accuracy.lost_because.endswith("differs from that of board in clock_mhz, array.rows")
+    assert set(edited.provenance) == {"clock_mhz", "array.rows"}
+    assert as_copy(board.with_name("edited.yaml"), {}).accuracy == edited.accuracy
+
+
+def test_only_the_swept_value_that_the_chip_has_keeps_it(board):
+    sweep = {"models": ["builtin:mobilenet_v2"], "devices": [{"device": board.name, "sram_kib": [512, 1024]}]}
+    devices = load_devices(read_sweep(written(board.parent, sweep)).devices)
+    assert [one.accuracy.evidence for one in devices] == ["unvalidated", "measured"]
+
+
+def test_a_record_of_ones_own_speaks_for_the_edited_hardware_alone(board):
+    ours = by_extending(board, {"clock_mhz": 400, "accuracy": {"mean_error_percent": 7}})
+    record = ours.accuracy
+    assert (record.evidence, record.mean_error_percent) == ("measured", 7)
+    assert (record.networks, record.low_factor, record.checked_on.macs) == (None, None, None)
+    assert load_device(ours.model_copy(update={"clock_mhz": 300})).accuracy.evidence == "unvalidated"
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("[de]*.yaml")), ids=lambda path: path.stem)
+def test_a_copy_from_the_first_release_is_known_without_a_seal(path, tmp_path):
+    content = yaml.safe_load(path.read_text(encoding="utf-8"))
+    renamed = load_device(written(tmp_path, content | {"name": "ours"}))
+    assert renamed.accuracy.evidence == content["accuracy"]["evidence"]
+    assert load_device(written(tmp_path, content | {"clock_mhz": 123})).accuracy.evidence == "unvalidated"
+    extended = {"extends": path.stem, "clock_mhz": 123, "accuracy": content["accuracy"]}
+    assert load_device(written(tmp_path, extended)).accuracy.evidence == "unvalidated"
+
+
+def test_a_released_record_was_checked_at_the_default_precision_of_its_time(tmp_path):
+    content = yaml.safe_load((RELEASED / "ethos-u55-128.yaml").read_text(encoding="utf-8"))
+    wide = load_device(written(tmp_path, content | {"precision": "int16"}))
+    assert wide.accuracy.checked_on.precisions == ("int8",)
+
+
+def test_a_key_that_a_later_release_adds_breaks_no_seal(board):
+    class LaterHost(Host):
+        cache_kib: float = 32
+
+    class Later(Device):
+        lanes: int = 4
+        host: LaterHost = Field(default_factory=LaterHost)
+
+    content = yaml.safe_load(board.read_text())
+    assert load_device(Later.model_validate(content)).accuracy.evidence == "measured"
+    assert load_device(Later.model_validate(content | {"lanes": 2})).accuracy.evidence == "unvalidated"
+
+
+def test_the_seal_of_a_file_never_changes():
+    assert seal_of(load_device(RELEASED / "eyeriss.yaml")) == "hw-ca0dfe1a1f32"
+
+
+@pytest.mark.parametrize("name", catalogue_names())
+def test_the_catalogues_records_are_those_of_its_hardware(name):
+    """When this fails after a change to a device, run benchmarks/accuracy.py."""
+    stated = yaml.safe_load((ROOT / f"configs/devices/{name}.yaml").read_text(encoding="utf-8"))
+    assert load_device(name).accuracy.evidence == stated.get("accuracy", {}).get("evidence", "unvalidated")
+
+
+@pytest.mark.parametrize("edited", [as_copy, by_extending])
+@pytest.mark.parametrize(
+    ("record", "message"),
+    [
+        ({"low_factor": 0.9}, r"accuracy\.high_factor: a range needs both"),
+        ({"low_factor": 1.1, "high_factor": 1.2}, r"line \d+: accuracy\.low_factor: should be less"),
+        ({"checked_on": {"macs": [9, 1]}}, r"checked_on\.macs: should give the least first"),
+        ({"checked_on": {"features": ["atention"]}}, "Did you mean 'attention'"),
+        ({"classes": [{"features": [], "low_factor": 1, "high_factor": 2}] * 2}, "the same features"),
+    ],
+)
+def test_a_wrong_record_names_the_place_and_the_cause(board, edited, record, message):
+    with pytest.raises(ConfigError, match=message):
+        edited(board, {"accuracy": record})
