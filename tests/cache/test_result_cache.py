@@ -84,6 +84,14 @@ def test_a_changed_device_gets_the_graph_without_a_child(tmp_path, fill, find):
     assert GRAPH.read(row.folder) == GRAPH.read(prepared.folder)
 
 
+def test_a_new_accuracy_record_gets_no_stale_range(tmp_path, fill, find):
+    job = job_of(write_chain(tmp_path / "a.onnx"))
+    _, simulation = fill(job)
+    assert find(job).simulations["eyeriss"].latency_high_ms == simulation.latency_high_ms > 0
+    wider = DEVICE.accuracy.model_copy(update={"low_factor": 0.1, "high_factor": 9})
+    assert find(job, DEVICE.model_copy(update={"accuracy": wider})).simulations == {}
+
+
 def test_whatever_affects_a_result_is_in_the_key(tmp_path, fill, find, monkeypatch):
     path, samples = write_chain(tmp_path / "a.onnx"), tmp_path / "s.npz"
     np.savez(samples, x=np.ones((1, 8, 32, 32), np.float32))

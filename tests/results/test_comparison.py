@@ -102,6 +102,12 @@ def test_each_cause_is_told_apart(tmp_path, monkeypatch):
     )
 
 
+def test_a_new_accuracy_record_is_not_blamed_on_the_device(tmp_path):
+    checked = device(DPU, description="refitted", accuracy={"evidence": "measured", "mean_error_percent": 30})
+    runs = run_of({"m": network()}), run_of({"m": network(wide=0)}, checked)
+    assert changes_after(tmp_path, *runs)["m"].cause == ("model",)
+
+
 def test_gates_break_only_past_their_limits(tmp_path):
     models = {"m": network(extra="Sin")}
     result = run_of(models).pairs[0].simulation

@@ -17,11 +17,9 @@ from npusweep.devices.accuracy import Accuracy, CheckedOn, ClassFeature, ClassRa
 from npusweep.devices.device import Device
 from npusweep.devices.precision import Precision
 from npusweep.devices.seal import seal_of
-from npusweep.simulation.spread import COVERAGE, Spread
+from npusweep.simulation.spread import COVERAGE, NETWORKS_PER_FAMILY, Spread
 from npusweep.simulation.traits import Traits
 
-# Networks of one family share their errors, so a family counts as this many at most.
-NETWORKS_PER_FAMILY = 4
 # A class needs this many networks for a range of its own.
 FEWEST_IN_CLASS = 4
 # A median is pulled towards no error, and a class towards all the checks, with the weight of this many.

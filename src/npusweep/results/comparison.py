@@ -8,6 +8,10 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from math import isclose
 
+from pydantic import ValidationError
+
+from npusweep.devices.device import Device
+from npusweep.devices.seal import LABEL_KEYS, hardware_of
 from npusweep.results.baseline import StoredRun
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import PairKey
@@ -31,8 +35,11 @@ _LIKENESSES: tuple[Callable[[Layer], Hashable], ...] = (
 def compare_runs(before: StoredRun | None, after: StoredRun) -> list[ChangeRow]:
     """A row for each pair of either run, those of `after` first."""
     old, new = _by_pair(before.manifest) if before else {}, _by_pair(after.manifest)
+    edited = _edited_devices(before.manifest, after.manifest) if before else set()
     rows = [
-        _change(before, after, old[key], row) if before and key in old else _row(row, "new", None, row)
+        _change(before, after, old[key], row, edited)
+        if before and key in old
+        else _row(row, "new", None, row)
         for key, row in new.items()
     ]
     return rows + [_row(row, "removed", row, None) for key, row in old.items() if key not in new]
@@ -58,8 +65,10 @@ def _row(pair: ResultRow, verdict: ChangeVerdict, old: ResultRow | None, new: Re
     )
 
 
-def _change(before: StoredRun, after: StoredRun, old: ResultRow, new: ResultRow) -> ChangeRow:
-    cause = _causes(before.manifest, after.manifest, new)
+def _change(
+    before: StoredRun, after: StoredRun, old: ResultRow, new: ResultRow, edited: set[str]
+) -> ChangeRow:
+    cause = _causes(before.manifest, after.manifest, new, edited)
     if old.latency_ms is None or new.latency_ms is None:
         if old.status == new.status:
             return _row(new, "not comparable", old, new)
@@ -83,13 +92,31 @@ def _change(before: StoredRun, after: StoredRun, old: ResultRow, new: ResultRow)
     )
 
 
-def _causes(before: Manifest, after: Manifest, row: ResultRow) -> tuple[Cause, ...]:
+def _edited_devices(before: Manifest, after: Manifest) -> set[str]:
+    """Those that may give other latencies than before. A new `accuracy` or description can't."""
+    names = {name for name, found in after.device_hashes.items() if before.device_hashes.get(name) != found}
+    return {
+        name for name in names if not (old := _timing_keys(before, name)) or old != _timing_keys(after, name)
+    }
+
+
+def _timing_keys(run: Manifest, name: str) -> dict[str, object] | None:
+    """None if the stored device can't be read, as when a later npusweep wrote it."""
+    stored = {key: value for key, value in run.devices.get(name, {}).items() if key not in LABEL_KEYS}
+    try:
+        device = Device.model_validate(stored | {"name": name})
+    except ValidationError:
+        return None
+    return hardware_of(device) | {"precision": device.precision}
+
+
+def _causes(before: Manifest, after: Manifest, row: ResultRow, edited: set[str]) -> tuple[Cause, ...]:
     """Which of a pair's inputs have another hash than before."""
 
     def inputs(run: Manifest) -> dict[Cause, str | None]:
         return {
             "model": run.model_hashes.get(row.model),
-            "device": run.device_hashes.get(row.device),
+            "device": run.device_hashes.get(row.device) if row.device in edited else None,
             "settings": run.settings_hashes.get(row.model, {}).get(row.variant),
             "npusweep": run.code_hash,
         }

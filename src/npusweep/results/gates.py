@@ -46,6 +46,17 @@ def budget_findings(row: ResultRow, budget: Budget) -> Iterator[Finding]:
         yield Finding("doesn't fit the device's memory, which the budget requires")
 
 
+def budget_doubt(row: ResultRow, budget: Budget) -> str | None:
+    """A latency budget that lies inside the range may go either way on the real chip."""
+    low_ms, high_ms, limit_ms = row.latency_low_ms, row.latency_high_ms, budget.latency_ms
+    if low_ms is None or high_ms is None or limit_ms is None or not low_ms <= limit_ms <= high_ms:
+        return None
+    return (
+        f"the budget of {limit_ms:g} ms lies inside the range of {low_ms:.4g} to {high_ms:.4g} ms, "
+        f"around a latency of {row.latency_ms:.4g} ms"
+    )
+
+
 def check_budgets(rows: Sequence[ResultRow], budgets: Mapping[str, Budget]) -> list[Finding]:
     return [
         finding._replace(text=f"{pair_label(row)}: {finding.text}")
@@ -83,7 +94,9 @@ def gated_manifest(run: Run, previous: Path | None) -> Manifest:
     else:
         name = before.name if before else ""
         changes = compare_runs(before, StoredRun("", manifest, {pair.key: pair.layers for pair in run.pairs}))
-    findings = check_budgets(manifest.results, {spec.name: spec.budget for spec in run.sweep.models})
+    budgets = {spec.name: spec.budget for spec in run.sweep.models}
+    findings = check_budgets(manifest.results, budgets)
+    doubts = ((row, budget_doubt(row, budgets[row.model])) for row in manifest.results)
     broken = [finding.text for finding in findings if finding.broken]
     return manifest.model_copy(
         update={
@@ -91,5 +104,6 @@ def gated_manifest(run: Run, previous: Path | None) -> Manifest:
             "changes": tuple(changes),
             "broken_gates": (*broken, *regressions(changes, run.sweep.compare.max_slowdown_percent)),
             "unchecked_gates": (*unchecked, *(finding.text for finding in findings if not finding.broken)),
+            "uncertain_gates": tuple(f"{pair_label(row)}: {doubt}" for row, doubt in doubts if doubt),
         }
     )

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from npusweep.devices.device import Device
+from npusweep.devices.released_seals import RELEASED_KEYS
 from npusweep.errors import ConfigError
 from npusweep.results.code_version import code_hash
 from npusweep.results.records import Run
@@ -42,6 +43,8 @@ class Manifest(BaseModel):
     changes: tuple[ChangeRow, ...] = ()
     broken_gates: tuple[str, ...] = ()
     unchecked_gates: tuple[str, ...] = ()
+    # Budgets that lie inside a range, whether the figure keeps them or not.
+    uncertain_gates: tuple[str, ...] = ()
 
 
 def manifest_of(run: Run) -> Manifest:
@@ -61,8 +64,13 @@ def manifest_of(run: Run) -> Manifest:
 
 
 def device_hash(device: Device) -> str:
-    """A hash of the resolved values, so that comments and the order of keys in the file don't count."""
-    return _hash(device.model_dump(mode="json", exclude_defaults=True))
+    """A hash of the resolved values, so that comments and the order of keys in the file don't count.
+
+    Of `accuracy` it takes only the first release's keys, so that a file of that release keeps its hash.
+    """
+    values = device.model_dump(mode="json", exclude_defaults=True)
+    record = {key: value for key, value in values.pop("accuracy", {}).items() if key in RELEASED_KEYS}
+    return _hash(values | ({"accuracy": record} if record else {}))
 
 
 def _settings_hashes(run: Run) -> dict[str, dict[str, str]]:

@@ -72,6 +72,10 @@ class ResultRow:
     tokens_per_s: float | None = None
     weight_bytes: int | None = None
     min_sram_bytes: int | None = None
+    latency_low_ms: float | None = None
+    latency_high_ms: float | None = None
+    outside_evidence: tuple[str, ...] = ()
+    contexts: int | None = None
 
     @property
     def key(self) -> PairKey:
@@ -176,6 +180,10 @@ def result_row(pair: PairRecord) -> ResultRow:
         tokens_per_s=simulation.tokens_per_s,
         weight_bytes=simulation.weight_bytes,
         min_sram_bytes=simulation.min_sram_bytes,
+        latency_low_ms=simulation.latency_low_ms,
+        latency_high_ms=simulation.latency_high_ms,
+        outside_evidence=simulation.outside_evidence,
+        contexts=simulation.contexts,
     )
 
 

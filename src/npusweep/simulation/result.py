@@ -65,5 +65,10 @@ class Simulation:
     plan: PlanOutline = field(default_factory=PlanOutline)
     # On a dataflow chip, the parts of the network that are loaded in turn.
     contexts: int | None = None
+    # A range that is meant to hold the real latency four times in five. None without evidence.
+    latency_low_ms: float | None = None
+    latency_high_ms: float | None = None
+    # Each way in which the pair is unlike all that the device was checked on. Each widens the range.
+    outside_evidence: tuple[str, ...] = ()
     # What is compared with the networks that the device was checked on.
     traits: Traits = field(default_factory=Traits)

@@ -18,6 +18,7 @@ from npusweep.simulation.notes import caveats, end_notes, uncounted_notes, uncou
 from npusweep.simulation.precision_notes import precision_findings
 from npusweep.simulation.result import Simulation
 from npusweep.simulation.traits import traits_of
+from npusweep.simulation.trust import trust_in
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.timeline import Timeline, time_plan
 
@@ -64,6 +65,7 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
     precisions, uncounted = precision_findings(plan), uncounted_operators(plan)
     step = plan.graph.llm
     traits = traits_of(plan, timeline, weight_bytes=capacity.weight_bytes, uncounted=bool(uncounted))
+    trust = trust_in(latency_ms, traits, device.accuracy)
     return Simulation(
         device=device.name,
         latency_ms=latency_ms,
@@ -95,6 +97,9 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
         uncounted_ops=uncounted,
         llm_phase=step.phase if step else None,
         tokens_per_s=step.new_tokens * 1000 / latency_ms if step and latency_ms else None,
+        latency_low_ms=trust.low_ms,
+        latency_high_ms=trust.high_ms,
+        outside_evidence=trust.outside_evidence,
         traits=traits,
         notes=(
             *uncounted_notes(uncounted),
@@ -103,5 +108,6 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
             *(() if io_saving_ms is None else end_notes(plan, io_saving_ms)),
             *precisions.notes,
             *caveats(plan, timeline, device, plan_layouts=plan_layouts),
+            *trust.notes,
         ),
     )

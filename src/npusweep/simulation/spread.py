@@ -8,6 +8,8 @@ COVERAGE = 0.8
 # A few networks that agree say little about the next: a DPU within 4% on five was then off by 21%. So errors
 # of this size ÷ (networks + 1) are added to those seen: 65% with one network, 18% with five, 2% with forty.
 THIN_EVIDENCE = 1.0
+# Networks of one family share their errors, so a family counts as this many at most.
+NETWORKS_PER_FAMILY = 4
 # The figure lies inside its range, even where all the errors had one sign.
 _LEAST_REACH = 0.02
 _MOST_REACH = log(1e6)
