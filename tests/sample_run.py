@@ -69,13 +69,33 @@ GOOD = ModelRecord(
 BROKEN = ModelRecord("broken", "default", error=ERROR)
 
 
+def taking(latency_ms, **changes):
+    """The simulation with another latency, and a range of 20% around it."""
+    figures = {
+        "latency_ms": latency_ms,
+        "latency_low_ms": 0.8 * latency_ms,
+        "latency_high_ms": 1.2 * latency_ms,
+    }
+    return replace(SIMULATION, **figures | changes)
+
+
+def with_budget(run, budget):
+    specs = tuple(spec.model_copy(update={"budget": budget}) for spec in run.sweep.models)
+    return replace(run, sweep=run.sweep.model_copy(update={"models": specs}))
+
+
+def with_first_pair(run, **changes):
+    first, *rest = run.pairs
+    return replace(run, pairs=(replace(first, simulation=replace(first.simulation, **changes)), *rest))
+
+
 def sample_run(models=(GOOD, BROKEN), device_names=("eyeriss", DEVICE)):
     """Each device takes 1.5 ms more than the one before."""
     devices = tuple(load_device("eyeriss").model_copy(update={"name": name}) for name in device_names)
     pairs = tuple(
         PairRecord(model, name, error=model.error)
         if model.error
-        else PairRecord(model, name, replace(SIMULATION, device=name, latency_ms=1.5 * place))
+        else PairRecord(model, name, taking(1.5 * place, device=name))
         for model in models
         for place, name in enumerate(device_names, start=1)
     )

@@ -4,7 +4,19 @@ from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from sample_run import ASSUMPTION, BROKEN, DEVICE, ERROR, GOOD, MODEL, REASON, sample_run
+from sample_run import (
+    ASSUMPTION,
+    BROKEN,
+    DEVICE,
+    ERROR,
+    GOOD,
+    MODEL,
+    REASON,
+    sample_run,
+    taking,
+    with_budget,
+    with_first_pair,
+)
 
 from npusweep.config.resolved_sweep import Curve, Settings
 from npusweep.config.sweep_operation import Budget
@@ -61,10 +73,11 @@ def run_with(figures):
     pairs = []
     for pair in run.pairs:
         latency_ms, energy_mj = figures[pair.model.model][pair.device]
-        trust = {"evidence": "unvalidated", "error_percent": None} if pair.device == "paper" else {}
-        simulation = replace(
-            pair.simulation, latency_ms=latency_ms, fps=1000 / latency_ms, energy_mj=energy_mj, **trust
-        )
+        simulation = taking(latency_ms, device=pair.device, fps=1000 / latency_ms, energy_mj=energy_mj)
+        if pair.device == "paper":
+            simulation = replace(
+                simulation, evidence="unvalidated", latency_low_ms=None, latency_high_ms=None
+            )
         pairs.append(
             replace(pair, simulation=replace(simulation, advice=(Advice("Run <Erf> on the NPU", 0.3),)))
         )
@@ -147,12 +160,54 @@ def test_the_choice_minds_errors_budgets_and_evidence(open_report):
     expect(page.locator("#pareto .trace").first.locator(".textpoint")).to_have_text(["eyeriss", DEVICE])
     expect(page.locator("#pareto .trace").last.locator(".textpoint")).to_have_text(["paper (unvalidated)"])
 
-    specs = tuple(spec.model_copy(update={"budget": Budget(energy_mj=1.5)}) for spec in run.sweep.models)
-    page = open_report(replace(run, sweep=run.sweep.model_copy(update={"models": specs})))
-    assert shown(page, ".per-model td:nth-child(2)")[0] == f"{DEVICE}, 8.40 ms"
+    page = open_report(with_budget(run, Budget(energy_mj=1.5)))
+    assert shown(page, ".per-model td:nth-child(2)")[0] == f"{DEVICE}, 8.40 ms (6.72–10.1)"
     assert len(shown(page, "#attention .problem")) == 3
     page.locator("#pareto-choice").select_option(label="beta")
     expect(page.locator("#pareto .trace").first.locator(".textpoint")).to_have_text([DEVICE])
+
+
+def test_the_table_shows_ranges_with_latencies_alone(open_report):
+    page = open_report(run_with(ZOO))
+    assert shown(page, ".matrix thead small") == ["measured", "measured", "unvalidated"]
+    assert shown(page, ".matrix .range") == ["6.40–9.60", "6.72–10.1", "1.60–2.40", "40.0–60.0"]
+    assert shown(page, ".matrix .close a") == ["8.40"]
+    assert "±" not in page.locator("main").inner_text()
+    page.get_by_label("Throughput").check()
+    assert shown(page, "#overview .range") == shown(page, ".matrix .close") == []
+    page.get_by_label("Latency", exact=True).check()
+    assert len(shown(page, ".matrix .range")) == 4
+
+
+def test_a_pair_outside_the_evidence_says_how_and_is_harder_to_call(open_report):
+    run = run_with({"net": {"eyeriss": (2, None), DEVICE: (4, None)}})
+    assert "Too close" not in shown(open_report(run), ".per-model tbody tr")[0]
+    reason = 'attention, "<b>unchecked</b>"'
+    page = open_report(with_first_pair(run, outside_evidence=(reason,), latency_high_ms=5))
+    assert shown(page, ".per-model .tag") == ["outside evidence"]
+    assert f"Too close to call: {DEVICE}" in shown(page, ".per-model tbody tr")[0]
+    assert shown(page, ".matrix td .muted") == ["*~", "*"]
+    assert page.locator(".matrix .range").first.get_attribute("title").endswith(reason)
+    page.get_by_role("link", name="2.00").click()
+    expect(page.locator("#pair-outside li")).to_have_text([reason])
+    expect(page.locator("#pair dl")).to_contain_text("1.60–5.00 ms")
+    page.get_by_role("link", name="4.00").click()
+    expect(page.locator("#pair-outside")).to_be_hidden()
+
+
+def test_a_budget_inside_the_range_is_uncertain(open_report):
+    page = open_report(with_budget(run_with(ZOO), Budget(latency_ms=9.8)))
+    (doubt,) = shown(page, "#attention .doubt")
+    assert doubt.startswith(f"Budget uncertain: beta on {DEVICE}: the budget of 9.8 ms lies inside")
+    assert f"Budget uncertain on {DEVICE}" in shown(page, ".per-model tbody tr")[0]
+    assert "Budget uncertain on 1 model" in shown(page, ".zoo tbody tr")[2]
+
+
+def test_a_pipelined_pair_shows_its_own_throughput_and_contexts(open_report):
+    page = open_report(with_first_pair(run_with(ZOO), fps=900, contexts=3))
+    assert shown(page, "#pipelines td") == ["beta", "eyeriss", "*8.00", "6.40–9.60", "900", "3"]
+    page.get_by_label("Throughput").check()
+    assert shown(page, ".matrix td a")[0] == "900"
 
 
 def test_a_pair_that_now_fails_has_no_change_in_the_index():

@@ -73,6 +73,7 @@ def show_changes(console: Console, manifest: Manifest) -> None:
         show_change_list(console, manifest.changes, manifest.compared_with, _LINES_SHOWN)
     for texts, heading, style in (
         (manifest.broken_gates, "Gate failed", "red"),
+        (manifest.uncertain_gates, "Budget uncertain", "yellow"),
         (manifest.unchecked_gates, "Note", "yellow"),
     ):
         for text in texts[:_LINES_SHOWN]:

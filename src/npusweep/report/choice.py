@@ -6,7 +6,7 @@ from statistics import geometric_mean
 
 from npusweep.config.sweep_operation import Budget
 from npusweep.report.overview import Line
-from npusweep.results.gates import budget_findings
+from npusweep.results.gates import budget_doubt, budget_findings
 from npusweep.results.schema import ResultRow
 
 
@@ -17,11 +17,15 @@ class Standing:
     device: str
     latency_ms: float
     energy_mj: float | None
-    error_percent: float | None
+    # None without evidence.
+    low_ms: float | None
+    high_ms: float | None
+    outside_evidence: bool
     unvalidated: bool
-    # How many of the models it can't hold, and on how many it breaks a budget.
+    # How many of the models it can't hold, on how many it breaks a budget, and how many budgets lie in range.
     misfits: int
     over_budget: int
+    uncertain_budgets: int
     on_pareto_front: bool = False
 
     @property
@@ -29,9 +33,11 @@ class Standing:
         return not (self.misfits or self.over_budget)
 
     def too_close_to(self, other: "Standing") -> bool:
-        """Whether the known errors could swap the two."""
-        margins_ms = (one.latency_ms * (one.error_percent or 0) / 100 for one in (self, other))
-        return abs(self.latency_ms - other.latency_ms) <= sum(margins_ms)
+        """Whether the two ranges overlap. A device without one has only its figure."""
+        both = (self, other)
+        return max(one.low_ms or one.latency_ms for one in both) <= min(
+            one.high_ms or one.latency_ms for one in both
+        )
 
 
 @dataclass(frozen=True)
@@ -95,13 +101,21 @@ def _ranking(label: str, by_device: Sequence[Sequence[ResultRow]], budgets: Mapp
 
 
 def _standing(rows: Sequence[ResultRow], budgets: Mapping[str, Budget]) -> Standing:
-    energies_mj = [row.energy_mj for row in rows if row.energy_mj]
     return Standing(
         device=rows[0].device,
         latency_ms=geometric_mean([row.latency_ms for row in rows if row.latency_ms]),
-        energy_mj=geometric_mean(energies_mj) if len(energies_mj) == len(rows) else None,
-        error_percent=rows[0].device_error_percent,
+        energy_mj=_mean_of_all([row.energy_mj for row in rows]),
+        # A device's errors on several models may well share a cause, so they are not taken to cancel.
+        low_ms=_mean_of_all([row.latency_low_ms for row in rows]),
+        high_ms=_mean_of_all([row.latency_high_ms for row in rows]),
+        outside_evidence=any(row.outside_evidence for row in rows),
         unvalidated=rows[0].evidence == "unvalidated",
         misfits=sum(row.fits is False for row in rows),
         over_budget=sum(any(one.broken for one in budget_findings(row, budgets[row.model])) for row in rows),
+        uncertain_budgets=sum(budget_doubt(row, budgets[row.model]) is not None for row in rows),
     )
+
+
+def _mean_of_all(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value]
+    return geometric_mean(known) if len(known) == len(values) else None

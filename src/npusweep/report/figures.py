@@ -22,6 +22,10 @@ def quantity(value: float | None, unit: str) -> str:
     return MISSING if value is None else f"{number(value)} {unit}"
 
 
+def span(low: float | None, high: float | None) -> str:
+    return MISSING if low is None or high is None else f"{number(low)}–{number(high)}"
+
+
 def count(value: int | None) -> str:
     return MISSING if value is None else f"{value:,}"
 
@@ -54,17 +58,20 @@ def _speed(row: ResultRow) -> list[tuple[str, str]]:
     if row.uncounted_ops:
         latency += ", with work uncounted"
     if row.llm_phase == "prefill":
-        return [("Time to first token", latency), ("Reads the prompt at", tokens)]
+        return [("Time to first token", latency), _range(row), ("Reads the prompt at", tokens)]
     if row.llm_phase == "decode":
-        return [("Time per token", latency), ("Generates", tokens)]
-    return [("Latency", latency), ("Throughput", quantity(row.fps, "fps"))]
+        return [("Time per token", latency), _range(row), ("Generates", tokens)]
+    return [("Latency", latency), _range(row), ("Throughput", quantity(row.fps, "fps"))]
+
+
+def _range(row: ResultRow) -> tuple[str, str]:
+    if row.latency_low_ms is None:
+        return "Range", "none; see the notes"
+    return "Range", f"{span(row.latency_low_ms, row.latency_high_ms)} ms, four times in five"
 
 
 def headline(row: ResultRow) -> list[tuple[str, str]]:
     """A simulated pair's figures, as labels and values."""
-    evidence = row.evidence or MISSING
-    if row.device_error_percent is not None:
-        evidence += f", mean error {row.device_error_percent:.1f}%"
     plan = "proven optimal" if row.layout_optimal else "not proven optimal"
     precision = row.precision or MISSING
     if row.missing_precisions:
@@ -72,6 +79,7 @@ def headline(row: ResultRow) -> list[tuple[str, str]]:
     uncounted = [("Uncounted work", ", ".join(row.uncounted_ops))] if row.uncounted_ops else []
     return [
         *_speed(row),
+        *([] if row.contexts is None else [("Contexts", count(row.contexts))]),
         *uncounted,
         ("Precision", precision),
         ("Energy", quantity(row.energy_mj, "mJ")),
@@ -85,5 +93,5 @@ def headline(row: ResultRow) -> list[tuple[str, str]]:
         ("Host fallbacks", f"{count(row.fallback_ops)}, {quantity(row.fallback_ms, 'ms')}"),
         ("Layout conversions", f"{count(row.conversions)}, {quantity(row.conversion_ms, 'ms')}"),
         ("Layout plan", f"{plan}; greedy takes {quantity(row.greedy_latency_ms, 'ms')}"),
-        ("Device evidence", evidence),
+        ("Device evidence", row.evidence or MISSING),
     ]

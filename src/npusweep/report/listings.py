@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from npusweep.devices.device import Device
-from npusweep.report.figures import MISSING, count, number, percent, size
+from npusweep.report.figures import MISSING, count, number, percent, size, span
+from npusweep.report.overview import Line, marks
 from npusweep.results.schema import PassRow, first_names
+from npusweep.simulation.trust import checked_spread
 from npusweep.timing.layer import Layer
 
 SLOWEST_LAYERS = 10
@@ -64,12 +66,38 @@ def device_listing(devices: Sequence[Device]) -> Listing:
             f"{device.clock_mhz:g}",
             f"{device.peak_macs_per_cycle:,.0f}",
             device.accuracy.evidence,
+            _typical_range(device),
             f"{device.description} ({device.toolchain})" if device.toolchain else device.description,
         )
         for device in devices
     )
-    columns = ("Name", "Precisions", "MHz", "MACs/cycle", "Evidence", "Description")
-    return Listing("Devices", columns, frozenset({"MHz", "MACs/cycle"}), rows)
+    columns = ("Name", "Precisions", "MHz", "MACs/cycle", "Evidence", "Typical range", "Description")
+    return Listing("Devices", columns, frozenset({"MHz", "MACs/cycle", "Typical range"}), rows)
+
+
+def _typical_range(device: Device) -> str:
+    """As factors on the latency of a pair that is like the device's checks."""
+    spread = checked_spread(device.accuracy)
+    return MISSING if spread is None else "×{:.2f}–{:.2f}".format(*spread.factors())
+
+
+def pipeline_listing(lines: Sequence[Line]) -> Listing:
+    """The pairs on dataflow chips, whose throughput doesn't follow from their latency."""
+    rows = tuple(
+        (
+            line.label,
+            cell.device,
+            marks(cell) + number(cell.latency_ms),
+            span(cell.latency_low_ms, cell.latency_high_ms),
+            number(cell.fps),
+            count(cell.contexts),
+        )
+        for line in lines
+        for cell in line.cells
+        if cell.contexts is not None
+    )
+    columns = ("Model", "Device", "Latency (ms)", "Range (ms)", "Throughput (fps)", "Contexts")
+    return Listing("Pipelined devices", columns, frozenset(columns[2:]), rows)
 
 
 def _slowest(ranked: Sequence[Layer]) -> Listing:

@@ -11,6 +11,7 @@ MARK_MEANINGS = {
     "!": "does not fit the device's memory",
     "?": "some operators' work went uncounted, so it may be far slower",
     "^": "the device lacks the precision, so it is costed in another or on the host",
+    "~": "unlike all that the device was checked on, so its range is wider",
 }
 
 
@@ -76,7 +77,13 @@ def overview_of(rows: Sequence[ResultRow]) -> Overview:
 
 def marks(row: ResultRow) -> str:
     """The caveats that go with a latency, as keys of `MARK_MEANINGS`."""
-    applies = (row.fallback_ops, row.fits is False, row.uncounted_ops, row.missing_precisions)
+    applies = (
+        row.fallback_ops,
+        row.fits is False,
+        row.uncounted_ops,
+        row.missing_precisions,
+        row.outside_evidence,
+    )
     return "".join(mark for mark, found in zip(MARK_MEANINGS, applies, strict=True) if found)
 
 

@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 from npusweep.report import changes, figures
 from npusweep.report.choice import model_rankings, zoo_rankings
 from npusweep.report.language_models import llm_listing
-from npusweep.report.listings import device_listing, pass_listing, refusal_listing
+from npusweep.report.listings import device_listing, pass_listing, pipeline_listing, refusal_listing
 from npusweep.report.overview import marks, overview_of
 from npusweep.report.page_data import METRICS, page_data, pair_anchor
 from npusweep.results.gates import pair_label
@@ -38,6 +38,7 @@ def render_page(run: Run, manifest: Manifest) -> str:
         by_model=by_model,
         plotted=plotted,
         language_models=llm_listing(overview.lines),
+        pipelines=pipeline_listing(overview.lines),
         devices=device_listing(run.devices),
         models={(model.model, model.variant): model for model in run.models},
         passes={key: pass_listing(rows) for key, rows in passes.items()},

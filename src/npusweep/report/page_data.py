@@ -60,6 +60,7 @@ def page_data(run: Run, overview: Overview, rankings: Sequence[Ranking]) -> dict
                 "device": pair.device,
                 "facts": figures.headline(rows[key]),
                 "listings": [vars(listing) | {"numeric": sorted(listing.numeric)} for listing in listings],
+                "outside": rows[key].outside_evidence,
                 "notes": rows[key].notes,
                 "layers": _layers(pair.simulation),
             }

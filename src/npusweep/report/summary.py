@@ -42,6 +42,7 @@ def summary_markdown(manifest: Manifest) -> str:
             ],
         ),
         _section("Broken gates", list(map(code_span, manifest.broken_gates))),
+        _section("Uncertain budgets", list(map(code_span, manifest.uncertain_gates))),
         _section("Changes", changes),
         _section(
             "Language models",

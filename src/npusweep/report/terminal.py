@@ -11,7 +11,7 @@ from rich.text import Text
 from npusweep.devices.device import Device
 from npusweep.report import figures
 from npusweep.report.language_models import llm_listing
-from npusweep.report.listings import Listing, pair_listings, pass_listing, refusal_listing
+from npusweep.report.listings import Listing, pair_listings, pass_listing, pipeline_listing, refusal_listing
 from npusweep.report.overview import Line, Overview, marks
 from npusweep.report.plain_text import plain, say
 from npusweep.report.plan_listings import plan_listings
@@ -22,11 +22,13 @@ from npusweep.simulation.result import Simulation
 
 _CHART_WIDTH = 72
 _COLUMN_GAP = 3
-_WIDEST_FIGURE = len("0.000123*!?^")
 
 
 def show_overview(console: Console, overview: Overview) -> None:
-    say(console, "Simulated latency in ms", "bold")
+    title = "Simulated latency in ms"
+    if any(cell.latency_low_ms is not None for line in overview.lines for cell in line.cells):
+        title += ", above a range meant to hold the real figure four times in five"
+    say(console, title, "bold")
     for columns in _column_groups(overview, console.width):
         devices = [overview.devices[column] for column in columns]
         table = _table(["Model"], numeric=())
@@ -38,10 +40,11 @@ def show_overview(console: Console, overview: Overview) -> None:
         console.print()
     for mark, meaning in overview.legend.items():
         say(console, f"{mark} {meaning}", "dim")
-    if (listing := llm_listing(overview.lines)).rows:
-        console.print()
-        show_listing(console, listing)
-        console.print()
+    for listing in (llm_listing(overview.lines), pipeline_listing(overview.lines)):
+        if listing.rows:
+            console.print()
+            show_listing(console, listing)
+            console.print()
 
 
 def show_failures(console: Console, overview: Overview) -> None:
@@ -59,6 +62,7 @@ def show_pair(console: Console, pair: PairRecord, device: Device) -> None:
     row = result_row(pair)
     say(console, f"{row.model} on {row.device}", "bold")
     _show_facts(console, [*figures.headline(row), *_freeze_facts(pair.model)])
+    _show_list(console, "Outside the device's evidence, so the range is wider", row.outside_evidence)
     if pair.simulation and pair.simulation.latency_ms:
         _show_charts(console, pair.simulation, device)
     of_plan = plan_listings(pair.simulation.plan) if pair.simulation else []
@@ -141,7 +145,8 @@ def _column_groups(overview: Overview, width: int) -> list[list[int]]:
     groups: list[list[int]] = []
     left = 0
     for column, device in enumerate(overview.devices):
-        needed = max(cell_len(device), _WIDEST_FIGURE) + _COLUMN_GAP
+        texts = (text for line in overview.lines for text in _latency(line, line.cells[column]).split())
+        needed = max(cell_len(device), *(text.cell_len for text in texts)) + _COLUMN_GAP
         if needed > left:
             groups.append([])
             left = room
@@ -154,7 +159,10 @@ def _latency(line: Line, cell: ResultRow) -> Text:
     if cell.status == "failed":
         return plain("failed", "red")
     style = "bold" if cell.latency_ms == line.best_latency_ms else ""
-    return plain(marks(cell) + figures.number(cell.latency_ms), style)
+    figure = plain(marks(cell) + figures.number(cell.latency_ms), style)
+    if cell.latency_low_ms is None:
+        return figure
+    return Text("\n").join([figure, plain(figures.span(cell.latency_low_ms, cell.latency_high_ms), "dim")])
 
 
 def _freeze_facts(model: ModelRecord) -> list[tuple[str, str]]:
@@ -173,8 +181,12 @@ def _show_facts(console: Console, facts: Iterable[tuple[str, str]]) -> None:
 
 
 def _show_notes(console: Console, notes: Sequence[str]) -> None:
-    if notes:
+    _show_list(console, "Notes and assumptions", notes)
+
+
+def _show_list(console: Console, title: str, items: Sequence[str]) -> None:
+    if items:
         console.print()
-        say(console, "Notes and assumptions", "bold")
-    for note in notes:
-        say(console, f"- {note}")
+        say(console, title, "bold")
+    for item in items:
+        say(console, f"- {item}")

@@ -77,6 +77,11 @@ async function drawPareto() {
     x: own.map((each) => each.latency_ms), y: own.map((each) => each.energy_mj), textposition: "top center", cliponaxis: false,
     text: own.map((each) => label(each.device) + (each.unvalidated ? " (unvalidated)" : "")
       + (each.misfits ? " (doesn't fit)" : each.over_budget ? " (over budget)" : "")),
+    error_x: {
+      array: own.map((each) => (each.high_ms ?? each.latency_ms) - each.latency_ms),
+      arrayminus: own.map((each) => each.latency_ms - (each.low_ms ?? each.latency_ms)),
+      symmetric: false, thickness: 1, width: 0,
+    },
     hovertemplate: "%{text}<br>%{x:.3r} ms, %{y:.3r} mJ<extra></extra>", ...more,
   });
   const front = trace(standings.filter((each) => each.on_pareto_front), { mode: "lines+markers+text", line: { shape: "hv" }, marker: { symbol: "diamond", size: 12 } });

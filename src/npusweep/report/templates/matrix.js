@@ -7,14 +7,22 @@ let sorting = null;
 
 const metric = () => one("#metric :checked");
 const valueOf = (cell) => parseFloat(cell.dataset.values?.split("|")[metric().value]);
+// A latency without a range has only its figure.
+const rangeOf = (cell) => {
+  const { low = valueOf(cell), high = valueOf(cell) } = cell.querySelector(".range")?.dataset ?? {};
+  return { low: Number(low), high: Number(high) };
+};
 
 function showMetric() {
+  const isLatency = metric().value === "0";
+  all("#overview .range").forEach((range) => (range.hidden = !isLatency));
   const higherIsBetter = "higherIsBetter" in metric().dataset;
   matrix.caption.textContent = metric().dataset.caption;
   for (const row of all("tbody tr", matrix)) {
     const cells = all("td[data-values]", row);
     const rivals = cells.filter((cell) => !cell.hidden && !("misfit" in cell.dataset)).map(valueOf).filter(isFinite);
     const best = higherIsBetter ? Math.max(...rivals) : Math.min(...rivals);
+    const leader = cells.find((cell) => !cell.hidden && !("misfit" in cell.dataset) && valueOf(cell) === best);
     for (const cell of cells) {
       const value = valueOf(cell);
       const factor = value === best ? 1 : higherIsBetter ? best / value : value / best;
@@ -22,7 +30,9 @@ function showMetric() {
       cell.className = "n";
       if (rivals.length < 2 || isNaN(value)) continue;
       cell.classList.add(`heat-${HEAT_LIMITS.findIndex((limit) => factor <= limit)}`);
-      cell.classList.toggle("best", value === best && !("misfit" in cell.dataset));
+      if ("misfit" in cell.dataset) continue;
+      cell.classList.toggle("best", value === best);
+      cell.classList.toggle("close", isLatency && value > best && rangeOf(cell).low <= rangeOf(leader).high);
     }
   }
   if (sorting) sortRows();
