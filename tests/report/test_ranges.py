@@ -10,11 +10,12 @@ from sample_run import GOOD, sample_run, with_budget, with_first_pair
 
 from npusweep.config.sweep_operation import Budget
 from npusweep.devices.accuracy import Accuracy
+from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.report.changes import show_changes
 from npusweep.report.listings import device_listing
 from npusweep.report.overview import overview_of
 from npusweep.report.run_files import write_run_files
-from npusweep.report.terminal import show_overview, show_pair
+from npusweep.report.terminal import show_devices, show_overview, show_pair
 from npusweep.results.manifest import manifest_of, read_manifest
 
 # It takes 1.5 ms, in a range of 1.2 to 1.8.
@@ -38,7 +39,7 @@ def test_the_table_has_ranges_marks_and_pipelines():
 
 def test_a_pair_shows_its_range_and_no_narrower_error():
     text = words(show_pair, UNUSUAL.pairs[0], UNUSUAL.devices[0])
-    assert "Latency 1.50 ms Range 1.20–1.80 ms, four times in five Throughput 2,000 fps Contexts 2" in text
+    assert "Latency 1.50 ms Range 1.20–1.80 ms, meant to hold 4 in 5 Throughput 2,000 fps Contexts 2" in text
     assert "wider - attention - a batch of 8" in text
     assert "4.5%" not in text
 
@@ -72,3 +73,11 @@ def test_the_list_of_devices_has_the_range_on_a_real_chip():
     exact, estimated, none = (row[listing.columns.index("Typical range")] for row in listing.rows)
     assert (exact, none) == ("×0.90–1.20", "–")
     assert float(estimated.split("–")[1]) > 1.25
+
+
+def test_the_catalogue_reads_in_a_hundred_columns():
+    devices = [load_device(name) for name in catalogue_names()]
+    text = words(show_devices, devices)
+    for name, *_, evidence, typical, description in device_listing(devices).rows:
+        assert f"{evidence} {typical}" in text
+        assert f"{name} {description}" in text

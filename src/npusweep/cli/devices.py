@@ -20,7 +20,6 @@ def devices(
         sys.stdout.write(device_yaml(name))
         return
 
-    from npusweep.report.listings import device_listing
-    from npusweep.report.terminal import show_listing
+    from npusweep.report.terminal import show_devices
 
-    show_listing(console(), device_listing([load_device(entry) for entry in catalogue_names()]))
+    show_devices(console(), [load_device(entry) for entry in catalogue_names()])

@@ -67,7 +67,7 @@ def _speed(row: ResultRow) -> list[tuple[str, str]]:
 def _range(row: ResultRow) -> tuple[str, str]:
     if row.latency_low_ms is None:
         return "Range", "none; see the notes"
-    return "Range", f"{span(row.latency_low_ms, row.latency_high_ms)} ms, four times in five"
+    return "Range", f"{span(row.latency_low_ms, row.latency_high_ms)} ms, meant to hold 4 in 5"
 
 
 def headline(row: ResultRow) -> list[tuple[str, str]]:

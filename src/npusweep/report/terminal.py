@@ -11,7 +11,14 @@ from rich.text import Text
 from npusweep.devices.device import Device
 from npusweep.report import figures
 from npusweep.report.language_models import llm_listing
-from npusweep.report.listings import Listing, pair_listings, pass_listing, pipeline_listing, refusal_listing
+from npusweep.report.listings import (
+    Listing,
+    device_listing,
+    pair_listings,
+    pass_listing,
+    pipeline_listing,
+    refusal_listing,
+)
 from npusweep.report.overview import Line, Overview, marks
 from npusweep.report.plain_text import plain, say
 from npusweep.report.plan_listings import plan_listings
@@ -129,6 +136,26 @@ def show_listing(console: Console, listing: Listing) -> None:
         table.add_row(*map(plain, row))
     say(console, listing.title, "bold")
     console.print(table)
+
+
+def show_devices(console: Console, devices: Sequence[Device]) -> None:
+    """Where the whole table doesn't fit, the descriptions follow it instead of squeezing every column."""
+    listing = device_listing(devices)
+    widths = [max(map(cell_len, column)) for column in zip(listing.columns, *listing.rows, strict=True)]
+    if sum(widths) + _COLUMN_GAP * (len(widths) - 1) <= console.width:
+        show_listing(console, listing)
+    else:
+        table = _table(listing.columns[:-1], listing.numeric)
+        for name, column in zip(listing.columns, table.columns, strict=False):
+            column.no_wrap = name in ("Name", "Evidence")
+        for row in listing.rows:
+            table.add_row(*map(plain, row[:-1]))
+        say(console, listing.title, "bold")
+        console.print(table)
+        console.print()
+        _show_facts(console, [(row[0], row[-1]) for row in listing.rows])
+    console.print()
+    say(console, "The range is in factors on a latency, for a model like those that were checked.", "dim")
 
 
 def _table(columns: Sequence[str], numeric: Iterable[str]) -> Table:

@@ -51,10 +51,8 @@ def budget_doubt(row: ResultRow, budget: Budget) -> str | None:
     low_ms, high_ms, limit_ms = row.latency_low_ms, row.latency_high_ms, budget.latency_ms
     if low_ms is None or high_ms is None or limit_ms is None or not low_ms <= limit_ms <= high_ms:
         return None
-    return (
-        f"the budget of {limit_ms:g} ms lies inside the range of {low_ms:.4g} to {high_ms:.4g} ms, "
-        f"around a latency of {row.latency_ms:.4g} ms"
-    )
+    low, figure, high = (f"{float(f'{one:.3g}'):g}" for one in (low_ms, row.latency_ms, high_ms))
+    return f"the budget of {limit_ms:g} ms lies inside the range of {low} to {high} ms, around {figure}"
 
 
 def check_budgets(rows: Sequence[ResultRow], budgets: Mapping[str, Budget]) -> list[Finding]:

@@ -85,7 +85,9 @@ async function drawPareto() {
     hovertemplate: "%{text}<br>%{x:.3r} ms, %{y:.3r} mJ<extra></extra>", ...more,
   });
   const front = trace(standings.filter((each) => each.on_pareto_front), { mode: "lines+markers+text", line: { shape: "hv" }, marker: { symbol: "diamond", size: 12 } });
-  const rest = trace(standings.filter((each) => !each.on_pareto_front), { mode: "markers+text", marker: { size: 9 } });
+  // Among many, names would cover each other, so those off the front show on hover.
+  const mode = standings.length > 8 ? "markers" : "markers+text";
+  const rest = trace(standings.filter((each) => !each.on_pareto_front), { mode, marker: { size: 9 } });
   const padded = (text, values) => ({
     ...logAxis(text, values), range: [Math.log10(Math.min(...values) / 2.5), Math.log10(Math.max(...values) * 2.5)],
   });
