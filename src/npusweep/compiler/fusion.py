@@ -175,6 +175,8 @@ class _Fuser:
                 continue
             elif fusion not in _FREE_FUSIONS:
                 work = work.fused_with(tail.work)
+            elif tail.work.table_elements:
+                work = work._replace(table_elements=work.table_elements + tail.work.table_elements)
             del self._groups[position]
             return head._replace(
                 nodes=head.nodes + tail.nodes, work=work, inputs=head.inputs + others, outputs=tail.outputs

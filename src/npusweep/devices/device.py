@@ -22,7 +22,7 @@ from npusweep.devices.engines import (
 from npusweep.devices.fit_ranges import MAX_PARAMETERS, SHARES, Parameter, Range
 from npusweep.devices.limits import ACTIVATION_PRODUCT, DEPTHWISE, Limits
 from npusweep.devices.pipeline import Pipeline
-from npusweep.devices.precision import Precision
+from npusweep.devices.precision import WIDTHS, Precision
 from npusweep.formats.section import Section, key_error
 from npusweep.formats.typed_names import fold_key, suggestion
 from npusweep.operators.kinds import Category
@@ -95,6 +95,8 @@ class Device(Section):
     cores: Count = 1
     precision: Precision = "int8"
     precision_rates: dict[Precision, Positive] = Field(default_factory=dict)
+    vector_precision_rates: dict[Precision, Positive] = Field(default_factory=dict)
+    on_one_core: tuple[Literal["convolution-table", "softmax"], ...] = ()
 
     efficiency: Efficiency = 1.0
     array: Array
@@ -128,6 +130,7 @@ class Device(Section):
     layer_overhead_cycles: NonNegative = 0
     softmax_overhead_cycles: NonNegative = 0
     inference_overhead_us: NonNegative = 0
+    wide_overhead_factor: Positive = 1.0
 
     layouts: tuple[DataLayout, ...] = Field((DataLayout.NHWC,), min_length=1)
     mixes_layouts: bool = False
@@ -214,6 +217,11 @@ class Device(Section):
     def supports(self, op: str) -> bool:
         """Whether `operators` lists the operator, by name or by category. A limit may still refuse a node."""
         return op in self.operators or (op not in ONLY_BY_NAME and CATEGORY_OF.get(op) in self.operators)
+
+    def overhead_us(self, precision: Precision) -> float:
+        """The fixed cost of one inference."""
+        is_wide = WIDTHS[precision].activation_bits > 8
+        return self.inference_overhead_us * (self.wide_overhead_factor if is_wide else 1)
 
     def bytes_per_cycle(self, gb_s: float) -> float:
         return gb_s * 1e3 / self.clock_mhz

@@ -42,7 +42,12 @@ class Array(Section):
     weights_per_cycle: Positive | None = None
     inputs_per_cycle: Positive | None = None
     outputs_per_cycle: Positive | None = None
+    matmul_outputs_per_cycle: Positive | None = None
     transposed_convolution: Literal["phases", "zero-insertion"] = "phases"
+    packs_groups: bool = False
+    # Shares of the speed at which it convolves.
+    matmul_efficiency: Efficiency = 1.0
+    activation_product_efficiency: Efficiency = 1.0
 
     @model_validator(mode="after")
     def _has_its_dimensions(self) -> Self:
@@ -92,6 +97,13 @@ class VectorRates(Section):
     reduction: Positive | None = None
     resize: Positive | None = None
     movement: Positive | None = None
+    # Elementwise work on activations of different sizes, and that which is fused after a product.
+    broadcast: Positive | None = None
+    fused: Positive | None = None
+    # A linear or cubic Resize. Empty follows `resize`.
+    interpolation: Positive | None = None
+    # A function that is looked up takes this on top, fused or not. Empty if that costs nothing.
+    table: Positive | None = None
     # Only a device with `blocks` tells these from other elementwise work. `wide` is for 32-bit operands.
     multiply: Positive | None = None
     widening_multiply: Positive | None = None

@@ -8,14 +8,28 @@ from npusweep.devices.engines import Positive
 from npusweep.devices.pipeline import PipelineParameter
 from npusweep.formats.section import Section
 
-MAX_PARAMETERS = 8
+MAX_PARAMETERS = 12
 
 Parameter = Literal[
     "efficiency",
     "array.outputs_per_cycle",
+    "array.matmul_outputs_per_cycle",
+    "array.matmul_efficiency",
+    "array.activation_product_efficiency",
+    "precision_rates.w8a16",
+    "precision_rates.w4a16",
+    "precision_rates.int16",
+    "precision_rates.fp16",
+    "vector_precision_rates.w8a16",
+    "vector_precision_rates.fp16",
     "depthwise.cycles_per_tap",
     "pooling.cycles_per_tap",
     "elements_per_cycle.elementwise",
+    "elements_per_cycle.broadcast",
+    "elements_per_cycle.table",
+    "elements_per_cycle.softmax",
+    "elements_per_cycle.movement",
+    "elements_per_cycle.interpolation",
     "sram_bytes_per_cycle",
     "dram_bandwidth_gb_s",
     "dram_burst_cycles",
@@ -28,12 +42,19 @@ Parameter = Literal[
     "layer_overhead_cycles",
     "softmax_overhead_cycles",
     "inference_overhead_us",
+    "wide_overhead_factor",
     "host.cycles_per_element",
     "host.macs_per_cycle",
     "host.handover_us",
     PipelineParameter,
 ]
-SHARES = {"efficiency", "weight_overlap", "activation_overlap"}
+SHARES = {
+    "efficiency",
+    "array.matmul_efficiency",
+    "array.activation_product_efficiency",
+    "weight_overlap",
+    "activation_overlap",
+}
 # Released Ethos-U files had these, so a file that extends one may give only part of such a range.
 EARLIER_ETHOS_U_RANGES: dict[str, dict[str, float]] = {
     "softmax_overhead_cycles": {"start": 700, "low": 10, "high": 10000},

@@ -18,6 +18,8 @@ class Trait(Enum):
 
     # Each output element depends on the same element of the first input; any other input is a scalar.
     UNARY = auto()
+    # It is two or three straight pieces, which an output stage applies without a table.
+    RECTIFIES = auto()
     # It works element by element, on inputs that broadcast as numpy's do.
     BROADCASTS = auto()
     # Its two inputs may be swapped.

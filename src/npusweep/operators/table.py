@@ -108,10 +108,13 @@ OPERATORS: dict[str, Operator] = {
     "Resize": _resize(),
     "Upsample": _resize(),
     # Activations
-    "Relu": _activation(),
-    "Clip": Operator("activation", arithmetic.clip_kind, same_shape, traits={Trait.UNARY}),
-    "LeakyRelu": _activation(aliases={"com.microsoft.QLinearLeakyRelu": Alias((0,), typed_like=0)}),
-    "PRelu": _activation(shape=arithmetic.broadcast_shape, traits={Trait.BROADCASTS}),
+    "Relu": _activation(traits={Trait.UNARY, Trait.RECTIFIES}),
+    "Clip": Operator("activation", arithmetic.clip_kind, same_shape, traits={Trait.UNARY, Trait.RECTIFIES}),
+    "LeakyRelu": _activation(
+        traits={Trait.UNARY, Trait.RECTIFIES},
+        aliases={"com.microsoft.QLinearLeakyRelu": Alias((0,), typed_like=0)},
+    ),
+    "PRelu": _activation(shape=arithmetic.broadcast_shape, traits={Trait.BROADCASTS, Trait.RECTIFIES}),
     "ThresholdedRelu": _activation(),
     "Elu": _activation(),
     "Selu": _activation(),

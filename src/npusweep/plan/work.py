@@ -14,6 +14,7 @@ from npusweep.operators.table import entry_of
 from npusweep.plan.precisions import Precisions
 
 Unit = Literal["npu", "host"]
+VectorCase = Literal["broadcast", "interpolation"]
 
 # Elementwise operations on each gate's output: adding the two products, the activation, the state update.
 _ELEMENT_STEPS_PER_GATE = 3
@@ -71,6 +72,10 @@ class Work(NamedTuple):
     value_bits: int | None = None
     # The scales and zero points of weights that are quantised in blocks.
     scale_bytes: int = 0
+    # Those that pass through a function that is looked up, such as SiLU.
+    table_elements: int = 0
+    # What it is within its category, where a device may have a rate for just that.
+    case: VectorCase | None = None
 
     @property
     def raw_weight_bytes(self) -> int:
@@ -84,6 +89,7 @@ class Work(NamedTuple):
             products=self.products + later.products,
             poolings=self.poolings + later.poolings,
             elements=self.elements + later.elements,
+            table_elements=self.table_elements + later.table_elements,
             weights=self.weights + (later.weights if later.products else 0),
             scale_bytes=self.scale_bytes + (later.scale_bytes if later.products else 0),
         )
@@ -135,7 +141,11 @@ def work_of(node: ComputeNode, graph: ComputeGraph, device: Device, precisions: 
             loops = _window(node.outputs[0].shape, kind.kernel_shape, kind.strides, ())
             return work._replace(poolings=(loops,))
         case _:
-            work = work._replace(elements=_elements(node, inputs, produced))
+            work = work._replace(
+                elements=_elements(node, inputs, produced),
+                table_elements=produced if _needs_table(node) else 0,
+                case=_vector_case(node, inputs),
+            )
             return _with_constants(work, node, inputs, produced, precisions)
     if (held := weights_among(node, inputs)) is None:
         # An operand that is not constant is read like any other activation. A node that was written by
@@ -154,6 +164,19 @@ def _elements(node: ComputeNode, inputs: list[Tensor], produced: int) -> int:
     if isinstance(node.kind, kinds.Reduction | kinds.Opaque):
         return max(produced, sum(tensor.elements for tensor in inputs if not tensor.constant))
     return produced * (max(1, len(inputs) - 1) if Trait.VARIADIC in entry_of(node.op).traits else 1)
+
+
+def _needs_table(node: ComputeNode) -> bool:
+    return isinstance(node.kind, kinds.Activation) and Trait.RECTIFIES not in entry_of(node.op).traits
+
+
+def _vector_case(node: ComputeNode, inputs: list[Tensor]) -> VectorCase | None:
+    if isinstance(node.kind, kinds.Resize) and node.kind.mode != "nearest":
+        return "interpolation"
+    if isinstance(node.kind, kinds.Elementwise) and len(inputs) > 1:
+        # As in the gate of a squeeze-and-excitation. A constant operand is set up ahead of time.
+        return "broadcast" if len({one.elements for one in inputs if not one.constant}) > 1 else None
+    return None
 
 
 def _with_constants(

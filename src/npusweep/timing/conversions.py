@@ -1,12 +1,13 @@
 """What a tensor's layout costs: the short reads that it forces on a layer, and converting it to another."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device import Device
 from npusweep.devices.precision import WIDTHS, Precision
 from npusweep.layout.extent import Extent
+from npusweep.plan.plan import Buffer
 from npusweep.plan.work import Loops, Unit, Work, ceil_div
 from npusweep.timing.arrays import reduction_step
 from npusweep.timing.compute import pixel_blocks
@@ -46,6 +47,10 @@ class Place(NamedTuple):
     on_chip: bool = False
     on_npu: bool = True
     on_host: bool = False
+
+    @classmethod
+    def of(cls, buffer: Buffer) -> Self:
+        return cls(buffer.memory == "sram", buffer.on_npu, buffer.on_host)
 
 
 def conversion_cost(

@@ -48,7 +48,21 @@ class CostModel:
         read_layouts: Sequence[DataLayout],
         write_layouts: Sequence[DataLayout],
     ) -> GroupPrices:
+        return self.prices_of(self.setting(plan, position, read_layouts, write_layouts))
+
+    def prices_of(self, setting: Setting) -> GroupPrices:
         """Networks repeat their layers, and those that are alike share their prices."""
+        if (prices := self._prices.get(setting)) is None:
+            prices = self._prices[setting] = GroupPrices(setting, self.npu, self._block_npu)
+        return prices
+
+    def setting(
+        self,
+        plan: Plan,
+        position: int,
+        read_layouts: Sequence[DataLayout],
+        write_layouts: Sequence[DataLayout],
+    ) -> Setting:
         group, device = plan.groups[position], self.device
         tensors, chosen = (*group.inputs, *group.outputs), iter((*read_layouts, *write_layouts))
         layouts = [next(chosen) if has_layout(tensor) else None for tensor in tensors]
@@ -75,7 +89,7 @@ class CostModel:
             accesses[0] = block_read(extent, layouts[0], accesses[0].on_chip, windows[0], device)
         blocked = tuple(layout is not None and layout.blocked for layout in layouts) if group.recipe else ()
         cached_bytes = plan.cached_weight_bytes.get(position, 0)
-        setting = Setting(
+        return Setting(
             group.work,
             group.recipe,
             group.unit == "host",
@@ -85,17 +99,12 @@ class CostModel:
             len(tensors),
             cached_bytes,
         )
-        if (prices := self._prices.get(setting)) is None:
-            prices = self._prices[setting] = GroupPrices(setting, self.npu, self._block_npu)
-        return prices
 
     def conversion_cost(
         self, plan: Plan, tensor: str, source: DataLayout, target: DataLayout
     ) -> tuple[Unit, Cost]:
         """The unit that converts an activation between these layouts, and what that costs once."""
-        buffer = plan.buffer_of[tensor]
-        place = Place(buffer.memory == "sram", buffer.on_npu, buffer.on_host)
-        key = (plan.extents[tensor], source, target, place)
+        key = (plan.extents[tensor], source, target, Place.of(plan.buffer_of[tensor]))
         if key not in self._conversions:
             self._conversions[key] = conversion_cost(*key, self.npu)
         return self._conversions[key]

@@ -31,7 +31,7 @@ def time_plan(plan: Plan, costs: CostModel) -> Timeline:
     for position, (on_chip_bytes, off_chip_bytes) in enumerate(live):
         layers += _group_layers(plan, position, costs, _Moment(device, on_chip_bytes, off_chip_bytes))
     if device.inference_overhead_us:
-        cost = Cost(device.cycles_in(device.inference_overhead_us))
+        cost = Cost(device.cycles_in(device.overhead_us(plan.precisions.main.precision)))
         layers.append(_Moment(device).layer("inference overhead", "Overhead", "host", cost, role="overhead"))
     latency_ms = fsum(layer.latency_ms for layer in layers)
     return Timeline(tuple(layers), latency_ms, 1000 / latency_ms if latency_ms else None)

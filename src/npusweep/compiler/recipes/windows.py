@@ -38,7 +38,7 @@ def convolution(steps: Steps, kind: kinds.Convolution) -> Recipe | None:
         reads, share = [source, steps.inputs[1]], 0.0
     else:
         reads, share = [source], 1 / runs
-    if not kind.transposed and (most := _exceeded_kernel(steps, kernel)):
+    if not kind.transposed and (most := _exceeded_kernel(steps, kernel, stride[1])):
         return _smaller_kernels(
             steps,
             Operation(
@@ -141,14 +141,19 @@ def _by_position(
     return source, result, stride, positions
 
 
-def _exceeded_kernel(steps: Steps, kernel: _Pair) -> _Pair | None:
-    """The largest that the engine has, if this one is larger and the compiler splits it."""
+def _exceeded_kernel(steps: Steps, kernel: _Pair, phases: int = 1) -> _Pair | None:
+    """The largest that the engine has, if this one is larger and the compiler splits it.
+
+    A strided convolution deals its columns to `phases` that take turns, so that it may be that much wider.
+    """
     node = steps.group.main
     limits = (
         limits_of(node, steps.plan.graph.inputs_of(node), steps.device) if steps.uses("windows") else None
     )
-    most = limits and limits.max_kernel
-    return most if most and (kernel[0] > most[0] or kernel[1] > most[1]) else None
+    if not (limits and limits.max_kernel):
+        return None
+    most = (limits.max_kernel[0], limits.max_kernel[1] * phases)
+    return most if kernel[0] > most[0] or kernel[1] > most[1] else None
 
 
 def _smaller_kernels(steps: Steps, whole: Operation, most: _Pair) -> Recipe:
