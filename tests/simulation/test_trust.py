@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from graphs import lowered
 from toy_device import toy
@@ -57,6 +58,18 @@ def detector():
     )
 
 
+def neck():
+    return lowered(
+        """g (float[1,8,4,4] x) => (float[1,16,8,8] y) {
+            s = Sigmoid(x)
+            g = Mul(x, s)
+            c = Concat<axis=1>(g, x)
+            y = Resize(c, , scales)
+        }""",
+        scales=np.array([1, 1, 2, 2], np.float32),
+    )
+
+
 def recurrent():
     text = "g (float[5,2,4] x) => (float[5,1,2,3] y) { y = LSTM<hidden_size=3>(x, w, r) }"
     return lowered(text, w=(1, 12, 4), r=(1, 12, 3))
@@ -72,6 +85,8 @@ def recurrent():
         (detector, ("convolution", "attention"), 1),
         (lambda: attention(16), ("attention", "transformer"), 1),
         (lambda: attention(1), ("attention", "transformer", "token-step"), 1),
+        (neck, ("gating", "concat", "resize"), 1),
+        (lambda: lowered("g (float[1,4] x) => (float[1,4] y) { y = Mul(x, w) }", w=(4,)), (), 1),
         (recurrent, ("recurrent",), 2),
         (lambda: lowered("g (float[1,4] x) => (float[1,4] y) { y = acme.Magic(x) }"), ("uncounted-work",), 1),
     ],
@@ -103,7 +118,7 @@ def test_a_device_checked_on_convolutions_is_unsure_of_attention():
     ("changes", "words"),
     [
         ({"features": ("convolution", "attention")}, "attention, which no check had"),
-        ({"features": ("attention", "transformer")}, "a transformer's attention"),
+        ({"features": ("gating", "attention", "transformer")}, "a transformer's attention"),
         ({"features": ("activations-off-chip",)}, "activations off chip"),
         ({"features": ("several-contexts",)}, "several contexts"),
         ({"host_share": 0.6}, "60% of the time on the host, against at most 5%"),

@@ -10,6 +10,7 @@ from npusweep.devices.accuracy import ClassFeature, Feature
 from npusweep.devices.precision import Precision
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.operators import kinds
+from npusweep.operators.table import plain_operator
 from npusweep.plan.plan import Plan
 from npusweep.timing.layer import Layer
 from npusweep.timing.timeline import Timeline
@@ -61,6 +62,12 @@ def _graph_features(graph: ComputeGraph) -> Iterator[Feature]:
                     yield "convolution-3d"
                 if kind.groups > 1 and graph.inputs_of(node)[0].shape[1] == kind.groups:
                     yield "depthwise"
+            case kinds.Elementwise(operation="Mul") if not any(one.constant for one in graph.inputs_of(node)):
+                yield "gating"
+            case kinds.DataMovement() if plain_operator(node.op) == "Concat":
+                yield "concat"
+            case kinds.Resize():
+                yield "resize"
             case kinds.Recurrent():
                 yield "recurrent"
             case kinds.MatMul():

@@ -24,6 +24,9 @@ NEW_FEATURES: dict[Feature, tuple[str, Spread]] = {
     "convolution": ("convolutions", _by(1.5, 2)),
     "depthwise": ("depthwise convolutions", _by(1.2, 1.6)),
     "convolution-3d": ("3-D convolutions", _by(1.5, 3)),
+    "gating": ("activations multiplied together, as in SiLU or squeeze-and-excite", _by(1.15, 1.8)),
+    "concat": ("concatenation", _by(1.1, 1.4)),
+    "resize": ("resizing", _by(1.1, 1.4)),
     "recurrent": ("recurrent layers", _by(1.5, 3)),
     "attention": ("attention", _by(1.15, 1.4)),
     "transformer": ("a transformer's attention and matrix products", _by(1.5, 2.5)),
@@ -40,7 +43,7 @@ NEW_SIZE, SIZE_MARGIN = _by(1.2, 1.4), 3
 HOST_FASTER, HOST_SLOWER, HOST_MARGIN = 2, 3, 0.15
 
 # What is taken of a record that doesn't say: plain convolutional networks that ran on the NPU.
-_USUAL_FEATURES: tuple[Feature, ...] = ("convolution", "depthwise")
+_USUAL_FEATURES: tuple[Feature, ...] = ("convolution", "depthwise", "concat")
 # Four in five normal errors lie within this many times their mean size.
 _REACH_PER_MEAN = 1.6
 
@@ -117,8 +120,9 @@ def _novelties(traits: Traits, checked: CheckedOn) -> Iterator[_Novelty]:
 
 def _new_features(traits: Traits, checked: CheckedOn) -> Iterator[_Novelty]:
     new = set(traits.features) - set(_USUAL_FEATURES if checked.features is None else checked.features)
+    # A transformer's factors cover its usual parts.
     if "transformer" in new:
-        new.discard("attention")
+        new -= {"attention", "gating", "concat"}
     lack = "no check is known to have had" if checked.features is None else "no check had"
     for feature, (words, spread) in NEW_FEATURES.items():
         if feature in new:
