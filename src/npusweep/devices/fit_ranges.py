@@ -46,6 +46,7 @@ Parameter = Literal[
     "host.cycles_per_element",
     "host.macs_per_cycle",
     "host.handover_us",
+    "host.link_gb_s",
     PipelineParameter,
 ]
 SHARES = {
