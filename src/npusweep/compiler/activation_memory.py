@@ -21,12 +21,12 @@ from npusweep.timing.cost_model import CostModel
 
 
 def place_activations(plan: Plan, costs: CostModel) -> Plan:
-    """A device with cascades gets ample SRAM here, and a later pass fits the plan into what it has."""
+    """A device with cascades or a pipeline gets ample SRAM here, and a later pass fits the plan into it."""
     device = costs.device
     plan = replace(plan, extents=plan.extents or extents_of(plan))
     drafts = drafts_of(plan.groups, plan.extents)
     keep_off_chip(drafts, device)
-    if device.cascades:
+    if device.cascades or device.pipeline:
         groups = tuple(
             group._replace(schedule=None, cascade=None) if group.schedule else group for group in plan.groups
         )

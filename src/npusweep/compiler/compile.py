@@ -7,6 +7,7 @@ from npusweep.compiler.activation_memory import place_activations
 from npusweep.compiler.branches import take_dearer_arms
 from npusweep.compiler.caches import append_in_place
 from npusweep.compiler.concat_copies import copy_shared_parts
+from npusweep.compiler.contexts import cut_into_contexts
 from npusweep.compiler.decomposition import decompose_groups
 from npusweep.compiler.fusion import fuse_groups
 from npusweep.compiler.handovers import add_handovers
@@ -39,6 +40,7 @@ PASSES: tuple[Pass, ...] = (
     place_activations,
     add_handovers,
     place_weights,
+    cut_into_contexts,
     choose_layouts,
     fit_into_sram,
     try_off_chip_layouts,

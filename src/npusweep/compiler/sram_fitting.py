@@ -36,7 +36,7 @@ class _Layout(NamedTuple):
 def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
     """With nowhere to spill to, a model that doesn't fit is planned as if each step had what it needs."""
     device = costs.device
-    if not device.cascades:
+    if not device.cascades or device.pipeline:
         return plan
     drafts = drafts_of(plan.groups, plan.extents)
     keep_off_chip(drafts, device)

@@ -109,10 +109,9 @@ def _peak(plan: Plan) -> tuple[str | None, tuple[PeakBuffer, ...]]:
     for buffers, are_weights in ((plan.activations, False), (plan.staging, True)):
         for buffer in buffers:
             if buffer.memory == "sram" and buffer.first_group <= peak <= buffer.last_group:
-                sizes[buffer.tensors[0], "weights" if are_weights else _contents(buffer, scratch)] += (
-                    buffer.bytes
-                )
-    return plan.groups[peak].main.name, tuple(PeakBuffer(*key, size) for key, size in sizes.most_common())
+                holds = "rows that wait for a stage" if plan.contexts else _contents(buffer, scratch)
+                sizes[buffer.tensors[0], "weights" if are_weights else holds] += buffer.bytes
+    return plan.groups[peak].main.name, tuple(PeakBuffer(*key, size) for key, size in (+sizes).most_common())
 
 
 def _contents(buffer: Buffer, scratch: set[str]) -> str:

@@ -16,6 +16,7 @@ from npusweep.layout.problem import Problem
 from npusweep.layout.solver import Solution
 from npusweep.operators import kinds
 from npusweep.operators.table import plain_operator
+from npusweep.plan.contexts import Context
 from npusweep.plan.operations import Recipe
 from npusweep.plan.plan_text import plan_text
 from npusweep.plan.precisions import Precisions
@@ -175,12 +176,18 @@ class Plan:
     min_sram_bytes: int | None = None
     # Whether a plan with cascades had to give up anything that it would do with ample SRAM.
     short_of_sram: bool = False
+    # On a dataflow chip, in the order in which they are loaded.
+    contexts: tuple[Context, ...] = ()
     layout_search: LayoutSearch | None = field(default=None, compare=False, repr=False)
 
     @cached_property
     def buffer_of(self) -> Mapping[str, Buffer]:
         """By an activation's name."""
         return {name: buffer for buffer in self.activations for name in buffer.tensors}
+
+    @cached_property
+    def context_count(self) -> int:
+        return sum(context.parts for context in self.contexts)
 
     def live_bytes(self, memory: Memory) -> list[int]:
         """The size of the activations and staged weights that lie in this memory, while each group runs."""

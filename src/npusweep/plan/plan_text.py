@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from npusweep.plan.contexts import named
 from npusweep.plan.outline import outline_of
 
 if TYPE_CHECKING:
@@ -16,9 +17,12 @@ _PLACES = {"sram": "in SRAM", "dram": "off chip", "flash": "in flash"}
 
 def plan_text(plan: Plan) -> str:
     outline = outline_of(plan)
+    # A stage of a pipeline takes its rows as they come, and so has no tiles.
+    groups = [group._replace(tiling=None) for group in plan.groups] if plan.contexts else plan.groups
     sections = {
         "Rewrites": list(_rewrite_lines(plan)),
-        "Groups": [line for at, group in enumerate(plan.groups, 1) for line in _group_lines(at, group)],
+        "Groups": [line for at, group in enumerate(groups, 1) for line in _group_lines(at, group)],
+        "Contexts": list(_context_lines(plan)),
         "Partitions": [
             f"  {one.unit}: {one.first_layer} to {one.last_layer}, {one.layer_count:,} of the layers"
             for one in outline.partitions
@@ -65,6 +69,27 @@ def _group_lines(number: int, group: Group) -> Iterator[str]:
         yield f"{indent}  not on the NPU, because {group.fallback_reason}"
     if group.unfused_reason:
         yield f"{indent}  not fused, because {group.unfused_reason}"
+
+
+def _context_lines(plan: Plan) -> Iterator[str]:
+    for name, context in named(plan.contexts):
+        first, last = context.first_group + 1, context.last_group + 1
+        facts = [
+            f"group {first}" if first == last else f"groups {first}-{last}",
+            f"{context.controllers:,.1f} controllers",
+            f"{context.memory_bytes:,} bytes of SRAM",
+        ]
+        if context.read_bytes:
+            facts.append(f"reads {context.read_bytes:,} bytes")
+        if context.written_bytes:
+            facts.append(f"writes {context.written_bytes:,} bytes")
+        if context.loads > 1:
+            facts.append(f"loaded {context.loads:,} times")
+        yield f"  {name}: {', '.join(facts)}"
+        if context.parts > 1:
+            yield f"    in {context.parts:,} parts, because the layer is too large for the chip"
+        if context.cut_reason:
+            yield f"    ends, because {context.cut_reason}"
 
 
 def _buffer_line(buffer: Buffer) -> str:

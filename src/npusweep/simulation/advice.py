@@ -11,6 +11,7 @@ from npusweep.compiler.limits import limit_keys
 from npusweep.compiler.placement import refusal
 from npusweep.compiler.weight_memory import place_weights
 from npusweep.devices.device import Device
+from npusweep.devices.pipeline import Pipeline
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
 from npusweep.operators import kinds
 from npusweep.operators.table import CATEGORY_OF, plain_operator
@@ -65,6 +66,9 @@ def _more_partitions(plan: Plan, device: Device) -> Iterator[_Change]:
 
 
 def _doublings(plan: Plan, device: Device, layers: Sequence[Layer]) -> Iterator[_Change]:
+    if device.pipeline:
+        yield from _pipeline_doublings(plan, device, device.pipeline)
+        return
     on_npu = [layer for layer in layers if layer.unit == "npu"]
     if any(layer.dram_bytes for layer in on_npu):
         yield _doubled("off-chip bandwidth", device, "dram_bandwidth_gb_s", "weight_bandwidth_gb_s")
@@ -75,6 +79,24 @@ def _doublings(plan: Plan, device: Device, layers: Sequence[Layer]) -> Iterator[
         size = 2 * getattr(device.array, key)
         wider = device.model_copy(update={"array": device.array.model_copy(update={key: size})})
         yield _Change(f"Double the MAC array: set `array: {{{key}: {size}}}` for the device.", wider)
+
+
+def _pipeline_doublings(plan: Plan, device: Device, pipeline: Pipeline) -> Iterator[_Change]:
+    if not plan.contexts:
+        return
+    yield _doubled("cores", device, "cores")
+    if link_gb_s := device.host.link_gb_s:
+        host = device.host.model_copy(update={"link_gb_s": 2 * link_gb_s})
+        action = f"Double the host's link: set `host: {{link_gb_s: {2 * link_gb_s:.12g}}}` for the device."
+        yield _Change(action, device.model_copy(update={"host": host}))
+    if plan.context_count > 1:
+        yield _doubled("off-chip bandwidth", device, "dram_bandwidth_gb_s", "weight_bandwidth_gb_s")
+        # More of only one would mostly leave the other in the way.
+        count, size_kib = 2 * pipeline.controllers, 2 * device.sram_kib
+        roomier = {"sram_kib": size_kib, "pipeline": pipeline.model_copy(update={"controllers": count})}
+        settings = f"`sram_kib: {size_kib:.12g}` and `pipeline: {{controllers: {count:.12g}}}`"
+        action = f"Double the room in a context: set {settings} for the device."
+        yield _Change(action, device.model_copy(update=roomier))
 
 
 def _has_ample_memory(plan: Plan, device: Device) -> bool:

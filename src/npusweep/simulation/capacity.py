@@ -23,7 +23,9 @@ def capacity_findings(plan: Plan, device: Device) -> Capacity:
     fits: bool | None = not notes
     if fits and (unknown := _unknown_sizes(device, weight_bytes, off_chip_bytes)):
         fits, notes = None, (f"Whether it fits is not known: the device has no {unknown}.",)
-    if plan.min_sram_bytes is None:
+    if plan.min_sram_bytes is None and device.pipeline:
+        notes += ("The least SRAM is empty: with any amount, the network would take several contexts.",)
+    elif plan.min_sram_bytes is None:
         notes += ("The least SRAM is empty: the device keeps no activation on chip.",)
     return Capacity(fits, weight_bytes, notes)
 

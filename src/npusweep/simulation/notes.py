@@ -12,6 +12,22 @@ from npusweep.timing.weight_storage import TYPICAL_ZERO_SHARE
 
 # The host runs these without a cost model of their own, but they hide no arithmetic.
 _BOOKKEEPING = operators_with(Trait.LOOPS, Trait.READS_SHAPE, Trait.ONE_PASS)
+# They describe an NPU that runs one layer at a time.
+_PIPELINE_IGNORES = (
+    "blocks",
+    "sram_bytes_per_cycle",
+    "weight_buffer_kib",
+    "weight_cache_kib",
+    "activations_stay_on_chip",
+    "io_on_chip",
+    "weight_overlap",
+    "activation_overlap",
+    "activation_compression",
+    "layer_overhead_cycles",
+    "softmax_overhead_cycles",
+    "in_place",
+    "cascades",
+)
 
 
 def uncounted_operators(plan: Plan) -> tuple[str, ...]:
@@ -54,7 +70,25 @@ def caveats(plan: Plan, timeline: Timeline, device: Device, *, plan_layouts: boo
         yield "Throughput and utilisation are empty: no operator takes any time."
     if unused := device.keys_that_blocks_ignore:
         yield f"These keys have no effect on a device with `blocks`: {', '.join(unused)}."
+    if device.pipeline:
+        yield from _pipeline_notes(plan, device)
     yield from _energy_caveats(plan, device)
+
+
+def _pipeline_notes(plan: Plan, device: Device) -> Iterator[str]:
+    if plan.context_count == 1:
+        yield "It runs as one pipeline with several frames under way, so `fps` is not 1000 ÷ `latency_ms`."
+    elif plan.contexts:
+        yield (
+            f"It is cut into {plan.context_count:,} contexts, which are loaded again for each frame. "
+            "A runtime that passes several frames through each gets more than this `fps`."
+        )
+    if split := [plan.groups[one.first_group].main.name for one in plan.contexts if one.parts > 1]:
+        others = f" and {len(split) - 1:,} more" if len(split) > 1 else ""
+        yield f"Layers that are too large for the chip are taken to run in parts: '{split[0]}'{others}."
+    defaults = Device.model_fields
+    if unused := [key for key in _PIPELINE_IGNORES if getattr(device, key) != defaults[key].default]:
+        yield f"These keys have no effect on the stages of a `pipeline`: {', '.join(unused)}."
 
 
 def _energy_caveats(plan: Plan, device: Device) -> Iterator[str]:

@@ -9,7 +9,10 @@ from npusweep.timing.cost import Bound
 
 @dataclass(frozen=True, slots=True)
 class Layer:
-    """One executed layer, layout conversion, hand-over or fixed overhead. Cycles are the NPU clock's."""
+    """One executed layer, layout conversion, hand-over, fixed overhead or change of context.
+
+    Cycles are the NPU clock's. On a dataflow chip, a layer's time is its share of one frame's latency.
+    """
 
     layer: str
     op: str
@@ -21,7 +24,7 @@ class Layer:
     latency_ms: float
     dram_bytes: int
     bound: Bound
-    role: Literal["operator", "conversion", "handover", "overhead"] = "operator"
+    role: Literal["operator", "conversion", "handover", "overhead", "context"] = "operator"
     # On-chip memory in use while the layer runs.
     sram_bytes: int = 0
     energy_mj: float | None = None

@@ -1,0 +1,70 @@
+"""The time of a dataflow chip's stages, and of a context of them. The search for cuts uses the same sums."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npusweep.devices.device import Device
+from npusweep.devices.pipeline import Pipeline
+from npusweep.plan.contexts import Stage
+from npusweep.plan.plan import Plan
+from npusweep.plan.work import Work
+from npusweep.timing.arrays import array_cycles, window_cycles
+
+Values: TypeAlias = NDArray[np.float64]
+
+
+class StageCycles(NamedTuple):
+    """For one frame, with an entry for each stage."""
+
+    # With every core to itself. Each stage is given cores in proportion to this, so that all keep pace.
+    shared: Values
+    # What no number of cores can shorten.
+    least: Values
+    # Loading its weights and its configuration.
+    load: Values
+
+
+def stage_cycles(stages: Sequence[Stage], plan: Plan, device: Device, pipeline: Pipeline) -> StageCycles:
+    # Networks repeat their layers.
+    known: dict[tuple[Work, str, int], float] = {}
+    shared, least = [], []
+    for stage in stages:
+        group = plan.groups[stage.position]
+        if (key := (group.work, stage.kind, stage.stream_elements)) not in known:
+            speed = device.cores * device.rates[group.work.precision] * device.efficiency
+            known[key] = _core_cycles(stage, group.work, device) / speed
+        shared.append(known[key] * group.main.repeats)
+        least.append(_least_cycles(stage, pipeline) * group.main.repeats)
+    loaded = np.array([loaded_bytes(stage, pipeline) for stage in stages], float)
+    rate = device.bytes_per_cycle(device.weight_bandwidth_gb_s or device.dram_bandwidth_gb_s)
+    return StageCycles(np.array(shared, float), np.array(least, float), loaded / rate)
+
+
+def loaded_bytes(stage: Stage, pipeline: Pipeline) -> float:
+    return stage.weight_bytes + stage.controllers * pipeline.configuration_kib * 1024
+
+
+def _core_cycles(stage: Stage, work: Work, device: Device) -> float:
+    """On one core, which takes products, windows and elementwise work in turn."""
+    if stage.kind in ("split", "passing"):
+        return 0
+    rates = device.elements_per_cycle
+    cycles: float = work.elements / (getattr(rates, work.category or "", None) or rates.elementwise)
+    for loops in work.products:
+        engine = device.depthwise if loops.depthwise and work.category == "convolution" else None
+        cycles += window_cycles(loops, engine, 1) if engine else array_cycles(loops, device.array, 1)
+    for loops in work.poolings:
+        engine = device.pooling
+        cycles += window_cycles(loops, engine, 1) if engine else stage.stream_elements / rates.elementwise
+    return cycles * work.steps
+
+
+def _least_cycles(stage: Stage, pipeline: Pipeline) -> float:
+    cycles = stage.stream_bytes / (pipeline.stage_bytes_per_cycle or inf)
+    if stage.kind == "normalization":
+        return max(cycles, stage.stream_elements / (pipeline.normalization_elements_per_cycle or inf))
+    return cycles
