@@ -1,0 +1,130 @@
+"""Search for the room in a Hailo's context, from which networks gain by batching.
+
+A network in one context is as fast at batch 1 as at batch 8, and one in several is not. That is a threshold,
+which least squares can't fit. This prints the values for the device files, and how often the count of contexts
+then agrees with the measurements, with each network left out of the search too.
+
+    python benchmarks/hailo_contexts.py [FOLDER]
+
+FOLDER has `reference/silicon_modern.csv`, and the graphs in `exports` and `topologies`. Default: ../shared.
+"""
+
+import csv
+import sys
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from npusweep import ComputeGraph, freeze, load, lower
+from npusweep.compiler.compile import compile_graph
+from npusweep.devices.catalogue import load_device
+from npusweep.timing.cost_model import CostModel
+
+DEVICES = ("hailo-8", "hailo-8l", "hailo-10h")
+# HailoRT's tables can address 128 controllers. The size of the memory is not published.
+CONTROLLERS = np.geomspace(32, 128, 300)
+KIB_PER_CORE = np.geomspace(16, 128, 300)
+# Batch 8 against batch 1: above the first there are several contexts, and within the second of 1 there is one.
+SEVERAL_GAIN, SAME_WITHIN = 1.1, 0.03
+
+
+class Case(NamedTuple):
+    """A network on a device: what it would take as one context, and what was measured."""
+
+    network: str
+    controllers: float
+    kib_per_core: float
+    contexts: int
+    batch_gain: float
+
+    @property
+    def is_one(self) -> bool:
+        return self.batch_gain <= SEVERAL_GAIN
+
+    @property
+    def is_clear(self) -> bool:
+        return not self.is_one or abs(self.batch_gain - 1) <= SAME_WITHIN
+
+
+class Room(NamedTuple):
+    controllers: float
+    kib_per_core: float
+
+    def agrees_with(self, case: Case) -> bool:
+        return (
+            case.controllers <= self.controllers and case.kib_per_core <= self.kib_per_core
+        ) == case.is_one
+
+
+def searched_rooms(cases: Mapping[str, Sequence[Case]], left_out: str | None = None) -> dict[str, Room]:
+    """By device, the middle of the values that agree with most clear cases. All cores have the same memory."""
+    agreeing = {
+        name: sum(
+            np.outer(case.kib_per_core <= KIB_PER_CORE, case.controllers <= CONTROLLERS) == case.is_one
+            for case in own
+            if case.is_clear and case.network != left_out
+        )
+        for name, own in cases.items()
+    }
+    row = _middle_of_the_best(sum(counts.max(axis=1) for counts in agreeing.values()))
+    return {
+        name: Room(CONTROLLERS[_middle_of_the_best(counts[row])], KIB_PER_CORE[row])
+        for name, counts in agreeing.items()
+    }
+
+
+def _middle_of_the_best(counts: np.ndarray) -> int:
+    best = np.flatnonzero(counts == counts.max())
+    return int(best[len(best) // 2])
+
+
+def cases_of(name: str, folder: Path) -> list[Case]:
+    fps: dict[str, dict[str, float]] = defaultdict(dict)
+    with (folder / "reference/silicon_modern.csv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            if row["device"] == name:
+                fps[row["network"]][row["batch"]] = float(row["value"])
+    costs, cases = CostModel(load_device(name)), []
+    for network, by_batch in fps.items():
+        plan = compile_graph(_graph(network, folder), costs)
+        controllers = sum(context.controllers for context in plan.contexts)
+        kib_per_core = sum(context.memory_bytes for context in plan.contexts) / 1024 / costs.device.cores
+        cases.append(
+            Case(network, controllers, kib_per_core, plan.context_count, by_batch["8"] / by_batch["1"])
+        )
+    return cases
+
+
+@cache
+def _graph(network: str, folder: Path) -> ComputeGraph:
+    paths = (folder / kind / f"{network}.onnx" for kind in ("exports", "topologies"))
+    return lower(freeze(load(next(filter(Path.is_file, paths))), verify=False))
+
+
+def main(folder: Path) -> None:
+    all_cases = {name: cases_of(name, folder) for name in DEVICES}
+    rooms = searched_rooms(all_cases)
+    for name, cases in all_cases.items():
+        sram_kib = rooms[name].kib_per_core * load_device(name).cores
+        print(f"{name}: controllers {rooms[name].controllers:.1f}, sram_kib {sram_kib:.0f}")
+        verdicts = {
+            "as in the catalogue": [(case.contexts == 1) == case.is_one for case in cases],
+            "left out of the search on every device": [
+                searched_rooms(all_cases, case.network)[name].agrees_with(case) for case in cases
+            ],
+        }
+        for title, agreed in verdicts.items():
+            missed = [
+                case.network + ("" if case.is_clear else " (unclear)")
+                for case, agrees in zip(cases, agreed, strict=True)
+                if not agrees
+            ]
+            print(f"  {title}: {sum(agreed)} of {len(cases)} agree", *missed, sep="\n    not ")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).resolve().parents[2] / "shared")
