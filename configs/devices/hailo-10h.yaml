@@ -4,19 +4,22 @@ family: hailo
 toolchain: Hailo Dataflow Compiler 5.2.0
 clock_mhz: 500.0
 cores: 320
-pipeline: {controllers: 82.0}
-sram_kib: 20000.0
+pipeline: {controllers: 82.0, controller_setup_us: 10.0, context_switch_us: 100.0}
+sram_kib: 19325.0
 dram_bandwidth_gb_s: 8.5
 weight_bandwidth_gb_s: 17.0
 host: {link_gb_s: 0.476}
 calibration:
   weight_bandwidth_gb_s: {start: 8.5, low: 1.0, high: 34.0}
   host.link_gb_s: {start: 0.5, low: 0.1, high: 3.94}
+  pipeline.controller_setup_us: {start: 10.0, low: 0.1, high: 200.0}
 provenance:
   clock_mhz: 'assumed: chosen with the measurements in view; its stages stream a quarter faster than the Hailo-8''s'
   cores: 'assumed: at this clock they give the 20 TOPS that a third party quotes'
   dram_bandwidth_gb_s: 'assumed: half the peak of 32 bits of LPDDR4X, which a third party says that it has'
   host.link_gb_s: 'fitted: to the Hailo Model Zoo''s tables'
+  pipeline.context_switch_us: 'assumed: not published; shorter than the Hailo-8''s, as no host takes part'
+  pipeline.controller_setup_us: 'fitted: empirical; it stands for all of a load that grows with the number of layers'
   pipeline.controllers: 'assumed: not published; searched with the measurements in view, by benchmarks/hailo_contexts.py'
   sram_kib: 'assumed: not published; searched with the measurements in view, by benchmarks/hailo_contexts.py'
   weight_bandwidth_gb_s: 'fitted: empirical; besides the DRAM''s rate, it stands for 4-bit weights and loading ahead'

@@ -16,8 +16,6 @@ pipeline:
   stage_bytes_per_cycle: 7.5
   normalization_elements_per_cycle: 0.82
   fill_share: 0.22
-  configuration_kib: 130.0
-  context_switch_us: 300.0
 dram_mib: 4096.0
 layouts: [NHWC, NCHW]
 operators: [convolution, matmul, recurrent, pooling, activation, elementwise, normalization, softmax, reduction,
@@ -33,7 +31,6 @@ calibration:
   pipeline.stage_bytes_per_cycle: {start: 8.0, low: 1.0, high: 64.0}
   pipeline.normalization_elements_per_cycle: {start: 1.0, low: 0.1, high: 8.0}
   pipeline.fill_share: {start: 0.5, low: 0.05, high: 1.0}
-  pipeline.configuration_kib: {start: 64.0, low: 1.0, high: 1024.0}
 provenance:
   array: 'assumed: not published; a core of 8 pixels by 8 output channels is the least that a layer can be given'
   depthwise: 'assumed: a depthwise layer has no second output channel to share an input with'
@@ -42,14 +39,12 @@ provenance:
   dram_mib: 'assumed: 4 GB, of the host''s memory or of the module''s own, holds the contexts that are not loaded'
   efficiency: 'fitted: to the Hailo Model Zoo''s tables'
   elements_per_cycle.elementwise: 'fitted: to the Hailo Model Zoo''s tables'
-  elements_per_cycle.movement: 'fitted: empirical; it stands for all that attention costs beyond its products and softmax'
+  elements_per_cycle.movement: 'fitted: empirical; it stands for all that transposes and unfused joins of streams cost, mostly in transformers'
   fusion: 'assumed: a layer has an activation unit, and can add a second stream'
   host: 'assumed: one core of the Core i5-9400 that the Hailo Model Zoo names from v2.19 on'
-  layouts: 'assumed: the compiler takes inputs and outputs in the order that suits it, so nothing is converted'
+  layouts: 'assumed: the compiler takes inputs and outputs in the order that suits it, so little is converted'
   max_rank: 'assumed: Swin, which the Hailo Model Zoo runs, has tensors of rank 6'
   operators: 'assumed: the Hailo Model Zoo runs CNNs and transformers whole; no list of limits was found'
-  pipeline.configuration_kib: 'fitted: empirical; it stands for all of a load that grows with the number of layers'
-  pipeline.context_switch_us: 'assumed: not published, and the measurements can''t tell it from the configuration''s size'
   pipeline.fill_share: 'fitted: to the Hailo Model Zoo''s tables'
   pipeline.kib_per_controller: 'assumed: chosen with the measurements in view, to tell one context from several'
   pipeline.normalization_controllers: 'assumed: chosen with the measurements in view; a maximum or mean, a sum and a division, each in several steps'

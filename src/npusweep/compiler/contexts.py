@@ -164,7 +164,7 @@ def _fastest_edges(graph: StageGraph, plan: Plan, device: Device, pipeline: Pipe
     stages = graph.stages
     cycles = stage_cycles(stages, plan, device, pipeline)
     fill_frames = np.array([stage.lag_frames for stage in stages]) * pipeline.fill_share
-    summed = np.stack((cycles.shared, cycles.load, fill_frames))
+    summed = np.stack((cycles.shared, cycles.weights + cycles.setup, fill_frames))
     passes = np.array(_passes_across(stages, plan), float)
     switch_cycles = device.cycles_in(pipeline.context_switch_us)
     link_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)

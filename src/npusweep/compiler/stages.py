@@ -74,8 +74,8 @@ def stage_graph(plan: Plan, device: Device, pipeline: Pipeline) -> StageGraph:
         if group.unit != "npu":
             origins.update((tensor.name, joined) for tensor in group.outputs)
             continue
-        kind = _kind_of(group)
-        own_lag_frames, held_shares = _window(group, plan)
+        kind = _kind_of(group, plan)
+        own_lag_frames, held_shares = _window(group, kind, plan)
         lag_frames = joined.lag_frames + own_lag_frames
         buffer_bytes = (
             _buffer_bytes(_bytes(tensor, plan), held_share, joined.lag_frames - source.lag_frames)
@@ -124,18 +124,20 @@ def _buffer_bytes(tensor_bytes: int, held_share: float, early_frames: float) -> 
     return _BUFFER_HALVES * ceil(tensor_bytes * min(1.0, held_share + early_frames))
 
 
-def _kind_of(group: Group) -> StageKind:
+def _kind_of(group: Group, plan: Plan) -> StageKind:
     kind, op = group.main.kind, plain_operator(group.main.op)
-    if op in ("Split", "Slice"):
+    constants = [tensor.elements for tensor in plan.graph.inputs_of(group.main)[1:] if tensor.constant]
+    # Exporters also spell a slice as a Gather of one fixed index.
+    if op in ("Split", "Slice") or (op == "Gather" and constants == [1]):
         return "split"
     if op == "Concat":
         return "passing"
     if kind.category == "movement":
         return "reordering"
     is_pointwise = kind.category in ("activation", "elementwise") or Trait.SCALES in entry_of(op).traits
-    if is_pointwise and len(group.inputs) < 2 and not group.work.products:
+    if is_pointwise and not group.work.poolings:
         # A function of one stream is a setting of the output stage before it.
-        return "passing"
+        return "passing" if len(group.inputs) < 2 else "join"
     return "normalization" if kind.category in ("softmax", "normalization") else "layer"
 
 
@@ -147,7 +149,7 @@ def _controllers(group: Group, kind: StageKind, pipeline: Pipeline) -> float:
     return 1 + (_FUSED_ADD_CONTROLLERS if group.work.products and group.work.elements else 0)
 
 
-def _window(group: Group, plan: Plan) -> tuple[float, list[float]]:
+def _window(group: Group, stage_kind: StageKind, plan: Plan) -> tuple[float, list[float]]:
     """The share of a frame that it reads before it writes a row, and that of each input that it holds."""
     kind, work = group.main.kind, group.work
     held_shares = [0.0] * len(group.inputs)
@@ -169,7 +171,7 @@ def _window(group: Group, plan: Plan) -> tuple[float, list[float]]:
     if isinstance(kind, kinds.Reduction | kinds.Softmax | kinds.Normalization):
         within_a_row = (plan.axes.axis(source), len(source.shape) - 1)
         across_rows = any(source.shape[axis] > 1 for axis in kind.axes if axis not in within_a_row)
-        if across_rows and _kind_of(group) != "passing":
+        if across_rows and stage_kind != "passing":
             # It can write nothing until it has seen every row.
             held_shares[0] = 0 if isinstance(kind, kinds.Reduction) else 1
             return 1, held_shares

@@ -12,7 +12,7 @@ PipelineParameter = Literal[
     "pipeline.stage_bytes_per_cycle",
     "pipeline.normalization_elements_per_cycle",
     "pipeline.fill_share",
-    "pipeline.configuration_kib",
+    "pipeline.controller_setup_us",
     "pipeline.context_switch_us",
 ]
 
@@ -33,6 +33,6 @@ class Pipeline(Section):
     # While the pipeline fills, a stage's first rows take this share of their time in a full one.
     fill_share: Share = 1.0
 
-    # Loaded with a context's weights, for each controller.
-    configuration_kib: NonNegative = 0
+    # What loading a context takes besides its weights: for each of its stages' controllers, and once.
+    controller_setup_us: NonNegative = 0
     context_switch_us: NonNegative = 0

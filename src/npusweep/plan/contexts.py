@@ -3,9 +3,20 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-# `layer` has arithmetic of its own and `normalization` is built from several such stages. `reordering` moves
-# every element. A `split` only deals a stream out, and a `passing` stage is done by its neighbours.
-StageKind = Literal["layer", "normalization", "reordering", "split", "passing"]
+StageKind = Literal[
+    # A product, a window or a reduction.
+    "layer",
+    # A softmax or a normalisation, which is built from several simple stages.
+    "normalization",
+    # Elementwise work on several streams that is not fused into a product.
+    "join",
+    # It moves every element, as a Transpose does.
+    "reordering",
+    # It only deals a stream out.
+    "split",
+    # Its neighbours do it as they read or write.
+    "passing",
+]
 
 
 class Stage(NamedTuple):

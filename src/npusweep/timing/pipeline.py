@@ -9,7 +9,7 @@ from npusweep.devices.pipeline import Pipeline
 from npusweep.plan.contexts import Context, named
 from npusweep.plan.plan import Plan
 from npusweep.timing.cost import Cost
-from npusweep.timing.stages import StageCycles, loaded_bytes, stage_cycles
+from npusweep.timing.stages import StageCycles, stage_cycles
 
 
 class Transfer(NamedTuple):
@@ -83,10 +83,10 @@ def _stage_costs(
 
 
 def _load_cost(context: Context, cycles: StageCycles, device: Device, pipeline: Pipeline) -> Cost:
-    switch_cycles = device.cycles_in(pipeline.context_switch_us) * context.parts
-    transfer_cycles = float(cycles.load.sum())
+    switch_cycles = device.cycles_in(pipeline.context_switch_us) * context.parts + float(cycles.setup.sum())
+    transfer_cycles = float(cycles.weights.sum())
     return Cost(
         (switch_cycles + transfer_cycles) * context.loads,
-        dram_bytes=sum(loaded_bytes(stage, pipeline) for stage in context.stages) * context.loads,
+        dram_bytes=sum(stage.weight_bytes for stage in context.stages) * context.loads,
         bound="weights" if transfer_cycles > switch_cycles else "overhead",
     )

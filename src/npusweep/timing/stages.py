@@ -24,8 +24,9 @@ class StageCycles(NamedTuple):
     shared: Values
     # What no number of cores can shorten.
     least: Values
-    # Loading its weights and its configuration.
-    load: Values
+    # Each time that its context is loaded.
+    weights: Values
+    setup: Values
 
 
 def stage_cycles(stages: Sequence[Stage], plan: Plan, device: Device, pipeline: Pipeline) -> StageCycles:
@@ -39,13 +40,10 @@ def stage_cycles(stages: Sequence[Stage], plan: Plan, device: Device, pipeline: 
             known[key] = _core_cycles(stage, group.work, device) / speed
         shared.append(known[key] * group.main.repeats)
         least.append(_least_cycles(stage, pipeline) * group.main.repeats)
-    loaded = np.array([loaded_bytes(stage, pipeline) for stage in stages], float)
     rate = device.bytes_per_cycle(device.weight_bandwidth_gb_s or device.dram_bandwidth_gb_s)
-    return StageCycles(np.array(shared, float), np.array(least, float), loaded / rate)
-
-
-def loaded_bytes(stage: Stage, pipeline: Pipeline) -> float:
-    return stage.weight_bytes + stage.controllers * pipeline.configuration_kib * 1024
+    weights = [stage.weight_bytes / rate for stage in stages]
+    setup = [stage.controllers * device.cycles_in(pipeline.controller_setup_us) for stage in stages]
+    return StageCycles(*(np.array(values, float) for values in (shared, least, weights, setup)))
 
 
 def _core_cycles(stage: Stage, work: Work, device: Device) -> float:
@@ -53,7 +51,9 @@ def _core_cycles(stage: Stage, work: Work, device: Device) -> float:
     if stage.kind in ("split", "passing"):
         return 0
     rates = device.elements_per_cycle
-    cycles: float = work.elements / (getattr(rates, work.category or "", None) or rates.elementwise)
+    # With no product to ride on, a join is as slow as moving its elements.
+    category = "movement" if stage.kind == "join" else work.category
+    cycles: float = work.elements / (getattr(rates, category or "", None) or rates.elementwise)
     for loops in work.products:
         engine = device.depthwise if loops.depthwise and work.category == "convolution" else None
         cycles += window_cycles(loops, engine, 1) if engine else array_cycles(loops, device.array, 1)
