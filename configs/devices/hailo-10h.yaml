@@ -4,11 +4,11 @@ family: hailo
 toolchain: Hailo Dataflow Compiler 5.2.0
 clock_mhz: 500.0
 cores: 320
-pipeline: {controllers: 82.0, controller_setup_us: 10.0, context_switch_us: 100.0}
+pipeline: {controllers: 82.0, controller_setup_us: 9.24, context_switch_us: 100.0}
 sram_kib: 19325.0
 dram_bandwidth_gb_s: 8.5
-weight_bandwidth_gb_s: 17.0
-host: {link_gb_s: 0.476}
+weight_bandwidth_gb_s: 28.7
+host: {link_gb_s: 0.47}
 calibration:
   weight_bandwidth_gb_s: {start: 8.5, low: 1.0, high: 34.0}
   host.link_gb_s: {start: 0.5, low: 0.1, high: 3.94}

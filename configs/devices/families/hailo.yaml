@@ -1,5 +1,5 @@
 precision_rates: {w8a16: 0.5, int16: 0.25}
-efficiency: 0.565
+efficiency: 0.549
 array:
   dataflow: channel-parallel
   pixels: [1, 8]
@@ -8,14 +8,14 @@ array:
 depthwise:
   pixels: [1, 8]
   channels: 1
-  cycles_per_tap: 9.7
-elements_per_cycle: {elementwise: 0.128, movement: 0.0145}
+  cycles_per_tap: 9.47
+elements_per_cycle: {elementwise: 0.151, movement: 0.0191}
 pipeline:
   kib_per_controller: 1024.0
   normalization_controllers: 8.0
-  stage_bytes_per_cycle: 7.5
-  normalization_elements_per_cycle: 0.82
-  fill_share: 0.22
+  stage_bytes_per_cycle: 7.43
+  normalization_elements_per_cycle: 0.873
+  fill_share: 0.372
 dram_mib: 4096.0
 layouts: [NHWC, NCHW]
 operators: [convolution, matmul, recurrent, pooling, activation, elementwise, normalization, softmax, reduction,

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npusweep.devices.device import Device
+from npusweep.devices.engines import VectorRates
 from npusweep.devices.pipeline import Pipeline
 from npusweep.plan.contexts import Stage
 from npusweep.plan.plan import Plan
@@ -51,9 +52,7 @@ def _core_cycles(stage: Stage, work: Work, device: Device) -> float:
     if stage.kind in ("split", "passing"):
         return 0
     rates = device.elements_per_cycle
-    # With no product to ride on, a join is as slow as moving its elements.
-    category = "movement" if stage.kind == "join" else work.category
-    cycles: float = work.elements / (getattr(rates, category or "", None) or rates.elementwise)
+    cycles = work.elements / _elements_per_cycle(stage, work, rates)
     for loops in work.products:
         engine = device.depthwise if loops.depthwise and work.category == "convolution" else None
         cycles += window_cycles(loops, engine, 1) if engine else array_cycles(loops, device.array, 1)
@@ -61,6 +60,13 @@ def _core_cycles(stage: Stage, work: Work, device: Device) -> float:
         engine = device.pooling
         cycles += window_cycles(loops, engine, 1) if engine else stage.stream_elements / rates.elementwise
     return cycles * work.steps
+
+
+def _elements_per_cycle(stage: Stage, work: Work, rates: VectorRates) -> float:
+    # With no product to ride on, a join is as slow as moving its elements.
+    category = "movement" if stage.kind == "join" else work.category
+    case = "fused" if work.products else work.case
+    return getattr(rates, case or "", None) or getattr(rates, category or "", None) or rates.elementwise
 
 
 def _least_cycles(stage: Stage, pipeline: Pipeline) -> float:
