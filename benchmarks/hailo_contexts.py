@@ -1,8 +1,8 @@
 """Search for the room in a Hailo's context, from which networks gain by batching.
 
-A network in one context is as fast at batch 1 as at batch 8, and one in several is not. That is a threshold,
-which least squares can't fit. This prints the values for the device files, and how often the count of contexts
-then agrees with the measurements, with each network left out of the search too.
+A network in one context is as fast at batch 1 as at batch 8, and one in several is not. That is a
+threshold, which least squares can't fit. This prints the values for the device files, and how often the count
+of contexts then agrees with the measurements, with each network left out of the search too.
 
     python benchmarks/hailo_contexts.py [FOLDER]
 
@@ -28,7 +28,7 @@ DEVICES = ("hailo-8", "hailo-8l", "hailo-10h")
 # HailoRT's tables can address 128 controllers. The size of the memory is not published.
 CONTROLLERS = np.geomspace(32, 128, 300)
 KIB_PER_CORE = np.geomspace(16, 128, 300)
-# Batch 8 against batch 1: above the first there are several contexts, and within the second of 1 there is one.
+# Batch 8's fps over batch 1's. Above the first there are several contexts; within the second of 1, one.
 SEVERAL_GAIN, SAME_WITHIN = 1.1, 0.03
 
 
@@ -61,7 +61,7 @@ class Room(NamedTuple):
 
 
 def searched_rooms(cases: Mapping[str, Sequence[Case]], left_out: str | None = None) -> dict[str, Room]:
-    """By device, the middle of the values that agree with most clear cases. All cores have the same memory."""
+    """By device, the middle of the values that agree with most clear cases. Every core has as much SRAM."""
     agreeing = {
         name: sum(
             np.outer(case.kib_per_core <= KIB_PER_CORE, case.controllers <= CONTROLLERS) == case.is_one
