@@ -58,6 +58,8 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
         )
     npu_macs = sum(layer.macs for layer in layers if layer.unit == "npu")
     at_peak_ms = device.milliseconds(npu_macs / device.peak_macs_per_cycle)
+    # A pipeline has several frames under way, so each takes up less of the chip than its latency.
+    frame_ms = 1000 / timeline.fps if timeline.contexts and timeline.fps else latency_ms
     conversions = [layer for layer in layers if layer.role == "conversion"]
     fallbacks = [layer for layer in layers if layer.fallback_reason]
     handovers = [layer for layer in layers if layer.role == "handover" and fallbacks]
@@ -73,7 +75,7 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
         contexts=timeline.contexts,
         cycles=sum(layer.cycles for layer in layers),
         macs=sum(layer.macs for layer in layers),
-        utilization=at_peak_ms / latency_ms if latency_ms else None,
+        utilization=at_peak_ms / frame_ms if frame_ms else None,
         dram_bytes=sum(layer.dram_bytes for layer in layers),
         peak_sram_bytes=max([plan.arena_bytes, *(layer.sram_bytes for layer in layers)]),
         min_sram_bytes=plan.min_sram_bytes,
