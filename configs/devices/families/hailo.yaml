@@ -17,6 +17,7 @@ pipeline:
   normalization_elements_per_cycle: 0.873
   fill_share: 0.372
 dram_mib: 4096.0
+inference_overhead_us: 50.0
 layouts: [NHWC, NCHW]
 operators: [convolution, matmul, recurrent, pooling, activation, elementwise, normalization, softmax, reduction,
   resize, movement]
@@ -42,6 +43,7 @@ provenance:
   elements_per_cycle.movement: 'fitted: empirical; it stands for all that transposes and unfused joins of streams cost, mostly in transformers'
   fusion: 'assumed: a layer has an activation unit, and can add a second stream'
   host: 'assumed: one core of the Core i5-9400 that the Hailo Model Zoo names from v2.19 on'
+  inference_overhead_us: 'assumed: a driver call and an interrupt; it limits no measured network'
   layouts: 'assumed: the compiler takes inputs and outputs in the order that suits it, so little is converted'
   max_rank: 'assumed: Swin, which the Hailo Model Zoo runs, has tensors of rank 6'
   operators: 'assumed: the Hailo Model Zoo runs CNNs and transformers whole; no list of limits was found'
