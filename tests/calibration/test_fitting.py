@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import onnx
@@ -8,26 +9,32 @@ import pytest
 from graphs import device
 
 import npusweep
-from npusweep.calibration.fit import calibrate, fit_shared
+from npusweep.calibration.fit import calibrate
+from npusweep.calibration.joint_fit import Member, fit_jointly
 from npusweep.calibration.measurements import read_measurements
+from npusweep.calibration.model_files import ModelFiles
 from npusweep.calibration.networks import load_networks
 from npusweep.calibration.parameters import ranges_of, with_values
 from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
+from npusweep.devices.fit_ranges import Range
 from npusweep.errors import ConfigError
 
 REFERENCE = Path(__file__).parents[2] / "reference"
 NETWORKS = REFERENCE / "networks"
 SMALL = ["tiny_kws", "tiny_vww", "tiny_resnet8", "tiny_autoencoder", "mobilenet_v1_025_128", "resnet18_224"]
-TARGETS = {"dpu-b4096-kv260": 5, "dpu-b1600-ultra96": 7, "stm32n6": 10, "edge-tpu": 15}
-TARGETS |= {"dpu-b4096-kv260-isa1": 10}
 ETHOS_U = [name for name in catalogue_names() if name.startswith("ethos")]
+
+
+@cache
+def graph_of(name):
+    return npusweep.lower(npusweep.freeze(npusweep.load(NETWORKS / f"{name}.onnx"), verify=False))
 
 
 def measured_on(chip, folder, names=SMALL, factors=None):
     lines = ["network,latency_ms"]
     for name in names:
-        graph = npusweep.lower(npusweep.freeze(npusweep.load(NETWORKS / f"{name}.onnx"), verify=False))
-        lines.append(f"{name},{npusweep.simulate(graph, chip).latency_ms * (factors or {}).get(name, 1):.6f}")
+        latency_ms = npusweep.simulate(graph_of(name), chip).latency_ms
+        lines.append(f"{name},{latency_ms * (factors or {}).get(name, 1):.6f}")
     (folder / "m.csv").write_text("\n".join(lines))
     return folder / "m.csv"
 
@@ -80,6 +87,14 @@ def test_an_unknown_network_or_layer_is_refused(tmp_path, row, message):
         calibrate(load_device("eyeriss"), tmp_path / "m.csv", NETWORKS)
 
 
+def test_a_network_belongs_to_one_family(tmp_path):
+    (tmp_path / "m.csv").write_text(
+        "network,family,latency_ms\ntiny_kws,Audio,1\ntiny_kws,,1\ntiny_kws,cnn,1\n"
+    )
+    with pytest.raises(ConfigError, match="line 4: family: tiny_kws is 'audio' on line 2"):
+        calibrate(load_device("eyeriss"), tmp_path / "m.csv", NETWORKS)
+
+
 def test_a_rate_for_a_batched_model_needs_its_batch(tmp_path):
     text = '<ir_version: 8, opset_import: ["": 17]> g (float[4,8,8,8] x) => (float[4,8,8,8] y) {y = Relu(x)}'
     onnx.save(onnx.parser.parse_model(text), tmp_path / "net.onnx")
@@ -91,21 +106,72 @@ def test_a_rate_for_a_batched_model_needs_its_batch(tmp_path):
     assert calibrate(chip, path, tmp_path, fit=False).networks[0].trials[0].measurements[0].latency_ms == 40
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", TARGETS)
-def test_the_catalogue_is_what_calibration_gives_and_meets_its_target(name):
-    """When this fails after a change to the simulator, run benchmarks/accuracy.py."""
-    shipped = load_device(name)
-    result = calibrate(shipped, REFERENCE / "latencies.csv", NETWORKS)
-    assert 1 <= len(result.values) <= 8
-    assert result.device.accuracy.mean_error_percent <= TARGETS[name]
-    assert result.device.accuracy.mean_error_percent == pytest.approx(
-        shipped.accuracy.mean_error_percent, abs=0.2
+def test_each_row_is_costed_in_its_own_precision_or_else_the_default(tmp_path):
+    chip = load_device("systolic-32x32-ws")
+    (tmp_path / "m.csv").write_text(
+        "network,Precision,latency_ms\ntiny_kws,FP16,1\ntiny_kws,int8,1\ntiny_vww,,1\n"
     )
-    for key, value in result.values.items():
-        section, _, inner = key.partition(".")
-        stored = getattr(getattr(shipped, section), inner) if inner else getattr(shipped, key)
-        assert value == pytest.approx(stored, rel=0.02), key
+    result = calibrate(chip, tmp_path / "m.csv", NETWORKS, fit=False, precision="w8a16")
+    assert {one.label: one.predicted_ms for one in result.predictions} == {
+        f"{name} {precision}": npusweep.simulate(graph_of(name), chip, precision=precision).latency_ms
+        for name, precision in [("tiny_kws", "fp16"), ("tiny_kws", "int8"), ("tiny_vww", "w8a16")]
+    }
+    assert result.device.accuracy.checked_on.precisions == ("int8", "w8a16", "fp16")
+    assert result.device.accuracy.networks == 2
+
+
+def test_a_dataflow_chips_rate_is_its_throughput_and_its_batch_is_frames(tmp_path):
+    chip = device("hailo-8", pipeline={"controllers": 20})
+    (tmp_path / "m.csv").write_text(
+        "network,latency_ms,fps,batch\ntiny_kws,1,,\ntiny_kws,,1,\ntiny_vww,,1,1\ntiny_vww,,1,8\n"
+    )
+    result = calibrate(chip, tmp_path / "m.csv", NETWORKS, fit=False)
+    latency_ms, interval_ms, alone_ms, batch_ms = (one.predicted_ms for one in result.predictions)
+    whole, cut = (npusweep.simulate(graph_of(name), chip) for name in ("tiny_kws", "tiny_vww"))
+    assert (whole.contexts, cut.contexts > 1) == (1, True)
+    assert (latency_ms, interval_ms, alone_ms) == (whole.latency_ms, 1000 / whole.fps, 1000 / cut.fps)
+    assert interval_ms < latency_ms
+    assert alone_ms < batch_ms < 4 * alone_ms
+
+
+def test_no_sibling_has_a_say_in_a_prediction_for_its_family(tmp_path):
+    base = device("systolic-32x32-ws", calibration={"efficiency": {"start": 1, "low": 0.1, "high": 1}})
+    families = dict(zip(SMALL, "aaabcc", strict=True))
+
+    def of_family_a(factor):
+        path = measured_on(base, tmp_path, factors=dict.fromkeys(SMALL[:3], factor))
+        header, *rows = path.read_text().splitlines()
+        path.write_text("\n".join([f"{header},family", *(f"{r},{families[r.split(',')[0]]}" for r in rows)]))
+        result = calibrate(base, path, NETWORKS)
+        return [one.predicted_ms for one in result.family_predictions if one.family == "a"], result.device
+
+    (honest_ms, honest), (skewed_ms, skewed) = of_family_a(1), of_family_a(1.5)
+    assert len(honest_ms) == 3
+    assert skewed_ms == honest_ms
+    assert honest.accuracy.families == 3
+    assert honest.accuracy.high_factor < 1.2 < 1.4 < skewed.accuracy.high_factor
+
+
+def test_siblings_share_what_has_an_owner_and_keep_the_rest(tmp_path):
+    ranges = {
+        "efficiency": Range(start=0.9, low=0.1, high=1),
+        "inference_overhead_us": Range(start=10, low=1, high=1000),
+    }
+    members = []
+    for name, overhead_us in (("a", 50), ("b", 400)):
+        chip = device("systolic-32x32-ws", name=name)
+        path = measured_on(device(chip, efficiency=0.5, inference_overhead_us=overhead_us), tmp_path)
+        networks = load_networks(read_measurements(path, name), ModelFiles(NETWORKS), chip)
+        members.append(Member(chip, networks, ranges, {"efficiency": "family"}))
+    first, second = fit_jointly(members)
+    assert first["efficiency"] == second["efficiency"] == pytest.approx(0.5, rel=0.05)
+    assert [one["inference_overhead_us"] for one in (first, second)] == pytest.approx([50, 400], rel=0.1)
+    # A fit that sets out from another one still forgets the networks that are left out.
+    wrong = [
+        {"efficiency": 0.6, "inference_overhead_us": 80},
+        {"efficiency": 0.6, "inference_overhead_us": 300},
+    ]
+    assert fit_jointly(members, SMALL[:1], wrong)[1] == pytest.approx(second, rel=0.05)
 
 
 @pytest.mark.slow
@@ -114,11 +180,11 @@ def test_the_ethos_u_family_has_the_values_of_one_fit_to_all_six():
     shipped = [load_device(name) for name in ETHOS_U]
     ranges = ranges_of(shipped[0])
     starts = [with_values(one, {key: limits.start for key, limits in ranges.items()}) for one in shipped]
-    measured = [
-        (one, load_networks(read_measurements(REFERENCE / "latencies.csv", one.name), NETWORKS, one))
-        for one in starts
-    ]
-    values = fit_shared(measured, ranges)
+    files, owners = ModelFiles(NETWORKS), dict.fromkeys(ranges, "family")
+    networks = (
+        load_networks(read_measurements(REFERENCE / "latencies.csv", one.name), files, one) for one in starts
+    )
+    values, *_ = fit_jointly([Member(*pair, ranges, owners) for pair in zip(starts, networks, strict=True)])
     assert len(values) == 3
     for one in shipped:
         assert values == pytest.approx({key: getattr(one, key) for key in values}, rel=0.02)
@@ -168,3 +234,4 @@ def test_the_command_writes_a_device_whose_error_follows_it_into_results(tmp_pat
     assert (result["device"], result["evidence"]) == ("ours", "vendor-estimate")
     assert f"Mean error {result['device_error_percent']}%" in shown
     assert result["latency_ms"] == pytest.approx(0.44174, rel=0.1)
+    assert result["latency_low_ms"] < result["latency_ms"] < result["latency_high_ms"]

@@ -37,6 +37,8 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
         ("network,fps\na,\n", "line 2: has neither"),
         ("network,time\na,1\n", "needs a `latency_ms` or an `fps` column"),
         ("network,fps,layers\na,1,x\n", "Did you mean 'layer'"),
+        ("network,fps,precision\na,1,int7\n", "line 2: precision: .*Did you mean 'int8'"),
+        ("network,fps,precison\na,1,int8\n", "Did you mean 'precision'"),
         ("network,fps,FPS\na,1,2\n", "`fps` is there twice"),
         ("network,fps\n", "has no measurements"),
         ("", "no header line"),

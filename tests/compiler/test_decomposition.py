@@ -152,6 +152,12 @@ def test_the_stm32n6_splits_a_large_window_and_pays_for_it(call, weights, decomp
     assert split.cycles > whole.cycles
 
 
+@pytest.mark.parametrize(("stride", "pieces"), [(1, 6), (2, 3)])
+def test_a_strided_kernel_is_split_into_fewer_pieces(stride, pieces):
+    graph = graph_of(f"Conv<strides=[{stride},{stride}]>(x, w)", (1, 3, 32, 32), w=(16, 3, 7, 7))
+    assert sum(one.repeats for one in recipe_of(graph, "stm32n6").operations) == pieces
+
+
 @pytest.mark.parametrize("call", ["Conv(x, w)", "MaxPool<kernel_shape=[3,3]>(x)"])
 def test_the_stm32n6_leaves_a_window_of_three_whole(call):
     graph = graph_of(call, (1, 16, 32, 32), w=(16, 16, 3, 3))

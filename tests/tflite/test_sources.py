@@ -12,6 +12,7 @@ from tflite_files import SMALL_CNN_MACS, assert_agree, run_litert, run_onnx, sma
 
 from npusweep import ConfigError, ModelError, load
 from npusweep.calibration.measurements import read_measurements
+from npusweep.calibration.model_files import ModelFiles
 from npusweep.calibration.networks import load_networks
 from npusweep.config.model_sources import find_models
 from npusweep.devices.catalogue import load_device
@@ -67,7 +68,7 @@ def test_measurements_name_tflite_files_at_any_batch(tmp_path):
     def networks(rows):
         (tmp_path / "m.csv").write_text(f"network,batch,latency_ms\n{rows}")
         device = load_device("edge-tpu")
-        return load_networks(read_measurements(tmp_path / "m.csv", device.name), tmp_path, device)
+        return load_networks(read_measurements(tmp_path / "m.csv", device.name), ModelFiles(tmp_path), device)
 
     small_cnn().save(tmp_path, "net.tflite")
     (network,) = networks("net,1,2\nNet.tflite,3,5")

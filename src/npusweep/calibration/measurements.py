@@ -1,15 +1,25 @@
 """A file of measured latencies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from npusweep.devices.accuracy import Evidence
+from npusweep.devices.precision import Precision, precision_named
 from npusweep.errors import ConfigError
 from npusweep.formats.csv_table import CsvRow, read_table
 from npusweep.formats.typed_names import fold_key, suggestion
 
 _EVIDENCE: dict[str, Evidence] = {"measured": "measured", "vendor_estimate": "vendor-estimate"}
-_OPTIONAL_COLUMNS = ("layer", "batch", "zero_weights", "io_layouts", "device", "evidence")
+_OPTIONAL_COLUMNS = (
+    "layer",
+    "batch",
+    "precision",
+    "family",
+    "zero_weights",
+    "io_layouts",
+    "device",
+    "evidence",
+)
 _LATENCY_RANGE_MS = (1e-9, 1e9)
 
 
@@ -25,10 +35,20 @@ class Measurement:
     free_io_layouts: bool
     evidence: Evidence
     row: CsvRow
+    precision: Precision | None = None
+    family: str | None = None
+
+    @property
+    def is_rate(self) -> bool:
+        """Whether it was given as a throughput, which on a pipelined device says nothing of the latency."""
+        return "latency_ms" not in self.row.cells
 
 
-def read_measurements(path: Path, device_name: str) -> list[Measurement]:
-    """Where a `device` column names several, the rows of this one. Raises `ConfigError`."""
+def read_measurements(path: Path, device_name: str, precision: Precision | None = None) -> list[Measurement]:
+    """Where a `device` column names several, the rows of this one. Raises `ConfigError`.
+
+    `precision` is that of the rows that give none.
+    """
     table = read_table(path, "network")
     if not {"latency_ms", "fps"} & set(table.columns):
         raise ConfigError(
@@ -46,7 +66,7 @@ def read_measurements(path: Path, device_name: str) -> list[Measurement]:
         measurements = [one for one in measurements if fold_key(one.row.cells.get("device", "")) in wanted]
     if not measurements:
         raise ConfigError(f"{path}: has no measurements{f' for {device_name}' if table.rows else ''}.")
-    return measurements
+    return [replace(one, precision=one.precision or precision) for one in measurements]
 
 
 def _measurement(
@@ -72,6 +92,10 @@ def _measurement(
     io_layouts = fold_key(row.cells.get("io_layouts", "model"))
     if io_layouts not in ("model", "free"):
         raise row.error(f"io_layouts: should be model or free, not '{row.cells['io_layouts']}'.")
+    try:
+        precision = precision_named(row.cells["precision"]) if "precision" in row.cells else None
+    except ConfigError as failure:
+        raise row.error(f"precision: {failure}") from None
     size = None if batch is None else int(batch)
     return Measurement(
         row.cells["network"],
@@ -82,4 +106,6 @@ def _measurement(
         io_layouts == "free",
         evidence,
         row,
+        precision,
+        row.cells.get("family", "").casefold() or None,
     )

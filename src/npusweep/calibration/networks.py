@@ -1,28 +1,24 @@
 """Measured networks, ready to be timed again and again under other device parameters."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-import onnx_ir as ir
-
 from npusweep.calibration.measurements import Measurement
+from npusweep.calibration.model_files import ModelFiles
 from npusweep.compiler.compile import compile_graph
 from npusweep.compiler.weight_memory import place_weights
-from npusweep.config.model_sources import ONNX_SUFFIX, TFLITE_SUFFIX, all_models_in
 from npusweep.devices.device import Device
-from npusweep.errors import ConfigError, ModelError
+from npusweep.devices.precision import Precision
 from npusweep.formats.typed_names import suggestion
-from npusweep.freezing.frozen_graph import lower
-from npusweep.freezing.pipeline import freeze
 from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.operators import kinds
+from npusweep.plan.plan import Plan
 from npusweep.timing.cost_model import CostModel
-from npusweep.timing.layer import Layer
+from npusweep.timing.tally import Tally
 from npusweep.timing.timeline import time_plan
-from npusweep.zoo.loader import load
-from npusweep.zoo.model import Model
 
 
 class Trial:
@@ -30,8 +26,9 @@ class Trial:
 
     def __init__(self, graph: ComputeGraph, measurements: Sequence[Measurement], device: Device) -> None:
         self.graph, self.measurements = graph, measurements
-        self._plan = compile_graph(graph, CostModel(device))
-        layers = self._layers(device)
+        costs = CostModel(device)
+        self._plan = compile_graph(graph, costs)
+        layers = time_plan(self._plan, costs).layers
         if not any(layer.latency_ms for layer in layers):
             raise measurements[0].row.error(f"{graph.name} has no operator that takes any time.")
         names = [layer.layer for layer in layers]
@@ -45,89 +42,93 @@ class Trial:
                 raise one.row.error(
                     f"layer: {one.network} has no layer '{one.layer}'.{suggestion(one.layer, names)}"
                 )
+        needs_timeline = device.pipeline or device.weight_cache_kib or any(one.layer for one in measurements)
+        self._tally = None if needs_timeline else Tally(self._plan, costs)
 
-    def quick_predictions_ms(self, device: Device) -> list[float]:
-        return self.predictions_ms(self._layers(device))
-
-    def predictions_ms(self, layers: Sequence[Layer]) -> list[float]:
-        """One for each measurement."""
-        return [
-            sum(layer.latency_ms for layer in layers if not one.layer or _matches(layer.layer, one.layer))
-            for one in self.measurements
-        ]
-
-    def _layers(self, device: Device) -> Sequence[Layer]:
-        costs = CostModel(device)
+    def quick_predictions_ms(self, costs: CostModel) -> list[float]:
+        """One for each measurement, from the plan that the starting device got."""
+        if self._tally:
+            return [self._tally.latency_ms(costs)] * len(self.measurements)
         # Of the weights' buffers, timing looks only at what is cached.
-        plan = place_weights(self._plan, costs) if device.weight_cache_kib else self._plan
-        return time_plan(plan, costs).layers
+        plan = place_weights(self._plan, costs) if costs.device.weight_cache_kib else self._plan
+        return self._predictions_ms(plan, costs)
+
+    def predictions_ms(self, device: Device) -> list[float]:
+        """From a plan that is made for this device, as a user's would be."""
+        costs = CostModel(device)
+        return self._predictions_ms(compile_graph(self.graph, costs), costs)
+
+    def _predictions_ms(self, plan: Plan, costs: CostModel) -> list[float]:
+        # A dataflow chip takes a batch as so many frames in a row.
+        frames = (self.measurements[0].batch or 1) if costs.device.pipeline else 1
+        timeline = time_plan(plan, costs, frames=frames)
+
+        def predicted_ms(one: Measurement) -> float:
+            if one.layer:
+                return sum(layer.latency_ms for layer in timeline.layers if _matches(layer.layer, one.layer))
+            return 1000 * frames / timeline.fps if one.is_rate and timeline.fps else timeline.latency_ms
+
+        return list(map(predicted_ms, self.measurements))
 
 
 @dataclass(frozen=True)
 class Network:
-    """What is left out together: all of one model's measurements, at any batch size."""
+    """What is left out together: all of one model's measurements, at any batch size and precision."""
 
     name: str
     trials: tuple[Trial, ...]
+    family: str | None = None
 
 
-def load_networks(measurements: Sequence[Measurement], folder: Path, device: Device) -> list[Network]:
-    """Each network is the ONNX file of its name in `folder`, or else the TFLite one. Raises `ConfigError`."""
-    if not folder.is_dir():
-        raise ConfigError(f"{folder}: is not a folder.")
-    # Of two files with one stem, the later here wins.
-    paths = all_models_in(folder)[::-1]
-    names = {path.stem: path for path in paths} | {path.name: path for path in paths}
-    files = {name.casefold(): path for name, path in names.items()} | names
-    by_file: dict[Path, dict[int | None, list[Measurement]]] = defaultdict(lambda: defaultdict(list))
+def load_networks(
+    measurements: Sequence[Measurement],
+    files: ModelFiles,
+    device: Device,
+    on_progress: Callable[[int, int], None] = lambda *_: None,
+) -> list[Network]:
+    """In the order of their files' names. Raises `ConfigError`."""
+    by_file: dict[Path, list[Measurement]] = defaultdict(list)
     for one in measurements:
-        path = files.get(one.network) or files.get(one.network.casefold())
-        if path is None:
-            name = one.network.removesuffix(ONNX_SUFFIX).removesuffix(TFLITE_SUFFIX)
-            is_tflite = one.network.endswith(TFLITE_SUFFIX) or (paths and paths[-1].suffix == TFLITE_SUFFIX)
-            missing = name + (TFLITE_SUFFIX if is_tflite else ONNX_SUFFIX)
-            hint = suggestion(name, {path.stem for path in paths} - {name})
-            raise one.row.error(f"network: {folder} has no {missing}.{hint}")
-        by_file[path][one.batch].append(one)
-    return [
-        Network(path.stem, tuple(Trial(_graph(path, rows), rows, device) for rows in batches.values()))
-        for path, batches in sorted(by_file.items())
-    ]
+        by_file[files.path_of(one)].append(one)
+    networks = []
+    for done, path in enumerate(sorted(by_file, key=lambda path: path.name)):
+        on_progress(done, len(by_file))
+        runs: dict[tuple[int | None, Precision | None], list[Measurement]] = defaultdict(list)
+        for one in by_file[path]:
+            runs[one.batch, one.precision].append(one)
+        trials = tuple(Trial(_graph(rows, files, device), rows, device) for rows in runs.values())
+        networks.append(Network(path.stem, trials, _family(by_file[path])))
+    return networks
 
 
-def _graph(path: Path, measurements: Sequence[Measurement]) -> ComputeGraph:
+def _family(measurements: Sequence[Measurement]) -> str | None:
+    given = [one for one in measurements if one.family]
+    for one in given:
+        if one.family != given[0].family:
+            raise one.row.error(f"family: {one.network} is '{given[0].family}' on line {given[0].row.line}.")
+    return given[0].family if given else None
+
+
+def _graph(measurements: Sequence[Measurement], files: ModelFiles, device: Device) -> ComputeGraph:
     first = measurements[0]
     shares = {one.zero_weights for one in measurements if one.zero_weights is not None}
     if len(shares) > 1:
-        raise first.row.error(f"zero_weights: {path.stem} is given several values.")
-    try:
-        model = load(path)
-        _check_fps_is_clear(model.onnx.graph, measurements)
-        if first.batch:
-            model = _with_batch(model, path, first.batch)
-        graph = lower(freeze(model, verify=False)).with_zero_weights(shares.pop() if shares else None)
-    except ModelError as failure:
-        raise first.row.error(str(failure)) from None
-    return replace(graph, free_io_layouts=any(one.free_io_layouts for one in measurements))
+        raise first.row.error(f"zero_weights: {first.network} is given several values.")
+    graph = files.graph_of(first, None if device.pipeline else first.batch)
+    _check_rates_are_clear(graph, measurements)
+    return replace(
+        graph.with_zero_weights(shares.pop() if shares else None),
+        free_io_layouts=any(one.free_io_layouts for one in measurements),
+        precision=first.precision,
+    )
 
 
-def _with_batch(model: Model, path: Path, batch: int) -> Model:
-    inputs = [value for value in model.onnx.graph.inputs if value.shape and not value.is_initializer()]
-    shapes = {value.name or "": [batch, *(value.shape or ir.Shape([])).numpy()[1:]] for value in inputs}
-    if path.suffix.lower() == TFLITE_SUFFIX:
-        # The conversion builds its sizes in, so it is done again.
-        return load(path, inputs=shapes)
-    for value in inputs:
-        value.shape = ir.Shape(shapes[value.name or ""])
-    return model
-
-
-def _check_fps_is_clear(graph: ir.Graph, measurements: Sequence[Measurement]) -> None:
+def _check_rates_are_clear(graph: ComputeGraph, measurements: Sequence[Measurement]) -> None:
     """A first axis above 1 may be a batch or a sequence, so a rate alone doesn't give the time."""
-    shapes = (value.shape for value in graph.inputs if value.shape and not value.is_initializer())
-    size = next((shape[0] for shape in shapes), 1)
+    shapes = (node.kind.shape for node in graph.nodes if isinstance(node.kind, kinds.Input))
+    size = next((shape[0] for shape in shapes if shape), 1)
     for one in measurements:
-        if isinstance(size, int) and size > 1 and not one.batch and "latency_ms" not in one.row.cells:
+        if size > 1 and one.is_rate and not one.batch:
             raise one.row.error(
                 f"fps: {one.network} seems to have a batch of {size}; give batch or latency_ms."
             )

@@ -1,5 +1,7 @@
 """`npusweep calibrate`: fit a device to measured latencies, and write it as a new device file."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -14,19 +16,24 @@ def calibrate(
     measurements: Annotated[
         Path, typer.Argument(metavar="MEASUREMENTS.csv", help="Columns network, and latency_ms or fps.")
     ],
-    models: Annotated[Path, typer.Option("--models", metavar="DIR", help="Holds NETWORK.onnx for each.")],
+    models: Annotated[
+        Path, typer.Option("--models", metavar="DIR", help="Holds NETWORK.onnx or NETWORK.tflite for each.")
+    ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="OUT.yaml", help="The device is named after this file.")
     ],
     no_fit: Annotated[
         bool, typer.Option("--no-fit", help="Only record the device's error as it is.")
     ] = False,
+    precision: Annotated[
+        str | None, typer.Option("--precision", help="That of the rows without a `precision` of their own.")
+    ] = None,
 ) -> None:
     """Fit a device to measurements, and record its error on networks left out of the fit."""
-    from rich.progress import Progress
-
     from npusweep.calibration import fit
+    from npusweep.calibration.diagnosis import diagnose
     from npusweep.devices.catalogue import load_device, save_device
+    from npusweep.devices.precision import precision_named
     from npusweep.report.calibration_table import show_calibration
 
     base = load_device(device)
@@ -34,15 +41,10 @@ def calibrate(
         raise ConfigError(f"{output}: should be a .yaml file in a folder that exists.")
     if output.resolve() == Path(device).expanduser().resolve():
         raise ConfigError(f"{output}: is the device that is being fitted; give -o another file.")
-    errors = console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task("Fitting", total=None)
+    default_precision = precision_named(precision) if precision else None
+    with _progress() as on_progress:
         result = fit.calibrate(
-            base,
-            measurements,
-            models,
-            fit=not no_fit,
-            on_progress=lambda done, total: bar.update(task, completed=done, total=total),
+            base, measurements, models, fit=not no_fit, precision=default_precision, on_progress=on_progress
         )
     save_device(result.device.model_copy(update={"name": output.stem}), output)
     show_calibration(console(), result, output)
@@ -50,3 +52,23 @@ def calibrate(
         complain(
             "warning: fewer than three networks can't show an error, so the device is unvalidated.", "yellow"
         )
+    if findings := diagnose(result):
+        complain("warning: " + "\n  ".join(findings), "yellow")
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, int, int], None]]:
+    """A live bar in a terminal, and in a log a line for each stage."""
+    from rich import progress
+
+    errors = console(stderr=True)
+    columns = (progress.TextColumn("{task.description}"), progress.BarColumn(), progress.MofNCompleteColumn())
+    with progress.Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task("Reading measurements", total=None)
+
+        def show(stage: str, done: int, total: int) -> None:
+            bar.update(task, description=stage, completed=done, total=total)
+            if not (errors.is_terminal or done):
+                errors.print(f"{stage} ({total})" if total > 1 else stage)
+
+        yield show

@@ -9,13 +9,14 @@ from npusweep.report.figures import number
 from npusweep.report.listings import Listing
 from npusweep.report.plain_text import say
 from npusweep.report.terminal import show_listing
+from npusweep.simulation.trust import checked_spread
 
 
 def show_calibration(console: Console, result: Calibration, path: Path) -> None:
     ranges = {str(key): limits for key, limits in (result.device.calibration or {}).items()}
     if result.values:
         rows = tuple(
-            (key, f"{ranges[key].start:g}", f"{value:g}", "at a bound" if key in result.at_bounds else "")
+            (key, f"{ranges[key].start:g}", f"{value:g}", _about_bound(result, key))
             for key, value in result.values.items()
         )
         show_listing(
@@ -39,5 +40,17 @@ def show_calibration(console: Console, result: Calibration, path: Path) -> None:
             Listing("Each network, left out of the fit", ("Network", *numeric), frozenset(numeric), checks),
         )
         accuracy = result.device.accuracy
-        say(console, f"\nMean error {accuracy.mean_error_percent}%, worst {accuracy.worst_error_percent}%.")
+        say(
+            console,
+            f"\nMean error {accuracy.mean_error_percent}%, median {accuracy.median_error_percent}%, "
+            f"worst {accuracy.worst_error_percent}%.",
+        )
+        if spread := checked_spread(accuracy):
+            low, high = spread.factors()
+            left_out = "whole families" if result.family_predictions else "single networks"
+            say(console, f"Latencies get a range of ×{low:.2f}–{high:.2f}, from leaving out {left_out}.")
     say(console, f"Wrote {path}")
+
+
+def _about_bound(result: Calibration, key: str) -> str:
+    return f"at a bound ({result.at_bounds[key]})" if key in result.at_bounds else ""
