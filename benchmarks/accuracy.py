@@ -1,182 +1,91 @@
-"""Calibrate every catalogue device that has reference figures, and write docs/accuracy.md and its plot.
+"""Refit the catalogue to the reference figures, and write docs/accuracy.md with its table and its plot.
 
-The fitted values go back into configs/devices.
+Fitted values and accuracy records go back into configs/devices. The exit status is 1 if a target is missed.
 """
 
-import csv
+import argparse
 import sys
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from math import fsum
 from pathlib import Path
-from statistics import fmean, median
 
-import jinja2
-from catalogue_files import record_fit
-from matplotlib.figure import Figure
-from roofline import left_out_predictions_ms
-from scipy.stats import spearmanr
-from vela import VelaCheck, check_family
+import pandas as pd
+import silicon
+import vela
+from accuracy_page import DOCS, device_scores, range_scores, vela_scores, write_page
 
-from npusweep.calibration.fit import Calibration, calibrate
-from npusweep.devices.catalogue import load_device
-from npusweep.report.figures import number
-from npusweep.simulation.simulate import simulate
+from npusweep.calibration.model_files import ModelFiles
+from npusweep.devices.catalogue import catalogue_names
 
-ROOT = Path(__file__).resolve().parents[1]
-REFERENCE = ROOT / "reference"
-TARGETS_PERCENT = {"dpu-b4096-kv260": 5, "dpu-b1600-ultra96": 7, "edge-tpu": 15, "eyeriss": 15}
-OTHER_TARGETS_PERCENT = 10
-TOO_FEW_TO_FIT = {"eyeriss", "rk3588"}
+TABLE = DOCS / "accuracy.csv"
+# By the start of a device's name; the first that matches counts.
+TARGETS_PERCENT = {
+    "dpu-b4096-kv260-isa1": ("median", 10),
+    "dpu-b4096-kv260": ("mean", 5),
+    "dpu-b1600-ultra96": ("mean", 7),
+    "edge-tpu": ("mean", 15),
+    "eyeriss": ("mean", 15),
+    "stm32n6": ("median", 15),
+    "rk": ("median", 8),
+    "qcs": ("median", 10),
+    "snapdragon": ("median", 10),
+    "hailo": ("median", 20),
+}
 VELA_MEAN_PERCENT, VELA_WORST_PERCENT, LEAST_SRAM_PERCENT, DISAGREEING_PERCENT = 6, 25, 10, 5
+OUTSIDE_RANGE_PERCENT, RANGE_WIDTH_PERCENT = 25, 50
 
 
-@dataclass(frozen=True)
-class Score:
-    mean_percent: float
-    worst_percent: float
-    rank_correlation: float
-
-    @classmethod
-    def of(cls, measured_ms: list[float], predicted_ms: list[float]) -> "Score":
-        errors = [100 * abs(got / wanted - 1) for wanted, got in zip(measured_ms, predicted_ms, strict=True)]
-        return cls(fmean(errors), max(errors), float(spearmanr(measured_ms, predicted_ms).statistic))
-
-
-@dataclass(frozen=True)
-class Checked:
-    calibration: Calibration
-    ours: Score | None = None
-    roofline: Score | None = None
+def refitted_table(names: list[str], exports: Path) -> pd.DataFrame:
+    """Devices that are not refitted keep their rows."""
+    files = ModelFiles(silicon.REFERENCE / "networks", *([exports] if exports.is_dir() else []))
+    table = pd.read_csv(TABLE) if TABLE.exists() else pd.DataFrame(columns=["device"])
+    for group in silicon.groups():
+        if set(group) & set(names):
+            print("Fitting", *group, flush=True)
+            rows = pd.DataFrame(silicon.refit(group, files))
+            table = pd.concat([table[~table.device.isin(group)], rows]).sort_values("device", kind="stable")
+            table.to_csv(TABLE, index=False, float_format="%.5g")
+    return pd.read_csv(TABLE)
 
 
-def check(name: str) -> Checked:
-    result = calibrate(
-        load_device(name), REFERENCE / "latencies.csv", REFERENCE / "networks", fit=name not in TOO_FEW_TO_FIT
-    )
-    record_fit(name, result.values, result.device.provenance, result.device.accuracy)
-    if not result.predictions:
-        return Checked(result)
-    measured_ms = [one.measurement.latency_ms for one in result.predictions]
-    ours = Score.of(measured_ms, [one.predicted_ms for one in result.predictions])
-    if not result.values:
-        return Checked(result, ours)
-    return Checked(
-        result, ours, Score.of(measured_ms, left_out_predictions_ms(result.networks, result.device))
-    )
-
-
-def eyeriss_rows(result: Calibration) -> list[dict[str, str]]:
-    """Latency, traffic and power of the layers that the paper reports, simulated and published."""
-    with (REFERENCE / "eyeriss_traffic_and_power.csv").open(encoding="utf-8") as file:
-        published = {
-            (row["network"], row["layer"], row["metric"]): float(row["value"]) for row in csv.DictReader(file)
-        }
-    layers = {
-        network.name: simulate(network.trials[0].graph, result.device).layers for network in result.networks
-    }
-    rows = []
-    for one in result.predictions:
-        pattern = one.measurement.layer or "*"
-        own = [layer for layer in layers[one.network] if fnmatchcase(layer.layer, pattern)]
-        pairs = {
-            "latency": (one.predicted_ms, one.measurement.latency_ms),
-            "dram": (
-                sum(layer.dram_bytes for layer in own) / 1e6,
-                published[one.network, pattern, "dram_mb"],
-            ),
-            "power": (
-                1e3 * fsum(layer.energy_mj or 0 for layer in own) / one.predicted_ms,
-                published[one.network, pattern, "power_mw"],
-            ),
-        }
-        cells = {
-            key: f"{number(got)} / {number(wanted)} ({got / wanted - 1:+.0%})"
-            for key, (got, wanted) in pairs.items()
-        }
-        rows.append({"label": one.label, **cells})
-    return rows
-
-
-def plot(checks: dict[str, Checked], vela: VelaCheck, path: Path) -> None:
-    panels = {
-        "Measured on silicon": {
-            name: [(one.measurement.latency_ms, one.predicted_ms) for one in checked.calibration.predictions]
-            for name, checked in checks.items()
-            if checked.ours
-        },
-        "Arm Vela's estimates": {
-            f"{name}, {limit_kib} KiB": [(row.latency_ms, row.ours.latency_ms) for row in rows]
-            for (name, limit_kib), rows in vela.timed.items()
-        },
-    }
-    figure = Figure(figsize=(10, 5), layout="constrained")
-    for axes, (title, series) in zip(figure.subplots(1, 2), panels.items(), strict=True):
-        for marker, (name, points) in zip("os^vDPX*<>", series.items(), strict=False):
-            axes.loglog(*zip(*points, strict=True), marker, label=name, alpha=0.8, linestyle="")
-        axes.axline((1, 1), (2, 2), color="grey", linewidth=0.8, zorder=0)
-        axes.set(
-            title=title, xlabel="Reference (ms)", ylabel="Predicted, left out of the fit (ms)", aspect="equal"
+def targets(table: pd.DataFrame, check: vela.VelaCheck) -> list[tuple[str, float, float]]:
+    """What is measured, the figure in percent, and the most that it may be."""
+    found = []
+    for name, score in device_scores(table).iterrows():
+        measure, most = next(
+            (one for start, one in TARGETS_PERCENT.items() if name.startswith(start)), (0, 0)
         )
-        axes.legend(fontsize="small")
-    figure.savefig(path, dpi=90, metadata={"Software": None})
+        if measure:
+            found.append((f"{name}, {measure}", score[measure], most))
+            if pd.notna(score.baseline):
+                found.append((f"{name}, against its baseline", score["median"], score.baseline))
+    ranges, scores = range_scores(table, "left_out"), vela_scores(check)
+    return [
+        *found,
+        ("outside their range", 100 - ranges.held_percent, OUTSIDE_RANGE_PERCENT),
+        ("high end above the low", 100 * (ranges.width - 1), RANGE_WIDTH_PERCENT),
+        *((" at ".join(key), one.mean_percent, VELA_MEAN_PERCENT) for key, one in scores.items()),
+        ("Ethos-U, worst", max(abs(one.worst.error_percent) for one in scores.values()), VELA_WORST_PERCENT),
+        ("least SRAM", check.least_sram_percent, LEAST_SRAM_PERCENT),
+        ("fit or placement differs", 100 * (1 - check.agreeing / len(check.rows)), DISAGREEING_PERCENT),
+    ]
 
 
 def main() -> int:
-    with (REFERENCE / "latencies.csv").open(encoding="utf-8") as file:
-        names = sorted({row["device"] for row in csv.DictReader(file)})
-    ethos_names = [name for name in names if name.startswith("ethos-u")]
-    checks = {name: check(name) for name in names if name not in ethos_names}
-    vela = check_family(ethos_names)
-    vela_rows = [row for rows in vela.timed.values() for row in rows]
-    vela_scores = {
-        key: Score.of([row.latency_ms for row in rows], [row.ours.latency_ms for row in rows])
-        for key, rows in vela.timed.items()
-    }
-    least_percent = median(abs(row.error_percent) for row in vela.least)
-    agreeing = sum(row.agrees for row in vela_rows)
-    eyeriss = checks["eyeriss"].calibration
-    single = checks["rk3588"].calibration.networks[0].trials[0]
-    text = jinja2.Template(
-        (Path(__file__).parent / "accuracy.md.jinja").read_text(encoding="utf-8"),
-        trim_blocks=True,
-        keep_trailing_newline=True,
-        undefined=jinja2.StrictUndefined,
-    ).render(
-        checks=checks,
-        vela=vela,
-        vela_scores=vela_scores,
-        worst_rows={
-            key: max(rows, key=lambda row: abs(row.error_percent)) for key, rows in vela.timed.items()
-        },
-        least_percent=least_percent,
-        agreeing=agreeing,
-        vela_row_count=len(vela_rows),
-        eyeriss_rows=eyeriss_rows(eyeriss),
-        alexnet_percent=fmean(
-            abs(one.error_percent) for one in eyeriss.predictions if one.network == "alexnet_227"
-        ),
-        rk3588_ms=(
-            simulate(single.graph, checks["rk3588"].calibration.device).latency_ms,
-            single.measurements[0].latency_ms,
-        ),
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("devices", nargs="*", help="refit only these, with those that share their parameters")
+    parser.add_argument(
+        "--exports",
+        type=Path,
+        default=DOCS.parents[1] / "shared/exports",
+        help="the folder of the graphs in reference/recipes.csv",
     )
-    (ROOT / "docs/accuracy.md").write_text(text, encoding="utf-8")
-    plot(checks, vela, ROOT / "docs/accuracy.png")
-    figures = [
-        (name, one.ours.mean_percent, TARGETS_PERCENT.get(name, OTHER_TARGETS_PERCENT))
-        for name, one in checks.items()
-        if one.ours
-    ]
-    figures += [(" at ".join(key), one.mean_percent, VELA_MEAN_PERCENT) for key, one in vela_scores.items()]
-    figures += [
-        ("Ethos-U, worst", max(one.worst_percent for one in vela_scores.values()), VELA_WORST_PERCENT),
-        ("least SRAM", least_percent, LEAST_SRAM_PERCENT),
-        ("fit or placement differs", 100 * (1 - agreeing / len(vela_rows)), DISAGREEING_PERCENT),
-    ]
-    for label, percent, target in figures:
-        print(f"{label:26} {percent:5.1f}%  (target {target}%)")
-    return int(any(percent > target for _, percent, target in figures))
+    arguments = parser.parse_args()
+    check = vela.check_family([name for name in catalogue_names() if name.startswith("ethos-u")])
+    table = refitted_table(arguments.devices or catalogue_names(), arguments.exports)
+    write_page(table, check)
+    figures = targets(table, check)
+    for label, percent, most in figures:
+        print(f"{label:44} {percent:5.1f}%  (at most {most:.3g}%){'  MISSED' if percent > most else ''}")
+    return int(any(percent > most for _, percent, most in figures))
 
 
 if __name__ == "__main__":

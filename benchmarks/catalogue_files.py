@@ -1,7 +1,8 @@
-"""Write a fit's results into a catalogue file, which keeps the keys that it leaves to its family."""
+"""Read and write the catalogue's own files, each of which leaves some keys to its family."""
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -11,15 +12,31 @@ from npusweep.devices.catalogue import as_device_file
 CATALOGUE = Path(__file__).resolve().parents[1] / "configs/devices"
 
 
-def record_fit(
-    name: str, values: Mapping[str, float], origins: Mapping[str, str], accuracy: Accuracy | None = None
-) -> None:
-    path = CATALOGUE / f"{name}.yaml"
-    content = yaml.safe_load(path.read_text(encoding="utf-8"))
-    for key, value in values.items():
-        section, _, inner = key.rpartition(".")
-        (content.setdefault(section, {}) if section else content)[inner] = value
-        content["provenance"][key] = origins[key]
-    if accuracy and (record := accuracy.model_dump(exclude_defaults=True)):
-        content["accuracy"] = record
-    path.write_text(as_device_file(content), encoding="utf-8")
+def owners_of(name: str) -> dict[str, str]:
+    """For each parameter of a device, the file that lists its range. Its value is shared as that file is."""
+    content = _content(name)
+    inherited = owners_of(f"families/{content['family']}") if "family" in content else {}
+    return inherited | dict.fromkeys(content.get("calibration", ()), name)
+
+
+def record_value(name: str, key: str, value: float, origin: str) -> None:
+    content = _content(name)
+    section, _, inner = key.rpartition(".")
+    (content.setdefault(section, {}) if section else content)[inner] = value
+    content.setdefault("provenance", {})[key] = origin
+    _write(name, content)
+
+
+def record_accuracy(name: str, accuracy: Accuracy) -> None:
+    _write(name, _content(name) | {"accuracy": accuracy.model_dump(mode="json", exclude_defaults=True)})
+
+
+def _content(name: str) -> dict[str, Any]:
+    return yaml.safe_load((CATALOGUE / f"{name}.yaml").read_text(encoding="utf-8"))
+
+
+def _write(name: str, content: Mapping[str, Any]) -> None:
+    # What was fitted goes with the other keys, ahead of the records about them.
+    last = ("accuracy", "calibration", "provenance")
+    ordered = dict(sorted(content.items(), key=lambda item: last.index(item[0]) if item[0] in last else -1))
+    (CATALOGUE / f"{name}.yaml").write_text(as_device_file(ordered), encoding="utf-8")

@@ -6,24 +6,23 @@ of contexts then agrees with the measurements, with each network left out of the
 
     python benchmarks/hailo_contexts.py [FOLDER]
 
-FOLDER has `reference/silicon_modern.csv`, and the graphs in `exports` and `topologies`. Default: ../shared.
+FOLDER has the graphs of reference/recipes.csv. Default: ../shared/exports.
 """
 
-import csv
 import sys
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from npusweep import ComputeGraph, freeze, load, lower
+from npusweep.calibration.measurements import read_measurements
+from npusweep.calibration.model_files import ModelFiles
 from npusweep.compiler.compile import compile_graph
 from npusweep.devices.catalogue import load_device
 from npusweep.timing.cost_model import CostModel
 
+REFERENCE = Path(__file__).resolve().parents[1] / "reference"
 DEVICES = ("hailo-8", "hailo-8l", "hailo-10h")
 # HailoRT's tables can address 128 controllers. The size of the memory is not published.
 CONTROLLERS = np.geomspace(32, 128, 300)
@@ -82,31 +81,21 @@ def _middle_of_the_best(counts: np.ndarray) -> int:
     return int(best[len(best) // 2])
 
 
-def cases_of(name: str, folder: Path) -> list[Case]:
-    fps: dict[str, dict[str, float]] = defaultdict(dict)
-    with (folder / "reference/silicon_modern.csv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            if row["device"] == name:
-                fps[row["network"]][row["batch"]] = float(row["value"])
+def cases_of(name: str, files: ModelFiles) -> list[Case]:
+    rows = {(one.network, one.batch): one for one in read_measurements(REFERENCE / "latencies.csv", name)}
     costs, cases = CostModel(load_device(name)), []
-    for network, by_batch in fps.items():
-        plan = compile_graph(_graph(network, folder), costs)
+    for single in (one for one in rows.values() if one.batch == 1):
+        plan = compile_graph(files.graph_of(single, None), costs)
         controllers = sum(context.controllers for context in plan.contexts)
         kib_per_core = sum(context.memory_bytes for context in plan.contexts) / 1024 / costs.device.cores
-        cases.append(
-            Case(network, controllers, kib_per_core, plan.context_count, by_batch["8"] / by_batch["1"])
-        )
+        gain = 8 * single.latency_ms / rows[single.network, 8].latency_ms
+        cases.append(Case(single.network, controllers, kib_per_core, plan.context_count, gain))
     return cases
 
 
-@cache
-def _graph(network: str, folder: Path) -> ComputeGraph:
-    paths = (folder / kind / f"{network}.onnx" for kind in ("exports", "topologies"))
-    return lower(freeze(load(next(filter(Path.is_file, paths))), verify=False))
-
-
 def main(folder: Path) -> None:
-    all_cases = {name: cases_of(name, folder) for name in DEVICES}
+    files = ModelFiles(REFERENCE / "networks", folder)
+    all_cases = {name: cases_of(name, files) for name in DEVICES}
     rooms = searched_rooms(all_cases)
     for name, cases in all_cases.items():
         sram_kib = rooms[name].kib_per_core * load_device(name).cores
@@ -127,4 +116,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).resolve().parents[2] / "shared")
+    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).resolve().parents[2] / "shared/exports")

@@ -1,4 +1,4 @@
-"""The baseline that the simulator has to beat: a roofline per layer, with four fitted parameters."""
+"""The baseline for devices with few measurements: a roofline per layer, with four fitted parameters."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
-from npusweep.calibration.fit import PULL_TO_START, USUAL_ERROR, relative_misses
+from npusweep.calibration.joint_fit import LOSS, PULL_TO_START, USUAL_ERROR, relative_misses
 from npusweep.calibration.networks import Network, Trial
 from npusweep.devices.device import Device
 from npusweep.devices.precision import WIDTHS
@@ -72,9 +72,7 @@ def _fit(tables: Sequence[_Table], device: Device) -> Numbers:
     rate = device.bytes_per_cycle(device.weight_bandwidth_gb_s or device.dram_bandwidth_gb_s)
     starts = [np.log([0.6, rate, share, 1000]) for share in _SHARES_TO_TRY]
     fits = [
-        least_squares(
-            residuals, start, bounds=(_LOW, _HIGH), loss="soft_l1", f_scale=USUAL_ERROR, args=(start,)
-        )
+        least_squares(residuals, start, bounds=(_LOW, _HIGH), loss=LOSS, f_scale=USUAL_ERROR, args=(start,))
         for start in starts
     ]
     return min(fits, key=lambda fit: fit.cost).x

@@ -19,7 +19,10 @@ from npusweep.config.model_sources import BUILTIN_NAMES, BUILTIN_PREFIX
 from npusweep.devices.catalogue import catalogue_names
 
 MODELS = 50
-DEVICES = 12
+# Named, so that the figures stay comparable as the catalogue grows.
+DEVICE_NAMES = [name for name in catalogue_names() if name.startswith(("dpu", "edge", "ethos", "eyeriss"))]
+DEVICE_NAMES.append("rk3588")
+DEVICES = len(DEVICE_NAMES)
 TARGET_S = 120
 TARGET_RERUN_SHARE = 0.25
 TARGET_GROWTH = 11
@@ -56,7 +59,7 @@ def memory_gb(root: psutil.Process) -> float:
 def measure(label: str, models: Sequence[str], out: Path, options: Sequence[str]) -> Measurement:
     home = out.parent / "prefect"
     environment = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT_")}
-    devices = [f"--device={name}" for name in catalogue_names()[:DEVICES]]
+    devices = [f"--device={name}" for name in DEVICE_NAMES]
     command = [sys.executable, "-m", "npusweep", "run", *models, *devices, f"--out={out}", *options]
     started_s, peak_gb = time.monotonic(), 0.0
     with psutil.Popen(

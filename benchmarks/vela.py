@@ -5,23 +5,27 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from statistics import fmean
+from statistics import median
 
-from catalogue_files import record_fit
+from catalogue_files import record_accuracy, record_value
 
 from npusweep import ComputeGraph, freeze, load, lower, simulate
-from npusweep.calibration.fit import fit_shared
+from npusweep.calibration.evidence import Check, accuracy_from
+from npusweep.calibration.joint_fit import Member, fit_jointly
 from npusweep.calibration.measurements import read_measurements
+from npusweep.calibration.model_files import ModelFiles
 from npusweep.calibration.networks import load_networks
 from npusweep.calibration.parameters import ranges_of, with_values
+from npusweep.devices.accuracy import Accuracy
 from npusweep.devices.catalogue import load_device
-from npusweep.devices.device import Accuracy, Device
+from npusweep.devices.device import Device
 from npusweep.simulation.result import Simulation
 
 REFERENCE = Path(__file__).resolve().parents[1] / "reference"
 # The share of zeros in the Gaussian weights that Vela was given.
 ZERO_WEIGHTS = 0.013
 LEAST = "least"
+FAMILY = "families/ethos-u"
 
 
 @dataclass(frozen=True)
@@ -57,12 +61,25 @@ class VelaCheck:
     timed: dict[tuple[str, str], list[Row]]
     least: list[Row]
 
+    @property
+    def rows(self) -> list[Row]:
+        return [row for rows in self.timed.values() for row in rows]
+
+    @property
+    def agreeing(self) -> int:
+        return sum(row.agrees for row in self.rows)
+
+    @property
+    def least_sram_percent(self) -> float:
+        return median(abs(row.error_percent) for row in self.least)
+
 
 def check_family(names: list[str]) -> VelaCheck:
     """The fitted values and each device's errors go back into the catalogue."""
     devices, values = _fitted([load_device(name) for name in names])
     origin = "fitted: to the tiny networks in latencies.csv, on all six devices at once"
-    record_fit("families/ethos-u", values, dict.fromkeys(values, origin))
+    for key, value in values.items():
+        record_value(FAMILY, key, value, origin)
     with (REFERENCE / "vela_networks.csv").open(encoding="utf-8") as file:
         rows = [_row(cells, devices[cells["device"]]) for cells in csv.DictReader(file)]
     timed = defaultdict(list)
@@ -71,18 +88,18 @@ def check_family(names: list[str]) -> VelaCheck:
             timed[row.device, row.limit_kib].append(row)
     for name in names:
         own = [row for row in rows if row.device == name and row.limit_kib != LEAST]
-        record_fit(name, {}, {}, _accuracy(own))
+        record_accuracy(name, _accuracy(own, devices[name]))
     return VelaCheck(values, dict(timed), [row for row in rows if row.limit_kib == LEAST])
 
 
 def _fitted(devices: list[Device]) -> tuple[dict[str, Device], dict[str, float]]:
     ranges = ranges_of(devices[0])
     starts = [with_values(one, {key: limits.start for key, limits in ranges.items()}) for one in devices]
+    files, owners = ModelFiles(REFERENCE / "networks"), dict.fromkeys(ranges, FAMILY)
     networks = (
-        load_networks(read_measurements(REFERENCE / "latencies.csv", one.name), REFERENCE / "networks", one)
-        for one in starts
+        load_networks(read_measurements(REFERENCE / "latencies.csv", one.name), files, one) for one in starts
     )
-    values = fit_shared(list(zip(starts, networks, strict=True)), ranges)
+    values, *_ = fit_jointly([Member(*pair, ranges, owners) for pair in zip(starts, networks, strict=True)])
     return {one.name: with_values(one, values) for one in starts}, values
 
 
@@ -107,11 +124,9 @@ def _row(cells: dict[str, str], device: Device) -> Row:
     )
 
 
-def _accuracy(rows: list[Row]) -> Accuracy:
-    errors = [abs(row.error_percent) for row in rows]
-    return Accuracy(
-        evidence="vendor-estimate",
-        mean_error_percent=round(fmean(errors), 1),
-        worst_error_percent=round(max(errors), 1),
-        networks=len({row.network for row in rows}),
-    )
+def _accuracy(rows: list[Row], device: Device) -> Accuracy:
+    checks = [
+        Check(row.network, None, row.latency_ms, row.ours.latency_ms, "vendor-estimate", row.ours.traits)
+        for row in rows
+    ]
+    return accuracy_from(checks, device)

@@ -11,22 +11,16 @@ array:
   - {channels: 10}
   - {channels: 3, taps: 3, max_channels: 3}
 depthwise:
-  pixels: [4, 1]
+  pixels: [8, 1]
   channels: 10
-pooling:
-  pixels: [4, 1]
-  channels: 10
-  cycles_per_tap: 5.54
 elements_per_cycle: {elementwise: 10.0}
 sram_kib: 480.0
 weight_buffer_kib: 200.0
-dram_bandwidth_gb_s: 4.7
+dram_bandwidth_gb_s: 5.74
 dram_mib: 2048.0
-weight_overlap: 0.5
-activation_overlap: 0.5
 channel_parameter_bytes: 1.0
-layer_overhead_cycles: 1000.0
-inference_overhead_us: 49.6
+layer_overhead_cycles: 27500.0
+inference_overhead_us: 100.0
 operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
   LeakyRelu, Add, Sum, BatchNormalization, resize, Concat, Pad, SpaceToDepth]
 limits:
@@ -42,39 +36,54 @@ limits:
     ranges:
     - [0, 6]
     - [0, null]
-fusion: [activation, scale, pad, concat, depthwise-pointwise]
-host: {macs_per_cycle: 2.0, cycles_per_element: 8.0}
-accuracy: {evidence: measured, mean_error_percent: 4.1, worst_error_percent: 8.5, networks: 5}
+fusion: [activation, scale, pool, pad, concat, depthwise-pointwise]
+host: {macs_per_cycle: 2.0, cycles_per_element: 9.58}
+pooling:
+  pixels: [4, 1]
+  channels: 10
+accuracy:
+  evidence: measured
+  mean_error_percent: 2.7
+  median_error_percent: 2.1
+  worst_error_percent: 7.1
+  networks: 5
+  families: 3
+  low_factor: 0.838
+  high_factor: 1.18
+  checked_on:
+    precisions: [int8]
+    features: [convolution, depthwise, concat, activations-off-chip]
+    max_host_share: 0.03
+    macs: [568741376, 3857973248]
+    weight_bytes: [4222057, 25530472]
+    batch: [1, 1]
+  seal: hw-e34d17ff0070
 calibration:
-  efficiency: {start: 0.9, low: 0.1, high: 1.0}
+  layer_overhead_cycles: {start: 10000.0, low: 100.0, high: 100000.0}
   dram_bandwidth_gb_s: {start: 2.87, low: 0.5, high: 5.74}
-  pooling.cycles_per_tap: {start: 1.0, low: 1.0, high: 8.0}
-  inference_overhead_us: {start: 100.0, low: 1.0, high: 10000.0}
-efficiency: 1.0
 provenance:
-  activation_overlap: 'assumed: an early compiler hides about half'
+  activation_overlap: 'assumed: loading and saving have engines of their own'
   array: 'published: AMD PG338, Architecture of the DPUCZDX8G'
   array.reduction_steps: 'assumed: a thin first layer packs kernel taps into the idle channels'
   channel_parameter_bytes: 'assumed: an int8 bias'
   clock_mhz: 'published: Xilinx/Vitis-AI v1.4, models/AI-Model-Zoo/README.md'
-  depthwise: 'published: Xilinx/Vitis-AI v2.5, target_factory, DPUCZDX8G_ISA0_B1600_MAX'
+  depthwise: 'assumed: as many pixels as the array; later descriptors give half, but these runs predate them, and MobileNet is 18% too slow with that'
   device: 'assumed: the default'
-  dram_bandwidth_gb_s: 'fitted: to 5 network(s) in latencies.csv'
+  dram_bandwidth_gb_s: 'fitted: to 5 networks in latencies.csv'
   dram_mib: 'assumed: the Ultra96 board is sold with 2 GB'
-  efficiency: 'fitted: to 5 network(s) in latencies.csv'
   elements_per_cycle: 'published: DPUCZDX8G_ISA0_B1600_MAX, for addition'
   fusion: 'assumed: ReLU and its kin fuse, as DPUCZDX8G_ISA0_B1600_MAX says; the rest is the compiler''s'
   host: 'assumed: one Cortex-A53 core running plain loops'
-  inference_overhead_us: 'fitted: to 5 network(s) in latencies.csv'
-  layer_overhead_cycles: 'assumed: a few microseconds'
+  host.cycles_per_element: 'assumed: as fitted for dpu-b4096-kv260, which has the same core'
+  inference_overhead_us: 'assumed: a driver call and an interrupt, as on the KV260'
+  layer_overhead_cycles: 'fitted: to 5 networks in latencies.csv'
   layouts: 'assumed: feature maps lie channels-last in DRAM'
   limits: 'published: Xilinx/Vitis-AI, target_factory, DPUCZDX8G_ISA0_B2304_MAX_BG2, and AMD PG338 3.4, Features'
   limits.Clip: 'published: AMD UG1414 2.5, Currently Supported Operators, which lists ReLU and ReLU6 alone'
   limits.matmul: 'assumed: a product runs as a convolution, which has constant weights'
   operators: 'assumed: DPUCZDX8G_ISA0_B1600_MAX''s engines, as ONNX operators'
   pooling: 'published: DPUCZDX8G_ISA0_B1600_MAX'
-  pooling.cycles_per_tap: 'fitted: to 5 network(s) in latencies.csv'
   precision: 'published: Vitis AI 1.4 documentation'
   sram_kib: 'published: DPUCZDX8G_ISA0_B1600_MAX, 24 banks of 2048 words of 10 bytes'
   weight_buffer_kib: 'published: DPUCZDX8G_ISA0_B1600_MAX'
-  weight_overlap: 'assumed: an early compiler hides about half'
+  weight_overlap: 'assumed: loading and saving have engines of their own'

@@ -22,7 +22,7 @@ dram_mib: 1024.0
 weight_overlap: 0.0
 activation_overlap: 0.0
 layer_overhead_cycles: 2000.0
-inference_overhead_us: 154.0
+inference_overhead_us: 156.0
 operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
   PRelu, Sigmoid, Tanh, Add, Sub, Sum, Mul, BatchNormalization, ReduceMean, resize, Concat, Split, Slice, Pad, Softmax,
   Min, Max, ReduceMax, ReduceMin, Transpose]
@@ -46,7 +46,23 @@ host:
   handover_us: 300.0
   layouts: [NHWC]
 energy: {static_mw: 2000.0}
-accuracy: {evidence: measured, mean_error_percent: 2.4, worst_error_percent: 5.0, networks: 5}
+accuracy:
+  evidence: measured
+  mean_error_percent: 2.3
+  median_error_percent: 2.4
+  worst_error_percent: 4.8
+  networks: 5
+  families: 4
+  low_factor: 0.827
+  high_factor: 1.16
+  checked_on:
+    precisions: [int8]
+    features: [convolution, depthwise, concat]
+    max_host_share: 0.0
+    macs: [568741376, 19632062464]
+    weight_bytes: [4257892, 143711328]
+    batch: [1, 1]
+  seal: hw-7f0c1130aad7
 calibration:
   dram_bandwidth_gb_s: {start: 0.4, low: 0.1, high: 0.5}
   efficiency: {start: 0.5, low: 0.05, high: 1.0}
@@ -55,12 +71,12 @@ provenance:
   clock_mhz: 'assumed: with 4096 MACs, it gives the 4 TOP/s of coral.ai/docs/edgetpu/benchmarks'
   decompositions: 'assumed: a converter spells normalisation with operators that are all in the list'
   device: 'assumed: not published; typical of such a design'
-  dram_bandwidth_gb_s: 'fitted: to 5 network(s) in latencies.csv'
+  dram_bandwidth_gb_s: 'fitted: to 5 networks in latencies.csv'
   dram_mib: 'assumed: the smaller Dev Board is sold with 1 GB'
-  efficiency: 'fitted: to 5 network(s) in latencies.csv'
+  efficiency: 'fitted: to 5 networks in latencies.csv'
   energy: 'published: coral.ai/docs/edgetpu/benchmarks gives 2 W at the peak rate, so this is an upper bound'
   host: 'assumed: one Cortex-A53 core'
-  inference_overhead_us: 'fitted: to 5 network(s) in latencies.csv'
+  inference_overhead_us: 'fitted: to 5 networks in latencies.csv'
   limits: 'published: coral.ai/docs/edgetpu/models-intro, as quoted by public projects'
   limits.pooling: 'assumed: TensorFlow Lite has no dilated pooling'
   limits.resize: 'assumed: TensorFlow Lite has no cubic Resize'

@@ -14,4 +14,19 @@ blocks:
   - [12, 8]
   - [4, 16]
   elementwise: [32, 64, 4096]
-accuracy: {evidence: vendor-estimate, mean_error_percent: 2.7, worst_error_percent: 21.2, networks: 20}
+accuracy:
+  evidence: vendor-estimate
+  mean_error_percent: 2.7
+  median_error_percent: 1.5
+  worst_error_percent: 21.1
+  networks: 20
+  low_factor: 0.937
+  high_factor: 1.05
+  checked_on:
+    precisions: [int8]
+    features: [convolution, depthwise, gating, concat, resize, attention, transformer]
+    max_host_share: 0.0
+    macs: [13570304, 4089184256]
+    weight_bytes: [56622, 22569149]
+    batch: [1, 1]
+  seal: hw-cd1297ebe63f

@@ -21,6 +21,21 @@ blocks:
   streams: {activations: 1638, weights: 3277, scales: 204.8}
 sram_bytes_per_cycle: 32.0
 dram_bandwidth_gb_s: 12.0
-accuracy: {evidence: vendor-estimate, mean_error_percent: 3.6, worst_error_percent: 26.7, networks: 20}
+accuracy:
+  evidence: vendor-estimate
+  mean_error_percent: 3.7
+  median_error_percent: 2.2
+  worst_error_percent: 26.7
+  networks: 20
+  low_factor: 0.928
+  high_factor: 1.05
+  checked_on:
+    precisions: [int8]
+    features: [convolution, depthwise, gating, concat, resize, attention, transformer, activations-off-chip]
+    max_host_share: 0.0
+    macs: [13570304, 4089184256]
+    weight_bytes: [59839, 23232191]
+    batch: [1, 1]
+  seal: hw-012eaad6c121
 provenance:
   clock_mhz: 'published: Vela 5.2.0, Arm/vela.ini, Ethos_U85_SYS_DRAM_Mid'

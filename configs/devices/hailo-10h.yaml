@@ -4,11 +4,45 @@ family: hailo
 toolchain: Hailo Dataflow Compiler 5.2.0
 clock_mhz: 500.0
 cores: 320
-pipeline: {controllers: 82.0, controller_setup_us: 9.24, context_switch_us: 100.0}
+pipeline: {controllers: 82.0, controller_setup_us: 9.68, context_switch_us: 100.0}
 sram_kib: 19325.0
 dram_bandwidth_gb_s: 8.5
-weight_bandwidth_gb_s: 28.7
-host: {link_gb_s: 0.47}
+weight_bandwidth_gb_s: 30.3
+host: {link_gb_s: 0.467}
+accuracy:
+  evidence: measured
+  mean_error_percent: 18.5
+  median_error_percent: 10.9
+  worst_error_percent: 69.5
+  networks: 43
+  families: 12
+  low_factor: 0.686
+  high_factor: 1.48
+  classes:
+  - features: []
+    low_factor: 0.713
+    high_factor: 1.34
+    networks: 10
+  - features: [attention, several-contexts]
+    low_factor: 0.72
+    high_factor: 1.41
+    networks: 7
+  - features: [attention, transformer, several-contexts]
+    low_factor: 0.535
+    high_factor: 1.9
+    networks: 12
+  - features: [several-contexts]
+    low_factor: 0.713
+    high_factor: 1.39
+    networks: 14
+  checked_on:
+    precisions: [int8]
+    features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, several-contexts]
+    max_host_share: 0.7
+    macs: [142394128, 128901632000]
+    weight_bytes: [2326177, 88103170]
+    batch: [1, 1]
+  seal: hw-e74468f1d590
 calibration:
   weight_bandwidth_gb_s: {start: 8.5, low: 1.0, high: 34.0}
   host.link_gb_s: {start: 0.5, low: 0.1, high: 3.94}
@@ -17,9 +51,9 @@ provenance:
   clock_mhz: 'assumed: chosen with the measurements in view; its stages stream a quarter faster than the Hailo-8''s'
   cores: 'assumed: at this clock they give the 20 TOPS that a third party quotes'
   dram_bandwidth_gb_s: 'assumed: half the peak of 32 bits of LPDDR4X, which a third party says that it has'
-  host.link_gb_s: 'fitted: to the Hailo Model Zoo''s tables'
+  host.link_gb_s: 'fitted: to 43 networks in latencies.csv'
   pipeline.context_switch_us: 'assumed: not published; shorter than the Hailo-8''s, as no host takes part'
-  pipeline.controller_setup_us: 'fitted: empirical; it stands for all of a load that grows with the number of layers'
+  pipeline.controller_setup_us: 'fitted: empirical; to 43 networks in latencies.csv'
   pipeline.controllers: 'assumed: not published; searched with the measurements in view, by benchmarks/hailo_contexts.py'
   sram_kib: 'assumed: not published; searched with the measurements in view, by benchmarks/hailo_contexts.py'
-  weight_bandwidth_gb_s: 'fitted: empirical; besides the DRAM''s rate, it stands for 4-bit weights and loading ahead'
+  weight_bandwidth_gb_s: 'fitted: empirical; to 43 networks in latencies.csv'

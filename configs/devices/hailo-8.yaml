@@ -4,6 +4,40 @@ family: hailo-8
 cores: 512
 pipeline: {controllers: 106.8}
 sram_kib: 30920.0
+accuracy:
+  evidence: measured
+  mean_error_percent: 13.5
+  median_error_percent: 7.2
+  worst_error_percent: 57.5
+  networks: 46
+  families: 13
+  low_factor: 0.774
+  high_factor: 1.28
+  classes:
+  - features: []
+    low_factor: 0.82
+    high_factor: 1.18
+    networks: 17
+  - features: [attention, several-contexts]
+    low_factor: 0.6
+    high_factor: 1.56
+    networks: 9
+  - features: [attention, transformer, several-contexts]
+    low_factor: 0.674
+    high_factor: 1.56
+    networks: 13
+  - features: [several-contexts]
+    low_factor: 0.679
+    high_factor: 1.33
+    networks: 7
+  checked_on:
+    precisions: [int8]
+    features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, several-contexts]
+    max_host_share: 0.58
+    macs: [142394128, 128901632000]
+    weight_bytes: [2326177, 88103170]
+    batch: [1, 1]
+  seal: hw-a63b30cd71ee
 provenance:
   cores: 'published: 26 TOPS, community.hailo.ai/t/what-are-differences-between-hailo-8-and-hailo-8l/1675'
   pipeline.controllers: 'assumed: not published; searched with the measurements in view, by benchmarks/hailo_contexts.py'

@@ -4,6 +4,40 @@ family: hailo-8
 cores: 256
 pipeline: {controllers: 76.5}
 sram_kib: 15460.0
+accuracy:
+  evidence: measured
+  mean_error_percent: 15.0
+  median_error_percent: 9.8
+  worst_error_percent: 59.8
+  networks: 46
+  families: 13
+  low_factor: 0.76
+  high_factor: 1.32
+  classes:
+  - features: []
+    low_factor: 0.875
+    high_factor: 1.2
+    networks: 8
+  - features: [attention, several-contexts]
+    low_factor: 0.742
+    high_factor: 1.57
+    networks: 9
+  - features: [attention, transformer, several-contexts]
+    low_factor: 0.723
+    high_factor: 1.48
+    networks: 13
+  - features: [several-contexts]
+    low_factor: 0.746
+    high_factor: 1.09
+    networks: 16
+  checked_on:
+    precisions: [int8]
+    features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, several-contexts]
+    max_host_share: 0.33
+    macs: [142394128, 128901632000]
+    weight_bytes: [2326177, 88103170]
+    batch: [1, 1]
+  seal: hw-6f8128b9df71
 provenance:
   cores: 'published: 13 TOPS, community.hailo.ai/t/what-are-differences-between-hailo-8-and-hailo-8l/1675'
   pipeline.controllers: 'assumed: not published; searched with the measurements in view, by benchmarks/hailo_contexts.py'

@@ -100,9 +100,10 @@ def test_a_gate_that_the_npu_lacks_stays_on_the_host():
 
 
 @pytest.mark.parametrize("body", [SILU, MISH])
-def test_a_gated_activation_is_free_after_a_convolution_on_the_rk3588(body):
-    [fused], [alone] = (rows(simulate(graph_of(one), "rk3588")) for one in (body, "y = Conv(x, w)"))
-    assert fused.cycles == alone.cycles
+def test_a_gated_activation_costs_one_table_after_a_convolution_on_the_rk3588(body):
+    bodies = (body, "a = Conv(x, w) y = Tanh(a)", "y = Conv(x, w)")
+    [fused], [table], [alone] = (rows(simulate(graph_of(one), "rk3588")) for one in bodies)
+    assert fused.cycles == table.cycles > alone.cycles
 
 
 @pytest.mark.parametrize(

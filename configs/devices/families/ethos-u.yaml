@@ -1,15 +1,15 @@
 toolchain: Vela 5.2.0
 precision_rates: {int16: 0.5}
-efficiency: 0.983
+efficiency: 0.982
 array: {dataflow: channel-parallel, input_channels: 8}
 depthwise: {taps: 4}
 pooling: {min_taps: 4, cycles_per_tap: 4.0}
 sram_kib: 2048.0
-weight_coding_overhead_bits: 0.0185
+weight_coding_overhead_bits: 0.0191
 weight_spread: mixture
 weight_padding_bits: 1.4
 channel_parameter_bytes: 10.0
-layer_overhead_cycles: 1.0
+layer_overhead_cycles: 1.52
 layouts: [NHCWB16, NHWC]
 mixes_layouts: true
 unblocked_io: true

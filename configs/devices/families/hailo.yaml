@@ -1,5 +1,5 @@
 precision_rates: {w8a16: 0.5, int16: 0.25}
-efficiency: 0.549
+efficiency: 0.56
 array:
   dataflow: channel-parallel
   pixels: [1, 8]
@@ -8,14 +8,10 @@ array:
 depthwise:
   pixels: [1, 8]
   channels: 1
-  cycles_per_tap: 9.47
-elements_per_cycle: {elementwise: 0.151, movement: 0.0191}
-pipeline:
-  kib_per_controller: 1024.0
-  normalization_controllers: 8.0
-  stage_bytes_per_cycle: 7.43
-  normalization_elements_per_cycle: 0.873
-  fill_share: 0.372
+  cycles_per_tap: 9.8
+elements_per_cycle: {elementwise: 0.143, movement: 0.0231}
+pipeline: {kib_per_controller: 1024.0, normalization_controllers: 8.0, stage_bytes_per_cycle: 7.44, normalization_elements_per_cycle: 0.888,
+  fill_share: 0.38}
 dram_mib: 4096.0
 inference_overhead_us: 50.0
 layouts: [NHWC, NCHW]
@@ -35,22 +31,22 @@ calibration:
 provenance:
   array: 'assumed: not published; a core of 8 pixels by 8 output channels is the least that a layer can be given'
   depthwise: 'assumed: a depthwise layer has no second output channel to share an input with'
-  depthwise.cycles_per_tap: 'fitted: to the Hailo Model Zoo''s tables'
+  depthwise.cycles_per_tap: 'fitted: to 46 networks in latencies.csv, on 3 devices at once'
   device: 'assumed: the default'
   dram_mib: 'assumed: 4 GB, of the host''s memory or of the module''s own, holds the contexts that are not loaded'
-  efficiency: 'fitted: to the Hailo Model Zoo''s tables'
-  elements_per_cycle.elementwise: 'fitted: to the Hailo Model Zoo''s tables'
-  elements_per_cycle.movement: 'fitted: empirical; it stands for all that transposes and unfused joins of streams cost, mostly in transformers'
+  efficiency: 'fitted: to 46 networks in latencies.csv, on 3 devices at once'
+  elements_per_cycle.elementwise: 'fitted: to 46 networks in latencies.csv, on 3 devices at once'
+  elements_per_cycle.movement: 'fitted: empirical; to 46 networks in latencies.csv, on 3 devices at once'
   fusion: 'assumed: a layer has an activation unit, and can add a second stream'
   host: 'assumed: one core of the Core i5-9400 that the Hailo Model Zoo names from v2.19 on'
   inference_overhead_us: 'assumed: a driver call and an interrupt; it limits no measured network'
   layouts: 'assumed: the compiler takes inputs and outputs in the order that suits it, so little is converted'
   max_rank: 'assumed: Swin, which the Hailo Model Zoo runs, has tensors of rank 6'
   operators: 'assumed: the Hailo Model Zoo runs CNNs and transformers whole; no list of limits was found'
-  pipeline.fill_share: 'fitted: to the Hailo Model Zoo''s tables'
+  pipeline.fill_share: 'fitted: to 46 networks in latencies.csv, on 3 devices at once'
   pipeline.kib_per_controller: 'assumed: chosen with the measurements in view, to tell one context from several'
   pipeline.normalization_controllers: 'assumed: chosen with the measurements in view; a maximum or mean, a sum and a division, each in several steps'
-  pipeline.normalization_elements_per_cycle: 'fitted: to the Hailo Model Zoo''s tables'
-  pipeline.stage_bytes_per_cycle: 'fitted: to the Hailo Model Zoo''s tables'
+  pipeline.normalization_elements_per_cycle: 'fitted: to 46 networks in latencies.csv, on 3 devices at once'
+  pipeline.stage_bytes_per_cycle: 'fitted: to 46 networks in latencies.csv, on 3 devices at once'
   precision: 'published: hailo-ai/hailo_model_zoo v2.18, hailo_model_zoo/cfg/alls'
   precision_rates: 'assumed: model scripts can ask for 16-bit layers, and each doubled width halves the rate'

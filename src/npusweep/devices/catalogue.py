@@ -226,7 +226,11 @@ def _with_family(data: Mapping[str, Any]) -> dict[str, Any]:
     if "family" not in data:
         return dict(data)
     shared = _with_family(read_yaml(_CATALOGUE / "families" / f"{data['family']}.yaml").data)
-    return _merged(shared, {key: value for key, value in data.items() if key != "family"})
+    merged = _merged(shared, {key: value for key, value in data.items() if key != "family"})
+    if "calibration" in data:
+        # Thin data fits only the first few, and a board differs from its siblings in its own most.
+        merged["calibration"] = data["calibration"] | merged["calibration"]
+    return merged
 
 
 def _merged(

@@ -205,6 +205,16 @@ class Device(Section):
             "sram_burst_cycles": self.sram_burst_cycles,
             "channel_parameter_cycles": self.channel_parameter_cycles,
             "softmax_overhead_cycles": self.softmax_overhead_cycles,
+            "on_one_core": self.on_one_core,
+            "vector_precision_rates": self.vector_precision_rates,
+            "array.packs_groups": self.array.packs_groups,
+            "array.matmul_outputs_per_cycle": self.array.matmul_outputs_per_cycle,
+            "array.matmul_efficiency": self.array.matmul_efficiency < 1,
+            "array.activation_product_efficiency": self.array.activation_product_efficiency < 1,
+            **{
+                f"elements_per_cycle.{key}": getattr(self.elements_per_cycle, key)
+                for key in ("broadcast", "fused", "interpolation", "table")
+            },
         }
         return [key for key, value in values.items() if value and self.works_in_blocks]
 

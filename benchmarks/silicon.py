@@ -1,0 +1,152 @@
+"""Fit the catalogue's measured devices, those that share parameters together, and check each one."""
+
+import csv
+import multiprocessing
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import regression
+import roofline
+import vela
+from catalogue_files import owners_of, record_accuracy, record_value
+
+from npusweep.calibration.fit import fitted_origin
+from npusweep.calibration.joint_fit import Member, Values, fit_jointly
+from npusweep.calibration.left_out import (
+    Fold,
+    Prediction,
+    accuracy_of,
+    family_folds,
+    network_folds,
+    predict_left_out,
+    predictions_of,
+)
+from npusweep.calibration.measurements import read_measurements
+from npusweep.calibration.model_files import ModelFiles
+from npusweep.calibration.networks import load_networks
+from npusweep.calibration.parameters import with_values
+from npusweep.devices.catalogue import load_device
+from npusweep.devices.device import Device
+from npusweep.simulation.trust import trust_in
+
+REFERENCE = Path(__file__).resolve().parents[1] / "reference"
+LATENCIES = REFERENCE / "latencies.csv"
+# With fewer networks than this, the baseline is the roofline, which has four parameters to the other's seven.
+FEWEST_FOR_REGRESSION, FEWEST_FOR_ROOFLINE = 13, 4
+
+Row = dict[str, object]
+# Forked workers find the members here, since their plans are slow to pickle.
+_work: tuple[Sequence[Member], Values]
+
+
+def groups() -> list[list[str]]:
+    """The measured devices, with those that share a parameter together."""
+    with LATENCIES.open(encoding="utf-8") as file:
+        names = sorted({row["device"] for row in csv.DictReader(file) if row["evidence"] == "measured"})
+    found: list[list[str]] = []
+    for name in names:
+        files = set(fitted_keys(name).values())
+        group = next((one for one in found if files & set(fitted_keys(one[0]).values())), None)
+        if group is None:
+            found.append(group := [])
+        group.append(name)
+    return found
+
+
+def fitted_keys(name: str) -> dict[str, str]:
+    """With the file that holds each. Real Ethos-U boards take what was fitted to Vela as it is."""
+    return {key: owner for key, owner in owners_of(name).items() if owner != vela.FAMILY}
+
+
+def member_of(name: str, files: ModelFiles) -> Member:
+    device, owners = load_device(name), fitted_keys(name)
+    ranges = {str(key): limits for key, limits in (device.calibration or {}).items() if key in owners}
+    start = with_values(device, {key: limits.start for key, limits in ranges.items()})
+    return Member(device, load_networks(read_measurements(LATENCIES, name), files, start), ranges, owners)
+
+
+def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
+    """The values and the accuracy go back into the catalogue. A row is a measurement with its predictions."""
+    global _work
+    members = [member_of(name, files) for name in names]
+    _work = members, (values := fit_jointly(members))
+    by_network = _left_out(network_folds(members))
+    by_family = _left_out(family_folds(members))
+    for member, own, alone, with_kin in zip(members, values, by_network, by_family, strict=True):
+        for key, value in own.items():
+            sharing = [
+                one for one in members if key in one.ranges and one.unknown(key) == member.unknown(key)
+            ]
+            count = len({network.name for one in sharing for network in one.networks})
+            devices = f", on {len(sharing)} devices at once" if len(sharing) > 1 else ""
+            origin = fitted_origin(member.device, key, f"to {count} networks in latencies.csv{devices}")
+            record_value(member.owners[key], key, value, origin)
+        device = with_values(member.device, own)
+        record_accuracy(device.name, accuracy_of(device, alone, with_kin))
+        yield from _rows(replace(member, device=device), alone, with_kin)
+
+
+def _left_out(folds: Sequence[Fold]) -> list[list[Prediction]]:
+    """For each member. A dataflow chip's batches help its fit, but its results are for single frames."""
+    with multiprocessing.get_context("fork").Pool() as pool:
+        results = pool.map(_predict, folds, chunksize=1)
+    return [
+        sorted(
+            (
+                one
+                for result in results
+                for one in result[at]
+                if not member.device.pipeline or (one.measurement.batch or 1) == 1
+            ),
+            key=lambda one: one.label,
+        )
+        for at, member in enumerate(_work[0])
+    ]
+
+
+def _predict(fold: Fold) -> list[list[Prediction]]:
+    return predict_left_out(_work[0], fold, _work[1])
+
+
+def _rows(member: Member, by_network: list[Prediction], by_family: list[Prediction]) -> Iterator[Row]:
+    device, baseline_ms = member.device, _baseline_ms(member)
+    fitted_ms = {
+        one.label: one.predicted_ms for network in member.networks for one in predictions_of(network, device)
+    }
+    for one, with_kin in zip(by_network, by_family or [None] * len(by_network), strict=True):
+        others = [other for other in by_family or by_network if other.network != one.network]
+        strangers = [other for other in others if not one.family or other.family != one.family]
+        yield {
+            "device": device.name,
+            "network": one.network,
+            "layer": one.measurement.layer,
+            "precision": one.traits.precision,
+            "family": one.family,
+            "measured_ms": one.measurement.latency_ms,
+            "catalogue_ms": fitted_ms[one.label],
+            "left_out_ms": one.predicted_ms,
+            **_range("left_out", one, others, device),
+            "family_left_out_ms": with_kin and with_kin.predicted_ms,
+            **_range("family_left_out", with_kin, strangers, device),
+            "baseline_ms": baseline_ms.get((one.network, one.measurement.precision)),
+        }
+
+
+def _range(column: str, one: Prediction | None, others: list[Prediction], device: Device) -> Row:
+    """What a user would have been shown, had the device been checked on the others alone."""
+    trust = one and others and trust_in(one.predicted_ms, one.traits, accuracy_of(device, others, ()))
+    return {
+        f"{column}_low_ms": trust.low_ms if trust else None,
+        f"{column}_high_ms": trust.high_ms if trust else None,
+    }
+
+
+def _baseline_ms(member: Member) -> dict[tuple[str, str | None], float]:
+    networks = member.networks
+    if len(networks) >= FEWEST_FOR_REGRESSION or any(one.trials[0].graph.precision for one in networks):
+        return regression.left_out_predictions_ms(networks)
+    if len(networks) < FEWEST_FOR_ROOFLINE:
+        return {}
+    predictions_ms = roofline.left_out_predictions_ms(networks, member.device)
+    return {(one.name, None): time_ms for one, time_ms in zip(networks, predictions_ms, strict=True)}

@@ -1,0 +1,17 @@
+family: rockchip
+array: {output_channels: 32}
+dram_mib: 8192.0
+host: {clock_mhz: 2200.0, macs_per_cycle: 0.574}
+efficiency: 1.0
+elements_per_cycle: {table: 4.1}
+calibration:
+  efficiency: {start: 0.8, low: 0.1, high: 1.0}
+  elements_per_cycle.table: {start: 4.0, low: 0.5, high: 64.0}
+  host.macs_per_cycle: {start: 1.0, low: 0.05, high: 16.0}
+provenance:
+  array: 'published: RK3588 TRM, part 1, chapter 36; how a thin first layer packs its taps is assumed'
+  dram_mib: 'assumed: a board with 8 GB'
+  efficiency: 'fitted: to 23 networks in latencies.csv, on 2 devices at once'
+  elements_per_cycle.table: 'fitted: to 23 networks in latencies.csv, on 2 devices at once'
+  host: 'assumed: one Cortex-A76 core'
+  host.macs_per_cycle: 'fitted: empirical; to 23 networks in latencies.csv, on 2 devices at once'

@@ -1,0 +1,33 @@
+name: qcs6490
+description: Like the Hexagon v68 of Qualcomm's QCS6490, on the RB3 Gen 2 kit; integers only
+family: hexagon
+clock_mhz: 732.0
+array:
+  pixels: [2, 4]
+dram_bandwidth_gb_s: 19.8
+inference_overhead_us: 780.0
+accuracy:
+  evidence: measured
+  mean_error_percent: 11.3
+  median_error_percent: 6.1
+  worst_error_percent: 64.7
+  networks: 16
+  families: 9
+  low_factor: 0.657
+  high_factor: 1.45
+  checked_on:
+    precisions: [int8, w8a16]
+    features: [convolution, depthwise, convolution-3d, gating, concat, resize, activations-off-chip]
+    max_host_share: 0.0
+    macs: [40476448, 43342635008]
+    weight_bytes: [1247328, 88997216]
+    batch: [1, 1]
+  seal: hw-2ac695f1936c
+calibration:
+  inference_overhead_us: {start: 200.0, low: 10.0, high: 3000.0}
+  dram_bandwidth_gb_s: {start: 20.0, low: 3.0, high: 25.6}
+provenance:
+  clock_mhz: 'assumed: with 8,192 MACs, it gives the 12 TOPS of Qualcomm''s product page'
+  dram_bandwidth_gb_s: 'fitted: to 16 networks in latencies.csv'
+  inference_overhead_us: 'fitted: to 16 networks in latencies.csv'
+  precision_rates: 'published: integers only, as Qualcomm''s runtime reports; that 16-bit activations take two passes is assumed'

@@ -1,0 +1,37 @@
+name: qcs8550
+description: Like the Hexagon v73 of Qualcomm's QCS8550
+family: hexagon-float
+dram_bandwidth_gb_s: 63.0
+inference_overhead_us: 249.0
+accuracy:
+  evidence: measured
+  mean_error_percent: 16.9
+  median_error_percent: 8.6
+  worst_error_percent: 128.7
+  networks: 29
+  families: 14
+  low_factor: 0.71
+  high_factor: 1.38
+  classes:
+  - features: []
+    low_factor: 0.82
+    high_factor: 1.18
+    networks: 17
+  - features: [attention, transformer]
+    low_factor: 0.489
+    high_factor: 1.96
+    networks: 9
+  checked_on:
+    precisions: [int8, w8a16, fp16]
+    features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, activations-off-chip]
+    max_host_share: 0.01
+    macs: [40476448, 193314816000]
+    weight_bytes: [1247328, 266529774]
+    batch: [1, 1]
+  seal: hw-df09233b17a3
+calibration:
+  inference_overhead_us: {start: 200.0, low: 10.0, high: 3000.0}
+  dram_bandwidth_gb_s: {start: 50.0, low: 10.0, high: 68.0}
+provenance:
+  dram_bandwidth_gb_s: 'fitted: to 29 networks in latencies.csv'
+  inference_overhead_us: 'fitted: to 29 networks in latencies.csv'

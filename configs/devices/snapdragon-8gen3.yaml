@@ -1,0 +1,41 @@
+name: snapdragon-8gen3
+description: Like the Hexagon v75 of the Snapdragon 8 Gen 3, in a Galaxy S24
+family: hexagon-float
+dram_bandwidth_gb_s: 69.4
+efficiency: 0.654
+inference_overhead_us: 148.0
+accuracy:
+  evidence: measured
+  mean_error_percent: 17.5
+  median_error_percent: 9.4
+  worst_error_percent: 105.7
+  networks: 29
+  families: 14
+  low_factor: 0.695
+  high_factor: 1.42
+  classes:
+  - features: []
+    low_factor: 0.789
+    high_factor: 1.25
+    networks: 17
+  - features: [attention, transformer]
+    low_factor: 0.462
+    high_factor: 2.03
+    networks: 9
+  checked_on:
+    precisions: [int8, w8a16, fp16]
+    features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, activations-off-chip]
+    max_host_share: 0.01
+    macs: [40476448, 193314816000]
+    weight_bytes: [1247328, 266529774]
+    batch: [1, 1]
+  seal: hw-80f611011282
+calibration:
+  efficiency: {start: 0.5, low: 0.1, high: 1.0}
+  inference_overhead_us: {start: 200.0, low: 10.0, high: 3000.0}
+  dram_bandwidth_gb_s: {start: 50.0, low: 10.0, high: 77.0}
+provenance:
+  clock_mhz: 'assumed: as the QCS8550''s, so that the efficiency stands for any difference'
+  dram_bandwidth_gb_s: 'fitted: to 29 networks in latencies.csv'
+  efficiency: 'fitted: to 29 networks in latencies.csv'
+  inference_overhead_us: 'fitted: to 29 networks in latencies.csv'
