@@ -48,7 +48,7 @@ accuracy:
   worst_error_percent: 7.1
   networks: 5
   families: 3
-  low_factor: 0.838
+  low_factor: 0.836
   high_factor: 1.18
   checked_on:
     precisions: [int8]

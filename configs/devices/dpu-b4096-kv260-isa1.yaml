@@ -36,8 +36,8 @@ accuracy:
   worst_error_percent: 12.7
   networks: 5
   families: 4
-  low_factor: 0.82
-  high_factor: 1.18
+  low_factor: 0.835
+  high_factor: 1.19
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, activations-off-chip]

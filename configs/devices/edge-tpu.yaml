@@ -53,8 +53,8 @@ accuracy:
   worst_error_percent: 4.8
   networks: 5
   families: 4
-  low_factor: 0.827
-  high_factor: 1.16
+  low_factor: 0.832
+  high_factor: 1.18
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, concat]

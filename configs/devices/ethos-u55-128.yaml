@@ -20,8 +20,8 @@ accuracy:
   median_error_percent: 1.5
   worst_error_percent: 21.1
   networks: 20
-  low_factor: 0.937
-  high_factor: 1.05
+  low_factor: 0.944
+  high_factor: 1.06
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, gating, concat, resize, attention, transformer]

@@ -7,7 +7,7 @@ accuracy:
   median_error_percent: 1.7
   worst_error_percent: 5.1
   networks: 20
-  low_factor: 0.946
+  low_factor: 0.949
   high_factor: 1.05
   checked_on:
     precisions: [int8]

@@ -7,7 +7,7 @@ accuracy:
   median_error_percent: 1.6
   worst_error_percent: 36.4
   networks: 20
-  low_factor: 0.923
+  low_factor: 0.952
   high_factor: 1.09
   checked_on:
     precisions: [int8]

@@ -8,7 +8,7 @@ accuracy:
   median_error_percent: 1.2
   worst_error_percent: 8.3
   networks: 20
-  low_factor: 0.942
+  low_factor: 0.954
   high_factor: 1.07
   checked_on:
     precisions: [int8]

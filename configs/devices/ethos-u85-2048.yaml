@@ -28,7 +28,7 @@ accuracy:
   median_error_percent: 3.0
   worst_error_percent: 8.5
   networks: 20
-  low_factor: 0.926
+  low_factor: 0.93
   high_factor: 1.07
   checked_on:
     precisions: [int8]

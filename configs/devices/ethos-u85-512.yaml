@@ -27,8 +27,8 @@ accuracy:
   median_error_percent: 2.2
   worst_error_percent: 26.7
   networks: 20
-  low_factor: 0.928
-  high_factor: 1.05
+  low_factor: 0.935
+  high_factor: 1.06
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, gating, concat, resize, attention, transformer, activations-off-chip]

@@ -16,24 +16,24 @@ accuracy:
   worst_error_percent: 69.5
   networks: 43
   families: 12
-  low_factor: 0.686
+  low_factor: 0.73
   high_factor: 1.48
   classes:
   - features: []
-    low_factor: 0.713
-    high_factor: 1.34
+    low_factor: 0.754
+    high_factor: 1.43
     networks: 10
   - features: [attention, several-contexts]
-    low_factor: 0.72
-    high_factor: 1.41
+    low_factor: 0.724
+    high_factor: 1.5
     networks: 7
   - features: [attention, transformer, several-contexts]
-    low_factor: 0.535
-    high_factor: 1.9
+    low_factor: 0.606
+    high_factor: 2.19
     networks: 12
   - features: [several-contexts]
-    low_factor: 0.713
-    high_factor: 1.39
+    low_factor: 0.718
+    high_factor: 1.58
     networks: 14
   checked_on:
     precisions: [int8]

@@ -11,24 +11,24 @@ accuracy:
   worst_error_percent: 57.5
   networks: 46
   families: 13
-  low_factor: 0.774
-  high_factor: 1.28
+  low_factor: 0.82
+  high_factor: 1.5
   classes:
   - features: []
-    low_factor: 0.82
-    high_factor: 1.18
+    low_factor: 0.865
+    high_factor: 1.17
     networks: 17
   - features: [attention, several-contexts]
-    low_factor: 0.6
-    high_factor: 1.56
+    low_factor: 0.789
+    high_factor: 1.71
     networks: 9
   - features: [attention, transformer, several-contexts]
-    low_factor: 0.674
-    high_factor: 1.56
+    low_factor: 0.88
+    high_factor: 1.89
     networks: 13
   - features: [several-contexts]
-    low_factor: 0.679
-    high_factor: 1.33
+    low_factor: 0.782
+    high_factor: 1.41
     networks: 7
   checked_on:
     precisions: [int8]

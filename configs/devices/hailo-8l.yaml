@@ -11,24 +11,24 @@ accuracy:
   worst_error_percent: 59.8
   networks: 46
   families: 13
-  low_factor: 0.76
-  high_factor: 1.32
+  low_factor: 0.774
+  high_factor: 1.4
   classes:
   - features: []
-    low_factor: 0.875
-    high_factor: 1.2
+    low_factor: 0.904
+    high_factor: 1.11
     networks: 8
   - features: [attention, several-contexts]
-    low_factor: 0.742
-    high_factor: 1.57
+    low_factor: 0.834
+    high_factor: 1.59
     networks: 9
   - features: [attention, transformer, several-contexts]
-    low_factor: 0.723
-    high_factor: 1.48
+    low_factor: 0.93
+    high_factor: 1.68
     networks: 13
   - features: [several-contexts]
-    low_factor: 0.746
-    high_factor: 1.09
+    low_factor: 0.754
+    high_factor: 1.06
     networks: 16
   checked_on:
     precisions: [int8]

@@ -13,8 +13,8 @@ accuracy:
   worst_error_percent: 64.7
   networks: 16
   families: 9
-  low_factor: 0.657
-  high_factor: 1.45
+  low_factor: 0.655
+  high_factor: 1.23
   checked_on:
     precisions: [int8, w8a16]
     features: [convolution, depthwise, convolution-3d, gating, concat, resize, activations-off-chip]

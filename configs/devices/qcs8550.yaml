@@ -10,16 +10,16 @@ accuracy:
   worst_error_percent: 128.7
   networks: 29
   families: 14
-  low_factor: 0.71
-  high_factor: 1.38
+  low_factor: 0.709
+  high_factor: 1.45
   classes:
   - features: []
-    low_factor: 0.82
-    high_factor: 1.18
+    low_factor: 0.789
+    high_factor: 1.16
     networks: 17
   - features: [attention, transformer]
-    low_factor: 0.489
-    high_factor: 1.96
+    low_factor: 0.565
+    high_factor: 3.18
     networks: 9
   checked_on:
     precisions: [int8, w8a16, fp16]

@@ -1,30 +1,30 @@
 name: rk3562
 description: Like the NPU of Rockchip's RK3562
 family: rk356x
-dram_bandwidth_gb_s: 8.41
-efficiency: 1.0
+dram_bandwidth_gb_s: 7.43
+efficiency: 0.967
 accuracy:
   evidence: measured
-  mean_error_percent: 8.6
-  median_error_percent: 4.9
-  worst_error_percent: 37.0
+  mean_error_percent: 6.7
+  median_error_percent: 3.6
+  worst_error_percent: 36.2
   networks: 17
   families: 8
-  low_factor: 0.853
-  high_factor: 1.18
+  low_factor: 0.914
+  high_factor: 1.13
   classes:
   - features: []
-    low_factor: 0.872
+    low_factor: 0.908
     high_factor: 1.07
     networks: 11
   checked_on:
     precisions: [int8, fp16]
     features: [convolution, depthwise, gating, concat, resize, attention, transformer, token-step]
-    max_host_share: 0.32
+    max_host_share: 0.31
     macs: [300775552, 46642577408]
     weight_bytes: [2326177, 495845760]
     batch: [1, 1]
-  seal: hw-6b8d1a8105ee
+  seal: hw-6c1ceaa59054
 calibration:
   dram_bandwidth_gb_s: {start: 6.0, low: 1.0, high: 12.5}
   efficiency: {start: 0.8, low: 0.1, high: 1.0}

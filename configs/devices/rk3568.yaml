@@ -5,26 +5,31 @@ operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAvera
   LeakyRelu, PRelu, Sigmoid, Tanh, HardSigmoid, HardSwish, Add, Sub, Sum, Mul, BatchNormalization, resize, Concat,
   Split, Slice, Pad, Transpose, LayerNormalization, RMSNormalization, MeanVarianceNormalization, Gelu, Swish, Mish,
   Elu, Softplus, LSTM, GRU, Gather, Div, Pow, Min, Max, Where, Expand, Tile, Hardmax, ReduceSum]
-dram_bandwidth_gb_s: 5.05
-efficiency: 0.96
-host: {cycles_per_element: 21.5}
+dram_bandwidth_gb_s: 4.38
+efficiency: 0.897
+host: {cycles_per_element: 21.6}
 accuracy:
   evidence: measured
-  mean_error_percent: 8.7
-  median_error_percent: 2.8
-  worst_error_percent: 48.6
+  mean_error_percent: 8.2
+  median_error_percent: 2.9
+  worst_error_percent: 46.8
   networks: 15
   families: 7
-  low_factor: 0.861
-  high_factor: 1.15
+  low_factor: 0.881
+  high_factor: 1.19
+  classes:
+  - features: []
+    low_factor: 0.876
+    high_factor: 1.09
+    networks: 11
   checked_on:
     precisions: [int8, fp16]
     features: [convolution, depthwise, gating, concat, resize, attention, transformer]
-    max_host_share: 0.34
+    max_host_share: 0.33
     macs: [300775552, 39467827200]
     weight_bytes: [2326177, 175869444]
     batch: [1, 1]
-  seal: hw-d362f5b434d0
+  seal: hw-d40c84c8909d
 calibration:
   dram_bandwidth_gb_s: {start: 6.0, low: 1.0, high: 12.5}
   efficiency: {start: 0.8, low: 0.1, high: 1.0}

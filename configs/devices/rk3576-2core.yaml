@@ -3,18 +3,18 @@ description: Like both NPU cores of Rockchip's RK3576, working on one model
 family: rk3576
 toolchain: RKLLM 1.3.0, with the operators of RKNN-Toolkit2 2.3.2
 cores: 2
-dram_bandwidth_gb_s: 16.8
-array: {matmul_outputs_per_cycle: 0.127}
-layer_overhead_cycles: 21000.0
+dram_bandwidth_gb_s: 16.9
+array: {matmul_outputs_per_cycle: 0.138}
+layer_overhead_cycles: 20700.0
 accuracy:
   evidence: measured
-  mean_error_percent: 3.7
-  median_error_percent: 1.6
-  worst_error_percent: 16.8
+  mean_error_percent: 3.2
+  median_error_percent: 1.9
+  worst_error_percent: 15.5
   networks: 6
   families: 3
-  low_factor: 0.86
-  high_factor: 1.17
+  low_factor: 0.866
+  high_factor: 1.16
   checked_on:
     precisions: [int8, w4a16]
     features: [gating, concat, attention, transformer, token-step]
@@ -22,7 +22,7 @@ accuracy:
     macs: [500885504, 467176194048]
     weight_bytes: [248900864, 3825295616]
     batch: [1, 1]
-  seal: hw-536f9c278929
+  seal: hw-ed6b1da9a662
 calibration:
   dram_bandwidth_gb_s: {start: 12.0, low: 2.0, high: 16.9}
   array.matmul_outputs_per_cycle: {start: 0.5, low: 0.01, high: 32.0}

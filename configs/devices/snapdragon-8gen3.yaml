@@ -11,16 +11,16 @@ accuracy:
   worst_error_percent: 105.7
   networks: 29
   families: 14
-  low_factor: 0.695
-  high_factor: 1.42
+  low_factor: 0.73
+  high_factor: 1.45
   classes:
   - features: []
-    low_factor: 0.789
-    high_factor: 1.25
+    low_factor: 0.803
+    high_factor: 1.15
     networks: 17
   - features: [attention, transformer]
-    low_factor: 0.462
-    high_factor: 2.03
+    low_factor: 0.532
+    high_factor: 3.45
     networks: 9
   checked_on:
     precisions: [int8, w8a16, fp16]

@@ -62,8 +62,8 @@ accuracy:
   worst_error_percent: 34.9
   networks: 20
   families: 7
-  low_factor: 0.78
-  high_factor: 1.21
+  low_factor: 0.852
+  high_factor: 1.22
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, gating, concat, resize, activations-off-chip]

@@ -1,8 +1,8 @@
 family: rockchip
 array: {output_channels: 16}
 dram_mib: 4096.0
-host: {clock_mhz: 2000.0, macs_per_cycle: 0.232}
-elements_per_cycle: {table: 2.39}
+host: {clock_mhz: 2000.0, macs_per_cycle: 0.329}
+elements_per_cycle: {table: 1.92}
 calibration:
   elements_per_cycle.table: {start: 4.0, low: 0.5, high: 64.0}
   host.macs_per_cycle: {start: 1.0, low: 0.05, high: 16.0}

@@ -4,9 +4,9 @@ array:
   pixels: [3, 1]
   output_channels: 16
 dram_mib: 8192.0
-host: {clock_mhz: 2200.0, macs_per_cycle: 0.597}
-efficiency: 0.732
-elements_per_cycle: {table: 16.0}
+host: {clock_mhz: 2200.0, macs_per_cycle: 0.625}
+efficiency: 0.659
+elements_per_cycle: {table: 12.0}
 calibration:
   efficiency: {start: 0.8, low: 0.1, high: 1.0}
   elements_per_cycle.table: {start: 4.0, low: 0.5, high: 64.0}

@@ -1,9 +1,9 @@
 family: rockchip
 array: {output_channels: 32}
 dram_mib: 8192.0
-host: {clock_mhz: 2200.0, macs_per_cycle: 0.574}
+host: {clock_mhz: 2200.0, macs_per_cycle: 0.586}
 efficiency: 1.0
-elements_per_cycle: {table: 4.1}
+elements_per_cycle: {table: 3.52}
 calibration:
   efficiency: {start: 0.8, low: 0.1, high: 1.0}
   elements_per_cycle.table: {start: 4.0, low: 0.5, high: 64.0}

@@ -8,15 +8,15 @@ array:
   reduction_steps:
   - {channels: 32}
   - {channels: 4, taps: 8, max_channels: 4}
-  matmul_efficiency: 0.197
-  activation_product_efficiency: 0.0231
+  matmul_efficiency: 0.2
+  activation_product_efficiency: 0.0243
 depthwise: {channels: 32}
 pooling: {channels: 16}
 elements_per_cycle: {elementwise: 16.0, softmax: 1.0}
 sram_kib: 384.0
 activations_stay_on_chip: false
 weight_overlap: 0.0
-activation_overlap: 0.0
+activation_overlap: 0.513
 layer_overhead_cycles: 1000.0
 inference_overhead_us: 100.0
 layouts: [NC1HWC2]
@@ -59,8 +59,9 @@ host: {cycles_per_element: 2.0, bandwidth_gb_s: 10.0}
 calibration:
   array.matmul_efficiency: {start: 0.5, low: 0.02, high: 1.0}
   array.activation_product_efficiency: {start: 0.1, low: 0.002, high: 1.0}
+  activation_overlap: {start: 0.5, low: 0.01, high: 1.0}
 provenance:
-  activation_overlap: 'assumed: the measurements fit best when transfers and arithmetic take turns'
+  activation_overlap: 'fitted: to 23 networks in latencies.csv, on 6 devices at once'
   array: 'assumed: one arrangement of the MACs that the vendor''s peak rate implies'
   array.activation_product_efficiency: 'fitted: empirical; to 23 networks in latencies.csv, on 6 devices at once'
   array.matmul_efficiency: 'fitted: empirical; to 23 networks in latencies.csv, on 6 devices at once'
@@ -73,4 +74,4 @@ provenance:
   operators: 'published: airockchip/rknn-toolkit2, RKNN Compiler Support Operator List 2.3.2, section 3.2, for the RK3588; ReduceSum is assumed to run as a convolution'
   precision_rates: 'published: RK3588 TRM, part 1, chapter 36'
   sram_kib: 'published: RK3588 TRM, part 1, chapter 36; assumed for the other chips'
-  weight_overlap: 'assumed: as activation_overlap'
+  weight_overlap: 'assumed: the measurements fit best when a layer''s weights load before it computes'

@@ -1,7 +1,7 @@
 """Turn a device's errors on networks left out of its fit into its accuracy record.
 
 An error here is log(measured ÷ predicted), so that twice too fast and twice too slow weigh alike. The range
-lies around the median error and reaches four in five of them. Quantiles keep it clear of the few wild errors
+lies around the middle of the errors and reaches four in five of them. Quantiles keep it clear of the few wild errors
 that every chip has, and a doubt that shrinks with the count of networks widens it where they are few.
 """
 
@@ -22,8 +22,10 @@ from npusweep.simulation.traits import Traits
 
 # A class needs this many networks for a range of its own.
 FEWEST_IN_CLASS = 4
-# A median is pulled towards no error, and a class towards all the checks, with the weight of this many.
+# The middle of all errors is pulled towards no error, with the weight of this many networks.
 _PULL_NETWORKS = 2
+# The middle lies halfway between this quantile and its mirror. Unlike the median, it leans as the errors do.
+_BULK = 0.85
 # Classes are told apart if an end of one's range moves by this share of the whole range's width.
 _CLEAR_DIFFERENCE = 0.2
 
@@ -66,7 +68,7 @@ def accuracy_from(
         return Accuracy()
     sizes = [abs(one) for one in errors_percent or [check.error_percent for check in checks]]
     count = _independent_count(checks)
-    errors = _errors(checks, towards=0)
+    errors = _errors(checks, pull=_PULL_NETWORKS)
     low_factor, high_factor = _spread(errors, count).factors(digits=3)
     return Accuracy(
         evidence="measured" if all(one.evidence == "measured" for one in checks) else "vendor-estimate",
@@ -88,14 +90,16 @@ def _independent_count(checks: Sequence[Check]) -> int:
     return families.pop(None, 0) + sum(min(count, NETWORKS_PER_FAMILY) for count in families.values())
 
 
-def _errors(checks: Sequence[Check], *, towards: float) -> _Errors:
+def _errors(checks: Sequence[Check], *, pull: int) -> _Errors:
     per_network = Counter(one.network for one in checks)
     weights = [1 / per_network[one.network] for one in checks]
     # A layer that is predicted to take no time is as wrong as an error can be.
     errors = [log(one.measured_ms / max(one.predicted_ms, one.measured_ms * 1e-3)) for one in checks]
-    middle = (_quantile(errors, weights, 0.5) - _quantile([-one for one in errors], weights, 0.5)) / 2
     count = len(per_network)
-    centre = _pulled(middle, count, towards)
+    # However few there are, the furthest on each side has no say.
+    bulk = max(0.5, min(_BULK, 1 - 1 / count))
+    middle = (_quantile(errors, weights, bulk) - _quantile([-one for one in errors], weights, bulk)) / 2
+    centre = middle * count / (count + pull)
     reach = _quantile([abs(one - centre) for one in errors], weights, COVERAGE)
     # A new error falls outside a sample's quantile more often than the sample's own do.
     return _Errors(centre, reach * (1 + 2 / (count + 1)))
@@ -107,10 +111,6 @@ def _quantile(values: Sequence[float], weights: Sequence[float], share: float) -
     needed = share * sum(weights) - 1e-9
     pairs = zip(ordered, accumulate(their_weights), strict=True)
     return float(next(value for value, weight in pairs if weight >= needed))
-
-
-def _pulled(value: float, count: int, towards: float) -> float:
-    return (count * value + _PULL_NETWORKS * towards) / (count + _PULL_NETWORKS)
 
 
 def _spread(errors: _Errors, count: int) -> Spread:
@@ -129,8 +129,7 @@ def _class_ranges(checks: Sequence[Check], overall: _Errors, count: int) -> tupl
         networks = len({one.network for one in members})
         if networks < FEWEST_IN_CLASS:
             continue
-        own = _errors(members, towards=overall.centre)
-        spread = _spread(_Errors(own.centre, _pulled(own.reach, networks, overall.reach)), count)
+        spread = _spread(_errors(members, pull=0), count)
         shift = max(abs(spread.down - whole.down), abs(spread.up - whole.up))
         differs |= shift > _CLEAR_DIFFERENCE * (whole.down + whole.up)
         low, high = spread.factors(digits=3)
