@@ -1,8 +1,8 @@
 """Turn a device's errors on networks left out of its fit into its accuracy record.
 
 An error here is log(measured ÷ predicted), so that twice too fast and twice too slow weigh alike. The range
-lies around the middle of the errors and reaches four in five of them. Quantiles keep it clear of the few wild errors
-that every chip has, and a doubt that shrinks with the count of networks widens it where they are few.
+lies around the middle of the errors and reaches four in five of them. Quantiles keep it clear of the few
+wild errors that every chip has, and a doubt that shrinks with the count of networks widens it for a few.
 """
 
 from collections import Counter, defaultdict
