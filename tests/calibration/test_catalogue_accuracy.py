@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from npusweep import simulate
+from npusweep import freeze, load, lower, simulate
 from npusweep.calibration.fit import calibrate
 from npusweep.calibration.measurements import read_measurements
 from npusweep.calibration.model_files import ModelFiles
@@ -113,3 +113,9 @@ def test_the_reference_keeps_every_published_figure_with_its_source_and_its_grap
         pd.read_csv(ROOT / "reference/recipes.csv").network
     )
     assert set(kept.network) <= graphs
+
+
+@pytest.mark.parametrize(("one", "several"), [("rk3588", "rk3588-3core"), ("rk3576", "rk3576-2core")])
+def test_more_cores_run_a_cnn_faster(one, several):
+    graph = lower(freeze(load(NETWORKS / "mobilenet_v2_100_224.onnx"), verify=False))
+    assert simulate(graph, several).latency_ms < simulate(graph, one).latency_ms

@@ -1,5 +1,6 @@
 """Ranges from errors of known distributions: they hold four in five new ones, and are not needlessly wide."""
 
+from dataclasses import replace
 from math import exp, log
 
 import numpy as np
@@ -10,6 +11,7 @@ from npusweep.devices.accuracy import Accuracy
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.seal import seal_of
 from npusweep.simulation.traits import Traits
+from npusweep.simulation.trust import trust_in
 
 DEVICE = load_device("systolic-32x32-ws")
 TRANSFORMER = Traits(features=("attention", "transformer"))
@@ -90,9 +92,25 @@ def test_classes_that_clearly_differ_get_their_own_ranges():
     assert wide.high_factor > 1.6
 
 
-@pytest.mark.parametrize("errors", [np.linspace(-0.06, 0.06, 10), [0.5, -0.5]], ids=["alike", "too few"])
-def test_other_classes_share_one_range(errors):
-    checks = checks_of(np.linspace(-0.06, 0.06, 25)) + checks_of(errors, prefix="vit", traits=TRANSFORMER)
+def test_one_transformer_vouches_neither_for_others_nor_for_a_cnns_time_on_the_host():
+    hosted = replace(TRANSFORMER, host_share=0.6)
+    record = accuracy_from(
+        checks_of(np.linspace(-0.06, 0.06, 14)) + checks_of([0.05], prefix="vit", traits=hosted), DEVICE
+    )
+    transformer, cnn, hosted_cnn = (
+        trust_in(1, one, record) for one in (hosted, Traits(), Traits(host_share=0.5))
+    )
+    assert cnn.high_ms < 1.12 < 1.6 < transformer.high_ms
+    assert hosted_cnn.outside_evidence == ("50% of the time on the host, against at most 0% in the checks",)
+
+
+@pytest.mark.parametrize(
+    ("errors", "traits"),
+    [(np.linspace(-0.06, 0.06, 10), TRANSFORMER), ([0.5, -0.5], Traits(features=("attention",)))],
+    ids=["alike", "too few"],
+)
+def test_other_classes_share_one_range(errors, traits):
+    checks = checks_of(np.linspace(-0.06, 0.06, 25)) + checks_of(errors, prefix="vit", traits=traits)
     assert accuracy_from(checks, DEVICE).classes == ()
 
 

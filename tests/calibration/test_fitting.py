@@ -14,7 +14,7 @@ from npusweep.calibration.joint_fit import Member, fit_jointly
 from npusweep.calibration.measurements import read_measurements
 from npusweep.calibration.model_files import ModelFiles
 from npusweep.calibration.networks import load_networks
-from npusweep.calibration.parameters import ranges_of, with_values
+from npusweep.calibration.parameters import ranges_of, value_of, with_values
 from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
 from npusweep.devices.fit_ranges import Range
 from npusweep.errors import ConfigError
@@ -104,6 +104,49 @@ def test_a_rate_for_a_batched_model_needs_its_batch(tmp_path):
         calibrate(chip, path, tmp_path, fit=False)
     path.write_text("network,fps,batch\nnet,100,4\n")
     assert calibrate(chip, path, tmp_path, fit=False).networks[0].trials[0].measurements[0].latency_ms == 40
+
+
+def test_a_parameter_that_no_measurement_depends_on_keeps_its_value_and_its_origin(tmp_path):
+    base = load_device("rk3588")
+    names = [*SMALL, "mobilenet_v2_035_128", "mobilenet_v1_025_224"]
+    result = calibrate(base, measured_on(base, tmp_path, names), NETWORKS)
+    key = "array.activation_product_efficiency"
+    assert result.unfitted[key] == "no measurement depends on it"
+    assert value_of(result.device, key) == value_of(base, key) != base.calibration[key].start
+    assert result.device.provenance[key] == base.provenance[key]
+
+
+def test_thin_data_is_spent_on_parameters_that_it_can_see(tmp_path):
+    base = load_device("hailo-8")
+    names = ["mobilenet_v1_100_224", "resnet18_224", "resnet34_224"]
+    result = calibrate(base, measured_on(device(base, efficiency=0.3), tmp_path, names), NETWORKS)
+    assert result.values["efficiency"] == pytest.approx(0.3, rel=0.15)
+    assert "weight_bandwidth_gb_s" in result.unfitted
+
+
+def test_a_files_own_ranges_come_before_those_that_it_inherits(tmp_path):
+    own = {key: {"start": 5, "low": 1, "high": 50} for key in ("host.handover_us", "dram_burst_cycles")}
+    assert (
+        list(device("qcs8550", calibration=own).calibration)
+        == [*own, *load_device("qcs8550").calibration][:12]
+    )
+    assert not [key for key in device("hailo-8", pipeline=None).calibration if key.startswith("pipeline")]
+
+
+def test_a_precision_that_the_device_lacks_is_refused(tmp_path):
+    (tmp_path / "m.csv").write_text("network,latency_ms\ntiny_kws,1\n")
+    with pytest.raises(ConfigError, match="line 2: precision: qcs6490 has no fp16"):
+        calibrate(load_device("qcs6490"), tmp_path / "m.csv", NETWORKS, precision="fp16")
+
+
+def test_a_batch_on_a_dataflow_chip_takes_one_latency_and_then_an_interval_for_each_frame(tmp_path):
+    (tmp_path / "m.csv").write_text("network,latency_ms,fps,batch\ntiny_kws,1,4000,8\ntiny_vww,1,,1\n")
+    result = calibrate(load_device("hailo-8"), tmp_path / "m.csv", NETWORKS, fit=False)
+    found = npusweep.simulate(graph_of("tiny_kws"), "hailo-8")
+    assert [(one.measurement.latency_ms, one.predicted_ms) for one in result.predictions[:2]] == [
+        (1, pytest.approx(found.latency_ms + 7000 / found.fps)),
+        (2, pytest.approx(8000 / found.fps)),
+    ]
 
 
 def test_each_row_is_costed_in_its_own_precision_or_else_the_default(tmp_path):

@@ -206,9 +206,10 @@ def test_advice_offers_room_in_a_context_and_saves_what_it_says():
 
 
 def test_keys_that_a_pipeline_ignores_change_nothing_and_are_named():
-    plain, found = (simulate(chain(4), chip(**keys)) for keys in ({}, {"cascades": True}))
+    ignored = {"cascades": True, "elements_per_cycle": {"table": 0.01}}
+    plain, found = (simulate(chain(4), chip(**keys)) for keys in ({}, ignored))
     assert (found.layers, found.peak_sram_bytes) == (plain.layers, plain.peak_sram_bytes)
-    assert any("no effect" in note and "cascades" in note for note in found.notes)
+    assert any("no effect" in note and "cascades, elements_per_cycle.table" in note for note in found.notes)
 
 
 def branching_graph(rng):

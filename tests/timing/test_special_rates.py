@@ -105,3 +105,9 @@ def test_wide_activations_may_cost_more_for_each_inference(precision, expected_m
     chip = toy(precision_rates={"fp16": 0.5}, inference_overhead_us=100, wide_overhead_factor=3)
     found = simulate(lowered(f"{IMAGE} {{ y = Relu(x) }}"), chip, precision=precision)
     assert row(found, "inference overhead").latency_ms == pytest.approx(expected_ms)
+
+
+def test_only_a_matrix_product_pays_its_overhead():
+    graph = lowered("g (float[16,8] x) => (float[16,8] y) { p = MatMul(x, w)\n y = Add(p, p) }", w=(8, 8))
+    plain, dear = (simulate(graph, toy(matmul_overhead_cycles=cycles)) for cycles in (0, 500))
+    assert [row(dear, name).cycles - row(plain, name).cycles for name in "py"] == [500, 0]

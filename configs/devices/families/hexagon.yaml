@@ -22,7 +22,7 @@ dram_mib: 8192.0
 layouts: [NHWC]
 operators: [convolution, matmul, recurrent, pooling, activation, elementwise, normalization, softmax, reduction,
   resize, movement]
-max_rank: 5
+max_rank: 6
 fusion: [activation, scale, add, pad, concat, slice, silu]
 in_place: true
 host: {clock_mhz: 2400.0, macs_per_cycle: 8.0, cycles_per_element: 2.0, bandwidth_gb_s: 10.0}

@@ -1,13 +1,13 @@
 family: rockchip
 array: {output_channels: 32}
 dram_mib: 8192.0
-host: {clock_mhz: 2200.0, macs_per_cycle: 0.586}
+host: {clock_mhz: 2200.0, macs_per_cycle: 0.588}
 efficiency: 1.0
 elements_per_cycle: {table: 3.52}
 calibration:
   efficiency: {start: 0.8, low: 0.1, high: 1.0}
   elements_per_cycle.table: {start: 4.0, low: 0.5, high: 64.0}
-  host.macs_per_cycle: {start: 1.0, low: 0.05, high: 16.0}
+  host.macs_per_cycle: {start: 8.0, low: 0.05, high: 16.0}
 provenance:
   array: 'published: RK3588 TRM, part 1, chapter 36; how a thin first layer packs its taps is assumed'
   dram_mib: 'assumed: a board with 8 GB'

@@ -8,15 +8,15 @@ array:
   reduction_steps:
   - {channels: 32}
   - {channels: 4, taps: 8, max_channels: 4}
-  matmul_efficiency: 0.2
-  activation_product_efficiency: 0.0243
+  matmul_efficiency: 0.199
+  activation_product_efficiency: 0.0242
 depthwise: {channels: 32}
 pooling: {channels: 16}
 elements_per_cycle: {elementwise: 16.0, softmax: 1.0}
 sram_kib: 384.0
 activations_stay_on_chip: false
 weight_overlap: 0.0
-activation_overlap: 0.513
+activation_overlap: 0.51
 layer_overhead_cycles: 1000.0
 inference_overhead_us: 100.0
 layouts: [NC1HWC2]

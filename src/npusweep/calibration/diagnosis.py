@@ -35,6 +35,8 @@ def diagnose(result: Calibration) -> list[str]:
         for words, sign in (("too fast", -1), ("too slow", 1))
         for finding in _about_side(predictions, words, sign, threshold)
     ]
+    if all(one.traits.host_share > _MUCH_ON_HOST for one in predictions):
+        findings.append("All spend much time on the host: check the device's `operators` and `limits`.")
     return [verdict, *findings, *_about_bounds(result)]
 
 

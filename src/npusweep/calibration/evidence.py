@@ -127,13 +127,22 @@ def _class_ranges(checks: Sequence[Check], overall: _Errors, count: int) -> tupl
     whole, ranges, differs = _spread(overall, count), [], False
     for features, members in sorted(classes.items()):
         networks = len({one.network for one in members})
-        if networks < FEWEST_IN_CLASS:
+        if networks >= FEWEST_IN_CLASS:
+            spread = _spread(_errors(members, pull=0), count)
+        elif "transformer" in features:
+            # Errors on convolutions say nothing of a transformer, so its few checks stand alone.
+            spread = _spread(_errors(members, pull=_PULL_NETWORKS), _independent_count(members))
+        else:
             continue
-        spread = _spread(_errors(members, pull=0), count)
         shift = max(abs(spread.down - whole.down), abs(spread.up - whole.up))
         differs |= shift > _CLEAR_DIFFERENCE * (whole.down + whole.up)
         low, high = spread.factors(digits=3)
-        ranges.append(ClassRange(features=features, low_factor=low, high_factor=high, networks=networks))
+        share = _most_on_host([one.traits for one in members])
+        ranges.append(
+            ClassRange(
+                features=features, low_factor=low, high_factor=high, networks=networks, max_host_share=share
+            )
+        )
     return tuple(ranges) if differs else ()
 
 
@@ -143,11 +152,15 @@ def _checked_on(traits: Sequence[Traits]) -> CheckedOn:
             name for name in get_args(Precision) if any(one.precision == name for one in traits)
         ),
         features=tuple(name for name in get_args(Feature) if any(name in one.features for one in traits)),
-        max_host_share=min(1, ceil(100 * max(one.host_share for one in traits)) / 100),
+        max_host_share=_most_on_host(traits),
         macs=_span(one.macs for one in traits),
         weight_bytes=_span(one.weight_bytes for one in traits),
         batch=_span(one.batch for one in traits),
     )
+
+
+def _most_on_host(traits: Sequence[Traits]) -> float:
+    return min(1, ceil(100 * max(one.host_share for one in traits)) / 100)
 
 
 def _span(values: Iterable[int]) -> tuple[int, int]:

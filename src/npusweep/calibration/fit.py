@@ -1,9 +1,9 @@
 """Fit one device to all of its networks, and again without each to see how well that is predicted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from math import isclose
 from pathlib import Path
 from typing import Literal
 
@@ -21,9 +21,13 @@ from npusweep.calibration.model_files import ModelFiles
 from npusweep.calibration.networks import Network, load_networks
 from npusweep.calibration.parameters import affordable_count, ranges_of, with_values
 from npusweep.devices.device import Device
+from npusweep.devices.fit_ranges import Range
 from npusweep.devices.precision import Precision
+from npusweep.timing.cost_model import CostModel
 
 _FEWEST_NETWORKS = 3
+# A parameter is fitted only if some prediction moves by this share between the ends of its range.
+_LEAST_EFFECT = 0.02
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Calibration:
     # The same with whole families left out. Empty unless the measurements name several.
     family_predictions: list[Prediction]
     networks: list[Network]
+    # The listed parameters that keep their values, with the reason.
+    unfitted: dict[str, str]
 
 
 def calibrate(
@@ -57,8 +63,14 @@ def calibrate(
     start = with_values(device, {key: limits.start for key, limits in every_range.items()})
     networks = load_networks(measurements, ModelFiles(models), start, partial(on_progress, "Loading models"))
     count = affordable_count(len(networks), sum(one.layer is not None for one in measurements))
-    # Parameters beyond what this much data can fit keep the values that the device had.
-    ranges = dict(islice(every_range.items(), count))
+    # Parameters that this data can't see, or has too few figures for, keep the values that the device had.
+    seen = [key for key, limits in every_range.items() if _bears_on(key, limits, start, networks)]
+    ranges = {key: every_range[key] for key in seen[:count]}
+    unfitted = {
+        key: "too few networks" if key in seen else "no measurement depends on it"
+        for key in every_range
+        if key not in ranges
+    }
     members = [Member(device, networks, ranges)]
 
     def left_out(stage: str, folds: list[Fold]) -> list[Prediction]:
@@ -91,7 +103,21 @@ def calibrate(
         for key, value in values.items()
         if not ranges[key].low * 1.01 < value < ranges[key].high * 0.99
     }
-    return Calibration(with_values(fitted, record), values, at_bounds, by_network, by_family, networks)
+    return Calibration(
+        with_values(fitted, record), values, at_bounds, by_network, by_family, networks, unfitted
+    )
+
+
+def _bears_on(key: str, limits: Range, device: Device, networks: Sequence[Network]) -> bool:
+    at_low, at_high = (CostModel(with_values(device, {key: end})) for end in (limits.low, limits.high))
+    return any(
+        not isclose(one_ms, other_ms, rel_tol=_LEAST_EFFECT)
+        for network in networks
+        for trial in network.trials
+        for one_ms, other_ms in zip(
+            trial.quick_predictions_ms(at_low), trial.quick_predictions_ms(at_high), strict=True
+        )
+    )
 
 
 def fitted_origin(device: Device, key: str, to_what: str) -> str:

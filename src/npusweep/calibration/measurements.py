@@ -37,11 +37,10 @@ class Measurement:
     row: CsvRow
     precision: Precision | None = None
     family: str | None = None
-
-    @property
-    def is_rate(self) -> bool:
-        """Whether it was given as a throughput, which on a pipelined device says nothing of the latency."""
-        return "latency_ms" not in self.row.cells
+    # Whether it was given as a throughput, which on a dataflow chip says little of the latency.
+    is_rate: bool = False
+    # The time that its `fps` amounts to, in a row that gives a latency too.
+    rate_ms: float | None = None
 
 
 def read_measurements(path: Path, device_name: str, precision: Precision | None = None) -> list[Measurement]:
@@ -80,10 +79,11 @@ def _measurement(
         raise row.error(f"zero_weights: should be a share from 0 to 1, not {zero_weights:g}.")
     if fps is not None and fps <= 0:
         raise row.error(f"fps: should be above 0, not {fps:g}.")
+    is_rate, rate_ms = latency_ms is None, 1000 * (batch or 1) / fps if fps else None
     if latency_ms is None:
-        if fps is None:
-            raise row.error("has neither latency_ms nor fps.")
-        latency_ms = 1000 * (batch or 1) / fps
+        latency_ms, rate_ms = rate_ms, None
+    if latency_ms is None:
+        raise row.error("has neither latency_ms nor fps.")
     if not _LATENCY_RANGE_MS[0] <= latency_ms <= _LATENCY_RANGE_MS[1]:
         raise row.error(f"latency_ms: should be above 0 and at most 1e9, not {latency_ms:g}.")
     evidence = _EVIDENCE.get(fold_key(row.cells.get("evidence", "measured")))
@@ -108,4 +108,6 @@ def _measurement(
         row,
         precision,
         row.cells.get("family", "").casefold() or None,
+        is_rate,
+        rate_ms,
     )

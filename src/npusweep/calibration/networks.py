@@ -66,7 +66,10 @@ class Trial:
         def predicted_ms(one: Measurement) -> float:
             if one.layer:
                 return sum(layer.latency_ms for layer in timeline.layers if _matches(layer.layer, one.layer))
-            return 1000 * frames / timeline.fps if one.is_rate and timeline.fps else timeline.latency_ms
+            interval_ms = 1000 / timeline.fps if timeline.fps else 0
+            if one.is_rate or (frames > 1 and timeline.contexts != 1):
+                return frames * interval_ms
+            return timeline.latency_ms + (frames - 1) * interval_ms
 
         return list(map(predicted_ms, self.measurements))
 
@@ -89,7 +92,13 @@ def load_networks(
     """In the order of their files' names. Raises `ConfigError`."""
     by_file: dict[Path, list[Measurement]] = defaultdict(list)
     for one in measurements:
+        if one.precision and one.precision not in device.rates:
+            raise one.row.error(
+                f"precision: {device.name} has no {one.precision}; add it to the device's `precision_rates`."
+            )
         by_file[files.path_of(one)].append(one)
+        if one.rate_ms and device.pipeline and not one.layer:
+            by_file[files.path_of(one)].append(replace(one, latency_ms=one.rate_ms, is_rate=True))
     networks = []
     for done, path in enumerate(sorted(by_file, key=lambda path: path.name)):
         on_progress(done, len(by_file))

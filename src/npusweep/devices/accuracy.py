@@ -58,6 +58,8 @@ class ClassRange(Section):
     low_factor: LowFactor
     high_factor: HighFactor
     networks: Count | None = None
+    # It takes the place of the one for all checks.
+    max_host_share: Share | None = None
 
 
 class Accuracy(Section):

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from npusweep.devices.accuracy import Accuracy
 from npusweep.devices.device import Device
-from npusweep.devices.fit_ranges import EARLIER_ETHOS_U_RANGES
+from npusweep.devices.fit_ranges import EARLIER_ETHOS_U_RANGES, MAX_PARAMETERS
 from npusweep.devices.limits import WIDER_ENTRIES
 from npusweep.devices.released_seals import RELEASED_KEYS, released_seal
 from npusweep.devices.seal import LABEL_KEYS, precision_when_sealed, standing_accuracy
@@ -82,8 +82,10 @@ def overridden(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
         changed = [key for key in changed if fold_key(key) in map(fold_key, real)]
         if isinstance(record := stated.get("accuracy", {}), Mapping):
             after["accuracy"] = _accuracy_after(base, hardware, record, changed)
-    if "calibration" not in stated:
-        for key in set(changed) & set(base.calibration or ()):
+    if isinstance(after.get("calibration"), dict):
+        after["calibration"] = _own_ranges_first(after, stated.get("calibration"))
+    if "calibration" not in stated and "calibration" in after:
+        for key in set(changed) & set(after["calibration"]):
             _restart_fit(after, key)
     if isinstance(after.get("provenance"), dict):
         for key in changed:
@@ -156,6 +158,19 @@ def _keep_rates(data: dict[str, Any], base: Device, stated_rates: object) -> Non
     elif precision not in stated and rates.get(base.precision) != base.rates[base.precision]:
         # A new rate for the earlier default says that the file counts from the new one.
         rates.pop(precision, None)
+
+
+def _own_ranges_first(content: Mapping[str, Any], stated: object) -> dict[str, Any]:
+    """Thin data fits only the first few. Inherited ones give way to the limit, and go with their section."""
+    ranges, sections = content["calibration"], set(map(fold_key, content))
+    names = list(map(fold_key, stated)) if isinstance(stated, Mapping) else []
+    own = sorted(
+        (key for key in ranges if fold_key(key) in names), key=lambda key: names.index(fold_key(key))
+    )
+    inherited = [
+        key for key in ranges if key not in own and ("." not in key or key.split(".")[0] in sections)
+    ]
+    return {key: ranges[key] for key in own + inherited[: max(0, MAX_PARAMETERS - len(own))]}
 
 
 def _restart_fit(data: dict[str, Any], key: str) -> None:

@@ -129,6 +129,7 @@ class Device(Section):
 
     layer_overhead_cycles: NonNegative = 0
     softmax_overhead_cycles: NonNegative = 0
+    matmul_overhead_cycles: NonNegative = 0
     inference_overhead_us: NonNegative = 0
     wide_overhead_factor: Positive = 1.0
 
@@ -194,29 +195,6 @@ class Device(Section):
     def works_in_blocks(self) -> bool:
         """A file that gives such a device another kind of array leaves its `blocks` without a meaning."""
         return self.blocks is not None and self.array.dataflow == "channel-parallel"
-
-    @property
-    def keys_that_blocks_ignore(self) -> list[str]:
-        """Those that the file sets all the same."""
-        values = {
-            "array.accumulators": self.array.accumulators,
-            "weight_buffer_kib": self.weight_buffer_kib,
-            "dram_burst_cycles": self.dram_burst_cycles,
-            "sram_burst_cycles": self.sram_burst_cycles,
-            "channel_parameter_cycles": self.channel_parameter_cycles,
-            "softmax_overhead_cycles": self.softmax_overhead_cycles,
-            "on_one_core": self.on_one_core,
-            "vector_precision_rates": self.vector_precision_rates,
-            "array.packs_groups": self.array.packs_groups,
-            "array.matmul_outputs_per_cycle": self.array.matmul_outputs_per_cycle,
-            "array.matmul_efficiency": self.array.matmul_efficiency < 1,
-            "array.activation_product_efficiency": self.array.activation_product_efficiency < 1,
-            **{
-                f"elements_per_cycle.{key}": getattr(self.elements_per_cycle, key)
-                for key in ("broadcast", "fused", "interpolation", "table")
-            },
-        }
-        return [key for key, value in values.items() if value and self.works_in_blocks]
 
     def spells_out(self, op: str) -> bool:
         """Whether its compiler builds the operator from parts, and the NPU has those."""

@@ -41,6 +41,7 @@ Parameter = Literal[
     "channel_parameter_cycles",
     "layer_overhead_cycles",
     "softmax_overhead_cycles",
+    "matmul_overhead_cycles",
     "inference_overhead_us",
     "wide_overhead_factor",
     "host.cycles_per_element",

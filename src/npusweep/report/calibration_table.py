@@ -24,6 +24,9 @@ def show_calibration(console: Console, result: Calibration, path: Path) -> None:
             Listing("Fitted", ("Parameter", "Start", "Value", ""), frozenset({"Start", "Value"}), rows),
         )
         console.print()
+    for reason in dict.fromkeys(result.unfitted.values()):
+        keys = ", ".join(key for key, why in result.unfitted.items() if why == reason)
+        say(console, f"Not fitted ({reason}): {keys}.\n")
     if result.predictions:
         numeric = ("Measured (ms)", "Predicted (ms)", "Error")
         checks = tuple(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from npusweep.devices.device import Device
+from npusweep.devices.ignored_keys import ignored_by_blocks, ignored_by_pipeline
 from npusweep.operators import kinds
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import operators_with
@@ -12,22 +13,6 @@ from npusweep.timing.weight_storage import TYPICAL_ZERO_SHARE
 
 # The host runs these without a cost model of their own, but they hide no arithmetic.
 _BOOKKEEPING = operators_with(Trait.LOOPS, Trait.READS_SHAPE, Trait.ONE_PASS)
-# They describe an NPU that runs one layer at a time.
-_PIPELINE_IGNORES = (
-    "blocks",
-    "sram_bytes_per_cycle",
-    "weight_buffer_kib",
-    "weight_cache_kib",
-    "activations_stay_on_chip",
-    "io_on_chip",
-    "weight_overlap",
-    "activation_overlap",
-    "activation_compression",
-    "layer_overhead_cycles",
-    "softmax_overhead_cycles",
-    "in_place",
-    "cascades",
-)
 
 
 def uncounted_operators(plan: Plan) -> tuple[str, ...]:
@@ -68,7 +53,7 @@ def caveats(plan: Plan, timeline: Timeline, device: Device, *, plan_layouts: boo
         yield "Layouts are not planned below level `all`: each operator takes its preferred one."
     if not timeline.latency_ms:
         yield "Throughput and utilisation are empty: no operator takes any time."
-    if unused := device.keys_that_blocks_ignore:
+    if unused := ignored_by_blocks(device):
         yield f"These keys have no effect on a device with `blocks`: {', '.join(unused)}."
     if device.pipeline:
         yield from _pipeline_notes(plan, device)
@@ -86,8 +71,7 @@ def _pipeline_notes(plan: Plan, device: Device) -> Iterator[str]:
     if split := [plan.groups[one.first_group].main.name for one in plan.contexts if one.parts > 1]:
         others = f" and {len(split) - 1:,} more" if len(split) > 1 else ""
         yield f"Layers that are too large for the chip are taken to run in parts: '{split[0]}'{others}."
-    defaults = Device.model_fields
-    if unused := [key for key in _PIPELINE_IGNORES if getattr(device, key) != defaults[key].default]:
+    if unused := ignored_by_pipeline(device):
         yield f"These keys have no effect on the stages of a `pipeline`: {', '.join(unused)}."
 
 

@@ -9,7 +9,7 @@ from functools import reduce
 from math import log, log1p, log10
 from typing import NamedTuple
 
-from npusweep.devices.accuracy import Accuracy, CheckedOn, Feature
+from npusweep.devices.accuracy import Accuracy, CheckedOn, ClassRange, Feature
 from npusweep.simulation.spread import NETWORKS_PER_FAMILY, Spread
 from npusweep.simulation.traits import Traits
 
@@ -64,7 +64,10 @@ def trust_in(latency_ms: float, traits: Traits, accuracy: Accuracy) -> Trust:
     spread = checked_spread(accuracy, traits)
     if spread is None:
         return Trust(notes=(f"The latency has no range: {_why_none(accuracy)}.",))
-    novelties = list(_novelties(traits, accuracy.checked_on or CheckedOn()))
+    checked = accuracy.checked_on or CheckedOn()
+    if (own := _class_of(traits, accuracy)) and own.max_host_share is not None:
+        checked = checked.model_copy(update={"max_host_share": own.max_host_share})
+    novelties = list(_novelties(traits, checked))
     low, high = reduce(Spread.widened, (one.spread for one in novelties), spread).factors()
     return Trust(latency_ms * low, latency_ms * high, tuple(one.words for one in novelties))
 
@@ -75,10 +78,13 @@ def checked_spread(accuracy: Accuracy, traits: Traits | None = None) -> Spread |
     return spread.widened(VENDOR_ESTIMATE) if spread and accuracy.evidence == "vendor-estimate" else spread
 
 
+def _class_of(traits: Traits, accuracy: Accuracy) -> ClassRange | None:
+    return next((one for one in accuracy.classes if set(one.features) == set(traits.class_features)), None)
+
+
 def _recorded_spread(accuracy: Accuracy, traits: Traits | None) -> Spread | None:
-    for one in accuracy.classes:
-        if traits and set(one.features) == set(traits.class_features):
-            return Spread.between(one.low_factor, one.high_factor)
+    if traits and (own := _class_of(traits, accuracy)):
+        return Spread.between(own.low_factor, own.high_factor)
     if accuracy.low_factor and accuracy.high_factor:
         return Spread.between(accuracy.low_factor, accuracy.high_factor)
     errors = (accuracy.mean_error_percent, accuracy.median_error_percent, accuracy.worst_error_percent)

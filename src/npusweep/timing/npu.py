@@ -109,6 +109,8 @@ class Npu:
         overhead = device.layer_overhead_cycles * work.steps
         if work.category == "softmax":
             overhead += device.softmax_overhead_cycles
+        elif work.category == "matmul":
+            overhead += device.matmul_overhead_cycles
         # The shorter of computing and transferring hides behind the longer, but for the exposed share.
         cycles = max(busy, transfer) + (exposed * min(1, busy / transfer) if exposed else 0) + overhead
 
