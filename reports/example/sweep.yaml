@@ -8,8 +8,9 @@ models:
   - builtin: resnet50
 devices:
   - ethos-u55-128
-  - ethos-u65-512
   - stm32n6
-  - dpu-b4096-kv260
+  - rk3588
+  - qcs6490
+  - hailo-8l
   - edge-tpu
-  - {device: systolic-32x32-ws, sram_kib: [128, 1024]}
+  - {device: ethos-u65-512, sram_kib: [384, 2048]}
