@@ -9,6 +9,17 @@ accuracy:
   networks: 20
   low_factor: 0.949
   high_factor: 1.05
+  classes:
+  - features: []
+    low_factor: 0.949
+    high_factor: 1.05
+    networks: 18
+    max_host_share: 0.0
+  - features: [attention, transformer]
+    low_factor: 0.722
+    high_factor: 1.42
+    networks: 2
+    max_host_share: 0.0
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, gating, concat, resize, attention, transformer]

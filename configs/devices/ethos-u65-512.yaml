@@ -10,6 +10,17 @@ accuracy:
   networks: 20
   low_factor: 0.954
   high_factor: 1.07
+  classes:
+  - features: []
+    low_factor: 0.961
+    high_factor: 1.08
+    networks: 18
+    max_host_share: 0.0
+  - features: [attention, transformer]
+    low_factor: 0.695
+    high_factor: 1.41
+    networks: 2
+    max_host_share: 0.0
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, gating, concat, resize, attention, transformer, activations-off-chip]

@@ -30,6 +30,17 @@ accuracy:
   networks: 20
   low_factor: 0.93
   high_factor: 1.07
+  classes:
+  - features: []
+    low_factor: 0.928
+    high_factor: 1.07
+    networks: 18
+    max_host_share: 0.0
+  - features: [attention, transformer]
+    low_factor: 0.727
+    high_factor: 1.42
+    networks: 2
+    max_host_share: 0.0
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, gating, concat, resize, attention, transformer, activations-off-chip]

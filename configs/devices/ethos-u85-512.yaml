@@ -29,6 +29,17 @@ accuracy:
   networks: 20
   low_factor: 0.935
   high_factor: 1.06
+  classes:
+  - features: []
+    low_factor: 0.932
+    high_factor: 1.06
+    networks: 18
+    max_host_share: 0.0
+  - features: [attention, transformer]
+    low_factor: 0.552
+    high_factor: 1.84
+    networks: 2
+    max_host_share: 0.0
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, gating, concat, resize, attention, transformer, activations-off-chip]

@@ -23,18 +23,22 @@ accuracy:
     low_factor: 0.754
     high_factor: 1.43
     networks: 10
+    max_host_share: 0.27
   - features: [attention, several-contexts]
     low_factor: 0.724
     high_factor: 1.5
     networks: 7
+    max_host_share: 0.56
   - features: [attention, transformer, several-contexts]
     low_factor: 0.606
     high_factor: 2.19
     networks: 12
+    max_host_share: 0.06
   - features: [several-contexts]
     low_factor: 0.718
     high_factor: 1.58
     networks: 14
+    max_host_share: 0.7
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, several-contexts]
@@ -42,6 +46,7 @@ accuracy:
     macs: [142394128, 128901632000]
     weight_bytes: [2326177, 88103170]
     batch: [1, 1]
+    throughput_only: true
   seal: hw-e74468f1d590
 calibration:
   weight_bandwidth_gb_s: {start: 8.5, low: 1.0, high: 34.0}

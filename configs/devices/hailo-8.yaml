@@ -18,18 +18,22 @@ accuracy:
     low_factor: 0.865
     high_factor: 1.17
     networks: 17
+    max_host_share: 0.58
   - features: [attention, several-contexts]
     low_factor: 0.789
     high_factor: 1.71
     networks: 9
+    max_host_share: 0.27
   - features: [attention, transformer, several-contexts]
     low_factor: 0.88
     high_factor: 1.89
     networks: 13
+    max_host_share: 0.02
   - features: [several-contexts]
     low_factor: 0.782
     high_factor: 1.41
     networks: 7
+    max_host_share: 0.24
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, several-contexts]
@@ -37,6 +41,7 @@ accuracy:
     macs: [142394128, 128901632000]
     weight_bytes: [2326177, 88103170]
     batch: [1, 1]
+    throughput_only: true
   seal: hw-a63b30cd71ee
 provenance:
   cores: 'published: 26 TOPS, community.hailo.ai/t/what-are-differences-between-hailo-8-and-hailo-8l/1675'

@@ -18,18 +18,22 @@ accuracy:
     low_factor: 0.904
     high_factor: 1.11
     networks: 8
+    max_host_share: 0.09
   - features: [attention, several-contexts]
     low_factor: 0.834
     high_factor: 1.59
     networks: 9
+    max_host_share: 0.22
   - features: [attention, transformer, several-contexts]
     low_factor: 0.93
     high_factor: 1.68
     networks: 13
+    max_host_share: 0.02
   - features: [several-contexts]
     low_factor: 0.754
     high_factor: 1.06
     networks: 16
+    max_host_share: 0.33
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, several-contexts]
@@ -37,6 +41,7 @@ accuracy:
     macs: [142394128, 128901632000]
     weight_bytes: [2326177, 88103170]
     batch: [1, 1]
+    throughput_only: true
   seal: hw-6f8128b9df71
 provenance:
   cores: 'published: 13 TOPS, community.hailo.ai/t/what-are-differences-between-hailo-8-and-hailo-8l/1675'

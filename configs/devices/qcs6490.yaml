@@ -22,7 +22,7 @@ accuracy:
     macs: [40476448, 43342635008]
     weight_bytes: [1247328, 88997216]
     batch: [1, 1]
-  seal: hw-2ac695f1936c
+  seal: hw-47f7b0f71680
 calibration:
   inference_overhead_us: {start: 200.0, low: 10.0, high: 3000.0}
   dram_bandwidth_gb_s: {start: 20.0, low: 3.0, high: 25.6}

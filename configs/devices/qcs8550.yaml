@@ -17,10 +17,12 @@ accuracy:
     low_factor: 0.789
     high_factor: 1.16
     networks: 17
+    max_host_share: 0.0
   - features: [attention, transformer]
     low_factor: 0.565
     high_factor: 3.18
     networks: 9
+    max_host_share: 0.01
   checked_on:
     precisions: [int8, w8a16, fp16]
     features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, activations-off-chip]
@@ -28,7 +30,7 @@ accuracy:
     macs: [40476448, 193314816000]
     weight_bytes: [1247328, 266529774]
     batch: [1, 1]
-  seal: hw-df09233b17a3
+  seal: hw-029a037e8821
 calibration:
   inference_overhead_us: {start: 200.0, low: 10.0, high: 3000.0}
   dram_bandwidth_gb_s: {start: 50.0, low: 10.0, high: 68.0}

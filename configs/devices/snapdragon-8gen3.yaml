@@ -18,10 +18,12 @@ accuracy:
     low_factor: 0.803
     high_factor: 1.15
     networks: 17
+    max_host_share: 0.0
   - features: [attention, transformer]
     low_factor: 0.532
     high_factor: 3.45
     networks: 9
+    max_host_share: 0.01
   checked_on:
     precisions: [int8, w8a16, fp16]
     features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, activations-off-chip]
@@ -29,7 +31,7 @@ accuracy:
     macs: [40476448, 193314816000]
     weight_bytes: [1247328, 266529774]
     batch: [1, 1]
-  seal: hw-80f611011282
+  seal: hw-babb104f792e
 calibration:
   efficiency: {start: 0.5, low: 0.1, high: 1.0}
   inference_overhead_us: {start: 200.0, low: 10.0, high: 3000.0}

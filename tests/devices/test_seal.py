@@ -9,9 +9,11 @@ from pydantic import Field
 from npusweep.calibration.evidence import Check, accuracy_from
 from npusweep.config.resolved_sweep import read_sweep
 from npusweep.config.sweep_devices import load_devices
+from npusweep.devices.accuracy import Accuracy
 from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
 from npusweep.devices.device import Device
 from npusweep.devices.engines import Host
+from npusweep.devices.released_seals import with_later_findings
 from npusweep.devices.seal import seal_of
 from npusweep.errors import ConfigError
 from npusweep.simulation.traits import Traits
@@ -187,3 +189,31 @@ def test_the_catalogues_records_are_those_of_its_hardware(name):
 def test_a_wrong_record_names_the_place_and_the_cause(board, edited, record, message):
     with pytest.raises(ConfigError, match=message):
         edited(board, {"accuracy": record})
+
+
+@pytest.mark.parametrize("record", [{"networks": 3}, {"seal": None}, {"classes": None}], ids=" ".join)
+def test_a_stray_key_of_the_record_does_not_keep_it_for_edited_hardware(board, record):
+    assert by_extending(board, {"clock_mhz": 100, "accuracy": record}).accuracy.evidence == "unvalidated"
+
+
+def test_a_catalogues_record_is_known_without_its_seal(tmp_path):
+    content = yaml.safe_load(device_yaml("rk3588"))
+    del content["accuracy"]["seal"]
+    assert load_device(written(tmp_path, content)).accuracy == load_device("rk3588").accuracy
+    for edited in (content | {"clock_mhz": 100}, {"extends": "rk3568", "accuracy": content["accuracy"]}):
+        assert load_device(written(tmp_path, edited)).accuracy.evidence == "unvalidated"
+
+
+def test_the_record_of_the_same_chip_merges_key_by_key(board):
+    before = load_device(board).accuracy
+    wider = by_extending(board, {"accuracy": {"low_factor": 0.5, "high_factor": 2}}).accuracy
+    assert (wider.high_factor, wider.checked_on) == (2, before.checked_on)
+    hosted = by_extending(board, {"accuracy": {"checked_on": {"max_host_share": 0.5}}}).accuracy
+    assert (hosted.high_factor, hosted.checked_on.macs) == (before.high_factor, before.checked_on.macs)
+    assert hosted.checked_on.max_host_share == 0.5
+
+
+def test_a_released_record_that_did_not_hold_gets_a_wide_range():
+    record = Accuracy(evidence="measured", mean_error_percent=4.8, worst_error_percent=13.6, networks=5)
+    assert with_later_findings(record).high_factor == 5
+    assert with_later_findings(record.model_copy(update={"networks": 6})).high_factor is None

@@ -198,9 +198,16 @@ def test_a_pair_outside_the_evidence_says_how_and_is_harder_to_call(open_report)
 def test_a_budget_inside_the_range_is_uncertain(open_report):
     page = open_report(with_budget(run_with(ZOO), Budget(latency_ms=9.8)))
     (doubt,) = shown(page, "#attention .doubt")
-    assert doubt.startswith(f"Budget uncertain: beta on {DEVICE}: the budget of 9.8 ms lies inside")
+    assert doubt.startswith(f"Budget uncertain: beta on {DEVICE}: 10 ms breaks the budget of 9.8 ms, but its")
     assert f"Budget uncertain on {DEVICE}" in shown(page, ".per-model tbody tr")[0]
     assert "Budget uncertain on 1 model" in shown(page, ".zoo tbody tr")[2]
+
+
+def test_the_zoo_counts_the_models_that_are_outside_a_devices_evidence(open_report):
+    page = open_report(with_first_pair(run_with(ZOO), outside_evidence=("attention",)))
+    [row] = [text for text in shown(page, ".zoo tbody tr") if "Outside its evidence" in text]
+    assert row.startswith("eyeriss")
+    assert "Outside its evidence on 1 model." in row
 
 
 def test_a_pipelined_pair_shows_its_own_throughput_and_contexts(open_report):

@@ -115,4 +115,7 @@ def accuracy_of(
         )
         for one in by_family or by_network
     ]
-    return accuracy_from(checks, device, errors_percent=[one.error_percent for one in by_network])
+    record = accuracy_from(checks, device, errors_percent=[one.error_percent for one in by_network])
+    if device.pipeline and record.checked_on and all(one.measurement.is_rate for one in by_network):
+        return with_values(record, {"checked_on.throughput_only": True})
+    return record

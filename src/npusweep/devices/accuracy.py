@@ -42,6 +42,8 @@ class CheckedOn(Section):
     macs: tuple[Amount, Amount] | None = None
     weight_bytes: tuple[Amount, Amount] | None = None
     batch: tuple[Amount, Amount] | None = None
+    # On a dataflow chip, whether every check was of `fps`, and none of the latency itself.
+    throughput_only: bool = False
 
     @model_validator(mode="after")
     def _spans_rise(self) -> Self:

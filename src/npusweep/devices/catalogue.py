@@ -1,7 +1,7 @@
 """Find a device by its catalogue name or its file, and resolve what it extends."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -14,7 +14,7 @@ from npusweep.devices.accuracy import Accuracy
 from npusweep.devices.device import Device
 from npusweep.devices.fit_ranges import EARLIER_ETHOS_U_RANGES, MAX_PARAMETERS
 from npusweep.devices.limits import WIDER_ENTRIES
-from npusweep.devices.released_seals import RELEASED_KEYS, released_seal
+from npusweep.devices.released_seals import RELEASED_KEYS, released_seal, with_later_findings
 from npusweep.devices.seal import LABEL_KEYS, precision_when_sealed, standing_accuracy
 from npusweep.errors import ConfigError
 from npusweep.formats.typed_names import fold_key, suggestion
@@ -23,6 +23,7 @@ from npusweep.formats.yaml_file import read_yaml
 _CATALOGUE = Path(str(resources.files("npusweep.configs.devices")))
 _FREE_KEYS = {"limits", "precision_rates", "calibration", "provenance"}
 _KEYS_NAMED = 3
+_ERROR_KEYS = ("mean_error_percent", "median_error_percent", "worst_error_percent")
 
 
 def catalogue_names() -> list[str]:
@@ -115,14 +116,27 @@ def _accuracy_after(
     same_chip = not base.accuracy.seal or precision_when_sealed(hardware, base.accuracy.seal)
     removed = {fold_key(key) for key, value in stated.items() if value is None}
     if removed or any(getattr(given, key) != getattr(base.accuracy, key) for key in own):
+        states_errors = not own.keys().isdisjoint(_ERROR_KEYS)
+        if same_chip and not (states_errors or given.seal):
+            return _adjusted(inherited, own, removed)
+        if not (states_errors or own.keys() & {"evidence", "low_factor"}):
+            return _lost(base, changed)
         # The base's range and checks don't go with other errors, nor its errors with other hardware.
         kept = () if given.seal else RELEASED_KEYS if same_chip else ("evidence",)
-        seal = given.seal or released_seal(given)
+        seal = given.seal or _known_seal(given)
         return (
             {key: inherited[key] for key in kept if key in inherited.keys() - removed} | own | {"seal": seal}
         )
-    if same_chip:
-        return inherited
+    return inherited if same_chip else _lost(base, changed)
+
+
+def _adjusted(inherited: Mapping[str, Any], own: Mapping[str, Any], removed: Set[str]) -> dict[str, Any]:
+    """The base's record, key by key. A range of the file's own is for every class."""
+    dropped = removed | ({"classes"} if "low_factor" in own else set())
+    return _merged({key: value for key, value in inherited.items() if key not in dropped}, own)
+
+
+def _lost(base: Device, changed: Sequence[str]) -> dict[str, Any]:
     more = f" and {len(changed) - _KEYS_NAMED} more" if len(changed) > _KEYS_NAMED else ""
     keys = ", ".join(changed[:_KEYS_NAMED]) + more
     return {"lost_because": f"its hardware differs from that of {base.name} in {keys}"}
@@ -216,7 +230,7 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
     bases = [value for key, value in file.data.items() if fold_key(key) == "extends" and value is not None]
     if not bases:
         device = file.validate(Device, data)
-        return load_device(device if path.parent == _CATALOGUE else _with_released_seal(device))
+        return load_device(device if path.parent == _CATALOGUE else _with_known_seal(device))
     try:
         base_path = _locate(str(bases[0]), path.parent)
     except ConfigError as failure:
@@ -229,11 +243,20 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
     return load_device(file.validate(Device, overridden(_load(base_path, chain), data)))
 
 
-def _with_released_seal(device: Device) -> Device:
-    """A record of the first release's catalogue holds only for that release's hardware."""
-    record = device.accuracy
-    sealed = record.model_copy(update={"seal": record.seal or released_seal(record)})
+def _with_known_seal(device: Device) -> Device:
+    """A record that was copied from a catalogue holds only for the hardware that it had there."""
+    record = with_later_findings(device.accuracy)
+    sealed = record.model_copy(update={"seal": record.seal or _known_seal(record)})
     return device.model_copy(update={"accuracy": sealed})
+
+
+def _known_seal(record: Accuracy) -> str | None:
+    """A record without a seal is known by its errors, if it is the first release's or today's catalogue's."""
+    errors = [getattr(record, key) for key in _ERROR_KEYS]
+    if None in errors:
+        return released_seal(record)
+    known = (load_device(name).accuracy for name in catalogue_names())
+    return next((one.seal for one in known if [getattr(one, key) for key in _ERROR_KEYS] == errors), None)
 
 
 def _with_family(data: Mapping[str, Any]) -> dict[str, Any]:

@@ -17,8 +17,20 @@ _SEALS: dict[tuple[object, ...], str] = {
     ("measured", 9.4, 23.6, 2): "hw-ca0dfe1a1f32",  # eyeriss
     ("measured", 4.8, 13.6, 5): "hw-5f2ed463c084",  # stm32n6
 }
+# Two of its records claimed too much. The STM32N6's was later up to 16 times too fast, and the Ultra96's
+# off by 21%.
+_LATER_RANGES = {"hw-5f2ed463c084": (0.8, 5.0), "hw-985cd0dae1ac": (0.7, 1.4)}
 
 
 def released_seal(record: Accuracy) -> str | None:
     """That of the hardware that version 0.1.0 gave this record for, if it is one of its catalogue's."""
     return _SEALS.get(tuple(getattr(record, key) for key in RELEASED_KEYS))
+
+
+def with_later_findings(record: Accuracy) -> Accuracy:
+    low, high = _LATER_RANGES.get(released_seal(record) or "", (None, None))
+    return (
+        record.model_copy(update={"low_factor": low, "high_factor": high})
+        if low and not record.low_factor
+        else record
+    )

@@ -20,7 +20,8 @@ class Standing:
     # None without evidence.
     low_ms: float | None
     high_ms: float | None
-    outside_evidence: bool
+    # On how many of the models.
+    outside_evidence: int
     unvalidated: bool
     # How many of the models it can't hold, on how many it breaks a budget, and how many budgets lie in range.
     misfits: int
@@ -108,7 +109,7 @@ def _standing(rows: Sequence[ResultRow], budgets: Mapping[str, Budget]) -> Stand
         # A device's errors on several models may well share a cause, so they are not taken to cancel.
         low_ms=_mean_of_all([row.latency_low_ms for row in rows]),
         high_ms=_mean_of_all([row.latency_high_ms for row in rows]),
-        outside_evidence=any(row.outside_evidence for row in rows),
+        outside_evidence=sum(bool(row.outside_evidence) for row in rows),
         unvalidated=rows[0].evidence == "unvalidated",
         misfits=sum(row.fits is False for row in rows),
         over_budget=sum(any(one.broken for one in budget_findings(row, budgets[row.model])) for row in rows),

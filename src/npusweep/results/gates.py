@@ -52,7 +52,8 @@ def budget_doubt(row: ResultRow, budget: Budget) -> str | None:
     if low_ms is None or high_ms is None or limit_ms is None or not low_ms <= limit_ms <= high_ms:
         return None
     low, figure, high = (f"{float(f'{one:.3g}'):g}" for one in (low_ms, row.latency_ms, high_ms))
-    return f"the budget of {limit_ms:g} ms lies inside the range of {low} to {high} ms, around {figure}"
+    verdict = "breaks" if (row.latency_ms or 0) > limit_ms else "keeps"
+    return f"{figure} ms {verdict} the budget of {limit_ms:g} ms, but its range is {low} to {high} ms"
 
 
 def check_budgets(rows: Sequence[ResultRow], budgets: Mapping[str, Budget]) -> list[Finding]:

@@ -67,7 +67,7 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
     precisions, uncounted = precision_findings(plan), uncounted_operators(plan)
     step = plan.graph.llm
     traits = traits_of(plan, timeline, weight_bytes=capacity.weight_bytes, uncounted=bool(uncounted))
-    trust = trust_in(latency_ms, traits, device.accuracy)
+    trust = trust_in(latency_ms, traits, device.accuracy, timeline.fps)
     return Simulation(
         device=device.name,
         latency_ms=latency_ms,

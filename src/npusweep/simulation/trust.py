@@ -41,6 +41,8 @@ NEW_BATCH = _by(1.3, 1.3)
 NEW_SIZE, SIZE_MARGIN = _by(1.2, 1.4), 3
 # For the host's part of the latency alone, once its share passes that of the checks by the margin.
 HOST_FASTER, HOST_SLOWER, HOST_MARGIN = 2, 3, 0.15
+# For the part of a pipeline's latency beyond the time between its frames, where only that was checked.
+BEYOND_THROUGHPUT, _WORTH_A_NOTE = 1.25, 0.1
 
 # What is taken of a record that doesn't say: plain convolutional networks that ran on the NPU.
 _USUAL_FEATURES: tuple[Feature, ...] = ("convolution", "depthwise", "concat")
@@ -60,7 +62,7 @@ class _Novelty(NamedTuple):
     spread: Spread
 
 
-def trust_in(latency_ms: float, traits: Traits, accuracy: Accuracy) -> Trust:
+def trust_in(latency_ms: float, traits: Traits, accuracy: Accuracy, fps: float | None = None) -> Trust:
     spread = checked_spread(accuracy, traits)
     if spread is None:
         return Trust(notes=(f"The latency has no range: {_why_none(accuracy)}.",))
@@ -68,8 +70,20 @@ def trust_in(latency_ms: float, traits: Traits, accuracy: Accuracy) -> Trust:
     if (own := _class_of(traits, accuracy)) and own.max_host_share is not None:
         checked = checked.model_copy(update={"max_host_share": own.max_host_share})
     novelties = list(_novelties(traits, checked))
+    notes: tuple[str, ...] = ()
+    if checked.throughput_only and fps and (share := 1 - 1000 / fps / latency_ms) > _WORTH_A_NOTE:
+        spread = spread.widened(_on_share(share, BEYOND_THROUGHPUT, BEYOND_THROUGHPUT))
+        notes = (
+            f"Only this device's throughput was checked. The range is wider for the {share:.0%} of the "
+            "latency that the time between frames doesn't account for.",
+        )
     low, high = reduce(Spread.widened, (one.spread for one in novelties), spread).factors()
-    return Trust(latency_ms * low, latency_ms * high, tuple(one.words for one in novelties))
+    return Trust(latency_ms * low, latency_ms * high, tuple(one.words for one in novelties), notes)
+
+
+def _on_share(share: float, faster: float, slower: float) -> Spread:
+    """Factors that apply to a share of the latency alone."""
+    return _by(1 / (1 - share + share / faster), 1 - share + share * slower)
 
 
 def checked_spread(accuracy: Accuracy, traits: Traits | None = None) -> Spread | None:
@@ -113,7 +127,7 @@ def _novelties(traits: Traits, checked: CheckedOn) -> Iterator[_Novelty]:
         words = f"{share:.0%} of the time on the host"
         if checked.max_host_share is not None:
             words += f", against at most {checked.max_host_share:.0%} in the checks"
-        yield _Novelty(words, _by(1 / (1 - share + share / HOST_FASTER), 1 - share + share * HOST_SLOWER))
+        yield _Novelty(words, _on_share(share, HOST_FASTER, HOST_SLOWER))
     if checked.precisions and traits.precision not in checked.precisions:
         words = f"precision {traits.precision}, against {' and '.join(checked.precisions)} in the checks"
         yield _Novelty(words, NEW_PRECISION)

@@ -91,7 +91,7 @@ async function drawPareto() {
   const padded = (text, values) => ({
     ...logAxis(text, values), range: [Math.log10(Math.min(...values) / 2.5), Math.log10(Math.max(...values) * 2.5)],
   });
-  await draw(one("#pareto"), [front, rest], { xaxis: padded("Latency (ms)", [...front.x, ...rest.x]), yaxis: padded("Energy (mJ)", [...front.y, ...rest.y]) });
+  await draw(one("#pareto"), [front, rest], { xaxis: padded("Latency (ms)", standings.flatMap((each) => [each.low_ms ?? each.latency_ms, each.high_ms ?? each.latency_ms])), yaxis: padded("Energy (mJ)", [...front.y, ...rest.y]) });
 }
 
 async function drawCurve(target, index) {
