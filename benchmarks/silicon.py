@@ -112,7 +112,9 @@ def _predict(fold: Fold) -> list[list[Prediction]]:
 def _rows(member: Member, by_network: list[Prediction], by_family: list[Prediction]) -> Iterator[Row]:
     device, baseline_ms = member.device, _baseline_ms(member)
     fitted_ms = {
-        one.label: one.predicted_ms for network in member.networks for one in predictions_of(network, device)
+        one.label: one.predicted_ms
+        for network in member.networks
+        for one in predictions_of(network, device, device)
     }
     for one, with_kin in zip(by_network, by_family or [None] * len(by_network), strict=True):
         others = [other for other in by_family or by_network if other.network != one.network]

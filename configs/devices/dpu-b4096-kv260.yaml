@@ -34,7 +34,7 @@ accuracy:
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, concat, activations-off-chip]
-    max_host_share: 0.5
+    max_host_share: 0.54
     macs: [13570304, 15470264320]
     weight_bytes: [467593, 138357544]
     batch: [1, 1]

@@ -23,12 +23,12 @@ accuracy:
     low_factor: 0.754
     high_factor: 1.43
     networks: 10
-    max_host_share: 0.27
+    max_host_share: 0.28
   - features: [attention, several-contexts]
     low_factor: 0.724
     high_factor: 1.5
     networks: 7
-    max_host_share: 0.56
+    max_host_share: 0.57
   - features: [attention, transformer, several-contexts]
     low_factor: 0.606
     high_factor: 2.19
@@ -38,11 +38,11 @@ accuracy:
     low_factor: 0.718
     high_factor: 1.58
     networks: 14
-    max_host_share: 0.7
+    max_host_share: 0.71
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, several-contexts]
-    max_host_share: 0.7
+    max_host_share: 0.71
     macs: [142394128, 128901632000]
     weight_bytes: [2326177, 88103170]
     batch: [1, 1]

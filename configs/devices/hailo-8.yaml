@@ -18,7 +18,7 @@ accuracy:
     low_factor: 0.865
     high_factor: 1.17
     networks: 17
-    max_host_share: 0.58
+    max_host_share: 0.6
   - features: [attention, several-contexts]
     low_factor: 0.789
     high_factor: 1.71
@@ -37,7 +37,7 @@ accuracy:
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, several-contexts]
-    max_host_share: 0.58
+    max_host_share: 0.6
     macs: [142394128, 128901632000]
     weight_bytes: [2326177, 88103170]
     batch: [1, 1]

@@ -23,7 +23,7 @@ accuracy:
     low_factor: 0.834
     high_factor: 1.59
     networks: 9
-    max_host_share: 0.22
+    max_host_share: 0.23
   - features: [attention, transformer, several-contexts]
     low_factor: 0.93
     high_factor: 1.68

@@ -22,11 +22,11 @@ accuracy:
     low_factor: 0.316
     high_factor: 3.23
     networks: 3
-    max_host_share: 0.06
+    max_host_share: 0.58
   checked_on:
     precisions: [int8, fp16]
     features: [convolution, depthwise, gating, concat, resize, attention, transformer, token-step]
-    max_host_share: 0.06
+    max_host_share: 0.58
     macs: [300775552, 46642577408]
     weight_bytes: [2326177, 495845760]
     batch: [1, 1]

@@ -27,11 +27,11 @@ accuracy:
     low_factor: 0.374
     high_factor: 4.81
     networks: 1
-    max_host_share: 0.14
+    max_host_share: 0.55
   checked_on:
     precisions: [int8, fp16]
     features: [convolution, depthwise, gating, concat, resize, attention, transformer]
-    max_host_share: 0.31
+    max_host_share: 0.55
     macs: [300775552, 39467827200]
     weight_bytes: [2326177, 175869444]
     batch: [1, 1]

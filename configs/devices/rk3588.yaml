@@ -21,11 +21,11 @@ accuracy:
     low_factor: 0.41
     high_factor: 4.09
     networks: 1
-    max_host_share: 0.1
+    max_host_share: 0.59
   checked_on:
     precisions: [int8, fp16]
     features: [convolution, depthwise, gating, concat, resize, attention, transformer]
-    max_host_share: 0.1
+    max_host_share: 0.59
     macs: [300775552, 39467827200]
     weight_bytes: [2326177, 175869444]
     batch: [1, 1]

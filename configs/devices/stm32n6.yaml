@@ -67,7 +67,7 @@ accuracy:
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, gating, concat, resize, activations-off-chip]
-    max_host_share: 0.15
+    max_host_share: 0.17
     macs: [20221952, 8365617152]
     weight_bytes: [553544, 23983496]
     batch: [1, 1]

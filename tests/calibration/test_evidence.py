@@ -136,6 +136,7 @@ def test_the_record_says_what_was_checked_and_on_which_hardware():
         "macs": (10, 9000),
         "weight_bytes": (70, 500),
         "batch": (1, 4),
+        "throughput_only": False,
     }
     assert record.seal == seal_of(DEVICE)
     other = accuracy_from(checks, DEVICE, errors_percent=[1, -2, 6])

@@ -198,7 +198,7 @@ def test_a_pair_outside_the_evidence_says_how_and_is_harder_to_call(open_report)
 def test_a_budget_inside_the_range_is_uncertain(open_report):
     page = open_report(with_budget(run_with(ZOO), Budget(latency_ms=9.8)))
     (doubt,) = shown(page, "#attention .doubt")
-    assert doubt.startswith(f"Budget uncertain: beta on {DEVICE}: 10 ms breaks the budget of 9.8 ms, but its")
+    assert doubt.startswith(f"Budget uncertain: beta on {DEVICE}: 8.4 ms keeps the budget of 9.8 ms, but")
     assert f"Budget uncertain on {DEVICE}" in shown(page, ".per-model tbody tr")[0]
     assert "Budget uncertain on 1 model" in shown(page, ".zoo tbody tr")[2]
 

@@ -31,7 +31,9 @@ class Prediction:
     family: str | None
     measurement: Measurement
     predicted_ms: float
+    # On the device that made the prediction, and on the one that is fitted to all networks.
     traits: Traits
+    final_traits: Traits
     # The types of its layers, for telling what networks have in common.
     operators: frozenset[str]
 
@@ -78,26 +80,28 @@ def predict_left_out(members: Sequence[Member], fold: Fold, whole: Values) -> li
             prediction
             for network in member.networks
             if network.name in fold
-            for prediction in predictions_of(network, with_values(member.device, values))
+            for prediction in predictions_of(
+                network, with_values(member.device, values), with_values(member.device, final)
+            )
         ]
-        for member, values in zip(members, fit_jointly(members, fold, near), strict=True)
+        for member, values, final in zip(members, fit_jointly(members, fold, near), whole, strict=True)
     ]
 
 
-def predictions_of(network: Network, device: Device) -> list[Prediction]:
+def predictions_of(network: Network, device: Device, final: Device) -> list[Prediction]:
     """Of the whole network; of its layers only where it has no total."""
-    found = list(_predictions(network, device))
+    found = list(_predictions(network, device, final))
     return [one for one in found if not one.measurement.layer] or found
 
 
-def _predictions(network: Network, device: Device) -> Iterator[Prediction]:
+def _predictions(network: Network, device: Device, final: Device) -> Iterator[Prediction]:
     for trial in network.trials:
-        simulation = simulate(trial.graph, device)
+        traits, final_traits = (simulate(trial.graph, one).traits for one in (device, final))
         operators = frozenset(
             node.op for node in trial.graph.nodes if node.kind.category not in (None, "view")
         )
         for one, predicted_ms in zip(trial.measurements, trial.predictions_ms(device), strict=True):
-            yield Prediction(network.name, network.family, one, predicted_ms, simulation.traits, operators)
+            yield Prediction(network.name, network.family, one, predicted_ms, traits, final_traits, operators)
 
 
 def accuracy_of(
@@ -111,7 +115,7 @@ def accuracy_of(
             one.measurement.latency_ms,
             one.predicted_ms,
             one.measurement.evidence,
-            one.traits,
+            one.final_traits,
         )
         for one in by_family or by_network
     ]
