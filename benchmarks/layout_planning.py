@@ -34,6 +34,9 @@ TARGET_GROWTH = 15
 REPEATS = 3
 # Two layouts that a layer may mix, so the most choices.
 SCALING_DEVICE = "ethos-u65-512"
+# These have the layouts of another device in the catalogue.
+SIBLINGS = ("hailo-8l", "hailo-10h", "imx93", "qcs6490", "ra8p1", "snapdragon-8gen3")
+SIBLINGS += ("rk3562", "rk3568", "rk3576", "rk3576-2core", "rk3588-3core")
 
 
 def planning_ms(graph: ComputeGraph, device: Device) -> float:
@@ -67,7 +70,7 @@ def main() -> int:
     data = parser.parse_args().data
     with (data / "models/index.csv").open(encoding="utf-8") as file:
         pins = {data / "models" / row["file"]: json.loads(row["inputs"]) for row in csv.DictReader(file)}
-    devices = [load_device(name) for name in catalogue_names()]
+    devices = [load_device(name) for name in catalogue_names() if name not in SIBLINGS]
     savings: dict[str, list[tuple[float, str]]] = defaultdict(list)
     shares = []
     for path in [*pins, *sorted((data / "topologies").glob("*.onnx"))]:
