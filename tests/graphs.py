@@ -29,6 +29,11 @@ def device(base, **changes):
     return Device.model_validate(overridden(load_device(base), changes))
 
 
+def value_of(chip, dotted_key):
+    section, _, inner = dotted_key.partition(".")
+    return chip.model_dump()[section][inner] if inner else getattr(chip, section)
+
+
 def row(simulation, name):
     (found,) = [layer for layer in simulation.layers if layer.layer == name]
     return found

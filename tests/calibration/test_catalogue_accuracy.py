@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from graphs import value_of
 
 from npusweep import freeze, load, lower, simulate
 from npusweep.calibration.fit import calibrate
 from npusweep.calibration.measurements import read_measurements
 from npusweep.calibration.model_files import ModelFiles
-from npusweep.calibration.parameters import value_of
 from npusweep.devices.catalogue import catalogue_names, load_device
 
 ROOT = Path(__file__).parents[2]

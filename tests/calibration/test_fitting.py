@@ -6,7 +6,7 @@ from pathlib import Path
 
 import onnx
 import pytest
-from graphs import device
+from graphs import device, value_of
 
 import npusweep
 from npusweep.calibration.fit import calibrate
@@ -14,7 +14,7 @@ from npusweep.calibration.joint_fit import Member, fit_jointly
 from npusweep.calibration.measurements import read_measurements
 from npusweep.calibration.model_files import ModelFiles
 from npusweep.calibration.networks import load_networks
-from npusweep.calibration.parameters import ranges_of, value_of, with_values
+from npusweep.calibration.parameters import ranges_of, with_values
 from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
 from npusweep.devices.fit_ranges import Range
 from npusweep.errors import ConfigError

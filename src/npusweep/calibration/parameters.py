@@ -32,15 +32,6 @@ def affordable_count(networks: int, layer_rows: int) -> int:
     return max(1, min(MAX_PARAMETERS, networks + layer_rows // _LAYER_ROWS_PER_PARAMETER - 1))
 
 
-def value_of(device: Device, key: str) -> float | None:
-    """Of a dotted key."""
-    section, _, inner = key.partition(".")
-    value: Any = getattr(device, section)
-    if inner:
-        value = value.get(inner) if isinstance(value, dict) else getattr(value, inner)
-    return None if value is None else float(value)
-
-
 def with_values(section: Model, values: Mapping[str, Any]) -> Model:
     """A copy with dotted keys set. The ranges were validated, so the values need not be."""
 

@@ -3,10 +3,9 @@
 from collections import Counter
 from dataclasses import replace
 
-from npusweep.compiler.lifetimes import Draft, drafts_of
+from npusweep.compiler.lifetimes import FOR_THE_HOST, Draft, drafts_of
 from npusweep.plan.plan import Buffer, Plan
 
-_FOR_THE_HOST = "the host uses it and can't reach the SRAM"
 _BETWEEN_CONTEXTS = "it passes from one context to another"
 
 
@@ -32,7 +31,7 @@ def with_context_buffers(plan: Plan) -> Plan:
     activations = []
     for draft, rooms in room_bytes.items():
         if draft.on_host or len(rooms) > 1:
-            draft.off_chip_reason = _FOR_THE_HOST if draft.on_host else _BETWEEN_CONTEXTS
+            draft.off_chip_reason = FOR_THE_HOST if draft.on_host else _BETWEEN_CONTEXTS
             activations.append(draft.buffer(None))
             activations += [
                 _on_chip(draft, plan, at, size_bytes)._replace(tensors=(f"{draft.tensors[0]}/rows {count}",))

@@ -12,6 +12,7 @@ from npusweep.operators import kinds
 from npusweep.plan.plan import Buffer, Group, Plan
 
 NO_ROOM = "the SRAM has no room for it"
+FOR_THE_HOST = "the host uses it and can't reach the SRAM"
 
 
 @dataclass(eq=False)
@@ -115,7 +116,7 @@ def keep_off_chip(drafts: Iterable[Draft], device: Device) -> None:
         if not device.activations_stay_on_chip:
             draft.off_chip_reason = "the device keeps no activation on chip"
         elif draft.on_host and not device.io_on_chip:
-            draft.off_chip_reason = "the host uses it and can't reach the SRAM"
+            draft.off_chip_reason = FOR_THE_HOST
         elif draft.with_inputs and not device.io_on_chip:
             draft.off_chip_reason = "the compiler keeps it beside the model's inputs"
 

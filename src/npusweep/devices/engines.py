@@ -110,6 +110,10 @@ class VectorRates(Section):
     divide: Positive | None = None
     wide: Positive | None = None
 
+    def first_of(self, *keys: str | None) -> float:
+        """The rate of the first key that has one; or else `elementwise`."""
+        return next((rate for key in keys if (rate := getattr(self, key or "", None))), self.elementwise)
+
 
 class Host(Section):
     """The CPU that runs what the NPU can't. The defaults are one core of a small application processor."""

@@ -189,6 +189,9 @@ class Plan:
     def context_count(self) -> int:
         return sum(context.parts for context in self.contexts)
 
+    def handover_bytes(self, handover: Handover) -> int:
+        return sum(self.extents[name].bytes_in(None) for name in handover.tensors)
+
     def live_bytes(self, memory: Memory) -> list[int]:
         """The size of the activations and staged weights that lie in this memory, while each group runs."""
         changes = [0] * (len(self.groups) + 1)

@@ -49,9 +49,8 @@ def _cores(work: Work, device: Device) -> int:
 
 
 def _elements_per_cycle(work: Work, device: Device) -> float:
-    rates = device.elements_per_cycle
     case = "fused" if work.category in PRODUCT_CATEGORIES else work.case
-    return getattr(rates, case or "", None) or getattr(rates, work.category or "", None) or rates.elementwise
+    return device.elements_per_cycle.first_of(case, work.category)
 
 
 def _pooling_cycles(loops: Loops, device: Device, cores: int) -> float:

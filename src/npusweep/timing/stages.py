@@ -66,7 +66,7 @@ def _elements_per_cycle(stage: Stage, work: Work, rates: VectorRates) -> float:
     # With no product to ride on, a join is as slow as moving its elements.
     category = "movement" if stage.kind == "join" else work.category
     case = "fused" if work.products else work.case
-    return getattr(rates, case or "", None) or getattr(rates, category or "", None) or rates.elementwise
+    return rates.first_of(case, category)
 
 
 def _least_cycles(stage: Stage, pipeline: Pipeline) -> float:

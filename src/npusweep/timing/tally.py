@@ -26,7 +26,7 @@ class Tally:
                 place = Place.of(plan.buffer_of[tensor])
                 self._conversions[plan.extents[tensor], source, target, place] += repeats
             if group.handover:
-                size_bytes = sum(plan.extents[name].bytes_in(None) for name in group.handover.tensors)
+                size_bytes = plan.handover_bytes(group.handover)
                 self._handovers[size_bytes, group.handover.waits] += group.main.repeats
             if group.unit is not None:
                 setting = costs.setting(plan, position, group.reads, group.writes)

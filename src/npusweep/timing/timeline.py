@@ -169,8 +169,7 @@ def _transfer_layers(transfers: Sequence[Transfer], moment: _Moment) -> Iterator
 
 
 def _handover_cost(plan: Plan, handover: Handover, device: Device) -> Cost:
-    size_bytes = sum(plan.extents[name].bytes_in(None) for name in handover.tensors)
-    return handover_cost(size_bytes, device, waits=handover.waits)
+    return handover_cost(plan.handover_bytes(handover), device, waits=handover.waits)
 
 
 def _energy_mj(cost: Cost, macs: int, unit: Unit, device: Device) -> float | None:
