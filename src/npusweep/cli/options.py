@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -55,6 +56,12 @@ ContextTokensOption = Annotated[
     typer.Option(
         "--context-tokens", metavar="N", help="Pin a language model to one token after N cached ones."
     ),
+]
+MaxSlowdownOption = Annotated[
+    float | None, typer.Option(metavar="PERCENT", help="Exit 3 if a pair got slower by more.")
+]
+FailUncheckedOption = Annotated[
+    bool, typer.Option("--fail-unchecked", help="Exit 3 if a gate could not be checked.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 
@@ -126,3 +133,8 @@ def single_model(source: str, inputs: Sequence[str] | None, samples: Path | None
     if len(models) > 1:
         raise ConfigError(f"{source}: holds {len(models)} models. Name one, or use `npusweep run`.")
     return with_inputs(with_samples(models, samples)[0], shapes)
+
+
+def check_max_slowdown(percent: float | None) -> None:
+    if percent is not None and not 0 <= percent < math.inf:
+        raise ConfigError(f"--max-slowdown {percent:g}: must be a percentage, 0 or more")

@@ -11,13 +11,16 @@ import typer
 
 from npusweep.cli.options import (
     ContextTokensOption,
+    FailUncheckedOption,
     InputOption,
     LevelOption,
+    MaxSlowdownOption,
     NoVerifyOption,
     OptimizerOption,
     PrecisionOption,
     PromptTokensOption,
     SamplesOption,
+    check_max_slowdown,
     llm_of,
     parse_inputs,
     with_inputs,
@@ -65,11 +68,10 @@ def run(
     no_verify: NoVerifyOption = False,
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")] = False,
     baseline: Annotated[
-        Path | None, typer.Option(metavar="RUN", help="Compare with this run, not with the previous one.")
+        Path | None, typer.Option(metavar="RUN", help="Compare with this run, not with the last results.")
     ] = None,
-    max_slowdown: Annotated[
-        float | None, typer.Option(metavar="PERCENT", help="Exit 3 if a pair got slower by more.")
-    ] = None,
+    max_slowdown: MaxSlowdownOption = None,
+    fail_unchecked: FailUncheckedOption = False,
     time_limit_s: Annotated[
         float | None,
         typer.Option("--time-limit", metavar="SECONDS", help="To load, freeze and verify each model."),
@@ -88,15 +90,14 @@ def run(
     for option, limit in (("--time-limit", time_limit_s), ("--memory-limit", memory_limit_mib)):
         if limit is not None and not 0 < limit < math.inf:
             raise ConfigError(f"{option} {limit:g}: must be a number above 0")
-    if max_slowdown is not None and not 0 <= max_slowdown < math.inf:
-        raise ConfigError(f"--max-slowdown {max_slowdown:g}: must be a percentage, 0 or more")
+    check_max_slowdown(max_slowdown)
     settings, llm = settings_of(level, optimizers, precision), llm_of(prompt_tokens, context_tokens)
-    sweep = chosen_sweep(sources or (), devices or (), inputs or (), settings, samples, llm)
+    sweep = chosen_sweep(sources or (), devices or (), inputs or (), settings, samples, llm).against(baseline)
     sweep = _overridden(
         sweep,
         cache=_overridden(sweep.cache, enabled=False if no_cache else None),
         compare=_overridden(
-            sweep.compare, baseline=baseline and str(baseline.absolute()), max_slowdown_percent=max_slowdown
+            sweep.compare, max_slowdown_percent=max_slowdown, fail_unchecked=fail_unchecked or None
         ),
         execution=_overridden(
             sweep.execution, time_limit_s=time_limit_s, memory_limit_mib=memory_limit_mib, dask=dask
@@ -170,21 +171,15 @@ def _set_prefect_defaults() -> None:
 
 
 def _show_run(folder: Path) -> None:
-    from npusweep.report.changes import show_changes
-    from npusweep.report.overview import overview_of
     from npusweep.report.plain_text import say
     from npusweep.report.run_files import REPORT_FILE
-    from npusweep.report.terminal import show_cautions, show_failures, show_overview
+    from npusweep.report.terminal import show_run
     from npusweep.results.manifest import read_manifest
 
     manifest = read_manifest(folder)
-    overview = overview_of(manifest.results)
-    show_overview(console(), overview)
-    show_changes(console(), manifest)
-    show_cautions(console(stderr=True), overview)
-    show_failures(console(stderr=True), overview)
+    show_run(console(), console(stderr=True), manifest)
     say(console(), f"Report: {folder / REPORT_FILE}")
-    if overview.failures:
+    if any(row.status == "failed" for row in manifest.results):
         raise typer.Exit(ExitStatus.FAILED)
     if manifest.broken_gates:
         raise typer.Exit(ExitStatus.GATE_FAILED)

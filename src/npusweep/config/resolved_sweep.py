@@ -79,6 +79,15 @@ class Sweep(BaseModel):
     execution: Execution = Execution()
     keep_runs: int | None = None
     curves: tuple[Curve, ...] = ()
+    # The sweep file's baseline while another stands in for it. `keep_runs` spares both.
+    replaced_baseline: str | None = None
+
+    def against(self, baseline: Path | None) -> "Sweep":
+        """With this in place of its own baseline, unless it is None."""
+        if baseline is None:
+            return self
+        compare = self.compare.model_copy(update={"baseline": str(baseline.absolute())})
+        return self.model_copy(update={"compare": compare, "replaced_baseline": self.compare.baseline})
 
     def on_devices(self, devices: Sequence[str]) -> "Sweep":
         """With these in place of its own devices and their curves, unless there are none."""

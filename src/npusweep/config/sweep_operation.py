@@ -25,11 +25,13 @@ class Budget(Section):
 
 
 class Comparing(Section):
-    """The `compare` section. `read_sweep` makes `baseline` an absolute path; unset, it is the last run."""
+    """The `compare` section. `read_sweep` makes `baseline` an absolute path; unset, earlier runs serve."""
 
     baseline: NonEmptyText | None = None
     # A pair that gets slower by more than this fails the gate. Empty: no gate.
     max_slowdown_percent: NonNegative | None = None
+    # Whether a slowdown gate or budget that can't be checked counts as broken.
+    fail_unchecked: bool = False
 
 
 class Caching(Section):

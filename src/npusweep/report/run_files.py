@@ -37,7 +37,7 @@ def store_run(run: Run, out: Path) -> Path:
 
     folder = add_run(out, run.started, write)
     if run.sweep.keep_runs is not None:
-        baseline = run.sweep.compare.baseline
-        prune(out, run.sweep.keep_runs, spared=run_folder(Path(baseline)) if baseline else None)
+        baselines = (run.sweep.compare.baseline, run.sweep.replaced_baseline)
+        prune(out, run.sweep.keep_runs, spared=[run_folder(Path(path)) for path in baselines if path])
     replace_file(out, INDEX_FILE, lambda: render_index(out))
     return folder

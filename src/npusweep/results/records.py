@@ -30,6 +30,9 @@ class ModelRecord:
     verification_note: str | None = None
     assumptions: tuple[str, ...] = ()
     passes: tuple[PassReport, ...] = ()
+    # For a model from the Hub: the commit that it was read from, and why if that is a cached copy.
+    hub_commit: str | None = None
+    hub_note: str | None = None
 
     @property
     def rolled_back(self) -> tuple[str, ...]:

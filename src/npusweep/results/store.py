@@ -4,7 +4,8 @@ import os
 import re
 import shutil
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -17,6 +18,8 @@ from npusweep.errors import ConfigError, NpusweepError
 LATEST = "latest"
 _RUN_NAME = re.compile(r"(\d{8}T\d{6}Z)(?:-(\d+))?")
 _STAGING = ".incomplete"
+# In a run whose slowdown gate broke, until that verdict has been delivered.
+_UNREPORTED = ".unreported"
 
 
 def check_output_folder(out: Path) -> None:
@@ -46,13 +49,22 @@ def add_run(out: Path, started: datetime, write: Callable[[Path], None]) -> Path
         raise NpusweepError(f"{out}: the run could not be written: {error.strerror}") from error
 
 
+def mark_reported(folder: Path) -> None:
+    """Record that the run's verdict has reached the user, so that later runs may be compared with it.
+
+    If that fails, its slowdowns are only reported once more.
+    """
+    with suppress(OSError):
+        (folder / _UNREPORTED).unlink()
+
+
 def stored_runs(out: Path) -> list[Path]:
     """Oldest first. A folder that was renamed is the user's own, and is not listed."""
     names = [match for path in out.iterdir() if (match := _RUN_NAME.fullmatch(path.name)) and path.is_dir()]
     return [out / name[0] for name in sorted(names, key=lambda name: (name[1], int(name[2] or 1)))]
 
 
-def prune(out: Path, keep: int, spared: Path | None = None) -> None:
+def prune(out: Path, keep: int, spared: Collection[Path] = ()) -> None:
     """Delete all but the newest runs. `latest` and `spared` always stay.
 
     A run is renamed to a hidden folder first, so that no reader sees it half deleted.
@@ -60,7 +72,7 @@ def prune(out: Path, keep: int, spared: Path | None = None) -> None:
     try:
         with FileLock(out / ".lock"):
             for folder in stored_runs(out)[:-keep]:
-                if folder.resolve() not in (spared, (out / LATEST).resolve()):
+                if folder.resolve() not in (*spared, (out / LATEST).resolve()):
                     shutil.rmtree(out / _STAGING, ignore_errors=True)
                     shutil.rmtree(folder.rename(out / _STAGING))
     except OSError as error:
