@@ -4,12 +4,16 @@ import argparse
 import csv
 import gc
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
+
+# The peers may load onnxruntime before npusweep has turned its telemetry off.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnx
 import onnx_ir as ir

@@ -80,6 +80,7 @@ def run(*arguments: str | Path) -> Usage:
 
 def check(original: Path, frozen: Path) -> None:
     """Raise unless the saved model is valid, fused, and gives the original's outputs in onnxruntime."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import numpy as np
     import onnx
     import onnxruntime

@@ -2,8 +2,12 @@
 
 The steps chain: `simulate(lower(freeze(load("model.onnx"))), "eyeriss")`.
 Names are imported on first use, so that a command pays only for the steps that it runs.
+
+Importing this turns onnxruntime's telemetry off, unless `ORT_DISABLE_TELEMETRY` already has another value.
 """
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -120,6 +124,20 @@ _NAMES_BY_MODULE = {
     "simulation.simulate": ("simulate",),
     "zoo.loader": ("load",),
 }
+
+
+def _turn_off_onnxruntime_telemetry() -> None:
+    """It is done here so that it precedes every import of onnxruntime: ours, a custom pass's, a child's."""
+    variable = "ORT_DISABLE_TELEMETRY"
+    if not os.environ.get(variable):
+        os.environ[variable] = "1"
+    # onnxruntime reads the variable once, as it starts. After that, only its events can be stopped.
+    disable_events = getattr(sys.modules.get("onnxruntime"), "disable_telemetry_events", None)
+    if disable_events is not None and os.environ[variable] == "1":
+        disable_events()
+
+
+_turn_off_onnxruntime_telemetry()
 
 # Hidden from type checkers, which would otherwise accept any misspelt name.
 if not TYPE_CHECKING:
