@@ -4,11 +4,12 @@ An annotation gives a tensor's scale and zero point as the names of other tensor
 """
 
 from collections import ChainMap, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import onnx_ir as ir
 
 from npusweep.freezing.graph_queries import graphs, values_of
+from npusweep.freezing.wiring import meta_of
 from npusweep.shapes.onnx_values import subgraphs
 
 # Where onnx-ir keeps a value's annotation, as names by role.
@@ -18,12 +19,13 @@ _KEY = "quant_parameter_tensor_names"
 class Annotations:
     """The annotations of a model, with each name resolved. Every change is written through to the model."""
 
-    def __init__(self, graph: ir.Graph) -> None:
+    def __init__(self, graph: ir.Graph, values: Iterable[ir.Value]) -> None:
+        """`values` are all those of the graph and its bodies."""
         self._main_graph = graph
         self._parameters: dict[ir.Value, dict[str, ir.Value]] = {}
         # The annotated tensors, by parameter.
         self._users: defaultdict[ir.Value, set[ir.Value]] = defaultdict(set)
-        if any(_KEY in value.meta for each in graphs(graph) for value in values_of(each)):
+        if any(_KEY in meta for meta in filter(None, map(meta_of, values))):
             for value, parameters in _resolved(graph, ChainMap()):
                 self._set(value, parameters)
 
@@ -52,6 +54,8 @@ class Annotations:
 
         If both are annotated, `new` keeps its own annotation unless it becomes a graph output in this way.
         """
+        if not self._parameters:
+            return []
         for user in list(self._users.get(old, ())):
             self._set(
                 user, {role: new if one is old else one for role, one in self._parameters[user].items()}

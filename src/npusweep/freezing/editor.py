@@ -4,25 +4,28 @@ Each edit keeps names unique, infers the type and shape of what it adds (a `Fact
 unread, and counts towards the running pass's report.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.freezing import weights
+from npusweep.freezing import weights, wiring
 from npusweep.freezing.annotations import Annotations
 from npusweep.freezing.graph_queries import FILLS, graphs, is_used, producer, values_of, walk
+from npusweep.freezing.node_order import NodeOrder
 from npusweep.graph.shape_inference import Inference, evaluate
 from npusweep.graph.unique_names import Names
 from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, Array, Call, Fact
 from npusweep.shapes.onnx_definitions import takes_type
-from npusweep.shapes.onnx_values import declared_fact, subgraphs, tensor_fact
+from npusweep.shapes.onnx_values import declared_fact, frozen_shape, subgraphs, tensor_fact
 
 _ARRAYS = (np.ndarray, np.generic)
 # Exporters spell out the same few shapes, axes and indices thousands of times.
 _REUSED_ELEMENTS = 16
+_INT64 = np.dtype(np.int64)
 # onnxruntime has no Identity for these, even in an opset that defines one.
 _NOT_COPIED = {ir.DataType[name] for name in ("INT2", "UINT2", "INT4", "UINT4", "FLOAT4E2M1", "FLOAT8E8M0")}
 
@@ -40,32 +43,55 @@ class Editor:
         self.edits = self.nodes_removed = self.constants_folded = self.bytes_saved = 0
         # The nodes that the running pass matched and left, each with the reason.
         self.refusals: dict[ir.Node, str] = {}
+        # What rules have found out during the running pass, each under a key of its own.
+        self.findings: dict[Hashable, Any] = {}
+        self.order = NodeOrder()
+        self._rewiring = wiring.Rewiring()
         # Fingerprints of large weights, kept between rounds because reading a weight copies it.
         self.samples: dict[ir.Value, bytes] = {}
         self._listed: tuple[int, list[ir.Node]] = (-1, [])
         # Short integer constants by content, and those of them that have been given out again.
         self._reused: dict[Hashable, ir.Value] = {}
         self._handed_out: set[ir.Value] = set()
-        tensors = map(weights.tensor_of, self.inference.facts)
+        every_graph = graphs(model.graph)
+        # No edit gives bodies to a model that has none, and most have none.
+        self._has_bodies = len(every_graph) > 1
+        values = [value for graph in every_graph for value in values_of(graph)]
+        tensors = map(weights.tensor_of, values)
         self._mapped = [
             item for item in tensors if type(item) is ir.ExternalTensor and weights.is_heavy(item)
         ]
         self._value_names = Names("_", first=1)
         self._node_names = Names("_", first=1)
-        self.annotations = Annotations(model.graph)
-        self._make_names_unique()
+        self.annotations = Annotations(model.graph, values)
+        self._make_names_unique(values, [node for graph in every_graph for node in graph])
+
+    @contextmanager
+    def running_pass(self) -> Iterator[None]:
+        """Within this, a rule that keeps a node's `inputs` across an edit must copy them."""
+        self.refusals.clear()
+        self.findings.clear()
+        with self._rewiring.batch():
+            yield
 
     def nodes(self) -> Sequence[ir.Node]:
         """Every node as of now, in the order of `walk`. One that is removed later has no graph."""
         if self._listed[0] != self.edits:
-            self._listed = self.edits, list(walk(self.model.graph))
+            self._listed = self.edits, list(self.walk())
         return self._listed[1]
+
+    def walk(self) -> Iterator[ir.Node]:
+        """Every node in order, bodies after their owner. Nodes may be added and removed meanwhile."""
+        return walk(self.model.graph) if self._has_bodies else iter(self.model.graph)
+
+    def graphs(self) -> list[ir.Graph]:
+        return graphs(self.model.graph) if self._has_bodies else [self.model.graph]
 
     def fact(self, value: ir.Value | None) -> Fact:
         return UNKNOWN if value is None else self.inference.facts.get(value, UNKNOWN)
 
     def shape(self, value: ir.Value | None) -> dims.Shape | None:
-        return self.fact(value).shape
+        return None if value is None else self.inference.facts.get(value, UNKNOWN).shape
 
     def call(self, node: ir.Node) -> Call:
         return self.inference.call(node)
@@ -98,33 +124,41 @@ class Editor:
         contents = evaluate(Call(node, call.opset, inputs), [self.fact(value) for value in node.outputs])
         return contents[0] if contents and len(contents) == 1 else None
 
-    def constant(self, content: Array | ir.TensorProtocol, name: str | None = None) -> ir.Value:
-        """An initializer of the main graph, so that bodies can read it. Short int64 ones are shared."""
+    def constant(
+        self, content: Array | ir.TensorProtocol, name: str | None = None, fact: Fact | None = None
+    ) -> ir.Value:
+        """An initializer of the main graph, so that bodies can read it. Short int64 ones are shared.
+
+        A tensor's `fact`, if it is at hand, saves reading the tensor again.
+        """
         if isinstance(content, _ARRAYS):
             content = np.asarray(content, order="C")
             array: Array | None = content
         else:
-            fact = tensor_fact(content)
+            fact = fact or tensor_fact(content)
             array = fact.array
         key = None
-        if array is not None and array.size <= _REUSED_ELEMENTS and array.dtype == np.int64:
+        if array is not None and array.size <= _REUSED_ELEMENTS and array.dtype == _INT64:
             key = array.shape, array.tobytes()
             if (known := self._reused.get(key)) is not None and known.is_initializer():
                 self._handed_out.add(known)
                 return known
         tensor: Any = content
         if isinstance(content, np.ndarray):
-            tensor = ir.Tensor(content)
+            tensor = ir.Tensor(content, shape=frozen_shape(content.shape))
             fact = tensor_fact(tensor)
         elif self._mapped and isinstance(content, ir.LazyTensor):
             tensor = weights.paging_out(content, self._mapped)
-        name = self._value_names.take(name or "constant")
-        value = ir.Value(name=name, type=ir.TensorType(tensor.dtype), shape=tensor.shape, const_value=tensor)
+        assert fact is not None
+        name, shape = self._value_names.take(name or "constant"), frozen_shape(dims.static(fact.shape) or ())
+        value = ir.Value(
+            name=name, type=ir.TensorType(fact.dtype or tensor.dtype), shape=shape, const_value=tensor
+        )
         self.model.graph.initializers.add(value)
         self.inference.facts[value] = fact
         if key is not None:
             self._reused[key] = value
-        self.bytes_saved -= weights.stored_bytes(tensor)
+        self.bytes_saved -= self._stored_bytes(value)
         return value
 
     def ints(self, numbers: Iterable[int]) -> ir.Value:
@@ -151,6 +185,7 @@ class Editor:
         results = [ir.Value(name=self._value_names.take(name)) for _ in range(outputs)]
         node = ir.Node("", op_type, inputs, _attributes(attributes or {}), outputs=results, name=name)
         before.prepend(node)
+        self.order.inserted(node, before)
         self.inference.visit(node)
         self._tally(node, -1)
         return results[0]
@@ -176,9 +211,7 @@ class Editor:
     def set_inputs(self, node: ir.Node, inputs: Sequence[ir.Value | None]) -> bool:
         self._restore(inputs)
         previous = node.inputs
-        node.resize_inputs(len(inputs))
-        for index, value in enumerate(inputs):
-            node.replace_input_with(index, value)
+        wiring.set_inputs(node, inputs)
         self.edits += 1
         self.release(previous)
         return True
@@ -205,7 +238,7 @@ class Editor:
             new.metadata_props.update(old.metadata_props)
             self.annotations.renamed(new)
         loosened = self.annotations.hand_over(old, new)
-        old.replace_all_uses_with(new, replace_graph_outputs=True)
+        self._rewiring.replace(old, new)
         self.edits += 1
         self.release([*loosened, old, new])
         return True
@@ -220,36 +253,50 @@ class Editor:
     def release(self, values: Iterable[ir.Value | None]) -> None:
         """Remove those of `values` that nothing reads, and whatever only they needed."""
         pending = list(values)
+        is_needed = self._is_needed if self.annotations else is_used
         while pending:
             value = pending.pop()
-            if value is None or self._is_needed(value) or (graph := value.graph) is None:
+            if value is None or is_needed(value):
                 continue
-            node = value.producer()
-            if node is None:
-                if value.is_initializer() and not value.is_graph_input():
-                    del graph.initializers[value.name or ""]
-                    self.bytes_saved += weights.stored_bytes(value.const_value)
-                    self.edits += 1
-                    pending += self.annotations.drop(value)
-            elif not any(map(self._is_needed, node.outputs)):
-                if self.annotations:
-                    inside = [
-                        one for body in subgraphs(node) for each in graphs(body) for one in values_of(each)
-                    ]
-                    for lost in (*node.outputs, *inside):
-                        pending += self.annotations.drop(lost)
-                for gone in [node, *(inner for body in subgraphs(node) for inner in walk(body))]:
-                    pending.extend(gone.inputs)
-                    gone.resize_inputs(0)
-                    self._tally(gone, 1)
-                    if gone.graph is not None:
-                        gone.graph.remove(gone)
+            if (node := value.producer()) is not None:
+                if node.graph is not None and not any(map(is_needed, node.outputs)):
+                    pending += self._remove(node)
+            elif value.is_initializer() and not value.is_graph_input() and (graph := value.graph) is not None:
+                del graph.initializers[value.name or ""]
+                self.bytes_saved += self._stored_bytes(value)
+                self.edits += 1
+                pending += self.annotations.drop(value)
+
+    def _remove(self, node: ir.Node) -> list[ir.Value | None]:
+        """Remove a node with its bodies, and return the values that may now be unread."""
+        bodies = subgraphs(node) if self._has_bodies else ()
+        loosened: list[ir.Value | None] = []
+        if self.annotations:
+            inside = [one for body in bodies for each in graphs(body) for one in values_of(each)]
+            for lost in (*node.outputs, *inside):
+                loosened += self.annotations.drop(lost)
+        for gone in [node, *(inner for body in bodies for inner in walk(body))] if bodies else (node,):
+            loosened += gone.inputs
+            self._tally(gone, 1)
+            wiring.remove_node(gone)
+        return loosened
+
+    def _stored_bytes(self, value: ir.Value) -> int:
+        """Of an initializer or a Constant's output. Its fact is far quicker to read than its tensor."""
+        fact = self.fact(value)
+        if fact.content is not None and fact.dtype is not None:
+            return (fact.content.size * fact.dtype.bitwidth + 7) // 8
+        maker = value.producer()
+        return weights.stored_bytes(value.const_value if maker is None else weights.tensor_of(value))
 
     def refresh(self) -> bool:
         """Infer again whatever is not static yet, since edits may have settled it. False if all is static."""
-        visited = False
+        visited, facts = False, self.inference.facts
         for node in self.model.graph:
-            if subgraphs(node) or not all(dims.is_static(self.shape(value)) for value in node.outputs):
+            is_open = self._has_bodies and bool(subgraphs(node))
+            for value in node.outputs:
+                is_open = is_open or not dims.is_static(facts.get(value, UNKNOWN).shape)
+            if is_open:
                 self.inference.visit(node)
                 visited = True
         return visited
@@ -267,25 +314,15 @@ class Editor:
     def _tally(self, node: ir.Node, sign: int) -> None:
         self.edits += 1
         if node.op_type == "Constant":
-            self.bytes_saved += sign * weights.stored_bytes(weights.tensor_of(node.outputs[0]))
+            self.bytes_saved += sign * self._stored_bytes(node.outputs[0])
         else:
             self.nodes_removed += sign
 
-    def _make_names_unique(self) -> None:
+    def _make_names_unique(self, values: Sequence[ir.Value], nodes: Sequence[ir.Node]) -> None:
         """Sibling bodies may reuse a name, which would clash once something moves out of one."""
-        values: list[ir.Value] = []
-        nodes: list[ir.Node] = []
-        for graph in graphs(self.model.graph):
-            values += values_of(graph)
-            nodes += graph
         for named, taken in ((values, self._value_names), (nodes, self._node_names)):
-            clashing: list[ir.Value | ir.Node] = []
-            for item in named:
-                if item.name in taken:
-                    clashing.append(item)
-                elif item.name:
-                    taken.take(item.name)
-            for item in clashing:
+            for place in taken.reserve([item.name for item in named]):
+                item = named[place]
                 _rename(item, taken.take(item.name or ""))
                 if isinstance(item, ir.Value):
                     self.annotations.renamed(item)
@@ -302,4 +339,15 @@ def _rename(item: ir.Value | ir.Node, name: str) -> None:
 
 
 def _attributes(values: Mapping[str, Any]) -> list[ir.Attr]:
-    return ir.convenience.convert_attributes(values)
+    return [_attribute(name, value) for name, value in values.items() if value is not None]
+
+
+def _attribute(name: str, value: Any) -> ir.Attr:
+    # onnx-ir finds a value's type by trying slow protocols, so it is told the commonest ones.
+    if type(value) is ir.Attr and value.name == name:
+        return value
+    if type(value) is ir.Tensor:
+        return ir.AttrTensor(name, value)
+    if type(value) is list and value and all(type(entry) is int for entry in value):
+        return ir.AttrInt64s(name, value)
+    return ir.convenience.convert_attribute(name, value)

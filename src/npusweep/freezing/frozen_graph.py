@@ -9,13 +9,16 @@ from dataclasses import replace
 from npusweep.config.optimization import Stage
 from npusweep.freezing.device_rewrites.offers import lower_with_rewrites
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.model_copy import copy_model
 from npusweep.freezing.outcome import FrozenModel
 from npusweep.freezing.passes.order import FUSE_PATTERNS, recognise_patterns
 from npusweep.graph import from_onnx
 from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.zoo.garbage_collection import collector_paused
 from npusweep.zoo.model import Model
 
 
+@collector_paused()
 def lower(model: Model | FrozenModel) -> ComputeGraph:
     """Every operator of a loaded or frozen model, with its kind and shapes. Raises `ModelError`.
 
@@ -25,7 +28,7 @@ def lower(model: Model | FrozenModel) -> ComputeGraph:
         return from_onnx.lower(model)
     if model.stage < Stage.EXTENDED:
         return from_onnx.lower(model.model)
-    scratch = Editor(model.model.onnx.clone())
+    scratch = Editor(copy_model(model.model.onnx))
     if any(
         report.name == FUSE_PATTERNS.name and report.status in ("applied", "unchanged")
         for report in model.passes

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import onnx_ir as ir
 
+from npusweep.freezing.wiring import is_used as is_used
+from npusweep.freezing.wiring import use_count
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import operators_with
 from npusweep.shapes.facts import attribute
-from npusweep.shapes.onnx_values import subgraphs
+from npusweep.shapes.onnx_values import subgraphs, tensor_array
 
 FILLS = operators_with(Trait.FILLS)
 RANDOM_OPERATORS = operators_with(Trait.RANDOM)
@@ -24,7 +26,12 @@ def walk(graph: ir.Graph) -> Iterator[ir.Node]:
 
 
 def graphs(root: ir.Graph) -> list[ir.Graph]:
-    return [root, *(body for node in walk(root) if node.attributes.data for body in subgraphs(node))]
+    found = [root]
+    for node in root:
+        if bodies := subgraphs(node):
+            found += bodies
+            found += [inner for body in bodies for inner in graphs(body)[1:]]
+    return found
 
 
 def values_of(graph: ir.Graph) -> list[ir.Value]:
@@ -57,17 +64,15 @@ def producer(value: ir.Value | None, *op_types: str) -> ir.Node | None:
 
 def is_private(value: ir.Value) -> bool:
     """Whether a single node of the same graph reads `value`, so that a rewrite there frees it."""
-    uses = tuple(value.uses())
-    return len(uses) == 1 and not value.is_graph_output() and uses[0].node.graph is value.graph
+    if use_count(value) != 1 or value.is_graph_output():
+        return False
+    ((reader, _),) = value.uses()
+    return reader.graph is value.graph
 
 
 def private_producer(value: ir.Value | None, *op_types: str) -> ir.Node | None:
     node = producer(value, *op_types)
     return node if node is not None and value is not None and is_private(value) else None
-
-
-def is_used(value: ir.Value) -> bool:
-    return bool(value.uses()) or value.is_graph_output()
 
 
 def is_deterministic(node: ir.Node) -> bool:
@@ -90,7 +95,7 @@ def is_stand_in(node: ir.Node) -> bool:
     slots = {use.idx for use in node.outputs[0].uses() if use.node.op_type in WEIGHT_READERS}
     # Exporters spell a missing bias as a fill of zeros, which stands for nothing else.
     filler = attribute(node, "value")
-    return 1 in slots or (bool(slots & {2, 3}) and filler is not None and bool(filler.numpy().any()))
+    return 1 in slots or (bool(slots & {2, 3}) and filler is not None and bool(tensor_array(filler).any()))
 
 
 def is_literal(value: ir.Value) -> bool:

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.model_copy import copy_model
 from npusweep.freezing.model_writer import remember_weight_files
 from npusweep.freezing.outcome import Refusal
 from npusweep.freezing.passes.base import Pass
 from npusweep.graph.node_names import node_label
+from npusweep.zoo.garbage_collection import collector_paused
 
 # Real models settle in a handful; the limit only stops two rules that undo each other.
 _MAX_ROUNDS = 100
@@ -53,8 +55,9 @@ class PassError(Exception):
         self.culprit = culprit
 
 
+@collector_paused()
 def run_rounds(original: ir.Model, passes: Sequence[Pass]) -> Attempt:
-    model = original.clone()
+    model = copy_model(original)
     remember_weight_files(model)
     if passes:
         _make_weights_constant(model)
@@ -88,9 +91,9 @@ def _make_weights_constant(model: ir.Model) -> None:
 def _run(step: Pass, editor: Editor, tally: Tally) -> None:
     edits, started = editor.edits, time.perf_counter()
     editor.nodes_removed = editor.constants_folded = editor.bytes_saved = 0
-    editor.refusals.clear()
     try:
-        step.run(editor)
+        with editor.running_pass():
+            step.run(editor)
     except MemoryError:
         raise
     except Exception as error:

@@ -25,6 +25,8 @@ def open_session(model: bytes | Path) -> Session:
     options.log_severity_level = 4
     # A sweep already runs a process per core.
     options.intra_op_num_threads = 1
+    # Planning one block for all activations pays off over many runs, and is quadratic in parallel branches.
+    options.enable_mem_pattern = False
     # onnxruntime's errors share no base class but Exception.
     try:
         session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

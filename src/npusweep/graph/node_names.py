@@ -4,7 +4,8 @@ import onnx_ir as ir
 
 
 def operator_name(node: ir.Node) -> str:
-    return f"{node.domain}.{node.op_type}" if node.domain not in ("", "ai.onnx") else node.op_type
+    domain = node.domain
+    return f"{domain}.{node.op_type}" if domain and domain != "ai.onnx" else node.op_type
 
 
 def node_label(node: ir.Node) -> str:

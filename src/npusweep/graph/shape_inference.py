@@ -20,7 +20,7 @@ from npusweep.operators.table import ALIASES, OPERATORS
 from npusweep.shapes import dims
 from npusweep.shapes.facts import SMALL_ELEMENTS, UNKNOWN, Array, Call, Fact, NotKnownError
 from npusweep.shapes.onnx_definitions import REFUSALS, infer_from_schema, is_malformed
-from npusweep.shapes.onnx_values import declared_fact, subgraphs, tensor_fact
+from npusweep.shapes.onnx_values import declared_fact, frozen_shape, subgraphs, tensor_fact
 
 # What a rule raises when a node's inputs don't fit it: too few axes, sizes that differ, a stride of zero.
 MISFITS = (ArithmeticError, IndexError, ValueError, *REFUSALS)
@@ -250,6 +250,8 @@ def _worth_evaluating(call: Call, outputs: list[Fact]) -> bool:
 
 def _written(shape: Sequence[dims.Dim], declared: ir.Shape | None) -> ir.Shape:
     """An inferred shape, with the model's denotations, and its names for the sizes that have no other."""
+    if declared is None and (sizes := dims.static(shape)) is not None:
+        return frozen_shape(sizes)
     if declared is None or len(declared) != len(shape):
         return ir.Shape([dim if isinstance(dim, int) else dim.label for dim in shape])
     if declared.dims == dims.static(shape):

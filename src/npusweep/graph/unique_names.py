@@ -1,5 +1,7 @@
 """Unique names for nodes and tensors. ONNX lets bodies reuse a name, and nodes need none."""
 
+from collections.abc import Sequence
+
 
 class Names:
     """Hands out each name once. A repeat gets `separator` and a number, counted from `first`."""
@@ -11,6 +13,16 @@ class Names:
 
     def __contains__(self, name: object) -> bool:
         return name in self._next_number
+
+    def reserve(self, names: Sequence[str | None]) -> list[int]:
+        """Take names as they are, and return the places of those that were taken already."""
+        clashes = []
+        for place, name in enumerate(names):
+            if name in self._next_number:
+                clashes.append(place)
+            elif name:
+                self._next_number[name] = self._first
+        return clashes
 
     def take(self, stem: str) -> str:
         name = stem

@@ -135,7 +135,9 @@ def reshape(call: Call, shape: tuple[int, ...]) -> Any:
 
 
 def fill(call: Call, shape: tuple[int, ...]) -> Any:
-    return np.broadcast_to(fill_value(call).numpy().reshape(()), shape)
+    from npusweep.shapes.onnx_values import tensor_array
+
+    return np.broadcast_to(tensor_array(fill_value(call)).reshape(()), shape)
 
 
 def expand(call: Call, shape: tuple[int, ...]) -> Any:

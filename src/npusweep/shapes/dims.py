@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias, cast
+from typing import TypeAlias
 
 _serial = itertools.count()
 _PLAIN = frozenset({int, bool})
@@ -80,7 +80,7 @@ def quotient(whole: Dim, part: Dim) -> Dim | None:
 
 def static(shape: Sequence[Dim] | None) -> tuple[int, ...] | None:
     """The shape as plain numbers, or None if any of it is unknown."""
-    return cast("tuple[int, ...]", tuple(shape)) if shape is not None and is_static(shape) else None
+    return tuple(shape) if is_static(shape) else None  # type: ignore[arg-type]
 
 
 def is_static(shape: Sequence[Dim] | None) -> bool:
@@ -93,6 +93,8 @@ def size(shape: Shape | None) -> int | None:
 
 
 def broadcast(*shapes: Shape) -> Shape:
+    if shapes and all(not shape or shape == shapes[0] for shape in shapes):
+        return tuple(shapes[0])
     result: list[Dim] = []
     for dims in itertools.zip_longest(*map(reversed, shapes), fillvalue=1):
         distinct = {dim for dim in dims if dim != 1} or {1}

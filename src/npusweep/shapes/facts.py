@@ -43,7 +43,8 @@ class Fact(NamedTuple):
     @property
     def array(self) -> Array | None:
         """The content, if all of it is known."""
-        return None if self.content is None or self.content.dtype == object else self.content
+        content = self.content
+        return None if content is None or content.dtype.kind == "O" else content
 
 
 UNKNOWN = Fact()
@@ -75,7 +76,8 @@ class Call:
     inputs: Sequence[Fact | None]
 
     def attribute(self, name: str, default: Any = None) -> Any:
-        return attribute(self.node, name, default)
+        found = self.node.attributes.data.get(name)
+        return default if found is None else found.value
 
     def has(self, index: int) -> bool:
         return index < len(self.inputs) and self.inputs[index] is not None
@@ -84,7 +86,7 @@ class Call:
         return self.inputs[index] or UNKNOWN
 
     def shape(self, index: int = 0) -> Shape:
-        shape = self.fact(index).shape
+        shape = (self.inputs[index] or UNKNOWN).shape
         if shape is None:
             raise NotKnownError
         return shape

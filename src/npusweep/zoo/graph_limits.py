@@ -72,9 +72,11 @@ class _SizeChecker:
         count, body_nesting, call_nesting, body_copies = len(nodes), 0, 0, 0
         _check_count(count, place)
         for node in nodes:
-            bodies, references = _bodies(
-                list(node.attributes.values()) if isinstance(node, ir.Node) else node.attribute
+            # An `isinstance` that fails is slow on onnx-ir's classes, so it is asked of the proto.
+            attributes = (
+                node.attribute[:] if isinstance(node, onnx.NodeProto) else [*node.attributes.values()]
             )
+            bodies, references = _bodies(attributes)
             key = _identify(node.domain, node.op_type, node.overload) if self._functions else None
             if not bodies and not references and key not in self._functions:
                 continue

@@ -10,6 +10,7 @@ import onnx_ir as ir
 
 from npusweep.errors import ModelError
 from npusweep.formats.typed_names import suggestion
+from npusweep.shapes.onnx_values import all_nodes
 from npusweep.zoo.well_formed import schema_of
 
 MAX_SIZE = 2**31 - 1
@@ -160,7 +161,7 @@ def _update_declared_shapes(model: ir.Model, sizes: Mapping[str, int]) -> None:
     Outputs of known operators are left to shape inference, because exporters reuse a name like `height`
     for other sizes.
     """
-    for node in model.graph.all_nodes():
+    for node in all_nodes(model.graph):
         for value in node.outputs:
             if value.shape is None or all(isinstance(dim, int) and dim >= 0 for dim in value.shape):
                 continue

@@ -8,9 +8,11 @@ import onnx_ir as ir
 
 from npusweep.config.model_sources import builtin_name, hub_file
 from npusweep.errors import ModelError
+from npusweep.shapes.onnx_values import all_nodes
 from npusweep.zoo.builtin import builtin_model
 from npusweep.zoo.external_weights import locate_weights
 from npusweep.zoo.files import is_tflite, read_bytes
+from npusweep.zoo.garbage_collection import collector_paused
 from npusweep.zoo.graph_limits import check_graph_size
 from npusweep.zoo.hub import download
 from npusweep.zoo.input_shapes import pin_inputs
@@ -21,6 +23,7 @@ from npusweep.zoo.tensor_limits import check_generated, check_inputs, check_stor
 from npusweep.zoo.well_formed import check_names, check_operands, inline_functions, is_in_order, put_in_order
 
 
+@collector_paused()
 def load(
     source: str | Path | onnx.ModelProto | ir.Model,
     *,
@@ -46,10 +49,10 @@ def load(
             model.opset_imports.setdefault("", model.opset_imports.pop("ai.onnx"))
         put_in_order(model.graph)
         inline_functions(model)
-        nodes = list(model.graph.all_nodes())
+        nodes = all_nodes(model.graph)
         check_names(model, nodes)
         check_opset(model)
-        check_operands(model)
+        check_operands(model, nodes)
         tensors = stored_tensors(model)
         check_stored(tensors)
         locate_weights(tensors, path)

@@ -12,6 +12,7 @@ from npusweep.config.model_sources import TFLITE_SUFFIX
 from npusweep.errors import ModelError
 from npusweep.zoo.files import read_bytes
 from npusweep.zoo.graph_limits import check_graph_size, too_deep
+from npusweep.zoo.proto_copy import copy_apart
 
 MIN_IR_VERSION = 3
 MIN_OPSET = 7
@@ -69,16 +70,17 @@ def parse_proto(content: bytes, path: Path) -> onnx.ModelProto:
 def deserialize(proto: onnx.ModelProto, *, copy: bool = False) -> ir.Model:
     """The editable form of a model within the limits. Unless `copy`, it shares the proto's weights."""
     check_graph_size(proto)
-    if copy:
-        original, proto = proto, onnx.ModelProto()
-        proto.CopyFrom(original)
+    proto, weights = copy_apart(proto) if copy else (proto, {})
     if proto.graph.sparse_initializer:
         name = proto.graph.sparse_initializer[0].values.name
         raise ModelError(f"the weight '{name}' is stored sparse, which is not supported; export it dense.")
     try:
-        return ir.serde.deserialize_model(proto)
+        model = ir.serde.deserialize_model(proto)
     except ir.serde.SerdeError as failure:
         raise ModelError(f"the graph is invalid: {root_cause(failure)}") from None
+    for name, tensor in weights.items():
+        model.graph.initializers[name].const_value = tensor
+    return model
 
 
 def root_cause(failure: BaseException) -> str:

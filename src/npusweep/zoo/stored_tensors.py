@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import onnx_ir as ir
 
+_HOLDERS = frozenset(ir.AttributeType[name] for name in ("TENSOR", "TENSORS", "GRAPH", "GRAPHS"))
+
 
 class StoredTensor(NamedTuple):
     tensor: ir.TensorProtocol
@@ -25,12 +27,12 @@ def _in_graph(graph: ir.Graph) -> Iterator[StoredTensor]:
         if value.const_value is not None:
             yield StoredTensor(value.const_value, value)
     for node in graph:
-        yield from _in_attributes(node.attributes.values(), node)
+        yield from _in_attributes(node.attributes.data.values(), node)
 
 
 def _in_attributes(attributes: Iterable[ir.Attr], owner: ir.Node | ir.Function) -> Iterator[StoredTensor]:
     for attribute in attributes:
-        if attribute.value is None:
+        if attribute.type not in _HOLDERS or attribute.value is None:
             continue
         if attribute.type is ir.AttributeType.TENSOR:
             yield StoredTensor(attribute.value, owner)

@@ -8,21 +8,23 @@ import onnx
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
+from npusweep.shapes.onnx_values import tensor_array, tensor_shape
 from npusweep.zoo.stored_tensors import StoredTensor
 from npusweep.zoo.well_formed import describe
 
 MAX_ELEMENTS = 2**40
 MAX_RANK = 64  # numpy's own limit
 
+_TYPES = {int(dtype): dtype for dtype in ir.DataType if dtype in onnx.helper.get_all_tensor_dtypes()}
 _PACKED_BITS = (2, 4)
 _COMPLEX = (ir.DataType.COMPLEX64, ir.DataType.COMPLEX128)
 
 
 def check_stored(tensors: Iterable[StoredTensor]) -> None:
     for tensor, owner in tensors:
-        sizes = tensor.shape.numpy()
+        sizes = tensor_shape(tensor)
         negative = f"has a negative size in its shape, {list(sizes)}" if min(sizes, default=0) < 0 else None
-        if fault := _size_fault(sizes) or negative or _data_fault(tensor):
+        if fault := _size_fault(sizes) or negative or _data_fault(tensor, sizes):
             if isinstance(owner, ir.Node):
                 raise ModelError(f"the tensor in {describe(owner)} {fault}.")
             kind = "the weight" if isinstance(owner, ir.Value) else "a default of the function"
@@ -52,8 +54,21 @@ def _size_fault(sizes: Sequence[int]) -> str | None:
     return None
 
 
-def _data_fault(tensor: ir.TensorProtocol) -> str | None:
-    if isinstance(tensor, ir.StringTensor):
+def _data_fault(tensor: ir.TensorProtocol, sizes: Sequence[int]) -> str | None:
+    # This comes first because it is the usual case, and an `isinstance` that fails is slow on a tensor.
+    if isinstance(tensor, ir.serde.TensorProtoTensor):
+        proto = tensor.raw
+        if (dtype := _TYPES.get(proto.data_type)) is None:
+            return f"has the unknown element type {proto.data_type}"
+        elements = math.prod(sizes)
+        stored_bytes = -(-elements * dtype.bitwidth // 8)
+        if proto.HasField("raw_data"):
+            held, needed, unit = len(proto.raw_data), stored_bytes, "bytes"
+        else:
+            held, unit = len(getattr(proto, onnx.helper.tensor_dtype_to_field(proto.data_type))), "values"
+            needed = stored_bytes if dtype.bitwidth in _PACKED_BITS else elements
+            needed *= 2 if dtype in _COMPLEX else 1
+    elif isinstance(tensor, ir.StringTensor):
         held, needed, unit = len(tensor.raw), tensor.size, "strings"
         if getattr(tensor.raw, "ndim", 1) != 1:  # an array made in memory
             return None
@@ -63,21 +78,11 @@ def _data_fault(tensor: ir.TensorProtocol) -> str | None:
         if (tensor.offset or 0) < 0 or (tensor.length or 0) < 0:
             return "has a negative offset or length in its external file"
         held, needed, unit = min(tensor.length or tensor.nbytes, tensor.nbytes), tensor.nbytes, "bytes"
-    elif isinstance(tensor, ir.serde.TensorProtoTensor):
-        proto = tensor.raw
-        if proto.data_type not in onnx.helper.get_all_tensor_dtypes():
-            return f"has the unknown element type {proto.data_type}"
-        if proto.HasField("raw_data"):
-            held, needed, unit = len(proto.raw_data), tensor.nbytes, "bytes"
-        else:
-            held, unit = len(getattr(proto, onnx.helper.tensor_dtype_to_field(proto.data_type))), "values"
-            needed = tensor.nbytes if tensor.dtype.bitwidth in _PACKED_BITS else tensor.size
-            needed *= 2 if tensor.dtype in _COMPLEX else 1
     else:
         return None
     if held == needed:
         return None
-    return f"is {list(tensor.shape.numpy())}, which takes {needed:,} {unit}, but it holds {held:,}"
+    return f"is {list(sizes)}, which takes {needed:,} {unit}, but it holds {held:,}"
 
 
 def _declared(value: ir.Value | None) -> list[int]:
@@ -92,9 +97,9 @@ def _numbers(value: ir.Value | None) -> list[float]:
         tensor = None if value is None else ir.convenience.get_const_tensor(value)
     except (ValueError, TypeError):  # a malformed Constant, which shape inference reports
         return []
-    if tensor is None or tensor.size > MAX_RANK:
+    if tensor is None or math.prod(tensor_shape(tensor)) > MAX_RANK:
         return []
-    array = tensor.numpy()
+    array = tensor_array(tensor)
     return list(array.ravel().tolist()) if array.dtype.kind in "iuf" else []
 
 

@@ -7,6 +7,7 @@ import onnx
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
+from npusweep.shapes.onnx_values import subgraphs
 from npusweep.zoo.graph_limits import describe_node
 from npusweep.zoo.onnx_file import root_cause
 
@@ -81,21 +82,24 @@ def check_names(model: ir.Model, nodes: Iterable[ir.Node]) -> None:
     for value in model.graph.inputs:
         names += [value.name, *(dim.value for dim in value.shape or () if not isinstance(dim, int))]
     for node in nodes:
-        names += [node.name, node.op_type, node.domain, *(value.name for value in node.outputs)]
+        names += node.name, node.op_type, node.domain
+        for value in node.outputs:
+            names.append(value.name)
     for name in names:
-        if isinstance(name, bytes):
+        if type(name) is bytes:
             raise ModelError(f"the file is damaged: the name {name!r} is not UTF-8 text.")
 
 
-def check_operands(model: ir.Model) -> None:
+def check_operands(model: ir.Model, nodes: Iterable[ir.Node]) -> None:
     """Refuse a graph with no result, an input with no type, or a known operator short of an input."""
     if not model.graph.outputs:
         raise ModelError("the graph has no outputs.")
     for value in model.graph.inputs:
         if value.type is None and not value.is_initializer():
             raise ModelError(f"the input '{value.name}' has no type.")
-    for node in model.graph.all_nodes():
-        schema = schema_of(node.op_type, node.domain, model.opset_imports.get(node.domain, 1))
+    opsets = model.opset_imports
+    for node in nodes:
+        schema = schema_of(node.op_type, node.domain, opsets.get(node.domain, 1))
         if schema is not None and len(node.inputs) < schema.min_input:
             raise ModelError(
                 f"{describe(node)} has {len(node.inputs)} input(s) but needs at least {schema.min_input}."
@@ -120,12 +124,8 @@ def _uses_before_definition(graph: ir.Graph, known: set[ir.Value]) -> Iterator[t
             if value.producer() is None:
                 raise ModelError(f"{describe(node)} reads '{value.name}', which nothing produces.")
             yield node, value
-        for attribute in node.attributes.values():
-            if attribute.type is ir.AttributeType.GRAPH and not attribute.is_ref():
-                yield from _uses_before_definition(attribute.as_graph(), known)
-            elif attribute.type is ir.AttributeType.GRAPHS and not attribute.is_ref():
-                for body in attribute.as_graphs():
-                    yield from _uses_before_definition(body, known)
+        for body in subgraphs(node):
+            yield from _uses_before_definition(body, known)
         known.update(node.outputs)
     for value in graph.outputs:
         if value not in known:

@@ -21,7 +21,7 @@ def tidy_and_check(model: ir.Model, before: ir.Model) -> None:
     try:
         put_in_order(model.graph)
         inline_functions(model)
-        check_operands(model)
+        check_operands(model, list(model.graph.all_nodes()))
         NameFixPass()(model)
         drop_dangling(model.graph)
         infer_shapes(model, only_sure=True)

@@ -16,6 +16,7 @@ from npusweep.freezing.device_rewrites import elementwise_rules, spatial_rules
 from npusweep.freezing.device_rewrites.site import DeviceRule, Site
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import is_literal, is_stand_in, walk
+from npusweep.freezing.model_copy import copy_model
 from npusweep.freezing.narrow_types import is_dequantised_before, is_quantised_after
 from npusweep.freezing.outcome import Refusal
 from npusweep.freezing.passes.order import recognise_patterns
@@ -73,7 +74,7 @@ def lower_with_rewrites(model: Model, editor: Editor) -> ComputeGraph:
 def rewrite_for_device(editor: Editor, device: Device) -> list[Refusal]:
     """Apply the rewrites that make the model faster on the device, and say why others are not made."""
     _name_nodes(editor)
-    trial = editor.model.clone()
+    trial = copy_model(editor.model)
     for value in trial.graph.inputs:
         if value.shape is not None:
             guesses = (1, *[_TRIAL_SIZE] * len(value.shape))

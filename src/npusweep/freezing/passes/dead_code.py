@@ -6,7 +6,7 @@ from typing import Any
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.graph_queries import graphs, is_used, walk
+from npusweep.freezing.graph_queries import is_used
 from npusweep.shapes.facts import attribute
 from npusweep.shapes.onnx_values import subgraphs
 
@@ -20,15 +20,15 @@ _CARRIED: dict[str, Callable[[ir.Node], int]] = {
 
 def remove_unused(editor: Editor) -> None:
     model = editor.model
-    for graph in reversed(graphs(model.graph)):
+    for graph in reversed(editor.graphs()):
         editor.release([*graph.initializers.values(), *(value for node in graph for value in node.outputs)])
-    for node in walk(model.graph):
+    for node in editor.walk() if len(editor.graphs()) > 1 else ():
         # Scan's inputs were laid out differently before opset 9.
         if node.op_type in _CARRIED and node.domain == "" and (node.op_type != "Scan" or editor.opset >= 9):
             _drop_unread_outputs(editor, node)
     if not model.functions and len(model.opset_imports) == 1:
         return
-    needed = {node.op_identifier() for node in walk(model.graph)}
+    needed = {node.op_identifier() for node in editor.nodes()}
     pending = list(needed)
     while pending:
         if (function := model.functions.get(pending.pop())) is not None:

@@ -24,12 +24,12 @@ from npusweep.freezing.graph_queries import (
     is_used,
     operand,
     producer,
-    walk,
 )
 from npusweep.freezing.narrow_types import REARRANGING_ONE, is_half_precision_weight
 from npusweep.freezing.rules.expressions import GROWTH_BYTES
 from npusweep.freezing.rules.rule import Refused, needs_opset
 from npusweep.freezing.weights import FLOATS
+from npusweep.freezing.wiring import use_count
 from npusweep.graph.shape_inference import evaluate
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import operators_with
@@ -39,6 +39,8 @@ from npusweep.shapes.facts import Array, Call, Fact, attribute
 _REARRANGING = operators_with(Trait.REARRANGES)
 _FILTERS = operators_with(Trait.FILTERS)
 _CASTS = operators_with(Trait.CASTS)
+_MAY_SPELL_A_CONSTANT = FILLS | {"Cast", "Constant"}
+_MANY_USES = 256
 _TOO_LARGE = Refused(f"storing its result would enlarge the model by over {GROWTH_BYTES // 1024} KiB")
 _CANNOT_COMPUTE = Refused("its inputs are constant, but neither numpy nor onnxruntime can compute it here")
 
@@ -46,14 +48,17 @@ _CANNOT_COMPUTE = Refused("its inputs are constant, but neither numpy nor onnxru
 def fold_constants(editor: Editor) -> None:
     # Half-precision results as they were before rounding.
     unrounded: dict[ir.Value, Array] = {}
-    for node in walk(editor.model.graph):
-        if node.domain != "" or not any(map(is_used, node.outputs)):
+    for node in editor.walk():
+        op = node.op_type
+        if (op != "If" and _is_variable(editor, node)) or node.domain != "":
             continue
-        if node.op_type == "Constant":
+        if not any(map(is_used, node.outputs)):
+            continue
+        if op == "Constant":
             _lift(editor, node.outputs[0])
-        elif node.op_type == "If":
+        elif op == "If":
             _inline_branch(editor, node)
-        elif node.op_type in REARRANGING_ONE and is_half_precision_weight(node.inputs[0]):
+        elif op in REARRANGING_ONE and is_half_precision_weight(node.inputs[0]):
             _rearrange_before_cast(editor, node)
         elif _is_foldable(editor, node):
             contents = _contents(editor, node)
@@ -73,6 +78,15 @@ def fold_constants(editor: Editor) -> None:
                     if wide is not None:
                         unrounded[literal] = wide
             editor.constants_folded += 1
+
+
+def _is_variable(editor: Editor, node: ir.Node) -> bool:
+    """A quick test that rules out most nodes: the first input is computed, and the first output not known."""
+    inputs, outputs = node.inputs, node.outputs
+    source = inputs[0].producer() if inputs and inputs[0] is not None else None
+    if source is None or source.op_type in _MAY_SPELL_A_CONSTANT:
+        return False
+    return bool(outputs) and editor.fact(outputs[0]).content is None
 
 
 def _rearrange_before_cast(editor: Editor, node: ir.Node) -> None:
@@ -110,7 +124,8 @@ def _lift(editor: Editor, value: ir.Value) -> None:
     """Turn a Constant node into an initializer."""
     tensor = weights.tensor_of(value)
     if tensor is not None and not value.is_graph_output():
-        editor.replace(value, editor.constant(tensor, value.name))
+        fact = editor.fact(value)
+        editor.replace(value, editor.constant(tensor, value.name, None if fact.content is None else fact))
 
 
 def _literal(editor: Editor, node: ir.Node, value: ir.Value, content: Array | ir.TensorProtocol) -> ir.Value:
@@ -143,8 +158,9 @@ def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtoc
         return Refused("it gives other numbers on every run")
     if node.op_type == "Attention" or (node.op_type == "AveragePool" and attribute(node, "ceil_mode", 0)):
         return Refused("onnxruntime departs from the standard on it, so its answer is not stored")
-    for reader in (reader for value in node.outputs for reader in value.consumers()):
-        if reader in editor.inference.disputed and node.op_type != "Identity":
+    disputed = editor.inference.disputed
+    for reader in [reader for value in node.outputs for reader in value.consumers()] if disputed else ():
+        if reader in disputed and node.op_type != "Identity":
             return Refused(
                 f"given its result, onnx would size the {reader.op_type} after it unlike onnxruntime"
             )
@@ -154,8 +170,10 @@ def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtoc
         return Refused("its inputs are constant, but only tensors of numbers are folded")
     if node.op_type == "Identity" and not _fits_constant_node(editor, node.outputs[0]):
         return needs_opset(9, "a Constant node of its type")
-    allowed_bytes = _allowed_bytes(editor, node, inputs)
     sizes = [_bytes(fact) for fact in outputs]
+    if len(known) == len(outputs) and None not in sizes and sum(filter(None, sizes)) <= GROWTH_BYTES:
+        return known
+    allowed_bytes = _allowed_bytes(editor, node, inputs)
     if None in sizes and node.op_type not in _FILTERS:
         return Refused("its inputs are constant, but the size of its result can't be told beforehand")
     if sum(size or 0 for size in sizes) > allowed_bytes:
@@ -196,10 +214,15 @@ def _allowed_bytes(editor: Editor, node: ir.Node, inputs: Sequence[ir.Value]) ->
     """The largest result that may be stored: what folding frees, and a little more."""
     # A constant with several readers is freed only in part by each.
     freed = sum(
-        weights.stored_bytes(weights.tensor_of(value)) // len(value.consumers()) for value in set(inputs)
+        weights.stored_bytes(weights.tensor_of(value)) // _reader_count(value) for value in set(inputs)
     )
     # Widening half precision is routine; widening 8-bit weights would undo their quantisation.
     return freed * (2 if node.op_type == "Cast" and _bits(editor, inputs[0]) > 8 else 1) + GROWTH_BYTES
+
+
+def _reader_count(value: ir.Value) -> int:
+    """Among very many uses, a node that reads the value twice counts twice, which can only free less."""
+    return use_count(value) if use_count(value) > _MANY_USES else len(value.consumers())
 
 
 def _bits(editor: Editor, value: ir.Value) -> int:

@@ -66,5 +66,6 @@ def recognise_patterns(scratch: Editor) -> None:
     """
     opset = scratch.opset
     scratch.opset, scratch.only_costed = max(opset, _OPSET_WITH_ALL_PATTERNS), True
-    FUSE_PATTERNS.run(scratch)
+    with scratch.running_pass():
+        FUSE_PATTERNS.run(scratch)
     scratch.opset = opset

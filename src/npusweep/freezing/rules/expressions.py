@@ -8,6 +8,7 @@ import onnx_ir as ir
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand, private_producer
 from npusweep.freezing.weights import stored_bytes, tensor_of
+from npusweep.freezing.wiring import use_count
 
 # A new constant may be this much larger than those that it frees.
 GROWTH_BYTES = 8192
@@ -20,7 +21,7 @@ def is_affordable(new_bytes: int, old: ir.Value | None) -> bool:
 
     If `old` has other readers it stays, and the new constant is pure growth.
     """
-    is_freed = old is not None and len(old.uses()) == 1 and not old.is_graph_output()
+    is_freed = old is not None and use_count(old) == 1 and not old.is_graph_output()
     return new_bytes <= GROWTH_BYTES + (stored_bytes(tensor_of(old)) if is_freed else 0)
 
 

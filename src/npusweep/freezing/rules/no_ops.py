@@ -59,24 +59,36 @@ def _bypass_if(condition: Callable[[Editor, ir.Node], bool]) -> Rule:
     return bypass
 
 
-def _sign_of_zero_matters(editor: Editor, value: ir.Value) -> bool:
-    pending, seen = [value], {value}
+def _sign_of_zero_matters(editor: Editor, start: ir.Value) -> bool:
+    # The pass has yet to reach what lies after `start`, so earlier answers about that still hold.
+    answers: dict[ir.Value, bool] = editor.findings.setdefault(_sign_of_zero_matters, {})
+    pending = [start]
+    reached_from: dict[ir.Value, ir.Value | None] = {start: None}
     while pending:
-        for reader, index in pending.pop().uses():
-            constant = (
-                editor.array(reader.inputs[index - 1]) if reader.op_type in ("Add", "Pow", "Sub") else None
-            )
-            if constant is not None:
-                # An even power forgets the sign, and so does a sum with anything but zero.
-                numbers = compact(constant)
-                if (numbers % 2 == 0).all() if reader.op_type == "Pow" else numbers.all():
-                    continue
-            if (reader.op_type, index) in _MINDS_SIGN_OF_ZERO:
-                return True
+        value = pending.pop()
+        uses = [] if value in answers else [use for use in value.uses() if not _forgets_sign(editor, *use)]
+        if answers.get(value) or any((reader.op_type, at) in _MINDS_SIGN_OF_ZERO for reader, at in uses):
+            on_the_way: ir.Value | None = value
+            while on_the_way is not None:
+                answers[on_the_way] = True
+                on_the_way = reached_from[on_the_way]
+            return True
+        for reader, _ in uses:
             if reader.op_type in _HANDS_ON_SIGN_OF_ZERO:
-                pending += set(reader.outputs) - seen
-                seen.update(reader.outputs)
+                new = [result for result in reader.outputs if result not in reached_from]
+                pending += new
+                reached_from.update(dict.fromkeys(new, value))
+    answers.update(dict.fromkeys(reached_from, False))
     return False
+
+
+def _forgets_sign(editor: Editor, reader: ir.Node, index: int) -> bool:
+    """An even power does, and so does a sum with anything but zero."""
+    constant = editor.array(reader.inputs[index - 1]) if reader.op_type in ("Add", "Pow", "Sub") else None
+    if constant is None:
+        return False
+    numbers = compact(constant)
+    return bool((numbers % 2 == 0).all() if reader.op_type == "Pow" else numbers.all())
 
 
 def _changes_sign_of_zero(node: ir.Node, constant: Array) -> bool:

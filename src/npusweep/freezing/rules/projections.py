@@ -71,7 +71,7 @@ def _join_projections(editor: Editor, node: ir.Node) -> RuleResult:
     products = [r for r in node.outputs[0].consumers() if r.op_type == "MatMulInteger" and r.domain == ""]
     if len(products) < 2 or node.graph is None:
         return False
-    ordered = [product for product in node.graph if product in products]
+    ordered = editor.order.sort(products, node.graph)
     matched = [one for product in ordered if (one := _projection(editor, node, product)) is not None]
     if len(matched) < 2:
         return False

@@ -17,6 +17,7 @@ from typing import Literal, TypeAlias
 import onnx_ir as ir
 
 from npusweep.freezing.editor import Editor
+from npusweep.freezing.wiring import use_count
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,6 @@ def still_needed(earlier: ir.Node) -> Refused:
     result = earlier.outputs[0]
     if result.is_graph_output():
         return Refused(f"the result of the {earlier.op_type} before it is also an output of the graph")
-    if len(result.uses()) > 1:
+    if use_count(result) > 1:
         return Refused(f"the result of the {earlier.op_type} before it has a second reader")
     return Refused(f"it is in an If, Loop or Scan body, and the {earlier.op_type} before it is outside")

@@ -8,8 +8,8 @@ Here f is a region: connected operators that can work in any order of axes, such
 and Pad. A region matches only if computing it before the Transpose leaves fewer Transposes in all.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Sequence, Set
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx_ir as ir
@@ -26,6 +26,7 @@ from npusweep.freezing.rules.expressions import is_affordable
 from npusweep.freezing.rules.pad_fusion import pad_operands
 from npusweep.freezing.rules.rule import RuleResult, Rules, still_needed
 from npusweep.freezing.weights import tensor_of
+from npusweep.freezing.wiring import use_count
 from npusweep.operators.arithmetic import reduced_axes
 from npusweep.operators.entry import Trait
 from npusweep.operators.movement import paddings, permutation
@@ -40,6 +41,16 @@ _MOVABLE: dict[str, int | None] = {
 }
 # The default of each operator's `axis`.
 _ALONG_AXIS = {"Concat": 0, "LogSoftmax": -1, "Softmax": -1, "Split": 0}
+# Every Transpose around a large region would search all of it. So once one with more connections than the
+# first number has saved nothing, a search that enters it again gives up after the second number.
+_LARGE_SEARCH, _REPEATED_SEARCH = 2048, 16
+
+
+class _Search(NamedTuple):
+    region: dict[ir.Node, None]
+    # The values whose readers were looked at, and how many connections were followed in all.
+    values: set[ir.Value]
+    connections: int
 
 
 def _order(editor: Editor, value: ir.Value) -> list[int] | None:
@@ -100,21 +111,32 @@ def _is_free_to_permute(editor: Editor, value: ir.Value) -> bool:
     return array is not None and is_affordable(array.nbytes, value)
 
 
-def _region(editor: Editor, start: ir.Node, rank: int, *, upstream: bool) -> dict[ir.Node, None]:
-    """The movable nodes connected to a Transpose's output."""
+def _search(
+    editor: Editor, start: ir.Node, rank: int, fruitless: Set[ir.Node | ir.Value], *, upstream: bool
+) -> _Search | None:
+    """The movable nodes connected to a Transpose's output. None if it gives up among the `fruitless`."""
     region: dict[ir.Node, None] = {}
-    pending = list(start.outputs[0].consumers())
+    values: set[ir.Value] = set()
+    pending: list[ir.Node | ir.Value] = [start.outputs[0]]
+    connections, is_repeat = 0, False
     while pending:
-        node = pending.pop()
-        if node in region or not _can_move(editor, node, start, rank):
+        item = pending.pop()
+        if item in region or item in values:
             continue
-        region[node] = None
-        for value in node.outputs:
-            pending += value.consumers()
-        for value in _permuted_inputs(editor, node) if upstream else ():
-            if (source := value.producer()) is not None and not _is_free_to_permute(editor, value):
-                pending += [source, *value.consumers()]
-    return region
+        connections += use_count(item) if isinstance(item, ir.Value) else len(item.inputs)
+        is_repeat = is_repeat or item in fruitless
+        if is_repeat and connections > _REPEATED_SEARCH:
+            return None
+        if isinstance(item, ir.Value):
+            values.add(item)
+            pending += item.consumers()
+        elif _can_move(editor, item, start, rank):
+            region[item] = None
+            pending += item.outputs
+            for value in _permuted_inputs(editor, item) if upstream else ():
+                if (source := value.producer()) is not None and not _is_free_to_permute(editor, value):
+                    pending += [source, value]
+    return _Search(region, values, connections)
 
 
 def _saving(editor: Editor, region: dict[ir.Node, None], order: list[int]) -> int:
@@ -159,7 +181,7 @@ def _permuted(editor: Editor, value: ir.Value, order: list[int], before: ir.Node
 
 def _move(editor: Editor, node: ir.Node, order: list[int], made: dict[ir.Value, ir.Value]) -> None:
     """Compute `node` on permuted inputs, and transpose its outputs back."""
-    undo, inputs, permuted = _inverse(order), list(node.inputs), _permuted_inputs(editor, node)
+    undo, inputs, permuted = _inverse(order), list(node.inputs), set(_permuted_inputs(editor, node))
     attributes: dict[str, Any] = dict(node.attributes)
     if node.op_type in _ALONG_AXIS:
         attributes["axis"] = order[attribute(node, "axis", _ALONG_AXIS[node.op_type])]
@@ -189,15 +211,19 @@ def _move(editor: Editor, node: ir.Node, order: list[int], made: dict[ir.Value, 
 def _cancel_across(editor: Editor, node: ir.Node) -> bool:
     order = permutation(editor.call(node))
     for upstream in (True, False):
-        region = _region(editor, node, len(order), upstream=upstream)
-        if not region or node.graph is None:
+        fruitless = editor.findings.setdefault((_search, upstream, *order), set())
+        if (search := _search(editor, node, len(order), fruitless, upstream=upstream)) is None:
+            continue
+        if not (region := search.region) or node.graph is None:
             return False
         if _saving(editor, region, order) > 0:
             made: dict[ir.Value, ir.Value] = {}
-            for member in [member for member in node.graph if member in region]:
+            for member in editor.order.sort(region, node.graph):
                 if member.graph is not None and any(map(is_used, member.outputs)):
                     _move(editor, member, order, made)
             return True
+        if search.connections > _LARGE_SEARCH:
+            fruitless.update(region, search.values)
     return False
 
 

@@ -8,15 +8,17 @@ from math import prod
 import onnx_ir as ir
 
 from npusweep.freezing.graph_queries import RANDOM_OPERATORS, WEIGHT_READERS, operand, optional_operand, walk
+from npusweep.freezing.model_copy import copy_model
 from npusweep.freezing.weights import tensor_of
 from npusweep.graph.shape_inference import infer_shapes
+from npusweep.shapes.onnx_values import tensor_array
 
 MAX_RUN_ELEMENTS = 1 << 29
 
 
 def runnable_original(original: ir.Model, *, as_inference: bool) -> ir.Model:
     """A copy that onnxruntime will take, with training mode switched off if asked."""
-    model = original.clone()
+    model = copy_model(original)
     for node in list(walk(model.graph)):
         if as_inference and node.op_type == "Dropout" and node.domain == "":
             node.resize_inputs(1)
@@ -79,5 +81,5 @@ def stand_in_bytes(model: ir.Model) -> int:
         if shape is not None and any(
             use.idx == 1 and use.node.op_type in WEIGHT_READERS for use in weight.uses()
         ):
-            total += int(shape.numpy().prod() * (weight.dtype or ir.DataType.FLOAT).itemsize)
+            total += int(tensor_array(shape).prod() * (weight.dtype or ir.DataType.FLOAT).itemsize)
     return total

@@ -22,6 +22,7 @@ from npusweep.freezing.verification.reference import (
     stand_in_bytes,
 )
 from npusweep.freezing.verification.tolerances import describe_difference, excess, is_informative
+from npusweep.zoo.garbage_collection import collector_paused
 from npusweep.zoo.model import Model
 
 # Agreement on uniform weights proves nothing, so only a small model is run in the hope of a mismatch.
@@ -50,6 +51,7 @@ class Verifier:
         self._baselines: dict[bool, _Baseline] = {}
         self._stand_in_bytes = stand_in_bytes(original)
 
+    @collector_paused()
     def check(self, frozen: ir.Model, *, as_inference: bool) -> Verification:
         """With `as_inference`, the original is run with its training mode switched off."""
         if change := interface_change(self._original, frozen):

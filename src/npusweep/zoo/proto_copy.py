@@ -1,0 +1,79 @@
+"""Copy a caller's model, moving each large weight only once.
+
+protobuf copies a tensor's bytes whenever they are read, even to tell their length. So large weights are left
+out of the copy, and held as the bytes that the one reading gave.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+import onnx
+import onnx_ir as ir
+from google.protobuf.message import Message
+
+_LARGE_ELEMENTS = 4096
+_PLAIN_TYPES = {
+    int(dtype): dtype
+    for dtype in (
+        ir.DataType[name] for name in ("DOUBLE", "FLOAT", "FLOAT16", "INT8", "UINT8", "INT32", "INT64")
+    )
+}
+
+
+class _HeldTensor(ir.Tensor[Any]):
+    """A read-only view of bytes, which are written out as they are."""
+
+    def __init__(self, content: bytes, dtype: ir.DataType, proto: onnx.TensorProto) -> None:
+        array = np.frombuffer(content, dtype.numpy().newbyteorder("<")).reshape(proto.dims[:])
+        super().__init__(array, dtype, name=proto.name, doc_string=proto.doc_string or None)
+        self.metadata_props.update({entry.key: entry.value for entry in proto.metadata_props})
+        self._content = content
+
+    def tobytes(self) -> bytes:
+        return self._content
+
+
+def copy_apart(model: onnx.ModelProto) -> tuple[onnx.ModelProto, dict[str, ir.TensorProtocol]]:
+    """A copy in which the main graph's large weights are empty, and those weights by name."""
+    copy = onnx.ModelProto()
+    try:
+        _copy_fields(model, copy, without="graph")
+        _copy_fields(model.graph, copy.graph, without="initializer")
+    except ValueError:  # text that isn't UTF-8 can be copied, but not assigned
+        copy.CopyFrom(model)
+        return copy, {}
+    weights: dict[str, ir.TensorProtocol] = {}
+    for proto in model.graph.initializer:
+        if (held := _held(proto)) is None:
+            weights.pop(proto.name, None)  # of two with one name, the last counts
+            copy.graph.initializer.add().CopyFrom(proto)
+        else:
+            weights[proto.name] = held
+            copy.graph.initializer.add(name=proto.name, data_type=proto.data_type, dims=proto.dims[:])
+    return copy, weights
+
+
+def _held(proto: onnx.TensorProto) -> _HeldTensor | None:
+    """None for a small or unusual tensor, and for a faulty one, which the loader's checks will describe."""
+    sizes = proto.dims[:]
+    if math.prod(sizes) < _LARGE_ELEMENTS or min(sizes) < 0 or proto.data_location:
+        return None
+    if (dtype := _PLAIN_TYPES.get(proto.data_type)) is None or not proto.name or type(proto.name) is not str:
+        return None
+    try:
+        return _HeldTensor(proto.raw_data, dtype, proto)
+    except ValueError:
+        return None
+
+
+def _copy_fields(source: Message, target: Message, *, without: str) -> None:
+    for field, value in source.ListFields():
+        if field.name == without:
+            continue
+        if field.message_type is None:
+            setattr(target, field.name, value)
+        else:
+            add = getattr(target, field.name).add
+            for item in value:
+                add().CopyFrom(item)
