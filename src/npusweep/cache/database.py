@@ -3,6 +3,7 @@
 A fault here never fails a run. A damaged entry is a miss, and an unusable database is done without.
 """
 
+import os
 import sqlite3
 import warnings
 import zlib
@@ -16,7 +17,17 @@ from npusweep.config.sweep_operation import Caching
 from npusweep.processes.machine import MIB
 
 DATABASE = "cache.db"
-FAULTS = (OSError, sqlite3.Error, diskcache.Timeout)
+# SQLite's codes for trouble around the database. Any other failure, of whatever type, comes of damage in it.
+_OUTSIDE_FAULTS = {
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_PROTOCOL,
+}
+_PRIMARY_CODE_BITS = 0xFF
 
 
 def cache_folder(caching: Caching, out: Path) -> Path:
@@ -33,6 +44,16 @@ def remove_database(folder: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
+    """Takes a value as it is. diskcache would unpickle it, or read or delete a file, if its row said so."""
+
+    def fetch(self, mode: object, filename: object, value: object, read: object) -> object:
+        return value
+
+    def remove(self, file_path: object) -> None:
+        pass
+
+
 class Store:
     """Opened on first use. After a fault that it can't mend, it warns once and acts as if empty."""
 
@@ -45,14 +66,18 @@ class Store:
 
     def get(self, key: str) -> bytes | None:
         if self._usable:
-            with self._tolerating_faults(), suppress(zlib.error, TypeError):  # zlib checks its own checksum
-                return zlib.decompress(self._opened().get(key, b""))
+            with self._tolerating_faults():
+                row = self._opened().get(key)
+                with suppress(zlib.error, TypeError):  # zlib checks its own checksum
+                    stored_key, _, content = zlib.decompress(row).partition(b"\0")
+                    # A damaged index can lead to another key's row.
+                    return content if stored_key == key.encode() else None
         return None
 
     def put(self, key: str, content: bytes) -> None:
         if self._usable:
             with self._tolerating_faults():
-                self._opened().set(key, zlib.compress(content, 1))
+                self._opened().set(key, zlib.compress(key.encode() + b"\0" + content, 1))
 
     def close(self) -> None:
         """Also evicts down to the size limit. Doing so earlier could drop entries that this run needs."""
@@ -65,6 +90,7 @@ class Store:
         if self._database is None:
             self._database = diskcache.Cache(
                 str(self._folder),
+                disk=_BytesOnly,
                 size_limit=self._max_bytes,
                 eviction_policy="least-recently-used",
                 cull_limit=0,
@@ -73,11 +99,13 @@ class Store:
                 # A mapped file that is cut short ends the process with SIGBUS.
                 sqlite_mmap_size=0,
             )
+            # This counts bytes outside the database. Damaged, it would have every entry evicted on every run.
+            self._database.reset("size", 0)
         return self._database
 
     def _disconnect(self) -> None:
         if self._database is not None:
-            with suppress(*FAULTS):
+            with suppress(sqlite3.Error):
                 self._database.close()
         self._database = None
 
@@ -85,10 +113,9 @@ class Store:
     def _tolerating_faults(self) -> Iterator[None]:
         try:
             yield
-        except FAULTS as error:
+        except Exception as error:
             self._disconnect()
-            # DatabaseError itself means corruption. Its subclasses mean a full disk, a lock or no permission.
-            if type(error) is sqlite3.DatabaseError and not self._replaced:
+            if not self._replaced and self._is_damage(error):
                 self._replaced = True
                 with suppress(OSError):
                     remove_database(self._folder)
@@ -96,3 +123,10 @@ class Store:
                 self._usable = False
                 cause = str(error) or "it stays locked"
                 warnings.warn(f"{self._folder}: going on without the cache: {cause}", stacklevel=1)
+
+    def _is_damage(self, error: Exception) -> bool:
+        code = (getattr(error, "sqlite_errorcode", None) or 0) & _PRIMARY_CODE_BITS
+        if isinstance(error, OSError | MemoryError | diskcache.Timeout) or code in _OUTSIDE_FAULTS:
+            return False
+        # A damaged header can make a database read-only too.
+        return os.access(self._folder / DATABASE, os.W_OK)
