@@ -1,16 +1,34 @@
 """The flow that deployments run. It reads its files afresh on every run."""
 
+import logging
 from pathlib import Path
+from typing import Any
 
 from prefect import State, flow
 from prefect.states import Failed
 
 from npusweep.errors import NpusweepError
-from npusweep.flows.sweep import SweepResult, run_sweep
+from npusweep.flows.sweep import SweepFailedError, SweepResult, run_sweep
 from npusweep.jobs.nightly_parameters import nightly_sweep, parameter_path
+from npusweep.results.store import mark_reported
 
 
-@flow(name="npusweep-nightly", persist_result=False)
+def _verdict_is_on_record(flow: object, flow_run: object, state: State[Any]) -> None:
+    if isinstance(failure := state.result(raise_on_failure=False), SweepFailedError):
+        mark_reported(failure.folder)
+
+
+def _is_no_echo(record: logging.LogRecord) -> bool:
+    """A deployment's engine raises a Failed state's exception again, and logs that as unexpected."""
+    return not (
+        record.exc_info and isinstance(record.exc_info[1], NpusweepError) and record.funcName == "run_flow"
+    )
+
+
+logging.getLogger("prefect.flow_runs").addFilter(_is_no_echo)
+
+
+@flow(name="npusweep-nightly", persist_result=False, on_failure=[_verdict_is_on_record])
 def nightly(
     sweep: Path | None = None,
     models: list[str] | None = None,
@@ -28,4 +46,4 @@ def nightly(
     try:
         return run_sweep(nightly_sweep(sweep, models or (), devices or ()), parameter_path(out), verify=True)
     except NpusweepError as error:
-        return Failed(message=str(error))
+        return Failed(message=str(error), data=error)

@@ -12,6 +12,7 @@ from prefect.types.entrypoint import EntrypointType
 from pydantic import ValidationError
 
 from npusweep.errors import ConfigError
+from npusweep.flows.automation import create_crash_automation
 from npusweep.flows.nightly import nightly
 from npusweep.flows.server import prefect_server
 
@@ -39,6 +40,7 @@ def serve_nightly(
             "and set PREFECT_API_URL, such as to http://127.0.0.1:4200/api."
         )
     with prefect_server(otherwise="correct PREFECT_API_URL"):
+        create_crash_automation()
         when_ready(f"{nightly.name}/{name}")
         # Left unpaused, a night without this process shows as a Late run, which an automation can see.
         serve(deployment, pause_on_shutdown=False, print_starting_message=False, limit=1)

@@ -1,30 +1,51 @@
 """The flow `npusweep`: simulate every model, under every variant, on every device, and store the run."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from prefect import State, flow
 from prefect.states import Completed, Failed
+from prefect.task_runners import ThreadPoolTaskRunner
+from prefect.utilities.annotations import quote
 
 from npusweep.config.resolved_sweep import Sweep
+from npusweep.config.sweep_operation import Execution
+from npusweep.errors import NpusweepError
 from npusweep.flows.artifacts import create_artifacts
 from npusweep.flows.fan_out import run_pairs
-from npusweep.flows.runners import using_task_runner
-from npusweep.jobs.preflight import check_sweep
+from npusweep.flows.runners import Runner
+from npusweep.jobs.preflight import check_sweep, scheduler_address
+from npusweep.jobs.progress import Ended, announce
+from npusweep.processes.machine import usable_cores
 from npusweep.report.figures import plural
 from npusweep.results.manifest import read_manifest
 from npusweep.results.records import Run
-from npusweep.tasks.sweep_tasks import publish_run, quoted
+from npusweep.tasks.sweep_tasks import publish_run
 
 
 @dataclass(frozen=True)
 class SweepResult:
-    """The data of the flow's final state, whether Completed or Failed."""
+    """The data of a Completed state."""
 
     folder: Path
     task_runs: int
+
+
+class SweepFailedError(NpusweepError):
+    """The data of a Failed state, which Prefect needs to be an exception. The run was stored all the same."""
+
+    def __init__(self, message: str, folder: Path, task_runs: int) -> None:
+        super().__init__(message, folder, task_runs)
+        self.folder = folder
+        self.task_runs = task_runs
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 @flow(name="npusweep", persist_result=False)
@@ -35,23 +56,48 @@ def sweep_flow(sweep: Sweep, out: Path, verify: bool = True) -> State[SweepResul
 
 def run_sweep(sweep: Sweep, out: Path, verify: bool) -> State[SweepResult]:
     """Do the work in the current flow run, and return the state for it to end in."""
-    started = datetime.now(UTC)
-    devices = check_sweep(sweep, out)
-    with using_task_runner(sweep.execution):
-        done = run_pairs(sweep, devices, out, verify)
-    folder = publish_run(quoted(Run(started, sweep, verify, devices, done.models, done.pairs)), out)
-    manifest = read_manifest(folder)
+    try:
+        result = _simulate_and_store(sweep, out, verify)
+    except Exception as error:
+        announce(Ended(error))
+        raise
+    announce(Ended(result.folder))
+    manifest = read_manifest(result.folder)
     try:
         create_artifacts(manifest)
     except Exception as error:  # the run is stored, and its verdict stands
         warnings.warn(f"Prefect did not take the run's artifacts: {error}", stacklevel=1)
 
     failures = []
-    if failed := sum(pair.error is not None for pair in done.pairs):
-        failures.append(f"{failed} of {len(done.pairs)} pairs failed")
+    if failed := sum(row.status == "failed" for row in manifest.results):
+        failures.append(f"{failed} of {len(manifest.results)} pairs failed")
     if gates := manifest.broken_gates:
         failures.append(f"{plural(len(gates), 'gate')} failed")
-    result = SweepResult(folder, task_runs=done.task_runs + 1)
     if failures:
-        return Failed(message=f"{', '.join(failures)}. See {folder}", data=result)
-    return Completed(message=f"All {len(done.pairs)} pairs simulated. See {folder}", data=result)
+        message = f"{', '.join(failures)}. See {result.folder}"
+        return Failed(message=message, data=SweepFailedError(message, result.folder, result.task_runs))
+    return Completed(message=f"All {len(manifest.results)} pairs simulated. See {result.folder}", data=result)
+
+
+def _simulate_and_store(sweep: Sweep, out: Path, verify: bool) -> SweepResult:
+    started = datetime.now(UTC)
+    devices = check_sweep(sweep, out)
+    with _open_runner(sweep.execution) as runner:
+        done = run_pairs(sweep, devices, out, verify, runner)
+    # Quoted, or Prefect would search all through it for futures.
+    run: Any = quote(Run(started, sweep, verify, devices, done.models, done.pairs))
+    return SweepResult(publish_run(run, out), task_runs=runner.submitted + 1)
+
+
+@contextmanager
+def _open_runner(execution: Execution) -> Iterator[Runner]:
+    # A thread waits for each process, so the number of threads is also the limit on processes at work.
+    workers = execution.workers or usable_cores()
+    if execution.dask:
+        from npusweep.flows.dask_cluster import dask_runner  # Dask is an extra
+
+        with dask_runner(scheduler_address(execution), workers) as runner:
+            yield runner
+    else:
+        with ThreadPoolTaskRunner[Any](max_workers=workers) as threads:
+            yield Runner(threads)

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from npusweep.jobs.model_process import SERVERS
+from npusweep.jobs.pair_process import SIMULATORS
 from npusweep.jobs.workspace import open_workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -57,6 +58,7 @@ def shared():
 def servers():
     yield
     SERVERS.close()
+    SIMULATORS.close()
 
 
 @pytest.fixture

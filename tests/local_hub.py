@@ -19,7 +19,7 @@ def write_split_model(path):
 
 
 @contextmanager
-def local_hub(folder, outage=lambda file, asked: False):
+def local_hub(folder, outage=lambda file, asked: False, outage_status=503, commit="a" * 40):
     """Serve `folder`/files as every repository. Gives a client's environment, and the requests per file."""
     asked = Counter()
 
@@ -29,9 +29,9 @@ def local_hub(folder, outage=lambda file, asked: False):
             asked[name] += 1
             file = folder / "files" / name
             content = file.read_bytes() if file.is_file() else b""
-            status = 503 if outage(name, asked[name]) else 200 if content else 404
+            status = outage_status if outage(name, asked[name]) else 200 if content else 404
             self.send_response(status)
-            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("X-Repo-Commit", commit)
             self.send_header("ETag", hashlib.sha256(content).hexdigest())
             self.send_header("Content-Length", str(len(content)))
             if status == 503:

@@ -1,24 +1,27 @@
 """The cache around real child processes and the real simulator, without Prefect."""
 
 import os
+import pickle
 import resource
 import shutil
 import sqlite3
+import warnings
 from contextlib import closing
 from dataclasses import replace
 
+import diskcache
 import numpy as np
 import pytest
 from faulty_models import write_chain
 
 from npusweep.cache import result_cache as cache_module
-from npusweep.cache.database import DATABASE, Store
+from npusweep.cache.database import DATABASE, Store, remove_database
 from npusweep.cache.result_cache import open_cache
 from npusweep.cli.cache import cache as cache_command
 from npusweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.config.sweep_operation import Budget, Caching, Execution
 from npusweep.devices.catalogue import load_device
-from npusweep.jobs.job_files import GRAPH, ModelJob
+from npusweep.jobs.job_files import GRAPH, SIMULATION, ModelJob
 from npusweep.jobs.model_process import prepare_in_child
 from npusweep.simulation.simulate import simulate
 
@@ -38,7 +41,7 @@ def fill(tmp_path, workspace):
             prepared = prepare_in_child(job, workspace, Execution())
             meanwhile()
             simulation = simulate(GRAPH.read(prepared.folder), DEVICE)
-            cache.keep_pair(cache.keep_model(job, row, prepared), DEVICE, simulation)
+            cache.keep_pair(cache.keep_model(job, row, prepared), DEVICE, SIMULATION.encode(simulation))
         return prepared, simulation
 
     return fill
@@ -173,6 +176,46 @@ def test_damage_is_recomputed(damage, tmp_path, fill, find):
     assert is_miss(find(job))
     fill(job)
     assert find(job).simulations == {"eyeriss": simulation}
+
+
+def test_no_flipped_bit_fails_a_run_or_gives_a_wrong_entry(tmp_path):
+    entries = {f"pair/{index}": bytes([index]) * 40 for index in range(3)}
+
+    def a_run():
+        with closing(Store(tmp_path, max_mib=1)) as store:
+            found = {key: store.get(key) for key in entries}
+            for key in entries:
+                assert found[key] in (None, entries[key])
+                if found[key] is None:
+                    store.put(key, entries[key])
+        return found
+
+    a_run()
+    sound = (tmp_path / DATABASE).read_bytes()
+    random = np.random.default_rng(0)
+    for place in random.choice(np.flatnonzero(list(sound)), 100, replace=False):
+        remove_database(tmp_path)
+        flipped = sound[place] ^ 1 << random.integers(8)
+        (tmp_path / DATABASE).write_bytes(sound[:place] + bytes([flipped]) + sound[place + 1 :])
+        with warnings.catch_warnings(action="error"):
+            assert any(a_run() == entries for _ in range(4)), place
+
+
+def test_a_row_is_never_unpickled_and_names_no_file(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "unpickled"),)
+
+    (tmp_path / "notes.txt").touch()
+    with closing(Store(tmp_path, max_mib=1)) as store:
+        store.put("key", b"value")
+    with closing(sqlite3.connect(tmp_path / DATABASE)) as database, database:
+        update = "UPDATE Cache SET mode = ?, value = ?, filename = 'notes.txt'"
+        database.execute(update, (diskcache.core.MODE_PICKLE, pickle.dumps(Trap())))
+    with closing(Store(tmp_path, max_mib=1)) as store:
+        assert store.get("key") is None
+        store.put("key", b"value")
+    assert sorted(path.name for path in tmp_path.iterdir()) == [DATABASE, "notes.txt"]
 
 
 def test_the_least_recently_used_go_first(tmp_path):

@@ -1,9 +1,9 @@
-import socket
 import sys
 
 import httpx
 import pytest
 from command_line import environment, eventually, in_background
+from real_runs import free_port
 
 
 class PatientClient(httpx.Client):
@@ -26,15 +26,14 @@ def prefect_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def api(prefect_home):
     """A client of a real Prefect server on loopback."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     settings = environment(
         PREFECT_HOME=prefect_home,
         DO_NOT_TRACK=1,
         PREFECT_SERVER_ANALYTICS_ENABLED=False,
         PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS=2,
         PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL=1,
+        PREFECT_SERVER_EVENTS_PROACTIVE_GRANULARITY="PT1S",
         PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS=1,
     )
     command = [sys.executable, "-m", "prefect", "server", "start", "--no-ui", "--host", "127.0.0.1"]

@@ -5,8 +5,7 @@ import sys
 
 import pandas as pd
 import pytest
-from command_line import TINY_MACS, npusweep, write_tiny_model
-from distributed import LocalCluster
+from command_line import npusweep, write_tiny_model
 
 from npusweep.config.resolved_sweep import default_sweep
 from npusweep.config.sweep_operation import Execution
@@ -92,22 +91,3 @@ def test_a_bad_option_exits_2_before_anything_runs(tmp_path, option, cause):
     done = npusweep("run", option, cwd=tmp_path)
     assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
     assert cause in done.stderr
-
-
-def test_a_schedulers_worker_does_the_work(api, prefect_home, tmp_path):
-    write_tiny_model(tmp_path / "tiny.onnx")
-    worker = {"threads_per_worker": 1, "env": {"PREFECT_HOME": str(prefect_home), "DO_NOT_TRACK": "1"}}
-    with LocalCluster(n_workers=1, dashboard_address="127.0.0.1:0", **worker) as cluster:
-        options = ["--device", "eyeriss", "--dask", cluster.scheduler_address]
-        done = npusweep(
-            "run",
-            "tiny.onnx",
-            *options,
-            cwd=tmp_path,
-            PREFECT_HOME=prefect_home,
-            PREFECT_API_URL=api.base_url,
-        )
-        started = [name for name in cluster.scheduler.task_prefixes if "prepare" in name]
-    assert done.returncode == 0, done.stderr
-    assert started
-    assert pd.read_csv(tmp_path / "reports/latest/results.csv").macs.item() == TINY_MACS

@@ -41,6 +41,8 @@ def settings(api, prefect_home, tmp_path):
     # Or the scheduler would keep writing to the database during the other tests.
     for deployment in api.post("/deployments/filter").json():
         api.delete(f"/deployments/{deployment['id']}").raise_for_status()
+    for automation in api.post("/automations/filter").json():
+        api.delete(f"/automations/{automation['id']}").raise_for_status()
 
 
 def ended_runs(api, deployment):
@@ -102,7 +104,8 @@ def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
 
 def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, settings, tmp_path):
     command = [*NPUSWEEP, "serve", "sweep.yaml", "--name", "served", "--cron", "0 3 1 1 *"]
-    with in_background(command, cwd=tmp_path, env=settings) as served:
+    log = tmp_path / "serve.log"
+    with log.open("w") as output, in_background(command, cwd=tmp_path, env=settings, stderr=output) as served:
         address = "/deployments/name/npusweep-nightly/served"
         eventually(lambda: served.poll() is not None or api.get(address).is_success, pause_s=0.2)
         deployment = api.get(address).raise_for_status().json()
@@ -116,6 +119,13 @@ def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, settin
 
         assert run()["state_type"] == "COMPLETED"
         assert (tmp_path / "reports/latest/report.html").is_file()
+
+        larger = "models: [{path: tiny.onnx, dims: {N: 64}}]\ndevices: [eyeriss]\n"
+        (tmp_path / "sweep.yaml").write_text(larger + "compare: {max_slowdown_percent: 2}\n")
+        assert run()["state"]["message"].startswith("1 gate failed")
+        # The Failed state delivered the verdict, so the slower figure is now the one to keep to.
+        assert run()["state_type"] == "COMPLETED"
+
         (tmp_path / "sweep.yaml").write_text("models: [{path: tiny.onnx}]\ndevices: [eyeris]\n")
         run()
 
@@ -124,6 +134,9 @@ def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, settin
     assert state["message"].startswith(str(tmp_path / "sweep.yaml"))
     assert "'eyeriss'" in state["message"]
     assert [one["active"] for one in api.get(address).json()["schedules"]] == [True]
+    assert "1 gate failed" in log.read_text()
+    assert "Traceback" not in log.read_text()
+    assert [one["name"] for one in api.post("/automations/filter").json()] == ["npusweep-crash-silent-runs"]
 
 
 @pytest.mark.parametrize(

@@ -4,23 +4,18 @@ import hashlib
 import json
 import os
 import signal
-import socket
-import subprocess
-from contextlib import contextmanager, suppress
 
 import pandas as pd
 import psutil
 import pytest
 from command_line import (
-    NPUSWEEP,
     TINY_MACS,
-    environment,
     eventually,
     has_ended,
-    in_background,
     npusweep,
     write_tiny_model,
 )
+from real_runs import closed_port, newest_flow_run, running, task_states
 
 SWEEP = """
 models:
@@ -32,45 +27,6 @@ variants:
   raw: {level: disabled}
   full: {}
 """
-
-
-def newest_flow_run(api):
-    last = {"flows": {"name": {"any_": ["npusweep"]}}, "sort": "START_TIME_DESC", "limit": 1}
-    return api.post("/flow_runs/filter", json=last).json()[0]
-
-
-def task_states(api, flow_run):
-    runs = api.post("/task_runs/filter", json={"flow_runs": {"id": {"any_": [flow_run["id"]]}}}).json()
-    return {run["name"]: run["state_type"] for run in runs}
-
-
-@contextmanager
-def running(*arguments, cwd, **settings):
-    """A sweep in its own process group, as a shell starts it, and its first model's process, paused."""
-    with in_background(
-        [*NPUSWEEP, "run", *arguments],
-        grace_s=0,
-        cwd=cwd,
-        env=environment(**settings),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-    ) as sweep:
-
-        def model_process():
-            assert sweep.poll() is None, sweep.stderr.read()
-            with suppress(psutil.Error):
-                children = psutil.Process(sweep.pid).children()
-                watched = {child.cmdline()[-1] for child in children if child.cmdline()}
-                for child in children:
-                    if "npusweep.jobs.model_child" in child.cmdline() and str(child.pid) in watched:
-                        return child
-            return None
-
-        child = eventually(model_process)
-        child.suspend()
-        yield sweep, child
 
 
 @pytest.mark.quick
@@ -116,11 +72,15 @@ def test_bad_models_fail_alone_and_the_flow_ends_failed(api, prefect_home, tmp_p
     eventually(lambda: expected.items() <= task_states(api, flow_run).items(), limit_s=30, pause_s=0.2)
 
 
-def test_a_killed_child_fails_only_its_model(api, prefect_home, tmp_path):
+@pytest.mark.parametrize("worker", ["model_child", "pair_child"])
+def test_a_killed_process_fails_only_its_own_work(api, prefect_home, tmp_path, worker):
     for name in "ab":
         write_tiny_model(tmp_path / f"{name}.onnx")
     settings = {"PREFECT_HOME": prefect_home, "PREFECT_API_URL": api.base_url}
-    with running("a.onnx", "b.onnx", "--device", "eyeriss", cwd=tmp_path, **settings) as (sweep, child):
+    with running("a.onnx", "b.onnx", "--device", "eyeriss", cwd=tmp_path, paused=worker, **settings) as (
+        sweep,
+        child,
+    ):
         child.kill()
         assert sweep.wait(300) == 1
     results = pd.read_csv(tmp_path / "reports/latest/results.csv")
@@ -128,11 +88,17 @@ def test_a_killed_child_fails_only_its_model(api, prefect_home, tmp_path):
     assert "was killed" in results.error.dropna().item()
 
 
-def test_the_temporary_server_records_a_completed_run(api, prefect_home, tmp_path):
+def test_the_temporary_server_records_a_completed_run_despite_a_proxy(api, prefect_home, tmp_path):
     write_tiny_model(tmp_path / "tiny.onnx")
     options = ["--device", "eyeriss", "--input", "x=2,3,8,8", "--no-verify", "--out", "runs"]
 
-    done = npusweep("run", "tiny.onnx", *options, cwd=tmp_path, PREFECT_HOME=prefect_home)
+    # The proxy refuses, so any request that is sent through it fails.
+    with closed_port() as port:
+        proxy = dict.fromkeys(["http_proxy", "HTTPS_PROXY"], f"http://127.0.0.1:{port}")
+        exempt = dict.fromkeys(["no_proxy", "NO_PROXY"], "")
+        done = npusweep(
+            "run", "tiny.onnx", *options, cwd=tmp_path, PREFECT_HOME=prefect_home, **proxy, **exempt
+        )
 
     assert done.returncode == 0, done.stderr
     assert len(done.stderr.splitlines()) == 1, done.stderr
@@ -144,17 +110,21 @@ def test_the_temporary_server_records_a_completed_run(api, prefect_home, tmp_pat
     assert task_states(api, flow_run) == dict.fromkeys(names, "COMPLETED")
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
-def test_an_ended_run_leaves_no_process_and_no_report(api, prefect_home, tmp_path, ending):
+@pytest.mark.parametrize(
+    ("ending", "worker"),
+    [(signal.SIGINT, "model_child"), (signal.SIGTERM, "pair_child"), (signal.SIGKILL, "pair_child")],
+    ids=["ctrl-c", "terminate", "kill"],
+)
+def test_an_ended_run_leaves_no_process_and_no_report(api, prefect_home, tmp_path, ending, worker):
     write_tiny_model(tmp_path / "tiny.onnx")
-    with running("tiny.onnx", cwd=tmp_path, PREFECT_HOME=prefect_home) as (sweep, _):
+    with running("tiny.onnx", cwd=tmp_path, paused=worker, PREFECT_HOME=prefect_home) as (sweep, _):
         started = psutil.Process(sweep.pid).children(recursive=True)
         # A terminal sends Ctrl-C to the whole group.
         (os.killpg if ending == signal.SIGINT else os.kill)(sweep.pid, ending)
         output, errors = sweep.communicate(timeout=120)
     eventually(lambda: all(map(has_ended, started)), limit_s=30)
     assert list((tmp_path / "reports").glob("[!.]*")) == []
-    if ending == signal.SIGINT:
+    if ending != signal.SIGKILL:
         assert (sweep.returncode, output, errors.splitlines()[1:]) == (130, "", ["Interrupted."])
         assert newest_flow_run(api)["state_type"] == "CRASHED"
         assert list(tmp_path.glob("reports/.work/*")) == []
@@ -162,9 +132,8 @@ def test_an_ended_run_leaves_no_process_and_no_report(api, prefect_home, tmp_pat
 
 @pytest.mark.parametrize("command", ["run", "serve"])
 def test_a_server_that_does_not_answer_is_a_configuration_error(tmp_path, command):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{closed.getsockname()[1]}/api"
+    with closed_port() as port:
+        url = f"http://127.0.0.1:{port}/api"
         done = npusweep(command, cwd=tmp_path, PREFECT_HOME=tmp_path, PREFECT_API_URL=url)
     assert done.returncode == 2
     assert f"server at {url} doesn't answer" in done.stderr

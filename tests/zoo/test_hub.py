@@ -5,8 +5,10 @@ import pytest
 from command_line import npusweep
 from local_hub import local_hub, write_split_model
 
-from npusweep import ConfigError, freeze, load, lower, simulate
+from npusweep import ConfigError, ModelError, freeze, load, lower, simulate
+from npusweep.config.model_sources import HubFile
 from npusweep.config.resolved_sweep import read_sweep
+from npusweep.jobs.download_process import download_in_child
 from npusweep.zoo.hub import HubUnreachableError
 
 # Six layers of width 384 on 16 tokens: four projections, the feed-forward pair, and attention's two products.
@@ -37,6 +39,35 @@ def test_external_weights_come_along_and_are_found_offline(tmp_path):
     for done in (online, offline):
         row = json.loads(done.stdout)
         assert (row["error"], row["macs"], row["verified"]) == (None, 32 * 32, "equal")
+    assert "cached copy" not in online.stderr
+    assert "the cached copy of commit aaaaaaaaaaaa was used, because HF_HUB_OFFLINE is set" in offline.stderr
+
+
+def test_a_copy_has_its_commit_and_says_when_the_hub_did_not_confirm_it(tmp_path, workspace, monkeypatch):
+    (tmp_path / "files").mkdir()
+
+    def downloaded(content, revision="main", **hub_options):
+        (tmp_path / "files/m.onnx").write_text(content)
+        with local_hub(tmp_path, **hub_options) as (hub, asked):
+            for name, value in hub.items():
+                monkeypatch.setenv(name, str(value))
+            copy = download_in_child(
+                HubFile(repository="acme/net", file="m.onnx", revision=revision), workspace
+            )
+        return copy.path.read_text(), copy.commit[0], copy.note, asked["m.onnx"]
+
+    assert downloaded("old")[:3] == ("old", "a", None)
+    for status in (503, 403):
+        note = (
+            f"the cached copy of commit aaaaaaaaaaaa was used, because the Hub answered with status {status}."
+        )
+        failing = {"outage": lambda *_: True, "outage_status": status, "commit": "b" * 40}
+        assert downloaded("new", **failing)[:3] == ("old", "a", note)
+    assert downloaded("new", commit="b" * 40)[:3] == ("new", "b", None)
+    # A commit can't change, so there is nothing to ask.
+    assert downloaded("new", revision="a" * 40) == ("old", "a", None, 0)
+    with pytest.raises(ModelError, match=r"has no file 'm\.onnx'"):
+        downloaded("", commit="c" * 40)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from npusweep.config.resolved_sweep import ModelSpec
 from npusweep.config.sweep_operation import Caching
 from npusweep.devices.device import Device
 from npusweep.errors import ModelError
-from npusweep.jobs.job_files import GRAPH, RECORD, WEIGHT_FILES, JsonFile, ModelJob, PreparedModel
+from npusweep.jobs.job_files import GRAPH, RECORD, SIMULATION, WEIGHT_FILES, JsonFile, ModelJob, PreparedModel
 from npusweep.jobs.workspace import Workspace
 from npusweep.results.code_version import code_hash
 from npusweep.results.records import ModelRecord
@@ -45,7 +45,6 @@ class _CachedModel:
 
 
 _MODEL = JsonFile("model", _CachedModel)
-_PAIR = JsonFile("pair", Simulation)
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ class ResultCache:
         if fingerprint is None:
             return CacheLookup(settings_key)
         key = _digest(settings_key, fingerprint)
-        found = {device.name: self._get(_PAIR, _pair_key(key, device)) for device in devices}
+        found = {device.name: self._get(SIMULATION, _pair_key(key, device)) for device in devices}
         lookup = CacheLookup(
             settings_key, key, simulations={name: kept for name, kept in found.items() if kept is not None}
         )
@@ -120,9 +119,9 @@ class ResultCache:
                 return lookup if key == lookup.model_key else CacheLookup(lookup.settings_key, key)
         return CacheLookup()
 
-    def keep_pair(self, lookup: CacheLookup, device: Device, simulation: Simulation) -> None:
-        if lookup.model_key is not None:
-            self._put(_PAIR, _pair_key(lookup.model_key, device), simulation)
+    def keep_pair(self, lookup: CacheLookup, device: Device, encoded: bytes) -> None:
+        if self._store is not None and lookup.model_key is not None:
+            self._store.put(f"{SIMULATION.name}/{_pair_key(lookup.model_key, device)}", encoded)
 
     def _fingerprint(self, spec: ModelSpec) -> str | None:
         """The model's fingerprint, or None for a file whose list of weight files is not cached yet."""

@@ -1,5 +1,6 @@
 """The `npusweep` command. Each command imports what it needs when it runs, to keep start-up short."""
 
+import os
 import sys
 import warnings
 from io import TextIOWrapper
@@ -15,8 +16,8 @@ from npusweep.cli.freeze import freeze
 from npusweep.cli.inspect import inspect
 from npusweep.cli.run import run
 from npusweep.cli.serve import serve
-from npusweep.cli.streams import ExitStatus, complain, show_warning
-from npusweep.errors import ConfigError, NpusweepError
+from npusweep.cli.streams import report_error, show_warning
+from npusweep.errors import NpusweepError
 
 app = typer.Typer(
     name="npusweep",
@@ -48,11 +49,11 @@ def _options(
 
 
 def main() -> None:
+    os.environ.setdefault("DO_NOT_TRACK", "1")  # Prefect and the Hub's client both heed it
     warnings.showwarning = show_warning
     if isinstance(sys.stdout, TextIOWrapper):  # a name may be in a script that its encoding lacks
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="npusweep")
     except NpusweepError as error:
-        complain(f"error: {error}")
-        sys.exit(ExitStatus.BAD_USAGE if isinstance(error, ConfigError) else ExitStatus.FAILED)
+        sys.exit(report_error(error))

@@ -1,9 +1,8 @@
 """`npusweep run`: build a sweep from the arguments, run its flow, and print the stored run's summary."""
 
 import math
-import os
-import signal
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -26,7 +25,7 @@ from npusweep.cli.options import (
     with_inputs,
     with_samples,
 )
-from npusweep.cli.streams import ExitStatus, complain, console, progress_bar
+from npusweep.cli.streams import ExitStatus, console
 from npusweep.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -74,10 +73,13 @@ def run(
     fail_unchecked: FailUncheckedOption = False,
     time_limit_s: Annotated[
         float | None,
-        typer.Option("--time-limit", metavar="SECONDS", help="To load, freeze and verify each model."),
+        typer.Option(
+            "--time-limit", metavar="SECONDS", help="To prepare each model, and to simulate each pair."
+        ),
     ] = None,
     memory_limit_mib: Annotated[
-        float | None, typer.Option("--memory-limit", metavar="MIB", help="For each model's process.")
+        float | None,
+        typer.Option("--memory-limit", metavar="MIB", help="For each model's and each pair's process."),
     ] = None,
     dask: Annotated[
         str | None, typer.Option(metavar="local|ADDRESS", help="Run on a local Dask cluster, or a scheduler.")
@@ -105,14 +107,7 @@ def run(
     )
     check_sweep(sweep, out)
 
-    # A scheduler's SIGTERM gets the same orderly end as Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        folder = _run_with_progress(sweep, out, verify=not no_verify)
-    except KeyboardInterrupt:
-        complain("Interrupted.")
-        raise typer.Exit(ExitStatus.INTERRUPTED) from None
-    _show_run(out / folder.name)
+    raise typer.Exit(_supervised_run(sweep, out, verify=not no_verify))
 
 
 def _overridden(section: Section, **options: object) -> Section:
@@ -152,25 +147,25 @@ def chosen_sweep(
     return sweep.model_copy(update={"models": models}).on_devices(device_sources(devices))
 
 
-def _run_with_progress(sweep: "Sweep", out: Path, *, verify: bool) -> Path:
-    from npusweep.jobs.progress import watching
+def _supervised_run(sweep: "Sweep", out: Path, *, verify: bool) -> int:
+    from npusweep.cli.prefect_environment import load_prefect
+    from npusweep.cli.supervisor import Supervisor
 
-    with progress_bar() as watcher, watching(watcher):
-        _set_prefect_defaults()
+    supervisor = Supervisor(lambda folder: _show_run(out / folder.name))
+
+    def launch() -> None:
+        load_prefect(quiet=True)
         from npusweep.flows.launch import launch_sweep
+        from npusweep.flows.server import server_fault
 
-        return launch_sweep(sweep, out, verify=verify)
+        watch = partial(supervisor.watch_server, fault=server_fault)
+        launch_sweep(sweep, out, verify=verify, when_connected=watch)
 
-
-def _set_prefect_defaults() -> None:
-    """Prefect reads these from the environment while it is imported, so call this before importing it."""
-    os.environ.setdefault("DO_NOT_TRACK", "1")
-    # Logs still go to the server. Whoever sets a level wants to see them here too.
-    if "PREFECT_LOGGING_LEVEL" not in os.environ:
-        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    return supervisor.run(launch)
 
 
-def _show_run(folder: Path) -> None:
+def _show_run(folder: Path) -> int:
+    """Print the stored run, and return the exit status that it calls for."""
     from npusweep.report.plain_text import say
     from npusweep.report.run_files import REPORT_FILE
     from npusweep.report.terminal import show_run
@@ -180,6 +175,5 @@ def _show_run(folder: Path) -> None:
     show_run(console(), console(stderr=True), manifest)
     say(console(), f"Report: {folder / REPORT_FILE}")
     if any(row.status == "failed" for row in manifest.results):
-        raise typer.Exit(ExitStatus.FAILED)
-    if manifest.broken_gates:
-        raise typer.Exit(ExitStatus.GATE_FAILED)
+        return ExitStatus.FAILED
+    return ExitStatus.GATE_FAILED if manifest.broken_gates else 0

@@ -1,6 +1,5 @@
 """`npusweep serve`: run the nightly flow on a schedule."""
 
-import os
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -25,11 +24,12 @@ def serve(
     name: Annotated[str, typer.Option(help="The deployment's name. Give each sweep its own.")] = "nightly",
 ) -> None:
     """Run a sweep on a schedule, on your Prefect server, until stopped."""
+    from npusweep.cli.prefect_environment import load_prefect
     from npusweep.jobs.nightly_parameters import nightly_sweep
     from npusweep.jobs.preflight import check_sweep
 
     chosen = nightly_sweep(sweep, (), ())
-    os.environ.setdefault("DO_NOT_TRACK", "1")
+    load_prefect(quiet=False)
     from npusweep.flows.scheduled import serve_nightly
 
     def when_ready(deployment: str) -> None:

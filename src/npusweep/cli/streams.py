@@ -1,15 +1,17 @@
 """Exit statuses and output. Results go to stdout; errors, warnings and the progress bar go to stderr."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import cache
 from typing import TYPE_CHECKING
 
+from npusweep.errors import ConfigError
+
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from npusweep.jobs.progress import Progress, Watcher
+    from npusweep.jobs.progress import Progress
 
 # A pipe or a log has no width to fit, and wrapped cells would defeat grep.
 _UNBOUNDED_WIDTH = 1000
@@ -36,6 +38,12 @@ def complain(message: str, style: str = "red") -> None:
     say(console(stderr=True), message, style)
 
 
+def report_error(error: Exception) -> ExitStatus:
+    """Print why a command can't go on, and return its exit status."""
+    complain(f"error: {error}")
+    return ExitStatus.BAD_USAGE if isinstance(error, ConfigError) else ExitStatus.FAILED
+
+
 def show_warning(message: Warning | str, *_where: object, **_more: object) -> None:
     """Stands in for `warnings.showwarning`: the user needs the text, not our source line."""
     _warn_once(str(message))
@@ -47,7 +55,7 @@ def _warn_once(message: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator["Watcher"]:
+def progress_bar() -> Iterator[Callable[["Progress"], None]]:
     """The progress of a sweep: a live bar in a terminal, and in a log its last state as one line."""
     from rich import progress
 

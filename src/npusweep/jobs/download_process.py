@@ -9,11 +9,11 @@ from npusweep.errors import ModelError
 from npusweep.jobs.job_files import DOWNLOAD, HUB_FILE, Download
 from npusweep.jobs.workspace import Workspace
 from npusweep.processes.isolation import run_isolated
-from npusweep.zoo.hub import HubUnreachableError, download
+from npusweep.zoo.hub import HubCopy, HubUnreachableError, fetch
 
 
-def download_in_child(source: HubFile, workspace: Workspace) -> str:
-    """The path of the file. Raises `HubUnreachableError` if a retry may help, and else `ModelError`."""
+def download_in_child(source: HubFile, workspace: Workspace) -> HubCopy:
+    """Raises `HubUnreachableError` if a retry may help, and else `ModelError`."""
     folder = workspace.new_folder()
     HUB_FILE.write(folder, source)
     command = [sys.executable, "-P", "-m", "npusweep.jobs.download_process", str(folder)]
@@ -22,14 +22,14 @@ def download_in_child(source: HubFile, workspace: Workspace) -> str:
     except ModelError as error:
         raise ModelError(f"{source}: {error}") from None
     outcome = DOWNLOAD.read(folder)
-    if outcome.path is None:
+    if outcome.copy is None:
         raise (HubUnreachableError if outcome.retryable else ModelError)(outcome.error)
-    return outcome.path
+    return outcome.copy
 
 
 def _child_main(folder: Path) -> None:
     try:
-        outcome = Download(path=str(download(HUB_FILE.read(folder))))
+        outcome = Download(fetch(HUB_FILE.read(folder)))
     except ModelError as error:
         outcome = Download(error=str(error), retryable=isinstance(error, HubUnreachableError))
     DOWNLOAD.write(folder, outcome)

@@ -11,10 +11,13 @@ from pydantic import TypeAdapter
 
 from npusweep.config.model_sources import HubFile
 from npusweep.config.resolved_sweep import ModelSpec, Settings
+from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.jobs.plugin_code import plugin_hash
 from npusweep.results.records import ModelRecord
+from npusweep.simulation.result import Simulation
 from npusweep.zoo.files import WeightFile
+from npusweep.zoo.hub import HubCopy
 
 Content = TypeVar("Content")
 
@@ -42,10 +45,20 @@ class PreparedModel:
 
 
 @dataclass(frozen=True)
+class PairJob:
+    """The request to simulate a prepared model on one device."""
+
+    model: str
+    model_folder: Path
+    device: Device
+    plan_layouts: bool
+
+
+@dataclass(frozen=True)
 class Download:
     """Where a Hub file now lies, or why it doesn't."""
 
-    path: str | None = None
+    copy: HubCopy | None = None
     error: str | None = None
     retryable: bool = False
 
@@ -74,5 +87,6 @@ JOB = JsonFile("job.json", ModelJob)
 RECORD = JsonFile("record.json", ModelRecord)
 GRAPH = JsonFile("graph.json", ComputeGraph)
 WEIGHT_FILES = JsonFile("weights.json", tuple[WeightFile, ...])
+SIMULATION = JsonFile("pair", Simulation)
 HUB_FILE = JsonFile("hub.json", HubFile)
 DOWNLOAD = JsonFile("download.json", Download)

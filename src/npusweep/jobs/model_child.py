@@ -14,7 +14,7 @@ import onnx
 from npusweep.config.sweep_optimizers import importing_from
 from npusweep.jobs.job_files import GRAPH, JOB, RECORD, WEIGHT_FILES
 from npusweep.jobs.model_steps import lower_model
-from npusweep.processes.fork_server import serve
+from npusweep.processes.worker_loops import serve_by_forking
 from npusweep.results.records import ModelRecord, cause_of
 from npusweep.zoo.fingerprint import fingerprint
 
@@ -42,4 +42,4 @@ if __name__ == "__main__":
     # Load onnxruntime and onnx's operator schemas before forking, so that no child has to.
     import_module("onnxruntime")
     onnx.defs.has("Conv")
-    serve(int(sys.argv[1]), work)
+    serve_by_forking(int(sys.argv[1]), work)

@@ -1,19 +1,13 @@
 """Prepare a model in a child process, within its time and memory limits. `model_child` is the child."""
 
-import atexit
-import sys
-
 from npusweep.config.sweep_operation import Execution
 from npusweep.errors import ModelError
 from npusweep.jobs.job_files import JOB, RECORD, ModelJob, PreparedModel
 from npusweep.jobs.workspace import Workspace
-from npusweep.processes.fork_server import ForkServers
-from npusweep.processes.machine import default_memory_limit_mib
+from npusweep.processes.worker_pool import WorkerPool
 from npusweep.results.records import ModelRecord
 
-# -P: a stray onnx.py or onnx/ in the user's directory must not be imported.
-SERVERS = ForkServers([sys.executable, "-P", "-u", "-m", "npusweep.jobs.model_child"])
-atexit.register(SERVERS.close)
+SERVERS = WorkerPool("npusweep.jobs.model_child")
 
 
 class PreparationError(ModelError):
@@ -34,7 +28,7 @@ def prepare_in_child(job: ModelJob, workspace: Workspace, limits: Execution) -> 
         SERVERS.run(
             folder,
             time_limit_s=limits.time_limit_s,
-            memory_limit_mib=limits.memory_limit_mib or default_memory_limit_mib(),
+            memory_limit_mib=limits.memory_limit_mib,
             wanted=workspace.is_open,
         )
         if not (folder / RECORD.name).exists():

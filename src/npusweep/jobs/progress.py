@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,14 @@ class Progress:
     total: int
 
 
-Watcher = Callable[[Progress], None]
+@dataclass(frozen=True)
+class Ended:
+    """The work is over, with the stored run's folder or an error. Only Prefect's records remain."""
+
+    outcome: Path | Exception
+
+
+Watcher = Callable[[Progress | Ended], None]
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
@@ -30,6 +38,6 @@ def watching(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def announce(progress: Progress) -> None:
+def announce(progress: Progress | Ended) -> None:
     if watcher := _watcher.get():
         watcher(progress)

@@ -7,7 +7,7 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from tempfile import TemporaryFile
 from typing import IO
@@ -35,7 +35,7 @@ def run_isolated(command: Sequence[str], *, time_limit_s: float, wanted: Callabl
 
 @contextmanager
 def running_child(
-    command: Sequence[str], pass_fds: Sequence[int] = ()
+    command: Sequence[str], pass_fds: Sequence[int] = (), environment: Mapping[str, str] | None = None
 ) -> Iterator[tuple["subprocess.Popen[bytes]", IO[bytes]]]:
     """Start a command, and yield its process and the file that collects its stdout and stderr.
 
@@ -49,6 +49,7 @@ def running_child(
             stdout=output,
             stderr=output,
             pass_fds=pass_fds,
+            env=environment,
             start_new_session=True,
         )
         try:

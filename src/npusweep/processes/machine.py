@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 MIB = 2**20
@@ -16,6 +17,7 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
+@cache
 def default_memory_limit_mib() -> int:
     """A share of the machine's memory, or of the container's if that is less."""
     sizes_bytes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]

@@ -1,5 +1,7 @@
 """Download a model, with its external weights, from the Hugging Face Hub."""
 
+import warnings
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 
@@ -14,8 +16,25 @@ class HubUnreachableError(ModelError):
     """The network or the Hub failed, so the same request may succeed later."""
 
 
+@dataclass(frozen=True)
+class HubCopy:
+    """A model's file in the Hub client's cache. `note` says why it may not be the revision's newest."""
+
+    path: Path
+    commit: str
+    note: str | None = None
+
+
 def download(source: HubFile) -> Path:
-    """The model's file in the Hub client's cache. Raises `ModelError`."""
+    """`fetch`, for a caller that keeps no record: the note becomes a warning."""
+    copy = fetch(source)
+    if copy.note:
+        warnings.warn(f"{source}: {copy.note}", stacklevel=2)
+    return copy.path
+
+
+def fetch(source: HubFile) -> HubCopy:
+    """Raises `ModelError`."""
     try:
         from huggingface_hub import cached_assets_path, hf_hub_download
     except ImportError:
@@ -24,20 +43,57 @@ def download(source: HubFile) -> Path:
     file = PurePosixPath(source.file)
     fetching = file
     try:
-        path = Path(hf_hub_download(source.repository, str(file), revision=source.revision))
-        weight_files = _weight_files_to_fetch(path)
+        copy = _model_file(source)
+        weight_files = _weight_files_to_fetch(copy.path)
         if not weight_files:
-            return path
+            return copy
         # The cache holds links that lead out of the model's folder, which onnx refuses for weights.
-        commit = path.parents[len(file.parts) - 1].name
-        folder = cached_assets_path("npusweep", source.repository, commit)
+        folder = cached_assets_path("npusweep", source.repository, copy.commit)
         for fetching in (file, *(file.parent / name for name in weight_files)):
-            hf_hub_download(source.repository, str(fetching), revision=commit, local_dir=folder)
-        return folder / file
+            hf_hub_download(source.repository, str(fetching), revision=copy.commit, local_dir=folder)
+        return replace(copy, path=folder / file)
     except ModelError as error:
         raise ModelError(f"{source}: {error}") from None
     except Exception as error:  # the client's errors share no base class
         raise _download_error(source, str(fetching), error) from None
+
+
+def _model_file(source: HubFile) -> HubCopy:
+    """The client falls back on its cache in silence, so with a copy there, the Hub is asked first."""
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    file = PurePosixPath(source.file)
+
+    def copy_of(*, local_files_only: bool) -> HubCopy:
+        path = Path(
+            hf_hub_download(
+                source.repository, str(file), revision=source.revision, local_files_only=local_files_only
+            )
+        )
+        return HubCopy(path, commit=path.parents[len(file.parts) - 1].name)
+
+    def stale(copy: HubCopy, cause: str) -> HubCopy:
+        return replace(copy, note=f"the cached copy of commit {copy.commit[:12]} was used, because {cause}.")
+
+    try:
+        cached = copy_of(local_files_only=True)
+    except errors.LocalEntryNotFoundError:
+        return copy_of(local_files_only=False)
+    if cached.commit == source.revision:
+        return cached
+    try:
+        url = hf_hub_url(source.repository, str(file), revision=source.revision)
+        newest = get_hf_file_metadata(url).commit_hash
+    except (errors.RemoteEntryNotFoundError, errors.RevisionNotFoundError):
+        raise
+    except errors.OfflineModeIsEnabled:
+        return stale(cached, "HF_HUB_OFFLINE is set")
+    except Exception as error:
+        return stale(cached, _reason(error))
+    if newest == cached.commit:
+        return cached
+    copy = copy_of(local_files_only=False)
+    return stale(copy, "the Hub did not give the newest") if copy.commit == cached.commit else copy
 
 
 def _weight_files_to_fetch(path: Path) -> list[PurePosixPath]:
@@ -70,10 +126,17 @@ def _download_error(source: HubFile, file: str, error: Exception) -> ModelError:
     if isinstance(cause, errors.HfHubHTTPError):
         status = cause.response.status_code
         retryable = status >= HTTPStatus.INTERNAL_SERVER_ERROR or status in _WORTH_RETRYING
-        reason = f"the Hub answered with status {status}"
     else:
         # A malformed name, a full disk and a folder that can't be written are not mended by a retry.
         is_local = isinstance(cause, ValueError) or (type(cause) is OSError and cause.errno is not None)
         retryable = not is_local and not isinstance(cause, PermissionError | errors.FileMetadataError)
-        reason = f"{type(cause).__name__}: {' '.join(str(cause).split()).rstrip('.')}"
-    return (HubUnreachableError if retryable else ModelError)(f"{source}: can't download '{file}': {reason}.")
+    text = f"{source}: can't download '{file}': {_reason(cause)}."
+    return (HubUnreachableError if retryable else ModelError)(text)
+
+
+def _reason(error: BaseException) -> str:
+    from huggingface_hub.errors import HfHubHTTPError
+
+    if isinstance(error, HfHubHTTPError):
+        return f"the Hub answered with status {error.response.status_code}"
+    return f"{type(error).__name__}: {' '.join(str(error).split()).rstrip('.')}"

@@ -1,0 +1,23 @@
+# A run whose process or machine was killed stays Running, so no alert fires. This marks it Crashed.
+# `npusweep serve` creates it. Otherwise: prefect automation create --from-file configs/automation.yaml
+name: npusweep-crash-silent-runs
+description: Marks a run of npusweep as Crashed once its heartbeats have stopped.
+trigger:
+  type: event
+  posture: Proactive
+  match:
+    prefect.resource.id: prefect.flow-run.*
+  match_related:
+    prefect.resource.role: flow
+    prefect.resource.name: [npusweep, npusweep-nightly]
+  after: [prefect.flow-run.heartbeat]
+  # Another heartbeat, or a change of state.
+  expect: [prefect.flow-run.*]
+  for_each: [prefect.resource.id]
+  threshold: 1
+  # Seconds. Keep it well above PREFECT_FLOWS_HEARTBEAT_FREQUENCY, which npusweep sets to 60 and Prefect to 180.
+  within: 300
+actions:
+  - type: change-flow-run-state
+    state: CRASHED
+    message: Its heartbeats stopped, as when its process or its machine is killed.

@@ -1,0 +1,81 @@
+"""A sweep's tasks on Dask: the user's scheduler, or a cluster on loopback that lasts for the run."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from threading import Event, Thread
+
+from distributed import Client
+from prefect.runtime import flow_run
+from prefect_dask.task_runners import DaskTaskRunner
+
+from npusweep.errors import ConfigError
+from npusweep.flows.recording import wait_until_recorded
+from npusweep.flows.runners import Runner
+
+NO_WORKER_LIMIT_S = 120.0
+_WATCH_S = 1
+
+
+@contextmanager
+def dask_runner(address: str | None, workers: int) -> Iterator[Runner]:
+    cluster = {
+        "n_workers": workers,
+        "threads_per_worker": 1,
+        "memory_limit": 0,  # the processes that do the work have their own
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "scheduler_kwargs": {"dashboard": False},
+        "silence_logs": logging.ERROR,
+    }
+    with DaskTaskRunner(address=address, cluster_kwargs=None if address else cluster) as tasks:
+        where = f"The Dask scheduler at {address}" if address else "The local Dask cluster"
+        try:
+            client = tasks.client
+        except (OSError, ValueError, RuntimeError) as error:
+            raise ConfigError(f"{where} can't be used: {error}") from None
+        try:
+            client.wait_for_workers(1, timeout=NO_WORKER_LIMIT_S)
+        except TimeoutError:
+            raise ConfigError(_no_worker(where)) from None
+        with closing(ClusterWatch(client, where)) as watch:
+            runner = Runner(tasks, watch.why_lost)
+            yield runner
+        if address is None and not watch.why_lost():
+            # Stopping the workers would lose the task runs that they have yet to send.
+            wait_until_recorded(flow_run.id, runner.submitted)
+
+
+class ClusterWatch:
+    """Dask waits for ever for a worker to come back, which would hold up every later run."""
+
+    def __init__(self, client: Client, where: str) -> None:
+        self._client = client
+        self._where = where
+        self._has_no_worker = False
+        self._closed = Event()
+        Thread(target=self._count_workers, daemon=True).start()
+
+    def why_lost(self) -> str | None:
+        if self._has_no_worker:
+            return _no_worker(self._where)
+        return None if self._client.status == "running" else f"{self._where} stopped answering."
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _count_workers(self) -> None:
+        last_seen = time.monotonic()
+        while not self._closed.wait(_WATCH_S):
+            with suppress(Exception):  # Dask's errors share no base class
+                if self._client.nthreads(callback_timeout=NO_WORKER_LIMIT_S):
+                    last_seen = time.monotonic()
+            if time.monotonic() - last_seen > NO_WORKER_LIMIT_S:
+                self._has_no_worker = True
+                self._client.close()  # wakes the flow, if it waits for a result that was lost
+                return
+
+
+def _no_worker(where: str) -> str:
+    return f"{where} has had no worker for {NO_WORKER_LIMIT_S:g} s."

@@ -1,0 +1,34 @@
+"""Prefect sends and records task runs in the background. Whoever stops a process must wait for that."""
+
+import time
+import warnings
+from uuid import UUID
+
+import httpx
+from prefect import get_client
+from prefect.settings import temporary_settings
+
+_STALL_LIMIT_S = 30
+_POLL_S = 0.2
+_FINAL_STATES = ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]
+
+
+def wait_until_recorded(flow_run_id: UUID | str | None, task_runs: int) -> None:
+    """Wait for as long as the server makes headway, and warn if it stops short."""
+    query = {
+        "flow_runs": {"id": {"any_": [str(flow_run_id)]}},
+        "task_runs": {"state": {"type": {"any_": _FINAL_STATES}}},
+    }
+    recorded, last_rise = 0, time.monotonic()
+    with temporary_settings({"client.max_retries": 0}), get_client(sync_client=True) as client:
+        while time.monotonic() - last_rise < _STALL_LIMIT_S:
+            try:
+                count = client.request("POST", "/task_runs/count", json=query).json()
+            except httpx.HTTPError:  # a busy database answers 503
+                count = recorded
+            if count >= task_runs:
+                return
+            if count > recorded:
+                recorded, last_rise = count, time.monotonic()
+            time.sleep(_POLL_S)
+    warnings.warn(f"Prefect recorded only {recorded} of {task_runs} task runs", stacklevel=1)

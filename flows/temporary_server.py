@@ -1,0 +1,106 @@
+"""Prefect's server on loopback, for as long as this process lives. Its own process runs this same module.
+
+Prefect's launcher for it reports no cause when it fails, and its server outlives a killed run.
+"""
+
+import asyncio
+import atexit
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+from multiprocessing.connection import Connection, Pipe
+
+from filelock import FileLock
+from prefect.settings import get_current_settings
+from pydantic import SecretStr
+
+from npusweep.errors import ConfigError
+from npusweep.processes.isolation import exit_error, running_child
+
+_READY = "ready"
+_STOP_LIMIT_S = 2
+
+
+def start_temporary_server() -> str:
+    """Return its URL, or raise `ConfigError`."""
+    settings = get_current_settings()
+    with ExitStack() as stack:
+        try:
+            # Two servers that start at once would both migrate the same database.
+            with FileLock(settings.home / "npusweep-start.lock"):
+                port = _start(stack)
+        except OSError as error:
+            raise ConfigError(_advice(f"{error.filename or settings.home}: {error.strerror}")) from None
+        # Prefect sends its last records as the interpreter exits, which is before this is called.
+        atexit.register(stack.pop_all().close)
+    return f"http://127.0.0.1:{port}/api"
+
+
+def _start(stack: ExitStack) -> int:
+    settings = get_current_settings()
+    ours, theirs = Pipe()
+    with ours, socket.create_server(("127.0.0.1", 0)) as listener:
+        with theirs:
+            descriptors = [listener.fileno(), theirs.fileno()]
+            command = [sys.executable, "-P", "-m", __name__, *map(str, descriptors)]
+            environment = os.environ | settings.to_environment_variables(exclude_unset=True)
+            server, output = stack.enter_context(running_child(command, descriptors, environment))
+        limit_s = settings.server.ephemeral.startup_timeout_seconds
+        try:
+            answer = ours.recv() if ours.poll(limit_s) else f"it was not ready after {limit_s} s"
+        except EOFError:
+            answer = str(exit_error(server.wait(), output))
+        if answer != _READY:
+            raise ConfigError(_advice(f"{_database()}: {answer}"))
+        stack.callback(_stop, server)
+        return int(listener.getsockname()[1])
+
+
+def _stop(server: "subprocess.Popen[bytes]") -> None:
+    server.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        server.wait(_STOP_LIMIT_S)
+
+
+def _database() -> str:
+    """The file of a SQLite database. Another's URL may hold a password."""
+    url = get_current_settings().server.database.connection_url or SecretStr("")
+    scheme, _, path = url.get_secret_value().partition(":///")
+    return path if scheme.startswith("sqlite") else "its database"
+
+
+def _advice(cause: str) -> str:
+    return (
+        f"Prefect's temporary server can't start: {cause}. It needs a sound database and room to write. "
+        "Set PREFECT_HOME to another folder, or PREFECT_API_URL to use your own server."
+    )
+
+
+async def _serve(listener: socket.socket, parent: Connection) -> None:
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    app = create_app(ephemeral=True, final=True)
+    # Entered here and not by uvicorn, which would only log why it failed.
+    async with app.router.lifespan_context(app):
+        # Once it has shut down, uvicorn raises the signal again, and the services have yet to stop.
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        parent.send(_READY)
+        await uvicorn.Server(uvicorn.Config(app, lifespan="off", log_level="error")).serve([listener])
+
+
+def _first_cause(error: BaseException) -> str:
+    while cause := (error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__):
+        error = cause
+    return " ".join(str(error).split()).rstrip(".") or type(error).__name__
+
+
+if __name__ == "__main__":
+    with Connection(int(sys.argv[2])) as connection:
+        try:
+            asyncio.run(_serve(socket.socket(fileno=int(sys.argv[1])), connection))
+        except Exception as failure:
+            connection.send(_first_cause(failure))

@@ -1,0 +1,163 @@
+"""Sees that `npusweep run` ends, with the run's verdict, whatever becomes of Prefect's server.
+
+Prefect retries a lost server for minutes, also while it is being interrupted and as the interpreter exits.
+So two threads stand by, one for signals and one for the server, to end the process in its place.
+"""
+
+import atexit
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from contextvars import copy_context
+from pathlib import Path
+from threading import Event, Lock, Thread
+from typing import NoReturn
+
+from npusweep.cli.streams import ExitStatus, complain, progress_bar, report_error
+from npusweep.errors import ConfigError, NpusweepError
+from npusweep.jobs.progress import Ended, Progress, watching
+from npusweep.results.store import mark_reported
+
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+# For an orderly end after a signal, in which Prefect records the run as Crashed.
+_SIGNAL_GRACE_S = 3.5
+_LAST_WORDS_S = 0.5
+# Long enough for a server to restart.
+_SERVER_PATIENCE_S = 15
+_SERVER_POLL_S = 2
+
+
+class Supervisor:
+    """`show_run` prints a stored run, and returns its exit status."""
+
+    def __init__(self, show_run: Callable[[Path], int]) -> None:
+        self._show_run = show_run
+        self._bar = ExitStack()
+        self._show_progress: Callable[[Progress], None] = lambda _: None
+        self._is_working = False
+        self._outcome: Path | Exception | None = None
+        self._was_signalled = False
+        self._server_watch: Thread | None = None
+        self._exiting = Event()
+        self._concluding = Lock()
+        self._status: int | None = None
+
+    def run(self, launch: Callable[[], object]) -> int:
+        """Call `launch`, print how it went, and return the exit status."""
+        atexit.register(self._confirm_delivery)  # before Prefect's own, so it is called after them
+        trouble = None
+        try:
+            self._watch_signals()
+            self._show_progress = self._bar.enter_context(progress_bar())
+            with watching(self._hear):
+                launch()
+        except KeyboardInterrupt:
+            self._was_signalled = True
+        except NpusweepError as error:
+            trouble = error
+        except BaseException:
+            self._bar.close()
+            raise
+        return self._conclude(trouble)
+
+    def watch_server(self, server: str, fault: Callable[[], str | None]) -> None:
+        """From now on, give up on the server if it keeps failing while the command waits for it."""
+
+        def watch() -> None:
+            last_sound = time.monotonic()
+            while not self._exiting.wait(_SERVER_POLL_S):
+                # Tasks report in the background, so the work itself needs no server.
+                if self._is_working or not (cause := fault()) or self._is_working:
+                    last_sound = time.monotonic()
+                elif time.monotonic() - last_sound > _SERVER_PATIENCE_S:
+                    self._end_without(ConfigError(f"{server} stopped answering: {cause}."))
+
+        self._server_watch = Thread(target=copy_context().run, args=(watch,), daemon=True)
+        self._server_watch.start()
+
+    def _end_without(self, lost_server: ConfigError) -> NoReturn:
+        status: int = ExitStatus.FAILED
+        try:
+            status = self._conclude(lost_server)
+            self._flush()
+            self._mark_reported()
+        finally:
+            os._exit(status)
+
+    def _hear(self, news: Progress | Ended) -> None:
+        self._is_working = isinstance(news, Progress)
+        if isinstance(news, Progress):
+            self._show_progress(news)
+        else:
+            self._outcome = news.outcome
+
+    def _watch_signals(self) -> None:
+        """Prefect puts in a handler of its own while a flow runs, but the descriptor hears of any signal."""
+
+        def interrupt(*_: object) -> None:
+            self._was_signalled = True
+            if self._status is None and not self._concluding.locked():
+                raise KeyboardInterrupt
+
+        def watch() -> None:
+            while heard.recv(1)[0] not in _ENDING_SIGNALS:
+                pass
+            self._was_signalled = True
+            time.sleep(_SIGNAL_GRACE_S)
+            # In a thread, since printing can block too.
+            last_words = Thread(target=lambda: (self._conclude(None), self._flush()), daemon=True)
+            last_words.start()
+            last_words.join(_LAST_WORDS_S)
+            os._exit(ExitStatus.INTERRUPTED if self._status is None else self._status)
+
+        heard, told = socket.socketpair()
+        told.setblocking(False)
+        signal.set_wakeup_fd(told.detach())
+        Thread(target=watch, daemon=True).start()
+        for number in _ENDING_SIGNALS:
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, interrupt)
+
+    def _conclude(self, trouble: NpusweepError | None) -> int:
+        """Print the outcome, once, whichever thread comes first."""
+        with self._concluding:
+            if self._status is None:
+                self._bar.close()
+                self._status = self._show_outcome(trouble)
+            if trouble and isinstance(self._outcome, Path):
+                complain(f"warning: {trouble} Its record of this run is incomplete.", "yellow")
+            return self._status
+
+    def _show_outcome(self, trouble: NpusweepError | None) -> int:
+        stored = self._outcome if isinstance(self._outcome, Path) else None
+        if self._was_signalled:
+            complain(f"Interrupted, after the run was stored in {stored}" if stored else "Interrupted.")
+            return ExitStatus.INTERRUPTED
+        if stored:
+            return self._show_run(stored)
+        failure = self._outcome or trouble
+        assert isinstance(failure, Exception)
+        return report_error(failure)
+
+    def _confirm_delivery(self) -> None:
+        """The last step, after which no signal can come between the verdict and whoever waits for it."""
+        self._exiting.set()
+        if self._server_watch:
+            self._server_watch.join()  # the interpreter aborts if it ends while a thread is in native code
+        for number in _ENDING_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+        self._mark_reported()
+
+    def _mark_reported(self) -> None:
+        if isinstance(self._outcome, Path) and self._status is not None and not self._was_signalled:
+            mark_reported(self._outcome)
+
+    @staticmethod
+    def _flush() -> None:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()

@@ -1,0 +1,124 @@
+"""A run ends, and says why, whatever becomes of Prefect's server. Each wait is far below Prefect's own."""
+
+import json
+import resource
+import subprocess
+import sys
+from importlib import resources
+
+import pytest
+import yaml
+from command_line import NPUSWEEP, environment, eventually, npusweep, write_tiny_model
+from real_runs import Link, newest_flow_run, running, started
+
+PAIR = ("tiny.onnx", "--device", "eyeriss")
+
+
+@pytest.fixture(autouse=True)
+def tiny(tmp_path):
+    write_tiny_model(tmp_path / "tiny.onnx")
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("junk", "file is not a database"), ("full", "disk")])
+def test_a_temporary_server_that_cannot_start_names_the_cause(tmp_path, fault, cause):
+    database = tmp_path / "home/prefect.db"
+    database.parent.mkdir()
+    database.write_bytes(b"junk" * 999 if fault == "junk" else b"")
+
+    done = subprocess.run(
+        [*NPUSWEEP, "run", *PAIR],
+        cwd=tmp_path,
+        env=environment(PREFECT_HOME=database.parent, PYTHONDONTWRITEBYTECODE=1),
+        preexec_fn=lambda: fault == "full" and resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)),
+        capture_output=True,
+        text=True,
+        timeout=100,
+    )
+
+    assert done.returncode == 2
+    assert f"error: Prefect's temporary server can't start: {database}: {cause}" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert fault == "full" or database.read_bytes() == b"junk" * 999
+
+
+def test_a_wrong_prefect_setting_is_named(tmp_path):
+    done = npusweep("run", *PAIR, cwd=tmp_path, PREFECT_HOME=tmp_path, PREFECT_FLOWS_HEARTBEAT_FREQUENCY=5)
+    assert done.returncode == 2
+    assert "heartbeat_frequency is '5': Input should be greater than or equal to 30" in done.stderr
+
+
+def test_the_verdict_is_given_though_the_server_is_lost(api, prefect_home, tmp_path):
+    (tmp_path / "sweep.yaml").write_text(
+        "models: [{path: tiny.onnx}]\ndevices: [eyeriss]\nbudget: {no_fallback: true}\n"
+    )
+    with (
+        Link(api) as link,
+        running("sweep.yaml", cwd=tmp_path, PREFECT_HOME=prefect_home, PREFECT_API_URL=link.url) as (
+            sweep,
+            child,
+        ),
+    ):
+        link.cut()
+        child.resume()
+        output, errors = sweep.communicate(timeout=100)
+
+    assert sweep.returncode == 3, errors
+    assert output.endswith(f"Report: reports/{(tmp_path / 'reports/latest').resolve().name}/report.html\n")
+    (warning,) = errors.splitlines()[1:]
+    assert warning.startswith(f"warning: The Prefect server at {link.url} stopped answering")
+
+
+def test_a_slowdown_is_reported_again_if_sigterm_came_before_its_verdict(api, prefect_home, tmp_path):
+    settings = {"cwd": tmp_path, "PREFECT_HOME": prefect_home}
+    direct = settings | {"PREFECT_API_URL": api.base_url}
+    slower = (*PAIR, "--input", "x=64,3,8,8", "--max-slowdown", "2")
+    assert npusweep("run", *PAIR, **direct).returncode == 0
+
+    # Artifacts are sent just after the run is stored. The stalled server also won't hear of the crash.
+    with (
+        Link(api, stall_at=b"POST /api/artifacts") as link,
+        started(*slower, PREFECT_API_URL=link.url, **settings) as sweep,
+    ):
+        assert link.stalled.wait(180)
+        sweep.terminate()
+        _, errors = sweep.communicate(timeout=30)
+    stored = (tmp_path / "reports/latest").resolve()
+    assert (sweep.returncode, errors.splitlines()[1:]) == (
+        130,
+        [f"Interrupted, after the run was stored in {stored}"],
+    )
+
+    retry = npusweep("run", *slower, **direct)
+    assert retry.returncode == 3, retry.stdout
+    assert "Gate failed: tiny on eyeriss" in retry.stdout
+    assert npusweep("run", *slower, **direct).returncode == 0
+
+
+def test_the_shipped_automation_crashes_a_killed_run_and_no_other(api, prefect_home, tmp_path):
+    settings = {"PREFECT_HOME": prefect_home, "PREFECT_API_URL": api.base_url}
+    automation = yaml.safe_load(resources.files("npusweep.configs").joinpath("automation.yaml").read_text())
+    automation["trigger"]["within"] = 20
+    (tmp_path / "automation.json").write_text(json.dumps(automation))
+    create = [sys.executable, "-m", "prefect", "automation", "create", "--from-file", "automation.json"]
+    subprocess.run(create, cwd=tmp_path, env=environment(DO_NOT_TRACK=1, **settings), check=True, timeout=100)
+    try:
+        assert npusweep("run", *PAIR, cwd=tmp_path, **settings).returncode == 0
+        finished = newest_flow_run(api)
+        with running(*PAIR, "--no-cache", cwd=tmp_path, **settings) as (sweep, _):
+            beats = {
+                "event": {"name": ["prefect.flow-run.heartbeat"]},
+                "resource": {"id": [f"prefect.flow-run.{newest_flow_run(api)['id']}"]},
+            }
+            eventually(
+                lambda: api.post("/events/filter", json={"filter": beats}).json()["total"], pause_s=0.5
+            )
+            sweep.kill()
+        eventually(lambda: newest_flow_run(api)["state_type"] == "CRASHED", pause_s=0.5)
+    finally:
+        for one in api.post("/automations/filter").json():
+            api.delete(f"/automations/{one['id']}").raise_for_status()
+
+    assert "heartbeats stopped" in newest_flow_run(api)["state"]["message"]
+    assert api.get(f"/flow_runs/{finished['id']}").json()["state_type"] == "COMPLETED"
+    actions = {"event": {"prefix": ["prefect.automation.action.triggered"]}}
+    assert eventually(lambda: api.post("/events/filter", json={"filter": actions}).json()["total"]) == 1
