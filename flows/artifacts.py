@@ -33,5 +33,6 @@ def _row(change: ChangeRow) -> dict[str, str | float | None]:
         "before_ms": change.before_ms,
         "after_ms": change.after_ms,
         "delta_percent": change.delta_percent,
+        "compared_with": change.compared_with and code_span(change.compared_with),
         "details": "; ".join(map(code_span, details_of(change))),
     }

@@ -1,9 +1,10 @@
 """A run written by hand, with names that would do harm if any output took them for more than text."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from npusweep.config.resolved_sweep import ModelSpec, Settings, Sweep
+from npusweep.config.sweep_operation import Comparing
 from npusweep.devices.catalogue import load_device
 from npusweep.freezing.outcome import PassReport
 from npusweep.plan.outline import Cascade, GroupKind, Partition, PeakBuffer, PlanOutline
@@ -105,3 +106,24 @@ def sample_run(models=(GOOD, BROKEN), device_names=("eyeriss", DEVICE)):
         variants={"default": Settings()},
     )
     return Run(datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC), sweep, True, devices, tuple(models), pairs)
+
+
+def night(day, latencies_ms, *, keep_runs=None, baseline=None, **gate):
+    """The run of one night, on one device. A model's latency stands for its content; None fails it."""
+    models, pairs = [], []
+    for name, latency_ms in latencies_ms.items():
+        if latency_ms is None:
+            models.append(replace(BROKEN, model=name))
+            pairs.append(PairRecord(models[-1], "eyeriss", error=ERROR))
+        else:
+            models.append(replace(GOOD, model=name, fingerprint=f"content of {latency_ms} ms"))
+            layer = replace(LAYERS[0], layer="conv", latency_ms=latency_ms)
+            pairs.append(PairRecord(models[-1], "eyeriss", taking(latency_ms, layers=(layer,))))
+    run = sample_run(models, ["eyeriss"])
+    changes = {"compare": Comparing(baseline=baseline and str(baseline), **gate), "keep_runs": keep_runs}
+    return replace(
+        run,
+        started=run.started + timedelta(days=day),
+        sweep=run.sweep.model_copy(update=changes),
+        pairs=tuple(pairs),
+    )

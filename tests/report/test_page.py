@@ -12,6 +12,7 @@ from sample_run import (
     GOOD,
     MODEL,
     REASON,
+    night,
     sample_run,
     taking,
     with_budget,
@@ -234,9 +235,20 @@ def test_variants_stay_side_by_side_and_a_swept_key_is_plotted(open_report):
     expect(page.locator(".curve .scatterlayer .trace")).to_have_count(4)
 
 
+def test_an_unchecked_gate_leads_the_page(open_report):
+    page = open_report(night(0, {MODEL: 2, "broken": None}, max_slowdown_percent=2))
+    assert shown(page, "#attention > div")[0] == (
+        f"Warning: the slowdown is not checked: no earlier result to compare with ({MODEL} on eyeriss)"
+    )
+    page = open_report(night(1, {MODEL: 2, "other": 2, "another": 2}, max_slowdown_percent=2))
+    assert "Nothing" not in shown(page, "#attention")[0]
+
+
 def test_a_regression_leads_the_page_and_the_index_shows_its_trend(open_report, tmp_path):
-    page = open_report(*(run_with({MODEL: {"eyeriss": (latency_ms, None)}}) for latency_ms in (2, 2, 3)))
-    assert shown(page, "#attention .problem") == [f"{MODEL} on eyeriss: slower, 2.00 → 3.00 ms (+50%)"]
+    page = open_report(*(night(day, {MODEL: latency_ms}) for day, latency_ms in enumerate((2, 2, 3))))
+    (regression,) = shown(page, "#attention .problem")
+    assert regression.startswith(f"{MODEL} on eyeriss: slower, 2.00 → 3.00 ms (+50%); cause: model")
+    assert shown(page, "#attention .problem li") == ["conv +1.00 ms"]
     page.goto((tmp_path / "index.html").as_uri())
     assert shown(page, "#runs td:last-child") == ["1 slower", "1 unchanged", "1 new"]
     assert shown(page, "#trends tbody tr > *") == [MODEL, "eyeriss", "", "2.00", "3.00", "+50.0%"]

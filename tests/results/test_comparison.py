@@ -14,9 +14,9 @@ from sample_run import MODEL, sample_run
 
 from npusweep.config.resolved_sweep import ModelSpec, Settings, Sweep
 from npusweep.config.sweep_operation import Budget, Comparing
-from npusweep.errors import ConfigError, NpusweepError
+from npusweep.errors import NpusweepError
 from npusweep.report.run_files import store_run
-from npusweep.results.baseline import check_baseline, read_run
+from npusweep.results.baseline import read_run
 from npusweep.results.manifest import read_manifest
 from npusweep.results.records import ModelRecord, PairRecord, Run
 from npusweep.results.store import stored_runs
@@ -132,16 +132,6 @@ def test_a_pinned_baseline_keeps_a_regression_in_view_and_is_never_pruned(tmp_pa
         folder = store_run(run_of({"m": network(wide=0)}, compare=compare, keep_runs=1), tmp_path)
         assert len(read_manifest(folder).broken_gates) == broken
     assert stored_runs(tmp_path) == [baseline, folder]
-
-
-def test_a_damaged_previous_run_is_not_comparable_but_a_damaged_baseline_is_refused(tmp_path):
-    run = run_of({"m": network()}, compare=Comparing(max_slowdown_percent=1))
-    first = store_run(run, tmp_path)
-    (first / "layers.csv").write_text("model\nm\n")
-    assert changes_after(tmp_path, run)["m"].verdict == "not comparable"
-    assert read_run(tmp_path).manifest.unchecked_gates[0].startswith("slowdowns are not checked")
-    with pytest.raises(ConfigError, match=r"baseline can't be used: .*layers\.csv"):
-        check_baseline(run.sweep.model_copy(update={"compare": Comparing(baseline=str(first))}))
 
 
 def test_a_disk_that_fills_while_the_report_is_written_leaves_the_earlier_run(tmp_path, monkeypatch):

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from npusweep.cli.options import JsonOption
-from npusweep.cli.streams import ExitStatus, complain, console
+from npusweep.cli.options import FailUncheckedOption, JsonOption, MaxSlowdownOption, check_max_slowdown
+from npusweep.cli.streams import ExitStatus, console
+from npusweep.errors import ConfigError
 
 _RUN_HELP = "A run's folder, or an output folder for its newest run."
 
@@ -14,26 +15,51 @@ _RUN_HELP = "A run's folder, or an output folder for its newest run."
 def compare(
     before: Annotated[Path, typer.Argument(metavar="RUN_A", help=_RUN_HELP)],
     after: Annotated[Path, typer.Argument(metavar="RUN_B", help=_RUN_HELP)],
-    max_slowdown: Annotated[
-        float | None, typer.Option(min=0, metavar="PERCENT", help="Exit 3 if a pair got slower by more.")
-    ] = None,
+    max_slowdown: MaxSlowdownOption = None,
+    fail_unchecked: FailUncheckedOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Show what changed from one run to another, and why."""
+    """Show what changed from one run to another, and why.
+
+    With --max-slowdown, a pair that newly fails breaks the gate too.
+    """
     import json
     from dataclasses import asdict
 
-    from npusweep.report.changes import show_change_list
+    from npusweep.report.changes import (
+        show_broken_gates,
+        show_change_list,
+        show_notes,
+        show_unchecked_gates,
+    )
     from npusweep.results.baseline import read_run
-    from npusweep.results.comparison import compare_runs
-    from npusweep.results.gates import regressions
+    from npusweep.results.comparison import compare_with
+    from npusweep.results.gates import failure_findings, gates_of, slowdown_findings
+    from npusweep.results.history import History
 
-    earlier = read_run(before)
-    changes = compare_runs(earlier, read_run(after))
+    check_max_slowdown(max_slowdown)
+    gated = max_slowdown is not None
+    if fail_unchecked and not gated:
+        raise ConfigError("--fail-unchecked: there is no gate to check. Give --max-slowdown too.")
+    history = History.pinned(before)
+    if history.newest() is None:
+        raise ConfigError(history.unreadable_since(())[0])
+    later = read_run(after)
+    comparison = compare_with(history, later.manifest, lambda keys: dict(later.layers_of(keys)), gated=gated)
+    findings = [
+        (change, finding)
+        for change in (comparison.changes if gated else ())
+        for finding in (*slowdown_findings(change, max_slowdown), *failure_findings(change))
+    ]
+    gates = gates_of(findings, fail_unchecked=fail_unchecked)
+
+    errors = console(stderr=True)
+    show_unchecked_gates(errors, gates)
     if as_json:
-        print(json.dumps(list(map(asdict, changes)), indent=2))
+        print(json.dumps(list(map(asdict, comparison.changes)), indent=2))
     else:
-        show_change_list(console(), changes, earlier.name)
-    if broken := regressions(changes, max_slowdown):
-        complain("\n".join(f"Gate failed: {text}" for text in broken))
+        show_change_list(console(), comparison.changes, comparison.against or str(before))
+    show_notes(errors, [*comparison.notes, *filter(None, [later.damage])])
+    show_broken_gates(errors, gates)
+    if gates.broken:
         raise typer.Exit(ExitStatus.GATE_FAILED)

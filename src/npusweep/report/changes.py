@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from npusweep.report.figures import number
+from npusweep.report.figures import number, plural
 from npusweep.report.plain_text import say
-from npusweep.results.gates import pair_label
+from npusweep.results.gates import Gates, gates_in, pair_label
 from npusweep.results.manifest import Manifest
 from npusweep.results.schema import ChangeRow, ChangeVerdict
 
@@ -42,23 +42,61 @@ def figures_of(change: ChangeRow) -> str:
     """The verdict, the latencies and the cause. It holds no user's text, so it needs no escaping."""
     text: str = change.verdict
     if change.delta_ms:
-        share = "" if change.delta_percent is None else f" ({change.delta_percent:+.3g}%)"
+        share = "" if change.delta_percent is None else f" ({_signed(change.delta_percent)}%)"
         text += f", {number(change.before_ms)} → {number(change.after_ms)} ms{share}"
+    elif change.verdict == "fixed" and change.delta_ms is not None:
+        text += f", {number(change.after_ms)} ms as before"
     return f"{text}; cause: {', '.join(change.cause)}" if change.cause else text
 
 
+def _signed(percent: float) -> str:
+    return f"{percent:+.3g}" if abs(percent) < 100 else f"{percent:+,.0f}"
+
+
 def details_of(change: ChangeRow) -> list[str]:
+    """What changed, and then the layers in which that shows most."""
     movers = list(zip(change.layers, change.layer_deltas_ms, strict=True))[:_LAYERS_SHOWN]
     return [
-        *(f"{name} {'+' * (delta_ms > 0)}{number(delta_ms)} ms" for name, delta_ms in movers),
         *change.notes,
+        *(f"{name} {'+' * (delta_ms > 0)}{number(delta_ms)} ms" for name, delta_ms in movers),
     ]
+
+
+def other_runs(changes: Sequence[ChangeRow]) -> str:
+    """Follows the name of the run that most pairs were compared with, if some were compared with others."""
+    others = len({one.compared_with for one in changes if one.compared_with and one.verdict != "removed"}) - 1
+    return f" and {plural(others, 'other run')}" if others > 0 else ""
+
+
+def troubles_of(manifest: Manifest) -> list[str]:
+    """Each reason why the run can't be said to have passed."""
+    gates = gates_in(manifest)
+    failed = sum(row.status == "failed" for row in manifest.results)
+    troubles = [f"{plural(failed, 'pair')} failed"] if failed else []
+    return troubles + gate_troubles(gates)
+
+
+def gate_troubles(gates: Gates) -> list[str]:
+    troubles = [f"{plural(len(gates.over_limit), 'gate')} failed"] if gates.over_limit else []
+    if gates.unchecked:
+        consequence = ", which fails the run" if gates.unchecked_fail else ""
+        troubles.append(f"{plural(len(gates.unchecked), 'gate')} not checked{consequence}")
+    return troubles
+
+
+def state_message(manifest: Manifest) -> str:
+    """For the flow's final state, whether it is Completed or Failed."""
+    total, failed = len(manifest.results), sum(row.status == "failed" for row in manifest.results)
+    pairs = [f"{failed} of {total} pairs failed"] if failed else []
+    if not (failed or manifest.broken_gates):
+        pairs = [f"All {total} pairs simulated"]
+    return ", ".join([*pairs, *gate_troubles(gates_in(manifest))])
 
 
 def show_change_list(
     console: Console, changes: Sequence[ChangeRow], against: str, most: int | None = None
 ) -> None:
-    say(console, f"Against {against}: {tally(changes)}", "bold")
+    say(console, f"Against {against}{other_runs(changes)}: {tally(changes)}", "bold")
     listed = noteworthy(changes)
     for change in listed[:most]:
         say(console, f"{pair_label(change)}: {figures_of(change)}")
@@ -71,12 +109,33 @@ def show_change_list(
 def show_changes(console: Console, manifest: Manifest) -> None:
     if manifest.compared_with is not None:
         show_change_list(console, manifest.changes, manifest.compared_with, _LINES_SHOWN)
-    for texts, heading, style in (
-        (manifest.broken_gates, "Gate failed", "red"),
-        (manifest.uncertain_gates, "Budget uncertain", "yellow"),
-        (manifest.unchecked_gates, "Note", "yellow"),
-    ):
-        for text in texts[:_LINES_SHOWN]:
-            say(console, f"{heading}: {text}", style)
-        if len(texts) > _LINES_SHOWN:
-            say(console, f"... and {len(texts) - _LINES_SHOWN} more, in run.json", style)
+    show_notes(console, manifest.comparison_notes)
+    show_broken_gates(console, gates_in(manifest))
+    _show_lines(console, "Budget uncertain", manifest.uncertain_gates, "yellow")
+
+
+def show_unchecked_gates(console: Console, gates: Gates) -> None:
+    heading, style = ("Gate failed", "red") if gates.unchecked_fail else ("Warning", "bold yellow")
+    _show_lines(console, heading, gates.unchecked, style)
+
+
+def show_broken_gates(console: Console, gates: Gates) -> None:
+    """Ends with a reminder of the unchecked gates, since a long table may have scrolled them away."""
+    _show_lines(console, "Gate failed", gates.over_limit, "red")
+    if gates.unchecked:
+        say(console, f"{gate_troubles(gates)[-1]}; see above.", "red" if gates.unchecked_fail else "yellow")
+
+
+def show_notes(console: Console, texts: Sequence[str]) -> None:
+    _show_lines(console, "Note", texts, "yellow")
+
+
+def _show_lines(console: Console, heading: str, texts: Sequence[str], style: str) -> None:
+    for text in texts[:_LINES_SHOWN]:
+        say(console, f"{heading}: {text}", style)
+    if len(texts) > _LINES_SHOWN:
+        say(console, f"... and {len(texts) - _LINES_SHOWN:,} more", style)
+
+
+def hub_notes_of(manifest: Manifest) -> list[str]:
+    return [f"{model}: {note}" for model, note in manifest.hub_notes.items()]

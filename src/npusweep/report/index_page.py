@@ -7,7 +7,7 @@ from pathlib import Path
 from npusweep.errors import ConfigError
 from npusweep.report.changes import tally
 from npusweep.report.page import render
-from npusweep.results.manifest import Manifest, read_manifest
+from npusweep.results.manifest import read_manifest
 from npusweep.results.records import PairKey
 from npusweep.results.store import stored_runs
 
@@ -44,26 +44,43 @@ class Trend:
         )
 
 
+@dataclass(frozen=True)
+class RunLine:
+    """What the page says of a run. A large sweep's manifests are too big to hold all at once."""
+
+    pairs: int
+    failed: int
+    failed_gates: int
+    unchecked_gates: int
+    changes: str
+
+
 def render_index(out: Path) -> str:
     folders = stored_runs(out)
-    manifests: dict[str, Manifest] = {}
+    lines: dict[str, RunLine] = {}
     unreadable: dict[str, str] = {}
-    for folder in folders[-RUNS_IN_TREND:]:
+    latencies_ms: dict[PairKey, dict[str, float | None]] = defaultdict(dict)
+    for folder in reversed(folders[-RUNS_IN_TREND:]):
         try:
-            manifests[folder.name] = read_manifest(folder)
+            manifest = read_manifest(folder)
         except ConfigError as failure:
             unreadable[folder.name] = str(failure)
-    history: dict[PairKey, list[float | None]] = defaultdict(lambda: [None] * len(manifests))
-    for at, manifest in reversed(list(enumerate(manifests.values()))):
+            continue
+        lines[folder.name] = RunLine(
+            pairs=len(manifest.results),
+            failed=sum(row.status == "failed" for row in manifest.results),
+            failed_gates=len(manifest.broken_gates),
+            unchecked_gates=len(manifest.unchecked_gates),
+            changes=tally(manifest.changes),
+        )
         for row in manifest.results:
-            history[row.key][at] = row.latency_ms
+            latencies_ms[row.key][folder.name] = row.latency_ms
     return render(
         "index.html",
         names=[folder.name for folder in reversed(folders)],
-        manifests=manifests,
+        lines=lines,
         unreadable=unreadable,
-        trends=[Trend(key, latencies) for key, latencies in history.items()],
-        tally=tally,
+        trends=[Trend(key, list(map(by_run.get, reversed(lines)))) for key, by_run in latencies_ms.items()],
         width=_WIDTH,
         height=_HEIGHT,
     )

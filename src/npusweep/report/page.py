@@ -13,7 +13,7 @@ from npusweep.report.language_models import llm_listing
 from npusweep.report.listings import device_listing, pass_listing, pipeline_listing, refusal_listing
 from npusweep.report.overview import marks, overview_of
 from npusweep.report.page_data import METRICS, page_data, pair_anchor
-from npusweep.results.gates import pair_label
+from npusweep.results.gates import gates_in, pair_label
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import Run
 from npusweep.results.schema import pass_rows
@@ -29,6 +29,7 @@ def render_page(run: Run, manifest: Manifest) -> str:
         "report.html",
         run=run,
         manifest=manifest,
+        gates=gates_in(manifest),
         overview=overview,
         changes=changes,
         marks=marks,

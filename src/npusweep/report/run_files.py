@@ -1,43 +1,69 @@
 """Write a run's files, and add them to the output folder."""
 
+from datetime import datetime
 from pathlib import Path
 
 from npusweep.report.csv_tables import write_csv, write_layers_csv
 from npusweep.report.index_page import render_index
 from npusweep.report.page import render_page
 from npusweep.report.summary import summary_markdown
-from npusweep.results.baseline import LAYERS_FILE, run_folder
-from npusweep.results.gates import gated_manifest
-from npusweep.results.manifest import write_manifest
+from npusweep.results.baseline import run_folder
+from npusweep.results.gates import gated_manifest, pairs_failing_slowdown_gate
+from npusweep.results.history import History
+from npusweep.results.manifest import Manifest, write_manifest
 from npusweep.results.records import Run
 from npusweep.results.schema import ChangeRow, PassRow, ResultRow, pass_rows
-from npusweep.results.store import LATEST, add_run, prune, replace_file
+from npusweep.results.store import add_run, mark_unreported, prune, replace_file, stored_runs
+from npusweep.results.stored_tables import LAYERS_FILE, RESULTS_FILE
 
 REPORT_FILE = "report.html"
 INDEX_FILE = "index.html"
 SUMMARY_FILE = "summary.md"
 
 
-def write_run_files(run: Run, folder: Path, previous: Path | None = None) -> None:
-    manifest = gated_manifest(run, previous)
-    write_csv(folder / "results.csv", ResultRow, manifest.results)
+def write_run_files(run: Run, folder: Path, history: History | None = None) -> Manifest:
+    manifest = gated_manifest(run, history or History(()))
+    write_csv(folder / RESULTS_FILE, ResultRow, manifest.results)
     write_layers_csv(folder / LAYERS_FILE, run.pairs)
     write_csv(folder / "passes.csv", PassRow, [row for model in run.models for row in pass_rows(model)])
     write_csv(folder / "changes.csv", ChangeRow, manifest.changes)
     write_manifest(manifest, folder)
     (folder / SUMMARY_FILE).write_text(summary_markdown(manifest), encoding="utf-8")
     (folder / REPORT_FILE).write_text(render_page(run, manifest), encoding="utf-8")
+    return manifest
 
 
 def store_run(run: Run, out: Path) -> Path:
-    """Add the run to the output folder, compared with the one before, and prune old ones if asked to."""
+    """Add the run to the output folder, compared with earlier ones, and prune old ones if asked to.
+
+    Call `mark_reported` once the user has its verdict. Until then, a retry breaks the slowdown gate again.
+    """
+    gate = run.sweep.compare
+    # The runs that a retry would be compared with.
+    retry_needs: set[Path] = set()
 
     def write(folder: Path) -> None:
-        write_run_files(run, folder, out / LATEST if (out / LATEST).exists() else None)
+        history = (
+            History.pinned(Path(gate.baseline)) if gate.baseline else History.of_folder(out, run.started)
+        )
+        changes = write_run_files(run, folder, history).changes
+        history.save_index()
+        if failing := set(pairs_failing_slowdown_gate(changes, gate)):
+            mark_unreported(folder, sorted(failing))
+            names = {one.compared_with for one in changes if one.key in failing}
+            retry_needs.update((out / name).resolve() for name in names if name)
 
     folder = add_run(out, run.started, write)
-    if run.sweep.keep_runs is not None:
-        baselines = (run.sweep.compare.baseline, run.sweep.replaced_baseline)
-        prune(out, run.sweep.keep_runs, spared=[run_folder(Path(path)) for path in baselines if path])
+    if (keep := run.sweep.keep_runs) is not None:
+        pinned = {run_folder(Path(path)) for path in (gate.baseline, run.sweep.replaced_baseline) if path}
+        prune(out, keep, lambda: pinned | retry_needs | _needed_by_newest(out, keep, run.started))
     replace_file(out, INDEX_FILE, lambda: render_index(out))
     return folder
+
+
+def _needed_by_newest(out: Path, keep: int, now: datetime) -> set[Path]:
+    """One more run counts than is kept, so that a one-off run can't cost the nightly one its results."""
+    history = History.of_folder(out, now)
+    needed = history.needed_by(stored_runs(out)[-keep - 1 :])
+    history.save_index()
+    return needed

@@ -3,11 +3,19 @@
 import re
 from collections.abc import Sequence
 
-from npusweep.report.changes import details_of, figures_of, noteworthy, tally
+from npusweep.report.changes import (
+    details_of,
+    figures_of,
+    hub_notes_of,
+    noteworthy,
+    other_runs,
+    tally,
+    troubles_of,
+)
 from npusweep.report.figures import plural
 from npusweep.report.language_models import llm_listing
 from npusweep.report.overview import overview_of
-from npusweep.results.gates import pair_label
+from npusweep.results.gates import gates_in, pair_label
 from npusweep.results.manifest import Manifest
 
 _ITEMS_SHOWN = 10
@@ -16,14 +24,10 @@ _MAX_CHARACTERS = 300
 
 def summary_markdown(manifest: Manifest) -> str:
     failed = sum(row.status == "failed" for row in manifest.results)
-    troubles = [
-        f"{plural(amount, noun)} failed"
-        for amount, noun in ((failed, "pair"), (len(manifest.broken_gates), "gate"))
-        if amount
-    ]
     against = "This is the first run."
     if manifest.compared_with is not None:
-        against = f"Against {code_span(manifest.compared_with)}: {tally(manifest.changes)}."
+        runs = code_span(manifest.compared_with) + other_runs(manifest.changes)
+        against = f"Against {runs}: {tally(manifest.changes)}."
     overview = overview_of(manifest.results)
     changes = [
         "; ".join(
@@ -32,7 +36,8 @@ def summary_markdown(manifest: Manifest) -> str:
         for change in noteworthy(manifest.changes)
     ]
     blocks = [
-        f"## npusweep: {', '.join(troubles) or 'passed'}",
+        f"## npusweep: {', '.join(troubles_of(manifest)) or 'passed'}",
+        _section("Not checked", list(map(code_span, manifest.unchecked_gates))),
         f"{len(manifest.results) - failed} of {plural(len(manifest.results), 'pair')} simulated. {against}",
         _section(
             "Failures",
@@ -41,7 +46,7 @@ def summary_markdown(manifest: Manifest) -> str:
                 for one in overview.failures
             ],
         ),
-        _section("Broken gates", list(map(code_span, manifest.broken_gates))),
+        _section("Broken gates", list(map(code_span, gates_in(manifest).over_limit))),
         _section("Uncertain budgets", list(map(code_span, manifest.uncertain_gates))),
         _section("Changes", changes),
         _section(
@@ -52,7 +57,7 @@ def summary_markdown(manifest: Manifest) -> str:
                 for model, device, precision, first_ms, rate in llm_listing(overview.lines).rows
             ],
         ),
-        _section("Not checked", list(map(code_span, manifest.unchecked_gates))),
+        _section("Notes", list(map(code_span, [*manifest.comparison_notes, *hub_notes_of(manifest)]))),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 

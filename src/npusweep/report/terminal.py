@@ -10,7 +10,7 @@ from rich.text import Text
 
 from npusweep.devices.device import Device
 from npusweep.report import figures
-from npusweep.report.changes import show_changes
+from npusweep.report.changes import hub_notes_of, show_changes, show_notes, show_unchecked_gates
 from npusweep.report.language_models import llm_listing
 from npusweep.report.listings import (
     Listing,
@@ -24,6 +24,7 @@ from npusweep.report.overview import Line, Overview, marks, overview_of
 from npusweep.report.plain_text import plain, say
 from npusweep.report.plan_listings import plan_listings
 from npusweep.report.terminal_charts import memory_chart, roofline_chart, timeline_chart
+from npusweep.results.gates import gates_in
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import ModelRecord, PairRecord
 from npusweep.results.schema import PassRow, ResultRow, pass_rows, result_row
@@ -35,8 +36,10 @@ _COLUMN_GAP = 3
 
 def show_run(console: Console, errors: Console, manifest: Manifest) -> None:
     overview = overview_of(manifest.results)
+    show_unchecked_gates(console, gates_in(manifest))
     show_overview(console, overview)
     show_changes(console, manifest)
+    show_notes(errors, hub_notes_of(manifest))
     show_cautions(errors, overview)
     show_failures(errors, overview)
 

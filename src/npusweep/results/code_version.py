@@ -11,12 +11,12 @@ import npusweep
 
 # These packages only pass results on. Any other is hashed, so a new one can't be forgotten.
 _NOT_IN_RESULTS = {"calibration", "cli", "flows", "handwritten", "report", "results"}
-_LIBRARIES = ("numpy", "onnx", "onnx-ir", "onnxruntime", "scipy")
+LIBRARIES = ("numpy", "onnx", "onnx-ir", "onnxruntime", "scipy")
 
 
 @cache
 def code_hash() -> str:
-    digest = hashlib.sha256(repr([version(name) for name in _LIBRARIES]).encode())
+    digest = hashlib.sha256(repr([version(name) for name in LIBRARIES]).encode())
     packages = {module.name for module in iter_modules(npusweep.__path__) if module.ispkg}
     for package in sorted(packages - _NOT_IN_RESULTS):
         folder = Path(str(resources.files(f"npusweep.{package}")))

@@ -1,56 +1,99 @@
-"""What changed between two runs, and why.
+"""Compare each pair of a run with its last good result: the verdict, its causes and the layers behind it."""
 
-Pairs are matched by name. Their layers are matched by operator and MACs, since an export may rename them.
-"""
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import fsum, isclose
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import replace
-from difflib import SequenceMatcher
-from math import isclose
-
-from pydantic import ValidationError
-
-from npusweep.devices.device import Device
-from npusweep.devices.seal import LABEL_KEYS, hardware_of
-from npusweep.results.baseline import StoredRun
+from npusweep.results.causes import Causes
+from npusweep.results.history import History, Reference
+from npusweep.results.layer_changes import (
+    ROUNDING,
+    largest_movers,
+    match_layers,
+    new_fallbacks_and_conversions,
+)
 from npusweep.results.manifest import Manifest
+from npusweep.results.model_changes import at_most, changed_results
 from npusweep.results.records import PairKey
-from npusweep.results.schema import Cause, ChangeRow, ChangeVerdict, ResultRow
+from npusweep.results.renames import find_renames
+from npusweep.results.schema import ChangeRow, ChangeVerdict, ResultRow
 from npusweep.timing.layer import Layer
 
-# Simulation is deterministic, so this only absorbs the rounding of a sum.
-_SAME = 1e-9
-_MAX_LAYERS = 10
-_SHARE_TO_EXPLAIN = 0.9
+# Gives the layers of at least these pairs, as far as it has them.
+LayerSource = Callable[[Collection[PairKey]], Mapping[PairKey, Sequence[Layer]]]
+
 _MAX_CALLOUTS = 5
-
-Match = tuple[Layer | None, Layer | None]
-# What two layers must share to be matched, strictest first. The next is tried in the gaps that one leaves.
-_LIKENESSES: tuple[Callable[[Layer], Hashable], ...] = (
-    lambda layer: (layer.op, layer.macs),
-    lambda layer: layer.op,
-)
+_MAX_DAMAGED_RUNS = 3
 
 
-def compare_runs(before: StoredRun | None, after: StoredRun) -> list[ChangeRow]:
-    """A row for each pair of either run, those of `after` first."""
-    old, new = _by_pair(before.manifest) if before else {}, _by_pair(after.manifest)
-    edited = _edited_devices(before.manifest, after.manifest) if before else set()
-    rows = [
-        _change(before, after, old[key], row, edited)
-        if before and key in old
-        else _row(row, "new", None, row)
-        for key, row in new.items()
+@dataclass(frozen=True)
+class Comparison:
+    """`changes` has a row for each pair of the run, then one for each that was removed."""
+
+    changes: tuple[ChangeRow, ...]
+    # The run that most pairs were compared with; None if there is no earlier run.
+    against: str | None
+    # On earlier runs that are damaged.
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Pair:
+    new: ResultRow
+    reference: Reference
+    rename_note: str | None = None
+
+
+def compare_with(history: History, after: Manifest, layers: LayerSource, *, gated: bool) -> Comparison:
+    """`gated` says that slowdowns are checked. Renames are then followed, so that none hides one."""
+    previous = history.newest()
+    lost = history.unreadable_since(())
+    pairs = _paired(history, after, gated)
+    by_run: dict[str, list[_Pair]] = defaultdict(list)
+    for pair in pairs.values():
+        by_run[pair.reference.run.name].append(pair)
+    found = {change.key: change for group in by_run.values() for change in _changes(group, after, layers)}
+    changes = [found.get(row.key) or _unpaired(row, lost) for row in after.results]
+    if previous:
+        kept = {row.key for row in after.results} | {pair.reference.row.key for pair in pairs.values()}
+        changes += [
+            replace(_row(row, "removed", row, None), compared_with=previous.name)
+            for row in previous.manifest.results
+            if row.key not in kept
+        ]
+    uses = Counter({name: len(group) for name, group in by_run.items()})
+    damaged = [
+        *(f"a run was passed over: {reason}" for reason in history.unreadable_since(by_run)),
+        *(damage for group in by_run.values() if (damage := group[0].reference.run.damage)),
     ]
-    return rows + [_row(row, "removed", row, None) for key, row in old.items() if key not in new]
+    return Comparison(
+        tuple(changes),
+        against=uses.most_common(1)[0][0] if uses else previous.name if previous else history.newest_name,
+        notes=tuple(at_most(_MAX_DAMAGED_RUNS, damaged, "damaged runs")),
+    )
 
 
-def incomparable(after: Manifest, reason: str) -> list[ChangeRow]:
-    return [replace(_row(row, "not comparable", None, row), notes=(reason,)) for row in after.results]
+def _paired(history: History, after: Manifest, gated: bool) -> dict[PairKey, _Pair]:
+    rows = {row.key: row for row in after.results}
+    pairs = {key: _Pair(rows[key], reference) for key, reference in history.references(rows).items()}
+    orphans = [
+        key
+        for key, row in rows.items()
+        if key not in pairs or (row.status, pairs[key].reference.row.status) == ("ok", "failed")
+    ]
+    before = history.newest_lacking(orphans) if orphans and gated else None
+    renames = find_renames(before.manifest, after) if before else {}
+    old_keys = {key: (renames[key[0]].old_name, key[1], key[2]) for key in orphans if key[0] in renames}
+    for key, reference in history.references_by_old_name(old_keys).items():
+        pairs[key] = _Pair(rows[key], reference, renames[key[0]].note)
+    return pairs
 
 
-def _by_pair(manifest: Manifest) -> dict[PairKey, ResultRow]:
-    return {row.key: row for row in manifest.results}
+def _unpaired(row: ResultRow, lost: Sequence[str]) -> ChangeRow:
+    """A pair that no run has. It may not be new if the last run can't be read."""
+    change = _row(row, "not comparable" if lost else "new", None, row)
+    return replace(change, notes=(*change.notes, *lost[:1]))
 
 
 def _row(pair: ResultRow, verdict: ChangeVerdict, old: ResultRow | None, new: ResultRow | None) -> ChangeRow:
@@ -65,120 +108,107 @@ def _row(pair: ResultRow, verdict: ChangeVerdict, old: ResultRow | None, new: Re
     )
 
 
-def _change(
-    before: StoredRun, after: StoredRun, old: ResultRow, new: ResultRow, edited: set[str]
-) -> ChangeRow:
-    cause = _causes(before.manifest, after.manifest, new, edited)
+def _changes(pairs: Sequence[_Pair], after: Manifest, layers: LayerSource) -> Iterator[ChangeRow]:
+    """Of pairs that are all compared with one run, whose layers are read only as far as they are needed."""
+    before = pairs[0].reference.run
+    causes = Causes(before.manifest, after)
+    waiting = {}
+    for pair in pairs:
+        if _needs_layers(pair.reference.row, pair.new, causes):
+            waiting[pair.reference.row.key] = pair
+        else:
+            yield _change(pair, causes)
+    new_layers = layers([pair.new.key for pair in waiting.values()])
+    for key, old_layers in before.layers_of(list(waiting)):
+        pair = waiting.pop(key)
+        yield _with_layers(pair, causes, old_layers, new_layers.get(pair.new.key, ()))
+    for pair in waiting.values():
+        yield _with_layers(pair, causes, (), new_layers.get(pair.new.key, ()))
+
+
+def _needs_layers(old: ResultRow, new: ResultRow, causes: Causes) -> bool:
     if old.latency_ms is None or new.latency_ms is None:
-        if old.status == new.status:
-            return _row(new, "not comparable", old, new)
-        return replace(_row(new, "fixed" if new.status == "ok" else "newly failing", old, new), cause=cause)
-    if not cause and old.latency_ms == new.latency_ms:
-        return replace(_row(new, "unchanged", old, new), delta_ms=0.0, delta_percent=0.0)
-    matches = _match_layers(before.layers.get(new.key, ()), after.layers.get(new.key, ()))
-    notes = _callouts(matches, old, new)
-    if isclose(old.latency_ms, new.latency_ms, rel_tol=_SAME):
-        return replace(_row(new, "unchanged", old, new), delta_ms=0.0, delta_percent=0.0, notes=notes)
-    delta_ms = new.latency_ms - old.latency_ms
-    movers = _largest_movers(matches, _SAME * new.latency_ms)
-    return replace(
-        _row(new, "slower" if delta_ms > 0 else "faster", old, new),
-        cause=cause,
-        delta_ms=delta_ms,
-        delta_percent=100 * delta_ms / old.latency_ms if old.latency_ms else None,
-        layers=tuple(name for name, _ in movers),
-        layer_deltas_ms=tuple(layer_ms for _, layer_ms in movers),
-        notes=notes,
+        return False
+    more_detours = (new.fallback_ops or 0) > (old.fallback_ops or 0) or (new.conversions or 0) > (
+        old.conversions or 0
+    )
+    return _delta_ms(old, new) != 0 or (more_detours and bool(causes.of(old, new)))
+
+
+def _delta_ms(old: ResultRow, new: ResultRow) -> float | None:
+    if old.latency_ms is None or new.latency_ms is None:
+        return None
+    return (
+        0.0 if isclose(old.latency_ms, new.latency_ms, rel_tol=ROUNDING) else new.latency_ms - old.latency_ms
     )
 
 
-def _edited_devices(before: Manifest, after: Manifest) -> set[str]:
-    """Those that may give other latencies than before. A new `accuracy` or description can't."""
-    names = {name for name, found in after.device_hashes.items() if before.device_hashes.get(name) != found}
-    return {
-        name for name in names if not (old := _timing_keys(before, name)) or old != _timing_keys(after, name)
-    }
+def _percent(delta_ms: float | None, before_ms: float | None) -> float | None:
+    if not delta_ms:
+        return delta_ms
+    return 100 * delta_ms / before_ms if before_ms else None
 
 
-def _timing_keys(run: Manifest, name: str) -> dict[str, object] | None:
-    """None if the stored device can't be read, as when a later npusweep wrote it."""
-    stored = {key: value for key, value in run.devices.get(name, {}).items() if key not in LABEL_KEYS}
-    try:
-        device = Device.model_validate(stored | {"name": name})
-    except ValidationError:
-        return None
-    return hardware_of(device) | {"precision": device.precision}
+def _verdict(pair: _Pair, delta_ms: float | None) -> ChangeVerdict:
+    failed_last = pair.reference.failed_in is not None
+    if pair.new.status == "failed":
+        return "not comparable" if failed_last else "newly failing"
+    if delta_ms and delta_ms > 0:
+        return "slower"
+    return "fixed" if failed_last else "faster" if delta_ms else "unchanged"
 
 
-def _causes(before: Manifest, after: Manifest, row: ResultRow, edited: set[str]) -> tuple[Cause, ...]:
-    """Which of a pair's inputs have another hash than before."""
-
-    def inputs(run: Manifest) -> dict[Cause, str | None]:
-        return {
-            "model": run.model_hashes.get(row.model),
-            "device": run.device_hashes.get(row.device) if row.device in edited else None,
-            "settings": run.settings_hashes.get(row.model, {}).get(row.variant),
-            "npusweep": run.code_hash,
-        }
-
-    old, new = inputs(before), inputs(after)
-    return tuple(cause for cause in new if old[cause] != new[cause])
-
-
-def _largest_movers(matches: Sequence[Match], noise_ms: float) -> list[tuple[str, float]]:
-    """The layers whose time changed most, by their newer names, until most of the change is explained."""
-    deltas = [
-        (layer.layer, (new.latency_ms if new else 0) - (old.latency_ms if old else 0))
-        for old, new in matches
-        if (layer := new or old)
-    ]
-    deltas = sorted((delta for delta in deltas if abs(delta[1]) > noise_ms), key=lambda delta: -abs(delta[1]))
-    unexplained_ms = _SHARE_TO_EXPLAIN * sum(abs(delta_ms) for _, delta_ms in deltas)
-    movers = []
-    for delta in deltas[:_MAX_LAYERS]:
-        if unexplained_ms > 0:
-            movers.append(delta)
-        unexplained_ms -= abs(delta[1])
-    return movers
-
-
-def _callouts(matches: Sequence[Match], old: ResultRow, new: ResultRow) -> tuple[str, ...]:
-    found = [
-        *(["no longer fits"] if old.fits is not False and new.fits is False else []),
-        *_new_fallbacks_and_conversions(matches),
-    ]
-    more = len(found) - _MAX_CALLOUTS
-    return (*found[:_MAX_CALLOUTS], *([f"and {more} more"] if more > 0 else []))
-
-
-def _new_fallbacks_and_conversions(matches: Sequence[Match]) -> Iterator[str]:
-    for old, new in matches:
-        if new and new.fallback_reason and not (old and old.fallback_reason):
-            yield f"new host fallback: {new.layer} ({new.fallback_reason})"
-        elif new and new.role == "conversion" and old is None:
-            yield f"new conversion: {new.layer}"
-
-
-def _match_layers(before: Sequence[Layer], after: Sequence[Layer], depth: int = 0) -> list[Match]:
-    """Align the two lists as a diff does. Each layer comes once, with None for a side that lacks it."""
-    if [layer.op for layer in before] == [layer.op for layer in after]:
-        return list(zip(before, after, strict=True))
-    if depth == len(_LIKENESSES) or not (before and after):
-        return [*((layer, None) for layer in before), *((None, layer) for layer in after)]
-    old, new = (list(map(_LIKENESSES[depth], layers)) for layers in (before, after))
-    # Networks repeat their blocks, so the matcher could align the wrong ones. Equal ends are matched first.
-    head = _common_length(old, new)
-    tail = _common_length(old[head:][::-1], new[head:][::-1])
-    old_end, new_end = len(old) - tail, len(new) - tail
-    matches: list[Match] = list(zip(before[:head], after[:head], strict=True))
-    matcher = SequenceMatcher(None, old[head:old_end], new[head:new_end], autojunk=False)
-    for _, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
-        matches += _match_layers(
-            before[head + old_start : head + old_stop], after[head + new_start : head + new_stop], depth + 1
+def _change(pair: _Pair, causes: Causes) -> ChangeRow:
+    """All that can be said without layers."""
+    reference, old, new = pair.reference, pair.reference.row, pair.new
+    delta_ms = _delta_ms(old, new)
+    change = _row(new, _verdict(pair, delta_ms), old, new)
+    explained = change.verdict not in ("unchanged", "not comparable")
+    notes = [*change.notes, *filter(None, [pair.rename_note])]
+    if explained and delta_ms is not None and reference.failed_in:
+        notes.append(f"failed in {reference.failed_in}, so it is compared with {reference.run.name}")
+    if explained and reference.unreported_in:
+        notes.append(
+            f"the verdict of {reference.unreported_in} was not delivered, so that run is passed over"
         )
-    return matches + list(zip(before[old_end:], after[new_end:], strict=True))
+    if explained:
+        notes += causes.notes(old, new)
+    if delta_ms is not None and old.fits is not False and new.fits is False:
+        notes.append("no longer fits")
+    return replace(
+        change,
+        cause=causes.of(old, new) if explained else (),
+        delta_ms=delta_ms,
+        delta_percent=_percent(delta_ms, old.latency_ms),
+        notes=tuple(notes),
+        compared_with=reference.run.name,
+        renamed_from=old.model if pair.rename_note else None,
+    )
 
 
-def _common_length(old: Sequence[Hashable], new: Sequence[Hashable]) -> int:
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((at for at, (one, other) in pairs if one != other), min(len(old), len(new)))
+def _with_layers(
+    pair: _Pair, causes: Causes, old_layers: Sequence[Layer], new_layers: Sequence[Layer]
+) -> ChangeRow:
+    old, new, change = pair.reference.row, pair.new, _change(pair, causes)
+    sides = ((old, old_layers, "earlier"), (new, new_layers, "later"))
+    lacking = [side for row, layers, side in sides if not _adds_up(layers, row)]
+    if lacking:
+        old_layers = new_layers = ()
+    notes = list(change.notes)
+    if change.delta_ms and causes.has_facts_on_one_side(old, new):
+        notes += changed_results(old, new, old_layers, new_layers)
+    matches = match_layers(old_layers, new_layers)
+    notes += at_most(_MAX_CALLOUTS, list(new_fallbacks_and_conversions(matches)))
+    notes += [f"layers can't be compared: the {side} run's layers.csv is lost or damaged" for side in lacking]
+    movers = largest_movers(matches, ROUNDING * (new.latency_ms or 0)) if change.delta_ms else []
+    return replace(
+        change,
+        layers=tuple(name for name, _ in movers),
+        layer_deltas_ms=tuple(delta_ms for _, delta_ms in movers),
+        notes=tuple(notes),
+    )
+
+
+def _adds_up(layers: Sequence[Layer], row: ResultRow) -> bool:
+    """Whether these are all the pair's layers. A file that was cut between rows shows no other sign."""
+    return isclose(fsum(layer.latency_ms for layer in layers), row.latency_ms or 0, rel_tol=1e-6)

@@ -1,17 +1,21 @@
-"""Gates, which can fail a run: each model's budget, and the largest slowdown since an earlier run."""
+"""Gates, which can fail a run: each model's budget, and the largest slowdown since an earlier result."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from npusweep.config.resolved_sweep import DEFAULT_VARIANT
-from npusweep.config.sweep_operation import Budget
-from npusweep.errors import ConfigError
-from npusweep.results.baseline import StoredRun, read_run
-from npusweep.results.comparison import compare_runs, incomparable
+from npusweep.config.sweep_operation import Budget, Comparing
+from npusweep.results.comparison import compare_with
+from npusweep.results.history import History
 from npusweep.results.manifest import Manifest, manifest_of
-from npusweep.results.records import Run
-from npusweep.results.schema import ChangeRow, ResultRow
+from npusweep.results.records import PairKey, Run
+from npusweep.results.schema import ChangeRow, ResultRow, first_names
+
+_NOTHING_TO_COMPARE = {
+    "fixed": "no earlier result, only failures",
+    "not comparable": "the earlier run can't be read",
+}
 
 
 class Finding(NamedTuple):
@@ -19,6 +23,26 @@ class Finding(NamedTuple):
 
     text: str
     broken: bool = True
+
+
+class Gates(NamedTuple):
+    """Sentences. With `fail_unchecked`, those of `unchecked` are in `broken` too."""
+
+    broken: tuple[str, ...]
+    unchecked: tuple[str, ...]
+
+    @property
+    def over_limit(self) -> list[str]:
+        """Those that were checked, and broke."""
+        return [text for text in self.broken if text not in self.unchecked]
+
+    @property
+    def unchecked_fail(self) -> bool:
+        return len(self.over_limit) < len(self.broken)
+
+
+def gates_in(manifest: Manifest) -> Gates:
+    return Gates(manifest.broken_gates, manifest.unchecked_gates)
 
 
 def pair_label(row: ResultRow | ChangeRow) -> str:
@@ -56,53 +80,73 @@ def budget_doubt(row: ResultRow, budget: Budget) -> str | None:
     return f"{figure} ms {verdict} the budget of {limit_ms:g} ms, but its range is {low} to {high} ms"
 
 
-def check_budgets(rows: Sequence[ResultRow], budgets: Mapping[str, Budget]) -> list[Finding]:
-    return [
-        finding._replace(text=f"{pair_label(row)}: {finding.text}")
-        for row in rows
-        for finding in budget_findings(row, budgets[row.model])
-    ]
+def slowdown_findings(change: ChangeRow, limit_percent: float | None) -> Iterator[Finding]:
+    """A pair that failed has none, since its failure is reported by itself."""
+    if limit_percent is None or change.after_ms is None:
+        return
+    if change.before_ms is None:
+        reason = _NOTHING_TO_COMPARE.get(change.verdict, "no earlier result to compare with")
+        yield Finding(f"the slowdown is not checked: {reason}", broken=False)
+    elif change.verdict == "slower" and (
+        change.delta_percent is None or change.delta_percent > limit_percent
+    ):
+        than = f" than {change.renamed_from}" if change.renamed_from else ""
+        yield Finding(f"{change.delta_ms:.3g} ms slower{than}, over the {limit_percent:g}% allowed")
 
 
-def regressions(changes: Sequence[ChangeRow], max_slowdown_percent: float | None) -> list[str]:
-    if max_slowdown_percent is None:
-        return []
+def failure_findings(change: ChangeRow) -> Iterator[Finding]:
+    """What a failed pair means to the slowdown gate, where nothing else reports the failure."""
+    if change.verdict == "newly failing":
+        yield Finding(f"worked before, and now fails: {next(iter(change.notes), 'no cause was recorded')}")
+    elif change.after_ms is None and change.verdict != "removed":
+        yield Finding("the slowdown is not checked: the pair fails in the later run", broken=False)
+
+
+def gates_of(findings: Iterable[tuple[ResultRow | ChangeRow, Finding]], *, fail_unchecked: bool) -> Gates:
+    """A sentence for each pair that broke a gate, and one for all that went unchecked for one reason."""
+    broken = []
+    labels: dict[str, list[str]] = defaultdict(list)
+    for row, finding in findings:
+        if finding.broken:
+            broken.append(f"{pair_label(row)}: {finding.text}")
+        else:
+            labels[finding.text].append(pair_label(row))
+    unchecked = tuple(f"{text} ({first_names(names, len(names))})" for text, names in labels.items())
+    return Gates((*broken, *(unchecked if fail_unchecked else ())), unchecked)
+
+
+def pairs_failing_slowdown_gate(changes: Sequence[ChangeRow], gate: Comparing) -> list[PairKey]:
     return [
-        f"{pair_label(change)}: {change.delta_ms:.3g} ms slower, over the {max_slowdown_percent:g}% allowed"
+        change.key
         for change in changes
-        if change.verdict == "slower"
-        and (change.delta_percent is None or change.delta_percent > max_slowdown_percent)
+        if any(
+            one.broken or gate.fail_unchecked for one in slowdown_findings(change, gate.max_slowdown_percent)
+        )
     ]
 
 
-def gated_manifest(run: Run, previous: Path | None) -> Manifest:
-    """The run's manifest, with its changes and broken gates filled in.
-
-    It is compared with the pinned baseline, or else with `previous`. If that run can't be read, every pair is
-    `not comparable`, and this run is still stored.
-    """
+def gated_manifest(run: Run, history: History) -> Manifest:
+    """The run's manifest, with its changes since `history` and its gates filled in."""
     manifest = manifest_of(run)
-    earlier = run.sweep.compare.baseline or previous
-    unchecked = []
-    try:
-        before = None if earlier is None else read_run(Path(earlier))
-    except ConfigError as failure:
-        name, changes = Path(earlier or "").resolve().name, incomparable(manifest, str(failure))
-        if run.sweep.compare.max_slowdown_percent is not None:
-            unchecked.append(f"slowdowns are not checked: {failure}")
-    else:
-        name = before.name if before else ""
-        changes = compare_runs(before, StoredRun("", manifest, {pair.key: pair.layers for pair in run.pairs}))
+    limit_percent = run.sweep.compare.max_slowdown_percent
+    layers = {pair.key: pair.layers for pair in run.pairs}
+    comparison = compare_with(history, manifest, lambda _: layers, gated=limit_percent is not None)
     budgets = {spec.name: spec.budget for spec in run.sweep.models}
-    findings = check_budgets(manifest.results, budgets)
+    gates = gates_of(
+        [
+            *((row, one) for row in manifest.results for one in budget_findings(row, budgets[row.model])),
+            *((row, one) for row in comparison.changes for one in slowdown_findings(row, limit_percent)),
+        ],
+        fail_unchecked=run.sweep.compare.fail_unchecked,
+    )
     doubts = ((row, budget_doubt(row, budgets[row.model])) for row in manifest.results)
-    broken = [finding.text for finding in findings if finding.broken]
     return manifest.model_copy(
         update={
-            "compared_with": name or None,
-            "changes": tuple(changes),
-            "broken_gates": (*broken, *regressions(changes, run.sweep.compare.max_slowdown_percent)),
-            "unchecked_gates": (*unchecked, *(finding.text for finding in findings if not finding.broken)),
+            "compared_with": comparison.against,
+            "changes": comparison.changes,
+            "comparison_notes": comparison.notes,
+            "broken_gates": gates.broken,
+            "unchecked_gates": gates.unchecked,
             "uncertain_gates": tuple(f"{pair_label(row)}: {doubt}" for row, doubt in doubts if doubt),
         }
     )

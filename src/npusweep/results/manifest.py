@@ -13,13 +13,14 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from npusweep.devices.device import Device
 from npusweep.devices.released_seals import RELEASED_KEYS
 from npusweep.errors import ConfigError
+from npusweep.graph.model_facts import ModelFacts
 from npusweep.results.code_version import code_hash
 from npusweep.results.records import Run
 from npusweep.results.schema import SCHEMA_VERSION, ChangeRow, ResultRow, result_row
 
 MANIFEST_FILE = "run.json"
 # The keys of a model's entry that change its results although its file stays the same.
-_SHAPING_KEYS = {"inputs", "dims", "zero_weights", "io_layouts", "precision", "llm"}
+SHAPING_KEYS = {"inputs", "dims", "zero_weights", "io_layouts", "precision", "llm"}
 _PACKAGES = ("npusweep", "onnx", "onnx-ir", "onnxruntime", "numpy", "scipy", "pandas", "prefect")
 
 
@@ -45,10 +46,41 @@ class Manifest(BaseModel):
     unchecked_gates: tuple[str, ...] = ()
     # Budgets that lie inside a range, whether the figure keeps them or not.
     uncertain_gates: tuple[str, ...] = ()
+    # On earlier runs that are damaged.
+    comparison_notes: tuple[str, ...] = ()
+    # By model, then variant.
+    model_facts: dict[str, dict[str, ModelFacts]] = {}
+    hub_commits: dict[str, str] = {}
+    hub_notes: dict[str, str] = {}
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it was made from results alone, and so says nothing of what was run."""
+        return not self.code_hash
+
+    @property
+    def baselines(self) -> tuple[str, ...]:
+        """The run that it was pinned to, and the sweep file's own if that is another."""
+        paths = (
+            self.configuration.get("compare", {}).get("baseline"),
+            self.configuration.get("replaced_baseline"),
+        )
+        return tuple(filter(None, paths))
+
+    def facts_of(self, row: ResultRow) -> ModelFacts | None:
+        return self.model_facts.get(row.model, {}).get(row.variant)
+
+
+class NewerFormatError(ConfigError):
+    """A run that a later npusweep wrote, whose columns may mean something else."""
 
 
 def manifest_of(run: Run) -> Manifest:
     hashes = {model.model: model.fingerprint for model in run.models if model.fingerprint}
+    facts: dict[str, dict[str, ModelFacts]] = {}
+    for model in run.models:
+        if model.facts:
+            facts.setdefault(model.model, {})[model.variant] = model.facts
     return Manifest(
         schema_version=SCHEMA_VERSION,
         started=run.started,
@@ -60,6 +92,25 @@ def manifest_of(run: Run) -> Manifest:
         settings_hashes=_settings_hashes(run),
         code_hash=code_hash(),
         results=tuple(map(result_row, run.pairs)),
+        model_facts=facts,
+        hub_commits={model.model: model.hub_commit for model in run.models if model.hub_commit},
+        hub_notes={model.model: model.hub_note for model in run.models if model.hub_note},
+    )
+
+
+def bare_manifest(started: datetime, results: tuple[ResultRow, ...]) -> Manifest:
+    """For a run whose run.json is lost."""
+    return Manifest(
+        schema_version=SCHEMA_VERSION,
+        started=started,
+        versions={},
+        configuration={},
+        devices={},
+        model_hashes={},
+        device_hashes={},
+        settings_hashes={},
+        code_hash="",
+        results=results,
     )
 
 
@@ -80,7 +131,7 @@ def _settings_hashes(run: Run) -> dict[str, dict[str, str]]:
         spec.name: {
             variant: _hash(
                 [
-                    spec.model_dump(mode="json", include=_SHAPING_KEYS, exclude_defaults=True),
+                    spec.model_dump(mode="json", include=SHAPING_KEYS, exclude_defaults=True),
                     settings.model_dump(mode="json", exclude_defaults=True),
                     plugins.get(variant),
                 ]
@@ -109,7 +160,7 @@ def read_manifest(folder: Path) -> Manifest:
         content = path.read_bytes()
         found = _Header.model_validate_json(content).schema_version
         if found > SCHEMA_VERSION:
-            raise ConfigError(
+            raise NewerFormatError(
                 f"{path}: the run has format version {found}, and this npusweep reads up to "
                 f"{SCHEMA_VERSION}. Upgrade npusweep."
             )

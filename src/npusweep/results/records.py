@@ -7,6 +7,7 @@ from npusweep.config.resolved_sweep import Sweep
 from npusweep.devices.device import Device
 from npusweep.errors import NpusweepError
 from npusweep.freezing.outcome import PassReport, Verdict
+from npusweep.graph.model_facts import ModelFacts
 from npusweep.simulation.result import Simulation
 from npusweep.timing.layer import Layer
 
@@ -33,6 +34,7 @@ class ModelRecord:
     # For a model from the Hub: the commit that it was read from, and why if that is a cached copy.
     hub_commit: str | None = None
     hub_note: str | None = None
+    facts: ModelFacts | None = None
 
     @property
     def rolled_back(self) -> tuple[str, ...]:

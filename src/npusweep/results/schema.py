@@ -131,10 +131,17 @@ class ChangeRow:
     after_ms: float | None = None
     delta_percent: float | None = None
     notes: tuple[str, ...] = ()
+    compared_with: str | None = None
+    renamed_from: str | None = None
+
+    @property
+    def key(self) -> PairKey:
+        return self.model, self.device, self.variant
 
 
 def result_row(pair: PairRecord) -> ResultRow:
     model, simulation = pair.model, pair.simulation
+    hub_notes = (model.hub_note,) if model.hub_note else ()
     row = ResultRow(
         model=model.model,
         device=pair.device,
@@ -145,7 +152,7 @@ def result_row(pair: PairRecord) -> ResultRow:
         nodes_after=model.nodes_after,
         verified=model.verified,
         cached=pair.cached,
-        notes=model.assumptions,
+        notes=(*hub_notes, *model.assumptions),
         verification_note=model.verification_note,
         rolled_back=model.rolled_back,
     )
@@ -172,7 +179,7 @@ def result_row(pair: PairRecord) -> ResultRow:
         fallback_ms=simulation.fallback_ms,
         evidence=simulation.evidence,
         device_error_percent=simulation.error_percent,
-        notes=simulation.notes,
+        notes=(*hub_notes, *simulation.notes),
         precision=simulation.precision,
         missing_precisions=simulation.missing_precisions,
         uncounted_ops=simulation.uncounted_ops,

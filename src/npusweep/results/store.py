@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Set
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import count
@@ -12,14 +12,17 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from filelock import FileLock
+from pydantic import TypeAdapter, ValidationError
 
 from npusweep.errors import ConfigError, NpusweepError
+from npusweep.results.records import PairKey
 
 LATEST = "latest"
-_RUN_NAME = re.compile(r"(\d{8}T\d{6}Z)(?:-(\d+))?")
+RUN_NAME = re.compile(r"(\d{8}T\d{6}Z)(?:-(\d+))?")
 _STAGING = ".incomplete"
 # In a run whose slowdown gate broke, until that verdict has been delivered.
 _UNREPORTED = ".unreported"
+_PAIR_KEYS = TypeAdapter(list[PairKey])
 
 
 def check_output_folder(out: Path) -> None:
@@ -49,6 +52,21 @@ def add_run(out: Path, started: datetime, write: Callable[[Path], None]) -> Path
         raise NpusweepError(f"{out}: the run could not be written: {error.strerror}") from error
 
 
+def mark_unreported(folder: Path, keys: Collection[PairKey]) -> None:
+    """Keep later runs from being compared with these pairs' results until `mark_reported` is called."""
+    (folder / _UNREPORTED).write_bytes(_PAIR_KEYS.dump_json(list(keys)))
+
+
+def unreported_pairs(folder: Path, otherwise: Collection[PairKey]) -> Set[PairKey]:
+    """The pairs that `mark_unreported` was given, or `otherwise` if its mark is there and can't be read."""
+    try:
+        return set(_PAIR_KEYS.validate_json((folder / _UNREPORTED).read_bytes()))
+    except FileNotFoundError:
+        return set()
+    except (OSError, ValidationError):
+        return set(otherwise)
+
+
 def mark_reported(folder: Path) -> None:
     """Record that the run's verdict has reached the user, so that later runs may be compared with it.
 
@@ -60,19 +78,21 @@ def mark_reported(folder: Path) -> None:
 
 def stored_runs(out: Path) -> list[Path]:
     """Oldest first. A folder that was renamed is the user's own, and is not listed."""
-    names = [match for path in out.iterdir() if (match := _RUN_NAME.fullmatch(path.name)) and path.is_dir()]
+    names = [match for path in out.iterdir() if (match := RUN_NAME.fullmatch(path.name)) and path.is_dir()]
     return [out / name[0] for name in sorted(names, key=lambda name: (name[1], int(name[2] or 1)))]
 
 
-def prune(out: Path, keep: int, spared: Collection[Path] = ()) -> None:
-    """Delete all but the newest runs. `latest` and `spared` always stay.
+def prune(out: Path, keep: int, needed: Callable[[], Collection[Path]]) -> None:
+    """Delete all but the newest runs. `latest` stays, and so do those that `needed` returns.
 
     A run is renamed to a hidden folder first, so that no reader sees it half deleted.
     """
     try:
         with FileLock(out / ".lock"):
-            for folder in stored_runs(out)[:-keep]:
-                if folder.resolve() not in (*spared, (out / LATEST).resolve()):
+            old = stored_runs(out)[:-keep]
+            spared = {*needed(), (out / LATEST).resolve()} if old else set()
+            for folder in old:
+                if folder.resolve() not in spared:
                     shutil.rmtree(out / _STAGING, ignore_errors=True)
                     shutil.rmtree(folder.rename(out / _STAGING))
     except OSError as error:

@@ -1,0 +1,52 @@
+"""Find every run in an output folder, renamed ones included, and put them in order without parsing them."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from npusweep.results.manifest import MANIFEST_FILE
+from npusweep.results.store import RUN_NAME
+from npusweep.results.stored_tables import LAYERS_FILE, RESULTS_FILE
+
+_RUN_FILES = (MANIFEST_FILE, RESULTS_FILE, LAYERS_FILE, "changes.csv")
+# It is the second key of run.json, so it outlasts a file's being cut short.
+_STARTED = re.compile(rb'"started":\s*"([^"]+)"')
+_HEAD_BYTES = 256
+
+
+def is_run(folder: Path) -> bool:
+    """One file may be lost, and one alone may be another program's."""
+    try:
+        return sum((folder / name).is_file() for name in _RUN_FILES) > 1
+    except OSError:  # such as lost+found, which only root may enter
+        return False
+
+
+def runs_newest_first(out: Path) -> list[Path]:
+    """By the time at which they started. Hidden folders are left out, and so are links such as `latest`."""
+    try:
+        entries = [path for path in out.iterdir() if not (path.name.startswith(".") or path.is_symlink())]
+    except OSError:
+        return []
+    folders = [path for path in entries if is_run(path) or (RUN_NAME.fullmatch(path.name) and path.is_dir())]
+    return sorted(folders, key=lambda folder: (start_of(folder), _number(folder), folder.name), reverse=True)
+
+
+def start_of(folder: Path) -> datetime:
+    """From run.json, or else from the folder's name, or else the time at which its results were written."""
+    with suppress(OSError, ValueError), (folder / MANIFEST_FILE).open("rb") as file:
+        if started := _STARTED.search(file.read(_HEAD_BYTES)):
+            return datetime.fromisoformat(started[1].decode()).astimezone(UTC)
+    with suppress(ValueError):
+        if name := RUN_NAME.match(folder.name):
+            return datetime.fromisoformat(name[1])
+    with suppress(OSError):
+        return datetime.fromtimestamp((folder / RESULTS_FILE).stat().st_mtime, UTC)
+    return datetime.fromtimestamp(0, UTC)
+
+
+def _number(folder: Path) -> int:
+    """Its place among the runs of one second."""
+    name = RUN_NAME.fullmatch(folder.name)
+    return int(name[2] or 1) if name else 0

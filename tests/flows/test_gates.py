@@ -1,0 +1,38 @@
+"""The slowdown gate's exit statuses and messages, through `npusweep run`."""
+
+from command_line import npusweep
+from faulty_models import write_chain
+
+SWEEP = "models: [models/*.onnx]\ndevices: [eyeriss]\ncompare: {max_slowdown_percent: 2}\n"
+
+
+def test_a_slowdown_is_caught_after_a_failure_a_renamed_run_and_a_renamed_model(api, prefect_home, tmp_path):
+    def run(*flags):
+        settings = {"PREFECT_HOME": prefect_home, "PREFECT_API_URL": api.base_url}
+        return npusweep("run", "sweep.yaml", *flags, cwd=tmp_path, **settings)
+
+    (tmp_path / "sweep.yaml").write_text(SWEEP)
+    model = write_chain(tmp_path / "models/net_v1.onnx")
+    first = run()
+    assert (first.returncode, first.stdout.startswith("Warning: the slowdown is not checked")) == (0, True)
+    (tmp_path / "reports/latest").resolve().rename(tmp_path / "reports/release-1")
+
+    model.write_bytes(model.read_bytes()[:100])
+    assert run().returncode == 1
+
+    model.unlink()
+    write_chain(tmp_path / "models/net_v2.onnx", width=256)
+    slow = run()
+    assert slow.returncode == 3
+    for text in (
+        "Against release-1: 1 slower",
+        "weights: 7,040 → 78,080",
+        "ms slower than net_v1, over the 2%",
+    ):
+        assert text in slow.stdout
+
+    write_chain(tmp_path / "models/added.onnx", seed=1)
+    unchecked = run("--fail-unchecked", "--baseline", "reports/latest")
+    assert unchecked.returncode == 3
+    assert "1 gate not checked, which fails the run" in unchecked.stdout
+    assert unchecked.stdout.startswith("Gate failed: the slowdown is not checked")
