@@ -7,12 +7,14 @@ import numpy as np
 import onnx
 import pytest
 from graphs import device
+from rich.console import Console
 from sample_run import night
 
 from npusweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.jobs.model_steps import lower_model
 from npusweep.report.changes import details_of
 from npusweep.report.run_files import store_run
+from npusweep.report.terminal import show_run
 from npusweep.results.key_changes import changed_keys
 from npusweep.results.manifest import read_manifest
 from npusweep.results.records import PairRecord
@@ -79,7 +81,7 @@ def test_a_larger_input_is_named_before_any_layer(detector, change):
     found = change(detector(0), detector(1, side=320))
     # Each of the 16 outputs reads every pixel's 3 channels once.
     assert details_of(found)[:2] == [
-        "input image: 1×3×256×256 → 1×3×320×320",
+        "input 'image': 1×3×256×256 → 1×3×320×320",
         f"MACs: {16 * 3 * 256**2:,} → {16 * 3 * 320**2:,} (+56.2%)",
     ]
     assert (found.cause, details_of(found)[2].split()[0]) == (("model",), found.layers[0].split()[0])
@@ -127,7 +129,7 @@ def test_settings_are_named_but_not_one_that_the_earlier_run_lacked(detector, ch
         "setting dims.S: 256 → 320",
         "setting precision: unset → int16",
         "setting level: all → basic",
-        "input image: 1×3×256×256 → 1×3×320×320",
+        "input 'image': 1×3×256×256 → 1×3×320×320",
     ]
 
 
@@ -140,7 +142,13 @@ def test_versions_that_bear_on_results_are_named(change):
     assert found.notes == (f"versions: onnx 1.0 → {onnx.__version__}",)
 
 
-def test_a_hub_models_commits_and_its_cached_copy_are_named(change, tmp_path):
+def test_a_plug_ins_code_is_named_when_no_key_differs(change):
+    before = night(0, {"net": 1})
+    before = replace(before, models=(replace(before.models[0], plugin_hash="older"),))
+    assert change(before, night(1, {"net": 2})).notes == ("the code of a custom optimiser changed",)
+
+
+def test_a_hub_models_commits_and_its_cached_copy_are_named(change, tmp_path, capsys):
     def from_hub(run, **fields):
         model = replace(run.models[0], **fields)
         return replace(run, models=(model,), pairs=(replace(run.pairs[0], model=model),))
@@ -152,6 +160,8 @@ def test_a_hub_models_commits_and_its_cached_copy_are_named(change, tmp_path):
     manifest = read_manifest(tmp_path / "out/latest")
     assert (manifest.hub_commits, manifest.results[0].notes[0]) == ({"net": "b" * 40}, note)
     assert f"`net: {note}`" in (tmp_path / "out/latest/summary.md").read_text("utf-8")
+    show_run(Console(), Console(stderr=True), manifest)
+    assert f"net: {note}" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

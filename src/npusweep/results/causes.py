@@ -53,7 +53,10 @@ class Causes:
         if "device" in causes:
             yield from self._device_changes(new.device)
         if "settings" in causes:
-            yield from self._setting_changes(old.model, new.model, new.variant)
+            yield from (keys := self._setting_changes(old.model, new.model, new.variant))
+            # A model that failed early has no hash of that code, which says nothing about it.
+            if not keys and old.status == new.status:
+                yield "the code of a custom optimiser changed"
         if (old_facts := self._before.facts_of(old)) and (new_facts := self._after.facts_of(new)):
             yield from changed_facts(old_facts, new_facts)
         if "npusweep" in causes:
@@ -85,8 +88,7 @@ class Causes:
         changes = changed_keys(
             _settings(self._before, old_model, variant), _settings(self._after, new_model, variant)
         )
-        texts = at_most(_MAX_KEYS, [f"setting {text}" for text in changes], "keys")
-        return texts or ["the code of a custom optimiser changed"]
+        return at_most(_MAX_KEYS, [f"setting {text}" for text in changes], "keys")
 
     def _version_changes(self) -> str:
         old, new = self._before.versions, self._after.versions

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import fsum, isclose
+from math import isclose
 
 from npusweep.results.causes import Causes
 from npusweep.results.history import History, Reference
@@ -211,4 +211,4 @@ def _with_layers(
 
 def _adds_up(layers: Sequence[Layer], row: ResultRow) -> bool:
     """Whether these are all the pair's layers. A file that was cut between rows shows no other sign."""
-    return isclose(fsum(layer.latency_ms for layer in layers), row.latency_ms or 0, rel_tol=1e-6)
+    return isclose(sum(layer.latency_ms for layer in layers), row.latency_ms or 0, rel_tol=1e-6)

@@ -13,7 +13,7 @@ _MAX_OPERATORS = 6
 
 def changed_facts(old: ModelFacts, new: ModelFacts) -> Iterator[str]:
     inputs = [
-        f"input {name}: {_shape(old.input_shapes.get(name))} → {_shape(new.input_shapes.get(name))}"
+        f"input '{name}': {_shape(old.input_shapes.get(name))} → {_shape(new.input_shapes.get(name))}"
         for name in old.input_shapes | new.input_shapes
         if old.input_shapes.get(name) != new.input_shapes.get(name)
     ]
