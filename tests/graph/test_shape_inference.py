@@ -7,7 +7,7 @@ import pytest
 from onnx_text import feeds, parse, published_models, run
 from random_graphs import random_graph
 
-from npusweep.graph.shape_inference import infer_shapes
+from npusweep.graph.shape_inference import Inference, infer_shapes
 
 LIGHT = Path(onnx.__file__).parent / "backend" / "test" / "data" / "light"
 
@@ -125,3 +125,29 @@ def test_a_batched_scan_of_opset_8_has_shapes_inside_and_out():
             r = Add(a, e) o = Neg(r) }>("", s, x) }"""
     assert inferred(text, opset=8)["r"] == "[3]"
     assert_agrees_with_onnxruntime(parse(text, opset=8))
+
+
+def test_nodes_that_look_alike_keep_their_own_shapes_and_values():
+    assert_agrees_with_onnxruntime(
+        parse(
+            """(float[2,3,4] x) => (float[?] y) {
+                a = Transpose<perm=[0,2,1]>(x)  b = Transpose<perm=[2,1,0]>(x)  c = Transpose<perm=[0,2,1]>(x)
+                d = Reshape(x, wide)  e = Reshape(x, tall)
+                f, g = Split<axis=2>(x)  h, i, j, k = Split<axis=2>(x)
+                one = ConstantOfShape<value=float[1] {1}>(wide)
+                two = ConstantOfShape<value=float[1] {2}>(wide)
+                y = Identity(x)
+            }""",
+            wide=np.array([2, 12]),
+            tall=np.array([12, 2]),
+        )
+    )
+
+
+def test_equal_nodes_do_not_share_an_unknown_size():
+    text = "(float[4] x, float[4] z) => (int64[1,?] a, int64[1,?] b) { a = NonZero(x) b = NonZero(z) }"
+    model = ir.from_proto(parse(text))
+    facts = Inference(model, trust_declared=False).facts
+    first, second = (facts[value].shape for value in model.graph.outputs)
+    assert first[0] == second[0] == 1
+    assert first[1] != second[1]

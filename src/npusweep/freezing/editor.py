@@ -25,6 +25,7 @@ from npusweep.shapes.onnx_values import declared_fact, frozen_shape, subgraphs, 
 _ARRAYS = (np.ndarray, np.generic)
 # Exporters spell out the same few shapes, axes and indices thousands of times.
 _REUSED_ELEMENTS = 16
+_SPELL_CONSTANTS = FILLS | {"Constant"}
 _INT64 = np.dtype(np.int64)
 # onnxruntime has no Identity for these, even in an opset that defines one.
 _NOT_COPIED = {ir.DataType[name] for name in ("INT2", "UINT2", "INT4", "UINT4", "FLOAT4E2M1", "FLOAT8E8M0")}
@@ -105,8 +106,12 @@ class Editor:
 
     def array(self, value: ir.Value | None) -> Array | None:
         """A constant's content, unless it is heavy. A fill comes as a broadcast view."""
+        if value is None:
+            return None
         if (known := self.fact(value).array) is not None:
             return known
+        if (maker := value.producer()) is not None and maker.op_type not in _SPELL_CONSTANTS:
+            return None
         if (tensor := weights.tensor_of(value)) is not None:
             return None if weights.is_heavy(tensor) else tensor.numpy()
         fill = producer(value, *FILLS)
@@ -222,9 +227,9 @@ class Editor:
         A graph output keeps its name and description. If that takes an Identity which is there already, or
         which doesn't exist for its type, nothing changes and the result is False.
         """
-        self._restore([new])
-        node = old.producer()
-        if old.is_graph_output() and node is not None:
+        if new in self._handed_out:
+            self._restore([new])
+        if old.is_graph_output() and (node := old.producer()) is not None:
             if new.producer() is None or new.graph is not node.graph or new.is_graph_output():
                 is_linked = node.op_type == "Identity" and node.inputs[0] is new
                 if is_linked or not self.can_apply("Identity", old):

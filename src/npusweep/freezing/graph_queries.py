@@ -9,7 +9,7 @@ from npusweep.freezing.wiring import use_count
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import operators_with
 from npusweep.shapes.facts import attribute
-from npusweep.shapes.onnx_values import subgraphs, tensor_array
+from npusweep.shapes.onnx_values import all_nodes, subgraphs, tensor_array
 
 FILLS = operators_with(Trait.FILLS)
 RANDOM_OPERATORS = operators_with(Trait.RANDOM)
@@ -41,7 +41,7 @@ def values_of(graph: ir.Graph) -> list[ir.Value]:
 
 
 def count_nodes(graph: ir.Graph) -> int:
-    return sum(node.op_type != "Constant" for node in walk(graph))
+    return sum(node.op_type != "Constant" for node in all_nodes(graph))
 
 
 def operand(node: ir.Node, index: int = 0) -> ir.Value:

@@ -21,6 +21,7 @@ FLOATS = (ir.DataType.FLOAT16, ir.DataType.FLOAT, ir.DataType.DOUBLE)
 # Work on a larger tensor is put off until the model is saved or run, which simulation never asks for.
 HEAVY_BYTES = 1 << 20
 _HEAVY_UNREAD_BYTES = 1 << 14
+_STRING = ir.DataType.STRING
 
 
 def tensor_of(value: ir.Value | None) -> ir.TensorProtocol | None:
@@ -36,7 +37,7 @@ def stored_bytes(tensor: ir.TensorProtocol | None) -> int:
     if tensor is None:
         return 0
     dtype = tensor.dtype
-    if dtype == ir.DataType.STRING:
+    if dtype is _STRING:
         return tensor.nbytes
     return (math.prod(tensor_shape(tensor)) * dtype.bitwidth + 7) // 8
 
@@ -65,8 +66,13 @@ def paging_out(deferred: ir.LazyTensor, sources: Sequence[ir.ExternalTensor]) ->
 
 def compact(array: Array) -> Array:
     """A broadcast view cut back to the elements that it really stores."""
+    if all(array.strides):
+        return np.asarray(array)
     return np.asarray(array[tuple(slice(None) if stride else slice(1) for stride in array.strides)])
 
 
 def is_all(array: Array | None, number: float) -> bool:
-    return array is not None and array.dtype.kind in "biuf" and bool((compact(array) == number).all())
+    if array is None or array.dtype.kind not in "biuf":
+        return False
+    # The first element settles it for nearly every weight.
+    return (not array.size or array.item(0) == number) and bool((compact(array) == number).all())

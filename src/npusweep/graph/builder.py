@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import onnx_ir as ir
 
@@ -32,7 +33,9 @@ class GraphBuilder:
         if value not in self.tensors:
             if value.const_value is None:
                 raise ModelError(f"the value '{value.name}' is read before anything makes it.")
-            weight = replace(self.new_tensor(value), zero_share=zero_share(value.const_value))
+            weight = self.new_tensor(value)
+            if (share := zero_share(value.const_value)) is not None:
+                weight = replace(weight, zero_share=share)
             self.tensors[value] = self.constant(weight)
         return self.tensors[value]
 
@@ -86,5 +89,6 @@ class GraphBuilder:
         self.nodes.append(ComputeNode(name, kind, names, tuple(outputs), op, self.repeats, self.arms))
 
 
+@cache
 def dtype_name(dtype: ir.DataType | None) -> str:
     return "string" if dtype == ir.DataType.STRING else (dtype or ir.DataType.FLOAT).numpy().name

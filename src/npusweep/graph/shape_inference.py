@@ -3,7 +3,7 @@
 Freezing and lowering both use this, with the rules of the operator table.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -21,11 +21,19 @@ from npusweep.shapes import dims
 from npusweep.shapes.facts import SMALL_ELEMENTS, UNKNOWN, Array, Call, Fact, NotKnownError
 from npusweep.shapes.onnx_definitions import REFUSALS, infer_from_schema, is_malformed
 from npusweep.shapes.onnx_values import declared_fact, frozen_shape, subgraphs, tensor_fact
+from npusweep.shapes.signatures import are_reusable, signature
 
 # What a rule raises when a node's inputs don't fit it: too few axes, sizes that differ, a stride of zero.
 MISFITS = (ArithmeticError, IndexError, ValueError, *REFUSALS)
 # What it raises when it has a bug, or else when the node breaks its operator's definition.
 _BUGS = (AttributeError, KeyError, TypeError)
+# The operators whose facts are worth looking up. A spelling may look at the nodes around its own, a Constant
+# is its own signature, and a normalisation's parameters seldom repeat.
+_REMEMBERED = frozenset(
+    name
+    for name, entry in {**dict.fromkeys(ALIASES, Operator()), **OPERATORS}.items()
+    if entry.spelling is None and name not in ("BatchNormalization", "Constant")
+)
 
 
 class RuleError(Exception):
@@ -61,6 +69,7 @@ class Inference:
         self.disputed: set[ir.Node] = set()
         # Values of which inference can say nothing, so that what the model declares is all there is.
         self._opaque: set[ir.Value] = set()
+        self._by_signature: dict[Hashable, list[Fact]] = {}
         self._graph(model.graph, ())
 
     @property
@@ -79,8 +88,13 @@ class Inference:
 
     def visit(self, node: ir.Node) -> None:
         call = self.call(node)
-        # onnx defines the aliases of its own domain.
-        if node.domain and operator_name(node) in ALIASES:
+        if not node.domain and node.op_type in _REMEMBERED and (key := signature(call)) is not None:
+            if (found := self._by_signature.get(key)) is None:
+                found = self._outputs(call)
+                if are_reusable(found):
+                    self._by_signature[key] = found
+        elif node.domain and operator_name(node) in ALIASES:
+            # onnx defines the aliases of its own domain.
             found = alias_outputs(call, self._outputs(plain_call(call, self.opset)))
         else:
             found = self._outputs(call)

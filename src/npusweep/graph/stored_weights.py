@@ -19,7 +19,8 @@ def as_stored(result: Tensor, op: str, inputs: Sequence[Tensor], block_scale_byt
     op, traits, source = plain_operator(op), entry_of(op).traits, inputs[0]
     if Trait.SCALES in traits and "float" in result.dtype:
         return _dequantised_by_hand(result, inputs)
-    result = replace(result, zero_share=source.zero_share)
+    if result.zero_share != source.zero_share:
+        result = replace(result, zero_share=source.zero_share)
     sources = inputs if op == "Concat" else inputs[:1]
     widens = Trait.CASTS in traits and "float" in result.dtype and source.bits < result.bits
     keeps_values = op == "DequantizeLinear" or not traits.isdisjoint(_SELECTING)

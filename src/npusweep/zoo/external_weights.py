@@ -6,6 +6,7 @@ from pathlib import Path
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
+from npusweep.shapes.onnx_values import is_unread
 from npusweep.zoo.files import WeightFile, real_folder_of
 from npusweep.zoo.stored_tensors import StoredTensor, stored_tensors
 
@@ -17,7 +18,7 @@ def locate_weights(tensors: Iterable[StoredTensor], model_file: Path | None) -> 
     """
     tensors_by_file: dict[tuple[str, str], list[tuple[ir.ExternalTensor, object]]] = {}
     for tensor, owner in tensors:
-        if not isinstance(tensor, ir.ExternalTensor):
+        if not is_unread(tensor) or not isinstance(tensor, ir.ExternalTensor):
             continue
         if model_file is not None:
             tensor.base_dir = model_file.parent

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import onnx_ir as ir
 
+_TENSOR = ir.AttributeType.TENSOR
 _HOLDERS = frozenset(ir.AttributeType[name] for name in ("TENSOR", "TENSORS", "GRAPH", "GRAPHS"))
 
 
@@ -27,19 +28,20 @@ def _in_graph(graph: ir.Graph) -> Iterator[StoredTensor]:
         if value.const_value is not None:
             yield StoredTensor(value.const_value, value)
     for node in graph:
-        yield from _in_attributes(node.attributes.data.values(), node)
+        if attributes := node.attributes.data:
+            yield from _in_attributes(attributes.values(), node)
 
 
 def _in_attributes(attributes: Iterable[ir.Attr], owner: ir.Node | ir.Function) -> Iterator[StoredTensor]:
     for attribute in attributes:
-        if attribute.type not in _HOLDERS or attribute.value is None:
+        if (kind := attribute.type) not in _HOLDERS or attribute.value is None:
             continue
-        if attribute.type is ir.AttributeType.TENSOR:
+        if kind is _TENSOR:
             yield StoredTensor(attribute.value, owner)
-        elif attribute.type is ir.AttributeType.TENSORS:
+        elif kind is ir.AttributeType.TENSORS:
             yield from (StoredTensor(tensor, owner) for tensor in attribute.value)
-        elif attribute.type is ir.AttributeType.GRAPH:
+        elif kind is ir.AttributeType.GRAPH:
             yield from _in_graph(attribute.value)
-        elif attribute.type is ir.AttributeType.GRAPHS:
+        elif kind is ir.AttributeType.GRAPHS:
             for body in attribute.value:
                 yield from _in_graph(body)

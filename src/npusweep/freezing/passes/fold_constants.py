@@ -102,7 +102,7 @@ def _rearrange_before_cast(editor: Editor, node: ir.Node) -> None:
 def _in_single_precision(editor: Editor, node: ir.Node, unrounded: Mapping[ir.Value, Array]) -> Array | None:
     """A half-precision result before rounding: onnxruntime rounds a chain at its end, not at each step."""
     result = editor.fact(node.outputs[0])
-    if len(node.outputs) > 1 or result.dtype != ir.DataType.FLOAT16 or node.op_type in _CASTS:
+    if result.dtype != ir.DataType.FLOAT16 or len(node.outputs) > 1 or node.op_type in _CASTS:
         return None
     if node.op_type in _REARRANGING and not any(value in unrounded for value in node.inputs):
         return None

@@ -186,7 +186,9 @@ def _check(editor: Editor, node: ir.Node, layer: ir.Node, index: int) -> _Folded
         return Refused(f"the number of channels of the {op} before it is known only at run time")
     if not all(np.isfinite(part).all() for part in affine):
         return Refused("its scale or shift is infinite or NaN")
-    scale, shift = (np.broadcast_to(part.reshape(-1), (channels,)) for part in affine)
+    scale, shift = (
+        part.reshape(-1) if part.size == channels else np.full(channels, part.item()) for part in affine
+    )
     bias = _new_bias(editor, layer, _Affine(scale, shift), dtype)
     if isinstance(bias, Refused):
         return bias
@@ -243,7 +245,7 @@ def _new_weights(
         return None
     factors = _LAYERS[op].spread(layer, shape, scale)
     factors = factors.astype(np.promote_types(dtype.numpy(), np.float32))
-    if tensor is not None and not is_affordable(tensor.nbytes, old):
+    if tensor is not None and not is_affordable(weights.stored_bytes(tensor), old):
         return Refused(f"the {op} before it shares its weights, so a scaled copy would enlarge the model")
     if array is None:
         assert tensor is not None
@@ -258,7 +260,9 @@ def _new_weights(
     scaled: Array = weights.compact(array) * factors
     if dtype == ir.DataType.FLOAT16 and not _keeps_every_channel(scaled, factors):
         return _out_of_range("weights", dtype)
-    return scaled.astype(dtype.numpy()) if _fits(scaled, dtype) else _out_of_range("weights", dtype)
+    return (
+        scaled.astype(dtype.numpy(), copy=False) if _fits(scaled, dtype) else _out_of_range("weights", dtype)
+    )
 
 
 def _unreadable(value: ir.Value | None, subject: str) -> Refused:
@@ -317,7 +321,10 @@ def _stored(
     """The successor of `old`. That of a fill is a fill too, so the file doesn't grow."""
     if producer(old, *FILLS) is not None:
         return editor.fill(layer, new, shape)
-    return editor.constant(np.broadcast_to(new, shape), f"{layer.name}_bias" if old is None else old.name)
+    return editor.constant(
+        new if new.shape == shape else np.broadcast_to(new, shape),
+        f"{layer.name}_bias" if old is None else old.name,
+    )
 
 
 RULES: Rules = [

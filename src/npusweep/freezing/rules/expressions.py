@@ -21,6 +21,8 @@ def is_affordable(new_bytes: int, old: ir.Value | None) -> bool:
 
     If `old` has other readers it stays, and the new constant is pure growth.
     """
+    if new_bytes <= GROWTH_BYTES:
+        return True
     is_freed = old is not None and use_count(old) == 1 and not old.is_graph_output()
     return new_bytes <= GROWTH_BYTES + (stored_bytes(tensor_of(old)) if is_freed else 0)
 
