@@ -1,4 +1,4 @@
-"""Time `npusweep run` on 5 and on 50 models × 12 devices, and the unchanged rerun of the 50."""
+"""Time `npusweep run` on 504 and on 6,000 pairs, beside a Prefect flow of 504 empty tasks."""
 
 import argparse
 import csv
@@ -10,22 +10,23 @@ import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import onnx
 import psutil
 
-from npusweep.config.model_sources import BUILTIN_NAMES, BUILTIN_PREFIX
 from npusweep.devices.catalogue import catalogue_names
 
-MODELS = 50
+TOPOLOGIES, MANY_MODELS = 42, 500
 # Named, so that the figures stay comparable as the catalogue grows.
 DEVICE_NAMES = [name for name in catalogue_names() if name.startswith(("dpu", "edge", "ethos", "eyeriss"))]
 DEVICE_NAMES.append("rk3588")
 DEVICES = len(DEVICE_NAMES)
-TARGET_S = 120
+TARGET_TIMES_EMPTY = 3
 TARGET_RERUN_SHARE = 0.25
-TARGET_GROWTH = 11
+TARGET_MANY_S = 600
 TARGET_MEMORY_GB = 2
 _SAMPLE_S = 0.5
 _NEWEST_FLOW_RUN = """
@@ -40,9 +41,7 @@ class Measurement:
     command_s: float
     flow_s: float
     peak_gb: float
-    recorded: int
-    task_runs: int
-    cached: int
+    unrecorded: int
 
 
 def memory_gb(root: psutil.Process) -> float:
@@ -56,58 +55,90 @@ def memory_gb(root: psutil.Process) -> float:
     return total_bytes / 1e9
 
 
-def measure(label: str, models: Sequence[str], out: Path, options: Sequence[str]) -> Measurement:
-    home = out.parent / "prefect"
+def measure(label: str, arguments: Sequence[object], task_runs: int, folder: Path) -> Measurement:
+    home = folder / "prefect"
     environment = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT_")}
-    devices = [f"--device={name}" for name in DEVICE_NAMES]
-    command = [sys.executable, "-m", "npusweep", "run", *models, *devices, f"--out={out}", *options]
+    environment |= {
+        "PREFECT_HOME": str(home),
+        "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+        "DO_NOT_TRACK": "1",
+    }
     started_s, peak_gb = time.monotonic(), 0.0
     with psutil.Popen(
-        command, env=environment | {"PREFECT_HOME": str(home)}, stdout=subprocess.DEVNULL
+        [sys.executable, *map(str, arguments)], env=environment, stdout=subprocess.DEVNULL
     ) as run:
         while run.poll() is None:
             peak_gb = max(peak_gb, memory_gb(run))
-            time.sleep(_SAMPLE_S)
+            with suppress(psutil.TimeoutExpired):
+                run.wait(_SAMPLE_S)
     command_s = time.monotonic() - started_s
     if run.returncode != 0:
-        sys.exit(f"{label}: npusweep run exited with status {run.returncode}")
+        sys.exit(f"{label}: exited with status {run.returncode}")
     with closing(sqlite3.connect(home / "prefect.db")) as database:
         flow_s, recorded = database.execute(_NEWEST_FLOW_RUN).fetchone()
-    with (out / "latest/results.csv").open(encoding="utf-8-sig") as table:
-        cached = sum(row["cached"].lower() == "true" for row in csv.DictReader(table))
-    result = Measurement(command_s, flow_s, peak_gb, recorded, len(models) * (1 + DEVICES) + 1, cached)
     print(
-        f"| {label} | {command_s:.0f} s | {flow_s:.1f} s | {peak_gb:.2f} GB "
-        f"| {recorded} of {result.task_runs} | {cached} |",
+        f"| {label} | {command_s:.1f} | {flow_s:.1f} | {peak_gb:.2f} | {recorded} of {task_runs} |",
         flush=True,
     )
-    return result
+    return Measurement(command_s, flow_s, peak_gb, task_runs - recorded)
+
+
+def empty_flow(label: str, tasks: int, folder: Path) -> Measurement:
+    return measure(label, [Path(__file__).with_name("empty_flow.py"), tasks], tasks, folder)
+
+
+def sweep(label: str, models: Sequence[Path], out: Path) -> Measurement:
+    devices = [f"--device={name}" for name in DEVICE_NAMES]
+    arguments = ["-m", "npusweep", "run", *models, *devices, f"--out={out}"]
+    return measure(label, arguments, len(models) * (1 + DEVICES) + 1, out.parent)
+
+
+def pairs_redone(out: Path) -> int:
+    with (out / "latest/results.csv").open(encoding="utf-8-sig") as table:
+        return sum(row["cached"].lower() != "true" for row in csv.DictReader(table))
+
+
+def distinct_copies(topologies: Sequence[Path], folder: Path) -> list[Path]:
+    """Each has content of its own, so that the cache can't stand in for it."""
+    copies = []
+    for index, path in enumerate(islice(cycle(topologies), MANY_MODELS)):
+        model = onnx.load(path)
+        model.doc_string = f"copy {index}"
+        copies.append(folder / f"{path.stem}_{index}.onnx")
+        onnx.save(model, copies[-1])
+    return copies
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--no-verify", action="store_true", help="pass it on to each run")
+    parser.add_argument("--quick", action="store_true", help="leave out the 6,000 pairs")
     parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared")
     arguments = parser.parse_args()
-    options = ["--no-verify"] if arguments.no_verify else []
     topologies = sorted(arguments.data.glob("topologies/*.onnx"))
-    models = [*map(str, topologies), *(BUILTIN_PREFIX + name for name in BUILTIN_NAMES)][:MODELS]
-    if len(models) < MODELS:
-        parser.error(f"{arguments.data}/topologies holds too few models")
-    print("| Run | Command | Flow | Peak memory | Task runs recorded | Pairs cached |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    if len(topologies) != TOPOLOGIES:
+        parser.error(f"{arguments.data}/topologies should hold {TOPOLOGIES} models")
+    print("| Run | Command s | Flow s | Peak GB | Task runs recorded |")
+    print("| --- | ---: | ---: | ---: | ---: |")
     with TemporaryDirectory() as name:
         folder = Path(name)
-        small = measure("5 × 12", models[5::10], folder / "small", options)
-        full = measure("50 × 12", models, folder / "full", options)
-        rerun = measure("50 × 12, unchanged", models, folder / "full", options)
-    checks = [
-        ("Seconds for 50 × 12", full.command_s, TARGET_S),
-        ("The rerun's share, start-up aside", rerun.flow_s / full.flow_s, TARGET_RERUN_SHARE),
-        ("Ten times the pairs, start-up aside", full.flow_s / small.flow_s, TARGET_GROWTH),
-        ("Peak memory in GB", full.peak_gb, TARGET_MEMORY_GB),
-        ("Task runs not recorded", sum(run.task_runs - run.recorded for run in (small, full, rerun)), 0),
-        ("Pairs that the rerun redid", MODELS * DEVICES - rerun.cached, 0),
+        # Left in, creating the database would pad the empty flow.
+        empty_flow("One empty task, creating Prefect's database", 1, folder)
+        empty = empty_flow(f"{TOPOLOGIES * DEVICES} empty tasks", TOPOLOGIES * DEVICES, folder)
+        cold = sweep(f"{TOPOLOGIES} models × {DEVICES} devices", topologies, folder / "some")
+        rerun = sweep("The same again, all cached", topologies, folder / "some")
+        runs = [empty, cold, rerun]
+        checks = [
+            ("Times the empty flow", cold.command_s / empty.command_s, TARGET_TIMES_EMPTY),
+            ("The rerun's share, start-up aside", rerun.flow_s / cold.flow_s, TARGET_RERUN_SHARE),
+            ("Pairs that the rerun redid", pairs_redone(folder / "some"), 0),
+        ]
+        if not arguments.quick:
+            models = distinct_copies(topologies, folder)
+            runs.append(sweep(f"{MANY_MODELS} models × {DEVICES} devices", models, folder / "many"))
+            checks.append((f"Seconds for {MANY_MODELS * DEVICES:,} pairs", runs[-1].command_s, TARGET_MANY_S))
+    checks += [
+        ("Peak memory in GB", max(run.peak_gb for run in runs), TARGET_MEMORY_GB),
+        ("Task runs not recorded", sum(run.unrecorded for run in runs), 0),
     ]
     for subject, value, target in checks:
         print(f"{subject}: {value:.2f}, at most {target}: {'met' if value <= target else 'MISSED'}")

@@ -1,6 +1,7 @@
 """Run the sweep flow once from the command line, on a temporary Prefect server if none is set."""
 
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 import httpx
@@ -11,7 +12,6 @@ from npusweep.config.resolved_sweep import Sweep
 from npusweep.errors import ConfigError
 from npusweep.flows.recording import wait_until_recorded
 from npusweep.flows.server import first_line, prefect_server
-from npusweep.flows.sweep import SweepFailedError, SweepResult, sweep_flow
 from npusweep.jobs.preflight import scheduler_address
 
 
@@ -24,7 +24,9 @@ def launch_sweep(
         raise ConfigError(
             "A Dask scheduler's workers need a Prefect server to report to: set PREFECT_API_URL."
         )
-    with prefect_server() as url:
+    with prefect_server(while_starting=_import_the_steps) as url:
+        from npusweep.flows.sweep import SweepFailedError, SweepResult, sweep_flow
+
         home = get_current_settings().home
         server = f"Prefect's temporary server in {home}" if is_temporary else f"The Prefect server at {url}"
         when_connected(server)
@@ -39,3 +41,8 @@ def launch_sweep(
         if is_temporary:
             wait_until_recorded(state.state_details.flow_run_id, result.task_runs)
     return result.folder
+
+
+def _import_the_steps() -> None:
+    for module in ("npusweep.flows.sweep", "npusweep.report.run_files"):
+        import_module(module)

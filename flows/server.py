@@ -1,6 +1,6 @@
 """The Prefect server for a command: the user's own, or else a temporary one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -19,6 +19,8 @@ _DEFAULTS: dict[Any, object] = {
     "server.ephemeral.enabled": True,
     # The first start creates a database, which can take longer than Prefect allows.
     "server.ephemeral.startup_timeout_seconds": 120,
+    # Runs, states, logs and artifacts are still stored. The feed of raw events would repeat each state.
+    "server.services.event_persister.enabled": False,
     "server.services.task_run_recorder.batch_size": 100,
     "server.services.task_run_recorder.read_batch_size": 100,
     "server.services.task_run_recorder.flush_interval": 1,
@@ -27,7 +29,10 @@ _IMPATIENT: dict[Any, object] = {"client.max_retries": 0, "api.request_timeout":
 
 
 @contextmanager
-def prefect_server(otherwise: str = "unset PREFECT_API_URL to use a temporary one") -> Iterator[str]:
+def prefect_server(
+    otherwise: str = "unset PREFECT_API_URL to use a temporary one",
+    while_starting: Callable[[], object] = lambda: None,
+) -> Iterator[str]:
     """Inside the block, flows have a server that answers, at this URL. The user's settings win over ours."""
     with temporary_settings(set_defaults=_DEFAULTS) as settings:
         if url := settings.api.url:
@@ -37,7 +42,7 @@ def prefect_server(otherwise: str = "unset PREFECT_API_URL to use a temporary on
                 )
             yield url
         elif settings.server.ephemeral.enabled:
-            url = start_temporary_server()
+            url = start_temporary_server(while_starting)
             with temporary_settings({"api.url": url}):
                 yield url
         else:

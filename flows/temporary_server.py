@@ -10,6 +10,7 @@ import signal
 import socket
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, Pipe
 
@@ -18,20 +19,21 @@ from prefect.settings import get_current_settings
 from pydantic import SecretStr
 
 from npusweep.errors import ConfigError
+from npusweep.processes.garbage import collect_garbage_rarely
 from npusweep.processes.isolation import exit_error, running_child
 
 _READY = "ready"
 _STOP_LIMIT_S = 2
 
 
-def start_temporary_server() -> str:
-    """Return its URL, or raise `ConfigError`."""
+def start_temporary_server(meanwhile: Callable[[], object]) -> str:
+    """Return its URL, or raise `ConfigError`. It takes seconds to start, in which `meanwhile` is called."""
     settings = get_current_settings()
     with ExitStack() as stack:
         try:
             # Two servers that start at once would both migrate the same database.
             with FileLock(settings.home / "npusweep-start.lock"):
-                port = _start(stack)
+                port = _start(stack, meanwhile)
         except OSError as error:
             raise ConfigError(_advice(f"{error.filename or settings.home}: {error.strerror}")) from None
         # Prefect sends its last records as the interpreter exits, which is before this is called.
@@ -39,7 +41,7 @@ def start_temporary_server() -> str:
     return f"http://127.0.0.1:{port}/api"
 
 
-def _start(stack: ExitStack) -> int:
+def _start(stack: ExitStack, meanwhile: Callable[[], object]) -> int:
     settings = get_current_settings()
     ours, theirs = Pipe()
     with ours, socket.create_server(("127.0.0.1", 0)) as listener:
@@ -48,6 +50,7 @@ def _start(stack: ExitStack) -> int:
             command = [sys.executable, "-P", "-m", __name__, *map(str, descriptors)]
             environment = os.environ | settings.to_environment_variables(exclude_unset=True)
             server, output = stack.enter_context(running_child(command, descriptors, environment))
+        meanwhile()
         limit_s = settings.server.ephemeral.startup_timeout_seconds
         try:
             answer = ours.recv() if ours.poll(limit_s) else f"it was not ready after {limit_s} s"
@@ -99,6 +102,7 @@ def _first_cause(error: BaseException) -> str:
 
 
 if __name__ == "__main__":
+    collect_garbage_rarely()
     with Connection(int(sys.argv[2])) as connection:
         try:
             asyncio.run(_serve(socket.socket(fileno=int(sys.argv[1])), connection))

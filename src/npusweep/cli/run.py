@@ -150,10 +150,12 @@ def chosen_sweep(
 def _supervised_run(sweep: "Sweep", out: Path, *, verify: bool) -> int:
     from npusweep.cli.prefect_environment import load_prefect
     from npusweep.cli.supervisor import Supervisor
+    from npusweep.processes.garbage import collect_garbage_rarely
 
     supervisor = Supervisor(lambda folder: _show_run(out / folder.name))
 
     def launch() -> None:
+        collect_garbage_rarely()
         load_prefect(quiet=True)
         from npusweep.flows.launch import launch_sweep
         from npusweep.flows.server import server_fault

@@ -1,6 +1,7 @@
 """The schema's rows as pandas tables and CSV files."""
 
-from collections.abc import Sequence
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeAlias, TypeVar, get_args, get_type_hints
@@ -17,24 +18,37 @@ _Columns: TypeAlias = "dict[str, pd.Series[Any]]"
 
 # pandas' nullable types: with numpy's, one empty cell turns a column of integers into floats.
 _DTYPES: dict[object, str] = {int: "Int64", float: "Float64", bool: "boolean"}
+_PAIRS_AT_ONCE = 100
 
 
 def write_csv(path: Path, row_type: type[Row], rows: Sequence[Row]) -> None:
-    _write(path, _columns(row_type, rows))
+    _write(path, [_columns(row_type, rows)])
 
 
 def write_layers_csv(path: Path, pairs: Sequence[PairRecord]) -> None:
+    """A few pairs at a time, since a large sweep has a million layers."""
+    starts = range(0, max(1, len(pairs)), _PAIRS_AT_ONCE)
+    _write(path, (_layer_columns(pairs[start : start + _PAIRS_AT_ONCE]) for start in starts))
+
+
+def _layer_columns(pairs: Sequence[PairRecord]) -> _Columns:
     keys = {
         name: _column(str, [pair.key[index] for pair in pairs for _ in pair.layers])
         for index, name in enumerate(PAIR_COLUMNS)
     }
-    _write(path, keys | _columns(Layer, [layer for pair in pairs for layer in pair.layers]))
+    return keys | _columns(Layer, [layer for pair in pairs for layer in pair.layers])
 
 
-def _write(path: Path, columns: _Columns) -> None:
-    text = pd.DataFrame(columns).to_csv(index=False, lineterminator="\r\n")
-    # Excel needs the byte-order mark to read anything beyond ASCII; other readers are better off without.
-    path.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+def _write(path: Path, parts: Iterable[_Columns]) -> None:
+    encoded = [
+        pd.DataFrame(columns).to_csv(index=False, header=index == 0, lineterminator="\r\n").encode()
+        for index, columns in enumerate(parts)
+    ]
+    with path.open("wb") as file:
+        # Excel needs the byte-order mark to read anything beyond ASCII; other readers are better off without.
+        if not all(part.isascii() for part in encoded):
+            file.write(BOM_UTF8)
+        file.writelines(encoded)
 
 
 def _columns(row_type: type[Row], rows: Sequence[Row]) -> _Columns:
@@ -45,7 +59,8 @@ def _columns(row_type: type[Row], rows: Sequence[Row]) -> _Columns:
 def _column(hint: object, values: list[object]) -> "pd.Series[Any]":
     dtype = _DTYPES.get(get_args(hint)[0] if isinstance(hint, UnionType) else hint)
     if dtype is None:
-        return pd.Series([_text(value) for value in values], dtype=object)
+        texts = {value: _text(value) for value in set(values)}
+        return pd.Series([texts[value] for value in values], dtype=object)
     return pd.Series(values, dtype=dtype)
 
 
