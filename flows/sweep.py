@@ -22,7 +22,7 @@ from npusweep.flows.runners import Runner
 from npusweep.jobs.preflight import check_sweep, scheduler_address
 from npusweep.jobs.progress import Ended, announce
 from npusweep.processes.machine import usable_cores
-from npusweep.report.figures import plural
+from npusweep.report.changes import state_message
 from npusweep.results.manifest import read_manifest
 from npusweep.results.records import Run
 from npusweep.tasks.sweep_tasks import publish_run
@@ -68,15 +68,10 @@ def run_sweep(sweep: Sweep, out: Path, verify: bool) -> State[SweepResult]:
     except Exception as error:  # the run is stored, and its verdict stands
         warnings.warn(f"Prefect did not take the run's artifacts: {error}", stacklevel=1)
 
-    failures = []
-    if failed := sum(row.status == "failed" for row in manifest.results):
-        failures.append(f"{failed} of {len(manifest.results)} pairs failed")
-    if gates := manifest.broken_gates:
-        failures.append(f"{plural(len(gates), 'gate')} failed")
-    if failures:
-        message = f"{', '.join(failures)}. See {result.folder}"
+    message = f"{state_message(manifest)}. See {result.folder}"
+    if manifest.broken_gates or any(row.status == "failed" for row in manifest.results):
         return Failed(message=message, data=SweepFailedError(message, result.folder, result.task_runs))
-    return Completed(message=f"All {len(manifest.results)} pairs simulated. See {result.folder}", data=result)
+    return Completed(message=message, data=result)
 
 
 def _simulate_and_store(sweep: Sweep, out: Path, verify: bool) -> SweepResult:

@@ -41,7 +41,7 @@ def test_variants_of_a_hub_model_stand_side_by_side(api, prefect_home, tmp_path)
     run = tmp_path / "reports" / "latest"
     results = pd.read_csv(run / "results.csv", keep_default_na=False).set_index(["model", "variant"])
     assert results.loc["absent", "error"].str.contains("has no file 'absent.onnx'").all()
-    assert "a" * 40 in json.dumps(json.loads((run / "run.json").read_bytes()))
+    assert json.loads((run / "run.json").read_bytes())["hub_commits"] == {"net": "a" * 40}
     net = results.loc["net"]
     assert list(net.status) == ["ok"] * 3, list(net.error)
     assert list(map(int, net.nodes_after)) == [3, 2, 2]
