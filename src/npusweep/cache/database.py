@@ -70,8 +70,9 @@ class Store:
                 row = self._opened().get(key)
                 with suppress(zlib.error, TypeError):  # zlib checks its own checksum
                     stored_key, _, content = zlib.decompress(row).partition(b"\0")
-                    # A damaged index can lead to another key's row.
-                    return content if stored_key == key.encode() else None
+                    if stored_key != key.encode():
+                        raise sqlite3.DatabaseError("its index leads to another key's row")
+                    return content
         return None
 
     def put(self, key: str, content: bytes) -> None:

@@ -6,12 +6,10 @@ It never imports Prefect.
 
 import sys
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
-import onnx
-
 from npusweep.config.sweep_optimizers import importing_from
+from npusweep.freezing.warm_up import warm_up
 from npusweep.jobs.job_files import GRAPH, JOB, RECORD, WEIGHT_FILES
 from npusweep.jobs.model_steps import lower_model
 from npusweep.processes.worker_loops import serve_by_forking
@@ -39,7 +37,5 @@ def _prepare(folder: Path) -> ModelRecord:
 
 
 if __name__ == "__main__":
-    # Load onnxruntime and onnx's operator schemas before forking, so that no child has to.
-    import_module("onnxruntime")
-    onnx.defs.has("Conv")
+    warm_up()
     serve_by_forking(int(sys.argv[1]), work)
