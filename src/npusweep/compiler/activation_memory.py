@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from npusweep.compiler.addresses import packed
 from npusweep.compiler.lifetimes import (
     NO_ROOM,
@@ -16,13 +14,15 @@ from npusweep.compiler.lifetimes import (
     overwritable,
     pad_for_layouts,
 )
+from npusweep.compiler.occupancy import Occupancy
+from npusweep.compiler.passes import reusable
+from npusweep.devices.device import Device
 from npusweep.plan.plan import Plan
-from npusweep.timing.cost_model import CostModel
 
 
-def place_activations(plan: Plan, costs: CostModel) -> Plan:
+@reusable
+def place_activations(plan: Plan, device: Device) -> Plan:
     """A device with cascades or a pipeline gets ample SRAM here, and a later pass fits the plan into it."""
-    device = costs.device
     plan = replace(plan, extents=plan.extents or extents_of(plan))
     drafts = drafts_of(plan.groups, plan.extents)
     keep_off_chip(drafts, device)
@@ -33,7 +33,7 @@ def place_activations(plan: Plan, costs: CostModel) -> Plan:
         return replace(
             plan, groups=groups, activations=tuple(draft.buffer(None) for draft in drafts), staging=()
         )
-    pad_for_layouts(drafts, plan, device, chosen=False)
+    pad_for_layouts(drafts, plan.groups, plan.extents, device, chosen=False)
     if device.in_place:
         drafts = merged_in_place(drafts, overwritable(plan.groups, drafts).values())
     wanted = [draft for draft in drafts if not draft.off_chip_reason]
@@ -59,11 +59,8 @@ def _needed_bytes(drafts: Sequence[Draft], group_count: int) -> dict[Draft, int]
 
     This leaves some room unused, but unlike first-fit it never evicts a buffer because the SRAM grew.
     """
-    # Python's integers, since absurd shapes would overflow numpy's.
-    wanted_bytes = np.zeros(group_count, object)
-    needs = {}
-    for draft in sorted(drafts, key=lambda draft: draft.bytes):
-        life = slice(draft.first_group, draft.last_group + 1)
-        wanted_bytes[life] += draft.bytes
-        needs[draft] = wanted_bytes[life].max()
-    return needs
+    occupancy = Occupancy(group_count)
+    return {
+        draft: occupancy.add(draft.first_group, draft.last_group, draft.bytes)
+        for draft in sorted(drafts, key=lambda draft: draft.bytes)
+    }

@@ -1,8 +1,9 @@
 """Give buffers addresses in one memory, so that no two overlap while both are live."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from npusweep.compiler.lifetimes import Draft, live_bytes
@@ -46,20 +47,39 @@ def in_gaps(drafts: Sequence[Draft], arena: Arena) -> Arena:
     Two of them are live at the same time only if they have the same lifetime.
     """
     waiting = sorted(arena.offsets, key=lambda draft: -draft.first_group)
-    live: dict[Draft, int] = {}
+    # A heap of the live ones' last group, start and end.
+    live: list[tuple[int, int, int]] = []
+    # The addresses at which a gap starts or ends, in rising order. The last gap has no end.
+    edges = [0]
     pieces: dict[Draft, int] = {}
+
+    def flip(start: int, end: int) -> None:
+        """From free to taken, or back."""
+        for address in (start, end):
+            at = bisect_left(edges, address)
+            if edges[at : at + 1] == [address]:
+                del edges[at]
+            else:
+                edges.insert(at, address)
+
+    def occupy(draft: Draft, offset: int) -> None:
+        heappush(live, (draft.last_group, offset, offset + draft.bytes))
+        flip(offset, offset + draft.bytes)
+
     for draft in drafts:
         while waiting and waiting[-1].first_group <= draft.last_group:
             born = waiting.pop()
-            live[born] = arena.offsets[born]
-        live = {other: offset for other, offset in live.items() if other.last_group >= draft.first_group}
-        offset, left_bytes = 0, draft.bytes
-        for start, size_bytes in [*sorted((at, other.bytes) for other, at in live.items()), (None, 0)]:
-            if (taken := left_bytes if start is None else min(left_bytes, start - offset)) > 0:
-                piece = replace(draft, bytes=taken)
-                pieces[piece] = live[piece] = offset
-                left_bytes -= taken
-            offset = max(offset, (start or 0) + size_bytes)
+            if born.last_group >= draft.first_group:
+                occupy(born, arena.offsets[born])
+        while live and live[0][0] < draft.first_group:
+            flip(*heappop(live)[1:])
+        left_bytes = draft.bytes
+        while left_bytes:
+            piece = draft.copy()
+            piece.bytes = min(left_bytes, edges[1] - edges[0]) if len(edges) > 1 else left_bytes
+            pieces[piece] = edges[0]
+            occupy(piece, edges[0])
+            left_bytes -= piece.bytes
     return Arena(pieces, max([arena.bytes, *(offset + piece.bytes for piece, offset in pieces.items())]))
 
 

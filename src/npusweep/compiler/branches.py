@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from npusweep.compiler.placement import refusal
-from npusweep.compiler.weight_memory import stored_for
+from npusweep.compiler.weight_memory import stored_for, weight_sizes
 from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
 from npusweep.operators import kinds
@@ -33,7 +33,7 @@ def _weights_of(node: ComputeNode, plan: Plan, device: Device) -> Iterator[tuple
     if node.kind.category not in (None, "view") and not any(tensor.constant for tensor in node.outputs):
         unit: Unit = "host" if refusal(node, plan.graph.inputs_of(node), device, plan) else "npu"
         work = work_of(node, plan.graph, device, plan.precisions)
-        yield from stored_for(Group((node,), unit, work, (), ()), plan, device)
+        yield from stored_for(Group((node,), unit, work, (), ()), plan, weight_sizes(device))
 
 
 def _dearer_arms(plan: Plan, costs: CostModel) -> dict[str, int]:

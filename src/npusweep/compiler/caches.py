@@ -7,12 +7,14 @@ keeps one buffer with room to grow, and the new rows are written straight into i
 from collections import Counter
 from dataclasses import replace
 
+from npusweep.compiler.passes import reusable
+from npusweep.devices.device import Device
 from npusweep.operators import kinds
 from npusweep.plan.plan import Group, Plan
-from npusweep.timing.cost_model import CostModel
 
 
-def append_in_place(plan: Plan, costs: CostModel) -> Plan:
+@reusable
+def append_in_place(plan: Plan, device: Device) -> Plan:
     """A cache is an input that only its append reads, whose result is an output that the model reads too."""
     if not any(map(_appends, plan.groups)):
         return plan

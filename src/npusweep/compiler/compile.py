@@ -1,7 +1,7 @@
 """The compiler's passes, in order. Each takes a plan and the device's cost model, and returns a new plan."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Sequence
+from dataclasses import replace
 
 from npusweep.compiler.activation_memory import place_activations
 from npusweep.compiler.branches import take_dearer_arms
@@ -11,24 +11,26 @@ from npusweep.compiler.contexts import cut_into_contexts
 from npusweep.compiler.decomposition import decompose_groups
 from npusweep.compiler.fusion import fuse_groups
 from npusweep.compiler.handovers import add_handovers
+from npusweep.compiler.layout_options import list_layout_options
 from npusweep.compiler.layouts import choose_layouts, take_preferred_layouts
 from npusweep.compiler.off_chip_layouts import try_off_chip_layouts
 from npusweep.compiler.ordering import order_groups
 from npusweep.compiler.partitions import limit_partitions
+from npusweep.compiler.passes import Pass
 from npusweep.compiler.patterns import merge_patterns
-from npusweep.compiler.placement import place_nodes
+from npusweep.compiler.placement import group_nodes, place_nodes
 from npusweep.compiler.rewrites import choose_rewrites
 from npusweep.compiler.sram_fitting import fit_into_sram
 from npusweep.compiler.weight_memory import place_weights
+from npusweep.compiler.workloads import find_workloads
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.plan.plan import Plan
-from npusweep.plan.precisions import Precisions
+from npusweep.plan.precisions import precisions_of
 from npusweep.timing.cost_model import CostModel
-
-Pass: TypeAlias = Callable[[Plan, CostModel], Plan]
 
 PASSES: tuple[Pass, ...] = (
     take_dearer_arms,
+    group_nodes,
     place_nodes,
     append_in_place,
     merge_patterns,
@@ -37,10 +39,12 @@ PASSES: tuple[Pass, ...] = (
     fuse_groups,
     decompose_groups,
     order_groups,
-    place_activations,
     add_handovers,
+    place_activations,
+    list_layout_options,
     place_weights,
     cut_into_contexts,
+    find_workloads,
     choose_layouts,
     fit_into_sram,
     try_off_chip_layouts,
@@ -54,22 +58,27 @@ _WITHOUT_LAYOUT_SEARCH = tuple(
 
 def compile_graph(graph: ComputeGraph, costs: CostModel, *, plan_layouts: bool = True) -> Plan:
     """Without `plan_layouts`, each operator takes the layout that it prefers."""
-    plan = Plan(costs.device.name, graph, Precisions(graph, costs.device))
+    costs.reused.turn_to(graph)
+    plan = Plan(costs.device.name, graph, costs.reused(precisions_of, graph))
     if not graph.rewrites:
-        return recompile(plan, costs, PASSES[0], plan_layouts=plan_layouts)
+        return _run(PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH, plan, costs)
     # A rewrite is judged by the finished plan, so this pass runs the others and returns the winner's.
     plan = choose_rewrites(plan, costs, finish=lambda trial: _run(PASSES, trial, costs))
-    return plan if plan_layouts else recompile(plan, costs, choose_layouts, plan_layouts=False)
+    return plan if plan_layouts else recompile(plan, costs, plan_layouts=False)
 
 
-def recompile(plan: Plan, costs: CostModel, first: Pass, *, plan_layouts: bool = True) -> Plan:
-    """Run the passes from `first` on, for a device that differs in nothing that earlier ones look at."""
+def recompile(plan: Plan, costs: CostModel, *, plan_layouts: bool = True) -> Plan:
+    """Compile a plan's graph again, with the precisions, the rewrites and the arms of Ifs that it has."""
     passes = PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH
-    start = PASSES.index(first)
-    if costs.device.cascades:
-        # Its buffers were fitted last, to what the later passes chose.
-        start = min(start, PASSES.index(place_activations))
-    return _run(passes[start:], plan, costs)
+    start = Plan(
+        costs.device.name,
+        plan.graph,
+        plan.precisions,
+        plan.rewrites,
+        idle_weight_bytes=plan.idle_weight_bytes,
+    )
+    again = _run([one for one in passes if one is not take_dearer_arms], start, costs)
+    return replace(again, refused_rewrites=plan.refused_rewrites)
 
 
 def _run(passes: Sequence[Pass], plan: Plan, costs: CostModel) -> Plan:

@@ -3,16 +3,18 @@
 from collections import Counter
 from dataclasses import replace
 
+from npusweep.compiler.passes import reusable
+from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import Tensor
 from npusweep.layout.channel_axes import ChannelAxes
 from npusweep.operators.table import plain_operator
 from npusweep.plan.plan import Group, Plan
-from npusweep.timing.cost_model import CostModel
 
 
-def copy_shared_parts(plan: Plan, costs: CostModel) -> Plan:
+@reusable
+def copy_shared_parts(plan: Plan, device: Device) -> Plan:
     """With `unshared-concat`, a part is written in place only if the NPU computes it for the Concat alone."""
-    fusion = costs.device.fusion
+    fusion = device.fusion
     if "concat" in fusion or "unshared-concat" not in fusion or not any(map(_is_concat, plan.groups)):
         return plan
     readers = Counter(tensor.name for group in plan.groups for tensor in group.inputs)

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from npusweep.compiler.lifetimes import FOR_THE_HOST, Draft, drafts_of
+from npusweep.plan.contexts import Context
 from npusweep.plan.plan import Buffer, Plan
 
 _BETWEEN_CONTEXTS = "it passes from one context to another"
@@ -34,13 +35,13 @@ def with_context_buffers(plan: Plan) -> Plan:
             draft.off_chip_reason = FOR_THE_HOST if draft.on_host else _BETWEEN_CONTEXTS
             activations.append(draft.buffer(None))
             activations += [
-                _on_chip(draft, plan, at, size_bytes)._replace(tensors=(f"{draft.tensors[0]}/rows {count}",))
+                _on_chip((f"{draft.tensors[0]}/rows {count}",), draft.bits, plan.contexts[at], size_bytes)
                 for count, (at, size_bytes) in enumerate(rooms.items(), 1)
                 if size_bytes
             ]
         elif rooms:
             [(at, size_bytes)] = rooms.items()
-            buffer = _on_chip(draft, plan, at, size_bytes)
+            buffer = _on_chip(tuple(draft.tensors), draft.bits, plan.contexts[at], size_bytes)
             # A view of it that nothing reads may come after the context's last stage.
             activations.append(buffer._replace(last_group=max(buffer.last_group, draft.last_group)))
         else:
@@ -49,6 +50,5 @@ def with_context_buffers(plan: Plan) -> Plan:
     return replace(plan, activations=tuple(activations), staging=tuple(weights), arena_bytes=arena_bytes)
 
 
-def _on_chip(draft: Draft, plan: Plan, at: int, size_bytes: int) -> Buffer:
-    life = plan.contexts[at].first_group, plan.contexts[at].last_group
-    return Buffer(tuple(draft.tensors), size_bytes, draft.bits, "sram", *life, True, False)
+def _on_chip(tensors: tuple[str, ...], bits: int, context: Context, size_bytes: int) -> Buffer:
+    return Buffer(tensors, size_bytes, bits, "sram", context.first_group, context.last_group, True, False)

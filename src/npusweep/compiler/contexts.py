@@ -12,20 +12,21 @@ from math import ceil, inf
 import numpy as np
 
 from npusweep.compiler.context_buffers import with_context_buffers
+from npusweep.compiler.passes import reusable
 from npusweep.compiler.stages import StageGraph, Stream, stage_graph
 from npusweep.devices.device import Device
 from npusweep.devices.pipeline import Pipeline
 from npusweep.plan.contexts import Context, Stage
 from npusweep.plan.plan import Plan
-from npusweep.timing.cost_model import CostModel
 from npusweep.timing.stages import Values, stage_cycles
 
 # Sums of shares of a controller are not exact, and a context that is just full must fit.
 _ROUNDING = 1e-9
 
 
-def cut_into_contexts(plan: Plan, costs: CostModel) -> Plan:
-    device, pipeline = costs.device, costs.device.pipeline
+@reusable
+def cut_into_contexts(plan: Plan, device: Device) -> Plan:
+    pipeline = device.pipeline
     if pipeline is None:
         return plan
     graph = stage_graph(plan, device, pipeline)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from npusweep.compiler.passes import reusable
 from npusweep.compiler.recipes import pointwise, products, rows, windows
 from npusweep.compiler.recipes.steps import Context, Steps
 from npusweep.devices.device import Device
@@ -9,12 +10,11 @@ from npusweep.operators import kinds
 from npusweep.operators.table import plain_operator
 from npusweep.plan.operations import Recipe
 from npusweep.plan.plan import Group, Plan
-from npusweep.timing.cost_model import CostModel
 
 
-def decompose_groups(plan: Plan, costs: CostModel) -> Plan:
+@reusable
+def decompose_groups(plan: Plan, device: Device) -> Plan:
     """Blocks and cascades need every group's recipe. Other devices need only those that change the cost."""
-    device = costs.device
     needs_all = device.works_in_blocks or device.cascades
     if not (needs_all or device.decompositions):
         return plan

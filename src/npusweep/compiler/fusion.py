@@ -5,15 +5,17 @@ neighbours write straight into their part of it, read just their part, or pad as
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
+from npusweep.compiler.passes import reusable
 from npusweep.devices.device import Device, Fusion
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.operators import kinds
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import entry_of, plain_operator
 from npusweep.plan.plan import Group, Plan
-from npusweep.timing.cost_model import CostModel
 
 # Any runtime for a CPU does these.
 _HOST_FUSIONS = ("activation", "scale")
@@ -25,12 +27,16 @@ _FREE_FUSIONS = ("activation", "scale")
 _MOST_CHAINED, _MOST_CHAINED_INPUTS = 4, 3
 
 
-def fuse_groups(plan: Plan, costs: CostModel) -> Plan:
-    return replace(plan, groups=_Fuser(plan, costs.device).groups())
+@reusable
+def fuse_groups(plan: Plan, device: Device) -> Plan:
+    return replace(plan, groups=_Fuser(plan, device).groups())
 
 
 def chained_nodes(group: Group, graph: ComputeGraph) -> list[ComputeNode]:
     """The elementwise nodes after the main one, but for those that only join a product's bias and scale."""
+    later = [node for node in group.nodes[1:] if isinstance(node.kind, kinds.Elementwise)]
+    if not later:
+        return later
     work = group.work
     channels = work.products[-1].channels if work.products and work.weights else 0
 
@@ -38,8 +44,7 @@ def chained_nodes(group: Group, graph: ComputeGraph) -> list[ComputeNode]:
         sizes = [tensor.elements for tensor in graph.inputs_of(node) if tensor.constant]
         return bool(sizes) and max(sizes) <= channels
 
-    later = group.nodes[1:]
-    return [node for node in later if isinstance(node.kind, kinds.Elementwise) and not only_scales(node)]
+    return [node for node in later if not only_scales(node)]
 
 
 class _Fuser:
@@ -49,6 +54,7 @@ class _Fuser:
         for group in plan.groups:
             for name in dict.fromkeys(tensor.name for tensor in group.inputs):
                 self._readers[name].append(group)
+        self._returned = {tensor.name for group in plan.groups if group.is_end for tensor in group.inputs}
         # Keyed by the position of a group's last node, which is when it runs.
         self._groups: dict[int, Group] = {}
         self._made_at: dict[str, int] = {}
@@ -155,7 +161,8 @@ class _Fuser:
             if head.unit is None or len(head.outputs) != 1:
                 continue
             link = head.outputs[0]
-            others = tuple(tensor for tensor in tail.inputs if tensor.name != link.name)
+            # More than this many rule out every fusion, and a Sum may have thousands.
+            others = tuple(islice(_inputs_beside(tail, link), _MOST_CHAINED_INPUTS + 1))
             work = head.work
             if isinstance(tail.main.kind, kinds.View):
                 # Quantising steps between fused operators vanish with them.
@@ -178,8 +185,9 @@ class _Fuser:
             elif tail.work.table_elements:
                 work = work._replace(table_elements=work.table_elements + tail.work.table_elements)
             del self._groups[position]
+            inputs = (*head.inputs, *_inputs_beside(tail, link))
             return head._replace(
-                nodes=head.nodes + tail.nodes, work=work, inputs=head.inputs + others, outputs=tail.outputs
+                nodes=head.nodes + tail.nodes, work=work, inputs=inputs, outputs=tail.outputs
             )
         return tail
 
@@ -244,8 +252,8 @@ class _Fuser:
     def _link_refusal(self, head: Group, tail: Group) -> str | None:
         """Fused, the tensor between the two is never written."""
         link = head.outputs[0]
-        if len(readers := self._readers[link.name]) != 1:
-            is_output = any(reader.is_end for reader in readers)
+        if len(self._readers[link.name]) != 1:
+            is_output = link.name in self._returned
             return f"'{link.name}' {'is an output of the model' if is_output else 'has other readers'}"
         if tail.main.repeats != head.main.repeats:
             return f"it runs more or less often than '{head.main.name}'"
@@ -267,6 +275,10 @@ class _Fuser:
             )
             for tensor in operands
         )
+
+
+def _inputs_beside(group: Group, link: Tensor) -> Iterator[Tensor]:
+    return (tensor for tensor in group.inputs if tensor.name != link.name)
 
 
 def _may_chain(head: Group, tail: Group) -> bool:

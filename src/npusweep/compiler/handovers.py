@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
+from npusweep.compiler.passes import reusable
+from npusweep.devices.device import Device
 from npusweep.operators import kinds
 from npusweep.plan.plan import Handover, Plan
 from npusweep.plan.work import Unit
-from npusweep.timing.cost_model import CostModel
 
 
-def add_handovers(plan: Plan, costs: CostModel) -> Plan:
+@reusable
+def add_handovers(plan: Plan, device: Device) -> Plan:
     """Each tensor crosses once, before the first group on the other side that reads it."""
     # The unit that wrote each tensor's bytes. None for the model's inputs, which the host holds.
     writers: dict[str, Unit | None] = {}

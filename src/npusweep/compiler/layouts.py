@@ -8,25 +8,32 @@ from functools import partial
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device import Device
 from npusweep.layout.channel_axes import has_layout
-from npusweep.layout.choices import NodeChoices, either_order
-from npusweep.layout.problem import Choice, Operator, Problem
-from npusweep.layout.rules import LayoutRules
-from npusweep.layout.solver import Solution, greedy_solution, solve
-from npusweep.operators import kinds
-from npusweep.plan.plan import Group, LayoutChange, LayoutSearch, Plan
+from npusweep.layout.choices import either_order
+from npusweep.layout.extent import Extent
+from npusweep.layout.problem import Conversion, Operator, Problem
+from npusweep.layout.solver import greedy_solution, solve
+from npusweep.layout.wiring import Layouts
+from npusweep.plan.plan import Buffer, Group, LayoutChange, LayoutSearch, Plan
+from npusweep.plan.work import Tiling
+from npusweep.timing.conversions import Place
 from npusweep.timing.cost_model import CostModel
+from npusweep.timing.price_list import PriceList
 
 
 def choose_layouts(plan: Plan, costs: CostModel) -> Plan:
     """Those with which the whole inference, conversions included, is fastest."""
+    return with_layouts(plan, costs, search_layouts(plan, costs))
+
+
+def search_layouts(plan: Plan, costs: CostModel) -> LayoutSearch:
     problem = _problem(plan, costs)
-    return _with_layouts(plan, costs, problem, solve(problem))
+    return LayoutSearch(problem, solve(problem))
 
 
 def take_preferred_layouts(plan: Plan, costs: CostModel) -> Plan:
     """As a compiler that doesn't plan them would: each group takes the one that it prefers."""
     problem = _problem(plan, costs)
-    return _with_layouts(plan, costs, problem, greedy_solution(problem))
+    return with_layouts(plan, costs, LayoutSearch(problem, greedy_solution(problem)))
 
 
 def free_ends_saving_cycles(search: LayoutSearch, groups: Sequence[Group]) -> float:
@@ -39,81 +46,38 @@ def free_ends_saving_cycles(search: LayoutSearch, groups: Sequence[Group]) -> fl
 
 def _problem(plan: Plan, costs: CostModel) -> Problem:
     """One operator for each group, costed in cycles."""
-    device = costs.device
-    element_bytes = plan.precisions.main.widths.activation_bytes
-    npu = NodeChoices(plan.axes, LayoutRules(device.layouts, element_bytes), device.mixes_layouts)
-    host = NodeChoices(plan.axes, LayoutRules(device.host.layouts, element_bytes), mixes=False)
-    readers: dict[str, list[Group]] = defaultdict(list)
-    for group in plan.groups:
-        for tensor in group.inputs:
-            readers[tensor.name].append(group)
-
-    operators, never_blocked = [], _never_blocked(plan, device)
+    operators = list(plan.layout_options.operators)
     for position, group in enumerate(plan.groups):
-        inputs, outputs = (
-            [tensor for tensor in side if has_layout(tensor)] for side in (group.inputs, group.outputs)
-        )
-        weighted = (
-            all(map(_is_product_with_weights, readers[group.outputs[0].name]))
-            if isinstance(group.main.kind, kinds.View)
-            else _is_product_with_weights(group)
-        )
-        unit = host if group.unit == "host" else npu
-        choices = unit.choices(group.main, inputs, outputs, copies=group.unit is not None, weighted=weighted)
-        if True in (barred := [tensor.name in never_blocked for tensor in inputs + outputs]):
-            choices = _unblocked(choices, barred)
-        priced = tuple(
-            choice._replace(
-                cost=costs.group_cost(plan, position, choice.reads, choice.writes).cycles * group.main.repeats
-            )
-            for choice in choices
-        )
-        operators.append(Operator(tuple(t.name for t in inputs), tuple(t.name for t in outputs), priced))
-
-    problem = Problem(operators, partial(_conversion_cycles, plan, costs, _repeats(plan)))
+        if group.unit is not None:
+            inputs, outputs, choices = operators[position]
+            priced = costs.workload_prices(plan, position).priced(choices, group.main.repeats)
+            operators[position] = Operator(inputs, outputs, priced)
+    tensors = costs.reused(_tensors_of, plan.groups, plan.extents, plan.activations)
+    problem = Problem(operators, partial(_conversion_cycles, costs.price_list, tensors), plan.layout_options)
     return _with_free_ends(problem, plan.groups) if plan.graph.free_io_layouts else problem
 
 
-def _never_blocked(plan: Plan, device: Device) -> set[str]:
-    """The tensors of each buffer that an operation sees in another shape, or the host needs unblocked."""
-    buffers = {buffer.tensors for buffer in plan.activations if buffer.on_host and device.unblocked_io}
-    for group in plan.groups:
-        if group.recipe and group.recipe.decomposition:
-            tensors = (*group.inputs, *group.outputs)
-            operands = (operand for one in group.recipe.operations for operand in (*one.reads, one.write))
-            slots = {operand.slot for operand in operands if operand.home == "tensor" and operand.plain}
-            buffers.update(plan.buffer_of[tensors[slot].name].tensors for slot in slots)
-    return {name for names in buffers for name in names}
-
-
-def _unblocked(choices: list[Choice], barred: Sequence[bool]) -> list[Choice]:
-    """`barred` has a flag for each read and write. A group with no other way keeps its choices."""
-    allowed = [
-        choice
-        for choice in choices
-        if not any(
-            bar and layout.blocked for bar, layout in zip(barred, choice.reads + choice.writes, strict=True)
-        )
-    ]
-    if not any(choice.preferred for choice in allowed):
-        allowed = [choice._replace(preferred=True) for choice in allowed]
-    return allowed or choices
+def _tensors_of(
+    device: Device, groups: Sequence[Group], extents: Mapping[str, Extent], activations: Sequence[Buffer]
+) -> dict[Hashable, tuple[Extent, Place, int]]:
+    """What each activation's conversions depend on. The last is how often it is written."""
+    places = {name: place for one in activations for place in [Place.of(one)] for name in one.tensors}
+    return {
+        tensor.name: (extents[tensor.name], places[tensor.name], group.main.repeats)
+        for group in groups
+        for tensor in group.outputs
+    }
 
 
 def _conversion_cycles(
-    plan: Plan,
-    costs: CostModel,
-    repeats: Mapping[str, int],
+    prices: PriceList,
+    tensors: Mapping[Hashable, tuple[Extent, Place, int]],
     tensor: Hashable,
     source: DataLayout,
     target: DataLayout,
 ) -> float:
-    return costs.conversion_cost(plan, str(tensor), source, target)[1].cycles * repeats[str(tensor)]
-
-
-def _repeats(plan: Plan) -> dict[str, int]:
-    """How often each activation is written."""
-    return {tensor.name: group.main.repeats for group in plan.groups for tensor in group.outputs}
+    extent, place, repeats = tensors[tensor]
+    return prices.conversion(extent, source, target, place)[1].cycles * repeats
 
 
 def _with_free_ends(problem: Problem, groups: Sequence[Group]) -> Problem:
@@ -124,33 +88,46 @@ def _with_free_ends(problem: Problem, groups: Sequence[Group]) -> Problem:
     return Problem(operators, problem.conversion_cost)
 
 
-def _is_product_with_weights(group: Group) -> bool:
-    return isinstance(group.main.kind, kinds.MatMul) and group.work.weights > 0
+def with_layouts(plan: Plan, costs: CostModel, search: LayoutSearch) -> Plan:
+    problem, picks = search.problem, search.solution.picks
+    tilings = [
+        costs.workload_prices(plan, position).in_layouts(*operator.choices[pick][:2]).ample.tiling
+        if workload
+        else Tiling()
+        for position, (workload, operator, pick) in enumerate(
+            zip(plan.workloads, problem.operators, picks, strict=True)
+        )
+    ]
+    chosen = [operator.choices[pick][:2] for operator, pick in zip(problem.operators, picks, strict=True)]
+    groups, activations = costs.reused(
+        _laid_out, plan.groups, plan.extents, plan.activations, chosen, tilings, problem.conversions(picks)
+    )
+    return replace(plan, groups=groups, activations=activations, layout_search=search)
 
 
-def _with_layouts(plan: Plan, costs: CostModel, problem: Problem, solution: Solution) -> Plan:
+def _laid_out(
+    device: Device,
+    groups: Sequence[Group],
+    extents: Mapping[str, Extent],
+    activations: Sequence[Buffer],
+    chosen: Sequence[tuple[Layouts, Layouts]],
+    tilings: Sequence[Tiling],
+    conversions: Sequence[Conversion],
+) -> tuple[tuple[Group, ...], tuple[Buffer, ...]]:
+    """`chosen` has the layouts that each group reads and writes."""
     changes: dict[int, list[LayoutChange]] = defaultdict(list)
-    repeats = _repeats(plan)
-    for tensor, source, target, position in problem.conversions(solution.picks):
+    repeats = {tensor.name: group.main.repeats for group in groups for tensor in group.outputs}
+    for tensor, source, target, position in conversions:
         # Between some layouts no element moves, as with a single channel.
-        if not plan.extents[str(tensor)].same_bytes(source, target):
+        if not extents[str(tensor)].same_bytes(source, target):
             changes[position].append(LayoutChange(str(tensor), source, target, repeats[str(tensor)]))
-    groups = []
-    written: dict[Hashable, DataLayout] = {}
-    for position, (group, operator) in enumerate(zip(plan.groups, problem.operators, strict=True)):
-        reads, writes, *_ = operator.choices[solution.picks[position]]
-        written.update(zip(operator.outputs, writes, strict=True))
-        groups.append(
+    laid_out = []
+    written: dict[str, DataLayout] = {}
+    for position, (group, (reads, writes), tiling) in enumerate(zip(groups, chosen, tilings, strict=True)):
+        written.update(zip([one.name for one in group.outputs if has_layout(one)], writes, strict=True))
+        laid_out.append(
             group._replace(
-                reads=reads,
-                writes=writes,
-                tiling=costs.group_cost(plan, position, reads, writes).tiling,
-                layout_changes=tuple(changes.get(position, ())),
+                reads=reads, writes=writes, tiling=tiling, layout_changes=tuple(changes.get(position, ()))
             )
         )
-    return replace(
-        plan,
-        groups=tuple(groups),
-        activations=tuple(one._replace(layout=written.get(one.tensors[0])) for one in plan.activations),
-        layout_search=LayoutSearch(problem, solution),
-    )
+    return tuple(laid_out), tuple([one._replace(layout=written.get(one.tensors[0])) for one in activations])

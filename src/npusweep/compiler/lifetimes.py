@@ -1,8 +1,10 @@
 """Which tensors share a buffer, how large it is, and for which groups it must be kept."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import accumulate
+from operator import attrgetter
 
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device import Device
@@ -15,7 +17,7 @@ NO_ROOM = "the SRAM has no room for it"
 FOR_THE_HOST = "the host uses it and can't reach the SRAM"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Draft:
     """A buffer that is still gathering its views, its parts and its readers."""
 
@@ -43,9 +45,14 @@ class Draft:
             self.on_host,
             self.layout,
             self.off_chip_reason,
-            offset=offset,
-            rolling_rows=self.rolling_rows,
+            0,
+            offset,
+            self.rolling_rows,
         )
+
+    def copy(self) -> "Draft":
+        """Several times as fast as `dataclasses.replace`."""
+        return Draft(list(self.tensors), *_all_but_tensors(self))
 
     def absorb(self, other: "Draft") -> None:
         self.tensors += other.tensors
@@ -53,6 +60,9 @@ class Draft:
         self.last_group = max(self.last_group, other.last_group)
         self.on_npu |= other.on_npu
         self.on_host |= other.on_host
+
+
+_all_but_tensors = attrgetter(*(one.name for one in fields(Draft)[1:]))
 
 
 def extents_of(plan: Plan) -> dict[str, Extent]:
@@ -94,18 +104,25 @@ def drafts_of(groups: Sequence[Group], extents: Mapping[str, Extent]) -> list[Dr
     return list(dict.fromkeys(owner.values()))
 
 
-def pad_for_layouts(drafts: Iterable[Draft], plan: Plan, device: Device, *, chosen: bool) -> None:
+def pad_for_layouts(
+    drafts: Iterable[Draft],
+    groups: Sequence[Group],
+    extents: Mapping[str, Extent],
+    device: Device,
+    *,
+    chosen: bool,
+) -> None:
     """Room for every layout that was chosen; or, before the choice, for any that the NPU may take."""
     blocked = [layout for layout in device.layouts if layout.blocked]
     if not blocked:
         return
     owner = {name: draft for draft in drafts for name in draft.tensors}
-    for group in plan.groups:
-        tensors = [tensor for tensor in (*group.inputs, *group.outputs) if has_layout(tensor)]
-        for at, tensor in enumerate(tensors):
-            draft, extent = owner[tensor.name], plan.extents[tensor.name]
+    for group in groups:
+        layouts = group.reads + group.writes
+        for at, tensor in enumerate(filter(has_layout, group.inputs + group.outputs)):
+            draft, extent = owner[tensor.name], extents[tensor.name]
             if chosen:
-                draft.bytes = max(draft.bytes, extent.bytes_in((group.reads + group.writes)[at]))
+                draft.bytes = max(draft.bytes, extent.bytes_in(layouts[at]))
             elif not draft.on_host:
                 draft.bytes = max(draft.bytes, *map(extent.bytes_in, blocked))
 
@@ -134,6 +151,7 @@ def overwritable(groups: Sequence[Group], drafts: Sequence[Draft]) -> dict[int, 
             continue
         [output] = group.outputs
         result = owner[output.name]
+        operands = Counter(owner[name] for name in {tensor.name for tensor in group.inputs})
         for tensor in group.inputs:
             source = owner[tensor.name]
             alike = (tensor.shape, source.bytes, source.bits, source.off_chip_reason) == (
@@ -143,7 +161,7 @@ def overwritable(groups: Sequence[Group], drafts: Sequence[Draft]) -> dict[int, 
                 result.off_chip_reason,
             )
             # Another operand in the same buffer would be overwritten before it is read.
-            alone = all(other.name == tensor.name for other in group.inputs if owner[other.name] is source)
+            alone = operands[source] == 1
             # Nor may a loop overwrite what its next pass reads.
             fresh = groups[source.first_group].main.repeats == group.main.repeats
             if alike and alone and fresh and source.last_group == position == result.first_group:

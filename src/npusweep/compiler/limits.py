@@ -1,6 +1,7 @@
 """Check a node against a device's `limits`, and word the first one that it breaks."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from math import inf, prod
 
 from npusweep.devices.device import Device
@@ -11,6 +12,8 @@ from npusweep.operators import kinds
 from npusweep.operators.table import CATEGORY_OF, plain_operator
 from npusweep.plan.plan import Plan
 from npusweep.plan.work import ceil_div, round_up
+
+_WINDOWED = (kinds.Convolution, kinds.Pooling)
 
 
 def limit_keys(node: ComputeNode, inputs: Sequence[Tensor]) -> tuple[str, ...]:
@@ -25,7 +28,11 @@ def limit_keys(node: ComputeNode, inputs: Sequence[Tensor]) -> tuple[str, ...]:
 
 
 def limits_of(node: ComputeNode, inputs: Sequence[Tensor], device: Device) -> Limits | None:
-    return next((device.limits[key] for key in limit_keys(node, inputs) if key in device.limits), None)
+    if limits := device.limits:
+        for key in limit_keys(node, inputs):
+            if key in limits:
+                return limits[key]
+    return None
 
 
 def lacks_form(node: ComputeNode, inputs: Sequence[Tensor], device: Device) -> bool:
@@ -40,7 +47,7 @@ def broken_limit(node: ComputeNode, inputs: Sequence[Tensor], plan: Plan, device
     for tensor in (*inputs[:1], *node.outputs):
         rank = len(tensor.shape)
         # A compiler drops axes of length one to make a tensor fit, but they don't make a 3-D kernel 2-D.
-        if not isinstance(node.kind, kinds.Convolution | kinds.Pooling):
+        if rank > max_rank and not isinstance(node.kind, _WINDOWED):
             rank -= tensor.shape.count(1)
         if rank > max_rank:
             return f"rank {len(tensor.shape)} is above the limit of {max_rank}"
@@ -48,17 +55,16 @@ def broken_limit(node: ComputeNode, inputs: Sequence[Tensor], plan: Plan, device
         return None
     if limits.precision and limits.precision not in device.rates:
         return f"the NPU has no {limits.precision} type"
-    if "windows" in device.decompositions:
-        limits = limits.model_copy(update={"max_kernel": None})
+    max_kernel = None if "windows" in device.decompositions else limits.max_kernel
     checks = (
         _above("its elements' width in bits", 8 * plan.precisions.element_bytes(inputs[0]), limits.max_bits),
         _operands(node.kind, inputs, limits),
-        _window(node.kind, inputs[0].shape, node.outputs[0].shape, limits),
+        _window(node.kind, inputs[0].shape, node.outputs[0].shape, limits, max_kernel),
         _sizes(node, inputs[0], limits, device),
         _along_axes(node, inputs[0], plan.axes, limits),
         _resizing(node.kind, inputs[0], node.outputs[0].shape, plan.axes, limits.resizes),
     )
-    return next((reason for check in checks for reason in check), None)
+    return next(chain(*checks), None)
 
 
 def _operands(kind: kinds.Kind, inputs: Sequence[Tensor], limits: Limits) -> Iterator[str]:
@@ -82,14 +88,20 @@ def _operands(kind: kinds.Kind, inputs: Sequence[Tensor], limits: Limits) -> Ite
         yield from _above("step", kind.step, limits.max_step)
 
 
-def _window(kind: kinds.Kind, source: kinds.Shape, result: kinds.Shape, limits: Limits) -> Iterator[str]:
-    if not isinstance(kind, kinds.Convolution | kinds.Pooling):
+def _window(
+    kind: kinds.Kind,
+    source: kinds.Shape,
+    result: kinds.Shape,
+    limits: Limits,
+    max_kernel: tuple[int, int] | None,
+) -> Iterator[str]:
+    if not isinstance(kind, _WINDOWED):
         return
     kernel, dilations = kind.kernel_shape, kind.dilations
     # A stride means nothing to a single output.
     strides = tuple(step if size > 1 else 1 for step, size in zip(kind.strides, result[2:], strict=False))
     padding, dilation = _padding(kind, source, result), max(dilations, default=1)
-    yield from _pair_above("kernel", kernel, limits.max_kernel)
+    yield from _pair_above("kernel", kernel, max_kernel)
     yield from _above("its kernel's area", prod(kernel), limits.max_taps)
     if padding:
         yield from _pair_above("padded kernel", kernel, limits.max_padded_kernel)

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from npusweep.compiler.activation_memory import place_activations
-from npusweep.compiler.layouts import choose_layouts
+from npusweep.compiler.layouts import search_layouts, with_layouts
 from npusweep.compiler.sram_fitting import fit_into_sram
+from npusweep.compiler.workloads import find_workloads
 from npusweep.plan.plan import Plan
 from npusweep.timing.cost_model import CostModel
-from npusweep.timing.timeline import time_plan
+from npusweep.timing.timeline import latency_ms_of
 
 
 def try_off_chip_layouts(plan: Plan, costs: CostModel) -> Plan:
@@ -16,18 +17,19 @@ def try_off_chip_layouts(plan: Plan, costs: CostModel) -> Plan:
         return plan
     ample = place_activations(plan, costs)
     spilled = tuple(buffer._replace(memory="dram") for buffer in ample.activations)
-    other = choose_layouts(replace(ample, activations=spilled), costs)
+    off_chip = find_workloads(replace(ample, activations=spilled), costs)
+    other_search = search_layouts(off_chip, costs)
     assert plan.layout_search
-    assert other.layout_search
-    solution, other_solution = plan.layout_search.solution, other.layout_search.solution
+    solution, other_solution = plan.layout_search.solution, other_search.solution
     if other_solution.picks == solution.picks:
         return plan
+    other = with_layouts(off_chip, costs, other_search)
     activations = tuple(
         buffer._replace(layout=laid_out.layout)
         for buffer, laid_out in zip(ample.activations, other.activations, strict=True)
     )
-    other = fit_into_sram(replace(other, activations=activations), costs)
-    if time_plan(other, costs).latency_ms >= time_plan(plan, costs).latency_ms:
+    other = fit_into_sram(replace(other, activations=activations, workloads=plan.workloads), costs)
+    if latency_ms_of(other, costs) >= latency_ms_of(plan, costs):
         return plan
     # The least SRAM, and what planning and free ends save, are those of the model on chip.
     search = plan.layout_search._replace(solution=solution._replace(proven=other_solution.proven))

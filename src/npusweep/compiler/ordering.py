@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from npusweep.compiler.lifetimes import drafts_of, extents_of, live_bytes
+from npusweep.compiler.passes import reusable
+from npusweep.devices.device import Device
 from npusweep.operators import kinds
 from npusweep.plan.plan import Group, Plan
-from npusweep.timing.cost_model import CostModel
 
 
-def order_groups(plan: Plan, costs: CostModel) -> Plan:
+@reusable
+def order_groups(plan: Plan, device: Device) -> Plan:
     """The model's own order, or depth first from either side. A limit on partitions has fixed it already."""
-    if not costs.device.reorders or costs.device.max_partitions:
+    if not device.reorders or device.max_partitions:
         return plan
     groups, extents = plan.groups, extents_of(plan)
     orders = dict.fromkeys((tuple(range(len(groups))), *(_depth_first(groups, side) for side in (1, -1))))

@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 
+from npusweep.compiler.passes import reusable
+from npusweep.devices.device import Device
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import entry_of
 from npusweep.plan.plan import Group, Plan
-from npusweep.timing.cost_model import CostModel
 
 
-def limit_partitions(plan: Plan, costs: CostModel) -> Plan:
+@reusable
+def limit_partitions(plan: Plan, device: Device) -> Plan:
     """An operator on the host ends a partition. What depends on the last one's end stays on the host."""
-    most = costs.device.max_partitions
+    most = device.max_partitions
     if most is None or all(group.unit != "host" for group in plan.groups):
         return plan
     # Stages take turns: even ones are the NPU's, odd ones the host's, and -1 prepares the inputs.

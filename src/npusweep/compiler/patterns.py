@@ -7,18 +7,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from npusweep.devices.device import Fusion
+from npusweep.compiler.passes import reusable
+from npusweep.devices.device import Device, Fusion
 from npusweep.graph.compute_graph import Tensor
 from npusweep.operators.table import plain_operator
 from npusweep.plan.plan import Group, Plan
-from npusweep.timing.cost_model import CostModel
 
 # The functions that an input passes through, last first, before it is multiplied by the result.
 _GATES: dict[Fusion, tuple[str, ...]] = {"silu": ("Sigmoid",), "mish": ("Tanh", "Softplus")}
 
 
-def merge_patterns(plan: Plan, costs: CostModel) -> Plan:
-    fusions = costs.device.fusion
+@reusable
+def merge_patterns(plan: Plan, device: Device) -> Plan:
+    fusions = device.fusion
     gates = [ops for fusion, ops in _GATES.items() if fusion in fusions]
     if not (gates or "rsqrt" in fusions):
         return plan

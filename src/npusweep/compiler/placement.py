@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from npusweep.compiler.limits import broken_limit, limits_of
+from npusweep.compiler.passes import reusable
 from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import ComputeNode, Tensor
 from npusweep.layout.channel_axes import ChannelAxes
@@ -11,14 +12,16 @@ from npusweep.operators.table import plain_operator
 from npusweep.plan.plan import Group, Plan
 from npusweep.plan.precisions import Precisions
 from npusweep.plan.work import work_of
-from npusweep.timing.cost_model import CostModel
+
+_MOVE_NO_DATA = (kinds.Input, kinds.Output, kinds.View)
 
 
-def place_nodes(plan: Plan, costs: CostModel) -> Plan:
-    """Constants are computed ahead of time, so the nodes that make them get no group."""
+@reusable
+def group_nodes(plan: Plan, device: Device) -> Plan:
+    """As if the NPU could run them all. Constants are computed ahead of time, so they get no group."""
     plan = replace(plan, axes=ChannelAxes.of(plan.graph))
     groups = (
-        _group(node, plan, costs.device)
+        _group(node, plan, device)
         for node in plan.graph.nodes
         if not (isinstance(node.kind, kinds.Constant) or (node.outputs and node.outputs[0].constant))
     )
@@ -26,18 +29,29 @@ def place_nodes(plan: Plan, costs: CostModel) -> Plan:
 
 
 def _group(node: ComputeNode, plan: Plan, device: Device) -> Group:
-    operands = plan.graph.inputs_of(node)
-    inputs = tuple(tensor for tensor in operands if not tensor.constant)
+    inputs = tuple([tensor for tensor in plan.graph.inputs_of(node) if not tensor.constant])
     work = work_of(node, plan.graph, device, plan.precisions)
-    moves_no_data = isinstance(node.kind, kinds.Input | kinds.Output | kinds.View)
-    if moves_no_data or (
+    moves_no_data = isinstance(node.kind, _MOVE_NO_DATA) or (
         inputs and (plan.axes.only_relabels(node, inputs[0]) or _casts_in_vain(node, inputs, plan.precisions))
-    ):
-        return Group((node,), None, work, inputs, tuple(node.outputs))
-    reason = refusal(node, operands, device, plan)
-    if not reason and (limits := limits_of(node, operands, device)) and limits.precision:
-        work = work._replace(precision=limits.precision)
-    return Group((node,), "host" if reason else "npu", work, inputs, tuple(node.outputs), reason)
+    )
+    return Group((node,), None if moves_no_data else "npu", work, inputs, tuple(node.outputs))
+
+
+@reusable
+def place_nodes(plan: Plan, device: Device) -> Plan:
+    return replace(
+        plan, groups=tuple([_placed(one, plan, device) if one.unit else one for one in plan.groups])
+    )
+
+
+def _placed(group: Group, plan: Plan, device: Device) -> Group:
+    node = group.main
+    operands = plan.graph.inputs_of(node)
+    if reason := refusal(node, operands, device, plan):
+        return group._replace(unit="host", fallback_reason=reason)
+    if (limits := limits_of(node, operands, device)) and limits.precision:
+        return group._replace(work=group.work._replace(precision=limits.precision))
+    return group
 
 
 def _casts_in_vain(node: ComputeNode, inputs: tuple[Tensor, ...], precisions: Precisions) -> bool:

@@ -10,9 +10,9 @@ from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import Rewrite
 from npusweep.operators.table import CATEGORY_OF, plain_operator
 from npusweep.plan.plan import Plan, RefusedRewrite
-from npusweep.plan.precisions import Precisions
+from npusweep.plan.precisions import precisions_of
 from npusweep.timing.cost_model import CostModel
-from npusweep.timing.timeline import time_plan
+from npusweep.timing.timeline import latency_ms_of
 
 _NO_FASTER = "the inference is no faster with it"
 
@@ -29,12 +29,12 @@ def choose_rewrites(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]
         if not rewrites:
             return finish(plan)
         graph = plan.graph.rewritten(rewrites)
-        precisions = Precisions(graph, costs.device)
+        precisions = costs.reused(precisions_of, graph)
         return finish(replace(plan, graph=graph, precisions=precisions, rewrites=tuple(rewrites)))
 
     def tried(rewrites: Sequence[Rewrite]) -> _Trial:
         trial = finished(rewrites)
-        return _Trial(trial, time_plan(trial, costs).latency_ms)
+        return _Trial(trial, latency_ms_of(trial, costs))
 
     candidates, refused = _candidates(plan, costs.device)
     if not candidates:
@@ -56,11 +56,13 @@ def choose_rewrites(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]
 def _candidates(plan: Plan, device: Device) -> tuple[list[Rewrite], list[RefusedRewrite]]:
     """For each node whose operator the device lacks, the first rewrite that runs wholly on the NPU."""
     graph = plan.graph
+    offered = {rewrite.node for rewrite in graph.rewrites}
     lacking = {
         node.name
         for node in graph.nodes
+        if node.name in offered
         # An output may have the name of the node that makes it.
-        if (op := plain_operator(node.op)) in CATEGORY_OF
+        and (op := plain_operator(node.op)) in CATEGORY_OF
         and (not device.supports(op) or lacks_form(node, graph.inputs_of(node), device))
     }
     chosen: dict[str, Rewrite] = {}

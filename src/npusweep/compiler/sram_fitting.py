@@ -14,8 +14,12 @@ from npusweep.compiler.lifetimes import (
     overwritable,
     pad_for_layouts,
 )
-from npusweep.compiler.memory_search import MemorySearch, Stretch
-from npusweep.plan.plan import Plan
+from npusweep.compiler.memory_search import MemorySearch
+from npusweep.compiler.sram_demand import SramDemand
+from npusweep.compiler.stretches import PricedStep, Stretch
+from npusweep.devices.device import Device
+from npusweep.layout.extent import Extent
+from npusweep.plan.plan import Buffer, Group, Plan
 from npusweep.timing.cost_model import CostModel
 
 # How often the search runs again with less, when gaps between buffers make its plan too large.
@@ -38,24 +42,18 @@ def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
     device = costs.device
     if not device.cascades or device.pipeline:
         return plan
-    drafts = drafts_of(plan.groups, plan.extents)
-    keep_off_chip(drafts, device)
-    pad_for_layouts(drafts, plan, device, chosen=True)
-    for draft in drafts:
-        draft.layout = plan.buffer_of[draft.tensors[0]].layout
-    in_place = overwritable(plan.groups, drafts) if device.in_place else {}
-    steps = steps_of(plan, drafts, costs)
+    demand = costs.reused(_demand_of, plan.groups, plan.extents, plan.activations)
+    steps = demand.steps
     search = MemorySearch(
-        steps,
-        [draft for draft in drafts if steps and not draft.off_chip_reason],
-        in_place,
+        demand,
+        [PricedStep(step, plan, costs) for step in steps],
         device.cascade_ends_off_chip and device.dram_mib != 0,
     )
 
     def laid_out(stretches: Sequence[Stretch]) -> _Layout:
-        return _laid_out(stretches, search, drafts, in_place)
+        return _laid_out(stretches, demand)
 
-    smallest = laid_out(search.smallest())
+    smallest = costs.reused(_smallest, demand)
     budget_bytes, may_spill, chosen = device.sram_bytes, device.dram_mib != 0, smallest
     if smallest.arena.bytes > budget_bytes and not may_spill:
         needed_bytes = [one.sram_bytes for one in smallest.stretches for _ in one.run.schedules]
@@ -90,18 +88,31 @@ def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
     )
 
 
-def _laid_out(
-    stretches: Sequence[Stretch],
-    search: MemorySearch,
-    drafts: Sequence[Draft],
-    in_place: Mapping[int, tuple[Draft, Draft]],
-) -> _Layout:
-    copies = {draft: replace(draft, tensors=list(draft.tensors)) for draft in drafts}
+def _demand_of(
+    device: Device, groups: Sequence[Group], extents: Mapping[str, Extent], activations: Sequence[Buffer]
+) -> SramDemand:
+    drafts = drafts_of(groups, extents)
+    keep_off_chip(drafts, device)
+    pad_for_layouts(drafts, groups, extents, device, chosen=True)
+    layouts = {name: buffer.layout for buffer in activations for name in buffer.tensors}
+    for draft in drafts:
+        draft.layout = layouts[draft.tensors[0]]
+    return SramDemand(
+        steps_of(groups, drafts), drafts, overwritable(groups, drafts) if device.in_place else {}
+    )
+
+
+def _smallest(device: Device, demand: SramDemand) -> _Layout:
+    return _laid_out(demand.smallest(), demand)
+
+
+def _laid_out(stretches: Sequence[Stretch], demand: SramDemand) -> _Layout:
+    copies = {draft: draft.copy() for draft in demand.drafts}
     # A cascade's groups take turns, so whatever one of them needs is live for all.
     spans: dict[int, tuple[int, int]] = {}
     staging, pairs = [], []
     for first, last, run, spilled, _ in stretches:
-        steps = search.steps[first : last + 1]
+        steps = demand.steps[first : last + 1]
         span = (steps[0].position, steps[-1].position)
         spans.update(dict.fromkeys(range(span[0], span[1] + 1), span))
         for draft in spilled:
@@ -115,7 +126,7 @@ def _laid_out(
                 staging.append(
                     Draft([name], *span, schedule.staged_bytes, step.group.work.weight_bits, on_npu=True)
                 )
-        if first == last and (pair := in_place.get(span[0])) and spilled.isdisjoint(pair):
+        if first == last and (pair := demand.in_place.get(span[0])) and spilled.isdisjoint(pair):
             pairs.append((copies[pair[0]], copies[pair[1]]))
     for draft in copies.values():
         draft.first_group = spans.get(draft.first_group, (draft.first_group,))[0]

@@ -1,42 +1,57 @@
 """Give weights their buffers, and share out the device's weight cache."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
+from typing import TypeAlias
 
 from npusweep.compiler.fusion import chained_nodes
+from npusweep.compiler.passes import reusable
 from npusweep.devices.device import Device
+from npusweep.graph.compute_graph import ComputeNode, Tensor
 from npusweep.graph.number_types import is_number, is_quantised, weights_among
 from npusweep.operators import kinds
 from npusweep.plan.plan import Buffer, Group, Memory, Plan
-from npusweep.plan.work import ceil_div
-from npusweep.timing.cost_model import CostModel
+from npusweep.plan.work import Work, ceil_div
 from npusweep.timing.weight_storage import stored_weight_bytes
 
+# The bytes that a group's weights take, given its work and whether they are coded.
+SizeOf: TypeAlias = Callable[[Work, bool], int]
 
-def place_weights(plan: Plan, costs: CostModel) -> Plan:
+
+def weight_sizes(device: Device) -> SizeOf:
+    return cache(lambda work, coded: stored_weight_bytes(work, device, coded=coded))
+
+
+@reusable
+def place_weights(plan: Plan, device: Device) -> Plan:
     """Groups that read the same weights share a buffer. The cache goes to the NPU's first layers."""
-    memory: Memory = "flash" if costs.device.flash_mib else "dram"
-    room_bytes = costs.device.weight_cache_kib * 1024
+    memory: Memory = "flash" if device.flash_mib else "dram"
+    room_bytes = device.weight_cache_kib * 1024
+    size_of = weight_sizes(device)
     buffers: dict[tuple[str, ...], Buffer] = {}
     cached: dict[int, float] = {}
     for position, group in enumerate(plan.groups):
         if group.unit is None:
             continue
-        on_npu, unread_bytes = group.unit == "npu", stored_weight_bytes(group.work, costs.device)
-        for names, size_bytes in stored_for(group, plan, costs.device):
+        on_npu = group.unit == "npu"
+        unread_bytes = size_of(group.work, True) if on_npu and device.weight_cache_kib else 0
+        for names, size_bytes in stored_for(group, plan, size_of):
             buffer = buffers.get(names) or Buffer(
-                names, 0, group.work.weight_bits, memory, position, position, False, False
+                names, size_bytes, group.work.weight_bits, memory, position, position, on_npu, not on_npu
             )
-            wanted_bytes = min(size_bytes, unread_bytes) if on_npu else 0
+            wanted_bytes = min(size_bytes, unread_bytes)
             added_bytes = min(room_bytes, max(0, wanted_bytes - buffer.cached_bytes))
             room_bytes -= added_bytes
-            buffers[names] = buffer = buffer._replace(
-                bytes=max(buffer.bytes, size_bytes),
-                last_group=position,
-                on_npu=buffer.on_npu or on_npu,
-                on_host=buffer.on_host or not on_npu,
-                cached_bytes=buffer.cached_bytes + added_bytes,
-            )
+            if added_bytes or names in buffers:
+                buffer = buffer._replace(
+                    bytes=max(buffer.bytes, size_bytes),
+                    last_group=position,
+                    on_npu=buffer.on_npu or on_npu,
+                    on_host=buffer.on_host or not on_npu,
+                    cached_bytes=buffer.cached_bytes + added_bytes,
+                )
+            buffers[names] = buffer
             if hit_bytes := min(wanted_bytes, buffer.cached_bytes):
                 cached[position] = cached.get(position, 0) + hit_bytes
                 unread_bytes -= int(hit_bytes)
@@ -45,10 +60,10 @@ def place_weights(plan: Plan, costs: CostModel) -> Plan:
     return replace(plan, weights=tuple(buffers.values()), cached_weight_bytes=cached)
 
 
-def stored_for(group: Group, plan: Plan, device: Device) -> Iterator[tuple[tuple[str, ...], int]]:
+def stored_for(group: Group, plan: Plan, size_of: SizeOf) -> Iterator[tuple[tuple[str, ...], int]]:
     """The names and the size of each thing that is stored for a group, however little of it one run reads."""
     if group.work.weights:
-        yield from _own_weights(group, plan, device)
+        yield from _own_weights(group, plan, size_of)
     for node in chained_nodes(group, plan.graph):
         width_bytes = plan.precisions.element_bytes(node.outputs[0])
         for tensor in plan.graph.inputs_of(node):
@@ -56,16 +71,19 @@ def stored_for(group: Group, plan: Plan, device: Device) -> Iterator[tuple[tuple
                 yield (tensor.name,), tensor.elements * width_bytes
 
 
-def _own_weights(group: Group, plan: Plan, device: Device) -> Iterator[tuple[tuple[str, ...], int]]:
+def _own_weights(group: Group, plan: Plan, size_of: SizeOf) -> Iterator[tuple[tuple[str, ...], int]]:
     work, tensors = group.work, plan.graph.tensors
-    operands = [[tensors[name] for name in node.inputs if name in tensors] for node in group.nodes]
+
+    def operands(node: ComputeNode) -> list[Tensor]:
+        return [tensors[name] for name in node.inputs if name in tensors]
+
     if work.products:
-        held = (weights_among(node, inputs) for node, inputs in zip(group.nodes, operands, strict=True))
+        held = [weights_among(node, operands(node)) for node in group.nodes]
         # A node that was written by hand may leave its weights out, and then they go by its own name.
         names = tuple(tensor.name for tensor in held if tensor) or (group.main.name,)
-        yield names, stored_weight_bytes(work, device, coded=group.unit == "npu")
+        yield names, size_of(work, group.unit == "npu")
         return
-    constants = [tensor for tensor in operands[0] if tensor.constant]
+    constants = [tensor for tensor in operands(group.main) if tensor.constant]
     if isinstance(group.main.kind, kinds.Opaque):
         yield tuple(tensor.name for tensor in constants), work.raw_weight_bytes
     elif not isinstance(group.main.kind, kinds.Resize):

@@ -5,6 +5,7 @@ axes don't line up with a layout's batch, channels and positions.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import product
 
 from npusweep.devices.data_layout import DataLayout
@@ -25,11 +26,41 @@ def either_order(as_in_model: Choice) -> tuple[Choice, ...]:
     return tuple(dict.fromkeys((as_in_model, other)))
 
 
+@lru_cache(maxsize=1 << 10)
+def _choices_among(
+    layouts: tuple[DataLayout, ...],
+    mixable: tuple[DataLayout, ...],
+    model: tuple[DataLayout, ...],
+    input_count: int,
+    has_preference: bool,
+    is_view: bool,
+) -> tuple[Choice, ...]:
+    """`model` has the model's own layout for each input and then each output."""
+    if not layouts:
+        return (Choice(model[:input_count], model[input_count:]),)
+    ranks = [own.rank or 4 for own in model]
+    highest = max(ranks)
+    native = [layout for layout in layouts if layout in mixable]
+    pairs = [(layout, layout) for layout in layouts]
+    pairs += [(read, write) for read, write in product(native, native) if read is not write]
+    choices = []
+    for read, write in pairs:
+        # An operand that is broadcast along new axes keeps the model's order.
+        chosen = tuple(
+            (read if at < input_count else write).at_rank(rank) if is_view or rank == highest else model[at]
+            for at, rank in enumerate(ranks)
+        )
+        preferred = write is layouts[0] if has_preference else read is write
+        choices.append(Choice(chosen[:input_count], chosen[input_count:], preferred=preferred))
+    return tuple(choices)
+
+
 class NodeChoices:
     """The ways to run nodes on one unit. One that `mixes` can read one native layout and write another."""
 
     def __init__(self, axes: ChannelAxes, rules: LayoutRules, mixes: bool) -> None:
-        self._axes, self._rules, self._mixes = axes, rules, mixes
+        self._axes, self._rules = axes, rules
+        self._mixable = tuple(rules.native) if mixes else ()
 
     def choices(
         self,
@@ -39,33 +70,21 @@ class NodeChoices:
         *,
         copies: bool,
         weighted: bool,
-    ) -> list[Choice]:
+    ) -> tuple[Choice, ...]:
         """For the tensors that have a layout. Only a node that `copies` can change one on the way.
 
         `weighted` says that the node is a matrix product with weights, or a view that only such ones read.
         """
         tensors = (*inputs, *outputs)
-        model = tuple(self._axes.model_layout(tensor) for tensor in tensors)
         layouts, has_preference = self._layouts(node, inputs, outputs, weighted) if tensors else ([], False)
-        if not layouts:
-            return [Choice(model[: len(inputs)], model[len(inputs) :])]
-
-        # An operand that is broadcast along new axes keeps the model's order.
-        rank = max(len(tensor.shape) for tensor in tensors)
-        follows = [isinstance(node.kind, kinds.View) or len(tensor.shape) == rank for tensor in tensors]
-        pairs = [(layout, layout) for layout in layouts]
-        if self._mixes and copies and inputs and outputs:
-            native = [layout for layout in layouts if layout in self._rules.native]
-            pairs += [(read, write) for read, write in product(native, native) if read is not write]
-        choices = []
-        for read, write in pairs:
-            chosen = tuple(
-                (read if at < len(inputs) else write).at_rank(len(tensor.shape)) if follows[at] else model[at]
-                for at, tensor in enumerate(tensors)
-            )
-            preferred = write is layouts[0] if has_preference else read is write
-            choices.append(Choice(chosen[: len(inputs)], chosen[len(inputs) :], preferred=preferred))
-        return choices
+        return _choices_among(
+            tuple(layouts),
+            self._mixable if copies and inputs and outputs else (),
+            tuple(map(self._axes.model_layout, tensors)),
+            len(inputs),
+            has_preference,
+            isinstance(node.kind, kinds.View),
+        )
 
     def _layouts(
         self, node: ComputeNode, inputs: Sequence[Tensor], outputs: Sequence[Tensor], weighted: bool

@@ -7,68 +7,97 @@ import heapq
 from collections import defaultdict
 from collections.abc import Sequence
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from npusweep.layout.factors import Factor
-
 MAX_TABLE_ENTRIES = 1 << 14
 
+# A table has an axis for each variable of its scope, and those are in rising order.
+Scope: TypeAlias = tuple[int, ...]
+Table: TypeAlias = NDArray[np.float64]
 
-class Eliminated(NamedTuple):
-    """A variable's best value for each combination of its neighbours' values."""
+
+class Factor(NamedTuple):
+    variables: Scope
+    costs: Table
+
+
+class _Step(NamedTuple):
+    """The elimination of one variable. Its result is appended to the tables."""
 
     variable: int
-    neighbours: tuple[int, ...]
-    best: NDArray[np.intp]
+    neighbours: Scope
+    # The index of each table that it adds, with the shape that lines that up with the others.
+    terms: list[tuple[int, list[int]]]
+    axis: int
 
 
-def eliminate(
-    sizes: Sequence[int], factors: Sequence[Factor], max_entries: int = MAX_TABLE_ENTRIES
-) -> tuple[list[Eliminated], list[Factor]]:
+class Order(NamedTuple):
+    """It depends on the tables' scopes, and not on their costs."""
+
+    steps: list[_Step]
+    # By their indices, the tables that are left.
+    core: dict[int, Scope]
+
+
+def order_of(sizes: Sequence[int], scopes: Sequence[Scope], max_entries: int) -> Order:
     """Smallest table first, while tables stay small. Chains, residual blocks and branches vanish whole."""
-    live = dict(enumerate(factors))
+    live = dict(enumerate(scopes))
     touching: dict[int, set[int]] = defaultdict(set)
-    scopes: dict[int, set[int]] = defaultdict(set)
-    for key, factor in live.items():
-        for variable in factor.variables:
+    around: dict[int, set[int]] = defaultdict(set)
+    for key, scope in live.items():
+        for variable in scope:
             touching[variable].add(key)
-            scopes[variable].update(factor.variables)
+            around[variable].update(scope)
 
     def entries(variable: int) -> int:
         # So many neighbours are over any limit, and multiplying them out would take quadratic time.
-        return prod(sizes[at] for at in scopes[variable]) if len(scopes[variable]) < 64 else 1 << 64
+        return prod(map(sizes.__getitem__, around[variable])) if len(around[variable]) < 64 else 1 << 64
 
-    queue = sorted((entries(variable), variable) for variable in scopes)
-    steps: list[Eliminated] = []
+    current = {variable: entries(variable) for variable in around}
+    queue = sorted((count, variable) for variable, count in current.items())
+    steps: list[_Step] = []
     while queue and queue[0][0] <= max_entries:
         queued_entries, variable = heapq.heappop(queue)
-        if variable not in scopes or entries(variable) != queued_entries:
+        if current.get(variable) != queued_entries:
             continue
-        scope, keys = sorted(scopes.pop(variable)), touching.pop(variable)
-        tables = [live.pop(key) for key in sorted(keys)]
-        first, *others = (
-            costs.reshape([sizes[at] if at in held else 1 for at in scope]) for held, costs in tables
-        )
-        total = sum(others, first)
-        axis = scope.index(variable)
-        neighbours = (*scope[:axis], *scope[axis + 1 :])
-        steps.append(Eliminated(variable, neighbours, total.argmin(axis)))
-        key = len(factors) + len(steps)
+        del current[variable]
+        joint, keys = sorted(around.pop(variable)), touching.pop(variable)
+        terms = []
+        for key in sorted(keys):
+            held = live.pop(key)
+            terms.append((key, [sizes[at] if at in held else 1 for at in joint]))
+        axis = joint.index(variable)
+        neighbours, key = (*joint[:axis], *joint[axis + 1 :]), len(scopes) + len(steps)
+        steps.append(_Step(variable, neighbours, terms, axis))
         if neighbours:
-            live[key] = Factor(neighbours, total.min(axis))
+            live[key] = neighbours
         for neighbour in neighbours:
             touching[neighbour] -= keys
             touching[neighbour].add(key)
-            scopes[neighbour].update(neighbours)
-            scopes[neighbour].discard(variable)
-            heapq.heappush(queue, (entries(neighbour), neighbour))
-    return steps, list(live.values())
+            around[neighbour].update(neighbours)
+            around[neighbour].discard(variable)
+            if (count := entries(neighbour)) != current[neighbour]:
+                current[neighbour] = count
+                heapq.heappush(queue, (count, neighbour))
+    return Order(steps, live)
 
 
-def fill_in(steps: Sequence[Eliminated], values: list[int]) -> None:
+def eliminate(order: Order, tables: Sequence[Table]) -> tuple[list[NDArray[np.intp]], list[Factor]]:
+    """For each step, the variable's best value for all values of its neighbours; and what is left."""
+    tables, best = list(tables), []
+    for _, neighbours, ((key, shape), *others), axis in order.steps:
+        total = tables[key].reshape(shape)
+        for key, shape in others:
+            total = total + tables[key].reshape(shape)
+        best.append(total.argmin(axis))
+        tables.append(np.minimum.reduce(total, axis) if neighbours else total)
+    return best, [Factor(scope, tables[key]) for key, scope in order.core.items()]
+
+
+def fill_in(order: Order, best: Sequence[NDArray[np.intp]], values: list[int]) -> None:
     """Give the eliminated variables their best values, once the others have theirs."""
-    for step in reversed(steps):
-        values[step.variable] = int(step.best[tuple(values[at] for at in step.neighbours)])
+    for step, choices in zip(reversed(order.steps), reversed(best), strict=True):
+        values[step.variable] = choices.item(*map(values.__getitem__, step.neighbours))

@@ -1,75 +1,81 @@
 """The planning problem as a sum of small cost tables over discrete variables."""
 
-from collections import defaultdict
-from collections.abc import Hashable
+from functools import cache, lru_cache
 from itertools import combinations
 from math import inf
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from npusweep.devices.data_layout import DataLayout
+from npusweep.layout.elimination import Scope, Table
 from npusweep.layout.problem import Problem
+from npusweep.layout.wiring import Layouts
+
+# The cost of each conversion of a tensor, from one layout to another.
+_Prices = tuple[tuple[tuple[DataLayout, DataLayout], float], ...]
 
 
-class Factor(NamedTuple):
-    """`costs` has an axis for each variable; the variables are in rising order."""
+def factors_of(problem: Problem) -> tuple[tuple[int, ...], tuple[Scope, ...], list[Table]]:
+    """Each variable's number of values, and each table's variables and costs.
 
-    variables: tuple[int, ...]
-    costs: NDArray[np.float64]
-
-
-class _End(NamedTuple):
-    """An operator at one end of a tensor, and the layout that each of its choices has there."""
-
-    operator: int
-    layouts: list[DataLayout]
-
-
-def factors_of(problem: Problem) -> tuple[list[int], list[Factor]]:
-    """Each variable's number of values, and the tables. The first variables are the operators' choices."""
+    The first variables are the operators' choices. One with a single value decides nothing, and is left out
+    of the tables, which cuts the graph there.
+    """
     sizes = [len(operator.choices) for operator in problem.operators]
-    factors: list[Factor] = []
-    writers: dict[Hashable, _End] = {}
-    readers: dict[Hashable, list[_End]] = defaultdict(list)
+    scopes: list[Scope] = [(index,) for index, size in enumerate(sizes) if size > 1]
+    tables = [np.array([one.cost for one in problem.operators[index].choices], float) for [index] in scopes]
 
-    def add(variables: tuple[int, ...], costs: list[float] | list[list[float]]) -> None:
-        # A variable with one value decides nothing, and leaving it out cuts the graph there.
-        if free := tuple(variable for variable in variables if sizes[variable] > 1):
-            factors.append(Factor(free, np.array(costs, float).reshape([sizes[at] for at in free])))
+    def add(first: int, second: int, table: Table) -> None:
+        if table.ndim:
+            scopes.append((first, second) if table.ndim == 2 else (first if sizes[first] > 1 else second,))
+            tables.append(table)
 
-    for index, operator in enumerate(problem.operators):
-        add((index,), [choice.cost for choice in operator.choices])
-        for at, tensor in enumerate(operator.inputs):
-            readers[tensor].append(_End(index, [choice.reads[at] for choice in operator.choices]))
-        for at, tensor in enumerate(operator.outputs):
-            writers[tensor] = _End(index, [choice.writes[at] for choice in operator.choices])
-
-    for tensor, ends in readers.items():
-        writer = writers[tensor]
-        wanted = list(dict.fromkeys(layout for end in ends for layout in end.layouts))
-        price = {
-            source: {
-                to: 0.0 if to is source else problem.conversion_cost(tensor, source, to) for to in wanted
-            }
-            for source in dict.fromkeys(writer.layouts)
-        }
-        if not any(any(row.values()) for row in price.values()):
+    for tensor, writer, readers, wanted, changes in problem.wiring.crossings:
+        costs = [problem.conversion_cost(tensor, source, to) for source, to in changes]
+        if not any(costs):
             continue
-        if len(ends) == 1:
-            table = [[price[source][to] for to in ends[0].layouts] for source in writer.layouts]
-            add((writer.operator, ends[0].operator), table)
+        prices = tuple(zip(changes, costs, strict=True))
+        if len(readers) == 1:
+            [reader] = readers
+            add(writer.operator, reader.operator, _one_copy_table(writer.layouts, reader.layouts, prices))
             continue
         # Readers share conversions, so one more variable says which copies of the tensor exist.
-        copies = [subset for count in range(1, len(ends) + 1) for subset in combinations(wanted, count)]
-        state = len(sizes)
+        copies, state = _subsets(wanted, min(len(readers), len(wanted))), len(sizes)
         sizes.append(len(copies))
-        table = [[sum(price[source][to] for to in subset) for subset in copies] for source in writer.layouts]
-        add((writer.operator, state), table)
-        for end in ends:
-            add(
-                (end.operator, state),
-                [[0 if need in subset else inf for subset in copies] for need in end.layouts],
-            )
-    return sizes, factors
+        add(writer.operator, state, _copies_table(writer.layouts, copies, prices))
+        for reader in readers:
+            add(reader.operator, state, _needs_table(reader.layouts, copies))
+    return tuple(sizes), tuple(scopes), tables
+
+
+@cache
+def _subsets(layouts: Layouts, most: int) -> tuple[Layouts, ...]:
+    return tuple(subset for count in range(1, most + 1) for subset in combinations(layouts, count))
+
+
+@lru_cache(maxsize=1 << 10)
+def _one_copy_table(sources: Layouts, targets: Layouts, prices: _Prices) -> Table:
+    price = dict(prices)
+    return _table([[price.get((source, to), 0) for to in targets] for source in sources])
+
+
+@lru_cache(maxsize=1 << 10)
+def _copies_table(sources: Layouts, copies: tuple[Layouts, ...], prices: _Prices) -> Table:
+    price = dict(prices)
+    rows = {
+        source: [sum([price.get((source, to), 0) for to in subset]) for subset in copies]
+        for source in set(sources)
+    }
+    return _table([rows[source] for source in sources])
+
+
+@lru_cache(maxsize=1 << 8)
+def _needs_table(needs: Layouts, copies: tuple[Layouts, ...]) -> Table:
+    return _table([[0 if need in subset else inf for subset in copies] for need in needs])
+
+
+def _table(rows: list[list[float]]) -> Table:
+    """Without the axis of a variable that has one value. It is shared, so it can't be written to."""
+    table = np.array(rows, float).squeeze()
+    table.setflags(write=False)
+    return table

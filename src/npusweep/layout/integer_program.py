@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
-from npusweep.layout.factors import Factor
+from npusweep.layout.elimination import Factor
 
 
 def minimise(

@@ -29,8 +29,9 @@ def solve(
     problem: Problem, time_limit_s: float = TIME_LIMIT_S, max_entries: int = MAX_TABLE_ENTRIES
 ) -> Solution:
     """Exact unless time runs out, and never worse than the greedy solution, which also wins a tie."""
-    sizes, factors = factors_of(problem)
-    steps, core = eliminate(sizes, factors, max_entries)
+    sizes, scopes, tables = factors_of(problem)
+    order = problem.wiring.order(sizes, scopes, max_entries)
+    best, core = eliminate(order, tables)
     values, proven = [0] * len(sizes), True
     if core:
         # SciPy takes longer to import than most graphs take to plan.
@@ -39,8 +40,8 @@ def solve(
         found, proven = minimise(sizes, core, time_limit_s)
         for variable, value in found.items():
             values[variable] = value
-    fill_in(steps, values)
+    fill_in(order, best, values)
     greedy, picks = greedy_solution(problem), values[: len(problem.operators)]
-    if (cost := problem.cost(picks)) < greedy.cost:
+    if picks != greedy.picks and (cost := problem.cost(picks)) < greedy.cost:
         return Solution(picks, proven, cost, greedy.cost)
     return greedy._replace(proven=proven)

@@ -71,6 +71,10 @@ class Operation(NamedTuple):
     # Of its engine over each block, where its elements are wider than the group's.
     passes: int = 1
 
+    def without_slots(self) -> "Operation":
+        *reads, write = [one._replace(slot=0) if one.slot else one for one in (*self.reads, self.write)]
+        return self._replace(reads=tuple(reads), write=write)
+
     @property
     def taps(self) -> int:
         return self.kernel[0] * self.kernel[1]

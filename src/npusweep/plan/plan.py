@@ -14,6 +14,7 @@ from npusweep.layout.channel_axes import ChannelAxes
 from npusweep.layout.extent import Extent
 from npusweep.layout.problem import Problem
 from npusweep.layout.solver import Solution
+from npusweep.layout.wiring import Wiring
 from npusweep.operators import kinds
 from npusweep.operators.table import plain_operator
 from npusweep.plan.contexts import Context
@@ -21,6 +22,7 @@ from npusweep.plan.operations import Recipe
 from npusweep.plan.plan_text import plan_text
 from npusweep.plan.precisions import Precisions
 from npusweep.plan.work import Tiling, Unit, Work
+from npusweep.plan.workloads import Workload
 
 # Whatever is off chip counts as DRAM, but for weights on a device that gives the size of its flash.
 Memory = Literal["sram", "dram", "flash"]
@@ -156,7 +158,7 @@ class Plan:
     device_name: str
     # With the device's rewrites in place, and only the arm of each If that is costed.
     graph: ComputeGraph
-    precisions: Precisions = field(compare=False, repr=False)
+    precisions: Precisions = field(repr=False)
     rewrites: tuple[Rewrite, ...] = ()
     refused_rewrites: tuple[RefusedRewrite, ...] = ()
     axes: ChannelAxes = field(default_factory=ChannelAxes)
@@ -178,6 +180,10 @@ class Plan:
     short_of_sram: bool = False
     # On a dataflow chip, in the order in which they are loaded.
     contexts: tuple[Context, ...] = ()
+    # These two have an entry for each group: the layouts that it could take, not yet priced, and what its
+    # price depends on, if it takes time.
+    layout_options: Wiring = field(default_factory=Wiring, repr=False)
+    workloads: tuple[Workload | None, ...] = field(default=(), repr=False)
     layout_search: LayoutSearch | None = field(default=None, compare=False, repr=False)
 
     @cached_property

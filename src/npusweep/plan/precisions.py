@@ -34,7 +34,7 @@ class Choice(NamedTuple):
 class Precisions:
     def __init__(self, graph: ComputeGraph, device: Device) -> None:
         self.asked = graph.precision
-        self._device, self._offered = device, device.rates
+        self._default, self._offered = device.precision, device.rates
         self._types = {} if self.asked else quantised_types(graph)
         self._choices: dict[tuple[str, str | None], Choice] = {}
         # What float tensors become, and what half-precision ones do.
@@ -49,6 +49,11 @@ class Precisions:
             self._floats = self._halves
         # That of most of the model's MACs.
         self.main = self._choice(activations, weights)
+
+    def __eq__(self, other: object) -> bool:
+        """The choices that have been asked for so far follow from the rest."""
+        unasked: dict[str, object] = {"_choices": None}
+        return isinstance(other, Precisions) and vars(self) | unasked == vars(other) | unasked
 
     def of_node(self, node: ComputeNode, inputs: Sequence[Tensor]) -> Choice:
         return self._choice(*self._types_of(node, inputs))
@@ -71,7 +76,9 @@ class Precisions:
 
     def _types_of(self, node: ComputeNode, inputs: Sequence[Tensor]) -> tuple[str, str | None]:
         """Of the node's activations and of its weights."""
-        data = next((tensor for tensor in inputs if not tensor.constant), None)
+        data = inputs[0] if inputs else None
+        if data and data.constant:
+            data = next((tensor for tensor in inputs if not tensor.constant), None)
         if data and inputs[0].constant and Trait.LOOKS_UP in entry_of(node.op).traits:
             # The only variable input of a look-up in a constant table is its indices, which are no operands.
             data = next((tensor for tensor in node.outputs if is_number(tensor.dtype)), None)
@@ -93,9 +100,9 @@ class Precisions:
         return max(macs, key=lambda types: (bool(types[1]), macs[types]), default=("float32", None))
 
     def _choice(self, activations: str, weights: str | None) -> Choice:
-        if (key := (activations, weights)) not in self._choices:
-            self._choices[key] = self._choose(activations, weights)
-        return self._choices[key]
+        if (choice := self._choices.get((activations, weights))) is None:
+            choice = self._choices[activations, weights] = self._choose(activations, weights)
+        return choice
 
     def _choose(self, activations: str, weights: str | None) -> Choice:
         if not is_number(activations):
@@ -117,7 +124,7 @@ class Precisions:
             return Widths(activation_bits, bits_of(weights))
         if is_half(weights) and activation_bits == 16 and "fp16" in self._offered:
             return WIDTHS["fp16"]
-        return Widths(activation_bits, min(activation_bits, WIDTHS[self._device.precision].weight_bits))
+        return Widths(activation_bits, min(activation_bits, WIDTHS[self._default].weight_bits))
 
     def _holding(self, wanted: Widths) -> Choice:
         if (precision := narrowest(wanted, self._offered)) is None:
@@ -130,10 +137,14 @@ class Precisions:
         def cost(precision: Precision) -> tuple[int, bool, bool, Widths]:
             widths = WIDTHS[precision]
             narrows_halves = halves and widths.activation_bits < 16
-            return widths.weight_bits, narrows_halves, precision != self._device.precision, widths
+            return widths.weight_bits, narrows_halves, precision != self._default, widths
 
         holding = [one for one in self._offered if WIDTHS[one].weight_bits >= bits_of(weights)]
-        return Choice(min(holding, key=cost, default=self._device.precision))
+        return Choice(min(holding, key=cost, default=self._default))
+
+
+def precisions_of(device: Device, graph: ComputeGraph) -> Precisions:
+    return Precisions(graph, device)
 
 
 def _missing(activations: str, weights: str | None, choice: Choice) -> str | None:

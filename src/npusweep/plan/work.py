@@ -1,5 +1,6 @@
 """A node, or a group of them, reduced to the loop sizes that decide its cost."""
 
+from functools import partial
 from math import prod
 from typing import Literal, NamedTuple
 
@@ -109,7 +110,7 @@ def ceil_div(amount: int, step: int) -> int:
 
 
 def round_up(amount: int, step: int) -> int:
-    return ceil_div(amount, step) * step
+    return -(-amount // step) * step
 
 
 def work_of(node: ComputeNode, graph: ComputeGraph, device: Device, precisions: Precisions) -> Work:
@@ -117,21 +118,22 @@ def work_of(node: ComputeNode, graph: ComputeGraph, device: Device, precisions: 
     inputs = graph.inputs_of(node)
     choice = precisions.of_node(node, inputs)
     macs = graph.macs_of(node) // max(1, node.repeats)
-    work = Work(node.kind.category, choice.precision, macs, weight_bits=choice.widths.weight_bits)
-    produced = sum(tensor.elements for tensor in node.outputs)
+    work = partial(Work, node.kind.category, choice.precision, macs, weight_bits=choice.widths.weight_bits)
+    produced = sum([tensor.elements for tensor in node.outputs])
     if produced == 0 and node.outputs:
-        return work
+        return work()
     match node.kind:
         case kinds.Convolution() as kind:
             loops = _convolution(kind, inputs[0].shape, node.outputs[0].shape, device)
-            work = work._replace(products=(loops,))
+            work = partial(work, products=(loops,))
             weights = prod(kind.kernel_shape) * loops.input_channels * loops.channels
         case kinds.MatMul() as kind:
             loops = _matmul(kind.output_shape, graph.depth_of(node, kind), inputs[:2])
-            work, weights = work._replace(products=(loops,)), loops.input_channels * loops.channels
+            work, weights = partial(work, products=(loops,)), loops.input_channels * loops.channels
         case kinds.Recurrent() as kind:
             depth, columns = kind.input_size + kind.hidden_size, kind.gates * kind.hidden_size
-            work = work._replace(
+            work = partial(
+                work,
                 products=(Loops(1, kind.batch, 1, depth, columns, flat=True),),
                 elements=_ELEMENT_STEPS_PER_GATE * kind.batch * columns,
                 steps=kind.steps,
@@ -139,20 +141,20 @@ def work_of(node: ComputeNode, graph: ComputeGraph, device: Device, precisions: 
             weights = kind.directions * depth * columns
         case kinds.Pooling() as kind if all(kind.kernel_shape):
             loops = _window(node.outputs[0].shape, kind.kernel_shape, kind.strides, ())
-            return work._replace(poolings=(loops,))
+            return work(poolings=(loops,))
         case _:
-            work = work._replace(
+            one_pass = work(
                 elements=_elements(node, inputs, produced),
                 table_elements=produced if _needs_table(node) else 0,
                 case=_vector_case(node, inputs),
             )
-            return _with_constants(work, node, inputs, produced, precisions)
+            return _with_constants(one_pass, node, inputs, produced, precisions)
     if (held := weights_among(node, inputs)) is None:
         # An operand that is not constant is read like any other activation. A node that was written by
         # hand may leave its weights out.
-        return work if len(inputs) > 1 else work._replace(weights=weights)
+        return work(weights=0 if len(inputs) > 1 else weights)
     value_bits = precisions.value_bits(held, choice)
-    return work._replace(
+    return work(
         weights=weights,
         value_bits=value_bits,
         scale_bytes=held.scale_bytes if value_bits == held.bits else 0,
@@ -192,6 +194,8 @@ def _with_constants(
             for one in constants
         )
         return work._replace(weights=sum(stored_bytes), weight_bits=8)
+    if not constants and work.weight_bits == widths.activation_bits:
+        return work
     # No more is read than is given out: a look-up reads only its rows of a table.
     work = work._replace(weights=sum(min(tensor.elements, produced) for tensor in constants))
     if not (constants and inputs[0].constant and Trait.LOOKS_UP in entry_of(node.op).traits):
@@ -224,11 +228,9 @@ def _convolution(kind: kinds.Convolution, source: kinds.Shape, result: kinds.Sha
         strides = ()
         if device.array.transposed_convolution == "phases":
             kernel = tuple(ceil_div(taps, factor) for taps, factor in zip(kernel, factors, strict=True))
-    return _window(grid, kernel, strides, kind.dilations)._replace(
-        input_channels=max(1, source[1] // kind.groups),
-        output_channels=result[1] // kind.groups,
-        groups=kind.groups,
-    )
+    window = _window(grid, kernel, strides, kind.dilations)
+    inputs, outputs = max(1, source[1] // kind.groups), result[1] // kind.groups
+    return Loops(*window[:3], inputs, outputs, kind.groups, *window[6:])
 
 
 def _matmul(output: kinds.Shape, depth: int, operands: list[Tensor]) -> Loops:

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from npusweep.compiler.activation_memory import place_activations
 from npusweep.compiler.compile import compile_graph, recompile
 from npusweep.compiler.limits import limit_keys
 from npusweep.compiler.placement import refusal
-from npusweep.compiler.weight_memory import place_weights
 from npusweep.devices.device import Device
 from npusweep.devices.pipeline import Pipeline
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
@@ -19,7 +17,7 @@ from npusweep.plan.plan import Plan
 from npusweep.simulation.result import Advice, Simulation
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.layer import Layer
-from npusweep.timing.timeline import time_plan
+from npusweep.timing.timeline import latency_ms_of
 
 MAX_OPERATORS = 3
 # A saving below this share of the latency is not worth anyone's attention.
@@ -33,27 +31,27 @@ class _Change(NamedTuple):
 
 
 def advice_for(
-    graph: ComputeGraph, plan: Plan, device: Device, found: Simulation, *, plan_layouts: bool
+    graph: ComputeGraph, plan: Plan, costs: CostModel, found: Simulation, *, plan_layouts: bool
 ) -> tuple[Advice, ...]:
     """`graph` is as it was before the rewrites that led to `plan`, and `found` is its simulation."""
+    device = costs.device
     # An If is costed by its dearer arm, which may be the other one on a faster device.
-    groups_hold = not any(isinstance(node.kind, kinds.Branch) for node in graph.nodes)
+    arms_hold = not any(isinstance(node.kind, kinds.Branch) for node in graph.nodes)
 
-    def tried(change: _Change, *, same_groups: bool) -> Advice:
-        costs = CostModel(change.device)
-        if same_groups:
-            first = place_weights if change.device.sram_kib == device.sram_kib else place_activations
-            again = recompile(plan, costs, first, plan_layouts=plan_layouts)
+    def tried(change: _Change, *, same_graph: bool) -> Advice:
+        changed = CostModel(change.device, shared=True, like=costs)
+        if same_graph:
+            again = recompile(plan, changed, plan_layouts=plan_layouts)
         else:
-            again = compile_graph(graph, costs, plan_layouts=plan_layouts)
-        return Advice(change.action, found.latency_ms - time_plan(again, costs).latency_ms)
+            again = compile_graph(graph, changed, plan_layouts=plan_layouts)
+        return Advice(change.action, found.latency_ms - latency_ms_of(again, changed))
 
     operators = islice(_operator_changes(plan, device, found.layers), MAX_OPERATORS)
     advice = [
-        *(tried(change, same_groups=False) for change in operators),
-        *(tried(change, same_groups=False) for change in _more_partitions(plan, device)),
+        *(tried(change, same_graph=False) for change in operators),
+        *(tried(change, same_graph=False) for change in _more_partitions(plan, device)),
         Advice(_FREE_ENDS, found.io_layout_saving_ms or 0),
-        *(tried(change, same_groups=groups_hold) for change in _doublings(plan, device, found.layers)),
+        *(tried(change, same_graph=arms_hold) for change in _doublings(plan, device, found.layers)),
     ]
     worthwhile = (item for item in advice if item.saving_ms > MIN_SAVING_SHARE * found.latency_ms)
     return tuple(sorted(worthwhile, key=lambda item: -item.saving_ms))

@@ -21,8 +21,10 @@ from npusweep.simulation.traits import traits_of
 from npusweep.simulation.trust import trust_in
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.timeline import Timeline, time_plan
+from npusweep.zoo.garbage_collection import collector_paused
 
 
+@collector_paused()
 def simulate(
     graph: ComputeGraph,
     device: Device | str | Path,
@@ -38,12 +40,12 @@ def simulate(
     """
     if precision is not None:
         graph = replace(graph, precision=precision_named(precision))
-    costs = CostModel(load_device(device))
+    costs = CostModel(load_device(device), shared=True)
     plan = compile_graph(graph, costs, plan_layouts=plan_layouts)
     found = _summary(plan, time_plan(plan, costs), costs.device, plan_layouts)
     if not advise:
         return found
-    return replace(found, advice=advice_for(graph, plan, costs.device, found, plan_layouts=plan_layouts))
+    return replace(found, advice=advice_for(graph, plan, costs, found, plan_layouts=plan_layouts))
 
 
 def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool) -> Simulation:

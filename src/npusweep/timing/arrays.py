@@ -1,6 +1,7 @@
 """Cycles that MAC arrays and window engines take when memory never holds them up."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from math import inf
 
 from npusweep.devices.engines import Array, ReductionStep, WindowEngine
@@ -31,8 +32,14 @@ def reduction_step(loops: Loops, array: Array) -> ReductionStep:
         and loops.taps <= (step.max_taps or inf)
     ]
     if not steps:
-        return ReductionStep(channels=array.input_channels or 1)
+        return _plain_step(array.input_channels or 1)
     return min(steps, key=lambda step: padded_depth(loops, step))
+
+
+@lru_cache(maxsize=64)
+def _plain_step(channels: int) -> ReductionStep:
+    """Validating a new one would take longer than costing the layer."""
+    return ReductionStep(channels=channels)
 
 
 def packed_groups(loops: Loops, array: Array) -> Loops:

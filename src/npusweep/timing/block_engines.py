@@ -1,11 +1,13 @@
 """How an operation is cut into blocks, and how long the engines take over each."""
 
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from npusweep.devices.blocks import Blocks
 from npusweep.devices.device import Device
-from npusweep.devices.engines import WindowEngine
+from npusweep.devices.engines import Array, VectorRates, WindowEngine
 from npusweep.plan.operations import BRICK_CHANNELS, Box, Function, Operation
 from npusweep.plan.work import Loops, ceil_div, round_up
 from npusweep.timing.arrays import reduction_step
@@ -14,6 +16,28 @@ from npusweep.timing.block_search import Room, Window, best_block
 # The weights of one output channel that the decoder hands over at once, at the least.
 _DECODED_WEIGHTS = 32
 _OVERLAPPING_BLOCKS = 3
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Engines:
+    """The keys of a device that cuts depend on. Devices that differ only in others share their cuts."""
+
+    cores: int
+    array: Array
+    depthwise: WindowEngine | None
+    pooling: WindowEngine | None
+    elements_per_cycle: VectorRates
+    blocks: Blocks
+
+
+# Equal engines become one object, which is far quicker to hash than its keys are.
+_interned = lru_cache(maxsize=128)(Engines)
+
+
+def engines_of(device: Device, blocks: Blocks) -> Engines:
+    return _interned(
+        device.cores, device.array, device.depthwise, device.pooling, device.elements_per_cycle, blocks
+    )
 
 
 class Cut(NamedTuple):
@@ -27,8 +51,9 @@ class Cut(NamedTuple):
     unit_channels: int = 1
 
 
-def cut_of(operation: Operation, stripe_rows: int | None, device: Device, blocks: Blocks) -> Cut:
+def cut_of(operation: Operation, stripe_rows: int | None, engines: Engines) -> Cut:
     """In a cascade, no block is higher than the stripe."""
+    blocks = engines.blocks
     result = largest = operation.write.box
     if result.width <= blocks.largest[1] and any(one.hidden for one in (*operation.reads, operation.write)):
         # Two operations can overlap only if each has several blocks.
@@ -40,9 +65,9 @@ def cut_of(operation: Operation, stripe_rows: int | None, device: Device, blocks
             block,
             result.elements / block.elements,
             0,
-            block.elements * _output_cycles(operation, device),
+            block.elements * _output_cycles(operation, engines),
         )
-    unit, held_channels = _unit(operation, device), _held_channels(operation, device, blocks)
+    unit, held_channels = _unit(operation, engines), _held_channels(operation, engines)
     source = operation.reads[0].box
     depth = {"product": operation.taps * source.channels, "depthwise": operation.taps}.get(
         operation.engine, 0
@@ -78,8 +103,8 @@ def cut_of(operation: Operation, stripe_rows: int | None, device: Device, blocks
         block,
         input_block,
         Box(*map(ceil_div, result, unit)).elements / units.elements,
-        _mac_cycles(operation, unit, units, device, blocks) * operation.passes / device.cores,
-        block.elements * _output_cycles(operation, device),
+        _mac_cycles(operation, unit, units, engines) * operation.passes / engines.cores,
+        block.elements * _output_cycles(operation, engines),
         unit.channels,
     )
 
@@ -96,15 +121,15 @@ def _elementwise_block(operation: Operation, result: Box, blocks: Blocks) -> Box
     return Box(height, width, min(channels, result.channels))
 
 
-def _window_engine(operation: Operation, device: Device) -> WindowEngine | None:
-    return {"depthwise": device.depthwise, "pooling": device.pooling}.get(operation.engine)
+def _window_engine(operation: Operation, engines: Engines) -> WindowEngine | None:
+    return {"depthwise": engines.depthwise, "pooling": engines.pooling}.get(operation.engine)
 
 
-def _unit(operation: Operation, device: Device) -> Box:
+def _unit(operation: Operation, engines: Engines) -> Box:
     """The outputs that one core works on at once: of the array's shapes, the one that pads least."""
-    if engine := _window_engine(operation, device):
+    if engine := _window_engine(operation, engines):
         return Box(*engine.pixels, engine.channels)
-    array = device.array
+    array = engines.array
     outputs = array.pixels[0] * array.pixels[1] * (array.output_channels or 1)
     shapes = (
         Box(rows, columns, outputs // (rows * columns))
@@ -117,15 +142,15 @@ def _loops(operation: Operation) -> Loops:
     return Loops(1, 1, 1, operation.reads[0].box.channels, 1, kernel=operation.kernel)
 
 
-def _held_channels(operation: Operation, device: Device, blocks: Blocks) -> int | None:
+def _held_channels(operation: Operation, engines: Engines) -> int | None:
     if operation.engine not in ("product", "sum"):
         return None
-    array, step = device.array, reduction_step(_loops(operation), device.array)
+    array, step = engines.array, reduction_step(_loops(operation), engines.array)
     deepest = max(
         (one.channels for one in array.reduction_steps if (one.taps > 1) == (step.taps > 1)),
         default=step.channels,
     )
-    if blocks.pads_inputs:
+    if engines.blocks.pads_inputs:
         return deepest
     return min(deepest, round_up(operation.reads[0].box.channels, array.input_channels or 1))
 
@@ -137,16 +162,16 @@ def _room(unit: Box, by_channel: bool, blocks: Blocks) -> Room:
     return Room(unit, blocks.largest, buffers_bytes, blocks.kernel_side)
 
 
-def _mac_cycles(operation: Operation, unit: Box, units: Box, device: Device, blocks: Blocks) -> float:
+def _mac_cycles(operation: Operation, unit: Box, units: Box, engines: Engines) -> float:
     """Each piece of the kernel is padded by itself. With few pixels, the array waits for its weights."""
-    array, engine, side = device.array, _window_engine(operation, device), blocks.kernel_side
+    array, engine, side = engines.array, _window_engine(operation, engines), engines.blocks.kernel_side
     step = reduction_step(_loops(operation), array)
     channels = (
         round_up(operation.reads[0].box.channels, step.channels)
         if operation.engine in ("product", "sum")
         else 1
     )
-    decoded_weights = max(_DECODED_WEIGHTS, _held_channels(operation, device, blocks) or 0)
+    decoded_weights = max(_DECODED_WEIGHTS, _held_channels(operation, engines) or 0)
     decode_cycles = (
         _DECODED_WEIGHTS * unit.channels / array.weights_per_cycle if array.weights_per_cycle else 0
     )
@@ -169,14 +194,14 @@ def _mac_cycles(operation: Operation, unit: Box, units: Box, device: Device, blo
     return cycles
 
 
-def _output_cycles(operation: Operation, device: Device) -> float:
+def _output_cycles(operation: Operation, engines: Engines) -> float:
     """For each element. Chained functions take turns, and a table works beside them."""
-    rates = device.elements_per_cycle
+    rates = engines.elements_per_cycle
     if operation.engine == "dma":
         return 0
     if operation.engine == "resize":
-        return 1 / ((rates.resize or rates.elementwise) * device.cores)
-    plain_rate = device.array.outputs_per_cycle or rates.elementwise
+        return 1 / ((rates.resize or rates.elementwise) * engines.cores)
+    plain_rate = engines.array.outputs_per_cycle or rates.elementwise
     by_function: dict[Function, float | None] = {
         "multiply": rates.multiply,
         "divide": rates.divide,
@@ -186,4 +211,4 @@ def _output_cycles(operation: Operation, device: Device) -> float:
     }
     functions = operation.functions if operation.engine == "elementwise" else ("plain", *operation.functions)
     cycles = sum(1 / (by_function.get(function) or rates.elementwise) for function in functions)
-    return max(cycles, 1 / (rates.activation or rates.elementwise) if operation.table else 0) / device.cores
+    return max(cycles, 1 / (rates.activation or rates.elementwise) if operation.table else 0) / engines.cores

@@ -3,33 +3,32 @@
 Its engines, its SRAM port and its off-chip port work side by side, and the slowest decides.
 """
 
+from collections.abc import Sequence
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from npusweep.devices.blocks import Blocks, Port
 from npusweep.devices.device import Device
-from npusweep.plan.operations import BRICK_CHANNELS, Box, Operand, Operation
-from npusweep.plan.work import ceil_div, round_up
-from npusweep.timing.block_engines import Cut, cut_of
+from npusweep.devices.precision import Precision
+from npusweep.plan.operations import Operation
+from npusweep.timing.block_engines import engines_of
+from npusweep.timing.block_traffic import traffic_of
 from npusweep.timing.cost import Bound, Cost
 
 # Commands for blocks are issued this far ahead, which hides that much of a wait for memory.
 _BLOCKS_AHEAD = 4
 # The output stage fetches biases and scales in pieces of this size, and waits for each.
 _SCALE_FETCH_BYTES = 256
-_LONGEST_PLAIN_WRITE_BYTES = 64
 
 
-class Place(NamedTuple):
-    on_chip: bool
-    blocked: bool
+# Whether an operand is on chip, and whether it is blocked.
+Place: TypeAlias = tuple[bool, bool]
 
 
 class Weights(NamedTuple):
-    """What one run reads. Staged weights are copied to SRAM once, where others are fetched for each block."""
+    """What one run reads."""
 
     coded_bytes: float = 0
-    staged: bool = False
     # The part that is in SRAM when the run starts.
     ready_bytes: float = 0
 
@@ -37,7 +36,9 @@ class Weights(NamedTuple):
 class _Memory(NamedTuple):
     """Rates are in bytes per cycle."""
 
-    port: Port
+    burst_bytes: int
+    read_latency_cycles: float
+    write_latency_cycles: float
     rate: float
     activation_rate: float
     weight_rate: float
@@ -47,7 +48,14 @@ class _Memory(NamedTuple):
 
 class BlockNpu:
     def __init__(self, device: Device, blocks: Blocks) -> None:
-        self._device, self._blocks = device, blocks
+        self._engines = engines_of(device, blocks)
+        self._speeds = {precision: rate * device.efficiency for precision, rate in device.rates.items()}
+        self._compression, self._parameter_bytes = (
+            device.activation_compression,
+            device.channel_parameter_bytes,
+        )
+        self._overhead_cycles = device.layer_overhead_cycles
+        self._weight_overlap, self._activation_overlap = device.weight_overlap, device.activation_overlap
         dram_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)
         weight_rate = device.bytes_per_cycle(device.weight_bandwidth_gb_s or device.dram_bandwidth_gb_s)
         sram_rate = device.sram_bytes_per_cycle or inf
@@ -57,135 +65,89 @@ class BlockNpu:
             _memory(blocks.sram, sram_rate, blocks),
         )
         self._weight_memory = _memory(blocks.off_chip, weight_rate, blocks)
-        self._cuts: dict[tuple[Operation, int | None], Cut] = {}
 
-    def cost(
+    def costs(
         self,
         operation: Operation,
-        places: tuple[Place, ...],
+        places: Sequence[Place],
         weights: Weights,
         stripe_rows: int | None,
-        speed: float,
-    ) -> Cost:
-        """One run. `places` has the reads and then the write; `speed` scales the engines' rates."""
-        if (cut := self._cuts.get((operation, stripe_rows))) is None:
-            cut = self._cuts[operation, stripe_rows] = cut_of(
-                operation, stripe_rows, self._device, self._blocks
-            )
-        result = operation.write.box
-        if places[-1].blocked and operation.engine == "elementwise":
-            cut = cut._replace(blocks=cut.blocks * result.in_bricks().channels / result.channels)
-        off_chip, sram = self._memories
+        precision: Precision,
+    ) -> tuple[Cost, Cost]:
+        """One run with its weights fetched for each block, and one with them staged: copied to SRAM once.
+
+        `places` has the reads and then the write.
+        """
+        cut, moves, fetches, scale_channels, brick_blocks = traffic_of(operation, stripe_rows, self._engines)
+        blocks, speed = brick_blocks if places[-1][1] else cut.blocks, self._speeds[precision]
+        off_chip, sram = memories = self._memories
         # By `on_chip`: the bytes moved, and the cycles of the whole port, of its reads and of its writes.
         moved_bytes, port_cycles, read_cycles, write_cycles = [0.0, 0.0], [0.0, 0.0], [0.0, 0.0], [0.0, 0.0]
         first_block_cycles = last_block_cycles = 0.0
         shortest_wait = inf
-        for at, (operand, place) in enumerate(zip((*operation.reads, operation.write), places, strict=True)):
-            writes, memory = at == len(operation.reads), self._memories[place.on_chip]
-            block = cut.block if writes else cut.input_block
-            size_bytes: float = self._elements(operation, at, cut, place.blocked) * operand.element_bytes
-            if not place.on_chip:
-                size_bytes /= self._device.activation_compression
-            stretch = max(1, memory.port.burst_bytes / self._run_bytes(operand, block, place.blocked, writes))
-            moved_bytes[place.on_chip] += size_bytes
-            if operand.hidden:
-                size_bytes = 0
-            port_cycles[place.on_chip] += size_bytes * stretch / memory.rate
-            block_cycles = (
-                Box(*map(min, block, operand.box)).elements * operand.element_bytes * stretch / memory.rate
-            )
+        size_bytes: float
+        for by_layout, (on_chip, blocked) in zip(moves, places, strict=True):
+            size_bytes, run_bytes, block_bytes, writes, hidden = by_layout[blocked]
+            burst_bytes, read_wait, write_wait, rate, read_rate, _, _, write_rate = memories[on_chip]
+            if not on_chip:
+                size_bytes /= self._compression
+            stretch = burst_bytes / run_bytes if burst_bytes > run_bytes else 1
+            moved_bytes[on_chip] += size_bytes
+            port_bytes = 0 if hidden else size_bytes * stretch
+            port_cycles[on_chip] += port_bytes / rate
+            wait = write_wait if writes else read_wait
+            block_cycles = wait + block_bytes * stretch / rate
             if writes:
-                write_cycles[place.on_chip] += size_bytes * stretch / memory.write_rate
-                wait = memory.port.write_latency_cycles
-                last_block_cycles = wait + block_cycles
+                write_cycles[on_chip] += port_bytes / write_rate
+                last_block_cycles = block_cycles
             else:
-                read_cycles[place.on_chip] += size_bytes * stretch / memory.activation_rate
-                wait = memory.port.read_latency_cycles
-                first_block_cycles = max(first_block_cycles, wait + block_cycles)
+                read_cycles[on_chip] += port_bytes / read_rate
+                first_block_cycles = max(first_block_cycles, block_cycles)
             shortest_wait = min(shortest_wait, wait)
         activation_cycles = max(*port_cycles, *read_cycles, *write_cycles)
 
-        source = self._weight_memory
-        fetches = ceil_div(result.height, cut.block.height) * ceil_div(result.width, cut.block.width)
-        decoded_bytes, scale_bytes = weights.coded_bytes * fetches, 0.0
-        if operation.weight_share or operation.engine == "depthwise":
-            scale_bytes = (
-                round_up(result.channels, cut.unit_channels) * self._device.channel_parameter_bytes * fetches
-            )
-        waiting_bytes = max(0.0, weights.coded_bytes - weights.ready_bytes)
-        fetched_bytes = waiting_bytes * (1 if weights.staged else fetches)
-        weight_cycles = max(
-            fetched_bytes / (source.activation_rate if weights.staged else source.weight_rate),
-            scale_bytes / source.scale_rate,
-            (fetched_bytes + scale_bytes) / source.rate,
-        )
-        port_cycles[False] += (fetched_bytes + scale_bytes) / source.rate
-        if weights.staged:
-            port_cycles[True] += (decoded_bytes + fetched_bytes) / sram.rate
-            weight_cycles = max(weight_cycles, decoded_bytes / sram.weight_rate)
-
-        compute_cycles = (cut.mac_cycles or cut.output_cycles) * cut.blocks / speed
-        scale_latency = (sram if weights.staged else off_chip).port.read_latency_cycles if scale_bytes else 0
-        scale_wait = (
-            scale_latency * cut.block.channels * self._device.channel_parameter_bytes / _SCALE_FETCH_BYTES
-        )
-        busy = _pipeline_cycles(cut, speed, scale_wait, first_block_cycles, last_block_cycles, shortest_wait)
-        busy = max(busy, port_cycles[True], read_cycles[True], write_cycles[True])
-        transfer = max(port_cycles[False], read_cycles[False], write_cycles[False], weight_cycles)
-        overlap = self._device.weight_overlap if weights.coded_bytes else self._device.activation_overlap
-        overhead = self._device.layer_overhead_cycles
-        cycles = max(busy, transfer) + (1 - overlap) * min(busy, transfer) + overhead
-
-        engine_cycles = max(compute_cycles, cut.output_cycles * cut.blocks / speed)
-        bounds: list[tuple[float, Bound]] = [
+        source, overhead = self._weight_memory, self._overhead_cycles
+        coded_bytes, ready_bytes = weights
+        decoded_bytes, waiting_bytes = coded_bytes * fetches, max(0.0, coded_bytes - ready_bytes)
+        scale_bytes = scale_channels * self._parameter_bytes * fetches
+        mac_cycles, output_cycles = cut.mac_cycles, cut.output_cycles
+        engine_cycles = max(mac_cycles, output_cycles) * blocks / speed
+        overlap = self._weight_overlap if coded_bytes else self._activation_overlap
+        other_bounds: tuple[tuple[float, Bound], ...] = (
             (engine_cycles, "compute"),
-            (max(weight_cycles, scale_wait * cut.blocks), "weights"),
             (activation_cycles, "activations"),
-            (overhead + (first_block_cycles + last_block_cycles if cut.mac_cycles else 0), "overhead"),
-        ]
-        sram_traffic_bytes = moved_bytes[True] + (decoded_bytes + fetched_bytes if weights.staged else 0)
-        dram_bytes = moved_bytes[False] + fetched_bytes + scale_bytes
-        return Cost(cycles, engine_cycles, dram_bytes, sram_traffic_bytes, bound=max(bounds)[1])
-
-    def _elements(self, operation: Operation, at: int, cut: Cut, blocked: bool) -> int:
-        """How many of an operand's elements are moved, counting those that are fetched again."""
-        result = operation.write.box
-        box = operation.reads[at].box if at < len(operation.reads) else result
-        if at < len(operation.reads) and box.elements == 1:
-            # A scalar is part of the command.
-            return 0
-        if operation.engine == "elementwise" and self._blocks.rereads_broadcasts:
-            box = result
-        channels = round_up(box.channels, BRICK_CHANNELS) if blocked else box.channels
-        if at or not cut.mac_cycles:
-            return box.pixels * channels
-        side = self._blocks.kernel_side
-        fetches = ceil_div(result.height, cut.block.height) * ceil_div(result.width, cut.block.width)
-        fetches *= ceil_div(operation.kernel[0], side) * ceil_div(operation.kernel[1], side)
-        if operation.engine == "product":
-            fetches *= ceil_div(result.channels, cut.block.channels)
-        return (
-            min(box.height, cut.input_block.height)
-            * min(box.width, cut.input_block.width)
-            * channels
-            * fetches
+            (overhead + (first_block_cycles + last_block_cycles if mac_cycles else 0), "overhead"),
         )
 
-    def _run_bytes(self, operand: Operand, block: Box, blocked: bool, writes: bool) -> int:
-        """How much of a block lies side by side in memory. Unblocked, it is written a brick at a time."""
-        brick = BRICK_CHANNELS * (self._device.cores if writes else 1)
-        if blocked and not operand.scattered:
-            return brick * block.width * operand.element_bytes
-        if operand.scattered:
-            return self._blocks.transposed_run_bytes
-        channels = round_up(block.channels, self._device.array.input_channels or 1)
-        if channels == operand.box.channels * operand.element_bytes and not (
-            writes and channels > BRICK_CHANNELS
-        ):
-            return channels * block.width * operand.element_bytes
-        if writes:
-            return min(min(brick, channels) * operand.element_bytes, _LONGEST_PLAIN_WRITE_BYTES)
-        return channels * operand.element_bytes
+        costs = []
+        for staged in (False, True) if coded_bytes else (False,):
+            fetched_bytes = waiting_bytes if staged else waiting_bytes * fetches
+            fetch_cycles = (fetched_bytes + scale_bytes) / source.rate
+            weight_cycles = max(
+                fetched_bytes / (source.activation_rate if staged else source.weight_rate),
+                scale_bytes / source.scale_rate,
+                fetch_cycles,
+                decoded_bytes / sram.weight_rate if staged else 0,
+            )
+            staged_bytes = decoded_bytes + fetched_bytes if staged else 0
+            scale_latency = (sram if staged else off_chip).read_latency_cycles if scale_bytes else 0
+            scale_wait = scale_latency * cut.block.channels * self._parameter_bytes / _SCALE_FETCH_BYTES
+            macs, outputs = mac_cycles / speed, max(output_cycles / speed, scale_wait)
+            busy = max(
+                _pipeline_cycles(blocks, macs, outputs, first_block_cycles, last_block_cycles, shortest_wait),
+                port_cycles[True] + staged_bytes / sram.rate,
+                read_cycles[True],
+                write_cycles[True],
+            )
+            transfer = max(
+                port_cycles[False] + fetch_cycles, read_cycles[False], write_cycles[False], weight_cycles
+            )
+            cycles = max(busy, transfer) + (1 - overlap) * min(busy, transfer) + overhead
+            weight_bound: tuple[float, Bound] = max(weight_cycles, scale_wait * blocks), "weights"
+            _, bound = max(weight_bound, *other_bounds)
+            dram_bytes = moved_bytes[False] + fetched_bytes + scale_bytes
+            costs.append(Cost(cycles, engine_cycles, dram_bytes, moved_bytes[True] + staged_bytes, 0, bound))
+        return costs[0], costs[-1]
 
 
 def _memory(port: Port, rate: float, blocks: Blocks) -> _Memory:
@@ -198,16 +160,24 @@ def _memory(port: Port, rate: float, blocks: Blocks) -> _Memory:
         for stream in (streams.activations, streams.weights, streams.scales)
     )
     writes = capped(port.write_latency_cycles, port.write_bytes_in_flight)
-    return _Memory(port, rate, activations, weights, scales, writes)
+    return _Memory(
+        port.burst_bytes,
+        port.read_latency_cycles,
+        port.write_latency_cycles,
+        rate,
+        activations,
+        weights,
+        scales,
+        writes,
+    )
 
 
 def _pipeline_cycles(
-    cut: Cut, speed: float, scale_wait: float, load: float, store: float, shared_wait: float
+    blocks: float, macs: float, outputs: float, load: float, store: float, shared_wait: float
 ) -> float:
     """Blocks pass through loading, the MACs, the output stage and storing, each stage with the next block."""
-    macs, outputs = cut.mac_cycles / speed, max(cut.output_cycles / speed, scale_wait)
     if not macs:
-        return max(outputs, (max(load, store) + outputs) / _BLOCKS_AHEAD) * cut.blocks
-    issue = ((max(load, store) - shared_wait if cut.blocks > 1 else 0) + macs + outputs) / _BLOCKS_AHEAD
-    slower, faster = sorted((max(macs, issue), max(outputs, issue)), reverse=True)
-    return load + slower * cut.blocks + faster + store
+        return max(outputs, (max(load, store) + outputs) / _BLOCKS_AHEAD) * blocks
+    issue = ((max(load, store) - shared_wait if blocks > 1 else 0) + macs + outputs) / _BLOCKS_AHEAD
+    slower, faster = (macs, outputs) if macs > outputs else (outputs, macs)
+    return load + max(slower, issue) * blocks + max(faster, issue) + store

@@ -41,11 +41,11 @@ class Room(NamedTuple):
     kernel_side: int
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def best_block(window: Window, room: Room) -> tuple[Box, Box]:
     """The block of outputs, and the block of inputs that it needs."""
     source, result, unit = window.source, window.result, room.unit
-    limits = [round_up(min(sizes), step) for *sizes, step in zip(result, room.largest, unit, strict=True)]
+    limits = Box(*map(round_up, map(min, result, room.largest), unit))
     most_sums = max(sums for _, sums in room.buffers_bytes) // _SUM_BYTES
     height, width, channels = _blocks(unit, limits, most_sums)
 
@@ -83,7 +83,8 @@ def best_block(window: Window, room: Room) -> tuple[Box, Box]:
     )
 
 
-def _blocks(unit: Box, limits: list[int], most_sums: float) -> _Sides:
+@lru_cache(maxsize=1 << 8)
+def _blocks(unit: Box, limits: Box, most_sums: float) -> _Sides:
     """The heights, widths and channels of every multiple of the unit that has few enough sums."""
     heights, widths, channels = (
         # Evenly spread, where an absurd device would have too many to try.

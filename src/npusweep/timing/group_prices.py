@@ -1,8 +1,10 @@
 """What one group costs on the NPU under each schedule, given its layouts and where its tensors could lie."""
 
+from collections.abc import Sequence
 from math import fsum
 from typing import NamedTuple
 
+from npusweep.devices.device import Device
 from npusweep.plan.operations import Operand, Operation, Recipe
 from npusweep.plan.plan import Schedule
 from npusweep.plan.work import Loops, Tiling, Work, ceil_div
@@ -10,7 +12,6 @@ from npusweep.timing.block_npu import BlockNpu, Place, Weights
 from npusweep.timing.cost import Access, Cost
 from npusweep.timing.host import host_cost
 from npusweep.timing.npu import Npu
-from npusweep.timing.weight_storage import coded_weight_bytes
 
 
 class Setting(NamedTuple):
@@ -27,85 +28,115 @@ class Setting(NamedTuple):
     cached_bytes: float
 
 
+class Processors:
+    """A device's cost functions, and how many prices they have given."""
+
+    def __init__(self, device: Device) -> None:
+        self.npu = Npu(device)
+        self.block_npu = BlockNpu(device, device.blocks) if device.works_in_blocks and device.blocks else None
+        self.price_count = 0
+
+
 class GroupPrices:
-    def __init__(self, setting: Setting, npu: Npu, block_npu: BlockNpu | None) -> None:
-        self._setting, self._npu, self._block_npu = setting, npu, block_npu
-        self._weight_bytes = coded_weight_bytes(setting.work, npu.device) if setting.work.products else 0
-        self._costs: dict[tuple[int | None, bool, tuple[bool, ...]], Cost] = {}
-        self._ample: Cost | None = None
+    """`ample` is its cost with all the SRAM that it can use. No schedule is faster than that."""
+
+    __slots__ = ("_costs", "_processors", "ample", "setting")
+
+    def __init__(self, setting: Setting, processors: Processors) -> None:
+        self.setting, self._processors = setting, processors
+        whole = self._priced(None, ())
+        self.ample = min(whole)
+        self._costs: dict[tuple[int | None, tuple[bool, ...]], tuple[Cost, Cost]] = {(None, ()): whole}
 
     def cost(self, schedule: Schedule | None) -> Cost:
-        """Without a schedule, it has all the SRAM that it can use. No schedule is faster than that."""
-        if self._ample is None:
-            self._ample = self._priced(None, False, ())
-            if self._weight_bytes and self._block_npu:
-                self._ample = min(self._ample, self._priced(None, True, ()))
         if schedule is None:
-            return self._ample
-        cost = self._priced(schedule.stripe_rows, schedule.staged_bytes > 0, schedule.spilled)
-        return cost if cost.cycles >= self._ample.cycles else cost._replace(cycles=self._ample.cycles)
+            return self.ample
+        return self.costs(schedule.stripe_rows, schedule.spilled)[schedule.staged_bytes > 0]
 
-    def _priced(self, stripe_rows: int | None, staged: bool, spilled: tuple[bool, ...]) -> Cost:
-        if (cost := self._costs.get(key := (stripe_rows, staged, spilled))) is None:
-            accesses = self._setting.accesses
-            if spilled:
-                accesses = tuple(
-                    access._replace(on_chip=False) if off else access
-                    for access, off in zip(accesses, spilled, strict=True)
-                )
-            cost = self._costs[key] = self._cost(accesses, stripe_rows, staged)
-        return cost
-
-    def _cost(self, accesses: tuple[Access, ...], stripe_rows: int | None, staged: bool) -> Cost:
-        work, recipe, on_host, _, _, input_count, tensor_count, cached_bytes = self._setting
-        if on_host:
-            return host_cost(work, sum(access.bytes for access in accesses), self._npu.device)
-        if recipe and (self._block_npu or recipe.decomposition):
-            costs = [
-                self._operation_cost(operation, accesses, stripe_rows, staged)
-                for operation in recipe.operations
-            ]
-            return _total(costs, [operation.repeats for operation in recipe.operations])
-        tiling = None
-        if recipe and stripe_rows and work.products:
-            stripes = ceil_div(recipe.operations[0].write.box.height, stripe_rows)
-            tiling = Tiling(1 + work.products[0].halo_rows / stripe_rows, 1 if staged else stripes, stripes)
-        return self._npu.cost(
-            work, accesses[:input_count], accesses[input_count:tensor_count], cached_bytes, tiling
-        )
-
-    def _operation_cost(
-        self, operation: Operation, accesses: tuple[Access, ...], stripe_rows: int | None, staged: bool
-    ) -> Cost:
-        work, device = self._setting.work, self._npu.device
-        operands = (*operation.reads, operation.write)
-        places = tuple(self._place(operand, accesses) for operand in operands)
-        if self._block_npu is None:
-            *reads, write = (
-                Access(one.box.elements * one.element_bytes, place.on_chip)
-                for one, place in zip(operands, places, strict=True)
+    def costs(self, stripe_rows: int | None, spilled: tuple[bool, ...]) -> tuple[Cost, Cost]:
+        """With its weights fetched for each block, and with them staged."""
+        if (costs := self._costs.get((stripe_rows, spilled))) is None:
+            least = self.ample.cycles
+            streamed, staged = (
+                cost if cost.cycles >= least else cost._replace(cycles=least)
+                for cost in self._priced(stripe_rows, spilled)
             )
-            return self._npu.cost(_as_work(operation, work), tuple(reads), (write,))
-        share = operation.weight_share
-        weights = Weights(
-            self._weight_bytes * share, staged and share > 0, self._setting.cached_bytes * share
+            costs = self._costs[stripe_rows, spilled] = streamed, staged
+        return costs
+
+    def _priced(self, stripe_rows: int | None, spilled: tuple[bool, ...]) -> tuple[Cost, Cost]:
+        work, recipe, on_host, accesses, _, input_count, tensor_count, cached_bytes = self.setting
+        npu, block_npu = self._processors.npu, self._processors.block_npu
+        self._processors.price_count += 1
+        if spilled:
+            accesses = tuple(
+                Access(access.bytes, False, access.bursts) if off else access
+                for access, off in zip(accesses, spilled, strict=True)
+            )
+        reads, writes = accesses[:input_count], accesses[input_count:tensor_count]
+        if on_host:
+            cost = host_cost(work, sum([access.bytes for access in accesses]), npu.device)
+        elif recipe and block_npu:
+            return self._in_blocks(block_npu, recipe.operations, accesses, stripe_rows)
+        elif recipe and recipe.decomposition:
+            costs = [self._as_layer(operation, accesses) for operation in recipe.operations]
+            cost = _total(costs, recipe.operations)
+        elif recipe and stripe_rows and work.products:
+            stripes = ceil_div(recipe.operations[0].write.box.height, stripe_rows)
+            input_reads = 1 + work.products[0].halo_rows / stripe_rows
+            return (
+                npu.cost(work, reads, writes, cached_bytes, Tiling(input_reads, stripes, stripes)),
+                npu.cost(work, reads, writes, cached_bytes, Tiling(input_reads, 1, stripes)),
+            )
+        else:
+            cost = npu.cost(work, reads, writes, cached_bytes)
+        return cost, cost
+
+    def _in_blocks(
+        self,
+        block_npu: BlockNpu,
+        operations: Sequence[Operation],
+        accesses: tuple[Access, ...],
+        stripe_rows: int | None,
+    ) -> tuple[Cost, Cost]:
+        work, cached_bytes = self.setting.work, self.setting.cached_bytes
+        weight_bytes = self._processors.npu.weight_bytes(work).coded if work.products else 0
+
+        def priced(operation: Operation, places: tuple[Place, ...]) -> tuple[Cost, Cost]:
+            weights = Weights(weight_bytes * operation.weight_share, cached_bytes * operation.weight_share)
+            return block_npu.costs(operation, places, weights, stripe_rows, work.precision)
+
+        places = [
+            tuple([self._place(operand, accesses) for operand in (*one.reads, one.write)])
+            for one in operations
+        ]
+        if len(operations) == 1 == operations[0].repeats:
+            return priced(operations[0], places[0])
+        # A Sum or a Concat may have thousands of operations that differ only in which tensor they read.
+        runs = list(zip(map(Operation.without_slots, operations), places, strict=True))
+        distinct = {run: priced(*run) for run in set(runs)}
+        pairs = [distinct[run] for run in runs]
+        streamed, staged = zip(*pairs, strict=True)
+        return _total(streamed, operations), _total(staged, operations)
+
+    def _as_layer(self, operation: Operation, accesses: tuple[Access, ...]) -> Cost:
+        *reads, write = (
+            Access(one.box.elements * one.element_bytes, self._place(one, accesses)[0])
+            for one in (*operation.reads, operation.write)
         )
-        return self._block_npu.cost(
-            operation, places, weights, stripe_rows, device.rates[work.precision] * device.efficiency
-        )
+        return self._processors.npu.cost(_as_work(operation, self.setting.work), tuple(reads), (write,))
 
     def _place(self, operand: Operand, accesses: tuple[Access, ...]) -> Place:
         if operand.home == "tensor":
-            return Place(
-                accesses[operand.slot].on_chip, self._setting.blocked[operand.slot] and not operand.plain
-            )
+            return accesses[operand.slot].on_chip, self.setting.blocked[operand.slot] and not operand.plain
         if operand.home == "scratch":
-            return Place(accesses[self._setting.tensor_count + operand.slot].on_chip, not operand.plain)
-        return Place(operand.home == "state" and self._npu.device.io_on_chip, False)
+            return accesses[self.setting.tensor_count + operand.slot].on_chip, not operand.plain
+        return operand.home == "state" and self._processors.npu.device.io_on_chip, False
 
 
-def _total(costs: list[Cost], repeats: list[int]) -> Cost:
+def _total(costs: Sequence[Cost], operations: Sequence[Operation]) -> Cost:
     """With the bound of the operation that takes longest."""
+    repeats = [operation.repeats for operation in operations]
     if repeats == [1]:
         return costs[0]
     runs = list(zip(costs, repeats, strict=True))

@@ -12,7 +12,7 @@ from npusweep.plan.work import Tiling, Work
 from npusweep.timing.compute import Compute, compute_of
 from npusweep.timing.cost import Access, Bound, Cost
 from npusweep.timing.tiles import tilings
-from npusweep.timing.weight_storage import stored_weight_bytes
+from npusweep.timing.weight_storage import WeightBytes, weight_bytes_of
 
 _UNTILED = (Tiling(),)
 
@@ -30,9 +30,15 @@ class Npu:
         self._buffer_bytes = sram_bytes if device.weight_buffer_kib else sram_bytes / 2
         self._weight_buffer_bytes = (device.weight_buffer_kib or device.sram_kib / 2) * 1024
         self._computes: dict[Work, Compute] = {}
+        self._weight_bytes: dict[Work, WeightBytes] = {}
         self._costs: dict[
             tuple[Work, tuple[Access, ...], tuple[Access, ...], float, Tiling | None], Cost
         ] = {}
+
+    def weight_bytes(self, work: Work) -> WeightBytes:
+        if (sizes := self._weight_bytes.get(work)) is None:
+            sizes = self._weight_bytes[work] = weight_bytes_of(work, self.device)
+        return sizes
 
     def cost(
         self,
@@ -45,12 +51,13 @@ class Npu:
         """`cached_bytes` of the weights are on chip already. Without a tiling, the fastest is taken."""
         key = (work, reads, writes, cached_bytes, tiling)
         if (cost := self._costs.get(key)) is None:
-            if work not in self._computes:
-                self._computes[work] = compute_of(work, self.device)
-            streamed_bytes = stored_weight_bytes(work, self.device) - cached_bytes
+            if (compute := self._computes.get(work)) is None:
+                compute = self._computes[work] = compute_of(work, self.device)
+            stored_bytes = self.weight_bytes(work).stored
             options = self._tilings(work, reads) if tiling is None else (tiling,)
-            cost = min(self._cost(work, reads, writes, streamed_bytes, option) for option in options)
-            self._costs[key] = self._costs[work, reads, writes, cached_bytes, cost.tiling] = cost
+            cost = self._costs[key] = min(
+                [self._cost(work, compute, reads, writes, stored_bytes, cached_bytes, one) for one in options]
+            )
         return cost
 
     def _tilings(self, work: Work, reads: tuple[Access, ...]) -> tuple[Tiling, ...]:
@@ -72,12 +79,14 @@ class Npu:
     def _cost(
         self,
         work: Work,
+        compute: Compute,
         reads: tuple[Access, ...],
         writes: tuple[Access, ...],
-        streamed_bytes: float,
+        stored_bytes: int,
+        cached_bytes: float,
         tiling: Tiling,
     ) -> Cost:
-        device = self.device
+        device, streamed_bytes = self.device, stored_bytes - cached_bytes
         # How many times over each tensor is fetched or stored.
         repeats = [1.0] * (len(reads) + len(writes))
         if work.products and reads:
@@ -99,7 +108,6 @@ class Npu:
                 )
         weight_bytes = streamed_bytes * tiling.weight_reads
 
-        compute = self._computes[work]
         busy = max(compute.cycles, compute.parameter_cycles, sram_cycles)
         weight_cycles = weight_bytes / self._weight_rate
         transfer = weight_cycles + activation_cycles
@@ -123,7 +131,7 @@ class Npu:
         if not device.weight_buffer_kib:
             staged_bytes += min(streamed_bytes, self._weight_buffer_bytes)
         dram_bytes = weight_bytes + off_chip_bytes
-        sram_traffic_bytes = on_chip_bytes + stored_weight_bytes(work, device) + dram_bytes + off_chip_bytes
+        sram_traffic_bytes = on_chip_bytes + stored_bytes + dram_bytes + off_chip_bytes
         return Cost(
             cycles, compute.cycles, dram_bytes, sram_traffic_bytes, staged_bytes, max(bounds)[1], tiling
         )

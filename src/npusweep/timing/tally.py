@@ -1,6 +1,7 @@
 """A plan's steps with those that are alike counted together, to time it quickly on many similar devices."""
 
 from collections import Counter
+from functools import cache, partial
 from math import fsum
 
 from npusweep.devices.data_layout import DataLayout
@@ -8,7 +9,7 @@ from npusweep.layout.extent import Extent
 from npusweep.plan.plan import Plan, Schedule
 from npusweep.timing.conversions import Place, conversion_cost
 from npusweep.timing.cost_model import CostModel
-from npusweep.timing.group_prices import Setting
+from npusweep.timing.group_prices import GroupPrices, Setting
 from npusweep.timing.host import handover_cost
 
 
@@ -29,13 +30,14 @@ class Tally:
                 size_bytes = plan.handover_bytes(group.handover)
                 self._handovers[size_bytes, group.handover.waits] += group.main.repeats
             if group.unit is not None:
-                setting = costs.setting(plan, position, group.reads, group.writes)
+                setting = costs.prices(plan, position).setting
                 self._groups[setting, group.schedule] += group.main.repeats
 
     def latency_ms(self, costs: CostModel) -> float:
         device = costs.device
+        prices = cache(partial(GroupPrices, processors=costs.price_list.processors))
         runs = (
-            *((costs.prices_of(setting).cost(how), count) for (setting, how), count in self._groups.items()),
+            *((prices(setting).cost(how), count) for (setting, how), count in self._groups.items()),
             *((conversion_cost(*change, costs.npu)[1], count) for change, count in self._conversions.items()),
             *(
                 (handover_cost(size, device, waits=waits), count)

@@ -5,7 +5,7 @@ from math import fsum
 from typing import Any, NamedTuple
 
 from npusweep.devices.device import Device
-from npusweep.plan.plan import Handover, Plan
+from npusweep.plan.plan import Group, Handover, LayoutChange, Plan
 from npusweep.plan.work import Unit
 from npusweep.timing.cost import Cost
 from npusweep.timing.cost_model import CostModel
@@ -34,17 +34,19 @@ def time_plan(plan: Plan, costs: CostModel, *, frames: int = 1) -> Timeline:
         raise ValueError(f"frames should be at least 1, not {frames}.")
     device = costs.device
     piped = pipeline_times(plan, device, device.pipeline, frames) if device.pipeline else None
-    layers: list[Layer] = []
-    live = zip(plan.live_bytes("sram"), plan.live_bytes("dram"), strict=True)
-    for position, (on_chip_bytes, off_chip_bytes) in enumerate(live):
-        layers += _group_layers(plan, position, costs, _Moment(device, on_chip_bytes, off_chip_bytes), piped)
-    if device.inference_overhead_us:
-        cost = Cost(device.cycles_in(device.overhead_us(plan.precisions.main.precision)))
-        layers.append(_Moment(device).layer("inference overhead", "Overhead", "host", cost, role="overhead"))
+    live = list(zip(plan.live_bytes("sram"), plan.live_bytes("dram"), strict=True))
+    layers = [_layer(run, plan, live, device) for run in _runs(plan, costs, piped)]
     latency_ms = fsum(layer.latency_ms for layer in layers)
     interval_ms = _interval_ms(plan, layers, piped, device) if piped and plan.contexts else latency_ms
     fps = 1000 / interval_ms if interval_ms else None
     return Timeline(tuple(layers), latency_ms, fps, plan.context_count if piped else None)
+
+
+def latency_ms_of(plan: Plan, costs: CostModel) -> float:
+    """That of `time_plan`, without the work of making its rows."""
+    device = costs.device
+    piped = pipeline_times(plan, device, device.pipeline, 1) if device.pipeline else None
+    return fsum([device.milliseconds(run.cost.cycles) * run.repeats for run in _runs(plan, costs, piped)])
 
 
 def _interval_ms(plan: Plan, layers: Sequence[Layer], piped: PipelineTimes, device: Device) -> float:
@@ -69,103 +71,106 @@ def _interval_ms(plan: Plan, layers: Sequence[Layer], piped: PipelineTimes, devi
     return max(busiest_ms, chip_ms + stalled_ms)
 
 
-class _Moment(NamedTuple):
-    """The activations that are live while a group runs, which all of its rows share."""
+class _Run(NamedTuple):
+    """Something that takes time. `position` is that of the group that it goes with."""
 
-    device: Device
-    on_chip_bytes: int = 0
-    off_chip_bytes: int = 0
-
-    def layer(
-        self,
-        name: str,
-        op: str,
-        unit: Unit,
-        cost: Cost,
-        repeats: int = 1,
-        macs: int = 0,
-        layout: str | None = None,
-        **details: Any,
-    ) -> Layer:
-        device = self.device
-        energy_mj = _energy_mj(cost, macs, unit, device)
-        # A plan with cascades has a buffer for everything that it keeps on chip.
-        tile_bytes = 0 if device.cascades else cost.buffer_bytes
-        sram_bytes = int(min(device.sram_bytes, self.on_chip_bytes + tile_bytes))
-        if device.dram_mib == 0:
-            # With nowhere to spill to, what is shown is what would be needed.
-            sram_bytes = max(sram_bytes, self.on_chip_bytes + self.off_chip_bytes)
-        return Layer(
-            layer=name,
-            op=op,
-            unit=unit,
-            layout=layout,
-            macs=macs * repeats,
-            compute_cycles=round(cost.compute_cycles * repeats),
-            cycles=round(cost.cycles * repeats),
-            latency_ms=device.milliseconds(cost.cycles) * repeats,
-            dram_bytes=round(cost.dram_bytes * repeats),
-            bound=cost.bound,
-            sram_bytes=sram_bytes,
-            energy_mj=None if energy_mj is None else energy_mj * repeats,
-            **details,
-        )
+    what: Group | LayoutChange | Handover | Transfer | None
+    position: int | None
+    unit: Unit
+    cost: Cost
+    repeats: int = 1
 
 
-def _group_layers(
-    plan: Plan, position: int, costs: CostModel, moment: _Moment, piped: PipelineTimes | None
-) -> Iterator[Layer]:
-    """A conversion or a hand-over that costs nothing has no row."""
-    group = plan.groups[position]
-    node = group.main
-    for tensor, source, target, repeats in group.layout_changes:
-        unit, cost = costs.conversion_cost(plan, tensor, source, target)
-        if cost.cycles:
-            yield moment.layer(
-                f"{tensor} to {target}",
-                "Conversion",
-                unit,
-                cost,
-                repeats,
-                role="conversion",
-                layout=target.value,
-                tensor=tensor,
-                from_layout=source.value,
-                tensor_bytes=plan.extents[tensor].bytes_in(target),
-                forced_by=node.name,
-            )
-    if group.handover:
-        cost = _handover_cost(plan, group.handover, costs.device)
-        if cost.cycles:
-            name = f"hand-over for {node.name}"
-            yield moment.layer(name, "Handover", "host", cost, node.repeats, role="handover")
-    if piped:
-        yield from _transfer_layers(piped.before.get(position, ()), moment)
-    if group.unit is not None:
-        layout = group.layout
-        if piped and group.unit == "npu":
-            cost = piped.stages[position]
-        else:
-            cost = costs.group_cost(plan, position, group.reads, group.writes)
-        yield moment.layer(
-            node.name,
-            node.op,
-            group.unit,
-            cost,
-            node.repeats,
-            macs=group.work.macs,
-            layout=None if layout is None else layout.value,
-            fused=tuple(other.name for other in group.nodes[1:]),
-            fallback_reason=group.fallback_reason,
-        )
-    if piped:
-        yield from _transfer_layers(piped.after.get(position, ()), moment)
+def _runs(plan: Plan, costs: CostModel, piped: PipelineTimes | None) -> Iterator[_Run]:
+    """A conversion or a hand-over that costs nothing has none. The last is the fixed overhead."""
+    device = costs.device
+    for position, group in enumerate(plan.groups):
+        for change in group.layout_changes:
+            unit, cost = costs.conversion_cost(plan, change.tensor, change.source, change.target)
+            if cost.cycles:
+                yield _Run(change, position, unit, cost, change.repeats)
+        if group.handover and (cost := _handover_cost(plan, group.handover, device)).cycles:
+            yield _Run(group.handover, position, "host", cost, group.main.repeats)
+        if piped:
+            yield from _transfer_runs(piped.before.get(position, ()), position)
+        if group.unit is not None:
+            if piped and group.unit == "npu":
+                cost = piped.stages[position]
+            else:
+                cost = costs.prices(plan, position).cost(group.schedule)
+            yield _Run(group, position, group.unit, cost, group.main.repeats)
+        if piped:
+            yield from _transfer_runs(piped.after.get(position, ()), position)
+    if device.inference_overhead_us:
+        cycles = device.cycles_in(device.overhead_us(plan.precisions.main.precision))
+        yield _Run(None, None, "host", Cost(cycles))
 
 
-def _transfer_layers(transfers: Sequence[Transfer], moment: _Moment) -> Iterator[Layer]:
-    return (
-        moment.layer(name, op, "npu", cost, role="context") for name, op, cost in transfers if cost.cycles
+def _transfer_runs(transfers: Sequence[Transfer], position: int) -> Iterator[_Run]:
+    return (_Run(one, position, "npu", one.cost) for one in transfers if one.cost.cycles)
+
+
+def _layer(run: _Run, plan: Plan, live: Sequence[tuple[int, int]], device: Device) -> Layer:
+    """`live` has the bytes on and off chip while each group runs, which all of its rows share."""
+    what, position, unit, cost, repeats = run
+    macs = what.work.macs if isinstance(what, Group) else 0
+    energy_mj = _energy_mj(cost, macs, unit, device)
+    on_chip_bytes, off_chip_bytes = (0, 0) if position is None else live[position]
+    # A plan with cascades has a buffer for everything that it keeps on chip.
+    tile_bytes = 0 if device.cascades else cost.buffer_bytes
+    sram_bytes = int(min(device.sram_bytes, on_chip_bytes + tile_bytes))
+    if device.dram_mib == 0:
+        # With nowhere to spill to, what is shown is what would be needed.
+        sram_bytes = max(sram_bytes, on_chip_bytes + off_chip_bytes)
+    return Layer(
+        unit=unit,
+        macs=macs * repeats,
+        compute_cycles=round(cost.compute_cycles * repeats),
+        cycles=round(cost.cycles * repeats),
+        latency_ms=device.milliseconds(cost.cycles) * repeats,
+        dram_bytes=round(cost.dram_bytes * repeats),
+        bound=cost.bound,
+        sram_bytes=sram_bytes,
+        energy_mj=None if energy_mj is None else energy_mj * repeats,
+        **_description(run, plan),
     )
+
+
+def _description(run: _Run, plan: Plan) -> dict[str, Any]:
+    """The columns that say what a row is."""
+    if run.position is None:
+        return {"layer": "inference overhead", "op": "Overhead", "layout": None, "role": "overhead"}
+    group = plan.groups[run.position]
+    node = group.main
+    match run.what:
+        case LayoutChange(tensor, source, target):
+            return {
+                "layer": f"{tensor} to {target}",
+                "op": "Conversion",
+                "layout": target.value,
+                "role": "conversion",
+                "tensor": tensor,
+                "from_layout": source.value,
+                "tensor_bytes": plan.extents[tensor].bytes_in(target),
+                "forced_by": node.name,
+            }
+        case Handover():
+            return {
+                "layer": f"hand-over for {node.name}",
+                "op": "Handover",
+                "layout": None,
+                "role": "handover",
+            }
+        case Transfer(name, op):
+            return {"layer": name, "op": op, "layout": None, "role": "context"}
+    layout = group.layout
+    return {
+        "layer": node.name,
+        "op": node.op,
+        "layout": None if layout is None else layout.value,
+        "fused": tuple([other.name for other in group.nodes[1:]]),
+        "fallback_reason": group.fallback_reason,
+    }
 
 
 def _handover_cost(plan: Plan, handover: Handover, device: Device) -> Cost:

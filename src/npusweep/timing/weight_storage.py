@@ -1,6 +1,7 @@
 """How much room a layer's weights take on a device, which may code them."""
 
 from math import e, log2, sqrt
+from typing import NamedTuple
 
 from npusweep.devices.device import Device
 from npusweep.plan.work import Work, round_up
@@ -12,17 +13,27 @@ TYPICAL_ZERO_SHARE = 0.01
 _UNPRUNED_BITS = 6.95
 
 
-def stored_weight_bytes(work: Work, device: Device, *, coded: bool = True) -> int:
-    """With each output channel's bias and scale. The host's weights are not `coded`."""
+class WeightBytes(NamedTuple):
+    coded: float
+    # With each output channel's bias and scale.
+    stored: int
+
+
+def weight_bytes_of(work: Work, device: Device, *, coded: bool = True) -> WeightBytes:
+    """The host's weights are not `coded`, nor are those of anything but a product."""
     plain_bytes = work.raw_weight_bytes + work.scale_bytes
     if not (work.raw_weight_bytes and work.products):
-        return plain_bytes
-    channels = sum(loops.channels for loops in work.products)
-    size_bytes = coded_weight_bytes(work, device) if coded else plain_bytes
-    return round(size_bytes + channels * device.channel_parameter_bytes)
+        return WeightBytes(plain_bytes, plain_bytes)
+    channels = sum([loops.channels for loops in work.products])
+    size_bytes = _coded_weight_bytes(work, device) if coded else plain_bytes
+    return WeightBytes(size_bytes, round(size_bytes + channels * device.channel_parameter_bytes))
 
 
-def coded_weight_bytes(work: Work, device: Device) -> float:
+def stored_weight_bytes(work: Work, device: Device, *, coded: bool = True) -> int:
+    return weight_bytes_of(work, device, coded=coded).stored
+
+
+def _coded_weight_bytes(work: Work, device: Device) -> float:
     """Those of a product, with the scales of their blocks."""
     share = stored_share(work.zero_share, device, work.weight_bits, work.value_bits)
     size_bytes = work.raw_weight_bytes * share + work.scale_bytes

@@ -49,9 +49,8 @@ class Steps:
         self.inputs, self.outputs = tensors[: len(group.inputs)], tensors[len(group.inputs) :]
         self.source, self.result = self.inputs[0], self.outputs[0]
         # The inputs of the main node come first, then those of what is fused after it.
-        self.own_inputs = (
-            sum(tensor.name in group.main.inputs for tensor in group.inputs[: len(group.main.inputs)]) or 1
-        )
+        own = set(group.main.inputs)
+        self.own_inputs = sum([tensor.name in own for tensor in group.inputs[: len(group.main.inputs)]]) or 1
         self._operations: list[Operation] = []
         self._scratch_bytes: dict[int, int] = {}
 
