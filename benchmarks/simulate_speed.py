@@ -47,7 +47,7 @@ def _time_here(path: Path, device: str) -> Timing:
 
 
 def time_simulate(path: Path, device: str) -> Timing:
-    """In a new process, so that the first call finds no tiling that an earlier one has cached."""
+    """In a new process, so that the first call finds nothing to reuse. The repeats do."""
     with multiprocessing.get_context("spawn").Pool(1) as process:
         return process.apply(_time_here, (path, device))
 

@@ -52,6 +52,17 @@ def test_other_inputs_or_another_subject_get_a_result_of_their_own():
     assert reused(listed, 1) is not first
 
 
+def test_a_mapping_that_was_edited_since_is_another_value():
+    def rate(device):
+        return device.rates["int8"]
+
+    chip = toy(precision_rates={"int8": 1})
+    earlier = Reuse(chip)
+    assert earlier(rate) == 1
+    chip.precision_rates["int8"] = 2
+    assert Reuse(chip, earlier)(rate) == 2
+
+
 def test_comparing_whole_sections_is_refused_and_not_answered_wrongly():
     with pytest.raises(TypeError, match="keys"):
         Reuse(toy())(lambda device: device.array == toy().array)

@@ -16,6 +16,7 @@ from npusweep import freeze, load, lower, simulate
 from npusweep.compiler import workloads
 from npusweep.compiler.compile import compile_graph
 from npusweep.devices.catalogue import catalogue_names, load_device
+from npusweep.simulation.simulate import _latest
 from npusweep.timing import block_search, block_traffic, price_list
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.timeline import latency_ms_of, time_plan
@@ -23,6 +24,7 @@ from npusweep.timing.timeline import latency_ms_of, time_plan
 
 def forget_everything():
     price_list._shared.clear()
+    _latest[0] = None
     for remembering in (block_traffic.traffic_of, block_search.best_block, workloads._interned):
         remembering.cache_clear()
 
@@ -46,15 +48,16 @@ def test_a_doubling_saves_what_compiling_afresh_does(graph, name, sram_share, pl
 
 
 def test_a_result_does_not_depend_on_what_was_simulated_before(graphs):
-    # Devices of one name, which differ in a rate, in their engines and in their memory.
-    changes = ({}, {"weight_bandwidth_gb_s": 0.1}, {"cores": 2}, {"sram_kib": 16})
+    # Devices of one name, which differ in a rate, their engines, their memory and their compiler.
+    changes = ({}, {"weight_bandwidth_gb_s": 0.1}, {"cores": 2}, {"sram_kib": 16}, {"fusion": []})
     chips = [device(name, **one) for name in ("ethos-u65-256", "dpu-b4096-kv260") for one in changes]
     pairs = [(graph, chip) for graph in graphs for chip in chips]
     alone = []
     for pair in pairs:
         forget_everything()
         alone.append(simulate(*pair, advise=True))
-    for at in random.Random(0).sample(range(len(pairs)), len(pairs)):
+    in_order = range(len(pairs))
+    for at in (*in_order, *random.Random(0).sample(in_order, len(pairs))):
         assert simulate(*pairs[at], advise=True) == alone[at]
 
 

@@ -84,4 +84,5 @@ def recompile(plan: Plan, costs: CostModel, *, plan_layouts: bool = True) -> Pla
 def _run(passes: Sequence[Pass], plan: Plan, costs: CostModel) -> Plan:
     for one in passes:
         plan = one(plan, costs)
-    return plan
+    # A pass may have handed back the plan that it made for a similar device.
+    return replace(plan, device_name=costs.device.name)

@@ -112,7 +112,11 @@ class VectorRates(Section):
 
     def first_of(self, *keys: str | None) -> float:
         """The rate of the first key that has one; or else `elementwise`."""
-        return next((rate for key in keys if (rate := getattr(self, key or "", None))), self.elementwise)
+        rates = (getattr(self, key) for key in keys if key and key in _RATE_KEYS)
+        return next(filter(None, rates), self.elementwise)
+
+
+_RATE_KEYS = frozenset(VectorRates.model_fields)
 
 
 class Host(Section):

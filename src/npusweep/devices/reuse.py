@@ -4,6 +4,7 @@ The keys are not declared. They are noted as the work reads them, so a new key c
 """
 
 from collections.abc import Callable
+from copy import deepcopy
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
@@ -66,10 +67,11 @@ class _Watched:
                 self._reads[f"{prefix}{name}.__class__"] = type(value)
                 value = _Watched(value, f"{prefix}{name}.", self._reads)
             else:
-                self._reads[prefix + name] = value
+                # A copy, since a mapping can be edited even in a frozen section.
+                self._reads[prefix + name] = dict(value) if isinstance(value, dict) else value
         elif hasattr(Section, name):
             # One of pydantic's own methods, which may look at every key.
-            self._reads[f"{prefix}__dict__"] = vars(section)
+            self._reads[f"{prefix}__dict__"] = deepcopy(vars(section))
             value = getattr(section, name)
         else:
             # A property or a method runs on the stand-in, so that what it reads is noted too.

@@ -183,7 +183,7 @@ class ComputeGraph:
         return replace(self, nodes=nodes, assumptions=(*self.assumptions, note), rewrites=())
 
     def inputs_of(self, node: ComputeNode) -> list[Tensor]:
-        return [self.tensors[name] for name in node.inputs]
+        return list(map(self.tensors.__getitem__, node.inputs))
 
     def bytes_of(self, node: ComputeNode) -> int:
         """What the node reads and writes, in the model's own types."""

@@ -5,12 +5,15 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import is_not
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from npusweep.devices.data_layout import DataLayout
 from npusweep.layout.elimination import Order, Scope, order_of
 
 Layouts = tuple[DataLayout, ...]
+_Answer = TypeVar("_Answer")
+
+_MOST_ANSWERS = 16
 
 
 class Choice(NamedTuple):
@@ -63,7 +66,7 @@ class Wiring:
     """It never looks at a cost, so what it remembers holds each time that a plan is priced again."""
 
     operators: tuple[Operator, ...] = ()
-    _conversions: dict[tuple[int, ...], list[Conversion]] = field(default_factory=dict, compare=False)
+    _conversions: dict[Hashable, list[Conversion]] = field(default_factory=dict, compare=False)
     _orders: dict[Hashable, Order] = field(default_factory=dict, compare=False)
 
     @cached_property
@@ -100,7 +103,7 @@ class Wiring:
         return tuple(picks)
 
     def conversions(self, picks: Sequence[int]) -> Sequence[Conversion]:
-        if (key := tuple(picks)) not in self._conversions:
+        if (conversions := self._conversions.get(key := tuple(picks))) is None:
             written: dict[Hashable, DataLayout] = {}
             needed: dict[tuple[Hashable, DataLayout], Conversion] = {}
             for index, ((inputs, outputs, choices), pick) in enumerate(
@@ -110,10 +113,17 @@ class Wiring:
                     if layout is not written[tensor] and (tensor, layout) not in needed:
                         needed[tensor, layout] = Conversion(tensor, written[tensor], layout, index)
                 written.update(zip(outputs, choices[pick].writes, strict=True))
-            self._conversions[key] = list(needed.values())
-        return self._conversions[key]
+            conversions = _kept(self._conversions, key, list(needed.values()))
+        return conversions
 
     def order(self, sizes: tuple[int, ...], scopes: tuple[Scope, ...], max_entries: int) -> Order:
         if (order := self._orders.get(key := (sizes, scopes, max_entries))) is None:
-            order = self._orders[key] = order_of(*key)
+            order = _kept(self._orders, key, order_of(*key))
         return order
+
+
+def _kept(answers: dict[Hashable, _Answer], key: Hashable, answer: _Answer) -> _Answer:
+    if len(answers) >= _MOST_ANSWERS:
+        answers.clear()
+    answers[key] = answer
+    return answer

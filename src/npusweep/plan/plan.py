@@ -155,7 +155,7 @@ class LayoutSearch(NamedTuple):
 class Plan:
     """How one device runs one graph. Each pass returns a fuller copy."""
 
-    device_name: str
+    device_name: str = field(compare=False)
     # With the device's rewrites in place, and only the arm of each If that is costed.
     graph: ComputeGraph
     precisions: Precisions = field(repr=False)

@@ -34,7 +34,7 @@ class Choice(NamedTuple):
 class Precisions:
     def __init__(self, graph: ComputeGraph, device: Device) -> None:
         self.asked = graph.precision
-        self._default, self._offered = device.precision, device.rates
+        self._default, self._offered = device.precision, tuple(device.rates)
         self._types = {} if self.asked else quantised_types(graph)
         self._choices: dict[tuple[str, str | None], Choice] = {}
         # What float tensors become, and what half-precision ones do.

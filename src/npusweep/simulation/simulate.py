@@ -23,6 +23,11 @@ from npusweep.timing.cost_model import CostModel
 from npusweep.timing.timeline import Timeline, time_plan
 from npusweep.zoo.garbage_collection import collector_paused
 
+# A sweep runs one graph on many devices in a row, and similar devices compile much of it alike. So the last
+# simulation's passes are kept, unless its graph is so large that they would take much memory.
+_latest: list[CostModel | None] = [None]
+_MOST_KEPT_NODES = 2_000
+
 
 @collector_paused()
 def simulate(
@@ -40,8 +45,9 @@ def simulate(
     """
     if precision is not None:
         graph = replace(graph, precision=precision_named(precision))
-    costs = CostModel(load_device(device), shared=True)
+    costs = CostModel(load_device(device), shared=True, like=_latest[0])
     plan = compile_graph(graph, costs, plan_layouts=plan_layouts)
+    _latest[0] = costs if len(graph.nodes) <= _MOST_KEPT_NODES else None
     found = _summary(plan, time_plan(plan, costs), costs.device, plan_layouts)
     if not advise:
         return found

@@ -13,6 +13,8 @@ from npusweep.timing.cost import Access, Cost
 from npusweep.timing.host import host_cost
 from npusweep.timing.npu import Npu
 
+_NO_WEIGHTS = Weights()
+
 
 class Setting(NamedTuple):
     """All that a group's cost depends on, but for its schedule."""
@@ -99,25 +101,29 @@ class GroupPrices:
         accesses: tuple[Access, ...],
         stripe_rows: int | None,
     ) -> tuple[Cost, Cost]:
-        work, cached_bytes = self.setting.work, self.setting.cached_bytes
-        weight_bytes = self._processors.npu.weight_bytes(work).coded if work.products else 0
-
-        def priced(operation: Operation, places: tuple[Place, ...]) -> tuple[Cost, Cost]:
-            weights = Weights(weight_bytes * operation.weight_share, cached_bytes * operation.weight_share)
-            return block_npu.costs(operation, places, weights, stripe_rows, work.precision)
-
-        places = [
-            tuple([self._place(operand, accesses) for operand in (*one.reads, one.write)])
-            for one in operations
-        ]
         if len(operations) == 1 == operations[0].repeats:
-            return priced(operations[0], places[0])
+            return self._in_blocks_once(
+                block_npu, operations[0], self._places(operations[0], accesses), stripe_rows
+            )
         # A Sum or a Concat may have thousands of operations that differ only in which tensor they read.
-        runs = list(zip(map(Operation.without_slots, operations), places, strict=True))
-        distinct = {run: priced(*run) for run in set(runs)}
+        runs = [(one.without_slots(), self._places(one, accesses)) for one in operations]
+        distinct = {run: self._in_blocks_once(block_npu, *run, stripe_rows) for run in set(runs)}
         pairs = [distinct[run] for run in runs]
         streamed, staged = zip(*pairs, strict=True)
         return _total(streamed, operations), _total(staged, operations)
+
+    def _in_blocks_once(
+        self, block_npu: BlockNpu, operation: Operation, places: Sequence[Place], stripe_rows: int | None
+    ) -> tuple[Cost, Cost]:
+        work, share = self.setting.work, operation.weight_share
+        weights = _NO_WEIGHTS
+        if share and work.products:
+            coded_bytes = self._processors.npu.weight_bytes(work).coded
+            weights = Weights(coded_bytes * share, self.setting.cached_bytes * share)
+        return block_npu.costs(operation, places, weights, stripe_rows, work.precision)
+
+    def _places(self, operation: Operation, accesses: tuple[Access, ...]) -> tuple[Place, ...]:
+        return tuple([self._place(operand, accesses) for operand in (*operation.reads, operation.write)])
 
     def _as_layer(self, operation: Operation, accesses: tuple[Access, ...]) -> Cost:
         *reads, write = (

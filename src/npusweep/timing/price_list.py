@@ -106,6 +106,7 @@ def shared_price_list(device: Device) -> PriceList:
             count -= _shared.popitem(last=False)[1].price_count
         if key not in _shared:
             # A copy, because the caller can still change the mappings in its own.
-            _shared[key] = PriceList(device.model_copy(deep=True))
+            mappings = {name: dict(value) for name, value in vars(device).items() if isinstance(value, dict)}
+            _shared[key] = PriceList(device.model_copy(update=mappings))
         _shared.move_to_end(key)
         return _shared[key]
