@@ -143,9 +143,13 @@ def test_versions_that_bear_on_results_are_named(change):
 
 
 def test_a_plug_ins_code_is_named_when_no_key_differs(change):
-    before = night(0, {"net": 1})
-    before = replace(before, models=(replace(before.models[0], plugin_hash="older"),))
-    assert change(before, night(1, {"net": 2})).notes == ("the code of a custom optimiser changed",)
+    def with_plug_in(run, code):
+        variants = {"default": Settings(custom_optimizers=["mine:go"])}
+        models = (replace(run.models[0], plugin_hash=code),)
+        return replace(run, sweep=run.sweep.model_copy(update={"variants": variants}), models=models)
+
+    found = change(with_plug_in(night(0, {"net": 1}), "older"), with_plug_in(night(1, {"net": 2}), "newer"))
+    assert found.notes == ("the code of a custom optimiser changed",)
 
 
 def test_a_hub_models_commits_and_its_cached_copy_are_named(change, tmp_path, capsys):

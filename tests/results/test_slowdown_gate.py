@@ -309,8 +309,63 @@ def test_a_damaged_or_outdated_index_misleads_nobody(nightly, tmp_path, harm):
     good = nightly({"net": 1})
     replaced, _ = nightly({"net": None}), nightly({"net": None})
     if harm == "index":
-        cut_short(tmp_path / ".pairs.json", 50)
+        cut_short(tmp_path / ".pairs", 50)
     else:
         shutil.rmtree(replaced)
         good.rename(replaced)
     assert broken_gates(nightly({"net": 12})) == BROKEN_GATE
+
+
+def test_no_flipped_bit_in_the_index_hides_a_result(nightly, tmp_path):
+    nightly({"net": 12}), nightly({"net": 1}), nightly({"net": None}), nightly({"net": None})
+    sound = (tmp_path / ".pairs").read_bytes()
+    for place, byte in enumerate(sound):
+        (tmp_path / ".pairs").write_bytes(sound[:place] + bytes([byte ^ 1]) + sound[place + 1 :])
+        earlier = history.History.of_folder(tmp_path, night(9, {}).started)
+        (reference,) = earlier.references([("net", "eyeriss", "default")]).values()
+        assert reference.row.latency_ms == 1
+
+
+@pytest.mark.parametrize(
+    ("earlier", "last", "doubt"),
+    [
+        ({"net_v2": 12}, {"net_v1": 1}, "the model may replace net_v1, which was faster"),
+        ({"net_v1": 1}, {"one-off": 100}, "it is only a guess that the model replaces one-off"),
+        ({"net_v2": 12}, {"net_v2": 1}, "a run after the one that it is compared with can't be read"),
+    ],
+)
+def test_a_comparison_that_may_be_the_wrong_one_passes_no_gate(nightly, earlier, last, doubt):
+    nightly(earlier)
+    folder = nightly(last)
+    if "can't be read" in doubt:
+        for name in ("run.json", "results.csv"):
+            cut_short(folder / name, 5)
+    slow = nightly({"net_v2": 12})
+    assert read_manifest(slow).unchecked_gates == (
+        f"the slowdown is not checked: {doubt} (net_v2 on eyeriss)",
+    )
+    assert summary(nightly({"net_v2": 12})).startswith("## npusweep: passed")
+
+
+@pytest.mark.parametrize("baseline", ["latest", "."])
+def test_a_baseline_that_moves_with_each_run_is_the_last_good_result(nightly, tmp_path, baseline):
+    nightly({"net": 1}), nightly({"net": None})
+    for reported in (False, True):
+        assert (
+            broken_gates(nightly({"net": 12}, baseline=tmp_path / baseline, reported=reported)) == BROKEN_GATE
+        )
+
+
+def test_compare_does_not_take_a_lost_row_for_a_removed_pair(nightly):
+    good, slow = nightly({"other": 1, "net": 1}), nightly({"other": 1, "net": 12})
+    cut_short(slow / "run.json")
+    (slow / "results.csv").write_bytes(b"".join((slow / "results.csv").read_bytes().splitlines(True)[:2]))
+    shown = compare(good, slow, "--max-slowdown", 2, "--fail-unchecked")
+    assert (shown.exit_code, "may have lost the pair (net on eyeriss)" in shown.stderr) == (3, True)
+
+
+def test_pruning_spares_the_last_good_result_of_a_renamed_model_that_fails(nightly):
+    nightly({"net_v1": 1})
+    for _ in range(4):
+        nightly({"net_v2": None}, keep_runs=1)
+    assert first_change(nightly({"net_v2": 12}, keep_runs=1)).before_ms == 1

@@ -49,7 +49,10 @@ def compare(
     findings = [
         (change, finding)
         for change in (comparison.changes if gated else ())
-        for finding in (*slowdown_findings(change, max_slowdown), *failure_findings(change))
+        for finding in (
+            *slowdown_findings(change, max_slowdown, comparison.doubts.get(change.key)),
+            *failure_findings(change, later_is_damaged=bool(later.damage)),
+        )
     ]
     gates = gates_of(findings, fail_unchecked=fail_unchecked)
 

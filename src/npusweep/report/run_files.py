@@ -13,7 +13,7 @@ from npusweep.results.history import History
 from npusweep.results.manifest import Manifest, write_manifest
 from npusweep.results.records import Run
 from npusweep.results.schema import ChangeRow, PassRow, ResultRow, pass_rows
-from npusweep.results.store import add_run, mark_unreported, prune, replace_file, stored_runs
+from npusweep.results.store import LATEST, add_run, mark_unreported, prune, replace_file, stored_runs
 from npusweep.results.stored_tables import LAYERS_FILE, RESULTS_FILE
 
 REPORT_FILE = "report.html"
@@ -39,19 +39,21 @@ def store_run(run: Run, out: Path) -> Path:
     Call `mark_reported` once the user has its verdict. Until then, a retry breaks the slowdown gate again.
     """
     gate = run.sweep.compare
-    # The runs that a retry would be compared with.
+    # The runs that unreported pairs, and renamed ones that failed, will be compared with again.
     retry_needs: set[Path] = set()
 
     def write(folder: Path) -> None:
-        history = (
-            History.pinned(Path(gate.baseline)) if gate.baseline else History.of_folder(out, run.started)
-        )
+        history = _history(gate.baseline, out, run.started)
         changes = write_run_files(run, folder, history).changes
         history.save_index()
         if failing := set(pairs_failing_slowdown_gate(changes, gate)):
             mark_unreported(folder, sorted(failing))
-            names = {one.compared_with for one in changes if one.key in failing}
-            retry_needs.update((out / name).resolve() for name in names if name)
+        names = {
+            one.compared_with
+            for one in changes
+            if one.key in failing or (one.renamed_from and one.after_ms is None)
+        }
+        retry_needs.update((out / name).resolve() for name in names if name)
 
     folder = add_run(out, run.started, write)
     if (keep := run.sweep.keep_runs) is not None:
@@ -59,6 +61,15 @@ def store_run(run: Run, out: Path) -> Path:
         prune(out, keep, lambda: pinned | retry_needs | _needed_by_newest(out, keep, run.started))
     replace_file(out, INDEX_FILE, lambda: render_index(out))
     return folder
+
+
+def _history(baseline: str | None, out: Path, now: datetime) -> History:
+    """The output folder and its `latest` move on with every run, so as a baseline they pin nothing."""
+    if baseline:
+        path = Path(baseline)
+        if (path.parent if path.name == LATEST else path).resolve() != out.resolve():
+            return History.pinned(path)
+    return History.of_folder(out, now)
 
 
 def _needed_by_newest(out: Path, keep: int, now: datetime) -> set[Path]:

@@ -55,7 +55,8 @@ class Causes:
         if "settings" in causes:
             yield from (keys := self._setting_changes(old.model, new.model, new.variant))
             # A model that failed early has no hash of that code, which says nothing about it.
-            if not keys and old.status == new.status:
+            has_plugins = _settings(self._after, new.model, new.variant).get("custom_optimizers")
+            if not keys and has_plugins and old.status == new.status:
                 yield "the code of a custom optimiser changed"
         if (old_facts := self._before.facts_of(old)) and (new_facts := self._after.facts_of(new)):
             yield from changed_facts(old_facts, new_facts)

@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from math import isclose
 
+from npusweep.results.baseline import StoredRun
 from npusweep.results.causes import Causes
 from npusweep.results.history import History, Reference
 from npusweep.results.layer_changes import (
@@ -16,7 +18,7 @@ from npusweep.results.layer_changes import (
 from npusweep.results.manifest import Manifest
 from npusweep.results.model_changes import at_most, changed_results
 from npusweep.results.records import PairKey
-from npusweep.results.renames import find_renames
+from npusweep.results.renames import Rename, find_renames
 from npusweep.results.schema import ChangeRow, ChangeVerdict, ResultRow
 from npusweep.timing.layer import Layer
 
@@ -36,13 +38,15 @@ class Comparison:
     against: str | None
     # On earlier runs that are damaged.
     notes: tuple[str, ...]
+    # Why a pair may have been compared with the wrong result. It can then break a gate, but not pass it.
+    doubts: Mapping[PairKey, str]
 
 
 @dataclass(frozen=True)
 class _Pair:
     new: ResultRow
     reference: Reference
-    rename_note: str | None = None
+    rename: Rename | None = None
 
 
 def compare_with(history: History, after: Manifest, layers: LayerSource, *, gated: bool) -> Comparison:
@@ -71,22 +75,39 @@ def compare_with(history: History, after: Manifest, layers: LayerSource, *, gate
         tuple(changes),
         against=uses.most_common(1)[0][0] if uses else previous.name if previous else history.newest_name,
         notes=tuple(at_most(_MAX_DAMAGED_RUNS, damaged, "damaged runs")),
+        doubts=dict(_doubts(history, previous, after, pairs)) if gated else {},
     )
+
+
+def _doubts(
+    history: History, previous: StoredRun | None, after: Manifest, pairs: Mapping[PairKey, _Pair]
+) -> Iterator[tuple[PairKey, str]]:
+    if previous is None:
+        return
+    follows_gap = cache(lambda name: bool(history.unreadable_since([name])))
+    # A name that returns, as in a rollback, has results of its own, yet may replace last night's model.
+    replacements = find_renames(previous.manifest, after)
+    last_ms = {row.key: row.latency_ms for row in previous.manifest.results}
+    for key, pair in pairs.items():
+        if pair.rename and pair.rename.is_guess:
+            yield key, f"it is only a guess that the model replaces {pair.rename.old_name}"
+        elif follows_gap(pair.reference.run.name):
+            yield key, "a run after the one that it is compared with can't be read"
+        elif not pair.rename and (replaced := replacements.get(key[0])):
+            replaced_ms = last_ms.get((replaced.old_name, key[1], key[2]))
+            if replaced_ms is not None and replaced_ms < (pair.new.latency_ms or 0):
+                yield key, f"the model may replace {replaced.old_name}, which was faster"
 
 
 def _paired(history: History, after: Manifest, gated: bool) -> dict[PairKey, _Pair]:
     rows = {row.key: row for row in after.results}
     pairs = {key: _Pair(rows[key], reference) for key, reference in history.references(rows).items()}
-    orphans = [
-        key
-        for key, row in rows.items()
-        if key not in pairs or (row.status, pairs[key].reference.row.status) == ("ok", "failed")
-    ]
+    orphans = [key for key in rows if key not in pairs or pairs[key].reference.row.status == "failed"]
     before = history.newest_lacking(orphans) if orphans and gated else None
     renames = find_renames(before.manifest, after) if before else {}
     old_keys = {key: (renames[key[0]].old_name, key[1], key[2]) for key in orphans if key[0] in renames}
     for key, reference in history.references_by_old_name(old_keys).items():
-        pairs[key] = _Pair(rows[key], reference, renames[key[0]].note)
+        pairs[key] = _Pair(rows[key], reference, renames[key[0]])
     return pairs
 
 
@@ -164,7 +185,7 @@ def _change(pair: _Pair, causes: Causes) -> ChangeRow:
     delta_ms = _delta_ms(old, new)
     change = _row(new, _verdict(pair, delta_ms), old, new)
     explained = change.verdict not in ("unchanged", "not comparable")
-    notes = [*change.notes, *filter(None, [pair.rename_note])]
+    notes = [*change.notes, *([pair.rename.note] if pair.rename else [])]
     if explained and delta_ms is not None and reference.failed_in:
         notes.append(f"failed in {reference.failed_in}, so it is compared with {reference.run.name}")
     if explained and reference.unreported_in:
@@ -182,7 +203,7 @@ def _change(pair: _Pair, causes: Causes) -> ChangeRow:
         delta_percent=_percent(delta_ms, old.latency_ms),
         notes=tuple(notes),
         compared_with=reference.run.name,
-        renamed_from=old.model if pair.rename_note else None,
+        renamed_from=old.model if pair.rename else None,
     )
 
 

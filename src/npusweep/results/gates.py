@@ -80,7 +80,9 @@ def budget_doubt(row: ResultRow, budget: Budget) -> str | None:
     return f"{figure} ms {verdict} the budget of {limit_ms:g} ms, but its range is {low} to {high} ms"
 
 
-def slowdown_findings(change: ChangeRow, limit_percent: float | None) -> Iterator[Finding]:
+def slowdown_findings(
+    change: ChangeRow, limit_percent: float | None, doubt: str | None = None
+) -> Iterator[Finding]:
     """A pair that failed has none, since its failure is reported by itself."""
     if limit_percent is None or change.after_ms is None:
         return
@@ -92,14 +94,18 @@ def slowdown_findings(change: ChangeRow, limit_percent: float | None) -> Iterato
     ):
         than = f" than {change.renamed_from}" if change.renamed_from else ""
         yield Finding(f"{change.delta_ms:.3g} ms slower{than}, over the {limit_percent:g}% allowed")
+    elif doubt:
+        yield Finding(f"the slowdown is not checked: {doubt}", broken=False)
 
 
-def failure_findings(change: ChangeRow) -> Iterator[Finding]:
-    """What a failed pair means to the slowdown gate, where nothing else reports the failure."""
+def failure_findings(change: ChangeRow, *, later_is_damaged: bool) -> Iterator[Finding]:
+    """What a failed or missing pair means to the slowdown gate, where nothing else reports the failure."""
     if change.verdict == "newly failing":
         yield Finding(f"worked before, and now fails: {next(iter(change.notes), 'no cause was recorded')}")
     elif change.after_ms is None and change.verdict != "removed":
         yield Finding("the slowdown is not checked: the pair fails in the later run", broken=False)
+    elif change.verdict == "removed" and later_is_damaged:
+        yield Finding("the slowdown is not checked: the later run may have lost the pair", broken=False)
 
 
 def gates_of(findings: Iterable[tuple[ResultRow | ChangeRow, Finding]], *, fail_unchecked: bool) -> Gates:
@@ -135,7 +141,11 @@ def gated_manifest(run: Run, history: History) -> Manifest:
     gates = gates_of(
         [
             *((row, one) for row in manifest.results for one in budget_findings(row, budgets[row.model])),
-            *((row, one) for row in comparison.changes for one in slowdown_findings(row, limit_percent)),
+            *(
+                (row, one)
+                for row in comparison.changes
+                for one in slowdown_findings(row, limit_percent, comparison.doubts.get(row.key))
+            ),
         ],
         fail_unchecked=run.sweep.compare.fail_unchecked,
     )

@@ -62,7 +62,7 @@ class Manifest(BaseModel):
     def baselines(self) -> tuple[str, ...]:
         """The run that it was pinned to, and the sweep file's own if that is another."""
         paths = (
-            self.configuration.get("compare", {}).get("baseline"),
+            (self.configuration.get("compare") or {}).get("baseline"),
             self.configuration.get("replaced_baseline"),
         )
         return tuple(filter(None, paths))

@@ -13,25 +13,31 @@ _Likeness = Callable[[Manifest, str], Hashable | None]
 
 class Rename(NamedTuple):
     old_name: str
-    note: str
+    # Whether nothing but the coming of one and the going of the other speaks for it.
+    is_guess: bool
+
+    @property
+    def note(self) -> str:
+        if self.is_guess:
+            return f"taken to replace {self.old_name}, the only model that is gone"
+        return f"renamed from {self.old_name}, which has the same content"
 
 
 def find_renames(before: Manifest, after: Manifest) -> dict[str, Rename]:
     """By the new name. If no content matches, the only model that came is taken for the only one gone."""
     old, new = ({row.model for row in run.results} for run in (before, after))
     gone, came = old - new, new - old
-    same_content = "renamed from {}, which has the same content"
-    likenesses: list[tuple[_Likeness, str]] = [
-        (_content_and_settings, same_content),
-        (_content, same_content),
-        (lambda _, name: _phase(name), "taken to replace {}, the only model that is gone"),
+    likenesses: list[tuple[_Likeness, bool]] = [
+        (_content_and_settings, False),
+        (_content, False),
+        (lambda _, name: _phase(name), True),
     ]
     renames = {}
-    for likeness, note in likenesses:
+    for likeness, is_guess in likenesses:
         candidates = _alone_of_their_kind(before, gone, likeness)
         for kind, name in _alone_of_their_kind(after, came, likeness).items():
             if kind in candidates:
-                renames[name] = Rename(candidates[kind], note.format(candidates[kind]))
+                renames[name] = Rename(candidates[kind], is_guess)
                 gone.remove(candidates[kind])
                 came.remove(name)
     return renames

@@ -4,6 +4,7 @@ A pair that is new, or has never worked, is looked for in every run. This index 
 night. It is derived from the runs, so it is rebuilt if it is lost or damaged.
 """
 
+import zlib
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +16,8 @@ from npusweep.results.manifest import MANIFEST_FILE, Manifest
 from npusweep.results.records import PairKey
 from npusweep.results.stored_tables import RESULTS_FILE
 
-INDEX_FILE = ".pairs.json"
+# JSON, compressed for the sake of the checksum: one wrong letter would hide a result.
+INDEX_FILE = ".pairs"
 
 Status = Literal["ok", "failed"]
 _STATUSES: dict[str, Status] = {"o": "ok", "f": "failed"}
@@ -39,14 +41,11 @@ class RunIndex:
         """Without an output folder, the index is kept only in memory."""
         self._path = out and out / INDEX_FILE
         content = _Content()
-        with suppress(OSError, ValidationError):
+        with suppress(OSError, zlib.error, ValidationError):
             if self._path:
-                content = _Content.model_validate_json(self._path.read_bytes())
+                content = _Content.model_validate_json(zlib.decompress(self._path.read_bytes()))
         self._places = {key: place for place, key in enumerate(content.pairs)}
-        # A name that was damaged into another's would shift every later pair.
-        self._runs = content.runs if len(self._places) == len(content.pairs) else {}
-        if not self._runs:
-            self._places = {}
+        self._runs = content.runs
 
     def find(self, folder: Path) -> IndexedRun | None:
         run = self._runs.get(folder.name)
@@ -74,7 +73,7 @@ class RunIndex:
         with suppress(OSError, ValueError):  # ValueError: a folder's name is not valid Unicode
             if self._path and runs:
                 content = _Content(pairs=list(self._places), runs=runs)
-                self._path.write_text(content.model_dump_json(), encoding="utf-8")
+                self._path.write_bytes(zlib.compress(content.model_dump_json().encode()))
 
 
 def _signature(folder: Path) -> str:

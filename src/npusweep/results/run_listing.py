@@ -35,7 +35,7 @@ def runs_newest_first(out: Path) -> list[Path]:
 
 def start_of(folder: Path) -> datetime:
     """From run.json, or else from the folder's name, or else the time at which its results were written."""
-    with suppress(OSError, ValueError), (folder / MANIFEST_FILE).open("rb") as file:
+    with suppress(OSError, ValueError, OverflowError), (folder / MANIFEST_FILE).open("rb") as file:
         if started := _STARTED.search(file.read(_HEAD_BYTES)):
             return datetime.fromisoformat(started[1].decode()).astimezone(UTC)
     with suppress(ValueError):
