@@ -10,7 +10,7 @@ trigger:
   match_related:
     prefect.resource.role: flow
     prefect.resource.name: [npusweep, npusweep-nightly]
-  after: [prefect.flow-run.heartbeat]
+  after: [prefect.flow-run.Running, prefect.flow-run.heartbeat]
   # Another heartbeat, or a change of state.
   expect: [prefect.flow-run.*]
   for_each: [prefect.resource.id]

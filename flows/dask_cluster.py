@@ -1,13 +1,17 @@
 """A sweep's tasks on Dask: the user's scheduler, or a cluster on loopback that lasts for the run."""
 
 import logging
+import signal
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from multiprocessing import resource_tracker
 from threading import Event, Thread
+from typing import Any
 
 from distributed import Client
 from prefect.runtime import flow_run
+from prefect.settings import temporary_settings
 from prefect_dask.task_runners import DaskTaskRunner
 
 from npusweep.errors import ConfigError
@@ -29,22 +33,48 @@ def dask_runner(address: str | None, workers: int) -> Iterator[Runner]:
         "scheduler_kwargs": {"dashboard": False},
         "silence_logs": logging.ERROR,
     }
-    with DaskTaskRunner(address=address, cluster_kwargs=None if address else cluster) as tasks:
-        where = f"The Dask scheduler at {address}" if address else "The local Dask cluster"
-        try:
-            client = tasks.client
-        except (OSError, ValueError, RuntimeError) as error:
-            raise ConfigError(f"{where} can't be used: {error}") from None
-        try:
-            client.wait_for_workers(1, timeout=NO_WORKER_LIMIT_S)
-        except TimeoutError:
-            raise ConfigError(_no_worker(where)) from None
-        with closing(ClusterWatch(client, where)) as watch:
+    where = f"The Dask scheduler at {address}" if address else "The local Dask cluster"
+    opened = ExitStack()
+    try:
+        tasks = opened.enter_context(
+            DaskTaskRunner(address=address, cluster_kwargs=None if address else cluster)
+        )
+        client = _connected(tasks, where)
+        # With the check, a worker's first task would fail or wait if Prefect's server is lost.
+        no_check: dict[Any, object] = {"client.server_version_check_enabled": False}
+        with temporary_settings(no_check), closing(ClusterWatch(client, where)) as watch:
             runner = Runner(tasks, watch.why_lost)
             yield runner
         if address is None and not watch.why_lost():
             # Stopping the workers would lose the task runs that they have yet to send.
             wait_until_recorded(flow_run.id, runner.submitted)
+    finally:
+        with suppress(Exception):  # a cluster that won't close must not cost the run its results
+            opened.close()
+
+
+def _connected(tasks: DaskTaskRunner, where: str) -> Client:
+    try:
+        with _shielded_from_ctrl_c():
+            client = tasks.client
+    except (OSError, ValueError, RuntimeError) as error:
+        raise ConfigError(f"{where} can't be used: {error}") from None
+    try:
+        client.wait_for_workers(1, timeout=NO_WORKER_LIMIT_S)
+    except TimeoutError:
+        raise ConfigError(_no_worker(where)) from None
+    return client
+
+
+@contextmanager
+def _shielded_from_ctrl_c() -> Iterator[None]:
+    """Processes that start in the block inherit its mask, so they print no traceback. The run stops them."""
+    resource_tracker.ensure_running()  # its own start would lift the mask
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 class ClusterWatch:
@@ -73,7 +103,8 @@ class ClusterWatch:
                     last_seen = time.monotonic()
             if time.monotonic() - last_seen > NO_WORKER_LIMIT_S:
                 self._has_no_worker = True
-                self._client.close()  # wakes the flow, if it waits for a result that was lost
+                with suppress(Exception):
+                    self._client.close()  # wakes the flow, if it waits for a result that was lost
                 return
 
 

@@ -12,6 +12,7 @@ from npusweep.config.resolved_sweep import Sweep
 from npusweep.errors import ConfigError
 from npusweep.flows.recording import wait_until_recorded
 from npusweep.flows.server import first_line, prefect_server
+from npusweep.flows.temporary_server import failure_message
 from npusweep.jobs.preflight import scheduler_address
 
 
@@ -33,7 +34,10 @@ def launch_sweep(
         try:
             state = sweep_flow(sweep, out.absolute(), verify, return_state=True)
         except (httpx.HTTPError, PrefectException, Abort) as error:
-            raise ConfigError(f"{server} failed: {first_line(error)}.") from None
+            cause = first_line(error)
+            raise ConfigError(
+                failure_message(cause) if is_temporary else f"{server} failed: {cause}."
+            ) from None
         result: object = state.result(raise_on_failure=False)
         if isinstance(result, BaseException) and not isinstance(result, SweepFailedError):
             raise result

@@ -20,9 +20,7 @@ def _verdict_is_on_record(flow: object, flow_run: object, state: State[Any]) -> 
 
 def _is_no_echo(record: logging.LogRecord) -> bool:
     """A deployment's engine raises a Failed state's exception again, and logs that as unexpected."""
-    return not (
-        record.exc_info and isinstance(record.exc_info[1], NpusweepError) and record.funcName == "run_flow"
-    )
+    return not (record.exc_info and isinstance(record.exc_info[1], NpusweepError))
 
 
 logging.getLogger("prefect.flow_runs").addFilter(_is_no_echo)

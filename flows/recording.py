@@ -5,8 +5,8 @@ import warnings
 from uuid import UUID
 
 import httpx
-from prefect import get_client
-from prefect.settings import temporary_settings
+
+from npusweep.flows.server import impatient_client
 
 _STALL_LIMIT_S = 30
 _POLL_S = 0.2
@@ -20,7 +20,7 @@ def wait_until_recorded(flow_run_id: UUID | str | None, task_runs: int) -> None:
         "task_runs": {"state": {"type": {"any_": _FINAL_STATES}}},
     }
     recorded, last_rise = 0, time.monotonic()
-    with temporary_settings({"client.max_retries": 0}), get_client(sync_client=True) as client:
+    with impatient_client() as client:
         while time.monotonic() - last_rise < _STALL_LIMIT_S:
             try:
                 count = client.request("POST", "/task_runs/count", json=query).json()

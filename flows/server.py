@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from prefect import get_client
-from prefect.settings import get_current_settings, temporary_settings
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.settings import temporary_settings
 
 from npusweep.errors import ConfigError
 from npusweep.flows.temporary_server import start_temporary_server
@@ -43,7 +44,8 @@ def prefect_server(
             yield url
         elif settings.server.ephemeral.enabled:
             url = start_temporary_server(while_starting)
-            with temporary_settings({"api.url": url}):
+            # It answers a damaged database as it does a busy one, and five retries take over a minute.
+            with temporary_settings({"api.url": url}, set_defaults={"client.max_retries": 3}):
                 yield url
         else:
             raise ConfigError("Prefect's temporary server is disabled in its settings: set PREFECT_API_URL.")
@@ -55,8 +57,13 @@ def first_line(error: BaseException) -> str:
 
 
 def server_fault() -> str | None:
-    """Why the server doesn't answer, within seconds. Prefect's own client would keep trying for minutes."""
-    assert get_current_settings().api.url
-    with temporary_settings(_IMPATIENT), get_client(sync_client=True) as client:
+    with impatient_client() as client:
         error = client.api_healthcheck()
     return None if error is None else first_line(error)
+
+
+@contextmanager
+def impatient_client() -> Iterator[SyncPrefectClient]:
+    """It fails within seconds, where Prefect's usual client keeps trying for minutes."""
+    with temporary_settings(_IMPATIENT), get_client(sync_client=True) as client:
+        yield client

@@ -61,7 +61,6 @@ def run_sweep(sweep: Sweep, out: Path, verify: bool) -> State[SweepResult]:
     except Exception as error:
         announce(Ended(error))
         raise
-    announce(Ended(result.folder))
     manifest = read_manifest(result.folder)
     try:
         create_artifacts(manifest)

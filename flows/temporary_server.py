@@ -8,11 +8,13 @@ import atexit
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
 
 from filelock import FileLock
 from prefect.settings import get_current_settings
@@ -75,9 +77,21 @@ def _database() -> str:
     return path if scheme.startswith("sqlite") else "its database"
 
 
-def _advice(cause: str) -> str:
+def failure_message(symptom: str) -> str:
+    """For a server that started and then failed. Its answers don't tell of damage, so SQLite is asked."""
+    try:
+        if Path(_database()).is_file():
+            with closing(sqlite3.connect(_database())) as database:
+                (finding,) = database.execute("PRAGMA quick_check(1)").fetchone()
+            symptom = symptom if finding == "ok" else "it is damaged"
+    except sqlite3.Error as error:
+        symptom = str(error)
+    return _advice(f"{_database()}: {symptom}", "failed")
+
+
+def _advice(cause: str, what: str = "can't start") -> str:
     return (
-        f"Prefect's temporary server can't start: {cause}. It needs a sound database and room to write. "
+        f"Prefect's temporary server {what}: {cause}. It needs a sound database and room to write. "
         "Set PREFECT_HOME to another folder, or PREFECT_API_URL to use your own server."
     )
 

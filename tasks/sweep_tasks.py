@@ -3,19 +3,22 @@
 Prefect's own caching is off throughout, because `npusweep.cache` decides what is reused.
 """
 
+import logging
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from prefect import State, task
+from prefect import State, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
 from npusweep.config.model_sources import HubFile
 from npusweep.config.sweep_operation import Execution
+from npusweep.errors import NpusweepError
 from npusweep.jobs.download_process import download_in_child
 from npusweep.jobs.job_files import ModelJob, PairJob, PreparedModel
 from npusweep.jobs.model_process import prepare_in_child
 from npusweep.jobs.pair_process import simulate_in_worker
+from npusweep.jobs.progress import Ended, announce
 from npusweep.jobs.workspace import Workspace
 from npusweep.results.records import Run
 from npusweep.zoo.hub import HubCopy, HubUnreachableError
@@ -33,6 +36,16 @@ class Request(Generic[Value]):
         self.job = job
         self.workspace = workspace
         self.limits = limits
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """Our own errors say all that there is to say, and Prefect's line quotes them."""
+    if record.exc_info and isinstance(record.exc_info[1], NpusweepError):
+        record.exc_info = None
+    return True
+
+
+logging.getLogger("prefect.task_runs").addFilter(_without_traceback)
 
 
 def _is_retryable(task: Any, task_run: Any, state: State[Any]) -> bool:
@@ -77,4 +90,8 @@ def publish_run(run: Run, out: Path) -> Path:
     # Dask's workers import this module but never publish, so they are spared pandas and plotly.
     from npusweep.report.run_files import store_run
 
-    return store_run(run, out)
+    def when_stored(folder: Path) -> None:
+        announce(Ended(folder))
+        get_run_logger().info("The run is stored in %s", folder)
+
+    return store_run(run, out, when_stored)

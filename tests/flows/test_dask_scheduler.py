@@ -5,11 +5,12 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pandas as pd
+import psutil
 import pytest
 from command_line import environment, eventually, in_background, npusweep
 from distributed import Client
 from faulty_models import write_chain
-from real_runs import free_port, newest_flow_run, paused_worker, started, task_states
+from real_runs import Link, free_port, newest_flow_run, paused_worker, started, task_states
 
 from npusweep.flows import dask_cluster
 
@@ -63,6 +64,28 @@ def test_losing_the_scheduler_fails_the_unfinished_pairs_with_the_cause(api, pre
     results = pd.read_csv(tmp_path / "reports/latest/results.csv")
     assert len(results) == 6
     assert set(results.error.dropna()) == {f"The Dask scheduler at {cluster.address} stopped answering."}
+
+
+def test_workers_need_no_prefect_server_to_do_their_tasks(api, prefect_home, tmp_path, cluster):
+    cluster.workers[1].kill()
+    worker = psutil.Process(cluster.workers[0].pid)
+    worker.suspend()
+    with (
+        Link(api) as link,
+        started(
+            *SWEEP,
+            "--dask",
+            cluster.address,
+            cwd=tmp_path,
+            PREFECT_HOME=prefect_home,
+            PREFECT_API_URL=link.url,
+        ) as sweep,
+    ):
+        eventually(lambda: any(tmp_path.glob("reports/.work/*/open")))
+        link.cut()
+        worker.resume()
+        _, errors = sweep.communicate(timeout=100)
+    assert sweep.returncode == 0, errors
 
 
 def test_a_cluster_without_workers_is_given_up(cluster, monkeypatch):

@@ -10,16 +10,19 @@ from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 from command_line import (
     NPUSWEEP,
     TINY_MACS,
     environment,
     eventually,
+    has_ended,
     in_background,
     npusweep,
     write_tiny_model,
 )
+from real_runs import Link
 
 from npusweep.jobs.nightly_parameters import nightly_sweep
 
@@ -137,6 +140,23 @@ def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, settin
     assert "1 gate failed" in log.read_text()
     assert "Traceback" not in log.read_text()
     assert [one["name"] for one in api.post("/automations/filter").json()] == ["npusweep-crash-silent-runs"]
+
+
+def test_serve_ends_on_sigterm_though_the_server_has_stalled(api, settings, tmp_path):
+    with (
+        Link(api, stall_at=b"POST /api/artifacts") as link,
+        in_background(
+            [*NPUSWEEP, "serve", "sweep.yaml"], cwd=tmp_path, env=settings | {"PREFECT_API_URL": link.url}
+        ) as served,
+    ):
+        address = "/deployments/name/npusweep-nightly/nightly"
+        eventually(lambda: api.get(address).is_success, pause_s=0.2)
+        api.post(f"/deployments/{api.get(address).json()['id']}/create_flow_run", json={}).raise_for_status()
+        assert link.stalled.wait(180)
+        started = psutil.Process(served.pid).children(recursive=True)
+        served.terminate()
+        assert served.wait(30) == 130
+    eventually(lambda: all(map(has_ended, started)), limit_s=30)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
 """A run ends, and says why, whatever becomes of Prefect's server. Each wait is far below Prefect's own."""
 
 import json
+import re
 import resource
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from importlib import resources
 
 import pytest
@@ -39,6 +42,32 @@ def test_a_temporary_server_that_cannot_start_names_the_cause(tmp_path, fault, c
     assert f"error: Prefect's temporary server can't start: {database}: {cause}" in done.stderr
     assert "Traceback" not in done.stderr
     assert fault == "full" or database.read_bytes() == b"junk" * 999
+
+
+def test_a_database_that_is_damaged_within_is_named(api, prefect_home, tmp_path):
+    database = tmp_path / "prefect.db"
+    with closing(sqlite3.connect(prefect_home / "prefect.db")) as sound:
+        sound.execute("VACUUM INTO ?", (str(database),))
+    with closing(sqlite3.connect(database)) as copy:
+        query = "SELECT (rootpage - 1) * page_size FROM sqlite_master, pragma_page_size WHERE name = 'flow'"
+        (offset,) = copy.execute(query).fetchone()
+    with database.open("rb+") as file:
+        file.seek(offset)
+        file.write(b"junk" * 100)
+    done = npusweep("run", *PAIR, cwd=tmp_path, PREFECT_HOME=tmp_path, PREFECT_CLIENT_MAX_RETRIES=0)
+    assert done.returncode == 2
+    assert re.search(f"server failed: {database}: .*(damaged|malformed)", done.stderr), done.stderr
+
+
+def test_a_proxy_of_an_unknown_kind_is_named(tmp_path):
+    done = npusweep("run", *PAIR, cwd=tmp_path, PREFECT_HOME=tmp_path, all_proxy="socks://127.0.0.1:1")
+    assert (done.returncode, "error: all_proxy: expected one of" in done.stderr) == (2, True)
+
+
+def test_the_status_stands_though_nobody_reads_the_results(api, prefect_home, tmp_path):
+    with started(*PAIR, cwd=tmp_path, PREFECT_HOME=prefect_home, PREFECT_API_URL=api.base_url) as sweep:
+        sweep.stdout.close()
+        assert sweep.wait(100) == 0, sweep.stderr.read()
 
 
 def test_a_wrong_prefect_setting_is_named(tmp_path):
@@ -105,13 +134,6 @@ def test_the_shipped_automation_crashes_a_killed_run_and_no_other(api, prefect_h
         assert npusweep("run", *PAIR, cwd=tmp_path, **settings).returncode == 0
         finished = newest_flow_run(api)
         with running(*PAIR, "--no-cache", cwd=tmp_path, **settings) as (sweep, _):
-            beats = {
-                "event": {"name": ["prefect.flow-run.heartbeat"]},
-                "resource": {"id": [f"prefect.flow-run.{newest_flow_run(api)['id']}"]},
-            }
-            eventually(
-                lambda: api.post("/events/filter", json={"filter": beats}).json()["total"], pause_s=0.5
-            )
             sweep.kill()
         eventually(lambda: newest_flow_run(api)["state_type"] == "CRASHED", pause_s=0.5)
     finally:

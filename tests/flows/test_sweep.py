@@ -95,6 +95,7 @@ def test_the_temporary_server_records_a_completed_run_despite_a_proxy(api, prefe
     # The proxy refuses, so any request that is sent through it fails.
     with closed_port() as port:
         proxy = dict.fromkeys(["http_proxy", "HTTPS_PROXY"], f"http://127.0.0.1:{port}")
+        proxy["all_proxy"] = f"socks5://127.0.0.1:{port}"
         exempt = dict.fromkeys(["no_proxy", "NO_PROXY"], "")
         done = npusweep(
             "run", "tiny.onnx", *options, cwd=tmp_path, PREFECT_HOME=prefect_home, **proxy, **exempt

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from npusweep.errors import ConfigError
 
 _LOOPBACK = "127.0.0.1,localhost,::1"
+_PROXY_KINDS = ("http", "https", "socks5", "socks5h")
 
 
 def load_prefect(*, quiet: bool) -> None:
@@ -33,3 +34,8 @@ def _exempt_loopback_from_proxies() -> None:
     exempt = proxies.pop("no", "")
     if proxies and exempt != "*":
         os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join(filter(None, [exempt, _LOOPBACK]))
+    for scheme, url in proxies.items():
+        # Prefect's client refuses such a proxy even for a server that is exempt from it.
+        kind, has_kind, _ = url.partition("://")
+        if scheme in ("all", "http", "https") and has_kind and kind.lower() not in _PROXY_KINDS:
+            raise ConfigError(f"{scheme}_proxy: expected one of {', '.join(_PROXY_KINDS)}, not {kind}://.")

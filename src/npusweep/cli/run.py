@@ -1,7 +1,9 @@
 """`npusweep run`: build a sweep from the arguments, run its flow, and print the stored run's summary."""
 
 import math
+import signal
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -86,6 +88,7 @@ def run(
     ] = None,
 ) -> None:
     """Simulate every model on every device, and write a report."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # until the supervisor takes over
     from npusweep.cli.settings import settings_of
     from npusweep.jobs.preflight import check_sweep
 
@@ -174,8 +177,10 @@ def _show_run(folder: Path) -> int:
     from npusweep.results.manifest import read_manifest
 
     manifest = read_manifest(folder)
-    show_run(console(), console(stderr=True), manifest)
-    say(console(), f"Report: {folder / REPORT_FILE}")
+    # The status stands if nobody reads on, as after `| head`. That makes rich exit.
+    with suppress(OSError, SystemExit):
+        show_run(console(), console(stderr=True), manifest)
+        say(console(), f"Report: {folder / REPORT_FILE}")
     if any(row.status == "failed" for row in manifest.results):
         return ExitStatus.FAILED
     return ExitStatus.GATE_FAILED if manifest.broken_gates else 0

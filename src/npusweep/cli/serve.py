@@ -1,12 +1,14 @@
 """`npusweep serve`: run the nightly flow on a schedule."""
 
+import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from npusweep.cli.streams import complain
+from npusweep.cli.streams import ExitStatus, complain
 
 
 def serve(
@@ -25,6 +27,7 @@ def serve(
 ) -> None:
     """Run a sweep on a schedule, on your Prefect server, until stopped."""
     from npusweep.cli.prefect_environment import load_prefect
+    from npusweep.cli.signal_deadline import after_grace
     from npusweep.jobs.nightly_parameters import nightly_sweep
     from npusweep.jobs.preflight import check_sweep
 
@@ -37,4 +40,15 @@ def serve(
         complain(f"Serving {deployment} at '{cron}' ({timezone}), into {out.absolute()}", "none")
         complain(f"To run it now: prefect deployment run {shlex.quote(deployment)} --watch", "none")
 
+    after_grace(_end_with_descendants)
     serve_nightly(sweep, out, name=name, cron=cron, timezone=timezone, when_ready=when_ready)
+
+
+def _end_with_descendants() -> None:
+    """Prefect has not stopped its run in time, as when the server doesn't answer."""
+    import psutil
+
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            process.kill()
+    os._exit(ExitStatus.INTERRUPTED)

@@ -7,7 +7,6 @@ So two threads stand by, one for signals and one for the server, to end the proc
 import atexit
 import os
 import signal
-import socket
 import sys
 import time
 from collections.abc import Callable
@@ -17,14 +16,12 @@ from pathlib import Path
 from threading import Event, Lock, Thread
 from typing import NoReturn
 
+from npusweep.cli.signal_deadline import ENDING_SIGNALS, after_grace
 from npusweep.cli.streams import ExitStatus, complain, progress_bar, report_error
 from npusweep.errors import ConfigError, NpusweepError
 from npusweep.jobs.progress import Ended, Progress, watching
 from npusweep.results.store import mark_reported
 
-_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-# For an orderly end after a signal, in which Prefect records the run as Crashed.
-_SIGNAL_GRACE_S = 3.5
 _LAST_WORDS_S = 0.5
 # Long enough for a server to restart.
 _SERVER_PATIENCE_S = 15
@@ -40,7 +37,7 @@ class Supervisor:
         self._show_progress: Callable[[Progress], None] = lambda _: None
         self._is_working = False
         self._outcome: Path | Exception | None = None
-        self._was_signalled = False
+        self._signalled = after_grace(self._end_after_signal)
         self._server_watch: Thread | None = None
         self._exiting = Event()
         self._concluding = Lock()
@@ -51,12 +48,14 @@ class Supervisor:
         atexit.register(self._confirm_delivery)  # before Prefect's own, so it is called after them
         trouble = None
         try:
-            self._watch_signals()
+            for number in ENDING_SIGNALS:
+                if signal.getsignal(number) != signal.SIG_IGN:
+                    signal.signal(number, self._interrupt)
             self._show_progress = self._bar.enter_context(progress_bar())
             with watching(self._hear):
                 launch()
         except KeyboardInterrupt:
-            self._was_signalled = True
+            self._signalled.set()
         except NpusweepError as error:
             trouble = error
         except BaseException:
@@ -71,7 +70,8 @@ class Supervisor:
             last_sound = time.monotonic()
             while not self._exiting.wait(_SERVER_POLL_S):
                 # Tasks report in the background, so the work itself needs no server.
-                if self._is_working or not (cause := fault()) or self._is_working:
+                cause = None if self._is_working else fault()
+                if cause is None or self._is_working:  # it may have begun while the server was asked
                     last_sound = time.monotonic()
                 elif time.monotonic() - last_sound > _SERVER_PATIENCE_S:
                     self._end_without(ConfigError(f"{server} stopped answering: {cause}."))
@@ -95,32 +95,17 @@ class Supervisor:
         else:
             self._outcome = news.outcome
 
-    def _watch_signals(self) -> None:
-        """Prefect puts in a handler of its own while a flow runs, but the descriptor hears of any signal."""
+    def _interrupt(self, *_: object) -> None:
+        self._signalled.set()
+        if self._status is None and not self._concluding.locked():
+            raise KeyboardInterrupt
 
-        def interrupt(*_: object) -> None:
-            self._was_signalled = True
-            if self._status is None and not self._concluding.locked():
-                raise KeyboardInterrupt
-
-        def watch() -> None:
-            while heard.recv(1)[0] not in _ENDING_SIGNALS:
-                pass
-            self._was_signalled = True
-            time.sleep(_SIGNAL_GRACE_S)
-            # In a thread, since printing can block too.
-            last_words = Thread(target=lambda: (self._conclude(None), self._flush()), daemon=True)
-            last_words.start()
-            last_words.join(_LAST_WORDS_S)
-            os._exit(ExitStatus.INTERRUPTED if self._status is None else self._status)
-
-        heard, told = socket.socketpair()
-        told.setblocking(False)
-        signal.set_wakeup_fd(told.detach())
-        Thread(target=watch, daemon=True).start()
-        for number in _ENDING_SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, interrupt)
+    def _end_after_signal(self) -> NoReturn:
+        # In a thread, since printing can block too.
+        last_words = Thread(target=lambda: (self._conclude(None), self._flush()), daemon=True)
+        last_words.start()
+        last_words.join(_LAST_WORDS_S)
+        os._exit(ExitStatus.INTERRUPTED if self._status is None else self._status)
 
     def _conclude(self, trouble: NpusweepError | None) -> int:
         """Print the outcome, once, whichever thread comes first."""
@@ -134,7 +119,7 @@ class Supervisor:
 
     def _show_outcome(self, trouble: NpusweepError | None) -> int:
         stored = self._outcome if isinstance(self._outcome, Path) else None
-        if self._was_signalled:
+        if self._signalled.is_set():
             complain(f"Interrupted, after the run was stored in {stored}" if stored else "Interrupted.")
             return ExitStatus.INTERRUPTED
         if stored:
@@ -148,12 +133,12 @@ class Supervisor:
         self._exiting.set()
         if self._server_watch:
             self._server_watch.join()  # the interpreter aborts if it ends while a thread is in native code
-        for number in _ENDING_SIGNALS:
+        for number in ENDING_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
         self._mark_reported()
 
     def _mark_reported(self) -> None:
-        if isinstance(self._outcome, Path) and self._status is not None and not self._was_signalled:
+        if isinstance(self._outcome, Path) and self._status is not None and not self._signalled.is_set():
             mark_reported(self._outcome)
 
     @staticmethod

@@ -1,5 +1,6 @@
 """Write a run's files, and add them to the output folder."""
 
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def write_run_files(run: Run, folder: Path, history: History | None = None) -> M
     return manifest
 
 
-def store_run(run: Run, out: Path) -> Path:
+def store_run(run: Run, out: Path, when_stored: Callable[[Path], None] = lambda _: None) -> Path:
     """Add the run to the output folder, compared with earlier ones, and prune old ones if asked to.
 
     Call `mark_reported` once the user has its verdict. Until then, a retry breaks the slowdown gate again.
@@ -56,6 +57,7 @@ def store_run(run: Run, out: Path) -> Path:
         retry_needs.update((out / name).resolve() for name in names if name)
 
     folder = add_run(out, run.started, write)
+    when_stored(folder)
     if (keep := run.sweep.keep_runs) is not None:
         pinned = {run_folder(Path(path)) for path in (gate.baseline, run.sweep.replaced_baseline) if path}
         prune(out, keep, lambda: pinned | retry_needs | _needed_by_newest(out, keep, run.started))
