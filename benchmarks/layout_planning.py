@@ -2,7 +2,6 @@
 
 import argparse
 import csv
-import gc
 import json
 import sys
 from collections import defaultdict
@@ -25,7 +24,9 @@ from npusweep import (
     Tensor,
 )
 from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.layout_options import list_layout_options
 from npusweep.compiler.layouts import choose_layouts
+from npusweep.compiler.workloads import find_workloads
 from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.devices.device import Device
 from npusweep.timing.cost_model import CostModel
@@ -42,8 +43,12 @@ SIBLINGS += ("rk3562", "rk3568", "rk3576", "rk3576-2core", "rk3588-3core")
 def planning_ms(graph: ComputeGraph, device: Device) -> float:
     """Costing every choice and conversion, and solving."""
     plan = compile_graph(graph, CostModel(device))
-    gc.collect()
-    return min(cpu_ms(lambda: choose_layouts(plan, CostModel(device))) for _ in range(REPEATS))
+
+    def plan_layouts() -> None:
+        costs = CostModel(device)
+        choose_layouts(find_workloads(list_layout_options(plan, costs), costs), costs)
+
+    return min(cpu_ms(plan_layouts) for _ in range(REPEATS))
 
 
 def residual_network(nodes: int) -> ComputeGraph:

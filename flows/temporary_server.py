@@ -122,3 +122,4 @@ if __name__ == "__main__":
             asyncio.run(_serve(socket.socket(fileno=int(sys.argv[1])), connection))
         except Exception as failure:
             connection.send(_first_cause(failure))
+    os._exit(0)  # taking Prefect's modules apart would hold the command up for a second

@@ -38,8 +38,6 @@ class Supervisor:
         self._is_working = False
         self._outcome: Path | Exception | None = None
         self._signalled = after_grace(self._end_after_signal)
-        self._server_watch: Thread | None = None
-        self._exiting = Event()
         self._concluding = Lock()
         self._status: int | None = None
 
@@ -68,7 +66,7 @@ class Supervisor:
 
         def watch() -> None:
             last_sound = time.monotonic()
-            while not self._exiting.wait(_SERVER_POLL_S):
+            while not exiting.wait(_SERVER_POLL_S):
                 # Tasks report in the background, so the work itself needs no server.
                 cause = None if self._is_working else fault()
                 if cause is None or self._is_working:  # it may have begun while the server was asked
@@ -76,8 +74,14 @@ class Supervisor:
                 elif time.monotonic() - last_sound > _SERVER_PATIENCE_S:
                     self._end_without(ConfigError(f"{server} stopped answering: {cause}."))
 
-        self._server_watch = Thread(target=copy_context().run, args=(watch,), daemon=True)
-        self._server_watch.start()
+        def stop() -> None:
+            exiting.set()
+            thread.join()  # the interpreter aborts if it ends while a thread is in native code
+
+        exiting = Event()
+        thread = Thread(target=copy_context().run, args=(watch,), daemon=True)
+        thread.start()
+        atexit.register(stop)  # Prefect sends its last records before any of these is called
 
     def _end_without(self, lost_server: ConfigError) -> NoReturn:
         status: int = ExitStatus.FAILED
@@ -130,9 +134,6 @@ class Supervisor:
 
     def _confirm_delivery(self) -> None:
         """The last step, after which no signal can come between the verdict and whoever waits for it."""
-        self._exiting.set()
-        if self._server_watch:
-            self._server_watch.join()  # the interpreter aborts if it ends while a thread is in native code
         for number in ENDING_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
         self._mark_reported()
