@@ -21,7 +21,7 @@ from prefect.settings import get_current_settings
 from pydantic import SecretStr
 
 from npusweep.errors import ConfigError
-from npusweep.processes.garbage import collect_garbage_rarely
+from npusweep.garbage_collection import collect_garbage_rarely
 from npusweep.processes.isolation import exit_error, running_child
 
 _READY = "ready"

@@ -161,3 +161,27 @@ def test_no_trap_is_sprung(shared):
     assert steady
     for trap in steady:
         assert frozen_soundly(trap).ByteSize() < trap.ByteSize() + 1000
+
+
+def test_a_shape_of_the_result_can_be_edited_and_is_shared_with_nothing():
+    text = "(float[1, 8] x) => (float[1, 8] y) { a = Relu(x) b = Sigmoid(a) y = Tanh(b) }"
+    for proto in (parse(text), onnx.shape_inference.infer_shapes(parse(text))):
+        model = as_model(proto)
+        edited = freeze(model, verify=False).model.onnx
+        edited.graph[0].outputs[0].shape.set_denotation(0, "DATA_BATCH")
+        edited.graph[0].outputs[0].shape[1] = "N"
+        others = (model.onnx, freeze(model, verify=False).model.onnx)
+        assert [str(ir.to_proto(one)).count("DATA_BATCH") for one in (edited, *others)] == [1, 0, 0]
+
+
+def test_a_chain_of_concats_becomes_one_in_the_same_order():
+    links = " ".join(
+        f"c{at + 1} = Concat<axis = 1>(" + (f"c{at}, b" if at % 2 else f"a, c{at}") + ")" for at in range(9)
+    )
+    text = f"(float[1, 2] a, float[1, 3] b, float[1, 1] c0) => (float[1, 23] c9) {{ {links} }}"
+    frozen = freeze(as_model(parse(text)))
+    assert (
+        frozen.nodes_after,
+        frozen.verification.verdict,
+        [one.note for one in frozen.passes if one.status == "rolled_back"],
+    ) == (1, "equal", [])

@@ -5,6 +5,7 @@ import pytest
 from graphs import lowered
 from pydantic import TypeAdapter
 
+from npusweep import Tensor
 from npusweep.errors import ModelError
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode
 from npusweep.graph.from_onnx import lower
@@ -137,3 +138,10 @@ def test_a_graph_built_by_hand_simulates_like_its_onnx_twin():
 def test_a_hand_built_graph_names_a_missing_tensor():
     with pytest.raises(ModelError, match="'y' reads 'nowhere'"):
         ComputeGraph([ComputeNode("y", kinds.Activation("Relu"), ["nowhere"])])
+
+
+def test_a_tensor_keeps_no_hold_on_the_list_that_gave_its_shape():
+    shape = [1, 16]
+    tensor = Tensor("t", shape)
+    shape[1] = 64
+    assert tensor.shape == (1, 16)

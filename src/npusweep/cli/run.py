@@ -153,7 +153,7 @@ def chosen_sweep(
 def _supervised_run(sweep: "Sweep", out: Path, *, verify: bool) -> int:
     from npusweep.cli.prefect_environment import load_prefect
     from npusweep.cli.supervisor import Supervisor
-    from npusweep.processes.garbage import collect_garbage_rarely
+    from npusweep.garbage_collection import collect_garbage_rarely
 
     supervisor = Supervisor(lambda folder: _show_run(out / folder.name))
 

@@ -12,9 +12,9 @@ from npusweep.freezing.editor import Editor
 from npusweep.freezing.model_copy import copy_model
 from npusweep.freezing.outcome import FrozenModel
 from npusweep.freezing.passes.order import FUSE_PATTERNS, recognise_patterns
+from npusweep.garbage_collection import collector_paused
 from npusweep.graph import from_onnx
 from npusweep.graph.compute_graph import ComputeGraph
-from npusweep.zoo.garbage_collection import collector_paused
 from npusweep.zoo.model import Model
 
 

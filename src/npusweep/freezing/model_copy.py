@@ -5,7 +5,8 @@ from typing import TypeAlias
 import onnx_ir as ir
 
 from npusweep.freezing.wiring import meta_of
-from npusweep.zoo.garbage_collection import collector_paused
+from npusweep.garbage_collection import collector_paused
+from npusweep.shapes.onnx_values import all_nodes, subgraphs
 
 _GRAPH, _GRAPHS = ir.AttributeType.GRAPH, ir.AttributeType.GRAPHS
 # The copy of each value so far. An omitted input stays omitted.
@@ -37,6 +38,18 @@ def copy_model(model: ir.Model) -> ir.Model:
         metadata_props=dict(model.metadata_props),
         device_configurations=model.device_configurations,
     )
+
+
+def unshare_shapes(model: ir.Model) -> None:
+    """Give each value a shape of its own, before the model goes to a caller who may edit one."""
+    values = [*model.graph.inputs, *model.graph.initializers.values()]
+    for node in all_nodes(model.graph):
+        values += node.outputs
+        for body in subgraphs(node):
+            values += [*body.inputs, *body.initializers.values()]
+    for value in values:
+        if (shape := value.shape) is not None and shape.frozen:
+            value.shape = shape.copy()
 
 
 def _graph(graph: ir.Graph, copies: _Copies) -> ir.Graph:

@@ -15,6 +15,7 @@ from npusweep.config.sweep_optimizers import find_optimizer
 from npusweep.devices.catalogue import load_device
 from npusweep.freezing.final_passes import FinalPassRunner, custom_pass, device_pass, pass_report
 from npusweep.freezing.graph_queries import count_nodes, walk
+from npusweep.freezing.model_copy import unshare_shapes
 from npusweep.freezing.outcome import FrozenModel, PassReport, PassStatus, Refusal, Verification
 from npusweep.freezing.passes.base import Pass
 from npusweep.freezing.passes.order import PASSES, REMOVE_TRAINING
@@ -68,6 +69,7 @@ def freeze(
     reports += [runner.run(step, optimization.stage) for step in final]
     if runner.model is not attempt.model:
         reports = _with_current_refusals(reports, runner.model, list(attempt.tallies))
+    unshare_shapes(runner.model)
     return FrozenModel(
         model=dataclasses.replace(model, onnx=runner.model),
         nodes_before=count_nodes(model.onnx.graph),

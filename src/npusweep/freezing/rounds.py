@@ -11,8 +11,8 @@ from npusweep.freezing.model_copy import copy_model
 from npusweep.freezing.model_writer import remember_weight_files
 from npusweep.freezing.outcome import Refusal
 from npusweep.freezing.passes.base import Pass
+from npusweep.garbage_collection import collector_paused
 from npusweep.graph.node_names import node_label
-from npusweep.zoo.garbage_collection import collector_paused
 
 # Real models settle in a handful; the limit only stops two rules that undo each other.
 _MAX_ROUNDS = 100

@@ -37,6 +37,10 @@ class Tensor:
     # The scales and zero points of a weight that is quantised in blocks, which are stored and read with it.
     scale_bytes: int = 0
 
+    def __post_init__(self) -> None:
+        if type(self.shape) is not tuple:  # a list could be edited after results for it were kept
+            object.__setattr__(self, "shape", tuple(self.shape))
+
     @property
     def elements(self) -> int:
         return prod(self.shape)

@@ -9,6 +9,7 @@ from npusweep.compiler.layouts import free_ends_saving_cycles
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
 from npusweep.devices.precision import precision_named
+from npusweep.garbage_collection import collector_paused
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.plan.outline import outline_of
 from npusweep.plan.plan import Plan
@@ -21,7 +22,6 @@ from npusweep.simulation.traits import traits_of
 from npusweep.simulation.trust import trust_in
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.timeline import Timeline, time_plan
-from npusweep.zoo.garbage_collection import collector_paused
 
 # A sweep runs one graph on many devices in a row, and similar devices compile much of it alike. So the last
 # simulation's passes are kept, unless its graph is so large that they would take much memory.

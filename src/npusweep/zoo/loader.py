@@ -8,11 +8,11 @@ import onnx_ir as ir
 
 from npusweep.config.model_sources import builtin_name, hub_file
 from npusweep.errors import ModelError
+from npusweep.garbage_collection import collector_paused
 from npusweep.shapes.onnx_values import all_nodes
 from npusweep.zoo.builtin import builtin_model
 from npusweep.zoo.external_weights import locate_weights
 from npusweep.zoo.files import is_tflite, read_bytes
-from npusweep.zoo.garbage_collection import collector_paused
 from npusweep.zoo.graph_limits import check_graph_size
 from npusweep.zoo.hub import download
 from npusweep.zoo.input_shapes import pin_inputs

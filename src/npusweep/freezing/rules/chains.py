@@ -98,11 +98,24 @@ def _merge_slices(editor: Editor, node: ir.Node) -> RuleResult:
 
 def _flatten_concats(editor: Editor, node: ir.Node) -> bool:
     """An inner Concat with other readers is no match: that is how a DenseNet is built."""
-    parts: list[ir.Value | None] = []
-    for value in node.inputs:
+    axis = editor.call(node).axis()
+
+    def joinable(value: ir.Value | None) -> ir.Node | None:
         inner = private_producer(value, "Concat")
-        same_axis = inner is not None and editor.call(inner).axis() == editor.call(node).axis()
-        parts += inner.inputs if inner is not None and same_axis else [value]
+        return inner if inner is not None and editor.call(inner).axis() == axis else None
+
+    # The last of a chain takes in all the others at once. Link by link, that would be quadratic.
+    if joinable(node.outputs[0]):
+        (reader,) = node.outputs[0].consumers()
+        if reader.op_type == "Concat" and not reader.domain and editor.call(reader).axis() == axis:
+            return False
+    parts: list[ir.Value | None] = []
+    pending = list(reversed(node.inputs))
+    while pending:
+        if inner := joinable(value := pending.pop()):
+            pending += reversed(inner.inputs)
+        else:
+            parts.append(value)
     return parts != list(node.inputs) and editor.set_inputs(node, parts)
 
 

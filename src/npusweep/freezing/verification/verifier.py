@@ -22,7 +22,7 @@ from npusweep.freezing.verification.reference import (
     stand_in_bytes,
 )
 from npusweep.freezing.verification.tolerances import describe_difference, excess, is_informative
-from npusweep.zoo.garbage_collection import collector_paused
+from npusweep.garbage_collection import collector_paused
 from npusweep.zoo.model import Model
 
 # Agreement on uniform weights proves nothing, so only a small model is run in the hope of a mismatch.

@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -11,10 +13,16 @@ def collector_paused() -> Iterator[None]:
 
     A discarded graph is a cycle that may hold weights, so a pause must not span a loop that discards graphs.
     """
-    was_enabled = gc.isenabled()
-    gc.disable()
+    # Only whoever finds it on turns it off, or threads that overlap could leave it off for good.
+    if was_enabled := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:
         if was_enabled:
             gc.enable()
+
+
+def collect_garbage_rarely() -> None:
+    """For a process of npusweep's own. Collecting after every 700 objects slows imports and results."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
