@@ -21,5 +21,5 @@ deployments:
         env:
           DO_NOT_TRACK: "1"
           PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY: "false"
-          PREFECT_FLOWS_HEARTBEAT_FREQUENCY: "60"   # for configs/automation.yaml
+          PREFECT_FLOWS_HEARTBEAT_FREQUENCY: "60"   # for configs/automations/killed-runs.yaml
           PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS: "false"

@@ -1,4 +1,4 @@
-"""The Prefect automation of configs/automation.yaml, which marks a killed run as Crashed."""
+"""The Prefect automation in `configs/automations`, which marks a killed run as Crashed."""
 
 import warnings
 from importlib import resources
@@ -12,7 +12,11 @@ from npusweep.flows.server import first_line
 
 
 def shipped_automation() -> Automation:
-    text = resources.files("npusweep.configs").joinpath("automation.yaml").read_text(encoding="utf-8")
+    text = (
+        resources.files("npusweep.configs")
+        .joinpath("automations/killed-runs.yaml")
+        .read_text(encoding="utf-8")
+    )
     return Automation.model_validate(yaml.safe_load(text))
 
 

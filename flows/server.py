@@ -15,7 +15,7 @@ _DEFAULTS: dict[Any, object] = {
     "server.analytics_enabled": False,
     "cloud.enable_orchestration_telemetry": False,
     "telemetry.enable_resource_metrics": False,
-    # configs/automation.yaml tells by these that a run was killed.
+    # configs/automations/killed-runs.yaml tells by these that a run was killed.
     "flows.heartbeat_frequency": 60,
     "server.ephemeral.enabled": True,
     # The first start creates a database, which can take longer than Prefect allows.

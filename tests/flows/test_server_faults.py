@@ -125,7 +125,9 @@ def test_a_slowdown_is_reported_again_if_sigterm_came_before_its_verdict(api, pr
 
 def test_the_shipped_automation_crashes_a_killed_run_and_no_other(api, prefect_home, tmp_path):
     settings = {"PREFECT_HOME": prefect_home, "PREFECT_API_URL": api.base_url}
-    automation = yaml.safe_load(resources.files("npusweep.configs").joinpath("automation.yaml").read_text())
+    automation = yaml.safe_load(
+        resources.files("npusweep.configs").joinpath("automations/killed-runs.yaml").read_text()
+    )
     automation["trigger"]["within"] = 20
     (tmp_path / "automation.json").write_text(json.dumps(automation))
     create = [sys.executable, "-m", "prefect", "automation", "create", "--from-file", "automation.json"]

@@ -1,5 +1,5 @@
 # A run whose process or machine was killed stays Running, so no alert fires. This marks it Crashed.
-# `npusweep serve` creates it. Otherwise: prefect automation create --from-file configs/automation.yaml
+# `npusweep serve` creates it. Otherwise: prefect automation create --from-file killed-runs.yaml
 name: npusweep-crash-silent-runs
 description: Marks a run of npusweep as Crashed once its heartbeats have stopped.
 trigger:
