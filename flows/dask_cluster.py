@@ -43,7 +43,7 @@ def dask_runner(address: str | None, workers: int) -> Iterator[Runner]:
         # With the check, a worker's first task would fail or wait if Prefect's server is lost.
         no_check: dict[Any, object] = {"client.server_version_check_enabled": False}
         with temporary_settings(no_check), closing(ClusterWatch(client, where)) as watch:
-            runner = Runner(tasks, watch.why_lost)
+            runner = Runner(tasks, why_lost=watch.why_lost)
             yield runner
         if address is None and not watch.why_lost():
             # Stopping the workers would lose the task runs that they have yet to send.

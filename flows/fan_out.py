@@ -25,6 +25,7 @@ from npusweep.flows.runners import ClusterLostError, Runner
 from npusweep.jobs.job_files import SIMULATION, ModelJob, PairJob, PreparedModel
 from npusweep.jobs.model_process import SERVERS, PreparationError
 from npusweep.jobs.pair_process import SIMULATORS
+from npusweep.jobs.pair_queue import PairQueue
 from npusweep.jobs.progress import Progress, announce
 from npusweep.jobs.workspace import Workspace, open_workspace
 from npusweep.results.records import ModelRecord, PairRecord, cause_of
@@ -82,6 +83,7 @@ class _FanOut:
         # Dask forgets a task as soon as nothing refers to its future.
         self._pending: dict[PrefectFuture[Any], Callable[[PrefectFuture[Any]], object]] = {}
         self._finished: SimpleQueue[PrefectFuture[Any]] = SimpleQueue()
+        self._waiting_pairs: PairQueue[Callable[[], None]] = PairQueue(runner.width)
         self._hub_copies: dict[int, HubCopy] = {}
         self._models: dict[int, ModelRecord] = {}
         self._pairs: dict[tuple[int, int], PairRecord] = {}
@@ -180,9 +182,13 @@ class _FanOut:
             else:
                 assert folder is not None
                 pair = PairJob(job.spec.name, folder, device, job.settings.optimization.plans_layouts)
-                self._submit(
-                    simulate_pair, label, pair, partial(self._collect_pair, job_index, device_index, cached)
-                )
+                collect = partial(self._collect_pair, job_index, device_index, cached)
+                self._waiting_pairs.add(job_index, partial(self._submit, simulate_pair, label, pair, collect))
+        self._submit_due_pairs()
+
+    def _submit_due_pairs(self) -> None:
+        for submit in self._waiting_pairs.due():
+            submit()
 
     def _keep_record(self, job_index: int, record: ModelRecord) -> ModelRecord:
         """Where a model came from is added only now, because the cache goes by content."""
@@ -206,6 +212,8 @@ class _FanOut:
     def _collect_pair(
         self, job_index: int, device_index: int, cached: CacheLookup, future: PrefectFuture[bytes]
     ) -> None:
+        self._waiting_pairs.finish(job_index)
+        self._submit_due_pairs()  # first, since a worker is waiting
         model, device = self._models[job_index], self._devices[device_index]
         try:
             encoded = self._runner.result(future)

@@ -1,5 +1,6 @@
 """Submits a flow run's tasks to threads or to Dask, and tells a failed task from a lost cluster."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -20,7 +21,14 @@ class ClusterLostError(NpusweepError):
 class Runner:
     """Used in place of the flow's own task runner, which is fixed before the flow has read its sweep file."""
 
-    def __init__(self, tasks: TaskRunner[Any], why_lost: Callable[[], str | None] = lambda: None) -> None:
+    def __init__(
+        self,
+        tasks: TaskRunner[Any],
+        width: float = math.inf,
+        why_lost: Callable[[], str | None] = lambda: None,
+    ) -> None:
+        """`width` is how many tasks run at once. Dask's changes as workers come and go, so it has none."""
+        self.width = width
         self._tasks = tasks
         self._why_lost = why_lost
         self.submitted = 0

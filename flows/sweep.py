@@ -94,4 +94,4 @@ def _open_runner(execution: Execution) -> Iterator[Runner]:
             yield runner
     else:
         with ThreadPoolTaskRunner[Any](max_workers=workers) as threads:
-            yield Runner(threads)
+            yield Runner(threads, workers)

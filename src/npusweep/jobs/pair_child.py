@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from npusweep.garbage_collection import collect_garbage_rarely
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.jobs.job_files import GRAPH, SIMULATION, PairJob
 from npusweep.processes.worker_loops import serve_in_place
@@ -28,4 +29,5 @@ def _graph(folder: Path, name: str) -> ComputeGraph:
 
 
 if __name__ == "__main__":
+    collect_garbage_rarely()
     serve_in_place(int(sys.argv[1]), work)

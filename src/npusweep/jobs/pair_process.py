@@ -17,6 +17,7 @@ def simulate_in_worker(job: PairJob, workspace: Workspace, limits: Execution) ->
             time_limit_s=limits.time_limit_s,
             memory_limit_mib=limits.memory_limit_mib,
             wanted=workspace.is_open,
+            topic=job.model_folder,
         )
     except (ModelError, OSError) as error:
         raise ModelError(f"simulating: {error}") from None

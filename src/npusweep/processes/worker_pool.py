@@ -7,10 +7,10 @@ and so Prefect, in each child, and can't be used from a Dask worker.
 
 import atexit
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Pipe
-from queue import Empty, SimpleQueue
+from threading import Lock
 
 import psutil
 
@@ -87,32 +87,45 @@ class WorkerPool:
 
     def __init__(self, module: str) -> None:
         self._module = module
-        self._idle: SimpleQueue[_Worker] = SimpleQueue()
+        # Each with the topic of its last job, the longest idle first.
+        self._idle: dict[_Worker, object] = {}
+        self._lock = Lock()
         atexit.register(self.close)
 
     def run(
-        self, job: object, *, time_limit_s: float, memory_limit_mib: float | None, wanted: Callable[[], bool]
+        self,
+        job: object,
+        *,
+        time_limit_s: float,
+        memory_limit_mib: float | None,
+        wanted: Callable[[], bool],
+        topic: object = None,
     ) -> object:
-        """The worker's answer. Raises `ModelError`, with the cause, unless the job ends well."""
-        with self._borrowed() as worker:
-            return worker.run(job, time_limit_s, memory_limit_mib or default_memory_limit_mib(), wanted)
+        """The worker's answer. Raises `ModelError`, with the cause, unless the job ends well.
 
-    def close(self) -> None:
-        """End the idle workers. The pool can still be used."""
-        with suppress(Empty):
-            while True:
-                self._idle.get_nowait().close()
-
-    @contextmanager
-    def _borrowed(self) -> Iterator[_Worker]:
+        An idle worker whose last job had the same `topic` is preferred.
+        """
+        worker = self._idle_worker(topic) or _Worker(self._module)
         try:
-            while not (worker := self._idle.get_nowait()).is_alive():
-                worker.close()
-        except Empty:
-            worker = _Worker(self._module)
-        try:
-            yield worker
+            answer = worker.run(job, time_limit_s, memory_limit_mib or default_memory_limit_mib(), wanted)
         except BaseException:
             worker.close()
             raise
-        self._idle.put(worker)
+        with self._lock:
+            self._idle[worker] = topic
+        return answer
+
+    def close(self) -> None:
+        """End the idle workers. The pool can still be used."""
+        while worker := self._idle_worker(None):
+            worker.close()
+
+    def _idle_worker(self, topic: object) -> _Worker | None:
+        with self._lock:
+            while self._idle:
+                worker = max(self._idle, key=lambda worker: self._idle[worker] == topic)
+                del self._idle[worker]
+                if worker.is_alive():
+                    return worker
+                worker.close()
+        return None
