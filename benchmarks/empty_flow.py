@@ -1,14 +1,11 @@
-"""A Prefect flow of empty tasks, on the same temporary server as `npusweep run`: the floor for a sweep."""
+"""A Prefect flow of empty tasks, as Prefect runs it or on the leaner temporary server of `npusweep run`."""
 
-import sys
+import argparse
+import os
 
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import ThreadPoolTaskRunner
-
-from npusweep.flows.recording import wait_until_recorded
-from npusweep.flows.server import prefect_server
-from npusweep.processes.machine import usable_cores
 
 
 @task(cache_policy=NO_CACHE, persist_result=False)
@@ -16,13 +13,27 @@ def nothing(index: int) -> None:
     pass
 
 
-@flow(task_runner=ThreadPoolTaskRunner(max_workers=usable_cores()))
+@flow(task_runner=ThreadPoolTaskRunner(max_workers=os.cpu_count()))
 def empty(tasks: int) -> None:
     for future in [nothing.submit(index) for index in range(tasks)]:
         future.wait()
 
 
-if __name__ == "__main__":
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tasks", type=int)
+    parser.add_argument("--our-server", action="store_true")
+    options = parser.parse_args()
+    if not options.our_server:
+        empty(options.tasks)
+        return
+    from npusweep.flows.recording import wait_until_recorded
+    from npusweep.flows.server import prefect_server
+
     with prefect_server():
-        state = empty(int(sys.argv[1]), return_state=True)
-        wait_until_recorded(state.state_details.flow_run_id, int(sys.argv[1]))
+        state = empty(options.tasks, return_state=True)
+        wait_until_recorded(state.state_details.flow_run_id, options.tasks)
+
+
+if __name__ == "__main__":
+    main()

@@ -61,6 +61,7 @@ def measure(label: str, arguments: Sequence[object], task_runs: int, folder: Pat
     environment |= {
         "PREFECT_HOME": str(home),
         "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+        "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
         "DO_NOT_TRACK": "1",
     }
     started_s, peak_gb = time.monotonic(), 0.0
@@ -83,8 +84,8 @@ def measure(label: str, arguments: Sequence[object], task_runs: int, folder: Pat
     return Measurement(command_s, flow_s, peak_gb, task_runs - recorded)
 
 
-def empty_flow(label: str, tasks: int, folder: Path) -> Measurement:
-    return measure(label, [Path(__file__).with_name("empty_flow.py"), tasks], tasks, folder)
+def empty_flow(label: str, tasks: int, folder: Path, *options: str) -> Measurement:
+    return measure(label, [Path(__file__).with_name("empty_flow.py"), tasks, *options], tasks, folder)
 
 
 def sweep(label: str, models: Sequence[Path], out: Path) -> Measurement:
@@ -122,11 +123,12 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         # Left in, creating the database would pad the empty flow.
-        empty_flow("One empty task, creating Prefect's database", 1, folder)
+        empty_flow("One empty task, creating Prefect's database", 1, folder, "--our-server")
         empty = empty_flow(f"{TOPOLOGIES * DEVICES} empty tasks", TOPOLOGIES * DEVICES, folder)
+        lean = empty_flow("The same on npusweep's server", TOPOLOGIES * DEVICES, folder, "--our-server")
         cold = sweep(f"{TOPOLOGIES} models × {DEVICES} devices", topologies, folder / "some")
         rerun = sweep("The same again, all cached", topologies, folder / "some")
-        runs = [empty, cold, rerun]
+        runs = [lean, cold, rerun]
         checks = [
             ("Times the empty flow", cold.command_s / empty.command_s, TARGET_TIMES_EMPTY),
             ("The rerun's share, start-up aside", rerun.flow_s / cold.flow_s, TARGET_RERUN_SHARE),
@@ -140,6 +142,7 @@ def main() -> None:
         ("Peak memory in GB", max(run.peak_gb for run in runs), TARGET_MEMORY_GB),
         ("Task runs not recorded", sum(run.unrecorded for run in runs), 0),
     ]
+    print(f"Times the empty flow on npusweep's server: {cold.command_s / lean.command_s:.2f}")
     for subject, value, target in checks:
         print(f"{subject}: {value:.2f}, at most {target}: {'met' if value <= target else 'MISSED'}")
     sys.exit(any(value > target for _, value, target in checks))

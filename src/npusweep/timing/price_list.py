@@ -14,7 +14,7 @@ from npusweep.timing.cost import Access, Cost
 from npusweep.timing.group_prices import GroupPrices, Processors, Setting
 
 # Between simulations, a process keeps this many prices in all. Each takes about 1.5 kB.
-MOST_PRICES = 20_000
+MOST_PRICES = 40_000
 _MOST_DEVICES = 128
 
 
