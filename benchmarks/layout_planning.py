@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import gc
 import json
 import sys
 from collections import defaultdict
@@ -43,6 +44,7 @@ SIBLINGS += ("rk3562", "rk3568", "rk3576", "rk3576-2core", "rk3588-3core")
 def planning_ms(graph: ComputeGraph, device: Device) -> float:
     """Costing every choice and conversion, and solving."""
     plan = compile_graph(graph, CostModel(device))
+    gc.freeze()  # or the collection before each timing would go through every price that is kept
 
     def plan_layouts() -> None:
         costs = CostModel(device)
