@@ -4,9 +4,9 @@ from typing import TypeAlias
 
 import onnx_ir as ir
 
+from npusweep.freezing.graph_queries import graphs, values_of
 from npusweep.freezing.wiring import meta_of
 from npusweep.garbage_collection import collector_paused
-from npusweep.shapes.onnx_values import all_nodes, subgraphs
 
 _GRAPH, _GRAPHS = ir.AttributeType.GRAPH, ir.AttributeType.GRAPHS
 # The copy of each value so far. An omitted input stays omitted.
@@ -42,14 +42,10 @@ def copy_model(model: ir.Model) -> ir.Model:
 
 def unshare_shapes(model: ir.Model) -> None:
     """Give each value a shape of its own, before the model goes to a caller who may edit one."""
-    values = [*model.graph.inputs, *model.graph.initializers.values()]
-    for node in all_nodes(model.graph):
-        values += node.outputs
-        for body in subgraphs(node):
-            values += [*body.inputs, *body.initializers.values()]
-    for value in values:
-        if (shape := value.shape) is not None and shape.frozen:
-            value.shape = shape.copy()
+    for graph in graphs(model.graph):
+        for value in values_of(graph):
+            if (shape := value.shape) is not None and shape.frozen:
+                value.shape = shape.copy()
 
 
 def _graph(graph: ir.Graph, copies: _Copies) -> ir.Graph:
