@@ -68,7 +68,7 @@ def run_sweep(sweep: Sweep, out: Path, verify: bool) -> State[SweepResult]:
         warnings.warn(f"Prefect did not take the run's artifacts: {error}", stacklevel=1)
 
     message = f"{state_message(manifest)}. See {result.folder}"
-    if manifest.broken_gates or any(row.status == "failed" for row in manifest.results):
+    if manifest.broken_gates or manifest.failed_pairs:
         return Failed(message=message, data=SweepFailedError(message, result.folder, result.task_runs))
     return Completed(message=message, data=result)
 

@@ -181,6 +181,6 @@ def _show_run(folder: Path) -> int:
     with suppress(OSError, SystemExit):
         show_run(console(), console(stderr=True), manifest)
         say(console(), f"Report: {folder / REPORT_FILE}")
-    if any(row.status == "failed" for row in manifest.results):
+    if manifest.failed_pairs:
         return ExitStatus.FAILED
     return ExitStatus.GATE_FAILED if manifest.broken_gates else 0

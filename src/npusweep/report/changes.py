@@ -71,7 +71,7 @@ def other_runs(changes: Sequence[ChangeRow]) -> str:
 def troubles_of(manifest: Manifest) -> list[str]:
     """Each reason why the run can't be said to have passed."""
     gates = gates_in(manifest)
-    failed = sum(row.status == "failed" for row in manifest.results)
+    failed = manifest.failed_pairs
     troubles = [f"{plural(failed, 'pair')} failed"] if failed else []
     return troubles + gate_troubles(gates)
 
@@ -86,7 +86,7 @@ def gate_troubles(gates: Gates) -> list[str]:
 
 def state_message(manifest: Manifest) -> str:
     """For the flow's final state, whether it is Completed or Failed."""
-    total, failed = len(manifest.results), sum(row.status == "failed" for row in manifest.results)
+    total, failed = len(manifest.results), manifest.failed_pairs
     pairs = [f"{failed} of {total} pairs failed"] if failed else []
     if not (failed or manifest.broken_gates):
         pairs = [f"All {total} pairs simulated"]

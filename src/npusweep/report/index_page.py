@@ -68,7 +68,7 @@ def render_index(out: Path) -> str:
             continue
         lines[folder.name] = RunLine(
             pairs=len(manifest.results),
-            failed=sum(row.status == "failed" for row in manifest.results),
+            failed=manifest.failed_pairs,
             failed_gates=len(manifest.broken_gates),
             unchecked_gates=len(manifest.unchecked_gates),
             changes=tally(manifest.changes),

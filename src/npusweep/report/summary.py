@@ -23,7 +23,7 @@ _MAX_CHARACTERS = 300
 
 
 def summary_markdown(manifest: Manifest) -> str:
-    failed = sum(row.status == "failed" for row in manifest.results)
+    failed = manifest.failed_pairs
     against = "This is the first run."
     if manifest.compared_with is not None:
         runs = code_span(manifest.compared_with) + other_runs(manifest.changes)

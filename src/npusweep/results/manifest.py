@@ -54,6 +54,10 @@ class Manifest(BaseModel):
     hub_notes: dict[str, str] = {}
 
     @property
+    def failed_pairs(self) -> int:
+        return sum(row.status == "failed" for row in self.results)
+
+    @property
     def is_bare(self) -> bool:
         """Whether it was made from results alone, and so says nothing of what was run."""
         return not self.code_hash
