@@ -48,9 +48,9 @@ def run_pairs(
 ) -> SweepRecords:
     """Call it inside a flow."""
     jobs = [
-        ModelJob(spec, variant, settings, verify, sweep.import_folders)
+        ModelJob(spec, variant, sweep.settings_of(spec, variant), verify, sweep.import_folders)
         for spec in sweep.models
-        for variant, settings in sweep.variants.items()
+        for variant in sweep.variants
     ]
     with (
         closing(SERVERS),
@@ -74,7 +74,8 @@ class _FanOut:
         runner: Runner,
     ) -> None:
         self._jobs = list(jobs)
-        self._devices = devices
+        self._devices = [[one for one in devices if job.spec.is_meant_for(one.name)] for job in jobs]
+        self._steps = sum(1 + len(targets) for targets in self._devices)
         self._workspace = workspace
         self._cache = cache
         self._limits = limits
@@ -130,11 +131,11 @@ class _FanOut:
         self._announce()
 
     def _announce(self) -> None:
-        announce(Progress(len(self._models) + len(self._pairs), len(self._jobs) * (1 + len(self._devices))))
+        announce(Progress(len(self._models) + len(self._pairs), self._steps))
 
     def _start_job(self, job_index: int) -> None:
         job = self._jobs[job_index]
-        cached = self._cache.look_up(job, self._devices, self._workspace)
+        cached = self._cache.look_up(job, self._devices[job_index], self._workspace)
         if cached.record is None:
             self._submit(
                 prepare_model, self._label(job), job, partial(self._collect_model, job_index, cached)
@@ -172,7 +173,7 @@ class _FanOut:
         self, job_index: int, cached: CacheLookup, record: ModelRecord, folder: Path | None
     ) -> None:
         job, record = self._jobs[job_index], self._keep_record(job_index, record)
-        for device_index, device in enumerate(self._devices):
+        for device_index, device in enumerate(self._devices[job_index]):
             label = f"{self._label(job)} on {device.name}"
             if (simulation := cached.simulations.get(device.name)) is not None:
                 self._pairs[job_index, device_index] = PairRecord(
@@ -204,7 +205,7 @@ class _FanOut:
         record = self._models.get(job_index) or self._keep_record(
             job_index, error.record if isinstance(error, PreparationError) else failed
         )
-        for device_index, device in enumerate(self._devices):
+        for device_index, device in enumerate(self._devices[job_index]):
             self._pairs.setdefault(
                 (job_index, device_index), PairRecord(record, device.name, error=failed.error)
             )
@@ -214,7 +215,7 @@ class _FanOut:
     ) -> None:
         self._waiting_pairs.finish(job_index)
         self._submit_due_pairs()  # first, since a worker is waiting
-        model, device = self._models[job_index], self._devices[device_index]
+        model, device = self._models[job_index], self._devices[job_index][device_index]
         try:
             encoded = self._runner.result(future)
             simulation = SIMULATION.decode(encoded)

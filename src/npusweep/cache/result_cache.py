@@ -33,7 +33,8 @@ from npusweep.zoo.fingerprint import file_digest, hash_files
 Content = TypeVar("Content")
 
 # Any other field of a model's entry is part of its key, so a new one can't be forgotten.
-_NOT_IN_KEY = {"name", "source", "samples", "hub", "budget"}
+# `optimization` counts through the job's settings.
+_NOT_IN_KEY = {"name", "source", "samples", "hub", "budget", "devices", "optimization"}
 _FILE_FAULTS = (ModelError, OSError, ValueError)
 
 

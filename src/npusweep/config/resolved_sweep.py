@@ -3,13 +3,16 @@
 Unlike the file as written (`sweep_schema`), it has absolute paths, expanded globs and merged variants.
 """
 
+import warnings
 from collections.abc import Callable, Sequence
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from npusweep.config.budget import Budget
+from npusweep.config.device_names import DeviceNames
 from npusweep.config.llm import Llm, LlmStep
 from npusweep.config.model_sources import (
     BUILTIN_NAMES,
@@ -22,10 +25,10 @@ from npusweep.config.model_sources import (
     hub_file,
     unknown_builtin,
 )
-from npusweep.config.sweep_devices import Curve, DeviceSource, expand_devices
-from npusweep.config.sweep_operation import Budget, Caching, Comparing, Execution
+from npusweep.config.sweep_devices import Curve, DeviceSource, expand_devices, load_devices
+from npusweep.config.sweep_operation import Caching, Comparing, Execution
 from npusweep.config.sweep_optimizers import OptimizerError, find_optimizer, importing_from
-from npusweep.config.sweep_schema import ModelEntry, Settings, SweepFile
+from npusweep.config.sweep_schema import DeviceEntry, ModelEntry, Settings, SweepFile
 from npusweep.devices.precision import Precision
 from npusweep.errors import ConfigError
 from npusweep.formats.section import KeyPath
@@ -34,6 +37,8 @@ from npusweep.formats.yaml_file import YamlFile, read_yaml
 __all__ = ["Curve", "ModelSpec", "Settings", "Sweep", "default_sweep", "read_sweep", "sweep_of_models"]
 
 DEFAULT_VARIANT = "default"
+# For a sweep file without `devices`. They never change, so that such a file keeps its meaning.
+_IMPLIED_DEVICES = ("ethos-u55-128", "ethos-u65-512", "dpu-b4096-kv260", "eyeriss", "systolic-32x32-ws")
 
 
 class ModelSpec(BaseModel):
@@ -52,6 +57,12 @@ class ModelSpec(BaseModel):
     llm: LlmStep | None = None
     budget: Budget = Budget()
     hub: HubFile | None = None  # set until the file is downloaded
+    devices: tuple[str, ...] | None = None  # the names of those that it is meant for; None for all
+    # The keys that its own `optimization` spells out, but for `precision`. See `Sweep.settings_of`.
+    optimization: dict[str, Any] = {}
+
+    def is_meant_for(self, device: str) -> bool:
+        return self.devices is None or device in self.devices
 
     def downloaded_to(self, path: str) -> "ModelSpec":
         return self.model_copy(update={"source": path, "hub": None})
@@ -81,6 +92,13 @@ class Sweep(BaseModel):
     curves: tuple[Curve, ...] = ()
     # The sweep file's baseline while another stands in for it. `keep_runs` spares both.
     replaced_baseline: str | None = None
+    # By variant, the keys that it or the command line spells out, and that a model's entry can't override.
+    fixed_keys: dict[str, tuple[str, ...]] = {}
+    # The sweep file's own. It is already part of each model's.
+    shared_budget: Budget = Budget()
+
+    def settings_of(self, spec: ModelSpec, variant: str) -> Settings:
+        return self.variants[variant].under_model(spec.optimization, self.fixed_keys.get(variant, ()))
 
     def against(self, baseline: Path | None) -> "Sweep":
         """With this in place of its own baseline, unless it is None."""
@@ -91,7 +109,28 @@ class Sweep(BaseModel):
 
     def on_devices(self, devices: Sequence[str]) -> "Sweep":
         """With these in place of its own devices and their curves, unless there are none."""
-        return self.model_copy(update={"devices": tuple(devices), "curves": ()}) if devices else self
+        if not devices:
+            return self
+        models = self._models_for(devices) if any(spec.devices for spec in self.models) else self.models
+        return self.model_copy(update={"devices": tuple(devices), "curves": (), "models": models})
+
+    def _models_for(self, devices: Sequence[str]) -> tuple[ModelSpec, ...]:
+        """A device that the sweep lacks is for every model, since none could have named it."""
+        own, given = ([device.name for device in load_devices(some)] for some in (self.devices, devices))
+        targets = [
+            tuple(name for name in given if name not in own or spec.is_meant_for(name))
+            for spec in self.models
+        ]
+        if not any(targets):
+            raise ConfigError(f"no model of the sweep has {' or '.join(given)} among its `devices`.")
+        if left_out := [spec.name for spec, names in zip(self.models, targets, strict=True) if not names]:
+            cause = f"not meant for {' or '.join(given)}, and so left out: {', '.join(left_out)}"
+            warnings.warn(cause, stacklevel=1)
+        return tuple(
+            spec.model_copy(update={"devices": names}) if spec.devices else spec
+            for spec, names in zip(self.models, targets, strict=True)
+            if names
+        )
 
 
 def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
@@ -103,29 +142,32 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
     written = file.validate(SweepFile)
     folder = path.absolute().parent
     variants = written.variants or {DEFAULT_VARIANT: Settings()}
+    overrides = overrides or Settings()
     # A model's own precision replaces that of `optimization`, so the two are merged in the model's spec.
-    shared = written.optimization.model_copy(update={"precision": None}).overridden_by(
-        overrides or Settings()
-    )
-    entries = [
-        entry.model_copy(update={"precision": entry.precision or written.optimization.precision})
-        for entry in written.models
-    ]
+    shared = written.optimization.model_copy(update={"precision": None}).overridden_by(overrides)
     import_folders = tuple(dict.fromkeys(map(str, (folder, Path.cwd()))))
     with importing_from(import_folders):
         _check_optimizers(written, file)
     _check_samples(written.models, folder, file)
-    variants = {name: shared.overridden_by(variant) for name, variant in variants.items()}
-    models = _model_specs(
-        entries, folder, written.budget, lambda index, cause: file.error(("models", index), cause)
+    devices, curves, names = expand_devices(
+        written.devices or [DeviceEntry.model_validate(name) for name in _IMPLIED_DEVICES], folder, file
     )
-    devices, curves = expand_devices(written.devices, folder, file)
+    models = _model_specs(
+        _resolved_entries(written, names), folder, lambda index, cause: file.error(("models", index), cause)
+    )
+    merged = {name: shared.overridden_by(variant) for name, variant in variants.items()}
+    sections = (*merged.values(), *(entry.optimization for entry in written.models))
     return Sweep(
         models=models,
         curves=curves,
-        devices=devices or _default_devices(),
-        variants=variants,
-        import_folders=import_folders if any(item.custom_optimizers for item in variants.values()) else (),
+        devices=devices,
+        variants=merged,
+        fixed_keys={
+            name: tuple(sorted(overrides.model_fields_set | variant.model_fields_set))
+            for name, variant in variants.items()
+        },
+        shared_budget=names.resolved(written.budget, ("budget",)),
+        import_folders=import_folders if any(item.custom_optimizers for item in sections) else (),
         compare=written.compare.model_copy(
             update={"baseline": _optional_absolute(written.compare.baseline, folder)}
         ),
@@ -147,7 +189,7 @@ def sweep_of_models(sources: Sequence[str], settings: Settings | None = None) ->
     entries = [ModelEntry.model_construct(path=source) for source in sources]
     return Sweep(
         models=_model_specs(
-            entries, Path.cwd(), Budget(), lambda index, cause: ConfigError(f"{sources[index]}: {cause}")
+            entries, Path.cwd(), lambda index, cause: ConfigError(f"{sources[index]}: {cause}")
         ),
         devices=_default_devices(),
         variants={DEFAULT_VARIANT: settings or Settings()},
@@ -167,9 +209,26 @@ def _default_devices() -> tuple[str, ...]:
     return tuple(entry.device for entry in read_yaml(_default_file()).validate(SweepFile).devices)
 
 
+def _resolved_entries(written: SweepFile, names: DeviceNames) -> list[ModelEntry]:
+    """The entries, with the sweep's precision and budget under their own, and devices by their full names."""
+    budget = names.resolved(written.budget, ("budget",))
+    return [
+        entry.model_copy(
+            update={
+                "precision": entry.precision
+                or written.optimization.overridden_by(entry.optimization).precision,
+                "budget": names.resolved(entry.budget, ("models", index, "budget")).over(budget),
+                "devices": names.targets(entry.devices, ("models", index, "devices")),
+            }
+        )
+        for index, entry in enumerate(written.models)
+    ]
+
+
 def _check_optimizers(written: SweepFile, file: YamlFile) -> None:
     sections: dict[KeyPath, Settings] = {("optimization",): written.optimization}
     sections |= {("variants", name): variant for name, variant in written.variants.items()}
+    sections |= {("models", at, "optimization"): one.optimization for at, one in enumerate(written.models)}
     for place, settings in sections.items():
         for index, entry in enumerate(settings.custom_optimizers):
             try:
@@ -191,7 +250,7 @@ def _check_samples(entries: Sequence[ModelEntry], folder: Path, file: YamlFile) 
 
 
 def _model_specs(
-    entries: Sequence[ModelEntry], folder: Path, budget: Budget, error_at: Callable[[int, str], ConfigError]
+    entries: Sequence[ModelEntry], folder: Path, error_at: Callable[[int, str], ConfigError]
 ) -> tuple[ModelSpec, ...]:
     models: dict[str, ModelSpec] = {}
     for index, entry in enumerate(entries):
@@ -213,7 +272,11 @@ def _model_specs(
                 zero_weights=entry.zero_weights,
                 io_layouts=entry.io_layouts,
                 precision=entry.precision,
-                budget=entry.budget.over(budget),
+                budget=entry.budget,
+                devices=entry.devices or None,
+                optimization=entry.optimization.model_dump(
+                    mode="json", exclude_unset=True, exclude={"precision"}
+                ),
                 hub=hub,
             )
             for spec in whole.as_llm(entry.llm):

@@ -15,6 +15,7 @@ from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict
 
+from npusweep.config.device_names import DeviceNames
 from npusweep.config.model_sources import absolute
 from npusweep.config.sweep_schema import DeviceEntry
 from npusweep.devices.catalogue import load_device, overridden
@@ -96,9 +97,10 @@ def _load_source(source: DeviceSource) -> Device:
 
 def expand_devices(
     entries: Sequence[DeviceEntry], folder: Path, file: YamlFile
-) -> tuple[tuple[DeviceSource, ...], tuple[Curve, ...]]:
+) -> tuple[tuple[DeviceSource, ...], tuple[Curve, ...], DeviceNames]:
     """The devices that the entries stand for, each validated, and their curves. Raises `ConfigError`."""
     sources: dict[str, DeviceSource] = {}
+    entry_words: dict[str, tuple[str, ...]] = {}
     curves: list[Curve] = []
     for index, entry in enumerate(entries):
         place, text = ("devices", index), entry.device
@@ -120,9 +122,10 @@ def expand_devices(
             if keys:
                 file.validate(Device, overridden(base, changes), _key_locator(keys, place))
             sources[name] = EditedDevice(base=source, changes=changes) if keys or entry.name else source
+            entry_words[name] = (entry.name,) if entry.name else (base.name, text)
             points.append((values, name))
         curves += _curves(entry, base, keys, points)
-    return tuple(sources.values()), tuple(curves)
+    return tuple(sources.values()), tuple(curves), DeviceNames(entry_words, file)
 
 
 def _overrides(entry: DeviceEntry, place: KeyPath, file: YamlFile) -> list[_Override]:

@@ -1,27 +1,14 @@
-"""The sweep file's sections for unattended runs: `budget`, `compare`, `cache` and `execution`."""
+"""The sweep file's sections for unattended runs: `compare`, `cache` and `execution`."""
 
 from typing import Annotated
 
 from pydantic import Field
 
+from npusweep.config.budget import Budget as Budget
 from npusweep.devices.engines import Count, NonNegative, Positive
 from npusweep.formats.section import Section
 
 NonEmptyText = Annotated[str, Field(min_length=1)]
-
-
-class Budget(Section):
-    """What a model must keep within, on every device."""
-
-    latency_ms: Positive | None = None
-    peak_sram_kib: Positive | None = None
-    energy_mj: Positive | None = None
-    no_fallback: bool = False
-    fits: bool = False
-
-    def over(self, shared: "Budget") -> "Budget":
-        """The shared budget, with the keys that this one spells out replaced."""
-        return shared.model_copy(update={key: getattr(self, key) for key in self.model_fields_set})
 
 
 class Comparing(Section):

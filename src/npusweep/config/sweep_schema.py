@@ -1,7 +1,7 @@
 """The sweep file as it is written, before paths are resolved and variants merged."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
@@ -13,9 +13,10 @@ from pydantic import (
     model_validator,
 )
 
+from npusweep.config.budget import Budget
 from npusweep.config.llm import Llm
 from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization, Stage
-from npusweep.config.sweep_operation import Budget, Caching, Comparing, Execution
+from npusweep.config.sweep_operation import Caching, Comparing, Execution
 from npusweep.devices.precision import Precision
 from npusweep.errors import ConfigError
 from npusweep.formats.section import Section, key_error
@@ -120,6 +121,17 @@ class Settings(Section):
         """These settings, with the keys that the variant spells out replaced."""
         return self.model_copy(update={key: getattr(variant, key) for key in variant.model_fields_set})
 
+    def under_model(self, own: Mapping[str, Any], fixed_keys: Collection[str]) -> Self:
+        """A variant's settings for a model whose `optimization` is `own`. The `fixed_keys` stay.
+
+        Where both have custom optimisers, the model's run first: a variant is an experiment on top of them.
+        """
+        model = Settings.model_validate(own)
+        changes = {key: getattr(model, key) for key in model.model_fields_set if key not in fixed_keys}
+        if "custom_optimizers" in fixed_keys:
+            changes["custom_optimizers"] = model.custom_optimizers + self.custom_optimizers
+        return self.model_copy(update=changes)
+
 
 class ModelEntry(Section):
     """One item of `models`, which may stand for several files."""
@@ -135,6 +147,8 @@ class ModelEntry(Section):
     io_layouts: Literal["model", "free"] = "model"
     precision: Precision | None = None
     llm: Llm | None = None
+    devices: OneOrMore[Text] = ()
+    optimization: MayBeEmpty[Settings] = Field(default_factory=Settings)
     budget: MayBeEmpty[Budget] = Field(default_factory=Budget)
     inputs: MayBeEmpty[dict[str, Shape]] = Field(default_factory=dict)
     dims: MayBeEmpty[dict[str, Size]] = Field(default_factory=dict)

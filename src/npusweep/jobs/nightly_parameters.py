@@ -22,7 +22,7 @@ def nightly_sweep(file: Path | None, models: Sequence[str], devices: Sequence[st
     sweep = read_sweep(parameter_path(file)) if file else default_sweep()
     if models:
         written = read_yaml(parameter_path(file)).validate(SweepFile) if file else None
-        shared = {"budget": written.budget, "precision": written.optimization.precision} if written else {}
+        shared = {"budget": sweep.shared_budget, "precision": written and written.optimization.precision}
         specs = [
             spec for given in sweep_of_models(models).models for spec in _entries_for(given, sweep, shared)
         ]

@@ -110,6 +110,10 @@ def _settings(run: Manifest, model: str, variant: str) -> dict[str, Any]:
     )
     own = {key: value for key, value in _with_defaults(ModelSpec, entry).items() if key in SHAPING_KEYS}
     shared = _with_defaults(Settings, run.configuration.get("variants", {}).get(variant, {}))
+    with suppress(ValidationError):
+        fixed_keys = run.configuration.get("fixed_keys", {}).get(variant, ())
+        merged = Settings.model_validate(shared).under_model(entry.get("optimization", {}), fixed_keys)
+        shared = merged.model_dump(mode="json")
     if shared.get("precision") and own.get("precision"):
         own["model's precision"] = own["precision"]
     return own | {key: value for key, value in shared.items() if value is not None}

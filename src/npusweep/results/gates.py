@@ -4,25 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from npusweep.config.budget import Budget
 from npusweep.config.resolved_sweep import DEFAULT_VARIANT
-from npusweep.config.sweep_operation import Budget, Comparing
+from npusweep.config.sweep_operation import Comparing
 from npusweep.results.comparison import compare_with
 from npusweep.results.history import History
 from npusweep.results.manifest import Manifest, manifest_of
 from npusweep.results.records import PairKey, Run
 from npusweep.results.schema import ChangeRow, ResultRow, first_names
+from npusweep.simulation.budget_check import Finding, limit_findings
 
 _NOTHING_TO_COMPARE = {
     "fixed": "no earlier result, only failures",
     "not comparable": "the earlier run can't be read",
 }
-
-
-class Finding(NamedTuple):
-    """A limit that a pair broke, or that can't be checked for want of a figure."""
-
-    text: str
-    broken: bool = True
 
 
 class Gates(NamedTuple):
@@ -50,29 +45,13 @@ def pair_label(row: ResultRow | ChangeRow) -> str:
 
 
 def budget_findings(row: ResultRow, budget: Budget) -> Iterator[Finding]:
-    if row.status != "ok":
-        return
-    sram_kib = None if row.peak_sram_bytes is None else row.peak_sram_bytes / 1024
-    for what, unit, value, limit in (
-        ("latency", "ms", row.latency_ms, budget.latency_ms),
-        ("on-chip memory", "KiB", sram_kib, budget.peak_sram_kib),
-        ("energy", "mJ", row.energy_mj, budget.energy_mj),
-    ):
-        if limit is not None and value is None:
-            yield Finding(f"the {what} budget is not checked: the device has no such figure", broken=False)
-        elif limit is not None and value is not None and value > limit:
-            yield Finding(f"{what} of {value:.4g} {unit} is over the budget of {limit:g}")
-    if budget.no_fallback and row.fallback_ops:
-        yield Finding(f"{row.fallback_ops} operator(s) run on the host, and the budget allows none")
-    if budget.fits and row.fits is None:
-        yield Finding("whether it fits is not checked: the size of a memory is not known", broken=False)
-    elif budget.fits and not row.fits:
-        yield Finding("doesn't fit the device's memory, which the budget requires")
+    if row.status == "ok":
+        yield from limit_findings(row, budget.on(row.device))
 
 
 def budget_doubt(row: ResultRow, budget: Budget) -> str | None:
     """A latency budget that lies inside the range may go either way on the real chip."""
-    low_ms, high_ms, limit_ms = row.latency_low_ms, row.latency_high_ms, budget.latency_ms
+    low_ms, high_ms, limit_ms = row.latency_low_ms, row.latency_high_ms, budget.on(row.device).latency_ms
     if low_ms is None or high_ms is None or limit_ms is None or not low_ms <= limit_ms <= high_ms:
         return None
     low, figure, high = (f"{float(f'{one:.3g}'):g}" for one in (low_ms, row.latency_ms, high_ms))

@@ -3,13 +3,16 @@
 import hashlib
 import json
 import platform
+from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from npusweep.config.budget import Budget
 from npusweep.devices.device import Device
 from npusweep.devices.released_seals import RELEASED_KEYS
 from npusweep.errors import ConfigError
@@ -71,6 +74,17 @@ class Manifest(BaseModel):
         )
         return tuple(filter(None, paths))
 
+    def budget_of(self, row: ResultRow) -> Budget:
+        return self._budgets.get(row.model, Budget())
+
+    @cached_property
+    def _budgets(self) -> dict[str, Budget]:
+        budgets = {}
+        for entry in self.configuration.get("models", ()):
+            with suppress(ValidationError):  # a later npusweep's may have other limits
+                budgets[entry.get("name")] = Budget.model_validate(entry.get("budget", {}))
+        return budgets
+
     def facts_of(self, row: ResultRow) -> ModelFacts | None:
         return self.model_facts.get(row.model, {}).get(row.variant)
 
@@ -130,17 +144,17 @@ def device_hash(device: Device) -> str:
 
 def _settings_hashes(run: Run) -> dict[str, dict[str, str]]:
     """Defaults are left out, so that a key added to a later npusweep doesn't count as a change."""
-    plugins = {model.variant: model.plugin_hash for model in run.models if model.plugin_hash}
+    plugins = {(model.model, model.variant): model.plugin_hash for model in run.models}
     return {
         spec.name: {
             variant: _hash(
                 [
                     spec.model_dump(mode="json", include=SHAPING_KEYS, exclude_defaults=True),
-                    settings.model_dump(mode="json", exclude_defaults=True),
-                    plugins.get(variant),
+                    run.sweep.settings_of(spec, variant).model_dump(mode="json", exclude_defaults=True),
+                    plugins.get((spec.name, variant)),
                 ]
             )
-            for variant, settings in run.sweep.variants.items()
+            for variant in run.sweep.variants
         }
         for spec in run.sweep.models
     }
