@@ -1,9 +1,7 @@
-import os
-import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from sample_run import (
     ASSUMPTION,
     BROKEN,
@@ -23,48 +21,7 @@ from npusweep.config.resolved_sweep import Curve, Settings
 from npusweep.config.sweep_operation import Budget
 from npusweep.devices.accuracy import Accuracy
 from npusweep.report.index_page import Trend
-from npusweep.report.run_files import store_run
 from npusweep.simulation.result import Advice
-
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-
-
-@pytest.fixture
-def open_report(browser, tmp_path):
-    """Stores runs and opens the last one's page. Afterwards, checks that it logged and fetched nothing."""
-    page = browser.new_page(offline=True)
-    page.set_default_timeout(60_000)
-    expect.set_options(timeout=60_000)
-    trouble = []
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda found: trouble.append(str(found)))
-    page.on(
-        "request", lambda request: request.url.startswith(tmp_path.as_uri()) or trouble.append(request.url)
-    )
-
-    def open_page(*runs):
-        for run in runs:
-            folder = store_run(run, tmp_path)
-        page.goto((folder / "report.html").as_uri())
-        return page
-
-    yield open_page
-    page.close()
-    assert trouble == []
 
 
 def run_with(figures):
