@@ -9,6 +9,7 @@ from plotly.offline import get_plotlyjs
 
 from npusweep.report import changes, figures
 from npusweep.report.choice import model_rankings, zoo_rankings
+from npusweep.report.code_spans import code_spans
 from npusweep.report.language_models import llm_listing
 from npusweep.report.listings import device_listing, pass_listing, pipeline_listing, refusal_listing
 from npusweep.report.overview import marks, overview_of
@@ -59,6 +60,7 @@ def render(template: str, **values: object) -> str:
         lstrip_blocks=True,
     )
     environment.globals.update(figures=figures, pair_anchor=pair_anchor)
+    environment.filters["code_spans"] = code_spans
     return environment.get_template(template).render(values)
 
 

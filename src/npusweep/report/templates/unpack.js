@@ -20,6 +20,9 @@ function element(tag, ...children) {
   return made;
 }
 
+// The nodes of a message, with what it has between backticks as code. As the filter `code_spans` does.
+const codeSpans = (text) => text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? element("code", part) : part));
+
 const reportData = once(async () => JSON.parse(await unpack("data")));
 const plotly = once(async () => {
   document.head.append(element("script", await unpack("plotly")));

@@ -1,0 +1,12 @@
+"""Messages quote keys and commands between backticks, which a page shows as code."""
+
+import re
+
+from markupsafe import Markup, escape
+
+_QUOTED = re.compile(r"`([^`\n]+)`")
+
+
+def code_spans(text: object) -> Markup:
+    """The text is escaped first, so `<code>` is the only markup that comes out."""
+    return Markup(_QUOTED.sub(r"<code>\1</code>", str(escape(text))))
