@@ -10,6 +10,9 @@ from npusweep.config.model_sources import BUILTIN_NAMES, SEEDED
 from npusweep.errors import ModelError
 from npusweep.zoo.loader import load
 
+# The others have test files of their own.
+CLASSIFIERS = [name for name in SEEDED if name not in ("small_llm", "yolo_detector")]
+
 
 def proto_of(name, **pins):
     return ir.to_proto(load(f"builtin:{name}", **pins).onnx)
@@ -70,7 +73,7 @@ def test_parameters(name, counts_statistics, parameters):
     assert sum(math.prod(weight.dims) for weight in weights) == parameters
 
 
-@pytest.mark.parametrize("name", SEEDED)
+@pytest.mark.parametrize("name", CLASSIFIERS)
 def test_outputs_follow_the_input_and_not_its_rounding(name):
     proto = proto_of(name)
     for node in proto.graph.node:  # take a training export in its inference meaning

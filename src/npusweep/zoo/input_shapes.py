@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 
 import onnx_ir as ir
@@ -17,6 +17,9 @@ MAX_SIZE = 2**31 - 1
 
 # A size, the name of a dynamic dimension, or None for an unnamed one.
 Dim = int | str | None
+# From the sizes of the named dimensions that are pinned to sizes for the others. Raises `ModelError` for a
+# pinned size at which the model can't run.
+DefaultSizes = Callable[[Mapping[str, int]], Mapping[str, int]]
 # Exporters use these for "unknown", so two of them need not be equal.
 _NOT_NAMES = {None, "", "?", "None", "-1"}
 _UNPINNED_DECODER = (
@@ -27,7 +30,12 @@ _UNPINNED_DECODER = (
 
 
 def pin_inputs(
-    model: ir.Model, inputs: Mapping[str, Sequence[int]], dims: Mapping[str, int], *, keep_dynamic: bool
+    model: ir.Model,
+    inputs: Mapping[str, Sequence[int]],
+    dims: Mapping[str, int],
+    *,
+    keep_dynamic: bool,
+    default_sizes: DefaultSizes | None = None,
 ) -> tuple[str, ...]:
     """Set the inputs' shapes in place, and return what had to be assumed."""
     values = {
@@ -42,7 +50,10 @@ def pin_inputs(
         if name not in declared:
             raise ModelError(_no_such_input(name, list(declared), model.graph))
         shapes[name] = _checked_shape(name, shape, declared[name], sizes)
-    assumptions = () if keep_dynamic else _assume_batch_of_one(shapes, sizes)
+    defaults = default_sizes(sizes) if default_sizes else {}
+    assumptions = (
+        () if keep_dynamic else (*_assume_defaults(defaults, sizes), *_assume_batch_of_one(shapes, sizes))
+    )
     shapes = {name: None if shape is None else _sized(shape, sizes) for name, shape in shapes.items()}
     if not keep_dynamic:
         _refuse_unpinned(shapes)
@@ -106,6 +117,15 @@ def _checked_shape(
         if isinstance(dim, str) and sizes.setdefault(dim, size) != size:
             raise ModelError(f"{subject}: '{dim}' is already pinned to {sizes[dim]}.")
     return list(shape)
+
+
+def _assume_defaults(defaults: Mapping[str, int], sizes: dict[str, int]) -> tuple[str, ...]:
+    assumed = {name: size for name, size in defaults.items() if name not in sizes}
+    if not assumed:
+        return ()
+    sizes.update(assumed)
+    listed = ", ".join(f"'{name}' as {size}" for name, size in assumed.items())
+    return (f"Dimensions that are not pinned are taken at the model's default sizes: {listed}.",)
 
 
 def _assume_batch_of_one(shapes: dict[str, list[Dim] | None], sizes: dict[str, int]) -> tuple[str, ...]:

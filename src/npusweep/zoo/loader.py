@@ -10,7 +10,7 @@ from npusweep.config.model_sources import builtin_name, hub_file
 from npusweep.errors import ModelError
 from npusweep.garbage_collection import collector_paused
 from npusweep.shapes.onnx_values import all_nodes
-from npusweep.zoo.builtin import builtin_model
+from npusweep.zoo.builtin import builtin_model, default_sizes_of
 from npusweep.zoo.external_weights import locate_weights
 from npusweep.zoo.files import is_tflite, read_bytes
 from npusweep.zoo.graph_limits import check_graph_size
@@ -36,8 +36,9 @@ def load(
 
     A model in memory is left unchanged. A TFLite file is converted, with its own sizes where none are pinned.
     Functions are inlined and nodes are in order; external weights are checked but not read.
-    `inputs` pins whole shapes and `dims` named dimensions. Unless `keep_dynamic`, a leading dimension
-    that neither pins becomes 1, and any other is an error. Raises `ModelError`.
+    `inputs` pins whole shapes and `dims` named dimensions. Unless `keep_dynamic`, a dimension that neither
+    pins takes a built-in model's default size, or 1 if it is the leading one; any other is an error.
+    Raises `ModelError`.
     """
     if isinstance(source, str) and (remote := hub_file(source)):
         source = download(remote)
@@ -56,7 +57,10 @@ def load(
         tensors = stored_tensors(model)
         check_stored(tensors)
         locate_weights(tensors, path)
-        assumptions = pin_inputs(model, inputs or {}, dims or {}, keep_dynamic=keep_dynamic)
+        default_sizes = None if in_memory else default_sizes_of(builtin_name(str(source)))
+        assumptions = pin_inputs(
+            model, inputs or {}, dims or {}, keep_dynamic=keep_dynamic, default_sizes=default_sizes
+        )
         check_inputs(model.graph)
         check_generated(nodes)
     except ModelError as failure:

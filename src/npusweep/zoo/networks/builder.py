@@ -36,14 +36,28 @@ class Builder:
         self._nodes.append(helper.make_node(op_type, inputs, outputs, name, **attributes))
         return outputs[0]
 
-    def constant(self, value: float | list[int]) -> str:
-        dtype = _DTYPES.get(type(value), np.int64)
+    def split(self, x: str, sizes: list[int], axis: int) -> list[str]:
+        self.op("Split", x, sizes, extra_outputs=len(sizes) - 1, axis=axis)
+        return list(self._nodes[-1].output)
+
+    def name_result(self, name: str) -> str:
+        """Rename the output of the last node, which nothing reads yet."""
+        self._nodes[-1].output[0] = name
+        return name
+
+    def constant(self, value: float | list[int] | npt.NDArray[Any]) -> str:
+        dtype = value.dtype if isinstance(value, np.ndarray) else _DTYPES.get(type(value), np.int64)
         return self.op("Constant", value=numpy_helper.from_array(np.array(value, dtype)))
 
     def weight(self, role: str, shape: Sequence[int], deviation: float, mean: float = 0.0) -> str:
         """A uniformly distributed weight; unlike a normal one, it has known bounds."""
         unit = (self._random.random(shape, np.float32) - 0.5) * math.sqrt(12)
-        return self._add_weight(role, unit * deviation + mean)
+        return self.fixed_weight(role, unit * deviation + mean)
+
+    def fixed_weight(self, role: str, values: npt.NDArray[Any]) -> str:
+        name = self._unique(f"{self.scope.replace('/', '.')}.{role}")
+        self._weights.append(numpy_helper.from_array(values.astype(np.float32, copy=False), name))
+        return name
 
     def conv(
         self,
@@ -56,12 +70,13 @@ class Builder:
         pads: Sequence[int] | None = None,
         bias: bool = False,
         gain: float = RELU_GAIN,
+        bias_deviation: float = 0.05,
     ) -> str:
         """A convolution from `channels[0]` to `channels[1]`, padded by half its kernel unless told."""
         shape = (channels[1], channels[0] // groups, *kernel)
         operands = [x, self.weight("weight", shape, gain / math.sqrt(math.prod(shape[1:])))]
         if bias:
-            operands.append(self.weight("bias", shape[:1], 0.05))
+            operands.append(self.weight("bias", shape[:1], bias_deviation))
         pads = [size // 2 for size in kernel] * 2 if pads is None else pads
         return self.op("Conv", *operands, kernel_shape=kernel, strides=[stride] * 2, group=groups, pads=pads)
 
@@ -91,7 +106,7 @@ class Builder:
         self, name: str, opset: int, input_: onnx.ValueInfoProto, output: onnx.ValueInfoProto
     ) -> onnx.ModelProto:
         """The finished model, whose output is that of the last node."""
-        self._nodes[-1].output[0] = output.name
+        self.name_result(output.name)
         opsets = [helper.make_opsetid("", opset)]
         return helper.make_model(
             helper.make_graph(self._nodes, name, [input_], [output], self._weights),
@@ -99,11 +114,6 @@ class Builder:
             ir_version=helper.find_min_ir_version_for(opsets),
             producer_name="npusweep",
         )
-
-    def _add_weight(self, role: str, values: npt.NDArray[Any]) -> str:
-        name = self._unique(f"{self.scope.replace('/', '.')}.{role}")
-        self._weights.append(numpy_helper.from_array(values.astype(np.float32), name))
-        return name
 
     def _unique(self, name: str) -> str:
         earlier = self._uses[name]
