@@ -6,7 +6,9 @@ import onnx_ir as ir
 import onnxruntime
 import pytest
 
+from npusweep import freeze, lower, simulate
 from npusweep.config.model_sources import BUILTIN_NAMES, SEEDED
+from npusweep.devices.catalogue import catalogue_names
 from npusweep.errors import ModelError
 from npusweep.zoo.loader import load
 
@@ -104,3 +106,20 @@ def test_the_transformer_takes_any_batch():
 def test_an_unknown_name_gets_a_suggestion():
     with pytest.raises(ModelError, match="Did you mean 'mobilenet_v2'"):
         load("builtin:mobilenetv2")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "dims"),
+    [
+        ("yolo_detector", {}),
+        ("small_llm", {}),
+        ("small_llm", {"sequence_length": 1, "past_sequence_length": 160}),
+    ],
+)
+def test_every_device_counts_every_operator(name, dims):
+    graph = lower(freeze(load(f"builtin:{name}", dims=dims), verify=False))
+    for device in catalogue_names():
+        result = simulate(graph, device)
+        assert result.uncounted_ops == (), device
+        assert 0 < result.latency_ms < math.inf, device

@@ -19,7 +19,7 @@ ONNX_SUFFIX = ".onnx"
 TFLITE_SUFFIX = ".tflite"
 
 # Built-in models with seeded weights. Each is a module of npusweep.zoo.networks.
-SEEDED = ("keyword_spotter", "mobilenet_v2", "resnet8_training", "small_vit", "yolo_detector")
+SEEDED = ("keyword_spotter", "mobilenet_v2", "resnet8_training", "small_llm", "small_vit", "yolo_detector")
 # Built-in models that are files of the onnx package's test data.
 IN_ONNX_PACKAGE = {
     "alexnet": "light_bvlc_alexnet.onnx",

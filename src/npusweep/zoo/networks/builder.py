@@ -98,18 +98,24 @@ class Builder:
         weight = self.weight("weight", features[::-1], features[0] ** -0.5)
         return self.op("Gemm", x, weight, self.weight("bias", features[1:], 0.05), transB=1)
 
+    def matmul(self, x: str, features: tuple[int, int]) -> str:
+        return self.op("MatMul", x, self.weight("weight", features, features[0] ** -0.5))
+
     def matmul_add(self, x: str, features: tuple[int, int]) -> str:
-        product = self.op("MatMul", x, self.weight("weight", features, features[0] ** -0.5))
-        return self.op("Add", product, self.weight("bias", features[1:], 0.05))
+        return self.op("Add", self.matmul(x, features), self.weight("bias", features[1:], 0.05))
 
     def model(
-        self, name: str, opset: int, input_: onnx.ValueInfoProto, output: onnx.ValueInfoProto
+        self,
+        name: str,
+        opset: int,
+        inputs: Sequence[onnx.ValueInfoProto],
+        outputs: Sequence[onnx.ValueInfoProto],
     ) -> onnx.ModelProto:
-        """The finished model, whose output is that of the last node."""
-        self.name_result(output.name)
+        """The finished model, whose first output is that of the last node."""
+        self.name_result(outputs[0].name)
         opsets = [helper.make_opsetid("", opset)]
         return helper.make_model(
-            helper.make_graph(self._nodes, name, [input_], [output], self._weights),
+            helper.make_graph(self._nodes, name, inputs, outputs, self._weights),
             opset_imports=opsets,
             ir_version=helper.find_min_ir_version_for(opsets),
             producer_name="npusweep",

@@ -29,7 +29,7 @@ def build() -> onnx.ModelProto:
     x = net.op("Reshape", net.op("Transpose", x, perm=[0, 2, 3, 1]), [-1, _WIDTH])
     net.op("Softmax", net.matmul_add(x, (_WIDTH, _KEYWORDS)))
     return net.model(
-        "keyword_spotter", 13, float_tensor("mfcc", 1, 49, 10, 1), float_tensor("scores", 1, _KEYWORDS)
+        "keyword_spotter", 13, [float_tensor("mfcc", 1, 49, 10, 1)], [float_tensor("scores", 1, _KEYWORDS)]
     )
 
 

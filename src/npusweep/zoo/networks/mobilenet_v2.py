@@ -33,7 +33,7 @@ def build() -> onnx.ModelProto:
     net.scope = "classifier"
     net.gemm(x, (1280, 1000))
     return net.model(
-        "mobilenet_v2", 13, float_tensor("image", 1, 3, 224, 224), float_tensor("logits", 1, 1000)
+        "mobilenet_v2", 13, [float_tensor("image", 1, 3, 224, 224)], [float_tensor("logits", 1, 1000)]
     )
 
 

@@ -20,7 +20,7 @@ def build() -> onnx.ModelProto:
     x = net.op("Flatten", net.op("GlobalAveragePool", x))
     net.gemm(net.dropout(x, 0.25), (width, _CLASSES))
     return net.model(
-        "resnet8_training", 15, float_tensor("image", 1, 3, 32, 32), float_tensor("logits", 1, _CLASSES)
+        "resnet8_training", 15, [float_tensor("image", 1, 3, 32, 32)], [float_tensor("logits", 1, _CLASSES)]
     )
 
 

@@ -31,8 +31,8 @@ def build() -> onnx.ModelProto:
     return net.model(
         "small_vit",
         14,
-        float_tensor("image", "batch", 3, _IMAGE, _IMAGE),
-        float_tensor("logits", "batch", _CLASSES),
+        [float_tensor("image", "batch", 3, _IMAGE, _IMAGE)],
+        [float_tensor("logits", "batch", _CLASSES)],
     )
 
 

@@ -35,8 +35,8 @@ def build() -> onnx.ModelProto:
     return net.model(
         "yolo_detector",
         17,
-        float_tensor("images", 1, 3, "height", "width"),
-        float_tensor("detections", 1, 4 + _CLASSES, "anchors"),
+        [float_tensor("images", 1, 3, "height", "width")],
+        [float_tensor("detections", 1, 4 + _CLASSES, "anchors")],
     )
 
 
