@@ -81,7 +81,7 @@ def _caches(prefix: str, length: str) -> list[onnx.ValueInfoProto]:
 def _rotations(net: Builder) -> tuple[str, str]:
     """The cosines and sines of the new tokens' angles, as [batch, 1, tokens, head size]."""
     net.scope = "rotary"
-    frequencies = net.constant(_ROTARY_BASE ** -(np.arange(0, _HEAD_SIZE, 2, np.float32) / _HEAD_SIZE))
+    frequencies = net.constant(_ROTARY_BASE ** -(np.arange(0, _HEAD_SIZE, 2, dtype=np.float32) / _HEAD_SIZE))
     positions = net.op("Cast", net.op("Unsqueeze", "position_ids", [1, 3]), to=TensorProto.FLOAT)
     angles = net.op("Mul", positions, frequencies)
     angles = net.op("Concat", angles, angles, axis=-1)
