@@ -1,6 +1,9 @@
 # What `npusweep run` does with no arguments. Nothing here needs a download.
 models:
   # Built with seeded weights and left unfrozen, as an exporter would leave them.
+  - builtin: yolo_detector
+  - builtin: small_llm
+    llm: {prompt_tokens: 128, context_tokens: 160}
   - builtin: mobilenet_v2
   - builtin: keyword_spotter
   - builtin: small_vit
@@ -10,9 +13,16 @@ models:
   - builtin: shufflenet
   - builtin: inception_v1
   - builtin: resnet50
+# Models that are named on the command line run on these too, unless it has --device.
 devices:
+  # Chips that can be bought.
+  - rk3588
+  - hailo-8l
+  - qcs6490
+  - stm32n6
   - ethos-u55-128
   - ethos-u65-512
   - dpu-b4096-kv260
+  # Research designs.
   - eyeriss
   - systolic-32x32-ws
