@@ -1,10 +1,11 @@
 """Submit a sweep's tasks and collect their results.
 
 A job is one model under one variant. Each gets a task that prepares it, after a download if it needs one,
-and then a task for each device. Work that the cache holds is not submitted again.
+then a task for each device, and last one for its advice if it needs that. Work that the
+cache holds is not submitted again.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,14 +23,23 @@ from npusweep.config.sweep_operation import Execution
 from npusweep.devices.device import Device
 from npusweep.errors import ModelError
 from npusweep.flows.runners import ClusterLostError, Runner
-from npusweep.jobs.job_files import SIMULATION, ModelJob, PairJob, PreparedModel
+from npusweep.jobs.advice_requests import advice_target, advised
+from npusweep.jobs.job_files import SIMULATION, AdviceJob, AdviceTarget, ModelJob, PairJob, PreparedModel
 from npusweep.jobs.model_process import SERVERS, PreparationError
 from npusweep.jobs.pair_process import SIMULATORS
 from npusweep.jobs.pair_queue import PairQueue
 from npusweep.jobs.progress import Progress, announce
 from npusweep.jobs.workspace import Workspace, open_workspace
 from npusweep.results.records import ModelRecord, PairRecord, cause_of
-from npusweep.tasks.sweep_tasks import Request, download_model, prepare_model, reuse_result, simulate_pair
+from npusweep.simulation.advice.rows import Findings
+from npusweep.tasks.sweep_tasks import (
+    Request,
+    advise_model,
+    download_model,
+    prepare_model,
+    reuse_result,
+    simulate_pair,
+)
 from npusweep.zoo.hub import HubCopy
 
 _CHECK_S = 0.5
@@ -48,7 +58,14 @@ def run_pairs(
 ) -> SweepRecords:
     """Call it inside a flow."""
     jobs = [
-        ModelJob(spec, variant, sweep.settings_of(spec, variant), verify, sweep.import_folders)
+        ModelJob(
+            spec,
+            variant,
+            sweep.settings_of(spec, variant),
+            verify,
+            sweep.import_folders,
+            sweep.fixed_keys.get(variant, ()),
+        )
         for spec in sweep.models
         for variant in sweep.variants
     ]
@@ -75,7 +92,7 @@ class _FanOut:
     ) -> None:
         self._jobs = list(jobs)
         self._devices = [[one for one in devices if job.spec.is_meant_for(one.name)] for job in jobs]
-        self._steps = sum(1 + len(targets) for targets in self._devices)
+        self._steps = sum(2 + len(targets) for targets in self._devices)
         self._workspace = workspace
         self._cache = cache
         self._limits = limits
@@ -88,6 +105,8 @@ class _FanOut:
         self._hub_copies: dict[int, HubCopy] = {}
         self._models: dict[int, ModelRecord] = {}
         self._pairs: dict[tuple[int, int], PairRecord] = {}
+        self._findings: dict[tuple[int, int], Findings] = {}
+        self._finished_jobs: set[int] = set()
 
     def run(self) -> SweepRecords:
         self._announce()
@@ -102,7 +121,10 @@ class _FanOut:
                 self._fail_job(job_index, error)
         return SweepRecords(
             tuple(self._models[job_index] for job_index in sorted(self._models)),
-            tuple(self._pairs[indices] for indices in sorted(self._pairs)),
+            tuple(
+                advised(self._jobs[indices[0]], self._pairs[indices], self._findings.get(indices, Findings()))
+                for indices in sorted(self._pairs)
+            ),
         )
 
     def _submit_jobs(self) -> None:
@@ -131,7 +153,7 @@ class _FanOut:
         self._announce()
 
     def _announce(self) -> None:
-        announce(Progress(len(self._models) + len(self._pairs), self._steps))
+        announce(Progress(len(self._models) + len(self._pairs) + len(self._finished_jobs), self._steps))
 
     def _start_job(self, job_index: int) -> None:
         job = self._jobs[job_index]
@@ -186,6 +208,7 @@ class _FanOut:
                 collect = partial(self._collect_pair, job_index, device_index, cached)
                 self._waiting_pairs.add(job_index, partial(self._submit, simulate_pair, label, pair, collect))
         self._submit_due_pairs()
+        self._start_advice(job_index, cached)
 
     def _submit_due_pairs(self) -> None:
         for submit in self._waiting_pairs.due():
@@ -209,6 +232,7 @@ class _FanOut:
             self._pairs.setdefault(
                 (job_index, device_index), PairRecord(record, device.name, error=failed.error)
             )
+        self._fail_advice(job_index, self._advice_targets(job_index), error)
 
     def _collect_pair(
         self, job_index: int, device_index: int, cached: CacheLookup, future: PrefectFuture[bytes]
@@ -224,6 +248,53 @@ class _FanOut:
         else:
             self._cache.keep_pair(cached, device, encoded)
             self._pairs[job_index, device_index] = PairRecord(model, device.name, simulation)
+        self._start_advice(job_index, cached)
+
+    def _advice_targets(self, job_index: int) -> dict[int, AdviceTarget]:
+        """By the device's index, for the pairs that still lack their findings."""
+        return {
+            at: target
+            for at, device in enumerate(self._devices[job_index])
+            if (job_index, at) not in self._findings
+            and (target := advice_target(self._jobs[job_index], self._pairs[job_index, at], device))
+        }
+
+    def _start_advice(self, job_index: int, cached: CacheLookup) -> None:
+        """Once all of the job's pairs are in, so that the model is changed and frozen once for all."""
+        if any((job_index, at) not in self._pairs for at in range(len(self._devices[job_index]))):
+            return
+        job = self._jobs[job_index]
+        for at, target in self._advice_targets(job_index).items():
+            if (findings := self._cache.findings(cached, job, target)) is not None:
+                self._findings[job_index, at] = findings
+        if targets := self._advice_targets(job_index):
+            request = AdviceJob(job, self._models[job_index], tuple(targets.values()))
+            collect = partial(self._collect_advice, job_index, targets, cached)
+            self._submit(advise_model, self._label(job), request, collect)
+        else:
+            self._finished_jobs.add(job_index)
+
+    def _collect_advice(
+        self,
+        job_index: int,
+        targets: dict[int, AdviceTarget],
+        cached: CacheLookup,
+        future: PrefectFuture[tuple[Findings, ...]],
+    ) -> None:
+        try:
+            found = self._runner.result(future)
+        except ModelError as error:
+            self._fail_advice(job_index, targets, error)
+        else:
+            for (at, target), findings in zip(targets.items(), found, strict=True):
+                self._findings[job_index, at] = findings
+                self._cache.keep_findings(cached, self._jobs[job_index], target, findings)
+            self._finished_jobs.add(job_index)
+
+    def _fail_advice(self, job_index: int, device_indices: Iterable[int], error: Exception) -> None:
+        for at in device_indices:
+            self._findings[job_index, at] = Findings(failure=cause_of(error))
+        self._finished_jobs.add(job_index)
 
     def _label(self, job: ModelJob) -> str:
         return f"{job.spec.name} ({job.variant})" if self._several_variants else job.spec.name

@@ -15,12 +15,13 @@ from npusweep.config.model_sources import HubFile
 from npusweep.config.sweep_operation import Execution
 from npusweep.errors import NpusweepError
 from npusweep.jobs.download_process import download_in_child
-from npusweep.jobs.job_files import ModelJob, PairJob, PreparedModel
-from npusweep.jobs.model_process import prepare_in_child
+from npusweep.jobs.job_files import AdviceJob, ModelJob, PairJob, PreparedModel
+from npusweep.jobs.model_process import advise_in_child, prepare_in_child
 from npusweep.jobs.pair_process import simulate_in_worker
 from npusweep.jobs.progress import Ended, announce
 from npusweep.jobs.workspace import Workspace
 from npusweep.results.records import Run
+from npusweep.simulation.advice.rows import Findings
 from npusweep.zoo.hub import HubCopy, HubUnreachableError
 
 Value = TypeVar("Value")
@@ -76,6 +77,12 @@ def prepare_model(label: str, request: Request[ModelJob]) -> PreparedModel:
 def simulate_pair(label: str, request: Request[PairJob]) -> bytes:
     """One model on one device, in a worker process. The result is an encoded `Simulation`."""
     return simulate_in_worker(request.job, request.workspace, request.limits)
+
+
+@task(name="advise-model", task_run_name="advise on {label}", cache_policy=NO_CACHE, persist_result=False)
+def advise_model(label: str, request: Request[AdviceJob]) -> tuple[Findings, ...]:
+    """Try the changes for which a model is frozen again, in a child process. A failure costs no figure."""
+    return advise_in_child(request.job, request.workspace, request.limits)
 
 
 @task(name="reuse-result", task_run_name="{label}", cache_policy=NO_CACHE, persist_result=False)

@@ -23,7 +23,8 @@ def test_inspect_json_is_the_csv_rows(folder):
     assert (done.returncode, done.stderr) == (0, "")
     result = json.loads(done.stdout)
     layers = result.pop("layers")
-    assert list(result.pop("advice")[0]) == ["action", "saving_ms"]
+    assert list(result.pop("advice")[0]) == ["action", "saving_ms", "scope", "entry", "caveat", "mends"]
+    assert list(result.pop("attempts")[0]) == ["action", "outcome", "scope"]
     assert list(result.pop("plan")) == ["groups", "partitions", "cascades", "peak_layer", "peak_buffers"]
     assert list(result) == [field.name for field in fields(ResultRow)]
     assert list(layers[0]) == ["model", "device", "variant", *(field.name for field in fields(Layer))]

@@ -200,7 +200,7 @@ def test_each_pass_of_a_loop_that_is_cut_loads_its_contexts_again():
 def test_advice_offers_room_in_a_context_and_saves_what_it_says():
     target = chip({"controllers": 2})
     found = simulate(chain(4), target, advise=True)
-    assert "`sram_kib: 128` and `pipeline: {controllers: 4}`" in found.advice[0].action
+    assert found.advice[0].entry == {"sram_kib": 128, "pipeline": {"controllers": 4}}
     roomier = simulate(chain(4), device(target, sram_kib=128, pipeline={"controllers": 4}))
     assert found.advice[0].saving_ms == pytest.approx(found.latency_ms - roomier.latency_ms)
 

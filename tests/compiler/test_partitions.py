@@ -6,7 +6,7 @@ from graphs import device, lowered, rows
 from npusweep import simulate
 
 TWO_GAPS = "a = Conv(x, w) b = LRN<size=3>(a) c = Conv(b, w) d = LRN<size=3>(c) y = Conv(d, w)"
-RETURN = "Let the model return to the NPU: set `max_partitions: null` for the device."
+RETURN = "Let the model return to the NPU"
 
 
 def simulated(body, *, source="float", advise=False, **changes):
@@ -67,9 +67,7 @@ def test_the_advice_to_return_saves_what_it_says(most):
 
 def test_only_the_operator_that_ends_the_partition_is_advised_onto_the_npu():
     actions = [advice.action for advice in simulated(TWO_GAPS, advise=True).advice]
-    assert [action for action in actions if action.startswith("Run")] == [
-        "Run LRN on the NPU: add LRN to `operators` for the device."
-    ]
+    assert [action for action in actions if action.startswith("Run")] == ["Run LRN on the NPU"]
 
 
 def test_there_is_no_advice_to_return_where_nothing_is_left_to_run():

@@ -1,11 +1,10 @@
 """Whatever is reused, within a simulation or from an earlier one, changes no figure."""
 
 import random
-import re
 from collections import OrderedDict
+from dataclasses import replace
 
 import pytest
-import yaml
 from graphs import device
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -36,12 +35,13 @@ def graphs():
 
 @settings(max_examples=120)
 @given(networks(), st.sampled_from(catalogue_names()), st.sampled_from([1, 1 / 16]), st.booleans())
-def test_a_doubling_saves_what_compiling_afresh_does(graph, name, sram_share, plan_layouts):
+def test_advice_saves_what_compiling_afresh_does(graph, name, sram_share, plan_layouts):
     chip = device(name, sram_kib=load_device(name).sram_kib * sram_share)
     found = simulate(graph, chip, advise=True, plan_layouts=plan_layouts)
-    for advice in (one for one in found.advice if one.action.startswith("Double")):
-        costs = CostModel(device(chip, **yaml.safe_load("\n".join(re.findall("`(.*?)`", advice.action)))))
-        plan = compile_graph(graph, costs, plan_layouts=plan_layouts)
+    for advice in found.advice:
+        costs = CostModel(device(chip, **advice.entry) if advice.scope == "device" else chip)
+        keys = {"free_io_layouts": "io_layouts" in advice.entry, "precision": advice.entry.get("precision")}
+        plan = compile_graph(replace(graph, **keys), costs, plan_layouts=plan_layouts)
         latency_ms = time_plan(plan, costs).latency_ms
         assert latency_ms_of(plan, costs) == latency_ms
         assert found.latency_ms - advice.saving_ms == pytest.approx(latency_ms, rel=1e-9), advice.action

@@ -1,7 +1,8 @@
 """The cache of prepared models and simulations: its keys, looking up and storing.
 
 A model's record and lowered graph are stored under its model key, a hash of its settings and its
-fingerprint. A simulation is stored under the model key and the device. A model file's list of external
+fingerprint. A simulation is stored under the model key and the device, and the advice that needs
+the model frozen again under those and the budget. A model file's list of external
 weight files is stored under that file's own SHA-256.
 
 Only the flow's own process uses the cache, so workers elsewhere need not share it. That process never
@@ -23,10 +24,21 @@ from npusweep.config.resolved_sweep import ModelSpec
 from npusweep.config.sweep_operation import Caching
 from npusweep.devices.device import Device
 from npusweep.errors import ModelError
-from npusweep.jobs.job_files import GRAPH, RECORD, SIMULATION, WEIGHT_FILES, JsonFile, ModelJob, PreparedModel
+from npusweep.jobs.job_files import (
+    FINDINGS,
+    GRAPH,
+    RECORD,
+    SIMULATION,
+    WEIGHT_FILES,
+    AdviceTarget,
+    JsonFile,
+    ModelJob,
+    PreparedModel,
+)
 from npusweep.jobs.workspace import Workspace
 from npusweep.results.code_version import code_hash
 from npusweep.results.records import ModelRecord
+from npusweep.simulation.advice.rows import Findings
 from npusweep.simulation.result import Simulation
 from npusweep.zoo.fingerprint import file_digest, hash_files
 
@@ -124,6 +136,15 @@ class ResultCache:
         if self._store is not None and lookup.model_key is not None:
             self._store.put(f"{SIMULATION.name}/{_pair_key(lookup.model_key, device)}", encoded)
 
+    def findings(self, lookup: CacheLookup, job: ModelJob, target: AdviceTarget) -> Findings | None:
+        return self._get(FINDINGS, _advice_key(lookup.model_key, job, target)) if lookup.model_key else None
+
+    def keep_findings(
+        self, lookup: CacheLookup, job: ModelJob, target: AdviceTarget, found: Findings
+    ) -> None:
+        if lookup.model_key is not None:
+            self._put(FINDINGS, _advice_key(lookup.model_key, job, target), found)
+
     def _fingerprint(self, spec: ModelSpec) -> str | None:
         """The model's fingerprint, or None for a file whose list of weight files is not cached yet."""
         if builtin_name(spec.source) is not None:
@@ -171,6 +192,11 @@ def _settings_key(job: ModelJob) -> str:
 
 def _pair_key(model_key: str, device: Device) -> str:
     return _digest(model_key, device.model_dump_json())
+
+
+def _advice_key(model_key: str, job: ModelJob, target: AdviceTarget) -> str:
+    """An `entry` repeats the model's own `optimization`, and is limited by what the variant fixes."""
+    return _digest(_pair_key(model_key, target.device), target.limits, job.spec.optimization, job.fixed_keys)
 
 
 def _file_names(spec: ModelSpec) -> tuple[str, ...]:

@@ -105,8 +105,12 @@ def _simulate_pair(
     spec: "ModelSpec", device: "Device", settings: "Settings", *, verify: bool
 ) -> "PairRecord":
     from npusweep.config.resolved_sweep import DEFAULT_VARIANT
+    from npusweep.jobs.advice_requests import advice_target, advised
+    from npusweep.jobs.advice_steps import Adviser
+    from npusweep.jobs.job_files import ModelJob
     from npusweep.jobs.model_steps import lower_model
     from npusweep.results.records import PairRecord, cause_of
+    from npusweep.simulation.advice.rows import Findings
     from npusweep.simulation.simulate import simulate
 
     record, graph = lower_model(spec, DEFAULT_VARIANT, settings, verify=verify)
@@ -114,6 +118,8 @@ def _simulate_pair(
         return PairRecord(record, device.name, error=record.error)
     try:
         simulation = simulate(graph, device, plan_layouts=settings.optimization.plans_layouts, advise=True)
-        return PairRecord(record, device.name, simulation)
     except Exception as error:
         return PairRecord(record, device.name, error=cause_of(error))
+    job, pair = ModelJob(spec, DEFAULT_VARIANT, settings, verify), PairRecord(record, device.name, simulation)
+    target = advice_target(job, pair, device)
+    return advised(job, pair, Adviser(job, record, graph).findings_on(target) if target else Findings())

@@ -56,15 +56,33 @@ _WITHOUT_LAYOUT_SEARCH = tuple(
 )
 
 
+def _free_ends(plan: Plan, costs: CostModel) -> Plan:
+    return replace(plan, graph=replace(plan.graph, free_io_layouts=True))
+
+
+_LAYOUTS_AT = PASSES.index(choose_layouts)
+_WITH_FREE_ENDS = (*PASSES[:_LAYOUTS_AT], _free_ends, *PASSES[_LAYOUTS_AT:])
+
+
 def compile_graph(graph: ComputeGraph, costs: CostModel, *, plan_layouts: bool = True) -> Plan:
     """Without `plan_layouts`, each operator takes the layout that it prefers."""
+    if plan_layouts or not graph.rewrites:
+        return _compile(graph, costs, PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH)
+    return recompile(_compile(graph, costs, PASSES), costs, plan_layouts=False)
+
+
+def compile_with_free_ends(graph: ComputeGraph, costs: CostModel) -> Plan:
+    """As if the graph had `free_io_layouts`. No pass before layouts reads that, so those are reused."""
+    return _compile(graph, costs, _WITH_FREE_ENDS)
+
+
+def _compile(graph: ComputeGraph, costs: CostModel, passes: Sequence[Pass]) -> Plan:
     costs.reused.turn_to(graph)
     plan = Plan(costs.device.name, graph, costs.reused(precisions_of, graph))
     if not graph.rewrites:
-        return _run(PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH, plan, costs)
+        return _run(passes, plan, costs)
     # A rewrite is judged by the finished plan, so this pass runs the others and returns the winner's.
-    plan = choose_rewrites(plan, costs, finish=lambda trial: _run(PASSES, trial, costs))
-    return plan if plan_layouts else recompile(plan, costs, plan_layouts=False)
+    return choose_rewrites(plan, costs, finish=lambda trial: _run(passes, trial, costs))
 
 
 def recompile(plan: Plan, costs: CostModel, *, plan_layouts: bool = True) -> Plan:

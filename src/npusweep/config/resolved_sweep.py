@@ -58,7 +58,7 @@ class ModelSpec(BaseModel):
     budget: Budget = Budget()
     hub: HubFile | None = None  # set until the file is downloaded
     devices: tuple[str, ...] | None = None  # the names of those that it is meant for; None for all
-    # The keys that its own `optimization` spells out, but for `precision`. See `Sweep.settings_of`.
+    # The keys that its own `optimization` spells out. See `Sweep.settings_of`.
     optimization: dict[str, Any] = {}
 
     def is_meant_for(self, device: str) -> bool:
@@ -274,9 +274,7 @@ def _model_specs(
                 precision=entry.precision,
                 budget=entry.budget,
                 devices=entry.devices or None,
-                optimization=entry.optimization.model_dump(
-                    mode="json", exclude_unset=True, exclude={"precision"}
-                ),
+                optimization=entry.optimization.model_dump(mode="json", exclude_unset=True),
                 hub=hub,
             )
             for spec in whole.as_llm(entry.llm):

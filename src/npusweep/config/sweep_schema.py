@@ -127,7 +127,8 @@ class Settings(Section):
         Where both have custom optimisers, the model's run first: a variant is an experiment on top of them.
         """
         model = Settings.model_validate(own)
-        changes = {key: getattr(model, key) for key in model.model_fields_set if key not in fixed_keys}
+        # A model's precision is a key of its spec.
+        changes = {key: getattr(model, key) for key in model.model_fields_set - {*fixed_keys, "precision"}}
         if "custom_optimizers" in fixed_keys:
             changes["custom_optimizers"] = model.custom_optimizers + self.custom_optimizers
         return self.model_copy(update=changes)

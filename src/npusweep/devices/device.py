@@ -137,6 +137,8 @@ class Device(Section):
     mixes_layouts: bool = False
     unblocked_io: bool = False
     operators: tuple[OperatorName, ...]
+    # For a file that extends another, where `operators` would replace the whole list.
+    extra_operators: tuple[OperatorName, ...] = ()
     limits: dict[Annotated[str, AfterValidator(_limited_operator)], Limits] = Field(default_factory=dict)
     max_rank: Count = 4
     max_partitions: Count | None = None
@@ -203,8 +205,9 @@ class Device(Section):
         return wanted and has_root and all(map(self.supports, ("ReduceMean", "Add", "Sub", "Mul")))
 
     def supports(self, op: str) -> bool:
-        """Whether `operators` lists the operator, by name or by category. A limit may still refuse a node."""
-        return op in self.operators or (op not in ONLY_BY_NAME and CATEGORY_OF.get(op) in self.operators)
+        """Whether it lists the operator, by name or by category. A limit may still refuse a node."""
+        listed = self.operators + self.extra_operators
+        return op in listed or (op not in ONLY_BY_NAME and CATEGORY_OF.get(op) in listed)
 
     def overhead_us(self, precision: Precision) -> float:
         """The fixed cost of one inference."""

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 # Changing any other key makes it another chip than the one whose accuracy was recorded.
 LABEL_KEYS = {"name", "description", "toolchain", "provenance", "accuracy", "calibration", "energy"}
 # Lists whose order means nothing.
-_SETS = ("operators", "fusion", "decompositions")
+_SETS = ("operators", "extra_operators", "fusion", "decompositions")
 
 
 def hardware_of(device: "Device") -> dict[str, Any]:

@@ -99,6 +99,8 @@ class ComputeGraph:
     precision: Precision | None = None
     # The step of a language model that it was pinned to.
     llm: LlmStep | None = None
+    # How many of its shapes follow from nothing, as after a node whose inputs don't suit it.
+    guessed_shapes: int = 0
 
     def __post_init__(self) -> None:
         tensors: dict[str, Tensor] = {}

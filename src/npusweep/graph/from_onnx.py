@@ -61,7 +61,12 @@ class _Lowering:
             self._builder.add(tensor.name, kinds.Input(tensor.shape), "Input", [], [tensor])
         for tensor in self._body(source):
             self._builder.add(tensor.name, kinds.Output(tensor.shape), "Output", [tensor], [])
-        return ComputeGraph(self._builder.nodes, self._model.name, (*self._assumptions, *self._remarks()))
+        return ComputeGraph(
+            self._builder.nodes,
+            self._model.name,
+            (*self._assumptions, *self._remarks()),
+            guessed_shapes=sum(value not in self._shapes.bounded for value in self._shapes.assumed),
+        )
 
     def _remarks(self) -> list[str]:
         remarks = []

@@ -9,12 +9,14 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 
+from npusweep.config.budget import Limits
 from npusweep.config.model_sources import HubFile
 from npusweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.jobs.plugin_code import plugin_hash
 from npusweep.results.records import ModelRecord
+from npusweep.simulation.advice.rows import Findings
 from npusweep.simulation.result import Simulation
 from npusweep.zoo.files import WeightFile
 from npusweep.zoo.hub import HubCopy
@@ -31,6 +33,8 @@ class ModelJob:
     settings: Settings
     verify: bool
     import_folders: tuple[str, ...] = ()
+    # The keys of `settings` that the model's entry can't change.
+    fixed_keys: tuple[str, ...] = ()
 
     def plugin_hash(self) -> str | None:
         return plugin_hash(self.settings, self.import_folders)
@@ -52,6 +56,24 @@ class PairJob:
     model_folder: Path
     device: Device
     plan_layouts: bool
+
+
+@dataclass(frozen=True)
+class AdviceTarget:
+    """A device, and the model's latency and budget on it."""
+
+    device: Device
+    latency_ms: float
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class AdviceJob:
+    """The request to try the changes for which a model is frozen again, and to search for remedies."""
+
+    model: ModelJob
+    record: ModelRecord
+    targets: tuple[AdviceTarget, ...]
 
 
 @dataclass(frozen=True)
@@ -88,5 +110,7 @@ RECORD = JsonFile("record.json", ModelRecord)
 GRAPH = JsonFile("graph.json", ComputeGraph)
 WEIGHT_FILES = JsonFile("weights.json", tuple[WeightFile, ...])
 SIMULATION = JsonFile("pair", Simulation)
+FINDINGS = JsonFile("findings", Findings)
+ALL_FINDINGS = JsonFile("findings.json", tuple[Findings, ...])
 HUB_FILE = JsonFile("hub.json", HubFile)
 DOWNLOAD = JsonFile("download.json", Download)

@@ -1,4 +1,4 @@
-"""The child's side of preparing a model. `model_process` is the parent's.
+"""The child's side of preparing a model, and of advising on it. `model_process` is the parent's.
 
 This module runs as a fork server: it imports onnx once, and forks a process for each model.
 It never imports Prefect.
@@ -9,16 +9,31 @@ from dataclasses import replace
 from pathlib import Path
 
 from npusweep.config.sweep_optimizers import importing_from
+from npusweep.errors import ModelError
 from npusweep.freezing.warm_up import warm_up
-from npusweep.jobs.job_files import GRAPH, JOB, RECORD, WEIGHT_FILES
+from npusweep.jobs.advice_steps import Adviser
+from npusweep.jobs.job_files import ALL_FINDINGS, GRAPH, JOB, RECORD, WEIGHT_FILES, AdviceJob
 from npusweep.jobs.model_steps import lower_model
 from npusweep.processes.worker_loops import serve_by_forking
 from npusweep.results.records import ModelRecord, cause_of
 from npusweep.zoo.fingerprint import fingerprint
 
 
-def work(folder: Path) -> None:
-    RECORD.write(folder, _prepare(folder))
+def work(request: Path | tuple[Path, AdviceJob]) -> None:
+    """The answer goes into the folder."""
+    if isinstance(request, Path):
+        RECORD.write(request, _prepare(request))
+    else:
+        _advise(*request)
+
+
+def _advise(folder: Path, job: AdviceJob) -> None:
+    adviser = Adviser(job.model, job.record)
+    with importing_from(job.model.import_folders):
+        try:
+            ALL_FINDINGS.write(folder, tuple(map(adviser.findings_on, job.targets)))
+        except ModelError as error:
+            RECORD.write(folder, replace(job.record, error=str(error)))
 
 
 def _prepare(folder: Path) -> ModelRecord:

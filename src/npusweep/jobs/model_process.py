@@ -1,13 +1,15 @@
-"""Prepare a model in a child process, within its time and memory limits. `model_child` is the child."""
+"""Prepare a model, or advise on it, in a child process and within limits. `model_child` is the child."""
 
 from npusweep.config.sweep_operation import Execution
 from npusweep.errors import ModelError
-from npusweep.jobs.job_files import JOB, RECORD, ModelJob, PreparedModel
+from npusweep.jobs.job_files import ALL_FINDINGS, JOB, RECORD, AdviceJob, ModelJob, PreparedModel
 from npusweep.jobs.workspace import Workspace
 from npusweep.processes.worker_pool import WorkerPool
 from npusweep.results.records import ModelRecord
+from npusweep.simulation.advice.rows import Findings
 
 SERVERS = WorkerPool("npusweep.jobs.model_child")
+_EXITED = "its process exited before the work was done"
 
 
 class PreparationError(ModelError):
@@ -25,17 +27,33 @@ def prepare_in_child(job: ModelJob, workspace: Workspace, limits: Execution) -> 
     try:
         folder = workspace.new_folder()
         JOB.write(folder, job)
-        SERVERS.run(
-            folder,
-            time_limit_s=limits.time_limit_s,
-            memory_limit_mib=limits.memory_limit_mib,
-            wanted=workspace.is_open,
-        )
+        _run(folder, workspace, limits)
         if not (folder / RECORD.name).exists():
-            raise ModelError("its process exited before the work was done")
+            raise ModelError(_EXITED)
         record = RECORD.read(folder)
     except (ModelError, OSError) as error:
         raise ModelError(f"{job.spec.source}: {error}") from None
     if record.error is not None:
         raise PreparationError(record)
     return PreparedModel(record, folder)
+
+
+def advise_in_child(job: AdviceJob, workspace: Workspace, limits: Execution) -> tuple[Findings, ...]:
+    """The findings on each of the job's devices."""
+    try:
+        folder = workspace.new_folder()
+        _run((folder, job), workspace, limits)
+        if (folder / ALL_FINDINGS.name).exists():
+            return ALL_FINDINGS.read(folder)
+        raise ModelError(RECORD.read(folder).error if (folder / RECORD.name).exists() else _EXITED)
+    except OSError as error:
+        raise ModelError(str(error)) from None
+
+
+def _run(request: object, workspace: Workspace, limits: Execution) -> None:
+    SERVERS.run(
+        request,
+        time_limit_s=limits.time_limit_s,
+        memory_limit_mib=limits.memory_limit_mib,
+        wanted=workspace.is_open,
+    )

@@ -13,6 +13,7 @@ from npusweep.freezing.pipeline import freeze
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.graph.decoder_inputs import pin_decoder
 from npusweep.graph.model_facts import facts_of
+from npusweep.jobs.model_levers import levers_of
 from npusweep.results.records import ModelRecord, cause_of
 from npusweep.zoo.hub import download
 from npusweep.zoo.loader import load
@@ -71,7 +72,7 @@ def lower_model(
         return record, None
     try:
         graph = lower(frozen).with_zero_weights(spec.zero_weights)
-        return replace(record, facts=facts_of(graph)), replace(
+        return replace(record, facts=facts_of(graph), levers=levers_of(frozen, graph, spec)), replace(
             graph,
             free_io_layouts=spec.io_layouts == "free",
             precision=settings.precision or spec.precision,

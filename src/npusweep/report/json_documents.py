@@ -9,9 +9,13 @@ from npusweep.results.schema import PAIR_COLUMNS, pass_rows, result_row
 
 
 def pair_json(pair: PairRecord) -> str:
-    advice = pair.simulation.advice if pair.simulation else ()
+    advice, attempts = (pair.simulation.advice, pair.simulation.attempts) if pair.simulation else ((), ())
     key = dict(zip(PAIR_COLUMNS, pair.key, strict=True))
-    details = {"advice": list(map(asdict, advice)), "layers": [key | asdict(layer) for layer in pair.layers]}
+    details = {
+        "advice": list(map(asdict, advice)),
+        "attempts": list(map(asdict, attempts)),
+        "layers": [key | asdict(layer) for layer in pair.layers],
+    }
     plan = {"plan": pair.simulation and asdict(pair.simulation.plan)}
     return json.dumps(asdict(result_row(pair)) | details | plan, indent=2)
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from npusweep.report import figures
+from npusweep.report.advice import advice_sections
 from npusweep.report.choice import Ranking
-from npusweep.report.listings import Listing, pair_listings
+from npusweep.report.listings import pair_listings
 from npusweep.report.overview import Overview
 from npusweep.report.plan_listings import plan_listings
 from npusweep.results.gates import pair_label
@@ -51,7 +52,6 @@ def page_data(run: Run, overview: Overview, rankings: Sequence[Ranking]) -> dict
         if pair.simulation is not None:
             key = pair.key
             listings = [
-                _advice(pair.simulation),
                 *pair_listings(pair.layers),
                 *plan_listings(pair.simulation.plan),
             ]
@@ -60,6 +60,8 @@ def page_data(run: Run, overview: Overview, rankings: Sequence[Ranking]) -> dict
                 "device": pair.device,
                 "facts": figures.headline(rows[key]),
                 "listings": [vars(listing) | {"numeric": sorted(listing.numeric)} for listing in listings],
+                "remedy": pair.simulation.remedy,
+                "advice": list(map(asdict, advice_sections(pair.simulation))),
                 "outside": rows[key].outside_evidence,
                 "notes": rows[key].notes,
                 "layers": _layers(pair.simulation),
@@ -95,20 +97,6 @@ def page_data(run: Run, overview: Overview, rankings: Sequence[Ranking]) -> dict
 
 def _latency_ms(cells: Sequence[ResultRow], device: str) -> float | None:
     return next((cell.latency_ms for cell in cells if cell.device == device), None)
-
-
-def _advice(simulation: Simulation) -> Listing:
-    rows = tuple(
-        (one.action, figures.number(one.saving_ms), figures.percent(one.saving_ms / simulation.latency_ms))
-        for one in simulation.advice
-    )
-    columns = ("Change, simulated by itself", "Saves (ms)", "Share")
-    return Listing(
-        "What to do about it",
-        columns,
-        frozenset(columns[1:]),
-        rows or (("None of those tried saves any time.", "", ""),),
-    )
 
 
 def _layers(simulation: Simulation) -> list[tuple[object, ...]]:

@@ -13,7 +13,7 @@ from npusweep.results.gates import gated_manifest, pairs_failing_slowdown_gate
 from npusweep.results.history import History
 from npusweep.results.manifest import Manifest, write_manifest
 from npusweep.results.records import Run
-from npusweep.results.schema import ChangeRow, PassRow, ResultRow, pass_rows
+from npusweep.results.schema import AdviceRow, ChangeRow, PassRow, ResultRow, advice_rows, pass_rows
 from npusweep.results.store import LATEST, add_run, mark_unreported, prune, replace_file, stored_runs
 from npusweep.results.stored_tables import LAYERS_FILE, RESULTS_FILE
 
@@ -27,6 +27,7 @@ def write_run_files(run: Run, folder: Path, history: History | None = None) -> M
     write_csv(folder / RESULTS_FILE, ResultRow, manifest.results)
     write_layers_csv(folder / LAYERS_FILE, run.pairs)
     write_csv(folder / "passes.csv", PassRow, [row for model in run.models for row in pass_rows(model)])
+    write_csv(folder / "advice.csv", AdviceRow, [row for pair in run.pairs for row in advice_rows(pair)])
     write_csv(folder / "changes.csv", ChangeRow, manifest.changes)
     write_manifest(manifest, folder)
     (folder / SUMMARY_FILE).write_text(summary_markdown(manifest), encoding="utf-8")

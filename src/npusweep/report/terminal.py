@@ -10,6 +10,7 @@ from rich.text import Text
 
 from npusweep.devices.device import Device
 from npusweep.report import figures
+from npusweep.report.advice import show_advice
 from npusweep.report.changes import hub_notes_of, show_changes, show_notes, show_unchecked_gates
 from npusweep.report.language_models import llm_listing
 from npusweep.report.listings import (
@@ -91,7 +92,7 @@ def show_pair(console: Console, pair: PairRecord, device: Device) -> None:
         show_listing(console, listing)
     _show_refusals(console, pass_rows(pair.model))
     if pair.simulation:
-        _show_advice(console, pair.simulation)
+        show_advice(console, pair.simulation)
     _show_notes(console, row.notes)
 
 
@@ -107,19 +108,6 @@ def _show_charts(console: Console, simulation: Simulation, device: Device) -> No
             console.print()
             say(console, title, "bold")
             say(console, "\n".join(lines))
-
-
-def _show_advice(console: Console, simulation: Simulation) -> None:
-    console.print()
-    if not simulation.advice:
-        say(console, "None of the changes tried would save time.")
-        return
-    rows = tuple(
-        (figures.number(item.saving_ms), figures.percent(item.saving_ms / simulation.latency_ms), item.action)
-        for item in simulation.advice
-    )
-    columns = ("Saves (ms)", "Share", "Change")
-    show_listing(console, Listing("What to do, each change by itself", columns, frozenset(columns[:2]), rows))
 
 
 def show_freezing(console: Console, model: ModelRecord) -> None:

@@ -1,6 +1,6 @@
 """What a run finds, as plain values that need neither onnx nor Prefect to be read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from npusweep.config.resolved_sweep import Sweep
@@ -8,6 +8,7 @@ from npusweep.devices.device import Device
 from npusweep.errors import NpusweepError
 from npusweep.freezing.outcome import PassReport, Verdict
 from npusweep.graph.model_facts import ModelFacts
+from npusweep.simulation.advice.model_changes import Levers
 from npusweep.simulation.result import Simulation
 from npusweep.timing.layer import Layer
 
@@ -35,6 +36,7 @@ class ModelRecord:
     hub_commit: str | None = None
     hub_note: str | None = None
     facts: ModelFacts | None = None
+    levers: Levers = field(default_factory=Levers)
 
     @property
     def rolled_back(self) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 A row of layers.csv is the simulator's own `Layer`, after the `PAIR_COLUMNS`.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,8 +12,10 @@ from typing import Literal
 from npusweep.config.llm import Phase
 from npusweep.devices.accuracy import Evidence
 from npusweep.devices.precision import Precision
+from npusweep.formats.yaml_text import entry_lines
 from npusweep.freezing.outcome import PassStatus, Refusal, Verdict
 from npusweep.results.records import ModelRecord, PairKey, PairRecord
+from npusweep.simulation.advice.rows import Caveat, Scope
 
 # Raised when a column or key is removed or changes its meaning; adding one does not raise it.
 SCHEMA_VERSION = 1
@@ -76,6 +79,8 @@ class ResultRow:
     latency_high_ms: float | None = None
     outside_evidence: tuple[str, ...] = ()
     contexts: int | None = None
+    remedy: str | None = None
+    remedy_entry: str | None = None
 
     @property
     def key(self) -> PairKey:
@@ -139,6 +144,42 @@ class ChangeRow:
         return self.model, self.device, self.variant
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AdviceRow:
+    """A row of advice.csv. `entry` is JSON, which a sweep file takes as it is."""
+
+    model: str
+    device: str
+    variant: str
+    scope: Scope
+    action: str
+    saving_ms: float
+    after_ms: float
+    caveat: Caveat | None
+    mends: bool
+    entry: str
+
+
+def advice_rows(pair: PairRecord) -> list[AdviceRow]:
+    if (simulation := pair.simulation) is None:
+        return []
+    return [
+        AdviceRow(
+            model=pair.model.model,
+            device=pair.device,
+            variant=pair.model.variant,
+            scope=one.scope,
+            action=one.action,
+            saving_ms=one.saving_ms,
+            after_ms=simulation.latency_ms - one.saving_ms,
+            caveat=one.caveat,
+            mends=one.mends,
+            entry=json.dumps(one.entry, ensure_ascii=False),
+        )
+        for one in simulation.advice
+    ]
+
+
 def result_row(pair: PairRecord) -> ResultRow:
     model, simulation = pair.model, pair.simulation
     hub_notes = (model.hub_note,) if model.hub_note else ()
@@ -191,6 +232,8 @@ def result_row(pair: PairRecord) -> ResultRow:
         latency_high_ms=simulation.latency_high_ms,
         outside_evidence=simulation.outside_evidence,
         contexts=simulation.contexts,
+        remedy=simulation.remedy,
+        remedy_entry=next((entry_lines(one.entry) for one in simulation.advice if one.mends), None),
     )
 
 

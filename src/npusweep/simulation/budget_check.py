@@ -28,6 +28,8 @@ class Finding(NamedTuple):
 
     text: str
     broken: bool = True
+    # For a figure that is over its limit.
+    times_limit: float = 1.0
 
 
 def limit_findings(figures: Figures, limits: Limits) -> Iterator[Finding]:
@@ -41,7 +43,9 @@ def limit_findings(figures: Figures, limits: Limits) -> Iterator[Finding]:
             yield Finding(f"the {what} budget is not checked: the device has no such figure", broken=False)
         elif limit is not None and value is not None and value > limit:
             shown = f"{value:,.0f}" if value >= 9_999 else f"{value:.4g}"
-            yield Finding(f"{what} of {shown} {unit} is over the budget of {limit:,.10g}")
+            yield Finding(
+                f"{what} of {shown} {unit} is over the budget of {limit:,.10g}", True, value / limit
+            )
     if limits.no_fallback and figures.fallback_ops:
         yield Finding(f"{figures.fallback_ops} operator(s) run on the host, and the budget allows none")
     if limits.fits and figures.fits is None:

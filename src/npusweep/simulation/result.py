@@ -1,21 +1,15 @@
 """What a simulation finds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from npusweep.config.llm import Phase
 from npusweep.devices.accuracy import Evidence
 from npusweep.devices.precision import Precision
 from npusweep.plan.outline import PlanOutline
+from npusweep.simulation.advice.rows import Advice as Advice
+from npusweep.simulation.advice.rows import Attempt, Findings, ranked
 from npusweep.simulation.traits import Traits
 from npusweep.timing.layer import Layer
-
-
-@dataclass(frozen=True, slots=True)
-class Advice:
-    """A change, and what simulating again with it saved."""
-
-    action: str
-    saving_ms: float
 
 
 @dataclass(frozen=True)
@@ -47,7 +41,7 @@ class Simulation:
     layers: tuple[Layer, ...]
     # Assumptions behind the figures, and why any figure is missing.
     notes: tuple[str, ...]
-    # The largest saving first. Empty unless asked for.
+    # Changes to the model, then to the device, each by its saving. Empty unless asked for.
     advice: tuple[Advice, ...] = ()
     # What most of its MACs are costed as.
     precision: Precision | None = None
@@ -72,3 +66,17 @@ class Simulation:
     outside_evidence: tuple[str, ...] = ()
     # What is compared with the networks that the device was checked on.
     traits: Traits = field(default_factory=Traits)
+    # The changes that were considered for `advice` and are not in it.
+    attempts: tuple[Attempt, ...] = ()
+    # If it doesn't fit or breaks its budget: what mends that, or that nothing does.
+    remedy: str | None = None
+
+    def with_findings(self, findings: Findings) -> "Simulation":
+        """A change that was found before gives way to the new finding."""
+        actions = {one.action for one in findings.advice}
+        return replace(
+            self,
+            advice=ranked([*findings.advice, *(one for one in self.advice if one.action not in actions)]),
+            attempts=tuple(one for one in (*findings.attempts, *self.attempts) if one.action not in actions),
+            remedy=findings.remedy or self.remedy,
+        )

@@ -13,7 +13,7 @@ from npusweep.garbage_collection import collector_paused
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.plan.outline import outline_of
 from npusweep.plan.plan import Plan
-from npusweep.simulation.advice import advice_for
+from npusweep.simulation.advice.trials import graph_findings
 from npusweep.simulation.capacity import capacity_findings
 from npusweep.simulation.notes import caveats, end_notes, uncounted_notes, uncounted_operators
 from npusweep.simulation.precision_notes import precision_findings
@@ -51,7 +51,7 @@ def simulate(
     found = _summary(plan, time_plan(plan, costs), costs.device, plan_layouts)
     if not advise:
         return found
-    return replace(found, advice=advice_for(graph, plan, costs, found, plan_layouts=plan_layouts))
+    return found.with_findings(graph_findings(graph, plan, costs, found, plan_layouts=plan_layouts))
 
 
 def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool) -> Simulation:

@@ -14,6 +14,8 @@ from npusweep.shapes.onnx_values import all_nodes
 from npusweep.zoo.well_formed import schema_of
 
 MAX_SIZE = 2**31 - 1
+# In the `meta` of a model that was converted at fixed sizes: the shapes that its own file declares.
+DECLARED_SHAPES = "npusweep.declared_shapes"
 
 # A size, the name of a dynamic dimension, or None for an unnamed one.
 Dim = int | str | None
@@ -62,6 +64,12 @@ def pin_inputs(
             values[name].shape = _denoted(pinned, values[name].shape)
     _update_declared_shapes(model, sizes)
     return assumptions
+
+
+def declared_shapes(model: ir.Model) -> dict[str, list[Dim]]:
+    """Of the inputs that have one. Call it before they are pinned."""
+    own = {value.name or "": dims_of(value) for value in model.graph.inputs if not value.is_initializer()}
+    return model.meta.pop(DECLARED_SHAPES, None) or {name: shape for name, shape in own.items() if shape}
 
 
 def dims_of(value: ir.Value) -> list[Dim] | None:

@@ -15,7 +15,7 @@ from npusweep.zoo.external_weights import locate_weights
 from npusweep.zoo.files import is_tflite, read_bytes
 from npusweep.zoo.graph_limits import check_graph_size
 from npusweep.zoo.hub import download
-from npusweep.zoo.input_shapes import pin_inputs
+from npusweep.zoo.input_shapes import declared_shapes, pin_inputs
 from npusweep.zoo.model import Model
 from npusweep.zoo.onnx_file import check_ir_version, check_opset, deserialize, parse_proto
 from npusweep.zoo.stored_tensors import stored_tensors
@@ -56,6 +56,7 @@ def load(
         check_operands(model, nodes)
         tensors = stored_tensors(model)
         check_stored(tensors)
+        declared = declared_shapes(model)
         locate_weights(tensors, path)
         default_sizes = None if in_memory else default_sizes_of(builtin_name(str(source)))
         assumptions = pin_inputs(
@@ -65,7 +66,7 @@ def load(
         check_generated(nodes)
     except ModelError as failure:
         raise ModelError(f"{(name or 'model') if in_memory else source}: {failure}") from None
-    return Model(name or default_name, model, path, (*notes, *assumptions))
+    return Model(name or default_name, model, path, (*notes, *assumptions), declared)
 
 
 def _open(

@@ -1,6 +1,7 @@
 """`Model`: what loading returns, and what freezing takes."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import onnx_ir as ir
@@ -15,3 +16,5 @@ class Model:
     path: Path | None = None
     # What loading had to assume, such as a batch of 1 where none was pinned. Shown beside the results.
     assumptions: tuple[str, ...] = ()
+    # Each input's shape before it was pinned. A free dimension is its name, or None without one.
+    declared_shapes: Mapping[str, Sequence[int | str | None]] = field(default_factory=dict, hash=False)

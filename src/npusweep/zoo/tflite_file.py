@@ -12,7 +12,7 @@ from npusweep.tflite.limits import Limits
 from npusweep.tflite.reader import read_contents
 from npusweep.tflite.subgraphs import MisfitError
 from npusweep.zoo.graph_limits import MAX_BODY_NESTING, MAX_NODES
-from npusweep.zoo.input_shapes import pin_inputs
+from npusweep.zoo.input_shapes import DECLARED_SHAPES, pin_inputs
 from npusweep.zoo.tensor_limits import MAX_ELEMENTS, MAX_RANK
 
 
@@ -45,7 +45,12 @@ def convert_tflite(
         f"The dynamic sizes of input '{tensor.name}' {why}: taken as the file's {list(tensor.shape)}."
         for tensor in unpinned
     ]
+    model.meta[DECLARED_SHAPES] = {tensor.name: _declared_shape(tensor) for tensor in tensors}
     return model, (*sizes, *notes)
+
+
+def _declared_shape(tensor: Tensor) -> list[int | None]:
+    return [None if at in tensor.dynamic_axes else size for at, size in enumerate(tensor.shape)]
 
 
 def _pin_to_fill_in(tensor: Tensor) -> str:
@@ -56,13 +61,7 @@ def _pin_to_fill_in(tensor: Tensor) -> str:
 def _check_pins(tensors: Sequence[Tensor], inputs: Mapping[str, Sequence[int]]) -> None:
     """By the rules for ONNX, on a model that has nothing but these inputs."""
     values = [
-        ir.Value(
-            name=tensor.name,
-            type=ir.TensorType(tensor.dtype),
-            shape=ir.Shape(
-                [None if at in tensor.dynamic_axes else size for at, size in enumerate(tensor.shape)]
-            ),
-        )
+        ir.Value(name=tensor.name, type=ir.TensorType(tensor.dtype), shape=ir.Shape(_declared_shape(tensor)))
         for tensor in tensors
     ]
     pin_inputs(ir.Model(ir.Graph(values, [], nodes=[]), ir_version=10), inputs, {}, keep_dynamic=True)

@@ -23,6 +23,8 @@ Replaceable = Literal[Replacement, "Clip", "PRelu"]
 _SYNONYMS = {"SiLU": "Swish"}
 # Those of the form x × gate(x), for an opset that lacks the operator.
 _GATES = {"Swish": ("Sigmoid", {}), "HardSwish": ("HardSigmoid", {"alpha": 1 / 6, "beta": 0.5})}
+# How a model may spell the gate, in running order.
+_GATE_STEPS = {"Swish": ("Sigmoid",), "Mish": ("Softplus", "Tanh")}
 _CLIP_TAKES_INPUTS_FROM_OPSET = 11
 
 
@@ -52,11 +54,33 @@ def _source(editor: Editor, node: ir.Node, activation: str) -> ir.Value | None:
         return operand(node)
     if (activation, node.op_type) == ("Relu6", "Clip") and clip_bounds(editor, node) == (0, 6):
         return operand(node)
-    if (activation, node.op_type) == ("Swish", "Mul"):
-        for source, gate in both_ways(node):
-            if (sigmoid := producer(gate, "Sigmoid")) is not None and sigmoid.inputs[0] is source:
-                return source
+    return _gated_source(node, activation)
+
+
+def gated_activations(model: ir.Model) -> Iterator[str]:
+    """The name of each Swish and Mish that is spelled as a product, once for each time that it occurs."""
+    for node in walk(model.graph):
+        yield from (name for name in _GATE_STEPS if _gated_source(node, name) is not None)
+
+
+def _gated_source(node: ir.Node, activation: str) -> ir.Value | None:
+    if (node.domain, node.op_type) != ("", "Mul") or activation not in _GATE_STEPS:
+        return None
+    for source, gate in both_ways(node):
+        before: ir.Value | None = gate
+        for op_type in reversed(_GATE_STEPS[activation]):
+            step = producer(_unquantised(before), op_type)
+            before = None if step is None else step.inputs[0]
+        if _unquantised(before) is _unquantised(source):
+            return source
     return None
+
+
+def _unquantised(value: ir.Value | None) -> ir.Value | None:
+    """A quantised model rounds between any two steps."""
+    while (step := producer(value, "DequantizeLinear", "QuantizeLinear")) is not None:
+        value = step.inputs[0]
+    return value
 
 
 def _rewrite(editor: Editor, node: ir.Node, source: ir.Value, activation: str) -> None:

@@ -19,6 +19,7 @@ async function showPair({ moveTo }) {
     one("#pair dl").replaceChildren(...pair.facts.map(([name, value]) => element("div", element("dt", name), element("dd", value))));
     one("#pair-outside").hidden = !pair.outside.length;
     one("#pair-outside ul").replaceChildren(...pair.outside.map((way) => element("li", way)));
+    showAdvice(pair);
     one("#listings").replaceChildren(...pair.listings.map(listingTable));
     one("#pair-notes").replaceChildren(...pair.notes.map((note) => element("li", note)));
   }

@@ -1,0 +1,38 @@
+"""Which pairs need the advice of `advice_steps`, and how that joins their simulations. It loads no ONNX."""
+
+from dataclasses import replace
+
+from npusweep.devices.device import Device
+from npusweep.jobs.job_files import AdviceTarget, ModelJob
+from npusweep.results.records import PairRecord
+from npusweep.simulation.advice.remedy import shortfalls
+from npusweep.simulation.advice.rows import Attempt, Findings
+
+
+def advice_target(job: ModelJob, pair: PairRecord, device: Device) -> AdviceTarget | None:
+    """None if the pair failed, or there is nothing more to try."""
+    limits = job.spec.budget.on(device.name)
+    if pair.simulation is None or not (pair.model.levers.groups or shortfalls(pair.simulation, limits)):
+        return None
+    return AdviceTarget(device, pair.simulation.latency_ms, limits)
+
+
+def advised(job: ModelJob, pair: PairRecord, findings: Findings) -> PairRecord:
+    """The pair with all its advice, but for what its variant would override when pasted."""
+    if (simulation := pair.simulation) is None:
+        return pair
+    attempts = [*findings.attempts, *pair.model.levers.untried]
+    if findings.failure:
+        attempts += [
+            Attempt(change.action, "not tried, for a failure") for change, *_ in pair.model.levers.groups
+        ]
+        note = f"Part of the advice is missing, since trying changes failed: {findings.failure}"
+        simulation = replace(simulation, notes=(*simulation.notes, note))
+    if "precision" in job.fixed_keys:
+        overridden = [one for one in simulation.advice if "precision" in one.entry]
+        why = "saves {:.3g} ms, but the variant or `--precision` would override it"
+        attempts += [Attempt(one.action, why.format(one.saving_ms)) for one in overridden]
+        simulation = replace(
+            simulation, advice=tuple(one for one in simulation.advice if one not in overridden)
+        )
+    return replace(pair, simulation=simulation.with_findings(replace(findings, attempts=tuple(attempts))))

@@ -1,0 +1,138 @@
+"""The advice for which a model is frozen again, and the search for a remedy.
+
+A change is tried by editing the model's entry and taking the usual steps, so pasting it gives that figure.
+A sweep calls this in a process of its own; `npusweep inspect` calls it directly.
+"""
+
+from dataclasses import replace
+from math import isclose
+from typing import Any
+
+from npusweep.config.resolved_sweep import ModelSpec
+from npusweep.config.sweep_schema import OptimizerEntry
+from npusweep.errors import ModelError
+from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.jobs.job_files import AdviceTarget, ModelJob
+from npusweep.jobs.model_steps import lower_model
+from npusweep.results.records import ModelRecord, cause_of
+from npusweep.simulation.advice.model_changes import (
+    FREE_ENDS,
+    ModelChange,
+    advice_of,
+    entry_of,
+    relabelled,
+)
+from npusweep.simulation.advice.remedy import Changes, search_remedy, shortfalls
+from npusweep.simulation.advice.rows import Attempt, Findings, sorted_out
+from npusweep.simulation.advice.trials import precisions_to_try
+from npusweep.simulation.result import Simulation
+from npusweep.simulation.simulate import simulate
+
+# A search simulates about this many nodes at most, and never fewer sets than `_FEWEST_SETS`.
+_SEARCHED_NODES = 150_000
+_FEWEST_SETS = 8
+
+
+class Adviser:
+    """For one model under one variant. Each changed graph is made once, for all devices."""
+
+    def __init__(self, job: ModelJob, record: ModelRecord, graph: ComputeGraph | None = None) -> None:
+        self._job, self._record = job, record
+        self._plan_layouts = job.settings.optimization.plans_layouts
+        self._optimization = _own_optimization(job)
+        # A text stands for a change that can't be made, and is its cause.
+        self._graphs: dict[Changes, ComputeGraph | str] = {} if graph is None else {(): graph}
+
+    def findings_on(self, target: AdviceTarget) -> Findings:
+        """Raises `ModelError` if the model no longer gives the figure that the advice would be about."""
+        known: dict[Changes, Simulation | str] = {}
+
+        def outcome(changes: Changes) -> Simulation | str:
+            if changes not in known:
+                known[changes] = self._simulate(changes, target)
+            return known[changes]
+
+        found = outcome(())
+        if isinstance(found, str) or not isclose(found.latency_ms, target.latency_ms):
+            raise ModelError(found if isinstance(found, str) else "the model changed during the run")
+        tried, failed = [], []
+        for change, *_ in self._record.levers.groups:
+            if isinstance(after := outcome((change,)), str):
+                failed.append(Attempt(change.action, f"can't be made: {after}"))
+            else:
+                tried.append(advice_of([change], found.latency_ms - after.latency_ms, self._optimization))
+        findings = sorted_out(tried, found.latency_ms)
+        findings = replace(findings, attempts=(*findings.attempts, *failed))
+        if not shortfalls(found, target.limits):
+            return findings
+
+        graph = self._graph(())
+        assert isinstance(graph, ComputeGraph)
+        search = search_remedy(
+            found,
+            target.limits,
+            self._groups(graph, found, target),
+            lambda changes: None if isinstance(after := outcome(changes), str) else after,
+            max(_FEWEST_SETS, _SEARCHED_NODES // len(graph.nodes)),
+        )
+        remedies = [
+            replace(advice_of(changes, found.latency_ms - after.latency_ms, self._optimization), mends=True)
+            for changes, after in search.mending
+        ]
+        others = (one for one in findings.advice if all(one.action != remedy.action for remedy in remedies))
+        return Findings((*remedies, *others), findings.attempts, search.text)
+
+    def _groups(self, graph: ComputeGraph, found: Simulation, target: AdviceTarget) -> list[Changes]:
+        groups = list(self._record.levers.groups)
+        if "precision" not in self._job.fixed_keys:
+            groups.append(precisions_to_try(graph, found, target.device))
+        if self._plan_layouts and not graph.free_io_layouts:
+            groups.append((FREE_ENDS,))
+        return groups
+
+    def _simulate(self, changes: Changes, target: AdviceTarget) -> Simulation | str:
+        graph = self._graph(tuple(change for change in changes if change.needs_freezing))
+        if isinstance(graph, str):
+            return graph
+        try:
+            return simulate(relabelled(graph, changes), target.device, plan_layouts=self._plan_layouts)
+        except Exception as error:
+            return cause_of(error)
+
+    def _graph(self, changes: Changes) -> ComputeGraph | str:
+        if changes not in self._graphs:
+            self._graphs[changes] = self._lower(changes)
+        return self._graphs[changes]
+
+    def _lower(self, changes: tuple[ModelChange, ...]) -> ComputeGraph | str:
+        job = self._job
+        entry = entry_of(changes, {})
+        added = entry.pop("optimization", {}).get("custom_optimizers", ())
+        # They follow the entry's own, and so come before a variant's.
+        at, optimizers = len(self._optimization.get("custom_optimizers", ())), job.settings.custom_optimizers
+        optimizers = (*optimizers[:at], *map(OptimizerEntry.model_validate, added), *optimizers[at:])
+        record, graph = lower_model(
+            ModelSpec.model_validate(job.spec.model_dump() | entry),
+            job.variant,
+            job.settings.model_copy(update={"custom_optimizers": optimizers}),
+            # Verifying is slow, and changes the graph only where it rolls a pass back.
+            verify=job.verify and bool(self._record.rolled_back),
+        )
+        if graph is None:
+            return (record.error or "").removeprefix(f"{job.spec.source}: ")
+        if (
+            isinstance(whole := self._graphs.get(()), ComputeGraph)
+            and graph.guessed_shapes > whole.guessed_shapes
+        ):
+            return "some of the model's shapes don't follow from that size"
+        return next((step for step in record.rolled_back if step not in self._record.rolled_back), graph)
+
+
+def _own_optimization(job: ModelJob) -> dict[str, Any]:
+    """The `optimization` of the model's entry, with the sweep's custom optimisers if it has taken those."""
+    optimization = dict(job.spec.optimization)
+    if job.settings.custom_optimizers and "custom_optimizers" not in job.fixed_keys:
+        optimization["custom_optimizers"] = [
+            entry.model_dump(mode="json", exclude_defaults=True) for entry in job.settings.custom_optimizers
+        ]
+    return optimization

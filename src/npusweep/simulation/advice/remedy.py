@@ -1,0 +1,106 @@
+"""Find the smallest set of changes with which a model fits its device and keeps its budget."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import TypeAlias
+
+from npusweep.config.budget import Limits
+from npusweep.simulation.advice.model_changes import ModelChange, action_of
+from npusweep.simulation.budget_check import limit_findings
+from npusweep.simulation.result import Simulation
+
+Changes: TypeAlias = tuple[ModelChange, ...]
+
+
+@dataclass(frozen=True)
+class Search:
+    """`mending` is the smallest set; and after it, if that shrinks the input, the smallest that doesn't."""
+
+    mending: tuple[tuple[Changes, Simulation], ...]
+    text: str
+
+
+def shortfalls(found: Simulation, limits: Limits) -> list[str]:
+    """Each way in which it doesn't fit, and each limit that it breaks."""
+    findings = limit_findings(found, limits.model_copy(update={"fits": False}))
+    misfits = [
+        note[0].lower() + note[1:].split(". ")[0].rstrip(".") for note in found.notes if _is_misfit(note)
+    ]
+    return [*(misfits if found.fits is False else ()), *(one.text for one in findings if one.broken)]
+
+
+def _is_misfit(note: str) -> bool:
+    return note.startswith("Doesn't fit")
+
+
+def search_remedy(
+    found: Simulation,
+    limits: Limits,
+    groups: Sequence[Sequence[ModelChange]],
+    simulate_with: Callable[[Changes], Simulation | None],
+    most_sets: int,
+) -> Search:
+    """A set takes at most one change of each group. `simulate_with` gives None for one that can't be made.
+
+    Changes may help only together, or hinder each other, so no set is ruled out without being tried.
+    """
+    choices = product(*([None, *group] for group in groups))
+    sets = sorted((tuple(filter(None, choice)) for choice in choices), key=_severity)[1:]
+    tried: list[tuple[Changes, Simulation]] = []
+    mending: list[tuple[Changes, Simulation]] = []
+    for changes in sets[:most_sets]:
+        if (mending and _input_share(changes) < 1) or (after := simulate_with(changes)) is None:
+            continue
+        tried.append((changes, after))
+        if not shortfalls(after, limits):
+            mending.append((changes, after))
+            if _input_share(changes) == 1:
+                break
+    if mending:
+        return Search(tuple(mending), _mended(*mending[0]))
+    if not tried:
+        return Search((), "No change that npusweep can try applies to this model.")
+    text = f"No set of the changes tried mends it ({len(tried)} of {len(sets)} simulated)."
+    if len(tried) == len(sets):
+        text = f"No set of the changes tried mends it ({len(sets)} simulated)."
+    changes, closest = min(tried, key=lambda one: _distance(one[1], limits))
+    if _distance(closest, limits) < _distance(found, limits):
+        text += (
+            f" The closest: {_lowered(action_of(changes))}. Then {'; '.join(shortfalls(closest, limits))}."
+        )
+    return Search((), text)
+
+
+def _severity(changes: Changes) -> tuple[int, bool, float, int]:
+    """Of sets of one size, the better needs no retraining, keeps more of the input, and alters less."""
+    caveats = [change.caveat for change in changes if change.caveat]
+    return len(changes), "needs retraining" in caveats, -_input_share(changes), len(caveats)
+
+
+def _input_share(changes: Changes) -> float:
+    return prod(change.input_share for change in changes)
+
+
+def _distance(found: Simulation, limits: Limits) -> tuple[int, float, int]:
+    """How many things are wrong, how far over its limits it is, and the memory that a misfit needs."""
+    over = prod(one.times_limit for one in limit_findings(found, limits))
+    needed_bytes = (found.weight_bytes or 0) + (found.min_sram_bytes or 0) if found.fits is False else 0
+    return len(shortfalls(found, limits)), round(over, 2), needed_bytes
+
+
+def _mended(changes: Changes, after: Simulation) -> str:
+    caveats = ", ".join(dict.fromkeys(change.caveat for change in changes if change.caveat))
+    low, figure, high = (
+        None if one is None else f"{float(f'{one:.3g}'):,g}"
+        for one in (after.latency_low_ms, after.latency_ms, after.latency_high_ms)
+    )
+    return (
+        f"To mend it: {_lowered(action_of(changes))}{f' ({caveats})' if caveats else ''}. "
+        f"It then takes {figure} ms{f', in a range of {low} to {high}' if low else ''}."
+    )
+
+
+def _lowered(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]

@@ -1,0 +1,65 @@
+"""Try each change that needs only the compute graph: those to the device, the precision and the layouts."""
+
+from dataclasses import replace
+
+from npusweep.compiler.compile import compile_graph, compile_with_free_ends
+from npusweep.devices.device import Device
+from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.plan.plan import Plan
+from npusweep.simulation.advice.device_changes import device_changes
+from npusweep.simulation.advice.model_changes import (
+    FREE_ENDS,
+    ModelChange,
+    advice_of,
+    other_precisions,
+    relabelled,
+)
+from npusweep.simulation.advice.rows import Advice, Attempt, Findings, sorted_out
+from npusweep.simulation.result import Simulation
+from npusweep.timing.cost_model import CostModel
+from npusweep.timing.timeline import latency_ms_of
+
+ANOTHER_PRECISION = "Another precision"
+
+
+def graph_findings(
+    graph: ComputeGraph, plan: Plan, costs: CostModel, found: Simulation, *, plan_layouts: bool
+) -> Findings:
+    """`graph` is as it was before the rewrites that led to `plan`, and `found` is its simulation."""
+    device = costs.device
+    tried: list[Advice] = []
+    untried: list[Attempt] = []
+
+    if reason := why_ends_stay(graph, found, plan_layouts=plan_layouts):
+        untried.append(Attempt(FREE_ENDS.action, f"not tried: {reason}"))
+    else:
+        saving_ms = found.latency_ms - latency_ms_of(compile_with_free_ends(graph, costs), costs)
+        tried.append(advice_of([FREE_ENDS], saving_ms, {}))
+    if not (precisions := precisions_to_try(graph, found, costs.device)):
+        reason = f"the device has none that is narrower or faster than {found.precision}"
+        untried.append(Attempt(ANOTHER_PRECISION, f"not tried: {reason}"))
+    for change in precisions:
+        fresh = CostModel(device, shared=True)
+        again = compile_graph(relabelled(graph, [change]), fresh, plan_layouts=plan_layouts)
+        tried.append(advice_of([change], found.latency_ms - latency_ms_of(again, fresh), {}))
+    for action, entry, edited in device_changes(plan, device, found.layers):
+        changed = CostModel(edited, shared=True, like=costs)
+        again = compile_graph(graph, changed, plan_layouts=plan_layouts)
+        tried.append(Advice(action, found.latency_ms - latency_ms_of(again, changed), "device", entry))
+    findings = sorted_out(tried, found.latency_ms)
+    return replace(findings, attempts=(*findings.attempts, *untried))
+
+
+def why_ends_stay(graph: ComputeGraph, found: Simulation, *, plan_layouts: bool) -> str | None:
+    if not plan_layouts:
+        return "layouts are planned only at level `all`"
+    if graph.free_io_layouts:
+        return "they are free already"
+    return None if found.io_layout_saving_ms else "no conversion would be saved"
+
+
+def precisions_to_try(graph: ComputeGraph, found: Simulation, device: Device) -> tuple[ModelChange, ...]:
+    changes = other_precisions(
+        device, found.precision or device.precision, lacks_one=bool(found.missing_precisions)
+    )
+    return tuple(change for change in changes if change.keys["precision"] != graph.precision)
