@@ -20,10 +20,13 @@ from npusweep.results.model_changes import at_most, changed_results
 from npusweep.results.records import PairKey
 from npusweep.results.renames import Rename, find_renames
 from npusweep.results.schema import ChangeRow, ChangeVerdict, ResultRow
+from npusweep.results.setbacks import setbacks_of
 from npusweep.timing.layer import Layer
 
 # Gives the layers of at least these pairs, as far as it has them.
 LayerSource = Callable[[Collection[PairKey]], Mapping[PairKey, Sequence[Layer]]]
+
+NOW_FITS = "now fits"
 
 _MAX_CALLOUTS = 5
 _MAX_DAMAGED_RUNS = 3
@@ -36,7 +39,7 @@ class Comparison:
     changes: tuple[ChangeRow, ...]
     # The run that most pairs were compared with; None if there is no earlier run.
     against: str | None
-    # On earlier runs that are damaged.
+    # On earlier runs that are damaged or gone.
     notes: tuple[str, ...]
     # Why a pair may have been compared with the wrong result. It can then break a gate, but not pass it.
     doubts: Mapping[PairKey, str]
@@ -68,6 +71,11 @@ def compare_with(history: History, after: Manifest, layers: LayerSource, *, gate
         ]
     uses = Counter({name: len(group) for name, group in by_run.items()})
     damaged = [
+        *(
+            [f"the earlier runs are gone: `latest` pointed at {gone}"]
+            if (gone := history.vanished_run)
+            else []
+        ),
         *(f"a run was passed over: {reason}" for reason in history.unreadable_since(by_run)),
         *(damage for group in by_run.values() if (damage := group[0].reference.run.damage)),
     ]
@@ -170,23 +178,38 @@ def _percent(delta_ms: float | None, before_ms: float | None) -> float | None:
     return 100 * delta_ms / before_ms if before_ms else None
 
 
-def _verdict(pair: _Pair, delta_ms: float | None) -> ChangeVerdict:
-    failed_last = pair.reference.failed_in is not None
-    if pair.new.status == "failed":
-        return "not comparable" if failed_last else "newly failing"
+def _verdict(new: ResultRow, delta_ms: float | None, failed_since: bool) -> ChangeVerdict:
+    if new.status == "failed":
+        return "not comparable" if failed_since else "newly failing"
     if delta_ms and delta_ms > 0:
         return "slower"
-    return "fixed" if failed_last else "faster" if delta_ms else "unchanged"
+    return "fixed" if failed_since else "faster" if delta_ms else "unchanged"
+
+
+def change_between(old: ResultRow, new: ResultRow, *, failed_since: bool) -> ChangeRow:
+    """All that two results say by themselves. `failed_since`: the pair failed in `old`, or in a later run."""
+    delta_ms, setbacks = _delta_ms(old, new), setbacks_of(old, new)
+    return ChangeRow(
+        model=new.model,
+        device=new.device,
+        variant=new.variant,
+        verdict=_verdict(new, delta_ms, failed_since),
+        before_ms=old.latency_ms,
+        after_ms=new.latency_ms,
+        delta_ms=delta_ms,
+        delta_percent=_percent(delta_ms, old.latency_ms),
+        notes=(*filter(None, setbacks.values()), *([NOW_FITS] if old.fits is False and new.fits else [])),
+        setbacks=tuple(setbacks),
+    )
 
 
 def _change(pair: _Pair, causes: Causes) -> ChangeRow:
     """All that can be said without layers."""
     reference, old, new = pair.reference, pair.reference.row, pair.new
-    delta_ms = _delta_ms(old, new)
-    change = _row(new, _verdict(pair, delta_ms), old, new)
-    explained = change.verdict not in ("unchanged", "not comparable")
-    notes = [*change.notes, *([pair.rename.note] if pair.rename else [])]
-    if explained and delta_ms is not None and reference.failed_in:
+    change = change_between(old, new, failed_since=reference.failed_in is not None)
+    explained = change.setbacks or change.notes or change.verdict not in ("unchanged", "not comparable")
+    notes = [*filter(None, [new.error]), *([pair.rename.note] if pair.rename else [])]
+    if explained and change.delta_ms is not None and reference.failed_in:
         notes.append(f"failed in {reference.failed_in}, so it is compared with {reference.run.name}")
     if explained and reference.unreported_in:
         notes.append(
@@ -194,14 +217,10 @@ def _change(pair: _Pair, causes: Causes) -> ChangeRow:
         )
     if explained:
         notes += causes.notes(old, new)
-    if delta_ms is not None and old.fits is not False and new.fits is False:
-        notes.append("no longer fits")
     return replace(
         change,
         cause=causes.of(old, new) if explained else (),
-        delta_ms=delta_ms,
-        delta_percent=_percent(delta_ms, old.latency_ms),
-        notes=tuple(notes),
+        notes=(*notes, *change.notes),
         compared_with=reference.run.name,
         renamed_from=old.model if pair.rename else None,
     )

@@ -18,7 +18,7 @@ from npusweep.results.records import PairKey
 from npusweep.results.run_index import IndexedRun, RunIndex
 from npusweep.results.run_listing import runs_newest_first, start_of
 from npusweep.results.schema import ResultRow
-from npusweep.results.store import unreported_pairs
+from npusweep.results.store import LATEST, unreported_pairs
 
 
 @dataclass
@@ -47,6 +47,7 @@ class History:
 
     def __init__(self, folders: Sequence[Path], out: Path | None = None) -> None:
         self._folders = list(folders)
+        self._out = out
         self._pinned = out is None
         self._index = RunIndex(out)
         self._read_run = lru_cache(maxsize=2)(read_run)
@@ -64,6 +65,16 @@ class History:
     @property
     def newest_name(self) -> str | None:
         return self._folders[0].name if self._folders else None
+
+    @property
+    def vanished_run(self) -> str | None:
+        """The run that `latest` names in an output folder that has no runs left, and so is not a new one."""
+        if self._out is None or self._folders or not (self._out / LATEST).is_symlink():
+            return None
+        return (self._out / LATEST).readlink().name
+
+    def folders_by_name(self) -> dict[str, Path]:
+        return {folder.name: folder for folder in self._folders}
 
     def newest(self) -> StoredRun | None:
         """The newest run that can be read."""

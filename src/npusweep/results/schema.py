@@ -32,6 +32,15 @@ ChangeVerdict = Literal[
     "slower", "faster", "unchanged", "newly failing", "fixed", "new", "removed", "not comparable"
 ]
 Cause = Literal["model", "device", "settings", "npusweep"]
+Setback = Literal[
+    "no longer fits",
+    "no longer known to fit",
+    "more host fallbacks",
+    "uncounted work",
+    "a missing precision",
+    "lower throughput",
+    "more energy use",
+]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -138,6 +147,7 @@ class ChangeRow:
     notes: tuple[str, ...] = ()
     compared_with: str | None = None
     renamed_from: str | None = None
+    setbacks: tuple[Setback, ...] = ()
 
     @property
     def key(self) -> PairKey:

@@ -1,0 +1,47 @@
+"""The ways in which a pair can get worse that its latency doesn't show, or even hides."""
+
+from collections.abc import Iterator
+
+from npusweep.results.layer_changes import ROUNDING
+from npusweep.results.schema import ResultRow, Setback
+
+
+def setbacks_of(old: ResultRow, new: ResultRow) -> dict[Setback, str | None]:
+    """The gravest first, each with its note for changes.csv. The layers give the notes on fallbacks."""
+    if old.latency_ms is None or new.latency_ms is None:
+        return {}
+    is_slower = _exceeds(new.latency_ms, old.latency_ms)
+    # A slower pair is expected to lose throughput and to take more energy, so that would be no news.
+    return dict([*_support(old, new), *(() if is_slower else _rates(old, new))])
+
+
+def _support(old: ResultRow, new: ResultRow) -> Iterator[tuple[Setback, str | None]]:
+    if old.fits is not False and new.fits is False:
+        yield "no longer fits", "no longer fits"
+    elif old.fits and new.fits is None:
+        yield "no longer known to fit", None
+    if (new.fallback_ops or 0) > (old.fallback_ops or 0):
+        yield "more host fallbacks", None
+    # A run from before `weight_bytes` has neither of the next two columns, so their being empty says nothing.
+    if old.weight_bytes is None and new.weight_bytes is not None:
+        return
+    if added := [one for one in new.uncounted_ops if one not in old.uncounted_ops]:
+        yield "uncounted work", f"newly uncounted, so the latency may be far too low: {', '.join(added)}"
+    if added := [one for one in new.missing_precisions if one not in old.missing_precisions]:
+        yield "a missing precision", f"the device has no {' or '.join(added)}"
+
+
+def _rates(old: ResultRow, new: ResultRow) -> Iterator[tuple[Setback, str | None]]:
+    if old.fps and new.fps and _exceeds(old.fps, new.fps):
+        yield "lower throughput", _moved("inferences per second", old.fps, new.fps)
+    if old.energy_mj and new.energy_mj and _exceeds(new.energy_mj, old.energy_mj):
+        yield "more energy use", _moved("energy in mJ", old.energy_mj, new.energy_mj)
+
+
+def _exceeds(value: float, other: float) -> bool:
+    return value - other > ROUNDING * value
+
+
+def _moved(what: str, old: float, new: float) -> str:
+    before, after = (f"{float(f'{one:.4g}'):,.10f}".rstrip("0").rstrip(".") for one in (old, new))
+    return f"{what}: {before} → {after} ({100 * (new / old - 1):+,.1f}%)"
