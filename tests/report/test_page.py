@@ -10,7 +10,6 @@ from sample_run import (
     GOOD,
     MODEL,
     REASON,
-    night,
     sample_run,
     taking,
     with_budget,
@@ -20,7 +19,6 @@ from sample_run import (
 from npusweep.config.resolved_sweep import Curve, Settings
 from npusweep.config.sweep_operation import Budget
 from npusweep.devices.accuracy import Accuracy
-from npusweep.report.index_page import Trend
 from npusweep.simulation.result import Advice
 
 
@@ -175,10 +173,6 @@ def test_a_pipelined_pair_shows_its_own_throughput_and_contexts(open_report):
     assert shown(page, ".matrix td a")[0] == "900"
 
 
-def test_a_pair_that_now_fails_has_no_change_in_the_index():
-    assert Trend(("m", "d", "v"), [1, 2, None]).change is None
-
-
 def test_variants_stay_side_by_side_and_a_swept_key_is_plotted(open_report):
     models = [replace(GOOD, model=name, variant=variant) for name in "ba" for variant in ("raw", "full")]
     run = sample_run(models, ["small", "large"])
@@ -190,28 +184,6 @@ def test_variants_stay_side_by_side_and_a_swept_key_is_plotted(open_report):
     page.locator(".curve").scroll_into_view_if_needed()
     expect(page.locator(".curve .xtick")).to_have_text(["256", "512"])
     expect(page.locator(".curve .scatterlayer .trace")).to_have_count(4)
-
-
-def test_an_unchecked_gate_leads_the_page(open_report):
-    page = open_report(night(0, {MODEL: 2, "broken": None}, max_slowdown_percent=2))
-    assert shown(page, "#attention > div")[0] == (
-        f"Warning: the slowdown is not checked: no earlier result to compare with ({MODEL} on eyeriss)"
-    )
-    page = open_report(night(1, {MODEL: 2, "other": 2, "another": 2}, max_slowdown_percent=2))
-    assert "Nothing" not in shown(page, "#attention")[0]
-
-
-def test_a_regression_leads_the_page_and_the_index_shows_its_trend(open_report, tmp_path):
-    page = open_report(*(night(day, {MODEL: latency_ms}) for day, latency_ms in enumerate((2, 2, 3))))
-    (regression,) = shown(page, "#attention .problem")
-    assert regression.startswith(f"{MODEL} on eyeriss: slower, 2.00 → 3.00 ms (+50%); cause: model")
-    assert shown(page, "#attention .problem li") == ["conv +1.00 ms"]
-    page.goto((tmp_path / "index.html").as_uri())
-    assert shown(page, "#runs td:last-child") == ["1 slower", "1 unchanged", "1 new"]
-    assert shown(page, "#trends tbody tr > *") == [MODEL, "eyeriss", "", "2.00", "3.00", "+50.0%"]
-    assert page.locator("polyline").get_attribute("points") == "0.0,24.0 60.0,24.0 120.0,0.0"
-    page.get_by_role("link", name="3.00").click()
-    expect(page.locator("#pair h2")).to_have_text(f"{MODEL} on eyeriss")
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,23 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from npusweep.report.attention import (
+    Item,
+    Level,
+    Topic,
+    is_first_run,
+    removed_topic,
+    topics_of,
+    why_not_compared,
+)
 from npusweep.report.figures import number, plural
 from npusweep.report.plain_text import say
+from npusweep.results.comparison import NOW_FITS
 from npusweep.results.gates import Gates, gates_in, pair_label
 from npusweep.results.manifest import Manifest
 from npusweep.results.schema import ChangeRow, ChangeVerdict
+
+FIRST_RUN = "This is the first run, so there is no earlier one to compare with."
 
 _BY_URGENCY: tuple[ChangeVerdict, ...] = (
     "newly failing",
@@ -23,43 +35,92 @@ _BY_URGENCY: tuple[ChangeVerdict, ...] = (
 )
 _LAYERS_SHOWN = 3
 _LINES_SHOWN = 15
+_STYLES: dict[Level, str] = {"problem": "red", "doubt": "yellow", "news": ""}
+# The terminal has the first above its table, the second in it, and the others on stderr.
+_SHOWN_ELSEWHERE = ("Not checked", "Pairs that don't fit", "Failures", "Still failing", "Cautions", "Notes")
 
 
 def tally(changes: Sequence[ChangeRow]) -> str:
     counts = Counter(change.verdict for change in changes)
-    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in _BY_URGENCY if counts[verdict])
+    return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in _BY_URGENCY if counts[verdict])
 
 
 def noteworthy(changes: Sequence[ChangeRow]) -> list[ChangeRow]:
-    """The worst first. Pairs that came, went or can't be compared are only counted."""
-    shown = [
-        one for one in changes if one.verdict in _BY_URGENCY[:4] or (one.verdict == "unchanged" and one.notes)
-    ]
-    return sorted(shown, key=lambda one: (_BY_URGENCY.index(one.verdict), -abs(one.delta_percent or 0)))
+    """The worst first. Pairs that came, went or can't be compared are left out."""
+
+    def urgency(change: ChangeRow) -> tuple[object, ...]:
+        return (
+            change.verdict != "newly failing",
+            "no longer fits" not in change.setbacks,
+            change.verdict != "slower",
+            not change.setbacks,
+            _BY_URGENCY.index(change.verdict),
+            -abs(change.delta_percent or 0),
+        )
+
+    shown = (
+        one
+        for one in changes
+        if one.verdict in _BY_URGENCY[:4] or (one.verdict == "unchanged" and (one.notes or one.setbacks))
+    )
+    return sorted(shown, key=urgency)
 
 
 def figures_of(change: ChangeRow) -> str:
-    """The verdict, the latencies and the cause. It holds no user's text, so it needs no escaping."""
+    """The verdict, the latencies, what else got worse, and the cause. It holds no user's text."""
+    return movement_of(change) + setbacks_text(change) + cause_text(change)
+
+
+def movement_of(change: ChangeRow) -> str:
     text: str = change.verdict
     if change.delta_ms:
-        share = "" if change.delta_percent is None else f" ({_signed(change.delta_percent)}%)"
+        share = "" if change.delta_percent is None else f" ({signed_percent(change.delta_percent)})"
         text += f", {number(change.before_ms)} → {number(change.after_ms)} ms{share}"
     elif change.verdict == "fixed" and change.delta_ms is not None:
         text += f", {number(change.after_ms)} ms as before"
-    return f"{text}; cause: {', '.join(change.cause)}" if change.cause else text
+    elif change.verdict == "unchanged":
+        text += f" at {number(change.after_ms)} ms"
+    return f"{text}, and {NOW_FITS}" if NOW_FITS in change.notes else text
 
 
-def _signed(percent: float) -> str:
-    return f"{percent:+.3g}" if abs(percent) < 100 else f"{percent:+,.0f}"
+def setbacks_text(change: ChangeRow) -> str:
+    joint = "and" if change.verdict == "slower" else "but"
+    states = [one for one in change.setbacks if one.startswith("no longer")]
+    burdens = ", ".join(one for one in change.setbacks if one not in states)
+    parts = [*states, *([f"has {burdens}"] if burdens else [])]
+    return f", {joint} {' and '.join(parts)}" if parts else ""
+
+
+def cause_text(change: ChangeRow) -> str:
+    return f"; cause: {', '.join(change.cause)}" if change.cause else ""
+
+
+def signed_percent(percent: float) -> str:
+    """Never with an exponent, however large or small."""
+    size = f"{abs(percent):,.0f}" if abs(percent) >= 100 else number(abs(percent))
+    return f"{'-' if percent < 0 else '+'}{size.rstrip('0').rstrip('.') if '.' in size else size}%"
 
 
 def details_of(change: ChangeRow) -> list[str]:
     """What changed, and then the layers in which that shows most."""
     movers = list(zip(change.layers, change.layer_deltas_ms, strict=True))[:_LAYERS_SHOWN]
     return [
-        *change.notes,
+        *(note for note in change.notes if note not in (*change.setbacks, NOW_FITS)),
         *(f"{name} {'+' * (delta_ms > 0)}{number(delta_ms)} ms" for name, delta_ms in movers),
     ]
+
+
+def item_figures(item: Item) -> str:
+    """What an item's change adds to its first line. It holds no user's text."""
+    change = item.change
+    if change is None or change.verdict in ("removed", "not comparable"):
+        return ""
+    return f"worked before{cause_text(change)}" if item.error else figures_of(change)
+
+
+def item_details(item: Item) -> list[str]:
+    of_change = details_of(item.change) if item.change and item.change.verdict != "removed" else []
+    return [*item.details, *(line for line in of_change if line != item.error)]
 
 
 def other_runs(changes: Sequence[ChangeRow]) -> str:
@@ -68,12 +129,17 @@ def other_runs(changes: Sequence[ChangeRow]) -> str:
     return f" and {plural(others, 'other run')}" if others > 0 else ""
 
 
-def troubles_of(manifest: Manifest) -> list[str]:
-    """Each reason why the run can't be said to have passed."""
-    gates = gates_in(manifest)
-    failed = manifest.failed_pairs
-    troubles = [f"{plural(failed, 'pair')} failed"] if failed else []
-    return troubles + gate_troubles(gates)
+def headline_of(manifest: Manifest, topics: Sequence[Topic]) -> str:
+    """Why the run can't be said to have passed, and then what is amiss although it fails no gate."""
+    failed = [f"{plural(manifest.failed_pairs, 'pair')} failed"] if manifest.failed_pairs else []
+    troubles, concerns = ", ".join([*failed, *gate_troubles(gates_in(manifest))]), _concerns(topics)
+    if troubles:
+        return f"{troubles}; {concerns}" if concerns else troubles
+    return f"passed, but {concerns}" if concerns else "passed"
+
+
+def _concerns(topics: Sequence[Topic]) -> str:
+    return ", ".join(topic.concern for topic in topics if topic.concern)
 
 
 def gate_troubles(gates: Gates) -> list[str]:
@@ -90,28 +156,46 @@ def state_message(manifest: Manifest) -> str:
     pairs = [f"{failed} of {total} pairs failed"] if failed else []
     if not (failed or manifest.broken_gates):
         pairs = [f"All {total} pairs simulated"]
-    return ", ".join([*pairs, *gate_troubles(gates_in(manifest))])
+    outcome = ", ".join([*pairs, *gate_troubles(gates_in(manifest))])
+    return "; ".join(filter(None, [outcome, _concerns(topics_of(manifest))]))
 
 
-def show_change_list(
-    console: Console, changes: Sequence[ChangeRow], against: str, most: int | None = None
-) -> None:
-    say(console, f"Against {against}{other_runs(changes)}: {tally(changes)}", "bold")
-    listed = noteworthy(changes)
-    for change in listed[:most]:
+def show_change_list(console: Console, changes: Sequence[ChangeRow], against: str) -> None:
+    """Every change, for `npusweep compare`."""
+    _show_tally(console, changes, against)
+    if reason := why_not_compared(changes):
+        say(console, f"Warning: {reason}", "yellow")
+    for change in noteworthy(changes):
         say(console, f"{pair_label(change)}: {figures_of(change)}")
         for detail in details_of(change):
             say(console, f"    {detail}", "dim")
-    if most is not None and len(listed) > most:
-        say(console, f"... and {len(listed) - most} more, in changes.csv")
+    _show_topic(console, removed_topic(changes), None)
 
 
 def show_changes(console: Console, manifest: Manifest) -> None:
     if manifest.compared_with is not None:
-        show_change_list(console, manifest.changes, manifest.compared_with, _LINES_SHOWN)
+        _show_tally(console, manifest.changes, manifest.compared_with)
+    elif is_first_run(manifest):
+        say(console, FIRST_RUN, "dim")
+    for topic in topics_of(manifest):
+        if topic.name not in _SHOWN_ELSEWHERE:
+            _show_topic(console, topic, _LINES_SHOWN)
     show_notes(console, manifest.comparison_notes)
-    show_broken_gates(console, gates_in(manifest))
-    _show_lines(console, "Budget uncertain", manifest.uncertain_gates, "yellow")
+    _remind_of_unchecked(console, gates_in(manifest))
+
+
+def _show_tally(console: Console, changes: Sequence[ChangeRow], against: str) -> None:
+    say(console, f"Against {against}{other_runs(changes)}: {tally(changes)}", "bold")
+
+
+def _show_topic(console: Console, topic: Topic, most: int | None) -> None:
+    for item in topic.items[:most]:
+        parts = (topic.label, item.subject, item.text, item_figures(item))
+        say(console, ": ".join(filter(None, parts)), _STYLES[topic.level])
+        for detail in filter(None, [item.error, *item_details(item)]):
+            say(console, f"    {detail}", "dim")
+    if most is not None and len(topic.items) > most:
+        say(console, f"... and {len(topic.items) - most:,} more, in the report")
 
 
 def show_unchecked_gates(console: Console, gates: Gates) -> None:
@@ -120,8 +204,12 @@ def show_unchecked_gates(console: Console, gates: Gates) -> None:
 
 
 def show_broken_gates(console: Console, gates: Gates) -> None:
-    """Ends with a reminder of the unchecked gates, since a long table may have scrolled them away."""
     _show_lines(console, "Gate failed", gates.over_limit, "red")
+    _remind_of_unchecked(console, gates)
+
+
+def _remind_of_unchecked(console: Console, gates: Gates) -> None:
+    """A long table may have scrolled them away."""
     if gates.unchecked:
         say(console, f"{gate_troubles(gates)[-1]}; see above.", "red" if gates.unchecked_fail else "yellow")
 

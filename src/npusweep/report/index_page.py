@@ -1,86 +1,111 @@
-"""index.html: the runs of an output folder, and each pair's trend."""
+"""index.html: the runs of an output folder, and each pair's history."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+import json
+import os
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from npusweep.errors import ConfigError
-from npusweep.report.changes import tally
-from npusweep.report.page import render
-from npusweep.results.manifest import read_manifest
-from npusweep.results.records import PairKey
-from npusweep.results.store import stored_runs
+from npusweep.report.attention import topics_of
+from npusweep.report.changes import headline_of, signed_percent, tally
+from npusweep.report.figures import number
+from npusweep.report.page import packed, render
+from npusweep.report.removals import model_label
+from npusweep.report.run_links import REPORT_FILE, has_report, url_path
+from npusweep.report.trends import Trend, Trends
+from npusweep.results.baseline import read_run
+from npusweep.results.run_listing import runs_newest_first, start_of
+from npusweep.results.store import RUN_NAME
 
 RUNS_IN_TREND = 30
-_WIDTH, _HEIGHT = 120, 24
-
-
-@dataclass(frozen=True)
-class Trend:
-    """A pair's latency in each run, oldest first; None where it failed or was absent."""
-
-    key: PairKey
-    latencies_ms: list[float | None]
-
-    @property
-    def known_ms(self) -> list[float]:
-        return [latency for latency in self.latencies_ms if latency is not None]
-
-    @property
-    def change(self) -> float | None:
-        known, newest = self.known_ms, self.latencies_ms[-1]
-        return newest / known[0] - 1 if newest is not None and len(known) > 1 and known[0] else None
-
-    @property
-    def points(self) -> str:
-        """For an SVG polyline. Its axis spans at least 10% of the latency, so small changes look small."""
-        known = self.known_ms
-        middle, span = (max(known) + min(known)) / 2, max(max(known) - min(known), max(known) / 10) or 1
-        step = _WIDTH / max(1, len(self.latencies_ms) - 1)
-        return " ".join(
-            f"{at * step:.1f},{_HEIGHT * (0.5 - (latency - middle) / span):.1f}"
-            for at, latency in enumerate(self.latencies_ms)
-            if latency is not None
-        )
+_RUNS_UNFOLDED = 5
+# The script draws these at once, and more when it is asked to.
+_PAIRS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
 class RunLine:
     """What the page says of a run. A large sweep's manifests are too big to hold all at once."""
 
-    pairs: int
-    failed: int
-    failed_gates: int
-    unchecked_gates: int
-    changes: str
+    # Its time, or the name that the user gave its folder.
+    label: str
+    # None if it has no report.
+    address: str | None
+    # None if it was not read.
+    pairs: int | None = None
+    outcome: str = "Older than the trend"
+    is_amiss: bool = False
+    changes: str = ""
 
 
 def render_index(out: Path) -> str:
-    folders = stored_runs(out)
-    lines: dict[str, RunLine] = {}
-    unreadable: dict[str, str] = {}
-    latencies_ms: dict[PairKey, dict[str, float | None]] = defaultdict(dict)
-    for folder in reversed(folders[-RUNS_IN_TREND:]):
-        try:
-            manifest = read_manifest(folder)
-        except ConfigError as failure:
-            unreadable[folder.name] = str(failure)
-            continue
-        lines[folder.name] = RunLine(
-            pairs=len(manifest.results),
-            failed=manifest.failed_pairs,
-            failed_gates=len(manifest.broken_gates),
-            unchecked_gates=len(manifest.unchecked_gates),
-            changes=tally(manifest.changes),
-        )
-        for row in manifest.results:
-            latencies_ms[row.key][folder.name] = row.latency_ms
+    folders = runs_newest_first(out)
+    trends = Trends()
+    shown = [_read(folder, place, trends) for place, folder in enumerate(reversed(folders[:RUNS_IN_TREND]))]
+    ordered = trends.latest_change_first()
+    data = {
+        "runs": [
+            {"label": run.label, "address": run.address, "isRead": run.pairs is not None} for run in shown
+        ],
+        "pairs": list(map(_steps, ordered)),
+    }
     return render(
         "index.html",
-        names=[folder.name for folder in reversed(folders)],
-        lines=lines,
-        unreadable=unreadable,
-        trends=[Trend(key, list(map(by_run.get, reversed(lines)))) for key, by_run in latencies_ms.items()],
-        width=_WIDTH,
-        height=_HEIGHT,
+        lines=[*reversed(shown), *map(_line, folders[RUNS_IN_TREND:])],
+        shown=shown,
+        newest=next((run for run in reversed(shown) if run.pairs is not None), None),
+        trends=ordered,
+        data=packed(json.dumps(data, separators=(",", ":"))),
+        runs_unfolded=_RUNS_UNFOLDED,
+        pairs_at_once=_PAIRS_AT_ONCE,
+        model_label=model_label,
+        signed_percent=signed_percent,
     )
+
+
+def _line(folder: Path) -> RunLine:
+    stamp = RUN_NAME.fullmatch(folder.name)
+    if stamp:
+        label = f"{start_of(folder):%Y-%m-%d %H:%M:%S}" + (f" ({stamp[2]})" if stamp[2] else "")
+    else:
+        label = _printable(folder.name)
+    return RunLine(label, url_path(Path(folder.name, REPORT_FILE)) if has_report(folder) else None)
+
+
+def _read(folder: Path, place: int, trends: Trends) -> RunLine:
+    """Add the run's pairs to the trends, and return its line."""
+    try:
+        run = read_run(folder)
+    except ConfigError as failure:
+        return replace(_line(folder), outcome=_printable(str(failure)), is_amiss=True)
+    trends.add(place, folder.name, run.manifest)
+    outcome = _printable(run.damage) if run.damage else headline_of(run.manifest, topics_of(run.manifest))
+    return replace(
+        _line(folder),
+        pairs=len(run.manifest.results),
+        outcome=outcome,
+        is_amiss=outcome != "passed",
+        changes=tally(run.manifest.changes),
+    )
+
+
+def _printable(text: str) -> str:
+    """A folder's name need not be valid Unicode."""
+    return os.fsencode(text).decode(errors="replace")
+
+
+def _steps(trend: Trend) -> list[list[Any]]:
+    """In the order in which history.js takes them apart."""
+    return [
+        [
+            step.run,
+            step.state,
+            step.latency_ms and float(f"{step.latency_ms:.5g}"),
+            number(step.latency_ms),
+            step.text,
+            step.tone,
+            step.details,
+        ]
+        for step in trend.steps
+    ]

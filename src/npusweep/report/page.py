@@ -8,19 +8,21 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from npusweep.report import changes, figures
+from npusweep.report.attention import is_first_run, topics_of
 from npusweep.report.choice import model_rankings, zoo_rankings
 from npusweep.report.code_spans import code_spans
 from npusweep.report.language_models import llm_listing
 from npusweep.report.listings import device_listing, pass_listing, pipeline_listing, refusal_listing
 from npusweep.report.overview import marks, overview_of
 from npusweep.report.page_data import METRICS, page_data, pair_anchor
-from npusweep.results.gates import gates_in, pair_label
+from npusweep.report.run_links import RunLinks, failure_anchor
+from npusweep.results.gates import pair_label
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import Run
 from npusweep.results.schema import pass_rows
 
 
-def render_page(run: Run, manifest: Manifest) -> str:
+def render_page(run: Run, manifest: Manifest, links: RunLinks) -> str:
     overview = overview_of(manifest.results)
     budgets = {spec.name: spec.budget for spec in run.sweep.models}
     zoo, by_model = zoo_rankings(overview.lines, budgets), model_rankings(overview.lines, budgets)
@@ -30,7 +32,10 @@ def render_page(run: Run, manifest: Manifest) -> str:
         "report.html",
         run=run,
         manifest=manifest,
-        gates=gates_in(manifest),
+        topics=topics_of(manifest),
+        is_first_run=is_first_run(manifest),
+        links=links,
+        failure_anchor=failure_anchor,
         overview=overview,
         changes=changes,
         marks=marks,
@@ -45,8 +50,8 @@ def render_page(run: Run, manifest: Manifest) -> str:
         models={(model.model, model.variant): model for model in run.models},
         passes={key: pass_listing(rows) for key, rows in passes.items()},
         refusals={key: refusal_listing(rows) for key, rows in passes.items()},
-        data=_packed(json.dumps(page_data(run, overview, plotted), separators=(",", ":"))),
-        plotly=_packed(get_plotlyjs()) if by_model else "",
+        data=packed(json.dumps(page_data(run, overview, plotted), separators=(",", ":"))),
+        plotly=packed(get_plotlyjs()) if by_model else "",
     )
 
 
@@ -64,6 +69,6 @@ def render(template: str, **values: object) -> str:
     return environment.get_template(template).render(values)
 
 
-def _packed(text: str) -> str:
+def packed(text: str) -> str:
     """Gzip and base64: a third of the size, and no `</script>` in a name can close its element."""
     return b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()

@@ -7,6 +7,7 @@ from pathlib import Path
 from npusweep.report.csv_tables import write_csv, write_layers_csv
 from npusweep.report.index_page import render_index
 from npusweep.report.page import render_page
+from npusweep.report.run_links import INDEX_FILE, REPORT_FILE, links_of, unlink_pruned
 from npusweep.report.summary import summary_markdown
 from npusweep.results.baseline import run_folder
 from npusweep.results.gates import gated_manifest, pairs_failing_slowdown_gate
@@ -17,13 +18,18 @@ from npusweep.results.schema import AdviceRow, ChangeRow, PassRow, ResultRow, ad
 from npusweep.results.store import LATEST, add_run, mark_unreported, prune, replace_file, stored_runs
 from npusweep.results.stored_tables import LAYERS_FILE, RESULTS_FILE
 
-REPORT_FILE = "report.html"
-INDEX_FILE = "index.html"
+__all__ = ["INDEX_FILE", "REPORT_FILE", "SUMMARY_FILE", "store_run", "write_run_files"]
+
 SUMMARY_FILE = "summary.md"
 
 
-def write_run_files(run: Run, folder: Path, history: History | None = None) -> Manifest:
-    manifest = gated_manifest(run, history or History(()))
+def write_run_files(
+    run: Run, folder: Path, history: History | None = None, out: Path | None = None
+) -> Manifest:
+    """`out` is the output folder that the run will be in, if any."""
+    history = history or History(())
+    manifest = gated_manifest(run, history)
+    links = links_of(manifest, history.folders_by_name(), out)
     write_csv(folder / RESULTS_FILE, ResultRow, manifest.results)
     write_layers_csv(folder / LAYERS_FILE, run.pairs)
     write_csv(folder / "passes.csv", PassRow, [row for model in run.models for row in pass_rows(model)])
@@ -31,7 +37,7 @@ def write_run_files(run: Run, folder: Path, history: History | None = None) -> M
     write_csv(folder / "changes.csv", ChangeRow, manifest.changes)
     write_manifest(manifest, folder)
     (folder / SUMMARY_FILE).write_text(summary_markdown(manifest), encoding="utf-8")
-    (folder / REPORT_FILE).write_text(render_page(run, manifest), encoding="utf-8")
+    (folder / REPORT_FILE).write_text(render_page(run, manifest, links), encoding="utf-8")
     return manifest
 
 
@@ -46,7 +52,7 @@ def store_run(run: Run, out: Path, when_stored: Callable[[Path], None] = lambda 
 
     def write(folder: Path) -> None:
         history = _history(gate.baseline, out, run.started)
-        changes = write_run_files(run, folder, history).changes
+        changes = write_run_files(run, folder, history, out).changes
         history.save_index()
         if failing := set(pairs_failing_slowdown_gate(changes, gate)):
             mark_unreported(folder, sorted(failing))
@@ -61,7 +67,9 @@ def store_run(run: Run, out: Path, when_stored: Callable[[Path], None] = lambda 
     when_stored(folder)
     if (keep := run.sweep.keep_runs) is not None:
         pinned = {run_folder(Path(path)) for path in (gate.baseline, run.sweep.replaced_baseline) if path}
+        before = stored_runs(out)
         prune(out, keep, lambda: pinned | retry_needs | _needed_by_newest(out, keep, run.started))
+        unlink_pruned(out, {one.name for one in before if not one.exists()})
     replace_file(out, INDEX_FILE, lambda: render_index(out))
     return folder
 

@@ -1,73 +1,65 @@
 """summary.md: a few lines for a pull request or a chat."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
-from npusweep.report.changes import (
-    details_of,
-    figures_of,
-    hub_notes_of,
-    noteworthy,
-    other_runs,
-    tally,
-    troubles_of,
-)
+from npusweep.report.attention import Item, is_first_run, topics_of
+from npusweep.report.changes import FIRST_RUN, headline_of, item_details, item_figures, other_runs, tally
 from npusweep.report.figures import plural
 from npusweep.report.language_models import llm_listing
 from npusweep.report.overview import overview_of
-from npusweep.results.gates import gates_in, pair_label
 from npusweep.results.manifest import Manifest
+
+Entry = TypeVar("Entry")
 
 _ITEMS_SHOWN = 10
 _MAX_CHARACTERS = 300
 
 
 def summary_markdown(manifest: Manifest) -> str:
-    failed = manifest.failed_pairs
-    against = "This is the first run."
-    if manifest.compared_with is not None:
-        runs = code_span(manifest.compared_with) + other_runs(manifest.changes)
-        against = f"Against {runs}: {tally(manifest.changes)}."
-    overview = overview_of(manifest.results)
-    changes = [
-        "; ".join(
-            [f"{code_span(pair_label(change))} {figures_of(change)}", *map(code_span, details_of(change))]
-        )
-        for change in noteworthy(manifest.changes)
-    ]
+    topics = topics_of(manifest)
+    sections = {topic.name: _section(topic.name, topic.items, _line) for topic in topics}
+    language_models = llm_listing(overview_of(manifest.results).lines).rows
     blocks = [
-        f"## npusweep: {', '.join(troubles_of(manifest)) or 'passed'}",
-        _section("Not checked", list(map(code_span, manifest.unchecked_gates))),
-        f"{len(manifest.results) - failed} of {plural(len(manifest.results), 'pair')} simulated. {against}",
-        _section(
-            "Failures",
-            [
-                f"{code_span(f'{one.label} on {one.where}')} {code_span(one.error)}"
-                for one in overview.failures
-            ],
-        ),
-        _section("Broken gates", list(map(code_span, gates_in(manifest).over_limit))),
-        _section("Uncertain budgets", list(map(code_span, manifest.uncertain_gates))),
-        _section("Changes", changes),
-        _section(
-            "Language models",
-            [
-                f"{code_span(f'{model} on {device}')} {precision}: "
-                f"{code_span(first_ms)} ms to the first token, {code_span(rate)} tokens per second"
-                for model, device, precision, first_ms, rate in llm_listing(overview.lines).rows
-            ],
-        ),
-        _section("Notes", list(map(code_span, [*manifest.comparison_notes, *hub_notes_of(manifest)]))),
+        f"## npusweep: {headline_of(manifest, topics)}",
+        sections.pop("Not checked", ""),
+        _counts(manifest),
+        *sections.values(),
+        _section("Language models", language_models, _language_model),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _section(title: str, items: Sequence[str]) -> str:
+def _counts(manifest: Manifest) -> str:
+    total = len(manifest.results)
+    simulated = f"{total - manifest.failed_pairs:,} of {plural(total, 'pair')} simulated."
+    if manifest.compared_with is None:
+        return f"{simulated} {FIRST_RUN}" if is_first_run(manifest) else simulated
+    runs = code_span(manifest.compared_with) + other_runs(manifest.changes)
+    return f"{simulated} Against {runs}: {tally(manifest.changes)}."
+
+
+def _line(item: Item) -> str:
+    said = code_span(": ".join(filter(None, [item.subject, item.text])))
+    details = filter(None, [item.error, *item_details(item)])
+    return "; ".join([f"{said} {item_figures(item)}".rstrip(), *map(code_span, details)])
+
+
+def _language_model(row: Sequence[str]) -> str:
+    model, device, precision, first_ms, rate = row
+    return (
+        f"{code_span(f'{model} on {device}')} {precision}: "
+        f"{code_span(first_ms)} ms to the first token, {code_span(rate)} tokens per second"
+    )
+
+
+def _section(title: str, items: Sequence[Entry], line: Callable[[Entry], str]) -> str:
     shown = [
-        *items[:_ITEMS_SHOWN],
-        *([f"and {len(items) - _ITEMS_SHOWN} more"] * (len(items) > _ITEMS_SHOWN)),
+        *map(line, items[:_ITEMS_SHOWN]),
+        *([f"and {len(items) - _ITEMS_SHOWN:,} more"] * (len(items) > _ITEMS_SHOWN)),
     ]
-    return f"**{title}**\n\n" + "\n".join(f"- {item}" for item in shown) if items else ""
+    return f"**{title}**\n\n" + "\n".join(f"- {text}" for text in shown) if items else ""
 
 
 def code_span(text: str) -> str:

@@ -1,0 +1,273 @@
+"""What needs attention in a run, the most urgent first, for the page, summary.md and the terminal alike."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from npusweep.report.figures import plural
+from npusweep.report.overview import overview_of
+from npusweep.report.removals import model_label, removals_in
+from npusweep.results.gates import gates_in, pair_label
+from npusweep.results.manifest import Manifest
+from npusweep.results.records import PairKey
+from npusweep.results.schema import ChangeRow, ResultRow
+
+Level = Literal["problem", "doubt", "news"]
+TopicName = Literal[
+    "Not checked",
+    "Not compared",
+    "New failures",
+    "Failures",
+    "No longer fitting",
+    "Regressions",
+    "Worse in other ways",
+    "Broken gates",
+    "Fitting no device",
+    "Still failing",
+    "Removed",
+    "Uncertain budgets",
+    "Notes",
+    "Cautions",
+    "Pairs that don't fit",
+    "Other changes",
+]
+
+_MISFIT_NOTE = "Doesn't fit: "
+
+
+@dataclass(frozen=True)
+class Item:
+    """One finding. All its strings may hold a user's text."""
+
+    # The model, device or pair that it is about.
+    subject: str = ""
+    text: str = ""
+    # Lines that go under it.
+    details: tuple[str, ...] = ()
+    # The pair, if it is about one that has a result.
+    pair: PairKey | None = None
+    # Its figures, cause and notes are shown too, and it leads to the run that it was compared with.
+    change: ChangeRow | None = None
+    error: str | None = None
+    failed_pairs: tuple[PairKey, ...] = ()
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: TopicName
+    level: Level
+    items: Sequence[Item]
+    # Goes before each item where there is no heading.
+    label: str = ""
+    # A few words for a headline, unless the counts of failed pairs and gates say it already.
+    concern: str = ""
+
+
+def topics_of(manifest: Manifest) -> list[Topic]:
+    """Only those that have items. Those of level `news` need no attention, and come last."""
+    gates = gates_in(manifest)
+    rows = {row.key: row for row in manifest.results}
+    failures, old_failures = _failures(manifest)
+    moved = _moved(manifest.changes, rows)
+    unfit_models, lately_unfit_models, misfits = _misfits(manifest.results, moved["misfit"])
+    topics = [
+        Topic(
+            "Not checked",
+            "problem" if gates.unchecked_fail else "doubt",
+            _sentences(gates.unchecked),
+            "Gate failed" if gates.unchecked_fail else "Warning",
+        ),
+        _not_compared(manifest),
+        Topic("Failures", "problem", failures, "Failed")
+        if manifest.compared_with is None
+        else Topic("New failures", "problem", failures, "New failure", _new_failures(failures)),
+        Topic(
+            "No longer fitting",
+            "problem",
+            [*lately_unfit_models, *moved["misfit"]],
+            concern=_count(
+                lately_unfit_models, "model", "no longer fits any device", "no longer fit any device"
+            )
+            or _count(moved["misfit"], "pair", "no longer fits", "no longer fit"),
+        ),
+        Topic("Regressions", "problem", moved["slower"], concern=_count(moved["slower"], "pair", "slower")),
+        Topic(
+            "Worse in other ways",
+            "problem",
+            moved["worse"],
+            concern=_count(moved["worse"], "pair", "worse, though no slower"),
+        ),
+        Topic("Broken gates", "problem", _by_pair(gates.over_limit, rows), "Gate failed"),
+        Topic(
+            "Fitting no device",
+            "problem",
+            unfit_models,
+            concern=_count(unfit_models, "model", "fits no device", "fit no device"),
+        ),
+        Topic("Still failing", "problem", old_failures, "Still failing"),
+        removed_topic(manifest.changes),
+        Topic("Uncertain budgets", "doubt", _by_pair(manifest.uncertain_gates, rows), "Budget uncertain"),
+        Topic("Notes", "doubt", _notes(manifest), "Note"),
+        Topic("Cautions", "problem", _cautions(manifest.results)),
+        Topic("Pairs that don't fit", "news", misfits),
+        Topic("Other changes", "news", moved["other"]),
+    ]
+    return [topic for topic in topics if topic.items]
+
+
+def is_first_run(manifest: Manifest) -> bool:
+    """Not if there were earlier runs, and they are lost."""
+    return manifest.compared_with is None and not manifest.comparison_notes
+
+
+def why_not_compared(changes: Sequence[ChangeRow]) -> str | None:
+    """None if any pair was compared with an earlier latency."""
+    kept = [one for one in changes if one.verdict != "removed"]
+    if any(one.before_ms is not None and one.verdict != "not comparable" for one in kept):
+        return None
+    if all(one.after_ms is None for one in kept):
+        reason = "every pair failed"
+    elif any(one.verdict == "not comparable" and one.compared_with is None for one in kept):
+        reason = "the earlier run can't be read"
+    else:
+        reason = "there is no earlier result for any pair that worked"
+    return f"no pair could be compared, so a regression would go unseen: {reason}"
+
+
+def removed_topic(changes: Sequence[ChangeRow]) -> Topic:
+    removals = removals_in(changes)
+    counts: Counter[str] = Counter()
+    for one in removals:
+        counts[one.kind] += len(one.changes) if one.kind == "pair" else 1
+    amounts = [plural(amount, kind) for kind, amount in counts.items()]
+    return Topic(
+        "Removed",
+        "doubt",
+        [Item(one.subject, one.text, change=one.changes[0]) for one in removals],
+        "Removed",
+        f"{' and '.join(filter(None, [', '.join(amounts[:-1]), *amounts[-1:]]))} removed",
+    )
+
+
+def _not_compared(manifest: Manifest) -> Topic:
+    reason = None if is_first_run(manifest) else why_not_compared(manifest.changes)
+    gated = (manifest.configuration.get("compare") or {}).get("max_slowdown_percent") is not None
+    concern = "" if gated and manifest.unchecked_gates else "no pair compared"
+    return Topic("Not compared", "doubt", _sentences(filter(None, [reason])), "Warning", concern)
+
+
+def _failures(manifest: Manifest) -> tuple[list[Item], list[Item]]:
+    """Those that are new, and those of pairs that failed last time too. Devices that fail alike share one."""
+    changes = {one.key: one for one in manifest.changes}
+    devices = Counter((row.model, row.variant) for row in manifest.results)
+    alike: dict[object, list[ResultRow]] = defaultdict(list)
+    for row in manifest.results:
+        if row.status == "failed":
+            change = changes.get(row.key)
+            story = change and (change.verdict, change.cause, change.notes, change.compared_with)
+            alike[row.model, row.variant, row.error, story].append(row)
+    new: list[Item] = []
+    old: list[Item] = []
+    for group in alike.values():
+        first, change = group[0], changes.get(group[0].key)
+        everywhere = len(group) == devices[first.model, first.variant] > 1
+        where = "every device" if everywhere else ", ".join(row.device for row in group)
+        item = Item(
+            f"{model_label(first.model, first.variant)} on {where}",
+            change=change if change and change.before_ms is not None else None,
+            error=first.error,
+            failed_pairs=tuple(row.key for row in group),
+        )
+        failed_before = change and change.verdict == "not comparable" and change.compared_with
+        (old if failed_before else new).append(item)
+    # What worked before matters more than what was only just added.
+    return sorted(new, key=lambda item: item.change is None), old
+
+
+def _new_failures(failures: Sequence[Item]) -> str:
+    return plural(sum(len(item.failed_pairs) for item in failures), "new failure")
+
+
+def _moved(changes: Sequence[ChangeRow], rows: dict[PairKey, ResultRow]) -> dict[str, list[Item]]:
+    """The pairs that work and changed, the largest change first. Each is in one list."""
+    moved: dict[str, list[Item]] = defaultdict(list)
+    for change in sorted(changes, key=lambda one: -abs(one.delta_percent or 0)):
+        if "no longer fits" in change.setbacks:
+            kind = "misfit"
+        elif change.verdict == "slower":
+            kind = "slower"
+        elif change.setbacks:
+            kind = "worse"
+        elif change.verdict in ("fixed", "faster") or (change.verdict == "unchanged" and change.notes):
+            kind = "other"
+        else:
+            continue
+        reasons = _misfit_reasons(rows[change.key]) if kind == "misfit" else ()
+        moved[kind].append(Item(pair_label(change), details=reasons, pair=change.key, change=change))
+    return moved
+
+
+def _misfits(
+    results: Sequence[ResultRow], new_misfits: Sequence[Item]
+) -> tuple[list[Item], list[Item], list[Item]]:
+    """Models that fit no device, as before or since this run; and the pairs that are told nowhere else."""
+    new = {item.pair for item in new_misfits}
+    by_model: dict[str, list[ResultRow]] = defaultdict(list)
+    for row in results:
+        by_model[model_label(row.model, row.variant)].append(row)
+    unfit, lately_unfit, pairs = [], [], []
+    for label, rows in by_model.items():
+        known = [_misfit(row) for row in rows if row.fits is False and row.key not in new]
+        if len(rows) == 1:
+            unfit += known
+            continue
+        pairs += known
+        if len(known) == len(rows):
+            unfit.append(Item(label, f"fits none of its {len(rows):,} devices"))
+        elif all(row.fits is False for row in rows):
+            lately_unfit.append(Item(label, "no longer fits any device"))
+    return unfit, lately_unfit, pairs
+
+
+def _misfit(row: ResultRow) -> Item:
+    return Item(pair_label(row), "doesn't fit", _misfit_reasons(row), row.key)
+
+
+def _misfit_reasons(row: ResultRow) -> tuple[str, ...]:
+    return tuple(note.removeprefix(_MISFIT_NOTE) for note in row.notes if note.startswith(_MISFIT_NOTE))
+
+
+def _by_pair(sentences: Sequence[str], rows: dict[PairKey, ResultRow]) -> list[Item]:
+    """One item for all that is said of a pair. A run stores each sentence with its pair's label in front."""
+    keys = {pair_label(row): key for key, row in rows.items()} if sentences else {}
+    texts: dict[str, list[str]] = defaultdict(list)
+    for sentence in sentences:
+        label = max((start for start in _starts(sentence) if start in keys), key=len, default="")
+        texts[label].append(sentence.removeprefix(f"{label}: "))
+    return [Item(label, "; ".join(said), pair=keys.get(label)) for label, said in texts.items()]
+
+
+def _starts(sentence: str) -> Iterator[str]:
+    """Up to each colon, since a name may hold one."""
+    parts = sentence.split(": ")
+    return (": ".join(parts[:end]) for end in range(1, len(parts)))
+
+
+def _notes(manifest: Manifest) -> list[Item]:
+    return [
+        *_sentences(manifest.comparison_notes),
+        *(Item(model, note) for model, note in manifest.hub_notes.items()),
+    ]
+
+
+def _cautions(results: Sequence[ResultRow]) -> list[Item]:
+    return [Item(line.label, caution) for line in overview_of(results).lines for caution in line.cautions]
+
+
+def _sentences(texts: Iterable[str]) -> list[Item]:
+    return [Item(text=text) for text in texts]
+
+
+def _count(items: Sequence[Item], noun: str, of_one: str, of_many: str | None = None) -> str:
+    return f"{plural(len(items), noun)} {of_one if len(items) == 1 else of_many or of_one}" if items else ""

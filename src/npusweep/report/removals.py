@@ -1,0 +1,51 @@
+"""The pairs that a run no longer has, told by the models, devices and variants that went."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, get_args
+
+from npusweep.config.resolved_sweep import DEFAULT_VARIANT
+from npusweep.results.schema import ChangeRow
+
+Kind = Literal["model", "device", "variant", "pair"]
+
+
+class Removal(NamedTuple):
+    kind: Kind
+    name: str
+    changes: tuple[ChangeRow, ...]
+
+    @property
+    def subject(self) -> str:
+        if self.kind != "pair":
+            return self.name
+        return f"{self.name} on {', '.join(one.device for one in self.changes)}"
+
+    @property
+    def text(self) -> str:
+        if self.kind == "pair" and len(self.changes) > 1:
+            return "these pairs are no longer run"
+        return f"this {self.kind} is no longer run"
+
+
+def removals_in(changes: Sequence[ChangeRow]) -> list[Removal]:
+    """Models come first. A pair whose model, device and variant all remain is listed under its model."""
+    kept = [one for one in changes if one.verdict != "removed"]
+    models, devices, variants = ({one.key[part] for one in kept} for part in range(3))
+    gone: dict[Kind, dict[str, list[ChangeRow]]] = {kind: defaultdict(list) for kind in get_args(Kind)}
+    for change in changes:
+        if change.verdict != "removed":
+            continue
+        # A pair counts under each of its names that is gone, so that no name hides behind another.
+        groups = [
+            *([gone["model"][change.model]] if change.model not in models else []),
+            *([gone["device"][change.device]] if change.device not in devices else []),
+            *([gone["variant"][change.variant]] if change.variant not in variants else []),
+        ]
+        for group in groups or [gone["pair"][model_label(change.model, change.variant)]]:
+            group.append(change)
+    return [Removal(kind, name, tuple(rows)) for kind, named in gone.items() for name, rows in named.items()]
+
+
+def model_label(model: str, variant: str) -> str:
+    return model if variant == DEFAULT_VARIANT else f"{model} ({variant})"

@@ -1,0 +1,94 @@
+"""Links from a report to the index of its output folder, and to the runs that it was compared with."""
+
+import os
+import re
+import warnings
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import takewhile
+from pathlib import Path
+from urllib.parse import quote
+
+from filelock import FileLock
+
+from npusweep.results.manifest import Manifest
+from npusweep.results.records import PairKey
+from npusweep.results.run_listing import runs_newest_first
+
+REPORT_FILE = "report.html"
+INDEX_FILE = "index.html"
+
+# As run_links.html and attention.html write a link, and as the latter ends.
+_LINK = re.compile(r'<a class="earlier" href="\.\./([^/"]+)/report\.html[^"]*">(.*?)</a>', re.DOTALL)
+_END_OF_LINKS = "<!-- No link to another run follows. -->"
+
+
+@dataclass(frozen=True)
+class RunLinks:
+    """A report that is in no output folder, and was compared with nothing, has none."""
+
+    index: str | None = None
+    # The address of each earlier run's report, by the run's name. A run without a report is left out.
+    reports: Mapping[str, str] = field(default_factory=dict)
+
+
+def links_of(manifest: Manifest, folders: Mapping[str, Path], out: Path | None) -> RunLinks:
+    """For a report one folder below `out`, which is as true of `latest` as of the run's own folder."""
+    used = {manifest.compared_with, *(change.compared_with for change in manifest.changes)}
+    linked = {name: folder for name, folder in folders.items() if name in used and has_report(folder)}
+    return RunLinks(
+        f"../{INDEX_FILE}" if out else None,
+        {name: _address(folder / REPORT_FILE, out) for name, folder in linked.items()},
+    )
+
+
+def has_report(folder: Path) -> bool:
+    try:
+        return (folder / REPORT_FILE).is_file()
+    except OSError:  # such as another user's folder
+        return False
+
+
+def _address(report: Path, out: Path | None) -> str:
+    """Relative within the output folder and absolute outside it, so that the folder can be moved."""
+    report = report.resolve()
+    if out and report.is_relative_to(out.resolve()):
+        return f"../{url_path(report.relative_to(out.resolve()))}"
+    return report.as_uri()
+
+
+def url_path(path: Path) -> str:
+    return quote(os.fsencode(path))
+
+
+def failure_anchor(key: PairKey) -> str:
+    """Of a failed pair's error in its report, since such a pair has no section of its own."""
+    return "/".join(["failed", *(quote(name, safe="") for name in key)])
+
+
+def unlink_pruned(out: Path, names: Collection[str]) -> None:
+    """In the reports that remain, make plain text of the links to these runs. A failure only warns."""
+    for folder in runs_newest_first(out) if names else ():
+        report = folder / REPORT_FILE
+        try:
+            with FileLock(out / ".lock"), suppress(FileNotFoundError, UnicodeDecodeError):
+                _unlink(report, names)
+        except OSError as error:
+            warnings.warn(f"{report}: may still link to a pruned run: {error.strerror}", stacklevel=2)
+
+
+def _unlink(report: Path, names: Collection[str]) -> None:
+    if any(name in names for name, _ in _LINK.findall(_head(report))):
+        page = _LINK.sub(
+            lambda link: f"{link[2]} (pruned)" if link[1] in names else link[0], report.read_bytes().decode()
+        )
+        draft = report.with_name(f".{report.name}")
+        draft.write_bytes(page.encode())
+        draft.replace(report)
+
+
+def _head(report: Path) -> str:
+    """Only as far as there are links, since a report may have tens of megabytes."""
+    with report.open(encoding="utf-8") as file:
+        return "".join(takewhile(lambda line: _END_OF_LINKS not in line, file))

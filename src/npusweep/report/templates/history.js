@@ -1,0 +1,144 @@
+// The index: each pair's chart and list of changes, drawn for the rows that are shown. Text is only appended as text.
+const { runs, pairs } = JSON.parse(await unpack("data"));
+const rows = all("#trends tbody tr");
+const placeOf = new Map(rows.map((row, at) => [row, at]));
+const pairsAtOnce = Number(one("#trends").dataset.atOnce);
+let mostShown = pairsAtOnce;
+
+const stepsOf = (row) =>
+  pairs[placeOf.get(row)].map(([run, state, ms, figure, text, tone, details]) => ({ run, state, ms, figure, text, tone, details }));
+
+// A failed pair has no section in its report, so that link leads to its error.
+function addressOf(row, run, state) {
+  if (!runs[run].address) return null;
+  if (state === "absent") return `${runs[run].address}#attention`;
+  return `${runs[run].address}#${state === "failed" ? row.id.replace("pair", "failed") : row.id}`;
+}
+
+// One for each run: the step that holds in it, or nothing where the pair wasn't run or the run can't be read.
+function pointsOf(steps) {
+  return runs.map(({ isRead }, run) => {
+    const step = isRead ? steps.findLast((one) => one.run <= run) : undefined;
+    return step?.state === "absent" ? undefined : step;
+  });
+}
+
+// In percent from the top. The axis spans at least 10% of the latency, so that small changes look small.
+function scaleOf(steps) {
+  const known = steps.map(({ ms }) => ms).filter((ms) => ms !== null);
+  const [low, high] = [Math.min(...known), Math.max(...known)];
+  const span = Math.max(high - low, high / 10) || 1;
+  return (ms) => (ms === null ? 50 : 50 - (70 * (ms - (low + high) / 2)) / span);
+}
+
+// A latency holds for its whole run and then jumps, since there are no results in between.
+function lineThrough(points, topOf) {
+  const hasLatency = (point) => (point?.ms ?? null) !== null;
+  const strokes = points.map((point, run) => {
+    if (!hasLatency(point)) return "";
+    const top = topOf(point.ms).toFixed(1);
+    return `${hasLatency(points[run - 1]) ? "V" : `M${run},`}${top}H${run + 1}`;
+  });
+  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("viewBox", `0 0 ${runs.length} 100`);
+  svg.setAttribute("preserveAspectRatio", "none");
+  svg.setAttribute("aria-hidden", "true");
+  path.setAttribute("d", strokes.join(""));
+  svg.append(path);
+  return svg;
+}
+
+function pointElement(row, step, run, topOf) {
+  if (!step) return element("span");
+  const isNews = step.run === run;
+  const value = step.state === "failed" ? "failed" : `${step.figure} ms${step.state === "misfit" ? ", doesn't fit" : ""}`;
+  const mark = element("i");
+  mark.className = `mark ${step.state} ${isNews ? step.tone : "neutral"}`;
+  mark.style.top = `${topOf(step.ms)}%`;
+  const point = element("a", mark);
+  const address = addressOf(row, run, step.state);
+  if (address) point.href = address;
+  else point.setAttribute("role", "img");
+  point.tabIndex = -1;
+  point.setAttribute("aria-label", `${runs[run].label}: ${isNews ? step.text : value}`);
+  return point;
+}
+
+function drawChart(row) {
+  if (row.cells[1].firstChild) return;
+  const steps = stepsOf(row);
+  const [points, topOf] = [pointsOf(steps), scaleOf(steps)];
+  const chart = element("div", lineThrough(points, topOf), ...points.map((step, run) => pointElement(row, step, run, topOf)));
+  chart.className = "history";
+  // One stop of the Tab key for each chart.
+  all("a", chart).at(-1).tabIndex = 0;
+  row.cells[1].append(chart);
+}
+
+function listSteps(row) {
+  const details = row.querySelector("details");
+  if (details.querySelector("ol")) return;
+  const entries = stepsOf(row).map((step) => {
+    const address = addressOf(row, step.run, step.state);
+    const label = element("bdi", runs[step.run].label);
+    const lines = step.details ?? ["Its notes are in that run's report."];
+    return element(
+      "li",
+      address ? Object.assign(element("a", label), { href: address }) : label,
+      ": ",
+      Object.assign(element("span", step.text), { className: step.tone }),
+      element("ul", ...lines.map((line) => element("li", element("bdi", ...codeSpans(line))))),
+    );
+  });
+  details.append(element("ol", ...entries.reverse()));
+}
+
+const namedRow = () => rows.find((row) => row.id === location.hash.slice(1));
+
+function showRows() {
+  const words = one("#filter").value.toLowerCase().split(/\s+/);
+  const namesOf = (row) => all("th bdi", row).map((name) => name.textContent.toLowerCase()).join(" ");
+  const matches = rows.filter((row) => words.every((word) => !word || namesOf(row).includes(word)));
+  const named = namedRow();
+  const shown = new Set(matches.filter((row, at) => at < mostShown || row === named));
+  for (const row of rows) row.hidden = !shown.has(row);
+  shown.forEach(drawChart);
+  const [some, every] = [shown.size, matches.length].map((amount) => amount.toLocaleString("en"));
+  one("#more").hidden = shown.size === matches.length;
+  one("#count").textContent = !matches.length ? "No pair has that in its names." : some === every ? "" : `${some} of ${every} pairs.`;
+}
+
+// A report links to a pair's history by the pair's anchor.
+function showNamedRow() {
+  showRows();
+  const row = namedRow();
+  if (!row) return;
+  row.querySelector("details").open = true;
+  row.querySelector("summary").focus({ preventScroll: true });
+  row.scrollIntoView({ block: "center" });
+}
+
+one("#trends").addEventListener("toggle", ({ target }) => target.open && listSteps(target.closest("tr")), true);
+// So that Back returns to the pair from which a run was opened.
+one("#trends").addEventListener("click", ({ target }) => {
+  if (target.closest("a[href]")) history.replaceState(null, "", `#${target.closest("tr").id}`);
+});
+one("#trends").addEventListener("keydown", (event) => {
+  const chart = event.target.closest(".history");
+  if (!chart || event.altKey || event.metaKey) return;
+  const points = all("a", chart);
+  const at = points.indexOf(event.target);
+  const next = points[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: points.length - 1 }[event.key]];
+  if (!next) return;
+  event.preventDefault();
+  event.target.tabIndex = -1;
+  next.tabIndex = 0;
+  next.focus();
+});
+one("#filter").addEventListener("input", showRows);
+one("#more").addEventListener("click", () => {
+  mostShown *= 5;
+  showRows();
+});
+addEventListener("hashchange", showNamedRow);
+showNamedRow();

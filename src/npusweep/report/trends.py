@@ -1,0 +1,161 @@
+"""Each pair's history over consecutive runs, kept as the steps at which something about it changed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from npusweep.report.changes import cause_text, details_of, figures_of
+from npusweep.report.figures import quantity
+from npusweep.results.comparison import change_between
+from npusweep.results.manifest import Manifest
+from npusweep.results.model_changes import at_most
+from npusweep.results.records import PairKey
+from npusweep.results.schema import ChangeRow, ResultRow
+
+State = Literal["ok", "misfit", "failed", "absent"]
+Tone = Literal["worse", "better", "neutral"]
+
+# If all of 6,000 pairs change every night, their notes would be most of the page. The newest are kept.
+_MAX_STEPS_WITH_DETAILS = 20_000
+_MAX_DETAILS = 8
+_MAX_CHARACTERS = 300
+
+
+class Step(NamedTuple):
+    """It holds from its run until the next step's."""
+
+    # The run's place in the history, from the oldest.
+    run: int
+    state: State
+    latency_ms: float | None
+    text: str
+    # Neutral if the pair only came, went, or came back as it was.
+    tone: Tone = "neutral"
+    # None if they were dropped to keep the page small.
+    details: tuple[str, ...] | None = ()
+
+
+@dataclass
+class Trend:
+    key: PairKey
+    steps: list[Step] = field(default_factory=list)
+    # Its last result that worked, the name of that one's run, and its error if it has failed since.
+    good: ResultRow | None = None
+    good_run: str | None = None
+    error: str | None = None
+
+    @property
+    def first_ms(self) -> float | None:
+        return next((step.latency_ms for step in self.steps if step.latency_ms is not None), None)
+
+    @property
+    def change_percent(self) -> float | None:
+        """None unless it has a latency in the newest run."""
+        first_ms, newest_ms = self.first_ms, self.steps[-1].latency_ms
+        return 100 * (newest_ms / first_ms - 1) if first_ms and newest_ms is not None else None
+
+    @property
+    def last_change(self) -> Step | None:
+        """A pair's absence from some runs is no change once it is back."""
+        if self.steps[-1].state == "absent":
+            return self.steps[-1]
+        changes = (step for step in reversed(self.steps) if step.tone != "neutral")
+        return next(changes, self.steps[0] if self.steps[0].run else None)
+
+
+class Trends:
+    """Takes the runs one at a time, oldest first, and keeps none of them."""
+
+    def __init__(self) -> None:
+        self._trends: dict[PairKey, Trend] = {}
+        self._newest_order: list[PairKey] = []
+
+    def add(self, run: int, name: str, manifest: Manifest) -> None:
+        changes = {change.key: change for change in manifest.changes}
+        keys = self._newest_order = [row.key for row in manifest.results]
+        steps_with_details = max(1, _MAX_STEPS_WITH_DETAILS // max(1, len(keys)))
+        for key, row in zip(keys, manifest.results, strict=True):
+            trend = self._trends.get(key) or self._trends.setdefault(key, Trend(key))
+            if step := _step(run, trend, row, changes.get(key)):
+                trend.steps.append(step)
+                if (at := len(trend.steps) - steps_with_details - 1) >= 0 and trend.steps[at].details:
+                    trend.steps[at] = trend.steps[at]._replace(details=None)
+            trend.error = row.error
+            if row.status == "ok":
+                trend.good, trend.good_run = row, name
+        self._mark_absent(run, keys)
+
+    def latest_change_first(self) -> list[Trend]:
+        """Within one run, those that got worse lead. Pairs that are no longer run come last of all."""
+
+        def recency(trend: Trend) -> tuple[bool, int, bool]:
+            step = trend.last_change
+            return (step.state == "absent", -step.run, step.tone != "worse") if step else (False, 1, True)
+
+        return sorted(
+            map(self._trends.__getitem__, dict.fromkeys([*self._newest_order, *self._trends])), key=recency
+        )
+
+    def _mark_absent(self, run: int, keys: list[PairKey]) -> None:
+        names = [{key[part] for key in keys} for part in range(3)]
+        for key in self._trends.keys() - keys:
+            steps = self._trends[key].steps
+            if steps[-1].state != "absent":
+                parts = zip(("model", "device", "variant"), key, names, strict=True)
+                gone = " and ".join(kind for kind, name, present in parts if name not in present)
+                reason = f"the sweep has no such {gone}" if gone else "the model is run on other devices"
+                steps.append(Step(run, "absent", None, f"not run: {reason}"))
+
+
+def _step(run: int, trend: Trend, row: ResultRow, stored: ChangeRow | None) -> Step | None:
+    """None if the pair is as it was in the run before. `stored` is its row of that run's changes.csv."""
+    last = trend.steps[-1].state if trend.steps else None
+    if last in ("ok", "misfit") and row == trend.good:  # as most pairs are, on most nights
+        return None
+    if row.status == "failed":
+        if last == "failed" and row.error == trend.error:
+            return None
+        text = "failed with another error" if last == "failed" else "failed"
+        details = _clipped(stored.notes if stored and stored.notes else filter(None, [row.error]))
+        return Step(run, "failed", None, text + (cause_text(stored) if stored else ""), "worse", details)
+    state: State = "misfit" if row.fits is False else "ok"
+    if trend.good is None:
+        return _first_result(run, state, row, stored, after_failing=trend.error is not None)
+    # The row in changes.csv may be against a pinned baseline, so it can't say where the line moves.
+    own = change_between(trend.good, row, failed_since=trend.error is not None)
+    if (
+        own.verdict == "unchanged"
+        and not own.setbacks
+        and state == ("misfit" if trend.good.fits is False else "ok")
+    ):
+        back = Step(run, state, row.latency_ms, f"run again, {quantity(row.latency_ms, 'ms')} as before")
+        return back if last == "absent" else None
+    # The first release did not store each pair's run, so its rows are told by their latency.
+    if stored and stored.before_ms == own.before_ms and stored.compared_with in (trend.good_run, None):
+        own, details = replace(own, cause=stored.cause), _clipped(details_of(stored))
+    else:
+        details = (*details_of(own), *_against_another(stored))
+    is_worse = own.verdict == "slower" or own.setbacks
+    return Step(run, state, row.latency_ms, figures_of(own), "worse" if is_worse else "better", details)
+
+
+def _first_result(
+    run: int, state: State, row: ResultRow, stored: ChangeRow | None, *, after_failing: bool
+) -> Step:
+    """It may have been compared with a run that is too old to be shown, or under another name."""
+    latency = quantity(row.latency_ms, "ms") + (", and doesn't fit" if state == "misfit" else "")
+    verb = "fixed" if after_failing else "new" if run else "first result"
+    tone: Tone = "better" if after_failing else "neutral"
+    return Step(run, state, row.latency_ms, f"{verb}, {latency}", tone, _against_another(stored))
+
+
+def _against_another(stored: ChangeRow | None) -> tuple[str, ...]:
+    if stored is None or stored.before_ms is None:
+        return ()
+    against = f"against {stored.compared_with or 'an earlier run'}: {figures_of(stored)}"
+    return _clipped([against, *details_of(stored)])
+
+
+def _clipped(lines: Iterable[str]) -> tuple[str, ...]:
+    short = [line if len(line) <= _MAX_CHARACTERS else line[:_MAX_CHARACTERS] + "…" for line in lines]
+    return tuple(at_most(_MAX_DETAILS, short))
