@@ -1,5 +1,6 @@
 name: eyeriss
 description: Like MIT's Eyeriss, a row-stationary 65 nm test chip
+research_design: true
 clock_mhz: 200.0
 precision: int16
 array: {dataflow: row-stationary, rows: 12, columns: 14, accumulators: 49152, inputs_per_cycle: 1.0}

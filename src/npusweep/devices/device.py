@@ -89,6 +89,8 @@ class Device(Section):
 
     name: str = Field(min_length=1)
     description: str = ""
+    # No such chip can be bought, so a report never prefers it to one that can.
+    research_design: bool = False
     # The release of the vendor's compiler whose behaviour the file describes.
     toolchain: str | None = None
     clock_mhz: Positive

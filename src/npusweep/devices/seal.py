@@ -12,7 +12,16 @@ if TYPE_CHECKING:
     from npusweep.devices.device import Device
 
 # Changing any other key makes it another chip than the one whose accuracy was recorded.
-LABEL_KEYS = {"name", "description", "toolchain", "provenance", "accuracy", "calibration", "energy"}
+LABEL_KEYS = {
+    "name",
+    "description",
+    "research_design",
+    "toolchain",
+    "provenance",
+    "accuracy",
+    "calibration",
+    "energy",
+}
 # Lists whose order means nothing.
 _SETS = ("operators", "extra_operators", "fusion", "decompositions")
 
