@@ -10,6 +10,7 @@ from npusweep.freezing.outcome import PassReport
 from npusweep.plan.outline import Cascade, GroupKind, Partition, PeakBuffer, PlanOutline
 from npusweep.results.records import ModelRecord, PairRecord, Run
 from npusweep.simulation.result import Simulation
+from npusweep.simulation.simulate import simulate
 from npusweep.timing.layer import Layer
 
 MODEL = '=1+1 <img src=x onerror="alert(1)"> [bold]模型[/bold] :smile:'
@@ -92,7 +93,8 @@ def with_first_pair(run, **changes):
 
 def sample_run(models=(GOOD, BROKEN), device_names=("eyeriss", DEVICE)):
     """Each device takes 1.5 ms more than the one before."""
-    devices = tuple(load_device("eyeriss").model_copy(update={"name": name}) for name in device_names)
+    chip = load_device("eyeriss").model_copy(update={"research_design": False})
+    devices = tuple(chip.model_copy(update={"name": name}) for name in device_names)
     pairs = tuple(
         PairRecord(model, name, error=model.error)
         if model.error
@@ -106,6 +108,31 @@ def sample_run(models=(GOOD, BROKEN), device_names=("eyeriss", DEVICE)):
         variants={"default": Settings()},
     )
     return Run(datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC), sweep, True, devices, tuple(models), pairs)
+
+
+def grid_run(cells, devices=None, research=()):
+    """`cells` gives, by model and then target, a latency, or a mapping of a simulation's fields with one."""
+    devices = devices or list(dict.fromkeys(device for targets in cells.values() for device in targets))
+    run = sample_run([replace(GOOD, model=name) for name in cells], devices)
+    pairs = []
+    for pair in run.pairs:
+        if (given := cells[pair.model.model].get(pair.device)) is not None:
+            fields = given if isinstance(given, dict) else {"latency_ms": given}
+            simulation = taking(**{"device": pair.device, "fps": 1000 / fields["latency_ms"]} | fields)
+            pairs.append(replace(pair, simulation=simulation))
+    chips = (one.model_copy(update={"research_design": one.name in research}) for one in run.devices)
+    return replace(run, pairs=tuple(pairs), devices=tuple(chips))
+
+
+def simulated_run(graphs, devices):
+    """Of lowered graphs by name, with the simulator's own figures."""
+    run = sample_run([replace(GOOD, model=name) for name in graphs], [device.name for device in devices])
+    pairs = (
+        PairRecord(model, device.name, simulate(graphs[model.model], device))
+        for model in run.models
+        for device in devices
+    )
+    return replace(run, pairs=tuple(pairs), devices=tuple(devices))
 
 
 def night(day, latencies_ms, *, keep_runs=None, baseline=None, **gate):

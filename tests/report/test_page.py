@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
+from report_page import front_of, shown
 from sample_run import (
     ASSUMPTION,
     BROKEN,
@@ -47,10 +48,6 @@ ZOO = {
     "beta": {"eyeriss": (8, 2), DEVICE: (8.4, 1), "paper": (32, 4)},
     MODEL: {"eyeriss": (2, 8), DEVICE: (50, 1), "paper": (0.5, None)},
 }
-
-
-def shown(page, selector):
-    return [text.strip() for text in page.locator(f"{selector}:visible").all_inner_texts()]
 
 
 def test_failures_come_first_and_names_appear_as_typed(open_report):
@@ -113,14 +110,15 @@ def test_the_choice_minds_errors_budgets_and_evidence(open_report):
     assert "Fastest validated: eyeriss" in by_model[1]
     assert "Too close" not in by_model[1]
     page.locator("#pareto-choice").select_option(label="beta")
-    expect(page.locator("#pareto .trace").first.locator(".textpoint")).to_have_text(["eyeriss", DEVICE])
-    expect(page.locator("#pareto .trace").last.locator(".textpoint")).to_have_text(["paper (unvalidated)"])
+    expect(page.locator("#pareto .annotation")).to_have_text(["eyeriss", DEVICE, "paperunvalidated"])
+    assert front_of(page) == ["eyeriss", DEVICE]
 
     page = open_report(with_budget(run, Budget(energy_mj=1.5)))
     assert shown(page, ".per-model td:nth-child(2)")[0] == f"{DEVICE}, 8.40 ms (6.72–10.1)"
     assert len(shown(page, "#attention .problem")) == 3
     page.locator("#pareto-choice").select_option(label="beta")
-    expect(page.locator("#pareto .trace").first.locator(".textpoint")).to_have_text([DEVICE])
+    expect(page.locator("#pareto .annotation").first).to_have_text(DEVICE)
+    assert front_of(page) == [DEVICE]
 
 
 def test_the_table_shows_ranges_with_latencies_alone(open_report):
@@ -142,7 +140,7 @@ def test_a_pair_outside_the_evidence_says_how_and_is_harder_to_call(open_report)
     page = open_report(with_first_pair(run, outside_evidence=(reason,), latency_high_ms=5))
     assert shown(page, ".per-model .tag") == ["outside evidence"]
     assert f"Too close to call: {DEVICE}" in shown(page, ".per-model tbody tr")[0]
-    assert shown(page, ".matrix td .muted") == ["*~", "*"]
+    assert shown(page, ".matrix td .muted") == ["*≈", "*"]
     assert page.locator(".matrix .range").first.get_attribute("title").endswith(reason)
     page.get_by_role("link", name="2.00").click()
     expect(page.locator("#pair-outside li")).to_have_text([reason])

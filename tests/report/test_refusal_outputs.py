@@ -53,7 +53,7 @@ def test_files_give_the_largest_group_first(tmp_path):
     cell, section = written(model_with(Refusal("scale", "Mul", "why"), *NORMS), tmp_path)
     assert cell == f"50 BatchNormalization: {REASON} (bn0, bn1, bn2 and 47 more) | 1 Mul: why (scale)"
     assert section.count("absorb a scale") == 1
-    assert '<td>BatchNormalization</td><td class="n">50</td>' in section
+    assert '>BatchNormalization</td><td class="n">50</td>' in section
 
 
 def test_json_has_each_group_as_an_object():

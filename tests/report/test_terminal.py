@@ -40,7 +40,7 @@ def test_many_devices_in_a_narrow_terminal_lose_no_name_or_figure():
 
 def test_a_device_that_the_model_does_not_fit_is_not_the_best():
     fast, slow = map(result_row, sample_run([GOOD]).pairs)
-    assert overview_of([replace(fast, fits=False), slow]).lines[0].best_latency_ms == slow.latency_ms
+    assert overview_of([replace(fast, fits=False), slow]).lines[0].fastest_devices == [slow.device]
 
 
 @pytest.mark.parametrize(

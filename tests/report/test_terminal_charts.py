@@ -32,3 +32,19 @@ def test_the_roofline_places_the_npu_s_layers():
         "3.00 MACs per off-chip byte, with the ridge at 128: under the memory roof.",
         "The NPU reaches 1.00 GMAC/s; the roof there is 24.0.",
     ]
+
+
+def test_without_fallbacks_no_time_is_the_hosts():
+    fixed = Layer("fixed", "Overhead", "host", None, 0, 0, 0, 0.5, 0, "overhead", role="overhead")
+    layers = (SIMULATION.layers[0], replace(fixed, role="handover"), fixed)
+    strip, _, *legend = timeline_chart(replace(SIMULATION, layers=layers), 8)
+    assert strip == "WWWWWWTO"
+    assert [line.split()[1] for line in legend] == ["weights", "hand-overs", "overhead"]
+
+
+def test_a_model_without_off_chip_traffic_has_no_place_on_the_roofline():
+    layers = (replace(SIMULATION.layers[0], dram_bytes=0), replace(SIMULATION.layers[1], macs=10**12))
+    assert roofline_chart(replace(SIMULATION, layers=layers), DEVICE, 40) == [
+        "No off-chip traffic, so only the compute roof applies.",
+        "The NPU reaches 1.00 GMAC/s; that roof is 1,020.",
+    ]

@@ -1,13 +1,12 @@
 """Rank the devices, for each model and for the zoo, which is all of the sweep's models together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean
 
-from npusweep.config.sweep_operation import Budget
+from npusweep.report.eligibility import contenders
 from npusweep.report.overview import Line
-from npusweep.results.gates import budget_doubt, budget_findings
-from npusweep.results.schema import ResultRow
+from npusweep.results.schema import first_names
 
 
 @dataclass(frozen=True)
@@ -20,18 +19,20 @@ class Standing:
     # None without evidence.
     low_ms: float | None
     high_ms: float | None
-    # On how many of the models.
-    outside_evidence: int
     unvalidated: bool
-    # How many of the models it can't hold, on how many it breaks a budget, and how many budgets lie in range.
+    research_design: bool
+    # Each of these counts models. An uncertain budget lies inside the range.
+    outside_evidence: int
     misfits: int
     over_budget: int
+    unchecked_budgets: int
     uncertain_budgets: int
+    host_only: int
     on_pareto_front: bool = False
 
     @property
     def eligible(self) -> bool:
-        return not (self.misfits or self.over_budget)
+        return not (self.misfits or self.over_budget or self.unchecked_budgets)
 
     def too_close_to(self, other: "Standing") -> bool:
         """Whether the two ranges overlap. A device without one has only its figure."""
@@ -43,77 +44,108 @@ class Standing:
 
 @dataclass(frozen=True)
 class Ranking:
-    """Fastest first."""
+    """Chips that can be bought and then research designs, each fastest first."""
 
     label: str
     standings: tuple[Standing, ...]
+    # The variant's models that are not part of a zoo's mean.
+    left_out: tuple[str, ...] = ()
 
     @property
     def best(self) -> Standing | None:
-        return next((one for one in self.standings if one.eligible), None)
+        return next(iter(_contenders(self.standings)), None)
 
     @property
     def rivals(self) -> list[Standing]:
-        """The eligible devices that are too close to the best to call."""
-        best = self.best
-        return [
-            one
-            for one in self.standings
-            if best and one is not best and one.eligible and one.too_close_to(best)
-        ]
+        """The contenders that are too close to the best to call."""
+        ranked = _contenders(self.standings)
+        return [one for one in ranked[1:] if one.too_close_to(ranked[0])]
 
     @property
     def best_validated(self) -> Standing | None:
         """The best device whose model has evidence behind it, if the best of all has none."""
         if self.best is None or not self.best.unvalidated:
             return None
-        return next((one for one in self.standings if one.eligible and not one.unvalidated), None)
+        return next((one for one in _contenders(self.standings) if not one.unvalidated), None)
 
 
-def model_rankings(lines: Sequence[Line], budgets: Mapping[str, Budget]) -> list[Ranking]:
-    rankings = (
-        _ranking(line.label, [[cell] for cell in line.cells if cell.latency_ms], budgets) for line in lines
-    )
-    return [ranking for ranking in rankings if ranking.standings]
+def model_rankings(lines: Sequence[Line]) -> list[Ranking]:
+    return [Ranking(line.label, _standings([line], ran)) for line in lines if (ran := _timed_devices(line))]
 
 
-def zoo_rankings(lines: Sequence[Line], budgets: Mapping[str, Budget]) -> list[Ranking]:
-    """One for each variant, over the models that ran on every device."""
+def zoo_rankings(lines: Sequence[Line]) -> list[Ranking]:
+    """One for each variant and each set of targets, over the models that ran on every device of the set.
+
+    So devices are only ever compared on the same models.
+    """
     variants = dict.fromkeys(line.cells[0].variant for line in lines)
+    every_target = {cell.device for line in lines for cell in line.cells}
     rankings = []
     for variant in variants:
         own = [line for line in lines if line.cells[0].variant == variant]
-        whole = [line.cells for line in own if all(cell.latency_ms for cell in line.cells)]
-        if len(whole) > 1:
-            label = (
-                f"The zoo{f' ({variant})' if len(variants) > 1 else ''}: {len(whole)} of {len(own)} models"
-            )
-            rankings.append(_ranking(label, list(zip(*whole, strict=True)), budgets))
+        target_sets = dict.fromkeys(tuple(cell.device for cell in line.cells) for line in own)
+        for targets in sorted(target_sets, key=len, reverse=True):
+            whole = [line for line in own if set(targets) <= set(_timed_devices(line))]
+            if len(whole) > 1 and len(targets) > 1:
+                label = "The zoo" + (f" ({variant})" if len(variants) > 1 else "")
+                if set(targets) != every_target:
+                    label += f" on {first_names(targets, len(targets))}"
+                counted = {line.label for line in whole}
+                rankings.append(
+                    Ranking(
+                        f"{label}: {len(whole)} of {len(own)} models",
+                        _standings(whole, targets),
+                        tuple(line.label for line in own if line.label not in counted),
+                    )
+                )
     return rankings
 
 
-def _ranking(label: str, by_device: Sequence[Sequence[ResultRow]], budgets: Mapping[str, Budget]) -> Ranking:
-    standings = sorted((_standing(rows, budgets) for rows in by_device), key=lambda one: one.latency_ms)
-    least_mj = float("inf")
-    for at, one in enumerate(standings):
-        if one.eligible and one.energy_mj and one.energy_mj < least_mj:
-            least_mj, standings[at] = one.energy_mj, replace(one, on_pareto_front=True)
-    return Ranking(label, tuple(standings))
+def _timed_devices(line: Line) -> list[str]:
+    return [cell.device for cell in line.cells if cell.latency_ms]
 
 
-def _standing(rows: Sequence[ResultRow], budgets: Mapping[str, Budget]) -> Standing:
+def _contenders(standings: Iterable[Standing]) -> list[Standing]:
+    return contenders((one for one in standings if one.eligible), lambda one: one.research_design)
+
+
+def _standings(lines: Sequence[Line], devices: Sequence[str]) -> tuple[Standing, ...]:
+    standings = sorted(
+        (_standing(lines, device) for device in devices),
+        key=lambda one: (one.research_design, one.latency_ms, one.energy_mj or float("inf")),
+    )
+    front = set()
+    last: Standing | None = None
+    for one in _contenders(one for one in standings if one.energy_mj and not one.host_only):
+        if last is None or _matches_or_saves_energy(one, last):
+            front.add(one.device)
+            last = one
+    return tuple(replace(one, on_pareto_front=one.device in front) for one in standings)
+
+
+def _matches_or_saves_energy(one: Standing, faster: Standing) -> bool:
+    is_equal = (one.latency_ms, one.energy_mj) == (faster.latency_ms, faster.energy_mj)
+    return is_equal or (one.energy_mj or 0) < (faster.energy_mj or 0)
+
+
+def _standing(lines: Sequence[Line], device: str) -> Standing:
+    rows = [row for line in lines if (row := line.cell_on(device))]
+    found = [line.eligibility[device] for line in lines]
     return Standing(
-        device=rows[0].device,
+        device=device,
         latency_ms=geometric_mean([row.latency_ms for row in rows if row.latency_ms]),
         energy_mj=_mean_of_all([row.energy_mj for row in rows]),
         # A device's errors on several models may well share a cause, so they are not taken to cancel.
         low_ms=_mean_of_all([row.latency_low_ms for row in rows]),
         high_ms=_mean_of_all([row.latency_high_ms for row in rows]),
-        outside_evidence=sum(bool(row.outside_evidence) for row in rows),
         unvalidated=rows[0].evidence == "unvalidated",
-        misfits=sum(row.fits is False for row in rows),
-        over_budget=sum(any(one.broken for one in budget_findings(row, budgets[row.model])) for row in rows),
-        uncertain_budgets=sum(budget_doubt(row, budgets[row.model]) is not None for row in rows),
+        research_design=found[0].research_design,
+        outside_evidence=sum(bool(row.outside_evidence) for row in rows),
+        misfits=sum(one.misfit for one in found),
+        over_budget=sum(bool(one.over_budget) for one in found),
+        unchecked_budgets=sum(bool(one.unchecked_budget) for one in found),
+        uncertain_budgets=sum(one.budget_doubt is not None for one in found),
+        host_only=sum(one.host_only for one in found),
     )
 
 

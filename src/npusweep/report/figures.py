@@ -6,6 +6,8 @@ from npusweep.results.records import ModelRecord
 from npusweep.results.schema import ResultRow
 
 MISSING = "–"
+# How the notes begin that say why a model doesn't fit, or why that is not known.
+_FIT_NOTES = ("Doesn't fit: ", "Whether it fits is not known: ")
 
 
 def number(value: float | None) -> str:
@@ -70,7 +72,21 @@ def _range(row: ResultRow) -> tuple[str, str]:
     return "Range", f"{span(row.latency_low_ms, row.latency_high_ms)} ms, meant to hold 4 in 5"
 
 
-def headline(row: ResultRow) -> list[tuple[str, str]]:
+def _fit(row: ResultRow) -> str:
+    answer = {True: "yes", False: "no", None: "not known"}[row.fits]
+    reasons = [
+        note.removeprefix(start) for note in row.notes for start in _FIT_NOTES if note.startswith(start)
+    ]
+    return f"{answer}: {' Also, '.join(reasons)}" if reasons else answer
+
+
+def _timed(amount: int | None, noun: str, time_ms: float | None) -> str:
+    if not amount:
+        return MISSING if amount is None else "none"
+    return f"{plural(amount, noun)} in {quantity(time_ms, 'ms')}"
+
+
+def headline(row: ResultRow, *, research_design: bool = False) -> list[tuple[str, str]]:
     """A simulated pair's figures, as labels and values."""
     plan = "proven optimal" if row.layout_optimal else "not proven optimal"
     precision = row.precision or MISSING
@@ -89,9 +105,10 @@ def headline(row: ResultRow) -> list[tuple[str, str]]:
         ("Peak on-chip memory", size(row.peak_sram_bytes)),
         ("Least on-chip memory", size(row.min_sram_bytes)),
         ("Weights", size(row.weight_bytes)),
-        ("Fits", {True: "yes", False: "no", None: "not known"}[row.fits]),
-        ("Host fallbacks", f"{count(row.fallback_ops)}, {quantity(row.fallback_ms, 'ms')}"),
-        ("Layout conversions", f"{count(row.conversions)}, {quantity(row.conversion_ms, 'ms')}"),
+        ("Fits", _fit(row)),
+        ("Host fallbacks", _timed(row.fallback_ops, "operator", row.fallback_ms)),
+        ("Layout conversions", _timed(row.conversions, "conversion", row.conversion_ms)),
         ("Layout plan", f"{plan}; greedy takes {quantity(row.greedy_latency_ms, 'ms')}"),
         ("Device evidence", row.evidence or MISSING),
+        *([("Device", "a research design")] if research_design else []),
     ]

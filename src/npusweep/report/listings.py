@@ -12,6 +12,21 @@ from npusweep.simulation.trust import checked_spread
 from npusweep.timing.layer import Layer
 
 SLOWEST_LAYERS = 10
+# The columns that hold users' names, in which a backtick is only a backtick.
+_NAME_COLUMNS = {
+    "Model",
+    "Device",
+    "Name",
+    "Layer",
+    "Layers",
+    "Nodes",
+    "Tensor",
+    "Buffer",
+    "From",
+    "To",
+    "Forced by",
+}
+_MAX_NARROW_CHARACTERS = 15
 
 
 @dataclass(frozen=True)
@@ -22,6 +37,21 @@ class Listing:
     columns: tuple[str, ...]
     numeric: frozenset[str]
     rows: tuple[tuple[str, ...], ...]
+
+    @property
+    def styles(self) -> list[str]:
+        """For each column, its classes in the page: `n` for numbers, `wide` for long text, and `name`."""
+        styles = []
+        for at, column in enumerate(self.columns):
+            is_long = any(len(row[at]) > _MAX_NARROW_CHARACTERS for row in self.rows)
+            is_text = column not in self.numeric
+            applies = {
+                "n": not is_text,
+                "wide": is_text and (is_long or at == 0 or column == "Device"),
+                "name": is_text and column in _NAME_COLUMNS,
+            }
+            styles.append(" ".join(style for style, found in applies.items() if found))
+        return styles
 
 
 def pair_listings(layers: Sequence[Layer]) -> list[Listing]:
@@ -67,12 +97,17 @@ def device_listing(devices: Sequence[Device]) -> Listing:
             f"{device.peak_macs_per_cycle:,.0f}",
             device.accuracy.evidence,
             _typical_range(device),
-            f"{device.description} ({device.toolchain})" if device.toolchain else device.description,
+            _description(device),
         )
         for device in devices
     )
     columns = ("Name", "Precisions", "MHz", "MACs/cycle", "Evidence", "Typical range", "Description")
     return Listing("Devices", columns, frozenset({"MHz", "MACs/cycle", "Typical range"}), rows)
+
+
+def _description(device: Device) -> str:
+    text = f"{device.description} ({device.toolchain})" if device.toolchain else device.description
+    return f"Research design. {text}".strip() if device.research_design else text
 
 
 def _typical_range(device: Device) -> str:
@@ -127,6 +162,15 @@ def _fallbacks(ranked: Sequence[Layer]) -> Listing:
         (*key, count(len(groups[key])), number(time_ms[key]), _names(groups[key]))
         for key in sorted(groups, key=lambda key: -time_ms[key])
     )
+    total_ms = sum(time_ms.values())
+    # The headline's `fallback_ms` counts these too.
+    if rows and (handovers := [layer for layer in ranked if layer.role == "handover"]):
+        handovers_ms = sum(layer.latency_ms for layer in handovers)
+        total_ms += handovers_ms
+        reason = "tensors pass between the NPU and the host"
+        rows += (("Hand-overs", reason, count(len(handovers)), number(handovers_ms), ""),)
+    if len(rows) > 1:
+        rows += (("Total", "", "", number(total_ms), ""),)
     columns = ("Operator", "Reason", "Count", "ms", "Layers")
     return Listing("Host fallbacks", columns, frozenset({"Count", "ms"}), rows)
 

@@ -1,9 +1,14 @@
 """A run at a glance: models against devices, and what failed."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+from npusweep.config.budget import Budget
+from npusweep.report.eligibility import Eligibility, contenders, eligibility_of
+from npusweep.results.manifest import Manifest
+from npusweep.results.records import PairRecord
 from npusweep.results.schema import ResultRow
 
 MARK_MEANINGS = {
@@ -17,18 +22,27 @@ MARK_MEANINGS = {
 
 @dataclass(frozen=True)
 class Line:
-    """One model and variant, with a cell for each device."""
+    """One model and variant, with a cell for each of its targets, which may be only some of the devices."""
 
     label: str
     cells: tuple[ResultRow, ...]
+    # By device.
+    eligibility: Mapping[str, Eligibility]
 
-    @property
-    def best_latency_ms(self) -> float | None:
-        """Among the devices that the model fits, or may; None if there is nothing to compare."""
-        latencies = [
-            cell.latency_ms for cell in self.cells if cell.fits is not False and cell.latency_ms is not None
-        ]
-        return min(latencies) if latencies and len(self.cells) > 1 else None
+    def cell_on(self, device: str) -> ResultRow | None:
+        """None if the device is not a target."""
+        return next((cell for cell in self.cells if cell.device == device), None)
+
+    @cached_property
+    def fastest_devices(self) -> list[str]:
+        """Of those that may be called the best; several if they tie, and none if nothing is compared."""
+        latencies_ms = {cell.device: cell.latency_ms for cell in self.cells if cell.latency_ms is not None}
+        devices = contenders(
+            (device for device in latencies_ms if self.eligibility[device].qualifies),
+            lambda device: self.eligibility[device].research_design,
+        )
+        least_ms = min((latencies_ms[device] for device in devices), default=None)
+        return [device for device in devices if latencies_ms[device] == least_ms and len(latencies_ms) > 1]
 
     @property
     def cautions(self) -> list[str]:
@@ -55,23 +69,46 @@ class Overview:
     lines: tuple[Line, ...]
     failures: tuple[Failure, ...]
     legend: dict[str, str]
+    research_designs: tuple[str, ...]
+
+    @property
+    def is_ragged(self) -> bool:
+        """Whether some device is not a target of some model."""
+        return any(len(line.cells) < len(self.devices) for line in self.lines)
 
 
-def overview_of(rows: Sequence[ResultRow]) -> Overview:
+def overview_of(
+    rows: Sequence[ResultRow], manifest: Manifest | None = None, pairs: Sequence[PairRecord] = ()
+) -> Overview:
+    """The manifest adds the budgets and the devices' order and kinds, and `pairs` what ran on the host."""
+    described = manifest.devices if manifest else {}
+    devices = tuple(dict.fromkeys([*described, *(row.device for row in rows)]))
+    research = tuple(name for name, keys in described.items() if keys.get("research_design"))
+    layers = {pair.key: pair.layers for pair in pairs}
+
+    def eligibility(row: ResultRow) -> Eligibility:
+        budget = manifest.budget_of(row) if manifest else Budget()
+        return eligibility_of(row, budget, layers.get(row.key, ()), research_design=row.device in research)
+
     several_variants = len({row.variant for row in rows}) > 1
     cells: dict[tuple[str, str], list[ResultRow]] = defaultdict(list)
     for row in rows:
         cells[row.model, row.variant].append(row)
     lines = tuple(
-        Line(f"{model} ({variant})" if several_variants else model, tuple(found))
+        Line(
+            f"{model} ({variant})" if several_variants else model,
+            tuple(sorted(found, key=lambda row: devices.index(row.device))),
+            {row.device: eligibility(row) for row in found},
+        )
         for (model, variant), found in cells.items()
     )
     used = {mark for row in rows for mark in marks(row)}
     return Overview(
-        devices=tuple(dict.fromkeys(row.device for row in rows)),
+        devices=devices,
         lines=lines,
-        failures=tuple(failure for line in lines for failure in _failures(line)),
+        failures=tuple(failure for line in lines for failure in _failures(line, len(devices))),
         legend={mark: meaning for mark, meaning in MARK_MEANINGS.items() if mark in used},
+        research_designs=research,
     )
 
 
@@ -87,12 +124,12 @@ def marks(row: ResultRow) -> str:
     return "".join(mark for mark, found in zip(MARK_MEANINGS, applies, strict=True) if found)
 
 
-def _failures(line: Line) -> list[Failure]:
+def _failures(line: Line, device_count: int) -> list[Failure]:
     devices: dict[str, list[str]] = defaultdict(list)
     for cell in line.cells:
         if cell.error is not None:
             devices[cell.error].append(cell.device)
     return [
-        Failure(line.label, "every device" if len(names) == len(line.cells) > 1 else ", ".join(names), error)
+        Failure(line.label, "every device" if len(names) == device_count > 1 else ", ".join(names), error)
         for error, names in devices.items()
     ]

@@ -8,6 +8,9 @@ from urllib.parse import quote
 from npusweep.report import figures
 from npusweep.report.advice import advice_sections
 from npusweep.report.choice import Ranking
+from npusweep.report.curves import Plot
+from npusweep.report.eligibility import Eligibility
+from npusweep.report.lanes import lane_of
 from npusweep.report.listings import pair_listings
 from npusweep.report.overview import Overview
 from npusweep.report.plan_listings import plan_listings
@@ -22,11 +25,13 @@ class Metric(NamedTuple):
     unit: str
     higher_is_better: bool
     of: Callable[[ResultRow], float | None]
+    # Whether it describes the NPU alone, and so flatters one that leaves the work to the host.
+    npu_only: bool = True
 
 
 METRICS = (
-    Metric("Latency", "ms", False, lambda row: row.latency_ms),
-    Metric("Throughput", "inferences per second", True, lambda row: row.fps),
+    Metric("Latency", "ms", False, lambda row: row.latency_ms, npu_only=False),
+    Metric("Throughput", "inferences per second", True, lambda row: row.fps, npu_only=False),
     Metric("Energy", "mJ", False, lambda row: row.energy_mj),
     Metric(
         "Utilisation", "% of the peak MAC rate", True, lambda row: row.utilization and 100 * row.utilization
@@ -45,8 +50,11 @@ def pair_anchor(model: str, device: str, variant: str) -> str:
     return "/".join(["pair", *(quote(name, safe="") for name in (model, device, variant))])
 
 
-def page_data(run: Run, overview: Overview, rankings: Sequence[Ranking]) -> dict[str, Any]:
+def page_data(
+    run: Run, overview: Overview, rankings: Sequence[Ranking], plots: Sequence[Plot]
+) -> dict[str, Any]:
     rows = {cell.key: cell for line in overview.lines for cell in line.cells}
+    eligibility = {cell.key: line.eligibility[cell.device] for line in overview.lines for cell in line.cells}
     pairs = {}
     for pair in run.pairs:
         if pair.simulation is not None:
@@ -58,8 +66,16 @@ def page_data(run: Run, overview: Overview, rankings: Sequence[Ranking]) -> dict
             pairs[pair_anchor(*key)] = {
                 "title": pair_label(rows[key]),
                 "device": pair.device,
-                "facts": figures.headline(rows[key]),
-                "listings": [vars(listing) | {"numeric": sorted(listing.numeric)} for listing in listings],
+                "facts": _facts(rows[key], eligibility[key]),
+                "listings": [
+                    {
+                        "title": listing.title,
+                        "columns": listing.columns,
+                        "styles": listing.styles,
+                        "rows": listing.rows,
+                    }
+                    for listing in listings
+                ],
                 "remedy": pair.simulation.remedy,
                 "advice": list(map(asdict, advice_sections(pair.simulation))),
                 "outside": rows[key].outside_evidence,
@@ -77,35 +93,24 @@ def page_data(run: Run, overview: Overview, rankings: Sequence[Ranking]) -> dict
             for device in run.devices
         },
         "rankings": [[asdict(one) for one in ranking.standings] for ranking in rankings],
-        "curves": [
-            {
-                "key": curve.key,
-                "values": [value for value, _ in curve.points],
-                "lines": [
-                    {
-                        "name": line.label,
-                        "latencies": [_latency_ms(line.cells, name) for _, name in curve.points],
-                    }
-                    for line in overview.lines
-                    if any(cell.latency_ms for cell in line.cells)
-                ],
-            }
-            for curve in run.sweep.curves
-        ],
+        "curves": [asdict(plot) for plot in plots],
     }
 
 
-def _latency_ms(cells: Sequence[ResultRow], device: str) -> float | None:
-    return next((cell.latency_ms for cell in cells if cell.device == device), None)
+def _facts(row: ResultRow, found: Eligibility) -> list[tuple[str, str]]:
+    facts = figures.headline(row, research_design=found.research_design)
+    findings = [*found.over_budget, *found.unchecked_budget, *filter(None, [found.budget_doubt])]
+    return [*facts, ("Budget", "; ".join(findings))] if findings else facts
 
 
 def _layers(simulation: Simulation) -> list[tuple[object, ...]]:
-    """Name, operator, lane of the timeline, ms, MACs, bytes off chip, KiB on chip."""
+    """Name, operator, unit, lane of the timeline, ms, MACs, bytes off chip, KiB on chip."""
     return [
         (
             layer.layer,
             layer.op,
-            "conversion" if layer.role == "conversion" else "host" if layer.unit == "host" else layer.bound,
+            layer.unit,
+            lane_of(layer),
             float(f"{layer.latency_ms:.4g}"),
             layer.macs,
             layer.dram_bytes,

@@ -6,7 +6,6 @@ from rich import box
 from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
-from rich.text import Text
 
 from npusweep.devices.device import Device
 from npusweep.report import figures
@@ -21,14 +20,15 @@ from npusweep.report.listings import (
     pipeline_listing,
     refusal_listing,
 )
-from npusweep.report.overview import Line, Overview, marks, overview_of
+from npusweep.report.overview import Overview, overview_of
 from npusweep.report.plain_text import plain, say
 from npusweep.report.plan_listings import plan_listings
 from npusweep.report.terminal_charts import memory_chart, roofline_chart, timeline_chart
+from npusweep.report.terminal_matrix import show_matrix
 from npusweep.results.gates import gates_in
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import ModelRecord, PairRecord
-from npusweep.results.schema import PassRow, ResultRow, pass_rows, result_row
+from npusweep.results.schema import PassRow, pass_rows, result_row
 from npusweep.simulation.result import Simulation
 
 _CHART_WIDTH = 72
@@ -36,7 +36,7 @@ _COLUMN_GAP = 3
 
 
 def show_run(console: Console, errors: Console, manifest: Manifest) -> None:
-    overview = overview_of(manifest.results)
+    overview = overview_of(manifest.results, manifest)
     show_unchecked_gates(console, gates_in(manifest))
     show_overview(console, overview)
     show_changes(console, manifest)
@@ -46,26 +46,13 @@ def show_run(console: Console, errors: Console, manifest: Manifest) -> None:
 
 
 def show_overview(console: Console, overview: Overview) -> None:
-    title = "Simulated latency in ms"
-    if any(cell.latency_low_ms is not None for line in overview.lines for cell in line.cells):
-        title += ", above a range meant to hold the real figure four times in five"
-    say(console, title, "bold")
-    for columns in _column_groups(overview, console.width):
-        devices = [overview.devices[column] for column in columns]
-        table = _table(["Model"], numeric=())
-        for device in devices:
-            table.add_column(plain(device), justify="right", overflow="fold")
-        for line in overview.lines:
-            table.add_row(plain(line.label), *(_latency(line, line.cells[column]) for column in columns))
-        console.print(table)
+    show_matrix(console, overview)
+    listings = [one for one in (llm_listing(overview.lines), pipeline_listing(overview.lines)) if one.rows]
+    for listing in listings:
         console.print()
-    for mark, meaning in overview.legend.items():
-        say(console, f"{mark} {meaning}", "dim")
-    for listing in (llm_listing(overview.lines), pipeline_listing(overview.lines)):
-        if listing.rows:
-            console.print()
-            show_listing(console, listing)
-            console.print()
+        show_listing(console, listing)
+    if listings:
+        console.print()
 
 
 def show_failures(console: Console, overview: Overview) -> None:
@@ -82,7 +69,9 @@ def show_cautions(console: Console, overview: Overview) -> None:
 def show_pair(console: Console, pair: PairRecord, device: Device) -> None:
     row = result_row(pair)
     say(console, f"{row.model} on {row.device}", "bold")
-    _show_facts(console, [*figures.headline(row), *_freeze_facts(pair.model)])
+    _show_facts(
+        console, [*figures.headline(row, research_design=device.research_design), *_freeze_facts(pair.model)]
+    )
     _show_list(console, "Outside the device's evidence, so the range is wider", row.outside_evidence)
     if pair.simulation and pair.simulation.latency_ms:
         _show_charts(console, pair.simulation, device)
@@ -133,6 +122,10 @@ def _show_refusals(console: Console, passes: Sequence[PassRow]) -> None:
 
 def show_listing(console: Console, listing: Listing) -> None:
     table = _table(listing.columns, listing.numeric)
+    if _full_width(listing) > console.width:
+        # A unit under its heading leaves more room for names, which would otherwise be folded first.
+        for name, column in zip(listing.columns, table.columns, strict=True):
+            column.header = plain(name.replace(" (", "\n("))
     for row in listing.rows:
         table.add_row(*map(plain, row))
     say(console, listing.title, "bold")
@@ -142,8 +135,7 @@ def show_listing(console: Console, listing: Listing) -> None:
 def show_devices(console: Console, devices: Sequence[Device]) -> None:
     """Where the whole table doesn't fit, the descriptions follow it instead of squeezing every column."""
     listing = device_listing(devices)
-    widths = [max(map(cell_len, column)) for column in zip(listing.columns, *listing.rows, strict=True)]
-    if sum(widths) + _COLUMN_GAP * (len(widths) - 1) <= console.width:
+    if _full_width(listing) <= console.width:
         show_listing(console, listing)
     else:
         table = _table(listing.columns[:-1], listing.numeric)
@@ -159,38 +151,16 @@ def show_devices(console: Console, devices: Sequence[Device]) -> None:
     say(console, "The range is in factors on a latency, for a model like those that were checked.", "dim")
 
 
+def _full_width(listing: Listing) -> int:
+    widths = [max(map(cell_len, column)) for column in zip(listing.columns, *listing.rows, strict=True)]
+    return sum(widths) + _COLUMN_GAP * (len(widths) - 1)
+
+
 def _table(columns: Sequence[str], numeric: Iterable[str]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in columns:
         table.add_column(plain(name), justify="right" if name in numeric else "left", overflow="fold")
     return table
-
-
-def _column_groups(overview: Overview, width: int) -> list[list[int]]:
-    """Split the devices over as many tables as it takes for no figure or name to be cut."""
-    label_width = max(cell_len(line.label) for line in overview.lines)
-    room = width - min(max(label_width, len("Model")), width // 2)
-    groups: list[list[int]] = []
-    left = 0
-    for column, device in enumerate(overview.devices):
-        texts = (text for line in overview.lines for text in _latency(line, line.cells[column]).split())
-        needed = max(cell_len(device), *(text.cell_len for text in texts)) + _COLUMN_GAP
-        if needed > left:
-            groups.append([])
-            left = room
-        groups[-1].append(column)
-        left -= needed
-    return groups
-
-
-def _latency(line: Line, cell: ResultRow) -> Text:
-    if cell.status == "failed":
-        return plain("failed", "red")
-    style = "bold" if cell.latency_ms == line.best_latency_ms else ""
-    figure = plain(marks(cell) + figures.number(cell.latency_ms), style)
-    if cell.latency_low_ms is None:
-        return figure
-    return Text("\n").join([figure, plain(figures.span(cell.latency_low_ms, cell.latency_high_ms), "dim")])
 
 
 def _freeze_facts(model: ModelRecord) -> list[tuple[str, str]]:

@@ -6,19 +6,22 @@ from math import ceil, log10
 
 from npusweep.devices.device import Device
 from npusweep.report.figures import number, percent, quantity, size
+from npusweep.report.lanes import Lane, lane_of
 from npusweep.simulation.result import Simulation
 from npusweep.timing.layer import Layer
 
 _MEMORY_ROWS = 4
 # Either side of the ridge, in powers of ten.
 _ROOFLINE_DECADES = 2
-_CAUSES = {
-    "C": "compute",
-    "W": "weights",
-    "A": "activations",
-    "O": "overhead",
-    "H": "host and hand-overs",
-    "L": "layout conversions",
+# Each lane's letter and name.
+_CAUSES: dict[Lane, tuple[str, str]] = {
+    "compute": ("C", "compute"),
+    "weights": ("W", "weights"),
+    "activations": ("A", "activations"),
+    "overhead": ("O", "overhead"),
+    "host": ("H", "host"),
+    "hand-over": ("T", "hand-overs"),
+    "conversion": ("L", "layout conversions"),
 }
 
 
@@ -26,12 +29,13 @@ def timeline_chart(simulation: Simulation, width: int) -> list[str]:
     """Each column is an equal slice of time, lettered by what bounds most of it."""
     strip = ""
     for overlaps in _slices(simulation, width):
-        strip += _time_by_cause(overlaps)[0][0]
-    totals = _time_by_cause([(layer, layer.latency_ms) for layer in simulation.layers])
+        longest, _ = _time_by_lane(overlaps)[0]
+        strip += _CAUSES[longest][0]
+    totals = _time_by_lane([(layer, layer.latency_ms) for layer in simulation.layers])
     legend = [
-        f"{letter} {_CAUSES[letter]:<20}{quantity(time_ms, 'ms'):>12}"
+        f"{' '.join(_CAUSES[lane]):<22}{quantity(time_ms, 'ms'):>12}"
         f"{percent(time_ms / simulation.latency_ms):>8}"
-        for letter, time_ms in totals
+        for lane, time_ms in totals
         if time_ms
     ]
     return [strip, _time_axis(simulation, width), *legend]
@@ -58,32 +62,32 @@ def roofline_chart(simulation: Simulation, device: Device, width: int) -> list[s
         return []
     peak_gmacs = device.peak_macs_per_cycle * device.clock_mhz / 1e3
     reached_gmacs = macs / sum(layer.latency_ms for layer in layers) / 1e6
+    reached = f"The NPU reaches {number(reached_gmacs)} GMAC/s"
+    if not dram_bytes:
+        return [
+            "No off-chip traffic, so only the compute roof applies.",
+            f"{reached}; that roof is {number(peak_gmacs)}.",
+        ]
     # The faster of the two paths, so that no model lies above the roof.
     ridge = peak_gmacs / max(device.dram_bandwidth_gb_s, device.weight_bandwidth_gb_s or 0)
-    share = macs / dram_bytes / ridge if dram_bytes else 10.0**_ROOFLINE_DECADES
+    share = macs / dram_bytes / ridge
     column = round((log10(share) / _ROOFLINE_DECADES + 1) / 2 * (width - 1))
-    intensity = f"{number(macs / dram_bytes)} MACs per off-chip byte" if dram_bytes else "No off-chip traffic"
+    intensity = f"{number(macs / dram_bytes)} MACs per off-chip byte"
     roof, roof_gmacs = ("memory", peak_gmacs * share) if share < 1 else ("compute", peak_gmacs)
     return [
         " memory roof ".center(width // 2, "/") + " compute roof ".center(width - width // 2, "="),
         " " * min(max(column, 0), width - 1) + "^",
         f"{intensity}, with the ridge at {number(ridge)}: under the {roof} roof.",
-        f"The NPU reaches {number(reached_gmacs)} GMAC/s; the roof there is {number(roof_gmacs)}.",
+        f"{reached}; the roof there is {number(roof_gmacs)}.",
     ]
 
 
-def _time_by_cause(overlaps: Sequence[tuple[Layer, float]]) -> list[tuple[str, float]]:
+def _time_by_lane(overlaps: Sequence[tuple[Layer, float]]) -> list[tuple[Lane, float]]:
     """The longest first."""
-    time_ms: dict[str, float] = defaultdict(float)
+    time_ms: dict[Lane, float] = defaultdict(float)
     for layer, overlap_ms in overlaps:
-        time_ms[_letter(layer)] += overlap_ms
-    return sorted(time_ms.items(), key=lambda cause: -cause[1])
-
-
-def _letter(layer: Layer) -> str:
-    if layer.role == "conversion":
-        return "L"
-    return "H" if layer.unit == "host" and layer.role != "overhead" else layer.bound[0].upper()
+        time_ms[lane_of(layer)] += overlap_ms
+    return sorted(time_ms.items(), key=lambda lane: -lane[1])
 
 
 def _slices(simulation: Simulation, width: int) -> list[list[tuple[Layer, float]]]:

@@ -13,24 +13,33 @@ const rangeOf = (cell) => {
   return { low: Number(low), high: Number(high) };
 };
 
+// The cells that may take the star, by the rules of eligibility.py, which depend here on the metric and the filter.
+function contendersOf(cells) {
+  const flatters = (cell) => "hostOnly" in cell.dataset && "npuOnly" in metric().dataset;
+  const qualified = cells.filter((cell) => !("barred" in cell.dataset) && !flatters(cell) && isFinite(valueOf(cell)));
+  const buyable = qualified.filter((cell) => !("research" in cell.dataset));
+  return buyable.length ? buyable : qualified;
+}
+
 function showMetric() {
   const isLatency = metric().value === "0";
   all("#overview .range").forEach((range) => (range.hidden = !isLatency));
   const higherIsBetter = "higherIsBetter" in metric().dataset;
-  matrix.caption.textContent = metric().dataset.caption;
+  matrix.caption.firstElementChild.textContent = metric().dataset.caption;
   for (const row of all("tbody tr", matrix)) {
     const cells = all("td[data-values]", row);
-    const rivals = cells.filter((cell) => !cell.hidden && !("misfit" in cell.dataset)).map(valueOf).filter(isFinite);
-    const best = higherIsBetter ? Math.max(...rivals) : Math.min(...rivals);
-    const leader = cells.find((cell) => !cell.hidden && !("misfit" in cell.dataset) && valueOf(cell) === best);
+    const compared = cells.filter((cell) => !cell.hidden && isFinite(valueOf(cell)));
+    const contenders = compared.length > 1 ? contendersOf(compared) : [];
+    const best = (higherIsBetter ? Math.max : Math.min)(...contenders.map(valueOf));
+    const leader = contenders.find((cell) => valueOf(cell) === best);
     for (const cell of cells) {
       const value = valueOf(cell);
       const factor = value === best ? 1 : higherIsBetter ? best / value : value / best;
       cell.querySelector("a").textContent = cell.dataset.figures.split("|")[metric().value];
       cell.className = "n";
-      if (rivals.length < 2 || isNaN(value)) continue;
+      // Shading a cell that can't be chosen would make it look like a choice.
+      if (!contenders.includes(cell)) continue;
       cell.classList.add(`heat-${HEAT_LIMITS.findIndex((limit) => factor <= limit)}`);
-      if ("misfit" in cell.dataset) continue;
       cell.classList.toggle("best", value === best);
       cell.classList.toggle("close", isLatency && value > best && rangeOf(cell).low <= rangeOf(leader).high);
     }
@@ -52,35 +61,51 @@ function sortRows() {
   headings[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
 }
 
-// Each word keeps the models, or else the devices, that have it in their name.
+// A name must have every word, and a comma outside brackets starts another choice.
+// A word is taken for a device's if no model has it.
 function filterMatrix() {
-  const words = one("#filter").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const choices = one("#filter").value.toLowerCase().split(/,(?![^[]*\])/).map((choice) => choice.split(/\s+/).filter(Boolean));
   const has = (cell, word) => cell.querySelector("bdi").textContent.toLowerCase().includes(word);
   const [devices, rows] = [headings.slice(1), all("tbody tr", matrix)];
-  const deviceWords = words.filter(
-    (word) => devices.some((device) => has(device, word)) && !rows.some((row) => has(row, word)),
-  );
-  const modelWords = words.filter((word) => !deviceWords.includes(word));
-  const hides = (cell, wanted) => wanted.length > 0 && !wanted.some((word) => has(cell, word));
-  devices.forEach((device) => (device.hidden = hides(device, deviceWords)));
+  const isForDevices = (word) => devices.some((device) => has(device, word)) && !rows.some((row) => has(row, word));
+  const wanted = (kind) => choices.map((words) => words.filter(kind)).filter((words) => words.length);
+  const [deviceChoices, modelChoices] = [wanted(isForDevices), wanted((word) => !isForDevices(word))];
+  const hides = (cell, among) => among.length > 0 && !among.some((words) => words.every((word) => has(cell, word)));
+  devices.forEach((device) => (device.hidden = hides(device, deviceChoices)));
   for (const row of rows) {
-    row.hidden = hides(row, modelWords);
+    row.hidden = hides(row, modelChoices);
     devices.forEach((device, at) => (row.cells[at + 1].hidden = device.hidden));
   }
-  one("#no-match").hidden = rows.some((row) => !row.hidden);
+  one("#no-match").hidden = rows.some((row) => !row.hidden) && devices.some((device) => !device.hidden);
+}
+
+const rememberView = () => remember({ view: { metric: metric().value, filter: one("#filter").value, sorting } });
+
+function showView() {
+  filterMatrix();
   showMetric();
+  rememberView();
 }
 
 if (metric()) {
+  const view = remembered("view");
+  if (view) {
+    all("#metric input").forEach((input) => input.value === view.metric && (input.checked = true));
+    one("#filter").value = view.filter;
+    // `latest` may hold another run by now, with fewer devices.
+    sorting = view.sorting?.column < headings.length ? view.sorting : null;
+  }
   one(".controls").hidden = false;
-  one("#metric").addEventListener("change", showMetric);
-  one("#filter").addEventListener("input", filterMatrix);
+  one("#metric").addEventListener("change", showView);
+  one("#filter").addEventListener("input", showView);
   headings.forEach((heading, column) =>
     heading.querySelector("button").addEventListener("click", () => {
       sorting = { column, sign: sorting?.column === column ? -sorting.sign : 1 };
-      sortRows();
+      showView();
     }),
   );
-  showMetric();
+  // Each link that is followed makes a new entry in the history.
+  addEventListener("hashchange", rememberView);
+  showView();
 }
 

@@ -1,27 +1,54 @@
 // The pair that the address names. Text is only ever appended as text.
-function listingTable({ title, columns, numeric, rows }) {
+const LONGEST_NAME = 80;
+const LONGEST_NARROW_FACT = 60;
+
+// Exporters join the names of fused nodes, up to hundreds of characters. The whole is in the tooltip.
+function withShortNames(tag, text, { isName = true } = {}) {
+  const shown = text.replace(/\S+/g, (word) => clipped(word, LONGEST_NAME));
+  const made = element(tag, ...(isName ? [shown] : codeSpans(shown)));
+  if (shown !== text) made.title = text;
+  return made;
+}
+
+function listingTable({ title, columns, styles, rows }) {
   const row = (tag, texts) =>
-    element("tr", ...texts.map((text, at) => Object.assign(element(tag, text), { className: numeric.includes(columns[at]) ? "n" : "" })));
+    element("tr", ...texts.map((text, at) => Object.assign(withShortNames(tag, text, { isName: styles[at].includes("name") }), { className: styles[at] })));
   const body = element("tbody", ...rows.map((texts) => row("td", texts)));
-  const table = element("table", element("caption", title), element("thead", row("th", columns)), body);
+  const table = element("table", withShortNames("caption", title), element("thead", row("th", columns)), body);
+  table.className = "stacks";
+  table.style.setProperty("--narrow", styles.filter((style) => !style.includes("wide")).length);
   return Object.assign(element("div", table), { className: "scroll", tabIndex: 0 });
 }
 
+const sentence = (tag, text) => withShortNames(tag, text, { isName: false });
+const fact = ([name, value]) =>
+  Object.assign(element("div", element("dt", name), sentence("dd", value)), { className: value.length > LONGEST_NARROW_FACT ? "wide" : "" });
+
+// A link that was typed, or passed through a chat, may be encoded in part or not at all.
+const decoded = (text) =>
+  text.replace(/(%[0-9a-f]{2})+/gi, (escapes) => new TextDecoder().decode(Uint8Array.from(escapes.slice(1).split("%"), (hex) => parseInt(hex, 16))));
+const anchorIn = (pairs, typed) =>
+  typed in pairs ? typed : Object.keys(pairs).find((anchor) => [typed, decoded(typed)].includes(decoded(anchor)));
+
+let openAnchor = null;
+
 async function showPair({ moveTo }) {
   if (!one("#pair") || !location.hash.startsWith("#pair/")) return;
+  const typed = location.hash.slice(1);
   const { pairs, devices } = await reportData();
-  const pair = pairs[location.hash.slice(1)];
+  openAnchor = anchorIn(pairs, typed);
+  const pair = pairs[openAnchor];
   const heading = one("#pair h2");
   heading.replaceChildren(element("bdi", pair?.title ?? "This run has no result for that pair"));
   one("#pair-detail").hidden = !pair;
   one("#pair-hint").hidden = Boolean(pair);
   if (pair) {
-    one("#pair dl").replaceChildren(...pair.facts.map(([name, value]) => element("div", element("dt", name), element("dd", value))));
+    one("#pair dl").replaceChildren(...pair.facts.map(fact));
     one("#pair-outside").hidden = !pair.outside.length;
-    one("#pair-outside ul").replaceChildren(...pair.outside.map((way) => element("li", way)));
+    one("#pair-outside ul").replaceChildren(...pair.outside.map((way) => sentence("li", way)));
     showAdvice(pair);
     one("#listings").replaceChildren(...pair.listings.map(listingTable));
-    one("#pair-notes").replaceChildren(...pair.notes.map((note) => element("li", note)));
+    one("#pair-notes").replaceChildren(...pair.notes.map((note) => sentence("li", note)));
   }
   if (moveTo) {
     heading.focus({ preventScroll: true });
@@ -30,13 +57,18 @@ async function showPair({ moveTo }) {
   if (pair) await drawPair(pair, devices[pair.device]);
 }
 
-addEventListener("hashchange", () => showPair({ moveTo: true }));
+addEventListener("hashchange", () => {
+  const isBack = restoreFocus();
+  if (!isBack && location.hash === "#overview") linkAt({ section: "overview", href: `#${openAnchor}` })?.focus();
+  showPair({ moveTo: !isBack });
+});
 // A link to the pair that is open already changes no hash.
 addEventListener("click", (event) => {
   if (event.target.closest("a")?.hash === location.hash) showPair({ moveTo: true });
 });
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
-  drawChoice();
-  showPair({ moveTo: false });
+redrawWhenNeeded(async () => {
+  if (!openAnchor) return;
+  const { pairs, devices } = await reportData();
+  await drawPair(pairs[openAnchor], devices[pairs[openAnchor].device]);
 });
 showPair({ moveTo: true });

@@ -23,6 +23,13 @@ function element(tag, ...children) {
 // The nodes of a message, with what it has between backticks as code. As the filter `code_spans` does.
 const codeSpans = (text) => text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? element("code", part) : part));
 
+// Names often differ only at one end, so the middle goes.
+function clipped(text, length) {
+  const letters = [...text];
+  if (letters.length <= length) return text;
+  return [...letters.slice(0, Math.ceil((length - 1) / 2)), "…", ...letters.slice(-Math.floor((length - 1) / 2))].join("");
+}
+
 const reportData = once(async () => JSON.parse(await unpack("data")));
 const plotly = once(async () => {
   document.head.append(element("script", await unpack("plotly")));

@@ -1,0 +1,58 @@
+"""Which pairs may be called the best. The table, the rankings and the terminal all go by this."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from npusweep.config.budget import Budget
+from npusweep.results.gates import budget_doubt, budget_findings
+from npusweep.results.schema import ResultRow
+from npusweep.timing.layer import Layer
+
+Candidate = TypeVar("Candidate")
+
+
+@dataclass(frozen=True)
+class Eligibility:
+    misfit: bool
+    # A sentence for each limit that is broken, and for each that lacks the figure to be checked.
+    over_budget: tuple[str, ...]
+    unchecked_budget: tuple[str, ...]
+    budget_doubt: str | None
+    research_design: bool
+    # Its latency is real, but its memory, energy and utilisation are those of an NPU that stands by.
+    host_only: bool
+
+    @property
+    def qualifies(self) -> bool:
+        """A budget that can't be checked is not kept."""
+        return not (self.misfit or self.over_budget or self.unchecked_budget)
+
+
+def eligibility_of(
+    row: ResultRow, budget: Budget, layers: Sequence[Layer], *, research_design: bool
+) -> Eligibility:
+    findings = list(budget_findings(row, budget))
+    return Eligibility(
+        misfit=row.fits is False,
+        over_budget=tuple(one.text for one in findings if one.broken),
+        unchecked_budget=tuple(one.text for one in findings if not one.broken),
+        budget_doubt=budget_doubt(row, budget),
+        research_design=research_design,
+        host_only=_is_host_only(layers),
+    )
+
+
+def contenders(
+    qualified: Iterable[Candidate], is_research_design: Callable[[Candidate], bool]
+) -> list[Candidate]:
+    """The chips that can be bought; or the research designs, if there is no such chip."""
+    every = list(qualified)
+    return [one for one in every if not is_research_design(one)] or every
+
+
+def _is_host_only(layers: Sequence[Layer]) -> bool:
+    """Whether the host does all of the MACs, or all of the operators of a model that has no MACs."""
+    operators = [layer for layer in layers if layer.role == "operator"]
+    work = [layer for layer in operators if layer.macs] or operators
+    return bool(work) and all(layer.unit == "host" for layer in work)

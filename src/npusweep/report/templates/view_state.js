@@ -1,0 +1,20 @@
+// What the reader chose and where they left off, kept with the browser's history so that reload and Back restore it.
+const remembered = (key) => history.state?.[key];
+const remember = (values) => history.replaceState({ ...history.state, ...values }, "");
+
+// Links are told apart by section and target, since sorting moves them.
+const placeOf = (link) => ({ section: link.closest("section")?.id, href: link.getAttribute("href") });
+const linkAt = ({ section, href }) => all("a").find((link) => link.getAttribute("href") === href && placeOf(link).section === section);
+
+addEventListener("click", (event) => {
+  const link = event.target.closest("a");
+  if (link?.getAttribute("href").startsWith("#") && link.hash !== location.hash) remember({ leftBy: placeOf(link) });
+});
+
+// After Back, gives the focus to the link that the reader left by. Returns whether there was one.
+function restoreFocus() {
+  const link = remembered("leftBy") && linkAt(remembered("leftBy"));
+  link?.focus({ preventScroll: true });
+  return Boolean(link);
+}
+
