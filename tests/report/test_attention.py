@@ -7,7 +7,9 @@ import pytest
 from rich.console import Console
 from sample_grid import MISFIT, grid
 from sample_run import ERROR, MODEL, night, with_budget
+from typer.testing import CliRunner
 
+from npusweep.cli.app import app
 from npusweep.config.budget import Budget
 from npusweep.report.attention import topics_of
 from npusweep.report.changes import signed_percent, state_message
@@ -158,6 +160,24 @@ def test_new_failures_come_before_old_ones(open_report, tmp_path):
     assert state == "8 of 9 pairs failed; 2 new failures, 1 pair slower"
     for text in (summary, terminal):
         assert text.index("added on eyeriss") < text.index("old0 ", text.index("Against"))
+
+
+def test_what_was_removed_is_named(open_report, tmp_path):
+    three = {"a": 1, "b": 1, "c": 1}
+    page = open_report(
+        grid(0, {"kept": three, "narrowed": three, MODEL: three}),
+        grid(1, {"kept": {"a": 1, "b": 1}, "narrowed": {"a": 1}}),
+    )
+    expected = [
+        f"{MODEL}: this model is no longer run",
+        "c: this device is no longer run",
+        "narrowed on b: this pair is no longer run",
+    ]
+    assert findings(page) == [f"Removed: {text}" for text in expected]
+    summary, terminal, state = told(tmp_path)
+    compared = CliRunner().invoke(app, ["compare", *map(str, sorted(tmp_path.glob("2026*")))]).stdout
+    assert all(text in output for text in expected for output in (summary, terminal, compared))
+    assert state == "All 3 pairs simulated; 1 model, 1 device and 1 pair removed"
 
 
 def test_an_unchecked_gate_leads_the_page(open_report):

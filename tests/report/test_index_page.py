@@ -134,6 +134,25 @@ def test_a_phone_shows_all_of_a_pair_without_scrolling_sideways(open_index, tab)
     expect(page.locator("#pair dl")).to_contain_text("2.00 ms")
 
 
+def test_a_pair_that_was_not_run_is_a_gap_with_its_reason(open_index):
+    both = {"a": 2, "b": 2}
+    page = open_index(
+        grid(0, {"net": both, "old": both}),
+        grid(1, {"net": {"a": 2}, "old": both}),
+        grid(2, {"net": both, "late": {"a": 1}}),
+    )
+    back = row_of(page, "net", "b")
+    assert points(back) == ["first result, 2.00 ms", None, "run again, 2.00 ms as before"]
+    assert runs_under_the_line(back) == [0, 2]
+    assert back.locator("summary").inner_text() == "none"
+    assert unfolded(back)[1] == [f"{when(1)}: not run: the model is run on other devices"]
+    gone = row_of(page, "old", "a")
+    assert gone.locator("td.n").all_inner_texts() == ["2.00", "not run", "–"]
+    assert "the sweep has no such model" in gone.locator("summary").inner_text()
+    assert points(row_of(page, "late")) == [None, None, "new, 1.00 ms"]
+    assert row_of(page, "late", "b").count() == 0
+
+
 def test_a_pair_that_gets_faster_and_stops_fitting_is_marked_and_comes_first(open_index):
     cells = [(4, 4), (3, (2, MISFIT)), (3, (2, MISFIT))]
     page = open_index(
@@ -200,6 +219,13 @@ def test_a_large_sweep_is_drawn_in_parts_and_can_be_filtered(open_index, tmp_pat
     expect(row_of(page, "net58", "chip-a").locator("ol")).to_be_visible()
     page.get_by_role("button", name="Show more").click()
     expect(shown).to_have_count(120)
+
+
+@pytest.mark.parametrize("device", ["chip[sram_kib=32]", "a+b & 模型 50%"])
+def test_a_pair_opens_by_an_address_that_is_not_percent_encoded(open_index, device):
+    page = open_index(grid(0, {"net": {"other": 1, device: 2}}))
+    page.evaluate("hash => { location.hash = hash }", f"pair/net/{device}/default")
+    expect(row_of(page, device).locator("ol")).to_contain_text("2.00 ms")
 
 
 def test_the_oldest_notes_make_way_when_there_are_too_many(open_index, monkeypatch):

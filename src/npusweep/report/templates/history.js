@@ -93,7 +93,12 @@ function listSteps(row) {
   details.append(element("ol", ...entries.reverse()));
 }
 
-const namedRow = () => rows.find((row) => row.id === location.hash.slice(1));
+// An address that was typed may leave out the percent-encoding, and may have a bare "%".
+function namedRow() {
+  const typed = location.hash.slice(1);
+  const name = new URLSearchParams(`name=${typed.replace(/[+&]/g, encodeURIComponent)}`).get("name");
+  return rows.find((row) => row.id === typed) ?? rows.find((row) => decodeURIComponent(row.id) === name);
+}
 
 function showRows() {
   const words = one("#filter").value.toLowerCase().split(/\s+/);
