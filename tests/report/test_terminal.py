@@ -3,7 +3,7 @@ from io import StringIO
 
 import pytest
 from rich.console import Console
-from sample_run import ASSUMPTION, ERROR, GOOD, MODEL, REASON, sample_run
+from sample_run import ASSUMPTION, BROKEN, ERROR, GOOD, LAYERS, MODEL, REASON, sample_run, with_first_pair
 
 from npusweep.report import figures
 from npusweep.report.overview import overview_of
@@ -26,6 +26,22 @@ def test_a_pair_shows_fallbacks_and_notes_with_names_as_typed():
     for expected in (MODEL, REASON, ASSUMPTION, "1.50 ms", r"\x1b[2J"):
         assert expected in text
     assert "\x1b" not in text
+
+
+def test_a_pairs_fallbacks_add_up_to_its_headline():
+    handover = replace(LAYERS[1], role="handover", fallback_reason=None, latency_ms=0.25)
+    run = with_first_pair(sample_run(), layers=(*LAYERS, handover), latency_ms=1.75, fallback_ms=0.65)
+    text = " ".join(
+        shown(lambda console, pair: show_pair(console, pair, run.devices[0]), run.pairs[0]).split()
+    )
+    assert "Host fallbacks 1 operator in 0.650 ms" in text
+    assert "1 0.400 gelu Hand-overs tensors pass between the NPU and the host 1 0.250 Total 0.650" in text
+
+
+def test_a_failure_on_some_targets_is_not_one_on_every_device():
+    run = sample_run([GOOD, BROKEN], ["a", "b", "c"])
+    text = shown(show_failures, overview(replace(run, pairs=run.pairs[:-1])))
+    assert text == f"broken failed on a, b: {ERROR}\n"
 
 
 def test_a_failure_is_told_once_for_all_devices():
