@@ -19,7 +19,7 @@ from npusweep.simulation.result import Simulation
 from npusweep.timing.cost_model import CostModel
 from npusweep.timing.timeline import latency_ms_of
 
-ANOTHER_PRECISION = "Another precision"
+_ANOTHER_PRECISION = "Another precision"
 
 
 def graph_findings(
@@ -30,14 +30,13 @@ def graph_findings(
     tried: list[Advice] = []
     untried: list[Attempt] = []
 
-    if reason := why_ends_stay(graph, found, plan_layouts=plan_layouts):
+    if reason := _why_ends_stay(graph, found, plan_layouts=plan_layouts):
         untried.append(Attempt(FREE_ENDS.action, f"not tried: {reason}"))
     else:
-        saving_ms = found.latency_ms - latency_ms_of(compile_with_free_ends(graph, costs), costs)
-        tried.append(advice_of([FREE_ENDS], saving_ms, {}))
+        tried.append(advice_of([FREE_ENDS], _free_ends_saving_ms(graph, plan, costs, found), {}))
     if not (precisions := precisions_to_try(graph, found, costs.device)):
         reason = f"the device has none that is narrower or faster than {found.precision}"
-        untried.append(Attempt(ANOTHER_PRECISION, f"not tried: {reason}"))
+        untried.append(Attempt(_ANOTHER_PRECISION, f"not tried: {reason}"))
     for change in precisions:
         fresh = CostModel(device, shared=True)
         again = compile_graph(relabelled(graph, [change]), fresh, plan_layouts=plan_layouts)
@@ -50,7 +49,14 @@ def graph_findings(
     return replace(findings, attempts=(*findings.attempts, *untried))
 
 
-def why_ends_stay(graph: ComputeGraph, found: Simulation, *, plan_layouts: bool) -> str | None:
+def _free_ends_saving_ms(graph: ComputeGraph, plan: Plan, costs: CostModel, found: Simulation) -> float:
+    """The simulation has planned the layouts with free ends. That is all, unless more depends on them."""
+    if plan.short_of_sram or plan.contexts or plan.rewrites or plan.refused_rewrites:
+        return found.latency_ms - latency_ms_of(compile_with_free_ends(graph, costs), costs)
+    return found.io_layout_saving_ms or 0
+
+
+def _why_ends_stay(graph: ComputeGraph, found: Simulation, *, plan_layouts: bool) -> str | None:
     if not plan_layouts:
         return "layouts are planned only at level `all`"
     if graph.free_io_layouts:
