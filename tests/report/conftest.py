@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from npusweep.report.run_files import store_run
 
@@ -38,16 +38,9 @@ def launch_chromium(playwright):
 def launch_firefox(playwright):
     """A stock Firefox, driven through WebDriver BiDi. It ignores `emulate_media`."""
     program = shutil.which("firefox-esr") or shutil.which("firefox") or lacking("firefox-esr on PATH")
-    firefox = playwright.firefox.launch(
+    return playwright.firefox.launch(
         channel="moz-firefox", executable_path=program, firefox_user_prefs=FIREFOX_OFFLINE
     )
-    try:
-        firefox.new_context().close()
-    except Error as error:
-        if "setMediaFeaturesOverride" not in error.message:
-            raise
-        lacking("`uv pip install 'playwright<1.65'`: later ones send a command that this Firefox lacks")
-    return firefox
 
 
 # Not for the session: while Playwright runs, its event loop keeps the worker's other tests from starting one.

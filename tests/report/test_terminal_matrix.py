@@ -9,6 +9,7 @@ from sample_run import grid_run, with_budget
 
 from npusweep.config.budget import Budget
 from npusweep.report.figures import number
+from npusweep.report.plain_text import LOG_WIDTH
 from npusweep.report.terminal import show_run
 from npusweep.results.manifest import manifest_of
 
@@ -111,3 +112,13 @@ def test_a_research_design_is_bold_only_where_no_real_chip_qualifies():
     run = grid_run({"a": {"idea": 1, "chip": 2}, "b": {"idea": 3, "chip": too_large}}, research=["idea"])
     assert bold_figures(run) == ["2.00", "3.00"]
     assert "Research designs, bold only as a last resort: idea" in printed(run)
+
+
+def test_a_log_has_whole_names_and_ranges_in_100_columns():
+    text = printed(grid_run(first_run()), LOG_WIDTH)
+    headings = [
+        line.split()[1:] for line in text.partition("\n* ")[0].splitlines() if line.startswith("Model")
+    ]
+    assert [name for names in headings for name in names] == DEVICES
+    assert "above a range" in text
+    assert max(map(len, text.splitlines())) <= 100

@@ -1,5 +1,6 @@
 """Exit statuses and output. Results go to stdout; errors, warnings and the progress bar go to stderr."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -13,9 +14,6 @@ if TYPE_CHECKING:
 
     from npusweep.jobs.progress import Progress
 
-# A pipe or a log has no width to fit, and wrapped cells would defeat grep.
-_UNBOUNDED_WIDTH = 1000
-
 
 class ExitStatus(IntEnum):
     FAILED = 1
@@ -27,8 +25,11 @@ class ExitStatus(IntEnum):
 def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
+    from npusweep.report.plain_text import LOG_WIDTH
+
     stream = Console(stderr=stderr)
-    return stream if stream.is_terminal else Console(stderr=stderr, width=_UNBOUNDED_WIDTH)
+    has_width = stream.is_terminal or os.environ.get("COLUMNS", "").isdecimal()
+    return stream if has_width else Console(stderr=stderr, width=LOG_WIDTH)
 
 
 def complain(message: str, style: str = "red") -> None:

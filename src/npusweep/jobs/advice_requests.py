@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from npusweep.devices.device import Device
+from npusweep.formats.numbers import rounded
 from npusweep.jobs.job_files import AdviceTarget, ModelJob
 from npusweep.results.records import PairRecord
 from npusweep.simulation.advice.remedy import shortfalls
@@ -30,8 +31,8 @@ def advised(job: ModelJob, pair: PairRecord, findings: Findings) -> PairRecord:
         simulation = replace(simulation, notes=(*simulation.notes, note))
     if "precision" in job.fixed_keys:
         overridden = [one for one in simulation.advice if "precision" in one.entry]
-        why = "saves {:.3g} ms, but the variant or `--precision` would override it"
-        attempts += [Attempt(one.action, why.format(one.saving_ms)) for one in overridden]
+        why = "saves {} ms, but the variant or `--precision` would override it"
+        attempts += [Attempt(one.action, why.format(rounded(one.saving_ms))) for one in overridden]
         simulation = replace(
             simulation, advice=tuple(one for one in simulation.advice if one not in overridden)
         )

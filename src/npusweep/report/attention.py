@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from npusweep.report.figures import plural
@@ -12,6 +12,7 @@ from npusweep.results.gates import gates_in, pair_label
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import PairKey
 from npusweep.results.schema import ChangeRow, ResultRow
+from npusweep.simulation.capacity import MISFIT_NOTE
 
 Level = Literal["problem", "doubt", "news"]
 TopicName = Literal[
@@ -32,8 +33,6 @@ TopicName = Literal[
     "Pairs that don't fit",
     "Other changes",
 ]
-
-_MISFIT_NOTE = "Doesn't fit: "
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,9 @@ def topics_of(manifest: Manifest) -> list[Topic]:
             moved["worse"],
             concern=_count(moved["worse"], "pair", "worse, though no slower"),
         ),
-        Topic("Broken gates", "problem", _by_pair(gates.over_limit, rows), "Gate failed"),
+        Topic(
+            "Broken gates", "problem", _with_remedies(_by_pair(gates.over_limit, rows), rows), "Gate failed"
+        ),
         Topic(
             "Fitting no device",
             "problem",
@@ -235,7 +236,17 @@ def _misfit(row: ResultRow) -> Item:
 
 
 def _misfit_reasons(row: ResultRow) -> tuple[str, ...]:
-    return tuple(note.removeprefix(_MISFIT_NOTE) for note in row.notes if note.startswith(_MISFIT_NOTE))
+    reasons = (note.removeprefix(MISFIT_NOTE) for note in row.notes if note.startswith(MISFIT_NOTE))
+    return (*reasons, *_remedy(row))
+
+
+def _with_remedies(items: Iterable[Item], rows: dict[PairKey, ResultRow]) -> list[Item]:
+    return [replace(item, details=_remedy(rows[item.pair])) if item.pair else item for item in items]
+
+
+def _remedy(row: ResultRow) -> tuple[str, ...]:
+    lines = (row.remedy_entry or "").splitlines()
+    return tuple(filter(None, [row.remedy, *(f"Add to the model's entry: `{line}`" for line in lines)]))
 
 
 def _by_pair(sentences: Sequence[str], rows: dict[PairKey, ResultRow]) -> list[Item]:

@@ -8,6 +8,8 @@ import re
 from rich.console import Console
 from rich.text import Text
 
+# A pipe or a log has no width to fit, and wrapped cells would defeat grep.
+LOG_WIDTH = 1000
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from npusweep.report import figures
 from npusweep.report.overview import Line, Overview, marks
-from npusweep.report.plain_text import plain, say
+from npusweep.report.plain_text import LOG_WIDTH, plain, say
 
 _NOT_A_TARGET = "n/a"
 _OVER_BUDGET, _UNCHECKED_BUDGET = "#", "&"
@@ -20,6 +20,8 @@ _WIDEST_GAP = 3
 # Ranges take a second line and twice the width. They stay if one table holds them, or tables this long.
 _MAX_LINES_WITH_RANGES = 20
 _LINES_AROUND_A_TABLE = 3
+# In a log, length is no matter, so tables are split at this width and nothing is squeezed.
+_LOG_TABLE_WIDTH = 100
 # A device's name may go on in the next line after a hyphen, or within `chip[key=value,key=value]`.
 _BREAKS = re.compile(r"(?<=[-,])|(?=\[)")
 
@@ -53,7 +55,12 @@ def show_matrix(console: Console, overview: Overview) -> None:
     groups = _groups(with_ranges, room)
     length = len(groups) * (2 * len(labels) + _LINES_AROUND_A_TABLE)
     title = "Simulated latency in ms"
-    if has_ranges and len(groups) > 1 and length > _MAX_LINES_WITH_RANGES:
+    is_log = console.width == LOG_WIDTH
+    if is_log:
+        groups = _split(
+            with_ranges, max(_LOG_TABLE_WIDTH - label_width, _LOG_TABLE_WIDTH // 2), whole_names=True
+        )
+    if has_ranges and not is_log and len(groups) > 1 and length > _MAX_LINES_WITH_RANGES:
         groups = _groups(_columns(overview, ranges=False), room)
         title += "; the report has each figure's range"
     elif has_ranges:
@@ -92,10 +99,14 @@ def _groups(columns: Sequence[_Column], room: int) -> list[list[_Column]]:
     """One table if it can be squeezed in, and else as many as it takes with clear gaps."""
     if sum(column.least_width + 1 for column in columns) <= room:
         return [list(columns)]
+    return _split(columns, room, whole_names=False)
+
+
+def _split(columns: Sequence[_Column], room: int, *, whole_names: bool) -> list[list[_Column]]:
     groups: list[list[_Column]] = []
     left = 0
     for column in columns:
-        needed = column.least_width + _WIDEST_GAP
+        needed = (column.full_width if whole_names else column.least_width) + _WIDEST_GAP
         if needed > left:
             groups.append([])
             left = room

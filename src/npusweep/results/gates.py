@@ -7,6 +7,7 @@ from typing import NamedTuple
 from npusweep.config.budget import Budget
 from npusweep.config.resolved_sweep import DEFAULT_VARIANT
 from npusweep.config.sweep_operation import Comparing
+from npusweep.formats.numbers import rounded
 from npusweep.results.comparison import compare_with
 from npusweep.results.history import History
 from npusweep.results.manifest import Manifest, manifest_of
@@ -54,9 +55,11 @@ def budget_doubt(row: ResultRow, budget: Budget) -> str | None:
     low_ms, high_ms, limit_ms = row.latency_low_ms, row.latency_high_ms, budget.on(row.device).latency_ms
     if low_ms is None or high_ms is None or limit_ms is None or not low_ms <= limit_ms <= high_ms:
         return None
-    low, figure, high = (f"{float(f'{one:.3g}'):g}" for one in (low_ms, row.latency_ms, high_ms))
+    low, figure, high = map(rounded, (low_ms, row.latency_ms or 0, high_ms))
     verdict = "breaks" if (row.latency_ms or 0) > limit_ms else "keeps"
-    return f"{figure} ms {verdict} the budget of {limit_ms:g} ms, but its range is {low} to {high} ms"
+    return (
+        f"{figure} ms {verdict} the budget of {rounded(limit_ms, 10)} ms, but its range is {low} to {high} ms"
+    )
 
 
 def slowdown_findings(
@@ -72,7 +75,7 @@ def slowdown_findings(
         change.delta_percent is None or change.delta_percent > limit_percent
     ):
         than = f" than {change.renamed_from}" if change.renamed_from else ""
-        yield Finding(f"{change.delta_ms:.3g} ms slower{than}, over the {limit_percent:g}% allowed")
+        yield Finding(f"{rounded(change.delta_ms or 0)} ms slower{than}, over the {limit_percent:g}% allowed")
     elif doubt:
         yield Finding(f"the slowdown is not checked: {doubt}", broken=False)
 

@@ -135,9 +135,9 @@ def bare_manifest(started: datetime, results: tuple[ResultRow, ...]) -> Manifest
 def device_hash(device: Device) -> str:
     """A hash of the resolved values, so that comments and the order of keys in the file don't count.
 
-    Of `accuracy` it takes only the first release's keys, so that a file of that release keeps its hash.
+    It leaves out labels that came after the first release, so that a device of that release keeps its hash.
     """
-    values = device.model_dump(mode="json", exclude_defaults=True)
+    values = device.model_dump(mode="json", exclude_defaults=True, exclude={"research_design"})
     record = {key: value for key, value in values.pop("accuracy", {}).items() if key in RELEASED_KEYS}
     return _hash(values | ({"accuracy": record} if record else {}))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from npusweep.formats.numbers import rounded
 from npusweep.results.layer_changes import ROUNDING
 from npusweep.results.schema import ResultRow, Setback
 
@@ -43,5 +44,4 @@ def _exceeds(value: float, other: float) -> bool:
 
 
 def _moved(what: str, old: float, new: float) -> str:
-    before, after = (f"{float(f'{one:.4g}'):,.10f}".rstrip("0").rstrip(".") for one in (old, new))
-    return f"{what}: {before} → {after} ({100 * (new / old - 1):+,.1f}%)"
+    return f"{what}: {rounded(old, 4)} → {rounded(new, 4)} ({100 * (new / old - 1):+,.1f}%)"

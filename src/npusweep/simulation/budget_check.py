@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 from npusweep.config.budget import Limits
+from npusweep.formats.numbers import rounded
 
 
 class Figures(Protocol):
@@ -42,10 +43,8 @@ def limit_findings(figures: Figures, limits: Limits) -> Iterator[Finding]:
         if limit is not None and value is None:
             yield Finding(f"the {what} budget is not checked: the device has no such figure", broken=False)
         elif limit is not None and value is not None and value > limit:
-            shown = f"{value:,.0f}" if value >= 9_999 else f"{value:.4g}"
-            yield Finding(
-                f"{what} of {shown} {unit} is over the budget of {limit:,.10g}", True, value / limit
-            )
+            text = f"{what} of {rounded(value, 4)} {unit} is over the budget of {rounded(limit, 10)}"
+            yield Finding(text, times_limit=value / limit)
     if limits.no_fallback and figures.fallback_ops:
         yield Finding(f"{figures.fallback_ops} operator(s) run on the host, and the budget allows none")
     if limits.fits and figures.fits is None:

@@ -7,6 +7,8 @@ from npusweep.compiler.lifetimes import NO_ROOM
 from npusweep.devices.device import Device
 from npusweep.plan.plan import Plan
 
+# How each note begins that says why a model doesn't fit.
+MISFIT_NOTE = "Doesn't fit: "
 _MIB = 1 << 20
 
 
@@ -33,11 +35,11 @@ def capacity_findings(plan: Plan, device: Device) -> Capacity:
 def _shortfalls(plan: Plan, device: Device, weight_bytes: int, off_chip_bytes: int) -> Iterator[str]:
     """Each way in which the model doesn't fit."""
     if device.flash_mib and weight_bytes > device.flash_mib * _MIB:
-        yield f"Doesn't fit: weights take {weight_bytes / _MIB:,.1f} MiB of a {device.flash_mib:g} MiB flash."
+        yield f"{MISFIT_NOTE}weights take {weight_bytes / _MIB:,.1f} MiB of a {device.flash_mib:g} MiB flash."
     barred = (one for one in plan.activations if one.off_chip_reason not in (None, NO_ROOM))
     if device.dram_mib == 0 and (first := next(barred, None)):
         yield (
-            f"Doesn't fit: `dram_mib` is 0, but '{first.tensors[0]}' must lie off chip, because "
+            f"{MISFIT_NOTE}`dram_mib` is 0, but '{first.tensors[0]}' must lie off chip, because "
             f"{first.off_chip_reason}. The latency is as if it could."
         )
     elif device.dram_mib == 0 and (off_chip_bytes or plan.arena_bytes > device.sram_bytes):
@@ -45,12 +47,12 @@ def _shortfalls(plan: Plan, device: Device, weight_bytes: int, off_chip_bytes: i
         needed_kib = max(live_bytes if off_chip_bytes else 0, plan.min_sram_bytes or 0) / 1024
         assumed = "the rest could go off chip" if off_chip_bytes else "each layer had the least that it needs"
         yield (
-            f"Doesn't fit: activations take {needed_kib:,.0f} KiB of a {device.sram_kib:g} KiB SRAM. "
+            f"{MISFIT_NOTE}activations take {needed_kib:,.0f} KiB of a {device.sram_kib:g} KiB SRAM. "
             f"The latency is as if {assumed}."
         )
     needed_bytes = off_chip_bytes + (0 if device.flash_mib else weight_bytes)
     if device.dram_mib and needed_bytes > device.dram_mib * _MIB:
-        yield f"Doesn't fit: it takes {needed_bytes / _MIB:,.1f} MiB of a {device.dram_mib:g} MiB DRAM."
+        yield f"{MISFIT_NOTE}it takes {needed_bytes / _MIB:,.1f} MiB of a {device.dram_mib:g} MiB DRAM."
 
 
 def _unknown_sizes(device: Device, weight_bytes: int, off_chip_bytes: int) -> str | None:

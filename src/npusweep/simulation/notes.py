@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from npusweep.devices.device import Device
 from npusweep.devices.ignored_keys import ignored_by_blocks, ignored_by_pipeline
+from npusweep.formats.numbers import rounded
 from npusweep.operators import kinds
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import operators_with
@@ -32,7 +33,8 @@ def uncounted_notes(operators: tuple[str, ...]) -> Iterator[str]:
 def end_notes(plan: Plan, saving_ms: float) -> Iterator[str]:
     """What freeing the layouts of inputs and outputs would save; or, once free, which of them changed."""
     if saving_ms > 0:
-        yield f"Letting inputs and outputs change layout (`io_layouts: free`) would save {saving_ms:.3g} ms."
+        saving = f"{rounded(saving_ms)} ms"
+        yield f"Letting inputs and outputs change layout (`io_layouts: free`) would save {saving}."
     changed = [
         f"{group.main.name} {group.layout}"
         for group in plan.groups

@@ -7,8 +7,10 @@ from math import prod
 from typing import TypeAlias
 
 from npusweep.config.budget import Limits
+from npusweep.formats.numbers import rounded
 from npusweep.simulation.advice.model_changes import ModelChange, action_of
 from npusweep.simulation.budget_check import limit_findings
+from npusweep.simulation.capacity import MISFIT_NOTE
 from npusweep.simulation.result import Simulation
 
 Changes: TypeAlias = tuple[ModelChange, ...]
@@ -25,14 +27,10 @@ class Search:
 def shortfalls(found: Simulation, limits: Limits) -> list[str]:
     """Each way in which it doesn't fit, and each limit that it breaks."""
     findings = limit_findings(found, limits.model_copy(update={"fits": False}))
-    misfits = [
-        note[0].lower() + note[1:].split(". ")[0].rstrip(".") for note in found.notes if _is_misfit(note)
-    ]
-    return [*(misfits if found.fits is False else ()), *(one.text for one in findings if one.broken)]
-
-
-def _is_misfit(note: str) -> bool:
-    return note.startswith("Doesn't fit")
+    misfits = (
+        _lowered(note.split(". ")[0].rstrip(".")) for note in found.notes if note.startswith(MISFIT_NOTE)
+    )
+    return [*misfits, *(one.text for one in findings if one.broken)]
 
 
 def search_remedy(
@@ -92,14 +90,10 @@ def _distance(found: Simulation, limits: Limits) -> tuple[int, float, int]:
 
 def _mended(changes: Changes, after: Simulation) -> str:
     caveats = ", ".join(dict.fromkeys(change.caveat for change in changes if change.caveat))
-    low, figure, high = (
-        None if one is None else f"{float(f'{one:.3g}'):,g}"
-        for one in (after.latency_low_ms, after.latency_ms, after.latency_high_ms)
-    )
-    return (
-        f"To mend it: {_lowered(action_of(changes))}{f' ({caveats})' if caveats else ''}. "
-        f"It then takes {figure} ms{f', in a range of {low} to {high}' if low else ''}."
-    )
+    changed = _lowered(action_of(changes)) + (f" ({caveats})" if caveats else "")
+    low_ms, high_ms = after.latency_low_ms, after.latency_high_ms
+    span = f", in a range of {rounded(low_ms)} to {rounded(high_ms)}" if low_ms and high_ms else ""
+    return f"To mend it: {changed}. It then takes {rounded(after.latency_ms)} ms{span}."
 
 
 def _lowered(sentence: str) -> str:
