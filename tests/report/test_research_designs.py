@@ -9,7 +9,12 @@ from npusweep.config.sweep_devices import load_devices
 from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
 from npusweep.report.listings import device_listing
 from npusweep.report.run_files import store_run
-from npusweep.results.manifest import read_manifest
+from npusweep.results.manifest import device_hash, read_manifest
+
+
+def test_the_label_leaves_a_devices_hash():
+    eyeriss = load_device("eyeriss")
+    assert device_hash(eyeriss) == device_hash(eyeriss.model_copy(update={"research_design": False}))
 
 
 def test_the_list_of_devices_names_the_research_designs():

@@ -1,6 +1,5 @@
 """Exit statuses and output. Results go to stdout; errors, warnings and the progress bar go to stderr."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -28,8 +27,7 @@ def console(*, stderr: bool = False) -> "Console":
     from npusweep.report.plain_text import LOG_WIDTH
 
     stream = Console(stderr=stderr)
-    has_width = stream.is_terminal or os.environ.get("COLUMNS", "").isdecimal()
-    return stream if has_width else Console(stderr=stderr, width=LOG_WIDTH)
+    return stream if stream.is_terminal else Console(stderr=stderr, width=LOG_WIDTH)
 
 
 def complain(message: str, style: str = "red") -> None:

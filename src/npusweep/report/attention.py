@@ -31,6 +31,7 @@ TopicName = Literal[
     "Notes",
     "Cautions",
     "Pairs that don't fit",
+    "Changed on purpose",
     "Other changes",
 ]
 
@@ -67,6 +68,7 @@ def topics_of(manifest: Manifest) -> list[Topic]:
     """Only those that have items. Those of level `news` need no attention, and come last."""
     gates = gates_in(manifest)
     rows = {row.key: row for row in manifest.results}
+    lines = overview_of(manifest.results).lines
     failures, old_failures = _failures(manifest)
     moved = _moved(manifest.changes, rows)
     unfit_models, lately_unfit_models, misfits = _misfits(manifest.results, moved["misfit"])
@@ -110,8 +112,13 @@ def topics_of(manifest: Manifest) -> list[Topic]:
         removed_topic(manifest.changes),
         Topic("Uncertain budgets", "doubt", _by_pair(manifest.uncertain_gates, rows), "Budget uncertain"),
         Topic("Notes", "doubt", _notes(manifest), "Note"),
-        Topic("Cautions", "problem", _cautions(manifest.results)),
+        Topic("Cautions", "problem", [Item(line.label, text) for line in lines for text in line.rollbacks]),
         Topic("Pairs that don't fit", "news", misfits),
+        Topic(
+            "Changed on purpose",
+            "news",
+            [Item(line.label, text) for line in lines for text in line.deliberate_changes],
+        ),
         Topic("Other changes", "news", moved["other"]),
     ]
     return [topic for topic in topics if topic.items]
@@ -246,7 +253,9 @@ def _with_remedies(items: Iterable[Item], rows: dict[PairKey, ResultRow]) -> lis
 
 def _remedy(row: ResultRow) -> tuple[str, ...]:
     lines = (row.remedy_entry or "").splitlines()
-    return tuple(filter(None, [row.remedy, *(f"Add to the model's entry: `{line}`" for line in lines)]))
+    return tuple(
+        filter(None, [row.remedy, *(f"The smallest set, for the model's entry: `{line}`" for line in lines)])
+    )
 
 
 def _by_pair(sentences: Sequence[str], rows: dict[PairKey, ResultRow]) -> list[Item]:
@@ -270,10 +279,6 @@ def _notes(manifest: Manifest) -> list[Item]:
         *_sentences(manifest.comparison_notes),
         *(Item(model, note) for model, note in manifest.hub_notes.items()),
     ]
-
-
-def _cautions(results: Sequence[ResultRow]) -> list[Item]:
-    return [Item(line.label, caution) for line in overview_of(results).lines for caution in line.cautions]
 
 
 def _sentences(texts: Iterable[str]) -> list[Item]:

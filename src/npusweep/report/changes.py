@@ -37,7 +37,15 @@ _LAYERS_SHOWN = 3
 _LINES_SHOWN = 15
 _STYLES: dict[Level, str] = {"problem": "red", "doubt": "yellow", "news": ""}
 # The terminal has the first above its table, the second in it, and the others on stderr.
-_SHOWN_ELSEWHERE = ("Not checked", "Pairs that don't fit", "Failures", "Still failing", "Cautions", "Notes")
+_SHOWN_ELSEWHERE = (
+    "Not checked",
+    "Pairs that don't fit",
+    "Failures",
+    "Still failing",
+    "Cautions",
+    "Changed on purpose",
+    "Notes",
+)
 
 
 def tally(changes: Sequence[ChangeRow]) -> str:

@@ -47,11 +47,18 @@ class Line:
     @property
     def cautions(self) -> list[str]:
         """Warnings that a pass was rolled back, or that the simulated model differs from the original."""
+        return [*self.rollbacks, *self.deliberate_changes]
+
+    @property
+    def rollbacks(self) -> list[str]:
+        return [f"rolled back {step}" for step in self.cells[0].rolled_back]
+
+    @property
+    def deliberate_changes(self) -> list[str]:
+        """A model that differs from its original is simulated only if a custom pass meant it to."""
         first = self.cells[0]
-        cautions = [f"rolled back {step}" for step in first.rolled_back]
-        if first.verified == "different" and any(cell.status == "ok" for cell in self.cells):
-            cautions.append(first.verification_note or "differs from the original")
-        return cautions
+        differs = first.verified == "different" and any(cell.status == "ok" for cell in self.cells)
+        return [first.verification_note or "differs from the original"] if differs else []
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ class ModelChange:
     caveat: Caveat | None = None
     # The share of the input's elements that is left.
     input_share: float = 1.0
+    # Larger inputs, the largest first, that are tried only once this one has mended a pair.
+    milder: "tuple[ModelChange, ...]" = ()
 
     @property
     def needs_freezing(self) -> bool:

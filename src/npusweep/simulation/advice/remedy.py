@@ -1,6 +1,6 @@
 """Find the smallest set of changes with which a model fits its device and keeps its budget."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -53,16 +53,22 @@ def search_remedy(
             continue
         tried.append((changes, after))
         if not shortfalls(after, limits):
-            mending.append((changes, after))
+            milder = ((other, simulate_with(other)) for other in _with_larger_inputs(changes))
+            enough = ((other, one) for other, one in milder if one and not shortfalls(one, limits))
+            mending.append(next(enough, (changes, after)))
             if _input_share(changes) == 1:
                 break
     if mending:
-        return Search(tuple(mending), _mended(*mending[0]))
+        text = f"To mend it: {_described(*mending[0])}"
+        if len(mending) > 1:
+            text += f" To keep the input's size: {_described(*mending[1])}"
+        elif _input_share(mending[0][0]) < 1:
+            text += " No set that was tried does it at the full size."
+        return Search(tuple(mending), text)
     if not tried:
         return Search((), "No change that npusweep can try applies to this model.")
-    text = f"No set of the changes tried mends it ({len(tried)} of {len(sets)} simulated)."
-    if len(tried) == len(sets):
-        text = f"No set of the changes tried mends it ({len(sets)} simulated)."
+    count = f"{len(tried)}" if len(tried) == len(sets) else f"{len(tried)} of {len(sets)}"
+    text = f"No set of the changes tried mends it ({count} simulated)."
     changes, closest = min(tried, key=lambda one: _distance(one[1], limits))
     if _distance(closest, limits) < _distance(found, limits):
         text += (
@@ -77,6 +83,11 @@ def _severity(changes: Changes) -> tuple[int, bool, float, int]:
     return len(changes), "needs retraining" in caveats, -_input_share(changes), len(caveats)
 
 
+def _with_larger_inputs(changes: Changes) -> Iterator[Changes]:
+    for at, change in enumerate(changes):
+        yield from ((*changes[:at], milder, *changes[at + 1 :]) for milder in change.milder)
+
+
 def _input_share(changes: Changes) -> float:
     return prod(change.input_share for change in changes)
 
@@ -88,12 +99,12 @@ def _distance(found: Simulation, limits: Limits) -> tuple[int, float, int]:
     return len(shortfalls(found, limits)), round(over, 2), needed_bytes
 
 
-def _mended(changes: Changes, after: Simulation) -> str:
+def _described(changes: Changes, after: Simulation) -> str:
     caveats = ", ".join(dict.fromkeys(change.caveat for change in changes if change.caveat))
     changed = _lowered(action_of(changes)) + (f" ({caveats})" if caveats else "")
     low_ms, high_ms = after.latency_low_ms, after.latency_high_ms
     span = f", in a range of {rounded(low_ms)} to {rounded(high_ms)}" if low_ms and high_ms else ""
-    return f"To mend it: {changed}. It then takes {rounded(after.latency_ms)} ms{span}."
+    return f"{changed}. It then takes {rounded(after.latency_ms)} ms{span}."
 
 
 def _lowered(sentence: str) -> str:

@@ -1,16 +1,23 @@
 """Smaller sizes for the dimensions that a model leaves free, as `dims` and `inputs` of its entry."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from math import gcd, prod
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from npusweep.config.resolved_sweep import ModelSpec
 from npusweep.simulation.advice.model_changes import ModelChange
 from npusweep.simulation.advice.rows import Entry
 
-_SHARES = (3 / 4, 1 / 2, 1 / 3)
+# Of each side. Advice tries the first, and a search for a remedy all, and then the steps between.
+_PERCENTS = (75, 50, 35)
+_STEP_PERCENT = 5
 # A network's strides divide its input, and are rarely larger than this. Smaller sizes are mostly channels.
 _STRIDE = 32
+
+
+# A dimension is known by its name, or else by its input and axis.
+_Dim: TypeAlias = int | str | tuple[str, int]
 
 
 class InputShape(NamedTuple):
@@ -22,39 +29,50 @@ class InputShape(NamedTuple):
 
 def smaller_inputs(shapes: Mapping[str, InputShape], spec: ModelSpec) -> tuple[ModelChange, ...]:
     """The largest first. A leading dimension is the batch, and stays."""
-    # A dimension is known by its name, or else by its place.
-    places = {
-        name: [dim or (name, axis) for axis, dim in enumerate(shape.declared)]
+    free: dict[_Dim, int] = {
+        dim: size
         for name, shape in shapes.items()
+        for dim, size in list(zip(_dims_of(name, shape), shape.pinned, strict=True))[1:]
+        if not isinstance(dim, int) and size >= _STRIDE
     }
-    free = {
-        places[name][axis]: size
-        for name, shape in shapes.items()
-        for axis, (dim, size) in enumerate(zip(shape.declared, shape.pinned, strict=True))
-        if axis and not isinstance(dim, int) and size >= _STRIDE
-    }
-    changes: dict[str, ModelChange] = {}
-    for share in _SHARES:
-        sizes = {dim: _scaled(size, share) for dim, size in free.items()}
-        keys: Entry = {}
-        if named := {dim: size for dim, size in sizes.items() if isinstance(dim, str)}:
-            pinned_whole = {dim for name in spec.inputs for dim in places.get(name, ())} - spec.dims.keys()
-            if dims := {dim: size for dim, size in named.items() if dim not in pinned_whole}:
-                keys["dims"] = spec.dims | dims
-        inputs = {
-            name: [sizes.get(dim, size) for dim, size in zip(places[name], shape.pinned, strict=True)]
-            for name, shape in shapes.items()
-            if any(dim in sizes and (name in spec.inputs or dim not in named) for dim in places[name])
-        }
-        if inputs:
-            keys["inputs"] = {name: list(shape) for name, shape in spec.inputs.items()} | inputs
-        if spec.samples:  # they have the old size
-            keys["samples"] = None
-        if sizes != free:
+    changes: list[ModelChange] = []
+    between: list[ModelChange] = []
+    last = free
+    for percent in range(100 - _STEP_PERCENT, min(_PERCENTS) - 1, -_STEP_PERCENT):
+        if (sizes := {dim: _scaled(size, percent / 100) for dim, size in free.items()}) != last:
             action = f"Shrink the input from {_shown(free.values())} to {_shown(sizes.values())}"
             left = prod(sizes.values()) / prod(free.values())
-            changes.setdefault(action, ModelChange(action, keys, None, "changes the outputs", left))
-    return tuple(changes.values())
+            between.append(ModelChange(action, _keys(sizes, shapes, spec), None, "changes the outputs", left))
+            last = sizes
+        if percent in _PERCENTS and between:
+            changes.append(replace(between[-1], milder=tuple(between[:-1])))
+            between = []
+    return tuple(changes)
+
+
+def _dims_of(name: str, shape: InputShape) -> list[_Dim]:
+    return [(name, axis) if dim is None else dim for axis, dim in enumerate(shape.declared)]
+
+
+def _keys(sizes: Mapping[_Dim, int], shapes: Mapping[str, InputShape], spec: ModelSpec) -> Entry:
+    """A size goes where the entry has it now; one that the entry lacks goes in `dims` if it has a name."""
+    keys: Entry = {}
+    dims = {name: _dims_of(name, shape) for name, shape in shapes.items()}
+    only_in_inputs = {dim for name in spec.inputs for dim in dims.get(name, ())} - spec.dims.keys()
+    if named := {
+        dim: size for dim, size in sizes.items() if isinstance(dim, str) and dim not in only_in_inputs
+    }:
+        keys["dims"] = spec.dims | named
+    inputs = {
+        name: [sizes.get(dim, size) for dim, size in zip(dims[name], shape.pinned, strict=True)]
+        for name, shape in shapes.items()
+        if any(dim in sizes and (name in spec.inputs or not isinstance(dim, str)) for dim in dims[name])
+    }
+    if inputs:
+        keys["inputs"] = {name: list(shape) for name, shape in spec.inputs.items()} | inputs
+    if spec.samples:  # they have the old size
+        keys["samples"] = None
+    return keys
 
 
 def _scaled(size: int, share: float) -> int:

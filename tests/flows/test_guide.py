@@ -1,0 +1,59 @@
+"""Follows docs/guide.md: writes its files, runs its commands, and finds what it shows in their output."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import yaml
+from command_line import NPUSWEEP, environment, eventually, in_background, npusweep
+
+GUIDE = (Path(__file__).parents[2] / "docs/guide.md").read_text(encoding="utf-8")
+BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```$", GUIDE, re.MULTILINE | re.DOTALL)
+
+
+def one_night(api, command, folder, settings):
+    """Serves the deployment for one run, and returns the state that it ends in."""
+    address = "/deployments/name/npusweep-nightly/nightly"
+    with in_background([*NPUSWEEP, *command], cwd=folder, env=environment(**settings)) as served:
+        eventually(lambda: served.poll() is not None or api.get(address).is_success, pause_s=0.2)
+        deployment = api.get(address).raise_for_status().json()["id"]
+        try:
+            run = api.post(f"/deployments/{deployment}/create_flow_run", json={}).raise_for_status().json()
+
+            def final_state():
+                state = api.get(f"/flow_runs/{run['id']}").json()["state"]
+                return state["type"] in ("COMPLETED", "FAILED", "CRASHED") and state
+
+            return eventually(final_state, pause_s=0.2)
+        finally:
+            # Or the server would go on scheduling during the other tests.
+            api.delete(f"/deployments/{deployment}")
+            for automation in api.post("/automations/filter").json():
+                api.delete(f"/automations/{automation['id']}")
+
+
+def test_the_guide_leads_to_a_chip_a_change_and_a_gate(api, prefect_home, tmp_path):
+    settings = {"PREFECT_HOME": prefect_home, "PREFECT_API_URL": api.base_url}
+    printed, commands = [], []
+    for language, text in BLOCKS:
+        if language == "yaml":
+            (tmp_path / text.split()[1]).write_text(text, encoding="utf-8")
+        elif language == "text":
+            assert [line for line in text.splitlines() if line.split() not in printed] == []
+        else:
+            _, *command = shlex.split(text, comments=True)
+            commands.append(command[0])
+            if command[0] == "serve":
+                state = one_night(api, command, tmp_path, settings | {"PREFECT_RUNNER_POLL_FREQUENCY": 1})
+                assert state["message"].startswith("All 1 pairs simulated. See"), state
+            else:
+                done = npusweep(*command, cwd=tmp_path, **settings)
+                assert done.returncode == (3 if "# exits 3" in text else 0), done.stderr
+                printed = [line.split() for line in done.stdout.splitlines()]
+    assert commands == ["run", "inspect", "run", "serve"]
+
+    remedies = pd.read_csv(tmp_path / "reports/latest/results.csv").set_index("device").remedy_entry
+    (pasted,) = yaml.safe_load((tmp_path / "kv260.yaml").read_text())["models"]
+    assert yaml.safe_load(remedies["dpu-b4096-kv260"]) == {"optimization": pasted["optimization"]}
+    assert list(pd.read_csv(tmp_path / "kv260/latest/changes.csv").verdict) == ["unchanged"]
