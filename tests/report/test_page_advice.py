@@ -37,7 +37,7 @@ def test_a_broken_budget_leads_to_the_models_advice_and_its_keys(open_report, wi
     page.locator("#attention .problem a").first.click()
 
     model, device = page.locator("#model-advice"), page.locator("#device-advice")
-    for text in (REMEDY, "needs retraining", "Saves 0.900 ms (60.0%), for 0.600 ms"):
+    for text in (REMEDY, "needs retraining", "Saves 0.900 ms (60.0%), down to 0.600 ms"):
         expect(model).to_contain_text(text)
     expect(device.locator("h3")).to_have_text("For chip designers")
     assert model.bounding_box()["y"] < device.bounding_box()["y"]

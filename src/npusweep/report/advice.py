@@ -68,9 +68,10 @@ def _shown(advice: Advice, latency_ms: float) -> ShownAdvice:
     change = figures.quantity(abs(advice.saving_ms), "ms")
     share = figures.percent(abs(advice.saving_ms) / latency_ms if latency_ms else None)
     after = figures.quantity(latency_ms - advice.saving_ms, "ms")
+    verb, way = ("Saves", "down") if advice.saving_ms >= 0 else ("Costs", "up")
     return ShownAdvice(
         advice.action,
         tuple(filter(None, ["mends it" if advice.mends else None, advice.caveat])),
-        f"{'Saves' if advice.saving_ms >= 0 else 'Costs'} {change} ({share}), for {after}",
+        f"{verb} {change} ({share}), {way} to {after}",
         entry_lines(advice.entry),
     )
