@@ -19,7 +19,7 @@ from prefect.futures import PrefectFuture
 from npusweep.cache.result_cache import CacheLookup, ResultCache, open_cache
 from npusweep.config.model_sources import HubFile
 from npusweep.config.resolved_sweep import Sweep
-from npusweep.config.sweep_operation import Execution
+from npusweep.config.sweep_devices import EditedDevice
 from npusweep.devices.device import Device
 from npusweep.errors import ModelError
 from npusweep.flows.runners import ClusterLostError, Runner
@@ -75,7 +75,7 @@ def run_pairs(
         open_workspace(out) as workspace,
         open_cache(sweep.cache, out) as cache,
     ):
-        return _FanOut(jobs, devices, workspace, cache, sweep.execution, runner).run()
+        return _FanOut(jobs, devices, workspace, cache, sweep, runner).run()
 
 
 class _FanOut:
@@ -87,7 +87,7 @@ class _FanOut:
         devices: Sequence[Device],
         workspace: Workspace,
         cache: ResultCache,
-        limits: Execution,
+        sweep: Sweep,
         runner: Runner,
     ) -> None:
         self._jobs = list(jobs)
@@ -95,7 +95,8 @@ class _FanOut:
         self._steps = sum(2 + len(targets) for targets in self._devices)
         self._workspace = workspace
         self._cache = cache
-        self._limits = limits
+        self._limits = sweep.execution
+        self._edited = {one.changes["name"]: one for one in sweep.devices if isinstance(one, EditedDevice)}
         self._runner = runner
         self._several_variants = len({job.variant for job in jobs}) > 1
         # Dask forgets a task as soon as nothing refers to its future.
@@ -121,11 +122,12 @@ class _FanOut:
                 self._fail_job(job_index, error)
         return SweepRecords(
             tuple(self._models[job_index] for job_index in sorted(self._models)),
-            tuple(
-                advised(self._jobs[indices[0]], self._pairs[indices], self._findings.get(indices, Findings()))
-                for indices in sorted(self._pairs)
-            ),
+            tuple(map(self._advised_pair, sorted(self._pairs))),
         )
+
+    def _advised_pair(self, indices: tuple[int, int]) -> PairRecord:
+        pair, findings = self._pairs[indices], self._findings.get(indices, Findings())
+        return advised(self._jobs[indices[0]], pair, findings, self._edited.get(pair.device))
 
     def _submit_jobs(self) -> None:
         waiting: dict[HubFile, list[int]] = {}

@@ -34,6 +34,7 @@ class OnePair:
         sweep = read_sweep(self._path)
         spec, variant = sweep.models[self._row], next(iter(sweep.variants))
         job = ModelJob(spec, variant, sweep.settings_of(spec, variant), True, (), sweep.fixed_keys[variant])
+        (self._source,) = sweep.devices
         return job, *load_devices(sweep.devices)
 
     def simulated(self, scope="model", entry=None):
@@ -46,8 +47,9 @@ class OnePair:
         found = simulate(graph, device, plan_layouts=job.settings.optimization.plans_layouts, advise=True)
         pair = PairRecord(record, device.name, found)
         target = advice_target(job, pair, device)
+        findings = Adviser(job, record).findings_on(target) if target else Findings()
         return advised(
-            job, pair, Adviser(job, record).findings_on(target) if target else Findings()
+            job, pair, findings, None if isinstance(self._source, str) else self._source
         ).simulation
 
 

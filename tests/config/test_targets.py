@@ -67,6 +67,7 @@ def test_a_sweep_file_without_devices_has_the_five_of_the_first_release(read):
         ("budget: {latency_ms: {rk3588: -5}}", "budget.latency_ms.rk3588: should be greater than"),
         ("budget: {latency_ms: {rk3588: true}}", "budget.latency_ms.rk3588: should be a number, not true"),
         ("budget: {latency_ms: {rk3588: 5, RK3588: 6}}", "a second limit for 'rk3588'"),
+        ("devices: rk3588, budget: {fits: {stm32n6: true}}", "'stm32n6' is not among the model's `devices`"),
         ("budget: {weights_kib: lots}", "budget.weights_kib: should be a number"),
         ("optimization: {levle: basic}", "optimization.levle: unknown key. Did you mean 'level'"),
         ("optimization: {custom_optimizers: cut_output}", r"custom_optimizers\[0\].name: no optimizer"),
@@ -158,3 +159,21 @@ def test_a_model_given_to_the_nightly_flow_takes_the_sweeps_limits_per_device(re
     read("models: a.onnx\nbudget: {latency_ms: {Ethos-U55-128: 7}}")
     (spec,) = nightly_sweep(tmp_path / "sweep.yaml", ["builtin:small_vit"], []).models
     assert (spec.budget.on(SMALL).latency_ms, spec.budget.on("rk3588").latency_ms) == (7, None)
+
+
+def test_a_flag_for_a_device_that_the_sweep_edits_keeps_its_targets_and_strictest_limits(read):
+    sweep = read(f"""
+models:
+  - {{path: a.onnx, budget: {{latency_ms: {{'{SMALL}': 9, '{LARGE}': 4}}, fits: {{ethos-u55-128: true}}}}}}
+  - {{path: b.onnx, devices: stm32n6}}
+""")
+    with pytest.warns(UserWarning, match="left out: b"):
+        (spec,) = sweep.on_devices(["ethos-u55-128"]).models
+    assert spec.budget.on("ethos-u55-128") == Limits(latency_ms=4, fits=True)
+    with pytest.warns(UserWarning, match="given per device have none for hailo-8"):
+        sweep.on_devices(["hailo-8"])
+
+
+def test_a_devices_own_name_wins_over_the_entries_that_edit_it(read):
+    devices = "devices: [rk3588, {device: rk3588, sram_kib: 768}]\n"
+    assert read("models: {path: a.onnx, devices: rk3588}", devices=devices).models[0].devices == ("rk3588",)

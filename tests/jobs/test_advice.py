@@ -218,3 +218,72 @@ def test_the_advice_on_real_models_holds(shared, tmp_path, file, device):
     tried = [one.action for one in (*found.advice, *found.attempts)]
     assert any(action.startswith("Leave") for action in tried)
     assert not any("can't be made" in one.outcome for one in found.attempts)
+
+
+def test_tflites_own_post_processing_is_cut_to_mend_a_budget(shared, tmp_path):
+    model = {"path": str(shared / "tflite/traffic_detector.tflite"), "budget": {"no_fallback": True}}
+    pair = OnePair(tmp_path, model, "edge-tpu")
+    found = assert_all_hold(pair)
+    assert (found.advice[0].mends, pair.simulated("model", found.advice[0].entry).fallback_ops) == (True, 0)
+
+
+QLINEAR = """a = Conv(x, w0) q = QuantizeLinear(a, k, z) g = com.microsoft.QLinearSigmoid(q, k, z, k, z)
+    m = com.microsoft.QLinearMul(g, k, z, q, k, z, k, z) s = DequantizeLinear(m, k, z)"""
+GELU = "a = Conv(x, w0) d = Div(a, root) e = Erf(d) f = Add(e, one) g = Mul(a, f) s = Mul(g, half)"
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("SiLU", QLINEAR),
+        ("Gelu", GELU),
+        ("QuickGelu", "a = Conv(x, w0) d = Mul(root, a) g = Sigmoid(d) s = Mul(a, g)"),
+        ("Mish", "a = Conv(x, w0) d = Softplus(a) g = Tanh(d) s = Mul(g, a)"),
+    ],
+)
+def test_an_activation_is_found_in_any_spelling_at_a_level_that_fuses_none(pair, tmp_path, name, body):
+    numbers = {"k": 0.1, "root": 2**0.5, "one": 1, "half": 0.5}
+    weights = {key: np.float32(value) for key, value in numbers.items()}
+    write(tmp_path, body=f"{body} y = Conv(s, w2)", z=np.uint8(128), **weights)
+    basic = pair(optimization={"level": "basic"})
+    advice = of_model(assert_all_hold(basic))["Replace"]
+    assert advice.action == f"Replace {name} with Relu"
+    assert not {"Sigmoid", "Erf", "Tanh", "Mul"} & {
+        one.op.removeprefix("QLinear") for one in basic.simulated("model", advice.entry).layers
+    }
+
+
+def test_an_activation_that_a_variant_brings_in_is_not_said_to_save_nothing(pair):
+    elu = {"name": "replace_activation", "parameter_map": {"from": "SiLU", "to": "Elu"}}
+    found = pair(rest=f"variants: {{elu: {{custom_optimizers: [{elu}]}}}}").advised()
+    assert "the variant's own custom optimisers" in outcomes(found)["Replace Elu with Relu"]
+
+
+def test_a_size_that_the_stride_refuses_gives_way_and_a_remedy_takes_the_largest(pair, tmp_path):
+    body = """a = Conv<pads=[1,1,1,1]>(x, w0) b = MaxPool<kernel_shape=[64,64], strides=[64,64]>(a)
+        c = Resize(b, , scales) d = Add(a, c) y = Conv(d, w2)"""
+    write(tmp_path, body=body, scales=np.array([1, 1, 64, 64], np.float32))
+    large = {"dims": {"height": 640, "width": 640}}
+    assert of_model(pair("rk3588", **large).advised())["Shrink"].entry["dims"]["width"] == 512
+    limit_ms = pair("rk3588", dims={"height": 576, "width": 576}, io_layouts="free").simulated().latency_ms
+    found = pair("rk3588", budget={"latency_ms": limit_ms * 1.001}, io_layouts="free", **large).advised()
+    assert found.advice[0].entry == {"dims": {"height": 576, "width": 576}}
+
+
+@pytest.mark.parametrize("shape", ["size,3,size,16", "1,3,batch,16"])
+def test_a_batch_is_not_shrunk_wherever_it_stands(pair, tmp_path, shape):
+    write(tmp_path, shape, "y = Conv(x, w0)")
+    assert "A smaller input" in outcomes(pair(dims={shape.split(",")[2]: 64}).advised())
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"array.output_channels": 8},
+        {"array": {"input_channels": 8}},
+        {"array": {"output_channels": 8}, "array.input_channels": 8, "extra_operators": ["Softmax"]},
+    ],
+)
+def test_a_devices_entry_keeps_its_own_edits_however_they_are_spelled(pair, keys):
+    found = assert_all_hold(pair({"device": KV260, **keys}, optimization={"custom_optimizers": [RELU]}))
+    assert "Double the MAC array" in [one.action for one in found.advice]

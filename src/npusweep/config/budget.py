@@ -1,6 +1,6 @@
 """The `budget` section: what a model must keep within, on every device or on each."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Discriminator, Tag
@@ -55,6 +55,19 @@ class Budget(Section):
             if isinstance(limit, dict) and OTHER_DEVICES not in limit and getattr(shared, key):
                 own[key] = _by_device(getattr(shared, key)) | limit
         return shared.model_copy(update=own)
+
+    def taken_over(self, device: str, from_devices: Sequence[str]) -> "Budget":
+        """With the strictest of the other devices' limits for this one."""
+
+        def strictest(key: str, by_device: dict[str, Any]) -> dict[str, Any]:
+            limits = [limit for name in from_devices if (limit := getattr(self.on(name), key))]
+            return by_device | {device: min(limits, default=getattr(Limits(), key))}
+
+        return self.with_devices(strictest)
+
+    def lacks_limit_on(self, device: str) -> bool:
+        """Whether a limit that is given per device says nothing of this one."""
+        return any(isinstance(one, dict) and not one.keys() & {device, OTHER_DEVICES} for _, one in self)
 
     def with_devices(self, resolve: Callable[[str, dict[str, Any]], dict[str, Any]]) -> "Budget":
         """With `resolve(key, mapping)` in place of each limit that is given per device."""

@@ -23,16 +23,21 @@ class DeviceNames:
         named = {name for at, word in enumerate(typed) for name in self._named_by(word, (*place, at))}
         return tuple(name for name in self._entries if name in named)
 
-    def resolved(self, budget: Budget, place: KeyPath) -> Budget:
-        return budget.with_devices(lambda key, limits: self._by_name(limits, (*place, key)))
+    def resolved(self, budget: Budget, place: KeyPath, targets: Sequence[str] = ()) -> Budget:
+        """`targets` are the `devices` of the model that it is for, if that has any."""
+        return budget.with_devices(lambda key, limits: self._by_name(limits, (*place, key), targets))
 
-    def _by_name(self, limits: Mapping[str, Any], place: KeyPath) -> dict[str, Any]:
+    def _by_name(self, limits: Mapping[str, Any], place: KeyPath, targets: Sequence[str]) -> dict[str, Any]:
         """A device's own name wins over the word for its entry."""
         by_entry: dict[str, Any] = {}
         by_own_name: dict[str, Any] = {}
         for word, limit in limits.items():
             is_rest = fold_key(word) == OTHER_DEVICES
-            for name in [OTHER_DEVICES] if is_rest else self._named_by(word, (*place, word)):
+            names = [OTHER_DEVICES] if is_rest else self._named_by(word, (*place, word))
+            if targets and not is_rest and set(names).isdisjoint(targets):
+                cause = f"'{word}' is not among the model's `devices`, so this limit would never be checked."
+                raise self._file.error((*place, word), cause)
+            for name in names:
                 found = by_own_name if fold_key(word) == fold_key(name) else by_entry
                 if name in found:
                     raise self._file.error((*place, word), f"a second limit for '{name}'; keep one.")
@@ -40,8 +45,9 @@ class DeviceNames:
         return by_entry | by_own_name
 
     def _named_by(self, word: str, place: KeyPath) -> list[str]:
-        names = [
-            name for name, words in self._entries.items() if fold_key(word) in map(fold_key, (name, *words))
+        """A device's own name is not also the word for the entries that edit it."""
+        names = [name for name in self._entries if fold_key(name) == fold_key(word)] or [
+            name for name, words in self._entries.items() if fold_key(word) in map(fold_key, words)
         ]
         if not names:
             listed = list(dict.fromkeys(words[0] for words in self._entries.values()))

@@ -4,7 +4,7 @@ Unlike the file as written (`sweep_schema`), it has absolute paths, expanded glo
 """
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
@@ -64,6 +64,15 @@ class ModelSpec(BaseModel):
     def is_meant_for(self, device: str) -> bool:
         return self.devices is None or device in self.devices
 
+    def moved_to(self, replaced: Mapping[str, Sequence[str]]) -> "ModelSpec":
+        """For other devices, each with those whose place it takes. One that takes none is for every model."""
+        budget = self.budget
+        for name, old in replaced.items():
+            if old and name not in old:
+                budget = budget.taken_over(name, [one for one in old if self.is_meant_for(one)])
+        targets = (name for name, old in replaced.items() if not old or any(map(self.is_meant_for, old)))
+        return self.model_copy(update={"budget": budget, "devices": self.devices and tuple(targets)})
+
     def downloaded_to(self, path: str) -> "ModelSpec":
         return self.model_copy(update={"source": path, "hub": None})
 
@@ -111,26 +120,31 @@ class Sweep(BaseModel):
         """With these in place of its own devices and their curves, unless there are none."""
         if not devices:
             return self
-        models = self._models_for(devices) if any(spec.devices for spec in self.models) else self.models
+        models = self._models_for([device.name for device in load_devices(devices)])
         return self.model_copy(update={"devices": tuple(devices), "curves": (), "models": models})
 
-    def _models_for(self, devices: Sequence[str]) -> tuple[ModelSpec, ...]:
-        """A device that the sweep lacks is for every model, since none could have named it."""
-        own, given = ([device.name for device in load_devices(some)] for some in (self.devices, devices))
-        targets = [
-            tuple(name for name in given if name not in own or spec.is_meant_for(name))
-            for spec in self.models
-        ]
-        if not any(targets):
+    def _models_for(self, given: Sequence[str]) -> tuple[ModelSpec, ...]:
+        own = [device.name for device in load_devices(self.devices)]
+        # `rk3588` takes the place of `rk3588[sram_kib=512]`, unless the sweep has it as it is too.
+        replaced = {
+            name: [name] if name in own else [one for one in own if one.startswith(f"{name}[")]
+            for name in given
+        }
+        specs = {spec.name: spec.moved_to(replaced) for spec in self.models}
+        if not (models := tuple(spec for spec in specs.values() if spec.devices != ())):
             raise ConfigError(f"no model of the sweep has {' or '.join(given)} among its `devices`.")
-        if left_out := [spec.name for spec, names in zip(self.models, targets, strict=True) if not names]:
+        if left_out := [name for name, spec in specs.items() if spec.devices == ()]:
             cause = f"not meant for {' or '.join(given)}, and so left out: {', '.join(left_out)}"
             warnings.warn(cause, stacklevel=1)
-        return tuple(
-            spec.model_copy(update={"devices": names}) if spec.devices else spec
-            for spec, names in zip(self.models, targets, strict=True)
-            if names
-        )
+        if free := [
+            name
+            for name in given
+            if any(spec.budget.lacks_limit_on(name) and not replaced[name] for spec in models)
+        ]:
+            warnings.warn(
+                f"the limits that are given per device have none for {', '.join(free)}", stacklevel=1
+            )
+        return models
 
 
 def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
@@ -152,8 +166,11 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
     devices, curves, names = expand_devices(
         written.devices or [DeviceEntry.model_validate(name) for name in _IMPLIED_DEVICES], folder, file
     )
+    budget = names.resolved(written.budget, ("budget",))
     models = _model_specs(
-        _resolved_entries(written, names), folder, lambda index, cause: file.error(("models", index), cause)
+        _resolved_entries(written, names, budget),
+        folder,
+        lambda index, cause: file.error(("models", index), cause),
     )
     merged = {name: shared.overridden_by(variant) for name, variant in variants.items()}
     sections = (*merged.values(), *(entry.optimization for entry in written.models))
@@ -166,7 +183,7 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
             name: tuple(sorted(overrides.model_fields_set | variant.model_fields_set))
             for name, variant in variants.items()
         },
-        shared_budget=names.resolved(written.budget, ("budget",)),
+        shared_budget=budget,
         import_folders=import_folders if any(item.custom_optimizers for item in sections) else (),
         compare=written.compare.model_copy(
             update={"baseline": _optional_absolute(written.compare.baseline, folder)}
@@ -209,20 +226,17 @@ def _default_devices() -> tuple[str, ...]:
     return tuple(entry.device for entry in read_yaml(_default_file()).validate(SweepFile).devices)
 
 
-def _resolved_entries(written: SweepFile, names: DeviceNames) -> list[ModelEntry]:
+def _resolved_entries(written: SweepFile, names: DeviceNames, shared: Budget) -> list[ModelEntry]:
     """The entries, with the sweep's precision and budget under their own, and devices by their full names."""
-    budget = names.resolved(written.budget, ("budget",))
-    return [
-        entry.model_copy(
-            update={
-                "precision": entry.precision
-                or written.optimization.overridden_by(entry.optimization).precision,
-                "budget": names.resolved(entry.budget, ("models", index, "budget")).over(budget),
-                "devices": names.targets(entry.devices, ("models", index, "devices")),
-            }
+    entries = []
+    for index, entry in enumerate(written.models):
+        targets = names.targets(entry.devices, ("models", index, "devices"))
+        budget = names.resolved(entry.budget, ("models", index, "budget"), targets).over(shared)
+        precision = entry.precision or written.optimization.overridden_by(entry.optimization).precision
+        entries.append(
+            entry.model_copy(update={"precision": precision, "budget": budget, "devices": targets})
         )
-        for index, entry in enumerate(written.models)
-    ]
+    return entries
 
 
 def _check_optimizers(written: SweepFile, file: YamlFile) -> None:

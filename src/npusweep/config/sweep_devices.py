@@ -38,6 +38,22 @@ class EditedDevice(BaseModel):
 
     base: str
     changes: dict[str, Any]
+    # The keys that the entry spells with dots, such as `array.columns`.
+    dotted_keys: tuple[str, ...] = ()
+
+    def as_typed(self, keys: Mapping[str, Any]) -> dict[str, Any]:
+        """Nested keys, spelled so that pasting them over the entry's own loses and repeats none of those."""
+        pasted: dict[str, Any] = {}
+        for name, value in keys.items():
+            if not isinstance(value, Mapping):
+                pasted[name] = value
+                continue
+            section = {**(self.changes.get(name) or {}), **value}
+            dotted = {key.split(".")[1] for key in self.dotted_keys if key.split(".")[0] == name}
+            if nested := {key: inner for key, inner in section.items() if key not in dotted}:
+                pasted[name] = nested
+            pasted |= {f"{name}.{key}": inner for key, inner in value.items() if key in dotted}
+        return pasted
 
 
 # A string is a catalogue name or an absolute path.
@@ -121,7 +137,9 @@ def expand_devices(
             changes = _nested_changes(keys, values) | {"name": name}
             if keys:
                 file.validate(Device, overridden(base, changes), _key_locator(keys, place))
-            sources[name] = EditedDevice(base=source, changes=changes) if keys or entry.name else source
+            dotted_keys = tuple(key.dotted for key in keys if "." in key.typed[0])
+            edited = EditedDevice(base=source, changes=changes, dotted_keys=dotted_keys)
+            sources[name] = edited if keys or entry.name else source
             entry_words[name] = (entry.name,) if entry.name else (base.name, text)
             points.append((values, name))
         curves += _curves(entry, base, keys, points)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from npusweep.config.sweep_devices import EditedDevice
 from npusweep.devices.device import Device
 from npusweep.formats.numbers import rounded
 from npusweep.jobs.job_files import AdviceTarget, ModelJob
@@ -18,8 +19,13 @@ def advice_target(job: ModelJob, pair: PairRecord, device: Device) -> AdviceTarg
     return AdviceTarget(device, pair.simulation.latency_ms, limits)
 
 
-def advised(job: ModelJob, pair: PairRecord, findings: Findings) -> PairRecord:
-    """The pair with all its advice, but for what its variant would override when pasted."""
+def advised(
+    job: ModelJob, pair: PairRecord, findings: Findings, edited: EditedDevice | None = None
+) -> PairRecord:
+    """The pair with all its advice, but for what its variant would override when pasted.
+
+    `edited` is the device's entry in the sweep file, if that has keys of its own.
+    """
     if (simulation := pair.simulation) is None:
         return pair
     attempts = [*findings.attempts, *pair.model.levers.untried]
@@ -36,4 +42,10 @@ def advised(job: ModelJob, pair: PairRecord, findings: Findings) -> PairRecord:
         simulation = replace(
             simulation, advice=tuple(one for one in simulation.advice if one not in overridden)
         )
+    if edited is not None:
+        respelled = (
+            replace(one, entry=edited.as_typed(one.entry)) if one.scope == "device" else one
+            for one in simulation.advice
+        )
+        simulation = replace(simulation, advice=tuple(respelled))
     return replace(pair, simulation=simulation.with_findings(replace(findings, attempts=tuple(attempts))))

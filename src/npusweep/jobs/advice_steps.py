@@ -5,6 +5,7 @@ A sweep calls this in a process of its own; `npusweep inspect` calls it directly
 """
 
 from dataclasses import replace
+from functools import cached_property
 from math import isclose
 from typing import Any
 
@@ -19,7 +20,7 @@ from npusweep.simulation.advice.model_changes import (
     FREE_ENDS,
     ModelChange,
     advice_of,
-    entry_of,
+    keys_to_paste,
     relabelled,
 )
 from npusweep.simulation.advice.remedy import Changes, search_remedy, shortfalls
@@ -31,6 +32,7 @@ from npusweep.simulation.simulate import simulate
 # A search simulates about this many nodes at most, and never fewer sets than `_FEWEST_SETS`.
 _SEARCHED_NODES = 150_000
 _FEWEST_SETS = 8
+_SIZES_NEARBY = 3
 
 
 class Adviser:
@@ -56,11 +58,18 @@ class Adviser:
         if isinstance(found, str) or not isclose(found.latency_ms, target.latency_ms):
             raise ModelError(found if isinstance(found, str) else "the model changed during the run")
         tried, failed = [], []
-        for change, *_ in self._record.levers.groups:
-            if isinstance(after := outcome((change,)), str):
-                failed.append(Attempt(change.action, f"can't be made: {after}"))
+        for group in self._levers:
+            # Of sizes, only the first step. A smaller one always saves more, and is no better advice for it.
+            results = {one: outcome((one,)) for one in (group[:1] if group[0].input_share < 1 else group)}
+            advice = [
+                advice_of([change], found.latency_ms - after.latency_ms, self._optimization)
+                for change, after in results.items()
+                if not isinstance(after, str)
+            ]
+            if advice:
+                tried.append(max(advice, key=lambda one: one.saving_ms))
             else:
-                tried.append(advice_of([change], found.latency_ms - after.latency_ms, self._optimization))
+                failed.append(Attempt(group[0].action, f"can't be made: {results[group[0]]}"))
         findings = sorted_out(tried, found.latency_ms)
         findings = replace(findings, attempts=(*findings.attempts, *failed))
         if not shortfalls(found, target.limits):
@@ -82,8 +91,27 @@ class Adviser:
         others = (one for one in findings.advice if all(one.action != remedy.action for remedy in remedies))
         return Findings((*remedies, *others), findings.attempts, search.text)
 
+    @cached_property
+    def _levers(self) -> list[Changes]:
+        """A size that the model refuses gives way to a larger one nearby, as its stride may be 64."""
+        groups = []
+        for group in self._record.levers.groups:
+            if group[0].input_share < 1:
+                valid = {one.action: one for one in map(self._nearest_valid, group) if one}
+                groups.append(tuple(valid.values()) or group[:1])
+            else:
+                groups.append(group)
+        return groups
+
+    def _nearest_valid(self, change: ModelChange) -> ModelChange | None:
+        sizes = (change, *change.milder)
+        for at, size in enumerate(sizes[:_SIZES_NEARBY]):
+            if not isinstance(self._graph((size,)), str):
+                return replace(size, milder=sizes[at + 1 :])
+        return None
+
     def _groups(self, graph: ComputeGraph, found: Simulation, target: AdviceTarget) -> list[Changes]:
-        groups = list(self._record.levers.groups)
+        groups = list(self._levers)
         if "precision" not in self._job.fixed_keys:
             groups.append(precisions_to_try(graph, found, target.device))
         if self._plan_layouts and not graph.free_io_layouts:
@@ -106,7 +134,7 @@ class Adviser:
 
     def _lower(self, changes: tuple[ModelChange, ...]) -> ComputeGraph | str:
         job = self._job
-        entry = entry_of(changes, {})
+        entry = keys_to_paste(changes, {})
         added = entry.pop("optimization", {}).get("custom_optimizers", ())
         # They follow the entry's own, and so come before a variant's.
         at, optimizers = len(self._optimization.get("custom_optimizers", ())), job.settings.custom_optimizers
@@ -125,6 +153,9 @@ class Adviser:
             and graph.guessed_shapes > whole.guessed_shapes
         ):
             return "some of the model's shapes don't follow from that size"
+        reports = record.passes[len(record.passes) - len(optimizers) :][at : at + len(added)]
+        if any(report.status == "unchanged" for report in reports):
+            return "the variant's own custom optimisers bring that in, and they run last"
         return next((step for step in record.rolled_back if step not in self._record.rolled_back), graph)
 
 

@@ -1,21 +1,31 @@
 """List the changes for which a model would be frozen again. It is done while the model is at hand."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from npusweep.config.optimization import Stage
 from npusweep.config.resolved_sweep import ModelSpec
-from npusweep.freezing.custom.replace_activation import gated_activations
+from npusweep.freezing.custom.replace_activation import activations_in
 from npusweep.freezing.outcome import FrozenModel
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.simulation.advice.model_changes import Levers, ModelChange, relu_in_place_of
-from npusweep.simulation.advice.post_processing import cut_of
+from npusweep.simulation.advice.post_processing import cuts_of
 from npusweep.simulation.advice.rows import Attempt
 from npusweep.simulation.advice.smaller_inputs import InputShape, smaller_inputs
 from npusweep.zoo.model import Model
 
 # Sigmoid, Tanh and HardSigmoid are left out: they bound a gate or a score, which Relu can't do.
-_REPLACEABLE = {"Celu", "Elu", "Gelu", "HardSwish", "LeakyRelu", "Mish", "PRelu", "Selu", "Swish"}
+_REPLACEABLE = (
+    "Celu",
+    "Elu",
+    "Gelu",
+    "HardSwish",
+    "LeakyRelu",
+    "Mish",
+    "PRelu",
+    "QuickGelu",
+    "Selu",
+    "Swish",
+)
 # Each doubles the sets that a search for a remedy may try.
 _MOST_ACTIVATIONS = 2
 
@@ -32,22 +42,21 @@ def levers_of(frozen: FrozenModel, graph: ComputeGraph, spec: ModelSpec) -> Leve
     if frozen.stage is Stage.DISABLED:
         add("Another activation, or less post-processing", [], "level `disabled` runs no custom optimiser")
     else:
-        activations = [(relu_in_place_of(name),) for name in _activations(frozen, graph)]
-        add("Another activation", activations, "the model has no SiLU, Gelu or the like")
-        cut = cut_of(graph)
-        add("Less post-processing", [(cut,)] if cut else [], "the model ends with none")
+        activations = [(relu_in_place_of(name),) for name in _activations(frozen.model)]
+        add("Another activation", activations, "`replace_activation` finds no SiLU, Gelu or the like")
+        cuts = cuts_of(graph)
+        add("Less post-processing", [cuts] if cuts else [], "the model ends with none")
     if spec.llm or any(name.startswith("past_key_values") for name in frozen.model.declared_shapes):
         add("A smaller input", [], "the numbers of tokens are the application's")
     else:
         sizes = smaller_inputs(_input_shapes(frozen.model), spec)
-        add("A smaller input", [sizes] if sizes else [], "the model fixes its size")
+        add("A smaller input", [sizes] if sizes else [], "no free dimension can be made smaller")
     return Levers(tuple(groups), tuple(untried))
 
 
-def _activations(frozen: FrozenModel, graph: ComputeGraph) -> list[str]:
-    """The most frequent. The graph has those that freezing knows as one operator, whatever the opset."""
-    found = Counter(node.op for node in graph.nodes if node.op in _REPLACEABLE)
-    found.update(gated_activations(frozen.model.onnx))
+def _activations(model: Model) -> list[str]:
+    """The most frequent."""
+    found = activations_in(model.onnx, _REPLACEABLE)
     return [{"Swish": "SiLU"}.get(name, name) for name, _ in found.most_common(_MOST_ACTIVATIONS)]
 
 

@@ -1,6 +1,7 @@
 """`replace_activation`: what would the model cost with an activation that the device likes better?"""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
@@ -9,22 +10,25 @@ import onnx_ir as ir
 from npusweep.config.optimization import changes_results
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand, producer, walk
+from npusweep.freezing.model_copy import copy_model
 from npusweep.freezing.passes.order import recognise_patterns
 from npusweep.freezing.rules.chains import clip_bounds
-from npusweep.freezing.rules.expressions import both_ways
+from npusweep.freezing.rules.expressions import both_ways, scalar
 from npusweep.zoo.well_formed import schema_of
 
 Replacement = Literal[
     "Celu", "Elu", "Gelu", "HardSigmoid", "HardSwish", "Identity", "LeakyRelu", "Mish",
     "Relu", "Relu6", "Selu", "Sigmoid", "SiLU", "Softplus", "Softsign", "Swish", "Tanh",
 ]  # fmt: skip
-Replaceable = Literal[Replacement, "Clip", "PRelu"]
+Replaceable = Literal[Replacement, "Clip", "PRelu", "QuickGelu"]
 
 _SYNONYMS = {"SiLU": "Swish"}
 # Those of the form x × gate(x), for an opset that lacks the operator.
 _GATES = {"Swish": ("Sigmoid", {}), "HardSwish": ("HardSigmoid", {"alpha": 1 / 6, "beta": 0.5})}
-# How a model may spell the gate, in running order.
-_GATE_STEPS = {"Swish": ("Sigmoid",), "Mish": ("Softplus", "Tanh")}
+# How a model may spell the gate, in running order. QuickGelu's Mul is by a number.
+_GATE_STEPS = {"Swish": ("Sigmoid",), "Mish": ("Softplus", "Tanh"), "QuickGelu": ("Mul", "Sigmoid")}
+# Where the operands of onnxruntime's QLinearMul start. Each has its scale and zero point after it.
+_QLINEAR_OPERANDS = (0, 3)
 _CLIP_TAKES_INPUTS_FROM_OPSET = 11
 
 
@@ -35,42 +39,64 @@ def replace_activation(model: ir.Model, *, from_: Replaceable, to: Replacement) 
     values = {
         value.name: value for node in walk(model.graph) for value in (*node.inputs, *node.outputs) if value
     }
-    for source, result in list(_places(model, _SYNONYMS.get(from_, from_))):
-        if (node := values[result].producer()) is not None:
+    for _, source, result in list(_places(model, [_SYNONYMS.get(from_, from_)])):
+        if (node := values[result].producer()) is None:
+            continue
+        if node.op_type == "QLinearMul":
+            _rewrite_quantised(editor, node, values[source], _SYNONYMS.get(to, to))
+        else:
             _rewrite(editor, node, values[source], _SYNONYMS.get(to, to))
 
 
-def _places(model: ir.Model, activation: str) -> Iterator[tuple[str | None, str | None]]:
-    """The names of the tensors before and after each occurrence."""
-    scratch = Editor(model.clone())
+def activations_in(model: ir.Model, among: Sequence[str]) -> Counter[str]:
+    """How often `replace_activation` would find each."""
+    # Every spelling of an activation has a product in it.
+    if not any(node.op_type in (*among, "Mul", "QLinearMul") for node in walk(model.graph)):
+        return Counter()
+    return Counter(name for name, *_ in _places(model, among))
+
+
+def _places(model: ir.Model, activations: Sequence[str]) -> Iterator[tuple[str, str | None, str | None]]:
+    """Each occurrence's activation, and the names of the tensors before and after it."""
+    scratch = Editor(copy_model(model))
     recognise_patterns(scratch)
     for node in walk(scratch.model.graph):
-        if node.domain == "" and (source := _source(scratch, node, activation)) is not None:
-            yield source.name, node.outputs[0].name
+        for activation in activations:
+            if (source := _source(scratch, node, activation)) is not None:
+                yield activation, source.name, node.outputs[0].name
 
 
 def _source(editor: Editor, node: ir.Node, activation: str) -> ir.Value | None:
+    if (activation, node.domain, node.op_type) == ("Swish", "com.microsoft", "QLinearMul"):
+        first, second = (operand(node, at) for at in _QLINEAR_OPERANDS)
+        for source, gate in ((first, second), (second, first)):
+            if (step := gate.producer()) and step.op_type == "QLinearSigmoid" and step.inputs[0] is source:
+                return source
+    if node.domain != "":
+        return None
     if node.op_type == activation:
         return operand(node)
     if (activation, node.op_type) == ("Relu6", "Clip") and clip_bounds(editor, node) == (0, 6):
         return operand(node)
-    return _gated_source(node, activation)
+    return (
+        _gated_source(editor, node, activation)
+        if node.op_type == "Mul" and activation in _GATE_STEPS
+        else None
+    )
 
 
-def gated_activations(model: ir.Model) -> Iterator[str]:
-    """The name of each Swish and Mish that is spelled as a product, once for each time that it occurs."""
-    for node in walk(model.graph):
-        yield from (name for name in _GATE_STEPS if _gated_source(node, name) is not None)
-
-
-def _gated_source(node: ir.Node, activation: str) -> ir.Value | None:
-    if (node.domain, node.op_type) != ("", "Mul") or activation not in _GATE_STEPS:
-        return None
+def _gated_source(editor: Editor, node: ir.Node, activation: str) -> ir.Value | None:
     for source, gate in both_ways(node):
         before: ir.Value | None = gate
         for op_type in reversed(_GATE_STEPS[activation]):
             step = producer(_unquantised(before), op_type)
-            before = None if step is None else step.inputs[0]
+            if op_type == "Mul":
+                scaled = (
+                    one for one, other in both_ways(step) if scalar(editor, _unquantised(other)) is not None
+                )
+                before = next(scaled, None)
+            else:
+                before = None if step is None else step.inputs[0]
         if _unquantised(before) is _unquantised(source):
             return source
     return None
@@ -81,6 +107,17 @@ def _unquantised(value: ir.Value | None) -> ir.Value | None:
     while (step := producer(value, "DequantizeLinear", "QuantizeLinear")) is not None:
         value = step.inputs[0]
     return value
+
+
+def _rewrite_quantised(editor: Editor, node: ir.Node, source: ir.Value, activation: str) -> None:
+    """Between a DequantizeLinear and a QuantizeLinear that have the QLinearMul's scales."""
+    at = next(at for at in _QLINEAR_OPERANDS if node.inputs[at] is source)
+    real = editor.add(node, "DequantizeLinear", node.inputs[at : at + 3])
+    result = editor.add(node, "Identity", [real])
+    node.domain = ""
+    editor.rewrite(node, "QuantizeLinear", [result, *node.inputs[6:]])
+    if (step := result.producer()) is not None:
+        _rewrite(editor, step, real, activation)
 
 
 def _rewrite(editor: Editor, node: ir.Node, source: ir.Value, activation: str) -> None:

@@ -22,8 +22,8 @@ class ModelChange:
     caveat: Caveat | None = None
     # The share of the input's elements that is left.
     input_share: float = 1.0
-    # Larger inputs, the largest first, that are tried only once this one has mended a pair.
-    milder: "tuple[ModelChange, ...]" = ()
+    # The larger inputs, the nearest first. They are tried if this one mends a pair, or can't be made.
+    milder: "tuple[ModelChange, ...]" = field(default=(), compare=False)
 
     @property
     def needs_freezing(self) -> bool:
@@ -35,7 +35,7 @@ class ModelChange:
 class Levers:
     """The changes for which a model would be frozen again.
 
-    The changes of a group exclude each other, and its mildest is first.
+    The changes of a group exclude each other. Of smaller inputs, the largest is first.
     """
 
     groups: tuple[tuple[ModelChange, ...], ...] = ()
@@ -69,7 +69,7 @@ def relabelled(graph: ComputeGraph, changes: Iterable[ModelChange]) -> ComputeGr
     return replace(graph, free_io_layouts=free_io_layouts, precision=keys.get("precision", graph.precision))
 
 
-def entry_of(changes: Sequence[ModelChange], optimization: Mapping[str, Any]) -> Entry:
+def keys_to_paste(changes: Sequence[ModelChange], optimization: Mapping[str, Any]) -> Entry:
     """`optimization` is the model's now. The entry repeats it, since a pasted key replaces the old one."""
     entry = _keys_of(changes)
     if added := [change.optimizer for change in changes if change.optimizer]:
@@ -84,7 +84,7 @@ def advice_of(changes: Sequence[ModelChange], saving_ms: float, optimization: Ma
         action_of(changes),
         saving_ms,
         "model",
-        entry_of(changes, optimization),
+        keys_to_paste(changes, optimization),
         next((caveat for caveat in _GRAVEST_FIRST if caveat in caveats), None),
     )
 

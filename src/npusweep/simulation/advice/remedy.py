@@ -53,9 +53,12 @@ def search_remedy(
             continue
         tried.append((changes, after))
         if not shortfalls(after, limits):
-            milder = ((other, simulate_with(other)) for other in _with_larger_inputs(changes))
-            enough = ((other, one) for other, one in milder if one and not shortfalls(one, limits))
-            mending.append(next(enough, (changes, after)))
+            mending.append((changes, after))
+            for other in _with_larger_inputs(changes):
+                if (larger := simulate_with(other)) is not None:
+                    if shortfalls(larger, limits):
+                        break
+                    mending[-1] = other, larger
             if _input_share(changes) == 1:
                 break
     if mending:

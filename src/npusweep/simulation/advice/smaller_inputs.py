@@ -28,26 +28,34 @@ class InputShape(NamedTuple):
 
 
 def smaller_inputs(shapes: Mapping[str, InputShape], spec: ModelSpec) -> tuple[ModelChange, ...]:
-    """The largest first. A leading dimension is the batch, and stays."""
+    """The largest first. The batch stays: any dimension that leads an input, or is named for it."""
+    leading = {shape.declared[0] for shape in shapes.values() if shape.declared} - {None}
     free: dict[_Dim, int] = {
         dim: size
         for name, shape in shapes.items()
         for dim, size in list(zip(_dims_of(name, shape), shape.pinned, strict=True))[1:]
-        if not isinstance(dim, int) and size >= _STRIDE
+        if not isinstance(dim, int) and size >= _STRIDE and dim not in leading and not _is_batch(dim)
     }
-    changes: list[ModelChange] = []
-    between: list[ModelChange] = []
+    first = next(iter(free), None)
+    what = f"the input's {first}" if len(free) == 1 and isinstance(first, str) else "the input"
+    changes: dict[str, ModelChange] = {}
+    ladder: list[ModelChange] = []
     last = free
     for percent in range(100 - _STEP_PERCENT, min(_PERCENTS) - 1, -_STEP_PERCENT):
         if (sizes := {dim: _scaled(size, percent / 100) for dim, size in free.items()}) != last:
-            action = f"Shrink the input from {_shown(free.values())} to {_shown(sizes.values())}"
+            action = f"Shrink {what} from {_shown(free.values())} to {_shown(sizes.values())}"
             left = prod(sizes.values()) / prod(free.values())
-            between.append(ModelChange(action, _keys(sizes, shapes, spec), None, "changes the outputs", left))
+            ladder.insert(
+                0, ModelChange(action, _keys(sizes, shapes, spec), None, "changes the outputs", left)
+            )
             last = sizes
-        if percent in _PERCENTS and between:
-            changes.append(replace(between[-1], milder=tuple(between[:-1])))
-            between = []
-    return tuple(changes)
+        if percent in _PERCENTS and ladder:
+            changes.setdefault(ladder[0].action, replace(ladder[0], milder=tuple(ladder[1:])))
+    return tuple(changes.values())
+
+
+def _is_batch(dim: _Dim) -> bool:
+    return isinstance(dim, str) and (dim.upper() in ("N", "B") or "batch" in dim.lower())
 
 
 def _dims_of(name: str, shape: InputShape) -> list[_Dim]:

@@ -31,7 +31,7 @@ def graph_findings(
     untried: list[Attempt] = []
 
     if reason := _why_ends_stay(graph, found, plan_layouts=plan_layouts):
-        untried.append(Attempt(FREE_ENDS.action, f"not tried: {reason}"))
+        untried.append(Attempt(FREE_ENDS.action, reason))
     else:
         tried.append(advice_of([FREE_ENDS], _free_ends_saving_ms(graph, plan, costs, found), {}))
     if not (precisions := precisions_to_try(graph, found, costs.device)):
@@ -58,10 +58,10 @@ def _free_ends_saving_ms(graph: ComputeGraph, plan: Plan, costs: CostModel, foun
 
 def _why_ends_stay(graph: ComputeGraph, found: Simulation, *, plan_layouts: bool) -> str | None:
     if not plan_layouts:
-        return "layouts are planned only at level `all`"
+        return "not tried: layouts are planned only at level `all`"
     if graph.free_io_layouts:
-        return "they are free already"
-    return None if found.io_layout_saving_ms else "no conversion would be saved"
+        return "not tried: they are free already"
+    return None if found.io_layout_saving_ms else "saves no conversion"
 
 
 def precisions_to_try(graph: ComputeGraph, found: Simulation, device: Device) -> tuple[ModelChange, ...]:
