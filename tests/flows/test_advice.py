@@ -29,6 +29,10 @@ def table(folder, name):
 def test_every_advice_row_of_the_default_sweep_saves_what_it_says_when_pasted(run, tmp_path):
     done = run()
     assert done.returncode == 0, done.stderr
+    # Or they would start with a byte-order mark, which trips a plain reader.
+    assert all(
+        (tmp_path / f"reports/latest/{name}.csv").read_bytes().isascii() for name in ("results", "advice")
+    )
     before_ms = table(tmp_path, "results").set_index(["model", "device"]).latency_ms
     written = yaml.safe_load((files("npusweep.configs") / "default.yaml").read_text())
     entries = {entry["builtin"]: entry for entry in written["models"]}

@@ -106,7 +106,7 @@ def test_a_size_that_only_looks_free_is_not_advised(pair, tmp_path):
     write(tmp_path, body="a = Conv(x, w0) y = Reshape(a, to)", to=np.array([1, 32, 126, 254]))
     found = pair().advised()
     assert "Shrink" not in of_model(found)
-    assert outcomes(found)["Shrink the input from 128 × 256 to 96 × 192"].startswith("can't be made: ")
+    assert outcomes(found)["Shrink the input from 128x256 to 96x192"].startswith("can't be made: ")
 
 
 def test_silu_is_replaced_between_quantising_steps(pair, tmp_path):
@@ -165,7 +165,7 @@ def test_a_remedy_is_as_small_as_brute_force_finds(pair):
 
     hopeless = pair(budget={"latency_ms": min(best_ms) * 0.99}).advised()
     assert not any(one.mends for one in hopeless.advice)
-    assert hopeless.remedy.startswith("No set of the changes tried mends it (31 simulated). The closest: ")
+    assert hopeless.remedy.startswith("Nothing mends it: 31 combinations of changes tried. The closest: ")
     assert f"latency of {min(best_ms):.4g} ms is over the budget" in hopeless.remedy
 
 
@@ -179,7 +179,7 @@ def test_a_remedy_that_shrinks_the_input_is_followed_by_one_that_keeps_it(pair):
         True,
         {"optimization": {"custom_optimizers": [RELU, CUT]}},
     )
-    assert second.caveat == "needs retraining"
+    assert second.caveat == "needs retraining, changes the outputs"
 
 
 def test_a_misfit_is_mended_without_a_budget_by_the_largest_input_that_fits(pair):

@@ -13,3 +13,7 @@ from npusweep.report.code_spans import code_spans
 )
 def test_backticks_become_code_and_the_rest_stays_text(text, html):
     assert code_spans(text) == html
+
+
+def test_backticks_inside_a_users_word_stay():
+    assert code_spans("no`such`file, says `run`") == "no`such`file, says <code>run</code>"

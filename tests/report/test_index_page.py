@@ -236,3 +236,18 @@ def test_the_oldest_notes_make_way_when_there_are_too_many(open_index, monkeypat
         f"{when(1)}: slower, 1.00 → 2.00 ms (+100%); cause: model",
         "Its notes are in that run's report.",
     ]
+
+
+def test_a_change_in_the_oldest_run_that_is_kept_is_the_last_change(open_index, tmp_path):
+    for run in nights(1, 2):
+        folder = store_run(run, tmp_path)
+    shutil.rmtree(next(one for one in tmp_path.glob("2*") if one != folder))
+    page = open_index()
+    expect(page.locator("#trends summary")).to_contain_text("slower, 1.00 → 2.00 ms")
+
+
+def test_the_filter_takes_alternatives_and_survives_a_reload(open_index):
+    page = open_index(night(0, {"alpha": 1, "beta": 2, "gamma": 3}))
+    page.get_by_label("Filter").fill("alpha, gamma eyeriss")
+    page.reload()
+    expect(page.locator("#trends tbody tr:visible")).to_have_count(2)

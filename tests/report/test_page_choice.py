@@ -50,27 +50,47 @@ def test_a_budget_for_one_device_bars_only_that_one(open_report):
     assert shown(page, ".matrix .best a") == ["4.00"]
 
 
-def test_a_research_design_wins_only_where_no_real_chip_qualifies(open_report):
+def test_a_research_design_never_wins_beside_a_real_chip(open_report):
     both = {"idea": cell(1, 1), "chip": cell(1.1, 4), "old chip": cell(8, 8)}
     too_large = both | {name: cell(5, 5, fits=False) for name in ("chip", "old chip")}
     page = open_report(grid_run({"a": both, "b": both, "large": too_large}, research=["idea"]))
     assert shown(page, ".matrix thead .caveat") == ["research design"]
-    assert shown(page, ".matrix .best a") == ["1.10", "1.10", "1.00"]
+    assert shown(page, ".matrix .best a") == ["1.10", "1.10"]
     assert shown(page, ".matrix .close") == []
-    assert [text.partition(",")[0] for text in shown(page, ".per-model td:nth-child(2)")] == [
-        "chip",
-        "chip",
-        "idea research design",
+    assert [text.split()[0] for text in shown(page, ".per-model td:nth-child(2)")] == [
+        "chip,",
+        "chip,",
+        "None",
     ]
-    assert front_of(page) == ["idea"]
-    expect(page.locator("#pareto-note")).to_contain_text("The front is of research designs")
+    assert front_of(page) == []
     page.get_by_label("Energy", exact=True).check()
-    assert shown(page, ".matrix .best a") == ["4.00", "4.00", "1.00"]
+    assert shown(page, ".matrix .best a") == ["4.00", "4.00"]
 
     page = open_report(grid_run({"a": both, "b": both}, research=["idea"]))
     assert shown(page, ".zoo tbody th") == ["chip", "old chip", "idea research design"]
     assert shown(page, ".zoo b") == ["★ Fastest that can be bought."]
     assert front_of(page) == ["chip"]
+
+
+def test_an_energy_budget_or_metric_crowns_no_research_design_for_having_the_only_figure(open_report):
+    run = grid_run({"net": {"idea": cell(1, 1), "paper": cell(2, 2), "chip": 3}}, research=["idea", "paper"])
+    page = open_report(with_budget(run, Budget(energy_mj=100)))
+    for metric in ("Latency", "Energy"):
+        page.get_by_label(metric, exact=True).check()
+        assert shown(page, ".matrix .best") == []
+    assert shown(page, ".per-model td:nth-child(2)")[0].startswith("None")
+    assert front_of(page) == ["idea"]
+    expect(page.locator("#pareto-note")).to_contain_text("The front is of research designs")
+
+
+def test_a_full_sram_takes_no_star_for_memory(open_report):
+    run = grid_run(
+        {"net": {"full": cell(1, 1, peak_sram_bytes=4096), "roomy": cell(2, 2, peak_sram_bytes=8192)}}
+    )
+    small = run.devices[0].model_copy(update={"sram_kib": 4})
+    page = open_report(replace(run, devices=(small, run.devices[1])))
+    page.get_by_label("Memory", exact=True).check()
+    assert shown(page, ".matrix .best a") == ["8.00"]
 
 
 def test_a_device_that_leaves_the_work_to_its_host_wins_only_on_time(open_report):

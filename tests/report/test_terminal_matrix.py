@@ -107,11 +107,11 @@ def test_budgets_are_marked_and_only_a_kept_one_is_bold():
     assert bold_figures(run) == ["3.00"]
 
 
-def test_a_research_design_is_bold_only_where_no_real_chip_qualifies():
+def test_a_research_design_is_never_bold_beside_a_real_chip():
     too_large = {"latency_ms": 4, "fits": False}
     run = grid_run({"a": {"idea": 1, "chip": 2}, "b": {"idea": 3, "chip": too_large}}, research=["idea"])
-    assert bold_figures(run) == ["2.00", "3.00"]
-    assert "Research designs, bold only as a last resort: idea" in printed(run)
+    assert bold_figures(run) == ["2.00"]
+    assert "Research designs, never bold beside a chip that can be bought: idea" in printed(run)
 
 
 def test_a_log_has_whole_names_and_ranges_in_100_columns():

@@ -71,7 +71,7 @@ def _shown(advice: Advice, latency_ms: float) -> ShownAdvice:
     verb, way = ("Saves", "down") if advice.saving_ms >= 0 else ("Costs", "up")
     return ShownAdvice(
         advice.action,
-        tuple(filter(None, ["mends it" if advice.mends else None, advice.caveat])),
+        (*["mends it"] * advice.mends, *(advice.caveat.split(", ") if advice.caveat else ())),
         f"{verb} {change} ({share}), {way} to {after}",
         entry_lines(advice.entry),
     )

@@ -194,7 +194,7 @@ def _failures(manifest: Manifest) -> tuple[list[Item], list[Item]]:
 
 
 def _new_failures(failures: Sequence[Item]) -> str:
-    return plural(sum(len(item.failed_pairs) for item in failures), "new failure")
+    return f"{sum(len(item.failed_pairs) for item in failures):,} newly failing"
 
 
 def _moved(changes: Sequence[ChangeRow], rows: dict[PairKey, ResultRow]) -> dict[str, list[Item]]:
@@ -253,9 +253,7 @@ def _with_remedies(items: Iterable[Item], rows: dict[PairKey, ResultRow]) -> lis
 
 def _remedy(row: ResultRow) -> tuple[str, ...]:
     lines = (row.remedy_entry or "").splitlines()
-    return tuple(
-        filter(None, [row.remedy, *(f"The smallest set, for the model's entry: `{line}`" for line in lines)])
-    )
+    return tuple(filter(None, [row.remedy, *(f"Add to the model's entry: `{line}`" for line in lines)]))
 
 
 def _by_pair(sentences: Sequence[str], rows: dict[PairKey, ResultRow]) -> list[Item]:

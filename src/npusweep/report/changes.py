@@ -200,7 +200,7 @@ def _show_topic(console: Console, topic: Topic, most: int | None) -> None:
     for item in topic.items[:most]:
         parts = (topic.label, item.subject, item.text, item_figures(item))
         say(console, ": ".join(filter(None, parts)), _STYLES[topic.level])
-        for detail in filter(None, [item.error, *item_details(item)]):
+        for detail in item_details(item):  # its error goes to stderr
             say(console, f"    {detail}", "dim")
     if most is not None and len(topic.items) > most:
         say(console, f"... and {len(topic.items) - most:,} more, in the report")

@@ -106,7 +106,7 @@ def _timed_devices(line: Line) -> list[str]:
 
 
 def _contenders(standings: Iterable[Standing]) -> list[Standing]:
-    return contenders((one for one in standings if one.eligible), lambda one: one.research_design)
+    return [one for one in contenders(standings, lambda one: one.research_design) if one.eligible]
 
 
 def _standings(lines: Sequence[Line], devices: Sequence[str]) -> tuple[Standing, ...]:

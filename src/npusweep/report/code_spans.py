@@ -4,7 +4,8 @@ import re
 
 from markupsafe import Markup, escape
 
-_QUOTED = re.compile(r"`([^`\n]+)`")
+# One inside a word belongs to a user's name.
+_QUOTED = re.compile(r"(?<!\w)`([^`\n]+)`(?!\w)")
 
 
 def code_spans(text: object) -> Markup:

@@ -44,10 +44,10 @@ def eligibility_of(
 
 
 def contenders(
-    qualified: Iterable[Candidate], is_research_design: Callable[[Candidate], bool]
+    compared: Iterable[Candidate], is_research_design: Callable[[Candidate], bool]
 ) -> list[Candidate]:
-    """The chips that can be bought; or the research designs, if there is no such chip."""
-    every = list(qualified)
+    """The chips that can be bought, whether they qualify or not; the research designs only without any."""
+    every = list(compared)
     return [one for one in every if not is_research_design(one)] or every
 
 

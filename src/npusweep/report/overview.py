@@ -37,10 +37,8 @@ class Line:
     def fastest_devices(self) -> list[str]:
         """Of those that may be called the best; several if they tie, and none if nothing is compared."""
         latencies_ms = {cell.device: cell.latency_ms for cell in self.cells if cell.latency_ms is not None}
-        devices = contenders(
-            (device for device in latencies_ms if self.eligibility[device].qualifies),
-            lambda device: self.eligibility[device].research_design,
-        )
+        rivals = contenders(latencies_ms, lambda device: self.eligibility[device].research_design)
+        devices = [device for device in rivals if self.eligibility[device].qualifies]
         least_ms = min((latencies_ms[device] for device in devices), default=None)
         return [device for device in devices if latencies_ms[device] == least_ms and len(latencies_ms) > 1]
 

@@ -27,6 +27,8 @@ class Metric(NamedTuple):
     of: Callable[[ResultRow], float | None]
     # Whether it describes the NPU alone, and so flatters one that leaves the work to the host.
     npu_only: bool = True
+    # Whether it stops at the SRAM's size, and so flatters a small one that is full.
+    capped_by_sram: bool = False
 
 
 METRICS = (
@@ -41,6 +43,7 @@ METRICS = (
         "KiB on chip at the peak",
         False,
         lambda row: row.peak_sram_bytes and row.peak_sram_bytes / 1024,
+        capped_by_sram=True,
     ),
 )
 

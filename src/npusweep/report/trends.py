@@ -146,6 +146,10 @@ def _first_result(
     latency = quantity(row.latency_ms, "ms") + (", and doesn't fit" if state == "misfit" else "")
     verb = "fixed" if after_failing else "new" if run else "first result"
     tone: Tone = "better" if after_failing else "neutral"
+    # In the oldest run that is kept, a change from the one before is still the pair's last change.
+    if not run and stored and stored.before_ms is not None and (stored.delta_ms or stored.setbacks):
+        tone = "worse" if stored.verdict == "slower" or stored.setbacks else "better"
+        return Step(run, state, row.latency_ms, figures_of(stored), tone, _against_another(stored))
     return Step(run, state, row.latency_ms, f"{verb}, {latency}", tone, _against_another(stored))
 
 

@@ -43,7 +43,7 @@ def limit_findings(figures: Figures, limits: Limits) -> Iterator[Finding]:
         if limit is not None and value is None:
             yield Finding(f"the {what} budget is not checked: the device has no such figure", broken=False)
         elif limit is not None and value is not None and value > limit:
-            text = f"{what} of {rounded(value, 4)} {unit} is over the budget of {rounded(limit, 10)}"
+            text = f"{what} of {rounded(value, 4)} {unit} is over the budget of {rounded(limit, 10)} {unit}"
             yield Finding(text, times_limit=value / limit)
     if limits.no_fallback and figures.fallback_ops:
         yield Finding(f"{figures.fallback_ops} operator(s) run on the host, and the budget allows none")

@@ -47,7 +47,7 @@ def _shortfalls(plan: Plan, device: Device, weight_bytes: int, off_chip_bytes: i
         needed_kib = max(live_bytes if off_chip_bytes else 0, plan.min_sram_bytes or 0) / 1024
         assumed = "the rest could go off chip" if off_chip_bytes else "each layer had the least that it needs"
         yield (
-            f"{MISFIT_NOTE}activations take {needed_kib:,.0f} KiB of a {device.sram_kib:g} KiB SRAM. "
+            f"{MISFIT_NOTE}activations take {needed_kib:,.0f} KiB of a {device.sram_kib:,g} KiB SRAM. "
             f"The latency is as if {assumed}."
         )
     needed_bytes = off_chip_bytes + (0 if device.flash_mib else weight_bytes)

@@ -64,7 +64,7 @@ def caveats(plan: Plan, timeline: Timeline, device: Device, *, plan_layouts: boo
 
 def _pipeline_notes(plan: Plan, device: Device) -> Iterator[str]:
     if plan.context_count == 1:
-        yield "It runs as one pipeline with several frames under way, so `fps` is not 1000 ÷ `latency_ms`."
+        yield "It runs as one pipeline with several frames under way, so `fps` is not 1000 / `latency_ms`."
     elif plan.contexts:
         yield (
             f"It is cut into {plan.context_count:,} contexts, which are loaded again for each frame. "

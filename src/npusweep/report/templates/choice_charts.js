@@ -14,8 +14,8 @@ const caveatsOf = (standing) =>
     "host does the work": standing.host_only,
   }).filter(([, applies]) => applies).map(([caveat]) => caveat);
 
-// Names that cover neither each other nor a marker, each with a line to its point.
-function nameAnnotations(standings, target, xaxis, yaxis) {
+// Names that cover neither each other nor a marker, each with a line to its point. The lines pass under the names.
+function pointNames(standings, target, xaxis, yaxis) {
   const area = { width: target.clientWidth - PLOT_MARGIN.l - PLOT_MARGIN.r, height: target.clientHeight - PLOT_MARGIN.t - PLOT_MARGIN.b };
   const share = (value, { range: [low, high] }) => (Math.log10(value) - low) / (high - low);
   const points = standings.map((each) => {
@@ -30,10 +30,18 @@ function nameAnnotations(standings, target, xaxis, yaxis) {
   return placeLabels(points, area).flatMap((box, at) => {
     if (!box) return [];
     const { lines: [name, ...caveats], x, y } = points[at];
+    const [xshift, yshift] = [box.x - x, y - box.y];
+    const { latency_ms, energy_mj } = standings[at];
     return {
-      text: [label(name), ...caveats.map((text) => `<span style="color:${colour("muted")}">${text}</span>`)].join("<br>"),
-      x: Math.log10(standings[at].latency_ms), y: Math.log10(standings[at].energy_mj), ax: box.x - x, ay: box.y - y,
-      arrowhead: 0, arrowwidth: 1, arrowcolor: colour("muted"), standoff: 6, borderpad: 0, bgcolor: colour("page"),
+      annotation: {
+        text: [label(name), ...caveats.map((text) => `<span style="color:${colour("muted")}">${text}</span>`)].join("<br>"),
+        x: Math.log10(latency_ms), y: Math.log10(energy_mj), xshift, yshift, xanchor: "center", yanchor: "middle",
+        showarrow: false, borderpad: 0, bgcolor: colour("page"),
+      },
+      leader: {
+        type: "line", layer: "between", xsizemode: "pixel", ysizemode: "pixel", xanchor: latency_ms, yanchor: energy_mj,
+        x0: 0, y0: 0, x1: xshift, y1: yshift, line: { width: 1, color: colour("muted") },
+      },
     };
   });
 }
@@ -59,16 +67,17 @@ async function drawPareto() {
   ];
   const xaxis = logAxis("Latency (ms)", standings.flatMap(rangeEnds), { margin: 2.5, mostTicks: ticksAcross(target) });
   const yaxis = logAxis("Energy (mJ)", standings.map((each) => each.energy_mj), { margin: 2.5 });
-  const annotations = nameAnnotations([...front, ...rest], target, xaxis, yaxis);
+  const names = pointNames([...front, ...rest], target, xaxis, yaxis);
+  const [annotations, shapes] = [names.map((name) => name.annotation), names.map((name) => name.leader)];
   const without = ranked.filter((each) => !each.energy_mj).map((each) => each.device);
   const unnamed = standings.length - annotations.length;
   one("#pareto-note").textContent = [
     !front.length && "No device here qualifies, so none has a diamond.",
-    front[0]?.research_design && "The front is of research designs: no chip that can be bought both qualifies and has an energy figure.",
+    front[0]?.research_design && "The front is of research designs: no chip that can be bought has an energy figure.",
     without.length && `Left out for want of an energy figure: ${without.join(", ")}.`,
     unnamed && `There is no room to name ${counted(unnamed, "device")}; point at a marker for its name.`,
   ].filter(Boolean).join(" ");
-  await draw(target, traces, { margin: PLOT_MARGIN, annotations, xaxis: { ...xaxis, automargin: false }, yaxis: { ...yaxis, automargin: false } });
+  await draw(target, traces, { margin: PLOT_MARGIN, annotations, shapes, xaxis: { ...xaxis, automargin: false }, yaxis: { ...yaxis, automargin: false } });
 }
 
 // A tick at each swept value, as far as there is room. Values that double are spaced evenly.

@@ -101,9 +101,9 @@ function namedRow() {
 }
 
 function showRows() {
-  const words = one("#filter").value.toLowerCase().split(/\s+/);
+  const choices = filterChoices().filter((words) => words.length);
   const namesOf = (row) => all("th bdi", row).map((name) => name.textContent.toLowerCase()).join(" ");
-  const matches = rows.filter((row) => words.every((word) => !word || namesOf(row).includes(word)));
+  const matches = rows.filter((row) => !choices.length || choices.some((words) => words.every((word) => namesOf(row).includes(word))));
   const named = namedRow();
   const shown = new Set(matches.filter((row, at) => at < mostShown || row === named));
   for (const row of rows) row.hidden = !shown.has(row);
@@ -126,7 +126,7 @@ function showNamedRow() {
 one("#trends").addEventListener("toggle", ({ target }) => target.open && listSteps(target.closest("tr")), true);
 // So that Back returns to the pair from which a run was opened.
 one("#trends").addEventListener("click", ({ target }) => {
-  if (target.closest("a[href]")) history.replaceState(null, "", `#${target.closest("tr").id}`);
+  if (target.closest("a[href]")) history.replaceState(history.state, "", `#${target.closest("tr").id}`);
 });
 one("#trends").addEventListener("keydown", (event) => {
   const chart = event.target.closest(".history");
@@ -140,7 +140,11 @@ one("#trends").addEventListener("keydown", (event) => {
   next.tabIndex = 0;
   next.focus();
 });
-one("#filter").addEventListener("input", showRows);
+one("#filter").value = remembered("filter") ?? "";
+one("#filter").addEventListener("input", () => {
+  remember({ filter: one("#filter").value });
+  showRows();
+});
 one("#more").addEventListener("click", () => {
   mostShown *= 5;
   showRows();

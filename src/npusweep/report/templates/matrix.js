@@ -15,10 +15,10 @@ const rangeOf = (cell) => {
 
 // The cells that may take the star, by the rules of eligibility.py, which depend here on the metric and the filter.
 function contendersOf(cells) {
-  const flatters = (cell) => "hostOnly" in cell.dataset && "npuOnly" in metric().dataset;
-  const qualified = cells.filter((cell) => !("barred" in cell.dataset) && !flatters(cell) && isFinite(valueOf(cell)));
-  const buyable = qualified.filter((cell) => !("research" in cell.dataset));
-  return buyable.length ? buyable : qualified;
+  const buyable = cells.filter((cell) => !("research" in cell.dataset));
+  const flatters = (cell) =>
+    ("hostOnly" in cell.dataset && "npuOnly" in metric().dataset) || ("full" in cell.dataset && "cappedBySram" in metric().dataset);
+  return (buyable.length ? buyable : cells).filter((cell) => !("barred" in cell.dataset) && !flatters(cell) && isFinite(valueOf(cell)));
 }
 
 function showMetric() {
@@ -28,8 +28,8 @@ function showMetric() {
   matrix.caption.firstElementChild.textContent = metric().dataset.caption;
   for (const row of all("tbody tr", matrix)) {
     const cells = all("td[data-values]", row);
-    const compared = cells.filter((cell) => !cell.hidden && isFinite(valueOf(cell)));
-    const contenders = compared.length > 1 ? contendersOf(compared) : [];
+    const visible = cells.filter((cell) => !cell.hidden);
+    const contenders = visible.filter((cell) => isFinite(valueOf(cell))).length > 1 ? contendersOf(visible) : [];
     const best = (higherIsBetter ? Math.max : Math.min)(...contenders.map(valueOf));
     const leader = contenders.find((cell) => valueOf(cell) === best);
     for (const cell of cells) {
@@ -61,10 +61,9 @@ function sortRows() {
   headings[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
 }
 
-// A name must have every word, and a comma outside brackets starts another choice.
 // A word is taken for a device's if no model has it.
 function filterMatrix() {
-  const choices = one("#filter").value.toLowerCase().split(/,(?![^[]*\])/).map((choice) => choice.split(/\s+/).filter(Boolean));
+  const choices = filterChoices();
   const has = (cell, word) => cell.querySelector("bdi").textContent.toLowerCase().includes(word);
   const [devices, rows] = [headings.slice(1), all("tbody tr", matrix)];
   const isForDevices = (word) => devices.some((device) => has(device, word)) && !rows.some((row) => has(row, word));

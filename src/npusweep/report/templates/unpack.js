@@ -21,7 +21,7 @@ function element(tag, ...children) {
 }
 
 // The nodes of a message, with what it has between backticks as code. As the filter `code_spans` does.
-const codeSpans = (text) => text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? element("code", part) : part));
+const codeSpans = (text) => text.split(/(?<!\w)`([^`\n]+)`(?!\w)/).map((part, at) => (at % 2 ? element("code", part) : part));
 
 // Names often differ only at one end, so the middle goes.
 function clipped(text, length) {

@@ -2,6 +2,9 @@
 const remembered = (key) => history.state?.[key];
 const remember = (values) => history.replaceState({ ...history.state, ...values }, "");
 
+// The words of each choice in the filter. A name must have every word, and a comma outside brackets starts another choice.
+const filterChoices = () => one("#filter").value.toLowerCase().split(/,(?![^[]*\])/).map((choice) => choice.split(/\s+/).filter(Boolean));
+
 // Links are told apart by section and target, since sorting moves them.
 const placeOf = (link) => ({ section: link.closest("section")?.id, href: link.getAttribute("href") });
 const linkAt = ({ section, href }) => all("a").find((link) => link.getAttribute("href") === href && placeOf(link).section === section);

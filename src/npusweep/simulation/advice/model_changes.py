@@ -9,8 +9,6 @@ from npusweep.devices.precision import WIDTHS, Precision
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.simulation.advice.rows import Advice, Attempt, Caveat, Entry
 
-_GRAVEST_FIRST: tuple[Caveat, ...] = ("needs retraining", "changes the outputs")
-
 
 @dataclass(frozen=True, slots=True)
 class ModelChange:
@@ -79,14 +77,13 @@ def keys_to_paste(changes: Sequence[ModelChange], optimization: Mapping[str, Any
 
 
 def advice_of(changes: Sequence[ModelChange], saving_ms: float, optimization: Mapping[str, Any]) -> Advice:
-    caveats = {change.caveat for change in changes}
-    return Advice(
-        action_of(changes),
-        saving_ms,
-        "model",
-        keys_to_paste(changes, optimization),
-        next((caveat for caveat in _GRAVEST_FIRST if caveat in caveats), None),
-    )
+    keys = keys_to_paste(changes, optimization)
+    return Advice(action_of(changes), saving_ms, "model", keys, caveat_of(changes))
+
+
+def caveat_of(changes: Sequence[ModelChange]) -> Caveat | None:
+    caveats = {change.caveat for change in changes} - {None}
+    return "needs retraining, changes the outputs" if len(caveats) > 1 else next(iter(caveats), None)
 
 
 def action_of(changes: Sequence[ModelChange]) -> str:

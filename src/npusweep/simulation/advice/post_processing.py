@@ -43,7 +43,7 @@ def cuts_of(graph: ComputeGraph) -> tuple[ModelChange, ...]:
     )
 
     operators = list(dict.fromkeys(plain_operator(node.op) for node in working))
-    named = ", ".join(operators[:_OPERATORS_NAMED]) + (", …" * (len(operators) > _OPERATORS_NAMED))
+    named = ", ".join(operators[:_OPERATORS_NAMED]) + (", ..." * (len(operators) > _OPERATORS_NAMED))
     return tuple(
         ModelChange(
             f"Leave the post-processing ({named}) to the application",

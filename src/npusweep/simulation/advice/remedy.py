@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from npusweep.config.budget import Limits
 from npusweep.formats.numbers import rounded
-from npusweep.simulation.advice.model_changes import ModelChange, action_of
+from npusweep.simulation.advice.model_changes import ModelChange, action_of, caveat_of
 from npusweep.simulation.budget_check import limit_findings
 from npusweep.simulation.capacity import MISFIT_NOTE
 from npusweep.simulation.result import Simulation
@@ -64,14 +64,14 @@ def search_remedy(
     if mending:
         text = f"To mend it: {_described(*mending[0])}"
         if len(mending) > 1:
-            text += f" To keep the input's size: {_described(*mending[1])}"
+            text += " The pair's advice also has a way at the full size."
         elif _input_share(mending[0][0]) < 1:
-            text += " No set that was tried does it at the full size."
+            text += " Nothing that was tried does it at the full size."
         return Search(tuple(mending), text)
     if not tried:
         return Search((), "No change that npusweep can try applies to this model.")
-    count = f"{len(tried)}" if len(tried) == len(sets) else f"{len(tried)} of {len(sets)}"
-    text = f"No set of the changes tried mends it ({count} simulated)."
+    count = f"{len(tried)} combination{'s' * (len(tried) > 1)} of changes"
+    text = f"Nothing mends it: {count} tried{'' if len(tried) == len(sets) else f', out of {len(sets)}'}."
     changes, closest = min(tried, key=lambda one: _distance(one[1], limits))
     if _distance(closest, limits) < _distance(found, limits):
         text += (
@@ -103,8 +103,7 @@ def _distance(found: Simulation, limits: Limits) -> tuple[int, float, int]:
 
 
 def _described(changes: Changes, after: Simulation) -> str:
-    caveats = ", ".join(dict.fromkeys(change.caveat for change in changes if change.caveat))
-    changed = _lowered(action_of(changes)) + (f" ({caveats})" if caveats else "")
+    changed = _lowered(action_of(changes)) + (f" ({caveat})" if (caveat := caveat_of(changes)) else "")
     low_ms, high_ms = after.latency_low_ms, after.latency_high_ms
     span = f", in a range of {rounded(low_ms)} to {rounded(high_ms)}" if low_ms and high_ms else ""
     return f"{changed}. It then takes {rounded(after.latency_ms)} ms{span}."

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 Scope = Literal["model", "device"]
-Caveat = Literal["needs retraining", "changes the outputs"]
+Caveat = Literal["needs retraining", "changes the outputs", "needs retraining, changes the outputs"]
 # Keys of a model's or a device's entry in the sweep file, as plain JSON.
 Entry: TypeAlias = dict[str, Any]
 

@@ -89,4 +89,4 @@ def _scaled(size: int, share: float) -> int:
 
 
 def _shown(sizes: Iterable[int]) -> str:
-    return " × ".join(map(str, sizes))
+    return "x".join(map(str, sizes))
