@@ -102,8 +102,8 @@ def test_gates_hold_each_pair_against_its_own_limits():
     budget = Budget(latency_ms={"a": 2, "b": 2.9}, weights_kib={"a": 16_384})
     manifest = gated_manifest(with_budget(run, budget), History(()))
     assert manifest.broken_gates == (
-        "net on a: weight size of 20,000 KiB is over the budget of 16,384",
-        "net on b: latency of 3 ms is over the budget of 2.9",
+        "net on a: weight size of 20,000 KiB is over the budget of 16,384 KiB",
+        "net on b: latency of 3 ms is over the budget of 2.9 ms",
     )
     assert [text.partition(":")[0] for text in manifest.uncertain_gates] == ["net on b"]
     assert manifest.budget_of(manifest.results[0]) == budget

@@ -66,6 +66,7 @@ def test_two_dask_workers_give_the_same_results_as_threads(api, prefect_home, tm
         "prepare junk": "FAILED",
         "simulate tiny on eyeriss": "COMPLETED",
         "simulate tiny on ethos-u55-128": "COMPLETED",
+        "advise on tiny": "COMPLETED",
         "write report": "COMPLETED",
     }
 

@@ -157,7 +157,7 @@ def test_new_failures_come_before_old_ones(open_report, tmp_path):
     ]
     assert attention(page).count(ERROR) == 7
     summary, terminal, state = told(tmp_path)
-    assert state == "8 of 9 pairs failed; 2 new failures, 1 pair slower"
+    assert state == "8 of 9 pairs failed; 2 newly failing, 1 pair slower"
     for text in (summary, terminal):
         assert text.index("added on eyeriss") < text.index("old0 ", text.index("Against"))
 

@@ -81,7 +81,7 @@ def test_a_failed_run_breaks_the_line_and_each_point_has_its_value(open_index):
     assert failure == [f"{when(2)}: failed; cause: model", ERROR]
     assert page.locator("#runs td:nth-child(3)").all_inner_texts()[1:4] == [
         "passed, but 1 pair slower",
-        "1 pair failed; 1 new failure",
+        "1 pair failed; 1 newly failing",
         "passed",
     ]
     assert page.locator("img").count() == 0

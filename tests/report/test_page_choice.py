@@ -30,7 +30,7 @@ def test_a_budget_that_is_unchecked_or_broken_wins_nothing(open_report):
     ]
     assert front_of(page) == ["frugal"]
     page.locator(".matrix").get_by_role("link", name="2.00").first.click()
-    expect(fact(page, "Budget")).to_have_text("energy of 9 mJ is over the budget of 1")
+    expect(fact(page, "Budget")).to_have_text("energy of 9 mJ is over the budget of 1 mJ")
 
     page = open_report(with_budget(run, Budget(energy_mj=0.01)))
     assert shown(page, ".matrix .best") == []

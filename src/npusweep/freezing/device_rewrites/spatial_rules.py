@@ -93,7 +93,7 @@ RULES = [
     DeviceRule(
         "average pooling as depthwise Conv", ("AveragePool", "GlobalAveragePool"), _average_by_convolving
     ),
-    DeviceRule("matrix product as 1×1 Conv", ("Gemm", "MatMul"), _multiply_by_convolving),
+    DeviceRule("matrix product as 1x1 Conv", ("Gemm", "MatMul"), _multiply_by_convolving),
     DeviceRule("Gather as Slice", ("Gather",), _gather_by_slicing),
     DeviceRule("Split as Slice", ("Split",), _split_by_slicing),
     DeviceRule("Expand as Tile", ("Expand",), _expand_by_tiling),

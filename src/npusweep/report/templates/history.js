@@ -1,12 +1,12 @@
 // The index: each pair's chart and list of changes, drawn for the rows that are shown. Text is only appended as text.
 const { runs, pairs } = JSON.parse(await unpack("data"));
 const rows = all("#trends tbody tr");
-const placeOf = new Map(rows.map((row, at) => [row, at]));
+const rowNumbers = new Map(rows.map((row, at) => [row, at]));
 const pairsAtOnce = Number(one("#trends").dataset.atOnce);
 let mostShown = pairsAtOnce;
 
 const stepsOf = (row) =>
-  pairs[placeOf.get(row)].map(([run, state, ms, figure, text, tone, details]) => ({ run, state, ms, figure, text, tone, details }));
+  pairs[rowNumbers.get(row)].map(([run, state, ms, figure, text, tone, details]) => ({ run, state, ms, figure, text, tone, details }));
 
 // A failed pair has no section in its report, so that link leads to its error.
 function addressOf(row, run, state) {
