@@ -1,4 +1,7 @@
 models:
+  - builtin: yolo_detector
+    devices: [rk3588, qcs6490, hailo-8l, stm32n6]
+    budget: {latency_ms: 30}
   - builtin: mobilenet_v2
     budget: {latency_ms: 20}
   - builtin: keyword_spotter
