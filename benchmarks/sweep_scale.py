@@ -29,9 +29,11 @@ TARGET_RERUN_SHARE = 0.25
 TARGET_MANY_S = 600
 TARGET_MEMORY_GB = 2
 _SAMPLE_S = 0.5
+# Only some models get an advice task, so counting those could hide a task run that was lost.
 _NEWEST_FLOW_RUN = """
     SELECT (julianday(end_time) - julianday(start_time)) * 86400,
-        (SELECT count(*) FROM task_run WHERE flow_run_id = flow_run.id AND state_type = 'COMPLETED')
+        (SELECT count(*) FROM task_run WHERE flow_run_id = flow_run.id AND state_type = 'COMPLETED'
+            AND name NOT LIKE 'advise on %')
     FROM flow_run ORDER BY start_time DESC LIMIT 1
 """
 
