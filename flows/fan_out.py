@@ -24,7 +24,8 @@ from npusweep.devices.device import Device
 from npusweep.errors import ModelError
 from npusweep.flows.runners import ClusterLostError, Runner
 from npusweep.jobs.advice_requests import advice_target, advised
-from npusweep.jobs.job_files import SIMULATION, AdviceJob, AdviceTarget, ModelJob, PairJob, PreparedModel
+from npusweep.jobs.job_files import SIMULATION
+from npusweep.jobs.job_requests import AdviceJob, AdviceTarget, ModelJob, PairJob, PreparedModel
 from npusweep.jobs.model_process import SERVERS, PreparationError
 from npusweep.jobs.pair_process import SIMULATORS
 from npusweep.jobs.pair_queue import PairQueue

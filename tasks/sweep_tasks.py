@@ -15,7 +15,7 @@ from npusweep.config.model_sources import HubFile
 from npusweep.config.sweep_operation import Execution
 from npusweep.errors import NpusweepError
 from npusweep.jobs.download_process import download_in_child
-from npusweep.jobs.job_files import AdviceJob, ModelJob, PairJob, PreparedModel
+from npusweep.jobs.job_requests import AdviceJob, ModelJob, PairJob, PreparedModel
 from npusweep.jobs.model_process import advise_in_child, prepare_in_child
 from npusweep.jobs.pair_process import simulate_in_worker
 from npusweep.jobs.progress import Ended, announce

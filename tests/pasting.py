@@ -9,7 +9,7 @@ from npusweep.config.sweep_devices import load_devices
 from npusweep.formats.yaml_text import entry_lines
 from npusweep.jobs.advice_requests import advice_target, advised
 from npusweep.jobs.advice_steps import Adviser
-from npusweep.jobs.job_files import ModelJob
+from npusweep.jobs.job_requests import ModelJob
 from npusweep.jobs.model_steps import lower_model
 from npusweep.results.records import PairRecord
 from npusweep.simulation.advice.rows import Findings

@@ -21,7 +21,8 @@ from npusweep.cli.cache import cache as cache_command
 from npusweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.config.sweep_operation import Budget, Caching, Execution
 from npusweep.devices.catalogue import load_device
-from npusweep.jobs.job_files import GRAPH, SIMULATION, ModelJob
+from npusweep.jobs.job_files import GRAPH, SIMULATION
+from npusweep.jobs.job_requests import ModelJob
 from npusweep.jobs.model_process import prepare_in_child
 from npusweep.simulation.simulate import simulate
 

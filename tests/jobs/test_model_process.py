@@ -9,7 +9,8 @@ from faulty_models import write_chain, write_plugin
 from npusweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.config.sweep_operation import Execution
 from npusweep.errors import ModelError
-from npusweep.jobs.job_files import JOB, ModelJob
+from npusweep.jobs.job_files import JOB
+from npusweep.jobs.job_requests import ModelJob
 from npusweep.jobs.model_process import prepare_in_child
 from npusweep.jobs.workspace import open_workspace
 

@@ -7,7 +7,8 @@ from faulty_models import write_chain
 from npusweep import ModelError, freeze, load, lower, simulate
 from npusweep.config.sweep_operation import Execution
 from npusweep.devices.catalogue import catalogue_names, load_device
-from npusweep.jobs.job_files import GRAPH, SIMULATION, PairJob
+from npusweep.jobs.job_files import GRAPH, SIMULATION
+from npusweep.jobs.job_requests import PairJob
 from npusweep.jobs.pair_process import simulate_in_worker
 
 

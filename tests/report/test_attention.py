@@ -14,7 +14,7 @@ from npusweep.config.budget import Budget
 from npusweep.report.attention import topics_of
 from npusweep.report.changes import signed_percent, state_message
 from npusweep.report.run_files import store_run
-from npusweep.report.terminal import show_run
+from npusweep.report.terminal_run import show_run
 from npusweep.results.manifest import read_manifest
 
 NOT_COMPARED = "no pair could be compared"

@@ -11,7 +11,7 @@ from sample_run import GOOD, sample_run, with_budget, with_first_pair
 
 from npusweep.config.budget import Budget
 from npusweep.report.run_files import write_run_files
-from npusweep.report.terminal import show_run
+from npusweep.report.terminal_run import show_run
 from npusweep.simulation.advice.rows import Advice, Attempt
 
 TENSOR = "<b>head</b>/" + "very_long_name" * 20

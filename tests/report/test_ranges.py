@@ -15,7 +15,8 @@ from npusweep.report.changes import show_changes
 from npusweep.report.listings import device_listing
 from npusweep.report.overview import overview_of
 from npusweep.report.run_files import write_run_files
-from npusweep.report.terminal import show_devices, show_overview, show_pair
+from npusweep.report.terminal import show_devices, show_pair
+from npusweep.report.terminal_run import show_overview
 from npusweep.results.manifest import manifest_of, read_manifest
 
 # It takes 1.5 ms, in a range of 1.2 to 1.8.

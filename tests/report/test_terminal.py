@@ -7,7 +7,8 @@ from sample_run import ASSUMPTION, BROKEN, ERROR, GOOD, LAYERS, MODEL, REASON, s
 
 from npusweep.report import figures
 from npusweep.report.overview import overview_of
-from npusweep.report.terminal import show_failures, show_overview, show_pair
+from npusweep.report.terminal import show_pair
+from npusweep.report.terminal_run import show_failures, show_overview
 from npusweep.results.schema import result_row
 
 

@@ -10,7 +10,7 @@ from sample_run import grid_run, with_budget
 from npusweep.config.budget import Budget
 from npusweep.report.figures import number
 from npusweep.report.plain_text import LOG_WIDTH
-from npusweep.report.terminal import show_run
+from npusweep.report.terminal_run import show_run
 from npusweep.results.manifest import manifest_of
 
 DEVICES = [

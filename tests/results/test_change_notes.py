@@ -14,7 +14,7 @@ from npusweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.jobs.model_steps import lower_model
 from npusweep.report.changes import details_of
 from npusweep.report.run_files import store_run
-from npusweep.report.terminal import show_run
+from npusweep.report.terminal_run import show_run
 from npusweep.results.key_changes import changed_keys
 from npusweep.results.manifest import read_manifest
 from npusweep.results.records import PairRecord

@@ -17,7 +17,7 @@ from npusweep.config.sweep_operation import Budget
 from npusweep.errors import ConfigError
 from npusweep.report.changes import state_message
 from npusweep.report.run_files import store_run
-from npusweep.report.terminal import show_run
+from npusweep.report.terminal_run import show_run
 from npusweep.results import history
 from npusweep.results.baseline import check_baseline, read_run
 from npusweep.results.manifest import read_manifest

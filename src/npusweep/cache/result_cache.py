@@ -24,17 +24,8 @@ from npusweep.config.resolved_sweep import ModelSpec
 from npusweep.config.sweep_operation import Caching
 from npusweep.devices.device import Device
 from npusweep.errors import ModelError
-from npusweep.jobs.job_files import (
-    FINDINGS,
-    GRAPH,
-    RECORD,
-    SIMULATION,
-    WEIGHT_FILES,
-    AdviceTarget,
-    JsonFile,
-    ModelJob,
-    PreparedModel,
-)
+from npusweep.jobs.job_files import FINDINGS, GRAPH, RECORD, SIMULATION, WEIGHT_FILES, JsonFile
+from npusweep.jobs.job_requests import AdviceTarget, ModelJob, PreparedModel
 from npusweep.jobs.workspace import Workspace
 from npusweep.results.code_version import code_hash
 from npusweep.results.records import ModelRecord

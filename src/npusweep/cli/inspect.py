@@ -107,7 +107,7 @@ def _simulate_pair(
     from npusweep.config.resolved_sweep import DEFAULT_VARIANT
     from npusweep.jobs.advice_requests import advice_target, advised
     from npusweep.jobs.advice_steps import Adviser
-    from npusweep.jobs.job_files import ModelJob
+    from npusweep.jobs.job_requests import ModelJob
     from npusweep.jobs.model_steps import lower_model
     from npusweep.results.records import PairRecord, cause_of
     from npusweep.simulation.advice.rows import Findings

@@ -173,7 +173,7 @@ def _show_run(folder: Path) -> int:
     """Print the stored run, and return the exit status that it calls for."""
     from npusweep.report.plain_text import say
     from npusweep.report.run_files import REPORT_FILE
-    from npusweep.report.terminal import show_run
+    from npusweep.report.terminal_run import show_run
     from npusweep.results.manifest import read_manifest
 
     manifest = read_manifest(folder)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from npusweep.config.sweep_devices import EditedDevice
 from npusweep.devices.device import Device
 from npusweep.formats.numbers import rounded
-from npusweep.jobs.job_files import AdviceTarget, ModelJob
+from npusweep.jobs.job_requests import AdviceTarget, ModelJob
 from npusweep.results.records import PairRecord
 from npusweep.simulation.advice.remedy import shortfalls
 from npusweep.simulation.advice.rows import Attempt, Findings

@@ -13,7 +13,7 @@ from npusweep.config.resolved_sweep import ModelSpec
 from npusweep.config.sweep_schema import OptimizerEntry
 from npusweep.errors import ModelError
 from npusweep.graph.compute_graph import ComputeGraph
-from npusweep.jobs.job_files import AdviceTarget, ModelJob
+from npusweep.jobs.job_requests import AdviceTarget, ModelJob
 from npusweep.jobs.model_steps import lower_model
 from npusweep.results.records import ModelRecord, cause_of
 from npusweep.simulation.advice.model_changes import (

@@ -9,12 +9,9 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 
-from npusweep.config.budget import Limits
 from npusweep.config.model_sources import HubFile
-from npusweep.config.resolved_sweep import ModelSpec, Settings
-from npusweep.devices.device import Device
 from npusweep.graph.compute_graph import ComputeGraph
-from npusweep.jobs.plugin_code import plugin_hash
+from npusweep.jobs.job_requests import ModelJob
 from npusweep.results.records import ModelRecord
 from npusweep.simulation.advice.rows import Findings
 from npusweep.simulation.result import Simulation
@@ -22,58 +19,6 @@ from npusweep.zoo.files import WeightFile
 from npusweep.zoo.hub import HubCopy
 
 Content = TypeVar("Content")
-
-
-@dataclass(frozen=True)
-class ModelJob:
-    """The request to prepare one model under one variant: to load, freeze, verify and lower it."""
-
-    spec: ModelSpec
-    variant: str
-    settings: Settings
-    verify: bool
-    import_folders: tuple[str, ...] = ()
-    # The keys of `settings` that the model's entry can't change.
-    fixed_keys: tuple[str, ...] = ()
-
-    def plugin_hash(self) -> str | None:
-        return plugin_hash(self.settings, self.import_folders)
-
-
-@dataclass(frozen=True)
-class PreparedModel:
-    """`folder` holds the lowered graph, which is too large to pass through Prefect."""
-
-    record: ModelRecord
-    folder: Path
-
-
-@dataclass(frozen=True)
-class PairJob:
-    """The request to simulate a prepared model on one device."""
-
-    model: str
-    model_folder: Path
-    device: Device
-    plan_layouts: bool
-
-
-@dataclass(frozen=True)
-class AdviceTarget:
-    """A device, and the model's latency and budget on it."""
-
-    device: Device
-    latency_ms: float
-    limits: Limits
-
-
-@dataclass(frozen=True)
-class AdviceJob:
-    """The request to try the changes for which a model is frozen again, and to search for remedies."""
-
-    model: ModelJob
-    record: ModelRecord
-    targets: tuple[AdviceTarget, ...]
 
 
 @dataclass(frozen=True)

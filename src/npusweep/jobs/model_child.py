@@ -12,7 +12,8 @@ from npusweep.config.sweep_optimizers import importing_from
 from npusweep.errors import ModelError
 from npusweep.freezing.warm_up import warm_up
 from npusweep.jobs.advice_steps import Adviser
-from npusweep.jobs.job_files import ALL_FINDINGS, GRAPH, JOB, RECORD, WEIGHT_FILES, AdviceJob
+from npusweep.jobs.job_files import ALL_FINDINGS, GRAPH, JOB, RECORD, WEIGHT_FILES
+from npusweep.jobs.job_requests import AdviceJob
 from npusweep.jobs.model_steps import lower_model
 from npusweep.processes.worker_loops import serve_by_forking
 from npusweep.results.records import ModelRecord, cause_of

@@ -2,7 +2,8 @@
 
 from npusweep.config.sweep_operation import Execution
 from npusweep.errors import ModelError
-from npusweep.jobs.job_files import ALL_FINDINGS, JOB, RECORD, AdviceJob, ModelJob, PreparedModel
+from npusweep.jobs.job_files import ALL_FINDINGS, JOB, RECORD
+from npusweep.jobs.job_requests import AdviceJob, ModelJob, PreparedModel
 from npusweep.jobs.workspace import Workspace
 from npusweep.processes.worker_pool import WorkerPool
 from npusweep.results.records import ModelRecord

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from npusweep.garbage_collection import collect_garbage_rarely
 from npusweep.graph.compute_graph import ComputeGraph
-from npusweep.jobs.job_files import GRAPH, SIMULATION, PairJob
+from npusweep.jobs.job_files import GRAPH, SIMULATION
+from npusweep.jobs.job_requests import PairJob
 from npusweep.processes.worker_loops import serve_in_place
 from npusweep.results.records import cause_of
 from npusweep.simulation.simulate import simulate

@@ -2,7 +2,7 @@
 
 from npusweep.config.sweep_operation import Execution
 from npusweep.errors import ModelError
-from npusweep.jobs.job_files import PairJob
+from npusweep.jobs.job_requests import PairJob
 from npusweep.jobs.workspace import Workspace
 from npusweep.processes.worker_pool import WorkerPool
 

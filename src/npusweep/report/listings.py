@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from npusweep.devices.device import Device
-from npusweep.report.figures import MISSING, count, number, percent, size, span
-from npusweep.report.overview import Line, marks
+from npusweep.report.figures import MISSING, count, number, percent, size
 from npusweep.results.schema import PassRow, first_names
 from npusweep.simulation.trust import checked_spread
 from npusweep.timing.layer import Layer
@@ -114,25 +113,6 @@ def _typical_range(device: Device) -> str:
     """As factors on the latency of a pair that is like the device's checks."""
     spread = checked_spread(device.accuracy)
     return MISSING if spread is None else "×{:.2f}–{:.2f}".format(*spread.factors())
-
-
-def pipeline_listing(lines: Sequence[Line]) -> Listing:
-    """The pairs on dataflow chips, whose throughput doesn't follow from their latency."""
-    rows = tuple(
-        (
-            line.label,
-            cell.device,
-            marks(cell) + number(cell.latency_ms),
-            span(cell.latency_low_ms, cell.latency_high_ms),
-            number(cell.fps),
-            count(cell.contexts),
-        )
-        for line in lines
-        for cell in line.cells
-        if cell.contexts is not None
-    )
-    columns = ("Model", "Device", "Latency (ms)", "Range (ms)", "Throughput (fps)", "Contexts")
-    return Listing("Pipelined devices", columns, frozenset(columns[2:]), rows)
 
 
 def _slowest(ranked: Sequence[Layer]) -> Listing:

@@ -14,9 +14,10 @@ from npusweep.report.choice import model_rankings, zoo_rankings
 from npusweep.report.code_spans import code_spans
 from npusweep.report.curves import curve_plots
 from npusweep.report.language_models import llm_listing
-from npusweep.report.listings import device_listing, pass_listing, pipeline_listing, refusal_listing
+from npusweep.report.listings import device_listing, pass_listing, refusal_listing
 from npusweep.report.overview import marks, overview_of
 from npusweep.report.page_data import METRICS, page_data, pair_anchor
+from npusweep.report.pipelines import pipeline_listing
 from npusweep.report.run_links import RunLinks, failure_anchor
 from npusweep.results.gates import pair_label
 from npusweep.results.manifest import Manifest

@@ -1,4 +1,4 @@
-"""Results in the terminal. Every string goes through `plain`, so a user's name can't act as markup."""
+"""A pair, a model or the devices in the terminal. Strings go through `plain`, so no name acts as markup."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,60 +10,22 @@ from rich.table import Table
 from npusweep.devices.device import Device
 from npusweep.report import figures
 from npusweep.report.advice import show_advice
-from npusweep.report.changes import hub_notes_of, show_changes, show_notes, show_unchecked_gates
-from npusweep.report.language_models import llm_listing
 from npusweep.report.listings import (
     Listing,
     device_listing,
     pair_listings,
     pass_listing,
-    pipeline_listing,
     refusal_listing,
 )
-from npusweep.report.overview import Overview, overview_of
 from npusweep.report.plain_text import plain, say
 from npusweep.report.plan_listings import plan_listings
 from npusweep.report.terminal_charts import memory_chart, roofline_chart, timeline_chart
-from npusweep.report.terminal_matrix import show_matrix
-from npusweep.results.gates import gates_in
-from npusweep.results.manifest import Manifest
 from npusweep.results.records import ModelRecord, PairRecord
 from npusweep.results.schema import PassRow, pass_rows, result_row
 from npusweep.simulation.result import Simulation
 
 _CHART_WIDTH = 72
 _COLUMN_GAP = 3
-
-
-def show_run(console: Console, errors: Console, manifest: Manifest) -> None:
-    overview = overview_of(manifest.results, manifest)
-    show_unchecked_gates(console, gates_in(manifest))
-    show_overview(console, overview)
-    show_changes(console, manifest)
-    show_notes(errors, hub_notes_of(manifest))
-    show_cautions(errors, overview)
-    show_failures(errors, overview)
-
-
-def show_overview(console: Console, overview: Overview) -> None:
-    show_matrix(console, overview)
-    listings = [one for one in (llm_listing(overview.lines), pipeline_listing(overview.lines)) if one.rows]
-    for listing in listings:
-        console.print()
-        show_listing(console, listing)
-    if listings:
-        console.print()
-
-
-def show_failures(console: Console, overview: Overview) -> None:
-    for failure in overview.failures:
-        say(console, f"{failure.label} failed on {failure.where}: {failure.error}", "red")
-
-
-def show_cautions(console: Console, overview: Overview) -> None:
-    for line in overview.lines:
-        for caution in line.cautions:
-            say(console, f"{line.label}: {caution}", "yellow")
 
 
 def show_pair(console: Console, pair: PairRecord, device: Device) -> None:

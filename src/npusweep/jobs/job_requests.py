@@ -1,0 +1,62 @@
+"""What a task asks of a child or worker process."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from npusweep.config.budget import Limits
+from npusweep.config.resolved_sweep import ModelSpec, Settings
+from npusweep.devices.device import Device
+from npusweep.jobs.plugin_code import plugin_hash
+from npusweep.results.records import ModelRecord
+
+
+@dataclass(frozen=True)
+class ModelJob:
+    """The request to prepare one model under one variant: to load, freeze, verify and lower it."""
+
+    spec: ModelSpec
+    variant: str
+    settings: Settings
+    verify: bool
+    import_folders: tuple[str, ...] = ()
+    # The keys of `settings` that the model's entry can't change.
+    fixed_keys: tuple[str, ...] = ()
+
+    def plugin_hash(self) -> str | None:
+        return plugin_hash(self.settings, self.import_folders)
+
+
+@dataclass(frozen=True)
+class PreparedModel:
+    """`folder` holds the lowered graph, which is too large to pass through Prefect."""
+
+    record: ModelRecord
+    folder: Path
+
+
+@dataclass(frozen=True)
+class PairJob:
+    """The request to simulate a prepared model on one device."""
+
+    model: str
+    model_folder: Path
+    device: Device
+    plan_layouts: bool
+
+
+@dataclass(frozen=True)
+class AdviceTarget:
+    """A device, and the model's latency and budget on it."""
+
+    device: Device
+    latency_ms: float
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class AdviceJob:
+    """The request to try the changes for which a model is frozen again, and to search for remedies."""
+
+    model: ModelJob
+    record: ModelRecord
+    targets: tuple[AdviceTarget, ...]

@@ -1,0 +1,26 @@
+"""The table of a run's pairs on dataflow chips."""
+
+from collections.abc import Sequence
+
+from npusweep.report.figures import count, number, span
+from npusweep.report.listings import Listing
+from npusweep.report.overview import Line, marks
+
+
+def pipeline_listing(lines: Sequence[Line]) -> Listing:
+    """Their throughput doesn't follow from their latency."""
+    rows = tuple(
+        (
+            line.label,
+            cell.device,
+            marks(cell) + number(cell.latency_ms),
+            span(cell.latency_low_ms, cell.latency_high_ms),
+            number(cell.fps),
+            count(cell.contexts),
+        )
+        for line in lines
+        for cell in line.cells
+        if cell.contexts is not None
+    )
+    columns = ("Model", "Device", "Latency (ms)", "Range (ms)", "Throughput (fps)", "Contexts")
+    return Listing("Pipelined devices", columns, frozenset(columns[2:]), rows)

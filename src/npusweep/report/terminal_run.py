@@ -1,0 +1,44 @@
+"""A whole run in the terminal: its tables, its changes and its failures."""
+
+from rich.console import Console
+
+from npusweep.report.changes import hub_notes_of, show_changes, show_notes, show_unchecked_gates
+from npusweep.report.language_models import llm_listing
+from npusweep.report.overview import Overview, overview_of
+from npusweep.report.pipelines import pipeline_listing
+from npusweep.report.plain_text import say
+from npusweep.report.terminal import show_listing
+from npusweep.report.terminal_matrix import show_matrix
+from npusweep.results.gates import gates_in
+from npusweep.results.manifest import Manifest
+
+
+def show_run(console: Console, errors: Console, manifest: Manifest) -> None:
+    overview = overview_of(manifest.results, manifest)
+    show_unchecked_gates(console, gates_in(manifest))
+    show_overview(console, overview)
+    show_changes(console, manifest)
+    show_notes(errors, hub_notes_of(manifest))
+    show_cautions(errors, overview)
+    show_failures(errors, overview)
+
+
+def show_overview(console: Console, overview: Overview) -> None:
+    show_matrix(console, overview)
+    listings = [one for one in (llm_listing(overview.lines), pipeline_listing(overview.lines)) if one.rows]
+    for listing in listings:
+        console.print()
+        show_listing(console, listing)
+    if listings:
+        console.print()
+
+
+def show_failures(console: Console, overview: Overview) -> None:
+    for failure in overview.failures:
+        say(console, f"{failure.label} failed on {failure.where}: {failure.error}", "red")
+
+
+def show_cautions(console: Console, overview: Overview) -> None:
+    for line in overview.lines:
+        for caution in line.cautions:
+            say(console, f"{line.label}: {caution}", "yellow")
