@@ -145,6 +145,7 @@ class Adviser:
             job.settings.model_copy(update={"custom_optimizers": optimizers}),
             # Verifying is slow, and changes the graph only where it rolls a pass back.
             verify=job.verify and bool(self._record.rolled_back),
+            list_levers=False,
         )
         if graph is None:
             return (record.error or "").removeprefix(f"{job.spec.source}: ")

@@ -64,7 +64,7 @@ def freeze_model(
 
 
 def lower_model(
-    spec: ModelSpec, variant: str, settings: Settings, *, verify: bool
+    spec: ModelSpec, variant: str, settings: Settings, *, verify: bool, list_levers: bool = True
 ) -> tuple[ModelRecord, ComputeGraph | None]:
     """`freeze_model` and then lowering, which is all the work that doesn't depend on the device."""
     record, frozen = freeze_model(spec, variant, settings, verify=verify)
@@ -72,7 +72,8 @@ def lower_model(
         return record, None
     try:
         graph = lower(frozen).with_zero_weights(spec.zero_weights)
-        return replace(record, facts=facts_of(graph), levers=levers_of(frozen, graph, spec)), replace(
+        levers = levers_of(frozen, graph, spec) if list_levers else record.levers
+        return replace(record, facts=facts_of(graph), levers=levers), replace(
             graph,
             free_io_layouts=spec.io_layouts == "free",
             precision=settings.precision or spec.precision,

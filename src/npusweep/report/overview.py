@@ -1,7 +1,7 @@
 """A run at a glance: models against devices, and what failed."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,8 +26,12 @@ class Line:
 
     label: str
     cells: tuple[ResultRow, ...]
-    # By device.
-    eligibility: Mapping[str, Eligibility]
+    judge: Callable[[ResultRow], Eligibility]
+
+    @cached_property
+    def eligibility(self) -> dict[str, Eligibility]:
+        """By device. Only when asked for, since the index reads many runs and never asks."""
+        return {cell.device: self.judge(cell) for cell in self.cells}
 
     def cell_on(self, device: str) -> ResultRow | None:
         """None if the device is not a target."""
@@ -103,7 +107,7 @@ def overview_of(
         Line(
             f"{model} ({variant})" if several_variants else model,
             tuple(sorted(found, key=lambda row: devices.index(row.device))),
-            {row.device: eligibility(row) for row in found},
+            eligibility,
         )
         for (model, variant), found in cells.items()
     )
