@@ -172,7 +172,7 @@ def _supervised_run(sweep: "Sweep", out: Path, *, verify: bool) -> int:
 def _show_run(folder: Path) -> int:
     """Print the stored run, and return the exit status that it calls for."""
     from npusweep.report.plain_text import say
-    from npusweep.report.run_files import REPORT_FILE
+    from npusweep.report.run_links import REPORT_FILE
     from npusweep.report.terminal_run import show_run
     from npusweep.results.manifest import read_manifest
 

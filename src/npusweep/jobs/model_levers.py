@@ -11,6 +11,7 @@ from npusweep.simulation.advice.model_changes import Levers, ModelChange, relu_i
 from npusweep.simulation.advice.post_processing import cuts_of
 from npusweep.simulation.advice.rows import Attempt
 from npusweep.simulation.advice.smaller_inputs import InputShape, smaller_inputs
+from npusweep.zoo.input_shapes import has_cache
 from npusweep.zoo.model import Model
 
 # Sigmoid, Tanh and HardSigmoid are left out: they bound a gate or a score, which Relu can't do.
@@ -46,7 +47,7 @@ def levers_of(frozen: FrozenModel, graph: ComputeGraph, spec: ModelSpec) -> Leve
         add("Another activation", activations, "`replace_activation` finds no SiLU, Gelu or the like")
         cuts = cuts_of(graph)
         add("Less post-processing", [cuts] if cuts else [], "the model ends with none")
-    if spec.llm or any(name.startswith("past_key_values") for name in frozen.model.declared_shapes):
+    if spec.llm or has_cache(frozen.model.declared_shapes):
         add("A smaller input", [], "the numbers of tokens are the application's")
     else:
         sizes = smaller_inputs(_input_shapes(frozen.model), spec)

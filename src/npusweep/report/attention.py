@@ -7,8 +7,8 @@ from typing import Literal
 
 from npusweep.report.figures import plural
 from npusweep.report.overview import overview_of
-from npusweep.report.removals import model_label, removals_in
-from npusweep.results.gates import gates_in, pair_label
+from npusweep.report.removals import removals_in
+from npusweep.results.gates import gates_in, model_label, pair_label
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import PairKey
 from npusweep.results.schema import ChangeRow, ResultRow

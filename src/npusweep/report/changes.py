@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from npusweep.formats.numbers import rounded
 from npusweep.report.attention import (
     Item,
     Level,
@@ -105,8 +106,8 @@ def cause_text(change: ChangeRow) -> str:
 
 def signed_percent(percent: float) -> str:
     """Never with an exponent, however large or small."""
-    size = f"{abs(percent):,.0f}" if abs(percent) >= 100 else number(abs(percent))
-    return f"{'-' if percent < 0 else '+'}{size.rstrip('0').rstrip('.') if '.' in size else size}%"
+    size = f"{abs(percent):,.0f}" if abs(percent) >= 100 else rounded(abs(percent))
+    return f"{'-' if percent < 0 else '+'}{size}%"
 
 
 def details_of(change: ChangeRow) -> list[str]:

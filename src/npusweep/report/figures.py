@@ -4,11 +4,10 @@ from math import floor, log10
 
 from npusweep.results.records import ModelRecord
 from npusweep.results.schema import ResultRow
-from npusweep.simulation.capacity import MISFIT_NOTE
+from npusweep.simulation.capacity import MISFIT_NOTE, UNKNOWN_FIT_NOTE
 
 MISSING = "–"
-# How the notes begin that say why a model doesn't fit, or why that is not known.
-_FIT_NOTES = (MISFIT_NOTE, "Whether it fits is not known: ")
+_FIT_NOTES = (MISFIT_NOTE, UNKNOWN_FIT_NOTE)
 
 
 def number(value: float | None) -> str:

@@ -11,10 +11,10 @@ from npusweep.report.attention import topics_of
 from npusweep.report.changes import headline_of, signed_percent, tally
 from npusweep.report.figures import number
 from npusweep.report.page import packed, render
-from npusweep.report.removals import model_label
 from npusweep.report.run_links import REPORT_FILE, has_report, url_path
 from npusweep.report.trends import Trend, Trends
 from npusweep.results.baseline import read_run
+from npusweep.results.gates import model_label
 from npusweep.results.run_listing import runs_newest_first, start_of
 from npusweep.results.store import RUN_NAME
 

@@ -19,7 +19,6 @@ from npusweep.report.overview import marks, overview_of
 from npusweep.report.page_data import METRICS, page_data, pair_anchor
 from npusweep.report.pipelines import pipeline_listing
 from npusweep.report.run_links import RunLinks, failure_anchor
-from npusweep.results.gates import pair_label
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import Run
 from npusweep.results.schema import pass_rows
@@ -42,7 +41,6 @@ def render_page(run: Run, manifest: Manifest, links: RunLinks) -> str:
         overview=overview,
         changes=changes,
         marks=marks,
-        pair_label=pair_label,
         metrics=METRICS,
         zoo=zoo,
         by_model=by_model,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
-from npusweep.config.resolved_sweep import DEFAULT_VARIANT
+from npusweep.results.gates import model_label
 from npusweep.results.schema import ChangeRow
 
 Kind = Literal["model", "device", "variant", "pair"]
@@ -45,7 +45,3 @@ def removals_in(changes: Sequence[ChangeRow]) -> list[Removal]:
         for group in groups or [gone["pair"][model_label(change.model, change.variant)]]:
             group.append(change)
     return [Removal(kind, name, tuple(rows)) for kind, named in gone.items() for name, rows in named.items()]
-
-
-def model_label(model: str, variant: str) -> str:
-    return model if variant == DEFAULT_VARIANT else f"{model} ({variant})"

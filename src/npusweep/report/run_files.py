@@ -18,8 +18,6 @@ from npusweep.results.schema import AdviceRow, ChangeRow, PassRow, ResultRow, ad
 from npusweep.results.store import LATEST, add_run, mark_unreported, prune, replace_file, stored_runs
 from npusweep.results.stored_tables import LAYERS_FILE, RESULTS_FILE
 
-__all__ = ["INDEX_FILE", "REPORT_FILE", "SUMMARY_FILE", "store_run", "write_run_files"]
-
 SUMMARY_FILE = "summary.md"
 
 

@@ -10,11 +10,10 @@ from itertools import takewhile
 from pathlib import Path
 from urllib.parse import quote
 
-from filelock import FileLock
-
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import PairKey
 from npusweep.results.run_listing import runs_newest_first
+from npusweep.results.store import writers_lock
 
 REPORT_FILE = "report.html"
 INDEX_FILE = "index.html"
@@ -72,7 +71,7 @@ def unlink_pruned(out: Path, names: Collection[str]) -> None:
     for folder in runs_newest_first(out) if names else ():
         report = folder / REPORT_FILE
         try:
-            with FileLock(out / ".lock"), suppress(FileNotFoundError, UnicodeDecodeError):
+            with writers_lock(out), suppress(FileNotFoundError, UnicodeDecodeError):
                 _unlink(report, names)
         except OSError as error:
             warnings.warn(f"{report}: may still link to a pruned run: {error.strerror}", stacklevel=2)

@@ -135,8 +135,11 @@ def _step(run: int, trend: Trend, row: ResultRow, stored: ChangeRow | None) -> S
         own, details = replace(own, cause=stored.cause), _clipped(details_of(stored))
     else:
         details = (*details_of(own), *_against_another(stored))
-    is_worse = own.verdict == "slower" or own.setbacks
-    return Step(run, state, row.latency_ms, figures_of(own), "worse" if is_worse else "better", details)
+    return Step(run, state, row.latency_ms, figures_of(own), _tone(own), details)
+
+
+def _tone(change: ChangeRow) -> Tone:
+    return "worse" if change.verdict == "slower" or change.setbacks else "better"
 
 
 def _first_result(
@@ -148,8 +151,7 @@ def _first_result(
     tone: Tone = "better" if after_failing else "neutral"
     # In the oldest run that is kept, a change from the one before is still the pair's last change.
     if not run and stored and stored.before_ms is not None and (stored.delta_ms or stored.setbacks):
-        tone = "worse" if stored.verdict == "slower" or stored.setbacks else "better"
-        return Step(run, state, row.latency_ms, figures_of(stored), tone, _against_another(stored))
+        return Step(run, state, row.latency_ms, figures_of(stored), _tone(stored), _against_another(stored))
     return Step(run, state, row.latency_ms, f"{verb}, {latency}", tone, _against_another(stored))
 
 

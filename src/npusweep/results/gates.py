@@ -41,8 +41,12 @@ def gates_in(manifest: Manifest) -> Gates:
     return Gates(manifest.broken_gates, manifest.unchecked_gates)
 
 
+def model_label(model: str, variant: str) -> str:
+    return model if variant == DEFAULT_VARIANT else f"{model} ({variant})"
+
+
 def pair_label(row: ResultRow | ChangeRow) -> str:
-    return f"{row.model}{'' if row.variant == DEFAULT_VARIANT else f' ({row.variant})'} on {row.device}"
+    return f"{model_label(row.model, row.variant)} on {row.device}"
 
 
 def budget_findings(row: ResultRow, budget: Budget) -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from pydantic import TypeAdapter, ValidationError
 
 from npusweep.errors import ConfigError, NpusweepError
@@ -42,7 +42,7 @@ def add_run(out: Path, started: datetime, write: Callable[[Path], None]) -> Path
     staging = out / _STAGING
     try:
         # Writers take turns, so whatever is staged when the lock is won was left by a killed run.
-        with FileLock(out / ".lock"):
+        with writers_lock(out):
             shutil.rmtree(staging, ignore_errors=True)
             try:
                 return _publish(staging, _unused_folder(out, started), write)
@@ -88,7 +88,7 @@ def prune(out: Path, keep: int, needed: Callable[[], Collection[Path]]) -> None:
     A run is renamed to a hidden folder first, so that no reader sees it half deleted.
     """
     try:
-        with FileLock(out / ".lock"):
+        with writers_lock(out):
             old = stored_runs(out)[:-keep]
             spared = {*needed(), (out / LATEST).resolve()} if old else set()
             for folder in old:
@@ -99,11 +99,16 @@ def prune(out: Path, keep: int, needed: Callable[[], Collection[Path]]) -> None:
         warnings.warn(f"{out}: old runs could not be pruned: {error.strerror}", stacklevel=2)
 
 
+def writers_lock(out: Path) -> BaseFileLock:
+    """Held by whatever changes the output folder."""
+    return FileLock(out / ".lock")
+
+
 def replace_file(out: Path, name: str, content: Callable[[], str]) -> None:
     """Rewrite a file that is derived from the stored runs. A failure only warns, since they are safe."""
     draft = out / f".{name}"
     try:
-        with FileLock(out / ".lock"):
+        with writers_lock(out):
             draft.write_text(content(), encoding="utf-8")
             draft.replace(out / name)
     except OSError as error:

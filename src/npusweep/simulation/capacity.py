@@ -7,8 +7,9 @@ from npusweep.compiler.lifetimes import NO_ROOM
 from npusweep.devices.device import Device
 from npusweep.plan.plan import Plan
 
-# How each note begins that says why a model doesn't fit.
+# How each note begins that says why a model doesn't fit, or why that is not known.
 MISFIT_NOTE = "Doesn't fit: "
+UNKNOWN_FIT_NOTE = "Whether it fits is not known: "
 _MIB = 1 << 20
 
 
@@ -24,7 +25,7 @@ def capacity_findings(plan: Plan, device: Device) -> Capacity:
     notes = tuple(_shortfalls(plan, device, weight_bytes, off_chip_bytes))
     fits: bool | None = not notes
     if fits and (unknown := _unknown_sizes(device, weight_bytes, off_chip_bytes)):
-        fits, notes = None, (f"Whether it fits is not known: the device has no {unknown}.",)
+        fits, notes = None, (f"{UNKNOWN_FIT_NOTE}the device has no {unknown}.",)
     if plan.min_sram_bytes is None and device.pipeline:
         notes += ("The least SRAM is empty: with any amount, the network would take several contexts.",)
     elif plan.min_sram_bytes is None:

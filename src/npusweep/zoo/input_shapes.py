@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral
 
 import onnx_ir as ir
@@ -70,6 +70,11 @@ def declared_shapes(model: ir.Model) -> dict[str, list[Dim]]:
     """Of the inputs that have one. Call it before they are pinned."""
     own = {value.name or "": dims_of(value) for value in model.graph.inputs if not value.is_initializer()}
     return model.meta.pop(DECLARED_SHAPES, None) or {name: shape for name, shape in own.items() if shape}
+
+
+def has_cache(input_names: Iterable[str]) -> bool:
+    """Whether these are a decoder's inputs, with its keys and values from earlier tokens."""
+    return any(name.startswith("past_key_values") for name in input_names)
 
 
 def dims_of(value: ir.Value) -> list[Dim] | None:
@@ -161,8 +166,7 @@ def _refuse_unpinned(shapes: Mapping[str, list[Dim] | None]) -> None:
         key = name if re.fullmatch(r"\w+", name) else json.dumps(name, ensure_ascii=False)
         entries.append(f"{key}: [{', '.join(placeholders)}]")
         flags.append("--input " + shlex.quote(f"{name}={','.join(placeholders)}"))
-    has_cache = any(name.startswith("past_key_values") for name in shapes)
-    if has_cache and not all(isinstance(dim, int) for dim in shapes.get("input_ids") or ()):
+    if has_cache(shapes) and not all(isinstance(dim, int) for dim in shapes.get("input_ids") or ()):
         raise ModelError(_UNPINNED_DECODER)
     if problems:
         raise ModelError(

@@ -93,10 +93,9 @@ function listSteps(row) {
   details.append(element("ol", ...entries.reverse()));
 }
 
-// An address that was typed may leave out the percent-encoding, and may have a bare "%".
 function namedRow() {
   const typed = location.hash.slice(1);
-  const name = new URLSearchParams(`name=${typed.replace(/[+&]/g, encodeURIComponent)}`).get("name");
+  const name = decoded(typed);
   return rows.find((row) => row.id === typed) ?? rows.find((row) => decodeURIComponent(row.id) === name);
 }
 

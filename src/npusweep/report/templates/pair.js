@@ -24,9 +24,6 @@ const sentence = (tag, text) => withShortNames(tag, text, { isName: false });
 const fact = ([name, value]) =>
   Object.assign(element("div", element("dt", name), sentence("dd", value)), { className: value.length > LONGEST_NARROW_FACT ? "wide" : "" });
 
-// A link that was typed, or passed through a chat, may be encoded in part or not at all.
-const decoded = (text) =>
-  text.replace(/(%[0-9a-f]{2})+/gi, (escapes) => new TextDecoder().decode(Uint8Array.from(escapes.slice(1).split("%"), (hex) => parseInt(hex, 16))));
 const anchorIn = (pairs, typed) =>
   typed in pairs ? typed : Object.keys(pairs).find((anchor) => [typed, decoded(typed)].includes(decoded(anchor)));
 

@@ -88,7 +88,11 @@ def caveat_of(changes: Sequence[ModelChange]) -> Caveat | None:
 
 def action_of(changes: Sequence[ModelChange]) -> str:
     first, *rest = (change.action for change in changes)
-    return "; ".join([first, *(action[0].lower() + action[1:] for action in rest)])
+    return "; ".join([first, *map(lowered, rest)])
+
+
+def lowered(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]
 
 
 def _keys_of(changes: Iterable[ModelChange]) -> Entry:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from npusweep.config.budget import Limits
 from npusweep.formats.numbers import rounded
-from npusweep.simulation.advice.model_changes import ModelChange, action_of, caveat_of
+from npusweep.simulation.advice.model_changes import ModelChange, action_of, caveat_of, lowered
 from npusweep.simulation.budget_check import limit_findings
 from npusweep.simulation.capacity import MISFIT_NOTE
 from npusweep.simulation.result import Simulation
@@ -28,7 +28,7 @@ def shortfalls(found: Simulation, limits: Limits) -> list[str]:
     """Each way in which it doesn't fit, and each limit that it breaks."""
     findings = limit_findings(found, limits.model_copy(update={"fits": False}))
     misfits = (
-        _lowered(note.split(". ")[0].rstrip(".")) for note in found.notes if note.startswith(MISFIT_NOTE)
+        lowered(note.split(". ")[0].rstrip(".")) for note in found.notes if note.startswith(MISFIT_NOTE)
     )
     return [*misfits, *(one.text for one in findings if one.broken)]
 
@@ -74,9 +74,7 @@ def search_remedy(
     text = f"Nothing mends it: {count} tried{'' if len(tried) == len(sets) else f', out of {len(sets)}'}."
     changes, closest = min(tried, key=lambda one: _distance(one[1], limits))
     if _distance(closest, limits) < _distance(found, limits):
-        text += (
-            f" The closest: {_lowered(action_of(changes))}. Then {'; '.join(shortfalls(closest, limits))}."
-        )
+        text += f" The closest: {lowered(action_of(changes))}. Then {'; '.join(shortfalls(closest, limits))}."
     return Search((), text)
 
 
@@ -103,11 +101,7 @@ def _distance(found: Simulation, limits: Limits) -> tuple[int, float, int]:
 
 
 def _described(changes: Changes, after: Simulation) -> str:
-    changed = _lowered(action_of(changes)) + (f" ({caveat})" if (caveat := caveat_of(changes)) else "")
+    changed = lowered(action_of(changes)) + (f" ({caveat})" if (caveat := caveat_of(changes)) else "")
     low_ms, high_ms = after.latency_low_ms, after.latency_high_ms
     span = f", in a range of {rounded(low_ms)} to {rounded(high_ms)}" if low_ms and high_ms else ""
     return f"{changed}. It then takes {rounded(after.latency_ms)} ms{span}."
-
-
-def _lowered(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:]
