@@ -50,6 +50,7 @@ class ModelSpec(BaseModel):
     source: str
     inputs: dict[str, tuple[int, ...]] = {}
     dims: dict[str, int] = {}
+    sizes: dict[str, tuple[int, ...]] = {}  # the shapes of tensors whose size depends on the data
     samples: str | None = None  # an absolute path
     zero_weights: float | None = None
     io_layouts: Literal["model", "free"] = "model"
@@ -282,6 +283,7 @@ def _model_specs(
                 source=source,
                 inputs=entry.inputs,
                 dims=entry.dims,
+                sizes=entry.sizes,
                 samples=samples,
                 zero_weights=entry.zero_weights,
                 io_layouts=entry.io_layouts,

@@ -153,6 +153,7 @@ class ModelEntry(Section):
     budget: MayBeEmpty[Budget] = Field(default_factory=Budget)
     inputs: MayBeEmpty[dict[str, Shape]] = Field(default_factory=dict)
     dims: MayBeEmpty[dict[str, Size]] = Field(default_factory=dict)
+    sizes: MayBeEmpty[dict[str, Shape]] = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod

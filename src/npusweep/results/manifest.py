@@ -23,7 +23,7 @@ from npusweep.results.schema import SCHEMA_VERSION, ChangeRow, ResultRow, result
 
 MANIFEST_FILE = "run.json"
 # The keys of a model's entry that change its results although its file stays the same.
-SHAPING_KEYS = {"inputs", "dims", "zero_weights", "io_layouts", "precision", "llm"}
+SHAPING_KEYS = {"inputs", "dims", "sizes", "zero_weights", "io_layouts", "precision", "llm"}
 _PACKAGES = ("npusweep", "onnx", "onnx-ir", "onnxruntime", "numpy", "scipy", "pandas", "prefect")
 
 
