@@ -2,20 +2,13 @@
 
 import logging
 from pathlib import Path
-from typing import Any
 
 from prefect import State, flow
 from prefect.states import Failed
 
 from npusweep.errors import NpusweepError
-from npusweep.flows.sweep import SweepFailedError, SweepResult, run_sweep
+from npusweep.flows.sweep import SweepResult, run_sweep
 from npusweep.jobs.nightly_parameters import nightly_sweep, parameter_path
-from npusweep.results.store import mark_reported
-
-
-def _verdict_is_on_record(flow: object, flow_run: object, state: State[Any]) -> None:
-    if isinstance(failure := state.result(raise_on_failure=False), SweepFailedError):
-        mark_reported(failure.folder)
 
 
 def _is_no_echo(record: logging.LogRecord) -> bool:
@@ -26,7 +19,7 @@ def _is_no_echo(record: logging.LogRecord) -> bool:
 logging.getLogger("prefect.flow_runs").addFilter(_is_no_echo)
 
 
-@flow(name="npusweep-nightly", persist_result=False, on_failure=[_verdict_is_on_record])
+@flow(name="npusweep-nightly", persist_result=False)
 def nightly(
     sweep: Path | None = None,
     models: list[str] | None = None,

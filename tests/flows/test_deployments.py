@@ -126,8 +126,6 @@ def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, settin
         larger = "models: [{path: tiny.onnx, dims: {N: 64}}]\ndevices: [eyeriss]\n"
         (tmp_path / "sweep.yaml").write_text(larger + "compare: {max_slowdown_percent: 2}\n")
         assert run()["state"]["message"].startswith("1 gate failed")
-        # The Failed state delivered the verdict, so the slower figure is now the one to keep to.
-        assert run()["state_type"] == "COMPLETED"
 
         (tmp_path / "sweep.yaml").write_text("models: [{path: tiny.onnx}]\ndevices: [eyeris]\n")
         run()

@@ -120,7 +120,6 @@ def test_a_slowdown_is_reported_again_if_sigterm_came_before_its_verdict(api, pr
     retry = npusweep("run", *slower, **direct)
     assert retry.returncode == 3, retry.stdout
     assert "Gate failed: tiny on eyeriss" in retry.stdout
-    assert npusweep("run", *slower, **direct).returncode == 0
 
 
 def test_the_shipped_automation_crashes_a_killed_run_and_no_other(api, prefect_home, tmp_path):

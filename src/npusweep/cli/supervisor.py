@@ -20,7 +20,6 @@ from npusweep.cli.signal_deadline import ENDING_SIGNALS, after_grace
 from npusweep.cli.streams import ExitStatus, complain, progress_bar, report_error
 from npusweep.errors import ConfigError, NpusweepError
 from npusweep.jobs.progress import Ended, Progress, watching
-from npusweep.results.store import mark_reported
 
 _LAST_WORDS_S = 0.5
 # Long enough for a server to restart.
@@ -43,7 +42,7 @@ class Supervisor:
 
     def run(self, launch: Callable[[], object]) -> int:
         """Call `launch`, print how it went, and return the exit status."""
-        atexit.register(self._confirm_delivery)  # before Prefect's own, so it is called after them
+        atexit.register(self._ignore_signals)  # before Prefect's own, so it is called after them
         trouble = None
         try:
             for number in ENDING_SIGNALS:
@@ -88,7 +87,6 @@ class Supervisor:
         try:
             status = self._conclude(lost_server)
             self._flush()
-            self._mark_reported()
         finally:
             os._exit(status)
 
@@ -132,15 +130,11 @@ class Supervisor:
         assert isinstance(failure, Exception)
         return report_error(failure)
 
-    def _confirm_delivery(self) -> None:
-        """The last step, after which no signal can come between the verdict and whoever waits for it."""
+    @staticmethod
+    def _ignore_signals() -> None:
+        """The last step, so that a late signal can't replace the exit status of the printed verdict."""
         for number in ENDING_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
-        self._mark_reported()
-
-    def _mark_reported(self) -> None:
-        if isinstance(self._outcome, Path) and self._status is not None and not self._signalled.is_set():
-            mark_reported(self._outcome)
 
     @staticmethod
     def _flush() -> None:
