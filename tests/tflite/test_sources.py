@@ -19,7 +19,7 @@ from npusweep.devices.catalogue import load_device
 from npusweep.zoo.fingerprint import fingerprint
 
 
-def test_a_folder_means_its_tflite_files_only_if_it_has_no_onnx(tmp_path):
+def test_a_folder_means_its_tflite_files_and_its_onnx_files(tmp_path):
     def found(text):
         return [path.name for path in find_models(text, tmp_path)]
 
@@ -29,7 +29,7 @@ def test_a_folder_means_its_tflite_files_only_if_it_has_no_onnx(tmp_path):
     with pytest.raises(ModelError, match=r"name one of the \.tflite files"):
         load(tmp_path)
     (tmp_path / "c.onnx").touch()
-    assert found(".") == found("*") == ["c.onnx"]
+    assert found(".") == found("*") == ["a.TFLITE", "b.tflite", "c.onnx"]
     assert found("*.tflite") == found("b*") == ["b.tflite"]
     with pytest.raises(ModelError, match=r"Did you mean 'b\.tflite'"):
         load(tmp_path / "bb.tflite")

@@ -5,6 +5,7 @@ This only resolves names, so that a sweep can be checked without importing onnx.
 
 import glob
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
@@ -81,7 +82,7 @@ def absolute(text: str, folder: Path) -> Path:
 
 
 def models_in(folder: Path) -> list[Path]:
-    """The .onnx files directly in a folder, or its .tflite files if it has none, in name order."""
+    """The .onnx and .tflite files directly in a folder, in name order."""
     return _matches("*", folder)
 
 
@@ -100,14 +101,23 @@ def find_models(text: str, folder: Path) -> list[Path]:
     return _matches(_portable(text), folder)
 
 
+def model_names(paths: Sequence[Path]) -> list[str]:
+    """Name each file by its stem. A TFLite file keeps its suffix where an ONNX file has the same stem."""
+    onnx_stems = {path.stem for path in paths if path.suffix.lower() != TFLITE_SUFFIX}
+    return [
+        path.name if path.suffix.lower() == TFLITE_SUFFIX and path.stem in onnx_stems else path.stem
+        for path in paths
+    ]
+
+
 def _portable(text: str) -> str:
     return os.path.expanduser(text.strip().replace("\\", "/"))  # noqa: PTH111 (Path's raises on ~unknown)
 
 
 def _matches(pattern: str, folder: Path) -> list[Path]:
-    """Like a folder, a pattern that names no suffix means .tflite files only if it matches no .onnx file."""
+    """The ONNX and TFLite files that match, and also other files if the pattern ends in their suffix."""
     named = {Path(pattern).suffix.lower()} - {""}
-    return _files(pattern, folder, {ONNX_SUFFIX, *named}) or _files(pattern, folder, {TFLITE_SUFFIX})
+    return _files(pattern, folder, {ONNX_SUFFIX, TFLITE_SUFFIX, *named})
 
 
 def _files(pattern: str, folder: Path, suffixes: set[str]) -> list[Path]:

@@ -23,6 +23,7 @@ from npusweep.config.model_sources import (
     builtin_name,
     find_models,
     hub_file,
+    model_names,
     unknown_builtin,
 )
 from npusweep.config.sweep_devices import Curve, DeviceSource, expand_devices, load_devices
@@ -320,7 +321,7 @@ def _sources(entry: ModelEntry, folder: Path) -> list[tuple[str, str]]:
             f"'{text}' matches {len(paths)} files, and two models can't have the one name '{entry.name}'. "
             "Remove `name`, or give each file its own entry."
         )
-    return [(entry.name or path.stem, str(path)) for path in paths]
+    return [(entry.name or name, str(path)) for name, path in zip(model_names(paths), paths, strict=True)]
 
 
 def _name_clash(first: ModelSpec, source: str) -> str:
