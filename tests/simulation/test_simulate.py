@@ -146,7 +146,7 @@ def test_limits_send_a_layer_to_the_host(signature, node, reason):
     assert row(simulate(graph, DPU), "y").fallback_reason == reason
 
 
-def test_an_if_takes_its_dearer_arm():
+def test_an_if_takes_its_slower_branch():
     graph = lowered(
         """g (float[64,64] x, bool c) => (float[64,64] y) {
             y = If(c) <
@@ -158,7 +158,7 @@ def test_an_if_takes_its_dearer_arm():
     )
     result = simulate(graph, SYSTOLIC)
     assert sorted(layer.op for layer in rows(result)) == ["If", "MatMul"]
-    assert "If 'y' is costed by its dearer arm, else." in result.notes
+    assert "The If node 'y' is timed by its slower branch (else_branch)." in result.notes
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from npusweep.compiler.activation_memory import place_activations
-from npusweep.compiler.branches import take_dearer_arms
+from npusweep.compiler.branches import take_slowest_path, with_other_paths
 from npusweep.compiler.caches import append_in_place
 from npusweep.compiler.concat_copies import copy_shared_parts
 from npusweep.compiler.contexts import cut_into_contexts
@@ -29,7 +30,6 @@ from npusweep.plan.precisions import precisions_of
 from npusweep.timing.cost_model import CostModel
 
 PASSES: tuple[Pass, ...] = (
-    take_dearer_arms,
     group_nodes,
     place_nodes,
     append_in_place,
@@ -77,26 +77,21 @@ def compile_with_free_ends(graph: ComputeGraph, costs: CostModel) -> Plan:
 
 
 def _compile(graph: ComputeGraph, costs: CostModel, passes: Sequence[Pass]) -> Plan:
+    """A branch and a rewrite are judged by the finished plan, so each choice runs all that follows it."""
     costs.reused.turn_to(graph)
+    finish = partial(_run, passes, costs=costs)
+    if graph.rewrites:
+        finish = partial(choose_rewrites, costs=costs, finish=finish)
     plan = Plan(costs.device.name, graph, costs.reused(precisions_of, graph))
-    if not graph.rewrites:
-        return _run(passes, plan, costs)
-    # A rewrite is judged by the finished plan, so this pass runs the others and returns the winner's.
-    return choose_rewrites(plan, costs, finish=lambda trial: _run(passes, trial, costs))
+    return take_slowest_path(plan, costs, finish)
 
 
 def recompile(plan: Plan, costs: CostModel, *, plan_layouts: bool = True) -> Plan:
-    """Compile a plan's graph again, with the precisions, the rewrites and the arms of Ifs that it has."""
-    passes = PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH
-    start = Plan(
-        costs.device.name,
-        plan.graph,
-        plan.precisions,
-        plan.rewrites,
-        idle_weight_bytes=plan.idle_weight_bytes,
-    )
-    again = _run([one for one in passes if one is not take_dearer_arms], start, costs)
-    return replace(again, refused_rewrites=plan.refused_rewrites)
+    """Compile a plan's graph again, with the precisions, the rewrites and the branches of Ifs that it has."""
+    start = Plan(costs.device.name, plan.graph, plan.precisions, plan.rewrites)
+    again = _run(PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH, start, costs)
+    others = [recompile(other, costs, plan_layouts=plan_layouts) for other in plan.other_paths]
+    return with_other_paths(replace(again, refused_rewrites=plan.refused_rewrites), others)
 
 
 def _run(passes: Sequence[Pass], plan: Plan, costs: CostModel) -> Plan:

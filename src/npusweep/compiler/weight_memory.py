@@ -55,8 +55,6 @@ def place_weights(plan: Plan, device: Device) -> Plan:
             if hit_bytes := min(wanted_bytes, buffer.cached_bytes):
                 cached[position] = cached.get(position, 0) + hit_bytes
                 unread_bytes -= int(hit_bytes)
-    for names, size_bytes in plan.idle_weight_bytes.items():
-        buffers.setdefault(names, Buffer(names, size_bytes, 8, memory, 0, 0, False, False))
     return replace(plan, weights=tuple(buffers.values()), cached_weight_bytes=cached)
 
 

@@ -156,7 +156,7 @@ class Plan:
     """How one device runs one graph. Each pass returns a fuller copy."""
 
     device_name: str = field(compare=False)
-    # With the device's rewrites in place, and only the arm of each If that is costed.
+    # With the device's rewrites in place, and only the branch of each If that is timed.
     graph: ComputeGraph
     precisions: Precisions = field(repr=False)
     rewrites: tuple[Rewrite, ...] = ()
@@ -167,8 +167,8 @@ class Plan:
     extents: Mapping[str, Extent] = field(default_factory=dict)
     activations: tuple[Buffer, ...] = ()
     weights: tuple[Buffer, ...] = ()
-    # By their names, the weights of the arms that are not costed. They are stored all the same.
-    idle_weight_bytes: Mapping[tuple[str, ...], int] = field(default_factory=dict)
+    # The plans through the other branches of Ifs. They are not timed, but the device must hold them too.
+    other_paths: tuple[Plan, ...] = field(default=(), repr=False)
     # By a group's position, for the groups that find weights in the cache.
     cached_weight_bytes: Mapping[int, float] = field(default_factory=dict)
     # The room in SRAM for weights that are in use. One group's may lie in several pieces.
@@ -185,6 +185,11 @@ class Plan:
     layout_options: Wiring = field(default_factory=Wiring, repr=False)
     workloads: tuple[Workload | None, ...] = field(default=(), repr=False)
     layout_search: LayoutSearch | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def paths(self) -> tuple[Plan, ...]:
+        """This plan and its other paths, which together take every branch of every If."""
+        return (self, *self.other_paths)
 
     @cached_property
     def buffer_of(self) -> Mapping[str, Buffer]:

@@ -21,7 +21,7 @@ class Capacity(NamedTuple):
 
 def capacity_findings(plan: Plan, device: Device) -> Capacity:
     weight_bytes = sum(buffer.bytes for buffer in plan.weights)
-    off_chip_bytes = max(plan.live_bytes("dram"), default=0)
+    off_chip_bytes = max(map(_off_chip_bytes, plan.paths))
     notes = tuple(_shortfalls(plan, device, weight_bytes, off_chip_bytes))
     fits: bool | None = not notes
     if fits and (unknown := _unknown_sizes(device, weight_bytes, off_chip_bytes)):
@@ -33,18 +33,28 @@ def capacity_findings(plan: Plan, device: Device) -> Capacity:
     return Capacity(fits, weight_bytes, notes)
 
 
+def _off_chip_bytes(plan: Plan) -> int:
+    return max(plan.live_bytes("dram"), default=0)
+
+
+def _live_bytes(plan: Plan) -> int:
+    return max(map(sum, zip(plan.live_bytes("sram"), plan.live_bytes("dram"), strict=True)))
+
+
 def _shortfalls(plan: Plan, device: Device, weight_bytes: int, off_chip_bytes: int) -> Iterator[str]:
     """Each way in which the model doesn't fit."""
     if device.flash_mib and weight_bytes > device.flash_mib * _MIB:
         yield f"{MISFIT_NOTE}weights take {weight_bytes / _MIB:,.1f} MiB of a {device.flash_mib:g} MiB flash."
-    barred = (one for one in plan.activations if one.off_chip_reason not in (None, NO_ROOM))
+    activations = (buffer for path in plan.paths for buffer in path.activations)
+    barred = (one for one in activations if one.off_chip_reason not in (None, NO_ROOM))
+    arena_bytes = max(path.arena_bytes for path in plan.paths)
     if device.dram_mib == 0 and (first := next(barred, None)):
         yield (
             f"{MISFIT_NOTE}`dram_mib` is 0, but '{first.tensors[0]}' must lie off chip, because "
             f"{first.off_chip_reason}. The latency is as if it could."
         )
-    elif device.dram_mib == 0 and (off_chip_bytes or plan.arena_bytes > device.sram_bytes):
-        live_bytes = max(map(sum, zip(plan.live_bytes("sram"), plan.live_bytes("dram"), strict=True)))
+    elif device.dram_mib == 0 and (off_chip_bytes or arena_bytes > device.sram_bytes):
+        live_bytes = max(map(_live_bytes, plan.paths))
         needed_kib = max(live_bytes if off_chip_bytes else 0, plan.min_sram_bytes or 0) / 1024
         assumed = "the rest could go off chip" if off_chip_bytes else "each layer had the least that it needs"
         yield (

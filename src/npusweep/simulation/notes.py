@@ -17,8 +17,12 @@ _BOOKKEEPING = operators_with(Trait.LOOPS, Trait.READS_SHAPE, Trait.ONE_PASS)
 
 
 def uncounted_operators(plan: Plan) -> tuple[str, ...]:
-    """Those without a cost model, whose arithmetic is missing from the MACs and the latency."""
-    opaque = {group.main.op for group in plan.groups if isinstance(group.main.kind, kinds.Opaque)}
+    """Those without a cost model, whose arithmetic is missing from the MACs and the latency.
+
+    One in a branch that is not timed counts too, since that branch may really be the slower.
+    """
+    nodes = (group.main for path in plan.paths for group in path.groups)
+    opaque = {node.op for node in nodes if isinstance(node.kind, kinds.Opaque)}
     return tuple(sorted(opaque - _BOOKKEEPING))
 
 

@@ -48,13 +48,19 @@ def simulate(
     costs = CostModel(load_device(device), shared=True, like=_latest[0])
     plan = compile_graph(graph, costs, plan_layouts=plan_layouts)
     _latest[0] = costs if len(graph.nodes) <= _MOST_KEPT_NODES else None
-    found = _summary(plan, time_plan(plan, costs), costs.device, plan_layouts)
+    found = _summary(plan, costs, plan_layouts)
     if not advise:
         return found
     return found.with_findings(graph_findings(graph, plan, costs, found, plan_layouts=plan_layouts))
 
 
-def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool) -> Simulation:
+def _peak_sram_bytes(plan: Plan, timeline: Timeline) -> int:
+    return max([plan.arena_bytes, *(layer.sram_bytes for layer in timeline.layers)])
+
+
+def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
+    device, timeline = costs.device, time_plan(plan, costs)
+    other_peaks_bytes = [_peak_sram_bytes(other, time_plan(other, costs)) for other in plan.other_paths]
     layers, latency_ms = timeline.layers, timeline.latency_ms
     search = plan.layout_search
     assert search is not None, "the plan is unfinished"
@@ -85,7 +91,7 @@ def _summary(plan: Plan, timeline: Timeline, device: Device, plan_layouts: bool)
         macs=sum(layer.macs for layer in layers),
         utilization=at_peak_ms / frame_ms if frame_ms else None,
         dram_bytes=sum(layer.dram_bytes for layer in layers),
-        peak_sram_bytes=max([plan.arena_bytes, *(layer.sram_bytes for layer in layers)]),
+        peak_sram_bytes=max([_peak_sram_bytes(plan, timeline), *other_peaks_bytes]),
         min_sram_bytes=plan.min_sram_bytes,
         fits=capacity.fits,
         weight_bytes=capacity.weight_bytes,

@@ -49,6 +49,17 @@ def latency_ms_of(plan: Plan, costs: CostModel) -> float:
     return fsum([device.milliseconds(run.cost.cycles) * run.repeats for run in _runs(plan, costs, piped)])
 
 
+def group_latencies_ms(plan: Plan, costs: CostModel) -> list[float]:
+    """The time of each group, with the conversions and the hand-over that go with it."""
+    device = costs.device
+    piped = pipeline_times(plan, device, device.pipeline, 1) if device.pipeline else None
+    latencies_ms = [0.0] * len(plan.groups)
+    for run in _runs(plan, costs, piped):
+        if run.position is not None:
+            latencies_ms[run.position] += device.milliseconds(run.cost.cycles) * run.repeats
+    return latencies_ms
+
+
 def _interval_ms(plan: Plan, layers: Sequence[Layer], piped: PipelineTimes, device: Device) -> float:
     """The time between frames. The chip, the host and each direction of the link work on different ones."""
     chip_ms = device.milliseconds(piped.interval_cycles)
