@@ -19,11 +19,11 @@ def test_a_budget_that_is_unchecked_or_broken_wins_nothing(open_report):
     run = grid_run({"a": devices, "b": devices})
     page = open_report(with_budget(run, Budget(energy_mj=1)))
     assert shown(page, ".matrix .best a") == ["4.00", "4.00"]
-    assert shown(page, ".matrix td .caveat") == ["budget not checked", "over budget"] * 2
+    assert shown(page, ".matrix td .caveat") == ["budget not shown to hold", "over budget"] * 2
     assert shown(page, ".per-model td:nth-child(2)") == ["frugal, 4.00 ms (3.20–4.80)"] * 2
-    assert "Budget not checked on blind" in shown(page, ".per-model tbody tr")[0]
+    assert "Budget not shown to hold on blind" in shown(page, ".per-model tbody tr")[0]
     assert shown(page, ".zoo td:last-child") == [
-        "Budget not checked on 2 models.",
+        "Budget not shown to hold on 2 models.",
         "Over budget on 2 models.",
         "★ Fastest that qualifies.",
         "",
@@ -41,7 +41,7 @@ def test_the_front_leaves_out_a_device_with_another_unchecked_limit(open_report)
     run = grid_run({"net": {"unknown": cell(1, 1, fits=None), "known": cell(2, 2)}})
     page = open_report(with_budget(run, Budget(fits=True)))
     assert front_of(page) == ["known"]
-    expect(page.locator("#pareto .annotation")).to_have_text(["known", "unknownbudget not checked"])
+    expect(page.locator("#pareto .annotation")).to_have_text(["known", "unknownbudget not shown to hold"])
 
 
 def test_a_budget_for_one_device_bars_only_that_one(open_report):

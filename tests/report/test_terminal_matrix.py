@@ -103,7 +103,7 @@ def test_budgets_are_marked_and_only_a_kept_one_is_bold():
     run = with_budget(grid_run({"net": targets}), Budget(energy_mj=1))
     text = " ".join(printed(run).split())
     assert "net &*1.00 #*2.00 *3.00" in text
-    assert "# over its budget & its budget could not be checked" in text
+    assert "# over its budget & its budget can't be shown to hold" in text
     assert bold_figures(run) == ["3.00"]
 
 

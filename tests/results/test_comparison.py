@@ -112,17 +112,10 @@ def test_gates_break_only_past_their_limits(tmp_path):
     models = {"m": network(extra="Sin")}
     result = run_of(models).pairs[0].simulation
     limits = {"latency_ms": result.latency_ms, "peak_sram_kib": result.peak_sram_bytes / 1024}
-    met = read_manifest(store_run(run_of(models, budget=Budget(**limits, fits=True, energy_mj=1)), tmp_path))
-    assert (met.broken_gates, len(met.unchecked_gates)) == ((), 1)
+    met = read_manifest(store_run(run_of(models, budget=Budget(**limits, fits=True)), tmp_path))
+    assert (met.broken_gates, met.unchecked_gates) == ((), ())
     tight = Budget(**{key: limit * 0.99 for key, limit in limits.items()}, no_fallback=True)
     assert len(read_manifest(store_run(run_of(models, budget=tight), tmp_path)).broken_gates) == 3
-
-
-def test_the_fit_is_unchecked_where_a_capacity_is_unknown(tmp_path):
-    run = run_of({"m": network()}, device(DPU, dram_mib=None), budget=Budget(fits=True))
-    manifest = read_manifest(store_run(run, tmp_path))
-    assert (manifest.results[0].fits, manifest.broken_gates) == (None, ())
-    assert "whether it fits is not checked" in manifest.unchecked_gates[0]
 
 
 def test_a_pinned_baseline_keeps_a_regression_in_view_and_is_never_pruned(tmp_path):

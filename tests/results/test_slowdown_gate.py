@@ -9,11 +9,10 @@ from dataclasses import replace
 
 import pytest
 from rich.console import Console
-from sample_run import night, sample_run, with_budget
+from sample_run import night, sample_run
 from typer.testing import CliRunner
 
 from npusweep.cli.app import app
-from npusweep.config.sweep_operation import Budget
 from npusweep.errors import ConfigError
 from npusweep.report.changes import state_message
 from npusweep.report.run_files import store_run
@@ -241,10 +240,6 @@ def test_a_setting_makes_unchecked_gates_fail_until_that_is_delivered(nightly, t
         assert broken_gates(first) == (f"{NO_EARLIER_RESULT} (net on eyeriss)",)
     assert state_message(read_manifest(first)) == "1 gate not checked, which fails the run"
     assert broken_gates(nightly({"net": 1}, fail_unchecked=True)) == ()
-    budgeted = store_run(
-        with_budget(night(9, {"net": 1}, fail_unchecked=True), Budget(energy_mj=1)), tmp_path
-    )
-    assert "the energy budget is not checked" in broken_gates(budgeted)[0]
 
 
 def test_compare_fails_on_a_newly_failing_pair_and_tells_what_it_could_not_check(nightly):

@@ -24,15 +24,16 @@ class Standing:
     # Each of these counts models. An uncertain budget lies inside the range.
     outside_evidence: int
     misfits: int
+    uncounted: int
     over_budget: int
-    unchecked_budgets: int
+    unproven_budgets: int
     uncertain_budgets: int
     host_only: int
     on_pareto_front: bool = False
 
     @property
     def eligible(self) -> bool:
-        return not (self.misfits or self.over_budget or self.unchecked_budgets)
+        return not (self.misfits or self.uncounted or self.over_budget or self.unproven_budgets)
 
     def too_close_to(self, other: "Standing") -> bool:
         """Whether the two ranges overlap. A device without one has only its figure."""
@@ -142,8 +143,9 @@ def _standing(lines: Sequence[Line], device: str) -> Standing:
         research_design=found[0].research_design,
         outside_evidence=sum(bool(row.outside_evidence) for row in rows),
         misfits=sum(one.misfit for one in found),
+        uncounted=sum(one.uncounted for one in found),
         over_budget=sum(bool(one.over_budget) for one in found),
-        unchecked_budgets=sum(bool(one.unchecked_budget) for one in found),
+        unproven_budgets=sum(bool(one.unproven_budget) for one in found),
         uncertain_budgets=sum(one.budget_doubt is not None for one in found),
         host_only=sum(one.host_only for one in found),
     )

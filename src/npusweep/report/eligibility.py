@@ -15,9 +15,11 @@ Candidate = TypeVar("Candidate")
 @dataclass(frozen=True)
 class Eligibility:
     misfit: bool
-    # A sentence for each limit that is broken, and for each that lacks the figure to be checked.
+    # Some operators have no cost model, so the real latency may be any amount higher.
+    uncounted: bool
+    # A sentence for each limit that is broken, and for each reason why the budget can't be shown to hold.
     over_budget: tuple[str, ...]
-    unchecked_budget: tuple[str, ...]
+    unproven_budget: tuple[str, ...]
     budget_doubt: str | None
     research_design: bool
     # Its latency is real, but its memory, energy and utilisation are those of an NPU that stands by.
@@ -25,8 +27,7 @@ class Eligibility:
 
     @property
     def qualifies(self) -> bool:
-        """A budget that can't be checked is not kept."""
-        return not (self.misfit or self.over_budget or self.unchecked_budget)
+        return not (self.misfit or self.uncounted or self.over_budget or self.unproven_budget)
 
 
 def eligibility_of(
@@ -35,8 +36,9 @@ def eligibility_of(
     findings = list(budget_findings(row, budget))
     return Eligibility(
         misfit=row.fits is False,
-        over_budget=tuple(one.text for one in findings if one.broken),
-        unchecked_budget=tuple(one.text for one in findings if not one.broken),
+        uncounted=bool(row.uncounted_ops),
+        over_budget=tuple(one.text for one in findings if not one.is_unproven),
+        unproven_budget=tuple(one.text for one in findings if one.is_unproven),
         budget_doubt=budget_doubt(row, budget),
         research_design=research_design,
         host_only=_is_host_only(layers),

@@ -102,7 +102,7 @@ def page_data(
 
 def _facts(row: ResultRow, found: Eligibility) -> list[tuple[str, str]]:
     facts = figures.headline(row, research_design=found.research_design)
-    findings = [*found.over_budget, *found.unchecked_budget, *filter(None, [found.budget_doubt])]
+    findings = [*found.over_budget, *found.unproven_budget, *filter(None, [found.budget_doubt])]
     return [*facts, ("Budget", "; ".join(findings))] if findings else facts
 
 

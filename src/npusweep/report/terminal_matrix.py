@@ -15,7 +15,7 @@ from npusweep.report.overview import Line, Overview, marks
 from npusweep.report.plain_text import LOG_WIDTH, plain, say
 
 _NOT_A_TARGET = "n/a"
-_OVER_BUDGET, _UNCHECKED_BUDGET = "#", "&"
+_OVER_BUDGET, _UNPROVEN_BUDGET = "#", "&"
 _WIDEST_GAP = 3
 # Ranges take a second line and twice the width. They stay if one table holds them, or tables this long.
 _MAX_LINES_WITH_RANGES = 20
@@ -87,7 +87,7 @@ def _cell(line: Line, device: str, *, ranges: bool) -> Text:
     if cell.status == "failed":
         return plain("failed", "red")
     found = line.eligibility[device]
-    budget_mark = _OVER_BUDGET if found.over_budget else _UNCHECKED_BUDGET if found.unchecked_budget else ""
+    budget_mark = _OVER_BUDGET if found.over_budget else _UNPROVEN_BUDGET if found.unproven_budget else ""
     style = "red" if found.over_budget else "bold" if device in line.fastest_devices else ""
     figure = plain(budget_mark + marks(cell) + figures.number(cell.latency_ms), style)
     if not ranges or cell.latency_low_ms is None:
@@ -161,8 +161,8 @@ def _legend(overview: Overview) -> list[str]:
     legend = [f"{mark} {meaning}" for mark, meaning in overview.legend.items()]
     if any(one.over_budget for one in found):
         legend.append(f"{_OVER_BUDGET} over its budget")
-    if any(one.unchecked_budget and not one.over_budget for one in found):
-        legend.append(f"{_UNCHECKED_BUDGET} its budget could not be checked, so it doesn't count as kept")
+    if any(one.unproven_budget and not one.over_budget for one in found):
+        legend.append(f"{_UNPROVEN_BUDGET} its budget can't be shown to hold, which fails the run")
     if overview.is_ragged:
         legend.append(f"{_NOT_A_TARGET} not a target of that model")
     if research := overview.research_designs:

@@ -37,6 +37,13 @@ class Gates(NamedTuple):
         return len(self.over_limit) < len(self.broken)
 
 
+class GateFinding(NamedTuple):
+    """A way in which a pair broke the slowdown gate, or the reason why the gate was not checked."""
+
+    text: str
+    broken: bool = True
+
+
 def gates_in(manifest: Manifest) -> Gates:
     return Gates(manifest.broken_gates, manifest.unchecked_gates)
 
@@ -68,33 +75,37 @@ def budget_doubt(row: ResultRow, budget: Budget) -> str | None:
 
 def slowdown_findings(
     change: ChangeRow, limit_percent: float | None, doubt: str | None = None
-) -> Iterator[Finding]:
+) -> Iterator[GateFinding]:
     """A pair that failed has none, since its failure is reported by itself."""
     if limit_percent is None or change.after_ms is None:
         return
     if change.before_ms is None:
         reason = _NOTHING_TO_COMPARE.get(change.verdict, "no earlier result to compare with")
-        yield Finding(f"the slowdown is not checked: {reason}", broken=False)
+        yield GateFinding(f"the slowdown is not checked: {reason}", broken=False)
     elif change.verdict == "slower" and (
         change.delta_percent is None or change.delta_percent > limit_percent
     ):
         than = f" than {change.renamed_from}" if change.renamed_from else ""
-        yield Finding(f"{rounded(change.delta_ms or 0)} ms slower{than}, over the {limit_percent:g}% allowed")
+        yield GateFinding(
+            f"{rounded(change.delta_ms or 0)} ms slower{than}, over the {limit_percent:g}% allowed"
+        )
     elif doubt:
-        yield Finding(f"the slowdown is not checked: {doubt}", broken=False)
+        yield GateFinding(f"the slowdown is not checked: {doubt}", broken=False)
 
 
-def failure_findings(change: ChangeRow, *, later_is_damaged: bool) -> Iterator[Finding]:
+def failure_findings(change: ChangeRow, *, later_is_damaged: bool) -> Iterator[GateFinding]:
     """What a failed or missing pair means to the slowdown gate, where nothing else reports the failure."""
     if change.verdict == "newly failing":
-        yield Finding(f"worked before, and now fails: {next(iter(change.notes), 'no cause was recorded')}")
+        yield GateFinding(
+            f"worked before, and now fails: {next(iter(change.notes), 'no cause was recorded')}"
+        )
     elif change.after_ms is None and change.verdict != "removed":
-        yield Finding("the slowdown is not checked: the pair fails in the later run", broken=False)
+        yield GateFinding("the slowdown is not checked: the pair fails in the later run", broken=False)
     elif change.verdict == "removed" and later_is_damaged:
-        yield Finding("the slowdown is not checked: the later run may have lost the pair", broken=False)
+        yield GateFinding("the slowdown is not checked: the later run may have lost the pair", broken=False)
 
 
-def gates_of(findings: Iterable[tuple[ResultRow | ChangeRow, Finding]], *, fail_unchecked: bool) -> Gates:
+def gates_of(findings: Iterable[tuple[ResultRow | ChangeRow, GateFinding]], *, fail_unchecked: bool) -> Gates:
     """A sentence for each pair that broke a gate, and one for all that went unchecked for one reason."""
     broken = []
     labels: dict[str, list[str]] = defaultdict(list)
@@ -126,7 +137,11 @@ def gated_manifest(run: Run, history: History) -> Manifest:
     budgets = {spec.name: spec.budget for spec in run.sweep.models}
     gates = gates_of(
         [
-            *((row, one) for row in manifest.results for one in budget_findings(row, budgets[row.model])),
+            *(
+                (row, GateFinding(one.text))
+                for row in manifest.results
+                for one in budget_findings(row, budgets[row.model])
+            ),
             *(
                 (row, one)
                 for row in comparison.changes

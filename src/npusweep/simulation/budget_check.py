@@ -22,18 +22,24 @@ class Figures(Protocol):
     def fallback_ops(self) -> int | None: ...
     @property
     def fits(self) -> bool | None: ...
+    @property
+    def uncounted_ops(self) -> tuple[str, ...]: ...
 
 
 class Finding(NamedTuple):
-    """A limit that a pair broke, or that can't be checked for want of a figure."""
+    """A reason why a pair does not keep its budget. Each one fails the run."""
 
     text: str
-    broken: bool = True
+    # True if no limit is known to be broken, but the budget can't be shown to hold.
+    is_unproven: bool = False
     # For a figure that is over its limit.
     times_limit: float = 1.0
 
 
 def limit_findings(figures: Figures, limits: Limits) -> Iterator[Finding]:
+    """Any limit also needs the model to fit and all of its work to be counted, since every figure does."""
+    if not any(limit for _, limit in limits):
+        return
     for what, unit, value, limit in (
         ("latency", "ms", figures.latency_ms, limits.latency_ms),
         ("on-chip memory", "KiB", _kib(figures.peak_sram_bytes), limits.peak_sram_kib),
@@ -41,16 +47,28 @@ def limit_findings(figures: Figures, limits: Limits) -> Iterator[Finding]:
         ("weight size", "KiB", _kib(figures.weight_bytes), limits.weights_kib),
     ):
         if limit is not None and value is None:
-            yield Finding(f"the {what} budget is not checked: the device has no such figure", broken=False)
+            yield _unproven(f"the {what} budget", f"the device has no {what} figure")
         elif limit is not None and value is not None and value > limit:
             text = f"{what} of {rounded(value, 4)} {unit} is over the budget of {rounded(limit, 10)} {unit}"
             yield Finding(text, times_limit=value / limit)
     if limits.no_fallback and figures.fallback_ops:
         yield Finding(f"{figures.fallback_ops} operator(s) run on the host, and the budget allows none")
-    if limits.fits and figures.fits is None:
-        yield Finding("whether it fits is not checked: the size of a memory is not known", broken=False)
-    elif limits.fits and not figures.fits:
-        yield Finding("doesn't fit the device's memory, which the budget requires")
+    if figures.fits is False:
+        yield _misfit(limits)
+    elif limits.fits and figures.fits is None:
+        yield _unproven("the budget", "the size of a memory is not known, so the model may not fit")
+    if figures.uncounted_ops:
+        yield _unproven("the budget", f"the work of {', '.join(figures.uncounted_ops)} is not counted")
+
+
+def _misfit(limits: Limits) -> Finding:
+    if limits.fits:
+        return Finding("doesn't fit the device's memory, which the budget requires")
+    return _unproven("the budget", "the model doesn't fit the device's memory")
+
+
+def _unproven(budget: str, reason: str) -> Finding:
+    return Finding(f"{budget} can't be shown to hold: {reason}", is_unproven=True)
 
 
 def _kib(size_bytes: int | None) -> float | None:

@@ -9,8 +9,9 @@ const caveatsOf = (standing) =>
     "research design": standing.research_design,
     unvalidated: standing.unvalidated,
     "doesn't fit": standing.misfits,
+    "work not counted": standing.uncounted,
     "over budget": standing.over_budget,
-    "budget not checked": standing.unchecked_budgets,
+    "budget not shown to hold": standing.unproven_budgets,
     "host does the work": standing.host_only,
   }).filter(([, applies]) => applies).map(([caveat]) => caveat);
 

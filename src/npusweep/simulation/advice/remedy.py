@@ -30,7 +30,7 @@ def shortfalls(found: Simulation, limits: Limits) -> list[str]:
     misfits = (
         lowered(note.split(". ")[0].rstrip(".")) for note in found.notes if note.startswith(MISFIT_NOTE)
     )
-    return [*misfits, *(one.text for one in findings if one.broken)]
+    return [*misfits, *(one.text for one in findings if not one.is_unproven)]
 
 
 def search_remedy(
