@@ -51,19 +51,11 @@ def link_twice(model):
     os.link(model.with_name("b"), model.with_name("other"))
 
 
-def link_all_as_a_hub_cache_does(model):
-    blobs = model.parent.rename(model.parent.with_name("blobs"))
-    model.parent.mkdir()
-    for blob in blobs.iterdir():
-        model.with_name(blob.name).symlink_to(blob)
-
-
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         (link_out, "'b' is outside"),
         (link_twice, "'b' has several hard links"),
-        (link_all_as_a_hub_cache_does, "'a' is outside"),
     ],
 )
 def test_unchanged_weights_are_refused_where_loading_refuses_them(model, change, cause):

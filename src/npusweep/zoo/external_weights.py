@@ -7,8 +7,10 @@ import onnx_ir as ir
 
 from npusweep.errors import ModelError
 from npusweep.shapes.onnx_values import is_unread
-from npusweep.zoo.files import WeightFile, real_folder_of
+from npusweep.zoo.files import WeightFile
 from npusweep.zoo.stored_tensors import StoredTensor, stored_tensors
+
+Owner = ir.Value | ir.Node | ir.Function
 
 
 def locate_weights(tensors: Iterable[StoredTensor], model_file: Path | None) -> list[WeightFile]:
@@ -16,7 +18,7 @@ def locate_weights(tensors: Iterable[StoredTensor], model_file: Path | None) -> 
 
     Without `model_file`, as for a model in memory, each tensor keeps the folder that it has.
     """
-    tensors_by_file: dict[tuple[str, str], list[tuple[ir.ExternalTensor, object]]] = {}
+    tensors_by_file: dict[tuple[str, str], list[tuple[ir.ExternalTensor, Owner]]] = {}
     for tensor, owner in tensors:
         if not is_unread(tensor) or not isinstance(tensor, ir.ExternalTensor):
             continue
@@ -27,16 +29,14 @@ def locate_weights(tensors: Iterable[StoredTensor], model_file: Path | None) -> 
                 f"its weights are in '{tensor.location}', in an unknown folder; load the model by its path."
             )
         tensors_by_file.setdefault((str(tensor.base_dir), str(tensor.location)), []).append((tensor, owner))
-    real_folder = real_folder_of(model_file) if model_file else None
     files = []
     for (base, location), group in sorted(tensors_by_file.items()):
         end = max((tensor.offset or 0) + max(tensor.length or 0, tensor.nbytes) for tensor, _ in group)
-        initializers = [(tensor, owner) for tensor, owner in group if isinstance(owner, ir.Value)]
-        file = WeightFile(location, end, only_initializers=len(initializers) == len(group))
-        path = file.checked_path(Path(base), real_folder)
-        if path.parent == real_folder:
-            for tensor, weight in initializers:
-                weight.const_value = _retargeted(tensor, path)
+        file = WeightFile(location, end)
+        path = file.checked_path(Path(base), model_file)
+        if not path.is_relative_to(Path(base).resolve()):
+            for tensor, owner in group:
+                _substitute(owner, tensor, _retargeted(tensor, path))
         files.append(file)
     return files
 
@@ -45,6 +45,18 @@ def weight_locations(model: ir.Model) -> list[str]:
     """The external files, as the model names them."""
     tensors = (tensor for tensor, _ in stored_tensors(model))
     return sorted({str(tensor.location) for tensor in tensors if isinstance(tensor, ir.ExternalTensor)})
+
+
+def _substitute(owner: Owner, old: ir.TensorProtocol, new: ir.TensorProtocol) -> None:
+    if isinstance(owner, ir.Value):
+        owner.const_value = new
+        return
+    for name, attribute in list(owner.attributes.items()):
+        if attribute.value is old:
+            owner.attributes[name] = ir.AttrTensor(name, new)
+        elif attribute.type is ir.AttributeType.TENSORS and attribute.value is not None:
+            tensors = [new if tensor is old else tensor for tensor in attribute.value]
+            owner.attributes[name] = ir.AttrTensors(name, tensors)
 
 
 def _retargeted(tensor: ir.ExternalTensor, file: Path) -> ir.ExternalTensor:

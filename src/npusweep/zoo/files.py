@@ -22,6 +22,7 @@ MAX_FILE_BYTES = 2**31 - 1  # protobuf's own limit
 
 _TFLITE_IDENTIFIER = slice(4, 8)
 _LFS_POINTER_BYTES = range(120, 140)
+_SHARD_NAME_LENGTH = 2
 # Every external tensor has an entry with this key, stored as a length and the text.
 _LOCATION_KEY = b"\x08location"
 
@@ -64,12 +65,21 @@ def _why_no_file(path: Path) -> str:
     return f"the file does not exist.{suggestion(path.name, neighbours)}"
 
 
-def real_folder_of(model_file: Path) -> Path | None:
-    """The folder that a linked model file really lies in; None if it is no link.
+def is_stored_beside(weights: Path, model_file: Path) -> bool:
+    """Whether a weights file, with its links resolved, lies where the model file's own store keeps files.
 
-    In a Hugging Face cache, the model and its weights are links into one folder of blobs.
+    That is the folder which a linked model file really lies in, or the blobs of a Hugging Face cache. There,
+    `REPOSITORY/snapshots/COMMIT/FILE` links to `REPOSITORY/blobs/HASH`, and that may link to `blobs/XX/HASH`.
     """
-    return model_file.resolve().parent if model_file.is_symlink() else None
+    if model_file.is_symlink() and weights.parent == model_file.resolve().parent:
+        return True
+    repositories = [one.parent for one in model_file.parent.resolve().parents if one.name == "snapshots"]
+    is_sharded = len(weights.parent.name) == _SHARD_NAME_LENGTH
+    return any(
+        weights.parent == repository / "blobs"
+        or (is_sharded and weights.parent.parent == repository.parent / "blobs")
+        for repository in repositories
+    )
 
 
 def may_have_external_weights(content: bytes) -> bool:
@@ -83,20 +93,18 @@ class WeightFile:
 
     location: str
     needed_bytes: int
-    # Loading can follow a link out of the model's folder for an initializer, but not for an attribute.
-    only_initializers: bool
 
-    def checked_path(self, folder: Path, real_folder: Path | None) -> Path:
+    def checked_path(self, folder: Path, model_file: Path | None) -> Path:
         """The file in the model's `folder`, with links resolved. Raises `ModelError` unless it may be read.
 
-        A link may lead out of `folder` only into `real_folder`, which comes from `real_folder_of`.
+        A link may lead out of `folder` only into the store that holds `model_file`.
         """
         subject = f"the external weights file '{self.location}'"
         try:
             path = (folder / self.location).resolve()
-            is_beside_real_model = self.only_initializers and path.parent == real_folder
+            is_in_store = model_file is not None and is_stored_beside(path, model_file)
             if (
-                not (path.is_relative_to(folder.resolve()) or is_beside_real_model)
+                not (path.is_relative_to(folder.resolve()) or is_in_store)
                 or Path(self.location).is_absolute()
                 or Path(os.path.normpath(self.location)).parts[:1] == ("..",)
             ):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from npusweep.config.model_sources import builtin_name
 from npusweep.errors import ModelError
-from npusweep.zoo.files import WeightFile, may_have_external_weights, read_bytes, real_folder_of
+from npusweep.zoo.files import WeightFile, may_have_external_weights, read_bytes
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def file_digest(path: Path) -> "hashlib._Hash":
 def _with_weights(digest: "hashlib._Hash", model_file: Path, files: Sequence[WeightFile]) -> Fingerprint:
     model_file_sha256 = digest.hexdigest()
     for file in files:
-        digest.update(file_digest(file.checked_path(model_file.parent, real_folder_of(model_file))).digest())
+        digest.update(file_digest(file.checked_path(model_file.parent, model_file)).digest())
     return Fingerprint(digest.hexdigest(), model_file_sha256, tuple(files))
 
 

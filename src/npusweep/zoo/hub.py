@@ -45,9 +45,9 @@ def fetch(source: HubFile) -> HubCopy:
     try:
         copy = _model_file(source)
         weight_files = _weight_files_to_fetch(copy.path)
-        if not weight_files:
+        if all((copy.path.parent / name).is_file() for name in weight_files):
             return copy
-        # The cache holds links that lead out of the model's folder, which onnx refuses for weights.
+        # onnx refuses the cache's links, so the weights are fetched as plain files that other tools can read.
         folder = cached_assets_path("npusweep", source.repository, copy.commit)
         for fetching in (file, *(file.parent / name for name in weight_files)):
             hf_hub_download(source.repository, str(fetching), revision=copy.commit, local_dir=folder)
