@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
@@ -15,8 +16,9 @@ from npusweep.tflite.onnx_writer import onnx_model
 from npusweep.tflite.step import Conversion
 from npusweep.tflite.subgraphs import add_output, convert_subgraph
 
-# The first with 16-bit, 4-bit and blocked quantisation, and the first with 2-bit.
+# The first with 16-bit, 4-bit and blocked quantisation; with fp16 scales for float results; and with 2-bit.
 _OPSET = 21
+_OPSET_FOR_FP16_SCALES = 23
 _OPSET_FOR_INT2 = 25
 
 
@@ -24,8 +26,7 @@ def convert(contents: Contents, input_shapes: Sequence[Shape], limits: Limits) -
     """The model for inputs of these shapes, and notes on what had to be assumed. Raises `ModelError`."""
     check_calls(contents, limits)
     subgraph = contents.subgraphs[0]
-    types = {tensor.dtype for one in contents.subgraphs for tensor in one.tensors}
-    graph = Graph(_OPSET_FOR_INT2 if ir.DataType.INT2 in types else _OPSET, limits)
+    graph = Graph(_opset_for(contents), limits)
     conversion = Conversion(contents, CONVERTERS, graph)
     tensors = [subgraph.tensors[index] for index in subgraph.inputs]
     inputs = [declared(graph, tensor, shape) for tensor, shape in zip(tensors, input_shapes, strict=True)]
@@ -44,6 +45,15 @@ def convert(contents: Contents, input_shapes: Sequence[Shape], limits: Limits) -
         raise ModelError(f"an output of the TFLite model is invalid: {failure}.") from None
     notes = [*_signature_notes(contents), *_state_notes(conversion), *conversion.notes]
     return onnx_model(graph, subgraph.name or "main"), [*dict.fromkeys(notes), *notes_on(conversion.kept)]
+
+
+def _opset_for(contents: Contents) -> int:
+    tensors = [tensor for subgraph in contents.subgraphs for tensor in subgraph.tensors]
+    if any(tensor.dtype == ir.DataType.INT2 for tensor in tensors):
+        return _OPSET_FOR_INT2
+    if any(tensor.quantisation and tensor.quantisation.scale.dtype == np.float16 for tensor in tensors):
+        return _OPSET_FOR_FP16_SCALES
+    return _OPSET
 
 
 def _signature_notes(contents: Contents) -> list[str]:

@@ -32,6 +32,12 @@ def integer_field(table: Table, position: int) -> int:
     return int(table.GetSlot(_OFFSET_BYTES + 2 * position, 0, Int32Flags))
 
 
+def integers_field(table: Table, position: int) -> tuple[int, ...]:
+    """A raw table's vector of 32-bit integers, which is empty if it is left out."""
+    offset = table.Offset(_OFFSET_BYTES + 2 * position)
+    return tuple(table.GetVectorAsNumpy(Int32Flags, offset).tolist()) if offset else ()
+
+
 class Flatbuffer:
     """Reads vectors and strings, and refuses a file whose tables add up to far more than it can hold."""
 

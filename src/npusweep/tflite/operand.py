@@ -88,8 +88,8 @@ class Operand:
 
     def beside_floats(self) -> "Operand":
         """Quantised weights as a float kernel reads them: early files call symmetric int8 ones uint8."""
-        content = self.value.content
-        is_symmetric = self.quantisation is not None and not self.quantisation.zero_point.any()
+        content, quantisation = self.value.content, self.quantisation
+        is_symmetric = quantisation and not quantisation.block_size and not quantisation.zero_point.any()
         if not is_symmetric or self.widened_to or content is None or content.dtype != np.uint8:
             return self
         return replace(self, value=constant(content.view(np.int8), self.value.name))
@@ -151,6 +151,10 @@ def dequantised(graph: Graph, value: Value, quantisation: Quantisation) -> Value
     name = f"{value.name}/real"
     if value.dtype.bitwidth <= 16:
         inputs, attributes = _parameters(value.name, value.dtype, quantisation)
+        if quantisation.block_size and not quantisation.zero_point.any():
+            inputs.pop()  # zero points would be counted among the weights, and the file stores none
+        if inputs[0].dtype != ir.DataType.FLOAT:
+            attributes["output_dtype"] = ir.DataType.FLOAT
         return graph.add("DequantizeLinear", name, value, *inputs, fold=False, **attributes)
     # DequantizeLinear reads nothing wider than int32, and that only without a zero point.
     if quantisation.zero_point.any():

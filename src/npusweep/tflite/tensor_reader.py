@@ -8,7 +8,8 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
-from npusweep.tflite.contents import ABSENT, Array, Quantisation, Shape, Tensor
+from npusweep.tflite.block_quantisation import BLOCKWISE, MULTI_AXIS, UnreadableError, block_quantisation
+from npusweep.tflite.contents import Array, Quantisation, Shape, Tensor
 from npusweep.tflite.flatbuffer import Flatbuffer, Table, damaged, integer_field
 from npusweep.tflite.limits import Limits
 from npusweep.tflite.sparse import densified
@@ -21,10 +22,8 @@ _TYPE_NAMES = (
 _TYPES = {number: ir.DataType[name] for number, name in enumerate(_TYPE_NAMES.split())}
 _HANDLE_TYPES = (13, 14)
 
-# Newer than the `tflite` package: Tensor.external_buffer, and the BlockwiseQuantization table.
+# Tensor.external_buffer is newer than the `tflite` package.
 _EXTERNAL_BUFFER_FIELD = 10
-_BLOCKWISE = 2
-_SCALES_FIELD, _ZERO_POINTS_FIELD, _BLOCK_SIZE_FIELD = range(3)
 
 
 class TensorReader:
@@ -32,6 +31,8 @@ class TensorReader:
         self._file, self._model, self._limits = file, model, limits
         self._buffer_count = file.length(model, "Buffers")
         self._buffers: dict[int, Array] = {}
+        # Each signature has tensors of its own for the weights that they all share.
+        self._unpacked: dict[tuple[int, ir.DataType, Shape], Array] = {}
 
     def tensors(self, subgraph: Table, place: str) -> tuple[Tensor, ...]:
         tables = list(self._file.tables(subgraph, "Tensors"))
@@ -101,7 +102,11 @@ class TensorReader:
         # Any number of tensors may share a buffer, and each is copied when it is rearranged.
         self._limits.count_expansion(max(needed_bytes, prod(shape)), f"the weight '{tensor.name}'")
         if tensor.dtype.bitwidth < 8:
-            return ir.PackedTensor(raw[:needed_bytes], tensor.dtype, shape=ir.Shape(shape)).numpy()
+            key = (raw.ctypes.data, tensor.dtype, shape)
+            if key not in self._unpacked:
+                packed = ir.PackedTensor(raw[:needed_bytes], tensor.dtype, shape=ir.Shape(shape))
+                self._unpacked[key] = packed.numpy()
+            return self._unpacked[key]
         return raw[:needed_bytes].view(tensor.dtype.numpy()).reshape(shape)
 
     def _quantised(self, tensor: Tensor, table: Table, tensors: list[Tensor]) -> Tensor:
@@ -109,17 +114,21 @@ class TensorReader:
         is_narrow_float = tensor.dtype.is_floating_point() and tensor.dtype.bitwidth == 8
         if table is None or not (tensor.dtype.is_integer() or is_narrow_float):
             return tensor
-        if table.DetailsType() == _BLOCKWISE and table.Details() is not None:
-            quantisation = _blocked(tensor, table.Details(), tensors)
-        elif table.DetailsType():
-            quantisation = None
-        else:
+        kind = table.DetailsType()
+        if not kind:
             scale, zero_point = self._file.array(table, "Scale"), self._file.array(table, "ZeroPoint")
             if not scale.any():
                 return tensor
-            quantisation = _per_axis(tensor, scale, zero_point, table.QuantizedDimension())
-        if quantisation is None:
+            return replace(
+                tensor, quantisation=_per_axis(tensor, scale, zero_point, table.QuantizedDimension())
+            )
+        if kind not in (BLOCKWISE, MULTI_AXIS) or table.Details() is None:
             return replace(tensor, unreadable=f"'{tensor.name}' has a kind of quantisation that is not known")
+        try:
+            quantisation = block_quantisation(tensor, kind, table.Details(), tensors)
+        except UnreadableError as reason:
+            return replace(tensor, unreadable=f"'{tensor.name}' {reason}")
+        self._limits.count_expansion(quantisation.scale.nbytes, f"the scales of '{tensor.name}'")
         return replace(tensor, quantisation=quantisation)
 
 
@@ -142,19 +151,3 @@ def _per_axis(tensor: Tensor, scale: Array, zero_point: Array, axis: int) -> Qua
     if not fitting:
         raise damaged(f"the tensor '{tensor.name}' is {list(tensor.shape)} but has {scale.size:,} scales")
     return Quantisation(scale, zero_point, axis if axis in fitting else fitting[0])
-
-
-def _blocked(tensor: Tensor, details: Table, tensors: list[Tensor]) -> Quantisation | None:
-    """None unless the blocks run along the last axis."""
-    block_size = integer_field(details, _BLOCK_SIZE_FIELD)
-    scale = tensors[integer_field(details, _SCALES_FIELD)].content
-    if scale is None or block_size <= 0 or not tensor.shape:
-        return None
-    shape = (*tensor.shape[:-1], -(-tensor.shape[-1] // block_size))
-    if scale.size != prod(shape):
-        return None
-    at = integer_field(details, _ZERO_POINTS_FIELD)
-    stored = None if at == ABSENT else tensors[at].content
-    has_zero_points = stored is not None and stored is not scale and stored.size == scale.size
-    zero_point = np.asarray(stored).reshape(shape) if has_zero_points else np.zeros(shape, np.int8)
-    return Quantisation(scale.astype(np.float32).reshape(shape), zero_point, len(shape) - 1, block_size)
