@@ -57,7 +57,7 @@ def test_an_unknown_operator_reads_all_of_its_weights(dtype, stored_bytes):
     graph = lowered(
         "g (float[1,8] x) => (float[1,8] y) { y = acme.Mystery(x, w) }", 21, w=np.ones((256, 256), dtype)
     )
-    assert simulate(graph, ROOMY).dram_bytes == stored_bytes + 2 * 8
+    assert simulate(graph, ROOMY).dram_bytes == stored_bytes
 
 
 def test_the_headline_says_that_work_went_uncounted():

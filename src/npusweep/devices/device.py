@@ -196,6 +196,11 @@ class Device(Section):
         return int(self.sram_kib * 1024 + 1e-6)
 
     @property
+    def weight_bytes_per_cycle(self) -> float:
+        """The rate at which weights come from off chip."""
+        return self.bytes_per_cycle(self.weight_bandwidth_gb_s or self.dram_bandwidth_gb_s)
+
+    @property
     def works_in_blocks(self) -> bool:
         """A file that gives such a device another kind of array leaves its `blocks` without a meaning."""
         return self.blocks is not None and self.array.dataflow == "channel-parallel"

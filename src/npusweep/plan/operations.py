@@ -47,6 +47,8 @@ class Operand(NamedTuple):
     hidden: bool = False
     # Written in another order than it is computed in.
     scattered: bool = False
+    # The traffic of each element, where the vendor's estimate counts less than `element_bytes`.
+    counted_bytes: int | None = None
 
     def viewed(self, box: Box) -> "Operand":
         return self._replace(box=box, plain=True)

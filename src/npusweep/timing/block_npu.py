@@ -57,7 +57,7 @@ class BlockNpu:
         self._overhead_cycles = device.layer_overhead_cycles
         self._weight_overlap, self._activation_overlap = device.weight_overlap, device.activation_overlap
         dram_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)
-        weight_rate = device.bytes_per_cycle(device.weight_bandwidth_gb_s or device.dram_bandwidth_gb_s)
+        weight_rate = device.weight_bytes_per_cycle
         sram_rate = device.sram_bytes_per_cycle or inf
         # By `on_chip`.
         self._memories = (
@@ -148,6 +148,14 @@ class BlockNpu:
             dram_bytes = moved_bytes[False] + fetched_bytes + scale_bytes
             costs.append(Cost(cycles, engine_cycles, dram_bytes, moved_bytes[True] + staged_bytes, 0, bound))
         return costs[0], costs[-1]
+
+    def within_bandwidths(self, total: Cost) -> Cost:
+        """What one operation hides behind another still passes a port, so together they may have to wait."""
+        off_chip, sram = self._memories
+        port_cycles = max(total.dram_bytes / off_chip.rate, total.sram_traffic_bytes / sram.rate)
+        if total.cycles >= port_cycles:
+            return total
+        return total._replace(cycles=port_cycles, bound="activations")
 
 
 def _memory(port: Port, rate: float, blocks: Blocks) -> _Memory:

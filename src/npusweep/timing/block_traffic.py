@@ -56,7 +56,7 @@ def _moves(operation: Operation, at: int, cut: Cut, fetches: int, engines: Engin
     box, result = operand.box, operation.write.box
     block_bytes = Box(*map(min, block, box)).elements * operand.element_bytes
     # A scalar is part of the command.
-    element_bytes = operand.element_bytes if writes or box.elements != 1 else 0
+    element_bytes = (operand.counted_bytes or operand.element_bytes) if writes or box.elements != 1 else 0
     if operation.engine == "elementwise" and engines.blocks.rereads_broadcasts:
         box = result
     pixels = box.pixels

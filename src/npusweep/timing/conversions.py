@@ -65,7 +65,8 @@ def conversion_cost(
         return "npu", FREE
     work = Work("movement", _copying_precision(extent, device), elements=extent.elements)
     if not (place.on_npu and device.supports("Transpose")):
-        cost = host_cost(work, extent.bytes_in(source) + extent.bytes_in(target), device)
+        moved_bytes = extent.bytes_in(source) + extent.bytes_in(target)
+        cost = host_cost(work, moved_bytes, device, sram_bytes=moved_bytes if place.on_chip else 0)
         if not place.on_host:
             cost = cost.then(handover_cost(extent.bytes_in(source), device))
             cost = cost.then(handover_cost(extent.bytes_in(target), device))

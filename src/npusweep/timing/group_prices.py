@@ -77,7 +77,9 @@ class GroupPrices:
             )
         reads, writes = accesses[:input_count], accesses[input_count:tensor_count]
         if on_host:
-            cost = host_cost(work, sum([access.bytes for access in accesses]), npu.device)
+            sram_bytes = sum([access.bytes for access in accesses if access.on_chip])
+            moved_bytes = sum([access.bytes for access in accesses])
+            cost = host_cost(work, moved_bytes, npu.device, sram_bytes=sram_bytes)
         elif recipe and block_npu:
             return self._in_blocks(block_npu, recipe.operations, accesses, stripe_rows)
         elif recipe and recipe.decomposition:
@@ -110,6 +112,10 @@ class GroupPrices:
         distinct = {run: self._in_blocks_once(block_npu, *run, stripe_rows) for run in set(runs)}
         pairs = [distinct[run] for run in runs]
         streamed, staged = zip(*pairs, strict=True)
+        if any(operation.write.hidden for operation in operations):
+            # Such operations have no weights to stage.
+            cost = block_npu.within_bandwidths(_total(streamed, operations))
+            return cost, cost
         return _total(streamed, operations), _total(staged, operations)
 
     def _in_blocks_once(

@@ -8,8 +8,8 @@ from npusweep.timing.cost import Bound, Cost
 _OPERATIONS_PER_ELEMENT = {"softmax": 4, "normalization": 3}
 
 
-def host_cost(work: Work, activation_bytes: int, device: Device) -> Cost:
-    """A roofline: nothing is known of a host but its rates."""
+def host_cost(work: Work, activation_bytes: int, device: Device, *, sram_bytes: int = 0) -> Cost:
+    """A roofline: nothing is known of a host but its rates. `sram_bytes` of the activations lie in SRAM."""
     host = device.host
     elements = work.elements * work.steps * _OPERATIONS_PER_ELEMENT.get(work.category or "", 1)
     elements += sum(loops.pixels * loops.channels * loops.taps for loops in work.poolings)
@@ -21,13 +21,20 @@ def host_cost(work: Work, activation_bytes: int, device: Device) -> Cost:
     rate = device.bytes_per_cycle(host.bandwidth_gb_s)
     overhead = device.cycles_in(host.operator_overhead_us)
     moved_bytes = weight_bytes + activation_bytes
+    transfer_cycles, dram_bytes = moved_bytes / rate, moved_bytes
+    if device.io_on_chip:
+        # A host that reaches the SRAM is on the NPU's chip, and uses the same ports to what is off it.
+        dram_bytes -= sram_bytes
+        port_cycles = weight_bytes / device.weight_bytes_per_cycle
+        port_cycles += (activation_bytes - sram_bytes) / device.bytes_per_cycle(device.dram_bandwidth_gb_s)
+        transfer_cycles = max(transfer_cycles, port_cycles)
     bounds: list[tuple[float, Bound]] = [
         (compute_cycles, "compute"),
-        (moved_bytes / rate, "weights" if weight_bytes > activation_bytes else "activations"),
+        (transfer_cycles, "weights" if weight_bytes > activation_bytes else "activations"),
         (overhead, "overhead"),
     ]
-    cycles = max(compute_cycles, moved_bytes / rate) + overhead
-    return Cost(cycles, compute_cycles, moved_bytes, bound=max(bounds)[1])
+    cycles = max(compute_cycles, transfer_cycles) + overhead
+    return Cost(cycles, compute_cycles, dram_bytes, bound=max(bounds)[1])
 
 
 def handover_cost(tensor_bytes: int, device: Device, *, waits: bool = True) -> Cost:

@@ -23,7 +23,7 @@ class Npu:
     def __init__(self, device: Device) -> None:
         self.device = device
         self._dram_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)
-        self._weight_rate = device.bytes_per_cycle(device.weight_bandwidth_gb_s or device.dram_bandwidth_gb_s)
+        self._weight_rate = device.weight_bytes_per_cycle
         self._sram_rate = device.sram_bytes_per_cycle or inf
         sram_bytes = device.sram_kib * 1024
         # Weights without a buffer of their own take half of the SRAM while a layer runs.

@@ -41,7 +41,7 @@ def stage_cycles(stages: Sequence[Stage], plan: Plan, device: Device, pipeline: 
             known[key] = _core_cycles(stage, group.work, device) / speed
         shared.append(known[key] * group.main.repeats)
         least.append(_least_cycles(stage, pipeline) * group.main.repeats)
-    rate = device.bytes_per_cycle(device.weight_bandwidth_gb_s or device.dram_bandwidth_gb_s)
+    rate = device.weight_bytes_per_cycle
     weights = [stage.weight_bytes / rate for stage in stages]
     setup = [stage.controllers * device.cycles_in(pipeline.controller_setup_us) for stage in stages]
     return StageCycles(*(np.array(values, float) for values in (shared, least, weights, setup)))

@@ -30,8 +30,8 @@ def matrix_product(steps: Steps) -> Recipe:
         return steps.recipe()
     # The array takes only constant weights. So each column is multiplied out, and its products are summed.
     box = Box(groups, rows, depth)
-    # The products are summed while the multiplying goes on. Vela counts one byte for reading each back.
-    products = steps.scratch(0, box, WIDE_BYTES, plain=True)._replace(hidden=True)
+    # The products are summed while the multiplying goes on. Vela counts one byte each way for each.
+    products = steps.scratch(0, box, WIDE_BYTES, plain=True)._replace(hidden=True, counted_bytes=1)
     steps.add("elementwise", [source.viewed(box)], products, functions=("widen",), repeats=columns)
     steps.add(
         "sum", [products._replace(element_bytes=1)], result.viewed(Box(groups, rows, 1)), repeats=columns
