@@ -385,6 +385,8 @@ example(
     "SCATTER_ND", (), lambda net: net.op("SCATTER_ND", net.given([[1], [3], [1]]), net.data(3, 2), [5, 2])
 )
 example("DYNAMIC_UPDATE_SLICE", INT8, update, (2, 2, 6, 4), [0, 1, 0, 0])
+example("DYNAMIC_UPDATE_SLICE past the last row", (), update, (2, 2, 6, 4), [1, 9, 0, 0])
+example("DYNAMIC_UPDATE_SLICE of one item", (), update, (1, *IMAGE[1:]), [1, 0, 0, 0])
 example("DYNAMIC_UPDATE_SLICE past the end", (), update, (1, 5, 2, 3), [1, 3, 9, -2])
 for axis in (-1, 1):
     example(f"ONE_HOT {axis}", (), one_hot, axis)

@@ -128,8 +128,10 @@ def test_any_other_concat_is_still_a_copy(body, outputs):
         "old = Cast<to=10>(past) new = Cast<to=10>(r) half = Concat<axis=1>(old, new) "
         "present = Cast<to=1>(half) all = Cast<to=1>(half)",
         "present = TensorScatter(past, r, at) all = Identity(present)",
+        "axes = Constant<value_ints=[0, 1]>() rows = Unsqueeze(at, axes) where = Concat<axis=2>(rows, rows) "
+        "present = ScatterND(past, where, r) all = Identity(present)",
     ],
-    ids=["concat", "between casts", "scatter"],
+    ids=["concat", "between casts", "scatter", "scatter at indices"],
 )
 def test_each_spelling_of_an_append_copies_nothing(append):
     text = f"""g (float[1,64,8] past, float[1,1,8] x, int64[1] at) => (present, y) {{

@@ -28,6 +28,7 @@ _ACTIVATIONS: dict[int, tuple[str, tuple[float, ...]]] = {
 # Of the nodes that spell an operator, one that does its real work takes its name.
 _MAIN_WORK = frozenset(
     {"Conv", "ConvTranspose", "Gemm", "MatMul", "LSTM", "RNN", "Softmax", "DFT", "Loop", "If"}
+    | {"ScatterND", "TensorScatter"}
 )
 
 

@@ -1,13 +1,16 @@
 """Operators that read or write at indices which are data."""
 
+from collections.abc import Sequence
 from math import prod
 
 import numpy as np
 import onnx_ir as ir
 
 from npusweep.tflite.converters.elementwise import where
-from npusweep.tflite.onnx_graph import Value
+from npusweep.tflite.onnx_graph import Node, Value
 from npusweep.tflite.step import Converter, Step, axis_of
+
+_OPSET_FOR_TENSOR_SCATTER = 24
 
 
 def _indices(step: Step, at: int, *, as_int64: bool = False) -> Value:
@@ -53,18 +56,43 @@ def _scatter_nd(step: Step) -> None:
 
 def _dynamic_update_slice(step: Step) -> None:
     target, update = step.operand().real(), step.operand(1).real()
-    room = [whole - size for whole, size in zip(target.shape, update.shape, strict=True)]
-    if not any(room):
+    ranks = {len(target.shape), len(update.shape), prod(step.operand(2).shape)}
+    room = [whole - size for whole, size in zip(target.shape, update.shape, strict=False)]
+    if len(ranks) > 1 or min(room, default=0) < 0:
+        raise ValueError(f"an update of {list(update.shape)}, or its start, doesn't fit {list(target.shape)}")
+    partial = [axis for axis, spare in enumerate(room) if spare]
+    if not partial:
         step.write(update)
-        return
-    # ScatterND copies whole blocks, so only the axes up to the last partial one need indices.
-    depth = max(axis for axis, spare in enumerate(room) if spare) + 1
+    elif len(partial) == 1 and partial != [0]:
+        step.write(_with_rows(step, target, update, partial[0], room))
+    else:
+        step.write(_with_blocks(step, target, update, partial[-1] + 1, room))
+
+
+def _starts(step: Step, axes: range, room: Sequence[int]) -> Value:
+    """Where the update starts along these axes. A start is moved so that the update fits."""
+    starts = step.add("Slice", _indices(step, 2, as_int64=True), [axes.start], [axes.stop])
+    return step.add("Min", step.add("Max", starts, 0), room[axes.start : axes.stop])
+
+
+def _with_rows(step: Step, target: Value, update: Value, axis: int, room: Sequence[int]) -> Value:
+    """TensorScatter is ONNX's update of a cache. It takes one start for each item of the batch."""
+    starts = _starts(step, range(axis, axis + 1), room)
+    if target.shape[0] != 1:
+        starts = step.add("Expand", starts, target.shape[:1])
+    main, result = step.scope.conversion.main, Value(step.name, target.dtype, target.shape)
+    main.opset = max(main.opset, _OPSET_FOR_TENSOR_SCATTER)
+    step.append(Node("TensorScatter", step.name, [target, update, starts], [result], {"axis": axis}))
+    return result
+
+
+def _with_blocks(step: Step, target: Value, update: Value, depth: int, room: Sequence[int]) -> Value:
+    """ScatterND copies whole blocks, so only the first `depth` axes need indices."""
     step.graph.limits.count_expansion(8 * depth * prod(update.shape[:depth]), f"the indices of '{step.name}'")
     grid = np.moveaxis(np.indices(update.shape[:depth], np.int64), 0, -1)
-    starts = step.add("Slice", _indices(step, 2, as_int64=True), [0], [depth])
-    # A start is moved so that the update fits.
-    starts = step.add("Min", step.add("Max", starts, 0), room[:depth])
-    step.write(step.add("ScatterND", target, step.add("Add", starts, grid), update))
+    starts = _starts(step, range(depth), room)
+    indices = step.add("Add", starts, grid) if starts.content is None else starts.content + grid
+    return step.add("ScatterND", target, indices, update)
 
 
 def _one_hot(step: Step) -> None:
