@@ -191,7 +191,11 @@ class _FanOut:
         except ModelError as error:
             self._fail_job(job_index, error)
         else:
-            kept = self._cache.keep_model(self._jobs[job_index], cached, prepared)
+            job = self._jobs[job_index]
+            if job.has_plugin:
+                kept = self._cache.look_up_graph(job, self._devices[job_index], prepared)
+            else:
+                kept = self._cache.keep_model(job, cached, prepared)
             self._start_pairs(job_index, kept, prepared.record, prepared.folder)
 
     def _start_pairs(

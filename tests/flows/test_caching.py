@@ -10,6 +10,15 @@ from command_line import NPUSWEEP, environment, eventually, has_ended, in_backgr
 from faulty_models import write_chain, write_plugin
 
 SWEEP = "models: [{path: models}]\ndevices: [eyeriss, ethos-u55-128]\n"
+CUTTING_PLUGIN = """
+from pathlib import Path
+from npusweep import changes_results
+from npusweep.freezing.custom.cut_outputs import cut_outputs
+
+@changes_results
+def cut(model):
+    return cut_outputs(model, tensors=[Path(__file__).with_name("last.txt").read_text()])
+"""
 
 
 @pytest.fixture
@@ -86,3 +95,22 @@ def test_two_runs_at_once_pick_up_what_a_killed_run_finished(api, start, tmp_pat
         assert results.error["crash"].str.contains("signal 11").all()
         assert list(results.cached[:4]) == [False, False, True, True]
     assert list((out / ".work").iterdir()) == []
+
+
+def test_a_plugins_edited_data_is_redone_and_named_as_a_change_of_settings(start, tmp_path):
+    write_chain(tmp_path / "models/net.onnx")
+    (tmp_path / "sweep.yaml").write_text(SWEEP + "optimization: {custom_optimizers: ['cutting:cut']}\n")
+    (tmp_path / "cutting.py").write_text(CUTTING_PLUGIN)
+
+    def night(last_tensor):
+        (tmp_path / "last.txt").write_text(last_tensor)
+        assert start().wait(300) == 0
+        results, changes = (
+            pd.read_csv(tmp_path / "reports/latest" / table, keep_default_na=False)
+            for table in ("results.csv", "changes.csv")
+        )
+        return set(results.cached), set(changes.verdict), set(changes.cause)
+
+    night("b")
+    assert night("b") == ({True}, {"unchanged"}, {""})
+    assert night("d") == ({False}, {"slower"}, {"settings"})

@@ -5,6 +5,9 @@ fingerprint. A simulation is stored under the model key and the device, and the 
 the model frozen again under those and the budget. A model file's list of external
 weight files is stored under that file's own SHA-256.
 
+Nothing can tell all that a plug-in reads, so a model with one is always prepared and advised on. Its model
+key is a hash of the graph that came of that, and only its simulations are stored.
+
 Only the flow's own process uses the cache, so workers elsewhere need not share it. That process never
 parses a model, which is why the list of weight files is cached too.
 """
@@ -55,7 +58,7 @@ _MODEL = JsonFile("model", _CachedModel)
 class CacheLookup:
     """What the cache holds for one model under one variant, and the keys to store the rest under."""
 
-    # A hash of everything that the prepared model depends on, except its content. None: store nothing.
+    # A hash of everything that the prepared model depends on, except its content. None: don't store it.
     settings_key: str | None = None
     # A hash of `settings_key` and the model's fingerprint. None while the fingerprint is unknown.
     model_key: str | None = None
@@ -74,7 +77,7 @@ class ResultCache:
         self._store = store
 
     def look_up(self, job: ModelJob, devices: Sequence[Device], workspace: Workspace) -> CacheLookup:
-        if self._store is None:
+        if self._store is None or job.has_plugin:
             return CacheLookup()
         try:
             settings_key = _settings_key(job)
@@ -84,10 +87,7 @@ class ResultCache:
         if fingerprint is None:
             return CacheLookup(settings_key)
         key = _digest(settings_key, fingerprint)
-        found = {device.name: self._get(SIMULATION, _pair_key(key, device)) for device in devices}
-        lookup = CacheLookup(
-            settings_key, key, simulations={name: kept for name, kept in found.items() if kept is not None}
-        )
+        lookup = CacheLookup(settings_key, key, simulations=self._simulations(key, devices))
         model = self._get(_MODEL, key)
         if model is None or _quotes_old_file(model, job.spec):
             return lookup
@@ -100,6 +100,16 @@ class ResultCache:
                 (folder / GRAPH.name).write_bytes(graph)
                 return replace(lookup, record=record, folder=folder)
         return lookup
+
+    def look_up_graph(self, job: ModelJob, devices: Sequence[Device], prepared: PreparedModel) -> CacheLookup:
+        """For a model with a plug-in, once it is prepared. This takes the place of `keep_model`."""
+        if self._store is not None:
+            with suppress(*_FILE_FAULTS):
+                graph_sha256 = file_digest(prepared.folder / GRAPH.name).hexdigest()
+                record = prepared.record
+                key = _digest(_settings_key(job), record.fingerprint, record.plugin_hash, graph_sha256)
+                return CacheLookup(model_key=key, simulations=self._simulations(key, devices))
+        return CacheLookup()
 
     def keep_model(self, job: ModelJob, lookup: CacheLookup, prepared: PreparedModel) -> CacheLookup:
         """Store a prepared model, and return the lookup to pass to `keep_pair`.
@@ -133,8 +143,12 @@ class ResultCache:
     def keep_findings(
         self, lookup: CacheLookup, job: ModelJob, target: AdviceTarget, found: Findings
     ) -> None:
-        if lookup.model_key is not None:
+        if lookup.model_key is not None and not job.has_plugin:
             self._put(FINDINGS, _advice_key(lookup.model_key, job, target), found)
+
+    def _simulations(self, model_key: str, devices: Sequence[Device]) -> dict[str, Simulation]:
+        found = {device.name: self._get(SIMULATION, _pair_key(model_key, device)) for device in devices}
+        return {name: kept for name, kept in found.items() if kept is not None}
 
     def _fingerprint(self, spec: ModelSpec) -> str | None:
         """The model's fingerprint, or None for a file whose list of weight files is not cached yet."""
@@ -177,7 +191,6 @@ def _settings_key(job: ModelJob) -> str:
         job.spec.samples and file_digest(Path(job.spec.samples)).hexdigest(),
         job.settings.model_dump_json(),
         job.verify,
-        job.plugin_hash(),
     )
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from npusweep.config.budget import Limits
 from npusweep.config.resolved_sweep import ModelSpec, Settings
+from npusweep.config.sweep_optimizers import BUILT_IN
 from npusweep.devices.device import Device
-from npusweep.jobs.plugin_code import plugin_hash
 from npusweep.results.records import ModelRecord
 
 
@@ -22,8 +22,10 @@ class ModelJob:
     # The keys of `settings` that the model's entry can't change.
     fixed_keys: tuple[str, ...] = ()
 
-    def plugin_hash(self) -> str | None:
-        return plugin_hash(self.settings, self.import_folders)
+    @property
+    def has_plugin(self) -> bool:
+        """Whether any of its custom optimisers is not npusweep's own."""
+        return any(entry.optimizer.name not in BUILT_IN for entry in self.settings.custom_optimizers)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ It never imports Prefect.
 """
 
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from npusweep.jobs.advice_steps import Adviser
 from npusweep.jobs.job_files import ALL_FINDINGS, GRAPH, JOB, RECORD, WEIGHT_FILES
 from npusweep.jobs.job_requests import AdviceJob
 from npusweep.jobs.model_steps import lower_model
+from npusweep.jobs.plugin_code import plugin_code
+from npusweep.jobs.plugin_data import PluginData
 from npusweep.processes.worker_loops import serve_by_forking
 from npusweep.results.records import ModelRecord, cause_of
 from npusweep.zoo.fingerprint import fingerprint
@@ -41,15 +44,20 @@ def _prepare(folder: Path) -> ModelRecord:
     job = JOB.read(folder)
     try:
         content = fingerprint(job.spec.source)
-        plugin_hash = job.plugin_hash()
+        code = plugin_code(job.settings, job.import_folders)
     except Exception as error:
         return ModelRecord(job.spec.name, job.variant, error=cause_of(error))
-    with importing_from(job.import_folders):
+    source = Path(job.spec.source)
+    data = code and PluginData(
+        code, [source, *(source.parent / one.location for one in content.weight_files)]
+    )
+    parameters = [entry.optimizer.parameter_map for entry in job.settings.custom_optimizers]
+    with importing_from(job.import_folders), data.recording(parameters) if data else nullcontext():
         record, graph = lower_model(job.spec, job.variant, job.settings, verify=job.verify)
     if graph is not None:
         GRAPH.write(folder, graph)
         WEIGHT_FILES.write(folder, content.weight_files)
-    return replace(record, fingerprint=content.sha256, plugin_hash=plugin_hash)
+    return replace(record, fingerprint=content.sha256, plugin_hash=data.hash_with_code() if data else None)
 
 
 if __name__ == "__main__":

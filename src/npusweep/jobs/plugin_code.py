@@ -1,4 +1,4 @@
-"""Hash the source of custom optimisers, so that editing one invalidates its cached results.
+"""Hash the source of custom optimisers, so that a comparison can tell that one was edited.
 
 Imports are followed by parsing the source. None of it is run.
 """
@@ -8,6 +8,7 @@ import hashlib
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from importlib import invalidate_caches, metadata
 from importlib.machinery import ModuleSpec, PathFinder
@@ -18,8 +19,15 @@ from npusweep.config.resolved_sweep import Settings
 from npusweep.config.sweep_optimizers import BUILT_IN, ENTRY_POINT_GROUP, importing_from
 
 
-def plugin_hash(settings: Settings, import_folders: Sequence[str]) -> str | None:
-    """A hash of the optimisers' modules and all that they import. An installed library counts by version.
+@dataclass(frozen=True)
+class PluginCode:
+    sha256: str
+    # The modules that count by their content.
+    files: tuple[Path, ...]
+
+
+def plugin_code(settings: Settings, import_folders: Sequence[str]) -> PluginCode | None:
+    """The optimisers' modules and all that they import. An installed library counts by version.
 
     None if all the code is npusweep's own.
     """
@@ -29,6 +37,7 @@ def plugin_hash(settings: Settings, import_folders: Sequence[str]) -> str | None
         return None
     own_packages = {module.partition(".")[0] for module in pending}
     found: dict[str, str] = {}
+    files = []
     invalidate_caches()
     with importing_from([*import_folders, str(Path.cwd())]):
         while pending:
@@ -41,13 +50,18 @@ def plugin_hash(settings: Settings, import_folders: Sequence[str]) -> str | None
             spec = _find(module)
             if spec is None or spec.origin is None or not (path := Path(spec.origin)).is_file():
                 continue
-            if package not in own_packages and {"site-packages", "dist-packages"} & set(path.parts):
+            if package not in own_packages and is_installed(path):
                 found[module] = _installed_versions(package)
                 continue
+            files.append(path)
             source = path.read_bytes()
             found[module] = hashlib.sha256(source).hexdigest()
             pending += _imports(source, module if path.stem == "__init__" else module.rpartition(".")[0])
-    return hashlib.sha256(repr(sorted(found.items())).encode()).hexdigest()
+    return PluginCode(hashlib.sha256(repr(sorted(found.items())).encode()).hexdigest(), tuple(files))
+
+
+def is_installed(path: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
 
 
 def _modules_named(name: str) -> list[str]:
