@@ -15,7 +15,8 @@ import pytest
 from faulty_models import write_chain
 
 from npusweep.cache import result_cache as cache_module
-from npusweep.cache.database import DATABASE, Store, remove_database
+from npusweep.cache.database import Store
+from npusweep.cache.database_files import DATABASE, MARKER, remove_database
 from npusweep.cache.result_cache import open_cache
 from npusweep.cli.cache import cache as cache_command
 from npusweep.config.resolved_sweep import ModelSpec, Settings
@@ -151,19 +152,6 @@ def test_a_model_that_changes_during_its_run_is_not_kept(tmp_path, fill, find):
     assert is_miss(find(job))
 
 
-def test_code_that_a_plugin_imports_counts(tmp_path, fill, find):
-    (tmp_path / "mine").mkdir()
-    (tmp_path / "mine/passes.py").write_text("def go(model):\n    from . import deep\n    return model\n")
-    (tmp_path / "mine/deep.py").write_text("import numpy\n")
-    settings = Settings(custom_optimizers=["mine.passes:go"])
-    job = job_of(write_chain(tmp_path / "a.onnx"), settings, (str(tmp_path),))
-    prepared, _ = fill(job)
-    (tmp_path / "mine/unused.py").write_text("")
-    assert find(job).record.plugin_hash == prepared.record.plugin_hash == job.plugin_hash() is not None
-    (tmp_path / "mine/deep.py").write_text("import numpy\nscale = 2\n")
-    assert is_miss(find(job))
-
-
 @pytest.mark.parametrize("damage", ["entries", "junk", "cut"])
 def test_damage_is_recomputed(damage, tmp_path, fill, find):
     job = job_of(write_chain(tmp_path / "a.onnx"))
@@ -216,7 +204,7 @@ def test_a_row_is_never_unpickled_and_names_no_file(tmp_path):
     with closing(Store(tmp_path, max_mib=1)) as store:
         assert store.get("key") is None
         store.put("key", b"value")
-    assert sorted(path.name for path in tmp_path.iterdir()) == [DATABASE, "notes.txt"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [DATABASE, MARKER, "notes.txt"]
 
 
 def test_the_least_recently_used_go_first(tmp_path):

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import diskcache
 
+from npusweep.cache.database_files import DATABASE, MIN_FILE_BYTES, claim_database, remove_database
 from npusweep.config.sweep_operation import Caching
 from npusweep.processes.machine import MIB
 
-DATABASE = "cache.db"
 # SQLite's codes for trouble around the database. Any other failure, of whatever type, comes of damage in it.
 _OUTSIDE_FAULTS = {
     sqlite3.SQLITE_BUSY,
@@ -32,16 +32,6 @@ _PRIMARY_CODE_BITS = 0xFF
 
 def cache_folder(caching: Caching, out: Path) -> Path:
     return Path(caching.folder) if caching.folder else out / ".cache"
-
-
-def database_files(folder: Path) -> list[Path]:
-    """SQLite's own files only, since the user may keep others in the folder."""
-    return [path for end in ("", "-wal", "-shm") if (path := folder / f"{DATABASE}{end}").exists()]
-
-
-def remove_database(folder: Path) -> None:
-    for path in database_files(folder):
-        path.unlink(missing_ok=True)
 
 
 class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
@@ -89,6 +79,7 @@ class Store:
 
     def _opened(self) -> diskcache.Cache:
         if self._database is None:
+            claim_database(self._folder)
             self._database = diskcache.Cache(
                 str(self._folder),
                 disk=_BytesOnly,
@@ -96,7 +87,7 @@ class Store:
                 eviction_policy="least-recently-used",
                 cull_limit=0,
                 # Every value goes in the database, so a killed run leaves no file that nothing counts.
-                disk_min_file_size=2**31,
+                disk_min_file_size=MIN_FILE_BYTES,
                 # A mapped file that is cut short ends the process with SIGBUS.
                 sqlite_mmap_size=0,
             )

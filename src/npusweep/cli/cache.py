@@ -20,7 +20,14 @@ def cache(
     clear: Annotated[bool, typer.Option("--clear", help="Empty it. Stored runs stay.")] = False,
 ) -> None:
     """Show the cache's size, or clear it."""
-    from npusweep.cache.database import DATABASE, cache_folder, database_files, remove_database
+    from npusweep.cache.database import cache_folder
+    from npusweep.cache.database_files import (
+        DATABASE,
+        MARKER,
+        database_files,
+        has_foreign_database,
+        remove_database,
+    )
     from npusweep.config.sweep_operation import Caching
     from npusweep.processes.machine import MIB
 
@@ -31,9 +38,13 @@ def cache(
         if not (place / DATABASE).exists():
             print(f"No cache in {place}")
             return
+        if has_foreign_database(place):
+            print(f"No cache in {place}. npusweep did not write its {DATABASE}, and leaves that file alone.")
+            return
         size_mib = sum(path.stat().st_size for path in database_files(place)) / MIB
         if clear:
             remove_database(place)
+            (place / MARKER).unlink(missing_ok=True)
     except OSError as error:
         raise ConfigError(
             f"{place}: can't {'clear' if clear else 'read'} the cache: {error.strerror}."

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from npusweep.cli.output_file import refuse_to_overwrite
 from npusweep.cli.streams import complain, console
 from npusweep.errors import ConfigError
 
@@ -32,15 +33,17 @@ def calibrate(
     """Fit a device to measurements, and record its error on networks left out of the fit."""
     from npusweep.calibration import fit
     from npusweep.calibration.diagnosis import diagnose
-    from npusweep.devices.catalogue import load_device, save_device
+    from npusweep.devices.catalogue import device_files, load_device, save_device
     from npusweep.devices.precision import precision_named
     from npusweep.report.calibration_table import show_calibration
 
     base = load_device(device)
     if output.suffix.casefold() not in (".yaml", ".yml") or not output.parent.is_dir():
         raise ConfigError(f"{output}: should be a .yaml file in a folder that exists.")
-    if output.resolve() == Path(device).expanduser().resolve():
-        raise ConfigError(f"{output}: is the device that is being fitted; give -o another file.")
+    own_file, *base_files = device_files(device)
+    refuse_to_overwrite(output, "the device that is being fitted", [own_file])
+    refuse_to_overwrite(output, f"a file that {device} extends", base_files)
+    refuse_to_overwrite(output, "the file of measurements", [measurements])
     default_precision = precision_named(precision) if precision else None
     with _progress() as on_progress:
         result = fit.calibrate(

@@ -19,6 +19,7 @@ from npusweep.cli.options import (
     as_one_step,
     single_model,
 )
+from npusweep.cli.output_file import refuse_to_overwrite
 from npusweep.cli.streams import console
 from npusweep.errors import ConfigError, ModelError
 
@@ -42,12 +43,17 @@ def freeze(
     """Write a model frozen for inference. Dimensions that --input doesn't pin stay dynamic."""
     from npusweep.cli.settings import settings_of
     from npusweep.config.resolved_sweep import DEFAULT_VARIANT
-    from npusweep.devices.catalogue import load_device
+    from npusweep.devices.catalogue import device_files, load_device
+    from npusweep.jobs.plugin_code import plugin_code
 
     spec = as_one_step(single_model(model, inputs, samples), prompt_tokens, context_tokens)
     settings = settings_of(level, optimizers)
     target = None if device is None else load_device(device)
     _check_output(output, Path(spec.source))
+    code = plugin_code(settings, ())
+    refuse_to_overwrite(output, "the file of samples", [Path(spec.samples)] if spec.samples else [])
+    refuse_to_overwrite(output, "a file of the device", device_files(device) if device else [])
+    refuse_to_overwrite(output, "the code of a custom optimiser", code.files if code else [])
 
     from npusweep.freezing.model_writer import save
     from npusweep.jobs.model_steps import freeze_model
@@ -56,9 +62,10 @@ def freeze(
     record, frozen = freeze_model(
         spec, DEFAULT_VARIANT, settings, verify=not no_verify, keep_dynamic=True, device=target
     )
+    weights_file = None
     if frozen is not None:
         try:
-            save(frozen.model, output)
+            weights_file = save(frozen.model, output, stamped=True)
         except Exception as error:
             record = replace(record, error=cause_of(error))
 
@@ -71,7 +78,9 @@ def freeze(
         from npusweep.report.terminal import show_freezing
 
         show_freezing(console(), record)
-        say(console(), f"\nWrote {output}")
+        say(
+            console(), f"\nWrote {output}" + (f", with its weights in {weights_file}" if weights_file else "")
+        )
     if record.error is not None:
         raise ModelError(record.error)
 
@@ -79,8 +88,7 @@ def freeze(
 def _check_output(output: Path, source: Path) -> None:
     if output.is_dir():
         raise ConfigError(f"{output}: is a folder; -o takes the name of the file to write")
-    if output.exists() and source.exists() and output.samefile(source):
-        raise ConfigError(f"{output}: is the model itself, which would be lost; choose another name")
+    refuse_to_overwrite(output, "the model itself", [source])
     if output.suffix.lower() == ".tflite":
         raise ConfigError(
             f"{output}: the frozen model is ONNX, not TFLite; give it a name that ends in .onnx"

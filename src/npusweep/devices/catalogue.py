@@ -1,11 +1,11 @@
 """Find a device by its catalogue name or its file, and resolve what it extends."""
 
-import os
 from collections.abc import Mapping, Sequence, Set
 from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import yaml
 from pydantic import ValidationError
@@ -41,6 +41,13 @@ def load_device(source: "str | Path | Device") -> Device:
     return source if record is source.accuracy else source.model_copy(update={"accuracy": record})
 
 
+def device_files(source: str | Path, folder: Path = Path()) -> list[Path]:
+    """The file of a device that loads, and then those that it extends."""
+    path = _locate(source, folder)
+    base = _base_in(read_yaml(path).data)
+    return [path, *([] if base is None else device_files(base, path.parent))]
+
+
 def device_yaml(source: "str | Path | Device") -> str:
     """A device as one complete file, to start another from."""
     return as_device_file(load_device(source).model_dump(mode="json", exclude_defaults=True))
@@ -58,7 +65,7 @@ def as_device_file(content: Mapping[str, Any]) -> str:
 
 def save_device(device: Device, path: Path) -> None:
     """Written aside and then moved, so that a failure leaves an earlier file whole."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f".{path.name}.{uuid4().hex[:8]}")
     try:
         draft.write_text(device_yaml(device), encoding="utf-8")
         draft.replace(path)
@@ -227,20 +234,25 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> Device:
         data = _with_family(data)
     if "name" not in map(fold_key, data):
         data["name"] = path.stem
-    bases = [value for key, value in file.data.items() if fold_key(key) == "extends" and value is not None]
-    if not bases:
+    if (base := _base_in(file.data)) is None:
         device = file.validate(Device, data)
         return load_device(device if path.parent == _CATALOGUE else _with_known_seal(device))
     try:
-        base_path = _locate(str(bases[0]), path.parent)
+        base_path = _locate(base, path.parent)
     except ConfigError as failure:
         raise file.error(("extends",), str(failure)) from None
     chain = (*extended_by, path.resolve())
     if base_path.resolve() in chain:
-        raise file.error(("extends",), f"'{bases[0]}' leads back to this file.")
+        raise file.error(("extends",), f"'{base}' leads back to this file.")
     if not base_path.is_file():
         raise file.error(("extends",), f"there is no file {base_path}.")
     return load_device(file.validate(Device, overridden(_load(base_path, chain), data)))
+
+
+def _base_in(data: Mapping[str, Any]) -> str | None:
+    """The name or path of the device that a file extends."""
+    bases = (value for key, value in data.items() if fold_key(key) == "extends" and value is not None)
+    return next(map(str, bases), None)
 
 
 def _with_known_seal(device: Device) -> Device:

@@ -1,6 +1,5 @@
 """Write a model to disk. Files are written aside and then moved, so a failure leaves none half done."""
 
-import itertools
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +8,7 @@ import onnx_ir as ir
 
 from npusweep.errors import ModelError
 from npusweep.freezing.graph_queries import graphs
+from npusweep.freezing.side_file import STAMP_KEY, side_file_for, stamp
 from npusweep.zoo.model import Model
 
 # Protobuf's limit is 2 GiB; the rest is room for the graph.
@@ -19,34 +19,40 @@ _TENSOR = ir.AttributeType.TENSOR
 _SOURCE_FILES = "npusweep.source_weight_files"
 
 
-def save(model: Model, path: Path) -> None:
+def save(model: Model, path: Path, *, stamped: bool = False) -> Path | None:
     """Write `model`, with its weights in `<path>.data` if its source kept them apart or they pass 2 GB.
 
-    If the source's own weights lie under that name, the new ones go to `<path>.1.data` and so on.
+    If another file has that name, they go to `<path>.1.data` and so on. Returns the file that they went to.
+    Only if it is `stamped`, which takes a hash of the weights, may a later save replace that file.
     """
     path, in_use = Path(path), weight_files(model.onnx)
     if path.resolve() in in_use:
         raise ModelError(f"{path}: holds the weights of {model.name}, so the model can't be written there")
-    suffixes = itertools.chain([".data"], (f".{number}.data" for number in itertools.count(1)))
+    if stamped:
+        model.onnx.metadata_props.pop(STAMP_KEY, None)  # it was of the source's side file
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        data = next(
-            file for end in suffixes if (file := path.parent / (path.name + end)).resolve() not in in_use
-        )
+        data = side_file_for(path, in_use) if needs_external_data(model.onnx) else None
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".npusweep-") as folder:
+            draft = Path(folder, path.name)
             ir.save(
                 model.onnx,
-                Path(folder, path.name),
+                draft,
                 format="protobuf",
-                external_data=data.name if needs_external_data(model.onnx) else None,
+                external_data=data and data.name,
                 size_threshold_bytes=_EXTERNAL_FROM_BYTES,
                 convert_attributes=True,
             )
-            if Path(folder, data.name).exists():
-                Path(folder, data.name).replace(data)
-            Path(folder, path.name).replace(path)
+            if data and (data_draft := Path(folder, data.name)).exists():
+                if stamped:
+                    stamp(draft, data_draft)
+                data_draft.replace(data)
+            else:
+                data = None
+            draft.replace(path)
     except (OSError, ValueError, ir.serde.SerdeError) as error:
         raise ModelError(f"{path}: can't write {model.name}: {error.__cause__ or error}") from error
+    return data
 
 
 def needs_external_data(model: ir.Model) -> bool:

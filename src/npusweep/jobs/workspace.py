@@ -4,6 +4,7 @@ It holds a marker file while the run lasts. Tasks poll for that, also from other
 child processes when it is gone.
 """
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,6 +19,8 @@ from npusweep.errors import ConfigError
 
 _FOLDER = ".work"
 _OPEN_MARKER = "open"
+# Holds the folder's name. It shows that npusweep made the folder, and that the folder is not someone's copy.
+_OWNER_MARKER = "npusweep-workspace"
 
 
 @dataclass(frozen=True)
@@ -46,23 +49,34 @@ def open_workspace(out: Path) -> Iterator[Workspace]:
             stack.enter_context(FileLock(root.with_suffix(".lock")))
             stack.callback(_remove, root)
             root.mkdir()
+            (root / _OWNER_MARKER).write_bytes(os.fsencode(root.name))
             (root / _OPEN_MARKER).touch()
         except OSError as error:
-            raise ConfigError(f"{out}: can't write to the output folder: {error.strerror}.") from None
+            raise ConfigError(
+                f"{out}: can't write to {_FOLDER} in the output folder: {error.strerror}."
+            ) from None
         yield Workspace(root)
 
 
 def _remove_abandoned(folder: Path) -> None:
     """Remove the workspaces of killed runs. Theirs are the locks that can be taken."""
     for root in folder.iterdir():
-        if root.is_dir():
-            with suppress(OSError), FileLock(root.with_suffix(".lock"), blocking=False):
-                _remove(root)
+        with suppress(OSError):
+            if _is_workspace(root):
+                with FileLock(root.with_suffix(".lock"), blocking=False):
+                    _remove(root)
+
+
+def _is_workspace(root: Path) -> bool:
+    marker = root / _OWNER_MARKER
+    return not root.is_symlink() and marker.is_file() and marker.read_bytes() == os.fsencode(root.name)
 
 
 def _remove(root: Path) -> None:
     with suppress(OSError):
         (root / _OPEN_MARKER).unlink()
-    shutil.rmtree(root, ignore_errors=True)
+    # The jobs' folders go first, so that a run which is killed meanwhile leaves the owner's marker.
+    for folder in (*root.glob("*/"), root):
+        shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):
         root.with_suffix(".lock").unlink()
