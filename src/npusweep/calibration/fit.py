@@ -58,10 +58,11 @@ def calibrate(
 
     `on_progress` gets the stage, and how many of its steps are done out of how many.
     """
-    measurements = read_measurements(measurements_path, device.name, precision)
+    files = ModelFiles(models)
+    measurements = read_measurements(measurements_path, device.name, precision, files.has)
     every_range = ranges_of(device) if fit else {}
     start = with_values(device, {key: limits.start for key, limits in every_range.items()})
-    networks = load_networks(measurements, ModelFiles(models), start, partial(on_progress, "Loading models"))
+    networks = load_networks(measurements, files, start, partial(on_progress, "Loading models"))
     count = affordable_count(len(networks), sum(one.layer is not None for one in measurements))
     # Parameters that this data can't see, or has too few figures for, keep the values that the device had.
     seen = [key for key, limits in every_range.items() if _bears_on(key, limits, start, networks)]

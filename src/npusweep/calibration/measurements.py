@@ -1,8 +1,10 @@
 """A file of measured latencies."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from npusweep.calibration.summary_rows import without_summaries
 from npusweep.devices.accuracy import Evidence
 from npusweep.devices.precision import Precision, precision_named
 from npusweep.errors import ConfigError
@@ -43,12 +45,19 @@ class Measurement:
     rate_ms: float | None = None
 
 
-def read_measurements(path: Path, device_name: str, precision: Precision | None = None) -> list[Measurement]:
+def read_measurements(
+    path: Path,
+    device_name: str,
+    precision: Precision | None = None,
+    is_network: Callable[[str], bool] = lambda _: False,
+) -> list[Measurement]:
     """Where a `device` column names several, the rows of this one. Raises `ConfigError`.
 
-    `precision` is that of the rows that give none.
+    `precision` is that of the rows that give none. A row such as `Total` is skipped unless `is_network`
+    holds for that name.
     """
     table = read_table(path, "network")
+    table = replace(table, rows=without_summaries(table.rows, is_network))
     if not {"latency_ms", "fps"} & set(table.columns):
         raise ConfigError(
             f"{path}: needs a `latency_ms` or an `fps` column, but has {', '.join(table.columns)}."

@@ -30,6 +30,9 @@ class ModelFiles:
         self._by_name = {name.casefold(): path for name, path in names.items()} | names
         self._graphs: dict[tuple[Path, int | None], ComputeGraph] = {}
 
+    def has(self, network: str) -> bool:
+        return network.casefold() in self._by_name
+
     def path_of(self, measurement: Measurement) -> Path:
         network, paths = measurement.network, self._paths
         if path := self._by_name.get(network) or self._by_name.get(network.casefold()):
