@@ -2,16 +2,20 @@
 
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 
+from npusweep.flows.server import shortened
 from npusweep.report.changes import details_of, noteworthy, tally
 from npusweep.report.summary import code_span, summary_markdown
 from npusweep.results.manifest import Manifest
 from npusweep.results.schema import ChangeRow
 
 _MAX_ROWS = 200
+# An artifact is sent in one request, whose size a server or its proxy may limit.
+_MAX_SUMMARY_CHARACTERS = 200_000
+_MAX_DETAILS_CHARACTERS = 2_000
 
 
 def create_artifacts(manifest: Manifest) -> None:
-    create_markdown_artifact(summary_markdown(manifest), key="npusweep-summary")
+    create_markdown_artifact(_first_lines(summary_markdown(manifest)), key="npusweep-summary")
     changed = dict.fromkeys(
         [*noteworthy(manifest.changes), *(one for one in manifest.changes if one.verdict != "unchanged")]
     )
@@ -20,6 +24,13 @@ def create_artifacts(manifest: Manifest) -> None:
         description += f". These are the first {_MAX_ROWS}; changes.csv has all."
     rows = [_row(change) for change in list(changed)[:_MAX_ROWS]]
     create_table_artifact(rows, key="npusweep-changes", description=description)
+
+
+def _first_lines(summary: str) -> str:
+    if len(summary) <= _MAX_SUMMARY_CHARACTERS:
+        return summary
+    lines = summary[:_MAX_SUMMARY_CHARACTERS].rpartition("\n")[0]
+    return f"{lines}\n\nThis is only the start. The run's summary.md has the rest.\n"
 
 
 def _row(change: ChangeRow) -> dict[str, str | float | None]:
@@ -34,5 +45,7 @@ def _row(change: ChangeRow) -> dict[str, str | float | None]:
         "after_ms": change.after_ms,
         "delta_percent": change.delta_percent,
         "compared_with": change.compared_with and code_span(change.compared_with),
-        "details": "; ".join(map(code_span, details_of(change))),
+        "details": "; ".join(
+            code_span(shortened(one, _MAX_DETAILS_CHARACTERS)) for one in details_of(change)
+        ),
     }

@@ -1,14 +1,23 @@
 """The flow that deployments run. It reads its files afresh on every run."""
 
 import logging
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from uuid import UUID
 
-from prefect import State, flow
+from filelock import FileLock, Timeout
+from prefect import State, flow, get_run_logger
+from prefect.context import FlowRunContext
+from prefect.settings import get_current_settings
 from prefect.states import Failed
 
 from npusweep.errors import NpusweepError
-from npusweep.flows.sweep import SweepResult, run_sweep
+from npusweep.flows.outages import shorten_connection_errors, wait_for_server
+from npusweep.flows.server import shortened
+from npusweep.flows.sweep import SweepResult, final_state, simulate_and_store
 from npusweep.jobs.nightly_parameters import nightly_sweep, parameter_path
+
+_MAX_MESSAGE_CHARACTERS = 10_000
 
 
 def _is_no_echo(record: logging.LogRecord) -> bool:
@@ -17,6 +26,7 @@ def _is_no_echo(record: logging.LogRecord) -> bool:
 
 
 logging.getLogger("prefect.flow_runs").addFilter(_is_no_echo)
+shorten_connection_errors()
 
 
 @flow(name="npusweep-nightly", persist_result=False)
@@ -35,6 +45,33 @@ def nightly(
         out: The folder that runs are added to.
     """
     try:
-        return run_sweep(nightly_sweep(sweep, models or (), devices or ()), parameter_path(out), verify=True)
+        with _one_run_at_a_time():
+            chosen = nightly_sweep(sweep, models or (), devices or ())
+            result = simulate_and_store(chosen, parameter_path(out), verify=True)
     except NpusweepError as error:
-        return Failed(message=str(error), data=error)
+        return Failed(message=shortened(str(error), _MAX_MESSAGE_CHARACTERS), data=error)
+    if _deployment_id():
+        wait_for_server()
+    return final_state(result)
+
+
+def _deployment_id() -> UUID | None:
+    """None if the flow was called from Python."""
+    context = FlowRunContext.get()
+    return context.flow_run.deployment_id if context and context.flow_run else None
+
+
+def _one_run_at_a_time() -> AbstractContextManager[object]:
+    """Wait for any other run of this deployment on this machine.
+
+    Prefect's concurrency limit is not used, since it is a lease in the server's memory. A restarted server
+    forgets the lease, and Prefect then cancels the run.
+    """
+    if not (deployment_id := _deployment_id()):
+        return nullcontext()
+    lock = FileLock(get_current_settings().home / f"npusweep-{deployment_id}.lock")
+    try:
+        return lock.acquire(blocking=False)
+    except Timeout:
+        get_run_logger().info("Waiting for another run of this deployment to end.")
+        return lock.acquire()

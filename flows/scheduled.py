@@ -1,11 +1,18 @@
 """Serves the nightly deployment from this process, with no work pool or worker."""
 
+import shlex
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from uuid import UUID
 
-from prefect import serve
+import httpx
+from prefect import get_client
+from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.schedules import CronSchedule
 from prefect.deployments.runner import RunnerDeployment
+from prefect.exceptions import ObjectNotFound
 from prefect.schedules import Cron
 from prefect.settings import get_current_settings
 from prefect.types.entrypoint import EntrypointType
@@ -14,7 +21,10 @@ from pydantic import ValidationError
 from npusweep.errors import ConfigError
 from npusweep.flows.automation import create_crash_automation
 from npusweep.flows.nightly import nightly
-from npusweep.flows.server import prefect_server
+from npusweep.flows.served_runs import serve_runs
+from npusweep.flows.server import first_line, prefect_server
+
+_DEFAULT_SWEEP = "the built-in zoo"
 
 
 def serve_nightly(
@@ -27,7 +37,7 @@ def serve_nightly(
             nightly,
             name=name,
             schedule=Cron(cron, timezone=timezone),
-            concurrency_limit=1,
+            concurrency_limit=None,  # see `nightly._one_run_at_a_time`
             parameters={"sweep": sweep and str(sweep.absolute()), "out": str(out.absolute())},
             entrypoint_type=EntrypointType.MODULE_PATH,
         )
@@ -39,8 +49,48 @@ def serve_nightly(
             "There is no Prefect server to schedule on. Start one with `prefect server start`, "
             "and set PREFECT_API_URL, such as to http://127.0.0.1:4200/api."
         )
-    with prefect_server(otherwise="correct PREFECT_API_URL"):
-        create_crash_automation()
-        when_ready(f"{nightly.name}/{name}")
-        # Left unpaused, a night without this process shows as a Late run, which an automation can see.
-        serve(deployment, pause_on_shutdown=False, print_starting_message=False, limit=1)
+    full_name = f"{nightly.name}/{deployment.name}"
+    with prefect_server(otherwise="correct PREFECT_API_URL") as url:
+        try:
+            _refuse_name_of_another_sweep(full_name, sweep)
+            create_crash_automation()
+            when_ready(full_name)
+            serve_runs(deployment, partial(_check_still_served, full_name, sweep))
+        except httpx.HTTPError as error:
+            raise ConfigError(f"The Prefect server at {url} failed: {first_line(error)}.") from None
+
+
+def _refuse_name_of_another_sweep(full_name: str, sweep: Path | None) -> None:
+    with get_client(sync_client=True) as client, suppress(ObjectNotFound):
+        served = client.read_deployment_by_name(full_name).parameters.get("sweep")
+        if not _is_same_sweep(served, sweep):
+            raise ConfigError(
+                f"The deployment {full_name} already runs {served or _DEFAULT_SWEEP}. "
+                f"Give {sweep or _DEFAULT_SWEEP} a deployment of its own with --name NAME. "
+                f"To replace the old one, first run: prefect deployment delete {shlex.quote(full_name)}"
+            )
+
+
+def _check_still_served(
+    full_name: str, sweep: Path | None, client: SyncPrefectClient, deployment_id: UUID
+) -> None:
+    """Without this check, the process would go on and never run its sweep again."""
+    try:
+        served = client.read_deployment(deployment_id).parameters.get("sweep")
+    except ObjectNotFound:
+        raise ConfigError(
+            f"The server no longer has the deployment {full_name}, so there is nothing to serve."
+        ) from None
+    if not _is_same_sweep(served, sweep):
+        raise ConfigError(
+            f"The deployment {full_name} now runs {served or _DEFAULT_SWEEP}, "
+            f"so {sweep or _DEFAULT_SWEEP} is no longer scheduled. Serve it with another --name."
+        )
+
+
+def _is_same_sweep(served: object, sweep: Path | None) -> bool:
+    """A relative path was deployed for a worker, from a folder that is not known here."""
+    if not served or sweep is None:
+        return not served and sweep is None
+    path = Path(str(served))
+    return path.is_absolute() and path.resolve() == sweep.resolve()

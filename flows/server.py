@@ -26,6 +26,8 @@ _DEFAULTS: dict[Any, object] = {
     "server.services.task_run_recorder.read_batch_size": 100,
     "server.services.task_run_recorder.flush_interval": 1,
 }
+# A server's refusal may quote the whole request.
+_MAX_CAUSE_CHARACTERS = 500
 _IMPATIENT: dict[Any, object] = {"client.max_retries": 0, "api.request_timeout": 10}
 
 
@@ -53,7 +55,11 @@ def prefect_server(
 
 def first_line(error: BaseException) -> str:
     """The rest of an HTTP error is a link to the meaning of its status."""
-    return str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+    return shortened(str(error).partition("\n")[0].rstrip("."), _MAX_CAUSE_CHARACTERS) or type(error).__name__
+
+
+def shortened(text: str, max_characters: int) -> str:
+    return text if len(text) <= max_characters else f"{text[: max_characters - 1]}…"
 
 
 def server_fault() -> str | None:

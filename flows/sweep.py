@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from prefect import State, flow
+from prefect import Flow, State
 from prefect.states import Completed, Failed
 from prefect.task_runners import ThreadPoolTaskRunner
 from prefect.utilities.annotations import quote
@@ -19,6 +19,7 @@ from npusweep.errors import NpusweepError
 from npusweep.flows.artifacts import create_artifacts
 from npusweep.flows.fan_out import run_pairs
 from npusweep.flows.runners import Runner
+from npusweep.flows.server import first_line
 from npusweep.jobs.preflight import check_sweep, scheduler_address
 from npusweep.jobs.progress import Ended, announce
 from npusweep.processes.machine import usable_cores
@@ -48,24 +49,36 @@ class SweepFailedError(NpusweepError):
         return str(self.args[0])
 
 
-@flow(name="npusweep", persist_result=False)
-def sweep_flow(sweep: Sweep, out: Path, verify: bool = True) -> State[SweepResult]:
+class _FlowOfAnySize(Flow[..., State[SweepResult]]):
+    """Tells the server only the size of the sweep, since it refuses over 512 KiB of parameters."""
+
+    def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(sweep := parameters.get("sweep"), Sweep):
+            sizes = {key: len(getattr(sweep, key)) for key in ("models", "devices", "variants")}
+            parameters = parameters | {"sweep": sizes}
+        return super().serialize_parameters(parameters)
+
+
+def _run_sweep(sweep: Sweep, out: Path, verify: bool = True) -> State[SweepResult]:
     """Simulate each model on each device and write a report. Ends Failed if a pair or a gate failed."""
-    return run_sweep(sweep, out.absolute(), verify)
-
-
-def run_sweep(sweep: Sweep, out: Path, verify: bool) -> State[SweepResult]:
-    """Do the work in the current flow run, and return the state for it to end in."""
     try:
-        result = _simulate_and_store(sweep, out, verify)
+        result = simulate_and_store(sweep, out.absolute(), verify)
     except Exception as error:
         announce(Ended(error))
         raise
+    return final_state(result)
+
+
+sweep_flow = _FlowOfAnySize(_run_sweep, name="npusweep", persist_result=False)
+
+
+def final_state(result: SweepResult) -> State[SweepResult]:
+    """Send the stored run's artifacts, and return the state for the current flow run to end in."""
     manifest = read_manifest(result.folder)
     try:
         create_artifacts(manifest)
     except Exception as error:  # the run is stored, and its verdict stands
-        warnings.warn(f"Prefect did not take the run's artifacts: {error}", stacklevel=1)
+        warnings.warn(f"Prefect did not take the run's artifacts: {first_line(error)}", stacklevel=1)
 
     message = f"{state_message(manifest)}. See {result.folder}"
     if manifest.broken_gates or manifest.failed_pairs:
@@ -73,7 +86,8 @@ def run_sweep(sweep: Sweep, out: Path, verify: bool) -> State[SweepResult]:
     return Completed(message=message, data=result)
 
 
-def _simulate_and_store(sweep: Sweep, out: Path, verify: bool) -> SweepResult:
+def simulate_and_store(sweep: Sweep, out: Path, verify: bool) -> SweepResult:
+    """Call it inside a flow. It needs no answer from the server."""
     started = datetime.now(UTC)
     devices = check_sweep(sweep, out)
     with _open_runner(sweep.execution) as runner:

@@ -78,15 +78,22 @@ def _database() -> str:
 
 
 def failure_message(symptom: str) -> str:
-    """For a server that started and then failed. Its answers don't tell of damage, so SQLite is asked."""
+    """For a server that started and then failed. Its database is blamed only if SQLite finds a fault."""
+    if damage := _damage():
+        return _advice(f"{_database()}: {damage}", "failed")
+    return f"Prefect's temporary server failed: {symptom}."
+
+
+def _damage() -> str | None:
+    """The server's answers don't tell of damage, so SQLite is asked."""
+    if not Path(_database()).is_file():
+        return None
     try:
-        if Path(_database()).is_file():
-            with closing(sqlite3.connect(_database())) as database:
-                (finding,) = database.execute("PRAGMA quick_check(1)").fetchone()
-            symptom = symptom if finding == "ok" else "it is damaged"
+        with closing(sqlite3.connect(_database())) as database:
+            (finding,) = database.execute("PRAGMA quick_check(1)").fetchone()
     except sqlite3.Error as error:
-        symptom = str(error)
-    return _advice(f"{_database()}: {symptom}", "failed")
+        return str(error)
+    return None if finding == "ok" else "it is damaged"
 
 
 def _advice(cause: str, what: str = "can't start") -> str:

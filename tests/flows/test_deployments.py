@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
@@ -27,7 +28,19 @@ from real_runs import Link
 from npusweep.jobs.nightly_parameters import nightly_sweep
 
 PREFECT = [sys.executable, "-m", "prefect"]
-ENDED = ("COMPLETED", "FAILED", "CRASHED")
+ENDED = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
+NIGHTLY = "/deployments/name/npusweep-nightly/nightly"
+# Notes whether a run is stored yet, and then holds its own run up until the file `go` exists.
+HELD_PLUGIN = """
+import os, time
+
+def hold(model):
+    with open("passes.log", "a") as log:
+        print(os.path.exists("reports/latest"), file=log)
+    while not os.path.exists("go"):
+        time.sleep(0.1)
+"""
+HELD_SWEEP = "models: [tiny.onnx]\ndevices: [eyeriss]\noptimization: {custom_optimizers: ['held:hold']}\n"
 
 
 @pytest.fixture
@@ -70,14 +83,14 @@ def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
     (tmp_path / "configs").mkdir()
     (tmp_path / "configs/default.yaml").write_text("models: [{path: ../tiny.onnx}]\ndevices: [eyeriss]\n")
     (tmp_path / "elsewhere").mkdir()
-    worker = [*PREFECT, "worker", "start", "--pool", "npusweep", "--type", "process"]
+    worker = [*PREFECT, "worker", "start", "--pool", "npusweep", "--type", "process", "--limit", "1"]
     with in_background(worker, cwd=tmp_path / "elsewhere", env=settings):
         eventually(lambda: api.get("/work_pools/npusweep").is_success, pause_s=0.2)
         prefect("--no-prompt", "deploy", "--all")
         deployment = api.get("/deployments/name/npusweep-nightly/nightly").json()
         (schedule,) = deployment["schedules"]
         assert schedule["schedule"]["cron"] == "0 2 * * *"
-        assert deployment["global_concurrency_limit"]["limit"] == 1
+        assert deployment["global_concurrency_limit"] is None
         typed = deployment["parameter_openapi_schema"]["properties"]
         assert set(typed) == {"sweep", "models", "devices", "out"}
 
@@ -112,12 +125,11 @@ def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, settin
         address = "/deployments/name/npusweep-nightly/served"
         eventually(lambda: served.poll() is not None or api.get(address).is_success, pause_s=0.2)
         deployment = api.get(address).raise_for_status().json()
-        assert deployment["global_concurrency_limit"]["limit"] == 1
+        assert deployment["global_concurrency_limit"] is None
 
         def run():
             earlier = len(ended_runs(api, deployment))
-            create = f"/deployments/{deployment['id']}/create_flow_run"
-            api.post(create, json={}).raise_for_status()
+            ask_for_run(api, deployment)
             return eventually(lambda: ended_runs(api, deployment)[earlier:])[0]
 
         assert run()["state_type"] == "COMPLETED"
@@ -140,6 +152,99 @@ def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, settin
     assert [one["name"] for one in api.post("/automations/filter").json()] == ["npusweep-crash-silent-runs"]
 
 
+@contextmanager
+def serving(log, settings, *arguments):
+    """A `serve` in the log's folder."""
+    command = [*NPUSWEEP, "serve", *arguments]
+    with (
+        log.open("w") as output,
+        in_background(command, cwd=log.parent, env=settings, stdout=output, stderr=output) as process,
+    ):
+        eventually(lambda: process.poll() is not None or "Serving" in log.read_text())
+        yield process
+
+
+def nightly_deployment(api):
+    return eventually(lambda: (found := api.get(NIGHTLY)).is_success and found.json(), pause_s=0.2)
+
+
+def ask_for_run(api, deployment):
+    api.post(f"/deployments/{deployment['id']}/create_flow_run", json={}).raise_for_status()
+
+
+def test_serve_takes_over_its_own_sweeps_deployment_and_no_other(api, settings, tmp_path):
+    # With the concurrency limit that an earlier npusweep gave it.
+    flow = api.post("/flows/", json={"name": "npusweep-nightly"}).json()
+    own = {"sweep": str(tmp_path / "sweep.yaml")}
+    earlier = {"name": "nightly", "flow_id": flow["id"], "parameters": own, "concurrency_limit": 1}
+    deployment = api.post("/deployments/", json=earlier).raise_for_status().json()
+    shutil.copy(tmp_path / "sweep.yaml", tmp_path / "other.yaml")
+    (tmp_path / "link.yaml").symlink_to("sweep.yaml")
+    log = tmp_path / "serve.log"
+
+    with serving(log, settings, "other.yaml") as other:
+        assert other.wait(60) == 2
+    assert f"npusweep-nightly/nightly already runs {own['sweep']}" in log.read_text()
+    assert "--name NAME" in log.read_text()
+    assert "prefect deployment delete npusweep-nightly/nightly" in log.read_text()
+    assert nightly_deployment(api)["parameters"] == own
+
+    with serving(log, settings, "link.yaml", "--cron", "0 3 1 1 *") as same:
+        (schedule,) = eventually(lambda: nightly_deployment(api)["schedules"], pause_s=0.2)
+        assert schedule["schedule"]["cron"] == "0 3 1 1 *"
+        assert nightly_deployment(api)["global_concurrency_limit"] is None
+        api.delete(f"/deployments/{deployment['id']}").raise_for_status()
+        assert same.wait(60) == 2
+    assert "no longer has the deployment npusweep-nightly/nightly" in log.read_text()
+
+
+def test_serve_outlives_its_server_while_idle_and_during_a_run(server, api, settings, tmp_path):
+    (tmp_path / "held.py").write_text(HELD_PLUGIN)
+    (tmp_path / "sweep.yaml").write_text(HELD_SWEEP)
+    log = tmp_path / "serve.log"
+    try:
+        with serving(log, settings, "sweep.yaml", "--cron", "0 3 1 1 *") as served:
+            deployment = nightly_deployment(api)
+            server.kill()
+            eventually(lambda: "The Prefect server doesn't answer" in log.read_text())
+            server.start()
+
+            ask_for_run(api, deployment)
+            eventually((tmp_path / "passes.log").exists)
+            server.kill()
+            eventually(lambda: "Cancellation polling task failed" in log.read_text())
+            (tmp_path / "go").touch()
+            eventually((tmp_path / "reports/latest/report.html").exists)
+            server.start()
+
+            ask_for_run(api, deployment)
+            eventually(lambda: len(ended_runs(api, deployment)) == 2)
+            assert served.poll() is None
+    finally:
+        server.start()
+
+    assert [run["state_type"] for run in ended_runs(api, deployment)] == ["COMPLETED"] * 2
+    assert len({path.resolve() for path in tmp_path.glob("reports/*/report.html")}) == 2
+    assert "Traceback" not in log.read_text()
+
+
+def test_runs_do_not_overlap_though_two_processes_serve_them(api, settings, tmp_path):
+    (tmp_path / "held.py").write_text(HELD_PLUGIN)
+    (tmp_path / "sweep.yaml").write_text(HELD_SWEEP)
+    arguments = (settings, "sweep.yaml", "--cron", "0 3 1 1 *")
+    with serving(tmp_path / "a.log", *arguments), serving(tmp_path / "b.log", *arguments):
+        deployment = nightly_deployment(api)
+        for _ in range(2):
+            ask_for_run(api, deployment)
+        logs = [tmp_path / "a.log", tmp_path / "b.log"]
+        eventually(lambda: any("Waiting for another run" in log.read_text() for log in logs))
+        (tmp_path / "go").touch()
+        eventually(lambda: len(runs_in(api, deployment, "COMPLETED")) == 2)
+
+    # The second run began its work only once the first was stored.
+    assert set((tmp_path / "passes.log").read_text().split()) == {"False", "True"}
+
+
 def test_serve_ends_on_sigterm_though_the_server_has_stalled(api, settings, tmp_path):
     with (
         Link(api, stall_at=b"POST /api/artifacts") as link,
@@ -147,9 +252,7 @@ def test_serve_ends_on_sigterm_though_the_server_has_stalled(api, settings, tmp_
             [*NPUSWEEP, "serve", "sweep.yaml"], cwd=tmp_path, env=settings | {"PREFECT_API_URL": link.url}
         ) as served,
     ):
-        address = "/deployments/name/npusweep-nightly/nightly"
-        eventually(lambda: api.get(address).is_success, pause_s=0.2)
-        api.post(f"/deployments/{api.get(address).json()['id']}/create_flow_run", json={}).raise_for_status()
+        ask_for_run(api, nightly_deployment(api))
         assert link.stalled.wait(180)
         started = psutil.Process(served.pid).children(recursive=True)
         served.terminate()
