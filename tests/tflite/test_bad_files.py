@@ -139,3 +139,24 @@ def test_calls_that_multiply_are_refused_before_they_are_inlined(tmp_path):
 def test_the_node_limit_holds_before_and_after_conversion(tmp_path, monkeypatch, limit, cause):
     monkeypatch.setattr(tflite_file, "MAX_NODES", limit)
     refused(small_cnn().save(tmp_path), f"{cause}.* over the limit of {limit} nodes")
+
+
+def test_a_cause_is_never_in_pythons_own_words(tmp_path):
+    net = Net()
+    net.returns(net.op("SPACE_TO_BATCH_ND", net.data(1, 4, 4, 2), [0, 2], [[0, 0], [0, 0]]))
+    refused(net.save(tmp_path), r"its inputs, of \[1, 4, 4, 2\], \[2\], \[2, 2\], don't fit each other")
+    net = Net()
+    net.returns(net.op("ADD", net.data(3), net.data(4), table="Add"))
+    refused(net.save(tmp_path), r"as ONNX's Add, it can't take inputs of \[3\], \[4\]\.")
+
+
+def test_a_custom_operator_excuses_only_the_sizes_that_follow_from_it(tmp_path):
+    def after_custom(kind, inputs):
+        net = Net()
+        shapeless = net.op("Odd", net.data(3))
+        return net.returns([shapeless, net.op(kind, *inputs(net, shapeless))]).save(tmp_path)
+
+    excused = load(after_custom("RESHAPE", lambda net, odd: (net.op("ABS", odd), [2, 2])))
+    assert "because its inputs' sizes are known only at run time" in excused.assumptions[1]
+    refused(after_custom("RESHAPE", lambda net, odd: (net.data(3), [2, 2])), r"\[3\] can't be reshaped")
+    refused(after_custom("CONV_2D", lambda net, odd: (odd,)), "it lacks input 1")

@@ -43,6 +43,7 @@ def convert(contents: Contents, input_shapes: Sequence[Shape], limits: Limits) -
             add_output(graph, conversion.variables[name], f"{name}/next")
     except ValueError as failure:
         raise ModelError(f"an output of the TFLite model is invalid: {failure}.") from None
+    graph.outputs += graph.effects
     notes = [*_signature_notes(contents), *_state_notes(conversion), *conversion.notes]
     return onnx_model(graph, subgraph.name or "main"), [*dict.fromkeys(notes), *notes_on(conversion.kept)]
 
@@ -69,7 +70,7 @@ def _state_notes(conversion: Conversion) -> list[str]:
     if any(tensor.is_variable for one in conversion.contents.subgraphs for tensor in one.tensors):
         notes.append(
             "Variable tensors (the state of LSTM, RNN and SVDF) start at zero, as in a new interpreter, "
-            "and are not kept from one inference, or one pass of a WHILE, to the next."
+            "and are not kept from one inference to the next."
         )
     if conversion.carried_variables:
         notes.append(

@@ -34,6 +34,8 @@ def keep_as_it_is(step: Step, reason: str) -> None:
     inputs = [None if one is None else one.as_in_file() for one in operands]
     # ONNX wants a result even of an operator that only has an effect.
     outputs = [scope.operands[index].value for index in tensors] or [Value(step.name, ir.DataType.BOOL, (0,))]
+    if not tensors:
+        step.graph.effects += outputs
     attributes: dict[str, object] = {
         name: value for name, value in operator.options.items() if isinstance(value, int | float | str)
     }

@@ -14,14 +14,11 @@ import onnx
 import onnx_ir as ir
 
 from npusweep.tflite.contents import Array, Shape
+from npusweep.tflite.failures import InexpressibleError, InvalidError
 from npusweep.tflite.limits import Limits
 
 # Enough for shapes, paddings and indices, and too few for weights.
 _SMALL_ELEMENTS = 128
-
-
-class InexpressibleError(Exception):
-    """An operator is sound, but has no spelling in standard ONNX with fixed shapes. It says why."""
 
 
 @dataclass(eq=False)
@@ -59,6 +56,8 @@ class Graph:
     inputs: list[Value] = field(default_factory=list)
     nodes: list[Node] = field(default_factory=list)
     outputs: list[Value] = field(default_factory=list)
+    # The empty results of operators that only have an effect. Freezing would remove those as unused.
+    effects: list[Value] = field(default_factory=list)
     # The results of nodes that were taken back, which must be made again if they are needed.
     dropped: set[Value] = field(default_factory=set)
 
@@ -79,7 +78,7 @@ class Graph:
     def add_several(
         self, op: str, name: str, count: int, *inputs: Input, fold: bool = True, **attributes: Any
     ) -> list[Value]:
-        """Raises `ValueError` if the inputs don't fit the operator."""
+        """Raises `InvalidError` if the inputs don't fit the operator."""
         values = [_as_value(given, inputs[0], name) for given in inputs]
         while values[-1] is None:
             values.pop()
@@ -108,7 +107,8 @@ class Graph:
             if "unsupported type" in str(failure):
                 kinds = ", ".join(dict.fromkeys(value.dtype.name.lower() for value in inputs.values()))
                 raise InexpressibleError(f"ONNX's {node.op_type} does not take {kinds}") from None
-            raise ValueError(str(failure).rpartition("Error] ")[2]) from None
+            shapes = ", ".join(str(list(value.shape)) for value in inputs.values())
+            raise InvalidError(f"as ONNX's {node.op_type}, it can't take inputs of {shapes}") from None
         return [found.get(name, onnx.TypeProto()) for name in node.output]
 
     def _evaluated(self, node: onnx.NodeProto, contents: dict[str, Any]) -> list[Any]:
@@ -137,5 +137,5 @@ def _typed(name: str, found: onnx.TypeProto) -> Value:
         raise InexpressibleError("the size of its result is known only at run time")
     shape = tuple(dim.dim_value for dim in tensor.shape.dim)
     if min(shape, default=0) < 0:
-        raise ValueError(f"its result would be {list(shape)}")
+        raise InvalidError(f"its result would be {list(shape)}")
     return Value(name, ir.DataType(tensor.elem_type), shape)

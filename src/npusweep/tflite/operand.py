@@ -12,7 +12,8 @@ import onnx_ir as ir
 
 from npusweep.tflite.axis_order import Order, file_order, inverse, moves_data, permuted
 from npusweep.tflite.contents import Array, Quantisation, Shape
-from npusweep.tflite.onnx_graph import Graph, InexpressibleError, Value, constant
+from npusweep.tflite.failures import InexpressibleError, InvalidError
+from npusweep.tflite.onnx_graph import Graph, Value, constant
 
 _INT32 = np.iinfo(np.int32)
 
@@ -54,7 +55,7 @@ class Operand:
         """In its own type, with its axes in the given order or else the file's."""
         order = file_order(self.rank) if order is None else order
         if len(order) != self.rank:
-            raise ValueError(f"'{self.value.name}' has {self.rank} dimensions, not {len(order)}")
+            raise InvalidError(f"'{self.value.name}' has {self.rank} dimensions, not {len(order)}")
         if order == self.order:
             return self.value
         if self._is_missing(self._stored.get(order)):
@@ -128,7 +129,7 @@ class Operand:
 
 def reshape(graph: Graph, name: str, value: Value, shape: Shape) -> Value:
     if min(shape, default=0) < 0 or np.prod(shape, dtype=object) != np.prod(value.shape, dtype=object):
-        raise ValueError(f"{list(value.shape)} can't be reshaped to {list(shape)}")
+        raise InvalidError(f"{list(value.shape)} can't be reshaped to {list(shape)}")
     return graph.add("Reshape", name, value, shape, allowzero=1 if 0 in shape else None)
 
 

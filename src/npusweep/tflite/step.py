@@ -10,8 +10,10 @@ import onnx_ir as ir
 from tflite import ActivationFunctionType as Activation
 
 from npusweep.tflite.axis_order import Order, channels_first, file_order, moves_data
-from npusweep.tflite.contents import ABSENT, Array, Contents, Operator, Shape, Subgraph, Tensor
-from npusweep.tflite.onnx_graph import Graph, InexpressibleError, Input, Node, Value, constant
+from npusweep.tflite.contents import ABSENT, Array, Contents, Operator, Quantisation, Shape, Subgraph, Tensor
+from npusweep.tflite.failures import InexpressibleError, InvalidError, MalformedError
+from npusweep.tflite.kernel_habits import APPLY_TANH, NEVER_RESCALE
+from npusweep.tflite.onnx_graph import Graph, Input, Node, Value, constant
 from npusweep.tflite.operand import Operand, quantised, reshape
 
 Converter = Callable[["Step"], None]
@@ -42,13 +44,15 @@ class Conversion:
     notes: list[str] = field(default_factory=list)
     # The operators that stay as they are, each as its kind, its name and the reason.
     kept: list[tuple[str, str, str]] = field(default_factory=list)
-    # Whether some shape is the file's placeholder, so that later operators may not fit through no fault.
+    # Whether the operator at hand reads or makes a placeholder shape, and so may not fit through no fault.
     has_guessed: bool = False
     # The resource variables' current values, and those of them that became inputs of the model.
     variables: dict[str, Operand] = field(default_factory=dict)
     carried_variables: list[str] = field(default_factory=list)
     # The constants, so that a subgraph that is inlined many times shares its weights.
     constants: dict[Tensor, Operand] = field(default_factory=dict)
+    # While a WHILE's body is converted, the current values of its variable tensors.
+    states: dict[Tensor, Operand] = field(default_factory=dict)
 
 
 @dataclass
@@ -64,7 +68,13 @@ class Scope:
     def operand(self, index: int) -> Operand:
         if index in self.operands:
             return self.operands[index]
-        tensor, constants = self.subgraph.tensors[index], self.conversion.constants
+        return self.held_value(self.subgraph.tensors[index])
+
+    def held_value(self, tensor: Tensor) -> Operand:
+        """Of a tensor that no operator of this subgraph has made: a constant, or a variable's state."""
+        if tensor in self.conversion.states:
+            return self.conversion.states[tensor]
+        constants = self.conversion.constants
         if tensor not in constants:
             content = self._initial_content(tensor)
             if is_complex := tensor.dtype in COMPLEX_PARTS:
@@ -79,7 +89,7 @@ class Scope:
         if tensor.content is not None:
             return tensor.content
         if not tensor.is_variable and 0 not in tensor.shape:
-            raise ValueError(f"nothing before it produces '{tensor.name}'")
+            raise MalformedError(f"nothing before it produces '{tensor.name}'")
         dtype = tensor.dtype.numpy()
         self.graph.limits.count_expansion(prod(tensor.shape) * dtype.itemsize, f"the state '{tensor.name}'")
         return np.full(tensor.shape, tensor.quantisation.zero_point if tensor.quantisation else 0, dtype)
@@ -99,7 +109,7 @@ class Step:
     def callee(self, option: str) -> int:
         """The subgraph that an option names."""
         if option not in self.operator.options:
-            raise ValueError("it names no subgraph")
+            raise MalformedError("it names no subgraph")
         return int(self.operator.options[option])
 
     def has(self, at: int) -> bool:
@@ -107,8 +117,22 @@ class Step:
 
     def operand(self, at: int = 0) -> Operand:
         if not self.has(at):
-            raise ValueError(f"it lacks input {at}")
-        return self.scope.operand(self.operator.inputs[at])
+            raise MalformedError(f"it lacks input {at}")
+        operand = self.scope.operand(self.operator.inputs[at])
+        quantisation = self._as_the_kernel_sees(operand.quantisation)
+        return (
+            operand if quantisation is operand.quantisation else replace(operand, quantisation=quantisation)
+        )
+
+    def _as_the_kernel_sees(self, quantisation: Quantisation | None) -> Quantisation | None:
+        """A kernel that never rescales takes all of its tensors to have the scale of its first output."""
+        if quantisation is None or quantisation.scale.ndim or self.operator.kind not in NEVER_RESCALE:
+            return quantisation
+        shared = self.output().quantisation
+        if shared is None or shared.scale.ndim:
+            return quantisation
+        is_same = shared.scale == quantisation.scale and shared.zero_point == quantisation.zero_point
+        return quantisation if is_same else shared
 
     def operands(self) -> list[Operand]:
         return [self.operand(at) for at in range(len(self.operator.inputs))]
@@ -133,7 +157,7 @@ class Step:
 
     def output(self, at: int = 0) -> Tensor:
         if at >= len(self.operator.outputs) or self.operator.outputs[at] == ABSENT:
-            raise ValueError(f"it lacks output {at}")
+            raise MalformedError(f"it lacks output {at}")
         return self.scope.subgraph.tensors[self.operator.outputs[at]]
 
     @property
@@ -173,7 +197,8 @@ class Step:
     def activated(self, value: Value) -> Value:
         """After the operator's fused activation, if it has one."""
         activation = self.option("FusedActivationFunction")
-        if activation == Activation.NONE:
+        is_ignored = activation == Activation.TANH and self.operator.kind not in APPLY_TANH
+        if activation == Activation.NONE or is_ignored:
             return value
         if activation not in _ACTIVATIONS:
             raise InexpressibleError(f"its fused activation, number {activation}, is not known")
@@ -183,10 +208,8 @@ class Step:
     def stored_as(self, tensor: Tensor, value: Value, order: Order | None = None) -> Operand:
         """Real numbers, in the type and quantisation of a tensor of the file."""
         order = file_order(len(value.shape)) if order is None else order
-        if tensor.quantisation:
-            value = quantised(
-                self.graph, tensor.name, value, tensor.dtype, tensor.quantisation.permuted(order)
-            )
+        if quantisation := self._as_the_kernel_sees(tensor.quantisation):
+            value = quantised(self.graph, tensor.name, value, tensor.dtype, quantisation.permuted(order))
         else:
             value = self.cast(value, COMPLEX_PARTS.get(tensor.dtype, tensor.dtype))
         return Operand(self.graph, value, order, tensor.quantisation, None, tensor.dtype in COMPLEX_PARTS)
@@ -213,5 +236,5 @@ class Step:
 def axis_of(axis: int, rank: int) -> int:
     """Counted from the front."""
     if not -rank <= axis < rank:
-        raise ValueError(f"axis {axis} is outside its {rank} dimensions")
+        raise InvalidError(f"axis {axis} is outside its {rank} dimensions")
     return axis % rank

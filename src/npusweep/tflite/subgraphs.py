@@ -6,8 +6,9 @@ from npusweep.errors import ModelError
 from npusweep.tflite.axis_order import feeding_windows
 from npusweep.tflite.contents import ABSENT
 from npusweep.tflite.dilations import HANDS_ON, with_dilations
+from npusweep.tflite.failures import InexpressibleError, InvalidError, MalformedError
 from npusweep.tflite.foreign import keep_as_it_is
-from npusweep.tflite.onnx_graph import Graph, InexpressibleError, Node, Value
+from npusweep.tflite.onnx_graph import Graph, Node, Value
 from npusweep.tflite.operand import Operand
 from npusweep.tflite.step import COMPLEX_PARTS, Conversion, Scope, Step
 
@@ -27,18 +28,24 @@ def convert_subgraph(
     """Add the subgraph's nodes to `graph`, and return its outputs."""
     subgraph = with_dilations(conversion.contents.subgraphs[number])
     if len(inputs) != len(subgraph.inputs):
-        raise ValueError(f"subgraph {number} takes {len(subgraph.inputs)} inputs, not {len(inputs)}")
+        raise MalformedError(f"subgraph {number} takes {len(subgraph.inputs)} inputs, not {len(inputs)}")
     operands = dict(zip(subgraph.inputs, inputs, strict=True))
     scope = Scope(conversion, subgraph, graph, feeding_windows(subgraph), operands)
+    # The tensors whose shapes may be wrong, as they follow from a placeholder of the file.
+    guessed, given_guesses = set[int](), conversion.has_guessed
     for position, operator in enumerate(subgraph.operators):
         step = Step(scope, operator)
+        conversion.has_guessed = given_guesses or not guessed.isdisjoint(operator.inputs)
         try:
             _convert(step)
         except _MISFITS as failure:
             place = f"operator {position}" + (f" of subgraph {number}" if number else "")
             raise MisfitError(
-                f"the TFLite {place} ({operator.kind} '{step.name}') is invalid: {_cause(failure)}."
+                f"the TFLite {place} ({operator.kind} '{step.name}') is invalid: {_cause(failure, step)}."
             ) from None
+        if conversion.has_guessed:
+            guessed.update(set(operator.outputs) - {ABSENT})
+    conversion.has_guessed = given_guesses or not guessed.isdisjoint(subgraph.outputs)
     try:
         return [scope.operand(index) for index in subgraph.outputs]
     except ValueError as failure:
@@ -66,8 +73,8 @@ def _convert(step: Step) -> None:
         conversion.converters[step.operator.kind](step)
     except InexpressibleError as reason:
         _abandon(step, before, str(reason))
-    except _MISFITS:
-        if not conversion.has_guessed:
+    except _MISFITS as failure:
+        if isinstance(failure, MalformedError) or not conversion.has_guessed:
             raise
         _abandon(step, before, "its inputs' sizes are known only at run time")
     else:
@@ -82,6 +89,7 @@ def _abandon(step: Step, first_node: int, reason: str) -> None:
     dropped = {value for node in step.graph.nodes[first_node:] for value in node.outputs}
     del step.graph.nodes[first_node:]
     step.graph.dropped |= dropped
+    step.graph.effects[:] = [value for value in step.graph.effects if value not in dropped]
     keep_as_it_is(step, reason)
 
 
@@ -101,5 +109,12 @@ def _check_is_known(step: Step) -> None:
             raise InexpressibleError("it works on complex numbers")
 
 
-def _cause(failure: Exception) -> str:
-    return " ".join(str(failure).split()).rstrip(".")
+def _cause(failure: Exception, step: Step) -> str:
+    """Python's and numpy's own messages say nothing about the model, so the shapes stand in for them."""
+    if isinstance(failure, InvalidError):
+        return str(failure)
+    scope, inputs = step.scope, [index for index in step.operator.inputs if index != ABSENT]
+    shapes = [str(list((scope.operands.get(at) or scope.subgraph.tensors[at]).shape)) for at in inputs]
+    if not shapes:
+        return "it has no input"
+    return f"its inputs, of {', '.join(shapes)}, don't fit each other, its options or its outputs"

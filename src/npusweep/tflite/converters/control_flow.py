@@ -7,8 +7,10 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.tflite.axis_order import file_order
+from npusweep.tflite.contents import Subgraph, Tensor
 from npusweep.tflite.converters.trip_count import trip_count
-from npusweep.tflite.onnx_graph import Graph, InexpressibleError, Node, Value, constant
+from npusweep.tflite.failures import InexpressibleError, MalformedError
+from npusweep.tflite.onnx_graph import Graph, Node, Value, constant
 from npusweep.tflite.operand import Operand
 from npusweep.tflite.step import Converter, Step
 from npusweep.tflite.subgraphs import add_output, convert_subgraph
@@ -18,11 +20,35 @@ def _call(step: Step, option: str, graph: Graph, inputs: Sequence[Operand]) -> l
     return convert_subgraph(step.scope.conversion, step.callee(option), graph, inputs)
 
 
+def _run_pass(step: Step, body: Subgraph, graph: Graph, state: Sequence[Operand]) -> list[Operand]:
+    """A WHILE's state is its own inputs, and then the body's variable tensors, which last through its passes.
+
+    LiteRT resets those for any other call of a subgraph.
+    """
+    states, count = step.scope.conversion.states, len(step.operator.inputs)
+    variables = _variable_tensors(body)
+    states.update(zip(variables, state[count:], strict=True))
+    try:
+        return [*_call(step, "BodySubgraphIndex", graph, state[:count]), *(states[one] for one in variables)]
+    finally:
+        for tensor in variables:
+            del states[tensor]
+
+
+def _variable_tensors(subgraph: Subgraph) -> list[Tensor]:
+    return [tensor for tensor in subgraph.tensors if tensor.is_variable]
+
+
 def _bind_all(step: Step, results: Sequence[Operand]) -> None:
     if len(results) != len(step.operator.outputs):
-        raise ValueError(f"it has {len(step.operator.outputs)} outputs, and its subgraph {len(results)}")
+        raise MalformedError(f"it has {len(step.operator.outputs)} outputs, and its subgraph {len(results)}")
     for at, result in enumerate(results):
         step.bind(result, at)
+
+
+def _check_has_no_effect(body: Graph) -> None:
+    if body.effects:
+        raise InexpressibleError(f"the effect of its {body.effects[0].name} can't leave a body in ONNX")
 
 
 def _like(operand: Operand, graph: Graph, name: str) -> Operand:
@@ -51,6 +77,7 @@ def _if(step: Step) -> None:
     arms = {attribute: step.graph.body() for attribute in options}
     for attribute, arm in arms.items():
         results = _call(step, options[attribute], arm, inputs)
+        _check_has_no_effect(arm)
         for result in results:
             add_output(arm, result, f"{step.name}/{attribute}")
     if _types(arms["then_branch"].outputs) != _types(arms["else_branch"].outputs):
@@ -67,11 +94,16 @@ def _while(step: Step) -> None:
     test, body = (
         conversion.contents.subgraphs[step.callee(f"{part}SubgraphIndex")] for part in ("Cond", "Body")
     )
+    if _variable_tensors(test):
+        raise InexpressibleError("its condition keeps state")
     trips = trip_count(test, body, [operand.content for operand in state])
     # What the body hands on untouched, such as weights, it reads from outside instead.
     carried = [
         at for at, pair in enumerate(zip(body.inputs, body.outputs, strict=True)) if pair[0] != pair[1]
     ]
+    count = len(state)
+    state += map(step.scope.held_value, _variable_tensors(body))
+    carried += range(count, len(state))
     kept, had_guessed = len(conversion.kept), conversion.has_guessed
 
     counter, going = (
@@ -81,7 +113,7 @@ def _while(step: Step) -> None:
     graph = step.graph.body([counter, going])
     inner = [_like(one, graph, one.value.name) if at in carried else one for at, one in enumerate(state)]
     graph.inputs += [inner[at].value for at in carried]
-    results = _call(step, "BodySubgraphIndex", graph, inner)
+    results = _run_pass(step, body, graph, inner)
     goes_on = Operand(graph, going, ()) if trips is not None else _condition(step, graph, results)
     add_output(graph, goes_on, f"{step.name}/goes_on")
     for at in carried:
@@ -93,9 +125,10 @@ def _while(step: Step) -> None:
         del conversion.kept[kept:]
         conversion.has_guessed = had_guessed
         for _ in range(trips):
-            state = _call(step, "BodySubgraphIndex", step.graph, state)
-        _bind_all(step, state)
+            state = _run_pass(step, body, step.graph, state)
+        _bind_all(step, state[:count])
         return
+    _check_has_no_effect(graph)
     if not keeps_shapes:
         raise InexpressibleError("its state changes shape from one pass to the next")
     limit = None if trips is None else constant(np.array(trips, np.int64), f"{step.name}/passes")
@@ -104,11 +137,11 @@ def _while(step: Step) -> None:
     initial = [state[at].as_in_file() for at in carried]
     values = [outputs[at].value for at in carried]
     step.append(Node("Loop", step.name, [limit, enters, *initial], values, {"body": graph}))
-    _bind_all(step, outputs)
+    _bind_all(step, outputs[:count])
 
 
 def _condition(step: Step, graph: Graph, state: Sequence[Operand]) -> Operand:
-    (condition,) = _call(step, "CondSubgraphIndex", graph, state)
+    (condition,) = _call(step, "CondSubgraphIndex", graph, state[: len(step.operator.inputs)])
     return condition.reshaped(())
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.tflite.axis_order import file_order
+from npusweep.tflite.failures import MalformedError
 from npusweep.tflite.onnx_graph import Value
 from npusweep.tflite.operand import Operand
 from npusweep.tflite.step import Converter, Step
@@ -57,7 +58,7 @@ _RENAMED = {
 
 def _apply(step: Step, formula: Formula, operands: list[Operand]) -> None:
     if not operands:
-        raise ValueError("it has no input")
+        raise MalformedError("it has no input")
     order = step.common_order(operands)
     # Broadcasting lines up the last axes, which is right only in the file's order.
     if order != file_order(len(order)):
@@ -108,7 +109,8 @@ def _fake_quant(step: Step, x: Value) -> Value:
     scale = (step.option("Max") - step.option("Min")) / (highest - lowest)
     zero_point = min(max(math.floor(lowest - step.option("Min") / scale + 0.5), lowest), highest)
     clipped = step.add("Clip", x, (lowest - zero_point) * scale, (highest - zero_point) * scale)
-    return step.add("Mul", step.add("Round", step.add("Div", clipped, scale)), scale)
+    # Halves go up, where ONNX's Round takes them to the even side.
+    return step.add("Mul", step.add("Floor", step.add("Add", step.add("Div", clipped, scale), 0.5)), scale)
 
 
 def where(step: Step, condition: Value, chosen: Value, other: Value) -> Value:

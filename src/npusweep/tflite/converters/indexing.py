@@ -7,6 +7,7 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.tflite.converters.elementwise import where
+from npusweep.tflite.failures import InvalidError
 from npusweep.tflite.onnx_graph import Node, Value
 from npusweep.tflite.step import Converter, Step, axis_of
 
@@ -59,7 +60,9 @@ def _dynamic_update_slice(step: Step) -> None:
     ranks = {len(target.shape), len(update.shape), prod(step.operand(2).shape)}
     room = [whole - size for whole, size in zip(target.shape, update.shape, strict=False)]
     if len(ranks) > 1 or min(room, default=0) < 0:
-        raise ValueError(f"an update of {list(update.shape)}, or its start, doesn't fit {list(target.shape)}")
+        raise InvalidError(
+            f"an update of {list(update.shape)}, or its start, doesn't fit {list(target.shape)}"
+        )
     partial = [axis for axis, spare in enumerate(room) if spare]
     if not partial:
         step.write(update)

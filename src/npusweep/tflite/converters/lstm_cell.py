@@ -7,6 +7,7 @@ import numpy as np
 from tflite import ActivationFunctionType as Activation
 
 from npusweep.tflite.contents import Quantisation
+from npusweep.tflite.failures import InvalidError, MalformedError
 from npusweep.tflite.onnx_graph import Node, Value, constant
 from npusweep.tflite.operand import Operand
 from npusweep.tflite.step import Step
@@ -57,14 +58,14 @@ def read_cell(step: Step, first: int, norms_at: int | None = None) -> Cell:
         == set(cell.recurrent_weights)
         <= set(cell.biases)
     ):
-        raise ValueError("it lacks the weights or the bias of a gate")
+        raise MalformedError("it lacks the weights or the bias of a gate")
     units, width = cell.recurrent_weights[_OUTPUT].shape
     for parts, shape in (
         (cell.input_weights, (units, data.shape[-1])),
         (cell.recurrent_weights, (units, width)),
     ):
         if any(part.shape != shape for part in parts.values()):
-            raise ValueError(f"its gates' weights are not all {list(shape)}")
+            raise InvalidError(f"its gates' weights are not all {list(shape)}")
     return cell
 
 
@@ -147,7 +148,7 @@ def _scan(
     inside = Step(replace(step.scope, graph=body), step.operator)
     output, memory = _advance(inside, cell, *body.inputs)
     if (output.shape, memory.shape) != (shapes["output"], shapes["cell"]):
-        raise ValueError("its weights don't fit each other")
+        raise InvalidError("its weights don't fit each other")
     body.outputs += [output, memory, inside.add("Identity", output)]
     results = [replace(value) for value in (output, memory)]
     results.append(replace(output, shape=(steps, *output.shape)))

@@ -7,7 +7,8 @@ import numpy as np
 
 from npusweep.tflite.axis_order import file_order
 from npusweep.tflite.contents import Quantisation
-from npusweep.tflite.onnx_graph import InexpressibleError, Value
+from npusweep.tflite.failures import InexpressibleError, InvalidError
+from npusweep.tflite.onnx_graph import Value
 from npusweep.tflite.operand import Operand
 from npusweep.tflite.step import Converter, Step
 
@@ -30,7 +31,7 @@ def _fully_connected(step: Step) -> None:
     data = step.operand()
     weights = step.weights(1, data)
     if weights.rank != 2 or not weights.shape[1] or prod(data.shape) % weights.shape[1]:
-        raise ValueError(f"weights of {list(weights.shape)} don't fit an input of {list(data.shape)}")
+        raise InvalidError(f"weights of {list(weights.shape)} don't fit an input of {list(data.shape)}")
     units, depth = weights.shape
     bias = bias_of(step, 2, data, weights, units)
     rows = prod(data.shape) // depth

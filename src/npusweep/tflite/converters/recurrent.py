@@ -10,7 +10,8 @@ from tflite import LSTMKernelType
 
 from npusweep.tflite.converters.lstm_cell import read_cell, run_cell, stacked
 from npusweep.tflite.converters.products import bias_of
-from npusweep.tflite.onnx_graph import InexpressibleError, Value, constant
+from npusweep.tflite.failures import InexpressibleError, InvalidError
+from npusweep.tflite.onnx_graph import Value, constant
 from npusweep.tflite.operand import Operand
 from npusweep.tflite.step import Converter, Step
 
@@ -29,7 +30,7 @@ def _sequence(step: Step) -> Value:
     if data.rank == 2:
         return data.reshaped((1, *data.shape)).real()
     if data.rank != 3:
-        raise ValueError(f"its input is {list(data.shape)}, which is no sequence")
+        raise InvalidError(f"its input is {list(data.shape)}, which is no sequence")
     return (data if step.option("TimeMajor", True) else data.transposed(_SWAP_TIME_AND_BATCH)).real()
 
 
@@ -56,8 +57,9 @@ def _state(step: Step, at: int) -> Value | None:
     if not step.has(at):
         return None
     index = step.operator.inputs[at]
-    is_fresh = index not in step.scope.operands and step.scope.subgraph.tensors[index].content is None
-    return None if is_fresh else step.operand(at).real()
+    operand, tensor = step.operand(at), step.scope.subgraph.tensors[index]
+    is_fresh = tensor.content is None and operand is step.scope.conversion.constants.get(tensor)
+    return None if is_fresh else operand.real()
 
 
 def _keep_state(step: Step, at: int, value: Value) -> None:
@@ -65,9 +67,12 @@ def _keep_state(step: Step, at: int, value: Value) -> None:
     if not step.has(at):
         return
     index, subgraph = step.operator.inputs[at], step.scope.subgraph
-    if index in subgraph.outputs or sum(index in operator.inputs for operator in subgraph.operators) > 1:
-        tensor = subgraph.tensors[index]
+    tensor, states = subgraph.tensors[index], step.scope.conversion.states
+    readers = sum(index in operator.inputs for operator in subgraph.operators)
+    if tensor in states or index in subgraph.outputs or readers > 1:
         step.scope.operands[index] = step.stored_as(tensor, value).reshaped(tensor.shape)
+    if tensor in states:
+        states[tensor] = step.scope.operands[index]
 
 
 def _lstm_direction(
@@ -126,7 +131,7 @@ def _rnn_direction(step: Step, sequence: Value, first: int, *, backward: bool = 
     weights, recurrent, bias = (step.weights(at, step.operand()) for at in range(first, first + 3))
     units, state = weights.shape[0], _state(step, first + 3)
     if (weights.shape, recurrent.shape, bias.shape) != ((units, sequence.shape[2]), (units, units), (units,)):
-        raise ValueError("its weights don't fit its input or each other")
+        raise InvalidError("its weights don't fit its input or each other")
     # ONNX has a second bias, for the recurrent product.
     no_bias = replace(bias, value=constant(np.zeros(units, bias.value.dtype.numpy())))
     outputs, last = step.add_several(

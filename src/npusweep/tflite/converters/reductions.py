@@ -8,6 +8,8 @@ import onnx_ir as ir
 from npusweep.tflite.axis_order import file_order, without_axes
 from npusweep.tflite.step import Converter, Step, axis_of
 
+_SMALLEST_NORM = 1e-6
+
 
 def _reduce(step: Step, op: str) -> None:
     source = step.operand()
@@ -41,6 +43,18 @@ def _over_channels(step: Step, op: str) -> None:
     step.write(step.activated(step.add(op, value, axis=order.index(source.rank - 1))), order)
 
 
+def _l2_normalisation(step: Step) -> None:
+    """The float kernel divides by no less than a floor, which LpNormalization lacks."""
+    source = step.operand()
+    if source.quantisation:
+        _over_channels(step, "LpNormalization")
+        return
+    order = step.common_order([source])
+    value = source.real(order)
+    norm = step.add("Clip", step.add("ReduceL2", value, [order.index(source.rank - 1)]), _SMALLEST_NORM)
+    step.write(step.activated(step.add("Div", value, norm)), order)
+
+
 def _cumulative_sum(step: Step) -> None:
     source = step.operand()
     axis = np.array(axis_of(step.integers(1)[0], source.rank))
@@ -57,7 +71,7 @@ CONVERTERS: dict[str, Converter] = {
     "ARG_MAX": partial(_position_of_extreme, op="ArgMax"),
     "ARG_MIN": partial(_position_of_extreme, op="ArgMin"),
     "CUMSUM": _cumulative_sum,
-    "L2_NORMALIZATION": partial(_over_channels, op="LpNormalization"),
+    "L2_NORMALIZATION": _l2_normalisation,
     "LOG_SOFTMAX": partial(_over_channels, op="LogSoftmax"),
     "MEAN": partial(_reduce, op="ReduceMean"),
     "REDUCE_ALL": partial(_reduce, op="ReduceMin"),

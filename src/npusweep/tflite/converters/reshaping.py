@@ -6,6 +6,7 @@ import numpy as np
 
 from npusweep.tflite.axis_order import channels_first, file_order, inverse, moves_data, permuted
 from npusweep.tflite.contents import Shape
+from npusweep.tflite.failures import InvalidError
 from npusweep.tflite.onnx_graph import Value, constant
 from npusweep.tflite.operand import Operand
 from npusweep.tflite.step import Converter, Step, axis_of
@@ -67,7 +68,7 @@ def _transpose(step: Step) -> None:
     source = step.operand()
     moves = tuple(axis_of(axis, source.rank) for axis in step.integers(1))
     if sorted(moves) != list(range(source.rank)):
-        raise ValueError(f"{list(moves)} is no order of {source.rank} axes")
+        raise InvalidError(f"{list(moves)} is no order of {source.rank} axes")
     if source.content is not None:
         step.bind(source.transposed(moves))
         return

@@ -9,7 +9,8 @@ from tflite import MirrorPadMode
 
 from npusweep.tflite.axis_order import Order, channels_first, file_order, inverse, permuted, without_axes
 from npusweep.tflite.contents import Shape
-from npusweep.tflite.onnx_graph import InexpressibleError, Value
+from npusweep.tflite.failures import InexpressibleError, InvalidError
+from npusweep.tflite.onnx_graph import Value
 from npusweep.tflite.step import Converter, Step, axis_of
 
 # As the end of a backward Slice, -1 would mean the last element.
@@ -101,7 +102,7 @@ def _slice(step: Step) -> None:
         for start, size, whole in zip(step.integers(1), sizes, shape, strict=True)
     ]
     if any(kept.start < 0 or kept.stop > whole for kept, whole in zip(ranges, shape, strict=True)):
-        raise ValueError(f"it reaches outside its input of {list(shape)}")
+        raise InvalidError(f"it reaches outside its input of {list(shape)}")
     _write_sliced(step, ranges, tuple(map(len, ranges)))
 
 
@@ -173,7 +174,7 @@ def _padding(step: Step) -> tuple[Value, Order, list[int]]:
     # Next to its convolution, with no Transpose between them, a Pad can be fused.
     order = channels_first(source.rank) if step.feeds_windows else step.common_order([source])
     if len(amounts) != 2 * source.rank or min(amounts, default=0) < 0:
-        raise ValueError(f"an input of {list(source.shape)} can't be padded by {list(amounts)}")
+        raise InvalidError(f"an input of {list(source.shape)} can't be padded by {list(amounts)}")
     return source.real(order), order, [*permuted(amounts[::2], order), *permuted(amounts[1::2], order)]
 
 

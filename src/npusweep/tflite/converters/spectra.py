@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from npusweep.tflite.failures import InvalidError
 from npusweep.tflite.onnx_graph import Value
 from npusweep.tflite.step import Converter, Step
 
@@ -25,7 +26,7 @@ def _real_fft_2d(step: Step) -> None:
 
 def _pairs(step: Step) -> Value:
     if not step.operand().is_complex:
-        raise ValueError("its input is not complex")
+        raise InvalidError("its input is not complex")
     return step.operand().real()
 
 

@@ -9,8 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from npusweep.tflite.contents import Operator
+from npusweep.tflite.failures import InexpressibleError
 from npusweep.tflite.foreign import declared
-from npusweep.tflite.onnx_graph import InexpressibleError, constant
+from npusweep.tflite.onnx_graph import constant
 from npusweep.tflite.operand import Operand
 from npusweep.tflite.step import Converter, Step
 from npusweep.tflite.subgraphs import convert_subgraph

@@ -9,7 +9,7 @@ from tflite import Padding
 from npusweep.tflite.axis_order import Order, channels_first, permuted
 from npusweep.tflite.contents import Shape
 from npusweep.tflite.converters.products import bias_of
-from npusweep.tflite.onnx_graph import InexpressibleError
+from npusweep.tflite.failures import InexpressibleError, InvalidError, MalformedError
 from npusweep.tflite.step import Converter, Step
 
 _IMAGE = channels_first(4)
@@ -23,7 +23,7 @@ def _convolution(step: Step, weight_order: Order) -> None:
     outputs, group_inputs, *window = kernel.shape
     inputs = image.shape[1]
     if not inputs or not group_inputs or inputs % group_inputs or outputs % (inputs // group_inputs):
-        raise ValueError(f"weights of {list(weights.shape)} don't fit an input of {list(data.shape)}")
+        raise InvalidError(f"weights of {list(weights.shape)} don't fit an input of {list(data.shape)}")
     bias = bias_of(step, 2, data, weights, outputs)
     attributes = _window(step, image.shape[2:], window)
     result = step.add("Conv", image, kernel, bias, group=inputs // group_inputs, **attributes)
@@ -36,7 +36,7 @@ def _transposed_convolution(step: Step, weight_order: Order) -> None:
     weights = step.weights(1, data)
     image, kernel = data.real(order), weights.real(weight_order)
     if image.shape[1] != kernel.shape[0]:
-        raise ValueError(f"weights of {list(weights.shape)} don't fit an input of {list(data.shape)}")
+        raise InvalidError(f"weights of {list(weights.shape)} don't fit an input of {list(data.shape)}")
     # The padding is that of the convolution which this one undoes.
     sizes = step.integers(0)[1:-1]
     attributes = _window(step, sizes, kernel.shape[2:])
@@ -70,7 +70,9 @@ def _window(step: Step, sizes: Shape, kernel: Sequence[int]) -> dict[str, Any]:
     strides = [step.option(f"Stride{axis}") for axis in axes]
     dilations = [step.option(f"Dilation{axis}Factor", 1) for axis in axes]
     if min(*kernel, *strides, *dilations) < 1:
-        raise ValueError(f"its kernel is {list(kernel)}, its strides {strides} and its dilations {dilations}")
+        raise MalformedError(
+            f"its kernel is {list(kernel)}, its strides {strides} and its dilations {dilations}"
+        )
     totals = [
         max((-(-size // stride) - 1) * stride + reach - size, 0)
         if step.option("Padding") == Padding.SAME
@@ -114,7 +116,7 @@ def _between_space_and_depth(step: Step, op: str) -> None:
         [(image.shape[1], block**2)] if op == "DepthToSpace" else [(one, block) for one in image.shape[2:]]
     )
     if block < 1 or any(size % divisor for size, divisor in divided):
-        raise ValueError(
+        raise InvalidError(
             f"blocks of {block} don't fit an input of {list(permuted(image.shape, (0, 2, 3, 1)))}"
         )
     step.write(step.add(op, image, blocksize=block), _IMAGE)

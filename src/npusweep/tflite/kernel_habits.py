@@ -1,0 +1,15 @@
+"""Where LiteRT's kernels do less than a file asks of them. The converted model computes what they do."""
+
+# The other kernels only clamp their results, and so take no notice of a fused TANH.
+APPLY_TANH = frozenset(
+    {"BIDIRECTIONAL_SEQUENCE_LSTM", "FULLY_CONNECTED", "LSTM", "SVDF", "UNIDIRECTIONAL_SEQUENCE_LSTM"}
+)
+
+# These move, pick or average the stored integers, even if their inputs and outputs have different scales.
+_NEVER_RESCALE = (
+    "AVERAGE_POOL_2D BATCH_TO_SPACE_ND BROADCAST_TO DEPTH_TO_SPACE DYNAMIC_UPDATE_SLICE EXPAND_DIMS GATHER "
+    "GATHER_ND MAXIMUM MAX_POOL_2D MINIMUM PAD PADV2 RESHAPE RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR "
+    "REVERSE_V2 SELECT SELECT_V2 SLICE SPACE_TO_BATCH_ND SPACE_TO_DEPTH SPLIT SPLIT_V SQUEEZE STRIDED_SLICE "
+    "TILE TOPK_V2 TRANSPOSE"
+)
+NEVER_RESCALE = frozenset(_NEVER_RESCALE.split())
