@@ -199,7 +199,7 @@ def test_other_limits_are_mended_too(pair):
 
 
 def test_a_pair_within_its_budget_has_no_remedy(pair):
-    assert pair(budget={"latency_ms": 1e6, "energy_mj": 1e-6}).advised().remedy is None
+    assert pair(budget={"latency_ms": 1e6}).advised().remedy is None
 
 
 def test_no_advice_is_given_on_a_model_that_changed_meanwhile(pair, tmp_path):

@@ -7,8 +7,8 @@ from npusweep.devices.device import Device
 from npusweep.formats.numbers import rounded
 from npusweep.jobs.job_requests import AdviceTarget, ModelJob
 from npusweep.results.records import PairRecord
-from npusweep.simulation.advice.remedy import shortfalls
-from npusweep.simulation.advice.rows import Attempt, Findings
+from npusweep.simulation.advice.model_search import shortfalls
+from npusweep.simulation.advice.rows import Advice, Attempt, Findings
 
 
 def advice_target(job: ModelJob, pair: PairRecord, device: Device) -> AdviceTarget | None:
@@ -42,10 +42,14 @@ def advised(
         simulation = replace(
             simulation, advice=tuple(one for one in simulation.advice if one not in overridden)
         )
+    simulation = simulation.with_findings(replace(findings, attempts=tuple(attempts)))
     if edited is not None:
-        respelled = (
-            replace(one, entry=edited.as_typed(one.entry)) if one.scope == "device" else one
-            for one in simulation.advice
-        )
+        respelled = (_respelled(one, edited) if one.scope == "device" else one for one in simulation.advice)
         simulation = replace(simulation, advice=tuple(respelled))
-    return replace(pair, simulation=simulation.with_findings(replace(findings, attempts=tuple(attempts))))
+    return replace(pair, simulation=simulation)
+
+
+def _respelled(advice: Advice, edited: EditedDevice) -> Advice:
+    """An entry with keys of its own has a `name` already, or is named after its values."""
+    keys = {key: value for key, value in advice.entry.items() if key != "name"}
+    return replace(advice, entry=edited.as_typed(keys))

@@ -4,18 +4,22 @@ A change is tried by editing the model's entry and taking the usual steps, so pa
 A sweep calls this in a process of its own; `npusweep inspect` calls it directly.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from math import isclose
 from typing import Any
 
+from npusweep.compiler.compile import compile_graph
 from npusweep.config.resolved_sweep import ModelSpec
 from npusweep.config.sweep_schema import OptimizerEntry
+from npusweep.devices.device import Device
 from npusweep.errors import ModelError
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.jobs.job_requests import AdviceTarget, ModelJob
 from npusweep.jobs.model_steps import lower_model
 from npusweep.results.records import ModelRecord, cause_of
+from npusweep.simulation.advice.device_changes import DeviceChange, device_changes
 from npusweep.simulation.advice.model_changes import (
     FREE_ENDS,
     ModelChange,
@@ -23,11 +27,13 @@ from npusweep.simulation.advice.model_changes import (
     keys_to_paste,
     relabelled,
 )
-from npusweep.simulation.advice.remedy import Changes, search_remedy, shortfalls
+from npusweep.simulation.advice.model_search import Changes, shortfalls
+from npusweep.simulation.advice.remedy import Trials, find_remedy
 from npusweep.simulation.advice.rows import Attempt, Findings, sorted_out
 from npusweep.simulation.advice.trials import precisions_to_try
 from npusweep.simulation.result import Simulation
 from npusweep.simulation.simulate import simulate
+from npusweep.timing.cost_model import CostModel
 
 # A search simulates about this many nodes at most, and never fewer sets than `_FEWEST_SETS`.
 _SEARCHED_NODES = 150_000
@@ -51,7 +57,7 @@ class Adviser:
 
         def outcome(changes: Changes) -> Simulation | str:
             if changes not in known:
-                known[changes] = self._simulate(changes, target)
+                known[changes] = self._simulate(changes, target.device)
             return known[changes]
 
         found = outcome(())
@@ -77,19 +83,27 @@ class Adviser:
 
         graph = self._graph(())
         assert isinstance(graph, ComputeGraph)
-        search = search_remedy(
-            found,
-            target.limits,
+
+        def simulated(changes: Changes, device: Device) -> Simulation | None:
+            after = outcome(changes) if device is target.device else self._simulate(changes, device)
+            return None if isinstance(after, str) else after
+
+        def listed_changes() -> Iterator[DeviceChange]:
+            costs = CostModel(target.device, shared=True)
+            plan = compile_graph(graph, costs, plan_layouts=self._plan_layouts)
+            return device_changes(plan, target.device, found.layers)
+
+        trials = Trials(
             self._groups(graph, found, target),
-            lambda changes: None if isinstance(after := outcome(changes), str) else after,
             max(_FEWEST_SETS, _SEARCHED_NODES // len(graph.nodes)),
+            simulated,
+            listed_changes,
+            lambda changes, saving_ms: advice_of(changes, saving_ms, self._optimization),
         )
-        remedies = [
-            replace(advice_of(changes, found.latency_ms - after.latency_ms, self._optimization), mends=True)
-            for changes, after in search.mending
-        ]
-        others = (one for one in findings.advice if all(one.action != remedy.action for remedy in remedies))
-        return Findings((*remedies, *others), findings.attempts, search.text)
+        remedy = find_remedy(found, target.limits, target.device, trials)
+        mending = {one.action for one in remedy.advice}
+        others = (one for one in findings.advice if one.action not in mending)
+        return Findings((*remedy.advice, *others), findings.attempts, remedy.remedy)
 
     @cached_property
     def _levers(self) -> list[Changes]:
@@ -118,12 +132,12 @@ class Adviser:
             groups.append((FREE_ENDS,))
         return groups
 
-    def _simulate(self, changes: Changes, target: AdviceTarget) -> Simulation | str:
+    def _simulate(self, changes: Changes, device: Device) -> Simulation | str:
         graph = self._graph(tuple(change for change in changes if change.needs_freezing))
         if isinstance(graph, str):
             return graph
         try:
-            return simulate(relabelled(graph, changes), target.device, plan_layouts=self._plan_layouts)
+            return simulate(relabelled(graph, changes), device, plan_layouts=self._plan_layouts)
         except Exception as error:
             return cause_of(error)
 

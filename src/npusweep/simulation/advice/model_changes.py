@@ -28,6 +28,10 @@ class ModelChange:
         """Whether the model must be loaded and frozen again. The others only relabel its graph."""
         return bool(self.optimizer) or self.input_share < 1
 
+    @property
+    def removes_operators(self) -> bool:
+        return self.optimizer is not None and self.optimizer["name"] == "cut_outputs"
+
 
 @dataclass(frozen=True, slots=True)
 class Levers:

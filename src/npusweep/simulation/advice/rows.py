@@ -9,6 +9,8 @@ Caveat = Literal["needs retraining", "changes the outputs", "needs retraining, c
 # Keys of a model's or a device's entry in the sweep file, as plain JSON.
 Entry: TypeAlias = dict[str, Any]
 
+# How a remedy's text begins if its keys go in the device's entry.
+DEVICE_REMEDY = "To mend it, edit the device's entry: "
 # A saving below this share of the latency is not worth anyone's attention.
 MIN_SAVING_SHARE = 0.001
 
