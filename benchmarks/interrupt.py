@@ -40,7 +40,7 @@ STAGES: dict[str, tuple[Stage, list[str]]] = {
     "Preparing the model": (has_worked("npusweep.jobs.model_child", 4), []),
     "Simulating": (SIMULATING, []),
     "Simulating, on a local Dask cluster": (SIMULATING, ["--dask=local"]),
-    "Writing the report": (lambda _, out: (out / ".incomplete").exists(), []),
+    "Writing the report": (lambda _, out: (out / ".npusweep/incomplete").exists(), []),
     "Just after storing it": (lambda _, out: (out / "latest").exists(), []),
 }
 

@@ -9,6 +9,8 @@ from npusweep.devices.catalogue import load_device
 from npusweep.freezing.outcome import PassReport
 from npusweep.plan.outline import Cascade, GroupKind, Partition, PeakBuffer, PlanOutline
 from npusweep.results.records import ModelRecord, PairRecord, Run
+from npusweep.results.run_listing import runs_newest_first
+from npusweep.results.store import RUN_NAME
 from npusweep.simulation.result import Simulation
 from npusweep.simulation.simulate import simulate
 from npusweep.timing.layer import Layer
@@ -135,22 +137,38 @@ def simulated_run(graphs, devices):
     return replace(run, pairs=tuple(pairs), devices=tuple(devices))
 
 
-def night(day, latencies_ms, *, keep_runs=None, baseline=None, **gate):
-    """The run of one night, on one device. A model's latency stands for its content; None fails it."""
+def night(day, latencies_ms, *, keep_runs=None, baseline=None, name="nightly", overrides=(), **gate):
+    """The run of one night, on one device. A model's latency stands for its content; None fails it.
+
+    A mapping in its place gives any fields of the simulation, and the model's `content`.
+    """
     models, pairs = [], []
-    for name, latency_ms in latencies_ms.items():
-        if latency_ms is None:
-            models.append(replace(BROKEN, model=name))
+    for model, given in latencies_ms.items():
+        figures = dict(given) if isinstance(given, dict) else {"latency_ms": given}
+        if (latency_ms := figures["latency_ms"]) is None:
+            models.append(replace(BROKEN, model=model))
             pairs.append(PairRecord(models[-1], "eyeriss", error=ERROR))
         else:
-            models.append(replace(GOOD, model=name, fingerprint=f"content of {latency_ms} ms"))
+            models.append(
+                replace(GOOD, model=model, fingerprint=figures.pop("content", f"content of {given} ms"))
+            )
             layer = replace(LAYERS[0], layer="conv", latency_ms=latency_ms)
-            pairs.append(PairRecord(models[-1], "eyeriss", taking(latency_ms, layers=(layer,))))
+            pairs.append(
+                PairRecord(
+                    models[-1], "eyeriss", taking(**{"layers": (layer,), "fps": 1000 / latency_ms} | figures)
+                )
+            )
     run = sample_run(models, ["eyeriss"])
     changes = {"compare": Comparing(baseline=baseline and str(baseline), **gate), "keep_runs": keep_runs}
+    changes |= {"name": name, "overrides": overrides}
     return replace(
         run,
         started=run.started + timedelta(days=day),
         sweep=run.sweep.model_copy(update=changes),
         pairs=tuple(pairs),
     )
+
+
+def stored_runs(out):
+    """The folders that are named for a run, oldest first."""
+    return [folder for folder in reversed(runs_newest_first(out)) if RUN_NAME.fullmatch(folder.name)]

@@ -11,8 +11,7 @@ from npusweep.config.resolved_sweep import Sweep, read_sweep
 from npusweep.errors import ConfigError
 from npusweep.jobs.nightly_parameters import nightly_sweep
 from npusweep.results.causes import Causes
-from npusweep.results.gates import gated_manifest
-from npusweep.results.history import History
+from npusweep.results.judgement import judged_alone
 from npusweep.results.manifest import manifest_of
 
 DEVICES = "devices: [rk3588, stm32n6, {device: ethos-u55-128, sram_kib: [256, 512]}, boards/ours.yaml]\n"
@@ -100,7 +99,7 @@ models:
 def test_gates_hold_each_pair_against_its_own_limits():
     run = with_first_pair(sample_run([replace(GOOD, model="net")], ["a", "b", "c"]), weight_bytes=20_480_000)
     budget = Budget(latency_ms={"a": 2, "b": 2.9}, weights_kib={"a": 16_384})
-    manifest = gated_manifest(with_budget(run, budget), History(()))
+    manifest = judged_alone(with_budget(run, budget))
     assert manifest.broken_gates == (
         "net on a: weight size of 20,000 KiB is over the budget of 16,384 KiB",
         "net on b: latency of 3 ms is over the budget of 2.9 ms",

@@ -1,5 +1,8 @@
 """The slowdown gate's exit statuses and messages, through `npusweep run`."""
 
+import re
+import shlex
+
 from command_line import npusweep
 from faulty_models import write_chain
 
@@ -32,7 +35,35 @@ def test_a_slowdown_is_caught_after_a_failure_a_renamed_run_and_a_renamed_model(
         assert text in slow.stdout
 
     write_chain(tmp_path / "models/added.onnx", seed=1)
+    assert npusweep("accept", cwd=tmp_path).returncode == 0
     unchecked = run("--fail-unchecked", "--baseline", "reports/latest")
     assert unchecked.returncode == 3
     assert "1 gate not checked, which fails the run" in unchecked.stdout
     assert unchecked.stdout.startswith("Gate failed: the slowdown is not checked")
+
+
+def test_a_slowdown_fails_through_runs_by_hand_and_retries_until_it_is_accepted(api, prefect_home, tmp_path):
+    def run(*arguments):
+        return npusweep(
+            "run", *arguments, cwd=tmp_path, PREFECT_HOME=prefect_home, PREFECT_API_URL=api.base_url
+        )
+
+    (tmp_path / "sweep.yaml").write_text(SWEEP)
+    write_chain(tmp_path / "models/net.onnx")
+    assert run("sweep.yaml").returncode == 0
+    write_chain(tmp_path / "models/net.onnx", width=256)
+    assert run("models/net.onnx", "-d", "eyeriss").returncode == 0
+    for _ in range(2):
+        slow = run("sweep.yaml")
+        assert (slow.returncode, "over the 2% allowed" in slow.stdout) == (3, True)
+
+    command = re.search(r"To accept the slowdown, run `npusweep (.+)`", slow.stdout)[1]
+    assert npusweep(*shlex.split(command), cwd=tmp_path).returncode == 0
+    assert run("sweep.yaml").returncode == 0
+
+    (tmp_path / "sweep.yaml").write_text(
+        "models: [models/*.onnx]\ndevices: [rk3588]\nbudget: {energy_mj: 99}"
+    )
+    unproven = run("sweep.yaml")
+    assert unproven.returncode == 3
+    assert "Gate failed: net on rk3588: the energy budget can't be shown to hold" in unproven.stdout

@@ -3,25 +3,20 @@
 import csv
 import json
 import shutil
-from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from local_runs import run_locally
 from typer.testing import CliRunner
 
 from npusweep.cli.app import app
 from npusweep.config.resolved_sweep import read_sweep
 from npusweep.config.sweep_devices import load_devices
 from npusweep.devices.catalogue import load_device
-from npusweep.jobs.model_steps import lower_model
 from npusweep.report.index_page import render_index
 from npusweep.report.run_files import store_run
 from npusweep.results.baseline import read_run
 from npusweep.results.manifest import read_manifest
-from npusweep.results.records import PairRecord, Run
-from npusweep.simulation.simulate import simulate
-from npusweep.zoo.fingerprint import fingerprint
 
 V1 = Path(__file__).resolve().parent / "v1"
 EARLIER, LATER = V1 / "runs/20261226T044449Z", V1 / "runs/20261226T044521Z"
@@ -67,18 +62,9 @@ def sweep():
 def todays_run(sweep, tmp_path_factory):
     """The sweep's two sound model files, run today without Prefect, against the released run."""
     specs = tuple(spec for spec in sweep.models if spec.name in ("small", "=détecteur"))
-    devices = load_devices(sweep.devices)
-    models, pairs = [], []
-    for spec in specs:
-        for variant, settings in sweep.variants.items():
-            record, graph = lower_model(spec, variant, settings, verify=False)
-            record = replace(record, fingerprint=fingerprint(spec.source).sha256)
-            models.append(record)
-            pairs += [PairRecord(record, device.name, simulate(graph, device)) for device in devices]
     compare = sweep.compare.model_copy(update={"baseline": str(LATER)})
     today = sweep.model_copy(update={"models": specs, "compare": compare})
-    run = Run(datetime(2030, 1, 1, tzinfo=UTC), today, False, devices, tuple(models), tuple(pairs))
-    return store_run(run, tmp_path_factory.mktemp("out"))
+    return store_run(run_locally(today), tmp_path_factory.mktemp("out"))
 
 
 @pytest.mark.parametrize("path", sorted(V1.glob("devices/*.yaml")), ids=lambda path: path.stem)

@@ -251,3 +251,23 @@ def test_the_filter_takes_alternatives_and_survives_a_reload(open_index):
     page.get_by_label("Filter").fill("alpha, gamma eyeriss")
     page.reload()
     expect(page.locator("#trends tbody tr:visible")).to_have_count(2)
+
+
+def test_each_sweep_in_a_shared_folder_has_its_own_history(open_index, tmp_path):
+    page = open_index(
+        night(0, {"net": 1}),
+        night(1, {"net": 50}, name="<b>by hand</b>"),
+        night(2, {"net": 1}),
+        night(3, {"net": 60}, name="<b>by hand</b>"),
+        night(4, {"net": 0.5}, overrides=("level: basic",)),
+    )
+    rows = page.locator("#trends tbody tr")
+    histories = {row.locator(".series").inner_text(): row.locator(".history a").count() for row in rows.all()}
+    assert histories == {"nightly": 2, "<b>by hand</b>": 2, "nightly with level: basic": 1}
+    assert "none" in rows.filter(has=page.get_by_text("nightly", exact=True)).locator("summary").inner_text()
+
+    page.goto((tmp_path / "20260105T030405Z/report.html").as_uri())
+    page.get_by_role("link", name="History", exact=True).click()
+    expect(page.locator("#trends ol")).to_contain_text("50.0 → 60.0 ms")
+    page.locator("#trends ol a").first.click()
+    expect(page.locator("#pair dl")).to_contain_text("60.0 ms")

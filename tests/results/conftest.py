@@ -1,4 +1,7 @@
 import pytest
+from sample_run import night
+
+from npusweep.report.run_files import store_run
 
 
 @pytest.fixture
@@ -6,3 +9,15 @@ def no_pages(monkeypatch):
     """Skips the HTML pages, which take most of the time to store a small run and have tests of their own."""
     monkeypatch.setattr("npusweep.report.run_files.render_page", lambda *_: "")
     monkeypatch.setattr("npusweep.report.run_files.render_index", lambda *_: "")
+    monkeypatch.setattr("npusweep.report.run_files.write_index", lambda *_: None)
+
+
+@pytest.fixture
+def nightly(tmp_path):
+    """Stores one night's run after another, under a gate of 2%, and returns its folder."""
+    days = iter(range(1000))
+
+    def store(latencies_ms, **keys):
+        return store_run(night(next(days), latencies_ms, **{"max_slowdown_percent": 2} | keys), tmp_path)
+
+    return store

@@ -149,7 +149,7 @@ def test_a_plug_ins_code_is_named_when_no_key_differs(change):
         return replace(run, sweep=run.sweep.model_copy(update={"variants": variants}), models=models)
 
     found = change(with_plug_in(night(0, {"net": 1}), "older"), with_plug_in(night(1, {"net": 2}), "newer"))
-    assert found.notes == ("the code of a custom optimiser changed",)
+    assert found.notes == ("the code or the data of a custom optimiser changed",)
 
 
 def test_a_hub_models_commits_and_its_cached_copy_are_named(change, tmp_path, capsys):

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 import pytest
 from graphs import device, lowered
 from markdown_it import MarkdownIt
-from sample_run import MODEL, sample_run
+from sample_run import MODEL, sample_run, stored_runs
 
 from npusweep.config.resolved_sweep import ModelSpec, Settings, Sweep
 from npusweep.config.sweep_operation import Budget, Comparing
@@ -19,7 +19,6 @@ from npusweep.report.run_files import store_run
 from npusweep.results.baseline import read_run
 from npusweep.results.manifest import read_manifest
 from npusweep.results.records import ModelRecord, PairRecord, Run
-from npusweep.results.store import stored_runs
 from npusweep.simulation.simulate import simulate
 
 DPU = device("dpu-b4096-kv260")

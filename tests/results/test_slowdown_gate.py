@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 from rich.console import Console
-from sample_run import night, sample_run
+from sample_run import night, sample_run, stored_runs
 from typer.testing import CliRunner
 
 from npusweep.cli.app import app
@@ -17,30 +17,16 @@ from npusweep.errors import ConfigError
 from npusweep.report.changes import state_message
 from npusweep.report.run_files import store_run
 from npusweep.report.terminal_run import show_run
-from npusweep.results import history
+from npusweep.results import run_reader
 from npusweep.results.baseline import check_baseline, read_run
-from npusweep.results.manifest import read_manifest
-from npusweep.results.store import mark_reported, stored_runs
+from npusweep.results.manifest import manifest_of, read_manifest
+from npusweep.results.output_folder import OutputFolder
 from npusweep.results.stored_tables import read_results
 
 pytestmark = pytest.mark.usefixtures("no_pages")
 
 BROKEN_GATE = ("net on eyeriss: 11 ms slower, over the 2% allowed",)
 NO_EARLIER_RESULT = "the slowdown is not checked: no earlier result to compare with"
-
-
-@pytest.fixture
-def nightly(tmp_path):
-    """Stores one night's run after another, under a gate of 2%, and returns its folder."""
-    days = iter(range(1000))
-
-    def store(latencies_ms, *, reported=True, **keys):
-        folder = store_run(night(next(days), latencies_ms, **{"max_slowdown_percent": 2} | keys), tmp_path)
-        if reported:
-            mark_reported(folder)
-        return folder
-
-    return store
 
 
 def first_change(folder):
@@ -163,6 +149,7 @@ def test_a_run_that_cannot_be_read_at_all_is_passed_over_and_refused_as_a_baseli
     slow = nightly({"net": 12})
     assert (broken_gates(slow), first_change(slow).compared_with) == (BROKEN_GATE, good.name)
     assert f"a run was passed over: {ruined / 'run.json'}" in summary(slow)
+    nightly({"net": 1})
     assert "passed over" not in summary(nightly({"net": 12, "never worked": None}))
     with pytest.raises(ConfigError, match=r"baseline can't be used: .*run\.json"):
         check_baseline(night(0, {"net": 1}, baseline=ruined).sweep)
@@ -170,8 +157,9 @@ def test_a_run_that_cannot_be_read_at_all_is_passed_over_and_refused_as_a_baseli
         compare(ruined, slow)
 
 
-def test_the_gate_is_not_checked_if_the_only_run_cannot_be_read(nightly):
+def test_the_gate_is_not_checked_if_the_only_run_cannot_be_read(nightly, tmp_path):
     (nightly({"net": 1}) / "run.json").write_text('{"schema_version": 99}')
+    shutil.rmtree(tmp_path / ".npusweep")
     slow = nightly({"net": 12})
     assert first_change(slow).verdict == "not comparable"
     assert summary(slow).startswith("## npusweep: 1 gate not checked\n")
@@ -204,24 +192,6 @@ def test_renames_are_told_by_content_and_by_phase_and_are_otherwise_unchecked(ni
     assert manifest.unchecked_gates == (f"{NO_EARLIER_RESULT} (C on eyeriss, D on eyeriss)",)
 
 
-@pytest.mark.parametrize("slow_name", ["net", "net_v2"])
-def test_a_regression_breaks_the_gate_until_its_verdict_is_delivered(nightly, slow_name):
-    nightly({"net": 1, "other": 9})
-    for _ in range(3):
-        killed = nightly({slow_name: 12, "other": 5}, reported=False, keep_runs=1)
-        assert len(broken_gates(killed)) == 1
-    retry = nightly({slow_name: 12, "other": 5}, keep_runs=1)
-    assert [change.verdict for change in read_manifest(retry).changes] == ["slower", "unchanged"]
-    assert f"the verdict of {killed.name} was not delivered" in summary(retry)
-    assert summary(nightly({slow_name: 12, "other": 5})).startswith("## npusweep: passed")
-
-
-def test_a_damaged_mark_holds_back_every_pair(nightly):
-    nightly({"net": 1})
-    (nightly({"net": 12}, reported=False) / ".unreported").write_text("[[")
-    assert broken_gates(nightly({"net": 12})) == BROKEN_GATE
-
-
 def test_an_unchecked_gate_heads_every_output_in_one_line(nightly):
     first = nightly({f"m{at}": 1 for at in range(40)})
     sentence = f"{NO_EARLIER_RESULT} (m0 on eyeriss, m1 on eyeriss, m2 on eyeriss and 37 more)"
@@ -234,10 +204,9 @@ def test_an_unchecked_gate_heads_every_output_in_one_line(nightly):
     assert state_message(read_manifest(first)) == "All 40 pairs simulated, 1 gate not checked"
 
 
-def test_a_setting_makes_unchecked_gates_fail_until_that_is_delivered(nightly, tmp_path):
-    for reported in (False, True):
-        first = nightly({"net": 1}, fail_unchecked=True, reported=reported)
-        assert broken_gates(first) == (f"{NO_EARLIER_RESULT} (net on eyeriss)",)
+def test_a_setting_makes_unchecked_gates_fail(nightly):
+    first = nightly({"net": 1}, fail_unchecked=True)
+    assert broken_gates(first) == (f"{NO_EARLIER_RESULT} (net on eyeriss)",)
     assert state_message(read_manifest(first)) == "1 gate not checked, which fails the run"
     assert broken_gates(nightly({"net": 1}, fail_unchecked=True)) == ()
 
@@ -269,7 +238,7 @@ def test_pruning_spares_a_last_good_result_for_as_long_as_it_is_needed(nightly, 
         failed = nightly({"net": None, "other": 1}, keep_runs=1)
     assert stored_runs(tmp_path) == [good, failed]
     assert broken_gates(nightly({"net": 12, "other": 1}, keep_runs=1)) == BROKEN_GATE
-    last = nightly({"net": 12, "other": 1}, keep_runs=1)
+    last = nightly({"net": 1, "other": 1}, keep_runs=1)
     assert stored_runs(tmp_path) == [last]
     nightly({"one-off": 1}, keep_runs=1)
     assert last.exists()
@@ -291,7 +260,7 @@ def test_old_runs_are_not_parsed_again_for_a_pair_that_is_new_or_never_worked(ni
     for _ in range(6):
         last = nightly({"net": 1, "never worked": None})
     parsed = []
-    monkeypatch.setattr(history, "read_run", lambda folder: parsed.append(folder) or read_run(folder))
+    monkeypatch.setattr(run_reader, "read_run", lambda folder: parsed.append(folder) or read_run(folder))
     monkeypatch.setattr(
         "npusweep.results.stored_tables._table", None
     )  # no pair changes, so no layers are read
@@ -304,7 +273,7 @@ def test_a_damaged_or_outdated_index_misleads_nobody(nightly, tmp_path, harm):
     good = nightly({"net": 1})
     replaced, _ = nightly({"net": None}), nightly({"net": None})
     if harm == "index":
-        cut_short(tmp_path / ".pairs", 50)
+        cut_short(tmp_path / ".npusweep/index", 50)
     else:
         shutil.rmtree(replaced)
         good.rename(replaced)
@@ -313,50 +282,48 @@ def test_a_damaged_or_outdated_index_misleads_nobody(nightly, tmp_path, harm):
 
 def test_no_flipped_bit_in_the_index_hides_a_result(nightly, tmp_path):
     nightly({"net": 12}), nightly({"net": 1}), nightly({"net": None}), nightly({"net": None})
-    sound = (tmp_path / ".pairs").read_bytes()
+    tonight = manifest_of(night(9, {"net": 1}))
+    sound = (tmp_path / ".npusweep/index").read_bytes()
     for place, byte in enumerate(sound):
-        (tmp_path / ".pairs").write_bytes(sound[:place] + bytes([byte ^ 1]) + sound[place + 1 :])
-        earlier = history.History.of_folder(tmp_path, night(9, {}).started)
-        (reference,) = earlier.references([("net", "eyeriss", "default")]).values()
-        assert reference.row.latency_ms == 1
+        (tmp_path / ".npusweep/index").write_bytes(sound[:place] + bytes([byte ^ 1]) + sound[place + 1 :])
+        earlier = OutputFolder(tmp_path, tonight.started).history_of(tonight.series)
+        (last,) = earlier.last_results(tonight, follow_renames=False).values()
+        assert last.row.latency_ms == 1
 
 
-@pytest.mark.parametrize(
-    ("earlier", "last", "doubt"),
-    [
-        ({"net_v2": 12}, {"net_v1": 1}, "the model may replace net_v1, which was faster"),
-        ({"net_v1": 1}, {"one-off": 100}, "it is only a guess that the model replaces one-off"),
-        ({"net_v2": 12}, {"net_v2": 1}, "a run after the one that it is compared with can't be read"),
-    ],
-)
-def test_a_comparison_that_may_be_the_wrong_one_passes_no_gate(nightly, earlier, last, doubt):
-    nightly(earlier)
-    folder = nightly(last)
-    if "can't be read" in doubt:
-        for name in ("run.json", "results.csv"):
-            cut_short(folder / name, 5)
-    slow = nightly({"net_v2": 12})
-    assert read_manifest(slow).unchecked_gates == (
-        f"the slowdown is not checked: {doubt} (net_v2 on eyeriss)",
-    )
+def test_a_guessed_rename_passes_no_gate_until_the_model_has_a_result_of_its_own(nightly):
+    nightly({"net_v1": 100})
+    doubt = "it is only a guess that the model replaces net_v1"
+    guessed = read_manifest(nightly({"net_v2": 12}))
+    assert guessed.unchecked_gates == (f"the slowdown is not checked: {doubt} (net_v2 on eyeriss)",)
     assert summary(nightly({"net_v2": 12})).startswith("## npusweep: passed")
+
+
+def test_a_rollback_to_a_slower_model_breaks_the_gate(nightly):
+    nightly({"net_v1": 12}), nightly({"net_v2": 1})
+    for _ in range(2):
+        (broken,) = broken_gates(nightly({"net_v1": 12}))
+        assert broken == "net_v1 on eyeriss: 11 ms slower than net_v2, over the 2% allowed"
+
+
+def test_a_rename_is_followed_through_two_names_that_only_failed(nightly):
+    nightly({"net_v1": 1}), nightly({"net_v2": None}), nightly({"net_v3": None})
+    assert "11 ms slower than net_v1" in broken_gates(nightly({"net_v4": 12}))[0]
 
 
 @pytest.mark.parametrize("baseline", ["latest", "."])
 def test_a_baseline_that_moves_with_each_run_is_the_last_good_result(nightly, tmp_path, baseline):
     nightly({"net": 1}), nightly({"net": None})
-    for reported in (False, True):
-        assert (
-            broken_gates(nightly({"net": 12}, baseline=tmp_path / baseline, reported=reported)) == BROKEN_GATE
-        )
+    for _ in range(2):
+        assert broken_gates(nightly({"net": 12}, baseline=tmp_path / baseline)) == BROKEN_GATE
 
 
 def test_compare_does_not_take_a_lost_row_for_a_removed_pair(nightly):
     good, slow = nightly({"other": 1, "net": 1}), nightly({"other": 1, "net": 12})
     cut_short(slow / "run.json")
     (slow / "results.csv").write_bytes(b"".join((slow / "results.csv").read_bytes().splitlines(True)[:2]))
-    shown = compare(good, slow, "--max-slowdown", 2, "--fail-unchecked")
-    assert (shown.exit_code, "may have lost the pair (net on eyeriss)" in shown.stderr) == (3, True)
+    shown = compare(good, slow, "--max-slowdown", 2)
+    assert (shown.exit_code, "net on eyeriss: may be slower by any amount" in shown.stderr) == (3, True)
 
 
 def test_pruning_spares_the_last_good_result_of_a_renamed_model_that_fails(nightly):

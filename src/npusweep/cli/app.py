@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from npusweep.cli.accept import accept
 from npusweep.cli.cache import cache
 from npusweep.cli.calibrate import calibrate
 from npusweep.cli.compare import compare
@@ -27,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, serve, compare, cache, inspect, freeze, devices, calibrate):
+for command in (run, serve, compare, accept, cache, inspect, freeze, devices, calibrate):
     app.command()(command)
 
 

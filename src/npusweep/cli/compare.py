@@ -32,7 +32,7 @@ def compare(
         show_notes,
         show_unchecked_gates,
     )
-    from npusweep.results.baseline import read_run
+    from npusweep.results.baseline import read_run, run_folder
     from npusweep.results.comparison import compare_with
     from npusweep.results.gates import failure_findings, gates_of, slowdown_findings
     from npusweep.results.history import History
@@ -41,20 +41,19 @@ def compare(
     gated = max_slowdown is not None
     if fail_unchecked and not gated:
         raise ConfigError("--fail-unchecked: there is no gate to check. Give --max-slowdown too.")
-    history = History.pinned(before)
+    history = History.pinned(run_folder(before))
     if history.newest() is None:
         raise ConfigError(history.unreadable_since(())[0])
     later = read_run(after)
-    comparison = compare_with(history, later.manifest, lambda keys: dict(later.layers_of(keys)), gated=gated)
-    findings = [
+    earlier = history.last_results(later.manifest, follow_renames=gated)
+    comparison = compare_with(history, earlier, later.manifest, lambda keys: dict(later.layers_of(keys)))
+    failures = [
         (change, finding)
         for change in (comparison.changes if gated else ())
-        for finding in (
-            *slowdown_findings(change, max_slowdown, comparison.doubts.get(change.key)),
-            *failure_findings(change, later_is_damaged=bool(later.damage)),
-        )
+        for finding in failure_findings(change, later_is_damaged=bool(later.damage))
     ]
-    gates = gates_of(findings, fail_unchecked=fail_unchecked)
+    slower = slowdown_findings(later.manifest, comparison.changes, earlier, max_slowdown)
+    gates = gates_of([*slower, *failures], fail_unchecked=fail_unchecked)
 
     errors = console(stderr=True)
     show_unchecked_gates(errors, gates)

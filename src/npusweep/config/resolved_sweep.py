@@ -27,12 +27,15 @@ from npusweep.config.model_sources import (
     unknown_builtin,
 )
 from npusweep.config.sweep_devices import Curve, DeviceSource, expand_devices, load_devices
+from npusweep.config.sweep_identity import NO_SWEEP_FILE, override_texts
 from npusweep.config.sweep_operation import Caching, Comparing, Execution
 from npusweep.config.sweep_optimizers import OptimizerError, find_optimizer, importing_from
 from npusweep.config.sweep_schema import DeviceEntry, ModelEntry, Settings, SweepFile
+from npusweep.devices.catalogue import catalogue_names
 from npusweep.devices.precision import Precision
 from npusweep.errors import ConfigError
 from npusweep.formats.section import KeyPath
+from npusweep.formats.typed_names import fold_key
 from npusweep.formats.yaml_file import YamlFile, read_yaml
 
 __all__ = ["Curve", "ModelSpec", "Settings", "Sweep", "default_sweep", "read_sweep", "sweep_of_models"]
@@ -92,6 +95,11 @@ class Sweep(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
+    name: str = NO_SWEEP_FILE
+    # The sweep file, if the name is only its stem, which another file may have too.
+    file: str | None = None
+    # The options that make a run's results differ from the sweep's own, each as `key: value`.
+    overrides: tuple[str, ...] = ()
     models: tuple[ModelSpec, ...]
     devices: tuple[DeviceSource, ...]
     variants: dict[str, Settings]
@@ -111,6 +119,12 @@ class Sweep(BaseModel):
     def settings_of(self, spec: ModelSpec, variant: str) -> Settings:
         return self.variants[variant].under_model(spec.optimization, self.fixed_keys.get(variant, ()))
 
+    def overridden_by(self, options: Mapping[str, object]) -> "Sweep":
+        """Record options that were applied to the sweep and change its results."""
+        return self.model_copy(
+            update={"overrides": tuple(sorted({*self.overrides, *override_texts(options)}))}
+        )
+
     def against(self, baseline: Path | None) -> "Sweep":
         """With this in place of its own baseline, unless it is None."""
         if baseline is None:
@@ -122,8 +136,14 @@ class Sweep(BaseModel):
         """With these in place of its own devices and their curves, unless there are none."""
         if not devices:
             return self
-        models = self._models_for([device.name for device in load_devices(devices)])
-        return self.model_copy(update={"devices": tuple(devices), "curves": (), "models": models})
+        given = load_devices(devices)
+        models = self._models_for([device.name for device in given])
+        moved = self.model_copy(update={"devices": tuple(devices), "curves": (), "models": models})
+        # An edited copy of a device often keeps the name, and its results must not pass for the original's.
+        namesakes = [device.name for device in given if device.name in catalogue_names()]
+        usual = {one.name: one for sources in (namesakes, self.devices) for one in load_devices(sources)}
+        edited = sorted(device.name for device in given if usual.get(device.name, device) != device)
+        return moved.overridden_by({"edited devices": edited} if edited else {})
 
     def _models_for(self, given: Sequence[str]) -> tuple[ModelSpec, ...]:
         own = [device.name for device in load_devices(self.devices)]
@@ -156,6 +176,7 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
     """
     file = read_yaml(path)
     written = file.validate(SweepFile)
+    _check_gates_have_values(file)
     folder = path.absolute().parent
     variants = written.variants or {DEFAULT_VARIANT: Settings()}
     overrides = overrides or Settings()
@@ -177,6 +198,9 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
     merged = {name: shared.overridden_by(variant) for name, variant in variants.items()}
     sections = (*merged.values(), *(entry.optimization for entry in written.models))
     return Sweep(
+        name=written.name or path.stem,
+        file=None if written.name else str(path.absolute()),
+        overrides=override_texts(overrides.model_dump(mode="json", exclude_unset=True)),
         models=models,
         curves=curves,
         devices=devices,
@@ -198,7 +222,7 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
 
 def default_sweep(overrides: Settings | None = None) -> Sweep:
     """The built-in zoo on the default devices."""
-    return read_sweep(_default_file(), overrides)
+    return read_sweep(_default_file(), overrides).model_copy(update={"name": NO_SWEEP_FILE, "file": None})
 
 
 def sweep_of_models(sources: Sequence[str], settings: Settings | None = None) -> Sweep:
@@ -207,6 +231,7 @@ def sweep_of_models(sources: Sequence[str], settings: Settings | None = None) ->
         raise ConfigError("a model's path is empty.")
     entries = [ModelEntry.model_construct(path=source) for source in sources]
     return Sweep(
+        overrides=override_texts((settings or Settings()).model_dump(mode="json", exclude_defaults=True)),
         models=_model_specs(
             entries, Path.cwd(), lambda index, cause: ConfigError(f"{sources[index]}: {cause}")
         ),
@@ -239,6 +264,15 @@ def _resolved_entries(written: SweepFile, names: DeviceNames, shared: Budget) ->
             entry.model_copy(update={"precision": precision, "budget": budget, "devices": targets})
         )
     return entries
+
+
+def _check_gates_have_values(file: YamlFile) -> None:
+    """A value that a template or an edit left out would switch its gate off, and nobody would notice."""
+    for key_path in file.empty_values():
+        keys = [fold_key(step) for step in key_path if isinstance(step, str)]
+        section = keys[1:] if keys[0] == "models" else keys
+        if len(section) > 1 and section[0] in ("budget", "compare"):
+            raise file.error(key_path, "is left empty. Give it a value, or write `null` to switch it off.")
 
 
 def _check_optimizers(written: SweepFile, file: YamlFile) -> None:

@@ -198,6 +198,7 @@ class DeviceEntry(Section):
 class SweepFile(Section):
     """The top level of the file."""
 
+    name: Annotated[Text, Field(max_length=200)] | None = None
     models: OneOrMore[ModelEntry]
     devices: OneOrMore[DeviceEntry] = ()
     optimization: MayBeEmpty[Settings] = Field(default_factory=Settings)

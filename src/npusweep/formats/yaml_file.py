@@ -1,7 +1,7 @@
 """Read a YAML file into a validated type, with errors that name the file, line, key and cause."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -86,6 +86,10 @@ class YamlFile:
         place = f"{self.path}, line {self.line(key_path)}"
         return ConfigError(f"{place}: {key.removeprefix('.')}: {cause}" if key else f"{place}: {cause}")
 
+    def empty_values(self) -> Iterator[KeyPath]:
+        """The keys that are followed by nothing, or by `{}`. A `null` that is written out is a value."""
+        return _empty_values(self._root, ())
+
     def line(self, key_path: KeyPath) -> int:
         """The line of a key, or of its nearest parent that the file has."""
         node = marked = self._root
@@ -117,6 +121,18 @@ def read_yaml(path: Path) -> YamlFile:
     if not isinstance(data, dict):
         raise ConfigError(f"{path}, line {root.start_mark.line + 1}: the file {_NOT_A_MAPPING}.")
     return YamlFile(path, data, root)
+
+
+def _empty_values(node: yaml.Node, key_path: KeyPath) -> Iterator[KeyPath]:
+    if not node.value and not isinstance(node, yaml.SequenceNode):
+        yield key_path
+    elif isinstance(node, yaml.SequenceNode):
+        for index, item in enumerate(node.value):
+            yield from _empty_values(item, (*key_path, index))
+    elif isinstance(node, yaml.MappingNode):
+        # The parser has put merged keys first, so that a mapping's own replace them.
+        for key, value in {key.value: value for key, value in node.value}.items():
+            yield from _empty_values(value, (*key_path, key))
 
 
 def _syntax_message(path: Path, failure: yaml.MarkedYAMLError, text: str) -> str:

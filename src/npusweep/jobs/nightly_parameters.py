@@ -29,7 +29,7 @@ def nightly_sweep(file: Path | None, models: Sequence[str], devices: Sequence[st
         name, uses = Counter(spec.name for spec in specs).most_common(1)[0]
         if uses > 1:
             raise ConfigError(f"models: two have the name '{name}', one of them from the sweep file.")
-        sweep = sweep.model_copy(update={"models": tuple(specs)})
+        sweep = sweep.model_copy(update={"models": tuple(specs)}).overridden_by({"models": sorted(models)})
     return sweep.on_devices(device_sources(devices))
 
 

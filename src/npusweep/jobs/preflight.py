@@ -13,6 +13,7 @@ from npusweep.config.sweep_operation import Execution
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError
 from npusweep.results.baseline import check_baseline
+from npusweep.results.name_clash import check_name
 from npusweep.results.store import check_output_folder
 
 _ADDRESS = re.compile(r"(\w+://)?[^/\s]+:\d{1,5}")
@@ -24,6 +25,7 @@ def check_sweep(sweep: Sweep, out: Path) -> tuple[Device, ...]:
     check_baseline(sweep)
     _check_dask(sweep.execution)
     check_output_folder(out)
+    check_name(sweep, out)
     return devices
 
 

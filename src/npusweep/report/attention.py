@@ -24,6 +24,7 @@ TopicName = Literal[
     "Regressions",
     "Worse in other ways",
     "Broken gates",
+    "If that is intended",
     "Fitting no device",
     "Still failing",
     "Removed",
@@ -102,6 +103,7 @@ def topics_of(manifest: Manifest) -> list[Topic]:
         Topic(
             "Broken gates", "problem", _with_remedies(_by_pair(gates.over_limit, rows), rows), "Gate failed"
         ),
+        Topic("If that is intended", "doubt", _sentences(filter(None, [manifest.how_to_accept]))),
         Topic(
             "Fitting no device",
             "problem",
@@ -160,7 +162,7 @@ def removed_topic(changes: Sequence[ChangeRow]) -> Topic:
 
 def _not_compared(manifest: Manifest) -> Topic:
     reason = None if is_first_run(manifest) else why_not_compared(manifest.changes)
-    gated = (manifest.configuration.get("compare") or {}).get("max_slowdown_percent") is not None
+    gated = manifest.max_slowdown_percent is not None
     concern = "" if gated and manifest.unchecked_gates else "no pair compared"
     return Topic("Not compared", "doubt", _sentences(filter(None, [reason])), "Warning", concern)
 

@@ -2,20 +2,24 @@
 
 import json
 import os
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from npusweep.config.sweep_identity import Series
 from npusweep.errors import ConfigError
 from npusweep.report.attention import topics_of
 from npusweep.report.changes import headline_of, signed_percent, tally
 from npusweep.report.figures import number
+from npusweep.report.index_series import series_by_folder
 from npusweep.report.page import packed, render
-from npusweep.report.run_links import REPORT_FILE, has_report, url_path
+from npusweep.report.run_links import REPORT_FILE, has_report, series_suffix, url_path
 from npusweep.report.trends import Trend, Trends
 from npusweep.results.baseline import read_run
 from npusweep.results.gates import model_label
-from npusweep.results.run_listing import runs_newest_first, start_of
+from npusweep.results.output_folder import OutputFolder
+from npusweep.results.run_listing import start_of
 from npusweep.results.store import RUN_NAME
 
 RUNS_IN_TREND = 30
@@ -39,29 +43,61 @@ class RunLine:
     changes: str = ""
 
 
+@dataclass(frozen=True)
+class Chart:
+    """The runs of one series that are drawn, oldest first, and its pairs' trends over them."""
+
+    series: Series
+    runs: list[RunLine]
+    trends: list[Trend]
+    # Ends its pairs' anchors. The oldest series has none, like the links written while it was alone.
+    suffix: str
+
+    @property
+    def newest(self) -> RunLine | None:
+        return next((run for run in reversed(self.runs) if run.pairs is not None), None)
+
+
 def render_index(out: Path) -> str:
-    folders = runs_newest_first(out)
-    trends = Trends()
-    shown = [_read(folder, place, trends) for place, folder in enumerate(reversed(folders[:RUNS_IN_TREND]))]
-    ordered = trends.latest_change_first()
+    series_of = series_by_folder(OutputFolder(out))
+    drawn: dict[Series, list[Path]] = defaultdict(list)
+    counts: Counter[str] = Counter()
+    for folder, series in series_of.items():
+        counts[series.sweep_name] += 1
+        if counts[series.sweep_name] <= RUNS_IN_TREND:
+            drawn[series].insert(0, folder)
+    oldest = next(reversed(series_of.values()), None)
+    lines: dict[Path, RunLine] = {}
+    charts = []
+    for series, folders in sorted(drawn.items(), key=lambda item: (-len(item[1]), item[0])):
+        trends = Trends()
+        lines |= {folder: _read(folder, place, trends) for place, folder in enumerate(folders)}
+        suffix = "" if series == oldest else series_suffix(series)
+        charts.append(
+            Chart(series, [lines[folder] for folder in folders], trends.latest_change_first(), suffix)
+        )
+    rows = [(place, trend) for place, chart in enumerate(charts) for trend in chart.trends]
     data = {
-        "runs": [
-            {"label": run.label, "address": run.address, "isRead": run.pairs is not None} for run in shown
-        ],
-        "pairs": list(map(_steps, ordered)),
+        "charts": [list(map(_run_data, chart.runs)) for chart in charts],
+        "pairs": [[place, _steps(trend)] for place, trend in rows],
     }
     return render(
         "index.html",
-        lines=[*reversed(shown), *map(_line, folders[RUNS_IN_TREND:])],
-        shown=shown,
-        newest=next((run for run in reversed(shown) if run.pairs is not None), None),
-        trends=ordered,
+        lines=[(lines.get(folder) or _line(folder), series) for folder, series in series_of.items()],
+        is_shared=len(set(series_of.values())) > 1,
+        runs_drawn=len(lines),
+        rows=[(charts[place], trend) for place, trend in rows],
         data=packed(json.dumps(data, separators=(",", ":"))),
+        runs_in_trend=RUNS_IN_TREND,
         runs_unfolded=_RUNS_UNFOLDED,
         pairs_at_once=_PAIRS_AT_ONCE,
         model_label=model_label,
         signed_percent=signed_percent,
     )
+
+
+def _run_data(run: RunLine) -> dict[str, Any]:
+    return {"label": run.label, "address": run.address, "isRead": run.pairs is not None}
 
 
 def _line(folder: Path) -> RunLine:

@@ -10,13 +10,15 @@ from itertools import takewhile
 from pathlib import Path
 from urllib.parse import quote
 
+from npusweep.config.sweep_identity import Series
+from npusweep.report.index_file import index_name
 from npusweep.results.manifest import Manifest
+from npusweep.results.output_folder import OutputFolder
 from npusweep.results.records import PairKey
 from npusweep.results.run_listing import runs_newest_first
-from npusweep.results.store import writers_lock
+from npusweep.results.store import write_whole
 
 REPORT_FILE = "report.html"
-INDEX_FILE = "index.html"
 
 # As run_links.html and attention.html write a link, and as the latter ends.
 _LINK = re.compile(r'<a class="earlier" href="\.\./([^/"]+)/report\.html[^"]*">(.*?)</a>', re.DOTALL)
@@ -30,16 +32,25 @@ class RunLinks:
     index: str | None = None
     # The address of each earlier run's report, by the run's name. A run without a report is left out.
     reports: Mapping[str, str] = field(default_factory=dict)
+    # Ends the anchor of a pair in the index, where other series may have the same pair.
+    series_suffix: str = ""
 
 
-def links_of(manifest: Manifest, folders: Mapping[str, Path], out: Path | None) -> RunLinks:
+def links_of(manifest: Manifest, folders: Mapping[str, Path], out: OutputFolder) -> RunLinks:
     """For a report one folder below `out`, which is as true of `latest` as of the run's own folder."""
     used = {manifest.compared_with, *(change.compared_with for change in manifest.changes)}
     linked = {name: folder for name, folder in folders.items() if name in used and has_report(folder)}
+    index = index_name(out.path)
+    is_shared = any(run.series not in (None, manifest.series) for _, run in out.runs())
     return RunLinks(
-        f"../{INDEX_FILE}" if out else None,
-        {name: _address(folder / REPORT_FILE, out) for name, folder in linked.items()},
+        index and f"../{index}",
+        {name: _address(folder / REPORT_FILE, out.path) for name, folder in linked.items()},
+        series_suffix(manifest.series) if is_shared else "",
     )
+
+
+def series_suffix(series: Series) -> str:
+    return f"/{quote(str(series), safe='')}"
 
 
 def has_report(folder: Path) -> bool:
@@ -49,10 +60,10 @@ def has_report(folder: Path) -> bool:
         return False
 
 
-def _address(report: Path, out: Path | None) -> str:
+def _address(report: Path, out: Path) -> str:
     """Relative within the output folder and absolute outside it, so that the folder can be moved."""
     report = report.resolve()
-    if out and report.is_relative_to(out.resolve()):
+    if report.is_relative_to(out.resolve()):
         return f"../{url_path(report.relative_to(out.resolve()))}"
     return report.as_uri()
 
@@ -67,24 +78,25 @@ def failure_anchor(key: PairKey) -> str:
 
 
 def unlink_pruned(out: Path, names: Collection[str]) -> None:
-    """In the reports that remain, make plain text of the links to these runs. A failure only warns."""
+    """In the reports that remain, make plain text of the links to these runs. A failure only warns.
+
+    Call it with the output folder locked.
+    """
     for folder in runs_newest_first(out) if names else ():
         report = folder / REPORT_FILE
         try:
-            with writers_lock(out), suppress(FileNotFoundError, UnicodeDecodeError):
-                _unlink(report, names)
+            with suppress(FileNotFoundError, UnicodeDecodeError):
+                _unlink(out, report, names)
         except OSError as error:
             warnings.warn(f"{report}: may still link to a pruned run: {error.strerror}", stacklevel=2)
 
 
-def _unlink(report: Path, names: Collection[str]) -> None:
+def _unlink(out: Path, report: Path, names: Collection[str]) -> None:
     if any(name in names for name, _ in _LINK.findall(_head(report))):
         page = _LINK.sub(
             lambda link: f"{link[2]} (pruned)" if link[1] in names else link[0], report.read_bytes().decode()
         )
-        draft = report.with_name(f".{report.name}")
-        draft.write_bytes(page.encode())
-        draft.replace(report)
+        write_whole(out, report, page.encode())
 
 
 def _head(report: Path) -> str:

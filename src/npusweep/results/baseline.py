@@ -1,14 +1,22 @@
 """Read a stored run back from its folder, as the baseline that another is compared with."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from npusweep.config.resolved_sweep import Sweep
 from npusweep.errors import ConfigError
-from npusweep.results.manifest import MANIFEST_FILE, Manifest, NewerFormatError, bare_manifest, read_manifest
+from npusweep.results.manifest import (
+    MANIFEST_FILE,
+    Manifest,
+    NewerFormatError,
+    bare_manifest,
+    read_manifest,
+    surviving_keys,
+)
 from npusweep.results.records import PairKey
 from npusweep.results.run_listing import is_run, runs_newest_first, start_of
 from npusweep.results.store import LATEST
@@ -33,6 +41,11 @@ class StoredRun:
     def layers(self) -> Mapping[PairKey, Sequence[Layer]]:
         """Those of every pair. Raises `ConfigError`."""
         return dict(read_layers(self.folder, [row.key for row in self.manifest.results]))
+
+    def with_only(self, keys: Container[PairKey]) -> Self:
+        """With only these pairs' results, since a comparison may draw on too many runs to hold whole."""
+        rows = tuple(row for row in self.manifest.results if row.key in keys)
+        return replace(self, manifest=self.manifest.model_copy(update={"results": rows, "changes": ()}))
 
     def layers_of(self, keys: Collection[PairKey]) -> Iterator[tuple[PairKey, Sequence[Layer]]]:
         """Leaves out the pairs that a lost or damaged layers.csv no longer has."""
@@ -63,7 +76,8 @@ def read_run(path: Path) -> StoredRun:
         except ConfigError:
             raise failure from None
         damage = f"{failure}. Its latencies are read from {RESULTS_FILE}, and causes are not known"
-        return StoredRun(folder, bare_manifest(start_of(folder), results), damage)
+        bare = bare_manifest(folder.name, start_of(folder), results)
+        return StoredRun(folder, bare.model_copy(update=surviving_keys(folder)), damage)
 
 
 def check_baseline(sweep: Sweep) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from npusweep.config.model_sources import builtin_name
 from npusweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.devices.device import Device
 from npusweep.devices.seal import LABEL_KEYS, hardware_of
@@ -16,6 +17,7 @@ from npusweep.results.manifest import SHAPING_KEYS, Manifest
 from npusweep.results.model_changes import at_most, changed_facts
 from npusweep.results.schema import Cause, ResultRow
 
+ONLY_NPUSWEEP: tuple[Cause, ...] = ("npusweep",)
 _MAX_KEYS = 8
 
 
@@ -31,12 +33,17 @@ class Causes:
         before, after = self._before, self._after
         if before.is_bare or after.is_bare:
             return ()
+        # The built-in models and the catalogue are part of npusweep.
+        is_upgrade = before.code_hash != after.code_hash
         differs: dict[Cause, bool] = {
-            "model": before.model_hashes.get(old.model) != after.model_hashes.get(new.model),
-            "device": bool(self._device_changes(new.device)),
+            "model": before.model_hashes.get(old.model) != after.model_hashes.get(new.model)
+            and not (is_upgrade and self._is_one_builtin(old, new)),
+            "device": not (is_upgrade and self._is_written_alike(new.device))
+            and bool(self._device_changes(new.device)),
             "settings": before.settings_hashes.get(old.model, {}).get(old.variant)
-            != after.settings_hashes.get(new.model, {}).get(new.variant),
-            "npusweep": before.code_hash != after.code_hash,
+            != after.settings_hashes.get(new.model, {}).get(new.variant)
+            or self._has_other_samples(old, new),
+            "npusweep": is_upgrade,
         }
         return tuple(cause for cause, found in differs.items() if found)
 
@@ -50,18 +57,38 @@ class Causes:
         commits = self._before.hub_commits.get(old.model), self._after.hub_commits.get(new.model)
         if "model" in causes and commits[0] and commits[1] and commits[0] != commits[1]:
             yield f"Hub commit: {commits[0][:12]} → {commits[1][:12]}"
-        if "device" in causes:
+        if "device" in causes or "npusweep" in causes:
             yield from self._device_changes(new.device)
         if "settings" in causes:
             yield from (keys := self._setting_changes(old.model, new.model, new.variant))
+            if self._has_other_samples(old, new):
+                yield "the samples changed"
             # A model that failed early has no hash of that code, which says nothing about it.
             has_plugins = _settings(self._after, new.model, new.variant).get("custom_optimizers")
-            if not keys and has_plugins and old.status == new.status:
-                yield "the code of a custom optimiser changed"
+            if (
+                not keys
+                and has_plugins
+                and old.status == new.status
+                and not self._has_other_samples(old, new)
+            ):
+                yield "the code or the data of a custom optimiser changed"
         if (old_facts := self._before.facts_of(old)) and (new_facts := self._after.facts_of(new)):
             yield from changed_facts(old_facts, new_facts)
         if "npusweep" in causes:
             yield self._version_changes()
+
+    def _is_one_builtin(self, old: ResultRow, new: ResultRow) -> bool:
+        source = self._after.model_sources.get(new.model) or ""
+        return builtin_name(source) is not None and source == self._before.model_sources.get(old.model)
+
+    def _is_written_alike(self, device: str) -> bool:
+        origin = self._after.device_origins.get(device)
+        return origin is not None and origin == self._before.device_origins.get(device)
+
+    def _has_other_samples(self, old: ResultRow, new: ResultRow) -> bool:
+        """A run of format 1 doesn't say, and its samples had no effect on its figures."""
+        before, after = self._before.samples_hashes, self._after.samples_hashes
+        return old.model in before and new.model in after and before[old.model] != after[new.model]
 
     def _find_device_changes(self, name: str) -> list[str]:
         """Only keys that may change a latency count. A new `accuracy` or description can't."""

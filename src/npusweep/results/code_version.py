@@ -1,4 +1,4 @@
-"""A hash of npusweep's code and libraries. Unlike the version number, it changes between releases too."""
+"""A hash of npusweep's code, catalogue and libraries. Unlike the version, it changes between releases too."""
 
 import hashlib
 from functools import cache
@@ -20,6 +20,6 @@ def code_hash() -> str:
     packages = {module.name for module in iter_modules(npusweep.__path__) if module.ispkg}
     for package in sorted(packages - _NOT_IN_RESULTS):
         folder = Path(str(resources.files(f"npusweep.{package}")))
-        for path in sorted(folder.rglob("*.py")):
+        for path in sorted([*folder.rglob("*.py"), *folder.glob("devices/**/*.yaml")]):
             digest.update(f"{package}/{path.relative_to(folder).as_posix()}\0".encode() + path.read_bytes())
     return digest.hexdigest()

@@ -1,14 +1,13 @@
-"""Compare each pair of a run with its last good result: the verdict, its causes and the layers behind it."""
+"""Compare each pair of a run with an earlier result: the verdict, its causes and the layers behind it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from math import isclose
 
-from npusweep.results.baseline import StoredRun
+from npusweep.formats.numbers import rounded
 from npusweep.results.causes import Causes
-from npusweep.results.history import History, Reference
+from npusweep.results.history import EarlierResult, History
 from npusweep.results.layer_changes import (
     ROUNDING,
     largest_movers,
@@ -18,7 +17,6 @@ from npusweep.results.layer_changes import (
 from npusweep.results.manifest import Manifest
 from npusweep.results.model_changes import at_most, changed_results
 from npusweep.results.records import PairKey
-from npusweep.results.renames import Rename, find_renames
 from npusweep.results.schema import ChangeRow, ChangeVerdict, ResultRow
 from npusweep.results.setbacks import setbacks_of
 from npusweep.timing.layer import Layer
@@ -41,29 +39,28 @@ class Comparison:
     against: str | None
     # On earlier runs that are damaged or gone.
     notes: tuple[str, ...]
-    # Why a pair may have been compared with the wrong result. It can then break a gate, but not pass it.
-    doubts: Mapping[PairKey, str]
 
 
 @dataclass(frozen=True)
 class _Pair:
     new: ResultRow
-    reference: Reference
-    rename: Rename | None = None
+    earlier: EarlierResult
 
 
-def compare_with(history: History, after: Manifest, layers: LayerSource, *, gated: bool) -> Comparison:
-    """`gated` says that slowdowns are checked. Renames are then followed, so that none hides one."""
+def compare_with(
+    history: History, earlier: Mapping[PairKey, EarlierResult], after: Manifest, layers: LayerSource
+) -> Comparison:
+    """`earlier` has what each pair is compared with, and `history` the runs that those results are from."""
     previous = history.newest()
     lost = history.unreadable_since(())
-    pairs = _paired(history, after, gated)
+    pairs = {row.key: _Pair(row, earlier[row.key]) for row in after.results if row.key in earlier}
     by_run: dict[str, list[_Pair]] = defaultdict(list)
     for pair in pairs.values():
-        by_run[pair.reference.run.name].append(pair)
+        by_run[pair.earlier.run.name].append(pair)
     found = {change.key: change for group in by_run.values() for change in _changes(group, after, layers)}
     changes = [found.get(row.key) or _unpaired(row, lost) for row in after.results]
     if previous:
-        kept = {row.key for row in after.results} | {pair.reference.row.key for pair in pairs.values()}
+        kept = {row.key for row in after.results} | {pair.earlier.row.key for pair in pairs.values()}
         changes += [
             replace(_row(row, "removed", row, None), compared_with=previous.name)
             for row in previous.manifest.results
@@ -77,46 +74,13 @@ def compare_with(history: History, after: Manifest, layers: LayerSource, *, gate
             else []
         ),
         *(f"a run was passed over: {reason}" for reason in history.unreadable_since(by_run)),
-        *(damage for group in by_run.values() if (damage := group[0].reference.run.damage)),
+        *(damage for group in by_run.values() if (damage := group[0].earlier.run.damage)),
     ]
     return Comparison(
         tuple(changes),
         against=uses.most_common(1)[0][0] if uses else previous.name if previous else history.newest_name,
         notes=tuple(at_most(_MAX_DAMAGED_RUNS, damaged, "damaged runs")),
-        doubts=dict(_doubts(history, previous, after, pairs)) if gated else {},
     )
-
-
-def _doubts(
-    history: History, previous: StoredRun | None, after: Manifest, pairs: Mapping[PairKey, _Pair]
-) -> Iterator[tuple[PairKey, str]]:
-    if previous is None:
-        return
-    follows_gap = cache(lambda name: bool(history.unreadable_since([name])))
-    # A name that returns, as in a rollback, has results of its own, yet may replace last night's model.
-    replacements = find_renames(previous.manifest, after)
-    last_ms = {row.key: row.latency_ms for row in previous.manifest.results}
-    for key, pair in pairs.items():
-        if pair.rename and pair.rename.is_guess:
-            yield key, f"it is only a guess that the model replaces {pair.rename.old_name}"
-        elif follows_gap(pair.reference.run.name):
-            yield key, "a run after the one that it is compared with can't be read"
-        elif not pair.rename and (replaced := replacements.get(key[0])):
-            replaced_ms = last_ms.get((replaced.old_name, key[1], key[2]))
-            if replaced_ms is not None and replaced_ms < (pair.new.latency_ms or 0):
-                yield key, f"the model may replace {replaced.old_name}, which was faster"
-
-
-def _paired(history: History, after: Manifest, gated: bool) -> dict[PairKey, _Pair]:
-    rows = {row.key: row for row in after.results}
-    pairs = {key: _Pair(rows[key], reference) for key, reference in history.references(rows).items()}
-    orphans = [key for key in rows if key not in pairs or pairs[key].reference.row.status == "failed"]
-    before = history.newest_lacking(orphans) if orphans and gated else None
-    renames = find_renames(before.manifest, after) if before else {}
-    old_keys = {key: (renames[key[0]].old_name, key[1], key[2]) for key in orphans if key[0] in renames}
-    for key, reference in history.references_by_old_name(old_keys).items():
-        pairs[key] = _Pair(rows[key], reference, renames[key[0]])
-    return pairs
 
 
 def _unpaired(row: ResultRow, lost: Sequence[str]) -> ChangeRow:
@@ -139,12 +103,12 @@ def _row(pair: ResultRow, verdict: ChangeVerdict, old: ResultRow | None, new: Re
 
 def _changes(pairs: Sequence[_Pair], after: Manifest, layers: LayerSource) -> Iterator[ChangeRow]:
     """Of pairs that are all compared with one run, whose layers are read only as far as they are needed."""
-    before = pairs[0].reference.run
+    before = pairs[0].earlier.run
     causes = Causes(before.manifest, after)
     waiting = {}
     for pair in pairs:
-        if _needs_layers(pair.reference.row, pair.new, causes):
-            waiting[pair.reference.row.key] = pair
+        if _needs_layers(pair.earlier.row, pair.new, causes):
+            waiting[pair.earlier.row.key] = pair
         else:
             yield _change(pair, causes)
     new_layers = layers([pair.new.key for pair in waiting.values()])
@@ -205,32 +169,31 @@ def change_between(old: ResultRow, new: ResultRow, *, failed_since: bool) -> Cha
 
 def _change(pair: _Pair, causes: Causes) -> ChangeRow:
     """All that can be said without layers."""
-    reference, old, new = pair.reference, pair.reference.row, pair.new
-    change = change_between(old, new, failed_since=reference.failed_in is not None)
+    earlier, old, new = pair.earlier, pair.earlier.row, pair.new
+    change = change_between(old, new, failed_since=earlier.failed_in is not None)
     explained = change.setbacks or change.notes or change.verdict not in ("unchanged", "not comparable")
-    notes = [*filter(None, [new.error]), *([pair.rename.note] if pair.rename else [])]
-    if explained and change.delta_ms is not None and reference.failed_in:
-        notes.append(f"failed in {reference.failed_in}, so it is compared with {reference.run.name}")
-    if explained and reference.unreported_in:
-        notes.append(
-            f"the verdict of {reference.unreported_in} was not delivered, so that run is passed over"
-        )
+    notes = [*filter(None, [new.error]), *([pair.earlier.rename.note] if pair.earlier.rename else [])]
+    if explained and change.delta_ms is not None and earlier.failed_in:
+        notes.append(f"failed in {earlier.failed_in}, so it is compared with {earlier.run.name}")
+    if explained and earlier.stored_row and _delta_ms(earlier.stored_row, old):
+        stored_ms = rounded(earlier.stored_row.latency_ms or 0)
+        notes.append(f"{earlier.run.name} has {stored_ms} ms, and a new npusweep moved that reference")
     if explained:
         notes += causes.notes(old, new)
     return replace(
         change,
         cause=causes.of(old, new) if explained else (),
         notes=(*notes, *change.notes),
-        compared_with=reference.run.name,
-        renamed_from=old.model if pair.rename else None,
+        compared_with=earlier.run.name,
+        renamed_from=old.model if pair.earlier.rename else None,
     )
 
 
 def _with_layers(
     pair: _Pair, causes: Causes, old_layers: Sequence[Layer], new_layers: Sequence[Layer]
 ) -> ChangeRow:
-    old, new, change = pair.reference.row, pair.new, _change(pair, causes)
-    sides = ((old, old_layers, "earlier"), (new, new_layers, "later"))
+    old, new, change = pair.earlier.row, pair.new, _change(pair, causes)
+    sides = ((pair.earlier.stored_row or old, old_layers, "earlier"), (new, new_layers, "later"))
     lacking = [side for row, layers, side in sides if not _adds_up(layers, row)]
     if lacking:
         old_layers = new_layers = ()

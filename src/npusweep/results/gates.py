@@ -1,18 +1,18 @@
 """Gates, which can fail a run: each model's budget, and the largest slowdown since an earlier result."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from npusweep.config.budget import Budget
 from npusweep.config.resolved_sweep import DEFAULT_VARIANT
-from npusweep.config.sweep_operation import Comparing
 from npusweep.formats.numbers import rounded
-from npusweep.results.comparison import compare_with
-from npusweep.results.history import History
-from npusweep.results.manifest import Manifest, manifest_of
-from npusweep.results.records import PairKey, Run
+from npusweep.results.causes import ONLY_NPUSWEEP
+from npusweep.results.history import EarlierResult
+from npusweep.results.manifest import Manifest
+from npusweep.results.records import PairKey
 from npusweep.results.schema import ChangeRow, ResultRow, first_names
+from npusweep.results.slowdowns import slowdowns
 from npusweep.simulation.budget_check import Finding, limit_findings
 
 _NOTHING_TO_COMPARE = {
@@ -74,23 +74,29 @@ def budget_doubt(row: ResultRow, budget: Budget) -> str | None:
 
 
 def slowdown_findings(
-    change: ChangeRow, limit_percent: float | None, doubt: str | None = None
-) -> Iterator[GateFinding]:
+    run: Manifest,
+    changes: Sequence[ChangeRow],
+    earlier: Mapping[PairKey, EarlierResult],
+    limit_percent: float | None,
+) -> Iterator[tuple[ResultRow, GateFinding]]:
     """A pair that failed has none, since its failure is reported by itself."""
-    if limit_percent is None or change.after_ms is None:
-        return
-    if change.before_ms is None:
-        reason = _NOTHING_TO_COMPARE.get(change.verdict, "no earlier result to compare with")
-        yield GateFinding(f"the slowdown is not checked: {reason}", broken=False)
-    elif change.verdict == "slower" and (
-        change.delta_percent is None or change.delta_percent > limit_percent
-    ):
-        than = f" than {change.renamed_from}" if change.renamed_from else ""
-        yield GateFinding(
-            f"{rounded(change.delta_ms or 0)} ms slower{than}, over the {limit_percent:g}% allowed"
-        )
-    elif doubt:
-        yield GateFinding(f"the slowdown is not checked: {doubt}", broken=False)
+    for row, change in zip(run.results, changes, strict=False):
+        if limit_percent is None or row.status == "failed" or change.cause == ONLY_NPUSWEEP:
+            continue
+        result = earlier.get(row.key)
+        if result is None or result.row.status == "failed":
+            yield (
+                row,
+                _unchecked(_NOTHING_TO_COMPARE.get(change.verdict, "no earlier result to compare with")),
+            )
+        elif texts := list(slowdowns(result.row, row, limit_percent)):
+            yield row, GateFinding("; ".join(texts))
+        elif result.is_guess:
+            yield row, _unchecked(f"it is only a guess that the model replaces {result.row.model}")
+
+
+def _unchecked(reason: str) -> GateFinding:
+    return GateFinding(f"the slowdown is not checked: {reason}", broken=False)
 
 
 def failure_findings(change: ChangeRow, *, later_is_damaged: bool) -> Iterator[GateFinding]:
@@ -100,9 +106,9 @@ def failure_findings(change: ChangeRow, *, later_is_damaged: bool) -> Iterator[G
             f"worked before, and now fails: {next(iter(change.notes), 'no cause was recorded')}"
         )
     elif change.after_ms is None and change.verdict != "removed":
-        yield GateFinding("the slowdown is not checked: the pair fails in the later run", broken=False)
+        yield _unchecked("the pair fails in the later run")
     elif change.verdict == "removed" and later_is_damaged:
-        yield GateFinding("the slowdown is not checked: the later run may have lost the pair", broken=False)
+        yield GateFinding("may be slower by any amount, because the later run is damaged and lacks the pair")
 
 
 def gates_of(findings: Iterable[tuple[ResultRow | ChangeRow, GateFinding]], *, fail_unchecked: bool) -> Gates:
@@ -116,48 +122,3 @@ def gates_of(findings: Iterable[tuple[ResultRow | ChangeRow, GateFinding]], *, f
             labels[finding.text].append(pair_label(row))
     unchecked = tuple(f"{text} ({first_names(names, len(names))})" for text, names in labels.items())
     return Gates((*broken, *(unchecked if fail_unchecked else ())), unchecked)
-
-
-def pairs_failing_slowdown_gate(changes: Sequence[ChangeRow], gate: Comparing) -> list[PairKey]:
-    return [
-        change.key
-        for change in changes
-        if any(
-            one.broken or gate.fail_unchecked for one in slowdown_findings(change, gate.max_slowdown_percent)
-        )
-    ]
-
-
-def gated_manifest(run: Run, history: History) -> Manifest:
-    """The run's manifest, with its changes since `history` and its gates filled in."""
-    manifest = manifest_of(run)
-    limit_percent = run.sweep.compare.max_slowdown_percent
-    layers = {pair.key: pair.layers for pair in run.pairs}
-    comparison = compare_with(history, manifest, lambda _: layers, gated=limit_percent is not None)
-    budgets = {spec.name: spec.budget for spec in run.sweep.models}
-    gates = gates_of(
-        [
-            *(
-                (row, GateFinding(one.text))
-                for row in manifest.results
-                for one in budget_findings(row, budgets[row.model])
-            ),
-            *(
-                (row, one)
-                for row in comparison.changes
-                for one in slowdown_findings(row, limit_percent, comparison.doubts.get(row.key))
-            ),
-        ],
-        fail_unchecked=run.sweep.compare.fail_unchecked,
-    )
-    doubts = ((row, budget_doubt(row, budgets[row.model])) for row in manifest.results)
-    return manifest.model_copy(
-        update={
-            "compared_with": comparison.against,
-            "changes": comparison.changes,
-            "comparison_notes": comparison.notes,
-            "broken_gates": gates.broken,
-            "unchecked_gates": gates.unchecked,
-            "uncertain_gates": tuple(f"{pair_label(row)}: {doubt}" for row, doubt in doubts if doubt),
-        }
-    )

@@ -1,6 +1,5 @@
 """run.json: what was run, with what, and the results as exact values."""
 
-import hashlib
 import json
 import platform
 from contextlib import suppress
@@ -11,17 +10,27 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import from_json
 
 from npusweep.config.budget import Budget
+from npusweep.config.sweep_identity import Series
 from npusweep.devices.device import Device
 from npusweep.devices.released_seals import RELEASED_KEYS
 from npusweep.errors import ConfigError
 from npusweep.graph.model_facts import ModelFacts
 from npusweep.results.code_version import code_hash
+from npusweep.results.device_origins import device_origins
+from npusweep.results.json_hash import json_hash
+from npusweep.results.migrations import migrated
 from npusweep.results.records import Run
 from npusweep.results.schema import SCHEMA_VERSION, ChangeRow, ResultRow, result_row
+from npusweep.results.store import run_name
+from npusweep.zoo.fingerprint import file_digest
 
 MANIFEST_FILE = "run.json"
+# Beside the run.json of an earlier format, once a sweep has taken the run as its own.
+SERIES_FILE = "sweep.json"
+_HEAD_BYTES = 1 << 16
 # The keys of a model's entry that change its results although its file stays the same.
 SHAPING_KEYS = {"inputs", "dims", "sizes", "zero_weights", "io_layouts", "precision", "llm"}
 _PACKAGES = ("npusweep", "onnx", "onnx-ir", "onnxruntime", "numpy", "scipy", "pandas", "prefect")
@@ -34,6 +43,11 @@ class Manifest(BaseModel):
 
     schema_version: int
     started: datetime
+    # The name that its folder was given, by which it is still known after that is renamed.
+    run_id: str
+    # None for an earlier format's run that no sweep has taken as its own, or if run.json is lost.
+    sweep_name: str | None
+    overrides: tuple[str, ...] = ()
     versions: dict[str, str]
     configuration: dict[str, Any]
     devices: dict[str, dict[str, Any]]
@@ -55,6 +69,31 @@ class Manifest(BaseModel):
     model_facts: dict[str, dict[str, ModelFacts]] = {}
     hub_commits: dict[str, str] = {}
     hub_notes: dict[str, str] = {}
+    device_origins: dict[str, str] = {}
+    # By model; None for a model without samples.
+    samples_hashes: dict[str, str | None] = {}
+    # Set if the slowdown gate broke.
+    how_to_accept: str | None = None
+
+    @property
+    def series(self) -> Series:
+        return Series(self.sweep_name or "", self.overrides)
+
+    @property
+    def max_slowdown_percent(self) -> float | None:
+        return self._comparing.get("max_slowdown_percent")
+
+    @property
+    def baseline(self) -> str | None:
+        return self._comparing.get("baseline")
+
+    @property
+    def _comparing(self) -> dict[str, Any]:
+        return self.configuration.get("compare") or {}
+
+    @cached_property
+    def model_sources(self) -> dict[str, str]:
+        return {entry.get("name"): entry.get("source") for entry in self.configuration.get("models", ())}
 
     @property
     def failed_pairs(self) -> int:
@@ -68,11 +107,7 @@ class Manifest(BaseModel):
     @property
     def baselines(self) -> tuple[str, ...]:
         """The run that it was pinned to, and the sweep file's own if that is another."""
-        paths = (
-            (self.configuration.get("compare") or {}).get("baseline"),
-            self.configuration.get("replaced_baseline"),
-        )
-        return tuple(filter(None, paths))
+        return tuple(filter(None, (self.baseline, self.configuration.get("replaced_baseline"))))
 
     def budget_of(self, row: ResultRow) -> Budget:
         return self._budgets.get(row.model, Budget())
@@ -93,7 +128,7 @@ class NewerFormatError(ConfigError):
     """A run that a later npusweep wrote, whose columns may mean something else."""
 
 
-def manifest_of(run: Run) -> Manifest:
+def manifest_of(run: Run, run_id: str | None = None) -> Manifest:
     hashes = {model.model: model.fingerprint for model in run.models if model.fingerprint}
     facts: dict[str, dict[str, ModelFacts]] = {}
     for model in run.models:
@@ -102,8 +137,12 @@ def manifest_of(run: Run) -> Manifest:
     return Manifest(
         schema_version=SCHEMA_VERSION,
         started=run.started,
+        run_id=run_id or run_name(run.started),
+        sweep_name=run.sweep.name,
+        overrides=run.sweep.overrides,
         versions={"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
-        configuration=run.sweep.model_dump(mode="json") | {"verify": run.verify},
+        configuration=run.sweep.model_dump(mode="json", exclude={"name", "overrides"})
+        | {"verify": run.verify},
         devices={device.name: device.model_dump(mode="json") for device in run.devices},
         model_hashes={model.model: hashes.get(model.model) for model in run.models},
         device_hashes={device.name: device_hash(device) for device in run.devices},
@@ -113,14 +152,18 @@ def manifest_of(run: Run) -> Manifest:
         model_facts=facts,
         hub_commits={model.model: model.hub_commit for model in run.models if model.hub_commit},
         hub_notes={model.model: model.hub_note for model in run.models if model.hub_note},
+        device_origins=device_origins(run.sweep.devices),
+        samples_hashes=_samples_hashes(run),
     )
 
 
-def bare_manifest(started: datetime, results: tuple[ResultRow, ...]) -> Manifest:
+def bare_manifest(run_id: str, started: datetime, results: tuple[ResultRow, ...]) -> Manifest:
     """For a run whose run.json is lost."""
     return Manifest(
         schema_version=SCHEMA_VERSION,
         started=started,
+        run_id=run_id,
+        sweep_name=None,
         versions={},
         configuration={},
         devices={},
@@ -139,7 +182,7 @@ def device_hash(device: Device) -> str:
     """
     values = device.model_dump(mode="json", exclude_defaults=True, exclude={"research_design"})
     record = {key: value for key, value in values.pop("accuracy", {}).items() if key in RELEASED_KEYS}
-    return _hash(values | ({"accuracy": record} if record else {}))
+    return json_hash(values | ({"accuracy": record} if record else {}))
 
 
 def _settings_hashes(run: Run) -> dict[str, dict[str, str]]:
@@ -147,7 +190,7 @@ def _settings_hashes(run: Run) -> dict[str, dict[str, str]]:
     plugins = {(model.model, model.variant): model.plugin_hash for model in run.models}
     return {
         spec.name: {
-            variant: _hash(
+            variant: json_hash(
                 [
                     spec.model_dump(mode="json", include=SHAPING_KEYS, exclude_defaults=True),
                     run.sweep.settings_of(spec, variant).model_dump(mode="json", exclude_defaults=True),
@@ -160,8 +203,13 @@ def _settings_hashes(run: Run) -> dict[str, dict[str, str]]:
     }
 
 
-def _hash(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+def _samples_hashes(run: Run) -> dict[str, str | None]:
+    """Samples can set a model's sizes, and so its latency."""
+    hashes = {}
+    for path in {spec.samples for spec in run.sweep.models if spec.samples}:
+        with suppress(OSError):
+            hashes[path] = file_digest(Path(path)).hexdigest()
+    return {spec.name: hashes.get(spec.samples or "") for spec in run.sweep.models}
 
 
 def write_manifest(manifest: Manifest, folder: Path) -> None:
@@ -182,8 +230,46 @@ def read_manifest(folder: Path) -> Manifest:
                 f"{path}: the run has format version {found}, and this npusweep reads up to "
                 f"{SCHEMA_VERSION}. Upgrade npusweep."
             )
-        return Manifest.model_validate_json(content)
+        if found == SCHEMA_VERSION:
+            return Manifest.model_validate_json(content)
+        return _migrated_manifest(content, folder)
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from error
     except ValidationError as error:
         raise ConfigError(f"{path}: not a run's manifest: {error.errors()[0]['msg']}") from error
+
+
+def _migrated_manifest(content: bytes, folder: Path) -> Manifest:
+    try:
+        keys = migrated(json.loads(content))
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ConfigError(
+            f"{folder / MANIFEST_FILE}: not a run's manifest: a key is missing or wrong"
+        ) from error
+    return Manifest.model_validate(keys | _identity_in(folder / SERIES_FILE))
+
+
+class _Identity(BaseModel):
+    run_id: str | None = None
+    sweep_name: str | None = None
+    overrides: tuple[str, ...] = ()
+
+
+def write_series(folder: Path, of_run: Manifest) -> None:
+    """Give a run of an earlier format the name and the overrides of another run."""
+    content = of_run.model_dump_json(include={"sweep_name", "overrides"}, indent=2)
+    (folder / SERIES_FILE).write_text(content + "\n", encoding="utf-8")
+
+
+def surviving_keys(folder: Path) -> dict[str, Any]:
+    """Those of `run_id`, `sweep_name` and `overrides` that a damaged or newer run still shows."""
+    return _identity_in(folder / MANIFEST_FILE) | _identity_in(folder / SERIES_FILE)
+
+
+def _identity_in(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            head = from_json(file.read(_HEAD_BYTES), allow_partial=True)
+        return _Identity.model_validate(head).model_dump(exclude_defaults=True)
+    except (OSError, ValueError):
+        return {}

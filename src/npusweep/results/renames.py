@@ -6,6 +6,7 @@ from typing import NamedTuple, get_args
 
 from npusweep.config.llm import Phase
 from npusweep.results.manifest import Manifest
+from npusweep.results.records import PairKey
 
 # What two models must share to be taken for one. None matches nothing.
 _Likeness = Callable[[Manifest, str], Hashable | None]
@@ -15,6 +16,9 @@ class Rename(NamedTuple):
     old_name: str
     # Whether nothing but the coming of one and the going of the other speaks for it.
     is_guess: bool
+
+    def old_key(self, key: PairKey) -> PairKey:
+        return self.old_name, key[1], key[2]
 
     @property
     def note(self) -> str:

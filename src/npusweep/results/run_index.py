@@ -1,23 +1,24 @@
-"""Which pairs worked and which failed in each run of an output folder.
+"""The series of each run in an output folder, and which pairs worked and which failed in it.
 
-A pair that is new, or has never worked, is looked for in every run. This index spares parsing them all each
-night. It is derived from the runs, so it is rebuilt if it is lost or damaged.
+This index spares parsing every run each night. It is derived from the runs, so it is rebuilt if it
+is lost or damaged.
 """
 
-import zlib
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from npusweep.results.manifest import MANIFEST_FILE, Manifest
+from npusweep.config.sweep_identity import Series
+from npusweep.results.json_hash import json_hash
+from npusweep.results.manifest import MANIFEST_FILE, SERIES_FILE, Manifest
 from npusweep.results.records import PairKey
+from npusweep.results.state_files import read_state, write_state
 from npusweep.results.stored_tables import RESULTS_FILE
 
-# JSON, compressed for the sake of the checksum: one wrong letter would hide a result.
-INDEX_FILE = ".pairs"
+_INDEX_FILE = "index"
 
 Status = Literal["ok", "failed"]
 _STATUSES: dict[str, Status] = {"o": "ok", "f": "failed"}
@@ -26,6 +27,13 @@ _STATUSES: dict[str, Status] = {"o": "ok", "f": "failed"}
 class IndexedRun(BaseModel):
     # The size and time of its files when it was indexed.
     signature: str
+    run_id: str
+    # None if the run has no name.
+    series: Series | None
+    sweep_file: str | None
+    is_bare: bool
+    has_slowdown_gate: bool
+    outline: str
     # A letter for each of the index's pairs: `o`, `f`, or `-` for one that the run lacks.
     statuses: str
     baselines: tuple[str, ...]
@@ -39,11 +47,8 @@ class _Content(BaseModel):
 class RunIndex:
     def __init__(self, out: Path | None = None) -> None:
         """Without an output folder, the index is kept only in memory."""
-        self._path = out and out / INDEX_FILE
-        content = _Content()
-        with suppress(OSError, zlib.error, ValidationError):
-            if self._path:
-                content = _Content.model_validate_json(zlib.decompress(self._path.read_bytes()))
+        self._out = out
+        content = read_state(out, _INDEX_FILE, _Content) if out else _Content()
         self._places = {key: place for place, key in enumerate(content.pairs)}
         self._runs = content.runs
 
@@ -56,7 +61,17 @@ class RunIndex:
         for key in letters:
             self._places.setdefault(key, len(self._places))
         statuses = "".join(letters.get(key, "-") for key in self._places)
-        run = IndexedRun(signature=_signature(folder), statuses=statuses, baselines=manifest.baselines)
+        run = IndexedRun(
+            signature=_signature(folder),
+            run_id=manifest.run_id,
+            series=manifest.series if manifest.sweep_name else None,
+            sweep_file=manifest.configuration.get("file"),
+            is_bare=manifest.is_bare,
+            has_slowdown_gate=manifest.max_slowdown_percent is not None,
+            outline=outline_of(manifest),
+            statuses=statuses,
+            baselines=manifest.baselines,
+        )
         self._runs[folder.name] = run
         return run
 
@@ -70,15 +85,18 @@ class RunIndex:
     def save(self, folders: Collection[Path]) -> None:
         """Keeps only these runs. Call it with the output folder locked."""
         runs = {folder.name: self._runs[folder.name] for folder in folders if folder.name in self._runs}
-        with suppress(OSError, ValueError):  # ValueError: a folder's name is not valid Unicode
-            if self._path and runs:
-                content = _Content(pairs=list(self._places), runs=runs)
-                self._path.write_bytes(zlib.compress(content.model_dump_json().encode()))
+        if self._out and runs:
+            write_state(self._out, _INDEX_FILE, _Content(pairs=list(self._places), runs=runs))
+
+
+def outline_of(run: Manifest) -> str:
+    """A hash of a run's pairs and their settings, which all runs of an unedited sweep file share."""
+    return json_hash([sorted(row.key for row in run.results), run.settings_hashes])
 
 
 def _signature(folder: Path) -> str:
     parts = []
-    for name in (MANIFEST_FILE, RESULTS_FILE):
+    for name in (MANIFEST_FILE, RESULTS_FILE, SERIES_FILE):
         with suppress(OSError):
             file = (folder / name).stat()
             parts.append(f"{name} {file.st_size} {file.st_mtime_ns}")

@@ -1,5 +1,6 @@
 """Find every run in an output folder, renamed ones included, and put them in order without parsing them."""
 
+import os
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -29,8 +30,13 @@ def runs_newest_first(out: Path) -> list[Path]:
         entries = [path for path in out.iterdir() if not (path.name.startswith(".") or path.is_symlink())]
     except OSError:
         return []
-    folders = [path for path in entries if is_run(path) or (RUN_NAME.fullmatch(path.name) and path.is_dir())]
+    folders = [path for path in entries if is_run(path) or _is_remnant(path)]
     return sorted(folders, key=lambda folder: (start_of(folder), _number(folder), folder.name), reverse=True)
+
+
+def _is_remnant(folder: Path) -> bool:
+    """A run that has lost its tables. Any other folder that is named for a time is the user's own."""
+    return bool(RUN_NAME.fullmatch(folder.name)) and os.path.isfile(folder / MANIFEST_FILE)  # noqa: PTH113
 
 
 def start_of(folder: Path) -> datetime:

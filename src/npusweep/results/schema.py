@@ -17,8 +17,8 @@ from npusweep.freezing.outcome import PassStatus, Refusal, Verdict
 from npusweep.results.records import ModelRecord, PairKey, PairRecord
 from npusweep.simulation.advice.rows import Caveat, Scope
 
-# Raised when a column or key is removed or changes its meaning; adding one does not raise it.
-SCHEMA_VERSION = 1
+# Raised when an older npusweep would misread a run, or an older run needs a step in `migrations`.
+SCHEMA_VERSION = 2
 PAIR_COLUMNS = ("model", "device", "variant")
 # Between the items of a list in one CSV cell.
 ITEM_SEPARATOR = " | "

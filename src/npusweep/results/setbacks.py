@@ -1,6 +1,7 @@
 """The ways in which a pair can get worse that its latency doesn't show, or even hides."""
 
 from collections.abc import Iterator
+from math import isclose
 
 from npusweep.formats.numbers import rounded
 from npusweep.results.layer_changes import ROUNDING
@@ -11,9 +12,7 @@ def setbacks_of(old: ResultRow, new: ResultRow) -> dict[Setback, str | None]:
     """The gravest first, each with its note for changes.csv. The layers give the notes on fallbacks."""
     if old.latency_ms is None or new.latency_ms is None:
         return {}
-    is_slower = _exceeds(new.latency_ms, old.latency_ms)
-    # A slower pair is expected to lose throughput and to take more energy, so that would be no news.
-    return dict([*_support(old, new), *(() if is_slower else _rates(old, new))])
+    return dict([*_support(old, new), *_rates(old, new, old.latency_ms, new.latency_ms)])
 
 
 def _support(old: ResultRow, new: ResultRow) -> Iterator[tuple[Setback, str | None]]:
@@ -32,10 +31,22 @@ def _support(old: ResultRow, new: ResultRow) -> Iterator[tuple[Setback, str | No
         yield "a missing precision", f"the device has no {' or '.join(added)}"
 
 
-def _rates(old: ResultRow, new: ResultRow) -> Iterator[tuple[Setback, str | None]]:
-    if old.fps and new.fps and _exceeds(old.fps, new.fps):
-        yield "lower throughput", _moved("inferences per second", old.fps, new.fps)
-    if old.energy_mj and new.energy_mj and _exceeds(new.energy_mj, old.energy_mj):
+def _rates(
+    old: ResultRow, new: ResultRow, old_ms: float, new_ms: float
+) -> Iterator[tuple[Setback, str | None]]:
+    """A slower pair is expected to take more energy, and to lose the throughput that its latency implies."""
+    old_fps, new_fps = old.fps or 0, new.fps or 0
+    if (
+        new_fps
+        and _exceeds(old_fps, new_fps)
+        and not isclose(old_fps * old_ms, new_fps * new_ms, rel_tol=ROUNDING)
+    ):
+        note = _moved("throughput in fps", old_fps, new_fps)
+        if old.contexts and new.contexts and old.contexts != new.contexts:
+            note += f", contexts: {old.contexts} → {new.contexts}"
+        yield "lower throughput", note
+    is_slower = _exceeds(new_ms, old_ms)
+    if not is_slower and old.energy_mj and new.energy_mj and _exceeds(new.energy_mj, old.energy_mj):
         yield "more energy use", _moved("energy in mJ", old.energy_mj, new.energy_mj)
 
 

@@ -1,22 +1,28 @@
 // The index: each pair's chart and list of changes, drawn for the rows that are shown. Text is only appended as text.
-const { runs, pairs } = JSON.parse(await unpack("data"));
+const { charts, pairs } = JSON.parse(await unpack("data"));
 const rows = all("#trends tbody tr");
 const rowNumbers = new Map(rows.map((row, at) => [row, at]));
 const pairsAtOnce = Number(one("#trends").dataset.atOnce);
 let mostShown = pairsAtOnce;
 
+// Each row belongs to one sweep, and its steps count that sweep's runs.
+const runsOf = (row) => charts[pairs[rowNumbers.get(row)][0]];
+// An anchor is pair/MODEL/DEVICE/VARIANT, and may go on with /SWEEP.
+const withoutSweep = (anchor) => anchor.split("/").slice(0, 4).join("/");
 const stepsOf = (row) =>
-  pairs[rowNumbers.get(row)].map(([run, state, ms, figure, text, tone, details]) => ({ run, state, ms, figure, text, tone, details }));
+  pairs[rowNumbers.get(row)][1].map(([run, state, ms, figure, text, tone, details]) => ({ run, state, ms, figure, text, tone, details }));
 
 // A failed pair has no section in its report, so that link leads to its error.
 function addressOf(row, run, state) {
-  if (!runs[run].address) return null;
-  if (state === "absent") return `${runs[run].address}#attention`;
-  return `${runs[run].address}#${state === "failed" ? row.id.replace("pair", "failed") : row.id}`;
+  const { address } = runsOf(row)[run];
+  if (!address) return null;
+  if (state === "absent") return `${address}#attention`;
+  const anchor = withoutSweep(row.id);
+  return `${address}#${state === "failed" ? anchor.replace("pair", "failed") : anchor}`;
 }
 
 // One for each run: the step that holds in it, or nothing where the pair wasn't run or the run can't be read.
-function pointsOf(steps) {
+function pointsOf(steps, runs) {
   return runs.map(({ isRead }, run) => {
     const step = isRead ? steps.findLast((one) => one.run <= run) : undefined;
     return step?.state === "absent" ? undefined : step;
@@ -40,7 +46,7 @@ function lineThrough(points, topOf) {
     return `${hasLatency(points[run - 1]) ? "V" : `M${run},`}${top}H${run + 1}`;
   });
   const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-  svg.setAttribute("viewBox", `0 0 ${runs.length} 100`);
+  svg.setAttribute("viewBox", `0 0 ${points.length} 100`);
   svg.setAttribute("preserveAspectRatio", "none");
   svg.setAttribute("aria-hidden", "true");
   path.setAttribute("d", strokes.join(""));
@@ -60,14 +66,14 @@ function pointElement(row, step, run, topOf) {
   if (address) point.href = address;
   else point.setAttribute("role", "img");
   point.tabIndex = -1;
-  point.setAttribute("aria-label", `${runs[run].label}: ${isNews ? step.text : value}`);
+  point.setAttribute("aria-label", `${runsOf(row)[run].label}: ${isNews ? step.text : value}`);
   return point;
 }
 
 function drawChart(row) {
   if (row.cells[1].firstChild) return;
   const steps = stepsOf(row);
-  const [points, topOf] = [pointsOf(steps), scaleOf(steps)];
+  const [points, topOf] = [pointsOf(steps, runsOf(row)), scaleOf(steps)];
   const chart = element("div", lineThrough(points, topOf), ...points.map((step, run) => pointElement(row, step, run, topOf)));
   chart.className = "history";
   // One stop of the Tab key for each chart.
@@ -80,7 +86,7 @@ function listSteps(row) {
   if (details.querySelector("ol")) return;
   const entries = stepsOf(row).map((step) => {
     const address = addressOf(row, step.run, step.state);
-    const label = element("bdi", runs[step.run].label);
+    const label = element("bdi", runsOf(row)[step.run].label);
     const lines = step.details ?? ["Its notes are in that run's report."];
     return element(
       "li",
@@ -96,7 +102,12 @@ function listSteps(row) {
 function namedRow() {
   const typed = location.hash.slice(1);
   const name = decoded(typed);
-  return rows.find((row) => row.id === typed) ?? rows.find((row) => decodeURIComponent(row.id) === name);
+  return (
+    rows.find((row) => row.id === typed) ??
+    rows.find((row) => decodeURIComponent(row.id) === name) ??
+    rows.find((row) => row.id === withoutSweep(typed)) ??
+    rows.find((row) => decodeURIComponent(withoutSweep(row.id)) === name)
+  );
 }
 
 function showRows() {

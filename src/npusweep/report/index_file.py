@@ -1,0 +1,39 @@
+"""Where the index of an output folder goes, so that it never replaces a page of the user's."""
+
+import os
+import warnings
+from pathlib import Path
+
+from npusweep.results.store import write_whole
+
+_NAMES = ("index.html", "npusweep-index.html")
+# As base.html and index.html write it, in every release.
+_OWN_TITLE = b"<title>npusweep runs</title>"
+_HEAD_BYTES = 1024
+
+
+def index_name(out: Path) -> str | None:
+    """The first name that is free or is npusweep's own. None if the user has files of both names."""
+    return next((name for name in _NAMES if _may_be_replaced(out / name)), None)
+
+
+def write_index(out: Path, page: str) -> None:
+    """Call it with the output folder locked. A failure only warns, since the runs themselves are safe."""
+    name = index_name(out)
+    if name is None:
+        warnings.warn(f"{out}: no index is written, since {' and '.join(_NAMES)} are your own", stacklevel=2)
+        return
+    try:
+        write_whole(out, out / name, page.encode())
+    except OSError as error:
+        warnings.warn(f"{out / name}: could not be written: {error.strerror}", stacklevel=2)
+
+
+def _may_be_replaced(path: Path) -> bool:
+    if not os.path.lexists(path):
+        return True
+    try:
+        with path.open("rb") as file:
+            return not path.is_symlink() and _OWN_TITLE in file.read(_HEAD_BYTES)
+    except OSError:
+        return False

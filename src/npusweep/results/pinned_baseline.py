@@ -1,0 +1,34 @@
+"""Hold a run against a pinned baseline, whose figures only a new npusweep can move."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from npusweep.results.history import EarlierResult, History
+from npusweep.results.manifest import Manifest
+from npusweep.results.records import PairKey
+from npusweep.results.reference import Reference, with_figures_of
+from npusweep.results.reference_file import ReferenceFile
+from npusweep.results.upgrade import Upgrade
+
+
+def held_against_baseline(
+    run: Manifest, baseline: History, history: History, out: Path
+) -> dict[PairKey, EarlierResult]:
+    """`history` has the sweep's runs in the output folder, which must be locked."""
+    earlier = baseline.last_results(run, follow_renames=True)
+    pinned = baseline.newest()
+    if pinned is None or pinned.manifest.code_hash == run.code_hash:
+        return earlier
+    file = ReferenceFile(out, [run.series, pinned.manifest.run_id])
+    upgrade = Upgrade(run, baseline, history.last_results(run, follow_renames=False))
+    for row in run.results:
+        if row.status == "ok" and (result := earlier.get(row.key)) and result.row.status == "ok":
+            reference = file.references.get(row.key) or Reference.of(pinned.manifest, result.row)
+            if upgrade.is_only_cause(reference, row):
+                moved = replace(reference, code_hash=run.code_hash, row=with_figures_of(row, reference.row))
+            else:
+                moved = reference = upgrade.carried_over(reference, row)
+            file.references[row.key] = moved
+            earlier[row.key] = result.at(reference.row)
+    file.save()
+    return earlier

@@ -1,0 +1,56 @@
+"""`keep_runs`: delete a sweep's old runs, but for those that a comparison still needs."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from npusweep.config.sweep_identity import Series
+from npusweep.results.baseline import run_folder
+from npusweep.results.output_folder import OutputFolder
+from npusweep.results.reference_keeper import ReferenceKeeper
+from npusweep.results.run_index import IndexedRun
+from npusweep.results.store import LATEST, RUN_NAME, delete_run
+
+
+def prune(out: OutputFolder, sweep_name: str, keep: int) -> set[str]:
+    """Return the names of the runs that were deleted. Call it with the output folder locked."""
+    own = {folder: run for folder, run in out.runs() if run.series and run.series.sweep_name == sweep_name}
+    # A folder that was renamed is the user's own.
+    old = [folder for folder in own if RUN_NAME.fullmatch(folder.name)][keep:]
+    # One more run counts than is kept, so that a run of a few pairs can't cost the rest their results.
+    recent = list(own.values())[: keep + 1]
+    spared = {folder.resolve() for folder in _needed(out, sweep_name, recent)} if old else set()
+    deleted = set()
+    try:
+        for folder in old:
+            if folder.resolve() not in spared:
+                delete_run(folder)
+                deleted.add(folder.name)
+    except OSError as error:
+        warnings.warn(f"{out.path}: old runs could not be pruned: {error.strerror}", stacklevel=2)
+    return deleted
+
+
+def _needed(out: OutputFolder, sweep_name: str, recent: Sequence[IndexedRun]) -> Iterator[Path]:
+    newest_by_series = {run.series: run for _, run in reversed(list(out.runs()))}
+    yield out.path / LATEST
+    for run in (*recent, *newest_by_series.values()):
+        yield from (run_folder(Path(baseline)) for baseline in run.baselines)
+    by_series: dict[Series, list[IndexedRun]] = defaultdict(list)
+    # However many runs with overrides there have been, the sweep's last run without any counts.
+    for run in (*recent, newest_by_series.get(Series(sweep_name))):
+        if run and run.series:
+            by_series[run.series].append(run)
+    for series, runs in by_series.items():
+        yield from _compared_with(out, series, runs)
+
+
+def _compared_with(out: OutputFolder, series: Series, runs: Sequence[IndexedRun]) -> Iterator[Path]:
+    """The runs with the last good results of these runs' pairs, and under a gate with their references."""
+    history = out.history_of(series)
+    keys = {key for run in runs for key in out.reader.index.pairs(run)}
+    yield from history.holders_of(keys)
+    if any(run.has_slowdown_gate for run in runs):
+        run_ids = ReferenceKeeper(out, series, history).runs_behind(keys)
+        yield from (folder for folder, run in out.runs() if run.run_id in run_ids)

@@ -1,0 +1,109 @@
+"""Runs that commit 8e02ed6 stored get their sweeps' names, and still serve as history and as a baseline."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from local_runs import run_locally
+from sample_run import stored_runs
+
+from npusweep.config.resolved_sweep import read_sweep, sweep_of_models
+from npusweep.config.sweep_identity import NO_SWEEP_FILE
+from npusweep.report.run_files import store_run
+from npusweep.results.manifest import read_manifest
+
+RELEASED = Path(__file__).resolve().parent / "v1_8e02ed6"
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def old_runs(project):
+    """Those of nightly.yaml, of other.yaml, of the slow model by hand, and of `--level basic` by hand."""
+    return stored_runs(project / "reports")
+
+
+def tonight(project, sweep=None, **changes):
+    sweep = (sweep or read_sweep(project / "nightly.yaml")).model_copy(update=changes)
+    return read_manifest(store_run(run_locally(sweep), project / "reports"))
+
+
+def slow_down(project):
+    shutil.copy(project / "slow/net.onnx", project / "models/net.onnx")
+
+
+def test_runs_without_a_sweep_file_have_their_name_and_their_options_at_once(old_runs):
+    found = [(run.sweep_name, run.overrides) for run in map(read_manifest, old_runs)]
+    assert found == [(None, ()), (None, ()), (NO_SWEEP_FILE, ()), (NO_SWEEP_FILE, ("level: basic",))]
+
+
+def test_a_sweep_takes_its_own_runs_and_no_stored_file_changes(project, old_runs):
+    manifest = tonight(project)
+    assert [read_manifest(folder).sweep_name for folder in old_runs[:2]] == ["nightly", None]
+    assert (manifest.compared_with, manifest.broken_gates, manifest.unchecked_gates) == (
+        old_runs[0].name,
+        (),
+        (),
+    )
+    for file in RELEASED.glob("reports/*/*"):
+        assert (project / file.relative_to(RELEASED)).read_bytes() == file.read_bytes()
+    assert (project / "reports/index.html").read_bytes() != (RELEASED / "reports/index.html").read_bytes()
+    assert not (project / "reports/npusweep-index.html").exists()
+
+
+@pytest.mark.parametrize("pinned", [False, True])
+def test_a_slowdown_is_held_against_the_sweeps_old_run_and_not_the_one_by_hand(project, old_runs, pinned):
+    slow_down(project)
+    sweep = read_sweep(project / "nightly.yaml").against(old_runs[0] if pinned else None)
+    for _ in range(2):
+        manifest = tonight(project, sweep)
+        assert (manifest.compared_with, len(manifest.broken_gates)) == (old_runs[0].name, 2)
+        assert all(change.cause == ("model", "npusweep") and change.layers for change in manifest.changes)
+
+
+def test_a_sweep_that_has_gained_a_model_still_has_its_history(project, old_runs):
+    slow_down(project)
+    file = project / "nightly.yaml"
+    file.write_text(file.read_text().replace("models/net.onnx", "models/*.onnx"))
+    manifest = tonight(project, keep_runs=1)
+    assert [text.split(" on ")[0] for text in manifest.broken_gates] == ["net", "net"]
+    assert all(folder.exists() for folder in old_runs)
+
+
+def test_runs_without_a_sweep_file_go_on_from_their_old_ones(project, old_runs):
+    sweep = sweep_of_models(["slow/net.onnx"]).on_devices(["ethos-u55-128"])
+    assert tonight(project, sweep).compared_with == old_runs[2].name
+
+
+def test_pruning_deletes_only_the_sweeps_own_old_runs(project, old_runs):
+    tonight(project, keep_runs=1)
+    assert [folder.exists() for folder in old_runs] == [False, True, True, True]
+
+
+@pytest.mark.parametrize("pinned", [False, True])
+def test_a_catalogue_device_that_the_upgrade_slowed_breaks_no_gate(project, old_runs, pinned):
+    """The old run is made to look as if its catalogue had had other values, and twice the speed."""
+    path = old_runs[0] / "run.json"
+    stored = json.loads(path.read_bytes())
+    for name, device in stored["devices"].items():
+        device["dram_bandwidth_gb_s"] *= 2
+        stored["device_hashes"][name] = "another"
+    for row in stored["results"]:
+        row |= {"latency_ms": row["latency_ms"] / 2, "fps": row["fps"] * 2}
+    path.write_text(json.dumps(stored))
+    manifest = tonight(project, read_sweep(project / "nightly.yaml").against(old_runs[0] if pinned else None))
+    assert [(change.verdict, change.cause) for change in manifest.changes] == [("slower", ("npusweep",))] * 2
+    assert manifest.broken_gates == ()
+
+
+def test_a_device_that_the_user_slowed_with_the_upgrade_breaks_the_gate(project):
+    file = project / "nightly.yaml"
+    file.write_text(file.read_text().replace("clock_mhz: 500", "clock_mhz: 5"))
+    (broken,) = tonight(project).broken_gates
+    assert broken.startswith("net on slow-board: ")

@@ -1,0 +1,2 @@
+models: [models/other.onnx]
+devices: [ethos-u55-128]
