@@ -39,8 +39,8 @@ def _needed(out: OutputFolder, sweep_name: str, recent: Sequence[IndexedRun]) ->
         yield from (run_folder(Path(baseline)) for baseline in run.baselines)
     by_series: dict[Series, list[IndexedRun]] = defaultdict(list)
     # However many runs with overrides there have been, the sweep's last run without any counts.
-    for run in (*recent, newest_by_series.get(Series(sweep_name))):
-        if run and run.series:
+    for run in filter(None, (*recent, newest_by_series.get(Series(sweep_name)))):
+        if run.series:
             by_series[run.series].append(run)
     for series, runs in by_series.items():
         yield from _compared_with(out, series, runs)
