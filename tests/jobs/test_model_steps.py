@@ -1,21 +1,22 @@
-from dataclasses import replace
 
+import pytest
 from command_line import write_tiny_model
 
+from npusweep import ModelError, freeze, load
 from npusweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.freezing.outcome import Verification
-from npusweep.freezing.pipeline import freeze
+from npusweep.freezing.verification.verifier import Verifier
 from npusweep.jobs import model_steps
 
 
 def test_a_frozen_model_that_differs_fails_and_keeps_its_record(tmp_path, monkeypatch):
-    # No sound pass gives this verdict, so it is put on a real result.
-    def freeze_wrongly(*arguments, **options):
-        return replace(freeze(*arguments, **options), verification=Verification("different", "y is off by 3"))
-
-    monkeypatch.setattr(model_steps, "freeze", freeze_wrongly)
+    # No sound pass gives this verdict.
+    monkeypatch.setattr(Verifier, "check", lambda *_, **__: Verification("different", "y is off by 3"))
     spec = ModelSpec(name="tiny", source=str(write_tiny_model(tmp_path / "tiny.onnx")))
     record, graph = model_steps.lower_model(spec, "default", Settings(), verify=True)
     assert graph is None
     assert record.error.endswith("differs from the original: y is off by 3")
     assert (record.verified, record.nodes_before) == ("different", 3)
+    with pytest.raises(ModelError) as raised:
+        freeze(load(spec.source))
+    assert str(raised.value) == record.error

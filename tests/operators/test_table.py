@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import onnx
+import onnx_ir as ir
 import onnxruntime
 import pytest
 from graphs import lowered, parsed, row
@@ -177,8 +178,10 @@ def test_a_bug_in_a_rule_shows_through_an_alias(text, monkeypatch):
     ],
 )
 def test_a_malformed_node_is_no_bug_in_its_rule(text):
-    model = load(parsed(f"g (float[1,2,8,8] x) => (float[?] y) {{ y = {text} }}", truth=np.array([True])))
-    assert Inference(model.onnx, trust_declared=False).facts[model.onnx.graph.outputs[0]].content is None
+    # A custom pass may make such a node, which loading would refuse.
+    proto = parsed(f"g (float[1,2,8,8] x) => (float[?] y) {{ y = {text} }}", truth=np.array([True]))
+    model = ir.from_proto(proto)
+    assert Inference(model, trust_declared=False).facts[model.graph.outputs[0]].content is None
 
 
 def test_reading_a_device_and_simulating_load_no_onnx_library():

@@ -13,6 +13,7 @@ import onnx_ir as ir
 from npusweep.config.optimization import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization
 from npusweep.config.sweep_optimizers import find_optimizer
 from npusweep.devices.catalogue import load_device
+from npusweep.errors import ModelError
 from npusweep.freezing.final_passes import FinalPassRunner, custom_pass, device_pass, pass_report
 from npusweep.freezing.graph_queries import count_nodes, walk
 from npusweep.freezing.model_copy import unshare_shapes
@@ -20,16 +21,26 @@ from npusweep.freezing.outcome import FrozenModel, PassReport, PassStatus, Refus
 from npusweep.freezing.passes.base import Pass
 from npusweep.freezing.passes.order import PASSES, REMOVE_TRAINING
 from npusweep.freezing.rounds import Attempt, PassError, Tally, run_rounds
-from npusweep.freezing.verification.samples import Samples, sample_feeds
 from npusweep.freezing.verification.verifier import Verifier
 from npusweep.graph.node_names import node_label
 from npusweep.zoo.model import Model
+from npusweep.zoo.samples import Samples, sample_feeds
 
 _EVERY_SWITCH = GraphFreezingConfig()
 _EVERY_LEVEL = GraphOptimization()
 _TOO_LATE = (
     "a device rewrite or custom pass added it or cleared its way, and they run last; freeze the result again"
 )
+_AGAINST_CONVERSION = "compared with npusweep's own conversion to ONNX, not with the TFLite file in LiteRT"
+
+
+class ChangedOutputsError(ModelError):
+    """Freezing changed a model's outputs, and no pass meant to. `frozen` has the record of each pass."""
+
+    def __init__(self, frozen: FrozenModel) -> None:
+        source, reason = frozen.model.path or frozen.model.name, frozen.verification.reason
+        super().__init__(f"{source}: the frozen model differs from the original: {reason}")
+        self.frozen = frozen
 
 
 def freeze(
@@ -43,9 +54,12 @@ def freeze(
 ) -> FrozenModel:
     """Return the inference graph of `model`, which is left as it is, with a record of each pass.
 
-    `samples` are inputs to verify on besides the seeded ones: an .npz file, or arrays by input name.
-    Raises `ConfigError` for an unknown device, optimiser or parameter, before any work is done.
+    `samples` are inputs to verify on besides the seeded ones: an .npz file, or arrays by input name. They
+    replace any that the model was loaded with, and stay with the result for `lower`.
+    Raises `ConfigError` for an unknown device, optimiser or parameter, before any work is done, and
+    `ModelError` if the outputs differ from the original's, unless a custom pass changed them on purpose.
     """
+    samples = model.samples if samples is None else samples
     device = None if config.target_device is None else load_device(config.target_device)
     final = [custom_pass(find_optimizer(wanted)) for wanted in custom_optimizers]
     feeds = sample_feeds(samples, model.onnx) if verify and samples is not None else []
@@ -70,14 +84,21 @@ def freeze(
     if runner.model is not attempt.model:
         reports = _with_current_refusals(reports, runner.model, list(attempt.tallies))
     unshare_shapes(runner.model)
-    return FrozenModel(
-        model=dataclasses.replace(model, onnx=runner.model),
+    verification = runner.verification()
+    if model.is_converted and verify:
+        reason = "; ".join(filter(None, (verification.reason, _AGAINST_CONVERSION)))
+        verification = dataclasses.replace(verification, reason=reason)
+    frozen = FrozenModel(
+        model=dataclasses.replace(model, onnx=runner.model, samples=samples),
         nodes_before=count_nodes(model.onnx.graph),
         nodes_after=count_nodes(runner.model.graph),
         passes=tuple(reports),
-        verification=runner.verification(),
+        verification=verification,
         stage=optimization.stage,
     )
+    if verification.verdict == "different" and not verification.intended:
+        raise ChangedOutputsError(frozen)
+    return frozen
 
 
 def _attempt(original: ir.Model, passes: Sequence[Pass], rolled_back: dict[Pass, str]) -> Attempt:

@@ -9,7 +9,7 @@ from npusweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.devices.device import Device
 from npusweep.freezing.frozen_graph import lower
 from npusweep.freezing.outcome import FrozenModel
-from npusweep.freezing.pipeline import freeze
+from npusweep.freezing.pipeline import ChangedOutputsError, freeze
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.graph.decoder_inputs import pin_decoder
 from npusweep.graph.model_facts import facts_of
@@ -34,7 +34,14 @@ def freeze_model(
     try:
         source = spec.source if spec.hub is None else download(spec.hub)
         keep_dynamic = keep_dynamic or spec.llm is not None
-        model = load(source, name=spec.name, inputs=spec.inputs, dims=spec.dims, keep_dynamic=keep_dynamic)
+        model = load(
+            source,
+            name=spec.name,
+            inputs=spec.inputs,
+            dims=spec.dims,
+            samples=spec.samples,
+            keep_dynamic=keep_dynamic,
+        )
         if spec.llm is not None:
             model = pin_decoder(model, spec.llm)
         frozen = freeze(
@@ -43,24 +50,26 @@ def freeze_model(
             settings.optimization,
             custom_optimizers=[entry.optimizer for entry in settings.custom_optimizers],
             verify=verify and spec.llm is None,
-            samples=spec.samples,
         )
+    except ChangedOutputsError as error:
+        return replace(_record_of(error.frozen, spec, variant), error=str(error)), None
     except Exception as error:
         return ModelRecord(spec.name, variant, error=cause_of(error)), None
-    record = ModelRecord(
+    record = _record_of(frozen, spec, variant)
+    return replace(record, verification_note=_WEIGHTS_UNREAD) if verify and spec.llm else record, frozen
+
+
+def _record_of(frozen: FrozenModel, spec: ModelSpec, variant: str) -> ModelRecord:
+    return ModelRecord(
         spec.name,
         variant,
         nodes_before=frozen.nodes_before,
         nodes_after=frozen.nodes_after,
         verified=frozen.verification.verdict,
-        verification_note=_WEIGHTS_UNREAD if verify and spec.llm else frozen.verification.reason,
+        verification_note=frozen.verification.reason,
         assumptions=frozen.model.assumptions,
         passes=frozen.passes,
     )
-    if record.verified == "different" and not frozen.verification.intended:
-        cause = f"{spec.source}: the frozen model differs from the original: {record.verification_note}"
-        return replace(record, error=cause), None
-    return record, frozen
 
 
 def lower_model(

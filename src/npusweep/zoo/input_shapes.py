@@ -11,7 +11,8 @@ import onnx_ir as ir
 from npusweep.errors import ModelError
 from npusweep.formats.typed_names import suggestion
 from npusweep.shapes.onnx_values import all_nodes
-from npusweep.zoo.well_formed import schema_of
+from npusweep.zoo.node_definitions import schema_of
+from npusweep.zoo.samples import Samples, sample_feeds
 
 MAX_SIZE = 2**31 - 1
 # In the `meta` of a model that was converted at fixed sizes: the shapes that its own file declares.
@@ -38,8 +39,12 @@ def pin_inputs(
     *,
     keep_dynamic: bool,
     default_sizes: DefaultSizes | None = None,
+    samples: Samples | None = None,
 ) -> tuple[str, ...]:
-    """Set the inputs' shapes in place, and return what had to be assumed."""
+    """Set the inputs' shapes in place, and return what had to be assumed.
+
+    Unless `keep_dynamic`, the samples give the sizes that `inputs` and `dims` leave open.
+    """
     values = {
         value.name or "": value
         for value in model.graph.inputs
@@ -52,10 +57,12 @@ def pin_inputs(
         if name not in declared:
             raise ModelError(_no_such_input(name, list(declared), model.graph))
         shapes[name] = _checked_shape(name, shape, declared[name], sizes)
+    assumptions: tuple[str, ...] = ()
+    if samples is not None and not keep_dynamic:
+        assumptions = _take_from_samples(samples, model, shapes, sizes)
     defaults = default_sizes(sizes) if default_sizes else {}
-    assumptions = (
-        () if keep_dynamic else (*_assume_defaults(defaults, sizes), *_assume_batch_of_one(shapes, sizes))
-    )
+    if not keep_dynamic:
+        assumptions += (*_assume_defaults(defaults, sizes), *_assume_batch_of_one(shapes, sizes))
     shapes = {name: None if shape is None else _sized(shape, sizes) for name, shape in shapes.items()}
     if not keep_dynamic:
         _refuse_unpinned(shapes)
@@ -132,6 +139,26 @@ def _checked_shape(
     return list(shape)
 
 
+def _take_from_samples(
+    samples: Samples, model: ir.Model, shapes: dict[str, list[Dim] | None], sizes: dict[str, int]
+) -> tuple[str, ...]:
+    unpinned = [name for name, shape in shapes.items() if not _is_fixed(shape and _sized(shape, sizes))]
+    if not unpinned:
+        return ()
+    feed = sample_feeds(samples, model, may_have_others=True)[0]
+    for name in unpinned:
+        try:
+            shapes[name] = _checked_shape(name, feed[name].shape, shapes[name], sizes)
+        except ModelError as failure:
+            raise ModelError(f"the samples don't fit: {failure}") from None
+    listed = ", ".join(f"'{name}' {list(feed[name].shape)}" for name in unpinned)
+    return (f"Inputs that are not pinned take their shapes from the samples: {listed}.",)
+
+
+def _is_fixed(shape: Sequence[Dim] | None) -> bool:
+    return shape is not None and all(isinstance(dim, int) for dim in shape)
+
+
 def _assume_defaults(defaults: Mapping[str, int], sizes: dict[str, int]) -> tuple[str, ...]:
     assumed = {name: size for name, size in defaults.items() if name not in sizes}
     if not assumed:
@@ -159,7 +186,7 @@ def _assume_batch_of_one(shapes: dict[str, list[Dim] | None], sizes: dict[str, i
 def _refuse_unpinned(shapes: Mapping[str, list[Dim] | None]) -> None:
     problems, entries, flags = [], [], []
     for name, shape in shapes.items():
-        if shape is not None and all(isinstance(dim, int) for dim in shape):
+        if _is_fixed(shape):
             continue
         problems.append(f"'{name}' " + ("has no declared shape" if shape is None else f"is {shown(shape)}"))
         placeholders = ["SIZE", "..."] if shape is None else [_placeholder(dim) for dim in shape]
@@ -172,7 +199,7 @@ def _refuse_unpinned(shapes: Mapping[str, list[Dim] | None]) -> None:
         raise ModelError(
             f"dynamic input dimensions are not pinned: {'; '.join(problems)}. With numbers for the capitals, "
             f"add `inputs: {{{', '.join(entries)}}}` to the model's entry in the sweep file, "
-            f"or pass `{' '.join(flags)}`."
+            f"or pass `{' '.join(flags)}`. Real inputs, as `samples` or `--samples`, also pin them."
         )
 
 

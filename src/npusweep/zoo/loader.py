@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import onnx
 import onnx_ir as ir
@@ -18,9 +19,20 @@ from npusweep.zoo.hub import download
 from npusweep.zoo.input_shapes import declared_shapes, pin_inputs
 from npusweep.zoo.model import Model
 from npusweep.zoo.onnx_file import check_ir_version, check_opset, deserialize, parse_proto
+from npusweep.zoo.samples import Samples
 from npusweep.zoo.stored_tensors import stored_tensors
 from npusweep.zoo.tensor_limits import check_generated, check_inputs, check_stored
 from npusweep.zoo.well_formed import check_names, check_operands, inline_functions, is_in_order, put_in_order
+
+
+class _Opened(NamedTuple):
+    """A model that is ours to edit. `notes` has what converting it from TFLite assumed."""
+
+    model: ir.Model
+    default_name: str
+    path: Path | None = None
+    notes: tuple[str, ...] = ()
+    is_converted: bool = False
 
 
 @collector_paused()
@@ -30,21 +42,25 @@ def load(
     name: str | None = None,
     inputs: Mapping[str, Sequence[int]] | None = None,
     dims: Mapping[str, int] | None = None,
+    samples: Samples | None = None,
     keep_dynamic: bool = False,
 ) -> Model:
     """Load an ONNX or TFLite file, `builtin:NAME`, `hub:OWNER/NAME/FILE` or a model in memory.
 
-    A model in memory is left unchanged. A TFLite file is converted, with its own sizes where none are pinned.
+    A model in memory is left unchanged. A TFLite file is converted, and always gets fixed sizes.
     Functions are inlined and nodes are in order; external weights are checked but not read.
     `inputs` pins whole shapes and `dims` named dimensions. Unless `keep_dynamic`, a dimension that neither
-    pins takes a built-in model's default size, or 1 if it is the leading one; any other is an error.
+    pins takes its size in `samples`, a built-in model's default size, or 1 if it is the leading one; any
+    other is an error. The samples stay with the model, for `freeze` and `lower`.
     Raises `ModelError`.
     """
     if isinstance(source, str) and (remote := hub_file(source)):
         source = download(remote)
     in_memory = isinstance(source, onnx.ModelProto | ir.Model)
     try:
-        model, default_name, path, notes = _open(source, inputs or {}, keep_dynamic=keep_dynamic)
+        model, default_name, path, notes, is_converted = _open(
+            source, inputs or {}, samples, keep_dynamic=keep_dynamic
+        )
         check_ir_version(model)
         if "ai.onnx" in model.opset_imports:  # the standard domain's other spelling
             model.opset_imports.setdefault("", model.opset_imports.pop("ai.onnx"))
@@ -60,39 +76,44 @@ def load(
         locate_weights(tensors, path)
         default_sizes = None if in_memory else default_sizes_of(builtin_name(str(source)))
         assumptions = pin_inputs(
-            model, inputs or {}, dims or {}, keep_dynamic=keep_dynamic, default_sizes=default_sizes
+            model,
+            inputs or {},
+            dims or {},
+            keep_dynamic=keep_dynamic,
+            default_sizes=default_sizes,
+            samples=samples,
         )
         check_inputs(model.graph)
         check_generated(nodes)
     except ModelError as failure:
         raise ModelError(f"{(name or 'model') if in_memory else source}: {failure}") from None
-    return Model(name or default_name, model, path, (*notes, *assumptions), declared)
+    return Model(name or default_name, model, path, (*notes, *assumptions), declared, samples, is_converted)
 
 
 def _open(
     source: str | Path | onnx.ModelProto | ir.Model,
     inputs: Mapping[str, Sequence[int]],
+    samples: Samples | None,
     *,
     keep_dynamic: bool,
-) -> tuple[ir.Model, str, Path | None, tuple[str, ...]]:
-    """A model that is ours to edit, its default name, its file, and what converting it assumed."""
+) -> _Opened:
     if isinstance(source, ir.Model):
         check_graph_size(source)
         # Only a sorted graph can be cloned.
         copy = source.clone() if is_in_order(source.graph) else deserialize(ir.to_proto(source))
-        return copy, source.graph.name or "model", None, ()
+        return _Opened(copy, source.graph.name or "model")
     if isinstance(source, onnx.ModelProto):
         # Tensors write through to their proto, so a later renaming would reach the caller's.
-        return deserialize(source, copy=True), source.graph.name or "model", None, ()
+        return _Opened(deserialize(source, copy=True), source.graph.name or "model")
     if (builtin := builtin_name(str(source))) is not None:
-        return deserialize(builtin_model(builtin)), builtin, None, ()
+        return _Opened(deserialize(builtin_model(builtin)), builtin)
     path = Path(source).absolute()
     content = read_bytes(path)
     if is_tflite(content):
         from npusweep.zoo.tflite_file import convert_tflite  # slow to import
 
-        model, notes = convert_tflite(content, inputs, keep_dynamic=keep_dynamic)
-        return model, path.stem, path, notes
+        model, notes = convert_tflite(content, inputs, samples, keep_dynamic=keep_dynamic)
+        return _Opened(model, path.stem, path, notes, is_converted=True)
     proto = parse_proto(content, path)
     del content  # as large as the weights
-    return deserialize(proto), path.stem, path, ()
+    return _Opened(deserialize(proto), path.stem, path)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import onnx_ir as ir
 
+from npusweep.zoo.samples import Samples
+
 
 @dataclass(frozen=True)
 class Model:
@@ -18,3 +20,7 @@ class Model:
     assumptions: tuple[str, ...] = ()
     # Each input's shape before it was pinned. A free dimension is its name, or None without one.
     declared_shapes: Mapping[str, Sequence[int | str | None]] = field(default_factory=dict, hash=False)
+    # Real inputs. Freezing verifies on them, and lowering measures the sizes that depend on the data.
+    samples: Samples | None = field(default=None, repr=False, compare=False)
+    # Whether `onnx` is npusweep's conversion of a TFLite file.
+    is_converted: bool = False

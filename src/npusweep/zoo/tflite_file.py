@@ -1,6 +1,5 @@
-"""Turn a TFLite file into an ONNX model, at the input shapes that the user pins or else the file's own."""
+"""Turn a TFLite file into an ONNX model, at fixed input shapes."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 
 import onnx_ir as ir
@@ -13,55 +12,57 @@ from npusweep.tflite.reader import read_contents
 from npusweep.tflite.subgraphs import MisfitError
 from npusweep.zoo.graph_limits import MAX_BODY_NESTING, MAX_NODES
 from npusweep.zoo.input_shapes import DECLARED_SHAPES, pin_inputs
+from npusweep.zoo.samples import Samples
 from npusweep.zoo.tensor_limits import MAX_ELEMENTS, MAX_RANK
 
 
 def convert_tflite(
-    content: bytes, inputs: Mapping[str, Sequence[int]], *, keep_dynamic: bool
+    content: bytes, inputs: Mapping[str, Sequence[int]], samples: Samples | None, *, keep_dynamic: bool
 ) -> tuple[ir.Model, tuple[str, ...]]:
     """The model, and what had to be assumed. Raises `ModelError`."""
     limits = Limits(MAX_NODES, MAX_BODY_NESTING, MAX_RANK, MAX_ELEMENTS, file_bytes=len(content))
     contents = read_contents(content, limits)
     main = contents.subgraphs[0]
     tensors = [main.tensors[index] for index in main.inputs]
-    _check_pins(tensors, inputs)
-    shapes: list[Shape] = [tuple(map(int, inputs.get(tensor.name, tensor.shape))) for tensor in tensors]
-    unpinned = [tensor for tensor in tensors if tensor.dynamic_axes and tensor.name not in inputs]
+    sized = {
+        tensor.name: tensor.shape
+        for tensor in tensors
+        if tensor.dynamic_axes and tensor.name not in inputs and samples is None and _has_sizes(tensor)
+    }
+    shapes, assumptions = _pinned_shapes(tensors, {**inputs, **sized}, samples)
     try:
         model, notes = convert(contents, shapes, limits)
     except MisfitError as failure:
-        if not unpinned and shapes == [tensor.shape for tensor in tensors]:
+        if shapes == [tensor.shape for tensor in tensors]:
             raise
-        if not unpinned:
-            own = ", ".join(f"'{tensor.name}' is {list(tensor.shape)}" for tensor in tensors)
-            raise ModelError(f"{failure} The pinned sizes may be the cause: in the file, {own}.") from None
-        flags = " ".join(f"--input {shlex.quote(_pin_to_fill_in(tensor))}" for tensor in unpinned)
-        raise ModelError(
-            f"{failure} The file's own sizes for its dynamic inputs may be too small; pin them with `inputs` "
-            f"in the sweep file or with `{flags}`."
-        ) from None
+        own = ", ".join(f"'{tensor.name}' is {list(tensor.shape)}" for tensor in tensors)
+        raise ModelError(f"{failure} The pinned sizes may be the cause: in the file, {own}.") from None
     why = "can't stay dynamic in a TFLite model" if keep_dynamic else "are not pinned"
-    sizes = [
-        f"The dynamic sizes of input '{tensor.name}' {why}: taken as the file's {list(tensor.shape)}."
-        for tensor in unpinned
-    ]
+    assumptions += tuple(
+        f"The dynamic sizes of input '{name}' {why}: taken as the file's {list(shape)}."
+        for name, shape in sized.items()
+    )
     model.meta[DECLARED_SHAPES] = {tensor.name: _declared_shape(tensor) for tensor in tensors}
-    return model, (*sizes, *notes)
+    return model, (*assumptions, *notes)
 
 
 def _declared_shape(tensor: Tensor) -> list[int | None]:
     return [None if at in tensor.dynamic_axes else size for at, size in enumerate(tensor.shape)]
 
 
-def _pin_to_fill_in(tensor: Tensor) -> str:
-    sizes = ("SIZE" if axis in tensor.dynamic_axes else str(size) for axis, size in enumerate(tensor.shape))
-    return f"{tensor.name}={','.join(sizes)}"
+def _has_sizes(tensor: Tensor) -> bool:
+    """The converter stores 1 as a placeholder for each dynamic size. That is a fair size only for a batch."""
+    return all(tensor.shape[axis] > 1 for axis in tensor.dynamic_axes if axis)
 
 
-def _check_pins(tensors: Sequence[Tensor], inputs: Mapping[str, Sequence[int]]) -> None:
-    """By the rules for ONNX, on a model that has nothing but these inputs."""
+def _pinned_shapes(
+    tensors: Sequence[Tensor], inputs: Mapping[str, Sequence[int]], samples: Samples | None
+) -> tuple[list[Shape], tuple[str, ...]]:
+    """The inputs' shapes by the rules for ONNX, and what those assumed."""
     values = [
         ir.Value(name=tensor.name, type=ir.TensorType(tensor.dtype), shape=ir.Shape(_declared_shape(tensor)))
         for tensor in tensors
     ]
-    pin_inputs(ir.Model(ir.Graph(values, [], nodes=[]), ir_version=10), inputs, {}, keep_dynamic=True)
+    only_inputs = ir.Model(ir.Graph(values, [], nodes=[]), ir_version=10)
+    assumptions = pin_inputs(only_inputs, inputs, {}, keep_dynamic=False, samples=samples)
+    return [tuple((value.shape or ir.Shape(())).numpy()) for value in values], assumptions

@@ -1,14 +1,13 @@
 """Check that a graph is well formed, and bring it to the form that later steps rely on."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 
-import onnx
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
 from npusweep.shapes.onnx_values import subgraphs
 from npusweep.zoo.graph_limits import describe_node
+from npusweep.zoo.node_definitions import fault_of, schema_of
 from npusweep.zoo.onnx_file import root_cause
 
 
@@ -91,7 +90,7 @@ def check_names(model: ir.Model, nodes: Iterable[ir.Node]) -> None:
 
 
 def check_operands(model: ir.Model, nodes: Iterable[ir.Node]) -> None:
-    """Refuse a graph with no result, an input with no type, or a known operator short of an input."""
+    """Refuse a graph with no result, an input with no type, or a known operator that lacks something."""
     if not model.graph.outputs:
         raise ModelError("the graph has no outputs.")
     for value in model.graph.inputs:
@@ -99,19 +98,8 @@ def check_operands(model: ir.Model, nodes: Iterable[ir.Node]) -> None:
             raise ModelError(f"the input '{value.name}' has no type.")
     opsets = model.opset_imports
     for node in nodes:
-        schema = schema_of(node.op_type, node.domain, opsets.get(node.domain, 1))
-        if schema is not None and len(node.inputs) < schema.min_input:
-            raise ModelError(
-                f"{describe(node)} has {len(node.inputs)} input(s) but needs at least {schema.min_input}."
-            )
-
-
-@cache
-def schema_of(op_type: str, domain: str, version: int) -> onnx.defs.OpSchema | None:
-    try:
-        return onnx.defs.get_schema(op_type, version, domain)
-    except (onnx.defs.SchemaError, TypeError):  # the latter for a version beyond 32 bits
-        return None
+        if fault := fault_of(node, opsets.get(node.domain, 1)):
+            raise ModelError(f"{describe(node)} {fault}.")
 
 
 def _uses_before_definition(graph: ir.Graph, known: set[ir.Value]) -> Iterator[tuple[ir.Node, ir.Value]]:

@@ -1,7 +1,6 @@
-"""Seeded inputs for verification. A feed is one array for each input of a model."""
+"""Seeded inputs for verification."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 import onnx_ir as ir
@@ -11,8 +10,7 @@ from npusweep.graph.shape_inference import Inference
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import operators_with
 from npusweep.shapes.facts import Array, attribute
-
-Feed: TypeAlias = dict[str, Array]
+from npusweep.zoo.samples import Feed
 
 KINDS = ("normal", "all-negative", "all-zero")
 # Sizes to try for a dynamic leading axis and for any other, until the original runs.

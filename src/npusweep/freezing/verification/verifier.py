@@ -12,7 +12,7 @@ from npusweep.errors import ModelError
 from npusweep.freezing.model_writer import needs_external_data, save
 from npusweep.freezing.outcome import Verification
 from npusweep.freezing.runtime import CannotRunError, Session, open_session
-from npusweep.freezing.verification.feeds import KINDS, Feed, feed_sets, nudged
+from npusweep.freezing.verification.feeds import KINDS, feed_sets, nudged
 from npusweep.freezing.verification.reference import (
     MAX_RUN_ELEMENTS,
     interface_change,
@@ -24,6 +24,7 @@ from npusweep.freezing.verification.reference import (
 from npusweep.freezing.verification.tolerances import describe_difference, excess, is_informative
 from npusweep.garbage_collection import collector_paused
 from npusweep.zoo.model import Model
+from npusweep.zoo.samples import Feed
 
 # Agreement on uniform weights proves nothing, so only a small model is run in the hope of a mismatch.
 _MAX_STAND_IN_BYTES = 1 << 22

@@ -1,4 +1,4 @@
-"""The user's own inputs for verification, checked against the model's names, types and shapes."""
+"""The user's own inputs, checked against the model's names, types and shapes."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,14 +11,18 @@ from numpy.typing import ArrayLike
 from npusweep.config.sweep_samples import read_samples
 from npusweep.errors import ModelError
 from npusweep.formats.typed_names import suggestion
-from npusweep.freezing.verification.feeds import Feed
 from npusweep.shapes.facts import Array
 
 Samples: TypeAlias = str | Path | Mapping[str, ArrayLike]
+# One array for each input of a model.
+Feed: TypeAlias = dict[str, Array]
 
 
-def sample_feeds(samples: Samples, model: ir.Model) -> list[Feed]:
-    """One feed, or several where the arrays have one more axis, in front, than their inputs."""
+def sample_feeds(samples: Samples, model: ir.Model, *, may_have_others: bool = False) -> list[Feed]:
+    """One feed, or several where the arrays have one more axis, in front, than their inputs.
+
+    `may_have_others` allows arrays for further inputs, such as a TFLite model gains when it is converted.
+    """
     if isinstance(samples, Mapping):
         origin, arrays = "samples", {name: np.asarray(array) for name, array in samples.items()}
     else:
@@ -26,6 +30,8 @@ def sample_feeds(samples: Samples, model: ir.Model) -> list[Feed]:
     inputs = {value.name or "": value for value in model.graph.inputs if not value.is_initializer()}
     if len(inputs) == 1 and list(arrays) == ["arr_0"]:  # numpy's name for an array saved without one
         arrays = dict(zip(inputs, arrays.values(), strict=True))
+    if may_have_others and inputs.keys() <= arrays.keys():
+        arrays = {name: arrays[name] for name in inputs}
     try:
         _check_names(arrays, inputs)
         stacks = {name: _stack(_typed(arrays[name], value), value) for name, value in inputs.items()}
