@@ -5,7 +5,7 @@ import onnx
 
 from npusweep.devices.catalogue import load_device, overridden
 from npusweep.devices.device import Device
-from npusweep.graph.from_onnx import lower
+from npusweep.freezing.frozen_graph import lower
 from npusweep.zoo.loader import load
 
 

@@ -4,34 +4,10 @@ import numpy as np
 import onnx
 import pytest
 from graphs import lowered, parsed
-from onnx_text import run
 
 from npusweep import load, lower, simulate
 
 WEIGHTS = {"w": (64, 256), "v": (256, 256), "t": (256, 64), "kernel": (16, 8, 3, 3), "up": (8, 4, 2, 2)}
-
-
-@pytest.mark.parametrize(
-    ("target", "body", "depth"),
-    [
-        ([2, 64], "y = MatMul(r, w)", 64),
-        ([2, 64], "a = Relu(r) y = MatMul(a, w)", 64),
-        ([1, 2, 64], "y = MatMul(r, w)", 64),
-        ([64, 2], "y = MatMul(t, r)", 64),
-        ([2, 64], "y = Gemm<transB=1>(r, t)", 64),
-        ([64, 2], "y = Gemm<transA=1>(r, w)", 64),
-        ([1, 8, 4, 4], "y = Conv(r, kernel)", 72),
-        ([1, 8, 4, 4], "y = Conv<pads=[1,1,1,1]>(r, kernel)", 72),
-        ([1, 8, 4, 4], "y = ConvTranspose<strides=[2,2]>(r, up)", 8),
-    ],
-)
-def test_a_reshape_at_run_time_keeps_its_elements(target, body, depth):
-    text = f"g (float[2,4,4,4] x, int64[{len(target)}] s) => (y) {{ r = Reshape(x, s) {body} }}"
-    proto = parsed(text, **WEIGHTS)
-    (result,) = run(proto, {"x": np.ones((2, 4, 4, 4), np.float32), "s": np.int64(target)})
-    simulation = simulate(lower(load(proto)), "ethos-u65-256")
-    assert (simulation.macs, simulation.uncounted_ops) == (result.size * depth, ())
-    assert any("can't be known ahead of time" in note for note in simulation.notes)
 
 
 @pytest.mark.parametrize(

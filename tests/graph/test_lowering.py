@@ -94,10 +94,9 @@ LOOP = """g (float[1,8] x {extra}) => (float[1,8] y) {{
 
 def test_a_loop_counts_each_pass_or_says_that_it_cannot():
     known = lowered(LOOP.format(extra=""), w=(8, 8), n=np.int64(5))
-    unknown = lowered(LOOP.format(extra=", int64 n"), w=(8, 8))
     assert (simulate(known, "ethos-u55-128").macs, known.assumptions) == (5 * 64, ())
-    assert unknown.macs == 64
-    assert "unknown number of times" in unknown.assumptions[0]
+    with pytest.raises(ModelError, match="the number of passes of Loop 'y' depends on the data"):
+        lowered(LOOP.format(extra=", int64 n"), w=(8, 8))
 
 
 def test_a_loop_that_is_never_entered_counts_nothing():

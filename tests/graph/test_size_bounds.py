@@ -7,7 +7,7 @@ from onnx_text import as_model, parse, run
 
 from npusweep import freeze
 from npusweep.freezing.frozen_graph import lower
-from npusweep.graph.static_shapes import StaticShapes
+from npusweep.graph.static_shapes import Basis, StaticShapes
 
 SCALARS = {f"c{number}": np.int64(number) for number in (0, 1, 2, 3, 4, 7, 50)}
 VECTORS = {f"v{number}": np.int64([number]) for number in (0, 1, 2, 3, 4, 7, 50)}
@@ -77,7 +77,7 @@ def test_a_bound_is_the_most_that_any_input_gives(body):
     reached = [run(model, {"x": X, "n": np.int64([n])})[0].shape for n in (0, 1, 20)]
     (bound,), shapes = planned(model)
     assert bound == tuple(np.max(reached, axis=0))
-    assert shapes.bounded == shapes.assumed.keys() != set()
+    assert set(shapes.bases.values()) == {Basis.BOUND}
 
 
 @pytest.mark.parametrize(
@@ -94,11 +94,6 @@ def test_a_bound_gives_way_to_the_size_that_its_reader_needs(body, n):
     model = parsed(f"(float[20,6] x, int64[1] n) => (y) {{ rows = Slice(x, v0, n) {body} }}")
     wanted = (120 // 7, 7) if n is None else run(model, {"x": X, "n": np.int64([n])})[0].shape
     assert planned(model)[0] == [wanted]
-
-
-def test_a_size_without_a_bound_is_only_a_guess():
-    (guess,), shapes = planned(parsed("(int64 n) => (y) { y = Range(c0, n, c1) }"))
-    assert (guess, len(shapes.assumed), shapes.bounded) == ((1,), 1, set())
 
 
 @pytest.mark.parametrize(
@@ -182,7 +177,9 @@ def test_a_growing_loop_is_costed_at_its_largest_pass():
 def test_a_loop_that_may_stop_early_is_bounded_by_its_limit():
     bounds, shapes = planned(looping(APPEND, 9, condition="Less(i, c50)"))
     assert bounds == [(29, 6)]
-    assert {value.name for value in shapes.bounded} == {"h", "final"}
+    assert {value.name: basis for value, basis in shapes.bases.items()} == dict.fromkeys(
+        ("h", "final"), Basis.BOUND
+    )
 
 
 @pytest.mark.parametrize(
@@ -206,7 +203,7 @@ def test_a_while_loop_that_counts_makes_the_passes_that_it_counts(condition):
 
 def test_a_loops_counter_bounds_what_it_selects():
     _, shapes = planned(looping("n = Unsqueeze(i, v0) part = Slice(x, v0, n) o = Neg(h)", 9))
-    assert list(shapes.assumed.values()) == [(8, 6)]
+    assert list(map(shapes.shape_of, shapes.bases)) == [(8, 6)]
 
 
 def test_a_loop_is_costed_for_the_bound_of_its_limit():

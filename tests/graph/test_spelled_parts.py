@@ -10,7 +10,7 @@ from spelled_examples.convolutions import FILTERS
 from spelled_examples.operands import ROWS, SZ, Fed, ids, ms, u8, w, x
 from spelled_examples.products import BLOCKS
 
-from npusweep import freeze, load, lower, simulate
+from npusweep import ModelError, freeze, load, lower, simulate
 from npusweep.graph.shape_inference import Inference
 from npusweep.operators import kinds
 
@@ -152,10 +152,6 @@ IMAGE = x(1, 4, 9, 7)
 @pytest.mark.parametrize(
     ("example", "reason"),
     [
-        (
-            ms("MatMulNBits", ROWS, u8(24, 2, 12), w(24, 2), bits=3, N=24, **BLOCKS),
-            "no type for weights of 3 bits",
-        ),
         (ms("MatMulNBits", ROWS, u8(24, 2, 16), w(24, 2), **BLOCKS), "'N' is missing"),
         (ms("MatMulNBits", x(3, 60), u8(24, 2, 16), w(24, 2), N=24, **BLOCKS), "60 and 64 differ"),
         (ms("FusedConv", IMAGE, w(5, 3, 3, 3)), "take 3 channels, not 4"),
@@ -163,8 +159,22 @@ IMAGE = x(1, 4, 9, 7)
         (ms("FusedConv", IMAGE, w(*FILTERS), strides=2), "has the wrong type"),
         (ms("MultiHeadAttention", ROWS, ROWS, ROWS, num_heads=5), "64 can't be divided into 5"),
         (ms("MultiHeadAttention", ROWS, ROWS, ROWS, num_heads="four"), "is no integer"),
+        (ms("EmbedLayerNormalization", ids(2, 3, 4), None, *[w(9, 8)] * 5), "can't take inputs of shapes"),
+    ],
+)
+def test_a_node_that_its_inputs_or_attributes_do_not_fit_fails(example, reason):
+    with pytest.raises(ModelError, match=reason):
+        nodes_of(example)
+
+
+@pytest.mark.parametrize(
+    ("example", "reason"),
+    [
+        (
+            ms("MatMulNBits", ROWS, u8(24, 2, 12), w(24, 2), bits=3, N=24, **BLOCKS),
+            "no type for weights of 3 bits",
+        ),
         (ms("Gelu", ROWS, outputs=2), "no model of its output 'out1'"),
-        (ms("EmbedLayerNormalization", ids(2, 3, 4), None, *[w(9, 8)] * 5), "don't fit"),
     ],
 )
 def test_a_variant_without_a_model_stays_whole_and_says_why(example, reason):

@@ -1,4 +1,3 @@
-
 import pytest
 from command_line import write_tiny_model
 

@@ -43,7 +43,8 @@ def test_an_operator_agrees_with_litert(tmp_path, name, precision):
         frozen = freeze(model, verify=False)
         assert [step.name for step in frozen.passes if step.status == "rolled_back"] == []
         assert_agree(run_onnx(frozen.model, net.feeds), expected, steps=STEPS[precision])
-        graph = lower(frozen)
+        names = [value.name for value in model.onnx.graph.inputs]
+        graph = lower(frozen, samples=dict(zip(names, net.feeds, strict=True)))
         assert not [note for note in graph.assumptions if "can't be known" in note]
         simulate(graph, "ethos-u55-128")
 

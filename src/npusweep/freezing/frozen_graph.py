@@ -4,9 +4,11 @@ Its level adds what standard ONNX can't hold. From `extended`, spelled-out opera
 whatever the opset. At `all`, the graph also carries every device rewrite, for devices to choose from.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from npusweep.config.optimization import Stage
+from npusweep.freezing.data_sizes.settling import lower_at_known_sizes
 from npusweep.freezing.device_rewrites.offers import lower_with_rewrites
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.model_copy import copy_model
@@ -16,24 +18,45 @@ from npusweep.garbage_collection import collector_paused
 from npusweep.graph import from_onnx
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.zoo.model import Model
+from npusweep.zoo.samples import Samples
 
 
 @collector_paused()
-def lower(model: Model | FrozenModel) -> ComputeGraph:
-    """Every operator of a loaded or frozen model, with its kind and shapes. Raises `ModelError`.
+def lower(
+    model: Model | FrozenModel,
+    *,
+    sizes: Mapping[str, Sequence[int]] | None = None,
+    samples: Samples | None = None,
+) -> ComputeGraph:
+    """Every operator of a loaded or frozen model, with its kind and shapes.
 
+    A size that depends on the data comes from `sizes`, by the names in the model's file; or else from a run
+    on `samples`, which default to those that the model was loaded or frozen with; or else from its bound.
+    Raises `ModelError` if it has none of these, or if a node can't run at its inputs' sizes.
     A model frozen at level `all` also carries the rewrites from which each device picks those that help.
     """
+    own = model if isinstance(model, Model) else model.model
+    own = own if samples is None else replace(own, samples=samples)
     if isinstance(model, Model):
+        return lower_at_known_sizes(own, from_onnx.lower, sizes or {})
+    return lower_at_known_sizes(
+        own,
+        lambda sized: _at_its_level(sized, model),
+        sizes or {},
+        source=model.source and replace(model.source, samples=own.samples),
+        check_source=model.may_hide_misfits,
+    )
+
+
+def _at_its_level(model: Model, frozen: FrozenModel) -> ComputeGraph:
+    if frozen.stage < Stage.EXTENDED:
         return from_onnx.lower(model)
-    if model.stage < Stage.EXTENDED:
-        return from_onnx.lower(model.model)
-    scratch = Editor(copy_model(model.model.onnx))
+    scratch = Editor(copy_model(model.onnx))
     if any(
         report.name == FUSE_PATTERNS.name and report.status in ("applied", "unchanged")
-        for report in model.passes
+        for report in frozen.passes
     ):
         recognise_patterns(scratch)
-    if model.stage is Stage.ALL:
-        return lower_with_rewrites(model.model, scratch)
-    return from_onnx.lower(replace(model.model, onnx=scratch.model))
+    if frozen.stage is Stage.ALL:
+        return lower_with_rewrites(model, scratch)
+    return from_onnx.lower(replace(model, onnx=scratch.model))

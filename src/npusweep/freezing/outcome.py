@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -58,3 +58,7 @@ class FrozenModel:
     verification: Verification
     # The level that it was frozen at, which also bounds what lowering and simulation may do.
     stage: Stage
+    # The model before it was frozen, whose names `sizes` goes by.
+    source: Model | None = field(default=None, repr=False, compare=False)
+    # Whether a node of the source didn't fit its inputs, which freezing may have merged away.
+    may_hide_misfits: bool = False

@@ -88,6 +88,11 @@ def freeze(
     if model.is_converted and verify:
         reason = "; ".join(filter(None, (verification.reason, _AGAINST_CONVERSION)))
         verification = dataclasses.replace(verification, reason=reason)
+    # Such a pass may have cut off, or repaired, the part that can't run.
+    is_changed_on_purpose = any(
+        step.changes_results and report.status == "applied"
+        for step, report in zip(final, reports[len(PASSES) :], strict=True)
+    )
     frozen = FrozenModel(
         model=dataclasses.replace(model, onnx=runner.model, samples=samples),
         nodes_before=count_nodes(model.onnx.graph),
@@ -95,6 +100,8 @@ def freeze(
         passes=tuple(reports),
         verification=verification,
         stage=optimization.stage,
+        source=model,
+        may_hide_misfits=attempt.had_misfits and not is_changed_on_purpose,
     )
     if verification.verdict == "different" and not verification.intended:
         raise ChangedOutputsError(frozen)

@@ -45,6 +45,8 @@ class Attempt:
 
     model: ir.Model
     tallies: Mapping[Pass, Tally]
+    # Whether the inputs of any node of the original did not fit it.
+    had_misfits: bool
 
 
 class PassError(Exception):
@@ -62,6 +64,7 @@ def run_rounds(original: ir.Model, passes: Sequence[Pass]) -> Attempt:
     if passes:
         _make_weights_constant(model)
     editor = Editor(model)
+    had_misfits = bool(editor.inference.misfits)
     tallies = {step: Tally() for step in passes}
     # The count of edits when each pass last started. If it is still that, the pass has nothing to do.
     seen: dict[Pass, int] = {}
@@ -74,7 +77,7 @@ def run_rounds(original: ir.Model, passes: Sequence[Pass]) -> Attempt:
                 busy += [step] * (editor.edits != seen[step])
         if not busy:
             editor.inference.annotate()
-            return Attempt(model, tallies)
+            return Attempt(model, tallies, had_misfits)
         if editor.refresh():
             seen.clear()
     raise PassError(busy[-1], f"still changed the graph after {_MAX_ROUNDS} rounds")

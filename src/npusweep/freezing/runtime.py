@@ -1,20 +1,53 @@
 """Run a model or one node in onnxruntime, with its optimiser off. It is imported only when needed."""
 
+import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import onnx
+import onnx_ir as ir
 
+from npusweep.errors import ModelError
+from npusweep.freezing.graph_queries import RANDOM_OPERATORS
+from npusweep.freezing.model_copy import copy_model
+from npusweep.freezing.model_writer import needs_external_data, save
+from npusweep.graph.node_names import operator_name
 from npusweep.shapes.facts import Array, Call
 from npusweep.shapes.onnx_definitions import standalone_node
+from npusweep.shapes.onnx_values import all_nodes
+from npusweep.zoo.model import Model
 
 Session: TypeAlias = Callable[[Mapping[str, Array]], list[Any]]
 
 
 class CannotRunError(Exception):
     """onnxruntime refused a model or failed on an input."""
+
+
+def open_model(model: ir.Model) -> Session:
+    """Its random operators are seeded, so that every run of npusweep sees the same numbers."""
+    if _unseeded(model):
+        model = copy_model(model)
+        for number, node in enumerate(_unseeded(model), 1):
+            node.attributes["seed"] = ir.AttrFloat32("seed", float(number))
+    try:
+        if not needs_external_data(model):
+            return open_session(ir.to_proto(model).SerializeToString())
+        with tempfile.TemporaryDirectory(prefix="npusweep-", ignore_cleanup_errors=True) as folder:
+            path = Path(folder, "model.onnx")
+            save(Model("the model", model), path)
+            return open_session(path)
+    except (ModelError, ir.serde.SerdeError) as error:
+        raise CannotRunError(str(error.__cause__ or error)) from error
+
+
+def _unseeded(model: ir.Model) -> list[ir.Node]:
+    nodes = all_nodes(model.graph)
+    return [
+        node for node in nodes if operator_name(node) in RANDOM_OPERATORS and "seed" not in node.attributes
+    ]
 
 
 def open_session(model: bytes | Path) -> Session:

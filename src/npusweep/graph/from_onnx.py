@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from math import prod
 
 import onnx_ir as ir
 
@@ -9,12 +10,13 @@ from npusweep.errors import ModelError
 from npusweep.graph.aliases import channels_to_back, channels_to_front, has_channels_last, plain_inputs
 from npusweep.graph.builder import GraphBuilder
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
-from npusweep.graph.loop_limit import comparison_of
 from npusweep.graph.node_names import node_label, operator_name
+from npusweep.graph.shape_inference import is_unknown
+from npusweep.graph.size_notes import loop_note, size_notes, some
 from npusweep.graph.sparsity import zero_share
 from npusweep.graph.spelled_nodes import spell
 from npusweep.graph.spelled_parts import PartLowering
-from npusweep.graph.static_shapes import StaticShapes
+from npusweep.graph.static_shapes import Basis, StaticShapes
 from npusweep.graph.stored_weights import as_stored
 from npusweep.operators import kinds
 from npusweep.operators.entry import Trait
@@ -22,28 +24,26 @@ from npusweep.operators.spellings.speller import NotModelledError, Spelling
 from npusweep.operators.table import ALIASES, OPERATORS, entry_of, plain_operator
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Call, attribute
+from npusweep.shapes.known_sizes import KnownSizes
 from npusweep.shapes.onnx_values import constant_tensor, subgraphs
 from npusweep.zoo.model import Model
-
-_MAX_NAMES_SHOWN = 3
 
 
 def lower(model: Model, *, spare: Collection[str | None] = ()) -> ComputeGraph:
     """Every operator, with its kind and shapes.
 
     `spare` names the nodes of rewrites that are only on offer, which the notes must not mention.
+    Raises `ModelError`, or `OpenSizesError` for the caller to put into words.
     """
-    try:
-        return _Lowering(model, spare).graph()
-    except ModelError as failure:
-        raise ModelError(f"{model.path or model.name}: {failure}") from None
+    return _Lowering(model, spare).graph()
 
 
 class _Lowering:
     def __init__(self, model: Model, spare: Collection[str | None]) -> None:
         self._spare = spare
         self._model = model
-        self._shapes = StaticShapes(model.onnx)
+        self._sizes = model.known_sizes or KnownSizes()
+        self._shapes = StaticShapes(model.onnx, self._sizes, spare)
         self._builder = GraphBuilder(self._shapes)
         self._parts = PartLowering(self._builder)
         self._assumptions = list(model.assumptions)
@@ -59,25 +59,23 @@ class _Lowering:
                 raise ModelError(f"input '{value.name}' has no fixed shape; pin it when loading the model.")
             tensor = self._builder.new_tensor(value)
             self._builder.add(tensor.name, kinds.Input(tensor.shape), "Input", [], [tensor])
+        if self._model.known_sizes is not None:
+            self._shapes.check()
         for tensor in self._body(source):
             self._builder.add(tensor.name, kinds.Output(tensor.shape), "Output", [tensor], [])
         return ComputeGraph(
             self._builder.nodes,
             self._model.name,
             (*self._assumptions, *self._remarks()),
-            guessed_shapes=sum(value not in self._shapes.bounded for value in self._shapes.assumed),
+            guessed_shapes=sum(basis >= Basis.GUESS for basis in self._shapes.bases.values()),
         )
 
     def _remarks(self) -> list[str]:
-        remarks = []
-        shown = {value: f"'{value.name}' {list(shape)}" for value, shape in self._shapes.assumed.items()}
-        if bounded := [text for value, text in shown.items() if value in self._shapes.bounded]:
-            remarks.append(f"Shapes that depend on the data are assumed at their largest: {_some(bounded)}.")
-        if guessed := [text for value, text in shown.items() if value not in self._shapes.bounded]:
-            remarks.append(f"Shapes that can't be known ahead of time are assumed: {_some(guessed)}.")
+        lowered = self._builder.tensors if self._shapes.bases else ()
+        remarks = list(size_notes(self._shapes, lowered, self._sizes.sample))
         if self._precomputed:
             remarks.append(
-                f"Operators on constants alone are taken as precomputed: {_some(self._precomputed)}."
+                f"Operators on constants alone are taken as precomputed: {some(self._precomputed)}."
             )
         return remarks
 
@@ -103,6 +101,7 @@ class _Lowering:
             and Trait.RANDOM not in entry.traits
             and (not node.domain or op in ALIASES)
             and not subgraphs(node)
+            and not is_unknown(node, self._shapes.opset)
         ):
             self._precompute(node, op, name, inputs)
             return
@@ -188,10 +187,11 @@ class _Lowering:
 
     def _if(self, node: ir.Node) -> None:
         name = self._builder.node_names.take(node.name or "If")
-        condition = self._shapes.call(node).fact().array
-        arms = [node.attributes[key].as_graph() for key in ("then_branch", "else_branch")]
-        if condition is not None:
-            arms = [arms[0 if condition.item() else 1]]
+        arms = self._shapes.arms[node]
+        if refusal := self._shapes.dropped_arms.get(node):
+            self._assumptions.append(
+                f"Only one branch of If '{name}' can run at these sizes. In the other, {refusal}"
+            )
         inputs = tuple(self._builder.tensor(value).name for value in node.inputs if value is not None)
         outer, results = self._builder.arms, []
         for index, arm in enumerate(arms):
@@ -209,7 +209,7 @@ class _Lowering:
         name, body = node.name or node.op_type, node.attributes["body"].as_graph()
         inputs = [self._builder.tensor(value) for value in node.inputs if value is not None]
         outer = self._builder.repeats
-        self._builder.repeats *= self._trips(node, name, body)
+        self._builder.repeats *= self._trips(node)
         control = kinds.Opaque("control flow runs on the host")
         self._builder.add(
             name, control, node.op_type, inputs, [self._builder.new_tensor(value) for value in body.inputs]
@@ -219,21 +219,16 @@ class _Lowering:
         outputs = [self._builder.new_tensor(value) for value in node.outputs]
         self._builder.add(f"{name}/results", control, node.op_type, results, outputs)
 
-    def _trips(self, node: ir.Node, name: str, body: ir.Graph) -> int:
-        call = self._shapes.call(node)
-        if node.op_type == "Scan":
-            scanned = node.inputs[-1]
-            shape = self._shapes.shape_of(scanned) if scanned is not None else ()
-            return shape[(call.attribute("scan_input_axes") or [0])[-1]] if shape else 1
-        if (passes := self._shapes.most_passes.get(node)) is None:
-            self._assumptions.append(f"Loop '{name}' runs an unknown number of times; one pass is counted.")
-            return 1
-        stop = body.outputs[0].producer()
-        may_stop = call.has(1) and stop is not None and stop.op_type not in ("Identity", "Constant")
-        may_stop |= comparison_of(call) is not None
-        if passes and (may_stop or call.fact(0).array is None):
-            self._assumptions.append(f"Loop '{name}' may stop early; all {passes} passes are counted.")
-        return passes
+    def _trips(self, node: ir.Node) -> int:
+        if node.op_type == "Loop":
+            if note := loop_note(self._shapes, node, self._sizes.sample):
+                self._assumptions.append(note)
+            return self._shapes.passes[node].number
+        call, scanned = self._shapes.call(node), node.inputs[-1]
+        shape = self._shapes.shape_of(scanned) if scanned is not None else ()
+        if call.opset < 9:
+            return prod(shape[:2])  # it scans each entry of a leading batch axis
+        return shape[(call.attribute("scan_input_axes") or [0])[-1]] if shape else 1
 
 
 def _rescales_an_integer_result(node: ir.Node) -> bool:
@@ -242,8 +237,3 @@ def _rescales_an_integer_result(node: ir.Node) -> bool:
     producer = source.producer() if source is not None else None
     alias = ALIASES.get(operator_name(producer)) if producer is not None else None
     return alias is not None and alias.unscaled
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _MAX_NAMES_SHOWN
-    return ", ".join(names[:_MAX_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

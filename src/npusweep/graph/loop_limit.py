@@ -12,6 +12,8 @@ from npusweep.shapes.facts import Call, NotKnownError
 
 # Which operand of a comparison has to stay the smaller, and whether it may equal the other.
 _COMPARISONS = {"Less": (0, 0), "LessOrEqual": (0, 1), "Greater": (1, 0), "GreaterOrEqual": (1, 1)}
+# From here on, the limit of a Loop that may stop early is only a safety net, and says nothing of its passes.
+HUGE_PASSES = 1_000_000
 
 
 def stated_limit(call: Call, operands: OperandLimits) -> int | None:
@@ -24,12 +26,18 @@ def stated_limit(call: Call, operands: OperandLimits) -> int | None:
     return max(int(limit), 0) if limit < OPEN_END else None
 
 
-def comparison_of(loop: Call) -> ir.Node | None:
-    """The comparison that decides whether the Loop goes on, if one does."""
-    node: ir.Node | None = loop.attribute("body").outputs[0].producer()
-    while node is not None and node.op_type in ("Identity", "Cast") and node.inputs[0] is not None:
-        node = node.inputs[0].producer()
-    return node if loop.has(1) and node is not None and node.op_type in _COMPARISONS else None
+def comparisons_of(loop: Call) -> list[ir.Node]:
+    """The comparisons that must all hold for the Loop to go on."""
+    pending = [loop.attribute("body").outputs[0]] if loop.has(1) else []
+    found = []
+    for value in pending:
+        if (node := value.producer()) is None:
+            continue
+        if node.op_type in ("And", "Cast", "Identity"):
+            pending += [source for source in node.inputs if source not in pending]
+        elif node.op_type in _COMPARISONS:
+            found.append(node)
+    return found
 
 
 def counted_limit(

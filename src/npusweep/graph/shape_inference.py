@@ -3,8 +3,11 @@
 Freezing and lowering both use this, with the rules of the operator table.
 """
 
+import re
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import onnx
@@ -16,9 +19,10 @@ from npusweep.graph.spelled_nodes import spelled_outputs
 from npusweep.operators.control_flow import ControlFlowRule
 from npusweep.operators.entry import Operator, Trait
 from npusweep.operators.sequences import any_part, sequence_like
+from npusweep.operators.size_checks import check_sizes
 from npusweep.operators.table import ALIASES, OPERATORS
 from npusweep.shapes import dims
-from npusweep.shapes.facts import SMALL_ELEMENTS, UNKNOWN, Array, Call, Fact, NotKnownError
+from npusweep.shapes.facts import SMALL_ELEMENTS, UNKNOWN, Array, Call, Fact, MisfitError, NotKnownError
 from npusweep.shapes.onnx_definitions import REFUSALS, infer_from_schema, is_malformed
 from npusweep.shapes.onnx_values import declared_fact, frozen_shape, subgraphs, tensor_fact
 from npusweep.shapes.signatures import are_reusable, signature
@@ -38,6 +42,23 @@ _REMEMBERED = frozenset(
 
 class RuleError(Exception):
     """A bug in a rule of the operator table. It must not pass for a shape that can't be known."""
+
+
+class _Outcome(NamedTuple):
+    facts: list[Fact]
+    # Set if the node's inputs don't fit it: the cause, or an empty text where their shapes say it all.
+    misfit: str | None = None
+
+
+def is_unknown(node: ir.Node, opset: int) -> bool:
+    """Whether neither the operator table nor onnx has the node's operator."""
+    op = operator_name(node)
+    return op not in OPERATORS and op not in ALIASES and not _is_defined(node.op_type, opset, node.domain)
+
+
+@cache
+def _is_defined(op_type: str, opset: int, domain: str) -> bool:
+    return bool(onnx.defs.has(op_type, opset, domain))
 
 
 def infer_shapes(model: ir.Model, *, only_sure: bool = False) -> dict[ir.Value, Array]:
@@ -69,7 +90,9 @@ class Inference:
         self.disputed: set[ir.Node] = set()
         # Values of which inference can say nothing, so that what the model declares is all there is.
         self._opaque: set[ir.Value] = set()
-        self._by_signature: dict[Hashable, list[Fact]] = {}
+        self._by_signature: dict[Hashable, _Outcome] = {}
+        # The nodes whose inputs did not fit them at their latest visit, each with the cause.
+        self.misfits: dict[ir.Node, str] = {}
         self._graph(model.graph, ())
 
     @property
@@ -89,15 +112,21 @@ class Inference:
     def visit(self, node: ir.Node) -> None:
         call = self.call(node)
         if not node.domain and node.op_type in _REMEMBERED and (key := signature(call)) is not None:
-            if (found := self._by_signature.get(key)) is None:
-                found = self._outputs(call)
-                if are_reusable(found):
-                    self._by_signature[key] = found
+            if (outcome := self._by_signature.get(key)) is None:
+                outcome = self._outcome(call)
+                if outcome.misfit is None and are_reusable(outcome.facts):
+                    self._by_signature[key] = outcome
+            found, misfit = outcome
         elif node.domain and operator_name(node) in ALIASES:
             # onnx defines the aliases of its own domain.
-            found = alias_outputs(call, self._outputs(plain_call(call, self.opset)))
+            plain, misfit = self._outcome(plain_call(call, self.opset))
+            found = alias_outputs(call, plain)
         else:
-            found = self._outputs(call)
+            found, misfit = self._outcome(call)
+        if misfit is not None:
+            self.misfits[node] = misfit
+        elif self.misfits:
+            self.misfits.pop(node, None)
         for index, value in enumerate(node.outputs):
             fact = found[index] if index < len(found) else UNKNOWN
             if fact.shape is None and fact.container is None:
@@ -139,15 +168,27 @@ class Inference:
             self.visit(node)
         return [self.facts.get(value, UNKNOWN) for value in graph.outputs]
 
-    def _outputs(self, call: Call) -> list[Fact]:
-        """Nothing is known of the outputs of a node that its inputs don't fit."""
+    def _outcome(self, call: Call) -> _Outcome:
+        """Nothing is known of the outputs of a node that its shape rule refuses."""
+        node, found = call.node, []
         try:
-            return self._by_rule(call, OPERATORS.get(operator_name(call.node)))
-        except MISFITS:
-            return []
+            found = self._by_rule(call, OPERATORS.get(operator_name(node)))
+            if not node.domain and node.op_type in ALIASES:
+                # onnx gives the shapes of its own aliases, but checks less than the plain operator's rules.
+                return _Outcome(found, self._outcome(plain_call(call, self.opset)).misfit)
+            if not node.domain:
+                check_sizes(call, found)
+        except MISFITS as error:
+            is_typed = all(fact is None or fact.dtype or fact.container for fact in call.inputs)
+            return _Outcome(
+                found, _cause(error, node) if is_typed and not is_unknown(node, call.opset) else None
+            )
         except _BUGS as error:
             _raise_unless_malformed(call, error)
-            return []
+            return _Outcome(
+                found, "its attributes or the types of its inputs break its operator's definition"
+            )
+        return _Outcome(found)
 
     def _by_rule(self, call: Call, entry: Operator | None) -> list[Fact]:
         if entry is not None:
@@ -164,7 +205,10 @@ class Inference:
         try:
             found = entry.shape(call)
         except NotKnownError:
-            return infer_from_schema(call)
+            # onnx is stricter than the runtime, so its refusal here shows no misfit.
+            with suppress(*MISFITS):
+                return infer_from_schema(call)
+            return []
         if self._only_sure and Trait.DISPUTED_SIZES in entry.traits and not call.node.domain:
             found = self._undisputed(call, found)
         if entry.value and _worth_evaluating(call, found) and (contents := evaluate(call, found)):
@@ -216,6 +260,14 @@ def evaluate(call: Call, outputs: list[Fact]) -> list[Array] | None:
     except _BUGS as error:
         _raise_unless_malformed(call, error)
         return None
+
+
+def _cause(error: Exception, node: ir.Node) -> str:
+    """Ours or onnx's, without its tags. Python's own words would tell the user nothing."""
+    text = re.sub(r"^(\[\w+\] *)+", "", " ".join(str(error).split())).rstrip(".")
+    # A spelling words its causes in plain ValueErrors.
+    is_worded = node.domain and type(error) is ValueError and not re.search(r"unpack|zip\(", text)
+    return text if is_worded or isinstance(error, (MisfitError, *REFUSALS)) else ""
 
 
 def _typed(content: Array, fact: Fact) -> Array:

@@ -1,12 +1,13 @@
 """List the changes for which a model would be frozen again. It is done while the model is at hand."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from npusweep.config.optimization import Stage
 from npusweep.config.resolved_sweep import ModelSpec
 from npusweep.freezing.custom.replace_activation import activations_in
 from npusweep.freezing.outcome import FrozenModel
 from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.graph.static_shapes import StaticShapes
 from npusweep.simulation.advice.model_changes import Levers, ModelChange, relu_in_place_of
 from npusweep.simulation.advice.post_processing import cuts_of
 from npusweep.simulation.advice.rows import Attempt
@@ -49,10 +50,23 @@ def levers_of(frozen: FrozenModel, graph: ComputeGraph, spec: ModelSpec) -> Leve
         add("Less post-processing", [cuts] if cuts else [], "the model ends with none")
     if spec.llm or has_cache(frozen.model.declared_shapes):
         add("A smaller input", [], "the numbers of tokens are the application's")
+    elif spec.sizes or (spec.samples and StaticShapes(frozen.model.onnx).depends_on_data):
+        add("A smaller input", [], "the sizes that depend on the data are known only for this one")
     else:
-        sizes = smaller_inputs(_input_shapes(frozen.model), spec)
+        shapes = _input_shapes(frozen.model)
+        sizes = smaller_inputs(shapes, _without_need_of_samples(spec, shapes))
         add("A smaller input", [sizes] if sizes else [], "no free dimension can be made smaller")
     return Levers(tuple(groups), tuple(untried))
+
+
+def _without_need_of_samples(spec: ModelSpec, shapes: Mapping[str, InputShape]) -> ModelSpec:
+    """A smaller input drops the samples, so the entry has to pin whatever they did."""
+    sampled = {
+        name: tuple(shape.pinned)
+        for name, shape in shapes.items()
+        if spec.samples and any(not isinstance(dim, int) and dim not in spec.dims for dim in shape.declared)
+    }
+    return spec.model_copy(update={"inputs": sampled | spec.inputs})
 
 
 def _activations(model: Model) -> list[str]:

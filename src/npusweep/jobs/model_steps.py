@@ -80,7 +80,7 @@ def lower_model(
     if frozen is None:
         return record, None
     try:
-        graph = lower(frozen).with_zero_weights(spec.zero_weights)
+        graph = lower(frozen, sizes=spec.sizes).with_zero_weights(spec.zero_weights)
         levers = levers_of(frozen, graph, spec) if list_levers else record.levers
         return replace(record, facts=facts_of(graph), levers=levers), replace(
             graph,

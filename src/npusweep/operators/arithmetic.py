@@ -15,7 +15,8 @@ def same_shape(call: Call) -> list[Fact]:
 
 
 def broadcast_shape(call: Call) -> list[Fact]:
-    return call.like_input(dims.broadcast(*call.shapes()))
+    # Before opset 7, only the second input is broadcast, and not by numpy's rules.
+    return same_shape(call) if call.opset < 7 else call.like_input(dims.broadcast(*call.shapes()))
 
 
 def boolean_shape(call: Call) -> list[Fact]:

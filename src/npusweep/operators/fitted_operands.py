@@ -16,14 +16,14 @@ class _Demand(NamedTuple):
     size: int
 
 
-def fitted_operand(call: Call, index: int, *, keeps_count: bool) -> Shape | None:
-    """The nearest shape that the product takes. With `keeps_count`, the number of elements is no guess."""
+def fitted_operand(call: Call, index: int) -> Shape | None:
+    """The nearest shape that the product takes."""
     shape, other = (dims.static(call.fact(at).shape) for at in (index, 1 - index))
     if shape is None or not other or (demand := _demand(call, index, len(shape), other)) is None:
         return None
     rank, axis, size = demand
     count = math.prod(shape)
-    if len(shape) == rank and not (keeps_count and size and count % size == 0):
+    if len(shape) == rank:
         return (*shape[:axis], size, *shape[axis + 1 :])
     # A convolution's positions go to its spatial axes, and a matrix product's to its rows.
     is_window = call.node.op_type.startswith("Conv")

@@ -35,7 +35,7 @@ def slices(call: Call) -> dict[int, slice]:
         extent = shape[axis]
         if step < 0 and end >= OPEN_END:
             # onnxruntime runs this to the first element, where the standard selects nothing.
-            raise ValueError("a backward slice with an open upper end is ambiguous")
+            raise NotKnownError
         # Going backwards, ONNX clamps a start before the first element to it; Python selects nothing.
         first = max(start, -extent) if isinstance(extent, int) and extent else start
         selection[axis] = slice(first, end, step)

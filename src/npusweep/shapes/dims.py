@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -105,6 +105,24 @@ def broadcast(*shapes: Shape) -> Shape:
             raise ValueError(f"shapes {shapes} do not broadcast")
         result.append(distinct.pop())
     return tuple(reversed(result))
+
+
+def allows(shape: Shape | None, sizes: Sequence[int]) -> bool:
+    """Whether a tensor of which `shape` is known could have these sizes."""
+    return shape is None or (
+        len(shape) == len(sizes)
+        and all(not isinstance(dim, int) or dim == size for dim, size in zip(shape, sizes, strict=True))
+    )
+
+
+def substituted(shape: Shape, sizes: Mapping[str, int]) -> Shape:
+    """With a number for each symbol whose names all have a size."""
+    return tuple(
+        dim.factor * math.prod(sizes[name] for name in dim.names)
+        if isinstance(dim, Symbol) and sizes.keys() >= set(dim.names)
+        else dim
+        for dim in shape
+    )
 
 
 def either(first: Shape | None, second: Shape | None) -> Shape | None:

@@ -54,6 +54,10 @@ class NotKnownError(Exception):
     """A rule needs something that is known only at run time."""
 
 
+class MisfitError(ValueError):
+    """A node's inputs don't fit it. Unlike that of any other `ValueError`, the text is shown to the user."""
+
+
 @cache
 def element_type(which: str | int) -> ir.DataType:
     """By ONNX's name for it, such as `INT64`, or by its number."""

@@ -99,7 +99,7 @@ def shown(shape: Sequence[Dim]) -> str:
     return "[" + ", ".join("?" if dim is None else str(dim) for dim in shape) + "]"
 
 
-def _checked_size(size: object, subject: str) -> int:
+def checked_size(size: object, subject: str) -> int:
     if isinstance(size, bool) or not isinstance(size, Integral) or not 0 <= int(size) <= MAX_SIZE:
         raise ModelError(f"{subject} is pinned to {size!r}; a size is a whole number from 0 to {MAX_SIZE:,}.")
     return int(size)
@@ -111,7 +111,7 @@ def _checked_dims(dims: Mapping[str, int], declared: Mapping[str, list[Dim] | No
         if name not in names:
             known = f"Its named dimensions are: {', '.join(names)}." if names else "None has a name."
             raise ModelError(f"no input has a dimension called '{name}'.{suggestion(name, names)} {known}")
-    return {name: _checked_size(size, f"the dimension '{name}'") for name, size in dims.items()}
+    return {name: checked_size(size, f"the dimension '{name}'") for name, size in dims.items()}
 
 
 def _no_such_input(name: str, names: list[str], graph: ir.Graph) -> str:
@@ -125,7 +125,7 @@ def _checked_shape(
     name: str, given: Sequence[int], declared: list[Dim] | None, sizes: dict[str, int]
 ) -> list[Dim]:
     """The given shape, if the declared one allows it. Adds the sizes that it gives to named dimensions."""
-    shape = [_checked_size(size, f"a dimension of the input '{name}'") for size in given]
+    shape = [checked_size(size, f"a dimension of the input '{name}'") for size in given]
     if declared is None:
         return list(shape)
     subject = f"the input '{name}' is {shown(declared)}, so it can't be pinned to {shown(shape)}"
@@ -190,8 +190,7 @@ def _refuse_unpinned(shapes: Mapping[str, list[Dim] | None]) -> None:
             continue
         problems.append(f"'{name}' " + ("has no declared shape" if shape is None else f"is {shown(shape)}"))
         placeholders = ["SIZE", "..."] if shape is None else [_placeholder(dim) for dim in shape]
-        key = name if re.fullmatch(r"\w+", name) else json.dumps(name, ensure_ascii=False)
-        entries.append(f"{key}: [{', '.join(placeholders)}]")
+        entries.append(f"{as_yaml_key(name)}: [{', '.join(placeholders)}]")
         flags.append("--input " + shlex.quote(f"{name}={','.join(placeholders)}"))
     if has_cache(shapes) and not all(isinstance(dim, int) for dim in shapes.get("input_ids") or ()):
         raise ModelError(_UNPINNED_DECODER)
@@ -201,6 +200,11 @@ def _refuse_unpinned(shapes: Mapping[str, list[Dim] | None]) -> None:
             f"add `inputs: {{{', '.join(entries)}}}` to the model's entry in the sweep file, "
             f"or pass `{' '.join(flags)}`. Real inputs, as `samples` or `--samples`, also pin them."
         )
+
+
+def as_yaml_key(name: str) -> str:
+    """Quoted unless it is a plain word, since YAML would read a name such as 124 as a number."""
+    return name if re.fullmatch(r"[^\W\d]\w*", name) else json.dumps(name, ensure_ascii=False)
 
 
 def _placeholder(dim: Dim) -> str:

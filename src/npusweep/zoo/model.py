@@ -6,6 +6,7 @@ from pathlib import Path
 
 import onnx_ir as ir
 
+from npusweep.shapes.known_sizes import KnownSizes
 from npusweep.zoo.samples import Samples
 
 
@@ -24,3 +25,6 @@ class Model:
     samples: Samples | None = field(default=None, repr=False, compare=False)
     # Whether `onnx` is npusweep's conversion of a TFLite file.
     is_converted: bool = False
+    # Set by `lower`. A model without them is lowered only on trial, to choose a device's rewrites, so a size
+    # that is open or doesn't fit is then no error.
+    known_sizes: KnownSizes | None = field(default=None, repr=False, compare=False)

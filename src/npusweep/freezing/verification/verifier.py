@@ -1,17 +1,15 @@
 """Running the original and a frozen model on the same inputs, and saying what that proves."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
-from npusweep.freezing.model_writer import needs_external_data, save
 from npusweep.freezing.outcome import Verification
-from npusweep.freezing.runtime import CannotRunError, Session, open_session
+from npusweep.freezing.runtime import CannotRunError, open_model
+from npusweep.freezing.verification.endless_loops import with_limited_loops
 from npusweep.freezing.verification.feeds import KINDS, feed_sets, nudged
 from npusweep.freezing.verification.reference import (
     MAX_RUN_ELEMENTS,
@@ -23,7 +21,6 @@ from npusweep.freezing.verification.reference import (
 )
 from npusweep.freezing.verification.tolerances import describe_difference, excess, is_informative
 from npusweep.garbage_collection import collector_paused
-from npusweep.zoo.model import Model
 from npusweep.zoo.samples import Feed
 
 # Agreement on uniform weights proves nothing, so only a small model is run in the hope of a mismatch.
@@ -33,11 +30,23 @@ _STAND_INS = "the weights are ConstantOfShape stand-ins, so agreeing outputs wou
 _ROUNDING_SHARE = 0.1
 
 
+class _Runner:
+    """Runs a model on one kind of input. On the seeded kinds, a Loop that only its data ends is cut short."""
+
+    def __init__(self, model: ir.Model) -> None:
+        self._whole = open_model(model)
+        limited = with_limited_loops(model)
+        self._limited = self._whole if limited is None else open_model(limited)
+
+    def __call__(self, kind: str, feed: Feed) -> list[Any]:
+        return (self._limited if kind in KINDS else self._whole)(feed)
+
+
 @dataclass(frozen=True)
 class _Baseline:
     """The original model in onnxruntime, with its inputs and outputs."""
 
-    run: Session
+    run: _Runner
     # By kind of input, for the kinds that the original accepts.
     cases: dict[str, tuple[Feed, list[Any]]]
     random_operator: str | None
@@ -68,8 +77,8 @@ class Verifier:
             return Verification("inconclusive", f"onnxruntime can't run the original: {error}")
         baseline = self._baselines[as_inference]
         try:
-            run = _open(frozen)
-            results = {kind: run(feed) for kind, (feed, _) in baseline.cases.items()}
+            run = _Runner(frozen)
+            results = {kind: run(kind, feed) for kind, (feed, _) in baseline.cases.items()}
         except CannotRunError as error:
             return Verification(
                 "different", f"onnxruntime runs the original but not the frozen model: {error}"
@@ -105,32 +114,21 @@ def _input_forms(model: ir.Model) -> set[tuple[object, ...]]:
 
 def _opening_error(model: ir.Model) -> CannotRunError | None:
     try:
-        _open(runnable_original(model, as_inference=False))
+        open_model(runnable_original(model, as_inference=False))
     except CannotRunError as error:
         return error
     return None
 
 
-def _open(model: ir.Model) -> Session:
-    try:
-        if not needs_external_data(model):
-            return open_session(ir.to_proto(model).SerializeToString())
-        with tempfile.TemporaryDirectory(prefix="npusweep-", ignore_cleanup_errors=True) as folder:
-            path = Path(folder, "model.onnx")
-            save(Model("the model", model), path)
-            return open_session(path)
-    except (ModelError, ir.serde.SerdeError) as error:
-        raise CannotRunError(str(error.__cause__ or error)) from error
-
-
 def _baseline(model: ir.Model, samples: Sequence[Feed]) -> _Baseline:
     if name := oversized_tensor(model):
         raise CannotRunError(f"the tensor '{name}' is over the limit of {MAX_RUN_ELEMENTS:,} elements")
-    run = _open(model)
+    run = _Runner(model)
     cases = {}
     for number, feed in enumerate(samples, 1):
+        kind = f"sample {number}'s"
         try:
-            cases[f"sample {number}'s"] = feed, run(feed)
+            cases[kind] = feed, run(kind, feed)
         except CannotRunError as error:
             raise ModelError(f"the original model does not run on sample {number}: {error}") from None
     try:
@@ -141,13 +139,13 @@ def _baseline(model: ir.Model, samples: Sequence[Feed]) -> _Baseline:
     return _Baseline(run, cases, random_operator(model))
 
 
-def _seeded_cases(model: ir.Model, run: Session) -> dict[str, tuple[Feed, list[Any]]]:
+def _seeded_cases(model: ir.Model, run: _Runner) -> dict[str, tuple[Feed, list[Any]]]:
     failures = []
     for feeds in feed_sets(model):
         cases = {}
         for kind, feed in feeds.items():
             try:
-                cases[kind] = feed, run(feed)
+                cases[kind] = feed, run(kind, feed)
             except CannotRunError as error:
                 failures.append(error)
         if cases:
@@ -157,12 +155,12 @@ def _seeded_cases(model: ir.Model, run: Session) -> dict[str, tuple[Feed, list[A
 
 def _compare(baseline: _Baseline, results: dict[str, list[Any]], names: list[str | None]) -> Verification:
     doubt = None
-    for kind, (feed, expected) in baseline.cases.items():
+    for kind, (_, expected) in baseline.cases.items():
         for index, (name, wanted, got) in enumerate(zip(names, expected, results[kind], strict=True)):
             error = excess(wanted, got)
             if error <= 1:
                 continue
-            if _own_excess(baseline, feed, index, wanted) >= max(error * _ROUNDING_SHARE, 1):
+            if _own_excess(baseline, kind, index, wanted) >= max(error * _ROUNDING_SHARE, 1):
                 doubt = f"the original amplifies rounding: nudging {kind} inputs moves {name!r} as much"
                 continue
             how = describe_difference(wanted, got)
@@ -179,9 +177,9 @@ def _compare(baseline: _Baseline, results: dict[str, list[Any]], names: list[str
     )
 
 
-def _own_excess(baseline: _Baseline, feed: Feed, index: int, wanted: Any) -> float:
+def _own_excess(baseline: _Baseline, kind: str, index: int, wanted: Any) -> float:
     """How far the original's own output moves when its inputs are nudged, in tolerances."""
     try:
-        return excess(wanted, baseline.run(nudged(feed))[index])
+        return excess(wanted, baseline.run(kind, nudged(baseline.cases[kind][0]))[index])
     except CannotRunError:
         return 0.0
