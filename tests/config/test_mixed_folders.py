@@ -29,3 +29,14 @@ def test_of_two_files_with_one_stem_the_onnx_file_has_the_stem_as_its_name(tmp_p
     assert named_files(tmp_path) == {"model": "model.onnx", "model.tflite": "model.tflite"}
     assert named_files(tmp_path / "*.tflite") == {"model": "model.tflite"}
     assert named_files(tmp_path / "*.onnx") == {"model": "model.onnx"}
+
+
+@pytest.mark.parametrize(
+    "patterns", [["model.onnx", "model.tflite"], ["", "*.tflite"], ["*.onnx", "*.tflite"]]
+)
+def test_both_kinds_are_run_once_however_they_are_listed(tmp_path, patterns):
+    for name in ("model.onnx", "model.tflite"):
+        (tmp_path / name).touch()
+
+    models = sweep_of_models([str(tmp_path / pattern) for pattern in patterns]).models
+    assert [spec.name for spec in models] == ["model", "model.tflite"]

@@ -4,9 +4,9 @@ Unlike the file as written (`sweep_schema`), it has absolute paths, expanded glo
 """
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -14,17 +14,10 @@ from pydantic import BaseModel, ConfigDict
 from npusweep.config.budget import Budget
 from npusweep.config.device_names import DeviceNames
 from npusweep.config.llm import Llm, LlmStep
+from npusweep.config.model_entries import ErrorAt, models_of
 from npusweep.config.model_sources import (
-    BUILTIN_NAMES,
-    BUILTIN_PREFIX,
-    DEFAULT_HUB_FILE,
     HubFile,
     absolute,
-    builtin_name,
-    find_models,
-    hub_file,
-    model_names,
-    unknown_builtin,
 )
 from npusweep.config.sweep_devices import Curve, DeviceSource, expand_devices, load_devices
 from npusweep.config.sweep_identity import NO_SWEEP_FILE, override_texts
@@ -299,63 +292,29 @@ def _check_samples(entries: Sequence[ModelEntry], folder: Path, file: YamlFile) 
                 raise file.error(("models", index, "samples"), str(failure)) from None
 
 
-def _model_specs(
-    entries: Sequence[ModelEntry], folder: Path, error_at: Callable[[int, str], ConfigError]
-) -> tuple[ModelSpec, ...]:
+def _model_specs(entries: Sequence[ModelEntry], folder: Path, error_at: ErrorAt) -> tuple[ModelSpec, ...]:
     models: dict[str, ModelSpec] = {}
-    for index, entry in enumerate(entries):
-        try:
-            hub = _hub_file(entry)
-            found = (
-                [(entry.name or PurePosixPath(hub.file).stem, str(hub))] if hub else _sources(entry, folder)
-            )
-        except ConfigError as failure:
-            raise error_at(index, str(failure)) from None
-        samples = str(absolute(entry.samples, folder)) if entry.samples else None
-        for name, source in found:
-            whole = ModelSpec(
-                name=name,
-                source=source,
-                inputs=entry.inputs,
-                dims=entry.dims,
-                sizes=entry.sizes,
-                samples=samples,
-                zero_weights=entry.zero_weights,
-                io_layouts=entry.io_layouts,
-                precision=entry.precision,
-                budget=entry.budget,
-                devices=entry.devices or None,
-                optimization=entry.optimization.model_dump(mode="json", exclude_unset=True),
-                hub=hub,
-            )
-            for spec in whole.as_llm(entry.llm):
-                if models.setdefault(spec.name, spec) is not spec:
-                    raise error_at(index, _name_clash(models[spec.name], source))
-    return tuple(models.values())
-
-
-def _hub_file(entry: ModelEntry) -> HubFile | None:
-    if entry.hub is None:
-        return hub_file(entry.path or "")
-    return HubFile(repository=entry.hub, file=entry.file or DEFAULT_HUB_FILE, revision=entry.revision)
-
-
-def _sources(entry: ModelEntry, folder: Path) -> list[tuple[str, str]]:
-    """The name and source of each model that an entry stands for."""
-    text = entry.path or f"{BUILTIN_PREFIX}{entry.builtin}"
-    if (builtin := builtin_name(text)) is not None:
-        if builtin not in BUILTIN_NAMES:
-            raise ConfigError(unknown_builtin(builtin))
-        return [(entry.name or builtin, BUILTIN_PREFIX + builtin)]
-    paths = find_models(text, folder)
-    if not paths:  # kept, so that it shows in the results as a failure
-        return [(entry.name or text, str(absolute(text, folder)))]
-    if entry.name and len(paths) > 1:
-        raise ConfigError(
-            f"'{text}' matches {len(paths)} files, and two models can't have the one name '{entry.name}'. "
-            "Remove `name`, or give each file its own entry."
+    for name, found in models_of(entries, folder, error_at):
+        entry = entries[found.entry]
+        whole = ModelSpec(
+            name=name,
+            source=found.source,
+            inputs=entry.inputs,
+            dims=entry.dims,
+            sizes=entry.sizes,
+            samples=_optional_absolute(entry.samples, folder),
+            zero_weights=entry.zero_weights,
+            io_layouts=entry.io_layouts,
+            precision=entry.precision,
+            budget=entry.budget,
+            devices=entry.devices or None,
+            optimization=entry.optimization.model_dump(mode="json", exclude_unset=True),
+            hub=found.hub,
         )
-    return [(entry.name or name, str(path)) for name, path in zip(model_names(paths), paths, strict=True)]
+        for spec in whole.as_llm(entry.llm):
+            if models.setdefault(spec.name, spec) is not spec:
+                raise error_at(found.entry, _name_clash(models[spec.name], found.source))
+    return tuple(models.values())
 
 
 def _name_clash(first: ModelSpec, source: str) -> str:
