@@ -41,8 +41,9 @@ def freeze_model(
             dims=spec.dims,
             samples=spec.samples,
             keep_dynamic=keep_dynamic,
+            llm=spec.llm,
         )
-        if spec.llm is not None:
+        if spec.llm is not None and not model.is_converted:
             model = pin_decoder(model, spec.llm)
         frozen = freeze(
             model,

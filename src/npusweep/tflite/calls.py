@@ -39,4 +39,4 @@ def check_calls(contents: Contents, limits: Limits) -> None:
             measured[number] = _InlinedSize(count, max((one.nesting + 1 for one in callees), default=0))
         return measured[number]
 
-    measure(0, ())
+    measure(contents.main_number, ())

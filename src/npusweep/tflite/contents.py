@@ -73,8 +73,22 @@ class Subgraph:
 
 
 @dataclass(frozen=True, eq=False)
+class Signature:
+    """An entry point that an application calls by name."""
+
+    subgraph: int
+    # The tensor of each input, by the name that the application gives it.
+    inputs: Mapping[str, int]
+
+
+@dataclass(frozen=True, eq=False)
 class Contents:
-    # The first is the model. The others are bodies of control flow, or further signatures.
+    # Besides the model, they are bodies of control flow, or further signatures.
     subgraphs: tuple[Subgraph, ...]
-    # Each signature's subgraph.
-    signatures: Mapping[str, int]
+    signatures: Mapping[str, Signature]
+    # The subgraph that is converted as the model.
+    main_number: int = 0
+
+    @property
+    def main(self) -> Subgraph:
+        return self.subgraphs[self.main_number]

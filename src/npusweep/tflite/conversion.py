@@ -25,7 +25,7 @@ _OPSET_FOR_INT2 = 25
 def convert(contents: Contents, input_shapes: Sequence[Shape], limits: Limits) -> tuple[ir.Model, list[str]]:
     """The model for inputs of these shapes, and notes on what had to be assumed. Raises `ModelError`."""
     check_calls(contents, limits)
-    subgraph = contents.subgraphs[0]
+    subgraph = contents.main
     graph = Graph(_opset_for(contents), limits)
     conversion = Conversion(contents, CONVERTERS, graph)
     tensors = [subgraph.tensors[index] for index in subgraph.inputs]
@@ -34,7 +34,7 @@ def convert(contents: Contents, input_shapes: Sequence[Shape], limits: Limits) -
         limits.check_shape(operand.shape, f"the input '{operand.value.name}'")
         graph.inputs.append(operand.value)
 
-    outputs = convert_subgraph(conversion, 0, graph, inputs)
+    outputs = convert_subgraph(conversion, contents.main_number, graph, inputs)
     named = dict(zip(subgraph.outputs, outputs, strict=True))
     try:
         for index, operand in named.items():
@@ -44,7 +44,7 @@ def convert(contents: Contents, input_shapes: Sequence[Shape], limits: Limits) -
     except ValueError as failure:
         raise ModelError(f"an output of the TFLite model is invalid: {failure}.") from None
     graph.outputs += graph.effects
-    notes = [*_signature_notes(contents), *_state_notes(conversion), *conversion.notes]
+    notes = [*_state_notes(conversion), *conversion.notes]
     return onnx_model(graph, subgraph.name or "main"), [*dict.fromkeys(notes), *notes_on(conversion.kept)]
 
 
@@ -55,14 +55,6 @@ def _opset_for(contents: Contents) -> int:
     if any(tensor.quantisation and tensor.quantisation.scale.dtype == np.float16 for tensor in tensors):
         return _OPSET_FOR_FP16_SCALES
     return _OPSET
-
-
-def _signature_notes(contents: Contents) -> list[str]:
-    others = [f"'{name}'" for name, number in contents.signatures.items() if number != 0]
-    if not others:
-        return []
-    first = next((f" '{name}'" for name, number in contents.signatures.items() if number == 0), "")
-    return [f"Only the file's first signature{first} is read, and not {', '.join(others)}."]
 
 
 def _state_notes(conversion: Conversion) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import tflite
 
 from npusweep.errors import ModelError
-from npusweep.tflite.contents import ABSENT, Contents, Operator, Subgraph
+from npusweep.tflite.contents import ABSENT, Contents, Operator, Signature, Subgraph
 from npusweep.tflite.flatbuffer import Flatbuffer, Table, damaged, integer_field, names_of
 from npusweep.tflite.limits import Limits
 from npusweep.tflite.tensor_reader import TensorReader
@@ -40,7 +40,7 @@ def read_contents(content: bytes, limits: Limits) -> Contents:
         tables = list(file.tables(model, "Subgraphs"))
         limits.check_operators(sum(file.length(table, "Operators") for table in tables))
         signatures = {
-            file.text(signature.SignatureKey()): signature.SubgraphIndex()
+            file.text(signature.SignatureKey()): _signature(file, signature, tables)
             for signature in file.tables(model, "SignatureDefs")
         }
         tensors = TensorReader(file, model, limits)
@@ -51,6 +51,17 @@ def read_contents(content: bytes, limits: Limits) -> Contents:
         with file.reading(f"subgraph {number}"):
             subgraphs.append(_subgraph(file, table, f"subgraph {number}", codes, tensors))
     return Contents(tuple(subgraphs), signatures)
+
+
+def _signature(file: Flatbuffer, table: Table, subgraphs: list[Table]) -> Signature:
+    subject, number = f"the signature '{file.text(table.SignatureKey())}'", table.SubgraphIndex()
+    if number >= len(subgraphs):
+        raise damaged(f"{subject} refers to subgraph {number:,} of {len(subgraphs):,}")
+    inputs = {file.text(one.Name()): one.TensorIndex() for one in file.tables(table, "Inputs")}
+    count = file.length(subgraphs[number], "Tensors")
+    if inputs and max(inputs.values()) >= count:
+        raise damaged(f"{subject} refers to tensor {max(inputs.values()):,} of {count:,}")
+    return Signature(number, inputs)
 
 
 def _operator_code(file: Flatbuffer, code: Table) -> tuple[str, bool]:

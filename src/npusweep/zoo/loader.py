@@ -7,6 +7,7 @@ from typing import NamedTuple
 import onnx
 import onnx_ir as ir
 
+from npusweep.config.llm import LlmStep
 from npusweep.config.model_sources import builtin_name, hub_file
 from npusweep.errors import ModelError
 from npusweep.garbage_collection import collector_paused
@@ -44,6 +45,7 @@ def load(
     dims: Mapping[str, int] | None = None,
     samples: Samples | None = None,
     keep_dynamic: bool = False,
+    llm: LlmStep | None = None,
 ) -> Model:
     """Load an ONNX or TFLite file, `builtin:NAME`, `hub:OWNER/NAME/FILE` or a model in memory.
 
@@ -52,14 +54,14 @@ def load(
     `inputs` pins whole shapes and `dims` named dimensions. Unless `keep_dynamic`, a dimension that neither
     pins takes its size in `samples`, a built-in model's default size, or 1 if it is the leading one; any
     other is an error. The samples stay with the model, for `freeze` and `lower`.
-    Raises `ModelError`.
+    `llm` chooses among the signatures of a TFLite language model. Raises `ModelError`.
     """
     if isinstance(source, str) and (remote := hub_file(source)):
         source = download(remote)
     in_memory = isinstance(source, onnx.ModelProto | ir.Model)
     try:
         model, default_name, path, notes, is_converted = _open(
-            source, inputs or {}, samples, keep_dynamic=keep_dynamic
+            source, inputs or {}, samples, keep_dynamic=keep_dynamic, llm=llm
         )
         check_ir_version(model)
         if "ai.onnx" in model.opset_imports:  # the standard domain's other spelling
@@ -96,6 +98,7 @@ def _open(
     samples: Samples | None,
     *,
     keep_dynamic: bool,
+    llm: LlmStep | None,
 ) -> _Opened:
     if isinstance(source, ir.Model):
         check_graph_size(source)
@@ -112,7 +115,7 @@ def _open(
     if is_tflite(content):
         from npusweep.zoo.tflite_file import convert_tflite  # slow to import
 
-        model, notes = convert_tflite(content, inputs, samples, keep_dynamic=keep_dynamic)
+        model, notes = convert_tflite(content, inputs, samples, keep_dynamic=keep_dynamic, llm=llm)
         return _Opened(model, path.stem, path, notes, is_converted=True)
     proto = parse_proto(content, path)
     del content  # as large as the weights

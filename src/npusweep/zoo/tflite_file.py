@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import onnx_ir as ir
 
+from npusweep.config.llm import LlmStep
 from npusweep.errors import ModelError
 from npusweep.tflite.contents import Shape, Tensor
 from npusweep.tflite.conversion import convert
 from npusweep.tflite.limits import Limits
 from npusweep.tflite.reader import read_contents
+from npusweep.tflite.signatures import choose_signature
 from npusweep.tflite.subgraphs import MisfitError
 from npusweep.zoo.graph_limits import MAX_BODY_NESTING, MAX_NODES
 from npusweep.zoo.input_shapes import DECLARED_SHAPES, pin_inputs
@@ -17,12 +19,17 @@ from npusweep.zoo.tensor_limits import MAX_ELEMENTS, MAX_RANK
 
 
 def convert_tflite(
-    content: bytes, inputs: Mapping[str, Sequence[int]], samples: Samples | None, *, keep_dynamic: bool
+    content: bytes,
+    inputs: Mapping[str, Sequence[int]],
+    samples: Samples | None,
+    *,
+    keep_dynamic: bool,
+    llm: LlmStep | None,
 ) -> tuple[ir.Model, tuple[str, ...]]:
     """The model, and what had to be assumed. Raises `ModelError`."""
     limits = Limits(MAX_NODES, MAX_BODY_NESTING, MAX_RANK, MAX_ELEMENTS, file_bytes=len(content))
-    contents = read_contents(content, limits)
-    main = contents.subgraphs[0]
+    contents, about_signature = choose_signature(read_contents(content, limits), llm)
+    main = contents.main
     tensors = [main.tensors[index] for index in main.inputs]
     sized = {
         tensor.name: tensor.shape
@@ -43,7 +50,7 @@ def convert_tflite(
         for name, shape in sized.items()
     )
     model.meta[DECLARED_SHAPES] = {tensor.name: _declared_shape(tensor) for tensor in tensors}
-    return model, (*assumptions, *notes)
+    return model, (*about_signature, *assumptions, *notes)
 
 
 def _declared_shape(tensor: Tensor) -> list[int | None]:

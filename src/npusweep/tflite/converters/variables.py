@@ -35,7 +35,7 @@ def _name_behind_handle(step: Step) -> str:
 def _is_assigned_by_the_model(step: Step, name: str) -> bool:
     """Anywhere but where it is initialised. A handle that a subgraph is given may be any variable's."""
     subgraphs = step.scope.conversion.contents.subgraphs
-    initialising = {one.options.get("InitSubgraphIndex") for one in subgraphs[0].operators}
+    initialising = {one.options.get("InitSubgraphIndex") for each in subgraphs for one in each.operators}
     for number, subgraph in enumerate(subgraphs):
         names = {one.outputs: _variable_name(one) for one in subgraph.operators if one.kind == "VAR_HANDLE"}
         handles = [one.inputs[:1] for one in subgraph.operators if one.kind == "ASSIGN_VARIABLE"]
