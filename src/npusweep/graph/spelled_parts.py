@@ -68,10 +68,15 @@ class PartLowering:
             return self._builder.constant(self._new(f"{node_label(node)}/constant", term))
         if term.scale_indices is None:
             return self._builder.tensor(value)
-        scales = [node.inputs[index] for index in term.scale_indices]
-        key = (value, term.shape, term.dtype, *scales)
+        scale_bytes = self._builder.bytes_of([node.inputs[index] for index in term.scale_indices])
+        # An embedding that is tied to the output layer reads the same blob under another shape. Neither a
+        # look-up nor a product goes by the shape of its weight, so the two share one tensor.
+        view = value.producer()
+        if view and view.op_type == "Reshape" and (blob := view.inputs[0]) and blob.is_initializer():
+            value = blob
+        key = (value, dims.size(term.shape), term.dtype, scale_bytes)
         if key not in self._packed:
-            self._packed[key] = self._unpacked(value, term, self._builder.bytes_of(scales))
+            self._packed[key] = self._unpacked(value, term, scale_bytes)
         return self._packed[key]
 
     def _unpacked(self, value: ir.Value, term: Term, scale_bytes: int) -> Tensor:

@@ -1,5 +1,7 @@
 """Spellings of fused, channels-last and channel-blocked convolutions and pools."""
 
+from typing import Any
+
 from npusweep.operators.spellings.pointwise import activated, added
 from npusweep.operators.spellings.speller import Speller, Term, resized
 from npusweep.shapes import dims
@@ -65,10 +67,15 @@ def blocked_conv(s: Speller) -> list[Term]:
 
 
 def blocked_upsample(s: Speller) -> list[Term]:
+    """Its defaults are those of the standard's old Upsample, and not Resize's."""
     x = s.input(0)
-    return [
-        s.op("Resize", x, shape=[size * by for size, by in zip(x.shape, s.numbers("scales"), strict=True)])
-    ]
+    shape = [size * by for size, by in zip(x.shape, s.numbers("scales"), strict=True)]
+    sampling: dict[str, Any] = {
+        "mode": s.text("mode", "nearest"),
+        "coordinate_transformation_mode": s.text("coordinate_transformation_mode", "asymmetric"),
+        "nearest_mode": "floor",
+    }
+    return [s.op("Resize", x, shape=shape, **sampling)]
 
 
 def reorder_input(s: Speller) -> list[Term]:

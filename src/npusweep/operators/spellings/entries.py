@@ -62,7 +62,7 @@ _MICROSOFT: dict[str, Spelling] = {
     "BiasGelu": pointwise.gelu,
     "FastGelu": pointwise.gelu,
     "QOrderedGelu": partial(pointwise.first_input_only, "Gelu"),
-    "QuickGelu": pointwise.silu,
+    "QuickGelu": pointwise.quick_gelu,
     "ScaledSiLU": pointwise.silu,
     "SwiGLU": pointwise.swiglu,
     "BiasSplitGelu": pointwise.bias_split_gelu,

@@ -8,12 +8,13 @@ from npusweep.shapes.facts import Fact, element_type
 _ACTIVATIONS = {
     op.lower(): op
     for op in (
-        *("Clip", "Elu", "Gelu", "HardSigmoid", "HardSwish", "LeakyRelu", "Relu", "Selu", "Sigmoid"),
+        *("Elu", "Gelu", "HardSigmoid", "HardSwish", "LeakyRelu", "Relu", "Selu", "Sigmoid"),
         *("Softplus", "Softsign", "Tanh", "ThresholdedRelu"),
     )
 } | {"fastgelu": "Gelu", "parametricsoftplus": "Softplus", "scaledtanh": "Tanh"}
 # These multiply their input by a function of it, as exporters write them.
 _SELF_GATED = {"quickgelu": "Sigmoid", "silu": "Sigmoid", "swish": "Sigmoid", "relu2": "Relu"}
+_QUICK_GELU_ALPHA = 1.702
 _NO_ACTIVATION = ("", "none", "identity")
 
 
@@ -23,6 +24,9 @@ def activated(s: Speller, x: Term, name: str, label: str = "activation") -> Term
         return x
     if key in _SELF_GATED:
         return s.op("Mul", x, s.op(_SELF_GATED[key], x, label=f"{label}_gate".lstrip("_")), label=label)
+    if key == "clip":
+        bounds = zip(("min", "max"), s.call.attribute("activation_params", ()), strict=False)
+        return s.op("Clip", x, label=label, **dict(bounds))
     if key in _ACTIVATIONS:
         return s.op(_ACTIVATIONS[key], x, label=label)
     unknown = kinds.Opaque(f"npusweep has no model of the activation '{name}'")
@@ -53,6 +57,15 @@ def gelu(s: Speller) -> list[Term]:
 
 def silu(s: Speller) -> list[Term]:
     return [activated(s, s.input(0), "silu", label="")]
+
+
+def quick_gelu(s: Speller) -> list[Term]:
+    """x × Sigmoid(alpha × x), which is SiLU if alpha is 1."""
+    x = s.input(0)
+    if s.call.attribute("alpha", _QUICK_GELU_ALPHA) == 1:
+        return silu(s)
+    scaled = s.op("Mul", x, Term(Fact(x.dtype, ())), label="scale")
+    return [s.op("Mul", x, s.op("Sigmoid", scaled, label="gate"))]
 
 
 def bias_add(s: Speller) -> list[Term]:
