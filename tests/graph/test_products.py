@@ -16,14 +16,14 @@ def lowered(node, opset=17, **shapes):
 @pytest.mark.parametrize(
     ("equation", "shapes", "result", "steps"),
     [
-        ("bij,bjk->bik", [(1, 3, 4), (5, 4, 2)], (5, 3, 2), [("Einsum", 120)]),
-        ("...ij, ...jk", [(7, 1, 3, 4), (5, 4, 2)], (7, 5, 3, 2), [("Einsum", 840)]),
-        ("ii,ij->j", [(4, 4), (4, 3)], (3,), [("Einsum", 12)]),
-        ("i,j", [(4,), (3,)], (4, 3), [("Einsum", 12)]),
+        ("bij,bjk->bik", [(1, 3, 4), (5, 4, 2)], (5, 3, 2), [("MatMul", 120)]),
+        ("...ij, ...jk", [(7, 1, 3, 4), (5, 4, 2)], (7, 5, 3, 2), [("MatMul", 840)]),
+        ("ii,ij->j", [(4, 4), (4, 3)], (3,), [("MatMul", 12)]),
+        ("i,j", [(4,), (3,)], (4, 3), [("MatMul", 12)]),
         # The two narrow products, and not the 100 × 100 one that the written order would make.
-        ("ij,jk,kl->il", [(100, 2), (2, 100), (100, 3)], (100, 3), [("Einsum", 600), ("Einsum", 600)]),
-        ("bi,oij,bj->bo", [(8, 5), (3, 5, 7), (8, 7)], (8, 3), [("Einsum", 840), ("Einsum", 120)]),
-        ("a,ab,bc,cd,de,ef->f", [(4,), *[(4, 4)] * 5], (4,), [("Einsum", 16)] * 5),
+        ("ij,jk,kl->il", [(100, 2), (2, 100), (100, 3)], (100, 3), [("MatMul", 600), ("MatMul", 600)]),
+        ("bi,oij,bj->bo", [(8, 5), (3, 5, 7), (8, 7)], (8, 3), [("MatMul", 840), ("MatMul", 120)]),
+        ("a,ab,bc,cd,de,ef->f", [(4,), *[(4, 4)] * 5], (4,), [("MatMul", 16)] * 5),
         ("ij->ji", [(2, 3)], (3, 2), [("Transpose", 0)]),
         ("ijk->ki", [(2, 3, 4)], (4, 2), [("ReduceSum", 0), ("Transpose", 0)]),
         ("ii", [(3, 3)], (), [("Einsum", 0), ("ReduceSum", 0)]),

@@ -2,7 +2,6 @@
 
 import string
 from collections.abc import Iterable, Sequence
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ _MOST_SEARCHED_OPERANDS = 5
 _ANY_SIZE = 2**62
 
 
-class _Equation(NamedTuple):
+class Equation(NamedTuple):
     """With a letter for every axis, also for those that an ellipsis stood for."""
 
     operands: list[str]
@@ -28,8 +27,11 @@ class _Equation(NamedTuple):
     sizes: dict[str, Dim]
 
 
-def _parse(call: Call, shapes: Sequence[dims.Shape]) -> _Equation:
-    text = call.attribute("equation").replace(" ", "")
+def equation_of(call: Call, shapes: Sequence[dims.Shape]) -> Equation:
+    return _parse(call.attribute("equation").replace(" ", ""), shapes)
+
+
+def _parse(text: str, shapes: Sequence[dims.Shape]) -> Equation:
     left, arrow, result = text.partition("->")
     terms = left.split(",")
     spare = "".join(letter for letter in string.ascii_letters if letter not in text)
@@ -45,7 +47,7 @@ def _parse(call: Call, shapes: Sequence[dims.Shape]) -> _Equation:
             (sizes[letter],) = dims.broadcast((sizes.get(letter, 1),), (size,))
     if not set(result) <= sizes.keys() <= set(string.ascii_letters) or result != _once(result):
         raise ValueError(f"'{text}' is not a valid equation")
-    return _Equation(operands, result, sizes)
+    return Equation(operands, result, sizes)
 
 
 def _once(letters: Iterable[str]) -> str:
@@ -53,22 +55,18 @@ def _once(letters: Iterable[str]) -> str:
 
 
 def einsum_shape(call: Call) -> list[Fact]:
-    equation = _parse(call, call.shapes())
+    equation = equation_of(call, call.shapes())
     return call.like_input([equation.sizes[letter] for letter in equation.result])
 
 
 def einsum_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
-    """Of a part of the spelling: a product of two operands, or the diagonal of one."""
-    if len(inputs) == 1:
-        return kinds.DataMovement()
-    equation = _parse(call, inputs)
-    summed = [size for letter, size in equation.sizes.items() if letter not in equation.result]
-    return kinds.MatMul(output, prod(_fixed(summed)))
+    """The only part of the spelling that is still an Einsum takes a diagonal, which is a copy."""
+    return kinds.DataMovement()
 
 
 def einsum_spelling(s: Speller) -> list[Term]:
     terms = [s.input(index) for index in range(len(s.call.inputs))]
-    equation = _parse(s.call, [term.shape for term in terms])
+    equation = equation_of(s.call, [term.shape for term in terms])
     if len(terms) == 1:
         return [_of_one(s, terms[0], equation.operands[0], equation.result)]
     pending = list(zip(equation.operands, terms, strict=True))
@@ -82,12 +80,12 @@ def einsum_spelling(s: Speller) -> list[Term]:
             is_last = not others and not pending
             kept = equation.result if is_last else kept
             text = f"{letters},{other_letters}->{kept}"
-            letters, term = kept, s.op("Einsum", term, other, label="" if is_last else "pair", equation=text)
+            letters, term = kept, _of_two(s, term, other, text, label="" if is_last else "pair")
         pending.append((letters, term))
     return [pending[0][1]]
 
 
-def _order(equation: _Equation, terms: Sequence[Term]) -> list[tuple[int, ...]]:
+def _order(equation: Equation, terms: Sequence[Term]) -> list[tuple[int, ...]]:
     """Which operands each step multiplies. Its product goes to the end of the list."""
     if len(terms) == 2:
         return [(0, 1)]
@@ -96,6 +94,13 @@ def _order(equation: _Equation, terms: Sequence[Term]) -> list[tuple[int, ...]]:
     text = f"{','.join(equation.operands)}->{equation.result}"
     (_, *steps), _ = np.einsum_path(text, *blanks, optimize=(search, _ANY_SIZE))
     return [tuple(map(int, step)) for step in steps]
+
+
+def _of_two(s: Speller, left: Term, right: Term, text: str, label: str) -> Term:
+    """A MatMul, which is the name that devices know such a product by."""
+    equation = _parse(text, [left.shape, right.shape])
+    depth = dims.product([size for letter, size in equation.sizes.items() if letter not in equation.result])
+    return s.product(left, right, tuple(equation.sizes[letter] for letter in equation.result), depth, label)
 
 
 def _of_one(s: Speller, source: Term, letters: str, result: str) -> Term:
