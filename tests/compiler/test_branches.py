@@ -133,8 +133,8 @@ def test_the_weights_of_the_faster_branch_are_stored():
 
 
 def test_both_branches_are_rewritten_for_the_device():
-    body = an_if("y", "Neg(d)", lambda result: f"n = Neg(c) {result} = MatMul(n, w)")
+    body = an_if("y", "LeakyRelu(d)", lambda result: f"n = LeakyRelu(c) {result} = MatMul(n, w)")
     model = load(parsed(f"g ({INPUTS}) => ({RESULT} y) {{ {body} }}", w=(256, 128)), name="test")
-    chip = device("systolic-32x32-ws", operators=["MatMul", "Mul"])
+    chip = device("systolic-32x32-ws", operators=["MatMul", "PRelu"])
     plan = compile_graph(lower(freeze(model, verify=False)), CostModel(chip))
     assert {rewrite.node for rewrite in plan.rewrites} == {"yt", "n"}

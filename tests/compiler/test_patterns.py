@@ -196,3 +196,10 @@ def test_a_copied_part_lands_in_the_concats_buffer():
     body = "a = Relu(x) b = Tanh(a) c = Concat<axis=1>(a, b) y = Relu(c)"
     plan = plan_of(body, fusing("unshared-concat"))
     assert set(plan.buffer_of["c"].tensors) == {"c/part 1", "b", "c"}
+
+
+@pytest.mark.parametrize(("body", "operator"), [(SILU, "Swish"), (MISH, "Mish")])
+def test_a_device_that_names_the_single_operator_runs_its_spelling_without_having_the_parts(body, operator):
+    for listed, on_the_host in (([operator], 0), ([], body.count("=") - 1)):
+        plan = plan_of(body, toy(operators=["Conv", *listed], fusion=[]))
+        assert sum(len(group.nodes) for group in plan.groups if group.unit == "host") == on_the_host

@@ -10,9 +10,11 @@ import onnx
 import onnx_ir as ir
 import pytest
 from command_line import npusweep
+from equal_spellings import FAMILIES
 from onnx_text import as_model, operators, parse, run
+from runtime_copies import COPIES
 
-from npusweep import ConfigError, CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization, freeze
+from npusweep import ConfigError, CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization, freeze, load
 from npusweep.config.resolved_sweep import read_sweep
 
 X = np.linspace(-8, 8, 64, dtype=np.float32)
@@ -143,6 +145,33 @@ def test_level_disabled_turns_them_off_and_the_switches_do_not():
 def test_replace_activation(opset, body, old, new, expected):
     _, result = frozen_with(swap_activation(old, new), proto=graph(body, opset))
     np.testing.assert_allclose(run(result, {"x": X})[0], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("old", "node"),
+    [("Gelu", "Gelu"), ("Gelu", "FastGelu"), ("QuickGelu", "QuickGelu"), ("SiLU", "QuickGelu<alpha=1.0>")],
+)
+def test_replace_activation_finds_the_operators_of_onnxruntime(old, node):
+    proto = graph(f"y = com.microsoft.{node}(x)", 17)
+    proto.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
+    _, result = frozen_with(swap_activation(old, "Relu"), proto=proto)
+    np.testing.assert_array_equal(run(result, {"x": X})[0], np.maximum(X, 0))
+
+
+@pytest.mark.parametrize(("old", "family", "at"), [("Gelu", "gelu", 4), ("HardSwish", "hard_swish", 2)])
+def test_replace_activation_finds_one_that_is_spelled_out_between_quantising_steps(old, family, at, tmp_path):
+    onnx.save(FAMILIES[family](np.random.default_rng(0))[at], tmp_path / "float.onnx")
+    COPIES["qdq"](tmp_path / "float.onnx", tmp_path / "int8.onnx")
+    frozen = freeze(load(tmp_path / "int8.onnx"), custom_optimizers=[swap_activation(old, "Relu")])
+    left = {node.op_type for node in frozen.model.onnx.graph} - {"QuantizeLinear", "DequantizeLinear"}
+    assert left - {"Conv", "MatMul"} == {"Relu"}
+
+
+def test_a_pass_that_is_meant_to_change_results_says_if_it_found_nothing():
+    frozen, _ = frozen_with(swap_activation("Gelu", "Relu"))
+    report = frozen.passes[-1]
+    assert (report.status, frozen.verification.intended) == ("unchanged", False)
+    assert report.note.startswith("it found nothing to change")
 
 
 def test_cut_outputs():

@@ -4,6 +4,7 @@ import onnx_ir as ir
 import onnxruntime
 import pytest
 from graphs import device, parsed, rows
+from runtime_copies import COPIES
 
 from npusweep.config.optimization import GraphFreezingConfig, GraphOptimization
 from npusweep.freezing.device_rewrites.offers import RULES
@@ -18,6 +19,7 @@ WEIGHTS = {
     "vector": RNG.uniform(0.5, 2, 4).astype(np.float32),
     "matrix": RNG.normal(size=(6, 6)).astype(np.float32),
     "bias": RNG.normal(size=6).astype(np.float32),
+    "wide": RNG.normal(size=(6, 144)).astype(np.float32) / 12,
     "three": np.float32(3),
     "zero": np.float32(0),
     "last": np.int64(-1),
@@ -34,6 +36,7 @@ CASES = [
     ("Min or Max as Clip or Relu", "y = Max(zero, x)", "Relu"),
     ("Min or Max as Clip or Relu", "y = Min(x, three)", "Clip"),
     ("PRelu as LeakyRelu", "y = PRelu(x, three)", "LeakyRelu"),
+    ("LeakyRelu as PRelu", "y = LeakyRelu<alpha=0.2>(x)", "PRelu"),
     ("HardSigmoid as Clip", "y = HardSigmoid<alpha=0.3>(x)", "Add Clip Mul"),
     ("HardSwish as HardSigmoid and Mul", "y = HardSwish(x)", "HardSigmoid Mul"),
     ("HardSwish as Clip and Mul", "y = HardSwish(x)", "Add Clip Mul"),
@@ -52,11 +55,13 @@ CASES = [
         "Conv",
     ),
     ("matrix product as 1x1 Conv", "y = MatMul(x, matrix)", "Conv"),
-    ("matrix product as 1x1 Conv", "f = Flatten<axis=3>(x)\n y = Gemm<transB=1>(f, matrix, bias)", "Conv"),
+    ("matrix product as 1x1 Conv", "f = Flatten(x)\n y = Gemm<transB=1>(f, wide, bias)", "Conv"),
     ("Gather as Slice", "y = Gather<axis=1>(x, last)", "Slice"),
     ("Split as Slice", "a, b = Split<axis=-1>(x)\n y = Mul(a, b)", "Mul Slice"),
     ("Expand as Tile", "y = Expand(x, wider)", "Tile"),
 ]
+# The canonical form of these is the other spelling already, so a sweep has nothing to rewrite.
+CANONICAL = ("Sub(x, bias)", "Div(", "Neg(", "Pow(", "Sum(", "Max(zero", "Min(", "PRelu(", "ReduceMax<")
 
 
 def model_of(body, opset=17, shape="1,4,6,6"):
@@ -108,7 +113,8 @@ def test_a_rewrite_is_exact_and_is_what_the_sweep_simulates(opset, rule, body, o
 
     in_a_sweep = simulate(lower(freeze(load(model), verify=False)), chip)
     assert (in_a_sweep.fallback_ops, in_a_sweep.macs) == (0, lower(load(model)).macs)
-    assert f"Rewritten for the device: {rule} (1)." in in_a_sweep.notes
+    is_canonical = any(one in body for one in CANONICAL)
+    assert (f"Rewritten for the device: {rule} (1)." in in_a_sweep.notes) != is_canonical
     assert in_a_sweep.latency_ms == pytest.approx(simulate(lower(load(rewritten)), chip).latency_ms)
 
 
@@ -145,8 +151,9 @@ def test_a_rewrite_that_is_slower_or_above_the_level_is_not_kept():
     model = model_of("y = Neg(x)")
     assert operators_of(frozen_for(model, target("Mul", layer_overhead_cycles=1e8))) == {"Neg"}
     assert operators_of(frozen_for(model, target("Mul"), level="extended")) == {"Neg"}
-    extended = freeze(load(model), optimization=GraphOptimization("extended"), verify=False)
-    assert simulate(lower(extended), target("Mul")).fallback_ops == 1
+    hard_swish = load(model_of("y = HardSwish(x)"))
+    extended = freeze(hard_swish, optimization=GraphOptimization("extended"), verify=False)
+    assert simulate(lower(extended), target("HardSigmoid Mul")).fallback_ops == 1
 
 
 def test_hand_overs_count_for_and_against_a_rewrite():
@@ -177,3 +184,33 @@ def test_patterns_are_recognised_when_lowering_an_opset_that_lacks_them():
     assert {"LayerNormalization", "Gelu"} <= ops
     assert not [note for note in result.notes if "assumed" in note]
     assert not {"Erf", "Sqrt", "Pow"} & ops
+
+
+@pytest.mark.parametrize(("rule", "body", "operators"), CASES)
+def test_a_model_in_half_precision_is_rewritten_too(rule, body, operators):
+    model, chip = model_of(body), target(operators)
+    for value in (*model.graph.input, *model.graph.output):
+        value.type.tensor_type.elem_type = onnx.TensorProto.FLOAT16
+    model.graph.ClearField("value_info")
+    for weight in model.graph.initializer:
+        if weight.data_type == onnx.TensorProto.FLOAT:
+            halves = onnx.numpy_helper.to_array(weight).astype(np.float16)
+            weight.CopyFrom(onnx.numpy_helper.from_array(halves, weight.name))
+    frozen = freeze(load(model), GraphFreezingConfig(target_device=chip))
+    assert operators_of(ir.to_proto(frozen.model.onnx)) == set(operators.split())
+    assert frozen.verification.verdict == "equal"
+    assert simulate(lower(freeze(load(model), verify=False)), chip).fallback_ops == 0
+
+
+def test_a_reciprocal_that_half_precision_cannot_hold_is_not_written():
+    model = parsed("g (float16[1,8] x) => (float16[1,8] y) { y = Div(x, c) }", c=np.float16(1e-5))
+    assert operators_of(frozen_for(model, target("Mul"))) == {"Div"}
+
+
+@pytest.mark.parametrize("form", ["qdq", "operators"])
+@pytest.mark.parametrize(("rule", "body", "operators"), CASES)
+def test_a_quantised_copy_runs_on_the_npu_where_the_float_model_does(rule, body, operators, form, tmp_path):
+    onnx.save(model_of(body), tmp_path / "float.onnx")
+    COPIES[form](tmp_path / "float.onnx", tmp_path / "int8.onnx")
+    graph = lower(freeze(load(tmp_path / "int8.onnx"), verify=False))
+    assert simulate(graph, target(operators)).fallback_ops == 0

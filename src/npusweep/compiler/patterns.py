@@ -1,6 +1,7 @@
 """Treat a few operators as the one function that they spell, as the device's `fusion` list allows.
 
-SiLU and Mish read their input twice, which is why fusing one reader at a time can't find them.
+SiLU and Mish read their input twice, which is why fusing one reader at a time can't find them. A device that
+names Swish or Mish among its operators merges that function too.
 """
 
 from collections import defaultdict
@@ -8,29 +9,42 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from npusweep.compiler.passes import reusable
+from npusweep.compiler.placement import refusal
 from npusweep.devices.device import Device, Fusion
 from npusweep.graph.compute_graph import Tensor
+from npusweep.operators import kinds
 from npusweep.operators.table import plain_operator
 from npusweep.plan.plan import Group, Plan
+from npusweep.plan.work import work_of
 
 # The functions that an input passes through, last first, before it is multiplied by the result.
 _GATES: dict[Fusion, tuple[str, ...]] = {"silu": ("Sigmoid",), "mish": ("Tanh", "Softplus")}
+_SINGLE_OPERATORS: dict[Fusion, str] = {"silu": "Swish", "mish": "Mish"}
+_GLOBAL_POOLS = {"AveragePool": "GlobalAveragePool", "MaxPool": "GlobalMaxPool"}
 
 
 @reusable
 def merge_patterns(plan: Plan, device: Device) -> Plan:
-    fusions = device.fusion
-    gates = [ops for fusion, ops in _GATES.items() if fusion in fusions]
-    if not (gates or "rsqrt" in fusions):
-        return plan
+    fusions, listed = device.fusion, device.operators + device.extra_operators
+    gates = {
+        ops: _SINGLE_OPERATORS[fusion] in listed
+        for fusion, ops in _GATES.items()
+        if fusion in fusions or _SINGLE_OPERATORS[fusion] in listed
+    }
     graph = _Links(plan.groups)
     changed: dict[int, Group | None] = {}
     for position, group in enumerate(plan.groups):
         op = plain_operator(group.main.op)
-        if op == "Mul" and group.unit == "npu" and len(group.inputs) == 2:
-            changed |= next(filter(None, (_gated(graph, position, ops) for ops in gates)), {})
+        if op == "Mul" and len(group.inputs) == 2:
+            changed |= next(
+                filter(None, (_gated(graph, position, *gate, plan) for gate in gates.items())), {}
+            )
         elif op in ("Reciprocal", "Div") and "rsqrt" in fusions and group.inputs:
             changed |= _reciprocal_root(graph, position, plan)
+        elif op in _GLOBAL_POOLS and (pool := _global_pool(group, plan, device)):
+            changed[position] = pool
+    if not changed:
+        return plan
     groups = (changed.get(position, group) for position, group in enumerate(plan.groups))
     return replace(plan, groups=tuple(filter(None, groups)))
 
@@ -71,14 +85,37 @@ class _Links:
         return tensor, steps
 
 
-def _gated(graph: _Links, position: int, ops: Sequence[str]) -> dict[int, Group | None]:
+def _global_pool(group: Group, plan: Plan, device: Device) -> Group | None:
+    """A window as large as its input is global pooling, unless the compiler builds that another way."""
+    node, operands = group.main, plan.graph.inputs_of(group.main)
+    op = _GLOBAL_POOLS[plain_operator(node.op)]
+    if not isinstance(node.kind, kinds.Pooling) or node.kind.kernel_shape != operands[0].shape[2:]:
+        return None
+    if len(node.outputs) > 1 or set(node.outputs[0].shape[2:]) != {1}:
+        return None
+    if op == "GlobalAveragePool" and "mean" in device.decompositions:
+        return None
+    node = replace(node, op=op, kind=kinds.Pooling(node.kind.kernel_shape))
+    if refusal(node, operands, device, plan):
+        return None
+    work = work_of(node, plan.graph, device, plan.precisions)
+    return group._replace(nodes=(node,), unit="npu", work=work, fallback_reason=None)
+
+
+def _gated(
+    graph: _Links, position: int, ops: Sequence[str], is_an_operator: bool, plan: Plan
+) -> dict[int, Group | None]:
+    """If the function `is_an_operator` of the device, the NPU need not have its parts."""
     product = graph.groups[position]
     for plain, gate in (product.inputs, product.inputs[::-1]):
         if (chain := graph.chain(gate, ops)) is None:
             continue
         first = graph.groups[chain[-1]]
         (source, steps), (other, other_steps) = map(graph.steps_before, (first.inputs[0], plain))
-        if source.name == other.name and all(graph.groups[at].unit != "host" for at in chain):
+        runs = all(graph.groups[at].unit != "host" for at in (*chain, position)) or (
+            is_an_operator and plan.precisions.of_node(first.main, first.inputs).on_npu
+        )
+        if source.name == other.name and runs:
             return _merged(graph, [*chain[::-1], *steps, *other_steps, position], source)
     return {}
 

@@ -39,8 +39,8 @@ class Editor:
         # A wrong declared shape must never justify a rewrite.
         self.inference = Inference(model, trust_declared=False)
         self.opset = self.inference.opset
-        # A copy that is only costed, and never run, may be rewritten in ways that would round differently.
-        self.only_costed = False
+        # While this is a list, it collects each value that is replaced, together with its successor.
+        self.replacements: list[tuple[ir.Value, ir.Value]] | None = None
         self.edits = self.nodes_removed = self.constants_folded = self.bytes_saved = 0
         # The nodes that the running pass matched and left, each with the reason.
         self.refusals: dict[ir.Node, str] = {}
@@ -244,6 +244,8 @@ class Editor:
             self.annotations.renamed(new)
         loosened = self.annotations.hand_over(old, new)
         self._rewiring.replace(old, new)
+        if self.replacements is not None:
+            self.replacements.append((old, new))
         self.edits += 1
         self.release([*loosened, old, new])
         return True

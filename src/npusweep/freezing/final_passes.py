@@ -22,6 +22,7 @@ from npusweep.freezing.verification.verifier import Verifier
 # Any other built-in pass would undo the device's rewrites.
 _AFTER_REWRITING = ("remove_unused", "fold_constants")
 _ON_PURPOSE = "changes results on purpose"
+_NO_MATCH = "it found nothing to change, so the figures are those of the model without it"
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class FinalPassRunner:
         try:
             model, tally = step.run(self.model)
             if not tally.edits:
-                return pass_report(step.name, tally)
+                return pass_report(step.name, tally, note=_NO_MATCH if step.changes_results else None)
             if step.changes_results:
                 self._accept_change(step, model)
             else:

@@ -5,21 +5,30 @@ from typing import TypeVar
 import onnx_ir as ir
 
 from npusweep.graph.node_names import operator_name
-from npusweep.operators.table import ALIASES, plain_operator
+from npusweep.operators.entry import Trait
+from npusweep.operators.table import ALIASES, operators_with, plain_operator
 from npusweep.shapes.facts import Call, Fact, attribute
 
 Size = TypeVar("Size")
 
 # onnxruntime's own operators may have these, and no plain operator does.
 _ALIAS_ATTRIBUTES = ("channels_last", "opset")
+_HAVE_SETTINGS = operators_with(Trait.HAS_SETTINGS)
 
 
 def plain_inputs(node: ir.Node) -> list[ir.Value | None]:
-    """A node's inputs, without an alias's scales and zero points."""
-    alias = ALIASES.get(operator_name(node))
-    if alias is None:
-        return list(node.inputs)
+    """A node's operands: its inputs, without stored settings or an alias's scales and zero points."""
+    op = operator_name(node)
+    if (alias := ALIASES.get(op)) is None:
+        is_set_up = op in _HAVE_SETTINGS and all(
+            one is None or one.is_initializer() for one in node.inputs[1:]
+        )
+        return list(node.inputs[:1] if is_set_up else node.inputs)
     return [node.inputs[at] for at in alias.inputs if at < len(node.inputs)]
+
+
+def plain_attributes(node: ir.Node) -> list[ir.Attr]:
+    return [found for found in node.attributes.values() if found.name not in _ALIAS_ATTRIBUTES]
 
 
 def has_channels_last(node: ir.Node) -> bool:
@@ -42,7 +51,7 @@ def plain_call(call: Call, opset: int) -> Call:
         "",
         plain_operator(name),
         [None if value is None else ir.Value(name=value.name) for value in plain_inputs(node)],
-        [found for found in node.attributes.values() if found.name not in _ALIAS_ATTRIBUTES],
+        plain_attributes(node),
         outputs=[ir.Value(name=value.name) for value in node.outputs],
         name=node.name,
     )

@@ -28,7 +28,11 @@ from npusweep.operators.spellings.entries import SPELLED_OPERATORS
 _pool = partial(Operator, "pooling", windows.pool_kind, windows.pool_shape, traits={Trait.DISPUTED_SIZES})
 _global_pool = partial(Operator, "pooling", windows.pool_kind, windows.global_pool_shape)
 _resize = partial(
-    Operator, "resize", windows.resize_kind, windows.resize_shape, traits={Trait.DISPUTED_SIZES}
+    Operator,
+    "resize",
+    windows.resize_kind,
+    windows.resize_shape,
+    traits={Trait.DISPUTED_SIZES, Trait.HAS_SETTINGS},
 )
 _activation = partial(
     Operator, "activation", arithmetic.activation_kind, shape=same_shape, traits={Trait.UNARY}
@@ -43,7 +47,11 @@ _elementwise = partial(
 _boolean = partial(_elementwise, shape=arithmetic.boolean_shape)
 _softmax = partial(Operator, "softmax", arithmetic.softmax_kind, same_shape)
 _reduction = partial(
-    Operator, "reduction", arithmetic.reduction_kind, arithmetic.reduction_shape, traits={Trait.REDUCES}
+    Operator,
+    "reduction",
+    arithmetic.reduction_kind,
+    arithmetic.reduction_shape,
+    traits={Trait.REDUCES, Trait.HAS_SETTINGS},
 )
 _copy = partial(Operator, "movement", always(kinds.DataMovement()))
 _copy_along_axes = partial(Operator, "movement", always(kinds.DataMovement(per_axis=True)))
@@ -109,7 +117,12 @@ OPERATORS: dict[str, Operator] = {
     "Upsample": _resize(),
     # Activations
     "Relu": _activation(traits={Trait.UNARY, Trait.RECTIFIES}),
-    "Clip": Operator("activation", arithmetic.clip_kind, same_shape, traits={Trait.UNARY, Trait.RECTIFIES}),
+    "Clip": Operator(
+        "activation",
+        arithmetic.clip_kind,
+        same_shape,
+        traits={Trait.UNARY, Trait.RECTIFIES, Trait.HAS_SETTINGS},
+    ),
     "LeakyRelu": _activation(
         traits={Trait.UNARY, Trait.RECTIFIES},
         aliases={"com.microsoft.QLinearLeakyRelu": Alias((0,), typed_like=0)},
@@ -203,7 +216,9 @@ OPERATORS: dict[str, Operator] = {
     "LayerNormalization": Operator(
         "normalization", normalization_kind(arithmetic.trailing_axes), since_opset=17
     ),
-    "RMSNormalization": Operator("normalization", normalization_kind(arithmetic.trailing_axes)),
+    "RMSNormalization": Operator(
+        "normalization", normalization_kind(arithmetic.trailing_axes), since_opset=23
+    ),
     "InstanceNormalization": Operator(
         "normalization",
         normalization_kind(lambda call, rank: range(2, rank)),
@@ -252,12 +267,20 @@ OPERATORS: dict[str, Operator] = {
         aliases={"com.microsoft.QLinearConcat": Alias(tuple(range(2, 3072, 3)), typed_like=2)},
     ),
     "Split": Operator(
-        "movement", movement.split_kind, movement.split_shape, value=kernels.split, traits={Trait.REARRANGES}
+        "movement",
+        movement.split_kind,
+        movement.split_shape,
+        value=kernels.split,
+        traits={Trait.REARRANGES, Trait.HAS_SETTINGS},
     ),
     "Slice": Operator(
-        "movement", movement.slice_kind, movement.slice_shape, value=kernels.sliced, traits={Trait.REARRANGES}
+        "movement",
+        movement.slice_kind,
+        movement.slice_shape,
+        value=kernels.sliced,
+        traits={Trait.REARRANGES, Trait.HAS_SETTINGS},
     ),
-    "Pad": Operator("movement", movement.pad_kind, movement.pad_shape),
+    "Pad": Operator("movement", movement.pad_kind, movement.pad_shape, traits={Trait.HAS_SETTINGS}),
     "Tile": _copy_along_axes(shape=movement.tile_shape, value=kernels.tile),
     "Expand": _copy(
         shape=movement.expand_shape, value=kernels.expand, traits={Trait.FILLS, Trait.SPELLS_WEIGHTS}

@@ -8,12 +8,13 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.config.optimization import changes_results
+from npusweep.freezing.canonical.form import fuse_spelled_operators
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand, producer, walk
 from npusweep.freezing.model_copy import copy_model
-from npusweep.freezing.passes.order import recognise_patterns
 from npusweep.freezing.rules.chains import clip_bounds
 from npusweep.freezing.rules.expressions import both_ways, scalar
+from npusweep.shapes.facts import attribute
 from npusweep.zoo.well_formed import schema_of
 
 Replacement = Literal[
@@ -27,6 +28,8 @@ _SYNONYMS = {"SiLU": "Swish"}
 _GATES = {"Swish": ("Sigmoid", {}), "HardSwish": ("HardSigmoid", {"alpha": 1 / 6, "beta": 0.5})}
 # How a model may spell the gate, in running order. QuickGelu's Mul is by a number.
 _GATE_STEPS = {"Swish": ("Sigmoid",), "Mish": ("Softplus", "Tanh"), "QuickGelu": ("Mul", "Sigmoid")}
+# onnxruntime's optimiser writes these in its own domain.
+_RUNTIME_NAMES = {"FastGelu": "Gelu", "Gelu": "Gelu", "QuickGelu": "QuickGelu"}
 # Where the operands of onnxruntime's QLinearMul start. Each has its scale and zero point after it.
 _QLINEAR_OPERANDS = (0, 3)
 _CLIP_TAKES_INPUTS_FROM_OPSET = 11
@@ -40,7 +43,7 @@ def replace_activation(model: ir.Model, *, from_: Replaceable, to: Replacement) 
         value.name: value for node in walk(model.graph) for value in (*node.inputs, *node.outputs) if value
     }
     for _, source, result in list(_places(model, [_SYNONYMS.get(from_, from_)])):
-        if (node := values[result].producer()) is None:
+        if result not in values or (node := values[result].producer()) is None:
             continue
         if node.op_type == "QLinearMul":
             _rewrite_quantised(editor, node, values[source], _SYNONYMS.get(to, to))
@@ -51,7 +54,7 @@ def replace_activation(model: ir.Model, *, from_: Replaceable, to: Replacement) 
 def activations_in(model: ir.Model, among: Sequence[str]) -> Counter[str]:
     """How often `replace_activation` would find each."""
     # Every spelling of an activation has a product in it.
-    if not any(node.op_type in (*among, "Mul", "QLinearMul") for node in walk(model.graph)):
+    if not any(node.op_type in (*among, *_RUNTIME_NAMES, "Mul", "QLinearMul") for node in walk(model.graph)):
         return Counter()
     return Counter(name for name, *_ in _places(model, among))
 
@@ -59,7 +62,7 @@ def activations_in(model: ir.Model, among: Sequence[str]) -> Counter[str]:
 def _places(model: ir.Model, activations: Sequence[str]) -> Iterator[tuple[str, str | None, str | None]]:
     """Each occurrence's activation, and the names of the tensors before and after it."""
     scratch = Editor(copy_model(model))
-    recognise_patterns(scratch)
+    fuse_spelled_operators(scratch)
     for node in walk(scratch.model.graph):
         for activation in activations:
             if (source := _source(scratch, node, activation)) is not None:
@@ -72,6 +75,13 @@ def _source(editor: Editor, node: ir.Node, activation: str) -> ir.Value | None:
         for source, gate in ((first, second), (second, first)):
             if (step := gate.producer()) and step.op_type == "QLinearSigmoid" and step.inputs[0] is source:
                 return source
+    if node.domain == "com.microsoft" and len(node.inputs) == 1:
+        is_silu = node.op_type == "QuickGelu" and attribute(node, "alpha") == 1
+        return (
+            operand(node)
+            if activation == ("Swish" if is_silu else _RUNTIME_NAMES.get(node.op_type))
+            else None
+        )
     if node.domain != "":
         return None
     if node.op_type == activation:
@@ -121,6 +131,7 @@ def _rewrite_quantised(editor: Editor, node: ir.Node, source: ir.Value, activati
 
 
 def _rewrite(editor: Editor, node: ir.Node, source: ir.Value, activation: str) -> None:
+    node.domain = ""
     if schema_of(activation, "", editor.opset) is not None:
         editor.rewrite(node, activation, [source])
     elif activation in _GATES:

@@ -2,6 +2,7 @@
 
     a − b  →  a + (−1 × b)          x / c  →  x × (1/c)          x³  →  x × x × x
     Max(x, c)  →  Clip or Relu      HardSigmoid(x)  →  Clip(alpha × x + beta, 0, 1)
+    LeakyRelu  →  PRelu
     a scale and a shift for each channel  →  a depthwise 1 × 1 Conv
 
 `RULES` at the end has them all.
@@ -36,7 +37,11 @@ def _subtract_by_adding(site: Site) -> Spelling:
 
 def _divide_by_multiplying(site: Site) -> Spelling:
     factor = _reciprocal(site.array(1))
-    return _NO_RECIPROCAL if factor is None else [site.add("Mul", site.input(), site.numbers(factor))]
+    return (
+        _NO_RECIPROCAL
+        if factor is None or not site.can_hold(factor)
+        else [site.add("Mul", site.input(), site.numbers(factor))]
+    )
 
 
 def _negate_by_multiplying(site: Site) -> Spelling:
@@ -76,6 +81,10 @@ def _one_slope(site: Site) -> Spelling:
     if len(slopes) != 1:
         return Refused("its slopes differ, and a LeakyRelu has only one")
     return [site.add("LeakyRelu", site.input(), alpha=float(slopes[0]))]
+
+
+def _slope_as_operand(site: Site) -> Spelling:
+    return [site.add("PRelu", site.input(), site.numbers([site.call.attribute("alpha", 0.01)]))]
 
 
 def _ramp(site: Site, slope: float, offset: float) -> ir.Value:
@@ -123,6 +132,8 @@ def _scale_by_convolving(site: Site) -> Spelling:
     if isinstance(found, Refused):
         return found
     data, scale, shift = found
+    if not site.can_hold(scale, np.abs(shift).max()):
+        return Refused("its scale or shift would overflow or lose precision as a Conv's")
     weights = site.numbers(scale.reshape(-1, *[1] * (len(site.result_shape) - 1)))
     return [site.add("Conv", site.input(data), weights, site.numbers(shift), group=len(scale))]
 
@@ -135,6 +146,7 @@ RULES = [
     DeviceRule("Sum as Add", ("Sum",), _sum_by_adding),
     DeviceRule("Min or Max as Clip or Relu", ("Min", "Max"), _bound_by_clipping),
     DeviceRule("PRelu as LeakyRelu", ("PRelu",), _one_slope),
+    DeviceRule("LeakyRelu as PRelu", ("LeakyRelu",), _slope_as_operand),
     DeviceRule("HardSigmoid as Clip", ("HardSigmoid",), _hard_sigmoid_by_clipping),
     DeviceRule("HardSwish as HardSigmoid and Mul", ("HardSwish",), _hard_swish_by_gate),
     DeviceRule("HardSwish as Clip and Mul", ("HardSwish",), _hard_swish_by_clipping),

@@ -12,6 +12,8 @@ import onnx_ir as ir
 
 from npusweep.compiler.compile import compile_graph
 from npusweep.devices.device import Device
+from npusweep.freezing.canonical.form import fuse_spelled_operators
+from npusweep.freezing.canonical.operands import is_real
 from npusweep.freezing.device_rewrites import elementwise_rules, spatial_rules
 from npusweep.freezing.device_rewrites.site import DeviceRule, Site
 from npusweep.freezing.editor import Editor
@@ -19,13 +21,12 @@ from npusweep.freezing.graph_queries import is_literal, is_stand_in, walk
 from npusweep.freezing.model_copy import copy_model
 from npusweep.freezing.narrow_types import is_dequantised_before, is_quantised_after
 from npusweep.freezing.outcome import Refusal
-from npusweep.freezing.passes.order import recognise_patterns
 from npusweep.freezing.rules.rule import Refused
 from npusweep.graph.compute_graph import ComputeGraph, Rewrite
 from npusweep.graph.from_onnx import lower
 from npusweep.graph.node_names import node_label
 from npusweep.operators.entry import Trait
-from npusweep.operators.table import operators_with
+from npusweep.operators.table import entry_of, operators_with
 from npusweep.shapes.facts import NotKnownError
 from npusweep.timing.cost_model import CostModel
 from npusweep.zoo.model import Model
@@ -85,7 +86,7 @@ def rewrite_for_device(editor: Editor, device: Device) -> list[Refusal]:
                 ]
             )
     scratch = Editor(trial)
-    recognise_patterns(scratch)
+    fuse_spelled_operators(scratch)
     scratch.refusals.clear()
     graph = lower_with_rewrites(Model("the model", trial), scratch)
     chosen = {rewrite.node: rewrite.rule for rewrite in compile_graph(graph, CostModel(device)).rewrites}
@@ -127,8 +128,8 @@ def _offers(editor: Editor, node: ir.Node, rules: Sequence[DeviceRule]) -> Itera
     fitting = [rule for rule in rules if node.op_type in rule.op_types and node.domain == ""]
     if not fitting or is_stand_in(node) or all(value is None or is_literal(value) for value in node.inputs):
         return
-    if editor.fact(node.outputs[0]).dtype != ir.DataType.FLOAT:
-        editor.refusals[node] = "outside float32 another spelling would round or overflow differently"
+    if not is_real(editor, node.outputs[0]) and entry_of(node.op_type).category != "movement":
+        editor.refusals[node] = "on integers another spelling would round or overflow differently"
         return
     for rule in fitting:
         site = Site(editor, node)

@@ -7,9 +7,10 @@ import numpy as np
 import onnx_ir as ir
 from numpy.typing import ArrayLike
 
+from npusweep.freezing.canonical.operands import clip_operands, is_constant, is_real
 from npusweep.freezing.editor import Editor
-from npusweep.freezing.graph_queries import is_literal, is_stand_in, operand
-from npusweep.freezing.narrow_types import is_half_precision_weight
+from npusweep.freezing.graph_queries import operand
+from npusweep.freezing.narrow_types import dequantised
 from npusweep.freezing.rules.rule import Refused
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, NotKnownError
@@ -29,15 +30,21 @@ class Site:
         return operand(self.node, index)
 
     def is_weight(self, index: int) -> bool:
-        maker = self.input(index).producer()
-        is_stored = is_literal(self.input(index)) or is_half_precision_weight(self.input(index))
-        return is_stored or (maker is not None and is_stand_in(maker))
+        return is_constant(self.input(index))
 
     def array(self, index: int) -> Array:
-        array = self.editor.array(self.input(index))
-        if array is None:
+        """A constant operand, in at least single precision if it is of floats."""
+        array = self.editor.array(value := self.input(index))
+        if array is None and (array := dequantised(self.editor, value)) is None:
             raise NotKnownError
-        return array
+        return array.astype(np.float32) if is_real(self.editor, value) and array.itemsize < 4 else array
+
+    def can_hold(self, *contents: Array) -> bool:
+        """Whether the result's type holds these numbers, with none infinite or subnormal."""
+        sizes = np.abs(np.concatenate([np.ravel(content) for content in contents]))
+        return bool(
+            ((sizes == 0) | ((sizes >= float(self._dtype.tiny)) & (sizes <= float(self._dtype.max)))).all()
+        )
 
     def fixed(self, shape: Sequence[dims.Dim] | None) -> tuple[int, ...]:
         sizes = dims.static(shape)
@@ -54,8 +61,11 @@ class Site:
 
     def numbers(self, content: ArrayLike) -> ir.Value:
         """A constant of the result's type."""
-        dtype = self.editor.fact(self.node.outputs[0]).dtype or ir.DataType.FLOAT
-        return self.editor.constant(np.asarray(content, dtype.numpy()))
+        return self.editor.constant(np.asarray(content, self._dtype.numpy()))
+
+    @property
+    def _dtype(self) -> ir.DataType:
+        return self.editor.fact(self.node.outputs[0]).dtype or ir.DataType.FLOAT
 
     def add(self, op_type: str, *inputs: ir.Value | None, **attributes: Any) -> ir.Value:
         result = self.editor.add(self.node, op_type, inputs, attributes)
@@ -66,11 +76,10 @@ class Site:
         return self.add("Reshape", value, self.editor.ints(shape))
 
     def clipped(self, value: ir.Value, low: float | None, high: float | None) -> ir.Value:
-        if self.editor.opset < 11:
-            bounds = {"min": -np.inf if low is None else low, "max": np.inf if high is None else high}
-            return self.add("Clip", value, **{name: float(bound) for name, bound in bounds.items()})
-        bounds_given = (-np.inf if low is None else low, np.inf if high is None else high)
-        return self.add("Clip", value, *map(self.numbers, bounds_given))
+        # An absent bound would stand for the largest finite number.
+        bounds = -np.inf if low is None else low, np.inf if high is None else high
+        inputs, attributes = clip_operands(self.editor, value, *bounds)
+        return self.add("Clip", *inputs, **attributes)
 
     def sliced(self, value: ir.Value, axis: int, start: int, stop: int) -> ir.Value:
         if self.editor.opset < 10:

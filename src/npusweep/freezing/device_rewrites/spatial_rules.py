@@ -35,6 +35,8 @@ def _average_by_convolving(site: Site) -> Spelling:
         return Refused("it has ceil_mode, and a Conv has no partial window at the far edge")
     if padded and not call.attribute("count_include_pad", 0):
         return Refused("it leaves its padding out of the average, which a Conv can't")
+    if not site.can_hold(np.array(1 / prod(kernel))):
+        return Refused("its window is so large that a Conv's weights would lose precision")
     window = {
         name: value
         for name in ("auto_pad", "dilations", "pads", "strides")

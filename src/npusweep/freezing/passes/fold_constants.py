@@ -9,7 +9,7 @@ numpy computes what it can, and onnxruntime the rest. Rearranging a heavy weight
 """
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import onnx_ir as ir
@@ -46,9 +46,13 @@ _CANNOT_COMPUTE = Refused("its inputs are constant, but neither numpy nor onnxru
 
 
 def fold_constants(editor: Editor) -> None:
+    fold_nodes(editor, editor.walk())
+
+
+def fold_nodes(editor: Editor, nodes: Iterable[ir.Node]) -> None:
     # Half-precision results as they were before rounding.
     unrounded: dict[ir.Value, Array] = {}
-    for node in editor.walk():
+    for node in nodes:
         op = node.op_type
         if (op != "If" and _is_variable(editor, node)) or node.domain != "":
             continue

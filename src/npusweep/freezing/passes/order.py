@@ -3,6 +3,7 @@
 from operator import attrgetter
 
 from npusweep.config.optimization import Stage
+from npusweep.freezing.canonical.form import to_canonical_form
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.passes import dead_code, duplicates, fold_constants
 from npusweep.freezing.passes.base import Pass, sweep
@@ -22,9 +23,6 @@ from npusweep.freezing.rules import (
     transposes,
     views,
 )
-from npusweep.operators.table import OPERATORS
-
-_OPSET_WITH_ALL_PATTERNS = max(entry.since_opset for entry in OPERATORS.values())
 
 _TRAINING = attrgetter("remove_training_ops")
 _FOLDING = attrgetter("fold_constants")
@@ -59,13 +57,11 @@ PASSES = (
 
 
 def recognise_patterns(scratch: Editor) -> None:
-    """Run `fuse_patterns` as if the model's opset had LayerNormalization, Gelu and HardSwish.
+    """Bring a model to its canonical form, so that equal computations cost the same however they are spelled.
 
-    A vendor's compiler recognises them in any opset, and in float16. The result is no longer valid ONNX of
-    its own opset, so this is only for a scratch copy that is lowered or searched.
+    The result has the right shapes and types, but may be neither valid ONNX nor equal in value. So this is
+    only for a scratch copy that is lowered.
     """
-    opset = scratch.opset
-    scratch.opset, scratch.only_costed = max(opset, _OPSET_WITH_ALL_PATTERNS), True
-    with scratch.running_pass():
-        FUSE_PATTERNS.run(scratch)
-    scratch.opset = opset
+    to_canonical_form(
+        scratch, [step for step in PASSES if step.switch is _SEQUENTIAL and step is not FUSE_PATTERNS]
+    )

@@ -26,7 +26,7 @@ from npusweep.shapes.facts import attribute
 
 def _is_multiple(editor: Editor, value: ir.Value, number: float, values: list[ir.Value]) -> bool:
     found_number, found_values = factors(editor, value)
-    return is_near(editor, found_number, number) and found_values == values
+    return is_near(found_number, number) and found_values == values
 
 
 def _argument_of(editor: Editor, gate: ir.Value, op_type: str) -> ir.Value | None:
@@ -43,7 +43,7 @@ def _is_erf_gate(editor: Editor, gate: ir.Value, x: ir.Value) -> bool:
 def _is_tanh_gate(editor: Editor, gate: ir.Value, x: ir.Value) -> bool:
     argument = _argument_of(editor, gate, "Tanh")
     number, values = (0.0, []) if argument is None else factors(editor, argument)
-    if not is_near(editor, number, math.sqrt(2 / math.pi)) or len(values) != 1:
+    if not is_near(number, math.sqrt(2 / math.pi)) or len(values) != 1:
         return False
     terms = both_ways(private_producer(values[0], "Add"))
     return any(linear is x and _is_multiple(editor, cubic, 0.044715, [x, x, x]) for linear, cubic in terms)
@@ -62,9 +62,7 @@ def _is_hard_sigmoid_gate(editor: Editor, gate: ir.Value, x: ir.Value) -> bool:
     node = private_producer(gate, "HardSigmoid")
     if node is None or node.inputs[0] is not x:
         return False
-    return is_near(editor, attribute(node, "alpha", 0.2), 1 / 6) and is_near(
-        editor, attribute(node, "beta", 0.5), 0.5
-    )
+    return is_near(attribute(node, "alpha", 0.2), 1 / 6) and is_near(attribute(node, "beta", 0.5), 0.5)
 
 
 class _Gated(NamedTuple):
@@ -90,11 +88,7 @@ def _match(editor: Editor, node: ir.Node) -> tuple[_Gated, ir.Value] | None:
     number, values = node_factors(editor, node) or (0.0, [])
     for x, gate in (values, values[::-1]) if len(values) == 2 and shape is not None else ():
         for form in _GATED:
-            if (
-                is_near(editor, number, form.factor)
-                and shape == editor.shape(x)
-                and form.is_gate(editor, gate, x)
-            ):
+            if is_near(number, form.factor) and shape == editor.shape(x) and form.is_gate(editor, gate, x):
                 return form, x
     return None
 

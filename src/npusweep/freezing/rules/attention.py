@@ -35,7 +35,7 @@ _ROUNDS = "would change the last bits, which matters in a model that quantises o
 _Slot = tuple[ir.Node, int]
 
 
-def _behind_moves(value: ir.Value) -> tuple[ir.Value, list[ir.Node]]:
+def behind_moves(value: ir.Value) -> tuple[ir.Value, list[ir.Node]]:
     """The value before a run of Reshapes and Transposes that nothing else reads, and that run."""
     moves: list[ir.Node] = []
     while (move := private_producer(value, "Reshape", "Transpose")) is not None:
@@ -64,7 +64,7 @@ def _is_quantised(editor: Editor) -> bool:
 
 def _projection_slots(value: ir.Value) -> list[_Slot]:
     """The constants which, scaled together, scale `value`. Empty if it is no projection."""
-    value, _ = _behind_moves(value)
+    value, _ = behind_moves(value)
     if (bias := _constant_slot(private_producer(value, "Add"))) is not None:
         slots = [bias, _product_slot(operand(bias[0], 1 - bias[1]))]
     elif (gemm := private_producer(value, "Gemm")) is not None:
@@ -88,7 +88,7 @@ def _scale_input(editor: Editor, node: ir.Node, index: int, factor: np.float32) 
     editor.set_inputs(node, inputs)
 
 
-def _scaling(editor: Editor, node: ir.Node | None) -> tuple[ir.Value, float] | None:
+def scaling_of(editor: Editor, node: ir.Node | None) -> tuple[ir.Value, float] | None:
     """`x` and `c`, if the node gives `c × x` in the shape of x, for a moderate constant c."""
     for value, constant in both_ways(node):
         number = scalar(editor, constant)
@@ -107,7 +107,7 @@ def _scaling(editor: Editor, node: ir.Node | None) -> tuple[ir.Value, float] | N
 def _scale_into_projection(editor: Editor, node: ir.Node) -> RuleResult:
     if not any(producer(value, "MatMul") for value in node.inputs):
         return False
-    scaling = _scaling(editor, node)
+    scaling = scaling_of(editor, node)
     scores = None if scaling is None else private_producer(scaling[0], "MatMul")
     if scaling is None or scores is None:
         return False
@@ -138,7 +138,7 @@ def _scores(editor: Editor, value: ir.Value) -> ir.Node | None:
         if _is_mask(editor, mask):
             value = rest
             break
-    scaling = _scaling(editor, private_producer(value, "Div", "Mul"))
+    scaling = scaling_of(editor, private_producer(value, "Div", "Mul"))
     return private_producer(scaling[0] if scaling and abs(scaling[1]) <= 1 else value, "MatMul")
 
 
@@ -161,7 +161,7 @@ def _drop_key_bias(editor: Editor, node: ir.Node) -> RuleResult:
     # With a vector for its second operand, a product's last axis is not that of the keys.
     if scores is None or len(editor.shape(scores.inputs[1]) or ()) < 2:
         return False
-    keys, moves = _behind_moves(operand(scores, 1))
+    keys, moves = behind_moves(operand(scores, 1))
     result: RuleResult = False
     for unbiased, constant in both_ways(private_producer(keys, "Add")):
         bias = editor.array(constant)

@@ -34,9 +34,9 @@ def scalar(editor: Editor, value: ir.Value | None) -> float | None:
     )
 
 
-def is_near(editor: Editor, number: float | None, expected: float) -> bool:
-    """Equal, but for the rounding of a constant to single precision; or to half, if only the cost matters."""
-    return number is not None and math.isclose(number, expected, rel_tol=1e-3 if editor.only_costed else 5e-7)
+def is_near(number: float | None, expected: float) -> bool:
+    """Equal, but for the rounding of a constant to single precision."""
+    return number is not None and math.isclose(number, expected, rel_tol=5e-7)
 
 
 def both_ways(node: ir.Node | None) -> Iterator[tuple[ir.Value, ir.Value]]:
@@ -49,7 +49,7 @@ def both_ways(node: ir.Node | None) -> Iterator[tuple[ir.Value, ir.Value]]:
 def without_addend(editor: Editor, value: ir.Value, addend: float) -> ir.Value | None:
     """`x`, if `value` is `x + addend`."""
     pairs = both_ways(private_producer(value, "Add"))
-    return next((rest for rest, constant in pairs if is_near(editor, scalar(editor, constant), addend)), None)
+    return next((rest for rest, constant in pairs if is_near(scalar(editor, constant), addend)), None)
 
 
 def factors(editor: Editor, value: ir.Value, depth: int = 0) -> tuple[float, list[ir.Value]]:

@@ -23,13 +23,15 @@ from npusweep.shapes import dims
 from npusweep.shapes.facts import attribute
 
 
-def _first_averaged_axis(editor: Editor, node: ir.Node | None) -> int | None:
-    """Where a ReduceMean over the trailing axes starts, counted from the end."""
+def first_reduced_axis(editor: Editor, node: ir.Node | None) -> int | None:
+    """Where a reduction over the trailing axes starts, counted from the end."""
     if node is None or not attribute(node, "keepdims", 1):
         return None
     call = editor.call(node)
-    axes, rank = reduced_axes(call), len(call.shape())
-    return -len(axes) if axes and axes == list(range(rank - len(axes), rank)) else None
+    axes, shape = reduced_axes(call), call.shape()
+    if not axes or any(shape[axis] != 1 for axis in range(axes[0], len(shape)) if axis not in axes):
+        return None
+    return axes[0] - len(shape)
 
 
 class _Normalization(NamedTuple):
@@ -43,12 +45,12 @@ def _match(editor: Editor, division: ir.Node) -> _Normalization | None:
     if centring is None or root is None:
         return None
     x, mean = operand(centring), producer(centring.inputs[1], "ReduceMean")
-    axis = _first_averaged_axis(editor, mean)
+    axis = first_reduced_axis(editor, mean)
     if mean is None or mean.inputs[0] is not x or axis is None:
         return None
     for spread, constant in both_ways(private_producer(root.inputs[0], "Add")):
         variance, epsilon = private_producer(spread, "ReduceMean"), scalar(editor, constant)
-        if variance is None or epsilon is None or _first_averaged_axis(editor, variance) != axis:
+        if variance is None or epsilon is None or first_reduced_axis(editor, variance) != axis:
             continue
         if factors(editor, operand(variance)) == (1.0, [centring.outputs[0]] * 2):
             return _Normalization(x, axis, epsilon)
@@ -62,7 +64,7 @@ def _fuse_normalization(editor: Editor, node: ir.Node) -> RuleResult:
     if shape is None or shape != editor.shape(node.outputs[0]):
         return False
     subject = "it ends a spelled-out LayerNormalization"
-    if dtype is None or (dtype != ir.DataType.FLOAT and not editor.only_costed):
+    if dtype is None or dtype != ir.DataType.FLOAT:
         return Refused(f"{subject} that is not in float32, in which the operator takes its statistics")
     if (normalized := dims.static(shape[match.axis :])) is None:
         return Refused(f"{subject} over sizes that are known only at run time")

@@ -1,0 +1,93 @@
+"""One spelling for pooling over all positions, and for cutting a tensor into parts.
+
+ReduceMean or ReduceMax over the spatial axes    →  global pooling
+Slices that together are the whole of a tensor   →  Split
+"""
+
+import onnx_ir as ir
+
+from npusweep.freezing.canonical.operands import take_over_name
+from npusweep.freezing.editor import Editor
+from npusweep.freezing.graph_queries import operand, private_producer, producer
+from npusweep.freezing.rules.rule import Rules
+from npusweep.operators.arithmetic import reduced_axes
+from npusweep.operators.movement import permutation, slices
+from npusweep.shapes import dims
+from npusweep.shapes.facts import NotKnownError, attribute
+
+_GLOBAL_POOLS = {"ReduceMean": "GlobalAveragePool", "ReduceMax": "GlobalMaxPool"}
+_SIZES_ARE_AN_INPUT_FROM_OPSET = 13
+
+
+def _reduction_as_global_pool(editor: Editor, node: ir.Node) -> bool:
+    source, axes = operand(node), reduced_axes(editor.call(node))
+    earlier = private_producer(source, node.op_type)
+    if earlier is not None and attribute(earlier, "keepdims", 1) == attribute(node, "keepdims", 1):
+        # One axis is reduced after the other. If the first is dropped, the second is the last.
+        first = reduced_axes(editor.call(earlier))
+        is_kept = attribute(earlier, "keepdims", 1) or first != [2]
+        source, axes = operand(earlier), sorted(first + (axes if is_kept else [axis + 1 for axis in axes]))
+    turning = producer(source, "Transpose")
+    if turning is not None and axes == [1, 2] and permutation(editor.call(turning)) == [0, 2, 3, 1]:
+        source, axes = operand(turning), [2, 3]
+    shape, result = editor.shape(source) or (), dims.static(editor.shape(node.outputs[0]))
+    if len(shape) != 4 or axes != [2, 3] or result is None or 0 in result:
+        return False
+    op_type = _GLOBAL_POOLS[node.op_type]
+    if result == (*shape[:2], 1, 1):
+        return editor.rewrite(node, op_type, [source])
+    pooled = editor.add(node, op_type, [source])
+    take_over_name(pooled, node)
+    return editor.rewrite(node, "Reshape", [pooled, editor.ints(result)])
+
+
+def _band(editor: Editor, node: ir.Node) -> tuple[int, int, int] | None:
+    """The axis, start and stop of a Slice that takes consecutive elements along one axis."""
+    try:
+        call = editor.call(node)
+        shape, selection = dims.static(call.shape()), slices(call)
+    except NotKnownError:
+        return None
+    kept = [(axis, range(shape[axis])[part]) for axis, part in selection.items()] if shape else []
+    cuts = [(axis, span) for axis, span in kept if shape and span != range(shape[axis])]
+    if len(cuts) != 1 or cuts[0][1].step != 1 or not cuts[0][1]:
+        return None
+    return cuts[0][0], cuts[0][1].start, cuts[0][1].stop
+
+
+def _slices_as_split(editor: Editor, node: ir.Node) -> bool:
+    source, band = operand(node), _band(editor, node)
+    if band is None or band[1] != 0 or node.graph is None:
+        return False
+    axis, _, stop = band
+    bands = {
+        found[1]: (reader, found[2])
+        for reader, index in source.uses()
+        if (reader.op_type, reader.domain, reader.graph, index) == ("Slice", "", node.graph, 0)
+        and (found := _band(editor, reader)) is not None
+        and found[0] == axis
+    }
+    parts, sizes = [node], [stop]
+    while stop in bands:
+        part, end = bands[stop]
+        parts.append(part)
+        sizes.append(end - stop)
+        stop = end
+    if stop != editor.call(node).shape()[axis]:
+        return False
+    first = editor.order.sort(parts, node.graph)[0]
+    if editor.opset < _SIZES_ARE_AN_INPUT_FROM_OPSET:
+        result = editor.add(first, "Split", [source], {"axis": axis, "split": sizes}, len(parts))
+    else:
+        result = editor.add(first, "Split", [source, editor.ints(sizes)], {"axis": axis}, len(parts))
+    take_over_name(result, first)
+    (split,) = filter(None, [result.producer()])
+    for part, piece in zip(parts, split.outputs, strict=True):
+        editor.replace(part.outputs[0], piece)
+    return True
+
+
+RULES: Rules = [
+    (_GLOBAL_POOLS, _reduction_as_global_pool),
+    (["Slice"], _slices_as_split),
+]
