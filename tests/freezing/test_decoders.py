@@ -48,7 +48,7 @@ def test_empty_tensors_keep_their_meaning(body):
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float16])
-def test_external_weights_are_not_read(tmp_path, monkeypatch, dtype):
+def test_freezing_reads_no_external_weights(tmp_path, monkeypatch, dtype):
     kind, number = ("float", 1) if dtype == np.float32 else ("float16", 10)
     text = f"""(int64[1,3] ids, {kind}[1,0,128] past) => ({kind}[?,?,?] y) {{
         x = Gather(table, ids) t = Transpose(wq) q = MatMul(x, t) n = Neg(wk) k = MatMul(x, n)
@@ -61,6 +61,5 @@ def test_external_weights_are_not_read(tmp_path, monkeypatch, dtype):
     read, original = [], ir.ExternalTensor._load
     monkeypatch.setattr(ir.ExternalTensor, "_load", lambda self: (read.append(self.name), original(self))[1])
     frozen = freeze(load(tmp_path / "decoder.onnx"), verify=False)
-    lower(frozen)
     assert frozen.nodes_after < frozen.nodes_before
     assert set(read) == {"half"}

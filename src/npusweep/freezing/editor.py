@@ -16,6 +16,7 @@ from npusweep.freezing.annotations import Annotations
 from npusweep.freezing.graph_queries import FILLS, graphs, is_used, producer, values_of, walk
 from npusweep.freezing.node_order import NodeOrder
 from npusweep.graph.shape_inference import Inference, evaluate
+from npusweep.graph.sparsity import DERIVATION
 from npusweep.graph.unique_names import Names
 from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, Array, Call, Fact
@@ -54,6 +55,8 @@ class Editor:
         # Short integer constants by content, and those of them that have been given out again.
         self._reused: dict[Hashable, ir.Value] = {}
         self._handed_out: set[ir.Value] = set()
+        # New constants that are computed only when read. Their sources show when they take a value's place.
+        self._deferred: dict[ir.Value, ir.TensorProtocol] = {}
         every_graph = graphs(model.graph)
         # No edit gives bodies to a model that has none, and most have none.
         self._has_bodies = len(every_graph) > 1
@@ -161,6 +164,11 @@ class Editor:
         )
         self.model.graph.initializers.add(value)
         self.inference.facts[value] = fact
+        if type(content) is ir.LazyTensor:
+            if DERIVATION in content.meta:
+                tensor.meta[DERIVATION] = content.meta[DERIVATION]
+            else:
+                self._deferred[value] = tensor
         if key is not None:
             self._reused[key] = value
         self.bytes_saved -= self._stored_bytes(value)
@@ -216,6 +224,9 @@ class Editor:
     def set_inputs(self, node: ir.Node, inputs: Sequence[ir.Value | None]) -> bool:
         self._restore(inputs)
         previous = node.inputs
+        for old, new in zip(previous, inputs, strict=False) if self._deferred else ():
+            if new in self._deferred:
+                weights.note_sources(self._deferred.pop(new), [old])
         wiring.set_inputs(node, inputs)
         self.edits += 1
         self.release(previous)
@@ -229,6 +240,9 @@ class Editor:
         """
         if new in self._handed_out:
             self._restore([new])
+        if new in self._deferred and (maker := old.producer()) is not None:
+            data = maker.inputs if maker.op_type == "Concat" else maker.inputs[:1]
+            weights.note_sources(self._deferred.pop(new), data)
         if old.is_graph_output() and (node := old.producer()) is not None:
             if new.producer() is None or new.graph is not node.graph or new.is_graph_output():
                 is_linked = node.op_type == "Identity" and node.inputs[0] is new

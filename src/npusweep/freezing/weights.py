@@ -7,18 +7,19 @@ freezing should not load it: over 1 MiB, or over 16 KiB if it is unread.
 import math
 import mmap
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import onnx_ir as ir
 
 from npusweep.freezing.graph_queries import is_literal
+from npusweep.graph.sparsity import DERIVATION, Derivation
 from npusweep.shapes.facts import Array
 from npusweep.shapes.onnx_values import constant_tensor, tensor_shape
 from npusweep.shapes.onnx_values import is_unread as is_unread
 
 FLOATS = (ir.DataType.FLOAT16, ir.DataType.FLOAT, ir.DataType.DOUBLE)
-# Work on a larger tensor is put off until the model is saved or run, which simulation never asks for.
+# Work on a larger tensor is put off until the model is saved or run. Simulation only samples its sources.
 HEAVY_BYTES = 1 << 20
 _HEAVY_UNREAD_BYTES = 1 << 14
 _STRING = ir.DataType.STRING
@@ -62,6 +63,19 @@ def paging_out(deferred: ir.LazyTensor, sources: Sequence[ir.ExternalTensor]) ->
         return tensor
 
     return ir.LazyTensor(read, deferred.dtype, deferred.shape)
+
+
+def note_sources(deferred: ir.TensorProtocol, values: Iterable[ir.Value | None]) -> None:
+    """Record which weights a deferred tensor is made of, so that its zeros are counted without computing it.
+
+    It is cheap if freezing would have computed it at once, had its sources been inside the model's file.
+    """
+    sources = tuple(tensor for tensor in map(tensor_of, values) if tensor is not None)
+    earlier = (source.meta.get(DERIVATION) for source in sources)
+    is_cheap = all(stored_bytes(source) <= HEAVY_BYTES for source in sources)
+    is_cheap &= all(derivation is None or derivation.is_cheap for derivation in earlier)
+    if sources:
+        deferred.meta[DERIVATION] = Derivation(sources, is_cheap)
 
 
 def compact(array: Array) -> Array:

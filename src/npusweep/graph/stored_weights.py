@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import prod
 
 from npusweep.graph.compute_graph import Tensor
 from npusweep.graph.number_types import is_quantised
+from npusweep.graph.sparsity import mean_share
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import entry_of, plain_operator
 
@@ -18,10 +20,10 @@ def as_stored(result: Tensor, op: str, inputs: Sequence[Tensor], block_scale_byt
         return result
     op, traits, source = plain_operator(op), entry_of(op).traits, inputs[0]
     if Trait.SCALES in traits and "float" in result.dtype:
-        return _dequantised_by_hand(result, inputs)
-    if result.zero_share != source.zero_share:
-        result = replace(result, zero_share=source.zero_share)
+        return _dequantised_by_hand(result, op, inputs)
     sources = inputs if op == "Concat" else inputs[:1]
+    if result.zero_share != (share := mean_share((one.zero_share, one.elements) for one in sources)):
+        result = replace(result, zero_share=share)
     widens = Trait.CASTS in traits and "float" in result.dtype and source.bits < result.bits
     keeps_values = op == "DequantizeLinear" or not traits.isdisjoint(_SELECTING)
     if not (keeps_values or (widens and source.dtype != "bool")):
@@ -33,10 +35,13 @@ def as_stored(result: Tensor, op: str, inputs: Sequence[Tensor], block_scale_byt
     return replace(result, dtype=source.dtype, scale_bytes=scale_bytes + block_scale_bytes)
 
 
-def _dequantised_by_hand(result: Tensor, inputs: Sequence[Tensor]) -> Tensor:
+def _dequantised_by_hand(result: Tensor, op: str, inputs: Sequence[Tensor]) -> Tensor:
     """Some exporters write a Cast, a Sub and a Mul in place of DequantizeLinear."""
     source, *factors = sorted(inputs, key=lambda tensor: -tensor.elements)
     is_scaled = all(factor.elements < source.elements for factor in factors)
     if is_quantised(source.dtype) and is_scaled and source.elements == result.elements:
         return replace(result, dtype=source.dtype, zero_share=source.zero_share)
-    return replace(result, zero_share=inputs[0].zero_share)
+    if op == "Mul" and (shares := [one.zero_share for one in inputs if one.zero_share is not None]):
+        # Pruning tools leave a weight as its dense values times a mask.
+        return replace(result, zero_share=1 - prod(1 - share for share in shares))
+    return replace(result, zero_share=source.zero_share)
