@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from npusweep.devices.engines import Count, Positive
 from npusweep.devices.precision import Precision
@@ -26,6 +26,16 @@ Coordinates = Literal[
     "tf_crop_and_resize",
 ]
 Rounding = Literal["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"]
+
+
+def _ascending(bounds: tuple[float | None, float | None]) -> tuple[float | None, float | None]:
+    low, high = bounds
+    if low is not None and high is not None and low > high:
+        raise ValueError(f"a range gives its lowest value first, but {low:g} is above {high:g}.")
+    return bounds
+
+
+ClipRange = Annotated[tuple[float | None, float | None], AfterValidator(_ascending)]
 
 
 class ResizeForm(Section):
@@ -71,7 +81,7 @@ class Limits(Section):
 
     constant_weights: bool = False
     constant_second_operand: bool = False
-    ranges: tuple[tuple[float | None, float | None], ...] = ()
+    ranges: tuple[ClipRange, ...] = ()
     exponents: tuple[float, ...] = ()
     resizes: tuple[ResizeForm, ...] = ()
     # The one that the NPU runs it in, whatever the model's.
