@@ -239,3 +239,20 @@ def test_a_plan_holds_all_that_timing_needs_and_is_consistent(network, name):
             buffer = plan.buffer_of[tensor.name]
             assert buffer.first_group <= position <= buffer.last_group
     assert max(plan.live_bytes("sram")) <= chip.sram_kib * 1024
+
+
+def test_a_quantised_concat_inside_another_is_written_in_place():
+    text = """g (uint8[1,8,4,4] x) => (uint8[1,24,4,4] y) {
+        a = com.microsoft.QLinearSigmoid(x, s, z, s, z)
+        b = com.microsoft.QLinearLeakyRelu(x, s, z, s, z)
+        c = com.microsoft.QLinearAdd(x, s, z, x, s, z, s, z)
+        inner = com.microsoft.QLinearConcat<axis=1>(s, z, a, s, z, b, s, z)
+        y = com.microsoft.QLinearConcat<axis=1>(s, z, inner, s, z, c, s, z)
+    }"""
+    graph = lowered(text, s=np.float32(0.1), z=np.uint8(0))
+    chip = toy(operators=["activation", "elementwise", "Concat"], fusion=["concat"])
+    assert [layer.layer for layer in simulate(graph, chip).layers if layer.role == "operator"] == [
+        "a",
+        "b",
+        "c",
+    ]

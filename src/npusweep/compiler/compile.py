@@ -25,6 +25,7 @@ from npusweep.compiler.sram_fitting import fit_into_sram
 from npusweep.compiler.weight_memory import place_weights
 from npusweep.compiler.workloads import find_workloads
 from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.graph.repeated_weights import without_copies
 from npusweep.plan.plan import Plan
 from npusweep.plan.precisions import precisions_of
 from npusweep.timing.cost_model import CostModel
@@ -82,6 +83,7 @@ def _compile(graph: ComputeGraph, costs: CostModel, passes: Sequence[Pass]) -> P
     finish = partial(_run, passes, costs=costs)
     if graph.rewrites:
         finish = partial(choose_rewrites, costs=costs, finish=finish)
+    graph = without_copies(graph)
     plan = Plan(costs.device.name, graph, costs.reused(precisions_of, graph))
     return take_slowest_path(plan, costs, finish)
 

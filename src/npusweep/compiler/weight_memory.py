@@ -12,7 +12,7 @@ from npusweep.graph.compute_graph import ComputeNode, Tensor
 from npusweep.graph.number_types import is_number, is_quantised, weights_among
 from npusweep.operators import kinds
 from npusweep.plan.plan import Buffer, Group, Memory, Plan
-from npusweep.plan.work import Work, ceil_div
+from npusweep.plan.work import Work, ceil_div, constants_read
 from npusweep.timing.weight_storage import stored_weight_bytes
 
 # The bytes that a group's weights take, given its work and whether they are coded.
@@ -66,7 +66,17 @@ def stored_for(group: Group, plan: Plan, size_of: SizeOf) -> Iterator[tuple[tupl
         width_bytes = plan.precisions.element_bytes(node.outputs[0])
         for tensor in plan.graph.inputs_of(node):
             if tensor.constant:
-                yield (tensor.name,), tensor.elements * width_bytes
+                yield (_origin_name(tensor),), tensor.distinct_elements * width_bytes
+
+
+def _origin_name(weight: Tensor) -> str:
+    """A weight is stored once, however its readers transpose, reshape or repeat it."""
+    return weight.origin.name if weight.origin else weight.name
+
+
+def _matrix_name(weight: Tensor) -> str:
+    """Repeats that are left in a product's weights are stored, so those are weights of their own."""
+    return _origin_name(weight) if weight.distinct_elements == weight.elements else weight.name
 
 
 def _own_weights(group: Group, plan: Plan, size_of: SizeOf) -> Iterator[tuple[tuple[str, ...], int]]:
@@ -78,17 +88,18 @@ def _own_weights(group: Group, plan: Plan, size_of: SizeOf) -> Iterator[tuple[tu
     if work.products:
         held = [weights_among(node, operands(node)) for node in group.nodes]
         # A node that was written by hand may leave its weights out, and then they go by its own name.
-        names = tuple(tensor.name for tensor in held if tensor) or (group.main.name,)
+        names = tuple(_matrix_name(tensor) for tensor in held if tensor) or (group.main.name,)
         yield names, size_of(work, group.unit == "npu")
         return
-    constants = [tensor for tensor in operands(group.main) if tensor.constant]
     if isinstance(group.main.kind, kinds.Opaque):
+        constants = [tensor for tensor in operands(group.main) if tensor.constant]
         yield tuple(tensor.name for tensor in constants), work.raw_weight_bytes
-    elif not isinstance(group.main.kind, kinds.Resize):
-        # Indices, axes and sizes become part of the commands.
-        for tensor in (tensor for tensor in constants if is_number(tensor.dtype)):
+    else:
+        # Indices become part of the commands.
+        read = constants_read(group.main, operands(group.main))
+        for tensor in (tensor for tensor in read if is_number(tensor.dtype)):
             keeps_scales = is_quantised(tensor.dtype) and tensor.bits == work.weight_bits
             yield (
-                (tensor.name,),
-                ceil_div(tensor.elements * work.weight_bits, 8) + tensor.scale_bytes * keeps_scales,
+                (_origin_name(tensor),),
+                ceil_div(tensor.distinct_elements * work.weight_bits, 8) + tensor.scale_bytes * keeps_scales,
             )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from math import prod
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Discriminator
 
@@ -25,6 +25,14 @@ def bits_of(dtype: str) -> int:
     return int(width[0]) if width else 8
 
 
+class Origin(NamedTuple):
+    """The weight whose values a constant holds, transposed, reshaped, repeated or in another type."""
+
+    name: str
+    # The constant's own shape, less any repeats along each axis.
+    shape: Shape
+
+
 @dataclass(frozen=True, slots=True)
 class Tensor:
     """`dtype` is NumPy's name for the type. `zero_share` is known for weights whose values were read."""
@@ -36,6 +44,7 @@ class Tensor:
     zero_share: float | None = None
     # The scales and zero points of a weight that is quantised in blocks, which are stored and read with it.
     scale_bytes: int = 0
+    origin: Origin | None = None
 
     def __post_init__(self) -> None:
         if type(self.shape) is not tuple:  # a list could be edited after results for it were kept
@@ -44,6 +53,11 @@ class Tensor:
     @property
     def elements(self) -> int:
         return prod(self.shape)
+
+    @property
+    def distinct_elements(self) -> int:
+        """Those of a constant that are not copies which an Expand or a Tile made."""
+        return prod(self.origin.shape if self.origin else self.shape)
 
     @property
     def bits(self) -> int:

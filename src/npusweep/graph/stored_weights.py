@@ -6,6 +6,7 @@ from math import prod
 
 from npusweep.graph.compute_graph import Tensor
 from npusweep.graph.number_types import is_quantised
+from npusweep.graph.repeated_weights import origin_of
 from npusweep.graph.sparsity import mean_share
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import entry_of, plain_operator
@@ -19,13 +20,15 @@ def as_stored(result: Tensor, op: str, inputs: Sequence[Tensor], block_scale_byt
     if not inputs:
         return result
     op, traits, source = plain_operator(op), entry_of(op).traits, inputs[0]
+    if origin := origin_of(result, op, inputs):
+        result = replace(result, origin=origin)
     if Trait.SCALES in traits and "float" in result.dtype:
         return _dequantised_by_hand(result, op, inputs)
     sources = inputs if op == "Concat" else inputs[:1]
     if result.zero_share != (share := mean_share((one.zero_share, one.elements) for one in sources)):
         result = replace(result, zero_share=share)
     widens = Trait.CASTS in traits and "float" in result.dtype and source.bits < result.bits
-    keeps_values = op == "DequantizeLinear" or not traits.isdisjoint(_SELECTING)
+    keeps_values = op in ("DequantizeLinear", "Expand", "Tile") or not traits.isdisjoint(_SELECTING)
     if not (keeps_values or (widens and source.dtype != "bool")):
         return result
     if any(other.dtype != source.dtype for other in sources):

@@ -19,6 +19,8 @@ VectorCase = Literal["broadcast", "interpolation"]
 
 # Elementwise operations on each gate's output: adding the two products, the activation, the state update.
 _ELEMENT_STEPS_PER_GATE = 3
+# Copies whose every input after the first is a setting.
+_TAKE_SETTINGS = ("Pad", "Slice", "Split", "Tile", "Expand", "Trilu")
 
 
 class Loops(NamedTuple):
@@ -77,6 +79,8 @@ class Work(NamedTuple):
     table_elements: int = 0
     # What it is within its category, where a device may have a rate for just that.
     case: VectorCase | None = None
+    # The constant operands of fused elementwise work that are too large to join a product's bias.
+    operand_bytes: int = 0
 
     @property
     def raw_weight_bytes(self) -> int:
@@ -84,7 +88,9 @@ class Work(NamedTuple):
         return ceil_div(self.weights * self.weight_bits, 8)
 
     def fused_with(self, later: "Work") -> "Work":
-        """The last product sets the types and the share of zeros. Other constants join its bias."""
+        """The last product sets the types and the share of zeros."""
+        bias_size = self.products[-1].channels if self.products and self.weights else 0
+        has_operands = not later.products and later.weights > bias_size
         return (later if later.products else self)._replace(
             macs=self.macs + later.macs,
             products=self.products + later.products,
@@ -92,6 +98,7 @@ class Work(NamedTuple):
             elements=self.elements + later.elements,
             table_elements=self.table_elements + later.table_elements,
             weights=self.weights + (later.weights if later.products else 0),
+            operand_bytes=self.operand_bytes + (later.raw_weight_bytes if has_operands else 0),
             scale_bytes=self.scale_bytes + (later.scale_bytes if later.products else 0),
         )
 
@@ -181,11 +188,17 @@ def _vector_case(node: ComputeNode, inputs: list[Tensor]) -> VectorCase | None:
     return None
 
 
+def constants_read(node: ComputeNode, inputs: list[Tensor]) -> list[Tensor]:
+    """A node's constant operands, without the amounts, scales, axes and sizes that only set it up."""
+    takes_settings = isinstance(node.kind, kinds.Resize | kinds.Reduction) or node.op in _TAKE_SETTINGS
+    return [tensor for tensor in (inputs[:1] if takes_settings else inputs) if tensor.constant]
+
+
 def _with_constants(
     work: Work, node: ComputeNode, inputs: list[Tensor], produced: int, precisions: Precisions
 ) -> Work:
     """The constants of a node that is no product."""
-    constants = [tensor for tensor in inputs if tensor.constant]
+    constants = constants_read(node, inputs)
     widths = WIDTHS[work.precision]
     if isinstance(node.kind, kinds.Opaque):
         # It may well read them all. Integers may be packed in any way, so they count as they are stored.

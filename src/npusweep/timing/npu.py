@@ -106,7 +106,7 @@ class Npu:
                 activation_cycles += (
                     max(coded_bytes / self._dram_rate, access.bursts * device.dram_burst_cycles) * times
                 )
-        weight_bytes = streamed_bytes * tiling.weight_reads
+        weight_bytes = streamed_bytes * tiling.weight_reads + work.operand_bytes
 
         busy = max(compute.cycles, compute.parameter_cycles, sram_cycles)
         weight_cycles = weight_bytes / self._weight_rate
