@@ -36,6 +36,11 @@ def node(call, shape=(1, 8, 16, 16), *, precision=None, **weights):
     return Case(f"float{list(shape)} x", f"y = {call}", weights, precision)
 
 
+def in_one_batch(case):
+    """A softmax over the batch keeps it from being run an item at a time."""
+    return case._replace(body=f"{case.body} z = Softmax<axis=0>(y)")
+
+
 def on_image(call, shape=(1, 8, 16, 16), **weights):
     """The pooling before it shows that the channels come second."""
     return Case(f"float{list(shape)} image", f"x = MaxPool<kernel_shape=[1,1]>(image) y = {call}", weights)
@@ -139,7 +144,11 @@ EVERY_ETHOS_U = [
     (pool(9, "AveragePool"), pool((257, 1), "AveragePool"), above("kernel 257×1", "256×65536")),
     (pool(), pool(dilation=2), above("dilation 2×2", 1)),
     (pool(3, "AveragePool"), pool(3, "AveragePool", dilation=2), above("dilation 2×2", 1)),
-    (reduced("ReduceMean", [2, 3]), reduced("ReduceMean", [2, 3], (2, 8, 4, 4)), above("batch, 2,", 1)),
+    (
+        reduced("ReduceMean", [2, 3]),
+        in_one_batch(reduced("ReduceMean", [2, 3], (2, 8, 4, 4))),
+        above("batch, 2,", 1),
+    ),
     (
         reduced("ReduceMean", [3], (1, 2, 2, 4095)),
         reduced("ReduceMean", [3], (1, 2, 2, 4096)),
@@ -161,7 +170,7 @@ EVERY_ETHOS_U = [
         node("MaxPool<kernel_shape=[2,2,2]>(x)", (1, 2, 4, 4, 4)),
         above("rank 5", 4),
     ),
-    (global_pool(300), node("GlobalAveragePool(x)", (2, 2, 4, 4)), above("batch, 2,", 1)),
+    (global_pool(300), in_one_batch(node("GlobalAveragePool(x)", (2, 2, 4, 4))), above("batch, 2,", 1)),
     (
         reduced("ReduceMean", [1], (1, 8, 1, 16)),
         reduced("ReduceMean", [1]),

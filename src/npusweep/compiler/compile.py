@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from npusweep.compiler.activation_memory import place_activations
+from npusweep.compiler.batch_runs import choose_runs
 from npusweep.compiler.branches import take_slowest_path, with_other_paths
 from npusweep.compiler.caches import append_in_place
 from npusweep.compiler.concat_copies import copy_shared_parts
@@ -78,14 +79,14 @@ def compile_with_free_ends(graph: ComputeGraph, costs: CostModel) -> Plan:
 
 
 def _compile(graph: ComputeGraph, costs: CostModel, passes: Sequence[Pass]) -> Plan:
-    """A branch and a rewrite are judged by the finished plan, so each choice runs all that follows it."""
+    """Branches, runs and rewrites are judged by the finished plan, so each choice runs what follows it."""
     costs.reused.turn_to(graph)
     finish = partial(_run, passes, costs=costs)
     if graph.rewrites:
         finish = partial(choose_rewrites, costs=costs, finish=finish)
     graph = without_copies(graph)
     plan = Plan(costs.device.name, graph, costs.reused(precisions_of, graph))
-    return take_slowest_path(plan, costs, finish)
+    return take_slowest_path(plan, costs, partial(choose_runs, costs=costs, finish=finish))
 
 
 def recompile(plan: Plan, costs: CostModel, *, plan_layouts: bool = True) -> Plan:
@@ -93,7 +94,7 @@ def recompile(plan: Plan, costs: CostModel, *, plan_layouts: bool = True) -> Pla
     start = Plan(costs.device.name, plan.graph, plan.precisions, plan.rewrites)
     again = _run(PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH, start, costs)
     others = [recompile(other, costs, plan_layouts=plan_layouts) for other in plan.other_paths]
-    return with_other_paths(replace(again, refused_rewrites=plan.refused_rewrites), others)
+    return with_other_paths(replace(again, refused_rewrites=plan.refused_rewrites, runs=plan.runs), others)
 
 
 def _run(passes: Sequence[Pass], plan: Plan, costs: CostModel) -> Plan:

@@ -161,6 +161,8 @@ class Plan:
     precisions: Precisions = field(repr=False)
     rewrites: tuple[Rewrite, ...] = ()
     refused_rewrites: tuple[RefusedRewrite, ...] = ()
+    # An inference is this many runs of the graph, each on an equal part of the model's batch.
+    runs: int = 1
     axes: ChannelAxes = field(default_factory=ChannelAxes)
     groups: tuple[Group, ...] = ()
     # Each activation's size on this device, by its name.

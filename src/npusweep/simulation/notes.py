@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from npusweep.devices.device import Device
 from npusweep.devices.ignored_keys import ignored_by_blocks, ignored_by_pipeline
 from npusweep.formats.numbers import rounded
+from npusweep.graph.batch_items import batch_of
 from npusweep.operators import kinds
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import operators_with
@@ -31,6 +32,16 @@ def uncounted_notes(operators: tuple[str, ...]) -> Iterator[str]:
         yield (
             "Work went uncounted, so the latency may be far too low. Operators costed as one pass over "
             f"their tensors and weights, with no MACs counted: {', '.join(operators)}."
+        )
+
+
+def batch_notes(plan: Plan) -> Iterator[str]:
+    if plan.runs > 1:
+        size = batch_of(plan.graph)
+        yield (
+            f"The NPU refuses layers at batch {size * plan.runs:,}, and the items are independent, so the "
+            f"figures are those of {plan.runs:,} runs at batch {size:,}. Export the model at batch {size:,} "
+            "to get them."
         )
 
 

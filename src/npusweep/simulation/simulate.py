@@ -15,7 +15,7 @@ from npusweep.plan.outline import outline_of
 from npusweep.plan.plan import Plan
 from npusweep.simulation.advice.trials import graph_findings
 from npusweep.simulation.capacity import capacity_findings
-from npusweep.simulation.notes import caveats, end_notes, uncounted_notes, uncounted_operators
+from npusweep.simulation.notes import batch_notes, caveats, end_notes, uncounted_notes, uncounted_operators
 from npusweep.simulation.precision_notes import precision_findings
 from npusweep.simulation.result import Simulation
 from npusweep.simulation.traits import traits_of
@@ -68,7 +68,9 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
     if plan_layouts:
         already_free = plan.graph.free_io_layouts
         io_saving_ms = (
-            0.0 if already_free else device.milliseconds(free_ends_saving_cycles(search, plan.groups))
+            0.0
+            if already_free
+            else device.milliseconds(free_ends_saving_cycles(search, plan.groups) * plan.runs)
         )
     npu_macs = sum(layer.macs for layer in layers if layer.unit == "npu")
     at_peak_ms = device.milliseconds(npu_macs / device.peak_macs_per_cycle)
@@ -81,7 +83,9 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
     precisions, uncounted = precision_findings(plan), uncounted_operators(plan)
     step = plan.graph.llm
     traits = traits_of(plan, timeline, weight_bytes=capacity.weight_bytes, uncounted=bool(uncounted))
-    trust = trust_in(latency_ms, traits, device.accuracy, timeline.fps)
+    # The device's evidence is of single runs.
+    of_one_run = replace(traits, macs=traits.macs // plan.runs, batch=max(1, traits.batch // plan.runs))
+    trust = trust_in(latency_ms, of_one_run, device.accuracy, timeline.fps)
     return Simulation(
         device=device.name,
         latency_ms=latency_ms,
@@ -100,7 +104,7 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
         conversion_ms=fsum(layer.latency_ms for layer in conversions),
         layout_optimal=search.solution.proven,
         greedy_latency_ms=latency_ms
-        + device.milliseconds(search.solution.greedy_cost - search.solution.cost),
+        + device.milliseconds((search.solution.greedy_cost - search.solution.cost) * plan.runs),
         io_layout_saving_ms=io_saving_ms,
         fallback_ops=len(fallbacks),
         fallback_ms=fsum(layer.latency_ms for layer in fallbacks + handovers),
@@ -119,6 +123,7 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
         traits=traits,
         notes=(
             *uncounted_notes(uncounted),
+            *batch_notes(plan),
             *plan.graph.assumptions,
             *capacity.notes,
             *(() if io_saving_ms is None else end_notes(plan, io_saving_ms)),

@@ -46,7 +46,7 @@ def traits_of(plan: Plan, timeline: Timeline, *, weight_bytes: int, uncounted: b
         host_share=_host_share(timeline.layers),
         macs=sum(layer.macs for layer in timeline.layers),
         weight_bytes=weight_bytes,
-        batch=_batch(plan.graph),
+        batch=_batch(plan.graph) * plan.runs,
     )
 
 

@@ -17,7 +17,7 @@ class Tally:
     """It gives the timeline's latency on a device that runs its layers one after another."""
 
     def __init__(self, plan: Plan, costs: CostModel) -> None:
-        self._precision = plan.precisions.main.precision
+        self._precision, self._runs = plan.precisions.main.precision, plan.runs
         self._groups: Counter[tuple[Setting, Schedule | None]] = Counter()
         self._conversions: Counter[tuple[Extent, DataLayout, DataLayout, Place]] = Counter()
         # By the bytes that cross, and whether a unit waits for them.
@@ -45,4 +45,4 @@ class Tally:
             ),
         )
         cycles = fsum(cost.cycles * count for cost, count in runs)
-        return device.milliseconds(cycles) + device.overhead_us(self._precision) / 1000
+        return (device.milliseconds(cycles) + device.overhead_us(self._precision) / 1000) * self._runs

@@ -62,14 +62,14 @@ def group_latencies_ms(plan: Plan, costs: CostModel) -> list[float]:
 
 def _interval_ms(plan: Plan, layers: Sequence[Layer], piped: PipelineTimes, device: Device) -> float:
     """The time between frames. The chip, the host and each direction of the link work on different ones."""
-    chip_ms = device.milliseconds(piped.interval_cycles)
+    chip_ms = device.milliseconds(piped.interval_cycles) * plan.runs
     chip_ms += fsum(one.latency_ms for one in layers if one.unit == "npu" and one.role == "conversion")
     host_ms = fsum(one.latency_ms for one in layers if one.unit == "host" and one.role != "handover")
     link_cycles = {True: 0.0, False: 0.0}
     for group in plan.groups:
         if group.handover:
             cycles = _handover_cost(plan, group.handover, device).cycles
-            link_cycles[group.unit == "npu"] += cycles * group.main.repeats
+            link_cycles[group.unit == "npu"] += cycles * group.main.repeats * plan.runs
     busiest_ms = max(chip_ms, host_ms, *map(device.milliseconds, link_cycles.values()))
     # The chip can't go on to another frame while it waits for the host in the middle of one.
     between = plan.groups[plan.contexts[0].last_group + 1 : plan.contexts[-1].first_group + 1]
@@ -78,7 +78,7 @@ def _interval_ms(plan: Plan, layers: Sequence[Layer], piped: PipelineTimes, devi
     for group in between:
         if group.handover and group.handover.waits:
             cycles = _handover_cost(plan, group.handover, device).cycles
-            stalled_ms += device.milliseconds(cycles) * group.main.repeats
+            stalled_ms += device.milliseconds(cycles) * group.main.repeats * plan.runs
     return max(busiest_ms, chip_ms + stalled_ms)
 
 
@@ -93,6 +93,12 @@ class _Run(NamedTuple):
 
 
 def _runs(plan: Plan, costs: CostModel, piped: PipelineTimes | None) -> Iterator[_Run]:
+    """Those of the whole batch."""
+    once = _runs_of_graph(plan, costs, piped)
+    return once if plan.runs == 1 else (run._replace(repeats=run.repeats * plan.runs) for run in once)
+
+
+def _runs_of_graph(plan: Plan, costs: CostModel, piped: PipelineTimes | None) -> Iterator[_Run]:
     """A conversion or a hand-over that costs nothing has none. The last is the fixed overhead."""
     device = costs.device
     for position, group in enumerate(plan.groups):
