@@ -36,7 +36,8 @@ def origin_of(result: Tensor, op: str, inputs: Sequence[Tensor]) -> Origin | Non
 
 def without_copies(graph: ComputeGraph) -> ComputeGraph:
     """Have each operator that broadcasts read a repeated weight as it was before it was repeated."""
-    repeated = {name: one for name, one in graph.tensors.items() if one.distinct_elements < one.elements}
+    derived = (tensor for tensor in graph.tensors.values() if tensor.origin)
+    repeated = {tensor.name: tensor for tensor in derived if tensor.distinct_elements < tensor.elements}
     if not repeated:
         return graph
     names, nodes = Names("#", first=2), []
