@@ -238,7 +238,9 @@ ETHOS_U85 = [
     (gather(0), gather(1), "it works along the channels, and the NPU only along the batch"),
     (
         node("ScatterND(x, indices, new)", (4, 8), indices=[[1]], new=(1, 8)),
-        Case("float[4,8] x, int64[1,1] indices", "y = ScatterND(x, indices, new)", {"new": (1, 8)}),
+        Case(
+            "float[4,8] x, int64[1,1] indices", "r = Relu(x) y = ScatterND(r, indices, new)", {"new": (1, 8)}
+        ),
         "its second operand is not constant",
     ),
 ]
