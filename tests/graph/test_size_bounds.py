@@ -7,7 +7,8 @@ from onnx_text import as_model, parse, run
 
 from npusweep import freeze
 from npusweep.freezing.frozen_graph import lower
-from npusweep.graph.static_shapes import Basis, StaticShapes
+from npusweep.graph.settled_sizes import Basis
+from npusweep.graph.static_shapes import StaticShapes
 
 SCALARS = {f"c{number}": np.int64(number) for number in (0, 1, 2, 3, 4, 7, 50)}
 VECTORS = {f"v{number}": np.int64([number]) for number in (0, 1, 2, 3, 4, 7, 50)}
@@ -212,3 +213,21 @@ def test_a_loop_is_costed_for_the_bound_of_its_limit():
     count, (note,) = macs(parsed(text, w=(6, 6)))
     assert count == 7 * 20 * 6 * 6
     assert "all 7 passes" in note
+
+
+def test_a_count_that_is_one_of_several_conditions_still_bounds_a_loop():
+    step = "top = ReduceMax<keepdims=0>(h) on = Cast<to=9>(top) few = Less(i, c7) both = And(on, few)"
+    text = f"""(float[20,6] x) => (y) {{ last, y = Loop("", yes, x) <
+        body = b (int64 i, bool c, h) => (bool d, next, o) {{
+            {step} d = Identity(both) next = Identity(h) o = MatMul(x, w) }}> }}"""
+    model = parsed(text, w=(6, 4))
+    assert macs(model)[0] == run(model, {"x": X})[0].size * 6
+
+
+def test_a_scan_of_opset_8_runs_for_each_step_of_each_batch_entry():
+    text = """(float[2,6] s, float[2,5,6] x) => (y) { last, y = Scan<num_scan_inputs=1,
+        body = b (float[6] h, float[6] row) => (float[6] o, float[4] p) { o = Neg(h) p = MatMul(row, w) }>
+        ("", s, x) }"""
+    model = parse(text, opset=8, w=(6, 4))
+    (result,) = run(model, {"s": np.ones((2, 6), np.float32), "x": np.ones((2, 5, 6), np.float32)})
+    assert macs(model)[0] == result.size * 6

@@ -11,12 +11,13 @@ from npusweep.graph.aliases import channels_to_back, channels_to_front, has_chan
 from npusweep.graph.builder import GraphBuilder
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.graph.node_names import node_label, operator_name
+from npusweep.graph.settled_sizes import Basis
 from npusweep.graph.shape_inference import is_unknown
 from npusweep.graph.size_notes import loop_note, size_notes, some
 from npusweep.graph.sparsity import zero_share
 from npusweep.graph.spelled_nodes import spell
 from npusweep.graph.spelled_parts import PartLowering
-from npusweep.graph.static_shapes import Basis, StaticShapes
+from npusweep.graph.static_shapes import StaticShapes
 from npusweep.graph.stored_weights import as_stored
 from npusweep.operators import kinds
 from npusweep.operators.entry import Trait

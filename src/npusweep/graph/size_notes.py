@@ -6,7 +6,8 @@ from math import prod
 import onnx_ir as ir
 
 from npusweep.graph.node_names import node_label
-from npusweep.graph.static_shapes import Basis, StaticShapes
+from npusweep.graph.settled_sizes import Basis
+from npusweep.graph.static_shapes import StaticShapes
 
 _MAX_NAMES_SHOWN = 3
 

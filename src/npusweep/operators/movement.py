@@ -138,15 +138,23 @@ def unsqueeze_shape(call: Call) -> list[Fact]:
 
 
 def concat_shape(call: Call) -> list[Fact]:
-    axis = call.axis()
+    shapes = call.shapes()
+    try:
+        return call.like_input(_joined(shapes, call.axis()))
+    except ValueError:
+        # onnxruntime lets an empty part have any sizes.
+        return call.like_input(_joined([shape for shape in shapes if 0 not in shape] or shapes, call.axis()))
+
+
+def _joined(shapes: list[dims.Shape], axis: int) -> list[Dim]:
     shape: list[Dim] = []
-    for position, column in enumerate(zip(*call.shapes(), strict=True)):
+    for position, column in enumerate(zip(*shapes, strict=True)):
         if position == axis:
             shape.append(sum(column[1:], column[0]))
         else:
             (agreed,) = {dim for dim in column if isinstance(dim, int)} or {column[0]}
             shape.append(agreed)
-    return call.like_input(shape)
+    return shape
 
 
 def slice_shape(call: Call) -> list[Fact]:

@@ -51,6 +51,8 @@ def measure(model: ir.Model, feeds: Sequence[Feed]) -> list[Sizes]:
     watched = runnable_original(model, as_inference=True)
     part = _Watcher(watched).part_of(watched.graph, [])
     watched.graph.outputs.append(part.vector)
+    # Before IR 4, an initializer has to be an input too.
+    watched.ir_version = max(watched.ir_version, 4)
     run = open_model(watched)
     vectors = []
     for number, feed in enumerate(feeds, 1):
@@ -153,7 +155,7 @@ class _Watcher:
 
     def _new_output(self, node: ir.Node, place: int) -> ir.Value:
         """onnx-ir can only append an output, so the later ones each move up a place."""
-        node.resize_outputs(len(node.outputs) + 1)
+        node.resize_outputs(max(len(node.outputs), place) + 1)
         outputs = node.outputs
         for at in range(len(outputs) - 1, place, -1):
             old, new = outputs[at - 1], outputs[at]

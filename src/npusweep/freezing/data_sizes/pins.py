@@ -7,9 +7,10 @@ import onnx_ir as ir
 from npusweep.errors import ModelError
 from npusweep.formats.typed_names import suggestion
 from npusweep.freezing.data_sizes.file_names import FileNames, counter_of
+from npusweep.graph.settled_sizes import Basis
 from npusweep.graph.shape_inference import Inference
 from npusweep.graph.size_faults import shown_shape
-from npusweep.graph.static_shapes import Basis, StaticShapes
+from npusweep.graph.static_shapes import StaticShapes
 from npusweep.operators.kinds import Shape
 from npusweep.shapes import dims
 from npusweep.shapes.known_sizes import KnownSizes, Sizes
