@@ -50,6 +50,7 @@ ARMS = "then_branch = a () => (p) { p = Slice(x, v0, v2) }, else_branch = b () =
         f"{FEW} t, y = TopK(x, few)",
         "both = Concat<axis=0>(n, v7) k = ReduceMin(both) y, i = TopK<axis=0>(x, k)",
         "k = Clip(n, c1, c3) y, i = TopK(x, k)",
+        "all = Shape<end=1>(x) rest = Sub(all, n) lengths = Concat<axis=0>(n, rest) y, z = Split(x, lengths)",
         "y = Slice(x, v3, n)",
         "y = Slice(x, v0, n, v0, v3)",
         "y = Slice(x, n, v7)",
@@ -110,6 +111,16 @@ def test_suppression_keeps_its_limit_for_each_class_and_image(batch, classes, li
         "n": np.int64([99]),
     }
     assert planned(parsed(text))[0] == [run(parsed(text), feed)[0].shape]
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["y = Range(n, c7, c1)", "k = Neg(n) y = Range(c0, k, c1)", "k = Sub(c50, n) y = Range(c0, k, c1)"],
+)
+def test_a_size_that_grows_as_an_integer_falls_has_no_bound(body):
+    model = parsed(f"(int64 n) => (y) {{ {body} }}")
+    assert run(model, {"n": np.array(-1000)})[0].size >= 1000
+    assert [size.name for size in planned(model)[1].open_sizes()] == ["y"]
 
 
 def test_a_head_after_suppression_is_costed_for_the_limit_and_says_so():

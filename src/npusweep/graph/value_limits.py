@@ -1,6 +1,7 @@
 """How small and how large a run-time count can be, by interval arithmetic over the nodes that compute it.
 
-An integer of which nothing else is known is taken to be a count, and so not negative.
+An integer of which nothing else is known may be negative, except in the ends of a Slice. There it is taken
+to count from the front, and the result can't outgrow the input in any case.
 """
 
 import itertools
@@ -82,12 +83,22 @@ class OperandLimits:
             try:
                 low, high = self._computed(value, shape, depth)
             except NotKnownError:
-                low, high = map(np.array, self.given.get(value, _limits_of_type(fact.dtype)))
+                low, high = map(np.array, self.given.get(value, self._limits_of_type(fact.dtype)))
             self._found[value] = (
                 np.broadcast_to(low.astype(np.float64), shape),
                 np.broadcast_to(high.astype(np.float64), shape),
             )
         return self._found[value]
+
+    def _limits_of_type(self, dtype: ir.DataType | None) -> tuple[float, float]:
+        if dtype == ir.DataType.BOOL:
+            return 0, 1
+        is_count = (
+            dtype is not None
+            and dtype.is_integer()
+            and (self.node.op_type == "Slice" or not dtype.is_signed())
+        )
+        return 0 if is_count else -math.inf, math.inf
 
     def _computed(self, value: ir.Value, shape: tuple[int, ...], depth: int) -> Interval:
         fact, node = self._fact(value), value.producer()
@@ -110,12 +121,6 @@ class OperandLimits:
             raise NotKnownError
         is_integer = fact.dtype is not None and fact.dtype.is_integer()
         return (np.trunc(low), np.trunc(high)) if is_integer else (low, high)
-
-
-def _limits_of_type(dtype: ir.DataType | None) -> tuple[float, float]:
-    if dtype == ir.DataType.BOOL:
-        return 0, 1
-    return 0 if dtype is not None and dtype.is_integer() else -math.inf, math.inf
 
 
 def _evaluated(call: Call, data: list[Array], shape: tuple[int, ...]) -> Array:

@@ -151,11 +151,15 @@ def _sequence_at(call: Call, operands: Operands) -> list[Fact]:
     return [largest(list(dict.fromkeys(parts)))]
 
 
-def _split_to_sequence(call: Call, operands: Operands) -> list[Fact]:
+def _split(call: Call, operands: Operands) -> list[Fact]:
     """Lengths that are given at run time. Any part may be as long as the whole."""
     axis = call.axis()
     lengths = np.clip(operands.limits(1)[1], 0, _fixed(call.shape())[axis])
-    parts = [_with_axis(call, axis, int(length)) for length in lengths]
+    return [_with_axis(call, axis, int(length)) for length in lengths]
+
+
+def _split_to_sequence(call: Call, operands: Operands) -> list[Fact]:
+    parts = _split(call, operands)
     return [sequences.sequence_of(parts, call.fact()) if call.shape(1) else sequences.sequence_like(parts[0])]
 
 
@@ -209,6 +213,7 @@ BOUNDS: dict[str, BoundRule] = {
     "Resize": _growing_with(windows.resize_shape, 2, 3),
     "SequenceAt": _sequence_at,
     "Slice": _slice,
+    "Split": _split,
     "SplitToSequence": _split_to_sequence,
     "Squeeze": _squeeze,
     "Tile": _growing_with(movement.tile_shape, 1),
