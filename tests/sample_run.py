@@ -2,12 +2,19 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from npusweep.config.resolved_sweep import ModelSpec, Settings, Sweep
 from npusweep.config.sweep_operation import Comparing
 from npusweep.devices.catalogue import load_device
 from npusweep.freezing.outcome import PassReport
 from npusweep.plan.outline import Cascade, GroupKind, Partition, PeakBuffer, PlanOutline
+from npusweep.report.run_files import write_run_files
+from npusweep.report.run_links import RunLinks
+from npusweep.results.judgement import judge
+from npusweep.results.manifest import manifest_of
+from npusweep.results.output_folder import OutputFolder
 from npusweep.results.records import ModelRecord, PairRecord, Run
 from npusweep.results.run_listing import runs_newest_first
 from npusweep.results.store import RUN_NAME
@@ -172,3 +179,15 @@ def night(day, latencies_ms, *, keep_runs=None, baseline=None, name="nightly", o
 def stored_runs(out):
     """The folders that are named for a run, oldest first."""
     return [folder for folder in reversed(runs_newest_first(out)) if RUN_NAME.fullmatch(folder.name)]
+
+
+def judged_alone(run):
+    """The manifest of a run that has no earlier ones."""
+    with TemporaryDirectory() as out:
+        return judge(run, manifest_of(run, Path(out, "run")), OutputFolder(Path(out))).manifest
+
+
+def write_alone(run, folder):
+    manifest = judged_alone(run)
+    write_run_files(run, folder, manifest, RunLinks())
+    return manifest

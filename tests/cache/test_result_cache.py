@@ -19,8 +19,9 @@ from npusweep.cache.database import Store
 from npusweep.cache.database_files import DATABASE, MARKER, remove_database
 from npusweep.cache.result_cache import open_cache
 from npusweep.cli.cache import cache as cache_command
+from npusweep.config.budget import Budget
 from npusweep.config.resolved_sweep import ModelSpec, Settings
-from npusweep.config.sweep_operation import Budget, Caching, Execution
+from npusweep.config.sweep_operation import Caching, Execution
 from npusweep.devices.catalogue import load_device
 from npusweep.jobs.job_files import GRAPH, SIMULATION
 from npusweep.jobs.job_requests import ModelJob

@@ -31,6 +31,11 @@ def test_the_name_is_the_files_stem_unless_it_is_given(file_with):
     assert {chosen().name, chosen("m.onnx").name, nightly_sweep(None, (), ()).name} == {NO_SWEEP_FILE}
 
 
+def test_a_name_that_is_left_empty_is_an_error(file_with):
+    with pytest.raises(ConfigError, match="line 4: name: is left empty"):
+        read_sweep(file_with("name:"))
+
+
 def test_only_options_that_change_results_are_overrides(file_with, tmp_path):
     file = file_with("")
     assert chosen(file, devices=["rk3588", "hailo-8"]).overrides == ()
@@ -50,6 +55,7 @@ def test_only_options_that_change_results_are_overrides(file_with, tmp_path):
         ("compare:\n  max_slowdown_percent:", "line 5: compare.max_slowdown_percent"),
         ("Compare: {Max-Slowdown-Percent: }", "line 4: Compare.Max-Slowdown-Percent"),
         ("compare:\n  baseline:  # the release", "line 5: compare.baseline"),
+        ("budget:\n  fits:", "line 5: budget.fits"),
         ("budget:\n  latency_ms:", "line 5: budget.latency_ms"),
         ("budget: {energy_mj}", "line 4: budget.energy_mj"),
         ("budget: {latency_ms: {}}", "line 4: budget.latency_ms"),
@@ -71,5 +77,8 @@ def test_so_is_that_of_a_model_which_is_not_in_a_list(tmp_path):
 
 @pytest.mark.parametrize("null", ["null", "~", "NULL"])
 def test_a_null_that_is_written_out_switches_the_gate_off(file_with, null):
-    sweep = read_sweep(file_with(f"compare: {{max_slowdown_percent: {null}}}\nbudget:\n  latency_ms: {null}"))
+    sweep = read_sweep(
+        file_with(f"compare: {{max_slowdown_percent: {null}}}\nbudget:\n  latency_ms: {null}\n  fits: {null}")
+    )
+    assert sweep.models[0].budget.fits is False
     assert (sweep.compare.max_slowdown_percent, sweep.models[0].budget.latency_ms) == (None, None)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from sample_run import GOOD, sample_run, with_budget, with_first_pair
+from sample_run import GOOD, judged_alone, sample_run, with_budget, with_first_pair
 
 from npusweep.cli.settings import settings_of
 from npusweep.config.budget import Budget, Limits
@@ -11,7 +11,6 @@ from npusweep.config.resolved_sweep import Sweep, read_sweep
 from npusweep.errors import ConfigError
 from npusweep.jobs.nightly_parameters import nightly_sweep
 from npusweep.results.causes import Causes
-from npusweep.results.judgement import judged_alone
 from npusweep.results.manifest import manifest_of
 
 DEVICES = "devices: [rk3588, stm32n6, {device: ethos-u55-128, sram_kib: [256, 512]}, boards/ours.yaml]\n"

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from sample_run import stored_runs
 from npusweep.config.resolved_sweep import read_sweep, sweep_of_models
 from npusweep.config.sweep_identity import NO_SWEEP_FILE
 from npusweep.report.run_files import store_run
+from npusweep.results.acceptance import mark_accepted
 from npusweep.results.manifest import read_manifest
 
 RELEASED = Path(__file__).resolve().parent / "v1_8e02ed6"
@@ -107,3 +109,44 @@ def test_a_device_that_the_user_slowed_with_the_upgrade_breaks_the_gate(project)
     file.write_text(file.read_text().replace("clock_mhz: 500", "clock_mhz: 5"))
     (broken,) = tonight(project).broken_gates
     assert broken.startswith("net on slow-board: ")
+
+
+def edited_copy(run, name, *, times_slower, dims=None):
+    """Another run of the same commit, which started at the time that `name` says."""
+    folder = shutil.copytree(run, run.with_name(name))
+    stored = json.loads((folder / "run.json").read_bytes())
+    stored["started"] = datetime.fromisoformat(name).isoformat()
+    stored["model_hashes"]["net"] = "retrained"
+    stored["configuration"]["models"][0]["dims"] = dims or {}
+    for row in stored["results"]:
+        row |= {"latency_ms": row["latency_ms"] * times_slower, "fps": row["fps"] / times_slower}
+    (folder / "run.json").write_text(json.dumps(stored))
+    return folder
+
+
+@pytest.mark.parametrize("by_hand", ["without a file", "with an option", "from a copy of the file"])
+def test_a_run_by_hand_just_after_the_upgrade_does_not_take_the_sweeps_history(project, by_hand):
+    slow_down(project)
+    sweep = read_sweep(project / "nightly.yaml")
+    changes = {
+        "without a file": {"name": NO_SWEEP_FILE, "fixed_keys": {}},
+        "with an option": {"overrides": ("level: all",)},
+        "from a copy of the file": {"name": "copy"},
+    }[by_hand]
+    tonight(project, sweep, **changes)
+    assert len(tonight(project, sweep).broken_gates) == 2
+
+
+def test_the_best_old_result_counts_though_the_sweep_has_gained_a_model(project, old_runs):
+    edited_copy(old_runs[0], "20270103T000000Z", times_slower=1000)
+    slow_down(project)
+    file = project / "nightly.yaml"
+    file.write_text(file.read_text().replace("models/net.onnx", "models/*.onnx"))
+    assert len(tonight(project).broken_gates) == 2
+
+
+@pytest.mark.parametrize(("dims", "broken"), [(None, 0), ({"side": 512}, 2)])
+def test_an_accepted_old_run_counts_only_where_it_had_the_same_settings(project, old_runs, dims, broken):
+    mark_accepted(edited_copy(old_runs[0], "20270101T000000Z", times_slower=1000, dims=dims))
+    slow_down(project)
+    assert len(tonight(project).broken_gates) == broken

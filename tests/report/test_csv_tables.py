@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from sample_run import BROKEN, DEVICE, ERROR, GOOD, LAYER, MODEL, sample_run
+from sample_run import BROKEN, DEVICE, ERROR, GOOD, LAYER, MODEL, sample_run, write_alone
 
-from npusweep.report.run_files import write_run_files
 from npusweep.results.schema import PassRow, ResultRow
 from npusweep.timing.layer import Layer
 
@@ -27,13 +26,13 @@ def rows(path):
 
 @pytest.mark.parametrize("name", PROMISED)
 def test_the_promised_columns_come_first_even_when_everything_failed(tmp_path, name):
-    write_run_files(sample_run(models=[BROKEN]), tmp_path)
+    write_alone(sample_run(models=[BROKEN]), tmp_path)
     promised = PROMISED[name].split()
     assert list(pd.read_csv(tmp_path / name).columns[: len(promised)]) == promised
 
 
 def test_integers_stay_exact_beside_empty_cells(tmp_path):
-    write_run_files(sample_run(), tmp_path)
+    write_alone(sample_run(), tmp_path)
     good, _, failed, _ = rows(tmp_path / "results.csv")
     assert (good["macs"], good["nodes_after"], good["fits"]) == (str(2**53 + 1), "4", "True")
     assert (good["energy_mj"], float(good["fps"])) == ("", 1000 / 1.5)
@@ -42,7 +41,7 @@ def test_integers_stay_exact_beside_empty_cells(tmp_path):
 
 
 def test_names_stay_text(tmp_path):
-    write_run_files(sample_run(), tmp_path)
+    write_alone(sample_run(), tmp_path)
     row = pd.read_csv(tmp_path / "layers.csv").iloc[3]
     assert (row.model, row.device, row.layer) == (f"'{MODEL}", f"'{DEVICE}", f"'{LAYER}")
     assert (tmp_path / "layers.csv").read_bytes().startswith(b"\xef\xbb\xbfmodel,")
@@ -50,14 +49,14 @@ def test_names_stay_text(tmp_path):
 
 @pytest.mark.parametrize("name", ["=a", "'=a", "''+a", "'a", "a=b", "\ta", "a\rb"])
 def test_the_documented_rule_undoes_the_escape(tmp_path, name):
-    write_run_files(sample_run(models=[replace(GOOD, model=name)]), tmp_path)
+    write_alone(sample_run(models=[replace(GOOD, model=name)]), tmp_path)
     cell = rows(tmp_path / "results.csv")[0]["model"]
     assert cell[0] not in "=+-@\t\r"
     assert re.sub(r"^'(?='*[=+\-@\t\r])", "", cell) == name
 
 
 def test_exact_bytes(tmp_path):
-    write_run_files(sample_run(models=[replace(GOOD, model="net")]), tmp_path)
+    write_alone(sample_run(models=[replace(GOOD, model="net")]), tmp_path)
     assert (tmp_path / "passes.csv").read_bytes() == (
         b"model,variant,pass_name,status,nodes_removed,constants_folded,bytes_saved,time_ms,note,refusals\r\n"
         b"net,default,fold_constants,applied,5,3,1024,0.5,,\r\n"

@@ -17,8 +17,8 @@ from sample_run import (
     with_first_pair,
 )
 
+from npusweep.config.budget import Budget
 from npusweep.config.resolved_sweep import Curve, Settings
-from npusweep.config.sweep_operation import Budget
 from npusweep.devices.accuracy import Accuracy
 from npusweep.simulation.result import Advice
 

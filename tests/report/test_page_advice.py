@@ -7,10 +7,9 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 from rich.console import Console
-from sample_run import GOOD, sample_run, with_budget, with_first_pair
+from sample_run import GOOD, sample_run, with_budget, with_first_pair, write_alone
 
 from npusweep.config.budget import Budget
-from npusweep.report.run_files import write_run_files
 from npusweep.report.terminal_run import show_run
 from npusweep.simulation.advice.rows import Advice, Attempt
 
@@ -55,7 +54,7 @@ def test_a_broken_budget_leads_to_the_models_advice_and_its_keys(open_report, wi
 def test_the_summary_and_the_terminal_give_a_broken_budgets_remedy(tmp_path):
     stream = StringIO()
     console = Console(file=stream, width=100)
-    show_run(console, console, write_run_files(advised_run(), tmp_path))
+    show_run(console, console, write_alone(advised_run(), tmp_path))
     for text in (stream.getvalue(), (tmp_path / "summary.md").read_text()):
         assert REMEDY in text
         assert "dims: {height: 96}" in text

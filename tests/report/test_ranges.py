@@ -6,15 +6,14 @@ from io import StringIO
 
 import pytest
 from rich.console import Console
-from sample_run import GOOD, sample_run, with_budget, with_first_pair
+from sample_run import GOOD, sample_run, with_budget, with_first_pair, write_alone
 
-from npusweep.config.sweep_operation import Budget
+from npusweep.config.budget import Budget
 from npusweep.devices.accuracy import Accuracy
 from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.report.changes import show_changes
 from npusweep.report.listings import device_listing
 from npusweep.report.overview import overview_of
-from npusweep.report.run_files import write_run_files
 from npusweep.report.terminal import show_devices, show_pair
 from npusweep.report.terminal_run import show_overview
 from npusweep.results.manifest import manifest_of, read_manifest
@@ -46,7 +45,7 @@ def test_a_pair_shows_its_range_and_no_narrower_error():
 
 
 def test_the_columns_are_in_the_files(tmp_path):
-    write_run_files(UNUSUAL, tmp_path)
+    write_alone(UNUSUAL, tmp_path)
     with (tmp_path / "results.csv").open(newline="") as file:
         (row,) = csv.DictReader(file)
     assert (float(row["latency_low_ms"]), float(row["latency_high_ms"])) == pytest.approx((1.2, 1.8))
@@ -60,7 +59,7 @@ def test_the_columns_are_in_the_files(tmp_path):
 def test_a_budget_in_the_range_is_uncertain_and_the_gate_goes_by_the_figure(
     tmp_path, limit_ms, broken, uncertain
 ):
-    write_run_files(with_budget(RUN, Budget(latency_ms=limit_ms)), tmp_path)
+    write_alone(with_budget(RUN, Budget(latency_ms=limit_ms)), tmp_path)
     manifest = read_manifest(tmp_path)
     assert (len(manifest.broken_gates), len(manifest.uncertain_gates)) == (broken, uncertain)
     assert words(show_changes, manifest).count("Budget uncertain: net on chip") == uncertain

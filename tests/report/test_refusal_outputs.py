@@ -7,12 +7,11 @@ from io import StringIO
 from pathlib import Path
 
 from rich.console import Console
-from sample_run import GOOD, LAYER, SIMULATION, sample_run
+from sample_run import GOOD, LAYER, SIMULATION, sample_run, write_alone
 
 from npusweep.devices.catalogue import load_device
 from npusweep.freezing.outcome import PassReport, Refusal
 from npusweep.report.json_documents import freezing_json
-from npusweep.report.run_files import write_run_files
 from npusweep.report.terminal import show_freezing, show_pair
 from npusweep.results.records import PairRecord
 
@@ -35,7 +34,7 @@ def printed(show, *arguments):
 
 def written(model, folder):
     """The cell of passes.csv, and the page's section on freezing."""
-    write_run_files(sample_run(models=[model]), folder)
+    write_alone(sample_run(models=[model]), folder)
     with (folder / "passes.csv").open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)
     page = (folder / "report.html").read_text(encoding="utf-8")

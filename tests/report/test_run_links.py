@@ -2,9 +2,9 @@
 
 import pytest
 from playwright.sync_api import expect
-from sample_run import MODEL, night
+from sample_run import MODEL, night, write_alone
 
-from npusweep.report.run_files import store_run, write_run_files
+from npusweep.report.run_files import store_run
 
 
 def stored(out, *runs):
@@ -100,5 +100,5 @@ def test_an_earlier_run_without_a_report_is_named_and_not_linked(visit, tmp_path
 
 
 def test_a_report_outside_an_output_folder_links_to_no_file(visit, tmp_path):
-    write_run_files(night(0, {"net": 2}), tmp_path)
+    write_alone(night(0, {"net": 2}), tmp_path)
     assert outward_links(visit(tmp_path / "report.html")).count() == 0

@@ -12,8 +12,9 @@ from graphs import device, lowered
 from markdown_it import MarkdownIt
 from sample_run import MODEL, sample_run, stored_runs
 
+from npusweep.config.budget import Budget
 from npusweep.config.resolved_sweep import ModelSpec, Settings, Sweep
-from npusweep.config.sweep_operation import Budget, Comparing
+from npusweep.config.sweep_operation import Comparing
 from npusweep.errors import NpusweepError
 from npusweep.report.run_files import store_run
 from npusweep.results.baseline import read_run

@@ -6,9 +6,9 @@ from npusweep.results.manifest import device_hash, manifest_of, read_manifest, w
 
 
 def test_names_and_figures_come_back_exactly(tmp_path):
-    write_manifest(manifest_of(sample_run()), tmp_path)
+    write_manifest(manifest_of(sample_run(), tmp_path), tmp_path)
     manifest = read_manifest(tmp_path)
-    assert manifest == manifest_of(sample_run())
+    assert manifest == manifest_of(sample_run(), tmp_path)
     second = manifest.results[1]
     assert (second.model, second.device, second.macs) == (MODEL, DEVICE, 2**53 + 1)
     assert manifest.model_hashes == {MODEL: "ab" * 32, "broken": None}

@@ -2,13 +2,16 @@
 
 import random
 import shutil
+from dataclasses import replace
+from datetime import timedelta
 
 import pytest
-from sample_run import stored_runs
+from sample_run import grid_run, stored_runs
 from typer.testing import CliRunner
 
 from npusweep.cli.app import app
 from npusweep.errors import ConfigError
+from npusweep.report.run_files import store_run
 from npusweep.results.manifest import read_manifest
 
 pytestmark = pytest.mark.usefixtures("no_pages")
@@ -232,4 +235,52 @@ def test_accept_refuses_what_has_no_results(nightly, tmp_path):
         accept(tmp_path)
     with pytest.raises(ConfigError, match="every pair failed"):
         accept(nightly({"net": None}))
-    assert not (stored_runs(tmp_path)[0] / "accepted.txt").exists()
+    assert not (stored_runs(tmp_path)[0] / "npusweep-accepted.txt").exists()
+
+
+def test_accept_names_the_gates_that_stay_broken(nightly, tmp_path):
+    _, slow, _ = nightly({"net": 1}), nightly({"net": 9}), nightly({"net": 9}, name="by hand")
+    shown = accept(tmp_path).stdout
+    assert "The slowdown gate of nightly is still broken" in shown
+    assert slow.name in shown
+
+
+def test_an_acceptance_outlasts_pruning_and_the_loss_of_the_references(nightly, tmp_path):
+    nightly({"net": 1}).rename(tmp_path / "release-1")
+    accept(nightly({"net": 9}))
+    for _ in range(3):
+        nightly({"net": 9}, keep_runs=1)
+    lose_state(tmp_path)
+    assert broken(nightly({"net": 9})) == ()
+
+
+def test_a_changed_model_with_uncounted_work_cannot_pass(nightly):
+    uncounted = {"uncounted_ops": ("my.Op",)}
+    nightly(timed("3 by 3", 1, **uncounted))
+    assert broken(nightly(timed("3 by 3", 1, **uncounted))) == ()
+    for _ in range(2):
+        assert "may be slower by any amount" in broken(nightly(timed("9 by 9", 1, **uncounted)))[0]
+
+
+@pytest.mark.parametrize(("retrained_ms", "upgraded_ms", "is_broken"), [(10, 13, False), (15, 9, True)])
+def test_an_unpinned_run_after_an_upgrade_does_not_disturb_a_pinned_gate(
+    nightly, upgrade, retrained_ms, upgraded_ms, is_broken
+):
+    pinned = nightly(timed("a", 10))
+    nightly(timed("b", retrained_ms), baseline=pinned)
+    upgrade("2")
+    nightly(timed("b", upgraded_ms), max_slowdown_percent=None)
+    assert bool(broken(nightly(timed("b", upgraded_ms), baseline=pinned))) == is_broken
+
+
+def test_a_run_on_another_device_hides_no_renamed_models_slowdown(nightly, tmp_path):
+    nightly({"net_v1": 1})
+    by_hand = grid_run({"net_v2": {"hailo-8": 3}})
+    named = by_hand.sweep.model_copy(update={"name": "nightly"})
+    store_run(replace(by_hand, sweep=named, started=by_hand.started + timedelta(hours=1)), tmp_path)
+    assert "8 ms slower than net_v1" in broken(nightly({"net_v2": 9}))[0]
+
+
+def test_other_overrides_do_not_clear_a_broken_gate(nightly):
+    nightly({"net": 1}, overrides=WHAT_IF), nightly({"net": 9}, overrides=WHAT_IF)
+    assert broken(nightly({"net": 9}, overrides=("level: all", *WHAT_IF)))

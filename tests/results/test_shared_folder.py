@@ -105,11 +105,41 @@ def test_two_sweep_files_with_one_stem_must_be_told_apart(tmp_path):
         (tmp_path / folder / "sweep.yaml").write_text(text)
         return read_sweep(tmp_path / folder / "sweep.yaml")
 
-    out, run = tmp_path / "reports", night(0, {"detector": 1})
-    cameras = sweep_in("cameras", "models: detector.onnx")
-    store_run(replace(run, sweep=run.sweep.model_copy(update={"name": "sweep", "file": cameras.file})), out)
+    out, run = tmp_path / "reports", night(0, {"model": 1})
+    cameras = sweep_in("cameras", "models: model.onnx")
+    keys = {"name": "sweep", "file": cameras.file, "models": cameras.models}
+    store_run(replace(run, sweep=run.sweep.model_copy(update=keys)), out)
     with pytest.raises(ConfigError, match=r"another sweep named 'sweep', from .*cameras.*`name: "):
-        check_sweep(sweep_in("audio", "models: wake_word.onnx"), out)
-    assert check_sweep(sweep_in("audio", "name: audio\nmodels: wake_word.onnx"), out)
-    assert check_sweep(sweep_in("second-checkout", "models: detector.onnx"), out)
-    assert check_sweep(sweep_in("cameras", "models: new_detector.onnx"), out)
+        check_sweep(sweep_in("audio", "models: model.onnx\nkeep_runs: 1"), out)
+    assert check_sweep(sweep_in("audio", "name: audio\nmodels: model.onnx"), out)
+    assert check_sweep(sweep_in("second-checkout", "models: model.onnx"), out)
+    assert check_sweep(sweep_in("cameras", "models: new_model.onnx"), out)
+
+
+@pytest.mark.usefixtures("no_pages")
+def test_the_users_folders_are_not_taken_for_damaged_runs(nightly, tmp_path):
+    nightly({"net": 1})
+    for name in ("bench", "20260102T120000Z"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "run.json").write_text('{"board": "a"}')
+        (tmp_path / name / "results.csv").write_text("board,ms\na,1\n")
+    manifest = read_manifest(nightly({"net": 1}))
+    assert (manifest.broken_gates, manifest.comparison_notes) == ((), ())
+
+
+@pytest.mark.usefixtures("no_pages")
+def test_pruning_spares_another_sweeps_baseline_after_the_folder_has_moved(tmp_path):
+    pinned = store_run(night(0, {"net": 1}), tmp_path / "old")
+    store_run(night(1, {"net": 1}, name="release", baseline=pinned), tmp_path / "old")
+    out = (tmp_path / "old").rename(tmp_path / "new")
+    store_run(night(2, {"net": 1}, keep_runs=1), out)
+    assert (out / pinned.name).exists()
+
+
+@pytest.mark.usefixtures("no_pages")
+def test_what_ifs_push_no_nightly_run_out_and_go_in_their_turn(nightly, tmp_path):
+    nights = [nightly({"net": 1}, keep_runs=2) for _ in range(2)]
+    what_ifs = [nightly({"net": 1}, keep_runs=2, overrides=(f"level: {at}",)) for at in range(3)]
+    assert stored_runs(tmp_path) == nights + what_ifs
+    nights = [nightly({"net": 1}, keep_runs=2) for _ in range(3)]
+    assert stored_runs(tmp_path) == nights[1:]

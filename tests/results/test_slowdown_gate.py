@@ -282,7 +282,7 @@ def test_a_damaged_or_outdated_index_misleads_nobody(nightly, tmp_path, harm):
 
 def test_no_flipped_bit_in_the_index_hides_a_result(nightly, tmp_path):
     nightly({"net": 12}), nightly({"net": 1}), nightly({"net": None}), nightly({"net": None})
-    tonight = manifest_of(night(9, {"net": 1}))
+    tonight = manifest_of(night(9, {"net": 1}), tmp_path / "tonight")
     sound = (tmp_path / ".npusweep/index").read_bytes()
     for place, byte in enumerate(sound):
         (tmp_path / ".npusweep/index").write_bytes(sound[:place] + bytes([byte ^ 1]) + sound[place + 1 :])

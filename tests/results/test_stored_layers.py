@@ -1,9 +1,8 @@
 """layers.csv is the simulator's `Layer`, written out and read back."""
 
 import pandas as pd
-from sample_run import DEVICE, LAYERS, MODEL, sample_run
+from sample_run import DEVICE, LAYERS, MODEL, sample_run, write_alone
 
-from npusweep.report.run_files import write_run_files
 from npusweep.results.baseline import read_run
 
 HEADER = (
@@ -13,17 +12,17 @@ HEADER = (
 
 
 def test_columns_keep_their_order_and_new_ones_come_last(tmp_path):
-    write_run_files(sample_run(), tmp_path)
+    write_alone(sample_run(), tmp_path)
     assert (tmp_path / "layers.csv").read_text(encoding="utf-8-sig").startswith(HEADER)
 
 
 def test_every_field_is_read_back(tmp_path):
-    write_run_files(sample_run(), tmp_path)
+    write_alone(sample_run(), tmp_path)
     assert read_run(tmp_path).layers[MODEL, DEVICE, "default"] == list(LAYERS)
 
 
 def test_a_run_with_fewer_or_more_columns_still_opens(tmp_path):
-    write_run_files(sample_run(), tmp_path)
+    write_alone(sample_run(), tmp_path)
     table = pd.read_csv(tmp_path / "layers.csv", dtype=str).drop(columns="forced_by").assign(newer="1")
     table.to_csv(tmp_path / "layers.csv", index=False)
     conversion = read_run(tmp_path).layers[MODEL, DEVICE, "default"][-1]

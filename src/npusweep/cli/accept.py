@@ -19,10 +19,10 @@ def accept(
     """Make a run's results the reference that the slowdown gate holds later runs against."""
     from npusweep.report.figures import plural
     from npusweep.report.plain_text import say
-    from npusweep.results.acceptance import mark_accepted
-    from npusweep.results.baseline import run_folder
+    from npusweep.results.acceptance import accepted_at, mark_accepted
+    from npusweep.results.baseline import read_run, run_folder
     from npusweep.results.manifest import read_manifest
-    from npusweep.results.output_folder import is_the_output_folder
+    from npusweep.results.output_folder import OutputFolder, is_the_output_folder
     from npusweep.results.run_listing import is_run
 
     path = out if run is None else run if run.exists() else out / run
@@ -43,8 +43,13 @@ def accept(
     say(console(), f"Accepted {folder.name}{sweep}: it is now the reference for {plural(accepted, 'pair')}.")
     if manifest.failed_pairs:
         say(console(), f"{plural(manifest.failed_pairs, 'pair')} failed in it, which changes no reference.")
-    if not manifest.how_to_accept:
-        say(console(), "That run broke no slowdown gate. To accept another run, give its folder.")
+    for series, (other, _) in OutputFolder(folder.parent).newest_runs().items():
+        if (
+            series != manifest.series
+            and not accepted_at(other)
+            and (how := read_run(other).manifest.how_to_accept)
+        ):
+            say(console(), f"The slowdown gate of {series} is still broken. {how}", "yellow")
     if manifest.baseline and not is_the_output_folder(Path(manifest.baseline), folder.parent):
         cause = f"The run had the pinned baseline {manifest.baseline}, which holds until it is changed."
         say(console(stderr=True), f"Warning: {cause}", "yellow")

@@ -147,7 +147,11 @@ def chosen_sweep(
     models = tuple(
         with_inputs(step, shapes) for spec in with_samples(sweep.models, samples) for step in spec.as_llm(llm)
     )
-    options = {"inputs": shapes, "samples": samples and samples.name, "llm": llm and llm.model_dump()}
+    options = {
+        "inputs": shapes,
+        "samples": samples and samples.name,
+        "llm": llm and [step.model_dump(mode="json") for step in llm.steps],
+    }
     sweep = sweep.overridden_by({key: value for key, value in options.items() if value})
     return sweep.model_copy(update={"models": models}).on_devices(device_sources(devices))
 

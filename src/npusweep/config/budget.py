@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
-from pydantic import Discriminator, Tag
+from pydantic import BeforeValidator, Discriminator, Tag
 
 from npusweep.devices.engines import Positive
 from npusweep.formats.section import Section
@@ -17,6 +17,8 @@ PerDevice = Annotated[
     Annotated[Limit, Tag("(one)")] | Annotated[dict[str, Limit], Tag("(each)")],
     Discriminator(lambda value: "(each)" if isinstance(value, Mapping) else "(one)"),
 ]
+# `null` switches any limit off.
+Switch = Annotated[bool, BeforeValidator(lambda value: False if value is None else value)]
 
 
 class Limits(Section):
@@ -37,8 +39,8 @@ class Budget(Section):
     peak_sram_kib: PerDevice[Positive | None] = None
     energy_mj: PerDevice[Positive | None] = None
     weights_kib: PerDevice[Positive | None] = None
-    no_fallback: PerDevice[bool] = False
-    fits: PerDevice[bool] = False
+    no_fallback: PerDevice[Switch] = False
+    fits: PerDevice[Switch] = False
 
     def on(self, device: str) -> Limits:
         limits = {}

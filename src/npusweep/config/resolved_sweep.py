@@ -264,6 +264,8 @@ def _check_gates_have_values(file: YamlFile) -> None:
     for key_path in file.empty_values():
         keys = [fold_key(step) for step in key_path if isinstance(step, str)]
         section = keys[1:] if keys[0] == "models" else keys
+        if keys == ["name"]:
+            raise file.error(key_path, "is left empty. Give it a value, or remove it to use the file's stem.")
         if len(section) > 1 and section[0] in ("budget", "compare"):
             raise file.error(key_path, "is left empty. Give it a value, or write `null` to switch it off.")
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from npusweep.config.budget import Budget as Budget
 from npusweep.devices.engines import Count, NonNegative, Positive
 from npusweep.formats.section import Section
 

@@ -13,7 +13,7 @@ _UNNAMED = Series("(no name)")
 def series_by_folder(out: OutputFolder) -> dict[Path, Series]:
     """A run without a name is shown with the series that has most of its pairs, if any has one."""
     index = out.reader.index
-    newest = {run.series: run for _, run in reversed(list(out.runs())) if run.series}
+    newest = {series: run for series, (_, run) in out.newest_runs().items()}
     # In a tie, a sweep's own runs go before those with overrides.
     candidates = sorted(newest, key=lambda series: bool(series.overrides))
     found = {}

@@ -9,7 +9,7 @@ from npusweep.report.index_page import render_index
 from npusweep.report.page import render_page
 from npusweep.report.run_links import REPORT_FILE, RunLinks, links_of, unlink_pruned
 from npusweep.report.summary import summary_markdown
-from npusweep.results.judgement import judge, judged_alone
+from npusweep.results.judgement import judge
 from npusweep.results.manifest import Manifest, manifest_of, write_manifest
 from npusweep.results.output_folder import OutputFolder
 from npusweep.results.pruning import prune
@@ -21,11 +21,7 @@ from npusweep.results.stored_tables import LAYERS_FILE, RESULTS_FILE
 SUMMARY_FILE = "summary.md"
 
 
-def write_run_files(
-    run: Run, folder: Path, manifest: Manifest | None = None, links: RunLinks | None = None
-) -> Manifest:
-    """Without a `manifest`, the run is written as one that has no earlier runs."""
-    manifest = manifest or judged_alone(run)
+def write_run_files(run: Run, folder: Path, manifest: Manifest, links: RunLinks) -> None:
     write_csv(folder / RESULTS_FILE, ResultRow, manifest.results)
     write_layers_csv(folder / LAYERS_FILE, run.pairs)
     write_csv(folder / "passes.csv", PassRow, [row for model in run.models for row in pass_rows(model)])
@@ -33,8 +29,7 @@ def write_run_files(
     write_csv(folder / "changes.csv", ChangeRow, manifest.changes)
     write_manifest(manifest, folder)
     (folder / SUMMARY_FILE).write_text(summary_markdown(manifest), encoding="utf-8")
-    (folder / REPORT_FILE).write_text(render_page(run, manifest, links or RunLinks()), encoding="utf-8")
-    return manifest
+    (folder / REPORT_FILE).write_text(render_page(run, manifest, links), encoding="utf-8")
 
 
 def store_run(run: Run, out: Path, when_stored: Callable[[Path], None] = lambda _: None) -> Path:
@@ -42,7 +37,7 @@ def store_run(run: Run, out: Path, when_stored: Callable[[Path], None] = lambda 
     with locked(out):
         earlier = OutputFolder(out, run.started)
         with add_run(out, run.started) as (staging, folder):
-            judgement = judge(run, manifest_of(run, folder.name), earlier)
+            judgement = judge(run, manifest_of(run, folder), earlier)
             links = links_of(judgement.manifest, judgement.history.folders_by_name(), earlier)
             write_run_files(run, staging, judgement.manifest, links)
         when_stored(folder)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from npusweep.errors import NpusweepError
 
-ACCEPTED_FILE = "accepted.txt"
+ACCEPTED_FILE = "npusweep-accepted.txt"
 
 
 def mark_accepted(folder: Path) -> None:

@@ -64,7 +64,7 @@ class Causes:
             if self._has_other_samples(old, new):
                 yield "the samples changed"
             # A model that failed early has no hash of that code, which says nothing about it.
-            has_plugins = _settings(self._after, new.model, new.variant).get("custom_optimizers")
+            has_plugins = settings_in(self._after, new.model, new.variant).get("custom_optimizers")
             if (
                 not keys
                 and has_plugins
@@ -114,7 +114,7 @@ class Causes:
 
     def _find_setting_changes(self, old_model: str, new_model: str, variant: str) -> list[str]:
         changes = changed_keys(
-            _settings(self._before, old_model, variant), _settings(self._after, new_model, variant)
+            settings_in(self._before, old_model, variant), settings_in(self._after, new_model, variant)
         )
         return at_most(_MAX_KEYS, [f"setting {text}" for text in changes], "keys")
 
@@ -130,11 +130,9 @@ class Causes:
         )
 
 
-def _settings(run: Manifest, model: str, variant: str) -> dict[str, Any]:
+def settings_in(run: Manifest, model: str, variant: str) -> dict[str, Any]:
     """A variant's keys and the model's own. Only `precision` is in both, and there the variant's wins."""
-    entry: Mapping[str, Any] = next(
-        (one for one in run.configuration.get("models", ()) if one.get("name") == model), {}
-    )
+    entry = run.model_entries.get(model, {})
     own = {key: value for key, value in _with_defaults(ModelSpec, entry).items() if key in SHAPING_KEYS}
     shared = _with_defaults(Settings, run.configuration.get("variants", {}).get(variant, {}))
     with suppress(ValidationError):

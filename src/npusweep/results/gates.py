@@ -89,10 +89,14 @@ def slowdown_findings(
                 row,
                 _unchecked(_NOTHING_TO_COMPARE.get(change.verdict, "no earlier result to compare with")),
             )
-        elif texts := list(slowdowns(result.row, row, limit_percent)):
+        elif texts := list(slowdowns(result.row, row, limit_percent, is_edited=_is_edited(result, run, row))):
             yield row, GateFinding("; ".join(texts))
         elif result.is_guess:
             yield row, _unchecked(f"it is only a guess that the model replaces {result.row.model}")
+
+
+def _is_edited(earlier: EarlierResult, run: Manifest, row: ResultRow) -> bool:
+    return (earlier.inputs or earlier.run.manifest.inputs_of(earlier.row)) != run.inputs_of(row)
 
 
 def _unchecked(reason: str) -> GateFinding:

@@ -10,7 +10,7 @@ from typing import Self
 from npusweep.results.baseline import StoredRun
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import PairKey
-from npusweep.results.reference import with_figures_of
+from npusweep.results.reference import Reference, with_figures_of
 from npusweep.results.renames import Rename, find_renames
 from npusweep.results.run_index import IndexedRun
 from npusweep.results.run_reader import RunReader
@@ -38,15 +38,18 @@ class EarlierResult:
     stored_row: ResultRow | None = None
     # Whether the pair has worked under its new name too.
     has_own_results: bool = False
+    # See `Manifest.inputs_of`. Set for a reference, whose run may be gone.
+    inputs: str | None = None
 
     @property
     def is_guess(self) -> bool:
         """Whether it may be the result of an unrelated model. It can then break a gate, but not pass it."""
         return self.rename is not None and self.rename.is_guess and not self.has_own_results
 
-    def at(self, figures: ResultRow) -> Self:
+    def at(self, reference: Reference) -> Self:
         """With a reference's figures in place of the stored ones."""
-        return replace(self, row=with_figures_of(figures, self.row), stored_row=self.row)
+        row = with_figures_of(reference.row, self.row)
+        return replace(self, row=row, stored_row=self.row, inputs=reference.inputs)
 
 
 class History:
@@ -67,6 +70,10 @@ class History:
     def before(self, folder: Path) -> "History":
         """The runs that are searched after this one."""
         return History(self._folders[self._folders.index(folder) + 1 :], self._reader)
+
+    def by_npusweep(self, code_hash: str) -> "History":
+        """The runs that one version of npusweep made."""
+        return History([folder for folder, run in self._runs() if run.code_hash == code_hash], self._reader)
 
     @property
     def newest_name(self) -> str | None:
@@ -95,27 +102,44 @@ class History:
         keys = [row.key for row in run.results]
         found = self._results_of(keys)
         orphans = [key for key in keys if key not in found or found[key].row.status == "failed"]
-        before = self._newest_lacking(orphans) if orphans and follow_renames else None
-        renames = find_renames(before.manifest, run) if before else {}
-        old_keys = {key: renames[key[0]].old_key(key) for key in orphans if key[0] in renames}
+        renames = self.renames(run, orphans if follow_renames else (), look_further=True)
+        old_keys = {key: rename.old_key(key) for key, rename in renames.items()}
         renamed = self._results_of(set(old_keys.values()))
         for key, old_key in old_keys.items():
             if earlier := renamed.get(old_key):
                 # Runs may have been passed over under either name.
                 failed_in = found[key].failed_in if key in found else earlier.failed_in
-                found[key] = replace(earlier, failed_in=failed_in, rename=renames[key[0]])
+                found[key] = replace(earlier, failed_in=failed_in, rename=renames[key])
         return found
 
     def holders_of(self, keys: Collection[PairKey]) -> set[Path]:
         """The runs that have these pairs' last good results."""
         return {trace.good for trace in self._traces(keys).values() if trace.good}
 
-    def _newest_lacking(self, keys: Collection[PairKey]) -> StoredRun | None:
-        """The newest run that lacks any of these pairs."""
-        for folder, run in self._runs():
-            if any(self._reader.index.status(run, key) is None for key in keys):
-                return self._reader.read(folder)
-        return None
+    def renames(
+        self, run: Manifest, keys: Collection[PairKey], *, look_further: bool
+    ) -> dict[PairKey, Rename]:
+        """Which of these pairs' models replace one of the newest run that had their device and variant.
+
+        With `look_further`, a run that already has the pairs is passed over, as when they only failed in it.
+        """
+        pending: dict[tuple[str, str], list[PairKey]] = defaultdict(list)
+        for key in keys:
+            pending[key[1:]].append(key)
+        found: dict[PairKey, Rename] = {}
+        for folder, indexed in self._runs() if pending else ():
+            lacking: list[PairKey] = []
+            for target in pending.keys() & {key[1:] for key in self._reader.index.pairs(indexed)}:
+                absent = [key for key in pending[target] if self._reader.index.status(indexed, key) is None]
+                if absent or not look_further:
+                    lacking += absent
+                    del pending[target]
+            if lacking and (before := self._reader.read(folder)):
+                by_model = find_renames(before.manifest, run)
+                found |= {key: by_model[key[0]] for key in lacking if key[0] in by_model}
+            if not pending:
+                break
+        return found
 
     def _results_of(self, keys: Collection[PairKey]) -> dict[PairKey, EarlierResult]:
         by_folder: dict[Path, dict[PairKey, _Trace]] = defaultdict(dict)

@@ -14,7 +14,7 @@ from npusweep.results.gates import (
     slowdown_findings,
 )
 from npusweep.results.history import History
-from npusweep.results.manifest import Manifest, manifest_of
+from npusweep.results.manifest import Manifest
 from npusweep.results.output_folder import OutputFolder, pinned_run
 from npusweep.results.pinned_baseline import held_against_baseline
 from npusweep.results.records import Run
@@ -36,7 +36,7 @@ def judge(run: Run, manifest: Manifest, out: OutputFolder) -> Judgement:
     name_earlier_runs(out, manifest)
     own = out.history_of(manifest.series, manifest)
     # The references follow every run, so that they are right whenever the gate is switched on.
-    keeper = ReferenceKeeper(out, manifest.series, own)
+    keeper = ReferenceKeeper(out, manifest.series, manifest)
     held = keeper.hold(manifest)
     pinned = pinned_run(run.sweep.compare.baseline, out.path, manifest.series, run.started)
     history = History.pinned(pinned) if pinned else own
@@ -48,14 +48,7 @@ def judge(run: Run, manifest: Manifest, out: OutputFolder) -> Judgement:
     return Judgement(_with_gates(run, manifest, history, held, how_to_accept), history, keeper)
 
 
-def judged_alone(run: Run) -> Manifest:
-    """The manifest of a run that is in no output folder."""
-    return _with_gates(run, manifest_of(run), History(()), Held({}), None)
-
-
-def _with_gates(
-    run: Run, manifest: Manifest, history: History, held: Held, how_to_accept: str | None
-) -> Manifest:
+def _with_gates(run: Run, manifest: Manifest, history: History, held: Held, how_to_accept: str) -> Manifest:
     layers = {pair.key: pair.layers for pair in run.pairs}
     comparison = compare_with(history, held.earlier, manifest, lambda _: layers)
     budgets = {spec.name: spec.budget for spec in run.sweep.models}

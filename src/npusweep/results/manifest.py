@@ -1,6 +1,7 @@
 """run.json: what was run, with what, and the results as exact values."""
 
 import json
+import os
 import platform
 from contextlib import suppress
 from datetime import datetime
@@ -24,12 +25,11 @@ from npusweep.results.json_hash import json_hash
 from npusweep.results.migrations import migrated
 from npusweep.results.records import Run
 from npusweep.results.schema import SCHEMA_VERSION, ChangeRow, ResultRow, result_row
-from npusweep.results.store import run_name
 from npusweep.zoo.fingerprint import file_digest
 
 MANIFEST_FILE = "run.json"
 # Beside the run.json of an earlier format, once a sweep has taken the run as its own.
-SERIES_FILE = "sweep.json"
+SERIES_FILE = "npusweep-sweep.json"
 _HEAD_BYTES = 1 << 16
 # The keys of a model's entry that change its results although its file stays the same.
 SHAPING_KEYS = {"inputs", "dims", "sizes", "zero_weights", "io_layouts", "precision", "llm"}
@@ -48,6 +48,8 @@ class Manifest(BaseModel):
     # None for an earlier format's run that no sweep has taken as its own, or if run.json is lost.
     sweep_name: str | None
     overrides: tuple[str, ...] = ()
+    # Unless the sweep file sets `name`. It is relative to the output folder, so the two can move together.
+    sweep_file: str | None = None
     versions: dict[str, str]
     configuration: dict[str, Any]
     devices: dict[str, dict[str, Any]]
@@ -92,8 +94,18 @@ class Manifest(BaseModel):
         return self.configuration.get("compare") or {}
 
     @cached_property
+    def model_entries(self) -> dict[str, dict[str, Any]]:
+        return {entry.get("name"): entry for entry in self.configuration.get("models", ())}
+
+    @cached_property
     def model_sources(self) -> dict[str, str]:
-        return {entry.get("name"): entry.get("source") for entry in self.configuration.get("models", ())}
+        return {name: entry.get("source", "") for name, entry in self.model_entries.items()}
+
+    def inputs_of(self, row: ResultRow) -> str:
+        """A hash of the model and the settings that a result was worked out from."""
+        return json_hash(
+            [self.model_hashes.get(row.model), self.settings_hashes.get(row.model, {}).get(row.variant)]
+        )
 
     @property
     def failed_pairs(self) -> int:
@@ -128,7 +140,8 @@ class NewerFormatError(ConfigError):
     """A run that a later npusweep wrote, whose columns may mean something else."""
 
 
-def manifest_of(run: Run, run_id: str | None = None) -> Manifest:
+def manifest_of(run: Run, folder: Path) -> Manifest:
+    """`folder` is where the run will be stored."""
     hashes = {model.model: model.fingerprint for model in run.models if model.fingerprint}
     facts: dict[str, dict[str, ModelFacts]] = {}
     for model in run.models:
@@ -137,11 +150,12 @@ def manifest_of(run: Run, run_id: str | None = None) -> Manifest:
     return Manifest(
         schema_version=SCHEMA_VERSION,
         started=run.started,
-        run_id=run_id or run_name(run.started),
+        run_id=folder.name,
         sweep_name=run.sweep.name,
         overrides=run.sweep.overrides,
+        sweep_file=run.sweep.file and os.path.relpath(run.sweep.file, folder.parent.resolve()),
         versions={"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
-        configuration=run.sweep.model_dump(mode="json", exclude={"name", "overrides"})
+        configuration=run.sweep.model_dump(mode="json", exclude={"name", "file", "overrides"})
         | {"verify": run.verify},
         devices={device.name: device.model_dump(mode="json") for device in run.devices},
         model_hashes={model.model: hashes.get(model.model) for model in run.models},
@@ -255,9 +269,9 @@ class _Identity(BaseModel):
     overrides: tuple[str, ...] = ()
 
 
-def write_series(folder: Path, of_run: Manifest) -> None:
-    """Give a run of an earlier format the name and the overrides of another run."""
-    content = of_run.model_dump_json(include={"sweep_name", "overrides"}, indent=2)
+def write_sweep_name(folder: Path, of_run: Manifest) -> None:
+    """Give a run of an earlier format the name of another run's sweep."""
+    content = of_run.model_dump_json(include={"sweep_name"}, indent=2)
     (folder / SERIES_FILE).write_text(content + "\n", encoding="utf-8")
 
 

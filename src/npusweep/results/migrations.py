@@ -40,6 +40,8 @@ def _options_of(configuration: Content) -> tuple[str, ...]:
         options = settings.model_dump(mode="json", exclude_defaults=True)
     if inputs := configuration["models"][0]["inputs"]:
         options["inputs"] = inputs
+    if steps := [model["llm"] for model in configuration["models"][:2] if model.get("llm")]:
+        options["llm"] = steps
     return override_texts(options)
 
 

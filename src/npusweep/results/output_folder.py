@@ -31,6 +31,9 @@ class OutputFolder:
     def runs_of(self, series: Series) -> list[tuple[Path, IndexedRun]]:
         return [(folder, run) for folder, run in self.runs() if run.series == series]
 
+    def newest_runs(self) -> dict[Series, tuple[Path, IndexedRun]]:
+        return {run.series: (folder, run) for folder, run in reversed(list(self.runs())) if run.series}
+
     def unreadable_runs(self, sweep_name: str) -> list[Path]:
         """Those that may be this sweep's, because what is left of them names no other."""
         return [
@@ -41,19 +44,18 @@ class OutputFolder:
         ]
 
     def history_of(self, series: Series, run: Manifest | None = None) -> History:
-        """The series' own runs come first, then the sweep's other runs, then runs without a name.
+        """The series' own runs come first, then the sweep's other runs, then runs that may be any sweep's.
 
-        A run without a name is left out unless it has a pair in common with `run`.
+        One of the last kind is left out unless it has a pair in common with `run`.
         """
         keys = [row.key for row in run.results] if run else []
         ranks = dict.fromkeys(self.unreadable_runs(series.sweep_name), 0)
         for folder, earlier in self.runs():
-            if earlier.series is None:
-                if any(self.reader.index.status(earlier, key) for key in keys):
-                    # A run that has only lost its run.json keeps its place in time.
-                    ranks[folder] = 0 if earlier.is_bare else 3
-            elif earlier.series.sweep_name == series.sweep_name:
+            if earlier.series and earlier.series.sweep_name == series.sweep_name:
                 ranks[folder] = 0 if earlier.series == series else 2 if earlier.series.overrides else 1
+            elif earlier.may_be_any_sweeps and any(self.reader.index.status(earlier, key) for key in keys):
+                # A run that has only lost its run.json keeps its place in time.
+                ranks[folder] = 0 if earlier.series is None and earlier.is_bare else 3
         folders = sorted((folder for folder in self.folders if folder in ranks), key=ranks.__getitem__)
         return History(folders, self.reader, self._vanished_run())
 

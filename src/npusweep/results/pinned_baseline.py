@@ -20,7 +20,7 @@ def held_against_baseline(
     if pinned is None or pinned.manifest.code_hash == run.code_hash:
         return earlier
     file = ReferenceFile(out, [run.series, pinned.manifest.run_id])
-    upgrade = Upgrade(run, baseline, history.last_results(run, follow_renames=False))
+    upgrade = Upgrade(run, history, baseline)
     for row in run.results:
         if row.status == "ok" and (result := earlier.get(row.key)) and result.row.status == "ok":
             reference = file.references.get(row.key) or Reference.of(pinned.manifest, result.row)
@@ -29,6 +29,6 @@ def held_against_baseline(
             else:
                 moved = reference = upgrade.carried_over(reference, row)
             file.references[row.key] = moved
-            earlier[row.key] = result.at(reference.row)
+            earlier[row.key] = result.at(reference)
     file.save()
     return earlier

@@ -1,11 +1,12 @@
 """`keep_runs`: delete a sweep's old runs, but for those that a comparison still needs."""
 
 import warnings
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from npusweep.config.sweep_identity import Series
+from npusweep.results.acceptance import accepted_at
 from npusweep.results.baseline import run_folder
 from npusweep.results.output_folder import OutputFolder
 from npusweep.results.reference_keeper import ReferenceKeeper
@@ -16,8 +17,7 @@ from npusweep.results.store import LATEST, RUN_NAME, delete_run
 def prune(out: OutputFolder, sweep_name: str, keep: int) -> set[str]:
     """Return the names of the runs that were deleted. Call it with the output folder locked."""
     own = {folder: run for folder, run in out.runs() if run.series and run.series.sweep_name == sweep_name}
-    # A folder that was renamed is the user's own.
-    old = [folder for folder in own if RUN_NAME.fullmatch(folder.name)][keep:]
+    old = list(_old_runs(own, keep))
     # One more run counts than is kept, so that a run of a few pairs can't cost the rest their results.
     recent = list(own.values())[: keep + 1]
     spared = {folder.resolve() for folder in _needed(out, sweep_name, recent)} if old else set()
@@ -32,11 +32,24 @@ def prune(out: OutputFolder, sweep_name: str, keep: int) -> set[str]:
     return deleted
 
 
+def _old_runs(own: Mapping[Path, IndexedRun], keep: int) -> Iterator[Path]:
+    """A run with overrides counts only against runs with the same, so what-ifs push no nightly run out."""
+    newer: Counter[tuple[str, ...]] = Counter()
+    for folder, run in own.items():
+        # A folder that was renamed is the user's own.
+        if run.series and RUN_NAME.fullmatch(folder.name):
+            if sum(newer[overrides] for overrides in {(), run.series.overrides}) >= keep:
+                yield folder
+            newer[run.series.overrides] += 1
+
+
 def _needed(out: OutputFolder, sweep_name: str, recent: Sequence[IndexedRun]) -> Iterator[Path]:
-    newest_by_series = {run.series: run for _, run in reversed(list(out.runs()))}
+    newest_by_series = {series: run for series, (_, run) in out.newest_runs().items()}
     yield out.path / LATEST
     for run in (*recent, *newest_by_series.values()):
-        yield from (run_folder(Path(baseline)) for baseline in run.baselines)
+        for baseline in map(Path, run.baselines):
+            # The output folder may have moved since the path was stored.
+            yield from (run_folder(baseline), out.path / baseline.name)
     by_series: dict[Series, list[IndexedRun]] = defaultdict(list)
     # However many runs with overrides there have been, the sweep's last run without any counts.
     for run in filter(None, (*recent, newest_by_series.get(Series(sweep_name)))):
@@ -52,5 +65,8 @@ def _compared_with(out: OutputFolder, series: Series, runs: Sequence[IndexedRun]
     keys = {key for run in runs for key in out.reader.index.pairs(run)}
     yield from history.holders_of(keys)
     if any(run.has_slowdown_gate for run in runs):
-        run_ids = ReferenceKeeper(out, series, history).runs_behind(keys)
+        run_ids = ReferenceKeeper(out, series).runs_behind(keys)
         yield from (folder for folder, run in out.runs() if run.run_id in run_ids)
+        # If the references are ever rebuilt, this keeps an older and faster run from taking their place.
+        accepted = {folder: time for folder, _ in out.runs_of(series) if (time := accepted_at(folder))}
+        yield from sorted(accepted, key=accepted.__getitem__)[-1:]

@@ -18,6 +18,8 @@ class Reference:
     started: datetime
     # Of the npusweep for which the figures hold.
     code_hash: str
+    # See `Manifest.inputs_of`.
+    inputs: str
     # Only the columns that the gate reads.
     row: ResultRow
     # Set if it was taken over from a model with another name.
@@ -32,7 +34,9 @@ class Reference:
             status="ok",
             weight_bytes=row.weight_bytes,
         )
-        return cls(run.run_id, run.started, run.code_hash, with_figures_of(row, gated_columns))
+        return cls(
+            run.run_id, run.started, run.code_hash, run.inputs_of(row), with_figures_of(row, gated_columns)
+        )
 
     @property
     def latency_ms(self) -> float:
@@ -40,7 +44,7 @@ class Reference:
 
     def after(self, run: Manifest, row: ResultRow, limit_percent: float) -> "Reference":
         """The reference once this result is in. No figure of it gets worse, so small losses add up."""
-        if any(slowdowns(self.row, row, limit_percent)):
+        if any(slowdowns(self.row, row, limit_percent, is_edited=self.inputs != run.inputs_of(row))):
             return self
         # An equal result takes over too, so that `keep_runs` need not spare the older run.
         faster = Reference.of(run, row) if (row.latency_ms or 0) <= self.latency_ms else self

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
-from functools import cached_property
+from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from npusweep.config.sweep_identity import NO_SWEEP_FILE, Series
 from npusweep.results.acceptance import accepted_at
@@ -16,8 +17,8 @@ from npusweep.results.output_folder import OutputFolder
 from npusweep.results.records import PairKey
 from npusweep.results.reference import Reference
 from npusweep.results.reference_file import ReferenceFile
-from npusweep.results.renames import find_renames
 from npusweep.results.run_listing import start_of
+from npusweep.results.unnamed_runs import pairs_alike
 from npusweep.results.upgrade import Upgrade
 
 
@@ -30,19 +31,40 @@ class Held:
     lost_runs: Mapping[PairKey, str] = field(default_factory=dict)
 
 
-class ReferenceKeeper:
-    """The references of a series. Creating it takes in every run and acceptance that they lack."""
+class _Event(NamedTuple):
+    """A stored run, or its acceptance."""
 
-    def __init__(self, out: OutputFolder, series: Series, history: History) -> None:
-        self._out, self._series, self._history = out, series, history
+    time: datetime
+    folder: Path
+    # None if all of the run's pairs count.
+    keys: Collection[PairKey] | None = None
+    is_acceptance: bool = False
+
+
+class ReferenceKeeper:
+    """The references of a series. Creating it takes in every run and acceptance that they lack.
+
+    Only with the series' newest `run` can its results be told from others' in runs that have no names.
+    """
+
+    def __init__(self, out: OutputFolder, series: Series, run: Manifest | None = None) -> None:
+        self._out, self._series, self._history = out, series, out.history_of(series, run)
         self._file = ReferenceFile(out.path, series)
         self._references = self._file.references
-        self._catch_up()
+        self._without_overrides = cache(lambda: ReferenceKeeper(out, series.without_overrides)._references)
+        self._stored_for = cache(lambda other: ReferenceFile(out.path, other).references)
+        self._lost_runs = {
+            folder: start
+            for folder in out.unreadable_runs(series.sweep_name)
+            if folder.name not in self._file.seen and (start := start_of(folder)) <= datetime.now(UTC)
+        }
+        self._catch_up(run)
 
     def hold(self, run: Manifest) -> Held:
         """Take in a new run, which is not in the output folder yet."""
         last = self._history.last_results(run, follow_renames=self._follows_renames(run))
-        references = self._take_in(run, self._history, last)
+        references = self._take_in(run, self._history, dict(self._references_for(run, self._history, last)))
+        self._file.seen.add(run.run_id)
         lost = {key: folder.name for key, one in references.items() if (folder := self._lost_run_after(one))}
         return Held(self._results_at(run, references, last), lost)
 
@@ -53,39 +75,57 @@ class ReferenceKeeper:
     def save(self) -> None:
         self._file.save()
 
-    def _catch_up(self) -> None:
-        seen = self._file.seen
-        own = dict(self._out.runs_of(self._series))
-        events = [
-            (start_of(folder), False, folder) for folder in reversed(own) if own[folder].run_id not in seen
-        ]
-        searched = set(self._history.folders_by_name().values())
-        for folder, run in self._out.runs():
-            counts = folder in own or (run.series is None and folder in searched)
-            if counts and (time := accepted_at(folder)) and (event := f"{run.run_id} {time}") not in seen:
-                events.append((time, True, folder))
-                seen.add(event)
-        for _, is_acceptance, folder in sorted(events, key=lambda event: event[:2]):
-            if (stored := self._out.reader.read(folder)) is None:
+    def _catch_up(self, run: Manifest | None) -> None:
+        for event in sorted(self._unseen_events(run), key=lambda one: (one.time, one.is_acceptance)):
+            if (stored := self._out.reader.read(event.folder)) is None:
                 continue
-            manifest, before = stored.manifest, self._history.before(folder)
-            if is_acceptance:
+            manifest = (stored if event.keys is None else stored.with_only(event.keys)).manifest
+            if event.is_acceptance:
                 accepted = (row for row in manifest.results if row.status == "ok")
                 self._references.update({row.key: Reference.of(manifest, row) for row in accepted})
-            else:
+                continue
+            before = self._history.before(event.folder)
+            if event.keys is None:
                 last = before.last_results(manifest, follow_renames=self._follows_renames(manifest))
-                self._take_in(manifest, before, last)
-        # If one of these is damaged later, it is known to hide nothing.
-        seen.update(folder.name for folder, _ in self._out.runs())
+                found = dict(self._references_for(manifest, before, last))
+            else:
+                found = {key: self._references[key] for key in event.keys if key in self._references}
+            self._take_in(manifest, before, found)
+
+    def _unseen_events(self, run: Manifest | None) -> list[_Event]:
+        """The series' own runs count whole. One without a name counts for the pairs that are alike in it."""
+        seen = self._file.seen
+        runs = dict(reversed(list(self._out.runs())))
+        accepted = {folder: time for folder in runs if (time := accepted_at(folder))}
+        marks = {folder: f"{runs[folder].run_id} {time}" for folder, time in accepted.items()}
+        keys = {row.key for row in run.results if row.status == "ok"} if run else set()
+        unknown = keys - self._references.keys()
+        has_news = any(runs[folder].may_be_any_sweeps and mark not in seen for folder, mark in marks.items())
+        alike = pairs_alike(self._out, run, keys if has_news else unknown) if run else {}
+        events = []
+        for folder, indexed in runs.items():
+            is_own = indexed.series == self._series
+            if is_own and indexed.run_id not in seen:
+                events.append(_Event(start_of(folder), folder))
+            elif not is_own and (pairs := alike.get(folder, set()) & unknown):
+                events.append(_Event(start_of(folder), folder, pairs))
+            if folder in marks and is_own and marks[folder] not in seen:
+                events.append(_Event(accepted[folder], folder, is_acceptance=True))
+            elif folder in marks and not is_own and folder in alike:
+                pairs = alike[folder] & (unknown if marks[folder] in seen else keys)
+                events.append(_Event(accepted[folder], folder, pairs, is_acceptance=True))
+        # A folder's name is noted too, so that the run is known to hide nothing if it is damaged later.
+        seen.update(marks.values(), (folder.name for folder in runs))
+        seen.update(indexed.run_id for indexed in runs.values() if indexed.series == self._series)
+        return events
 
     def _take_in(
-        self, run: Manifest, history: History, last: Mapping[PairKey, EarlierResult]
+        self, run: Manifest, history: History, found: Mapping[PairKey, Reference]
     ) -> dict[PairKey, Reference]:
-        """Move the references past this run, and return those that its pairs are held against."""
-        found = dict(self._references_for(run, history, last))
+        """Move the references that were `found` past this run, and return what its pairs are held against."""
         # A pair that fails keeps the reference that it took over, for when it works again.
         self._references.update(found)
-        upgrade = Upgrade(run, history, last)
+        upgrade = Upgrade(run, history)
         held = {}
         for row in (row for row in run.results if row.status == "ok"):
             reference = found.get(row.key)
@@ -97,24 +137,24 @@ class ReferenceKeeper:
                     self._references[row.key] = reference.after(run, row, run.max_slowdown_percent or 0)
             if reference:
                 held[row.key] = reference
-        self._file.seen.add(run.run_id)
         return held
 
     def _references_for(
         self, run: Manifest, history: History, last: Mapping[PairKey, EarlierResult]
     ) -> Iterator[tuple[PairKey, Reference]]:
         # A name that returns, as in a rollback, has a reference of its own, yet replaces last night's model.
-        previous = history.newest() if self._series.sweep_name != NO_SWEEP_FILE else None
-        replacements = find_renames(previous.manifest, run) if previous else {}
-        for key in (row.key for row in run.results):
+        keys = [row.key for row in run.results]
+        has_file = self._series.sweep_name != NO_SWEEP_FILE
+        replacements = history.renames(run, keys if has_file else (), look_further=False)
+        for key in keys:
             earlier = last.get(key)
-            candidates = [self._known(key)]
-            if rename := (earlier and earlier.rename) or replacements.get(key[0]):
-                inherited = self._known(rename.old_key(key))
+            candidates = [self._known(key, earlier)]
+            if rename := (earlier and earlier.rename) or replacements.get(key):
+                inherited = self._known(rename.old_key(key), earlier)
                 candidates.append(inherited and replace(inherited, rename=rename))
             if known := list(filter(None, candidates)):
                 yield key, min(known, key=lambda one: one.latency_ms)
-            elif earlier and earlier.row.status == "ok" and self._may_start_from(earlier.run.manifest):
+            elif earlier and earlier.row.status == "ok" and self._may_start_from(earlier.run.manifest, run):
                 yield key, replace(Reference.of(earlier.run.manifest, earlier.row), rename=earlier.rename)
 
     def _results_at(
@@ -142,22 +182,20 @@ class ReferenceKeeper:
                     rename=reference.rename,
                     has_own_results=bool(newest and newest.row.key == key and newest.row.status == "ok"),
                 )
-                results[key] = result.at(reference.row)
+                results[key] = result.at(reference)
         return results
 
-    def _known(self, key: PairKey) -> Reference | None:
-        return self._references.get(key) or self._without_overrides.get(key)
+    def _known(self, key: PairKey, earlier: EarlierResult | None) -> Reference | None:
+        """A series with overrides starts from the sweep's own references, or from those of its last run."""
+        if key in self._references or not self._series.overrides:
+            return self._references.get(key)
+        if reference := self._without_overrides().get(key):
+            return reference
+        return self._stored_for(earlier.run.manifest.series).get(key) if earlier else None
 
-    @cached_property
-    def _without_overrides(self) -> Mapping[PairKey, Reference]:
-        """A run with overrides starts from the sweep's own references, and never moves them."""
-        if not self._series.overrides:
-            return {}
-        plain = self._series.without_overrides
-        return ReferenceKeeper(self._out, plain, self._out.history_of(plain))._references
-
-    def _may_start_from(self, earlier: Manifest) -> bool:
-        return bool(self._series.overrides) or not earlier.overrides
+    def _may_start_from(self, earlier: Manifest, run: Manifest) -> bool:
+        """A what-if is no start for the sweep itself, and one run without a name is none for another."""
+        return run.schema_version > 1 and (bool(self._series.overrides) or not earlier.overrides)
 
     def _follows_renames(self, run: Manifest) -> bool:
         """Runs without a sweep file or a gate are often of unrelated models."""
@@ -165,8 +203,3 @@ class ReferenceKeeper:
 
     def _lost_run_after(self, reference: Reference) -> Path | None:
         return next((folder for folder, start in self._lost_runs.items() if start > reference.started), None)
-
-    @cached_property
-    def _lost_runs(self) -> dict[Path, datetime]:
-        unreadable = self._out.unreadable_runs(self._series.sweep_name)
-        return {folder: start_of(folder) for folder in unreadable if folder.name not in self._file.seen}

@@ -12,7 +12,6 @@ from typing import Literal
 from pydantic import BaseModel
 
 from npusweep.config.sweep_identity import Series
-from npusweep.results.json_hash import json_hash
 from npusweep.results.manifest import MANIFEST_FILE, SERIES_FILE, Manifest
 from npusweep.results.records import PairKey
 from npusweep.results.state_files import read_state, write_state
@@ -33,7 +32,9 @@ class IndexedRun(BaseModel):
     sweep_file: str | None
     is_bare: bool
     has_slowdown_gate: bool
-    outline: str
+    # It is of format 1 and may have come from any sweep file, even if one has taken it as its own.
+    may_be_any_sweeps: bool
+    code_hash: str
     # A letter for each of the index's pairs: `o`, `f`, or `-` for one that the run lacks.
     statuses: str
     baselines: tuple[str, ...]
@@ -65,10 +66,11 @@ class RunIndex:
             signature=_signature(folder),
             run_id=manifest.run_id,
             series=manifest.series if manifest.sweep_name else None,
-            sweep_file=manifest.configuration.get("file"),
+            sweep_file=manifest.sweep_file,
             is_bare=manifest.is_bare,
             has_slowdown_gate=manifest.max_slowdown_percent is not None,
-            outline=outline_of(manifest),
+            may_be_any_sweeps=manifest.schema_version == 1 and manifest.configuration.get("fixed_keys") != {},
+            code_hash=manifest.code_hash,
             statuses=statuses,
             baselines=manifest.baselines,
         )
@@ -87,11 +89,6 @@ class RunIndex:
         runs = {folder.name: self._runs[folder.name] for folder in folders if folder.name in self._runs}
         if self._out and runs:
             write_state(self._out, _INDEX_FILE, _Content(pairs=list(self._places), runs=runs))
-
-
-def outline_of(run: Manifest) -> str:
-    """A hash of a run's pairs and their settings, which all runs of an unedited sweep file share."""
-    return json_hash([sorted(row.key for row in run.results), run.settings_hashes])
 
 
 def _signature(folder: Path) -> str:

@@ -1,6 +1,5 @@
 """Find every run in an output folder, renamed ones included, and put them in order without parsing them."""
 
-import os
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -30,13 +29,21 @@ def runs_newest_first(out: Path) -> list[Path]:
         entries = [path for path in out.iterdir() if not (path.name.startswith(".") or path.is_symlink())]
     except OSError:
         return []
-    folders = [path for path in entries if is_run(path) or _is_remnant(path)]
+    folders = [path for path in entries if _is_run_or_remnant(path)]
     return sorted(folders, key=lambda folder: (start_of(folder), _number(folder), folder.name), reverse=True)
 
 
-def _is_remnant(folder: Path) -> bool:
-    """A run that has lost its tables. Any other folder that is named for a time is the user's own."""
-    return bool(RUN_NAME.fullmatch(folder.name)) and os.path.isfile(folder / MANIFEST_FILE)  # noqa: PTH113
+def _is_run_or_remnant(folder: Path) -> bool:
+    """A folder of the user's may be named for a time too, and may hold files with the same names."""
+    head = b""
+    with suppress(OSError), (folder / MANIFEST_FILE).open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    if b'"schema_version"' in head:
+        return is_run(folder) or bool(RUN_NAME.fullmatch(folder.name))
+    # Here run.json is lost, overwritten or another program's, so only npusweep's own columns can tell.
+    with suppress(OSError), (folder / LAYERS_FILE).open("rb") as file:
+        return is_run(folder) and b"model,device,variant,layer," in file.read(_HEAD_BYTES)
+    return False
 
 
 def start_of(folder: Path) -> datetime:

@@ -8,8 +8,8 @@ from npusweep.results.schema import ResultRow
 from npusweep.results.setbacks import setbacks_of
 
 
-def slowdowns(old: ResultRow, new: ResultRow, limit_percent: float) -> Iterator[str]:
-    """A sentence for each. Both results have a latency."""
+def slowdowns(old: ResultRow, new: ResultRow, limit_percent: float, *, is_edited: bool) -> Iterator[str]:
+    """A sentence for each. `is_edited` says that the model or its settings differ between the two results."""
     than = f" than {old.model}" if old.model != new.model else ""
     allowed = f"over the {limit_percent:g}% allowed"
     old_ms, new_ms, setbacks = old.latency_ms or 0, new.latency_ms or 0, setbacks_of(old, new)
@@ -20,9 +20,10 @@ def slowdowns(old: ResultRow, new: ResultRow, limit_percent: float) -> Iterator[
         yield f"throughput fell from {rounded(old.fps or 0)} to {rounded(new.fps or 0)} fps, {allowed}"
     if "no longer fits" in setbacks:
         yield "no longer fits the device's memory"
-    if "uncounted work" in setbacks:
-        added = ", ".join(one for one in new.uncounted_ops if one not in old.uncounted_ops)
-        yield f"may be slower by any amount, because the work of {added} is not counted"
+    # Work that is not counted can grow without a trace in the figures.
+    if new.uncounted_ops and (is_edited or "uncounted work" in setbacks):
+        operators = ", ".join(new.uncounted_ops)
+        yield f"may be slower by any amount, because the work of {operators} is not counted"
 
 
 def _rises_past(old: float, new: float, limit_percent: float) -> bool:

@@ -30,8 +30,8 @@ RUN_FILES = (
     "passes.csv",
     "changes.csv",
     "results.csv",
-    "accepted.txt",
-    "sweep.json",
+    "npusweep-accepted.txt",
+    "npusweep-sweep.json",
     "run.json",
 )
 _STAGING = "incomplete"
@@ -91,10 +91,6 @@ def write_whole(out: Path, path: Path, content: bytes) -> None:
     draft.replace(path)
 
 
-def run_name(started: datetime) -> str:
-    return started.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
-
-
 def _is_link_to_a_run(path: Path) -> bool:
     """The run may have been deleted since, or renamed and linked again."""
     if not path.is_symlink():
@@ -116,7 +112,7 @@ def _publish(files: Path, folder: Path) -> None:
 
 
 def _unused_folder(out: Path, started: datetime) -> Path:
-    stamp = run_name(started)
+    stamp = started.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
     # Runs of one second are numbered. Count on from the highest, since pruning may have freed a lower one.
     names = (RUN_NAME.fullmatch(path.name) for path in out.glob(f"{stamp}*"))
     taken = [int(name[2] or 1) for name in names if name]

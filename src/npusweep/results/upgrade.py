@@ -12,11 +12,12 @@ from npusweep.results.schema import ResultRow
 
 
 class Upgrade:
-    """`history` has the references' runs, and `last` each pair's last good result."""
+    """`history` has the sweep's earlier runs. The references' own runs are there too, or in `baseline`."""
 
-    def __init__(self, run: Manifest, history: History, last: Mapping[PairKey, EarlierResult]) -> None:
-        self._run, self._history, self._last = run, history, last
+    def __init__(self, run: Manifest, history: History, baseline: History | None = None) -> None:
+        self._run, self._history, self._holders = run, history, baseline or history
         self._causes_since = cache(self._find_causes_since)
+        self._last_results = cache(self._find_last_results)
 
     def is_only_cause(self, reference: Reference, row: ResultRow) -> bool:
         """Whether the result has the reference's model, device and settings, and another npusweep."""
@@ -26,14 +27,24 @@ class Upgrade:
         return causes is not None and causes.of(reference.row, row) == ONLY_NPUSWEEP
 
     def carried_over(self, reference: Reference, row: ResultRow) -> Reference:
-        """The reference as this npusweep would time it, if the pair's last result shows how that differs."""
-        last = self._last.get(row.key)
-        if reference.code_hash == self._run.code_hash or last is None or last.row.status != "ok":
-            return reference
-        if Causes(last.run.manifest, self._run).of(last.row, row) != ONLY_NPUSWEEP:
-            return reference
-        return reference.carried_over(last.row, row, self._run.code_hash)
+        """The reference as this npusweep would time it, if an earlier result shows how that differs.
+
+        The last result under the reference's own npusweep shows all of the difference, so it is tried first.
+        """
+        for code_hash in (reference.code_hash, None) if reference.code_hash != self._run.code_hash else ():
+            last = self._last_results(code_hash).get(row.key)
+            if last and last.row.status == "ok" and self._differs_only_in_npusweep(last, row):
+                return reference.carried_over(last.row, row, self._run.code_hash)
+        return reference
+
+    def _differs_only_in_npusweep(self, last: EarlierResult, row: ResultRow) -> bool:
+        causes = self._causes_since(last.run.manifest.run_id)
+        return causes is not None and causes.of(last.row, row) == ONLY_NPUSWEEP
 
     def _find_causes_since(self, run_id: str) -> Causes | None:
-        earlier = self._history.run_with_id(run_id)
+        earlier = self._holders.run_with_id(run_id) or self._history.run_with_id(run_id)
         return Causes(earlier.with_only(()).manifest, self._run) if earlier else None
+
+    def _find_last_results(self, code_hash: str | None) -> Mapping[PairKey, EarlierResult]:
+        history = self._history if code_hash is None else self._history.by_npusweep(code_hash)
+        return history.last_results(self._run, follow_renames=False)
