@@ -60,6 +60,30 @@ def test_fake_quantisation_rounds_halves_up(tmp_path):
     assert_as_litert(net, tmp_path)
 
 
+@pytest.mark.parametrize("peepholes", [False, True])
+def test_a_cell_that_passes_its_clip_and_returns_is_right_and_is_costed_as_one_lstm(tmp_path, peepholes):
+    def counter(cell_clip):
+        """Its gates stay open, so the cell state is the running sum of the inputs."""
+        net = Net()
+        shut, wide_open = np.zeros((1, 1), np.float32), np.float32([30])
+        peeps = [np.float32([0.01]) if peepholes else None] * 3
+        biases = wide_open, wide_open, np.float32([0]), wide_open
+        weights = shut, shut, shut + 30, shut, *[shut] * 4, *peeps, *biases, None, None
+        steps = net.given(np.float32([1] * 15 + [-1] * 12).reshape(1, -1, 1))
+        options = {
+            "table": "UnidirectionalSequenceLSTM",
+            "fusedActivationFunction": TANH,
+            "cellClip": cell_clip,
+        }
+        state = net.state(1, 1), net.state(1, 1)
+        return net.returns(net.op("UNIDIRECTIONAL_SEQUENCE_LSTM", steps, *weights, *state, **options))
+
+    assert_as_litert(counter(10), tmp_path)
+    clipped, plain = (simulated(counter(cell_clip), tmp_path) for cell_clip in (10, 0))
+    assert [layer.op for layer in clipped.layers] == [layer.op for layer in plain.layers]
+    assert (clipped.macs, clipped.latency_ms) == (plain.macs, plain.latency_ms)
+
+
 def with_state(graph, kind, row):
     """One step of a recurrent operator, whose result is as wide as `row`: four."""
     if kind == "SVDF":

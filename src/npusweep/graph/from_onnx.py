@@ -9,6 +9,7 @@ import onnx_ir as ir
 from npusweep.errors import ModelError
 from npusweep.graph.aliases import channels_to_back, channels_to_front, has_channels_last, plain_inputs
 from npusweep.graph.builder import GraphBuilder
+from npusweep.graph.clipped_lstm import is_clipped_lstm, lower_clipped_lstm
 from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.graph.node_names import node_label, operator_name
 from npusweep.graph.settled_sizes import Basis
@@ -85,6 +86,8 @@ class _Lowering:
             op = operator_name(node)
             if op == "If":
                 self._if(node)
+            elif is_clipped_lstm(node):
+                lower_clipped_lstm(node, self._builder)
             elif Trait.LOOPS in entry_of(op).traits:
                 self._loop(node)
             elif spelling := entry_of(op).spelling:

@@ -44,8 +44,7 @@ def convert(contents: Contents, input_shapes: Sequence[Shape], limits: Limits) -
     except ValueError as failure:
         raise ModelError(f"an output of the TFLite model is invalid: {failure}.") from None
     graph.outputs += graph.effects
-    notes = [*_state_notes(conversion), *conversion.notes]
-    return onnx_model(graph, subgraph.name or "main"), [*dict.fromkeys(notes), *notes_on(conversion.kept)]
+    return onnx_model(graph, subgraph.name or "main"), [*_state_notes(conversion), *notes_on(conversion.kept)]
 
 
 def _opset_for(contents: Contents) -> int:

@@ -56,6 +56,7 @@ class Graph:
     inputs: list[Value] = field(default_factory=list)
     nodes: list[Node] = field(default_factory=list)
     outputs: list[Value] = field(default_factory=list)
+    metadata: dict[str, str] = field(default_factory=dict)
     # The empty results of operators that only have an effect. Freezing would remove those as unused.
     effects: list[Value] = field(default_factory=list)
     # The results of nodes that were taken back, which must be made again if they are needed.

@@ -46,7 +46,8 @@ class _Writer:
     def graph(self, graph: Graph, name: str) -> ir.Graph:
         inputs = [self._value(value) for value in graph.inputs]
         nodes = [self._node(node) for node in graph.nodes]
-        return ir.Graph(inputs, [self._value(value) for value in graph.outputs], nodes=nodes, name=name)
+        outputs = [self._value(value) for value in graph.outputs]
+        return ir.Graph(inputs, outputs, nodes=nodes, name=name, metadata_props=graph.metadata)
 
     def _node(self, node: Node) -> ir.Node:
         self.domains.add(node.domain)

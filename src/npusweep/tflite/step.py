@@ -41,7 +41,6 @@ class Conversion:
     contents: Contents
     converters: Mapping[str, Converter]
     main: Graph
-    notes: list[str] = field(default_factory=list)
     # The operators that stay as they are, each as its kind, its name and the reason.
     kept: list[tuple[str, str, str]] = field(default_factory=list)
     # Whether the operator at hand reads or makes a placeholder shape, and so may not fit through no fault.

@@ -65,8 +65,8 @@ def lower_with_rewrites(model: Model, editor: Editor) -> ComputeGraph:
             tuple(value.name or "" for value in offer.results),
         )
         for offer in offers
-        # One that reads only constants is for constant folding to make, or to refuse.
-        if not graph.tensors[offer.results[0].name or ""].constant
+        # A body may not be lowered at all. A rewrite that reads only constants is left to constant folding.
+        if (result := graph.tensors.get(offer.results[0].name or "")) and not result.constant
     )
     nodes = [node for node in graph.nodes if node.op == "Constant" or node.name not in added]
     return replace(graph, nodes=nodes, rewrites=rewrites)

@@ -1,13 +1,15 @@
 """One direction of an LSTM over a sequence: ONNX's LSTM where that can express the cell, and else a Scan."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from tflite import ActivationFunctionType as Activation
 
+from npusweep.tflite.axis_order import file_order
 from npusweep.tflite.contents import Quantisation
 from npusweep.tflite.failures import InvalidError, MalformedError
+from npusweep.tflite.markers import CLIPPED_LSTM
 from npusweep.tflite.onnx_graph import Node, Value, constant
 from npusweep.tflite.operand import Operand
 from npusweep.tflite.step import Step
@@ -16,9 +18,6 @@ from npusweep.tflite.step import Step
 _INPUT, _FORGET, _CELL, _OUTPUT = range(4)
 _ONNX_GATES = (_INPUT, _OUTPUT, _FORGET, _CELL)
 ONNX_ACTIVATIONS = {Activation.TANH: "Tanh", Activation.RELU: "Relu"}
-# Keras's converter always clips the cell at 10. ONNX's LSTM can't, and a Scan would be costed as host work.
-# Tanh is flat out there, so only a cell that goes past the clip and then comes back differs without it.
-_DISTANT_CLIP = 8.0
 _NORMALISATION_EPSILON = 1e-8
 
 
@@ -87,25 +86,28 @@ def run_cell(
         or cell.norms
         or cell.projection
         or activation not in ONNX_ACTIVATIONS
-        or (may_clip and (clip < _DISTANT_CLIP or activation != Activation.TANH))
     ):
         return _scan(step, cell, sequence, state, backward)
-    if may_clip:
-        step.scope.conversion.notes.append(f"An LSTM's clipping of its cell state at ±{clip:g} is left out.")
     units = cell.recurrent_weights[_OUTPUT].shape[0]
     biases = [cell.biases[gate] for gate in _ONNX_GATES]
     # ONNX has a second bias, for the recurrent product.
     biases += [replace(one, value=constant(np.zeros(units, one.value.dtype.numpy()))) for one in biases]
+    weights = [
+        stacked(step, [cell.input_weights[gate] for gate in _ONNX_GATES]),
+        stacked(step, [cell.recurrent_weights[gate] for gate in _ONNX_GATES]),
+        stacked(step, biases),
+    ]
+    peepholes = [stacked(step, [cell.peepholes[gate] for gate in _ONNX_GATES[:3]])] if cell.peepholes else []
+    if may_clip:
+        return _clipped_lstm(step, [*weights, *peepholes], sequence, state, backward)
     return step.add_several(
         "LSTM",
         3,
         sequence,
-        stacked(step, [cell.input_weights[gate] for gate in _ONNX_GATES]),
-        stacked(step, [cell.recurrent_weights[gate] for gate in _ONNX_GATES]),
-        stacked(step, biases),
+        *weights,
         None,
         *(value and step.reshape(value, (1, sequence.shape[1], units)) for value in state),
-        stacked(step, [cell.peepholes[gate] for gate in _ONNX_GATES[:3]]) if cell.peepholes else None,
+        *peepholes,
         hidden_size=units,
         direction="reverse" if backward else None,
         activations=None
@@ -134,35 +136,68 @@ def stacked(step: Step, parts: Sequence[Operand]) -> Value:
 def _scan(
     step: Step, cell: Cell, sequence: Value, state: Sequence[Value | None], backward: bool
 ) -> list[Value]:
-    steps, batch, features = sequence.shape
     units, width = cell.recurrent_weights[_OUTPUT].shape
-    shapes = {"output": (batch, width), "cell": (batch, units), "input": (batch, features)}
-    zero = np.zeros((), sequence.dtype.numpy())
-    initial = [
+    initial = _initial_state(step, sequence, state, (width, units))
+    return _scanned(step, lambda *_: cell, initial, sequence, backward)
+
+
+def _clipped_lstm(
+    step: Step, weights: Sequence[Value], sequence: Value, state: Sequence[Value | None], backward: bool
+) -> list[Value]:
+    """ONNX's LSTM can't clip its cell. The Scan takes an LSTM's weights, so that it can be costed as one."""
+    initial = _initial_state(step, sequence, state, [weights[1].shape[-1]] * 2)
+    return _scanned(step, _unstacked, [*initial, *weights], sequence, backward, marker=CLIPPED_LSTM)
+
+
+def _initial_state(
+    step: Step, sequence: Value, state: Sequence[Value | None], widths: Sequence[int]
+) -> list[Value]:
+    zero, shapes = np.zeros((), sequence.dtype.numpy()), [(sequence.shape[1], width) for width in widths]
+    return [
         step.reshape(value, shape) if value else step.add("Expand", zero, shape)
-        for value, shape in zip(state, shapes.values(), strict=False)
+        for value, shape in zip(state, shapes, strict=True)
     ]
-    body = step.graph.body(
-        [Value(f"{step.name}/{name}", sequence.dtype, shape) for name, shape in shapes.items()]
-    )
+
+
+def _unstacked(step: Step, weights: Sequence[Value]) -> Cell:
+    """The cell whose weights, biases and any peepholes these are, as ONNX's LSTM takes them."""
+    units = weights[1].shape[-1]
+
+    def by_gate(value: Value) -> dict[int, Operand]:
+        count = value.shape[1] // units
+        parts = step.add_several("Split", count, step.reshape(value, value.shape[1:]), num_outputs=count)
+        order = file_order(len(value.shape) - 1)
+        return {
+            gate: Operand(step.graph, part, order) for gate, part in zip(_ONNX_GATES, parts, strict=False)
+        }
+
+    input_weights, recurrent_weights, biases, *peepholes = map(by_gate, weights)
+    return Cell(input_weights, recurrent_weights, next(iter(peepholes), {}), biases, {}, None, None)
+
+
+def _scanned(
+    step: Step,
+    cell_of: Callable[[Step, Sequence[Value]], Cell],
+    carried: Sequence[Value],
+    sequence: Value,
+    backward: bool,
+    marker: str | None = None,
+) -> list[Value]:
+    """`carried` is the first output and cell state, and then any weights that `cell_of` takes."""
+    inputs = [Value(f"{step.name}/carried", one.dtype, one.shape) for one in carried]
+    body = step.graph.body([*inputs, Value(f"{step.name}/input", sequence.dtype, sequence.shape[1:])])
+    body.metadata.update({marker: "1"} if marker else {})
     inside = Step(replace(step.scope, graph=body), step.operator)
-    output, memory = _advance(inside, cell, *body.inputs)
-    if (output.shape, memory.shape) != (shapes["output"], shapes["cell"]):
+    output, memory = _advance(inside, cell_of(inside, inputs[2:]), inputs[0], inputs[1], body.inputs[-1])
+    if (output.shape, memory.shape) != (inputs[0].shape, inputs[1].shape):
         raise InvalidError("its weights don't fit each other")
-    body.outputs += [output, memory, inside.add("Identity", output)]
-    results = [replace(value) for value in (output, memory)]
-    results.append(replace(output, shape=(steps, *output.shape)))
+    body.outputs += [output, memory, *(inside.add("Identity", one) for one in (*inputs[2:], output))]
+    results = [replace(value) for value in body.outputs]
+    results[-1].shape = (sequence.shape[0], *output.shape)
     directions = {f"scan_{end}_directions": [int(backward)] for end in ("input", "output")}
-    step.append(
-        Node(
-            "Scan",
-            step.name,
-            [*initial, sequence],
-            results,
-            {"body": body, "num_scan_inputs": 1, **directions},
-        )
-    )
-    return [results[2], *results[:2]]
+    attributes = {"body": body, "num_scan_inputs": 1, **directions}
+    step.append(Node("Scan", step.name, [*carried, sequence], results, attributes))
+    return [results[-1], *results[:2]]
 
 
 def _advance(step: Step, cell: Cell, previous: Value, memory: Value, features: Value) -> tuple[Value, Value]:
