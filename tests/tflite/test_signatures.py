@@ -8,7 +8,7 @@ from ai_edge_litert.interpreter import Interpreter
 from command_line import npusweep
 from tflite_files import Net, assert_agree, run_onnx, small_cnn
 
-from npusweep import ModelError, load, simulate
+from npusweep import ModelError, freeze, load, lower, simulate
 from npusweep.config.llm import LlmStep
 from npusweep.config.resolved_sweep import Settings, read_sweep
 from npusweep.jobs.model_steps import lower_model
@@ -128,8 +128,11 @@ def test_a_missing_signature_fails_its_row_alone(tmp_path):
     assert all("signatures are: none." in row for row in rows_of(tmp_path, small_cnn(), prompt_tokens=8))
 
 
-def test_without_llm_the_notes_say_what_is_left_out_and_what_to_give(tmp_path):
-    first, second = load(language_model()[0].save(tmp_path)).assumptions
+def test_without_llm_the_other_signatures_are_uncounted_work(tmp_path):
+    model = load(language_model()[0].save(tmp_path))
+    uncounted = simulate(lower(freeze(model)), "rk3588").uncounted_ops
+    assert uncounted == ("signature prefill_8", "signature prefill_8_pixel", "signature decode")
+    first, second = model.assumptions
     assert "first signature 'prefill_32' is read, and not 'prefill_8', 'prefill_8_pixel', 'decode'." in first
     assert "give its entry `llm`" in second
 

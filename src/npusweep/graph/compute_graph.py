@@ -115,6 +115,8 @@ class ComputeGraph:
     llm: LlmStep | None = None
     # How many of its shapes follow from nothing, as after a node whose inputs don't suit it.
     guessed_shapes: int = 0
+    # The signatures of a TFLite file that it leaves out.
+    unread_signatures: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         tensors: dict[str, Tensor] = {}

@@ -70,6 +70,7 @@ class _Lowering:
             self._model.name,
             (*self._assumptions, *self._remarks()),
             guessed_shapes=sum(basis >= Basis.GUESS for basis in self._shapes.bases.values()),
+            unread_signatures=self._model.unread_signatures,
         )
 
     def _remarks(self) -> list[str]:

@@ -15,20 +15,23 @@ from npusweep.timing.weight_storage import TYPICAL_ZERO_SHARE
 
 # The host runs these without a cost model of their own, but they hide no arithmetic.
 _BOOKKEEPING = operators_with(Trait.LOOPS, Trait.READS_SHAPE, Trait.ONE_PASS)
+_SIGNATURE = "signature "
 
 
 def uncounted_operators(plan: Plan) -> tuple[str, ...]:
     """Those without a cost model, whose arithmetic is missing from the MACs and the latency.
 
-    One in a branch that is not timed counts too, since that branch may really be the slower.
+    One in a branch that is not timed counts too, since that branch may really be the slower. So does
+    each signature of a TFLite file that was not read.
     """
     nodes = (group.main for path in plan.paths for group in path.groups)
     opaque = {node.op for node in nodes if isinstance(node.kind, kinds.Opaque)}
-    return tuple(sorted(opaque - _BOOKKEEPING))
+    return (*sorted(opaque - _BOOKKEEPING), *(_SIGNATURE + name for name in plan.graph.unread_signatures))
 
 
-def uncounted_notes(operators: tuple[str, ...]) -> Iterator[str]:
-    if operators:
+def uncounted_notes(uncounted: tuple[str, ...]) -> Iterator[str]:
+    """An unread signature has a note of its own among the model's assumptions."""
+    if operators := [one for one in uncounted if not one.startswith(_SIGNATURE)]:
         yield (
             "Work went uncounted, so the latency may be far too low. Operators costed as one pass over "
             f"their tensors and weights, with no MACs counted: {', '.join(operators)}."

@@ -18,7 +18,7 @@ from npusweep.zoo.files import is_tflite, read_bytes
 from npusweep.zoo.graph_limits import check_graph_size
 from npusweep.zoo.hub import download
 from npusweep.zoo.input_shapes import declared_shapes, pin_inputs
-from npusweep.zoo.model import Model
+from npusweep.zoo.model import UNREAD_SIGNATURES, Model
 from npusweep.zoo.onnx_file import check_ir_version, check_opset, deserialize, parse_proto
 from npusweep.zoo.samples import Samples
 from npusweep.zoo.stored_tensors import stored_tensors
@@ -89,7 +89,10 @@ def load(
         check_generated(nodes)
     except ModelError as failure:
         raise ModelError(f"{(name or 'model') if in_memory else source}: {failure}") from None
-    return Model(name or default_name, model, path, (*notes, *assumptions), declared, samples, is_converted)
+    unread = model.meta.get(UNREAD_SIGNATURES, ())
+    return Model(
+        name or default_name, model, path, (*notes, *assumptions), declared, samples, is_converted, unread
+    )
 
 
 def _open(

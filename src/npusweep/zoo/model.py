@@ -9,6 +9,9 @@ import onnx_ir as ir
 from npusweep.shapes.known_sizes import KnownSizes
 from npusweep.zoo.samples import Samples
 
+# The key in a converted model's `meta` that brings `unread_signatures` to the loader.
+UNREAD_SIGNATURES = "npusweep.unread_signatures"
+
 
 @dataclass(frozen=True)
 class Model:
@@ -25,6 +28,8 @@ class Model:
     samples: Samples | None = field(default=None, repr=False, compare=False)
     # Whether `onnx` is npusweep's conversion of a TFLite file.
     is_converted: bool = False
+    # The signatures of that file which `onnx` leaves out, so that its figures are not those of the whole.
+    unread_signatures: tuple[str, ...] = ()
     # Set by `lower`. A model without them is lowered only on trial, to choose a device's rewrites, so a size
     # that is open or doesn't fit is then no error.
     known_sizes: KnownSizes | None = field(default=None, repr=False, compare=False)

@@ -10,10 +10,11 @@ from npusweep.tflite.contents import Shape, Tensor
 from npusweep.tflite.conversion import convert
 from npusweep.tflite.limits import Limits
 from npusweep.tflite.reader import read_contents
-from npusweep.tflite.signatures import choose_signature
+from npusweep.tflite.signatures import choose_signature, unread_signatures
 from npusweep.tflite.subgraphs import MisfitError
 from npusweep.zoo.graph_limits import MAX_BODY_NESTING, MAX_NODES
 from npusweep.zoo.input_shapes import DECLARED_SHAPES, pin_inputs
+from npusweep.zoo.model import UNREAD_SIGNATURES
 from npusweep.zoo.samples import Samples
 from npusweep.zoo.tensor_limits import MAX_ELEMENTS, MAX_RANK
 
@@ -50,6 +51,7 @@ def convert_tflite(
         for name, shape in sized.items()
     )
     model.meta[DECLARED_SHAPES] = {tensor.name: _declared_shape(tensor) for tensor in tensors}
+    model.meta[UNREAD_SIGNATURES] = () if llm else tuple(unread_signatures(contents))
     return model, (*about_signature, *assumptions, *notes)
 
 
