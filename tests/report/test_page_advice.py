@@ -11,7 +11,7 @@ from sample_run import GOOD, sample_run, with_budget, with_first_pair, write_alo
 
 from npusweep.config.budget import Budget
 from npusweep.report.terminal_run import show_run
-from npusweep.simulation.advice.rows import Advice, Attempt
+from npusweep.simulation.advice.rows import DEVICE_REMEDY, Advice, Attempt
 
 TENSOR = "<b>head</b>/" + "very_long_name" * 20
 CUT = {"custom_optimizers": [{"name": "cut_outputs", "parameter_map": {"tensors": [TENSOR]}}]}
@@ -49,6 +49,14 @@ def test_a_broken_budget_leads_to_the_models_advice_and_its_keys(open_report, wi
 
     model.get_by_role("button", name="Copy").click()
     assert yaml.safe_load(page.evaluate("getSelection().toString()")) == ADVICE[0].entry
+
+
+def test_a_remedy_in_the_device_says_that_its_keys_go_there(tmp_path):
+    advice = (Advice("Compile for 64 KiB of SRAM", 0, "device", {"sram_kib": 64}, mends=True),)
+    write_run_files(
+        with_first_pair(advised_run(), advice=advice, remedy=f"{DEVICE_REMEDY}compile."), tmp_path
+    )
+    assert "Add to the device's entry: `sram_kib: 64`" in (tmp_path / "summary.md").read_text()
 
 
 def test_the_summary_and_the_terminal_give_a_broken_budgets_remedy(tmp_path):

@@ -12,6 +12,7 @@ from npusweep.results.gates import gates_in, model_label, pair_label
 from npusweep.results.manifest import Manifest
 from npusweep.results.records import PairKey
 from npusweep.results.schema import ChangeRow, ResultRow
+from npusweep.simulation.advice.rows import DEVICE_REMEDY
 from npusweep.simulation.capacity import MISFIT_NOTE
 
 Level = Literal["problem", "doubt", "news"]
@@ -255,7 +256,8 @@ def _with_remedies(items: Iterable[Item], rows: dict[PairKey, ResultRow]) -> lis
 
 def _remedy(row: ResultRow) -> tuple[str, ...]:
     lines = (row.remedy_entry or "").splitlines()
-    return tuple(filter(None, [row.remedy, *(f"Add to the model's entry: `{line}`" for line in lines)]))
+    whose = "device" if (row.remedy or "").startswith(DEVICE_REMEDY) else "model"
+    return tuple(filter(None, [row.remedy, *(f"Add to the {whose}'s entry: `{line}`" for line in lines)]))
 
 
 def _by_pair(sentences: Sequence[str], rows: dict[PairKey, ResultRow]) -> list[Item]:
