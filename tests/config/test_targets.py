@@ -11,7 +11,6 @@ from npusweep.config.resolved_sweep import Sweep, read_sweep
 from npusweep.errors import ConfigError
 from npusweep.jobs.nightly_parameters import nightly_sweep
 from npusweep.results.causes import Causes
-from npusweep.results.manifest import manifest_of
 
 DEVICES = "devices: [rk3588, stm32n6, {device: ethos-u55-128, sram_kib: [256, 512]}, boards/ours.yaml]\n"
 SMALL, LARGE = "ethos-u55-128[sram_kib=256]", "ethos-u55-128[sram_kib=512]"
@@ -131,7 +130,7 @@ variants:
 def test_a_change_to_a_models_optimization_is_a_cause_for_that_model_alone(read):
     run = sample_run([replace(GOOD, model=name) for name in "ab"], ["rk3588"])
     before, after = (
-        manifest_of(replace(run, sweep=read(f"models: [{{path: a.onnx, {keys}}}, b.onnx]")))
+        judged_alone(replace(run, sweep=read(f"models: [{{path: a.onnx, {keys}}}, b.onnx]")))
         for keys in ("devices: rk3588", "optimization: {level: basic}")
     )
     pairs = list(zip(before.results, after.results, strict=True))

@@ -53,9 +53,7 @@ def test_a_broken_budget_leads_to_the_models_advice_and_its_keys(open_report, wi
 
 def test_a_remedy_in_the_device_says_that_its_keys_go_there(tmp_path):
     advice = (Advice("Compile for 64 KiB of SRAM", 0, "device", {"sram_kib": 64}, mends=True),)
-    write_run_files(
-        with_first_pair(advised_run(), advice=advice, remedy=f"{DEVICE_REMEDY}compile."), tmp_path
-    )
+    write_alone(with_first_pair(advised_run(), advice=advice, remedy=f"{DEVICE_REMEDY}compile."), tmp_path)
     assert "Add to the device's entry: `sram_kib: 64`" in (tmp_path / "summary.md").read_text()
 
 

@@ -6,7 +6,15 @@ from io import StringIO
 
 import pytest
 from rich.console import Console
-from sample_run import GOOD, sample_run, with_budget, with_first_pair, write_alone
+from sample_run import (
+    GOOD,
+    judged_alone,
+    read_manifest,
+    sample_run,
+    with_budget,
+    with_first_pair,
+    write_alone,
+)
 
 from npusweep.config.budget import Budget
 from npusweep.devices.accuracy import Accuracy
@@ -16,7 +24,6 @@ from npusweep.report.listings import device_listing
 from npusweep.report.overview import overview_of
 from npusweep.report.terminal import show_devices, show_pair
 from npusweep.report.terminal_run import show_overview
-from npusweep.results.manifest import manifest_of, read_manifest
 
 # It takes 1.5 ms, in a range of 1.2 to 1.8.
 RUN = sample_run([replace(GOOD, model="net")], ["chip"])
@@ -30,11 +37,11 @@ def words(show, *values):
 
 
 def test_the_table_has_ranges_marks_and_pipelines():
-    text = words(show_overview, overview_of(manifest_of(UNUSUAL).results))
+    text = words(show_overview, overview_of(judged_alone(UNUSUAL).results))
     assert "net *~1.50 1.20–1.80" in text
     assert "~ unlike all that the device was checked on" in text
     assert "net chip *~1.50 1.20–1.80 2,000 2" in text
-    assert "Pipelined" not in words(show_overview, overview_of(manifest_of(RUN).results))
+    assert "Pipelined" not in words(show_overview, overview_of(judged_alone(RUN).results))
 
 
 def test_a_pair_shows_its_range_and_no_narrower_error():

@@ -5,13 +5,12 @@ from io import StringIO
 
 import pytest
 from rich.console import Console
-from sample_run import grid_run, with_budget
+from sample_run import grid_run, judged_alone, with_budget
 
 from npusweep.config.budget import Budget
 from npusweep.report.figures import number
 from npusweep.report.plain_text import LOG_WIDTH
 from npusweep.report.terminal_run import show_run
-from npusweep.results.manifest import manifest_of
 
 DEVICES = [
     *("rk3588", "hailo-8l", "qcs6490", "stm32n6", "ethos-u55-128", "ethos-u65-512", "dpu-b4096-kv260"),
@@ -26,7 +25,7 @@ MODELS = [
 def printed(run, width=100, color_system=None):
     stream = StringIO()
     console = Console(file=stream, width=width, color_system=color_system, force_terminal=bool(color_system))
-    show_run(console, console, manifest_of(run))
+    show_run(console, console, judged_alone(run))
     return stream.getvalue()
 
 

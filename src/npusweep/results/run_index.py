@@ -32,7 +32,7 @@ class IndexedRun(BaseModel):
     sweep_file: str | None
     is_bare: bool
     has_slowdown_gate: bool
-    # It is of format 1 and may have come from any sweep file, even if one has taken it as its own.
+    # It has no name, or has one only because a sweep took it as its own.
     may_be_any_sweeps: bool
     code_hash: str
     # A letter for each of the index's pairs: `o`, `f`, or `-` for one that the run lacks.
@@ -69,7 +69,7 @@ class RunIndex:
             sweep_file=manifest.sweep_file,
             is_bare=manifest.is_bare,
             has_slowdown_gate=manifest.max_slowdown_percent is not None,
-            may_be_any_sweeps=manifest.schema_version == 1 and manifest.configuration.get("fixed_keys") != {},
+            may_be_any_sweeps=not manifest.sweep_name or (folder / SERIES_FILE).exists(),
             code_hash=manifest.code_hash,
             statuses=statuses,
             baselines=manifest.baselines,
