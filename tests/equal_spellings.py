@@ -171,6 +171,25 @@ def layer_normalization(random):
 
 
 @family
+def layer_normalization_of_an_image(random):
+    at = Image(random)
+    given = {name: weights(name, (at.channels,)) for name in ("gamma", "beta")}
+    given |= {f"{name}s": values.reshape(-1, 1, 1) for name, values in given.items()}
+    return [
+        at(
+            "t = Transpose<perm=[0, 2, 3, 1]>(a); n = LayerNormalization(t, gamma, beta);"
+            "b = Transpose<perm=[0, 3, 1, 2]>(n)",
+            **given,
+        ),
+        at(
+            "u = ReduceMean<axes=[1]>(a); d = Sub(a, u); p = Pow(d, 2); m = ReduceMean<axes=[1]>(p);"
+            "v = Add(m, 1e-5); s = Sqrt(v); n = Div(d, s); g = Mul(gammas, n); b = Add(g, betas)",
+            **given,
+        ),
+    ]
+
+
+@family
 def gelu(random):
     at = Tokens(random)
     erf = "s = Div(a, 1.4142135); e = Erf(s)"
@@ -508,6 +527,21 @@ def attention(random):
         at(f"{by_head} o = Attention(q, k, v); {back}", 23),
         at(f"c = Attention<q_num_heads={heads}, kv_num_heads={heads}>(q3, k3, v3)", 23),
         at(f"c = com.microsoft.MultiHeadAttention<num_heads={heads}>(q3, k3, v3)"),
+    ]
+
+
+@family
+def masked_attention(random):
+    tokens, heads, depth = size(random, 2, 40), size(random, 2, 6), size(random, 1, 4, step=16)
+    shape = (1, heads, tokens, depth)
+    causal = np.triu(np.full((tokens, tokens), -1e9, np.float32), 1)
+    spelled = (
+        f"t = Transpose<perm=[0, 1, 3, 2]>(k); s = MatMul(x, t); z = Mul(s, {depth**-0.5});"
+        "m = Add(z, causal); p = Softmax(m); y = MatMul(p, v)"
+    )
+    return [
+        model(shape, body, 23, inputs={"k": shape, "v": shape}, causal=causal)
+        for body in (spelled, "y = Attention(x, k, v, causal)", "y = Attention<is_causal=1>(x, k, v)")
     ]
 
 

@@ -7,6 +7,7 @@ from equal_spellings import FAMILIES, model, size
 from onnx_text import feeds, run
 from random_graphs import random_graph
 from runtime_copies import COPIES
+from tflite_files import Net
 
 from npusweep import GraphOptimization, freeze, load, lower, simulate
 from npusweep.devices.catalogue import catalogue_names, load_device
@@ -91,6 +92,26 @@ def test_patterns_are_found_in_a_quantised_copy(family, form, tmp_path):
         assert found == pytest.approx(wanted, rel=1e-9), f"spelling {at}"
 
 
+@pytest.mark.parametrize("precision", ["float32", "int8"])
+@pytest.mark.parametrize("op", ["RMSNormalization", "LayerNormalization"])
+def test_a_normalisation_is_found_in_a_tflite_file(op, precision, tmp_path):
+    net = Net(precision)
+    x = net.data(1, 8, 32)
+
+    def mean(tensor):
+        return net.op("MEAN", tensor, [-1], table="Reducer", keepDims=True)
+
+    centre = mean(x) if op == "LayerNormalization" else None
+    squares = net.op("MUL", x, x) if centre is None else net.op("SQUARED_DIFFERENCE", x, centre)
+    root = net.op("RSQRT", net.op("ADD", mean(squares), net.fixed(1, low=0.1)))
+    factor = net.op("MUL", root, net.fixed(32))
+    result = net.op("MUL", x, factor)
+    if centre is not None:
+        result = net.op("ADD", result, net.op("SUB", net.fixed(32), net.op("MUL", centre, factor)))
+    graph = graph_of(net.returns(result).declare_shapes().save(tmp_path))
+    assert [node.op for node in graph.nodes if node.kind.category not in (None, "view")] == [op]
+
+
 def random_einsum(random):
     """A product of two operands in any order of axes, with the same written as Transposes and a MatMul."""
     batch = list("ab"[: random.integers(3)])
@@ -133,7 +154,7 @@ def test_an_einsum_runs_on_the_npu_at_every_level():
     [
         ("p = Mul(x, x); m = ReduceMean<axes=[-1]>(p); s = Sqrt(m); y = Mul(x, s)", "RMSNormalization"),
         ("p = Mul(z, z); m = ReduceMean<axes=[-1]>(p); s = Sqrt(m); y = Div(x, s)", "RMSNormalization"),
-        ("p = Mul(x, x); m = ReduceMean<axes=[1]>(p); s = Sqrt(m); y = Div(x, s)", "RMSNormalization"),
+        ("p = Mul(x, x); m = ReduceMean<axes=[0]>(p); s = Sqrt(m); y = Div(x, s)", "RMSNormalization"),
         ("e = Exp(x); s = ReduceSum(z, [-1]); y = Div(e, s)", "Softmax"),
         ("e = Erf(x); g = Add(e, 1); p = Mul(x, g); y = Mul(p, 0.5)", "Gelu"),
         ("s = Add(x, 2); c = Clip(s, 0, 6); p = Mul(x, c); y = Div(p, 6)", "HardSwish"),
@@ -141,7 +162,7 @@ def test_an_einsum_runs_on_the_npu_at_every_level():
     ],
 )
 def test_what_only_resembles_a_pattern_is_left(body, single):
-    graph = graph_of(model((1, 8, 16), body, inputs={"z": (1, 8, 16)}))
+    graph = graph_of(model((2, 8, 16), body, inputs={"z": (2, 8, 16)}))
     assert single not in {node.op for node in graph.nodes}
 
 

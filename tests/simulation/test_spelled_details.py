@@ -93,8 +93,6 @@ def test_an_embedding_that_is_tied_to_the_output_layer_is_stored_once(form):
             "<num_heads=2, kv_num_heads=2>(x, x, x, cache, cache, lengths, lengths, blocks)",
             {"cache": (4, 16, 2, 32), "lengths": np.int32([0, 4]), "blocks": np.int32([[0]])},
         ),
-        ("FusedMatMul", "(x, w)", {"w": (63, 64)}),
-        ("MultiHeadAttention", "<num_heads=5>(x, x, x)", {}),
     ],
 )
 def test_an_operator_that_counts_no_macs_is_listed_as_uncounted(op, node, weights):

@@ -5,25 +5,20 @@ from typing import TypeVar
 import onnx_ir as ir
 
 from npusweep.graph.node_names import operator_name
-from npusweep.operators.entry import Trait
-from npusweep.operators.table import ALIASES, operators_with, plain_operator
+from npusweep.operators.table import ALIASES, plain_operator
 from npusweep.shapes.facts import Call, Fact, attribute
 
 Size = TypeVar("Size")
 
 # onnxruntime's own operators may have these, and no plain operator does.
 _ALIAS_ATTRIBUTES = ("channels_last", "opset")
-_HAVE_SETTINGS = operators_with(Trait.HAS_SETTINGS)
 
 
 def plain_inputs(node: ir.Node) -> list[ir.Value | None]:
-    """A node's operands: its inputs, without stored settings or an alias's scales and zero points."""
-    op = operator_name(node)
-    if (alias := ALIASES.get(op)) is None:
-        is_set_up = op in _HAVE_SETTINGS and all(
-            one is None or one.is_initializer() for one in node.inputs[1:]
-        )
-        return list(node.inputs[:1] if is_set_up else node.inputs)
+    """A node's inputs, without an alias's scales and zero points."""
+    alias = ALIASES.get(operator_name(node))
+    if alias is None:
+        return list(node.inputs)
     return [node.inputs[at] for at in alias.inputs if at < len(node.inputs)]
 
 

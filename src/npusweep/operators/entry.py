@@ -58,8 +58,6 @@ class Trait(Enum):
     READS_SHAPE = auto()
     # It has no category, but one pass of the host over its tensors is all of its work.
     ONE_PASS = auto()
-    # Its inputs after the first are settings, such as axes or bounds, which early opsets had as attributes.
-    HAS_SETTINGS = auto()
     # It runs a body many times.
     LOOPS = auto()
     # onnx and the runtimes round its sizes differently at times, and the checker insists on onnx's.

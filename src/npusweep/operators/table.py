@@ -28,11 +28,7 @@ from npusweep.operators.spellings.entries import SPELLED_OPERATORS
 _pool = partial(Operator, "pooling", windows.pool_kind, windows.pool_shape, traits={Trait.DISPUTED_SIZES})
 _global_pool = partial(Operator, "pooling", windows.pool_kind, windows.global_pool_shape)
 _resize = partial(
-    Operator,
-    "resize",
-    windows.resize_kind,
-    windows.resize_shape,
-    traits={Trait.DISPUTED_SIZES, Trait.HAS_SETTINGS},
+    Operator, "resize", windows.resize_kind, windows.resize_shape, traits={Trait.DISPUTED_SIZES}
 )
 _activation = partial(
     Operator, "activation", arithmetic.activation_kind, shape=same_shape, traits={Trait.UNARY}
@@ -47,11 +43,7 @@ _elementwise = partial(
 _boolean = partial(_elementwise, shape=arithmetic.boolean_shape)
 _softmax = partial(Operator, "softmax", arithmetic.softmax_kind, same_shape)
 _reduction = partial(
-    Operator,
-    "reduction",
-    arithmetic.reduction_kind,
-    arithmetic.reduction_shape,
-    traits={Trait.REDUCES, Trait.HAS_SETTINGS},
+    Operator, "reduction", arithmetic.reduction_kind, arithmetic.reduction_shape, traits={Trait.REDUCES}
 )
 _copy = partial(Operator, "movement", always(kinds.DataMovement()))
 _copy_along_axes = partial(Operator, "movement", always(kinds.DataMovement(per_axis=True)))
@@ -117,12 +109,7 @@ OPERATORS: dict[str, Operator] = {
     "Upsample": _resize(),
     # Activations
     "Relu": _activation(traits={Trait.UNARY, Trait.RECTIFIES}),
-    "Clip": Operator(
-        "activation",
-        arithmetic.clip_kind,
-        same_shape,
-        traits={Trait.UNARY, Trait.RECTIFIES, Trait.HAS_SETTINGS},
-    ),
+    "Clip": Operator("activation", arithmetic.clip_kind, same_shape, traits={Trait.UNARY, Trait.RECTIFIES}),
     "LeakyRelu": _activation(
         traits={Trait.UNARY, Trait.RECTIFIES},
         aliases={"com.microsoft.QLinearLeakyRelu": Alias((0,), typed_like=0)},
@@ -267,20 +254,12 @@ OPERATORS: dict[str, Operator] = {
         aliases={"com.microsoft.QLinearConcat": Alias(tuple(range(2, 3072, 3)), typed_like=2)},
     ),
     "Split": Operator(
-        "movement",
-        movement.split_kind,
-        movement.split_shape,
-        value=kernels.split,
-        traits={Trait.REARRANGES, Trait.HAS_SETTINGS},
+        "movement", movement.split_kind, movement.split_shape, value=kernels.split, traits={Trait.REARRANGES}
     ),
     "Slice": Operator(
-        "movement",
-        movement.slice_kind,
-        movement.slice_shape,
-        value=kernels.sliced,
-        traits={Trait.REARRANGES, Trait.HAS_SETTINGS},
+        "movement", movement.slice_kind, movement.slice_shape, value=kernels.sliced, traits={Trait.REARRANGES}
     ),
-    "Pad": Operator("movement", movement.pad_kind, movement.pad_shape, traits={Trait.HAS_SETTINGS}),
+    "Pad": Operator("movement", movement.pad_kind, movement.pad_shape),
     "Tile": _copy_along_axes(shape=movement.tile_shape, value=kernels.tile),
     "Expand": _copy(
         shape=movement.expand_shape, value=kernels.expand, traits={Trait.FILLS, Trait.SPELLS_WEIGHTS}

@@ -63,7 +63,8 @@ def _bound_as_clip(editor: Editor, node: ir.Node) -> bool:
     for x, constant in both_ways(node) if len(node.inputs) == 2 else ():
         if (bound := scalar(editor, constant)) is None or not _keeps_type_and_shape(editor, node, x):
             continue
-        low, high = (bound, None) if node.op_type == "Max" else (None, bound)
+        largest = float((editor.fact(x).dtype or ir.DataType.FLOAT).max)
+        low, high = (bound, largest) if node.op_type == "Max" else (-largest, bound)
         editor.rewrite(node, "Clip", *clip_operands(editor, x, low, high))
         _clip_as_relu(editor, node)
         return True

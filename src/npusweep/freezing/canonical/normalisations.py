@@ -7,30 +7,36 @@
     Cast(Norm(Cast(x)))                           →  Norm(x), and so for a Softmax
 
 The root may be inverted by a Div, a Reciprocal or a Pow, and gamma may join the product at any point.
+A normalisation over an image's channels becomes the operator between two Transposes, which layouts absorb.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.freezing.canonical.operands import before_casts, is_constant, is_real
+from npusweep.freezing.canonical.operands import before_casts, is_constant, is_real, take_over_name
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import is_private, operand, optional_operand, private_producer, producer
 from npusweep.freezing.rules.expressions import both_ways, scalar
 from npusweep.freezing.rules.layer_norm import first_reduced_axis
 from npusweep.freezing.rules.rule import Rules
+from npusweep.graph.aliases import channels_to_back, channels_to_front
+from npusweep.operators.arithmetic import reduced_axes
+from npusweep.operators.movement import permutation
 from npusweep.shapes import dims
+from npusweep.shapes.facts import attribute
 
 _LAYER, _RMS = "LayerNormalization", "RMSNormalization"
+_CHANNELS = 1
 # The share by which a constant in half precision may be off.
 _TOLERANCE = 5e-3
 
 
 class _Statistic(NamedTuple):
-    """A mean or a variance of `x`, over the axes from `axis` on."""
+    """A mean or a variance of `x`, over the last `-axis` axes, or over the channels if `axis` is 1."""
 
     x: ir.Value
     axis: int
@@ -70,12 +76,15 @@ def _mean(editor: Editor, value: ir.Value) -> _Statistic | None:
     for total, constant in both_ways(scaling):
         if scaling is not None and (number := scalar(editor, constant)) and producer(total, "ReduceSum"):
             reduction, share = total.producer(), number if scaling.op_type == "Mul" else 1 / number
-    if reduction is None or (axis := first_reduced_axis(editor, reduction)) is None:
+    if reduction is None or not attribute(reduction, "keepdims", 1):
         return None
-    count = dims.size(editor.call(reduction).shape()[axis:]) or 0
+    call, axis = editor.call(reduction), first_reduced_axis(editor, reduction)
+    if axis is None and reduced_axes(call) != [_CHANNELS]:
+        return None
+    count = dims.size(tuple(call.shape()[one] for one in reduced_axes(call))) or 0
     if share is not None and not math.isclose(share * count, 1, rel_tol=_TOLERANCE):
         return None
-    return _Statistic(before_casts(editor, operand(reduction)), axis)
+    return _Statistic(before_casts(editor, operand(reduction)), axis or _CHANNELS)
 
 
 def _centred(editor: Editor, value: ir.Value, axis: int) -> ir.Value | None:
@@ -180,29 +189,37 @@ def _become_normalization(
     bias: ir.Value | None = None,
 ) -> bool:
     shape, result = editor.shape(x), editor.fact(node.outputs[0])
-    sizes = None if shape is None else dims.static(shape[spread.axis :])
-    if sizes is None or shape != result.shape or not is_real(editor, x):
+    if shape is None or shape != result.shape or not is_real(editor, x):
         return False
-    if not all(_is_parameter(editor, one, sizes) for one in (*gains, bias) if one is not None):
+    axes = _axes_from_the_end(spread.axis, len(shape))
+    sizes = dims.static([shape[axis] for axis in axes])
+    if sizes is None or not all(_is_parameter(editor, one, axes) for one in filter(None, (*gains, bias))):
         return False
     if editor.fact(x).dtype != result.dtype:
         x = editor.add(node, "Cast", [x], {"to": int(result.dtype or 0)})
     constants = [next(filter(None, gains), None), *filter(None, [bias])]
-    parameters = [_parameter(editor, node, x, sizes, constant) for constant in constants]
-    return editor.rewrite(
-        node, _LAYER if spread.is_centred else _RMS, [x, *parameters], {"axis": spread.axis}
-    )
+    parameters = [_parameter(editor, x, sizes, constant) for constant in constants]
+    op_type, order = _LAYER if spread.is_centred else _RMS, tuple(range(len(shape)))
+    if spread.axis != _CHANNELS:
+        return editor.rewrite(node, op_type, [x, *parameters], {"axis": spread.axis})
+    turned = editor.add(node, "Transpose", [x], {"perm": list(channels_to_back(order))})
+    take_over_name(normalised := editor.add(node, op_type, [turned, *parameters]), node)
+    return editor.rewrite(node, "Transpose", [normalised], {"perm": list(channels_to_front(order))})
 
 
-def _is_parameter(editor: Editor, value: ir.Value, sizes: tuple[int, ...]) -> bool:
-    """Whether it is a constant that varies only along the normalised axes."""
+def _axes_from_the_end(axis: int, rank: int) -> Sequence[int]:
+    return [_CHANNELS - rank] if axis == _CHANNELS else range(axis, 0)
+
+
+def _is_parameter(editor: Editor, value: ir.Value, axes: Sequence[int]) -> bool:
+    """Whether it is a constant that varies only along these axes, which are counted from the end."""
     shape = editor.shape(value)
-    return shape is not None and is_constant(value) and all(size == 1 for size in shape[: -len(sizes)])
+    if shape is None or not is_constant(value):
+        return False
+    return all(shape[axis] == 1 for axis in range(-len(shape), 0) if axis not in axes)
 
 
-def _parameter(
-    editor: Editor, node: ir.Node, x: ir.Value, sizes: tuple[int, ...], given: ir.Value | None
-) -> ir.Value:
+def _parameter(editor: Editor, x: ir.Value, sizes: tuple[int, ...], given: ir.Value | None) -> ir.Value:
     """The given constant if it is stored with the type and shape of a scale, and otherwise a stand-in."""
     dtype = editor.fact(x).dtype or ir.DataType.FLOAT
     if given is not None and given.is_initializer() and editor.fact(given)[:2] == (dtype, sizes):
@@ -217,18 +234,20 @@ def _normalised_sizes(editor: Editor, layer: ir.Node) -> tuple[int, ...] | None:
 
 def _absorb_parameter(editor: Editor, node: ir.Node) -> bool:
     for value, constant in both_ways(node):
-        layer = private_producer(value, _LAYER, *([_RMS] if node.op_type == "Mul" else []))
+        turning = private_producer(value, "Transpose")
+        normalised = value if turning is None else operand(turning)
+        layer = private_producer(normalised, _LAYER, *([_RMS] if node.op_type == "Mul" else []))
         if layer is None or optional_operand(layer, 2) is not None:
             continue
-        sizes = _normalised_sizes(editor, layer)
-        if (
-            sizes
-            and _is_parameter(editor, constant, sizes)
-            and editor.shape(value) == editor.shape(node.outputs[0])
-        ):
+        sizes, shape = _normalised_sizes(editor, layer), editor.shape(value)
+        if not sizes or shape is None or shape != editor.shape(node.outputs[0]):
+            continue
+        order = range(len(shape)) if turning is None else permutation(editor.call(turning))
+        axes = [at - len(shape) for at, axis in enumerate(order) if axis >= len(shape) - len(sizes)]
+        if _is_parameter(editor, constant, axes):
             kept = layer.inputs[: 1 if node.op_type == "Mul" else 2]
-            editor.set_inputs(layer, [*kept, _parameter(editor, layer, value, sizes, constant)])
-            return editor.absorb(node, layer)
+            editor.set_inputs(layer, [*kept, _parameter(editor, normalised, sizes, constant)])
+            return editor.absorb(node, turning or layer)
     return False
 
 
@@ -242,7 +261,7 @@ def _absorb_casts(editor: Editor, node: ir.Node) -> bool:
         return False
     if (sizes := _normalised_sizes(editor, layer)) is None or not all(map(is_constant, layer.inputs[1:])):
         return False
-    parameters = [_parameter(editor, layer, x, sizes, one) for one in layer.inputs[1:] if one is not None]
+    parameters = [_parameter(editor, x, sizes, one) for one in layer.inputs[1:] if one is not None]
     editor.set_inputs(layer, [x, *parameters])
     editor.inference.visit(layer)
     return editor.absorb(node, layer)

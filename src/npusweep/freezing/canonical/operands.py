@@ -44,13 +44,12 @@ def number_like(editor: Editor, number: float, like: ir.Value) -> ir.Value:
 
 
 def clip_operands(
-    editor: Editor, source: ir.Value, low: float | None, high: float | None
-) -> tuple[list[ir.Value | None], dict[str, float]]:
-    """The inputs and attributes of a Clip in the model's opset. A bound of None is left open."""
-    bounds = {"min": low, "max": high}
+    editor: Editor, source: ir.Value, low: float, high: float
+) -> tuple[list[ir.Value], dict[str, float]]:
+    """The inputs and attributes of a Clip in the model's opset."""
     if editor.opset < _CLIP_TAKES_INPUTS_FROM_OPSET:
-        return [source], {name: float(bound) for name, bound in bounds.items() if bound is not None}
-    return [source, *(None if one is None else number_like(editor, one, source) for one in (low, high))], {}
+        return [source], {"min": float(low), "max": float(high)}
+    return [source, *(number_like(editor, bound, source) for bound in (low, high))], {}
 
 
 def take_over_name(result: ir.Value, node: ir.Node) -> None:

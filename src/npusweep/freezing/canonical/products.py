@@ -1,13 +1,10 @@
 """One spelling for matrix products.
 
-    Einsum("bqd,bkd->bqk", a, b)     →  MatMul(a, Transpose(b)), and so for any product of two operands
-    Einsum("bi,i->bi", a, b)         →  Mul(a, b), where nothing is summed
-    Einsum("ij->ji", a)              →  Transpose(a)
-    Gemm(Reshape(tokens), w, bias)   →  Reshape(MatMul(tokens, w) + bias)
-    FusedMatMul(a, b, transB=1)      →  MatMul(a, Transpose(b)), where b is an activation
-    MatMul(x, Transpose(table))      →  a product that reads the table in place, if it has other readers
-
-The last rule keeps an embedding that is tied to the output layer from being stored twice.
+Einsum("bqd,bkd->bqk", a, b)     →  MatMul(a, Transpose(b)), and so for any product of two operands
+Einsum("bi,i->bi", a, b)         →  Mul(a, b), where nothing is summed
+Einsum("ij->ji", a)              →  Transpose(a)
+Gemm(Reshape(tokens), w, bias)   →  Reshape(MatMul(tokens, w) + bias)
+FusedMatMul(a, b, transB=1)      →  MatMul(a, Transpose(b)), where b is an activation
 """
 
 from collections.abc import Sequence
@@ -24,7 +21,6 @@ from npusweep.freezing.rules.rule import Rules
 from npusweep.graph.node_names import operator_name
 from npusweep.operators.einsum import equation_of
 from npusweep.operators.entry import Trait
-from npusweep.operators.movement import permutation
 from npusweep.operators.table import operators_with
 from npusweep.shapes import dims
 from npusweep.shapes.facts import attribute
@@ -190,18 +186,7 @@ def unfuse_products(editor: Editor) -> None:
             editor.rewrite(node, "Mul", [product, number_like(editor, factor, product)])
 
 
-def _read_table_in_place(editor: Editor, node: ir.Node) -> bool:
-    transpose = producer(node.inputs[1], "Transpose")
-    if transpose is None or not is_constant(table := operand(transpose)) or is_private(table):
-        return False
-    if permutation(editor.call(transpose)) != [1, 0]:
-        return False
-    node.domain = "com.microsoft"
-    return editor.rewrite(node, "FusedMatMul", [node.inputs[0], table], {"transB": 1})
-
-
 RULES: Rules = [
     (["Einsum"], _einsum_as_operators),
     (["Gemm", "MatMul"], _unflatten_rows),
-    (["MatMul"], _read_table_in_place),
 ]
