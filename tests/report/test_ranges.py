@@ -9,7 +9,6 @@ from rich.console import Console
 from sample_run import (
     GOOD,
     judged_alone,
-    read_manifest,
     sample_run,
     with_budget,
     with_first_pair,
@@ -24,6 +23,7 @@ from npusweep.report.listings import device_listing
 from npusweep.report.overview import overview_of
 from npusweep.report.terminal import show_devices, show_pair
 from npusweep.report.terminal_run import show_overview
+from npusweep.results.manifest import read_manifest
 
 # It takes 1.5 ms, in a range of 1.2 to 1.8.
 RUN = sample_run([replace(GOOD, model="net")], ["chip"])

@@ -73,3 +73,10 @@ def test_a_tflite_model_says_what_it_was_compared_with(tmp_path):
     assert verification.verdict == "equal"
     assert "own conversion to ONNX, not with the TFLite file" in verification.reason
     assert "conversion" not in freeze(model, verify=False).verification.reason
+
+
+@pytest.mark.parametrize("shape", ["seq_len, 1, 8", "T, batch, 8", "num_points, 3", "audio_samples"])
+def test_a_leading_length_is_not_taken_for_a_batch_of_one(shape):
+    model = parsed(f"g (float[{shape}] x) => (float[{shape}] y) {{ y = Relu(x) }}")
+    with pytest.raises(ModelError, match=r"dynamic input dimensions are not pinned: 'x' is"):
+        load(model)

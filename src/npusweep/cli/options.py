@@ -37,7 +37,10 @@ OptimizerOption = Annotated[
     ),
 ]
 SamplesOption = Annotated[
-    Path | None, typer.Option("--samples", metavar="FILE.npz", help="Inputs to verify on too, by input name.")
+    Path | None,
+    typer.Option(
+        "--samples", metavar="FILE.npz", help="Real inputs by name, to verify on and to take open sizes from."
+    ),
 ]
 PrecisionOption = Annotated[
     str | None,

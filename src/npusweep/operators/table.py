@@ -330,12 +330,12 @@ OPERATORS: dict[str, Operator] = {
         shape=movement.non_zero_shape, traits={Trait.FILTERS, Trait.DISPUTED_SIZES, Trait.ONE_PASS}
     ),
     "Unique": Operator(traits={Trait.FILTERS}),
-    "Bernoulli": Operator(traits={Trait.RANDOM}),
+    "Bernoulli": Operator(traits={Trait.RANDOM, Trait.ONE_PASS}),
     "Multinomial": Operator(traits={Trait.RANDOM}),
-    "RandomNormal": Operator(traits={Trait.RANDOM}),
-    "RandomNormalLike": Operator(traits={Trait.RANDOM}),
-    "RandomUniform": Operator(traits={Trait.RANDOM}),
-    "RandomUniformLike": Operator(traits={Trait.RANDOM}),
+    "RandomNormal": Operator(traits={Trait.RANDOM, Trait.ONE_PASS}),
+    "RandomNormalLike": Operator(traits={Trait.RANDOM, Trait.ONE_PASS}),
+    "RandomUniform": Operator(traits={Trait.RANDOM, Trait.ONE_PASS}),
+    "RandomUniformLike": Operator(traits={Trait.RANDOM, Trait.ONE_PASS}),
 }
 
 # The operators that can be costed, which are those that a device file may name.

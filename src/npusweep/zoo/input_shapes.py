@@ -25,6 +25,7 @@ Dim = int | str | None
 DefaultSizes = Callable[[Mapping[str, int]], Mapping[str, int]]
 # Exporters use these for "unknown", so two of them need not be equal.
 _NOT_NAMES = {None, "", "?", "None", "-1"}
+_LENGTH_OR_COUNT = re.compile(r"seq|len|time|step|frame|token|sample|height|width|^(num|n)_")
 _UNPINNED_DECODER = (
     "dynamic input dimensions are not pinned, and it looks like a language model with a key-value cache. Add "
     "`llm: {prompt_tokens: 128, context_tokens: 160}` to the model's entry in the sweep file, or pass "
@@ -171,7 +172,7 @@ def _assume_defaults(defaults: Mapping[str, int], sizes: dict[str, int]) -> tupl
 def _assume_batch_of_one(shapes: dict[str, list[Dim] | None], sizes: dict[str, int]) -> tuple[str, ...]:
     assumptions = []
     for name, shape in shapes.items():
-        if not shape or isinstance(shape[0], int) or shape[0] in sizes:
+        if not shape or isinstance(shape[0], int) or shape[0] in sizes or not _may_lead_with_batch(shape):
             continue
         if shape[0] is not None:
             sizes[shape[0]] = 1
@@ -181,6 +182,14 @@ def _assume_batch_of_one(shapes: dict[str, list[Dim] | None], sizes: dict[str, i
         )
         shapes[name] = [1, *shape[1:]]
     return tuple(assumptions)
+
+
+def _may_lead_with_batch(shape: Sequence[Dim]) -> bool:
+    """Not if the names say otherwise, as in a recurrent layer's [seq_len, batch, features]."""
+    leading, *others = (dim.lower() if isinstance(dim, str) else "" for dim in shape)
+    if "batch" in leading:
+        return True
+    return not _LENGTH_OR_COUNT.search(leading) and not any("batch" in name for name in others)
 
 
 def _refuse_unpinned(shapes: Mapping[str, list[Dim] | None]) -> None:

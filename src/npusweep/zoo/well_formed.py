@@ -7,8 +7,7 @@ import onnx_ir as ir
 from npusweep.errors import ModelError
 from npusweep.shapes.onnx_values import subgraphs
 from npusweep.zoo.graph_limits import describe_node
-from npusweep.zoo.node_definitions import fault_of
-from npusweep.zoo.node_definitions import schema_of as schema_of
+from npusweep.zoo.node_definitions import fault_of, schema_of
 from npusweep.zoo.onnx_file import root_cause
 
 

@@ -15,7 +15,7 @@ from npusweep.freezing.model_copy import copy_model
 from npusweep.freezing.rules.chains import clip_bounds
 from npusweep.freezing.rules.expressions import both_ways, scalar
 from npusweep.shapes.facts import attribute
-from npusweep.zoo.well_formed import schema_of
+from npusweep.zoo.node_definitions import schema_of
 
 Replacement = Literal[
     "Celu", "Elu", "Gelu", "HardSigmoid", "HardSwish", "Identity", "LeakyRelu", "Mish",
