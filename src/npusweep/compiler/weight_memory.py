@@ -89,7 +89,8 @@ def _own_weights(group: Group, plan: Plan, size_of: SizeOf) -> Iterator[tuple[tu
         held = [weights_among(node, operands(node)) for node in group.nodes]
         # A node that was written by hand may leave its weights out, and then they go by its own name.
         names = tuple(_matrix_name(tensor) for tensor in held if tensor) or (group.main.name,)
-        yield names, size_of(work, group.unit == "npu")
+        read_share = group.main.kind.read_share if isinstance(group.main.kind, kinds.MatMul) else 1
+        yield names, round(size_of(work, group.unit == "npu") / read_share)
         return
     if isinstance(group.main.kind, kinds.Opaque):
         constants = [tensor for tensor in operands(group.main) if tensor.constant]

@@ -128,6 +128,8 @@ class MatMul(Kind):
     category = "matmul"
     output_shape: Shape
     depth: int | None = None
+    # The share of the stored weights that one run reads, which is below 1 in a mixture of experts.
+    read_share: float = field(default=1.0, kw_only=True, repr=False)
     tag: Literal["matmul"] = _tag("matmul")
 
     def depth_given(self, inputs: Sequence[Shape]) -> int:

@@ -19,8 +19,8 @@ VectorCase = Literal["broadcast", "interpolation"]
 
 # Elementwise operations on each gate's output: adding the two products, the activation, the state update.
 _ELEMENT_STEPS_PER_GATE = 3
-# Copies whose every input after the first is a setting.
-_TAKE_SETTINGS = ("Pad", "Slice", "Split", "Tile", "Expand", "Trilu")
+# Operators whose every input after the first is a setting.
+_TAKE_SETTINGS = ("Clip", "Pad", "Slice", "Split", "Tile", "Expand", "Trilu")
 
 
 class Loops(NamedTuple):

@@ -1,7 +1,7 @@
 """Spellings of a mixture of experts.
 
 Each product has a row for every pair of a token and an expert that it chose. It reads the weights of as many
-experts as those rows can reach, which takes the tokens to choose differently.
+experts as those rows can reach, which takes the tokens to choose differently. All the experts are stored.
 """
 
 from collections.abc import Callable
@@ -66,7 +66,9 @@ def _mixed(s: Speller, layers: Layers) -> Term:
         weight, bias = layer
         experts, depth, columns = weight.shape
         reached = min(experts, rows) if isinstance(experts, int) and isinstance(rows, int) else experts
-        product = s.product(source, s.view(weight, (reached, depth, columns)), (rows, columns), depth, label)
+        share = reached / experts if isinstance(reached, int) and isinstance(experts, int) and reached else 1
+        read = s.view(weight, (reached, depth, columns))
+        product = s.product(source, read, (rows, columns), depth, label, read_share=share)
         return added(s, product, bias, f"fc{number}_bias")
 
     first, third = through(1, routed, ""), through(3, routed, "fc3")

@@ -149,13 +149,21 @@ class Speller:
         return self.emit(op_type, [first, *others], [result], label, **attributes)[0]
 
     def product(
-        self, left: Term, right: Term, grid: Shape, depth: Dim, label: str = "", result: Fact | None = None
+        self,
+        left: Term,
+        right: Term,
+        grid: Shape,
+        depth: Dim,
+        label: str = "",
+        result: Fact | None = None,
+        *,
+        read_share: float = 1.0,
     ) -> Term:
         """A `grid` of dot products of length `depth`, on operands that are read in place by strides."""
 
         def kind(*_: object) -> kinds.MatMul:
             *sizes, length = dims.static((*grid, depth)) or (0,)
-            return kinds.MatMul(tuple(sizes), length)
+            return kinds.MatMul(tuple(sizes), length, read_share=read_share)
 
         return self.emit("MatMul", [left, right], [result or Fact(left.dtype, grid)], label, kind)[0]
 
