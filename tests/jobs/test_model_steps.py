@@ -1,11 +1,13 @@
 import pytest
 from command_line import write_tiny_model
+from local_runs import run_locally
 
 from npusweep import ModelError, freeze, load
-from npusweep.config.resolved_sweep import ModelSpec, Settings
+from npusweep.config.resolved_sweep import ModelSpec, Settings, sweep_of_models
 from npusweep.freezing.outcome import Verification
 from npusweep.freezing.verification.verifier import Verifier
 from npusweep.jobs import model_steps
+from npusweep.results.schema import result_row
 
 
 def test_a_frozen_model_that_differs_fails_and_keeps_its_record(tmp_path, monkeypatch):
@@ -19,3 +21,10 @@ def test_a_frozen_model_that_differs_fails_and_keeps_its_record(tmp_path, monkey
     with pytest.raises(ModelError) as raised:
         freeze(load(spec.source))
     assert str(raised.value) == record.error
+
+
+def test_a_replacement_that_matches_nothing_is_among_the_results_notes():
+    swap = {"name": "replace_activation", "parameter_map": {"from": "Mish", "to": "Relu"}}
+    sweep = sweep_of_models(["builtin:keyword_spotter"], Settings(custom_optimizers=[swap]))
+    (pair,) = run_locally(sweep.on_devices(["rk3588"])).pairs
+    assert result_row(pair).notes[0].startswith("replace_activation: it found nothing to change")

@@ -39,6 +39,13 @@ class ModelRecord:
     levers: Levers = field(default_factory=Levers)
 
     @property
+    def idle_passes(self) -> tuple[str, ...]:
+        """Each custom pass that was meant to change the model and found nothing to change."""
+        return tuple(
+            f"{step.name}: {step.note}" for step in self.passes if step.status == "unchanged" and step.note
+        )
+
+    @property
     def rolled_back(self) -> tuple[str, ...]:
         """Each pass that was undone, with the reason."""
         return tuple(f"{step.name}: {step.note}" for step in self.passes if step.status == "rolled_back")

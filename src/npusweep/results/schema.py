@@ -230,7 +230,7 @@ def result_row(pair: PairRecord) -> ResultRow:
         fallback_ms=simulation.fallback_ms,
         evidence=simulation.evidence,
         device_error_percent=simulation.error_percent,
-        notes=(*hub_notes, *simulation.notes),
+        notes=(*hub_notes, *model.idle_passes, *simulation.notes),
         precision=simulation.precision,
         missing_precisions=simulation.missing_precisions,
         uncounted_ops=simulation.uncounted_ops,
