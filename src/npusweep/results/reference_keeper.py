@@ -6,19 +6,17 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from npusweep.config.sweep_identity import NO_SWEEP_FILE, Series
-from npusweep.results.acceptance import accepted_at
 from npusweep.results.baseline import StoredRun
 from npusweep.results.history import EarlierResult, History
 from npusweep.results.manifest import Manifest, bare_manifest
 from npusweep.results.output_folder import OutputFolder
 from npusweep.results.records import PairKey
 from npusweep.results.reference import Reference
+from npusweep.results.reference_events import take_unseen_events
 from npusweep.results.reference_file import ReferenceFile
 from npusweep.results.run_listing import start_of
-from npusweep.results.unnamed_runs import pairs_alike
 from npusweep.results.upgrade import Upgrade
 
 
@@ -29,16 +27,6 @@ class Held:
     earlier: Mapping[PairKey, EarlierResult]
     # By pair, a run that can't be read and may have had a faster result than the reference.
     lost_runs: Mapping[PairKey, str] = field(default_factory=dict)
-
-
-class _Event(NamedTuple):
-    """A stored run, or its acceptance."""
-
-    time: datetime
-    folder: Path
-    # None if all of the run's pairs count.
-    keys: Collection[PairKey] | None = None
-    is_acceptance: bool = False
 
 
 class ReferenceKeeper:
@@ -76,7 +64,7 @@ class ReferenceKeeper:
         self._file.save()
 
     def _catch_up(self, run: Manifest | None) -> None:
-        for event in sorted(self._unseen_events(run), key=lambda one: (one.time, one.is_acceptance)):
+        for event in take_unseen_events(self._out, self._series, self._file, run):
             if (stored := self._out.reader.read(event.folder)) is None:
                 continue
             manifest = (stored if event.keys is None else stored.with_only(event.keys)).manifest
@@ -91,33 +79,6 @@ class ReferenceKeeper:
             else:
                 found = {key: self._references[key] for key in event.keys if key in self._references}
             self._take_in(manifest, before, found)
-
-    def _unseen_events(self, run: Manifest | None) -> list[_Event]:
-        """The series' own runs count whole. One without a name counts for the pairs that are alike in it."""
-        seen = self._file.seen
-        runs = dict(reversed(list(self._out.runs())))
-        accepted = {folder: time for folder in runs if (time := accepted_at(folder))}
-        marks = {folder: f"{runs[folder].run_id} {time}" for folder, time in accepted.items()}
-        keys = {row.key for row in run.results if row.status == "ok"} if run else set()
-        unknown = keys - self._references.keys()
-        has_news = any(runs[folder].may_be_any_sweeps and mark not in seen for folder, mark in marks.items())
-        alike = pairs_alike(self._out, run, keys if has_news else unknown) if run else {}
-        events = []
-        for folder, indexed in runs.items():
-            is_own = indexed.series == self._series
-            if is_own and indexed.run_id not in seen:
-                events.append(_Event(start_of(folder), folder))
-            elif not is_own and (pairs := alike.get(folder, set()) & unknown):
-                events.append(_Event(start_of(folder), folder, pairs))
-            if folder in marks and is_own and marks[folder] not in seen:
-                events.append(_Event(accepted[folder], folder, is_acceptance=True))
-            elif folder in marks and not is_own and folder in alike:
-                pairs = alike[folder] & (unknown if marks[folder] in seen else keys)
-                events.append(_Event(accepted[folder], folder, pairs, is_acceptance=True))
-        # A folder's name is noted too, so that the run is known to hide nothing if it is damaged later.
-        seen.update(marks.values(), (folder.name for folder in runs))
-        seen.update(indexed.run_id for indexed in runs.values() if indexed.series == self._series)
-        return events
 
     def _take_in(
         self, run: Manifest, history: History, found: Mapping[PairKey, Reference]
