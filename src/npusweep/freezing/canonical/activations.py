@@ -1,7 +1,8 @@
 """Recognise an activation by its values, so that every way to spell it out is found.
 
 A run of elementwise operators that reads one tensor and some numbers is a function of one variable. It is
-evaluated at a few dozen points, and compared with each known activation.
+evaluated at a few dozen points, and compared with each known activation. A match is then confirmed at every
+order of magnitude, and on both sides of each number in the run, where a threshold would show.
 
 The canonical form is the single operator. For SiLU and Mish it is `x × gate(x)`, which a device may merge.
 """
@@ -28,6 +29,7 @@ from npusweep.shapes.facts import Array, attribute
 _MOST_STEPS, _MOST_OPERANDS = 16, 4
 # They stay clear of the round numbers at which activations bend.
 _POINTS = np.concatenate([[-30, -12], np.linspace(-6.5, 6.5, 27) + 0.013, [12, 30]])
+_MAGNITUDES = np.geomspace(1e-3, 1e6, 55)
 # Wide enough for constants in half precision, and for GELU's approximation by tanh.
 _RELATIVE_TOLERANCE, _ABSOLUTE_TOLERANCE = 3e-3, 2e-3
 
@@ -42,7 +44,7 @@ def _softplus(x: Array) -> Any:
     return np.logaddexp(x, 0)
 
 
-_FUNCTIONS: dict[str, Callable[[Array], Any]] = {
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Abs": np.abs,
     "Elu": lambda x: np.where(x > 0, x, np.expm1(x)),
     "Gelu": lambda x: x * (1 + _erf(x / math.sqrt(2))) / 2,
@@ -53,6 +55,10 @@ _FUNCTIONS: dict[str, Callable[[Array], Any]] = {
     "Softplus": _softplus,
     "Swish": lambda x: x * _sigmoid(x),
     "Tanh": np.tanh,
+}
+_WITH_ATTRIBUTES: dict[str, Callable[..., Any]] = {
+    "HardSigmoid": lambda x, alpha, beta: np.clip(alpha * x + beta, 0, 1),
+    "LeakyRelu": lambda x, alpha: np.maximum(x, alpha * x),
 }
 _EXPECTED = np.array([function(_POINTS) for function in _FUNCTIONS.values()])
 _STEPS: dict[str, Callable[..., Any]] = {
@@ -65,7 +71,7 @@ _STEPS: dict[str, Callable[..., Any]] = {
     "Exp": np.exp,
     "Greater": np.greater,
     "GreaterOrEqual": np.greater_equal,
-    "HardSigmoid": lambda x, alpha, beta: np.clip(alpha * x + beta, 0, 1),
+    "HardSigmoid": _WITH_ATTRIBUTES["HardSigmoid"],
     "Less": np.less,
     "LessOrEqual": np.less_equal,
     "Log": np.log,
@@ -109,8 +115,8 @@ def _functions_ending_in(editor: Editor, last: ir.Node) -> Iterator[tuple[ir.Val
             yield next(iter(reads)), steps
 
 
-def _values(editor: Editor, x: ir.Value, steps: Sequence[ir.Node]) -> Array:
-    known: dict[ir.Value | None, Any] = {x: _POINTS}
+def _values(editor: Editor, x: ir.Value, steps: Sequence[ir.Node], points: Array) -> Array:
+    known: dict[ir.Value | None, Any] = {x: points}
     for step in steps:
         operands = [known[value] if value in known else scalar(editor, value) for value in step.inputs]
         if step.op_type == "Clip":
@@ -119,7 +125,7 @@ def _values(editor: Editor, x: ir.Value, steps: Sequence[ir.Node]) -> Array:
             operands += attribute(step, "alpha", 0.2), attribute(step, "beta", 0.5)
         with np.errstate(all="ignore"):
             known[step.outputs[0]] = np.asarray(_STEPS[step.op_type](*operands), float)
-    return np.broadcast_to(known[steps[-1].outputs[0]], _POINTS.shape)
+    return np.broadcast_to(known[steps[-1].outputs[0]], points.shape)
 
 
 def _agrees(values: Array, expected: Array) -> Any:
@@ -134,7 +140,7 @@ def _activation_with(values: Array) -> tuple[str, dict[str, float]] | None:
         if agrees:
             return op_type, {}
     slope = float(values[0] / _POINTS[0])
-    if 0 < slope < 1 - _RELATIVE_TOLERANCE and _agrees(values, np.maximum(_POINTS, slope * _POINTS)):
+    if 0 < slope < 1 - _RELATIVE_TOLERANCE and _agrees(values, _WITH_ATTRIBUTES["LeakyRelu"](_POINTS, slope)):
         return "LeakyRelu", {"alpha": slope}
     ramp = np.flatnonzero((values > 0.01) & (values < 0.99))
     if len(ramp) > 2:
@@ -143,6 +149,20 @@ def _activation_with(values: Array) -> tuple[str, dict[str, float]] | None:
         if values[0] == 0 and _agrees(values, _STEPS["HardSigmoid"](_POINTS, alpha, beta)):
             return "HardSigmoid", {"alpha": alpha, "beta": beta}
     return None
+
+
+def _holds_everywhere(
+    editor: Editor, x: ir.Value, steps: Sequence[ir.Node], op_type: str, attributes: dict[str, float]
+) -> bool:
+    numbers = [scalar(editor, value) or 0 for step in steps for value in step.inputs if value is not None]
+    sizes = np.concatenate([_MAGNITUDES, np.outer([0.99, 1, 1.01], numbers).ravel()])
+    points = np.concatenate([sizes, -sizes])
+    values = _values(editor, x, steps, points)
+    with np.errstate(all="ignore"):
+        expected = (_WITH_ATTRIBUTES | _FUNCTIONS)[op_type](points, **attributes)
+    # A spelling may overflow where the operator doesn't, as log(1 + exp(x)) does.
+    known = np.isfinite(values) & np.isfinite(points)
+    return bool(_agrees(values[known], expected[known]))
 
 
 def _fuse_activation(wanted: Collection[str] | None, editor: Editor, node: ir.Node) -> bool:
@@ -155,8 +175,8 @@ def _fuse_activation(wanted: Collection[str] | None, editor: Editor, node: ir.No
         # A bound may lie beyond the sample points, so a run that only limits its input is skipped.
         if set(ops) <= {"Cast", "Clip", "Max", "Min", "Relu"}:
             continue
-        found = _activation_with(_values(editor, x, steps))
-        if found is not None and (wanted is None or found[0] in wanted):
+        found = _activation_with(_values(editor, x, steps, _POINTS))
+        if found and (wanted is None or found[0] in wanted) and _holds_everywhere(editor, x, steps, *found):
             editor.rewrite(node, found[0], [x], found[1])
             return found[0] not in _GATES or _as_gated_product(editor, node)
     return False

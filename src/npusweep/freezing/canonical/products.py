@@ -37,6 +37,9 @@ class _Labelled(NamedTuple):
     def having(self, letters: str) -> str:
         return "".join(letter for letter in letters if letter in self.lengths)
 
+    def length_of(self, letters: str) -> int:
+        return prod(self.lengths[letter] for letter in self.having(letters))
+
     def is_transposed_for(self, axes: Sequence[str]) -> bool:
         return self.having("".join(axes)) != "".join(self.lengths)
 
@@ -64,11 +67,20 @@ class _Product(NamedTuple):
         return sum(moved) + (self.batch + self.rows + self.columns != result)
 
 
+def _last_run(letters: str, tensor: _Labelled, result: str) -> str:
+    """The most of the last letters that stand together in the tensor and the result, and so can merge."""
+    runs = (letters[start:] for start in range(len(letters)))
+    return next((run for run in runs if run in result and run in "".join(tensor.lengths)), "")
+
+
 def _product(left: _Labelled, right: _Labelled, result: str) -> _Product:
     only_left = "".join(letter for letter in result if letter not in right.lengths)
     only_right = "".join(letter for letter in result if letter not in left.lengths)
     is_layer = is_constant(right.value) and right.having(result) == only_right
-    rows, columns = only_left[-1:], only_right if is_layer else only_right[-1:]
+    # Against one matrix, the left operand's leading axes stay as they are, as in a linear layer's MatMul.
+    is_batched = right.having(result) != only_right
+    rows = _last_run(only_left, left, result) if is_batched else only_left[-1:]
+    columns = only_right if is_layer else _last_run(only_right, right, result)
     batch = "".join(letter for letter in result if letter not in rows + columns)
     streamed = right if is_constant(left.value) else left
     depth = "".join(letter for letter in streamed.lengths if letter not in result)
@@ -91,9 +103,15 @@ def _arranged(editor: Editor, before: ir.Node, tensor: _Labelled, axes: Sequence
 
     value = tensor.value
     if tensor.is_transposed_for(axes):
-        order = [list(tensor.lengths).index(letter) for letter in tensor.having("".join(axes))]
-        value = through(value, "Transpose", perm=order)
-    shape = tuple(prod(tensor.lengths[letter] for letter in tensor.having(axis)) for axis in axes)
+        # Axes that stand together and will be one are merged first, which keeps the Transpose's rank low.
+        letters = "".join(tensor.lengths)
+        groups = [tensor.having(axis) for axis in axes if tensor.having(axis)]
+        wanted = [part for group in groups for part in ([group] if group in letters else group)]
+        present = sorted(wanted, key=letters.index)
+        if len(present) < len(letters):
+            value = through(value, "Reshape", editor.ints(map(tensor.length_of, present)))
+        value = through(value, "Transpose", perm=list(map(present.index, wanted)))
+    shape = tuple(map(tensor.length_of, axes))
     return value if shape == editor.shape(value) else through(value, "Reshape", editor.ints(shape))
 
 
