@@ -237,10 +237,8 @@ ETHOS_U85 = [
     (resize("linear", 16, "half_pixel"), resize("linear", 12), no_resize("linear", "12×12")),
     (gather(0), gather(1), "it works along the channels, and the NPU only along the batch"),
     (
-        Case("float[4,8] x", "r = Relu(x) y = ScatterND(r, indices, new)", {"indices": [[1]], "new": (1, 8)}),
-        Case(
-            "float[4,8] x, int64[1,1] indices", "r = Relu(x) y = ScatterND(r, indices, new)", {"new": (1, 8)}
-        ),
+        node("ScatterND(x, indices, new)", (4, 8), indices=[[1]], new=(1, 8)),
+        Case("float[4,8] x, int64[1,1] indices", "y = ScatterND(x, indices, new)", {"new": (1, 8)}),
         "its second operand is not constant",
     ),
 ]

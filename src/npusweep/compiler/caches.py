@@ -1,7 +1,8 @@
 """Update a key-value cache in place.
 
 A file spells the update as a Concat or a scatter that copies the whole cache for each token. A runtime keeps
-one buffer with room to grow, and the new rows are written straight into it.
+one buffer with room to grow, and the new rows are written straight into it. Rows that no layer can write
+there are copied, which costs in proportion to the rows and not to the cache.
 """
 
 from collections import Counter
@@ -10,18 +11,20 @@ from dataclasses import replace
 
 from npusweep.compiler.passes import reusable
 from npusweep.devices.device import Device
-from npusweep.graph.compute_graph import Tensor
+from npusweep.graph.compute_graph import ComputeGraph, Tensor
 from npusweep.operators import kinds
 from npusweep.plan.plan import Group, Plan
 
 # Which input of each operator brings the new rows. The first is the cache, and any other is their position.
 _ROWS_INPUT = {"Concat": 1, "TensorScatter": 1, "ScatterND": 2, "ScatterElements": 2}
+# These take an index for each row or element, so their updates may lie anywhere.
+_INDEXED = ("ScatterND", "ScatterElements")
 _INDEX_TYPES = ("int32", "int64")
 
 
 @reusable
 def append_in_place(plan: Plan, device: Device) -> Plan:
-    if not any(map(_updates, plan.groups)):
+    if not any(_updates(group, plan.graph) for group in plan.groups):
         return plan
     flow = _DataFlow(plan.groups)
     groups = []
@@ -33,28 +36,53 @@ def append_in_place(plan: Plan, device: Device) -> Plan:
         if isinstance(group.main.kind, kinds.Output) and group.inputs:
             groups.append(group._replace(inputs=returned_rows.get(flow.source_of(group), group.inputs)))
             continue
-        if not (_updates(group) and flow.can_overwrite(group)):
+        if not (_updates(group, plan.graph) and flow.can_overwrite(group)):
             groups.append(group)
             continue
-        rows = group.main.inputs[_ROWS_INPUT[group.main.op]]
-        positions.update(tensor.name for tensor in group.inputs[1:] if tensor.name != rows)
+        operands = plan.graph.inputs_of(group.main)
+        rows = operands[_ROWS_INPUT[group.main.op]]
+        indices = [tensor for tensor in group.inputs[1:] if tensor.name != rows.name]
+        has_address = group.main.op not in _INDEXED or flow.is_address(operands[1], operands[0])
+        if has_address:
+            positions.update(tensor.name for tensor in indices)
         # Rows that go to two caches can be part of only one buffer.
-        parts = [
-            one for one in group.inputs[1:] if one.name == rows and flow.sources[rows] not in placed_rows
-        ]
-        placed_rows.update(flow.sources[one.name] for one in parts)
-        if parts and not flow.is_read_again(group):
-            returned_rows[group.outputs[0].name] = tuple(parts)
-        groups.append(group._replace(unit=None, fallback_reason=None, inputs=(group.inputs[0], *parts)))
+        if has_address and flow.is_made_for(group, rows) and flow.sources[rows.name] not in placed_rows:
+            placed_rows.add(flow.sources[rows.name])
+        else:
+            groups.append(_copy_of_rows(group, rows, () if has_address else indices))
+            [rows] = groups[-1].outputs
+            group = group._replace(nodes=(replace(group.main, name=f"{group.main.name}/cache"),))
+        if not flow.is_read_again(group):
+            returned_rows[group.outputs[0].name] = (rows,)
+        # The copy, if there is one, reads the constants.
+        work = group.work._replace(weights=0)
+        groups.append(
+            group._replace(unit=None, work=work, fallback_reason=None, inputs=(group.inputs[0], rows))
+        )
     return replace(plan, groups=_without_address_arithmetic(groups, positions))
 
 
-def _updates(group: Group) -> bool:
-    """Whether it has the form of an update. A group's inputs leave out the constants."""
+def _updates(group: Group, graph: ComputeGraph) -> bool:
+    """Whether it replaces or appends a part of its first input. A group's inputs leave out the constants."""
     node = group.main
+    if node.op not in _ROWS_INPUT or not isinstance(node.kind, kinds.DataMovement) or node.kind.reduces:
+        return False
     if node.op == "Concat":
         return len(group.inputs) == len(node.inputs) == 2
-    return node.op in _ROWS_INPUT and bool(group.inputs) and group.inputs[0].name == node.inputs[0]
+    operands = graph.inputs_of(node)
+    has_room = operands[_ROWS_INPUT[node.op]].elements <= operands[0].elements
+    return has_room and not operands[0].constant
+
+
+def _copy_of_rows(update: Group, rows: Tensor, indices: Sequence[Tensor]) -> Group:
+    """The scatter as a layer that writes only the rows, on the unit that it was placed on."""
+    written = Tensor(f"{update.outputs[0].name}/rows", rows.shape, rows.dtype)
+    return update._replace(
+        nodes=(replace(update.main, outputs=(written,)),),
+        work=update.work._replace(elements=rows.elements),
+        inputs=(*(() if rows.constant else (rows,)), *indices),
+        outputs=(written,),
+    )
 
 
 class _DataFlow:
@@ -63,7 +91,14 @@ class _DataFlow:
     def __init__(self, groups: Sequence[Group]) -> None:
         self.sources: dict[str, str] = {}
         self._readers: Counter[str] = Counter()
+        self._repeats: dict[str, int] = {}
+        # For each tensor, at most how many run-time numbers decide all of its values.
+        self._deciding_numbers: dict[str, int] = {}
         for group in groups:
+            deciding = sum(self._deciding_numbers[name] for name in {one.name for one in group.inputs})
+            for tensor in group.outputs:
+                self._deciding_numbers[tensor.name] = min(tensor.elements, deciding or tensor.elements)
+                self._repeats[tensor.name] = group.main.repeats
             names = [self.sources[tensor.name] for tensor in group.inputs]
             hands_on = group.unit is None and len(names) == 1 and not group.is_end
             self.sources.update((one.name, names[0] if hands_on else one.name) for one in group.outputs)
@@ -74,6 +109,16 @@ class _DataFlow:
 
     def source_of(self, group: Group) -> str:
         return self.sources[group.inputs[0].name]
+
+    def is_address(self, indices: Tensor, cache: Tensor) -> bool:
+        """Whether the indices follow from one position in the cache, as those of a block of rows do."""
+        return self._deciding_numbers.get(indices.name, indices.elements) <= len(cache.shape)
+
+    def is_made_for(self, update: Group, rows: Tensor) -> bool:
+        """Whether a layer makes the rows each time that the update runs, and so can write them in place."""
+        if rows.constant or (source := self.sources[rows.name]) in self._given:
+            return False
+        return update.main.op == "Concat" or self._repeats[source] == update.main.repeats
 
     def is_read_again(self, update: Group) -> bool:
         """By anything but one output of the model."""

@@ -298,6 +298,8 @@ class DataMovement(Kind):
     axes: Shape = _detail(())
     # A Slice's longest step, or a negative one if it has any.
     step: int = _detail(1)
+    # A scatter that combines its updates with the old values, for example by adding them.
+    reduces: bool = _detail(False)
     tag: Literal["movement"] = _tag("movement")
 
     def implied_op(self) -> str:

@@ -247,6 +247,10 @@ def gather_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> N
     return kinds.DataMovement(axes=(call.attribute("axis", 0) % max(1, len(inputs[0])),))
 
 
+def scatter_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
+    return kinds.DataMovement(reduces=call.attribute("reduction", "none") != "none")
+
+
 def pad_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
     pads_with_data = call.attribute("mode", "constant") != "constant"
     return kinds.DataMovement(True, _offsets(_pad_offsets, call, inputs[0]), pads_with_data)

@@ -274,8 +274,8 @@ OPERATORS: dict[str, Operator] = {
     "GatherElements": _copy(shape=lambda call: call.like_input(call.shape(1)), traits={Trait.LOOKS_UP}),
     "GatherND": _copy(traits={Trait.LOOKS_UP}),
     "Scatter": _copy(),
-    "ScatterElements": _copy(shape=same_shape),
-    "ScatterND": _copy(shape=same_shape),
+    "ScatterElements": Operator("movement", movement.scatter_kind, same_shape),
+    "ScatterND": Operator("movement", movement.scatter_kind, same_shape),
     "TensorScatter": _copy(shape=same_shape),
     # Views, which move no data. Quantising is taken to happen inside the layers on either side.
     "Reshape": _reshape(shape=movement.reshape_shape),
