@@ -23,9 +23,10 @@ def scatters(outcome):
         ("1,1", 1, 'ScatterND<reduction="add">'),
         ("1,64", 1, 'ScatterElements<reduction="max">'),
         ("5000,1", 5000, "ScatterND"),
+        ("100,1", 100, "ScatterND"),
     ],
 )
-def test_a_reduction_or_a_surplus_of_updates_is_no_cache_update(device, indices, rows, scatter):
+def test_an_ordinary_scatter_copies_its_whole_input(device, indices, rows, scatter):
     inputs = f"float[1000,64] x, int64[{indices}] at, float[{rows},64] u"
     body = f"r = Relu(u) y = {scatter}(x, at, r)"
     [alone] = scatters(simulated(inputs, body, device))
@@ -48,7 +49,7 @@ def test_a_reduction_or_a_surplus_of_updates_is_no_cache_update(device, indices,
 def test_a_copy_of_rows_grows_with_the_rows_and_not_with_the_cache(device, inputs, body):
     def copy_ms(length, rows):
         given = f"float[1,{length},64] x, {inputs.replace('N', str(rows))}"
-        [layer] = scatters(simulated(given, body, device, stored=(1, rows, 64)))
+        [layer] = scatters(simulated(given, f"{body} z = Relu(y)", device, "y, z", stored=(1, rows, 64)))
         return layer.latency_ms
 
     assert 0 < copy_ms(40_000, 100) == copy_ms(80_000, 100) < copy_ms(40_000, 10_000)

@@ -40,9 +40,13 @@ def append_in_place(plan: Plan, device: Device) -> Plan:
             groups.append(group)
             continue
         operands = plan.graph.inputs_of(group.main)
+        has_address = group.main.op not in _INDEXED or flow.is_address(operands[1], operands[0])
+        if not (has_address or flow.is_read_again(group)):
+            # Nothing but its place among the inputs and outputs suggests a cache.
+            groups.append(group)
+            continue
         rows = operands[_ROWS_INPUT[group.main.op]]
         indices = [tensor for tensor in group.inputs[1:] if tensor.name != rows.name]
-        has_address = group.main.op not in _INDEXED or flow.is_address(operands[1], operands[0])
         if has_address:
             positions.update(tensor.name for tensor in indices)
         # Rows that go to two caches can be part of only one buffer.
