@@ -32,11 +32,8 @@ def convert_tflite(
     contents, about_signature = choose_signature(read_contents(content, limits), llm)
     main = contents.main
     tensors = [main.tensors[index] for index in main.inputs]
-    sized = {
-        tensor.name: tensor.shape
-        for tensor in tensors
-        if tensor.dynamic_axes and tensor.name not in inputs and samples is None and _has_sizes(tensor)
-    }
+    unpinned = [one for one in tensors if one.dynamic_axes and one.name not in inputs and samples is None]
+    sized = {tensor.name: tensor.shape for tensor in unpinned if _has_sizes(tensor, tensors)}
     shapes, assumptions = _pinned_shapes(tensors, {**inputs, **sized}, samples)
     try:
         model, notes = convert(contents, shapes, limits)
@@ -59,9 +56,16 @@ def _declared_shape(tensor: Tensor) -> list[int | None]:
     return [None if at in tensor.dynamic_axes else size for at, size in enumerate(tensor.shape)]
 
 
-def _has_sizes(tensor: Tensor) -> bool:
+def _is_open_length(tensor: Tensor, inputs: Sequence[Tensor]) -> bool:
+    """An open vector, such as a waveform, is no batch unless an input of higher rank has an open batch."""
+    has_open_batch = any(len(other.shape) > 1 and 0 in other.dynamic_axes for other in inputs)
+    return len(tensor.shape) == 1 and bool(tensor.dynamic_axes) and not has_open_batch
+
+
+def _has_sizes(tensor: Tensor, inputs: Sequence[Tensor]) -> bool:
     """The converter stores 1 as a placeholder for each dynamic size. That is a fair size only for a batch."""
-    return all(tensor.shape[axis] > 1 for axis in tensor.dynamic_axes if axis)
+    is_length = _is_open_length(tensor, inputs)
+    return all(tensor.shape[axis] > 1 for axis in tensor.dynamic_axes if axis or is_length)
 
 
 def _pinned_shapes(
@@ -72,6 +76,10 @@ def _pinned_shapes(
         ir.Value(name=tensor.name, type=ir.TensorType(tensor.dtype), shape=ir.Shape(_declared_shape(tensor)))
         for tensor in tensors
     ]
+    lengths = [value for value, one in zip(values, tensors, strict=True) if _is_open_length(one, tensors)]
+    for number, value in enumerate(lengths, 1):
+        # A leading size with such a name is never taken for a batch.
+        value.shape = ir.Shape(["length" if len(lengths) == 1 else f"length_{number}"])
     only_inputs = ir.Model(ir.Graph(values, [], nodes=[]), ir_version=10)
     assumptions = pin_inputs(only_inputs, inputs, {}, keep_dynamic=False, samples=samples)
     return [tuple((value.shape or ir.Shape(())).numpy()) for value in values], assumptions
