@@ -9,8 +9,8 @@ of its own for it.
 
 import onnx_ir as ir
 
-from npusweep.freezing.canonical.normalisations import power_of
 from npusweep.freezing.canonical.operands import before_casts, is_constant
+from npusweep.freezing.canonical.statistics import power_of
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand, private_producer, producer
 from npusweep.freezing.rules.expressions import both_ways

@@ -28,10 +28,11 @@ def is_affordable(new_bytes: int, old: ir.Value | None) -> bool:
 
 
 def scalar(editor: Editor, value: ir.Value | None) -> float | None:
-    array = editor.fact(value).array
-    return (
-        float(array.item()) if array is not None and array.size == 1 and array.dtype.kind in "iuf" else None
-    )
+    fact = editor.fact(value)
+    if (array := fact.array) is None or array.size != 1:
+        return None
+    # NumPy doesn't count bfloat16 among its floats.
+    return float(array.item()) if array.dtype.kind in "iuf" or fact.dtype == ir.DataType.BFLOAT16 else None
 
 
 def is_near(number: float | None, expected: float) -> bool:

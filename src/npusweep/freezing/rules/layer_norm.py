@@ -20,14 +20,16 @@ from npusweep.freezing.rules.rule import Refused, RuleResult, Rules, needs_opset
 from npusweep.operators.arithmetic import reduced_axes
 from npusweep.operators.table import OPERATORS
 from npusweep.shapes import dims
-from npusweep.shapes.facts import attribute
+from npusweep.shapes.facts import Call, attribute
 
 
 def first_reduced_axis(editor: Editor, node: ir.Node | None) -> int | None:
+    """None also for a reduction that drops its axes."""
+    return first_trailing_axis(editor.call(node)) if node and attribute(node, "keepdims", 1) else None
+
+
+def first_trailing_axis(call: Call) -> int | None:
     """Where a reduction over the trailing axes starts, counted from the end."""
-    if node is None or not attribute(node, "keepdims", 1):
-        return None
-    call = editor.call(node)
     axes, shape = reduced_axes(call), call.shape()
     if not axes or any(shape[axis] != 1 for axis in range(axes[0], len(shape)) if axis not in axes):
         return None
