@@ -147,3 +147,28 @@ def test_weights_whose_file_is_gone_are_unknown(tmp_path):
     tensor = in_a_file(ir.Tensor(pruned(64, 64)), tmp_path)
     (tmp_path / "weights.bin").unlink()
     assert zero_share(tensor) is None
+
+
+LAYERS = {
+    "MatMul": "y = MatMul(x, w)",
+    "Gemm": "y = Gemm(x, w)",
+    "Gemm with transB": "y = Gemm<transB=1>(x, turned)",
+    "Transpose": "t = Transpose(turned) y = MatMul(x, t)",
+    "Reshape": "r = Reshape(by_head, sizes) y = MatMul(x, r)",
+    "first operand": "t = Transpose(x) p = MatMul(turned, t) y = Transpose(p)",
+}
+
+
+@pytest.mark.parametrize("level", ["disabled", "all"])
+@pytest.mark.parametrize("external", [False, True])
+@pytest.mark.parametrize(("depth", "columns"), [(48, 40), (640, 640), (2500, 200)])
+@pytest.mark.parametrize("layer", LAYERS)
+def test_floats_are_rounded_for_each_output_channel(layer, depth, columns, external, level, tmp_path):
+    """A quarter of the inputs have tiny weights, which rounding each stored row by itself would keep."""
+    w = np.random.default_rng(0).uniform(1, 2, (depth, columns)).astype(np.float32)
+    w[::4] /= 1000
+    given = {"w": w, "turned": w.T.copy(), "by_head": w.reshape(depth, 4, -1), "sizes": np.int64([depth, -1])}
+    model = product(LAYERS[layer], depth, **given)
+    graph = graph_of(model, tmp_path, level, external=external)
+    [node] = [node for node in graph.nodes if node.op in ("MatMul", "Gemm")]
+    assert [one.zero_share for one in graph.inputs_of(node) if one.constant] == [0.25]

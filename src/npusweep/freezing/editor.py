@@ -18,6 +18,7 @@ from npusweep.freezing.node_order import NodeOrder
 from npusweep.graph.shape_inference import Inference, evaluate
 from npusweep.graph.sparsity import DERIVATION
 from npusweep.graph.unique_names import Names
+from npusweep.operators.movement import permutation
 from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, Array, Call, Fact
 from npusweep.shapes.onnx_definitions import takes_type
@@ -242,7 +243,8 @@ class Editor:
             self._restore([new])
         if new in self._deferred and (maker := old.producer()) is not None:
             data = maker.inputs if maker.op_type == "Concat" else maker.inputs[:1]
-            weights.note_sources(self._deferred.pop(new), data)
+            order = permutation(self.call(maker)) if maker.op_type == "Transpose" else ()
+            weights.note_sources(self._deferred.pop(new), data, order)
         if old.is_graph_output() and (node := old.producer()) is not None:
             if new.producer() is None or new.graph is not node.graph or new.is_graph_output():
                 is_linked = node.op_type == "Identity" and node.inputs[0] is new

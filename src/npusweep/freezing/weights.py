@@ -65,7 +65,9 @@ def paging_out(deferred: ir.LazyTensor, sources: Sequence[ir.ExternalTensor]) ->
     return ir.LazyTensor(read, deferred.dtype, deferred.shape)
 
 
-def note_sources(deferred: ir.TensorProtocol, values: Iterable[ir.Value | None]) -> None:
+def note_sources(
+    deferred: ir.TensorProtocol, values: Iterable[ir.Value | None], order: Sequence[int] = ()
+) -> None:
     """Record which weights a deferred tensor is made of, so that its zeros are counted without computing it.
 
     It is cheap if freezing would have computed it at once, had its sources been inside the model's file.
@@ -75,7 +77,7 @@ def note_sources(deferred: ir.TensorProtocol, values: Iterable[ir.Value | None])
     is_cheap = all(stored_bytes(source) <= HEAVY_BYTES for source in sources)
     is_cheap &= all(derivation is None or derivation.is_cheap for derivation in earlier)
     if sources:
-        deferred.meta[DERIVATION] = Derivation(sources, is_cheap)
+        deferred.meta[DERIVATION] = Derivation(sources, is_cheap, tuple(order))
 
 
 def compact(array: Array) -> Array:

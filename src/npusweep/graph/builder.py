@@ -9,11 +9,13 @@ import onnx_ir as ir
 from npusweep.errors import ModelError
 from npusweep.graph.compute_graph import ComputeNode, Tensor
 from npusweep.graph.node_names import node_label
+from npusweep.graph.output_channels import output_channels
 from npusweep.graph.sparsity import zero_share
 from npusweep.graph.static_shapes import StaticShapes
 from npusweep.graph.unique_names import Names
 from npusweep.operators import kinds
 from npusweep.operators.kinds import NodeKind, Shape
+from npusweep.shapes import dims
 from npusweep.shapes.facts import SMALL_ELEMENTS, UNKNOWN
 
 
@@ -34,10 +36,16 @@ class GraphBuilder:
             if value.const_value is None:
                 raise ModelError(f"the value '{value.name}' is read before anything makes it.")
             weight = self.new_tensor(value)
-            if (share := zero_share(value.const_value)) is not None:
+            if (share := self.zero_share_of(value, value.const_value)) is not None:
                 weight = replace(weight, zero_share=share)
             self.tensors[value] = self.constant(weight)
         return self.tensors[value]
+
+    def zero_share_of(self, value: ir.Value, content: ir.TensorProtocol) -> float | None:
+        return zero_share(content, channels=output_channels(value, self._known_shape))
+
+    def _known_shape(self, value: ir.Value) -> Shape:
+        return dims.static(self.shapes.facts.get(value, UNKNOWN).shape) or ()
 
     def new_tensor(self, value: ir.Value) -> Tensor:
         dtype = self.shapes.facts.get(value, UNKNOWN).dtype

@@ -15,7 +15,6 @@ from npusweep.graph.node_names import node_label, operator_name
 from npusweep.graph.settled_sizes import Basis
 from npusweep.graph.shape_inference import is_unknown
 from npusweep.graph.size_notes import loop_note, size_notes, some
-from npusweep.graph.sparsity import zero_share
 from npusweep.graph.spelled_nodes import spell
 from npusweep.graph.spelled_parts import PartLowering
 from npusweep.graph.static_shapes import StaticShapes
@@ -187,7 +186,7 @@ class _Lowering:
             if value.name:
                 result = as_stored(self._builder.new_tensor(value), op, inputs, scale_bytes)
                 if content is not None:
-                    result = replace(result, zero_share=zero_share(content))
+                    result = replace(result, zero_share=self._builder.zero_share_of(value, content))
                 self._builder.tensors[value] = self._builder.constant(result)
 
     def _if(self, node: ir.Node) -> None:

@@ -1,6 +1,7 @@
 """How many of a weight's values are zero once it is quantised, which decides how well it compresses.
 
-The share comes from a bounded sample, which is the same wherever the weight is stored.
+The share comes from a bounded sample, which is the same wherever the weight is stored, and whichever of
+its axes has the output channels.
 """
 
 import math
@@ -13,6 +14,7 @@ import numpy as np
 import onnx_ir as ir
 from numpy.typing import NDArray
 
+from npusweep.graph.output_channels import Channels
 from npusweep.shapes.facts import Array
 from npusweep.shapes.onnx_values import is_unread, tensor_shape
 
@@ -21,6 +23,8 @@ _FEWEST_VALUES = 256
 _SAMPLED_ROWS = 64
 # A longer row is sampled in runs of neighbours, so that a regular pattern of pruning shows as it is.
 _SAMPLED_RUNS, _RUN_LENGTH = 512, 256
+# Sampling a column reads every row. A larger weight is sampled and rounded by its stored rows instead.
+_MOST_VALUES_READ_ACROSS = 1 << 22
 # The key of a deferred tensor's `Derivation` in its `meta`.
 DERIVATION = "npusweep.derivation"
 
@@ -31,11 +35,14 @@ class Derivation(NamedTuple):
     sources: tuple[ir.TensorProtocol, ...]
     # Whether it is cheap to compute. Otherwise its sources are sampled in its place.
     is_cheap: bool
+    # For each of its axes, the axis of the sources that it comes from. Empty if they keep their order.
+    order: tuple[int, ...] = ()
 
 
-def zero_share(tensor: ir.TensorProtocol, bits: int = 8) -> float | None:
-    """None for weights that are unreadable, tiny or all alike. Floats are rounded to int8 per leading index.
+def zero_share(tensor: ir.TensorProtocol, bits: int = 8, channels: Channels | None = None) -> float | None:
+    """None for weights that are unreadable, tiny or all alike.
 
+    Floats are rounded to int8 for each output channel, which by default lie along the first axis.
     A tensor of bytes may hold several values of fewer `bits` in each.
     """
     shape, dtype = tensor_shape(tensor), tensor.dtype
@@ -43,16 +50,21 @@ def zero_share(tensor: ir.TensorProtocol, bits: int = 8) -> float | None:
         return None
     if not (dtype.is_floating_point() or dtype.is_integer() or dtype == ir.DataType.BOOL):
         return None
+    if channels is None or dtype.is_integer() or math.prod(shape) > _MOST_VALUES_READ_ACROSS:
+        channels = Channels.along(shape, 0)
     if not is_unread(tensor):
-        return _share_in(_sample(tensor), dtype, bits)
+        return _share_in(_sample(tensor, channels), dtype, bits)
     derivation: Derivation | None = tensor.meta.get(DERIVATION)
     if derivation and not derivation.is_cheap:
-        return mean_share((zero_share(source, bits), source.size) for source in derivation.sources)
+        return mean_share(
+            (zero_share(source, bits, _in_source(channels, shape, source, derivation.order)), source.size)
+            for source in derivation.sources
+        )
     try:
         if isinstance(tensor, ir.ExternalTensor):
-            return _share_in(_sample_of_file(tensor), dtype, bits)
+            return _share_in(_sample_of_file(tensor, channels), dtype, bits)
         with _unmapping(list(_files_behind(tensor))):
-            return _share_in(_sample(tensor), dtype, bits) if derivation else None
+            return _share_in(_sample(tensor, channels), dtype, bits) if derivation else None
     except (OSError, ValueError):
         # Shapes can be had from a model whose weights file is absent. The result's notes then say so.
         return None
@@ -64,6 +76,14 @@ def mean_share(parts: Iterable[tuple[float | None, int]]) -> float | None:
     if len({share for share, _ in known}) < 2:
         return known[0][0] if known else None
     return sum(share * size for share, size in known) / sum(size for _, size in known)
+
+
+def _in_source(
+    channels: Channels, shape: Sequence[int], source: ir.TensorProtocol, order: Sequence[int]
+) -> Channels | None:
+    if not order and source.size == math.prod(shape):
+        return channels
+    return channels.in_source(shape, tensor_shape(source), order or range(len(shape)))
 
 
 def _share_in(sample: Array, dtype: ir.DataType, bits: int) -> float | None:
@@ -91,18 +111,18 @@ def _sampled_columns(rows: int, columns: int) -> slice | NDArray[np.int64]:
     return np.add.outer(starts, np.arange(_RUN_LENGTH)).ravel()
 
 
-def _sample(tensor: ir.TensorProtocol) -> Array:
-    rows = tensor.numpy().reshape(tensor_shape(tensor)[0], -1)
-    return rows[_sampled_rows(len(rows))][:, _sampled_columns(*rows.shape)]
+def _sample(tensor: ir.TensorProtocol, channels: Channels) -> Array:
+    """A row for each sampled output channel."""
+    rows = tensor.numpy().reshape(-1, *channels).swapaxes(0, 1)[_sampled_rows(channels.number)]
+    return rows.reshape(len(rows), -1)[:, _sampled_columns(channels.number, rows[0].size)]
 
 
-def _sample_of_file(tensor: ir.ExternalTensor) -> Array:
+def _sample_of_file(tensor: ir.ExternalTensor, channels: Channels) -> Array:
     """The same elements as `_sample` takes. onnx-ir would unpack the whole of a tensor of under 8 bits."""
-    rows, width_bits = tensor_shape(tensor)[0], tensor.dtype.bitwidth
+    (rows, stride), width_bits = channels, tensor.dtype.bitwidth
     columns = tensor.size // rows
-    positions = np.add.outer(
-        np.arange(rows)[_sampled_rows(rows)] * columns, np.arange(columns)[_sampled_columns(rows, columns)]
-    )
+    outer, inner = np.divmod(np.arange(columns)[_sampled_columns(rows, columns)], stride)
+    positions = np.add.outer(np.arange(rows)[_sampled_rows(rows)] * stride, outer * rows * stride + inner)
     as_bytes = ir.ExternalTensor(
         tensor.location,
         tensor.offset,
@@ -113,13 +133,16 @@ def _sample_of_file(tensor: ir.ExternalTensor) -> Array:
         base_dir=tensor.base_dir,
     )
     with _unmapping([as_bytes]):
-        return _elements_at(positions, as_bytes, width_bits).view(tensor.dtype.numpy())
+        elements = _elements_at(positions, as_bytes, width_bits, is_scattered=stride == columns)
+        return elements.view(tensor.dtype.numpy())
 
 
-def _elements_at(positions: NDArray[np.int64], as_bytes: ir.ExternalTensor, width_bits: int) -> Array:
+def _elements_at(
+    positions: NDArray[np.int64], as_bytes: ir.ExternalTensor, width_bits: int, *, is_scattered: bool
+) -> Array:
     """Each element's bits, as an item of whole bytes. ONNX packs narrow elements from the lowest bit up."""
     content = as_bytes.numpy()
-    if as_bytes.raw is not None and hasattr(mmap, "MADV_RANDOM"):
+    if is_scattered and as_bytes.raw is not None and hasattr(mmap, "MADV_RANDOM"):
         # Reading ahead would fetch most of the file from disk.
         as_bytes.raw.madvise(mmap.MADV_RANDOM)
     if width_bits >= 8:
