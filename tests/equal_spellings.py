@@ -50,9 +50,9 @@ def model(shape, body, opset=17, dtype="float", inputs=(), **constants):
 
 
 def weights(name, shape):
-    """None is near zero, because the share of zeros is estimated by rows, which transposing changes."""
+    """Normally distributed, so that a few round to zero."""
     random = np.random.default_rng(list(name.encode()))
-    values = random.uniform(0.5, 1.5, shape) * random.choice([-1, 1], shape)
+    values = random.standard_normal(shape)
     return (values / math.prod(shape) ** (0.25 if len(shape) > 1 else 0)).astype(np.float32)
 
 
@@ -114,6 +114,34 @@ def rms_normalization(random):
 
 
 @family
+def rms_normalization_by_other_reductions(random):
+    at = Tokens(random)
+    count, root = at.width, at.width**0.5
+    finish = "v = Add(m, 1e-9); s = Sqrt(v); n = Div(a, s); b = Mul(n, gamma)"
+    dropped = "p = Mul(a, a); d = ReduceMean<axes=[-1], keepdims=0>(p)"
+    length = "l = ReduceL2<axes=[-1]>(a)"
+    return [
+        at("b = RMSNormalization<epsilon=1e-9>(a, gamma)", 23),
+        at(f"t = ReduceSumSquare<axes=[-1]>(a); m = Div(t, {count}); {finish}"),
+        at(f"{length}; t = Mul(l, l); m = Mul(t, {1 / count}); {finish}"),
+        at(f"{length}; r = Div(l, {root}); m = Pow(r, 2); {finish}"),
+        at(f"{length}; s = Mul(l, {1 / root}); n = Div(a, s); b = Mul(n, gamma)"),
+        at(f"{length}; u = Div(a, l); n = Mul(u, {root}); b = Mul(n, gamma)"),
+        at(f"{length}; i = Div({root}, l); n = Mul(a, i); b = Mul(n, gamma)"),
+        at(f"{dropped}; m = Unsqueeze(d, [-1]); {finish}"),
+        at(
+            f"{dropped}; v = Add(d, 1e-9); i = Pow(v, -0.5); u = Unsqueeze(i, [2]);"
+            "n = Mul(a, u); b = Mul(n, gamma)"
+        ),
+        at(
+            f"l = ReduceL2<keepdims=0>(a, [2]); r = Div(l, {root}); s = Reshape(r, [1, -1, 1]);"
+            "n = Div(a, s); b = Mul(n, gamma)",
+            18,
+        ),
+    ]
+
+
+@family
 def rms_normalization_without_a_scale(random):
     at = Tokens(random)
     return [
@@ -156,6 +184,11 @@ def layer_normalization(random):
         at(f"{root}; n = Div(d, s); {affine}"),
         at(f"{root}; i = Reciprocal(s); n = Mul(d, i); {affine}"),
         at(f"{centred}; g = SimplifiedLayerNormalization<epsilon=1e-5>(d, gamma); b = Add(g, beta)"),
+        at(
+            "k = ReduceMean<axes=[-1], keepdims=0>(a); u = Unsqueeze(k, [2]); d = Sub(a, u);"
+            f"t = ReduceSumSquare<axes=[-1], keepdims=0>(d); m = Div(t, {at.width}); v = Add(m, 1e-5);"
+            f"r = Sqrt(v); s = Unsqueeze(r, [2]); n = Div(d, s); {affine}"
+        ),
         # Keras, and so TFLite
         at(
             f"{root}; i = Reciprocal(s); g = Mul(i, gamma); l = Mul(a, g); r = Mul(u, g); t = Sub(beta, r);"
@@ -353,6 +386,29 @@ def split(random):
         at(f"l, r = Split<axis=1, split=[{half}, {half}]>(a); {join}", 11),
         at(f"l, r = Split<axis=1>(a, [{half}, {half}]); {join}", 13),
         at(f"r = Slice(a, [{half}], [9999], [1]); l = Slice(a, [0], [{half}], [1]); {join}"),
+    ]
+
+
+@family
+def slice_assignment(random):
+    at = Image(random)
+    grid = np.moveaxis(np.indices((1, 4, at.side, at.side)), 0, -1)
+    band = "l = Slice(a, [0], [4], [1]); t = Tanh(l)"
+    return [
+        at(f"{band}; r = Slice(a, [4], [9999], [1]); b = Concat<axis=1>(t, r)"),
+        at(f"{band}; b = ScatterND(a, grid, t)", grid=grid),
+    ]
+
+
+@family
+def fused_convolution(random):
+    at = Image(random)
+    kernel = {"kernel": (at.channels, at.channels, 3, 3)}
+    padded = "p = Pad(a, [0, 0, 1, 1, 0, 0, 1, 1])"
+    fused = 'com.microsoft.FusedConv<activation="Clip", activation_params=[0.0, 6.0]>'
+    return [
+        at("c = Conv<pads=[1, 1, 1, 1]>(a, kernel, bias); s = Add(c, a); b = Clip(s, 0, 6)", **kernel),
+        at(f"{padded}; b = {fused}(p, kernel, bias, a)", **kernel),
     ]
 
 

@@ -1,5 +1,6 @@
 """Equal spellings cost the same on every device. onnxruntime is the judge of which spellings are equal."""
 
+import ml_dtypes
 import numpy as np
 import onnx
 import pytest
@@ -155,6 +156,19 @@ def test_an_einsum_runs_on_the_npu_at_every_level():
         ("p = Mul(x, x); m = ReduceMean<axes=[-1]>(p); s = Sqrt(m); y = Mul(x, s)", "RMSNormalization"),
         ("p = Mul(z, z); m = ReduceMean<axes=[-1]>(p); s = Sqrt(m); y = Div(x, s)", "RMSNormalization"),
         ("p = Mul(x, x); m = ReduceMean<axes=[0]>(p); s = Sqrt(m); y = Div(x, s)", "RMSNormalization"),
+        *(
+            (f"{root}; y = Div(x, s)", "RMSNormalization")
+            for root in (
+                "s = ReduceL2<axes=[-1]>(x)",
+                "s = ReduceSumSquare<axes=[-1]>(x)",
+                "l = ReduceL1<axes=[-1]>(x); s = Div(l, 4)",
+                "l = ReduceL2<axes=[-1]>(x); r = Div(l, 4); s = Add(r, 0.1)",
+                "l = ReduceL2<axes=[-1]>(x); r = Div(l, 4); s = Sqrt(r)",
+                "p = Mul(x, x); m = ReduceMean<axes=[-1]>(p); c = Clip(m, 0, 0.5); s = Sqrt(c)",
+                "p = Mul(x, x); m = ReduceMean<axes=[-1]>(p); c = Max(m, 0.5); s = Sqrt(c)",
+                "l = ReduceL2<axes=[-1], keepdims=0>(x); r = Div(l, 4); s = Reshape(r, [1, 1, 16])",
+            )
+        ),
         ("e = Exp(x); s = ReduceSum(z, [-1]); y = Div(e, s)", "Softmax"),
         ("e = Erf(x); g = Add(e, 1); p = Mul(x, g); y = Mul(p, 0.5)", "Gelu"),
         ("s = Add(x, 2); c = Clip(s, 0, 6); p = Mul(x, c); y = Div(p, 6)", "HardSwish"),
@@ -164,6 +178,32 @@ def test_an_einsum_runs_on_the_npu_at_every_level():
 def test_what_only_resembles_a_pattern_is_left(body, single):
     graph = graph_of(model((2, 8, 16), body, inputs={"z": (2, 8, 16)}))
     assert single not in {node.op for node in graph.nodes}
+
+
+def in_bfloat16(proto):
+    for value in (*proto.graph.input, *proto.graph.output):
+        value.type.tensor_type.elem_type = onnx.TensorProto.BFLOAT16
+    for tensor in proto.graph.initializer:
+        if tensor.data_type == onnx.TensorProto.FLOAT:
+            narrow = onnx.numpy_helper.to_array(tensor).astype(ml_dtypes.bfloat16)
+            tensor.CopyFrom(onnx.numpy_helper.from_array(narrow, tensor.name))
+    return proto
+
+
+@pytest.mark.parametrize(
+    "family",
+    [
+        *("rms_normalization", "rms_normalization_by_other_reductions", "layer_normalization"),
+        *("gelu", "hard_swish", "silu", "mish", "relu6", "leaky_relu", "softmax", "square"),
+    ],
+)
+def test_patterns_are_found_with_bfloat16_constants(family):
+    """onnxruntime can't run these, so they are the rounded copies of spellings that it found equal."""
+    spellings = FAMILIES[family](np.random.default_rng(2))
+    graphs = [graph_of(in_bfloat16(one)) for one in spellings if one.opset_import[0].version >= 13]
+    first, *others = (costs(graph, FEW_DEVICES) for graph in graphs)
+    for at, other in enumerate(others, 1):
+        assert other == pytest.approx(first, rel=1e-9), f"spelling {at}"
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -4,24 +4,25 @@ The optimiser pads every convolution's channels to whole blocks, with weights of
 model's. The true count shows where a tensor enters or leaves the layout, and otherwise only in the zeros.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import onnx_ir as ir
 
 from npusweep.graph.node_names import operator_name
-from npusweep.graph.static_shapes import StaticShapes
-from npusweep.operators.spellings.convolutions import BLOCK_SIZES, BLOCKED_DOMAIN
+from npusweep.operators.spellings.convolutions import BLOCK_SIZES, BLOCKED_DOMAIN, BLOCKED_MUL
 from npusweep.operators.table import entry_of
-from npusweep.shapes.facts import attribute
+from npusweep.shapes.dims import Shape
+from npusweep.shapes.facts import Array, attribute
 
 _CONV, _ENTRY, _EXIT = (f"{BLOCKED_DOMAIN}.{op}" for op in ("Conv", "ReorderInput", "ReorderOutput"))
 _RESIDUAL_INPUT = 3
+_TINY = np.finfo(float).tiny
 
 
 class FillerChannels:
-    def __init__(self, shapes: StaticShapes) -> None:
-        self._shapes = shapes
+    def __init__(self, shape_of: Callable[[ir.Value], Shape]) -> None:
+        self._shape_of = shape_of
         self._fillers: dict[ir.Value, int] = {}
 
     def of(self, node: ir.Node) -> tuple[int, int]:
@@ -39,9 +40,9 @@ class FillerChannels:
             self._fillers.update(dict.fromkeys(alike, fillers))
         return self._fillers[value]
 
-    def _channels(self, value: ir.Value) -> int:
-        shape = self._shapes.shape_of(value)
-        return shape[1] if len(shape) > 2 else 0
+    def _channels(self, value: ir.Value, axis: int = 1) -> int:
+        shape = self._shape_of(value)
+        return size if len(shape) > 2 and isinstance(size := shape[axis], int) else 0
 
     def _with_the_same_channels(self, start: ir.Value) -> list[ir.Value]:
         found, pending = {start: None}, [start]
@@ -57,10 +58,13 @@ class FillerChannels:
     def _stated_channels(self, value: ir.Value) -> Iterator[int]:
         maker = value.producer()
         if maker is not None and operator_name(maker) == _ENTRY and (source := maker.inputs[0]) is not None:
-            yield self._shapes.shape_of(source)[-1 if attribute(maker, "channels_last", 0) else 1]
+            yield self._channels(source, -1 if attribute(maker, "channels_last", 0) else 1)
         for reader in value.consumers():
             if operator_name(reader) == _EXIT and isinstance(channels := attribute(reader, "channels"), int):
                 yield channels
+            elif operator_name(reader) == "Concat":
+                # The optimiser joins only whole blocks.
+                yield self._channels(value)
 
 
 def _tied_values(node: ir.Node) -> list[ir.Value]:
@@ -77,18 +81,51 @@ def _tied_values(node: ir.Node) -> list[ir.Value]:
 
 def _zero_filters(node: ir.Node | None) -> int | None:
     """How many filters at the end of a convolution's weight are all zero; None if it doesn't show."""
-    weight = node.inputs[1] if node is not None and operator_name(node) == _CONV else None
-    if weight is None or weight.const_value is None:
+    # The factors of a Mul are not filled up with zeros.
+    if node is None or operator_name(node) != _CONV or (node.name or "").endswith(BLOCKED_MUL):
         return None
-    try:
-        values = weight.const_value.numpy()
-    except (OSError, ValueError):
+    if (values := stored_values(node.inputs[1])) is None:
         return None
     counts = []
     for size in BLOCK_SIZES:
         if len(values) % size == 0:
-            # The filters of a block are interleaved, so that they are the fastest axis in memory.
-            used = np.flatnonzero(values[-size:].reshape(-1, size).any(axis=0))
+            used = np.flatnonzero(by_filter(values[-size:], size).any(axis=1))
             counts += [size - 1 - int(used[-1])] if used.size else []
     # A wrong block size mixes true filters with the filler, and so finds less of it.
     return max(counts, default=None)
+
+
+def stored_values(weight: ir.Value | None) -> Array | None:
+    """None if the weight is computed, or if its file is absent."""
+    try:
+        return None if weight is None or weight.const_value is None else weight.const_value.numpy()
+    except (OSError, ValueError):
+        return None
+
+
+def by_filter(values: Array, size: int) -> Array:
+    """A blocked weight with a row for each filter. In memory, the filters of a block are the fastest axis."""
+    return values.reshape(len(values) // size, -1, size).swapaxes(1, 2).reshape(len(values), -1)
+
+
+def block_size(weights: Sequence[ir.Value]) -> int | None:
+    """The size of block that a model's weights were reordered for; None if none fits them.
+
+    The file doesn't state it. A wrong size mixes the filters with each other and with the filler, which evens
+    out their energies. So the size that gives the lowest geometric mean of the energies is taken.
+    """
+    arrays = [values for values in map(stored_values, weights) if values is not None and values.size]
+
+    def evenness(size: int) -> float:
+        energies = (by_filter(_relative_energies(values), size).sum(axis=1) for values in arrays)
+        return sum(float(np.log(one + _TINY).sum()) for one in energies)
+
+    fitting = [size for size in BLOCK_SIZES if all(len(values) % size == 0 for values in arrays)]
+    return min(fitting, key=evenness) if len(fitting) > 1 else next(iter(fitting), None)
+
+
+def _relative_energies(values: Array) -> Array:
+    """Of the last filters. Neighbours in memory share an input channel, whose own strength is divided out."""
+    size = max(BLOCK_SIZES)
+    squares = np.square(values[-size:], dtype=float).reshape(-1, size)
+    return np.asarray(squares / (squares.sum(axis=1, keepdims=True) + _TINY)).reshape(size, -1)

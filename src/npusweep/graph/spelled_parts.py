@@ -21,7 +21,7 @@ from npusweep.shapes import dims
 class PartLowering:
     def __init__(self, builder: GraphBuilder) -> None:
         self._builder = builder
-        self._fillers = FillerChannels(builder.shapes)
+        self._fillers = FillerChannels(builder.shapes.shape_of)
         self._packed: dict[tuple[object, ...], Tensor] = {}
         self._looked_up: dict[tuple[object, ...], list[Tensor]] = {}
 

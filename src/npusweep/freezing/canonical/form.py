@@ -11,6 +11,8 @@ from npusweep.freezing.canonical import (
     products,
     softmax,
 )
+from npusweep.freezing.canonical.blocked_layout import undo_blocked_layout
+from npusweep.freezing.canonical.fused_layers import unfuse_layers
 from npusweep.freezing.canonical.integer_operators import unfuse_integer_operators
 from npusweep.freezing.canonical.quantising import without_quantising_steps
 from npusweep.freezing.editor import Editor
@@ -33,6 +35,7 @@ def _sweep(rules: Rules) -> Callable[[Editor], None]:
 _fuse_single_operators = _sweep([*normalisations.RULES, *activations.SINGLE_OPERATOR_RULES])
 # Patterns are found first, while their steps are as the exporter wrote them.
 _find_patterns = _sweep([*normalisations.RULES, *softmax.RULES, *activations.RULES])
+_respell_scatters = _sweep(movement.SCATTER_RULES)
 _respell = _sweep([*arithmetic.RULES, *products.RULES, *movement.RULES])
 _respell_attention = (
     attention.spell_fused_attention,
@@ -44,16 +47,25 @@ _respell_attention = (
 def to_canonical_form(scratch: Editor, tidying: Sequence[Pass]) -> None:
     """`tidying` are the passes of freezing that an edit may give more to do."""
     start = scratch.edits
+    for undo in (undo_blocked_layout, unfuse_layers, _respell_scatters):
+        _run(scratch, undo)
+    # These forms kept freezing from its work, which is made up before any pattern is looked for.
+    _tidy(scratch, tidying, start)
+    start = scratch.edits
     _run(scratch, unfuse_integer_operators)
     _run(scratch, products.unfuse_products)
     with without_quantising_steps(scratch):
         for rules in (_find_patterns, _respell, *_respell_attention):
             _run(scratch, rules)
-        seen = dict.fromkeys(tidying, start)
-        for step in list(tidying) * _MOST_ROUNDS:
-            if seen[step] != scratch.edits:
-                seen[step] = scratch.edits
-                _run(scratch, step.run)
+        _tidy(scratch, tidying, start)
+
+
+def _tidy(scratch: Editor, tidying: Sequence[Pass], edits_when_tidy: int) -> None:
+    seen = dict.fromkeys(tidying, edits_when_tidy)
+    for step in list(tidying) * _MOST_ROUNDS:
+        if seen[step] != scratch.edits:
+            seen[step] = scratch.edits
+            _run(scratch, step.run)
 
 
 def fuse_spelled_operators(scratch: Editor) -> None:

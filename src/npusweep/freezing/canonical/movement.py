@@ -1,7 +1,9 @@
-"""One spelling for pooling over all positions, and for cutting a tensor into parts.
+"""One spelling for pooling over all positions, and for cutting a tensor into parts and joining them.
 
 ReduceMean or ReduceMax over the spatial axes    →  global pooling
 Slices that together are the whole of a tensor   →  Split
+ScatterND that assigns to a slice                →  Slices and a Concat
+Concat of a constant that repeats over a batch   →  Concat of an Expand, whose source is stored once
 """
 
 import onnx_ir as ir
@@ -9,7 +11,9 @@ import onnx_ir as ir
 from npusweep.freezing.canonical.operands import take_over_name
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand, private_producer, producer
+from npusweep.freezing.rules.repeated_weights import is_repeated
 from npusweep.freezing.rules.rule import Rules
+from npusweep.freezing.rules.scatter import assign_band
 from npusweep.operators.arithmetic import reduced_axes
 from npusweep.operators.movement import permutation, slices
 from npusweep.shapes import dims
@@ -87,7 +91,23 @@ def _slices_as_split(editor: Editor, node: ir.Node) -> bool:
     return True
 
 
+def _join_one_copy(editor: Editor, node: ir.Node) -> bool:
+    """Folding the Expand of a class token leaves a copy for each item of the batch."""
+    inputs = list(node.inputs)
+    for at, value in enumerate(inputs):
+        items = editor.array(value) if value is not None and value.is_initializer() else None
+        if value is None or items is None or items.ndim < 2 or len(items) < 2 or not items.size:
+            continue
+        # One number that fills a tensor stands in for a weight of the full size.
+        if is_repeated(items) and (items[0] != items.flat[0]).any():
+            once = editor.constant(items[:1], value.name)
+            inputs[at] = editor.add(node, "Expand", [once, editor.ints(items.shape)])
+    return inputs != list(node.inputs) and editor.set_inputs(node, inputs)
+
+
+SCATTER_RULES: Rules = [(["ScatterND"], assign_band)]
 RULES: Rules = [
+    (["Concat"], _join_one_copy),
     (_GLOBAL_POOLS, _reduction_as_global_pool),
     (["Slice"], _slices_as_split),
 ]

@@ -70,7 +70,7 @@ def _lift(editor: Editor, dequantiser: ir.Node, pairs: dict[ir.Value, _Pair]) ->
     maker = source.producer()
     if maker is None or maker.graph is not quantiser.graph:
         return
-    if _stands_for_relu6(editor, quantiser):
+    if _stands_for_relu6(editor, quantiser, dequantiser):
         source = editor.add(quantiser, "Clip", *clip_operands(editor, source, 0, 6))
     kept = pairs.setdefault(source, _Pair(quantiser, dequantiser))
     # A second pair that changes the width does work, and stays.
@@ -84,15 +84,22 @@ def _lift(editor: Editor, dequantiser: ir.Node, pairs: dict[ir.Value, _Pair]) ->
     editor.edits += 1
 
 
-def _stands_for_relu6(editor: Editor, quantiser: ir.Node) -> bool:
-    """onnxruntime's quantiser drops the Clip of `Clip(x + 3, 0, 6)`, since the integers' range does that."""
+def _stands_for_relu6(editor: Editor, quantiser: ir.Node, dequantiser: ir.Node) -> bool:
+    """onnxruntime's quantiser drops the Clip of `Clip(x + 3, 0, 6)`, since the integers' range does that.
+
+    Of `Min(Relu(x + 3), 6)` it drops only the Relu, and the range may then end above 6.
+    """
     if not any(scalar(editor, addend) == 3 for _, addend in both_ways(producer(quantiser.inputs[0], "Add"))):
         return False
     step, zero_point = scalar(editor, quantiser.inputs[1]), editor.array(optional_operand(quantiser, 2))
     if step is None or zero_point is None or zero_point.size != 1 or zero_point.dtype.kind not in "iu":
         return False
     limits = np.iinfo(zero_point.dtype)
-    return zero_point.item() == limits.min and step * (limits.max - limits.min) <= _RELU6_TOP
+    is_capped = all(
+        reader.op_type == "Min" and any(scalar(editor, bound) == 6 for bound in reader.inputs)
+        for reader in dequantiser.outputs[0].consumers()
+    )
+    return zero_point.item() == limits.min and (is_capped or step * (limits.max - limits.min) <= _RELU6_TOP)
 
 
 def _put_back(editor: Editor, value: ir.Value, pair: _Pair) -> None:

@@ -77,7 +77,7 @@ def _first_copy(editor: Editor, node: ir.Node, value: ir.Value, axes: list[int])
             axes = [axis for axis in axes if axis != scaled_axis]
     whole = once = tensor.numpy()
     for axis in axes:
-        if _is_repeated(np.moveaxis(once, axis, 0)):
+        if is_repeated(np.moveaxis(once, axis, 0)):
             once = once.take([0], axis)
     # One number that fills a tensor stands in for a weight of the full size.
     if once is whole or (once == once.flat[0]).all() or not is_affordable(once.nbytes, stored):
@@ -88,7 +88,7 @@ def _first_copy(editor: Editor, node: ir.Node, value: ir.Value, axes: list[int])
     return editor.add(node, "DequantizeLinear", [smaller, *step.inputs[1:]], dict(step.attributes))
 
 
-def _is_repeated(items: Array) -> bool:
+def is_repeated(items: Array) -> bool:
     """The first few values settle it for nearly every weight."""
     first, second = (item.flat[:_FIRST_COMPARED].tobytes() for item in items[:2])
     return first == second and all(item.tobytes() == items[0].tobytes() for item in items[1:])

@@ -28,10 +28,14 @@ def _grid(editor: Editor, value: ir.Value) -> Array | None:
     return None if node is None else editor.computed(node, lambda source: _grid(editor, source))
 
 
-def _assign_band(editor: Editor, node: ir.Node) -> RuleResult:
+def _assign_computed_band(editor: Editor, node: ir.Node) -> RuleResult:
+    """With stored indices the ScatterND is a single node already."""
+    return not is_literal(operand(node, 1)) and assign_band(editor, node)
+
+
+def assign_band(editor: Editor, node: ir.Node) -> RuleResult:
     data, indices, updates = (operand(node, index) for index in range(3))
-    # With stored indices the ScatterND is a single node already.
-    if is_literal(indices) or attribute(node, "reduction", "none") != "none":
+    if attribute(node, "reduction", "none") != "none":
         return False
     whole, band = dims.static(editor.shape(data)), dims.static(editor.shape(updates))
     if whole is None or band is None or len(whole) != len(band):
@@ -79,4 +83,4 @@ def _slice_of_concat(editor: Editor, node: ir.Node) -> bool:
     return False
 
 
-RULES: Rules = [(["ScatterND"], _assign_band), (["Slice"], _slice_of_concat)]
+RULES: Rules = [(["ScatterND"], _assign_computed_band), (["Slice"], _slice_of_concat)]

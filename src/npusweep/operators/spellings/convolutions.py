@@ -11,7 +11,7 @@ BLOCKED_DOMAIN = "com.microsoft.nchwc"
 # The channels in a block. The processor that optimised the model chose one, and the file doesn't say which.
 BLOCK_SIZES = (8, 16)
 # The optimiser does these operators as depthwise convolutions, and says so only in the node's name.
-_SCALING_SUFFIXES = ("_bn_nchwc", "_mul_nchwc")
+BLOCKED_NORMALIZATION, BLOCKED_MUL = "_bn_nchwc", "_mul_nchwc"
 
 
 def _channels_first(s: Speller, x: Term) -> Term:
@@ -59,7 +59,7 @@ def channels_last(op_type: str, operands: tuple[int, ...], s: Speller) -> list[T
 
 
 def blocked_conv(s: Speller) -> list[Term]:
-    if (s.call.node.name or "").endswith(_SCALING_SUFFIXES):
+    if (s.call.node.name or "").endswith((BLOCKED_NORMALIZATION, BLOCKED_MUL)):
         x = s.input(0)
         scaled = s.op("BatchNormalization", x, s.input(1), s.optional(2), shape=x.shape)
         return [activated(s, added(s, scaled, s.optional(3), "add"), s.text("activation"))]
