@@ -79,14 +79,14 @@ def is_half_precision_weight(value: ir.Value | None) -> bool:
     pending = list(cast.outputs)
     while pending:
         for reader, index in pending.pop().uses():
-            if _reads_as_weights(reader, index):
+            if reads_as_weights(reader, index):
                 return True
             if index == 0 and operator_name(reader) in REARRANGING_ONE:
                 pending += reader.outputs
     return False
 
 
-def _reads_as_weights(reader: ir.Node, index: int) -> bool:
+def reads_as_weights(reader: ir.Node, index: int) -> bool:
     op = _plain_name(reader)
     if Trait.LOOKS_UP in entry_of(op).traits:
         return index == 0

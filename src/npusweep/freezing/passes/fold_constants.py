@@ -25,7 +25,7 @@ from npusweep.freezing.graph_queries import (
     operand,
     producer,
 )
-from npusweep.freezing.narrow_types import REARRANGING_ONE, is_half_precision_weight
+from npusweep.freezing.narrow_types import REARRANGING_ONE, is_half_precision_weight, reads_as_weights
 from npusweep.freezing.rules.expressions import GROWTH_BYTES
 from npusweep.freezing.rules.rule import Refused, needs_opset
 from npusweep.freezing.weights import FLOATS
@@ -151,7 +151,18 @@ def _is_foldable(editor: Editor, node: ir.Node) -> bool:
     # A device wants a weight as narrow as it is stored, and a quantised one with its scale.
     if node.op_type == "DequantizeLinear" or is_stand_in(node) or is_half_precision_weight(node.outputs[0]):
         return False
-    return is_deterministic(node) or node.op_type in RANDOM_OPERATORS
+    return (is_deterministic(node) or node.op_type in RANDOM_OPERATORS) and not _turns_a_tied_weight(node)
+
+
+def _turns_a_tied_weight(node: ir.Node) -> bool:
+    """Whether two layers share a weight, one through this Transpose. Folding would store the weight twice."""
+    if node.op_type != "Transpose":
+        return False
+    direct, turned = (
+        {use.node for use in value.uses() if reads_as_weights(*use)}
+        for value in (operand(node), node.outputs[0])
+    )
+    return bool(turned and direct - turned)
 
 
 def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtocol] | Refused:
