@@ -81,6 +81,20 @@ def test_either_size_of_block_is_undone(block):
     assert figures(copy) == pytest.approx(figures(plain), rel=1e-9)
 
 
+@pytest.mark.parametrize(
+    ("body", "channels"),
+    [
+        ("y = DOMAIN.Conv(x, w, short)", 16),
+        ("a = DOMAIN.Conv(x, w); y = DOMAIN.ReorderOutput<channels=40>(a)", 40),
+        ("y = DOMAIN.ReorderOutput<channels=5>(x)", 5),
+    ],
+)
+def test_a_layout_that_the_optimiser_would_not_write_is_costed_as_it_stands(body, channels):
+    proto = model((1, 16, 8, 8), body.replace("DOMAIN", "com.microsoft.nchwc"), w=(16, 16, 1, 1), short=(5,))
+    proto.opset_import.append(onnx.helper.make_opsetid("com.microsoft.nchwc", 1))
+    assert lower(freeze(load(proto), verify=False)).nodes[-1].kind.shape == (1, channels, 8, 8)
+
+
 @pytest.mark.parametrize("name", ["unet", "nhwc_cnn"])
 def test_an_optimised_copy_of_a_network_costs_the_same(name, shared, tmp_path):
     COPIES["all"](source := shared / f"models/{name}.onnx", tmp_path / "blocked.onnx")

@@ -20,7 +20,12 @@ from npusweep.freezing.graph_queries import operand, optional_operand
 from npusweep.graph.aliases import channels_to_back, channels_to_front
 from npusweep.graph.blocked_channels import FillerChannels, block_size, by_filter, stored_values
 from npusweep.operators.entry import Trait
-from npusweep.operators.spellings.convolutions import BLOCKED_DOMAIN, BLOCKED_MUL, BLOCKED_NORMALIZATION
+from npusweep.operators.spellings.convolutions import (
+    BLOCK_SIZES,
+    BLOCKED_DOMAIN,
+    BLOCKED_MUL,
+    BLOCKED_NORMALIZATION,
+)
 from npusweep.operators.table import entry_of
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, attribute
@@ -53,7 +58,15 @@ def undo_blocked_layout(editor: Editor) -> None:
 def _fits(editor: Editor, node: ir.Node) -> bool:
     if len(editor.shape(node.outputs[0]) or ()) != len(_AXES) or not has_a_standard_activation(node):
         return False
-    return node.op_type != "Conv" or all(one is None or one.is_initializer() for one in node.inputs[1:3])
+    if node.op_type == "ReorderOutput":
+        blocked = dims.static(editor.shape(node.inputs[0]))
+        is_filled_up = blocked is None or 0 <= blocked[1] - attribute(node, "channels") < max(BLOCK_SIZES)
+        return is_filled_up and operand(node).producer() is not None
+    if node.op_type != "Conv":
+        return True
+    weight, bias = operand(node, 1), optional_operand(node, 2)
+    has_a_bias_each = bias is None or editor.shape(bias) == (editor.shape(weight) or ())[:1]
+    return has_a_bias_each and all(one.is_initializer() for one in filter(None, (weight, bias)))
 
 
 def _nodes_in_the_layout(editor: Editor) -> list[ir.Node]:
