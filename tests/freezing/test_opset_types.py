@@ -7,7 +7,7 @@ import pytest
 from onnx_text import as_model, operators, parse, run
 
 from npusweep import ModelError, freeze, load
-from npusweep.freezing.runtime import open_session
+from npusweep.shapes.sessions import open_session
 
 
 def frozen_validly(model):

@@ -37,6 +37,11 @@ def lower(
     """
     own = model if isinstance(model, Model) else model.model
     own = own if samples is None else replace(own, samples=samples)
+    if (sized := own.at_sizes(sizes or {})) is not own:
+        again = None if isinstance(model, Model) else model.freeze_again
+        return lower(sized if again is None else again(sized), sizes=sizes)
+    if sizes and own.converted_sizes:
+        sizes = {name: shape for name, shape in sizes.items() if name not in own.converted_sizes.pinned}
     if isinstance(model, Model):
         return lower_at_known_sizes(own, from_onnx.lower, sizes or {})
     return lower_at_known_sizes(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -62,3 +63,5 @@ class FrozenModel:
     source: Model | None = field(default=None, repr=False, compare=False)
     # Whether a node of the source didn't fit its inputs, which freezing may have merged away.
     may_hide_misfits: bool = False
+    # Freezes another conversion of the same TFLite file in the same way, without verifying it.
+    freeze_again: Callable[[Model], FrozenModel] | None = field(default=None, repr=False, compare=False)

@@ -7,6 +7,7 @@ changes the outputs is left out, and the rest start again. The device's rewrites
 import dataclasses
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import onnx_ir as ir
 
@@ -103,6 +104,15 @@ def freeze(
         source=model,
         may_hide_misfits=attempt.had_misfits and not is_changed_on_purpose,
     )
+    if model.converted_sizes is not None:
+        again = partial(
+            freeze,
+            config=config,
+            optimization=optimization,
+            custom_optimizers=custom_optimizers,
+            verify=False,
+        )
+        frozen = dataclasses.replace(frozen, freeze_again=again)
     if verification.verdict == "different" and not verification.intended:
         raise ChangedOutputsError(frozen)
     return frozen

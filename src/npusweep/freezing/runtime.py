@@ -1,9 +1,7 @@
-"""Run a model or one node in onnxruntime, with its optimiser off. It is imported only when needed."""
+"""Run a model or one node in onnxruntime."""
 
 import tempfile
-from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
 
 import numpy as np
 import onnx
@@ -17,13 +15,8 @@ from npusweep.graph.node_names import operator_name
 from npusweep.shapes.facts import Array, Call
 from npusweep.shapes.onnx_definitions import standalone_node
 from npusweep.shapes.onnx_values import all_nodes
+from npusweep.shapes.sessions import CannotRunError, Session, open_session
 from npusweep.zoo.model import Model
-
-Session: TypeAlias = Callable[[Mapping[str, Array]], list[Any]]
-
-
-class CannotRunError(Exception):
-    """onnxruntime refused a model or failed on an input."""
 
 
 def open_model(model: ir.Model) -> Session:
@@ -50,31 +43,6 @@ def _unseeded(model: ir.Model) -> list[ir.Node]:
     ]
 
 
-def open_session(model: bytes | Path) -> Session:
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.log_severity_level = 4
-    # A sweep already runs a process per core.
-    options.intra_op_num_threads = 1
-    # Planning one block for all activations pays off over many runs, and is quadratic in parallel branches.
-    options.enable_mem_pattern = False
-    # onnxruntime's errors share no base class but Exception.
-    try:
-        session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    except Exception as error:
-        raise CannotRunError(_brief(error)) from error
-
-    def run(feed: Mapping[str, Array]) -> list[Any]:
-        try:
-            return list(session.run(None, dict(feed)))
-        except Exception as error:
-            raise CannotRunError(_brief(error)) from error
-
-    return run
-
-
 def run_node(call: Call) -> list[Array] | None:
     """The outputs of a node whose inputs are all known, or None if onnxruntime can't give them."""
     node = standalone_node(call.node)
@@ -94,7 +62,3 @@ def run_node(call: Call) -> list[Array] | None:
     except CannotRunError:
         return None
     return results if all(isinstance(result, np.ndarray) for result in results) else None
-
-
-def _brief(error: Exception) -> str:
-    return " ".join(str(error).split())[:300]

@@ -50,13 +50,17 @@ def levers_of(frozen: FrozenModel, graph: ComputeGraph, spec: ModelSpec) -> Leve
         add("Less post-processing", [cuts] if cuts else [], "the model ends with none")
     if spec.llm or has_cache(frozen.model.declared_shapes):
         add("A smaller input", [], "the numbers of tokens are the application's")
-    elif spec.sizes or (spec.samples and StaticShapes(frozen.model.onnx).depends_on_data):
+    elif spec.sizes or (spec.samples and _has_data_sizes(frozen.model)):
         add("A smaller input", [], "the sizes that depend on the data are known only for this one")
     else:
         shapes = _input_shapes(frozen.model)
         sizes = smaller_inputs(shapes, _without_need_of_samples(spec, shapes))
         add("A smaller input", [sizes] if sizes else [], "no free dimension can be made smaller")
     return Levers(tuple(groups), tuple(untried))
+
+
+def _has_data_sizes(model: Model) -> bool:
+    return model.converted_sizes is not None or StaticShapes(model.onnx).depends_on_data
 
 
 def _without_need_of_samples(spec: ModelSpec, shapes: Mapping[str, InputShape]) -> ModelSpec:

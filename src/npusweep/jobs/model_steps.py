@@ -42,7 +42,7 @@ def freeze_model(
             samples=spec.samples,
             keep_dynamic=keep_dynamic,
             llm=spec.llm,
-        )
+        ).at_sizes(spec.sizes)
         if spec.llm is not None and not model.is_converted:
             model = pin_decoder(model, spec.llm)
         frozen = freeze(

@@ -1,6 +1,7 @@
 """Convert a TFLite file's main subgraph to a standard ONNX model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import onnx_ir as ir
@@ -9,11 +10,12 @@ from npusweep.errors import ModelError
 from npusweep.tflite.calls import check_calls
 from npusweep.tflite.contents import Contents, Shape
 from npusweep.tflite.converters.table import CONVERTERS
+from npusweep.tflite.data_sizes import DataSize, GivenSizes
 from npusweep.tflite.foreign import declared, notes_on
 from npusweep.tflite.limits import Limits
 from npusweep.tflite.onnx_graph import Graph
 from npusweep.tflite.onnx_writer import onnx_model
-from npusweep.tflite.step import Conversion
+from npusweep.tflite.step import Conversion, Converter
 from npusweep.tflite.subgraphs import add_output, convert_subgraph
 
 # The first with 16-bit, 4-bit and blocked quantisation; with fp16 scales for float results; and with 2-bit.
@@ -22,12 +24,41 @@ _OPSET_FOR_FP16_SCALES = 23
 _OPSET_FOR_INT2 = 25
 
 
-def convert(contents: Contents, input_shapes: Sequence[Shape], limits: Limits) -> tuple[ir.Model, list[str]]:
-    """The model for inputs of these shapes, and notes on what had to be assumed. Raises `ModelError`."""
+class Converted(NamedTuple):
+    model: ir.Model
+    # What had to be assumed.
+    notes: list[str]
+    has_kept_operators: bool
+    data_sizes: list[DataSize]
+    # Of each tensor that is pinned.
+    shapes: Mapping[str, Sequence[Shape]]
+
+
+def convert(
+    contents: Contents, input_shapes: Sequence[Shape], limits: Limits, sizes: GivenSizes
+) -> Converted:
+    """The model for inputs of these shapes. Raises `ModelError`."""
+    conversion = convert_graph(contents, input_shapes, limits, sizes, CONVERTERS)
+    return Converted(
+        onnx_model(conversion.main, contents.main.name or "main"),
+        [*_state_notes(conversion), *notes_on(conversion.kept)],
+        bool(conversion.kept),
+        [size for operator in conversion.kept for size in operator.sizes],
+        conversion.pinned_shapes,
+    )
+
+
+def convert_graph(
+    contents: Contents,
+    input_shapes: Sequence[Shape],
+    limits: Limits,
+    sizes: GivenSizes,
+    converters: Mapping[str, Converter],
+) -> Conversion:
     check_calls(contents, limits)
     subgraph = contents.main
     graph = Graph(_opset_for(contents), limits)
-    conversion = Conversion(contents, CONVERTERS, graph)
+    conversion = Conversion(contents, converters, graph, sizes)
     tensors = [subgraph.tensors[index] for index in subgraph.inputs]
     inputs = [declared(graph, tensor, shape) for tensor, shape in zip(tensors, input_shapes, strict=True)]
     for operand in inputs:
@@ -44,7 +75,7 @@ def convert(contents: Contents, input_shapes: Sequence[Shape], limits: Limits) -
     except ValueError as failure:
         raise ModelError(f"an output of the TFLite model is invalid: {failure}.") from None
     graph.outputs += graph.effects
-    return onnx_model(graph, subgraph.name or "main"), [*_state_notes(conversion), *notes_on(conversion.kept)]
+    return conversion
 
 
 def _opset_for(contents: Contents) -> int:

@@ -1,4 +1,4 @@
-"""An operator with no ONNX spelling stays one node, in a domain of its own, with the file's shapes."""
+"""An operator with no ONNX spelling stays one node, in a domain of its own."""
 
 import re
 import struct
@@ -10,8 +10,10 @@ from flatbuffers import flexbuffers
 
 from npusweep.tflite.axis_order import file_order
 from npusweep.tflite.contents import ABSENT, Shape, Tensor
+from npusweep.tflite.data_sizes import Basis, DataSize, KeptOperator
 from npusweep.tflite.onnx_graph import Graph, Node, Value
 from npusweep.tflite.operand import Operand
+from npusweep.tflite.result_shapes import result_shape
 from npusweep.tflite.step import COMPLEX_PARTS, Step
 
 DOMAIN = "tflite"
@@ -19,14 +21,18 @@ DOMAIN = "tflite"
 _MAX_NAMES_SHOWN = 3
 
 
-def keep_as_it_is(step: Step, reason: str) -> None:
+def keep_as_it_is(step: Step, reason: str, *, depends_on_data: bool) -> None:
+    """`depends_on_data` says whether the sizes of its results do."""
     operator, scope = step.operator, step.scope
-    tensors = {index: scope.subgraph.tensors[index] for index in operator.outputs if index != ABSENT}
-    shapes = [_as_pinned(step, tensor) for tensor in tensors.values()]
-    if operator.kind == "TFLite_Detection_PostProcess" and len(shapes) == 4:
-        shapes = _detection_shapes(step) or shapes
-    elif not all(shapes) or any(tensor.dynamic_axes for tensor in tensors.values()):
-        scope.conversion.has_guessed = True
+    places = [at for at, index in enumerate(operator.outputs) if index != ABSENT]
+    tensors = {operator.outputs[at]: step.output(at) for at in places}
+    is_detector = operator.kind == "TFLite_Detection_PostProcess" and len(tensors) == 4
+    shapes, sizes = _detection_shapes(step) if is_detector else None, []
+    if shapes is None:
+        results = [result_shape(step, at, depends_on_data=depends_on_data) for at in places]
+        shapes, sizes = [shape for shape, _ in results], [size for _, size in results if size]
+        if any(map(_may_be_wrong, tensors.values(), (size for _, size in results))):
+            scope.conversion.has_guessed = True
     for (index, tensor), shape in zip(tensors.items(), shapes, strict=True):
         scope.operands[index] = declared(step.graph, tensor, shape)
 
@@ -43,19 +49,13 @@ def keep_as_it_is(step: Step, reason: str) -> None:
         attributes["custom_options"] = ir.tensor(np.frombuffer(operator.custom_options, np.uint8))
     op = re.sub(r"\W", "_", operator.kind, flags=re.ASCII)
     step.graph.append(Node(op, step.name, inputs, outputs, attributes, DOMAIN))
-    scope.conversion.kept.append((operator.kind, step.name, reason))
+    scope.conversion.kept.append(KeptOperator(operator.kind, step.name, reason, tuple(sizes)))
 
 
-def _as_pinned(step: Step, result: Tensor) -> Shape:
-    """A dynamic size is only a placeholder in the file. It grows as the same axis of an input has grown."""
-    shape = list(result.shape)
-    for at in reversed([at for at in range(len(step.operator.inputs)) if step.has(at)]):
-        source, actual = step.scope.subgraph.tensors[step.operator.inputs[at]], step.operand(at).shape
-        for axis in set(source.dynamic_axes) & set(result.dynamic_axes):
-            is_same_axis = axis == 0 or len(source.shape) == len(shape)
-            if is_same_axis and len(actual) == len(source.shape) and source.shape[axis]:
-                shape[axis] = result.shape[axis] * actual[axis] // source.shape[axis]
-    return tuple(shape)
+def _may_be_wrong(result: Tensor, size: DataSize | None) -> bool:
+    if size is None:
+        return not result.shape or bool(result.dynamic_axes)
+    return size.basis in (Basis.BOUND, Basis.OPEN)
 
 
 def declared(graph: Graph, tensor: Tensor, shape: Shape) -> Operand:
@@ -67,18 +67,18 @@ def declared(graph: Graph, tensor: Tensor, shape: Shape) -> Operand:
     return Operand(graph, value, file_order(len(value.shape)), tensor.quantisation, None, is_complex)
 
 
-def notes_on(kept: Sequence[tuple[str, str, str]]) -> list[str]:
+def notes_on(kept: Sequence[KeptOperator]) -> list[str]:
     """One for each kind of operator, with the first reason that it had."""
     notes = []
-    for kind in dict.fromkeys(kind for kind, _, _ in kept):
-        reasons = {name: reason for other, name, reason in kept if other == kind}
+    for kind in dict.fromkeys(one.kind for one in kept):
+        alike = [one for one in kept if one.kind == kind]
+        reasons = {one.name: one.reason for one in alike}
+        is_as_declared = all(size.basis is Basis.DECLARED for one in alike for size in one.sizes)
+        shapes = " with the shapes that the file gives" if is_as_declared else ""
         names = [f"'{name}'" for name in reasons]
         more = len(names) - _MAX_NAMES_SHOWN
         shown = ", ".join(names[:_MAX_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
-        notes.append(
-            f"{kind} ({shown}) runs on the host with the shapes that the file gives, "
-            f"because {next(iter(reasons.values()))}."
-        )
+        notes.append(f"{kind} ({shown}) runs on the host{shapes}, because {next(iter(reasons.values()))}.")
     return notes
 
 

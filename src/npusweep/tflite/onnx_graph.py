@@ -14,7 +14,7 @@ import onnx
 import onnx_ir as ir
 
 from npusweep.tflite.contents import Array, Shape
-from npusweep.tflite.failures import InexpressibleError, InvalidError
+from npusweep.tflite.failures import InexpressibleError, InvalidError, RunTimeSizeError
 from npusweep.tflite.limits import Limits
 
 # Enough for shapes, paddings and indices, and too few for weights.
@@ -135,7 +135,7 @@ def _is_small(value: Value) -> bool:
 def _typed(name: str, found: onnx.TypeProto) -> Value:
     tensor = found.tensor_type
     if not tensor.HasField("shape") or not all(dim.HasField("dim_value") for dim in tensor.shape.dim):
-        raise InexpressibleError("the size of its result is known only at run time")
+        raise RunTimeSizeError("the size of its result is known only at run time")
     shape = tuple(dim.dim_value for dim in tensor.shape.dim)
     if min(shape, default=0) < 0:
         raise InvalidError(f"its result would be {list(shape)}")

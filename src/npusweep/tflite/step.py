@@ -11,7 +11,8 @@ from tflite import ActivationFunctionType as Activation
 
 from npusweep.tflite.axis_order import Order, channels_first, file_order, moves_data
 from npusweep.tflite.contents import ABSENT, Array, Contents, Operator, Quantisation, Shape, Subgraph, Tensor
-from npusweep.tflite.failures import InexpressibleError, InvalidError, MalformedError
+from npusweep.tflite.data_sizes import GivenSizes, KeptOperator
+from npusweep.tflite.failures import InexpressibleError, InvalidError, MalformedError, RunTimeSizeError
 from npusweep.tflite.kernel_habits import APPLY_TANH, NEVER_RESCALE
 from npusweep.tflite.onnx_graph import Graph, Input, Node, Value, constant
 from npusweep.tflite.operand import Operand, quantised, reshape
@@ -41,8 +42,10 @@ class Conversion:
     contents: Contents
     converters: Mapping[str, Converter]
     main: Graph
-    # The operators that stay as they are, each as its kind, its name and the reason.
-    kept: list[tuple[str, str, str]] = field(default_factory=list)
+    given_sizes: GivenSizes
+    kept: list[KeptOperator] = field(default_factory=list)
+    # The shapes that each pinned tensor was made with. One in an unrolled loop may have several.
+    pinned_shapes: dict[str, list[Shape]] = field(default_factory=dict)
     # Whether the operator at hand reads or makes a placeholder shape, and so may not fit through no fault.
     has_guessed: bool = False
     # The resource variables' current values, and those of them that became inputs of the model.
@@ -148,7 +151,7 @@ class Step:
         """An input that must be a constant for the result to have a fixed shape."""
         operand = self.operand(at)
         if operand.content is None:
-            raise InexpressibleError(f"its input '{operand.value.name}' is known only at run time")
+            raise RunTimeSizeError(f"its input '{operand.value.name}' is known only at run time")
         return operand.content
 
     def integers(self, at: int) -> tuple[int, ...]:

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from npusweep.errors import ModelError
 from npusweep.tflite.axis_order import feeding_windows
 from npusweep.tflite.contents import ABSENT
+from npusweep.tflite.data_sizes import Basis
 from npusweep.tflite.dilations import HANDS_ON, with_dilations
-from npusweep.tflite.failures import InexpressibleError, InvalidError, MalformedError
+from npusweep.tflite.failures import InexpressibleError, InvalidError, MalformedError, RunTimeSizeError
 from npusweep.tflite.foreign import keep_as_it_is
 from npusweep.tflite.onnx_graph import Graph, Node, Value
 from npusweep.tflite.operand import Operand
+from npusweep.tflite.size_bounds import BOUNDS
 from npusweep.tflite.step import COMPLEX_PARTS, Conversion, Scope, Step
 
 # The operators that know of the extra axis that a complex tensor has in ONNX.
@@ -43,6 +45,8 @@ def convert_subgraph(
             raise MisfitError(
                 f"the TFLite {place} ({operator.kind} '{step.name}') is invalid: {_cause(failure, step)}."
             ) from None
+        if conversion.given_sizes.pinned:
+            _record_pinned(step)
         if conversion.has_guessed:
             guessed.update(set(operator.outputs) - {ABSENT})
     conversion.has_guessed = given_guesses or not guessed.isdisjoint(subgraph.outputs)
@@ -72,11 +76,16 @@ def _convert(step: Step) -> None:
         _check_is_known(step)
         conversion.converters[step.operator.kind](step)
     except InexpressibleError as reason:
-        _abandon(step, before, str(reason))
+        kind = step.operator.kind
+        is_never_fixed = kind in BOUNDS and kind not in conversion.converters and not step.operator.is_custom
+        _abandon(step, before, str(reason), isinstance(reason, RunTimeSizeError) or is_never_fixed)
     except _MISFITS as failure:
         if isinstance(failure, MalformedError) or not conversion.has_guessed:
             raise
-        _abandon(step, before, "its inputs' sizes are known only at run time")
+        _abandon(step, before, "its inputs' sizes are known only at run time", False)
+        if any(size.basis is Basis.OPEN for earlier in conversion.kept[:-1] for size in earlier.sizes):
+            # It may fit once that size is given, so the user is not asked for its sizes too.
+            conversion.kept[-1] = conversion.kept[-1]._replace(sizes=())
     else:
         step.give_names(step.graph.nodes[before:])
     # An operator that adds no node still takes time, and a loop may be unrolled many times over.
@@ -84,13 +93,20 @@ def _convert(step: Step) -> None:
         step.graph.limits.count_node()
 
 
-def _abandon(step: Step, first_node: int, reason: str) -> None:
+def _record_pinned(step: Step) -> None:
+    conversion, scope = step.scope.conversion, step.scope
+    for index in scope.operands.keys() & set(step.operator.outputs):
+        if (name := scope.subgraph.tensors[index].name) in conversion.given_sizes.pinned:
+            conversion.pinned_shapes.setdefault(name, []).append(scope.operands[index].shape)
+
+
+def _abandon(step: Step, first_node: int, reason: str, depends_on_data: bool) -> None:
     """Take back the nodes that were added for the operator, and keep it as it is."""
     dropped = {value for node in step.graph.nodes[first_node:] for value in node.outputs}
     del step.graph.nodes[first_node:]
     step.graph.dropped |= dropped
     step.graph.effects[:] = [value for value in step.graph.effects if value not in dropped]
-    keep_as_it_is(step, reason)
+    keep_as_it_is(step, reason, depends_on_data=depends_on_data)
 
 
 def _check_is_known(step: Step) -> None:

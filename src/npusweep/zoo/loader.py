@@ -1,6 +1,8 @@
 """Load a model from any source into the one form that the other steps take."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +20,7 @@ from npusweep.zoo.files import is_tflite, read_bytes
 from npusweep.zoo.graph_limits import check_graph_size
 from npusweep.zoo.hub import download
 from npusweep.zoo.input_shapes import declared_shapes, pin_inputs
-from npusweep.zoo.model import UNREAD_SIGNATURES, Model
+from npusweep.zoo.model import CONVERTED_SIZES, UNREAD_SIGNATURES, Model
 from npusweep.zoo.onnx_file import check_ir_version, check_opset, deserialize, parse_proto
 from npusweep.zoo.samples import Samples
 from npusweep.zoo.stored_tensors import stored_tensors
@@ -36,7 +38,6 @@ class _Opened(NamedTuple):
     is_converted: bool = False
 
 
-@collector_paused()
 def load(
     source: str | Path | onnx.ModelProto | ir.Model,
     *,
@@ -58,10 +59,25 @@ def load(
     """
     if isinstance(source, str) and (remote := hub_file(source)):
         source = download(remote)
+    return _load(source, name, inputs, dims, keep_dynamic, llm, samples=samples, sizes={})
+
+
+@collector_paused()
+def _load(
+    source: str | Path | onnx.ModelProto | ir.Model,
+    name: str | None,
+    inputs: Mapping[str, Sequence[int]] | None,
+    dims: Mapping[str, int] | None,
+    keep_dynamic: bool,
+    llm: LlmStep | None,
+    *,
+    samples: Samples | None,
+    sizes: Mapping[str, Sequence[int]],
+) -> Model:
     in_memory = isinstance(source, onnx.ModelProto | ir.Model)
     try:
         model, default_name, path, notes, is_converted = _open(
-            source, inputs or {}, samples, keep_dynamic=keep_dynamic, llm=llm
+            source, inputs or {}, samples, keep_dynamic=keep_dynamic, llm=llm, sizes=sizes
         )
         check_ir_version(model)
         if "ai.onnx" in model.opset_imports:  # the standard domain's other spelling
@@ -90,9 +106,13 @@ def load(
     except ModelError as failure:
         raise ModelError(f"{(name or 'model') if in_memory else source}: {failure}") from None
     unread = model.meta.get(UNREAD_SIGNATURES, ())
-    return Model(
+    loaded = Model(
         name or default_name, model, path, (*notes, *assumptions), declared, samples, is_converted, unread
     )
+    if (converted := model.meta.pop(CONVERTED_SIZES, None)) is None:
+        return loaded
+    again = partial(_load, path or source, name, inputs, dims, keep_dynamic, llm)
+    return replace(loaded, converted_sizes=replace(converted, load_again=again))
 
 
 def _open(
@@ -102,6 +122,7 @@ def _open(
     *,
     keep_dynamic: bool,
     llm: LlmStep | None,
+    sizes: Mapping[str, Sequence[int]],
 ) -> _Opened:
     if isinstance(source, ir.Model):
         check_graph_size(source)
@@ -118,7 +139,9 @@ def _open(
     if is_tflite(content):
         from npusweep.zoo.tflite_file import convert_tflite  # slow to import
 
-        model, notes = convert_tflite(content, inputs, samples, keep_dynamic=keep_dynamic, llm=llm)
+        model, notes = convert_tflite(
+            content, inputs, samples, keep_dynamic=keep_dynamic, llm=llm, sizes=sizes
+        )
         return _Opened(model, path.stem, path, notes, is_converted=True)
     proto = parse_proto(content, path)
     del content  # as large as the weights

@@ -1,16 +1,33 @@
 """`Model`: what loading returns, and what freezing takes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import onnx_ir as ir
 
+from npusweep.errors import ModelError
 from npusweep.shapes.known_sizes import KnownSizes
 from npusweep.zoo.samples import Samples
 
 # The key in a converted model's `meta` that brings `unread_signatures` to the loader.
 UNREAD_SIGNATURES = "npusweep.unread_signatures"
+# Likewise for `converted_sizes`.
+CONVERTED_SIZES = "npusweep.converted_sizes"
+
+
+@dataclass(frozen=True)
+class ConvertedSizes:
+    """Conversion fixes the sizes that depend on the data, so other pins or samples need a new conversion."""
+
+    sizes: Mapping[str, Sequence[int]]
+    samples: Samples | None
+    # The keys of `sizes` that conversion has dealt with. Any others are for lowering.
+    pinned: frozenset[str]
+    # What to give, if a size is only a placeholder.
+    request: str | None
+    # Takes `sizes` and `samples`.
+    load_again: Callable[..., "Model"] | None = None
 
 
 @dataclass(frozen=True)
@@ -33,3 +50,15 @@ class Model:
     # Set by `lower`. A model without them is lowered only on trial, to choose a device's rewrites, so a size
     # that is open or doesn't fit is then no error.
     known_sizes: KnownSizes | None = field(default=None, repr=False, compare=False)
+    # Set if the TFLite file has an operator whose results may be pinned or measured.
+    converted_sizes: ConvertedSizes | None = field(default=None, repr=False, compare=False)
+
+    def at_sizes(self, sizes: Mapping[str, Sequence[int]]) -> "Model":
+        """The model itself, or its file converted for these sizes. Raises `ModelError` if one stays open."""
+        if (converted := self.converted_sizes) is None:
+            return self
+        if converted.load_again and (converted.sizes != sizes or converted.samples is not self.samples):
+            return converted.load_again(sizes=sizes, samples=self.samples).at_sizes(sizes)
+        if converted.request:
+            raise ModelError(f"{self.path}: {converted.request}")
+        return self

@@ -1,22 +1,23 @@
 """Turn a TFLite file into an ONNX model, at fixed input shapes."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import onnx_ir as ir
 
 from npusweep.config.llm import LlmStep
 from npusweep.errors import ModelError
 from npusweep.tflite.contents import Shape, Tensor
-from npusweep.tflite.conversion import convert
 from npusweep.tflite.limits import Limits
 from npusweep.tflite.reader import read_contents
 from npusweep.tflite.signatures import choose_signature, unread_signatures
 from npusweep.tflite.subgraphs import MisfitError
 from npusweep.zoo.graph_limits import MAX_BODY_NESTING, MAX_NODES
 from npusweep.zoo.input_shapes import DECLARED_SHAPES, pin_inputs
-from npusweep.zoo.model import UNREAD_SIGNATURES
-from npusweep.zoo.samples import Samples
+from npusweep.zoo.model import CONVERTED_SIZES, UNREAD_SIGNATURES, ConvertedSizes
+from npusweep.zoo.samples import Feed, Samples, sample_feeds
 from npusweep.zoo.tensor_limits import MAX_ELEMENTS, MAX_RANK
+from npusweep.zoo.tflite_sizes import convert_at_sizes
 
 
 def convert_tflite(
@@ -26,6 +27,7 @@ def convert_tflite(
     *,
     keep_dynamic: bool,
     llm: LlmStep | None,
+    sizes: Mapping[str, Sequence[int]],
 ) -> tuple[ir.Model, tuple[str, ...]]:
     """The model, and what had to be assumed. Raises `ModelError`."""
     limits = Limits(MAX_NODES, MAX_BODY_NESTING, MAX_RANK, MAX_ELEMENTS, file_bytes=len(content))
@@ -35,8 +37,9 @@ def convert_tflite(
     unpinned = [one for one in tensors if one.dynamic_axes and one.name not in inputs and samples is None]
     sized = {tensor.name: tensor.shape for tensor in unpinned if _has_sizes(tensor, tensors)}
     shapes, assumptions = _pinned_shapes(tensors, {**inputs, **sized}, samples)
+    feeds = partial(_feeds, tensors, shapes, samples)
     try:
-        model, notes = convert(contents, shapes, limits)
+        model, notes, takes_sizes, pinned, request = convert_at_sizes(contents, shapes, limits, sizes, feeds)
     except MisfitError as failure:
         if shapes == [tensor.shape for tensor in tensors]:
             raise
@@ -49,6 +52,8 @@ def convert_tflite(
     )
     model.meta[DECLARED_SHAPES] = {tensor.name: _declared_shape(tensor) for tensor in tensors}
     model.meta[UNREAD_SIGNATURES] = () if llm else tuple(unread_signatures(contents))
+    if takes_sizes:
+        model.meta[CONVERTED_SIZES] = ConvertedSizes(dict(sizes), samples, pinned, request)
     return model, (*about_signature, *assumptions, *notes)
 
 
@@ -72,14 +77,24 @@ def _pinned_shapes(
     tensors: Sequence[Tensor], inputs: Mapping[str, Sequence[int]], samples: Samples | None
 ) -> tuple[list[Shape], tuple[str, ...]]:
     """The inputs' shapes by the rules for ONNX, and what those assumed."""
-    values = [
-        ir.Value(name=tensor.name, type=ir.TensorType(tensor.dtype), shape=ir.Shape(_declared_shape(tensor)))
-        for tensor in tensors
-    ]
+    values = [_input(tensor, _declared_shape(tensor)) for tensor in tensors]
     lengths = [value for value, one in zip(values, tensors, strict=True) if _is_open_length(one, tensors)]
     for number, value in enumerate(lengths, 1):
         # A leading size with such a name is never taken for a batch.
         value.shape = ir.Shape(["length" if len(lengths) == 1 else f"length_{number}"])
-    only_inputs = ir.Model(ir.Graph(values, [], nodes=[]), ir_version=10)
-    assumptions = pin_inputs(only_inputs, inputs, {}, keep_dynamic=False, samples=samples)
+    assumptions = pin_inputs(_only_inputs(values), inputs, {}, keep_dynamic=False, samples=samples)
     return [tuple((value.shape or ir.Shape(())).numpy()) for value in values], assumptions
+
+
+def _feeds(tensors: Sequence[Tensor], shapes: Sequence[Shape], samples: Samples | None) -> list[Feed]:
+    if samples is None:
+        return []
+    return sample_feeds(samples, _only_inputs(list(map(_input, tensors, shapes))), may_have_others=True)
+
+
+def _input(tensor: Tensor, shape: Sequence[int | None]) -> ir.Value:
+    return ir.Value(name=tensor.name, type=ir.TensorType(tensor.dtype), shape=ir.Shape(shape))
+
+
+def _only_inputs(values: Sequence[ir.Value]) -> ir.Model:
+    return ir.Model(ir.Graph(values, [], nodes=[]), ir_version=10)

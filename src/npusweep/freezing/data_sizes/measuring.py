@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from npusweep.errors import ModelError
 from npusweep.freezing.data_sizes.file_names import counter_of
-from npusweep.freezing.runtime import CannotRunError, open_model
+from npusweep.freezing.runtime import open_model
 from npusweep.freezing.verification.reference import runnable_original
 from npusweep.graph.node_names import operator_name
 from npusweep.graph.shape_inference import Inference
@@ -21,6 +21,7 @@ from npusweep.operators.table import entry_of
 from npusweep.shapes import dims
 from npusweep.shapes.facts import Array, attribute
 from npusweep.shapes.known_sizes import Sizes
+from npusweep.shapes.sessions import CannotRunError
 from npusweep.zoo.samples import Feed
 from npusweep.zoo.tensor_limits import MAX_RANK
 

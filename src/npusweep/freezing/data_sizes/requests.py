@@ -9,9 +9,8 @@ from npusweep.graph.size_faults import OpenSize, named, shown_shape
 from npusweep.graph.size_notes import some
 from npusweep.graph.static_shapes import StaticShapes
 from npusweep.shapes.known_sizes import KnownSizes
-from npusweep.zoo.input_shapes import as_yaml_key
+from npusweep.zoo.size_requests import request_text
 
-_GIVE_SAMPLES = "Give real inputs as `samples: FILE.npz` in the model's entry, or with `--samples FILE.npz`."
 UNREACHED = "No sample runs that part of the model, so add one that does."
 
 
@@ -25,12 +24,7 @@ def request_for(
         sizes = StaticShapes(names.model, KnownSizes(known.pinned)).open_sizes() or sizes
     keyed = {names.keys.get(size.name) or _own_key(size): size for size in sizes}
     subjects = some([_subject(key, size) for key, size in keyed.items()])
-    entries = ", ".join(f"{as_yaml_key(key)}: {_to_fill_in(size)}" for key, size in keyed.items())
-    return (
-        f"{subjects} {'depends' if len(keyed) == 1 else 'depend'} on the data, and nothing gives a bound, "
-        f"so there is no figure. {about_samples or _GIVE_SAMPLES} Or, with numbers for the capitals, "
-        f"add `sizes: {{{entries}}}` to the model's entry in the sweep file."
-    )
+    return request_text(subjects, {key: _to_fill_in(size) for key, size in keyed.items()}, about_samples)
 
 
 def _own_key(size: OpenSize) -> str:

@@ -8,13 +8,13 @@ from npusweep.freezing.data_sizes.file_names import with_unique_names
 from npusweep.freezing.data_sizes.measuring import measure
 from npusweep.freezing.data_sizes.pins import pinned_sizes
 from npusweep.freezing.data_sizes.requests import UNREACHED, request_for
-from npusweep.freezing.runtime import CannotRunError
 from npusweep.graph import from_onnx
 from npusweep.graph.compute_graph import ComputeGraph
 from npusweep.graph.size_faults import CannotRunAtSizesError, OpenSizesError
 from npusweep.graph.size_notes import some
 from npusweep.graph.static_shapes import StaticShapes
 from npusweep.shapes.known_sizes import KnownSizes, Sizes
+from npusweep.shapes.sessions import CannotRunError
 from npusweep.zoo.input_shapes import dims_of, pin_inputs, shown
 from npusweep.zoo.model import Model
 from npusweep.zoo.samples import sample_feeds

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.freezing.runtime import CannotRunError
 from npusweep.graph.shape_inference import Inference
 from npusweep.operators.entry import Trait
 from npusweep.operators.table import operators_with
 from npusweep.shapes.facts import Array, attribute
+from npusweep.shapes.sessions import CannotRunError
 from npusweep.zoo.samples import Feed
 
 KINDS = ("normal", "all-negative", "all-zero")

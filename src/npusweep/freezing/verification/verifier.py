@@ -8,7 +8,7 @@ import onnx_ir as ir
 
 from npusweep.errors import ModelError
 from npusweep.freezing.outcome import Verification
-from npusweep.freezing.runtime import CannotRunError, open_model
+from npusweep.freezing.runtime import open_model
 from npusweep.freezing.verification.endless_loops import with_limited_loops
 from npusweep.freezing.verification.feeds import KINDS, feed_sets, nudged
 from npusweep.freezing.verification.reference import (
@@ -21,6 +21,7 @@ from npusweep.freezing.verification.reference import (
 )
 from npusweep.freezing.verification.tolerances import describe_difference, excess, is_informative
 from npusweep.garbage_collection import collector_paused
+from npusweep.shapes.sessions import CannotRunError
 from npusweep.zoo.samples import Feed
 
 # Agreement on uniform weights proves nothing, so only a small model is run in the hope of a mismatch.

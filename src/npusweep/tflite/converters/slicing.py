@@ -9,7 +9,7 @@ from tflite import MirrorPadMode
 
 from npusweep.tflite.axis_order import Order, channels_first, file_order, inverse, permuted, without_axes
 from npusweep.tflite.contents import Shape
-from npusweep.tflite.failures import InexpressibleError, InvalidError
+from npusweep.tflite.failures import InvalidError, RunTimeSizeError
 from npusweep.tflite.onnx_graph import Value
 from npusweep.tflite.step import Converter, Step, axis_of
 
@@ -117,7 +117,7 @@ def _strided_slice(step: Step) -> None:
     if step.operand(1).content is None or step.operand(2).content is None:
         output = step.output()
         if ellipses or new or set(strides) != {1} or marked("Begin") != marked("End"):
-            raise InexpressibleError("its bounds are known only at run time")
+            raise RunTimeSizeError("its bounds are known only at run time")
         _write_window(step, _window_sizes(step, shrunk, marked("Begin")), output.shape)
         return
 
@@ -152,12 +152,12 @@ def _window_sizes(step: Step, shrunk: Sequence[int], whole: Sequence[int]) -> Sh
     source, output = step.operand().shape, step.output()
     kept = [axis for axis in range(len(source)) if axis not in shrunk]
     if len(kept) != len(output.shape):
-        raise InexpressibleError("its bounds are known only at run time")
+        raise RunTimeSizeError("its bounds are known only at run time")
     sizes = [1] * len(source)
     for at, axis in enumerate(kept):
         is_whole = axis in whole or axis >= step.operand(1).shape[0]
         if (at in output.dynamic_axes and not is_whole) or (is_whole and output.shape[at] != source[axis]):
-            raise InexpressibleError("the size of its result is known only at run time")
+            raise RunTimeSizeError("the size of its result is known only at run time")
         sizes[axis] = output.shape[at]
     return tuple(sizes)
 
