@@ -258,7 +258,7 @@ def test_the_command_leaves_its_input_device_alone(tmp_path):
     done = subprocess.run(
         [sys.executable, "-m", "npusweep", *arguments], cwd=tmp_path, capture_output=True, text=True
     )
-    assert (done.returncode, "give -o another file" in done.stderr) == (2, True)
+    assert (done.returncode, "would be lost; choose another name" in done.stderr) == (2, True)
     assert (tmp_path / "ours.yaml").read_text() == "extends: eyeriss  # ours\n"
 
 

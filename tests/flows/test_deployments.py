@@ -205,6 +205,8 @@ def test_serve_outlives_its_server_while_idle_and_during_a_run(server, api, sett
     try:
         with serving(log, settings, "sweep.yaml", "--cron", "0 3 1 1 *") as served:
             deployment = nightly_deployment(api)
+            # The deployment exists before `serve` has done registering it, and is ready once it is polled.
+            eventually(lambda: api.get(NIGHTLY).json()["status"] == "READY", pause_s=0.2)
             server.kill()
             eventually(lambda: "The Prefect server doesn't answer" in log.read_text())
             server.start()

@@ -115,7 +115,9 @@ def test_the_choice_minds_errors_budgets_and_evidence(open_report):
 
     page = open_report(with_budget(run, Budget(energy_mj=1.5)))
     assert shown(page, ".per-model td:nth-child(2)")[0] == f"{DEVICE}, 8.40 ms (6.72–10.1)"
-    assert len(shown(page, "#attention .problem")) == 3
+    problems = shown(page, "#attention .problem")
+    assert ["over the budget" in text for text in problems].count(True) == 3
+    assert problems[3].endswith("the energy budget can't be shown to hold: the device has no energy figure")
     page.locator("#pareto-choice").select_option(label="beta")
     expect(page.locator("#pareto .annotation").first).to_have_text(DEVICE)
     assert front_of(page) == [DEVICE]
