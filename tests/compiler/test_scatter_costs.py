@@ -59,3 +59,11 @@ def test_rows_that_two_caches_take_are_copied_into_the_second():
     inputs = "float[1,64,8] a, float[1,64,8] b, float[1,1,8] u, int64[1] at"
     body = "r = Relu(u) y = TensorScatter(a, r, at) z = TensorScatter(b, r, at)"
     assert len(scatters(simulated(inputs, body, "rk3588", "y, z"))) == 1
+
+
+@pytest.mark.parametrize(("is_read_late", "copies"), [(False, 0), (True, 2)])
+def test_a_cache_is_updated_twice_in_place_unless_its_first_value_is_needed_later(is_read_late, copies):
+    inputs = "float[1,64,8] x, float[1,1,8] u, int64[1] at"
+    steps = "r = Relu(u) m = TensorScatter(x, r, at) s = ReduceMax(m, axis) y = TensorScatter(m, s, at)"
+    body = f"axis = Constant<value_ints=[1]>() {steps} z = Add(y, {'m' if is_read_late else 'y'})"
+    assert len(scatters(simulated(inputs, body, "rk3588", "y, z"))) == copies

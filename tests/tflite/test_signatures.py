@@ -80,7 +80,9 @@ def rows_of(folder, net, **llm):
 def test_llm_costs_the_shortest_prefill_that_holds_the_prompt(tmp_path, prompt_tokens, padded, has_mask):
     net, _ = language_model(has_mask=has_mask)
     prefill, decode = rows_of(tmp_path, net, prompt_tokens=prompt_tokens, context_tokens=CACHE_TOKENS - 1)
-    assert (prefill.macs, decode.macs) == (padded * WIDTH * WIDTH, DECODE_MACS)
+    assert (prefill.macs, decode.macs) == (padded * WIDTH * WIDTH + DECODE_MACS, DECODE_MACS)
+    assert prefill.latency_ms > decode.latency_ms
+    assert prefill.weight_bytes == decode.weight_bytes
     assert prefill.tokens_per_s == pytest.approx(prompt_tokens * 1000 / prefill.latency_ms)
     assert decode.tokens_per_s == pytest.approx(1000 / decode.latency_ms)
     padding = f", padded to its {padded}" if padded > prompt_tokens else ""
@@ -88,23 +90,34 @@ def test_llm_costs_the_shortest_prefill_that_holds_the_prompt(tmp_path, prompt_t
         f"{prompt_tokens} prompt tokens through the signature 'prefill_{padded}'{padding}."
         in prefill.notes[0]
     )
-    assert "computes no logits" in prefill.notes[1]
+    assert "one step of 'decode' too, which is included" in prefill.notes[1]
     assert "'decode', so the time per token. The cache is fixed at 40 tokens" in decode.notes[0]
     assert prefill.uncounted_ops == decode.uncounted_ops == ()
     assert "TensorScatter" not in [layer.op for row in (prefill, decode) for layer in row.layers]
 
 
-@pytest.mark.parametrize(("name", "phase"), [("prefill_8", "prefill"), ("decode", "decode")])
-def test_the_chosen_signature_agrees_with_litert(tmp_path, name, phase):
+@pytest.mark.parametrize("phase", ["prefill", "decode"])
+def test_the_chosen_signatures_agree_with_litert(tmp_path, phase):
     net, graphs = language_model()
-    feeds = graphs[name].feeds
-    runner = Interpreter(model_content=net.content()).get_signature_runner(name)
-    expected = runner(
-        **dict(zip(("tokens", "input_pos", "kv_cache_k_0", "kv_cache_v_0", "mask"), feeds, strict=True))
-    )
-    actual = run_onnx(load(net.save(tmp_path), llm=LlmStep(phase=phase, tokens=8)), feeds)
+    interpreter = Interpreter(model_content=net.content())
+    names = ("tokens", "input_pos", "kv_cache_k_0", "kv_cache_v_0", "mask")
+    graphs["decode"].feeds[1] += 8  # the position after the prompt
+    feeds, caches = [], {}
+    if phase == "prefill":
+        feeds = graphs["prefill_8"].feeds
+        caches = interpreter.get_signature_runner("prefill_8")(**dict(zip(names, feeds, strict=True)))
+    given = {
+        name: feed for name, feed in zip(names, graphs["decode"].feeds, strict=True) if name not in caches
+    }
+    expected = interpreter.get_signature_runner("decode")(**given, **caches)
+    actual = run_onnx(load(net.save(tmp_path), llm=LlmStep(phase=phase, tokens=8)), [*feeds, *given.values()])
     assert_agree(actual, {key: expected[key] for key in actual}, tolerance=1e-4)
     assert actual.keys() == expected.keys()
+
+
+def test_a_first_token_that_no_signature_can_decode_is_uncounted_work(tmp_path):
+    prefill, _ = rows_of(tmp_path, language_model({"prefill": 8})[0], prompt_tokens=8)
+    assert (prefill.macs, prefill.uncounted_ops) == (8 * WIDTH * WIDTH, ("signature decode",))
 
 
 def test_sizes_beyond_the_files_fail_with_those_that_it_has(tmp_path):

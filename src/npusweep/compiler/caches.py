@@ -26,7 +26,7 @@ _INDEX_TYPES = ("int32", "int64")
 def append_in_place(plan: Plan, device: Device) -> Plan:
     if not any(_updates(group, plan.graph) for group in plan.groups):
         return plan
-    flow = _DataFlow(plan.groups)
+    flow = _DataFlow(plan.groups, plan.graph)
     groups = []
     positions: set[str] = set()
     placed_rows: set[str] = set()
@@ -56,7 +56,7 @@ def append_in_place(plan: Plan, device: Device) -> Plan:
             groups.append(_copy_of_rows(group, rows, () if has_address else indices))
             [rows] = groups[-1].outputs
             group = group._replace(nodes=(replace(group.main, name=f"{group.main.name}/cache"),))
-        if not flow.is_read_again(group):
+        if not flow.is_read_again(group) and not flow.was_updated_before(group):
             returned_rows[group.outputs[0].name] = (rows,)
         # The copy, if there is one, reads the constants.
         work = group.work._replace(weights=0)
@@ -92,9 +92,10 @@ def _copy_of_rows(update: Group, rows: Tensor, indices: Sequence[Tensor]) -> Gro
 class _DataFlow:
     """Who reads each tensor. A step that moves no data, such as a needless Cast, hands on its source."""
 
-    def __init__(self, groups: Sequence[Group]) -> None:
+    def __init__(self, groups: Sequence[Group], graph: ComputeGraph) -> None:
         self.sources: dict[str, str] = {}
         self._readers: Counter[str] = Counter()
+        self._last_reader: dict[str, str] = {}
         self._repeats: dict[str, int] = {}
         # For each tensor, at most how many run-time numbers decide all of its values.
         self._deciding_numbers: dict[str, int] = {}
@@ -108,8 +109,23 @@ class _DataFlow:
             self.sources.update((one.name, names[0] if hands_on else one.name) for one in group.outputs)
             if not hands_on:
                 self._readers.update(names)
+                self._last_reader.update(dict.fromkeys(names, group.main.name))
         self._given = {group.outputs[0].name for group in groups if isinstance(group.main.kind, kinds.Input)}
         self._returned = {self.sources[one.name] for group in groups if group.is_end for one in group.inputs}
+        # The values of a cache between two of its updates, as between a prefill and a decode step.
+        self._between_updates: set[str] = set()
+        scatters = [group for group in groups if group.main.op != "Concat" and _updates(group, graph)]
+        updated = {group.outputs[0].name for group in scatters}
+        for update in reversed(scatters):
+            past = self.source_of(update)
+            is_last_use = self._last_reader[past] == update.main.name and past not in self._returned
+            if past in updated and is_last_use and self._lasts(update) and update.main.repeats == 1:
+                self._between_updates.add(past)
+
+    def _lasts(self, update: Group) -> bool:
+        """Whether its result is an output, at once or after further updates."""
+        present = update.outputs[0].name
+        return present in self._returned or present in self._between_updates
 
     def source_of(self, group: Group) -> str:
         return self.sources[group.inputs[0].name]
@@ -124,6 +140,9 @@ class _DataFlow:
             return False
         return update.main.op == "Concat" or self._repeats[source] == update.main.repeats
 
+    def was_updated_before(self, update: Group) -> bool:
+        return self.source_of(update) in self._between_updates
+
     def is_read_again(self, update: Group) -> bool:
         """By anything but one output of the model."""
         present = update.outputs[0].name
@@ -131,10 +150,12 @@ class _DataFlow:
 
     def can_overwrite(self, update: Group) -> bool:
         """A cache is an input that only its update reads, and whose new value is an output."""
-        past, present = self.source_of(update), update.outputs[0].name
+        past = self.source_of(update)
+        if past in self._between_updates:
+            return self._last_reader[past] == update.main.name
         if self._readers[past] > 1:
             return False
-        is_cache = past in self._given and present in self._returned
+        is_cache = past in self._given and self._lasts(update)
         if update.main.op == "Concat":
             # Most are no update, so the model must also make the rows and read the result.
             rows = self.sources[update.inputs[1].name]

@@ -77,8 +77,9 @@ class Signature:
     """An entry point that an application calls by name."""
 
     subgraph: int
-    # The tensor of each input, by the name that the application gives it.
+    # The tensor of each input and output, by the name that the application gives it.
     inputs: Mapping[str, int]
+    outputs: Mapping[str, int]
 
 
 @dataclass(frozen=True, eq=False)

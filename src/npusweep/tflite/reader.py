@@ -57,11 +57,14 @@ def _signature(file: Flatbuffer, table: Table, subgraphs: list[Table]) -> Signat
     subject, number = f"the signature '{file.text(table.SignatureKey())}'", table.SubgraphIndex()
     if number >= len(subgraphs):
         raise damaged(f"{subject} refers to subgraph {number:,} of {len(subgraphs):,}")
-    inputs = {file.text(one.Name()): one.TensorIndex() for one in file.tables(table, "Inputs")}
-    count = file.length(subgraphs[number], "Tensors")
-    if inputs and max(inputs.values()) >= count:
-        raise damaged(f"{subject} refers to tensor {max(inputs.values()):,} of {count:,}")
-    return Signature(number, inputs)
+    inputs, outputs = (
+        {file.text(one.Name()): one.TensorIndex() for one in file.tables(table, side)}
+        for side in ("Inputs", "Outputs")
+    )
+    count, indices = file.length(subgraphs[number], "Tensors"), [*inputs.values(), *outputs.values()]
+    if indices and max(indices) >= count:
+        raise damaged(f"{subject} refers to tensor {max(indices):,} of {count:,}")
+    return Signature(number, inputs, outputs)
 
 
 def _operator_code(file: Flatbuffer, code: Table) -> tuple[str, bool]:

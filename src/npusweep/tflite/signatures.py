@@ -10,6 +10,7 @@ from typing import NamedTuple
 from npusweep.config.llm import LlmStep, Phase
 from npusweep.errors import ModelError
 from npusweep.tflite.contents import Contents, Shape
+from npusweep.tflite.first_token import with_decode_step
 
 # Signatures with further suffixes are variants for images or adapters.
 _STEP_NAME = re.compile(r"(prefill|decode)(_\d+)?(_cache_\d+)?")
@@ -28,10 +29,18 @@ class _Step(NamedTuple):
     name: str
 
 
-def choose_signature(contents: Contents, step: LlmStep | None) -> tuple[Contents, list[str]]:
-    """The contents with that signature as their main subgraph, and notes on it. Raises `ModelError`."""
+class Choice(NamedTuple):
+    # With the chosen signature as the main subgraph.
+    contents: Contents
+    notes: list[str]
+    # The signatures whose work is missing from the figures.
+    unread: tuple[str, ...] = ()
+
+
+def choose_signature(contents: Contents, step: LlmStep | None) -> Choice:
+    """Raises `ModelError`."""
     if step is None:
-        return contents, _first_signature_notes(contents)
+        return Choice(contents, _first_signature_notes(contents), tuple(_other_signatures(contents)))
     steps = _steps(contents, step.phase)
     if not steps:
         names = ", ".join(f"'{name}'" for name in contents.signatures) or "none"
@@ -43,16 +52,27 @@ def choose_signature(contents: Contents, step: LlmStep | None) -> tuple[Contents
     contents = replace(contents, main_number=contents.signatures[chosen.name].subgraph)
     notes = [_about(chosen, step)]
     if step.phase == "prefill" and _returns_only_the_cache(contents, chosen):
-        notes.append("The prefill computes no logits, so the first token takes one decode step more.")
-    return contents, notes
+        return _up_to_the_first_token(contents, chosen, notes)
+    return Choice(contents, notes)
 
 
-def unread_signatures(contents: Contents) -> list[str]:
+def _up_to_the_first_token(contents: Contents, prefill: _Step, notes: list[str]) -> Choice:
+    signatures, cause = contents.signatures, "The prefill computes no logits, so the first token takes"
+    for decode in _steps(contents, "decode"):
+        if decode.new_tokens == 1 and (
+            both := with_decode_step(contents, signatures[prefill.name], signatures[decode.name])
+        ):
+            return Choice(both, [*notes, f"{cause} one step of '{decode.name}' too, which is included."])
+    missing = f"{cause} a decode step too. It is not counted, because no signature takes the prefill's cache."
+    return Choice(contents, [*notes, missing], ("decode",))
+
+
+def _other_signatures(contents: Contents) -> list[str]:
     return [name for name, one in contents.signatures.items() if one.subgraph != contents.main_number]
 
 
 def _first_signature_notes(contents: Contents) -> list[str]:
-    others = unread_signatures(contents)
+    others = _other_signatures(contents)
     if not others:
         return []
     first = next((f" '{name}'" for name in contents.signatures if name not in others), "")

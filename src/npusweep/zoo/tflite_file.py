@@ -10,7 +10,7 @@ from npusweep.errors import ModelError
 from npusweep.tflite.contents import Shape, Tensor
 from npusweep.tflite.limits import Limits
 from npusweep.tflite.reader import read_contents
-from npusweep.tflite.signatures import choose_signature, unread_signatures
+from npusweep.tflite.signatures import choose_signature
 from npusweep.tflite.subgraphs import MisfitError
 from npusweep.zoo.graph_limits import MAX_BODY_NESTING, MAX_NODES
 from npusweep.zoo.input_shapes import DECLARED_SHAPES, pin_inputs
@@ -31,7 +31,7 @@ def convert_tflite(
 ) -> tuple[ir.Model, tuple[str, ...]]:
     """The model, and what had to be assumed. Raises `ModelError`."""
     limits = Limits(MAX_NODES, MAX_BODY_NESTING, MAX_RANK, MAX_ELEMENTS, file_bytes=len(content))
-    contents, about_signature = choose_signature(read_contents(content, limits), llm)
+    contents, about_signature, unread = choose_signature(read_contents(content, limits), llm)
     main = contents.main
     tensors = [main.tensors[index] for index in main.inputs]
     unpinned = [one for one in tensors if one.dynamic_axes and one.name not in inputs and samples is None]
@@ -51,7 +51,7 @@ def convert_tflite(
         for name, shape in sized.items()
     )
     model.meta[DECLARED_SHAPES] = {tensor.name: _declared_shape(tensor) for tensor in tensors}
-    model.meta[UNREAD_SIGNATURES] = () if llm else tuple(unread_signatures(contents))
+    model.meta[UNREAD_SIGNATURES] = unread
     if takes_sizes:
         model.meta[CONVERTED_SIZES] = ConvertedSizes(dict(sizes), samples, pinned, request)
     return model, (*about_signature, *assumptions, *notes)
