@@ -55,7 +55,7 @@ def shapes(model):
 def test_one_file_gives_both_rows_and_only_samples_its_weights(style, tmp_path, monkeypatch):
     write_decoder(tmp_path / "tiny.onnx", style)
     for sampler in ("_sample", "_sample_of_file"):
-        monkeypatch.setattr(f"npusweep.graph.sparsity.{sampler}", lambda _: np.eye(4))
+        monkeypatch.setattr(f"npusweep.graph.sparsity.{sampler}", lambda *_: np.eye(4))
     for method in ("numpy", "tobytes", "__array__"):
         monkeypatch.setattr(ir.ExternalTensor, method, lambda *_: pytest.fail("a weight was read"))
     monkeypatch.setattr("onnxruntime.InferenceSession", lambda *_, **__: pytest.fail("the model was run"))

@@ -53,6 +53,8 @@ class Conversion:
     carried_variables: list[str] = field(default_factory=list)
     # The constants, so that a subgraph that is inlined many times shares its weights.
     constants: dict[Tensor, Operand] = field(default_factory=dict)
+    # The weights that a MatMul has transposed. A later Gemm reads that form, so that only one is stored.
+    transposed: set[Tensor] = field(default_factory=set)
     # While a WHILE's body is converted, the current values of its variable tensors.
     states: dict[Tensor, Operand] = field(default_factory=dict)
 
@@ -226,7 +228,9 @@ class Step:
 
     def give_names(self, made: Sequence[Node]) -> None:
         """Name the main node and the results as in the file. `made` is every node that the step added."""
-        candidates = [node for node in self._nodes if node.op in _MAIN_WORK] or self._nodes or made[-1:]
+        # The last node of a call with several results has its own name, and may not make the first of them.
+        last = made[-1:] if len(self.operator.outputs) == 1 else []
+        candidates = [node for node in self._nodes if node.op in _MAIN_WORK] or self._nodes or last
         for node in candidates[:1]:
             node.name = self.name
         results = {value for node in made for value in node.outputs}

@@ -36,11 +36,19 @@ def _fully_connected(step: Step) -> None:
     bias = bias_of(step, 2, data, weights, units)
     rows = prod(data.shape) // depth
     keeps_shape = step.option("KeepNumDims") and data.rank != 2
+    stored, transposed = (
+        step.scope.subgraph.tensors[step.operator.inputs[1]],
+        step.scope.conversion.transposed,
+    )
     if keeps_shape and rows > 1:
+        if stored.content is not None:
+            transposed.add(stored)
         result = step.add("MatMul", data.real(), weights.real((1, 0)))
         step.write(step.activated(result if bias is None else step.add("Add", result, bias)))
         return
-    result = step.add("Gemm", data.reshaped((rows, depth)).real(), weights.real(), bias, transB=1)
+    flat, is_transposed = data.reshaped((rows, depth)).real(), stored in transposed
+    matrix = weights.real((1, 0) if is_transposed else None)
+    result = step.add("Gemm", flat, matrix, bias, transB=int(not is_transposed))
     output = step.stored_as(step.output(), step.activated(result))
     step.bind(output.reshaped((*data.shape[:-1], units)) if keeps_shape else output)
 
