@@ -16,7 +16,7 @@ accuracy:
     networks: 18
     max_host_share: 0.0
   - features: [attention, transformer]
-    low_factor: 0.656
+    low_factor: 0.657
     high_factor: 1.42
     networks: 2
     max_host_share: 0.0

@@ -17,7 +17,7 @@ accuracy:
     networks: 18
     max_host_share: 0.0
   - features: [attention, transformer]
-    low_factor: 0.695
+    low_factor: 0.696
     high_factor: 1.41
     networks: 2
     max_host_share: 0.0

@@ -25,10 +25,10 @@ dram_bandwidth_gb_s: 24.0
 accuracy:
   evidence: vendor-estimate
   mean_error_percent: 3.2
-  median_error_percent: 3.0
+  median_error_percent: 3.3
   worst_error_percent: 8.5
   networks: 20
-  low_factor: 0.93
+  low_factor: 0.933
   high_factor: 1.07
   classes:
   - features: []
@@ -37,8 +37,8 @@ accuracy:
     networks: 18
     max_host_share: 0.0
   - features: [attention, transformer]
-    low_factor: 0.727
-    high_factor: 1.42
+    low_factor: 0.729
+    high_factor: 1.43
     networks: 2
     max_host_share: 0.0
   checked_on:

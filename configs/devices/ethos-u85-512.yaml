@@ -24,7 +24,7 @@ dram_bandwidth_gb_s: 12.0
 accuracy:
   evidence: vendor-estimate
   mean_error_percent: 3.7
-  median_error_percent: 2.2
+  median_error_percent: 2.5
   worst_error_percent: 26.7
   networks: 20
   low_factor: 0.935
@@ -36,7 +36,7 @@ accuracy:
     networks: 18
     max_host_share: 0.0
   - features: [attention, transformer]
-    low_factor: 0.552
+    low_factor: 0.557
     high_factor: 1.84
     networks: 2
     max_host_share: 0.0

@@ -6,8 +6,8 @@ pipeline: {controllers: 106.8}
 sram_kib: 30920.0
 accuracy:
   evidence: measured
-  mean_error_percent: 13.5
-  median_error_percent: 7.2
+  mean_error_percent: 13.4
+  median_error_percent: 7.0
   worst_error_percent: 57.5
   networks: 46
   families: 13
@@ -21,12 +21,12 @@ accuracy:
     max_host_share: 0.6
   - features: [attention, several-contexts]
     low_factor: 0.789
-    high_factor: 1.71
+    high_factor: 1.7
     networks: 9
     max_host_share: 0.27
   - features: [attention, transformer, several-contexts]
     low_factor: 0.88
-    high_factor: 1.89
+    high_factor: 1.88
     networks: 13
     max_host_share: 0.02
   - features: [several-contexts]
@@ -39,10 +39,10 @@ accuracy:
     features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, several-contexts]
     max_host_share: 0.6
     macs: [142394128, 128901632000]
-    weight_bytes: [2326177, 88103170]
+    weight_bytes: [2326177, 88103169]
     batch: [1, 1]
     throughput_only: true
-  seal: hw-a63b30cd71ee
+  seal: hw-d5f9ed11fdb5
 provenance:
   cores: 'published: 26 TOPS, community.hailo.ai/t/what-are-differences-between-hailo-8-and-hailo-8l/1675'
   pipeline.controllers: 'assumed: not published; searched with the measurements in view, by benchmarks/hailo_contexts.py'

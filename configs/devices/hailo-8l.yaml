@@ -15,7 +15,7 @@ accuracy:
   high_factor: 1.4
   classes:
   - features: []
-    low_factor: 0.904
+    low_factor: 0.91
     high_factor: 1.11
     networks: 8
     max_host_share: 0.09
@@ -25,8 +25,8 @@ accuracy:
     networks: 9
     max_host_share: 0.23
   - features: [attention, transformer, several-contexts]
-    low_factor: 0.93
-    high_factor: 1.68
+    low_factor: 0.953
+    high_factor: 1.67
     networks: 13
     max_host_share: 0.02
   - features: [several-contexts]
@@ -39,10 +39,10 @@ accuracy:
     features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, several-contexts]
     max_host_share: 0.33
     macs: [142394128, 128901632000]
-    weight_bytes: [2326177, 88103170]
+    weight_bytes: [2326177, 88103169]
     batch: [1, 1]
     throughput_only: true
-  seal: hw-6f8128b9df71
+  seal: hw-e268a4c289e5
 provenance:
   cores: 'published: 13 TOPS, community.hailo.ai/t/what-are-differences-between-hailo-8-and-hailo-8l/1675'
   pipeline.controllers: 'assumed: not published; searched with the measurements in view, by benchmarks/hailo_contexts.py'

@@ -2,7 +2,7 @@ name: stm32n6
 description: Like ST's Neural-ART on the STM32N6570-DK; activations on chip, weights in flash
 toolchain: ST Edge AI Core 2.0.0 and 3.0.0, with default options
 clock_mhz: 1000.0
-efficiency: 0.331
+efficiency: 0.329
 array:
   dataflow: channel-parallel
   input_channels: 36
@@ -13,16 +13,16 @@ array:
   outputs_per_cycle: 1.77
 depthwise: {channels: 32}
 pooling: {channels: 8}
-elements_per_cycle: {elementwise: 2.05, broadcast: 0.112}
+elements_per_cycle: {elementwise: 2.05, broadcast: 0.109}
 sram_kib: 2816.0
 sram_bytes_per_cycle: 12.8
 io_on_chip: true
 dram_bandwidth_gb_s: 0.179
 dram_mib: 32.0
-weight_bandwidth_gb_s: 0.392
+weight_bandwidth_gb_s: 0.39
 flash_mib: 128.0
 channel_parameter_bytes: 24.0
-layer_overhead_cycles: 5190.0
+layer_overhead_cycles: 4620.0
 inference_overhead_us: 20.0
 operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
   LeakyRelu, PRelu, Sigmoid, Tanh, HardSigmoid, HardSwish, Add, Sub, Sum, Mul, BatchNormalization, ReduceMean, resize,
@@ -57,13 +57,13 @@ host:
   layouts: [NHWC]
 accuracy:
   evidence: measured
-  mean_error_percent: 10.8
-  median_error_percent: 7.7
-  worst_error_percent: 34.9
+  mean_error_percent: 10.9
+  median_error_percent: 7.8
+  worst_error_percent: 35.0
   networks: 20
   families: 7
-  low_factor: 0.852
-  high_factor: 1.22
+  low_factor: 0.844
+  high_factor: 1.2
   checked_on:
     precisions: [int8]
     features: [convolution, depthwise, gating, concat, resize, activations-off-chip]
@@ -71,7 +71,7 @@ accuracy:
     macs: [20221952, 8365617152]
     weight_bytes: [553544, 23983496]
     batch: [1, 1]
-  seal: hw-d04239c7ef9f
+  seal: hw-050b438895cd
 calibration:
   weight_bandwidth_gb_s: {start: 0.3, low: 0.05, high: 0.4}
   efficiency: {start: 0.5, low: 0.05, high: 1.0}

@@ -1,9 +1,9 @@
 family: hailo
 toolchain: Hailo Dataflow Compiler, as in the Hailo Model Zoo v2.18
 clock_mhz: 400.0
-pipeline: {controller_setup_us: 15.4, context_switch_us: 300.0}
+pipeline: {controller_setup_us: 15.3, context_switch_us: 300.0}
 dram_bandwidth_gb_s: 3.3
-weight_bandwidth_gb_s: 7.04
+weight_bandwidth_gb_s: 7.07
 host: {link_gb_s: 1.25}
 calibration:
   weight_bandwidth_gb_s: {start: 3.94, low: 1.0, high: 7.88}

@@ -1,6 +1,6 @@
 toolchain: QAIRT 2.42.0
 precision_rates: {w8a16: 0.5}
-vector_precision_rates: {w8a16: 0.321}
+vector_precision_rates: {w8a16: 0.322}
 array:
   dataflow: channel-parallel
   input_channels: 32
@@ -12,11 +12,11 @@ array:
 depthwise:
   pixels: [4, 8]
   channels: 32
-  cycles_per_tap: 2.02
+  cycles_per_tap: 2.03
 pooling:
   pixels: [8, 8]
   channels: 32
-elements_per_cycle: {elementwise: 28.3, fused: 512.0, interpolation: 1.94}
+elements_per_cycle: {elementwise: 28.2, fused: 512.0, interpolation: 1.99}
 sram_kib: 8192.0
 dram_mib: 8192.0
 layouts: [NHWC]
@@ -26,7 +26,7 @@ max_rank: 6
 fusion: [activation, scale, add, pad, concat, slice, silu]
 in_place: true
 host: {clock_mhz: 2400.0, macs_per_cycle: 8.0, cycles_per_element: 2.0, bandwidth_gb_s: 10.0}
-layer_overhead_cycles: 1430.0
+layer_overhead_cycles: 1440.0
 wide_overhead_factor: 1.76
 efficiency: 0.46
 calibration:
