@@ -54,7 +54,7 @@ ARMS = "then_branch = a () => (p) { p = Slice(x, v0, v2) }, else_branch = b () =
         "y = Slice(x, v3, n)",
         "y = Slice(x, v0, n, v0, v3)",
         "y = Slice(x, n, v7)",
-        f"{FEW} y = Slice(x, v1, few, v1)",
+        "few = Clip(n, c0, c4) y = Slice(x, v1, few, v1)",
         "few = Clip(n, c1, c4) back = Neg(few) y = Slice(x, back, v50)",
         "down = Neg(v2) first = Neg(v50) y = Slice(x, n, first, v0, down)",
         "end = Add(n, v3) y = Slice(x, n, end)",

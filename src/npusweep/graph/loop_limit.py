@@ -46,13 +46,13 @@ def counted_limit(
     """For `while i < n`, where `i` rises by a fixed step. The body's facts must be inferred."""
     side, may_equal = _COMPARISONS[comparison.op_type]
     body, operands = loop.attribute("body"), operands_of(comparison)
-    counter, _, offset = operands.origin(comparison.inputs[side], 0)
+    counter, offset = operands.origin(comparison.inputs[side])
     try:
         if counter is body.inputs[0]:
             start, step = 0.0, 1.0
         elif counter in body.inputs[2:]:
             place = list(body.inputs).index(counter)
-            before, _, step = operands.origin(body.outputs[place - 1], 0)
+            before, step = operands.origin(body.outputs[place - 1])
             start = operands_of(loop.node).limits(place)[0].min()
             if before is not counter:
                 return None

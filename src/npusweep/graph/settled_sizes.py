@@ -7,7 +7,7 @@ inference goes on with a placeholder, so that all that the user has to give is f
 
 from collections.abc import Collection, Iterable
 from enum import IntEnum
-from functools import cached_property
+from itertools import chain, repeat
 from math import prod
 from typing import NamedTuple
 
@@ -23,10 +23,11 @@ from npusweep.graph.size_faults import (
     shown_shape,
 )
 from npusweep.graph.value_limits import OperandLimits
+from npusweep.graph.varying_sizes import SIZE_READERS, Spread, VaryingSizes
 from npusweep.operators.fitted_operands import fitted_operand
 from npusweep.operators.kinds import PRODUCT_CATEGORIES, Shape
 from npusweep.operators.reader_bounds import bounds_on_symbols
-from npusweep.operators.size_bounds import BOUNDS, REFITS, BoundRule
+from npusweep.operators.size_bounds import BOUNDS, BOUNDS_FROM_SIZES, REFITS, BoundRule
 from npusweep.operators.table import ALIASES, entry_of
 from npusweep.shapes import dims
 from npusweep.shapes.facts import UNKNOWN, Fact, NotKnownError
@@ -69,6 +70,9 @@ class SettledSizes(Inference):
         self._refusals: dict[ir.Node, str] = {}
         self._contradictions: dict[ir.Node, str] = {}
         self._open: dict[ir.Node, list[OpenSize]] = {}
+        self._varying = VaryingSizes(model, self, self._assumed_spread)
+        # The arms of Ifs that may be taken at other sizes than the inferred ones.
+        self._arms_for_other_sizes: set[ir.Graph] = set()
         super().__init__(model, trust_declared=True)
 
     def shape_of(self, value: ir.Value) -> Shape:
@@ -78,7 +82,7 @@ class SettledSizes(Inference):
         return subgraphs(node)
 
     def visit(self, node: ir.Node) -> None:
-        if self.dependences or self._refusals:
+        if self.dependences or self._refusals or self._varying.repeated:
             self._forget(node)
         super().visit(node)
         dependence = None
@@ -90,7 +94,11 @@ class SettledSizes(Inference):
         if is_unknown(node, self._opsets.get(node.domain, 0)):
             self._guess_outputs(node)
             return
+        if self.dependences or self._varying.repeated:
+            self._follow_varying_sizes(node)
         if node in self.misfits:
+            if node.graph in self._arms_for_other_sizes and dependence is None:
+                dependence = Dependence(Basis.BOUND, OpenSize(node.outputs[0].name or "", node, None))
             self._explain_misfit(node, dependence)
         for value in node.outputs:
             if value.name and not _is_settled(self.facts[value]):
@@ -104,6 +112,50 @@ class SettledSizes(Inference):
         for value in node.outputs:
             self.bases.pop(value, None)
             self.dependences.pop(value, None)
+            self._varying.counts.pop(value, None)
+            self._varying.fixed_shapes.discard(value)
+
+    def _assumed_spread(self, value: ir.Value) -> Spread:
+        if (dependence := self.dependences.get(value)) is None:
+            return Spread.FIXED
+        return Spread.UP_TO if dependence.basis is Basis.BOUND else Spread.CHOSEN
+
+    def _follow_varying_sizes(self, node: ir.Node) -> None:
+        """Mark the contents that come from varying sizes, and reopen a shape that is not at its largest."""
+        varying, op = self._varying, operator_name(node)
+        if op in SIZE_READERS:
+            varying.mark(node.outputs[0], varying.of_shape(node.inputs[0]))
+            varying.fixed_shapes.add(node.outputs[0])
+            return
+        results = [value for body in self._bodies_run(node) for value in body.outputs]
+        spread = varying.of_contents([*node.inputs, *results])
+        cuts_a_bound = op == "Slice" and varying.of_shape(node.inputs[0]) is Spread.UP_TO
+        if cuts_a_bound or (spread is Spread.UP_TO and not results):
+            self._keep_only_largest_shapes(node, cuts_a_bound=cuts_a_bound)
+        for value in node.outputs if spread else ():
+            varying.mark(value, spread)
+
+    def _keep_only_largest_shapes(self, node: ir.Node, *, cuts_a_bound: bool) -> None:
+        """`x[:n]` is largest at the bound of `n`, but `x[n:]` is not, and is left open to be settled."""
+        varying, call = self._varying, self._varying.call(node)
+        is_alias = bool(node.domain) and operator_name(node) in ALIASES
+        sure, misfit = ([], "") if is_alias else self._outcome(call)
+        if misfit is not None:
+            return
+        if node.op_type != "Reshape":
+            self.misfits.pop(node, None)
+        for value, fact in zip(node.outputs, chain(sure, repeat(UNKNOWN)), strict=False):
+            if _is_settled(fact) and not cuts_a_bound:
+                if not any(map(varying.of_shape, node.inputs)):
+                    varying.fixed_shapes.add(value)
+                if not _is_settled(self.facts[value]):
+                    self.facts[value] = fact
+                continue
+            inferred = self.facts[value]
+            self.facts[value] = fact._replace(shape=_opened(fact.shape)) if _is_settled(fact) else fact
+            bound = self._bound(node, value, self._bound_rule(node))
+            if _is_settled(inferred) and (bound.shape, bound.parts) == (inferred.shape, inferred.parts):
+                self.facts[value] = inferred
 
     def _least_sure(self, values: Iterable[ir.Value | None]) -> Dependence | None:
         found = [self.dependences[value] for value in values if value in self.dependences]
@@ -154,15 +206,10 @@ class SettledSizes(Inference):
     def _dtype_of(self, node: ir.Node, value: ir.Value) -> ir.DataType | None:
         return self.facts[value].dtype or self._first_input(node).dtype
 
-    @cached_property
-    def _symbolic(self) -> Inference:
-        """What holds whatever the data is, with a symbol for each size that depends on it."""
-        return Inference(self._model, trust_declared=False)
-
     def _explain_misfit(self, node: ir.Node, dependence: Dependence | None) -> None:
         """Blame the model or a pinned size. Any other size may give way to one that fits."""
         text = misfit_text(self.call(node), self.misfits[node])
-        if dependence is None or node in self._symbolic.misfits:
+        if dependence is None or node in self._varying.symbolic.misfits:
             self._refusals[node] = text
         elif dependence.basis is Basis.PINNED:
             self._contradictions[node] = f"`sizes` contradicts the model: with them, {text}"
@@ -176,7 +223,7 @@ class SettledSizes(Inference):
             self._take_first_input(node, value, Basis.PLACEHOLDER)
             return
         is_misfit = node in self.misfits
-        bound = self._bound(node, value, REFITS.get(op) if is_misfit and op in REFITS else BOUNDS.get(op))
+        bound = self._bound(node, value, REFITS[op] if is_misfit and op in REFITS else self._bound_rule(node))
         if fact.container is None and self._take_known(node, value, fact.shape):
             if self.bases[value] is Basis.PINNED and rests_on in (None, Basis.PINNED):
                 self._check_pin(node, value, bound)
@@ -230,30 +277,39 @@ class SettledSizes(Inference):
         if (dependence := self._least_sure(node.inputs)) and dependence.basis is Basis.GUESS:
             self.unfitted.add(node)
 
+    def _bound_rule(self, node: ir.Node) -> BoundRule | None:
+        reads_bounds = self._varying.of_contents(node.inputs[1:]) is Spread.UP_TO
+        return (BOUNDS_FROM_SIZES if reads_bounds else BOUNDS).get(operator_name(node))
+
     def _bound(self, node: ir.Node, value: ir.Value, rule: BoundRule | None) -> Fact:
         """The value's largest shape, or its fact as it is if nothing limits it."""
-        place = value.index() or 0
+        place, call = value.index() or 0, self._varying.call(node)
         try:
-            return self.facts[value] if rule is None else rule(self.call(node), self._limits(node))[place]
+            return self.facts[value] if rule is None else rule(call, self._limits(node))[place]
         except (NotKnownError, *MISFITS):
             return self.facts[value]
 
     def _allowed_by_readers(self, node: ir.Node, value: ir.Value) -> dims.Shape | None:
         """Only the nodes of the value's own graph are sure to run whenever it is made."""
-        shape, inferred, graph = self._symbolic.facts[value].shape, self.facts[value].shape, node.graph
+        symbolic = self._varying.symbolic
+        shape, inferred, graph = symbolic.facts[value].shape, self.facts[value].shape, node.graph
         if shape is None or inferred is None or graph is None or len(shape) != len(inferred):
             return inferred
         if graph not in self._reader_bounds:
-            self._reader_bounds[graph] = bounds_on_symbols(map(self._symbolic.call, graph))
+            self._reader_bounds[graph] = bounds_on_symbols(map(symbolic.call, graph))
         allowed = dims.substituted(shape, self._reader_bounds[graph])
         return tuple(a if isinstance(a, int) else b for a, b in zip(inferred, allowed, strict=True))
 
     def _limits(self, node: ir.Node) -> OperandLimits:
-        return OperandLimits(node, self, self._counters)
+        return OperandLimits(node, self._varying, self._counters)
 
 
 def _is_settled(fact: Fact) -> bool:
     return fact.parts is not None or dims.is_static(fact.shape)
+
+
+def _opened(shape: dims.Shape | None) -> dims.Shape:
+    return tuple(dims.unknown() for _ in shape or ())
 
 
 def _with_ones(shape: dims.Shape) -> Shape:

@@ -1,6 +1,8 @@
 """A fixed shape for every value of a model, through the arms of its Ifs and the passes of its Loops."""
 
+import math
 from collections.abc import Collection, Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import onnx_ir as ir
@@ -13,8 +15,10 @@ from npusweep.graph.size_faults import (
     CannotRunAtSizesError,
     OpenSize,
     OpenSizesError,
+    misfit_text,
     named,
 )
+from npusweep.graph.varying_sizes import Spread
 from npusweep.operators import control_flow, loop_growth
 from npusweep.operators.size_bounds import BoundRule, largest
 from npusweep.shapes import dims
@@ -86,10 +90,16 @@ class StaticShapes(SettledSizes):
         if len(self.arms.get(node, ())) != 2:
             return super()._bound(node, value, rule)
         first, second = (self.facts[arm.outputs[value.index() or 0]] for arm in self.arms[node])
-        return _larger_arm(first, second, self.facts[value])
+        return _larger(first, second, self.facts[value])
 
     def _from_bodies(self, call: Call, rule: control_flow.ControlFlowRule) -> list[Fact]:
-        node = call.node
+        node, call = call.node, self._varying.call(call.node)
+        if node.op_type != "If" or node.graph in self._varying.repeated:
+            self._varying.repeated.update(subgraphs(node))
+        if node.graph in self._arms_for_other_sizes or (
+            node.op_type == "If" and self._varying.of_contents(node.inputs) is Spread.UP_TO
+        ):
+            self._arms_for_other_sizes.update(subgraphs(node))
         inherited = self._least_sure(node.inputs)
         for value in (value for body in subgraphs(node) for value in body.inputs):
             self.bases.pop(value, None)
@@ -108,9 +118,14 @@ class StaticShapes(SettledSizes):
         """An arm that can't run at these sizes is for other inputs, such as another sample rate."""
         node, condition = call.node, call.fact().array
         arms = [call.attribute(name) for name in ("then_branch", "else_branch")]
-        if condition is not None:
-            arms = [arms[0 if condition.item() else 1]]
         refusals = {arm: refusal for arm in arms if (refusal := self._refusal_in(arm))}
+        if condition is not None:
+            taken, other = arms if condition.item() else arms[::-1]
+            # Other data may give other sizes than the pinned or measured ones, and so take the other arm.
+            if taken in refusals or not self._varying.of_contents(node.inputs):
+                arms, refusals = [taken], {taken: refusals[taken]} if taken in refusals else {}
+            elif refusal := self._misfit_of_pins_in(other):
+                refusals.setdefault(other, refusal)
         self.arms[node] = [arm for arm in arms if arm not in refusals] or arms
         self.dropped_arms.pop(node, None)
         if refusals:
@@ -118,13 +133,21 @@ class StaticShapes(SettledSizes):
             findings[node] = next(iter(refusals.values()))
         return [self.facts[value] for value in self.arms[node][0].outputs] if refusals else outputs
 
-    def _loop(self, call: Call) -> list[Fact]:
+    def _misfit_of_pins_in(self, arm: ir.Graph) -> str | None:
+        for node in self._reached(arm):
+            if node in self._contradictions and node in self.misfits:
+                return misfit_text(self.call(node), self.misfits[node])
+        return None
+
+    def _loop(self, call: Call, *, may_count: bool = True) -> list[Fact]:
         """The body is left with the shapes of its largest pass."""
         node, body = call.node, call.attribute("body")
         initial = [call.fact(index) for index in range(2, len(call.inputs))]
         count = OpenSize(body.inputs[0].name or "", node, None, is_count_of_passes=True)
-        most = self._most_passes(call, initial)
+        comparisons = loop_limit.comparisons_of(call) if may_count else []
+        most = self._most_passes(call, initial, comparisons)
         number, basis = self._passes_of(count.name, most)
+        counted = self._counted_passes(call, comparisons)
         self._counters.pop(body.inputs[0], None)
         if basis is not Basis.PLACEHOLDER:
             self._counters[body.inputs[0]] = 0, max(number - 1, 0)
@@ -136,9 +159,18 @@ class StaticShapes(SettledSizes):
             return results
 
         growth = loop_growth.follow(initial, number, one_pass)
-        outputs = growth.final + [control_flow.stacked(fact, number) for fact in growth.scanned]
+        starts = growth.states[:-1] or growth.states
+        if (widest := _widest(starts)) not in starts:
+            # One value shrinks while another grows, so no single pass is the largest for both.
+            for at in growth.changing:
+                self._depend(body.inputs[2 + at], Dependence(Basis.BOUND, count))
+            self._graph(body, [*controls, *widest])
+        if growth.changing and self._counted_passes(call, comparisons) > counted:
+            return self._loop(call, may_count=False)  # what it counts up to grows with the state
+        sure = control_flow.sure_passes(call, self._varying.fact(body.outputs[0]))
+        final = _widest(growth.states) if basis is Basis.BOUND and sure != number else growth.final
+        outputs = final + [control_flow.stacked(fact, number) for fact in growth.scanned]
         self.facts.update(zip(node.outputs, outputs, strict=False))
-        sure = control_flow.sure_passes(call, self.facts[body.outputs[0]])
         if basis is Basis.PINNED and (sure not in (None, number) or (most is not None and number > most)):
             self._contradictions[node] = (
                 f"`sizes` contradicts the model: it gives {named(node)} {number:,} passes, "
@@ -174,26 +206,38 @@ class StaticShapes(SettledSizes):
             return self._sizes.measured.passes[counter], Basis.MEASURED
         return (1, Basis.PLACEHOLDER) if most is None else (most, Basis.BOUND)
 
-    def _most_passes(self, call: Call, initial: list[Fact]) -> int | None:
+    def _most_passes(self, call: Call, initial: list[Fact], comparisons: list[ir.Node]) -> int | None:
         limit = loop_limit.stated_limit(call, self._limits(call.node))
-        comparisons = loop_limit.comparisons_of(call)
         is_huge = limit is not None and limit >= loop_limit.HUGE_PASSES
         if not comparisons and not is_huge:
             return limit
         body = call.attribute("body")
         # The first pass's values must not be taken for those of every pass.
         state = [fact._replace(content=None) for fact in initial]
-        keep_going, *_ = self._graph(body, [*control_flow.loop_controls(body), *state])
-        if is_huge and control_flow.sure_passes(call, keep_going) is None:
+        self._graph(body, [*control_flow.loop_controls(body), *state])
+        if is_huge and control_flow.sure_passes(call, self._varying.fact(body.outputs[0])) is None:
             limit = None
+        most = min(math.inf if limit is None else limit, self._counted_passes(call, comparisons))
+        return int(most) if math.isfinite(most) else None
+
+    def _counted_passes(self, call: Call, comparisons: list[ir.Node]) -> float:
+        """By the facts that the body has now; infinite if no comparison counts."""
         counted = [loop_limit.counted_limit(call, one, self._limits) for one in comparisons]
-        return min((one for one in (limit, *counted) if one is not None), default=None)
+        return min((one for one in counted if one is not None), default=math.inf)
 
 
-def _larger_arm(first: Fact, second: Fact, merged: Fact) -> Fact:
-    """`merged` is what holds for both arms of an If."""
+def _widest(states: list[list[Fact]]) -> list[Fact]:
+    """Each value of a Loop's state at its largest."""
+    return [
+        reduce(lambda first, second: _larger(first, second, second), facts)
+        for facts in zip(*states, strict=True)
+    ]
+
+
+def _larger(first: Fact, second: Fact, merged: Fact) -> Fact:
+    """Of a value's facts in two arms or passes. `merged` stands in where their sizes are not known."""
     if first.parts is not None and second.parts is not None:
-        return max(first, second, key=lambda fact: loop_growth.elements([fact]))
+        return max(first, second, key=lambda fact: (loop_growth.elements([fact]), len(fact.parts or ())))
     return (
         largest([first, second]) if dims.is_static(first.shape) and dims.is_static(second.shape) else merged
     )

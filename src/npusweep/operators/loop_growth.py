@@ -18,6 +18,8 @@ class Growth(NamedTuple):
     scanned: list[Fact]
     # The positions of the values whose shapes change.
     changing: list[int]
+    # The state before each pass that was followed, and last of all that after the loop.
+    states: list[list[Fact]]
 
 
 def follow(initial: Sequence[Fact], passes: int, body: Callable[[list[Fact]], list[Fact]]) -> Growth:
@@ -44,7 +46,7 @@ def follow(initial: Sequence[Fact], passes: int, body: Callable[[list[Fact]], li
     largest = max(states[:-1] or states, key=elements)
     step(largest)
     changing = [at for at, fact in enumerate(largest) if any(state[at] != fact for state in states)]
-    return Growth(states[-1], latest[1][len(largest) :], changing)
+    return Growth(states[-1], latest[1][len(largest) :], changing, states)
 
 
 def elements(state: Sequence[Fact]) -> int:

@@ -4,7 +4,7 @@ A rule is asked only where the shape rule left a size open, and all of its input
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Protocol, TypeAlias
 
 import numpy as np
@@ -24,6 +24,12 @@ class Operands(Protocol):
 
     def gap(self, first: int, second: int, entry: int) -> float:
         """How far an entry of the second input lies past that of the first; infinite unless it is fixed."""
+
+    def extent_plus(self, axis: int, sign: int, entries: Iterable[int]) -> float:
+        """An axis of the data plus or minus entries of the second input; infinite unless that is fixed."""
+
+    def is_bound(self, index: int, axis: int) -> bool:
+        """Whether an axis of an input may be shorter at run time."""
 
 
 BoundRule: TypeAlias = Callable[[Call, Operands], list[Fact]]
@@ -101,22 +107,34 @@ def _slice(call: Call, operands: Operands) -> list[Fact]:
     steps = call.fact(4).array if call.has(4) else np.ones(len(axes))
     for entry, axis in enumerate(axes):
         extent, step = shape[axis], 1 if steps is None else int(steps[entry])
-        first, last = (_positions(*limits[entry], extent) for limits in (starts, ends))
+        # `x[-5:10]` selects more of a shorter axis. The most is at a length that equals its start or end.
+        turns = (abs(limit) for limit in (*starts[entry], *ends[entry]) if operands.is_bound(0, axis))
+        extents = {extent, *(min(turn + near, extent) for turn in turns for near in (0, 1))}
+        reach = max(_reach(starts[entry], ends[entry], step, one) for one in extents)
         if steps is None:
-            reach: float = extent
+            reach = extent
         elif step > 0:
-            gap = operands.gap(1, 2, entry)
-            reach = min(last[1] - first[0], gap if gap >= 0 else extent)
-        else:
-            reach = min(first[1] + 1, extent)
+            gaps = operands.gap(1, 2, entry), operands.extent_plus(axis, -1, [entry])
+            reach = min([reach, *(gap for gap in gaps if gap >= 0)])
         shape[axis] = max(math.ceil(reach / abs(step)), 0)
     return call.like_input(shape)
 
 
-def _positions(low: float, high: float, extent: int) -> tuple[float, float]:
-    """The limits of a Slice's start or end as places on the axis. One that is never above 0 counts back."""
-    shift = extent if low < 0 and high <= 0 else 0
-    return min(max(low + shift, 0), extent), min(max(high + shift, 0), extent)
+def _reach(start: tuple[float, float], end: tuple[float, float], step: int, extent: float) -> float:
+    """The most elements that lie between a Slice's start and its end, given the limits of both."""
+    first, last = _positions(*start, extent), _positions(*end, extent)
+    if step > 0:
+        return min(last[1], extent) - max(first[0], 0)
+    # Going backwards, onnxruntime takes an open end for the first element.
+    stop = -1 if end[1] >= movement.OPEN_END else max(last[0], -1)
+    return min(max(first[1], 0), extent - 1) - stop
+
+
+def _positions(low: float, high: float, extent: float) -> tuple[float, float]:
+    """The limits of a Slice's start or end as places on the axis. A negative one counts from the back."""
+    if low < 0 <= high:
+        return min(low + extent, 0), max(high, extent - 1)
+    return (low + extent, high + extent) if low < 0 else (low, high)
 
 
 def _range(call: Call, operands: Operands) -> list[Fact]:
@@ -145,6 +163,19 @@ def _growing_with(shape_rule: ShapeRule, *indices: int) -> BoundRule:
     return rule
 
 
+def _pad(call: Call, operands: Operands) -> list[Fact]:
+    """Padding by `100 - n` fills an axis of `n` entries up to 100."""
+    shape = list(_fixed(call.shape()))
+    axes, most = positive_axes(call.ints(3, "axes") or range(len(shape)), len(shape)), operands.limits(1)[1]
+    for entry, axis in enumerate(axes):
+        sides = [entry, entry + len(axes)]
+        size = min(shape[axis] + most[sides].sum(), operands.extent_plus(axis, 1, sides))
+        if not math.isfinite(size):
+            raise NotKnownError
+        shape[axis] = max(int(size), 0)
+    return call.like_input(shape)
+
+
 def _sequence_at(call: Call, operands: Operands) -> list[Fact]:
     if not (parts := call.fact().parts):
         raise NotKnownError
@@ -163,15 +194,12 @@ def _split_to_sequence(call: Call, operands: Operands) -> list[Fact]:
     return [sequences.sequence_of(parts, call.fact()) if call.shape(1) else sequences.sequence_like(parts[0])]
 
 
-def _tightest(call: Call, spared_axis: int | None = None) -> list[Fact]:
-    """Axes that must be equal at run time have the tightest of their bounds. A size of 1 broadcasts."""
-    shapes = [_fixed(shape) for shape in call.shapes()]
+def _agreeing(call: Call, agreed: Callable[[int], int | None]) -> list[Fact]:
+    """The result once each axis, counted from the back, has its agreed size. A size of 1 broadcasts."""
     inputs = []
-    for index, shape in enumerate(shapes):
+    for index, shape in enumerate(map(_fixed, call.shapes())):
         sizes = [
-            size
-            if size == 1 or axis == spared_axis
-            else min(other[axis] for other in shapes if len(other) >= -axis and other[axis] != 1)
+            size if size == 1 or (common := agreed(axis)) is None else common
             for axis, size in enumerate(shape, -len(shape))
         ]
         inputs.append(Fact(call.fact(index).dtype, tuple(sizes)))
@@ -179,10 +207,39 @@ def _tightest(call: Call, spared_axis: int | None = None) -> list[Fact]:
     return [] if rule is None else rule(Call(call.node, call.opset, inputs))
 
 
+def _sizes_along(call: Call, axis: int) -> dict[int, int]:
+    """By input, apart from sizes of 1."""
+    shapes = enumerate(map(_fixed, call.shapes()))
+    return {index: shape[axis] for index, shape in shapes if len(shape) >= -axis and shape[axis] != 1}
+
+
+def _concat(call: Call, operands: Operands) -> list[Fact]:
+    """Axes that must be equal at run time have the tightest of their bounds."""
+    joined = call.axis() - len(call.shape())
+    return _agreeing(call, lambda axis: None if axis == joined else min(_sizes_along(call, axis).values()))
+
+
+def _broadcast(call: Call, operands: Operands) -> list[Fact]:
+    """A bounded axis may be 1 at run time and be broadcast, so it limits no other."""
+
+    def agreed(axis: int) -> int:
+        sizes = _sizes_along(call, axis)
+        fixed = [size for index, size in sizes.items() if not operands.is_bound(index, axis)]
+        return min(fixed, default=max(sizes.values()))
+
+    return _agreeing(call, agreed)
+
+
 def _reshape(call: Call, operands: Operands) -> list[Fact]:
     source, copies = _fixed(call.shape()), not call.attribute("allowzero", 0)
-    target = [source[at] if size == 0 and copies else size for at, size in enumerate(call.array(1).tolist())]
-    share = math.prod(source) // abs(math.prod(target))
+    least, most = operands.limits(1)
+    target = [int(size) if math.isfinite(size) else -1 for size in most]
+    target = [source[at] if size == 0 and copies else size for at, size in enumerate(target)]
+    share, rest = divmod(math.prod(source), abs(math.prod(target)))
+    # What is left for an open axis falls as the other axes rise, unless the data grows with them.
+    grows = not rest and any(operands.is_bound(0, axis) for axis in range(len(source)))
+    if target.count(-1) > 1 or (-1 in target and not grows and (least != most)[np.isfinite(most)].any()):
+        raise NotKnownError
     return call.like_input([share if size == -1 else size for size in target])
 
 
@@ -196,8 +253,8 @@ def _squeeze(call: Call, operands: Operands) -> list[Fact]:
 
 # For a node that a bound before it doesn't fit. The model runs, so the true size is one that does fit.
 REFITS: dict[str, BoundRule] = {
-    **dict.fromkeys(operators_with(Trait.BROADCASTS), lambda call, operands: _tightest(call)),
-    "Concat": lambda call, operands: _tightest(call, call.axis() - len(call.shape())),
+    **dict.fromkeys(operators_with(Trait.BROADCASTS), _broadcast),
+    "Concat": _concat,
     "Reshape": _reshape,
 }
 
@@ -208,7 +265,7 @@ BOUNDS: dict[str, BoundRule] = {
     "NonMaxSuppression": _suppression,
     "NonZero": _non_zero,
     "OneHot": _growing_with(movement.one_hot_shape, 1),
-    "Pad": _growing_with(movement.pad_shape, 1),
+    "Pad": _pad,
     "Range": _range,
     "Resize": _growing_with(windows.resize_shape, 2, 3),
     "SequenceAt": _sequence_at,
@@ -219,4 +276,8 @@ BOUNDS: dict[str, BoundRule] = {
     "Tile": _growing_with(movement.tile_shape, 1),
     "TopK": _top_k,
     "Unique": _unique,
+    "Upsample": _growing_with(windows.resize_shape, 1),
 }
+
+# For a node whose operands come from bounded sizes. A Reshape's target from anywhere else has no bound.
+BOUNDS_FROM_SIZES: dict[str, BoundRule] = {**BOUNDS, "Reshape": _reshape}
