@@ -10,7 +10,9 @@ import onnx_ir as ir
 
 from npusweep.errors import ModelError
 from npusweep.formats.typed_names import suggestion
+from npusweep.shapes.dims import Symbol
 from npusweep.shapes.onnx_values import all_nodes
+from npusweep.zoo.leading_lengths import lengths_among
 from npusweep.zoo.node_definitions import schema_of
 from npusweep.zoo.samples import Samples, sample_feeds
 
@@ -63,7 +65,7 @@ def pin_inputs(
         assumptions = _take_from_samples(samples, model, shapes, sizes)
     defaults = default_sizes(sizes) if default_sizes else {}
     if not keep_dynamic:
-        assumptions += (*_assume_defaults(defaults, sizes), *_assume_batch_of_one(shapes, sizes))
+        assumptions += (*_assume_defaults(defaults, sizes), *_assume_batch_of_one(model, shapes, sizes))
     shapes = {name: None if shape is None else _sized(shape, sizes) for name, shape in shapes.items()}
     if not keep_dynamic:
         _refuse_unpinned(shapes)
@@ -169,12 +171,14 @@ def _assume_defaults(defaults: Mapping[str, int], sizes: dict[str, int]) -> tupl
     return (f"Dimensions that are not pinned are taken at the model's default sizes: {listed}.",)
 
 
-def _assume_batch_of_one(shapes: dict[str, list[Dim] | None], sizes: dict[str, int]) -> tuple[str, ...]:
+def _assume_batch_of_one(
+    model: ir.Model, shapes: dict[str, list[Dim] | None], sizes: dict[str, int]
+) -> tuple[str, ...]:
     assumptions = []
-    for name, shape in shapes.items():
-        if not shape or isinstance(shape[0], int) or shape[0] in sizes or not _may_lead_with_batch(shape):
+    for name, shape in _led_by_a_batch(model, shapes, sizes).items():
+        if shape[0] in sizes:
             continue
-        if shape[0] is not None:
+        if isinstance(shape[0], str):
             sizes[shape[0]] = 1
         called = f" '{shape[0]}'" if shape[0] else ""
         assumptions.append(
@@ -184,12 +188,44 @@ def _assume_batch_of_one(shapes: dict[str, list[Dim] | None], sizes: dict[str, i
     return tuple(assumptions)
 
 
+def _led_by_a_batch(
+    model: ir.Model, shapes: Mapping[str, list[Dim] | None], sizes: Mapping[str, int]
+) -> dict[str, list[Dim]]:
+    """The inputs whose leading dimension is open, and is a length neither by its name nor by its use."""
+    known = {name: _sized(shape, sizes) for name, shape in shapes.items() if shape is not None}
+    led = {
+        name: shape
+        for name, shape in shapes.items()
+        if shape and not isinstance(known[name][0], int) and _may_lead_with_batch(shape)
+    }
+    if all(_is_called_batch(shape[0]) for shape in led.values()):
+        return led
+    symbolic = {
+        name: tuple(
+            dim if isinstance(dim, int) else Symbol((dim or f"{name}[{axis}]",))
+            for axis, dim in enumerate(shape)
+        )
+        for name, shape in known.items()
+    }
+    lengths = {Symbol((name,)) for name in lengths_among(model, symbolic)}
+    return {
+        name: shape
+        for name, shape in led.items()
+        if _is_called_batch(shape[0]) or symbolic[name][0] not in lengths
+    }
+
+
+def _is_called_batch(dim: Dim) -> bool:
+    return isinstance(dim, str) and "batch" in dim.lower()
+
+
 def _may_lead_with_batch(shape: Sequence[Dim]) -> bool:
-    """Not if the names say otherwise, as in a recurrent layer's [seq_len, batch, features]."""
-    leading, *others = (dim.lower() if isinstance(dim, str) else "" for dim in shape)
-    if "batch" in leading:
+    """Not if it is the only axis, as of a waveform, or the names say otherwise, as in [seq_len, batch, 8]."""
+    leading, *others = shape
+    if _is_called_batch(leading):
         return True
-    return not _LENGTH_OR_COUNT.search(leading) and not any("batch" in name for name in others)
+    is_length = _LENGTH_OR_COUNT.search(str(leading or "").lower())
+    return bool(others) and not is_length and not any(map(_is_called_batch, others))
 
 
 def _refuse_unpinned(shapes: Mapping[str, list[Dim] | None]) -> None:
