@@ -82,6 +82,10 @@ EXACT = {
     "indexed": times_w("k = Squeeze(n) z = Squeeze(v0) o = Squeeze(v1) i = Range(z, k, o) r = Gather(x, i)"),
     "top rows": times_w("k = Min(n, v5) r, i = TopK<axis=0>(kept, k)"),
     "one row broadcast": times_w("few = Slice(kept, v0, v3) r = Add(few, x)"),
+    "one row repeated": times_w(
+        "few = Slice(kept, v0, v3) k = Sub(v12, n) s = Concat<axis=0>(k, v1) t = Expand(few, s) "
+        "r = Slice(t, v0, v11)"
+    ),
     "the other passes": f"d = Sub(v12, n) k = Squeeze(d) {loop('k', 'o = MatMul(h, w)')} y = Neg(last)",
     "a state that shrinks": times_w(f"k = Squeeze(n) {loop('k', 'o = Slice(h, v1, end)')} r = Neg(last)"),
     "a negative end": times_w("k = Min(given, v4) r = Slice(x, v0, k)"),
@@ -129,6 +133,23 @@ def test_a_size_without_a_true_bound_is_asked_for(body):
         lower(freeze(as_model(model_of(body)), verify=False))
 
 
+def test_an_exported_detector_keeps_the_bound_of_its_suppression():
+    """As PyTorch writes `squeeze`, `expand`, `view` and a return for no boxes."""
+    text = """(float[1,200,4] b, float[1,1,200] s, float[200,8] f) => (y) {
+        chosen = NonMaxSuppression(b, s, v12) column = Gather<axis=1>(chosen, v2) n = Shape<end=1>(column)
+        is_one = Equal(n, v1) picks = If(is_one) <
+            then_branch = a () => (p) { p = Squeeze(column, v0) },
+            else_branch = b () => (q) { q = Identity(column) }>
+        flat = Reshape(picks, m1) count = Shape(flat) target = Concat<axis=0>(count, m1)
+        is_open = Equal(target, m1) filled = Where(is_open, v1, target) rows = Gather(f, flat)
+        same = Expand(rows, filled) halves = Concat<axis=0>(count, v2, m1) view = Reshape(same, halves)
+        none = Equal(count, v0) y = If(none) <
+            then_branch = c () => (empty) { empty = Identity(view) },
+            else_branch = d () => (scores) { scores = MatMul(view, w) }> }"""
+    proto = parse(text, w=(4, 4), **CONSTANTS)
+    assert costed(lower(freeze(as_model(proto), verify=False))) == 12 * 2 * ROW_MACS
+
+
 def at_count(body, count, source):
     if source == "samples":
         return costed(lower(freeze(load(model_of(body), samples=feed_of(count)), verify=False)))
@@ -150,7 +171,7 @@ def test_a_branch_that_needs_another_count_does_not_fail_the_model(source):
 
 def random_body(draw):
     """Stages that each compute a count from an earlier tensor's length, and use it on an earlier tensor."""
-    nodes, tensors, counts = [], ["x", "kept"], ["n", "n", "given"]
+    nodes, tensors, counts = [], ["x", "kept"], ["n", "n", "n", "n", "given"]
 
     def constant():
         return draw.choice([f"v{draw.randint(1, ROWS)}"] * 3 + [f"m{draw.randint(1, ROWS)}"])

@@ -129,13 +129,14 @@ class SettledSizes(Inference):
             return
         results = [value for body in self._bodies_run(node) for value in body.outputs]
         spread = varying.of_contents([*node.inputs, *results])
-        cuts_a_bound = op == "Slice" and varying.of_shape(node.inputs[0]) is Spread.UP_TO
-        if cuts_a_bound or (spread is Spread.UP_TO and not results):
-            self._keep_only_largest_shapes(node, cuts_a_bound=cuts_a_bound)
+        # These two may give more for a shorter input, even if their other operands are constant.
+        doubts_data = op in ("Expand", "Slice") and varying.of_shape(node.inputs[0]) is Spread.UP_TO
+        if doubts_data or (spread is Spread.UP_TO and not results):
+            self._keep_only_largest_shapes(node, doubts_data=doubts_data)
         for value in node.outputs if spread else ():
             varying.mark(value, spread)
 
-    def _keep_only_largest_shapes(self, node: ir.Node, *, cuts_a_bound: bool) -> None:
+    def _keep_only_largest_shapes(self, node: ir.Node, *, doubts_data: bool) -> None:
         """`x[:n]` is largest at the bound of `n`, but `x[n:]` is not, and is left open to be settled."""
         varying, call = self._varying, self._varying.call(node)
         is_alias = bool(node.domain) and operator_name(node) in ALIASES
@@ -145,7 +146,7 @@ class SettledSizes(Inference):
         if node.op_type != "Reshape":
             self.misfits.pop(node, None)
         for value, fact in zip(node.outputs, chain(sure, repeat(UNKNOWN)), strict=False):
-            if _is_settled(fact) and not cuts_a_bound:
+            if _is_settled(fact) and not doubts_data:
                 if not any(map(varying.of_shape, node.inputs)):
                     varying.fixed_shapes.add(value)
                 if not _is_settled(self.facts[value]):

@@ -147,7 +147,7 @@ def _limits_of_type(dtype: ir.DataType | None) -> tuple[float, float]:
     if dtype is None or not dtype.is_integer():
         return -math.inf, math.inf
     if dtype.bitwidth < 32:
-        return dtype.min, dtype.max
+        return float(dtype.min), float(dtype.max)
     return -math.inf if dtype.is_signed() else 0, math.inf
 
 

@@ -156,11 +156,25 @@ def _growing_with(shape_rule: ShapeRule, *indices: int) -> BoundRule:
         for index in filter(call.has, indices):
             fact, most = call.fact(index), operands.limits(index)[1].tolist()
             number = float if fact.dtype is not None and fact.dtype.is_floating_point() else int
-            content = np.array([number(entry) if math.isfinite(entry) else None for entry in most])
+            content = np.array([number(max(entry, 0)) if math.isfinite(entry) else None for entry in most])
             inputs[index] = fact._replace(content=content.reshape(_fixed(fact.shape)))
         return shape_rule(Call(call.node, call.opset, inputs))
 
     return rule
+
+
+def _expand(call: Call, operands: Operands) -> list[Fact]:
+    """A bounded axis may be 1 at run time, and then it takes the target's size."""
+    least, most = operands.limits(1)
+    shape = [1] * (len(most) - len(call.shape())) + list(_fixed(call.shape()))
+    for axis in range(-len(most), 0):
+        if shape[axis] != 1 and not operands.is_bound(0, axis):
+            continue
+        if not math.isfinite(most[axis]):
+            raise NotKnownError
+        is_exact = least[axis] == most[axis] != 1
+        shape[axis] = max(int(most[axis]), 0 if is_exact else shape[axis])
+    return call.like_input(shape)
 
 
 def _pad(call: Call, operands: Operands) -> list[Fact]:
@@ -261,7 +275,7 @@ REFITS: dict[str, BoundRule] = {
 BOUNDS: dict[str, BoundRule] = {
     "Compress": _compress,
     "ConstantOfShape": _growing_with(movement.fill_shape, 0),
-    "Expand": _growing_with(movement.expand_shape, 1),
+    "Expand": _expand,
     "NonMaxSuppression": _suppression,
     "NonZero": _non_zero,
     "OneHot": _growing_with(movement.one_hot_shape, 1),
