@@ -229,3 +229,17 @@ def test_no_data_costs_more_than_the_bound(first_seed, tmp_path):
         assert most is None or bound >= most, body
         compared += bool(most)
     assert compared >= 20
+
+
+def test_a_state_that_grows_unevenly_for_too_many_passes_has_no_figure():
+    text = """(float[1,4] x) => (y) {
+        y, z = Loop(passes, yes, x, x) <body = b (int64 i, bool go, h, g) => (bool on, o, more) {
+            on = Identity(go) p = MatMul(h, w) o = Concat<axis=0>(p, g) more = Concat<axis=0>(g, x) }> }"""
+
+    def macs(passes):
+        model = parse(text, w=(4, 4), yes=np.array(True), passes=np.int64(passes))
+        return lower(freeze(as_model(model), verify=False)).macs
+
+    assert macs(20) >= sum(1 + done * (done + 1) // 2 for done in range(20)) * ROW_MACS
+    with pytest.raises(ModelError, match="can be followed for only 256 of its 300 passes"):
+        macs(300)

@@ -177,6 +177,11 @@ class StaticShapes(SettledSizes):
                 f"but that makes {'at most ' * (sure is None)}{most:,}."
             )
         self.passes[node] = Passes(number, None if sure == number else basis)
+        if growth.is_unfinished:
+            self._contradictions[node] = (
+                f"the state of {named(node)} grows unevenly, and that can be followed for only "
+                f"{loop_growth.MAX_FOLLOWED_PASSES} of its {number:,} passes, so there is no figure."
+            )
         if number and (refusal := next(filter(None, refusals), None)):
             if refusals[0] or self.passes[node].basis is not Basis.BOUND:
                 self._refusals[node] = refusal

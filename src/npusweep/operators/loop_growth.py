@@ -8,7 +8,7 @@ from npusweep.shapes import dims
 from npusweep.shapes.facts import Fact
 
 # State that grows steadily is extrapolated. Any other is followed for this many passes, or up to this size.
-_MAX_FOLLOWED_PASSES = 256
+MAX_FOLLOWED_PASSES = 256
 _MAX_ELEMENTS = 2**40
 
 
@@ -20,6 +20,8 @@ class Growth(NamedTuple):
     changing: list[int]
     # The state before each pass that was followed, and last of all that after the loop.
     states: list[list[Fact]]
+    # Whether the state was still growing when it was no longer followed, so that the sizes are too small.
+    is_unfinished: bool
 
 
 def follow(initial: Sequence[Fact], passes: int, body: Callable[[list[Fact]], list[Fact]]) -> Growth:
@@ -33,7 +35,8 @@ def follow(initial: Sequence[Fact], passes: int, body: Callable[[list[Fact]], li
 
     # The state before each pass, and last of all that after the loop.
     states = [[fact._replace(content=None) for fact in initial]]
-    for done in range(min(passes, _MAX_FOLLOWED_PASSES)):
+    is_unfinished = False
+    for done in range(min(passes, MAX_FOLLOWED_PASSES)):
         # The first pass is left out of the trend, since the initial state is often empty.
         if done >= 3 and (last := _extrapolated(states[-3:], passes - done - 1)) is not None:
             final = step(last)
@@ -43,10 +46,13 @@ def follow(initial: Sequence[Fact], passes: int, body: Callable[[list[Fact]], li
         states.append(step(states[-1]))
         if states[-1] == states[-2] or elements(states[-1]) > _MAX_ELEMENTS:
             break
+    else:
+        sizes, half = list(map(elements, states)), MAX_FOLLOWED_PASSES // 2
+        is_unfinished = passes > MAX_FOLLOWED_PASSES and max(sizes[half:]) > max(sizes[:half])
     largest = max(states[:-1] or states, key=elements)
     step(largest)
     changing = [at for at, fact in enumerate(largest) if any(state[at] != fact for state in states)]
-    return Growth(states[-1], latest[1][len(largest) :], changing, states)
+    return Growth(states[-1], latest[1][len(largest) :], changing, states, is_unfinished)
 
 
 def elements(state: Sequence[Fact]) -> int:
