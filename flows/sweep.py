@@ -80,7 +80,9 @@ def final_state(result: SweepResult) -> State[SweepResult]:
     except Exception as error:  # the run is stored, and its verdict stands
         warnings.warn(f"Prefect did not take the run's artifacts: {first_line(error)}", stacklevel=1)
 
-    message = f"{state_message(manifest)}. See {result.folder}"
+    message = ". ".join(
+        filter(None, [state_message(manifest), manifest.how_to_accept, f"See {result.folder}"])
+    )
     if manifest.broken_gates or manifest.failed_pairs:
         return Failed(message=message, data=SweepFailedError(message, result.folder, result.task_runs))
     return Completed(message=message, data=result)

@@ -3,6 +3,7 @@
 import re
 import shlex
 
+import pandas as pd
 from command_line import npusweep
 from faulty_models import write_chain
 
@@ -57,6 +58,8 @@ def test_a_slowdown_fails_through_runs_by_hand_and_retries_until_it_is_accepted(
         slow = run("sweep.yaml")
         assert (slow.returncode, "over the 2% allowed" in slow.stdout) == (3, True)
 
+    newest = api.post("/flow_runs/filter", json={"sort": "START_TIME_DESC", "limit": 1}).json()[0]
+    assert "To accept the slowdown, run `npusweep accept reports/" in newest["state"]["message"]
     command = re.search(r"To accept the slowdown, run `npusweep (.+)`", slow.stdout)[1]
     assert npusweep(*shlex.split(command), cwd=tmp_path).returncode == 0
     assert run("sweep.yaml").returncode == 0
@@ -67,3 +70,33 @@ def test_a_slowdown_fails_through_runs_by_hand_and_retries_until_it_is_accepted(
     unproven = run("sweep.yaml")
     assert unproven.returncode == 3
     assert "Gate failed: net on rk3588: the energy budget can't be shown to hold" in unproven.stdout
+
+
+def test_no_budget_passes_for_work_that_was_not_counted(api, prefect_home, shared, tmp_path):
+    def run(*entries, latency="100"):
+        models = "".join(f"  - {{path: {shared / 'faults'}/{entry}}}\n" for entry in entries)
+        text = f"models:\n{models}devices: [rk3588, ethos-u55-128]\nbudget:\n  latency_ms: {latency}\n"
+        (tmp_path / "sweep.yaml").write_text(text)
+        return npusweep(
+            "run", "sweep.yaml", cwd=tmp_path, PREFECT_HOME=prefect_home, PREFECT_API_URL=api.base_url
+        )
+
+    unproven = run("unknown_operator.onnx", f"range_len.onnx, samples: {shared / 'faults/range_len.npz'}")
+    assert unproven.returncode == 3
+    assert "on rk3588: the budget can't be shown to hold: the work of acme.MyConv is not" in unproven.stdout
+    assert "on ethos-u55-128: the budget can't be shown to hold: the model doesn't fit" in unproven.stdout
+    assert pd.read_csv(tmp_path / "reports/latest/results.csv").macs.iloc[-1] == 577_280_000
+
+    causes = {
+        "range_len.onnx": "add `sizes: {t: [SIZE]}`",
+        "loop_open_count.onnx": "the number of passes of Loop 'y' depends on the data",
+        "open_size.tflite": "'x' is [1, ?, ?, 3]",
+        "bad_concat.onnx, inputs: {x: 1x8x45x80}": "(Concat) can't take inputs of shapes [1, 8, 46, 80]",
+        "loop_without_body.onnx": "lacks its required attribute 'body'",
+    }
+    failed = run(*causes)
+    assert (failed.returncode, [cause for cause in causes.values() if cause not in failed.stderr]) == (1, [])
+    assert pd.read_csv(tmp_path / "reports/latest/results.csv").latency_ms.isna().all()
+
+    left_empty = run("range_len.onnx", latency="")
+    assert (left_empty.returncode, "budget.latency_ms: is left empty" in left_empty.stderr) == (2, True)
