@@ -61,16 +61,11 @@ class Causes:
             yield from self._device_changes(new.device)
         if "settings" in causes:
             yield from (keys := self._setting_changes(old.model, new.model, new.variant))
+            has_plugins = settings_in(self._after, new.model, new.variant).get("custom_optimizers")
             if self._has_other_samples(old, new):
                 yield "the samples changed"
             # A model that failed early has no hash of that code, which says nothing about it.
-            has_plugins = settings_in(self._after, new.model, new.variant).get("custom_optimizers")
-            if (
-                not keys
-                and has_plugins
-                and old.status == new.status
-                and not self._has_other_samples(old, new)
-            ):
+            elif not keys and has_plugins and old.status == new.status:
                 yield "the code or the data of a custom optimiser changed"
         if (old_facts := self._before.facts_of(old)) and (new_facts := self._after.facts_of(new)):
             yield from changed_facts(old_facts, new_facts)

@@ -34,16 +34,15 @@ class Judgement(NamedTuple):
 def judge(run: Run, manifest: Manifest, out: OutputFolder) -> Judgement:
     """Call it with the output folder locked."""
     name_earlier_runs(out, manifest)
-    own = out.history_of(manifest.series, manifest)
     # The references follow every run, so that they are right whenever the gate is switched on.
     keeper = ReferenceKeeper(out, manifest.series, manifest)
     held = keeper.hold(manifest)
     pinned = pinned_run(run.sweep.compare.baseline, out.path, manifest.series, run.started)
-    history = History.pinned(pinned) if pinned else own
+    history = History.pinned(pinned) if pinned else keeper.history
     if manifest.max_slowdown_percent is None:
         held = Held(history.last_results(manifest, follow_renames=False))
     elif pinned:
-        held = Held(held_against_baseline(manifest, history, own, out.path))
+        held = Held(held_against_baseline(manifest, history, keeper.history, out.path))
     how_to_accept = _how_to_accept(out.path / manifest.run_id, is_pinned=pinned is not None)
     return Judgement(_with_gates(run, manifest, history, held, how_to_accept), history, keeper)
 

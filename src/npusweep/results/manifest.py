@@ -127,9 +127,9 @@ class Manifest(BaseModel):
     @cached_property
     def _budgets(self) -> dict[str, Budget]:
         budgets = {}
-        for entry in self.configuration.get("models", ()):
+        for name, entry in self.model_entries.items():
             with suppress(ValidationError):  # a later npusweep's may have other limits
-                budgets[entry.get("name")] = Budget.model_validate(entry.get("budget", {}))
+                budgets[name] = Budget.model_validate(entry.get("budget", {}))
         return budgets
 
     def facts_of(self, row: ResultRow) -> ModelFacts | None:

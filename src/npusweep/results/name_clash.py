@@ -10,9 +10,11 @@ from npusweep.results.output_folder import OutputFolder
 
 def check_name(sweep: Sweep, out: Path) -> None:
     """A file that has moved is the same sweep, and so is one with the same text or the same model files."""
+    if sweep.file is None:
+        return
     folder = OutputFolder(out)
     own = ((path, run) for path, run in folder.runs() if run.series and run.series.sweep_name == sweep.name)
-    if sweep.file is None or (newest := next(own, None)) is None or newest[1].sweep_file is None:
+    if (newest := next(own, None)) is None or newest[1].sweep_file is None:
         return
     other = (out.resolve() / newest[1].sweep_file).resolve()
     if not other.is_file() or filecmp.cmp(other, sweep.file, shallow=False):

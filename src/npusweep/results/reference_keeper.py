@@ -36,7 +36,7 @@ class ReferenceKeeper:
     """
 
     def __init__(self, out: OutputFolder, series: Series, run: Manifest | None = None) -> None:
-        self._out, self._series, self._history = out, series, out.history_of(series, run)
+        self._out, self._series, self.history = out, series, out.history_of(series, run)
         self._file = ReferenceFile(out.path, series)
         self._references = self._file.references
         self._without_overrides = cache(lambda: ReferenceKeeper(out, series.without_overrides)._references)
@@ -50,8 +50,8 @@ class ReferenceKeeper:
 
     def hold(self, run: Manifest) -> Held:
         """Take in a new run, which is not in the output folder yet."""
-        last = self._history.last_results(run, follow_renames=self._follows_renames(run))
-        references = self._take_in(run, self._history, dict(self._references_for(run, self._history, last)))
+        last = self.history.last_results(run, follow_renames=self._follows_renames(run))
+        references = self._take_in(run, self.history, dict(self._references_for(run, self.history, last)))
         self._file.seen.add(run.run_id)
         lost = {key: folder.name for key, one in references.items() if (folder := self._lost_run_after(one))}
         return Held(self._results_at(run, references, last), lost)
@@ -72,7 +72,7 @@ class ReferenceKeeper:
                 accepted = (row for row in manifest.results if row.status == "ok")
                 self._references.update({row.key: Reference.of(manifest, row) for row in accepted})
                 continue
-            before = self._history.before(event.folder)
+            before = self.history.before(event.folder)
             if event.keys is None:
                 last = before.last_results(manifest, follow_renames=self._follows_renames(manifest))
                 found = dict(self._references_for(manifest, before, last))
@@ -129,7 +129,7 @@ class ReferenceKeeper:
             by_run[reference.run_id][key] = reference
         for run_id, group in by_run.items():
             rows = tuple(one.row for one in group.values())
-            stored = self._history.run_with_id(run_id) or StoredRun(
+            stored = self.history.run_with_id(run_id) or StoredRun(
                 self._out.path / run_id, bare_manifest(run_id, run.started, rows)
             )
             stored = stored.with_only({row.key for row in rows})

@@ -37,6 +37,8 @@ def name_earlier_runs(out: OutputFolder, run: Manifest) -> None:
     keys = {row.key for row in run.results}
     if run.overrides or not run.configuration.get("fixed_keys"):  # only a sweep file has `fixed_keys`
         return
+    if all(one.series for _, one in out.runs()):
+        return
     whole = {folder: one for folder, one in out.runs() if set(out.reader.index.pairs(one)) == keys}
     # This sweep has had its chance at them, or there are none.
     if any(one.series == run.series for one in whole.values()) or all(one.series for one in whole.values()):

@@ -23,8 +23,7 @@ class Upgrade:
         """Whether the result has the reference's model, device and settings, and another npusweep."""
         if reference.code_hash == self._run.code_hash:
             return False
-        causes = self._causes_since(reference.run_id)
-        return causes is not None and causes.of(reference.row, row) == ONLY_NPUSWEEP
+        return self._is_only_npusweep(reference.run_id, reference.row, row)
 
     def carried_over(self, reference: Reference, row: ResultRow) -> Reference:
         """The reference as this npusweep would time it, if an earlier result shows how that differs.
@@ -33,13 +32,15 @@ class Upgrade:
         """
         for code_hash in (reference.code_hash, None) if reference.code_hash != self._run.code_hash else ():
             last = self._last_results(code_hash).get(row.key)
-            if last and last.row.status == "ok" and self._differs_only_in_npusweep(last, row):
+            if last is None or last.row.status != "ok":
+                continue
+            if self._is_only_npusweep(last.run.manifest.run_id, last.row, row):
                 return reference.carried_over(last.row, row, self._run.code_hash)
         return reference
 
-    def _differs_only_in_npusweep(self, last: EarlierResult, row: ResultRow) -> bool:
-        causes = self._causes_since(last.run.manifest.run_id)
-        return causes is not None and causes.of(last.row, row) == ONLY_NPUSWEEP
+    def _is_only_npusweep(self, earlier_run_id: str, earlier_row: ResultRow, row: ResultRow) -> bool:
+        causes = self._causes_since(earlier_run_id)
+        return causes is not None and causes.of(earlier_row, row) == ONLY_NPUSWEEP
 
     def _find_causes_since(self, run_id: str) -> Causes | None:
         earlier = self._holders.run_with_id(run_id) or self._history.run_with_id(run_id)

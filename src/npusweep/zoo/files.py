@@ -11,7 +11,6 @@ from npusweep.config.model_sources import (
     BUILTIN_NAMES,
     BUILTIN_PREFIX,
     TFLITE_SUFFIX,
-    all_models_in,
     is_pattern,
     models_in,
 )
@@ -61,7 +60,7 @@ def _why_no_file(path: Path) -> str:
         return f"no {TFLITE_SUFFIX if is_tflite_name else '.onnx'} file matches this pattern."
     if path.name in BUILTIN_NAMES:
         return f"the file does not exist. Did you mean '{BUILTIN_PREFIX}{path.name}'?"
-    neighbours = {model.name for model in all_models_in(path.parent)} - {path.name}
+    neighbours = {model.name for model in models_in(path.parent)} - {path.name}
     return f"the file does not exist.{suggestion(path.name, neighbours)}"
 
 

@@ -16,7 +16,12 @@ from typing import Any
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.freezing.canonical.operands import is_real, number_like, take_over_name
+from npusweep.freezing.canonical.operands import (
+    is_real,
+    keeps_real_type_and_shape,
+    number_like,
+    take_over_name,
+)
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand
 from npusweep.freezing.rules.chains import clip_bounds
@@ -170,7 +175,7 @@ def _fuse_activation(wanted: Collection[str] | None, editor: Editor, node: ir.No
         ops = tuple(step.op_type for step in steps)
         if ops[-1] == "Mul" and ops[:-1] in _GATES.values():
             return False
-        if not is_real(editor, x) or editor.fact(x)[:2] != editor.fact(node.outputs[0])[:2]:
+        if not keeps_real_type_and_shape(editor, node, x):
             continue
         # A bound may lie beyond the sample points, so a run that only limits its input is skipped.
         if set(ops) <= {"Cast", "Clip", "Max", "Min", "Relu"}:

@@ -11,7 +11,13 @@ from functools import reduce
 
 import onnx_ir as ir
 
-from npusweep.freezing.canonical.operands import clip_operands, is_constant, is_real, number_like
+from npusweep.freezing.canonical.operands import (
+    clip_operands,
+    is_constant,
+    is_real,
+    keeps_real_type_and_shape,
+    number_like,
+)
 from npusweep.freezing.editor import Editor
 from npusweep.freezing.graph_queries import operand
 from npusweep.freezing.rules.expressions import both_ways, scalar
@@ -28,13 +34,9 @@ def _as_chain(editor: Editor, node: ir.Node, op_type: str, operands: list[ir.Val
     return editor.rewrite(node, op_type, [partial_result, last])
 
 
-def _keeps_type_and_shape(editor: Editor, node: ir.Node, x: ir.Value) -> bool:
-    return is_real(editor, x) and editor.fact(x)[:2] == editor.fact(node.outputs[0])[:2]
-
-
 def _power_as_product(editor: Editor, node: ir.Node) -> bool:
     x, exponent = operand(node), scalar(editor, node.inputs[1])
-    if exponent not in (2, 3) or not _keeps_type_and_shape(editor, node, x):
+    if exponent not in (2, 3) or not keeps_real_type_and_shape(editor, node, x):
         return False
     return _as_chain(editor, node, "Mul", [x] * int(exponent))
 
@@ -61,7 +63,7 @@ def _single_slope(editor: Editor, node: ir.Node) -> bool:
 
 def _bound_as_clip(editor: Editor, node: ir.Node) -> bool:
     for x, constant in both_ways(node) if len(node.inputs) == 2 else ():
-        if (bound := scalar(editor, constant)) is None or not _keeps_type_and_shape(editor, node, x):
+        if (bound := scalar(editor, constant)) is None or not keeps_real_type_and_shape(editor, node, x):
             continue
         largest = float((editor.fact(x).dtype or ir.DataType.FLOAT).max)
         low, high = (bound, largest) if node.op_type == "Max" else (-largest, bound)

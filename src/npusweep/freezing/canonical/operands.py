@@ -17,6 +17,11 @@ def is_real(editor: Editor, value: ir.Value | None) -> bool:
     return dtype is not None and dtype.is_floating_point()
 
 
+def keeps_real_type_and_shape(editor: Editor, node: ir.Node, x: ir.Value) -> bool:
+    """Whether `x` holds real numbers, and the node's result has its type and shape."""
+    return is_real(editor, x) and editor.fact(x)[:2] == editor.fact(node.outputs[0])[:2]
+
+
 def is_constant(value: ir.Value | None, depth: int = _MOST_WEIGHT_STEPS) -> bool:
     """Whether the value is stored in the model, perhaps as a fill or behind steps that freezing keeps."""
     node = None if value is None else value.producer()
