@@ -12,7 +12,7 @@ import silicon
 import vela
 from accuracy_page import DOCS, device_scores, range_scores, vela_scores, write_page
 
-from npusweep.calibration.model_files import ModelFiles
+from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.devices.catalogue import catalogue_names
 
 TABLE = DOCS / "accuracy.csv"

@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from npusweep.devices.accuracy import Accuracy
 from npusweep.devices.catalogue import as_device_file
+from npusweep.devices.evidence import Accuracy
 
 CATALOGUE = Path(__file__).resolve().parents[1] / "configs/devices"
 

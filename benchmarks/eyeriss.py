@@ -6,10 +6,10 @@ from math import fsum
 
 from silicon import LATENCIES, REFERENCE
 
-from npusweep.calibration.fit import calibrate
+from npusweep.analysis.calibration.fit import calibrate
+from npusweep.analysis.simulate import simulate
 from npusweep.devices.catalogue import load_device
 from npusweep.report.figures import number
-from npusweep.simulation.simulate import simulate
 
 
 def layer_rows() -> list[dict[str, str]]:

@@ -23,8 +23,8 @@ import onnxslim
 from huggingface_hub import hf_hub_download
 
 from npusweep import freeze, load
-from npusweep.freezing.graph_queries import count_nodes
-from npusweep.freezing.verification.verifier import Verifier
+from npusweep.frontend.freezing.graph_queries import count_nodes
+from npusweep.frontend.freezing.verification.verifier import Verifier
 
 OURS = "npusweep"
 TARGET_SHARE = 0.5

@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npusweep.calibration.measurements import read_measurements
-from npusweep.calibration.model_files import ModelFiles
+from npusweep.analysis.calibration.measurements import read_measurements
+from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.catalogue import load_device
-from npusweep.timing.cost_model import CostModel
 
 REFERENCE = Path(__file__).resolve().parents[1] / "reference"
 DEVICES = ("hailo-8", "hailo-8l", "hailo-10h")

@@ -33,11 +33,11 @@ def has_worked(module: str, cpu_s: float) -> Stage:
     return reached
 
 
-SIMULATING = has_worked("npusweep.jobs.pair_child", 4)
+SIMULATING = has_worked("npusweep.sweep.jobs.pair_child", 4)
 STAGES: dict[str, tuple[Stage, list[str]]] = {
     "Importing": (has_worked("npusweep", 0.8), []),
     "Starting the server": (has_worked("npusweep.flows.temporary_server", 1), []),
-    "Preparing the model": (has_worked("npusweep.jobs.model_child", 4), []),
+    "Preparing the model": (has_worked("npusweep.sweep.jobs.model_child", 4), []),
     "Simulating": (SIMULATING, []),
     "Simulating, on a local Dask cluster": (SIMULATING, ["--dask=local"]),
     "Writing the report": (lambda _, out: (out / ".npusweep/incomplete").exists(), []),

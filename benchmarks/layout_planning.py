@@ -25,12 +25,12 @@ from npusweep import (
     Tensor,
 )
 from npusweep.compiler.compile import compile_graph
-from npusweep.compiler.layout_options import list_layout_options
-from npusweep.compiler.layouts import choose_layouts
-from npusweep.compiler.workloads import find_workloads
+from npusweep.compiler.passes.layout_options import list_layout_options
+from npusweep.compiler.passes.layouts import choose_layouts
+from npusweep.compiler.passes.workloads import find_workloads
+from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.devices.device import Device
-from npusweep.timing.cost_model import CostModel
 
 TARGET_GROWTH = 15
 REPEATS = 3

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import nnls
 
-from npusweep.calibration.networks import Network
-from npusweep.graph.compute_graph import ComputeGraph
+from npusweep.analysis.calibration.networks import Network
+from npusweep.ir.graph.compute_graph import ComputeGraph
 
 
 def left_out_predictions_ms(networks: Sequence[Network]) -> dict[tuple[str, str | None], float]:

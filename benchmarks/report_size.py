@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-from npusweep.config.resolved_sweep import ModelSpec, Settings, Sweep
+from npusweep.analysis.simulate import simulate
 from npusweep.devices.catalogue import catalogue_names, load_device
-from npusweep.jobs.model_steps import lower_model
 from npusweep.report.run_files import store_run
-from npusweep.results.records import PairRecord, Run
-from npusweep.simulation.simulate import simulate
+from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings, Sweep
+from npusweep.sweep.jobs.model_steps import lower_model
+from npusweep.sweep.runs.records import PairRecord, Run
 
 MODELS, DEVICES = 50, 12
 TARGET_MB, TARGET_S = 10, 2

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
-from npusweep.calibration.joint_fit import LOSS, PULL_TO_START, USUAL_ERROR, relative_misses
-from npusweep.calibration.networks import Network, Trial
+from npusweep.analysis.calibration.joint_fit import LOSS, PULL_TO_START, USUAL_ERROR, relative_misses
+from npusweep.analysis.calibration.networks import Network, Trial
+from npusweep.compiler.timing.mac_arrays.weight_coding import stored_share
 from npusweep.devices.device import Device
-from npusweep.devices.precision import WIDTHS
-from npusweep.timing.weight_storage import stored_share
+from npusweep.ir.precision import WIDTHS
 
 # Efficiency, bytes per cycle, the share of activations that go off chip, cycles per layer.
 _LOW, _HIGH = np.log([0.01, 0.01, 1e-3, 1]), np.log([1, 1e3, 10, 1e6])

@@ -11,9 +11,9 @@ import roofline
 import vela
 from catalogue_files import owners_of, record_accuracy, record_value
 
-from npusweep.calibration.fit import fitted_origin
-from npusweep.calibration.joint_fit import Member, Values, fit_jointly
-from npusweep.calibration.left_out import (
+from npusweep.analysis.calibration.fit import fitted_origin
+from npusweep.analysis.calibration.joint_fit import Member, Values, fit_jointly
+from npusweep.analysis.calibration.left_out import (
     Fold,
     Prediction,
     accuracy_of,
@@ -22,13 +22,13 @@ from npusweep.calibration.left_out import (
     predict_left_out,
     predictions_of,
 )
-from npusweep.calibration.measurements import read_measurements
-from npusweep.calibration.model_files import ModelFiles
-from npusweep.calibration.networks import load_networks
-from npusweep.calibration.parameters import with_values
+from npusweep.analysis.calibration.measurements import read_measurements
+from npusweep.analysis.calibration.model_files import ModelFiles
+from npusweep.analysis.calibration.networks import load_networks
+from npusweep.analysis.calibration.parameters import with_values
+from npusweep.analysis.ranges.trust import trust_in
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
-from npusweep.simulation.trust import trust_in
 
 REFERENCE = Path(__file__).resolve().parents[1] / "reference"
 LATENCIES = REFERENCE / "latencies.csv"

@@ -10,16 +10,16 @@ from statistics import median
 from catalogue_files import record_accuracy, record_value
 
 from npusweep import ComputeGraph, freeze, load, lower, simulate
-from npusweep.calibration.evidence import Check, accuracy_from
-from npusweep.calibration.joint_fit import Member, fit_jointly
-from npusweep.calibration.measurements import read_measurements
-from npusweep.calibration.model_files import ModelFiles
-from npusweep.calibration.networks import load_networks
-from npusweep.calibration.parameters import ranges_of, with_values
-from npusweep.devices.accuracy import Accuracy
+from npusweep.analysis.calibration.evidence import Check, accuracy_from
+from npusweep.analysis.calibration.joint_fit import Member, fit_jointly
+from npusweep.analysis.calibration.measurements import read_measurements
+from npusweep.analysis.calibration.model_files import ModelFiles
+from npusweep.analysis.calibration.networks import load_networks
+from npusweep.analysis.calibration.parameters import ranges_of, with_values
+from npusweep.analysis.result import Simulation
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
-from npusweep.simulation.result import Simulation
+from npusweep.devices.evidence import Accuracy
 
 REFERENCE = Path(__file__).resolve().parents[1] / "reference"
 # The share of zeros in the Gaussian weights that Vela was given.

@@ -5,8 +5,8 @@ from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from npusweep.flows.server import shortened
 from npusweep.report.changes import details_of, noteworthy, tally
 from npusweep.report.summary import code_span, summary_markdown
-from npusweep.results.manifest import Manifest
-from npusweep.results.schema import ChangeRow
+from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.schema import ChangeRow
 
 _MAX_ROWS = 200
 # An artifact is sent in one request, whose size a server or its proxy may limit.

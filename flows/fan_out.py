@@ -16,23 +16,24 @@ from typing import Any
 from prefect import Task
 from prefect.futures import PrefectFuture
 
-from npusweep.cache.result_cache import CacheLookup, ResultCache, open_cache
-from npusweep.config.model_sources import HubFile
-from npusweep.config.resolved_sweep import Sweep
-from npusweep.config.sweep_devices import EditedDevice
+from npusweep.analysis.advice.rows import Findings
 from npusweep.devices.device import Device
 from npusweep.errors import ModelError
 from npusweep.flows.runners import ClusterLostError, Runner
-from npusweep.jobs.advice_requests import advice_target, advised
-from npusweep.jobs.job_files import SIMULATION
-from npusweep.jobs.job_requests import AdviceJob, AdviceTarget, ModelJob, PairJob, PreparedModel
-from npusweep.jobs.model_process import SERVERS, PreparationError
-from npusweep.jobs.pair_process import SIMULATORS
-from npusweep.jobs.pair_queue import PairQueue
-from npusweep.jobs.progress import Progress, announce
-from npusweep.jobs.workspace import Workspace, open_workspace
-from npusweep.results.records import ModelRecord, PairRecord, cause_of
-from npusweep.simulation.advice.rows import Findings
+from npusweep.frontend.loading.hub import HubCopy
+from npusweep.frontend.loading.model_sources import HubFile
+from npusweep.sweep.cache.result_cache import CacheLookup, ResultCache, open_cache
+from npusweep.sweep.config.resolved_sweep import Sweep
+from npusweep.sweep.config.sweep_devices import EditedDevice
+from npusweep.sweep.jobs.advice_requests import advice_target, advised
+from npusweep.sweep.jobs.job_files import SIMULATION
+from npusweep.sweep.jobs.job_requests import AdviceJob, AdviceTarget, ModelJob, PairJob, PreparedModel
+from npusweep.sweep.jobs.model_process import SERVERS, PreparationError
+from npusweep.sweep.jobs.pair_process import SIMULATORS
+from npusweep.sweep.jobs.pair_queue import PairQueue
+from npusweep.sweep.jobs.progress import Progress, announce
+from npusweep.sweep.jobs.workspace import Workspace, open_workspace
+from npusweep.sweep.runs.records import ModelRecord, PairRecord, cause_of
 from npusweep.tasks.sweep_tasks import (
     Request,
     advise_model,
@@ -41,7 +42,6 @@ from npusweep.tasks.sweep_tasks import (
     reuse_result,
     simulate_pair,
 )
-from npusweep.zoo.hub import HubCopy
 
 _CHECK_S = 0.5
 

@@ -8,12 +8,12 @@ import httpx
 from prefect.exceptions import Abort, PrefectException
 from prefect.settings import get_current_settings
 
-from npusweep.config.resolved_sweep import Sweep
 from npusweep.errors import ConfigError
 from npusweep.flows.recording import wait_until_recorded
 from npusweep.flows.server import first_line, prefect_server
 from npusweep.flows.temporary_server import failure_message
-from npusweep.jobs.preflight import scheduler_address
+from npusweep.sweep.config.resolved_sweep import Sweep
+from npusweep.sweep.jobs.preflight import scheduler_address
 
 
 def launch_sweep(

@@ -15,7 +15,7 @@ from npusweep.errors import NpusweepError
 from npusweep.flows.outages import shorten_connection_errors, wait_for_server
 from npusweep.flows.server import shortened
 from npusweep.flows.sweep import SweepResult, final_state, simulate_and_store
-from npusweep.jobs.nightly_parameters import nightly_sweep, parameter_path
+from npusweep.sweep.jobs.nightly_parameters import nightly_sweep, parameter_path
 
 _MAX_MESSAGE_CHARACTERS = 10_000
 

@@ -9,7 +9,7 @@ from prefect.futures import PrefectFuture
 from prefect.task_runners import TaskRunner
 
 from npusweep.errors import ModelError, NpusweepError
-from npusweep.results.records import cause_of
+from npusweep.sweep.runs.records import cause_of
 
 Value = TypeVar("Value")
 

@@ -13,19 +13,19 @@ from prefect.states import Completed, Failed
 from prefect.task_runners import ThreadPoolTaskRunner
 from prefect.utilities.annotations import quote
 
-from npusweep.config.resolved_sweep import Sweep
-from npusweep.config.sweep_operation import Execution
 from npusweep.errors import NpusweepError
 from npusweep.flows.artifacts import create_artifacts
 from npusweep.flows.fan_out import run_pairs
 from npusweep.flows.runners import Runner
 from npusweep.flows.server import first_line
-from npusweep.jobs.preflight import check_sweep, scheduler_address
-from npusweep.jobs.progress import Ended, announce
-from npusweep.processes.machine import usable_cores
 from npusweep.report.changes import state_message
-from npusweep.results.manifest import read_manifest
-from npusweep.results.records import Run
+from npusweep.sweep.config.resolved_sweep import Sweep
+from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.jobs.preflight import check_sweep, scheduler_address
+from npusweep.sweep.jobs.progress import Ended, announce
+from npusweep.sweep.processes.machine import usable_cores
+from npusweep.sweep.runs.manifest import read_manifest
+from npusweep.sweep.runs.records import Run
 from npusweep.tasks.sweep_tasks import publish_run
 
 

@@ -22,7 +22,7 @@ from pydantic import SecretStr
 
 from npusweep.errors import ConfigError
 from npusweep.garbage_collection import collect_garbage_rarely
-from npusweep.processes.isolation import exit_error, running_child
+from npusweep.sweep.processes.isolation import exit_error, running_child
 
 _READY = "ready"
 _STOP_LIMIT_S = 2

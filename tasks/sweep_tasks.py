@@ -1,6 +1,6 @@
 """The Prefect tasks of a sweep, in the order in which they run. Each wraps one call of the library.
 
-Prefect's own caching is off throughout, because `npusweep.cache` decides what is reused.
+Prefect's own caching is off throughout, because `npusweep.sweep.cache` decides what is reused.
 """
 
 import logging
@@ -11,18 +11,18 @@ from prefect import State, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
-from npusweep.config.model_sources import HubFile
-from npusweep.config.sweep_operation import Execution
+from npusweep.analysis.advice.rows import Findings
 from npusweep.errors import NpusweepError
-from npusweep.jobs.download_process import download_in_child
-from npusweep.jobs.job_requests import AdviceJob, ModelJob, PairJob, PreparedModel
-from npusweep.jobs.model_process import advise_in_child, prepare_in_child
-from npusweep.jobs.pair_process import simulate_in_worker
-from npusweep.jobs.progress import Ended, announce
-from npusweep.jobs.workspace import Workspace
-from npusweep.results.records import Run
-from npusweep.simulation.advice.rows import Findings
-from npusweep.zoo.hub import HubCopy, HubUnreachableError
+from npusweep.frontend.loading.hub import HubCopy, HubUnreachableError
+from npusweep.frontend.loading.model_sources import HubFile
+from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.jobs.download_process import download_in_child
+from npusweep.sweep.jobs.job_requests import AdviceJob, ModelJob, PairJob, PreparedModel
+from npusweep.sweep.jobs.model_process import advise_in_child, prepare_in_child
+from npusweep.sweep.jobs.pair_process import simulate_in_worker
+from npusweep.sweep.jobs.progress import Ended, announce
+from npusweep.sweep.jobs.workspace import Workspace
+from npusweep.sweep.runs.records import Run
 
 Value = TypeVar("Value")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from npusweep.jobs.model_process import SERVERS
-from npusweep.jobs.pair_process import SIMULATORS
-from npusweep.jobs.workspace import open_workspace
+from npusweep.sweep.jobs.model_process import SERVERS
+from npusweep.sweep.jobs.pair_process import SIMULATORS
+from npusweep.sweep.jobs.workspace import open_workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -15,14 +15,14 @@ import yaml
 from sample_run import sample_run
 
 from npusweep import CustomGraphOptimizer, freeze, load
-from npusweep.calibration.measurements import read_measurements
+from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.cli.app import app
-from npusweep.config.resolved_sweep import read_sweep
-from npusweep.config.sweep_optimizers import ENTRY_POINT_GROUP
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
+from npusweep.frontend.freezing.plugins.discovery import ENTRY_POINT_GROUP
+from npusweep.frontend.tflite.converters.table import CONVERTERS
 from npusweep.report.run_files import store_run
-from npusweep.tflite.converters.table import CONVERTERS
+from npusweep.sweep.config.resolved_sweep import read_sweep
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

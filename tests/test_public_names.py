@@ -7,7 +7,7 @@ import pytest
 from command_line import TINY_MACS, write_tiny_model
 
 import npusweep
-from npusweep.operators.kinds import Kind, NodeKind
+from npusweep.ir.operators.kinds import Kind, NodeKind
 
 RELEASED_NAMES = """
     load freeze lower simulate ConfigError ModelError NpusweepError

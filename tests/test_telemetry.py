@@ -49,7 +49,7 @@ def with_stand_in(tmp_path):
     [
         pytest.param(["-c", FREEZE], id="library"),
         pytest.param(["-m", "npusweep", "freeze", "builtin:keyword_spotter", "-o", "out.onnx"], id="command"),
-        pytest.param(["-m", "npusweep.jobs.model_child", "0"], id="fork server"),
+        pytest.param(["-m", "npusweep.sweep.jobs.model_child", "0"], id="fork server"),
         pytest.param(["-c", "from npusweep import changes_results; import onnxruntime"], id="custom pass"),
     ],
 )

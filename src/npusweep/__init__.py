@@ -12,20 +12,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from npusweep.config.optimization import (
+    from npusweep.analysis.freeze import freeze
+    from npusweep.analysis.simulate import simulate
+    from npusweep.compiler.layout.layout_optimizer import LayoutOptimizer, OperationType
+    from npusweep.compiler.layout.layout_plan import LayoutPlan
+    from npusweep.devices.data_layout import DataLayout
+    from npusweep.errors import ConfigError, ModelError, NpusweepError
+    from npusweep.frontend.freezing.frozen_graph import lower
+    from npusweep.frontend.freezing.settings import (
         CustomGraphOptimizer,
         GraphFreezingConfig,
         GraphOptimization,
         changes_results,
     )
-    from npusweep.devices.data_layout import DataLayout
-    from npusweep.errors import ConfigError, ModelError, NpusweepError
-    from npusweep.freezing.frozen_graph import lower
-    from npusweep.freezing.pipeline import freeze
-    from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
-    from npusweep.handwritten.layout_optimizer import LayoutOptimizer, OperationType
-    from npusweep.handwritten.layout_plan import LayoutPlan
-    from npusweep.operators.kinds import (
+    from npusweep.frontend.loading.loader import load
+    from npusweep.ir.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
+    from npusweep.ir.operators.kinds import (
         Activation,
         Branch,
         Constant,
@@ -45,8 +47,6 @@ if TYPE_CHECKING:
         Transpose,
         View,
     )
-    from npusweep.simulation.simulate import simulate
-    from npusweep.zoo.loader import load
 
 __all__ = [
     "Activation",
@@ -89,16 +89,16 @@ __all__ = [
 
 _NAMES_BY_MODULE = {
     "devices.data_layout": ("DataLayout",),
-    "config.optimization": (
+    "frontend.freezing.settings": (
         "CustomGraphOptimizer",
         "GraphFreezingConfig",
         "GraphOptimization",
         "changes_results",
     ),
     "errors": ("ConfigError", "ModelError", "NpusweepError"),
-    "freezing.pipeline": ("freeze",),
-    "graph.compute_graph": ("ComputeGraph", "ComputeNode", "Tensor"),
-    "operators.kinds": (
+    "analysis.freeze": ("freeze",),
+    "ir.graph.compute_graph": ("ComputeGraph", "ComputeNode", "Tensor"),
+    "ir.operators.kinds": (
         "Activation",
         "Branch",
         "Constant",
@@ -118,11 +118,11 @@ _NAMES_BY_MODULE = {
         "Transpose",
         "View",
     ),
-    "freezing.frozen_graph": ("lower",),
-    "handwritten.layout_optimizer": ("LayoutOptimizer", "OperationType"),
-    "handwritten.layout_plan": ("LayoutPlan",),
-    "simulation.simulate": ("simulate",),
-    "zoo.loader": ("load",),
+    "frontend.freezing.frozen_graph": ("lower",),
+    "compiler.layout.layout_optimizer": ("LayoutOptimizer", "OperationType"),
+    "compiler.layout.layout_plan": ("LayoutPlan",),
+    "analysis.simulate": ("simulate",),
+    "frontend.loading.loader": ("load",),
 }
 
 

@@ -5,9 +5,9 @@ import onnx
 import pytest
 from command_line import TINY_MACS, npusweep, write_tiny_model
 
+from npusweep.compiler.timing.layer import Layer
 from npusweep.devices.catalogue import catalogue_names, load_device
-from npusweep.results.schema import ResultRow
-from npusweep.timing.layer import Layer
+from npusweep.sweep.runs.schema import ResultRow
 
 
 @pytest.fixture

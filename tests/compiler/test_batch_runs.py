@@ -7,10 +7,10 @@ from onnx_text import run
 
 from npusweep import GraphOptimization, freeze, load, lower, simulate
 from npusweep.compiler.compile import compile_graph
-from npusweep.graph.batch_items import one_of_runs
-from npusweep.timing.cost_model import CostModel
-from npusweep.timing.tally import Tally
-from npusweep.zoo.builtin import builtin_model
+from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.tally import Tally
+from npusweep.frontend.loading.builtin_models import builtin_model
+from npusweep.ir.graph.batch_items import one_of_runs
 
 BATCH = 4
 RANDOM = np.random.default_rng(0)

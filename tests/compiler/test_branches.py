@@ -8,8 +8,8 @@ from graphs import device, lowered, parsed
 
 from npusweep import freeze, load, lower, simulate
 from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.catalogue import catalogue_names, load_device
-from npusweep.timing.cost_model import CostModel
 
 U55 = "ethos-u55-128"
 INPUTS = "float[1,128,64] a, float[1,64,128] b, float[1,128,256] c, float[1,128,128] d, bool k"
@@ -137,4 +137,4 @@ def test_both_branches_are_rewritten_for_the_device():
     model = load(parsed(f"g ({INPUTS}) => ({RESULT} y) {{ {body} }}", w=(256, 128)), name="test")
     chip = device("systolic-32x32-ws", operators=["MatMul", "PRelu"])
     plan = compile_graph(lower(freeze(model, verify=False)), CostModel(chip))
-    assert {rewrite.node for rewrite in plan.rewrites} == {"yt", "n"}
+    assert {alternative.node for alternative in plan.alternatives} == {"yt", "n"}

@@ -15,15 +15,15 @@ from random_networks import networks
 from toy_device import toy
 
 from npusweep import freeze, load, lower
+from npusweep.analysis.simulate import simulate
 from npusweep.compiler.compile import compile_graph
-from npusweep.compiler.contexts import contexts_between
-from npusweep.compiler.stages import stage_graph
+from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.streaming.context_search import contexts_between
+from npusweep.compiler.timing.streaming.stage_graph import stage_graph
+from npusweep.compiler.timing.timeline import time_plan
 from npusweep.devices.catalogue import load_device
-from npusweep.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
-from npusweep.operators import kinds
-from npusweep.simulation.simulate import simulate
-from npusweep.timing.cost_model import CostModel
-from npusweep.timing.timeline import time_plan
+from npusweep.ir.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
+from npusweep.ir.operators import kinds
 
 HAILOS = ("hailo-8", "hailo-8l", "hailo-10h")
 NS = 1e-6

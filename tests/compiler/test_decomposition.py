@@ -6,8 +6,8 @@ from graphs import device, lowered, row, rows
 
 from npusweep import simulate
 from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.catalogue import load_device
-from npusweep.timing.cost_model import CostModel
 
 U55, U65, U85 = "ethos-u55-128", "ethos-u65-256", "ethos-u85-512"
 TOKENS = (1, 197, 192)

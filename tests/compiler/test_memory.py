@@ -12,11 +12,11 @@ from toy_device import toy
 
 from npusweep import simulate
 from npusweep.compiler.compile import PASSES, compile_graph
-from npusweep.compiler.off_chip_layouts import try_off_chip_layouts
-from npusweep.plan.plan import Plan
-from npusweep.plan.precisions import Precisions
-from npusweep.timing.cost_model import CostModel
-from npusweep.timing.timeline import time_plan
+from npusweep.compiler.passes.off_chip_layouts import try_off_chip_layouts
+from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.plan.precisions import Precisions
+from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.timeline import time_plan
 
 # With cascades and no room off chip, with cascades and DRAM, and without cascades.
 CHIPS = ["ethos-u55-128", "ethos-u65-256", "ethos-u85-512", "stm32n6", "dpu-b4096-kv260"]

@@ -10,15 +10,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_networks import networks
 
-from npusweep.compiler.addresses import in_gaps, packed
-from npusweep.compiler.cascades import cascades_ending_at, steps_of
 from npusweep.compiler.compile import compile_graph
-from npusweep.compiler.lifetimes import Draft, drafts_of
-from npusweep.compiler.memory_search import MemorySearch
-from npusweep.compiler.occupancy import Occupancy
-from npusweep.compiler.sram_demand import SramDemand
-from npusweep.compiler.stretches import PricedStep, alone, in_stripes
-from npusweep.timing.cost_model import CostModel
+from npusweep.compiler.memory.addresses import in_gaps, packed
+from npusweep.compiler.memory.cascades import cascades_ending_at, steps_of
+from npusweep.compiler.memory.lifetimes import Draft, drafts_of
+from npusweep.compiler.memory.memory_search import MemorySearch
+from npusweep.compiler.memory.occupancy import Occupancy
+from npusweep.compiler.memory.sram_demand import SramDemand
+from npusweep.compiler.memory.stretches import PricedStep, alone, in_stripes
+from npusweep.compiler.timing.cost_model import CostModel
 
 
 def random_life(rng, group_count):

@@ -9,13 +9,13 @@ from graphs import lowered, parsed
 from toy_device import toy
 
 from npusweep import freeze, load, lower, simulate
-from npusweep.compiler import layouts
 from npusweep.compiler.compile import PASSES, compile_graph, recompile
+from npusweep.compiler.passes import layouts
+from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.plan.precisions import Precisions
+from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.timeline import time_plan
 from npusweep.devices.catalogue import catalogue_names, load_device
-from npusweep.plan.plan import Plan
-from npusweep.plan.precisions import Precisions
-from npusweep.timing.cost_model import CostModel
-from npusweep.timing.timeline import time_plan
 
 EVERY_FUSION = ["activation", "scale", "add", "pool", "pad", "concat", "depthwise-pointwise"]
 WEIGHTS = {
@@ -191,7 +191,7 @@ def test_a_rewrite_is_applied_or_refused_with_its_reason():
 
     def outcome(**changes):
         plan = compile_graph(graph, CostModel(toy(**changes)))
-        return len(plan.rewrites), [reason for _, reason in plan.refused_rewrites]
+        return len(plan.alternatives), [reason for _, reason in plan.refused_alternatives]
 
     assert outcome() == (1, [])
     assert outcome(operators=["Conv", "Sub"]) == (0, [])

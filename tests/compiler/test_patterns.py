@@ -9,8 +9,8 @@ from toy_device import toy
 
 from npusweep import simulate
 from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.catalogue import load_device
-from npusweep.timing.cost_model import CostModel
 
 OPERATORS = ["Conv", "Relu", "Sigmoid", "Tanh", "Softplus", "Add", "Mul", "Concat", "Slice", "Split"]
 WEIGHTS = {"w": (8, 8, 1, 1), "k": (1, 8, 4, 4), "unit": np.float32(1), "one": [1], "two": [2], "five": [5]}

@@ -1,7 +1,7 @@
 import pytest
 from toy_device import toy
 
-from npusweep.devices.reuse import Reuse
+from npusweep.compiler.reuse import Reuse
 
 
 def runs_again(function, first, second):

@@ -6,17 +6,17 @@ import pytest
 import yaml
 from pydantic import Field
 
-from npusweep.calibration.evidence import Check, accuracy_from
-from npusweep.config.resolved_sweep import read_sweep
-from npusweep.config.sweep_devices import load_devices
-from npusweep.devices.accuracy import Accuracy
+from npusweep.analysis.calibration.evidence import Check, accuracy_from
+from npusweep.analysis.ranges.traits import Traits
+from npusweep.compiler.timing.mac_arrays.keys import Host
 from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
 from npusweep.devices.device import Device
-from npusweep.devices.engines import Host
+from npusweep.devices.evidence import Accuracy
 from npusweep.devices.released_seals import with_later_findings
 from npusweep.devices.seal import seal_of
 from npusweep.errors import ConfigError
-from npusweep.simulation.traits import Traits
+from npusweep.sweep.config.resolved_sweep import read_sweep
+from npusweep.sweep.config.sweep_devices import load_devices
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASED = ROOT / "tests/released/v1/devices"

@@ -11,8 +11,8 @@ from command_line import eventually, npusweep
 from pasting import OnePair, lowered
 from real_runs import newest_flow_run, task_states
 
-from npusweep.jobs.job_files import JOB
-from npusweep.simulation.simulate import simulate
+from npusweep.analysis.simulate import simulate
+from npusweep.sweep.jobs.job_files import JOB
 
 
 @pytest.fixture

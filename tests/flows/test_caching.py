@@ -13,7 +13,7 @@ SWEEP = "models: [{path: models}]\ndevices: [eyeriss, ethos-u55-128]\n"
 CUTTING_PLUGIN = """
 from pathlib import Path
 from npusweep import changes_results
-from npusweep.freezing.custom.cut_outputs import cut_outputs
+from npusweep.frontend.freezing.plugins.cut_outputs import cut_outputs
 
 @changes_results
 def cut(model):

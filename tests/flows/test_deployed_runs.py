@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from command_line import npusweep, write_tiny_model
 
-from npusweep.config.resolved_sweep import default_sweep
-from npusweep.config.sweep_operation import Execution
 from npusweep.errors import ConfigError
-from npusweep.jobs.preflight import check_sweep
+from npusweep.sweep.config.resolved_sweep import default_sweep
+from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.jobs.preflight import check_sweep
 
 
 def newest(api, kind):

@@ -25,7 +25,7 @@ from command_line import (
 )
 from real_runs import Link
 
-from npusweep.jobs.nightly_parameters import nightly_sweep
+from npusweep.sweep.jobs.nightly_parameters import nightly_sweep
 
 PREFECT = [sys.executable, "-m", "prefect"]
 ENDED = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")

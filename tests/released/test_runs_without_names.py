@@ -9,11 +9,11 @@ import pytest
 from local_runs import run_locally
 from sample_run import stored_runs
 
-from npusweep.config.resolved_sweep import read_sweep, sweep_of_models
-from npusweep.config.sweep_identity import NO_SWEEP_FILE
 from npusweep.report.run_files import store_run
-from npusweep.results.acceptance import mark_accepted
-from npusweep.results.manifest import read_manifest
+from npusweep.sweep.config.resolved_sweep import read_sweep, sweep_of_models
+from npusweep.sweep.config.sweep_identity import NO_SWEEP_FILE
+from npusweep.sweep.gates.acceptance import mark_accepted
+from npusweep.sweep.runs.manifest import read_manifest
 
 RELEASED = Path(__file__).resolve().parent / "v1_8e02ed6"
 

@@ -10,13 +10,13 @@ from local_runs import run_locally
 from typer.testing import CliRunner
 
 from npusweep.cli.app import app
-from npusweep.config.resolved_sweep import read_sweep
-from npusweep.config.sweep_devices import load_devices
 from npusweep.devices.catalogue import load_device
 from npusweep.report.index_page import render_index
 from npusweep.report.run_files import store_run
-from npusweep.results.baseline import read_run
-from npusweep.results.manifest import read_manifest
+from npusweep.sweep.config.resolved_sweep import read_sweep
+from npusweep.sweep.config.sweep_devices import load_devices
+from npusweep.sweep.runs.baseline import read_run
+from npusweep.sweep.runs.manifest import read_manifest
 
 V1 = Path(__file__).resolve().parent / "v1"
 EARLIER, LATER = V1 / "runs/20261226T044449Z", V1 / "runs/20261226T044521Z"

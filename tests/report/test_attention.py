@@ -9,13 +9,13 @@ from sample_grid import MISFIT, grid
 from sample_run import ERROR, MODEL, night, with_budget
 from typer.testing import CliRunner
 
+from npusweep.analysis.budget import Budget
 from npusweep.cli.app import app
-from npusweep.config.budget import Budget
 from npusweep.report.attention import topics_of
 from npusweep.report.changes import signed_percent, state_message
 from npusweep.report.run_files import store_run
 from npusweep.report.terminal_run import show_run
-from npusweep.results.manifest import read_manifest
+from npusweep.sweep.runs.manifest import read_manifest
 
 NOT_COMPARED = "no pair could be compared"
 

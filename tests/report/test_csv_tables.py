@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from sample_run import BROKEN, DEVICE, ERROR, GOOD, LAYER, MODEL, sample_run, write_alone
 
-from npusweep.results.schema import PassRow, ResultRow
-from npusweep.timing.layer import Layer
+from npusweep.compiler.timing.layer import Layer
+from npusweep.sweep.runs.schema import PassRow, ResultRow
 
 PROMISED = {
     "results.csv": "model device variant status error latency_ms fps cycles macs utilization dram_bytes "

@@ -17,10 +17,10 @@ from sample_run import (
     with_first_pair,
 )
 
-from npusweep.config.budget import Budget
-from npusweep.config.resolved_sweep import Curve, Settings
-from npusweep.devices.accuracy import Accuracy
-from npusweep.simulation.result import Advice
+from npusweep.analysis.budget import Budget
+from npusweep.analysis.result import Advice
+from npusweep.devices.evidence import Accuracy
+from npusweep.sweep.config.resolved_sweep import Curve, Settings
 
 
 def run_with(figures):

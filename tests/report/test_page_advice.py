@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from rich.console import Console
 from sample_run import GOOD, sample_run, with_budget, with_first_pair, write_alone
 
-from npusweep.config.budget import Budget
+from npusweep.analysis.advice.rows import DEVICE_REMEDY, Advice, Attempt
+from npusweep.analysis.budget import Budget
 from npusweep.report.terminal_run import show_run
-from npusweep.simulation.advice.rows import DEVICE_REMEDY, Advice, Attempt
 
 TENSOR = "<b>head</b>/" + "very_long_name" * 20
 CUT = {"custom_optimizers": [{"name": "cut_outputs", "parameter_map": {"tensors": [TENSOR]}}]}

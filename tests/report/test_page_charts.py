@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from report_page import drawn, fact, open_pair, shown
 from sample_run import LAYERS, grid_run, simulated_run
 
-from npusweep.config.sweep_devices import Curve
 from npusweep.report.figures import number
+from npusweep.sweep.config.sweep_devices import Curve
 
 CONV = LAYERS[0]
 WITH_ATAN = "g (float[1,8,32,32] x) => (float[1,8,32,32] y) { a = Relu(x) b = Atan(a) y = Relu(b) }"

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from report_page import fact, front_of, open_pair, shown
 from sample_run import LAYERS, grid_run, with_budget
 
-from npusweep.config.budget import Budget
-from npusweep.config.sweep_devices import Curve
+from npusweep.analysis.budget import Budget
+from npusweep.sweep.config.sweep_devices import Curve
 
 
 def cell(latency_ms, energy_mj=None, **more):

@@ -15,15 +15,15 @@ from sample_run import (
     write_alone,
 )
 
-from npusweep.config.budget import Budget
-from npusweep.devices.accuracy import Accuracy
+from npusweep.analysis.budget import Budget
 from npusweep.devices.catalogue import catalogue_names, load_device
+from npusweep.devices.evidence import Accuracy
 from npusweep.report.changes import show_changes
 from npusweep.report.listings import device_listing
 from npusweep.report.overview import overview_of
 from npusweep.report.terminal import show_devices, show_pair
 from npusweep.report.terminal_run import show_overview
-from npusweep.results.manifest import read_manifest
+from npusweep.sweep.runs.manifest import read_manifest
 
 # It takes 1.5 ms, in a range of 1.2 to 1.8.
 RUN = sample_run([replace(GOOD, model="net")], ["chip"])

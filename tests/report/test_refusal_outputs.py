@@ -10,10 +10,10 @@ from rich.console import Console
 from sample_run import GOOD, LAYER, SIMULATION, sample_run, write_alone
 
 from npusweep.devices.catalogue import load_device
-from npusweep.freezing.outcome import PassReport, Refusal
+from npusweep.frontend.freezing.outcome import PassReport, Refusal
 from npusweep.report.json_documents import freezing_json
 from npusweep.report.terminal import show_freezing, show_pair
-from npusweep.results.records import PairRecord
+from npusweep.sweep.runs.records import PairRecord
 
 REASON = "it follows Add, which can't absorb a scale and a shift"
 NORMS = [Refusal(f"bn{number}", "BatchNormalization", REASON) for number in range(50)]

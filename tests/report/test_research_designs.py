@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from sample_run import night
 
-from npusweep.config.resolved_sweep import read_sweep
-from npusweep.config.sweep_devices import load_devices
 from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
 from npusweep.report.listings import device_listing
 from npusweep.report.run_files import store_run
-from npusweep.results.manifest import device_hash, read_manifest
+from npusweep.sweep.config.resolved_sweep import read_sweep
+from npusweep.sweep.config.sweep_devices import load_devices
+from npusweep.sweep.runs.manifest import device_hash, read_manifest
 
 
 def test_the_label_leaves_a_devices_hash():

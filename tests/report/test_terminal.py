@@ -9,7 +9,7 @@ from npusweep.report import figures
 from npusweep.report.overview import overview_of
 from npusweep.report.terminal import show_pair
 from npusweep.report.terminal_run import show_failures, show_overview
-from npusweep.results.schema import result_row
+from npusweep.sweep.runs.schema import result_row
 
 
 def shown(show, value, width=300):

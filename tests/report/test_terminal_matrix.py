@@ -7,7 +7,7 @@ import pytest
 from rich.console import Console
 from sample_run import grid_run, judged_alone, with_budget
 
-from npusweep.config.budget import Budget
+from npusweep.analysis.budget import Budget
 from npusweep.report.figures import number
 from npusweep.report.plain_text import LOG_WIDTH
 from npusweep.report.terminal_run import show_run

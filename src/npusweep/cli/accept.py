@@ -19,11 +19,11 @@ def accept(
     """Make a run's results the reference that the slowdown gate holds later runs against."""
     from npusweep.report.figures import plural
     from npusweep.report.plain_text import say
-    from npusweep.results.acceptance import accepted_at, mark_accepted
-    from npusweep.results.baseline import read_run, run_folder
-    from npusweep.results.manifest import read_manifest
-    from npusweep.results.output_folder import OutputFolder, is_the_output_folder
-    from npusweep.results.run_listing import is_run
+    from npusweep.sweep.gates.acceptance import accepted_at, mark_accepted
+    from npusweep.sweep.runs.baseline import read_run, run_folder
+    from npusweep.sweep.runs.manifest import read_manifest
+    from npusweep.sweep.runs.output_folder import OutputFolder, is_the_output_folder
+    from npusweep.sweep.runs.run_listing import is_run
 
     path = out if run is None else run if run.exists() else out / run
     if not path.exists():

@@ -20,16 +20,16 @@ def cache(
     clear: Annotated[bool, typer.Option("--clear", help="Empty it. Stored runs stay.")] = False,
 ) -> None:
     """Show the cache's size, or clear it."""
-    from npusweep.cache.database import cache_folder
-    from npusweep.cache.database_files import (
+    from npusweep.sweep.cache.database import cache_folder
+    from npusweep.sweep.cache.database_files import (
         DATABASE,
         MARKER,
         database_files,
         has_foreign_database,
         remove_database,
     )
-    from npusweep.config.sweep_operation import Caching
-    from npusweep.processes.machine import MIB
+    from npusweep.sweep.config.sweep_operation import Caching
+    from npusweep.sweep.processes.machine import MIB
 
     if out and folder:
         raise ConfigError("give --out or --folder, not both.")

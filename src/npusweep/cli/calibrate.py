@@ -31,10 +31,10 @@ def calibrate(
     ] = None,
 ) -> None:
     """Fit a device to measurements, and record its error on networks left out of the fit."""
-    from npusweep.calibration import fit
-    from npusweep.calibration.diagnosis import diagnose
+    from npusweep.analysis.calibration import fit
+    from npusweep.analysis.calibration.diagnosis import diagnose
     from npusweep.devices.catalogue import device_files, load_device, save_device
-    from npusweep.devices.precision import precision_named
+    from npusweep.ir.precision import precision_named
     from npusweep.report.calibration_table import show_calibration
 
     base = load_device(device)

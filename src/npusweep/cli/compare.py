@@ -32,10 +32,10 @@ def compare(
         show_notes,
         show_unchecked_gates,
     )
-    from npusweep.results.baseline import read_run, run_folder
-    from npusweep.results.comparison import compare_with
-    from npusweep.results.gates import failure_findings, gates_of, slowdown_findings
-    from npusweep.results.history import History
+    from npusweep.sweep.comparison.verdicts import compare_with
+    from npusweep.sweep.gates.checks import failure_findings, gates_of, slowdown_findings
+    from npusweep.sweep.runs.baseline import read_run, run_folder
+    from npusweep.sweep.runs.history import History
 
     check_max_slowdown(max_slowdown)
     gated = max_slowdown is not None

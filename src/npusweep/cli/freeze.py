@@ -42,9 +42,9 @@ def freeze(
 ) -> None:
     """Write a model frozen for inference. Dimensions that --input doesn't pin stay dynamic."""
     from npusweep.cli.settings import settings_of
-    from npusweep.config.resolved_sweep import DEFAULT_VARIANT
     from npusweep.devices.catalogue import device_files, load_device
-    from npusweep.jobs.plugin_code import plugin_code
+    from npusweep.sweep.config.resolved_sweep import DEFAULT_VARIANT
+    from npusweep.sweep.jobs.plugin_code import plugin_code
 
     spec = as_one_step(single_model(model, inputs, samples), prompt_tokens, context_tokens)
     settings = settings_of(level, optimizers)
@@ -55,9 +55,9 @@ def freeze(
     refuse_to_overwrite(output, "a file of the device", device_files(device) if device else [])
     refuse_to_overwrite(output, "the code of a custom optimiser", code.files if code else [])
 
-    from npusweep.freezing.model_writer import save
-    from npusweep.jobs.model_steps import freeze_model
-    from npusweep.results.records import cause_of
+    from npusweep.frontend.freezing.model_writer import save
+    from npusweep.sweep.jobs.model_steps import freeze_model
+    from npusweep.sweep.runs.records import cause_of
 
     record, frozen = freeze_model(
         spec, DEFAULT_VARIANT, settings, verify=not no_verify, keep_dynamic=True, device=target

@@ -22,9 +22,9 @@ from npusweep.cli.streams import console
 from npusweep.errors import ConfigError, ModelError
 
 if TYPE_CHECKING:
-    from npusweep.config.resolved_sweep import ModelSpec, Settings
     from npusweep.devices.device import Device
-    from npusweep.results.records import PairRecord
+    from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
+    from npusweep.sweep.runs.records import PairRecord
 
 
 def inspect(
@@ -85,11 +85,11 @@ def inspect(
 
 def _print_plan(spec: "ModelSpec", device: "Device", settings: "Settings", *, verify: bool) -> None:
     from npusweep.compiler.compile import compile_graph
-    from npusweep.config.resolved_sweep import DEFAULT_VARIANT
-    from npusweep.jobs.model_steps import lower_model
+    from npusweep.compiler.timing.cost_model import CostModel
     from npusweep.report.plain_text import say
-    from npusweep.results.records import cause_of
-    from npusweep.timing.cost_model import CostModel
+    from npusweep.sweep.config.resolved_sweep import DEFAULT_VARIANT
+    from npusweep.sweep.jobs.model_steps import lower_model
+    from npusweep.sweep.runs.records import cause_of
 
     record, graph = lower_model(spec, DEFAULT_VARIANT, settings, verify=verify)
     if graph is None:
@@ -104,14 +104,14 @@ def _print_plan(spec: "ModelSpec", device: "Device", settings: "Settings", *, ve
 def _simulate_pair(
     spec: "ModelSpec", device: "Device", settings: "Settings", *, verify: bool
 ) -> "PairRecord":
-    from npusweep.config.resolved_sweep import DEFAULT_VARIANT
-    from npusweep.jobs.advice_requests import advice_target, advised
-    from npusweep.jobs.advice_steps import Adviser
-    from npusweep.jobs.job_requests import ModelJob
-    from npusweep.jobs.model_steps import lower_model
-    from npusweep.results.records import PairRecord, cause_of
-    from npusweep.simulation.advice.rows import Findings
-    from npusweep.simulation.simulate import simulate
+    from npusweep.analysis.advice.rows import Findings
+    from npusweep.analysis.simulate import simulate
+    from npusweep.sweep.config.resolved_sweep import DEFAULT_VARIANT
+    from npusweep.sweep.jobs.advice_requests import advice_target, advised
+    from npusweep.sweep.jobs.advice_steps import Adviser
+    from npusweep.sweep.jobs.job_requests import ModelJob
+    from npusweep.sweep.jobs.model_steps import lower_model
+    from npusweep.sweep.runs.records import PairRecord, cause_of
 
     record, graph = lower_model(spec, DEFAULT_VARIANT, settings, verify=verify)
     if graph is None:

@@ -11,8 +11,8 @@ import typer
 from npusweep.errors import ConfigError
 
 if TYPE_CHECKING:
-    from npusweep.config.llm import Llm
-    from npusweep.config.resolved_sweep import ModelSpec
+    from npusweep.ir.llm import Llm
+    from npusweep.sweep.config.resolved_sweep import ModelSpec
 
 ModelArgument = Annotated[
     str, typer.Argument(metavar="MODEL", help="An ONNX or TFLite file, builtin:NAME or hub:OWNER/NAME/FILE.")
@@ -98,7 +98,7 @@ def with_inputs(spec: "ModelSpec", shapes: dict[str, tuple[int, ...]]) -> "Model
 def with_samples(specs: Sequence["ModelSpec"], samples: Path | None) -> tuple["ModelSpec", ...]:
     if samples is None:
         return tuple(specs)
-    from npusweep.config.sweep_samples import read_samples
+    from npusweep.frontend.loading.sample_files import read_samples
 
     read_samples(samples)
     return tuple(spec.model_copy(update={"samples": str(samples.absolute())}) for spec in specs)
@@ -108,7 +108,7 @@ def llm_of(prompt_tokens: int | None, context_tokens: int | None) -> "Llm | None
     """The `llm` key that the two options stand for. Either length follows the other if it is left out."""
     if prompt_tokens is None and context_tokens is None:
         return None
-    from npusweep.config.llm import MAX_TOKENS, Llm
+    from npusweep.ir.llm import MAX_TOKENS, Llm
 
     for option, count, least in (
         ("--prompt-tokens", prompt_tokens, 1),
@@ -129,7 +129,7 @@ def as_one_step(spec: "ModelSpec", prompt_tokens: int | None, context_tokens: in
 
 
 def single_model(source: str, inputs: Sequence[str] | None, samples: Path | None) -> "ModelSpec":
-    from npusweep.config.resolved_sweep import sweep_of_models
+    from npusweep.sweep.config.resolved_sweep import sweep_of_models
 
     shapes = parse_inputs(inputs)
     models = sweep_of_models([source]).models

@@ -33,8 +33,8 @@ from npusweep.errors import ConfigError
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from npusweep.config.llm import Llm
-    from npusweep.config.resolved_sweep import Settings, Sweep
+    from npusweep.ir.llm import Llm
+    from npusweep.sweep.config.resolved_sweep import Settings, Sweep
 
 Section = TypeVar("Section", bound="BaseModel")
 
@@ -90,7 +90,7 @@ def run(
     """Simulate every model on every device, and write a report."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # until the supervisor takes over
     from npusweep.cli.settings import settings_of
-    from npusweep.jobs.preflight import check_sweep
+    from npusweep.sweep.jobs.preflight import check_sweep
 
     for option, limit in (("--time-limit", time_limit_s), ("--memory-limit", memory_limit_mib)):
         if limit is not None and not 0 < limit < math.inf:
@@ -127,8 +127,8 @@ def chosen_sweep(
     llm: "Llm | None" = None,
 ) -> "Sweep":
     """The sweep that the arguments name, with the options laid over it."""
-    from npusweep.config.resolved_sweep import default_sweep, read_sweep, sweep_of_models
-    from npusweep.config.sweep_devices import device_sources
+    from npusweep.sweep.config.resolved_sweep import default_sweep, read_sweep, sweep_of_models
+    from npusweep.sweep.config.sweep_devices import device_sources
 
     shapes = parse_inputs(inputs)
     sweep_files = [source for source in sources if source.lower().endswith((".yaml", ".yml"))]
@@ -180,7 +180,7 @@ def _show_run(folder: Path) -> int:
     from npusweep.report.plain_text import say
     from npusweep.report.run_links import REPORT_FILE
     from npusweep.report.terminal_run import show_run
-    from npusweep.results.manifest import read_manifest
+    from npusweep.sweep.runs.manifest import read_manifest
 
     manifest = read_manifest(folder)
     # The status stands if nobody reads on, as after `| head`. That makes rich exit.

@@ -28,8 +28,8 @@ def serve(
     """Run a sweep on a schedule, on your Prefect server, until stopped."""
     from npusweep.cli.prefect_environment import load_prefect
     from npusweep.cli.signal_deadline import after_grace
-    from npusweep.jobs.nightly_parameters import nightly_sweep
-    from npusweep.jobs.preflight import check_sweep
+    from npusweep.sweep.jobs.nightly_parameters import nightly_sweep
+    from npusweep.sweep.jobs.preflight import check_sweep
 
     chosen = nightly_sweep(sweep, (), ())
     load_prefect(quiet=False)

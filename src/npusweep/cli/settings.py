@@ -6,12 +6,12 @@ from typing import Any
 
 import yaml
 
-from npusweep.config.optimization import GraphOptimization
-from npusweep.config.sweep_optimizers import find_optimizer
-from npusweep.config.sweep_schema import OptimizerEntry, Settings
-from npusweep.devices.precision import precision_named
 from npusweep.errors import ConfigError
 from npusweep.formats import yaml_tree
+from npusweep.frontend.freezing.plugins.discovery import find_optimizer
+from npusweep.frontend.freezing.settings import GraphOptimization
+from npusweep.ir.precision import precision_named
+from npusweep.sweep.config.sweep_schema import OptimizerEntry, Settings
 
 _BEFORE_A_PARAMETER = re.compile(r"[,\s]+(?=[\w-]+=)")
 

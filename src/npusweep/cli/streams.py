@@ -11,7 +11,7 @@ from npusweep.errors import ConfigError
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from npusweep.jobs.progress import Progress
+    from npusweep.sweep.jobs.progress import Progress
 
 
 class ExitStatus(IntEnum):

@@ -19,7 +19,7 @@ from typing import NoReturn
 from npusweep.cli.signal_deadline import ENDING_SIGNALS, after_grace
 from npusweep.cli.streams import ExitStatus, complain, progress_bar, report_error
 from npusweep.errors import ConfigError, NpusweepError
-from npusweep.jobs.progress import Ended, Progress, watching
+from npusweep.sweep.jobs.progress import Ended, Progress, watching
 
 _LAST_WORDS_S = 0.5
 # Long enough for a server to restart.

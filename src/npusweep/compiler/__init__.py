@@ -1,1 +1,1 @@
-"""A model of a vendor's compiler: passes that turn a graph into a plan for one device."""
+"""Plan how one device runs one compute graph, and time that plan."""

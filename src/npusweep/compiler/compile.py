@@ -4,32 +4,32 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from npusweep.compiler.activation_memory import place_activations
-from npusweep.compiler.batch_runs import choose_runs
-from npusweep.compiler.branches import take_slowest_path, with_other_paths
-from npusweep.compiler.caches import append_in_place
-from npusweep.compiler.concat_copies import copy_shared_parts
-from npusweep.compiler.contexts import cut_into_contexts
-from npusweep.compiler.decomposition import decompose_groups
-from npusweep.compiler.fusion import fuse_groups
-from npusweep.compiler.handovers import add_handovers
-from npusweep.compiler.layout_options import list_layout_options
-from npusweep.compiler.layouts import choose_layouts, take_preferred_layouts
-from npusweep.compiler.off_chip_layouts import try_off_chip_layouts
-from npusweep.compiler.ordering import order_groups
-from npusweep.compiler.partitions import limit_partitions
-from npusweep.compiler.passes import Pass
-from npusweep.compiler.patterns import merge_patterns
-from npusweep.compiler.placement import group_nodes, place_nodes
-from npusweep.compiler.rewrites import choose_rewrites
-from npusweep.compiler.sram_fitting import fit_into_sram
-from npusweep.compiler.weight_memory import place_weights
-from npusweep.compiler.workloads import find_workloads
-from npusweep.graph.compute_graph import ComputeGraph
-from npusweep.graph.repeated_weights import without_copies
-from npusweep.plan.plan import Plan
-from npusweep.plan.precisions import precisions_of
-from npusweep.timing.cost_model import CostModel
+from npusweep.compiler.memory.activation_memory import place_activations
+from npusweep.compiler.memory.sram_fitting import fit_into_sram
+from npusweep.compiler.memory.weight_memory import place_weights
+from npusweep.compiler.passes.alternatives import choose_alternatives
+from npusweep.compiler.passes.base import Pass
+from npusweep.compiler.passes.batch_runs import choose_runs
+from npusweep.compiler.passes.branches import take_slowest_path, with_other_paths
+from npusweep.compiler.passes.concat_copies import copy_shared_parts
+from npusweep.compiler.passes.decomposition import decompose_groups
+from npusweep.compiler.passes.fusion import fuse_groups
+from npusweep.compiler.passes.handovers import add_handovers
+from npusweep.compiler.passes.key_value_caches import append_in_place
+from npusweep.compiler.passes.layout_options import list_layout_options
+from npusweep.compiler.passes.layouts import choose_layouts, take_preferred_layouts
+from npusweep.compiler.passes.off_chip_layouts import try_off_chip_layouts
+from npusweep.compiler.passes.ordering import order_groups
+from npusweep.compiler.passes.partitions import limit_partitions
+from npusweep.compiler.passes.patterns import merge_patterns
+from npusweep.compiler.passes.placement import group_nodes, place_nodes
+from npusweep.compiler.passes.workloads import find_workloads
+from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.plan.precisions import precisions_of
+from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.streaming.context_search import cut_into_contexts
+from npusweep.ir.graph.compute_graph import ComputeGraph
+from npusweep.ir.graph.repeated_weights import without_copies
 
 PASSES: tuple[Pass, ...] = (
     group_nodes,
@@ -68,7 +68,7 @@ _WITH_FREE_ENDS = (*PASSES[:_LAYOUTS_AT], _free_ends, *PASSES[_LAYOUTS_AT:])
 
 def compile_graph(graph: ComputeGraph, costs: CostModel, *, plan_layouts: bool = True) -> Plan:
     """Without `plan_layouts`, each operator takes the layout that it prefers."""
-    if plan_layouts or not graph.rewrites:
+    if plan_layouts or not graph.alternatives:
         return _compile(graph, costs, PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH)
     return recompile(_compile(graph, costs, PASSES), costs, plan_layouts=False)
 
@@ -82,8 +82,8 @@ def _compile(graph: ComputeGraph, costs: CostModel, passes: Sequence[Pass]) -> P
     """Branches, runs and rewrites are judged by the finished plan, so each choice runs what follows it."""
     costs.reused.turn_to(graph)
     finish = partial(_run, passes, costs=costs)
-    if graph.rewrites:
-        finish = partial(choose_rewrites, costs=costs, finish=finish)
+    if graph.alternatives:
+        finish = partial(choose_alternatives, costs=costs, finish=finish)
     graph = without_copies(graph)
     plan = Plan(costs.device.name, graph, costs.reused(precisions_of, graph))
     return take_slowest_path(plan, costs, partial(choose_runs, costs=costs, finish=finish))
@@ -91,10 +91,12 @@ def _compile(graph: ComputeGraph, costs: CostModel, passes: Sequence[Pass]) -> P
 
 def recompile(plan: Plan, costs: CostModel, *, plan_layouts: bool = True) -> Plan:
     """Compile a plan's graph again, with the precisions, the rewrites and the branches of Ifs that it has."""
-    start = Plan(costs.device.name, plan.graph, plan.precisions, plan.rewrites)
+    start = Plan(costs.device.name, plan.graph, plan.precisions, plan.alternatives)
     again = _run(PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH, start, costs)
     others = [recompile(other, costs, plan_layouts=plan_layouts) for other in plan.other_paths]
-    return with_other_paths(replace(again, refused_rewrites=plan.refused_rewrites, runs=plan.runs), others)
+    return with_other_paths(
+        replace(again, refused_alternatives=plan.refused_alternatives, runs=plan.runs), others
+    )
 
 
 def _run(passes: Sequence[Pass], plan: Plan, costs: CostModel) -> Plan:

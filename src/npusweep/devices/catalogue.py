@@ -10,8 +10,8 @@ from uuid import uuid4
 import yaml
 from pydantic import ValidationError
 
-from npusweep.devices.accuracy import Accuracy
 from npusweep.devices.device import Device
+from npusweep.devices.evidence import Accuracy
 from npusweep.devices.fit_ranges import EARLIER_ETHOS_U_RANGES, MAX_PARAMETERS
 from npusweep.devices.limits import WIDER_ENTRIES
 from npusweep.devices.released_seals import RELEASED_KEYS, released_seal, with_later_findings

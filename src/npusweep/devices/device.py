@@ -5,28 +5,19 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
-from npusweep.devices.accuracy import Accuracy
-from npusweep.devices.blocks import Blocks
+from npusweep.compiler.timing.blocks.keys import Blocks
+from npusweep.compiler.timing.mac_arrays.keys import Array, Host, VectorRates, WindowEngine
+from npusweep.compiler.timing.streaming.keys import Pipeline
 from npusweep.devices.data_layout import DataLayout
-from npusweep.devices.engines import (
-    Array,
-    Count,
-    Efficiency,
-    Host,
-    NonNegative,
-    Positive,
-    Share,
-    VectorRates,
-    WindowEngine,
-)
+from npusweep.devices.evidence import Accuracy
 from npusweep.devices.fit_ranges import MAX_PARAMETERS, SHARES, Parameter, Range
-from npusweep.devices.limits import ACTIVATION_PRODUCT, DEPTHWISE, Limits
-from npusweep.devices.pipeline import Pipeline
-from npusweep.devices.precision import WIDTHS, Precision
+from npusweep.devices.limits import ACTIVATION_PRODUCT, DEPTHWISE, OperatorLimits
+from npusweep.formats.field_types import Count, Efficiency, NonNegative, Positive, Share
 from npusweep.formats.section import Section, key_error
 from npusweep.formats.typed_names import fold_key, suggestion
-from npusweep.operators.kinds import Category
-from npusweep.operators.table import CATEGORY_OF, ONLY_BY_NAME
+from npusweep.ir.operators.kinds import Category
+from npusweep.ir.operators.table import CATEGORY_OF, ONLY_BY_NAME
+from npusweep.ir.precision import WIDTHS, Precision
 
 Fusion = Literal[
     "activation",
@@ -141,7 +132,9 @@ class Device(Section):
     operators: tuple[OperatorName, ...]
     # For a file that extends another, where `operators` would replace the whole list.
     extra_operators: tuple[OperatorName, ...] = ()
-    limits: dict[Annotated[str, AfterValidator(_limited_operator)], Limits] = Field(default_factory=dict)
+    limits: dict[Annotated[str, AfterValidator(_limited_operator)], OperatorLimits] = Field(
+        default_factory=dict
+    )
     max_rank: Count = 4
     max_partitions: Count | None = None
     fusion: tuple[Fusion, ...] = ("activation", "scale")

@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from npusweep.devices.engines import Positive
-from npusweep.devices.pipeline import PipelineParameter
+from npusweep.compiler.timing.streaming.keys import PipelineParameter
+from npusweep.formats.field_types import Positive
 from npusweep.formats.section import Section
 
 MAX_PARAMETERS = 12

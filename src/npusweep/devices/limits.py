@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from npusweep.devices.engines import Count, Positive
-from npusweep.devices.precision import Precision
+from npusweep.formats.field_types import Count, Positive
 from npusweep.formats.section import Section
+from npusweep.ir.precision import Precision
 
 # Entries under `limits` that are narrower than an operator.
 DEPTHWISE = "depthwise"
@@ -49,7 +49,7 @@ class ResizeForm(Section):
     equal_scales: bool = False
 
 
-class Limits(Section):
+class OperatorLimits(Section):
     """What an operator must keep within to run on the NPU. Pairs are height, width."""
 
     max_kernel: tuple[Count, Count] | None = None

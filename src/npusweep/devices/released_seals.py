@@ -1,6 +1,6 @@
 """Version 0.1.0 printed its devices without a seal. A copy of one is known by its accuracy record."""
 
-from npusweep.devices.accuracy import Accuracy
+from npusweep.devices.evidence import Accuracy
 
 # All that a record had in that version.
 RELEASED_KEYS = ("evidence", "mean_error_percent", "worst_error_percent", "networks")

@@ -5,8 +5,8 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, get_args
 
-from npusweep.devices.accuracy import Accuracy, CheckedOn
-from npusweep.devices.precision import Precision
+from npusweep.devices.evidence import Accuracy, CheckedOn
+from npusweep.ir.precision import Precision
 
 if TYPE_CHECKING:
     from npusweep.devices.device import Device

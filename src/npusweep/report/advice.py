@@ -5,11 +5,11 @@ from textwrap import indent
 
 from rich.console import Console
 
+from npusweep.analysis.advice.rows import Advice, Scope
+from npusweep.analysis.result import Simulation
 from npusweep.formats.yaml_text import entry_lines
 from npusweep.report import figures
 from npusweep.report.plain_text import say
-from npusweep.simulation.advice.rows import Advice, Scope
-from npusweep.simulation.result import Simulation
 
 _HEADINGS: dict[Scope, tuple[str, str]] = {
     "model": ("Change the model", "Add the keys to the model's entry in the sweep file."),

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from npusweep.analysis.advice.rows import DEVICE_REMEDY
+from npusweep.analysis.capacity import MISFIT_NOTE
 from npusweep.report.figures import plural
 from npusweep.report.overview import overview_of
 from npusweep.report.removals import removals_in
-from npusweep.results.gates import gates_in, model_label, pair_label
-from npusweep.results.manifest import Manifest
-from npusweep.results.records import PairKey
-from npusweep.results.schema import ChangeRow, ResultRow
-from npusweep.simulation.advice.rows import DEVICE_REMEDY
-from npusweep.simulation.capacity import MISFIT_NOTE
+from npusweep.sweep.gates.checks import gates_in, model_label, pair_label
+from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.records import PairKey
+from npusweep.sweep.runs.schema import ChangeRow, ResultRow
 
 Level = Literal["problem", "doubt", "news"]
 TopicName = Literal[

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from rich.console import Console
 
-from npusweep.calibration.fit import Calibration
+from npusweep.analysis.calibration.fit import Calibration
+from npusweep.analysis.ranges.trust import checked_spread
 from npusweep.report.figures import number
 from npusweep.report.listings import Listing
 from npusweep.report.plain_text import say
 from npusweep.report.terminal import show_listing
-from npusweep.simulation.trust import checked_spread
 
 
 def show_calibration(console: Console, result: Calibration, path: Path) -> None:

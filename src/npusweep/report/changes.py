@@ -17,10 +17,10 @@ from npusweep.report.attention import (
 )
 from npusweep.report.figures import number, plural
 from npusweep.report.plain_text import say
-from npusweep.results.comparison import NOW_FITS
-from npusweep.results.gates import Gates, gates_in, pair_label
-from npusweep.results.manifest import Manifest
-from npusweep.results.schema import ChangeRow, ChangeVerdict
+from npusweep.sweep.comparison.verdicts import NOW_FITS
+from npusweep.sweep.gates.checks import Gates, gates_in, pair_label
+from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.schema import ChangeRow, ChangeVerdict
 
 FIRST_RUN = "This is the first run, so there is no earlier one to compare with."
 

@@ -6,7 +6,7 @@ from statistics import geometric_mean
 
 from npusweep.report.eligibility import contenders
 from npusweep.report.overview import Line
-from npusweep.results.schema import first_names
+from npusweep.sweep.runs.schema import first_names
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias, TypeVar, get_args, get_type_hints
 
 import pandas as pd
 
+from npusweep.compiler.timing.layer import Layer
 from npusweep.formats.formula_guard import guarded
-from npusweep.results.records import PairRecord
-from npusweep.results.schema import ITEM_SEPARATOR, PAIR_COLUMNS
-from npusweep.timing.layer import Layer
+from npusweep.sweep.runs.records import PairRecord
+from npusweep.sweep.runs.schema import ITEM_SEPARATOR, PAIR_COLUMNS
 
 Row = TypeVar("Row")
 _Columns: TypeAlias = "dict[str, pd.Series[Any]]"

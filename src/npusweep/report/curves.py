@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from npusweep.config.sweep_devices import Curve
 from npusweep.report.overview import Line
+from npusweep.sweep.config.sweep_devices import Curve
 
 
 @dataclass(frozen=True)

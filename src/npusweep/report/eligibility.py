@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from npusweep.config.budget import Budget
-from npusweep.results.gates import budget_doubt, budget_findings
-from npusweep.results.schema import ResultRow
-from npusweep.timing.layer import Layer
+from npusweep.analysis.budget import Budget
+from npusweep.compiler.timing.layer import Layer
+from npusweep.sweep.gates.checks import budget_doubt, budget_findings
+from npusweep.sweep.runs.schema import ResultRow
 
 Candidate = TypeVar("Candidate")
 

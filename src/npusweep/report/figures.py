@@ -2,9 +2,9 @@
 
 from math import floor, log10
 
-from npusweep.results.records import ModelRecord
-from npusweep.results.schema import ResultRow
-from npusweep.simulation.capacity import MISFIT_NOTE, UNKNOWN_FIT_NOTE
+from npusweep.analysis.capacity import MISFIT_NOTE, UNKNOWN_FIT_NOTE
+from npusweep.sweep.runs.records import ModelRecord
+from npusweep.sweep.runs.schema import ResultRow
 
 MISSING = "–"
 _FIT_NOTES = (MISFIT_NOTE, UNKNOWN_FIT_NOTE)

@@ -4,7 +4,7 @@ import os
 import warnings
 from pathlib import Path
 
-from npusweep.results.store import write_whole
+from npusweep.sweep.runs.store import write_whole
 
 _NAMES = ("index.html", "npusweep-index.html")
 # As base.html and index.html write it, in every release.

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from npusweep.config.sweep_identity import Series
 from npusweep.errors import ConfigError
 from npusweep.report.attention import topics_of
 from npusweep.report.changes import headline_of, signed_percent, tally
@@ -16,11 +15,12 @@ from npusweep.report.index_series import series_by_folder
 from npusweep.report.page import packed, render
 from npusweep.report.run_links import REPORT_FILE, has_report, series_suffix, url_path
 from npusweep.report.trends import Trend, Trends
-from npusweep.results.baseline import read_run
-from npusweep.results.gates import model_label
-from npusweep.results.output_folder import OutputFolder
-from npusweep.results.run_listing import start_of
-from npusweep.results.store import RUN_NAME
+from npusweep.sweep.config.sweep_identity import Series
+from npusweep.sweep.gates.checks import model_label
+from npusweep.sweep.runs.baseline import read_run
+from npusweep.sweep.runs.output_folder import OutputFolder
+from npusweep.sweep.runs.run_listing import start_of
+from npusweep.sweep.runs.store import RUN_NAME
 
 RUNS_IN_TREND = 30
 _RUNS_UNFOLDED = 5

@@ -3,9 +3,9 @@
 from collections import Counter
 from pathlib import Path
 
-from npusweep.config.sweep_identity import Series
-from npusweep.results.manifest import surviving_keys
-from npusweep.results.output_folder import OutputFolder
+from npusweep.sweep.config.sweep_identity import Series
+from npusweep.sweep.runs.manifest import surviving_keys
+from npusweep.sweep.runs.output_folder import OutputFolder
 
 _UNNAMED = Series("(no name)")
 

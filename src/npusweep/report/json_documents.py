@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from npusweep.results.records import ModelRecord, PairRecord
-from npusweep.results.schema import PAIR_COLUMNS, pass_rows, result_row
+from npusweep.sweep.runs.records import ModelRecord, PairRecord
+from npusweep.sweep.runs.schema import PAIR_COLUMNS, pass_rows, result_row
 
 
 def pair_json(pair: PairRecord) -> str:

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from npusweep.timing.cost import Bound
-from npusweep.timing.layer import Layer
+from npusweep.compiler.timing.cost import Bound
+from npusweep.compiler.timing.layer import Layer
 
 Lane = Bound | Literal["conversion", "hand-over", "host"]
 

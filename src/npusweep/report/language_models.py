@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from npusweep.report.figures import MISSING, number
 from npusweep.report.listings import Listing
 from npusweep.report.overview import Line, marks
-from npusweep.results.schema import ResultRow
+from npusweep.sweep.runs.schema import ResultRow
 
 _FIGURES = ("Time to first token (ms)", "Tokens per second")
 

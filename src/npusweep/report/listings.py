@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from npusweep.analysis.ranges.trust import checked_spread
+from npusweep.compiler.timing.layer import Layer
 from npusweep.devices.device import Device
 from npusweep.report.figures import MISSING, count, number, percent, size
-from npusweep.results.schema import PassRow, first_names
-from npusweep.simulation.trust import checked_spread
-from npusweep.timing.layer import Layer
+from npusweep.sweep.runs.schema import PassRow, first_names
 
 SLOWEST_LAYERS = 10
 # The columns that hold users' names, in which a backtick is only a backtick.

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from npusweep.config.budget import Budget
+from npusweep.analysis.budget import Budget
 from npusweep.report.eligibility import Eligibility, contenders, eligibility_of
-from npusweep.results.manifest import Manifest
-from npusweep.results.records import PairRecord
-from npusweep.results.schema import ResultRow
+from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.records import PairRecord
+from npusweep.sweep.runs.schema import ResultRow
 
 MARK_MEANINGS = {
     "*": "some operators run on the host",

@@ -19,9 +19,9 @@ from npusweep.report.overview import marks, overview_of
 from npusweep.report.page_data import METRICS, page_data, pair_anchor
 from npusweep.report.pipelines import pipeline_listing
 from npusweep.report.run_links import RunLinks, failure_anchor
-from npusweep.results.manifest import Manifest
-from npusweep.results.records import Run
-from npusweep.results.schema import pass_rows
+from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.records import Run
+from npusweep.sweep.runs.schema import pass_rows
 
 
 def render_page(run: Run, manifest: Manifest, links: RunLinks) -> str:

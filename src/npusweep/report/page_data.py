@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from npusweep.analysis.result import Simulation
 from npusweep.report import figures
 from npusweep.report.advice import advice_sections
 from npusweep.report.choice import Ranking
@@ -14,10 +15,9 @@ from npusweep.report.lanes import lane_of
 from npusweep.report.listings import pair_listings
 from npusweep.report.overview import Overview
 from npusweep.report.plan_listings import plan_listings
-from npusweep.results.gates import pair_label
-from npusweep.results.records import Run
-from npusweep.results.schema import ResultRow
-from npusweep.simulation.result import Simulation
+from npusweep.sweep.gates.checks import pair_label
+from npusweep.sweep.runs.records import Run
+from npusweep.sweep.runs.schema import ResultRow
 
 
 class Metric(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from npusweep.plan.outline import PlanOutline
+from npusweep.compiler.plan.outline import PlanOutline
 from npusweep.report.figures import count, size
 from npusweep.report.listings import Listing
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
-from npusweep.results.gates import model_label
-from npusweep.results.schema import ChangeRow
+from npusweep.sweep.gates.checks import model_label
+from npusweep.sweep.runs.schema import ChangeRow
 
 Kind = Literal["model", "device", "variant", "pair"]
 

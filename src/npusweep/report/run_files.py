@@ -9,14 +9,14 @@ from npusweep.report.index_page import render_index
 from npusweep.report.page import render_page
 from npusweep.report.run_links import REPORT_FILE, RunLinks, links_of, unlink_pruned
 from npusweep.report.summary import summary_markdown
-from npusweep.results.judgement import judge
-from npusweep.results.manifest import Manifest, manifest_of, write_manifest
-from npusweep.results.output_folder import OutputFolder
-from npusweep.results.pruning import prune
-from npusweep.results.records import Run
-from npusweep.results.schema import AdviceRow, ChangeRow, PassRow, ResultRow, advice_rows, pass_rows
-from npusweep.results.store import add_run, locked
-from npusweep.results.stored_tables import LAYERS_FILE, RESULTS_FILE
+from npusweep.sweep.gates.judgement import judge
+from npusweep.sweep.runs.manifest import Manifest, manifest_of, write_manifest
+from npusweep.sweep.runs.output_folder import OutputFolder
+from npusweep.sweep.runs.pruning import prune
+from npusweep.sweep.runs.records import Run
+from npusweep.sweep.runs.schema import AdviceRow, ChangeRow, PassRow, ResultRow, advice_rows, pass_rows
+from npusweep.sweep.runs.store import add_run, locked
+from npusweep.sweep.runs.stored_tables import LAYERS_FILE, RESULTS_FILE
 
 SUMMARY_FILE = "summary.md"
 

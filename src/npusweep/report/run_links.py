@@ -10,13 +10,13 @@ from itertools import takewhile
 from pathlib import Path
 from urllib.parse import quote
 
-from npusweep.config.sweep_identity import Series
 from npusweep.report.index_file import index_name
-from npusweep.results.manifest import Manifest
-from npusweep.results.output_folder import OutputFolder
-from npusweep.results.records import PairKey
-from npusweep.results.run_listing import runs_newest_first
-from npusweep.results.store import write_whole
+from npusweep.sweep.config.sweep_identity import Series
+from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.output_folder import OutputFolder
+from npusweep.sweep.runs.records import PairKey
+from npusweep.sweep.runs.run_listing import runs_newest_first
+from npusweep.sweep.runs.store import write_whole
 
 REPORT_FILE = "report.html"
 

@@ -9,7 +9,7 @@ from npusweep.report.changes import FIRST_RUN, headline_of, item_details, item_f
 from npusweep.report.figures import plural
 from npusweep.report.language_models import llm_listing
 from npusweep.report.overview import overview_of
-from npusweep.results.manifest import Manifest
+from npusweep.sweep.runs.manifest import Manifest
 
 Entry = TypeVar("Entry")
 

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 
+from npusweep.analysis.result import Simulation
 from npusweep.devices.device import Device
 from npusweep.report import figures
 from npusweep.report.advice import show_advice
@@ -20,9 +21,8 @@ from npusweep.report.listings import (
 from npusweep.report.plain_text import plain, say
 from npusweep.report.plan_listings import plan_listings
 from npusweep.report.terminal_charts import memory_chart, roofline_chart, timeline_chart
-from npusweep.results.records import ModelRecord, PairRecord
-from npusweep.results.schema import PassRow, pass_rows, result_row
-from npusweep.simulation.result import Simulation
+from npusweep.sweep.runs.records import ModelRecord, PairRecord
+from npusweep.sweep.runs.schema import PassRow, pass_rows, result_row
 
 _CHART_WIDTH = 72
 _COLUMN_GAP = 3

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from math import ceil, log10
 
+from npusweep.analysis.result import Simulation
+from npusweep.compiler.timing.layer import Layer
 from npusweep.devices.device import Device
 from npusweep.report.figures import number, percent, quantity, size
 from npusweep.report.lanes import Lane, lane_of
-from npusweep.simulation.result import Simulation
-from npusweep.timing.layer import Layer
 
 _MEMORY_ROWS = 4
 # Either side of the ridge, in powers of ten.

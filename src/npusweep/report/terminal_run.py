@@ -9,8 +9,8 @@ from npusweep.report.pipelines import pipeline_listing
 from npusweep.report.plain_text import say
 from npusweep.report.terminal import show_listing
 from npusweep.report.terminal_matrix import show_matrix
-from npusweep.results.gates import gates_in
-from npusweep.results.manifest import Manifest
+from npusweep.sweep.gates.checks import gates_in
+from npusweep.sweep.runs.manifest import Manifest
 
 
 def show_run(console: Console, errors: Console, manifest: Manifest) -> None:

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 
 from npusweep.report.changes import cause_text, details_of, figures_of
 from npusweep.report.figures import quantity
-from npusweep.results.comparison import change_between
-from npusweep.results.manifest import Manifest
-from npusweep.results.model_changes import at_most
-from npusweep.results.records import PairKey
-from npusweep.results.schema import ChangeRow, ResultRow
+from npusweep.sweep.comparison.model_changes import at_most
+from npusweep.sweep.comparison.verdicts import change_between
+from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.records import PairKey
+from npusweep.sweep.runs.schema import ChangeRow, ResultRow
 
 State = Literal["ok", "misfit", "failed", "absent"]
 Tone = Literal["worse", "better", "neutral"]

@@ -1,0 +1,97 @@
+"""Say what is wrong with a poor fit: which networks, what they have in common, which parameters are stuck."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean, median
+
+from npusweep.analysis.calibration.fit import Calibration
+from npusweep.analysis.calibration.left_out import Prediction
+
+# A fit is poor above either of the first two, and a single network is far off above the third.
+POOR_MEDIAN_PERCENT, POOR_MEAN_PERCENT, FAR_OFF_PERCENT = 10, 15, 20
+# What the far-off networks share explains nothing if more than this share of the others has it too.
+_RARE_SHARE = 0.25
+_MUCH_ON_HOST = 0.25
+_MOST_NAMED = 6
+
+
+def diagnose(result: Calibration) -> list[str]:
+    """A verdict, and then a sentence for each finding. Empty if the fit is good."""
+    if not (predictions := result.predictions):
+        return []
+    errors = [abs(one.error_percent) for one in predictions]
+    is_poor = median(errors) > POOR_MEDIAN_PERCENT or fmean(errors) > POOR_MEAN_PERCENT
+    far_off = sum(error > FAR_OFF_PERCENT for error in errors)
+    if not (is_poor or far_off):
+        return []
+    verdict = (
+        f"the fit is poor: its median error is {median(errors):.0f}%, and its mean {fmean(errors):.0f}%."
+        if is_poor
+        else f"{far_off} of {len(errors)} measurements are predicted poorly."
+    )
+    # A poor fit may have no single network that is far off.
+    threshold = FAR_OFF_PERCENT if far_off else POOR_MEDIAN_PERCENT
+    findings = [
+        finding
+        for words, sign in (("too fast", -1), ("too slow", 1))
+        for finding in _about_side(predictions, words, sign, threshold)
+    ]
+    if all(one.traits.host_share > _MUCH_ON_HOST for one in predictions):
+        findings.append("All spend much time on the host: check the device's `operators` and `limits`.")
+    return [verdict, *findings, *_about_bounds(result)]
+
+
+def _about_side(predictions: Sequence[Prediction], words: str, sign: int, threshold: float) -> Iterator[str]:
+    off = [one for one in predictions if sign * one.error_percent > threshold]
+    if not off:
+        return
+    off.sort(key=lambda one: -abs(one.error_percent))
+    yield f"Predicted {words}: {_listed([f'{one.label} ({one.error_percent:+.0f}%)' for one in off])}."
+    others = [one for one in predictions if sign * one.error_percent <= threshold]
+    who = "It" if len(off) == 1 else "They"
+    if not others:
+        yield "All are off in one direction: check the device's clock and cores, and the measurements' unit."
+    elif shared := _in_common(off, others):
+        yield f"{who} {'has' if len(off) == 1 else 'have'} what the others mostly lack: {_listed(shared)}."
+    else:
+        yield f"{who} can't be told from the others by operators, family, precision or size; measure again."
+
+
+def _in_common(off: Sequence[Prediction], others: Sequence[Prediction]) -> list[str]:
+    theirs = [set(_marks(one)) for one in others]
+    everywhere = set.intersection(*(set(_marks(one)) for one in off))
+    shared = [
+        mark
+        for mark in _marks(off[0])
+        if mark in everywhere and sum(mark in marks for marks in theirs) <= _RARE_SHARE * len(theirs)
+    ]
+    macs, other_macs = ([one.traits.macs for one in group] for group in (off, others))
+    if min(macs) > max(other_macs):
+        shared.append("the most MACs")
+    if max(macs) < min(other_macs):
+        shared.append("the fewest MACs")
+    return shared
+
+
+def _marks(prediction: Prediction) -> Iterator[str]:
+    """What may set a network apart, the most telling first."""
+    traits = prediction.traits
+    if traits.host_share > _MUCH_ON_HOST:
+        yield "much time on the host"
+    yield f"precision {traits.precision}"
+    yield from (feature.replace("-", " ") for feature in traits.features)
+    if prediction.family:
+        yield f"the family {prediction.family}"
+    yield from sorted(prediction.operators)
+
+
+def _about_bounds(result: Calibration) -> Iterator[str]:
+    for key, side in result.at_bounds.items():
+        yield (
+            f"`{key}` ended at its {side} bound, {result.values[key]:g}. If the board can be like that, "
+            "widen its range under `calibration`; if not, the device file lacks something."
+        )
+
+
+def _listed(items: Sequence[str]) -> str:
+    more = f" and {len(items) - _MOST_NAMED} more" if len(items) > _MOST_NAMED else ""
+    return ", ".join(items[:_MOST_NAMED]) + more

@@ -1,0 +1,122 @@
+"""A file of measured latencies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from npusweep.analysis.calibration.summary_rows import without_summaries
+from npusweep.devices.evidence import Evidence
+from npusweep.errors import ConfigError
+from npusweep.formats.csv_table import CsvRow, read_table
+from npusweep.formats.typed_names import fold_key, suggestion
+from npusweep.ir.precision import Precision, precision_named
+
+_EVIDENCE: dict[str, Evidence] = {"measured": "measured", "vendor_estimate": "vendor-estimate"}
+_OPTIONAL_COLUMNS = (
+    "layer",
+    "batch",
+    "precision",
+    "family",
+    "zero_weights",
+    "io_layouts",
+    "device",
+    "evidence",
+)
+_LATENCY_RANGE_MS = (1e-9, 1e9)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """The time of a whole batch through a network, or through the layers that `layer` matches."""
+
+    network: str
+    latency_ms: float
+    layer: str | None
+    batch: int | None
+    zero_weights: float | None
+    free_io_layouts: bool
+    evidence: Evidence
+    row: CsvRow
+    precision: Precision | None = None
+    family: str | None = None
+    # Whether it was given as a throughput, which on a dataflow chip says little of the latency.
+    is_rate: bool = False
+    # The time that its `fps` amounts to, in a row that gives a latency too.
+    rate_ms: float | None = None
+
+
+def read_measurements(
+    path: Path,
+    device_name: str,
+    precision: Precision | None = None,
+    is_network: Callable[[str], bool] = lambda _: False,
+) -> list[Measurement]:
+    """Where a `device` column names several, the rows of this one. Raises `ConfigError`.
+
+    `precision` is that of the rows that give none. A row such as `Total` is skipped unless `is_network`
+    holds for that name.
+    """
+    table = read_table(path, "network")
+    table = replace(table, rows=without_summaries(table.rows, is_network))
+    if not {"latency_ms", "fps"} & set(table.columns):
+        raise ConfigError(
+            f"{path}: needs a `latency_ms` or an `fps` column, but has {', '.join(table.columns)}."
+        )
+    for column in set(table.columns) - {"network", "latency_ms", "fps", *_OPTIONAL_COLUMNS}:
+        # Other columns are the user's own, but a misspelt one would silently change what a row means.
+        if hint := suggestion(column, set(_OPTIONAL_COLUMNS) - set(table.columns)):
+            raise ConfigError(f"{path}: unknown column `{column}`.{hint}")
+    numbers = zip(*map(table.numbers, ("latency_ms", "fps", "batch", "zero_weights")), strict=True)
+    measurements = [_measurement(row, *values) for row, values in zip(table.rows, numbers, strict=True)]
+    devices = {fold_key(row.cells.get("device", "")) for row in table.rows}
+    if len(devices) > 1:
+        wanted = ("", fold_key(device_name))
+        measurements = [one for one in measurements if fold_key(one.row.cells.get("device", "")) in wanted]
+    if not measurements:
+        raise ConfigError(f"{path}: has no measurements{f' for {device_name}' if table.rows else ''}.")
+    return [replace(one, precision=one.precision or precision) for one in measurements]
+
+
+def _measurement(
+    row: CsvRow, latency_ms: float | None, fps: float | None, batch: float | None, zero_weights: float | None
+) -> Measurement:
+    if "network" not in row.cells:
+        raise row.error("network: is empty.")
+    if batch is not None and not (batch.is_integer() and 1 <= batch <= 1e6):
+        raise row.error(f"batch: should be a whole number from 1 to 1,000,000, not {batch:g}.")
+    if zero_weights is not None and not 0 <= zero_weights <= 1:
+        raise row.error(f"zero_weights: should be a share from 0 to 1, not {zero_weights:g}.")
+    if fps is not None and fps <= 0:
+        raise row.error(f"fps: should be above 0, not {fps:g}.")
+    is_rate, rate_ms = latency_ms is None, 1000 * (batch or 1) / fps if fps else None
+    if latency_ms is None:
+        latency_ms, rate_ms = rate_ms, None
+    if latency_ms is None:
+        raise row.error("has neither latency_ms nor fps.")
+    if not _LATENCY_RANGE_MS[0] <= latency_ms <= _LATENCY_RANGE_MS[1]:
+        raise row.error(f"latency_ms: should be above 0 and at most 1e9, not {latency_ms:g}.")
+    evidence = _EVIDENCE.get(fold_key(row.cells.get("evidence", "measured")))
+    if evidence is None:
+        raise row.error(f"evidence: should be measured or vendor-estimate, not '{row.cells['evidence']}'.")
+    io_layouts = fold_key(row.cells.get("io_layouts", "model"))
+    if io_layouts not in ("model", "free"):
+        raise row.error(f"io_layouts: should be model or free, not '{row.cells['io_layouts']}'.")
+    try:
+        precision = precision_named(row.cells["precision"]) if "precision" in row.cells else None
+    except ConfigError as failure:
+        raise row.error(f"precision: {failure}") from None
+    size = None if batch is None else int(batch)
+    return Measurement(
+        row.cells["network"],
+        latency_ms,
+        row.cells.get("layer"),
+        size,
+        zero_weights,
+        io_layouts == "free",
+        evidence,
+        row,
+        precision,
+        row.cells.get("family", "").casefold() or None,
+        is_rate,
+        rate_ms,
+    )

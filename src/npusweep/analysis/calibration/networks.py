@@ -1,0 +1,147 @@
+"""Measured networks, ready to be timed again and again under other device parameters."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from npusweep.analysis.calibration.measurements import Measurement
+from npusweep.analysis.calibration.model_files import ModelFiles
+from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.memory.weight_memory import place_weights
+from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.tally import Tally
+from npusweep.compiler.timing.timeline import time_plan
+from npusweep.devices.device import Device
+from npusweep.formats.typed_names import suggestion
+from npusweep.ir.graph.compute_graph import ComputeGraph
+from npusweep.ir.operators import kinds
+from npusweep.ir.precision import Precision
+
+
+class Trial:
+    """One graph and its measurements. Fusion, layouts and buffers are settled on the starting device."""
+
+    def __init__(self, graph: ComputeGraph, measurements: Sequence[Measurement], device: Device) -> None:
+        self.graph, self.measurements = graph, measurements
+        costs = CostModel(device)
+        self._plan = compile_graph(graph, costs)
+        layers = time_plan(self._plan, costs).layers
+        if not any(layer.latency_ms for layer in layers):
+            raise measurements[0].row.error(f"{graph.name} has no operator that takes any time.")
+        names = [layer.layer for layer in layers]
+        hosts = {name: layer.layer for layer in layers for name in layer.fused}
+        for one in measurements:
+            if one.layer in hosts:
+                raise one.row.error(
+                    f"layer: '{one.layer}' is fused into '{hosts[one.layer]}'; add it to that row."
+                )
+            if one.layer and not any(_matches(name, one.layer) for name in names):
+                raise one.row.error(
+                    f"layer: {one.network} has no layer '{one.layer}'.{suggestion(one.layer, names)}"
+                )
+        needs_timeline = device.pipeline or device.weight_cache_kib or any(one.layer for one in measurements)
+        self._tally = None if needs_timeline else Tally(self._plan, costs)
+
+    def quick_predictions_ms(self, costs: CostModel) -> list[float]:
+        """One for each measurement, from the plan that the starting device got."""
+        if self._tally:
+            return [self._tally.latency_ms(costs)] * len(self.measurements)
+        # Of the weights' buffers, timing looks only at what is cached.
+        plan = place_weights(self._plan, costs) if costs.device.weight_cache_kib else self._plan
+        return self._predictions_ms(plan, costs)
+
+    def predictions_ms(self, device: Device) -> list[float]:
+        """From a plan that is made for this device, as a user's would be."""
+        costs = CostModel(device)
+        return self._predictions_ms(compile_graph(self.graph, costs), costs)
+
+    def _predictions_ms(self, plan: Plan, costs: CostModel) -> list[float]:
+        # A dataflow chip takes a batch as so many frames in a row.
+        frames = (self.measurements[0].batch or 1) if costs.device.pipeline else 1
+        timeline = time_plan(plan, costs, frames=frames)
+
+        def predicted_ms(one: Measurement) -> float:
+            if one.layer:
+                return sum(layer.latency_ms for layer in timeline.layers if _matches(layer.layer, one.layer))
+            interval_ms = 1000 / timeline.fps if timeline.fps else 0
+            if one.is_rate or (frames > 1 and timeline.contexts != 1):
+                return frames * interval_ms
+            return timeline.latency_ms + (frames - 1) * interval_ms
+
+        return list(map(predicted_ms, self.measurements))
+
+
+@dataclass(frozen=True)
+class Network:
+    """What is left out together: all of one model's measurements, at any batch size and precision."""
+
+    name: str
+    trials: tuple[Trial, ...]
+    family: str | None = None
+
+
+def load_networks(
+    measurements: Sequence[Measurement],
+    files: ModelFiles,
+    device: Device,
+    on_progress: Callable[[int, int], None] = lambda *_: None,
+) -> list[Network]:
+    """In the order of their files' names. Raises `ConfigError`."""
+    by_file: dict[Path, list[Measurement]] = defaultdict(list)
+    for one in measurements:
+        if one.precision and one.precision not in device.rates:
+            raise one.row.error(
+                f"precision: {device.name} has no {one.precision}; add it to the device's `precision_rates`."
+            )
+        by_file[files.path_of(one)].append(one)
+        if one.rate_ms and device.pipeline and not one.layer:
+            by_file[files.path_of(one)].append(replace(one, latency_ms=one.rate_ms, is_rate=True))
+    networks = []
+    for done, path in enumerate(sorted(by_file, key=lambda path: path.name)):
+        on_progress(done, len(by_file))
+        runs: dict[tuple[int | None, Precision | None], list[Measurement]] = defaultdict(list)
+        for one in by_file[path]:
+            runs[one.batch, one.precision].append(one)
+        trials = tuple(Trial(_graph(rows, files, device), rows, device) for rows in runs.values())
+        networks.append(Network(path.stem, trials, _family(by_file[path])))
+    return networks
+
+
+def _family(measurements: Sequence[Measurement]) -> str | None:
+    given = [one for one in measurements if one.family]
+    for one in given:
+        if one.family != given[0].family:
+            raise one.row.error(f"family: {one.network} is '{given[0].family}' on line {given[0].row.line}.")
+    return given[0].family if given else None
+
+
+def _graph(measurements: Sequence[Measurement], files: ModelFiles, device: Device) -> ComputeGraph:
+    first = measurements[0]
+    shares = {one.zero_weights for one in measurements if one.zero_weights is not None}
+    if len(shares) > 1:
+        raise first.row.error(f"zero_weights: {first.network} is given several values.")
+    graph = files.graph_of(first, None if device.pipeline else first.batch)
+    _check_rates_are_clear(graph, measurements)
+    return replace(
+        graph.with_zero_weights(shares.pop() if shares else None),
+        free_io_layouts=any(one.free_io_layouts for one in measurements),
+        precision=first.precision,
+    )
+
+
+def _check_rates_are_clear(graph: ComputeGraph, measurements: Sequence[Measurement]) -> None:
+    """A first axis above 1 may be a batch or a sequence, so a rate alone doesn't give the time."""
+    shapes = (node.kind.shape for node in graph.nodes if isinstance(node.kind, kinds.Input))
+    size = next((shape[0] for shape in shapes if shape), 1)
+    for one in measurements:
+        if size > 1 and one.is_rate and not one.batch:
+            raise one.row.error(
+                f"fps: {one.network} seems to have a batch of {size}; give batch or latency_ms."
+            )
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return name == pattern or ("*" in pattern and fnmatchcase(name, pattern))

@@ -1,0 +1,50 @@
+"""`freeze`, which joins the front end's freezing to the compiler's choice of alternatives for a device."""
+
+from collections.abc import Sequence
+
+from npusweep.devices.catalogue import load_device
+from npusweep.devices.device import Device
+from npusweep.frontend.freezing.alternatives.target import Target
+from npusweep.frontend.freezing.freeze_graph import freeze_graph
+from npusweep.frontend.freezing.outcome import FrozenModel
+from npusweep.frontend.freezing.settings import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization
+from npusweep.ir.model import Model, Samples
+
+_EVERY_SWITCH = GraphFreezingConfig()
+_EVERY_LEVEL = GraphOptimization()
+
+
+def freeze(
+    model: Model,
+    config: GraphFreezingConfig = _EVERY_SWITCH,
+    optimization: GraphOptimization = _EVERY_LEVEL,
+    *,
+    custom_optimizers: Sequence[CustomGraphOptimizer] = (),
+    verify: bool = True,
+    samples: Samples | None = None,
+) -> FrozenModel:
+    """Return the inference graph of `model`, which is left as it is, with a record of each pass.
+
+    `samples` are inputs to verify on besides the seeded ones: an .npz file, or arrays by input name. They
+    replace any that the model was loaded with, and stay with the result for `lower`.
+    Raises `ConfigError` for an unknown device, optimiser or parameter, before any work is done, and
+    `ModelError` if the outputs differ from the original's, unless a custom pass changed them on purpose.
+    """
+    target = None if config.target_device is None else _target(load_device(config.target_device))
+    return freeze_graph(
+        model,
+        config,
+        optimization,
+        custom_optimizers=custom_optimizers,
+        verify=verify,
+        samples=samples,
+        target=target,
+    )
+
+
+def _target(device: Device) -> Target:
+    # The compiler is slow to import, and freezing without a device does not need it.
+    from npusweep.compiler.compile import compile_graph
+    from npusweep.compiler.timing.cost_model import CostModel
+
+    return Target(device.supports, lambda graph: compile_graph(graph, CostModel(device)).alternatives)

@@ -1,0 +1,1 @@
+"""The range around a latency, which follows from the device's evidence."""

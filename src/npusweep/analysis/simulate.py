@@ -1,0 +1,134 @@
+"""Simulate one inference of a compute graph on a device: compile it, time the plan, and sum up."""
+
+from dataclasses import replace
+from math import fsum
+from pathlib import Path
+
+from npusweep.analysis.advice.trials import graph_findings
+from npusweep.analysis.capacity import capacity_findings
+from npusweep.analysis.notes import batch_notes, caveats, end_notes, uncounted_notes, uncounted_operators
+from npusweep.analysis.precision_notes import precision_findings
+from npusweep.analysis.ranges.traits import traits_of
+from npusweep.analysis.ranges.trust import trust_in
+from npusweep.analysis.result import Simulation
+from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.passes.layouts import free_ends_saving_cycles
+from npusweep.compiler.plan.outline import outline_of
+from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.timeline import Timeline, time_plan
+from npusweep.devices.catalogue import load_device
+from npusweep.devices.device import Device
+from npusweep.garbage_collection import collector_paused
+from npusweep.ir.graph.compute_graph import ComputeGraph
+from npusweep.ir.precision import precision_named
+
+# A sweep runs one graph on many devices in a row, and similar devices compile much of it alike. So the last
+# simulation's passes are kept, unless its graph is so large that they would take much memory.
+_latest: list[CostModel | None] = [None]
+_MOST_KEPT_NODES = 2_000
+
+
+@collector_paused()
+def simulate(
+    graph: ComputeGraph,
+    device: Device | str | Path,
+    *,
+    plan_layouts: bool = True,
+    advise: bool = False,
+    precision: str | None = None,
+) -> Simulation:
+    """`device` may be a name or a file. Without planning, each operator takes its preferred layout.
+
+    `advise` fills the result's `advice`, which takes several more simulations. `precision`, such as `w8a16`,
+    is what to cost the model as, in place of its own types.
+    """
+    if precision is not None:
+        graph = replace(graph, precision=precision_named(precision))
+    costs = CostModel(load_device(device), shared=True, like=_latest[0])
+    plan = compile_graph(graph, costs, plan_layouts=plan_layouts)
+    _latest[0] = costs if len(graph.nodes) <= _MOST_KEPT_NODES else None
+    found = _summary(plan, costs, plan_layouts)
+    if not advise:
+        return found
+    return found.with_findings(graph_findings(graph, plan, costs, found, plan_layouts=plan_layouts))
+
+
+def _peak_sram_bytes(plan: Plan, timeline: Timeline) -> int:
+    return max([plan.arena_bytes, *(layer.sram_bytes for layer in timeline.layers)])
+
+
+def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
+    device, timeline = costs.device, time_plan(plan, costs)
+    other_peaks_bytes = [_peak_sram_bytes(other, time_plan(other, costs)) for other in plan.other_paths]
+    layers, latency_ms = timeline.layers, timeline.latency_ms
+    search = plan.layout_search
+    assert search is not None, "the plan is unfinished"
+    io_saving_ms = None
+    if plan_layouts:
+        already_free = plan.graph.free_io_layouts
+        io_saving_ms = (
+            0.0
+            if already_free
+            else device.milliseconds(free_ends_saving_cycles(search, plan.groups) * plan.runs)
+        )
+    npu_macs = sum(layer.macs for layer in layers if layer.unit == "npu")
+    at_peak_ms = device.milliseconds(npu_macs / device.peak_macs_per_cycle)
+    # A pipeline has several frames under way, so each takes up less of the chip than its latency.
+    frame_ms = 1000 / timeline.fps if timeline.contexts and timeline.fps else latency_ms
+    conversions = [layer for layer in layers if layer.role == "conversion"]
+    fallbacks = [layer for layer in layers if layer.fallback_reason]
+    handovers = [layer for layer in layers if layer.role == "handover" and fallbacks]
+    capacity = capacity_findings(plan, device)
+    precisions, uncounted = precision_findings(plan), uncounted_operators(plan)
+    step = plan.graph.llm
+    traits = traits_of(plan, timeline, weight_bytes=capacity.weight_bytes, uncounted=bool(uncounted))
+    # The device's evidence is of single runs.
+    of_one_run = replace(traits, macs=traits.macs // plan.runs, batch=max(1, traits.batch // plan.runs))
+    trust = trust_in(latency_ms, of_one_run, device.accuracy, timeline.fps)
+    return Simulation(
+        device=device.name,
+        latency_ms=latency_ms,
+        fps=timeline.fps,
+        contexts=timeline.contexts,
+        cycles=sum(layer.cycles for layer in layers),
+        macs=sum(layer.macs for layer in layers),
+        utilization=at_peak_ms / frame_ms if frame_ms else None,
+        dram_bytes=sum(layer.dram_bytes for layer in layers),
+        peak_sram_bytes=max([_peak_sram_bytes(plan, timeline), *other_peaks_bytes]),
+        min_sram_bytes=plan.min_sram_bytes,
+        fits=capacity.fits,
+        weight_bytes=capacity.weight_bytes,
+        energy_mj=fsum(layer.energy_mj or 0 for layer in layers) if device.energy else None,
+        conversions=len(conversions),
+        conversion_ms=fsum(layer.latency_ms for layer in conversions),
+        layout_optimal=search.solution.proven,
+        greedy_latency_ms=latency_ms
+        + device.milliseconds((search.solution.greedy_cost - search.solution.cost) * plan.runs),
+        io_layout_saving_ms=io_saving_ms,
+        fallback_ops=len(fallbacks),
+        fallback_ms=fsum(layer.latency_ms for layer in fallbacks + handovers),
+        evidence=device.accuracy.evidence,
+        error_percent=device.accuracy.mean_error_percent,
+        layers=layers,
+        plan=outline_of(plan),
+        precision=plan.precisions.main.precision,
+        missing_precisions=precisions.missing,
+        uncounted_ops=uncounted,
+        llm_phase=step.phase if step else None,
+        tokens_per_s=step.new_tokens * 1000 / latency_ms if step and latency_ms else None,
+        latency_low_ms=trust.low_ms,
+        latency_high_ms=trust.high_ms,
+        outside_evidence=trust.outside_evidence,
+        traits=traits,
+        notes=(
+            *uncounted_notes(uncounted),
+            *batch_notes(plan),
+            *plan.graph.assumptions,
+            *capacity.notes,
+            *(() if io_saving_ms is None else end_notes(plan, io_saving_ms)),
+            *precisions.notes,
+            *caveats(plan, timeline, device, plan_layouts=plan_layouts),
+            *trust.notes,
+        ),
+    )

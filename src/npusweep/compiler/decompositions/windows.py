@@ -1,0 +1,209 @@
+"""Recipes for convolutions, pooling and resizing."""
+
+from math import log2, prod
+
+from npusweep.compiler.decompositions.rows import mean
+from npusweep.compiler.decompositions.steps import ONE, WIDE_BYTES, Steps
+from npusweep.compiler.passes.limit_checks import limits_of
+from npusweep.compiler.plan.operations import Box, Engine, Operand, Operation, Recipe
+from npusweep.compiler.plan.work import ceil_div
+from npusweep.ir.operators import kinds
+
+_Pair = tuple[int, int]
+
+
+def convolution(steps: Steps, kind: kinds.Convolution) -> Recipe | None:
+    source, result = steps.source, steps.result
+    kernel, stride, dilation = _kernel(kind.kernel_shape), _pair(kind.strides), _pair(kind.dilations)
+    engine: Engine = "depthwise" if 1 < kind.groups == source.box.channels else "product"
+    runs, upscale, how = 1, 1, None
+    if engine == "product" and kind.groups > 1:
+        runs, how = kind.groups, "one convolution for each group"
+        source = source.viewed(source.box._replace(channels=source.box.channels // runs))
+        result = result._replace(box=result.box._replace(channels=result.box.channels // runs))
+    if kind.transposed and steps.device.array.transposed_convolution == "zero-insertion":
+        upscale, stride = max(stride), (1, 1)
+    elif kind.transposed:
+        # The phases interleave, so each sweeps the whole output.
+        runs, result, how = runs * prod(stride), result._replace(plain=True), "one convolution for each phase"
+        kernel, stride = (ceil_div(kernel[0], stride[0]), ceil_div(kernel[1], stride[1])), (1, 1)
+    if (blocks := steps.device.blocks) and max(dilation) > blocks.max_dilation:
+        # The gaps that the engine can't skip are filled with zeros.
+        (rows, down), (columns, across) = (
+            _filled(*axis, blocks.max_dilation) for axis in zip(kernel, dilation, strict=True)
+        )
+        kernel, dilation, how = (rows, columns), (down, across), "a larger kernel"
+    source, result, stride, positions = _by_position(steps, source, result, kernel, stride)
+    if len(steps.inputs) > 1 and not steps.group.work.weights:
+        reads, share = [source, steps.inputs[1]], 0.0
+    else:
+        reads, share = [source], 1 / runs
+    if not kind.transposed and (most := _exceeded_kernel(steps, kernel, stride[1])):
+        return _smaller_kernels(
+            steps,
+            Operation(
+                engine,
+                tuple(reads),
+                result,
+                kernel,
+                stride,
+                dilation,
+                weight_share=share,
+                repeats=runs * positions,
+            ),
+            most,
+        )
+    steps.add(
+        engine,
+        reads,
+        result,
+        kernel=kernel,
+        stride=stride,
+        dilation=dilation,
+        upscale=upscale,
+        weight_share=share,
+        repeats=runs * positions,
+    )
+    if runs * positions > 1 and any(isinstance(node.kind, kinds.Activation) for node in steps.group.nodes):
+        steps.copy(steps.result, steps.result)
+    how = "one convolution for each position" if positions > 1 else how
+    # Without blocks, the array's own formula covers groups and phases.
+    return None if how and not steps.device.works_in_blocks else steps.recipe(how)
+
+
+def pooling(steps: Steps, kind: kinds.Pooling) -> Recipe:
+    if steps.op == "GlobalAveragePool" and steps.uses("mean"):
+        # Converters write it as a mean.
+        mean(steps, steps.source, steps.result, _kernel(kind.kernel_shape))
+        return steps.recipe("a depthwise convolution")
+    kernel, stride = _kernel(kind.kernel_shape), _pair(kind.strides)
+    if most := _exceeded_kernel(steps, kernel):
+        return _smaller_windows(steps, kernel, stride, most)
+    source, result, stride, positions = _by_position(steps, steps.source, steps.result, kernel, stride)
+    steps.add("pooling", [source], result, kernel=kernel, stride=stride, repeats=positions)
+    return steps.recipe("one pooling for each position" if positions > 1 else None)
+
+
+def resize(steps: Steps, kind: kinds.Resize) -> Recipe:
+    source, result = steps.source, steps.result
+    if not steps.uses("resize"):
+        steps.add("resize", [source], result)
+        return steps.recipe()
+    if source.box.pixels == 1:
+        steps.apply([source, steps.constant(result.box)], result, "add")
+        return steps.recipe("an addition to zeros")
+    if kind.mode == "linear" and "half_pixel" in kind.coordinates:
+        framed = Box(source.box.height + 2, source.box.width + 2, source.box.channels)
+        padded = steps.copy(source, steps.scratch(0, framed, source.element_bytes, plain=True))
+        # The four phases interleave, so each sweeps the whole output, and any Concat that it is part of.
+        swept = result.viewed(result.box._replace(channels=steps.joined_channels or result.box.channels))
+        steps.add("depthwise", [padded], swept, kernel=(2, 2), repeats=4)
+        return steps.recipe("four depthwise convolutions")
+    doublings = max(
+        1, round(log2(max(result.box.height / source.box.height, result.box.width / source.box.width)))
+    )
+    for at in range(doublings - 1):
+        box = Box(2 * source.box.height, 2 * source.box.width, source.box.channels)
+        source = steps.add("pooling", [source], steps.scratch(at % 2, box, source.element_bytes), upscale=2)
+    side = 2**doublings if kind.mode == "linear" else 1
+    steps.add("pooling", [source], result, kernel=(side, side), upscale=2)
+    return steps.recipe("poolings that double the size")
+
+
+def _pair(sizes: kinds.Shape) -> _Pair:
+    """A window of one axis is a row."""
+    *_, height, width = (1, 1, *sizes)
+    return height, width
+
+
+def _kernel(shape: kinds.Shape) -> _Pair:
+    """A third axis is folded into the width."""
+    height, _ = _pair(shape)
+    return height, prod(shape) // height
+
+
+def _filled(taps: int, dilation: int, most: int) -> _Pair:
+    kept = max(gap for gap in range(1, min(most, dilation) + 1) if dilation % gap == 0)
+    return (taps - 1) * dilation // kept + 1, kept
+
+
+def _by_position(
+    steps: Steps, source: Operand, result: Operand, kernel: _Pair, stride: _Pair
+) -> tuple[Operand, Operand, _Pair, int]:
+    """Along an axis whose stride the engine lacks, each place of the window is an operation of its own."""
+    blocks, positions = steps.device.blocks, 1
+    for axis, name in enumerate(("height", "width")):
+        if blocks and stride[axis] > blocks.max_stride and result.box[axis] > 1:
+            positions *= result.box[axis]
+            source = source.viewed(source.box._replace(**{name: kernel[axis]}))
+            result = result._replace(box=result.box._replace(**{name: 1}))
+            stride = (1, stride[1]) if axis == 0 else (stride[0], 1)
+    return source, result, stride, positions
+
+
+def _exceeded_kernel(steps: Steps, kernel: _Pair, phases: int = 1) -> _Pair | None:
+    """The largest that the engine has, if this one is larger and the compiler splits it.
+
+    A strided convolution deals its columns to `phases` that take turns, so that it may be that much wider.
+    """
+    node = steps.group.main
+    limits = (
+        limits_of(node, steps.plan.graph.inputs_of(node), steps.device) if steps.uses("windows") else None
+    )
+    if not (limits and limits.max_kernel):
+        return None
+    most = (limits.max_kernel[0], limits.max_kernel[1] * phases)
+    return most if kernel[0] > most[0] or kernel[1] > most[1] else None
+
+
+def _smaller_kernels(steps: Steps, whole: Operation, most: _Pair) -> Recipe:
+    """Each piece of the kernel adds to the 32-bit sums so far, which take turns in two buffers."""
+    down, across = map(ceil_div, whole.kernel, most)
+    pieces = down * across
+    details = {
+        "kernel": (ceil_div(whole.kernel[0], down), ceil_div(whole.kernel[1], across)),
+        "stride": whole.stride,
+        "dilation": whole.dilation,
+        "weight_share": whole.weight_share / pieces,
+    }
+    sums = steps.add(
+        whole.engine,
+        whole.reads,
+        steps.scratch(0, whole.write.box, WIDE_BYTES),
+        repeats=whole.repeats,
+        **details,
+    )
+    if pieces > 2:
+        more = steps.scratch(1, whole.write.box, WIDE_BYTES)
+        sums = steps.add(
+            whole.engine, [*whole.reads, sums], more, repeats=whole.repeats * (pieces - 2), **details
+        )
+    steps.add(whole.engine, [*whole.reads, sums], whole.write, repeats=whole.repeats, **details)
+    return steps.recipe("smaller kernels")
+
+
+def _smaller_windows(steps: Steps, kernel: _Pair, stride: _Pair, most: _Pair) -> Recipe:
+    """Windows that overlap are slid again over their own results. Those that don't are reduced as a tree."""
+    source, result = steps.source, steps.result
+    apart = [result.box[axis] == 1 or stride[axis] >= kernel[axis] for axis in (0, 1)]
+    most, passes = (max(2, most[0]), max(2, most[1])), 0
+    while kernel[0] > most[0] or kernel[1] > most[1]:
+        window = _pair(tuple(map(min, kernel, most)))
+        step = _pair(tuple(size if alone else 1 for size, alone in zip(window, apart, strict=True)))
+        box = Box(*map(ceil_div, source.box, (*step, ONE.channels)))
+        source = steps.add(
+            "pooling",
+            [source],
+            steps.scratch(passes % 2, box, source.element_bytes),
+            kernel=window,
+            stride=step,
+        )
+        kernel = _pair(
+            tuple(
+                ceil_div(whole, size) if alone else whole - size + 1
+                for whole, size, alone in zip(kernel, window, apart, strict=True)
+            )
+        )
+        passes += 1
+    steps.add("pooling", [source], result, kernel=kernel)
+    return steps.recipe("smaller windows")

@@ -1,0 +1,155 @@
+"""The kinds of operation in a plan that is written by hand, the layouts that they accept, and their times."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from importlib import resources
+from math import inf, prod
+from pathlib import Path
+from typing import NamedTuple
+
+from npusweep.compiler.layout.extent import Extent
+from npusweep.compiler.layout.rules import LayoutRules
+from npusweep.compiler.layout.solver import TIME_LIMIT_S
+from npusweep.compiler.plan.work import Loops, Work
+from npusweep.compiler.timing.conversions import Place, block_read, conversion_cost
+from npusweep.compiler.timing.cost import Access
+from npusweep.compiler.timing.host import host_cost
+from npusweep.compiler.timing.tiled.layer_times import Npu
+from npusweep.devices.catalogue import load_device
+from npusweep.devices.data_layout import DataLayout
+from npusweep.devices.device import Device
+from npusweep.errors import ConfigError
+from npusweep.ir.operators.table import CATEGORY_OF
+from npusweep.ir.precision import WIDTHS
+
+Shape = Sequence[int]
+DeviceName = str | Path | Device
+
+_GENERIC = Path(str(resources.files("npusweep.configs"))) / "generic" / "gpu.yaml"
+_HOST_SUFFIX = ":host"
+
+
+class OperationType(StrEnum):
+    """Each value is the ONNX operator that the kind is costed as."""
+
+    Convolution = "Conv"
+    FullyConnected = "Gemm"
+    Pooling = "MaxPool"
+    Normalization = "BatchNormalization"
+    Activation = "Relu"
+    ElementWise = "Add"
+    Reduction = "ReduceMean"
+    Softmax = "Softmax"
+    Resize = "Resize"
+    Concat = "Concat"
+    Split = "Split"
+    Slice = "Slice"
+    Pad = "Pad"
+    Reshape = "Reshape"
+    Elementwise = ElementWise
+
+
+class Processor(NamedTuple):
+    """An NPU or its host, under the name that the operation gave it."""
+
+    name: str
+    npu: Npu
+    is_host: bool
+
+    @classmethod
+    def named(cls, device: DeviceName) -> "Processor":
+        name = device.name if isinstance(device, Device) else str(device)
+        if isinstance(device, Device):
+            return cls(name, Npu(device), False)
+        if name.casefold() in ("cpu", "gpu", f"gpu{_HOST_SUFFIX}"):
+            return cls(name, Npu(load_device(_GENERIC)), name.casefold() != "gpu")
+        return cls(name, Npu(load_device(name.removesuffix(_HOST_SUFFIX))), name.endswith(_HOST_SUFFIX))
+
+    def extent(self, shape: Shape) -> Extent:
+        return Extent(shape[0], shape[1], prod(shape[2:]), WIDTHS[self.npu.device.precision].activation_bytes)
+
+
+@dataclass(frozen=True)
+class LayoutOptimizer:
+    """With no arguments, the simulator's costs for tensors of one middling size.
+
+    `shapes` are channels-first, whatever a tensor's layout. `preferences` replaces the layouts that an
+    operation accepts on a device, best first. `operation_ms` and `conversion_ms` replace its times.
+    """
+
+    shapes: Mapping[Hashable, Shape] = field(default_factory=dict)
+    preferences: Mapping[tuple[str, OperationType], Sequence[DataLayout]] = field(default_factory=dict)
+    operation_ms: Mapping[tuple[str, OperationType, DataLayout], float] = field(default_factory=dict)
+    conversion_ms: Mapping[tuple[DataLayout, DataLayout], float] = field(default_factory=dict)
+    time_limit_s: float = TIME_LIMIT_S
+
+    def __post_init__(self) -> None:
+        for key, time_ms in (*self.operation_ms.items(), *self.conversion_ms.items()):
+            if not 0 <= time_ms < inf:
+                raise ConfigError(f"the time given for {key} should be 0 or more, not {time_ms}.")
+
+    def accepted(
+        self, kind: OperationType, processor: Processor, shapes: Sequence[Shape]
+    ) -> list[DataLayout]:
+        device = processor.npu.device
+        if (processor.name, kind) in self.preferences:
+            return list(self.preferences[processor.name, kind])
+        if not (processor.is_host or kind is OperationType.Reshape or device.supports(kind.value)):
+            return []
+        layouts = device.host.layouts if processor.is_host else device.layouts
+        rules = LayoutRules(layouts, WIDTHS[device.precision].activation_bytes)
+        extents = [processor.extent(shape) for shape in shapes]
+        if kind is not OperationType.Reshape:
+            return rules.accepted(CATEGORY_OF[kind.value], [extent.channels for extent in extents])
+        kept = rules.through_view(keeps_channels=len(set(extents)) == 1, keeps_rows=False)
+        # Shapes may be left to a default, so no block is trusted to survive. They are channels-first.
+        return [layout for layout in kept if not layout.blocked] or [DataLayout.NCHW]
+
+    def operation_time_ms(
+        self, kind: OperationType, processor: Processor, shapes: Sequence[Shape], layout: DataLayout
+    ) -> float:
+        if (processor.name, kind, layout) in self.operation_ms:
+            return self.operation_ms[processor.name, kind, layout]
+        if kind is OperationType.Reshape:
+            return 0.0
+        device, extents = processor.npu.device, [processor.extent(shape) for shape in shapes]
+        work = _typical_work(kind, extents[0], extents[-1], shapes[-1][-1], device)
+        reads = [Access(extent.bytes_in(layout)) for extent in extents[:-1] or extents]
+        write = Access(extents[-1].bytes_in(layout))
+        if processor.is_host:
+            return device.milliseconds(
+                host_cost(work, sum(one.bytes for one in (*reads, write)), device).cycles
+            )
+        if windows := work.products or work.poolings:
+            reads[0] = block_read(extents[0], layout, False, windows[0], device)
+        return device.milliseconds(processor.npu.cost(work, tuple(reads), (write,)).cycles)
+
+    def conversion_time_ms(
+        self, processor: Processor, shape: Shape, source: DataLayout, target: DataLayout
+    ) -> float:
+        extent = processor.extent(shape)
+        if (source, target) in self.conversion_ms and not extent.same_bytes(source, target):
+            return self.conversion_ms[source, target]
+        place = Place(on_npu=not processor.is_host, on_host=processor.is_host)
+        return processor.npu.device.milliseconds(
+            conversion_cost(extent, source, target, place, processor.npu)[1].cycles
+        )
+
+
+def _typical_work(kind: OperationType, source: Extent, result: Extent, width: int, device: Device) -> Work:
+    """Windows are taken as 3 × 3."""
+    work = Work(CATEGORY_OF[kind.value], device.precision, weight_bits=WIDTHS[device.precision].weight_bits)
+    grid = (result.batch, result.positions // width, width)
+    if kind is OperationType.Pooling:
+        return work._replace(poolings=(Loops(*grid, 1, 1, result.channels, (3, 3)),))
+    if kind not in (OperationType.Convolution, OperationType.FullyConnected):
+        return work._replace(elements=max(source.elements, result.elements))
+    loops = Loops(
+        *grid,
+        source.channels,
+        result.channels,
+        kernel=(3, 3) if kind is OperationType.Convolution else (1, 1),
+    )
+    weights = loops.taps * source.channels * result.channels
+    return work._replace(products=(loops,), weights=weights, macs=weights * loops.pixels)

@@ -1,0 +1,33 @@
+"""The planning problem: operators choose among layouts, and each mismatch costs a conversion."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+from npusweep.compiler.layout.wiring import Choice, Conversion, Operator, Wiring
+from npusweep.devices.data_layout import DataLayout
+
+__all__ = ["Choice", "Conversion", "Operator", "Problem"]
+
+
+class Problem:
+    """Operators are in running order. A solution picks the index of a choice for each."""
+
+    def __init__(
+        self,
+        operators: Sequence[Operator],
+        conversion_cost: Callable[[Hashable, DataLayout, DataLayout], float],
+        wiring: Wiring | None = None,
+    ) -> None:
+        """Problems whose operators differ only in their costs may share a `wiring`."""
+        self.operators, self.conversion_cost = operators, conversion_cost
+        self.wiring = wiring or Wiring(tuple(operators))
+
+    def conversions(self, picks: Sequence[int]) -> Sequence[Conversion]:
+        return self.wiring.conversions(picks)
+
+    def cost(self, picks: Sequence[int]) -> float:
+        running = sum([operator.choices[at].cost for operator, at in zip(self.operators, picks, strict=True)])
+        return running + sum([self.conversion_cost(*change[:3]) for change in self.conversions(picks)])
+
+    def greedy_picks(self) -> list[int]:
+        """Each operator takes a layout that it prefers; where it has several, the one that is arriving."""
+        return list(self.wiring.greedy_picks)

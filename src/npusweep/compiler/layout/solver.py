@@ -1,0 +1,47 @@
+"""Find the cheapest choice of layouts."""
+
+from typing import NamedTuple
+
+from npusweep.compiler.layout.elimination import MAX_TABLE_ENTRIES, eliminate, fill_in
+from npusweep.compiler.layout.factors import factors_of
+from npusweep.compiler.layout.problem import Problem
+
+TIME_LIMIT_S = 10.0
+
+
+class Solution(NamedTuple):
+    """The index of a choice for each operator, and whether no others can cost less."""
+
+    picks: list[int]
+    proven: bool
+    cost: float
+    # Of letting each operator take the layout that it prefers.
+    greedy_cost: float
+
+
+def greedy_solution(problem: Problem) -> Solution:
+    picks = problem.greedy_picks()
+    cost = problem.cost(picks)
+    return Solution(picks, False, cost, cost)
+
+
+def solve(
+    problem: Problem, time_limit_s: float = TIME_LIMIT_S, max_entries: int = MAX_TABLE_ENTRIES
+) -> Solution:
+    """Exact unless time runs out, and never worse than the greedy solution, which also wins a tie."""
+    sizes, scopes, tables = factors_of(problem)
+    order = problem.wiring.order(sizes, scopes, max_entries)
+    best, core = eliminate(order, tables)
+    values, proven = [0] * len(sizes), True
+    if core:
+        # SciPy takes longer to import than most graphs take to plan.
+        from npusweep.compiler.layout.integer_program import minimise
+
+        found, proven = minimise(sizes, core, time_limit_s)
+        for variable, value in found.items():
+            values[variable] = value
+    fill_in(order, best, values)
+    greedy, picks = greedy_solution(problem), values[: len(problem.operators)]
+    if picks != greedy.picks and (cost := problem.cost(picks)) < greedy.cost:
+        return Solution(picks, proven, cost, greedy.cost)
+    return greedy._replace(proven=proven)

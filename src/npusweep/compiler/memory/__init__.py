@@ -1,0 +1,1 @@
+"""Memory planning: buffers and their lifetimes, addresses, cascades and spills."""

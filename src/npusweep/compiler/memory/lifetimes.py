@@ -1,0 +1,187 @@
+"""Which tensors share a buffer, how large it is, and for which groups it must be kept."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from itertools import accumulate
+from operator import attrgetter
+
+from npusweep.compiler.layout.channel_axes import has_layout
+from npusweep.compiler.layout.extent import Extent
+from npusweep.compiler.plan.plan import Buffer, Group, Plan
+from npusweep.devices.data_layout import DataLayout
+from npusweep.devices.device import Device
+from npusweep.ir.operators import kinds
+
+NO_ROOM = "the SRAM has no room for it"
+FOR_THE_HOST = "the host uses it and can't reach the SRAM"
+
+
+@dataclass(eq=False, slots=True)
+class Draft:
+    """A buffer that is still gathering its views, its parts and its readers."""
+
+    tensors: list[str]
+    first_group: int
+    last_group: int
+    bytes: int = 0
+    bits: int = 0
+    on_npu: bool = False
+    on_host: bool = False
+    off_chip_reason: str | None = None
+    layout: DataLayout | None = None
+    rolling_rows: int | None = None
+    with_inputs: bool = False
+
+    def buffer(self, offset: int | None) -> Buffer:
+        return Buffer(
+            tuple(self.tensors),
+            self.bytes,
+            self.bits,
+            "dram" if self.off_chip_reason else "sram",
+            self.first_group,
+            self.last_group,
+            self.on_npu,
+            self.on_host,
+            self.layout,
+            self.off_chip_reason,
+            0,
+            offset,
+            self.rolling_rows,
+        )
+
+    def copy(self) -> "Draft":
+        """Several times as fast as `dataclasses.replace`."""
+        return Draft(list(self.tensors), *_all_but_tensors(self))
+
+    def absorb(self, other: "Draft") -> None:
+        self.tensors += other.tensors
+        self.first_group = min(self.first_group, other.first_group)
+        self.last_group = max(self.last_group, other.last_group)
+        self.on_npu |= other.on_npu
+        self.on_host |= other.on_host
+
+
+_all_but_tensors = attrgetter(*(one.name for one in fields(Draft)[1:]))
+
+
+def extents_of(plan: Plan) -> dict[str, Extent]:
+    return {
+        tensor.name: Extent(*plan.axes.sizes(tensor), plan.precisions.element_bytes(tensor))
+        for group in plan.groups
+        for tensor in group.outputs
+    }
+
+
+def drafts_of(groups: Sequence[Group], extents: Mapping[str, Extent]) -> list[Draft]:
+    """Unpadded, and in the order in which they are first written."""
+    owner: dict[str, Draft] = {}
+    for position, group in enumerate(groups):
+        # A view shares its source's buffer, and a fused Concat makes one of all its parts.
+        sources = group.inputs if group.unit is None else ()
+        for tensor in group.outputs:
+            draft = owner[sources[0].name] if sources else Draft([], position, position)
+            draft.tensors.append(tensor.name)
+            width_bytes = extents[tensor.name].element_bytes
+            draft.bytes = max(draft.bytes, tensor.elements * width_bytes)
+            draft.bits = max(draft.bits, 8 * width_bytes)
+            owner[tensor.name] = draft
+            for part in sources[1:]:
+                if (other := owner[part.name]) is not draft:
+                    draft.absorb(other)
+                    owner.update(dict.fromkeys(other.tensors, draft))
+        for name, size_bytes in group.scratch:
+            with_inputs = bool(group.recipe and group.recipe.scratch_with_inputs)
+            owner[name] = Draft([name], position, position, size_bytes, 8, True, with_inputs=with_inputs)
+        # The application reads the outputs when the whole inference is over.
+        until = len(groups) - 1 if isinstance(group.main.kind, kinds.Output) else position
+        on_host = group.unit == "host" or group.is_end
+        for tensor in (*group.inputs, *group.outputs):
+            draft = owner[tensor.name]
+            draft.last_group = max(draft.last_group, until)
+            draft.on_npu |= group.unit == "npu"
+            draft.on_host |= on_host
+    return list(dict.fromkeys(owner.values()))
+
+
+def pad_for_layouts(
+    drafts: Iterable[Draft],
+    groups: Sequence[Group],
+    extents: Mapping[str, Extent],
+    device: Device,
+    *,
+    chosen: bool,
+) -> None:
+    """Room for every layout that was chosen; or, before the choice, for any that the NPU may take."""
+    blocked = [layout for layout in device.layouts if layout.blocked]
+    if not blocked:
+        return
+    owner = {name: draft for draft in drafts for name in draft.tensors}
+    for group in groups:
+        layouts = group.reads + group.writes
+        for at, tensor in enumerate(filter(has_layout, group.inputs + group.outputs)):
+            draft, extent = owner[tensor.name], extents[tensor.name]
+            if chosen:
+                draft.bytes = max(draft.bytes, extent.bytes_in(layouts[at]))
+            elif not draft.on_host:
+                draft.bytes = max(draft.bytes, *map(extent.bytes_in, blocked))
+
+
+def keep_off_chip(drafts: Iterable[Draft], device: Device) -> None:
+    """Mark those that no amount of SRAM would hold."""
+    for draft in drafts:
+        if not device.activations_stay_on_chip:
+            draft.off_chip_reason = "the device keeps no activation on chip"
+        elif draft.on_host and not device.io_on_chip:
+            draft.off_chip_reason = FOR_THE_HOST
+        elif draft.with_inputs and not device.io_on_chip:
+            draft.off_chip_reason = "the compiler keeps it beside the model's inputs"
+
+
+def overwritable(groups: Sequence[Group], drafts: Sequence[Draft]) -> dict[int, tuple[Draft, Draft]]:
+    """By an elementwise group's position: an input that dies there, and the output that may replace it."""
+    owner = {name: draft for draft in drafts for name in draft.tensors}
+    pairs = {}
+    for position, group in enumerate(groups):
+        if (
+            group.unit != "npu"
+            or not isinstance(group.main.kind, kinds.Elementwise)
+            or len(group.outputs) != 1
+        ):
+            continue
+        [output] = group.outputs
+        result = owner[output.name]
+        operands = Counter(owner[name] for name in {tensor.name for tensor in group.inputs})
+        for tensor in group.inputs:
+            source = owner[tensor.name]
+            alike = (tensor.shape, source.bytes, source.bits, source.off_chip_reason) == (
+                output.shape,
+                result.bytes,
+                result.bits,
+                result.off_chip_reason,
+            )
+            # Another operand in the same buffer would be overwritten before it is read.
+            alone = operands[source] == 1
+            # Nor may a loop overwrite what its next pass reads.
+            fresh = groups[source.first_group].main.repeats == group.main.repeats
+            if alike and alone and fresh and source.last_group == position == result.first_group:
+                pairs[position] = source, result
+                break
+    return pairs
+
+
+def merged_in_place(drafts: Sequence[Draft], pairs: Iterable[tuple[Draft, Draft]]) -> list[Draft]:
+    """`pairs` are in running order."""
+    heirs: dict[Draft, Draft] = {}
+    for source, result in pairs:
+        heirs[result] = heirs.get(source, source)
+        heirs[result].absorb(result)
+    return [draft for draft in drafts if draft not in heirs]
+
+
+def live_bytes(drafts: Iterable[Draft], group_count: int) -> list[int]:
+    changes = [0] * (group_count + 1)
+    for draft in drafts:
+        changes[draft.first_group] += draft.bytes
+        changes[draft.last_group + 1] -= draft.bytes
+    return list(accumulate(changes[:-1]))

@@ -1,0 +1,103 @@
+"""The ways to run a stretch of groups, and their times: one by itself, or a cascade in stripes."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple
+
+from npusweep.compiler.memory.cascades import Step, Stripes
+from npusweep.compiler.memory.lifetimes import Draft
+from npusweep.compiler.plan.operations import BRICK_CHANNELS
+from npusweep.compiler.plan.plan import Plan, Schedule
+from npusweep.compiler.plan.work import ceil_div
+from npusweep.compiler.timing.cost_model import CostModel
+
+
+class Run(NamedTuple):
+    """A stretch's schedules, with their time and the SRAM that they take beyond its whole tensors."""
+
+    cycles: float
+    extra_bytes: int
+    schedules: tuple[Schedule, ...]
+    rolling_rows: tuple[int, ...] = ()
+
+
+class Stretch(NamedTuple):
+    """`first` and `last` count steps."""
+
+    first: int
+    last: int
+    run: Run
+    # Of the buffers that it uses, starts or ends, those that are off chip for lack of room.
+    spilled: frozenset[Draft]
+    sram_bytes: int
+
+
+class PricedStep:
+    def __init__(self, step: Step, plan: Plan, costs: CostModel) -> None:
+        group, work = step.group, step.group.work
+        self._buffers, self._repeats = step.buffers, group.main.repeats
+        self._prices = costs.prices(plan, step.position)
+        self._cycles: dict[tuple[int | None, tuple[bool, ...]], tuple[float, float]] = {}
+        self.weight_bytes = self.slice_bytes = self.reserved_bytes = 0
+        if work.products and group.unit == "npu":
+            self.weight_bytes = size_bytes = costs.npu.weight_bytes(work).stored
+            # By itself, a layer needs only two slices of its weights at a time: one in use, one on its way.
+            slices = ceil_div(work.products[-1].channels, BRICK_CHANNELS)
+            self.slice_bytes = min(size_bytes, 2 * ceil_div(size_bytes, max(1, slices)))
+            # Activations leave this much to its weights, whether those are staged or not.
+            self.reserved_bytes = min(size_bytes, int(costs.device.weight_reserve_kib * 1024))
+
+    def cycles(self, rows: int | None, spills: tuple[bool, ...]) -> tuple[float, float]:
+        """With its weights fetched for each block, and with them staged."""
+        if (cycles := self._cycles.get((rows, spills))) is None:
+            streamed, staged = self._prices.costs(rows, spills)
+            cycles = self._cycles[rows, spills] = (
+                streamed.cycles * self._repeats,
+                staged.cycles * self._repeats,
+            )
+        return cycles
+
+    def spills(self, spilled: frozenset[Draft]) -> tuple[bool, ...]:
+        return () if spilled.isdisjoint(self._buffers) else tuple(map(spilled.__contains__, self._buffers))
+
+
+def alone(step: PricedStep, spills: tuple[bool, ...], room_bytes: float) -> Run:
+    streamed, staged = step.cycles(None, spills)
+    if 0 < step.slice_bytes <= room_bytes and staged < streamed:
+        return Run(staged, step.slice_bytes, (Schedule(None, step.slice_bytes, spills),))
+    return Run(streamed, 0, (Schedule(None, 0, spills),))
+
+
+def in_stripes(
+    steps: Sequence[PricedStep], options: Sequence[Stripes], spilled: frozenset[Draft], room_bytes: float
+) -> Run:
+    """The fastest of the options.
+
+    Weights are read again for each stripe, unless held whole. The best savings for their size are.
+    """
+    spills = [step.spills(spilled) for step in steps]
+    best: tuple[float, int] | None = None
+    for stripes in options:
+        cycles, extra_bytes, savings = 0.0, stripes.rolling_bytes, []
+        for at, step in enumerate(steps):
+            streamed, staged = step.cycles(stripes.rows[at], spills[at])
+            cycles += streamed
+            if staged < streamed and step.weight_bytes and extra_bytes < room_bytes:
+                savings.append(((streamed - staged) / step.weight_bytes, at, streamed - staged))
+        held_bytes = [0] * len(steps)
+        # Stopping at the first that doesn't fit keeps more room from ever being slower.
+        for _, at, saving in sorted(savings, reverse=True):
+            if extra_bytes + (size_bytes := steps[at].weight_bytes) > room_bytes:
+                break
+            cycles, extra_bytes, held_bytes[at] = cycles - saving, extra_bytes + size_bytes, size_bytes
+        if best is None or (cycles, extra_bytes) < best:
+            best, chosen, chosen_bytes = (cycles, extra_bytes), stripes, held_bytes
+    assert best, "there is no option"
+    return Run(*best, tuple(map(Schedule, chosen.rows, chosen_bytes, spills)), chosen.rolling_rows)
+
+
+def unpriced(stripes: Stripes | None) -> Run:
+    """With no weights staged. Its time is not known."""
+    if stripes is None:
+        return Run(inf, 0, (Schedule(),))
+    return Run(inf, stripes.rolling_bytes, tuple(map(Schedule, stripes.rows)), stripes.rolling_rows)

@@ -1,0 +1,106 @@
+"""Give weights their buffers, and share out the device's weight cache."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from typing import TypeAlias
+
+from npusweep.compiler.passes.base import reusable
+from npusweep.compiler.passes.fusion import chained_nodes
+from npusweep.compiler.plan.plan import Buffer, Group, Memory, Plan
+from npusweep.compiler.plan.work import Work, ceil_div, constants_read
+from npusweep.compiler.timing.mac_arrays.weight_coding import stored_weight_bytes
+from npusweep.devices.device import Device
+from npusweep.ir.graph.compute_graph import ComputeNode, Tensor
+from npusweep.ir.graph.number_types import is_number, is_quantised, weights_among
+from npusweep.ir.operators import kinds
+
+# The bytes that a group's weights take, given its work and whether they are coded.
+SizeOf: TypeAlias = Callable[[Work, bool], int]
+
+
+def weight_sizes(device: Device) -> SizeOf:
+    return cache(lambda work, coded: stored_weight_bytes(work, device, coded=coded))
+
+
+@reusable
+def place_weights(plan: Plan, device: Device) -> Plan:
+    """Groups that read the same weights share a buffer. The cache goes to the NPU's first layers."""
+    memory: Memory = "flash" if device.flash_mib else "dram"
+    room_bytes = device.weight_cache_kib * 1024
+    size_of = weight_sizes(device)
+    buffers: dict[tuple[str, ...], Buffer] = {}
+    cached: dict[int, float] = {}
+    for position, group in enumerate(plan.groups):
+        if group.unit is None:
+            continue
+        on_npu = group.unit == "npu"
+        unread_bytes = size_of(group.work, True) if on_npu and device.weight_cache_kib else 0
+        for names, size_bytes in stored_for(group, plan, size_of):
+            buffer = buffers.get(names) or Buffer(
+                names, size_bytes, group.work.weight_bits, memory, position, position, on_npu, not on_npu
+            )
+            wanted_bytes = min(size_bytes, unread_bytes)
+            added_bytes = min(room_bytes, max(0, wanted_bytes - buffer.cached_bytes))
+            room_bytes -= added_bytes
+            if added_bytes or names in buffers:
+                buffer = buffer._replace(
+                    bytes=max(buffer.bytes, size_bytes),
+                    last_group=position,
+                    on_npu=buffer.on_npu or on_npu,
+                    on_host=buffer.on_host or not on_npu,
+                    cached_bytes=buffer.cached_bytes + added_bytes,
+                )
+            buffers[names] = buffer
+            if hit_bytes := min(wanted_bytes, buffer.cached_bytes):
+                cached[position] = cached.get(position, 0) + hit_bytes
+                unread_bytes -= int(hit_bytes)
+    return replace(plan, weights=tuple(buffers.values()), cached_weight_bytes=cached)
+
+
+def stored_for(group: Group, plan: Plan, size_of: SizeOf) -> Iterator[tuple[tuple[str, ...], int]]:
+    """The names and the size of each thing that is stored for a group, however little of it one run reads."""
+    if group.work.weights:
+        yield from _own_weights(group, plan, size_of)
+    for node in chained_nodes(group, plan.graph):
+        width_bytes = plan.precisions.element_bytes(node.outputs[0])
+        for tensor in plan.graph.inputs_of(node):
+            if tensor.constant:
+                yield (_origin_name(tensor),), tensor.distinct_elements * width_bytes
+
+
+def _origin_name(weight: Tensor) -> str:
+    """A weight is stored once, however its readers transpose, reshape or repeat it."""
+    return weight.origin.name if weight.origin else weight.name
+
+
+def _matrix_name(weight: Tensor) -> str:
+    """Repeats that are left in a product's weights are stored, so those are weights of their own."""
+    return _origin_name(weight) if weight.distinct_elements == weight.elements else weight.name
+
+
+def _own_weights(group: Group, plan: Plan, size_of: SizeOf) -> Iterator[tuple[tuple[str, ...], int]]:
+    work, tensors = group.work, plan.graph.tensors
+
+    def operands(node: ComputeNode) -> list[Tensor]:
+        return [tensors[name] for name in node.inputs if name in tensors]
+
+    if work.products:
+        held = [weights_among(node, operands(node)) for node in group.nodes]
+        # A node that was written by hand may leave its weights out, and then they go by its own name.
+        names = tuple(_matrix_name(tensor) for tensor in held if tensor) or (group.main.name,)
+        read_share = group.main.kind.read_share if isinstance(group.main.kind, kinds.MatMul) else 1
+        yield names, round(size_of(work, group.unit == "npu") / read_share)
+        return
+    if isinstance(group.main.kind, kinds.Opaque):
+        constants = [tensor for tensor in operands(group.main) if tensor.constant]
+        yield tuple(tensor.name for tensor in constants), work.raw_weight_bytes
+    else:
+        # Indices become part of the commands.
+        read = constants_read(group.main, operands(group.main))
+        for tensor in (tensor for tensor in read if is_number(tensor.dtype)):
+            keeps_scales = is_quantised(tensor.dtype) and tensor.bits == work.weight_bits
+            yield (
+                (_origin_name(tensor),),
+                ceil_div(tensor.distinct_elements * work.weight_bits, 8) + tensor.scale_bytes * keeps_scales,
+            )

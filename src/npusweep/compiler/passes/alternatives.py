@@ -1,0 +1,83 @@
+"""Spell operators that the device lacks with ones that it has, where that makes the inference faster."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from npusweep.compiler.passes.limit_checks import lacks_form
+from npusweep.compiler.passes.placement import refusal
+from npusweep.compiler.plan.plan import Plan, RefusedAlternative
+from npusweep.compiler.plan.precisions import precisions_of
+from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.timeline import latency_ms_of
+from npusweep.devices.device import Device
+from npusweep.ir.graph.compute_graph import Alternative
+from npusweep.ir.operators.table import CATEGORY_OF, plain_operator
+
+_NO_FASTER = "the inference is no faster with it"
+
+
+class _Trial(NamedTuple):
+    plan: Plan
+    latency_ms: float
+
+
+def choose_alternatives(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]) -> Plan:
+    """`finish` runs the later passes. What is returned is the finished plan of the fastest choice."""
+
+    def finished(alternatives: Sequence[Alternative]) -> Plan:
+        if not alternatives:
+            return finish(plan)
+        graph = plan.graph.with_alternatives(alternatives)
+        precisions = costs.reused(precisions_of, graph)
+        return finish(replace(plan, graph=graph, precisions=precisions, alternatives=tuple(alternatives)))
+
+    def tried(alternatives: Sequence[Alternative]) -> _Trial:
+        trial = finished(alternatives)
+        return _Trial(trial, latency_ms_of(trial, costs))
+
+    candidates, refused = _candidates(plan, costs.device)
+    if not candidates:
+        return replace(finished(()), refused_alternatives=tuple(refused))
+    # All rules are tried together, because a hand-over goes only when the last operator beside it does.
+    # Each is then left out in turn.
+    best = tried(candidates)
+    for rule in dict.fromkeys(alternative.rule for alternative in candidates):
+        fewer = [alternative for alternative in best.plan.alternatives if alternative.rule != rule]
+        if fewer and (trial := tried(fewer)).latency_ms <= best.latency_ms:
+            best = trial
+    if (trial := tried(())).latency_ms <= best.latency_ms:
+        best = trial
+    kept_rules = {alternative.rule for alternative in best.plan.alternatives}
+    refused += [RefusedAlternative(one, _NO_FASTER) for one in candidates if one.rule not in kept_rules]
+    return replace(best.plan, refused_alternatives=tuple(refused))
+
+
+def _candidates(plan: Plan, device: Device) -> tuple[list[Alternative], list[RefusedAlternative]]:
+    """For each node whose operator the device lacks, the first rewrite that runs wholly on the NPU."""
+    graph = plan.graph
+    offered = {alternative.node for alternative in graph.alternatives}
+    lacking = {
+        node.name
+        for node in graph.nodes
+        if node.name in offered
+        # An output may have the name of the node that makes it.
+        and (op := plain_operator(node.op)) in CATEGORY_OF
+        and (not device.supports(op) or lacks_form(node, graph.inputs_of(node), device))
+    }
+    chosen: dict[str, Alternative] = {}
+    refused = []
+    for alternative in graph.alternatives:
+        if alternative.node not in lacking or alternative.node in chosen:
+            continue
+        made = {tensor.name: tensor for node in alternative.nodes for tensor in node.outputs}
+        reasons = (
+            refusal(node, [made.get(name) or graph.tensors[name] for name in node.inputs], device, plan)
+            for node in alternative.nodes
+            if node.kind.category != "view"
+        )
+        if reason := next(filter(None, reasons), None):
+            refused.append(RefusedAlternative(alternative, reason))
+        else:
+            chosen[alternative.node] = alternative
+    return list(chosen.values()), refused

@@ -1,0 +1,35 @@
+"""Run a batch as several smaller ones, where the NPU refuses layers for its size."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.timeline import latency_ms_of
+from npusweep.ir.graph.batch_items import batch_of, one_of_runs
+
+
+def choose_runs(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]) -> Plan:
+    """`finish` runs the later passes. Smaller runs are taken if the NPU refuses less, and they save time."""
+    best = whole = finish(plan)
+    limits = {one.max_batch for one in costs.device.limits.values() if one.max_batch}
+    if not limits or not (refused := _refusals(whole)):
+        return whole
+    batch = batch_of(plan.graph)
+    for runs in sorted({_fewest_runs(batch, limit) for limit in limits if limit < batch}):
+        if (graph := one_of_runs(plan.graph, runs)) is None:
+            continue
+        trial = replace(finish(replace(plan, graph=graph)), runs=runs)
+        if _refusals(trial) < refused and latency_ms_of(trial, costs) < latency_ms_of(best, costs):
+            best = trial
+    return best
+
+
+def _fewest_runs(batch: int, limit: int) -> int:
+    """Runs are equal, so that the model is compiled once."""
+    return batch // max(size for size in range(1, limit + 1) if batch % size == 0)
+
+
+def _refusals(plan: Plan) -> int:
+    """The operators on the host, whether or not they are fused there."""
+    return sum(len(group.nodes) for group in plan.groups if group.fallback_reason)

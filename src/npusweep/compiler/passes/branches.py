@@ -1,0 +1,148 @@
+"""Time each If by its slower branch, which is the one that a deadline has to allow for.
+
+A path through a graph takes one branch of each If that it reaches. Each path that is tried is compiled and
+timed like a graph without Ifs, so the choice rests on the device's own timing model.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice, product
+from typing import TypeAlias
+
+from npusweep.compiler.plan.plan import Buffer, Plan
+from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.timeline import group_latencies_ms, latency_ms_of
+from npusweep.ir.graph.compute_graph import ComputeGraph, ComputeNode
+from npusweep.ir.operators import kinds
+
+# The name of an If, and the index of one of its branches.
+Arm: TypeAlias = tuple[str, int]
+Path: TypeAlias = frozenset[Arm]
+
+# Up to this many paths are all compiled. Their number doubles with each If in a row.
+_MOST_PATHS = 8
+
+
+def take_slowest_path(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]) -> Plan:
+    """`finish` runs the passes. Each If itself stays in the plan, for the host's look at its condition."""
+    if not any(isinstance(node.kind, kinds.Branch) for node in plan.graph.nodes):
+        return finish(plan)
+    ifs = _Ifs(plan.graph)
+
+    def finished(path: Path) -> Plan:
+        return finish(replace(plan, graph=_along(plan.graph, dict(path))))
+
+    paths = ifs.all_paths()
+    plans = {path: finished(path) for path in paths or ifs.covering_paths()}
+    if not paths and (path := ifs.slowest_path(_arm_latencies_ms(plans, costs))) not in plans:
+        plans[path] = finished(path)
+    slowest = max(plans.values(), key=lambda one: latency_ms_of(one, costs))
+    return with_other_paths(slowest, [one for one in plans.values() if one is not slowest])
+
+
+def with_other_paths(plan: Plan, others: Sequence[Plan]) -> Plan:
+    """The device stores the weights of every branch, and needs the SRAM of the most demanding path."""
+    if not others:
+        return plan
+    weights = {buffer.tensors: buffer for buffer in plan.weights}
+    for buffer in (buffer for other in others for buffer in other.weights):
+        known = weights.get(buffer.tensors) or Buffer(
+            buffer.tensors, 0, buffer.bits, buffer.memory, 0, 0, on_npu=False, on_host=False
+        )
+        weights[buffer.tensors] = known._replace(bytes=max(known.bytes, buffer.bytes))
+    paths = (plan, *others)
+    least_bytes = [one.min_sram_bytes for one in paths if one.min_sram_bytes is not None]
+    alternatives = {
+        alternative.node: alternative for one in reversed(paths) for alternative in one.alternatives
+    }
+    return replace(
+        plan,
+        weights=tuple(weights.values()),
+        min_sram_bytes=max(least_bytes) if len(least_bytes) == len(paths) else None,
+        alternatives=tuple(alternatives.values()),
+        other_paths=tuple(others),
+    )
+
+
+class _Ifs:
+    """How a graph's Ifs are nested. None stands for the graph itself, outside of every branch."""
+
+    def __init__(self, graph: ComputeGraph) -> None:
+        # For each If that lies directly in a branch, its own branches.
+        self._inside: dict[Arm | None, list[list[Arm]]] = defaultdict(list)
+        for node in graph.nodes:
+            if isinstance(node.kind, kinds.Branch):
+                arms = [(node.name, index) for index in range(len(node.kind.results))]
+                self._inside[node.arms[-1] if node.arms else None].append(arms)
+
+    def all_paths(self, outer: Arm | None = None) -> list[Path]:
+        """Empty if there are too many."""
+        options = []
+        for arms in self._inside[outer]:
+            by_arm = {arm: self.all_paths(arm) for arm in arms}
+            options.append(_through(by_arm) if all(by_arm.values()) else [])
+        paths = [frozenset().union(*parts) for parts in islice(product(*options), _MOST_PATHS + 1)]
+        return paths if len(paths) <= _MOST_PATHS else []
+
+    def covering_paths(self, outer: Arm | None = None) -> list[Path]:
+        """The fewest paths that together take every branch."""
+        options = [_through({arm: self.covering_paths(arm) for arm in arms}) for arms in self._inside[outer]]
+        return [
+            frozenset().union(*(paths[at % len(paths)] for paths in options))
+            for at in range(max(map(len, options), default=1))
+        ]
+
+    def slowest_path(self, latencies_ms: Mapping[Arm, float]) -> Path:
+        """`latencies_ms` has the time of each branch's own layers, without the branches inside it."""
+
+        def slowest_within(outer: Arm | None) -> tuple[float, Path]:
+            total_ms, taken = (latencies_ms.get(outer, 0) if outer else 0), set[Arm]()
+            for arms in self._inside[outer]:
+                found = {arm: slowest_within(arm) for arm in arms}
+                slower = max(found, key=lambda arm: found[arm][0])
+                total_ms += found[slower][0]
+                taken |= {slower, *found[slower][1]}
+            return total_ms, frozenset(taken)
+
+        return slowest_within(None)[1]
+
+
+def _through(inner_paths: Mapping[Arm, Sequence[Path]]) -> list[Path]:
+    """The paths through one If, given those inside each of its branches."""
+    return [path | {arm} for arm, paths in inner_paths.items() for path in paths]
+
+
+def _arm_latencies_ms(plans: Mapping[Path, Plan], costs: CostModel) -> dict[Arm, float]:
+    """The most that each branch's own layers take in any of the plans."""
+    most_ms: dict[Arm, float] = defaultdict(float)
+    for plan in plans.values():
+        here_ms: dict[Arm, float] = defaultdict(float)
+        for group, latency_ms in zip(plan.groups, group_latencies_ms(plan, costs), strict=True):
+            if group.main.arms:
+                here_ms[group.main.arms[-1]] += latency_ms
+        for arm, latency_ms in here_ms.items():
+            most_ms[arm] = max(most_ms[arm], latency_ms)
+    return most_ms
+
+
+def _along(graph: ComputeGraph, taken: Mapping[str, int]) -> ComputeGraph:
+    """The graph with only the branches of one path."""
+    nodes, notes = [], []
+    for node in graph.nodes:
+        if any(taken.get(name) != index for name, index in node.arms):
+            continue
+        if not isinstance(node.kind, kinds.Branch):
+            nodes.append(node)
+            continue
+        nodes += [replace(node, outputs=()), *_results(node, node.kind.results[taken[node.name]])]
+        if len(node.kind.results) > 1:
+            branch = ("then_branch", "else_branch")[taken[node.name]]
+            notes.append(f"The If node '{node.name}' is timed by its slower branch ({branch}).")
+    return replace(graph, nodes=nodes, assumptions=(*graph.assumptions, *notes))
+
+
+def _results(node: ComputeNode, sources: Sequence[str]) -> Iterator[ComputeNode]:
+    for source, result in zip(sources, node.outputs, strict=True):
+        name = f"{node.name}/{result.name}"
+        yield ComputeNode(name, kinds.View(), (source,), (result,), "Identity", node.repeats, node.arms)

@@ -1,0 +1,295 @@
+"""Merge groups as the device's `fusion` list allows.
+
+A node joins the group that makes its input. A Concat, a Slice or a Pad may instead cease to be a layer: its
+neighbours write straight into their part of it, read just their part, or pad as they read.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from npusweep.compiler.passes.base import reusable
+from npusweep.compiler.plan.plan import Group, Plan
+from npusweep.devices.device import Device, Fusion
+from npusweep.ir.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
+from npusweep.ir.operators import kinds
+from npusweep.ir.operators.entry import Trait
+from npusweep.ir.operators.table import entry_of, plain_operator
+
+# Any runtime for a CPU does these.
+_HOST_FUSIONS = ("activation", "scale")
+_HAVE_AN_OUTPUT_STAGE = (*kinds.PRODUCT_CATEGORIES, "pooling", "elementwise")
+_MAY_FOLLOW = ("activation", "elementwise", "pooling", "convolution")
+# Fused, these become settings of the output stage, and add no work.
+_FREE_FUSIONS = ("activation", "scale")
+# The operators in one chain, and the tensors that they read from memory.
+_MOST_CHAINED, _MOST_CHAINED_INPUTS = 4, 3
+
+
+@reusable
+def fuse_groups(plan: Plan, device: Device) -> Plan:
+    return replace(plan, groups=_Fuser(plan, device).groups())
+
+
+def chained_nodes(group: Group, graph: ComputeGraph) -> list[ComputeNode]:
+    """The elementwise nodes after the main one, but for those that only join a product's bias and scale."""
+    later = [node for node in group.nodes[1:] if isinstance(node.kind, kinds.Elementwise)]
+    if not later:
+        return later
+    work = group.work
+    channels = work.products[-1].channels if work.products and work.weights else 0
+
+    def only_scales(node: ComputeNode) -> bool:
+        sizes = [tensor.elements for tensor in graph.inputs_of(node) if tensor.constant]
+        return bool(sizes) and max(sizes) <= channels
+
+    return [node for node in later if not only_scales(node)]
+
+
+class _Fuser:
+    def __init__(self, plan: Plan, device: Device) -> None:
+        self._plan, self._device = plan, device
+        self._readers: dict[str, list[Group]] = defaultdict(list)
+        for group in plan.groups:
+            for name in dict.fromkeys(tensor.name for tensor in group.inputs):
+                self._readers[name].append(group)
+        self._returned = {tensor.name for group in plan.groups if group.is_end for tensor in group.inputs}
+        # Keyed by the position of a group's last node, which is when it runs.
+        self._groups: dict[int, Group] = {}
+        self._made_at: dict[str, int] = {}
+        # Tensors that are already written into a Concat.
+        self._joined: set[str] = set()
+        # Those that a group writes straight after applying a function.
+        self._activated: set[str] = set()
+
+    def groups(self) -> tuple[Group, ...]:
+        for position, group in enumerate(self._plan.groups):
+            op = plain_operator(group.main.op)
+            if op in ("Concat", "Pad") and group.unit is not None:
+                group = self._without_copy(group, op)
+            elif op in ("Slice", "Split") and self._is_read_in_place(group):
+                group = group._replace(unit=None)
+            if isinstance(group.main.kind, kinds.Activation):
+                self._activated.add(group.outputs[0].name)
+            self._groups[position] = group = self._after_a_producer(group)
+            self._made_at.update((tensor.name, position) for tensor in group.outputs)
+        return tuple(self._groups.values())
+
+    def _without_copy(self, group: Group, op: str) -> Group:
+        reason = self._concat_refusal(group) if op == "Concat" else self._pad_refusal(group)
+        if reason:
+            return group._replace(unfused_reason=group.unfused_reason or reason)
+        if op == "Concat":
+            self._joined.update(map(self._source_of, group.main.inputs))
+        return group._replace(unit=None, fallback_reason=None)
+
+    def _concat_refusal(self, concat: Group) -> str | None:
+        parts = list(map(self._source_of, concat.main.inputs))
+        if "concat" not in self._device.fusion:
+            if "unshared-concat" not in self._device.fusion:
+                return _not_listed("concat")
+            if any(len(self._readers_of(part)) > 1 for part in parts):
+                return "its parts have other readers"
+        if len(set(parts)) < len(parts) or not self._joined.isdisjoint(parts):
+            return "one of its parts is joined more than once"
+        if not all(map(self._npu_writes, parts)):
+            return "the NPU doesn't write all of its parts"
+        return None
+
+    def _is_read_in_place(self, cut: Group) -> bool:
+        """Whether the readers of a Slice or a Split can take their part from the whole tensor."""
+        kind = cut.main.kind
+        if "slice" not in self._device.fusion or cut.unit != "npu" or len(cut.inputs) != 1:
+            return False
+        readers = [reader for tensor in cut.outputs for reader in self._readers_of(tensor.name)]
+        is_dense = isinstance(kind, kinds.DataMovement) and kind.step == 1
+        return (
+            is_dense
+            and cut.inputs[0].name == cut.main.inputs[0]
+            and all(reader.unit == "npu" for reader in readers)
+        )
+
+    def _npu_writes(self, name: str) -> bool:
+        group = self._groups.get(self._made_at.get(name, -1))
+        if group is None:
+            return False
+        return group.unit == "npu" or (group.unit is None and plain_operator(group.main.op) == "Concat")
+
+    def _source_of(self, name: str) -> str:
+        """The tensor as it was before any quantising steps."""
+        while (group := self._groups.get(self._made_at.get(name, -1))) and group.is_quantising_step:
+            name = group.inputs[0].name
+        return name
+
+    def _readers_of(self, name: str) -> list[Group]:
+        """The groups that read the tensor, at once or after quantising steps."""
+        readers, names = [], [name]
+        while names:
+            for group in self._readers[names.pop()]:
+                if group.is_quantising_step:
+                    names.append(group.outputs[0].name)
+                else:
+                    readers.append(group)
+        return readers
+
+    def _pad_refusal(self, pad: Group) -> str | None:
+        node = pad.main
+        data, *amounts = self._plan.graph.inputs_of(node)
+        if "pad" not in self._device.fusion:
+            return _not_listed("pad")
+        if data.constant or not all(tensor.constant for tensor in amounts):
+            return "its amounts or its value are known only at run time"
+        if isinstance(node.kind, kinds.DataMovement) and node.kind.pads_with_data:
+            return "it pads with the tensor's own values"
+        for reader in self._readers_of(node.outputs[0].name):
+            if reader.is_end:
+                return "its result is an output of the model"
+            if reader.unit != "npu" or not isinstance(reader.main.kind, kinds.Convolution | kinds.Pooling):
+                return f"its reader '{reader.main.name}' is no convolution or pooling on the NPU"
+        if data.shape[:2] != node.outputs[0].shape[:2]:
+            return "it pads the batch or the channels"
+        return None
+
+    def _after_a_producer(self, tail: Group) -> Group:
+        """The group of a producer with `tail` fused into it; or else `tail`, with any reason against."""
+        if len(tail.outputs) != 1:
+            return tail
+        # The latest producer first: only it is sure to find the other operand ready.
+        for position in sorted({self._made_at[tensor.name] for tensor in tail.inputs}, reverse=True):
+            head = self._groups[position]
+            if head.unit is None or len(head.outputs) != 1:
+                continue
+            link = head.outputs[0]
+            # More than this many rule out every fusion, and a Sum may have thousands.
+            others = tuple(islice(_inputs_beside(tail, link), _MOST_CHAINED_INPUTS + 1))
+            work = head.work
+            if isinstance(tail.main.kind, kinds.View):
+                # Quantising steps between fused operators vanish with them.
+                if tail.outputs[0].shape != link.shape or self._link_refusal(head, tail):
+                    continue
+            elif _is_relabelling(tail):
+                if (
+                    work.category != "convolution"
+                    or self._link_refusal(head, tail)
+                    or not self._leads_on(tail)
+                ):
+                    continue
+            elif (fusion := self._match(head, tail, others)) is None:
+                continue
+            elif reason := self._refusal(fusion, head, tail, others):
+                tail = tail._replace(unfused_reason=tail.unfused_reason or reason)
+                continue
+            elif fusion not in _FREE_FUSIONS:
+                work = work.fused_with(tail.work)
+            elif tail.work.table_elements:
+                work = work._replace(table_elements=work.table_elements + tail.work.table_elements)
+            del self._groups[position]
+            inputs = (*head.inputs, *_inputs_beside(tail, link))
+            return head._replace(
+                nodes=head.nodes + tail.nodes, work=work, inputs=inputs, outputs=tail.outputs
+            )
+        return tail
+
+    def _leads_on(self, relabel: Group) -> bool:
+        """Whether the one operator that works on its result is of a kind that could be fused too."""
+        readers = [relabel]
+        while len(readers) == 1 and _is_relabelling(readers[0]):
+            readers = self._readers_of(readers[0].outputs[0].name)
+        return len(readers) == 1 and readers[0].main.kind.category in _MAY_FOLLOW
+
+    def _match(self, head: Group, tail: Group, others: tuple[Tensor, ...]) -> Fusion | None:
+        """The fusion whose pattern the two make. `others` are the inputs of `tail` from elsewhere."""
+        node, work, link = tail.main, head.work, head.outputs[0]
+        product = work.products[-1] if work.products and work.category in kinds.PRODUCT_CATEGORIES else None
+        traits, same_shape = entry_of(node.op).traits, tail.outputs[0].shape == link.shape
+        if product and same_shape and Trait.SCALES in traits and self._scales_channels(node, link):
+            return "scale"
+        if isinstance(node.kind, kinds.Activation) and not others:
+            applies_one = product if head.unit == "host" else work.category in _HAVE_AN_OUTPUT_STAGE
+            return "activation" if applies_one else None
+        if head.unit == "npu" and same_shape and "chain" in self._device.fusion and _may_chain(head, tail):
+            return "chain"
+        if head.unit == "host" or not product:
+            return None
+        if Trait.ADDS in traits and same_shape and [tensor.shape for tensor in others] == [link.shape]:
+            return "add"
+        if isinstance(node.kind, kinds.Pooling) and work.category == "convolution":
+            return "pool"
+        if product.depthwise and isinstance(node.kind, kinds.Convolution) and not others:
+            pointwise = any(loops.taps == 1 and loops.groups == 1 for loops in tail.work.products)
+            return "depthwise-pointwise" if pointwise else None
+        return None
+
+    def _refusal(self, fusion: Fusion, head: Group, tail: Group, others: tuple[Tensor, ...]) -> str | None:
+        if fusion not in (self._device.fusion if head.unit == "npu" else _HOST_FUSIONS):
+            return _not_listed(fusion)
+        if reason := self._link_refusal(head, tail):
+            return reason
+        if fusion == "scale" or head.unit == "host":
+            return None
+        if tail.unit != "npu":
+            return "it runs on the host"
+        name, work = head.main.name, head.work
+        if fusion == "activation":
+            # The output stage applies one function.
+            spent = head.outputs[0].name in self._activated
+            return f"'{name}' already ends in an activation" if spent else None
+        if fusion == "chain":
+            functions = sum(isinstance(node.kind, kinds.Elementwise) for node in head.nodes[1:])
+            is_full = functions + 2 > _MOST_CHAINED or len(head.inputs + others) > _MOST_CHAINED_INPUTS
+            return f"the chain of '{name}' is full" if is_full else None
+        if work.poolings:
+            return f"'{name}' is already fused with pooling"
+        if fusion != "pool" and work.elements:
+            return f"'{name}' is already fused with an addition"
+        if fusion == "add" and not work.weights:
+            return f"'{name}' has no weights, so both of its inputs are in use"
+        if fusion == "add" and self._plan.axes.sizes(others[0]) != self._plan.axes.sizes(head.outputs[0]):
+            return "its operands have their channels on different axes"
+        return None
+
+    def _link_refusal(self, head: Group, tail: Group) -> str | None:
+        """Fused, the tensor between the two is never written."""
+        link = head.outputs[0]
+        if len(self._readers[link.name]) != 1:
+            is_output = link.name in self._returned
+            return f"'{link.name}' {'is an output of the model' if is_output else 'has other readers'}"
+        if tail.main.repeats != head.main.repeats:
+            return f"it runs more or less often than '{head.main.name}'"
+        return None
+
+    def _scales_channels(self, node: ComputeNode, link: Tensor) -> bool:
+        """Whether the node only applies constants, one per channel at most, which join the bias and scale."""
+        operands = [tensor for tensor in self._plan.graph.inputs_of(node) if tensor.name != link.name]
+        if len(operands) != len(node.inputs) - 1 or (node.op == "Div" and node.inputs[0] != link.name):
+            return False
+        if node.op == "BatchNormalization":
+            return all(tensor.constant for tensor in operands)
+        from_end = len(link.shape) - self._plan.axes.axis(link)
+        return all(
+            tensor.constant
+            and (
+                tensor.elements == 1
+                or (len(tensor.shape) >= from_end and tensor.elements == tensor.shape[-from_end])
+            )
+            for tensor in operands
+        )
+
+
+def _inputs_beside(group: Group, link: Tensor) -> Iterator[Tensor]:
+    return (tensor for tensor in group.inputs if tensor.name != link.name)
+
+
+def _may_chain(head: Group, tail: Group) -> bool:
+    heads = (*_HAVE_AN_OUTPUT_STAGE, "activation")
+    return isinstance(tail.main.kind, kinds.Elementwise) and head.work.category in heads
+
+
+def _is_relabelling(group: Group) -> bool:
+    """onnxruntime's channels-last operators have such Transposes between them, which move no data."""
+    return group.unit is None and isinstance(group.main.kind, kinds.Transpose)
+
+
+def _not_listed(fusion: Fusion) -> str:
+    return f"the device's `fusion` list lacks `{fusion}`"

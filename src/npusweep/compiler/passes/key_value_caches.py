@@ -1,0 +1,184 @@
+"""Update a key-value cache in place.
+
+A file spells the update as a Concat or a scatter that copies the whole cache for each token. A runtime keeps
+one buffer with room to grow, and the new rows are written straight into it. Rows that no layer can write
+there are copied, which costs in proportion to the rows and not to the cache.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from npusweep.compiler.passes.base import reusable
+from npusweep.compiler.plan.plan import Group, Plan
+from npusweep.devices.device import Device
+from npusweep.ir.graph.compute_graph import ComputeGraph, Tensor
+from npusweep.ir.operators import kinds
+
+# Which input of each operator brings the new rows. The first is the cache, and any other is their position.
+_ROWS_INPUT = {"Concat": 1, "TensorScatter": 1, "ScatterND": 2, "ScatterElements": 2}
+# These take an index for each row or element, so their updates may lie anywhere.
+_INDEXED = ("ScatterND", "ScatterElements")
+_INDEX_TYPES = ("int32", "int64")
+
+
+@reusable
+def append_in_place(plan: Plan, device: Device) -> Plan:
+    if not any(_updates(group, plan.graph) for group in plan.groups):
+        return plan
+    flow = _DataFlow(plan.groups, plan.graph)
+    groups = []
+    positions: set[str] = set()
+    placed_rows: set[str] = set()
+    # By a cache that nothing reads again, the rows that are all that the application has to take back.
+    returned_rows: dict[str, tuple[Tensor, ...]] = {}
+    for group in plan.groups:
+        if isinstance(group.main.kind, kinds.Output) and group.inputs:
+            groups.append(group._replace(inputs=returned_rows.get(flow.source_of(group), group.inputs)))
+            continue
+        if not (_updates(group, plan.graph) and flow.can_overwrite(group)):
+            groups.append(group)
+            continue
+        operands = plan.graph.inputs_of(group.main)
+        has_address = group.main.op not in _INDEXED or flow.is_address(operands[1], operands[0])
+        if not (has_address or flow.is_read_again(group)):
+            # Nothing but its place among the inputs and outputs suggests a cache.
+            groups.append(group)
+            continue
+        rows = operands[_ROWS_INPUT[group.main.op]]
+        indices = [tensor for tensor in group.inputs[1:] if tensor.name != rows.name]
+        if has_address:
+            positions.update(tensor.name for tensor in indices)
+        # Rows that go to two caches can be part of only one buffer.
+        if has_address and flow.is_made_for(group, rows) and flow.sources[rows.name] not in placed_rows:
+            placed_rows.add(flow.sources[rows.name])
+        else:
+            groups.append(_copy_of_rows(group, rows, () if has_address else indices))
+            [rows] = groups[-1].outputs
+            group = group._replace(nodes=(replace(group.main, name=f"{group.main.name}/cache"),))
+        if not flow.is_read_again(group) and not flow.was_updated_before(group):
+            returned_rows[group.outputs[0].name] = (rows,)
+        # The copy, if there is one, reads the constants.
+        work = group.work._replace(weights=0)
+        groups.append(
+            group._replace(unit=None, work=work, fallback_reason=None, inputs=(group.inputs[0], rows))
+        )
+    return replace(plan, groups=_without_address_arithmetic(groups, positions))
+
+
+def _updates(group: Group, graph: ComputeGraph) -> bool:
+    """Whether it replaces or appends a part of its first input. A group's inputs leave out the constants."""
+    node = group.main
+    if node.op not in _ROWS_INPUT or not isinstance(node.kind, kinds.DataMovement) or node.kind.reduces:
+        return False
+    if node.op == "Concat":
+        return len(group.inputs) == len(node.inputs) == 2
+    operands = graph.inputs_of(node)
+    has_room = operands[_ROWS_INPUT[node.op]].elements <= operands[0].elements
+    return has_room and not operands[0].constant
+
+
+def _copy_of_rows(update: Group, rows: Tensor, indices: Sequence[Tensor]) -> Group:
+    """The scatter as a layer that writes only the rows, on the unit that it was placed on."""
+    written = Tensor(f"{update.outputs[0].name}/rows", rows.shape, rows.dtype)
+    return update._replace(
+        nodes=(replace(update.main, outputs=(written,)),),
+        work=update.work._replace(elements=rows.elements),
+        inputs=(*(() if rows.constant else (rows,)), *indices),
+        outputs=(written,),
+    )
+
+
+class _DataFlow:
+    """Who reads each tensor. A step that moves no data, such as a needless Cast, hands on its source."""
+
+    def __init__(self, groups: Sequence[Group], graph: ComputeGraph) -> None:
+        self.sources: dict[str, str] = {}
+        self._readers: Counter[str] = Counter()
+        self._last_reader: dict[str, str] = {}
+        self._repeats: dict[str, int] = {}
+        # For each tensor, at most how many run-time numbers decide all of its values.
+        self._deciding_numbers: dict[str, int] = {}
+        for group in groups:
+            deciding = sum(self._deciding_numbers[name] for name in {one.name for one in group.inputs})
+            for tensor in group.outputs:
+                self._deciding_numbers[tensor.name] = min(tensor.elements, deciding or tensor.elements)
+                self._repeats[tensor.name] = group.main.repeats
+            names = [self.sources[tensor.name] for tensor in group.inputs]
+            hands_on = group.unit is None and len(names) == 1 and not group.is_end
+            self.sources.update((one.name, names[0] if hands_on else one.name) for one in group.outputs)
+            if not hands_on:
+                self._readers.update(names)
+                self._last_reader.update(dict.fromkeys(names, group.main.name))
+        self._given = {group.outputs[0].name for group in groups if isinstance(group.main.kind, kinds.Input)}
+        self._returned = {self.sources[one.name] for group in groups if group.is_end for one in group.inputs}
+        # The values of a cache between two of its updates, as between a prefill and a decode step.
+        self._between_updates: set[str] = set()
+        scatters = [group for group in groups if group.main.op != "Concat" and _updates(group, graph)]
+        updated = {group.outputs[0].name for group in scatters}
+        for update in reversed(scatters):
+            past = self.source_of(update)
+            is_last_use = self._last_reader[past] == update.main.name and past not in self._returned
+            if past in updated and is_last_use and self._lasts(update) and update.main.repeats == 1:
+                self._between_updates.add(past)
+
+    def _lasts(self, update: Group) -> bool:
+        """Whether its result is an output, at once or after further updates."""
+        present = update.outputs[0].name
+        return present in self._returned or present in self._between_updates
+
+    def source_of(self, group: Group) -> str:
+        return self.sources[group.inputs[0].name]
+
+    def is_address(self, indices: Tensor, cache: Tensor) -> bool:
+        """Whether the indices follow from one position in the cache, as those of a block of rows do."""
+        return self._deciding_numbers.get(indices.name, indices.elements) <= len(cache.shape)
+
+    def is_made_for(self, update: Group, rows: Tensor) -> bool:
+        """Whether a layer makes the rows each time that the update runs, and so can write them in place."""
+        if rows.constant or (source := self.sources[rows.name]) in self._given:
+            return False
+        return update.main.op == "Concat" or self._repeats[source] == update.main.repeats
+
+    def was_updated_before(self, update: Group) -> bool:
+        return self.source_of(update) in self._between_updates
+
+    def is_read_again(self, update: Group) -> bool:
+        """By anything but one output of the model."""
+        present = update.outputs[0].name
+        return self._readers[present] > (present in self._returned)
+
+    def can_overwrite(self, update: Group) -> bool:
+        """A cache is an input that only its update reads, and whose new value is an output."""
+        past = self.source_of(update)
+        if past in self._between_updates:
+            return self._last_reader[past] == update.main.name
+        if self._readers[past] > 1:
+            return False
+        is_cache = past in self._given and self._lasts(update)
+        if update.main.op == "Concat":
+            # Most are no update, so the model must also make the rows and read the result.
+            rows = self.sources[update.inputs[1].name]
+            return is_cache and self.is_read_again(update) and rows not in self._given
+        # A loop's body may not overwrite a tensor from outside, which its next pass reads again.
+        is_intermediate = past not in self._given and update.main.repeats == 1
+        return is_cache or (update.main.op == "TensorScatter" and is_intermediate)
+
+
+def _without_address_arithmetic(groups: Sequence[Group], positions: set[str]) -> tuple[Group, ...]:
+    """Integer steps that only work out where the rows go become an address, and are no layers."""
+    if not positions:
+        return tuple(groups)
+    kept, needed, addresses = [], set[str](), set(positions)
+    for group in reversed(groups):
+        results = [tensor.name for tensor in group.outputs]
+        is_address = (
+            needed.isdisjoint(results)
+            and not addresses.isdisjoint(results)
+            and all(tensor.dtype in _INDEX_TYPES for tensor in (*group.inputs, *group.outputs))
+            and not isinstance(group.main.kind, kinds.Input | kinds.Opaque | kinds.Branch | kinds.MatMul)
+        )
+        (addresses if is_address else needed).update(tensor.name for tensor in group.inputs)
+        if not is_address:
+            kept.append(group)
+    return tuple(reversed(kept))

@@ -1,0 +1,36 @@
+"""Where activations spill, try the layouts that suit the off-chip memory, which is slow for short bursts."""
+
+from dataclasses import replace
+
+from npusweep.compiler.memory.activation_memory import place_activations
+from npusweep.compiler.memory.sram_fitting import fit_into_sram
+from npusweep.compiler.passes.layouts import search_layouts, with_layouts
+from npusweep.compiler.passes.workloads import find_workloads
+from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.timeline import latency_ms_of
+
+
+def try_off_chip_layouts(plan: Plan, costs: CostModel) -> Plan:
+    """Neither set of layouts depends on the SRAM's size, so more of it is still never slower."""
+    if not plan.short_of_sram or costs.device.dram_mib == 0:
+        return plan
+    ample = place_activations(plan, costs)
+    spilled = tuple(buffer._replace(memory="dram") for buffer in ample.activations)
+    off_chip = find_workloads(replace(ample, activations=spilled), costs)
+    other_search = search_layouts(off_chip, costs)
+    assert plan.layout_search
+    solution, other_solution = plan.layout_search.solution, other_search.solution
+    if other_solution.picks == solution.picks:
+        return plan
+    other = with_layouts(off_chip, costs, other_search)
+    activations = tuple(
+        buffer._replace(layout=laid_out.layout)
+        for buffer, laid_out in zip(ample.activations, other.activations, strict=True)
+    )
+    other = fit_into_sram(replace(other, activations=activations, workloads=plan.workloads), costs)
+    if latency_ms_of(other, costs) >= latency_ms_of(plan, costs):
+        return plan
+    # The least SRAM, and what planning and free ends save, are those of the model on chip.
+    search = plan.layout_search._replace(solution=solution._replace(proven=other_solution.proven))
+    return replace(other, min_sram_bytes=plan.min_sram_bytes, layout_search=search)

@@ -1,0 +1,42 @@
+"""Run the groups in the order that keeps the least memory live."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from npusweep.compiler.memory.lifetimes import drafts_of, extents_of, live_bytes
+from npusweep.compiler.passes.base import reusable
+from npusweep.compiler.plan.plan import Group, Plan
+from npusweep.devices.device import Device
+from npusweep.ir.operators import kinds
+
+
+@reusable
+def order_groups(plan: Plan, device: Device) -> Plan:
+    """The model's own order, or depth first from either side. A limit on partitions has fixed it already."""
+    if not device.reorders or device.max_partitions:
+        return plan
+    groups, extents = plan.groups, extents_of(plan)
+    orders = dict.fromkeys((tuple(range(len(groups))), *(_depth_first(groups, side) for side in (1, -1))))
+    if len(orders) == 1:
+        return plan
+
+    def peak_bytes(ordered: Sequence[Group]) -> int:
+        return max(live_bytes(drafts_of(ordered, extents), len(ordered)))
+
+    return replace(plan, groups=min((tuple(groups[at] for at in order) for order in orders), key=peak_bytes))
+
+
+def _depth_first(groups: Sequence[Group], side: int) -> tuple[int, ...]:
+    """Each group as late as its first reader allows. The inputs are there from the start."""
+    makers = {tensor.name: at for at, group in enumerate(groups) for tensor in group.outputs}
+    order = dict.fromkeys(at for at, group in enumerate(groups) if isinstance(group.main.kind, kinds.Input))
+    read = {makers[tensor.name] for group in groups for tensor in group.inputs}
+    pending = [(at, False) for at in reversed(range(len(groups))) if at not in read]
+    while pending:
+        at, is_ready = pending.pop()
+        if is_ready:
+            order[at] = None
+        elif at not in order:
+            pending.append((at, True))
+            pending += [(makers[tensor.name], False) for tensor in groups[at].inputs[::-side]]
+    return tuple(order)

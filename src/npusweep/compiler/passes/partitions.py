@@ -1,0 +1,45 @@
+"""Keep to the number of stretches that the device's compiler may give the NPU."""
+
+from dataclasses import replace
+
+from npusweep.compiler.passes.base import reusable
+from npusweep.compiler.plan.plan import Group, Plan
+from npusweep.devices.device import Device
+from npusweep.ir.operators.entry import Trait
+from npusweep.ir.operators.table import entry_of
+
+
+@reusable
+def limit_partitions(plan: Plan, device: Device) -> Plan:
+    """An operator on the host ends a partition. What depends on the last one's end stays on the host."""
+    most = device.max_partitions
+    if most is None or all(group.unit != "host" for group in plan.groups):
+        return plan
+    # Stages take turns: even ones are the NPU's, odd ones the host's, and -1 prepares the inputs.
+    stages: dict[str, int] = {}
+    # For a tensor past the last partition, the operator that ended it.
+    causes: dict[str, str] = {}
+    staged = []
+    for group in plan.groups:
+        stage = max((stages[tensor.name] for tensor in group.inputs), default=-1)
+        cause = next((causes[tensor.name] for tensor in group.inputs if tensor.name in causes), None)
+        if group.unit == "npu" and cause:
+            group = group._replace(unit="host", fallback_reason=_reason(cause, most))
+        elif group.unit == "npu":
+            stage += stage % 2
+        elif group.unit == "host" and not (stage < 0 and _converts(group)):
+            stage = max(stage, 0) | 1
+            cause = cause or (group.main.name if stage >= 2 * most - 1 else None)
+        stages.update((tensor.name, stage) for tensor in group.outputs)
+        causes.update((tensor.name, cause) for tensor in group.outputs if cause)
+        staged.append((stage, group))
+    return replace(plan, groups=tuple(group for _, group in sorted(staged, key=lambda pair: pair[0])))
+
+
+def _converts(group: Group) -> bool:
+    """A quantised export needs no such step before its first layer."""
+    return Trait.CASTS in entry_of(group.main.op).traits
+
+
+def _reason(cause: str, most: int) -> str:
+    return f"it comes after '{cause}', which is on the host, and `max_partitions` is {most}"

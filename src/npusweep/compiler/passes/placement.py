@@ -1,0 +1,75 @@
+"""Make each node a group of its own, on the NPU or, with the reason, on the host."""
+
+from dataclasses import replace
+
+from npusweep.compiler.layout.channel_axes import ChannelAxes
+from npusweep.compiler.passes.base import reusable
+from npusweep.compiler.passes.limit_checks import broken_limit, limits_of
+from npusweep.compiler.plan.plan import Group, Plan
+from npusweep.compiler.plan.precisions import Precisions
+from npusweep.compiler.plan.work import work_of
+from npusweep.devices.device import Device
+from npusweep.ir.graph.compute_graph import ComputeNode, Tensor
+from npusweep.ir.operators import kinds
+from npusweep.ir.operators.table import plain_operator
+
+_MOVE_NO_DATA = (kinds.Input, kinds.Output, kinds.View)
+
+
+@reusable
+def group_nodes(plan: Plan, device: Device) -> Plan:
+    """As if the NPU could run them all. Constants are computed ahead of time, so they get no group."""
+    plan = replace(plan, axes=ChannelAxes.of(plan.graph))
+    groups = (
+        _group(node, plan, device)
+        for node in plan.graph.nodes
+        if not (isinstance(node.kind, kinds.Constant) or (node.outputs and node.outputs[0].constant))
+    )
+    return replace(plan, groups=tuple(groups))
+
+
+def _group(node: ComputeNode, plan: Plan, device: Device) -> Group:
+    inputs = tuple([tensor for tensor in plan.graph.inputs_of(node) if not tensor.constant])
+    work = work_of(node, plan.graph, device, plan.precisions)
+    moves_no_data = isinstance(node.kind, _MOVE_NO_DATA) or (
+        inputs and (plan.axes.only_relabels(node, inputs[0]) or _casts_in_vain(node, inputs, plan.precisions))
+    )
+    return Group((node,), None if moves_no_data else "npu", work, inputs, tuple(node.outputs))
+
+
+@reusable
+def place_nodes(plan: Plan, device: Device) -> Plan:
+    return replace(
+        plan, groups=tuple([_placed(one, plan, device) if one.unit else one for one in plan.groups])
+    )
+
+
+def _placed(group: Group, plan: Plan, device: Device) -> Group:
+    node = group.main
+    operands = plan.graph.inputs_of(node)
+    if reason := refusal(node, operands, device, plan):
+        return group._replace(unit="host", fallback_reason=reason)
+    if (limits := limits_of(node, operands, device)) and limits.precision:
+        return group._replace(work=group.work._replace(precision=limits.precision))
+    return group
+
+
+def _casts_in_vain(node: ComputeNode, inputs: tuple[Tensor, ...], precisions: Precisions) -> bool:
+    """Whether it is a Cast between two float types that the device holds alike."""
+    if node.op != "Cast" or not all("float" in tensor.dtype for tensor in (*inputs, *node.outputs)):
+        return False
+    return precisions.element_bytes(inputs[0]) == precisions.element_bytes(node.outputs[0])
+
+
+def refusal(node: ComputeNode, inputs: list[Tensor], device: Device, plan: Plan) -> str | None:
+    """The reason that a node falls back to the host; None if the NPU takes it."""
+    if isinstance(node.kind, kinds.Opaque):
+        return node.kind.reason
+    if isinstance(node.kind, kinds.Branch):
+        return "control flow runs on the host"
+    op = plain_operator(node.op)
+    if not (device.supports(op) or device.spells_out(op)):
+        return f"the NPU has no {op}"
+    if not (choice := plan.precisions.of_node(node, inputs)).on_npu:
+        return f"the NPU has no {choice.missing} type"
+    return broken_limit(node, inputs, plan, device)

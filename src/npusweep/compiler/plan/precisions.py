@@ -1,0 +1,162 @@
+"""The precision in which one device runs each node of one graph, and the width that it holds each tensor in.
+
+A precision that was asked for applies to everything. Otherwise quantised tensors keep their own widths,
+and float ones take fp16 if they are half-precision and the device has it, or else the device's default.
+Widths that the device lacks are widened to a precision that it has. If it has none, the host runs the node.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from npusweep.devices.device import Device
+from npusweep.ir.graph.compute_graph import ComputeGraph, ComputeNode, Tensor, bits_of
+from npusweep.ir.graph.number_types import is_half, is_number, is_quantised, quantised_types, weights_among
+from npusweep.ir.operators.entry import Trait
+from npusweep.ir.operators.table import entry_of
+from npusweep.ir.precision import WIDTHS, Precision, Widths, narrowest
+
+
+class Choice(NamedTuple):
+    """`missing` names what was wanted, if the device lacks it."""
+
+    precision: Precision
+    missing: str | None = None
+    on_npu: bool = True
+    # False for a node on indices or text, to which no precision applies.
+    applies: bool = True
+
+    @property
+    def widths(self) -> Widths:
+        return WIDTHS[self.precision]
+
+
+class Precisions:
+    def __init__(self, graph: ComputeGraph, device: Device) -> None:
+        self.asked = graph.precision
+        self._default, self._offered = device.precision, tuple(device.rates)
+        self._types = {} if self.asked else quantised_types(graph)
+        self._choices: dict[tuple[str, str | None], Choice] = {}
+        # What float tensors become, and what half-precision ones do.
+        self._floats = Choice(device.precision)
+        self._halves = Choice("fp16") if "fp16" in self._offered else Choice(device.precision, "fp16")
+        activations, weights = self._main_types(graph)
+        if self.asked:
+            self._floats = self._halves = self._holding(WIDTHS[self.asked])
+        elif weights and is_quantised(weights) and not is_quantised(activations):
+            self._floats = self._halves = self._beside_weights(weights, is_half(activations))
+        elif is_half(activations) or (is_half(weights) and not is_quantised(activations)):
+            self._floats = self._halves
+        # That of most of the model's MACs.
+        self.main = self._choice(activations, weights)
+
+    def __eq__(self, other: object) -> bool:
+        """The choices that have been asked for so far follow from the rest."""
+        unasked: dict[str, object] = {"_choices": None}
+        return isinstance(other, Precisions) and vars(self) | unasked == vars(other) | unasked
+
+    def of_node(self, node: ComputeNode, inputs: Sequence[Tensor]) -> Choice:
+        return self._choice(*self._types_of(node, inputs))
+
+    def element_bytes(self, activation: Tensor) -> int:
+        """Indices and other wide integers stay as they are."""
+        if not is_number(activation.dtype):
+            return activation.element_bytes
+        return self._choice(self.type_of(activation), None).widths.activation_bytes
+
+    def value_bits(self, weights: Tensor, choice: Choice) -> int:
+        """The width of the weights' values, which is less than the chosen one if they are widened."""
+        if self.asked:
+            return WIDTHS[self.asked].weight_bits
+        return weights.bits if is_quantised(weights.dtype) else choice.widths.weight_bits
+
+    def type_of(self, activation: Tensor) -> str:
+        """As the model means it, which between quantising steps is not as the file declares it."""
+        return self._types.get(activation.name, activation.dtype)
+
+    def _types_of(self, node: ComputeNode, inputs: Sequence[Tensor]) -> tuple[str, str | None]:
+        """Of the node's activations and of its weights."""
+        data = inputs[0] if inputs else None
+        if data and data.constant:
+            data = next((tensor for tensor in inputs if not tensor.constant), None)
+        if data and inputs[0].constant and Trait.LOOKS_UP in entry_of(node.op).traits:
+            # The only variable input of a look-up in a constant table is its indices, which are no operands.
+            data = next((tensor for tensor in node.outputs if is_number(tensor.dtype)), None)
+        weights = weights_among(node, inputs)
+        if data and weights and is_half(weights.dtype) and is_quantised(self.type_of(data)):
+            # No engine multiplies integers by floats, so the pixels of such a first layer are converted.
+            return weights.dtype, weights.dtype
+        return self.type_of(data) if data else "float32", weights.dtype if weights else None
+
+    def _main_types(self, graph: ComputeGraph) -> tuple[str, str | None]:
+        """Those of most of the MACs or, in a model without any, of its first operator on numbers."""
+        macs: Counter[tuple[str, str | None]] = Counter()
+        for node in graph.nodes:
+            if node.kind.category not in (None, "view"):
+                types = self._types_of(node, graph.inputs_of(node))
+                if is_number(types[0]):
+                    macs[types] += graph.macs_of(node)
+        # Attention has no weights, and must not outvote the layers that have.
+        return max(macs, key=lambda types: (bool(types[1]), macs[types]), default=("float32", None))
+
+    def _choice(self, activations: str, weights: str | None) -> Choice:
+        if (choice := self._choices.get((activations, weights))) is None:
+            choice = self._choices[activations, weights] = self._choose(activations, weights)
+        return choice
+
+    def _choose(self, activations: str, weights: str | None) -> Choice:
+        if not is_number(activations):
+            return Choice(self._floats.precision, activations, on_npu=False, applies=False)
+        floats = self._halves if is_half(activations) else self._floats
+        if self.asked:
+            return floats
+        activation_bits = bits_of(activations) if is_quantised(activations) else floats.widths.activation_bits
+        wanted = self._widths(activation_bits, weights)
+        choice = self._holding(wanted)
+        if is_quantised(activations) or is_quantised(weights):
+            return choice._replace(missing=_missing(activations, weights, choice))
+        # Float weights stay wider than the quantised ones of other layers, where the device allows that.
+        stays_wider = weights and choice.on_npu and not floats.widths.holds(wanted)
+        return Choice(choice.precision) if stays_wider else floats
+
+    def _widths(self, activation_bits: int, weights: str | None) -> Widths:
+        if weights and is_quantised(weights):
+            return Widths(activation_bits, bits_of(weights))
+        if is_half(weights) and activation_bits == 16 and "fp16" in self._offered:
+            return WIDTHS["fp16"]
+        return Widths(activation_bits, min(activation_bits, WIDTHS[self._default].weight_bits))
+
+    def _holding(self, wanted: Widths) -> Choice:
+        if (precision := narrowest(wanted, self._offered)) is None:
+            return Choice(narrowest(wanted, WIDTHS) or "fp32", wanted.name, on_npu=False)
+        return Choice(precision, None if WIDTHS[precision] == wanted else wanted.name)
+
+    def _beside_weights(self, weights: str, halves: bool) -> Choice:
+        """For the float activations of a model in which only the weights are quantised."""
+
+        def cost(precision: Precision) -> tuple[int, bool, bool, Widths]:
+            widths = WIDTHS[precision]
+            narrows_halves = halves and widths.activation_bits < 16
+            return widths.weight_bits, narrows_halves, precision != self._default, widths
+
+        holding = [one for one in self._offered if WIDTHS[one].weight_bits >= bits_of(weights)]
+        return Choice(min(holding, key=cost, default=self._default))
+
+
+def precisions_of(device: Device, graph: ComputeGraph) -> Precisions:
+    return Precisions(graph, device)
+
+
+def _missing(activations: str, weights: str | None, choice: Choice) -> str | None:
+    """What a node with these types wants, if the chosen precision doesn't keep their quantised widths."""
+    for dtype in (weights, activations):
+        if dtype and is_quantised(dtype) and "float" in dtype:
+            # No precision has floats this narrow. Integers of their width stand in.
+            return dtype
+    activation_bits = bits_of(activations) if is_quantised(activations) else None
+    weight_bits = bits_of(weights) if weights and is_quantised(weights) else None
+    held = choice.widths
+    kept = activation_bits in (None, held.activation_bits) and weight_bits in (None, held.weight_bits)
+    if kept and choice.on_npu and not held.is_float:
+        return None
+    return Widths(activation_bits or 16, weight_bits or activation_bits or 16).name

@@ -1,0 +1,1 @@
+"""The timing model of an NPU that works through each layer in small blocks, as an Ethos-U does."""

@@ -1,0 +1,98 @@
+"""The block of outputs that fits the NPU's buffers and fetches least."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npusweep.compiler.plan.operations import BRICK_CHANNELS, Box
+from npusweep.compiler.plan.work import ceil_div, round_up
+
+_Sides = tuple[NDArray[np.float64], ...]
+
+_SUM_BYTES = 4
+# Among blocks that fetch alike, a small one starts soonest. With no weights, it is still a burst wide.
+_SMALL_SIDE, _BURST_SIDE = 4, 8
+
+
+class Window(NamedTuple):
+    """An operation, as far as the choice of its block depends on it."""
+
+    source: Box
+    result: Box
+    element_bytes: int
+    span: tuple[int, int]
+    stride: tuple[int, int]
+    upscale: int
+    # The weights that each output channel has.
+    depth: int
+    # The input channels that are held at once. None if they are the block's own.
+    held_channels: int | None
+
+
+class Room(NamedTuple):
+    """What the engine finishes at once, and what a block may take."""
+
+    unit: Box
+    largest: tuple[int, int, int]
+    # Pairs of the bytes for inputs and for sums.
+    buffers_bytes: tuple[tuple[float, float], ...]
+    kernel_side: int
+
+
+@lru_cache(maxsize=1 << 13)
+def best_block(window: Window, room: Room) -> tuple[Box, Box]:
+    """The block of outputs, and the block of inputs that it needs."""
+    source, result, unit = window.source, window.result, room.unit
+    limits = Box(*map(round_up, map(min, result, room.largest), unit))
+    most_sums = max(sums for _, sums in room.buffers_bytes) // _SUM_BYTES
+    height, width, channels = _blocks(unit, limits, most_sums)
+
+    rows, columns = (
+        np.ceil(((size - 1) * stride + min(span, room.kernel_side)) / window.upscale / step) * step
+        for size, stride, span, step in zip((height, width), window.stride, window.span, unit, strict=False)
+    )
+    held = channels if window.held_channels is None else np.full_like(channels, window.held_channels)
+    inputs, sums = rows * columns * held, height * width * channels
+    fits = np.zeros(len(sums), bool)
+    for input_bytes, sum_bytes in room.buffers_bytes:
+        fits |= (inputs * window.element_bytes <= input_bytes) & (sums * _SUM_BYTES <= sum_bytes)
+
+    # Weights come again for each block of pixels, and inputs for each block of channels that shares them.
+    fetched = (
+        np.ceil(result.height / height)
+        * np.ceil(result.width / width)
+        * float(window.depth * result.channels)
+    )
+    passes = ceil_div(window.span[0], room.kernel_side) * ceil_div(window.span[1], room.kernel_side)
+    sharers = 1 if window.held_channels is None else np.ceil(result.channels / channels)
+    fetched += rows * columns / (height * width) * sharers * float(source.channels * result.pixels * passes)
+    # An input that nearly fits is fetched once for both buffers.
+    fetched = np.where(fits, np.where(source.elements < 2 * inputs, fetched / 2, fetched), np.inf)
+
+    best = np.flatnonzero(fetched <= fetched.min() * (1 + 1e-9))
+    small = best[
+        (height[best] <= _SMALL_SIDE)
+        & (width[best] <= (_SMALL_SIDE if window.depth else _BURST_SIDE))
+        & fits[best]
+    ]
+    at = small[np.argmax(sums[small])] if len(small) else best[0]
+    return Box(int(height[at]), int(width[at]), int(channels[at])), Box(
+        int(rows[at]), int(columns[at]), int(held[at])
+    )
+
+
+@lru_cache(maxsize=1 << 8)
+def _blocks(unit: Box, limits: Box, most_sums: float) -> _Sides:
+    """The heights, widths and channels of every multiple of the unit that has few enough sums."""
+    heights, widths, channels = (
+        # Evenly spread, where an absurd device would have too many to try.
+        np.arange(step, limit + 1, step * ceil_div(limit, step * 128), dtype=float)
+        for step, limit in zip(unit, limits, strict=True)
+    )
+    channels = channels[(channels % BRICK_CHANNELS == 0) | (channels == limits[2])]
+    deep, high, wide = np.nonzero(np.multiply.outer(channels, np.outer(heights, widths)) <= most_sums)
+    if not len(deep):
+        return tuple(np.array([side], float) for side in unit)
+    return heights[high], widths[wide], channels[deep]

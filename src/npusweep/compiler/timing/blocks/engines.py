@@ -1,0 +1,214 @@
+"""How an operation is cut into blocks, and how long the engines take over each."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+from npusweep.compiler.plan.operations import BRICK_CHANNELS, Box, Function, Operation
+from npusweep.compiler.plan.work import Loops, ceil_div, round_up
+from npusweep.compiler.timing.blocks.block_search import Room, Window, best_block
+from npusweep.compiler.timing.blocks.keys import Blocks
+from npusweep.compiler.timing.mac_arrays.array_cycles import reduction_step
+from npusweep.compiler.timing.mac_arrays.keys import Array, VectorRates, WindowEngine
+from npusweep.devices.device import Device
+
+# The weights of one output channel that the decoder hands over at once, at the least.
+_DECODED_WEIGHTS = 32
+_OVERLAPPING_BLOCKS = 3
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Engines:
+    """The keys of a device that cuts depend on. Devices that differ only in others share their cuts."""
+
+    cores: int
+    array: Array
+    depthwise: WindowEngine | None
+    pooling: WindowEngine | None
+    elements_per_cycle: VectorRates
+    blocks: Blocks
+
+
+# Equal engines become one object, which is far quicker to hash than its keys are.
+_interned = lru_cache(maxsize=128)(Engines)
+
+
+def engines_of(device: Device, blocks: Blocks) -> Engines:
+    return _interned(
+        device.cores, device.array, device.depthwise, device.pooling, device.elements_per_cycle, blocks
+    )
+
+
+class Cut(NamedTuple):
+    """An operation in blocks. The cycles are one block's; the blocks at the edges count in part."""
+
+    block: Box
+    input_block: Box
+    blocks: float
+    mac_cycles: float
+    output_cycles: float
+    unit_channels: int = 1
+
+
+def cut_of(operation: Operation, stripe_rows: int | None, engines: Engines) -> Cut:
+    """In a cascade, no block is higher than the stripe."""
+    blocks = engines.blocks
+    result = largest = operation.write.box
+    if result.width <= blocks.largest[1] and any(one.hidden for one in (*operation.reads, operation.write)):
+        # Two operations can overlap only if each has several blocks.
+        largest = result._replace(width=ceil_div(result.width, _OVERLAPPING_BLOCKS))
+    if operation.engine in ("elementwise", "resize", "dma"):
+        block = _elementwise_block(operation, largest, blocks)
+        return Cut(
+            block,
+            block,
+            result.elements / block.elements,
+            0,
+            block.elements * _output_cycles(operation, engines),
+        )
+    unit, held_channels = _unit(operation, engines), _held_channels(operation, engines)
+    source = operation.reads[0].box
+    depth = {"product": operation.taps * source.channels, "depthwise": operation.taps}.get(
+        operation.engine, 0
+    )
+    window = Window(
+        source,
+        largest,
+        operation.reads[0].element_bytes,
+        operation.span,
+        operation.stride,
+        operation.upscale,
+        depth,
+        held_channels,
+    )
+    if stripe_rows:
+        rows = (stripe_rows - 1) * operation.stride[0] + operation.span[0]
+        window = window._replace(
+            source=source._replace(height=min(source.height, rows)),
+            result=result._replace(height=stripe_rows),
+        )
+    block, input_block = best_block(window, _room(unit, held_channels is None, blocks))
+    block = Box(*map(min, block, result))
+    if (
+        result.height == 1
+        and operation.engine == "product"
+        and operation.kernel[0] == 1
+        and result.width % 2 == 0
+    ):
+        # A single row leaves the array free to lay its pixels side by side.
+        unit = Box(1, unit.pixels, unit.channels)
+    units = Box(*map(ceil_div, block, unit))
+    return Cut(
+        block,
+        input_block,
+        Box(*map(ceil_div, result, unit)).elements / units.elements,
+        _mac_cycles(operation, unit, units, engines) * operation.passes / engines.cores,
+        block.elements * _output_cycles(operation, engines),
+        unit.channels,
+    )
+
+
+def _elementwise_block(operation: Operation, result: Box, blocks: Blocks) -> Box:
+    """As many pixels as it may have, and then as many channels as there is room for."""
+    rows, columns, room_bytes = blocks.elementwise
+    elements = max(1, room_bytes // operation.reads[0].element_bytes)
+    width = min(result.width, columns)
+    if operation.engine == "dma":
+        return Box(1, width, result.channels)
+    height = min(result.height, rows, max(1, elements // (width * BRICK_CHANNELS)))
+    channels = max(1, elements // (height * width * BRICK_CHANNELS)) * BRICK_CHANNELS
+    return Box(height, width, min(channels, result.channels))
+
+
+def _window_engine(operation: Operation, engines: Engines) -> WindowEngine | None:
+    return {"depthwise": engines.depthwise, "pooling": engines.pooling}.get(operation.engine)
+
+
+def _unit(operation: Operation, engines: Engines) -> Box:
+    """The outputs that one core works on at once: of the array's shapes, the one that pads least."""
+    if engine := _window_engine(operation, engines):
+        return Box(*engine.pixels, engine.channels)
+    array = engines.array
+    outputs = array.pixels[0] * array.pixels[1] * (array.output_channels or 1)
+    shapes = (
+        Box(rows, columns, outputs // (rows * columns))
+        for rows, columns in (array.pixels, *array.other_pixels)
+    )
+    return min(shapes, key=lambda unit: Box(*map(round_up, operation.write.box, unit)).elements)
+
+
+def _loops(operation: Operation) -> Loops:
+    return Loops(1, 1, 1, operation.reads[0].box.channels, 1, kernel=operation.kernel)
+
+
+def _held_channels(operation: Operation, engines: Engines) -> int | None:
+    if operation.engine not in ("product", "sum"):
+        return None
+    array, step = engines.array, reduction_step(_loops(operation), engines.array)
+    deepest = max(
+        (one.channels for one in array.reduction_steps if (one.taps > 1) == (step.taps > 1)),
+        default=step.channels,
+    )
+    if engines.blocks.pads_inputs:
+        return deepest
+    return min(deepest, round_up(operation.reads[0].box.channels, array.input_channels or 1))
+
+
+def _room(unit: Box, by_channel: bool, blocks: Blocks) -> Room:
+    """While one block is worked on, the next is loaded into the other half of the buffers."""
+    share_bytes = 512 if blocks.double_buffers_windows or not by_channel else 1024
+    buffers_bytes = tuple((inputs * share_bytes, sums * share_bytes) for inputs, sums in blocks.buffers_kib)
+    return Room(unit, blocks.largest, buffers_bytes, blocks.kernel_side)
+
+
+def _mac_cycles(operation: Operation, unit: Box, units: Box, engines: Engines) -> float:
+    """Each piece of the kernel is padded by itself. With few pixels, the array waits for its weights."""
+    array, engine, side = engines.array, _window_engine(operation, engines), engines.blocks.kernel_side
+    step = reduction_step(_loops(operation), array)
+    channels = (
+        round_up(operation.reads[0].box.channels, step.channels)
+        if operation.engine in ("product", "sum")
+        else 1
+    )
+    decoded_weights = max(_DECODED_WEIGHTS, _held_channels(operation, engines) or 0)
+    decode_cycles = (
+        _DECODED_WEIGHTS * unit.channels / array.weights_per_cycle if array.weights_per_cycle else 0
+    )
+    pieces = [[(side, size // side), (size % side, 1)] for size in operation.kernel]
+    cycles = 0.0
+    for (rows, down), (columns, across) in product(*pieces):
+        if not (taps := rows * columns):
+            continue
+        if engine:
+            steps = ceil_div(max(taps, engine.min_taps), engine.taps)
+            busy = steps * engine.taps * engine.cycles_per_tap * units.pixels
+        else:
+            depth = channels * round_up(taps, step.taps)
+            steps, busy = (
+                ceil_div(depth, decoded_weights),
+                ceil_div(depth, array.input_channels or 1) * units.pixels,
+            )
+        waiting = 0 if operation.engine == "pooling" else steps * decode_cycles
+        cycles += max(busy, waiting) * units.channels * down * across
+    return cycles
+
+
+def _output_cycles(operation: Operation, engines: Engines) -> float:
+    """For each element. Chained functions take turns, and a table works beside them."""
+    rates = engines.elements_per_cycle
+    if operation.engine == "dma":
+        return 0
+    if operation.engine == "resize":
+        return 1 / ((rates.resize or rates.elementwise) * engines.cores)
+    plain_rate = engines.array.outputs_per_cycle or rates.elementwise
+    by_function: dict[Function, float | None] = {
+        "multiply": rates.multiply,
+        "divide": rates.divide,
+        "wide": rates.wide,
+        "widen": rates.widening_multiply or rates.multiply,
+        "plain": plain_rate,
+    }
+    functions = operation.functions if operation.engine == "elementwise" else ("plain", *operation.functions)
+    cycles = sum(1 / (by_function.get(function) or rates.elementwise) for function in functions)
+    return max(cycles, 1 / (rates.activation or rates.elementwise) if operation.table else 0) / engines.cores

@@ -1,0 +1,191 @@
+"""The time of one operation on an NPU that works in blocks.
+
+Its engines, its SRAM port and its off-chip port work side by side, and the slowest decides.
+"""
+
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple, TypeAlias
+
+from npusweep.compiler.plan.operations import Operation
+from npusweep.compiler.timing.blocks.engines import engines_of
+from npusweep.compiler.timing.blocks.keys import Blocks, Port
+from npusweep.compiler.timing.blocks.traffic import traffic_of
+from npusweep.compiler.timing.cost import Bound, Cost
+from npusweep.devices.device import Device
+from npusweep.ir.precision import Precision
+
+# Commands for blocks are issued this far ahead, which hides that much of a wait for memory.
+_BLOCKS_AHEAD = 4
+# The output stage fetches biases and scales in pieces of this size, and waits for each.
+_SCALE_FETCH_BYTES = 256
+
+
+# Whether an operand is on chip, and whether it is blocked.
+Place: TypeAlias = tuple[bool, bool]
+
+
+class Weights(NamedTuple):
+    """What one run reads."""
+
+    coded_bytes: float = 0
+    # The part that is in SRAM when the run starts.
+    ready_bytes: float = 0
+
+
+class _Memory(NamedTuple):
+    """Rates are in bytes per cycle."""
+
+    burst_bytes: int
+    read_latency_cycles: float
+    write_latency_cycles: float
+    rate: float
+    activation_rate: float
+    weight_rate: float
+    scale_rate: float
+    write_rate: float
+
+
+class BlockNpu:
+    def __init__(self, device: Device, blocks: Blocks) -> None:
+        self._engines = engines_of(device, blocks)
+        self._speeds = {precision: rate * device.efficiency for precision, rate in device.rates.items()}
+        self._compression, self._parameter_bytes = (
+            device.activation_compression,
+            device.channel_parameter_bytes,
+        )
+        self._overhead_cycles = device.layer_overhead_cycles
+        self._weight_overlap, self._activation_overlap = device.weight_overlap, device.activation_overlap
+        dram_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)
+        weight_rate = device.weight_bytes_per_cycle
+        sram_rate = device.sram_bytes_per_cycle or inf
+        # By `on_chip`.
+        self._memories = (
+            _memory(blocks.off_chip, dram_rate, blocks),
+            _memory(blocks.sram, sram_rate, blocks),
+        )
+        self._weight_memory = _memory(blocks.off_chip, weight_rate, blocks)
+
+    def costs(
+        self,
+        operation: Operation,
+        places: Sequence[Place],
+        weights: Weights,
+        stripe_rows: int | None,
+        precision: Precision,
+    ) -> tuple[Cost, Cost]:
+        """One run with its weights fetched for each block, and one with them staged: copied to SRAM once.
+
+        `places` has the reads and then the write.
+        """
+        cut, moves, fetches, scale_channels, brick_blocks = traffic_of(operation, stripe_rows, self._engines)
+        blocks, speed = brick_blocks if places[-1][1] else cut.blocks, self._speeds[precision]
+        off_chip, sram = memories = self._memories
+        # By `on_chip`: the bytes moved, and the cycles of the whole port, of its reads and of its writes.
+        moved_bytes, port_cycles, read_cycles, write_cycles = [0.0, 0.0], [0.0, 0.0], [0.0, 0.0], [0.0, 0.0]
+        first_block_cycles = last_block_cycles = 0.0
+        shortest_wait = inf
+        size_bytes: float
+        for by_layout, (on_chip, blocked) in zip(moves, places, strict=True):
+            size_bytes, run_bytes, block_bytes, writes, hidden = by_layout[blocked]
+            burst_bytes, read_wait, write_wait, rate, read_rate, _, _, write_rate = memories[on_chip]
+            if not on_chip:
+                size_bytes /= self._compression
+            stretch = burst_bytes / run_bytes if burst_bytes > run_bytes else 1
+            moved_bytes[on_chip] += size_bytes
+            port_bytes = 0 if hidden else size_bytes * stretch
+            port_cycles[on_chip] += port_bytes / rate
+            wait = write_wait if writes else read_wait
+            block_cycles = wait + block_bytes * stretch / rate
+            if writes:
+                write_cycles[on_chip] += port_bytes / write_rate
+                last_block_cycles = block_cycles
+            else:
+                read_cycles[on_chip] += port_bytes / read_rate
+                first_block_cycles = max(first_block_cycles, block_cycles)
+            shortest_wait = min(shortest_wait, wait)
+        activation_cycles = max(*port_cycles, *read_cycles, *write_cycles)
+
+        source, overhead = self._weight_memory, self._overhead_cycles
+        coded_bytes, ready_bytes = weights
+        decoded_bytes, waiting_bytes = coded_bytes * fetches, max(0.0, coded_bytes - ready_bytes)
+        scale_bytes = scale_channels * self._parameter_bytes * fetches
+        mac_cycles, output_cycles = cut.mac_cycles, cut.output_cycles
+        engine_cycles = max(mac_cycles, output_cycles) * blocks / speed
+        overlap = self._weight_overlap if coded_bytes else self._activation_overlap
+        other_bounds: tuple[tuple[float, Bound], ...] = (
+            (engine_cycles, "compute"),
+            (activation_cycles, "activations"),
+            (overhead + (first_block_cycles + last_block_cycles if mac_cycles else 0), "overhead"),
+        )
+
+        costs = []
+        for staged in (False, True) if coded_bytes else (False,):
+            fetched_bytes = waiting_bytes if staged else waiting_bytes * fetches
+            fetch_cycles = (fetched_bytes + scale_bytes) / source.rate
+            weight_cycles = max(
+                fetched_bytes / (source.activation_rate if staged else source.weight_rate),
+                scale_bytes / source.scale_rate,
+                fetch_cycles,
+                decoded_bytes / sram.weight_rate if staged else 0,
+            )
+            staged_bytes = decoded_bytes + fetched_bytes if staged else 0
+            scale_latency = (sram if staged else off_chip).read_latency_cycles if scale_bytes else 0
+            scale_wait = scale_latency * cut.block.channels * self._parameter_bytes / _SCALE_FETCH_BYTES
+            macs, outputs = mac_cycles / speed, max(output_cycles / speed, scale_wait)
+            busy = max(
+                _pipeline_cycles(blocks, macs, outputs, first_block_cycles, last_block_cycles, shortest_wait),
+                port_cycles[True] + staged_bytes / sram.rate,
+                read_cycles[True],
+                write_cycles[True],
+            )
+            transfer = max(
+                port_cycles[False] + fetch_cycles, read_cycles[False], write_cycles[False], weight_cycles
+            )
+            cycles = max(busy, transfer) + (1 - overlap) * min(busy, transfer) + overhead
+            weight_bound: tuple[float, Bound] = max(weight_cycles, scale_wait * blocks), "weights"
+            _, bound = max(weight_bound, *other_bounds)
+            dram_bytes = moved_bytes[False] + fetched_bytes + scale_bytes
+            costs.append(Cost(cycles, engine_cycles, dram_bytes, moved_bytes[True] + staged_bytes, 0, bound))
+        return costs[0], costs[-1]
+
+    def within_bandwidths(self, total: Cost) -> Cost:
+        """What one operation hides behind another still passes a port, so together they may have to wait."""
+        off_chip, sram = self._memories
+        port_cycles = max(total.dram_bytes / off_chip.rate, total.sram_traffic_bytes / sram.rate)
+        if total.cycles >= port_cycles:
+            return total
+        return total._replace(cycles=port_cycles, bound="activations")
+
+
+def _memory(port: Port, rate: float, blocks: Blocks) -> _Memory:
+    def capped(latency_cycles: float, *in_flight_bytes: float | None) -> float:
+        return min([rate, *(size / latency_cycles for size in in_flight_bytes if size and latency_cycles)])
+
+    streams = blocks.streams
+    activations, weights, scales = (
+        capped(port.read_latency_cycles, port.read_bytes_in_flight, stream)
+        for stream in (streams.activations, streams.weights, streams.scales)
+    )
+    writes = capped(port.write_latency_cycles, port.write_bytes_in_flight)
+    return _Memory(
+        port.burst_bytes,
+        port.read_latency_cycles,
+        port.write_latency_cycles,
+        rate,
+        activations,
+        weights,
+        scales,
+        writes,
+    )
+
+
+def _pipeline_cycles(
+    blocks: float, macs: float, outputs: float, load: float, store: float, shared_wait: float
+) -> float:
+    """Blocks pass through loading, the MACs, the output stage and storing, each stage with the next block."""
+    if not macs:
+        return max(outputs, (max(load, store) + outputs) / _BLOCKS_AHEAD) * blocks
+    issue = ((max(load, store) - shared_wait if blocks > 1 else 0) + macs + outputs) / _BLOCKS_AHEAD
+    slower, faster = (macs, outputs) if macs > outputs else (outputs, macs)
+    return load + max(slower, issue) * blocks + max(faster, issue) + store

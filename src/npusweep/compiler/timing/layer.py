@@ -1,0 +1,38 @@
+"""One row of a timeline. Its fields are the columns of layers.csv, in this order."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from npusweep.compiler.plan.work import Unit
+from npusweep.compiler.timing.cost import Bound
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    """One executed layer, layout conversion, hand-over, fixed overhead or change of context.
+
+    Cycles are the NPU clock's. On a dataflow chip, a layer's time is its share of one frame's latency.
+    """
+
+    layer: str
+    op: str
+    unit: Unit
+    layout: str | None
+    macs: int
+    compute_cycles: int
+    cycles: int
+    latency_ms: float
+    dram_bytes: int
+    bound: Bound
+    role: Literal["operator", "conversion", "handover", "overhead", "context"] = "operator"
+    # On-chip memory in use while the layer runs.
+    sram_bytes: int = 0
+    energy_mj: float | None = None
+    # Names of the other nodes that run as part of this layer.
+    fused: tuple[str, ...] = ()
+    fallback_reason: str | None = None
+    # Conversions only; `layout` is where they convert to.
+    tensor: str | None = None
+    from_layout: str | None = None
+    tensor_bytes: int | None = None
+    forced_by: str | None = None

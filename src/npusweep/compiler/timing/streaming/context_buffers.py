@@ -1,0 +1,54 @@
+"""Give a dataflow chip's plan its buffers. All that a context has on chip is there for as long as it is."""
+
+from collections import Counter
+from dataclasses import replace
+
+from npusweep.compiler.memory.lifetimes import FOR_THE_HOST, Draft, drafts_of
+from npusweep.compiler.plan.contexts import Context
+from npusweep.compiler.plan.plan import Buffer, Plan
+
+_BETWEEN_CONTEXTS = "it passes from one context to another"
+
+
+def with_context_buffers(plan: Plan) -> Plan:
+    """A stage that runs in parts has one part's share of its memory at a time."""
+    drafts = drafts_of(plan.groups, plan.extents)
+    owners = {name: draft for draft in drafts for name in draft.tensors}
+    # By a buffer and the index of a context that reads or writes it, its room on chip there.
+    room_bytes: dict[Draft, Counter[int]] = {draft: Counter() for draft in drafts}
+    weights = []
+    for at, context in enumerate(plan.contexts):
+        life = context.first_group, context.last_group
+        for stage in context.stages:
+            group = plan.groups[stage.position]
+            for tensor, size_bytes in zip(group.inputs, stage.buffer_bytes, strict=True):
+                room_bytes[owners[tensor.name]][at] += size_bytes // context.parts
+            for tensor in group.outputs:
+                room_bytes[owners[tensor.name]][at] += 0
+            if size_bytes := stage.weight_bytes // context.parts:
+                name, bits = group.main.name, group.work.weight_bits
+                weights.append(Buffer((name,), size_bytes, bits, "sram", *life, True, False))
+
+    activations = []
+    for draft, rooms in room_bytes.items():
+        if draft.on_host or len(rooms) > 1:
+            draft.off_chip_reason = FOR_THE_HOST if draft.on_host else _BETWEEN_CONTEXTS
+            activations.append(draft.buffer(None))
+            activations += [
+                _on_chip((f"{draft.tensors[0]}/rows {count}",), draft.bits, plan.contexts[at], size_bytes)
+                for count, (at, size_bytes) in enumerate(rooms.items(), 1)
+                if size_bytes
+            ]
+        elif rooms:
+            [(at, size_bytes)] = rooms.items()
+            buffer = _on_chip(tuple(draft.tensors), draft.bits, plan.contexts[at], size_bytes)
+            # A view of it that nothing reads may come after the context's last stage.
+            activations.append(buffer._replace(last_group=max(buffer.last_group, draft.last_group)))
+        else:
+            activations.append(draft.buffer(None)._replace(bytes=0))
+    arena_bytes = max((context.memory_bytes // context.parts for context in plan.contexts), default=0)
+    return replace(plan, activations=tuple(activations), staging=tuple(weights), arena_bytes=arena_bytes)
+
+
+def _on_chip(tensors: tuple[str, ...], bits: int, context: Context, size_bytes: int) -> Buffer:
+    return Buffer(tensors, size_bytes, bits, "sram", context.first_group, context.last_group, True, False)

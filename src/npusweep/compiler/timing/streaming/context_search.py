@@ -1,0 +1,194 @@
+"""On a dataflow chip, keep the network in one context if it fits, and otherwise find the fastest cuts.
+
+A context is a run of stages in running order, so the best cuts are a shortest path over the places between
+stages. The controllers limit a context's length, which keeps the search linear in the size of the network.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from math import ceil, inf
+
+import numpy as np
+
+from npusweep.compiler.passes.base import reusable
+from npusweep.compiler.plan.contexts import Context, Stage
+from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.timing.streaming.context_buffers import with_context_buffers
+from npusweep.compiler.timing.streaming.keys import Pipeline
+from npusweep.compiler.timing.streaming.stage_graph import StageGraph, Stream, stage_graph
+from npusweep.compiler.timing.streaming.stage_times import Values, stage_cycles
+from npusweep.devices.device import Device
+
+# Sums of shares of a controller are not exact, and a context that is just full must fit.
+_ROUNDING = 1e-9
+
+
+@reusable
+def cut_into_contexts(plan: Plan, device: Device) -> Plan:
+    pipeline = device.pipeline
+    if pipeline is None:
+        return plan
+    graph = stage_graph(plan, device, pipeline)
+    stages = graph.stages
+    # Whether more SRAM would keep every activation on chip.
+    could_be_one = not any(graph.barriers) and not _lacks_controllers(stages, pipeline)
+    memory_bytes = sum(stage.memory_bytes for stage in stages)
+    if could_be_one and memory_bytes <= device.sram_bytes:
+        edges = [0, len(stages)] if stages else []
+    else:
+        edges = _fastest_edges(graph, plan, device, pipeline)
+    contexts = tuple(contexts_between(edges, graph, plan, device, pipeline))
+    plan = replace(plan, contexts=contexts, min_sram_bytes=memory_bytes if could_be_one else None)
+    return with_context_buffers(plan)
+
+
+def controllers_of(stages: Sequence[Stage], pipeline: Pipeline) -> float:
+    """With those that their memory takes."""
+    bytes_each = (pipeline.kib_per_controller or inf) * 1024
+    return sum(stage.controllers + stage.memory_bytes / bytes_each for stage in stages)
+
+
+def contexts_between(
+    edges: Sequence[int], graph: StageGraph, plan: Plan, device: Device, pipeline: Pipeline
+) -> Iterator[Context]:
+    """`edges` are the first stage of each context, and then the number of stages."""
+    spans = list(pairwise(edges))
+    read = [
+        {stream for streams in graph.reads[start:end] for stream in streams if stream.writer < start}
+        for start, end in spans
+    ]
+    written_bytes = [0] * len(graph.stages)
+    for stream in set().union(*read):
+        written_bytes[stream.writer] += stream.bytes
+    passes = _passes_across(graph.stages, plan)
+    for at, (start, end) in enumerate(spans):
+        stages = graph.stages[start:end]
+        is_last = at + 1 == len(spans)
+        yield Context(
+            tuple(stages),
+            controllers_of(stages, pipeline),
+            sum(stream.bytes for stream in read[at]),
+            sum(written_bytes[start:end]),
+            _parts(stages[0], device, pipeline),
+            max(passes[start], passes[end]),
+            None if is_last else _cut_reason(graph, start, edges[at + 2], plan, device, pipeline),
+        )
+
+
+def _lacks_controllers(stages: Sequence[Stage], pipeline: Pipeline) -> bool:
+    return controllers_of(stages, pipeline) > pipeline.controllers + _ROUNDING
+
+
+def _parts(stage: Stage, device: Device, pipeline: Pipeline) -> int:
+    """A stage that is too large for the chip is cut along its output channels."""
+    by_controllers = ceil(controllers_of([stage], pipeline) / (pipeline.controllers + _ROUNDING))
+    return max(1, by_controllers, -(-stage.memory_bytes // max(1, device.sram_bytes)))
+
+
+def _passes_across(stages: Sequence[Stage], plan: Plan) -> list[int]:
+    """For each place between stages, and both ends: how often a frame crosses it. That is 1 outside loops."""
+    repeats = [1, *(plan.groups[stage.position].main.repeats for stage in stages), 1]
+    return [max(1, min(pair)) for pair in pairwise(repeats)]
+
+
+def _cut_reason(
+    graph: StageGraph, start: int, end: int, plan: Plan, device: Device, pipeline: Pipeline
+) -> str:
+    """Why the stages of two neighbouring contexts are not in one."""
+    stages = graph.stages[start:end]
+    for stage, barrier in zip(stages, graph.barriers[start:end], strict=True):
+        if barrier and barrier.stage >= start:
+            name = plan.groups[stage.position].main.name
+            return f"'{name}' waits for '{barrier.host_group}', which is on the host"
+    if (memory_bytes := sum(stage.memory_bytes for stage in stages)) > device.sram_bytes:
+        return (
+            f"with the next it would take {memory_bytes / 1024:,.0f} KiB of a {device.sram_kib:,g} KiB SRAM"
+        )
+    if _lacks_controllers(stages, pipeline):
+        needed = controllers_of(stages, pipeline)
+        return f"with the next it would take {needed:,.1f} of {pipeline.controllers:,g} controllers"
+    return "two short pipelines pass a frame sooner than one long one"
+
+
+class _Traffic:
+    """As a context's end moves on: the bytes that it reads and writes off chip, for each possible start."""
+
+    def __init__(self, reads: Sequence[Sequence[Stream]]) -> None:
+        self._reads = reads
+        self._last_readers = {stream: at for at, streams in enumerate(reads) for stream in streams}
+        self._earlier_readers: dict[Stream, int] = {}
+        self._read_bytes = np.zeros(len(reads))
+        # By its writer, what a stage beyond the end has still to read.
+        self._awaited_bytes = np.zeros(len(reads))
+        for stream in self._last_readers:
+            self._awaited_bytes[stream.writer] += float(stream.bytes)
+
+    def extended(self, earliest: int, end: int) -> Values:
+        """Call it for each `end` in turn. The result is for the starts from `earliest` on."""
+        for stream in self._reads[end - 1]:
+            # A context that also holds its writer or an earlier reader has it already.
+            first = max(earliest, self._earlier_readers.get(stream, stream.writer) + 1)
+            self._read_bytes[first:end] += float(stream.bytes)
+            self._earlier_readers[stream] = end - 1
+            if self._last_readers[stream] == end - 1:
+                self._awaited_bytes[stream.writer] -= float(stream.bytes)
+        return np.stack((self._read_bytes[earliest:end], _from_each(self._awaited_bytes[earliest:end])))
+
+
+def _from_each(values: Values) -> Values:
+    """The sum from each entry to the last."""
+    return values[..., ::-1].cumsum(axis=-1)[..., ::-1]
+
+
+def _earliest_starts(graph: StageGraph, device: Device, pipeline: Pipeline) -> Iterator[int]:
+    """For each stage, the first stage of the longest context that could end with it."""
+    stages = graph.stages
+    needs = [controllers_of([stage], pipeline) for stage in stages]
+    start, memory_bytes, controllers = 0, 0, 0.0
+    for at, (stage, barrier) in enumerate(zip(stages, graph.barriers, strict=True)):
+        memory_bytes += stage.memory_bytes
+        controllers += needs[at]
+        while start < at and (
+            memory_bytes > device.sram_bytes
+            or controllers > pipeline.controllers + _ROUNDING
+            or (barrier and start <= barrier.stage)
+        ):
+            memory_bytes -= stages[start].memory_bytes
+            controllers -= needs[start]
+            start += 1
+        yield start
+
+
+def _fastest_edges(graph: StageGraph, plan: Plan, device: Device, pipeline: Pipeline) -> list[int]:
+    """Those with which one frame takes least time, as `timing/pipeline.py` counts it."""
+    stages = graph.stages
+    cycles = stage_cycles(stages, plan, device, pipeline)
+    fill_frames = np.array([stage.lag_frames for stage in stages]) * pipeline.fill_share
+    summed = np.stack((cycles.shared, cycles.weights + cycles.setup, fill_frames))
+    passes = np.array(_passes_across(stages, plan), float)
+    switch_cycles = device.cycles_in(pipeline.context_switch_us)
+    link_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)
+    traffic = _Traffic(graph.reads)
+    # For each end: the least time up to there, and where its last context then starts.
+    best_cycles, starts = np.zeros(len(stages) + 1), [0]
+    for end, earliest in enumerate(_earliest_starts(graph, device, pipeline), 1):
+        window = slice(earliest, end)
+        # A stage in several parts is alone in its window.
+        parts = float(_parts(stages[end - 1], device, pipeline))
+        shared, load, fill = _from_each(summed[:, window])
+        period = np.maximum(shared, np.maximum.accumulate(cycles.least[window][::-1])[::-1])
+        read_bytes, written_bytes = traffic.extended(earliest, end)
+        totals = (
+            best_cycles[window]
+            + (load + switch_cycles * parts) * np.maximum(passes[window], passes[end])
+            + period * (1 + fill)
+            + (read_bytes * parts + written_bytes) / link_rate
+        )
+        choice = int(totals.argmin())
+        best_cycles[end] = totals[choice]
+        starts.append(earliest + choice)
+    edges = [len(stages)]
+    while edges[-1]:
+        edges.append(starts[edges[-1]])
+    return edges[::-1]

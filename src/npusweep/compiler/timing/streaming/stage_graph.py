@@ -1,0 +1,178 @@
+"""What each of the NPU's groups takes of a dataflow chip, and which streams join them.
+
+A frame flows through the stages row by row. A stage keeps its weights, and only the rows that it still needs.
+"""
+
+from collections.abc import Sequence
+from math import ceil, prod
+from typing import NamedTuple
+
+from npusweep.compiler.plan.contexts import Stage, StageKind
+from npusweep.compiler.plan.plan import Group, Plan
+from npusweep.compiler.timing.mac_arrays.weight_coding import stored_weight_bytes
+from npusweep.compiler.timing.streaming.keys import Pipeline
+from npusweep.devices.device import Device
+from npusweep.ir.graph.compute_graph import Tensor
+from npusweep.ir.operators import kinds
+from npusweep.ir.operators.entry import Trait
+from npusweep.ir.operators.table import entry_of, plain_operator
+
+# A buffer is written while it is read, so it has two halves.
+_BUFFER_HALVES = 2
+# An addition that is fused into a product shares its controller, but has a second stream to look after.
+_FUSED_ADD_CONTROLLERS = 0.5
+# A stage without a controller of its own still takes a little of its neighbour's.
+_SHARED_CONTROLLERS = 0.1
+# The two products of an attention wait side by side, for the whole of the keys and of the values.
+_PRODUCT_LAG_FRAMES = 0.5
+
+
+class Stream(NamedTuple):
+    """A tensor that one stage writes and others read. Stages count from 0."""
+
+    name: str
+    writer: int
+    bytes: int
+
+
+class Barrier(NamedTuple):
+    """A group on the host, and the last stage that must have finished before it can run."""
+
+    stage: int
+    host_group: str
+
+
+class StageGraph(NamedTuple):
+    """Each list has an entry for each stage, in running order."""
+
+    stages: list[Stage]
+    reads: list[tuple[Stream, ...]]
+    barriers: list[Barrier | None]
+
+
+class _Origin(NamedTuple):
+    """Where a tensor's rows come from, and how many frames after the input's they come."""
+
+    streams: tuple[Stream, ...] = ()
+    lag_frames: float = 0
+    barrier: Barrier | None = None
+
+
+def stage_graph(plan: Plan, device: Device, pipeline: Pipeline) -> StageGraph:
+    found = StageGraph([], [], [])
+    origins: dict[str, _Origin] = {}
+    longest_lag_frames = 0.0
+    for position, group in enumerate(plan.groups):
+        sources = [origins[tensor.name] for tensor in group.inputs]
+        joined = _joined(sources)
+        if group.unit == "host":
+            writers = [stream.writer for stream in joined.streams]
+            writers += [joined.barrier.stage] if joined.barrier else []
+            joined = _Origin(
+                (), joined.lag_frames, Barrier(max(writers), group.main.name) if writers else None
+            )
+        if group.unit != "npu":
+            origins.update((tensor.name, joined) for tensor in group.outputs)
+            continue
+        kind = _kind_of(group, plan)
+        own_lag_frames, held_shares = _window(group, kind, plan)
+        lag_frames = joined.lag_frames + own_lag_frames
+        buffer_bytes = (
+            _buffer_bytes(_bytes(tensor, plan), held_share, joined.lag_frames - source.lag_frames)
+            for tensor, source, held_share in zip(group.inputs, sources, held_shares, strict=True)
+        )
+        # A slice or a look-up reads no more than it writes.
+        first_input = () if isinstance(group.main.kind, kinds.DataMovement) else group.inputs[:1]
+        sides = (first_input, group.outputs)
+        for tensor in group.outputs:
+            stream = Stream(tensor.name, len(found.stages), _bytes(tensor, plan) * group.main.repeats)
+            origins[tensor.name] = _Origin((stream,), lag_frames)
+        found.stages.append(
+            Stage(
+                position,
+                kind,
+                _controllers(group, kind, pipeline),
+                stored_weight_bytes(group.work, device),
+                tuple(buffer_bytes),
+                max(sum(_bytes(tensor, plan) for tensor in side) for side in sides),
+                max(sum(tensor.elements for tensor in side) for side in sides),
+                max(0.0, lag_frames - longest_lag_frames) if group.main.repeats else 0,
+            )
+        )
+        found.reads.append(joined.streams)
+        found.barriers.append(joined.barrier)
+        longest_lag_frames = max(longest_lag_frames, lag_frames)
+    return found
+
+
+def _joined(sources: Sequence[_Origin]) -> _Origin:
+    if len(sources) == 1:
+        return sources[0]
+    return _Origin(
+        tuple(dict.fromkeys(stream for source in sources for stream in source.streams)),
+        max((source.lag_frames for source in sources), default=0),
+        max((source.barrier for source in sources if source.barrier), default=None),
+    )
+
+
+def _bytes(tensor: Tensor, plan: Plan) -> int:
+    return plan.extents[tensor.name].bytes_in(None)
+
+
+def _buffer_bytes(tensor_bytes: int, held_share: float, early_frames: float) -> int:
+    """A branch that arrives early, as a skip connection does, queues until the others come."""
+    return _BUFFER_HALVES * ceil(tensor_bytes * min(1.0, held_share + early_frames))
+
+
+def _kind_of(group: Group, plan: Plan) -> StageKind:
+    kind, op = group.main.kind, plain_operator(group.main.op)
+    constants = [tensor.elements for tensor in plan.graph.inputs_of(group.main)[1:] if tensor.constant]
+    # Exporters also spell a slice as a Gather of one fixed index.
+    if op in ("Split", "Slice") or (op == "Gather" and constants == [1]):
+        return "split"
+    if op == "Concat":
+        return "passing"
+    if kind.category == "movement":
+        return "reordering"
+    is_pointwise = kind.category in ("activation", "elementwise") or Trait.SCALES in entry_of(op).traits
+    if is_pointwise and not group.work.poolings:
+        # A function of one stream is a setting of the output stage before it.
+        return "passing" if len(group.inputs) < 2 else "join"
+    return "normalization" if kind.category in ("softmax", "normalization") else "layer"
+
+
+def _controllers(group: Group, kind: StageKind, pipeline: Pipeline) -> float:
+    if kind == "normalization":
+        return pipeline.normalization_controllers
+    if kind in ("passing", "reordering"):
+        return _SHARED_CONTROLLERS
+    return 1 + (_FUSED_ADD_CONTROLLERS if group.work.products and group.work.elements else 0)
+
+
+def _window(group: Group, stage_kind: StageKind, plan: Plan) -> tuple[float, list[float]]:
+    """The share of a frame that it reads before it writes a row, and that of each input that it holds."""
+    kind, work = group.main.kind, group.work
+    held_shares = [0.0] * len(group.inputs)
+    if not group.inputs:
+        return 0, held_shares
+    source = group.inputs[0]
+    if isinstance(kind, kinds.Convolution | kinds.Pooling) and (work.products or work.poolings):
+        loops = (work.products or work.poolings)[0]
+        rows = loops.batch * loops.height
+        if rows == 1 and not work.products:
+            # Pooling over a whole frame keeps only its sums.
+            return 1, held_shares
+        held_shares[0] = (2 + loops.halo_rows) / rows
+        is_vector = prod(source.shape[2:]) == 1
+        return 0 if is_vector else min(1.0, (1 + loops.halo_rows / 2) / rows), held_shares
+    if isinstance(kind, kinds.MatMul) and not work.weights and len(group.inputs) > 1:
+        held_shares[1] = 1
+        return _PRODUCT_LAG_FRAMES, held_shares
+    if isinstance(kind, kinds.Reduction | kinds.Softmax | kinds.Normalization):
+        within_a_row = (plan.axes.axis(source), len(source.shape) - 1)
+        across_rows = any(source.shape[axis] > 1 for axis in kind.axes if axis not in within_a_row)
+        if across_rows and stage_kind != "passing":
+            # It can write nothing until it has seen every row.
+            held_shares[0] = 0 if isinstance(kind, kinds.Reduction) else 1
+            return 1, held_shares
+    return 0, held_shares

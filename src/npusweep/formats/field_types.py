@@ -1,0 +1,40 @@
+"""The types of value that sweep files and device files share, with their bounds."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+
+T = TypeVar("T")
+
+Count = Annotated[int, Field(ge=1, le=10**9)]
+Positive = Annotated[float, Field(ge=1e-9, le=1e12)]
+NonNegative = Annotated[float, Field(ge=0, le=1e12)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Efficiency = Annotated[float, Field(ge=1e-6, le=1)]
+
+
+def as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | Mapping) else value
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, float):  # 1.10 has become 1.1 by now
+        raise ValueError("should be text; put quotes around it.")
+    return str(value) if type(value) is int else value
+
+
+def _printable(text: str) -> str:
+    if re.search(r"[\x00-\x1f]", text):
+        raise ValueError(f"{text!r} holds a control character; around a backslash, use single quotes.")
+    return text
+
+
+Text = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1),
+    BeforeValidator(_as_text),
+    AfterValidator(_printable),
+]
+OneOrMore = Annotated[tuple[T, ...], Field(min_length=1), BeforeValidator(as_list)]

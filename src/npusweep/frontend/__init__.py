@@ -1,0 +1,1 @@
+"""Get from a model's file to a frozen, verified ONNX model."""

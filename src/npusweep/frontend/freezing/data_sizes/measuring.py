@@ -1,0 +1,198 @@
+"""Measure the sizes that depend on the data, by running the model on the user's samples in onnxruntime.
+
+A copy of the model gains one output: a vector with a slot for each open shape and each Loop. A body hands its
+part of the vector to its owner, and a loop keeps the largest value of each entry over its passes.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import onnx_ir as ir
+from numpy.typing import ArrayLike
+
+from npusweep.errors import ModelError
+from npusweep.frontend.freezing.data_sizes.file_names import counter_of
+from npusweep.frontend.freezing.verification.reference import runnable_original
+from npusweep.frontend.loading.samples import Feed
+from npusweep.frontend.loading.tensor_limits import MAX_RANK
+from npusweep.frontend.onnx_runtime import open_model
+from npusweep.ir.inference.node_names import operator_name
+from npusweep.ir.inference.shape_inference import Inference
+from npusweep.ir.operators.table import entry_of
+from npusweep.ir.shapes import dims
+from npusweep.ir.shapes.facts import Array, attribute
+from npusweep.ir.shapes.known_sizes import Sizes
+from npusweep.ir.shapes.sessions import CannotRunError
+
+# A slot starts with 1 once its node has run. An entry that nothing has written holds this.
+_UNSET = -1
+# The shapes of these follow from those of their inputs. Watching them would keep the largest tensors alive.
+_FOLLOWERS = {"activation", "convolution", "elementwise", "matmul", "normalization", "pooling", "softmax"}
+
+
+class _Slot(NamedTuple):
+    name: str
+    length: int
+    is_loop: bool = False
+
+
+class _Part(NamedTuple):
+    """A vector of doubles, which unlike integers have a Max in every opset, and what its entries mean."""
+
+    vector: ir.Value
+    slots: list[_Slot]
+
+
+def measure(model: ir.Model, feeds: Sequence[Feed]) -> list[Sizes]:
+    """For each sample. Raises `CannotRunError` if onnxruntime can't open the model.
+
+    What a sample doesn't reach, such as an arm of an If, has its largest size in the other samples.
+    """
+    watched = runnable_original(model, as_inference=True)
+    part = _Watcher(watched).part_of(watched.graph, [])
+    watched.graph.outputs.append(part.vector)
+    # Before IR 4, an initializer has to be an input too.
+    watched.ir_version = max(watched.ir_version, 4)
+    run = open_model(watched)
+    vectors = []
+    for number, feed in enumerate(feeds, 1):
+        try:
+            vectors.append(run(feed)[-1].astype(np.int64))
+        except CannotRunError as error:
+            raise ModelError(f"the model does not run on sample {number}: {error}") from None
+    most = _decoded(np.max(vectors, axis=0), part.slots)
+    own = [_decoded(vector, part.slots) for vector in vectors]
+    return [Sizes({**most.shapes, **one.shapes}, {**most.passes, **one.passes}) for one in own]
+
+
+def _decoded(vector: Array, slots: Sequence[_Slot]) -> Sizes:
+    shapes, passes = {}, {}
+    entries = iter(vector.tolist())
+    for slot in slots:
+        has_run, *numbers = (next(entries) for _ in range(slot.length + 1))
+        if has_run != _UNSET and slot.is_loop:
+            passes[slot.name] = numbers[0] + 1  # the counter's last value
+        elif has_run != _UNSET:
+            shapes[slot.name] = tuple(size for size in numbers if size != _UNSET)
+    return Sizes(shapes, passes)
+
+
+class _Watcher:
+    """Adds the nodes that make the vector, in place."""
+
+    def __init__(self, model: ir.Model) -> None:
+        inference = Inference(model, trust_declared=True)
+        self._facts, self._opset = inference.facts, inference.opset
+        self._main_graph = model.graph
+        self._added = 0
+
+    def part_of(self, graph: ir.Graph, first: list[_Part]) -> _Part:
+        parts = [*first, *(part for node in list(graph) for part in self._parts_of(node, graph))]
+        # The last entry is there so that the vector is never empty.
+        vectors = [*(part.vector for part in parts), self._constant([_UNSET])]
+        slots = [*(slot for part in parts for slot in part.slots), _Slot("", 0)]
+        return _Part(self._typed(self._add(graph, "Concat", vectors, axis=0), slots), slots)
+
+    def _parts_of(self, node: ir.Node, graph: ir.Graph) -> Iterator[_Part]:
+        op = operator_name(node)
+        for value in list(node.outputs) if entry_of(op).category not in _FOLLOWERS else ():
+            # The nodes that were added here have no facts.
+            fact = self._facts.get(value)
+            if value.name and fact and fact.container is None and not dims.is_static(fact.shape):
+                yield self._shape_part(graph, value, MAX_RANK if fact.shape is None else len(fact.shape))
+        if op == "If":
+            yield self._if_part(node)
+        elif op == "Loop":
+            yield from self._loop_parts(node, graph)
+        elif op == "Scan" and self._opset >= 9:
+            body, states = attribute(node, "body"), len(node.inputs) - attribute(node, "num_scan_inputs")
+            yield self._carried(node, self.part_of(body, []), states, body_offset=0)
+
+    def _shape_part(self, graph: ir.Graph, value: ir.Value, rank: int) -> _Part:
+        shape = self._add(graph, "Cast", [self._add(graph, "Shape", [value])], to=int(ir.DataType.DOUBLE))
+        padded = self._add(
+            graph, "Concat", [self._constant([1]), shape, self._constant([_UNSET] * rank)], axis=0
+        )
+        vector = self._add(graph, "Gather", [padded, self._constant(range(rank + 1), np.int64)])
+        return _Part(vector, [_Slot(value.name or "", rank)])
+
+    def _if_part(self, node: ir.Node) -> _Part:
+        arms = [attribute(node, name) for name in ("then_branch", "else_branch")]
+        parts = [self.part_of(arm, []) for arm in arms]
+        slots = [slot for part in parts for slot in part.slots]
+        for arm, own in zip(arms, parts, strict=True):
+            vectors = [part.vector if part is own else self._unset(part.slots) for part in parts]
+            arm.outputs.append(self._typed(self._add(arm, "Concat", vectors, axis=0), slots))
+        return _Part(self._new_output(node, len(node.outputs)), slots)
+
+    def _loop_parts(self, node: ir.Node, graph: ir.Graph) -> Iterator[_Part]:
+        """The Loop's own slot starts outside its body, because it may make no pass."""
+        body = attribute(node, "body")
+        counter = self._add(body, "Cast", [body.inputs[0]], to=int(ir.DataType.DOUBLE))
+        entry = self._add(body, "Reshape", [counter, self._constant([1], np.int64)])
+        part = self.part_of(body, [_Part(entry, [])])
+        node.resize_inputs(max(len(node.inputs), 2))
+        carried = self._carried(node, part, len(node.inputs) - 2, body_offset=2)
+        vector = self._add(graph, "Concat", [self._constant([1]), carried.vector], axis=0)
+        yield _Part(vector, [_Slot(counter_of(node), 1, is_loop=True), *part.slots])
+
+    def _carried(self, node: ir.Node, part: _Part, states: int, body_offset: int) -> _Part:
+        """Make the running maximum of the body's part the loop's last state."""
+        body, is_loop = attribute(node, "body"), bool(body_offset)
+        start = self._constant([_UNSET] * (_length(part.slots) + is_loop))
+        state = ir.Value(name=self._name(), type=start.type, shape=start.shape)
+        part.vector.shape = start.shape
+        most = self._add(body, "Max", [state, part.vector])
+        most.type, most.shape = start.type, start.shape
+        body.inputs.insert(states + body_offset, state)
+        body.outputs.insert(states + is_loop, most)
+        inputs = list(node.inputs)
+        inputs.insert(states + body_offset, start)
+        node.resize_inputs(len(inputs))
+        for index, value in enumerate(inputs):
+            node.replace_input_with(index, value)
+        return _Part(self._new_output(node, states), part.slots)
+
+    def _new_output(self, node: ir.Node, place: int) -> ir.Value:
+        """onnx-ir can only append an output, so the later ones each move up a place."""
+        node.resize_outputs(max(len(node.outputs), place) + 1)
+        outputs = node.outputs
+        for at in range(len(outputs) - 1, place, -1):
+            old, new = outputs[at - 1], outputs[at]
+            new.name, new.type, new.shape = old.name, old.type, old.shape
+            old.replace_all_uses_with(new, replace_graph_outputs=True)
+        added = outputs[place]
+        added.name, added.type, added.shape = self._name(), None, None
+        return added
+
+    def _name(self) -> str:
+        self._added += 1
+        return f"npusweep.size_{self._added}"
+
+    def _add(self, graph: ir.Graph, op: str, inputs: Sequence[ir.Value], **attributes: int) -> ir.Value:
+        result = ir.Value(name=self._name())
+        graph.append(ir.node(op, inputs, attributes, outputs=[result], name=result.name))
+        return result
+
+    def _constant(self, numbers: ArrayLike, dtype: type = np.float64) -> ir.Value:
+        tensor = ir.tensor(np.array(numbers, dtype))
+        value = ir.Value(
+            name=self._name(),
+            type=ir.TensorType(tensor.dtype),
+            shape=ir.Shape(tensor.shape.numpy()),
+            const_value=tensor,
+        )
+        self._main_graph.register_initializer(value)
+        return value
+
+    def _unset(self, slots: Sequence[_Slot]) -> ir.Value:
+        return self._constant([_UNSET] * _length(slots))
+
+    def _typed(self, vector: ir.Value, slots: Sequence[_Slot]) -> ir.Value:
+        vector.type, vector.shape = ir.TensorType(ir.DataType.DOUBLE), ir.Shape([_length(slots)])
+        return vector
+
+
+def _length(slots: Sequence[_Slot]) -> int:
+    return sum(slot.length + 1 for slot in slots)

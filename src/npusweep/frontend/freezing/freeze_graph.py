@@ -1,0 +1,176 @@
+"""Freeze a model.
+
+The built-in passes run to a fixed point, and the result is compared with the original. A pass that raises or
+changes the outputs is left out, and the rest start again. The device's rewrites and custom passes come last.
+"""
+
+import dataclasses
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+from npusweep.frontend.freezing.alternatives.target import Target
+from npusweep.frontend.freezing.final_passes import FinalPassRunner, custom_pass, device_pass, pass_report
+from npusweep.frontend.freezing.graph_queries import count_nodes, walk
+from npusweep.frontend.freezing.model_copy import unshare_shapes
+from npusweep.frontend.freezing.outcome import FrozenModel, PassReport, PassStatus, Refusal, Verification
+from npusweep.frontend.freezing.passes.base import Pass
+from npusweep.frontend.freezing.passes.order import PASSES, REMOVE_TRAINING
+from npusweep.frontend.freezing.plugins.discovery import find_optimizer
+from npusweep.frontend.freezing.rounds import Attempt, PassError, Tally, run_rounds
+from npusweep.frontend.freezing.settings import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization
+from npusweep.frontend.freezing.verification.verifier import Verifier
+from npusweep.frontend.loading.samples import sample_feeds
+from npusweep.ir.inference.node_names import node_label
+from npusweep.ir.model import Model, Samples
+
+_EVERY_SWITCH = GraphFreezingConfig()
+_EVERY_LEVEL = GraphOptimization()
+_TOO_LATE = (
+    "a device rewrite or custom pass added it or cleared its way, and they run last; freeze the result again"
+)
+_AGAINST_CONVERSION = "compared with npusweep's own conversion to ONNX, not with the TFLite file in LiteRT"
+
+
+class ChangedOutputsError(ModelError):
+    """Freezing changed a model's outputs, and no pass meant to. `frozen` has the record of each pass."""
+
+    def __init__(self, frozen: FrozenModel) -> None:
+        source, reason = frozen.model.path or frozen.model.name, frozen.verification.reason
+        super().__init__(f"{source}: the frozen model differs from the original: {reason}")
+        self.frozen = frozen
+
+
+def freeze_graph(
+    model: Model,
+    config: GraphFreezingConfig = _EVERY_SWITCH,
+    optimization: GraphOptimization = _EVERY_LEVEL,
+    *,
+    custom_optimizers: Sequence[CustomGraphOptimizer] = (),
+    verify: bool = True,
+    samples: Samples | None = None,
+    target: Target | None = None,
+) -> FrozenModel:
+    """Do the work of `npusweep.freeze`. `target` stands for the device that `config` names, if any."""
+    samples = model.samples if samples is None else samples
+    final = [custom_pass(find_optimizer(wanted)) for wanted in custom_optimizers]
+    feeds = sample_feeds(samples, model.onnx) if verify and samples is not None else []
+    verifier = Verifier(model.onnx, feeds) if verify else None
+
+    allowed = [step for step in PASSES if step.is_allowed(config, optimization)]
+    rolled_back: dict[Pass, str] = {}
+    attempt = _attempt(model.onnx, allowed, rolled_back)
+    verification = Verification("skipped", "verification was turned off")
+    if verifier is not None:
+        verification = _check(verifier, attempt)
+        if verification.verdict == "different":
+            attempt, verification = _without_guilty_passes(model.onnx, allowed, verifier, rolled_back)
+    reports = [_report(step, attempt, rolled_back) for step in PASSES]
+
+    if target is not None:
+        final.insert(0, device_pass(target, list(attempt.tallies)))
+    runner = FinalPassRunner(
+        attempt.model, verification, verifier, as_inference=REMOVE_TRAINING in attempt.tallies
+    )
+    reports += [runner.run(step, optimization.stage) for step in final]
+    if runner.model is not attempt.model:
+        reports = _with_current_refusals(reports, runner.model, list(attempt.tallies))
+    unshare_shapes(runner.model)
+    verification = runner.verification()
+    if model.is_converted and verify:
+        reason = "; ".join(filter(None, (verification.reason, _AGAINST_CONVERSION)))
+        verification = dataclasses.replace(verification, reason=reason)
+    # Such a pass may have cut off, or repaired, the part that can't run.
+    is_changed_on_purpose = any(
+        step.changes_results and report.status == "applied"
+        for step, report in zip(final, reports[len(PASSES) :], strict=True)
+    )
+    frozen = FrozenModel(
+        model=dataclasses.replace(model, onnx=runner.model, samples=samples),
+        nodes_before=count_nodes(model.onnx.graph),
+        nodes_after=count_nodes(runner.model.graph),
+        passes=tuple(reports),
+        verification=verification,
+        stage=optimization.stage,
+        source=model,
+        may_hide_misfits=attempt.had_misfits and not is_changed_on_purpose,
+    )
+    if model.converted_sizes is not None:
+        again = partial(
+            freeze_graph,
+            config=config,
+            optimization=optimization,
+            custom_optimizers=custom_optimizers,
+            verify=False,
+            target=target,
+        )
+        frozen = dataclasses.replace(frozen, freeze_again=again)
+    if verification.verdict == "different" and not verification.intended:
+        raise ChangedOutputsError(frozen)
+    return frozen
+
+
+def _attempt(original: ir.Model, passes: Sequence[Pass], rolled_back: dict[Pass, str]) -> Attempt:
+    """Start again from the original whenever a pass fails. Unlike snapshots, that is free until one does."""
+    while True:
+        try:
+            return run_rounds(original, [step for step in passes if step not in rolled_back])
+        except PassError as error:
+            rolled_back[error.culprit] = str(error)
+
+
+def _check(verifier: Verifier, attempt: Attempt) -> Verification:
+    return verifier.check(attempt.model, as_inference=REMOVE_TRAINING in attempt.tallies)
+
+
+def _without_guilty_passes(
+    original: ir.Model, passes: Sequence[Pass], verifier: Verifier, rolled_back: dict[Pass, str]
+) -> tuple[Attempt, Verification]:
+    """Admit the passes one at a time, rolling back each with which the outputs differ."""
+    best = None
+    for count, step in enumerate(passes, 1):
+        attempt = _attempt(original, passes[:count], rolled_back)
+        verification = _check(verifier, attempt)
+        if verification.verdict == "different":
+            rolled_back[step] = verification.reason or "changed the outputs"
+        else:
+            best = attempt, verification
+    if best is None:
+        attempt = _attempt(original, [], rolled_back)
+        best = attempt, _check(verifier, attempt)
+    return best
+
+
+def _report(step: Pass, attempt: Attempt, rolled_back: dict[Pass, str]) -> PassReport:
+    if step in attempt.tallies:
+        return pass_report(step.name, attempt.tallies[step])
+    status: PassStatus = "rolled_back" if step in rolled_back else "disabled"
+    return pass_report(step.name, Tally(), status, rolled_back.get(step))
+
+
+def _with_current_refusals(
+    reports: Sequence[PassReport], model: ir.Model, passes: Sequence[Pass]
+) -> list[PassReport]:
+    """The reports, with the refusals that hold for `model` now that a final pass has changed it.
+
+    The built-in passes that have something to explain are asked again, on a copy that is then thrown away.
+    """
+    present = dict.fromkeys((node_label(node), node.op_type) for node in walk(model.graph) if not node.domain)
+    operators = {operator for _, operator in present}
+    refusing = {report.name for report in reports[: len(PASSES)] if report.refusals}
+    asked = [step for step in passes if step.name in refusing or step.answers_for in operators]
+    refusals = [report.refusals for report in reports]
+    with suppress(PassError):
+        for step, tally in run_rounds(model, asked).tallies.items() if asked else ():
+            explained = {(refusal.node, refusal.operator) for refusal in tally.refusals}
+            rest = [key for key in present if key[1] == step.answers_for and key not in explained]
+            refusals[PASSES.index(step)] = (*tally.refusals, *(Refusal(*key, _TOO_LATE) for key in rest))
+    return [
+        dataclasses.replace(
+            report, refusals=tuple(one for one in found if (one.node, one.operator) in present)
+        )
+        for report, found in zip(reports, refusals, strict=True)
+    ]

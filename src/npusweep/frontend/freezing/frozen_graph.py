@@ -1,0 +1,66 @@
+"""Lower a frozen model to the `ComputeGraph` that is simulated.
+
+Its level adds what standard ONNX can't hold. From `extended`, spelled-out operators become single ones
+whatever the opset. At `all`, the graph also carries every device rewrite, for devices to choose from.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from npusweep.frontend.freezing.alternatives.offers import lower_with_alternatives
+from npusweep.frontend.freezing.data_sizes.settling import lower_at_known_sizes
+from npusweep.frontend.freezing.editor import Editor
+from npusweep.frontend.freezing.model_copy import copy_model
+from npusweep.frontend.freezing.outcome import FrozenModel
+from npusweep.frontend.freezing.passes.order import FUSE_PATTERNS, recognise_patterns
+from npusweep.frontend.freezing.settings import Level
+from npusweep.garbage_collection import collector_paused
+from npusweep.ir.graph.compute_graph import ComputeGraph
+from npusweep.ir.lowering import from_onnx
+from npusweep.ir.model import Model, Samples
+
+
+@collector_paused()
+def lower(
+    model: Model | FrozenModel,
+    *,
+    sizes: Mapping[str, Sequence[int]] | None = None,
+    samples: Samples | None = None,
+) -> ComputeGraph:
+    """Every operator of a loaded or frozen model, with its kind and shapes.
+
+    A size that depends on the data comes from `sizes`, by the names in the model's file; or else from a run
+    on `samples`, which default to those that the model was loaded or frozen with; or else from its bound.
+    Raises `ModelError` if it has none of these, or if a node can't run at its inputs' sizes.
+    A model frozen at level `all` also carries the rewrites from which each device picks those that help.
+    """
+    own = model if isinstance(model, Model) else model.model
+    own = own if samples is None else replace(own, samples=samples)
+    if (sized := own.at_sizes(sizes or {})) is not own:
+        again = None if isinstance(model, Model) else model.freeze_again
+        return lower(sized if again is None else again(sized), sizes=sizes)
+    if sizes and own.converted_sizes:
+        sizes = {name: shape for name, shape in sizes.items() if name not in own.converted_sizes.pinned}
+    if isinstance(model, Model):
+        return lower_at_known_sizes(own, from_onnx.lower, sizes or {})
+    return lower_at_known_sizes(
+        own,
+        lambda sized: _at_its_level(sized, model),
+        sizes or {},
+        source=model.source and replace(model.source, samples=own.samples),
+        check_source=model.may_hide_misfits,
+    )
+
+
+def _at_its_level(model: Model, frozen: FrozenModel) -> ComputeGraph:
+    if frozen.stage < Level.EXTENDED:
+        return from_onnx.lower(model)
+    scratch = Editor(copy_model(model.onnx))
+    if any(
+        report.name == FUSE_PATTERNS.name and report.status in ("applied", "unchanged")
+        for report in frozen.passes
+    ):
+        recognise_patterns(scratch)
+    if frozen.stage is Level.ALL:
+        return lower_with_alternatives(model, scratch)
+    return from_onnx.lower(replace(model, onnx=scratch.model))

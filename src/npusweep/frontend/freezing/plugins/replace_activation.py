@@ -1,0 +1,146 @@
+"""`replace_activation`: what would the model cost with an activation that the device likes better?"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.frontend.freezing.canonical.form import fuse_spelled_operators
+from npusweep.frontend.freezing.editor import Editor
+from npusweep.frontend.freezing.graph_queries import operand, producer, walk
+from npusweep.frontend.freezing.model_copy import copy_model
+from npusweep.frontend.freezing.rules.chains import clip_bounds
+from npusweep.frontend.freezing.rules.expressions import both_ways, scalar
+from npusweep.frontend.freezing.settings import changes_results
+from npusweep.frontend.loading.node_definitions import schema_of
+from npusweep.ir.shapes.facts import attribute
+
+Replacement = Literal[
+    "Celu", "Elu", "Gelu", "HardSigmoid", "HardSwish", "Identity", "LeakyRelu", "Mish",
+    "Relu", "Relu6", "Selu", "Sigmoid", "SiLU", "Softplus", "Softsign", "Swish", "Tanh",
+]  # fmt: skip
+Replaceable = Literal[Replacement, "Clip", "PRelu", "QuickGelu"]
+
+_SYNONYMS = {"SiLU": "Swish"}
+# Those of the form x × gate(x), for an opset that lacks the operator.
+_GATES = {"Swish": ("Sigmoid", {}), "HardSwish": ("HardSigmoid", {"alpha": 1 / 6, "beta": 0.5})}
+# How a model may spell the gate, in running order. QuickGelu's Mul is by a number.
+_GATE_STEPS = {"Swish": ("Sigmoid",), "Mish": ("Softplus", "Tanh"), "QuickGelu": ("Mul", "Sigmoid")}
+# onnxruntime's optimiser writes these in its own domain.
+_RUNTIME_NAMES = {"FastGelu": "Gelu", "Gelu": "Gelu", "QuickGelu": "QuickGelu"}
+# Where the operands of onnxruntime's QLinearMul start. Each has its scale and zero point after it.
+_QLINEAR_OPERANDS = (0, 3)
+_CLIP_TAKES_INPUTS_FROM_OPSET = 11
+
+
+@changes_results
+def replace_activation(model: ir.Model, *, from_: Replaceable, to: Replacement) -> None:
+    """Replace every `from_`, also where it is spelled out in several nodes, with a default `to`."""
+    editor = Editor(model)
+    values = {
+        value.name: value for node in walk(model.graph) for value in (*node.inputs, *node.outputs) if value
+    }
+    for _, source, result in list(_places(model, [_SYNONYMS.get(from_, from_)])):
+        if result not in values or (node := values[result].producer()) is None:
+            continue
+        if node.op_type == "QLinearMul":
+            _rewrite_quantised(editor, node, values[source], _SYNONYMS.get(to, to))
+        else:
+            _rewrite(editor, node, values[source], _SYNONYMS.get(to, to))
+
+
+def activations_in(model: ir.Model, among: Sequence[str]) -> Counter[str]:
+    """How often `replace_activation` would find each."""
+    # Every spelling of an activation has a product in it.
+    if not any(node.op_type in (*among, *_RUNTIME_NAMES, "Mul", "QLinearMul") for node in walk(model.graph)):
+        return Counter()
+    return Counter(name for name, *_ in _places(model, among))
+
+
+def _places(model: ir.Model, activations: Sequence[str]) -> Iterator[tuple[str, str | None, str | None]]:
+    """Each occurrence's activation, and the names of the tensors before and after it."""
+    scratch = Editor(copy_model(model))
+    fuse_spelled_operators(scratch)
+    for node in walk(scratch.model.graph):
+        for activation in activations:
+            if (source := _source(scratch, node, activation)) is not None:
+                yield activation, source.name, node.outputs[0].name
+
+
+def _source(editor: Editor, node: ir.Node, activation: str) -> ir.Value | None:
+    if (activation, node.domain, node.op_type) == ("Swish", "com.microsoft", "QLinearMul"):
+        first, second = (operand(node, at) for at in _QLINEAR_OPERANDS)
+        for source, gate in ((first, second), (second, first)):
+            if (step := gate.producer()) and step.op_type == "QLinearSigmoid" and step.inputs[0] is source:
+                return source
+    if node.domain == "com.microsoft" and len(node.inputs) == 1:
+        is_silu = node.op_type == "QuickGelu" and attribute(node, "alpha") == 1
+        return (
+            operand(node)
+            if activation == ("Swish" if is_silu else _RUNTIME_NAMES.get(node.op_type))
+            else None
+        )
+    if node.domain != "":
+        return None
+    if node.op_type == activation:
+        return operand(node)
+    if (activation, node.op_type) == ("Relu6", "Clip") and clip_bounds(editor, node) == (0, 6):
+        return operand(node)
+    return (
+        _gated_source(editor, node, activation)
+        if node.op_type == "Mul" and activation in _GATE_STEPS
+        else None
+    )
+
+
+def _gated_source(editor: Editor, node: ir.Node, activation: str) -> ir.Value | None:
+    for source, gate in both_ways(node):
+        before: ir.Value | None = gate
+        for op_type in reversed(_GATE_STEPS[activation]):
+            step = producer(_unquantised(before), op_type)
+            if op_type == "Mul":
+                scaled = (
+                    one for one, other in both_ways(step) if scalar(editor, _unquantised(other)) is not None
+                )
+                before = next(scaled, None)
+            else:
+                before = None if step is None else step.inputs[0]
+        if _unquantised(before) is _unquantised(source):
+            return source
+    return None
+
+
+def _unquantised(value: ir.Value | None) -> ir.Value | None:
+    """A quantised model rounds between any two steps."""
+    while (step := producer(value, "DequantizeLinear", "QuantizeLinear")) is not None:
+        value = step.inputs[0]
+    return value
+
+
+def _rewrite_quantised(editor: Editor, node: ir.Node, source: ir.Value, activation: str) -> None:
+    """Between a DequantizeLinear and a QuantizeLinear that have the QLinearMul's scales."""
+    at = next(at for at in _QLINEAR_OPERANDS if node.inputs[at] is source)
+    real = editor.add(node, "DequantizeLinear", node.inputs[at : at + 3])
+    result = editor.add(node, "Identity", [real])
+    node.domain = ""
+    editor.rewrite(node, "QuantizeLinear", [result, *node.inputs[6:]])
+    if (step := result.producer()) is not None:
+        _rewrite(editor, step, real, activation)
+
+
+def _rewrite(editor: Editor, node: ir.Node, source: ir.Value, activation: str) -> None:
+    node.domain = ""
+    if schema_of(activation, "", editor.opset) is not None:
+        editor.rewrite(node, activation, [source])
+    elif activation in _GATES:
+        gate, attributes = _GATES[activation]
+        editor.rewrite(node, "Mul", [source, editor.add(node, gate, [source], attributes)])
+    elif activation != "Relu6":
+        raise ValueError(f"the model's opset, {editor.opset}, has no {activation}")
+    elif editor.opset < _CLIP_TAKES_INPUTS_FROM_OPSET:
+        editor.rewrite(node, "Clip", [source], {"min": 0.0, "max": 6.0})
+    else:
+        dtype = (editor.fact(source).dtype or ir.DataType.FLOAT).numpy()
+        editor.rewrite(node, "Clip", [source, *(editor.constant(np.array(end, dtype)) for end in (0, 6))])

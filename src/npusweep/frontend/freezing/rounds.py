@@ -1,0 +1,113 @@
+"""Run passes over a copy of a model, round after round, until none of them changes anything."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import onnx_ir as ir
+
+from npusweep.frontend.freezing.editor import Editor
+from npusweep.frontend.freezing.model_copy import copy_model
+from npusweep.frontend.freezing.model_writer import remember_weight_files
+from npusweep.frontend.freezing.outcome import Refusal
+from npusweep.frontend.freezing.passes.base import Pass
+from npusweep.garbage_collection import collector_paused
+from npusweep.ir.inference.node_names import node_label
+
+# Real models settle in a handful; the limit only stops two rules that undo each other.
+_MAX_ROUNDS = 100
+
+
+@dataclass
+class Tally:
+    """What a pass has done so far."""
+
+    edits: int = 0
+    nodes_removed: int = 0
+    constants_folded: int = 0
+    bytes_saved: int = 0
+    time_ms: float = 0.0
+    # Of its latest run only. The last one changes nothing and sees the final graph, so its refusals all hold.
+    refusals: tuple[Refusal, ...] = ()
+
+    def add(self, other: "Tally") -> None:
+        """Count the work of `other` as this pass's too. Its refusals are not taken over."""
+        self.edits += other.edits
+        self.nodes_removed += other.nodes_removed
+        self.constants_folded += other.constants_folded
+        self.bytes_saved += other.bytes_saved
+        self.time_ms += other.time_ms
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A model on which these passes have reached a fixed point. It is not verified yet."""
+
+    model: ir.Model
+    tallies: Mapping[Pass, Tally]
+    # Whether the inputs of any node of the original did not fit it.
+    had_misfits: bool
+
+
+class PassError(Exception):
+    """A pass raised or never settled. The caller starts again without it."""
+
+    def __init__(self, culprit: Pass, reason: str) -> None:
+        super().__init__(reason)
+        self.culprit = culprit
+
+
+@collector_paused()
+def run_rounds(original: ir.Model, passes: Sequence[Pass]) -> Attempt:
+    model = copy_model(original)
+    remember_weight_files(model)
+    if passes:
+        _make_weights_constant(model)
+    editor = Editor(model)
+    had_misfits = bool(editor.inference.misfits)
+    tallies = {step: Tally() for step in passes}
+    # The count of edits when each pass last started. If it is still that, the pass has nothing to do.
+    seen: dict[Pass, int] = {}
+    for _ in range(_MAX_ROUNDS):
+        busy = []
+        for step in passes:
+            if seen.get(step) != editor.edits:
+                seen[step] = editor.edits
+                _run(step, editor, tallies[step])
+                busy += [step] * (editor.edits != seen[step])
+        if not busy:
+            editor.inference.annotate()
+            return Attempt(model, tallies, had_misfits)
+        if editor.refresh():
+            seen.clear()
+    raise PassError(busy[-1], f"still changed the graph after {_MAX_ROUNDS} rounds")
+
+
+def _make_weights_constant(model: ir.Model) -> None:
+    """Take weights off the list of inputs, which IR 3 demanded and some exporters kept doing."""
+    inputs = [value for value in model.graph.inputs if not value.is_initializer()]
+    model.graph.inputs.clear()
+    model.graph.inputs.extend(inputs)
+    model.ir_version = max(model.ir_version, 4)
+
+
+def _run(step: Pass, editor: Editor, tally: Tally) -> None:
+    edits, started = editor.edits, time.perf_counter()
+    editor.nodes_removed = editor.constants_folded = editor.bytes_saved = 0
+    try:
+        with editor.running_pass():
+            step.run(editor)
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise PassError(step, f"raised {type(error).__name__}: {error}") from error
+    tally.time_ms += (time.perf_counter() - started) * 1e3
+    tally.edits += editor.edits - edits
+    tally.nodes_removed += editor.nodes_removed
+    tally.constants_folded += editor.constants_folded
+    tally.bytes_saved += editor.bytes_saved
+    # A run that made edits is followed by another, which will have the last word.
+    if editor.edits == edits:
+        tally.refusals = tuple(
+            Refusal(node_label(node), node.op_type, reason) for node, reason in editor.refusals.items()
+        )

@@ -1,0 +1,109 @@
+"""Turn a file into an ONNX model, or say why it isn't one."""
+
+import logging
+import re
+from pathlib import Path
+
+import onnx
+import onnx_ir as ir
+from google.protobuf.message import DecodeError
+
+from npusweep.errors import ModelError
+from npusweep.frontend.loading.files import read_bytes
+from npusweep.frontend.loading.graph_limits import check_graph_size, too_deep
+from npusweep.frontend.loading.model_sources import TFLITE_SUFFIX
+from npusweep.frontend.loading.proto_copy import copy_apart
+
+MIN_IR_VERSION = 3
+MIN_OPSET = 7
+
+# What people pass by mistake, by how the file starts.
+_OTHER_FORMATS = {
+    rb"version https://git-lfs": "a Git LFS pointer, not the model itself; fetch it with `git lfs pull`",
+    rb"PK\x03\x04": "not an ONNX model but a zip archive, such as a PyTorch checkpoint; export it to ONNX",
+    rb"....ORTM": "not an ONNX model but one in onnxruntime's own format; use the .onnx that it came from",
+    rb"\x89HDF": "not an ONNX model but an HDF5 file, such as a Keras model; export it to ONNX",
+    rb"\x1f\x8b": "not an ONNX model but a gzip archive; unpack it",
+    rb"(?i)\s*<(!doctype|html)": "not an ONNX model but a web page; download the raw file",
+}
+_IR_VERSION_TAG = b"\x08"  # a model's first field
+
+# onnx-ir warns on stderr of the faults that we go on to report as errors.
+logging.getLogger("onnx_ir.serde").addHandler(logging.NullHandler())
+
+
+def read_proto(path: Path) -> onnx.ModelProto:
+    """Parse a file, leaving its external weights unread."""
+    return parse_proto(read_bytes(path), path)
+
+
+def parse_proto(content: bytes, path: Path) -> onnx.ModelProto:
+    """The content decides what a file is. Its name only says what the user took it for."""
+    is_named_tflite = path.suffix.lower() == TFLITE_SUFFIX
+    for start, cause in _OTHER_FORMATS.items():
+        if re.match(start, content, re.DOTALL):
+            worded = cause.replace("an ONNX", "a TFLite").replace("to ONNX", "to TFLite")
+            raise ModelError(f"the file is {worded if is_named_tflite else cause}.")
+    try:
+        proto = onnx.ModelProto.FromString(content)
+    except DecodeError as failure:
+        if content.startswith(_IR_VERSION_TAG) and "MaxDepth" in str(failure):
+            raise too_deep("the graph") from None
+        proto = onnx.ModelProto()
+    if proto.HasField("graph") and proto.opset_import:
+        return proto
+    if proto.HasField("graph") and 0 < proto.ir_version < MIN_IR_VERSION:
+        return proto  # older than opsets; refused by its version
+    if is_named_tflite:
+        raise ModelError(
+            f"the file is not a TFLite model, or its start is damaged: its {len(content):,} bytes lack "
+            "the identifier TFL3."
+        )
+    if content.startswith(_IR_VERSION_TAG):
+        raise ModelError(
+            f"the file starts like an ONNX model but is truncated or damaged ({len(content):,} bytes); "
+            "copy or export it again."
+        )
+    raise ModelError("the file is not an ONNX model.")
+
+
+def deserialize(proto: onnx.ModelProto, *, copy: bool = False) -> ir.Model:
+    """The editable form of a model within the limits. Unless `copy`, it shares the proto's weights."""
+    check_graph_size(proto)
+    proto, weights = copy_apart(proto) if copy else (proto, {})
+    if proto.graph.sparse_initializer:
+        name = proto.graph.sparse_initializer[0].values.name
+        raise ModelError(f"the weight '{name}' is stored sparse, which is not supported; export it dense.")
+    try:
+        model = ir.serde.deserialize_model(proto)
+    except ir.serde.SerdeError as failure:
+        raise ModelError(f"the graph is invalid: {root_cause(failure)}") from None
+    for name, tensor in weights.items():
+        model.graph.initializers[name].const_value = tensor
+    return model
+
+
+def root_cause(failure: BaseException) -> str:
+    """The first message of a chain; onnx-ir wraps it once per level of the model."""
+    while failure.__cause__ is not None:
+        failure = failure.__cause__
+    return str(failure)
+
+
+def check_ir_version(model: ir.Model) -> None:
+    _check_version("IR version", model.ir_version, MIN_IR_VERSION, onnx.IR_VERSION)
+
+
+def check_opset(model: ir.Model) -> None:
+    if "" not in model.opset_imports:
+        if any(node.domain == "" for node in model.graph.all_nodes()):
+            raise ModelError("the model imports no opset of standard ONNX operators.")
+        # Classical models import only ai.onnx.ml. The other steps take a standard opset for granted.
+        model.opset_imports[""] = MIN_OPSET
+    _check_version("opset", model.opset_imports[""], MIN_OPSET, onnx.defs.onnx_opset_version())
+
+
+def _check_version(what: str, version: int, oldest: int, newest: int) -> None:
+    if not oldest <= version <= newest:
+        remedy = "export it again or use onnx.version_converter" if version < oldest else "upgrade onnx"
+        raise ModelError(f"{what} {version} is outside the supported {oldest} to {newest}; {remedy}.")

@@ -1,0 +1,89 @@
+"""The user's own inputs, checked against the model's names, types and shapes."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+from npusweep.formats.typed_names import suggestion
+from npusweep.frontend.loading.sample_files import read_samples
+from npusweep.ir.model import Samples
+from npusweep.ir.shapes.facts import Array
+
+# One array for each input of a model.
+Feed: TypeAlias = dict[str, Array]
+
+
+def sample_feeds(samples: Samples, model: ir.Model, *, may_have_others: bool = False) -> list[Feed]:
+    """One feed, or several where the arrays have one more axis, in front, than their inputs.
+
+    `may_have_others` allows arrays for further inputs, such as a TFLite model gains when it is converted.
+    """
+    if isinstance(samples, Mapping):
+        origin, arrays = "samples", {name: np.asarray(array) for name, array in samples.items()}
+    else:
+        origin, arrays = str(samples), read_samples(Path(samples))
+    inputs = {value.name or "": value for value in model.graph.inputs if not value.is_initializer()}
+    if len(inputs) == 1 and list(arrays) == ["arr_0"]:  # numpy's name for an array saved without one
+        arrays = dict(zip(inputs, arrays.values(), strict=True))
+    if may_have_others and inputs.keys() <= arrays.keys():
+        arrays = {name: arrays[name] for name in inputs}
+    try:
+        _check_names(arrays, inputs)
+        stacks = {name: _stack(_typed(arrays[name], value), value) for name, value in inputs.items()}
+        count = max(map(len, stacks.values()), default=0)
+        for name, stack in stacks.items():
+            if len(stack) not in (1, count) or not len(stack):
+                raise ModelError(
+                    f"'{name}' holds {len(stack)} samples; give each input 1 or as many as the rest."
+                )
+    except ModelError as error:
+        raise ModelError(f"{origin}: {error}") from None
+    return [
+        {name: np.asarray(stack[index % len(stack), ...], order="C") for name, stack in stacks.items()}
+        for index in range(count)
+    ]
+
+
+def _check_names(arrays: Mapping[str, Array], inputs: Mapping[str, ir.Value]) -> None:
+    known = f"The inputs are: {', '.join(inputs)}."
+    for name in arrays:
+        if name not in inputs:
+            raise ModelError(f"the model has no input called '{name}'.{suggestion(name, inputs)} {known}")
+    for name in inputs:
+        if name not in arrays:
+            raise ModelError(f"there is no array for the input '{name}'. {known}")
+
+
+def _typed(array: Array, value: ir.Value) -> Array:
+    """The array in the input's type. Floats may round, but integers must keep their values."""
+    if not isinstance(value.type, ir.TensorType):
+        raise ModelError(f"the input '{value.name}' is not a tensor, so it can't be given.")
+    dtype = value.type.dtype
+    if dtype == ir.DataType.STRING and array.dtype.kind == "U":
+        return array.astype(object)
+    if dtype != ir.DataType.STRING and array.dtype.kind in "biuf":
+        with np.errstate(invalid="ignore", over="ignore"):
+            typed = array.astype(dtype.numpy())
+        if dtype.is_floating_point() or np.array_equal(typed, array):
+            return typed
+    raise ModelError(f"'{value.name}' holds {array.dtype} values that its type, {dtype.name.lower()}, can't.")
+
+
+def _stack(array: Array, value: ir.Value) -> Array:
+    if value.shape is None:
+        return array[None]
+    stack = array if array.ndim == len(value.shape) + 1 else array[None]
+    if stack.ndim != len(value.shape) + 1 or any(
+        isinstance(dim, int) and 0 <= dim != size
+        for dim, size in zip(value.shape, stack.shape[1:], strict=True)
+    ):
+        wanted = ", ".join(str(dim) if isinstance(dim, int) else "?" for dim in value.shape)
+        raise ModelError(
+            f"'{value.name}' is {list(array.shape)}, but the input is [{wanted}]. "
+            "Several samples go along one more axis, in front."
+        )
+    return stack

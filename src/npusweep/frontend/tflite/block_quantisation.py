@@ -1,0 +1,78 @@
+"""Read quantisation whose scales are a tensor of their own: one scale for each block of the weight."""
+
+from collections.abc import Sequence
+from math import prod
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.frontend.tflite.contents import ABSENT, Array, Quantisation, Shape, Tensor
+from npusweep.frontend.tflite.flatbuffer import Table, damaged, integer_field, integers_field
+
+# The tables BlockwiseQuantization and MultiAxisQuantization are newer than the `tflite` package. Their last
+# field is the block's shape in the first, and the quantised axes in the second.
+BLOCKWISE, MULTI_AXIS = 2, 3
+_SCALES_FIELD, _ZERO_POINTS_FIELD, _BLOCK_SIZE_FIELD, _AXES_FIELD = range(4)
+
+
+class UnreadableError(Exception):
+    """The scales can't be matched with the tensor's elements. The message follows the tensor's name."""
+
+
+def block_quantisation(tensor: Tensor, kind: int, details: Table, tensors: Sequence[Tensor]) -> Quantisation:
+    """Raises `UnreadableError`, or `ModelError` for a damaged file."""
+    block = _block_shape(tensor.shape, kind, details)
+    grid = tuple(-(-size // extent) for size, extent in zip(tensor.shape, block, strict=True))
+    scales = _referred_tensor(tensor, integer_field(details, _SCALES_FIELD), tensors)
+    if scales.content is None or not scales.dtype.is_floating_point() or scales.content.size != prod(grid):
+        raise UnreadableError(f"has {prod(grid):,} blocks of {list(block)}, but not as many stored scales")
+    # A weight's scales take enough room to count, so those in fp16 stay so.
+    is_narrow = (
+        scales.dtype == ir.DataType.FLOAT16 and tensor.content is not None and tensor.dtype.bitwidth <= 16
+    )
+    scale = scales.content.reshape(grid).astype(np.float16 if is_narrow else np.float32, copy=False)
+    zero_point = _zero_points(tensor, grid, details, tensors)
+    # ONNX has blocks along one axis, so the scales are repeated along any other axis that has blocks.
+    axis = max(reversed(range(len(block))), key=block.__getitem__)
+    for other, (size, extent) in enumerate(zip(tensor.shape, block, strict=True)):
+        if other != axis and extent > 1:
+            scale, zero_point = (one.take(np.arange(size) // extent, other) for one in (scale, zero_point))
+    return Quantisation(scale, zero_point, axis, block[axis])
+
+
+def _block_shape(shape: Shape, kind: int, details: Table) -> Shape:
+    """How many elements share a scale, along each axis."""
+    block_size, listed = integer_field(details, _BLOCK_SIZE_FIELD), integers_field(details, _AXES_FIELD)
+    if kind == MULTI_AXIS:
+        if list(listed) != [axis for axis in range(len(shape)) if axis in listed]:
+            raise UnreadableError(f"is {list(shape)}, but is quantised along the axes {list(listed)}")
+        block = tuple(1 if axis in listed else size for axis, size in enumerate(shape))
+        block = (*block[:-1], block_size) if block_size else block
+    else:
+        block = listed or (*[1] * (len(shape) - 1), block_size)
+    if len(block) != len(shape) or min(block, default=0) < 1:
+        raise UnreadableError(f"is {list(shape)}, but is quantised in blocks of {list(block)}")
+    return tuple(min(extent, max(size, 1)) for size, extent in zip(shape, block, strict=True))
+
+
+def _zero_points(tensor: Tensor, grid: Shape, details: Table, tensors: Sequence[Tensor]) -> Array:
+    index = integer_field(details, _ZERO_POINTS_FIELD)
+    stored = None if index == ABSENT else _referred_tensor(tensor, index, tensors)
+    if stored and stored.content is not None and stored.dtype.is_integer() and stored is not tensor:
+        values = stored.content.astype(np.int64)
+        if values.size in (1, prod(grid)) and _holds(tensor.dtype, values):
+            return np.broadcast_to(values.reshape(grid if values.size > 1 else ()), grid)
+    # A writer that leaves the field out gives index 0, which is then some other tensor.
+    if index not in (ABSENT, 0):
+        raise UnreadableError("has zero points that don't suit its blocks or its type")
+    return np.broadcast_to(np.int8(0), grid)
+
+
+def _holds(dtype: ir.DataType, values: Array) -> bool:
+    return bool((values.astype(dtype.numpy()).astype(np.int64) == values).all())
+
+
+def _referred_tensor(tensor: Tensor, index: int, tensors: Sequence[Tensor]) -> Tensor:
+    if not 0 <= index < len(tensors):
+        raise damaged(f"the quantisation of '{tensor.name}' refers to tensor {index:,} of {len(tensors):,}")
+    return tensors[index]

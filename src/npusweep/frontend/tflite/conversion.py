@@ -1,0 +1,102 @@
+"""Convert a TFLite file's main subgraph to a standard ONNX model."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+from npusweep.frontend.tflite.calls import check_calls
+from npusweep.frontend.tflite.contents import Contents, Shape
+from npusweep.frontend.tflite.converters.table import CONVERTERS
+from npusweep.frontend.tflite.data_sizes import DataSize, GivenSizes
+from npusweep.frontend.tflite.foreign import declared, notes_on
+from npusweep.frontend.tflite.onnx_graph import Graph
+from npusweep.frontend.tflite.onnx_writer import onnx_model
+from npusweep.frontend.tflite.size_limits import Limits
+from npusweep.frontend.tflite.step import Conversion, Converter
+from npusweep.frontend.tflite.subgraphs import add_output, convert_subgraph
+
+# The first with 16-bit, 4-bit and blocked quantisation; with fp16 scales for float results; and with 2-bit.
+_OPSET = 21
+_OPSET_FOR_FP16_SCALES = 23
+_OPSET_FOR_INT2 = 25
+
+
+class Converted(NamedTuple):
+    model: ir.Model
+    # What had to be assumed.
+    notes: list[str]
+    has_kept_operators: bool
+    data_sizes: list[DataSize]
+    # Of each tensor that is pinned.
+    shapes: Mapping[str, Sequence[Shape]]
+
+
+def convert(
+    contents: Contents, input_shapes: Sequence[Shape], limits: Limits, sizes: GivenSizes
+) -> Converted:
+    """The model for inputs of these shapes. Raises `ModelError`."""
+    conversion = convert_graph(contents, input_shapes, limits, sizes, CONVERTERS)
+    return Converted(
+        onnx_model(conversion.main, contents.main.name or "main"),
+        [*_state_notes(conversion), *notes_on(conversion.kept)],
+        bool(conversion.kept),
+        [size for operator in conversion.kept for size in operator.sizes],
+        conversion.pinned_shapes,
+    )
+
+
+def convert_graph(
+    contents: Contents,
+    input_shapes: Sequence[Shape],
+    limits: Limits,
+    sizes: GivenSizes,
+    converters: Mapping[str, Converter],
+) -> Conversion:
+    check_calls(contents, limits)
+    subgraph = contents.main
+    graph = Graph(_opset_for(contents), limits)
+    conversion = Conversion(contents, converters, graph, sizes)
+    tensors = [subgraph.tensors[index] for index in subgraph.inputs]
+    inputs = [declared(graph, tensor, shape) for tensor, shape in zip(tensors, input_shapes, strict=True)]
+    for operand in inputs:
+        limits.check_shape(operand.shape, f"the input '{operand.value.name}'")
+        graph.inputs.append(operand.value)
+
+    outputs = convert_subgraph(conversion, contents.main_number, graph, inputs)
+    named = dict(zip(subgraph.outputs, outputs, strict=True))
+    try:
+        for index, operand in named.items():
+            add_output(graph, operand, subgraph.tensors[index].name)
+        for name in conversion.carried_variables:
+            add_output(graph, conversion.variables[name], f"{name}/next")
+    except ValueError as failure:
+        raise ModelError(f"an output of the TFLite model is invalid: {failure}.") from None
+    graph.outputs += graph.effects
+    return conversion
+
+
+def _opset_for(contents: Contents) -> int:
+    tensors = [tensor for subgraph in contents.subgraphs for tensor in subgraph.tensors]
+    if any(tensor.dtype == ir.DataType.INT2 for tensor in tensors):
+        return _OPSET_FOR_INT2
+    if any(tensor.quantisation and tensor.quantisation.scale.dtype == np.float16 for tensor in tensors):
+        return _OPSET_FOR_FP16_SCALES
+    return _OPSET
+
+
+def _state_notes(conversion: Conversion) -> list[str]:
+    notes = []
+    if any(tensor.is_variable for one in conversion.contents.subgraphs for tensor in one.tensors):
+        notes.append(
+            "Variable tensors (the state of LSTM, RNN and SVDF) start at zero, as in a new interpreter, "
+            "and are not kept from one inference to the next."
+        )
+    if conversion.carried_variables:
+        notes.append(
+            f"The model keeps state in {len(conversion.carried_variables)} resource variable(s). "
+            "Each is a further input, and its new value a further output, NAME/next."
+        )
+    return notes

@@ -1,0 +1,119 @@
+"""Operators that read or write at indices which are data."""
+
+from collections.abc import Sequence
+from math import prod
+
+import numpy as np
+import onnx_ir as ir
+
+from npusweep.frontend.tflite.converters.elementwise import where
+from npusweep.frontend.tflite.failures import InvalidError
+from npusweep.frontend.tflite.onnx_graph import Node, Value
+from npusweep.frontend.tflite.step import Converter, Step, axis_of
+
+_OPSET_FOR_TENSOR_SCATTER = 24
+
+
+def _indices(step: Step, at: int, *, as_int64: bool = False) -> Value:
+    value = step.operand(at).stored()
+    return value if value.dtype == ir.DataType.INT32 and not as_int64 else step.cast(value, ir.DataType.INT64)
+
+
+def _gather(step: Step) -> None:
+    source, positions = step.operand(), step.operand(1).shape
+    axis, batch_rank = axis_of(step.option("Axis"), source.rank), step.option("BatchDims")
+    if batch_rank < 0:
+        batch_rank += len(positions)
+    if not batch_rank:
+        step.write(step.add("Gather", source.real(), _indices(step, 1), axis=axis))
+        return
+    # Seen as [batch, outer, axis, inner], each batch has its own indices for all of outer and inner.
+    shape = source.shape
+    batch, outer, inner = prod(shape[:batch_rank]), prod(shape[batch_rank:axis]), prod(shape[axis + 1 :])
+    count = prod(positions[batch_rank:])
+    indices = step.add(
+        "Expand", step.reshape(_indices(step, 1), (batch, 1, count, 1)), [batch, outer, count, inner]
+    )
+    result = step.add(
+        "GatherElements", source.reshaped((batch, outer, shape[axis], inner)).real(), indices, axis=2
+    )
+    step.write(step.reshape(result, (*shape[:axis], *positions[batch_rank:], *shape[axis + 1 :])))
+
+
+def _embedding_lookup(step: Step) -> None:
+    table = step.operand(1) if step.output().quantisation else step.operand(1).beside_floats()
+    step.write(step.add("Gather", table.real(), _indices(step, 0), axis=0))
+
+
+def _gather_nd(step: Step) -> None:
+    step.write(step.add("GatherND", step.operand().real(), _indices(step, 1, as_int64=True)))
+
+
+def _scatter_nd(step: Step) -> None:
+    updates = step.operand(1).real()
+    zeros = step.add("Expand", np.zeros((), updates.dtype.numpy()), step.integers(2))
+    step.write(step.add("ScatterND", zeros, _indices(step, 0, as_int64=True), updates, reduction="add"))
+
+
+def _dynamic_update_slice(step: Step) -> None:
+    target, update = step.operand().real(), step.operand(1).real()
+    ranks = {len(target.shape), len(update.shape), prod(step.operand(2).shape)}
+    room = [whole - size for whole, size in zip(target.shape, update.shape, strict=False)]
+    if len(ranks) > 1 or min(room, default=0) < 0:
+        raise InvalidError(
+            f"an update of {list(update.shape)}, or its start, doesn't fit {list(target.shape)}"
+        )
+    partial = [axis for axis, spare in enumerate(room) if spare]
+    if not partial:
+        step.write(update)
+    elif len(partial) == 1 and partial != [0]:
+        step.write(_with_rows(step, target, update, partial[0], room))
+    else:
+        step.write(_with_blocks(step, target, update, partial[-1] + 1, room))
+
+
+def _starts(step: Step, axes: range, room: Sequence[int]) -> Value:
+    """Where the update starts along these axes. A start is moved so that the update fits."""
+    starts = step.add("Slice", _indices(step, 2, as_int64=True), [axes.start], [axes.stop])
+    return step.add("Min", step.add("Max", starts, 0), room[axes.start : axes.stop])
+
+
+def _with_rows(step: Step, target: Value, update: Value, axis: int, room: Sequence[int]) -> Value:
+    """TensorScatter is ONNX's update of a cache. It takes one start for each item of the batch."""
+    starts = _starts(step, range(axis, axis + 1), room)
+    if target.shape[0] != 1:
+        starts = step.add("Expand", starts, target.shape[:1])
+    main, result = step.scope.conversion.main, Value(step.name, target.dtype, target.shape)
+    main.opset = max(main.opset, _OPSET_FOR_TENSOR_SCATTER)
+    step.append(Node("TensorScatter", step.name, [target, update, starts], [result], {"axis": axis}))
+    return result
+
+
+def _with_blocks(step: Step, target: Value, update: Value, depth: int, room: Sequence[int]) -> Value:
+    """ScatterND copies whole blocks, so only the first `depth` axes need indices."""
+    step.graph.limits.count_expansion(8 * depth * prod(update.shape[:depth]), f"the indices of '{step.name}'")
+    grid = np.moveaxis(np.indices(update.shape[:depth], np.int64), 0, -1)
+    starts = _starts(step, range(depth), room)
+    indices = step.add("Add", starts, grid) if starts.content is None else starts.content + grid
+    return step.add("ScatterND", target, indices, update)
+
+
+def _one_hot(step: Step) -> None:
+    """Spelt as a comparison, because ONNX's OneHot wraps a negative index where TFLite gives no hit."""
+    indices, depth = _indices(step, 0), step.integers(1)[0]
+    shape = indices.shape
+    axis = axis_of(step.option("Axis"), len(shape) + 1)
+    classes = step.add("Range", np.zeros((), indices.dtype.numpy()), depth, 1)
+    classes = step.reshape(classes, (depth, *[1] * (len(shape) - axis)))
+    hits = step.add("Equal", step.reshape(indices, (*shape[:axis], 1, *shape[axis:])), classes)
+    step.write(where(step, hits, step.operand(2).real(), step.operand(3).real()))
+
+
+CONVERTERS: dict[str, Converter] = {
+    "DYNAMIC_UPDATE_SLICE": _dynamic_update_slice,
+    "EMBEDDING_LOOKUP": _embedding_lookup,
+    "GATHER": _gather,
+    "GATHER_ND": _gather_nd,
+    "ONE_HOT": _one_hot,
+    "SCATTER_ND": _scatter_nd,
+}

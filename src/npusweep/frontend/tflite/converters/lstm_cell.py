@@ -1,0 +1,237 @@
+"""One direction of an LSTM over a sequence: ONNX's LSTM where that can express the cell, and else a Scan."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from tflite import ActivationFunctionType as Activation
+
+from npusweep.frontend.tflite.axis_order import file_order
+from npusweep.frontend.tflite.contents import Quantisation
+from npusweep.frontend.tflite.failures import InvalidError, MalformedError
+from npusweep.frontend.tflite.onnx_graph import Node, Value, constant
+from npusweep.frontend.tflite.operand import Operand
+from npusweep.frontend.tflite.step import Step
+from npusweep.ir.lowering.tflite_markers import CLIPPED_LSTM
+
+# TFLite lists its gates as input, forget, cell, output. It has no peephole for the cell gate.
+_INPUT, _FORGET, _CELL, _OUTPUT = range(4)
+_ONNX_GATES = (_INPUT, _OUTPUT, _FORGET, _CELL)
+ONNX_ACTIVATIONS = {Activation.TANH: "Tanh", Activation.RELU: "Relu"}
+_NORMALISATION_EPSILON = 1e-8
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The dictionaries are by gate. The input gate is missing where it is one minus the forget gate."""
+
+    input_weights: dict[int, Operand]
+    recurrent_weights: dict[int, Operand]
+    peepholes: dict[int, Operand]
+    biases: dict[int, Operand]
+    norms: dict[int, Operand]
+    projection: Operand | None
+    projection_bias: Operand | None
+
+
+def read_cell(step: Step, first: int, norms_at: int | None = None) -> Cell:
+    """From the seventeen inputs that start at `first`."""
+    data = step.operand()
+
+    def by_gate(start: int, gates: Sequence[int] = range(4)) -> dict[int, Operand]:
+        return {gate: step.weights(at, data) for at, gate in enumerate(gates, start) if step.has(at)}
+
+    projection = by_gate(first + 15, range(2))
+    cell = Cell(
+        by_gate(first),
+        by_gate(first + 4),
+        by_gate(first + 8, (_INPUT, _FORGET, _OUTPUT)),
+        by_gate(first + 11),
+        {} if norms_at is None else by_gate(norms_at),
+        projection.get(0),
+        projection.get(1),
+    )
+    if (
+        not {_FORGET, _CELL, _OUTPUT}
+        <= set(cell.input_weights)
+        == set(cell.recurrent_weights)
+        <= set(cell.biases)
+    ):
+        raise MalformedError("it lacks the weights or the bias of a gate")
+    units, width = cell.recurrent_weights[_OUTPUT].shape
+    for parts, shape in (
+        (cell.input_weights, (units, data.shape[-1])),
+        (cell.recurrent_weights, (units, width)),
+    ):
+        if any(part.shape != shape for part in parts.values()):
+            raise InvalidError(f"its gates' weights are not all {list(shape)}")
+    return cell
+
+
+def run_cell(
+    step: Step, cell: Cell, sequence: Value, state: Sequence[Value | None], *, backward: bool = False
+) -> list[Value]:
+    """The output at each step, the last output and the last cell state.
+
+    `sequence` is [time, batch, features]. `state` is the first output and cell state, None for zeros.
+    """
+    clip, activation = step.option("CellClip"), step.option("FusedActivationFunction")
+    # From zero, a cell of tanh grows by less than one a step.
+    may_clip = clip > 0 and (
+        sequence.shape[0] > clip or activation != Activation.TANH or state[1] is not None
+    )
+    if (
+        len(cell.input_weights) < 4
+        or len(cell.peepholes) not in (0, 3)
+        or cell.norms
+        or cell.projection
+        or activation not in ONNX_ACTIVATIONS
+    ):
+        return _scan(step, cell, sequence, state, backward)
+    units = cell.recurrent_weights[_OUTPUT].shape[0]
+    biases = [cell.biases[gate] for gate in _ONNX_GATES]
+    # ONNX has a second bias, for the recurrent product.
+    biases += [replace(one, value=constant(np.zeros(units, one.value.dtype.numpy()))) for one in biases]
+    weights = [
+        stacked(step, [cell.input_weights[gate] for gate in _ONNX_GATES]),
+        stacked(step, [cell.recurrent_weights[gate] for gate in _ONNX_GATES]),
+        stacked(step, biases),
+    ]
+    peepholes = [stacked(step, [cell.peepholes[gate] for gate in _ONNX_GATES[:3]])] if cell.peepholes else []
+    if may_clip:
+        return _clipped_lstm(step, [*weights, *peepholes], sequence, state, backward)
+    return step.add_several(
+        "LSTM",
+        3,
+        sequence,
+        *weights,
+        None,
+        *(value and step.reshape(value, (1, sequence.shape[1], units)) for value in state),
+        *peepholes,
+        hidden_size=units,
+        direction="reverse" if backward else None,
+        activations=None
+        if activation == Activation.TANH
+        else ["Sigmoid", *[ONNX_ACTIVATIONS[activation]] * 2],
+    )
+
+
+def stacked(step: Step, parts: Sequence[Operand]) -> Value:
+    """The parts one below the other, under a new first axis. Quantised ones stay quantised."""
+    first, contents = parts[0], [part.content for part in parts if part.content is not None]
+    by_row = [one for part in parts if (one := part.quantisation) and not one.block_size and not one.axis]
+    is_uniform = len({part.value.dtype for part in parts}) == 1 and len(contents) == len(parts)
+    if not is_uniform or len(by_row) != (len(parts) if first.quantisation else 0):
+        joined = step.add("Concat", *(part.real() for part in parts), axis=0)
+        return step.reshape(joined, (1, *joined.shape))
+    quantisation = None
+    if by_row:
+        scale = np.concatenate([np.broadcast_to(one.scale, first.shape[:1]) for one in by_row])
+        zero_point = np.concatenate([np.broadcast_to(one.zero_point, first.shape[:1]) for one in by_row])
+        quantisation = Quantisation(scale, zero_point, axis=1)
+    value = constant(np.concatenate(contents)[None], first.value.name)
+    return replace(first, value=value, order=tuple(range(len(value.shape))), quantisation=quantisation).real()
+
+
+def _scan(
+    step: Step, cell: Cell, sequence: Value, state: Sequence[Value | None], backward: bool
+) -> list[Value]:
+    units, width = cell.recurrent_weights[_OUTPUT].shape
+    initial = _initial_state(step, sequence, state, (width, units))
+    return _scanned(step, lambda *_: cell, initial, sequence, backward)
+
+
+def _clipped_lstm(
+    step: Step, weights: Sequence[Value], sequence: Value, state: Sequence[Value | None], backward: bool
+) -> list[Value]:
+    """ONNX's LSTM can't clip its cell. The Scan takes an LSTM's weights, so that it can be costed as one."""
+    initial = _initial_state(step, sequence, state, [weights[1].shape[-1]] * 2)
+    return _scanned(step, _unstacked, [*initial, *weights], sequence, backward, marker=CLIPPED_LSTM)
+
+
+def _initial_state(
+    step: Step, sequence: Value, state: Sequence[Value | None], widths: Sequence[int]
+) -> list[Value]:
+    zero, shapes = np.zeros((), sequence.dtype.numpy()), [(sequence.shape[1], width) for width in widths]
+    return [
+        step.reshape(value, shape) if value else step.add("Expand", zero, shape)
+        for value, shape in zip(state, shapes, strict=True)
+    ]
+
+
+def _unstacked(step: Step, weights: Sequence[Value]) -> Cell:
+    """The cell whose weights, biases and any peepholes these are, as ONNX's LSTM takes them."""
+    units = weights[1].shape[-1]
+
+    def by_gate(value: Value) -> dict[int, Operand]:
+        count = value.shape[1] // units
+        parts = step.add_several("Split", count, step.reshape(value, value.shape[1:]), num_outputs=count)
+        order = file_order(len(value.shape) - 1)
+        return {
+            gate: Operand(step.graph, part, order) for gate, part in zip(_ONNX_GATES, parts, strict=False)
+        }
+
+    input_weights, recurrent_weights, biases, *peepholes = map(by_gate, weights)
+    return Cell(input_weights, recurrent_weights, next(iter(peepholes), {}), biases, {}, None, None)
+
+
+def _scanned(
+    step: Step,
+    cell_of: Callable[[Step, Sequence[Value]], Cell],
+    carried: Sequence[Value],
+    sequence: Value,
+    backward: bool,
+    marker: str | None = None,
+) -> list[Value]:
+    """`carried` is the first output and cell state, and then any weights that `cell_of` takes."""
+    inputs = [Value(f"{step.name}/carried", one.dtype, one.shape) for one in carried]
+    body = step.graph.body([*inputs, Value(f"{step.name}/input", sequence.dtype, sequence.shape[1:])])
+    body.metadata.update({marker: "1"} if marker else {})
+    inside = Step(replace(step.scope, graph=body), step.operator)
+    output, memory = _advance(inside, cell_of(inside, inputs[2:]), inputs[0], inputs[1], body.inputs[-1])
+    if (output.shape, memory.shape) != (inputs[0].shape, inputs[1].shape):
+        raise InvalidError("its weights don't fit each other")
+    body.outputs += [output, memory, *(inside.add("Identity", one) for one in (*inputs[2:], output))]
+    results = [replace(value) for value in body.outputs]
+    results[-1].shape = (sequence.shape[0], *output.shape)
+    directions = {f"scan_{end}_directions": [int(backward)] for end in ("input", "output")}
+    attributes = {"body": body, "num_scan_inputs": 1, **directions}
+    step.append(Node("Scan", step.name, [*carried, sequence], results, attributes))
+    return [results[-1], *results[:2]]
+
+
+def _advance(step: Step, cell: Cell, previous: Value, memory: Value, features: Value) -> tuple[Value, Value]:
+    def before_activation(gate: int, peeped: Value) -> Value:
+        bias = cell.biases[gate].real()
+        total = step.add(
+            "Add",
+            step.add(
+                "Gemm", features, cell.input_weights[gate].real(), None if cell.norms else bias, transB=1
+            ),
+            step.add("Gemm", previous, cell.recurrent_weights[gate].real(), transB=1),
+        )
+        if gate in cell.peepholes:
+            total = step.add("Add", total, step.add("Mul", peeped, cell.peepholes[gate].real()))
+        if gate not in cell.norms:
+            return total
+        return step.add(
+            "LayerNormalization", total, cell.norms[gate].real(), bias, epsilon=_NORMALISATION_EPSILON
+        )
+
+    def clipped(value: Value, option: str) -> Value:
+        bound = step.option(option)
+        return step.add("Clip", value, -bound, bound) if bound > 0 else value
+
+    forget = step.add("Sigmoid", before_activation(_FORGET, memory))
+    admit = (
+        step.add("Sigmoid", before_activation(_INPUT, memory))
+        if _INPUT in cell.input_weights
+        else step.add("Sub", np.ones((), forget.dtype.numpy()), forget)
+    )
+    fresh = step.add("Mul", admit, step.activated(before_activation(_CELL, memory)))
+    memory = clipped(step.add("Add", step.add("Mul", forget, memory), fresh), "CellClip")
+    output = step.add("Mul", step.add("Sigmoid", before_activation(_OUTPUT, memory)), step.activated(memory))
+    if cell.projection:
+        bias = cell.projection_bias.real() if cell.projection_bias else None
+        output = clipped(step.add("Gemm", output, cell.projection.real(), bias, transB=1), "ProjClip")
+    return output, memory

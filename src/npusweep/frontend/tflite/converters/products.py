@@ -1,0 +1,72 @@
+"""Matrix products, and the bias that they share with convolutions."""
+
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from npusweep.frontend.tflite.axis_order import file_order
+from npusweep.frontend.tflite.contents import Quantisation
+from npusweep.frontend.tflite.failures import InexpressibleError, InvalidError
+from npusweep.frontend.tflite.onnx_graph import Value
+from npusweep.frontend.tflite.operand import Operand
+from npusweep.frontend.tflite.step import Converter, Step
+
+
+def bias_of(step: Step, at: int, data: Operand, weights: Operand, channels: int) -> Value | None:
+    if not step.has(at) or 0 in step.operand(at).shape:
+        return None
+    bias = step.weights(at, data).reshaped((channels,))
+    if data.quantisation and weights.quantisation and bias.value.dtype.is_integer():
+        # The kernels add it to the accumulator as it is, whatever scale the file claims for it.
+        scale = np.asarray(data.quantisation.scale * weights.quantisation.scale)
+        if scale.shape in ((), (channels,)):
+            bias = replace(bias, quantisation=Quantisation(scale, np.zeros(scale.shape, np.int32)))
+    return bias.real()
+
+
+def _fully_connected(step: Step) -> None:
+    if step.option("WeightsFormat"):
+        raise InexpressibleError("its weights are shuffled")
+    data = step.operand()
+    weights = step.weights(1, data)
+    if weights.rank != 2 or not weights.shape[1] or prod(data.shape) % weights.shape[1]:
+        raise InvalidError(f"weights of {list(weights.shape)} don't fit an input of {list(data.shape)}")
+    units, depth = weights.shape
+    bias = bias_of(step, 2, data, weights, units)
+    rows = prod(data.shape) // depth
+    keeps_shape = step.option("KeepNumDims") and data.rank != 2
+    stored, transposed = (
+        step.scope.subgraph.tensors[step.operator.inputs[1]],
+        step.scope.conversion.transposed,
+    )
+    if keeps_shape and rows > 1:
+        if stored.content is not None:
+            transposed.add(stored)
+        result = step.add("MatMul", data.real(), weights.real((1, 0)))
+        step.write(step.activated(result if bias is None else step.add("Add", result, bias)))
+        return
+    flat, is_transposed = data.reshaped((rows, depth)).real(), stored in transposed
+    matrix = weights.real((1, 0) if is_transposed else None)
+    result = step.add("Gemm", flat, matrix, bias, transB=int(not is_transposed))
+    output = step.stored_as(step.output(), step.activated(result))
+    step.bind(output.reshaped((*data.shape[:-1], units)) if keeps_shape else output)
+
+
+def _batch_matmul(step: Step) -> None:
+    def matrices(operand: Operand, is_transposed: bool) -> Value:
+        *batch, rows, columns = file_order(operand.rank)
+        return operand.real((*batch, columns, rows) if is_transposed else None)
+
+    left = step.operand()
+    right = step.weights(1, left)
+    result = step.add("MatMul", matrices(left, step.option("AdjX")), matrices(right, step.option("AdjY")))
+    output = step.output()
+    # An int32 result without a scale is the accumulator itself.
+    if left.quantisation and right.quantisation and output.dtype.is_integer() and not output.quantisation:
+        scale = np.asarray(left.quantisation.scale * right.quantisation.scale)
+        result = step.add("Round", step.add("Div", result, scale))
+    step.write(result)
+
+
+CONVERTERS: dict[str, Converter] = {"BATCH_MATMUL": _batch_matmul, "FULLY_CONNECTED": _fully_connected}

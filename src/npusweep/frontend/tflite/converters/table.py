@@ -1,0 +1,30 @@
+"""Every builtin operator that has a conversion, by its name in the schema."""
+
+from npusweep.frontend.tflite.converters import (
+    control_flow,
+    elementwise,
+    indexing,
+    products,
+    recurrent,
+    reductions,
+    reshaping,
+    slicing,
+    spectra,
+    variables,
+    windows,
+)
+from npusweep.frontend.tflite.step import Converter
+
+CONVERTERS: dict[str, Converter] = {
+    **control_flow.CONVERTERS,
+    **elementwise.CONVERTERS,
+    **indexing.CONVERTERS,
+    **products.CONVERTERS,
+    **recurrent.CONVERTERS,
+    **reductions.CONVERTERS,
+    **reshaping.CONVERTERS,
+    **slicing.CONVERTERS,
+    **spectra.CONVERTERS,
+    **variables.CONVERTERS,
+    **windows.CONVERTERS,
+}

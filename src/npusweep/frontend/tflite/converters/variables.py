@@ -1,0 +1,78 @@
+"""Resource variables, in which streaming models keep their state.
+
+One that the model assigns becomes a further input and output. As a constant it would let freezing compute
+ahead of time the work that depends on it alone. One that is only initialised is a weight.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from npusweep.frontend.tflite.contents import Operator
+from npusweep.frontend.tflite.failures import InexpressibleError
+from npusweep.frontend.tflite.foreign import declared
+from npusweep.frontend.tflite.onnx_graph import constant
+from npusweep.frontend.tflite.operand import Operand
+from npusweep.frontend.tflite.step import Converter, Step
+from npusweep.frontend.tflite.subgraphs import convert_subgraph
+
+
+def _variable_name(handle: Operator) -> str:
+    return "/".join(filter(None, map(handle.options.get, ("Container", "SharedName")))) or "variable"
+
+
+def _handle(step: Step) -> None:
+    """The handle is a constant that is named after its variable."""
+    step.bind(Operand(step.graph, constant(np.zeros((), np.int32), _variable_name(step.operator)), ()))
+
+
+def _name_behind_handle(step: Step) -> str:
+    if step.operand().content is None:
+        raise InexpressibleError("its variable is chosen at run time")
+    return step.operand().value.name
+
+
+def _is_assigned_by_the_model(step: Step, name: str) -> bool:
+    """Anywhere but where it is initialised. A handle that a subgraph is given may be any variable's."""
+    subgraphs = step.scope.conversion.contents.subgraphs
+    initialising = {one.options.get("InitSubgraphIndex") for each in subgraphs for one in each.operators}
+    for number, subgraph in enumerate(subgraphs):
+        names = {one.outputs: _variable_name(one) for one in subgraph.operators if one.kind == "VAR_HANDLE"}
+        handles = [one.inputs[:1] for one in subgraph.operators if one.kind == "ASSIGN_VARIABLE"]
+        if number not in initialising and any(names.get(handle, name) == name for handle in handles):
+            return True
+    return False
+
+
+def _read(step: Step) -> None:
+    conversion, name, output = step.scope.conversion, _name_behind_handle(step), step.output()
+    current = conversion.variables.get(name)
+    is_initial = current is None or current.content is not None
+    if is_initial and name not in conversion.carried_variables and _is_assigned_by_the_model(step, name):
+        current = declared(
+            conversion.main, replace(output, name=name), current.shape if current else output.shape
+        )
+        conversion.main.inputs.append(current.value)
+        conversion.carried_variables.append(name)
+        conversion.variables[name] = current
+    if current is None:
+        raise InexpressibleError(f"the variable '{name}' is given no value")
+    step.bind(current)
+
+
+def _assign(step: Step) -> None:
+    if step.graph is not step.scope.conversion.main:
+        raise InexpressibleError("it assigns a variable inside a loop or a branch")
+    step.scope.conversion.variables[_name_behind_handle(step)] = step.operand(1)
+
+
+def _call_once(step: Step) -> None:
+    convert_subgraph(step.scope.conversion, step.callee("InitSubgraphIndex"), step.graph, [])
+
+
+CONVERTERS: dict[str, Converter] = {
+    "ASSIGN_VARIABLE": _assign,
+    "CALL_ONCE": _call_once,
+    "READ_VARIABLE": _read,
+    "VAR_HANDLE": _handle,
+}

@@ -1,0 +1,147 @@
+"""Convolutions, pools and resizes, which ONNX runs channels-first."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from tflite import Padding
+
+from npusweep.frontend.tflite.axis_order import Order, channels_first, permuted
+from npusweep.frontend.tflite.contents import Shape
+from npusweep.frontend.tflite.converters.products import bias_of
+from npusweep.frontend.tflite.failures import InexpressibleError, InvalidError, MalformedError
+from npusweep.frontend.tflite.step import Converter, Step
+
+_IMAGE = channels_first(4)
+
+
+def _convolution(step: Step, weight_order: Order) -> None:
+    """`weight_order` puts the weights' axes as ONNX has them: outputs, inputs, kernel."""
+    data, order = step.operand(), channels_first(len(weight_order))
+    weights = step.weights(1, data)
+    image, kernel = data.real(order), weights.real(weight_order)
+    outputs, group_inputs, *window = kernel.shape
+    inputs = image.shape[1]
+    if not inputs or not group_inputs or inputs % group_inputs or outputs % (inputs // group_inputs):
+        raise InvalidError(f"weights of {list(weights.shape)} don't fit an input of {list(data.shape)}")
+    bias = bias_of(step, 2, data, weights, outputs)
+    attributes = _window(step, image.shape[2:], window)
+    result = step.add("Conv", image, kernel, bias, group=inputs // group_inputs, **attributes)
+    step.write(step.activated(result), order)
+
+
+def _transposed_convolution(step: Step, weight_order: Order) -> None:
+    """`weight_order` puts the weights' axes as ONNX has them: inputs, outputs, kernel."""
+    data, order = step.operand(2), channels_first(len(weight_order))
+    weights = step.weights(1, data)
+    image, kernel = data.real(order), weights.real(weight_order)
+    if image.shape[1] != kernel.shape[0]:
+        raise InvalidError(f"weights of {list(weights.shape)} don't fit an input of {list(data.shape)}")
+    # The padding is that of the convolution which this one undoes.
+    sizes = step.integers(0)[1:-1]
+    attributes = _window(step, sizes, kernel.shape[2:])
+    strides, starts = attributes["strides"], attributes["pads"][: len(sizes)]
+    reaches = _reaches(kernel.shape[2:], attributes["dilations"])
+    excess = [
+        (source - 1) * stride + reach - start - size
+        for source, stride, reach, start, size in zip(
+            image.shape[2:], strides, reaches, starts, sizes, strict=True
+        )
+    ]
+    if any(-extra >= stride for extra, stride in zip(excess, strides, strict=True)):
+        raise InexpressibleError("its result is larger than its input and stride can fill")
+    attributes["pads"] = [*starts, *(max(extra, 0) for extra in excess)]
+    attributes["output_padding"] = [max(-extra, 0) for extra in excess]
+    bias = bias_of(step, 3, data, weights, kernel.shape[1])
+    step.write(step.activated(step.add("ConvTranspose", image, kernel, bias, **attributes)), order)
+
+
+def _pool(step: Step, op: str, *, of_squares: bool = False) -> None:
+    image = step.operand().real(_IMAGE)
+    attributes = _window(step, image.shape[2:], [step.option("FilterHeight"), step.option("FilterWidth")])
+    del attributes["dilations"]
+    result = step.add(op, step.add("Mul", image, image) if of_squares else image, **attributes)
+    step.write(step.activated(step.add("Sqrt", result) if of_squares else result), _IMAGE)
+
+
+def _window(step: Step, sizes: Shape, kernel: Sequence[int]) -> dict[str, Any]:
+    """The attributes of a sliding window. An odd amount of padding has its larger half at the end."""
+    axes = "DHW"[-len(kernel) :]
+    strides = [step.option(f"Stride{axis}") for axis in axes]
+    dilations = [step.option(f"Dilation{axis}Factor", 1) for axis in axes]
+    if min(*kernel, *strides, *dilations) < 1:
+        raise MalformedError(
+            f"its kernel is {list(kernel)}, its strides {strides} and its dilations {dilations}"
+        )
+    totals = [
+        max((-(-size // stride) - 1) * stride + reach - size, 0)
+        if step.option("Padding") == Padding.SAME
+        else 0
+        for size, stride, reach in zip(sizes, strides, _reaches(kernel, dilations), strict=True)
+    ]
+    pads = step.option("Pads", [total // 2 for total in totals] + [total - total // 2 for total in totals])
+    return {"kernel_shape": list(kernel), "strides": strides, "dilations": dilations, "pads": pads}
+
+
+def _reaches(kernel: Sequence[int], dilations: Sequence[int]) -> list[int]:
+    return [(size - 1) * dilation + 1 for size, dilation in zip(kernel, dilations, strict=True)]
+
+
+def _resize(step: Step, mode: str) -> None:
+    aligns, centres = step.option("AlignCorners"), step.option("HalfPixelCenters")
+    if aligns and centres:
+        raise InexpressibleError("it has both align_corners and half_pixel_centers")
+    image = step.operand().real(_IMAGE)
+    rounding = "round_prefer_ceil" if aligns or centres else "floor"
+    result = step.add(
+        "Resize",
+        image,
+        None,
+        None,
+        [*image.shape[:2], *step.integers(1)],
+        mode=mode,
+        coordinate_transformation_mode="align_corners"
+        if aligns
+        else "half_pixel"
+        if centres
+        else "asymmetric",
+        nearest_mode=rounding if mode == "nearest" else None,
+    )
+    step.write(result, _IMAGE)
+
+
+def _between_space_and_depth(step: Step, op: str) -> None:
+    image, block = step.operand().real(_IMAGE), step.option("BlockSize")
+    divided = (
+        [(image.shape[1], block**2)] if op == "DepthToSpace" else [(one, block) for one in image.shape[2:]]
+    )
+    if block < 1 or any(size % divisor for size, divisor in divided):
+        raise InvalidError(
+            f"blocks of {block} don't fit an input of {list(permuted(image.shape, (0, 2, 3, 1)))}"
+        )
+    step.write(step.add(op, image, blocksize=block), _IMAGE)
+
+
+def _local_response_normalisation(step: Step) -> None:
+    size = 2 * step.option("Radius") + 1
+    # ONNX divides alpha by the window's size, and TFLite doesn't.
+    attributes = {name.lower(): float(step.option(name)) for name in ("Alpha", "Beta", "Bias")}
+    attributes["alpha"] *= size
+    step.write(step.add("LRN", step.operand().real(_IMAGE), size=size, **attributes), _IMAGE)
+
+
+CONVERTERS: dict[str, Converter] = {
+    "AVERAGE_POOL_2D": partial(_pool, op="AveragePool"),
+    "CONV_2D": partial(_convolution, weight_order=(0, 3, 1, 2)),
+    "CONV_3D": partial(_convolution, weight_order=(4, 3, 0, 1, 2)),
+    "CONV_3D_TRANSPOSE": partial(_transposed_convolution, weight_order=(4, 3, 0, 1, 2)),
+    "DEPTH_TO_SPACE": partial(_between_space_and_depth, op="DepthToSpace"),
+    "DEPTHWISE_CONV_2D": partial(_convolution, weight_order=(3, 0, 1, 2)),
+    "L2_POOL_2D": partial(_pool, op="AveragePool", of_squares=True),
+    "LOCAL_RESPONSE_NORMALIZATION": _local_response_normalisation,
+    "MAX_POOL_2D": partial(_pool, op="MaxPool"),
+    "RESIZE_BILINEAR": partial(_resize, mode="linear"),
+    "RESIZE_NEAREST_NEIGHBOR": partial(_resize, mode="nearest"),
+    "SPACE_TO_DEPTH": partial(_between_space_and_depth, op="SpaceToDepth"),
+    "TRANSPOSE_CONV": partial(_transposed_convolution, weight_order=(3, 0, 1, 2)),
+}

@@ -1,0 +1,74 @@
+"""Follow a prefill that computes no logits with the decode step that gives the first token."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from npusweep.frontend.tflite.contents import Contents, Operator, Signature, Subgraph, Tensor
+
+# Enough to tell nearly all different weights apart, before they are compared in full.
+_ELEMENTS_IN_KEY = 64
+
+
+def with_decode_step(contents: Contents, prefill: Signature, decode: Signature) -> Contents | None:
+    """With a new main subgraph that calls both. None unless the decode takes all that the prefill returns."""
+    first, second = contents.subgraphs[prefill.subgraph], contents.subgraphs[decode.subgraph]
+    caches = [
+        name
+        for name in prefill.outputs.keys() & prefill.inputs.keys() & decode.inputs.keys()
+        if _is_alike(first.tensors[prefill.inputs[name]], second.tensors[decode.inputs[name]])
+    ]
+    # From each cache among the decode's inputs to the prefill's output of the same name.
+    handed = {decode.inputs[name]: prefill.outputs[name] for name in caches}
+    if not handed or set(handed.values()) != set(first.outputs):
+        return None
+    second, offset = _with_weights_of(first, second), len(first.tensors)
+    given = tuple(handed.get(index, offset + index) for index in second.inputs)
+    results = tuple(offset + index for index in second.outputs)
+    both = Subgraph(
+        first.name,
+        (*first.tensors, *second.tensors),
+        (_call(prefill, first.inputs, first.outputs), _call(decode, given, results)),
+        (*first.inputs, *(index for index in given if index >= offset)),
+        results,
+    )
+    subgraphs = [second if at == decode.subgraph else one for at, one in enumerate(contents.subgraphs)]
+    return replace(contents, subgraphs=(*subgraphs, both), main_number=len(subgraphs))
+
+
+def _call(signature: Signature, inputs: tuple[int, ...], outputs: tuple[int, ...]) -> Operator:
+    options = {"DecompositionSubgraphIndex": signature.subgraph}
+    return Operator("STABLEHLO_COMPOSITE", False, inputs, outputs, options)
+
+
+def _with_weights_of(first: Subgraph, second: Subgraph) -> Subgraph:
+    """The file stores a weight once, but each subgraph has a tensor of its own for it."""
+    candidates = defaultdict(list)
+    for tensor in first.tensors:
+        if tensor.content is not None:
+            candidates[tensor.content.flat[:_ELEMENTS_IN_KEY].tobytes()].append(tensor)
+
+    def shared(tensor: Tensor) -> Tensor:
+        if (content := tensor.content) is None:
+            return tensor
+        for other in candidates[content.flat[:_ELEMENTS_IN_KEY].tobytes()]:
+            if _is_alike(tensor, other) and other.content is not None and (content == other.content).all():
+                return other
+        return tensor
+
+    return replace(second, tensors=tuple(map(shared, second.tensors)))
+
+
+def _is_alike(one: Tensor, other: Tensor) -> bool:
+    """Whether the two have the same type, shape and quantisation."""
+    if (one.dtype, one.shape, one.unreadable) != (other.dtype, other.shape, other.unreadable):
+        return False
+    ours, theirs = one.quantisation, other.quantisation
+    if ours is None or theirs is None:
+        return ours is theirs
+    return (
+        (ours.axis, ours.block_size) == (theirs.axis, theirs.block_size)
+        and np.array_equal(ours.scale, theirs.scale)
+        and np.array_equal(ours.zero_point, theirs.zero_point)
+    )

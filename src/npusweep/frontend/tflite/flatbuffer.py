@@ -1,0 +1,86 @@
+"""Bounded reads of a flatbuffer. Its generated accessors trust every offset and length in the file."""
+
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from flatbuffers.number_types import Int32Flags
+
+from npusweep.errors import ModelError
+from npusweep.frontend.tflite.contents import Array
+
+# A table of the `tflite` package, which has no type annotations.
+Table = Any
+
+_OFFSET_BYTES = 4
+# Tables may share a vector or a string, so a sound file can be read somewhat more than once over.
+_MAX_PASSES = 8
+
+
+def damaged(cause: str) -> ModelError:
+    return ModelError(f"the TFLite file is truncated or damaged: {cause}; copy or export it again.")
+
+
+def names_of(enumeration: type) -> dict[int, str]:
+    return {number: name for name, number in vars(enumeration).items() if not name.startswith("_")}
+
+
+def integer_field(table: Table, position: int) -> int:
+    """A raw table's 32-bit field, by its position in the schema, where the package has no accessor for it."""
+    return int(table.GetSlot(_OFFSET_BYTES + 2 * position, 0, Int32Flags))
+
+
+def integers_field(table: Table, position: int) -> tuple[int, ...]:
+    """A raw table's vector of 32-bit integers, which is empty if it is left out."""
+    offset = table.Offset(_OFFSET_BYTES + 2 * position)
+    return tuple(table.GetVectorAsNumpy(Int32Flags, offset).tolist()) if offset else ()
+
+
+class Flatbuffer:
+    """Reads vectors and strings, and refuses a file whose tables add up to far more than it can hold."""
+
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        self._left_bytes = _MAX_PASSES * len(content)
+
+    @contextmanager
+    def reading(self, place: str) -> Iterator[None]:
+        """Turns the accessors' errors on a stray offset into one that names the place."""
+        try:
+            yield
+        except (struct.error, TypeError, ValueError, IndexError, OverflowError):
+            raise damaged(f"{place} can't be read from its {len(self.content):,} bytes") from None
+
+    def length(self, table: Table, field: str) -> int:
+        """Of a vector of tables."""
+        count: int = getattr(table, f"{field}Length")()
+        if count * _OFFSET_BYTES > len(self.content):
+            raise ValueError
+        return count
+
+    def tables(self, table: Table, field: str) -> Iterator[Table]:
+        count = self.length(table, field)
+        self._spend(count * _OFFSET_BYTES)
+        return map(getattr(table, field), range(count))
+
+    def array(self, table: Table, field: str) -> Array:
+        """A view of a vector of numbers; empty if it is left out."""
+        vector = getattr(table, f"{field}AsNumpy")()
+        if not isinstance(vector, np.ndarray):
+            return np.empty(0, np.uint8)
+        self._spend(vector.nbytes)
+        return vector
+
+    def integers(self, table: Table, field: str) -> tuple[int, ...]:
+        return tuple(self.array(table, field).tolist())
+
+    def text(self, string: bytes | None) -> str:
+        self._spend(len(string or b""))
+        return (string or b"").decode(errors="replace").replace("\0", "")
+
+    def _spend(self, size_bytes: int) -> None:
+        self._left_bytes -= size_bytes
+        if self._left_bytes < 0:
+            raise damaged("its tables overlap each other")

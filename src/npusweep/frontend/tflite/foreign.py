@@ -1,0 +1,93 @@
+"""An operator with no ONNX spelling stays one node, in a domain of its own."""
+
+import re
+import struct
+from collections.abc import Sequence
+
+import numpy as np
+import onnx_ir as ir
+from flatbuffers import flexbuffers
+
+from npusweep.frontend.tflite.axis_order import file_order
+from npusweep.frontend.tflite.contents import ABSENT, Shape, Tensor
+from npusweep.frontend.tflite.data_sizes import Basis, DataSize, KeptOperator
+from npusweep.frontend.tflite.onnx_graph import Graph, Node, Value
+from npusweep.frontend.tflite.operand import Operand
+from npusweep.frontend.tflite.result_shapes import result_shape
+from npusweep.frontend.tflite.step import COMPLEX_PARTS, Step
+
+DOMAIN = "tflite"
+
+_MAX_NAMES_SHOWN = 3
+
+
+def keep_as_it_is(step: Step, reason: str, *, depends_on_data: bool) -> None:
+    """`depends_on_data` says whether the sizes of its results do."""
+    operator, scope = step.operator, step.scope
+    places = [at for at, index in enumerate(operator.outputs) if index != ABSENT]
+    tensors = {operator.outputs[at]: step.output(at) for at in places}
+    is_detector = operator.kind == "TFLite_Detection_PostProcess" and len(tensors) == 4
+    shapes, sizes = _detection_shapes(step) if is_detector else None, []
+    if shapes is None:
+        results = [result_shape(step, at, depends_on_data=depends_on_data) for at in places]
+        shapes, sizes = [shape for shape, _ in results], [size for _, size in results if size]
+        if any(map(_may_be_wrong, tensors.values(), (size for _, size in results))):
+            scope.conversion.has_guessed = True
+    for (index, tensor), shape in zip(tensors.items(), shapes, strict=True):
+        scope.operands[index] = declared(step.graph, tensor, shape)
+
+    operands = [step.operand(at) if step.has(at) else None for at in range(len(operator.inputs))]
+    inputs = [None if one is None else one.as_in_file() for one in operands]
+    # ONNX wants a result even of an operator that only has an effect.
+    outputs = [scope.operands[index].value for index in tensors] or [Value(step.name, ir.DataType.BOOL, (0,))]
+    if not tensors:
+        step.graph.effects += outputs
+    attributes: dict[str, object] = {
+        name: value for name, value in operator.options.items() if isinstance(value, int | float | str)
+    }
+    if operator.custom_options:
+        attributes["custom_options"] = ir.tensor(np.frombuffer(operator.custom_options, np.uint8))
+    op = re.sub(r"\W", "_", operator.kind, flags=re.ASCII)
+    step.graph.append(Node(op, step.name, inputs, outputs, attributes, DOMAIN))
+    scope.conversion.kept.append(KeptOperator(operator.kind, step.name, reason, tuple(sizes)))
+
+
+def _may_be_wrong(result: Tensor, size: DataSize | None) -> bool:
+    if size is None:
+        return not result.shape or bool(result.dynamic_axes)
+    return size.basis in (Basis.BOUND, Basis.OPEN)
+
+
+def declared(graph: Graph, tensor: Tensor, shape: Shape) -> Operand:
+    """A new value of a tensor's declared type, for an input or for a result that can't be inferred."""
+    is_complex = tensor.dtype in COMPLEX_PARTS
+    value = Value(
+        tensor.name, COMPLEX_PARTS.get(tensor.dtype, tensor.dtype), (*shape, 2) if is_complex else shape
+    )
+    return Operand(graph, value, file_order(len(value.shape)), tensor.quantisation, None, is_complex)
+
+
+def notes_on(kept: Sequence[KeptOperator]) -> list[str]:
+    """One for each kind of operator, with the first reason that it had."""
+    notes = []
+    for kind in dict.fromkeys(one.kind for one in kept):
+        alike = [one for one in kept if one.kind == kind]
+        reasons = {one.name: one.reason for one in alike}
+        is_as_declared = all(size.basis is Basis.DECLARED for one in alike for size in one.sizes)
+        shapes = " with the shapes that the file gives" if is_as_declared else ""
+        names = [f"'{name}'" for name in reasons]
+        more = len(names) - _MAX_NAMES_SHOWN
+        shown = ", ".join(names[:_MAX_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+        notes.append(f"{kind} ({shown}) runs on the host{shapes}, because {next(iter(reasons.values()))}.")
+    return notes
+
+
+def _detection_shapes(step: Step) -> list[Shape] | None:
+    """Boxes, classes, scores and their number. Files seldom declare these, but the options fix them."""
+    try:
+        options = flexbuffers.GetRoot(step.operator.custom_options).AsMap
+        count = options["max_detections"].AsInt * options["max_classes_per_detection"].AsInt
+    except (KeyError, IndexError, TypeError, ValueError, AssertionError, struct.error):
+        return None
+    batch = step.operand().shape[0]
+    return [(batch, count, 4), (batch, count), (batch, count), (batch,)]

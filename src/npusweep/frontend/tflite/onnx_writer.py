@@ -1,0 +1,81 @@
+"""Turn the finished graph into an ONNX model, giving each value and node a name of its own."""
+
+from collections import Counter
+
+import numpy as np
+import onnx
+import onnx_ir as ir
+
+from npusweep.frontend.tflite.onnx_graph import Graph, Node, Value
+
+
+def onnx_model(graph: Graph, name: str) -> ir.Model:
+    writer = _Writer(graph)
+    main = writer.graph(graph, name)
+    # Bodies read their constants from here too, so one that several of them use is stored once.
+    for value in writer.initializers:
+        main.register_initializer(value)
+    main.opset_imports.update({"": graph.opset} | dict.fromkeys(sorted(writer.domains - {""}), 1))
+    ir_version = onnx.helper.find_min_ir_version_for([onnx.helper.make_opsetid("", graph.opset)])
+    return ir.Model(main, ir_version=ir_version, producer_name="npusweep")
+
+
+class _UniqueNames:
+    def __init__(self) -> None:
+        self._uses: Counter[str] = Counter()
+
+    def take(self, wanted: str) -> str:
+        name = wanted
+        while self._uses[name]:
+            self._uses[wanted] += 1
+            name = f"{wanted}#{self._uses[wanted]}"
+        self._uses[name] = 1
+        return name
+
+
+class _Writer:
+    def __init__(self, main: Graph) -> None:
+        self.initializers: list[ir.Value] = []
+        self.domains: set[str] = set()
+        self._value_names, self._node_names = _UniqueNames(), _UniqueNames()
+        self._values: dict[Value, ir.Value] = {}
+        # The model's inputs and outputs have the first claim on their names.
+        for value in (*main.inputs, *main.outputs):
+            self._value(value)
+
+    def graph(self, graph: Graph, name: str) -> ir.Graph:
+        inputs = [self._value(value) for value in graph.inputs]
+        nodes = [self._node(node) for node in graph.nodes]
+        outputs = [self._value(value) for value in graph.outputs]
+        return ir.Graph(inputs, outputs, nodes=nodes, name=name, metadata_props=graph.metadata)
+
+    def _node(self, node: Node) -> ir.Node:
+        self.domains.add(node.domain)
+        name = self._node_names.take(node.name)
+        attributes = {
+            key: self.graph(given, f"{name}/{key}") if isinstance(given, Graph) else given
+            for key, given in node.attributes.items()
+            if given is not None
+        }
+        return ir.Node(
+            node.domain,
+            node.op,
+            [None if value is None else self._value(value) for value in node.inputs],
+            ir.convenience.convert_attributes(attributes),
+            outputs=[self._value(value) for value in node.outputs],
+            name=name,
+        )
+
+    def _value(self, value: Value) -> ir.Value:
+        if value not in self._values:
+            name = self._value_names.take(value.name)
+            made = ir.Value(name=name, type=ir.TensorType(value.dtype), shape=ir.Shape(value.shape))
+            if value.content is not None:
+                made.const_value = (
+                    ir.StringTensor(value.content.ravel().tolist(), shape=ir.Shape(value.shape), name=name)
+                    if value.dtype == ir.DataType.STRING
+                    else ir.Tensor(np.require(value.content, requirements=["C", "A"]), value.dtype, name=name)
+                )
+                self.initializers.append(made)
+            self._values[value] = made
+        return self._values[value]

@@ -1,0 +1,92 @@
+"""Give a shape to each result of an operator that has no ONNX spelling.
+
+A size that depends on the data is pinned, measured or taken at its bound, in that order. Otherwise it is
+recorded as open, and conversion goes on with a placeholder, so that all that is missing is found at once.
+"""
+
+from math import prod
+
+from npusweep.errors import ModelError
+from npusweep.frontend.tflite.contents import Shape, Tensor
+from npusweep.frontend.tflite.data_sizes import Basis, DataSize, PartialShape
+from npusweep.frontend.tflite.size_bounds import BOUNDS
+from npusweep.frontend.tflite.step import Step
+
+
+def result_shape(step: Step, at: int, *, depends_on_data: bool) -> tuple[Shape, DataSize | None]:
+    """With a record of what the shape rests on, unless that is the file's word and no data can change it."""
+    result, given, kind = step.output(at), step.scope.conversion.given_sizes, step.operator.kind
+    largest = _largest(step, at) if depends_on_data else None
+    # Without a signature, a shape of no dimensions may also be one that the converter didn't know.
+    declared = None if not result.shape else _declared(step, result, depends_on_data)
+
+    def settled(shape: PartialShape, basis: Basis) -> tuple[Shape, DataSize]:
+        taken = tuple(1 if size is None else size for size in shape)
+        return taken, DataSize(result.name, kind, basis, shape)
+
+    if (pin := given.pinned.get(result.name)) is not None:
+        _check_pin(step, result, pin, largest)
+        return settled(pin, Basis.PINNED)
+    if result in given.measured:
+        return settled(given.measured[result], Basis.MEASURED)
+    if not depends_on_data:
+        if declared is not None and None in declared and _is_read(step, at):
+            return settled(declared, Basis.OPEN)
+        sizes = zip(declared or (), result.shape, strict=True)
+        return tuple(stored if size is None else size for size, stored in sizes), None
+    if declared is not None and None not in declared:
+        return settled(declared, Basis.DECLARED)
+    if declared is not None and largest is not None and len(declared) == len(largest):
+        largest = [most if size is None else size for size, most in zip(declared, largest, strict=True)]
+    elif declared is not None:
+        largest = declared
+    if largest is None:
+        return (), DataSize(result.name, kind, Basis.OPEN, None)
+    return settled(largest, Basis.OPEN if None in largest else Basis.BOUND if largest else Basis.DECLARED)
+
+
+def _largest(step: Step, at: int) -> PartialShape | None:
+    bounds = BOUNDS[step.operator.kind](step) if step.operator.kind in BOUNDS else ()
+    return bounds[at] if at < len(bounds) else None
+
+
+def _declared(step: Step, result: Tensor, depends_on_data: bool) -> PartialShape:
+    """A dynamic size is only a placeholder in the file. It grows as the same axis of an input has grown."""
+    shape = [None if axis in result.dynamic_axes else size for axis, size in enumerate(result.shape)]
+    if depends_on_data:
+        # Early files have no signature, and write such a size as 0.
+        return [size or None for size in shape]
+    for at in reversed([at for at in range(len(step.operator.inputs)) if step.has(at)]):
+        source, actual = step.scope.subgraph.tensors[step.operator.inputs[at]], step.operand(at).shape
+        for axis in set(source.dynamic_axes) & set(result.dynamic_axes):
+            is_same_axis = axis == 0 or len(source.shape) == len(shape)
+            if is_same_axis and len(actual) == len(source.shape) and source.shape[axis]:
+                shape[axis] = result.shape[axis] * actual[axis] // source.shape[axis]
+    return shape
+
+
+def _is_read(step: Step, at: int) -> bool:
+    """Whether any later work depends on the result's size. A subgraph's caller may read its outputs."""
+    subgraph, index = step.scope.subgraph, step.operator.outputs[at]
+    is_main = subgraph.outputs is step.scope.conversion.contents.main.outputs
+    return any(index in one.inputs for one in subgraph.operators) or (
+        not is_main and index in subgraph.outputs
+    )
+
+
+def _check_pin(step: Step, result: Tensor, pin: Shape, largest: PartialShape | None) -> None:
+    subject = f"`sizes` pins '{result.name}' to {list(pin)}, but"
+    step.graph.limits.check_shape(pin, f"in `sizes`, '{result.name}'")
+    ranked = result.shape or largest
+    if ranked is not None and len(ranked) != len(pin):
+        raise ModelError(f"{subject} it has {len(ranked)} dimension(s), not {len(pin)}.")
+    for axis, size in enumerate(result.shape if result.dynamic_axes else ()):
+        if axis not in result.dynamic_axes and size != pin[axis]:
+            raise ModelError(f"{subject} the file fixes dimension {axis} at {size:,}.")
+    for axis, (size, most) in enumerate(zip(pin, largest or (), strict=False)):
+        if most is not None and size > most:
+            raise ModelError(
+                f"{subject} its {step.operator.kind} gives at most {most:,} in dimension {axis}."
+            )
+    if step.operator.kind == "RESHAPE" and prod(pin) != (count := prod(step.operand().shape)):
+        raise ModelError(f"{subject} its RESHAPE keeps the {count:,} elements of its input.")

@@ -1,0 +1,149 @@
+"""Choose which of a file's signatures is the model: the first, or a language model's prefill or decode step.
+
+Signatures and their inputs are recognised by the names that litert-torch, formerly ai-edge-torch, gives them.
+"""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from npusweep.errors import ModelError
+from npusweep.frontend.tflite.contents import Contents, Shape
+from npusweep.frontend.tflite.first_token import with_decode_step
+from npusweep.ir.llm import LlmStep, Phase
+
+# Signatures with further suffixes are variants for images or adapters.
+_STEP_NAME = re.compile(r"(prefill|decode)(_\d+)?(_cache_\d+)?")
+# Without a name in its signature, an input has only its tensor's, such as `decode_tokens:0`.
+_TOKENS = re.compile(r"(^|_)(tokens|token_ids|input_ids|embeddings)(:\d+)?$")
+_KEYS = re.compile(r"(^|_)kv_cache_k_\d+(:\d+)?$")
+_CACHE = re.compile(r"(^|_)kv_cache_")
+_MASK = re.compile(r"(^|_)mask(:\d+)?$")
+
+
+class _Step(NamedTuple):
+    """A signature with its fixed sizes, in tokens. The cheaper of two sorts first."""
+
+    new_tokens: int
+    cache_tokens: int
+    name: str
+
+
+class Choice(NamedTuple):
+    # With the chosen signature as the main subgraph.
+    contents: Contents
+    notes: list[str]
+    # The signatures whose work is missing from the figures.
+    unread: tuple[str, ...] = ()
+
+
+def choose_signature(contents: Contents, step: LlmStep | None) -> Choice:
+    """Raises `ModelError`."""
+    if step is None:
+        return Choice(contents, _first_signature_notes(contents), tuple(_other_signatures(contents)))
+    steps = _steps(contents, step.phase)
+    if not steps:
+        names = ", ".join(f"'{name}'" for name in contents.signatures) or "none"
+        raise ModelError(
+            f"`llm` needs a TFLite file with a signature '{step.phase}' or '{step.phase}_N' that has "
+            f"the inputs `tokens` and `kv_cache_k_0`. The file's signatures are: {names}."
+        )
+    chosen = _prefill(steps, step.tokens) if step.phase == "prefill" else _decode(steps, step.tokens)
+    contents = replace(contents, main_number=contents.signatures[chosen.name].subgraph)
+    notes = [_about(chosen, step)]
+    if step.phase == "prefill" and _returns_only_the_cache(contents, chosen):
+        return _up_to_the_first_token(contents, chosen, notes)
+    return Choice(contents, notes)
+
+
+def _up_to_the_first_token(contents: Contents, prefill: _Step, notes: list[str]) -> Choice:
+    signatures, cause = contents.signatures, "The prefill computes no logits, so the first token takes"
+    for decode in _steps(contents, "decode"):
+        if decode.new_tokens == 1 and (
+            both := with_decode_step(contents, signatures[prefill.name], signatures[decode.name])
+        ):
+            return Choice(both, [*notes, f"{cause} one step of '{decode.name}' too, which is included."])
+    missing = f"{cause} a decode step too. It is not counted, because no signature takes the prefill's cache."
+    return Choice(contents, [*notes, missing], ("decode",))
+
+
+def _other_signatures(contents: Contents) -> list[str]:
+    return [name for name, one in contents.signatures.items() if one.subgraph != contents.main_number]
+
+
+def _first_signature_notes(contents: Contents) -> list[str]:
+    others = _other_signatures(contents)
+    if not others:
+        return []
+    first = next((f" '{name}'" for name in contents.signatures if name not in others), "")
+    listed = ", ".join(f"'{name}'" for name in others)
+    notes = [f"Only the file's first signature{first} is read, and not {listed}."]
+    if _steps(contents, "decode"):
+        notes.append(
+            "The file is a language model. For its prefill and its decode, give its entry `llm`, or pass "
+            "--prompt-tokens and --context-tokens."
+        )
+    return notes
+
+
+def _steps(contents: Contents, phase: Phase) -> list[_Step]:
+    steps = []
+    for name in contents.signatures:
+        if not (match := _STEP_NAME.fullmatch(name)) or match[1] != phase:
+            continue
+        tokens, keys, masks = (_input_shapes(contents, name, pattern) for pattern in (_TOKENS, _KEYS, _MASK))
+        # Keys are [batch, tokens, heads, size] or [batch, heads, tokens, size], with more tokens than heads.
+        lengths = [shape[-1] for shape in masks] or [max(shape[1:3]) for shape in keys]
+        if tokens and keys:
+            steps.append(_Step(tokens[0][1], max(lengths), name))
+    return sorted(steps)
+
+
+def _input_shapes(contents: Contents, name: str, pattern: re.Pattern[str]) -> list[Shape]:
+    """Of the signature's inputs whose names match, if they have a batch and a further axis."""
+    signature = contents.signatures[name]
+    subgraph = contents.subgraphs[signature.subgraph]
+    inputs = signature.inputs or {subgraph.tensors[index].name: index for index in subgraph.inputs}
+    shapes = (subgraph.tensors[index].shape for given, index in inputs.items() if pattern.search(given))
+    return [shape for shape in shapes if len(shape) > 1]
+
+
+def _prefill(steps: list[_Step], prompt_tokens: int) -> _Step:
+    """The shortest that holds the prompt, which a runtime pads to its length."""
+    for step in steps:
+        if prompt_tokens <= step.new_tokens:
+            return step
+    sizes = ", ".join(f"{step.new_tokens:,} in '{step.name}'" for step in steps)
+    raise ModelError(
+        f"a prompt of {prompt_tokens:,} tokens is longer than the file's prefill takes at once: {sizes}. "
+        f"Set `prompt_tokens` or --prompt-tokens to at most {steps[-1].new_tokens:,}."
+    )
+
+
+def _decode(steps: list[_Step], context_tokens: int) -> _Step:
+    """The one with the shortest cache that has room for the new token too."""
+    single = [step for step in steps if step.new_tokens == 1]
+    if not single:
+        raise ModelError(
+            f"the signature '{steps[0].name}' takes {steps[0].new_tokens:,} tokens, and `llm` decodes one."
+        )
+    for step in single:
+        if context_tokens < step.cache_tokens:
+            return step
+    raise ModelError(
+        f"a context of {context_tokens:,} tokens and a new token don't fit the file's cache, which is "
+        f"fixed at {single[-1].cache_tokens:,}. Set `context_tokens` or --context-tokens to at most "
+        f"{single[-1].cache_tokens - 1:,}."
+    )
+
+
+def _about(chosen: _Step, step: LlmStep) -> str:
+    cache = f"The cache is fixed at {chosen.cache_tokens:,} tokens, and attention is costed over all of them."
+    if step.phase == "decode":
+        return f"Decode: one new token through the signature '{chosen.name}', so the time per token. {cache}"
+    padding = f", padded to its {chosen.new_tokens:,}" if step.tokens < chosen.new_tokens else ""
+    return f"Prefill: {step.tokens:,} prompt tokens through the signature '{chosen.name}'{padding}. {cache}"
+
+
+def _returns_only_the_cache(contents: Contents, chosen: _Step) -> bool:
+    return len(contents.main.outputs) <= len(_input_shapes(contents, chosen.name, _CACHE))

@@ -1,0 +1,94 @@
+"""The largest results of operators whose sizes depend on the data. A size that nothing limits is None."""
+
+from collections.abc import Callable, Sequence
+from math import prod
+
+from npusweep.frontend.tflite.data_sizes import PartialShape
+from npusweep.frontend.tflite.step import Step, axis_of
+
+# A shape for each output, or None where not even the rank is known.
+Bounds = Sequence[PartialShape | None]
+
+
+def _unlimited(step: Step) -> Bounds:
+    return [[None] * step.operand().rank]
+
+
+def _shaped_by(at: int) -> Callable[[Step], Bounds]:
+    return lambda step: [[None] * prod(step.operand(at).shape)]
+
+
+def _resized(step: Step) -> Bounds:
+    batch, _, _, channels = step.operand().shape
+    return [[batch, None, None, channels]]
+
+
+def _slice(step: Step) -> Bounds:
+    shape, starts, sizes = step.operand().shape, step.operand(1).content, step.operand(2).content
+    if sizes is not None:
+        return [[whole if size < 0 else int(size) for whole, size in zip(shape, sizes, strict=True)]]
+    if starts is not None:
+        return [[max(whole - int(start), 0) for whole, start in zip(shape, starts, strict=True)]]
+    return [shape]
+
+
+def _strided_slice(step: Step) -> Bounds:
+    if step.option("EllipsisMask"):
+        return [None]
+    rest, largest = list(step.operand().shape), []
+    strides = step.operand(3).content
+    for at in range(prod(step.operand(1).shape)):
+        if step.option("NewAxisMask") >> at & 1:
+            largest.append(1)
+            continue
+        whole = rest.pop(0)
+        if not step.option("ShrinkAxisMask") >> at & 1:
+            largest.append(len(range(0, whole, 1 if strides is None else abs(int(strides[at])))))
+    return [[*largest, *rest]]
+
+
+def _one_hot(step: Step) -> Bounds:
+    shape = step.operand().shape
+    axis = axis_of(step.option("Axis"), len(shape) + 1)
+    return [[*shape[:axis], None, *shape[axis:]]]
+
+
+def _suppression(step: Step) -> Bounds:
+    """The selected boxes are padded to the limit, and the last output counts them."""
+    limit = step.operand(2).content
+    return [*[[None if limit is None else int(limit.item())]] * (len(step.operator.outputs) - 1), ()]
+
+
+def _within_input(step: Step) -> Bounds:
+    return [step.operand().shape] * len(step.operator.outputs)
+
+
+def _segments(step: Step) -> Bounds:
+    return [[None, *step.operand().shape[1:]]]
+
+
+BOUNDS: dict[str, Callable[[Step], Bounds]] = {
+    "BROADCAST_TO": _shaped_by(1),
+    "FILL": _shaped_by(0),
+    "MIRROR_PAD": _unlimited,
+    "NON_MAX_SUPPRESSION_V4": _suppression,
+    "NON_MAX_SUPPRESSION_V5": _suppression,
+    "ONE_HOT": _one_hot,
+    "PAD": _unlimited,
+    "PADV2": _unlimited,
+    "RANGE": lambda step: [[None]],
+    "RESHAPE": _shaped_by(1),
+    "RESIZE_BILINEAR": _resized,
+    "RESIZE_NEAREST_NEIGHBOR": _resized,
+    "SCATTER_ND": _shaped_by(2),
+    "SEGMENT_SUM": _segments,
+    "SLICE": _slice,
+    "SPARSE_TO_DENSE": _shaped_by(1),
+    "SPLIT_V": _within_input,
+    "STRIDED_SLICE": _strided_slice,
+    "TILE": _unlimited,
+    "TOPK_V2": _within_input,
+    "TRANSPOSE_CONV": _shaped_by(0),
+    "UNIQUE": _within_input,
+    "WHERE": lambda step: [[prod(step.operand().shape), step.operand().rank]],
+}

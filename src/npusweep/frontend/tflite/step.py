@@ -1,0 +1,260 @@
+"""`Step`: one operator being converted. It is all that a converter sees."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import prod
+from typing import Any
+
+import numpy as np
+import onnx_ir as ir
+from tflite import ActivationFunctionType as Activation
+
+from npusweep.frontend.tflite.axis_order import Order, channels_first, file_order, moves_data
+from npusweep.frontend.tflite.contents import (
+    ABSENT,
+    Array,
+    Contents,
+    Operator,
+    Quantisation,
+    Shape,
+    Subgraph,
+    Tensor,
+)
+from npusweep.frontend.tflite.data_sizes import GivenSizes, KeptOperator
+from npusweep.frontend.tflite.failures import (
+    InexpressibleError,
+    InvalidError,
+    MalformedError,
+    RunTimeSizeError,
+)
+from npusweep.frontend.tflite.kernel_habits import APPLY_TANH, NEVER_RESCALE
+from npusweep.frontend.tflite.onnx_graph import Graph, Input, Node, Value, constant
+from npusweep.frontend.tflite.operand import Operand, quantised, reshape
+
+Converter = Callable[["Step"], None]
+
+COMPLEX_PARTS = {ir.DataType.COMPLEX64: ir.DataType.FLOAT, ir.DataType.COMPLEX128: ir.DataType.DOUBLE}
+
+# Each as an ONNX operator and its further inputs.
+_ACTIVATIONS: dict[int, tuple[str, tuple[float, ...]]] = {
+    Activation.RELU: ("Relu", ()),
+    Activation.RELU_N1_TO_1: ("Clip", (-1, 1)),
+    Activation.RELU6: ("Clip", (0, 6)),
+    Activation.TANH: ("Tanh", ()),
+}
+# Of the nodes that spell an operator, one that does its real work takes its name.
+_MAIN_WORK = frozenset(
+    {"Conv", "ConvTranspose", "Gemm", "MatMul", "LSTM", "RNN", "Softmax", "DFT", "Loop", "If"}
+    | {"ScatterND", "TensorScatter"}
+)
+
+
+@dataclass
+class Conversion:
+    """What all of a file's subgraphs share."""
+
+    contents: Contents
+    converters: Mapping[str, Converter]
+    main: Graph
+    given_sizes: GivenSizes
+    kept: list[KeptOperator] = field(default_factory=list)
+    # The shapes that each pinned tensor was made with. One in an unrolled loop may have several.
+    pinned_shapes: dict[str, list[Shape]] = field(default_factory=dict)
+    # Whether the operator at hand reads or makes a placeholder shape, and so may not fit through no fault.
+    has_guessed: bool = False
+    # The resource variables' current values, and those of them that became inputs of the model.
+    variables: dict[str, Operand] = field(default_factory=dict)
+    carried_variables: list[str] = field(default_factory=list)
+    # The constants, so that a subgraph that is inlined many times shares its weights.
+    constants: dict[Tensor, Operand] = field(default_factory=dict)
+    # The weights that a MatMul has transposed. A later Gemm reads that form, so that only one is stored.
+    transposed: set[Tensor] = field(default_factory=set)
+    # While a WHILE's body is converted, the current values of its variable tensors.
+    states: dict[Tensor, Operand] = field(default_factory=dict)
+
+
+@dataclass
+class Scope:
+    """One subgraph's tensors, as far as they have been converted into `graph`."""
+
+    conversion: Conversion
+    subgraph: Subgraph
+    graph: Graph
+    feeding_windows: frozenset[int]
+    operands: dict[int, Operand]
+
+    def operand(self, index: int) -> Operand:
+        if index in self.operands:
+            return self.operands[index]
+        return self.held_value(self.subgraph.tensors[index])
+
+    def held_value(self, tensor: Tensor) -> Operand:
+        """Of a tensor that no operator of this subgraph has made: a constant, or a variable's state."""
+        if tensor in self.conversion.states:
+            return self.conversion.states[tensor]
+        constants = self.conversion.constants
+        if tensor not in constants:
+            content = self._initial_content(tensor)
+            if is_complex := tensor.dtype in COMPLEX_PARTS:
+                content = np.stack([content.real, content.imag], axis=-1)
+            value, order = constant(content, tensor.name), file_order(content.ndim)
+            constants[tensor] = Operand(
+                self.conversion.main, value, order, tensor.quantisation, None, is_complex
+            )
+        return constants[tensor]
+
+    def _initial_content(self, tensor: Tensor) -> Array:
+        if tensor.content is not None:
+            return tensor.content
+        if not tensor.is_variable and 0 not in tensor.shape:
+            raise MalformedError(f"nothing before it produces '{tensor.name}'")
+        dtype = tensor.dtype.numpy()
+        self.graph.limits.count_expansion(prod(tensor.shape) * dtype.itemsize, f"the state '{tensor.name}'")
+        return np.full(tensor.shape, tensor.quantisation.zero_point if tensor.quantisation else 0, dtype)
+
+
+class Step:
+    def __init__(self, scope: Scope, operator: Operator) -> None:
+        self.scope, self.operator, self.graph = scope, operator, scope.graph
+        named = [index for index in operator.outputs if index != ABSENT]
+        self.name = scope.subgraph.tensors[named[0]].name if named else operator.kind
+        self._nodes: list[Node] = []
+
+    def option(self, name: str, default: Any = 0) -> Any:
+        """An operator without its table of options has them all zero."""
+        return self.operator.options.get(name, default)
+
+    def callee(self, option: str) -> int:
+        """The subgraph that an option names."""
+        if option not in self.operator.options:
+            raise MalformedError("it names no subgraph")
+        return int(self.operator.options[option])
+
+    def has(self, at: int) -> bool:
+        return at < len(self.operator.inputs) and self.operator.inputs[at] != ABSENT
+
+    def operand(self, at: int = 0) -> Operand:
+        if not self.has(at):
+            raise MalformedError(f"it lacks input {at}")
+        operand = self.scope.operand(self.operator.inputs[at])
+        quantisation = self._as_the_kernel_sees(operand.quantisation)
+        return (
+            operand if quantisation is operand.quantisation else replace(operand, quantisation=quantisation)
+        )
+
+    def _as_the_kernel_sees(self, quantisation: Quantisation | None) -> Quantisation | None:
+        """A kernel that never rescales takes all of its tensors to have the scale of its first output."""
+        if quantisation is None or quantisation.scale.ndim or self.operator.kind not in NEVER_RESCALE:
+            return quantisation
+        shared = self.output().quantisation
+        if shared is None or shared.scale.ndim:
+            return quantisation
+        is_same = shared.scale == quantisation.scale and shared.zero_point == quantisation.zero_point
+        return quantisation if is_same else shared
+
+    def operands(self) -> list[Operand]:
+        return [self.operand(at) for at in range(len(self.operator.inputs))]
+
+    def weights(self, at: int, data: Operand) -> Operand:
+        """An input that multiplies `data`, to be read in the same real type."""
+        weights = self.operand(at)
+        if weights.quantisation is None:
+            is_narrower = weights.real_dtype != data.real_dtype and weights.real_dtype.is_floating_point()
+            return replace(weights, widened_to=data.real_dtype) if is_narrower else weights
+        return weights if data.quantisation else weights.beside_floats()
+
+    def known(self, at: int) -> Array:
+        """An input that must be a constant for the result to have a fixed shape."""
+        operand = self.operand(at)
+        if operand.content is None:
+            raise RunTimeSizeError(f"its input '{operand.value.name}' is known only at run time")
+        return operand.content
+
+    def integers(self, at: int) -> tuple[int, ...]:
+        return tuple(int(item) for item in self.known(at).flat)
+
+    def output(self, at: int = 0) -> Tensor:
+        if at >= len(self.operator.outputs) or self.operator.outputs[at] == ABSENT:
+            raise MalformedError(f"it lacks output {at}")
+        return self.scope.subgraph.tensors[self.operator.outputs[at]]
+
+    @property
+    def feeds_windows(self) -> bool:
+        return not self.scope.feeding_windows.isdisjoint(self.operator.outputs)
+
+    def common_order(self, operands: Sequence[Operand]) -> Order:
+        """For an operator that can run in any order: channels-first if that saves a Transpose."""
+        rank = max(operand.rank for operand in operands)
+        first = channels_first(rank)
+        others = [operand for operand in operands if operand.order != first]
+        is_free = all(
+            operand.content is not None or not moves_data((1,) * (rank - operand.rank) + operand.shape, first)
+            for operand in others
+        )
+        return first if len(others) < len(operands) and (is_free or self.feeds_windows) else file_order(rank)
+
+    def add(self, op: str, *inputs: Input, **attributes: Any) -> Value:
+        return self.add_several(op, 1, *inputs, **attributes)[0]
+
+    def add_several(self, op: str, count: int, *inputs: Input, **attributes: Any) -> list[Value]:
+        before = len(self.graph.nodes)
+        outputs = self.graph.add_several(op, f"{self.name}/{op}", count, *inputs, **attributes)
+        self._nodes += self.graph.nodes[before:]
+        return outputs
+
+    def append(self, node: Node) -> None:
+        self.graph.append(node)
+        self._nodes.append(node)
+
+    def reshape(self, value: Value, shape: Shape) -> Value:
+        return value if value.shape == shape else reshape(self.graph, f"{self.name}/Reshape", value, shape)
+
+    def cast(self, value: Value, dtype: ir.DataType) -> Value:
+        return value if value.dtype == dtype else self.add("Cast", value, to=dtype)
+
+    def activated(self, value: Value) -> Value:
+        """After the operator's fused activation, if it has one."""
+        activation = self.option("FusedActivationFunction")
+        is_ignored = activation == Activation.TANH and self.operator.kind not in APPLY_TANH
+        if activation == Activation.NONE or is_ignored:
+            return value
+        if activation not in _ACTIVATIONS:
+            raise InexpressibleError(f"its fused activation, number {activation}, is not known")
+        op, bounds = _ACTIVATIONS[activation]
+        return self.add(op, value, *bounds)
+
+    def stored_as(self, tensor: Tensor, value: Value, order: Order | None = None) -> Operand:
+        """Real numbers, in the type and quantisation of a tensor of the file."""
+        order = file_order(len(value.shape)) if order is None else order
+        if quantisation := self._as_the_kernel_sees(tensor.quantisation):
+            value = quantised(self.graph, tensor.name, value, tensor.dtype, quantisation.permuted(order))
+        else:
+            value = self.cast(value, COMPLEX_PARTS.get(tensor.dtype, tensor.dtype))
+        return Operand(self.graph, value, order, tensor.quantisation, None, tensor.dtype in COMPLEX_PARTS)
+
+    def write(self, value: Value, order: Order | None = None, at: int = 0) -> None:
+        """Make real numbers, whose axes are in the given order or else the file's, an output."""
+        self.bind(self.stored_as(self.output(at), value, order), at)
+
+    def bind(self, operand: Operand, at: int = 0) -> None:
+        self.output(at)
+        self.scope.operands[self.operator.outputs[at]] = operand
+
+    def give_names(self, made: Sequence[Node]) -> None:
+        """Name the main node and the results as in the file. `made` is every node that the step added."""
+        # The last node of a call with several results has its own name, and may not make the first of them.
+        last = made[-1:] if len(self.operator.outputs) == 1 else []
+        candidates = [node for node in self._nodes if node.op in _MAIN_WORK] or self._nodes or last
+        for node in candidates[:1]:
+            node.name = self.name
+        results = {value for node in made for value in node.outputs}
+        for index in self.operator.outputs:
+            if index in self.scope.operands and (value := self.scope.operands[index].value) in results:
+                value.name = self.scope.subgraph.tensors[index].name
+
+
+def axis_of(axis: int, rank: int) -> int:
+    """Counted from the front."""
+    if not -rank <= axis < rank:
+        raise InvalidError(f"axis {axis} is outside its {rank} dimensions")
+    return axis % rank

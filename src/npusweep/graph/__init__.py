@@ -1,1 +1,0 @@
-"""The device-neutral compute graph, and lowering ONNX to it."""

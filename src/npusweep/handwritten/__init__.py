@@ -1,1 +1,0 @@
-"""Layout planning for a list of operations written by hand, without a model."""

@@ -1,0 +1,1 @@
+"""The compute graph, which has shapes and no weights, and the questions that are asked of it."""

@@ -1,0 +1,1 @@
+"""Infer the shape of every value in an ONNX model, including those that depend on the data."""

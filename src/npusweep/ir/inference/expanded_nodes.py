@@ -1,0 +1,92 @@
+"""A node's spelling, written out: its outputs for shape inference, and its parts for lowering."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import onnx_ir as ir
+
+from npusweep.ir.operators.expansions.expander import NotModelledError, Part, Speller, Spelling, Term
+from npusweep.ir.operators.table import entry_of
+from npusweep.ir.shapes import dims
+from npusweep.ir.shapes.facts import UNKNOWN, Call, Fact, NotKnownError
+from npusweep.ir.shapes.onnx_definitions import REFUSALS, infer_from_schema, is_malformed
+
+_WIDE_TYPES = (ir.DataType.FLOAT, ir.DataType.INT64)
+
+
+class Spelled(NamedTuple):
+    """Every term has a fixed shape, and each output is the result of a part."""
+
+    parts: list[Part]
+    outputs: dict[Term, ir.Value]
+
+
+def spelled_outputs(call: Call, spelling: Spelling, *, may_assume: bool) -> list[Fact]:
+    """A shape rule for any operator that has a spelling."""
+    try:
+        terms = spelling(Speller(call, _part_outputs, may_assume))
+    except NotModelledError as variant:
+        return list(variant.outputs)
+    except NotKnownError:
+        return infer_from_schema(call)
+    return [UNKNOWN if term is None else Fact(term.dtype, term.fact.shape) for term in terms]
+
+
+def spell(call: Call, spelling: Spelling) -> Spelled:
+    """The parts that the node's named outputs need. `NotModelledError` says why there are none."""
+    speller = Speller(call, _part_outputs, may_assume=True)
+    try:
+        outputs = _outputs(speller, spelling(speller))
+        parts = _needed(speller.parts, set(outputs))
+        if not all(dims.is_static(term.shape) for part in parts for term in (*part.inputs, *part.outputs)):
+            raise NotKnownError
+    except NotKnownError:
+        raise NotModelledError("its shapes are not known") from None
+    except (ArithmeticError, IndexError, ValueError, *REFUSALS) as misfit:
+        raise NotModelledError(f"its inputs or attributes don't fit it: {misfit}") from None
+    return Spelled(parts, outputs)
+
+
+def _outputs(speller: Speller, terms: Sequence[Term | None]) -> dict[Term, ir.Value]:
+    made = {term for part in speller.parts for term in part.outputs}
+    outputs = {}
+    for index, value in enumerate(speller.call.node.outputs):
+        if not value.name:
+            continue
+        if index >= len(terms) or (term := terms[index]) is None:
+            raise NotModelledError(f"npusweep has no model of its output '{value.name}'")
+        if term not in made or term in outputs:
+            term = speller.op("Identity", term, label="view" if made else "")
+        outputs[term] = value
+    return outputs
+
+
+def _needed(parts: Sequence[Part], wanted: set[Term]) -> list[Part]:
+    kept = []
+    for part in reversed(parts):
+        if outputs := tuple(term for term in part.outputs if term in wanted):
+            kept.append(part._replace(outputs=outputs))
+            wanted.update(part.inputs)
+    return kept[::-1]
+
+
+def _part_outputs(call: Call) -> list[Fact]:
+    rule = entry_of(call.node.op_type).shape
+    try:
+        return rule(call) if rule else infer_from_schema(_on_floats(call))
+    except NotKnownError:
+        return infer_from_schema(_on_floats(call))
+    except (AttributeError, TypeError):
+        # The part has the node's own attributes, so the fault may be the model's and not the rule's.
+        if is_malformed(_on_floats(call)):
+            raise ValueError("an attribute is missing or has the wrong type") from None
+        raise
+
+
+def _on_floats(call: Call) -> Call:
+    """onnx's definitions refuse the narrow types of a quantised part."""
+    facts = [
+        fact if fact is None or fact.dtype in _WIDE_TYPES else Fact(ir.DataType.FLOAT, fact.shape)
+        for fact in call.inputs
+    ]
+    return Call(call.node, call.opset, facts)

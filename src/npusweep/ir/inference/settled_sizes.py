@@ -1,0 +1,326 @@
+"""Give a fixed shape to each result that inference leaves open, and record what that shape rests on.
+
+A size that depends on the data is pinned, measured on a sample or taken at its bound, in that order. Only the
+result of an operator that npusweep doesn't know is guessed. Where a size stays open, or a node can't run,
+inference goes on with a placeholder, so that all that the user has to give is found at once.
+"""
+
+from collections.abc import Collection, Iterable
+from enum import IntEnum
+from itertools import chain, repeat
+from math import prod
+from typing import NamedTuple
+
+import onnx_ir as ir
+
+from npusweep.ir.inference.aliases import channels_to_back, has_channels_last, plain_inputs
+from npusweep.ir.inference.node_names import operator_name
+from npusweep.ir.inference.shape_inference import MISFITS, Inference, is_unknown
+from npusweep.ir.inference.size_faults import (
+    OpenSize,
+    misfit_text,
+    named,
+    shown_shape,
+)
+from npusweep.ir.inference.value_limits import OperandLimits
+from npusweep.ir.inference.varying_sizes import SIZE_READERS, Spread, VaryingSizes
+from npusweep.ir.operators.fitted_operands import fitted_operand
+from npusweep.ir.operators.kinds import PRODUCT_CATEGORIES, Shape
+from npusweep.ir.operators.reader_bounds import bounds_on_symbols
+from npusweep.ir.operators.size_bounds import BOUNDS, BOUNDS_FROM_SIZES, REFITS, BoundRule
+from npusweep.ir.operators.table import ALIASES, entry_of
+from npusweep.ir.shapes import dims
+from npusweep.ir.shapes.facts import UNKNOWN, Fact, NotKnownError
+from npusweep.ir.shapes.known_sizes import KnownSizes
+from npusweep.ir.shapes.onnx_values import subgraphs
+
+
+class Basis(IntEnum):
+    """What a size rests on, if it doesn't follow from the inputs' shapes. Later ones are less sure."""
+
+    PINNED = 1
+    MEASURED = 2
+    BOUND = 3
+    GUESS = 4
+    PLACEHOLDER = 5
+
+
+class Dependence(NamedTuple):
+    """The least sure of the sizes that a value's shape follows from."""
+
+    basis: Basis
+    origin: OpenSize
+
+
+class SettledSizes(Inference):
+    """Inference that goes on past unknown operators and sizes that depend on the data, node by node."""
+
+    def __init__(self, model: ir.Model, sizes: KnownSizes, spare: Collection[str | None]) -> None:
+        """`spare` names nodes that are only on offer, whose faults are not the model's."""
+        self._spare = spare
+        # The values whose shapes inference could not give.
+        self.bases: dict[ir.Value, Basis] = {}
+        self.dependences: dict[ir.Value, Dependence] = {}
+        # Products that don't take the shapes that were guessed before them, so that their MACs are unknown.
+        self.unfitted: set[ir.Node] = set()
+        self._sizes = sizes
+        self._counters: dict[ir.Value, tuple[int, int]] = {}
+        self._reader_bounds: dict[ir.Graph, dict[str, int]] = {}
+        # These three hold for each node's latest visit: a Loop's body is visited for several passes.
+        self._refusals: dict[ir.Node, str] = {}
+        self._contradictions: dict[ir.Node, str] = {}
+        self._open: dict[ir.Node, list[OpenSize]] = {}
+        self._varying = VaryingSizes(model, self, self._assumed_spread)
+        # The arms of Ifs that may be taken at other sizes than the inferred ones.
+        self._arms_for_other_sizes: set[ir.Graph] = set()
+        super().__init__(model, trust_declared=True)
+
+    def shape_of(self, value: ir.Value) -> Shape:
+        return _with_ones(self.facts.get(value, UNKNOWN).shape or ())
+
+    def _bodies_run(self, node: ir.Node) -> list[ir.Graph]:
+        return subgraphs(node)
+
+    def visit(self, node: ir.Node) -> None:
+        if self.dependences or self._refusals or self._varying.repeated:
+            self._forget(node)
+        super().visit(node)
+        dependence = None
+        if self.dependences:
+            results = (value for body in self._bodies_run(node) for value in body.outputs)
+            dependence = self._least_sure([*node.inputs, *results])
+            for value in node.outputs:
+                self._depend(value, dependence)
+        if is_unknown(node, self._opsets.get(node.domain, 0)):
+            self._guess_outputs(node)
+            return
+        if self.dependences or self._varying.repeated:
+            self._follow_varying_sizes(node)
+        if node in self.misfits:
+            if node.graph in self._arms_for_other_sizes and dependence is None:
+                dependence = Dependence(Basis.BOUND, OpenSize(node.outputs[0].name or "", node, None))
+            self._explain_misfit(node, dependence)
+        for value in node.outputs:
+            if value.name and not _is_settled(self.facts[value]):
+                self._settle(node, value, dependence)
+        if node.name in self._spare:
+            self._forget(node)
+
+    def _forget(self, node: ir.Node) -> None:
+        for findings in (self._refusals, self._contradictions, self._open):
+            findings.pop(node, None)
+        for value in node.outputs:
+            self.bases.pop(value, None)
+            self.dependences.pop(value, None)
+            self._varying.counts.pop(value, None)
+            self._varying.fixed_shapes.discard(value)
+
+    def _assumed_spread(self, value: ir.Value) -> Spread:
+        if (dependence := self.dependences.get(value)) is None:
+            return Spread.FIXED
+        return Spread.UP_TO if dependence.basis is Basis.BOUND else Spread.CHOSEN
+
+    def _follow_varying_sizes(self, node: ir.Node) -> None:
+        """Mark the contents that come from varying sizes, and reopen a shape that is not at its largest."""
+        varying, op = self._varying, operator_name(node)
+        if op in SIZE_READERS:
+            varying.mark(node.outputs[0], varying.of_shape(node.inputs[0]))
+            varying.fixed_shapes.add(node.outputs[0])
+            return
+        results = [value for body in self._bodies_run(node) for value in body.outputs]
+        spread = varying.of_contents([*node.inputs, *results])
+        # These two may give more for a shorter input, even if their other operands are constant.
+        doubts_data = op in ("Expand", "Slice") and varying.of_shape(node.inputs[0]) is Spread.UP_TO
+        if doubts_data or (spread is Spread.UP_TO and not results):
+            self._keep_only_largest_shapes(node, doubts_data=doubts_data)
+        for value in node.outputs if spread else ():
+            varying.mark(value, spread)
+
+    def _keep_only_largest_shapes(self, node: ir.Node, *, doubts_data: bool) -> None:
+        """`x[:n]` is largest at the bound of `n`, but `x[n:]` is not, and is left open to be settled."""
+        varying, call = self._varying, self._varying.call(node)
+        is_alias = bool(node.domain) and operator_name(node) in ALIASES
+        sure, misfit = ([], "") if is_alias else self._outcome(call)
+        if misfit is not None:
+            return
+        if node.op_type != "Reshape":
+            self.misfits.pop(node, None)
+        for value, fact in zip(node.outputs, chain(sure, repeat(UNKNOWN)), strict=False):
+            if _is_settled(fact) and not doubts_data:
+                if not any(map(varying.of_shape, node.inputs)):
+                    varying.fixed_shapes.add(value)
+                if not _is_settled(self.facts[value]):
+                    self.facts[value] = fact
+                continue
+            inferred = self.facts[value]
+            self.facts[value] = fact._replace(shape=_opened(fact.shape)) if _is_settled(fact) else fact
+            bound = self._bound(node, value, self._bound_rule(node))
+            if _is_settled(inferred) and (bound.shape, bound.parts) == (inferred.shape, inferred.parts):
+                self.facts[value] = inferred
+
+    def _least_sure(self, values: Iterable[ir.Value | None]) -> Dependence | None:
+        found = [self.dependences[value] for value in values if value in self.dependences]
+        return max(found, key=lambda one: one.basis, default=None)
+
+    def _depend(self, value: ir.Value, dependence: Dependence | None) -> None:
+        if dependence is not None and dependence.basis > self.dependences.get(value, (0,))[0]:
+            self.dependences[value] = dependence
+
+    def _take(self, node: ir.Node, value: ir.Value, fact: Fact, basis: Basis) -> None:
+        origin = OpenSize(value.name or "", node, self.facts[value].shape)
+        before = self.dependences.get(value)
+        if basis <= Basis.MEASURED:
+            self.dependences[value] = Dependence(basis, origin)
+        elif basis is Basis.BOUND and before is not None and before.basis is Basis.GUESS:
+            basis = Basis.GUESS  # a bound that follows from a guess is no bound
+        self._depend(value, Dependence(basis, origin))
+        self.facts[value], self.bases[value] = fact, basis
+
+    def _take_known(self, node: ir.Node, value: ir.Value, possible: dims.Shape | None) -> bool:
+        """Give the value its pinned or measured shape, if it has one that agrees with `possible`."""
+        for sizes, basis in ((self._sizes.pinned, Basis.PINNED), (self._sizes.measured, Basis.MEASURED)):
+            shape = sizes.shapes.get(value.name or "")
+            if shape is not None and dims.allows(possible, shape):
+                self._take(node, value, Fact(self._dtype_of(node, value), shape), basis)
+                return True
+        return False
+
+    def _guess_outputs(self, node: ir.Node) -> None:
+        """Of an unknown operator. Even a shape that the model declares may be from before it was pinned."""
+        for value in node.outputs:
+            fact = self.facts[value]
+            if not value.name or (fact.container is None and self._take_known(node, value, None)):
+                continue
+            if _is_settled(fact) or fact.container is not None:
+                self._depend(value, Dependence(Basis.GUESS, OpenSize(value.name, node, fact.shape)))
+            else:
+                self._take_first_input(node, value, Basis.GUESS)
+
+    def _take_first_input(self, node: ir.Node, value: ir.Value, basis: Basis) -> None:
+        shape = _like(self.facts[value].shape, _with_ones(self._first_input(node).shape or ()))
+        self._take(node, value, Fact(self._dtype_of(node, value), shape), basis)
+
+    def _first_input(self, node: ir.Node) -> Fact:
+        data = next(iter(plain_inputs(node)), None)
+        return UNKNOWN if data is None else self.facts.get(data, UNKNOWN)
+
+    def _dtype_of(self, node: ir.Node, value: ir.Value) -> ir.DataType | None:
+        return self.facts[value].dtype or self._first_input(node).dtype
+
+    def _explain_misfit(self, node: ir.Node, dependence: Dependence | None) -> None:
+        """Blame the model or a pinned size. Any other size may give way to one that fits."""
+        text = misfit_text(self.call(node), self.misfits[node])
+        if dependence is None or node in self._varying.symbolic.misfits:
+            self._refusals[node] = text
+        elif dependence.basis is Basis.PINNED:
+            self._contradictions[node] = f"`sizes` contradicts the model: with them, {text}"
+        elif entry_of(operator_name(node)).category in PRODUCT_CATEGORIES and self._is_shapeless(node):
+            self._fit_an_operand(node)
+
+    def _settle(self, node: ir.Node, value: ir.Value, dependence: Dependence | None) -> None:
+        fact, op = self.facts[value], operator_name(node)
+        rests_on = None if dependence is None else dependence.basis
+        if node in self._refusals or node in self._contradictions:
+            self._take_first_input(node, value, Basis.PLACEHOLDER)
+            return
+        is_misfit = node in self.misfits
+        bound = self._bound(node, value, REFITS[op] if is_misfit and op in REFITS else self._bound_rule(node))
+        if fact.container is None and self._take_known(node, value, fact.shape):
+            if self.bases[value] is Basis.PINNED and rests_on in (None, Basis.PINNED):
+                self._check_pin(node, value, bound)
+        elif _is_settled(bound):
+            self._take(node, value, bound, Basis.BOUND)
+        elif fact.container is not None:
+            self.facts[value] = bound
+        elif (is_misfit and rests_on is Basis.GUESS) or (node.domain and op not in ALIASES):
+            # Outside the standard domain, a node whose shapes are not known is lowered as an unknown one.
+            self._take_first_input(node, value, Basis.GUESS)
+        elif is_misfit:
+            if dependence is not None and rests_on is not Basis.PLACEHOLDER:
+                self._open.setdefault(node, []).append(dependence.origin)
+            self._take_first_input(node, value, Basis.PLACEHOLDER)
+        elif dims.is_static(allowed := self._allowed_by_readers(node, value)):
+            self._take(node, value, Fact(self._dtype_of(node, value), allowed), Basis.BOUND)
+        else:
+            self._open.setdefault(node, []).append(OpenSize(value.name or "", node, allowed))
+            self._take_first_input(node, value, Basis.PLACEHOLDER)
+
+    def _check_pin(self, node: ir.Node, value: ir.Value, bound: Fact) -> None:
+        shape, most, count = self.shape_of(value), dims.static(bound.shape), self._first_input(node).shape
+        said = (
+            f"`sizes` contradicts the model: it makes '{value.name}' {shown_shape(shape)}, but {named(node)}"
+        )
+        if most is not None and len(most) == len(shape) and any(map(int.__gt__, shape, most)):
+            self._contradictions[node] = f"{said} gives at most {shown_shape(most)}."
+        elif node.op_type == "Reshape" and dims.size(count) != prod(shape):
+            self._contradictions[node] = f"{said} keeps the {dims.size(count):,} elements of its input."
+
+    def _is_shapeless(self, node: ir.Node) -> bool:
+        return self.facts[node.outputs[0]].shape is None
+
+    def _fit_an_operand(self, node: ir.Node) -> None:
+        """The model runs, so it is the assumed shape that is wrong and not the product's other operand."""
+        for index, value in enumerate(plain_inputs(node)[:2]):
+            if value not in self.dependences or len(node.inputs) < 2:
+                continue
+            if (fitted := fitted_operand(self.plain_call(node), index)) is None:
+                continue
+            before = self.facts[value]
+            self.facts[value] = Fact(
+                before.dtype, channels_to_back(fitted) if has_channels_last(node) else fitted
+            )
+            super().visit(node)
+            if not self._is_shapeless(node):
+                self.bases[value] = self.dependences[value].basis
+                return
+            self.facts[value] = before
+            super().visit(node)
+        if (dependence := self._least_sure(node.inputs)) and dependence.basis is Basis.GUESS:
+            self.unfitted.add(node)
+
+    def _bound_rule(self, node: ir.Node) -> BoundRule | None:
+        reads_bounds = self._varying.of_contents(node.inputs[1:]) is Spread.UP_TO
+        return (BOUNDS_FROM_SIZES if reads_bounds else BOUNDS).get(operator_name(node))
+
+    def _bound(self, node: ir.Node, value: ir.Value, rule: BoundRule | None) -> Fact:
+        """The value's largest shape, or its fact as it is if nothing limits it."""
+        place, call = value.index() or 0, self._varying.call(node)
+        try:
+            return self.facts[value] if rule is None else rule(call, self._limits(node))[place]
+        except (NotKnownError, *MISFITS):
+            return self.facts[value]
+
+    def _allowed_by_readers(self, node: ir.Node, value: ir.Value) -> dims.Shape | None:
+        """Only the nodes of the value's own graph are sure to run whenever it is made."""
+        symbolic = self._varying.symbolic
+        shape, inferred, graph = symbolic.facts[value].shape, self.facts[value].shape, node.graph
+        if shape is None or inferred is None or graph is None or len(shape) != len(inferred):
+            return inferred
+        if graph not in self._reader_bounds:
+            self._reader_bounds[graph] = bounds_on_symbols(map(symbolic.call, graph))
+        allowed = dims.substituted(shape, self._reader_bounds[graph])
+        return tuple(a if isinstance(a, int) else b for a, b in zip(inferred, allowed, strict=True))
+
+    def _limits(self, node: ir.Node) -> OperandLimits:
+        return OperandLimits(node, self._varying, self._counters)
+
+
+def _is_settled(fact: Fact) -> bool:
+    return fact.parts is not None or dims.is_static(fact.shape)
+
+
+def _opened(shape: dims.Shape | None) -> dims.Shape:
+    return tuple(dims.unknown() for _ in shape or ())
+
+
+def _with_ones(shape: dims.Shape) -> Shape:
+    return tuple(size if isinstance(size, int) else 1 for size in shape)
+
+
+def _like(shape: dims.Shape | None, source: Shape) -> Shape:
+    """The shape, with its open sizes taken from `source`."""
+    if shape is None:
+        return source
+    if len(source) != len(shape):
+        return _with_ones(shape)
+    return tuple(size if isinstance(size, int) else like for size, like in zip(shape, source, strict=True))

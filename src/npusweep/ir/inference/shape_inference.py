@@ -1,0 +1,331 @@
+"""Forward inference of every value's type, shape and, where it is small and fixed, content.
+
+Freezing and lowering both use this, with the rules of the operator table.
+"""
+
+import re
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import onnx
+import onnx_ir as ir
+
+from npusweep.ir.inference.aliases import alias_outputs, plain_call
+from npusweep.ir.inference.expanded_nodes import spelled_outputs
+from npusweep.ir.inference.node_names import node_label, operator_name
+from npusweep.ir.operators.control_flow import ControlFlowRule
+from npusweep.ir.operators.entry import Operator, Trait
+from npusweep.ir.operators.sequences import any_part, sequence_like
+from npusweep.ir.operators.size_checks import check_sizes
+from npusweep.ir.operators.table import ALIASES, OPERATORS
+from npusweep.ir.shapes import dims
+from npusweep.ir.shapes.facts import SMALL_ELEMENTS, UNKNOWN, Array, Call, Fact, MisfitError, NotKnownError
+from npusweep.ir.shapes.onnx_definitions import REFUSALS, infer_from_schema, is_malformed
+from npusweep.ir.shapes.onnx_values import declared_fact, frozen_shape, subgraphs, tensor_fact
+from npusweep.ir.shapes.signatures import are_reusable, signature
+
+# What a rule raises when a node's inputs don't fit it: too few axes, sizes that differ, a stride of zero.
+MISFITS = (ArithmeticError, IndexError, ValueError, *REFUSALS)
+# What it raises when it has a bug, or else when the node breaks its operator's definition.
+_BUGS = (AttributeError, KeyError, TypeError)
+# The operators whose facts are worth looking up. A spelling may look at the nodes around its own, a Constant
+# is its own signature, and a normalisation's parameters seldom repeat.
+_REMEMBERED = frozenset(
+    name
+    for name, entry in {**dict.fromkeys(ALIASES, Operator()), **OPERATORS}.items()
+    if entry.spelling is None and name not in ("BatchNormalization", "Constant")
+)
+
+
+class RuleError(Exception):
+    """A bug in a rule of the operator table. It must not pass for a shape that can't be known."""
+
+
+class _Outcome(NamedTuple):
+    facts: list[Fact]
+    # Set if the node's inputs don't fit it: the cause, or an empty text where their shapes say it all.
+    misfit: str | None = None
+
+
+def is_unknown(node: ir.Node, opset: int) -> bool:
+    """Whether neither the operator table nor onnx has the node's operator."""
+    op = operator_name(node)
+    return op not in OPERATORS and op not in ALIASES and not _is_defined(node.op_type, opset, node.domain)
+
+
+@cache
+def _is_defined(op_type: str, opset: int, domain: str) -> bool:
+    return bool(onnx.defs.has(op_type, opset, domain))
+
+
+def infer_shapes(model: ir.Model, *, only_sure: bool = False) -> dict[ir.Value, Array]:
+    """Set every value's type and shape in place, and return the small values known ahead of time.
+
+    The graph's structure is not changed. Declared shapes count only on the model's inputs and where
+    inference has nothing to go on: at and after an operator that it does not know. With `only_sure`, a size
+    on which onnx and onnxruntime disagree stays open, as it must for onnx's checker to accept the model.
+    """
+    inference = Inference(model, trust_declared=True, only_sure=only_sure)
+    inference.annotate()
+    return {value: fact.array for value, fact in inference.facts.items() if fact.array is not None}
+
+
+class Inference:
+    """The facts of all of a model's values. `visit` keeps them up to date as nodes are added.
+
+    Without `trust_declared`, as in freezing, no shape is taken from the model's word or from a rule on which
+    runtimes disagree, because a wrong one would justify a wrong rewrite.
+    """
+
+    def __init__(self, model: ir.Model, *, trust_declared: bool, only_sure: bool = False) -> None:
+        self.facts: dict[ir.Value, Fact] = {}
+        self._model = model
+        self._opsets = {("" if name == "ai.onnx" else name): n for name, n in model.opset_imports.items()}
+        self._trust_declared = trust_declared
+        self._only_sure = only_sure or not trust_declared
+        # The nodes with a size that was left open because onnx and onnxruntime disagree on it.
+        self.disputed: set[ir.Node] = set()
+        # Values of which inference can say nothing, so that what the model declares is all there is.
+        self._opaque: set[ir.Value] = set()
+        self._by_signature: dict[Hashable, _Outcome] = {}
+        # The nodes whose inputs did not fit them at their latest visit, each with the cause.
+        self.misfits: dict[ir.Node, str] = {}
+        self._graph(model.graph, ())
+
+    @property
+    def opset(self) -> int:
+        return self._opsets.get("", 0)
+
+    def call(self, node: ir.Node) -> Call:
+        facts = self.facts
+        inputs = [None if value is None else facts.get(value, UNKNOWN) for value in node.inputs]
+        return Call(node, self._opsets.get(node.domain, 0), inputs)
+
+    def plain_call(self, node: ir.Node) -> Call:
+        """An alias as the operator that it stands for; any other node as it is."""
+        call = self.call(node)
+        return plain_call(call, self.opset) if operator_name(node) in ALIASES else call
+
+    def visit(self, node: ir.Node) -> None:
+        call = self.call(node)
+        if not node.domain and node.op_type in _REMEMBERED and (key := signature(call)) is not None:
+            if (outcome := self._by_signature.get(key)) is None:
+                outcome = self._outcome(call)
+                if outcome.misfit is None and are_reusable(outcome.facts):
+                    self._by_signature[key] = outcome
+            found, misfit = outcome
+        elif node.domain and operator_name(node) in ALIASES:
+            # onnx defines the aliases of its own domain.
+            plain, misfit = self._outcome(plain_call(call, self.opset))
+            found = alias_outputs(call, plain)
+        else:
+            found, misfit = self._outcome(call)
+        if misfit is not None:
+            self.misfits[node] = misfit
+        elif self.misfits:
+            self.misfits.pop(node, None)
+        for index, value in enumerate(node.outputs):
+            fact = found[index] if index < len(found) else UNKNOWN
+            if fact.shape is None and fact.container is None:
+                fact = self._declared(value, fact, call)
+            self.facts[value] = fact
+
+    def annotate(self) -> None:
+        """Write the facts onto the values."""
+        for value, fact in self.facts.items():
+            if fact.container is not None:
+                if value.type is None:
+                    # onnx-ir has no type for a map, and only a graph's outputs need to declare theirs.
+                    with suppress(ir.serde.SerdeError):
+                        value.type = ir.serde.deserialize_type_proto_for_type(fact.container)
+                continue
+            if fact.dtype is not None and fact.dtype != value.dtype:
+                # A copy of the model shares its type objects, so they are replaced and never edited.
+                value.type = ir.TensorType(fact.dtype)
+            if value.is_graph_input() and value.graph is self._model.graph and not value.is_initializer():
+                continue
+            if fact.shape is not None:
+                value.shape = _written(fact.shape, value.shape)
+            elif value.shape is not None and value not in self._opaque:
+                # The checker wants a rank on the model's outputs.
+                public = value.is_graph_output() and value.graph is self._model.graph
+                value.shape = _written([dims.unknown() for _ in value.shape], value.shape) if public else None
+
+    def _graph(self, graph: ir.Graph, inputs: Sequence[Fact]) -> list[Fact]:
+        for value in graph.initializers.values():
+            if value.const_value is not None:
+                self.facts[value] = tensor_fact(value.const_value)
+        for index, value in enumerate(graph.inputs):
+            if index < len(inputs):
+                given = inputs[index]
+                self.facts[value] = given if given.dtype or given.container else self._bare(value)
+            elif not value.is_initializer():
+                self.facts[value] = declared_fact(value)
+        for node in graph:
+            self.visit(node)
+        return [self.facts.get(value, UNKNOWN) for value in graph.outputs]
+
+    def _outcome(self, call: Call) -> _Outcome:
+        """Nothing is known of the outputs of a node that its shape rule refuses."""
+        node, found = call.node, []
+        try:
+            found = self._by_rule(call, OPERATORS.get(operator_name(node)))
+            if not node.domain and node.op_type in ALIASES:
+                # onnx gives the shapes of its own aliases, but checks less than the plain operator's rules.
+                return _Outcome(found, self._outcome(plain_call(call, self.opset)).misfit)
+            if not node.domain:
+                check_sizes(call, found)
+        except MISFITS as error:
+            is_typed = all(fact is None or fact.dtype or fact.container for fact in call.inputs)
+            return _Outcome(
+                found, _cause(error, node) if is_typed and not is_unknown(node, call.opset) else None
+            )
+        except _BUGS as error:
+            _raise_unless_malformed(call, error)
+            return _Outcome(
+                found, "its attributes or the types of its inputs break its operator's definition"
+            )
+        return _Outcome(found)
+
+    def _by_rule(self, call: Call, entry: Operator | None) -> list[Fact]:
+        if entry is not None:
+            call.opset = max(call.opset, entry.since_opset)
+            if entry.bodies is not None:
+                return self._from_bodies(call, entry.bodies)
+            if entry.spelling is not None and entry.shape is None:
+                return spelled_outputs(call, entry.spelling, may_assume=not self._only_sure)
+        if entry is None or entry.shape is None:
+            bodies = subgraphs(call.node)
+            for body in bodies:
+                self._graph(body, ())
+            return [] if bodies else infer_from_schema(call)
+        try:
+            found = entry.shape(call)
+        except NotKnownError:
+            # onnx is stricter than the runtime, so its refusal here shows no misfit.
+            with suppress(*MISFITS):
+                return infer_from_schema(call)
+            return []
+        if self._only_sure and Trait.DISPUTED_SIZES in entry.traits and not call.node.domain:
+            found = self._undisputed(call, found)
+        if entry.value and _worth_evaluating(call, found) and (contents := evaluate(call, found)):
+            return [Fact(f.dtype, f.shape, content) for f, content in zip(found, contents, strict=True)]
+        return found
+
+    def _from_bodies(self, call: Call, rule: ControlFlowRule) -> list[Fact]:
+        return rule(call, self._graph)
+
+    def _undisputed(self, call: Call, found: list[Fact]) -> list[Fact]:
+        try:
+            theirs = infer_from_schema(call)
+        except REFUSALS:
+            # onnx is stricter than the runtime, as on a Range of one-element vectors, and offers no size.
+            return found
+        agreed = [_agreed(*pair) for pair in zip(found, theirs, strict=False)]
+        if agreed != found[: len(agreed)]:
+            self.disputed.add(call.node)
+        return agreed
+
+    def _bare(self, value: ir.Value) -> Fact:
+        """Only the declared element type, for a value of which inference can say nothing."""
+        self._opaque.add(value)
+        return Fact(value.dtype) if isinstance(value.type, ir.TensorType) else UNKNOWN
+
+    def _declared(self, value: ir.Value, inferred: Fact, call: Call) -> Fact:
+        """For a value with no inferred shape. Declarations count only at or after an unknown operator."""
+        node = call.node
+        known = onnx.defs.has(node.op_type, node.domain)
+        if known and not any(source in self._opaque for source in node.inputs):
+            return inferred
+        bare = self._bare(value)
+        declared = declared_fact(value) if self._trust_declared else bare
+        return declared._replace(dtype=inferred.dtype or declared.dtype)
+
+
+def evaluate(call: Call, outputs: list[Fact]) -> list[Array] | None:
+    """The contents of outputs whose types and shapes are known, or None if numpy can't give them."""
+    entry, shape = OPERATORS.get(operator_name(call.node)), dims.static(outputs[0].shape)
+    if entry is None or entry.value is None or shape is None:
+        return None
+    try:
+        with np.errstate(all="ignore"):
+            result = entry.value(call, shape)
+            parts = result if isinstance(result, list) else [result]
+            return [_typed(np.asarray(part), fact) for part, fact in zip(parts, outputs, strict=True)]
+    except (NotKnownError, *MISFITS):
+        return None
+    except _BUGS as error:
+        _raise_unless_malformed(call, error)
+        return None
+
+
+def _cause(error: Exception, node: ir.Node) -> str:
+    """Ours or onnx's, without its tags. Python's own words would tell the user nothing."""
+    text = re.sub(r"^(\[\w+\] *)+", "", " ".join(str(error).split())).rstrip(".")
+    # A spelling words its causes in plain ValueErrors.
+    is_worded = node.domain and type(error) is ValueError and not re.search(r"unpack|zip\(", text)
+    return text if is_worded or isinstance(error, (MisfitError, *REFUSALS)) else ""
+
+
+def _typed(content: Array, fact: Fact) -> Array:
+    """In the fact's element type, unless some entries are still unknown."""
+    if fact.dtype is None or content.shape != fact.shape:
+        raise NotKnownError
+    if content.dtype == object and any(
+        entry is None or isinstance(entry, dims.Symbol) for entry in content.flat
+    ):
+        return content
+    return content.astype(fact.dtype.numpy(), copy=False)
+
+
+def _raise_unless_malformed(call: Call, error: Exception) -> None:
+    if not is_malformed(call):
+        node = call.node
+        raise RuleError(
+            f"npusweep's rule for {node.op_type} has a bug, met at node "
+            f"'{node_label(node)}': {type(error).__name__}: {error}"
+        ) from error
+
+
+def _agreed(ours: Fact, theirs: Fact) -> Fact:
+    """Our shape, with each size on which onnx disagrees left unknown."""
+    if ours.container is not None:
+        part = any_part(ours)
+        agreed = _agreed(part, any_part(theirs))
+        return ours if agreed == part else sequence_like(agreed)
+    if ours.shape is None or theirs.shape is None:
+        return ours
+    if len(ours.shape) != len(theirs.shape):
+        return Fact(ours.dtype)
+    pairs = zip(ours.shape, theirs.shape, strict=True)
+    return ours._replace(
+        shape=tuple(dims.unknown() if isinstance(b, int) and a != b else a for a, b in pairs)
+    )
+
+
+def _worth_evaluating(call: Call, outputs: list[Fact]) -> bool:
+    for fact in call.inputs:
+        if fact is not None and fact.content is not None:
+            sizes = [dims.size(output.shape) for output in outputs]
+            return all(size is not None and size <= SMALL_ELEMENTS for size in sizes)
+    return False
+
+
+def _written(shape: Sequence[dims.Dim], declared: ir.Shape | None) -> ir.Shape:
+    """An inferred shape, with the model's denotations, and its names for the sizes that have no other."""
+    if declared is None and (sizes := dims.static(shape)) is not None:
+        return frozen_shape(sizes)
+    if declared is None or len(declared) != len(shape):
+        return ir.Shape([dim if isinstance(dim, int) else dim.label for dim in shape])
+    if declared.dims == dims.static(shape):
+        return declared
+    written: list[int | str | ir.SymbolicDim | None] = []
+    for dim, before in zip(shape, declared, strict=True):
+        if isinstance(dim, int):
+            written.append(dim)
+        else:
+            written.append(dim.label or (None if isinstance(before, int) else before))
+    return ir.Shape(written, denotations=map(declared.get_denotation, range(len(shape))))

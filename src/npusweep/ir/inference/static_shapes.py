@@ -1,0 +1,248 @@
+"""A fixed shape for every value of a model, through the arms of its Ifs and the passes of its Loops."""
+
+import math
+from collections.abc import Collection, Iterator
+from functools import reduce
+from typing import NamedTuple
+
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+from npusweep.ir.inference import loop_limit
+from npusweep.ir.inference.node_names import operator_name
+from npusweep.ir.inference.settled_sizes import Basis, Dependence, SettledSizes
+from npusweep.ir.inference.size_faults import (
+    CannotRunAtSizesError,
+    OpenSize,
+    OpenSizesError,
+    misfit_text,
+    named,
+)
+from npusweep.ir.inference.varying_sizes import Spread
+from npusweep.ir.operators import control_flow, loop_growth
+from npusweep.ir.operators.size_bounds import BoundRule, largest
+from npusweep.ir.shapes import dims
+from npusweep.ir.shapes.facts import Call, Fact
+from npusweep.ir.shapes.known_sizes import KnownSizes
+from npusweep.ir.shapes.onnx_values import subgraphs
+
+_NO_SIZES = KnownSizes()
+
+
+class Passes(NamedTuple):
+    """How often a Loop's body runs. There is no basis if the model itself fixes that."""
+
+    number: int
+    basis: Basis | None
+
+
+class StaticShapes(SettledSizes):
+    """Until `check` has passed, a shape may be only a placeholder."""
+
+    def __init__(
+        self, model: ir.Model, sizes: KnownSizes = _NO_SIZES, spare: Collection[str | None] = ()
+    ) -> None:
+        self.passes: dict[ir.Node, Passes] = {}
+        # The arms that each If can take, and why it can't take the other one at these sizes.
+        self.arms: dict[ir.Node, list[ir.Graph]] = {}
+        self.dropped_arms: dict[ir.Node, str] = {}
+        super().__init__(model, sizes, spare)
+
+    @property
+    def depends_on_data(self) -> bool:
+        """Whether samples could settle a size that is not pinned."""
+        bases = {*self.bases.values(), *(passes.basis for passes in self.passes.values())}
+        return not bases.isdisjoint((Basis.BOUND, Basis.PLACEHOLDER))
+
+    def check_runs(self) -> None:
+        """Raises `ModelError` if a node can't run, or a pinned size contradicts the model."""
+        for node in self._reached(self._model.graph) if self._contradictions else ():
+            if node in self._contradictions:
+                raise ModelError(self._contradictions[node])
+        if refusal := self._refusal_in(self._model.graph):
+            raise CannotRunAtSizesError(refusal)
+
+    def open_sizes(self) -> list[OpenSize]:
+        nodes = self._reached(self._model.graph) if self._open else ()
+        return list({size.name: size for node in nodes for size in self._open.get(node, ())}.values())
+
+    def check(self) -> None:
+        """As `check_runs`, and raises `OpenSizesError` if any shape is only a placeholder."""
+        self.check_runs()
+        if sizes := self.open_sizes():
+            raise OpenSizesError(sizes)
+
+    def _reached(self, graph: ir.Graph) -> Iterator[ir.Node]:
+        for node in graph:
+            yield node
+            for body in self._bodies_run(node):
+                yield from self._reached(body)
+
+    def _bodies_run(self, node: ir.Node) -> list[ir.Graph]:
+        if node in self.passes:
+            return subgraphs(node) if self.passes[node].number else []
+        return self.arms.get(node, subgraphs(node) if operator_name(node) == "Scan" else [])
+
+    def _refusal_in(self, graph: ir.Graph) -> str | None:
+        return next(filter(None, map(self._refusals.get, graph)), None) if self._refusals else None
+
+    def _bound(self, node: ir.Node, value: ir.Value, rule: BoundRule | None) -> Fact:
+        if len(self.arms.get(node, ())) != 2:
+            return super()._bound(node, value, rule)
+        first, second = (self.facts[arm.outputs[value.index() or 0]] for arm in self.arms[node])
+        return _larger(first, second, self.facts[value])
+
+    def _from_bodies(self, call: Call, rule: control_flow.ControlFlowRule) -> list[Fact]:
+        node, call = call.node, self._varying.call(call.node)
+        if node.op_type != "If" or node.graph in self._varying.repeated:
+            self._varying.repeated.update(subgraphs(node))
+        if node.graph in self._arms_for_other_sizes or (
+            node.op_type == "If" and self._varying.of_contents(node.inputs) is Spread.UP_TO
+        ):
+            self._arms_for_other_sizes.update(subgraphs(node))
+        inherited = self._least_sure(node.inputs)
+        for value in (value for body in subgraphs(node) for value in body.inputs):
+            self.bases.pop(value, None)
+            self.dependences.pop(value, None)
+            self._depend(value, inherited)
+        if node.op_type == "Loop":
+            return self._loop(call)
+        outputs = super()._from_bodies(call, rule)
+        if node.op_type == "If":
+            return self._if(call, outputs)
+        if refusal := self._refusal_in(call.attribute("body")):
+            self._refusals[node] = refusal
+        return outputs
+
+    def _if(self, call: Call, outputs: list[Fact]) -> list[Fact]:
+        """An arm that can't run at these sizes is for other inputs, such as another sample rate."""
+        node, condition = call.node, call.fact().array
+        arms = [call.attribute(name) for name in ("then_branch", "else_branch")]
+        refusals = {arm: refusal for arm in arms if (refusal := self._refusal_in(arm))}
+        if condition is not None:
+            taken, other = arms if condition.item() else arms[::-1]
+            # Other data may give other sizes than the pinned or measured ones, and so take the other arm.
+            if taken in refusals or not self._varying.of_contents(node.inputs):
+                arms, refusals = [taken], {taken: refusals[taken]} if taken in refusals else {}
+            elif refusal := self._misfit_of_pins_in(other):
+                refusals.setdefault(other, refusal)
+        self.arms[node] = [arm for arm in arms if arm not in refusals] or arms
+        self.dropped_arms.pop(node, None)
+        if refusals:
+            findings = self._refusals if len(refusals) == len(arms) else self.dropped_arms
+            findings[node] = next(iter(refusals.values()))
+        return [self.facts[value] for value in self.arms[node][0].outputs] if refusals else outputs
+
+    def _misfit_of_pins_in(self, arm: ir.Graph) -> str | None:
+        for node in self._reached(arm):
+            if node in self._contradictions and node in self.misfits:
+                return misfit_text(self.call(node), self.misfits[node])
+        return None
+
+    def _loop(self, call: Call, *, may_count: bool = True) -> list[Fact]:
+        """The body is left with the shapes of its largest pass."""
+        node, body = call.node, call.attribute("body")
+        initial = [call.fact(index) for index in range(2, len(call.inputs))]
+        count = OpenSize(body.inputs[0].name or "", node, None, is_count_of_passes=True)
+        comparisons = loop_limit.comparisons_of(call) if may_count else []
+        most = self._most_passes(call, initial, comparisons)
+        number, basis = self._passes_of(count.name, most)
+        counted = self._counted_passes(call, comparisons)
+        self._counters.pop(body.inputs[0], None)
+        if basis is not Basis.PLACEHOLDER:
+            self._counters[body.inputs[0]] = 0, max(number - 1, 0)
+        controls, refusals = control_flow.loop_controls(body), []
+
+        def one_pass(state: list[Fact]) -> list[Fact]:
+            results = self._graph(body, [*controls, *state])[1:]
+            refusals.append(self._refusal_in(body))
+            return results
+
+        growth = loop_growth.follow(initial, number, one_pass)
+        starts = growth.states[:-1] or growth.states
+        if (widest := _widest(starts)) not in starts:
+            # One value shrinks while another grows, so no single pass is the largest for both.
+            for at in growth.changing:
+                self._depend(body.inputs[2 + at], Dependence(Basis.BOUND, count))
+            self._graph(body, [*controls, *widest])
+        if growth.changing and self._counted_passes(call, comparisons) > counted:
+            return self._loop(call, may_count=False)  # what it counts up to grows with the state
+        sure = control_flow.sure_passes(call, self._varying.fact(body.outputs[0]))
+        final = _widest(growth.states) if basis is Basis.BOUND and sure != number else growth.final
+        outputs = final + [control_flow.stacked(fact, number) for fact in growth.scanned]
+        self.facts.update(zip(node.outputs, outputs, strict=False))
+        if basis is Basis.PINNED and (sure not in (None, number) or (most is not None and number > most)):
+            self._contradictions[node] = (
+                f"`sizes` contradicts the model: it gives {named(node)} {number:,} passes, "
+                f"but that makes {'at most ' * (sure is None)}{most:,}."
+            )
+        self.passes[node] = Passes(number, None if sure == number else basis)
+        if growth.is_unfinished:
+            self._contradictions[node] = (
+                f"the state of {named(node)} grows unevenly, and that can be followed for only "
+                f"{loop_growth.MAX_FOLLOWED_PASSES} of its {number:,} passes, so there is no figure."
+            )
+        if number and (refusal := next(filter(None, refusals), None)):
+            if refusals[0] or self.passes[node].basis is not Basis.BOUND:
+                self._refusals[node] = refusal
+            else:
+                basis = Basis.PLACEHOLDER  # the Loop must stop before the pass that can't run
+        if basis is Basis.PLACEHOLDER:
+            self._open[node] = [count]
+        for at in growth.changing:
+            if initial[at].container is None:
+                self.bases[body.inputs[2 + at]] = max(basis, Basis.BOUND)
+        for at, value in enumerate(node.outputs):
+            if sure != number and value.name and (at >= len(initial) or at in growth.changing):
+                self.bases[value] = basis
+                self._depend(value, Dependence(basis, count))
+        return [self._as_measured(value, fact) for value, fact in zip(node.outputs, outputs, strict=False)]
+
+    def _as_measured(self, value: ir.Value, fact: Fact) -> Fact:
+        """State that grows by varying amounts ends smaller than if every pass were the largest."""
+        measured = self._sizes.measured.shapes.get(value.name or "")
+        is_pinned = self.bases.get(value) is Basis.PINNED
+        return fact if measured is None or is_pinned else Fact(fact.dtype, measured)
+
+    def _passes_of(self, counter: str, most: int | None) -> tuple[int, Basis]:
+        if counter in self._sizes.pinned.passes:
+            return self._sizes.pinned.passes[counter], Basis.PINNED
+        if counter in self._sizes.measured.passes:
+            return self._sizes.measured.passes[counter], Basis.MEASURED
+        return (1, Basis.PLACEHOLDER) if most is None else (most, Basis.BOUND)
+
+    def _most_passes(self, call: Call, initial: list[Fact], comparisons: list[ir.Node]) -> int | None:
+        limit = loop_limit.stated_limit(call, self._limits(call.node))
+        is_huge = limit is not None and limit >= loop_limit.HUGE_PASSES
+        if not comparisons and not is_huge:
+            return limit
+        body = call.attribute("body")
+        # The first pass's values must not be taken for those of every pass.
+        state = [fact._replace(content=None) for fact in initial]
+        self._graph(body, [*control_flow.loop_controls(body), *state])
+        if is_huge and control_flow.sure_passes(call, self._varying.fact(body.outputs[0])) is None:
+            limit = None
+        most = min(math.inf if limit is None else limit, self._counted_passes(call, comparisons))
+        return int(most) if math.isfinite(most) else None
+
+    def _counted_passes(self, call: Call, comparisons: list[ir.Node]) -> float:
+        """By the facts that the body has now; infinite if no comparison counts."""
+        counted = [loop_limit.counted_limit(call, one, self._limits) for one in comparisons]
+        return min((one for one in counted if one is not None), default=math.inf)
+
+
+def _widest(states: list[list[Fact]]) -> list[Fact]:
+    """Each value of a Loop's state at its largest."""
+    return [
+        reduce(lambda first, second: _larger(first, second, second), facts)
+        for facts in zip(*states, strict=True)
+    ]
+
+
+def _larger(first: Fact, second: Fact, merged: Fact) -> Fact:
+    """Of a value's facts in two arms or passes. `merged` stands in where their sizes are not known."""
+    if first.parts is not None and second.parts is not None:
+        return max(first, second, key=lambda fact: (loop_growth.elements([fact]), len(fact.parts or ())))
+    return (
+        largest([first, second]) if dims.is_static(first.shape) and dims.is_static(second.shape) else merged
+    )

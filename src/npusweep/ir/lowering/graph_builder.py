@@ -1,0 +1,102 @@
+"""Collects the compute graph's nodes while a model is lowered, and knows the tensor of each ONNX value."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import onnx_ir as ir
+
+from npusweep.errors import ModelError
+from npusweep.ir.graph.compute_graph import ComputeNode, Tensor
+from npusweep.ir.graph.unique_names import Names
+from npusweep.ir.inference.node_names import node_label
+from npusweep.ir.inference.static_shapes import StaticShapes
+from npusweep.ir.lowering.output_channels import output_channels
+from npusweep.ir.lowering.sparsity import zero_share
+from npusweep.ir.operators import kinds
+from npusweep.ir.operators.kinds import NodeKind, Shape
+from npusweep.ir.shapes import dims
+from npusweep.ir.shapes.facts import SMALL_ELEMENTS, UNKNOWN
+
+
+class GraphBuilder:
+    def __init__(self, shapes: StaticShapes) -> None:
+        self.shapes = shapes
+        self.nodes: list[ComputeNode] = []
+        self.tensors: dict[ir.Value, Tensor] = {}
+        self.node_names = Names("#", first=2)
+        self._tensor_names = Names("#", first=2)
+        # Of the nodes that are added from now on: how often they run, and the If arms that they lie in.
+        self.repeats = 1
+        self.arms: tuple[tuple[str, int], ...] = ()
+
+    def tensor(self, value: ir.Value) -> Tensor:
+        """An initializer enters the graph when it is first read."""
+        if value not in self.tensors:
+            if value.const_value is None:
+                raise ModelError(f"the value '{value.name}' is read before anything makes it.")
+            weight = self.new_tensor(value)
+            if (share := self.zero_share_of(value, value.const_value)) is not None:
+                weight = replace(weight, zero_share=share)
+            self.tensors[value] = self.constant(weight)
+        return self.tensors[value]
+
+    def zero_share_of(self, value: ir.Value, content: ir.TensorProtocol) -> float | None:
+        return zero_share(content, channels=output_channels(value, self._known_shape))
+
+    def _known_shape(self, value: ir.Value) -> Shape:
+        return dims.static(self.shapes.facts.get(value, UNKNOWN).shape) or ()
+
+    def new_tensor(self, value: ir.Value) -> Tensor:
+        dtype = self.shapes.facts.get(value, UNKNOWN).dtype
+        self.tensors[value] = self.named(value.name or "tensor", self.shapes.shape_of(value), dtype)
+        return self.tensors[value]
+
+    def named(self, stem: str, shape: Shape, dtype: ir.DataType | None) -> Tensor:
+        """A tensor with a name of its own."""
+        return Tensor(self._tensor_names.take(stem), shape, dtype_name(dtype))
+
+    def renamed(self, tensor: Tensor, shape: Shape) -> Tensor:
+        return replace(tensor, name=self._tensor_names.take(tensor.name), shape=shape)
+
+    def bytes_of(self, values: Sequence[ir.Value | None]) -> int:
+        """What the values take in the file, without bringing them into the graph."""
+        return sum(
+            Tensor(
+                "", self.shapes.shape_of(value), dtype_name(self.shapes.facts.get(value, UNKNOWN).dtype)
+            ).bytes
+            for value in values
+            if value is not None
+        )
+
+    def attribute_weights(self, node: ir.Node) -> list[Tensor]:
+        """The weights that a node holds in its attributes, as some vendors' operators do."""
+        weights = []
+        for found in node.attributes.values():
+            stem = f"{node_label(node)}/{found.name}"
+            if found.type in (ir.AttributeType.TENSOR, ir.AttributeType.TENSORS):
+                contents = found.as_tensors() if found.type is ir.AttributeType.TENSORS else [found.value]
+                weights += [
+                    self.named(stem, tuple(content.shape.numpy()), content.dtype) for content in contents
+                ]
+            elif found.type is ir.AttributeType.FLOATS and len(found.value) > SMALL_ELEMENTS:
+                weights.append(self.named(stem, (len(found.value),), ir.DataType.FLOAT))
+        return [self.constant(weight) for weight in weights]
+
+    def constant(self, tensor: Tensor) -> Tensor:
+        weight = replace(tensor, constant=True)
+        self.nodes.append(ComputeNode(weight.name, kinds.Constant(), (), (weight,), "Constant"))
+        return weight
+
+    def add(
+        self, name: str, kind: NodeKind, op: str, inputs: Sequence[Tensor], outputs: Sequence[Tensor]
+    ) -> None:
+        if not isinstance(kind, kinds.Input | kinds.Output):
+            name = self.node_names.take(name)
+        names = tuple(tensor.name for tensor in inputs)
+        self.nodes.append(ComputeNode(name, kind, names, tuple(outputs), op, self.repeats, self.arms))
+
+
+@cache
+def dtype_name(dtype: ir.DataType | None) -> str:
+    return "string" if dtype == ir.DataType.STRING else (dtype or ir.DataType.FLOAT).numpy().name

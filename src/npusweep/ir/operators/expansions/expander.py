@@ -1,0 +1,218 @@
+"""What a spelling writes with. A spelling restates one node as the standard operators that a device runs.
+
+The parts lie outside any graph and are never executed. They have the right shapes, types and work, but
+leave out what costs nothing, such as a scalar factor.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from npusweep.ir.operators import kinds
+from npusweep.ir.shapes import dims
+from npusweep.ir.shapes.dims import Dim, Shape
+from npusweep.ir.shapes.facts import Call, Fact, NotKnownError, ShapeRule
+
+if TYPE_CHECKING:
+    import onnx_ir as ir
+
+# Parts mean what they do in this opset, whichever one the model imports.
+_OPSET = 23
+# onnxruntime adds these to the attributes of a standard operator.
+_FUSED_ATTRIBUTES = ("activation", "channels_last")
+
+
+class NotModelledError(Exception):
+    """A variant that has no spelling. The node stays opaque, with this reason and any known outputs."""
+
+    def __init__(self, reason: str, outputs: Sequence[Fact] = ()) -> None:
+        super().__init__(reason)
+        self.outputs = outputs
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A tensor in a spelling: one of the node's inputs, the result of a part, or else a constant."""
+
+    fact: Fact
+    input_index: int | None = None
+    # For a packed weight, whose `fact` is then the logical one: the inputs with its scales and zero points.
+    scale_indices: tuple[int, ...] | None = None
+
+    @property
+    def shape(self) -> Shape:
+        if self.fact.shape is None:
+            raise NotKnownError
+        return self.fact.shape
+
+    @property
+    def dtype(self) -> ir.DataType | None:
+        return self.fact.dtype
+
+
+class Part(NamedTuple):
+    """`label` follows the node's name in layers.csv; the part that does the main work has none."""
+
+    label: str
+    call: Call
+    inputs: tuple[Term, ...]
+    outputs: tuple[Term, ...]
+    # In place of the operator's own rule.
+    kind: kinds.KindRule | None = None
+
+
+@dataclass
+class Speller:
+    """A node, and the parts written for it so far. Inputs that don't fit raise `ValueError`."""
+
+    call: Call
+    infer: ShapeRule
+    # Whether a size may be taken at its usual value. Freezing must be sure of every size.
+    may_assume: bool
+    parts: list[Part] = field(default_factory=list)
+
+    def input(self, index: int) -> Term:
+        if not self.call.has(index):
+            raise ValueError(f"input {index} is missing")
+        return Term(self.call.fact(index), index)
+
+    def optional(self, index: int | None) -> Term | None:
+        return self.input(index) if index is not None and self.call.has(index) else None
+
+    def packed(self, index: int, shape: Sequence[Dim], dtype: ir.DataType | None, *scales: int) -> Term:
+        """A weight by its logical shape and stored type. `scales` are the inputs stored along with it."""
+        self.input(index)
+        return Term(Fact(dtype, tuple(shape)), index, tuple(filter(self.call.has, scales)))
+
+    def wants(self, output_index: int) -> bool:
+        outputs = self.call.node.outputs
+        return output_index < len(outputs) and bool(outputs[output_index].name)
+
+    def number(self, name: str, default: int | None = None) -> int:
+        """An integer attribute, which is required if it has no default."""
+        found = self.call.attribute(name, default)
+        if not isinstance(found, int):
+            raise ValueError(f"the attribute '{name}' is missing or is no integer")
+        return found
+
+    def numbers(self, name: str) -> list[Dim]:
+        found = self.call.attribute(name, ())
+        if not (isinstance(found, tuple | list) and all(isinstance(entry, int) for entry in found)):
+            raise ValueError(f"the attribute '{name}' is no list of integers")
+        return list(found)
+
+    def text(self, name: str, default: str = "") -> str:
+        return str(self.call.attribute(name, default))
+
+    def attributes(self) -> dict[str, Any]:
+        """The node's attributes, to hand on to the standard operator that it extends."""
+        given = self.call.node.attributes
+        return {name: given[name] for name in given if not name.startswith(_FUSED_ATTRIBUTES)}
+
+    def assume(self, size: Dim) -> Dim:
+        return size if self.may_assume else dims.unknown()
+
+    def emit(
+        self,
+        op_type: str,
+        inputs: Sequence[Term | None],
+        outputs: Sequence[Fact],
+        label: str = "",
+        kind: kinds.KindRule | None = None,
+        **attributes: Any,
+    ) -> list[Term]:
+        """Add a part whose outputs are given. Lowering drops the parts and outputs that nothing needs."""
+        call = _call(op_type, inputs, len(outputs), attributes)
+        results = [Term(fact) for fact in outputs]
+        self.parts.append(Part(label, call, tuple(filter(None, inputs)), tuple(results), kind))
+        return results
+
+    def shape_by(self, op_type: str, *inputs: Term | None, **attributes: Any) -> Shape:
+        """The shape that an operator would give."""
+        return Term(self.infer(_call(op_type, inputs, 1, attributes))[0]).shape
+
+    def op(
+        self,
+        op_type: str,
+        first: Term,
+        *others: Term | None,
+        label: str = "",
+        shape: Sequence[Dim] | None = None,
+        dtype: ir.DataType | None = None,
+        **attributes: Any,
+    ) -> Term:
+        """Add a part. By default it has the shape that its own rule gives, and its first input's type."""
+        found = self.shape_by(op_type, first, *others, **attributes) if shape is None else tuple(shape)
+        result = Fact(first.dtype if dtype is None else dtype, found)
+        return self.emit(op_type, [first, *others], [result], label, **attributes)[0]
+
+    def product(
+        self,
+        left: Term,
+        right: Term,
+        grid: Shape,
+        depth: Dim,
+        label: str = "",
+        result: Fact | None = None,
+        *,
+        read_share: float = 1.0,
+    ) -> Term:
+        """A `grid` of dot products of length `depth`, on operands that are read in place by strides."""
+
+        def kind(*_: object) -> kinds.MatMul:
+            *sizes, length = dims.static((*grid, depth)) or (0,)
+            return kinds.MatMul(tuple(sizes), length, read_share=read_share)
+
+        return self.emit("MatMul", [left, right], [result or Fact(left.dtype, grid)], label, kind)[0]
+
+    def view(self, term: Term, shape: Sequence[Dim] | None = None, dtype: ir.DataType | None = None) -> Term:
+        """The same data, or a stretch of it, under another shape or type. It costs nothing."""
+        shape = term.shape if shape is None else tuple(shape)
+        if shape == term.shape and dtype in (None, term.dtype):
+            return term
+        op_type = "Identity" if shape == term.shape else "Reshape"
+        return self.op(op_type, term, label="view", shape=shape, dtype=dtype)
+
+    def split(self, term: Term, axis: int, sizes: Sequence[Dim], label: str) -> list[Term]:
+        require_equal(sum(sizes[1:], sizes[0]), term.shape[axis])
+        pieces = [Fact(term.dtype, resized(term.shape, axis, size)) for size in sizes]
+        return self.emit("Split", [term], pieces, label, axis=axis)
+
+
+# Writes a node's parts, and returns a term for each of its outputs; None for one that it doesn't give.
+Spelling: TypeAlias = Callable[[Speller], Sequence[Term | None]]
+
+
+def resized(shape: Shape, axis: int, size: Dim) -> Shape:
+    axis %= len(shape)
+    return (*shape[:axis], size, *shape[axis + 1 :])
+
+
+def require_equal(first: Dim, second: Dim) -> None:
+    if isinstance(first, int) and isinstance(second, int) and first != second:
+        raise ValueError(f"the sizes {first} and {second} should be equal")
+
+
+def share_of(size: Dim, parts: Dim) -> Dim:
+    """One of so many equal parts."""
+    if isinstance(size, int) and isinstance(parts, int) and (parts <= 0 or size % parts):
+        raise ValueError(f"{size} can't be divided into {parts} equal parts")
+    share = dims.quotient(size, parts)
+    return dims.unknown() if share is None else share
+
+
+def _call(op_type: str, inputs: Sequence[Term | None], outputs: int, attributes: dict[str, Any]) -> Call:
+    import onnx_ir as ir
+
+    while inputs and inputs[-1] is None:
+        inputs = inputs[:-1]
+    node = ir.Node(
+        "",
+        op_type,
+        [None if term is None else ir.Value(name=f"in{index}") for index, term in enumerate(inputs)],
+        ir.convenience.convert_attributes(attributes),
+        outputs=[ir.Value(name=f"out{index}") for index in range(outputs)],
+    )
+    return Call(node, _OPSET, [None if term is None else term.fact for term in inputs])

@@ -1,0 +1,88 @@
+"""What all attention operators share: heads, the key-value cache, and two products around a softmax.
+
+A product reads each head in place, by strides, so nothing is transposed and grouped heads are not copied.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from npusweep.ir.operators.expansions.expander import Speller, Term, require_equal, resized, share_of
+from npusweep.ir.shapes.dims import Dim, Shape
+from npusweep.ir.shapes.facts import Fact
+
+
+class Heads(NamedTuple):
+    """Queries, keys or values, whichever way `term` lays them out."""
+
+    term: Term
+    batch: Dim
+    heads: Dim
+    tokens: Dim
+    size: Dim
+
+    @classmethod
+    def of(cls, term: Term, heads: int) -> Self:
+        """From [batch, heads, tokens, size], or from [batch, tokens, heads × size]."""
+        if len(term.shape) == 4:
+            return cls(term, *term.shape)
+        batch, tokens, width = term.shape
+        return cls(term, batch, heads, tokens, share_of(width, heads))
+
+    @property
+    def shape(self) -> Shape:
+        return self.batch, self.heads, self.tokens, self.size
+
+    def holding(self, term: Term) -> "Heads":
+        return self._replace(term=term)
+
+
+class Attended(NamedTuple):
+    result: Term
+    # Before and after the softmax.
+    scores: Term
+    weights: Term
+
+
+def cached(s: Speller, past: Term | None, new: Heads, label: str, length: Dim | None = None) -> Heads:
+    """The present cache, of `length` tokens if it is not simply the past ones and the new ones."""
+    if past is None:
+        return new.holding(s.view(new.term, new.shape))
+    _, heads, before, _ = past.shape
+    require_equal(heads, new.heads)
+    length = before + new.tokens if length is None else length
+    # The cache may have a narrower type, and pack two values into a byte.
+    entry = s.view(new.term, (new.batch, new.heads, new.tokens, past.shape[3]), past.dtype)
+    if before == 0 and length == new.tokens:
+        return new.holding(entry)
+    present = s.op("Concat", past, entry, label=label, shape=resized(entry.shape, 2, length), axis=2)
+    return new._replace(term=present, tokens=length)
+
+
+def filled(s: Speller, cache: Heads, tokens: Dim | None) -> Heads:
+    """The start of a cache that has room for more than its `tokens`. If they are not known, all of it."""
+    if not (isinstance(tokens, int) and isinstance(cache.tokens, int) and 0 < tokens < cache.tokens):
+        return cache
+    return with_tokens(s, cache, tokens)
+
+
+def with_tokens(s: Speller, cache: Heads, tokens: int) -> Heads:
+    return cache._replace(term=s.view(cache.term, resized(cache.term.shape, 2, tokens)), tokens=tokens)
+
+
+def scalar_input(s: Speller, index: int) -> int | None:
+    known = s.call.fact(index).array if s.call.has(index) else None
+    return None if known is None else int(known.item())
+
+
+def attend(s: Speller, query: Heads, key: Heads, value: Heads, masks: Sequence[Term | None]) -> Attended:
+    """Every query meets every key: a mask, causal or not, saves no work."""
+    require_equal(query.size, key.size)
+    require_equal(key.tokens, value.tokens)
+    share_of(query.heads, key.heads)
+    scores = s.product(query.term, key.term, resized(query.shape, 3, key.tokens), query.size)
+    capped = s.op("Tanh", scores, label="softcap") if s.call.attribute("softcap") else scores
+    weights = s.op("Softmax", capped, *filter(None, masks), label="softmax", shape=scores.shape)
+    grid = resized(query.shape, 3, value.size)
+    shape = grid if len(query.term.shape) == 4 else (query.batch, query.tokens, query.heads * value.size)
+    result = s.product(weights, value.term, grid, key.tokens, "values", Fact(scores.dtype, shape))
+    return Attended(result, scores, weights)

@@ -1,1 +1,0 @@
-"""The result schema and the store of runs."""

@@ -1,1 +1,0 @@
-"""Running a whole compute graph on a device model."""

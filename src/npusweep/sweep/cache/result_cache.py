@@ -1,0 +1,216 @@
+"""The cache of prepared models and simulations: its keys, looking up and storing.
+
+A model's record and lowered graph are stored under its model key, a hash of its settings and its
+fingerprint. A simulation is stored under the model key and the device, and the advice that needs
+the model frozen again under those and the budget. A model file's list of external
+weight files is stored under that file's own SHA-256.
+
+Nothing can tell all that a plug-in reads, so a model with one is always prepared and advised on. Its model
+key is a hash of the graph that came of that, and only its simulations are stored.
+
+Only the flow's own process uses the cache, so workers elsewhere need not share it. That process never
+parses a model, which is why the list of weight files is cached too.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.result import Simulation
+from npusweep.devices.device import Device
+from npusweep.errors import ModelError
+from npusweep.frontend.loading.fingerprint import file_digest, hash_files
+from npusweep.frontend.loading.model_sources import builtin_name
+from npusweep.sweep.cache.database import Store, cache_folder
+from npusweep.sweep.config.resolved_sweep import ModelSpec
+from npusweep.sweep.config.sweep_operation import Caching
+from npusweep.sweep.jobs.job_files import FINDINGS, GRAPH, RECORD, SIMULATION, WEIGHT_FILES, JsonFile
+from npusweep.sweep.jobs.job_requests import AdviceTarget, ModelJob, PreparedModel
+from npusweep.sweep.jobs.workspace import Workspace
+from npusweep.sweep.runs.code_version import code_hash
+from npusweep.sweep.runs.records import ModelRecord
+
+Content = TypeVar("Content")
+
+# Any other field of a model's entry is part of its key, so a new one can't be forgotten.
+# `optimization` counts through the job's settings.
+_NOT_IN_KEY = {"name", "source", "samples", "hub", "budget", "devices", "optimization"}
+_FILE_FAULTS = (ModelError, OSError, ValueError)
+
+
+@dataclass(frozen=True)
+class _CachedModel:
+    record: ModelRecord
+    # The model's folder, file and samples when it was cached. A note in the record may quote one.
+    file_names: tuple[str, ...]
+
+
+_MODEL = JsonFile("model", _CachedModel)
+
+
+@dataclass(frozen=True)
+class CacheLookup:
+    """What the cache holds for one model under one variant, and the keys to store the rest under."""
+
+    # A hash of everything that the prepared model depends on, except its content. None: don't store it.
+    settings_key: str | None = None
+    # A hash of `settings_key` and the model's fingerprint. None while the fingerprint is unknown.
+    model_key: str | None = None
+    # None if the model has to be prepared.
+    record: ModelRecord | None = None
+    # Holds the lowered graph, if there is a `record` and some device still has to be simulated.
+    folder: Path | None = None
+    # By device name.
+    simulations: dict[str, Simulation] = field(default_factory=dict)
+
+
+class ResultCache:
+    """With no store, as under `--no-cache`, every lookup misses and nothing is stored."""
+
+    def __init__(self, store: Store | None) -> None:
+        self._store = store
+
+    def look_up(self, job: ModelJob, devices: Sequence[Device], workspace: Workspace) -> CacheLookup:
+        if self._store is None or job.has_plugin:
+            return CacheLookup()
+        try:
+            settings_key = _settings_key(job)
+            fingerprint = self._fingerprint(job.spec)
+        except _FILE_FAULTS:  # the child says what is wrong with the files
+            return CacheLookup()
+        if fingerprint is None:
+            return CacheLookup(settings_key)
+        key = _digest(settings_key, fingerprint)
+        lookup = CacheLookup(settings_key, key, simulations=self._simulations(key, devices))
+        model = self._get(_MODEL, key)
+        if model is None or _quotes_old_file(model, job.spec):
+            return lookup
+        record = replace(model.record, model=job.spec.name, variant=job.variant)
+        if len(lookup.simulations) == len(devices):
+            return replace(lookup, record=record)
+        with suppress(OSError):
+            if (graph := self._store.get(f"{GRAPH.name}/{key}")) is not None:
+                folder = workspace.new_folder()
+                (folder / GRAPH.name).write_bytes(graph)
+                return replace(lookup, record=record, folder=folder)
+        return lookup
+
+    def look_up_graph(self, job: ModelJob, devices: Sequence[Device], prepared: PreparedModel) -> CacheLookup:
+        """For a model with a plug-in, once it is prepared. This takes the place of `keep_model`."""
+        if self._store is not None:
+            with suppress(*_FILE_FAULTS):
+                graph_sha256 = file_digest(prepared.folder / GRAPH.name).hexdigest()
+                record = prepared.record
+                key = _digest(_settings_key(job), record.fingerprint, record.plugin_hash, graph_sha256)
+                return CacheLookup(model_key=key, simulations=self._simulations(key, devices))
+        return CacheLookup()
+
+    def keep_model(self, job: ModelJob, lookup: CacheLookup, prepared: PreparedModel) -> CacheLookup:
+        """Store a prepared model, and return the lookup to pass to `keep_pair`.
+
+        If one of its files changed while the child was working, neither it nor its pairs are stored.
+        """
+        if self._store is None or lookup.settings_key is None:
+            return CacheLookup()
+        with suppress(*_FILE_FAULTS):
+            fingerprint = job.spec.source
+            if builtin_name(job.spec.source) is None:
+                now = hash_files(Path(job.spec.source), WEIGHT_FILES.read(prepared.folder))
+                fingerprint = now.sha256
+                if fingerprint != prepared.record.fingerprint:
+                    return CacheLookup()
+                self._put(WEIGHT_FILES, _digest(code_hash(), now.model_file_sha256), now.weight_files)
+            if _settings_key(job) == lookup.settings_key:
+                key = _digest(lookup.settings_key, fingerprint)
+                self._store.put(f"{GRAPH.name}/{key}", (prepared.folder / GRAPH.name).read_bytes())
+                self._put(_MODEL, key, _CachedModel(prepared.record, _file_names(job.spec)))
+                return lookup if key == lookup.model_key else CacheLookup(lookup.settings_key, key)
+        return CacheLookup()
+
+    def keep_pair(self, lookup: CacheLookup, device: Device, encoded: bytes) -> None:
+        if self._store is not None and lookup.model_key is not None:
+            self._store.put(f"{SIMULATION.name}/{_pair_key(lookup.model_key, device)}", encoded)
+
+    def findings(self, lookup: CacheLookup, job: ModelJob, target: AdviceTarget) -> Findings | None:
+        return self._get(FINDINGS, _advice_key(lookup.model_key, job, target)) if lookup.model_key else None
+
+    def keep_findings(
+        self, lookup: CacheLookup, job: ModelJob, target: AdviceTarget, found: Findings
+    ) -> None:
+        if lookup.model_key is not None and not job.has_plugin:
+            self._put(FINDINGS, _advice_key(lookup.model_key, job, target), found)
+
+    def _simulations(self, model_key: str, devices: Sequence[Device]) -> dict[str, Simulation]:
+        found = {device.name: self._get(SIMULATION, _pair_key(model_key, device)) for device in devices}
+        return {name: kept for name, kept in found.items() if kept is not None}
+
+    def _fingerprint(self, spec: ModelSpec) -> str | None:
+        """The model's fingerprint, or None for a file whose list of weight files is not cached yet."""
+        if builtin_name(spec.source) is not None:
+            return spec.source  # the code's hash covers what it stands for
+        file_sha256 = file_digest(Path(spec.source)).hexdigest()
+        weight_files = self._get(WEIGHT_FILES, _digest(code_hash(), file_sha256))
+        if weight_files is None:
+            return None
+        return hash_files(Path(spec.source), weight_files).sha256 if weight_files else file_sha256
+
+    def _get(self, kind: JsonFile[Content], key: str) -> Content | None:
+        if self._store is not None and (content := self._store.get(f"{kind.name}/{key}")) is not None:
+            with suppress(ValidationError):
+                return kind.decode(content)
+        return None
+
+    def _put(self, kind: JsonFile[Content], key: str, content: Content) -> None:
+        if self._store is not None:
+            self._store.put(f"{kind.name}/{key}", kind.encode(content))
+
+
+@contextmanager
+def open_cache(caching: Caching, out: Path) -> Iterator[ResultCache]:
+    if not caching.enabled:
+        yield ResultCache(None)
+        return
+    with closing(Store(cache_folder(caching, out), caching.max_mib)) as store:
+        yield ResultCache(store)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _settings_key(job: ModelJob) -> str:
+    return _digest(
+        code_hash(),
+        job.spec.model_dump(exclude=_NOT_IN_KEY),
+        job.spec.samples and file_digest(Path(job.spec.samples)).hexdigest(),
+        job.settings.model_dump_json(),
+        job.verify,
+    )
+
+
+def _pair_key(model_key: str, device: Device) -> str:
+    return _digest(model_key, device.model_dump_json())
+
+
+def _advice_key(model_key: str, job: ModelJob, target: AdviceTarget) -> str:
+    """An `entry` repeats the model's own `optimization`, and is limited by what the variant fixes."""
+    return _digest(_pair_key(model_key, target.device), target.limits, job.spec.optimization, job.fixed_keys)
+
+
+def _file_names(spec: ModelSpec) -> tuple[str, ...]:
+    source = Path(spec.source)
+    return (f"{source.parent}/", source.name, spec.samples or "")
+
+
+def _quotes_old_file(model: _CachedModel, spec: ModelSpec) -> bool:
+    """Whether the model has moved, and the cached record would show the user its old path."""
+    text = RECORD.encode(replace(model.record, model="", variant="")).decode()
+    return any(
+        old != new and old in text for old, new in zip(model.file_names, _file_names(spec), strict=True)
+    )

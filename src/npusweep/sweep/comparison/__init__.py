@@ -1,0 +1,1 @@
+"""Compare a run with earlier ones, and find the cause of each change."""

@@ -1,0 +1,70 @@
+"""Tell which of a run's new models are an earlier run's models under another name."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple, get_args
+
+from npusweep.ir.llm import Phase
+from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.records import PairKey
+
+# What two models must share to be taken for one. None matches nothing.
+_Likeness = Callable[[Manifest, str], Hashable | None]
+
+
+class Rename(NamedTuple):
+    old_name: str
+    # Whether nothing but the coming of one and the going of the other speaks for it.
+    is_guess: bool
+
+    def old_key(self, key: PairKey) -> PairKey:
+        return self.old_name, key[1], key[2]
+
+    @property
+    def note(self) -> str:
+        if self.is_guess:
+            return f"taken to replace {self.old_name}, the only model that is gone"
+        return f"renamed from {self.old_name}, which has the same content"
+
+
+def find_renames(before: Manifest, after: Manifest) -> dict[str, Rename]:
+    """By the new name. If no content matches, the only model that came is taken for the only one gone."""
+    old, new = ({row.model for row in run.results} for run in (before, after))
+    gone, came = old - new, new - old
+    likenesses: list[tuple[_Likeness, bool]] = [
+        (_content_and_settings, False),
+        (_content, False),
+        (lambda _, name: _phase(name), True),
+    ]
+    renames = {}
+    for likeness, is_guess in likenesses:
+        candidates = _alone_of_their_kind(before, gone, likeness)
+        for kind, name in _alone_of_their_kind(after, came, likeness).items():
+            if kind in candidates:
+                renames[name] = Rename(candidates[kind], is_guess)
+                gone.remove(candidates[kind])
+                came.remove(name)
+    return renames
+
+
+def _alone_of_their_kind(run: Manifest, names: Iterable[str], likeness: _Likeness) -> dict[Hashable, str]:
+    groups = defaultdict(list)
+    for name in names:
+        groups[likeness(run, name)].append(name)
+    return {kind: group[0] for kind, group in groups.items() if kind is not None and len(group) == 1}
+
+
+def _phase(name: str) -> str:
+    """A language model has a name for each phase, and the two are renamed together."""
+    return next((phase for phase in get_args(Phase) if name.endswith(f"/{phase}")), "")
+
+
+def _content(run: Manifest, name: str) -> Hashable | None:
+    content = run.model_hashes.get(name)
+    return content and (content, _phase(name))
+
+
+def _content_and_settings(run: Manifest, name: str) -> Hashable | None:
+    """Tells apart the entries that give one file different inputs."""
+    content = _content(run, name)
+    return content and (content, frozenset(run.settings_hashes.get(name, {}).items()))

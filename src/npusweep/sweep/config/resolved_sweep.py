@@ -1,0 +1,331 @@
+"""`Sweep`, the description of a run, and building one from a sweep file or from a list of models.
+
+Unlike the file as written (`sweep_schema`), it has absolute paths, expanded globs and merged variants.
+"""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from npusweep.analysis.budget import Budget
+from npusweep.devices.catalogue import catalogue_names
+from npusweep.errors import ConfigError
+from npusweep.formats.section import KeyPath
+from npusweep.formats.typed_names import fold_key
+from npusweep.formats.yaml_file import YamlFile, read_yaml
+from npusweep.frontend.freezing.plugins.discovery import OptimizerError, find_optimizer, importing_from
+from npusweep.frontend.loading.model_sources import (
+    HubFile,
+    absolute,
+)
+from npusweep.ir.llm import Llm, LlmStep
+from npusweep.ir.precision import Precision
+from npusweep.sweep.config.device_names import DeviceNames
+from npusweep.sweep.config.model_entries import ErrorAt, models_of
+from npusweep.sweep.config.sweep_devices import Curve, DeviceSource, expand_devices, load_devices
+from npusweep.sweep.config.sweep_identity import NO_SWEEP_FILE, override_texts
+from npusweep.sweep.config.sweep_operation import Caching, Comparing, Execution
+from npusweep.sweep.config.sweep_schema import DeviceEntry, ModelEntry, Settings, SweepFile
+
+__all__ = ["Curve", "ModelSpec", "Settings", "Sweep", "default_sweep", "read_sweep", "sweep_of_models"]
+
+DEFAULT_VARIANT = "default"
+# For a sweep file without `devices`. They never change, so that such a file keeps its meaning.
+_IMPLIED_DEVICES = ("ethos-u55-128", "ethos-u65-512", "dpu-b4096-kv260", "eyeriss", "systolic-32x32-ws")
+
+
+class ModelSpec(BaseModel):
+    """One model to load. `source` is an absolute path, which need not exist, `builtin:NAME` or `hub:...`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str
+    source: str
+    inputs: dict[str, tuple[int, ...]] = {}
+    dims: dict[str, int] = {}
+    sizes: dict[str, tuple[int, ...]] = {}  # the shapes of tensors whose size depends on the data
+    samples: str | None = None  # an absolute path
+    zero_weights: float | None = None
+    io_layouts: Literal["model", "free"] = "model"
+    precision: Precision | None = None  # a variant's own replaces it
+    llm: LlmStep | None = None
+    budget: Budget = Budget()
+    hub: HubFile | None = None  # set until the file is downloaded
+    devices: tuple[str, ...] | None = None  # the names of those that it is meant for; None for all
+    # The keys that its own `optimization` spells out. See `Sweep.settings_of`.
+    optimization: dict[str, Any] = {}
+
+    def is_meant_for(self, device: str) -> bool:
+        return self.devices is None or device in self.devices
+
+    def moved_to(self, replaced: Mapping[str, Sequence[str]]) -> "ModelSpec":
+        """For other devices, each with those whose place it takes. One that takes none is for every model."""
+        budget = self.budget
+        for name, old in replaced.items():
+            if old and name not in old:
+                budget = budget.taken_over(name, [one for one in old if self.is_meant_for(one)])
+        targets = (name for name, old in replaced.items() if not old or any(map(self.is_meant_for, old)))
+        return self.model_copy(update={"budget": budget, "devices": self.devices and tuple(targets)})
+
+    def downloaded_to(self, path: str) -> "ModelSpec":
+        return self.model_copy(update={"source": path, "hub": None})
+
+    def as_llm(self, llm: Llm | None) -> "tuple[ModelSpec, ...]":
+        """`NAME/prefill` and `NAME/decode`; or itself, without `llm`."""
+        if llm is None:
+            return (self,)
+        return tuple(
+            self.model_copy(update={"name": f"{self.name}/{step.phase}", "llm": step}) for step in llm.steps
+        )
+
+
+class Sweep(BaseModel):
+    """Models × devices × variants. It means the same from any working directory."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str = NO_SWEEP_FILE
+    # The sweep file, if the name is only its stem, which another file may have too.
+    file: str | None = None
+    # The options that make a run's results differ from the sweep's own, each as `key: value`.
+    overrides: tuple[str, ...] = ()
+    models: tuple[ModelSpec, ...]
+    devices: tuple[DeviceSource, ...]
+    variants: dict[str, Settings]
+    import_folders: tuple[str, ...] = ()  # where else the modules of custom optimisers may lie
+    compare: Comparing = Comparing()
+    cache: Caching = Caching()
+    execution: Execution = Execution()
+    keep_runs: int | None = None
+    curves: tuple[Curve, ...] = ()
+    # The sweep file's baseline while another stands in for it. `keep_runs` spares both.
+    replaced_baseline: str | None = None
+    # By variant, the keys that it or the command line spells out, and that a model's entry can't override.
+    fixed_keys: dict[str, tuple[str, ...]] = {}
+    # The sweep file's own. It is already part of each model's.
+    shared_budget: Budget = Budget()
+
+    def settings_of(self, spec: ModelSpec, variant: str) -> Settings:
+        return self.variants[variant].under_model(spec.optimization, self.fixed_keys.get(variant, ()))
+
+    def overridden_by(self, options: Mapping[str, object]) -> "Sweep":
+        """Record options that were applied to the sweep and change its results."""
+        return self.model_copy(
+            update={"overrides": tuple(sorted({*self.overrides, *override_texts(options)}))}
+        )
+
+    def against(self, baseline: Path | None) -> "Sweep":
+        """With this in place of its own baseline, unless it is None."""
+        if baseline is None:
+            return self
+        compare = self.compare.model_copy(update={"baseline": str(baseline.absolute())})
+        return self.model_copy(update={"compare": compare, "replaced_baseline": self.compare.baseline})
+
+    def on_devices(self, devices: Sequence[str]) -> "Sweep":
+        """With these in place of its own devices and their curves, unless there are none."""
+        if not devices:
+            return self
+        given = load_devices(devices)
+        models = self._models_for([device.name for device in given])
+        moved = self.model_copy(update={"devices": tuple(devices), "curves": (), "models": models})
+        # An edited copy of a device often keeps the name, and its results must not pass for the original's.
+        namesakes = [device.name for device in given if device.name in catalogue_names()]
+        usual = {one.name: one for sources in (namesakes, self.devices) for one in load_devices(sources)}
+        edited = sorted(device.name for device in given if usual.get(device.name, device) != device)
+        return moved.overridden_by({"edited devices": edited} if edited else {})
+
+    def _models_for(self, given: Sequence[str]) -> tuple[ModelSpec, ...]:
+        own = [device.name for device in load_devices(self.devices)]
+        # `rk3588` takes the place of `rk3588[sram_kib=512]`, unless the sweep has it as it is too.
+        replaced = {
+            name: [name] if name in own else [one for one in own if one.startswith(f"{name}[")]
+            for name in given
+        }
+        specs = {spec.name: spec.moved_to(replaced) for spec in self.models}
+        if not (models := tuple(spec for spec in specs.values() if spec.devices != ())):
+            raise ConfigError(f"no model of the sweep has {' or '.join(given)} among its `devices`.")
+        if left_out := [name for name, spec in specs.items() if spec.devices == ()]:
+            cause = f"not meant for {' or '.join(given)}, and so left out: {', '.join(left_out)}"
+            warnings.warn(cause, stacklevel=1)
+        if free := [
+            name
+            for name in given
+            if any(spec.budget.lacks_limit_on(name) and not replaced[name] for spec in models)
+        ]:
+            warnings.warn(
+                f"the limits that are given per device have none for {', '.join(free)}", stacklevel=1
+            )
+        return models
+
+
+def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
+    """Read and check a sweep file and its devices. Raises `ConfigError`; models fail only when loaded.
+
+    `overrides` replace keys of `optimization`, so a variant's own still win.
+    """
+    file = read_yaml(path)
+    written = file.validate(SweepFile)
+    _check_gates_have_values(file)
+    folder = path.absolute().parent
+    variants = written.variants or {DEFAULT_VARIANT: Settings()}
+    overrides = overrides or Settings()
+    # A model's own precision replaces that of `optimization`, so the two are merged in the model's spec.
+    shared = written.optimization.model_copy(update={"precision": None}).overridden_by(overrides)
+    import_folders = tuple(dict.fromkeys(map(str, (folder, Path.cwd()))))
+    with importing_from(import_folders):
+        _check_optimizers(written, file)
+    _check_samples(written.models, folder, file)
+    devices, curves, names = expand_devices(
+        written.devices or [DeviceEntry.model_validate(name) for name in _IMPLIED_DEVICES], folder, file
+    )
+    budget = names.resolved(written.budget, ("budget",))
+    models = _model_specs(
+        _resolved_entries(written, names, budget),
+        folder,
+        lambda index, cause: file.error(("models", index), cause),
+    )
+    merged = {name: shared.overridden_by(variant) for name, variant in variants.items()}
+    sections = (*merged.values(), *(entry.optimization for entry in written.models))
+    return Sweep(
+        name=written.name or path.stem,
+        file=None if written.name else str(path.absolute()),
+        overrides=override_texts(overrides.model_dump(mode="json", exclude_unset=True)),
+        models=models,
+        curves=curves,
+        devices=devices,
+        variants=merged,
+        fixed_keys={
+            name: tuple(sorted(overrides.model_fields_set | variant.model_fields_set))
+            for name, variant in variants.items()
+        },
+        shared_budget=budget,
+        import_folders=import_folders if any(item.custom_optimizers for item in sections) else (),
+        compare=written.compare.model_copy(
+            update={"baseline": _optional_absolute(written.compare.baseline, folder)}
+        ),
+        cache=written.cache.model_copy(update={"folder": _optional_absolute(written.cache.folder, folder)}),
+        execution=written.execution,
+        keep_runs=written.keep_runs,
+    )
+
+
+def default_sweep(overrides: Settings | None = None) -> Sweep:
+    """The built-in zoo on the default devices."""
+    return read_sweep(_default_file(), overrides).model_copy(update={"name": NO_SWEEP_FILE, "file": None})
+
+
+def sweep_of_models(sources: Sequence[str], settings: Settings | None = None) -> Sweep:
+    """Files, folders and globs in the working directory, `builtin:` and `hub:`, on the default devices."""
+    if not sources or not all(source.strip() for source in sources):
+        raise ConfigError("a model's path is empty.")
+    entries = [ModelEntry.model_construct(path=source) for source in sources]
+    return Sweep(
+        overrides=override_texts((settings or Settings()).model_dump(mode="json", exclude_defaults=True)),
+        models=_model_specs(
+            entries, Path.cwd(), lambda index, cause: ConfigError(f"{sources[index]}: {cause}")
+        ),
+        devices=_default_devices(),
+        variants={DEFAULT_VARIANT: settings or Settings()},
+        import_folders=(str(Path.cwd()),) if settings and settings.custom_optimizers else (),
+    )
+
+
+def _optional_absolute(path: str | None, folder: Path) -> str | None:
+    return path and str(absolute(path, folder))
+
+
+def _default_file() -> Path:
+    return Path(str(files("npusweep.configs") / "default.yaml"))
+
+
+def _default_devices() -> tuple[str, ...]:
+    return tuple(entry.device for entry in read_yaml(_default_file()).validate(SweepFile).devices)
+
+
+def _resolved_entries(written: SweepFile, names: DeviceNames, shared: Budget) -> list[ModelEntry]:
+    """The entries, with the sweep's precision and budget under their own, and devices by their full names."""
+    entries = []
+    for index, entry in enumerate(written.models):
+        targets = names.targets(entry.devices, ("models", index, "devices"))
+        budget = names.resolved(entry.budget, ("models", index, "budget"), targets).over(shared)
+        precision = entry.precision or written.optimization.overridden_by(entry.optimization).precision
+        entries.append(
+            entry.model_copy(update={"precision": precision, "budget": budget, "devices": targets})
+        )
+    return entries
+
+
+def _check_gates_have_values(file: YamlFile) -> None:
+    """A value that a template or an edit left out would switch its gate off, and nobody would notice."""
+    for key_path in file.empty_values():
+        keys = [fold_key(step) for step in key_path if isinstance(step, str)]
+        section = keys[1:] if keys[0] == "models" else keys
+        if keys == ["name"]:
+            raise file.error(key_path, "is left empty. Give it a value, or remove it to use the file's stem.")
+        if len(section) > 1 and section[0] in ("budget", "compare"):
+            raise file.error(key_path, "is left empty. Give it a value, or write `null` to switch it off.")
+
+
+def _check_optimizers(written: SweepFile, file: YamlFile) -> None:
+    sections: dict[KeyPath, Settings] = {("optimization",): written.optimization}
+    sections |= {("variants", name): variant for name, variant in written.variants.items()}
+    sections |= {("models", at, "optimization"): one.optimization for at, one in enumerate(written.models)}
+    for place, settings in sections.items():
+        for index, entry in enumerate(settings.custom_optimizers):
+            try:
+                find_optimizer(entry.optimizer)
+            except OptimizerError as failure:
+                key_path = (*place, "custom_optimizers", index, *failure.key_path)
+                raise file.error(key_path, failure.cause) from None
+
+
+def _check_samples(entries: Sequence[ModelEntry], folder: Path, file: YamlFile) -> None:
+    for index, entry in enumerate(entries):
+        if entry.samples is not None:
+            from npusweep.frontend.loading.sample_files import read_samples  # it needs numpy
+
+            try:
+                read_samples(absolute(entry.samples, folder))
+            except ConfigError as failure:
+                raise file.error(("models", index, "samples"), str(failure)) from None
+
+
+def _model_specs(entries: Sequence[ModelEntry], folder: Path, error_at: ErrorAt) -> tuple[ModelSpec, ...]:
+    models: dict[str, ModelSpec] = {}
+    for name, found in models_of(entries, folder, error_at):
+        entry = entries[found.entry]
+        whole = ModelSpec(
+            name=name,
+            source=found.source,
+            inputs=entry.inputs,
+            dims=entry.dims,
+            sizes=entry.sizes,
+            samples=_optional_absolute(entry.samples, folder),
+            zero_weights=entry.zero_weights,
+            io_layouts=entry.io_layouts,
+            precision=entry.precision,
+            budget=entry.budget,
+            devices=entry.devices or None,
+            optimization=entry.optimization.model_dump(mode="json", exclude_unset=True),
+            hub=found.hub,
+        )
+        for spec in whole.as_llm(entry.llm):
+            if models.setdefault(spec.name, spec) is not spec:
+                raise error_at(found.entry, _name_clash(models[spec.name], found.source))
+    return tuple(models.values())
+
+
+def _name_clash(first: ModelSpec, source: str) -> str:
+    if first.source == source:
+        return (
+            f"two models have the name '{first.name}': {source} is listed twice. "
+            "Remove one, or give one its own `name:` in a sweep file."
+        )
+    return (
+        f"two models have the name '{first.name}': {first.source} and {source}. "
+        "Rename a file, or give each its own entry and `name:` in a sweep file."
+    )

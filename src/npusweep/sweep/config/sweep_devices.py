@@ -1,0 +1,246 @@
+"""A sweep's devices: expanding the entries of `devices`, and loading the result.
+
+An entry may override keys of a device. One that lists several values for a key stands for one device per
+value, and several lists for every combination. Devices that differ in one number form a `Curve`.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from math import prod
+from pathlib import Path
+from types import UnionType
+from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict
+
+from npusweep.devices.catalogue import load_device, overridden
+from npusweep.devices.device import Device
+from npusweep.errors import ConfigError
+from npusweep.formats.section import KeyPath
+from npusweep.formats.typed_names import fold_key
+from npusweep.formats.yaml_file import YamlFile
+from npusweep.frontend.loading.model_sources import absolute
+from npusweep.sweep.config.device_names import DeviceNames
+from npusweep.sweep.config.sweep_schema import DeviceEntry
+
+MAX_DEVICES_PER_ENTRY = 64
+
+
+class EditedDevice(BaseModel):
+    """A device that a sweep file makes by overriding keys of `base`, a catalogue name or an absolute path.
+
+    `changes` is what a device file that extends `base` would hold, the new `name` included.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    base: str
+    changes: dict[str, Any]
+    # The keys that the entry spells with dots, such as `array.columns`.
+    dotted_keys: tuple[str, ...] = ()
+
+    def as_typed(self, keys: Mapping[str, Any]) -> dict[str, Any]:
+        """Nested keys, spelled so that pasting them over the entry's own loses and repeats none of those."""
+        pasted: dict[str, Any] = {}
+        for name, value in keys.items():
+            if not isinstance(value, Mapping):
+                pasted[name] = value
+                continue
+            section = {**(self.changes.get(name) or {}), **value}
+            dotted = {key.split(".")[1] for key in self.dotted_keys if key.split(".")[0] == name}
+            if nested := {key: inner for key, inner in section.items() if key not in dotted}:
+                pasted[name] = nested
+            pasted |= {f"{name}.{key}": inner for key, inner in value.items() if key in dotted}
+        return pasted
+
+
+# A string is a catalogue name or an absolute path.
+DeviceSource = str | EditedDevice
+
+
+class Curve(BaseModel):
+    """Devices that differ in one key. `points` has each one's value and name, by rising value."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    device: str
+    key: str
+    points: tuple[tuple[float, str], ...]
+
+
+class _Override(NamedTuple):
+    """One device key that an entry overrides, and the values that it takes.
+
+    `path` is the key as the device's schema spells it, and `typed` as the sweep file does.
+    """
+
+    path: tuple[str, ...]
+    typed: tuple[str, ...]
+    values: Sequence[Any]
+    swept: bool
+
+    @property
+    def dotted(self) -> str:
+        return ".".join(self.path)
+
+
+def device_sources(given: Iterable[str]) -> tuple[str, ...]:
+    """Catalogue names as they are, and files by their absolute paths."""
+    return tuple(str(Path(device).absolute()) if Path(device).is_file() else device for device in given)
+
+
+def load_devices(sources: Iterable[DeviceSource]) -> tuple[Device, ...]:
+    """Each device once. Raises `ConfigError`, also for two different devices with one name."""
+    loaded: dict[str, tuple[DeviceSource, Device]] = {}
+    for source in sources:
+        device = _load_source(source)
+        first_source, first = loaded.setdefault(device.name, (source, device))
+        if first != device:
+            raise ConfigError(
+                f"{first_source} and {source} are different devices, both named {device.name!r}. "
+                "Give each its own `name`."
+            )
+    return tuple(device for _, device in loaded.values())
+
+
+def _load_source(source: DeviceSource) -> Device:
+    if isinstance(source, str):
+        return load_device(source)
+    return load_device(Device.model_validate(overridden(load_device(source.base), source.changes)))
+
+
+def expand_devices(
+    entries: Sequence[DeviceEntry], folder: Path, file: YamlFile
+) -> tuple[tuple[DeviceSource, ...], tuple[Curve, ...], DeviceNames]:
+    """The devices that the entries stand for, each validated, and their curves. Raises `ConfigError`."""
+    sources: dict[str, DeviceSource] = {}
+    entry_words: dict[str, tuple[str, ...]] = {}
+    curves: list[Curve] = []
+    for index, entry in enumerate(entries):
+        place, text = ("devices", index), entry.device
+        is_file = text.lower().endswith((".yaml", ".yml")) or "/" in text or "\\" in text
+        path = absolute(text, folder) if is_file else None
+        try:
+            base = load_device(path or text)
+        except ConfigError as failure:
+            raise file.error(place, str(failure)) from None
+        source = str(path or base.name)
+        keys = _overrides(entry, place, file)
+        points = []
+        for values in product(*(key.values for key in keys)):
+            name = _device_name(entry, base, list(zip(keys, values, strict=True)))
+            if name in sources:
+                cause = f"two devices have the name '{name}'. Remove one, or give it another `name`."
+                raise file.error(place, cause)
+            changes = _nested_changes(keys, values) | {"name": name}
+            if keys:
+                file.validate(Device, overridden(base, changes), _key_locator(keys, place))
+            dotted_keys = tuple(key.dotted for key in keys if "." in key.typed[0])
+            edited = EditedDevice(base=source, changes=changes, dotted_keys=dotted_keys)
+            sources[name] = edited if keys or entry.name else source
+            entry_words[name] = (entry.name,) if entry.name else (base.name, text)
+            points.append((values, name))
+        curves += _curves(entry, base, keys, points)
+    return tuple(sources.values()), tuple(curves), DeviceNames(entry_words, file)
+
+
+def _overrides(entry: DeviceEntry, place: KeyPath, file: YamlFile) -> list[_Override]:
+    keys: list[_Override] = []
+    for typed, value in _leaves(entry.changes):
+        path = (*map(str.strip, typed[0].split(".")), *typed[1:])
+        path, list_depth = _look_up_key(path)
+        swept = _list_depth(value) > list_depth
+        if swept and not value:
+            raise file.error((*place, *typed), "needs at least one value.")
+        for other in keys:
+            if all(fold_key(a) == fold_key(b) for a, b in zip(path, other.path, strict=False)):
+                raise file.error((*place, *typed), f"duplicate of the key '{other.dotted}'; keep one.")
+        keys.append(_Override(path, typed, value if swept else [value], swept))
+    if (count := prod(len(key.values) for key in keys)) > MAX_DEVICES_PER_ENTRY:
+        raise file.error(place, f"its lists make {count:,} devices; the limit is {MAX_DEVICES_PER_ENTRY}.")
+    return keys
+
+
+def _leaves(changes: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for key, value in changes.items():
+        if isinstance(value, Mapping) and value:
+            yield from (((key, *inner), leaf) for inner, leaf in _leaves(value))
+        else:
+            yield (key,), value
+
+
+def _list_depth(value: Any) -> int:
+    return 1 + max(map(_list_depth, value), default=0) if isinstance(value, list) else 0
+
+
+def _look_up_key(path: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
+    """A key as the schema spells it, and how deep lists nest in one value of it: 1 for `operators`."""
+    annotation: Any = Device
+    spelt = []
+    for step in path:
+        field = getattr(annotation, "model_fields", {}).get(fold_key(step))
+        spelt.append(fold_key(step) if field else step)
+        if field:
+            annotation = _plain_type(field.annotation)
+        else:
+            annotation = _plain_type(get_args(annotation)[1]) if get_origin(annotation) is dict else None
+    depth = 0
+    while get_origin(annotation) is tuple:
+        annotation, depth = _plain_type(get_args(annotation)[0]), depth + 1
+    return tuple(spelt), depth
+
+
+def _plain_type(annotation: Any) -> Any:
+    """The type without its constraints, and the first member of a union such as `X | None`."""
+    while get_origin(annotation) in (Annotated, Union, UnionType):
+        annotation = get_args(annotation)[0]
+    return annotation
+
+
+def _nested_changes(keys: Sequence[_Override], values: Sequence[Any]) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for key, value in zip(keys, values, strict=True):
+        section = changes
+        for step in key.path[:-1]:
+            section = section.setdefault(step, {})
+        section[key.path[-1]] = value
+    return changes
+
+
+def _key_locator(keys: Sequence[_Override], place: KeyPath) -> Callable[[KeyPath], KeyPath]:
+    """Maps a key of the device to its place in the sweep file, so that an error names the right line."""
+
+    def placed(key_path: KeyPath) -> KeyPath:
+        typed = (key.typed for key in keys if key_path and key.path[: len(key_path)] == key_path)
+        return (*place, *next(typed, key_path))
+
+    return placed
+
+
+def _device_name(entry: DeviceEntry, base: Device, settings: Sequence[tuple[_Override, Any]]) -> str:
+    """Such as `eyeriss[sram_kib=256]`. If the entry has a `name`, only swept keys go in the brackets."""
+    shown = [f"{key.dotted}={_value_text(value)}" for key, value in settings if key.swept or not entry.name]
+    return (entry.name or base.name) + (f"[{','.join(shown)}]" if shown else "")
+
+
+def _value_text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False).replace('"', "")
+
+
+def _curves(
+    entry: DeviceEntry, base: Device, keys: Sequence[_Override], points: Sequence[tuple[Sequence[Any], str]]
+) -> Iterator[Curve]:
+    """One curve for each key swept over numbers, at each combination of the other keys."""
+    for at, key in enumerate(keys):
+        if len(key.values) < 2 or not all(type(value) in (int, float) for value in key.values):
+            continue
+        lines: dict[str, list[tuple[float, str]]] = defaultdict(list)
+        for values, name in points:
+            others = [setting for setting in zip(keys, values, strict=True) if setting[0] is not key]
+            lines[_device_name(entry, base, others)].append((values[at], name))
+        for device, line in lines.items():
+            yield Curve(device=device, key=key.dotted, points=tuple(sorted(line)))

@@ -1,0 +1,87 @@
+"""Judge a finished run: compare it with its sweep's earlier runs, and check its gates."""
+
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from npusweep.sweep.comparison.verdicts import compare_with
+from npusweep.sweep.gates.checks import (
+    GateFinding,
+    budget_doubt,
+    budget_findings,
+    gates_of,
+    pair_label,
+    slowdown_findings,
+)
+from npusweep.sweep.gates.pinned_baseline import held_against_baseline
+from npusweep.sweep.gates.reference_keeper import Held, ReferenceKeeper
+from npusweep.sweep.runs.history import History
+from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.output_folder import OutputFolder, pinned_run
+from npusweep.sweep.runs.records import Run
+from npusweep.sweep.runs.unnamed_runs import name_earlier_runs
+
+
+class Judgement(NamedTuple):
+    # With its changes and gates filled in.
+    manifest: Manifest
+    # The runs that it was compared with.
+    history: History
+    # Has taken the run in. Save it once the run is stored.
+    keeper: ReferenceKeeper
+
+
+def judge(run: Run, manifest: Manifest, out: OutputFolder) -> Judgement:
+    """Call it with the output folder locked."""
+    name_earlier_runs(out, manifest)
+    # The references follow every run, so that they are right whenever the gate is switched on.
+    keeper = ReferenceKeeper(out, manifest.series, manifest)
+    held = keeper.hold(manifest)
+    pinned = pinned_run(run.sweep.compare.baseline, out.path, manifest.series, run.started)
+    history = History.pinned(pinned) if pinned else keeper.history
+    if manifest.max_slowdown_percent is None:
+        held = Held(history.last_results(manifest, follow_renames=False))
+    elif pinned:
+        held = Held(held_against_baseline(manifest, history, keeper.history, out.path))
+    how_to_accept = _how_to_accept(out.path / manifest.run_id, is_pinned=pinned is not None)
+    return Judgement(_with_gates(run, manifest, history, held, how_to_accept), history, keeper)
+
+
+def _with_gates(run: Run, manifest: Manifest, history: History, held: Held, how_to_accept: str) -> Manifest:
+    layers = {pair.key: pair.layers for pair in run.pairs}
+    comparison = compare_with(history, held.earlier, manifest, lambda _: layers)
+    budgets = {spec.name: spec.budget for spec in run.sweep.models}
+    over_budget = [
+        (row, GateFinding(one.text))
+        for row in manifest.results
+        for one in budget_findings(row, budgets[row.model])
+    ]
+    slower = [
+        *slowdown_findings(manifest, comparison.changes, held.earlier, manifest.max_slowdown_percent),
+        *((row, _lost(name)) for row in manifest.results if (name := held.lost_runs.get(row.key))),
+    ]
+    gates = gates_of([*over_budget, *slower], fail_unchecked=run.sweep.compare.fail_unchecked)
+    doubts = ((row, budget_doubt(row, budgets[row.model])) for row in manifest.results)
+    return manifest.model_copy(
+        update={
+            "compared_with": comparison.against,
+            "changes": comparison.changes,
+            "comparison_notes": comparison.notes,
+            "broken_gates": gates.broken,
+            "unchecked_gates": gates.unchecked,
+            "uncertain_gates": tuple(f"{pair_label(row)}: {doubt}" for row, doubt in doubts if doubt),
+            "how_to_accept": how_to_accept if any(one.broken for _, one in slower) else None,
+        }
+    )
+
+
+def _lost(run_name: str) -> GateFinding:
+    return GateFinding(f"may be slower than in {run_name}, which can't be read")
+
+
+def _how_to_accept(folder: Path, *, is_pinned: bool) -> str:
+    path = folder.absolute()
+    typed = shlex.quote(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))
+    if is_pinned:
+        return f"To accept the slowdown, pin this run as the baseline instead: `{typed}`"
+    return f"To accept the slowdown, run `npusweep accept {typed}`"

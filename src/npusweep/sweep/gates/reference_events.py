@@ -1,0 +1,62 @@
+"""The stored runs and acceptances that a series' references don't take account of yet."""
+
+from collections.abc import Collection
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from npusweep.sweep.config.sweep_identity import Series
+from npusweep.sweep.gates.acceptance import accepted_at
+from npusweep.sweep.gates.reference_file import ReferenceFile
+from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.output_folder import OutputFolder
+from npusweep.sweep.runs.records import PairKey
+from npusweep.sweep.runs.run_listing import start_of
+from npusweep.sweep.runs.unnamed_runs import pairs_alike
+
+
+class Event(NamedTuple):
+    """A stored run, or its acceptance."""
+
+    time: datetime
+    folder: Path
+    # None if all of the run's pairs count.
+    keys: Collection[PairKey] | None = None
+    is_acceptance: bool = False
+
+
+def take_unseen_events(
+    out: OutputFolder, series: Series, file: ReferenceFile, run: Manifest | None
+) -> list[Event]:
+    """Return them from the oldest, and note in `file` that they are seen.
+
+    The series' own runs count whole. A run without a name counts for the pairs that are alike in it and in
+    the series' newest `run`. Unless it is newly accepted, it counts only for pairs that have no reference.
+    """
+    runs = dict(reversed(list(out.runs())))
+    accepted = {folder: time for folder in runs if (time := accepted_at(folder))}
+    marks = {folder: f"{runs[folder].run_id} {time}" for folder, time in accepted.items()}
+    newly_accepted = {folder for folder, mark in marks.items() if mark not in file.seen}
+    keys = {row.key for row in run.results if row.status == "ok"} if run else set()
+    unknown = keys - file.references.keys()
+    has_news = any(runs[folder].may_be_any_sweeps for folder in newly_accepted)
+    alike = pairs_alike(out, run, keys if has_news else unknown) if run else {}
+
+    events = []
+    for folder, indexed in runs.items():
+        if indexed.series == series:
+            if indexed.run_id not in file.seen:
+                events.append(Event(start_of(folder), folder))
+            if folder in newly_accepted:
+                events.append(Event(accepted[folder], folder, is_acceptance=True))
+        elif pairs := alike.get(folder):
+            events.append(Event(start_of(folder), folder, pairs & unknown))
+            if folder in accepted:
+                pairs = pairs if folder in newly_accepted else pairs & unknown
+                events.append(Event(accepted[folder], folder, pairs, is_acceptance=True))
+    file.seen.update(
+        marks.values(), (indexed.run_id for indexed in runs.values() if indexed.series == series)
+    )
+    # A folder's name is noted too, so that the run is known to hide nothing if it is damaged later.
+    file.seen.update(folder.name for folder in runs)
+    return sorted(events, key=lambda event: (event.time, event.is_acceptance))

@@ -1,0 +1,31 @@
+"""The file in which an output folder keeps the references of one series.
+
+It is derived from the runs and their acceptances, so it is rebuilt from those if it is lost or damaged.
+"""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from npusweep.sweep.gates.reference import Reference
+from npusweep.sweep.runs.json_hash import json_hash
+from npusweep.sweep.runs.records import PairKey
+from npusweep.sweep.runs.state_files import read_state, write_state
+
+
+class _Content(BaseModel):
+    seen: set[str] = set()
+    references: list[tuple[PairKey, Reference]] = []
+
+
+class ReferenceFile:
+    def __init__(self, out: Path, owner: object) -> None:
+        """`owner` is any JSON value that tells this file from the others."""
+        self._out, self._name = out, f"references-{json_hash(owner)[:32]}"
+        content = read_state(out, self._name, _Content)
+        self.references = dict(content.references)
+        # The runs and acceptances that the references already take account of.
+        self.seen = content.seen
+
+    def save(self) -> None:
+        write_state(self._out, self._name, _Content(seen=self.seen, references=list(self.references.items())))

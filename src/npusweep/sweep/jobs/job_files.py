@@ -1,0 +1,61 @@
+"""The JSON files through which a task, its child process and later tasks exchange data.
+
+Each job has a folder in the run's workspace. The task writes its request there, and the child its answer.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.result import Simulation
+from npusweep.frontend.loading.files import WeightFile
+from npusweep.frontend.loading.hub import HubCopy
+from npusweep.frontend.loading.model_sources import HubFile
+from npusweep.ir.graph.compute_graph import ComputeGraph
+from npusweep.sweep.jobs.job_requests import ModelJob
+from npusweep.sweep.runs.records import ModelRecord
+
+Content = TypeVar("Content")
+
+
+@dataclass(frozen=True)
+class Download:
+    """Where a Hub file now lies, or why it doesn't."""
+
+    copy: HubCopy | None = None
+    error: str | None = None
+    retryable: bool = False
+
+
+class JsonFile(Generic[Content]):
+    """A file name in a job's folder, and the type of its content."""
+
+    def __init__(self, name: str, content: type[Content]) -> None:
+        self.name = name
+        self._adapter = TypeAdapter(content)
+
+    def decode(self, text: bytes) -> Content:
+        return self._adapter.validate_json(text)
+
+    def encode(self, content: Content) -> bytes:
+        return self._adapter.dump_json(content)
+
+    def read(self, folder: Path) -> Content:
+        return self.decode((folder / self.name).read_bytes())
+
+    def write(self, folder: Path, content: Content) -> None:
+        (folder / self.name).write_bytes(self.encode(content))
+
+
+JOB = JsonFile("job.json", ModelJob)
+RECORD = JsonFile("record.json", ModelRecord)
+GRAPH = JsonFile("graph.json", ComputeGraph)
+WEIGHT_FILES = JsonFile("weights.json", tuple[WeightFile, ...])
+SIMULATION = JsonFile("pair", Simulation)
+FINDINGS = JsonFile("findings", Findings)
+ALL_FINDINGS = JsonFile("findings.json", tuple[Findings, ...])
+HUB_FILE = JsonFile("hub.json", HubFile)
+DOWNLOAD = JsonFile("download.json", Download)

@@ -1,0 +1,88 @@
+"""List the changes for which a model would be frozen again. It is done while the model is at hand."""
+
+from collections.abc import Mapping, Sequence
+
+from npusweep.analysis.advice.model_changes import Levers, ModelChange, relu_in_place_of
+from npusweep.analysis.advice.post_processing import cuts_of
+from npusweep.analysis.advice.rows import Attempt
+from npusweep.analysis.advice.smaller_inputs import InputShape, smaller_inputs
+from npusweep.frontend.freezing.outcome import FrozenModel
+from npusweep.frontend.freezing.plugins.replace_activation import activations_in
+from npusweep.frontend.freezing.settings import Level
+from npusweep.frontend.loading.input_shapes import has_cache
+from npusweep.ir.graph.compute_graph import ComputeGraph
+from npusweep.ir.inference.static_shapes import StaticShapes
+from npusweep.ir.model import Model
+from npusweep.sweep.config.resolved_sweep import ModelSpec
+
+# Sigmoid, Tanh and HardSigmoid are left out: they bound a gate or a score, which Relu can't do.
+_REPLACEABLE = (
+    "Celu",
+    "Elu",
+    "Gelu",
+    "HardSwish",
+    "LeakyRelu",
+    "Mish",
+    "PRelu",
+    "QuickGelu",
+    "Selu",
+    "Swish",
+)
+# Each doubles the sets that a search for a remedy may try.
+_MOST_ACTIVATIONS = 2
+
+
+def levers_of(frozen: FrozenModel, graph: ComputeGraph, spec: ModelSpec) -> Levers:
+    groups: list[tuple[ModelChange, ...]] = []
+    untried: list[Attempt] = []
+
+    def add(action: str, found: Sequence[tuple[ModelChange, ...]], otherwise: str) -> None:
+        groups.extend(found)
+        if not found:
+            untried.append(Attempt(action, f"not tried: {otherwise}"))
+
+    if frozen.stage is Level.DISABLED:
+        add("Another activation, or less post-processing", [], "level `disabled` runs no custom optimiser")
+    else:
+        activations = [(relu_in_place_of(name),) for name in _activations(frozen.model)]
+        add("Another activation", activations, "`replace_activation` finds no SiLU, Gelu or the like")
+        cuts = cuts_of(graph)
+        add("Less post-processing", [cuts] if cuts else [], "the model ends with none")
+    if spec.llm or has_cache(frozen.model.declared_shapes):
+        add("A smaller input", [], "the numbers of tokens are the application's")
+    elif spec.sizes or (spec.samples and _has_data_sizes(frozen.model)):
+        add("A smaller input", [], "the sizes that depend on the data are known only for this one")
+    else:
+        shapes = _input_shapes(frozen.model)
+        sizes = smaller_inputs(shapes, _without_need_of_samples(spec, shapes))
+        add("A smaller input", [sizes] if sizes else [], "no free dimension can be made smaller")
+    return Levers(tuple(groups), tuple(untried))
+
+
+def _has_data_sizes(model: Model) -> bool:
+    return model.converted_sizes is not None or StaticShapes(model.onnx).depends_on_data
+
+
+def _without_need_of_samples(spec: ModelSpec, shapes: Mapping[str, InputShape]) -> ModelSpec:
+    """A smaller input drops the samples, so the entry has to pin whatever they did."""
+    sampled = {
+        name: tuple(shape.pinned)
+        for name, shape in shapes.items()
+        if spec.samples and any(not isinstance(dim, int) and dim not in spec.dims for dim in shape.declared)
+    }
+    return spec.model_copy(update={"inputs": sampled | spec.inputs})
+
+
+def _activations(model: Model) -> list[str]:
+    """The most frequent."""
+    found = activations_in(model.onnx, _REPLACEABLE)
+    return [{"Swish": "SiLU"}.get(name, name) for name, _ in found.most_common(_MOST_ACTIVATIONS)]
+
+
+def _input_shapes(model: Model) -> dict[str, InputShape]:
+    pinned = {value.name: value.shape for value in model.onnx.graph.inputs}
+    return {
+        name: InputShape(declared, shape.numpy())
+        for name, declared in model.declared_shapes.items()
+        if (shape := pinned.get(name)) is not None and shape.is_static() and len(shape) == len(declared)
+    }

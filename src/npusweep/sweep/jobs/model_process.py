@@ -1,0 +1,60 @@
+"""Prepare a model, or advise on it, in a child process and within limits. `model_child` is the child."""
+
+from npusweep.analysis.advice.rows import Findings
+from npusweep.errors import ModelError
+from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.jobs.job_files import ALL_FINDINGS, JOB, RECORD
+from npusweep.sweep.jobs.job_requests import AdviceJob, ModelJob, PreparedModel
+from npusweep.sweep.jobs.workspace import Workspace
+from npusweep.sweep.processes.worker_pool import WorkerPool
+from npusweep.sweep.runs.records import ModelRecord
+
+SERVERS = WorkerPool("npusweep.sweep.jobs.model_child")
+_EXITED = "its process exited before the work was done"
+
+
+class PreparationError(ModelError):
+    """Fails the task run, and carries what was learnt about the model before it failed."""
+
+    def __init__(self, record: ModelRecord) -> None:
+        super().__init__(record)
+        self.record = record
+
+    def __str__(self) -> str:
+        return str(self.record.error)
+
+
+def prepare_in_child(job: ModelJob, workspace: Workspace, limits: Execution) -> PreparedModel:
+    try:
+        folder = workspace.new_folder()
+        JOB.write(folder, job)
+        _run(folder, workspace, limits)
+        if not (folder / RECORD.name).exists():
+            raise ModelError(_EXITED)
+        record = RECORD.read(folder)
+    except (ModelError, OSError) as error:
+        raise ModelError(f"{job.spec.source}: {error}") from None
+    if record.error is not None:
+        raise PreparationError(record)
+    return PreparedModel(record, folder)
+
+
+def advise_in_child(job: AdviceJob, workspace: Workspace, limits: Execution) -> tuple[Findings, ...]:
+    """The findings on each of the job's devices."""
+    try:
+        folder = workspace.new_folder()
+        _run((folder, job), workspace, limits)
+        if (folder / ALL_FINDINGS.name).exists():
+            return ALL_FINDINGS.read(folder)
+        raise ModelError(RECORD.read(folder).error if (folder / RECORD.name).exists() else _EXITED)
+    except OSError as error:
+        raise ModelError(str(error)) from None
+
+
+def _run(request: object, workspace: Workspace, limits: Execution) -> None:
+    SERVERS.run(
+        request,
+        time_limit_s=limits.time_limit_s,
+        memory_limit_mib=limits.memory_limit_mib,
+        wanted=workspace.is_open,
+    )

@@ -1,0 +1,39 @@
+"""Turns the nightly flow's parameters into a sweep that means the same from any directory."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from npusweep.errors import ConfigError
+from npusweep.formats.yaml_file import read_yaml
+from npusweep.frontend.loading.model_sources import absolute
+from npusweep.sweep.config.resolved_sweep import ModelSpec, Sweep, default_sweep, read_sweep, sweep_of_models
+from npusweep.sweep.config.sweep_devices import device_sources
+from npusweep.sweep.config.sweep_schema import SweepFile
+
+
+def parameter_path(path: Path) -> Path:
+    """A flow parameter as an absolute path. It has passed through no shell, so `~` is expanded here."""
+    return absolute(str(path), Path.cwd())
+
+
+def nightly_sweep(file: Path | None, models: Sequence[str], devices: Sequence[str]) -> Sweep:
+    """`models` and `devices`, if any, replace the file's. Its settings and gates stay."""
+    sweep = read_sweep(parameter_path(file)) if file else default_sweep()
+    if models:
+        written = read_yaml(parameter_path(file)).validate(SweepFile) if file else None
+        shared = {"budget": sweep.shared_budget, "precision": written and written.optimization.precision}
+        specs = [
+            spec for given in sweep_of_models(models).models for spec in _entries_for(given, sweep, shared)
+        ]
+        name, uses = Counter(spec.name for spec in specs).most_common(1)[0]
+        if uses > 1:
+            raise ConfigError(f"models: two have the name '{name}', one of them from the sweep file.")
+        sweep = sweep.model_copy(update={"models": tuple(specs)}).overridden_by({"models": sorted(models)})
+    return sweep.on_devices(device_sources(devices))
+
+
+def _entries_for(given: ModelSpec, sweep: Sweep, shared: Mapping[str, object]) -> list[ModelSpec]:
+    """A model that the file lists keeps its entries, with their inputs and budgets. Others get `shared`."""
+    entries = [spec for spec in sweep.models if spec.source == given.source]
+    return entries or [given.model_copy(update=shared)]

@@ -1,0 +1,26 @@
+"""Simulate a pair in a worker process, within the time and memory limits. `pair_child` is the worker."""
+
+from npusweep.errors import ModelError
+from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.jobs.job_requests import PairJob
+from npusweep.sweep.jobs.workspace import Workspace
+from npusweep.sweep.processes.worker_pool import WorkerPool
+
+SIMULATORS = WorkerPool("npusweep.sweep.jobs.pair_child")
+
+
+def simulate_in_worker(job: PairJob, workspace: Workspace, limits: Execution) -> bytes:
+    """The simulation as `SIMULATION` encodes it, which Dask passes on and the cache stores as it is."""
+    try:
+        answer = SIMULATORS.run(
+            job,
+            time_limit_s=limits.time_limit_s,
+            memory_limit_mib=limits.memory_limit_mib,
+            wanted=workspace.is_open,
+            topic=job.model_folder,
+        )
+    except (ModelError, OSError) as error:
+        raise ModelError(f"simulating: {error}") from None
+    if not isinstance(answer, bytes):
+        raise ModelError(answer)
+    return answer

@@ -1,0 +1,42 @@
+"""Check a sweep's devices, baseline, Dask settings and output folder before any work is done.
+
+The command line calls this before it starts a Prefect server, so a mistake is reported at once.
+"""
+
+import re
+from importlib.util import find_spec
+from pathlib import Path
+
+from npusweep.devices.device import Device
+from npusweep.errors import ConfigError
+from npusweep.sweep.config.resolved_sweep import Sweep
+from npusweep.sweep.config.sweep_devices import load_devices
+from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.runs.baseline import check_baseline
+from npusweep.sweep.runs.name_clash import check_name
+from npusweep.sweep.runs.store import check_output_folder
+
+_ADDRESS = re.compile(r"(\w+://)?[^/\s]+:\d{1,5}")
+
+
+def check_sweep(sweep: Sweep, out: Path) -> tuple[Device, ...]:
+    """Return the sweep's devices, or raise `ConfigError`. The output folder is created."""
+    devices = load_devices(sweep.devices)
+    check_baseline(sweep)
+    _check_dask(sweep.execution)
+    check_output_folder(out)
+    check_name(sweep, out)
+    return devices
+
+
+def scheduler_address(execution: Execution) -> str | None:
+    """The address of the user's Dask scheduler; None for threads and for a local cluster."""
+    return None if execution.dask is None or execution.dask.lower() == "local" else execution.dask
+
+
+def _check_dask(execution: Execution) -> None:
+    address = scheduler_address(execution)
+    if address is not None and not _ADDRESS.fullmatch(address):
+        raise ConfigError(f"dask: expected 'local' or a scheduler's tcp://HOST:PORT, not {address!r}")
+    if execution.dask is not None and find_spec("prefect_dask") is None:
+        raise ConfigError("dask: prefect-dask is not installed. Install the extra: 'npusweep[dask]'.")

@@ -1,0 +1,1 @@
+"""Stored runs: their schema, the output folder, and migrations from earlier formats."""

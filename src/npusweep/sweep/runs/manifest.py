@@ -1,0 +1,289 @@
+"""run.json: what was run, with what, and the results as exact values."""
+
+import json
+import os
+import platform
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import from_json
+
+from npusweep.analysis.budget import Budget
+from npusweep.devices.device import Device
+from npusweep.devices.released_seals import RELEASED_KEYS
+from npusweep.errors import ConfigError
+from npusweep.frontend.loading.fingerprint import file_digest
+from npusweep.ir.graph.model_facts import ModelFacts
+from npusweep.sweep.config.sweep_identity import Series
+from npusweep.sweep.runs.code_version import code_hash
+from npusweep.sweep.runs.device_origins import device_origins
+from npusweep.sweep.runs.json_hash import json_hash
+from npusweep.sweep.runs.migrations import migrated
+from npusweep.sweep.runs.records import Run
+from npusweep.sweep.runs.schema import SCHEMA_VERSION, ChangeRow, ResultRow, result_row
+
+MANIFEST_FILE = "run.json"
+# Beside the run.json of an earlier format, once a sweep has taken the run as its own.
+SERIES_FILE = "npusweep-sweep.json"
+_HEAD_BYTES = 1 << 16
+# The keys of a model's entry that change its results although its file stays the same.
+SHAPING_KEYS = {"inputs", "dims", "sizes", "zero_weights", "io_layouts", "precision", "llm"}
+_PACKAGES = ("npusweep", "onnx", "onnx-ir", "onnxruntime", "numpy", "scipy", "pandas", "prefect")
+
+
+class Manifest(BaseModel):
+    """Settings are kept as plain JSON, so that a run stays readable after their classes change."""
+
+    model_config = ConfigDict(frozen=True)
+
+    schema_version: int
+    started: datetime
+    # The name that its folder was given, by which it is still known after that is renamed.
+    run_id: str
+    # None for an earlier format's run that no sweep has taken as its own, or if run.json is lost.
+    sweep_name: str | None
+    overrides: tuple[str, ...] = ()
+    # Unless the sweep file sets `name`. It is relative to the output folder, so the two can move together.
+    sweep_file: str | None = None
+    versions: dict[str, str]
+    configuration: dict[str, Any]
+    devices: dict[str, dict[str, Any]]
+    model_hashes: dict[str, str | None]
+    device_hashes: dict[str, str]
+    # By model, then variant.
+    settings_hashes: dict[str, dict[str, str]]
+    code_hash: str
+    results: tuple[ResultRow, ...]
+    compared_with: str | None = None
+    changes: tuple[ChangeRow, ...] = ()
+    broken_gates: tuple[str, ...] = ()
+    unchecked_gates: tuple[str, ...] = ()
+    # Budgets that lie inside a range, whether the figure keeps them or not.
+    uncertain_gates: tuple[str, ...] = ()
+    # On earlier runs that are damaged.
+    comparison_notes: tuple[str, ...] = ()
+    # By model, then variant.
+    model_facts: dict[str, dict[str, ModelFacts]] = {}
+    hub_commits: dict[str, str] = {}
+    hub_notes: dict[str, str] = {}
+    device_origins: dict[str, str] = {}
+    # By model; None for a model without samples.
+    samples_hashes: dict[str, str | None] = {}
+    # Set if the slowdown gate broke.
+    how_to_accept: str | None = None
+
+    @property
+    def series(self) -> Series:
+        return Series(self.sweep_name or "", self.overrides)
+
+    @property
+    def max_slowdown_percent(self) -> float | None:
+        return self._comparing.get("max_slowdown_percent")
+
+    @property
+    def baseline(self) -> str | None:
+        return self._comparing.get("baseline")
+
+    @property
+    def _comparing(self) -> dict[str, Any]:
+        return self.configuration.get("compare") or {}
+
+    @cached_property
+    def model_entries(self) -> dict[str, dict[str, Any]]:
+        return {entry.get("name"): entry for entry in self.configuration.get("models", ())}
+
+    @cached_property
+    def model_sources(self) -> dict[str, str]:
+        return {name: entry.get("source", "") for name, entry in self.model_entries.items()}
+
+    def inputs_of(self, row: ResultRow) -> str:
+        """A hash of the model and the settings that a result was worked out from."""
+        return json_hash(
+            [self.model_hashes.get(row.model), self.settings_hashes.get(row.model, {}).get(row.variant)]
+        )
+
+    @property
+    def failed_pairs(self) -> int:
+        return sum(row.status == "failed" for row in self.results)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it was made from results alone, and so says nothing of what was run."""
+        return not self.code_hash
+
+    @property
+    def baselines(self) -> tuple[str, ...]:
+        """The run that it was pinned to, and the sweep file's own if that is another."""
+        return tuple(filter(None, (self.baseline, self.configuration.get("replaced_baseline"))))
+
+    def budget_of(self, row: ResultRow) -> Budget:
+        return self._budgets.get(row.model, Budget())
+
+    @cached_property
+    def _budgets(self) -> dict[str, Budget]:
+        budgets = {}
+        for name, entry in self.model_entries.items():
+            with suppress(ValidationError):  # a later npusweep's may have other limits
+                budgets[name] = Budget.model_validate(entry.get("budget", {}))
+        return budgets
+
+    def facts_of(self, row: ResultRow) -> ModelFacts | None:
+        return self.model_facts.get(row.model, {}).get(row.variant)
+
+
+class NewerFormatError(ConfigError):
+    """A run that a later npusweep wrote, whose columns may mean something else."""
+
+
+def manifest_of(run: Run, folder: Path) -> Manifest:
+    """`folder` is where the run will be stored."""
+    hashes = {model.model: model.fingerprint for model in run.models if model.fingerprint}
+    facts: dict[str, dict[str, ModelFacts]] = {}
+    for model in run.models:
+        if model.facts:
+            facts.setdefault(model.model, {})[model.variant] = model.facts
+    return Manifest(
+        schema_version=SCHEMA_VERSION,
+        started=run.started,
+        run_id=folder.name,
+        sweep_name=run.sweep.name,
+        overrides=run.sweep.overrides,
+        sweep_file=run.sweep.file and os.path.relpath(run.sweep.file, folder.parent.resolve()),
+        versions={"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
+        configuration=run.sweep.model_dump(mode="json", exclude={"name", "file", "overrides"})
+        | {"verify": run.verify},
+        devices={device.name: device.model_dump(mode="json") for device in run.devices},
+        model_hashes={model.model: hashes.get(model.model) for model in run.models},
+        device_hashes={device.name: device_hash(device) for device in run.devices},
+        settings_hashes=_settings_hashes(run),
+        code_hash=code_hash(),
+        results=tuple(map(result_row, run.pairs)),
+        model_facts=facts,
+        hub_commits={model.model: model.hub_commit for model in run.models if model.hub_commit},
+        hub_notes={model.model: model.hub_note for model in run.models if model.hub_note},
+        device_origins=device_origins(run.sweep.devices),
+        samples_hashes=_samples_hashes(run),
+    )
+
+
+def bare_manifest(run_id: str, started: datetime, results: tuple[ResultRow, ...]) -> Manifest:
+    """For a run whose run.json is lost."""
+    return Manifest(
+        schema_version=SCHEMA_VERSION,
+        started=started,
+        run_id=run_id,
+        sweep_name=None,
+        versions={},
+        configuration={},
+        devices={},
+        model_hashes={},
+        device_hashes={},
+        settings_hashes={},
+        code_hash="",
+        results=results,
+    )
+
+
+def device_hash(device: Device) -> str:
+    """A hash of the resolved values, so that comments and the order of keys in the file don't count.
+
+    It leaves out labels that came after the first release, so that a device of that release keeps its hash.
+    """
+    values = device.model_dump(mode="json", exclude_defaults=True, exclude={"research_design"})
+    record = {key: value for key, value in values.pop("accuracy", {}).items() if key in RELEASED_KEYS}
+    return json_hash(values | ({"accuracy": record} if record else {}))
+
+
+def _settings_hashes(run: Run) -> dict[str, dict[str, str]]:
+    """Defaults are left out, so that a key added to a later npusweep doesn't count as a change."""
+    plugins = {(model.model, model.variant): model.plugin_hash for model in run.models}
+    return {
+        spec.name: {
+            variant: json_hash(
+                [
+                    spec.model_dump(mode="json", include=SHAPING_KEYS, exclude_defaults=True),
+                    run.sweep.settings_of(spec, variant).model_dump(mode="json", exclude_defaults=True),
+                    plugins.get((spec.name, variant)),
+                ]
+            )
+            for variant in run.sweep.variants
+        }
+        for spec in run.sweep.models
+    }
+
+
+def _samples_hashes(run: Run) -> dict[str, str | None]:
+    """Samples can set a model's sizes, and so its latency."""
+    hashes = {}
+    for path in {spec.samples for spec in run.sweep.models if spec.samples}:
+        with suppress(OSError):
+            hashes[path] = file_digest(Path(path)).hexdigest()
+    return {spec.name: hashes.get(spec.samples or "") for spec in run.sweep.models}
+
+
+def write_manifest(manifest: Manifest, folder: Path) -> None:
+    (folder / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+class _Header(BaseModel):
+    schema_version: int
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST_FILE
+    try:
+        content = path.read_bytes()
+        found = _Header.model_validate_json(content).schema_version
+        if found > SCHEMA_VERSION:
+            raise NewerFormatError(
+                f"{path}: the run has format version {found}, and this npusweep reads up to "
+                f"{SCHEMA_VERSION}. Upgrade npusweep."
+            )
+        if found == SCHEMA_VERSION:
+            return Manifest.model_validate_json(content)
+        return _migrated_manifest(content, folder)
+    except OSError as error:
+        raise ConfigError(f"{path}: {error.strerror}") from error
+    except ValidationError as error:
+        raise ConfigError(f"{path}: not a run's manifest: {error.errors()[0]['msg']}") from error
+
+
+def _migrated_manifest(content: bytes, folder: Path) -> Manifest:
+    try:
+        keys = migrated(json.loads(content))
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ConfigError(
+            f"{folder / MANIFEST_FILE}: not a run's manifest: a key is missing or wrong"
+        ) from error
+    return Manifest.model_validate(keys | _identity_in(folder / SERIES_FILE))
+
+
+class _Identity(BaseModel):
+    run_id: str | None = None
+    sweep_name: str | None = None
+    overrides: tuple[str, ...] = ()
+
+
+def write_sweep_name(folder: Path, of_run: Manifest) -> None:
+    """Give a run of an earlier format the name of another run's sweep."""
+    content = of_run.model_dump_json(include={"sweep_name"}, indent=2)
+    (folder / SERIES_FILE).write_text(content + "\n", encoding="utf-8")
+
+
+def surviving_keys(folder: Path) -> dict[str, Any]:
+    """Those of `run_id`, `sweep_name` and `overrides` that a damaged or newer run still shows."""
+    return _identity_in(folder / MANIFEST_FILE) | _identity_in(folder / SERIES_FILE)
+
+
+def _identity_in(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            head = from_json(file.read(_HEAD_BYTES), allow_partial=True)
+        return _Identity.model_validate(head).model_dump(exclude_defaults=True)
+    except (OSError, ValueError):
+        return {}

@@ -1,0 +1,100 @@
+"""The series of each run in an output folder, and which pairs worked and which failed in it.
+
+This index spares parsing every run each night. It is derived from the runs, so it is rebuilt if it
+is lost or damaged.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from npusweep.sweep.config.sweep_identity import Series
+from npusweep.sweep.runs.manifest import MANIFEST_FILE, SERIES_FILE, Manifest
+from npusweep.sweep.runs.records import PairKey
+from npusweep.sweep.runs.state_files import read_state, write_state
+from npusweep.sweep.runs.stored_tables import RESULTS_FILE
+
+_INDEX_FILE = "index"
+
+Status = Literal["ok", "failed"]
+_STATUSES: dict[str, Status] = {"o": "ok", "f": "failed"}
+
+
+class IndexedRun(BaseModel):
+    # The size and time of its files when it was indexed.
+    signature: str
+    run_id: str
+    # None if the run has no name.
+    series: Series | None
+    sweep_file: str | None
+    is_bare: bool
+    has_slowdown_gate: bool
+    # It has no name, or has one only because a sweep took it as its own.
+    may_be_any_sweeps: bool
+    code_hash: str
+    # A letter for each of the index's pairs: `o`, `f`, or `-` for one that the run lacks.
+    statuses: str
+    baselines: tuple[str, ...]
+
+
+class _Content(BaseModel):
+    pairs: list[PairKey] = []
+    runs: dict[str, IndexedRun] = {}
+
+
+class RunIndex:
+    def __init__(self, out: Path | None = None) -> None:
+        """Without an output folder, the index is kept only in memory."""
+        self._out = out
+        content = read_state(out, _INDEX_FILE, _Content) if out else _Content()
+        self._places = {key: place for place, key in enumerate(content.pairs)}
+        self._runs = content.runs
+
+    def find(self, folder: Path) -> IndexedRun | None:
+        run = self._runs.get(folder.name)
+        return run if run and run.signature == _signature(folder) else None
+
+    def add(self, folder: Path, manifest: Manifest) -> IndexedRun:
+        letters = {row.key: row.status[0] for row in manifest.results}
+        for key in letters:
+            self._places.setdefault(key, len(self._places))
+        statuses = "".join(letters.get(key, "-") for key in self._places)
+        run = IndexedRun(
+            signature=_signature(folder),
+            run_id=manifest.run_id,
+            series=manifest.series if manifest.sweep_name else None,
+            sweep_file=manifest.sweep_file,
+            is_bare=manifest.is_bare,
+            has_slowdown_gate=manifest.max_slowdown_percent is not None,
+            may_be_any_sweeps=not manifest.sweep_name or (folder / SERIES_FILE).exists(),
+            code_hash=manifest.code_hash,
+            statuses=statuses,
+            baselines=manifest.baselines,
+        )
+        self._runs[folder.name] = run
+        return run
+
+    def status(self, run: IndexedRun, key: PairKey) -> Status | None:
+        place = self._places.get(key)
+        return None if place is None else _STATUSES.get(run.statuses[place : place + 1])
+
+    def pairs(self, run: IndexedRun) -> list[PairKey]:
+        return [key for key, letter in zip(self._places, run.statuses, strict=False) if letter in _STATUSES]
+
+    def save(self, folders: Collection[Path]) -> None:
+        """Keeps only these runs. Call it with the output folder locked."""
+        runs = {folder.name: self._runs[folder.name] for folder in folders if folder.name in self._runs}
+        if self._out and runs:
+            write_state(self._out, _INDEX_FILE, _Content(pairs=list(self._places), runs=runs))
+
+
+def _signature(folder: Path) -> str:
+    parts = []
+    for name in (MANIFEST_FILE, RESULTS_FILE, SERIES_FILE):
+        with suppress(OSError):
+            file = (folder / name).stat()
+            parts.append(f"{name} {file.st_size} {file.st_mtime_ns}")
+    return ", ".join(parts)

@@ -1,0 +1,36 @@
+"""Read stored runs as they are needed, and remember which of them can't be read."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from npusweep.errors import ConfigError
+from npusweep.sweep.runs.baseline import StoredRun, read_run
+from npusweep.sweep.runs.run_index import IndexedRun, RunIndex
+
+
+class RunReader:
+    """Only the last two runs stay in memory, since a large sweep's run.json has tens of megabytes."""
+
+    def __init__(self, out: Path | None = None) -> None:
+        self.index = RunIndex(out)
+        # The reason, by folder.
+        self.unreadable: dict[Path, str] = {}
+        self._read_run = lru_cache(maxsize=2)(read_run)
+
+    def read(self, folder: Path) -> StoredRun | None:
+        if folder not in self.unreadable:
+            try:
+                return self._read_run(folder)
+            except ConfigError as failure:
+                self.unreadable[folder] = str(failure)
+        return None
+
+    def indexed(self, folder: Path) -> IndexedRun | None:
+        """What the index knows of a run. The run is parsed only if it is new to the index, or has changed."""
+        if folder not in self.unreadable and (indexed := self.index.find(folder)):
+            return indexed
+        run = self.read(folder)
+        return self.index.add(folder, run.manifest) if run else None
+
+    def forget_parsed_runs(self) -> None:
+        self._read_run.cache_clear()

@@ -1,0 +1,119 @@
+"""The catalogue against measurements. When one fails after a change, run benchmarks/accuracy.py."""
+
+import pandas as pd
+import pytest
+from graphs import value_of
+from repository import ROOT
+
+from npusweep import freeze, load, lower, simulate
+from npusweep.analysis.calibration.fit import calibrate
+from npusweep.analysis.calibration.measurements import read_measurements
+from npusweep.analysis.calibration.model_files import ModelFiles
+from npusweep.devices.catalogue import catalogue_names, load_device
+
+LATENCIES, NETWORKS = ROOT / "reference/latencies.csv", ROOT / "reference/networks"
+TABLE = pd.read_csv(ROOT / "docs/accuracy.csv")
+MOST_MEAN_PERCENT = {"dpu-b4096-kv260": 5, "dpu-b1600-ultra96": 7, "edge-tpu": 15}
+MOST_MEDIAN_PERCENT = {
+    **dict.fromkeys(["rk3588", "rk3588-3core", "rk3576", "rk3576-2core", "rk3568", "rk3562"], 8),
+    **dict.fromkeys(["qcs6490", "qcs8550", "snapdragon-8gen3", "dpu-b4096-kv260-isa1"], 10),
+    **dict.fromkeys(["hailo-8", "hailo-8l", "hailo-10h"], 20),
+    "stm32n6": 15,
+}
+LOSES = pytest.mark.xfail(strict=True, reason="the baseline is slightly better; see docs/accuracy.md")
+
+
+def errors_percent(name, column):
+    rows = TABLE[TABLE.device == name]
+    return 100 * (rows[column] / rows.measured_ms - 1).abs()
+
+
+@pytest.fixture(scope="module")
+def files(shared):
+    return ModelFiles(NETWORKS, shared / "exports")
+
+
+@pytest.mark.parametrize("name", MOST_MEDIAN_PERCENT)
+def test_a_current_chip_meets_its_target(name):
+    assert errors_percent(name, "left_out_ms").median() <= MOST_MEDIAN_PERCENT[name]
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=LOSES if name == "rk3588" else ()) for name in MOST_MEDIAN_PERCENT]
+)
+def test_a_current_chip_beats_the_baseline(name):
+    assert errors_percent(name, "left_out_ms").median() < errors_percent(name, "baseline_ms").median()
+
+
+def test_the_ranges_are_not_needlessly_wide():
+    assert (TABLE.left_out_high_ms / TABLE.left_out_low_ms).median() <= 1.5
+
+
+@pytest.mark.parametrize("name", TABLE.device.unique())
+def test_a_device_claims_the_errors_of_its_left_out_networks(name):
+    record, errors = load_device(name).accuracy, errors_percent(name, "left_out_ms")
+    assert record.evidence == "measured"
+    assert (record.median_error_percent, record.mean_error_percent) == pytest.approx(
+        (errors.median(), errors.mean()), abs=0.06
+    )
+
+
+@pytest.mark.parametrize("column", ["left_out", "family_left_out"])
+def test_about_four_in_five_left_out_measurements_lie_in_their_range(column):
+    rows = TABLE.dropna(subset=f"{column}_low_ms")
+    assert len(rows) > 300
+    assert 0.75 <= rows.measured_ms.between(rows[f"{column}_low_ms"], rows[f"{column}_high_ms"]).mean() <= 0.9
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MOST_MEDIAN_PERCENT)
+def test_the_table_is_what_the_simulator_gives(name, files):
+    rows = TABLE[TABLE.device == name].set_index(["network", "precision"])
+    measurements = [one for one in read_measurements(LATENCIES, name) if (one.batch or 1) == 1]
+    assert len(measurements) == len(rows)
+    for one in measurements:
+        found = simulate(files.graph_of(one, None), name, precision=one.precision)
+        row = rows.loc[one.network, found.precision]
+        assert (one.latency_ms, 1000 / found.fps) == pytest.approx(
+            (row.measured_ms, row.catalogue_ms), rel=1e-3
+        )
+        assert not found.outside_evidence, one.network
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MOST_MEAN_PERCENT)
+def test_a_device_that_shares_no_parameter_is_what_the_command_gives(name):
+    shipped = load_device(name)
+    result = calibrate(shipped, LATENCIES, NETWORKS)
+    assert shipped.accuracy.mean_error_percent <= MOST_MEAN_PERCENT[name]
+    assert result.device.accuracy.mean_error_percent == pytest.approx(
+        shipped.accuracy.mean_error_percent, abs=0.2
+    )
+    assert result.values == pytest.approx({key: value_of(shipped, key) for key in result.values}, rel=0.02)
+
+
+@pytest.mark.parametrize("name", catalogue_names())
+def test_each_fitted_value_is_in_its_range_and_says_that_it_is_fitted(name):
+    device = load_device(name)
+    for key, limits in (device.calibration or {}).items():
+        assert limits.low <= value_of(device, key) <= limits.high, key
+        assert device.provenance[key].startswith("fitted"), key
+
+
+def test_the_reference_keeps_every_published_figure_with_its_source_and_its_graph(shared):
+    published = pd.read_csv(shared / "reference/silicon_modern.csv")
+    kept = pd.read_csv(LATENCIES).fillna({"batch": 1, "precision": "int8"})
+    both = published.merge(kept, on=["device", "network", "precision", "batch"], suffixes=("", "_kept"))
+    assert len(both) == len(published)
+    assert (both.value == both.latency_ms.where(both.metric == "latency_ms", both.fps)).all()
+    assert both.source_kept.notna().all()
+    graphs = {path.stem for path in NETWORKS.iterdir()} | set(
+        pd.read_csv(ROOT / "reference/recipes.csv").network
+    )
+    assert set(kept.network) <= graphs
+
+
+@pytest.mark.parametrize(("one", "several"), [("rk3588", "rk3588-3core"), ("rk3576", "rk3576-2core")])
+def test_more_cores_run_a_cnn_faster(one, several):
+    graph = lower(freeze(load(NETWORKS / "mobilenet_v2_100_224.onnx"), verify=False))
+    assert simulate(graph, several).latency_ms < simulate(graph, one).latency_ms

@@ -1,0 +1,27 @@
+import subprocess
+import sys
+
+SCRIPT = """
+import sys
+
+import psutil
+
+from npusweep.frontend.freezing.warm_up import freeze, load, lower, warm_up
+
+import onnxruntime
+
+threads = psutil.Process().num_threads()
+warm_up()
+print(psutil.Process().num_threads() - threads)
+loaded = set(sys.modules)
+lower(freeze(load(sys.argv[1])))
+print(sorted(set(sys.modules) - loaded))
+"""
+
+
+def test_it_starts_no_thread_and_leaves_a_model_nothing_to_import(shared):
+    model = shared / "topologies" / "tiny_kws.onnx"
+    finished = subprocess.run(
+        [sys.executable, "-c", SCRIPT, model], capture_output=True, text=True, check=True
+    )
+    assert finished.stdout.splitlines() == ["0", "[]"]

@@ -1,0 +1,54 @@
+"""Each operator's conversion against the LiteRT interpreter."""
+
+import pytest
+from tflite_examples import EXAMPLES
+from tflite_files import Net, assert_agree, run_litert, run_onnx
+
+from npusweep import freeze, load, lower, simulate
+from npusweep.frontend.tflite.converters.table import CONVERTERS
+
+# LiteRT's integer kernels round halves away from zero, and some of them use tables.
+STEPS = {"float32": 0, "int8": 1, "uint8": 1, "int16": 2}
+CASES = [(name, one) for name, (_, precisions) in EXAMPLES.items() for one in ("float32", *precisions)]
+
+
+def built(name, precision, *, pooled):
+    net = Net(precision, pooled=pooled)
+    return net.returns(EXAMPLES[name][0](net))
+
+
+def between_pools(name, precision):
+    """With its images channels-first on both sides; None if it has none."""
+    net = built(name, precision, pooled=True).declare_shapes()
+    tensors, activation = net.graph.tensors, net.graph.tensors[net.tensor()].type
+    net.returns(
+        [
+            net.pool(index) if len(tensors[index].shape) == 4 and tensors[index].type == activation else index
+            for index in net.graph.outputs
+        ]
+    )
+    return net if "MAX_POOL_2D" in net.kinds() else None
+
+
+@pytest.mark.parametrize(("name", "precision"), CASES)
+def test_an_operator_agrees_with_litert(tmp_path, name, precision):
+    nets = [between_pools(name, precision)]
+    if precision == "float32" or nets == [None]:
+        nets.append(built(name, precision, pooled=False))
+    for net in filter(None, nets):
+        model = load(net.save(tmp_path))
+        expected = run_litert(net.content(), net.feeds)
+        assert_agree(run_onnx(model, net.feeds), expected, steps=STEPS[precision])
+    if precision in ("float32", "int8"):
+        frozen = freeze(model, verify=False)
+        assert [step.name for step in frozen.passes if step.status == "rolled_back"] == []
+        assert_agree(run_onnx(frozen.model, net.feeds), expected, steps=STEPS[precision])
+        names = [value.name for value in model.onnx.graph.inputs]
+        graph = lower(frozen, samples=dict(zip(names, net.feeds, strict=True)))
+        assert not [note for note in graph.assumptions if "can't be known" in note]
+        simulate(graph, "ethos-u55-128")
+
+
+def test_every_operator_has_an_example():
+    tried = set().union(*(built(name, "float32", pooled=False).kinds() for name in EXAMPLES))
+    assert tried == set(CONVERTERS)

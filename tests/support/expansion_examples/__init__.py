@@ -1,0 +1,8 @@
+"""One node or more of each operator that is spelled out as others, with its MACs in closed form."""
+
+from expansion_examples.attention import ATTENTION, RECURRENCES
+from expansion_examples.convolutions import CONVOLUTIONS
+from expansion_examples.pointwise import NORMALISATIONS_AND_EMBEDDINGS, POINTWISE
+from expansion_examples.products import PRODUCTS
+
+EXAMPLES = [*CONVOLUTIONS, *PRODUCTS, *POINTWISE, *NORMALISATIONS_AND_EMBEDDINGS, *ATTENTION, *RECURRENCES]

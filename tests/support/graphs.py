@@ -1,0 +1,43 @@
+"""Small graphs for the tests of lowering, planning and simulating."""
+
+import numpy as np
+import onnx
+
+from npusweep.devices.catalogue import load_device, overridden
+from npusweep.devices.device import Device
+from npusweep.frontend.freezing.frozen_graph import lower
+from npusweep.frontend.loading.loader import load
+
+
+def parsed(text, opset=17, **weights):
+    """A graph in ONNX's text syntax. A weight is an array, or the shape of one filled with ones."""
+    imports = f'["" : {opset}, "com.microsoft" : 1, "acme" : 1]'
+    model = onnx.parser.parse_model(f"<ir_version: 10, opset_import: {imports}>\n{text}")
+    for name, value in weights.items():
+        array = np.ones(value, np.float32) if isinstance(value, tuple) else np.asarray(value)
+        model.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
+    for node in model.graph.node:
+        node.name = node.name or node.output[0]
+    return model
+
+
+def lowered(text, opset=17, **weights):
+    return lower(load(parsed(text, opset, **weights), name="test"))
+
+
+def device(base, **changes):
+    return Device.model_validate(overridden(load_device(base), changes))
+
+
+def value_of(chip, dotted_key):
+    section, _, inner = dotted_key.partition(".")
+    return chip.model_dump()[section][inner] if inner else getattr(chip, section)
+
+
+def row(simulation, name):
+    (found,) = [layer for layer in simulation.layers if layer.layer == name]
+    return found
+
+
+def rows(simulation, role="operator"):
+    return [layer for layer in simulation.layers if layer.role == role]

@@ -1,0 +1,59 @@
+"""Follows advice as a user does: by writing its keys into a sweep file."""
+
+from textwrap import indent
+
+import yaml
+
+from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.simulate import simulate
+from npusweep.formats.yaml_text import entry_lines
+from npusweep.sweep.config.resolved_sweep import read_sweep
+from npusweep.sweep.config.sweep_devices import load_devices
+from npusweep.sweep.jobs.advice_requests import advice_target, advised
+from npusweep.sweep.jobs.advice_steps import Adviser
+from npusweep.sweep.jobs.job_requests import ModelJob
+from npusweep.sweep.jobs.model_steps import lower_model
+from npusweep.sweep.runs.records import PairRecord
+
+
+class OnePair:
+    """A sweep file of one model and one device. `rest` is any other keys, as YAML."""
+
+    def __init__(self, folder, model, device, rest="", row=0):
+        self._path, self._rest, self._row = folder / "pasted.yaml", rest, row
+        self._entries = {"model": model, "device": device if isinstance(device, dict) else {"device": device}}
+
+    def read(self, scope="model", entry=None):
+        """The entry's lines go in as they are shown, in place of keys of the same names."""
+        text = self._rest + "\n"
+        for name, keys in self._entries.items():
+            pasted = entry if name == scope and entry else {}
+            kept = yaml.safe_dump({key: value for key, value in keys.items() if key not in pasted})
+            text += f"{name}s:\n  -\n{indent(kept + entry_lines(pasted), '    ')}\n"
+        self._path.write_text(text, encoding="utf-8")
+        sweep = read_sweep(self._path)
+        spec, variant = sweep.models[self._row], next(iter(sweep.variants))
+        job = ModelJob(spec, variant, sweep.settings_of(spec, variant), True, (), sweep.fixed_keys[variant])
+        (self._source,) = sweep.devices
+        return job, *load_devices(sweep.devices)
+
+    def simulated(self, scope="model", entry=None):
+        job, device = self.read(scope, entry)
+        return simulate(lowered(job)[1], device, plan_layouts=job.settings.optimization.plans_layouts)
+
+    def advised(self):
+        job, device = self.read()
+        record, graph = lowered(job)
+        found = simulate(graph, device, plan_layouts=job.settings.optimization.plans_layouts, advise=True)
+        pair = PairRecord(record, device.name, found)
+        target = advice_target(job, pair, device)
+        findings = Adviser(job, record).findings_on(target) if target else Findings()
+        return advised(
+            job, pair, findings, None if isinstance(self._source, str) else self._source
+        ).simulation
+
+
+def lowered(job):
+    record, graph = lower_model(job.spec, job.variant, job.settings, verify=True)
+    assert (record.error, record.rolled_back) == (None, ())
+    return record, graph

@@ -1,0 +1,33 @@
+"""Runs of several models on several devices, written by hand, one for each night."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from sample_run import ERROR, GOOD, LAYERS, sample_run, taking
+
+from npusweep.sweep.runs.records import PairRecord
+
+MISFIT = {"fits": False, "notes": ("Doesn't fit: `dram_mib` is 0, but 'x' must lie off chip.",)}
+
+
+def grid(day, cells):
+    """By model and device: a latency, one with other figures, or None to fail. They stand for the content."""
+    models = [replace(GOOD, model=name, fingerprint=repr(row)) for name, row in cells.items()]
+    devices = list(dict.fromkeys(device for row in cells.values() for device in row))
+    run = sample_run(models, devices)
+    specs = tuple(spec.model_copy(update={"devices": tuple(cells[spec.name])}) for spec in run.sweep.models)
+    return replace(
+        run,
+        started=run.started + timedelta(days=day),
+        sweep=run.sweep.model_copy(update={"models": specs}),
+        pairs=tuple(_pair(model, *cell) for model in models for cell in cells[model.model].items()),
+    )
+
+
+def _pair(model, device, cell):
+    if cell is None:
+        return PairRecord(model, device, error=ERROR)
+    latency_ms, figures = cell if isinstance(cell, tuple) else (cell, {})
+    layer = replace(LAYERS[0], layer="conv", latency_ms=latency_ms)
+    usual = {"layers": (layer,), "fps": 1000 / latency_ms, "energy_mj": 1.0, "weight_bytes": 1024}
+    return PairRecord(model, device, taking(latency_ms, device=device, **usual | figures))

@@ -1,0 +1,193 @@
+"""A run written by hand, with names that would do harm if any output took them for more than text."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from npusweep.analysis.result import Simulation
+from npusweep.analysis.simulate import simulate
+from npusweep.compiler.plan.outline import Cascade, GroupKind, Partition, PeakBuffer, PlanOutline
+from npusweep.compiler.timing.layer import Layer
+from npusweep.devices.catalogue import load_device
+from npusweep.frontend.freezing.outcome import PassReport
+from npusweep.report.run_files import write_run_files
+from npusweep.report.run_links import RunLinks
+from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings, Sweep
+from npusweep.sweep.config.sweep_operation import Comparing
+from npusweep.sweep.gates.judgement import judge
+from npusweep.sweep.runs.manifest import manifest_of
+from npusweep.sweep.runs.output_folder import OutputFolder
+from npusweep.sweep.runs.records import ModelRecord, PairRecord, Run
+from npusweep.sweep.runs.run_listing import runs_newest_first
+from npusweep.sweep.runs.store import RUN_NAME
+
+MODEL = '=1+1 <img src=x onerror="alert(1)"> [bold]模型[/bold] :smile:'
+DEVICE = "@chip, 'نموذج' </table>[/]"
+LAYER = '-conv "a"\r\n<script>alert(2)</script>\x1b[2J'
+ERROR = "broken.onnx: <b>not</b> an ONNX file, [red]really"
+REASON = "the NPU has no <Erf>"
+ASSUMPTION = "batch taken as 1"
+
+LAYERS = (
+    Layer(LAYER, "Conv", "npu", "NHWC", 2**53 + 1, 900, 1000, 1.0, 64, "compute", fused=("relu", "add")),
+    Layer("gelu", "Erf", "host", "NCHW", 0, 400, 400, 0.4, 32, "compute", fallback_reason=REASON),
+    Layer(
+        "x to NHWC", "Convert", "npu", "NHWC", 0, 0, 100, 0.1, 16, "activations",
+        role="conversion", tensor="x", from_layout="NCHW", tensor_bytes=2048, forced_by="gelu",
+    ),
+)  # fmt: skip
+SIMULATION = Simulation(
+    device="eyeriss",
+    latency_ms=1.5,
+    fps=1000 / 1.5,
+    cycles=1500,
+    macs=2**53 + 1,
+    utilization=0.25,
+    dram_bytes=112,
+    peak_sram_bytes=4096,
+    fits=True,
+    energy_mj=None,
+    conversions=1,
+    conversion_ms=0.1,
+    layout_optimal=True,
+    greedy_latency_ms=1.75,
+    io_layout_saving_ms=0.0,
+    fallback_ops=1,
+    fallback_ms=0.4,
+    evidence="measured",
+    error_percent=4.5,
+    layers=LAYERS,
+    plan=PlanOutline(
+        (GroupKind(("Conv", "Relu"), "npu", "smaller kernels", 7),),
+        (Partition("npu", LAYER, LAYER, 1), Partition("host", "gelu", "gelu", 1)),
+        (Cascade(LAYER, "gelu", 2, 4, 3072),),
+        "gelu",
+        (PeakBuffer(LAYER, "6 rows", 3072),),
+    ),
+    notes=(ASSUMPTION, "no energy figures"),
+)
+GOOD = ModelRecord(
+    MODEL,
+    "default",
+    fingerprint="ab" * 32,
+    nodes_before=9,
+    nodes_after=4,
+    verified="equal",
+    assumptions=(ASSUMPTION,),
+    passes=(PassReport("fold_constants", 5, 3, 1024, 0.5, "applied"),),
+)
+BROKEN = ModelRecord("broken", "default", error=ERROR)
+
+
+def taking(latency_ms, **changes):
+    """The simulation with another latency, and a range of 20% around it."""
+    figures = {
+        "latency_ms": latency_ms,
+        "latency_low_ms": 0.8 * latency_ms,
+        "latency_high_ms": 1.2 * latency_ms,
+    }
+    return replace(SIMULATION, **figures | changes)
+
+
+def with_budget(run, budget):
+    specs = tuple(spec.model_copy(update={"budget": budget}) for spec in run.sweep.models)
+    return replace(run, sweep=run.sweep.model_copy(update={"models": specs}))
+
+
+def with_first_pair(run, **changes):
+    first, *rest = run.pairs
+    return replace(run, pairs=(replace(first, simulation=replace(first.simulation, **changes)), *rest))
+
+
+def sample_run(models=(GOOD, BROKEN), device_names=("eyeriss", DEVICE)):
+    """Each device takes 1.5 ms more than the one before."""
+    chip = load_device("eyeriss").model_copy(update={"research_design": False})
+    devices = tuple(chip.model_copy(update={"name": name}) for name in device_names)
+    pairs = tuple(
+        PairRecord(model, name, error=model.error)
+        if model.error
+        else PairRecord(model, name, taking(1.5 * place, device=name))
+        for model in models
+        for place, name in enumerate(device_names, start=1)
+    )
+    sweep = Sweep(
+        models=tuple(ModelSpec(name=model.model, source="/models/m.onnx") for model in models),
+        devices=tuple(device_names),
+        variants={"default": Settings()},
+    )
+    return Run(datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC), sweep, True, devices, tuple(models), pairs)
+
+
+def grid_run(cells, devices=None, research=()):
+    """`cells` gives, by model and then target, a latency, or a mapping of a simulation's fields with one."""
+    devices = devices or list(dict.fromkeys(device for targets in cells.values() for device in targets))
+    run = sample_run([replace(GOOD, model=name) for name in cells], devices)
+    pairs = []
+    for pair in run.pairs:
+        if (given := cells[pair.model.model].get(pair.device)) is not None:
+            fields = given if isinstance(given, dict) else {"latency_ms": given}
+            simulation = taking(**{"device": pair.device, "fps": 1000 / fields["latency_ms"]} | fields)
+            pairs.append(replace(pair, simulation=simulation))
+    chips = (one.model_copy(update={"research_design": one.name in research}) for one in run.devices)
+    return replace(run, pairs=tuple(pairs), devices=tuple(chips))
+
+
+def simulated_run(graphs, devices):
+    """Of lowered graphs by name, with the simulator's own figures."""
+    run = sample_run([replace(GOOD, model=name) for name in graphs], [device.name for device in devices])
+    pairs = (
+        PairRecord(model, device.name, simulate(graphs[model.model], device))
+        for model in run.models
+        for device in devices
+    )
+    return replace(run, pairs=tuple(pairs), devices=tuple(devices))
+
+
+def night(day, latencies_ms, *, keep_runs=None, baseline=None, name="nightly", overrides=(), **gate):
+    """The run of one night, on one device. A model's latency stands for its content; None fails it.
+
+    A mapping in its place gives any fields of the simulation, and the model's `content`.
+    """
+    models, pairs = [], []
+    for model, given in latencies_ms.items():
+        figures = dict(given) if isinstance(given, dict) else {"latency_ms": given}
+        if (latency_ms := figures["latency_ms"]) is None:
+            models.append(replace(BROKEN, model=model))
+            pairs.append(PairRecord(models[-1], "eyeriss", error=ERROR))
+        else:
+            models.append(
+                replace(GOOD, model=model, fingerprint=figures.pop("content", f"content of {given} ms"))
+            )
+            layer = replace(LAYERS[0], layer="conv", latency_ms=latency_ms)
+            pairs.append(
+                PairRecord(
+                    models[-1], "eyeriss", taking(**{"layers": (layer,), "fps": 1000 / latency_ms} | figures)
+                )
+            )
+    run = sample_run(models, ["eyeriss"])
+    changes = {"compare": Comparing(baseline=baseline and str(baseline), **gate), "keep_runs": keep_runs}
+    changes |= {"name": name, "overrides": overrides}
+    return replace(
+        run,
+        started=run.started + timedelta(days=day),
+        sweep=run.sweep.model_copy(update=changes),
+        pairs=tuple(pairs),
+    )
+
+
+def stored_runs(out):
+    """The folders that are named for a run, oldest first."""
+    return [folder for folder in reversed(runs_newest_first(out)) if RUN_NAME.fullmatch(folder.name)]
+
+
+def judged_alone(run):
+    """The manifest of a run that has no earlier ones."""
+    with TemporaryDirectory() as out:
+        return judge(run, manifest_of(run, Path(out, "run")), OutputFolder(Path(out))).manifest
+
+
+def write_alone(run, folder):
+    manifest = judged_alone(run)
+    write_run_files(run, folder, manifest, RunLinks())
+    return manifest
