@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 import pytest
-from equal_spellings import model, weights
+from equivalent_forms import model, weights
 from runtime_copies import COPIES
 
 from npusweep import freeze, load, lower, simulate

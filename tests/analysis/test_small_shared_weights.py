@@ -1,7 +1,7 @@
 """A weight is stored once even if it is small enough for freezing to fold its copies."""
 
 import pytest
-from equal_spellings import model
+from equivalent_forms import model
 
 from npusweep import freeze, load, lower, simulate
 

@@ -13,7 +13,7 @@ from npusweep.frontend.freezing.model_copy import copy_model
 from npusweep.frontend.freezing.model_writer import needs_external_data, save
 from npusweep.ir.inference.node_names import operator_name
 from npusweep.ir.model import Model
-from npusweep.ir.shapes.facts import Array, Call
+from npusweep.ir.shapes.facts import Call, NumpyArray
 from npusweep.ir.shapes.onnx_definitions import standalone_node
 from npusweep.ir.shapes.onnx_values import all_nodes
 from npusweep.ir.shapes.sessions import CannotRunError, Session, open_session
@@ -43,7 +43,7 @@ def _unseeded(model: ir.Model) -> list[ir.Node]:
     ]
 
 
-def run_node(call: Call) -> list[Array] | None:
+def run_node(call: Call) -> list[NumpyArray] | None:
     """The outputs of a node whose inputs are all known, or None if onnxruntime can't give them."""
     node = standalone_node(call.node)
     if not all(node.output):

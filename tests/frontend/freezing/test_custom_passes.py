@@ -9,7 +9,7 @@ import onnx
 import onnx_ir as ir
 import pytest
 from command_line import npusweep
-from equal_spellings import FAMILIES
+from equivalent_forms import FAMILIES
 from onnx_text import as_model, operators, parse, run
 from repository import ROOT
 from runtime_copies import COPIES

@@ -7,7 +7,7 @@ from onnx_text import as_model, parse, run
 
 from npusweep import freeze
 from npusweep.frontend.freezing.frozen_graph import lower
-from npusweep.ir.inference.settled_sizes import Basis
+from npusweep.ir.inference.settled_sizes import SizeBasis
 from npusweep.ir.inference.static_shapes import StaticShapes
 
 SCALARS = {f"c{number}": np.int64(number) for number in (0, 1, 2, 3, 4, 7, 50)}
@@ -79,7 +79,7 @@ def test_a_bound_is_the_most_that_any_input_gives(body):
     reached = [run(model, {"x": X, "n": np.int64([n])})[0].shape for n in (0, 1, 20)]
     (bound,), shapes = planned(model)
     assert bound == tuple(np.max(reached, axis=0))
-    assert set(shapes.bases.values()) == {Basis.BOUND}
+    assert set(shapes.bases.values()) == {SizeBasis.BOUND}
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_a_loop_that_may_stop_early_is_bounded_by_its_limit():
     bounds, shapes = planned(looping(APPEND, 9, condition="Less(i, c50)"))
     assert bounds == [(29, 6)]
     assert {value.name: basis for value, basis in shapes.bases.items()} == dict.fromkeys(
-        ("h", "final"), Basis.BOUND
+        ("h", "final"), SizeBasis.BOUND
     )
 
 

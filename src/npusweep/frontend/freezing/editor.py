@@ -20,7 +20,7 @@ from npusweep.ir.inference.shape_inference import Inference, evaluate
 from npusweep.ir.lowering.sparsity import DERIVATION
 from npusweep.ir.operators.movement import permutation
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import UNKNOWN, Array, Call, Fact
+from npusweep.ir.shapes.facts import UNKNOWN, Call, Fact, NumpyArray
 from npusweep.ir.shapes.onnx_definitions import takes_type
 from npusweep.ir.shapes.onnx_values import declared_fact, frozen_shape, subgraphs, tensor_fact
 
@@ -95,7 +95,7 @@ class Editor:
     def fact(self, value: ir.Value | None) -> Fact:
         return UNKNOWN if value is None else self.inference.facts.get(value, UNKNOWN)
 
-    def shape(self, value: ir.Value | None) -> dims.Shape | None:
+    def shape(self, value: ir.Value | None) -> dims.SymbolicShape | None:
         return None if value is None else self.inference.facts.get(value, UNKNOWN).shape
 
     def call(self, node: ir.Node) -> Call:
@@ -108,7 +108,7 @@ class Editor:
             fact = declared_fact(value)
         return fact.dtype not in _NOT_COPIED and takes_type(op_type, self.opset, fact)
 
-    def array(self, value: ir.Value | None) -> Array | None:
+    def array(self, value: ir.Value | None) -> NumpyArray | None:
         """A constant's content, unless it is heavy. A fill comes as a broadcast view."""
         if value is None:
             return None
@@ -121,7 +121,7 @@ class Editor:
         fill = producer(value, *FILLS)
         return None if fill is None else self.computed(fill, self.array)
 
-    def computed(self, node: ir.Node, read: Callable[[ir.Value], Array | None]) -> Array | None:
+    def computed(self, node: ir.Node, read: Callable[[ir.Value], NumpyArray | None]) -> NumpyArray | None:
         """A node's only output, if numpy can make it from the inputs that `read` gives."""
         call = self.call(node)
         inputs: list[Fact | None] = []
@@ -134,7 +134,7 @@ class Editor:
         return contents[0] if contents and len(contents) == 1 else None
 
     def constant(
-        self, content: Array | ir.TensorProtocol, name: str | None = None, fact: Fact | None = None
+        self, content: NumpyArray | ir.TensorProtocol, name: str | None = None, fact: Fact | None = None
     ) -> ir.Value:
         """An initializer of the main graph, so that bodies can read it. Short int64 ones are shared.
 
@@ -142,7 +142,7 @@ class Editor:
         """
         if isinstance(content, _ARRAYS):
             content = np.asarray(content, order="C")
-            array: Array | None = content
+            array: NumpyArray | None = content
         else:
             fact = fact or tensor_fact(content)
             array = fact.array
@@ -178,7 +178,7 @@ class Editor:
     def ints(self, numbers: Iterable[int]) -> ir.Value:
         return self.constant(np.array(list(numbers), np.int64), "ints")
 
-    def fill(self, before: ir.Node, content: Array, shape: Sequence[int]) -> ir.Value:
+    def fill(self, before: ir.Node, content: NumpyArray, shape: Sequence[int]) -> ir.Value:
         """`content` broadcast to `shape` by a node, so that the repeats are not stored."""
         if content.size and self.opset >= 9 and (content == content.flat[0]).all():
             value = ir.Tensor(content.reshape(-1)[:1].copy())

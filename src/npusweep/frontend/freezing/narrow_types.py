@@ -15,7 +15,7 @@ from npusweep.frontend.freezing.weights import tensor_of
 from npusweep.ir.inference.node_names import operator_name
 from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.table import CATEGORY_OF, entry_of, operators_with, plain_operator
-from npusweep.ir.shapes.facts import Array, attribute
+from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 _HALF_PRECISION = (ir.DataType.FLOAT16, ir.DataType.BFLOAT16)
 # They rearrange their first input into their only output, so they can be done before a Cast just as well.
@@ -36,7 +36,7 @@ def is_dequantiser(node: ir.Node) -> bool:
     return node.op_type == "DequantizeLinear" == _plain_name(node)
 
 
-def dequantised(editor: Editor, value: ir.Value) -> Array | None:
+def dequantised(editor: Editor, value: ir.Value) -> NumpyArray | None:
     """The real numbers of a light constant behind a DequantizeLinear, unless it is quantised in blocks."""
     node, dtype = value.producer(), editor.fact(value).dtype
     if node is None or dtype is None or not is_dequantiser(node) or attribute(node, "block_size", 0):

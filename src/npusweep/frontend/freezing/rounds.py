@@ -64,7 +64,7 @@ def run_rounds(original: ir.Model, passes: Sequence[Pass]) -> Attempt:
     if passes:
         _make_weights_constant(model)
     editor = Editor(model)
-    had_misfits = bool(editor.inference.misfits)
+    had_misfits = bool(editor.inference.mismatches)
     tallies = {step: Tally() for step in passes}
     # The count of edits when each pass last started. If it is still that, the pass has nothing to do.
     seen: dict[Pass, int] = {}

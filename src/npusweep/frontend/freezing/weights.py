@@ -14,7 +14,7 @@ import onnx_ir as ir
 
 from npusweep.frontend.freezing.graph_queries import is_literal
 from npusweep.ir.lowering.sparsity import DERIVATION, Derivation
-from npusweep.ir.shapes.facts import Array
+from npusweep.ir.shapes.facts import NumpyArray
 from npusweep.ir.shapes.onnx_values import constant_tensor, tensor_shape
 from npusweep.ir.shapes.onnx_values import is_unread as is_unread
 
@@ -80,14 +80,14 @@ def note_sources(
         deferred.meta[DERIVATION] = Derivation(sources, is_cheap, tuple(order))
 
 
-def compact(array: Array) -> Array:
+def compact(array: NumpyArray) -> NumpyArray:
     """A broadcast view cut back to the elements that it really stores."""
     if all(array.strides):
         return np.asarray(array)
     return np.asarray(array[tuple(slice(None) if stride else slice(1) for stride in array.strides)])
 
 
-def is_all(array: Array | None, number: float) -> bool:
+def is_all(array: NumpyArray | None, number: float) -> bool:
     if array is None or array.dtype.kind not in "biuf":
         return False
     # The first element settles it for nearly every weight.

@@ -20,7 +20,7 @@ from npusweep.ir.shapes.onnx_values import tensor_fact
 _NO_ANSWER = (NotKnownError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError, *REFUSALS)
 
 
-def lengths_among(model: ir.Model, shapes: Mapping[str, dims.Shape]) -> set[str]:
+def lengths_among(model: ir.Model, shapes: Mapping[str, dims.SymbolicShape]) -> set[str]:
     """The named sizes of these input shapes along which a node convolves, pools, reduces or recurs."""
     graph = model.graph
     facts = {value: Fact(value.dtype, shapes.get(value.name or "")) for value in graph.inputs}

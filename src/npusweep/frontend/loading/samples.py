@@ -11,10 +11,10 @@ from npusweep.errors import ModelError
 from npusweep.formats.typed_names import suggestion
 from npusweep.frontend.loading.sample_files import read_samples
 from npusweep.ir.model import Samples
-from npusweep.ir.shapes.facts import Array
+from npusweep.ir.shapes.facts import NumpyArray
 
 # One array for each input of a model.
-Feed: TypeAlias = dict[str, Array]
+Feed: TypeAlias = dict[str, NumpyArray]
 
 
 def sample_feeds(samples: Samples, model: ir.Model, *, may_have_others: bool = False) -> list[Feed]:
@@ -48,7 +48,7 @@ def sample_feeds(samples: Samples, model: ir.Model, *, may_have_others: bool = F
     ]
 
 
-def _check_names(arrays: Mapping[str, Array], inputs: Mapping[str, ir.Value]) -> None:
+def _check_names(arrays: Mapping[str, NumpyArray], inputs: Mapping[str, ir.Value]) -> None:
     known = f"The inputs are: {', '.join(inputs)}."
     for name in arrays:
         if name not in inputs:
@@ -58,7 +58,7 @@ def _check_names(arrays: Mapping[str, Array], inputs: Mapping[str, ir.Value]) ->
             raise ModelError(f"there is no array for the input '{name}'. {known}")
 
 
-def _typed(array: Array, value: ir.Value) -> Array:
+def _typed(array: NumpyArray, value: ir.Value) -> NumpyArray:
     """The array in the input's type. Floats may round, but integers must keep their values."""
     if not isinstance(value.type, ir.TensorType):
         raise ModelError(f"the input '{value.name}' is not a tensor, so it can't be given.")
@@ -73,7 +73,7 @@ def _typed(array: Array, value: ir.Value) -> Array:
     raise ModelError(f"'{value.name}' holds {array.dtype} values that its type, {dtype.name.lower()}, can't.")
 
 
-def _stack(array: Array, value: ir.Value) -> Array:
+def _stack(array: NumpyArray, value: ir.Value) -> NumpyArray:
     if value.shape is None:
         return array[None]
     stack = array if array.ndim == len(value.shape) + 1 else array[None]

@@ -14,7 +14,7 @@ from npusweep.errors import ModelError
 from npusweep.ir.llm import LlmStep
 from npusweep.ir.operators import kinds
 from npusweep.ir.operators.kinds import NodeKind, Shape
-from npusweep.ir.operators.table import spelled_as_in_onnx
+from npusweep.ir.operators.table import onnx_operator_name
 from npusweep.ir.precision import Precision
 
 
@@ -128,7 +128,7 @@ class ComputeGraph:
                         f"{self.name}: node '{node.name}' reads '{name}', which no earlier node makes."
                     )
             if not node.op:
-                node = replace(node, op=spelled_as_in_onnx(node.kind.implied_op()))
+                node = replace(node, op=onnx_operator_name(node.kind.implied_op()))
             if not node.outputs and not isinstance(node.kind, kinds.Output | kinds.Opaque | kinds.Branch):
                 shape = node.kind.implied_shape([tensors[name].shape for name in node.inputs])
                 if shape is None:

@@ -9,11 +9,11 @@ import onnx_ir as ir
 
 from npusweep.ir.inference.node_names import operator_name
 from npusweep.ir.inference.shape_inference import evaluate
-from npusweep.ir.inference.varying_sizes import Spread, VaryingSizes
+from npusweep.ir.inference.varying_sizes import Variability, VaryingSizes
 from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.table import operators_with
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import SMALL_ELEMENTS, Array, Call, Fact, NotKnownError
+from npusweep.ir.shapes.facts import SMALL_ELEMENTS, Call, Fact, NotKnownError, NumpyArray
 
 # Counts come from a few nodes. Anything further back is taken as unknown.
 MAX_DEPTH = 32
@@ -22,7 +22,7 @@ _MOVES_ENTRIES = ("Concat", "Expand", "Gather", "Slice", "Transpose")
 _HOLDS_ANY_COUNT = (ir.DataType.INT32, ir.DataType.INT64, ir.DataType.FLOAT, ir.DataType.DOUBLE)
 
 
-class Entry(NamedTuple):
+class Element(NamedTuple):
     """An element of a value, by its place in the flattened value."""
 
     value: ir.Value | None
@@ -47,7 +47,7 @@ def added(terms: Iterable[tuple[float, Sum]]) -> Sum:
     return Sum({unknown: times for unknown, times in unknowns.items() if times}, constant)
 
 
-def evaluated_on(call: Call, data: list[Array], shape: tuple[int, ...]) -> Array:
+def evaluated_on(call: Call, data: list[NumpyArray], shape: tuple[int, ...]) -> NumpyArray:
     """The node's result, with these real numbers for its leading inputs."""
     inputs = [Fact(ir.DataType.DOUBLE, array.shape, array) for array in data]
     stand_in = Call(call.node, call.opset, [*inputs, *call.inputs[len(data) :]])
@@ -59,11 +59,11 @@ def evaluated_on(call: Call, data: list[Array], shape: tuple[int, ...]) -> Array
 @dataclass
 class CountSums:
     sizes: VaryingSizes
-    _found: dict[Entry, Sum] = field(default_factory=dict)
+    _found: dict[Element, Sum] = field(default_factory=dict)
     _joined: dict[ir.Node, Sum] = field(default_factory=dict)
 
     def of_entry(self, value: ir.Value | None, place: int, depth: int = 0) -> Sum:
-        entry = Entry(value, place)
+        entry = Element(value, place)
         if entry not in self._found:
             try:
                 self._found[entry] = self._computed(value, place, depth)
@@ -97,10 +97,12 @@ class CountSums:
             raise NotKnownError
         return shape
 
-    def _places(self, value: ir.Value | None, first: int = 0) -> Array:
+    def _places(self, value: ir.Value | None, first: int = 0) -> NumpyArray:
         """The value's entries, numbered in order."""
         shape = self._shape(value)
-        if (size := dims.size(shape) or 0) > SMALL_ELEMENTS or self.sizes.of_shape(value) is Spread.UP_TO:
+        if (size := dims.size(shape) or 0) > SMALL_ELEMENTS or self.sizes.of_shape(
+            value
+        ) is Variability.UP_TO:
             raise NotKnownError
         return np.arange(first, first + size, dtype=np.float64).reshape(shape)
 

@@ -1,11 +1,11 @@
-"""A node's spelling, written out: its outputs for shape inference, and its parts for lowering."""
+"""A node's expansion, written out: its outputs for shape inference, and its parts for lowering."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import onnx_ir as ir
 
-from npusweep.ir.operators.expansions.expander import NotModelledError, Part, Speller, Spelling, Term
+from npusweep.ir.operators.expansions.expander import Expander, Expansion, NotModelledError, Part, Term
 from npusweep.ir.operators.table import entry_of
 from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.facts import UNKNOWN, Call, Fact, NotKnownError
@@ -14,17 +14,17 @@ from npusweep.ir.shapes.onnx_definitions import REFUSALS, infer_from_schema, is_
 _WIDE_TYPES = (ir.DataType.FLOAT, ir.DataType.INT64)
 
 
-class Spelled(NamedTuple):
+class ExpandedNode(NamedTuple):
     """Every term has a fixed shape, and each output is the result of a part."""
 
     parts: list[Part]
     outputs: dict[Term, ir.Value]
 
 
-def spelled_outputs(call: Call, spelling: Spelling, *, may_assume: bool) -> list[Fact]:
-    """A shape rule for any operator that has a spelling."""
+def expanded_outputs(call: Call, expansion: Expansion, *, may_assume: bool) -> list[Fact]:
+    """A shape rule for any operator that has a expansion."""
     try:
-        terms = spelling(Speller(call, _part_outputs, may_assume))
+        terms = expansion(Expander(call, _part_outputs, may_assume))
     except NotModelledError as variant:
         return list(variant.outputs)
     except NotKnownError:
@@ -32,31 +32,31 @@ def spelled_outputs(call: Call, spelling: Spelling, *, may_assume: bool) -> list
     return [UNKNOWN if term is None else Fact(term.dtype, term.fact.shape) for term in terms]
 
 
-def spell(call: Call, spelling: Spelling) -> Spelled:
+def expand(call: Call, expansion: Expansion) -> ExpandedNode:
     """The parts that the node's named outputs need. `NotModelledError` says why there are none."""
-    speller = Speller(call, _part_outputs, may_assume=True)
+    expander = Expander(call, _part_outputs, may_assume=True)
     try:
-        outputs = _outputs(speller, spelling(speller))
-        parts = _needed(speller.parts, set(outputs))
+        outputs = _outputs(expander, expansion(expander))
+        parts = _needed(expander.parts, set(outputs))
         if not all(dims.is_static(term.shape) for part in parts for term in (*part.inputs, *part.outputs)):
             raise NotKnownError
     except NotKnownError:
         raise NotModelledError("its shapes are not known") from None
-    except (ArithmeticError, IndexError, ValueError, *REFUSALS) as misfit:
-        raise NotModelledError(f"its inputs or attributes don't fit it: {misfit}") from None
-    return Spelled(parts, outputs)
+    except (ArithmeticError, IndexError, ValueError, *REFUSALS) as mismatch:
+        raise NotModelledError(f"its inputs or attributes don't fit it: {mismatch}") from None
+    return ExpandedNode(parts, outputs)
 
 
-def _outputs(speller: Speller, terms: Sequence[Term | None]) -> dict[Term, ir.Value]:
-    made = {term for part in speller.parts for term in part.outputs}
+def _outputs(expander: Expander, terms: Sequence[Term | None]) -> dict[Term, ir.Value]:
+    made = {term for part in expander.parts for term in part.outputs}
     outputs = {}
-    for index, value in enumerate(speller.call.node.outputs):
+    for index, value in enumerate(expander.call.node.outputs):
         if not value.name:
             continue
         if index >= len(terms) or (term := terms[index]) is None:
             raise NotModelledError(f"npusweep has no model of its output '{value.name}'")
         if term not in made or term in outputs:
-            term = speller.op("Identity", term, label="view" if made else "")
+            term = expander.op("Identity", term, label="view" if made else "")
         outputs[term] = value
     return outputs
 

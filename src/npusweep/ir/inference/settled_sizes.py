@@ -15,15 +15,15 @@ import onnx_ir as ir
 
 from npusweep.ir.inference.aliases import channels_to_back, has_channels_last, plain_inputs
 from npusweep.ir.inference.node_names import operator_name
-from npusweep.ir.inference.shape_inference import MISFITS, Inference, is_unknown
+from npusweep.ir.inference.shape_inference import MISMATCH_ERRORS, Inference, is_unknown
 from npusweep.ir.inference.size_faults import (
     OpenSize,
-    misfit_text,
+    mismatch_text,
     named,
     shown_shape,
 )
 from npusweep.ir.inference.value_limits import OperandLimits
-from npusweep.ir.inference.varying_sizes import SIZE_READERS, Spread, VaryingSizes
+from npusweep.ir.inference.varying_sizes import SIZE_READERS, Variability, VaryingSizes
 from npusweep.ir.operators.fitted_operands import fitted_operand
 from npusweep.ir.operators.kinds import PRODUCT_CATEGORIES, Shape
 from npusweep.ir.operators.reader_bounds import bounds_on_symbols
@@ -35,7 +35,7 @@ from npusweep.ir.shapes.known_sizes import KnownSizes
 from npusweep.ir.shapes.onnx_values import subgraphs
 
 
-class Basis(IntEnum):
+class SizeBasis(IntEnum):
     """What a size rests on, if it doesn't follow from the inputs' shapes. Later ones are less sure."""
 
     PINNED = 1
@@ -48,7 +48,7 @@ class Basis(IntEnum):
 class Dependence(NamedTuple):
     """The least sure of the sizes that a value's shape follows from."""
 
-    basis: Basis
+    basis: SizeBasis
     origin: OpenSize
 
 
@@ -59,7 +59,7 @@ class SettledSizes(Inference):
         """`spare` names nodes that are only on offer, whose faults are not the model's."""
         self._spare = spare
         # The values whose shapes inference could not give.
-        self.bases: dict[ir.Value, Basis] = {}
+        self.bases: dict[ir.Value, SizeBasis] = {}
         self.dependences: dict[ir.Value, Dependence] = {}
         # Products that don't take the shapes that were guessed before them, so that their MACs are unknown.
         self.unfitted: set[ir.Node] = set()
@@ -70,7 +70,7 @@ class SettledSizes(Inference):
         self._refusals: dict[ir.Node, str] = {}
         self._contradictions: dict[ir.Node, str] = {}
         self._open: dict[ir.Node, list[OpenSize]] = {}
-        self._varying = VaryingSizes(model, self, self._assumed_spread)
+        self._varying = VaryingSizes(model, self, self._assumed_variability)
         # The arms of Ifs that may be taken at other sizes than the inferred ones.
         self._arms_for_other_sizes: set[ir.Graph] = set()
         super().__init__(model, trust_declared=True)
@@ -96,10 +96,10 @@ class SettledSizes(Inference):
             return
         if self.dependences or self._varying.repeated:
             self._follow_varying_sizes(node)
-        if node in self.misfits:
+        if node in self.mismatches:
             if node.graph in self._arms_for_other_sizes and dependence is None:
-                dependence = Dependence(Basis.BOUND, OpenSize(node.outputs[0].name or "", node, None))
-            self._explain_misfit(node, dependence)
+                dependence = Dependence(SizeBasis.BOUND, OpenSize(node.outputs[0].name or "", node, None))
+            self._explain_mismatch(node, dependence)
         for value in node.outputs:
             if value.name and not _is_settled(self.facts[value]):
                 self._settle(node, value, dependence)
@@ -115,10 +115,10 @@ class SettledSizes(Inference):
             self._varying.counts.pop(value, None)
             self._varying.fixed_shapes.discard(value)
 
-    def _assumed_spread(self, value: ir.Value) -> Spread:
+    def _assumed_variability(self, value: ir.Value) -> Variability:
         if (dependence := self.dependences.get(value)) is None:
-            return Spread.FIXED
-        return Spread.UP_TO if dependence.basis is Basis.BOUND else Spread.CHOSEN
+            return Variability.FIXED
+        return Variability.UP_TO if dependence.basis is SizeBasis.BOUND else Variability.CHOSEN
 
     def _follow_varying_sizes(self, node: ir.Node) -> None:
         """Mark the contents that come from varying sizes, and reopen a shape that is not at its largest."""
@@ -128,23 +128,23 @@ class SettledSizes(Inference):
             varying.fixed_shapes.add(node.outputs[0])
             return
         results = [value for body in self._bodies_run(node) for value in body.outputs]
-        spread = varying.of_contents([*node.inputs, *results])
+        variability = varying.of_contents([*node.inputs, *results])
         # These two may give more for a shorter input, even if their other operands are constant.
-        doubts_data = op in ("Expand", "Slice") and varying.of_shape(node.inputs[0]) is Spread.UP_TO
-        if doubts_data or (spread is Spread.UP_TO and not results):
+        doubts_data = op in ("Expand", "Slice") and varying.of_shape(node.inputs[0]) is Variability.UP_TO
+        if doubts_data or (variability is Variability.UP_TO and not results):
             self._keep_only_largest_shapes(node, doubts_data=doubts_data)
-        for value in node.outputs if spread else ():
-            varying.mark(value, spread)
+        for value in node.outputs if variability else ():
+            varying.mark(value, variability)
 
     def _keep_only_largest_shapes(self, node: ir.Node, *, doubts_data: bool) -> None:
         """`x[:n]` is largest at the bound of `n`, but `x[n:]` is not, and is left open to be settled."""
         varying, call = self._varying, self._varying.call(node)
         is_alias = bool(node.domain) and operator_name(node) in ALIASES
-        sure, misfit = ([], "") if is_alias else self._outcome(call)
-        if misfit is not None:
+        sure, mismatch = ([], "") if is_alias else self._outcome(call)
+        if mismatch is not None:
             return
         if node.op_type != "Reshape":
-            self.misfits.pop(node, None)
+            self.mismatches.pop(node, None)
         for value, fact in zip(node.outputs, chain(sure, repeat(UNKNOWN)), strict=False):
             if _is_settled(fact) and not doubts_data:
                 if not any(map(varying.of_shape, node.inputs)):
@@ -166,19 +166,22 @@ class SettledSizes(Inference):
         if dependence is not None and dependence.basis > self.dependences.get(value, (0,))[0]:
             self.dependences[value] = dependence
 
-    def _take(self, node: ir.Node, value: ir.Value, fact: Fact, basis: Basis) -> None:
+    def _take(self, node: ir.Node, value: ir.Value, fact: Fact, basis: SizeBasis) -> None:
         origin = OpenSize(value.name or "", node, self.facts[value].shape)
         before = self.dependences.get(value)
-        if basis <= Basis.MEASURED:
+        if basis <= SizeBasis.MEASURED:
             self.dependences[value] = Dependence(basis, origin)
-        elif basis is Basis.BOUND and before is not None and before.basis is Basis.GUESS:
-            basis = Basis.GUESS  # a bound that follows from a guess is no bound
+        elif basis is SizeBasis.BOUND and before is not None and before.basis is SizeBasis.GUESS:
+            basis = SizeBasis.GUESS  # a bound that follows from a guess is no bound
         self._depend(value, Dependence(basis, origin))
         self.facts[value], self.bases[value] = fact, basis
 
-    def _take_known(self, node: ir.Node, value: ir.Value, possible: dims.Shape | None) -> bool:
+    def _take_known(self, node: ir.Node, value: ir.Value, possible: dims.SymbolicShape | None) -> bool:
         """Give the value its pinned or measured shape, if it has one that agrees with `possible`."""
-        for sizes, basis in ((self._sizes.pinned, Basis.PINNED), (self._sizes.measured, Basis.MEASURED)):
+        for sizes, basis in (
+            (self._sizes.pinned, SizeBasis.PINNED),
+            (self._sizes.measured, SizeBasis.MEASURED),
+        ):
             shape = sizes.shapes.get(value.name or "")
             if shape is not None and dims.allows(possible, shape):
                 self._take(node, value, Fact(self._dtype_of(node, value), shape), basis)
@@ -192,11 +195,11 @@ class SettledSizes(Inference):
             if not value.name or (fact.container is None and self._take_known(node, value, None)):
                 continue
             if _is_settled(fact) or fact.container is not None:
-                self._depend(value, Dependence(Basis.GUESS, OpenSize(value.name, node, fact.shape)))
+                self._depend(value, Dependence(SizeBasis.GUESS, OpenSize(value.name, node, fact.shape)))
             else:
-                self._take_first_input(node, value, Basis.GUESS)
+                self._take_first_input(node, value, SizeBasis.GUESS)
 
-    def _take_first_input(self, node: ir.Node, value: ir.Value, basis: Basis) -> None:
+    def _take_first_input(self, node: ir.Node, value: ir.Value, basis: SizeBasis) -> None:
         shape = _like(self.facts[value].shape, _with_ones(self._first_input(node).shape or ()))
         self._take(node, value, Fact(self._dtype_of(node, value), shape), basis)
 
@@ -207,12 +210,12 @@ class SettledSizes(Inference):
     def _dtype_of(self, node: ir.Node, value: ir.Value) -> ir.DataType | None:
         return self.facts[value].dtype or self._first_input(node).dtype
 
-    def _explain_misfit(self, node: ir.Node, dependence: Dependence | None) -> None:
+    def _explain_mismatch(self, node: ir.Node, dependence: Dependence | None) -> None:
         """Blame the model or a pinned size. Any other size may give way to one that fits."""
-        text = misfit_text(self.call(node), self.misfits[node])
-        if dependence is None or node in self._varying.symbolic.misfits:
+        text = mismatch_text(self.call(node), self.mismatches[node])
+        if dependence is None or node in self._varying.symbolic.mismatches:
             self._refusals[node] = text
-        elif dependence.basis is Basis.PINNED:
+        elif dependence.basis is SizeBasis.PINNED:
             self._contradictions[node] = f"`sizes` contradicts the model: with them, {text}"
         elif entry_of(operator_name(node)).category in PRODUCT_CATEGORIES and self._is_shapeless(node):
             self._fit_an_operand(node)
@@ -221,29 +224,31 @@ class SettledSizes(Inference):
         fact, op = self.facts[value], operator_name(node)
         rests_on = None if dependence is None else dependence.basis
         if node in self._refusals or node in self._contradictions:
-            self._take_first_input(node, value, Basis.PLACEHOLDER)
+            self._take_first_input(node, value, SizeBasis.PLACEHOLDER)
             return
-        is_misfit = node in self.misfits
-        bound = self._bound(node, value, REFITS[op] if is_misfit and op in REFITS else self._bound_rule(node))
+        is_mismatch = node in self.mismatches
+        bound = self._bound(
+            node, value, REFITS[op] if is_mismatch and op in REFITS else self._bound_rule(node)
+        )
         if fact.container is None and self._take_known(node, value, fact.shape):
-            if self.bases[value] is Basis.PINNED and rests_on in (None, Basis.PINNED):
+            if self.bases[value] is SizeBasis.PINNED and rests_on in (None, SizeBasis.PINNED):
                 self._check_pin(node, value, bound)
         elif _is_settled(bound):
-            self._take(node, value, bound, Basis.BOUND)
+            self._take(node, value, bound, SizeBasis.BOUND)
         elif fact.container is not None:
             self.facts[value] = bound
-        elif (is_misfit and rests_on is Basis.GUESS) or (node.domain and op not in ALIASES):
+        elif (is_mismatch and rests_on is SizeBasis.GUESS) or (node.domain and op not in ALIASES):
             # Outside the standard domain, a node whose shapes are not known is lowered as an unknown one.
-            self._take_first_input(node, value, Basis.GUESS)
-        elif is_misfit:
-            if dependence is not None and rests_on is not Basis.PLACEHOLDER:
+            self._take_first_input(node, value, SizeBasis.GUESS)
+        elif is_mismatch:
+            if dependence is not None and rests_on is not SizeBasis.PLACEHOLDER:
                 self._open.setdefault(node, []).append(dependence.origin)
-            self._take_first_input(node, value, Basis.PLACEHOLDER)
+            self._take_first_input(node, value, SizeBasis.PLACEHOLDER)
         elif dims.is_static(allowed := self._allowed_by_readers(node, value)):
-            self._take(node, value, Fact(self._dtype_of(node, value), allowed), Basis.BOUND)
+            self._take(node, value, Fact(self._dtype_of(node, value), allowed), SizeBasis.BOUND)
         else:
             self._open.setdefault(node, []).append(OpenSize(value.name or "", node, allowed))
-            self._take_first_input(node, value, Basis.PLACEHOLDER)
+            self._take_first_input(node, value, SizeBasis.PLACEHOLDER)
 
     def _check_pin(self, node: ir.Node, value: ir.Value, bound: Fact) -> None:
         shape, most, count = self.shape_of(value), dims.static(bound.shape), self._first_input(node).shape
@@ -275,11 +280,11 @@ class SettledSizes(Inference):
                 return
             self.facts[value] = before
             super().visit(node)
-        if (dependence := self._least_sure(node.inputs)) and dependence.basis is Basis.GUESS:
+        if (dependence := self._least_sure(node.inputs)) and dependence.basis is SizeBasis.GUESS:
             self.unfitted.add(node)
 
     def _bound_rule(self, node: ir.Node) -> BoundRule | None:
-        reads_bounds = self._varying.of_contents(node.inputs[1:]) is Spread.UP_TO
+        reads_bounds = self._varying.of_contents(node.inputs[1:]) is Variability.UP_TO
         return (BOUNDS_FROM_SIZES if reads_bounds else BOUNDS).get(operator_name(node))
 
     def _bound(self, node: ir.Node, value: ir.Value, rule: BoundRule | None) -> Fact:
@@ -287,10 +292,10 @@ class SettledSizes(Inference):
         place, call = value.index() or 0, self._varying.call(node)
         try:
             return self.facts[value] if rule is None else rule(call, self._limits(node))[place]
-        except (NotKnownError, *MISFITS):
+        except (NotKnownError, *MISMATCH_ERRORS):
             return self.facts[value]
 
-    def _allowed_by_readers(self, node: ir.Node, value: ir.Value) -> dims.Shape | None:
+    def _allowed_by_readers(self, node: ir.Node, value: ir.Value) -> dims.SymbolicShape | None:
         """Only the nodes of the value's own graph are sure to run whenever it is made."""
         symbolic = self._varying.symbolic
         shape, inferred, graph = symbolic.facts[value].shape, self.facts[value].shape, node.graph
@@ -309,15 +314,15 @@ def _is_settled(fact: Fact) -> bool:
     return fact.parts is not None or dims.is_static(fact.shape)
 
 
-def _opened(shape: dims.Shape | None) -> dims.Shape:
+def _opened(shape: dims.SymbolicShape | None) -> dims.SymbolicShape:
     return tuple(dims.unknown() for _ in shape or ())
 
 
-def _with_ones(shape: dims.Shape) -> Shape:
+def _with_ones(shape: dims.SymbolicShape) -> Shape:
     return tuple(size if isinstance(size, int) else 1 for size in shape)
 
 
-def _like(shape: dims.Shape | None, source: Shape) -> Shape:
+def _like(shape: dims.SymbolicShape | None, source: Shape) -> Shape:
     """The shape, with its open sizes taken from `source`."""
     if shape is None:
         return source

@@ -14,7 +14,7 @@ import onnx
 import onnx_ir as ir
 
 from npusweep.ir.inference.aliases import alias_outputs, plain_call
-from npusweep.ir.inference.expanded_nodes import spelled_outputs
+from npusweep.ir.inference.expanded_nodes import expanded_outputs
 from npusweep.ir.inference.node_names import node_label, operator_name
 from npusweep.ir.operators.control_flow import ControlFlowRule
 from npusweep.ir.operators.entry import Operator, Trait
@@ -22,21 +22,29 @@ from npusweep.ir.operators.sequences import any_part, sequence_like
 from npusweep.ir.operators.size_checks import check_sizes
 from npusweep.ir.operators.table import ALIASES, OPERATORS
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import SMALL_ELEMENTS, UNKNOWN, Array, Call, Fact, MisfitError, NotKnownError
+from npusweep.ir.shapes.facts import (
+    SMALL_ELEMENTS,
+    UNKNOWN,
+    Call,
+    Fact,
+    InputMismatchError,
+    NotKnownError,
+    NumpyArray,
+)
 from npusweep.ir.shapes.onnx_definitions import REFUSALS, infer_from_schema, is_malformed
 from npusweep.ir.shapes.onnx_values import declared_fact, frozen_shape, subgraphs, tensor_fact
 from npusweep.ir.shapes.signatures import are_reusable, signature
 
 # What a rule raises when a node's inputs don't fit it: too few axes, sizes that differ, a stride of zero.
-MISFITS = (ArithmeticError, IndexError, ValueError, *REFUSALS)
+MISMATCH_ERRORS = (ArithmeticError, IndexError, ValueError, *REFUSALS)
 # What it raises when it has a bug, or else when the node breaks its operator's definition.
 _BUGS = (AttributeError, KeyError, TypeError)
-# The operators whose facts are worth looking up. A spelling may look at the nodes around its own, a Constant
+# The operators whose facts are worth looking up. A expansion may look at the nodes around its own, a Constant
 # is its own signature, and a normalisation's parameters seldom repeat.
 _REMEMBERED = frozenset(
     name
     for name, entry in {**dict.fromkeys(ALIASES, Operator()), **OPERATORS}.items()
-    if entry.spelling is None and name not in ("BatchNormalization", "Constant")
+    if entry.expansion is None and name not in ("BatchNormalization", "Constant")
 )
 
 
@@ -47,7 +55,7 @@ class RuleError(Exception):
 class _Outcome(NamedTuple):
     facts: list[Fact]
     # Set if the node's inputs don't fit it: the cause, or an empty text where their shapes say it all.
-    misfit: str | None = None
+    mismatch: str | None = None
 
 
 def is_unknown(node: ir.Node, opset: int) -> bool:
@@ -61,7 +69,7 @@ def _is_defined(op_type: str, opset: int, domain: str) -> bool:
     return bool(onnx.defs.has(op_type, opset, domain))
 
 
-def infer_shapes(model: ir.Model, *, only_sure: bool = False) -> dict[ir.Value, Array]:
+def infer_shapes(model: ir.Model, *, only_sure: bool = False) -> dict[ir.Value, NumpyArray]:
     """Set every value's type and shape in place, and return the small values known ahead of time.
 
     The graph's structure is not changed. Declared shapes count only on the model's inputs and where
@@ -92,7 +100,7 @@ class Inference:
         self._opaque: set[ir.Value] = set()
         self._by_signature: dict[Hashable, _Outcome] = {}
         # The nodes whose inputs did not fit them at their latest visit, each with the cause.
-        self.misfits: dict[ir.Node, str] = {}
+        self.mismatches: dict[ir.Node, str] = {}
         self._graph(model.graph, ())
 
     @property
@@ -114,19 +122,19 @@ class Inference:
         if not node.domain and node.op_type in _REMEMBERED and (key := signature(call)) is not None:
             if (outcome := self._by_signature.get(key)) is None:
                 outcome = self._outcome(call)
-                if outcome.misfit is None and are_reusable(outcome.facts):
+                if outcome.mismatch is None and are_reusable(outcome.facts):
                     self._by_signature[key] = outcome
-            found, misfit = outcome
+            found, mismatch = outcome
         elif node.domain and operator_name(node) in ALIASES:
             # onnx defines the aliases of its own domain.
-            plain, misfit = self._outcome(plain_call(call, self.opset))
+            plain, mismatch = self._outcome(plain_call(call, self.opset))
             found = alias_outputs(call, plain)
         else:
-            found, misfit = self._outcome(call)
-        if misfit is not None:
-            self.misfits[node] = misfit
-        elif self.misfits:
-            self.misfits.pop(node, None)
+            found, mismatch = self._outcome(call)
+        if mismatch is not None:
+            self.mismatches[node] = mismatch
+        elif self.mismatches:
+            self.mismatches.pop(node, None)
         for index, value in enumerate(node.outputs):
             fact = found[index] if index < len(found) else UNKNOWN
             if fact.shape is None and fact.container is None:
@@ -175,10 +183,10 @@ class Inference:
             found = self._by_rule(call, OPERATORS.get(operator_name(node)))
             if not node.domain and node.op_type in ALIASES:
                 # onnx gives the shapes of its own aliases, but checks less than the plain operator's rules.
-                return _Outcome(found, self._outcome(plain_call(call, self.opset)).misfit)
+                return _Outcome(found, self._outcome(plain_call(call, self.opset)).mismatch)
             if not node.domain:
                 check_sizes(call, found)
-        except MISFITS as error:
+        except MISMATCH_ERRORS as error:
             is_typed = all(fact is None or fact.dtype or fact.container for fact in call.inputs)
             return _Outcome(
                 found, _cause(error, node) if is_typed and not is_unknown(node, call.opset) else None
@@ -195,8 +203,8 @@ class Inference:
             call.opset = max(call.opset, entry.since_opset)
             if entry.bodies is not None:
                 return self._from_bodies(call, entry.bodies)
-            if entry.spelling is not None and entry.shape is None:
-                return spelled_outputs(call, entry.spelling, may_assume=not self._only_sure)
+            if entry.expansion is not None and entry.shape is None:
+                return expanded_outputs(call, entry.expansion, may_assume=not self._only_sure)
         if entry is None or entry.shape is None:
             bodies = subgraphs(call.node)
             for body in bodies:
@@ -205,8 +213,8 @@ class Inference:
         try:
             found = entry.shape(call)
         except NotKnownError:
-            # onnx is stricter than the runtime, so its refusal here shows no misfit.
-            with suppress(*MISFITS):
+            # onnx is stricter than the runtime, so its refusal here shows no mismatch.
+            with suppress(*MISMATCH_ERRORS):
                 return infer_from_schema(call)
             return []
         if self._only_sure and Trait.DISPUTED_SIZES in entry.traits and not call.node.domain:
@@ -245,7 +253,7 @@ class Inference:
         return declared._replace(dtype=inferred.dtype or declared.dtype)
 
 
-def evaluate(call: Call, outputs: list[Fact]) -> list[Array] | None:
+def evaluate(call: Call, outputs: list[Fact]) -> list[NumpyArray] | None:
     """The contents of outputs whose types and shapes are known, or None if numpy can't give them."""
     entry, shape = OPERATORS.get(operator_name(call.node)), dims.static(outputs[0].shape)
     if entry is None or entry.value is None or shape is None:
@@ -255,7 +263,7 @@ def evaluate(call: Call, outputs: list[Fact]) -> list[Array] | None:
             result = entry.value(call, shape)
             parts = result if isinstance(result, list) else [result]
             return [_typed(np.asarray(part), fact) for part, fact in zip(parts, outputs, strict=True)]
-    except (NotKnownError, *MISFITS):
+    except (NotKnownError, *MISMATCH_ERRORS):
         return None
     except _BUGS as error:
         _raise_unless_malformed(call, error)
@@ -265,12 +273,12 @@ def evaluate(call: Call, outputs: list[Fact]) -> list[Array] | None:
 def _cause(error: Exception, node: ir.Node) -> str:
     """Ours or onnx's, without its tags. Python's own words would tell the user nothing."""
     text = re.sub(r"^(\[\w+\] *)+", "", " ".join(str(error).split())).rstrip(".")
-    # A spelling words its causes in plain ValueErrors.
+    # A expansion words its causes in plain ValueErrors.
     is_worded = node.domain and type(error) is ValueError and not re.search(r"unpack|zip\(", text)
-    return text if is_worded or isinstance(error, (MisfitError, *REFUSALS)) else ""
+    return text if is_worded or isinstance(error, (InputMismatchError, *REFUSALS)) else ""
 
 
-def _typed(content: Array, fact: Fact) -> Array:
+def _typed(content: NumpyArray, fact: Fact) -> NumpyArray:
     """In the fact's element type, unless some entries are still unknown."""
     if fact.dtype is None or content.shape != fact.shape:
         raise NotKnownError

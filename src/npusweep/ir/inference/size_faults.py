@@ -19,7 +19,7 @@ class OpenSize(NamedTuple):
     name: str
     maker: ir.Node
     # As much as is known. None if not even the rank is.
-    shape: dims.Shape | None
+    shape: dims.SymbolicShape | None
     is_count_of_passes: bool = False
 
 
@@ -35,7 +35,7 @@ class CannotRunAtSizesError(ModelError):
     """A node's inputs don't fit it, whatever the data."""
 
 
-def misfit_text(call: Call, cause: str) -> str:
+def mismatch_text(call: Call, cause: str) -> str:
     shapes = ", ".join(_shown(fact) for fact in call.inputs if fact is not None)
     return f"{named(call.node)} can't take inputs of shapes {shapes}{cause and ': '}{cause}."
 
@@ -44,7 +44,7 @@ def named(node: ir.Node) -> str:
     return f"node '{node_label(node)}' ({operator_name(node)})"
 
 
-def shown_shape(shape: dims.Shape | None) -> str:
+def shown_shape(shape: dims.SymbolicShape | None) -> str:
     sizes = ["..."] if shape is None else [str(size) if isinstance(size, int) else "?" for size in shape]
     return f"[{', '.join(sizes)}]"
 

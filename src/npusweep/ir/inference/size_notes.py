@@ -6,7 +6,7 @@ from math import prod
 import onnx_ir as ir
 
 from npusweep.ir.inference.node_names import node_label
-from npusweep.ir.inference.settled_sizes import Basis
+from npusweep.ir.inference.settled_sizes import SizeBasis
 from npusweep.ir.inference.static_shapes import StaticShapes
 
 _MAX_NAMES_SHOWN = 3
@@ -15,10 +15,10 @@ _MAX_NAMES_SHOWN = 3
 def size_notes(shapes: StaticShapes, lowered: Iterable[ir.Value], sample: str) -> Iterator[str]:
     """Of the values that were lowered, so not of an arm that never runs."""
     openings = {
-        Basis.PINNED: "Shapes that depend on the data are as `sizes` pins them",
-        Basis.MEASURED: f"Shapes that depend on the data were measured on {sample}",
-        Basis.BOUND: "Shapes that depend on the data are assumed at their largest",
-        Basis.GUESS: "Shapes that can't be known ahead of time are assumed",
+        SizeBasis.PINNED: "Shapes that depend on the data are as `sizes` pins them",
+        SizeBasis.MEASURED: f"Shapes that depend on the data were measured on {sample}",
+        SizeBasis.BOUND: "Shapes that depend on the data are assumed at their largest",
+        SizeBasis.GUESS: "Shapes that can't be known ahead of time are assumed",
     }
     sized = {value: _largest_part(shapes, value) for value in lowered if value in shapes.bases}
     for basis, opening in openings.items():
@@ -33,9 +33,9 @@ def size_notes(shapes: StaticShapes, lowered: Iterable[ir.Value], sample: str) -
 
 def loop_note(shapes: StaticShapes, loop: ir.Node, sample: str) -> str | None:
     (number, basis), name = shapes.passes[loop], node_label(loop)
-    if basis is Basis.PINNED:
+    if basis is SizeBasis.PINNED:
         return f"Loop '{name}' is counted for the {number} passes that `sizes` gives."
-    if basis is Basis.MEASURED:
+    if basis is SizeBasis.MEASURED:
         return f"Loop '{name}' is counted for the {number} passes that it made on {sample}."
     return f"Loop '{name}' may stop early; all {number} passes are counted." if basis and number else None
 

@@ -10,15 +10,15 @@ import onnx_ir as ir
 from npusweep.errors import ModelError
 from npusweep.ir.inference import loop_limit
 from npusweep.ir.inference.node_names import operator_name
-from npusweep.ir.inference.settled_sizes import Basis, Dependence, SettledSizes
+from npusweep.ir.inference.settled_sizes import Dependence, SettledSizes, SizeBasis
 from npusweep.ir.inference.size_faults import (
     CannotRunAtSizesError,
     OpenSize,
     OpenSizesError,
-    misfit_text,
+    mismatch_text,
     named,
 )
-from npusweep.ir.inference.varying_sizes import Spread
+from npusweep.ir.inference.varying_sizes import Variability
 from npusweep.ir.operators import control_flow, loop_growth
 from npusweep.ir.operators.size_bounds import BoundRule, largest
 from npusweep.ir.shapes import dims
@@ -33,7 +33,7 @@ class Passes(NamedTuple):
     """How often a Loop's body runs. There is no basis if the model itself fixes that."""
 
     number: int
-    basis: Basis | None
+    basis: SizeBasis | None
 
 
 class StaticShapes(SettledSizes):
@@ -52,7 +52,7 @@ class StaticShapes(SettledSizes):
     def depends_on_data(self) -> bool:
         """Whether samples could settle a size that is not pinned."""
         bases = {*self.bases.values(), *(passes.basis for passes in self.passes.values())}
-        return not bases.isdisjoint((Basis.BOUND, Basis.PLACEHOLDER))
+        return not bases.isdisjoint((SizeBasis.BOUND, SizeBasis.PLACEHOLDER))
 
     def check_runs(self) -> None:
         """Raises `ModelError` if a node can't run, or a pinned size contradicts the model."""
@@ -97,7 +97,7 @@ class StaticShapes(SettledSizes):
         if node.op_type != "If" or node.graph in self._varying.repeated:
             self._varying.repeated.update(subgraphs(node))
         if node.graph in self._arms_for_other_sizes or (
-            node.op_type == "If" and self._varying.of_contents(node.inputs) is Spread.UP_TO
+            node.op_type == "If" and self._varying.of_contents(node.inputs) is Variability.UP_TO
         ):
             self._arms_for_other_sizes.update(subgraphs(node))
         inherited = self._least_sure(node.inputs)
@@ -124,7 +124,7 @@ class StaticShapes(SettledSizes):
             # Other data may give other sizes than the pinned or measured ones, and so take the other arm.
             if taken in refusals or not self._varying.of_contents(node.inputs):
                 arms, refusals = [taken], {taken: refusals[taken]} if taken in refusals else {}
-            elif refusal := self._misfit_of_pins_in(other):
+            elif refusal := self._mismatch_of_pins_in(other):
                 refusals.setdefault(other, refusal)
         self.arms[node] = [arm for arm in arms if arm not in refusals] or arms
         self.dropped_arms.pop(node, None)
@@ -133,10 +133,10 @@ class StaticShapes(SettledSizes):
             findings[node] = next(iter(refusals.values()))
         return [self.facts[value] for value in self.arms[node][0].outputs] if refusals else outputs
 
-    def _misfit_of_pins_in(self, arm: ir.Graph) -> str | None:
+    def _mismatch_of_pins_in(self, arm: ir.Graph) -> str | None:
         for node in self._reached(arm):
-            if node in self._contradictions and node in self.misfits:
-                return misfit_text(self.call(node), self.misfits[node])
+            if node in self._contradictions and node in self.mismatches:
+                return mismatch_text(self.call(node), self.mismatches[node])
         return None
 
     def _loop(self, call: Call, *, may_count: bool = True) -> list[Fact]:
@@ -149,7 +149,7 @@ class StaticShapes(SettledSizes):
         number, basis = self._passes_of(count.name, most)
         counted = self._counted_passes(call, comparisons)
         self._counters.pop(body.inputs[0], None)
-        if basis is not Basis.PLACEHOLDER:
+        if basis is not SizeBasis.PLACEHOLDER:
             self._counters[body.inputs[0]] = 0, max(number - 1, 0)
         controls, refusals = control_flow.loop_controls(body), []
 
@@ -163,15 +163,15 @@ class StaticShapes(SettledSizes):
         if (widest := _widest(starts)) not in starts:
             # One value shrinks while another grows, so no single pass is the largest for both.
             for at in growth.changing:
-                self._depend(body.inputs[2 + at], Dependence(Basis.BOUND, count))
+                self._depend(body.inputs[2 + at], Dependence(SizeBasis.BOUND, count))
             self._graph(body, [*controls, *widest])
         if growth.changing and self._counted_passes(call, comparisons) > counted:
             return self._loop(call, may_count=False)  # what it counts up to grows with the state
         sure = control_flow.sure_passes(call, self._varying.fact(body.outputs[0]))
-        final = _widest(growth.states) if basis is Basis.BOUND and sure != number else growth.final
+        final = _widest(growth.states) if basis is SizeBasis.BOUND and sure != number else growth.final
         outputs = final + [control_flow.stacked(fact, number) for fact in growth.scanned]
         self.facts.update(zip(node.outputs, outputs, strict=False))
-        if basis is Basis.PINNED and (sure not in (None, number) or (most is not None and number > most)):
+        if basis is SizeBasis.PINNED and (sure not in (None, number) or (most is not None and number > most)):
             self._contradictions[node] = (
                 f"`sizes` contradicts the model: it gives {named(node)} {number:,} passes, "
                 f"but that makes {'at most ' * (sure is None)}{most:,}."
@@ -183,15 +183,15 @@ class StaticShapes(SettledSizes):
                 f"{loop_growth.MAX_FOLLOWED_PASSES} of its {number:,} passes, so there is no figure."
             )
         if number and (refusal := next(filter(None, refusals), None)):
-            if refusals[0] or self.passes[node].basis is not Basis.BOUND:
+            if refusals[0] or self.passes[node].basis is not SizeBasis.BOUND:
                 self._refusals[node] = refusal
             else:
-                basis = Basis.PLACEHOLDER  # the Loop must stop before the pass that can't run
-        if basis is Basis.PLACEHOLDER:
+                basis = SizeBasis.PLACEHOLDER  # the Loop must stop before the pass that can't run
+        if basis is SizeBasis.PLACEHOLDER:
             self._open[node] = [count]
         for at in growth.changing:
             if initial[at].container is None:
-                self.bases[body.inputs[2 + at]] = max(basis, Basis.BOUND)
+                self.bases[body.inputs[2 + at]] = max(basis, SizeBasis.BOUND)
         for at, value in enumerate(node.outputs):
             if sure != number and value.name and (at >= len(initial) or at in growth.changing):
                 self.bases[value] = basis
@@ -201,15 +201,15 @@ class StaticShapes(SettledSizes):
     def _as_measured(self, value: ir.Value, fact: Fact) -> Fact:
         """State that grows by varying amounts ends smaller than if every pass were the largest."""
         measured = self._sizes.measured.shapes.get(value.name or "")
-        is_pinned = self.bases.get(value) is Basis.PINNED
+        is_pinned = self.bases.get(value) is SizeBasis.PINNED
         return fact if measured is None or is_pinned else Fact(fact.dtype, measured)
 
-    def _passes_of(self, counter: str, most: int | None) -> tuple[int, Basis]:
+    def _passes_of(self, counter: str, most: int | None) -> tuple[int, SizeBasis]:
         if counter in self._sizes.pinned.passes:
-            return self._sizes.pinned.passes[counter], Basis.PINNED
+            return self._sizes.pinned.passes[counter], SizeBasis.PINNED
         if counter in self._sizes.measured.passes:
-            return self._sizes.measured.passes[counter], Basis.MEASURED
-        return (1, Basis.PLACEHOLDER) if most is None else (most, Basis.BOUND)
+            return self._sizes.measured.passes[counter], SizeBasis.MEASURED
+        return (1, SizeBasis.PLACEHOLDER) if most is None else (most, SizeBasis.BOUND)
 
     def _most_passes(self, call: Call, initial: list[Fact], comparisons: list[ir.Node]) -> int | None:
         limit = loop_limit.stated_limit(call, self._limits(call.node))

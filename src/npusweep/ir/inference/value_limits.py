@@ -10,16 +10,16 @@ from typing import TypeAlias
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.ir.inference.count_sums import MAX_DEPTH, CountSums, Entry, Sum, added, evaluated_on
+from npusweep.ir.inference.count_sums import MAX_DEPTH, CountSums, Element, Sum, added, evaluated_on
 from npusweep.ir.inference.node_names import operator_name
-from npusweep.ir.inference.varying_sizes import SIZE_READERS, Spread, VaryingSizes
+from npusweep.ir.inference.varying_sizes import SIZE_READERS, Variability, VaryingSizes
 from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.table import operators_with
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import Array, Call, NotKnownError
+from npusweep.ir.shapes.facts import Call, NotKnownError, NumpyArray
 from npusweep.ir.shapes.onnx_values import subgraphs
 
-Interval: TypeAlias = tuple[Array, Array]
+Interval: TypeAlias = tuple[NumpyArray, NumpyArray]
 
 # Counts come from modest tensors. A larger value has only the limits of its type.
 _MAX_ELEMENTS = 1 << 22
@@ -63,7 +63,7 @@ class OperandLimits:
         """A scalar as another value plus a constant."""
         total = self._sums.of_entry(value, 0)
         match list(total.unknowns.items()):
-            case [(Entry(source, 0), 1)]:
+            case [(Element(source, 0), 1)]:
                 return source, total.constant
         return value, 0.0
 
@@ -81,7 +81,7 @@ class OperandLimits:
                 low, high = self._computed(value, shape, depth)
             except NotKnownError:
                 low, high = map(np.array, self.given.get(value, _limits_of_type(fact.dtype)))
-            if self.sizes.of_shape(value) is Spread.UP_TO:
+            if self.sizes.of_shape(value) is Variability.UP_TO:
                 # At a smaller size the entries are in other places, and a sum lacks some of them.
                 low, high = np.array(low.min(initial=0)), np.array(high.max(initial=0))
             self._found[value] = (
@@ -151,7 +151,7 @@ def _limits_of_type(dtype: ir.DataType | None) -> tuple[float, float]:
     return -math.inf if dtype.is_signed() else 0, math.inf
 
 
-def _in_type(low: Array, high: Array, dtype: ir.DataType | None) -> Interval:
+def _in_type(low: NumpyArray, high: NumpyArray, dtype: ir.DataType | None) -> Interval:
     """Rounded as the type rounds. An integer that leaves its type's range wraps around to any value."""
     if dtype in _ROUNDED_TYPES:
         with np.errstate(over="ignore"):
@@ -167,10 +167,12 @@ def _either(first: Interval, second: Interval) -> Interval:
     return np.minimum(first[0], second[0]), np.maximum(first[1], second[1])
 
 
-_Rule: TypeAlias = Callable[[Call, Callable[[int], Interval]], Interval]
+_IntervalRule: TypeAlias = Callable[[Call, Callable[[int], Interval]], Interval]
 
 
-def _at_corners(function: Callable[[Array, Array], Array], of: Callable[[int], Interval]) -> Interval:
+def _at_corners(
+    function: Callable[[NumpyArray, NumpyArray], NumpyArray], of: Callable[[int], Interval]
+) -> Interval:
     """For a function of two inputs whose extremes lie at theirs. Zero times infinity is no extreme."""
     corners = np.array([function(*pair) for pair in itertools.product(of(0), of(1))])
     return np.fmin.reduce(corners), np.fmax.reduce(corners)
@@ -209,7 +211,7 @@ def _position(call: Call, of: Callable[[int], Interval]) -> Interval:
     return np.array(0), np.array(call.shape()[call.axis()]) - 1
 
 
-_OTHERS: dict[str, _Rule] = {
+_OTHERS: dict[str, _IntervalRule] = {
     "Abs": _magnitude,
     "ArgMax": _position,
     "ArgMin": _position,

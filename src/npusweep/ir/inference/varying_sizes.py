@@ -19,7 +19,7 @@ from npusweep.ir.shapes.facts import UNKNOWN, Call, Fact
 SIZE_READERS = operators_with(Trait.READS_SHAPE) | {"SequenceLength"}
 
 
-class Spread(IntEnum):
+class Variability(IntEnum):
     """How an inferred size stands to the sizes that can occur."""
 
     FIXED = 0
@@ -30,14 +30,16 @@ class Spread(IntEnum):
 
 
 class VaryingSizes:
-    """`assumed` gives the spread of the sizes that a value follows from, apart from the passes of loops."""
+    """Tracks which inferred shapes and contents may differ at run time."""
 
-    def __init__(self, model: ir.Model, inference: Inference, assumed: Callable[[ir.Value], Spread]) -> None:
+    def __init__(
+        self, model: ir.Model, inference: Inference, assumed: Callable[[ir.Value], Variability]
+    ) -> None:
         self._model = model
         self._inference = inference
         self._assumed = assumed
         # The values whose inferred contents were computed from sizes that vary.
-        self.counts: dict[ir.Value, Spread] = {}
+        self.counts: dict[ir.Value, Variability] = {}
         # Shape arithmetic, whose contents may vary while its own shapes don't.
         self.fixed_shapes: set[ir.Value] = set()
         # The bodies of loops, and all graphs inside them.
@@ -48,14 +50,18 @@ class VaryingSizes:
         """What holds whatever the data is, with a symbol for each size that depends on it."""
         return Inference(self._model, trust_declared=False)
 
-    def of_shape(self, value: ir.Value | None) -> Spread:
+    def of_shape(self, value: ir.Value | None) -> Variability:
         if value is None or value in self.fixed_shapes:
-            return Spread.FIXED
-        spread = Spread.UP_TO if value.graph in self.repeated else self._assumed(value)
-        return spread if spread and not dims.is_static(self._sure(value).shape) else Spread.FIXED
+            return Variability.FIXED
+        variability = Variability.UP_TO if value.graph in self.repeated else self._assumed(value)
+        return (
+            variability if variability and not dims.is_static(self._sure(value).shape) else Variability.FIXED
+        )
 
-    def of_contents(self, values: Iterable[ir.Value | None]) -> Spread:
-        return max((self.counts[value] for value in values if value in self.counts), default=Spread.FIXED)
+    def of_contents(self, values: Iterable[ir.Value | None]) -> Variability:
+        return max(
+            (self.counts[value] for value in values if value in self.counts), default=Variability.FIXED
+        )
 
     def symbol(self, value: ir.Value | None, axis: int) -> dims.Dim | None:
         """An axis as it is in every run, or None if not even the rank is sure."""
@@ -64,17 +70,21 @@ class VaryingSizes:
 
     def is_bound(self, value: ir.Value | None, axis: int) -> bool:
         """Whether the axis may be shorter than it was inferred."""
-        return self.of_shape(value) is Spread.UP_TO and not isinstance(self.symbol(value, axis), int)
+        return self.of_shape(value) is Variability.UP_TO and not isinstance(self.symbol(value, axis), int)
 
-    def mark(self, value: ir.Value, spread: Spread) -> None:
+    def mark(self, value: ir.Value, variability: Variability) -> None:
         """Record what the value's content was computed from."""
-        if spread and self._inference.facts[value].content is not None and self._sure(value).array is None:
-            self.counts[value] = spread
+        if (
+            variability
+            and self._inference.facts[value].content is not None
+            and self._sure(value).array is None
+        ):
+            self.counts[value] = variability
 
     def fact(self, value: ir.Value | None) -> Fact:
         """Without a content that was computed from a bound."""
         fact = UNKNOWN if value is None else self._inference.facts.get(value, UNKNOWN)
-        return fact._replace(content=None) if self.of_contents([value]) is Spread.UP_TO else fact
+        return fact._replace(content=None) if self.of_contents([value]) is Variability.UP_TO else fact
 
     def call(self, node: ir.Node) -> Call:
         """Without the contents that were computed from bounds."""

@@ -12,8 +12,8 @@ import onnx_ir as ir
 from npusweep.ir.inference.node_names import operator_name
 from npusweep.ir.operators.expansions.convolutions import BLOCK_SIZES, BLOCKED_DOMAIN, BLOCKED_MUL
 from npusweep.ir.operators.table import entry_of
-from npusweep.ir.shapes.dims import Shape
-from npusweep.ir.shapes.facts import Array, attribute
+from npusweep.ir.shapes.dims import SymbolicShape
+from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 _CONV, _ENTRY, _EXIT = (f"{BLOCKED_DOMAIN}.{op}" for op in ("Conv", "ReorderInput", "ReorderOutput"))
 _RESIDUAL_INPUT = 3
@@ -21,7 +21,7 @@ _TINY = np.finfo(float).tiny
 
 
 class FillerChannels:
-    def __init__(self, shape_of: Callable[[ir.Value], Shape]) -> None:
+    def __init__(self, shape_of: Callable[[ir.Value], SymbolicShape]) -> None:
         self._shape_of = shape_of
         self._fillers: dict[ir.Value, int] = {}
 
@@ -95,7 +95,7 @@ def _zero_filters(node: ir.Node | None) -> int | None:
     return max(counts, default=None)
 
 
-def stored_values(weight: ir.Value | None) -> Array | None:
+def stored_values(weight: ir.Value | None) -> NumpyArray | None:
     """None if the weight is computed, or if its file is absent."""
     try:
         return None if weight is None or weight.const_value is None else weight.const_value.numpy()
@@ -103,7 +103,7 @@ def stored_values(weight: ir.Value | None) -> Array | None:
         return None
 
 
-def by_filter(values: Array, size: int) -> Array:
+def by_filter(values: NumpyArray, size: int) -> NumpyArray:
     """A blocked weight with a row for each filter. In memory, the filters of a block are the fastest axis."""
     return values.reshape(len(values) // size, -1, size).swapaxes(1, 2).reshape(len(values), -1)
 
@@ -124,7 +124,7 @@ def block_size(weights: Sequence[ir.Value]) -> int | None:
     return min(fitting, key=evenness) if len(fitting) > 1 else next(iter(fitting), None)
 
 
-def _relative_energies(values: Array) -> Array:
+def _relative_energies(values: NumpyArray) -> NumpyArray:
     """Of the last filters. Neighbours in memory share an input channel, whose own strength is divided out."""
     size = max(BLOCK_SIZES)
     squares = np.square(values[-size:], dtype=float).reshape(-1, size)

@@ -1,11 +1,11 @@
-"""Lower the parts of a spelled-out node to compute nodes."""
+"""Lower the parts of a expanded-out node to compute nodes."""
 
 from dataclasses import replace
 
 import onnx_ir as ir
 
 from npusweep.ir.graph.compute_graph import Tensor
-from npusweep.ir.inference.expanded_nodes import Spelled
+from npusweep.ir.inference.expanded_nodes import ExpandedNode
 from npusweep.ir.inference.node_names import node_label
 from npusweep.ir.lowering.blocked_channels import FillerChannels
 from npusweep.ir.lowering.graph_builder import GraphBuilder, dtype_name
@@ -25,30 +25,32 @@ class PartLowering:
         self._packed: dict[tuple[object, ...], Tensor] = {}
         self._looked_up: dict[tuple[object, ...], list[Tensor]] = {}
 
-    def lower(self, node: ir.Node, spelled: Spelled) -> None:
+    def lower(self, node: ir.Node, expanded: ExpandedNode) -> None:
         tensors: dict[Term, Tensor] = {}
-        for part in spelled.parts:
+        for part in expanded.parts:
             for term in part.inputs:
                 if term not in tensors:
                     tensors[term] = self._operand(node, term)
             inputs = [tensors[term] for term in part.inputs]
-            tensors.update(zip(part.outputs, self._shared(node, part, inputs, spelled), strict=True))
-        self._builder.tensors.update((value, tensors[term]) for term, value in spelled.outputs.items())
+            tensors.update(zip(part.outputs, self._shared(node, part, inputs, expanded), strict=True))
+        self._builder.tensors.update((value, tensors[term]) for term, value in expanded.outputs.items())
 
-    def _shared(self, node: ir.Node, part: Part, inputs: list[Tensor], spelled: Spelled) -> list[Tensor]:
+    def _shared(
+        self, node: ir.Node, part: Part, inputs: list[Tensor], expanded: ExpandedNode
+    ) -> list[Tensor]:
         """Every layer of a decoder looks up the same rows of its rotary tables, which is done once."""
         builder, op = self._builder, part.call.node.op_type
         if Trait.LOOKS_UP not in entry_of(op).traits or not part.label:
-            return self._part(node, part, inputs, spelled)
+            return self._part(node, part, inputs, expanded)
         key = (op, *inputs, *(term.shape for term in part.outputs), builder.repeats, builder.arms)
         if key not in self._looked_up:
-            self._looked_up[key] = self._part(node, part, inputs, spelled)
+            self._looked_up[key] = self._part(node, part, inputs, expanded)
         return self._looked_up[key]
 
-    def _part(self, node: ir.Node, part: Part, inputs: list[Tensor], spelled: Spelled) -> list[Tensor]:
+    def _part(self, node: ir.Node, part: Part, inputs: list[Tensor], expanded: ExpandedNode) -> list[Tensor]:
         op = part.call.node.op_type
         name = f"{node_label(node)}/{part.label}" if part.label else node_label(node)
-        stems = {term: value.name for term, value in spelled.outputs.items()}
+        stems = {term: value.name for term, value in expanded.outputs.items()}
         outputs = [self._new(stems.get(term) or f"{name}/result", term) for term in part.outputs]
         if all(tensor.constant for tensor in inputs):
             return [self._builder.constant(as_stored(tensor, op, inputs)) for tensor in outputs]

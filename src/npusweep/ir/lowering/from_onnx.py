@@ -9,9 +9,9 @@ import onnx_ir as ir
 from npusweep.errors import ModelError
 from npusweep.ir.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.ir.inference.aliases import channels_to_back, channels_to_front, has_channels_last, plain_inputs
-from npusweep.ir.inference.expanded_nodes import spell
+from npusweep.ir.inference.expanded_nodes import expand
 from npusweep.ir.inference.node_names import node_label, operator_name
-from npusweep.ir.inference.settled_sizes import Basis
+from npusweep.ir.inference.settled_sizes import SizeBasis
 from npusweep.ir.inference.shape_inference import is_unknown
 from npusweep.ir.inference.size_notes import loop_note, size_notes, some
 from npusweep.ir.inference.static_shapes import StaticShapes
@@ -22,7 +22,7 @@ from npusweep.ir.lowering.stored_weights import as_stored
 from npusweep.ir.model import Model
 from npusweep.ir.operators import kinds
 from npusweep.ir.operators.entry import Trait
-from npusweep.ir.operators.expansions.expander import NotModelledError, Spelling
+from npusweep.ir.operators.expansions.expander import Expansion, NotModelledError
 from npusweep.ir.operators.table import ALIASES, OPERATORS, entry_of, plain_operator
 from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.facts import Call, attribute
@@ -68,7 +68,7 @@ class _Lowering:
             self._builder.nodes,
             self._model.name,
             (*self._assumptions, *self._remarks()),
-            guessed_shapes=sum(basis >= Basis.GUESS for basis in self._shapes.bases.values()),
+            guessed_shapes=sum(basis >= SizeBasis.GUESS for basis in self._shapes.bases.values()),
             unread_signatures=self._model.unread_signatures,
         )
 
@@ -90,8 +90,8 @@ class _Lowering:
                 lower_clipped_lstm(node, self._builder)
             elif Trait.LOOPS in entry_of(op).traits:
                 self._loop(node)
-            elif spelling := entry_of(op).spelling:
-                self._spelled(node, op, spelling)
+            elif expansion := entry_of(op).expansion:
+                self._expanded(node, op, expansion)
             else:
                 self._operator(node, op)
         return [self._builder.tensor(value) for value in graph.outputs]
@@ -128,10 +128,10 @@ class _Lowering:
             inputs, outputs = inputs[:1], self._viewed(op, inputs[0], results)
         self._builder.add(name, kind, op, inputs, outputs)
 
-    def _spelled(self, node: ir.Node, op: str, spelling: Spelling) -> None:
+    def _expanded(self, node: ir.Node, op: str, expansion: Expansion) -> None:
         name, results = node_label(node), [value for value in node.outputs if value.name]
         try:
-            self._parts.lower(node, spell(self._shapes.call(node), spelling))
+            self._parts.lower(node, expand(self._shapes.call(node), expansion))
         except NotModelledError as reason:
             inputs = [self._builder.tensor(value) for value in node.inputs if value is not None]
             self._builder.add(
@@ -174,7 +174,7 @@ class _Lowering:
     def _precompute(self, node: ir.Node, op: str, name: str, inputs: list[Tensor]) -> None:
         widens_a_weight = op == "Cast" and inputs[0].dtype in ("float16", "bfloat16")
         if (
-            Trait.SPELLS_WEIGHTS not in entry_of(op).traits
+            Trait.DEFINES_WEIGHTS not in entry_of(op).traits
             and name not in self._spare
             and not widens_a_weight
         ):

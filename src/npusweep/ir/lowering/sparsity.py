@@ -15,7 +15,7 @@ import onnx_ir as ir
 from numpy.typing import NDArray
 
 from npusweep.ir.lowering.output_channels import Channels
-from npusweep.ir.shapes.facts import Array
+from npusweep.ir.shapes.facts import NumpyArray
 from npusweep.ir.shapes.onnx_values import is_unread, tensor_shape
 
 # Fewer values say too little about a distribution, and take no time to load either way.
@@ -86,7 +86,7 @@ def _in_source(
     return channels.in_source(shape, tensor_shape(source), order or range(len(shape)))
 
 
-def _share_in(sample: Array, dtype: ir.DataType, bits: int) -> float | None:
+def _share_in(sample: NumpyArray, dtype: ir.DataType, bits: int) -> float | None:
     if dtype == ir.DataType.UINT8 and bits < 8:
         sample = np.hstack([(sample >> shift) % (1 << bits) for shift in range(0, 8, bits)])
     sample = sample.astype(np.float32)
@@ -111,13 +111,13 @@ def _sampled_columns(rows: int, columns: int) -> slice | NDArray[np.int64]:
     return np.add.outer(starts, np.arange(_RUN_LENGTH)).ravel()
 
 
-def _sample(tensor: ir.TensorProtocol, channels: Channels) -> Array:
+def _sample(tensor: ir.TensorProtocol, channels: Channels) -> NumpyArray:
     """A row for each sampled output channel."""
     rows = tensor.numpy().reshape(-1, *channels).swapaxes(0, 1)[_sampled_rows(channels.number)]
     return rows.reshape(len(rows), -1)[:, _sampled_columns(channels.number, rows[0].size)]
 
 
-def _sample_of_file(tensor: ir.ExternalTensor, channels: Channels) -> Array:
+def _sample_of_file(tensor: ir.ExternalTensor, channels: Channels) -> NumpyArray:
     """The same elements as `_sample` takes. onnx-ir would unpack the whole of a tensor of under 8 bits."""
     (rows, stride), width_bits = channels, tensor.dtype.bitwidth
     columns = tensor.size // rows
@@ -139,7 +139,7 @@ def _sample_of_file(tensor: ir.ExternalTensor, channels: Channels) -> Array:
 
 def _elements_at(
     positions: NDArray[np.int64], as_bytes: ir.ExternalTensor, width_bits: int, *, is_scattered: bool
-) -> Array:
+) -> NumpyArray:
     """Each element's bits, as an item of whole bytes. ONNX packs narrow elements from the lowest bit up."""
     content = as_bytes.numpy()
     if is_scattered and as_bytes.raw is not None and hasattr(mmap, "MADV_RANDOM"):

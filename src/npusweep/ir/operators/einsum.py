@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from npusweep.ir.operators import kinds
-from npusweep.ir.operators.expansions.expander import Speller, Term
+from npusweep.ir.operators.expansions.expander import Expander, Term
 from npusweep.ir.operators.kinds import NodeKind
 from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.dims import Dim
@@ -27,11 +27,11 @@ class Equation(NamedTuple):
     sizes: dict[str, Dim]
 
 
-def equation_of(call: Call, shapes: Sequence[dims.Shape]) -> Equation:
+def equation_of(call: Call, shapes: Sequence[dims.SymbolicShape]) -> Equation:
     return _parse(call.attribute("equation").replace(" ", ""), shapes)
 
 
-def _parse(text: str, shapes: Sequence[dims.Shape]) -> Equation:
+def _parse(text: str, shapes: Sequence[dims.SymbolicShape]) -> Equation:
     left, arrow, result = text.partition("->")
     terms = left.split(",")
     spare = "".join(letter for letter in string.ascii_letters if letter not in text)
@@ -60,15 +60,15 @@ def einsum_shape(call: Call) -> list[Fact]:
 
 
 def einsum_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
-    """The only part of the spelling that is still an Einsum takes a diagonal, which is a copy."""
+    """The only part of the expansion that is still an Einsum takes a diagonal, which is a copy."""
     return kinds.DataMovement()
 
 
-def einsum_spelling(s: Speller) -> list[Term]:
-    terms = [s.input(index) for index in range(len(s.call.inputs))]
-    equation = equation_of(s.call, [term.shape for term in terms])
+def einsum_expansion(e: Expander) -> list[Term]:
+    terms = [e.input(index) for index in range(len(e.call.inputs))]
+    equation = equation_of(e.call, [term.shape for term in terms])
     if len(terms) == 1:
-        return [_of_one(s, terms[0], equation.operands[0], equation.result)]
+        return [_of_one(e, terms[0], equation.operands[0], equation.result)]
     pending = list(zip(equation.operands, terms, strict=True))
     for step in _order(equation, terms):
         (letters, term), *others = [pending[index] for index in sorted(step)]
@@ -80,7 +80,7 @@ def einsum_spelling(s: Speller) -> list[Term]:
             is_last = not others and not pending
             kept = equation.result if is_last else kept
             text = f"{letters},{other_letters}->{kept}"
-            letters, term = kept, _of_two(s, term, other, text, label="" if is_last else "pair")
+            letters, term = kept, _of_two(e, term, other, text, label="" if is_last else "pair")
         pending.append((letters, term))
     return [pending[0][1]]
 
@@ -96,24 +96,24 @@ def _order(equation: Equation, terms: Sequence[Term]) -> list[tuple[int, ...]]:
     return [tuple(map(int, step)) for step in steps]
 
 
-def _of_two(s: Speller, left: Term, right: Term, text: str, label: str) -> Term:
+def _of_two(e: Expander, left: Term, right: Term, text: str, label: str) -> Term:
     """A MatMul, which is the name that devices know such a product by."""
     equation = _parse(text, [left.shape, right.shape])
     depth = dims.product([size for letter, size in equation.sizes.items() if letter not in equation.result])
-    return s.product(left, right, tuple(equation.sizes[letter] for letter in equation.result), depth, label)
+    return e.product(left, right, tuple(equation.sizes[letter] for letter in equation.result), depth, label)
 
 
-def _of_one(s: Speller, source: Term, letters: str, result: str) -> Term:
+def _of_one(e: Expander, source: Term, letters: str, result: str) -> Term:
     term, distinct = source, _once(letters)
     if distinct != letters:
-        term = s.op("Einsum", term, label="diagonal", equation=f"{letters}->{distinct}")
+        term = e.op("Einsum", term, label="diagonal", equation=f"{letters}->{distinct}")
     if summed := [axis for axis, letter in enumerate(distinct) if letter not in result]:
-        term = s.op("ReduceSum", term, axes=summed, keepdims=0)
+        term = e.op("ReduceSum", term, axes=summed, keepdims=0)
     left = [letter for letter in distinct if letter in result]
     if left != list(result):
         order = [left.index(letter) for letter in result]
-        term = s.op("Transpose", term, label="transpose" if summed else "", perm=order)
-    return s.op("Identity", term) if term is source else term
+        term = e.op("Transpose", term, label="transpose" if summed else "", perm=order)
+    return e.op("Identity", term) if term is source else term
 
 
 def _fixed(sizes: Sequence[Dim]) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from npusweep.ir.operators import kinds
 from npusweep.ir.operators.control_flow import ControlFlowRule
-from npusweep.ir.operators.expansions.expander import Spelling
+from npusweep.ir.operators.expansions.expander import Expansion
 from npusweep.ir.operators.kernels import Kernel
 from npusweep.ir.operators.kinds import Category, KindRule, NodeKind
 from npusweep.ir.shapes.facts import ShapeRule
@@ -39,7 +39,7 @@ class Trait(Enum):
     # Its second input holds weights, and its third or fourth may hold a bias.
     HAS_WEIGHTS = auto()
     # Applied to constants, it is how a file spells a weight, and not work that freezing left undone.
-    SPELLS_WEIGHTS = auto()
+    DEFINES_WEIGHTS = auto()
     # It repeats a small value to a given shape.
     FILLS = auto()
     # It changes only the shape: the elements stay in their order.
@@ -93,7 +93,7 @@ class Operator:
     # In place of `shape`, for an operator whose outputs come from its bodies.
     bodies: ControlFlowRule | None = None
     # In place of all the above, for an operator that stands for others: writes it as those.
-    spelling: Spelling | None = None
+    expansion: Expansion | None = None
     # Computes the result in numpy, for shape arithmetic and constant folding.
     value: Kernel | None = None
     traits: Set[Trait] = frozenset()

@@ -9,13 +9,13 @@ import numpy as np
 from npusweep.ir.operators.arithmetic import reduced_axes
 from npusweep.ir.operators.movement import fill_value, permutation, slices, split_sizes
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import Array, Call, NotKnownError, element_type
+from npusweep.ir.shapes.facts import Call, NotKnownError, NumpyArray, element_type
 
 # A kernel is told the shape of its first output. It returns a list if it has several.
 Kernel: TypeAlias = Callable[[Call, tuple[int, ...]], Any]
 
 
-def _contents(call: Call) -> list[Array]:
+def _contents(call: Call) -> list[NumpyArray]:
     return [call.content(index) for index in range(len(call.inputs))]
 
 
@@ -24,7 +24,7 @@ def _is_plain(dtype: np.dtype[Any]) -> bool:
     return issubclass(dtype.type, np.integer | np.floating | np.bool_)
 
 
-def _plain(call: Call, index: int = 0) -> Array:
+def _plain(call: Call, index: int = 0) -> NumpyArray:
     array = call.array(index)
     if not _is_plain(array.dtype):
         raise NotKnownError
@@ -59,7 +59,7 @@ def reduction(function: Callable[..., Any]) -> Kernel:
     return kernel
 
 
-def _divide(left: Array, right: Array) -> Any:
+def _divide(left: NumpyArray, right: NumpyArray) -> Any:
     if left.dtype.kind == "f":
         return left / right
     if not right.all():

@@ -146,7 +146,7 @@ def concat_shape(call: Call) -> list[Fact]:
         return call.like_input(_joined([shape for shape in shapes if 0 not in shape] or shapes, call.axis()))
 
 
-def _joined(shapes: list[dims.Shape], axis: int) -> list[Dim]:
+def _joined(shapes: list[dims.SymbolicShape], axis: int) -> list[Dim]:
     shape: list[Dim] = []
     for position, column in enumerate(zip(*shapes, strict=True)):
         if position == axis:

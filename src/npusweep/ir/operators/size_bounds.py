@@ -13,13 +13,21 @@ from npusweep.ir.operators import movement, sequences, windows
 from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.table import OPERATORS, operators_with
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import Array, Call, Fact, NotKnownError, ShapeRule, element_type, positive_axes
+from npusweep.ir.shapes.facts import (
+    Call,
+    Fact,
+    NotKnownError,
+    NumpyArray,
+    ShapeRule,
+    element_type,
+    positive_axes,
+)
 
 
 class Operands(Protocol):
     """What is known of a node's run-time inputs, such as a count or the ends of a slice."""
 
-    def limits(self, index: int) -> tuple[Array, Array]:
+    def limits(self, index: int) -> tuple[NumpyArray, NumpyArray]:
         """The least and the most that each entry can be, flattened, and infinite where nothing limits it."""
 
     def gap(self, first: int, second: int, entry: int) -> float:
@@ -43,7 +51,7 @@ def largest(facts: list[Fact]) -> Fact:
     return Fact(facts[0].dtype, tuple(map(max, zip(*shapes, strict=True))))
 
 
-def _fixed(shape: dims.Shape | None) -> tuple[int, ...]:
+def _fixed(shape: dims.SymbolicShape | None) -> tuple[int, ...]:
     if (sizes := dims.static(shape)) is None:
         raise NotKnownError
     return sizes

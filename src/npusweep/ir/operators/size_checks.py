@@ -1,6 +1,6 @@
 """What a runtime demands of an operator's sizes, beyond what its shape rule needs to give a result.
 
-A check raises `MisfitError`. It is asked only where the shapes of all of the node's inputs are fixed.
+A check raises `InputMismatchError`. It is asked only where the shapes of all of the node's inputs are fixed.
 """
 
 import math
@@ -10,10 +10,10 @@ from typing import TypeAlias
 from npusweep.ir.operators import movement
 from npusweep.ir.operators.kinds import Shape
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import Array, Call, Fact, MisfitError, NotKnownError, positive_axes
+from npusweep.ir.shapes.facts import Call, Fact, InputMismatchError, NotKnownError, NumpyArray, positive_axes
 
 # It takes the node and the shape of its first output.
-_Check: TypeAlias = Callable[[Call, Shape], None]
+_SizeCheck: TypeAlias = Callable[[Call, Shape], None]
 
 
 def check_sizes(call: Call, outputs: list[Fact]) -> None:
@@ -32,7 +32,7 @@ def check_sizes(call: Call, outputs: list[Fact]) -> None:
 
 def _require(holds: bool, otherwise: str) -> None:
     if not holds:
-        raise MisfitError(otherwise)
+        raise InputMismatchError(otherwise)
 
 
 def _shape(call: Call, index: int = 0) -> Shape:
@@ -119,7 +119,7 @@ def _split(call: Call, result: Shape) -> None:
         _require(fits, f"an axis of {extent} can't be cut into {count} equal parts")
 
 
-def _stored_indices(call: Call) -> Array:
+def _stored_indices(call: Call) -> NumpyArray:
     """Unlike a fact's content, a stored tensor may be of any length."""
     from npusweep.ir.shapes.onnx_values import is_unread
 
@@ -131,7 +131,7 @@ def _stored_indices(call: Call) -> Array:
     return value.const_value.numpy()
 
 
-def _within(indices: Array, extent: int) -> None:
+def _within(indices: NumpyArray, extent: int) -> None:
     for index in (indices.min(), indices.max()) if indices.size else ():
         _require(-extent <= index < extent, f"the index {index} is outside an axis of {extent}")
 
@@ -191,7 +191,7 @@ def _grid_sample(call: Call, result: Shape) -> None:
     _require(_shape(call)[0] == _shape(call, 1)[0], "its input and its grid differ in batch")
 
 
-_CHECKS: dict[str, _Check] = {
+_CHECKS: dict[str, _SizeCheck] = {
     **dict.fromkeys(("Conv", "ConvTranspose"), _convolution),
     **dict.fromkeys(("AveragePool", "LpPool", "MaxPool"), _pool),
     **dict.fromkeys(("GRU", "LSTM", "RNN"), _recurrent),

@@ -21,7 +21,7 @@ from npusweep.ir.operators import (
 )
 from npusweep.ir.operators.arithmetic import normalization_kind, same_shape
 from npusweep.ir.operators.entry import Alias, Operator, Trait, always
-from npusweep.ir.operators.expansions.entries import SPELLED_OPERATORS
+from npusweep.ir.operators.expansions.entries import EXPANDED_OPERATORS
 from npusweep.ir.operators.kinds import Category
 
 # What the operators of one family share. An entry overrides any of it by keyword.
@@ -90,7 +90,7 @@ OPERATORS: dict[str, Operator] = {
         "matmul",
         einsum.einsum_kind,
         einsum.einsum_shape,
-        spelling=einsum.einsum_spelling,
+        expansion=einsum.einsum_expansion,
         traits={Trait.DISPUTED_SIZES},
     ),
     "LSTM": Operator("recurrent", partial(products.recurrent_kind, gates=4), traits={Trait.HAS_WEIGHTS}),
@@ -262,7 +262,7 @@ OPERATORS: dict[str, Operator] = {
     "Pad": Operator("movement", movement.pad_kind, movement.pad_shape),
     "Tile": _copy_along_axes(shape=movement.tile_shape, value=kernels.tile),
     "Expand": _copy(
-        shape=movement.expand_shape, value=kernels.expand, traits={Trait.FILLS, Trait.SPELLS_WEIGHTS}
+        shape=movement.expand_shape, value=kernels.expand, traits={Trait.FILLS, Trait.DEFINES_WEIGHTS}
     ),
     "DepthToSpace": _copy_along_axes(traits={Trait.CHANNELS_FIRST}),
     "SpaceToDepth": _copy_along_axes(traits={Trait.CHANNELS_FIRST}),
@@ -285,19 +285,19 @@ OPERATORS: dict[str, Operator] = {
     "Identity": _view(shape=lambda call: [call.fact()], value=kernels.reshape, traits={Trait.REARRANGES}),
     "Dropout": _view(shape=arithmetic.dropout_shape),
     "QuantizeLinear": _view(
-        traits={Trait.SPELLS_WEIGHTS, Trait.QUANTISES},
+        traits={Trait.DEFINES_WEIGHTS, Trait.QUANTISES},
         aliases={"com.microsoft.QuantizeLinear": Alias((0, 1, 2))},
     ),
     "DequantizeLinear": _view(
-        traits={Trait.SPELLS_WEIGHTS}, aliases={"com.microsoft.DequantizeLinear": Alias((0, 1, 2))}
+        traits={Trait.DEFINES_WEIGHTS}, aliases={"com.microsoft.DequantizeLinear": Alias((0, 1, 2))}
     ),
     "DynamicQuantizeLinear": _view(traits={Trait.QUANTISES}),
     # Constants and shape arithmetic
-    "Constant": Operator(shape=movement.constant_shape, traits={Trait.SPELLS_WEIGHTS}),
+    "Constant": Operator(shape=movement.constant_shape, traits={Trait.DEFINES_WEIGHTS}),
     "ConstantOfShape": Operator(
         shape=movement.fill_shape,
         value=kernels.fill,
-        traits={Trait.FILLS, Trait.SPELLS_WEIGHTS, Trait.ONE_PASS},
+        traits={Trait.FILLS, Trait.DEFINES_WEIGHTS, Trait.ONE_PASS},
     ),
     "Range": Operator(
         shape=movement.range_shape, value=kernels.arange, traits={Trait.DISPUTED_SIZES, Trait.ONE_PASS}
@@ -305,7 +305,7 @@ OPERATORS: dict[str, Operator] = {
     "Shape": _shape_reader(shape=movement.shape_of_input),
     "Size": _shape_reader(shape=movement.size_of_input),
     # Sequences
-    "SequenceEmpty": Operator(shape=sequences.empty_shape, traits={Trait.SPELLS_WEIGHTS, Trait.ONE_PASS}),
+    "SequenceEmpty": Operator(shape=sequences.empty_shape, traits={Trait.DEFINES_WEIGHTS, Trait.ONE_PASS}),
     "SequenceConstruct": Operator(shape=sequences.construct_shape, traits={Trait.ONE_PASS}),
     "SplitToSequence": Operator(shape=sequences.split_shape, traits={Trait.DISPUTED_SIZES, Trait.ONE_PASS}),
     "SequenceAt": Operator(shape=sequences.at_shape, traits={Trait.ONE_PASS}),
@@ -318,7 +318,7 @@ OPERATORS: dict[str, Operator] = {
     "Loop": Operator(bodies=control_flow.loop_shape, traits={Trait.LOOPS}),
     "Scan": Operator(bodies=control_flow.scan_shape, traits={Trait.LOOPS}),
     # Attention, and the fused and quantised operators of onnxruntime
-    **SPELLED_OPERATORS,
+    **EXPANDED_OPERATORS,
     # Others that have no cost model
     "BitCast": Operator(traits={Trait.CASTS, Trait.ONE_PASS}),
     "CumSum": Operator(shape=same_shape, traits={Trait.ONE_PASS}),
@@ -345,7 +345,7 @@ ONLY_BY_NAME = frozenset({"DeformConv"})
 ALIASES = {name: alias for entry in OPERATORS.values() for name, alias in entry.aliases.items()}
 
 _PLAIN_NAMES = {name: op for op, entry in OPERATORS.items() for name in entry.aliases}
-_SPELLINGS = {op.casefold(): op for op in CATEGORY_OF}
+_NAMES_BY_LOWER_CASE = {op.casefold(): op for op in CATEGORY_OF}
 _UNLISTED = Operator()
 
 
@@ -364,6 +364,6 @@ def operators_with(*traits: Trait) -> frozenset[str]:
     return frozenset(op for op, entry in OPERATORS.items() if not entry.traits.isdisjoint(traits))
 
 
-def spelled_as_in_onnx(name: str) -> str:
+def onnx_operator_name(name: str) -> str:
     """`LeakyRelu` for `leaky_relu`. An unknown name stays as it is."""
-    return _SPELLINGS.get(name.casefold().replace("_", ""), name)
+    return _NAMES_BY_LOWER_CASE.get(name.casefold().replace("_", ""), name)

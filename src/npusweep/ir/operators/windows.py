@@ -11,7 +11,14 @@ from npusweep.ir.operators import kinds
 from npusweep.ir.operators.kinds import NodeKind
 from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.dims import Dim
-from npusweep.ir.shapes.facts import Call, Fact, MisfitError, NotKnownError, element_type, positive_axes
+from npusweep.ir.shapes.facts import (
+    Call,
+    Fact,
+    InputMismatchError,
+    NotKnownError,
+    element_type,
+    positive_axes,
+)
 
 
 def _kernel(call: Call) -> Sequence[int]:
@@ -45,7 +52,7 @@ def _positions(call: Call, *, may_round_up: bool = True) -> list[Dim]:
         elif isinstance(extent, int) and extent + slack < 0:
             # The division rounds towards zero, so a pool that overhangs by less than a stride has one place.
             if not is_pool or extent + slack <= -stride:
-                raise MisfitError("the window is larger than its input")
+                raise InputMismatchError("the window is larger than its input")
             count = 1
         else:
             count = (extent + (slack + stride)) // stride
@@ -63,7 +70,7 @@ def _dilated_pool_positions(dense: Dim, missing: int, stride: int, rounds_up: bo
 def conv_shape(call: Call) -> list[Fact]:
     channels, expected = call.shape()[1], call.shape(1)[1] * call.attribute("group", 1)
     if isinstance(channels, int) and isinstance(expected, int) and channels != expected:
-        raise MisfitError(f"the weights take {expected} channels, not {channels}")
+        raise InputMismatchError(f"the weights take {expected} channels, not {channels}")
     return call.like_input([call.shape()[0], call.shape(1)[0], *_positions(call)])
 
 
@@ -86,12 +93,12 @@ def _spans(call: Call, extras: Sequence[int]) -> list[Dim]:
 def conv_transpose_shape(call: Call) -> list[Fact]:
     (batch, channels, *sizes), (expected, outputs, *_) = call.shape(), call.shape(1)
     if isinstance(channels, int) and isinstance(expected, int) and channels != expected:
-        raise MisfitError(f"the weights take {expected} channels, not {channels}")
+        raise InputMismatchError(f"the weights take {expected} channels, not {channels}")
     # `output_shape` may start with the batch and the channels.
     given = call.attribute("output_shape", ())[-len(sizes) :]
     spatial = given or _spans(call, call.attribute("output_padding", ()))
     if any(isinstance(size, int) and size < 0 for size in spatial):
-        raise MisfitError("the padding is larger than the result")
+        raise InputMismatchError("the padding is larger than the result")
     return call.like_input([batch, outputs * call.attribute("group", 1), *spatial])
 
 

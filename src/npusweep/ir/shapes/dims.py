@@ -48,7 +48,7 @@ class Symbol:
 
 
 Dim: TypeAlias = int | Symbol
-Shape: TypeAlias = tuple[Dim, ...]
+SymbolicShape: TypeAlias = tuple[Dim, ...]
 
 
 def unknown() -> Symbol:
@@ -87,12 +87,12 @@ def is_static(shape: Sequence[Dim] | None) -> bool:
     return shape is not None and _PLAIN.issuperset(map(type, shape))
 
 
-def size(shape: Shape | None) -> int | None:
+def size(shape: SymbolicShape | None) -> int | None:
     numbers = static(shape)
     return None if numbers is None else math.prod(numbers)
 
 
-def broadcast(*shapes: Shape) -> Shape:
+def broadcast(*shapes: SymbolicShape) -> SymbolicShape:
     if shapes and all(not shape or shape == shapes[0] for shape in shapes):
         return tuple(shapes[0])
     result: list[Dim] = []
@@ -107,7 +107,7 @@ def broadcast(*shapes: Shape) -> Shape:
     return tuple(reversed(result))
 
 
-def allows(shape: Shape | None, sizes: Sequence[int]) -> bool:
+def allows(shape: SymbolicShape | None, sizes: Sequence[int]) -> bool:
     """Whether a tensor of which `shape` is known could have these sizes."""
     return shape is None or (
         len(shape) == len(sizes)
@@ -115,7 +115,7 @@ def allows(shape: Shape | None, sizes: Sequence[int]) -> bool:
     )
 
 
-def substituted(shape: Shape, sizes: Mapping[str, int]) -> Shape:
+def substituted(shape: SymbolicShape, sizes: Mapping[str, int]) -> SymbolicShape:
     """With a number for each symbol whose names all have a size."""
     return tuple(
         dim.factor * math.prod(sizes[name] for name in dim.names)
@@ -125,7 +125,7 @@ def substituted(shape: Shape, sizes: Mapping[str, int]) -> Shape:
     )
 
 
-def either(first: Shape | None, second: Shape | None) -> Shape | None:
+def either(first: SymbolicShape | None, second: SymbolicShape | None) -> SymbolicShape | None:
     """What holds for a tensor that has one of two shapes."""
     if first is None or second is None or len(first) != len(second):
         return None

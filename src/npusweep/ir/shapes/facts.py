@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.dims import Dim, Shape
+from npusweep.ir.shapes.dims import Dim, SymbolicShape
 
 if TYPE_CHECKING:
     import onnx
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 # Values up to this many elements are tracked: ample for shapes, axes and paddings.
 SMALL_ELEMENTS = 1024
 
-Array: TypeAlias = np.ndarray[Any, Any]
+NumpyArray: TypeAlias = np.ndarray[Any, Any]
 
 
 class Fact(NamedTuple):
@@ -33,15 +33,15 @@ class Fact(NamedTuple):
     """
 
     dtype: ir.DataType | None = None
-    shape: Shape | None = None
-    content: Array | None = None
+    shape: SymbolicShape | None = None
+    content: NumpyArray | None = None
     # The whole type of a sequence, map or optional; the fields above are then None.
     container: onnx.TypeProto | None = None
     # The type and shape of each part of a sequence whose length is known.
     parts: tuple[Fact, ...] | None = None
 
     @property
-    def array(self) -> Array | None:
+    def array(self) -> NumpyArray | None:
         """The content, if all of it is known."""
         content = self.content
         return None if content is None or content.dtype.kind == "O" else content
@@ -54,7 +54,7 @@ class NotKnownError(Exception):
     """A rule needs something that is known only at run time."""
 
 
-class MisfitError(ValueError):
+class InputMismatchError(ValueError):
     """A node's inputs don't fit it. Unlike that of any other `ValueError`, the text is shown to the user."""
 
 
@@ -89,22 +89,22 @@ class Call:
     def fact(self, index: int = 0) -> Fact:
         return self.inputs[index] or UNKNOWN
 
-    def shape(self, index: int = 0) -> Shape:
+    def shape(self, index: int = 0) -> SymbolicShape:
         shape = (self.inputs[index] or UNKNOWN).shape
         if shape is None:
             raise NotKnownError
         return shape
 
-    def shapes(self) -> list[Shape]:
+    def shapes(self) -> list[SymbolicShape]:
         return [self.shape(index) for index in range(len(self.inputs))]
 
-    def content(self, index: int = 0) -> Array:
+    def content(self, index: int = 0) -> NumpyArray:
         content = self.fact(index).content
         if content is None:
             raise NotKnownError
         return content
 
-    def array(self, index: int = 0) -> Array:
+    def array(self, index: int = 0) -> NumpyArray:
         array = self.fact(index).array
         if array is None:
             raise NotKnownError

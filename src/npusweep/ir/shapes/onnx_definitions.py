@@ -80,7 +80,7 @@ def _types(op_type: str, opset: int) -> frozenset[str]:
 
 
 def _type_name(proto: onnx.TypeProto) -> str | None:
-    """As the definitions spell it: `seq(tensor(float))`. None for a map and the like."""
+    """As the definitions expand it: `seq(tensor(float))`. None for a map and the like."""
     if proto.HasField("sequence_type"):
         return f"seq({_type_name(proto.sequence_type.elem_type)})"
     if proto.HasField("optional_type"):

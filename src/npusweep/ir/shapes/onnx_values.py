@@ -9,7 +9,7 @@ import onnx_ir as ir
 
 from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.dims import Dim
-from npusweep.ir.shapes.facts import SMALL_ELEMENTS, Array, Fact
+from npusweep.ir.shapes.facts import SMALL_ELEMENTS, Fact, NumpyArray
 
 # An exporter may move even a Reshape's target to the weights file, so the tiniest are read from there.
 _SMALL_EXTERNAL_ELEMENTS = 16
@@ -42,7 +42,7 @@ def tensor_fact(tensor: ir.TensorProtocol) -> Fact:
         return Fact(dtype, shape)
 
 
-def tensor_array(tensor: ir.TensorProtocol) -> Array:
+def tensor_array(tensor: ir.TensorProtocol) -> NumpyArray:
     """`tensor.numpy()`, but faster for a small one."""
     fact = _plain_proto_fact(tensor.raw) if type(tensor) is _ProtoTensor else None
     return tensor.numpy() if fact is None or fact.content is None else fact.content

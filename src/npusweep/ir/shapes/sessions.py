@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from npusweep.ir.shapes.facts import Array
+from npusweep.ir.shapes.facts import NumpyArray
 
-Session: TypeAlias = Callable[[Mapping[str, Array]], list[Any]]
+Session: TypeAlias = Callable[[Mapping[str, NumpyArray]], list[Any]]
 
 
 class CannotRunError(Exception):
@@ -29,7 +29,7 @@ def open_session(model: bytes | Path) -> Session:
     except Exception as error:
         raise CannotRunError(_brief(error)) from error
 
-    def run(feed: Mapping[str, Array]) -> list[Any]:
+    def run(feed: Mapping[str, NumpyArray]) -> list[Any]:
         try:
             return list(session.run(None, dict(feed)))
         except Exception as error:

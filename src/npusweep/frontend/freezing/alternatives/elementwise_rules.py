@@ -15,12 +15,12 @@ import onnx_ir as ir
 
 from npusweep.frontend.freezing.alternatives.site import DeviceRule, Site, Spelling
 from npusweep.frontend.freezing.rules.rule import Refused
-from npusweep.ir.shapes.facts import Array
+from npusweep.ir.shapes.facts import NumpyArray
 
 _NO_RECIPROCAL = Refused("the reciprocal of its divisor would overflow or lose precision")
 
 
-def _reciprocal(divisor: Array) -> Array | None:
+def _reciprocal(divisor: NumpyArray) -> NumpyArray | None:
     """None where it would overflow, or lose precision by being subnormal."""
     sizes = np.abs(divisor)
     return 1 / divisor if ((sizes > 1e-30) & (sizes < 1e30)).all() else None
@@ -104,7 +104,7 @@ def _hard_swish_by_clipping(site: Site) -> Spelling:
     return [site.add("Mul", site.input(), _ramp(site, 1 / 6, 0.5))]
 
 
-def _scale_and_shift(site: Site) -> tuple[int, Array, Array] | Refused:
+def _scale_and_shift(site: Site) -> tuple[int, NumpyArray, NumpyArray] | Refused:
     """Which input is the data, and each channel's factor and offset."""
     op, shape = site.node.op_type, site.result_shape
     if len(shape) < 3:

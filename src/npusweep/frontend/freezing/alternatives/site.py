@@ -13,7 +13,7 @@ from npusweep.frontend.freezing.graph_queries import operand
 from npusweep.frontend.freezing.narrow_types import dequantised
 from npusweep.frontend.freezing.rules.rule import Refused
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import Array, NotKnownError
+from npusweep.ir.shapes.facts import NotKnownError, NumpyArray
 
 
 class Site:
@@ -32,14 +32,14 @@ class Site:
     def is_weight(self, index: int) -> bool:
         return is_constant(self.input(index))
 
-    def array(self, index: int) -> Array:
+    def array(self, index: int) -> NumpyArray:
         """A constant operand, in at least single precision if it is of floats."""
         array = self.editor.array(value := self.input(index))
         if array is None and (array := dequantised(self.editor, value)) is None:
             raise NotKnownError
         return array.astype(np.float32) if is_real(self.editor, value) and array.itemsize < 4 else array
 
-    def can_hold(self, *contents: Array) -> bool:
+    def can_hold(self, *contents: NumpyArray) -> bool:
         """Whether the result's type holds these numbers, with none infinite or subnormal."""
         sizes = np.abs(np.concatenate([np.ravel(content) for content in contents]))
         return bool(
@@ -53,7 +53,7 @@ class Site:
         return sizes
 
     @property
-    def result_shape(self) -> dims.Shape:
+    def result_shape(self) -> dims.SymbolicShape:
         shape = self.editor.shape(self.node.outputs[0])
         if shape is None:
             raise NotKnownError

@@ -28,7 +28,7 @@ from npusweep.frontend.freezing.rules.chains import clip_bounds
 from npusweep.frontend.freezing.rules.expressions import scalar
 from npusweep.frontend.freezing.rules.rule import Rules
 from npusweep.frontend.freezing.wiring import use_count
-from npusweep.ir.shapes.facts import Array, attribute
+from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 # No spelling has more operators than this, or has more tensors alive at once.
 _MOST_STEPS, _MOST_OPERANDS = 16, 4
@@ -41,11 +41,11 @@ _RELATIVE_TOLERANCE, _ABSOLUTE_TOLERANCE = 3e-3, 2e-3
 _erf = np.vectorize(math.erf, otypes=[float])
 
 
-def _sigmoid(x: Array) -> Any:
+def _sigmoid(x: NumpyArray) -> Any:
     return 1 / (1 + np.exp(-x))
 
 
-def _softplus(x: Array) -> Any:
+def _softplus(x: NumpyArray) -> Any:
     return np.logaddexp(x, 0)
 
 
@@ -120,7 +120,7 @@ def _functions_ending_in(editor: Editor, last: ir.Node) -> Iterator[tuple[ir.Val
             yield next(iter(reads)), steps
 
 
-def _values(editor: Editor, x: ir.Value, steps: Sequence[ir.Node], points: Array) -> Array:
+def _values(editor: Editor, x: ir.Value, steps: Sequence[ir.Node], points: NumpyArray) -> NumpyArray:
     known: dict[ir.Value | None, Any] = {x: points}
     for step in steps:
         operands = [known[value] if value in known else scalar(editor, value) for value in step.inputs]
@@ -133,11 +133,11 @@ def _values(editor: Editor, x: ir.Value, steps: Sequence[ir.Node], points: Array
     return np.broadcast_to(known[steps[-1].outputs[0]], points.shape)
 
 
-def _agrees(values: Array, expected: Array) -> Any:
+def _agrees(values: NumpyArray, expected: NumpyArray) -> Any:
     return (np.abs(values - expected) <= _ABSOLUTE_TOLERANCE + _RELATIVE_TOLERANCE * np.abs(expected)).all(-1)
 
 
-def _activation_with(values: Array) -> tuple[str, dict[str, float]] | None:
+def _activation_with(values: NumpyArray) -> tuple[str, dict[str, float]] | None:
     """The operator that has these values at the sample points, and its attributes."""
     if not np.isfinite(values).all():
         return None

@@ -28,7 +28,7 @@ from npusweep.ir.operators.expansions.convolutions import (
 )
 from npusweep.ir.operators.table import entry_of
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import Array, attribute
+from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 _AXES = (0, 1, 2, 3)
 _RESIZE_FROM_OPSET, _RESIZE_TAKES_A_REGION_FROM_OPSET = 10, 11
@@ -152,7 +152,7 @@ class _Convolutions:
             )
         return self._weights[stored, shape]
 
-    def _in_plain_order(self, values: Array) -> Array:
+    def _in_plain_order(self, values: NumpyArray) -> NumpyArray:
         size, (count, depth, *_) = self._block_size, values.shape
         if size is None:
             return values

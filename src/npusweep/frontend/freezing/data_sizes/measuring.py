@@ -21,7 +21,7 @@ from npusweep.ir.inference.node_names import operator_name
 from npusweep.ir.inference.shape_inference import Inference
 from npusweep.ir.operators.table import entry_of
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import Array, attribute
+from npusweep.ir.shapes.facts import NumpyArray, attribute
 from npusweep.ir.shapes.known_sizes import Sizes
 from npusweep.ir.shapes.sessions import CannotRunError
 
@@ -66,7 +66,7 @@ def measure(model: ir.Model, feeds: Sequence[Feed]) -> list[Sizes]:
     return [Sizes({**most.shapes, **one.shapes}, {**most.passes, **one.passes}) for one in own]
 
 
-def _decoded(vector: Array, slots: Sequence[_Slot]) -> Sizes:
+def _decoded(vector: NumpyArray, slots: Sequence[_Slot]) -> Sizes:
     shapes, passes = {}, {}
     entries = iter(vector.tolist())
     for slot in slots:

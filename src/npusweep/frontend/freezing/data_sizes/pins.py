@@ -8,7 +8,7 @@ from npusweep.errors import ModelError
 from npusweep.formats.typed_names import suggestion
 from npusweep.frontend.freezing.data_sizes.file_names import FileNames, counter_of
 from npusweep.frontend.loading.input_shapes import checked_size
-from npusweep.ir.inference.settled_sizes import Basis
+from npusweep.ir.inference.settled_sizes import SizeBasis
 from npusweep.ir.inference.shape_inference import Inference
 from npusweep.ir.inference.size_faults import shown_shape
 from npusweep.ir.inference.static_shapes import StaticShapes
@@ -45,7 +45,7 @@ def pinned_sizes(sizes: Mapping[str, Sequence[int]], source: ir.Model, frozen: i
     following = {
         value.name: found.shape_of(value)
         for value, dependence in found.dependences.items()
-        if value.name and dependence.basis is Basis.PINNED
+        if value.name and dependence.basis is SizeBasis.PINNED
     }
     return Sizes({**following, **solved, **added.shapes}, {**passes, **added.passes})
 
@@ -103,8 +103,8 @@ def _check_taken(shapes: Mapping[ir.Value, Shape], found: StaticShapes, names: F
         if (actual := found.shape_of(value)) == shape:
             continue
         subject = f"`sizes` pins '{names.keys[value.name or '']}' to {list(shape)}"
-        if dependence is None or dependence.basis is Basis.PINNED:
+        if dependence is None or dependence.basis is SizeBasis.PINNED:
             raise ModelError(f"{subject}, but the model makes it {list(actual)}.")
-        if dependence.basis is not Basis.PLACEHOLDER:
+        if dependence.basis is not SizeBasis.PLACEHOLDER:
             origin = names.keys[dependence.origin.name]
             raise ModelError(f"{subject}, but its shape follows from '{origin}'; pin that instead.")

@@ -39,7 +39,7 @@ from npusweep.ir.inference.shape_inference import evaluate
 from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.table import operators_with
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import Array, Call, Fact, attribute
+from npusweep.ir.shapes.facts import Call, Fact, NumpyArray, attribute
 
 _REARRANGING = operators_with(Trait.REARRANGES)
 _FILTERS = operators_with(Trait.FILTERS)
@@ -56,7 +56,7 @@ def fold_constants(editor: Editor) -> None:
 
 def fold_nodes(editor: Editor, nodes: Iterable[ir.Node]) -> None:
     # Half-precision results as they were before rounding.
-    unrounded: dict[ir.Value, Array] = {}
+    unrounded: dict[ir.Value, NumpyArray] = {}
     for node in nodes:
         op = node.op_type
         if (op != "If" and _is_variable(editor, node)) or node.domain != "":
@@ -108,7 +108,9 @@ def _rearrange_before_cast(editor: Editor, node: ir.Node) -> None:
         editor.rewrite(node, "Cast", [narrow], dict(cast.attributes))
 
 
-def _in_single_precision(editor: Editor, node: ir.Node, unrounded: Mapping[ir.Value, Array]) -> Array | None:
+def _in_single_precision(
+    editor: Editor, node: ir.Node, unrounded: Mapping[ir.Value, NumpyArray]
+) -> NumpyArray | None:
     """A half-precision result before rounding: onnxruntime rounds a chain at its end, not at each step."""
     result = editor.fact(node.outputs[0])
     if result.dtype != ir.DataType.FLOAT16 or len(node.outputs) > 1 or node.op_type in _CASTS:
@@ -137,7 +139,9 @@ def _lift(editor: Editor, value: ir.Value) -> None:
         editor.replace(value, editor.constant(tensor, value.name, None if fact.content is None else fact))
 
 
-def _literal(editor: Editor, node: ir.Node, value: ir.Value, content: Array | ir.TensorProtocol) -> ir.Value:
+def _literal(
+    editor: Editor, node: ir.Node, value: ir.Value, content: NumpyArray | ir.TensorProtocol
+) -> ir.Value:
     if value.is_graph_output() and isinstance(content, np.ndarray) and _fits_constant_node(editor, value):
         # A body's output must come from one of its nodes.
         return editor.add(node, "Constant", [], {"value": ir.Tensor(np.asarray(content, order="C"))})
@@ -170,7 +174,7 @@ def _turns_a_tied_weight(node: ir.Node) -> bool:
     return bool(turned and direct - turned)
 
 
-def _contents(editor: Editor, node: ir.Node) -> Sequence[Array | ir.TensorProtocol] | Refused:
+def _contents(editor: Editor, node: ir.Node) -> Sequence[NumpyArray | ir.TensorProtocol] | Refused:
     """What a foldable node's outputs hold."""
     outputs = [editor.fact(value) for value in node.outputs]
     inputs = [value for value in node.inputs if value is not None]
@@ -256,12 +260,12 @@ def _is_float_cast(editor: Editor, node: ir.Node) -> bool:
     )
 
 
-def _source(editor: Editor, value: ir.Value | None) -> Array | ir.TensorProtocol | None:
+def _source(editor: Editor, value: ir.Value | None) -> NumpyArray | ir.TensorProtocol | None:
     tensor = weights.tensor_of(value)
     return editor.array(value) if tensor is None else tensor
 
 
-def _loaded(call: Call, sources: Sequence[Array | ir.TensorProtocol | None]) -> Call | None:
+def _loaded(call: Call, sources: Sequence[NumpyArray | ir.TensorProtocol | None]) -> Call | None:
     inputs: list[Fact | None] = []
     for fact, source in zip(call.inputs, sources, strict=True):
         if fact is None:

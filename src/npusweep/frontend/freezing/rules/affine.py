@@ -25,30 +25,30 @@ from npusweep.frontend.freezing.rules.rule import Refused, RuleResult, Rules, st
 from npusweep.frontend.freezing.weights import FLOATS
 from npusweep.ir.inference.node_names import operator_name
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import Array, attribute
+from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 
 class _Affine(NamedTuple):
     """`y = scale × x + shift`, in double precision, broadcast against x as numpy does."""
 
-    scale: Array
-    shift: Array
+    scale: NumpyArray
+    shift: NumpyArray
 
 
 class _Folded(NamedTuple):
     """A layer's new parameters, checked but not yet in the graph."""
 
     # None if the weights stay as they are.
-    weights: Array | ir.LazyTensor | None
+    weights: NumpyArray | ir.LazyTensor | None
     # None if the layer has no bias and needs none.
-    bias: Array | None
+    bias: NumpyArray | None
 
 
-def _by_kernel(layer: ir.Node, shape: tuple[int, ...], scale: Array) -> Array:
+def _by_kernel(layer: ir.Node, shape: tuple[int, ...], scale: NumpyArray) -> NumpyArray:
     return scale.reshape(-1, *[1] * (len(shape) - 1))
 
 
-def _by_group(layer: ir.Node, shape: tuple[int, ...], scale: Array) -> Array:
+def _by_group(layer: ir.Node, shape: tuple[int, ...], scale: NumpyArray) -> NumpyArray:
     # The weights are (inputs, outputs per group, ...), so the output channel depends on both axes.
     groups = attribute(layer, "group", 1)
     return np.repeat(scale.reshape(groups, -1), shape[0] // groups, 0).reshape(
@@ -56,14 +56,14 @@ def _by_group(layer: ir.Node, shape: tuple[int, ...], scale: Array) -> Array:
     )
 
 
-def _by_column(layer: ir.Node, shape: tuple[int, ...], scale: Array) -> Array:
+def _by_column(layer: ir.Node, shape: tuple[int, ...], scale: NumpyArray) -> NumpyArray:
     return scale.reshape(-1, 1) if attribute(layer, "transB", 0) else scale
 
 
 class _LayerForm(NamedTuple):
     channel_axis: int
     # Arranges one factor per output channel so that it broadcasts against the weights.
-    spread: Callable[[ir.Node, tuple[int, ...], Array], Array]
+    spread: Callable[[ir.Node, tuple[int, ...], NumpyArray], NumpyArray]
     has_bias: bool = True
 
 
@@ -76,7 +76,7 @@ _LAYERS = {
 }
 _ONE, _ZERO = np.ones(()), np.zeros(())
 # Makes the scale and shift from the constant operand. The key is the operator and the position of x.
-_ARITHMETIC: dict[tuple[str, int], Callable[[Array], _Affine]] = {
+_ARITHMETIC: dict[tuple[str, int], Callable[[NumpyArray], _Affine]] = {
     ("Add", 0): lambda constant: _Affine(_ONE, constant),
     ("Add", 1): lambda constant: _Affine(_ONE, constant),
     ("Div", 0): lambda constant: _Affine(np.asarray(1 / constant), _ZERO),
@@ -113,7 +113,7 @@ def _fold_arithmetic(editor: Editor, node: ir.Node) -> RuleResult:
 
 def _is_channel_arithmetic(editor: Editor, node: ir.Node, layer: ir.Node, index: int) -> bool:
     """Whether `node` applies a constant to each channel of its input `index`, which `layer` computes."""
-    constant: Array | None = _ONE
+    constant: NumpyArray | None = _ONE
     if node.op_type != "Neg":
         constant = editor.array(node.inputs[1 - index]) if (node.op_type, index) in _ARITHMETIC else None
     if constant is None:
@@ -144,7 +144,7 @@ def _is_constant(editor: Editor, value: ir.Value) -> bool:
     return weights.tensor_of(value) is not None or editor.array(value) is not None
 
 
-def _varies_only_along(array: Array, rank: int, axis: int) -> bool:
+def _varies_only_along(array: NumpyArray, rank: int, axis: int) -> bool:
     padded = (1,) * (rank - array.ndim) + array.shape
     return array.size == 1 or (array.ndim <= rank and axis < rank and array.size == padded[axis])
 
@@ -211,12 +211,14 @@ def _scale_and_shift(editor: Editor, node: ir.Node, index: int, rank: int) -> _A
     return _Affine(scale, beta - mean * scale)
 
 
-def _new_bias(editor: Editor, layer: ir.Node, affine: _Affine, dtype: ir.DataType) -> Array | Refused | None:
+def _new_bias(
+    editor: Editor, layer: ir.Node, affine: _Affine, dtype: ir.DataType
+) -> NumpyArray | Refused | None:
     op, old = layer.op_type, optional_operand(layer, 2)
     given = _ZERO if old is None else editor.array(old)
     if given is None:
         return _unreadable(old, f"the bias of the {op} before it is")
-    bias: Array = given.astype(np.float64) * attribute(layer, "beta", 1.0) * affine.scale + affine.shift
+    bias: NumpyArray = given.astype(np.float64) * attribute(layer, "beta", 1.0) * affine.scale + affine.shift
     if old is None and not bias.any():
         return None
     if not _LAYERS[op].has_bias:
@@ -230,8 +232,8 @@ def _new_bias(editor: Editor, layer: ir.Node, affine: _Affine, dtype: ir.DataTyp
 
 
 def _new_weights(
-    editor: Editor, layer: ir.Node, scale: Array, dtype: ir.DataType
-) -> Array | ir.LazyTensor | Refused | None:
+    editor: Editor, layer: ir.Node, scale: NumpyArray, dtype: ir.DataType
+) -> NumpyArray | ir.LazyTensor | Refused | None:
     op, old = layer.op_type, operand(layer, 1)
     if is_half_precision_weight(old):
         rounds = Refused(
@@ -257,7 +259,7 @@ def _new_weights(
         if weights.is_unread(tensor):
             return Refused("the float16 weights before it are too large to read and check for overflow")
         array = tensor.numpy()
-    scaled: Array = weights.compact(array) * factors
+    scaled: NumpyArray = weights.compact(array) * factors
     if dtype == ir.DataType.FLOAT16 and not _keeps_every_channel(scaled, factors):
         return _out_of_range("weights", dtype)
     return (
@@ -278,20 +280,20 @@ def _out_of_range(what: str, dtype: ir.DataType) -> Refused:
     return Refused(f"the folded {what} would overflow or underflow {np.dtype(dtype.numpy()).name}")
 
 
-def _fits(array: Array, dtype: ir.DataType) -> bool:
+def _fits(array: NumpyArray, dtype: ir.DataType) -> bool:
     """Whether the largest of these numbers neither overflows the type nor is subnormal in it."""
     limits, largest = np.finfo(dtype.numpy()), np.abs(array).max(initial=0)
     return bool(largest == 0 or limits.tiny <= largest <= limits.max)
 
 
-def _keeps_every_channel(scaled: Array, factors: Array) -> bool:
+def _keeps_every_channel(scaled: NumpyArray, factors: NumpyArray) -> bool:
     """Whether no channel is wholly subnormal in half precision, however large the others are."""
     spread = (1,) * (scaled.ndim - factors.ndim) + factors.shape
     largest = np.abs(scaled).max(tuple(axis for axis, dim in enumerate(spread) if dim == 1), initial=0)
     return bool(((largest == 0) | (largest >= np.finfo(np.float16).tiny)).all())
 
 
-def _is_moderate(scale: Array) -> bool:
+def _is_moderate(scale: NumpyArray) -> bool:
     """Whether no trained single-precision weight could overflow or vanish under these factors."""
     return bool(1e-15 < np.abs(scale).max() < 1e15)
 
@@ -316,7 +318,7 @@ def _rewrite(editor: Editor, node: ir.Node, layer: ir.Node, folded: _Folded) -> 
 
 
 def _stored(
-    editor: Editor, layer: ir.Node, old: ir.Value | None, new: Array, shape: tuple[int, ...]
+    editor: Editor, layer: ir.Node, old: ir.Value | None, new: NumpyArray, shape: tuple[int, ...]
 ) -> ir.Value:
     """The successor of `old`. That of a fill is a fill too, so the file doesn't grow."""
     if producer(old, *FILLS) is not None:

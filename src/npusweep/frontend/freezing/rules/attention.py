@@ -20,7 +20,7 @@ from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.movement import permutation
 from npusweep.ir.operators.table import operators_with
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import Array, attribute
+from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 _QUANTISERS = operators_with(Trait.QUANTISES)
 # No trained single-precision constant overflows or vanishes under a factor within this ratio of 1.
@@ -142,7 +142,7 @@ def _scores(editor: Editor, value: ir.Value) -> ir.Node | None:
     return private_producer(scaling[0] if scaling and abs(scaling[1]) <= 1 else value, "MatMul")
 
 
-def _moved(editor: Editor, array: Array, moves: list[ir.Node]) -> Array | None:
+def _moved(editor: Editor, array: NumpyArray, moves: list[ir.Node]) -> NumpyArray | None:
     for move in moves:
         shape = dims.static(editor.shape(move.outputs[0]))
         if shape is None:

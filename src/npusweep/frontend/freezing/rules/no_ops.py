@@ -19,7 +19,7 @@ from npusweep.ir.operators.arithmetic import reduced_axes
 from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.movement import paddings, permutation, slices
 from npusweep.ir.operators.table import operators_with
-from npusweep.ir.shapes.facts import Array
+from npusweep.ir.shapes.facts import NumpyArray
 
 # Each operator's identity element, and the inputs at which it is one.
 _NEUTRAL = {
@@ -91,7 +91,7 @@ def _forgets_sign(editor: Editor, reader: ir.Node, index: int) -> bool:
     return bool((numbers % 2 == 0).all() if reader.op_type == "Pow" else numbers.all())
 
 
-def _changes_sign_of_zero(node: ir.Node, constant: Array) -> bool:
+def _changes_sign_of_zero(node: ir.Node, constant: NumpyArray) -> bool:
     """Adding +0 or subtracting -0 turns -0 into +0."""
     if node.op_type not in ("Add", "Sub") or constant.dtype.kind != "f":
         return False

@@ -16,7 +16,7 @@ from npusweep.frontend.freezing.editor import Editor
 from npusweep.frontend.freezing.graph_queries import is_private, optional_operand, private_producer
 from npusweep.frontend.freezing.rules.expressions import both_ways, is_affordable
 from npusweep.frontend.freezing.rules.rule import Refused, RuleResult, Rules
-from npusweep.ir.shapes.facts import Array, attribute
+from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 
 class _Projection(NamedTuple):
@@ -24,10 +24,10 @@ class _Projection(NamedTuple):
 
     product: ir.Node
     result: ir.Value
-    matrix: Array
-    zero_point: Array
-    scale: Array
-    bias: Array
+    matrix: NumpyArray
+    zero_point: NumpyArray
+    scale: NumpyArray
+    bias: NumpyArray
 
 
 def _only_reader(node: ir.Node | None, op_type: str) -> ir.Node | None:

@@ -16,7 +16,7 @@ from npusweep.frontend.freezing.rules.expressions import is_affordable
 from npusweep.frontend.freezing.rules.rule import RuleResult, Rules
 from npusweep.frontend.freezing.wiring import use_count
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import Array, attribute
+from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 _NEUTRAL = {"Mul": 1, "Add": 0}
 _FIRST_COMPARED = 64
@@ -39,7 +39,7 @@ def _store_once(editor: Editor, node: ir.Node) -> RuleResult:
     return False
 
 
-def _batch_axes(node: ir.Node, shape: tuple[int, ...], other: dims.Shape) -> list[int]:
+def _batch_axes(node: ir.Node, shape: tuple[int, ...], other: dims.SymbolicShape) -> list[int]:
     """The axes, counted from the end, along which the other operand would give the result its size anyway."""
     rank = len(shape)
     axes = range(-rank, -2) if node.op_type == "MatMul" else [-rank] if 1 < rank == len(other) else []
@@ -88,7 +88,7 @@ def _first_copy(editor: Editor, node: ir.Node, value: ir.Value, axes: list[int])
     return editor.add(node, "DequantizeLinear", [smaller, *step.inputs[1:]], dict(step.attributes))
 
 
-def is_repeated(items: Array) -> bool:
+def is_repeated(items: NumpyArray) -> bool:
     """The first few values settle it for nearly every weight."""
     first, second = (item.flat[:_FIRST_COMPARED].tobytes() for item in items[:2])
     return first == second and all(item.tobytes() == items[0].tobytes() for item in items[1:])

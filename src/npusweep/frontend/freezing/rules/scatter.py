@@ -15,12 +15,12 @@ from npusweep.frontend.freezing.rules.chains import slice_operands
 from npusweep.frontend.freezing.rules.rule import Refused, RuleResult, Rules
 from npusweep.ir.operators.movement import slices
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.facts import Array, attribute
+from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 _MAX_INDICES = 1 << 22
 
 
-def _grid(editor: Editor, value: ir.Value) -> Array | None:
+def _grid(editor: Editor, value: ir.Value) -> NumpyArray | None:
     """Constant indices that were too large to fold."""
     if (array := editor.array(value)) is not None:
         return array

@@ -44,7 +44,7 @@ def is_view(editor: Editor, node: ir.Node) -> bool:
 
 
 def reshape_target(
-    source: dims.Shape | None, result: dims.Shape | None, *, may_be_empty: bool = True
+    source: dims.SymbolicShape | None, result: dims.SymbolicShape | None, *, may_be_empty: bool = True
 ) -> list[int] | None:
     """A constant target that reshapes `source` to `result` whatever the symbols turn out to be."""
     if result is None or 0 in result:

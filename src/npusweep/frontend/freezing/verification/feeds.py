@@ -9,7 +9,7 @@ from npusweep.frontend.loading.samples import Feed
 from npusweep.ir.inference.shape_inference import Inference
 from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.table import operators_with
-from npusweep.ir.shapes.facts import Array, attribute
+from npusweep.ir.shapes.facts import NumpyArray, attribute
 from npusweep.ir.shapes.sessions import CannotRunError
 
 KINDS = ("normal", "all-negative", "all-zero")
@@ -48,7 +48,7 @@ def nudged(feed: Feed) -> Feed:
     """The same inputs with noise of a few units in the last place, to see how a model amplifies it."""
     random = np.random.default_rng(1)
 
-    def nudge(array: Array) -> Array:
+    def nudge(array: NumpyArray) -> NumpyArray:
         noise = random.standard_normal(array.shape) * 4 * np.finfo(array.dtype).eps
         return np.asarray(array * (1 + noise), array.dtype)
 
@@ -67,8 +67,12 @@ def _shape(value: ir.Value, leading: int, other: int, named: dict[str, int]) -> 
 
 
 def _sample(
-    random: np.random.Generator, kind: str, value: ir.Value, shape: tuple[int, ...], choices: Array | None
-) -> Array:
+    random: np.random.Generator,
+    kind: str,
+    value: ir.Value,
+    shape: tuple[int, ...],
+    choices: NumpyArray | None,
+) -> NumpyArray:
     dtype = (value.dtype or ir.DataType.FLOAT).numpy()
     if choices is not None:
         # A negative integer may be an invalid index, so the two ends of its valid range are used instead.
@@ -85,7 +89,7 @@ def _sample(
     return np.broadcast_to(drawn, shape).astype(dtype, order="C")
 
 
-def _valid_integers(value: ir.Value, inference: Inference) -> Array:
+def _valid_integers(value: ir.Value, inference: Inference) -> NumpyArray:
     """Values that suit an integer input, judging by what reads it. The first is the lowest."""
     tables: list[int] = []
     compared: list[int] = []

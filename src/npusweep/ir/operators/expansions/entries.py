@@ -1,4 +1,4 @@
-"""The operator table's entries for the operators that are spelled out as others."""
+"""The operator table's entries for the operators that are expanded out as others."""
 
 from functools import partial
 
@@ -16,12 +16,12 @@ from npusweep.ir.operators.expansions import (
     rotary,
 )
 from npusweep.ir.operators.expansions.attention_layers import MultiHeadInputs
-from npusweep.ir.operators.expansions.expander import Spelling
+from npusweep.ir.operators.expansions.expander import Expansion
 
 # Where a quantised convolution has its weight and its bias.
 _QUANTISED_CONV = (3, 8)
 
-_STANDARD: dict[str, Spelling] = {
+_STANDARD: dict[str, Expansion] = {
     "Attention": attention_layers.standard_attention,
     "RotaryEmbedding": rotary.standard_rotary_embedding,
     "CausalConvWithState": recurrences.causal_conv_with_state,
@@ -31,7 +31,7 @@ _STANDARD: dict[str, Spelling] = {
     "SimplifiedLayerNormalization": normalisations.simplified_layer_norm,
 }
 
-_MICROSOFT: dict[str, Spelling] = {
+_MICROSOFT: dict[str, Expansion] = {
     # Convolutions and pools
     "FusedConv": convolutions.fused_conv,
     "NhwcConv": convolutions.nhwc_conv,
@@ -116,7 +116,7 @@ _MICROSOFT: dict[str, Spelling] = {
 
 _POOLS = ("AveragePool", "MaxPool", "GlobalAveragePool", "GlobalMaxPool")
 
-_BLOCKED: dict[str, Spelling] = {
+_BLOCKED: dict[str, Expansion] = {
     "Conv": convolutions.blocked_conv,
     "Upsample": convolutions.blocked_upsample,
     "ReorderInput": convolutions.reorder_input,
@@ -124,7 +124,7 @@ _BLOCKED: dict[str, Spelling] = {
     **{op: partial(pointwise.renamed, op) for op in _POOLS},
 }
 
-_CHANNELS_LAST: dict[str, Spelling] = {
+_CHANNELS_LAST: dict[str, Expansion] = {
     **{
         op: partial(convolutions.channels_last, op, (1, 2, 3, 4))
         for op in (
@@ -139,13 +139,13 @@ _CHANNELS_LAST: dict[str, Spelling] = {
     "Resize": partial(pointwise.renamed, "Resize"),
 }
 
-SPELLED_OPERATORS = {
-    prefix + op: Operator(spelling=spelling)
-    for prefix, spellings in (
+EXPANDED_OPERATORS = {
+    prefix + op: Operator(expansion=expansion)
+    for prefix, expansions in (
         ("", _STANDARD),
         ("com.microsoft.", _MICROSOFT),
         (f"{convolutions.BLOCKED_DOMAIN}.", _BLOCKED),
         ("com.ms.internal.nhwc.", _CHANNELS_LAST),
     )
-    for op, spelling in spellings.items()
+    for op, expansion in expansions.items()
 }

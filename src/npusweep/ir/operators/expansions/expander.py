@@ -1,4 +1,4 @@
-"""What a spelling writes with. A spelling restates one node as the standard operators that a device runs.
+"""What a expansion writes with. A expansion restates one node as the standard operators that a device runs.
 
 The parts lie outside any graph and are never executed. They have the right shapes, types and work, but
 leave out what costs nothing, such as a scalar factor.
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from npusweep.ir.operators import kinds
 from npusweep.ir.shapes import dims
-from npusweep.ir.shapes.dims import Dim, Shape
+from npusweep.ir.shapes.dims import Dim, SymbolicShape
 from npusweep.ir.shapes.facts import Call, Fact, NotKnownError, ShapeRule
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _FUSED_ATTRIBUTES = ("activation", "channels_last")
 
 
 class NotModelledError(Exception):
-    """A variant that has no spelling. The node stays opaque, with this reason and any known outputs."""
+    """A variant that has no expansion. The node stays opaque, with this reason and any known outputs."""
 
     def __init__(self, reason: str, outputs: Sequence[Fact] = ()) -> None:
         super().__init__(reason)
@@ -34,7 +34,7 @@ class NotModelledError(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """A tensor in a spelling: one of the node's inputs, the result of a part, or else a constant."""
+    """A tensor in a expansion: one of the node's inputs, the result of a part, or else a constant."""
 
     fact: Fact
     input_index: int | None = None
@@ -42,7 +42,7 @@ class Term:
     scale_indices: tuple[int, ...] | None = None
 
     @property
-    def shape(self) -> Shape:
+    def shape(self) -> SymbolicShape:
         if self.fact.shape is None:
             raise NotKnownError
         return self.fact.shape
@@ -64,7 +64,7 @@ class Part(NamedTuple):
 
 
 @dataclass
-class Speller:
+class Expander:
     """A node, and the parts written for it so far. Inputs that don't fit raise `ValueError`."""
 
     call: Call
@@ -129,7 +129,7 @@ class Speller:
         self.parts.append(Part(label, call, tuple(filter(None, inputs)), tuple(results), kind))
         return results
 
-    def shape_by(self, op_type: str, *inputs: Term | None, **attributes: Any) -> Shape:
+    def shape_by(self, op_type: str, *inputs: Term | None, **attributes: Any) -> SymbolicShape:
         """The shape that an operator would give."""
         return Term(self.infer(_call(op_type, inputs, 1, attributes))[0]).shape
 
@@ -152,7 +152,7 @@ class Speller:
         self,
         left: Term,
         right: Term,
-        grid: Shape,
+        grid: SymbolicShape,
         depth: Dim,
         label: str = "",
         result: Fact | None = None,
@@ -182,10 +182,10 @@ class Speller:
 
 
 # Writes a node's parts, and returns a term for each of its outputs; None for one that it doesn't give.
-Spelling: TypeAlias = Callable[[Speller], Sequence[Term | None]]
+Expansion: TypeAlias = Callable[[Expander], Sequence[Term | None]]
 
 
-def resized(shape: Shape, axis: int, size: Dim) -> Shape:
+def resized(shape: SymbolicShape, axis: int, size: Dim) -> SymbolicShape:
     axis %= len(shape)
     return (*shape[:axis], size, *shape[axis + 1 :])
 

@@ -1,4 +1,4 @@
-"""Spellings of a mixture of experts.
+"""Expansions of a mixture of experts.
 
 Each product has a row for every pair of a token and an expert that it chose. It reads the weights of as many
 experts as those rows can reach, which takes the tokens to choose differently. All the experts are stored.
@@ -6,7 +6,13 @@ experts as those rows can reach, which takes the tokens to choose differently. A
 
 from collections.abc import Callable
 
-from npusweep.ir.operators.expansions.expander import NotModelledError, Speller, Term, require_equal, share_of
+from npusweep.ir.operators.expansions.expander import (
+    Expander,
+    NotModelledError,
+    Term,
+    require_equal,
+    share_of,
+)
 from npusweep.ir.operators.expansions.matrix_products import PACKED_TYPES
 from npusweep.ir.operators.expansions.pointwise import activated, added, gated, halves
 from npusweep.ir.shapes import dims
@@ -21,44 +27,44 @@ _FLOAT_TYPES = {"fp4": "FLOAT4E2M1", "nvfp4": "FLOAT4E2M1", "wfp4afp8": "FLOAT4E
 Layers = Callable[[int, Dim], tuple[Term, Term | None] | None]
 
 
-def mixture(s: Speller) -> list[Term]:
+def mixture(e: Expander) -> list[Term]:
     def layer(number: int, depth: Dim) -> tuple[Term, Term | None] | None:
-        if (stored := s.optional(2 * number)) is None:
+        if (stored := e.optional(2 * number)) is None:
             return None
         experts = stored.shape[0]
         shape = (experts, depth, share_of(dims.product(stored.shape[1:]), depth))
-        return s.packed(2 * number, shape, stored.dtype), s.optional(2 * number + 1)
+        return e.packed(2 * number, shape, stored.dtype), e.optional(2 * number + 1)
 
-    return [_mixed(s, layer)]
+    return [_mixed(e, layer)]
 
 
-def quantised_mixture(s: Speller) -> list[Term]:
+def quantised_mixture(e: Expander) -> list[Term]:
     def layer(number: int, depth: Dim) -> tuple[Term, Term | None] | None:
         at = 3 * number - 1
-        if (stored := s.optional(at)) is None:
+        if (stored := e.optional(at)) is None:
             return None
-        bits = s.number(f"fc{number}_expert_weight_bits", s.number("expert_weight_bits", 4))
-        type_name = _FLOAT_TYPES.get(s.text("quant_type", "int")) or PACKED_TYPES.get(bits)
+        bits = e.number(f"fc{number}_expert_weight_bits", e.number("expert_weight_bits", 4))
+        type_name = _FLOAT_TYPES.get(e.text("quant_type", "int")) or PACKED_TYPES.get(bits)
         if type_name is None:
-            x = s.input(0)
+            x = e.input(0)
             raise NotModelledError(
                 f"npusweep has no type for weights of {bits} bits", [Fact(x.dtype, x.shape)]
             )
         dtype = element_type(type_name)
         values = dims.product(stored.shape[1:]) * (8 // dtype.bitwidth)
         shape = (stored.shape[0], depth, share_of(values, depth))
-        return s.packed(at, shape, dtype, at + 1, 10 + number), s.optional(at + 2)
+        return e.packed(at, shape, dtype, at + 1, 10 + number), e.optional(at + 2)
 
-    return [_mixed(s, layer)]
+    return [_mixed(e, layer)]
 
 
-def _mixed(s: Speller, layers: Layers) -> Term:
-    x, router = s.input(0), s.input(1)
+def _mixed(e: Expander, layers: Layers) -> Term:
+    x, router = e.input(0), e.input(1)
     tokens, width = dims.product(x.shape[:-1]), x.shape[-1]
-    rows = tokens * s.number("k", 1)
-    odds = s.op("Softmax", router, label="routing")
-    shares = s.op("ReduceMax", odds, label="choice", shape=(rows, 1), axes=[1])
-    routed = s.op("Gather", x, shares, label="dispatch", shape=(rows, width))
+    rows = tokens * e.number("k", 1)
+    odds = e.op("Softmax", router, label="routing")
+    shares = e.op("ReduceMax", odds, label="choice", shape=(rows, 1), axes=[1])
+    routed = e.op("Gather", x, shares, label="dispatch", shape=(rows, width))
 
     def through(number: int, source: Term, label: str) -> Term | None:
         if (layer := layers(number, source.shape[-1])) is None:
@@ -67,20 +73,20 @@ def _mixed(s: Speller, layers: Layers) -> Term:
         experts, depth, columns = weight.shape
         reached = min(experts, rows) if isinstance(experts, int) and isinstance(rows, int) else experts
         share = reached / experts if isinstance(reached, int) and isinstance(experts, int) and reached else 1
-        read = s.view(weight, (reached, depth, columns))
-        product = s.product(source, read, (rows, columns), depth, label, read_share=share)
-        return added(s, product, bias, f"fc{number}_bias")
+        read = e.view(weight, (reached, depth, columns))
+        product = e.product(source, read, (rows, columns), depth, label, read_share=share)
+        return added(e, product, bias, f"fc{number}_bias")
 
     first, third = through(1, routed, ""), through(3, routed, "fc3")
     if first is None:
         raise ValueError("the experts have no first layer")
-    activation = s.text("activation_type", "relu")
+    activation = e.text("activation_type", "relu")
     if third is None and activation in _GATES:
-        first, third = halves(s, first)
+        first, third = halves(e, first)
     function = _GATES.get(activation, activation)
-    second = through(2, gated(s, first, third, function) if third else activated(s, first, function), "fc2")
+    second = through(2, gated(e, first, third, function) if third else activated(e, first, function), "fc2")
     if second is None:
         raise ValueError("the experts have no second layer")
     require_equal(second.shape[-1], width)
-    weighted = s.op("Mul", second, shares, label="weighting", shape=second.shape)
-    return s.view(s.op("ReduceSum", weighted, label="sum", shape=(tokens, width), axes=[0]), x.shape)
+    weighted = e.op("Mul", second, shares, label="weighting", shape=second.shape)
+    return e.view(e.op("ReduceSum", weighted, label="sum", shape=(tokens, width), axes=[0]), x.shape)

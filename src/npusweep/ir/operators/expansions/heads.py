@@ -6,8 +6,8 @@ A product reads each head in place, by strides, so nothing is transposed and gro
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from npusweep.ir.operators.expansions.expander import Speller, Term, require_equal, resized, share_of
-from npusweep.ir.shapes.dims import Dim, Shape
+from npusweep.ir.operators.expansions.expander import Expander, Term, require_equal, resized, share_of
+from npusweep.ir.shapes.dims import Dim, SymbolicShape
 from npusweep.ir.shapes.facts import Fact
 
 
@@ -29,7 +29,7 @@ class Heads(NamedTuple):
         return cls(term, batch, heads, tokens, share_of(width, heads))
 
     @property
-    def shape(self) -> Shape:
+    def shape(self) -> SymbolicShape:
         return self.batch, self.heads, self.tokens, self.size
 
     def holding(self, term: Term) -> "Heads":
@@ -43,46 +43,46 @@ class Attended(NamedTuple):
     weights: Term
 
 
-def cached(s: Speller, past: Term | None, new: Heads, label: str, length: Dim | None = None) -> Heads:
+def cached(e: Expander, past: Term | None, new: Heads, label: str, length: Dim | None = None) -> Heads:
     """The present cache, of `length` tokens if it is not simply the past ones and the new ones."""
     if past is None:
-        return new.holding(s.view(new.term, new.shape))
+        return new.holding(e.view(new.term, new.shape))
     _, heads, before, _ = past.shape
     require_equal(heads, new.heads)
     length = before + new.tokens if length is None else length
     # The cache may have a narrower type, and pack two values into a byte.
-    entry = s.view(new.term, (new.batch, new.heads, new.tokens, past.shape[3]), past.dtype)
+    entry = e.view(new.term, (new.batch, new.heads, new.tokens, past.shape[3]), past.dtype)
     if before == 0 and length == new.tokens:
         return new.holding(entry)
-    present = s.op("Concat", past, entry, label=label, shape=resized(entry.shape, 2, length), axis=2)
+    present = e.op("Concat", past, entry, label=label, shape=resized(entry.shape, 2, length), axis=2)
     return new._replace(term=present, tokens=length)
 
 
-def filled(s: Speller, cache: Heads, tokens: Dim | None) -> Heads:
+def filled(e: Expander, cache: Heads, tokens: Dim | None) -> Heads:
     """The start of a cache that has room for more than its `tokens`. If they are not known, all of it."""
     if not (isinstance(tokens, int) and isinstance(cache.tokens, int) and 0 < tokens < cache.tokens):
         return cache
-    return with_tokens(s, cache, tokens)
+    return with_tokens(e, cache, tokens)
 
 
-def with_tokens(s: Speller, cache: Heads, tokens: int) -> Heads:
-    return cache._replace(term=s.view(cache.term, resized(cache.term.shape, 2, tokens)), tokens=tokens)
+def with_tokens(e: Expander, cache: Heads, tokens: int) -> Heads:
+    return cache._replace(term=e.view(cache.term, resized(cache.term.shape, 2, tokens)), tokens=tokens)
 
 
-def scalar_input(s: Speller, index: int) -> int | None:
-    known = s.call.fact(index).array if s.call.has(index) else None
+def scalar_input(e: Expander, index: int) -> int | None:
+    known = e.call.fact(index).array if e.call.has(index) else None
     return None if known is None else int(known.item())
 
 
-def attend(s: Speller, query: Heads, key: Heads, value: Heads, masks: Sequence[Term | None]) -> Attended:
+def attend(e: Expander, query: Heads, key: Heads, value: Heads, masks: Sequence[Term | None]) -> Attended:
     """Every query meets every key: a mask, causal or not, saves no work."""
     require_equal(query.size, key.size)
     require_equal(key.tokens, value.tokens)
     share_of(query.heads, key.heads)
-    scores = s.product(query.term, key.term, resized(query.shape, 3, key.tokens), query.size)
-    capped = s.op("Tanh", scores, label="softcap") if s.call.attribute("softcap") else scores
-    weights = s.op("Softmax", capped, *filter(None, masks), label="softmax", shape=scores.shape)
+    scores = e.product(query.term, key.term, resized(query.shape, 3, key.tokens), query.size)
+    capped = e.op("Tanh", scores, label="softcap") if e.call.attribute("softcap") else scores
+    weights = e.op("Softmax", capped, *filter(None, masks), label="softmax", shape=scores.shape)
     grid = resized(query.shape, 3, value.size)
     shape = grid if len(query.term.shape) == 4 else (query.batch, query.tokens, query.heads * value.size)
-    result = s.product(weights, value.term, grid, key.tokens, "values", Fact(scores.dtype, shape))
+    result = e.product(weights, value.term, grid, key.tokens, "values", Fact(scores.dtype, shape))
     return Attended(result, scores, weights)

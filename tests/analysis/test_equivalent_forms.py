@@ -4,7 +4,7 @@ import ml_dtypes
 import numpy as np
 import onnx
 import pytest
-from equal_spellings import FAMILIES, model, size
+from equivalent_forms import FAMILIES, model, size
 from onnx_text import feeds, run
 from random_graphs import random_graph
 from runtime_copies import COPIES

@@ -1,4 +1,4 @@
-"""What the compute graph, and freezing, make of the operators that are spelled out as others."""
+"""What the compute graph, and freezing, make of the operators that are expanded into basic ones."""
 
 import numpy as np
 import onnx_ir as ir

@@ -1,7 +1,7 @@
 """Spellings at the edges of what is recognised: some only resemble a pattern, and some hide one."""
 
 import pytest
-from equal_spellings import model
+from equivalent_forms import model
 
 from npusweep import freeze, load, lower, simulate
 from npusweep.devices.catalogue import catalogue_names

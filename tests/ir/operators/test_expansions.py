@@ -1,4 +1,4 @@
-"""Every spelled-out operator, against onnxruntime's shapes and the closed form of its MACs."""
+"""Every expanded operator, against onnxruntime's shapes and the closed form of its MACs."""
 
 import onnx_ir as ir
 import pytest
@@ -32,9 +32,9 @@ def inferred(proto):
     return [facts[value] for value in model.graph.outputs]
 
 
-def test_every_spelling_has_an_example():
-    spelled = {op for op, entry in OPERATORS.items() if entry.spelling}
-    assert {example.op for example in EXAMPLES} == spelled
+def test_every_expansion_has_an_example():
+    expanded = {op for op, entry in OPERATORS.items() if entry.expansion}
+    assert {example.op for example in EXAMPLES} == expanded
 
 
 @each_example
