@@ -9,7 +9,7 @@ from silicon import LATENCIES, REFERENCE
 from npusweep.analysis.calibration.fit import calibrate
 from npusweep.analysis.simulate import simulate
 from npusweep.devices.catalogue import load_device
-from npusweep.report.figures import number
+from npusweep.report.content.figures import number
 
 
 def layer_rows() -> list[dict[str, str]]:

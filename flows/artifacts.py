@@ -3,8 +3,8 @@
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 
 from npusweep.flows.server import shortened
-from npusweep.report.changes import details_of, noteworthy, tally
-from npusweep.report.summary import code_span, summary_markdown
+from npusweep.report.content.changes import details_of, noteworthy, tally
+from npusweep.report.markdown_summary import code_span, summary_markdown
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.schema import ChangeRow
 

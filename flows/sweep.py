@@ -18,7 +18,7 @@ from npusweep.flows.artifacts import create_artifacts
 from npusweep.flows.fan_out import run_pairs
 from npusweep.flows.runners import Runner
 from npusweep.flows.server import first_line
-from npusweep.report.changes import state_message
+from npusweep.report.content.changes import state_message
 from npusweep.sweep.config.resolved_sweep import Sweep
 from npusweep.sweep.config.sweep_operation import Execution
 from npusweep.sweep.jobs.preflight import check_sweep, scheduler_address

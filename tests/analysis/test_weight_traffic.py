@@ -7,8 +7,8 @@ from graphs import lowered, row
 from toy_device import toy
 
 from npusweep import simulate
-from npusweep.report.figures import headline
-from npusweep.report.overview import marks
+from npusweep.report.content.figures import headline
+from npusweep.report.content.overview import marks
 from npusweep.sweep.runs.records import ModelRecord, PairRecord
 from npusweep.sweep.runs.schema import result_row
 

@@ -1,6 +1,6 @@
 import pytest
 
-from npusweep.cli.options import parse_inputs
+from npusweep.cli.arguments.options import parse_inputs
 from npusweep.errors import ConfigError
 
 

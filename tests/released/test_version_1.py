@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from npusweep.cli.app import app
 from npusweep.devices.catalogue import load_device
-from npusweep.report.index_page import render_index
+from npusweep.report.html.index_page import render_index
 from npusweep.report.run_files import store_run
 from npusweep.sweep.config.resolved_sweep import read_sweep
 from npusweep.sweep.config.sweep_devices import load_devices

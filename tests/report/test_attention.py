@@ -11,10 +11,10 @@ from typer.testing import CliRunner
 
 from npusweep.analysis.budget import Budget
 from npusweep.cli.app import app
-from npusweep.report.attention import topics_of
-from npusweep.report.changes import signed_percent, state_message
+from npusweep.report.content.changes import signed_percent, state_message
+from npusweep.report.content.needs_attention import topics_of
 from npusweep.report.run_files import store_run
-from npusweep.report.terminal_run import show_run
+from npusweep.report.terminal.run import show_run
 from npusweep.sweep.runs.manifest import read_manifest
 
 NOT_COMPARED = "no pair could be compared"

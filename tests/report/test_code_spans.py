@@ -1,6 +1,6 @@
 import pytest
 
-from npusweep.report.code_spans import code_spans
+from npusweep.report.html.code_spans import code_spans
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from sample_grid import MISFIT, grid
 from sample_run import ERROR, MODEL, night
 
-from npusweep.report import trends
-from npusweep.report.index_page import render_index
+from npusweep.report.html import index_trends
+from npusweep.report.html.index_page import render_index
 from npusweep.report.run_files import store_run
 
 RELEASED_RUNS = Path(__file__).parents[1] / "released/v1/runs"
@@ -229,7 +229,7 @@ def test_a_pair_opens_by_an_address_that_is_not_percent_encoded(open_index, devi
 
 
 def test_the_oldest_notes_make_way_when_there_are_too_many(open_index, monkeypatch):
-    monkeypatch.setattr(trends, "_MAX_STEPS_WITH_DETAILS", 1)
+    monkeypatch.setattr(index_trends, "_MAX_STEPS_WITH_DETAILS", 1)
     newest, older, _ = unfolded(row_of(open_index(*nights(1, 2, 4)), MODEL))
     assert newest[1:] == ["conv +2.00 ms"]
     assert older == [

@@ -11,7 +11,7 @@ from sample_run import GOOD, sample_run, with_budget, with_first_pair, write_alo
 
 from npusweep.analysis.advice.rows import DEVICE_REMEDY, Advice, Attempt
 from npusweep.analysis.budget import Budget
-from npusweep.report.terminal_run import show_run
+from npusweep.report.terminal.run import show_run
 
 TENSOR = "<b>head</b>/" + "very_long_name" * 20
 CUT = {"custom_optimizers": [{"name": "cut_outputs", "parameter_map": {"tensors": [TENSOR]}}]}

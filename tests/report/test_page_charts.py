@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from report_page import drawn, fact, open_pair, shown
 from sample_run import LAYERS, grid_run, simulated_run
 
-from npusweep.report.figures import number
+from npusweep.report.content.figures import number
 from npusweep.sweep.config.sweep_devices import Curve
 
 CONV = LAYERS[0]

@@ -18,11 +18,12 @@ from sample_run import (
 from npusweep.analysis.budget import Budget
 from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.devices.evidence import Accuracy
-from npusweep.report.changes import show_changes
-from npusweep.report.listings import device_listing
-from npusweep.report.overview import overview_of
-from npusweep.report.terminal import show_devices, show_pair
-from npusweep.report.terminal_run import show_overview
+from npusweep.report.content.listings import device_listing
+from npusweep.report.content.overview import overview_of
+from npusweep.report.terminal.changes import show_changes
+from npusweep.report.terminal.devices import show_devices
+from npusweep.report.terminal.pair import show_pair
+from npusweep.report.terminal.run import show_overview
 from npusweep.sweep.runs.manifest import read_manifest
 
 # It takes 1.5 ms, in a range of 1.2 to 1.8.

@@ -12,7 +12,8 @@ from sample_run import GOOD, LAYER, SIMULATION, sample_run, write_alone
 from npusweep.devices.catalogue import load_device
 from npusweep.frontend.freezing.outcome import PassReport, Refusal
 from npusweep.report.json_documents import freezing_json
-from npusweep.report.terminal import show_freezing, show_pair
+from npusweep.report.terminal.freezing import show_freezing
+from npusweep.report.terminal.pair import show_pair
 from npusweep.sweep.runs.records import PairRecord
 
 REASON = "it follows Add, which can't absorb a scale and a shift"

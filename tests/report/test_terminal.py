@@ -5,10 +5,10 @@ import pytest
 from rich.console import Console
 from sample_run import ASSUMPTION, BROKEN, ERROR, GOOD, LAYERS, MODEL, REASON, sample_run, with_first_pair
 
-from npusweep.report import figures
-from npusweep.report.overview import overview_of
-from npusweep.report.terminal import show_pair
-from npusweep.report.terminal_run import show_failures, show_overview
+from npusweep.report.content import figures
+from npusweep.report.content.overview import overview_of
+from npusweep.report.terminal.pair import show_pair
+from npusweep.report.terminal.run import show_failures, show_overview
 from npusweep.sweep.runs.schema import result_row
 
 

@@ -4,7 +4,7 @@ from graphs import device, lowered
 
 from npusweep.analysis.simulate import simulate
 from npusweep.compiler.timing.layer import Layer
-from npusweep.report.terminal_charts import memory_chart, roofline_chart, timeline_chart
+from npusweep.report.terminal.pair_charts import memory_chart, roofline_chart, timeline_chart
 
 DEVICE = device("systolic-32x32-ws", clock_mhz=1000, dram_bandwidth_gb_s=8)
 SIMULATION = replace(

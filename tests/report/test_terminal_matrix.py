@@ -8,9 +8,9 @@ from rich.console import Console
 from sample_run import grid_run, judged_alone, with_budget
 
 from npusweep.analysis.budget import Budget
-from npusweep.report.figures import number
-from npusweep.report.plain_text import LOG_WIDTH
-from npusweep.report.terminal_run import show_run
+from npusweep.report.content.figures import number
+from npusweep.report.terminal.plain_text import LOG_WIDTH
+from npusweep.report.terminal.run import show_run
 
 DEVICES = [
     *("rk3588", "hailo-8l", "qcs6490", "stm32n6", "ethos-u55-128", "ethos-u65-512", "dpu-b4096-kv260"),

@@ -11,8 +11,8 @@ from npusweep.compiler.plan.outline import Cascade, GroupKind, Partition, PeakBu
 from npusweep.compiler.timing.layer import Layer
 from npusweep.devices.catalogue import load_device
 from npusweep.frontend.freezing.outcome import PassReport
+from npusweep.report.html.run_links import RunLinks
 from npusweep.report.run_files import write_run_files
-from npusweep.report.run_links import RunLinks
 from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings, Sweep
 from npusweep.sweep.config.sweep_operation import Comparing
 from npusweep.sweep.gates.judgement import judge

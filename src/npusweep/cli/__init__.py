@@ -1,1 +1,1 @@
-"""The command line."""
+"""The command line. `app` is the entry point, and every other file here is one command."""

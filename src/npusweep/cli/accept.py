@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from npusweep.cli.streams import console
+from npusweep.cli.process.streams import console
 from npusweep.errors import ConfigError
 
 
@@ -17,8 +17,8 @@ def accept(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The output folder.")] = Path("reports"),
 ) -> None:
     """Make a run's results the reference that the slowdown gate holds later runs against."""
-    from npusweep.report.figures import plural
-    from npusweep.report.plain_text import say
+    from npusweep.report.content.figures import plural
+    from npusweep.report.terminal.plain_text import say
     from npusweep.sweep.gates.acceptance import accepted_at, mark_accepted
     from npusweep.sweep.runs.baseline import read_run, run_folder
     from npusweep.sweep.runs.manifest import read_manifest

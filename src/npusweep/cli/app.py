@@ -15,9 +15,9 @@ from npusweep.cli.compare import compare
 from npusweep.cli.devices import devices
 from npusweep.cli.freeze import freeze
 from npusweep.cli.inspect import inspect
+from npusweep.cli.process.streams import report_error, show_warning
 from npusweep.cli.run import run
 from npusweep.cli.serve import serve
-from npusweep.cli.streams import report_error, show_warning
 from npusweep.errors import NpusweepError
 
 app = typer.Typer(

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from npusweep.cli.output_file import refuse_to_overwrite
-from npusweep.cli.streams import complain, console
+from npusweep.cli.arguments.output_file import refuse_to_overwrite
+from npusweep.cli.process.streams import complain, console
 from npusweep.errors import ConfigError
 
 
@@ -35,7 +35,7 @@ def calibrate(
     from npusweep.analysis.calibration.diagnosis import diagnose
     from npusweep.devices.catalogue import device_files, load_device, save_device
     from npusweep.ir.precision import precision_named
-    from npusweep.report.calibration_table import show_calibration
+    from npusweep.report.terminal.calibration import show_calibration
 
     base = load_device(device)
     if output.suffix.casefold() not in (".yaml", ".yml") or not output.parent.is_dir():

@@ -5,8 +5,13 @@ from typing import Annotated
 
 import typer
 
-from npusweep.cli.options import FailUncheckedOption, JsonOption, MaxSlowdownOption, check_max_slowdown
-from npusweep.cli.streams import ExitStatus, console
+from npusweep.cli.arguments.options import (
+    FailUncheckedOption,
+    JsonOption,
+    MaxSlowdownOption,
+    check_max_slowdown,
+)
+from npusweep.cli.process.streams import ExitStatus, console
 from npusweep.errors import ConfigError
 
 _RUN_HELP = "A run's folder, or an output folder for its newest run."
@@ -26,7 +31,7 @@ def compare(
     import json
     from dataclasses import asdict
 
-    from npusweep.report.changes import (
+    from npusweep.report.terminal.changes import (
         show_broken_gates,
         show_change_list,
         show_notes,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from npusweep.cli.streams import console
+from npusweep.cli.process.streams import console
 
 
 def devices(
@@ -20,6 +20,6 @@ def devices(
         sys.stdout.write(device_yaml(name))
         return
 
-    from npusweep.report.terminal import show_devices
+    from npusweep.report.terminal.devices import show_devices
 
     show_devices(console(), [load_device(entry) for entry in catalogue_names()])

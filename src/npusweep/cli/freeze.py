@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from npusweep.cli.options import (
+from npusweep.cli.arguments.options import (
     ContextTokensOption,
     InputOption,
     JsonOption,
@@ -19,8 +19,8 @@ from npusweep.cli.options import (
     as_one_step,
     single_model,
 )
-from npusweep.cli.output_file import refuse_to_overwrite
-from npusweep.cli.streams import console
+from npusweep.cli.arguments.output_file import refuse_to_overwrite
+from npusweep.cli.process.streams import console
 from npusweep.errors import ConfigError, ModelError
 
 
@@ -41,7 +41,7 @@ def freeze(
     as_json: JsonOption = False,
 ) -> None:
     """Write a model frozen for inference. Dimensions that --input doesn't pin stay dynamic."""
-    from npusweep.cli.settings import settings_of
+    from npusweep.cli.arguments.settings import settings_of
     from npusweep.devices.catalogue import device_files, load_device
     from npusweep.sweep.config.resolved_sweep import DEFAULT_VARIANT
     from npusweep.sweep.jobs.plugin_code import plugin_code
@@ -74,8 +74,8 @@ def freeze(
 
         print(freezing_json(record, output))
     elif record.error is None:
-        from npusweep.report.plain_text import say
-        from npusweep.report.terminal import show_freezing
+        from npusweep.report.terminal.freezing import show_freezing
+        from npusweep.report.terminal.plain_text import say
 
         show_freezing(console(), record)
         say(

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npusweep.cli.options import (
+from npusweep.cli.arguments.options import (
     ContextTokensOption,
     InputOption,
     JsonOption,
@@ -18,7 +18,7 @@ from npusweep.cli.options import (
     as_one_step,
     single_model,
 )
-from npusweep.cli.streams import console
+from npusweep.cli.process.streams import console
 from npusweep.errors import ConfigError, ModelError
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def inspect(
     as_json: JsonOption = False,
 ) -> None:
     """Simulate one model on one device, and show where the time goes and what would save some."""
-    from npusweep.cli.settings import settings_of
+    from npusweep.cli.arguments.settings import settings_of
     from npusweep.devices.catalogue import load_device
 
     if show_plan and as_json:
@@ -76,7 +76,7 @@ def inspect(
 
         print(pair_json(pair))
     elif pair.error is None:
-        from npusweep.report.terminal import show_pair
+        from npusweep.report.terminal.pair import show_pair
 
         show_pair(console(), pair, target)
     if pair.error is not None:
@@ -86,7 +86,7 @@ def inspect(
 def _print_plan(spec: "ModelSpec", device: "Device", settings: "Settings", *, verify: bool) -> None:
     from npusweep.compiler.compile import compile_graph
     from npusweep.compiler.timing.cost_model import CostModel
-    from npusweep.report.plain_text import say
+    from npusweep.report.terminal.plain_text import say
     from npusweep.sweep.config.resolved_sweep import DEFAULT_VARIANT
     from npusweep.sweep.jobs.model_steps import lower_model
     from npusweep.sweep.runs.records import cause_of

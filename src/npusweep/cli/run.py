@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from npusweep.cli.options import (
+from npusweep.cli.arguments.options import (
     ContextTokensOption,
     FailUncheckedOption,
     InputOption,
@@ -27,7 +27,7 @@ from npusweep.cli.options import (
     with_inputs,
     with_samples,
 )
-from npusweep.cli.streams import ExitStatus, console
+from npusweep.cli.process.streams import ExitStatus, console
 from npusweep.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def run(
 ) -> None:
     """Simulate every model on every device, and write a report."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # until the supervisor takes over
-    from npusweep.cli.settings import settings_of
+    from npusweep.cli.arguments.settings import settings_of
     from npusweep.sweep.jobs.preflight import check_sweep
 
     for option, limit in (("--time-limit", time_limit_s), ("--memory-limit", memory_limit_mib)):
@@ -157,8 +157,8 @@ def chosen_sweep(
 
 
 def _supervised_run(sweep: "Sweep", out: Path, *, verify: bool) -> int:
-    from npusweep.cli.prefect_environment import load_prefect
-    from npusweep.cli.supervisor import Supervisor
+    from npusweep.cli.process.prefect_environment import load_prefect
+    from npusweep.cli.process.supervisor import Supervisor
     from npusweep.garbage_collection import collect_garbage_rarely
 
     supervisor = Supervisor(lambda folder: _show_run(out / folder.name))
@@ -177,9 +177,9 @@ def _supervised_run(sweep: "Sweep", out: Path, *, verify: bool) -> int:
 
 def _show_run(folder: Path) -> int:
     """Print the stored run, and return the exit status that it calls for."""
-    from npusweep.report.plain_text import say
-    from npusweep.report.run_links import REPORT_FILE
-    from npusweep.report.terminal_run import show_run
+    from npusweep.report.html.run_links import REPORT_FILE
+    from npusweep.report.terminal.plain_text import say
+    from npusweep.report.terminal.run import show_run
     from npusweep.sweep.runs.manifest import read_manifest
 
     manifest = read_manifest(folder)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from npusweep.cli.streams import ExitStatus, complain
+from npusweep.cli.process.streams import ExitStatus, complain
 
 
 def serve(
@@ -26,8 +26,8 @@ def serve(
     name: Annotated[str, typer.Option(help="The deployment's name. Give each sweep its own.")] = "nightly",
 ) -> None:
     """Run a sweep on a schedule, on your Prefect server, until stopped."""
-    from npusweep.cli.prefect_environment import load_prefect
-    from npusweep.cli.signal_deadline import after_grace
+    from npusweep.cli.process.prefect_environment import load_prefect
+    from npusweep.cli.process.signal_deadline import after_grace
     from npusweep.sweep.jobs.nightly_parameters import nightly_sweep
     from npusweep.sweep.jobs.preflight import check_sweep
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from npusweep.report.csv_tables import write_csv, write_layers_csv
-from npusweep.report.index_file import write_index
-from npusweep.report.index_page import render_index
-from npusweep.report.page import render_page
-from npusweep.report.run_links import REPORT_FILE, RunLinks, links_of, unlink_pruned
-from npusweep.report.summary import summary_markdown
+from npusweep.report.html.index_file import write_index
+from npusweep.report.html.index_page import render_index
+from npusweep.report.html.page import render_page
+from npusweep.report.html.run_links import REPORT_FILE, RunLinks, links_of, unlink_pruned
+from npusweep.report.markdown_summary import summary_markdown
 from npusweep.sweep.gates.judgement import judge
 from npusweep.sweep.runs.manifest import Manifest, manifest_of, write_manifest
 from npusweep.sweep.runs.output_folder import OutputFolder

@@ -2,8 +2,8 @@
 
 import pytest
 
+from npusweep.cli.arguments.settings import settings_of
 from npusweep.cli.run import chosen_sweep
-from npusweep.cli.settings import settings_of
 from npusweep.errors import ConfigError
 from npusweep.sweep.config.resolved_sweep import read_sweep
 from npusweep.sweep.config.sweep_identity import NO_SWEEP_FILE

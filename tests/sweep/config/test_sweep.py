@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from repository import ROOT
 
-from npusweep.cli.settings import settings_of
+from npusweep.cli.arguments.settings import settings_of
 from npusweep.errors import ConfigError, ModelError
 from npusweep.frontend.freezing.settings import GraphFreezingConfig, Level
 from npusweep.frontend.loading.loader import load

@@ -6,7 +6,7 @@ import pytest
 from sample_run import GOOD, judged_alone, sample_run, with_budget, with_first_pair
 
 from npusweep.analysis.budget import Budget, BudgetLimits
-from npusweep.cli.settings import settings_of
+from npusweep.cli.arguments.settings import settings_of
 from npusweep.errors import ConfigError
 from npusweep.sweep.comparison.causes import Causes
 from npusweep.sweep.config.resolved_sweep import Sweep, read_sweep

@@ -16,8 +16,8 @@ from toy_device import toy
 from npusweep import ConfigError, ModelError, freeze, load, lower, simulate
 from npusweep.frontend.loading.decoder_inputs import pin_decoder
 from npusweep.ir.llm import LlmStep
-from npusweep.report.language_models import llm_listing
-from npusweep.report.overview import overview_of
+from npusweep.report.content.llm_listing import llm_listing
+from npusweep.report.content.overview import overview_of
 from npusweep.sweep.config.resolved_sweep import Settings, read_sweep
 from npusweep.sweep.jobs.model_steps import lower_model
 from npusweep.sweep.runs.records import PairRecord

@@ -4,8 +4,8 @@ import pytest
 from sample_run import grid_run, with_budget
 
 from npusweep.analysis.budget import Budget
-from npusweep.report.choice import model_rankings
-from npusweep.report.overview import overview_of
+from npusweep.report.content.overview import overview_of
+from npusweep.report.content.rankings import model_rankings
 from npusweep.report.run_files import store_run
 from npusweep.sweep.runs.manifest import read_manifest
 

@@ -12,9 +12,9 @@ from sample_run import night
 
 from npusweep.analysis.simulate import simulate
 from npusweep.frontend.loading.fingerprint import fingerprint
-from npusweep.report.changes import details_of
+from npusweep.report.content.changes import details_of
 from npusweep.report.run_files import store_run
-from npusweep.report.terminal_run import show_run
+from npusweep.report.terminal.run import show_run
 from npusweep.sweep.comparison.key_changes import changed_keys
 from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.sweep.jobs.model_steps import lower_model

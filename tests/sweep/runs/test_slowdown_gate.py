@@ -14,9 +14,9 @@ from typer.testing import CliRunner
 
 from npusweep.cli.app import app
 from npusweep.errors import ConfigError
-from npusweep.report.changes import state_message
+from npusweep.report.content.changes import state_message
 from npusweep.report.run_files import store_run
-from npusweep.report.terminal_run import show_run
+from npusweep.report.terminal.run import show_run
 from npusweep.sweep.runs import run_reader
 from npusweep.sweep.runs.baseline import check_baseline, read_run
 from npusweep.sweep.runs.manifest import manifest_of, read_manifest

@@ -7,15 +7,15 @@ from typing import Literal
 
 from npusweep.analysis.advice.rows import DEVICE_REMEDY
 from npusweep.analysis.capacity import MISFIT_NOTE
-from npusweep.report.figures import plural
-from npusweep.report.overview import overview_of
-from npusweep.report.removals import removals_in
+from npusweep.report.content.figures import plural
+from npusweep.report.content.overview import overview_of
+from npusweep.report.content.removals import removals_in
 from npusweep.sweep.gates.checks import gates_in, model_label, pair_label
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.schema import ChangeRow, ResultRow
 
-Level = Literal["problem", "doubt", "news"]
+Urgency = Literal["problem", "doubt", "news"]
 TopicName = Literal[
     "Not checked",
     "Not compared",
@@ -39,7 +39,7 @@ TopicName = Literal[
 
 
 @dataclass(frozen=True)
-class Item:
+class TopicItem:
     """One finding. All its strings may hold a user's text."""
 
     # The model, device or pair that it is about.
@@ -58,8 +58,8 @@ class Item:
 @dataclass(frozen=True)
 class Topic:
     name: TopicName
-    level: Level
-    items: Sequence[Item]
+    level: Urgency
+    items: Sequence[TopicItem]
     # Goes before each item where there is no heading.
     label: str = ""
     # A few words for a headline, unless the counts of failed pairs and gates say it already.
@@ -115,12 +115,14 @@ def topics_of(manifest: Manifest) -> list[Topic]:
         removed_topic(manifest.changes),
         Topic("Uncertain budgets", "doubt", _by_pair(manifest.uncertain_gates, rows), "Budget uncertain"),
         Topic("Notes", "doubt", _notes(manifest), "Note"),
-        Topic("Cautions", "problem", [Item(line.label, text) for line in lines for text in line.rollbacks]),
+        Topic(
+            "Cautions", "problem", [TopicItem(line.label, text) for line in lines for text in line.rollbacks]
+        ),
         Topic("Pairs that don't fit", "news", misfits),
         Topic(
             "Changed on purpose",
             "news",
-            [Item(line.label, text) for line in lines for text in line.deliberate_changes],
+            [TopicItem(line.label, text) for line in lines for text in line.deliberate_changes],
         ),
         Topic("Other changes", "news", moved["other"]),
     ]
@@ -155,7 +157,7 @@ def removed_topic(changes: Sequence[ChangeRow]) -> Topic:
     return Topic(
         "Removed",
         "doubt",
-        [Item(one.subject, one.text, change=one.changes[0]) for one in removals],
+        [TopicItem(one.subject, one.text, change=one.changes[0]) for one in removals],
         "Removed",
         f"{' and '.join(filter(None, [', '.join(amounts[:-1]), *amounts[-1:]]))} removed",
     )
@@ -168,7 +170,7 @@ def _not_compared(manifest: Manifest) -> Topic:
     return Topic("Not compared", "doubt", _sentences(filter(None, [reason])), "Warning", concern)
 
 
-def _failures(manifest: Manifest) -> tuple[list[Item], list[Item]]:
+def _failures(manifest: Manifest) -> tuple[list[TopicItem], list[TopicItem]]:
     """Those that are new, and those of pairs that failed last time too. Devices that fail alike share one."""
     changes = {one.key: one for one in manifest.changes}
     devices = Counter((row.model, row.variant) for row in manifest.results)
@@ -178,13 +180,13 @@ def _failures(manifest: Manifest) -> tuple[list[Item], list[Item]]:
             change = changes.get(row.key)
             story = change and (change.verdict, change.cause, change.notes, change.compared_with)
             alike[row.model, row.variant, row.error, story].append(row)
-    new: list[Item] = []
-    old: list[Item] = []
+    new: list[TopicItem] = []
+    old: list[TopicItem] = []
     for group in alike.values():
         first, change = group[0], changes.get(group[0].key)
         everywhere = len(group) == devices[first.model, first.variant] > 1
         where = "every device" if everywhere else ", ".join(row.device for row in group)
-        item = Item(
+        item = TopicItem(
             f"{model_label(first.model, first.variant)} on {where}",
             change=change if change and change.before_ms is not None else None,
             error=first.error,
@@ -196,13 +198,13 @@ def _failures(manifest: Manifest) -> tuple[list[Item], list[Item]]:
     return sorted(new, key=lambda item: item.change is None), old
 
 
-def _new_failures(failures: Sequence[Item]) -> str:
+def _new_failures(failures: Sequence[TopicItem]) -> str:
     return f"{sum(len(item.failed_pairs) for item in failures):,} newly failing"
 
 
-def _moved(changes: Sequence[ChangeRow], rows: dict[PairKey, ResultRow]) -> dict[str, list[Item]]:
+def _moved(changes: Sequence[ChangeRow], rows: dict[PairKey, ResultRow]) -> dict[str, list[TopicItem]]:
     """The pairs that work and changed, the largest change first. Each is in one list."""
-    moved: dict[str, list[Item]] = defaultdict(list)
+    moved: dict[str, list[TopicItem]] = defaultdict(list)
     for change in sorted(changes, key=lambda one: -abs(one.delta_percent or 0)):
         if "no longer fits" in change.setbacks:
             kind = "misfit"
@@ -215,13 +217,13 @@ def _moved(changes: Sequence[ChangeRow], rows: dict[PairKey, ResultRow]) -> dict
         else:
             continue
         reasons = _misfit_reasons(rows[change.key]) if kind == "misfit" else ()
-        moved[kind].append(Item(pair_label(change), details=reasons, pair=change.key, change=change))
+        moved[kind].append(TopicItem(pair_label(change), details=reasons, pair=change.key, change=change))
     return moved
 
 
 def _misfits(
-    results: Sequence[ResultRow], new_misfits: Sequence[Item]
-) -> tuple[list[Item], list[Item], list[Item]]:
+    results: Sequence[ResultRow], new_misfits: Sequence[TopicItem]
+) -> tuple[list[TopicItem], list[TopicItem], list[TopicItem]]:
     """Models that fit no device, as before or since this run; and the pairs that are told nowhere else."""
     new = {item.pair for item in new_misfits}
     by_model: dict[str, list[ResultRow]] = defaultdict(list)
@@ -235,14 +237,14 @@ def _misfits(
             continue
         pairs += known
         if len(known) == len(rows):
-            unfit.append(Item(label, f"fits none of its {len(rows):,} devices"))
+            unfit.append(TopicItem(label, f"fits none of its {len(rows):,} devices"))
         elif all(row.fits is False for row in rows):
-            lately_unfit.append(Item(label, "no longer fits any device"))
+            lately_unfit.append(TopicItem(label, "no longer fits any device"))
     return unfit, lately_unfit, pairs
 
 
-def _misfit(row: ResultRow) -> Item:
-    return Item(pair_label(row), "doesn't fit", _misfit_reasons(row), row.key)
+def _misfit(row: ResultRow) -> TopicItem:
+    return TopicItem(pair_label(row), "doesn't fit", _misfit_reasons(row), row.key)
 
 
 def _misfit_reasons(row: ResultRow) -> tuple[str, ...]:
@@ -250,7 +252,7 @@ def _misfit_reasons(row: ResultRow) -> tuple[str, ...]:
     return (*reasons, *_remedy(row))
 
 
-def _with_remedies(items: Iterable[Item], rows: dict[PairKey, ResultRow]) -> list[Item]:
+def _with_remedies(items: Iterable[TopicItem], rows: dict[PairKey, ResultRow]) -> list[TopicItem]:
     return [replace(item, details=_remedy(rows[item.pair])) if item.pair else item for item in items]
 
 
@@ -260,14 +262,14 @@ def _remedy(row: ResultRow) -> tuple[str, ...]:
     return tuple(filter(None, [row.remedy, *(f"Add to the {whose}'s entry: `{line}`" for line in lines)]))
 
 
-def _by_pair(sentences: Sequence[str], rows: dict[PairKey, ResultRow]) -> list[Item]:
+def _by_pair(sentences: Sequence[str], rows: dict[PairKey, ResultRow]) -> list[TopicItem]:
     """One item for all that is said of a pair. A run stores each sentence with its pair's label in front."""
     keys = {pair_label(row): key for key, row in rows.items()} if sentences else {}
     texts: dict[str, list[str]] = defaultdict(list)
     for sentence in sentences:
         label = max((start for start in _starts(sentence) if start in keys), key=len, default="")
         texts[label].append(sentence.removeprefix(f"{label}: "))
-    return [Item(label, "; ".join(said), pair=keys.get(label)) for label, said in texts.items()]
+    return [TopicItem(label, "; ".join(said), pair=keys.get(label)) for label, said in texts.items()]
 
 
 def _starts(sentence: str) -> Iterator[str]:
@@ -276,16 +278,16 @@ def _starts(sentence: str) -> Iterator[str]:
     return (": ".join(parts[:end]) for end in range(1, len(parts)))
 
 
-def _notes(manifest: Manifest) -> list[Item]:
+def _notes(manifest: Manifest) -> list[TopicItem]:
     return [
         *_sentences(manifest.comparison_notes),
-        *(Item(model, note) for model, note in manifest.hub_notes.items()),
+        *(TopicItem(model, note) for model, note in manifest.hub_notes.items()),
     ]
 
 
-def _sentences(texts: Iterable[str]) -> list[Item]:
-    return [Item(text=text) for text in texts]
+def _sentences(texts: Iterable[str]) -> list[TopicItem]:
+    return [TopicItem(text=text) for text in texts]
 
 
-def _count(items: Sequence[Item], noun: str, of_one: str, of_many: str | None = None) -> str:
+def _count(items: Sequence[TopicItem], noun: str, of_one: str, of_many: str | None = None) -> str:
     return f"{plural(len(items), noun)} {of_one if len(items) == 1 else of_many or of_one}" if items else ""

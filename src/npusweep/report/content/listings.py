@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from npusweep.analysis.ranges.trust import checked_spread
 from npusweep.compiler.timing.layer import Layer
 from npusweep.devices.device import Device
-from npusweep.report.figures import MISSING, count, number, percent, size
+from npusweep.report.content.figures import MISSING, count, number, percent, size
 from npusweep.sweep.runs.schema import PassRow, first_names
 
 SLOWEST_LAYERS = 10

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from npusweep.analysis.result import Simulation
-from npusweep.report import figures
-from npusweep.report.advice import advice_sections
-from npusweep.report.choice import Ranking
-from npusweep.report.curves import Plot
-from npusweep.report.eligibility import Eligibility
-from npusweep.report.lanes import lane_of
-from npusweep.report.listings import pair_listings
-from npusweep.report.overview import Overview
-from npusweep.report.plan_listings import plan_listings
+from npusweep.report.content import figures
+from npusweep.report.content.advice import advice_sections
+from npusweep.report.content.eligibility import Eligibility
+from npusweep.report.content.listings import pair_listings
+from npusweep.report.content.overview import Overview
+from npusweep.report.content.plan_listings import plan_listings
+from npusweep.report.content.rankings import Ranking
+from npusweep.report.content.timeline_lanes import lane_of
+from npusweep.report.html.curves import Plot
 from npusweep.sweep.gates.checks import pair_label
 from npusweep.sweep.runs.records import Run
 from npusweep.sweep.runs.schema import ResultRow

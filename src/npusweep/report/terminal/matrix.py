@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from npusweep.report import figures
-from npusweep.report.overview import Line, Overview, marks
-from npusweep.report.plain_text import LOG_WIDTH, plain, say
+from npusweep.report.content import figures
+from npusweep.report.content.overview import ModelLine, Overview, marks
+from npusweep.report.terminal.plain_text import LOG_WIDTH, plain, say
 
 _NOT_A_TARGET = "n/a"
 _OVER_BUDGET, _UNPROVEN_BUDGET = "#", "&"
@@ -80,7 +80,7 @@ def _columns(overview: Overview, *, ranges: bool) -> list[_Column]:
     ]
 
 
-def _cell(line: Line, device: str, *, ranges: bool) -> Text:
+def _cell(line: ModelLine, device: str, *, ranges: bool) -> Text:
     cell = line.cell_on(device)
     if cell is None:
         return plain(_NOT_A_TARGET, "dim")

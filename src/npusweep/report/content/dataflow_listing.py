@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from npusweep.report.figures import count, number, span
-from npusweep.report.listings import Listing
-from npusweep.report.overview import Line, marks
+from npusweep.report.content.figures import count, number, span
+from npusweep.report.content.listings import Listing
+from npusweep.report.content.overview import ModelLine, marks
 
 
-def pipeline_listing(lines: Sequence[Line]) -> Listing:
+def dataflow_listing(lines: Sequence[ModelLine]) -> Listing:
     """Their throughput doesn't follow from their latency."""
     rows = tuple(
         (

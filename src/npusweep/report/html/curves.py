@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from npusweep.report.overview import Line
+from npusweep.report.content.overview import ModelLine
 from npusweep.sweep.config.sweep_devices import Curve
 
 
 @dataclass(frozen=True)
-class Series:
+class ModelCurve:
     """One entry for each of the curve's values. A pair that failed, or is no target, has no latency."""
 
     name: str
@@ -22,9 +22,9 @@ class Plot:
     device: str
     key: str
     values: tuple[float, ...]
-    series: tuple[Series, ...]
+    series: tuple[ModelCurve, ...]
 
-    def misfit_text(self, series: Series) -> str | None:
+    def misfit_text(self, series: ModelCurve) -> str | None:
         """Such as "doesn't fit at 32 to 128, unlike at 256"; None if there is no such value."""
         if not any(series.misfits):
             return None
@@ -43,7 +43,7 @@ class Plot:
         return f"{text}, unlike at {' or '.join(spans[False])}" if spans[False] else text
 
 
-def curve_plots(curves: Sequence[Curve], lines: Sequence[Line]) -> list[Plot]:
+def curve_plots(curves: Sequence[Curve], lines: Sequence[ModelLine]) -> list[Plot]:
     """Those on which some model has a latency."""
     plots = (
         Plot(
@@ -57,9 +57,9 @@ def curve_plots(curves: Sequence[Curve], lines: Sequence[Line]) -> list[Plot]:
     return [plot for plot in plots if plot.series]
 
 
-def _series(curve: Curve, line: Line) -> Series:
+def _series(curve: Curve, line: ModelLine) -> ModelCurve:
     cells = [line.cell_on(device) for _, device in curve.points]
-    return Series(
+    return ModelCurve(
         line.label,
         tuple(cell.latency_ms if cell else None for cell in cells),
         tuple(cell is not None and cell.fits is False for cell in cells),

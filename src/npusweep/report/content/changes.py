@@ -3,22 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from rich.console import Console
-
 from npusweep.formats.numbers import rounded
-from npusweep.report.attention import (
-    Item,
-    Level,
+from npusweep.report.content.figures import number, plural
+from npusweep.report.content.needs_attention import (
     Topic,
-    is_first_run,
-    removed_topic,
+    TopicItem,
     topics_of,
-    why_not_compared,
 )
-from npusweep.report.figures import number, plural
-from npusweep.report.plain_text import say
 from npusweep.sweep.comparison.verdicts import NOW_FITS
-from npusweep.sweep.gates.checks import Gates, gates_in, pair_label
+from npusweep.sweep.gates.checks import Gates, gates_in
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.schema import ChangeRow, ChangeVerdict
 
@@ -35,18 +28,6 @@ _BY_URGENCY: tuple[ChangeVerdict, ...] = (
     "unchanged",
 )
 _LAYERS_SHOWN = 3
-_LINES_SHOWN = 15
-_STYLES: dict[Level, str] = {"problem": "red", "doubt": "yellow", "news": ""}
-# The terminal has the first above its table, the second in it, and the others on stderr.
-_SHOWN_ELSEWHERE = (
-    "Not checked",
-    "Pairs that don't fit",
-    "Failures",
-    "Still failing",
-    "Cautions",
-    "Changed on purpose",
-    "Notes",
-)
 
 
 def tally(changes: Sequence[ChangeRow]) -> str:
@@ -119,7 +100,7 @@ def details_of(change: ChangeRow) -> list[str]:
     ]
 
 
-def item_figures(item: Item) -> str:
+def item_figures(item: TopicItem) -> str:
     """What an item's change adds to its first line. It holds no user's text."""
     change = item.change
     if change is None or change.verdict in ("removed", "not comparable"):
@@ -127,7 +108,7 @@ def item_figures(item: Item) -> str:
     return f"worked before{cause_text(change)}" if item.error else figures_of(change)
 
 
-def item_details(item: Item) -> list[str]:
+def item_details(item: TopicItem) -> list[str]:
     of_change = details_of(item.change) if item.change and item.change.verdict != "removed" else []
     return [*item.details, *(line for line in of_change if line != item.error)]
 
@@ -167,72 +148,3 @@ def state_message(manifest: Manifest) -> str:
         pairs = [f"All {total} pairs simulated"]
     outcome = ", ".join([*pairs, *gate_troubles(gates_in(manifest))])
     return "; ".join(filter(None, [outcome, _concerns(topics_of(manifest))]))
-
-
-def show_change_list(console: Console, changes: Sequence[ChangeRow], against: str) -> None:
-    """Every change, for `npusweep compare`."""
-    _show_tally(console, changes, against)
-    if reason := why_not_compared(changes):
-        say(console, f"Warning: {reason}", "yellow")
-    for change in noteworthy(changes):
-        say(console, f"{pair_label(change)}: {figures_of(change)}")
-        for detail in details_of(change):
-            say(console, f"    {detail}", "dim")
-    _show_topic(console, removed_topic(changes), None)
-
-
-def show_changes(console: Console, manifest: Manifest) -> None:
-    if manifest.compared_with is not None:
-        _show_tally(console, manifest.changes, manifest.compared_with)
-    elif is_first_run(manifest):
-        say(console, FIRST_RUN, "dim")
-    for topic in topics_of(manifest):
-        if topic.name not in _SHOWN_ELSEWHERE:
-            _show_topic(console, topic, _LINES_SHOWN)
-    show_notes(console, manifest.comparison_notes)
-    _remind_of_unchecked(console, gates_in(manifest))
-
-
-def _show_tally(console: Console, changes: Sequence[ChangeRow], against: str) -> None:
-    say(console, f"Against {against}{other_runs(changes)}: {tally(changes)}", "bold")
-
-
-def _show_topic(console: Console, topic: Topic, most: int | None) -> None:
-    for item in topic.items[:most]:
-        parts = (topic.label, item.subject, item.text, item_figures(item))
-        say(console, ": ".join(filter(None, parts)), _STYLES[topic.level])
-        for detail in item_details(item):  # its error goes to stderr
-            say(console, f"    {detail}", "dim")
-    if most is not None and len(topic.items) > most:
-        say(console, f"... and {len(topic.items) - most:,} more, in the report")
-
-
-def show_unchecked_gates(console: Console, gates: Gates) -> None:
-    heading, style = ("Gate failed", "red") if gates.unchecked_fail else ("Warning", "bold yellow")
-    _show_lines(console, heading, gates.unchecked, style)
-
-
-def show_broken_gates(console: Console, gates: Gates) -> None:
-    _show_lines(console, "Gate failed", gates.over_limit, "red")
-    _remind_of_unchecked(console, gates)
-
-
-def _remind_of_unchecked(console: Console, gates: Gates) -> None:
-    """A long table may have scrolled them away."""
-    if gates.unchecked:
-        say(console, f"{gate_troubles(gates)[-1]}; see above.", "red" if gates.unchecked_fail else "yellow")
-
-
-def show_notes(console: Console, texts: Sequence[str]) -> None:
-    _show_lines(console, "Note", texts, "yellow")
-
-
-def _show_lines(console: Console, heading: str, texts: Sequence[str], style: str) -> None:
-    for text in texts[:_LINES_SHOWN]:
-        say(console, f"{heading}: {text}", style)
-    if len(texts) > _LINES_SHOWN:
-        say(console, f"... and {len(texts) - _LINES_SHOWN:,} more", style)
-
-
-def hub_notes_of(manifest: Manifest) -> list[str]:
-    return [f"{model}: {note}" for model, note in manifest.hub_notes.items()]

@@ -6,10 +6,10 @@ from rich.console import Console
 
 from npusweep.analysis.calibration.fit import Calibration
 from npusweep.analysis.ranges.trust import checked_spread
-from npusweep.report.figures import number
-from npusweep.report.listings import Listing
-from npusweep.report.plain_text import say
-from npusweep.report.terminal import show_listing
+from npusweep.report.content.figures import number
+from npusweep.report.content.listings import Listing
+from npusweep.report.terminal.plain_text import say
+from npusweep.report.terminal.tables import show_listing
 
 
 def show_calibration(console: Console, result: Calibration, path: Path) -> None:

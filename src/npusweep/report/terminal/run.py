@@ -2,13 +2,13 @@
 
 from rich.console import Console
 
-from npusweep.report.changes import hub_notes_of, show_changes, show_notes, show_unchecked_gates
-from npusweep.report.language_models import llm_listing
-from npusweep.report.overview import Overview, overview_of
-from npusweep.report.pipelines import pipeline_listing
-from npusweep.report.plain_text import say
-from npusweep.report.terminal import show_listing
-from npusweep.report.terminal_matrix import show_matrix
+from npusweep.report.content.dataflow_listing import dataflow_listing
+from npusweep.report.content.llm_listing import llm_listing
+from npusweep.report.content.overview import Overview, overview_of
+from npusweep.report.terminal.changes import hub_notes_of, show_changes, show_notes, show_unchecked_gates
+from npusweep.report.terminal.matrix import show_matrix
+from npusweep.report.terminal.plain_text import say
+from npusweep.report.terminal.tables import show_listing
 from npusweep.sweep.gates.checks import gates_in
 from npusweep.sweep.runs.manifest import Manifest
 
@@ -25,7 +25,7 @@ def show_run(console: Console, errors: Console, manifest: Manifest) -> None:
 
 def show_overview(console: Console, overview: Overview) -> None:
     show_matrix(console, overview)
-    listings = [one for one in (llm_listing(overview.lines), pipeline_listing(overview.lines)) if one.rows]
+    listings = [one for one in (llm_listing(overview.lines), dataflow_listing(overview.lines)) if one.rows]
     for listing in listings:
         console.print()
         show_listing(console, listing)

@@ -24,7 +24,7 @@ class ExitStatus(IntEnum):
 def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
-    from npusweep.report.plain_text import LOG_WIDTH
+    from npusweep.report.terminal.plain_text import LOG_WIDTH
 
     stream = Console(stderr=stderr)
     return stream if stream.is_terminal else Console(stderr=stderr, width=LOG_WIDTH)
@@ -32,7 +32,7 @@ def console(*, stderr: bool = False) -> "Console":
 
 def complain(message: str, style: str = "red") -> None:
     """Print a message on stderr."""
-    from npusweep.report.plain_text import say
+    from npusweep.report.terminal.plain_text import say
 
     say(console(stderr=True), message, style)
 

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple, get_args
 from npusweep.sweep.gates.checks import model_label
 from npusweep.sweep.runs.schema import ChangeRow
 
-Kind = Literal["model", "device", "variant", "pair"]
+RemovalKind = Literal["model", "device", "variant", "pair"]
 
 
 class Removal(NamedTuple):
-    kind: Kind
+    kind: RemovalKind
     name: str
     changes: tuple[ChangeRow, ...]
 
@@ -32,7 +32,9 @@ def removals_in(changes: Sequence[ChangeRow]) -> list[Removal]:
     """Models come first. A pair whose model, device and variant all remain is listed under its model."""
     kept = [one for one in changes if one.verdict != "removed"]
     models, devices, variants = ({one.key[part] for one in kept} for part in range(3))
-    gone: dict[Kind, dict[str, list[ChangeRow]]] = {kind: defaultdict(list) for kind in get_args(Kind)}
+    gone: dict[RemovalKind, dict[str, list[ChangeRow]]] = {
+        kind: defaultdict(list) for kind in get_args(RemovalKind)
+    }
     for change in changes:
         if change.verdict != "removed":
             continue

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from npusweep.compiler.plan.outline import PlanOutline
-from npusweep.report.figures import count, size
-from npusweep.report.listings import Listing
+from npusweep.report.content.figures import count, size
+from npusweep.report.content.listings import Listing
 
 _MOST_ROWS = 10
 

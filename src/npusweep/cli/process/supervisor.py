@@ -16,8 +16,8 @@ from pathlib import Path
 from threading import Event, Lock, Thread
 from typing import NoReturn
 
-from npusweep.cli.signal_deadline import ENDING_SIGNALS, after_grace
-from npusweep.cli.streams import ExitStatus, complain, progress_bar, report_error
+from npusweep.cli.process.signal_deadline import ENDING_SIGNALS, after_grace
+from npusweep.cli.process.streams import ExitStatus, complain, progress_bar, report_error
 from npusweep.errors import ConfigError, NpusweepError
 from npusweep.sweep.jobs.progress import Ended, Progress, watching
 

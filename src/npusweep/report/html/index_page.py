@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from npusweep.errors import ConfigError
-from npusweep.report.attention import topics_of
-from npusweep.report.changes import headline_of, signed_percent, tally
-from npusweep.report.figures import number
-from npusweep.report.index_series import series_by_folder
-from npusweep.report.page import packed, render
-from npusweep.report.run_links import REPORT_FILE, has_report, series_suffix, url_path
-from npusweep.report.trends import Trend, Trends
+from npusweep.report.content.changes import headline_of, signed_percent, tally
+from npusweep.report.content.figures import number
+from npusweep.report.content.needs_attention import topics_of
+from npusweep.report.html.index_series import series_by_folder
+from npusweep.report.html.index_trends import Trend, Trends
+from npusweep.report.html.rendering import packed, render
+from npusweep.report.html.run_links import REPORT_FILE, has_report, series_suffix, url_path
 from npusweep.sweep.config.sweep_identity import Series
 from npusweep.sweep.gates.checks import model_label
 from npusweep.sweep.runs.baseline import read_run

@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 from urllib.parse import quote
 
-from npusweep.report.index_file import index_name
+from npusweep.report.html.index_file import index_name
 from npusweep.sweep.config.sweep_identity import Series
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.output_folder import OutputFolder

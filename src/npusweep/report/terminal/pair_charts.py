@@ -7,8 +7,8 @@ from math import ceil, log10
 from npusweep.analysis.result import Simulation
 from npusweep.compiler.timing.layer import Layer
 from npusweep.devices.device import Device
-from npusweep.report.figures import number, percent, quantity, size
-from npusweep.report.lanes import Lane, lane_of
+from npusweep.report.content.figures import number, percent, quantity, size
+from npusweep.report.content.timeline_lanes import Lane, lane_of
 
 _MEMORY_ROWS = 4
 # Either side of the ridge, in powers of ten.

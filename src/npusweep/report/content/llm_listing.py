@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from npusweep.report.figures import MISSING, number
-from npusweep.report.listings import Listing
-from npusweep.report.overview import Line, marks
+from npusweep.report.content.figures import MISSING, number
+from npusweep.report.content.listings import Listing
+from npusweep.report.content.overview import ModelLine, marks
 from npusweep.sweep.runs.schema import ResultRow
 
 _FIGURES = ("Time to first token (ms)", "Tokens per second")
 
 
-def llm_listing(lines: Sequence[Line]) -> Listing:
+def llm_listing(lines: Sequence[ModelLine]) -> Listing:
     """A row for each language model, variant and device. A phase that failed leaves its figure empty."""
     rows = [cell for line in lines for cell in line.cells]
     several_variants = len({row.variant for row in rows}) > 1

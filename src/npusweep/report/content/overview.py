@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from npusweep.analysis.budget import Budget
-from npusweep.report.eligibility import Eligibility, contenders, eligibility_of
+from npusweep.report.content.eligibility import Eligibility, contenders, eligibility_of
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.records import PairRecord
 from npusweep.sweep.runs.schema import ResultRow
@@ -21,7 +21,7 @@ MARK_MEANINGS = {
 
 
 @dataclass(frozen=True)
-class Line:
+class ModelLine:
     """One model and variant, with a cell for each of its targets, which may be only some of the devices."""
 
     label: str
@@ -64,7 +64,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Failure:
+class ModelFailure:
     """One error of a model, with all the devices on which it occurred."""
 
     label: str
@@ -75,8 +75,8 @@ class Failure:
 @dataclass(frozen=True)
 class Overview:
     devices: tuple[str, ...]
-    lines: tuple[Line, ...]
-    failures: tuple[Failure, ...]
+    lines: tuple[ModelLine, ...]
+    failures: tuple[ModelFailure, ...]
     legend: dict[str, str]
     research_designs: tuple[str, ...]
 
@@ -104,7 +104,7 @@ def overview_of(
     for row in rows:
         cells[row.model, row.variant].append(row)
     lines = tuple(
-        Line(
+        ModelLine(
             f"{model} ({variant})" if several_variants else model,
             tuple(sorted(found, key=lambda row: devices.index(row.device))),
             eligibility,
@@ -133,12 +133,14 @@ def marks(row: ResultRow) -> str:
     return "".join(mark for mark, found in zip(MARK_MEANINGS, applies, strict=True) if found)
 
 
-def _failures(line: Line, device_count: int) -> list[Failure]:
+def _failures(line: ModelLine, device_count: int) -> list[ModelFailure]:
     devices: dict[str, list[str]] = defaultdict(list)
     for cell in line.cells:
         if cell.error is not None:
             devices[cell.error].append(cell.device)
     return [
-        Failure(line.label, "every device" if len(names) == device_count > 1 else ", ".join(names), error)
+        ModelFailure(
+            line.label, "every device" if len(names) == device_count > 1 else ", ".join(names), error
+        )
         for error, names in devices.items()
     ]

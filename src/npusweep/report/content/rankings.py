@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean
 
-from npusweep.report.eligibility import contenders
-from npusweep.report.overview import Line
+from npusweep.report.content.eligibility import contenders
+from npusweep.report.content.overview import ModelLine
 from npusweep.sweep.runs.schema import first_names
 
 
@@ -70,11 +70,11 @@ class Ranking:
         return next((one for one in _contenders(self.standings) if not one.unvalidated), None)
 
 
-def model_rankings(lines: Sequence[Line]) -> list[Ranking]:
+def model_rankings(lines: Sequence[ModelLine]) -> list[Ranking]:
     return [Ranking(line.label, _standings([line], ran)) for line in lines if (ran := _timed_devices(line))]
 
 
-def zoo_rankings(lines: Sequence[Line]) -> list[Ranking]:
+def zoo_rankings(lines: Sequence[ModelLine]) -> list[Ranking]:
     """One for each variant and each set of targets, over the models that ran on every device of the set.
 
     So devices are only ever compared on the same models.
@@ -102,7 +102,7 @@ def zoo_rankings(lines: Sequence[Line]) -> list[Ranking]:
     return rankings
 
 
-def _timed_devices(line: Line) -> list[str]:
+def _timed_devices(line: ModelLine) -> list[str]:
     return [cell.device for cell in line.cells if cell.latency_ms]
 
 
@@ -110,7 +110,7 @@ def _contenders(standings: Iterable[Standing]) -> list[Standing]:
     return [one for one in contenders(standings, lambda one: one.research_design) if one.eligible]
 
 
-def _standings(lines: Sequence[Line], devices: Sequence[str]) -> tuple[Standing, ...]:
+def _standings(lines: Sequence[ModelLine], devices: Sequence[str]) -> tuple[Standing, ...]:
     standings = sorted(
         (_standing(lines, device) for device in devices),
         key=lambda one: (one.research_design, one.latency_ms, one.energy_mj or float("inf")),
@@ -129,7 +129,7 @@ def _matches_or_saves_energy(one: Standing, faster: Standing) -> bool:
     return is_equal or (one.energy_mj or 0) < (faster.energy_mj or 0)
 
 
-def _standing(lines: Sequence[Line], device: str) -> Standing:
+def _standing(lines: Sequence[ModelLine], device: str) -> Standing:
     rows = [row for line in lines if (row := line.cell_on(device))]
     found = [line.eligibility[device] for line in lines]
     return Standing(

@@ -4,11 +4,18 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from npusweep.report.attention import Item, is_first_run, topics_of
-from npusweep.report.changes import FIRST_RUN, headline_of, item_details, item_figures, other_runs, tally
-from npusweep.report.figures import plural
-from npusweep.report.language_models import llm_listing
-from npusweep.report.overview import overview_of
+from npusweep.report.content.changes import (
+    FIRST_RUN,
+    headline_of,
+    item_details,
+    item_figures,
+    other_runs,
+    tally,
+)
+from npusweep.report.content.figures import plural
+from npusweep.report.content.llm_listing import llm_listing
+from npusweep.report.content.needs_attention import TopicItem, is_first_run, topics_of
+from npusweep.report.content.overview import overview_of
 from npusweep.sweep.runs.manifest import Manifest
 
 Entry = TypeVar("Entry")
@@ -40,7 +47,7 @@ def _counts(manifest: Manifest) -> str:
     return f"{simulated} Against {runs}: {tally(manifest.changes)}."
 
 
-def _line(item: Item) -> str:
+def _line(item: TopicItem) -> str:
     said = code_span(": ".join(filter(None, [item.subject, item.text])))
     details = filter(None, [item.error, *item_details(item)])
     return "; ".join([f"{said} {item_figures(item)}".rstrip(), *map(code_span, details)])

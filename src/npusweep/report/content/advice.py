@@ -1,15 +1,11 @@
 """A pair's advice as text for the page, and in the terminal."""
 
 from dataclasses import dataclass
-from textwrap import indent
-
-from rich.console import Console
 
 from npusweep.analysis.advice.rows import Advice, Scope
 from npusweep.analysis.result import Simulation
 from npusweep.formats.yaml_text import entry_lines
-from npusweep.report import figures
-from npusweep.report.plain_text import say
+from npusweep.report.content import figures
 
 _HEADINGS: dict[Scope, tuple[str, str]] = {
     "model": ("Change the model", "Add the keys to the model's entry in the sweep file."),
@@ -46,22 +42,6 @@ def advice_sections(simulation: Simulation) -> list[AdviceSection]:
             AdviceSection(title, hint if advice else "Nothing that was tried saves time.", advice, attempts)
         )
     return sections
-
-
-def show_advice(console: Console, simulation: Simulation) -> None:
-    if simulation.remedy:
-        console.print()
-        say(console, simulation.remedy, "yellow")
-    for section in advice_sections(simulation):
-        console.print()
-        say(console, section.title, "bold")
-        say(console, section.hint, "dim")
-        for one in section.advice:
-            tags = f" ({', '.join(one.tags)})" if one.tags else ""
-            say(console, f"- {one.action}{tags}. {one.effect}.")
-            say(console, indent(one.entry, "    "), "cyan")
-        for attempt in section.attempts:
-            say(console, f"- {attempt}", "dim")
 
 
 def _shown(advice: Advice, latency_ms: float) -> ShownAdvice:

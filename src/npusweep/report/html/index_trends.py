@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from npusweep.report.changes import cause_text, details_of, figures_of
-from npusweep.report.figures import quantity
+from npusweep.report.content.changes import cause_text, details_of, figures_of
+from npusweep.report.content.figures import quantity
 from npusweep.sweep.comparison.model_changes import at_most
 from npusweep.sweep.comparison.verdicts import change_between
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.schema import ChangeRow, ResultRow
 
-State = Literal["ok", "misfit", "failed", "absent"]
+PairState = Literal["ok", "misfit", "failed", "absent"]
 Tone = Literal["worse", "better", "neutral"]
 
 # If all of 6,000 pairs change every night, their notes would be most of the page. The newest are kept.
@@ -21,12 +21,12 @@ _MAX_DETAILS = 8
 _MAX_CHARACTERS = 300
 
 
-class Step(NamedTuple):
+class TrendStep(NamedTuple):
     """It holds from its run until the next step's."""
 
     # The run's place in the history, from the oldest.
     run: int
-    state: State
+    state: PairState
     latency_ms: float | None
     text: str
     # Neutral if the pair only came, went, or came back as it was.
@@ -38,7 +38,7 @@ class Step(NamedTuple):
 @dataclass
 class Trend:
     key: PairKey
-    steps: list[Step] = field(default_factory=list)
+    steps: list[TrendStep] = field(default_factory=list)
     # Its last result that worked, the name of that one's run, and its error if it has failed since.
     good: ResultRow | None = None
     good_run: str | None = None
@@ -55,7 +55,7 @@ class Trend:
         return 100 * (newest_ms / first_ms - 1) if first_ms and newest_ms is not None else None
 
     @property
-    def last_change(self) -> Step | None:
+    def last_change(self) -> TrendStep | None:
         """A pair's absence from some runs is no change once it is back."""
         if self.steps[-1].state == "absent":
             return self.steps[-1]
@@ -104,10 +104,10 @@ class Trends:
                 parts = zip(("model", "device", "variant"), key, names, strict=True)
                 gone = " and ".join(kind for kind, name, present in parts if name not in present)
                 reason = f"the sweep has no such {gone}" if gone else "the model is run on other devices"
-                steps.append(Step(run, "absent", None, f"not run: {reason}"))
+                steps.append(TrendStep(run, "absent", None, f"not run: {reason}"))
 
 
-def _step(run: int, trend: Trend, row: ResultRow, stored: ChangeRow | None) -> Step | None:
+def _step(run: int, trend: Trend, row: ResultRow, stored: ChangeRow | None) -> TrendStep | None:
     """None if the pair is as it was in the run before. `stored` is its row of that run's changes.csv."""
     last = trend.steps[-1].state if trend.steps else None
     if last in ("ok", "misfit") and row == trend.good:  # as most pairs are, on most nights
@@ -117,8 +117,8 @@ def _step(run: int, trend: Trend, row: ResultRow, stored: ChangeRow | None) -> S
             return None
         text = "failed with another error" if last == "failed" else "failed"
         details = _clipped(stored.notes if stored and stored.notes else filter(None, [row.error]))
-        return Step(run, "failed", None, text + (cause_text(stored) if stored else ""), "worse", details)
-    state: State = "misfit" if row.fits is False else "ok"
+        return TrendStep(run, "failed", None, text + (cause_text(stored) if stored else ""), "worse", details)
+    state: PairState = "misfit" if row.fits is False else "ok"
     if trend.good is None:
         return _first_result(run, state, row, stored, after_failing=trend.error is not None)
     # The row in changes.csv may be against a pinned baseline, so it can't say where the line moves.
@@ -128,14 +128,14 @@ def _step(run: int, trend: Trend, row: ResultRow, stored: ChangeRow | None) -> S
         and not own.setbacks
         and state == ("misfit" if trend.good.fits is False else "ok")
     ):
-        back = Step(run, state, row.latency_ms, f"run again, {quantity(row.latency_ms, 'ms')} as before")
+        back = TrendStep(run, state, row.latency_ms, f"run again, {quantity(row.latency_ms, 'ms')} as before")
         return back if last == "absent" else None
     # The first release did not store each pair's run, so its rows are told by their latency.
     if stored and stored.before_ms == own.before_ms and stored.compared_with in (trend.good_run, None):
         own, details = replace(own, cause=stored.cause), _clipped(details_of(stored))
     else:
         details = (*details_of(own), *_against_another(stored))
-    return Step(run, state, row.latency_ms, figures_of(own), _tone(own), details)
+    return TrendStep(run, state, row.latency_ms, figures_of(own), _tone(own), details)
 
 
 def _tone(change: ChangeRow) -> Tone:
@@ -143,16 +143,18 @@ def _tone(change: ChangeRow) -> Tone:
 
 
 def _first_result(
-    run: int, state: State, row: ResultRow, stored: ChangeRow | None, *, after_failing: bool
-) -> Step:
+    run: int, state: PairState, row: ResultRow, stored: ChangeRow | None, *, after_failing: bool
+) -> TrendStep:
     """It may have been compared with a run that is too old to be shown, or under another name."""
     latency = quantity(row.latency_ms, "ms") + (", and doesn't fit" if state == "misfit" else "")
     verb = "fixed" if after_failing else "new" if run else "first result"
     tone: Tone = "better" if after_failing else "neutral"
     # In the oldest run that is kept, a change from the one before is still the pair's last change.
     if not run and stored and stored.before_ms is not None and (stored.delta_ms or stored.setbacks):
-        return Step(run, state, row.latency_ms, figures_of(stored), _tone(stored), _against_another(stored))
-    return Step(run, state, row.latency_ms, f"{verb}, {latency}", tone, _against_another(stored))
+        return TrendStep(
+            run, state, row.latency_ms, figures_of(stored), _tone(stored), _against_another(stored)
+        )
+    return TrendStep(run, state, row.latency_ms, f"{verb}, {latency}", tone, _against_another(stored))
 
 
 def _against_another(stored: ChangeRow | None) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""Declare, parse and check the arguments that several commands share."""

@@ -1,0 +1,1 @@
+"""The process that runs a command: its output streams, environment, signals and exit status."""

@@ -1,0 +1,29 @@
+"""Fill in the HTML templates, and compress the data that the pages embed."""
+
+import gzip
+from base64 import b64encode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from npusweep.report.content import figures
+from npusweep.report.html.code_spans import code_spans
+from npusweep.report.html.page_data import pair_anchor
+
+
+def render(template: str, **values: object) -> str:
+    """Fill in any of the HTML templates. Every value is escaped, so users' names stay text."""
+    environment = Environment(
+        loader=PackageLoader("npusweep.report.html"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(figures=figures, pair_anchor=pair_anchor)
+    environment.filters["code_spans"] = code_spans
+    return environment.get_template(template).render(values)
+
+
+def packed(text: str) -> str:
+    """Gzip and base64: a third of the size, and no `</script>` in a name can close its element."""
+    return b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()
