@@ -6,7 +6,7 @@ import sys
 
 import psutil
 
-from npusweep.frontend.freezing.warm_up import freeze, load, lower, warm_up
+from npusweep.frontend.freezing.warm_up import freeze_graph, load, lower, warm_up
 
 import onnxruntime
 
@@ -14,7 +14,7 @@ threads = psutil.Process().num_threads()
 warm_up()
 print(psutil.Process().num_threads() - threads)
 loaded = set(sys.modules)
-lower(freeze(load(sys.argv[1])))
+lower(freeze_graph(load(sys.argv[1])))
 print(sorted(set(sys.modules) - loaded))
 """
 

@@ -76,7 +76,7 @@ def test_variants_override_only_what_they_spell_out(read):
         "models: m.onnx\noptimization: {level: 1, fold_constants: false}\n"
         "variants:\n  off: {level: Disabled}\n  same:\n  folded: {Fold_Constants: yes}"
     )
-    assert {name: (s.optimization.stage, s.freezing) for name, s in sweep.variants.items()} == {
+    assert {name: (s.optimization.resolved_level, s.freezing) for name, s in sweep.variants.items()} == {
         "off": (Level.DISABLED, GraphFreezingConfig(fold_constants=False)),
         "same": (Level.EXTENDED, GraphFreezingConfig(fold_constants=False)),
         "folded": (Level.EXTENDED, GraphFreezingConfig()),
@@ -86,7 +86,9 @@ def test_variants_override_only_what_they_spell_out(read):
 
 def test_level_two_warns_once(read):
     with pytest.warns(UserWarning, match="Triton") as warnings:
-        stage = read("models: m.onnx\noptimization: {level: 2}").variants["default"].optimization.stage
+        stage = (
+            read("models: m.onnx\noptimization: {level: 2}").variants["default"].optimization.resolved_level
+        )
     assert (stage, len(warnings)) == (Level.ALL, 1)
 
 

@@ -8,7 +8,7 @@ import yaml
 
 from npusweep.errors import ConfigError
 from npusweep.formats import yaml_tree
-from npusweep.frontend.freezing.plugins.discovery import find_optimizer
+from npusweep.frontend.freezing.plugins.discovery import find_plugin
 from npusweep.frontend.freezing.settings import GraphOptimization
 from npusweep.ir.precision import precision_named
 from npusweep.sweep.config.sweep_schema import OptimizerEntry, Settings
@@ -22,7 +22,7 @@ def settings_of(
     """Only the options that were given are marked as set, so only they override a sweep file's."""
     given: dict[str, Any] = {}
     if level is not None:
-        given["level"] = GraphOptimization(level).stage.name
+        given["level"] = GraphOptimization(level).resolved_level.name
     if optimizers:
         given["custom_optimizers"] = tuple(map(_optimizer, optimizers))
     if precision is not None:
@@ -44,5 +44,5 @@ def _optimizer(option: str) -> OptimizerEntry:
     if not name or "=" in name:
         raise ConfigError(f"--optimizer {option}: expected NAME,KEY=VALUE,...")
     entry = OptimizerEntry.model_construct(name=name, parameter_map=parameter_map)
-    find_optimizer(entry.optimizer)
+    find_plugin(entry.optimizer)
     return entry

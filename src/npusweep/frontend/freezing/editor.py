@@ -27,7 +27,7 @@ from npusweep.ir.shapes.onnx_values import declared_fact, frozen_shape, subgraph
 _ARRAYS = (np.ndarray, np.generic)
 # Exporters spell out the same few shapes, axes and indices thousands of times.
 _REUSED_ELEMENTS = 16
-_SPELL_CONSTANTS = FILLS | {"Constant"}
+_CONSTANT_PRODUCERS = FILLS | {"Constant"}
 _INT64 = np.dtype(np.int64)
 # onnxruntime has no Identity for these, even in an opset that defines one.
 _NOT_COPIED = {ir.DataType[name] for name in ("INT2", "UINT2", "INT4", "UINT4", "FLOAT4E2M1", "FLOAT8E8M0")}
@@ -114,7 +114,7 @@ class Editor:
             return None
         if (known := self.fact(value).array) is not None:
             return known
-        if (maker := value.producer()) is not None and maker.op_type not in _SPELL_CONSTANTS:
+        if (source_node := value.producer()) is not None and source_node.op_type not in _CONSTANT_PRODUCERS:
             return None
         if (tensor := weights.tensor_of(value)) is not None:
             return None if weights.is_heavy(tensor) else tensor.numpy()
@@ -201,7 +201,7 @@ class Editor:
         before.prepend(node)
         self.order.inserted(node, before)
         self.inference.visit(node)
-        self._tally(node, -1)
+        self._count_node(node, -1)
         return results[0]
 
     def rewrite(
@@ -241,9 +241,9 @@ class Editor:
         """
         if new in self._handed_out:
             self._restore([new])
-        if new in self._deferred and (maker := old.producer()) is not None:
-            data = maker.inputs if maker.op_type == "Concat" else maker.inputs[:1]
-            order = permutation(self.call(maker)) if maker.op_type == "Transpose" else ()
+        if new in self._deferred and (source_node := old.producer()) is not None:
+            data = source_node.inputs if source_node.op_type == "Concat" else source_node.inputs[:1]
+            order = permutation(self.call(source_node)) if source_node.op_type == "Transpose" else ()
             weights.note_sources(self._deferred.pop(new), data, order)
         if old.is_graph_output() and (node := old.producer()) is not None:
             if new.producer() is None or new.graph is not node.graph or new.is_graph_output():
@@ -300,7 +300,7 @@ class Editor:
                 loosened += self.annotations.drop(lost)
         for gone in [node, *(inner for body in bodies for inner in walk(body))] if bodies else (node,):
             loosened += gone.inputs
-            self._tally(gone, 1)
+            self._count_node(gone, 1)
             wiring.remove_node(gone)
         return loosened
 
@@ -309,8 +309,8 @@ class Editor:
         fact = self.fact(value)
         if fact.content is not None and fact.dtype is not None:
             return (fact.content.size * fact.dtype.bitwidth + 7) // 8
-        maker = value.producer()
-        return weights.stored_bytes(value.const_value if maker is None else weights.tensor_of(value))
+        source_node = value.producer()
+        return weights.stored_bytes(value.const_value if source_node is None else weights.tensor_of(value))
 
     def refresh(self) -> bool:
         """Infer again whatever is not static yet, since edits may have settled it. False if all is static."""
@@ -334,7 +334,7 @@ class Editor:
                 self.model.graph.initializers.add(value)
                 self.bytes_saved -= weights.stored_bytes(value.const_value)
 
-    def _tally(self, node: ir.Node, sign: int) -> None:
+    def _count_node(self, node: ir.Node, sign: int) -> None:
         self.edits += 1
         if node.op_type == "Constant":
             self.bytes_saved += sign * self._stored_bytes(node.outputs[0])

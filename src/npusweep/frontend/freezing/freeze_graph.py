@@ -13,14 +13,19 @@ import onnx_ir as ir
 
 from npusweep.errors import ModelError
 from npusweep.frontend.freezing.alternatives.target import Target
-from npusweep.frontend.freezing.final_passes import FinalPassRunner, custom_pass, device_pass, pass_report
+from npusweep.frontend.freezing.final_passes import (
+    FinalPassRunner,
+    alternatives_pass,
+    pass_report,
+    plugin_pass,
+)
 from npusweep.frontend.freezing.graph_queries import count_nodes, walk
 from npusweep.frontend.freezing.model_copy import unshare_shapes
 from npusweep.frontend.freezing.outcome import FrozenModel, PassReport, PassStatus, Refusal, Verification
-from npusweep.frontend.freezing.passes.base import Pass
+from npusweep.frontend.freezing.passes.base import FreezingPass
 from npusweep.frontend.freezing.passes.order import PASSES, REMOVE_TRAINING
-from npusweep.frontend.freezing.plugins.discovery import find_optimizer
-from npusweep.frontend.freezing.rounds import Attempt, PassError, Tally, run_rounds
+from npusweep.frontend.freezing.plugins.discovery import find_plugin
+from npusweep.frontend.freezing.rounds import FixedPoint, PassError, PassTotals, run_rounds
 from npusweep.frontend.freezing.settings import CustomGraphOptimizer, GraphFreezingConfig, GraphOptimization
 from npusweep.frontend.freezing.verification.verifier import Verifier
 from npusweep.frontend.loading.samples import sample_feeds
@@ -56,28 +61,28 @@ def freeze_graph(
 ) -> FrozenModel:
     """Do the work of `npusweep.freeze`. `target` stands for the device that `config` names, if any."""
     samples = model.samples if samples is None else samples
-    final = [custom_pass(find_optimizer(wanted)) for wanted in custom_optimizers]
+    final = [plugin_pass(find_plugin(wanted)) for wanted in custom_optimizers]
     feeds = sample_feeds(samples, model.onnx) if verify and samples is not None else []
     verifier = Verifier(model.onnx, feeds) if verify else None
 
     allowed = [step for step in PASSES if step.is_allowed(config, optimization)]
-    rolled_back: dict[Pass, str] = {}
-    attempt = _attempt(model.onnx, allowed, rolled_back)
+    rolled_back: dict[FreezingPass, str] = {}
+    fixed_point = _run_without_failing_passes(model.onnx, allowed, rolled_back)
     verification = Verification("skipped", "verification was turned off")
     if verifier is not None:
-        verification = _check(verifier, attempt)
+        verification = _check(verifier, fixed_point)
         if verification.verdict == "different":
-            attempt, verification = _without_guilty_passes(model.onnx, allowed, verifier, rolled_back)
-    reports = [_report(step, attempt, rolled_back) for step in PASSES]
+            fixed_point, verification = _without_faulty_passes(model.onnx, allowed, verifier, rolled_back)
+    reports = [_report(step, fixed_point, rolled_back) for step in PASSES]
 
     if target is not None:
-        final.insert(0, device_pass(target, list(attempt.tallies)))
+        final.insert(0, alternatives_pass(target, list(fixed_point.totals_by_pass)))
     runner = FinalPassRunner(
-        attempt.model, verification, verifier, as_inference=REMOVE_TRAINING in attempt.tallies
+        fixed_point.model, verification, verifier, as_inference=REMOVE_TRAINING in fixed_point.totals_by_pass
     )
-    reports += [runner.run(step, optimization.stage) for step in final]
-    if runner.model is not attempt.model:
-        reports = _with_current_refusals(reports, runner.model, list(attempt.tallies))
+    reports += [runner.run(step, optimization.resolved_level) for step in final]
+    if runner.model is not fixed_point.model:
+        reports = _with_current_refusals(reports, runner.model, list(fixed_point.totals_by_pass))
     unshare_shapes(runner.model)
     verification = runner.verification()
     if model.is_converted and verify:
@@ -94,9 +99,9 @@ def freeze_graph(
         nodes_after=count_nodes(runner.model.graph),
         passes=tuple(reports),
         verification=verification,
-        stage=optimization.stage,
+        level=optimization.resolved_level,
         source=model,
-        may_hide_misfits=attempt.had_misfits and not is_changed_on_purpose,
+        may_hide_misfits=fixed_point.had_misfits and not is_changed_on_purpose,
     )
     if model.converted_sizes is not None:
         again = partial(
@@ -113,7 +118,9 @@ def freeze_graph(
     return frozen
 
 
-def _attempt(original: ir.Model, passes: Sequence[Pass], rolled_back: dict[Pass, str]) -> Attempt:
+def _run_without_failing_passes(
+    original: ir.Model, passes: Sequence[FreezingPass], rolled_back: dict[FreezingPass, str]
+) -> FixedPoint:
     """Start again from the original whenever a pass fails. Unlike snapshots, that is free until one does."""
     while True:
         try:
@@ -122,37 +129,40 @@ def _attempt(original: ir.Model, passes: Sequence[Pass], rolled_back: dict[Pass,
             rolled_back[error.culprit] = str(error)
 
 
-def _check(verifier: Verifier, attempt: Attempt) -> Verification:
-    return verifier.check(attempt.model, as_inference=REMOVE_TRAINING in attempt.tallies)
+def _check(verifier: Verifier, fixed_point: FixedPoint) -> Verification:
+    return verifier.check(fixed_point.model, as_inference=REMOVE_TRAINING in fixed_point.totals_by_pass)
 
 
-def _without_guilty_passes(
-    original: ir.Model, passes: Sequence[Pass], verifier: Verifier, rolled_back: dict[Pass, str]
-) -> tuple[Attempt, Verification]:
+def _without_faulty_passes(
+    original: ir.Model,
+    passes: Sequence[FreezingPass],
+    verifier: Verifier,
+    rolled_back: dict[FreezingPass, str],
+) -> tuple[FixedPoint, Verification]:
     """Admit the passes one at a time, rolling back each with which the outputs differ."""
     best = None
     for count, step in enumerate(passes, 1):
-        attempt = _attempt(original, passes[:count], rolled_back)
-        verification = _check(verifier, attempt)
+        fixed_point = _run_without_failing_passes(original, passes[:count], rolled_back)
+        verification = _check(verifier, fixed_point)
         if verification.verdict == "different":
             rolled_back[step] = verification.reason or "changed the outputs"
         else:
-            best = attempt, verification
+            best = fixed_point, verification
     if best is None:
-        attempt = _attempt(original, [], rolled_back)
-        best = attempt, _check(verifier, attempt)
+        fixed_point = _run_without_failing_passes(original, [], rolled_back)
+        best = fixed_point, _check(verifier, fixed_point)
     return best
 
 
-def _report(step: Pass, attempt: Attempt, rolled_back: dict[Pass, str]) -> PassReport:
-    if step in attempt.tallies:
-        return pass_report(step.name, attempt.tallies[step])
+def _report(step: FreezingPass, fixed_point: FixedPoint, rolled_back: dict[FreezingPass, str]) -> PassReport:
+    if step in fixed_point.totals_by_pass:
+        return pass_report(step.name, fixed_point.totals_by_pass[step])
     status: PassStatus = "rolled_back" if step in rolled_back else "disabled"
-    return pass_report(step.name, Tally(), status, rolled_back.get(step))
+    return pass_report(step.name, PassTotals(), status, rolled_back.get(step))
 
 
 def _with_current_refusals(
-    reports: Sequence[PassReport], model: ir.Model, passes: Sequence[Pass]
+    reports: Sequence[PassReport], model: ir.Model, passes: Sequence[FreezingPass]
 ) -> list[PassReport]:
     """The reports, with the refusals that hold for `model` now that a final pass has changed it.
 
@@ -161,13 +171,13 @@ def _with_current_refusals(
     present = dict.fromkeys((node_label(node), node.op_type) for node in walk(model.graph) if not node.domain)
     operators = {operator for _, operator in present}
     refusing = {report.name for report in reports[: len(PASSES)] if report.refusals}
-    asked = [step for step in passes if step.name in refusing or step.answers_for in operators]
+    asked = [step for step in passes if step.name in refusing or step.expected_to_remove in operators]
     refusals = [report.refusals for report in reports]
     with suppress(PassError):
-        for step, tally in run_rounds(model, asked).tallies.items() if asked else ():
-            explained = {(refusal.node, refusal.operator) for refusal in tally.refusals}
-            rest = [key for key in present if key[1] == step.answers_for and key not in explained]
-            refusals[PASSES.index(step)] = (*tally.refusals, *(Refusal(*key, _TOO_LATE) for key in rest))
+        for step, totals in run_rounds(model, asked).totals_by_pass.items() if asked else ():
+            explained = {(refusal.node, refusal.operator) for refusal in totals.refusals}
+            rest = [key for key in present if key[1] == step.expected_to_remove and key not in explained]
+            refusals[PASSES.index(step)] = (*totals.refusals, *(Refusal(*key, _TOO_LATE) for key in rest))
     return [
         dataclasses.replace(
             report, refusals=tuple(one for one in found if (one.node, one.operator) in present)

@@ -53,7 +53,7 @@ def lower(
 
 
 def _at_its_level(model: Model, frozen: FrozenModel) -> ComputeGraph:
-    if frozen.stage < Level.EXTENDED:
+    if frozen.level < Level.EXTENDED:
         return from_onnx.lower(model)
     scratch = Editor(copy_model(model.onnx))
     if any(
@@ -61,6 +61,6 @@ def _at_its_level(model: Model, frozen: FrozenModel) -> ComputeGraph:
         for report in frozen.passes
     ):
         recognise_patterns(scratch)
-    if frozen.stage is Level.ALL:
+    if frozen.level is Level.ALL:
         return lower_with_alternatives(model, scratch)
     return from_onnx.lower(replace(model, onnx=scratch.model))

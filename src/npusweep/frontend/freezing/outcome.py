@@ -58,7 +58,7 @@ class FrozenModel:
     passes: tuple[PassReport, ...]
     verification: Verification
     # The level that it was frozen at, which also bounds what lowering and simulation may do.
-    stage: Level
+    level: Level
     # The model before it was frozen, whose names `sizes` goes by.
     source: Model | None = field(default=None, repr=False, compare=False)
     # Whether a node of the source didn't fit its inputs, which freezing may have merged away.

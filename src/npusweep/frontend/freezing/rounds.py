@@ -10,7 +10,7 @@ from npusweep.frontend.freezing.editor import Editor
 from npusweep.frontend.freezing.model_copy import copy_model
 from npusweep.frontend.freezing.model_writer import remember_weight_files
 from npusweep.frontend.freezing.outcome import Refusal
-from npusweep.frontend.freezing.passes.base import Pass
+from npusweep.frontend.freezing.passes.base import FreezingPass
 from npusweep.garbage_collection import collector_paused
 from npusweep.ir.inference.node_names import node_label
 
@@ -19,7 +19,7 @@ _MAX_ROUNDS = 100
 
 
 @dataclass
-class Tally:
+class PassTotals:
     """What a pass has done so far."""
 
     edits: int = 0
@@ -30,7 +30,7 @@ class Tally:
     # Of its latest run only. The last one changes nothing and sees the final graph, so its refusals all hold.
     refusals: tuple[Refusal, ...] = ()
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "PassTotals") -> None:
         """Count the work of `other` as this pass's too. Its refusals are not taken over."""
         self.edits += other.edits
         self.nodes_removed += other.nodes_removed
@@ -40,11 +40,11 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class FixedPoint:
     """A model on which these passes have reached a fixed point. It is not verified yet."""
 
     model: ir.Model
-    tallies: Mapping[Pass, Tally]
+    totals_by_pass: Mapping[FreezingPass, PassTotals]
     # Whether the inputs of any node of the original did not fit it.
     had_misfits: bool
 
@@ -52,32 +52,32 @@ class Attempt:
 class PassError(Exception):
     """A pass raised or never settled. The caller starts again without it."""
 
-    def __init__(self, culprit: Pass, reason: str) -> None:
+    def __init__(self, culprit: FreezingPass, reason: str) -> None:
         super().__init__(reason)
         self.culprit = culprit
 
 
 @collector_paused()
-def run_rounds(original: ir.Model, passes: Sequence[Pass]) -> Attempt:
+def run_rounds(original: ir.Model, passes: Sequence[FreezingPass]) -> FixedPoint:
     model = copy_model(original)
     remember_weight_files(model)
     if passes:
         _make_weights_constant(model)
     editor = Editor(model)
     had_misfits = bool(editor.inference.mismatches)
-    tallies = {step: Tally() for step in passes}
+    totals_by_pass = {step: PassTotals() for step in passes}
     # The count of edits when each pass last started. If it is still that, the pass has nothing to do.
-    seen: dict[Pass, int] = {}
+    seen: dict[FreezingPass, int] = {}
     for _ in range(_MAX_ROUNDS):
         busy = []
         for step in passes:
             if seen.get(step) != editor.edits:
                 seen[step] = editor.edits
-                _run(step, editor, tallies[step])
+                _run(step, editor, totals_by_pass[step])
                 busy += [step] * (editor.edits != seen[step])
         if not busy:
             editor.inference.annotate()
-            return Attempt(model, tallies, had_misfits)
+            return FixedPoint(model, totals_by_pass, had_misfits)
         if editor.refresh():
             seen.clear()
     raise PassError(busy[-1], f"still changed the graph after {_MAX_ROUNDS} rounds")
@@ -91,7 +91,7 @@ def _make_weights_constant(model: ir.Model) -> None:
     model.ir_version = max(model.ir_version, 4)
 
 
-def _run(step: Pass, editor: Editor, tally: Tally) -> None:
+def _run(step: FreezingPass, editor: Editor, totals: PassTotals) -> None:
     edits, started = editor.edits, time.perf_counter()
     editor.nodes_removed = editor.constants_folded = editor.bytes_saved = 0
     try:
@@ -101,13 +101,13 @@ def _run(step: Pass, editor: Editor, tally: Tally) -> None:
         raise
     except Exception as error:
         raise PassError(step, f"raised {type(error).__name__}: {error}") from error
-    tally.time_ms += (time.perf_counter() - started) * 1e3
-    tally.edits += editor.edits - edits
-    tally.nodes_removed += editor.nodes_removed
-    tally.constants_folded += editor.constants_folded
-    tally.bytes_saved += editor.bytes_saved
+    totals.time_ms += (time.perf_counter() - started) * 1e3
+    totals.edits += editor.edits - edits
+    totals.nodes_removed += editor.nodes_removed
+    totals.constants_folded += editor.constants_folded
+    totals.bytes_saved += editor.bytes_saved
     # A run that made edits is followed by another, which will have the last word.
     if editor.edits == edits:
-        tally.refusals = tuple(
+        totals.refusals = tuple(
             Refusal(node_label(node), node.op_type, reason) for node, reason in editor.refusals.items()
         )

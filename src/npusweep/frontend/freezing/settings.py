@@ -36,7 +36,7 @@ class Level(IntEnum):
     ALL = 3
 
 
-_STAGE_OF_LEVEL = {stage.name.lower(): stage for stage in Level} | {
+_LEVEL_BY_TEXT = {level.name.lower(): level for level in Level} | {
     "-1": Level.BASIC,
     "0": Level.ALL,
     "1": Level.EXTENDED,
@@ -44,10 +44,10 @@ _STAGE_OF_LEVEL = {stage.name.lower(): stage for stage in Level} | {
 
 
 def _read_level(level: object) -> Level | None:
-    """The stage that `level` names, or None for a number above Triton's range."""
+    """The level that `level` names, or None for a number above Triton's range."""
     text = "all" if level is None else str(level).strip().lower()
-    if text in _STAGE_OF_LEVEL:
-        return _STAGE_OF_LEVEL[text]
+    if text in _LEVEL_BY_TEXT:
+        return _LEVEL_BY_TEXT[text]
     if text.isdecimal() and not text.startswith("0"):
         return None
     raise ConfigError(
@@ -74,13 +74,13 @@ class GraphOptimization:
             )
 
     @property
-    def stage(self) -> Level:
-        stage = _read_level(self.level)
-        return Level.ALL if stage is None else stage
+    def resolved_level(self) -> Level:
+        level = _read_level(self.level)
+        return Level.ALL if level is None else level
 
     @property
     def plans_layouts(self) -> bool:
-        return self.stage is Level.ALL
+        return self.resolved_level is Level.ALL
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from npusweep.errors import ConfigError
 from npusweep.formats.section import KeyPath
 from npusweep.formats.typed_names import fold_key
 from npusweep.formats.yaml_file import YamlFile, read_yaml
-from npusweep.frontend.freezing.plugins.discovery import OptimizerError, find_optimizer, importing_from
+from npusweep.frontend.freezing.plugins.discovery import PluginError, find_plugin, importing_from
 from npusweep.frontend.loading.model_sources import (
     HubFile,
     absolute,
@@ -277,8 +277,8 @@ def _check_optimizers(written: SweepFile, file: YamlFile) -> None:
     for place, settings in sections.items():
         for index, entry in enumerate(settings.custom_optimizers):
             try:
-                find_optimizer(entry.optimizer)
-            except OptimizerError as failure:
+                find_plugin(entry.optimizer)
+            except PluginError as failure:
                 key_path = (*place, "custom_optimizers", index, *failure.key_path)
                 raise file.error(key_path, failure.cause) from None
 

@@ -80,7 +80,7 @@ class Settings(Section):
     @classmethod
     def _name_level(cls, level: Any) -> str:
         try:
-            return GraphOptimization(level).stage.name.lower()
+            return GraphOptimization(level).resolved_level.name.lower()
         except ConfigError as failure:
             hint = suggestion(str(level), (stage.name.lower() for stage in Level))
             raise ValueError(f"{failure}.{hint}") from None

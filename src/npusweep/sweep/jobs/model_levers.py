@@ -41,7 +41,7 @@ def levers_of(frozen: FrozenModel, graph: ComputeGraph, spec: ModelSpec) -> Leve
         if not found:
             untried.append(Attempt(action, f"not tried: {otherwise}"))
 
-    if frozen.stage is Level.DISABLED:
+    if frozen.level is Level.DISABLED:
         add("Another activation, or less post-processing", [], "level `disabled` runs no custom optimiser")
     else:
         activations = [(relu_in_place_of(name),) for name in _activations(frozen.model)]

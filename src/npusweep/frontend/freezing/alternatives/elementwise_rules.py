@@ -13,7 +13,7 @@ from functools import reduce
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.frontend.freezing.alternatives.site import DeviceRule, Site, Spelling
+from npusweep.frontend.freezing.alternatives.site import AlternativeRule, BuildResult, Site
 from npusweep.frontend.freezing.rules.rule import Refused
 from npusweep.ir.shapes.facts import NumpyArray
 
@@ -26,7 +26,7 @@ def _reciprocal(divisor: NumpyArray) -> NumpyArray | None:
     return 1 / divisor if ((sizes > 1e-30) & (sizes < 1e30)).all() else None
 
 
-def _subtract_by_adding(site: Site) -> Spelling:
+def _subtract_by_adding(site: Site) -> BuildResult:
     negated = (
         site.numbers(-site.array(1))
         if site.is_weight(1)
@@ -35,7 +35,7 @@ def _subtract_by_adding(site: Site) -> Spelling:
     return [site.add("Add", site.input(), negated)]
 
 
-def _divide_by_multiplying(site: Site) -> Spelling:
+def _divide_by_multiplying(site: Site) -> BuildResult:
     factor = _reciprocal(site.array(1))
     return (
         _NO_RECIPROCAL
@@ -44,23 +44,23 @@ def _divide_by_multiplying(site: Site) -> Spelling:
     )
 
 
-def _negate_by_multiplying(site: Site) -> Spelling:
+def _negate_by_multiplying(site: Site) -> BuildResult:
     return [site.add("Mul", site.input(), site.numbers(-1))]
 
 
-def _power_by_multiplying(site: Site) -> Spelling:
+def _power_by_multiplying(site: Site) -> BuildResult:
     exponent = site.array(1)
     if exponent.size != 1 or exponent.item() not in (2, 3, 4) or site.call.shape() != site.result_shape:
         return Refused("only a single exponent of 2, 3 or 4 can be spelled with Mul")
     return [reduce(lambda left, right: site.add("Mul", left, right), [site.input()] * int(exponent.item()))]
 
 
-def _sum_by_adding(site: Site) -> Spelling:
+def _sum_by_adding(site: Site) -> BuildResult:
     terms = [site.input(index) for index in range(len(site.node.inputs))]
     return [reduce(lambda left, right: site.add("Add", left, right), terms)] if len(terms) > 1 else []
 
 
-def _bound_by_clipping(site: Site) -> Spelling:
+def _bound_by_clipping(site: Site) -> BuildResult:
     if len(site.node.inputs) != 2:
         return []
     data = int(site.is_weight(0))
@@ -76,14 +76,14 @@ def _bound_by_clipping(site: Site) -> Spelling:
     ]
 
 
-def _one_slope(site: Site) -> Spelling:
+def _one_slope(site: Site) -> BuildResult:
     slopes = np.unique(site.array(1))
     if len(slopes) != 1:
         return Refused("its slopes differ, and a LeakyRelu has only one")
     return [site.add("LeakyRelu", site.input(), alpha=float(slopes[0]))]
 
 
-def _slope_as_operand(site: Site) -> Spelling:
+def _slope_as_operand(site: Site) -> BuildResult:
     return [site.add("PRelu", site.input(), site.numbers([site.call.attribute("alpha", 0.01)]))]
 
 
@@ -92,15 +92,15 @@ def _ramp(site: Site, slope: float, offset: float) -> ir.Value:
     return site.clipped(line, 0, 1)
 
 
-def _hard_sigmoid_by_clipping(site: Site) -> Spelling:
+def _hard_sigmoid_by_clipping(site: Site) -> BuildResult:
     return [_ramp(site, site.call.attribute("alpha", 0.2), site.call.attribute("beta", 0.5))]
 
 
-def _hard_swish_by_gate(site: Site) -> Spelling:
+def _hard_swish_by_gate(site: Site) -> BuildResult:
     return [site.add("Mul", site.input(), site.add("HardSigmoid", site.input(), alpha=1 / 6, beta=0.5))]
 
 
-def _hard_swish_by_clipping(site: Site) -> Spelling:
+def _hard_swish_by_clipping(site: Site) -> BuildResult:
     return [site.add("Mul", site.input(), _ramp(site, 1 / 6, 0.5))]
 
 
@@ -127,7 +127,7 @@ def _scale_and_shift(site: Site) -> tuple[int, NumpyArray, NumpyArray] | Refused
     return _NO_RECIPROCAL if factors is None else (data, factors, np.zeros(channels))
 
 
-def _scale_by_convolving(site: Site) -> Spelling:
+def _scale_by_convolving(site: Site) -> BuildResult:
     found = _scale_and_shift(site)
     if isinstance(found, Refused):
         return found
@@ -139,18 +139,18 @@ def _scale_by_convolving(site: Site) -> Spelling:
 
 
 RULES = [
-    DeviceRule("Sub as Add", ("Sub",), _subtract_by_adding),
-    DeviceRule("Div by a constant as Mul", ("Div",), _divide_by_multiplying),
-    DeviceRule("Neg as Mul", ("Neg",), _negate_by_multiplying),
-    DeviceRule("Pow as Mul", ("Pow",), _power_by_multiplying),
-    DeviceRule("Sum as Add", ("Sum",), _sum_by_adding),
-    DeviceRule("Min or Max as Clip or Relu", ("Min", "Max"), _bound_by_clipping),
-    DeviceRule("PRelu as LeakyRelu", ("PRelu",), _one_slope),
-    DeviceRule("LeakyRelu as PRelu", ("LeakyRelu",), _slope_as_operand),
-    DeviceRule("HardSigmoid as Clip", ("HardSigmoid",), _hard_sigmoid_by_clipping),
-    DeviceRule("HardSwish as HardSigmoid and Mul", ("HardSwish",), _hard_swish_by_gate),
-    DeviceRule("HardSwish as Clip and Mul", ("HardSwish",), _hard_swish_by_clipping),
-    DeviceRule(
+    AlternativeRule("Sub as Add", ("Sub",), _subtract_by_adding),
+    AlternativeRule("Div by a constant as Mul", ("Div",), _divide_by_multiplying),
+    AlternativeRule("Neg as Mul", ("Neg",), _negate_by_multiplying),
+    AlternativeRule("Pow as Mul", ("Pow",), _power_by_multiplying),
+    AlternativeRule("Sum as Add", ("Sum",), _sum_by_adding),
+    AlternativeRule("Min or Max as Clip or Relu", ("Min", "Max"), _bound_by_clipping),
+    AlternativeRule("PRelu as LeakyRelu", ("PRelu",), _one_slope),
+    AlternativeRule("LeakyRelu as PRelu", ("LeakyRelu",), _slope_as_operand),
+    AlternativeRule("HardSigmoid as Clip", ("HardSigmoid",), _hard_sigmoid_by_clipping),
+    AlternativeRule("HardSwish as HardSigmoid and Mul", ("HardSwish",), _hard_swish_by_gate),
+    AlternativeRule("HardSwish as Clip and Mul", ("HardSwish",), _hard_swish_by_clipping),
+    AlternativeRule(
         "scale and shift as depthwise Conv",
         ("BatchNormalization", "Add", "Sub", "Mul", "Div", "Neg"),
         _scale_by_convolving,

@@ -1,7 +1,7 @@
 """Device rewrites: spell an operator that a device lacks with ones that it has.
 
 A sweep lowers each model once for all devices. So `lower_with_rewrites` offers every rewrite that fits, and
-the simulator picks those that help its device. `rewrite_for_device` applies one device's pick to the model.
+the simulator picks those that help its device. `apply_alternatives` applies one device's pick to the model.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,9 +11,9 @@ from typing import NamedTuple
 import onnx_ir as ir
 
 from npusweep.frontend.freezing.alternatives import elementwise_rules, spatial_rules
-from npusweep.frontend.freezing.alternatives.site import DeviceRule, Site
+from npusweep.frontend.freezing.alternatives.site import AlternativeRule, Site
 from npusweep.frontend.freezing.alternatives.target import Target
-from npusweep.frontend.freezing.canonical.form import fuse_spelled_operators
+from npusweep.frontend.freezing.canonical.form import fuse_operator_patterns
 from npusweep.frontend.freezing.canonical.operands import is_real
 from npusweep.frontend.freezing.editor import Editor
 from npusweep.frontend.freezing.graph_queries import is_literal, is_stand_in, walk
@@ -43,7 +43,7 @@ _BREAKS_A_GROUP = (
 
 
 class _Offer(NamedTuple):
-    rule: DeviceRule
+    rule: AlternativeRule
     site: Site
     results: Sequence[ir.Value]
 
@@ -70,7 +70,7 @@ def lower_with_alternatives(model: Model, editor: Editor) -> ComputeGraph:
     return replace(graph, nodes=nodes, alternatives=alternatives)
 
 
-def rewrite_for_device(editor: Editor, target: Target) -> list[Refusal]:
+def apply_alternatives(editor: Editor, target: Target) -> list[Refusal]:
     """Apply the rewrites that make the model faster on the device, and say why others are not made."""
     _name_nodes(editor)
     trial = copy_model(editor.model)
@@ -84,7 +84,7 @@ def rewrite_for_device(editor: Editor, target: Target) -> list[Refusal]:
                 ]
             )
     scratch = Editor(trial)
-    fuse_spelled_operators(scratch)
+    fuse_operator_patterns(scratch)
     scratch.refusals.clear()
     graph = lower_with_alternatives(Model("the model", trial), scratch)
     chosen = {alternative.node: alternative.rule for alternative in target.chosen_alternatives(graph)}
@@ -124,7 +124,7 @@ def _is_one_for_one(alternative: Alternative) -> bool:
     )
 
 
-def _offers(editor: Editor, node: ir.Node, rules: Sequence[DeviceRule]) -> Iterator[_Offer]:
+def _offers(editor: Editor, node: ir.Node, rules: Sequence[AlternativeRule]) -> Iterator[_Offer]:
     fitting = [rule for rule in rules if node.op_type in rule.op_types and node.domain == ""]
     if not fitting or is_stand_in(node) or all(value is None or is_literal(value) for value in node.inputs):
         return
@@ -134,13 +134,13 @@ def _offers(editor: Editor, node: ir.Node, rules: Sequence[DeviceRule]) -> Itera
     for rule in fitting:
         site = Site(editor, node)
         try:
-            spelling = rule.spell(site)
+            built = rule.build(site)
         except NotKnownError:
-            spelling = Refused(_NOT_KNOWN)
-        if isinstance(spelling, Refused):
-            editor.refusals.setdefault(node, spelling.reason)
-        elif spelling:
-            yield _Offer(rule, site, spelling)
+            built = Refused(_NOT_KNOWN)
+        if isinstance(built, Refused):
+            editor.refusals.setdefault(node, built.reason)
+        elif built:
+            yield _Offer(rule, site, built)
 
 
 def _name_nodes(editor: Editor) -> None:

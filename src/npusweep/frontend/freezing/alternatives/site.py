@@ -88,10 +88,10 @@ class Site:
 
 
 # A value for each of the node's outputs; empty if the node is not the rule's pattern.
-Spelling: TypeAlias = list[ir.Value] | Refused
+BuildResult: TypeAlias = list[ir.Value] | Refused
 
 
-class DeviceRule(NamedTuple):
+class AlternativeRule(NamedTuple):
     name: str
     op_types: tuple[str, ...]
-    spell: Callable[[Site], Spelling]
+    build: Callable[[Site], BuildResult]

@@ -11,14 +11,14 @@ from math import prod
 
 import numpy as np
 
-from npusweep.frontend.freezing.alternatives.site import DeviceRule, Site, Spelling
+from npusweep.frontend.freezing.alternatives.site import AlternativeRule, BuildResult, Site
 from npusweep.frontend.freezing.rules.rule import Refused
 from npusweep.ir.operators.arithmetic import reduced_axes
 
 _GLOBAL_POOLS = {"ReduceMean": "GlobalAveragePool", "ReduceMax": "GlobalMaxPool"}
 
 
-def _reduce_by_pooling(site: Site) -> Spelling:
+def _reduce_by_pooling(site: Site) -> BuildResult:
     rank = len(site.call.shape())
     if rank < 3 or sorted(reduced_axes(site.call)) != list(range(2, rank)):
         return Refused("it doesn't reduce exactly the spatial axes, as global pooling does")
@@ -26,7 +26,7 @@ def _reduce_by_pooling(site: Site) -> Spelling:
     return [pooled if site.call.attribute("keepdims", 1) else site.add("Flatten", pooled)]
 
 
-def _average_by_convolving(site: Site) -> Spelling:
+def _average_by_convolving(site: Site) -> BuildResult:
     call = site.call
     (channels,) = site.fixed(call.shape()[1:2])
     kernel = call.attribute("kernel_shape") or site.fixed(call.shape()[2:])
@@ -46,7 +46,7 @@ def _average_by_convolving(site: Site) -> Spelling:
     return [site.add("Conv", site.input(), weights, group=channels, **window)]
 
 
-def _multiply_by_convolving(site: Site) -> Spelling:
+def _multiply_by_convolving(site: Site) -> BuildResult:
     """Each row becomes an image of one pixel."""
     call = site.call
     if not site.is_weight(1) or len(call.shape(1)) != 2:
@@ -69,7 +69,7 @@ def _multiply_by_convolving(site: Site) -> Spelling:
     return [site.reshaped(site.add("Conv", *operands), result)]
 
 
-def _gather_by_slicing(site: Site) -> Spelling:
+def _gather_by_slicing(site: Site) -> BuildResult:
     axis, result = site.call.axis(), site.fixed(site.result_shape)
     indices = site.array(1).reshape(-1) % site.fixed(site.call.shape())[axis]
     if (np.diff(indices) != 1).any():
@@ -77,13 +77,13 @@ def _gather_by_slicing(site: Site) -> Spelling:
     return [site.reshaped(site.sliced(site.input(), axis, int(indices[0]), int(indices[-1]) + 1), result)]
 
 
-def _split_by_slicing(site: Site) -> Spelling:
+def _split_by_slicing(site: Site) -> BuildResult:
     axis = site.call.axis()
     sizes = [site.fixed(site.editor.shape(part))[axis] for part in site.node.outputs]
     return [site.sliced(site.input(), axis, *span) for span in pairwise(accumulate(sizes, initial=0))]
 
 
-def _expand_by_tiling(site: Site) -> Spelling:
+def _expand_by_tiling(site: Site) -> BuildResult:
     result, source = site.fixed(site.result_shape), site.fixed(site.call.shape())
     source = (1,) * (len(result) - len(source)) + source
     repeats = site.editor.ints(whole // part for whole, part in zip(result, source, strict=True))
@@ -91,12 +91,12 @@ def _expand_by_tiling(site: Site) -> Spelling:
 
 
 RULES = [
-    DeviceRule("reduction as global pooling", tuple(_GLOBAL_POOLS), _reduce_by_pooling),
-    DeviceRule(
+    AlternativeRule("reduction as global pooling", tuple(_GLOBAL_POOLS), _reduce_by_pooling),
+    AlternativeRule(
         "average pooling as depthwise Conv", ("AveragePool", "GlobalAveragePool"), _average_by_convolving
     ),
-    DeviceRule("matrix product as 1x1 Conv", ("Gemm", "MatMul"), _multiply_by_convolving),
-    DeviceRule("Gather as Slice", ("Gather",), _gather_by_slicing),
-    DeviceRule("Split as Slice", ("Split",), _split_by_slicing),
-    DeviceRule("Expand as Tile", ("Expand",), _expand_by_tiling),
+    AlternativeRule("matrix product as 1x1 Conv", ("Gemm", "MatMul"), _multiply_by_convolving),
+    AlternativeRule("Gather as Slice", ("Gather",), _gather_by_slicing),
+    AlternativeRule("Split as Slice", ("Split",), _split_by_slicing),
+    AlternativeRule("Expand as Tile", ("Expand",), _expand_by_tiling),
 ]

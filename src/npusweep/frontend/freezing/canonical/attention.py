@@ -29,8 +29,9 @@ from npusweep.ir.operators.movement import permutation
 from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.facts import attribute
 
-# From [batch, tokens, heads, size] to [batch, heads, tokens, size] and back, and from there to turned keys.
-_BY_HEAD, _TURNED = [0, 2, 1, 3], [0, 1, 3, 2]
+# This permutation converts between [batch, tokens, heads, size] and [batch, heads, tokens, size].
+_BY_HEAD = [0, 2, 1, 3]
+_SWAP_LAST_AXES = [0, 1, 3, 2]
 
 
 class _Fused(NamedTuple):
@@ -127,21 +128,23 @@ def _fuse_for_a_decoder(editor: Editor, node: ir.Node) -> bool:
     if (found := _masked_scores(editor, operand(softmax))) is None:
         return False
     product, mask = found
-    query, values, turning = operand(product), operand(node, 1), producer(product.inputs[1], "Transpose")
-    if turning is None:
+    query, values, transpose = operand(product), operand(node, 1), producer(product.inputs[1], "Transpose")
+    if transpose is None:
         return False
     shapes = [dims.static(editor.shape(one)) or () for one in (query, operand(product, 1), values)]
     if {len(shape) for shape in shapes} != {4} or len({shape[0] for shape in shapes}) > 1:
         return False
     if shapes[1][1] != shapes[2][1] or shapes[0][1] % max(shapes[1][1], 1):
         return False
-    order = permutation(editor.call(turning))
-    grouped = [_before_repeating(editor, one) for one in (operand(turning), values)]
-    if order == _TURNED and grouped[0] is not None and grouped[1] is not None:
+    order = permutation(editor.call(transpose))
+    grouped = [_before_repeating(editor, one) for one in (operand(transpose), values)]
+    if order == _SWAP_LAST_AXES and grouped[0] is not None and grouped[1] is not None:
         keys, values = (_without_the_unit_axis(editor, node, one) for one in filter(None, grouped))
     elif shapes[1][1] < shapes[0][1] or _is_cache(values):
-        keys = editor.add(node, "Transpose", [operand(turning)], {"perm": [order[axis] for axis in _TURNED]})
-        keys = operand(turning) if order == _TURNED else keys
+        keys = editor.add(
+            node, "Transpose", [operand(transpose)], {"perm": [order[axis] for axis in _SWAP_LAST_AXES]}
+        )
+        keys = operand(transpose) if order == _SWAP_LAST_AXES else keys
     else:
         return False
     node.name, product.name = product.name, node.name
@@ -153,7 +156,7 @@ def _without_the_unit_axis(editor: Editor, before: ir.Node, heads: ir.Value) -> 
     return editor.add(before, "Reshape", [heads, editor.ints([batch, count, *sizes])])
 
 
-def _spell_for_an_encoder(editor: Editor, node: ir.Node) -> bool:
+def _unfuse_for_an_encoder(editor: Editor, node: ir.Node) -> bool:
     form = _FUSED[node.domain, node.op_type]
     given = [at for at, value in enumerate(node.inputs) if value is not None and at != form.mask]
     if given != [0, 1, 2] or any(value.name for value in node.outputs[1:]) or attribute(node, "softcap", 0):
@@ -175,11 +178,13 @@ def _spell_for_an_encoder(editor: Editor, node: ir.Node) -> bool:
         return editor.add(node, "Transpose", [apart], {"perm": _BY_HEAD})
 
     query, keys, values = map(by_head, operands, shapes)
-    product = editor.add(node, "MatMul", [query, editor.add(node, "Transpose", [keys], {"perm": _TURNED})])
+    product = editor.add(
+        node, "MatMul", [query, editor.add(node, "Transpose", [keys], {"perm": _SWAP_LAST_AXES})]
+    )
     depth = (dims.static(editor.shape(query)) or ())[-1]
     scores = editor.add(node, "Mul", [product, number_like(editor, depth**-0.5, product)])
-    odds = editor.add(node, "Softmax", [_with_masks(editor, node, scores, form)], {"axis": -1})
-    attended = editor.add(node, "MatMul", [odds, values])
+    probabilities = editor.add(node, "Softmax", [_with_masks(editor, node, scores, form)], {"axis": -1})
+    attended = editor.add(node, "MatMul", [probabilities, values])
     if len(result) == 3:
         joined = editor.add(node, "Transpose", [attended], {"perm": _BY_HEAD})
         attended = editor.add(node, "Reshape", [joined, editor.ints(result)])
@@ -200,11 +205,11 @@ def _with_masks(editor: Editor, node: ir.Node, scores: ir.Value, form: _Fused) -
     return editor.add(node, "Add", [scores, mask])
 
 
-def spell_fused_attention(editor: Editor) -> None:
+def unfuse_attention(editor: Editor) -> None:
     """A sweep shows rules only the standard domain, and one of these operators is onnxruntime's."""
     for node in editor.nodes():
         if (node.domain, node.op_type) in _FUSED:
-            _spell_for_an_encoder(editor, node)
+            _unfuse_for_an_encoder(editor, node)
 
 
 SCALING_RULES: Rules = [(["MatMul"], _scale_the_scores)]

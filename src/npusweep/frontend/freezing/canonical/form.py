@@ -16,38 +16,38 @@ from npusweep.frontend.freezing.canonical.fused_layers import unfuse_layers
 from npusweep.frontend.freezing.canonical.integer_operators import unfuse_integer_operators
 from npusweep.frontend.freezing.canonical.quantising import without_quantising_steps
 from npusweep.frontend.freezing.editor import Editor
-from npusweep.frontend.freezing.passes.base import Pass, sweep
+from npusweep.frontend.freezing.passes.base import FreezingPass, rule_runner
 from npusweep.frontend.freezing.rules.rule import Rule, Rules
 
 # Each round of tidying can only open the way for a few more edits.
 _MOST_ROUNDS = 8
 
 
-def _sweep(rules: Rules) -> Callable[[Editor], None]:
+def _runner_for_shaped_nodes(rules: Rules) -> Callable[[Editor], None]:
     """A node without a shape may not fit its inputs. It is left as it is, for lowering to report."""
 
     def if_shaped(rule: Rule) -> Rule:
         return lambda editor, node: editor.shape(node.outputs[0]) is not None and rule(editor, node)
 
-    return sweep([(op_types, if_shaped(rule)) for op_types, rule in rules])
+    return rule_runner([(op_types, if_shaped(rule)) for op_types, rule in rules])
 
 
-_fuse_single_operators = _sweep([*normalisations.RULES, *activations.SINGLE_OPERATOR_RULES])
+_fuse_single_operators = _runner_for_shaped_nodes([*normalisations.RULES, *activations.SINGLE_OPERATOR_RULES])
 # Patterns are found first, while their steps are as the exporter wrote them.
-_find_patterns = _sweep([*normalisations.RULES, *softmax.RULES, *activations.RULES])
-_respell_scatters = _sweep(movement.SCATTER_RULES)
-_respell = _sweep([*arithmetic.RULES, *products.RULES, *movement.RULES])
-_respell_attention = (
-    attention.spell_fused_attention,
-    _sweep(attention.SCALING_RULES),
-    _sweep(attention.RULES),
+_find_patterns = _runner_for_shaped_nodes([*normalisations.RULES, *softmax.RULES, *activations.RULES])
+_rewrite_scatters = _runner_for_shaped_nodes(movement.SCATTER_RULES)
+_rewrite_operators = _runner_for_shaped_nodes([*arithmetic.RULES, *products.RULES, *movement.RULES])
+_rewrite_attention = (
+    attention.unfuse_attention,
+    _runner_for_shaped_nodes(attention.SCALING_RULES),
+    _runner_for_shaped_nodes(attention.RULES),
 )
 
 
-def to_canonical_form(scratch: Editor, tidying: Sequence[Pass]) -> None:
+def to_canonical_form(scratch: Editor, tidying: Sequence[FreezingPass]) -> None:
     """`tidying` are the passes of freezing that an edit may give more to do."""
     start = scratch.edits
-    for undo in (undo_blocked_layout, unfuse_layers, _respell_scatters):
+    for undo in (undo_blocked_layout, unfuse_layers, _rewrite_scatters):
         _run(scratch, undo)
     # These forms kept freezing from its work, which is made up before any pattern is looked for.
     _tidy(scratch, tidying, start)
@@ -55,12 +55,12 @@ def to_canonical_form(scratch: Editor, tidying: Sequence[Pass]) -> None:
     _run(scratch, unfuse_integer_operators)
     _run(scratch, products.unfuse_products)
     with without_quantising_steps(scratch):
-        for rules in (_find_patterns, _respell, *_respell_attention):
+        for rules in (_find_patterns, _rewrite_operators, *_rewrite_attention):
             _run(scratch, rules)
         _tidy(scratch, tidying, start)
 
 
-def _tidy(scratch: Editor, tidying: Sequence[Pass], edits_when_tidy: int) -> None:
+def _tidy(scratch: Editor, tidying: Sequence[FreezingPass], edits_when_tidy: int) -> None:
     seen = dict.fromkeys(tidying, edits_when_tidy)
     for step in list(tidying) * _MOST_ROUNDS:
         if seen[step] != scratch.edits:
@@ -68,7 +68,7 @@ def _tidy(scratch: Editor, tidying: Sequence[Pass], edits_when_tidy: int) -> Non
             _run(scratch, step.run)
 
 
-def fuse_spelled_operators(scratch: Editor) -> None:
+def fuse_operator_patterns(scratch: Editor) -> None:
     """Make each spelled-out normalisation, GELU and HardSwish one node, whatever the opset and the type.
 
     It has the name and the output of the spelling's last node. No other operator changes.

@@ -56,6 +56,6 @@ def replace_with_steps(editor: Editor, node: ir.Node, layer: ir.Value) -> None:
             inputs, settings = clip_operands(editor, result, *settings.values())
         steps["/activation"] = result = editor.add(node, op_type, inputs, settings)
     for suffix, value in steps.items():
-        if (maker := value.producer()) is not None:
-            maker.name = node_label(node) + suffix
+        if (source_node := value.producer()) is not None:
+            source_node.name = node_label(node) + suffix
     editor.replace(node.outputs[0], result)

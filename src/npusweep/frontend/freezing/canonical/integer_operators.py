@@ -114,4 +114,4 @@ def _plain(
     take_over_name(result, node)
     if has_channels_last:
         return [editor.add(node, "Transpose", [result], {"perm": list(channels_to_back(axes))})]
-    return [value for maker in filter(None, [result.producer()]) for value in maker.outputs]
+    return [value for source_node in filter(None, [result.producer()]) for value in source_node.outputs]

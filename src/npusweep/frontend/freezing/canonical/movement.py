@@ -31,9 +31,9 @@ def _reduction_as_global_pool(editor: Editor, node: ir.Node) -> bool:
         first = reduced_axes(editor.call(earlier))
         is_kept = attribute(earlier, "keepdims", 1) or first != [2]
         source, axes = operand(earlier), sorted(first + (axes if is_kept else [axis + 1 for axis in axes]))
-    turning = producer(source, "Transpose")
-    if turning is not None and axes == [1, 2] and permutation(editor.call(turning)) == [0, 2, 3, 1]:
-        source, axes = operand(turning), [2, 3]
+    transpose = producer(source, "Transpose")
+    if transpose is not None and axes == [1, 2] and permutation(editor.call(transpose)) == [0, 2, 3, 1]:
+        source, axes = operand(transpose), [2, 3]
     shape, result = editor.shape(source) or (), dims.static(editor.shape(node.outputs[0]))
     if len(shape) != 4 or axes != [2, 3] or result is None or 0 in result:
         return False

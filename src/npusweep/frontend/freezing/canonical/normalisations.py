@@ -137,8 +137,8 @@ def _become_normalization(
     op_type, order = _LAYER if spread.is_centred else _RMS, tuple(range(len(shape)))
     if spread.axis != CHANNELS:
         return editor.rewrite(node, op_type, [x, *parameters], {"axis": spread.axis})
-    turned = editor.add(node, "Transpose", [x], {"perm": list(channels_to_back(order))})
-    take_over_name(normalised := editor.add(node, op_type, [turned, *parameters]), node)
+    transposed = editor.add(node, "Transpose", [x], {"perm": list(channels_to_back(order))})
+    take_over_name(normalised := editor.add(node, op_type, [transposed, *parameters]), node)
     return editor.rewrite(node, "Transpose", [normalised], {"perm": list(channels_to_front(order))})
 
 
@@ -165,20 +165,20 @@ def _normalised_sizes(editor: Editor, layer: ir.Node) -> tuple[int, ...] | None:
 
 def _absorb_parameter(editor: Editor, node: ir.Node) -> bool:
     for value, constant in both_ways(node):
-        turning = private_producer(value, "Transpose")
-        normalised = value if turning is None else operand(turning)
+        transpose = private_producer(value, "Transpose")
+        normalised = value if transpose is None else operand(transpose)
         layer = private_producer(normalised, _LAYER, *([_RMS] if node.op_type == "Mul" else []))
         if layer is None or optional_operand(layer, 2) is not None:
             continue
         sizes, shape = _normalised_sizes(editor, layer), editor.shape(value)
         if not sizes or shape is None or shape != editor.shape(node.outputs[0]):
             continue
-        order = range(len(shape)) if turning is None else permutation(editor.call(turning))
+        order = range(len(shape)) if transpose is None else permutation(editor.call(transpose))
         axes = [at - len(shape) for at, axis in enumerate(order) if axis >= len(shape) - len(sizes)]
         if _is_parameter(editor, constant, axes):
             kept = layer.inputs[: 1 if node.op_type == "Mul" else 2]
             editor.set_inputs(layer, [*kept, _parameter(editor, normalised, sizes, constant)])
-            return editor.absorb(node, turning or layer)
+            return editor.absorb(node, transpose or layer)
     return False
 
 

@@ -59,5 +59,5 @@ def clip_operands(
 
 def take_over_name(result: ir.Value, node: ir.Node) -> None:
     """Give the node's name to the new one that does its main work, so that users recognise the layer."""
-    if (maker := result.producer()) is not None:
-        maker.name, node.name = node.name, maker.name
+    if (source_node := result.producer()) is not None:
+        source_node.name, node.name = node.name, source_node.name

@@ -24,7 +24,7 @@ from npusweep.ir.shapes.facts import Fact
 _RELU6_TOP = 6.05
 
 
-class _Pair(NamedTuple):
+class _QdqPair(NamedTuple):
     quantiser: ir.Node
     dequantiser: ir.Node
 
@@ -32,7 +32,7 @@ class _Pair(NamedTuple):
 @contextmanager
 def without_quantising_steps(editor: Editor) -> Iterator[None]:
     dequantisers = _one_dequantiser_each(editor, [node for node in editor.nodes() if is_dequantiser(node)])
-    pairs: dict[ir.Value, _Pair] = {}
+    pairs: dict[ir.Value, _QdqPair] = {}
     for dequantiser in dequantisers:
         _lift(editor, dequantiser, pairs)
     editor.replacements = []
@@ -59,7 +59,7 @@ def _one_dequantiser_each(editor: Editor, dequantisers: list[ir.Node]) -> list[i
     return list(first.values())
 
 
-def _lift(editor: Editor, dequantiser: ir.Node, pairs: dict[ir.Value, _Pair]) -> None:
+def _lift(editor: Editor, dequantiser: ir.Node, pairs: dict[ir.Value, _QdqPair]) -> None:
     integers = operand(dequantiser)
     quantiser = integers.producer()
     if quantiser is None or not is_quantiser(quantiser) or not is_private(integers):
@@ -67,12 +67,12 @@ def _lift(editor: Editor, dequantiser: ir.Node, pairs: dict[ir.Value, _Pair]) ->
     source = operand(quantiser)
     if editor.fact(source).dtype != editor.fact(dequantiser.outputs[0]).dtype:
         return
-    maker = source.producer()
-    if maker is None or maker.graph is not quantiser.graph:
+    source_node = source.producer()
+    if source_node is None or source_node.graph is not quantiser.graph:
         return
     if _stands_for_relu6(editor, quantiser, dequantiser):
         source = editor.add(quantiser, "Clip", *clip_operands(editor, source, 0, 6))
-    kept = pairs.setdefault(source, _Pair(quantiser, dequantiser))
+    kept = pairs.setdefault(source, _QdqPair(quantiser, dequantiser))
     # A second pair that changes the width does work, and stays.
     if editor.fact(kept.quantiser.outputs[0]).dtype != editor.fact(integers).dtype:
         return
@@ -102,9 +102,9 @@ def _stands_for_relu6(editor: Editor, quantiser: ir.Node, dequantiser: ir.Node) 
     return zero_point.item() == limits.min and (is_capped or step * (limits.max - limits.min) <= _RELU6_TOP)
 
 
-def _put_back(editor: Editor, value: ir.Value, pair: _Pair) -> None:
-    maker = value.producer()
-    if maker is None or maker.graph is None or not value.uses():
+def _put_back(editor: Editor, value: ir.Value, pair: _QdqPair) -> None:
+    source_node = value.producer()
+    if source_node is None or source_node.graph is None or not value.uses():
         return
     _move_readers(value, pair.dequantiser.outputs[0])
     for node in pair:
@@ -112,7 +112,7 @@ def _put_back(editor: Editor, value: ir.Value, pair: _Pair) -> None:
         result = node.outputs[0]
         editor.inference.facts[result] = Fact(editor.fact(result).dtype, editor.shape(value))
         value = result
-    maker.append(pair)
+    source_node.append(pair)
     editor.edits += 1
 
 

@@ -51,15 +51,15 @@ def _fuse_softmax(editor: Editor, node: ir.Node) -> bool:
 
 
 def _drop_nan_guard(editor: Editor, node: ir.Node) -> bool:
-    test, odds = producer(node.inputs[0], "IsNaN"), operand(node, 2)
-    source = before_casts(editor, odds)
+    test, probabilities = producer(node.inputs[0], "IsNaN"), operand(node, 2)
+    source = before_casts(editor, probabilities)
     return (
         test is not None
         and before_casts(editor, operand(test)) is source
         and producer(source, "Softmax") is not None
         and is_constant(node.inputs[1])
-        and editor.shape(odds) == editor.shape(node.outputs[0])
-        and editor.replace(node.outputs[0], odds)
+        and editor.shape(probabilities) == editor.shape(node.outputs[0])
+        and editor.replace(node.outputs[0], probabilities)
     )
 
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from npusweep.errors import ModelError
 from npusweep.frontend.freezing.data_sizes.file_names import counter_of
-from npusweep.frontend.freezing.verification.reference import runnable_original
+from npusweep.frontend.freezing.verification.original_model import runnable_original
 from npusweep.frontend.loading.samples import Feed
 from npusweep.frontend.loading.tensor_limits import MAX_RANK
 from npusweep.frontend.onnx_runtime import open_model
@@ -47,14 +47,14 @@ class _Part(NamedTuple):
 def measure(model: ir.Model, feeds: Sequence[Feed]) -> list[Sizes]:
     """For each sample. Raises `CannotRunError` if onnxruntime can't open the model.
 
-    What a sample doesn't reach, such as an arm of an If, has its largest size in the other samples.
+    What a sample doesn't reach, such as an branch of an If, has its largest size in the other samples.
     """
-    watched = runnable_original(model, as_inference=True)
-    part = _Watcher(watched).part_of(watched.graph, [])
-    watched.graph.outputs.append(part.vector)
+    instrumented = runnable_original(model, as_inference=True)
+    part = _SizeRecorder(instrumented).part_of(instrumented.graph, [])
+    instrumented.graph.outputs.append(part.vector)
     # Before IR 4, an initializer has to be an input too.
-    watched.ir_version = max(watched.ir_version, 4)
-    run = open_model(watched)
+    instrumented.ir_version = max(instrumented.ir_version, 4)
+    run = open_model(instrumented)
     vectors = []
     for number, feed in enumerate(feeds, 1):
         try:
@@ -78,7 +78,7 @@ def _decoded(vector: NumpyArray, slots: Sequence[_Slot]) -> Sizes:
     return Sizes(shapes, passes)
 
 
-class _Watcher:
+class _SizeRecorder:
     """Adds the nodes that make the vector, in place."""
 
     def __init__(self, model: ir.Model) -> None:
@@ -118,12 +118,12 @@ class _Watcher:
         return _Part(vector, [_Slot(value.name or "", rank)])
 
     def _if_part(self, node: ir.Node) -> _Part:
-        arms = [attribute(node, name) for name in ("then_branch", "else_branch")]
-        parts = [self.part_of(arm, []) for arm in arms]
+        branches = [attribute(node, name) for name in ("then_branch", "else_branch")]
+        parts = [self.part_of(branch, []) for branch in branches]
         slots = [slot for part in parts for slot in part.slots]
-        for arm, own in zip(arms, parts, strict=True):
+        for branch, own in zip(branches, parts, strict=True):
             vectors = [part.vector if part is own else self._unset(part.slots) for part in parts]
-            arm.outputs.append(self._typed(self._add(arm, "Concat", vectors, axis=0), slots))
+            branch.outputs.append(self._typed(self._add(branch, "Concat", vectors, axis=0), slots))
         return _Part(self._new_output(node, len(node.outputs)), slots)
 
     def _loop_parts(self, node: ir.Node, graph: ir.Graph) -> Iterator[_Part]:

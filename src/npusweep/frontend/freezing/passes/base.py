@@ -10,21 +10,21 @@ from npusweep.ir.shapes.facts import NotKnownError
 
 
 @dataclass(frozen=True)
-class Pass:
+class FreezingPass:
     """One sweep over a model, allowed by a switch of `GraphFreezingConfig` and from a level upwards."""
 
     name: str
     switch: Callable[[GraphFreezingConfig], bool]
-    stage: Level
+    level: Level
     run: Callable[[Editor], None]
     # An operator that users expect this pass to remove. Every such node that stays is given a reason.
-    answers_for: str | None = None
+    expected_to_remove: str | None = None
 
     def is_allowed(self, config: GraphFreezingConfig, optimization: GraphOptimization) -> bool:
-        return self.switch(config) and optimization.stage >= self.stage
+        return self.switch(config) and optimization.resolved_level >= self.level
 
 
-def sweep(rules: Rules) -> Callable[[Editor], None]:
+def rule_runner(rules: Rules) -> Callable[[Editor], None]:
     """Visit every node once, applying the first rule that accepts it, and noting the first refusal."""
     by_operator: dict[str, list[Rule]] = {}
     for op_types, rule in rules:

@@ -20,8 +20,8 @@ _SAMPLED_ELEMENTS = 64
 _NOT_NUMBERS = (None, ir.DataType.STRING)
 
 # What has been seen so far, by a cheap key. Only those with the same key are compared in full.
-_Tensors: TypeAlias = MutableMapping[Hashable, tuple[ir.Value, ...]]
-_Nodes: TypeAlias = MutableMapping[Hashable, tuple[ir.Node, ...]]
+_SeenTensors: TypeAlias = MutableMapping[Hashable, tuple[ir.Value, ...]]
+_SeenNodes: TypeAlias = MutableMapping[Hashable, tuple[ir.Node, ...]]
 
 
 def merge_duplicates(editor: Editor) -> None:
@@ -34,7 +34,9 @@ def merge_duplicates(editor: Editor) -> None:
     _merge(editor, editor.model.graph, {}, {}, {kind for kind, count in shapes.items() if count == 1})
 
 
-def _merge(editor: Editor, graph: ir.Graph, tensors: _Tensors, nodes: _Nodes, lone: Set[Hashable]) -> None:
+def _merge(
+    editor: Editor, graph: ir.Graph, tensors: _SeenTensors, nodes: _SeenNodes, lone: Set[Hashable]
+) -> None:
     for value in list(graph.initializers.values()):
         _merge_tensor(editor, value, tensors, lone)
     for node in graph:
@@ -48,7 +50,7 @@ def _merge(editor: Editor, graph: ir.Graph, tensors: _Tensors, nodes: _Nodes, lo
                 _merge(editor, body, ChainMap({}, tensors), ChainMap({}, nodes), lone)
 
 
-def _merge_tensor(editor: Editor, value: ir.Value, seen: _Tensors, lone: Set[Hashable]) -> None:
+def _merge_tensor(editor: Editor, value: ir.Value, seen: _SeenTensors, lone: Set[Hashable]) -> None:
     tensor, fact = weights.tensor_of(value), editor.fact(value)
     if tensor is None or value.is_graph_output() or fact.dtype in _NOT_NUMBERS:
         return
@@ -91,7 +93,7 @@ def _sample(editor: Editor, value: ir.Value, tensor: ir.TensorProtocol) -> bytes
     return editor.samples[value]
 
 
-def _merge_node(editor: Editor, node: ir.Node, seen: _Nodes) -> None:
+def _merge_node(editor: Editor, node: ir.Node, seen: _SeenNodes) -> None:
     op = node.op_type
     if op == "Identity" or (op in FILLS and is_stand_in(node)):
         return

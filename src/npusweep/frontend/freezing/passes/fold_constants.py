@@ -44,7 +44,7 @@ from npusweep.ir.shapes.facts import Call, Fact, NumpyArray, attribute
 _REARRANGING = operators_with(Trait.REARRANGES)
 _FILTERS = operators_with(Trait.FILTERS)
 _CASTS = operators_with(Trait.CASTS)
-_MAY_SPELL_A_CONSTANT = FILLS | {"Cast", "Constant"}
+_MAY_PRODUCE_A_CONSTANT = FILLS | {"Cast", "Constant"}
 _MANY_USES = 256
 _TOO_LARGE = Refused(f"storing its result would enlarge the model by over {GROWTH_BYTES // 1024} KiB")
 _CANNOT_COMPUTE = Refused("its inputs are constant, but neither numpy nor onnxruntime can compute it here")
@@ -93,7 +93,7 @@ def _is_variable(editor: Editor, node: ir.Node) -> bool:
     """A quick test that rules out most nodes: the first input is computed, and the first output not known."""
     inputs, outputs = node.inputs, node.outputs
     source = inputs[0].producer() if inputs and inputs[0] is not None else None
-    if source is None or source.op_type in _MAY_SPELL_A_CONSTANT:
+    if source is None or source.op_type in _MAY_PRODUCE_A_CONSTANT:
         return False
     return bool(outputs) and editor.fact(outputs[0]).content is None
 
@@ -160,18 +160,20 @@ def _is_foldable(editor: Editor, node: ir.Node) -> bool:
     # A device wants a weight as narrow as it is stored, and a quantised one with its scale.
     if node.op_type == "DequantizeLinear" or is_stand_in(node) or is_half_precision_weight(node.outputs[0]):
         return False
-    return (is_deterministic(node) or node.op_type in RANDOM_OPERATORS) and not _turns_a_tied_weight(node)
+    return (is_deterministic(node) or node.op_type in RANDOM_OPERATORS) and not _transposes_a_tied_weight(
+        node
+    )
 
 
-def _turns_a_tied_weight(node: ir.Node) -> bool:
+def _transposes_a_tied_weight(node: ir.Node) -> bool:
     """Whether two layers share a weight, one through this Transpose. Folding would store the weight twice."""
     if node.op_type != "Transpose":
         return False
-    direct, turned = (
+    direct, transposed = (
         {use.node for use in value.uses() if reads_as_weights(*use)}
         for value in (operand(node), node.outputs[0])
     )
-    return bool(turned and direct - turned)
+    return bool(transposed and direct - transposed)
 
 
 def _contents(editor: Editor, node: ir.Node) -> Sequence[NumpyArray | ir.TensorProtocol] | Refused:

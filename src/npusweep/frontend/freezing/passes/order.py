@@ -5,7 +5,7 @@ from operator import attrgetter
 from npusweep.frontend.freezing.canonical.form import to_canonical_form
 from npusweep.frontend.freezing.editor import Editor
 from npusweep.frontend.freezing.passes import dead_code, duplicates, fold_constants
-from npusweep.frontend.freezing.passes.base import Pass, sweep
+from npusweep.frontend.freezing.passes.base import FreezingPass, rule_runner
 from npusweep.frontend.freezing.rules import (
     activations,
     affine,
@@ -30,30 +30,38 @@ _FOLDING = attrgetter("fold_constants")
 _DEAD_CODE = attrgetter("remove_dead_code")
 _SEQUENTIAL = attrgetter("optimize_sequential_ops")
 
-REMOVE_TRAINING = Pass("remove_training_ops", _TRAINING, Level.BASIC, sweep(training_mode.RULES))
-FUSE_PATTERNS = Pass(
-    "fuse_patterns", _SEQUENTIAL, Level.EXTENDED, sweep([*layer_norm.RULES, *activations.RULES])
+REMOVE_TRAINING = FreezingPass(
+    "remove_training_ops", _TRAINING, Level.BASIC, rule_runner(training_mode.RULES)
+)
+FUSE_PATTERNS = FreezingPass(
+    "fuse_patterns", _SEQUENTIAL, Level.EXTENDED, rule_runner([*layer_norm.RULES, *activations.RULES])
 )
 
 PASSES = (
     REMOVE_TRAINING,
-    Pass("remove_unused", _DEAD_CODE, Level.BASIC, dead_code.remove_unused),
-    Pass("fold_constants", _FOLDING, Level.BASIC, fold_constants.fold_constants),
-    Pass("fold_partial_shapes", _FOLDING, Level.BASIC, sweep(partial_shapes.RULES)),
-    Pass("remove_no_ops", _DEAD_CODE, Level.BASIC, sweep([*no_ops.RULES, *repeated_weights.RULES])),
-    Pass("merge_duplicates", _DEAD_CODE, Level.BASIC, duplicates.merge_duplicates),
-    Pass("cancel_transposes", _SEQUENTIAL, Level.BASIC, sweep(transposes.RULES)),
-    Pass("merge_chains", _SEQUENTIAL, Level.BASIC, sweep([*views.RULES, *chains.RULES, *scatter.RULES])),
+    FreezingPass("remove_unused", _DEAD_CODE, Level.BASIC, dead_code.remove_unused),
+    FreezingPass("fold_constants", _FOLDING, Level.BASIC, fold_constants.fold_constants),
+    FreezingPass("fold_partial_shapes", _FOLDING, Level.BASIC, rule_runner(partial_shapes.RULES)),
+    FreezingPass(
+        "remove_no_ops", _DEAD_CODE, Level.BASIC, rule_runner([*no_ops.RULES, *repeated_weights.RULES])
+    ),
+    FreezingPass("merge_duplicates", _DEAD_CODE, Level.BASIC, duplicates.merge_duplicates),
+    FreezingPass("cancel_transposes", _SEQUENTIAL, Level.BASIC, rule_runner(transposes.RULES)),
+    FreezingPass(
+        "merge_chains", _SEQUENTIAL, Level.BASIC, rule_runner([*views.RULES, *chains.RULES, *scatter.RULES])
+    ),
     FUSE_PATTERNS,
-    Pass("fuse_padding", _SEQUENTIAL, Level.EXTENDED, sweep(pad_fusion.RULES), answers_for="Pad"),
-    Pass(
+    FreezingPass(
+        "fuse_padding", _SEQUENTIAL, Level.EXTENDED, rule_runner(pad_fusion.RULES), expected_to_remove="Pad"
+    ),
+    FreezingPass(
         "fuse_scale_and_bias",
         _SEQUENTIAL,
         Level.EXTENDED,
-        sweep([*affine.RULES, *attention.RULES]),
-        answers_for="BatchNormalization",
+        rule_runner([*affine.RULES, *attention.RULES]),
+        expected_to_remove="BatchNormalization",
     ),
-    Pass("fuse_gemm", _SEQUENTIAL, Level.EXTENDED, sweep([*matmul.RULES, *projections.RULES])),
+    FreezingPass("fuse_gemm", _SEQUENTIAL, Level.EXTENDED, rule_runner([*matmul.RULES, *projections.RULES])),
 )
 
 

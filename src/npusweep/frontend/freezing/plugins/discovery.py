@@ -26,7 +26,7 @@ BUILT_IN = {
 
 
 @dataclass(frozen=True)
-class Optimizer:
+class Plugin:
     """A custom optimiser that was found, with its checked arguments."""
 
     name: str
@@ -38,7 +38,7 @@ class Optimizer:
         return bool(getattr(self.function, "changes_results", False))
 
 
-class OptimizerError(ConfigError):
+class PluginError(ConfigError):
     """Keeps the key and the cause apart, so that a sweep file can add its line."""
 
     def __init__(self, name: str, key_path: KeyPath, cause: str) -> None:
@@ -58,10 +58,10 @@ def importing_from(folders: Sequence[str]) -> Iterator[None]:
         sys.path[:] = [folder for folder in sys.path if folder not in added]
 
 
-def find_optimizer(wanted: CustomGraphOptimizer) -> Optimizer:
+def find_plugin(wanted: CustomGraphOptimizer) -> Plugin:
     """Raises `ConfigError` for an unknown name, and for parameters that the pass doesn't take."""
     function = _import_function(wanted.name, _target(wanted.name))
-    return Optimizer(wanted.name, function, _arguments(wanted, function))
+    return Plugin(wanted.name, function, _arguments(wanted, function))
 
 
 def _target(name: str) -> str:
@@ -83,7 +83,7 @@ def _target(name: str) -> str:
         else f"no optimizer is called '{name}'.{suggestion(name, known)} "
         f"Use {', '.join(known)}, or module:attribute."
     )
-    raise OptimizerError(name, ("name",), cause)
+    raise PluginError(name, ("name",), cause)
 
 
 def _import_function(name: str, target: str) -> Callable[..., object]:
@@ -94,9 +94,9 @@ def _import_function(name: str, target: str) -> Callable[..., object]:
     except (Exception, SystemExit) as error:
         hint = " Name the module without its folder or .py." if ".py:" in target or "/" in target else ""
         cause = f"'{target}' can't be imported: {type(error).__name__}: {str(error).rstrip('.')}.{hint}"
-        raise OptimizerError(name, ("name",), cause) from None
+        raise PluginError(name, ("name",), cause) from None
     if not callable(found) or inspect.isclass(found):
-        raise OptimizerError(name, ("name",), f"'{target}' is not a function.")
+        raise PluginError(name, ("name",), f"'{target}' is not a function.")
     return found
 
 
@@ -110,9 +110,9 @@ def _arguments(wanted: CustomGraphOptimizer, function: Callable[..., object]) ->
         schema.model_rebuild()
     except (PydanticUserError, NameError, TypeError, ValueError) as error:
         cause = f"its signature can't be used: {str(error).splitlines()[0]}"
-        raise OptimizerError(wanted.name, ("name",), cause) from None
+        raise PluginError(wanted.name, ("name",), cause) from None
     if wanted.parameter_map and not parameters:
-        raise OptimizerError(wanted.name, ("parameter_map",), "this optimizer takes no parameters.")
+        raise PluginError(wanted.name, ("parameter_map",), "this optimizer takes no parameters.")
     try:
         checked = schema.model_validate(wanted.parameter_map)
     except ValidationError as failure:
@@ -134,7 +134,7 @@ def _field(parameter: inspect.Parameter) -> tuple[Any, Any]:
     return annotation, Field(default, alias=parameter.name.removesuffix("_"))
 
 
-def _parameter_error(name: str, failure: ValidationError) -> OptimizerError:
+def _parameter_error(name: str, failure: ValidationError) -> PluginError:
     problem = failure.errors(include_url=False)[0]
     context, value = problem.get("ctx", {}), problem["input"]
     choices = context["expected"].split("'")[1::2] if problem["type"] in ("literal_error", "enum") else ()
@@ -142,4 +142,4 @@ def _parameter_error(name: str, failure: ValidationError) -> OptimizerError:
         problem["type"],
         f"{problem['msg'].removeprefix('Input ')}, not {value!r}.{suggestion(str(value), choices)}",
     )
-    return OptimizerError(name, ("parameter_map", *problem["loc"][:1], *context.get("key_path", ())), cause)
+    return PluginError(name, ("parameter_map", *problem["loc"][:1], *context.get("key_path", ())), cause)

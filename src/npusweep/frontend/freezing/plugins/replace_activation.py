@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.frontend.freezing.canonical.form import fuse_spelled_operators
+from npusweep.frontend.freezing.canonical.form import fuse_operator_patterns
 from npusweep.frontend.freezing.editor import Editor
 from npusweep.frontend.freezing.graph_queries import operand, producer, walk
 from npusweep.frontend.freezing.model_copy import copy_model
@@ -62,7 +62,7 @@ def activations_in(model: ir.Model, among: Sequence[str]) -> Counter[str]:
 def _places(model: ir.Model, activations: Sequence[str]) -> Iterator[tuple[str, str | None, str | None]]:
     """Each occurrence's activation, and the names of the tensors before and after it."""
     scratch = Editor(copy_model(model))
-    fuse_spelled_operators(scratch)
+    fuse_operator_patterns(scratch)
     for node in walk(scratch.model.graph):
         for activation in activations:
             if (source := _source(scratch, node, activation)) is not None:

@@ -10,21 +10,21 @@ import onnx_ir as ir
 
 from npusweep.errors import ModelError
 from npusweep.frontend.freezing.graph_queries import count_nodes, graphs, walk
-from npusweep.frontend.freezing.plugins.discovery import Optimizer
+from npusweep.frontend.freezing.plugins.discovery import Plugin
 from npusweep.frontend.freezing.plugins.validity import tidy_and_check
-from npusweep.frontend.freezing.rounds import Tally
-from npusweep.frontend.freezing.verification.reference import interface_change
+from npusweep.frontend.freezing.rounds import PassTotals
+from npusweep.frontend.freezing.verification.original_model import interface_change
 from npusweep.frontend.freezing.weights import stored_bytes, tensor_of
 
 
-def run_optimizer(optimizer: Optimizer, before: ir.Model) -> tuple[ir.Model, Tally]:
+def run_plugin(plugin: Plugin, before: ir.Model) -> tuple[ir.Model, PassTotals]:
     """The new model, `before` being left as it is. Raises `ModelError` if it can't be kept."""
     model = _guarded_copy(before)
     outline, started = _outline(model), time.perf_counter()
     try:
         # Stdout carries the results.
         with redirect_stdout(sys.stderr):
-            returned = optimizer.function(model, **optimizer.arguments)
+            returned = plugin.function(model, **plugin.arguments)
     except MemoryError:
         raise
     except (Exception, SystemExit) as error:
@@ -35,12 +35,12 @@ def run_optimizer(optimizer: Optimizer, before: ir.Model) -> tuple[ir.Model, Tal
     elif returned is not None:
         raise ModelError(f"returned a {type(returned).__name__}, not None or an onnx_ir.Model")
     if _outline(model) == outline:
-        return before, Tally(time_ms=time_ms)
+        return before, PassTotals(time_ms=time_ms)
     model.graph.meta.update(before.graph.meta)
     tidy_and_check(model, before)
-    if not optimizer.changes_results and (change := interface_change(before, model)):
+    if not plugin.changes_results and (change := interface_change(before, model)):
         raise ModelError(change)
-    return model, Tally(
+    return model, PassTotals(
         edits=1,
         nodes_removed=count_nodes(before.graph) - count_nodes(model.graph),
         bytes_saved=_weight_bytes(before) - _weight_bytes(model),

@@ -48,17 +48,17 @@ def _batch_axes(node: ir.Node, shape: tuple[int, ...], other: dims.SymbolicShape
 
 def _without_broadcast(editor: Editor, value: ir.Value, axes: list[int]) -> ir.Value | None:
     """The stored weight that `value` repeats along `axes`, by multiplying it by ones or adding zeros."""
-    if (maker := producer(value, *_NEUTRAL)) is None:
+    if (source_node := producer(value, *_NEUTRAL)) is None:
         return None
     full = dims.static(editor.shape(value)) or ()
-    for weight, neutral in (maker.inputs, maker.inputs[::-1]):
+    for weight, neutral in (source_node.inputs, source_node.inputs[::-1]):
         if (tensor := weights.tensor_of(weight)) is None or len(tensor.shape) < 2:
             continue
         own = (*[1] * (len(full) - len(tensor.shape)), *tensor.shape.numpy())
         grown = {axis for axis in range(-len(full), 0) if own[axis] != full[axis]}
         keeps_rank = len(tensor.shape) == len(full) or -len(full) in axes
         if grown and grown <= set(axes) and keeps_rank:
-            return weight if weights.is_all(editor.array(neutral), _NEUTRAL[maker.op_type]) else None
+            return weight if weights.is_all(editor.array(neutral), _NEUTRAL[source_node.op_type]) else None
     return None
 
 

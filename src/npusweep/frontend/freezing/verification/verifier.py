@@ -10,7 +10,7 @@ from npusweep.errors import ModelError
 from npusweep.frontend.freezing.outcome import Verification
 from npusweep.frontend.freezing.verification.endless_loops import with_limited_loops
 from npusweep.frontend.freezing.verification.feeds import KINDS, feed_sets, nudged
-from npusweep.frontend.freezing.verification.reference import (
+from npusweep.frontend.freezing.verification.original_model import (
     MAX_RUN_ELEMENTS,
     interface_change,
     oversized_tensor,

@@ -8,8 +8,8 @@ from onnx_text import as_model, feeds, frozen_soundly, operators, parse, publish
 
 from npusweep.analysis.freeze import freeze
 from npusweep.errors import ConfigError
-from npusweep.frontend.freezing import freeze_graph as pipeline
-from npusweep.frontend.freezing.passes.base import Pass, sweep
+from npusweep.frontend.freezing import freeze_graph
+from npusweep.frontend.freezing.passes.base import FreezingPass, rule_runner
 from npusweep.frontend.freezing.settings import GraphFreezingConfig, GraphOptimization, Level
 from npusweep.frontend.freezing.verification.tolerances import excess
 from npusweep.ir.model import Model
@@ -77,8 +77,8 @@ def drop_and_crash(editor, node):
     ],
 )
 def test_a_faulty_pass_is_rolled_back_and_the_rest_go_on(monkeypatch, rule, victim, note):
-    faulty = Pass("faulty", lambda config: True, Level.BASIC, sweep([([victim], rule)]))
-    monkeypatch.setattr(pipeline, "PASSES", (faulty, *pipeline.PASSES))
+    faulty = FreezingPass("faulty", lambda config: True, Level.BASIC, rule_runner([([victim], rule)]))
+    monkeypatch.setattr(freeze_graph, "PASSES", (faulty, *freeze_graph.PASSES))
     text = "(float[64] x) => (float[64] y) { i = Identity(x) r = Relu(i) e = Add(x, k) y = Div(r, e) }"
     frozen = freeze(as_model(parse(text, k=np.array(1e-10, np.float32))))
     assert [(report.name, note in report.note) for report in frozen.passes if report.note] == [
