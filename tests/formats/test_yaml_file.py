@@ -105,7 +105,7 @@ REFUSALS = {
     "no-break spaces": CLEAN.replace("name: ", "name:\xa0"),
     "Put quotes around": "name: *.onnx",
     "line 3: not plain text": "# 模型模型\nname: a\n\0",
-    "not text; save it as YAML": b"\x08\x81\x8d",
+    "line 1: not plain text (control characters are not allowed); save it as YAML": b"\x08\x81\x8d",
     "found duplicate anchor": "a: &x 1\nb: &x 2",
     "line 2: duplicate key 'j'": "a: &x {k: 1}\nb: {<<: *x, j: 1, j: 2}",
     "the file is empty": "# nothing\n",

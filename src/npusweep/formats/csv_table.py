@@ -62,6 +62,8 @@ class CsvTable:
 def read_table(path: Path, key_column: str) -> CsvTable:
     """The header is the first line that has `key_column`; titles above it and comments are passed over."""
     text = read_text(path, MAX_FILE_BYTES, "CSV")
+    if "\0" in text:
+        raise ConfigError(f"{path}: not text; save it as CSV, in UTF-8.")
     for start, line in enumerate(lines := io.StringIO(text, newline=None).readlines()):
         for separator in _SEPARATORS:
             try:

@@ -112,7 +112,7 @@ def read_yaml(path: Path) -> YamlFile:
     except yaml.reader.ReaderError as failure:
         line = text.encode().count(b"\n", 0, failure.position) + 1  # libyaml counts bytes of UTF-8
         raise ConfigError(
-            f"{path}, line {line}: not plain text ({failure.reason}); save it as UTF-8."
+            f"{path}, line {line}: not plain text ({failure.reason}); save it as YAML, in UTF-8."
         ) from None
     except yaml.MarkedYAMLError as failure:
         raise ConfigError(_syntax_message(path, failure, text)) from None
