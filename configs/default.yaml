@@ -13,7 +13,7 @@ models:
   - builtin: shufflenet
   - builtin: inception_v1
   - builtin: resnet50
-# Models that are named on the command line run on these too, unless it has --device.
+# These are also the default devices of a sweep file without `devices`, and of `npusweep run MODEL`.
 devices:
   # Chips that can be bought.
   - rk3588

@@ -9,7 +9,7 @@ from npusweep.analysis.budget import Budget, BudgetLimits
 from npusweep.cli.arguments.settings import settings_of
 from npusweep.errors import ConfigError
 from npusweep.sweep.comparison.causes import Causes
-from npusweep.sweep.config.resolved_sweep import Sweep, read_sweep
+from npusweep.sweep.config.resolved_sweep import Sweep, default_sweep, read_sweep
 from npusweep.sweep.jobs.nightly_parameters import nightly_sweep
 
 DEVICES = "devices: [rk3588, stm32n6, {device: ethos-u55-128, sram_kib: [256, 512]}, boards/ours.yaml]\n"
@@ -48,10 +48,9 @@ def test_a_model_names_devices_as_the_sweep_or_the_results_do(read, typed, names
     assert (targeted.devices, other.devices) == (names, None)
 
 
-def test_a_sweep_file_without_devices_has_the_five_of_the_first_release(read):
+def test_a_sweep_file_without_devices_has_those_of_the_built_in_sweep(read):
     sweep = read("models: {path: a.onnx, devices: eyeriss}", devices="")
-    five = ("ethos-u55-128", "ethos-u65-512", "dpu-b4096-kv260", "eyeriss", "systolic-32x32-ws")
-    assert (sweep.devices, sweep.models[0].devices) == (five, ("eyeriss",))
+    assert (sweep.devices, sweep.models[0].devices) == (default_sweep().devices, ("eyeriss",))
 
 
 @pytest.mark.parametrize(

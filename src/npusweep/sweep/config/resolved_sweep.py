@@ -34,8 +34,6 @@ from npusweep.sweep.config.sweep_schema import DeviceEntry, ModelEntry, Settings
 __all__ = ["Curve", "ModelSpec", "Settings", "Sweep", "default_sweep", "read_sweep", "sweep_of_models"]
 
 DEFAULT_VARIANT = "default"
-# For a sweep file without `devices`. They never change, so that such a file keeps its meaning.
-_IMPLIED_DEVICES = ("ethos-u55-128", "ethos-u65-512", "dpu-b4096-kv260", "eyeriss", "systolic-32x32-ws")
 
 
 class ModelSpec(BaseModel):
@@ -179,9 +177,7 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
     with importing_from(import_folders):
         _check_optimizers(written, file)
     _check_samples(written.models, folder, file)
-    devices, curves, names = expand_devices(
-        written.devices or [DeviceEntry.model_validate(name) for name in _IMPLIED_DEVICES], folder, file
-    )
+    devices, curves, names = expand_devices(written.devices or _default_devices(), folder, file)
     budget = names.resolved(written.budget, ("budget",))
     models = _model_specs(
         _resolved_entries(written, names, budget),
@@ -228,7 +224,7 @@ def sweep_of_models(sources: Sequence[str], settings: Settings | None = None) ->
         models=_model_specs(
             entries, Path.cwd(), lambda index, cause: ConfigError(f"{sources[index]}: {cause}")
         ),
-        devices=_default_devices(),
+        devices=tuple(entry.device for entry in _default_devices()),
         variants={DEFAULT_VARIANT: settings or Settings()},
         import_folders=(str(Path.cwd()),) if settings and settings.custom_optimizers else (),
     )
@@ -242,8 +238,9 @@ def _default_file() -> Path:
     return Path(str(files("npusweep.configs") / "default.yaml"))
 
 
-def _default_devices() -> tuple[str, ...]:
-    return tuple(entry.device for entry in read_yaml(_default_file()).validate(SweepFile).devices)
+def _default_devices() -> Sequence[DeviceEntry]:
+    """Return the built-in sweep's devices, which are the default wherever no device is named."""
+    return read_yaml(_default_file()).validate(SweepFile).devices
 
 
 def _resolved_entries(written: SweepFile, names: DeviceNames, shared: Budget) -> list[ModelEntry]:
