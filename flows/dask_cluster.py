@@ -16,14 +16,14 @@ from prefect_dask.task_runners import DaskTaskRunner
 
 from npusweep.errors import ConfigError
 from npusweep.flows.recording import wait_until_recorded
-from npusweep.flows.runners import Runner
+from npusweep.flows.runners import SweepTaskRunner
 
 NO_WORKER_LIMIT_S = 120.0
 _WATCH_S = 1
 
 
 @contextmanager
-def dask_runner(address: str | None, workers: int) -> Iterator[Runner]:
+def dask_runner(address: str | None, workers: int) -> Iterator[SweepTaskRunner]:
     cluster = {
         "n_workers": workers,
         "threads_per_worker": 1,
@@ -43,7 +43,7 @@ def dask_runner(address: str | None, workers: int) -> Iterator[Runner]:
         # With the check, a worker's first task would fail or wait if Prefect's server is lost.
         no_check: dict[Any, object] = {"client.server_version_check_enabled": False}
         with temporary_settings(no_check), closing(ClusterWatch(client, where)) as watch:
-            runner = Runner(tasks, why_lost=watch.why_lost)
+            runner = SweepTaskRunner(tasks, why_lost=watch.why_lost)
             yield runner
         if address is None and not watch.why_lost():
             # Stopping the workers would lose the task runs that they have yet to send.

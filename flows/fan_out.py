@@ -19,12 +19,12 @@ from prefect.futures import PrefectFuture
 from npusweep.analysis.advice.rows import Findings
 from npusweep.devices.device import Device
 from npusweep.errors import ModelError
-from npusweep.flows.runners import ClusterLostError, Runner
+from npusweep.flows.runners import ClusterLostError, SweepTaskRunner
 from npusweep.frontend.loading.hub import HubCopy
 from npusweep.frontend.loading.model_sources import HubFile
 from npusweep.sweep.cache.result_cache import CacheLookup, ResultCache, open_cache
+from npusweep.sweep.config.device_entries import EditedDevice
 from npusweep.sweep.config.resolved_sweep import Sweep
-from npusweep.sweep.config.sweep_devices import EditedDevice
 from npusweep.sweep.jobs.advice_requests import advice_target, advised
 from npusweep.sweep.jobs.job_files import SIMULATION
 from npusweep.sweep.jobs.job_requests import AdviceJob, AdviceTarget, ModelJob, PairJob, PreparedModel
@@ -35,7 +35,7 @@ from npusweep.sweep.jobs.progress import Progress, announce
 from npusweep.sweep.jobs.workspace import Workspace, open_workspace
 from npusweep.sweep.runs.records import ModelRecord, PairRecord, cause_of
 from npusweep.tasks.sweep_tasks import (
-    Request,
+    TaskRequest,
     advise_model,
     download_model,
     prepare_model,
@@ -55,7 +55,7 @@ class SweepRecords:
 
 
 def run_pairs(
-    sweep: Sweep, devices: Sequence[Device], out: Path, verify: bool, runner: Runner
+    sweep: Sweep, devices: Sequence[Device], out: Path, verify: bool, runner: SweepTaskRunner
 ) -> SweepRecords:
     """Call it inside a flow."""
     jobs = [
@@ -89,7 +89,7 @@ class _FanOut:
         workspace: Workspace,
         cache: ResultCache,
         sweep: Sweep,
-        runner: Runner,
+        runner: SweepTaskRunner,
     ) -> None:
         self._jobs = list(jobs)
         self._devices = [[one for one in devices if job.spec.is_meant_for(one.name)] for job in jobs]
@@ -146,7 +146,7 @@ class _FanOut:
     def _submit(
         self, task: Task[..., Any], label: str, job: object, collect: Callable[[PrefectFuture[Any]], object]
     ) -> None:
-        parameters = {} if job is None else {"request": Request(job, self._workspace, self._limits)}
+        parameters = {} if job is None else {"request": TaskRequest(job, self._workspace, self._limits)}
         future = self._runner.submit(task, label=label, **parameters)
         self._pending[future] = collect
         future.add_done_callback(self._finished.put)
@@ -195,7 +195,7 @@ class _FanOut:
             if job.has_plugin:
                 kept = self._cache.look_up_graph(job, self._devices[job_index], prepared)
             else:
-                kept = self._cache.keep_model(job, cached, prepared)
+                kept = self._cache.store_model(job, cached, prepared)
             self._start_pairs(job_index, kept, prepared.record, prepared.folder)
 
     def _start_pairs(
@@ -253,7 +253,7 @@ class _FanOut:
         except (ModelError, ValueError) as error:
             self._pairs[job_index, device_index] = PairRecord(model, device.name, error=cause_of(error))
         else:
-            self._cache.keep_pair(cached, device, encoded)
+            self._cache.store_pair(cached, device, encoded)
             self._pairs[job_index, device_index] = PairRecord(model, device.name, simulation)
         self._start_advice(job_index, cached)
 
@@ -295,7 +295,7 @@ class _FanOut:
         else:
             for (at, target), findings in zip(targets.items(), found, strict=True):
                 self._findings[job_index, at] = findings
-                self._cache.keep_findings(cached, self._jobs[job_index], target, findings)
+                self._cache.store_findings(cached, self._jobs[job_index], target, findings)
             self._finished_jobs.add(job_index)
 
     def _fail_advice(self, job_index: int, device_indices: Iterable[int], error: Exception) -> None:

@@ -20,12 +20,12 @@ from npusweep.sweep.jobs.nightly_parameters import nightly_sweep, parameter_path
 _MAX_MESSAGE_CHARACTERS = 10_000
 
 
-def _is_no_echo(record: logging.LogRecord) -> bool:
+def _is_not_repeated_error(record: logging.LogRecord) -> bool:
     """A deployment's engine raises a Failed state's exception again, and logs that as unexpected."""
     return not (record.exc_info and isinstance(record.exc_info[1], NpusweepError))
 
 
-logging.getLogger("prefect.flow_runs").addFilter(_is_no_echo)
+logging.getLogger("prefect.flow_runs").addFilter(_is_not_repeated_error)
 shorten_connection_errors()
 
 

@@ -6,7 +6,7 @@ from uuid import UUID
 
 import httpx
 
-from npusweep.flows.server import impatient_client
+from npusweep.flows.server import fail_fast_client
 
 _STALL_LIMIT_S = 30
 _POLL_S = 0.2
@@ -20,7 +20,7 @@ def wait_until_recorded(flow_run_id: UUID | str | None, task_runs: int) -> None:
         "task_runs": {"state": {"type": {"any_": _FINAL_STATES}}},
     }
     recorded, last_rise = 0, time.monotonic()
-    with impatient_client() as client:
+    with fail_fast_client() as client:
         while time.monotonic() - last_rise < _STALL_LIMIT_S:
             try:
                 count = client.request("POST", "/task_runs/count", json=query).json()

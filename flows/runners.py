@@ -18,7 +18,7 @@ class ClusterLostError(NpusweepError):
     """No more tasks can finish."""
 
 
-class Runner:
+class SweepTaskRunner:
     """Used in place of the flow's own task runner, which is fixed before the flow has read its sweep file."""
 
     def __init__(

@@ -22,7 +22,7 @@ from prefect.logging import get_logger
 from prefect.runner import Runner
 from prefect.settings import get_current_settings, temporary_settings
 
-from npusweep.flows.server import first_line, impatient_client
+from npusweep.flows.server import fail_fast_client, first_line
 
 # A run's process is started this long before the run is due.
 _PREFETCH_S = 10
@@ -91,7 +91,7 @@ class _Poller:
             time.sleep(get_current_settings().runner.poll_frequency)
 
     def _poll(self) -> None:
-        with impatient_client() as client:
+        with fail_fast_client() as client:
             self._check(client, self._deployment_id)
             soon = datetime.now(UTC) + timedelta(seconds=_PREFETCH_S)
             if client.get_scheduled_flow_runs_for_deployments([self._deployment_id], soon):

@@ -28,7 +28,7 @@ _DEFAULTS: dict[Any, object] = {
 }
 # A server's refusal may quote the whole request.
 _MAX_CAUSE_CHARACTERS = 500
-_IMPATIENT: dict[Any, object] = {"client.max_retries": 0, "api.request_timeout": 10}
+_FAIL_FAST: dict[Any, object] = {"client.max_retries": 0, "api.request_timeout": 10}
 
 
 @contextmanager
@@ -63,13 +63,13 @@ def shortened(text: str, max_characters: int) -> str:
 
 
 def server_fault() -> str | None:
-    with impatient_client() as client:
+    with fail_fast_client() as client:
         error = client.api_healthcheck()
     return None if error is None else first_line(error)
 
 
 @contextmanager
-def impatient_client() -> Iterator[SyncPrefectClient]:
+def fail_fast_client() -> Iterator[SyncPrefectClient]:
     """It fails within seconds, where Prefect's usual client keeps trying for minutes."""
-    with temporary_settings(_IMPATIENT), get_client(sync_client=True) as client:
+    with temporary_settings(_FAIL_FAST), get_client(sync_client=True) as client:
         yield client

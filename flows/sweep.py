@@ -16,11 +16,11 @@ from prefect.utilities.annotations import quote
 from npusweep.errors import NpusweepError
 from npusweep.flows.artifacts import create_artifacts
 from npusweep.flows.fan_out import run_pairs
-from npusweep.flows.runners import Runner
+from npusweep.flows.runners import SweepTaskRunner
 from npusweep.flows.server import first_line
 from npusweep.report.content.changes import state_message
 from npusweep.sweep.config.resolved_sweep import Sweep
-from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.config.run_options import Execution
 from npusweep.sweep.jobs.preflight import check_sweep, scheduler_address
 from npusweep.sweep.jobs.progress import Ended, announce
 from npusweep.sweep.processes.machine import usable_cores
@@ -100,7 +100,7 @@ def simulate_and_store(sweep: Sweep, out: Path, verify: bool) -> SweepResult:
 
 
 @contextmanager
-def _open_runner(execution: Execution) -> Iterator[Runner]:
+def _open_runner(execution: Execution) -> Iterator[SweepTaskRunner]:
     # A thread waits for each process, so the number of threads is also the limit on processes at work.
     workers = execution.workers or usable_cores()
     if execution.dask:
@@ -110,4 +110,4 @@ def _open_runner(execution: Execution) -> Iterator[Runner]:
             yield runner
     else:
         with ThreadPoolTaskRunner[Any](max_workers=workers) as threads:
-            yield Runner(threads, workers)
+            yield SweepTaskRunner(threads, workers)

@@ -15,7 +15,7 @@ from npusweep.analysis.advice.rows import Findings
 from npusweep.errors import NpusweepError
 from npusweep.frontend.loading.hub import HubCopy, HubUnreachableError
 from npusweep.frontend.loading.model_sources import HubFile
-from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.config.run_options import Execution
 from npusweep.sweep.jobs.download_process import download_in_child
 from npusweep.sweep.jobs.job_requests import AdviceJob, ModelJob, PairJob, PreparedModel
 from npusweep.sweep.jobs.model_process import advise_in_child, prepare_in_child
@@ -27,7 +27,7 @@ from npusweep.sweep.runs.records import Run
 Value = TypeVar("Value")
 
 
-class Request(Generic[Value]):
+class TaskRequest(Generic[Value]):
     """A task's job, and where and within what limits to do it.
 
     It is no dataclass, because Prefect would search all through one for futures, which is slow.
@@ -62,25 +62,25 @@ def _is_retryable(task: Any, task_run: Any, state: State[Any]) -> bool:
     retry_delay_seconds=[2, 10],
     retry_condition_fn=_is_retryable,
 )
-def download_model(label: str, request: Request[HubFile]) -> HubCopy:
+def download_model(label: str, request: TaskRequest[HubFile]) -> HubCopy:
     """A task of its own, so that a slow network doesn't use up a model's time."""
     return download_in_child(request.job, request.workspace)
 
 
 @task(name="prepare-model", task_run_name="prepare {label}", cache_policy=NO_CACHE, persist_result=False)
-def prepare_model(label: str, request: Request[ModelJob]) -> PreparedModel:
+def prepare_model(label: str, request: TaskRequest[ModelJob]) -> PreparedModel:
     """Load, freeze, verify and lower one model under one variant, in a child process."""
     return prepare_in_child(request.job, request.workspace, request.limits)
 
 
 @task(name="simulate-pair", task_run_name="simulate {label}", cache_policy=NO_CACHE, persist_result=False)
-def simulate_pair(label: str, request: Request[PairJob]) -> bytes:
+def simulate_pair(label: str, request: TaskRequest[PairJob]) -> bytes:
     """One model on one device, in a worker process. The result is an encoded `Simulation`."""
     return simulate_in_worker(request.job, request.workspace, request.limits)
 
 
 @task(name="advise-model", task_run_name="advise on {label}", cache_policy=NO_CACHE, persist_result=False)
-def advise_model(label: str, request: Request[AdviceJob]) -> tuple[Findings, ...]:
+def advise_model(label: str, request: TaskRequest[AdviceJob]) -> tuple[Findings, ...]:
     """Try the changes for which a model is frozen again, in a child process. A failure costs no figure."""
     return advise_in_child(request.job, request.workspace, request.limits)
 

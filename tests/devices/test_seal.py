@@ -15,8 +15,8 @@ from npusweep.devices.evidence import Accuracy
 from npusweep.devices.released_seals import with_later_findings
 from npusweep.devices.seal import seal_of
 from npusweep.errors import ConfigError
+from npusweep.sweep.config.device_entries import load_devices
 from npusweep.sweep.config.resolved_sweep import read_sweep
-from npusweep.sweep.config.sweep_devices import load_devices
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASED = ROOT / "tests/released/v1/devices"

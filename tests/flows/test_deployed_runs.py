@@ -9,7 +9,7 @@ from command_line import npusweep, write_tiny_model
 
 from npusweep.errors import ConfigError
 from npusweep.sweep.config.resolved_sweep import default_sweep
-from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.config.run_options import Execution
 from npusweep.sweep.jobs.preflight import check_sweep
 
 

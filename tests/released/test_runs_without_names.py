@@ -10,8 +10,8 @@ from local_runs import run_locally
 from sample_run import stored_runs
 
 from npusweep.report.run_files import store_run
+from npusweep.sweep.config.identity import NO_SWEEP_FILE
 from npusweep.sweep.config.resolved_sweep import read_sweep, sweep_of_models
-from npusweep.sweep.config.sweep_identity import NO_SWEEP_FILE
 from npusweep.sweep.gates.acceptance import mark_accepted
 from npusweep.sweep.runs.manifest import read_manifest
 

@@ -13,10 +13,10 @@ from npusweep.cli.app import app
 from npusweep.devices.catalogue import load_device
 from npusweep.report.html.index_page import render_index
 from npusweep.report.run_files import store_run
+from npusweep.sweep.config.device_entries import load_devices
 from npusweep.sweep.config.resolved_sweep import read_sweep
-from npusweep.sweep.config.sweep_devices import load_devices
-from npusweep.sweep.runs.baseline import read_run
 from npusweep.sweep.runs.manifest import read_manifest
+from npusweep.sweep.runs.stored_run import read_run
 
 V1 = Path(__file__).resolve().parent / "v1"
 EARLIER, LATER = V1 / "runs/20261226T044449Z", V1 / "runs/20261226T044521Z"

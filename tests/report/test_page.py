@@ -20,7 +20,8 @@ from sample_run import (
 from npusweep.analysis.budget import Budget
 from npusweep.analysis.result import Advice
 from npusweep.devices.evidence import Accuracy
-from npusweep.sweep.config.resolved_sweep import Curve, Settings
+from npusweep.sweep.config.device_entries import Curve
+from npusweep.sweep.config.resolved_sweep import Settings
 
 
 def run_with(figures):

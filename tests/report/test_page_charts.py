@@ -10,7 +10,7 @@ from report_page import drawn, fact, open_pair, shown
 from sample_run import LAYERS, grid_run, simulated_run
 
 from npusweep.report.content.figures import number
-from npusweep.sweep.config.sweep_devices import Curve
+from npusweep.sweep.config.device_entries import Curve
 
 CONV = LAYERS[0]
 WITH_ATAN = "g (float[1,8,32,32] x) => (float[1,8,32,32] y) { a = Relu(x) b = Atan(a) y = Relu(b) }"

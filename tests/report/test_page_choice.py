@@ -7,7 +7,7 @@ from report_page import fact, front_of, open_pair, shown
 from sample_run import LAYERS, grid_run, with_budget
 
 from npusweep.analysis.budget import Budget
-from npusweep.sweep.config.sweep_devices import Curve
+from npusweep.sweep.config.device_entries import Curve
 
 
 def cell(latency_ms, energy_mj=None, **more):

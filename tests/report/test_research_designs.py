@@ -7,8 +7,8 @@ from sample_run import night
 from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
 from npusweep.report.content.listings import device_listing
 from npusweep.report.run_files import store_run
+from npusweep.sweep.config.device_entries import load_devices
 from npusweep.sweep.config.resolved_sweep import read_sweep
-from npusweep.sweep.config.sweep_devices import load_devices
 from npusweep.sweep.runs.manifest import device_hash, read_manifest
 
 

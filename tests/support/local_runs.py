@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from npusweep.analysis.simulate import simulate
 from npusweep.frontend.loading.fingerprint import fingerprint
-from npusweep.sweep.config.sweep_devices import load_devices
+from npusweep.sweep.config.device_entries import load_devices
 from npusweep.sweep.jobs.model_steps import lower_model
 from npusweep.sweep.runs.records import PairRecord, Run
 

@@ -7,8 +7,8 @@ import yaml
 from npusweep.analysis.advice.rows import Findings
 from npusweep.analysis.simulate import simulate
 from npusweep.formats.yaml_text import entry_lines
+from npusweep.sweep.config.device_entries import load_devices
 from npusweep.sweep.config.resolved_sweep import read_sweep
-from npusweep.sweep.config.sweep_devices import load_devices
 from npusweep.sweep.jobs.advice_requests import advice_target, advised
 from npusweep.sweep.jobs.advice_steps import Adviser
 from npusweep.sweep.jobs.job_requests import ModelJob

@@ -14,8 +14,8 @@ from npusweep.frontend.freezing.outcome import PassReport
 from npusweep.report.html.run_links import RunLinks
 from npusweep.report.run_files import write_run_files
 from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings, Sweep
-from npusweep.sweep.config.sweep_operation import Comparing
-from npusweep.sweep.gates.judgement import judge
+from npusweep.sweep.config.run_options import Comparing
+from npusweep.sweep.gates.evaluation import evaluate_run
 from npusweep.sweep.runs.manifest import manifest_of
 from npusweep.sweep.runs.output_folder import OutputFolder
 from npusweep.sweep.runs.records import ModelRecord, PairRecord, Run
@@ -184,7 +184,7 @@ def stored_runs(out):
 def judged_alone(run):
     """The manifest of a run that has no earlier ones."""
     with TemporaryDirectory() as out:
-        return judge(run, manifest_of(run, Path(out, "run")), OutputFolder(Path(out))).manifest
+        return evaluate_run(run, manifest_of(run, Path(out, "run")), OutputFolder(Path(out))).manifest
 
 
 def write_alone(run, folder):

@@ -20,10 +20,10 @@ def accept(
     from npusweep.report.content.figures import plural
     from npusweep.report.terminal.plain_text import say
     from npusweep.sweep.gates.acceptance import accepted_at, mark_accepted
-    from npusweep.sweep.runs.baseline import read_run, run_folder
     from npusweep.sweep.runs.manifest import read_manifest
     from npusweep.sweep.runs.output_folder import OutputFolder, is_the_output_folder
     from npusweep.sweep.runs.run_listing import is_run
+    from npusweep.sweep.runs.stored_run import read_run, run_folder
 
     path = out if run is None else run if run.exists() else out / run
     if not path.exists():

@@ -28,7 +28,7 @@ def cache(
         has_foreign_database,
         remove_database,
     )
-    from npusweep.sweep.config.sweep_operation import Caching
+    from npusweep.sweep.config.run_options import Caching
     from npusweep.sweep.processes.machine import MIB
 
     if out and folder:

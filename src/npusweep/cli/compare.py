@@ -39,8 +39,8 @@ def compare(
     )
     from npusweep.sweep.comparison.verdicts import compare_with
     from npusweep.sweep.gates.checks import failure_findings, gates_of, slowdown_findings
-    from npusweep.sweep.runs.baseline import read_run, run_folder
     from npusweep.sweep.runs.history import History
+    from npusweep.sweep.runs.stored_run import read_run, run_folder
 
     check_max_slowdown(max_slowdown)
     gated = max_slowdown is not None

@@ -127,8 +127,8 @@ def chosen_sweep(
     llm: "Llm | None" = None,
 ) -> "Sweep":
     """The sweep that the arguments name, with the options laid over it."""
+    from npusweep.sweep.config.device_entries import device_sources
     from npusweep.sweep.config.resolved_sweep import default_sweep, read_sweep, sweep_of_models
-    from npusweep.sweep.config.sweep_devices import device_sources
 
     shapes = parse_inputs(inputs)
     sweep_files = [source for source in sources if source.lower().endswith((".yaml", ".yml"))]

@@ -9,7 +9,7 @@ from npusweep.report.html.index_page import render_index
 from npusweep.report.html.page import render_page
 from npusweep.report.html.run_links import REPORT_FILE, RunLinks, links_of, unlink_pruned
 from npusweep.report.markdown_summary import summary_markdown
-from npusweep.sweep.gates.judgement import judge
+from npusweep.sweep.gates.evaluation import evaluate_run
 from npusweep.sweep.runs.manifest import Manifest, manifest_of, write_manifest
 from npusweep.sweep.runs.output_folder import OutputFolder
 from npusweep.sweep.runs.pruning import prune
@@ -37,12 +37,12 @@ def store_run(run: Run, out: Path, when_stored: Callable[[Path], None] = lambda 
     with locked(out):
         earlier = OutputFolder(out, run.started)
         with add_run(out, run.started) as (staging, folder):
-            judgement = judge(run, manifest_of(run, folder), earlier)
-            links = links_of(judgement.manifest, judgement.history.folders_by_name(), earlier)
-            write_run_files(run, staging, judgement.manifest, links)
+            evaluation = evaluate_run(run, manifest_of(run, folder), earlier)
+            links = links_of(evaluation.manifest, evaluation.history.folders_by_name(), earlier)
+            write_run_files(run, staging, evaluation.manifest, links)
         when_stored(folder)
-        judgement.keeper.save()
-        earlier.add(folder, judgement.manifest)
+        evaluation.references.save()
+        earlier.add(folder, evaluation.manifest)
         earlier.save_index()
         if run.sweep.keep_runs is not None:
             unlink_pruned(out, prune(OutputFolder(out), run.sweep.name, run.sweep.keep_runs))

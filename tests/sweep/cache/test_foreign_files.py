@@ -7,7 +7,7 @@ import diskcache
 import pytest
 
 from npusweep.cli.cache import cache as cache_command
-from npusweep.sweep.cache.database import Store
+from npusweep.sweep.cache.database import CacheDatabase
 from npusweep.sweep.cache.database_files import DATABASE, MARKER
 
 KEY = f"pair/{'0' * 64}"
@@ -38,7 +38,7 @@ def replace_our_database(folder):
 
 
 def store_entry(folder):
-    with closing(Store(folder, max_mib=1)) as store:
+    with closing(CacheDatabase(folder, max_mib=1)) as store:
         store.put(KEY, b"value")
 
 
@@ -61,5 +61,5 @@ def test_a_file_that_npusweep_did_not_write_is_left_as_it_is(tmp_path, capsys, w
 def test_a_database_without_its_marker_is_known_by_its_content(tmp_path):
     store_entry(tmp_path)
     (tmp_path / MARKER).unlink()
-    with closing(Store(tmp_path, max_mib=1)) as store:
+    with closing(CacheDatabase(tmp_path, max_mib=1)) as store:
         assert store.get(KEY) == b"value"

@@ -16,7 +16,7 @@ from npusweep.analysis.simulate import simulate
 from npusweep.devices.catalogue import load_device
 from npusweep.sweep.cache.result_cache import open_cache
 from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
-from npusweep.sweep.config.sweep_operation import Caching, Execution
+from npusweep.sweep.config.run_options import Caching, Execution
 from npusweep.sweep.jobs.job_files import GRAPH, SIMULATION
 from npusweep.sweep.jobs.job_requests import AdviceTarget, ModelJob
 from npusweep.sweep.jobs.model_process import prepare_in_child
@@ -88,9 +88,9 @@ def night(tmp_path, workspace):
             found = cache.look_up_graph(job, [DEVICE], prepared)
             simulation = simulate(GRAPH.read(prepared.folder), DEVICE)
             assert found.simulations in ({}, {"eyeriss": simulation})
-            cache.keep_pair(found, DEVICE, SIMULATION.encode(simulation))
+            cache.store_pair(found, DEVICE, SIMULATION.encode(simulation))
             target = AdviceTarget(DEVICE, simulation.latency_ms, BudgetLimits())
-            cache.keep_findings(found, job, target, Findings())
+            cache.store_findings(found, job, target, Findings())
             assert cache.findings(found, job, target) is None
         return prepared.record, bool(found.simulations)
 

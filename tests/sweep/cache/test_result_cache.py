@@ -19,11 +19,11 @@ from npusweep.analysis.simulate import simulate
 from npusweep.cli.cache import cache as cache_command
 from npusweep.devices.catalogue import load_device
 from npusweep.sweep.cache import result_cache as cache_module
-from npusweep.sweep.cache.database import Store
+from npusweep.sweep.cache.database import CacheDatabase
 from npusweep.sweep.cache.database_files import DATABASE, MARKER, remove_database
 from npusweep.sweep.cache.result_cache import open_cache
 from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
-from npusweep.sweep.config.sweep_operation import Caching, Execution
+from npusweep.sweep.config.run_options import Caching, Execution
 from npusweep.sweep.jobs.job_files import GRAPH, SIMULATION
 from npusweep.sweep.jobs.job_requests import ModelJob
 from npusweep.sweep.jobs.model_process import prepare_in_child
@@ -44,7 +44,7 @@ def fill(tmp_path, workspace):
             prepared = prepare_in_child(job, workspace, Execution())
             meanwhile()
             simulation = simulate(GRAPH.read(prepared.folder), DEVICE)
-            cache.keep_pair(cache.keep_model(job, row, prepared), DEVICE, SIMULATION.encode(simulation))
+            cache.store_pair(cache.store_model(job, row, prepared), DEVICE, SIMULATION.encode(simulation))
         return prepared, simulation
 
     return fill
@@ -77,7 +77,7 @@ def test_a_note_that_quotes_the_old_path_is_not_reused(tmp_path, workspace, find
     prepared = prepare_in_child(job, workspace, Execution())
     prepared = replace(prepared, record=replace(prepared.record, verification_note=job.spec.source))
     with open_cache(Caching(), tmp_path) as cache:
-        cache.keep_model(job, cache.look_up(job, [], workspace), prepared)
+        cache.store_model(job, cache.look_up(job, [], workspace), prepared)
     assert find(job).record == prepared.record
     assert find(job_of(shutil.copy(job.spec.source, tmp_path / "b.onnx"))).record is None
 
@@ -172,7 +172,7 @@ def test_no_flipped_bit_fails_a_run_or_gives_a_wrong_entry(tmp_path):
     entries = {f"pair/{index}": bytes([index]) * 40 for index in range(3)}
 
     def a_run():
-        with closing(Store(tmp_path, max_mib=1)) as store:
+        with closing(CacheDatabase(tmp_path, max_mib=1)) as store:
             found = {key: store.get(key) for key in entries}
             for key in entries:
                 assert found[key] in (None, entries[key])
@@ -197,24 +197,24 @@ def test_a_row_is_never_unpickled_and_names_no_file(tmp_path):
             return os.mkdir, (str(tmp_path / "unpickled"),)
 
     (tmp_path / "notes.txt").touch()
-    with closing(Store(tmp_path, max_mib=1)) as store:
+    with closing(CacheDatabase(tmp_path, max_mib=1)) as store:
         store.put("key", b"value")
     with closing(sqlite3.connect(tmp_path / DATABASE)) as database, database:
         update = "UPDATE Cache SET mode = ?, value = ?, filename = 'notes.txt'"
         database.execute(update, (diskcache.core.MODE_PICKLE, pickle.dumps(Trap())))
-    with closing(Store(tmp_path, max_mib=1)) as store:
+    with closing(CacheDatabase(tmp_path, max_mib=1)) as store:
         assert store.get("key") is None
         store.put("key", b"value")
     assert sorted(path.name for path in tmp_path.iterdir()) == [DATABASE, MARKER, "notes.txt"]
 
 
 def test_the_least_recently_used_go_first(tmp_path):
-    with closing(Store(tmp_path, max_mib=1)) as store:
+    with closing(CacheDatabase(tmp_path, max_mib=1)) as store:
         for index in range(100):
             store.put(str(index), os.urandom(20_000))
         store.get("0")
     assert (tmp_path / DATABASE).stat().st_size <= 2**20
-    with closing(Store(tmp_path, max_mib=1)) as store:
+    with closing(CacheDatabase(tmp_path, max_mib=1)) as store:
         assert [store.get(key) is not None for key in ("0", "1", "99")] == [True, False, True]
 
 
@@ -226,7 +226,7 @@ def test_a_folder_that_cannot_be_made_only_warns(tmp_path, fill):
 
 def test_running_out_of_room_only_warns_and_keeps_earlier_entries(tmp_path):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    with closing(Store(tmp_path, max_mib=100)) as store:
+    with closing(CacheDatabase(tmp_path, max_mib=100)) as store:
         store.put("early", b"kept")
         resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, limits[1]))
         try:
@@ -234,12 +234,12 @@ def test_running_out_of_room_only_warns_and_keeps_earlier_entries(tmp_path):
                 store.put("late", os.urandom(2**21))
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    with closing(Store(tmp_path, max_mib=100)) as store:
+    with closing(CacheDatabase(tmp_path, max_mib=100)) as store:
         assert (store.get("early"), store.get("late")) == (b"kept", None)
 
 
 def test_clearing_removes_only_the_cache(tmp_path, capsys):
-    with closing(Store(tmp_path, max_mib=100)) as store:
+    with closing(CacheDatabase(tmp_path, max_mib=100)) as store:
         store.put("key", os.urandom(2**20))
     (tmp_path / "notes.txt").touch()
     cache_command(folder=tmp_path)

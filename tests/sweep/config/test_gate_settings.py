@@ -5,8 +5,8 @@ import pytest
 from npusweep.cli.arguments.settings import settings_of
 from npusweep.cli.run import chosen_sweep
 from npusweep.errors import ConfigError
+from npusweep.sweep.config.identity import NO_SWEEP_FILE
 from npusweep.sweep.config.resolved_sweep import read_sweep
-from npusweep.sweep.config.sweep_identity import NO_SWEEP_FILE
 from npusweep.sweep.jobs.nightly_parameters import nightly_sweep
 
 

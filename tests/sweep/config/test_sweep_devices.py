@@ -2,8 +2,8 @@ import pytest
 
 from npusweep.devices.catalogue import load_device
 from npusweep.errors import ConfigError
+from npusweep.sweep.config.device_entries import load_devices
 from npusweep.sweep.config.resolved_sweep import Sweep, read_sweep
-from npusweep.sweep.config.sweep_devices import load_devices
 from npusweep.sweep.jobs.nightly_parameters import nightly_sweep
 
 

@@ -8,7 +8,7 @@ from faulty_models import write_chain, write_plugin
 
 from npusweep.errors import ModelError
 from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
-from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.config.run_options import Execution
 from npusweep.sweep.jobs.job_files import JOB
 from npusweep.sweep.jobs.job_requests import ModelJob
 from npusweep.sweep.jobs.model_process import prepare_in_child

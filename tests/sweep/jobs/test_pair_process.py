@@ -6,7 +6,7 @@ from faulty_models import write_chain
 
 from npusweep import ModelError, freeze, load, lower, simulate
 from npusweep.devices.catalogue import catalogue_names, load_device
-from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.config.run_options import Execution
 from npusweep.sweep.jobs.job_files import GRAPH, SIMULATION
 from npusweep.sweep.jobs.job_requests import PairJob
 from npusweep.sweep.jobs.pair_process import simulate_in_worker

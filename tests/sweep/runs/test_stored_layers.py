@@ -3,7 +3,7 @@
 import pandas as pd
 from sample_run import DEVICE, LAYERS, MODEL, sample_run, write_alone
 
-from npusweep.sweep.runs.baseline import read_run
+from npusweep.sweep.runs.stored_run import read_run
 
 HEADER = (
     "model,device,variant,layer,op,unit,layout,macs,compute_cycles,cycles,latency_ms,dram_bytes,bound,role,"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from npusweep.report.content.overview import ModelLine
-from npusweep.sweep.config.sweep_devices import Curve
+from npusweep.sweep.config.device_entries import Curve
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,12 @@ from npusweep.report.html.index_series import series_by_folder
 from npusweep.report.html.index_trends import Trend, Trends
 from npusweep.report.html.rendering import packed, render
 from npusweep.report.html.run_links import REPORT_FILE, has_report, series_suffix, url_path
-from npusweep.sweep.config.sweep_identity import Series
+from npusweep.sweep.config.identity import Series
 from npusweep.sweep.gates.checks import model_label
-from npusweep.sweep.runs.baseline import read_run
 from npusweep.sweep.runs.output_folder import OutputFolder
 from npusweep.sweep.runs.run_listing import start_of
 from npusweep.sweep.runs.store import RUN_NAME
+from npusweep.sweep.runs.stored_run import read_run
 
 RUNS_IN_TREND = 30
 _RUNS_UNFOLDED = 5

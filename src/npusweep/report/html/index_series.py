@@ -3,8 +3,8 @@
 from collections import Counter
 from pathlib import Path
 
-from npusweep.sweep.config.sweep_identity import Series
-from npusweep.sweep.runs.manifest import surviving_keys
+from npusweep.sweep.config.identity import Series
+from npusweep.sweep.runs.manifest import readable_identity
 from npusweep.sweep.runs.output_folder import OutputFolder
 
 _UNNAMED = Series("(no name)")
@@ -24,7 +24,7 @@ def series_by_folder(out: OutputFolder) -> dict[Path, Series]:
     usual = max(counts := Counter(found.values()), key=counts.__getitem__, default=_UNNAMED)
     for folder in out.folders:
         if folder not in found:
-            keys_left = surviving_keys(folder)
+            keys_left = readable_identity(folder)
             name = keys_left.get("sweep_name")
             found[folder] = Series(name, keys_left.get("overrides", ())) if name else usual
     return {folder: found[folder] for folder in out.folders}

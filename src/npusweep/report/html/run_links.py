@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from npusweep.report.html.index_file import index_name
-from npusweep.sweep.config.sweep_identity import Series
+from npusweep.sweep.config.identity import Series
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.output_folder import OutputFolder
 from npusweep.sweep.runs.records import PairKey

@@ -14,7 +14,7 @@ from pathlib import Path
 import diskcache
 
 from npusweep.sweep.cache.database_files import DATABASE, MIN_FILE_BYTES, claim_database, remove_database
-from npusweep.sweep.config.sweep_operation import Caching
+from npusweep.sweep.config.run_options import Caching
 from npusweep.sweep.processes.machine import MIB
 
 # SQLite's codes for trouble around the database. Any other failure, of whatever type, comes of damage in it.
@@ -44,7 +44,7 @@ class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
         pass
 
 
-class Store:
+class CacheDatabase:
     """Opened on first use. After a fault that it can't mend, it warns once and acts as if empty."""
 
     def __init__(self, folder: Path, max_mib: float) -> None:

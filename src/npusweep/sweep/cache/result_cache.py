@@ -27,9 +27,9 @@ from npusweep.devices.device import Device
 from npusweep.errors import ModelError
 from npusweep.frontend.loading.fingerprint import file_digest, hash_files
 from npusweep.frontend.loading.model_sources import builtin_name
-from npusweep.sweep.cache.database import Store, cache_folder
+from npusweep.sweep.cache.database import CacheDatabase, cache_folder
 from npusweep.sweep.config.resolved_sweep import ModelSpec
-from npusweep.sweep.config.sweep_operation import Caching
+from npusweep.sweep.config.run_options import Caching
 from npusweep.sweep.jobs.job_files import FINDINGS, GRAPH, RECORD, SIMULATION, WEIGHT_FILES, JsonFile
 from npusweep.sweep.jobs.job_requests import AdviceTarget, ModelJob, PreparedModel
 from npusweep.sweep.jobs.workspace import Workspace
@@ -73,11 +73,11 @@ class CacheLookup:
 class ResultCache:
     """With no store, as under `--no-cache`, every lookup misses and nothing is stored."""
 
-    def __init__(self, store: Store | None) -> None:
-        self._store = store
+    def __init__(self, database: CacheDatabase | None) -> None:
+        self._database = database
 
     def look_up(self, job: ModelJob, devices: Sequence[Device], workspace: Workspace) -> CacheLookup:
-        if self._store is None or job.has_plugin:
+        if self._database is None or job.has_plugin:
             return CacheLookup()
         try:
             settings_key = _settings_key(job)
@@ -95,15 +95,15 @@ class ResultCache:
         if len(lookup.simulations) == len(devices):
             return replace(lookup, record=record)
         with suppress(OSError):
-            if (graph := self._store.get(f"{GRAPH.name}/{key}")) is not None:
+            if (graph := self._database.get(f"{GRAPH.name}/{key}")) is not None:
                 folder = workspace.new_folder()
                 (folder / GRAPH.name).write_bytes(graph)
                 return replace(lookup, record=record, folder=folder)
         return lookup
 
     def look_up_graph(self, job: ModelJob, devices: Sequence[Device], prepared: PreparedModel) -> CacheLookup:
-        """For a model with a plug-in, once it is prepared. This takes the place of `keep_model`."""
-        if self._store is not None:
+        """For a model with a plug-in, once it is prepared. This takes the place of `store_model`."""
+        if self._database is not None:
             with suppress(*_FILE_FAULTS):
                 graph_sha256 = file_digest(prepared.folder / GRAPH.name).hexdigest()
                 record = prepared.record
@@ -111,12 +111,12 @@ class ResultCache:
                 return CacheLookup(model_key=key, simulations=self._simulations(key, devices))
         return CacheLookup()
 
-    def keep_model(self, job: ModelJob, lookup: CacheLookup, prepared: PreparedModel) -> CacheLookup:
-        """Store a prepared model, and return the lookup to pass to `keep_pair`.
+    def store_model(self, job: ModelJob, lookup: CacheLookup, prepared: PreparedModel) -> CacheLookup:
+        """Store a prepared model, and return the lookup to pass to `store_pair`.
 
         If one of its files changed while the child was working, neither it nor its pairs are stored.
         """
-        if self._store is None or lookup.settings_key is None:
+        if self._database is None or lookup.settings_key is None:
             return CacheLookup()
         with suppress(*_FILE_FAULTS):
             fingerprint = job.spec.source
@@ -128,19 +128,19 @@ class ResultCache:
                 self._put(WEIGHT_FILES, _digest(code_hash(), now.model_file_sha256), now.weight_files)
             if _settings_key(job) == lookup.settings_key:
                 key = _digest(lookup.settings_key, fingerprint)
-                self._store.put(f"{GRAPH.name}/{key}", (prepared.folder / GRAPH.name).read_bytes())
+                self._database.put(f"{GRAPH.name}/{key}", (prepared.folder / GRAPH.name).read_bytes())
                 self._put(_MODEL, key, _CachedModel(prepared.record, _file_names(job.spec)))
                 return lookup if key == lookup.model_key else CacheLookup(lookup.settings_key, key)
         return CacheLookup()
 
-    def keep_pair(self, lookup: CacheLookup, device: Device, encoded: bytes) -> None:
-        if self._store is not None and lookup.model_key is not None:
-            self._store.put(f"{SIMULATION.name}/{_pair_key(lookup.model_key, device)}", encoded)
+    def store_pair(self, lookup: CacheLookup, device: Device, encoded: bytes) -> None:
+        if self._database is not None and lookup.model_key is not None:
+            self._database.put(f"{SIMULATION.name}/{_pair_key(lookup.model_key, device)}", encoded)
 
     def findings(self, lookup: CacheLookup, job: ModelJob, target: AdviceTarget) -> Findings | None:
         return self._get(FINDINGS, _advice_key(lookup.model_key, job, target)) if lookup.model_key else None
 
-    def keep_findings(
+    def store_findings(
         self, lookup: CacheLookup, job: ModelJob, target: AdviceTarget, found: Findings
     ) -> None:
         if lookup.model_key is not None and not job.has_plugin:
@@ -161,14 +161,14 @@ class ResultCache:
         return hash_files(Path(spec.source), weight_files).sha256 if weight_files else file_sha256
 
     def _get(self, kind: JsonFile[Content], key: str) -> Content | None:
-        if self._store is not None and (content := self._store.get(f"{kind.name}/{key}")) is not None:
+        if self._database is not None and (content := self._database.get(f"{kind.name}/{key}")) is not None:
             with suppress(ValidationError):
                 return kind.decode(content)
         return None
 
     def _put(self, kind: JsonFile[Content], key: str, content: Content) -> None:
-        if self._store is not None:
-            self._store.put(f"{kind.name}/{key}", kind.encode(content))
+        if self._database is not None:
+            self._database.put(f"{kind.name}/{key}", kind.encode(content))
 
 
 @contextmanager
@@ -176,8 +176,8 @@ def open_cache(caching: Caching, out: Path) -> Iterator[ResultCache]:
     if not caching.enabled:
         yield ResultCache(None)
         return
-    with closing(Store(cache_folder(caching, out), caching.max_mib)) as store:
-        yield ResultCache(store)
+    with closing(CacheDatabase(cache_folder(caching, out), caching.max_mib)) as database:
+        yield ResultCache(database)
 
 
 def _digest(*parts: object) -> str:

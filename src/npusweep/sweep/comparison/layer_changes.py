@@ -10,22 +10,22 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from npusweep.compiler.timing.layer import Layer
 from npusweep.sweep.comparison.alignment import aligned
 
-Match = tuple[Layer | None, Layer | None]
-_Likeness = Callable[[Layer], Hashable]
+LayerMatch = tuple[Layer | None, Layer | None]
+_LayerMatchKey = Callable[[Layer], Hashable]
 
 # Simulation is deterministic, so this share of a latency only absorbs the rounding of a sum.
 ROUNDING = 1e-9
-_MAX_MOVERS = 10
+_MAX_LAYERS_LISTED = 10
 _SHARE_TO_EXPLAIN = 0.9
 
 
-def match_layers(before: Sequence[Layer], after: Sequence[Layer]) -> list[Match]:
+def match_layers(before: Sequence[Layer], after: Sequence[Layer]) -> list[LayerMatch]:
     """Each layer comes once, with None for a side that lacks it."""
     if list(map(_name_and_operator, before)) == list(map(_name_and_operator, after)):
         return list(zip(before, after, strict=True))
     noise_ms = ROUNDING * sum(layer.latency_ms for layer in (*before, *after)) or ROUNDING
 
-    def movement(matches: Sequence[Match]) -> tuple[int, int]:
+    def movement(matches: Sequence[LayerMatch]) -> tuple[int, int]:
         deltas_ms = [abs(delta_ms) for _, delta_ms in _deltas(matches, noise_ms)]
         return round(sum(deltas_ms) / noise_ms), sum(old is None or new is None for old, new in matches)
 
@@ -37,19 +37,19 @@ def match_layers(before: Sequence[Layer], after: Sequence[Layer]) -> list[Match]
     return min(ways, key=movement)
 
 
-def largest_movers(matches: Sequence[Match], noise_ms: float) -> list[tuple[str, float]]:
+def largest_layer_changes(matches: Sequence[LayerMatch], noise_ms: float) -> list[tuple[str, float]]:
     """The layers whose time changed most, by their newer names, until most of the change is explained."""
     deltas = sorted(_deltas(matches, noise_ms), key=lambda delta: -abs(delta[1]))
     unexplained_ms = _SHARE_TO_EXPLAIN * sum(abs(delta_ms) for _, delta_ms in deltas)
-    movers = []
-    for delta in deltas[:_MAX_MOVERS]:
+    largest = []
+    for delta in deltas[:_MAX_LAYERS_LISTED]:
         if unexplained_ms > 0:
-            movers.append(delta)
+            largest.append(delta)
         unexplained_ms -= abs(delta[1])
-    return movers
+    return largest
 
 
-def new_fallbacks_and_conversions(matches: Sequence[Match]) -> Iterator[str]:
+def new_fallbacks_and_conversions(matches: Sequence[LayerMatch]) -> Iterator[str]:
     for old, new in matches:
         if new and new.fallback_reason and not (old and old.fallback_reason):
             yield f"new host fallback: {new.layer} ({new.fallback_reason})"
@@ -57,7 +57,7 @@ def new_fallbacks_and_conversions(matches: Sequence[Match]) -> Iterator[str]:
             yield f"new conversion: {new.layer}"
 
 
-def _deltas(matches: Sequence[Match], noise_ms: float) -> Iterator[tuple[str, float]]:
+def _deltas(matches: Sequence[LayerMatch], noise_ms: float) -> Iterator[tuple[str, float]]:
     for old, new in matches:
         delta_ms = (new.latency_ms if new else 0) - (old.latency_ms if old else 0)
         if (layer := new or old) and abs(delta_ms) > noise_ms:
@@ -81,13 +81,13 @@ def _operator_or_own_name(layer: Layer) -> Hashable:
     return layer.op if layer.role == "operator" else _name_and_operator(layer)
 
 
-def _by_name(before: Sequence[Layer], after: Sequence[Layer]) -> list[Match]:
+def _by_name(before: Sequence[Layer], after: Sequence[Layer]) -> list[LayerMatch]:
     """In any order, since branches may be scheduled differently. The rest are matched by operator."""
     namesakes: dict[Hashable, deque[int]] = defaultdict(deque)
     for at, layer in enumerate(before):
         namesakes[_name_and_operator(layer)].append(at)
     unmatched = dict(enumerate(before))
-    matches: list[Match] = []
+    matches: list[LayerMatch] = []
     added = []
     for layer in after:
         if places := namesakes[_name_and_operator(layer)]:
@@ -98,15 +98,15 @@ def _by_name(before: Sequence[Layer], after: Sequence[Layer]) -> list[Match]:
 
 
 def _in_order(
-    before: Sequence[Layer], after: Sequence[Layer], likenesses: Sequence[_Likeness]
-) -> list[Match]:
-    """Align by the first likeness, and by the next in the gaps that this leaves."""
-    if not (likenesses and before and after):
+    before: Sequence[Layer], after: Sequence[Layer], match_keys: Sequence[_LayerMatchKey]
+) -> list[LayerMatch]:
+    """Align by the first match_key, and by the next in the gaps that this leaves."""
+    if not (match_keys and before and after):
         return [*((layer, None) for layer in before), *((None, layer) for layer in after)]
-    likeness, *looser = likenesses
-    matches: list[Match] = []
+    match_key, *looser = match_keys
+    matches: list[LayerMatch] = []
     old_start = new_start = 0
-    for in_old, in_new in aligned(list(map(likeness, before)), list(map(likeness, after))):
+    for in_old, in_new in aligned(list(map(match_key, before)), list(map(match_key, after))):
         if (in_old, in_new) != (old_start, new_start):
             matches += _in_order(before[old_start:in_old], after[new_start:in_new], looser)
         matches.append((before[in_old], after[in_new]))

@@ -9,7 +9,7 @@ from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.records import PairKey
 
 # What two models must share to be taken for one. None matches nothing.
-_Likeness = Callable[[Manifest, str], Hashable | None]
+_ModelMatchKey = Callable[[Manifest, str], Hashable | None]
 
 
 class Rename(NamedTuple):
@@ -31,15 +31,15 @@ def find_renames(before: Manifest, after: Manifest) -> dict[str, Rename]:
     """By the new name. If no content matches, the only model that came is taken for the only one gone."""
     old, new = ({row.model for row in run.results} for run in (before, after))
     gone, came = old - new, new - old
-    likenesses: list[tuple[_Likeness, bool]] = [
+    match_keys: list[tuple[_ModelMatchKey, bool]] = [
         (_content_and_settings, False),
         (_content, False),
         (lambda _, name: _phase(name), True),
     ]
     renames = {}
-    for likeness, is_guess in likenesses:
-        candidates = _alone_of_their_kind(before, gone, likeness)
-        for kind, name in _alone_of_their_kind(after, came, likeness).items():
+    for match_key, is_guess in match_keys:
+        candidates = _with_unique_key(before, gone, match_key)
+        for kind, name in _with_unique_key(after, came, match_key).items():
             if kind in candidates:
                 renames[name] = Rename(candidates[kind], is_guess)
                 gone.remove(candidates[kind])
@@ -47,10 +47,10 @@ def find_renames(before: Manifest, after: Manifest) -> dict[str, Rename]:
     return renames
 
 
-def _alone_of_their_kind(run: Manifest, names: Iterable[str], likeness: _Likeness) -> dict[Hashable, str]:
+def _with_unique_key(run: Manifest, names: Iterable[str], match_key: _ModelMatchKey) -> dict[Hashable, str]:
     groups = defaultdict(list)
     for name in names:
-        groups[likeness(run, name)].append(name)
+        groups[match_key(run, name)].append(name)
     return {kind: group[0] for kind, group in groups.items() if kind is not None and len(group) == 1}
 
 

@@ -15,7 +15,7 @@ class Upgrade:
     """`history` has the sweep's earlier runs. The references' own runs are there too, or in `baseline`."""
 
     def __init__(self, run: Manifest, history: History, baseline: History | None = None) -> None:
-        self._run, self._history, self._holders = run, history, baseline or history
+        self._run, self._history, self._reference_runs = run, history, baseline or history
         self._causes_since = cache(self._find_causes_since)
         self._last_results = cache(self._find_last_results)
 
@@ -43,7 +43,7 @@ class Upgrade:
         return causes is not None and causes.of(earlier_row, row) == ONLY_NPUSWEEP
 
     def _find_causes_since(self, run_id: str) -> Causes | None:
-        earlier = self._holders.run_with_id(run_id) or self._history.run_with_id(run_id)
+        earlier = self._reference_runs.run_with_id(run_id) or self._history.run_with_id(run_id)
         return Causes(earlier.with_only(()).manifest, self._run) if earlier else None
 
     def _find_last_results(self, code_hash: str | None) -> Mapping[PairKey, EarlierResult]:

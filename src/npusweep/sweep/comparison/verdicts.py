@@ -10,12 +10,12 @@ from npusweep.formats.numbers import rounded
 from npusweep.sweep.comparison.causes import Causes
 from npusweep.sweep.comparison.layer_changes import (
     ROUNDING,
-    largest_movers,
+    largest_layer_changes,
     match_layers,
     new_fallbacks_and_conversions,
 )
 from npusweep.sweep.comparison.model_changes import at_most, changed_results
-from npusweep.sweep.gates.setbacks import setbacks_of
+from npusweep.sweep.comparison.regressions import regressions_of
 from npusweep.sweep.runs.history import EarlierResult, History
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.records import PairKey
@@ -26,7 +26,7 @@ LayerSource = Callable[[Collection[PairKey]], Mapping[PairKey, Sequence[Layer]]]
 
 NOW_FITS = "now fits"
 
-_MAX_CALLOUTS = 5
+_MAX_LAYER_NOTES = 5
 _MAX_DAMAGED_RUNS = 3
 
 
@@ -42,7 +42,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class _Pair:
+class _ComparedPair:
     new: ResultRow
     earlier: EarlierResult
 
@@ -53,8 +53,8 @@ def compare_with(
     """`earlier` has what each pair is compared with, and `history` the runs that those results are from."""
     previous = history.newest()
     lost = history.unreadable_since(())
-    pairs = {row.key: _Pair(row, earlier[row.key]) for row in after.results if row.key in earlier}
-    by_run: dict[str, list[_Pair]] = defaultdict(list)
+    pairs = {row.key: _ComparedPair(row, earlier[row.key]) for row in after.results if row.key in earlier}
+    by_run: dict[str, list[_ComparedPair]] = defaultdict(list)
     for pair in pairs.values():
         by_run[pair.earlier.run.name].append(pair)
     found = {change.key: change for group in by_run.values() for change in _changes(group, after, layers)}
@@ -101,7 +101,7 @@ def _row(pair: ResultRow, verdict: ChangeVerdict, old: ResultRow | None, new: Re
     )
 
 
-def _changes(pairs: Sequence[_Pair], after: Manifest, layers: LayerSource) -> Iterator[ChangeRow]:
+def _changes(pairs: Sequence[_ComparedPair], after: Manifest, layers: LayerSource) -> Iterator[ChangeRow]:
     """Of pairs that are all compared with one run, whose layers are read only as far as they are needed."""
     before = pairs[0].earlier.run
     causes = Causes(before.manifest, after)
@@ -122,10 +122,10 @@ def _changes(pairs: Sequence[_Pair], after: Manifest, layers: LayerSource) -> It
 def _needs_layers(old: ResultRow, new: ResultRow, causes: Causes) -> bool:
     if old.latency_ms is None or new.latency_ms is None:
         return False
-    more_detours = (new.fallback_ops or 0) > (old.fallback_ops or 0) or (new.conversions or 0) > (
+    more_overhead = (new.fallback_ops or 0) > (old.fallback_ops or 0) or (new.conversions or 0) > (
         old.conversions or 0
     )
-    return _delta_ms(old, new) != 0 or (more_detours and bool(causes.of(old, new)))
+    return _delta_ms(old, new) != 0 or (more_overhead and bool(causes.of(old, new)))
 
 
 def _delta_ms(old: ResultRow, new: ResultRow) -> float | None:
@@ -152,7 +152,7 @@ def _verdict(new: ResultRow, delta_ms: float | None, failed_since: bool) -> Chan
 
 def change_between(old: ResultRow, new: ResultRow, *, failed_since: bool) -> ChangeRow:
     """All that two results say by themselves. `failed_since`: the pair failed in `old`, or in a later run."""
-    delta_ms, setbacks = _delta_ms(old, new), setbacks_of(old, new)
+    delta_ms, setbacks = _delta_ms(old, new), regressions_of(old, new)
     return ChangeRow(
         model=new.model,
         device=new.device,
@@ -167,7 +167,7 @@ def change_between(old: ResultRow, new: ResultRow, *, failed_since: bool) -> Cha
     )
 
 
-def _change(pair: _Pair, causes: Causes) -> ChangeRow:
+def _change(pair: _ComparedPair, causes: Causes) -> ChangeRow:
     """All that can be said without layers."""
     earlier, old, new = pair.earlier, pair.earlier.row, pair.new
     change = change_between(old, new, failed_since=earlier.failed_in is not None)
@@ -190,7 +190,7 @@ def _change(pair: _Pair, causes: Causes) -> ChangeRow:
 
 
 def _with_layers(
-    pair: _Pair, causes: Causes, old_layers: Sequence[Layer], new_layers: Sequence[Layer]
+    pair: _ComparedPair, causes: Causes, old_layers: Sequence[Layer], new_layers: Sequence[Layer]
 ) -> ChangeRow:
     old, new, change = pair.earlier.row, pair.new, _change(pair, causes)
     sides = ((pair.earlier.stored_row or old, old_layers, "earlier"), (new, new_layers, "later"))
@@ -201,13 +201,13 @@ def _with_layers(
     if change.delta_ms and causes.has_facts_on_one_side(old, new):
         notes += changed_results(old, new, old_layers, new_layers)
     matches = match_layers(old_layers, new_layers)
-    notes += at_most(_MAX_CALLOUTS, list(new_fallbacks_and_conversions(matches)))
+    notes += at_most(_MAX_LAYER_NOTES, list(new_fallbacks_and_conversions(matches)))
     notes += [f"layers can't be compared: the {side} run's layers.csv is lost or damaged" for side in lacking]
-    movers = largest_movers(matches, ROUNDING * (new.latency_ms or 0)) if change.delta_ms else []
+    largest = largest_layer_changes(matches, ROUNDING * (new.latency_ms or 0)) if change.delta_ms else []
     return replace(
         change,
-        layers=tuple(name for name, _ in movers),
-        layer_deltas_ms=tuple(delta_ms for _, delta_ms in movers),
+        layers=tuple(name for name, _ in largest),
+        layer_deltas_ms=tuple(delta_ms for _, delta_ms in largest),
         notes=tuple(notes),
     )
 

@@ -18,7 +18,7 @@ from npusweep.frontend.loading.model_sources import (
     model_names,
     unknown_builtin,
 )
-from npusweep.sweep.config.sweep_schema import ModelEntry
+from npusweep.sweep.config.file_schema import ModelEntry
 
 ErrorAt = Callable[[int, str], ConfigError]
 

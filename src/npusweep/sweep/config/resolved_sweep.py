@@ -24,14 +24,14 @@ from npusweep.frontend.loading.model_sources import (
 )
 from npusweep.ir.llm import Llm, LlmStep
 from npusweep.ir.precision import Precision
+from npusweep.sweep.config.device_entries import Curve, DeviceSource, expand_devices, load_devices
 from npusweep.sweep.config.device_names import DeviceNames
+from npusweep.sweep.config.file_schema import DeviceEntry, ModelEntry, Settings, SweepFile
+from npusweep.sweep.config.identity import NO_SWEEP_FILE, override_texts
 from npusweep.sweep.config.model_entries import ErrorAt, models_of
-from npusweep.sweep.config.sweep_devices import Curve, DeviceSource, expand_devices, load_devices
-from npusweep.sweep.config.sweep_identity import NO_SWEEP_FILE, override_texts
-from npusweep.sweep.config.sweep_operation import Caching, Comparing, Execution
-from npusweep.sweep.config.sweep_schema import DeviceEntry, ModelEntry, Settings, SweepFile
+from npusweep.sweep.config.run_options import Caching, Comparing, Execution
 
-__all__ = ["Curve", "ModelSpec", "Settings", "Sweep", "default_sweep", "read_sweep", "sweep_of_models"]
+__all__ = ["ModelSpec", "Settings", "Sweep", "default_sweep", "read_sweep", "sweep_of_models"]
 
 DEFAULT_VARIANT = "default"
 

@@ -11,7 +11,7 @@ from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.records import PairKey
 
 
-def held_against_baseline(
+def baseline_results(
     run: Manifest, baseline: History, history: History, out: Path
 ) -> dict[PairKey, EarlierResult]:
     """`history` has the sweep's runs in the output folder, which must be locked."""

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from npusweep.sweep.config.sweep_identity import Series
+from npusweep.sweep.config.identity import Series
 from npusweep.sweep.gates.acceptance import accepted_at
 from npusweep.sweep.gates.reference_file import ReferenceFile
 from npusweep.sweep.runs.manifest import Manifest
@@ -15,7 +15,7 @@ from npusweep.sweep.runs.run_listing import start_of
 from npusweep.sweep.runs.unnamed_runs import pairs_alike
 
 
-class Event(NamedTuple):
+class ReferenceEvent(NamedTuple):
     """A stored run, or its acceptance."""
 
     time: datetime
@@ -27,7 +27,7 @@ class Event(NamedTuple):
 
 def take_unseen_events(
     out: OutputFolder, series: Series, file: ReferenceFile, run: Manifest | None
-) -> list[Event]:
+) -> list[ReferenceEvent]:
     """Return them from the oldest, and note in `file` that they are seen.
 
     The series' own runs count whole. A run without a name counts for the pairs that are alike in it and in
@@ -46,14 +46,14 @@ def take_unseen_events(
     for folder, indexed in runs.items():
         if indexed.series == series:
             if indexed.run_id not in file.seen:
-                events.append(Event(start_of(folder), folder))
+                events.append(ReferenceEvent(start_of(folder), folder))
             if folder in newly_accepted:
-                events.append(Event(accepted[folder], folder, is_acceptance=True))
+                events.append(ReferenceEvent(accepted[folder], folder, is_acceptance=True))
         elif pairs := alike.get(folder):
-            events.append(Event(start_of(folder), folder, pairs & unknown))
+            events.append(ReferenceEvent(start_of(folder), folder, pairs & unknown))
             if folder in accepted:
                 pairs = pairs if folder in newly_accepted else pairs & unknown
-                events.append(Event(accepted[folder], folder, pairs, is_acceptance=True))
+                events.append(ReferenceEvent(accepted[folder], folder, pairs, is_acceptance=True))
     file.seen.update(
         marks.values(), (indexed.run_id for indexed in runs.values() if indexed.series == series)
     )

@@ -13,7 +13,7 @@ from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.state_files import read_state, write_state
 
 
-class _Content(BaseModel):
+class _StoredReferences(BaseModel):
     seen: set[str] = set()
     references: list[tuple[PairKey, Reference]] = []
 
@@ -22,10 +22,12 @@ class ReferenceFile:
     def __init__(self, out: Path, owner: object) -> None:
         """`owner` is any JSON value that tells this file from the others."""
         self._out, self._name = out, f"references-{json_hash(owner)[:32]}"
-        content = read_state(out, self._name, _Content)
+        content = read_state(out, self._name, _StoredReferences)
         self.references = dict(content.references)
         # The runs and acceptances that the references already take account of.
         self.seen = content.seen
 
     def save(self) -> None:
-        write_state(self._out, self._name, _Content(seen=self.seen, references=list(self.references.items())))
+        write_state(
+            self._out, self._name, _StoredReferences(seen=self.seen, references=list(self.references.items()))
+        )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from npusweep.formats.numbers import rounded
 from npusweep.sweep.comparison.layer_changes import ROUNDING
-from npusweep.sweep.gates.setbacks import setbacks_of
+from npusweep.sweep.comparison.regressions import regressions_of
 from npusweep.sweep.runs.schema import ResultRow
 
 
@@ -12,7 +12,7 @@ def slowdowns(old: ResultRow, new: ResultRow, limit_percent: float, *, is_edited
     """A sentence for each. `is_edited` says that the model or its settings differ between the two results."""
     than = f" than {old.model}" if old.model != new.model else ""
     allowed = f"over the {limit_percent:g}% allowed"
-    old_ms, new_ms, setbacks = old.latency_ms or 0, new.latency_ms or 0, setbacks_of(old, new)
+    old_ms, new_ms, setbacks = old.latency_ms or 0, new.latency_ms or 0, regressions_of(old, new)
     if _rises_past(old_ms, new_ms, limit_percent):
         yield f"{rounded(new_ms - old_ms)} ms slower{than}, {allowed}"
     # The limit applies to the time between two results, as it does to the latency.

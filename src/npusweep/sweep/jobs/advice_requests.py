@@ -6,7 +6,7 @@ from npusweep.analysis.advice.model_search import shortfalls
 from npusweep.analysis.advice.rows import Advice, Attempt, Findings
 from npusweep.devices.device import Device
 from npusweep.formats.numbers import rounded
-from npusweep.sweep.config.sweep_devices import EditedDevice
+from npusweep.sweep.config.device_entries import EditedDevice
 from npusweep.sweep.jobs.job_requests import AdviceTarget, ModelJob
 from npusweep.sweep.runs.records import PairRecord
 

@@ -29,8 +29,8 @@ from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
 from npusweep.errors import ModelError
 from npusweep.ir.graph.compute_graph import ComputeGraph
+from npusweep.sweep.config.file_schema import OptimizerEntry
 from npusweep.sweep.config.resolved_sweep import ModelSpec
-from npusweep.sweep.config.sweep_schema import OptimizerEntry
 from npusweep.sweep.jobs.job_requests import AdviceTarget, ModelJob
 from npusweep.sweep.jobs.model_steps import lower_model
 from npusweep.sweep.runs.records import ModelRecord, cause_of

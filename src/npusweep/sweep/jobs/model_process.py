@@ -2,7 +2,7 @@
 
 from npusweep.analysis.advice.rows import Findings
 from npusweep.errors import ModelError
-from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.config.run_options import Execution
 from npusweep.sweep.jobs.job_files import ALL_FINDINGS, JOB, RECORD
 from npusweep.sweep.jobs.job_requests import AdviceJob, ModelJob, PreparedModel
 from npusweep.sweep.jobs.workspace import Workspace

@@ -7,9 +7,9 @@ from pathlib import Path
 from npusweep.errors import ConfigError
 from npusweep.formats.yaml_file import read_yaml
 from npusweep.frontend.loading.model_sources import absolute
+from npusweep.sweep.config.device_entries import device_sources
+from npusweep.sweep.config.file_schema import SweepFile
 from npusweep.sweep.config.resolved_sweep import ModelSpec, Sweep, default_sweep, read_sweep, sweep_of_models
-from npusweep.sweep.config.sweep_devices import device_sources
-from npusweep.sweep.config.sweep_schema import SweepFile
 
 
 def parameter_path(path: Path) -> Path:

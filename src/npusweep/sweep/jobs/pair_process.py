@@ -1,7 +1,7 @@
 """Simulate a pair in a worker process, within the time and memory limits. `pair_child` is the worker."""
 
 from npusweep.errors import ModelError
-from npusweep.sweep.config.sweep_operation import Execution
+from npusweep.sweep.config.run_options import Execution
 from npusweep.sweep.jobs.job_requests import PairJob
 from npusweep.sweep.jobs.workspace import Workspace
 from npusweep.sweep.processes.worker_pool import WorkerPool

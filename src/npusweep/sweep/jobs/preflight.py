@@ -9,12 +9,12 @@ from pathlib import Path
 
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError
+from npusweep.sweep.config.device_entries import load_devices
 from npusweep.sweep.config.resolved_sweep import Sweep
-from npusweep.sweep.config.sweep_devices import load_devices
-from npusweep.sweep.config.sweep_operation import Execution
-from npusweep.sweep.runs.baseline import check_baseline
+from npusweep.sweep.config.run_options import Execution
 from npusweep.sweep.runs.name_clash import check_name
 from npusweep.sweep.runs.store import check_output_folder
+from npusweep.sweep.runs.stored_run import check_baseline
 
 _ADDRESS = re.compile(r"(\w+://)?[^/\s]+:\d{1,5}")
 

@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from npusweep.errors import ModelError
-from npusweep.sweep.processes.lifeline import killed_with_parent
+from npusweep.sweep.processes.watchdog import killed_with_parent
 
 POLL_S = 0.1
 _TAIL_BYTES = 1000

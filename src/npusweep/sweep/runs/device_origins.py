@@ -11,7 +11,7 @@ from npusweep.devices.catalogue import catalogue_names
 from npusweep.errors import ConfigError
 from npusweep.formats.typed_names import fold_key
 from npusweep.formats.yaml_file import read_yaml
-from npusweep.sweep.config.sweep_devices import DeviceSource, load_devices
+from npusweep.sweep.config.device_entries import DeviceSource, load_devices
 from npusweep.sweep.runs.json_hash import json_hash
 
 

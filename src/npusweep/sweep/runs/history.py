@@ -9,12 +9,12 @@ from typing import Self
 
 from npusweep.sweep.comparison.renames import Rename, find_renames
 from npusweep.sweep.gates.reference import Reference, with_figures_of
-from npusweep.sweep.runs.baseline import StoredRun
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.run_index import IndexedRun
 from npusweep.sweep.runs.run_reader import RunReader
 from npusweep.sweep.runs.schema import ResultRow
+from npusweep.sweep.runs.stored_run import StoredRun
 
 
 @dataclass
@@ -112,7 +112,7 @@ class History:
                 found[key] = replace(earlier, failed_in=failed_in, rename=renames[key])
         return found
 
-    def holders_of(self, keys: Collection[PairKey]) -> set[Path]:
+    def runs_with_last_good_results(self, keys: Collection[PairKey]) -> set[Path]:
         """The runs that have these pairs' last good results."""
         return {trace.good for trace in self._traces(keys).values() if trace.good}
 

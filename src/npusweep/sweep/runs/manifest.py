@@ -19,7 +19,7 @@ from npusweep.devices.released_seals import RELEASED_KEYS
 from npusweep.errors import ConfigError
 from npusweep.frontend.loading.fingerprint import file_digest
 from npusweep.ir.graph.model_facts import ModelFacts
-from npusweep.sweep.config.sweep_identity import Series
+from npusweep.sweep.config.identity import Series
 from npusweep.sweep.runs.code_version import code_hash
 from npusweep.sweep.runs.device_origins import device_origins
 from npusweep.sweep.runs.json_hash import json_hash
@@ -275,7 +275,7 @@ def write_sweep_name(folder: Path, of_run: Manifest) -> None:
     (folder / SERIES_FILE).write_text(content + "\n", encoding="utf-8")
 
 
-def surviving_keys(folder: Path) -> dict[str, Any]:
+def readable_identity(folder: Path) -> dict[str, Any]:
     """Those of `run_id`, `sweep_name` and `overrides` that a damaged or newer run still shows."""
     return _identity_in(folder / MANIFEST_FILE) | _identity_in(folder / SERIES_FILE)
 

@@ -10,15 +10,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from npusweep.sweep.config.device_entries import EditedDevice
+from npusweep.sweep.config.identity import NO_SWEEP_FILE, override_texts
 from npusweep.sweep.config.resolved_sweep import DEFAULT_VARIANT, Settings
-from npusweep.sweep.config.sweep_devices import EditedDevice
-from npusweep.sweep.config.sweep_identity import NO_SWEEP_FILE, override_texts
 from npusweep.sweep.runs.device_origins import catalogue_origins
 
-Content = dict[str, Any]
+RunJson = dict[str, Any]
 
 
-def _from_version_1(run: Content) -> Content:
+def _from_version_1(run: RunJson) -> RunJson:
     """Version 1 has no names. Only a run without a sweep file shows whose it is; see `unnamed_runs`."""
     configuration = run["configuration"]
     # A sweep file gives `fixed_keys` an entry for each variant. The oldest runs lack the key.
@@ -32,9 +32,9 @@ def _from_version_1(run: Content) -> Content:
     }
 
 
-def _options_of(configuration: Content) -> tuple[str, ...]:
+def _options_of(configuration: RunJson) -> tuple[str, ...]:
     """Without a sweep file, every setting that is not the default came from the command line."""
-    options: Content = {}
+    options: RunJson = {}
     with suppress(ValidationError):
         settings = Settings.model_validate(configuration["variants"][DEFAULT_VARIANT])
         options = settings.model_dump(mode="json", exclude_defaults=True)
@@ -46,10 +46,10 @@ def _options_of(configuration: Content) -> tuple[str, ...]:
 
 
 # By the version that a step starts from.
-_STEPS: dict[int, Callable[[Content], Content]] = {1: _from_version_1}
+_STEPS: dict[int, Callable[[RunJson], RunJson]] = {1: _from_version_1}
 
 
-def migrated(run: Content) -> Content:
+def migrated(run: RunJson) -> RunJson:
     """`schema_version` keeps its value, which says in which format the run was written."""
     for version, step in _STEPS.items():
         if run["schema_version"] <= version:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from npusweep.sweep.config.sweep_identity import Series
-from npusweep.sweep.runs.baseline import run_folder
+from npusweep.sweep.config.identity import Series
 from npusweep.sweep.runs.history import History
-from npusweep.sweep.runs.manifest import Manifest, surviving_keys
+from npusweep.sweep.runs.manifest import Manifest, readable_identity
 from npusweep.sweep.runs.run_index import IndexedRun
 from npusweep.sweep.runs.run_listing import is_run, runs_newest_first, start_of
 from npusweep.sweep.runs.run_reader import RunReader
 from npusweep.sweep.runs.store import LATEST
+from npusweep.sweep.runs.stored_run import run_folder
 
 
 class OutputFolder:
@@ -40,7 +40,7 @@ class OutputFolder:
             folder
             for folder in self.folders
             if not self.reader.indexed(folder)
-            and surviving_keys(folder).get("sweep_name") in (sweep_name, None)
+            and readable_identity(folder).get("sweep_name") in (sweep_name, None)
         ]
 
     def history_of(self, series: Series, run: Manifest | None = None) -> History:

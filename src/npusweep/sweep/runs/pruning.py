@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from npusweep.sweep.config.sweep_identity import Series
+from npusweep.sweep.config.identity import Series
 from npusweep.sweep.gates.acceptance import accepted_at
-from npusweep.sweep.gates.reference_keeper import ReferenceKeeper
-from npusweep.sweep.runs.baseline import run_folder
+from npusweep.sweep.gates.reference_tracker import ReferenceTracker
 from npusweep.sweep.runs.output_folder import OutputFolder
 from npusweep.sweep.runs.run_index import IndexedRun
 from npusweep.sweep.runs.store import LATEST, RUN_NAME, delete_run
+from npusweep.sweep.runs.stored_run import run_folder
 
 
 def prune(out: OutputFolder, sweep_name: str, keep: int) -> set[str]:
@@ -63,9 +63,9 @@ def _compared_with(out: OutputFolder, series: Series, runs: Sequence[IndexedRun]
     """The runs with the last good results of these runs' pairs, and under a gate with their references."""
     history = out.history_of(series)
     keys = {key for run in runs for key in out.reader.index.pairs(run)}
-    yield from history.holders_of(keys)
+    yield from history.runs_with_last_good_results(keys)
     if any(run.has_slowdown_gate for run in runs):
-        run_ids = ReferenceKeeper(out, series).runs_behind(keys)
+        run_ids = ReferenceTracker(out, series).source_run_ids(keys)
         yield from (folder for folder, run in out.runs() if run.run_id in run_ids)
         # If the references are ever rebuilt, this keeps an older and faster run from taking their place.
         accepted = {folder: time for folder, _ in out.runs_of(series) if (time := accepted_at(folder))}

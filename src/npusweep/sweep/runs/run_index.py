@@ -11,7 +11,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from npusweep.sweep.config.sweep_identity import Series
+from npusweep.sweep.config.identity import Series
 from npusweep.sweep.runs.manifest import MANIFEST_FILE, SERIES_FILE, Manifest
 from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.state_files import read_state, write_state
@@ -19,8 +19,8 @@ from npusweep.sweep.runs.stored_tables import RESULTS_FILE
 
 _INDEX_FILE = "index"
 
-Status = Literal["ok", "failed"]
-_STATUSES: dict[str, Status] = {"o": "ok", "f": "failed"}
+PairStatus = Literal["ok", "failed"]
+_STATUSES: dict[str, PairStatus] = {"o": "ok", "f": "failed"}
 
 
 class IndexedRun(BaseModel):
@@ -40,7 +40,7 @@ class IndexedRun(BaseModel):
     baselines: tuple[str, ...]
 
 
-class _Content(BaseModel):
+class _StoredIndex(BaseModel):
     pairs: list[PairKey] = []
     runs: dict[str, IndexedRun] = {}
 
@@ -49,7 +49,7 @@ class RunIndex:
     def __init__(self, out: Path | None = None) -> None:
         """Without an output folder, the index is kept only in memory."""
         self._out = out
-        content = read_state(out, _INDEX_FILE, _Content) if out else _Content()
+        content = read_state(out, _INDEX_FILE, _StoredIndex) if out else _StoredIndex()
         self._places = {key: place for place, key in enumerate(content.pairs)}
         self._runs = content.runs
 
@@ -77,7 +77,7 @@ class RunIndex:
         self._runs[folder.name] = run
         return run
 
-    def status(self, run: IndexedRun, key: PairKey) -> Status | None:
+    def status(self, run: IndexedRun, key: PairKey) -> PairStatus | None:
         place = self._places.get(key)
         return None if place is None else _STATUSES.get(run.statuses[place : place + 1])
 
@@ -88,7 +88,7 @@ class RunIndex:
         """Keeps only these runs. Call it with the output folder locked."""
         runs = {folder.name: self._runs[folder.name] for folder in folders if folder.name in self._runs}
         if self._out and runs:
-            write_state(self._out, _INDEX_FILE, _Content(pairs=list(self._places), runs=runs))
+            write_state(self._out, _INDEX_FILE, _StoredIndex(pairs=list(self._places), runs=runs))
 
 
 def _signature(folder: Path) -> str:

@@ -4,8 +4,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from npusweep.errors import ConfigError
-from npusweep.sweep.runs.baseline import StoredRun, read_run
 from npusweep.sweep.runs.run_index import IndexedRun, RunIndex
+from npusweep.sweep.runs.stored_run import StoredRun, read_run
 
 
 class RunReader:

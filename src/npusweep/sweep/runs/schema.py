@@ -32,7 +32,7 @@ ChangeVerdict = Literal[
     "slower", "faster", "unchanged", "newly failing", "fixed", "new", "removed", "not comparable"
 ]
 Cause = Literal["model", "device", "settings", "npusweep"]
-Setback = Literal[
+Regression = Literal[
     "no longer fits",
     "no longer known to fit",
     "more host fallbacks",
@@ -147,7 +147,7 @@ class ChangeRow:
     notes: tuple[str, ...] = ()
     compared_with: str | None = None
     renamed_from: str | None = None
-    setbacks: tuple[Setback, ...] = ()
+    setbacks: tuple[Regression, ...] = ()
 
     @property
     def key(self) -> PairKey:

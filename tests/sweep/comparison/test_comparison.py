@@ -17,10 +17,10 @@ from npusweep.analysis.simulate import simulate
 from npusweep.errors import NpusweepError
 from npusweep.report.run_files import store_run
 from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings, Sweep
-from npusweep.sweep.config.sweep_operation import Comparing
-from npusweep.sweep.runs.baseline import read_run
+from npusweep.sweep.config.run_options import Comparing
 from npusweep.sweep.runs.manifest import read_manifest
 from npusweep.sweep.runs.records import ModelRecord, PairRecord, Run
+from npusweep.sweep.runs.stored_run import read_run
 
 DPU = device("dpu-b4096-kv260")
 

@@ -7,7 +7,7 @@ import pytest
 from npusweep.compiler.timing.layer import Layer
 from npusweep.sweep.comparison import alignment
 from npusweep.sweep.comparison.alignment import aligned
-from npusweep.sweep.comparison.layer_changes import largest_movers, match_layers
+from npusweep.sweep.comparison.layer_changes import largest_layer_changes, match_layers
 
 
 def longest_common_length(old, new):
@@ -50,7 +50,7 @@ def heads(scale):
 def test_branches_that_run_in_another_order_at_another_size_keep_their_partners():
     before = [one for head in heads(16) for one in head]
     after = [one for head in reversed(heads(25)) for one in head]
-    movers = largest_movers(match_layers(before, after), 0)
+    movers = largest_layer_changes(match_layers(before, after), 0)
     assert movers == [("conv0", 576), ("bins0", 432), ("conv1", 144), ("bins1", 108)]
 
 
@@ -68,5 +68,9 @@ def test_one_layer_added_to_twenty_thousand_alike_is_found():
     before = [layer(f"n{at}", ("Conv", "Add")[at % 2], 1) for at in range(20_000)]
     after = [layer("first", "Pad", 2), *before[:9000], layer("added", "Sin", 5), *before[9000:-1]]
     renumbered = [replace(one, layer=f"m{at}") for at, one in enumerate(after)]
-    assert largest_movers(match_layers(before, after), 0) == [("added", 5), ("first", 2), ("n19999", -1)]
-    assert largest_movers(match_layers(before, renumbered), 0)[:2] == [("m9001", 5), ("m0", 2)]
+    assert largest_layer_changes(match_layers(before, after), 0) == [
+        ("added", 5),
+        ("first", 2),
+        ("n19999", -1),
+    ]
+    assert largest_layer_changes(match_layers(before, renumbered), 0)[:2] == [("m9001", 5), ("m0", 2)]

@@ -24,7 +24,7 @@ from npusweep.frontend.freezing.settings import (
 )
 from npusweep.ir.llm import Llm
 from npusweep.ir.precision import Precision
-from npusweep.sweep.config.sweep_operation import Caching, Comparing, Execution
+from npusweep.sweep.config.run_options import Caching, Comparing, Execution
 
 T = TypeVar("T")
 
@@ -44,8 +44,8 @@ def _as_sizes(value: Any) -> Any:
     return [value] if isinstance(value, int) else value
 
 
-Size = Annotated[int, Field(ge=0)]
-Shape = Annotated[tuple[Size, ...], BeforeValidator(_as_sizes)]
+AxisSize = Annotated[int, Field(ge=0)]
+WrittenShape = Annotated[tuple[AxisSize, ...], BeforeValidator(_as_sizes)]
 MayBeEmpty = Annotated[T, BeforeValidator(_as_mapping)]
 
 
@@ -132,9 +132,9 @@ class ModelEntry(Section):
     devices: OneOrMore[Text] = ()
     optimization: MayBeEmpty[Settings] = Field(default_factory=Settings)
     budget: MayBeEmpty[Budget] = Field(default_factory=Budget)
-    inputs: MayBeEmpty[dict[str, Shape]] = Field(default_factory=dict)
-    dims: MayBeEmpty[dict[str, Size]] = Field(default_factory=dict)
-    sizes: MayBeEmpty[dict[str, Shape]] = Field(default_factory=dict)
+    inputs: MayBeEmpty[dict[str, WrittenShape]] = Field(default_factory=dict)
+    dims: MayBeEmpty[dict[str, AxisSize]] = Field(default_factory=dict)
+    sizes: MayBeEmpty[dict[str, WrittenShape]] = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod

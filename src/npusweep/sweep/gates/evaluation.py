@@ -13,8 +13,8 @@ from npusweep.sweep.gates.checks import (
     pair_label,
     slowdown_findings,
 )
-from npusweep.sweep.gates.pinned_baseline import held_against_baseline
-from npusweep.sweep.gates.reference_keeper import Held, ReferenceKeeper
+from npusweep.sweep.gates.pinned_baseline import baseline_results
+from npusweep.sweep.gates.reference_tracker import ComparisonTargets, ReferenceTracker
 from npusweep.sweep.runs.history import History
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.output_folder import OutputFolder, pinned_run
@@ -22,34 +22,36 @@ from npusweep.sweep.runs.records import Run
 from npusweep.sweep.runs.unnamed_runs import name_earlier_runs
 
 
-class Judgement(NamedTuple):
+class Evaluation(NamedTuple):
     # With its changes and gates filled in.
     manifest: Manifest
     # The runs that it was compared with.
     history: History
     # Has taken the run in. Save it once the run is stored.
-    keeper: ReferenceKeeper
+    references: ReferenceTracker
 
 
-def judge(run: Run, manifest: Manifest, out: OutputFolder) -> Judgement:
+def evaluate_run(run: Run, manifest: Manifest, out: OutputFolder) -> Evaluation:
     """Call it with the output folder locked."""
     name_earlier_runs(out, manifest)
     # The references follow every run, so that they are right whenever the gate is switched on.
-    keeper = ReferenceKeeper(out, manifest.series, manifest)
-    held = keeper.hold(manifest)
+    references = ReferenceTracker(out, manifest.series, manifest)
+    targets = references.add_run(manifest)
     pinned = pinned_run(run.sweep.compare.baseline, out.path, manifest.series, run.started)
-    history = History.pinned(pinned) if pinned else keeper.history
+    history = History.pinned(pinned) if pinned else references.history
     if manifest.max_slowdown_percent is None:
-        held = Held(history.last_results(manifest, follow_renames=False))
+        targets = ComparisonTargets(history.last_results(manifest, follow_renames=False))
     elif pinned:
-        held = Held(held_against_baseline(manifest, history, keeper.history, out.path))
+        targets = ComparisonTargets(baseline_results(manifest, history, references.history, out.path))
     how_to_accept = _how_to_accept(out.path / manifest.run_id, is_pinned=pinned is not None)
-    return Judgement(_with_gates(run, manifest, history, held, how_to_accept), history, keeper)
+    return Evaluation(_with_gates(run, manifest, history, targets, how_to_accept), history, references)
 
 
-def _with_gates(run: Run, manifest: Manifest, history: History, held: Held, how_to_accept: str) -> Manifest:
+def _with_gates(
+    run: Run, manifest: Manifest, history: History, targets: ComparisonTargets, how_to_accept: str
+) -> Manifest:
     layers = {pair.key: pair.layers for pair in run.pairs}
-    comparison = compare_with(history, held.earlier, manifest, lambda _: layers)
+    comparison = compare_with(history, targets.earlier, manifest, lambda _: layers)
     budgets = {spec.name: spec.budget for spec in run.sweep.models}
     over_budget = [
         (row, GateFinding(one.text))
@@ -57,8 +59,8 @@ def _with_gates(run: Run, manifest: Manifest, history: History, held: Held, how_
         for one in budget_findings(row, budgets[row.model])
     ]
     slower = [
-        *slowdown_findings(manifest, comparison.changes, held.earlier, manifest.max_slowdown_percent),
-        *((row, _lost(name)) for row in manifest.results if (name := held.lost_runs.get(row.key))),
+        *slowdown_findings(manifest, comparison.changes, targets.earlier, manifest.max_slowdown_percent),
+        *((row, _lost(name)) for row in manifest.results if (name := targets.lost_runs.get(row.key))),
     ]
     gates = gates_of([*over_budget, *slower], fail_unchecked=run.sweep.compare.fail_unchecked)
     doubts = ((row, budget_doubt(row, budgets[row.model])) for row in manifest.results)

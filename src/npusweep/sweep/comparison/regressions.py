@@ -5,17 +5,17 @@ from math import isclose
 
 from npusweep.formats.numbers import rounded
 from npusweep.sweep.comparison.layer_changes import ROUNDING
-from npusweep.sweep.runs.schema import ResultRow, Setback
+from npusweep.sweep.runs.schema import Regression, ResultRow
 
 
-def setbacks_of(old: ResultRow, new: ResultRow) -> dict[Setback, str | None]:
+def regressions_of(old: ResultRow, new: ResultRow) -> dict[Regression, str | None]:
     """The gravest first, each with its note for changes.csv. The layers give the notes on fallbacks."""
     if old.latency_ms is None or new.latency_ms is None:
         return {}
     return dict([*_support(old, new), *_rates(old, new, old.latency_ms, new.latency_ms)])
 
 
-def _support(old: ResultRow, new: ResultRow) -> Iterator[tuple[Setback, str | None]]:
+def _support(old: ResultRow, new: ResultRow) -> Iterator[tuple[Regression, str | None]]:
     if old.fits is not False and new.fits is False:
         yield "no longer fits", "no longer fits"
     elif old.fits and new.fits is None:
@@ -33,7 +33,7 @@ def _support(old: ResultRow, new: ResultRow) -> Iterator[tuple[Setback, str | No
 
 def _rates(
     old: ResultRow, new: ResultRow, old_ms: float, new_ms: float
-) -> Iterator[tuple[Setback, str | None]]:
+) -> Iterator[tuple[Regression, str | None]]:
     """A slower pair is expected to take more energy, and to lose the throughput that its latency implies."""
     old_fps, new_fps = old.fps or 0, new.fps or 0
     if (

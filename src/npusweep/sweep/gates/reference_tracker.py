@@ -1,4 +1,4 @@
-"""Keep the references of one series up to date, and say what each pair of a new run is held against."""
+"""Keep the references of one series up to date, and say what each pair of a new run is targets against."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -8,20 +8,20 @@ from functools import cache
 from pathlib import Path
 
 from npusweep.sweep.comparison.upgrade import Upgrade
-from npusweep.sweep.config.sweep_identity import NO_SWEEP_FILE, Series
+from npusweep.sweep.config.identity import NO_SWEEP_FILE, Series
 from npusweep.sweep.gates.reference import Reference
 from npusweep.sweep.gates.reference_events import take_unseen_events
 from npusweep.sweep.gates.reference_file import ReferenceFile
-from npusweep.sweep.runs.baseline import StoredRun
 from npusweep.sweep.runs.history import EarlierResult, History
 from npusweep.sweep.runs.manifest import Manifest, bare_manifest
 from npusweep.sweep.runs.output_folder import OutputFolder
 from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.run_listing import start_of
+from npusweep.sweep.runs.stored_run import StoredRun
 
 
 @dataclass(frozen=True)
-class Held:
+class ComparisonTargets:
     """What the pairs of a run are held against."""
 
     earlier: Mapping[PairKey, EarlierResult]
@@ -29,7 +29,7 @@ class Held:
     lost_runs: Mapping[PairKey, str] = field(default_factory=dict)
 
 
-class ReferenceKeeper:
+class ReferenceTracker:
     """The references of a series. Creating it takes in every run and acceptance that they lack.
 
     Only with the series' newest `run` can its results be told from others' in runs that have no names.
@@ -39,7 +39,7 @@ class ReferenceKeeper:
         self._out, self._series, self.history = out, series, out.history_of(series, run)
         self._file = ReferenceFile(out.path, series)
         self._references = self._file.references
-        self._without_overrides = cache(lambda: ReferenceKeeper(out, series.without_overrides)._references)
+        self._without_overrides = cache(lambda: ReferenceTracker(out, series.without_overrides)._references)
         self._stored_for = cache(lambda other: ReferenceFile(out.path, other).references)
         self._lost_runs = {
             folder: start
@@ -48,15 +48,17 @@ class ReferenceKeeper:
         }
         self._catch_up(run)
 
-    def hold(self, run: Manifest) -> Held:
+    def add_run(self, run: Manifest) -> ComparisonTargets:
         """Take in a new run, which is not in the output folder yet."""
         last = self.history.last_results(run, follow_renames=self._follows_renames(run))
-        references = self._take_in(run, self.history, dict(self._references_for(run, self.history, last)))
+        references = self._update_references(
+            run, self.history, dict(self._references_for(run, self.history, last))
+        )
         self._file.seen.add(run.run_id)
         lost = {key: folder.name for key, one in references.items() if (folder := self._lost_run_after(one))}
-        return Held(self._results_at(run, references, last), lost)
+        return ComparisonTargets(self._results_at(run, references, last), lost)
 
-    def runs_behind(self, keys: Collection[PairKey]) -> set[str]:
+    def source_run_ids(self, keys: Collection[PairKey]) -> set[str]:
         """The IDs of the runs that these pairs' references came from."""
         return {self._references[key].run_id for key in keys if key in self._references}
 
@@ -78,16 +80,16 @@ class ReferenceKeeper:
                 found = dict(self._references_for(manifest, before, last))
             else:
                 found = {key: self._references[key] for key in event.keys if key in self._references}
-            self._take_in(manifest, before, found)
+            self._update_references(manifest, before, found)
 
-    def _take_in(
+    def _update_references(
         self, run: Manifest, history: History, found: Mapping[PairKey, Reference]
     ) -> dict[PairKey, Reference]:
         """Move the references that were `found` past this run, and return what its pairs are held against."""
         # A pair that fails keeps the reference that it took over, for when it works again.
         self._references.update(found)
         upgrade = Upgrade(run, history)
-        held = {}
+        targets = {}
         for row in (row for row in run.results if row.status == "ok"):
             reference = found.get(row.key)
             if reference is None or upgrade.is_only_cause(reference, row):
@@ -97,8 +99,8 @@ class ReferenceKeeper:
                 if not self._lost_run_after(reference):
                     self._references[row.key] = reference.after(run, row, run.max_slowdown_percent or 0)
             if reference:
-                held[row.key] = reference
-        return held
+                targets[row.key] = reference
+        return targets
 
     def _references_for(
         self, run: Manifest, history: History, last: Mapping[PairKey, EarlierResult]

@@ -16,7 +16,7 @@ from npusweep.sweep.runs.manifest import (
     NewerFormatError,
     bare_manifest,
     read_manifest,
-    surviving_keys,
+    readable_identity,
 )
 from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.run_listing import is_run, runs_newest_first, start_of
@@ -77,7 +77,7 @@ def read_run(path: Path) -> StoredRun:
             raise failure from None
         damage = f"{failure}. Its latencies are read from {RESULTS_FILE}, and causes are not known"
         bare = bare_manifest(folder.name, start_of(folder), results)
-        return StoredRun(folder, bare.model_copy(update=surviving_keys(folder)), damage)
+        return StoredRun(folder, bare.model_copy(update=readable_identity(folder)), damage)
 
 
 def check_baseline(sweep: Sweep) -> None:

@@ -23,7 +23,7 @@ from npusweep.formats.typed_names import fold_key
 from npusweep.formats.yaml_file import YamlFile
 from npusweep.frontend.loading.model_sources import absolute
 from npusweep.sweep.config.device_names import DeviceNames
-from npusweep.sweep.config.sweep_schema import DeviceEntry
+from npusweep.sweep.config.file_schema import DeviceEntry
 
 MAX_DEVICES_PER_ENTRY = 64
 

@@ -18,9 +18,9 @@ from npusweep.report.content.changes import state_message
 from npusweep.report.run_files import store_run
 from npusweep.report.terminal.run import show_run
 from npusweep.sweep.runs import run_reader
-from npusweep.sweep.runs.baseline import check_baseline, read_run
 from npusweep.sweep.runs.manifest import manifest_of, read_manifest
 from npusweep.sweep.runs.output_folder import OutputFolder
+from npusweep.sweep.runs.stored_run import check_baseline, read_run
 from npusweep.sweep.runs.stored_tables import read_results
 
 pytestmark = pytest.mark.usefixtures("no_pages")
