@@ -9,6 +9,7 @@ from npusweep.report.content.figures import quantity
 from npusweep.sweep.comparison.model_changes import at_most
 from npusweep.sweep.comparison.verdicts import change_between
 from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.migrations.missing_fields import may_be_compared_with
 from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.schema import ChangeRow, ResultRow
 
@@ -130,8 +131,8 @@ def _step(run: int, trend: Trend, row: ResultRow, stored: ChangeRow | None) -> T
     ):
         back = TrendStep(run, state, row.latency_ms, f"run again, {quantity(row.latency_ms, 'ms')} as before")
         return back if last == "absent" else None
-    # The first release did not store each pair's run, so its rows are told by their latency.
-    if stored and stored.before_ms == own.before_ms and stored.compared_with in (trend.good_run, None):
+    # The stored change explains this step only if it is against the same earlier result.
+    if stored and stored.before_ms == own.before_ms and may_be_compared_with(stored, trend.good_run):
         own, details = replace(own, cause=stored.cause), _clipped(details_of(stored))
     else:
         details = (*details_of(own), *_against_another(stored))

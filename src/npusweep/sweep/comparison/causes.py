@@ -15,6 +15,7 @@ from npusweep.sweep.comparison.model_changes import at_most, changed_facts
 from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.sweep.runs.code_version import LIBRARIES
 from npusweep.sweep.runs.manifest import SHAPING_KEYS, Manifest
+from npusweep.sweep.runs.migrations.missing_fields import records_samples
 from npusweep.sweep.runs.schema import Cause, ResultRow
 
 ONLY_NPUSWEEP: tuple[Cause, ...] = ("npusweep",)
@@ -81,9 +82,9 @@ class Causes:
         return origin is not None and origin == self._before.device_origins.get(device)
 
     def _has_other_samples(self, old: ResultRow, new: ResultRow) -> bool:
-        """A run of format 1 doesn't say, and its samples had no effect on its figures."""
-        before, after = self._before.samples_hashes, self._after.samples_hashes
-        return old.model in before and new.model in after and before[old.model] != after[new.model]
+        if not (records_samples(self._before, old.model) and records_samples(self._after, new.model)):
+            return False
+        return self._before.samples_hashes[old.model] != self._after.samples_hashes[new.model]
 
     def _find_device_changes(self, name: str) -> list[str]:
         """Only keys that may change a latency count. A new `accuracy` or description can't."""

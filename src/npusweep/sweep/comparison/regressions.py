@@ -5,6 +5,7 @@ from math import isclose
 
 from npusweep.formats.numbers import rounded
 from npusweep.sweep.comparison.layer_changes import ROUNDING
+from npusweep.sweep.runs.migrations.missing_fields import records_unsupported_work
 from npusweep.sweep.runs.schema import Regression, ResultRow
 
 
@@ -22,8 +23,7 @@ def _support(old: ResultRow, new: ResultRow) -> Iterator[tuple[Regression, str |
         yield "no longer known to fit", None
     if (new.fallback_ops or 0) > (old.fallback_ops or 0):
         yield "more host fallbacks", None
-    # A run from before `weight_bytes` has neither of the next two columns, so their being empty says nothing.
-    if old.weight_bytes is None and new.weight_bytes is not None:
+    if records_unsupported_work(new) and not records_unsupported_work(old):
         return
     if added := [one for one in new.uncounted_ops if one not in old.uncounted_ops]:
         yield "uncounted work", f"newly uncounted, so the latency may be far too low: {', '.join(added)}"

@@ -17,9 +17,9 @@ from npusweep.sweep.gates.pinned_baseline import baseline_results
 from npusweep.sweep.gates.reference_tracker import ComparisonTargets, ReferenceTracker
 from npusweep.sweep.runs.history import History
 from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.migrations.unnamed_runs import adopt_unnamed_runs
 from npusweep.sweep.runs.output_folder import OutputFolder, pinned_run
 from npusweep.sweep.runs.records import Run
-from npusweep.sweep.runs.unnamed_runs import name_earlier_runs
 
 
 class Evaluation(NamedTuple):
@@ -33,7 +33,7 @@ class Evaluation(NamedTuple):
 
 def evaluate_run(run: Run, manifest: Manifest, out: OutputFolder) -> Evaluation:
     """Call it with the output folder locked."""
-    name_earlier_runs(out, manifest)
+    adopt_unnamed_runs(out, manifest)
     # The references follow every run, so that they are right whenever the gate is switched on.
     references = ReferenceTracker(out, manifest.series, manifest)
     targets = references.add_run(manifest)

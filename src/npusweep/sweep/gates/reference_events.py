@@ -9,10 +9,10 @@ from npusweep.sweep.config.identity import Series
 from npusweep.sweep.gates.acceptance import accepted_at
 from npusweep.sweep.gates.reference_file import ReferenceFile
 from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.migrations.unnamed_runs import counted_pairs
 from npusweep.sweep.runs.output_folder import OutputFolder
 from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.run_listing import start_of
-from npusweep.sweep.runs.unnamed_runs import pairs_alike
 
 
 class ReferenceEvent(NamedTuple):
@@ -37,10 +37,7 @@ def take_unseen_events(
     accepted = {folder: time for folder in runs if (time := accepted_at(folder))}
     marks = {folder: f"{runs[folder].run_id} {time}" for folder, time in accepted.items()}
     newly_accepted = {folder for folder, mark in marks.items() if mark not in file.seen}
-    keys = {row.key for row in run.results if row.status == "ok"} if run else set()
-    unknown = keys - file.references.keys()
-    has_news = any(runs[folder].may_be_any_sweeps for folder in newly_accepted)
-    alike = pairs_alike(out, run, keys if has_news else unknown) if run else {}
+    unnamed = counted_pairs(out, run, file.references, newly_accepted) if run else {}
 
     events = []
     for folder, indexed in runs.items():
@@ -49,11 +46,10 @@ def take_unseen_events(
                 events.append(ReferenceEvent(start_of(folder), folder))
             if folder in newly_accepted:
                 events.append(ReferenceEvent(accepted[folder], folder, is_acceptance=True))
-        elif pairs := alike.get(folder):
-            events.append(ReferenceEvent(start_of(folder), folder, pairs & unknown))
+        elif pairs := unnamed.get(folder):
+            events.append(ReferenceEvent(start_of(folder), folder, pairs.replayed))
             if folder in accepted:
-                pairs = pairs if folder in newly_accepted else pairs & unknown
-                events.append(ReferenceEvent(accepted[folder], folder, pairs, is_acceptance=True))
+                events.append(ReferenceEvent(accepted[folder], folder, pairs.accepted, is_acceptance=True))
     file.seen.update(
         marks.values(), (indexed.run_id for indexed in runs.values() if indexed.series == series)
     )

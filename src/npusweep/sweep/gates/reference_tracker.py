@@ -14,6 +14,7 @@ from npusweep.sweep.gates.reference_events import take_unseen_events
 from npusweep.sweep.gates.reference_file import ReferenceFile
 from npusweep.sweep.runs.history import EarlierResult, History
 from npusweep.sweep.runs.manifest import Manifest, bare_manifest
+from npusweep.sweep.runs.migrations.missing_fields import predates_sweep_names
 from npusweep.sweep.runs.output_folder import OutputFolder
 from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.run_listing import start_of
@@ -158,7 +159,7 @@ class ReferenceTracker:
 
     def _may_start_from(self, earlier: Manifest, run: Manifest) -> bool:
         """A what-if is no start for the sweep itself, and one run without a name is none for another."""
-        return run.schema_version > 1 and (bool(self._series.overrides) or not earlier.overrides)
+        return not predates_sweep_names(run) and (bool(self._series.overrides) or not earlier.overrides)
 
     def _follows_renames(self, run: Manifest) -> bool:
         """Runs without a sweep file or a gate are often of unrelated models."""

@@ -22,24 +22,18 @@ def device_origins(sources: Iterable[DeviceSource]) -> dict[str, str]:
         with suppress(ConfigError):
             # Loading also refuses files that extend each other in a circle.
             (device,) = load_devices([source])
-            origins[device.name] = json_hash(_written(source, Path()))
+            origins[device.name] = origin_hash(source)
     return origins
 
 
-def catalogue_origins(sources: Iterable[DeviceSource]) -> dict[str, str]:
-    """The origins that need no file, and so can still be worked out for a run that did not store them."""
-    origins = {}
-    for source in sources:
-        if base := _catalogue_name(source if isinstance(source, str) else source.base):
-            name = base if isinstance(source, str) else source.changes["name"]
-            origins[name] = json_hash(_written(source, Path()))
-    return origins
+def origin_hash(source: DeviceSource) -> str:
+    return json_hash(_written(source, Path()))
 
 
 def _written(source: DeviceSource, folder: Path) -> object:
     if not isinstance(source, str):
         return [_written(source.base, folder), source.changes]
-    if name := _catalogue_name(source):
+    if name := catalogue_name(source):
         return name
     path = folder / Path(source).expanduser()
     keys = {fold_key(key): value for key, value in read_yaml(path).data.items()}
@@ -47,6 +41,6 @@ def _written(source: DeviceSource, folder: Path) -> object:
     return [base and _written(str(base), path.parent), keys]
 
 
-def _catalogue_name(source: str) -> str | None:
+def catalogue_name(source: str) -> str | None:
     name = source.strip().casefold()
     return name if name in catalogue_names() else None

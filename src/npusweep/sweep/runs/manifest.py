@@ -1,6 +1,5 @@
 """run.json: what was run, with what, and the results as exact values."""
 
-import json
 import os
 import platform
 from contextlib import suppress
@@ -11,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
-from pydantic_core import from_json
 
 from npusweep.analysis.budget import Budget
 from npusweep.devices.device import Device
@@ -22,15 +20,14 @@ from npusweep.ir.graph.model_facts import ModelFacts
 from npusweep.sweep.config.identity import Series
 from npusweep.sweep.runs.code_version import code_hash
 from npusweep.sweep.runs.device_origins import device_origins
+from npusweep.sweep.runs.identity_keys import identity_keys_in
 from npusweep.sweep.runs.json_hash import json_hash
-from npusweep.sweep.runs.migrations import migrated
+from npusweep.sweep.runs.migrations.name_file import adopted_identity
+from npusweep.sweep.runs.migrations.steps import migrated
 from npusweep.sweep.runs.records import Run
 from npusweep.sweep.runs.schema import SCHEMA_VERSION, ChangeRow, ResultRow, result_row
 
 MANIFEST_FILE = "run.json"
-# Beside the run.json of an earlier format, once a sweep has taken the run as its own.
-SERIES_FILE = "npusweep-sweep.json"
-_HEAD_BYTES = 1 << 16
 # The keys of a model's entry that change its results although its file stays the same.
 SHAPING_KEYS = {"inputs", "dims", "sizes", "zero_weights", "io_layouts", "precision", "llm"}
 _PACKAGES = ("npusweep", "onnx", "onnx-ir", "onnxruntime", "numpy", "scipy", "pandas", "prefect")
@@ -246,44 +243,13 @@ def read_manifest(folder: Path) -> Manifest:
             )
         if found == SCHEMA_VERSION:
             return Manifest.model_validate_json(content)
-        return _migrated_manifest(content, folder)
+        return Manifest.model_validate(migrated(content, path))
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from error
     except ValidationError as error:
         raise ConfigError(f"{path}: not a run's manifest: {error.errors()[0]['msg']}") from error
 
 
-def _migrated_manifest(content: bytes, folder: Path) -> Manifest:
-    try:
-        keys = migrated(json.loads(content))
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise ConfigError(
-            f"{folder / MANIFEST_FILE}: not a run's manifest: a key is missing or wrong"
-        ) from error
-    return Manifest.model_validate(keys | _identity_in(folder / SERIES_FILE))
-
-
-class _Identity(BaseModel):
-    run_id: str | None = None
-    sweep_name: str | None = None
-    overrides: tuple[str, ...] = ()
-
-
-def write_sweep_name(folder: Path, of_run: Manifest) -> None:
-    """Give a run of an earlier format the name of another run's sweep."""
-    content = of_run.model_dump_json(include={"sweep_name"}, indent=2)
-    (folder / SERIES_FILE).write_text(content + "\n", encoding="utf-8")
-
-
 def readable_identity(folder: Path) -> dict[str, Any]:
-    """Those of `run_id`, `sweep_name` and `overrides` that a damaged or newer run still shows."""
-    return _identity_in(folder / MANIFEST_FILE) | _identity_in(folder / SERIES_FILE)
-
-
-def _identity_in(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            head = from_json(file.read(_HEAD_BYTES), allow_partial=True)
-        return _Identity.model_validate(head).model_dump(exclude_defaults=True)
-    except (OSError, ValueError):
-        return {}
+    """Return whichever of `run_id`, `sweep_name` and `overrides` a damaged or too new run still shows."""
+    return identity_keys_in(folder / MANIFEST_FILE) | adopted_identity(folder)

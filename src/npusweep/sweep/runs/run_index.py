@@ -12,7 +12,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from npusweep.sweep.config.identity import Series
-from npusweep.sweep.runs.manifest import MANIFEST_FILE, SERIES_FILE, Manifest
+from npusweep.sweep.runs.manifest import MANIFEST_FILE, Manifest
+from npusweep.sweep.runs.migrations.name_file import NAME_FILE, is_adopted
 from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.state_files import read_state, write_state
 from npusweep.sweep.runs.stored_tables import RESULTS_FILE
@@ -69,7 +70,7 @@ class RunIndex:
             sweep_file=manifest.sweep_file,
             is_bare=manifest.is_bare,
             has_slowdown_gate=manifest.max_slowdown_percent is not None,
-            may_be_any_sweeps=not manifest.sweep_name or (folder / SERIES_FILE).exists(),
+            may_be_any_sweeps=not manifest.sweep_name or is_adopted(folder),
             code_hash=manifest.code_hash,
             statuses=statuses,
             baselines=manifest.baselines,
@@ -93,7 +94,7 @@ class RunIndex:
 
 def _signature(folder: Path) -> str:
     parts = []
-    for name in (MANIFEST_FILE, RESULTS_FILE, SERIES_FILE):
+    for name in (MANIFEST_FILE, RESULTS_FILE, NAME_FILE):
         with suppress(OSError):
             file = (folder / name).stat()
             parts.append(f"{name} {file.st_size} {file.st_mtime_ns}")

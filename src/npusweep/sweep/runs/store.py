@@ -16,6 +16,7 @@ from tempfile import TemporaryFile
 from filelock import FileLock
 
 from npusweep.errors import ConfigError, NpusweepError
+from npusweep.sweep.runs.migrations.name_file import NAME_FILE
 
 LATEST = "latest"
 RUN_NAME = re.compile(r"(\d{8}T\d{6}Z)(?:-(\d+))?")
@@ -31,7 +32,7 @@ RUN_FILES = (
     "changes.csv",
     "results.csv",
     "npusweep-accepted.txt",
-    "npusweep-sweep.json",
+    NAME_FILE,
     "run.json",
 )
 _STAGING = "incomplete"
