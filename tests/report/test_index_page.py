@@ -234,7 +234,7 @@ def test_the_oldest_notes_make_way_when_there_are_too_many(open_index, monkeypat
     assert newest[1:] == ["conv +2.00 ms"]
     assert older == [
         f"{when(1)}: slower, 1.00 → 2.00 ms (+100%); cause: model",
-        "Its notes are in that run's report.",
+        "The notes on this change are in that run's report.",
     ]
 
 

@@ -34,7 +34,7 @@ def test_a_budget_that_is_unchecked_or_broken_wins_nothing(open_report):
 
     page = open_report(with_budget(run, Budget(energy_mj=0.01)))
     assert shown(page, ".matrix .best") == []
-    assert shown(page, ".per-model td:nth-child(2)") == ["None is known to keep its budget"] * 2
+    assert shown(page, ".per-model td:nth-child(2)") == ["None is known to meet the model's budget"] * 2
 
 
 def test_the_front_leaves_out_a_device_with_another_unchecked_limit(open_report):
@@ -80,7 +80,7 @@ def test_an_energy_budget_or_metric_crowns_no_research_design_for_having_the_onl
         assert shown(page, ".matrix .best") == []
     assert shown(page, ".per-model td:nth-child(2)")[0].startswith("None")
     assert front_of(page) == ["idea"]
-    expect(page.locator("#pareto-note")).to_contain_text("The front is of research designs")
+    expect(page.locator("#pareto-note")).to_contain_text("The diamonds are research designs")
 
 
 def test_a_full_sram_takes_no_star_for_memory(open_report):

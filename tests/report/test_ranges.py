@@ -40,14 +40,17 @@ def words(show, *values):
 def test_the_table_has_ranges_marks_and_pipelines():
     text = words(show_overview, overview_of(judged_alone(UNUSUAL).results))
     assert "net *~1.50 1.20–1.80" in text
-    assert "~ unlike all that the device was checked on" in text
+    assert "~ the model is unlike those the device was checked on" in text
     assert "net chip *~1.50 1.20–1.80 2,000 2" in text
     assert "Pipelined" not in words(show_overview, overview_of(judged_alone(RUN).results))
 
 
 def test_a_pair_shows_its_range_and_no_narrower_error():
     text = words(show_pair, UNUSUAL.pairs[0], UNUSUAL.devices[0])
-    assert "Latency 1.50 ms Range 1.20–1.80 ms, meant to hold 4 in 5 Throughput 2,000 fps Contexts 2" in text
+    assert (
+        "Latency 1.50 ms Range 1.20–1.80 ms, expected to contain the real latency 4 times in 5 "
+        "Throughput 2,000 fps Contexts 2"
+    ) in text
     assert "wider - attention - a batch of 8" in text
     assert "4.5%" not in text
 

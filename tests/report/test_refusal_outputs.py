@@ -66,7 +66,7 @@ def test_json_has_each_group_as_an_object():
 def test_nothing_is_shown_without_refusals(tmp_path):
     cell, section = written(GOOD, tmp_path)
     assert cell == ""
-    assert "Left by freezing" not in section + printed(show_freezing, GOOD)
+    assert "Left unchanged by freezing" not in section + printed(show_freezing, GOOD)
 
 
 def test_names_stay_text(tmp_path):

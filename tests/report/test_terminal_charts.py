@@ -30,7 +30,7 @@ def test_memory_is_drawn_against_its_peak():
 def test_the_roofline_places_the_npu_s_layers():
     assert roofline_chart(SIMULATION, DEVICE, 40)[2:] == [
         "3.00 MACs per off-chip byte, with the ridge at 128: under the memory roof.",
-        "The NPU reaches 1.00 GMAC/s; the roof there is 24.0.",
+        "The NPU reaches 1.00 GMAC/s; the roof there is 24.0 GMAC/s.",
     ]
 
 
@@ -46,5 +46,5 @@ def test_a_model_without_off_chip_traffic_has_no_place_on_the_roofline():
     layers = (replace(SIMULATION.layers[0], dram_bytes=0), replace(SIMULATION.layers[1], macs=10**12))
     assert roofline_chart(replace(SIMULATION, layers=layers), DEVICE, 40) == [
         "No off-chip traffic, so only the compute roof applies.",
-        "The NPU reaches 1.00 GMAC/s; that roof is 1,020.",
+        "The NPU reaches 1.00 GMAC/s; that roof is 1,020 GMAC/s.",
     ]

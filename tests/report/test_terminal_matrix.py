@@ -102,7 +102,7 @@ def test_budgets_are_marked_and_only_a_kept_one_is_bold():
     run = with_budget(grid_run({"net": targets}), Budget(energy_mj=1))
     text = " ".join(printed(run).split())
     assert "net &*1.00 #*2.00 *3.00" in text
-    assert "# over its budget & its budget can't be shown to hold" in text
+    assert "# the pair is over its budget & the pair can't be shown to meet its budget" in text
     assert bold_figures(run) == ["3.00"]
 
 
@@ -110,7 +110,7 @@ def test_a_research_design_is_never_bold_beside_a_real_chip():
     too_large = {"latency_ms": 4, "fits": False}
     run = grid_run({"a": {"idea": 1, "chip": 2}, "b": {"idea": 3, "chip": too_large}}, research=["idea"])
     assert bold_figures(run) == ["2.00"]
-    assert "Research designs, never bold beside a real chip: idea" in printed(run)
+    assert "Research designs (never marked fastest beside a real chip): idea" in printed(run)
 
 
 def test_a_log_has_whole_names_and_ranges_in_100_columns():

@@ -16,7 +16,7 @@ def accept(
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The output folder.")] = Path("reports"),
 ) -> None:
-    """Make a run's results the reference that the slowdown gate holds later runs against."""
+    """Make a run's results the reference that the slowdown gate compares later runs with."""
     from npusweep.report.content.figures import plural
     from npusweep.report.terminal.plain_text import say
     from npusweep.sweep.gates.acceptance import accepted_at, mark_accepted
@@ -42,7 +42,11 @@ def accept(
     sweep = f" of {manifest.series}" if manifest.sweep_name else ""
     say(console(), f"Accepted {folder.name}{sweep}: it is now the reference for {plural(accepted, 'pair')}.")
     if manifest.failed_pairs:
-        say(console(), f"{plural(manifest.failed_pairs, 'pair')} failed in it, which changes no reference.")
+        say(
+            console(),
+            f"{plural(manifest.failed_pairs, 'pair')} failed in this run. "
+            "A failed pair keeps its earlier reference.",
+        )
     for series, (other, _) in OutputFolder(folder.parent).newest_runs().items():
         if (
             series != manifest.series
@@ -51,5 +55,5 @@ def accept(
         ):
             say(console(), f"The slowdown gate of {series} is still broken. {how}", "yellow")
     if manifest.baseline and not is_the_output_folder(Path(manifest.baseline), folder.parent):
-        cause = f"The run had the pinned baseline {manifest.baseline}, which holds until it is changed."
+        cause = f"The run had the pinned baseline {manifest.baseline}, which applies until you change it."
         say(console(stderr=True), f"Warning: {cause}", "yellow")

@@ -46,13 +46,14 @@ def _options(
         bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
     ] = False,
 ) -> None:
-    """Which ONNX models run on which NPU, how fast, and why."""
+    """Find out which ONNX and TFLite models run on which NPU, how fast, and why."""
 
 
 def main() -> None:
-    os.environ.setdefault("DO_NOT_TRACK", "1")  # Prefect and the Hub's client both heed it
+    os.environ.setdefault("DO_NOT_TRACK", "1")  # turns off Prefect's and Hugging Face Hub's telemetry
     warnings.showwarning = show_warning
-    if isinstance(sys.stdout, TextIOWrapper):  # a name may be in a script that its encoding lacks
+    # A model's name may have characters that the encoding of stdout lacks.
+    if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="npusweep")

@@ -11,13 +11,13 @@ from npusweep.errors import ConfigError
 def cache(
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="The output folder whose cache is meant: reports if none."),
+        typer.Option(metavar="DIR", help="The output folder that holds the cache. Default: reports."),
     ] = None,
     folder: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="The cache itself, if a sweep file sets `cache.folder`."),
+        typer.Option(metavar="DIR", help="The cache's own folder, if a sweep file sets `cache.folder`."),
     ] = None,
-    clear: Annotated[bool, typer.Option("--clear", help="Empty it. Stored runs stay.")] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Empty the cache. Stored runs are kept.")] = False,
 ) -> None:
     """Show the cache's size, or clear it."""
     from npusweep.sweep.cache.database import cache_folder

@@ -13,21 +13,36 @@ from npusweep.errors import ConfigError
 
 
 def calibrate(
-    device: Annotated[str, typer.Argument(metavar="DEVICE", help="A catalogue name or a YAML file.")],
+    device: Annotated[
+        str, typer.Argument(metavar="DEVICE", help="A device's name in the catalogue, or its YAML file.")
+    ],
     measurements: Annotated[
-        Path, typer.Argument(metavar="MEASUREMENTS.csv", help="Columns network, and latency_ms or fps.")
+        Path,
+        typer.Argument(
+            metavar="MEASUREMENTS.csv", help="A table with the column network, and latency_ms or fps."
+        ),
     ],
     models: Annotated[
-        Path, typer.Option("--models", metavar="DIR", help="Holds NETWORK.onnx or NETWORK.tflite for each.")
+        Path,
+        typer.Option(
+            "--models", metavar="DIR", help="The folder with each network's NETWORK.onnx or NETWORK.tflite."
+        ),
     ],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT.yaml", help="The device is named after this file.")
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="OUT.yaml",
+            help="The device file to write. The new device is named after it.",
+        ),
     ],
     no_fit: Annotated[
-        bool, typer.Option("--no-fit", help="Only record the device's error as it is.")
+        bool, typer.Option("--no-fit", help="Fit nothing, and only record the device's error.")
     ] = False,
     precision: Annotated[
-        str | None, typer.Option("--precision", help="That of the rows without a `precision` of their own.")
+        str | None,
+        typer.Option("--precision", help="The precision of the rows that don't give a `precision`."),
     ] = None,
 ) -> None:
     """Fit a device to measurements, and record its error on networks left out of the fit."""
@@ -53,7 +68,9 @@ def calibrate(
     show_calibration(console(), result, output)
     if not result.predictions:
         complain(
-            "warning: fewer than three networks can't show an error, so the device is unvalidated.", "yellow"
+            "warning: the error can't be estimated from fewer than three networks, "
+            "so the device is unvalidated.",
+            "yellow",
         )
     if findings := diagnose(result):
         complain("warning: " + "\n  ".join(findings), "yellow")
@@ -61,7 +78,7 @@ def calibrate(
 
 @contextmanager
 def _progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A live bar in a terminal, and in a log a line for each stage."""
+    """Yield a callback that shows progress: a live bar in a terminal, or a line for each stage in a log."""
     from rich import progress
 
     errors = console(stderr=True)

@@ -1,4 +1,4 @@
-"""`npusweep compare`: the changes between two stored runs."""
+"""`npusweep compare`: show the changes between two stored runs."""
 
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +14,7 @@ from npusweep.cli.arguments.options import (
 from npusweep.cli.process.streams import ExitStatus, console
 from npusweep.errors import ConfigError
 
-_RUN_HELP = "A run's folder, or an output folder for its newest run."
+_RUN_HELP = "A run's folder, or an output folder, which stands for its newest run."
 
 
 def compare(
@@ -26,7 +26,7 @@ def compare(
 ) -> None:
     """Show what changed from one run to another, and why.
 
-    With --max-slowdown, a pair that newly fails breaks the gate too.
+    With --max-slowdown, the gate also fails if a pair that worked in RUN_A fails in RUN_B.
     """
     import json
     from dataclasses import asdict

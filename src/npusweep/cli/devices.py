@@ -10,10 +10,11 @@ from npusweep.cli.process.streams import console
 
 def devices(
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="A catalogue name or a YAML file.")
+        str | None,
+        typer.Argument(metavar="[NAME]", help="A device's name in the catalogue, or its YAML file."),
     ] = None,
 ) -> None:
-    """List the device catalogue, or print one device as YAML to start from."""
+    """List the device catalogue, or print one device's YAML as a starting point for your own."""
     from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
 
     if name is not None:

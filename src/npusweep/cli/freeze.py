@@ -29,7 +29,12 @@ def freeze(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.onnx", help="The file to write.")],
     device: Annotated[
         str | None,
-        typer.Option("--device", "-d", metavar="D", help="Rewrite operators that this device lacks."),
+        typer.Option(
+            "--device",
+            "-d",
+            metavar="D",
+            help="Replace the operators that this device lacks with equivalent ones.",
+        ),
     ] = None,
     level: LevelOption = None,
     optimizers: OptimizerOption = None,
@@ -53,7 +58,7 @@ def freeze(
     code = plugin_code(settings, ())
     refuse_to_overwrite(output, "the file of samples", [Path(spec.samples)] if spec.samples else [])
     refuse_to_overwrite(output, "a file of the device", device_files(device) if device else [])
-    refuse_to_overwrite(output, "the code of a custom optimiser", code.files if code else [])
+    refuse_to_overwrite(output, "the code of a plug-in", code.files if code else [])
 
     from npusweep.frontend.freezing.model_writer import save
     from npusweep.sweep.jobs.model_steps import freeze_model

@@ -1,4 +1,4 @@
-"""`npusweep inspect`."""
+"""`npusweep inspect`: simulate one model on one device, in this process and without Prefect."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,7 +30,10 @@ if TYPE_CHECKING:
 def inspect(
     model: ModelArgument,
     device: Annotated[
-        str, typer.Option("--device", "-d", metavar="D", help="A catalogue name or a YAML file.")
+        str,
+        typer.Option(
+            "--device", "-d", metavar="D", help="A device's name in the catalogue, or its YAML file."
+        ),
     ],
     level: LevelOption = None,
     optimizers: OptimizerOption = None,
@@ -45,19 +48,26 @@ def inspect(
             min=0,
             max=1,
             metavar="SHARE",
-            help="The share of weights that are zero, if the file can't show it.",
+            help="The share of weights that are zero, for a model file without real weights.",
         ),
     ] = None,
     free_io_layouts: Annotated[
-        bool, typer.Option("--free-io-layouts", help="Let inputs and outputs be channels-first or -last.")
+        bool,
+        typer.Option(
+            "--free-io-layouts",
+            help="Let the compiler choose channels-first or channels-last inputs and outputs.",
+        ),
     ] = False,
     show_plan: Annotated[
-        bool, typer.Option("--plan", help="Print the compiler's plan: groups, buffers and what it refused.")
+        bool,
+        typer.Option(
+            "--plan", help="Print the compiler's plan: its groups, its buffers, and what it refused to do."
+        ),
     ] = False,
     no_verify: NoVerifyOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Simulate one model on one device, and show where the time goes and what would save some."""
+    """Simulate one model on one device, and show where the time goes and what would make it faster."""
     from npusweep.cli.arguments.settings import settings_of
     from npusweep.devices.catalogue import load_device
 

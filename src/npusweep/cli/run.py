@@ -44,7 +44,8 @@ def run(
         list[str] | None,
         typer.Argument(
             metavar="SWEEP.yaml | MODEL",
-            help="A sweep file, or files, folders, globs, builtin: and hub:. Default: the built-in zoo.",
+            help="One sweep file, or any number of models: files, folders, globs, builtin:NAME "
+            "and hub:OWNER/NAME/FILE. Default: the built-in models.",
         ),
     ] = None,
     devices: Annotated[
@@ -53,7 +54,8 @@ def run(
             "--device",
             "-d",
             metavar="D",
-            help="A catalogue name or a YAML file. Replaces the sweep's. Repeatable.",
+            help="A device's name in the catalogue, or its YAML file. Replaces the sweep file's devices. "
+            "Repeat for more devices.",
         ),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder that runs are added to.")] = Path(
@@ -69,26 +71,37 @@ def run(
     no_verify: NoVerifyOption = False,
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")] = False,
     baseline: Annotated[
-        Path | None, typer.Option(metavar="RUN", help="Compare with this run, not with the last results.")
+        Path | None,
+        typer.Option(metavar="RUN", help="Compare with this run instead of each pair's last result."),
     ] = None,
     max_slowdown: MaxSlowdownOption = None,
     fail_unchecked: FailUncheckedOption = False,
     time_limit_s: Annotated[
         float | None,
         typer.Option(
-            "--time-limit", metavar="SECONDS", help="To prepare each model, and to simulate each pair."
+            "--time-limit",
+            metavar="SECONDS",
+            help="The time allowed for preparing one model, and for simulating one pair.",
         ),
     ] = None,
     memory_limit_mib: Annotated[
         float | None,
-        typer.Option("--memory-limit", metavar="MIB", help="For each model's and each pair's process."),
+        typer.Option(
+            "--memory-limit",
+            metavar="MIB",
+            help="The memory allowed to the process that prepares a model or simulates a pair.",
+        ),
     ] = None,
     dask: Annotated[
-        str | None, typer.Option(metavar="local|ADDRESS", help="Run on a local Dask cluster, or a scheduler.")
+        str | None,
+        typer.Option(
+            metavar="local|ADDRESS", help="Run on a local Dask cluster, or on the Dask scheduler at ADDRESS."
+        ),
     ] = None,
 ) -> None:
     """Simulate every model on every device, and write a report."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # until the supervisor takes over
+    # Treat SIGTERM like Ctrl-C until the supervisor installs its own handlers.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     from npusweep.cli.arguments.settings import settings_of
     from npusweep.sweep.jobs.preflight import check_sweep
 
@@ -114,7 +127,7 @@ def run(
 
 
 def _overridden(section: Section, **options: object) -> Section:
-    """A copy with the options that were given; None means that one was not."""
+    """Return a copy of the section with the options applied. An option that is None was not given."""
     return section.model_copy(update={key: value for key, value in options.items() if value is not None})
 
 
@@ -126,7 +139,7 @@ def chosen_sweep(
     samples: Path | None,
     llm: "Llm | None" = None,
 ) -> "Sweep":
-    """The sweep that the arguments name, with the options laid over it."""
+    """Return the sweep that the arguments name, with the command's options overriding its settings."""
     from npusweep.sweep.config.device_entries import device_sources
     from npusweep.sweep.config.resolved_sweep import default_sweep, read_sweep, sweep_of_models
 
@@ -138,7 +151,8 @@ def chosen_sweep(
         )
     if llm and (sweep_files or not sources):
         raise ConfigError(
-            "--prompt-tokens and --context-tokens go with model files. In a sweep file, give a model `llm`."
+            "--prompt-tokens and --context-tokens go with model files. "
+            "In a sweep file, set `llm` in the model's entry instead."
         )
     if sweep_files:
         sweep = read_sweep(Path(sweep_files[0]), settings)
@@ -176,14 +190,15 @@ def _supervised_run(sweep: "Sweep", out: Path, *, verify: bool) -> int:
 
 
 def _show_run(folder: Path) -> int:
-    """Print the stored run, and return the exit status that it calls for."""
+    """Print the stored run, and return the command's exit status."""
     from npusweep.report.html.run_links import REPORT_FILE
     from npusweep.report.terminal.plain_text import say
     from npusweep.report.terminal.run import show_run
     from npusweep.sweep.runs.manifest import read_manifest
 
     manifest = read_manifest(folder)
-    # The status stands if nobody reads on, as after `| head`. That makes rich exit.
+    # If the reader closes the pipe, as `| head` does, Rich raises SystemExit. The exit status must still
+    # report the run's outcome.
     with suppress(OSError, SystemExit):
         show_run(console(), console(stderr=True), manifest)
         say(console(), f"Report: {folder / REPORT_FILE}")

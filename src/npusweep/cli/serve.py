@@ -14,16 +14,23 @@ from npusweep.cli.process.streams import ExitStatus, complain
 def serve(
     sweep: Annotated[
         Path | None,
-        typer.Argument(metavar="SWEEP.yaml", help="Read on every run. Default: the built-in zoo."),
+        typer.Argument(
+            metavar="SWEEP.yaml",
+            help="The sweep file, which is read again for every run. Default: the built-in models.",
+        ),
     ] = None,
-    cron: Annotated[str, typer.Option(metavar="'M H D M W'", help="When to run.")] = "0 2 * * *",
+    cron: Annotated[
+        str, typer.Option(metavar="'M H D M W'", help="When to run, as a cron expression.")
+    ] = "0 2 * * *",
     timezone: Annotated[
-        str, typer.Option(metavar="ZONE", help="The schedule's, such as Europe/Paris.")
+        str, typer.Option(metavar="ZONE", help="The schedule's time zone, such as Europe/Paris.")
     ] = "UTC",
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder that runs are added to.")] = Path(
         "reports"
     ),
-    name: Annotated[str, typer.Option(help="The deployment's name. Give each sweep its own.")] = "nightly",
+    name: Annotated[
+        str, typer.Option(help="The name of the Prefect deployment. Give each sweep a different name.")
+    ] = "nightly",
 ) -> None:
     """Run a sweep on a schedule, on your Prefect server, until stopped."""
     from npusweep.cli.process.prefect_environment import load_prefect
@@ -45,7 +52,11 @@ def serve(
 
 
 def _end_with_descendants() -> None:
-    """Prefect has not stopped its run in time, as when the server doesn't answer."""
+    """Kill all child processes and exit.
+
+    This is called if Prefect has not stopped its flow run soon after a signal, for example because the server
+    doesn't answer.
+    """
     import psutil
 
     for process in psutil.Process().children(recursive=True):

@@ -1,4 +1,4 @@
-"""The schema's rows as pandas tables and CSV files."""
+"""Write rows of results as CSV files, with a column for each field of the row's type."""
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,8 @@ from npusweep.sweep.runs.schema import ITEM_SEPARATOR, PAIR_COLUMNS
 Row = TypeVar("Row")
 _Columns: TypeAlias = "dict[str, pd.Series[Any]]"
 
-# pandas' nullable types: with numpy's, one empty cell turns a column of integers into floats.
+# These are pandas' nullable types. With numpy's types, one empty cell would turn a column of integers into
+# floats.
 _DTYPES: dict[object, str] = {int: "Int64", float: "Float64", bool: "boolean"}
 _PAIRS_AT_ONCE = 100
 
@@ -26,7 +27,10 @@ def write_csv(path: Path, row_type: type[Row], rows: Sequence[Row]) -> None:
 
 
 def write_layers_csv(path: Path, pairs: Sequence[PairRecord]) -> None:
-    """A few pairs at a time, since a large sweep has a million layers."""
+    """Write every pair's layers.
+
+    The table is built in batches of pairs, because a large sweep has a million layers.
+    """
     starts = range(0, max(1, len(pairs)), _PAIRS_AT_ONCE)
     _write(path, (_layer_columns(pairs[start : start + _PAIRS_AT_ONCE]) for start in starts))
 
@@ -45,7 +49,8 @@ def _write(path: Path, parts: Iterable[_Columns]) -> None:
         for index, columns in enumerate(parts)
     ]
     with path.open("wb") as file:
-        # Excel needs the byte-order mark to read anything beyond ASCII; other readers are better off without.
+        # Excel needs a byte-order mark to read non-ASCII text. The mark can confuse other readers, so it is
+        # written only when it is needed.
         if not all(part.isascii() for part in encoded):
             file.write(BOM_UTF8)
         file.writelines(encoded)
@@ -68,6 +73,6 @@ def _text(value: object) -> str:
     if value is None:
         return ""
     if isinstance(value, tuple) and value and isinstance(value[0], float):
-        # In brackets, a leading minus sign can't start a formula.
+        # Write the numbers in brackets, so that a spreadsheet can't take a leading minus for a formula.
         return str(list(value))
     return guarded(ITEM_SEPARATOR.join(map(str, value)) if isinstance(value, tuple) else str(value))

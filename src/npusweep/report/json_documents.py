@@ -1,4 +1,4 @@
-"""What `--json` prints."""
+"""Build the JSON that `npusweep inspect --json` and `npusweep freeze --json` print."""
 
 import json
 from dataclasses import asdict

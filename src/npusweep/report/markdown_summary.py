@@ -1,4 +1,4 @@
-"""summary.md: a few lines for a pull request or a chat."""
+"""Write summary.md, a short account of a run to paste into a pull request or a chat."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -70,7 +70,7 @@ def _section(title: str, items: Sequence[Entry], line: Callable[[Entry], str]) -
 
 
 def code_span(text: str) -> str:
-    """A code span, in which no markup, link or mention has any effect."""
+    """Return the text as a one-line Markdown code span, where markup, links and mentions have no effect."""
     line = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text)
     if len(line) > _MAX_CHARACTERS:
         line = line[:_MAX_CHARACTERS] + "…"

@@ -33,7 +33,10 @@ def write_run_files(run: Run, folder: Path, manifest: Manifest, links: RunLinks)
 
 
 def store_run(run: Run, out: Path, when_stored: Callable[[Path], None] = lambda _: None) -> Path:
-    """Add the run to the output folder, compared with its sweep's earlier ones, and prune those if asked."""
+    """Compare the run with its sweep's earlier runs, add it to the output folder, and return its folder.
+
+    Old runs are then pruned if the sweep sets `keep_runs`, and the index page is rewritten.
+    """
     with locked(out):
         earlier = OutputFolder(out, run.started)
         with add_run(out, run.started) as (staging, folder):

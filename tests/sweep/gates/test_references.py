@@ -210,7 +210,7 @@ def test_the_gate_agrees_with_a_plain_record_of_the_best_result(nightly, tmp_pat
 
 def test_accept_takes_the_newest_run_and_leaves_a_failed_pair_its_reference(nightly, tmp_path):
     nightly({"net": 1, "other": 1}), nightly({"net": 9, "other": None})
-    assert "1 pair failed in it" in accept("--out", tmp_path).stdout
+    assert "1 pair failed in this run" in accept("--out", tmp_path).stdout
     assert [text.split()[0] for text in broken(nightly({"net": 9, "other": 9}))] == ["other"]
 
 
@@ -224,7 +224,7 @@ def test_accept_does_not_unpin_a_baseline(nightly):
     good = nightly({"net": 1})
     slow = nightly({"net": 9}, baseline=good)
     assert "pin this run as the baseline instead" in read_manifest(slow).how_to_accept
-    assert "holds until it is changed" in accept(slow).stderr
+    assert "applies until you change it" in accept(slow).stderr
     assert broken(nightly({"net": 9}, baseline=good))
 
 

@@ -1,4 +1,4 @@
-"""Arguments that several commands share."""
+"""Declare and parse the arguments and options that several commands share."""
 
 import math
 import re
@@ -26,20 +26,27 @@ NoVerifyOption = Annotated[
 ]
 LevelOption = Annotated[
     str | None,
-    typer.Option("--level", metavar="L", help="disabled, basic (-1), extended (1) or all (0, the default)."),
+    typer.Option(
+        "--level",
+        metavar="L",
+        help="The optimisation level: disabled, basic (-1), extended (1) or all (0, the default).",
+    ),
 ]
 OptimizerOption = Annotated[
     list[str] | None,
     typer.Option(
         "--optimizer",
         metavar="NAME,KEY=VALUE",
-        help="A custom pass, run after the built-in ones. Repeatable.",
+        help="A plug-in (a pass of your own) to run after the built-in passes. Repeat for more plug-ins.",
     ),
 ]
 SamplesOption = Annotated[
     Path | None,
     typer.Option(
-        "--samples", metavar="FILE.npz", help="Real inputs by name, to verify on and to take open sizes from."
+        "--samples",
+        metavar="FILE.npz",
+        help="Real input arrays, by input name. They are used to verify the frozen model, "
+        "and to find sizes that the model leaves dynamic.",
     ),
 ]
 PrecisionOption = Annotated[
@@ -47,24 +54,32 @@ PrecisionOption = Annotated[
     typer.Option(
         "--precision",
         metavar="P",
-        help="Cost models as int8, w8a16, w4a16, int16, fp16 or fp32, not as they are.",
+        help="Simulate models in this precision instead of their own: "
+        "int8, w8a16, w4a16, int16, fp16 or fp32.",
     ),
 ]
 PromptTokensOption = Annotated[
     int | None,
-    typer.Option("--prompt-tokens", metavar="N", help="Pin a language model to a prompt of N tokens."),
+    typer.Option(
+        "--prompt-tokens", metavar="N", help="Pin a language model to reading a prompt of N tokens (prefill)."
+    ),
 ]
 ContextTokensOption = Annotated[
     int | None,
     typer.Option(
-        "--context-tokens", metavar="N", help="Pin a language model to one token after N cached ones."
+        "--context-tokens",
+        metavar="N",
+        help="Pin a language model to generating one token after N cached tokens (decode).",
     ),
 ]
 MaxSlowdownOption = Annotated[
-    float | None, typer.Option(metavar="PERCENT", help="Exit 3 if a pair got slower by more.")
+    float | None,
+    typer.Option(
+        metavar="PERCENT", help="Exit with status 3 if a pair got slower by more than this percentage."
+    ),
 ]
 FailUncheckedOption = Annotated[
-    bool, typer.Option("--fail-unchecked", help="Exit 3 if a gate could not be checked.")
+    bool, typer.Option("--fail-unchecked", help="Exit with status 3 if a gate could not be checked.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 
@@ -72,7 +87,10 @@ _DIMENSION = re.compile(r"0*[0-9]{1,18}")
 
 
 def parse_inputs(options: Sequence[str] | None) -> dict[str, tuple[int, ...]]:
-    """Read `NAME=1,3,224,224`, also when typed as `1x3x224x224`, `[1, 3, 224, 224]` or `(3,)`."""
+    """Parse each `NAME=1,3,224,224`.
+
+    A shape may also be typed `1x3x224x224`, `[1, 3, 224, 224]` or `(3,)`.
+    """
     shapes: dict[str, tuple[int, ...]] = {}
     for option in options or ():
         name, _, shape = (part.strip() for part in option.rpartition("="))
@@ -105,7 +123,10 @@ def with_samples(specs: Sequence["ModelSpec"], samples: Path | None) -> tuple["M
 
 
 def llm_of(prompt_tokens: int | None, context_tokens: int | None) -> "Llm | None":
-    """The `llm` key that the two options stand for. Either length follows the other if it is left out."""
+    """Return the model's `llm` setting for --prompt-tokens and --context-tokens, or None if neither is set.
+
+    If only one of the two lengths is given, the other length is taken from it.
+    """
     if prompt_tokens is None and context_tokens is None:
         return None
     from npusweep.ir.llm import MAX_TOKENS, Llm
@@ -120,7 +141,10 @@ def llm_of(prompt_tokens: int | None, context_tokens: int | None) -> "Llm | None
 
 
 def as_one_step(spec: "ModelSpec", prompt_tokens: int | None, context_tokens: int | None) -> "ModelSpec":
-    """For a command that shows one model: the prefill, or with `context_tokens` the decode."""
+    """Return one phase of a language model: the decode if `context_tokens` is given, else the prefill.
+
+    This is for the commands that handle a single model. Without either length, `spec` is returned unchanged.
+    """
     if prompt_tokens is not None and context_tokens is not None:
         raise ConfigError(
             "give --prompt-tokens for the prefill or --context-tokens for the decode; `run` takes both"

@@ -1,4 +1,4 @@
-"""`--level`, `--optimizer` and `--precision`: the sweep file's `optimization`, from the command line."""
+"""Turn `--level`, `--optimizer` and `--precision` into a sweep's `optimization` settings."""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +19,10 @@ _BEFORE_A_PARAMETER = re.compile(r"[,\s]+(?=[\w-]+=)")
 def settings_of(
     level: str | None, optimizers: Sequence[str] | None, precision: str | None = None
 ) -> Settings:
-    """Only the options that were given are marked as set, so only they override a sweep file's."""
+    """Return the settings that the options give.
+
+    Only the options that were given are marked as set, so the others don't override a sweep file's values.
+    """
     given: dict[str, Any] = {}
     if level is not None:
         given["level"] = GraphOptimization(level).resolved_level.name

@@ -1,4 +1,4 @@
-"""Sets what Prefect and its HTTP clients read from the environment, and then imports it."""
+"""Set the environment variables that Prefect and its HTTP clients read, and then import Prefect."""
 
 import logging
 import os
@@ -14,12 +14,12 @@ _PROXY_KINDS = ("http", "https", "socks5", "socks5h")
 
 
 def load_prefect(*, quiet: bool) -> None:
-    """If `quiet`, logs go only to the server, unless the user has set a level."""
+    """Import Prefect. If `quiet`, its logs go only to the server, unless the user has set a log level."""
     _exempt_loopback_from_proxies()
     if quiet and "PREFECT_LOGGING_LEVEL" not in os.environ:
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
         os.environ.setdefault("PREFECT_INTERNAL_LOGGING_LEVEL", "CRITICAL")
-        logging.raiseExceptions = False  # or each batch of logs that can't be sent is reported
+        logging.raiseExceptions = False  # don't print an error for each batch of logs that can't be sent
     try:
         import_module("prefect.context")
     except ValidationError as error:
@@ -29,13 +29,13 @@ def load_prefect(*, quiet: bool) -> None:
 
 
 def _exempt_loopback_from_proxies() -> None:
-    """A proxy's loopback is not ours, so it can't reach a server on this machine."""
+    """Add the loopback addresses to `no_proxy`, since a proxy can't reach a server on this machine."""
     proxies = getproxies_environment()
     exempt = proxies.pop("no", "")
     if proxies and exempt != "*":
         os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join(filter(None, [exempt, _LOOPBACK]))
     for scheme, url in proxies.items():
-        # Prefect's client refuses such a proxy even for a server that is exempt from it.
+        # Prefect's client rejects a proxy with an unknown scheme, even if the server is exempt from proxies.
         kind, has_kind, _ = url.partition("://")
         if scheme in ("all", "http", "https") and has_kind and kind.lower() not in _PROXY_KINDS:
             raise ConfigError(f"{scheme}_proxy: expected one of {', '.join(_PROXY_KINDS)}, not {kind}://.")

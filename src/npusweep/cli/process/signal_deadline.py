@@ -1,4 +1,7 @@
-"""A deadline after Ctrl-C or SIGTERM, for commands whose orderly end waits on a server that may be gone."""
+"""Set a deadline for exiting after Ctrl-C or SIGTERM.
+
+A clean shutdown waits for Prefect's server, which may no longer be there.
+"""
 
 import signal
 import socket
@@ -7,26 +10,27 @@ from collections.abc import Callable
 from threading import Event, Thread
 
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-# For the orderly end, in which Prefect records what became of the run.
+# The time allowed for a clean shutdown, during which Prefect records the flow run's final state.
 _GRACE_S = 4
 
 
 def after_grace(end_process: Callable[[], object]) -> Event:
-    """Call this in another thread if the process outlives a signal by the grace. The event tells of a signal.
+    """Call `end_process` from another thread if the process still runs `_GRACE_S` seconds after a signal.
 
-    Prefect puts in handlers of its own, but the wake-up descriptor hears of a signal whoever handles it.
+    Return an event that is set when a signal arrives. Prefect installs its own signal handlers, so signals
+    are detected through the wake-up file descriptor, which works whichever handler is installed.
     """
     signalled = Event()
-    heard, told = socket.socketpair()
+    reader, writer = socket.socketpair()
 
     def watch() -> None:
-        while heard.recv(1)[0] not in ENDING_SIGNALS:
+        while reader.recv(1)[0] not in ENDING_SIGNALS:
             pass
         signalled.set()
         time.sleep(_GRACE_S)
         end_process()
 
-    told.setblocking(False)
-    signal.set_wakeup_fd(told.detach())
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.detach())
     Thread(target=watch, daemon=True).start()
     return signalled

@@ -44,7 +44,7 @@ def report_error(error: Exception) -> ExitStatus:
 
 
 def show_warning(message: Warning | str, *_where: object, **_more: object) -> None:
-    """Stands in for `warnings.showwarning`: the user needs the text, not our source line."""
+    """Replace `warnings.showwarning`, so that users see a warning's text without npusweep's source line."""
     _warn_once(str(message))
 
 
@@ -55,7 +55,10 @@ def _warn_once(message: str) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[["Progress"], None]]:
-    """The progress of a sweep: a live bar in a terminal, and in a log its last state as one line."""
+    """Yield a callback that shows a sweep's progress.
+
+    A terminal gets a live bar, and a log gets one line with the final state.
+    """
     from rich import progress
 
     with progress.Progress(

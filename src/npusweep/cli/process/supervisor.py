@@ -1,7 +1,7 @@
-"""Sees that `npusweep run` ends, with the run's verdict, whatever becomes of Prefect's server.
+"""Make sure that `npusweep run` exits with the run's outcome, whatever happens to Prefect's server.
 
-Prefect retries a lost server for minutes, also while it is being interrupted and as the interpreter exits.
-So two threads stand by, one for signals and one for the server, to end the process in its place.
+Prefect keeps retrying a lost server for minutes, even after an interrupt and while the interpreter exits. Two
+watchdog threads, one for signals and one for the server, therefore end the process if Prefect doesn't.
 """
 
 import atexit
@@ -21,14 +21,18 @@ from npusweep.cli.process.streams import ExitStatus, complain, progress_bar, rep
 from npusweep.errors import ConfigError, NpusweepError
 from npusweep.sweep.jobs.progress import Ended, Progress, watching
 
-_LAST_WORDS_S = 0.5
-# Long enough for a server to restart.
+# The time allowed for printing the outcome before a forced exit.
+_FINAL_OUTPUT_S = 0.5
+# The command gives up on a server that has failed for this long, which leaves time for a restart.
 _SERVER_PATIENCE_S = 15
 _SERVER_POLL_S = 2
 
 
 class Supervisor:
-    """`show_run` prints a stored run, and returns its exit status."""
+    """Runs a sweep's flow, shows its progress, and decides the exit status.
+
+    `show_run` prints the run that is stored in a folder, and returns the exit status for that run.
+    """
 
     def __init__(self, show_run: Callable[[Path], int]) -> None:
         self._show_run = show_run
@@ -41,15 +45,16 @@ class Supervisor:
         self._status: int | None = None
 
     def run(self, launch: Callable[[], object]) -> int:
-        """Call `launch`, print how it went, and return the exit status."""
-        atexit.register(self._ignore_signals)  # before Prefect's own, so it is called after them
+        """Call `launch`, print the outcome, and return the exit status."""
+        # Exit handlers run in reverse order, so this handler runs after those that Prefect registers.
+        atexit.register(self._ignore_signals)
         trouble = None
         try:
             for number in ENDING_SIGNALS:
                 if signal.getsignal(number) != signal.SIG_IGN:
                     signal.signal(number, self._interrupt)
             self._show_progress = self._bar.enter_context(progress_bar())
-            with watching(self._hear):
+            with watching(self._on_event):
                 launch()
         except KeyboardInterrupt:
             self._signalled.set()
@@ -61,26 +66,31 @@ class Supervisor:
         return self._conclude(trouble)
 
     def watch_server(self, server: str, fault: Callable[[], str | None]) -> None:
-        """From now on, give up on the server if it keeps failing while the command waits for it."""
+        """Start a thread that ends the process if the server keeps failing while the command waits for it.
+
+        `fault` checks the server, and returns the cause of its failure or None.
+        """
 
         def watch() -> None:
-            last_sound = time.monotonic()
+            last_healthy = time.monotonic()
             while not exiting.wait(_SERVER_POLL_S):
-                # Tasks report in the background, so the work itself needs no server.
+                # Tasks report to the server in the background, so a lost server doesn't hold up the sweep
+                # while it is working.
                 cause = None if self._is_working else fault()
-                if cause is None or self._is_working:  # it may have begun while the server was asked
-                    last_sound = time.monotonic()
-                elif time.monotonic() - last_sound > _SERVER_PATIENCE_S:
+                if cause is None or self._is_working:  # the sweep may have started during `fault()`
+                    last_healthy = time.monotonic()
+                elif time.monotonic() - last_healthy > _SERVER_PATIENCE_S:
                     self._end_without(ConfigError(f"{server} stopped answering: {cause}."))
 
         def stop() -> None:
             exiting.set()
-            thread.join()  # the interpreter aborts if it ends while a thread is in native code
+            thread.join()  # the interpreter aborts if it exits while a thread is in native code
 
         exiting = Event()
         thread = Thread(target=copy_context().run, args=(watch,), daemon=True)
         thread.start()
-        atexit.register(stop)  # Prefect sends its last records before any of these is called
+        # Prefect sends its last records before any atexit handler runs, so the watch covers that too.
+        atexit.register(stop)
 
     def _end_without(self, lost_server: ConfigError) -> NoReturn:
         status: int = ExitStatus.FAILED
@@ -90,12 +100,12 @@ class Supervisor:
         finally:
             os._exit(status)
 
-    def _hear(self, news: Progress | Ended) -> None:
-        self._is_working = isinstance(news, Progress)
-        if isinstance(news, Progress):
-            self._show_progress(news)
+    def _on_event(self, event: Progress | Ended) -> None:
+        self._is_working = isinstance(event, Progress)
+        if isinstance(event, Progress):
+            self._show_progress(event)
         else:
-            self._outcome = news.outcome
+            self._outcome = event.outcome
 
     def _interrupt(self, *_: object) -> None:
         self._signalled.set()
@@ -103,20 +113,20 @@ class Supervisor:
             raise KeyboardInterrupt
 
     def _end_after_signal(self) -> NoReturn:
-        # In a thread, since printing can block too.
-        last_words = Thread(target=lambda: (self._conclude(None), self._flush()), daemon=True)
-        last_words.start()
-        last_words.join(_LAST_WORDS_S)
+        # Print from another thread, because printing can block too and must not delay the exit.
+        printer = Thread(target=lambda: (self._conclude(None), self._flush()), daemon=True)
+        printer.start()
+        printer.join(_FINAL_OUTPUT_S)
         os._exit(ExitStatus.INTERRUPTED if self._status is None else self._status)
 
     def _conclude(self, trouble: NpusweepError | None) -> int:
-        """Print the outcome, once, whichever thread comes first."""
+        """Print the outcome and return the exit status. Only the first thread to call this prints it."""
         with self._concluding:
             if self._status is None:
                 self._bar.close()
                 self._status = self._show_outcome(trouble)
             if trouble and isinstance(self._outcome, Path):
-                complain(f"warning: {trouble} Its record of this run is incomplete.", "yellow")
+                complain(f"warning: {trouble} Prefect's record of this run is incomplete.", "yellow")
             return self._status
 
     def _show_outcome(self, trouble: NpusweepError | None) -> int:
@@ -132,7 +142,7 @@ class Supervisor:
 
     @staticmethod
     def _ignore_signals() -> None:
-        """The last step, so that a late signal can't replace the exit status of the printed verdict."""
+        """Ignore signals at exit, so that a late signal can't change the status of a finished run."""
         for number in ENDING_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
 

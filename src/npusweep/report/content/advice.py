@@ -1,4 +1,4 @@
-"""A pair's advice as text for the page, and in the terminal."""
+"""Turn a pair's advice into the sections of text that the page and the terminal show."""
 
 from dataclasses import dataclass
 
@@ -8,13 +8,18 @@ from npusweep.formats.yaml_text import entry_lines
 from npusweep.report.content import figures
 
 _HEADINGS: dict[Scope, tuple[str, str]] = {
-    "model": ("Change the model", "Add the keys to the model's entry in the sweep file."),
-    "device": ("For chip designers", "Add the keys to the device's entry in the sweep file."),
+    "model": ("Change the model", "To make a change, add its keys to the model's entry in the sweep file."),
+    "device": (
+        "For chip designers",
+        "To make a change, add its keys to the device's entry in the sweep file.",
+    ),
 }
 
 
 @dataclass(frozen=True)
 class ShownAdvice:
+    """One advised change as text. `entry` is the YAML that makes the change in a sweep file."""
+
     action: str
     tags: tuple[str, ...]
     effect: str
@@ -23,7 +28,10 @@ class ShownAdvice:
 
 @dataclass(frozen=True)
 class AdviceSection:
-    """`attempts` are the changes that were considered and are not advised."""
+    """The advice about either the model or the device.
+
+    `attempts` are the changes that were considered but are not advised.
+    """
 
     title: str
     hint: str
@@ -32,12 +40,13 @@ class AdviceSection:
 
 
 def advice_sections(simulation: Simulation) -> list[AdviceSection]:
-    """The model's, then the device's."""
+    """Return the section about changing the model, followed by the section about changing the device."""
     sections = []
     for scope, (title, how) in _HEADINGS.items():
         advice = tuple(_shown(one, simulation.latency_ms) for one in simulation.advice if one.scope == scope)
         attempts = tuple(f"{one.action}: {one.outcome}." for one in simulation.attempts if one.scope == scope)
-        hint = f"Each was simulated by itself, so savings don't add up. {how}" if len(advice) > 1 else how
+        separately = "Each change was simulated separately, so the savings don't add up."
+        hint = f"{separately} {how}" if len(advice) > 1 else how
         sections.append(
             AdviceSection(title, hint if advice else "Nothing that was tried saves time.", advice, attempts)
         )
@@ -51,7 +60,7 @@ def _shown(advice: Advice, latency_ms: float) -> ShownAdvice:
     verb, way = ("Saves", "down") if advice.saving_ms >= 0 else ("Costs", "up")
     return ShownAdvice(
         advice.action,
-        (*["mends it"] * advice.mends, *(advice.caveat.split(", ") if advice.caveat else ())),
+        (*["fixes the problem"] * advice.mends, *(advice.caveat.split(", ") if advice.caveat else ())),
         f"{verb} {change} ({share}), {way} to {after}",
         entry_lines(advice.entry),
     )

@@ -1,4 +1,4 @@
-"""What changed, and which gates broke, in words that the terminal, the summary and the page share."""
+"""Describe what changed since an earlier run, and which gates failed, in the words that all reports use."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -31,12 +31,16 @@ _LAYERS_SHOWN = 3
 
 
 def tally(changes: Sequence[ChangeRow]) -> str:
+    """Return the number of pairs with each verdict, such as "2 slower, 10 unchanged"."""
     counts = Counter(change.verdict for change in changes)
     return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in _BY_URGENCY if counts[verdict])
 
 
 def noteworthy(changes: Sequence[ChangeRow]) -> list[ChangeRow]:
-    """The worst first. Pairs that came, went or can't be compared are left out."""
+    """Return the changes that are worth listing, the worst first.
+
+    Pairs that are new, were removed or can't be compared are left out.
+    """
 
     def urgency(change: ChangeRow) -> tuple[object, ...]:
         return (
@@ -57,11 +61,15 @@ def noteworthy(changes: Sequence[ChangeRow]) -> list[ChangeRow]:
 
 
 def figures_of(change: ChangeRow) -> str:
-    """The verdict, the latencies, what else got worse, and the cause. It holds no user's text."""
+    """Describe a change in one line: its verdict, both latencies, what else got worse, and the cause.
+
+    The line contains none of the user's text, so it needs no escaping.
+    """
     return movement_of(change) + setbacks_text(change) + cause_text(change)
 
 
 def movement_of(change: ChangeRow) -> str:
+    """Return a change's verdict with both latencies, such as "slower, 1.00 → 2.00 ms (+100%)"."""
     text: str = change.verdict
     if change.delta_ms:
         share = "" if change.delta_percent is None else f" ({signed_percent(change.delta_percent)})"
@@ -86,22 +94,25 @@ def cause_text(change: ChangeRow) -> str:
 
 
 def signed_percent(percent: float) -> str:
-    """Never with an exponent, however large or small."""
+    """Format a percentage with its sign, and without an exponent however large or small it is."""
     size = f"{abs(percent):,.0f}" if abs(percent) >= 100 else rounded(abs(percent))
     return f"{'-' if percent < 0 else '+'}{size}%"
 
 
 def details_of(change: ChangeRow) -> list[str]:
-    """What changed, and then the layers in which that shows most."""
-    movers = list(zip(change.layers, change.layer_deltas_ms, strict=True))[:_LAYERS_SHOWN]
+    """Return a change's notes, followed by the layers whose latency changed most."""
+    top_layers = list(zip(change.layers, change.layer_deltas_ms, strict=True))[:_LAYERS_SHOWN]
     return [
         *(note for note in change.notes if note not in (*change.setbacks, NOW_FITS)),
-        *(f"{name} {'+' * (delta_ms > 0)}{number(delta_ms)} ms" for name, delta_ms in movers),
+        *(f"{name} {'+' * (delta_ms > 0)}{number(delta_ms)} ms" for name, delta_ms in top_layers),
     ]
 
 
 def item_figures(item: TopicItem) -> str:
-    """What an item's change adds to its first line. It holds no user's text."""
+    """Return the description of the change that ends a finding's first line, or "" if there is none.
+
+    The description contains none of the user's text, so it needs no escaping.
+    """
     change = item.change
     if change is None or change.verdict in ("removed", "not comparable"):
         return ""
@@ -114,13 +125,16 @@ def item_details(item: TopicItem) -> list[str]:
 
 
 def other_runs(changes: Sequence[ChangeRow]) -> str:
-    """Follows the name of the run that most pairs were compared with, if some were compared with others."""
+    """Return " and N other runs" if the pairs were compared with several earlier runs, and otherwise "".
+
+    The text is meant to follow the name of the run that most pairs were compared with.
+    """
     others = len({one.compared_with for one in changes if one.compared_with and one.verdict != "removed"}) - 1
     return f" and {plural(others, 'other run')}" if others > 0 else ""
 
 
 def headline_of(manifest: Manifest, topics: Sequence[Topic]) -> str:
-    """Why the run can't be said to have passed, and then what is amiss although it fails no gate."""
+    """Summarise a run in one line: its failed pairs and gates, and then the problems that fail no gate."""
     failed = [f"{plural(manifest.failed_pairs, 'pair')} failed"] if manifest.failed_pairs else []
     troubles, concerns = ", ".join([*failed, *gate_troubles(gates_in(manifest))]), _concerns(topics)
     if troubles:
@@ -141,7 +155,7 @@ def gate_troubles(gates: Gates) -> list[str]:
 
 
 def state_message(manifest: Manifest) -> str:
-    """For the flow's final state, whether it is Completed or Failed."""
+    """Return the message of the Prefect flow's final state, whether that state is Completed or Failed."""
     total, failed = len(manifest.results), manifest.failed_pairs
     pairs = [f"{failed} of {total} pairs failed"] if failed else []
     if not (failed or manifest.broken_gates):

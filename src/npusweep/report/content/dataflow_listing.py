@@ -1,4 +1,4 @@
-"""The table of a run's pairs on dataflow chips."""
+"""Build the table of the pairs that ran on dataflow chips."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,10 @@ from npusweep.report.content.overview import ModelLine, marks
 
 
 def dataflow_listing(lines: Sequence[ModelLine]) -> Listing:
-    """Their throughput doesn't follow from their latency."""
+    """Return a table of latency and throughput.
+
+    A dataflow chip pipelines its inputs, so its throughput doesn't follow from its latency.
+    """
     rows = tuple(
         (
             line.label,

@@ -1,4 +1,4 @@
-"""Which pairs may be called the best. The table, the rankings and the terminal all go by this."""
+"""Decide which pairs may be named as the best choice. All tables and rankings follow these rules."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -14,15 +14,19 @@ Candidate = TypeVar("Candidate")
 
 @dataclass(frozen=True)
 class Eligibility:
+    """The facts about one pair that decide whether its device may be named as the best for its model."""
+
     misfit: bool
     # Some operators have no cost model, so the real latency may be any amount higher.
     uncounted: bool
-    # A sentence for each limit that is broken, and for each reason why the budget can't be shown to hold.
+    # `over_budget` has a sentence for each limit that the pair exceeds. `unproven_budget` has a sentence for
+    # each reason why the pair can't be shown to meet its budget.
     over_budget: tuple[str, ...]
     unproven_budget: tuple[str, ...]
     budget_doubt: str | None
     research_design: bool
-    # Its latency is real, but its memory, energy and utilisation are those of an NPU that stands by.
+    # The host CPU does the model's work. The latency is still meaningful, but memory, energy and utilisation
+    # describe an idle NPU.
     host_only: bool
 
     @property
@@ -48,13 +52,16 @@ def eligibility_of(
 def contenders(
     compared: Iterable[Candidate], is_research_design: Callable[[Candidate], bool]
 ) -> list[Candidate]:
-    """The chips that can be bought, whether they qualify or not; the research designs only without any."""
+    """Return the chips that can be bought, eligible or not.
+
+    If there are none, return the research designs.
+    """
     every = list(compared)
     return [one for one in every if not is_research_design(one)] or every
 
 
 def _is_host_only(layers: Sequence[Layer]) -> bool:
-    """Whether the host does all of the MACs, or all of the operators of a model that has no MACs."""
+    """Return whether the host does all of the MACs or, in a model without MACs, all of the operators."""
     operators = [layer for layer in layers if layer.role == "operator"]
     work = [layer for layer in operators if layer.macs] or operators
     return bool(work) and all(layer.unit == "host" for layer in work)

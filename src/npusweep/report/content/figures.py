@@ -1,4 +1,4 @@
-"""Format numbers for people. The page and the terminal share this, so they word a figure alike."""
+"""Format numbers and a pair's main figures, so that the page and the terminal show them alike."""
 
 from math import floor, log10
 
@@ -11,7 +11,10 @@ _FIT_NOTES = (MISFIT_NOTE, UNKNOWN_FIT_NOTE)
 
 
 def number(value: float | None) -> str:
-    """Three significant digits, which is more than a simulation can promise, and never an exponent."""
+    """Format a number with three significant digits and no exponent.
+
+    A simulation is not accurate enough to justify more digits.
+    """
     if value is None:
         return MISSING
     if value == 0:
@@ -50,6 +53,7 @@ def plural(amount: int, noun: str) -> str:
 
 
 def verdict(model: ModelRecord) -> str:
+    """Return the outcome of verifying the frozen model against the original, with its note."""
     if model.verified is None:
         return MISSING
     return f"{model.verified}: {model.verification_note}" if model.verification_note else model.verified
@@ -58,7 +62,7 @@ def verdict(model: ModelRecord) -> str:
 def _speed(row: ResultRow) -> list[tuple[str, str]]:
     latency, tokens = quantity(row.latency_ms, "ms"), quantity(row.tokens_per_s, "tokens per second")
     if row.uncounted_ops:
-        latency += ", with work uncounted"
+        latency += ", with some operators' work uncounted"
     if row.llm_phase == "prefill":
         return [("Time to first token", latency), _range(row), ("Reads the prompt at", tokens)]
     if row.llm_phase == "decode":
@@ -69,7 +73,8 @@ def _speed(row: ResultRow) -> list[tuple[str, str]]:
 def _range(row: ResultRow) -> tuple[str, str]:
     if row.latency_low_ms is None:
         return "Range", "none; see the notes"
-    return "Range", f"{span(row.latency_low_ms, row.latency_high_ms)} ms, meant to hold 4 in 5"
+    ends = span(row.latency_low_ms, row.latency_high_ms)
+    return "Range", f"{ends} ms, expected to contain the real latency 4 times in 5"
 
 
 def _fit(row: ResultRow) -> str:
@@ -87,7 +92,7 @@ def _timed(amount: int | None, noun: str, time_ms: float | None) -> str:
 
 
 def headline(row: ResultRow, *, research_design: bool = False) -> list[tuple[str, str]]:
-    """A simulated pair's figures, as labels and values."""
+    """Return a simulated pair's main figures, each as a label and a formatted value."""
     plan = "proven optimal" if row.layout_optimal else "not proven optimal"
     precision = row.precision or MISSING
     if row.missing_precisions:
@@ -103,12 +108,12 @@ def headline(row: ResultRow, *, research_design: bool = False) -> list[tuple[str
         ("Utilisation", percent(row.utilization)),
         ("DRAM traffic", size(row.dram_bytes)),
         ("Peak on-chip memory", size(row.peak_sram_bytes)),
-        ("Least on-chip memory", size(row.min_sram_bytes)),
+        ("Minimum on-chip memory", size(row.min_sram_bytes)),
         ("Weights", size(row.weight_bytes)),
         ("Fits", _fit(row)),
         ("Host fallbacks", _timed(row.fallback_ops, "operator", row.fallback_ms)),
         ("Layout conversions", _timed(row.conversions, "conversion", row.conversion_ms)),
-        ("Layout plan", f"{plan}; greedy takes {quantity(row.greedy_latency_ms, 'ms')}"),
+        ("Layout plan", f"{plan}; a greedy plan takes {quantity(row.greedy_latency_ms, 'ms')}"),
         ("Device evidence", row.evidence or MISSING),
         *([("Device", "a research design")] if research_design else []),
     ]

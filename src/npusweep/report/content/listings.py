@@ -1,4 +1,4 @@
-"""Tables of text about a pair, a model or the devices. The page and the terminal each lay them out."""
+"""Build tables of text about a pair, a model or the devices, which the page and the terminal lay out."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from npusweep.report.content.figures import MISSING, count, number, percent, siz
 from npusweep.sweep.runs.schema import PassRow, first_names
 
 SLOWEST_LAYERS = 10
-# The columns that hold users' names, in which a backtick is only a backtick.
+# These columns hold names chosen by users, so the page must not read their backticks as marking code.
 _NAME_COLUMNS = {
     "Model",
     "Device",
@@ -39,7 +39,7 @@ class Listing:
 
     @property
     def styles(self) -> list[str]:
-        """For each column, its classes in the page: `n` for numbers, `wide` for long text, and `name`."""
+        """Return each column's CSS classes: `n` for numbers, `wide` for long text, `name` for names."""
         styles = []
         for at, column in enumerate(self.columns):
             is_long = any(len(row[at]) > _MAX_NARROW_CHARACTERS for row in self.rows)
@@ -78,13 +78,13 @@ def pass_listing(passes: Sequence[PassRow]) -> Listing:
 
 
 def refusal_listing(passes: Sequence[PassRow]) -> Listing:
-    """The nodes that the passes matched but left, and why. It has no rows if there are none."""
+    """Return a table, possibly empty, of the nodes that a pass matched but did not rewrite, and why."""
     groups = [(row.pass_name, group) for row in passes for group in row.refusals]
     rows = tuple(
         (group.operator, count(group.count), name, group.reason, group.examples) for name, group in groups
     )
     columns = ("Operator", "Count", "Pass", "Reason", "Nodes")
-    return Listing("Left by freezing", columns, frozenset({"Count"}), rows)
+    return Listing("Left unchanged by freezing", columns, frozenset({"Count"}), rows)
 
 
 def device_listing(devices: Sequence[Device]) -> Listing:
@@ -110,7 +110,7 @@ def _description(device: Device) -> str:
 
 
 def _typical_range(device: Device) -> str:
-    """As factors on the latency of a pair that is like the device's checks."""
+    """Return the device's range as factors on the latency, for a model like those it was checked on."""
     spread = checked_spread(device.accuracy)
     return MISSING if spread is None else "×{:.2f}–{:.2f}".format(*spread.factors())
 
@@ -143,7 +143,7 @@ def _fallbacks(ranked: Sequence[Layer]) -> Listing:
         for key in sorted(groups, key=lambda key: -time_ms[key])
     )
     total_ms = sum(time_ms.values())
-    # The headline's `fallback_ms` counts these too.
+    # Add the hand-overs between the NPU and the host, because the pair's `fallback_ms` includes them.
     if rows and (handovers := [layer for layer in ranked if layer.role == "handover"]):
         handovers_ms = sum(layer.latency_ms for layer in handovers)
         total_ms += handovers_ms

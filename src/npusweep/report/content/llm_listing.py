@@ -1,4 +1,4 @@
-"""The two figures that a language model is chosen by, from its prefill and decode rows."""
+"""Build the table of language models: time to first token (prefill) and tokens per second (decode)."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,7 +12,10 @@ _FIGURES = ("Time to first token (ms)", "Tokens per second")
 
 
 def llm_listing(lines: Sequence[ModelLine]) -> Listing:
-    """A row for each language model, variant and device. A phase that failed leaves its figure empty."""
+    """Return a table with a row for each language model, variant and device.
+
+    If a phase failed, its figure is left empty.
+    """
     rows = [cell for line in lines for cell in line.cells]
     several_variants = len({row.variant for row in rows}) > 1
     phases: dict[tuple[str, str], dict[str, ResultRow]] = defaultdict(dict)

@@ -1,4 +1,7 @@
-"""What needs attention in a run, the most urgent first, for the page, summary.md and the terminal alike."""
+"""List what needs attention in a run (failures, regressions, broken gates), the most urgent first.
+
+The HTML page, summary.md and the terminal all show this list.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -40,16 +43,17 @@ TopicName = Literal[
 
 @dataclass(frozen=True)
 class TopicItem:
-    """One finding. All its strings may hold a user's text."""
+    """One finding under a topic. Any of its strings may contain a user's text, and must be escaped."""
 
-    # The model, device or pair that it is about.
+    # The name of the model, device or pair that the finding is about.
     subject: str = ""
     text: str = ""
-    # Lines that go under it.
+    # Further lines, shown below the finding's first line.
     details: tuple[str, ...] = ()
-    # The pair, if it is about one that has a result.
+    # Set if the finding is about one pair that has a result, so that the page can link to that pair.
     pair: PairKey | None = None
-    # Its figures, cause and notes are shown too, and it leads to the run that it was compared with.
+    # The pair's change since an earlier run. The reports show the change's latencies, cause and notes, and
+    # the page links to the earlier run.
     change: ChangeRow | None = None
     error: str | None = None
     failed_pairs: tuple[PairKey, ...] = ()
@@ -57,23 +61,26 @@ class TopicItem:
 
 @dataclass(frozen=True)
 class Topic:
+    """A group of findings of one kind, such as all of a run's regressions."""
+
     name: TopicName
     level: Urgency
     items: Sequence[TopicItem]
-    # Goes before each item where there is no heading.
+    # A prefix for each finding, used by the outputs that don't show the topic's name as a heading.
     label: str = ""
-    # A few words for a headline, unless the counts of failed pairs and gates say it already.
+    # A phrase for the run's headline, such as "3 pairs slower". Topics leave it empty if the headline's
+    # counts of failed pairs and gates already cover them.
     concern: str = ""
 
 
 def topics_of(manifest: Manifest) -> list[Topic]:
-    """Only those that have items. Those of level `news` need no attention, and come last."""
+    """Return the topics that have findings. Topics of level `news` need no attention, and come last."""
     gates = gates_in(manifest)
     rows = {row.key: row for row in manifest.results}
     lines = overview_of(manifest.results).lines
     failures, old_failures = _failures(manifest)
-    moved = _moved(manifest.changes, rows)
-    unfit_models, lately_unfit_models, misfits = _misfits(manifest.results, moved["misfit"])
+    changed = _changed_pairs(manifest.changes, rows)
+    unfit_models, lately_unfit_models, misfits = _misfits(manifest.results, changed["misfit"])
     topics = [
         Topic(
             "Not checked",
@@ -88,18 +95,20 @@ def topics_of(manifest: Manifest) -> list[Topic]:
         Topic(
             "No longer fitting",
             "problem",
-            [*lately_unfit_models, *moved["misfit"]],
+            [*lately_unfit_models, *changed["misfit"]],
             concern=_count(
                 lately_unfit_models, "model", "no longer fits any device", "no longer fit any device"
             )
-            or _count(moved["misfit"], "pair", "no longer fits", "no longer fit"),
+            or _count(changed["misfit"], "pair", "no longer fits", "no longer fit"),
         ),
-        Topic("Regressions", "problem", moved["slower"], concern=_count(moved["slower"], "pair", "slower")),
+        Topic(
+            "Regressions", "problem", changed["slower"], concern=_count(changed["slower"], "pair", "slower")
+        ),
         Topic(
             "Worse in other ways",
             "problem",
-            moved["worse"],
-            concern=_count(moved["worse"], "pair", "worse, though no slower"),
+            changed["worse"],
+            concern=_count(changed["worse"], "pair", "worse without being slower"),
         ),
         Topic(
             "Broken gates", "problem", _with_remedies(_by_pair(gates.over_limit, rows), rows), "Gate failed"
@@ -124,18 +133,18 @@ def topics_of(manifest: Manifest) -> list[Topic]:
             "news",
             [TopicItem(line.label, text) for line in lines for text in line.deliberate_changes],
         ),
-        Topic("Other changes", "news", moved["other"]),
+        Topic("Other changes", "news", changed["other"]),
     ]
     return [topic for topic in topics if topic.items]
 
 
 def is_first_run(manifest: Manifest) -> bool:
-    """Not if there were earlier runs, and they are lost."""
+    """Return whether the sweep never ran before. This is false if earlier runs existed but are lost."""
     return manifest.compared_with is None and not manifest.comparison_notes
 
 
 def why_not_compared(changes: Sequence[ChangeRow]) -> str | None:
-    """None if any pair was compared with an earlier latency."""
+    """Return why no pair could be compared with an earlier latency, or None if some pair was."""
     kept = [one for one in changes if one.verdict != "removed"]
     if any(one.before_ms is not None and one.verdict != "not comparable" for one in kept):
         return None
@@ -171,15 +180,18 @@ def _not_compared(manifest: Manifest) -> Topic:
 
 
 def _failures(manifest: Manifest) -> tuple[list[TopicItem], list[TopicItem]]:
-    """Those that are new, and those of pairs that failed last time too. Devices that fail alike share one."""
+    """Return the new failures, and the failures of pairs that also failed in the previous run.
+
+    Devices on which a model fails in the same way share one finding.
+    """
     changes = {one.key: one for one in manifest.changes}
     devices = Counter((row.model, row.variant) for row in manifest.results)
     alike: dict[object, list[ResultRow]] = defaultdict(list)
     for row in manifest.results:
         if row.status == "failed":
             change = changes.get(row.key)
-            story = change and (change.verdict, change.cause, change.notes, change.compared_with)
-            alike[row.model, row.variant, row.error, story].append(row)
+            history = change and (change.verdict, change.cause, change.notes, change.compared_with)
+            alike[row.model, row.variant, row.error, history].append(row)
     new: list[TopicItem] = []
     old: list[TopicItem] = []
     for group in alike.values():
@@ -194,7 +206,7 @@ def _failures(manifest: Manifest) -> tuple[list[TopicItem], list[TopicItem]]:
         )
         failed_before = change and change.verdict == "not comparable" and change.compared_with
         (old if failed_before else new).append(item)
-    # What worked before matters more than what was only just added.
+    # List pairs that worked in an earlier run first, since they matter more than newly added pairs.
     return sorted(new, key=lambda item: item.change is None), old
 
 
@@ -202,9 +214,14 @@ def _new_failures(failures: Sequence[TopicItem]) -> str:
     return f"{sum(len(item.failed_pairs) for item in failures):,} newly failing"
 
 
-def _moved(changes: Sequence[ChangeRow], rows: dict[PairKey, ResultRow]) -> dict[str, list[TopicItem]]:
-    """The pairs that work and changed, the largest change first. Each is in one list."""
-    moved: dict[str, list[TopicItem]] = defaultdict(list)
+def _changed_pairs(
+    changes: Sequence[ChangeRow], rows: dict[PairKey, ResultRow]
+) -> dict[str, list[TopicItem]]:
+    """Group the working pairs that changed by the kind of change, each group with its largest change first.
+
+    The keys are "misfit", "slower", "worse" and "other". A pair is in one group at most.
+    """
+    groups: dict[str, list[TopicItem]] = defaultdict(list)
     for change in sorted(changes, key=lambda one: -abs(one.delta_percent or 0)):
         if "no longer fits" in change.setbacks:
             kind = "misfit"
@@ -217,14 +234,18 @@ def _moved(changes: Sequence[ChangeRow], rows: dict[PairKey, ResultRow]) -> dict
         else:
             continue
         reasons = _misfit_reasons(rows[change.key]) if kind == "misfit" else ()
-        moved[kind].append(TopicItem(pair_label(change), details=reasons, pair=change.key, change=change))
-    return moved
+        groups[kind].append(TopicItem(pair_label(change), details=reasons, pair=change.key, change=change))
+    return groups
 
 
 def _misfits(
     results: Sequence[ResultRow], new_misfits: Sequence[TopicItem]
 ) -> tuple[list[TopicItem], list[TopicItem], list[TopicItem]]:
-    """Models that fit no device, as before or since this run; and the pairs that are told nowhere else."""
+    """Return three lists of findings about models that don't fit a device's memory.
+
+    The first has the models that fit no device and already didn't. The second has the models that fit no
+    device as of this run. The third has the pairs that don't fit and are not listed under any other topic.
+    """
     new = {item.pair for item in new_misfits}
     by_model: dict[str, list[ResultRow]] = defaultdict(list)
     for row in results:
@@ -263,17 +284,23 @@ def _remedy(row: ResultRow) -> tuple[str, ...]:
 
 
 def _by_pair(sentences: Sequence[str], rows: dict[PairKey, ResultRow]) -> list[TopicItem]:
-    """One item for all that is said of a pair. A run stores each sentence with its pair's label in front."""
+    """Merge the sentences about each pair into one finding.
+
+    A run stores each sentence with its pair's label and a colon in front.
+    """
     keys = {pair_label(row): key for key, row in rows.items()} if sentences else {}
     texts: dict[str, list[str]] = defaultdict(list)
     for sentence in sentences:
-        label = max((start for start in _starts(sentence) if start in keys), key=len, default="")
+        label = max((start for start in _possible_labels(sentence) if start in keys), key=len, default="")
         texts[label].append(sentence.removeprefix(f"{label}: "))
     return [TopicItem(label, "; ".join(said), pair=keys.get(label)) for label, said in texts.items()]
 
 
-def _starts(sentence: str) -> Iterator[str]:
-    """Up to each colon, since a name may hold one."""
+def _possible_labels(sentence: str) -> Iterator[str]:
+    """Yield the sentence up to each of its colons.
+
+    Any of these may be the label, since a model's name can contain a colon.
+    """
     parts = sentence.split(": ")
     return (": ".join(parts[:end]) for end in range(1, len(parts)))
 

@@ -1,4 +1,4 @@
-"""A run at a glance: models against devices, and what failed."""
+"""Arrange a run's results as a table of models against devices, with a list of the failures."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -14,15 +14,18 @@ from npusweep.sweep.runs.schema import ResultRow
 MARK_MEANINGS = {
     "*": "some operators run on the host",
     "!": "does not fit the device's memory",
-    "?": "some operators' work went uncounted, so it may be far slower",
-    "^": "the device lacks the precision, so it is costed in another or on the host",
-    "~": "unlike all that the device was checked on, so its range is wider",
+    "?": "some operators' work is not counted, so the real latency may be far higher",
+    "^": "the device lacks the precision, so another precision or the host is used",
+    "~": "the model is unlike those the device was checked on, so its range is wider",
 }
 
 
 @dataclass(frozen=True)
 class ModelLine:
-    """One model and variant, with a cell for each of its targets, which may be only some of the devices."""
+    """One row of the table: a model in one variant, with a result for each device that it targets.
+
+    A model may target only some of the run's devices.
+    """
 
     label: str
     cells: tuple[ResultRow, ...]
@@ -30,16 +33,22 @@ class ModelLine:
 
     @cached_property
     def eligibility(self) -> dict[str, Eligibility]:
-        """By device. Only when asked for, since the index reads many runs and never asks."""
+        """Return each result's eligibility, by device name.
+
+        This is computed lazily, because the index page reads many runs and never needs it.
+        """
         return {cell.device: self.judge(cell) for cell in self.cells}
 
     def cell_on(self, device: str) -> ResultRow | None:
-        """None if the device is not a target."""
+        """Return the model's result on the device, or None if the model does not target that device."""
         return next((cell for cell in self.cells if cell.device == device), None)
 
     @cached_property
     def fastest_devices(self) -> list[str]:
-        """Of those that may be called the best; several if they tie, and none if nothing is compared."""
+        """Return the fastest eligible device, or several if they tie.
+
+        The list is empty if fewer than two devices have a latency, since there is then nothing to compare.
+        """
         latencies_ms = {cell.device: cell.latency_ms for cell in self.cells if cell.latency_ms is not None}
         rivals = contenders(latencies_ms, lambda device: self.eligibility[device].research_design)
         devices = [device for device in rivals if self.eligibility[device].qualifies]
@@ -48,7 +57,7 @@ class ModelLine:
 
     @property
     def cautions(self) -> list[str]:
-        """Warnings that a pass was rolled back, or that the simulated model differs from the original."""
+        """Return warnings that a pass was rolled back, or that the frozen model differs from the original."""
         return [*self.rollbacks, *self.deliberate_changes]
 
     @property
@@ -57,7 +66,10 @@ class ModelLine:
 
     @property
     def deliberate_changes(self) -> list[str]:
-        """A model that differs from its original is simulated only if a custom pass meant it to."""
+        """Return a note if the frozen model's outputs differ from the original's.
+
+        Such a model is simulated only if a plug-in changed the outputs on purpose.
+        """
         first = self.cells[0]
         differs = first.verified == "different" and any(cell.status == "ok" for cell in self.cells)
         return [first.verification_note or "differs from the original"] if differs else []
@@ -82,14 +94,18 @@ class Overview:
 
     @property
     def is_ragged(self) -> bool:
-        """Whether some device is not a target of some model."""
+        """Return whether some model targets only some of the devices, which leaves gaps in the table."""
         return any(len(line.cells) < len(self.devices) for line in self.lines)
 
 
 def overview_of(
     rows: Sequence[ResultRow], manifest: Manifest | None = None, pairs: Sequence[PairRecord] = ()
 ) -> Overview:
-    """The manifest adds the budgets and the devices' order and kinds, and `pairs` what ran on the host."""
+    """Arrange the result rows by model and device.
+
+    `manifest` supplies the budgets, the order of the devices, and which devices are research designs. `pairs`
+    supplies the layers, which show whether the host did all of a model's work.
+    """
     described = manifest.devices if manifest else {}
     devices = tuple(dict.fromkeys([*described, *(row.device for row in rows)]))
     research = tuple(name for name, keys in described.items() if keys.get("research_design"))
@@ -122,7 +138,7 @@ def overview_of(
 
 
 def marks(row: ResultRow) -> str:
-    """The caveats that go with a latency, as keys of `MARK_MEANINGS`."""
+    """Return the one-character marks of the caveats on a result's latency. `MARK_MEANINGS` explains each."""
     applies = (
         row.fallback_ops,
         row.fits is False,

@@ -1,4 +1,4 @@
-"""A plan's outline as tables: its groups, partitions and cascades, and the buffers that make its peak."""
+"""Build tables of a compiled plan: its fused groups, partitions, cascades, and buffers at peak memory."""
 
 from collections.abc import Iterable
 
@@ -10,7 +10,7 @@ _MOST_ROWS = 10
 
 
 def plan_listings(plan: PlanOutline) -> list[Listing]:
-    """A model that stays on the NPU has no table of partitions."""
+    """Return the tables that have rows. The partitions are omitted if the whole model runs on the NPU."""
     stays_on_npu = all(partition.unit == "npu" for partition in plan.partitions)
     listings = (
         _listing(
@@ -60,7 +60,7 @@ def plan_listings(plan: PlanOutline) -> list[Listing]:
 def _listing(
     title: str, columns: tuple[str, ...], numeric_count: int, rows: Iterable[tuple[str, ...]]
 ) -> Listing:
-    """The numeric columns are the last."""
+    """Return a table cut to `_MOST_ROWS` rows, whose last `numeric_count` columns are aligned right."""
     every = tuple(rows)
     if len(every) > _MOST_ROWS:
         title += f" (first {_MOST_ROWS} of {len(every):,})"

@@ -1,4 +1,4 @@
-"""Rank the devices, for each model and for the zoo, which is all of the sweep's models together."""
+"""Rank the devices for each model, and for the "zoo", which means all of the sweep's models together."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,17 +11,18 @@ from npusweep.sweep.runs.schema import first_names
 
 @dataclass(frozen=True)
 class Standing:
-    """One device on one model, or on the geometric mean of several."""
+    """One device's entry in a ranking: its figures on one model, or their geometric mean over several."""
 
     device: str
     latency_ms: float
     energy_mj: float | None
-    # None without evidence.
+    # The ends of the latency's range. Both are None if the device has no evidence.
     low_ms: float | None
     high_ms: float | None
     unvalidated: bool
     research_design: bool
-    # Each of these counts models. An uncertain budget lies inside the range.
+    # Each of the following integers is the number of models to which the caveat applies. A budget is
+    # uncertain if it lies inside the latency's range.
     outside_evidence: int
     misfits: int
     uncounted: int
@@ -36,7 +37,10 @@ class Standing:
         return not (self.misfits or self.uncounted or self.over_budget or self.unproven_budgets)
 
     def too_close_to(self, other: "Standing") -> bool:
-        """Whether the two ranges overlap. A device without one has only its figure."""
+        """Return whether the two latency ranges overlap.
+
+        A device without a range counts as a single point.
+        """
         both = (self, other)
         return max(one.low_ms or one.latency_ms for one in both) <= min(
             one.high_ms or one.latency_ms for one in both
@@ -45,11 +49,11 @@ class Standing:
 
 @dataclass(frozen=True)
 class Ranking:
-    """Chips that can be bought and then research designs, each fastest first."""
+    """The devices in order: first the chips that can be bought, then research designs, each fastest first."""
 
     label: str
     standings: tuple[Standing, ...]
-    # The variant's models that are not part of a zoo's mean.
+    # In a ranking of the zoo, the models that the mean omits because they lack a result on some device.
     left_out: tuple[str, ...] = ()
 
     @property
@@ -58,13 +62,13 @@ class Ranking:
 
     @property
     def rivals(self) -> list[Standing]:
-        """The contenders that are too close to the best to call."""
+        """Return the other eligible devices whose latency range overlaps that of the best device."""
         ranked = _contenders(self.standings)
         return [one for one in ranked[1:] if one.too_close_to(ranked[0])]
 
     @property
     def best_validated(self) -> Standing | None:
-        """The best device whose model has evidence behind it, if the best of all has none."""
+        """Return the fastest eligible device that has evidence, but only if the best device has none."""
         if self.best is None or not self.best.unvalidated:
             return None
         return next((one for one in _contenders(self.standings) if not one.unvalidated), None)
@@ -75,9 +79,10 @@ def model_rankings(lines: Sequence[ModelLine]) -> list[Ranking]:
 
 
 def zoo_rankings(lines: Sequence[ModelLine]) -> list[Ranking]:
-    """One for each variant and each set of targets, over the models that ran on every device of the set.
+    """Return a ranking of the zoo for each variant and each set of target devices.
 
-    So devices are only ever compared on the same models.
+    A ranking covers only the models that ran on every device of its set, so that devices are always compared
+    on the same models.
     """
     variants = dict.fromkeys(line.cells[0].variant for line in lines)
     every_target = {cell.device for line in lines for cell in line.cells}
@@ -136,7 +141,8 @@ def _standing(lines: Sequence[ModelLine], device: str) -> Standing:
         device=device,
         latency_ms=geometric_mean([row.latency_ms for row in rows if row.latency_ms]),
         energy_mj=_mean_of_all([row.energy_mj for row in rows]),
-        # A device's errors on several models may well share a cause, so they are not taken to cancel.
+        # A device's errors on several models may have a common cause, so we don't assume that they cancel:
+        # the range of the mean is the mean of the ranges.
         low_ms=_mean_of_all([row.latency_low_ms for row in rows]),
         high_ms=_mean_of_all([row.latency_high_ms for row in rows]),
         unvalidated=rows[0].evidence == "unvalidated",

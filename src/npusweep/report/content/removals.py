@@ -1,4 +1,4 @@
-"""The pairs that a run no longer has, told by the models, devices and variants that went."""
+"""Group the pairs that were removed from a sweep by the model, device or variant that was removed."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -29,7 +29,11 @@ class Removal(NamedTuple):
 
 
 def removals_in(changes: Sequence[ChangeRow]) -> list[Removal]:
-    """Models come first. A pair whose model, device and variant all remain is listed under its model."""
+    """Return the removed models, devices, variants and single pairs, in that order.
+
+    A removed pair whose model, device and variant are all still in the sweep is listed under its model's
+    name.
+    """
     kept = [one for one in changes if one.verdict != "removed"]
     models, devices, variants = ({one.key[part] for one in kept} for part in range(3))
     gone: dict[RemovalKind, dict[str, list[ChangeRow]]] = {
@@ -38,7 +42,8 @@ def removals_in(changes: Sequence[ChangeRow]) -> list[Removal]:
     for change in changes:
         if change.verdict != "removed":
             continue
-        # A pair counts under each of its names that is gone, so that no name hides behind another.
+        # If both a pair's model and its device were removed, list the pair under both, so that each removal
+        # is reported.
         groups = [
             *([gone["model"][change.model]] if change.model not in models else []),
             *([gone["device"][change.device]] if change.device not in devices else []),

@@ -1,4 +1,4 @@
-"""What a layer's time is put down to, in the page's timeline and in the terminal's."""
+"""Assign each layer to a lane of the timeline charts, by what limits or causes its time."""
 
 from typing import Literal
 
@@ -9,7 +9,11 @@ Lane = Bound | Literal["conversion", "hand-over", "host"]
 
 
 def lane_of(layer: Layer) -> Lane:
-    """`host` is for operators alone. The host also pays the fixed overhead, but no fallback causes that."""
+    """Return the layer's lane in the timeline.
+
+    The `host` lane holds only operators that fall back to the host. The fixed overhead of an inference is
+    also spent on the host, but it has its own lane because no fallback causes it.
+    """
     if layer.role == "conversion":
         return "conversion"
     if layer.role == "handover":

@@ -1,13 +1,13 @@
-"""Messages quote keys and commands between backticks, which a page shows as code."""
+"""Show the parts of a message that are between backticks, such as keys and commands, as HTML code."""
 
 import re
 
 from markupsafe import Markup, escape
 
-# One inside a word belongs to a user's name.
+# A backtick inside a word is part of a user's name, and does not start or end a code span.
 _QUOTED = re.compile(r"(?<!\w)`([^`\n]+)`(?!\w)")
 
 
 def code_spans(text: object) -> Markup:
-    """The text is escaped first, so `<code>` is the only markup that comes out."""
+    """Escape the text and wrap its quoted parts in `<code>`, which is the only markup in the result."""
     return Markup(_QUOTED.sub(r"<code>\1</code>", str(escape(text))))

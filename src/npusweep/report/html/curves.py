@@ -1,4 +1,4 @@
-"""Each model's latency against a device key that the sweep varies, and where the model stops fitting."""
+"""Collect the data for plots of each model's latency against a device key that the sweep varies."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,10 @@ from npusweep.sweep.config.device_entries import Curve
 
 @dataclass(frozen=True)
 class ModelCurve:
-    """One entry for each of the curve's values. A pair that failed, or is no target, has no latency."""
+    """One model's line in a plot, with an entry for each value of the swept key.
+
+    The latency is None where the pair failed, or where the model does not target that device.
+    """
 
     name: str
     latencies_ms: tuple[float | None, ...]
@@ -19,13 +22,18 @@ class ModelCurve:
 
 @dataclass(frozen=True)
 class Plot:
+    """The latencies of all models against one swept key of one device."""
+
     device: str
     key: str
     values: tuple[float, ...]
     series: tuple[ModelCurve, ...]
 
     def misfit_text(self, series: ModelCurve) -> str | None:
-        """Such as "doesn't fit at 32 to 128, unlike at 256"; None if there is no such value."""
+        """Describe the values of the key at which the model doesn't fit, or return None if it always fits.
+
+        An example is "doesn't fit at 32 to 128, unlike at 256".
+        """
         if not any(series.misfits):
             return None
         simulated = [
@@ -44,7 +52,7 @@ class Plot:
 
 
 def curve_plots(curves: Sequence[Curve], lines: Sequence[ModelLine]) -> list[Plot]:
-    """Those on which some model has a latency."""
+    """Return a plot for each swept key, leaving out the plots in which no model has a latency."""
     plots = (
         Plot(
             curve.device,

@@ -1,4 +1,4 @@
-"""Where the index of an output folder goes, so that it never replaces a page of the user's."""
+"""Name and write an output folder's index page, without ever replacing a file of the user's."""
 
 import os
 import warnings
@@ -7,21 +7,30 @@ from pathlib import Path
 from npusweep.sweep.runs.store import write_whole
 
 _NAMES = ("index.html", "npusweep-index.html")
-# As base.html and index.html write it, in every release.
+# This title identifies an index that npusweep wrote. The templates base.html and index.html produce it, and
+# it must stay the same in every release.
 _OWN_TITLE = b"<title>npusweep runs</title>"
 _HEAD_BYTES = 1024
 
 
 def index_name(out: Path) -> str | None:
-    """The first name that is free or is npusweep's own. None if the user has files of both names."""
+    """Return the first of the index's names that is unused or holds an index written by npusweep.
+
+    Return None if the user has files of both names.
+    """
     return next((name for name in _NAMES if _may_be_replaced(out / name)), None)
 
 
 def write_index(out: Path, page: str) -> None:
-    """Call it with the output folder locked. A failure only warns, since the runs themselves are safe."""
+    """Write the index page. The caller must hold the output folder's lock.
+
+    A failure only gives a warning, because the runs themselves are already stored.
+    """
     name = index_name(out)
     if name is None:
-        warnings.warn(f"{out}: no index is written, since {' and '.join(_NAMES)} are your own", stacklevel=2)
+        warnings.warn(
+            f"{out}: no index is written, since {' and '.join(_NAMES)} are your own files", stacklevel=2
+        )
         return
     try:
         write_whole(out, out / name, page.encode())

@@ -1,4 +1,4 @@
-"""index.html: the runs of an output folder, and each pair's history."""
+"""Render index.html, which lists an output folder's runs and charts each pair's history."""
 
 import json
 import os
@@ -24,33 +24,37 @@ from npusweep.sweep.runs.stored_run import read_run
 
 RUNS_IN_TREND = 30
 _RUNS_UNFOLDED = 5
-# The script draws these at once, and more when it is asked to.
+# The page's script draws this many pairs at first, and more when the reader clicks "Show more".
 _PAIRS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
 class RunLine:
-    """What the page says of a run. A large sweep's manifests are too big to hold all at once."""
+    """One run's row in the list of runs.
 
-    # Its time, or the name that the user gave its folder.
+    Only this summary of a run is kept, because a large sweep's manifests don't all fit in memory at once.
+    """
+
+    # The run's start time, or the folder's name if the user renamed the folder.
     label: str
-    # None if it has no report.
+    # The relative URL of the run's report, or None if the run has no report.
     address: str | None
-    # None if it was not read.
+    # The number of pairs, or None if the run is too old to be charted or can't be read.
     pairs: int | None = None
-    outcome: str = "Older than the trend"
+    outcome: str = "Too old to be charted"
     is_amiss: bool = False
     changes: str = ""
 
 
 @dataclass(frozen=True)
 class Chart:
-    """The runs of one series that are drawn, oldest first, and its pairs' trends over them."""
+    """The charted runs of one series, oldest first, with the history of each pair over those runs."""
 
     series: Series
     runs: list[RunLine]
     trends: list[Trend]
-    # Ends its pairs' anchors. The oldest series has none, like the links written while it was alone.
+    # The suffix of this series' HTML anchors. It is empty for the oldest series, because reports written
+    # while that was the only series link to anchors without a suffix.
     suffix: str
 
     @property
@@ -110,7 +114,7 @@ def _line(folder: Path) -> RunLine:
 
 
 def _read(folder: Path, place: int, trends: Trends) -> RunLine:
-    """Add the run's pairs to the trends, and return its line."""
+    """Add the run's pairs to `trends`, and return the run's row for the list of runs."""
     try:
         run = read_run(folder)
     except ConfigError as failure:
@@ -127,12 +131,12 @@ def _read(folder: Path, place: int, trends: Trends) -> RunLine:
 
 
 def _printable(text: str) -> str:
-    """A folder's name need not be valid Unicode."""
+    """Replace undecodable bytes, which may come from a folder's name that is not valid Unicode."""
     return os.fsencode(text).decode(errors="replace")
 
 
 def _steps(trend: Trend) -> list[list[Any]]:
-    """In the order in which history.js takes them apart."""
+    """Return each step of the trend as a list of fields, in the order that history.js unpacks them."""
     return [
         [
             step.run,

@@ -1,4 +1,4 @@
-"""Sort an output folder's runs into series, so that each line of the index follows one sweep."""
+"""Assign an output folder's runs to series, so that each chart in the index follows one sweep."""
 
 from collections import Counter
 from pathlib import Path
@@ -11,10 +11,13 @@ _UNNAMED = Series("(no name)")
 
 
 def series_by_folder(out: OutputFolder) -> dict[Path, Series]:
-    """A run without a name is shown with the series that has most of its pairs, if any has one."""
+    """Return the series of each run's folder.
+
+    A run that stored no sweep name joins the series with which it shares the most pairs, if it shares any.
+    """
     index = out.reader.index
     newest = {series: run for series, (_, run) in out.newest_runs().items()}
-    # In a tie, a sweep's own runs go before those with overrides.
+    # If two series share equally many pairs with a run, prefer the series without overrides.
     candidates = sorted(newest, key=lambda series: bool(series.overrides))
     found = {}
     for folder, run in out.runs():

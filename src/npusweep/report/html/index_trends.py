@@ -1,4 +1,4 @@
-"""Each pair's history over consecutive runs, kept as the steps at which something about it changed."""
+"""Build each pair's history over consecutive runs, as a list of the steps at which the pair changed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -16,31 +16,35 @@ from npusweep.sweep.runs.schema import ChangeRow, ResultRow
 PairState = Literal["ok", "misfit", "failed", "absent"]
 Tone = Literal["worse", "better", "neutral"]
 
-# If all of 6,000 pairs change every night, their notes would be most of the page. The newest are kept.
+# If 6,000 pairs all changed every night, their notes would make up most of the page. Only this many steps
+# keep their notes, and those are the newest steps of each pair.
 _MAX_STEPS_WITH_DETAILS = 20_000
 _MAX_DETAILS = 8
 _MAX_CHARACTERS = 300
 
 
 class TrendStep(NamedTuple):
-    """It holds from its run until the next step's."""
+    """A pair's state from one run onwards, until the run of the next step."""
 
-    # The run's place in the history, from the oldest.
+    # The run's position in the history, where 0 is the oldest run.
     run: int
     state: PairState
     latency_ms: float | None
     text: str
-    # Neutral if the pair only came, went, or came back as it was.
+    # The tone is neutral if the pair was only added, removed, or added again with the same result.
     tone: Tone = "neutral"
-    # None if they were dropped to keep the page small.
+    # The notes on the change, or None if they were dropped to keep the page small.
     details: tuple[str, ...] | None = ()
 
 
 @dataclass
 class Trend:
+    """The history of one pair."""
+
     key: PairKey
     steps: list[TrendStep] = field(default_factory=list)
-    # Its last result that worked, the name of that one's run, and its error if it has failed since.
+    # `good` is the pair's last successful result, and `good_run` names the run that it came from. `error` is
+    # the pair's latest error, if the pair has failed since then.
     good: ResultRow | None = None
     good_run: str | None = None
     error: str | None = None
@@ -51,13 +55,13 @@ class Trend:
 
     @property
     def change_percent(self) -> float | None:
-        """None unless it has a latency in the newest run."""
+        """Return the change from the first latency to the newest, or None if the newest run has none."""
         first_ms, newest_ms = self.first_ms, self.steps[-1].latency_ms
         return 100 * (newest_ms / first_ms - 1) if first_ms and newest_ms is not None else None
 
     @property
     def last_change(self) -> TrendStep | None:
-        """A pair's absence from some runs is no change once it is back."""
+        """Return the pair's most recent change. A gap in its history does not count once the pair is back."""
         if self.steps[-1].state == "absent":
             return self.steps[-1]
         changes = (step for step in reversed(self.steps) if step.tone != "neutral")
@@ -65,7 +69,7 @@ class Trend:
 
 
 class Trends:
-    """Takes the runs one at a time, oldest first, and keeps none of them."""
+    """The histories of all pairs. Runs are added one at a time, oldest first, and are not kept in memory."""
 
     def __init__(self) -> None:
         self._trends: dict[PairKey, Trend] = {}
@@ -87,7 +91,11 @@ class Trends:
         self._mark_absent(run, keys)
 
     def latest_change_first(self) -> list[Trend]:
-        """Within one run, those that got worse lead. Pairs that are no longer run come last of all."""
+        """Return the histories, with the most recently changed pair first.
+
+        Among pairs that changed in the same run, those that got worse come first. Pairs that are no longer
+        run come last.
+        """
 
         def recency(trend: Trend) -> tuple[bool, int, bool]:
             step = trend.last_change
@@ -109,9 +117,12 @@ class Trends:
 
 
 def _step(run: int, trend: Trend, row: ResultRow, stored: ChangeRow | None) -> TrendStep | None:
-    """None if the pair is as it was in the run before. `stored` is its row of that run's changes.csv."""
+    """Return the pair's new step in this run, or None if the pair is unchanged since the previous run.
+
+    `stored` is the pair's row in this run's changes.csv.
+    """
     last = trend.steps[-1].state if trend.steps else None
-    if last in ("ok", "misfit") and row == trend.good:  # as most pairs are, on most nights
+    if last in ("ok", "misfit") and row == trend.good:  # a shortcut for the usual case: nothing changed
         return None
     if row.status == "failed":
         if last == "failed" and row.error == trend.error:
@@ -122,7 +133,8 @@ def _step(run: int, trend: Trend, row: ResultRow, stored: ChangeRow | None) -> T
     state: PairState = "misfit" if row.fits is False else "ok"
     if trend.good is None:
         return _first_result(run, state, row, stored, after_failing=trend.error is not None)
-    # The row in changes.csv may be against a pinned baseline, so it can't say where the line moves.
+    # The stored row may compare with a pinned baseline, but the chart needs the change since the pair's
+    # previous result, so that change is computed here.
     own = change_between(trend.good, row, failed_since=trend.error is not None)
     if (
         own.verdict == "unchanged"
@@ -146,11 +158,16 @@ def _tone(change: ChangeRow) -> Tone:
 def _first_result(
     run: int, state: PairState, row: ResultRow, stored: ChangeRow | None, *, after_failing: bool
 ) -> TrendStep:
-    """It may have been compared with a run that is too old to be shown, or under another name."""
+    """Return the step for a pair's first successful result in the charted runs.
+
+    The result may still have a stored comparison: with a run that is too old to be charted, or with the same
+    model under another name.
+    """
     latency = quantity(row.latency_ms, "ms") + (", and doesn't fit" if state == "misfit" else "")
     verb = "fixed" if after_failing else "new" if run else "first result"
     tone: Tone = "better" if after_failing else "neutral"
-    # In the oldest run that is kept, a change from the one before is still the pair's last change.
+    # If the pair changed in the oldest charted run, show that change even though the run before is not
+    # charted. It may still be the pair's most recent change.
     if not run and stored and stored.before_ms is not None and (stored.delta_ms or stored.setbacks):
         return TrendStep(
             run, state, row.latency_ms, figures_of(stored), _tone(stored), _against_another(stored)

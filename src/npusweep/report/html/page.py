@@ -1,4 +1,4 @@
-"""report.html: one page that needs no other file."""
+"""Render report.html, a run's report as a single self-contained page."""
 
 import json
 from functools import cache

@@ -1,4 +1,4 @@
-"""What the page's script draws from: each pair's detail, and the points of each chart."""
+"""Collect the data that report.html's scripts draw: each pair's details, and the points of each chart."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -21,13 +21,17 @@ from npusweep.sweep.runs.schema import ResultRow
 
 
 class Metric(NamedTuple):
+    """A figure that the reader can choose to show in the table of models and devices."""
+
     title: str
     unit: str
     higher_is_better: bool
     of: Callable[[ResultRow], float | None]
-    # Whether it describes the NPU alone, and so flatters one that leaves the work to the host.
+    # True if the metric describes only the NPU, so that a device which leaves the work to the host would look
+    # better than it is.
     npu_only: bool = True
-    # Whether it stops at the SRAM's size, and so flatters a small one that is full.
+    # True if the metric can't exceed the SRAM's size, so that a device with a small, full SRAM would look
+    # better than it is.
     capped_by_sram: bool = False
 
 
@@ -49,7 +53,10 @@ METRICS = (
 
 
 def pair_anchor(model: str, device: str, variant: str) -> str:
-    """By name, so that a link still leads to the same pair in tomorrow's report."""
+    """Return a pair's HTML anchor.
+
+    The anchor is made of names, so that a link finds the same pair in later reports.
+    """
     return "/".join(["pair", *(quote(name, safe="") for name in (model, device, variant))])
 
 
@@ -107,7 +114,10 @@ def _facts(row: ResultRow, found: Eligibility) -> list[tuple[str, str]]:
 
 
 def _layers(simulation: Simulation) -> list[tuple[object, ...]]:
-    """Name, operator, unit, lane of the timeline, ms, MACs, bytes off chip, KiB on chip."""
+    """Return each layer as a tuple, in the order that pair_charts.js unpacks.
+
+    The fields are name, operator, unit, timeline lane, latency in ms, MACs, DRAM bytes and SRAM use in KiB.
+    """
     return [
         (
             layer.layer,

@@ -11,7 +11,7 @@ from npusweep.report.html.page_data import pair_anchor
 
 
 def render(template: str, **values: object) -> str:
-    """Fill in any of the HTML templates. Every value is escaped, so users' names stay text."""
+    """Render an HTML template. Every value is escaped, so that users' names can't act as markup."""
     environment = Environment(
         loader=PackageLoader("npusweep.report.html"),
         autoescape=True,
@@ -25,5 +25,8 @@ def render(template: str, **values: object) -> str:
 
 
 def packed(text: str) -> str:
-    """Gzip and base64: a third of the size, and no `</script>` in a name can close its element."""
+    """Return the text gzipped and in base64, for embedding in a `<script>` element.
+
+    The result is about a third of the size, and a `</script>` in a user's name can't close the element.
+    """
     return b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()

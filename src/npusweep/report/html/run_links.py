@@ -1,4 +1,4 @@
-"""Links from a report to the index of its output folder, and to the runs that it was compared with."""
+"""Link a report to its output folder's index, and to the earlier runs that it was compared with."""
 
 import os
 import re
@@ -20,24 +20,31 @@ from npusweep.sweep.runs.store import write_whole
 
 REPORT_FILE = "report.html"
 
-# As run_links.html and attention.html write a link, and as the latter ends.
+# `_LINK` matches a link to an earlier run, as the templates run_links.html and attention.html write it.
+# `_END_OF_LINKS` is the last line of attention.html.
 _LINK = re.compile(r'<a class="earlier" href="\.\./([^/"]+)/report\.html[^"]*">(.*?)</a>', re.DOTALL)
 _END_OF_LINKS = "<!-- No link to another run follows. -->"
 
 
 @dataclass(frozen=True)
 class RunLinks:
-    """A report that is in no output folder, and was compared with nothing, has none."""
+    """The links from one report to other pages.
+
+    The defaults suit a report that is outside any output folder and was not compared with another run.
+    """
 
     index: str | None = None
     # The address of each earlier run's report, by the run's name. A run without a report is left out.
     reports: Mapping[str, str] = field(default_factory=dict)
-    # Ends the anchor of a pair in the index, where other series may have the same pair.
+    # The suffix of a pair's anchor in the index. It tells apart several series that have the same pair.
     series_suffix: str = ""
 
 
 def links_of(manifest: Manifest, folders: Mapping[str, Path], out: OutputFolder) -> RunLinks:
-    """For a report one folder below `out`, which is as true of `latest` as of the run's own folder."""
+    """Return the links for a report that lies one folder below `out`.
+
+    The same relative links work from the run's own folder and from `latest`.
+    """
     used = {manifest.compared_with, *(change.compared_with for change in manifest.changes)}
     linked = {name: folder for name, folder in folders.items() if name in used and has_report(folder)}
     index = index_name(out.path)
@@ -56,12 +63,16 @@ def series_suffix(series: Series) -> str:
 def has_report(folder: Path) -> bool:
     try:
         return (folder / REPORT_FILE).is_file()
-    except OSError:  # such as another user's folder
+    except OSError:  # for example, the folder belongs to another user
         return False
 
 
 def _address(report: Path, out: Path) -> str:
-    """Relative within the output folder and absolute outside it, so that the folder can be moved."""
+    """Return the URL of an earlier report.
+
+    The URL is relative if the report is inside the output folder and absolute otherwise, so that links
+    survive moving the output folder.
+    """
     report = report.resolve()
     if report.is_relative_to(out.resolve()):
         return f"../{url_path(report.relative_to(out.resolve()))}"
@@ -73,14 +84,14 @@ def url_path(path: Path) -> str:
 
 
 def failure_anchor(key: PairKey) -> str:
-    """Of a failed pair's error in its report, since such a pair has no section of its own."""
+    """Return the HTML anchor of a failed pair's error, since such a pair has no section of its own."""
     return "/".join(["failed", *(quote(name, safe="") for name in key)])
 
 
 def unlink_pruned(out: Path, names: Collection[str]) -> None:
-    """In the reports that remain, make plain text of the links to these runs. A failure only warns.
+    """Turn the remaining reports' links to the pruned runs `names` into plain text.
 
-    Call it with the output folder locked.
+    The caller must hold the output folder's lock. A failure only gives a warning.
     """
     for folder in runs_newest_first(out) if names else ():
         report = folder / REPORT_FILE
@@ -100,6 +111,6 @@ def _unlink(out: Path, report: Path, names: Collection[str]) -> None:
 
 
 def _head(report: Path) -> str:
-    """Only as far as there are links, since a report may have tens of megabytes."""
+    """Read a report only as far as it can have links to other runs, since it may be tens of megabytes."""
     with report.open(encoding="utf-8") as file:
         return "".join(takewhile(lambda line: _END_OF_LINKS not in line, file))

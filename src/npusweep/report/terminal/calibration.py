@@ -1,4 +1,4 @@
-"""A calibration in the terminal."""
+"""Print the result of `npusweep calibrate`: the fitted parameters, and the error on each network."""
 
 from pathlib import Path
 
@@ -40,7 +40,12 @@ def show_calibration(console: Console, result: Calibration, path: Path) -> None:
         )
         show_listing(
             console,
-            Listing("Each network, left out of the fit", ("Network", *numeric), frozenset(numeric), checks),
+            Listing(
+                "Each network, predicted by a fit that left it out",
+                ("Network", *numeric),
+                frozenset(numeric),
+                checks,
+            ),
         )
         accuracy = result.device.accuracy
         say(
@@ -51,7 +56,11 @@ def show_calibration(console: Console, result: Calibration, path: Path) -> None:
         if spread := checked_spread(accuracy):
             low, high = spread.factors()
             left_out = "whole families" if result.family_predictions else "single networks"
-            say(console, f"Latencies get a range of ×{low:.2f}–{high:.2f}, from leaving out {left_out}.")
+            say(
+                console,
+                f"Latencies get a range of ×{low:.2f}–{high:.2f}, from the errors when "
+                f"{left_out} are left out.",
+            )
     say(console, f"Wrote {path}")
 
 

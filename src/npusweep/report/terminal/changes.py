@@ -30,7 +30,8 @@ from npusweep.sweep.runs.schema import ChangeRow
 
 _LINES_SHOWN = 15
 _STYLES: dict[Urgency, str] = {"problem": "red", "doubt": "yellow", "news": ""}
-# The terminal has the first above its table, the second in it, and the others on stderr.
+# `show_changes` skips these topics because the terminal shows them elsewhere: unchecked gates above the table
+# of results, pairs that don't fit as marks in that table, and the others on stderr.
 _SHOWN_ELSEWHERE = (
     "Not checked",
     "Pairs that don't fit",
@@ -43,7 +44,7 @@ _SHOWN_ELSEWHERE = (
 
 
 def show_change_list(console: Console, changes: Sequence[ChangeRow], against: str) -> None:
-    """Every change, for `npusweep compare`."""
+    """Print every noteworthy change, with no limit on their number, for `npusweep compare`."""
     _show_tally(console, changes, against)
     if reason := why_not_compared(changes):
         say(console, f"Warning: {reason}", "yellow")
@@ -74,7 +75,7 @@ def _show_topic(console: Console, topic: Topic, most: int | None) -> None:
     for item in topic.items[:most]:
         parts = (topic.label, item.subject, item.text, item_figures(item))
         say(console, ": ".join(filter(None, parts)), _STYLES[topic.level])
-        for detail in item_details(item):  # its error goes to stderr
+        for detail in item_details(item):  # the item's error is printed separately, on stderr
             say(console, f"    {detail}", "dim")
     if most is not None and len(topic.items) > most:
         say(console, f"... and {len(topic.items) - most:,} more, in the report")
@@ -91,7 +92,7 @@ def show_broken_gates(console: Console, gates: Gates) -> None:
 
 
 def _remind_of_unchecked(console: Console, gates: Gates) -> None:
-    """A long table may have scrolled them away."""
+    """Mention the unchecked gates again, since a long table may have scrolled them out of view."""
     if gates.unchecked:
         say(console, f"{gate_troubles(gates)[-1]}; see above.", "red" if gates.unchecked_fail else "yellow")
 

@@ -13,7 +13,10 @@ from npusweep.report.terminal.tables import empty_table, full_width, show_facts,
 
 
 def show_devices(console: Console, devices: Sequence[Device]) -> None:
-    """Where the whole table doesn't fit, the descriptions follow it instead of squeezing every column."""
+    """Print the table of devices.
+
+    If the terminal is too narrow, the descriptions are listed below the table.
+    """
     listing = device_listing(devices)
     if full_width(listing) <= console.width:
         show_listing(console, listing)
@@ -28,4 +31,9 @@ def show_devices(console: Console, devices: Sequence[Device]) -> None:
         console.print()
         show_facts(console, [(row[0], row[-1]) for row in listing.rows])
     console.print()
-    say(console, "The range is in factors on a latency, for a model like those that were checked.", "dim")
+    say(
+        console,
+        "The range gives factors to multiply a latency by, "
+        "for a model like those that the device was checked on.",
+        "dim",
+    )

@@ -32,7 +32,10 @@ def freeze_facts(model: ModelRecord) -> list[tuple[str, str]]:
 
 
 def show_refusals(console: Console, passes: Sequence[PassRow]) -> None:
-    """As lines, since a table of sentences and long node names is unreadable in 80 columns."""
+    """Print the nodes that freezing left unchanged, and why.
+
+    They are printed as a list, because a table of sentences and long node names is unreadable in 80 columns.
+    """
     listing = refusal_listing(passes)
     if listing.rows:
         console.print()

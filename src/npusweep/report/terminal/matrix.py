@@ -1,4 +1,4 @@
-"""The table of models and devices in the terminal, laid out so that no figure or name is cut."""
+"""Print the table of models against devices, laid out so that no figure or name is truncated."""
 
 import re
 from collections.abc import Sequence
@@ -17,12 +17,13 @@ from npusweep.report.terminal.plain_text import LOG_WIDTH, plain, say
 _NOT_A_TARGET = "n/a"
 _OVER_BUDGET, _UNPROVEN_BUDGET = "#", "&"
 _WIDEST_GAP = 3
-# Ranges take a second line and twice the width. They stay if one table holds them, or tables this long.
+# Showing ranges doubles a cell's height and width. Ranges are shown if all devices still fit in one table, or
+# if the several tables take no more than this many lines.
 _MAX_LINES_WITH_RANGES = 20
 _LINES_AROUND_A_TABLE = 3
-# In a log, length is no matter, so tables are split at this width and nothing is squeezed.
+# In a log file, length doesn't matter, so tables are split at this width instead of being squeezed.
 _LOG_TABLE_WIDTH = 100
-# A device's name may go on in the next line after a hyphen, or within `chip[key=value,key=value]`.
+# A device's name may wrap after a hyphen, or at the bracket and commas of `chip[key=value,key=value]`.
 _BREAKS = re.compile(r"(?<=[-,])|(?=\[)")
 
 
@@ -36,7 +37,7 @@ class _Column(NamedTuple):
 
     @property
     def full_width(self) -> int:
-        """With the name on one line."""
+        """Return the column's width when the device's name is not wrapped."""
         return self._width_under([self.device])
 
     def _width_under(self, heading: Sequence[str]) -> int:
@@ -64,7 +65,7 @@ def show_matrix(console: Console, overview: Overview) -> None:
         groups = _groups(_columns(overview, ranges=False), room)
         title += "; the report has each figure's range"
     elif has_ranges:
-        title += ", above a range meant to hold the real figure four times in five"
+        title += ", above a range that should hold the real one 4 times in 5"
     console.print(plain(title, "bold"))
     for columns in groups:
         console.print(_table(labels, label_width, columns, room))
@@ -96,7 +97,11 @@ def _cell(line: ModelLine, device: str, *, ranges: bool) -> Text:
 
 
 def _groups(columns: Sequence[_Column], room: int) -> list[list[_Column]]:
-    """One table if it can be squeezed in, and else as many as it takes with clear gaps."""
+    """Divide the columns among tables that are at most `room` characters wide.
+
+    One table is used if the columns fit with minimal gaps. Otherwise there are as many tables as full gaps
+    require.
+    """
     if sum(column.least_width + 1 for column in columns) <= room:
         return [list(columns)]
     return _split(columns, room, whole_names=False)
@@ -116,7 +121,10 @@ def _split(columns: Sequence[_Column], room: int, *, whole_names: bool) -> list[
 
 
 def _spacing(columns: Sequence[_Column], room: int) -> tuple[int, list[int]]:
-    """The gap between columns, and their widths. Room to spare goes where it saves a heading a line."""
+    """Return the gap between columns, and each column's width.
+
+    Spare room goes to the columns whose heading then needs fewer lines.
+    """
     if sum(column.full_width + _WIDEST_GAP for column in columns) <= room:
         return _WIDEST_GAP, [column.full_width for column in columns]
     widths = [column.least_width for column in columns]
@@ -136,7 +144,7 @@ def _spacing(columns: Sequence[_Column], room: int) -> tuple[int, list[int]]:
 
 def _table(labels: Sequence[Text], label_width: int, columns: Sequence[_Column], room: int) -> Table:
     gap, widths = _spacing(columns, room)
-    # The box puts one space between columns by itself.
+    # Rich's box style adds one space between columns, so each column below is padded by `gap - 1`.
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0)
     table.add_column("Model", width=label_width, overflow="fold")
     for column, width in zip(columns, widths, strict=True):
@@ -160,11 +168,11 @@ def _legend(overview: Overview) -> list[str]:
     found = [one for line in overview.lines for one in line.eligibility.values()]
     legend = [f"{mark} {meaning}" for mark, meaning in overview.legend.items()]
     if any(one.over_budget for one in found):
-        legend.append(f"{_OVER_BUDGET} over its budget")
+        legend.append(f"{_OVER_BUDGET} the pair is over its budget")
     if any(one.unproven_budget and not one.over_budget for one in found):
-        legend.append(f"{_UNPROVEN_BUDGET} its budget can't be shown to hold, which fails the run")
+        legend.append(f"{_UNPROVEN_BUDGET} the pair can't be shown to meet its budget, which fails the run")
     if overview.is_ragged:
         legend.append(f"{_NOT_A_TARGET} not a target of that model")
     if research := overview.research_designs:
-        legend.append(f"Research designs, never bold beside a real chip: {', '.join(research)}")
+        legend.append(f"Research designs (never marked fastest beside a real chip): {', '.join(research)}")
     return legend

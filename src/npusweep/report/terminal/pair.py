@@ -1,4 +1,4 @@
-"""A pair, a model or the devices in the terminal. Strings go through `plain`, so no name acts as markup."""
+"""Print one pair's figures, charts, tables and advice, for `npusweep inspect`."""
 
 from rich.console import Console
 

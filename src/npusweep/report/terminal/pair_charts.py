@@ -1,4 +1,4 @@
-"""A pair's charts as lines of ASCII, which need neither colour nor a particular font."""
+"""Draw a pair's charts as lines of ASCII, which need neither colour nor a particular font."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,9 +11,9 @@ from npusweep.report.content.figures import number, percent, quantity, size
 from npusweep.report.content.timeline_lanes import Lane, lane_of
 
 _MEMORY_ROWS = 4
-# Either side of the ridge, in powers of ten.
+# The roofline's axis extends this many powers of ten to each side of the ridge point.
 _ROOFLINE_DECADES = 2
-# Each lane's letter and name.
+# The letter that marks each lane in the timeline, and the lane's name in the legend.
 _CAUSES: dict[Lane, tuple[str, str]] = {
     "compute": ("C", "compute"),
     "weights": ("W", "weights"),
@@ -26,7 +26,10 @@ _CAUSES: dict[Lane, tuple[str, str]] = {
 
 
 def timeline_chart(simulation: Simulation, width: int) -> list[str]:
-    """Each column is an equal slice of time, lettered by what bounds most of it."""
+    """Return the timeline and its legend.
+
+    Each column is an equal slice of time, and shows the letter of the lane that takes up most of that slice.
+    """
     strip = ""
     for overlaps in _slices(simulation, width):
         longest, _ = _time_by_lane(overlaps)[0]
@@ -42,7 +45,7 @@ def timeline_chart(simulation: Simulation, width: int) -> list[str]:
 
 
 def memory_chart(simulation: Simulation, device: Device, width: int) -> list[str]:
-    """Each column has the most that is in use during its slice of time."""
+    """Return a bar chart of on-chip memory, where each column shows the peak during its slice of time."""
     peak = simulation.peak_sram_bytes
     used = [max(layer.sram_bytes for layer, _ in overlaps) for overlaps in _slices(simulation, width)]
     heights = [ceil(_MEMORY_ROWS * amount / (peak or 1)) for amount in used]
@@ -55,7 +58,7 @@ def memory_chart(simulation: Simulation, device: Device, width: int) -> list[str
 
 
 def roofline_chart(simulation: Simulation, device: Device, width: int) -> list[str]:
-    """The NPU's layers taken together; empty if they have no MACs."""
+    """Return a roofline with one point for all of the NPU's layers together, or [] if they have no MACs."""
     layers = [layer for layer in simulation.layers if layer.unit == "npu"]
     macs, dram_bytes = sum(layer.macs for layer in layers), sum(layer.dram_bytes for layer in layers)
     if not macs:
@@ -66,9 +69,10 @@ def roofline_chart(simulation: Simulation, device: Device, width: int) -> list[s
     if not dram_bytes:
         return [
             "No off-chip traffic, so only the compute roof applies.",
-            f"{reached}; that roof is {number(peak_gmacs)}.",
+            f"{reached}; that roof is {number(peak_gmacs)} GMAC/s.",
         ]
-    # The faster of the two paths, so that no model lies above the roof.
+    # Weights may have a memory path of their own. Use the faster of the two bandwidths, so that no model lies
+    # above the roof.
     ridge = peak_gmacs / max(device.dram_bandwidth_gb_s, device.weight_bandwidth_gb_s or 0)
     share = macs / dram_bytes / ridge
     column = round((log10(share) / _ROOFLINE_DECADES + 1) / 2 * (width - 1))
@@ -78,12 +82,12 @@ def roofline_chart(simulation: Simulation, device: Device, width: int) -> list[s
         " memory roof ".center(width // 2, "/") + " compute roof ".center(width - width // 2, "="),
         " " * min(max(column, 0), width - 1) + "^",
         f"{intensity}, with the ridge at {number(ridge)}: under the {roof} roof.",
-        f"{reached}; the roof there is {number(roof_gmacs)}.",
+        f"{reached}; the roof there is {number(roof_gmacs)} GMAC/s.",
     ]
 
 
 def _time_by_lane(overlaps: Sequence[tuple[Layer, float]]) -> list[tuple[Lane, float]]:
-    """The longest first."""
+    """Return the total time in each lane, the longest first."""
     time_ms: dict[Lane, float] = defaultdict(float)
     for layer, overlap_ms in overlaps:
         time_ms[lane_of(layer)] += overlap_ms
@@ -91,7 +95,7 @@ def _time_by_lane(overlaps: Sequence[tuple[Layer, float]]) -> list[tuple[Lane, f
 
 
 def _slices(simulation: Simulation, width: int) -> list[list[tuple[Layer, float]]]:
-    """For each column, the layers that run during it and for how long."""
+    """Cut the latency into `width` equal slices, and return the layers in each with their time in it."""
     slices: list[list[tuple[Layer, float]]] = [[] for _ in range(width)]
     slice_ms, start_ms = simulation.latency_ms / width, 0.0
     for layer in simulation.layers:

@@ -1,4 +1,4 @@
-"""A whole run in the terminal: its tables, its changes and its failures."""
+"""Print a whole run: its tables, its changes and its failures."""
 
 from rich.console import Console
 

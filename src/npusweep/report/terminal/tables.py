@@ -18,7 +18,8 @@ _COLUMN_GAP = 3
 def show_listing(console: Console, listing: Listing) -> None:
     table = empty_table(listing.columns, listing.numeric)
     if full_width(listing) > console.width:
-        # A unit under its heading leaves more room for names, which would otherwise be folded first.
+        # Move each unit onto a second line of its heading. That leaves more room for the columns of names,
+        # which would otherwise be the first to wrap.
         for name, column in zip(listing.columns, table.columns, strict=True):
             column.header = plain(name.replace(" (", "\n("))
     for row in listing.rows:

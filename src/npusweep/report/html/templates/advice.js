@@ -1,11 +1,11 @@
-// A pair's advice. Text is only ever appended as text.
+// Show a pair's advice. Strings are only inserted as text nodes, so users' names can't act as HTML.
 const styled = (className, made) => Object.assign(made, { className });
 
 function adviceItem({ action, tags, effect, entry }) {
   const keys = element("code", entry);
   const copy = Object.assign(element("button", "Copy"), { type: "button" });
   copy.addEventListener("click", async () => {
-    // Selected too, for a browser that keeps a local file from the clipboard.
+    // Also select the text, because some browsers don't let a local file write to the clipboard.
     getSelection().selectAllChildren(keys);
     copy.textContent = await navigator.clipboard.writeText(entry).then(() => "Copied", () => "Selected");
   });

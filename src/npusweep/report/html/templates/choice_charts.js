@@ -1,6 +1,7 @@
-// The charts of "Which device": latency against energy, and against a swept key.
+// Draw the charts of the section "Which device": latency against energy, and latency against a swept device
+// key.
 const DASHES = ["solid", "dash", "dot", "dashdot"];
-// Fixed, so that a point's place in pixels is known before it is drawn.
+// The margins are fixed, so that a point's position in pixels is known before the chart is drawn.
 const PLOT_MARGIN = { t: 10, r: 10, b: 45, l: 70, autoexpand: false };
 const LINE_PX = 16;
 
@@ -15,7 +16,8 @@ const caveatsOf = (standing) =>
     "host does the work": standing.host_only,
   }).filter(([, applies]) => applies).map(([caveat]) => caveat);
 
-// Names that cover neither each other nor a marker, each with a line to its point. The lines pass under the names.
+// Return a label for each device's point, with a leader line to the point. Labels overlap neither each other
+// nor a marker, and the lines are drawn beneath the labels.
 function pointNames(standings, target, xaxis, yaxis) {
   const area = { width: target.clientWidth - PLOT_MARGIN.l - PLOT_MARGIN.r, height: target.clientHeight - PLOT_MARGIN.t - PLOT_MARGIN.b };
   const share = (value, { range: [low, high] }) => (Math.log10(value) - low) / (high - low);
@@ -74,14 +76,15 @@ async function drawPareto() {
   const unnamed = standings.length - annotations.length;
   one("#pareto-note").textContent = [
     !front.length && "No device here qualifies, so none has a diamond.",
-    front[0]?.research_design && "The front is of research designs: no chip that can be bought has an energy figure.",
-    without.length && `Left out for want of an energy figure: ${without.join(", ")}.`,
+    front[0]?.research_design && "The diamonds are research designs, because no chip that can be bought has an energy figure.",
+    without.length && `Left out because they have no energy figure: ${without.join(", ")}.`,
     unnamed && `There is no room to name ${counted(unnamed, "device")}; point at a marker for its name.`,
   ].filter(Boolean).join(" ");
   await draw(target, traces, { margin: PLOT_MARGIN, annotations, shapes, xaxis: { ...xaxis, automargin: false }, yaxis: { ...yaxis, automargin: false } });
 }
 
-// A tick at each swept value, as far as there is room. Values that double are spaced evenly.
+// Return the axis of a swept key, with a tick at each value that has room for one. The axis is logarithmic if
+// the values span a factor of 8 or more, so that values which double are evenly spaced.
 function sweptAxis({ key, values }, width) {
   const isLog = values[0] > 0 && values.at(-1) / values[0] >= 8;
   const scaled = values.map((value) => (isLog ? Math.log10(value) : value));
@@ -111,7 +114,7 @@ async function drawCurve(target, index) {
       marker: { symbol: "x-thin", size: 11, line: { color: colour("bad"), width: 2.5 } },
     });
   }
-  // The legend gets room of its own, so that many models don't squeeze the lines.
+  // Make the chart taller by the legend's height, so that a legend of many models doesn't squeeze the plot.
   const perRow = Math.max(1, Math.floor((target.clientWidth - 80) / (Math.max(...names.map(widthOf)) + 50)));
   target.style.height = `${300 + 20 * Math.ceil(traces.length / perRow)}px`;
   const latencies = curve.series.flatMap((series) => series.latencies_ms).filter(Boolean);
@@ -124,7 +127,7 @@ async function drawChoice() {
 }
 
 one("#pareto-choice")?.addEventListener("change", drawPareto);
-// The chart library holds the page up while it starts, so it waits until a chart comes near.
+// Starting Plotly blocks the page, so it is not started until a chart is about to scroll into view.
 const nearby = new IntersectionObserver((entries) => {
   if (!entries.some((entry) => entry.isIntersecting)) return;
   nearby.disconnect();

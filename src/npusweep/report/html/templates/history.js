@@ -1,18 +1,20 @@
-// The index: each pair's chart and list of changes, drawn for the rows that are shown. Text is only appended as text.
+// Draw each visible pair's chart and list of changes in index.html. Strings are only inserted as text nodes,
+// so users' names can't act as HTML.
 const { charts, pairs } = JSON.parse(await unpack("data"));
 const rows = all("#trends tbody tr");
 const rowNumbers = new Map(rows.map((row, at) => [row, at]));
 const pairsAtOnce = Number(one("#trends").dataset.atOnce);
 let mostShown = pairsAtOnce;
 
-// Each row belongs to one sweep, and its steps count that sweep's runs.
+// Each row belongs to one sweep. A step's `run` is an index into the list of that sweep's runs.
 const runsOf = (row) => charts[pairs[rowNumbers.get(row)][0]];
-// An anchor is pair/MODEL/DEVICE/VARIANT, and may go on with /SWEEP.
+// A pair's anchor is pair/MODEL/DEVICE/VARIANT, optionally followed by /SWEEP.
 const withoutSweep = (anchor) => anchor.split("/").slice(0, 4).join("/");
 const stepsOf = (row) =>
   pairs[rowNumbers.get(row)][1].map(([run, state, ms, figure, text, tone, details]) => ({ run, state, ms, figure, text, tone, details }));
 
-// A failed pair has no section in its report, so that link leads to its error.
+// Return the link to a pair in a run's report. A failed pair has no section there, so its link leads to its
+// error message.
 function addressOf(row, run, state) {
   const { address } = runsOf(row)[run];
   if (!address) return null;
@@ -21,7 +23,8 @@ function addressOf(row, run, state) {
   return `${address}#${state === "failed" ? anchor.replace("pair", "failed") : anchor}`;
 }
 
-// One for each run: the step that holds in it, or nothing where the pair wasn't run or the run can't be read.
+// Return, for each run, the step that applies to it. The entry is undefined if the pair wasn't in that run or
+// the run can't be read.
 function pointsOf(steps, runs) {
   return runs.map(({ isRead }, run) => {
     const step = isRead ? steps.findLast((one) => one.run <= run) : undefined;
@@ -29,7 +32,8 @@ function pointsOf(steps, runs) {
   });
 }
 
-// In percent from the top. The axis spans at least 10% of the latency, so that small changes look small.
+// Return a function from a latency to its distance from the top of the chart, in percent. The axis spans at
+// least 10% of the latency, so that small changes look small.
 function scaleOf(steps) {
   const known = steps.map(({ ms }) => ms).filter((ms) => ms !== null);
   const [low, high] = [Math.min(...known), Math.max(...known)];
@@ -37,7 +41,7 @@ function scaleOf(steps) {
   return (ms) => (ms === null ? 50 : 50 - (70 * (ms - (low + high) / 2)) / span);
 }
 
-// A latency holds for its whole run and then jumps, since there are no results in between.
+// Draw the latencies as a step line, since there are no results between two runs to interpolate.
 function lineThrough(points, topOf) {
   const hasLatency = (point) => (point?.ms ?? null) !== null;
   const strokes = points.map((point, run) => {
@@ -76,7 +80,7 @@ function drawChart(row) {
   const [points, topOf] = [pointsOf(steps, runsOf(row)), scaleOf(steps)];
   const chart = element("div", lineThrough(points, topOf), ...points.map((step, run) => pointElement(row, step, run, topOf)));
   chart.className = "history";
-  // One stop of the Tab key for each chart.
+  // The Tab key stops only once in each chart, on its newest point.
   all("a", chart).at(-1).tabIndex = 0;
   row.cells[1].append(chart);
 }
@@ -87,7 +91,7 @@ function listSteps(row) {
   const entries = stepsOf(row).map((step) => {
     const address = addressOf(row, step.run, step.state);
     const label = element("bdi", runsOf(row)[step.run].label);
-    const lines = step.details ?? ["Its notes are in that run's report."];
+    const lines = step.details ?? ["The notes on this change are in that run's report."];
     return element(
       "li",
       address ? Object.assign(element("a", label), { href: address }) : label,
@@ -120,10 +124,10 @@ function showRows() {
   shown.forEach(drawChart);
   const [some, every] = [shown.size, matches.length].map((amount) => amount.toLocaleString("en"));
   one("#more").hidden = shown.size === matches.length;
-  one("#count").textContent = !matches.length ? "No pair has that in its names." : some === every ? "" : `${some} of ${every} pairs.`;
+  one("#count").textContent = !matches.length ? "No pair matches the filter." : some === every ? "" : `${some} of ${every} pairs.`;
 }
 
-// A report links to a pair's history by the pair's anchor.
+// Expand and scroll to the row that the URL's anchor names. Reports link to a pair's history in this way.
 function showNamedRow() {
   showRows();
   const row = namedRow();
@@ -134,7 +138,7 @@ function showNamedRow() {
 }
 
 one("#trends").addEventListener("toggle", ({ target }) => target.open && listSteps(target.closest("tr")), true);
-// So that Back returns to the pair from which a run was opened.
+// Before following a link, put its row's anchor in the URL, so that the Back button returns to that row.
 one("#trends").addEventListener("click", ({ target }) => {
   if (target.closest("a[href]")) history.replaceState(history.state, "", `#${target.closest("tr").id}`);
 });

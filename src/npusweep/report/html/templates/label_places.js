@@ -1,4 +1,5 @@
-// Finds room for the names of a chart's points, in pixels. A box is its centre and its size.
+// Place the labels of a chart's points so that they don't overlap. All values are in pixels, and a box is
+// given by its centre (x, y), width and height.
 const MARKER_PX = 14;
 const overlap = (first, second) =>
   2 * Math.abs(first.x - second.x) < first.width + second.width && 2 * Math.abs(first.y - second.y) < first.height + second.height;
@@ -10,7 +11,8 @@ function dotsBetween(from, to) {
   }));
 }
 
-// Each point has its place and its name's size. Earlier ones choose first, and one that finds no room gets null.
+// Return a box for each point's label, or null if there is no room for it. A point has its position and its
+// label's size. Earlier points get the first choice of places.
 function placeLabels(points, area) {
   const markers = points.map(({ x, y }) => ({ x, y, width: MARKER_PX, height: MARKER_PX }));
   const [boxes, leaders] = [[], []];
@@ -20,7 +22,7 @@ function placeLabels(points, area) {
     for (let y = height / 2; y <= area.height - height / 2; y += 4) {
       for (const shift of [0, 1, -1, 2, -2, 3, -3]) {
         const x = Math.min(Math.max(point.x + shift * (width / 2 + MARKER_PX), width / 2), area.width - width / 2);
-        // Not level with the point, where its bar lies.
+        // Don't put the label at the point's own height, where it would cover the point's error bar.
         if (Math.abs(y - point.y) > height / 2 + 3) choices.push({ x, y, width, height, away: Math.hypot((x - point.x) / 2, y - point.y) });
       }
     }

@@ -1,4 +1,4 @@
-// The table of models and devices: its metric, heat, order and filter.
+// Make the table of models and devices interactive: the choice of metric, shading, sorting and filtering.
 const matrix = one(".matrix");
 const headings = all("thead th", matrix);
 const groups = all("tbody", matrix);
@@ -7,13 +7,14 @@ let sorting = null;
 
 const metric = () => one("#metric :checked");
 const valueOf = (cell) => parseFloat(cell.dataset.values?.split("|")[metric().value]);
-// A latency without a range has only its figure.
+// Return a cell's latency range. If the cell has no range, both ends are the latency itself.
 const rangeOf = (cell) => {
   const { low = valueOf(cell), high = valueOf(cell) } = cell.querySelector(".range")?.dataset ?? {};
   return { low: Number(low), high: Number(high) };
 };
 
-// The cells that may take the star, by the rules of eligibility.py, which depend here on the metric and the filter.
+// Return the cells that may be starred as the best. These are the rules of eligibility.py, repeated here
+// because the result depends on the chosen metric and filter.
 function contendersOf(cells) {
   const buyable = cells.filter((cell) => !("research" in cell.dataset));
   const flatters = (cell) =>
@@ -37,7 +38,7 @@ function showMetric() {
       const factor = value === best ? 1 : higherIsBetter ? best / value : value / best;
       cell.querySelector("a").textContent = cell.dataset.figures.split("|")[metric().value];
       cell.className = "n";
-      // Shading a cell that can't be chosen would make it look like a choice.
+      // Leave ineligible cells unshaded, so that they don't look like candidates.
       if (!contenders.includes(cell)) continue;
       cell.classList.add(`heat-${HEAT_LIMITS.findIndex((limit) => factor <= limit)}`);
       cell.classList.toggle("best", value === best);
@@ -53,7 +54,7 @@ function sortRows() {
   const compare = (first, second) => {
     if (column === 0) return sign * first.textContent.localeCompare(second.textContent, undefined, { numeric: true });
     const [left, right] = [valueOf(first), valueOf(second)];
-    // Cells without a figure go last, either way.
+    // Cells without a figure are sorted last, in both ascending and descending order.
     return isNaN(left) - isNaN(right) || sign * (left - right) || 0;
   };
   matrix.append(...[...groups].sort((first, second) => compare(cellOf(first), cellOf(second))));
@@ -61,7 +62,8 @@ function sortRows() {
   headings[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
 }
 
-// A word is taken for a device's if no model has it.
+// Hide the rows and columns that don't match the filter. A word filters the devices if it occurs in a
+// device's name and in no model's name. Any other word filters the models.
 function filterMatrix() {
   const choices = filterChoices();
   const has = (cell, word) => cell.querySelector("bdi").textContent.toLowerCase().includes(word);
@@ -91,7 +93,8 @@ if (metric()) {
   if (view) {
     all("#metric input").forEach((input) => input.value === view.metric && (input.checked = true));
     one("#filter").value = view.filter;
-    // `latest` may hold another run by now, with fewer devices.
+    // After a reload, the folder `latest` may hold a newer run with fewer devices, so the saved column may no
+    // longer exist.
     sorting = view.sorting?.column < headings.length ? view.sorting : null;
   }
   one(".controls").hidden = false;
@@ -103,7 +106,7 @@ if (metric()) {
       showView();
     }),
   );
-  // Each link that is followed makes a new entry in the history.
+  // Following a link creates a new entry in the browser's history, so save the view in that entry too.
   addEventListener("hashchange", rememberView);
   showView();
 }

@@ -1,8 +1,10 @@
-// The pair that the address names. Text is only ever appended as text.
+// Show the details of the pair that the URL's anchor names. Strings are only inserted as text nodes, so
+// users' names can't act as HTML.
 const LONGEST_NAME = 80;
 const LONGEST_NARROW_FACT = 60;
 
-// Exporters join the names of fused nodes, up to hundreds of characters. The whole is in the tooltip.
+// Create an element whose long names are shortened, with the full text as its tooltip. Exporters join the
+// names of fused nodes, which gives names of hundreds of characters.
 function withShortNames(tag, text, { isName = true } = {}) {
   const shown = text.replace(/\S+/g, (word) => clipped(word, LONGEST_NAME));
   const made = element(tag, ...(isName ? [shown] : codeSpans(shown)));
@@ -59,7 +61,7 @@ addEventListener("hashchange", () => {
   if (!isBack && location.hash === "#overview") linkAt({ section: "overview", href: `#${openAnchor}` })?.focus();
   showPair({ moveTo: !isBack });
 });
-// A link to the pair that is open already changes no hash.
+// Clicking a link to the pair that is already open fires no hashchange event, so handle that click here.
 addEventListener("click", (event) => {
   if (event.target.closest("a")?.hash === location.hash) showPair({ moveTo: true });
 });

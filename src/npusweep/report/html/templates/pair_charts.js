@@ -1,4 +1,4 @@
-// One pair's timeline, roofline and memory.
+// Draw one pair's timeline, roofline and chart of on-chip memory.
 const LANES = ["compute", "weights", "activations", "overhead", "conversion", "hand-over", "host"];
 const counted = (amount, noun) => `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 
@@ -15,15 +15,16 @@ function drawTimeline(layers, totalMs) {
     return {
       type: "bar", orientation: "h", base: own.map((layer) => layer.start), x: own.map((layer) => layer.ms),
       y: own.map(() => `${lane} ${share && share < 0.5 ? label("<1") : share.toFixed(0)}% `),
-      // An outline in the page's colour parts the bars, but would hide a thin one.
+      // An outline in the page's background colour separates the bars. It would hide a thin bar, so a thin
+      // bar is outlined in its own colour.
       marker: { color: colour(lane), line: { color: own.map((layer) => (layer.ms > totalMs / 200 ? page : ink)), width: 0.3 } },
     };
   });
   return draw(one("#timeline"), bars, { barmode: "overlay", xaxis: timeAxis(totalMs), yaxis: axis("", { autorange: "reversed", type: "category" }) });
 }
 
-// The roof is the NPU's, so only its layers are drawn. Those without off-chip traffic have no
-// intensity, and stand in a strip of their own.
+// Draw only the NPU's layers, since the roof describes the NPU. Layers without off-chip traffic have no
+// finite arithmetic intensity, so they are drawn in a separate strip on the right.
 function drawRoofline(layers, device) {
   const target = one("#roofline");
   const withMacs = layers.filter((layer) => layer.macs && layer.ms);
@@ -37,9 +38,9 @@ function drawRoofline(layers, device) {
   const above = moving.filter((layer) => rate(layer) > 1.05 * roofAt(intensity(layer))).length;
   one("#roofline-note").textContent = [
     !working.length && "The NPU does no MACs.",
-    onHost && `Left out, since the roof is the NPU's: ${counted(onHost, "layer")} on the host.`,
+    onHost && `Left out, since the roof applies only to the NPU: ${counted(onHost, "layer")} on the host.`,
     onChip.length && `On the right: ${counted(onChip.length, "layer")} with no off-chip traffic.`,
-    above && `Above the roof: ${counted(above, "layer")} with traffic that the device's model doesn't charge in full.`,
+    above && `Above the roof: ${counted(above, "layer")} whose traffic the device's timing model doesn't count in full.`,
   ].filter(Boolean).join(" ");
   target.hidden = !working.length;
   if (target.hidden) return;

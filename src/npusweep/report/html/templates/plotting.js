@@ -1,5 +1,6 @@
-// What all charts share: the look, axes, and names that are safe and short enough.
-// Plotly reads a few HTML tags in its labels, so users' names are escaped for it.
+// Code that all charts share: their style, their axes, and the escaping and shortening of names.
+
+// Plotly interprets a few HTML tags in its labels, so users' names must be escaped.
 const label = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 const short = (value, digits = 3) => value.toLocaleString("en", { maximumSignificantDigits: digits });
@@ -19,7 +20,8 @@ function clippedTo(width, text) {
   return clipped(text, length);
 }
 
-// At most `most` round numbers in the range, and at least two, however narrow or wide it is.
+// Return round tick values between `low` and `high`: at least two and at most `most`, however narrow or wide
+// the range is.
 function logTicks(low, high, most) {
   const first = Math.floor(Math.log10(low));
   const decades = Array.from({ length: Math.ceil(Math.log10(high)) - first + 1 }, (_, at) => first + at);
@@ -29,7 +31,8 @@ function logTicks(low, high, most) {
   return ticks.filter((_, at) => at % every === 0);
 }
 
-// Plotly's own ticks may leave a narrow range without a number. `margin` is a factor of 1.4 or more.
+// Return a logarithmic axis with explicit ticks, because Plotly's own ticks may leave a narrow range without
+// any number. The axis extends beyond the values by the factor `margin`, which must be 1.4 or more.
 function logAxis(text, values, { margin = 1.4, mostTicks = 7 } = {}) {
   const [low, high] = [Math.min(...values) / margin, Math.max(...values) * margin];
   const tickvals = logTicks(low, high, mostTicks);
@@ -48,12 +51,14 @@ async function draw(target, traces, layout) {
   await (await plotly()).react(target, traces, { ...look, ...layout }, { displayModeBar: false });
 }
 
-// Plotly takes a touch for the start of a zoom. Kept from it, a swipe scrolls the page and a tap shows a value.
+// Plotly treats a touch as the start of a zoom. Keep touches from reaching it, so that a swipe scrolls the
+// page and a tap shows a value.
 for (const chart of all(".chart")) {
   chart.addEventListener("touchstart", (event) => event.stopPropagation(), { capture: true, passive: true });
 }
 
-// Colours, ticks and the places of names all depend on the theme or the width.
+// Call `redraw` when the colour scheme or the page's width changes, since colours, ticks and the positions of
+// labels depend on them.
 function redrawWhenNeeded(redraw) {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
   let width = document.body.clientWidth;

@@ -1,4 +1,4 @@
-// The data and the chart library lie in the page gzipped, and are unpacked when first needed.
+// The report's data and Plotly are embedded in the page gzipped, and are unpacked when they are first needed.
 const one = (selector) => document.querySelector(selector);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
@@ -20,10 +20,11 @@ function element(tag, ...children) {
   return made;
 }
 
-// The nodes of a message, with what it has between backticks as code. As the filter `code_spans` does.
+// Split a message into DOM nodes, with the parts between backticks as <code>. This matches the Jinja filter
+// `code_spans`.
 const codeSpans = (text) => text.split(/(?<!\w)`([^`\n]+)`(?!\w)/).map((part, at) => (at % 2 ? element("code", part) : part));
 
-// Names often differ only at one end, so the middle goes.
+// Shorten a text by cutting out its middle, because names often differ only at the start or the end.
 function clipped(text, length) {
   const letters = [...text];
   if (letters.length <= length) return text;
