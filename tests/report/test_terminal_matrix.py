@@ -110,7 +110,7 @@ def test_a_research_design_is_never_bold_beside_a_real_chip():
     too_large = {"latency_ms": 4, "fits": False}
     run = grid_run({"a": {"idea": 1, "chip": 2}, "b": {"idea": 3, "chip": too_large}}, research=["idea"])
     assert bold_figures(run) == ["2.00"]
-    assert "Research designs (never marked fastest beside a real chip): idea" in printed(run)
+    assert "Research designs, never best beside a real chip: idea" in printed(run)
 
 
 def test_a_log_has_whole_names_and_ranges_in_100_columns():

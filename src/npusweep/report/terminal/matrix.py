@@ -174,5 +174,5 @@ def _legend(overview: Overview) -> list[str]:
     if overview.is_ragged:
         legend.append(f"{_NOT_A_TARGET} not a target of that model")
     if research := overview.research_designs:
-        legend.append(f"Research designs (never marked fastest beside a real chip): {', '.join(research)}")
+        legend.append(f"Research designs, never best beside a real chip: {', '.join(research)}")
     return legend
