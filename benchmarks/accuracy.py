@@ -16,7 +16,8 @@ from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.devices.catalogue import catalogue_names
 
 TABLE = DOCS / "accuracy.csv"
-# By the start of a device's name; the first that matches counts.
+# The error statistic to check and its target, by the prefix of a device's name. The first matching prefix
+# applies.
 TARGETS_PERCENT = {
     "dpu-b4096-kv260-isa1": ("median", 10),
     "dpu-b4096-kv260": ("mean", 5),
@@ -34,7 +35,7 @@ OUTSIDE_RANGE_PERCENT, RANGE_WIDTH_PERCENT = 25, 50
 
 
 def refitted_table(names: list[str], exports: Path) -> pd.DataFrame:
-    """Devices that are not refitted keep their rows."""
+    """Refit the named devices, and return the updated table of predictions. Other devices keep their rows."""
     files = ModelFiles(silicon.REFERENCE / "networks", *([exports] if exports.is_dir() else []))
     table = pd.read_csv(TABLE) if TABLE.exists() else pd.DataFrame(columns=["device"])
     for group in silicon.groups():
@@ -47,7 +48,7 @@ def refitted_table(names: list[str], exports: Path) -> pd.DataFrame:
 
 
 def targets(table: pd.DataFrame, check: vela.VelaCheck) -> list[tuple[str, float, float]]:
-    """What is measured, the figure in percent, and the most that it may be."""
+    """Return each accuracy target as its label, the achieved figure in percent, and the upper bound."""
     found = []
     for name, score in device_scores(table).iterrows():
         measure, most = next(
@@ -60,18 +61,24 @@ def targets(table: pd.DataFrame, check: vela.VelaCheck) -> list[tuple[str, float
     ranges, scores = range_scores(table, "left_out"), vela_scores(check)
     return [
         *found,
-        ("outside their range", 100 - ranges.held_percent, OUTSIDE_RANGE_PERCENT),
-        ("high end above the low", 100 * (ranges.width - 1), RANGE_WIDTH_PERCENT),
+        ("measurements outside their range", 100 - ranges.held_percent, OUTSIDE_RANGE_PERCENT),
+        ("range's high end above its low end", 100 * (ranges.width - 1), RANGE_WIDTH_PERCENT),
         *((" at ".join(key), one.mean_percent, VELA_MEAN_PERCENT) for key, one in scores.items()),
         ("Ethos-U, worst", max(abs(one.worst.error_percent) for one in scores.values()), VELA_WORST_PERCENT),
-        ("least SRAM", check.least_sram_percent, LEAST_SRAM_PERCENT),
-        ("fit or placement differs", 100 * (1 - check.agreeing / len(check.rows)), DISAGREEING_PERCENT),
+        ("Ethos-U, minimum SRAM", check.least_sram_percent, LEAST_SRAM_PERCENT),
+        (
+            "Ethos-U, fit or fallback differs from Vela",
+            100 * (1 - check.agreeing / len(check.rows)),
+            DISAGREEING_PERCENT,
+        ),
     ]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("devices", nargs="*", help="refit only these, with those that share their parameters")
+    parser.add_argument(
+        "devices", nargs="*", help="refit only these devices, and any others that share their parameters"
+    )
     parser.add_argument(
         "--exports",
         type=Path,

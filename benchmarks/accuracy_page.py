@@ -1,4 +1,4 @@
-"""Sum up the table of left-out predictions and the runs of Vela, as docs/accuracy.md and its plot."""
+"""Write docs/accuracy.md and its plot, from the cross-validated predictions and the comparison with Vela."""
 
 from pathlib import Path
 from statistics import fmean
@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from vela import Row, VelaCheck
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
-# By how their devices' names start.
+# Each vendor, with the prefixes of its devices' names.
 VENDORS = {
     "Rockchip": ("rk",),
     "Qualcomm": ("qcs", "snapdragon"),
@@ -27,7 +27,7 @@ VENDORS = {
 class RangeScore(NamedTuple):
     count: int
     held_percent: float
-    # The median of high ÷ low.
+    # The median ratio of a range's high end to its low end.
     width: float
 
 

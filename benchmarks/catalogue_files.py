@@ -1,4 +1,4 @@
-"""Read and write the catalogue's own files, each of which leaves some keys to its family."""
+"""Read and write the catalogue's device files, each of which inherits some keys from its family's file."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,7 +13,10 @@ CATALOGUE = Path(__file__).resolve().parents[1] / "configs/devices"
 
 
 def owners_of(name: str) -> dict[str, str]:
-    """For each parameter of a device, the file that lists its range. Its value is shared as that file is."""
+    """Map each of a device's fittable parameters to the file that gives its range.
+
+    If that file is a family's, all devices of the family share one value of the parameter.
+    """
     content = _content(name)
     inherited = owners_of(f"families/{content['family']}") if "family" in content else {}
     return inherited | dict.fromkeys(content.get("calibration", ()), name)
@@ -36,7 +39,7 @@ def _content(name: str) -> dict[str, Any]:
 
 
 def _write(name: str, content: Mapping[str, Any]) -> None:
-    # What was fitted goes with the other keys, ahead of the records about them.
+    # Keep these sections at the end of the file, so that newly fitted values appear among the ordinary keys.
     last = ("accuracy", "calibration", "provenance")
     ordered = dict(sorted(content.items(), key=lambda item: last.index(item[0]) if item[0] in last else -1))
     (CATALOGUE / f"{name}.yaml").write_text(as_device_file(ordered), encoding="utf-8")

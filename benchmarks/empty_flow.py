@@ -1,4 +1,4 @@
-"""A Prefect flow of empty tasks, as Prefect runs it or on the leaner temporary server of `npusweep run`."""
+"""Run a Prefect flow of empty tasks, on Prefect's default server or on the leaner one of `npusweep run`."""
 
 import argparse
 import os

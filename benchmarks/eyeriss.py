@@ -1,4 +1,4 @@
-"""Eyeriss's layers beside the latency, traffic and power that its papers report."""
+"""Compare the simulated layers of Eyeriss with the latency, DRAM traffic and power that its papers report."""
 
 import csv
 from fnmatch import fnmatchcase
@@ -13,7 +13,7 @@ from npusweep.report.content.figures import number
 
 
 def layer_rows() -> list[dict[str, str]]:
-    """Each cell is simulated / published."""
+    """Return a table row for each measurement, whose cells read "simulated / published (error)"."""
     result = calibrate(load_device("eyeriss"), LATENCIES, REFERENCE / "networks", fit=False)
     with (REFERENCE / "eyeriss_traffic_and_power.csv").open(encoding="utf-8") as file:
         published = {

@@ -1,4 +1,7 @@
-"""Nodes left and CPU time of freezing, beside onnxsim, onnxslim and onnxscript. Exits 1 on a miss."""
+"""Compare freezing with onnxsim, onnxslim and onnxscript, by nodes left and by CPU time.
+
+The exit status is 1 if a target is missed.
+"""
 
 import argparse
 import csv
@@ -12,7 +15,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-# The peers may load onnxruntime before npusweep has turned its telemetry off.
+# Turn off onnxruntime's telemetry here, because the other tools may import onnxruntime before npusweep does.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnx
@@ -32,7 +35,7 @@ MINILM = "Xenova/all-MiniLM-L6-v2"
 MINILM_FILES = {"minilm": "onnx/model.onnx", "minilm_quantized": "onnx/model_quantized.onnx"}
 MINILM_INPUTS = dict.fromkeys(("input_ids", "attention_mask", "token_type_ids"), (1, 128))
 
-# Each goes from a ModelProto to a ModelProto, with its own comparison of outputs turned off.
+# Each tool takes a ModelProto and returns one. Its own check of the outputs is turned off.
 TOOLS: dict[str, Callable[[onnx.ModelProto], onnx.ModelProto]] = {
     OURS: lambda model: ir.to_proto(freeze(load(model), verify=False).model.onnx),
     "onnxsim": lambda model: onnxsim.simplify(model, check_n=0)[0],
@@ -48,7 +51,7 @@ class Result(NamedTuple):
 
 
 def pinned(path: Path | str, inputs: Mapping[str, Sequence[int]]) -> onnx.ModelProto:
-    """The file with only its input shapes changed, so that every tool starts from the same model."""
+    """Load a model and change only its input shapes, so that every tool starts from the same model."""
     model = onnx.load(path)
     for value in model.graph.input:
         if value.name in inputs:
@@ -66,13 +69,16 @@ def models(folder: Path) -> Iterator[tuple[str, onnx.ModelProto]]:
 
 
 def measure(model: onnx.ModelProto, repeats: int) -> dict[str, Result]:
-    """Each tool's best run. The tools take turns, so that a busy spell of the machine hits them alike."""
+    """Return each tool's fastest run.
+
+    The tools take turns, so that other load on the machine affects them equally.
+    """
     runs: dict[str, list[Result]] = {tool: [] for tool in TOOLS}
     for _ in range(repeats):
         for tool, optimize in TOOLS.items():
             copy = onnx.ModelProto()
             copy.CopyFrom(model)
-            # No tool pays for another's garbage.
+            # Collect garbage first, so that no tool is charged for collecting another tool's garbage.
             gc.collect()
             started = time.process_time()
             output = optimize(copy)
@@ -82,7 +88,10 @@ def measure(model: onnx.ModelProto, repeats: int) -> dict[str, Result]:
 
 
 def verdict(model: onnx.ModelProto) -> str:
-    """How our unverified result compares with the original in onnxruntime, with no rollback to help it."""
+    """Freeze the model without verification, and return how its outputs compare with the original's.
+
+    Without verification a faulty pass is not rolled back, so this checks the passes themselves.
+    """
     frozen = TOOLS[OURS](model)
     onnx.checker.check_model(frozen, full_check=True)
     return Verifier(load(model).onnx).check(ir.from_proto(frozen), as_inference=True).verdict

@@ -21,7 +21,7 @@ NODES = 2_000
 FACTOR = 10
 TARGET_GROWTH = 12
 SHAPES = ("chain", "concat", "sum", "outputs")
-# One of each kind.
+# These cover each kind of device.
 DEVICES = (
     "ethos-u55-128",
     "ethos-u85-512",
@@ -36,12 +36,16 @@ DEVICES = (
     "stm32n6",
 )
 PREPARE = "load, freeze, lower"
-# Side by side, these overflow every SRAM at both sizes, so the two sizes take the same path.
+# With tensors of this size, the parallel branches overflow every device's SRAM at both node counts, so the
+# compiler takes the same code path at both.
 _CHANNELS, _SIDE = 8, 56
 
 
 def model_of(shape: str, node_count: int) -> onnx.ModelProto:
-    """Pairs of a convolution and an elementwise node. Their constants differ, so freezing merges none."""
+    """Build a model from pairs of a convolution and an elementwise node, connected as `shape` says.
+
+    Every convolution has different weights, so that freezing can't merge any of them.
+    """
     rng = np.random.default_rng(0)
     nodes, weights, ends = [], [], []
     for at in range(node_count // 2):
@@ -80,23 +84,28 @@ def _simulate_ms(device: str, path: Path) -> float:
 
 
 def _warmed(timer: Callable[[Path], float], tiny: Path, path: Path) -> float:
-    """What a first call imports would flatter the growth."""
+    """Time `path` after a warm-up on a tiny model.
+
+    The imports of a first call would otherwise add to both sizes' times, and hide the growth.
+    """
     timer(tiny)
     return timer(path)
 
 
 def measured_ms(timer: Callable[[Path], float], tiny: Path, path: Path) -> float:
-    """In a new process, which remembers nothing of the other size."""
+    """Take the timing in a new process, so that nothing is cached from the other size."""
     with multiprocessing.get_context("spawn").Pool(1) as process:
         return process.apply(_warmed, (timer, tiny, path))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--nodes", type=int, default=NODES, help="the smaller size")
+    parser.add_argument("--nodes", type=int, default=NODES, help="the number of nodes in the smaller model")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=SHAPES)
     parser.add_argument("--devices", nargs="*", default=DEVICES)
-    parser.add_argument("--repeats", type=int, default=3, help="at most, of a step that misses")
+    parser.add_argument(
+        "--repeats", type=int, default=3, help="the most attempts at a step that misses its target"
+    )
     options = parser.parse_args()
     sizes = (options.nodes, FACTOR * options.nodes)
     timers = {PREPARE: _prepare_ms} | {name: partial(_simulate_ms, name) for name in options.devices}
@@ -109,7 +118,7 @@ def main() -> int:
             for count, path in zip((6, *sizes), (tiny, *paths), strict=True):
                 onnx.save(model_of(shape, count), path)
             for step, timer in timers.items():
-                # Other load only ever adds time, so the least of each size's runs is the truest.
+                # Other load on the machine only adds time, so use each size's fastest run.
                 turns = []
                 for _ in range(max(1, options.repeats)):
                     turns.append([measured_ms(timer, tiny, path) for path in paths])

@@ -1,12 +1,13 @@
-"""Search for the room in a Hailo's context, from which networks gain by batching.
+"""Estimate the capacity of one context on each Hailo chip, from which networks get faster with batching.
 
-A network in one context is as fast at batch 1 as at batch 8, and one in several is not. That is a
-threshold, which least squares can't fit. This prints the values for the device files, and how often the count
-of contexts then agrees with the measurements, with each network left out of the search too.
+A network that fits one context has the same throughput at batch 1 as at batch 8, and a network that needs
+several does not. The capacity is thus a threshold, which least squares can't fit, so this script searches a
+grid. It prints the values for the device files, and how often the predicted choice of one or several contexts
+agrees with the measurements, also with each network left out of the search.
 
     python benchmarks/hailo_contexts.py [FOLDER]
 
-FOLDER has the graphs of reference/recipes.csv. Default: ../shared/exports.
+FOLDER holds the models that reference/recipes.csv lists. Default: ../shared/exports.
 """
 
 import sys
@@ -24,15 +25,17 @@ from npusweep.devices.catalogue import load_device
 
 REFERENCE = Path(__file__).resolve().parents[1] / "reference"
 DEVICES = ("hailo-8", "hailo-8l", "hailo-10h")
-# HailoRT's tables can address 128 controllers. The size of the memory is not published.
+# The grid to search. HailoRT's tables can address 128 controllers, and the size of the memory is not
+# published.
 CONTROLLERS = np.geomspace(32, 128, 300)
 KIB_PER_CORE = np.geomspace(16, 128, 300)
-# Batch 8's fps over batch 1's. Above the first there are several contexts; within the second of 1, one.
+# A network's gain is its fps at batch 8 divided by its fps at batch 1. A gain above SEVERAL_GAIN means
+# several contexts, and a gain within SAME_WITHIN of 1 means one context. Any other gain is unclear.
 SEVERAL_GAIN, SAME_WITHIN = 1.1, 0.03
 
 
 class Case(NamedTuple):
-    """A network on a device: what it would take as one context, and what was measured."""
+    """One network on one device: the resources it would need as a single context, and its measured gain."""
 
     network: str
     controllers: float
@@ -49,7 +52,7 @@ class Case(NamedTuple):
         return not self.is_one or abs(self.batch_gain - 1) <= SAME_WITHIN
 
 
-class Room(NamedTuple):
+class ContextCapacity(NamedTuple):
     controllers: float
     kib_per_core: float
 
@@ -59,8 +62,13 @@ class Room(NamedTuple):
         ) == case.is_one
 
 
-def searched_rooms(cases: Mapping[str, Sequence[Case]], left_out: str | None = None) -> dict[str, Room]:
-    """By device, the middle of the values that agree with most clear cases. Every core has as much SRAM."""
+def searched_capacities(
+    cases: Mapping[str, Sequence[Case]], left_out: str | None = None
+) -> dict[str, ContextCapacity]:
+    """Return each device's capacity: the middle of the grid values that agree with the most clear cases.
+
+    All devices are assumed to have the same SRAM per core.
+    """
     agreeing = {
         name: sum(
             np.outer(case.kib_per_core <= KIB_PER_CORE, case.controllers <= CONTROLLERS) == case.is_one
@@ -71,7 +79,7 @@ def searched_rooms(cases: Mapping[str, Sequence[Case]], left_out: str | None = N
     }
     row = _middle_of_the_best(sum(counts.max(axis=1) for counts in agreeing.values()))
     return {
-        name: Room(CONTROLLERS[_middle_of_the_best(counts[row])], KIB_PER_CORE[row])
+        name: ContextCapacity(CONTROLLERS[_middle_of_the_best(counts[row])], KIB_PER_CORE[row])
         for name, counts in agreeing.items()
     }
 
@@ -96,14 +104,14 @@ def cases_of(name: str, files: ModelFiles) -> list[Case]:
 def main(folder: Path) -> None:
     files = ModelFiles(REFERENCE / "networks", folder)
     all_cases = {name: cases_of(name, files) for name in DEVICES}
-    rooms = searched_rooms(all_cases)
+    capacities = searched_capacities(all_cases)
     for name, cases in all_cases.items():
-        sram_kib = rooms[name].kib_per_core * load_device(name).cores
-        print(f"{name}: controllers {rooms[name].controllers:.1f}, sram_kib {sram_kib:.0f}")
+        sram_kib = capacities[name].kib_per_core * load_device(name).cores
+        print(f"{name}: controllers {capacities[name].controllers:.1f}, sram_kib {sram_kib:.0f}")
         verdicts = {
             "as in the catalogue": [(case.contexts == 1) == case.is_one for case in cases],
             "left out of the search on every device": [
-                searched_rooms(all_cases, case.network)[name].agrees_with(case) for case in cases
+                searched_capacities(all_cases, case.network)[name].agrees_with(case) for case in cases
             ],
         }
         for title, agreed in verdicts.items():

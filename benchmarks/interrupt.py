@@ -1,4 +1,4 @@
-"""How soon `npusweep run` and its processes end after SIGTERM, at each stage of sweeping a wide graph."""
+"""Measure how soon `npusweep run` and its child processes exit after SIGTERM, at each stage of a sweep."""
 
 import os
 import signal
@@ -22,7 +22,7 @@ Stage = Callable[[psutil.Process, Path], bool]
 
 
 def has_worked(module: str, cpu_s: float) -> Stage:
-    """Whether a process of this module has used that much CPU time."""
+    """Return a check for whether a process that runs `module` has used `cpu_s` seconds of CPU time."""
 
     def reached(run: psutil.Process, out: Path) -> bool:
         with suppress(psutil.Error):
@@ -41,7 +41,7 @@ STAGES: dict[str, tuple[Stage, list[str]]] = {
     "Simulating": (SIMULATING, []),
     "Simulating, on a local Dask cluster": (SIMULATING, ["--dask=local"]),
     "Writing the report": (lambda _, out: (out / ".npusweep/incomplete").exists(), []),
-    "Just after storing it": (lambda _, out: (out / "latest").exists(), []),
+    "Just after storing the run": (lambda _, out: (out / "latest").exists(), []),
 }
 
 

@@ -1,4 +1,7 @@
-"""Time and peak memory of freezing and simulating a model of over 2 GB. Exits 1 on a missed target."""
+"""Measure the time and peak memory of freezing and simulating a model of over 2 GB.
+
+The exit status is 1 if the memory target is missed.
+"""
 
 import multiprocessing
 import os
@@ -23,7 +26,7 @@ class Usage(NamedTuple):
 
 
 def build(path: Path) -> None:
-    """Conv and BatchNorm layers, then MatMul, Mul and Add layers, so that fusing changes every weight."""
+    """Write a model where fusion changes every weight: Conv and BatchNorm, then MatMul, Mul and Add."""
     import numpy as np
     import onnx
     from onnx import helper
@@ -102,7 +105,8 @@ def check(original: Path, frozen: Path) -> None:
 def main() -> int:
     with tempfile.TemporaryDirectory(prefix="npusweep-large-") as folder:
         original, frozen = Path(folder, "large.onnx"), Path(folder, "frozen.onnx")
-        # A command's peak counts the process that started it, so this one stays small until they have run.
+        # A command's peak RSS includes that of the process which started it, so build the model in another
+        # process and keep this process small.
         with multiprocessing.Pool(1) as builder:
             builder.apply(build, [original])
         usages = {

@@ -1,4 +1,7 @@
-"""What planning layouts saves over greedy, what it costs beside loading and freezing, and how it scales."""
+"""Measure the layout planner: its saving over a greedy plan, its run time, and how that time scales.
+
+The run time is compared with the time to load and freeze the same model.
+"""
 
 import argparse
 import csv
@@ -34,17 +37,18 @@ from npusweep.devices.device import Device
 
 TARGET_GROWTH = 15
 REPEATS = 3
-# Two layouts that a layer may mix, so the most choices.
+# This device has two layouts that a layer may mix, which gives the planner the most choices.
 SCALING_DEVICE = "ethos-u65-512"
-# These have the layouts of another device in the catalogue.
+# These devices are skipped, because each has the same layouts as another device in the catalogue.
 SIBLINGS = ("hailo-8l", "hailo-10h", "imx93", "qcs6490", "ra8p1", "snapdragon-8gen3")
 SIBLINGS += ("rk3562", "rk3568", "rk3576", "rk3576-2core", "rk3588-3core")
 
 
 def planning_ms(graph: ComputeGraph, device: Device) -> float:
-    """Costing every choice and conversion, and solving."""
+    """Return the CPU time of pricing every layout choice and conversion, and solving for the best plan."""
     plan = compile_graph(graph, CostModel(device))
-    gc.freeze()  # or the collection before each timing would go through every price that is kept
+    # Without this, the garbage collection before each timing would traverse every cached cost.
+    gc.freeze()
 
     def plan_layouts() -> None:
         costs = CostModel(device)
@@ -54,7 +58,10 @@ def planning_ms(graph: ComputeGraph, device: Device) -> float:
 
 
 def residual_network(nodes: int) -> ComputeGraph:
-    """Blocks of four nodes whose second reads from two blocks back, with a host operator in each."""
+    """Build a chain of four-node blocks.
+
+    Each has a host operator and a skip connection from two blocks back.
+    """
     shape, ends = (1, 32, 56, 56), ["x", "x"]
     built = [
         ComputeNode("x", Input(shape)),

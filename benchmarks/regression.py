@@ -1,4 +1,4 @@
-"""The baseline for current chips: a non-negative regression of the latency on seven counts."""
+"""The baseline for chips with many measurements: a non-negative regression of latency on seven counts."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,10 @@ from npusweep.ir.graph.compute_graph import ComputeGraph
 
 
 def left_out_predictions_ms(networks: Sequence[Network]) -> dict[tuple[str, str | None], float]:
-    """By network and precision, at batch 1. Each precision has its own regression, on relative errors."""
+    """Return each network's latency at batch 1, predicted from the other networks, by name and precision.
+
+    Each precision has its own regression, which minimises relative errors.
+    """
     rows = [
         (network.name, one.precision, _counts(trial.graph), one.latency_ms)
         for network in networks
@@ -30,7 +33,11 @@ def left_out_predictions_ms(networks: Sequence[Network]) -> dict[tuple[str, str 
 
 
 def _counts(graph: ComputeGraph) -> np.ndarray:
-    """One; layers; MACs of convolutions and of products; weights; their activations; other activations."""
+    """Return the regression's seven features.
+
+    They are a constant 1, the number of layers, the MACs of convolutions, the MACs of matrix products, the
+    weights and the activations of those two kinds of layer, and the activations of all other layers.
+    """
     counts = np.array([1.0, 0, 0, 0, 0, 0, 0])
     for node in graph.nodes:
         if (category := node.kind.category) in (None, "view"):

@@ -1,4 +1,4 @@
-"""The size of a report of 600 pairs, and how soon Chromium lets one use it."""
+"""Measure the size of a report of 600 pairs, and how soon it becomes usable in Chromium."""
 
 import shutil
 import sys
@@ -23,7 +23,7 @@ NETWORKS = sorted((Path(__file__).parents[1] / "reference/networks").glob("*.onn
 
 
 def large_run() -> Run:
-    """The reference networks, repeated under other names."""
+    """Build a run of `MODELS` models, by repeating the reference networks under new names."""
     devices = tuple(map(load_device, catalogue_names()[:DEVICES]))
     distinct = []
     for path in NETWORKS:

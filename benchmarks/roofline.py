@@ -13,7 +13,8 @@ from npusweep.compiler.timing.mac_arrays.weight_coding import stored_share
 from npusweep.devices.device import Device
 from npusweep.ir.precision import WIDTHS
 
-# Efficiency, bytes per cycle, the share of activations that go off chip, cycles per layer.
+# The bounds of the four parameters: efficiency, bytes per cycle, the share of activations that go off chip,
+# and overhead cycles per layer.
 _LOW, _HIGH = np.log([0.01, 0.01, 1e-3, 1]), np.log([1, 1e3, 10, 1e6])
 _SHARES_TO_TRY = (0.002, 0.02, 0.3)
 _FUSED_AWAY = (None, "view", "activation")
@@ -23,14 +24,18 @@ Numbers = NDArray[np.float64]
 
 class _Table(NamedTuple):
     trial: Trial
-    # A column per layer: cycles at the peak rate, weight bytes, activation bytes.
+    # This has a column per layer, and three rows: cycles at the peak MAC rate, weight bytes and activation
+    # bytes.
     layers: Numbers
-    # A row per measurement, marking the layers that it covers.
+    # This has a row per measurement, with a 1 for each layer that the measurement covers.
     covered: Numbers
 
 
 def left_out_predictions_ms(networks: Sequence[Network], device: Device) -> list[float]:
-    """Each network's latency, from a roofline fitted to the others' rows with the simulator's own loss."""
+    """Predict each network's latency with a roofline that is fitted to the other networks.
+
+    The fit uses the same loss function as the simulator's calibration.
+    """
     tables = [_table(network.trials[0], device) for network in networks]
     predictions = []
     for table in tables:

@@ -1,4 +1,7 @@
-"""Fit the catalogue's measured devices, those that share parameters together, and check each one."""
+"""Fit and cross-validate the catalogue's measured devices.
+
+Devices that share parameters are fitted jointly.
+"""
 
 import csv
 import multiprocessing
@@ -32,16 +35,17 @@ from npusweep.devices.device import Device
 
 REFERENCE = Path(__file__).resolve().parents[1] / "reference"
 LATENCIES = REFERENCE / "latencies.csv"
-# With fewer networks than this, the baseline is the roofline, which has four parameters to the other's seven.
+# The fewest networks that each baseline needs. The regression has seven parameters, and the roofline has
+# four.
 FEWEST_FOR_REGRESSION, FEWEST_FOR_ROOFLINE = 13, 4
 
 Row = dict[str, object]
-# Forked workers find the members here, since their plans are slow to pickle.
+# Forked workers read the members from this global, because their compiled plans are slow to pickle.
 _work: tuple[Sequence[Member], Values]
 
 
 def groups() -> list[list[str]]:
-    """The measured devices, with those that share a parameter together."""
+    """Return the measured devices in groups, such that devices which share a parameter are in one group."""
     with LATENCIES.open(encoding="utf-8") as file:
         names = sorted({row["device"] for row in csv.DictReader(file) if row["evidence"] == "measured"})
     found: list[list[str]] = []
@@ -55,7 +59,10 @@ def groups() -> list[list[str]]:
 
 
 def fitted_keys(name: str) -> dict[str, str]:
-    """With the file that holds each. Real Ethos-U boards take what was fitted to Vela as it is."""
+    """Map each parameter that is fitted for the device to the file that holds it.
+
+    Real Ethos-U boards use the family's values that were fitted to Vela, so those parameters are left out.
+    """
     return {key: owner for key, owner in owners_of(name).items() if owner != vela.FAMILY}
 
 
@@ -67,13 +74,16 @@ def member_of(name: str, files: ModelFiles) -> Member:
 
 
 def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
-    """The values and the accuracy go back into the catalogue. A row is a measurement with its predictions."""
+    """Fit the devices jointly, and write their values and accuracy records into the catalogue.
+
+    Yield a row for each measurement, with its predictions.
+    """
     global _work
     members = [member_of(name, files) for name in names]
     _work = members, (values := fit_jointly(members))
     by_network = _left_out(network_folds(members))
     by_family = _left_out(family_folds(members))
-    for member, own, alone, with_kin in zip(members, values, by_network, by_family, strict=True):
+    for member, own, alone, family_left_out in zip(members, values, by_network, by_family, strict=True):
         for key, value in own.items():
             sharing = [
                 one for one in members if key in one.ranges and one.unknown(key) == member.unknown(key)
@@ -83,12 +93,16 @@ def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
             origin = fitted_origin(member.device, key, f"to {count} networks in latencies.csv{devices}")
             record_value(member.owners[key], key, value, origin)
         device = with_values(member.device, own)
-        record_accuracy(device.name, accuracy_of(device, alone, with_kin))
-        yield from _rows(replace(member, device=device), alone, with_kin)
+        record_accuracy(device.name, accuracy_of(device, alone, family_left_out))
+        yield from _rows(replace(member, device=device), alone, family_left_out)
 
 
 def _left_out(folds: Sequence[Fold]) -> list[list[Prediction]]:
-    """For each member. A dataflow chip's batches help its fit, but its results are for single frames."""
+    """Return each member's cross-validated predictions.
+
+    A dataflow chip's measurements at larger batches are used in the fit, but only those at batch 1 are
+    scored.
+    """
     with multiprocessing.get_context("fork").Pool() as pool:
         results = pool.map(_predict, folds, chunksize=1)
     return [
@@ -116,9 +130,9 @@ def _rows(member: Member, by_network: list[Prediction], by_family: list[Predicti
         for network in member.networks
         for one in predictions_of(network, device, device)
     }
-    for one, with_kin in zip(by_network, by_family or [None] * len(by_network), strict=True):
+    for one, family_left_out in zip(by_network, by_family or [None] * len(by_network), strict=True):
         others = [other for other in by_family or by_network if other.network != one.network]
-        strangers = [other for other in others if not one.family or other.family != one.family]
+        other_families = [other for other in others if not one.family or other.family != one.family]
         yield {
             "device": device.name,
             "network": one.network,
@@ -129,14 +143,14 @@ def _rows(member: Member, by_network: list[Prediction], by_family: list[Predicti
             "catalogue_ms": fitted_ms[one.label],
             "left_out_ms": one.predicted_ms,
             **_range("left_out", one, others, device),
-            "family_left_out_ms": with_kin and with_kin.predicted_ms,
-            **_range("family_left_out", with_kin, strangers, device),
+            "family_left_out_ms": family_left_out and family_left_out.predicted_ms,
+            **_range("family_left_out", family_left_out, other_families, device),
             "baseline_ms": baseline_ms.get((one.network, one.measurement.precision)),
         }
 
 
 def _range(column: str, one: Prediction | None, others: list[Prediction], device: Device) -> Row:
-    """What a user would have been shown, had the device been checked on the others alone."""
+    """Return the range that a user would have seen if the device had been checked only on `others`."""
     trust = one and others and trust_in(one.predicted_ms, one.traits, accuracy_of(device, others, ()))
     return {
         f"{column}_low_ms": trust.low_ms if trust else None,

@@ -1,4 +1,7 @@
-"""Time `simulate` beside ZigZag (a whole ResNet-18) and SCALE-Sim (one of its layers). Needs uv."""
+"""Compare the time of `simulate` with ZigZag (on ResNet-18) and SCALE-Sim (on one of its layers).
+
+Needs uv.
+"""
 
 import argparse
 import json
@@ -79,7 +82,7 @@ def beside_scalesim() -> bool:
 def main() -> int:
     comparisons = {"zigzag": beside_zigzag, "scalesim": beside_scalesim}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", choices=comparisons, help="Run this peer alone.")
+    parser.add_argument("--peer", choices=comparisons, help="Compare with this tool only.")
     chosen = parser.parse_args().peer
     met = [compare() for name, compare in comparisons.items() if chosen in (None, name)]
     return int(not all(met))

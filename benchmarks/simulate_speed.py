@@ -30,7 +30,8 @@ class Timing:
 
 
 def cpu_ms(call: Callable[[], object]) -> float:
-    # A full collection of what imports and loading left takes longer than the call, and could fall inside it.
+    # Collect garbage first. A full collection of the objects left by imports and loading takes longer than
+    # the call, and could otherwise happen during it.
     gc.collect()
     started_s = time.process_time()
     call()
@@ -47,7 +48,7 @@ def _time_here(path: Path, device: str) -> Timing:
 
 
 def time_simulate(path: Path, device: str) -> Timing:
-    """In a new process, so that the first call finds nothing to reuse. The repeats do."""
+    """Time `simulate` in a new process, so that the first call finds no cached results to reuse."""
     with multiprocessing.get_context("spawn").Pool(1) as process:
         return process.apply(_time_here, (path, device))
 
@@ -70,7 +71,7 @@ def main() -> int:
             misses.append(f"the first call on {device} took over {TARGET_SIMULATE_MS} ms")
 
     npusweep = Path(sysconfig.get_path("scripts"), "npusweep")
-    # Taken in turns, so that a change in the machine's load meets both commands.
+    # Alternate the two commands, so that a change in the machine's load affects both.
     turns = [
         (
             command_cpu_ms(npusweep, "inspect", RESNET50, "--device", INSPECTED_DEVICE, "--no-verify"),

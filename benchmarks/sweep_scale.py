@@ -20,7 +20,7 @@ import psutil
 from npusweep.devices.catalogue import catalogue_names
 
 TOPOLOGIES, MANY_MODELS = 42, 500
-# Named, so that the figures stay comparable as the catalogue grows.
+# The devices are chosen by name, so that the figures stay comparable as the catalogue grows.
 DEVICE_NAMES = [name for name in catalogue_names() if name.startswith(("dpu", "edge", "ethos", "eyeriss"))]
 DEVICE_NAMES.append("rk3588")
 DEVICES = len(DEVICE_NAMES)
@@ -29,7 +29,8 @@ TARGET_RERUN_SHARE = 0.25
 TARGET_MANY_S = 600
 TARGET_MEMORY_GB = 2
 _SAMPLE_S = 0.5
-# Only some models get an advice task, so counting those could hide a task run that was lost.
+# This query returns the newest flow run's duration in seconds and its number of completed task runs. It omits
+# advice tasks, because only some models have one, so counting them could hide a lost task run.
 _NEWEST_FLOW_RUN = """
     SELECT (julianday(end_time) - julianday(start_time)) * 86400,
         (SELECT count(*) FROM task_run WHERE flow_run_id = flow_run.id AND state_type = 'COMPLETED'
@@ -47,7 +48,10 @@ class Measurement:
 
 
 def memory_gb(root: psutil.Process) -> float:
-    """Of all the processes, counting the pages that they share once where the system can tell."""
+    """Return the memory of a process and its descendants.
+
+    Shared pages count once if the system reports PSS.
+    """
     total_bytes = 0
     with suppress(psutil.Error):
         for process in (root, *root.children(recursive=True)):
@@ -102,7 +106,7 @@ def pairs_redone(out: Path) -> int:
 
 
 def distinct_copies(topologies: Sequence[Path], folder: Path) -> list[Path]:
-    """Each has content of its own, so that the cache can't stand in for it."""
+    """Write `MANY_MODELS` copies of the models, each with different bytes so that none is a cache hit."""
     copies = []
     for index, path in enumerate(islice(cycle(topologies), MANY_MODELS)):
         model = onnx.load(path)
@@ -124,7 +128,7 @@ def main() -> None:
     print("| --- | ---: | ---: | ---: | ---: |")
     with TemporaryDirectory() as name:
         folder = Path(name)
-        # Left in, creating the database would pad the empty flow.
+        # Create Prefect's database in a separate run, so that it doesn't inflate the empty flow's time.
         empty_flow("One empty task, creating Prefect's database", 1, folder, "--our-server")
         empty = empty_flow(f"{TOPOLOGIES * DEVICES} empty tasks", TOPOLOGIES * DEVICES, folder)
         lean = empty_flow("The same on npusweep's server", TOPOLOGIES * DEVICES, folder, "--our-server")
@@ -132,8 +136,12 @@ def main() -> None:
         rerun = sweep("The same again, all cached", topologies, folder / "some")
         runs = [lean, cold, rerun]
         checks = [
-            ("Times the empty flow", cold.command_s / empty.command_s, TARGET_TIMES_EMPTY),
-            ("The rerun's share, start-up aside", rerun.flow_s / cold.flow_s, TARGET_RERUN_SHARE),
+            ("Sweep's time ÷ empty flow's time", cold.command_s / empty.command_s, TARGET_TIMES_EMPTY),
+            (
+                "Rerun's time ÷ first run's time, without start-up",
+                rerun.flow_s / cold.flow_s,
+                TARGET_RERUN_SHARE,
+            ),
             ("Pairs that the rerun redid", pairs_redone(folder / "some"), 0),
         ]
         if not arguments.quick:
@@ -144,7 +152,7 @@ def main() -> None:
         ("Peak memory in GB", max(run.peak_gb for run in runs), TARGET_MEMORY_GB),
         ("Task runs not recorded", sum(run.unrecorded for run in runs), 0),
     ]
-    print(f"Times the empty flow on npusweep's server: {cold.command_s / lean.command_s:.2f}")
+    print(f"Sweep's time ÷ empty flow's time on npusweep's server: {cold.command_s / lean.command_s:.2f}")
     for subject, value, target in checks:
         print(f"{subject}: {value:.2f}, at most {target}: {'met' if value <= target else 'MISSED'}")
     sys.exit(any(value > target for _, value, target in checks))

@@ -1,4 +1,4 @@
-"""Fit what the Ethos-U devices share to four tiny networks, and check them on full-size ones."""
+"""Fit the Ethos-U devices' shared parameters to Vela on four tiny networks, and check on full-size ones."""
 
 import csv
 from collections import defaultdict
@@ -30,7 +30,7 @@ FAMILY = "families/ethos-u"
 
 @dataclass(frozen=True)
 class Row:
-    """One of Vela's runs, beside our simulation of it."""
+    """One of Vela's runs, with our simulation of the same network and device."""
 
     device: str
     network: str
@@ -42,14 +42,14 @@ class Row:
 
     @property
     def error_percent(self) -> float:
-        """Of the least SRAM where Vela looked for that, and otherwise of the latency."""
+        """Return our error in the minimum SRAM if this run minimised SRAM, and otherwise in latency."""
         if self.limit_kib == LEAST:
             return 100 * ((self.ours.min_sram_bytes or 0) / 1024 / self.sram_kib - 1)
         return 100 * (self.ours.latency_ms / self.latency_ms - 1)
 
     @property
     def agrees(self) -> bool:
-        """On whether it fits, and on whether all of it runs on the NPU."""
+        """Return whether we agree with Vela that the network fits or not, and has CPU fallbacks or not."""
         fits = self.sram_kib <= float(self.limit_kib)
         return (self.ours.fits, bool(self.ours.fallback_ops)) == (fits, bool(self.cpu_ops))
 
@@ -57,7 +57,7 @@ class Row:
 @dataclass(frozen=True)
 class VelaCheck:
     values: dict[str, float]
-    # By device and limit.
+    # `timed` has the runs with an SRAM limit, by device and limit. `least` has the runs that minimised SRAM.
     timed: dict[tuple[str, str], list[Row]]
     least: list[Row]
 
@@ -75,7 +75,7 @@ class VelaCheck:
 
 
 def check_family(names: list[str]) -> VelaCheck:
-    """The fitted values and each device's errors go back into the catalogue."""
+    """Fit and check the devices, and write the fitted values and each device's errors into the catalogue."""
     devices, values = _fitted([load_device(name) for name in names])
     origin = "fitted: to the tiny networks in latencies.csv, on all six devices at once"
     for key, value in values.items():
