@@ -1,1 +1,1 @@
-"""What a model is, for any device: shapes, operators, precisions and the compute graph."""
+"""The device-independent description of a model: shapes, operators, precisions and the compute graph."""

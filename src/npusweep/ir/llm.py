@@ -1,4 +1,4 @@
-"""The `llm` key of a model's entry, and the two rows that it stands for."""
+"""The `llm` key of a model's entry, which gives a language model a prefill row and a decode row."""
 
 from typing import Annotated, Literal
 
@@ -12,7 +12,10 @@ Phase = Literal["prefill", "decode"]
 
 
 class LlmStep(BaseModel):
-    """One inference of a decoder. `tokens` is the prompt's length, or for `decode` the cache's."""
+    """A single inference of a language model.
+
+    `tokens` is the length of the prompt for `prefill`, and the length of the key-value cache for `decode`.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -29,7 +32,11 @@ class LlmStep(BaseModel):
 
 
 class Llm(Section):
-    """Without `context_tokens`, the token that is decoded is the first after the prompt."""
+    """The token counts at which a language model is simulated.
+
+    `context_tokens` is the length of the cache during decoding. By default it equals `prompt_tokens`, so the
+    decoded token is the first one after the prompt.
+    """
 
     prompt_tokens: Annotated[int, Field(ge=1, le=MAX_TOKENS)]
     context_tokens: Annotated[int, Field(ge=0, le=MAX_TOKENS)] | None = None

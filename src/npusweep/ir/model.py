@@ -1,4 +1,4 @@
-"""`Model`: what loading returns, and what freezing takes."""
+"""The `Model` class, which loading returns and freezing takes as its input."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,51 +14,59 @@ from npusweep.ir.shapes.known_sizes import KnownSizes
 # Real inputs: an .npz file, or arrays by input name.
 Samples: TypeAlias = str | Path | Mapping[str, ArrayLike]
 
-# The key in a converted model's `meta` that brings `unread_signatures` to the loader.
+# The keys in a converted model's `meta` under which the TFLite converter passes the values of
+# `Model.unread_signatures` and `Model.converted_sizes` to the loader.
 UNREAD_SIGNATURES = "npusweep.unread_signatures"
-# Likewise for `converted_sizes`.
 CONVERTED_SIZES = "npusweep.converted_sizes"
 
 
 @dataclass(frozen=True)
 class ConvertedSizes:
-    """Conversion fixes the sizes that depend on the data, so other pins or samples need a new conversion."""
+    """The data-dependent sizes with which a TFLite file was converted to ONNX.
+
+    Conversion builds these sizes into the graph, so other pinned sizes or samples need a new conversion.
+    """
 
     sizes: Mapping[str, Sequence[int]]
     samples: Samples | None
-    # The keys of `sizes` that conversion has dealt with. Any others are for lowering.
+    # The keys of `sizes` that conversion has already applied. Lowering applies the remaining keys.
     pinned: frozenset[str]
-    # What to give, if a size is only a placeholder.
+    # A message that asks the user for the sizes that conversion could only fill with placeholders.
     request: str | None
-    # Takes `sizes` and `samples`.
+    # A function that converts the file again, given the keyword arguments `sizes` and `samples`.
     load_again: Callable[..., "Model"] | None = None
 
 
 @dataclass(frozen=True)
 class Model:
-    """An ONNX model with its functions inlined. No step changes one in place."""
+    """An ONNX model with its functions inlined. Steps return a new model and never modify their input."""
 
     name: str
     onnx: ir.Model
     path: Path | None = None
-    # What loading had to assume, such as a batch of 1 where none was pinned. Shown beside the results.
+    # Notes on what loading had to assume, such as a batch of 1. They are shown beside the results.
     assumptions: tuple[str, ...] = ()
-    # Each input's shape before it was pinned. A free dimension is its name, or None without one.
+    # Each input's shape before it was pinned. A dynamic dimension is given by its name, or None if unnamed.
     declared_shapes: Mapping[str, Sequence[int | str | None]] = field(default_factory=dict, hash=False)
-    # Real inputs. Freezing verifies on them, and lowering measures the sizes that depend on the data.
+    # Real input data. Freezing verifies its result on it, and lowering uses it to measure data-dependent
+    # sizes.
     samples: Samples | None = field(default=None, repr=False, compare=False)
     # Whether `onnx` is npusweep's conversion of a TFLite file.
     is_converted: bool = False
-    # The signatures of that file which `onnx` leaves out, so that its figures are not those of the whole.
+    # The signatures (entry points) of the TFLite file that were not converted, and that the results omit.
     unread_signatures: tuple[str, ...] = ()
-    # Set by `lower`. A model without them is lowered only on trial, to choose a device's rewrites, so a size
-    # that is open or doesn't fit is then no error.
+    # The pinned and measured sizes, which `lower` sets. While this is None, the model is lowered only as a
+    # trial, to choose a device's alternatives, and an unknown or mismatched size is not an error.
     known_sizes: KnownSizes | None = field(default=None, repr=False, compare=False)
-    # Set if the TFLite file has an operator whose results may be pinned or measured.
+    # This is set if the TFLite file has an operator whose output sizes can be pinned or measured.
     converted_sizes: ConvertedSizes | None = field(default=None, repr=False, compare=False)
 
     def at_sizes(self, sizes: Mapping[str, Sequence[int]]) -> "Model":
-        """The model itself, or its file converted for these sizes. Raises `ModelError` if one stays open."""
+        """Return this model, converting its TFLite file again if it was converted with other sizes or
+        samples.
+
+        Raises `ModelError` if conversion leaves a size unknown.
+        """
         if (converted := self.converted_sizes) is None:
             return self
         if converted.load_again and (converted.sizes != sizes or converted.samples is not self.samples):

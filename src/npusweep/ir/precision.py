@@ -1,4 +1,4 @@
-"""The precisions that a model can be costed in. Each gives weights one width and activations another."""
+"""The precisions in which a model can be simulated. Each sets the bit widths of weights and activations."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -10,7 +10,10 @@ Precision = Literal["int8", "w8a16", "w4a16", "int16", "fp16", "fp32"]
 
 
 class Widths(NamedTuple):
-    """The 16-bit activations beside narrower weights are integers on some chips and floats on others."""
+    """The bit widths of a precision.
+
+    In `w8a16` and `w4a16` the activations are integers on some chips and floats on others.
+    """
 
     activation_bits: int
     weight_bits: int
@@ -22,7 +25,7 @@ class Widths(NamedTuple):
 
     @property
     def name(self) -> str:
-        """A precision's, or one made like theirs, such as `w4a8`."""
+        """Return the name of the precision with these widths, or a name in the same style, such as `w4a8`."""
         named = (precision for precision, widths in WIDTHS.items() if widths == self)
         return next(named, f"w{self.weight_bits}a{self.activation_bits}")
 
@@ -41,12 +44,15 @@ WIDTHS: dict[Precision, Widths] = {
 
 
 def narrowest(wanted: Widths, among: Iterable[Precision]) -> Precision | None:
-    """Of the precisions that hold these widths, the one with the narrowest activations, then weights."""
+    """Return the narrowest precision in `among` that can hold the `wanted` widths, or None if none can.
+
+    Activation widths are compared first, and weight widths break a tie.
+    """
     return min((one for one in among if WIDTHS[one].holds(wanted)), key=WIDTHS.__getitem__, default=None)
 
 
 def precision_named(text: str) -> Precision:
-    """In any letter case. Raises `ConfigError`."""
+    """Return the precision with this name, ignoring letter case. Raises `ConfigError` if there is none."""
     for precision in WIDTHS:
         if precision == str(text).strip().casefold():
             return precision

@@ -1,1 +1,1 @@
-"""The compute graph, which has shapes and no weights, and the questions that are asked of it."""
+"""The compute graph, which has shapes but no weight values, and the analyses that work on it."""

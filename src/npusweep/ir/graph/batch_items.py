@@ -1,8 +1,8 @@
-"""Cut a graph down to a part of its batch, where it can be shown that no item affects another.
+"""Shrink a graph to a fraction of its batch, if the batch items are provably independent.
 
-Each activation that depends on the batch has one axis along which the items follow each other, in equal
-shares. An operator keeps the items apart if its result has such an axis too. An operator that is not known
-to do so rules the cut out.
+Each activation that depends on the batch has one batch axis, on which the items lie one after another in
+equal shares. An operator keeps the items independent if its result has such an axis too. The batch is not
+split if the graph has any operator that is not known to keep them independent.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,14 +18,14 @@ _COPIES_ALONG_AXES = ("Concat", "Slice", "Split", "Pad", "Tile", "DepthToSpace",
 
 
 def batch_of(graph: ComputeGraph) -> int:
-    """The first axis of the first input that has the most axes."""
+    """Return the batch size, taken from the first axis of the first input of the highest rank."""
     shapes = [node.kind.shape for node in graph.nodes if isinstance(node.kind, kinds.Input)]
     shape = max(shapes, key=len, default=())
     return shape[0] if len(shape) > 1 else 1
 
 
 def one_of_runs(graph: ComputeGraph, runs: int) -> ComputeGraph | None:
-    """The graph for one of `runs` equal parts of the batch; None if its items may not be independent.
+    """Return the graph for one of `runs` equal parts of the batch, or None if items may affect each other.
 
     An input whose first axis is not the batch is given whole to every run.
     """
@@ -44,7 +44,7 @@ def _cut_rewrite(
     made = {tensor.name: tensor for node in alternative.nodes for tensor in node.outputs}
     read = {name for node in alternative.nodes for name in node.inputs} - made.keys()
     if not read <= graph.tensors.keys():
-        # It belongs to a branch of an If that this graph doesn't take.
+        # The alternative belongs to a branch of an If that this graph doesn't take.
         return None
     nodes = _cut(alternative.nodes, made | {name: graph.tensors[name] for name in read}, axes, runs)
     return None if nodes is None else replace(alternative, nodes=tuple(nodes))
@@ -53,7 +53,10 @@ def _cut_rewrite(
 def _cut(
     nodes: Iterable[ComputeNode], tensors: Mapping[str, Tensor], axes: dict[str, int], runs: int
 ) -> list[ComputeNode] | None:
-    """`axes` has the batch axis of each tensor that has one, and gains those of the nodes' results."""
+    """Return the nodes with their batch divided by `runs`, or None if a node may mix the batch items.
+
+    `axes` maps a tensor's name to its batch axis. The nodes' outputs are added to it.
+    """
 
     def part_of(tensor: Tensor) -> Tensor:
         if (axis := axes.get(tensor.name)) is None:
@@ -83,7 +86,10 @@ def _divides(shape: Shape, axis: int, runs: int) -> bool:
 
 
 def _batch_axis(node: ComputeNode, inputs: Sequence[Tensor], axes: Sequence[int | None]) -> int | None:
-    """That of the node's results, given those of its inputs. None if the node may mix the items."""
+    """Return the batch axis of the node's outputs, or None if the node may mix the batch items.
+
+    `axes` has the batch axis of each input, or None for an input that has no batch axis.
+    """
     if not node.outputs:
         return None
     op, kind, result = plain_operator(node.op), node.kind, node.outputs[0].shape
@@ -93,7 +99,7 @@ def _batch_axis(node: ComputeNode, inputs: Sequence[Tensor], axes: Sequence[int 
         return _product_axis(op, kind, inputs, axes, result)
     source, axis = inputs[0].shape, axes[0]
     if op == "Gather" and axis is None and isinstance(kind, kinds.DataMovement) and kind.axes:
-        # Each item looks up its own rows of a table.
+        # Only the indices have a batch axis, so each item looks up its own rows of a shared table.
         return None if axes[1] is None else kind.axes[0] + axes[1]
     if axis is None or any(other != (axis if op == "Concat" else None) for other in axes[1:]):
         return None
@@ -102,7 +108,7 @@ def _batch_axis(node: ComputeNode, inputs: Sequence[Tensor], axes: Sequence[int 
         case kinds.Convolution() | kinds.Pooling() | kinds.Elementwise():
             return 0 if axis == 0 and len(node.outputs) == 1 else None
         case kinds.Softmax() | kinds.Normalization():
-            # A scale or a shift may not vary along the batch.
+            # The items are independent only if the scale and the shift are the same for the whole batch.
             shapes = [tensor.shape for tensor in inputs if len(tensor.shape) > 1]
             is_apart = axis not in kind.axes and _broadcast_axis(shapes, axes, result) == axis
             return axis if is_apart else None
@@ -112,7 +118,7 @@ def _batch_axis(node: ComputeNode, inputs: Sequence[Tensor], axes: Sequence[int 
             return axis
         case kinds.Transpose():
             return kind.permutation.index(axis)
-        # A scale that is computed at run time comes from the whole batch.
+        # DynamicQuantizeLinear mixes the items, because it computes one scale from the whole batch.
         case kinds.View() if op != "DynamicQuantizeLinear":
             outer = prod(source[:axis])
             return next(
@@ -128,7 +134,10 @@ def _batch_axis(node: ComputeNode, inputs: Sequence[Tensor], axes: Sequence[int 
 
 
 def _broadcast_axis(shapes: Sequence[Shape], axes: Sequence[int | None], result: Shape) -> int | None:
-    """Operands with a batch must have it on one axis of the result, and the others must not vary there."""
+    """Return the batch axis of a broadcast result, or None if the operands don't agree on one.
+
+    All batched operands must map their batch to the same axis, and the others must have size 1 there.
+    """
     operands = list(zip(shapes, axes, strict=False))
     from_end = {axis - len(shape) for shape, axis in operands if axis is not None}
     if len(from_end) != 1 or -(at := min(from_end)) > len(result):
@@ -142,7 +151,10 @@ def _broadcast_axis(shapes: Sequence[Shape], axes: Sequence[int | None], result:
 def _product_axis(
     op: str, kind: kinds.MatMul, inputs: Sequence[Tensor], axes: Sequence[int | None], result: Shape
 ) -> int | None:
-    """The items may be whole matrices, or the rows of the first operand."""
+    """Return the batch axis of a matrix product's result, or None if the product may mix the batch items.
+
+    The items may be whole matrices, or the rows of the first operand.
+    """
     if op not in ("MatMul", "Gemm") or len(inputs) < 2:
         return None
     left, right, *bias = (tensor.shape for tensor in inputs)
@@ -151,6 +163,6 @@ def _product_axis(
     if axes[1] is not None and axes[1] >= len(right) - 2:
         return None
     if op == "Gemm" and left[-2] == kind.depth_given([left]):
-        # The kind doesn't say whether a Gemm transposes its first operand, and here it may.
+        # The kind doesn't record `transA`, and these shapes would also fit a transposed first operand.
         return None
     return _broadcast_axis([(*left[:-1], 1), (*right[:-2], 1, 1), *bias], axes, result)

@@ -1,4 +1,4 @@
-"""The device-neutral graph: operators, shapes and sizes, but no weights."""
+"""The device-independent compute graph: operators, shapes and sizes, but no weight values."""
 
 import re
 from collections import Counter
@@ -20,34 +20,40 @@ from npusweep.ir.precision import Precision
 
 @cache
 def bits_of(dtype: str) -> int:
-    """The first number in a type's name is its width, as in `int4` and `float8_e4m3fn`."""
+    """Return a type's width in bits, which is the first number in its name (`int4`, `float8_e4m3fn`)."""
     width = re.search(r"\d+", dtype)
     return int(width[0]) if width else 8
 
 
 class Origin(NamedTuple):
-    """The weight whose values a constant holds, transposed, reshaped, repeated or in another type."""
+    """The stored weight from which a constant was derived, by transposing, reshaping, repeating or casting.
+    """
 
     name: str
-    # The constant's own shape, less any repeats along each axis.
+    # The derived constant's shape, with each repeated axis reduced to a single copy.
     shape: Shape
 
 
 @dataclass(frozen=True, slots=True)
 class Tensor:
-    """`dtype` is NumPy's name for the type. `zero_share` is known for weights whose values were read."""
+    """An activation or a constant.
+
+    `dtype` is NumPy's name for the element type. `zero_share` is the fraction of a weight's values that are
+    zero, or None if its values were not read.
+    """
 
     name: str
     shape: Shape
     dtype: str = "float32"
     constant: bool = False
     zero_share: float | None = None
-    # The scales and zero points of a weight that is quantised in blocks, which are stored and read with it.
+    # The size of a block-quantised weight's scales and zero points, which are stored and read with it.
     scale_bytes: int = 0
     origin: Origin | None = None
 
     def __post_init__(self) -> None:
-        if type(self.shape) is not tuple:  # a list could be edited after results for it were kept
+        # A tuple can't be edited, so results that were cached for this tensor stay valid.
+        if type(self.shape) is not tuple:
             object.__setattr__(self, "shape", tuple(self.shape))
 
     @property
@@ -56,7 +62,7 @@ class Tensor:
 
     @property
     def distinct_elements(self) -> int:
-        """Those of a constant that are not copies which an Expand or a Tile made."""
+        """Return the number of elements, not counting the copies that an Expand or a Tile made."""
         return prod(self.origin.shape if self.origin else self.shape)
 
     @property
@@ -74,24 +80,30 @@ class Tensor:
 
 @dataclass(frozen=True, slots=True)
 class ComputeNode:
-    """One operator. Written by hand, it may leave out `op` and `outputs`; its output then takes its name."""
+    """A single operator in the compute graph.
+
+    A node that is written by hand may leave out `op` and `outputs`. Its output is then named after the node.
+    """
 
     name: str
     kind: Annotated[NodeKind, Discriminator("tag")]
     inputs: Sequence[str] = ()
     outputs: Sequence[Tensor] = ()
     op: str = ""
-    # How often it runs, inside loops.
+    # The number of times that the node runs per inference, which is above 1 inside a loop.
     repeats: int = 1
-    # The If nodes that it lies in, outermost first, each with the arm's index.
+    # The If nodes that enclose this node, outermost first, as pairs of the If's name and the branch's index.
     arms: tuple[tuple[str, int], ...] = ()
-    # A rewrite may do pooling or scaling as a convolution, which doesn't make its MACs the model's.
+    # False for a convolution that an alternative uses to pool or scale, whose MACs are not the model's own.
     counts_macs: bool = True
 
 
 @dataclass(frozen=True, slots=True)
 class Alternative:
-    """Other nodes that compute what `node` does; `results` stand for its outputs."""
+    """A sequence of nodes that can replace the node named `node`, on a device that lacks its operator.
+
+    `results` names the tensors that replace that node's outputs.
+    """
 
     rule: str
     node: str
@@ -101,21 +113,21 @@ class Alternative:
 
 @dataclass(frozen=True)
 class ComputeGraph:
-    """Nodes in an order in which they can run."""
+    """A lowered model, with its nodes in topological order."""
 
     nodes: Sequence[ComputeNode]
     name: str = "graph"
     assumptions: tuple[str, ...] = ()
     alternatives: tuple[Alternative, ...] = ()
-    # Whether the application will supply inputs, and take outputs, channels-first or -last as asked.
+    # Whether the compiler may choose channels-first or channels-last for the model's inputs and outputs.
     free_io_layouts: bool = False
-    # What to cost it as, in place of its own types.
+    # The precision in which to simulate the graph. None means the types of its own tensors.
     precision: Precision | None = None
-    # The step of a language model that it was pinned to.
+    # The prefill or decode step to which a language model's inputs were pinned.
     llm: LlmStep | None = None
-    # How many of its shapes follow from nothing, as after a node whose inputs don't suit it.
+    # The number of shapes that had to be guessed, for example after a node whose inputs don't fit it.
     guessed_shapes: int = 0
-    # The signatures of a TFLite file that it leaves out.
+    # The signatures (entry points) of a TFLite file that this graph leaves out.
     unread_signatures: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -152,11 +164,13 @@ class ComputeGraph:
 
     @property
     def macs(self) -> int:
-        """Of every node, so of both arms of an If; a simulation counts only the arm that it takes."""
+        """Return the MACs of all nodes, including both branches of an If, of which a simulation counts one.
+        """
         return sum(self.macs_of(node) for node in self.nodes)
 
     def with_zero_weights(self, share: float | None) -> "ComputeGraph":
-        """Say what share of every weight is zero, for a model whose file can't show it."""
+        """Return a copy in which `share` of every weight is zero, for a file that lacks real weight values.
+        """
         if share is None:
             return self
         nodes = [
@@ -173,7 +187,10 @@ class ComputeGraph:
         )
 
     def with_alternatives(self, chosen: Sequence[Alternative]) -> "ComputeGraph":
-        """With each rewrite in its node's place. The last part that does any work takes the node's name."""
+        """Return a copy in which each chosen alternative replaces its node.
+
+        The alternative's last node that is not a view takes the name of the replaced node.
+        """
         if not chosen:
             return self
         by_node = {alternative.node: alternative for alternative in chosen}
@@ -208,11 +225,14 @@ class ComputeGraph:
         return list(map(self.tensors.__getitem__, node.inputs))
 
     def bytes_of(self, node: ComputeNode) -> int:
-        """What the node reads and writes, in the model's own types."""
+        """Return the total size of the node's inputs and outputs, in the model's own types."""
         return sum(tensor.bytes for tensor in (*self.inputs_of(node), *node.outputs))
 
     def macs_of(self, node: ComputeNode) -> int:
-        """Multiply-accumulates of convolutions, matrix products and recurrent cells, without bias."""
+        """Return the node's multiply-accumulates over all of its repeats, not counting the bias.
+
+        Only convolutions, matrix products and recurrent cells have any.
+        """
         if not (node.counts_macs and node.outputs):
             return 0
         shapes = [self.tensors[name].shape for name in node.inputs]

@@ -1,4 +1,4 @@
-"""A few facts about a lowered graph, which a run keeps so that a later one can say how the model changed."""
+"""A summary of a lowered graph. A run stores it, so that a later run can report how the model changed."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -10,13 +10,17 @@ from npusweep.ir.operators import kinds
 
 @dataclass(frozen=True)
 class ModelFacts:
-    """None of these depends on a device. Weights are all the constants, in the model's own types."""
+    """The device-independent figures of a model.
+
+    `weights` and `weight_bytes` count all constants, in the model's own types.
+    """
 
     input_shapes: dict[str, tuple[int, ...]]
     macs: int
     weights: int
     weight_bytes: int
-    # The types of most of the MACs that have weights; None if there are no such MACs.
+    # The data and weight types that account for the most MACs in layers with weights; None if no layer has
+    # any.
     precision: str | None
     operators: dict[str, int]
 

@@ -1,18 +1,19 @@
-"""What the types of a graph's tensors say about its quantisation. A type goes by NumPy's name for it."""
+"""Work out how a graph is quantised from the types of its tensors. Types have their NumPy names."""
 
 from collections.abc import Sequence
 
 from npusweep.ir.graph.compute_graph import ComputeGraph, ComputeNode, Tensor, bits_of
 from npusweep.ir.operators import kinds
 
-# These hand on the very numbers that they are given.
+# Nodes of these categories pass their input values on unchanged.
 _COPIES = ("view", "movement")
-# A quantiser rounds only after these, and a compiler folds them into the layer before.
+# Nodes of these categories may lie between a layer and its QuantizeLinear. A compiler folds them into the
+# layer.
 _BEFORE_ROUNDING = (*_COPIES, "activation", "elementwise")
 
 
 def is_quantised(dtype: str | None) -> bool:
-    """An integer of up to 16 bits, or a float of up to 8."""
+    """Return whether the type is an integer of up to 16 bits, or a float of up to 8 bits."""
     if dtype is None or not ("int" in dtype or "float" in dtype):
         return False
     return bits_of(dtype) <= (16 if "int" in dtype else 8)
@@ -23,12 +24,12 @@ def is_half(dtype: str | None) -> bool:
 
 
 def is_number(dtype: str) -> bool:
-    """Whether a precision applies to it, as none does to indices and text."""
+    """Return whether a precision applies to tensors of this type. None applies to indices or strings."""
     return "float" in dtype or dtype == "bool" or is_quantised(dtype)
 
 
 def weights_among(node: ComputeNode, inputs: Sequence[Tensor]) -> Tensor | None:
-    """The constant operand of a convolution, a matrix product or a recurrent cell."""
+    """Return the constant operand of a convolution, a matrix product or a recurrent cell, if it has one."""
     if isinstance(node.kind, kinds.MatMul):
         operands = inputs[:2]
     else:
@@ -37,10 +38,10 @@ def weights_among(node: ComputeNode, inputs: Sequence[Tensor]) -> Tensor | None:
 
 
 def quantised_types(graph: ComputeGraph) -> dict[str, str]:
-    """By name, the real type of each activation that is float only because of how ONNX spells quantising.
+    """Return the quantised type of each activation that is float only because of ONNX's QDQ form, by name.
 
-    A quantised layer reads from a DequantizeLinear and writes to a QuantizeLinear. A device runs the three
-    as one, so the floats between them never exist.
+    A quantised layer reads from a DequantizeLinear and writes to a QuantizeLinear. A device runs the three as
+    one, so the floats between them never exist.
     """
     tensors = graph.tensors
     if not any(is_quantised(tensor.dtype) and not tensor.constant for tensor in tensors.values()):

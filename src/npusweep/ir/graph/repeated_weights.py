@@ -15,11 +15,14 @@ _KEEP_VALUES = ("DequantizeLinear", "QuantizeLinear", "Cast", "Identity")
 
 
 def origin_of(result: Tensor, op: str, inputs: Sequence[Tensor]) -> Origin | None:
-    """For the result of an operator on constants. None if its values are its own, and none is repeated."""
+    """Return the stored weight that `result` derives from, where `op` computes `result` from constants.
+
+    Returns None if the result has to be stored as a weight of its own, with no repeats left out.
+    """
     source, traits, rank = inputs[0], entry_of(op).traits, len(result.shape)
     name, shape = _origin(source)
     if op in ("Expand", "Tile") or (op == "Concat" and len({tensor.name for tensor in inputs}) == 1):
-        # One number that fills a tensor stands in for a weight of the full size.
+        # A tensor that is filled with a single number is taken as a stand-in for a weight of the full size.
         return Origin(name, _with_rank(shape, rank)) if source.elements > 1 else None
     if op in _KEEP_VALUES:
         return Origin(name, shape)
@@ -35,7 +38,7 @@ def origin_of(result: Tensor, op: str, inputs: Sequence[Tensor]) -> Origin | Non
 
 
 def without_copies(graph: ComputeGraph) -> ComputeGraph:
-    """Have each operator that broadcasts read a repeated weight as it was before it was repeated."""
+    """Return a graph in which operators that broadcast read a single copy of each repeated weight."""
     derived = (tensor for tensor in graph.tensors.values() if tensor.origin)
     repeated = {tensor.name: tensor for tensor in derived if tensor.distinct_elements < tensor.elements}
     if not repeated:
@@ -65,7 +68,8 @@ def _with_rank(shape: Shape, rank: int) -> Shape:
 
 
 def _with_copies_in_front(shape: Shape, copies: int) -> Shape | None:
-    """The shape of one copy, if the axes before the last two can account for them all."""
+    """Return the shape of one of the `copies`, or None unless the axes before the last two hold all repeats.
+    """
     sizes = list(shape)
     for axis, size in enumerate(shape[:-2]):
         times = gcd(size, copies) or 1
@@ -74,10 +78,11 @@ def _with_copies_in_front(shape: Shape, copies: int) -> Shape | None:
 
 
 def _shape_read(node: ComputeNode, weight: Tensor) -> Shape | None:
-    """The part of a repeated weight that the node needs; None if it needs the whole."""
+    """Return the shape of the part of a repeated weight that the node needs, or None if it needs all of it.
+    """
     shape = _origin(weight).shape
     if plain_operator(node.op) == "MatMul":
-        # Repeated rows or columns are multiplied like any others, so a compiler stores them.
+        # A MatMul broadcasts only its batch axes, so a compiler has to store repeated rows and columns.
         shape = (*shape[:-2], *weight.shape[-2:])
     elif Trait.BROADCASTS in entry_of(node.op).traits:
         shape = tuple(1 if one == 1 else size for one, size in zip(shape, weight.shape, strict=True))

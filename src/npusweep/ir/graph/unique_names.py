@@ -1,10 +1,10 @@
-"""Unique names for nodes and tensors. ONNX lets bodies reuse a name, and nodes need none."""
+"""Unique names for nodes and tensors. ONNX lets subgraphs reuse a name, and lets nodes be unnamed."""
 
 from collections.abc import Sequence
 
 
 class Names:
-    """Hands out each name once. A repeat gets `separator` and a number, counted from `first`."""
+    """A source of unique names. A name that is taken gets `separator` and a number, counted from `first`."""
 
     def __init__(self, separator: str, first: int) -> None:
         self._separator = separator
@@ -15,7 +15,7 @@ class Names:
         return name in self._next_number
 
     def reserve(self, names: Sequence[str | None]) -> list[int]:
-        """Take names as they are, and return the places of those that were taken already."""
+        """Mark the names as taken, and return the indices of the names that were taken already."""
         clashes = []
         for place, name in enumerate(names):
             if name in self._next_number:

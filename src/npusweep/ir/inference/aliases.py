@@ -1,4 +1,6 @@
-"""Seeing a node whose operator is an alias, such as QLinearAdd, as the plain operator that it stands for."""
+"""Treat a node whose operator is an alias, such as QLinearAdd, as the plain operator (Add) that it stands
+for.
+"""
 
 from typing import TypeVar
 
@@ -10,12 +12,12 @@ from npusweep.ir.shapes.facts import Call, Fact, attribute
 
 Size = TypeVar("Size")
 
-# onnxruntime's own operators may have these, and no plain operator does.
+# The attributes that onnxruntime's aliases may have, and that no plain operator has.
 _ALIAS_ATTRIBUTES = ("channels_last", "opset")
 
 
 def plain_inputs(node: ir.Node) -> list[ir.Value | None]:
-    """A node's inputs, without an alias's scales and zero points."""
+    """Return the node's inputs, leaving out the scales and zero points if its operator is an alias."""
     alias = ALIASES.get(operator_name(node))
     if alias is None:
         return list(node.inputs)
@@ -27,7 +29,7 @@ def plain_attributes(node: ir.Node) -> list[ir.Attr]:
 
 
 def has_channels_last(node: ir.Node) -> bool:
-    """Whether it is an alias that reads and writes channels-last tensors, unlike its plain operator."""
+    """Return whether the node is an alias that works on channels-last tensors, unlike its plain operator."""
     return operator_name(node) in ALIASES and bool(attribute(node, "channels_last", 0))
 
 
@@ -40,7 +42,10 @@ def channels_to_back(shape: tuple[Size, ...]) -> tuple[Size, ...]:
 
 
 def plain_call(call: Call, opset: int) -> Call:
-    """A stand-in for an alias's node, outside any graph. `opset` is that of the standard domain."""
+    """Return a stand-in for an alias's node that uses the plain operator and belongs to no graph.
+
+    `opset` is the version of the standard domain.
+    """
     node, name = call.node, operator_name(call.node)
     stand_in = ir.Node(
         "",
@@ -53,7 +58,7 @@ def plain_call(call: Call, opset: int) -> Call:
     alias = ALIASES[name]
     facts = [call.inputs[at] for at in alias.inputs if at < len(call.inputs)]
     if alias.typed_like is not None:
-        # Without their scales, the integers are not the numbers that the plain operator would work on.
+        # The quantised values mean nothing without their scales, so the stand-in gets floats with no content.
         facts = [fact and Fact(ir.DataType.FLOAT, fact.shape) for fact in facts]
     if has_channels_last(node) and facts and facts[0] and facts[0].shape:
         facts[0] = Fact(facts[0].dtype, channels_to_front(facts[0].shape))
@@ -61,7 +66,7 @@ def plain_call(call: Call, opset: int) -> Call:
 
 
 def alias_outputs(call: Call, plain_outputs: list[Fact]) -> list[Fact]:
-    """The facts of an alias's outputs, from those of its stand-in."""
+    """Return the facts of an alias's outputs, given the facts inferred for the plain operator."""
     typed_like = ALIASES[operator_name(call.node)].typed_like
     if typed_like is None or not plain_outputs:
         return plain_outputs

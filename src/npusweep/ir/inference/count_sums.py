@@ -1,4 +1,4 @@
-"""A run-time count as a sum of unknowns and a constant, which shows that `n` and `100 - n` make 100."""
+"""Express a run-time count as a linear sum of unknowns, to prove facts such as `n + (100 - n) == 100`."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from npusweep.ir.operators.table import operators_with
 from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.facts import SMALL_ELEMENTS, Call, Fact, NotKnownError, NumpyArray
 
-# Counts come from a few nodes. Anything further back is taken as unknown.
+# The most producers that a count is traced back through. Anything further back is treated as unknown.
 MAX_DEPTH = 32
 _KEEPS_ENTRIES = operators_with(Trait.RESHAPES) | {"Identity"}
 _MOVES_ENTRIES = ("Concat", "Expand", "Gather", "Slice", "Transpose")
@@ -23,21 +23,21 @@ _HOLDS_ANY_COUNT = (ir.DataType.INT32, ir.DataType.INT64, ir.DataType.FLOAT, ir.
 
 
 class Element(NamedTuple):
-    """An element of a value, by its place in the flattened value."""
+    """A single element of a value, identified by its index in the flattened value."""
 
     value: ir.Value | None
     place: int
 
 
 class Sum(NamedTuple):
-    """The unknowns have their factors, none of which is 0."""
+    """A constant plus a linear combination of unknowns. `unknowns` maps each to its non-zero coefficient."""
 
     unknowns: dict[Hashable, float]
     constant: float = 0.0
 
 
 def added(terms: Iterable[tuple[float, Sum]]) -> Sum:
-    """Each term has a factor."""
+    """Return the weighted sum of the terms, which are given as pairs of a coefficient and a sum."""
     unknowns: dict[Hashable, float] = {}
     constant = 0.0
     for factor, term in terms:
@@ -48,7 +48,7 @@ def added(terms: Iterable[tuple[float, Sum]]) -> Sum:
 
 
 def evaluated_on(call: Call, data: list[NumpyArray], shape: tuple[int, ...]) -> NumpyArray:
-    """The node's result, with these real numbers for its leading inputs."""
+    """Evaluate the node with its leading inputs replaced by `data`, as arrays of doubles."""
     inputs = [Fact(ir.DataType.DOUBLE, array.shape, array) for array in data]
     stand_in = Call(call.node, call.opset, [*inputs, *call.inputs[len(data) :]])
     if (contents := evaluate(stand_in, [Fact(ir.DataType.DOUBLE, shape)])) is None:
@@ -98,7 +98,7 @@ class CountSums:
         return shape
 
     def _places(self, value: ir.Value | None, first: int = 0) -> NumpyArray:
-        """The value's entries, numbered in order."""
+        """Return an array of the value's shape that numbers its elements in order, starting at `first`."""
         shape = self._shape(value)
         if (size := dims.size(shape) or 0) > SMALL_ELEMENTS or self.sizes.of_shape(
             value

@@ -1,4 +1,4 @@
-"""A node's expansion, written out: its outputs for shape inference, and its parts for lowering."""
+"""Run a node's expansion, to get its output shapes for inference or its basic operators for lowering."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,14 +15,17 @@ _WIDE_TYPES = (ir.DataType.FLOAT, ir.DataType.INT64)
 
 
 class ExpandedNode(NamedTuple):
-    """Every term has a fixed shape, and each output is the result of a part."""
+    """The basic operators (`parts`) that replace a node, and the term that replaces each of its outputs.
+
+    Every term has a static shape, and each output is the result of a part.
+    """
 
     parts: list[Part]
     outputs: dict[Term, ir.Value]
 
 
 def expanded_outputs(call: Call, expansion: Expansion, *, may_assume: bool) -> list[Fact]:
-    """A shape rule for any operator that has a expansion."""
+    """Infer a node's outputs by running its expansion. This is the shape rule of expanded operators."""
     try:
         terms = expansion(Expander(call, _part_outputs, may_assume))
     except NotModelledError as variant:
@@ -33,7 +36,10 @@ def expanded_outputs(call: Call, expansion: Expansion, *, may_assume: bool) -> l
 
 
 def expand(call: Call, expansion: Expansion) -> ExpandedNode:
-    """The parts that the node's named outputs need. `NotModelledError` says why there are none."""
+    """Expand the node, keeping only the parts that its named outputs need.
+
+    Raises `NotModelledError`, with the reason, if the node can't be expanded.
+    """
     expander = Expander(call, _part_outputs, may_assume=True)
     try:
         outputs = _outputs(expander, expansion(expander))
@@ -77,14 +83,15 @@ def _part_outputs(call: Call) -> list[Fact]:
     except NotKnownError:
         return infer_from_schema(_on_floats(call))
     except (AttributeError, TypeError):
-        # The part has the node's own attributes, so the fault may be the model's and not the rule's.
+        # The part inherits the node's attributes, so the error may come from a malformed model and not from a
+        # bug.
         if is_malformed(_on_floats(call)):
             raise ValueError("an attribute is missing or has the wrong type") from None
         raise
 
 
 def _on_floats(call: Call) -> Call:
-    """onnx's definitions refuse the narrow types of a quantised part."""
+    """Return the call with narrow input types replaced by float, because onnx's schemas refuse them."""
     facts = [
         fact if fact is None or fact.dtype in _WIDE_TYPES else Fact(ir.DataType.FLOAT, fact.shape)
         for fact in call.inputs

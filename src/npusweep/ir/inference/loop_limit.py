@@ -1,4 +1,4 @@
-"""The most passes that a Loop can make, by its limit and by a condition that counts."""
+"""Find an upper bound on a Loop's iterations, from its trip count and from a condition on a counter."""
 
 import math
 from collections.abc import Callable
@@ -10,9 +10,9 @@ from npusweep.ir.operators.movement import OPEN_END
 from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.facts import Call, NotKnownError
 
-# Which operand of a comparison has to stay the smaller, and whether it may equal the other.
+# Each comparison, with the index of the operand that must stay smaller, and 1 if equality is allowed.
 _COMPARISONS = {"Less": (0, 0), "LessOrEqual": (0, 1), "Greater": (1, 0), "GreaterOrEqual": (1, 1)}
-# From here on, the limit of a Loop that may stop early is only a safety net, and says nothing of its passes.
+# A trip count this large on a Loop that may stop early is only a safety net, and is not used as a bound.
 HUGE_PASSES = 1_000_000
 
 
@@ -22,12 +22,12 @@ def stated_limit(call: Call, operands: OperandLimits) -> int | None:
     if not call.has(0) or dims.size(call.fact(0).shape) != 1:
         return None
     limit = operands.limits(0)[1].item()
-    # Exporters write a while loop as one with the largest possible limit.
+    # Exporters write a while loop as a Loop with the largest possible trip count.
     return max(int(limit), 0) if limit < OPEN_END else None
 
 
 def comparisons_of(loop: Call) -> list[ir.Node]:
-    """The comparisons that must all hold for the Loop to go on."""
+    """Return the comparison nodes that must all be true for the Loop to continue."""
     pending = [loop.attribute("body").outputs[0]] if loop.has(1) else []
     found = []
     for value in pending:
@@ -43,7 +43,10 @@ def comparisons_of(loop: Call) -> list[ir.Node]:
 def counted_limit(
     loop: Call, comparison: ir.Node, operands_of: Callable[[ir.Node], OperandLimits]
 ) -> int | None:
-    """For `while i < n`, where `i` rises by a fixed step. The body's facts must be inferred."""
+    """Return the most iterations of a Loop like `while i < n`, where `i` rises by a fixed step.
+
+    Returns None if the comparison has another form. The body's facts must already be inferred.
+    """
     side, may_equal = _COMPARISONS[comparison.op_type]
     body, operands = loop.attribute("body"), operands_of(comparison)
     counter, offset = operands.origin(comparison.inputs[side])
@@ -63,5 +66,5 @@ def counted_limit(
         return None
     if step <= 0 or not abs(room) < OPEN_END:
         return None
-    # The first pass is made before the condition is computed.
+    # The first iteration runs before the body computes the condition.
     return 1 + max(math.floor(room / step) + 1 if may_equal else math.ceil(room / step), 0)

@@ -1,4 +1,4 @@
-"""What an ONNX node and its operator are called, in the table, in layers.csv and in messages."""
+"""The names by which the operator table, layers.csv and messages refer to an ONNX node and its operator."""
 
 import onnx_ir as ir
 
@@ -9,5 +9,5 @@ def operator_name(node: ir.Node) -> str:
 
 
 def node_label(node: ir.Node) -> str:
-    """What users are shown for a node. One without a name goes by its first output."""
+    """Return the name that users see for a node. An unnamed node takes the name of its first output."""
     return node.name or node.outputs[0].name or operator_name(node)

@@ -1,8 +1,9 @@
-"""Give a fixed shape to each result that inference leaves open, and record what that shape rests on.
+"""Give a static shape to each result that inference leaves unknown, and record where that shape came from.
 
-A size that depends on the data is pinned, measured on a sample or taken at its bound, in that order. Only the
-result of an operator that npusweep doesn't know is guessed. Where a size stays open, or a node can't run,
-inference goes on with a placeholder, so that all that the user has to give is found at once.
+A data-dependent size is pinned by the user, measured on a sample or set to its upper bound, in that order of
+preference. Only the result of an operator that npusweep doesn't know is guessed. Where a size stays unknown
+or a node can't run, inference continues with a placeholder, so that one attempt finds every size that the
+user has to give.
 """
 
 from collections.abc import Collection, Iterable
@@ -36,7 +37,7 @@ from npusweep.ir.shapes.onnx_values import subgraphs
 
 
 class SizeBasis(IntEnum):
-    """What a size rests on, if it doesn't follow from the inputs' shapes. Later ones are less sure."""
+    """The source of a size that doesn't follow from the input shapes. Higher values are less certain."""
 
     PINNED = 1
     MEASURED = 2
@@ -46,32 +47,39 @@ class SizeBasis(IntEnum):
 
 
 class Dependence(NamedTuple):
-    """The least sure of the sizes that a value's shape follows from."""
+    """The least certain of the sizes that a value's shape depends on, and the tensor where that size arose.
+    """
 
     basis: SizeBasis
     origin: OpenSize
 
 
 class SettledSizes(Inference):
-    """Inference that goes on past unknown operators and sizes that depend on the data, node by node."""
+    """Shape inference that continues past unknown operators and data-dependent sizes, node by node."""
 
     def __init__(self, model: ir.Model, sizes: KnownSizes, spare: Collection[str | None]) -> None:
-        """`spare` names nodes that are only on offer, whose faults are not the model's."""
+        """Infer the model's shapes.
+
+        `spare` names the nodes of alternatives that have not been chosen yet. Their errors are not the
+        model's, and are ignored.
+        """
         self._spare = spare
-        # The values whose shapes inference could not give.
+        # The basis of each value whose shape plain inference could not give.
         self.bases: dict[ir.Value, SizeBasis] = {}
         self.dependences: dict[ir.Value, Dependence] = {}
-        # Products that don't take the shapes that were guessed before them, so that their MACs are unknown.
+        # The convolutions and matrix products that no guessed input shape fits, so that their MACs are
+        # unknown.
         self.unfitted: set[ir.Node] = set()
         self._sizes = sizes
         self._counters: dict[ir.Value, tuple[int, int]] = {}
         self._reader_bounds: dict[ir.Graph, dict[str, int]] = {}
-        # These three hold for each node's latest visit: a Loop's body is visited for several passes.
+        # These three record only each node's latest visit, because a Loop's body is visited for several
+        # iterations.
         self._refusals: dict[ir.Node, str] = {}
         self._contradictions: dict[ir.Node, str] = {}
         self._open: dict[ir.Node, list[OpenSize]] = {}
         self._varying = VaryingSizes(model, self, self._assumed_variability)
-        # The arms of Ifs that may be taken at other sizes than the inferred ones.
+        # The If branches that may be taken only at sizes other than the inferred ones.
         self._arms_for_other_sizes: set[ir.Graph] = set()
         super().__init__(model, trust_declared=True)
 
@@ -121,7 +129,9 @@ class SettledSizes(Inference):
         return Variability.UP_TO if dependence.basis is SizeBasis.BOUND else Variability.CHOSEN
 
     def _follow_varying_sizes(self, node: ir.Node) -> None:
-        """Mark the contents that come from varying sizes, and reopen a shape that is not at its largest."""
+        """Mark the output contents that come from varying sizes, and discard any shape that is not an upper
+        bound.
+        """
         varying, op = self._varying, operator_name(node)
         if op in SIZE_READERS:
             varying.mark(node.outputs[0], varying.of_shape(node.inputs[0]))
@@ -129,7 +139,7 @@ class SettledSizes(Inference):
             return
         results = [value for body in self._bodies_run(node) for value in body.outputs]
         variability = varying.of_contents([*node.inputs, *results])
-        # These two may give more for a shorter input, even if their other operands are constant.
+        # Expand and Slice can give a larger result for a shorter input, even with constant other operands.
         doubts_data = op in ("Expand", "Slice") and varying.of_shape(node.inputs[0]) is Variability.UP_TO
         if doubts_data or (variability is Variability.UP_TO and not results):
             self._keep_only_largest_shapes(node, doubts_data=doubts_data)
@@ -137,7 +147,10 @@ class SettledSizes(Inference):
             varying.mark(value, variability)
 
     def _keep_only_largest_shapes(self, node: ir.Node, *, doubts_data: bool) -> None:
-        """`x[:n]` is largest at the bound of `n`, but `x[n:]` is not, and is left open to be settled."""
+        """Keep each inferred output shape only if it is an upper bound, and otherwise make it unknown again.
+
+        For example, `x[:n]` is largest when `n` is at its upper bound, but `x[n:]` is not.
+        """
         varying, call = self._varying, self._varying.call(node)
         is_alias = bool(node.domain) and operator_name(node) in ALIASES
         sure, mismatch = ([], "") if is_alias else self._outcome(call)
@@ -172,12 +185,15 @@ class SettledSizes(Inference):
         if basis <= SizeBasis.MEASURED:
             self.dependences[value] = Dependence(basis, origin)
         elif basis is SizeBasis.BOUND and before is not None and before.basis is SizeBasis.GUESS:
-            basis = SizeBasis.GUESS  # a bound that follows from a guess is no bound
+            # A bound that is computed from a guessed shape is itself only a guess.
+            basis = SizeBasis.GUESS
         self._depend(value, Dependence(basis, origin))
         self.facts[value], self.bases[value] = fact, basis
 
     def _take_known(self, node: ir.Node, value: ir.Value, possible: dims.SymbolicShape | None) -> bool:
-        """Give the value its pinned or measured shape, if it has one that agrees with `possible`."""
+        """Give the value its pinned or measured shape if that agrees with `possible`, and return whether it
+        did.
+        """
         for sizes, basis in (
             (self._sizes.pinned, SizeBasis.PINNED),
             (self._sizes.measured, SizeBasis.MEASURED),
@@ -189,7 +205,11 @@ class SettledSizes(Inference):
         return False
 
     def _guess_outputs(self, node: ir.Node) -> None:
-        """Of an unknown operator. Even a shape that the model declares may be from before it was pinned."""
+        """Give shapes to the outputs of an unknown operator.
+
+        Even a shape that the model declares counts as a guess, because it may date from before the inputs
+        were pinned.
+        """
         for value in node.outputs:
             fact = self.facts[value]
             if not value.name or (fact.container is None and self._take_known(node, value, None)):
@@ -211,7 +231,10 @@ class SettledSizes(Inference):
         return self.facts[value].dtype or self._first_input(node).dtype
 
     def _explain_mismatch(self, node: ir.Node, dependence: Dependence | None) -> None:
-        """Blame the model or a pinned size. Any other size may give way to one that fits."""
+        """Record a node's input mismatch as an error of the model or of a pinned size.
+
+        If the mismatch comes from any other assumed size, that size may instead be replaced by one that fits.
+        """
         text = mismatch_text(self.call(node), self.mismatches[node])
         if dependence is None or node in self._varying.symbolic.mismatches:
             self._refusals[node] = text
@@ -238,7 +261,7 @@ class SettledSizes(Inference):
         elif fact.container is not None:
             self.facts[value] = bound
         elif (is_mismatch and rests_on is SizeBasis.GUESS) or (node.domain and op not in ALIASES):
-            # Outside the standard domain, a node whose shapes are not known is lowered as an unknown one.
+            # Outside the standard domain, a node with unknown shapes is lowered as an unknown operator.
             self._take_first_input(node, value, SizeBasis.GUESS)
         elif is_mismatch:
             if dependence is not None and rests_on is not SizeBasis.PLACEHOLDER:
@@ -264,7 +287,10 @@ class SettledSizes(Inference):
         return self.facts[node.outputs[0]].shape is None
 
     def _fit_an_operand(self, node: ir.Node) -> None:
-        """The model runs, so it is the assumed shape that is wrong and not the product's other operand."""
+        """Change the assumed shape of a product's operand so that it fits the other operand.
+
+        The model is taken to be valid, so a mismatch means that the assumed shape is wrong.
+        """
         for index, value in enumerate(plain_inputs(node)[:2]):
             if value not in self.dependences or len(node.inputs) < 2:
                 continue
@@ -288,7 +314,8 @@ class SettledSizes(Inference):
         return (BOUNDS_FROM_SIZES if reads_bounds else BOUNDS).get(operator_name(node))
 
     def _bound(self, node: ir.Node, value: ir.Value, rule: BoundRule | None) -> Fact:
-        """The value's largest shape, or its fact as it is if nothing limits it."""
+        """Return the value's fact with its largest possible shape, or unchanged if the rule finds no bound.
+        """
         place, call = value.index() or 0, self._varying.call(node)
         try:
             return self.facts[value] if rule is None else rule(call, self._limits(node))[place]
@@ -296,7 +323,10 @@ class SettledSizes(Inference):
             return self.facts[value]
 
     def _allowed_by_readers(self, node: ir.Node, value: ir.Value) -> dims.SymbolicShape | None:
-        """Only the nodes of the value's own graph are sure to run whenever it is made."""
+        """Return the value's shape, with unknown sizes set to the largest that the nodes of its graph accept.
+
+        Nodes in other graphs are ignored, because they are not sure to run whenever the value is produced.
+        """
         symbolic = self._varying.symbolic
         shape, inferred, graph = symbolic.facts[value].shape, self.facts[value].shape, node.graph
         if shape is None or inferred is None or graph is None or len(shape) != len(inferred):
@@ -323,7 +353,7 @@ def _with_ones(shape: dims.SymbolicShape) -> Shape:
 
 
 def _like(shape: dims.SymbolicShape | None, source: Shape) -> Shape:
-    """The shape, with its open sizes taken from `source`."""
+    """Return `shape` with its unknown sizes taken from `source`, or set to 1 if the two ranks differ."""
     if shape is None:
         return source
     if len(source) != len(shape):

@@ -35,12 +35,13 @@ from npusweep.ir.shapes.onnx_definitions import REFUSALS, infer_from_schema, is_
 from npusweep.ir.shapes.onnx_values import declared_fact, frozen_shape, subgraphs, tensor_fact
 from npusweep.ir.shapes.signatures import are_reusable, signature
 
-# What a rule raises when a node's inputs don't fit it: too few axes, sizes that differ, a stride of zero.
+# The errors that a rule raises when a node's inputs don't fit it: too few axes, unequal sizes, a zero stride.
 MISMATCH_ERRORS = (ArithmeticError, IndexError, ValueError, *REFUSALS)
-# What it raises when it has a bug, or else when the node breaks its operator's definition.
+# The errors that a rule raises when it has a bug, or when the node violates its operator's schema.
 _BUGS = (AttributeError, KeyError, TypeError)
-# The operators whose facts are worth looking up. A expansion may look at the nodes around its own, a Constant
-# is its own signature, and a normalisation's parameters seldom repeat.
+# The operators whose inferred outputs are cached by signature. Three groups are left out: an expansion may
+# read neighbouring nodes, a Constant's signature costs as much as inferring it, and the parameters of a
+# BatchNormalization seldom repeat.
 _REMEMBERED = frozenset(
     name
     for name, entry in {**dict.fromkeys(ALIASES, Operator()), **OPERATORS}.items()
@@ -49,17 +50,20 @@ _REMEMBERED = frozenset(
 
 
 class RuleError(Exception):
-    """A bug in a rule of the operator table. It must not pass for a shape that can't be known."""
+    """A rule in the operator table has a bug.
+
+    It is raised so that the bug isn't mistaken for an unknown shape.
+    """
 
 
 class _Outcome(NamedTuple):
     facts: list[Fact]
-    # Set if the node's inputs don't fit it: the cause, or an empty text where their shapes say it all.
+    # The reason why the node's inputs don't fit it, or None if they do. It is empty if the shapes explain it.
     mismatch: str | None = None
 
 
 def is_unknown(node: ir.Node, opset: int) -> bool:
-    """Whether neither the operator table nor onnx has the node's operator."""
+    """Return whether the node's operator is missing from both the operator table and the onnx package."""
     op = operator_name(node)
     return op not in OPERATORS and op not in ALIASES and not _is_defined(node.op_type, opset, node.domain)
 
@@ -72,9 +76,9 @@ def _is_defined(op_type: str, opset: int, domain: str) -> bool:
 def infer_shapes(model: ir.Model, *, only_sure: bool = False) -> dict[ir.Value, NumpyArray]:
     """Set every value's type and shape in place, and return the small values known ahead of time.
 
-    The graph's structure is not changed. Declared shapes count only on the model's inputs and where
-    inference has nothing to go on: at and after an operator that it does not know. With `only_sure`, a size
-    on which onnx and onnxruntime disagree stays open, as it must for onnx's checker to accept the model.
+    The graph's structure is not changed. Declared shapes are used only for the model's inputs, and at and
+    after an unknown operator, where inference has nothing else. With `only_sure`, a size on which onnx and
+    onnxruntime disagree stays unknown, because onnx's checker would otherwise reject the model.
     """
     inference = Inference(model, trust_declared=True, only_sure=only_sure)
     inference.annotate()
@@ -84,8 +88,8 @@ def infer_shapes(model: ir.Model, *, only_sure: bool = False) -> dict[ir.Value, 
 class Inference:
     """The facts of all of a model's values. `visit` keeps them up to date as nodes are added.
 
-    Without `trust_declared`, as in freezing, no shape is taken from the model's word or from a rule on which
-    runtimes disagree, because a wrong one would justify a wrong rewrite.
+    Freezing turns `trust_declared` off. Inference then ignores the shapes that the model declares, and the
+    sizes on which onnx and onnxruntime disagree, because a wrong shape would justify a wrong rewrite.
     """
 
     def __init__(self, model: ir.Model, *, trust_declared: bool, only_sure: bool = False) -> None:
@@ -94,9 +98,9 @@ class Inference:
         self._opsets = {("" if name == "ai.onnx" else name): n for name, n in model.opset_imports.items()}
         self._trust_declared = trust_declared
         self._only_sure = only_sure or not trust_declared
-        # The nodes with a size that was left open because onnx and onnxruntime disagree on it.
+        # The nodes with a size that was left unknown because onnx and onnxruntime disagree on it.
         self.disputed: set[ir.Node] = set()
-        # Values of which inference can say nothing, so that what the model declares is all there is.
+        # The values that inference knows nothing about, apart from what the model declares for them.
         self._opaque: set[ir.Value] = set()
         self._by_signature: dict[Hashable, _Outcome] = {}
         # The nodes whose inputs did not fit them at their latest visit, each with the cause.
@@ -113,7 +117,7 @@ class Inference:
         return Call(node, self._opsets.get(node.domain, 0), inputs)
 
     def plain_call(self, node: ir.Node) -> Call:
-        """An alias as the operator that it stands for; any other node as it is."""
+        """Return the node's call, with an alias such as QLinearAdd replaced by its plain operator."""
         call = self.call(node)
         return plain_call(call, self.opset) if operator_name(node) in ALIASES else call
 
@@ -126,7 +130,8 @@ class Inference:
                     self._by_signature[key] = outcome
             found, mismatch = outcome
         elif node.domain and operator_name(node) in ALIASES:
-            # onnx defines the aliases of its own domain.
+            # onnx has no schema for an alias outside the standard domain, so the plain operator's rule is
+            # used.
             plain, mismatch = self._outcome(plain_call(call, self.opset))
             found = alias_outputs(call, plain)
         else:
@@ -142,7 +147,7 @@ class Inference:
             self.facts[value] = fact
 
     def annotate(self) -> None:
-        """Write the facts onto the values."""
+        """Write the inferred types and shapes onto the model's values."""
         for value, fact in self.facts.items():
             if fact.container is not None:
                 if value.type is None:
@@ -158,7 +163,7 @@ class Inference:
             if fact.shape is not None:
                 value.shape = _written(fact.shape, value.shape)
             elif value.shape is not None and value not in self._opaque:
-                # The checker wants a rank on the model's outputs.
+                # onnx's checker requires a rank on the model's outputs, so those keep their declared rank.
                 public = value.is_graph_output() and value.graph is self._model.graph
                 value.shape = _written([dims.unknown() for _ in value.shape], value.shape) if public else None
 
@@ -177,12 +182,16 @@ class Inference:
         return [self.facts.get(value, UNKNOWN) for value in graph.outputs]
 
     def _outcome(self, call: Call) -> _Outcome:
-        """Nothing is known of the outputs of a node that its shape rule refuses."""
+        """Infer and check the node's outputs.
+
+        If its shape rule refuses the node, the outcome has no facts.
+        """
         node, found = call.node, []
         try:
             found = self._by_rule(call, OPERATORS.get(operator_name(node)))
             if not node.domain and node.op_type in ALIASES:
-                # onnx gives the shapes of its own aliases, but checks less than the plain operator's rules.
+                # onnx infers the shapes of standard aliases, but the plain operator's rules find more
+                # mismatches.
                 return _Outcome(found, self._outcome(plain_call(call, self.opset)).mismatch)
             if not node.domain:
                 check_sizes(call, found)
@@ -213,7 +222,7 @@ class Inference:
         try:
             found = entry.shape(call)
         except NotKnownError:
-            # onnx is stricter than the runtime, so its refusal here shows no mismatch.
+            # onnx is stricter than onnxruntime, so an error from its schema doesn't prove a mismatch.
             with suppress(*MISMATCH_ERRORS):
                 return infer_from_schema(call)
             return []
@@ -230,7 +239,8 @@ class Inference:
         try:
             theirs = infer_from_schema(call)
         except REFUSALS:
-            # onnx is stricter than the runtime, as on a Range of one-element vectors, and offers no size.
+            # onnx refuses some nodes that onnxruntime runs, such as a Range of one-element vectors. It then
+            # gives no size to disagree with.
             return found
         agreed = [_agreed(*pair) for pair in zip(found, theirs, strict=False)]
         if agreed != found[: len(agreed)]:
@@ -238,12 +248,16 @@ class Inference:
         return agreed
 
     def _bare(self, value: ir.Value) -> Fact:
-        """Only the declared element type, for a value of which inference can say nothing."""
+        """Mark a value as one that inference knows nothing about, and return only its declared element type.
+        """
         self._opaque.add(value)
         return Fact(value.dtype) if isinstance(value.type, ir.TensorType) else UNKNOWN
 
     def _declared(self, value: ir.Value, inferred: Fact, call: Call) -> Fact:
-        """For a value with no inferred shape. Declarations count only at or after an unknown operator."""
+        """Return the fact of a value that has no inferred shape.
+
+        The model's declaration is used only at or after an unknown operator.
+        """
         node = call.node
         known = onnx.defs.has(node.op_type, node.domain)
         if known and not any(source in self._opaque for source in node.inputs):
@@ -254,7 +268,7 @@ class Inference:
 
 
 def evaluate(call: Call, outputs: list[Fact]) -> list[NumpyArray] | None:
-    """The contents of outputs whose types and shapes are known, or None if numpy can't give them."""
+    """Compute the contents of outputs whose types and shapes are known, or return None if numpy can't."""
     entry, shape = OPERATORS.get(operator_name(call.node)), dims.static(outputs[0].shape)
     if entry is None or entry.value is None or shape is None:
         return None
@@ -271,15 +285,18 @@ def evaluate(call: Call, outputs: list[Fact]) -> list[NumpyArray] | None:
 
 
 def _cause(error: Exception, node: ir.Node) -> str:
-    """Ours or onnx's, without its tags. Python's own words would tell the user nothing."""
+    """Return the error's text if npusweep or onnx wrote it, without onnx's bracketed prefixes.
+
+    The text of Python's own errors would tell the user nothing, so an empty string is returned for those.
+    """
     text = re.sub(r"^(\[\w+\] *)+", "", " ".join(str(error).split())).rstrip(".")
-    # A expansion words its causes in plain ValueErrors.
+    # Expansions raise plain ValueErrors with readable text, unlike a failed unpacking or `zip`.
     is_worded = node.domain and type(error) is ValueError and not re.search(r"unpack|zip\(", text)
     return text if is_worded or isinstance(error, (InputMismatchError, *REFUSALS)) else ""
 
 
 def _typed(content: NumpyArray, fact: Fact) -> NumpyArray:
-    """In the fact's element type, unless some entries are still unknown."""
+    """Convert the content to the fact's element type, unless some of its elements are still unknown."""
     if fact.dtype is None or content.shape != fact.shape:
         raise NotKnownError
     if content.dtype == object and any(
@@ -299,7 +316,7 @@ def _raise_unless_malformed(call: Call, error: Exception) -> None:
 
 
 def _agreed(ours: Fact, theirs: Fact) -> Fact:
-    """Our shape, with each size on which onnx disagrees left unknown."""
+    """Return our fact, with each size on which onnx's inference disagrees replaced by a new symbol."""
     if ours.container is not None:
         part = any_part(ours)
         agreed = _agreed(part, any_part(theirs))
@@ -323,7 +340,11 @@ def _worth_evaluating(call: Call, outputs: list[Fact]) -> bool:
 
 
 def _written(shape: Sequence[dims.Dim], declared: ir.Shape | None) -> ir.Shape:
-    """An inferred shape, with the model's denotations, and its names for the sizes that have no other."""
+    """Convert an inferred shape to an `ir.Shape`.
+
+    The declared shape supplies the denotations, and the names of unknown sizes that inference has no name
+    for.
+    """
     if declared is None and (sizes := dims.static(shape)) is not None:
         return frozen_shape(sizes)
     if declared is None or len(declared) != len(shape):

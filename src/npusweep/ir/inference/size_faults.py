@@ -1,4 +1,4 @@
-"""Why a model has no fixed shapes: a node that its inputs don't fit, or a size that nothing gives."""
+"""Errors for a model that has no static shapes, because a node's inputs don't fit it or a size is unknown."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,17 +14,24 @@ _MAX_VALUES_SHOWN = 8
 
 
 class OpenSize(NamedTuple):
-    """A tensor whose shape is known only at run time. A Loop's counter stands for its number of passes."""
+    """A tensor whose shape, or a Loop whose iteration count, is known only at run time.
+
+    For a Loop, `name` is the name of its body's counter input.
+    """
 
     name: str
     maker: ir.Node
-    # As much as is known. None if not even the rank is.
+    # The known part of the shape, or None if even the rank is unknown.
     shape: dims.SymbolicShape | None
     is_count_of_passes: bool = False
 
 
 class OpenSizesError(Exception):
-    """The caller words this for the user, since it knows the file's own names and what was given."""
+    """Some sizes are known only at run time.
+
+    The caller writes the message for the user, because it knows the names in the original file and the
+    options that were given.
+    """
 
     def __init__(self, sizes: Sequence[OpenSize]) -> None:
         super().__init__(", ".join(size.name for size in sizes))
@@ -32,7 +39,7 @@ class OpenSizesError(Exception):
 
 
 class CannotRunAtSizesError(ModelError):
-    """A node's inputs don't fit it, whatever the data."""
+    """A node can't run on its input shapes, whatever the input data is."""
 
 
 def mismatch_text(call: Call, cause: str) -> str:
@@ -50,7 +57,8 @@ def shown_shape(shape: dims.SymbolicShape | None) -> str:
 
 
 def _shown(fact: Fact) -> str:
-    """With the content of a short list of integers, such as a Reshape's target."""
+    """Format an input's shape, adding its values if it is a short list of integers like a Reshape's target.
+    """
     array = fact.array
     if array is None or array.dtype.kind != "i" or array.ndim > 1 or array.size > _MAX_VALUES_SHOWN:
         return shown_shape(fact.shape)

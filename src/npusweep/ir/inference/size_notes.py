@@ -1,4 +1,4 @@
-"""The notes that say what a model's sizes rest on."""
+"""Notes that tell the user which of a model's sizes were pinned, measured, bounded or guessed."""
 
 from collections.abc import Iterable, Iterator
 from math import prod
@@ -13,7 +13,10 @@ _MAX_NAMES_SHOWN = 3
 
 
 def size_notes(shapes: StaticShapes, lowered: Iterable[ir.Value], sample: str) -> Iterator[str]:
-    """Of the values that were lowered, so not of an arm that never runs."""
+    """Yield a note for each basis that a shape among the `lowered` values has.
+
+    Values in a branch that never runs are not lowered, so the notes don't mention them.
+    """
     openings = {
         SizeBasis.PINNED: "Shapes that depend on the data are as `sizes` pins them",
         SizeBasis.MEASURED: f"Shapes that depend on the data were measured on {sample}",
@@ -22,7 +25,7 @@ def size_notes(shapes: StaticShapes, lowered: Iterable[ir.Value], sample: str) -
     }
     sized = {value: _largest_part(shapes, value) for value in lowered if value in shapes.bases}
     for basis, opening in openings.items():
-        # The largest come first, since those decide the cost.
+        # The largest tensors are listed first, because they dominate the cost.
         values = sorted(
             (one for one in sized if shapes.bases[one] is basis), key=lambda one: -prod(sized[one])
         )
@@ -46,7 +49,7 @@ def some(names: list[str]) -> str:
 
 
 def _largest_part(shapes: StaticShapes, value: ir.Value) -> list[int]:
-    """A sequence has no shape to report, so its largest part stands for it."""
+    """Return the value's shape, or the shape of its largest tensor if the value is a sequence."""
     fact = shapes.facts[value]
     parts = [[size for size in part.shape or () if isinstance(size, int)] for part in fact.parts or [fact]]
     return max(parts, key=prod)

@@ -1,4 +1,4 @@
-"""A fixed shape for every value of a model, through the arms of its Ifs and the passes of its Loops."""
+"""Infer a static shape for every value of a model, through If branches and Loop iterations."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -30,32 +30,35 @@ _NO_SIZES = KnownSizes()
 
 
 class Passes(NamedTuple):
-    """How often a Loop's body runs. There is no basis if the model itself fixes that."""
+    """The number of times that a Loop's body runs. `basis` is None if the model itself fixes the number."""
 
     number: int
     basis: SizeBasis | None
 
 
 class StaticShapes(SettledSizes):
-    """Until `check` has passed, a shape may be only a placeholder."""
+    """A static shape for every value of a model.
+
+    Until `check` succeeds, a shape may be only a placeholder.
+    """
 
     def __init__(
         self, model: ir.Model, sizes: KnownSizes = _NO_SIZES, spare: Collection[str | None] = ()
     ) -> None:
         self.passes: dict[ir.Node, Passes] = {}
-        # The arms that each If can take, and why it can't take the other one at these sizes.
+        # The branches that each If can take, and the reason if one of its branches can't run at these sizes.
         self.arms: dict[ir.Node, list[ir.Graph]] = {}
         self.dropped_arms: dict[ir.Node, str] = {}
         super().__init__(model, sizes, spare)
 
     @property
     def depends_on_data(self) -> bool:
-        """Whether samples could settle a size that is not pinned."""
+        """Return whether any size is a bound or a placeholder, which running on a sample could replace."""
         bases = {*self.bases.values(), *(passes.basis for passes in self.passes.values())}
         return not bases.isdisjoint((SizeBasis.BOUND, SizeBasis.PLACEHOLDER))
 
     def check_runs(self) -> None:
-        """Raises `ModelError` if a node can't run, or a pinned size contradicts the model."""
+        """Raise `ModelError` if a node can't run, or if a pinned size contradicts the model."""
         for node in self._reached(self._model.graph) if self._contradictions else ():
             if node in self._contradictions:
                 raise ModelError(self._contradictions[node])
@@ -67,7 +70,7 @@ class StaticShapes(SettledSizes):
         return list({size.name: size for node in nodes for size in self._open.get(node, ())}.values())
 
     def check(self) -> None:
-        """As `check_runs`, and raises `OpenSizesError` if any shape is only a placeholder."""
+        """Raise the errors of `check_runs`, or `OpenSizesError` if any shape is only a placeholder."""
         self.check_runs()
         if sizes := self.open_sizes():
             raise OpenSizesError(sizes)
@@ -115,13 +118,18 @@ class StaticShapes(SettledSizes):
         return outputs
 
     def _if(self, call: Call, outputs: list[Fact]) -> list[Fact]:
-        """An arm that can't run at these sizes is for other inputs, such as another sample rate."""
+        """Record which branches the If can take, and return the facts of its outputs.
+
+        A branch that can't run at these sizes is dropped: it is meant for other inputs, such as another
+        sample rate.
+        """
         node, condition = call.node, call.fact().array
         arms = [call.attribute(name) for name in ("then_branch", "else_branch")]
         refusals = {arm: refusal for arm in arms if (refusal := self._refusal_in(arm))}
         if condition is not None:
             taken, other = arms if condition.item() else arms[::-1]
-            # Other data may give other sizes than the pinned or measured ones, and so take the other arm.
+            # A condition that comes from pinned or measured sizes doesn't rule out the other branch, because
+            # other data may give other sizes.
             if taken in refusals or not self._varying.of_contents(node.inputs):
                 arms, refusals = [taken], {taken: refusals[taken]} if taken in refusals else {}
             elif refusal := self._mismatch_of_pins_in(other):
@@ -140,7 +148,10 @@ class StaticShapes(SettledSizes):
         return None
 
     def _loop(self, call: Call, *, may_count: bool = True) -> list[Fact]:
-        """The body is left with the shapes of its largest pass."""
+        """Count a Loop's iterations, and return the facts of its outputs.
+
+        The values in the body are left with the shapes of the largest iteration.
+        """
         node, body = call.node, call.attribute("body")
         initial = [call.fact(index) for index in range(2, len(call.inputs))]
         count = OpenSize(body.inputs[0].name or "", node, None, is_count_of_passes=True)
@@ -161,12 +172,13 @@ class StaticShapes(SettledSizes):
         growth = loop_growth.follow(initial, number, one_pass)
         starts = growth.states[:-1] or growth.states
         if (widest := _widest(starts)) not in starts:
-            # One value shrinks while another grows, so no single pass is the largest for both.
+            # One value shrinks while another grows, so no single iteration is the largest for both.
             for at in growth.changing:
                 self._depend(body.inputs[2 + at], Dependence(SizeBasis.BOUND, count))
             self._graph(body, [*controls, *widest])
         if growth.changing and self._counted_passes(call, comparisons) > counted:
-            return self._loop(call, may_count=False)  # what it counts up to grows with the state
+            # The condition's limit grows with the loop's state, so it doesn't bound the iterations.
+            return self._loop(call, may_count=False)
         sure = control_flow.sure_passes(call, self._varying.fact(body.outputs[0]))
         final = _widest(growth.states) if basis is SizeBasis.BOUND and sure != number else growth.final
         outputs = final + [control_flow.stacked(fact, number) for fact in growth.scanned]
@@ -186,7 +198,8 @@ class StaticShapes(SettledSizes):
             if refusals[0] or self.passes[node].basis is not SizeBasis.BOUND:
                 self._refusals[node] = refusal
             else:
-                basis = SizeBasis.PLACEHOLDER  # the Loop must stop before the pass that can't run
+                # The Loop must stop before the iteration that can't run, so its true count is unknown.
+                basis = SizeBasis.PLACEHOLDER
         if basis is SizeBasis.PLACEHOLDER:
             self._open[node] = [count]
         for at in growth.changing:
@@ -199,7 +212,10 @@ class StaticShapes(SettledSizes):
         return [self._as_measured(value, fact) for value, fact in zip(node.outputs, outputs, strict=False)]
 
     def _as_measured(self, value: ir.Value, fact: Fact) -> Fact:
-        """State that grows by varying amounts ends smaller than if every pass were the largest."""
+        """Return the fact with the output's measured shape, if it has one and is not pinned.
+
+        State that grows by varying amounts ends up smaller than inference predicts from the largest step.
+        """
         measured = self._sizes.measured.shapes.get(value.name or "")
         is_pinned = self.bases.get(value) is SizeBasis.PINNED
         return fact if measured is None or is_pinned else Fact(fact.dtype, measured)
@@ -217,7 +233,7 @@ class StaticShapes(SettledSizes):
         if not comparisons and not is_huge:
             return limit
         body = call.attribute("body")
-        # The first pass's values must not be taken for those of every pass.
+        # The contents are dropped, because they hold only in the first iteration.
         state = [fact._replace(content=None) for fact in initial]
         self._graph(body, [*control_flow.loop_controls(body), *state])
         if is_huge and control_flow.sure_passes(call, self._varying.fact(body.outputs[0])) is None:
@@ -226,13 +242,17 @@ class StaticShapes(SettledSizes):
         return int(most) if math.isfinite(most) else None
 
     def _counted_passes(self, call: Call, comparisons: list[ir.Node]) -> float:
-        """By the facts that the body has now; infinite if no comparison counts."""
+        """Return the tightest bound that the comparisons put on the iterations, or infinity if none gives
+        one.
+
+        The bound follows from the facts that were last inferred for the body.
+        """
         counted = [loop_limit.counted_limit(call, one, self._limits) for one in comparisons]
         return min((one for one in counted if one is not None), default=math.inf)
 
 
 def _widest(states: list[list[Fact]]) -> list[Fact]:
-    """Each value of a Loop's state at its largest."""
+    """Return each loop-carried value at the largest size that it has in any of the states."""
     return [
         reduce(lambda first, second: _larger(first, second, second), facts)
         for facts in zip(*states, strict=True)
@@ -240,7 +260,10 @@ def _widest(states: list[list[Fact]]) -> list[Fact]:
 
 
 def _larger(first: Fact, second: Fact, merged: Fact) -> Fact:
-    """Of a value's facts in two arms or passes. `merged` stands in where their sizes are not known."""
+    """Return a fact that is large enough for a value in either of two branches or iterations.
+
+    Returns `merged` if one of the two sizes is unknown.
+    """
     if first.parts is not None and second.parts is not None:
         return max(first, second, key=lambda fact: (loop_growth.elements([fact]), len(fact.parts or ())))
     return (

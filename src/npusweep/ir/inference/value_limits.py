@@ -1,4 +1,4 @@
-"""How small and how large a run-time count can be, by interval arithmetic over the nodes that compute it."""
+"""Find lower and upper bounds on a run-time count, by interval arithmetic over the nodes that compute it."""
 
 import itertools
 import math
@@ -21,10 +21,11 @@ from npusweep.ir.shapes.onnx_values import subgraphs
 
 Interval: TypeAlias = tuple[NumpyArray, NumpyArray]
 
-# Counts come from modest tensors. A larger value has only the limits of its type.
+# Tensors larger than this are not traced, because counts don't come from them.
 _MAX_ELEMENTS = 1 << 22
 _ROUNDED_TYPES = (ir.DataType.FLOAT16, ir.DataType.FLOAT)
-# The operators whose result never falls when an input rises, and how many leading inputs are such data.
+# The operators whose result never falls when a data input rises, each with its number of leading data inputs
+# (None means all inputs).
 _RISING: dict[str, int | None] = {
     **dict.fromkeys(("Add", "Concat", "Max", "Min"), None),
     **dict.fromkeys(("Ceil", "Floor", "Round", "ReduceMax", "ReduceMin", "ReduceSum"), 1),
@@ -36,7 +37,10 @@ _RISING_FROM_ZERO = ("ReduceProd", "Sqrt")
 
 @dataclass
 class OperandLimits:
-    """For the inputs of one node. `given` has the limits of values that no node makes: loop counters."""
+    """Lower and upper bounds on the input values of one node.
+
+    `given` has the bounds of loop counters, which no node produces.
+    """
 
     node: ir.Node
     sizes: VaryingSizes
@@ -60,7 +64,10 @@ class OperandLimits:
         return _if_constant(added([(1, self._sums.of_axis(data, axis)), *terms]))
 
     def origin(self, value: ir.Value | None) -> tuple[ir.Value | None, float]:
-        """A scalar as another value plus a constant."""
+        """Express a scalar as another value plus a constant, and return both.
+
+        The fallback is itself plus 0.
+        """
         total = self._sums.of_entry(value, 0)
         match list(total.unknowns.items()):
             case [(Element(source, 0), 1)]:
@@ -82,7 +89,8 @@ class OperandLimits:
             except NotKnownError:
                 low, high = map(np.array, self.given.get(value, _limits_of_type(fact.dtype)))
             if self.sizes.of_shape(value) is Variability.UP_TO:
-                # At a smaller size the entries are in other places, and a sum lacks some of them.
+                # The tensor may be smaller at run time, which moves its elements and drops some from a sum.
+                # So all elements share the widest interval, which includes 0.
                 low, high = np.array(low.min(initial=0)), np.array(high.max(initial=0))
             self._found[value] = (
                 np.broadcast_to(low.astype(np.float64), shape),
@@ -116,7 +124,10 @@ class OperandLimits:
         return _in_type(low, high, fact.dtype)
 
     def _sizes_read(self, call: Call) -> Interval:
-        """An axis that is taken at its bound may have any length from 0 to that."""
+        """Return the bounds on the result of a node that reads sizes, such as Shape or Size.
+
+        An axis whose size is an upper bound may have any length from 0 to that bound.
+        """
         if (parts := call.fact().parts) is not None:
             return np.array(0), np.array(len(parts))
         if (most := dims.static(call.fact().shape)) is None:
@@ -141,7 +152,10 @@ def _if_constant(total: Sum) -> float:
 
 
 def _limits_of_type(dtype: ir.DataType | None) -> tuple[float, float]:
-    """The limits of 32 bits and more are too wide to be of use, and no count comes near them."""
+    """Return the range of values of a type.
+
+    Integers of 32 bits or more count as unbounded, because no count comes near their limits.
+    """
     if dtype == ir.DataType.BOOL:
         return 0, 1
     if dtype is None or not dtype.is_integer():
@@ -152,7 +166,10 @@ def _limits_of_type(dtype: ir.DataType | None) -> tuple[float, float]:
 
 
 def _in_type(low: NumpyArray, high: NumpyArray, dtype: ir.DataType | None) -> Interval:
-    """Rounded as the type rounds. An integer that leaves its type's range wraps around to any value."""
+    """Round the bounds to the element type.
+
+    An integer that overflows wraps around, so its bounds become the type's whole range.
+    """
     if dtype in _ROUNDED_TYPES:
         with np.errstate(over="ignore"):
             low, high = (np.asarray(limit).astype(dtype.numpy()) for limit in (low, high))
@@ -173,7 +190,10 @@ _IntervalRule: TypeAlias = Callable[[Call, Callable[[int], Interval]], Interval]
 def _at_corners(
     function: Callable[[NumpyArray, NumpyArray], NumpyArray], of: Callable[[int], Interval]
 ) -> Interval:
-    """For a function of two inputs whose extremes lie at theirs. Zero times infinity is no extreme."""
+    """Return the bounds of a function of two inputs whose extremes lie at the inputs' own bounds.
+
+    The NaN from zero times infinity is ignored.
+    """
     corners = np.array([function(*pair) for pair in itertools.product(of(0), of(1))])
     return np.fmin.reduce(corners), np.fmax.reduce(corners)
 
@@ -181,7 +201,8 @@ def _at_corners(
 def _quotient(call: Call, of: Callable[[int], Interval]) -> Interval:
     (least, most), dtype = of(1), call.fact(1).dtype
     if dtype is not None and dtype.is_integer():
-        least = np.where(least == 0, 1, least)  # an integer can't be divided by 0
+        # An integer divisor can't be 0, so its lower bound is at least 1.
+        least = np.where(least == 0, 1, least)
     if not (least > 0).all():
         raise NotKnownError
     return _at_corners(np.divide, lambda index: (least, most) if index else of(0))

@@ -1,7 +1,7 @@
-"""Which sizes differ from one run or pass to the next, and which contents were computed from such sizes.
+"""Track the sizes that differ between runs or loop iterations, and the contents computed from them.
 
 Inference gives every tensor one shape, and so gives Shape and Size one result. That result is only one of
-those that can occur, so it must not be mistaken for a constant.
+many that can occur at run time, so it must not be mistaken for a constant.
 """
 
 from collections.abc import Callable, Iterable
@@ -20,17 +20,22 @@ SIZE_READERS = operators_with(Trait.READS_SHAPE) | {"SequenceLength"}
 
 
 class Variability(IntEnum):
-    """How an inferred size stands to the sizes that can occur."""
+    """The relation between an inferred size and the sizes that can occur at run time."""
 
     FIXED = 0
-    # It was pinned, measured or guessed. Later sizes follow from it, but it decides no If.
+    # The size was pinned, measured or guessed. Later sizes follow from it, but it can't decide an If's
+    # branch.
     CHOSEN = 1
-    # It stands for every size from 0 up to itself.
+    # The size is an upper bound: any size from 0 up to it can occur.
     UP_TO = 2
 
 
 class VaryingSizes:
-    """Tracks which inferred shapes and contents may differ at run time."""
+    """A record of which inferred shapes and contents may be different at run time.
+
+    The `assumed` callback gives the variability of the sizes that a value depends on, not counting changes
+    between loop iterations.
+    """
 
     def __init__(
         self, model: ir.Model, inference: Inference, assumed: Callable[[ir.Value], Variability]
@@ -40,14 +45,14 @@ class VaryingSizes:
         self._assumed = assumed
         # The values whose inferred contents were computed from sizes that vary.
         self.counts: dict[ir.Value, Variability] = {}
-        # Shape arithmetic, whose contents may vary while its own shapes don't.
+        # The results of shape arithmetic, whose contents may vary although their own shapes don't.
         self.fixed_shapes: set[ir.Value] = set()
-        # The bodies of loops, and all graphs inside them.
+        # The bodies of loops, and all subgraphs nested inside them.
         self.repeated: set[ir.Graph] = set()
 
     @cached_property
     def symbolic(self) -> Inference:
-        """What holds whatever the data is, with a symbol for each size that depends on it."""
+        """Return a second inference that holds for any data, with a symbol for each data-dependent size."""
         return Inference(self._model, trust_declared=False)
 
     def of_shape(self, value: ir.Value | None) -> Variability:
@@ -64,16 +69,18 @@ class VaryingSizes:
         )
 
     def symbol(self, value: ir.Value | None, axis: int) -> dims.Dim | None:
-        """An axis as it is in every run, or None if not even the rank is sure."""
+        """Return an axis's size as a number or symbol that holds in every run, or None if the rank is
+        unknown.
+        """
         shape = self._sure(value).shape
         return shape[axis] if shape is not None and -len(shape) <= axis < len(shape) else None
 
     def is_bound(self, value: ir.Value | None, axis: int) -> bool:
-        """Whether the axis may be shorter than it was inferred."""
+        """Return whether the axis may be shorter at run time than its inferred size."""
         return self.of_shape(value) is Variability.UP_TO and not isinstance(self.symbol(value, axis), int)
 
     def mark(self, value: ir.Value, variability: Variability) -> None:
-        """Record what the value's content was computed from."""
+        """Record the variability of the sizes from which the value's content was computed."""
         if (
             variability
             and self._inference.facts[value].content is not None
@@ -82,12 +89,12 @@ class VaryingSizes:
             self.counts[value] = variability
 
     def fact(self, value: ir.Value | None) -> Fact:
-        """Without a content that was computed from a bound."""
+        """Return the value's fact, without its content if that was computed from an upper bound."""
         fact = UNKNOWN if value is None else self._inference.facts.get(value, UNKNOWN)
         return fact._replace(content=None) if self.of_contents([value]) is Variability.UP_TO else fact
 
     def call(self, node: ir.Node) -> Call:
-        """Without the contents that were computed from bounds."""
+        """Return the node's call, without the input contents that were computed from upper bounds."""
         inputs = [None if value is None else self.fact(value) for value in node.inputs]
         return Call(node, self._inference.call(node).opset, inputs)
 

@@ -1,7 +1,8 @@
-"""Which channels of a model in onnxruntime's NCHWc layout only fill up the last block.
+"""Find the channels of a model in onnxruntime's NCHWc layout that only pad the last block.
 
-The optimiser pads every convolution's channels to whole blocks, with weights of zero. Their MACs are not the
-model's. The true count shows where a tensor enters or leaves the layout, and otherwise only in the zeros.
+onnxruntime's optimiser pads every convolution's channels to whole blocks with zero weights, whose MACs are
+not the model's. The true channel count is stated where a tensor enters or leaves the layout. Elsewhere it has
+to be deduced from the zero weights.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +27,10 @@ class FillerChannels:
         self._fillers: dict[ir.Value, int] = {}
 
     def of(self, node: ir.Node) -> tuple[int, int]:
-        """Of one group's inputs, and of all outputs. Only a dense or a depthwise convolution is padded."""
+        """Return the number of padding channels in one group's inputs, and in all of the node's outputs.
+
+        Only dense and depthwise convolutions are padded.
+        """
         if operator_name(node) != _CONV or (source := node.inputs[0]) is None:
             return 0, 0
         return self._in(source) if attribute(node, "group", 1) == 1 else 0, self._in(node.outputs[0])
@@ -63,12 +67,12 @@ class FillerChannels:
             if operator_name(reader) == _EXIT and isinstance(channels := attribute(reader, "channels"), int):
                 yield channels
             elif operator_name(reader) == "Concat":
-                # The optimiser joins only whole blocks.
+                # The optimiser concatenates only whole blocks, so an input of a Concat has no padding.
                 yield self._channels(value)
 
 
 def _tied_values(node: ir.Node) -> list[ir.Value]:
-    """The node's tensors that have the same true channels as its output."""
+    """Return the node's activations that have the same unpadded channel count as its output."""
     op, inputs = operator_name(node), node.inputs
     if op == _CONV:
         inputs = [*(inputs[:1] if attribute(node, "group", 1) > 1 else ()), *inputs[_RESIDUAL_INPUT:]]
@@ -80,8 +84,9 @@ def _tied_values(node: ir.Node) -> list[ir.Value]:
 
 
 def _zero_filters(node: ir.Node | None) -> int | None:
-    """How many filters at the end of a convolution's weight are all zero; None if it doesn't show."""
-    # The factors of a Mul are not filled up with zeros.
+    """Return the number of all-zero filters at the end of a convolution's weight, or None if that is unknown.
+    """
+    # A Mul that was turned into a convolution doesn't have its factors padded with zeros.
     if node is None or operator_name(node) != _CONV or (node.name or "").endswith(BLOCKED_MUL):
         return None
     if (values := stored_values(node.inputs[1])) is None:
@@ -91,12 +96,12 @@ def _zero_filters(node: ir.Node | None) -> int | None:
         if len(values) % size == 0:
             used = np.flatnonzero(by_filter(values[-size:], size).any(axis=1))
             counts += [size - 1 - int(used[-1])] if used.size else []
-    # A wrong block size mixes true filters with the filler, and so finds less of it.
+    # A wrong block size mixes real filters with the padding and finds less of it, so the largest count wins.
     return max(counts, default=None)
 
 
 def stored_values(weight: ir.Value | None) -> NumpyArray | None:
-    """None if the weight is computed, or if its file is absent."""
+    """Return a weight's values, or None if the weight is computed or its weights file is missing."""
     try:
         return None if weight is None or weight.const_value is None else weight.const_value.numpy()
     except (OSError, ValueError):
@@ -104,15 +109,19 @@ def stored_values(weight: ir.Value | None) -> NumpyArray | None:
 
 
 def by_filter(values: NumpyArray, size: int) -> NumpyArray:
-    """A blocked weight with a row for each filter. In memory, the filters of a block are the fastest axis."""
+    """Rearrange a blocked weight to one row per filter.
+
+    In memory, a block's filters are the innermost axis.
+    """
     return values.reshape(len(values) // size, -1, size).swapaxes(1, 2).reshape(len(values), -1)
 
 
 def block_size(weights: Sequence[ir.Value]) -> int | None:
-    """The size of block that a model's weights were reordered for; None if none fits them.
+    """Return the block size that a model's weights were reordered for, or None if no size fits them.
 
-    The file doesn't state it. A wrong size mixes the filters with each other and with the filler, which evens
-    out their energies. So the size that gives the lowest geometric mean of the energies is taken.
+    The file doesn't state the size. A wrong size mixes the filters with each other and with the padding,
+    which evens out their energies (sums of squares). So the size that gives the lowest geometric mean of the
+    energies is chosen.
     """
     arrays = [values for values in map(stored_values, weights) if values is not None and values.size]
 
@@ -125,7 +134,10 @@ def block_size(weights: Sequence[ir.Value]) -> int | None:
 
 
 def _relative_energies(values: NumpyArray) -> NumpyArray:
-    """Of the last filters. Neighbours in memory share an input channel, whose own strength is divided out."""
+    """Return the squared weights of the last filters, normalised over each run of neighbours in memory.
+
+    Neighbours share an input channel, so this removes the differences in scale between input channels.
+    """
     size = max(BLOCK_SIZES)
     squares = np.square(values[-size:], dtype=float).reshape(-1, size)
     return np.asarray(squares / (squares.sum(axis=1, keepdims=True) + _TINY)).reshape(size, -1)

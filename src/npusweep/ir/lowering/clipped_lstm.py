@@ -1,7 +1,7 @@
-"""Lower the Scan that spells an LSTM with a clipped cell state as the one operator that it is in TFLite.
+"""Lower a Scan that implements an LSTM with a clipped cell state to the single LSTM that it was in TFLite.
 
-ONNX's LSTM can't clip its cell, so the converter needs a Scan to compute the right values. A device still
-runs it as an LSTM, and not as a loop that the host drives.
+ONNX's LSTM can't clip its cell state, so the converter needs a Scan to compute the right values. A device
+still runs it as an LSTM, and not as a loop that the host drives.
 """
 
 import onnx_ir as ir

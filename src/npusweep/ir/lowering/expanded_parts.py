@@ -1,4 +1,4 @@
-"""Lower the parts of a expanded-out node to compute nodes."""
+"""Lower the parts of an expanded node, which are basic operators, to compute nodes."""
 
 from dataclasses import replace
 
@@ -38,7 +38,10 @@ class PartLowering:
     def _shared(
         self, node: ir.Node, part: Part, inputs: list[Tensor], expanded: ExpandedNode
     ) -> list[Tensor]:
-        """Every layer of a decoder looks up the same rows of its rotary tables, which is done once."""
+        """Lower a part and return its outputs, reusing those of an identical earlier table look-up.
+
+        Every layer of a decoder looks up the same rows of the rotary tables, and that work is counted once.
+        """
         builder, op = self._builder, part.call.node.op_type
         if Trait.LOOKS_UP not in entry_of(op).traits or not part.label:
             return self._part(node, part, inputs, expanded)
@@ -71,8 +74,8 @@ class PartLowering:
         if term.scale_indices is None:
             return self._builder.tensor(value)
         scale_bytes = self._builder.bytes_of([node.inputs[index] for index in term.scale_indices])
-        # An embedding that is tied to the output layer reads the same blob under another shape. Neither a
-        # look-up nor a product goes by the shape of its weight, so the two share one tensor.
+        # An embedding that is tied to the output layer reads the same initializer through a Reshape. The cost
+        # of a look-up or a product doesn't depend on its weight's shape, so the two share one tensor.
         view = value.producer()
         if view and view.op_type == "Reshape" and (blob := view.inputs[0]) and blob.is_initializer():
             value = blob
@@ -82,7 +85,8 @@ class PartLowering:
         return self._packed[key]
 
     def _unpacked(self, value: ir.Value, term: Term, scale_bytes: int) -> Tensor:
-        """A weight in its logical shape. The blob that the file holds it in stays out of the graph."""
+        """Add a packed weight to the graph in its logical shape, leaving out the initializer that packs it.
+        """
         builder = self._builder
         weight = replace(self._new(value.name or "weight", term), scale_bytes=scale_bytes)
         if value.const_value is not None:

@@ -31,10 +31,10 @@ from npusweep.ir.shapes.onnx_values import constant_tensor, subgraphs
 
 
 def lower(model: Model, *, spare: Collection[str | None] = ()) -> ComputeGraph:
-    """Every operator, with its kind and shapes.
+    """Lower a model to a compute graph, in which every operator has its kind and static shapes.
 
-    `spare` names the nodes of rewrites that are only on offer, which the notes must not mention.
-    Raises `ModelError`, or `OpenSizesError` for the caller to put into words.
+    `spare` names the nodes of alternatives that have not been chosen yet, which the notes must not mention.
+    Raises `ModelError`, or `OpenSizesError`, which the caller turns into a message.
     """
     return _Lowering(model, spare).graph()
 
@@ -147,7 +147,11 @@ class _Lowering:
     def _between_transposes(
         self, name: str, op: str, call: Call, inputs: list[Tensor], output: Tensor
     ) -> None:
-        """Kinds have their channels second. The Transposes only rename axes, so a plan absorbs them."""
+        """Lower a channels-last node as a channels-first node between two Transposes.
+
+        Node kinds assume channels-first tensors. The Transposes only relabel axes, so the compiler's plan
+        absorbs them.
+        """
         source, result = (
             self._builder.renamed(one, channels_to_front(one.shape)) for one in (inputs[0], output)
         )
@@ -160,7 +164,10 @@ class _Lowering:
         self._builder.add(f"{name}/channels_last", to_back, "Transpose", [result], [output])
 
     def _viewed(self, op: str, source: Tensor, results: list[ir.Value]) -> list[Tensor]:
-        """A view's first output. Any others (a mask, a scale, a zero point) are free, so become constants."""
+        """Return the first output of a node that is a view of `source`, as a list of one tensor.
+
+        Any other outputs (a mask, a scale, a zero point) cost nothing, so they become constants.
+        """
         for value in results[1:]:
             self._builder.tensors[value] = self._builder.constant(self._builder.tensors[value])
         view = replace(
@@ -231,12 +238,15 @@ class _Lowering:
         call, scanned = self._shapes.call(node), node.inputs[-1]
         shape = self._shapes.shape_of(scanned) if scanned is not None else ()
         if call.opset < 9:
-            return prod(shape[:2])  # it scans each entry of a leading batch axis
+            # Before opset 9, Scan also loops over a leading batch axis.
+            return prod(shape[:2])
         return shape[(call.attribute("scan_input_axes") or [0])[-1]] if shape else 1
 
 
 def _rescales_an_integer_result(node: ir.Node) -> bool:
-    """A Cast after ConvInteger or MatMulInteger is part of that operator's requantising."""
+    """Return whether the node is a Cast after ConvInteger or MatMulInteger, and so part of its
+    requantisation.
+    """
     source = node.inputs[0] if node.op_type == "Cast" else None
     producer = source.producer() if source is not None else None
     alias = ALIASES.get(operator_name(producer)) if producer is not None else None

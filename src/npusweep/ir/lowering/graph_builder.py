@@ -1,4 +1,4 @@
-"""Collects the compute graph's nodes while a model is lowered, and knows the tensor of each ONNX value."""
+"""Collect the compute graph's nodes while a model is lowered, and map each ONNX value to its tensor."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,12 +26,12 @@ class GraphBuilder:
         self.tensors: dict[ir.Value, Tensor] = {}
         self.node_names = Names("#", first=2)
         self._tensor_names = Names("#", first=2)
-        # Of the nodes that are added from now on: how often they run, and the If arms that they lie in.
+        # The repeat count and the enclosing If branches that `add` gives to each new node.
         self.repeats = 1
         self.arms: tuple[tuple[str, int], ...] = ()
 
     def tensor(self, value: ir.Value) -> Tensor:
-        """An initializer enters the graph when it is first read."""
+        """Return the tensor of an ONNX value. An initializer is added to the graph when it is first read."""
         if value not in self.tensors:
             if value.const_value is None:
                 raise ModelError(f"the value '{value.name}' is read before anything makes it.")
@@ -53,14 +53,14 @@ class GraphBuilder:
         return self.tensors[value]
 
     def named(self, stem: str, shape: Shape, dtype: ir.DataType | None) -> Tensor:
-        """A tensor with a name of its own."""
+        """Create a tensor with a unique name that is based on `stem`."""
         return Tensor(self._tensor_names.take(stem), shape, dtype_name(dtype))
 
     def renamed(self, tensor: Tensor, shape: Shape) -> Tensor:
         return replace(tensor, name=self._tensor_names.take(tensor.name), shape=shape)
 
     def bytes_of(self, values: Sequence[ir.Value | None]) -> int:
-        """What the values take in the file, without bringing them into the graph."""
+        """Return the total size of the values in their stored types, without adding them to the graph."""
         return sum(
             Tensor(
                 "", self.shapes.shape_of(value), dtype_name(self.shapes.facts.get(value, UNKNOWN).dtype)
@@ -70,7 +70,7 @@ class GraphBuilder:
         )
 
     def attribute_weights(self, node: ir.Node) -> list[Tensor]:
-        """The weights that a node holds in its attributes, as some vendors' operators do."""
+        """Add and return the weights that a node holds in its attributes, as some vendors' operators do."""
         weights = []
         for found in node.attributes.values():
             stem = f"{node_label(node)}/{found.name}"

@@ -1,4 +1,4 @@
-"""Where the output channels of the layer that reads a weight lie among the weight's values."""
+"""Find the axis of a weight that holds the output channels of the layer that consumes it."""
 
 from collections.abc import Callable, Sequence
 from math import prod
@@ -11,13 +11,13 @@ from npusweep.ir.operators.table import operators_with
 from npusweep.ir.shapes.facts import attribute
 
 _PRODUCTS = ("MatMul", "Gemm", "FusedMatMul", "FusedGemm")
-# Their results have the values of their first input in the same order.
+# The operators whose result has the values of their first input in the same order.
 _KEEP_ORDER = {*operators_with(Trait.RESHAPES), "Cast", "Identity", "QuantizeLinear", "DequantizeLinear"}
 _MOST_STEPS = 4
 
 
 class Channels(NamedTuple):
-    """How many channels there are, and how many values lie from the start of one to that of the next."""
+    """The number of output channels, and the distance in elements from one channel to the next."""
 
     number: int
     stride: int
@@ -29,7 +29,10 @@ class Channels(NamedTuple):
     def in_source(
         self, shape: Sequence[int], source: Sequence[int], order: Sequence[int]
     ) -> "Channels | None":
-        """The same channels in a tensor whose axes in this `order` became those of `shape`."""
+        """Locate these channels in the input of a Transpose, or return None if they are not one of its axes.
+
+        `source` is the input's shape, `order` is the permutation, and `shape` is the result's shape.
+        """
         if not len(source) == len(shape) == len(order):
             return None
         axes = [order[axis] for axis in range(len(shape)) if Channels.along(shape, axis) == self]
@@ -39,7 +42,11 @@ class Channels(NamedTuple):
 def output_channels(
     weight: ir.Value, shape_of: Callable[[ir.Value], Sequence[int]], steps: int = _MOST_STEPS
 ) -> Channels | None:
-    """None unless a product or a ConvTranspose reads the weight. Other layers have them on the first axis."""
+    """Return the weight's output channels if a matrix product or a ConvTranspose consumes it, or else None.
+
+    Other layers have their output channels on the first axis. The search follows up to `steps` reshapes,
+    casts and transposes.
+    """
     shape = shape_of(weight)
     for reader, index in weight.uses():
         op, found = reader.op_type, None

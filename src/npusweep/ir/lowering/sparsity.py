@@ -1,7 +1,7 @@
-"""How many of a weight's values are zero once it is quantised, which decides how well it compresses.
+"""Estimate the share of a weight's values that are zero after quantisation, which decides how it compresses.
 
-The share comes from a bounded sample, which is the same wherever the weight is stored, and whichever of
-its axes has the output channels.
+The estimate uses a sample of bounded size. The sample is the same wherever the weight is stored, and
+whichever of its axes has the output channels.
 """
 
 import math
@@ -18,32 +18,32 @@ from npusweep.ir.lowering.output_channels import Channels
 from npusweep.ir.shapes.facts import NumpyArray
 from npusweep.ir.shapes.onnx_values import is_unread, tensor_shape
 
-# Fewer values say too little about a distribution, and take no time to load either way.
+# A smaller weight is not sampled: it says too little about a distribution, and takes no time to load.
 _FEWEST_VALUES = 256
 _SAMPLED_ROWS = 64
-# A longer row is sampled in runs of neighbours, so that a regular pattern of pruning shows as it is.
+# A long row is sampled in runs of adjacent values, so that a regular pruning pattern is not distorted.
 _SAMPLED_RUNS, _RUN_LENGTH = 512, 256
-# Sampling a column reads every row. A larger weight is sampled and rounded by its stored rows instead.
+# Sampling a column reads every row, so a weight larger than this is sampled and rounded by its stored rows.
 _MOST_VALUES_READ_ACROSS = 1 << 22
-# The key of a deferred tensor's `Derivation` in its `meta`.
+# The key in a lazily computed tensor's `meta` that holds its `Derivation`.
 DERIVATION = "npusweep.derivation"
 
 
 class Derivation(NamedTuple):
-    """The weights that a deferred tensor rearranges or scales."""
+    """The source weights that a lazily computed tensor rearranges or scales."""
 
     sources: tuple[ir.TensorProtocol, ...]
-    # Whether it is cheap to compute. Otherwise its sources are sampled in its place.
+    # Whether the tensor is cheap to compute. If it is not, its sources are sampled instead.
     is_cheap: bool
-    # For each of its axes, the axis of the sources that it comes from. Empty if they keep their order.
+    # The source axis of each of the tensor's axes. It is empty if the axes keep their order.
     order: tuple[int, ...] = ()
 
 
 def zero_share(tensor: ir.TensorProtocol, bits: int = 8, channels: Channels | None = None) -> float | None:
-    """None for weights that are unreadable, tiny or all alike.
+    """Return the share of a weight's values that are zero, or None if it is unreadable, tiny or uniform.
 
-    Floats are rounded to int8 for each output channel, which by default lie along the first axis.
-    A tensor of bytes may hold several values of fewer `bits` in each.
+    Floats are rounded to int8 per output channel, and the channels lie along the first axis by default. A
+    tensor of bytes may pack several values of `bits` bits into each byte.
     """
     shape, dtype = tensor_shape(tensor), tensor.dtype
     if len(shape) < 2 or math.prod(shape) < _FEWEST_VALUES:
@@ -66,12 +66,12 @@ def zero_share(tensor: ir.TensorProtocol, bits: int = 8, channels: Channels | No
         with _unmapping(list(_files_behind(tensor))):
             return _share_in(_sample(tensor, channels), dtype, bits) if derivation else None
     except (OSError, ValueError):
-        # Shapes can be had from a model whose weights file is absent. The result's notes then say so.
+        # The weights file is missing. Lowering needs only the shapes, and the result's notes report it.
         return None
 
 
 def mean_share(parts: Iterable[tuple[float | None, int]]) -> float | None:
-    """The share of zeros in parts that are joined, given each part's share, if known, and its size."""
+    """Return the share of zeros in concatenated parts, given each part's share (None if unknown) and size."""
     known = [(share, size) for share, size in parts if share is not None and size]
     if len({share for share, _ in known}) < 2:
         return known[0][0] if known else None
@@ -93,7 +93,7 @@ def _share_in(sample: NumpyArray, dtype: ir.DataType, bits: int) -> float | None
     if not np.isfinite(sample).all() or sample.min() == sample.max():
         return None
     if dtype.is_integer():
-        # The commonest value stands for the zero point.
+        # The most common value is taken to be the zero point.
         return float(np.unique(sample, return_counts=True)[1].max() / sample.size)
     sizes = np.abs(sample)
     return float(np.mean(sizes <= sizes.max(axis=1, keepdims=True) / 254))
@@ -112,13 +112,16 @@ def _sampled_columns(rows: int, columns: int) -> slice | NDArray[np.int64]:
 
 
 def _sample(tensor: ir.TensorProtocol, channels: Channels) -> NumpyArray:
-    """A row for each sampled output channel."""
+    """Return a sample of the tensor's values, with one row for each sampled output channel."""
     rows = tensor.numpy().reshape(-1, *channels).swapaxes(0, 1)[_sampled_rows(channels.number)]
     return rows.reshape(len(rows), -1)[:, _sampled_columns(channels.number, rows[0].size)]
 
 
 def _sample_of_file(tensor: ir.ExternalTensor, channels: Channels) -> NumpyArray:
-    """The same elements as `_sample` takes. onnx-ir would unpack the whole of a tensor of under 8 bits."""
+    """Read the same elements as `_sample`, directly from the weights file.
+
+    Going through onnx-ir would unpack the whole tensor if its type has fewer than 8 bits.
+    """
     (rows, stride), width_bits = channels, tensor.dtype.bitwidth
     columns = tensor.size // rows
     outer, inner = np.divmod(np.arange(columns)[_sampled_columns(rows, columns)], stride)
@@ -140,10 +143,13 @@ def _sample_of_file(tensor: ir.ExternalTensor, channels: Channels) -> NumpyArray
 def _elements_at(
     positions: NDArray[np.int64], as_bytes: ir.ExternalTensor, width_bits: int, *, is_scattered: bool
 ) -> NumpyArray:
-    """Each element's bits, as an item of whole bytes. ONNX packs narrow elements from the lowest bit up."""
+    """Return the raw bits of the elements at `positions`, each as an unsigned integer of whole bytes.
+
+    ONNX packs narrow elements into a byte from the lowest bit up.
+    """
     content = as_bytes.numpy()
     if is_scattered and as_bytes.raw is not None and hasattr(mmap, "MADV_RANDOM"):
-        # Reading ahead would fetch most of the file from disk.
+        # The operating system's read-ahead would fetch most of the file from disk.
         as_bytes.raw.madvise(mmap.MADV_RANDOM)
     if width_bits >= 8:
         return content.view(f"<u{width_bits // 8}")[positions]
@@ -153,7 +159,7 @@ def _elements_at(
 
 
 def _files_behind(tensor: ir.TensorProtocol) -> Iterator[ir.ExternalTensor]:
-    """The external tensors that computing this one would map into memory."""
+    """Yield the external tensors that computing `tensor` would map into memory."""
     if isinstance(tensor, ir.ExternalTensor) and tensor.raw is None:
         yield tensor
     elif derivation := tensor.meta.get(DERIVATION):
@@ -163,9 +169,12 @@ def _files_behind(tensor: ir.TensorProtocol) -> Iterator[ir.ExternalTensor]:
 
 @contextmanager
 def _unmapping(tensors: Sequence[ir.ExternalTensor]) -> Iterator[None]:
-    """Each mapped tensor holds a file descriptor and its pages, and a model may have thousands."""
+    """Release the tensors' memory maps when the block ends.
+
+    Each map holds a file descriptor and its pages, and a model may have thousands of tensors.
+    """
     yield
     for tensor in tensors:
-        # A map that something else still views stays open.
+        # A map can't be closed while an array still refers to it, so such a map stays open.
         with suppress(BufferError):
             tensor.release()

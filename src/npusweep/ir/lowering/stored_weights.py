@@ -1,4 +1,4 @@
-"""How a weight stays as narrow as the file stores it, through the operators that are precomputed on it."""
+"""Keep a weight's stored type and share of zeros through the operators that are precomputed on it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,12 +11,16 @@ from npusweep.ir.lowering.sparsity import mean_share
 from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.table import entry_of, plain_operator
 
-# Their results hold only elements of their first input, or of all of them for a Concat.
+# The traits of operators whose result holds only elements of their first input (of all inputs, for Concat).
 _SELECTING = (Trait.REARRANGES, Trait.LOOKS_UP)
 
 
 def as_stored(result: Tensor, op: str, inputs: Sequence[Tensor], block_scale_bytes: int = 0) -> Tensor:
-    """The result of an operator on constants. `block_scale_bytes` are those of a blocked DequantizeLinear."""
+    """Return the result of an operator on constants, with the type and the share of zeros that a device
+    stores.
+
+    `block_scale_bytes` is the size of the scales and zero points of a blocked DequantizeLinear.
+    """
     if not inputs:
         return result
     op, traits, source = plain_operator(op), entry_of(op).traits, inputs[0]
@@ -39,7 +43,10 @@ def as_stored(result: Tensor, op: str, inputs: Sequence[Tensor], block_scale_byt
 
 
 def _dequantised_by_hand(result: Tensor, op: str, inputs: Sequence[Tensor]) -> Tensor:
-    """Some exporters write a Cast, a Sub and a Mul in place of DequantizeLinear."""
+    """Return the result of scaling or shifting a weight, keeping the weight's type if that is quantised.
+
+    Some exporters write a Cast, a Sub and a Mul in place of DequantizeLinear.
+    """
     source, *factors = sorted(inputs, key=lambda tensor: -tensor.elements)
     is_scaled = all(factor.elements < source.elements for factor in factors)
     if is_quantised(source.dtype) and is_scaled and source.elements == result.elements:

@@ -1,5 +1,5 @@
-"""Keys of ONNX metadata by which a converted model tells lowering what the TFLite file had."""
+"""ONNX metadata keys by which the TFLite converter tells lowering what the original file contained."""
 
-# On the body of a Scan that is one LSTM with a clipped cell state. The Scan's inputs are the first output and
-# cell state, the weights as ONNX's LSTM takes them, and the sequence.
+# This key marks the body of a Scan that implements one LSTM with a clipped cell state. The Scan's inputs are
+# the initial hidden and cell states, the weights in the form of ONNX's LSTM, and the sequence.
 CLIPPED_LSTM = "npusweep.clipped_lstm"

@@ -1,1 +1,1 @@
-"""What npusweep knows of each operator. `table.py` has one entry for each."""
+"""Everything that npusweep knows about each operator. `table.py` has one entry per operator."""

@@ -67,7 +67,7 @@ def clip_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> Nod
         low, high = _scalar(call, 1, "min"), _scalar(call, 2, "max")
     except NotKnownError:
         return kinds.Activation("Clip")
-    # Exporters write an open end as the type's largest number.
+    # Exporters write an unbounded side as the type's largest number.
     low, high = (None if bound is None or abs(bound) >= _OPEN_BOUND else bound for bound in (low, high))
     return kinds.Activation("Clip", bounds=(low, high))
 
@@ -80,7 +80,8 @@ def power_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> No
 
 
 def _scalar(call: Call, index: int, attribute: str) -> float | None:
-    """A number that older opsets give as an attribute, and newer ones as an input."""
+    """Return a number that older opsets give as an attribute and newer ones as an input, or None if absent.
+    """
     if not call.has(index):
         value = call.attribute(attribute)
         return None if value is None else float(value)
@@ -94,7 +95,10 @@ def elementwise_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape)
 
 
 def normalization_kind(axes_of: Callable[[Call, int], Iterable[int]]) -> KindRule:
-    """`axes_of` takes the node and its input's rank, and gives the axes that are normalised together."""
+    """Return the kind rule of a normalisation.
+
+    `axes_of` takes the node and its input's rank, and returns the axes that are normalised together.
+    """
     return lambda call, inputs, output: kinds.Normalization(tuple(axes_of(call, len(inputs[0]))))
 
 

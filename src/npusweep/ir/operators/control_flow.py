@@ -1,4 +1,4 @@
-"""Shapes inside and after If, Loop and Scan."""
+"""Shape rules for If, Loop and Scan, which infer both their subgraphs and their outputs."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from npusweep.ir.shapes.facts import UNKNOWN, Call, Fact, element_type
 if TYPE_CHECKING:
     import onnx_ir as ir
 
-# Infers a body from the facts of its inputs, and returns those of its outputs.
+# A function that infers a subgraph from the facts of its inputs, and returns the facts of its outputs.
 InferBody: TypeAlias = Callable[["ir.Graph", Sequence[Fact]], list[Fact]]
 ControlFlowRule: TypeAlias = Callable[[Call, InferBody], list[Fact]]
 
@@ -37,9 +37,13 @@ def if_shape(call: Call, infer_body: InferBody) -> list[Fact]:
 def _settle(
     initial: Sequence[Fact], step: Callable[[list[Fact]], list[Fact]]
 ) -> tuple[list[Fact], list[Fact]]:
-    """Widen the carried values' facts until they hold in every iteration; also give the body's outputs."""
+    """Widen the facts of the loop-carried values until they hold in every iteration.
+
+    Returns those facts, and the facts of the body's outputs.
+    """
     carried = [fact._replace(content=None) for fact in initial]
-    # Once an axis has been given a symbol of its own, it stands for whatever size the axis has.
+    # The symbols given to axes that change between iterations. Each covers any size, so it isn't widened
+    # again.
     varying: set[dims.Dim] = set()
     while True:
         outputs = step(carried)
@@ -74,7 +78,10 @@ def stacked(fact: Fact, length: dims.Dim, axis: int = 0) -> Fact:
 
 
 def loop_controls(body: ir.Graph) -> list[Fact]:
-    """The counter and the condition. They are scalars, but some exporters declare and use them as [1]."""
+    """Return the facts of a Loop body's counter and condition inputs.
+
+    Both are scalars in ONNX, but some exporters declare and use them with shape [1].
+    """
     return [
         Fact(element_type(dtype), (1,) * len(body.inputs[index].shape or ()))
         for index, dtype in enumerate(("INT64", "BOOL"))
@@ -82,7 +89,10 @@ def loop_controls(body: ir.Graph) -> list[Fact]:
 
 
 def sure_passes(call: Call, keep_going: Fact) -> int | None:
-    """How many passes a Loop makes, if it can't stop early. `keep_going` is its body's condition."""
+    """Return a Loop's iteration count, or None if the count is unknown or the Loop may stop early.
+
+    `keep_going` is the fact of the condition that the body outputs.
+    """
     body, limit = call.attribute("body"), call.fact(0).array
     starts = not call.has(1) or _is_true(call.fact(1))
     goes_on = _is_true(keep_going) or _origin(body.outputs[0]) is body.inputs[1]
@@ -117,7 +127,7 @@ def _origin(value: ir.Value | None) -> ir.Value | None:
 def scan_shape(call: Call, infer_body: InferBody) -> list[Fact]:
     if call.opset >= 9:
         return _scan_one(call, infer_body)
-    # Opset 8 takes the sequences' lengths first, and scans each entry of a leading batch axis.
+    # Scan in opset 8 takes the sequence lengths as its first input, and also loops over a leading batch axis.
     batched = [call.fact(index) for index in range(1, len(call.inputs))]
     batch = next((fact.shape[0] for fact in batched if fact.shape), dims.unknown())
     entries = [Fact(fact.dtype, fact.shape[1:] if fact.shape else None) for fact in batched]

@@ -1,4 +1,4 @@
-"""Einsum: its shape, and its work as products of two operands, sums and copies."""
+"""The shape of an Einsum, and its expansion into products of two operands, sums and copies."""
 
 import string
 from collections.abc import Iterable, Sequence
@@ -15,12 +15,13 @@ from npusweep.ir.shapes.facts import Call, Fact, NotKnownError
 
 # The search for the cheapest order takes factorial time, so more operands than this are ordered greedily.
 _MOST_SEARCHED_OPERANDS = 5
-# numpy would otherwise rule out any intermediate result that is larger than every operand.
+# The memory limit for `np.einsum_path`, whose default forbids any intermediate larger than every operand.
 _ANY_SIZE = 2**62
 
 
 class Equation(NamedTuple):
-    """With a letter for every axis, also for those that an ellipsis stood for."""
+    """A parsed Einsum equation, with a letter for every axis, including the axes that an ellipsis stood for.
+    """
 
     operands: list[str]
     result: str
@@ -60,7 +61,7 @@ def einsum_shape(call: Call) -> list[Fact]:
 
 
 def einsum_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
-    """The only part of the expansion that is still an Einsum takes a diagonal, which is a copy."""
+    """Return a copy, because the only Einsum that remains after expansion is one that takes a diagonal."""
     return kinds.DataMovement()
 
 
@@ -86,7 +87,10 @@ def einsum_expansion(e: Expander) -> list[Term]:
 
 
 def _order(equation: Equation, terms: Sequence[Term]) -> list[tuple[int, ...]]:
-    """Which operands each step multiplies. Its product goes to the end of the list."""
+    """Return the indices of the operands that each step multiplies, in the format of `np.einsum_path`.
+
+    Each step removes its operands from the list, and appends their product.
+    """
     if len(terms) == 2:
         return [(0, 1)]
     search = "optimal" if len(terms) <= _MOST_SEARCHED_OPERANDS else "greedy"
@@ -97,7 +101,7 @@ def _order(equation: Equation, terms: Sequence[Term]) -> list[tuple[int, ...]]:
 
 
 def _of_two(e: Expander, left: Term, right: Term, text: str, label: str) -> Term:
-    """A MatMul, which is the name that devices know such a product by."""
+    """Emit an Einsum of two operands as a MatMul, which is the name that devices know such a product by."""
     equation = _parse(text, [left.shape, right.shape])
     depth = dims.product([size for letter, size in equation.sizes.items() if letter not in equation.result])
     return e.product(left, right, tuple(equation.sizes[letter] for letter in equation.result), depth, label)

@@ -1,4 +1,4 @@
-"""What an entry of the operator table can say."""
+"""The types that make up an entry of the operator table."""
 
 from collections.abc import Mapping, Set
 from dataclasses import KW_ONLY, dataclass, field
@@ -14,89 +14,98 @@ from npusweep.ir.shapes.facts import ShapeRule
 
 
 class Trait(Enum):
-    """A fact about an operator that passes ask for, so that none keeps a list of operators of its own."""
+    """A property of an operator. Passes query traits, so that no pass keeps its own list of operators."""
 
     # Each output element depends on the same element of the first input; any other input is a scalar.
     UNARY = auto()
-    # It is two or three straight pieces, which an output stage applies without a table.
+    # The function has two or three linear pieces, so a layer's output stage applies it without a look-up
+    # table.
     RECTIFIES = auto()
-    # It works element by element, on inputs that broadcast as numpy's do.
+    # The operator works element by element, on inputs that broadcast by numpy's rules.
     BROADCASTS = auto()
-    # Its two inputs may be swapped.
+    # The operator's two inputs may be swapped.
     COMMUTES = auto()
-    # It combines any number of inputs, at one operation for each after the first.
+    # The operator combines any number of inputs, at the cost of one operation for each input after the first.
     VARIADIC = auto()
-    # It sums its inputs, as a residual connection does.
+    # The operator sums its inputs, as a residual connection does.
     ADDS = auto()
-    # With constants for its other inputs, it is a scale and a shift.
+    # The operator is a scale and a shift if all of its inputs but one are constant.
     SCALES = auto()
-    # It changes the element type.
+    # The operator changes the element type.
     CASTS = auto()
-    # It rounds real numbers to a grid of integers.
+    # The operator rounds real numbers to a grid of integers.
     QUANTISES = auto()
-    # It reduces over a list of `axes`, and has `keepdims`.
+    # The operator reduces over a list of `axes`, and has a `keepdims` attribute.
     REDUCES = auto()
-    # Its second input holds weights, and its third or fourth may hold a bias.
+    # The second input holds weights, and the third or fourth input may hold a bias.
     HAS_WEIGHTS = auto()
-    # Applied to constants, it is how a file spells a weight, and not work that freezing left undone.
+    # Applied to constants, the operator is just a way to store a weight, and not work that freezing left
+    # undone.
     DEFINES_WEIGHTS = auto()
-    # It repeats a small value to a given shape.
+    # The operator repeats a small value to fill a given shape.
     FILLS = auto()
-    # It changes only the shape: the elements stay in their order.
+    # The operator changes only the shape, and the elements stay in their order.
     RESHAPES = auto()
-    # It only copies elements, in a way that numpy can on every element type.
+    # The operator only copies elements, in a way that numpy supports for every element type.
     REARRANGES = auto()
-    # Its second input is indices into its first.
+    # The second input holds indices into the first input.
     LOOKS_UP = auto()
-    # The size of its output depends on the data, and is bounded by that of its input.
+    # The output's size depends on the data, and is bounded by the input's size.
     FILTERS = auto()
-    # Constant inputs don't make its output constant.
+    # The output is random, so it is not constant even if the inputs are.
     RANDOM = auto()
-    # ONNX defines it on channels-first tensors.
+    # ONNX defines the operator on channels-first tensors.
     CHANNELS_FIRST = auto()
-    # It reads its input's shape, and none of the elements.
+    # The operator reads its input's shape, and none of the elements.
     READS_SHAPE = auto()
-    # It has no category, but one pass of the host over its tensors is all of its work.
+    # The operator has no category, but all of its work is one pass of the host CPU over its tensors.
     ONE_PASS = auto()
-    # It runs a body many times.
+    # The operator runs a subgraph many times.
     LOOPS = auto()
-    # onnx and the runtimes round its sizes differently at times, and the checker insists on onnx's.
+    # onnx and the runtimes sometimes compute different output sizes, and onnx's checker accepts only its own.
     DISPUTED_SIZES = auto()
 
 
 class Alias(NamedTuple):
-    """Another name that stands for an operator, such as its quantised form."""
+    """Another operator name that is treated as a plain operator, such as QLinearConv for Conv."""
 
-    # Where the plain operator's inputs are, among the scales and zero points.
+    # The indices of the plain operator's inputs among the alias's inputs, which include scales and zero
+    # points.
     inputs: tuple[int, ...]
-    # The input whose element type the result has; without that input, the result is float. Needed only
-    # outside the standard domain, where onnx has no definition to ask.
+    # The index of the input whose element type the result has. If that input is absent, the result is float.
+    # This is needed only outside the standard domain, where onnx has no schema to give the type.
     typed_like: int | None = None
-    # It gives raw integer sums, which the model goes on to cast and scale.
+    # Whether the alias outputs raw integer sums, which later nodes cast and scale.
     unscaled: bool = False
 
 
 def always(kind: NodeKind) -> KindRule:
-    """For an operator whose attributes don't affect its cost."""
+    """Return a rule that always gives `kind`, for an operator whose attributes don't affect its cost."""
     return lambda *_: kind
 
 
 @dataclass(frozen=True)
 class Operator:
-    """An operator without a category has no cost model, so it runs on the host."""
+    """An entry of the operator table.
+
+    An operator with no category has no cost model, and runs on the host.
+    """
 
     category: Category | None = None
     kind: KindRule = field(default=always(kinds.Opaque("npusweep has no model of this operator")))
-    # None leaves the outputs' types and shapes to onnx's own definition, which is slower and knows less.
+    # The rule for the outputs' types and shapes. None falls back to onnx's schema, which is slower and infers
+    # less.
     shape: ShapeRule | None = None
     _: KW_ONLY
-    # In place of `shape`, for an operator whose outputs come from its bodies.
+    # The rule that replaces `shape` for a control-flow operator, whose outputs come from its subgraphs.
     bodies: ControlFlowRule | None = None
-    # In place of all the above, for an operator that stands for others: writes it as those.
+    # The function that writes a composite operator out as basic operators. The fields above may then be left
+    # out.
     expansion: Expansion | None = None
-    # Computes the result in numpy, for shape arithmetic and constant folding.
+    # A numpy kernel that computes the result, for shape arithmetic and constant folding.
     value: Kernel | None = None
     traits: Set[Trait] = frozenset()
     aliases: Mapping[str, Alias] = field(default_factory=dict)
-    # The opset that brought it, if freezing recognises it in older models too.
+    # The opset that introduced the operator. It is set only if freezing also creates the operator in older
+    # models.
     since_opset: int = 0

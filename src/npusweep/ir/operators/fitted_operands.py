@@ -1,4 +1,6 @@
-"""Correct an assumed shape by the product that reads it: its other operand says how deep it must be."""
+"""Correct the assumed shape of an operand of a convolution or matrix product, so that it fits the other
+operand.
+"""
 
 import math
 from typing import NamedTuple
@@ -9,7 +11,7 @@ from npusweep.ir.shapes.facts import Call
 
 
 class _Demand(NamedTuple):
-    """An operand must have `rank` axes, and `size` entries along `axis`."""
+    """The requirement that an operand has `rank` axes, and `size` elements along `axis`."""
 
     rank: int
     axis: int
@@ -17,7 +19,8 @@ class _Demand(NamedTuple):
 
 
 def fitted_operand(call: Call, index: int) -> Shape | None:
-    """The nearest shape that the product takes."""
+    """Return the shape closest to that of operand `index` that the product accepts, or None if there is none.
+    """
     shape, other = (dims.static(call.fact(at).shape) for at in (index, 1 - index))
     if shape is None or not other or (demand := _demand(call, index, len(shape), other)) is None:
         return None
@@ -25,7 +28,7 @@ def fitted_operand(call: Call, index: int) -> Shape | None:
     count = math.prod(shape)
     if len(shape) == rank:
         return (*shape[:axis], size, *shape[axis + 1 :])
-    # A convolution's positions go to its spatial axes, and a matrix product's to its rows.
+    # The remaining elements are spread over a convolution's spatial axes, or a matrix product's rows.
     is_window = call.node.op_type.startswith("Conv")
     free = range(2, rank) if is_window else [at for at in range(rank) if at != axis][-1:]
     sizes = dict(zip(free, _even_factors(max(count // max(size, 1), 1), len(free)), strict=True))
@@ -46,7 +49,7 @@ def _demand(call: Call, index: int, rank: int, other: Shape) -> _Demand | None:
 
 
 def _even_factors(number: int, count: int) -> list[int]:
-    """So many whole factors, as near to each other as they can be."""
+    """Split `number` into `count` integer factors that are as close to each other as possible."""
     factors = []
     for left in range(count, 0, -1):
         factors.append(next(one for one in range(round(number ** (1 / left)), 0, -1) if number % one == 0))

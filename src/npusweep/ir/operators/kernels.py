@@ -1,4 +1,4 @@
-"""numpy forms of the operators that shape arithmetic and weight preparation are made of."""
+"""numpy implementations of the operators that occur in shape arithmetic and in the preparation of weights."""
 
 import functools
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from npusweep.ir.operators.movement import fill_value, permutation, slices, spli
 from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.facts import Call, NotKnownError, NumpyArray, element_type
 
-# A kernel is told the shape of its first output. It returns a list if it has several.
+# A kernel takes a node and its first output's shape. It returns an array, or a list for several outputs.
 Kernel: TypeAlias = Callable[[Call, tuple[int, ...]], Any]
 
 
@@ -20,7 +20,10 @@ def _contents(call: Call) -> list[NumpyArray]:
 
 
 def _is_plain(dtype: np.dtype[Any]) -> bool:
-    """Whether numpy's arithmetic on this type is ONNX's, which on the 4- and 8-bit floats it is not."""
+    """Return whether numpy's arithmetic on this type matches ONNX's.
+
+    It doesn't on the 4- and 8-bit floats.
+    """
     return issubclass(dtype.type, np.integer | np.floating | np.bool_)
 
 
@@ -32,7 +35,11 @@ def _plain(call: Call, index: int = 0) -> NumpyArray:
 
 
 def elementwise(function: Callable[..., Any], on_sizes: Callable[[Any, Any], Any] | None = None) -> Kernel:
-    """`on_sizes` works on one pair of entries of shapes that are known only in part."""
+    """Return a kernel that applies `function` to the node's inputs.
+
+    If the inputs are shapes that are only partly known, the kernel applies `on_sizes` to each pair of
+    elements instead.
+    """
 
     def on_entries(left: Any, right: Any) -> Any:
         return None if left is None or right is None or on_sizes is None else on_sizes(left, right)
@@ -52,7 +59,7 @@ def variadic(function: Callable[[Any, Any], Any]) -> Kernel:
 def reduction(function: Callable[..., Any]) -> Kernel:
     def kernel(call: Call, shape: tuple[int, ...]) -> Any:
         array = _plain(call)
-        # Counting in half precision stops at 2048.
+        # A float16 sum of ones stops growing at 2048, so the reduction is done in float32.
         wide = array.astype(np.float32) if array.dtype == np.float16 else array
         return np.reshape(function(wide, axis=tuple(reduced_axes(call))), shape)
 
@@ -64,12 +71,13 @@ def _divide(left: NumpyArray, right: NumpyArray) -> Any:
         return left / right
     if not right.all():
         raise ZeroDivisionError
-    # ONNX rounds towards zero, numpy downwards.
+    # ONNX rounds an integer quotient towards zero, whereas numpy rounds it down.
     return (left - np.fmod(left, right)) // right
 
 
 def _size_sum(left: Any, right: Any) -> Any:
-    # A symbol stands for a size, which is never negative; a sum that might be is left unknown.
+    # A symbol stands for a size, which is never negative. A symbol plus a number might be, so it is left
+    # unknown.
     kinds = {type(left), type(right)}
     return left + right if len(kinds) == 1 or 0 in (left, right) else None
 
@@ -103,7 +111,7 @@ def cast(call: Call, shape: tuple[int, ...]) -> Any:
 def concat(call: Call, shape: tuple[int, ...]) -> Any:
     if call.fact().dtype not in (element_type("INT64"), element_type("INT32")) or len(shape) != 1:
         return np.concatenate(_contents(call), call.axis())
-    # A shape is worth knowing in part.
+    # An integer vector is likely to be a shape, so its known elements are kept even if others are unknown.
     parts = [
         np.full(dims.static(call.shape(index)) or (), None)
         if fact is None or fact.content is None
@@ -124,7 +132,7 @@ def split(call: Call, shape: tuple[int, ...]) -> Any:
 
 def arange(call: Call, shape: tuple[int, ...]) -> Any:
     start, delta = _plain(call, 0).reshape(()), _plain(call, 2).reshape(())
-    # The standard defines it by repeated addition, which rounds unlike start + i × delta.
+    # ONNX defines Range by repeated addition, which rounds differently from start + i × delta.
     steps = np.full(shape, delta)
     steps[:1] = start
     return np.cumsum(steps, dtype=start.dtype)

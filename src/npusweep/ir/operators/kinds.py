@@ -1,4 +1,4 @@
-"""The kinds of node in a compute graph: what a node does, without saying on which device."""
+"""The kinds of node in a compute graph. A kind says what a node does, independently of any device."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import numpy as np
 from npusweep.ir.shapes.facts import Call
 
 Shape = tuple[int, ...]
-# Device files list what they run, and give their limits and rates, by these names.
+# Device files use these category names to list the operators that they run, and to give limits and rates.
 Category = Literal[
     "convolution",
     "matmul",
@@ -31,33 +31,36 @@ PRODUCT_CATEGORIES: tuple[Category, ...] = ("convolution", "matmul")
 
 
 def _tag(name: str) -> Any:
-    """The field that tells the kinds apart in JSON."""
+    """Return the dataclass field that identifies a kind in JSON."""
     return field(default=name, kw_only=True, repr=False)
 
 
 def _detail(default: Any) -> Any:
-    """An attribute that few nodes set. A kind that is written without it still equals the lowered one."""
+    """Return a dataclass field for an attribute that few nodes set.
+
+    Comparisons ignore the field, so a kind that is written by hand without it still equals the lowered kind.
+    """
     return field(default=default, kw_only=True, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
 class Kind:
-    """Base of the kinds. Those without a category take no time, or run only on the host."""
+    """The base class of the node kinds. A kind with no category takes no time, or runs only on the host."""
 
     category: ClassVar[Category | None] = None
-    # Whether each axis of the inputs is the same axis of the outputs, so that a layout carries through.
+    # Whether each input axis maps to the same output axis, so that a memory layout carries through the node.
     keeps_axes: ClassVar[bool] = False
 
     def macs(self, inputs: Sequence[Shape], output: Shape) -> int:
-        """Multiply-accumulates of one run, without bias."""
+        """Return the multiply-accumulates of one run of the node, not counting the bias."""
         return 0
 
     def implied_op(self) -> str:
-        """The operator of a node that was written by hand without one."""
+        """Return the default operator name for a hand-written node of this kind that gives none."""
         return type(self).__name__
 
     def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
-        """The output of a node that was written by hand without one; None if it doesn't follow."""
+        """Return the output shape for a hand-written node that gives none, or None if it can't be derived."""
         return None
 
 
@@ -89,7 +92,10 @@ class Constant(Kind):
 
 @dataclass(frozen=True)
 class Convolution(Kind):
-    """Reads data, weights and an optional bias, as in ONNX. Empty strides and dilations are 1."""
+    """A convolution that reads data, weights and an optional bias, as in ONNX.
+
+    Empty `strides` and `dilations` mean 1 on every axis.
+    """
 
     category = "convolution"
     keeps_axes = True
@@ -98,12 +104,12 @@ class Convolution(Kind):
     dilations: Shape = ()
     groups: int = 1
     transposed: bool = False
-    # Channels of zeros that a runtime added to fill its blocks: to each group's inputs, and to the outputs.
+    # The zero channels that a runtime added to pad its blocks: to each group's inputs, and to the outputs.
     filler_channels: tuple[int, int] = field(default=(0, 0), kw_only=True, repr=False)
     tag: Literal["convolution"] = _tag("convolution")
 
     def macs(self, inputs: Sequence[Shape], output: Shape) -> int:
-        # Each output of a convolution, and each input of a transposed one, meets the whole kernel once.
+        # The whole kernel is applied once per output element, or once per input element if transposed.
         centres, other = (inputs[0], output) if self.transposed else (output, inputs[0])
         batch, channels, *sizes = centres
         inner = other[1] // self.groups - self.filler_channels[0]
@@ -113,7 +119,7 @@ class Convolution(Kind):
         return "ConvTranspose" if self.transposed else "Conv"
 
     def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
-        """Taken as padded, so that only the stride changes the size."""
+        """Return the output shape, assuming SAME padding, so that only the stride changes the size."""
         match inputs:
             case [(batch, _, *sizes), (channels, *_), *_] if not self.transposed:
                 steps = zip(sizes, self.strides or [1] * len(sizes), strict=True)
@@ -123,7 +129,7 @@ class Convolution(Kind):
 
 @dataclass(frozen=True)
 class MatMul(Kind):
-    """`depth` is the length of each dot product; by default, the first input's last axis."""
+    """A matrix product. `depth` is the length of each dot product, by default the first input's last axis."""
 
     category = "matmul"
     output_shape: Shape
@@ -144,7 +150,7 @@ class MatMul(Kind):
 
 @dataclass(frozen=True)
 class Recurrent(Kind):
-    """`steps` counts both directions."""
+    """An LSTM, GRU or RNN layer. `steps` is the sequence length times the number of directions."""
 
     category = "recurrent"
     input_size: int
@@ -169,7 +175,7 @@ class Pooling(Kind):
     kernel_shape: Shape
     strides: Shape = ()
     dilations: Shape = _detail(())
-    # Whether `ceil_mode` gives the window a place that it would not have without.
+    # Whether `ceil_mode` adds a window position that rounding down would not have.
     rounds_up: bool = _detail(False)
     tag: Literal["pooling"] = _tag("pooling")
 
@@ -177,7 +183,7 @@ class Pooling(Kind):
         return "MaxPool"
 
     def implied_shape(self, inputs: Sequence[Shape]) -> Shape | None:
-        """Taken as unpadded."""
+        """Return the output shape, assuming no padding."""
         match inputs:
             case [(batch, channels, *sizes), *_]:
                 windows = zip(sizes, self.kernel_shape, self.strides or [1] * len(sizes), strict=True)
@@ -187,12 +193,12 @@ class Pooling(Kind):
 
 @dataclass(frozen=True)
 class Activation(Kind):
-    """A function of one element; `activation_type` is its ONNX name."""
+    """A function that is applied to each element. `activation_type` is its ONNX operator name."""
 
     category = "activation"
     keeps_axes = True
     activation_type: str
-    # A Clip's lowest and highest value, None where it is open. None altogether if they are not known.
+    # A Clip's minimum and maximum, with None for an unbounded side. The field is None if they are not known.
     bounds: tuple[float | None, float | None] | None = _detail(None)
     tag: Literal["activation"] = _tag("activation")
 
@@ -208,7 +214,7 @@ class Elementwise(Kind):
     category = "elementwise"
     keeps_axes = True
     operation: str
-    # That of a Pow, if it is one constant.
+    # The exponent of a Pow, if that is a single constant.
     exponent: float | None = _detail(None)
     tag: Literal["elementwise"] = _tag("elementwise")
 
@@ -221,7 +227,7 @@ class Elementwise(Kind):
 
 @dataclass(frozen=True)
 class Normalization(Kind):
-    """Axes here and below are those of the first input, counted from zero."""
+    """A normalisation over `axes`. In every kind, axes refer to the first input and count from zero."""
 
     category = "normalization"
     keeps_axes = True
@@ -264,7 +270,10 @@ class Reduction(Kind):
 
 @dataclass(frozen=True)
 class Resize(Kind):
-    """The values are ONNX's: of `mode`, `coordinate_transformation_mode` and `nearest_mode`."""
+    """A Resize or an Upsample.
+
+    The fields hold ONNX's `mode`, `coordinate_transformation_mode` and `nearest_mode`.
+    """
 
     category = "resize"
     keeps_axes = True
@@ -286,19 +295,23 @@ class Transpose(Kind):
 
 @dataclass(frozen=True)
 class DataMovement(Kind):
-    """A copy. A `per_axis` one only joins, cuts, pads or repeats along axes, so any layout will do."""
+    """An operator that copies elements.
+
+    A `per_axis` copy only joins, cuts, pads or repeats along axes, so it works in any memory layout.
+    """
 
     category = "movement"
     per_axis: bool = False
-    # How far a Slice or Pad shifts each axis; 1 where that is unknown or differs between elements.
+    # The distance by which a Slice or a Pad shifts each axis. It is 1 where the shift is unknown or not
+    # uniform.
     offsets: Shape = ()
-    # A Pad that mirrors, wraps or repeats its edge.
+    # Whether the node is a Pad that mirrors, wraps or repeats its edge, rather than writing a constant.
     pads_with_data: bool = False
-    # The one that a Gather looks up along, or that a Split cuts.
+    # The axis that a Gather indexes, or that a Split cuts.
     axes: Shape = _detail(())
-    # A Slice's longest step, or a negative one if it has any.
+    # A Slice's largest step, or its most negative step if it has a negative one.
     step: int = _detail(1)
-    # A scatter that combines its updates with the old values, for example by adding them.
+    # Whether the node is a scatter that combines its updates with the old values, for example by adding them.
     reduces: bool = _detail(False)
     tag: Literal["movement"] = _tag("movement")
 
@@ -308,7 +321,7 @@ class DataMovement(Kind):
 
 @dataclass(frozen=True)
 class View(Kind):
-    """The same elements in the same order, under another shape or type."""
+    """A node that gives the same elements in the same order, under another shape or type."""
 
     category = "view"
     tag: Literal["view"] = _tag("view")
@@ -319,7 +332,11 @@ class View(Kind):
 
 @dataclass(frozen=True)
 class Branch(Kind):
-    """An If. Nodes name the arm that they lie in; `results` has each arm's values for the outputs."""
+    """An If node.
+
+    `results` names the tensors that each branch gives for the If's outputs. The nodes inside a branch record
+    that branch in `ComputeNode.arms`.
+    """
 
     results: tuple[tuple[str, ...], ...]
     tag: Literal["branch"] = _tag("branch")
@@ -327,7 +344,7 @@ class Branch(Kind):
 
 @dataclass(frozen=True)
 class Opaque(Kind):
-    """An operator with no model of its own. The host runs it, at the cost of touching its tensors."""
+    """An operator with no cost model. The host runs it, at the cost of reading and writing its tensors."""
 
     reason: str
     tag: Literal["opaque"] = _tag("opaque")
@@ -356,5 +373,5 @@ NodeKind = (
     | Opaque
 )
 
-# Makes the kind from an ONNX node, the shapes of the inputs that it is given, and its first output's shape.
+# A function that builds a node's kind from the ONNX node, its input shapes and its first output's shape.
 KindRule: TypeAlias = Callable[[Call, list[Shape], Shape], NodeKind]

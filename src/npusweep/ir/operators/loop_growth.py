@@ -1,4 +1,4 @@
-"""The sizes of a Loop's state from pass to pass, where all shapes are fixed and the passes are counted."""
+"""Follow the sizes of a Loop's state across iterations, given static shapes and a known iteration count."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -7,25 +7,29 @@ from npusweep.ir.operators.sequences import MAX_PARTS, any_part, sequence_like, 
 from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.facts import Fact
 
-# State that grows steadily is extrapolated. Any other is followed for this many passes, or up to this size.
+# State that grows steadily is extrapolated. Other state is followed up to this many iterations or elements.
 MAX_FOLLOWED_PASSES = 256
 _MAX_ELEMENTS = 2**40
 
 
 class Growth(NamedTuple):
     final: list[Fact]
-    # The body's other outputs, in the pass that starts from the largest state.
+    # The body's scan outputs, in the iteration that starts from the largest state.
     scanned: list[Fact]
-    # The positions of the values whose shapes change.
+    # The indices of the loop-carried values whose shapes change.
     changing: list[int]
-    # The state before each pass that was followed, and last of all that after the loop.
+    # The state before each iteration that was followed, and then the state after the loop.
     states: list[list[Fact]]
-    # Whether the state was still growing when it was no longer followed, so that the sizes are too small.
+    # Whether the state was still growing at the last iteration followed, so that these sizes are too small.
     is_unfinished: bool
 
 
 def follow(initial: Sequence[Fact], passes: int, body: Callable[[list[Fact]], list[Fact]]) -> Growth:
-    """`body` gives the next state, then its other outputs. Its last call is with the largest state."""
+    """Follow the shapes of a Loop's state from `initial` through all of its iterations.
+
+    `body` takes a state, and returns the next state followed by the scan outputs. It is called last with the
+    largest state.
+    """
     latest: list[list[Fact]] = []
 
     def step(state: list[Fact]) -> list[Fact]:
@@ -33,14 +37,14 @@ def follow(initial: Sequence[Fact], passes: int, body: Callable[[list[Fact]], li
             latest[:] = state, [fact._replace(content=None) for fact in body(state)]
         return latest[1][: len(state)]
 
-    # The state before each pass, and last of all that after the loop.
+    # The state before each iteration, and then the state after the loop.
     states = [[fact._replace(content=None) for fact in initial]]
     is_unfinished = False
     for done in range(min(passes, MAX_FOLLOWED_PASSES)):
-        # The first pass is left out of the trend, since the initial state is often empty.
+        # The first iteration is left out of the trend, because the initial state is often empty.
         if done >= 3 and (last := _extrapolated(states[-3:], passes - done - 1)) is not None:
             final = step(last)
-            # If the trend has ended by then, as that of a sliding window does, `last` overshoots.
+            # If the growth stops before the last iteration, as a sliding window's does, `last` is too large.
             states += [last if final == _extrapolated(states[-3:], passes - done) else final, final]
             break
         states.append(step(states[-1]))
@@ -60,7 +64,7 @@ def elements(state: Sequence[Fact]) -> int:
 
 
 def _extrapolated(states: Sequence[list[Fact]], passes: int) -> list[Fact] | None:
-    """The state so many passes after the last of three, if each of its values grows by equal steps."""
+    """Extrapolate from three consecutive states, or return None unless every value grows by equal steps."""
     facts = [_continued(first, second, third, passes) for first, second, third in zip(*states, strict=True)]
     known = [fact for fact in facts if fact is not None]
     return known if len(known) == len(facts) else None

@@ -1,4 +1,4 @@
-"""Shapes and node kinds of the operators that make, move or select elements."""
+"""Shapes and node kinds of the operators that create, move or select elements."""
 
 import math
 from collections.abc import Callable
@@ -25,7 +25,7 @@ def permutation(call: Call) -> list[int]:
 
 
 def slices(call: Call) -> dict[int, slice]:
-    """A Slice's selection by axis, meaning the same in Python as in ONNX."""
+    """Return a Python slice for each axis of a Slice node, which selects the same elements as ONNX does."""
     shape = call.shape()
     starts, ends = call.ints(1, "starts") or [], call.ints(2, "ends") or []
     axes = positive_axes(call.ints(3, "axes") or range(len(starts)), len(shape))
@@ -34,16 +34,17 @@ def slices(call: Call) -> dict[int, slice]:
     for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
         extent = shape[axis]
         if step < 0 and end >= OPEN_END:
-            # onnxruntime runs this to the first element, where the standard selects nothing.
+            # onnxruntime slices back to the first element here, whereas the ONNX standard selects nothing.
             raise NotKnownError
-        # Going backwards, ONNX clamps a start before the first element to it; Python selects nothing.
+        # With a negative step, ONNX clamps a start before the first element, whereas Python would select
+        # nothing.
         first = max(start, -extent) if isinstance(extent, int) and extent else start
         selection[axis] = slice(first, end, step)
     return selection
 
 
 def paddings(call: Call) -> list[tuple[int, int]]:
-    """What a Pad adds before and after each axis."""
+    """Return the number of elements that a Pad adds before and after each axis."""
     rank = len(call.shape())
     amounts = call.ints(1, "pads") or []
     axes = positive_axes(call.ints(3, "axes") or range(rank), rank)
@@ -124,7 +125,7 @@ def squeeze_shape(call: Call) -> list[Fact]:
         if any(isinstance(shape[axis], int) and shape[axis] != 1 for axis in axes):
             raise ValueError(f"axes {listed} of {shape} can't be squeezed")
         return call.like_input([dim for axis, dim in enumerate(shape) if axis not in axes])
-    # Given an empty list, onnxruntime squeezes every axis of size 1 and onnx none.
+    # Given an empty list of axes, onnxruntime squeezes every axis of size 1, whereas onnx squeezes none.
     if dims.static(shape) is None or (listed is not None and 1 in shape):
         return [Fact(call.fact().dtype)]
     return call.like_input([dim for dim in shape if dim != 1])
@@ -142,7 +143,8 @@ def concat_shape(call: Call) -> list[Fact]:
     try:
         return call.like_input(_joined(shapes, call.axis()))
     except ValueError:
-        # onnxruntime lets an empty part have any sizes.
+        # onnxruntime lets an empty input have any sizes, so the shapes are joined again without the empty
+        # inputs.
         return call.like_input(_joined([shape for shape in shapes if 0 not in shape] or shapes, call.axis()))
 
 
@@ -197,7 +199,7 @@ def range_shape(call: Call) -> list[Fact]:
     start, limit, delta = (call.content(index).item() for index in range(3))
     if isinstance(limit, dims.Symbol) and (start, delta) == (0, 1):
         return call.like_input([limit])
-    # onnxruntime subtracts in double precision, and onnx in the inputs' own type.
+    # The count is computed in double precision, as onnxruntime does. onnx uses the inputs' own type.
     start, limit, delta = (call.array(index).item() for index in range(3))
     return call.like_input([max(math.ceil((limit - start) / delta), 0)])
 
@@ -210,7 +212,7 @@ def one_hot_shape(call: Call) -> list[Fact]:
 
 
 def non_zero_shape(call: Call) -> list[Fact]:
-    # onnxruntime takes a scalar as a vector of one element.
+    # onnxruntime treats a scalar input as a vector of one element.
     return [Fact(element_type("INT64"), (max(len(call.shape()), 1), dims.unknown()))]
 
 

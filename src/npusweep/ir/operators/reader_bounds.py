@@ -1,4 +1,4 @@
-"""The bounds that a node puts on its inputs' open sizes, because it couldn't run at any larger one."""
+"""Find upper bounds on unknown sizes from their consumers, which could not run at any larger size."""
 
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
@@ -11,7 +11,7 @@ from npusweep.ir.shapes.facts import Call, NotKnownError
 
 
 def bounds_on_symbols(calls: Iterable[Call]) -> dict[str, int]:
-    """The most that each named size can be if all of these nodes run."""
+    """Return the largest value that each named size can have if all of these nodes are to run."""
     most: dict[str, int] = {}
     for call in calls:
         try:
@@ -28,7 +28,7 @@ def bounds_on_symbols(calls: Iterable[Call]) -> dict[str, int]:
 
 
 def _matching_sizes(call: Call) -> Iterator[list[Dim]]:
-    """Groups of sizes that must be equal, except that an open one may be 1 where it is broadcast."""
+    """Yield groups of sizes that the node needs to be equal. A broadcast symbolic size may also be 1."""
     op = "" if call.node.domain else call.node.op_type
     if Trait.BROADCASTS in entry_of(op).traits:
         for sizes in zip_longest(*map(reversed, call.shapes()), fillvalue=1):

@@ -1,6 +1,8 @@
-"""Shapes of sequences. While a sequence's length is known, its fact has the type and shape of each part.
+"""Shape rules for ONNX's sequence operators.
 
-Once the length is lost, these rules raise `NotKnownError`, which leaves onnx's one shape for all parts.
+While a sequence's length is known, its fact has the type and shape of each tensor in it (its `parts`). Once
+the length is unknown, these rules raise `NotKnownError`, and inference falls back to onnx, which gives one
+shape for all the tensors.
 """
 
 from collections.abc import Sequence
@@ -11,12 +13,13 @@ import numpy as np
 from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.facts import Call, Fact, NotKnownError, element_type, positive_axes
 
-# A longer sequence is followed only as a whole.
+# A sequence longer than this has one shape for all of its tensors, instead of a shape for each.
 MAX_PARTS = 1 << 16
 
 
 def sequence_like(part: Fact) -> Fact:
-    """A sequence of any length, all of whose parts fit `part`."""
+    """Return the fact of a sequence of unknown length, whose tensors all have the type and shape of `part`.
+    """
     import onnx
 
     if part.dtype is None:
@@ -27,7 +30,9 @@ def sequence_like(part: Fact) -> Fact:
 
 
 def any_part(sequence: Fact) -> Fact:
-    """What holds for every part. Nothing is known of anything but a sequence of tensors."""
+    """Return a fact that holds for every tensor in the sequence; an empty fact if it is not a tensor
+    sequence.
+    """
     if sequence.parts:
         return _common(sequence.parts)
     if sequence.container is None or not sequence.container.sequence_type.elem_type.tensor_type.elem_type:
@@ -66,7 +71,7 @@ def construct_shape(call: Call) -> list[Fact]:
 
 def split_shape(call: Call) -> list[Fact]:
     dtype, shape, axis = call.fact().dtype, call.shape(), call.axis()
-    # Unlike the standard, onnxruntime also heeds `keepdims` when it is given one length for all parts.
+    # Unlike the ONNX standard, onnxruntime also applies `keepdims` when `split` is a single length.
     drops_axis = not call.attribute("keepdims", 1) and not (call.has(1) and call.shape(1))
 
     def part(length: dims.Dim) -> Fact:
@@ -91,7 +96,7 @@ def at_shape(call: Call) -> list[Fact]:
 
 def insert_shape(call: Call) -> list[Fact]:
     parts, new = _parts(call), _part(call.fact(1))
-    # Among equal parts, the position makes no difference.
+    # If all the tensors have the same type and shape, the position doesn't matter and need not be known.
     parts.insert(call.array(2).item() if call.has(2) and set(parts) - {new} else len(parts), new)
     return [sequence_of(parts, new)]
 

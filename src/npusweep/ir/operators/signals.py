@@ -1,4 +1,4 @@
-"""The shape of an STFT. onnx's own definition refuses some inputs that onnxruntime takes."""
+"""The output shape of an STFT. onnx's own schema refuses some inputs that onnxruntime accepts."""
 
 from npusweep.ir.shapes.facts import Call, Fact
 

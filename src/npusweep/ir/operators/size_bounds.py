@@ -1,6 +1,7 @@
-"""The largest shapes of operators whose sizes depend on the data. The simulator plans for those.
+"""Upper bounds on the shapes of operators whose output sizes depend on the data.
 
-A rule is asked only where the shape rule left a size open, and all of its inputs have fixed shapes.
+The simulator plans for these largest shapes. A rule here is used only where the operator's shape rule left a
+size unknown, and all of the node's inputs have static shapes.
 """
 
 import math
@@ -25,26 +26,34 @@ from npusweep.ir.shapes.facts import (
 
 
 class Operands(Protocol):
-    """What is known of a node's run-time inputs, such as a count or the ends of a slice."""
+    """Bounds on the values of a node's run-time inputs, such as a count or the ends of a slice."""
 
     def limits(self, index: int) -> tuple[NumpyArray, NumpyArray]:
-        """The least and the most that each entry can be, flattened, and infinite where nothing limits it."""
+        """Return lower and upper bounds on each element of an input, flattened, and infinite where unbounded.
+        """
 
     def gap(self, first: int, second: int, entry: int) -> float:
-        """How far an entry of the second input lies past that of the first; infinite unless it is fixed."""
+        """Return `inputs[second][entry] - inputs[first][entry]`, or infinity if that is not constant."""
 
     def extent_plus(self, axis: int, sign: int, entries: Iterable[int]) -> float:
-        """An axis of the data plus or minus entries of the second input; infinite unless that is fixed."""
+        """Return the data's size along `axis`, plus `sign` times the sum of these entries of the second
+        input.
+
+        Returns infinity if that total is not constant.
+        """
 
     def is_bound(self, index: int, axis: int) -> bool:
-        """Whether an axis of an input may be shorter at run time."""
+        """Return whether an axis of an input may be shorter at run time than its inferred size."""
 
 
 BoundRule: TypeAlias = Callable[[Call, Operands], list[Fact]]
 
 
 def largest(facts: list[Fact]) -> Fact:
-    """One that holds any of these tensors: the most along each axis, or the most elements if ranks differ."""
+    """Return a fact that is large enough to hold any of these tensors.
+
+    It has the largest size along each axis, or the shape with the most elements if the ranks differ.
+    """
     shapes = [_fixed(fact.shape) for fact in facts]
     if len(set(map(len, shapes))) > 1:
         return Fact(facts[0].dtype, max(shapes, key=math.prod))
@@ -72,7 +81,7 @@ def _count(operands: Operands, index: int, most: int) -> int:
 
 def _suppression(call: Call, operands: Operands) -> list[Fact]:
     batch, classes, boxes = _fixed(call.shape(1))
-    # Without a limit, the operator selects nothing.
+    # NonMaxSuppression selects no boxes if `max_output_boxes_per_class` is absent.
     return [_indices(batch * classes * (_count(operands, 2, boxes) if call.has(2) else 0), 3)]
 
 
@@ -89,7 +98,10 @@ def _non_zero(call: Call, operands: Operands) -> list[Fact]:
 
 
 def _selected(call: Call, most: float = math.inf) -> tuple[Fact, int]:
-    """At most so many entries along `axis`, or of the flattened input if there is none; and how many."""
+    """Return the largest result of selecting up to `most` slices along `axis`, and the number of slices.
+
+    A node with no `axis` attribute selects elements of its flattened input.
+    """
     shape = _fixed(call.shape())
     if call.attribute("axis") is None:
         count = int(min(math.prod(shape), most))
@@ -115,7 +127,8 @@ def _slice(call: Call, operands: Operands) -> list[Fact]:
     steps = call.fact(4).array if call.has(4) else np.ones(len(axes))
     for entry, axis in enumerate(axes):
         extent, step = shape[axis], 1 if steps is None else int(steps[entry])
-        # `x[-5:10]` selects more of a shorter axis. The most is at a length that equals its start or end.
+        # A slice such as `x[-5:10]` selects more from a shorter axis. It selects the most at an axis length
+        # that equals its start or its end, so those lengths are tried too.
         turns = (abs(limit) for limit in (*starts[entry], *ends[entry]) if operands.is_bound(0, axis))
         extents = {extent, *(min(turn + near, extent) for turn in turns for near in (0, 1))}
         reach = max(_reach(starts[entry], ends[entry], step, one) for one in extents)
@@ -129,17 +142,20 @@ def _slice(call: Call, operands: Operands) -> list[Fact]:
 
 
 def _reach(start: tuple[float, float], end: tuple[float, float], step: int, extent: float) -> float:
-    """The most elements that lie between a Slice's start and its end, given the limits of both."""
+    """Return the most elements that can lie between a Slice's start and end, given the bounds on both."""
     first, last = _positions(*start, extent), _positions(*end, extent)
     if step > 0:
         return min(last[1], extent) - max(first[0], 0)
-    # Going backwards, onnxruntime takes an open end for the first element.
+    # With a negative step, onnxruntime treats the largest integer as "up to and including the first element".
     stop = -1 if end[1] >= movement.OPEN_END else max(last[0], -1)
     return min(max(first[1], 0), extent - 1) - stop
 
 
 def _positions(low: float, high: float, extent: float) -> tuple[float, float]:
-    """The limits of a Slice's start or end as places on the axis. A negative one counts from the back."""
+    """Convert the bounds on a Slice's start or end to positions on the axis.
+
+    Negative values count from the end.
+    """
     if low < 0 <= high:
         return min(low + extent, 0), max(high, extent - 1)
     return (low + extent, high + extent) if low < 0 else (low, high)
@@ -157,7 +173,10 @@ def _range(call: Call, operands: Operands) -> list[Fact]:
 
 
 def _growing_with(shape_rule: ShapeRule, *indices: int) -> BoundRule:
-    """For an operator whose result grows with these inputs: its shape when they are at their most."""
+    """Return a bound rule for an operator whose result grows with the values of the inputs at `indices`.
+
+    The rule applies `shape_rule` with those inputs at their upper bounds.
+    """
 
     def rule(call: Call, operands: Operands) -> list[Fact]:
         inputs = list(call.inputs)
@@ -172,7 +191,10 @@ def _growing_with(shape_rule: ShapeRule, *indices: int) -> BoundRule:
 
 
 def _expand(call: Call, operands: Operands) -> list[Fact]:
-    """A bounded axis may be 1 at run time, and then it takes the target's size."""
+    """Bound an Expand.
+
+    An axis whose size is an upper bound may be 1 at run time, and then takes the target's size.
+    """
     least, most = operands.limits(1)
     shape = [1] * (len(most) - len(call.shape())) + list(_fixed(call.shape()))
     for axis in range(-len(most), 0):
@@ -186,7 +208,7 @@ def _expand(call: Call, operands: Operands) -> list[Fact]:
 
 
 def _pad(call: Call, operands: Operands) -> list[Fact]:
-    """Padding by `100 - n` fills an axis of `n` entries up to 100."""
+    """Bound a Pad, recognising that padding an axis of `n` elements by `100 - n` always gives 100."""
     shape = list(_fixed(call.shape()))
     axes, most = positive_axes(call.ints(3, "axes") or range(len(shape)), len(shape)), operands.limits(1)[1]
     for entry, axis in enumerate(axes):
@@ -205,7 +227,7 @@ def _sequence_at(call: Call, operands: Operands) -> list[Fact]:
 
 
 def _split(call: Call, operands: Operands) -> list[Fact]:
-    """Lengths that are given at run time. Any part may be as long as the whole."""
+    """Bound a Split whose lengths are given at run time. Any part may be as long as the whole axis."""
     axis = call.axis()
     lengths = np.clip(operands.limits(1)[1], 0, _fixed(call.shape())[axis])
     return [_with_axis(call, axis, int(length)) for length in lengths]
@@ -217,7 +239,10 @@ def _split_to_sequence(call: Call, operands: Operands) -> list[Fact]:
 
 
 def _agreeing(call: Call, agreed: Callable[[int], int | None]) -> list[Fact]:
-    """The result once each axis, counted from the back, has its agreed size. A size of 1 broadcasts."""
+    """Apply the node's shape rule after setting each input axis to the size that `agreed` returns for it.
+
+    Axes are counted from the end. A size of 1 is kept, because it broadcasts.
+    """
     inputs = []
     for index, shape in enumerate(map(_fixed, call.shapes())):
         sizes = [
@@ -230,19 +255,26 @@ def _agreeing(call: Call, agreed: Callable[[int], int | None]) -> list[Fact]:
 
 
 def _sizes_along(call: Call, axis: int) -> dict[int, int]:
-    """By input, apart from sizes of 1."""
+    """Return each input's size along `axis` by input index, leaving out sizes of 1."""
     shapes = enumerate(map(_fixed, call.shapes()))
     return {index: shape[axis] for index, shape in shapes if len(shape) >= -axis and shape[axis] != 1}
 
 
 def _concat(call: Call, operands: Operands) -> list[Fact]:
-    """Axes that must be equal at run time have the tightest of their bounds."""
+    """Bound a Concat.
+
+    The axes that are not joined must be equal at run time, so they take the smallest bound.
+    """
     joined = call.axis() - len(call.shape())
     return _agreeing(call, lambda axis: None if axis == joined else min(_sizes_along(call, axis).values()))
 
 
 def _broadcast(call: Call, operands: Operands) -> list[Fact]:
-    """A bounded axis may be 1 at run time and be broadcast, so it limits no other."""
+    """Bound an operator that broadcasts its inputs.
+
+    An axis whose size is an upper bound may be 1 at run time and be broadcast, so it doesn't limit the other
+    inputs.
+    """
 
     def agreed(axis: int) -> int:
         sizes = _sizes_along(call, axis)
@@ -258,7 +290,7 @@ def _reshape(call: Call, operands: Operands) -> list[Fact]:
     target = [int(size) if math.isfinite(size) else -1 for size in most]
     target = [source[at] if size == 0 and copies else size for at, size in enumerate(target)]
     share, rest = divmod(math.prod(source), abs(math.prod(target)))
-    # What is left for an open axis falls as the other axes rise, unless the data grows with them.
+    # The size of a -1 axis falls as the other axes rise, so it is no upper bound unless the data grows too.
     grows = not rest and any(operands.is_bound(0, axis) for axis in range(len(source)))
     if target.count(-1) > 1 or (-1 in target and not grows and (least != most)[np.isfinite(most)].any()):
         raise NotKnownError
@@ -266,14 +298,15 @@ def _reshape(call: Call, operands: Operands) -> list[Fact]:
 
 
 def _squeeze(call: Call, operands: Operands) -> list[Fact]:
-    """Given an empty list of axes, onnxruntime squeezes every axis of size 1."""
+    """Bound a Squeeze. Given an empty list of axes, onnxruntime squeezes every axis of size 1."""
     shape = _fixed(call.shape())
     ones = [axis for axis, size in enumerate(shape) if size == 1]
     axes = positive_axes(call.ints(1, "axes") or ones, len(shape))
     return call.like_input([size for axis, size in enumerate(shape) if axis not in axes])
 
 
-# For a node that a bound before it doesn't fit. The model runs, so the true size is one that does fit.
+# The rules for a node whose inputs mismatch because an earlier size was set to its upper bound. The model is
+# taken to be valid, so these rules find sizes that do fit.
 REFITS: dict[str, BoundRule] = {
     **dict.fromkeys(operators_with(Trait.BROADCASTS), _broadcast),
     "Concat": _concat,
@@ -301,5 +334,5 @@ BOUNDS: dict[str, BoundRule] = {
     "Upsample": _growing_with(windows.resize_shape, 1),
 }
 
-# For a node whose operands come from bounded sizes. A Reshape's target from anywhere else has no bound.
+# The rules for a node whose operands are computed from bounded sizes. Only then can a Reshape be bounded.
 BOUNDS_FROM_SIZES: dict[str, BoundRule] = {**BOUNDS, "Reshape": _reshape}

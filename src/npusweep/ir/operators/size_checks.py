@@ -1,6 +1,6 @@
-"""What a runtime demands of an operator's sizes, beyond what its shape rule needs to give a result.
+"""Checks that a runtime makes on an operator's sizes, beyond what the shape rule needs to give a result.
 
-A check raises `InputMismatchError`. It is asked only where the shapes of all of the node's inputs are fixed.
+A failed check raises `InputMismatchError`. Checks run only if all of the node's inputs have static shapes.
 """
 
 import math
@@ -12,12 +12,15 @@ from npusweep.ir.operators.kinds import Shape
 from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.facts import Call, Fact, InputMismatchError, NotKnownError, NumpyArray, positive_axes
 
-# It takes the node and the shape of its first output.
+# A check takes the node and the shape of its first output.
 _SizeCheck: TypeAlias = Callable[[Call, Shape], None]
 
 
 def check_sizes(call: Call, outputs: list[Fact]) -> None:
-    """A check that needs something that is known only at run time passes."""
+    """Raise `InputMismatchError` if a runtime would refuse the node's sizes.
+
+    A check that needs something known only at run time is skipped.
+    """
     if not outputs or (result := dims.static(outputs[0].shape)) is None:
         return
     _require(min(result, default=0) >= 0, "its result would have a negative size")
@@ -96,7 +99,7 @@ def _group_normalization(call: Call, result: Shape) -> None:
 
 def _has_its_axis(call: Call, result: Shape) -> None:
     rank, axis = len(call.shape()), call.attribute("axis")
-    # Flatten may cut after the last axis.
+    # Flatten's axis may equal the rank, which splits the shape after its last axis.
     last = rank if call.node.op_type == "Flatten" else rank - 1
     _require(axis is None or -rank <= axis <= last, f"its input has no axis {axis}")
 
@@ -120,7 +123,10 @@ def _split(call: Call, result: Shape) -> None:
 
 
 def _stored_indices(call: Call) -> NumpyArray:
-    """Unlike a fact's content, a stored tensor may be of any length."""
+    """Return the node's constant indices.
+
+    They are read from the initializer if necessary, because a fact holds the content of small tensors only.
+    """
     from npusweep.ir.shapes.onnx_values import is_unread
 
     value = call.node.inputs[1]

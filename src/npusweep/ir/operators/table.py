@@ -1,6 +1,6 @@
-"""The operator table: one entry for each operator, which every other step goes by.
+"""The operator table, which has one entry for each operator and which every other step consults.
 
-A standard operator that is not listed has onnx's own shapes, and runs on the host.
+A standard operator that is not listed gets its shapes from onnx's schema, and runs on the host.
 """
 
 from functools import partial
@@ -24,7 +24,7 @@ from npusweep.ir.operators.entry import Alias, Operator, Trait, always
 from npusweep.ir.operators.expansions.entries import EXPANDED_OPERATORS
 from npusweep.ir.operators.kinds import Category
 
-# What the operators of one family share. An entry overrides any of it by keyword.
+# The defaults for each family of operators. An entry can override any of them by keyword.
 _pool = partial(Operator, "pooling", windows.pool_kind, windows.pool_shape, traits={Trait.DISPUTED_SIZES})
 _global_pool = partial(Operator, "pooling", windows.pool_kind, windows.global_pool_shape)
 _resize = partial(
@@ -57,7 +57,7 @@ _shape_reader = partial(
 )
 
 OPERATORS: dict[str, Operator] = {
-    # Products
+    # Convolutions, matrix products and recurrent layers
     "Conv": Operator(
         "convolution",
         windows.conv_kind,
@@ -96,7 +96,7 @@ OPERATORS: dict[str, Operator] = {
     "LSTM": Operator("recurrent", partial(products.recurrent_kind, gates=4), traits={Trait.HAS_WEIGHTS}),
     "GRU": Operator("recurrent", partial(products.recurrent_kind, gates=3), traits={Trait.HAS_WEIGHTS}),
     "RNN": Operator("recurrent", partial(products.recurrent_kind, gates=1), traits={Trait.HAS_WEIGHTS}),
-    # Windows
+    # Pooling and resizing
     "MaxPool": _pool(),
     "AveragePool": _pool(aliases={"com.microsoft.QLinearAveragePool": Alias((0,), typed_like=0)}),
     "LpPool": _pool(),
@@ -176,7 +176,7 @@ OPERATORS: dict[str, Operator] = {
     "Max": _elementwise(value=kernels.variadic(np.maximum), traits={Trait.BROADCASTS, Trait.VARIADIC}),
     "Sum": _elementwise(traits={Trait.BROADCASTS, Trait.VARIADIC, Trait.ADDS}),
     "Mean": _elementwise(traits={Trait.BROADCASTS, Trait.VARIADIC}),
-    # At inference it is a scale and a shift for each channel.
+    # At inference, BatchNormalization is a scale and a shift for each channel.
     "BatchNormalization": _elementwise(
         shape=arithmetic.batch_normalization_shape, traits={Trait.SCALES, Trait.CHANNELS_FIRST}
     ),
@@ -250,7 +250,7 @@ OPERATORS: dict[str, Operator] = {
         shape=movement.concat_shape,
         value=kernels.concat,
         traits={Trait.REARRANGES},
-        # Up to 1,024 parts, each with its scale and zero point.
+        # QLinearConcat is read with up to 1,024 inputs, each followed by its scale and zero point.
         aliases={"com.microsoft.QLinearConcat": Alias(tuple(range(2, 3072, 3)), typed_like=2)},
     ),
     "Split": Operator(
@@ -338,9 +338,9 @@ OPERATORS: dict[str, Operator] = {
     "RandomUniformLike": Operator(traits={Trait.RANDOM, Trait.ONE_PASS}),
 }
 
-# The operators that can be costed, which are those that a device file may name.
+# The category of each operator that has a cost model. A device file may name only these operators.
 CATEGORY_OF: dict[str, Category] = {op: entry.category for op, entry in OPERATORS.items() if entry.category}
-# A device that lists the category of one of these doesn't thereby run it.
+# A device runs these operators only if it lists them by name. Listing their category is not enough.
 ONLY_BY_NAME = frozenset({"DeformConv"})
 ALIASES = {name: alias for entry in OPERATORS.values() for name, alias in entry.aliases.items()}
 
@@ -350,20 +350,27 @@ _UNLISTED = Operator()
 
 
 def plain_operator(op: str) -> str:
-    """The name that the table and the devices know an operator by: `Conv` for `QLinearConv`."""
+    """Return the name that the table and the devices use for an operator, such as `Conv` for `QLinearConv`.
+    """
     return _PLAIN_NAMES.get(op, op)
 
 
 def entry_of(op: str) -> Operator:
-    """By an operator's name or alias. Outside the standard domain, a name starts with its domain."""
+    """Return the table's entry for an operator or an alias, or an empty entry if it is not listed.
+
+    Outside the standard domain, `op` starts with the domain, as in `com.microsoft.Gelu`.
+    """
     return OPERATORS.get(_PLAIN_NAMES.get(op, op), _UNLISTED)
 
 
 def operators_with(*traits: Trait) -> frozenset[str]:
-    """The plain names of the operators that have any of these traits."""
+    """Return the names of the operators, not their aliases, that have any of these traits."""
     return frozenset(op for op, entry in OPERATORS.items() if not entry.traits.isdisjoint(traits))
 
 
 def onnx_operator_name(name: str) -> str:
-    """`LeakyRelu` for `leaky_relu`. An unknown name stays as it is."""
+    """Return ONNX's form of an operator's name, such as `LeakyRelu` for `leaky_relu`.
+
+    An unknown name is returned unchanged.
+    """
     return _NAMES_BY_LOWER_CASE.get(name.casefold().replace("_", ""), name)

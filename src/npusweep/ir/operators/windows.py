@@ -29,7 +29,7 @@ def _kernel(call: Call) -> Sequence[int]:
 
 
 def _positions(call: Call, *, may_round_up: bool = True) -> list[Dim]:
-    """How many places the window takes along each spatial axis."""
+    """Return the number of window positions along each spatial axis, which is the output's size there."""
     kernel = _kernel(call)
     rank = len(kernel)
     strides, dilations = call.attribute("strides") or [1] * rank, call.attribute("dilations") or [1] * rank
@@ -41,7 +41,8 @@ def _positions(call: Call, *, may_round_up: bool = True) -> list[Dim]:
         slack = pads[axis] + pads[axis + rank] - (kernel[axis] - 1) * dilations[axis] - 1
         if auto_pad.startswith("SAME"):
             count = (extent + (stride - 1)) // stride
-            # onnxruntime pads a dilated pool as if it were dense, so it loses places that the standard has.
+            # onnxruntime pads a dilated pool as if it were not dilated, so it has fewer positions than ONNX
+            # specifies.
             if is_pool and (missing := (kernel[axis] - 1) * (dilations[axis] - 1)):
                 count = _dilated_pool_positions(count, missing, stride, call.attribute("ceil_mode", 0))
         elif may_round_up and call.attribute("ceil_mode", 0):
@@ -50,7 +51,8 @@ def _positions(call: Call, *, may_round_up: bool = True) -> list[Dim]:
             if isinstance(count, int) and isinstance(extent, int):
                 count -= (count - 1) * stride >= extent + pads[axis]
         elif isinstance(extent, int) and extent + slack < 0:
-            # The division rounds towards zero, so a pool that overhangs by less than a stride has one place.
+            # Runtimes divide towards zero, so a pool window that overhangs by less than a stride has one
+            # position.
             if not is_pool or extent + slack <= -stride:
                 raise InputMismatchError("the window is larger than its input")
             count = 1
@@ -75,7 +77,9 @@ def conv_shape(call: Call) -> list[Fact]:
 
 
 def _spans(call: Call, extras: Sequence[int]) -> list[Dim]:
-    """What a window covers along each spatial axis when it is placed once for each element of the input."""
+    """Return the spatial output sizes of a ConvTranspose or MaxUnpool, which places one window per input
+    element.
+    """
     kernel = _kernel(call)
     rank = len(kernel)
     strides, dilations = call.attribute("strides") or [1] * rank, call.attribute("dilations") or [1] * rank
@@ -83,7 +87,8 @@ def _spans(call: Call, extras: Sequence[int]) -> list[Dim]:
     spans = []
     for axis, (extent, stride) in enumerate(zip(call.shape()[2:], strides, strict=True)):
         overhang = (kernel[axis] - 1) * dilations[axis] + 1 - stride + (extras[axis] if extras else 0)
-        # SAME crops the overhang, and adds nothing where the window is shorter than the stride.
+        # SAME padding crops the overhang, but doesn't extend the output if the window is shorter than the
+        # stride.
         if call.attribute("auto_pad", "NOTSET").startswith("SAME"):
             overhang = min(overhang, 0)
         spans.append(extent * stride + (overhang - pads[axis] - pads[axis + rank]))
@@ -129,7 +134,7 @@ def resize_shape(call: Call) -> list[Fact]:
     elif policy == "stretch":
         sizes = call.target(3)
     else:
-        # Under these policies onnxruntime ignores an axis that is counted from the end.
+        # When it keeps the aspect ratio, onnxruntime ignores any axis that has a negative index.
         wanted = {axis: size for axis, size in zip(listed, call.target(3), strict=True) if axis >= 0}
         axes, choose = list(wanted), min if policy == "not_larger" else max
         sizes = _keeping_aspect([shape[axis] for axis in axes], list(wanted.values()), choose)
@@ -147,7 +152,7 @@ def _keeping_aspect(extents: list[Dim], wanted: list[Dim], choose: Callable[[Any
 
 def _scaled(extent: Dim, scale: float) -> Dim:
     if isinstance(extent, int):
-        # Runtimes multiply in single precision, which decides where 10 × 0.7 lands.
+        # Runtimes multiply in single precision, which decides whether 10 × 0.7 truncates to 6 or to 7.
         return int(np.float32(extent) * np.float32(scale))
     return extent * int(scale) if scale == int(scale) else dims.unknown()
 
@@ -182,12 +187,12 @@ def _rounds_up(call: Call, source: kinds.Shape, output: kinds.Shape) -> bool:
     try:
         return _positions(replace(call, inputs=[Fact(None, source)]), may_round_up=False) != list(output[2:])
     except ValueError:
-        # Rounded down, the window has no place at all.
+        # Without `ceil_mode` the window would not fit at all, so its one position comes from rounding up.
         return True
 
 
 def resize_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> NodeKind:
-    # Upsample, and Resize before opset 11, have no choice of coordinates.
+    # Upsample, and Resize before opset 11, have no attribute for the coordinate transformation.
     is_early = call.node.op_type == "Upsample" or call.opset < 11
     return kinds.Resize(
         mode=call.attribute("mode", "nearest").removeprefix("bi"),

@@ -1,4 +1,4 @@
-"""Dimensions that are known, or known only by name."""
+"""Dimensions that are either integers or symbols, and arithmetic on them."""
 
 import itertools
 import math
@@ -13,9 +13,9 @@ _PLAIN = frozenset({int, bool})
 
 @dataclass(frozen=True, slots=True)
 class Symbol:
-    """A size that is a positive factor times named sizes. Equal symbols are equal at run time.
+    """A symbolic size: a positive integer factor times named sizes. Equal symbols are equal at run time.
 
-    Arithmetic whose result has no such form gives a new symbol, equal to no other.
+    Arithmetic whose result can't be written in this form gives a new symbol, which equals no other.
     """
 
     names: tuple[str, ...]
@@ -42,7 +42,7 @@ class Symbol:
 
     @property
     def label(self) -> str | None:
-        """The name that the model gave this size, if it gave one."""
+        """Return the name that the model gave this size, or None if the size is unnamed or computed."""
         plain = self.factor == 1 and len(self.names) == 1 and not self.names[0].startswith("?")
         return self.names[0] if plain else None
 
@@ -56,7 +56,7 @@ def unknown() -> Symbol:
 
 
 def named(name: str | None) -> Symbol:
-    # Exporters write "?", "-1" or "None" on sizes that have nothing to do with each other.
+    # Exporters reuse the names "?", "-1" and "None" for unrelated sizes, so each use gets a new symbol.
     meaningful = name and name != "None" and any(character.isalpha() for character in name)
     return Symbol((name,)) if name and meaningful else unknown()
 
@@ -69,7 +69,7 @@ def product(dims: Iterable[Dim]) -> Dim:
 
 
 def quotient(whole: Dim, part: Dim) -> Dim | None:
-    """`whole / part` when it always divides evenly."""
+    """Return `whole / part`, or None unless it divides evenly for every value of the symbols."""
     whole_factor, whole_names = (whole, ()) if isinstance(whole, int) else (whole.factor, whole.names)
     part_factor, part_names = (part, ()) if isinstance(part, int) else (part.factor, part.names)
     if part_factor <= 0 or whole_factor % part_factor or Counter(part_names) - Counter(whole_names):
@@ -79,7 +79,7 @@ def quotient(whole: Dim, part: Dim) -> Dim | None:
 
 
 def static(shape: Sequence[Dim] | None) -> tuple[int, ...] | None:
-    """The shape as plain numbers, or None if any of it is unknown."""
+    """Return the shape as plain integers, or None if any dimension is unknown."""
     return tuple(shape) if is_static(shape) else None  # type: ignore[arg-type]
 
 
@@ -99,7 +99,7 @@ def broadcast(*shapes: SymbolicShape) -> SymbolicShape:
     for dims in itertools.zip_longest(*map(reversed, shapes), fillvalue=1):
         distinct = {dim for dim in dims if dim != 1} or {1}
         if len(distinct) > 1:
-            # Each symbol is then either 1 or the size that the others have.
+            # A symbol that broadcasts with an integer must be 1 or that integer, so the integer wins.
             distinct = {dim for dim in distinct if isinstance(dim, int)} or {unknown()}
         if len(distinct) > 1:
             raise ValueError(f"shapes {shapes} do not broadcast")
@@ -108,7 +108,7 @@ def broadcast(*shapes: SymbolicShape) -> SymbolicShape:
 
 
 def allows(shape: SymbolicShape | None, sizes: Sequence[int]) -> bool:
-    """Whether a tensor of which `shape` is known could have these sizes."""
+    """Return whether a tensor with the partly known `shape` could have these `sizes` at run time."""
     return shape is None or (
         len(shape) == len(sizes)
         and all(not isinstance(dim, int) or dim == size for dim, size in zip(shape, sizes, strict=True))
@@ -116,7 +116,7 @@ def allows(shape: SymbolicShape | None, sizes: Sequence[int]) -> bool:
 
 
 def substituted(shape: SymbolicShape, sizes: Mapping[str, int]) -> SymbolicShape:
-    """With a number for each symbol whose names all have a size."""
+    """Return the shape with each symbol replaced by a number, where `sizes` has all of the symbol's names."""
     return tuple(
         dim.factor * math.prod(sizes[name] for name in dim.names)
         if isinstance(dim, Symbol) and sizes.keys() >= set(dim.names)
@@ -126,7 +126,7 @@ def substituted(shape: SymbolicShape, sizes: Mapping[str, int]) -> SymbolicShape
 
 
 def either(first: SymbolicShape | None, second: SymbolicShape | None) -> SymbolicShape | None:
-    """What holds for a tensor that has one of two shapes."""
+    """Return a shape that covers both shapes: a new symbol where they differ, or None if their ranks do."""
     if first is None or second is None or len(first) != len(second):
         return None
     return tuple(a if a == b else unknown() for a, b in zip(first, second, strict=True))

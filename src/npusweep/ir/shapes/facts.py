@@ -1,7 +1,7 @@
-"""What is known of a value before the model runs, and a node seen through that knowledge.
+"""`Fact` is what is known of a value before the model runs, and `Call` is a node with its inputs' facts.
 
-The operator table is built on this, and reading a device file needs the table. So that this stays quick,
-the ONNX libraries are imported only when a rule runs.
+The operator table is built on this module, and reading a device file needs the table. To keep that quick, the
+ONNX libraries are imported only when a rule runs.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import onnx
     import onnx_ir as ir
 
-# Values up to this many elements are tracked: ample for shapes, axes and paddings.
+# Inference tracks the contents of values up to this size, which is ample for shapes, axes and paddings.
 SMALL_ELEMENTS = 1024
 
 NumpyArray: TypeAlias = np.ndarray[Any, Any]
@@ -35,14 +35,14 @@ class Fact(NamedTuple):
     dtype: ir.DataType | None = None
     shape: SymbolicShape | None = None
     content: NumpyArray | None = None
-    # The whole type of a sequence, map or optional; the fields above are then None.
+    # The full type of a sequence, a map or an optional. The fields above are None when this is set.
     container: onnx.TypeProto | None = None
-    # The type and shape of each part of a sequence whose length is known.
+    # The type and shape of each tensor in a sequence, if the sequence's length is known.
     parts: tuple[Fact, ...] | None = None
 
     @property
     def array(self) -> NumpyArray | None:
-        """The content, if all of it is known."""
+        """Return the content if all of it is known, and otherwise None."""
         content = self.content
         return None if content is None or content.dtype.kind == "O" else content
 
@@ -55,12 +55,15 @@ class NotKnownError(Exception):
 
 
 class InputMismatchError(ValueError):
-    """A node's inputs don't fit it. Unlike that of any other `ValueError`, the text is shown to the user."""
+    """A node's inputs don't fit its operator.
+
+    The message is shown to the user, unlike that of a plain `ValueError` from a shape rule.
+    """
 
 
 @cache
 def element_type(which: str | int) -> ir.DataType:
-    """By ONNX's name for it, such as `INT64`, or by its number."""
+    """Return the element type with this ONNX name, such as `INT64`, or with this ONNX type number."""
     import onnx_ir as ir
 
     return ir.DataType[which] if isinstance(which, str) else ir.DataType(which)
@@ -73,7 +76,7 @@ def attribute(node: ir.Node, name: str, default: Any = None) -> Any:
 
 @dataclass(slots=True)
 class Call:
-    """A node with the facts of its inputs. Asking for what is not known raises `NotKnownError`."""
+    """A node with the facts of its inputs. Asking for something that is not known raises `NotKnownError`."""
 
     node: ir.Node
     opset: int
@@ -111,14 +114,16 @@ class Call:
         return array
 
     def ints(self, index: int, name: str) -> list[int] | None:
-        """A list that older opsets give as attribute `name` and newer ones as input `index`."""
+        """Return a list of integers that older opsets give as attribute `name` and newer ones as input
+        `index`.
+        """
         if self.has(index):
             return [int(number) for number in self.array(index).reshape(-1).tolist()]
         listed = self.attribute(name)
         return None if listed is None else list(listed)
 
     def target(self, index: int) -> list[Dim]:
-        """An input that holds a shape, with a new symbol for each unknown entry."""
+        """Return the content of an input that holds a shape, with a new symbol for each unknown element."""
         content = self.fact(index).content
         length = dims.size(self.shape(index))
         if length is None or length > SMALL_ELEMENTS:
@@ -130,7 +135,7 @@ class Call:
         return positive_axes([self.attribute("axis", default)], len(self.shape()))[0]
 
     def like_input(self, shape: Sequence[Dim]) -> list[Fact]:
-        """One output, of this shape and the first input's element type."""
+        """Return the facts of a single output that has this shape and the first input's element type."""
         return [Fact(self.fact().dtype, tuple(shape))]
 
 

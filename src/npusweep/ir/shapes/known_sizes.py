@@ -1,4 +1,4 @@
-"""Sizes that depend on the data, as the user pinned them or as a run on a sample showed them."""
+"""Data-dependent sizes that the user pinned, or that were measured by running the model on a sample."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Sizes:
-    """Tensors' shapes by name, and each Loop's passes by the name of its body's counter."""
+    """Tensor shapes by tensor name, and each Loop's iteration count by the name of its body's counter input.
+    """
 
     shapes: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     passes: Mapping[str, int] = field(default_factory=dict)
@@ -14,9 +15,12 @@ class Sizes:
 
 @dataclass(frozen=True)
 class KnownSizes:
-    """A pinned size is preferred to a measured one, and a measured one to a bound."""
+    """The data-dependent sizes that are known.
+
+    A pinned size is preferred to a measured size, and a measured size to an upper bound.
+    """
 
     pinned: Sizes = Sizes()
     measured: Sizes = Sizes()
-    # What the measured sizes come from, in words that follow "measured on".
+    # A description of the input on which the sizes were measured. Notes put it after "measured on".
     sample: str = "the sample"

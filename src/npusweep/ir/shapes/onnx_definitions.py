@@ -1,4 +1,4 @@
-"""What the onnx package's definition of an operator says of a node: its shapes, and whether it is valid."""
+"""Use the onnx package's operator schemas to infer a node's shapes and to check that the node is valid."""
 
 from functools import cache
 from typing import SupportsInt, cast
@@ -11,12 +11,13 @@ from npusweep.ir.shapes.dims import Dim
 from npusweep.ir.shapes.facts import UNKNOWN, Call, Fact
 from npusweep.ir.shapes.onnx_values import subgraphs
 
-# What onnx raises for a node that doesn't fit its definition.
+# The errors that onnx raises for a node that violates its operator's schema.
 REFUSALS = (onnx.checker.ValidationError, onnx.defs.SchemaError, onnx.shape_inference.InferenceError)
 
 
 def standalone_node(node: ir.Node) -> onnx.NodeProto:
-    """The node by itself, reading `in0`, `in1`... and writing `out0`, `out1`..."""
+    """Return a copy of the node outside any graph, with inputs `in0`, `in1`... and outputs `out0`, `out1`...
+    """
     return onnx.NodeProto(
         op_type=node.op_type,
         domain=node.domain,
@@ -68,7 +69,7 @@ def _fact(proto: onnx.TypeProto, symbols: dict[str, Dim]) -> Fact:
 
 
 def takes_type(op_type: str, opset: int, fact: Fact) -> bool:
-    """Whether a standard operator's first input may have this type. False if the type is not known."""
+    """Return whether a standard operator's first input may have this type; False if the type is not known."""
     if fact.container is None and fact.dtype is None:
         return False
     return _type_name(_type_proto(Fact(fact.dtype, container=fact.container), {})) in _types(op_type, opset)
@@ -80,7 +81,7 @@ def _types(op_type: str, opset: int) -> frozenset[str]:
 
 
 def _type_name(proto: onnx.TypeProto) -> str | None:
-    """As the definitions expand it: `seq(tensor(float))`. None for a map and the like."""
+    """Return the type as schemas write it, such as `seq(tensor(float))`, or None for a map and the like."""
     if proto.HasField("sequence_type"):
         return f"seq({_type_name(proto.sequence_type.elem_type)})"
     if proto.HasField("optional_type"):
@@ -91,7 +92,7 @@ def _type_name(proto: onnx.TypeProto) -> str | None:
 
 
 def _has_wrong_attributes(call: Call) -> bool:
-    """Whether an attribute that the operator requires is missing, or one has the wrong type."""
+    """Return whether a required attribute is missing, or an attribute has the wrong type."""
     given = call.node.attributes
     defined = onnx.defs.get_schema(call.node.op_type, call.opset, call.node.domain).attributes
     for name, wanted in defined.items():
@@ -101,13 +102,13 @@ def _has_wrong_attributes(call: Call) -> bool:
 
 
 def is_malformed(call: Call) -> bool:
-    """Whether the node breaks its operator's definition, in its attributes or in its inputs."""
+    """Return whether the node's attributes or inputs violate its operator's schema."""
     if not onnx.defs.has(call.node.op_type, call.opset, call.node.domain):
-        # The standard domain has no such operator at this opset; of another domain, onnx can't say.
+        # A missing schema is an error only in the standard domain. onnx doesn't know the other domains.
         return call.node.domain == ""
     if _has_wrong_attributes(call):
         return True
-    # Taken out of its graph, a body lacks the outer values that it reads, and onnx would refuse it.
+    # The node is checked outside its graph, where onnx would refuse a subgraph that reads outer values.
     if subgraphs(call.node) or not all(fact is None or fact.dtype or fact.container for fact in call.inputs):
         return False
     try:

@@ -1,4 +1,4 @@
-"""Reading facts, tensors and bodies out of an ONNX model's values and nodes."""
+"""Read facts, tensors and subgraphs from the values and nodes of an ONNX model."""
 
 import math
 from functools import lru_cache
@@ -11,13 +11,15 @@ from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.dims import Dim
 from npusweep.ir.shapes.facts import SMALL_ELEMENTS, Fact, NumpyArray
 
-# An exporter may move even a Reshape's target to the weights file, so the tiniest are read from there.
+# Inference reads external tensors up to this size, because an exporter may move even a Reshape's target shape
+# to the weights file.
 _SMALL_EXTERNAL_ELEMENTS = 16
-# Looking a member up on its enum is slow, and these are asked for on every attribute of every node.
+# Looking up an enum member is slow, and these two are compared with every attribute of every node.
 _GRAPH, _GRAPHS = ir.AttributeType.GRAPH, ir.AttributeType.GRAPHS
 _UNREAD_TENSORS = frozenset({ir.ExternalTensor, ir.LazyTensor})
 _ProtoTensor = ir.serde.TensorProtoTensor
-# By ONNX's number: the type, its bytes in a file, and the field that holds it if those are not raw.
+# The common types by ONNX type number, each with its NumPy type and the TensorProto field that holds the
+# values when `raw_data` is empty.
 _PLAIN_TYPES = {
     int(dtype): (dtype, dtype.numpy().newbyteorder("<"), field)
     for dtype, field in (
@@ -38,18 +40,21 @@ def tensor_fact(tensor: ir.TensorProtocol) -> Fact:
     try:
         return Fact(dtype, shape, tensor.numpy())
     except (OSError, ValueError):
-        # Shapes can be had from a model whose weights file is absent.
+        # The weights file may be missing. The shape is still known without the values.
         return Fact(dtype, shape)
 
 
 def tensor_array(tensor: ir.TensorProtocol) -> NumpyArray:
-    """`tensor.numpy()`, but faster for a small one."""
+    """Return the same array as `tensor.numpy()`, but faster for a small tensor."""
     fact = _plain_proto_fact(tensor.raw) if type(tensor) is _ProtoTensor else None
     return tensor.numpy() if fact is None or fact.content is None else fact.content
 
 
 def _plain_proto_fact(proto: onnx.TensorProto) -> Fact | None:
-    """For the commonest types, several times faster than through onnx-ir. A model has thousands of these."""
+    """Read a tensor of a common type straight from its proto, or return None if that isn't possible.
+
+    A model has thousands of small tensors, and this is several times faster than going through onnx-ir.
+    """
     if (plain := _PLAIN_TYPES.get(proto.data_type)) is None or proto.data_location:
         return None
     dtype, stored_as, field = plain
@@ -65,7 +70,7 @@ def _plain_proto_fact(proto: onnx.TensorProto) -> Fact | None:
 
 
 def tensor_shape(tensor: ir.TensorProtocol) -> tuple[int, ...]:
-    # A tensor read from a file builds a new `Shape` each time that it is asked for one.
+    # `tensor.shape` would build a new `ir.Shape` on every access to a tensor that was read from a file.
     return tuple(tensor.raw.dims[:] if type(tensor) is _ProtoTensor else tensor.shape.numpy())
 
 
@@ -97,7 +102,7 @@ _CONSTANT_DTYPES = {
 
 
 def constant_tensor(node: ir.Node) -> ir.TensorProtocol | None:
-    """What a Constant node holds, unless it is sparse or a bare string."""
+    """Return the tensor that a Constant node holds, or None for a sparse tensor or a string attribute."""
     for name, attribute in node.attributes.data.items():
         if name == "value":
             # `as_tensor` checks a protocol at run time, which costs more than the rest of inference.
@@ -120,7 +125,10 @@ def subgraphs(node: ir.Node) -> list[ir.Graph]:
 
 
 def all_nodes(graph: ir.Graph) -> list[ir.Node]:
-    """Bodies come after their owner, as in `Graph.all_nodes`, which takes several times as long."""
+    """Return all nodes, each followed by the nodes of its subgraphs.
+
+    The order is that of `Graph.all_nodes`, which takes several times as long.
+    """
     nodes = []
     for node in graph:
         nodes.append(node)
@@ -131,5 +139,5 @@ def all_nodes(graph: ir.Graph) -> list[ir.Node]:
 
 @lru_cache(maxsize=4096)
 def frozen_shape(sizes: tuple[int, ...]) -> ir.Shape:
-    """Making a `Shape` is slow, and one that can't be edited can be shared."""
+    """Return a shared, immutable `ir.Shape`, because creating a new one is slow."""
     return ir.Shape(sizes, frozen=True)

@@ -19,9 +19,10 @@ def open_session(model: bytes | Path) -> Session:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 4
-    # A sweep already runs a process per core.
+    # A sweep already runs one process per core, so more threads would not help.
     options.intra_op_num_threads = 1
-    # Planning one block for all activations pays off over many runs, and is quadratic in parallel branches.
+    # Planning one block for all activations pays off only over many runs, and its time is quadratic in the
+    # number of parallel branches.
     options.enable_mem_pattern = False
     # onnxruntime's errors share no base class but Exception.
     try:

@@ -1,4 +1,4 @@
-"""Tell when two nodes must have the same outputs' facts, so that a repeated block is inferred once."""
+"""Detect nodes that must have the same inferred outputs, so that a repeated block is inferred only once."""
 
 from collections.abc import Hashable, Sequence
 
@@ -14,7 +14,10 @@ _TENSOR = ir.AttributeType.TENSOR
 
 
 def signature(call: Call) -> Hashable | None:
-    """All that a standard operator's shape rule and kernel can see. None if some of it can't be compared."""
+    """Return a cache key that covers everything a standard operator's shape rule and kernel can read.
+
+    Returns None if an input or an attribute can't be compared.
+    """
     node = call.node
     parts: list[Hashable] = [node.op_type, len(call.inputs)]
     for fact in call.inputs:
@@ -28,7 +31,8 @@ def signature(call: Call) -> Hashable | None:
         if (kind := found.type) in _EXACT:
             parts.append((name, found.value))
         elif kind in _FLOATS:
-            parts.append((name, kind, repr(found.value)))  # as text, 0.0 and -0.0 differ
+            # Floats are compared as text, so that 0.0 and -0.0 differ.
+            parts.append((name, kind, repr(found.value)))
         elif (
             kind is _TENSOR and not found.is_ref() and (fact := tensor_fact(found.value)).content is not None
         ):
@@ -41,7 +45,11 @@ def signature(call: Call) -> Hashable | None:
 
 
 def are_reusable(facts: Sequence[Fact]) -> bool:
-    """Not if they have an unknown size, which must be another symbol at each node."""
+    """Return whether another node with the same signature may share these inferred outputs.
+
+    Outputs with an unknown size or partly known content may not be shared, because each node needs its own
+    symbols.
+    """
     return all(dims.is_static(fact.shape) and fact.array is fact.content for fact in facts)
 
 

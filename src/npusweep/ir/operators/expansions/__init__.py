@@ -1,1 +1,1 @@
-"""Operators that stand for several others, such as those that onnxruntime fuses."""
+"""Expansions, which write a composite operator (Attention, FusedConv and so on) out as basic operators."""

@@ -11,7 +11,7 @@ from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.dims import Dim
 from npusweep.ir.shapes.facts import Fact, element_type
 
-# The values of the attributes that ask for the scores as they are after the softmax.
+# The values of `qk_matmul_output_mode` and `qk_output` that select the scores after the softmax.
 _STANDARD_AFTER_SOFTMAX, _GROUPED_AFTER_SOFTMAX = 3, 2
 
 
@@ -26,12 +26,15 @@ def standard_attention(e: Expander) -> list[Term]:
 
 
 class MultiHeadInputs(NamedTuple):
-    """Where an operator has its optional inputs. The past key and value are next to each other."""
+    """The indices of an attention operator's optional inputs.
+
+    `past` is the past key; the past value follows it.
+    """
 
     bias: int
     masks: tuple[int, ...]
     past: int
-    # Given only if the past and the present share a buffer of a fixed size.
+    # This input is given only if the past and the present cache share a buffer of a fixed size.
     past_length: int
 
 
@@ -57,14 +60,20 @@ def multi_head_attention(at: MultiHeadInputs, e: Expander) -> list[Term]:
 
 
 def _biased(e: Expander, x: Heads, bias: Term) -> Heads:
-    """Keys and values that come head by head are an earlier step's, and have their bias already."""
+    """Add the bias to queries, keys or values.
+
+    A 4-D input, already split into heads, comes from an earlier step and has its bias already.
+    """
     if len(x.term.shape) == 4:
         return x
     return x.holding(added(e, x.term, e.view(bias, x.term.shape[-1:])))
 
 
 def _unpacked(e: Expander, heads: int, kv_heads: int | None = None) -> list[Heads]:
-    """Query, key and value, of which the first input may hold all three and the second the last two."""
+    """Return the query, the key and the value, splitting any input that packs several of them.
+
+    The first input may hold all three, and the second input may hold the key and the value.
+    """
     counts = [heads, kv_heads or heads, kv_heads or heads]
     terms = [term for term in (e.input(0), e.optional(1), e.optional(2)) if term is not None]
     if len(terms) < 3:
@@ -114,9 +123,14 @@ def _with_positions(
 
 
 def _present_length(e: Expander, before: Dim, new: Dim, total: int | None) -> Dim:
-    """The past may be a buffer with room to spare, which only the total length shows."""
+    """Return the length of the cache after this step.
+
+    The past cache may be a preallocated buffer with spare room, which only the `total` sequence length
+    reveals.
+    """
     if e.number("sliding_window_cache", 0):
-        # The runtime refuses a past that is shorter than the window, so it was pinned as one that grows.
+        # onnxruntime refuses a sliding cache shorter than its window, so such a cache was pinned as a growing
+        # one.
         too_short = isinstance(before, int) and before < e.number("local_window_size")
         return e.assume(before + new) if too_short else before
     if total is not None and isinstance(before, int):
@@ -127,7 +141,11 @@ def _present_length(e: Expander, before: Dim, new: Dim, total: int | None) -> Di
 
 
 def _in_reach(e: Expander, cache: Heads, queries: Dim, total: int | None) -> Heads:
-    """Of a sliding cache, the queries' windows. For a long prompt they span more than the cache keeps."""
+    """Return the part of the cache that the queries attend to.
+
+    In a sliding cache that part is the union of the queries' windows, which for a long prompt is more than
+    the cache keeps.
+    """
     if not (
         e.number("sliding_window_cache", 0) and isinstance(queries, int) and isinstance(cache.tokens, int)
     ):
@@ -143,7 +161,10 @@ def _unpacked_cache(e: Expander, cache: Heads) -> Heads:
 
 
 def sparse_attention(e: Expander) -> list[Term]:
-    """Its blocks are a mask like any other. The past and the present always share a buffer."""
+    """Expand SparseAttention as dense attention, because its block pattern is a mask, which saves no work.
+
+    Its past and present caches always share a buffer.
+    """
     query, key, value = _unpacked(e, e.number("num_heads"), e.number("kv_num_heads"))
     query, key = _with_positions(e, query, key, 9, None)
     length, total = e.input(3).shape[2], scalar_input(e, 7)

@@ -8,14 +8,19 @@ from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.dims import Dim
 
 BLOCKED_DOMAIN = "com.microsoft.nchwc"
-# The channels in a block. The processor that optimised the model chose one, and the file doesn't say which.
+# The possible numbers of channels in a block. The size depends on the CPU on which onnxruntime optimised the
+# model, and the file doesn't record it.
 BLOCK_SIZES = (8, 16)
-# The optimiser does these operators as depthwise convolutions, and says so only in the node's name.
+# onnxruntime turns BatchNormalization and Mul into depthwise convolutions, marked only by these name
+# suffixes.
 BLOCKED_NORMALIZATION, BLOCKED_MUL = "_bn_nchwc", "_mul_nchwc"
 
 
 def _channels_first(e: Expander, x: Term) -> Term:
-    """Kinds have their channels second. The Transposes only rename axes, so a plan absorbs them."""
+    """Transpose a channels-last tensor to channels-first, which node kinds assume.
+
+    The Transpose only relabels axes, so the compiler's plan absorbs it.
+    """
     rank = len(x.shape)
     return e.op("Transpose", x, label="channels_first", perm=[0, rank - 1, *range(1, rank - 1)])
 
@@ -39,7 +44,7 @@ def nhwc_fused_conv(e: Expander) -> list[Term]:
 
 
 def nhwc_conv(e: Expander) -> list[Term]:
-    """Unlike in the other channels-last convolutions, the weight has its channels last too."""
+    """Expand NhwcConv, whose weight is channels-last too, unlike that of other channels-last convolutions."""
     stored = e.input(1)
     filters, *kernel, channels = stored.shape
     weight = e.packed(1, (filters, channels, *kernel), stored.dtype)
@@ -47,7 +52,11 @@ def nhwc_conv(e: Expander) -> list[Term]:
 
 
 def quantised(op_type: str, operands: tuple[int, ...], e: Expander) -> list[Term]:
-    """`operands` are the plain operator's further inputs, among the scales and zero points."""
+    """Expand a quantised operator to the plain `op_type`.
+
+    `operands` are the indices of the plain operator's inputs after the first, which lie among the scales and
+    zero points.
+    """
     if e.number("channels_last", 0):
         return channels_last(op_type, operands, e)
     return [e.op(op_type, e.input(0), *map(e.optional, operands), **e.attributes())]
@@ -67,7 +76,9 @@ def blocked_conv(e: Expander) -> list[Term]:
 
 
 def blocked_upsample(e: Expander) -> list[Term]:
-    """Its defaults are those of the standard's old Upsample, and not Resize's."""
+    """Expand the NCHWc Upsample to a Resize, with the defaults of ONNX's old Upsample and not those of
+    Resize.
+    """
     x = e.input(0)
     shape = [size * by for size, by in zip(x.shape, e.numbers("scales"), strict=True)]
     sampling: dict[str, Any] = {
@@ -79,13 +90,19 @@ def blocked_upsample(e: Expander) -> list[Term]:
 
 
 def reorder_input(e: Expander) -> list[Term]:
-    """Blocks are the processor's layout. A device has its own, so the reordering is only a view."""
+    """Expand the conversion to the NCHWc layout as a view.
+
+    The blocked layout is meant for a CPU, and a device uses its own layout instead.
+    """
     x = _channels_first(e, e.input(0)) if e.number("channels_last", 0) else e.input(0)
     return [e.view(x, resized(x.shape, 1, _padded_channels(e, x.shape[1])))]
 
 
 def _padded_channels(e: Expander, channels: Dim) -> Dim:
-    """Only a convolution takes channels that don't fill their last block, and its weight shows the size."""
+    """Return the channel count after padding to whole blocks.
+
+    Only a convolution consumes padded channels, so the count is read from its weight.
+    """
     for reader, index in e.call.node.outputs[0].uses():
         weight = reader.inputs[1] if reader.op_type == "Conv" and index == 0 else None
         if weight is not None and weight.const_value is not None:

@@ -11,7 +11,7 @@ def gather_block_quantized(e: Expander) -> list[Term]:
     stored = e.input(0)
     shape, dtype = stored.shape, stored.dtype
     if dtype == element_type("UINT8"):
-        # Narrower values are packed into bytes along the last axis.
+        # Values of fewer than 8 bits are packed into bytes along the last axis.
         if (bits := e.number("bits", 4)) not in PACKED_TYPES:
             raise ValueError(f"a table can't have {bits} bits")
         shape, dtype = resized(shape, -1, shape[-1] * (8 // bits)), element_type(PACKED_TYPES[bits])
@@ -24,7 +24,7 @@ def torch_embedding(e: Expander) -> list[Term]:
 
 
 def embed_layer_norm(e: Expander, *, quantised: bool = False) -> list[Term]:
-    """BERT's embeddings of words, positions and segments, summed and normalised."""
+    """Expand BERT's embedding layer: word, position and segment embeddings, summed and normalised."""
     words, positions = e.input(0), e.input(3)
     batch, length = words.shape
     dtype = element_type("FLOAT") if quantised else positions.dtype
@@ -45,7 +45,7 @@ def embed_layer_norm(e: Expander, *, quantised: bool = False) -> list[Term]:
 
 
 def relative_position_bias(e: Expander) -> list[Term]:
-    """T5's bias: a row of the table for each pair of a query and a key."""
+    """Expand T5's position bias, which looks up a row of a table for each pair of a query and a key."""
     table, queries, keys = e.input(0), e.input(1), e.input(2)
     shape = (1, table.shape[1], *e.call.target(1), *e.call.target(2))
     return [e.op("Gather", table, queries, keys, shape=shape)]

@@ -1,4 +1,4 @@
-"""The operator table's entries for the operators that are expanded out as others."""
+"""The operator table's entries for the composite operators, each with its expansion."""
 
 from functools import partial
 
@@ -18,7 +18,7 @@ from npusweep.ir.operators.expansions import (
 from npusweep.ir.operators.expansions.attention_layers import MultiHeadInputs
 from npusweep.ir.operators.expansions.expander import Expansion
 
-# Where a quantised convolution has its weight and its bias.
+# The indices of the weight and the bias among a quantised convolution's inputs.
 _QUANTISED_CONV = (3, 8)
 
 _STANDARD: dict[str, Expansion] = {
@@ -110,7 +110,7 @@ _MICROSOFT: dict[str, Expansion] = {
     "GatedDeltaNet": recurrences.gated_delta_net,
     "LinearAttention": recurrences.linear_attention,
     "LinearAttentionGate": recurrences.linear_attention_gate,
-    # Standard operators from before ONNX had them
+    # onnxruntime's versions of operators that ONNX standardised later
     **{op: partial(pointwise.renamed, op) for op in ("GatherND", "Trilu")},
 }
 
@@ -135,7 +135,7 @@ _CHANNELS_LAST: dict[str, Expansion] = {
     "QLinearConv": partial(convolutions.channels_last, "Conv", _QUANTISED_CONV),
     "QLinearConvTranspose": partial(convolutions.channels_last, "ConvTranspose", _QUANTISED_CONV),
     "QLinearAveragePool": partial(convolutions.channels_last, "AveragePool", ()),
-    # Its scales and sizes are channels-last too.
+    # This Resize has channels-last scales and sizes too, so it needs no Transposes.
     "Resize": partial(pointwise.renamed, "Resize"),
 }
 

@@ -1,7 +1,7 @@
-"""What a expansion writes with. A expansion restates one node as the standard operators that a device runs.
+"""The `Expander`, with which an expansion writes one composite node out as basic operators.
 
-The parts lie outside any graph and are never executed. They have the right shapes, types and work, but
-leave out what costs nothing, such as a scalar factor.
+The basic operators are called parts. They belong to no graph and are never executed. They have the right
+shapes, types and amount of work, but leave out anything that costs nothing, such as a scalar factor.
 """
 
 from __future__ import annotations
@@ -18,14 +18,18 @@ from npusweep.ir.shapes.facts import Call, Fact, NotKnownError, ShapeRule
 if TYPE_CHECKING:
     import onnx_ir as ir
 
-# Parts mean what they do in this opset, whichever one the model imports.
+# Parts follow the operator definitions of this opset, whichever opset the model imports.
 _OPSET = 23
-# onnxruntime adds these to the attributes of a standard operator.
+# The prefixes of the attributes that onnxruntime's fused operators add to those of a standard operator.
 _FUSED_ATTRIBUTES = ("activation", "channels_last")
 
 
 class NotModelledError(Exception):
-    """A variant that has no expansion. The node stays opaque, with this reason and any known outputs."""
+    """A variant of an operator can't be expanded.
+
+    The node is lowered as an opaque operator with this reason. `outputs` has any output facts that are known
+    regardless.
+    """
 
     def __init__(self, reason: str, outputs: Sequence[Fact] = ()) -> None:
         super().__init__(reason)
@@ -34,11 +38,12 @@ class NotModelledError(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """A tensor in a expansion: one of the node's inputs, the result of a part, or else a constant."""
+    """A tensor in an expansion: one of the node's inputs, the result of a part, or a constant."""
 
     fact: Fact
     input_index: int | None = None
-    # For a packed weight, whose `fact` is then the logical one: the inputs with its scales and zero points.
+    # The indices of the inputs that hold a packed weight's scales and zero points. It is set only for a
+    # packed weight, whose `fact` then has the unpacked shape.
     scale_indices: tuple[int, ...] | None = None
 
     @property
@@ -53,23 +58,31 @@ class Term:
 
 
 class Part(NamedTuple):
-    """`label` follows the node's name in layers.csv; the part that does the main work has none."""
+    """A basic operator in an expansion.
+
+    In layers.csv a part is named after the node, followed by `label`. The part that does the main work has an
+    empty label.
+    """
 
     label: str
     call: Call
     inputs: tuple[Term, ...]
     outputs: tuple[Term, ...]
-    # In place of the operator's own rule.
+    # A rule for the part's kind, which overrides the rule in the operator table.
     kind: kinds.KindRule | None = None
 
 
 @dataclass
 class Expander:
-    """A node, and the parts written for it so far. Inputs that don't fit raise `ValueError`."""
+    """A node that is being expanded, and the parts written for it so far.
+
+    The methods raise `ValueError` if the node's inputs or attributes don't fit its operator.
+    """
 
     call: Call
     infer: ShapeRule
-    # Whether a size may be taken at its usual value. Freezing must be sure of every size.
+    # Whether an uncertain size may be set to its usual value. It is False in freezing, which needs certain
+    # sizes.
     may_assume: bool
     parts: list[Part] = field(default_factory=list)
 
@@ -82,7 +95,10 @@ class Expander:
         return self.input(index) if index is not None and self.call.has(index) else None
 
     def packed(self, index: int, shape: Sequence[Dim], dtype: ir.DataType | None, *scales: int) -> Term:
-        """A weight by its logical shape and stored type. `scales` are the inputs stored along with it."""
+        """Return input `index` as a packed weight, with its unpacked shape and its stored element type.
+
+        `scales` are the indices of the inputs that hold its scales and zero points.
+        """
         self.input(index)
         return Term(Fact(dtype, tuple(shape)), index, tuple(filter(self.call.has, scales)))
 
@@ -91,7 +107,7 @@ class Expander:
         return output_index < len(outputs) and bool(outputs[output_index].name)
 
     def number(self, name: str, default: int | None = None) -> int:
-        """An integer attribute, which is required if it has no default."""
+        """Return an integer attribute of the node. The attribute is required unless a default is given."""
         found = self.call.attribute(name, default)
         if not isinstance(found, int):
             raise ValueError(f"the attribute '{name}' is missing or is no integer")
@@ -107,7 +123,7 @@ class Expander:
         return str(self.call.attribute(name, default))
 
     def attributes(self) -> dict[str, Any]:
-        """The node's attributes, to hand on to the standard operator that it extends."""
+        """Return the node's attributes, without the ones that onnxruntime adds to the standard operator."""
         given = self.call.node.attributes
         return {name: given[name] for name in given if not name.startswith(_FUSED_ATTRIBUTES)}
 
@@ -123,14 +139,17 @@ class Expander:
         kind: kinds.KindRule | None = None,
         **attributes: Any,
     ) -> list[Term]:
-        """Add a part whose outputs are given. Lowering drops the parts and outputs that nothing needs."""
+        """Add a part with the given output facts, and return its outputs.
+
+        Lowering later drops the parts and outputs that nothing needs.
+        """
         call = _call(op_type, inputs, len(outputs), attributes)
         results = [Term(fact) for fact in outputs]
         self.parts.append(Part(label, call, tuple(filter(None, inputs)), tuple(results), kind))
         return results
 
     def shape_by(self, op_type: str, *inputs: Term | None, **attributes: Any) -> SymbolicShape:
-        """The shape that an operator would give."""
+        """Return the output shape that an operator would have on these inputs, without adding a part."""
         return Term(self.infer(_call(op_type, inputs, 1, attributes))[0]).shape
 
     def op(
@@ -143,7 +162,10 @@ class Expander:
         dtype: ir.DataType | None = None,
         **attributes: Any,
     ) -> Term:
-        """Add a part. By default it has the shape that its own rule gives, and its first input's type."""
+        """Add a part with one output, and return that output.
+
+        By default the shape comes from the operator's shape rule, and the type from the first input.
+        """
         found = self.shape_by(op_type, first, *others, **attributes) if shape is None else tuple(shape)
         result = Fact(first.dtype if dtype is None else dtype, found)
         return self.emit(op_type, [first, *others], [result], label, **attributes)[0]
@@ -159,7 +181,10 @@ class Expander:
         *,
         read_share: float = 1.0,
     ) -> Term:
-        """A `grid` of dot products of length `depth`, on operands that are read in place by strides."""
+        """Add a MatMul that computes a `grid` of dot products, each of length `depth`.
+
+        The operands are read in place with strides, so they need no Transpose.
+        """
 
         def kind(*_: object) -> kinds.MatMul:
             *sizes, length = dims.static((*grid, depth)) or (0,)
@@ -168,7 +193,7 @@ class Expander:
         return self.emit("MatMul", [left, right], [result or Fact(left.dtype, grid)], label, kind)[0]
 
     def view(self, term: Term, shape: Sequence[Dim] | None = None, dtype: ir.DataType | None = None) -> Term:
-        """The same data, or a stretch of it, under another shape or type. It costs nothing."""
+        """Return the term, or a contiguous range of it, under another shape or type. A view costs nothing."""
         shape = term.shape if shape is None else tuple(shape)
         if shape == term.shape and dtype in (None, term.dtype):
             return term
@@ -181,7 +206,7 @@ class Expander:
         return self.emit("Split", [term], pieces, label, axis=axis)
 
 
-# Writes a node's parts, and returns a term for each of its outputs; None for one that it doesn't give.
+# A function that writes a node's parts. It returns a term for each output, or None for one it doesn't model.
 Expansion: TypeAlias = Callable[[Expander], Sequence[Term | None]]
 
 
@@ -196,7 +221,10 @@ def require_equal(first: Dim, second: Dim) -> None:
 
 
 def share_of(size: Dim, parts: Dim) -> Dim:
-    """One of so many equal parts."""
+    """Return `size / parts`, or a new symbol if that is unknown.
+
+    Raises `ValueError` if it leaves a remainder.
+    """
     if isinstance(size, int) and isinstance(parts, int) and (parts <= 0 or size % parts):
         raise ValueError(f"{size} can't be divided into {parts} equal parts")
     share = dims.quotient(size, parts)

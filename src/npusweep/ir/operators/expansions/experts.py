@@ -1,7 +1,8 @@
-"""Expansions of a mixture of experts.
+"""Expansions of the mixture-of-experts operators.
 
-Each product has a row for every pair of a token and an expert that it chose. It reads the weights of as many
-experts as those rows can reach, which takes the tokens to choose differently. All the experts are stored.
+Each matrix product has one row for every token and expert that the token chose. Tokens are assumed to choose
+different experts, so a product reads the weights of as many experts as it has rows, up to all of them. The
+weights of all experts count as stored.
 """
 
 from collections.abc import Callable
@@ -19,11 +20,12 @@ from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.dims import Dim
 from npusweep.ir.shapes.facts import Fact, element_type
 
-# The activations that gate one projection by another, and the function that they apply to the gate.
+# The activations that gate one projection by another, each with the function that it applies to the gate.
 _GATES = {"swiglu": "silu", "geglu": "gelu"}
 _FLOAT_TYPES = {"fp4": "FLOAT4E2M1", "nvfp4": "FLOAT4E2M1", "wfp4afp8": "FLOAT4E2M1", "fp8": "FLOAT8E4M3FN"}
 
-# Gives the weight and the bias of layer 1, 2 or 3 for an input of the given width; None if it is absent.
+# A function that returns the weight and bias of expert layer 1, 2 or 3, given the width of that layer's
+# input. It returns None if the node has no such layer.
 Layers = Callable[[int, Dim], tuple[Term, Term | None] | None]
 
 

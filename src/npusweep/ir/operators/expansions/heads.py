@@ -1,6 +1,7 @@
-"""What all attention operators share: heads, the key-value cache, and two products around a softmax.
+"""The parts that all attention operators share: heads, the key-value cache, and two products around a
+softmax.
 
-A product reads each head in place, by strides, so nothing is transposed and grouped heads are not copied.
+A product reads each head in place with strides, so nothing is transposed and grouped heads are not copied.
 """
 
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from npusweep.ir.shapes.facts import Fact
 
 
 class Heads(NamedTuple):
-    """Queries, keys or values, whichever way `term` lays them out."""
+    """Queries, keys or values with their logical sizes, whatever the layout of `term` is."""
 
     term: Term
     batch: Dim
@@ -22,7 +23,8 @@ class Heads(NamedTuple):
 
     @classmethod
     def of(cls, term: Term, heads: int) -> Self:
-        """From [batch, heads, tokens, size], or from [batch, tokens, heads × size]."""
+        """Read the sizes from a term of shape [batch, heads, tokens, size] or [batch, tokens, heads × size].
+        """
         if len(term.shape) == 4:
             return cls(term, *term.shape)
         batch, tokens, width = term.shape
@@ -38,19 +40,22 @@ class Heads(NamedTuple):
 
 class Attended(NamedTuple):
     result: Term
-    # Before and after the softmax.
+    # The attention scores before the softmax, and the attention weights after it.
     scores: Term
     weights: Term
 
 
 def cached(e: Expander, past: Term | None, new: Heads, label: str, length: Dim | None = None) -> Heads:
-    """The present cache, of `length` tokens if it is not simply the past ones and the new ones."""
+    """Append the new keys or values to the past cache, and return the present cache.
+
+    Its length is `length` if that is given, and otherwise the past tokens plus the new tokens.
+    """
     if past is None:
         return new.holding(e.view(new.term, new.shape))
     _, heads, before, _ = past.shape
     require_equal(heads, new.heads)
     length = before + new.tokens if length is None else length
-    # The cache may have a narrower type, and pack two values into a byte.
+    # The cache may have a narrower type than the new tokens, and may pack two values into a byte.
     entry = e.view(new.term, (new.batch, new.heads, new.tokens, past.shape[3]), past.dtype)
     if before == 0 and length == new.tokens:
         return new.holding(entry)
@@ -59,7 +64,8 @@ def cached(e: Expander, past: Term | None, new: Heads, label: str, length: Dim |
 
 
 def filled(e: Expander, cache: Heads, tokens: Dim | None) -> Heads:
-    """The start of a cache that has room for more than its `tokens`. If they are not known, all of it."""
+    """Return the first `tokens` entries of a preallocated cache, or the whole cache if `tokens` is unknown.
+    """
     if not (isinstance(tokens, int) and isinstance(cache.tokens, int) and 0 < tokens < cache.tokens):
         return cache
     return with_tokens(e, cache, tokens)
@@ -75,7 +81,10 @@ def scalar_input(e: Expander, index: int) -> int | None:
 
 
 def attend(e: Expander, query: Heads, key: Heads, value: Heads, masks: Sequence[Term | None]) -> Attended:
-    """Every query meets every key: a mask, causal or not, saves no work."""
+    """Add the two matrix products and the softmax of attention.
+
+    Every query is multiplied with every key, so a mask saves no work, even a causal one.
+    """
     require_equal(query.size, key.size)
     require_equal(key.tokens, value.tokens)
     share_of(query.heads, key.heads)

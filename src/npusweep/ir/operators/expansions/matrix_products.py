@@ -6,7 +6,7 @@ from npusweep.ir.operators.expansions.pointwise import activated, added, gated, 
 from npusweep.ir.shapes.dims import SymbolicShape
 from npusweep.ir.shapes.facts import Fact, element_type
 
-# The widths that ONNX has a type for.
+# The ONNX element type for each bit width of packed weights. ONNX has no type for other widths.
 PACKED_TYPES = {2: "UINT2", 4: "UINT4", 8: "UINT8"}
 
 
@@ -16,7 +16,10 @@ def fused_gemm(e: Expander) -> list[Term]:
 
 
 def fused_matmul(e: Expander) -> list[Term]:
-    """As in a Gemm, a transposed operand is only read in another order."""
+    """Expand FusedMatMul.
+
+    As in a Gemm, a transposed operand is read in another order and needs no Transpose.
+    """
     left, right = _as_multiplied(e, 0, "A"), _as_multiplied(e, 1, "B")
     shape = e.shape_by("MatMul", Term(Fact(None, left)), Term(Fact(None, right)))
     product, activation = e.product(e.input(0), e.input(1), shape, left[-1]), e.text("activation")
@@ -68,7 +71,7 @@ def ordered_matmul(e: Expander) -> list[Term]:
 def _projection(
     e: Expander, x: Term, columns: int, at: int, scales: range, bias: int, label: str = ""
 ) -> Term:
-    """A product on the weight that input `at` holds in blocks of a few bits."""
+    """Add a matrix product with the block-quantised weight in input `at`, followed by its optional bias."""
     bits = e.number("bits", 4)
     if bits not in PACKED_TYPES:
         known = [Fact(x.dtype, resized(x.shape, -1, columns))]
@@ -85,7 +88,10 @@ def matmul_n_bits(e: Expander) -> list[Term]:
 
 
 def _normalised_input(e: Expander) -> tuple[Term, Term]:
-    """What the fused projections read, and the residual sum before it."""
+    """Add the optional skip connection and RMSNormalization that come before fused projections.
+
+    Returns the projections' input, and the residual sum before normalisation.
+    """
     total = added(e, e.input(0), e.optional(1), "skip")
     scale = e.optional(2)
     return (normalised(e, "RMSNormalization", total, scale, label="norm")[0] if scale else total), total
@@ -109,7 +115,10 @@ def matmul_n_bits_qkv(e: Expander) -> list[Term]:
 
 
 def matmul_bnb4(e: Expander) -> list[Term]:
-    """Its four bits index a table of sixteen numbers, so they are stored as an integer's are."""
+    """Expand MatMulBnb4.
+
+    Its 4-bit weights index a table of sixteen numbers, so they are stored like UINT4.
+    """
     shape = (e.number("K"), e.number("N"))[:: 1 if e.number("transB", 1) else -1]
     return [e.op("MatMul", e.input(0), e.packed(1, shape, element_type("UINT4"), 2))]
 

@@ -1,4 +1,4 @@
-"""Expansions of the normalisations that onnxruntime fuses with what comes before or after them."""
+"""Expansions of the normalisations that onnxruntime fuses with the operators before or after them."""
 
 from npusweep.ir.operators.expansions.expander import Expander, Term, share_of
 from npusweep.ir.operators.expansions.pointwise import activated, added, gated
@@ -8,7 +8,10 @@ from npusweep.ir.shapes.facts import Fact, element_type, positive_axes
 def normalised(
     e: Expander, op_type: str, x: Term, *weights: Term | None, axis: int = -1, label: str = ""
 ) -> list[Term]:
-    """Over the axes from `axis` on. Gives the result, the mean, and the inverse of the deviation."""
+    """Add a normalisation over `axis` and all later axes.
+
+    Returns the result, the mean and the inverse standard deviation.
+    """
     (first,) = positive_axes([axis], len(x.shape))
     statistic = Fact(element_type("FLOAT"), x.shape[:first] + (1,) * (len(x.shape) - first))
     return e.emit(op_type, [x, *weights], [Fact(x.dtype, x.shape), statistic, statistic], label, axis=axis)
@@ -31,7 +34,10 @@ def skip_simplified_layer_norm(e: Expander) -> list[Term]:
 
 
 def _with_skip(e: Expander, bias: int, skip: int = 1) -> Term:
-    """The bias comes first, so that a device can fuse it into the product that it was taken from."""
+    """Add the bias and the skip connection to the input.
+
+    The bias is added first, so that a device can fuse it back into the matrix product that it came from.
+    """
     return added(e, added(e, e.input(0), e.optional(bias)), e.input(skip), "skip")
 
 
@@ -59,6 +65,10 @@ def skip_group_norm(e: Expander) -> list[Term]:
 
 
 def _group_normalised(e: Expander, x: Term) -> Term:
-    """It spans every axis but the batch, so the place of the channels makes no difference."""
+    """Add a GroupNormalization and its optional SiLU.
+
+    The normalisation spans every axis but the batch, so channels-first and channels-last inputs are treated
+    alike.
+    """
     result = e.op("GroupNormalization", x, e.input(1), e.input(2))
     return activated(e, result, "silu" if e.number("activation", 0) else "")

@@ -1,10 +1,11 @@
-"""Biases, activations and gates: the steps that many expansions end in, and the operators made of them."""
+"""Biases, activations and gates: the final steps of many expansions, and the operators that consist of them.
+"""
 
 from npusweep.ir.operators import kinds
 from npusweep.ir.operators.expansions.expander import Expander, Term, share_of
 from npusweep.ir.shapes.facts import Fact, element_type
 
-# By the names that onnxruntime's attributes use, in lower case. The output stage of a layer applies them.
+# The activations that a layer's output stage applies, by their lower-case names in onnxruntime's attributes.
 _ACTIVATIONS = {
     op.lower(): op
     for op in (
@@ -12,7 +13,7 @@ _ACTIVATIONS = {
         *("Softplus", "Softsign", "Tanh", "ThresholdedRelu"),
     )
 } | {"fastgelu": "Gelu", "parametricsoftplus": "Softplus", "scaledtanh": "Tanh"}
-# These multiply their input by a function of it, as exporters write them.
+# The activations that expand to x × f(x), as exporters write them, each with its function f.
 _SELF_GATED = {"quickgelu": "Sigmoid", "silu": "Sigmoid", "swish": "Sigmoid", "relu2": "Relu"}
 _QUICK_GELU_ALPHA = 1.702
 _NO_ACTIVATION = ("", "none", "identity")
@@ -34,7 +35,7 @@ def activated(e: Expander, x: Term, name: str, label: str = "activation") -> Ter
 
 
 def added(e: Expander, x: Term, other: Term | None, label: str = "bias") -> Term:
-    """`x` plus an optional operand that doesn't change its shape."""
+    """Return `x` plus an operand that doesn't change its shape, or `x` itself if the operand is None."""
     return x if other is None else e.op("Add", x, other, label=label, shape=x.shape)
 
 
@@ -51,7 +52,7 @@ def gated(e: Expander, gate: Term, linear: Term, activation: str, label: str = "
 
 
 def gelu(e: Expander) -> list[Term]:
-    """With or without a bias. The exact and the approximate form cost the same."""
+    """Expand a GELU with an optional bias. The exact and the approximate forms cost the same."""
     return [e.op("Gelu", added(e, e.input(0), e.optional(1)))]
 
 
@@ -60,7 +61,7 @@ def silu(e: Expander) -> list[Term]:
 
 
 def quick_gelu(e: Expander) -> list[Term]:
-    """x × Sigmoid(alpha × x), which is SiLU if alpha is 1."""
+    """Expand QuickGelu to x × Sigmoid(alpha × x), which is SiLU if alpha is 1."""
     x = e.input(0)
     if e.call.attribute("alpha", _QUICK_GELU_ALPHA) == 1:
         return silu(e)
@@ -79,7 +80,7 @@ def bias_softmax(e: Expander) -> list[Term]:
 
 
 def bias_dropout(e: Expander) -> list[Term]:
-    """At inference nothing is dropped, so the mask is constant."""
+    """Expand BiasDropout to its additions. Nothing is dropped at inference, so the mask is a constant."""
     total = added(e, added(e, e.input(0), e.input(1), ""), e.optional(2), "residual")
     return [total, Term(Fact(element_type("BOOL"), total.shape))]
 
@@ -106,11 +107,14 @@ def quantised_where(e: Expander) -> list[Term]:
 
 
 def first_input_only(op_type: str, e: Expander) -> list[Term]:
-    """A quantised operator whose other inputs are scales and zero points."""
+    """Expand a quantised operator to `op_type` on its first input.
+
+    Its other inputs are scales and zero points.
+    """
     return [e.op(op_type, e.input(0))]
 
 
 def renamed(op_type: str, e: Expander) -> list[Term]:
-    """A standard operator under another domain."""
+    """Expand an operator that is just the standard `op_type` under another name or domain."""
     others = map(e.optional, range(1, len(e.call.inputs)))
     return [e.op(op_type, e.input(0), *others, **e.attributes())]

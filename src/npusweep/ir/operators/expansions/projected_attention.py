@@ -15,7 +15,7 @@ def attention(e: Expander) -> list[Term | None]:
 
 
 def quantised_attention(e: Expander) -> list[Term | None]:
-    """Its input is already quantised, and only the projection is done in integers."""
+    """Expand QAttention. Its input is already quantised, and only its projection is done in integers."""
     bias = e.input(2)
     projected = e.op("MatMul", e.input(0), e.input(1), label="projection", dtype=bias.dtype)
     return _attended(e, added(e, projected, bias), e.optional(8), [e.optional(5)])
@@ -42,7 +42,7 @@ def _attended(
         key = key.holding(rotated(e, key.term, angles, "rotate_key"))
     if past is None and not e.wants(1):
         return [attend(e, query, key, value, masks).result, None]
-    # One tensor holds both caches: [2, batch, heads, tokens, size].
+    # One tensor holds both the key and the value cache, with the shape [2, batch, heads, tokens, size].
     present = e.op("Concat", key.term, value.term, label="entry", shape=(2, *key.shape), axis=0)
     if past is not None:
         shares_buffer = e.number("past_present_share_buffer", 0)
@@ -55,7 +55,7 @@ def _attended(
 
 
 def gated_relative_position_bias(e: Expander) -> list[Term]:
-    """WavLM's bias, which a small projection of each head's query scales."""
+    """Expand WavLM's position bias, which is scaled by a small projection of each head's query."""
     query = Heads.of(added(e, e.input(0), e.input(1)), e.number("num_heads"))
     weight = e.input(3)
     projected = e.product(query.term, weight, resized(query.shape, 3, weight.shape[1]), query.size)

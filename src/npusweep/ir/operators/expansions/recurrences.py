@@ -16,7 +16,7 @@ from npusweep.ir.shapes.facts import Fact, NotKnownError, element_type
 
 
 def dynamic_quantize_lstm(e: Expander) -> list[Term]:
-    """It stores its weights transposed."""
+    """Expand DynamicQuantizeLSTM, whose weights are stored transposed, to a quantisation and an LSTM."""
     x = e.input(0)
     (steps, batch, _), (directions, hidden, _) = x.shape, e.input(2).shape
     weights = [
@@ -28,7 +28,10 @@ def dynamic_quantize_lstm(e: Expander) -> list[Term]:
 
 
 def causal_conv_with_state(e: Expander) -> list[Term]:
-    """A depthwise convolution over the carried tokens and the new ones, whose last few are carried on."""
+    """Expand a causal convolution to a depthwise Conv over the tokens in its state and the new tokens.
+
+    The last few tokens become the next state.
+    """
     x, weight, past = e.input(0), e.input(1), e.optional(3)
     if len(weight.shape) != 3 or e.number("state_window", 0) or e.number("input_channels", 0):
         whole = [] if e.number("input_channels", 0) else [Fact(x.dtype, x.shape)]
@@ -44,7 +47,10 @@ def causal_conv_with_state(e: Expander) -> list[Term]:
 
 
 def packed_causal_conv(e: Expander) -> list[Term]:
-    """The sequences lie end to end, as [tokens, channels], and are costed as one."""
+    """Expand a causal convolution over sequences that are packed end to end as [tokens, channels].
+
+    The sequences are timed as one long sequence.
+    """
     x, weight, past = e.input(0), e.input(1), e.input(4)
     if e.call.has(6):
         known = [Fact(x.dtype, x.shape), Fact(past.dtype, past.shape)]
@@ -55,7 +61,7 @@ def packed_causal_conv(e: Expander) -> list[Term]:
 
 
 def _depthwise_over_tokens(e: Expander, x: Term, weight: Term, bias: Term | None, tokens: Dim) -> Term:
-    """From and to [batch, tokens, channels]."""
+    """Add a depthwise convolution along the tokens, whose input and result are [batch, tokens, channels]."""
     source = e.op("Transpose", x, label="channels_first", perm=[0, 2, 1])
     return e.op(
         "Transpose", _depthwise(e, source, weight, bias, tokens), label="channels_last", perm=[0, 2, 1]
@@ -83,7 +89,8 @@ def linear_attention(e: Expander) -> list[Term]:
 
 
 def gated_delta_net(e: Expander) -> list[Term]:
-    """Linear attention on [tokens, heads, size], with or without a batch axis in front."""
+    """Expand GatedDeltaNet, which is linear attention on [tokens, heads, size] with an optional batch axis.
+    """
     query, state = e.input(0), e.optional(6)
     if e.call.has(1):
         key, value = e.input(1), e.input(2)
@@ -106,9 +113,10 @@ def gated_delta_net(e: Expander) -> list[Term]:
 def _through_state(
     e: Expander, query: Heads, key: Term, value: Heads, state: Term, result: Fact
 ) -> list[Term]:
-    """Each token adds key ⊗ value to its head's state, which the query then reads.
+    """Add the parts of linear attention, and return its result and its new state.
 
-    The delta rules first read the state with the key. All tokens are costed together, as one chunk.
+    Each token adds key ⊗ value to its head's state, which the query then reads. The delta rules first read
+    the state with the key. All tokens are timed together, as one chunk.
     """
     rule, update = e.text("update_rule", "gated_delta"), value.term
     if "gated" in rule:

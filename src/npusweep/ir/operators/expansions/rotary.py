@@ -8,26 +8,33 @@ from npusweep.ir.shapes.dims import Dim
 
 
 class Angles(NamedTuple):
-    """The cosines and sines of the tokens at hand."""
+    """The cosines and sines of the rotation angles for the current tokens."""
 
     cos: Term
     sin: Term
 
 
 def angles_at(e: Expander, first_table: int, positions: Term | None, tokens: Dim) -> Angles:
-    """Without a position for each token, the rows follow each other, and are read where they lie."""
+    """Return the rows of the cosine and sine tables for the current tokens.
+
+    Unless `positions` gives a position for each token, the rows are consecutive and are read in place, with
+    no Gather.
+    """
 
     def rows(table: Term, label: str) -> Term:
         if positions is None or len(positions.shape) < 2:
             return e.view(table, (tokens, table.shape[-1]))
-        # Multimodal models have three positions for a token, which each choose a third of the columns.
+        # Multimodal models have three positions per token, and each selects a third of the columns.
         return e.op("Gather", table, positions, label=label, shape=(*positions.shape[-2:], table.shape[-1]))
 
     return Angles(rows(e.input(first_table), "cos"), rows(e.input(first_table + 1), "sin"))
 
 
 def rotated(e: Expander, x: Term, angles: Angles, label: str = "") -> Term:
-    """Channels beyond the rotated ones pass through the same steps, as if by an angle of zero."""
+    """Add the parts that rotate `x` by the angles.
+
+    If only some channels are rotated, the others are timed as if they were rotated by an angle of zero.
+    """
     prefix = f"{label}_" if label else ""
     first, second = halves(e, x, f"{prefix}halves")
     swapped = e.op("Concat", second, first, label=f"{prefix}swap", shape=x.shape, axis=-1)
@@ -48,7 +55,11 @@ def rotary_embedding(e: Expander) -> list[Term]:
 
 
 def gemma_rotary_embedding(e: Expander) -> list[Term]:
-    """It takes the angles themselves, and the query and the key with their halves already swapped."""
+    """Expand GemmaRotaryEmbedding.
+
+    Its inputs are the raw angles, and the query and the key, each with a copy whose halves are already
+    swapped.
+    """
     cos, sin = e.op("Cos", e.input(0), label="cos"), e.op("Sin", e.input(0), label="sin")
 
     def turned(index: int, label: str) -> Term:
