@@ -55,15 +55,14 @@ class Model:
     is_converted: bool = False
     # The signatures (entry points) of the TFLite file that were not converted, and that the results omit.
     unread_signatures: tuple[str, ...] = ()
-    # The pinned and measured sizes, which `lower` sets. While this is None, the model is lowered only as a
-    # trial, to choose a device's alternatives, and an unknown or mismatched size is not an error.
+    # The pinned and measured sizes, set by `npusweep.lower`. While this is None, the model is lowered only as
+    # a trial, to choose a device's alternatives, and an unknown or mismatched size is not an error.
     known_sizes: KnownSizes | None = field(default=None, repr=False, compare=False)
     # This is set if the TFLite file has an operator whose output sizes can be pinned or measured.
     converted_sizes: ConvertedSizes | None = field(default=None, repr=False, compare=False)
 
     def at_sizes(self, sizes: Mapping[str, Sequence[int]]) -> "Model":
-        """Return this model, converting its TFLite file again if it was converted with other sizes or
-        samples.
+        """Return this model, converted again from TFLite if its sizes or samples have changed.
 
         Raises `ModelError` if conversion leaves a size unknown.
         """

@@ -202,7 +202,7 @@ def test_samples_that_onnxruntime_cannot_use_say_so():
         (UNBOUNDED["Reshape"], {"t": [5, 2, 9, 6]}, "keeps the 120 elements"),
         ("u = Slice(x, v0, n) t = Add(u, x)", {"u": [7, 6]}, r"contradicts the model.*\(Add\) can't take"),
         ("u = Slice(x, v0, n) t = Concat<axis=0>(u, x)", {"t": [25, 6]}, "follows from 'u'; pin that"),
-        (BOUNDED["Loop"], {"t/passes": [10]}, "10 passes, but that makes at most 9"),
+        (BOUNDED["Loop"], {"t/passes": [10]}, "10 passes, but that Loop makes at most 9"),
         (BOUNDED["Loop"], {"t/passes": [2, 3]}, "as one number"),
     ],
 )

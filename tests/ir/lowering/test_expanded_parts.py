@@ -158,7 +158,7 @@ IMAGE = x(1, 4, 9, 7)
         (ms("FusedConv", IMAGE), "input 1 is missing"),
         (ms("FusedConv", IMAGE, w(*FILTERS), strides=2), "has the wrong type"),
         (ms("MultiHeadAttention", ROWS, ROWS, ROWS, num_heads=5), "64 can't be divided into 5"),
-        (ms("MultiHeadAttention", ROWS, ROWS, ROWS, num_heads="four"), "is no integer"),
+        (ms("MultiHeadAttention", ROWS, ROWS, ROWS, num_heads="four"), "is not an integer"),
         (ms("EmbedLayerNormalization", ids(2, 3, 4), None, *[w(9, 8)] * 5), "can't take inputs of shapes"),
     ],
 )

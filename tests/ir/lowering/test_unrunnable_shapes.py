@@ -267,7 +267,7 @@ def test_a_branch_for_inputs_of_another_size_is_left_out():
     )
     graph = lower(freeze(load(small(f"y = If<{arms}>(flag)"))))
     assert (graph.macs, graph.tensors["y"].shape) == (4 * 6 * 2, (4, 2))
-    assert "In the other, node 'r' (Reshape) can't take" in graph.assumptions[0]
+    assert "In the other branch, node 'r' (Reshape) can't take" in graph.assumptions[0]
 
 
 def test_an_empty_part_of_a_concat_may_have_any_sizes():

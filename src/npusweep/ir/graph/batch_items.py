@@ -34,11 +34,11 @@ def one_of_runs(graph: ComputeGraph, runs: int) -> ComputeGraph | None:
     axes = {tensor.name: 0 for tensor in inputs if tensor.shape[:1] == (batch,)}
     if (nodes := _cut(graph.nodes, graph.tensors, axes, runs)) is None:
         return None
-    alternatives = (_cut_rewrite(alternative, graph, axes, runs) for alternative in graph.alternatives)
+    alternatives = (_cut_alternative(alternative, graph, axes, runs) for alternative in graph.alternatives)
     return replace(graph, nodes=nodes, alternatives=tuple(filter(None, alternatives)))
 
 
-def _cut_rewrite(
+def _cut_alternative(
     alternative: Alternative, graph: ComputeGraph, axes: dict[str, int], runs: int
 ) -> Alternative | None:
     made = {tensor.name: tensor for node in alternative.nodes for tensor in node.outputs}

@@ -26,8 +26,7 @@ def bits_of(dtype: str) -> int:
 
 
 class Origin(NamedTuple):
-    """The stored weight from which a constant was derived, by transposing, reshaping, repeating or casting.
-    """
+    """The stored weight that a constant was derived from, by transposing, reshaping, repeating or casting."""
 
     name: str
     # The derived constant's shape, with each repeated axis reduced to a single copy.
@@ -137,7 +136,7 @@ class ComputeGraph:
             for name in node.inputs:
                 if name not in tensors:
                     raise ModelError(
-                        f"{self.name}: node '{node.name}' reads '{name}', which no earlier node makes."
+                        f"{self.name}: node '{node.name}' reads '{name}', which no earlier node produces."
                     )
             if not node.op:
                 node = replace(node, op=onnx_operator_name(node.kind.implied_op()))
@@ -145,14 +144,14 @@ class ComputeGraph:
                 shape = node.kind.implied_shape([tensors[name].shape for name in node.inputs])
                 if shape is None:
                     raise ModelError(
-                        f"the output shape of node '{node.name}' ({type(node.kind).__name__}) doesn't follow "
-                        "from its inputs; give it its weights, or `outputs`."
+                        f"the output shape of node '{node.name}' ({type(node.kind).__name__}) can't be "
+                        "derived from its inputs. Add its weights to `inputs`, or give `outputs`."
                     )
                 constant = isinstance(node.kind, kinds.Constant)
                 node = replace(node, outputs=(Tensor(node.name, shape, constant=constant),))
             for tensor in node.outputs:
                 if tensors.setdefault(tensor.name, tensor) is not tensor:
-                    raise ModelError(f"{self.name}: more than one node makes the tensor '{tensor.name}'.")
+                    raise ModelError(f"{self.name}: more than one node produces the tensor '{tensor.name}'.")
             if not (isinstance(node.inputs, tuple) and isinstance(node.outputs, tuple)):
                 node = replace(node, inputs=tuple(node.inputs), outputs=tuple(node.outputs))
             nodes.append(node)
@@ -164,13 +163,14 @@ class ComputeGraph:
 
     @property
     def macs(self) -> int:
-        """Return the MACs of all nodes, including both branches of an If, of which a simulation counts one.
+        """Return the MACs of all nodes.
+
+        Both branches of an If count here, though a simulation runs only one of them.
         """
         return sum(self.macs_of(node) for node in self.nodes)
 
     def with_zero_weights(self, share: float | None) -> "ComputeGraph":
-        """Return a copy in which `share` of every weight is zero, for a file that lacks real weight values.
-        """
+        """Return a copy in which `share` of every weight is zero, for a file without real weight values."""
         if share is None:
             return self
         nodes = [

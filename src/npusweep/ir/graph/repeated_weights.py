@@ -68,8 +68,7 @@ def _with_rank(shape: Shape, rank: int) -> Shape:
 
 
 def _with_copies_in_front(shape: Shape, copies: int) -> Shape | None:
-    """Return the shape of one of the `copies`, or None unless the axes before the last two hold all repeats.
-    """
+    """Return the shape of one of the `copies`, or None if a repeat lies in the last two axes."""
     sizes = list(shape)
     for axis, size in enumerate(shape[:-2]):
         times = gcd(size, copies) or 1
@@ -78,8 +77,7 @@ def _with_copies_in_front(shape: Shape, copies: int) -> Shape | None:
 
 
 def _shape_read(node: ComputeNode, weight: Tensor) -> Shape | None:
-    """Return the shape of the part of a repeated weight that the node needs, or None if it needs all of it.
-    """
+    """Return the shape of the part of a repeated weight that the node needs; None if it needs it all."""
     shape = _origin(weight).shape
     if plain_operator(node.op) == "MatMul":
         # A MatMul broadcasts only its batch axes, so a compiler has to store repeated rows and columns.

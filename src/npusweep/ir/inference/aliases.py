@@ -1,6 +1,4 @@
-"""Treat a node whose operator is an alias, such as QLinearAdd, as the plain operator (Add) that it stands
-for.
-"""
+"""Treat a node whose operator is an alias, such as QLinearAdd, as its plain operator (Add)."""
 
 from typing import TypeVar
 
@@ -66,7 +64,7 @@ def plain_call(call: Call, opset: int) -> Call:
 
 
 def alias_outputs(call: Call, plain_outputs: list[Fact]) -> list[Fact]:
-    """Return the facts of an alias's outputs, given the facts inferred for the plain operator."""
+    """Return the facts of an alias's outputs, given the facts inferred for its plain operator."""
     typed_like = ALIASES[operator_name(call.node)].typed_like
     if typed_like is None or not plain_outputs:
         return plain_outputs

@@ -58,6 +58,8 @@ def evaluated_on(call: Call, data: list[NumpyArray], shape: tuple[int, ...]) -> 
 
 @dataclass
 class CountSums:
+    """A memo that expresses elements and axis sizes as `Sum`s, by tracing the nodes that produce them."""
+
     sizes: VaryingSizes
     _found: dict[Element, Sum] = field(default_factory=dict)
     _joined: dict[ir.Node, Sum] = field(default_factory=dict)

@@ -49,7 +49,7 @@ def expand(call: Call, expansion: Expansion) -> ExpandedNode:
     except NotKnownError:
         raise NotModelledError("its shapes are not known") from None
     except (ArithmeticError, IndexError, ValueError, *REFUSALS) as mismatch:
-        raise NotModelledError(f"its inputs or attributes don't fit it: {mismatch}") from None
+        raise NotModelledError(f"its inputs or attributes don't fit its operator: {mismatch}") from None
     return ExpandedNode(parts, outputs)
 
 

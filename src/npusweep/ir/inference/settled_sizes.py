@@ -25,9 +25,9 @@ from npusweep.ir.inference.size_faults import (
 )
 from npusweep.ir.inference.value_limits import OperandLimits
 from npusweep.ir.inference.varying_sizes import SIZE_READERS, Variability, VaryingSizes
+from npusweep.ir.operators.consumer_bounds import bounds_on_symbols
 from npusweep.ir.operators.fitted_operands import fitted_operand
 from npusweep.ir.operators.kinds import PRODUCT_CATEGORIES, Shape
-from npusweep.ir.operators.reader_bounds import bounds_on_symbols
 from npusweep.ir.operators.size_bounds import BOUNDS, BOUNDS_FROM_SIZES, REFITS, BoundRule
 from npusweep.ir.operators.table import ALIASES, entry_of
 from npusweep.ir.shapes import dims
@@ -47,8 +47,7 @@ class SizeBasis(IntEnum):
 
 
 class Dependence(NamedTuple):
-    """The least certain of the sizes that a value's shape depends on, and the tensor where that size arose.
-    """
+    """The least certain size that a value's shape depends on, and the tensor where that size arose."""
 
     basis: SizeBasis
     origin: OpenSize
@@ -72,7 +71,7 @@ class SettledSizes(Inference):
         self.unfitted: set[ir.Node] = set()
         self._sizes = sizes
         self._counters: dict[ir.Value, tuple[int, int]] = {}
-        self._reader_bounds: dict[ir.Graph, dict[str, int]] = {}
+        self._consumer_bounds: dict[ir.Graph, dict[str, int]] = {}
         # These three record only each node's latest visit, because a Loop's body is visited for several
         # iterations.
         self._refusals: dict[ir.Node, str] = {}
@@ -80,7 +79,7 @@ class SettledSizes(Inference):
         self._open: dict[ir.Node, list[OpenSize]] = {}
         self._varying = VaryingSizes(model, self, self._assumed_variability)
         # The If branches that may be taken only at sizes other than the inferred ones.
-        self._arms_for_other_sizes: set[ir.Graph] = set()
+        self._branches_for_other_sizes: set[ir.Graph] = set()
         super().__init__(model, trust_declared=True)
 
     def shape_of(self, value: ir.Value) -> Shape:
@@ -105,7 +104,7 @@ class SettledSizes(Inference):
         if self.dependences or self._varying.repeated:
             self._follow_varying_sizes(node)
         if node in self.mismatches:
-            if node.graph in self._arms_for_other_sizes and dependence is None:
+            if node.graph in self._branches_for_other_sizes and dependence is None:
                 dependence = Dependence(SizeBasis.BOUND, OpenSize(node.outputs[0].name or "", node, None))
             self._explain_mismatch(node, dependence)
         for value in node.outputs:
@@ -129,9 +128,7 @@ class SettledSizes(Inference):
         return Variability.UP_TO if dependence.basis is SizeBasis.BOUND else Variability.CHOSEN
 
     def _follow_varying_sizes(self, node: ir.Node) -> None:
-        """Mark the output contents that come from varying sizes, and discard any shape that is not an upper
-        bound.
-        """
+        """Mark output contents that come from varying sizes, and discard shapes that aren't upper bounds."""
         varying, op = self._varying, operator_name(node)
         if op in SIZE_READERS:
             varying.mark(node.outputs[0], varying.of_shape(node.inputs[0]))
@@ -140,13 +137,13 @@ class SettledSizes(Inference):
         results = [value for body in self._bodies_run(node) for value in body.outputs]
         variability = varying.of_contents([*node.inputs, *results])
         # Expand and Slice can give a larger result for a shorter input, even with constant other operands.
-        doubts_data = op in ("Expand", "Slice") and varying.of_shape(node.inputs[0]) is Variability.UP_TO
-        if doubts_data or (variability is Variability.UP_TO and not results):
-            self._keep_only_largest_shapes(node, doubts_data=doubts_data)
+        data_may_shrink = op in ("Expand", "Slice") and varying.of_shape(node.inputs[0]) is Variability.UP_TO
+        if data_may_shrink or (variability is Variability.UP_TO and not results):
+            self._keep_only_largest_shapes(node, data_may_shrink=data_may_shrink)
         for value in node.outputs if variability else ():
             varying.mark(value, variability)
 
-    def _keep_only_largest_shapes(self, node: ir.Node, *, doubts_data: bool) -> None:
+    def _keep_only_largest_shapes(self, node: ir.Node, *, data_may_shrink: bool) -> None:
         """Keep each inferred output shape only if it is an upper bound, and otherwise make it unknown again.
 
         For example, `x[:n]` is largest when `n` is at its upper bound, but `x[n:]` is not.
@@ -159,7 +156,7 @@ class SettledSizes(Inference):
         if node.op_type != "Reshape":
             self.mismatches.pop(node, None)
         for value, fact in zip(node.outputs, chain(sure, repeat(UNKNOWN)), strict=False):
-            if _is_settled(fact) and not doubts_data:
+            if _is_settled(fact) and not data_may_shrink:
                 if not any(map(varying.of_shape, node.inputs)):
                     varying.fixed_shapes.add(value)
                 if not _is_settled(self.facts[value]):
@@ -191,9 +188,7 @@ class SettledSizes(Inference):
         self.facts[value], self.bases[value] = fact, basis
 
     def _take_known(self, node: ir.Node, value: ir.Value, possible: dims.SymbolicShape | None) -> bool:
-        """Give the value its pinned or measured shape if that agrees with `possible`, and return whether it
-        did.
-        """
+        """Give the value its pinned or measured shape if that fits `possible`. Returns whether it did."""
         for sizes, basis in (
             (self._sizes.pinned, SizeBasis.PINNED),
             (self._sizes.measured, SizeBasis.MEASURED),
@@ -239,13 +234,13 @@ class SettledSizes(Inference):
         if dependence is None or node in self._varying.symbolic.mismatches:
             self._refusals[node] = text
         elif dependence.basis is SizeBasis.PINNED:
-            self._contradictions[node] = f"`sizes` contradicts the model: with them, {text}"
+            self._contradictions[node] = f"`sizes` contradicts the model: with those sizes, {text}"
         elif entry_of(operator_name(node)).category in PRODUCT_CATEGORIES and self._is_shapeless(node):
             self._fit_an_operand(node)
 
     def _settle(self, node: ir.Node, value: ir.Value, dependence: Dependence | None) -> None:
         fact, op = self.facts[value], operator_name(node)
-        rests_on = None if dependence is None else dependence.basis
+        inherited_basis = None if dependence is None else dependence.basis
         if node in self._refusals or node in self._contradictions:
             self._take_first_input(node, value, SizeBasis.PLACEHOLDER)
             return
@@ -254,20 +249,20 @@ class SettledSizes(Inference):
             node, value, REFITS[op] if is_mismatch and op in REFITS else self._bound_rule(node)
         )
         if fact.container is None and self._take_known(node, value, fact.shape):
-            if self.bases[value] is SizeBasis.PINNED and rests_on in (None, SizeBasis.PINNED):
+            if self.bases[value] is SizeBasis.PINNED and inherited_basis in (None, SizeBasis.PINNED):
                 self._check_pin(node, value, bound)
         elif _is_settled(bound):
             self._take(node, value, bound, SizeBasis.BOUND)
         elif fact.container is not None:
             self.facts[value] = bound
-        elif (is_mismatch and rests_on is SizeBasis.GUESS) or (node.domain and op not in ALIASES):
+        elif (is_mismatch and inherited_basis is SizeBasis.GUESS) or (node.domain and op not in ALIASES):
             # Outside the standard domain, a node with unknown shapes is lowered as an unknown operator.
             self._take_first_input(node, value, SizeBasis.GUESS)
         elif is_mismatch:
-            if dependence is not None and rests_on is not SizeBasis.PLACEHOLDER:
+            if dependence is not None and inherited_basis is not SizeBasis.PLACEHOLDER:
                 self._open.setdefault(node, []).append(dependence.origin)
             self._take_first_input(node, value, SizeBasis.PLACEHOLDER)
-        elif dims.is_static(allowed := self._allowed_by_readers(node, value)):
+        elif dims.is_static(allowed := self._allowed_by_consumers(node, value)):
             self._take(node, value, Fact(self._dtype_of(node, value), allowed), SizeBasis.BOUND)
         else:
             self._open.setdefault(node, []).append(OpenSize(value.name or "", node, allowed))
@@ -314,15 +309,14 @@ class SettledSizes(Inference):
         return (BOUNDS_FROM_SIZES if reads_bounds else BOUNDS).get(operator_name(node))
 
     def _bound(self, node: ir.Node, value: ir.Value, rule: BoundRule | None) -> Fact:
-        """Return the value's fact with its largest possible shape, or unchanged if the rule finds no bound.
-        """
+        """Return the value's fact with its largest possible shape, or unchanged if there is no bound."""
         place, call = value.index() or 0, self._varying.call(node)
         try:
             return self.facts[value] if rule is None else rule(call, self._limits(node))[place]
         except (NotKnownError, *MISMATCH_ERRORS):
             return self.facts[value]
 
-    def _allowed_by_readers(self, node: ir.Node, value: ir.Value) -> dims.SymbolicShape | None:
+    def _allowed_by_consumers(self, node: ir.Node, value: ir.Value) -> dims.SymbolicShape | None:
         """Return the value's shape, with unknown sizes set to the largest that the nodes of its graph accept.
 
         Nodes in other graphs are ignored, because they are not sure to run whenever the value is produced.
@@ -331,9 +325,9 @@ class SettledSizes(Inference):
         shape, inferred, graph = symbolic.facts[value].shape, self.facts[value].shape, node.graph
         if shape is None or inferred is None or graph is None or len(shape) != len(inferred):
             return inferred
-        if graph not in self._reader_bounds:
-            self._reader_bounds[graph] = bounds_on_symbols(map(symbolic.call, graph))
-        allowed = dims.substituted(shape, self._reader_bounds[graph])
+        if graph not in self._consumer_bounds:
+            self._consumer_bounds[graph] = bounds_on_symbols(map(symbolic.call, graph))
+        allowed = dims.substituted(shape, self._consumer_bounds[graph])
         return tuple(a if isinstance(a, int) else b for a, b in zip(inferred, allowed, strict=True))
 
     def _limits(self, node: ir.Node) -> OperandLimits:

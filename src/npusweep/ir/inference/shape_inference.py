@@ -202,9 +202,7 @@ class Inference:
             )
         except _BUGS as error:
             _raise_unless_malformed(call, error)
-            return _Outcome(
-                found, "its attributes or the types of its inputs break its operator's definition"
-            )
+            return _Outcome(found, "its attributes or the types of its inputs violate its operator's schema")
         return _Outcome(found)
 
     def _by_rule(self, call: Call, entry: Operator | None) -> list[Fact]:
@@ -248,8 +246,7 @@ class Inference:
         return agreed
 
     def _bare(self, value: ir.Value) -> Fact:
-        """Mark a value as one that inference knows nothing about, and return only its declared element type.
-        """
+        """Mark a value as unknown to inference, and return only its declared element type."""
         self._opaque.add(value)
         return Fact(value.dtype) if isinstance(value.type, ir.TensorType) else UNKNOWN
 

@@ -20,7 +20,7 @@ class OpenSize(NamedTuple):
     """
 
     name: str
-    maker: ir.Node
+    producer: ir.Node
     # The known part of the shape, or None if even the rank is unknown.
     shape: dims.SymbolicShape | None
     is_count_of_passes: bool = False
@@ -57,8 +57,7 @@ def shown_shape(shape: dims.SymbolicShape | None) -> str:
 
 
 def _shown(fact: Fact) -> str:
-    """Format an input's shape, adding its values if it is a short list of integers like a Reshape's target.
-    """
+    """Format an input's shape, with its values if it is a short integer list like a Reshape's target."""
     array = fact.array
     if array is None or array.dtype.kind != "i" or array.ndim > 1 or array.size > _MAX_VALUES_SHOWN:
         return shown_shape(fact.shape)

@@ -47,8 +47,8 @@ class StaticShapes(SettledSizes):
     ) -> None:
         self.passes: dict[ir.Node, Passes] = {}
         # The branches that each If can take, and the reason if one of its branches can't run at these sizes.
-        self.arms: dict[ir.Node, list[ir.Graph]] = {}
-        self.dropped_arms: dict[ir.Node, str] = {}
+        self.branches: dict[ir.Node, list[ir.Graph]] = {}
+        self.dropped_branches: dict[ir.Node, str] = {}
         super().__init__(model, sizes, spare)
 
     @property
@@ -84,25 +84,25 @@ class StaticShapes(SettledSizes):
     def _bodies_run(self, node: ir.Node) -> list[ir.Graph]:
         if node in self.passes:
             return subgraphs(node) if self.passes[node].number else []
-        return self.arms.get(node, subgraphs(node) if operator_name(node) == "Scan" else [])
+        return self.branches.get(node, subgraphs(node) if operator_name(node) == "Scan" else [])
 
     def _refusal_in(self, graph: ir.Graph) -> str | None:
         return next(filter(None, map(self._refusals.get, graph)), None) if self._refusals else None
 
     def _bound(self, node: ir.Node, value: ir.Value, rule: BoundRule | None) -> Fact:
-        if len(self.arms.get(node, ())) != 2:
+        if len(self.branches.get(node, ())) != 2:
             return super()._bound(node, value, rule)
-        first, second = (self.facts[arm.outputs[value.index() or 0]] for arm in self.arms[node])
+        first, second = (self.facts[branch.outputs[value.index() or 0]] for branch in self.branches[node])
         return _larger(first, second, self.facts[value])
 
     def _from_bodies(self, call: Call, rule: control_flow.ControlFlowRule) -> list[Fact]:
         node, call = call.node, self._varying.call(call.node)
         if node.op_type != "If" or node.graph in self._varying.repeated:
             self._varying.repeated.update(subgraphs(node))
-        if node.graph in self._arms_for_other_sizes or (
+        if node.graph in self._branches_for_other_sizes or (
             node.op_type == "If" and self._varying.of_contents(node.inputs) is Variability.UP_TO
         ):
-            self._arms_for_other_sizes.update(subgraphs(node))
+            self._branches_for_other_sizes.update(subgraphs(node))
         inherited = self._least_sure(node.inputs)
         for value in (value for body in subgraphs(node) for value in body.inputs):
             self.bases.pop(value, None)
@@ -124,25 +124,25 @@ class StaticShapes(SettledSizes):
         sample rate.
         """
         node, condition = call.node, call.fact().array
-        arms = [call.attribute(name) for name in ("then_branch", "else_branch")]
-        refusals = {arm: refusal for arm in arms if (refusal := self._refusal_in(arm))}
+        branches = [call.attribute(name) for name in ("then_branch", "else_branch")]
+        refusals = {branch: refusal for branch in branches if (refusal := self._refusal_in(branch))}
         if condition is not None:
-            taken, other = arms if condition.item() else arms[::-1]
+            taken, other = branches if condition.item() else branches[::-1]
             # A condition that comes from pinned or measured sizes doesn't rule out the other branch, because
             # other data may give other sizes.
             if taken in refusals or not self._varying.of_contents(node.inputs):
-                arms, refusals = [taken], {taken: refusals[taken]} if taken in refusals else {}
+                branches, refusals = [taken], {taken: refusals[taken]} if taken in refusals else {}
             elif refusal := self._mismatch_of_pins_in(other):
                 refusals.setdefault(other, refusal)
-        self.arms[node] = [arm for arm in arms if arm not in refusals] or arms
-        self.dropped_arms.pop(node, None)
+        self.branches[node] = [branch for branch in branches if branch not in refusals] or branches
+        self.dropped_branches.pop(node, None)
         if refusals:
-            findings = self._refusals if len(refusals) == len(arms) else self.dropped_arms
+            findings = self._refusals if len(refusals) == len(branches) else self.dropped_branches
             findings[node] = next(iter(refusals.values()))
-        return [self.facts[value] for value in self.arms[node][0].outputs] if refusals else outputs
+        return [self.facts[value] for value in self.branches[node][0].outputs] if refusals else outputs
 
-    def _mismatch_of_pins_in(self, arm: ir.Graph) -> str | None:
-        for node in self._reached(arm):
+    def _mismatch_of_pins_in(self, branch: ir.Graph) -> str | None:
+        for node in self._reached(branch):
             if node in self._contradictions and node in self.mismatches:
                 return mismatch_text(self.call(node), self.mismatches[node])
         return None
@@ -186,13 +186,13 @@ class StaticShapes(SettledSizes):
         if basis is SizeBasis.PINNED and (sure not in (None, number) or (most is not None and number > most)):
             self._contradictions[node] = (
                 f"`sizes` contradicts the model: it gives {named(node)} {number:,} passes, "
-                f"but that makes {'at most ' * (sure is None)}{most:,}."
+                f"but that Loop makes {'at most ' * (sure is None)}{most:,}."
             )
         self.passes[node] = Passes(number, None if sure == number else basis)
         if growth.is_unfinished:
             self._contradictions[node] = (
-                f"the state of {named(node)} grows unevenly, and that can be followed for only "
-                f"{loop_growth.MAX_FOLLOWED_PASSES} of its {number:,} passes, so there is no figure."
+                f"the state of {named(node)} grows unevenly, so its size can be followed for only "
+                f"{loop_growth.MAX_FOLLOWED_PASSES} of its {number:,} passes. The model can't be timed."
             )
         if number and (refusal := next(filter(None, refusals), None)):
             if refusals[0] or self.passes[node].basis is not SizeBasis.BOUND:
@@ -242,8 +242,7 @@ class StaticShapes(SettledSizes):
         return int(most) if math.isfinite(most) else None
 
     def _counted_passes(self, call: Call, comparisons: list[ir.Node]) -> float:
-        """Return the tightest bound that the comparisons put on the iterations, or infinity if none gives
-        one.
+        """Return the tightest bound that the comparisons put on the iterations, or else infinity.
 
         The bound follows from the facts that were last inferred for the body.
         """

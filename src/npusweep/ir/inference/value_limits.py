@@ -140,7 +140,7 @@ class OperandLimits:
 
     def _either_result(self, node: ir.Node, value: ir.Value, shape: tuple[int, ...], depth: int) -> Interval:
         first, second = (
-            self._interval(arm.outputs[value.index() or 0], depth + 1) for arm in subgraphs(node)
+            self._interval(branch.outputs[value.index() or 0], depth + 1) for branch in subgraphs(node)
         )
         if first[0].shape != shape or second[0].shape != shape:
             raise NotKnownError

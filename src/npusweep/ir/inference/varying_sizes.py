@@ -69,9 +69,7 @@ class VaryingSizes:
         )
 
     def symbol(self, value: ir.Value | None, axis: int) -> dims.Dim | None:
-        """Return an axis's size as a number or symbol that holds in every run, or None if the rank is
-        unknown.
-        """
+        """Return an axis's size as a number or symbol that holds in every run; None at an unknown rank."""
         shape = self._sure(value).shape
         return shape[axis] if shape is not None and -len(shape) <= axis < len(shape) else None
 

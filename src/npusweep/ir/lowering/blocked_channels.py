@@ -22,6 +22,8 @@ _TINY = np.finfo(float).tiny
 
 
 class FillerChannels:
+    """A memo of how many of each tensor's channels are padding."""
+
     def __init__(self, shape_of: Callable[[ir.Value], SymbolicShape]) -> None:
         self._shape_of = shape_of
         self._fillers: dict[ir.Value, int] = {}
@@ -60,13 +62,19 @@ class FillerChannels:
         return list(found)
 
     def _stated_channels(self, value: ir.Value) -> Iterator[int]:
-        maker = value.producer()
-        if maker is not None and operator_name(maker) == _ENTRY and (source := maker.inputs[0]) is not None:
-            yield self._channels(source, -1 if attribute(maker, "channels_last", 0) else 1)
-        for reader in value.consumers():
-            if operator_name(reader) == _EXIT and isinstance(channels := attribute(reader, "channels"), int):
+        producer = value.producer()
+        if (
+            producer is not None
+            and operator_name(producer) == _ENTRY
+            and (source := producer.inputs[0]) is not None
+        ):
+            yield self._channels(source, -1 if attribute(producer, "channels_last", 0) else 1)
+        for consumer in value.consumers():
+            if operator_name(consumer) == _EXIT and isinstance(
+                channels := attribute(consumer, "channels"), int
+            ):
                 yield channels
-            elif operator_name(reader) == "Concat":
+            elif operator_name(consumer) == "Concat":
                 # The optimiser concatenates only whole blocks, so an input of a Concat has no padding.
                 yield self._channels(value)
 
@@ -84,8 +92,7 @@ def _tied_values(node: ir.Node) -> list[ir.Value]:
 
 
 def _zero_filters(node: ir.Node | None) -> int | None:
-    """Return the number of all-zero filters at the end of a convolution's weight, or None if that is unknown.
-    """
+    """Return the number of all-zero filters at the end of a convolution's weight, or None if unknown."""
     # A Mul that was turned into a convolution doesn't have its factors padded with zeros.
     if node is None or operator_name(node) != _CONV or (node.name or "").endswith(BLOCKED_MUL):
         return None

@@ -19,6 +19,8 @@ from npusweep.ir.shapes import dims
 
 
 class PartLowering:
+    """The lowering of a model's expanded nodes, which share packed weights and table look-ups."""
+
     def __init__(self, builder: GraphBuilder) -> None:
         self._builder = builder
         self._fillers = FillerChannels(builder.shapes.shape_of)
@@ -85,8 +87,7 @@ class PartLowering:
         return self._packed[key]
 
     def _unpacked(self, value: ir.Value, term: Term, scale_bytes: int) -> Tensor:
-        """Add a packed weight to the graph in its logical shape, leaving out the initializer that packs it.
-        """
+        """Add a packed weight to the graph in its unpacked shape, leaving out the packed initializer."""
         builder = self._builder
         weight = replace(self._new(value.name or "weight", term), scale_bytes=scale_bytes)
         if value.const_value is not None:

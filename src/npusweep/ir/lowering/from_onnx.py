@@ -77,7 +77,8 @@ class _Lowering:
         remarks = list(size_notes(self._shapes, lowered, self._sizes.sample))
         if self._precomputed:
             remarks.append(
-                f"Operators on constants alone are taken as precomputed: {some(self._precomputed)}."
+                "Operators whose inputs are all constant are treated as precomputed: "
+                f"{some(self._precomputed)}."
             )
         return remarks
 
@@ -198,16 +199,16 @@ class _Lowering:
 
     def _if(self, node: ir.Node) -> None:
         name = self._builder.node_names.take(node.name or "If")
-        arms = self._shapes.arms[node]
-        if refusal := self._shapes.dropped_arms.get(node):
+        branches = self._shapes.branches[node]
+        if refusal := self._shapes.dropped_branches.get(node):
             self._assumptions.append(
-                f"Only one branch of If '{name}' can run at these sizes. In the other, {refusal}"
+                f"Only one branch of If '{name}' can run at these sizes. In the other branch, {refusal}"
             )
         inputs = tuple(self._builder.tensor(value).name for value in node.inputs if value is not None)
         outer, results = self._builder.arms, []
-        for index, arm in enumerate(arms):
+        for index, branch in enumerate(branches):
             self._builder.arms = (*outer, (name, index))
-            results.append(tuple(tensor.name for tensor in self._body(arm)))
+            results.append(tuple(tensor.name for tensor in self._body(branch)))
         self._builder.arms = outer
         outputs = tuple(self._builder.new_tensor(value) for value in node.outputs)
         self._builder.nodes.append(
@@ -244,8 +245,9 @@ class _Lowering:
 
 
 def _rescales_an_integer_result(node: ir.Node) -> bool:
-    """Return whether the node is a Cast after ConvInteger or MatMulInteger, and so part of its
-    requantisation.
+    """Return whether the node is a Cast that belongs to the requantisation of an integer product.
+
+    ConvInteger and MatMulInteger output raw sums, which the model then casts and scales.
     """
     source = node.inputs[0] if node.op_type == "Cast" else None
     producer = source.producer() if source is not None else None

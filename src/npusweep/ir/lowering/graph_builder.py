@@ -20,6 +20,8 @@ from npusweep.ir.shapes.facts import SMALL_ELEMENTS, UNKNOWN
 
 
 class GraphBuilder:
+    """The compute graph under construction."""
+
     def __init__(self, shapes: StaticShapes) -> None:
         self.shapes = shapes
         self.nodes: list[ComputeNode] = []
@@ -34,7 +36,7 @@ class GraphBuilder:
         """Return the tensor of an ONNX value. An initializer is added to the graph when it is first read."""
         if value not in self.tensors:
             if value.const_value is None:
-                raise ModelError(f"the value '{value.name}' is read before anything makes it.")
+                raise ModelError(f"the value '{value.name}' is read before any node produces it.")
             weight = self.new_tensor(value)
             if (share := self.zero_share_of(value, value.const_value)) is not None:
                 weight = replace(weight, zero_share=share)

@@ -48,18 +48,18 @@ def output_channels(
     casts and transposes.
     """
     shape = shape_of(weight)
-    for reader, index in weight.uses():
-        op, found = reader.op_type, None
+    for consumer, index in weight.uses():
+        op, found = consumer.op_type, None
         if op in _PRODUCTS and index < 2 and len(shape) > 1:
-            is_transposed = bool(attribute(reader, ("transA", "transB")[index], 0))
+            is_transposed = bool(attribute(consumer, ("transA", "transB")[index], 0))
             found = Channels.along(shape, -1 if (index == 1) != is_transposed else -2)
         elif op == "ConvTranspose" and index == 1 and len(shape) > 1:
             found = Channels.along(shape, 1)
         elif index == 0 and steps and (op in _KEEP_ORDER or op == "Transpose"):
-            result = reader.outputs[0]
+            result = consumer.outputs[0]
             found = output_channels(result, shape_of, steps - 1)
             if found is not None and op == "Transpose":
-                order = attribute(reader, "perm") or range(len(shape))[::-1]
+                order = attribute(consumer, "perm") or range(len(shape))[::-1]
                 found = found.in_source(shape_of(result), shape, order)
         if found is not None and found.number * found.stride and prod(shape) % prod(found) == 0:
             return found

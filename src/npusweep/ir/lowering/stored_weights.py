@@ -16,8 +16,7 @@ _SELECTING = (Trait.REARRANGES, Trait.LOOKS_UP)
 
 
 def as_stored(result: Tensor, op: str, inputs: Sequence[Tensor], block_scale_bytes: int = 0) -> Tensor:
-    """Return the result of an operator on constants, with the type and the share of zeros that a device
-    stores.
+    """Return the result of an operator on constants, with its stored type and its share of zeros.
 
     `block_scale_bytes` is the size of the scales and zero points of a blocked DequantizeLinear.
     """
@@ -27,7 +26,7 @@ def as_stored(result: Tensor, op: str, inputs: Sequence[Tensor], block_scale_byt
     if origin := origin_of(result, op, inputs):
         result = replace(result, origin=origin)
     if Trait.SCALES in traits and "float" in result.dtype:
-        return _dequantised_by_hand(result, op, inputs)
+        return _scaled_weight(result, op, inputs)
     sources = inputs if op == "Concat" else inputs[:1]
     if result.zero_share != (share := mean_share((one.zero_share, one.elements) for one in sources)):
         result = replace(result, zero_share=share)
@@ -42,7 +41,7 @@ def as_stored(result: Tensor, op: str, inputs: Sequence[Tensor], block_scale_byt
     return replace(result, dtype=source.dtype, scale_bytes=scale_bytes + block_scale_bytes)
 
 
-def _dequantised_by_hand(result: Tensor, op: str, inputs: Sequence[Tensor]) -> Tensor:
+def _scaled_weight(result: Tensor, op: str, inputs: Sequence[Tensor]) -> Tensor:
     """Return the result of scaling or shifting a weight, keeping the weight's type if that is quantised.
 
     Some exporters write a Cast, a Sub and a Mul in place of DequantizeLinear.

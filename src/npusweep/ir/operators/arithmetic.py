@@ -80,8 +80,7 @@ def power_kind(call: Call, inputs: list[kinds.Shape], output: kinds.Shape) -> No
 
 
 def _scalar(call: Call, index: int, attribute: str) -> float | None:
-    """Return a number that older opsets give as an attribute and newer ones as an input, or None if absent.
-    """
+    """Return a number that older opsets give as an attribute and newer ones as an input, if given."""
     if not call.has(index):
         value = call.attribute(attribute)
         return None if value is None else float(value)

@@ -20,8 +20,7 @@ _ANY_SIZE = 2**62
 
 
 class Equation(NamedTuple):
-    """A parsed Einsum equation, with a letter for every axis, including the axes that an ellipsis stood for.
-    """
+    """A parsed Einsum equation, with a letter for every axis, including the axes of an ellipsis."""
 
     operands: list[str]
     result: str
@@ -37,7 +36,7 @@ def _parse(text: str, shapes: Sequence[dims.SymbolicShape]) -> Equation:
     terms = left.split(",")
     spare = "".join(letter for letter in string.ascii_letters if letter not in text)
     hidden = [len(shape) - len(term.replace("...", "")) for term, shape in zip(terms, shapes, strict=True)]
-    # Ellipses broadcast, so their axes are matched from the last.
+    # The axes of the operands' ellipses broadcast together, so they get their letters from the last axis.
     operands = [term.replace("...", spare[:count][::-1]) for term, count in zip(terms, hidden, strict=True)]
     if not arrow:
         result = "..." + "".join(sorted(one for one in left if one.isalpha() and left.count(one) == 1))

@@ -1,6 +1,4 @@
-"""Correct the assumed shape of an operand of a convolution or matrix product, so that it fits the other
-operand.
-"""
+"""Correct an operand's assumed shape so that it fits the other operand of a convolution or product."""
 
 import math
 from typing import NamedTuple
@@ -19,8 +17,7 @@ class _Demand(NamedTuple):
 
 
 def fitted_operand(call: Call, index: int) -> Shape | None:
-    """Return the shape closest to that of operand `index` that the product accepts, or None if there is none.
-    """
+    """Return the shape closest to that of operand `index` that the product accepts, if there is any."""
     shape, other = (dims.static(call.fact(at).shape) for at in (index, 1 - index))
     if shape is None or not other or (demand := _demand(call, index, len(shape), other)) is None:
         return None

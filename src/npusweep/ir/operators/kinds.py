@@ -81,7 +81,7 @@ class Output(Kind):
 
 @dataclass(frozen=True)
 class Constant(Kind):
-    """A weight. Lowering leaves `value` empty: the simulator needs only its shape and its share of zeros."""
+    """A weight. Lowering leaves `value` empty, since only the shape and the share of zeros are simulated."""
 
     value: Any = None
     tag: Literal["constant"] = _tag("constant")

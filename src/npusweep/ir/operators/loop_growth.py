@@ -13,6 +13,8 @@ _MAX_ELEMENTS = 2**40
 
 
 class Growth(NamedTuple):
+    """The shapes of a Loop's state over its iterations. `final` is the state after the loop."""
+
     final: list[Fact]
     # The body's scan outputs, in the iteration that starts from the largest state.
     scanned: list[Fact]

@@ -18,8 +18,7 @@ MAX_PARTS = 1 << 16
 
 
 def sequence_like(part: Fact) -> Fact:
-    """Return the fact of a sequence of unknown length, whose tensors all have the type and shape of `part`.
-    """
+    """Return the fact of a sequence of unknown length, whose tensors have the type and shape of `part`."""
     import onnx
 
     if part.dtype is None:
@@ -30,9 +29,7 @@ def sequence_like(part: Fact) -> Fact:
 
 
 def any_part(sequence: Fact) -> Fact:
-    """Return a fact that holds for every tensor in the sequence; an empty fact if it is not a tensor
-    sequence.
-    """
+    """Return a fact that holds for every tensor in a sequence, or an empty fact for any other value."""
     if sequence.parts:
         return _common(sequence.parts)
     if sequence.container is None or not sequence.container.sequence_type.elem_type.tensor_type.elem_type:

@@ -29,15 +29,13 @@ class Operands(Protocol):
     """Bounds on the values of a node's run-time inputs, such as a count or the ends of a slice."""
 
     def limits(self, index: int) -> tuple[NumpyArray, NumpyArray]:
-        """Return lower and upper bounds on each element of an input, flattened, and infinite where unbounded.
-        """
+        """Return lower and upper bounds on each element of a flattened input, infinite where unbounded."""
 
     def gap(self, first: int, second: int, entry: int) -> float:
         """Return `inputs[second][entry] - inputs[first][entry]`, or infinity if that is not constant."""
 
     def extent_plus(self, axis: int, sign: int, entries: Iterable[int]) -> float:
-        """Return the data's size along `axis`, plus `sign` times the sum of these entries of the second
-        input.
+        """Return the data's size along `axis`, plus `sign` times these entries of the second input.
 
         Returns infinity if that total is not constant.
         """

@@ -44,7 +44,10 @@ def _shape(call: Call, index: int = 0) -> Shape:
 
 def _one_for_each(call: Call, indices: range, channels: int) -> None:
     for index in filter(call.has, indices):
-        _require(_shape(call, index) == (channels,), f"its parameters are not for {channels} channels")
+        _require(
+            _shape(call, index) == (channels,),
+            f"its parameters must have one value for each of {channels} channels",
+        )
 
 
 def _broadcasts_to(call: Call, indices: range, shape: Shape) -> None:
@@ -58,7 +61,9 @@ def _broadcasts_to(call: Call, indices: range, shape: Shape) -> None:
 def _convolution(call: Call, result: Shape) -> None:
     weights, groups = _shape(call, 1), call.attribute("group", 1)
     kernel = tuple(call.attribute("kernel_shape") or weights[2:])
-    _require(kernel == weights[2:], f"its kernel_shape is {list(kernel)}, unlike its weights")
+    _require(
+        kernel == weights[2:], f"its kernel_shape is {list(kernel)}, but its weights have {list(weights[2:])}"
+    )
     _require(weights[0] % groups == 0, f"{weights[0]} channels don't divide into {groups} groups")
     _require(0 not in result[2:], "its result would be empty")
     _one_for_each(call, range(2, 3), result[1])
@@ -78,7 +83,7 @@ def _recurrent(call: Call, result: Shape) -> None:
     hidden = _shape(call, 2)[-1]
     state = (steps, directions, hidden) if call.attribute("layout", 0) else (directions, batch, hidden)
     for index in filter(call.has, (5, 6)):
-        _require(_shape(call, index) == state, f"its initial state must be {list(state)}")
+        _require(_shape(call, index) == state, f"its initial state must have the shape {list(state)}")
 
 
 def _channel_normalization(call: Call, result: Shape) -> None:
@@ -149,7 +154,7 @@ def _gather(call: Call, result: Shape) -> None:
 def _elements(call: Call, result: Shape) -> None:
     data, indices, axis = _shape(call), _shape(call, 1), call.axis()
     fits = len(data) == len(indices) and all(indices[at] <= data[at] for at in range(len(data)) if at != axis)
-    _require(fits, "its indices reach beyond its data")
+    _require(fits, "the shape of its indices doesn't fit within that of its data")
     _require(not call.has(2) or _shape(call, 2) == indices, "its updates and indices differ in shape")
     _gather(call, result)
 
@@ -163,13 +168,17 @@ def _gather_nd(call: Call, result: Shape) -> None:
 def _scatter_nd(call: Call, result: Shape) -> None:
     *places, depth = _shape(call, 1)
     wanted = (*places, *result[depth:])
-    _require(depth <= len(result) and _shape(call, 2) == wanted, f"its updates must be {list(wanted)}")
+    _require(
+        depth <= len(result) and _shape(call, 2) == wanted, f"its updates must have the shape {list(wanted)}"
+    )
     _gather_nd(call, result)
 
 
 def _transpose(call: Call, result: Shape) -> None:
     order = movement.permutation(call)
-    _require(sorted(order) == list(range(len(call.shape()))), f"{order} is no order of its input's axes")
+    _require(
+        sorted(order) == list(range(len(call.shape()))), f"{order} is not a permutation of its input's axes"
+    )
 
 
 def _unsqueeze(call: Call, result: Shape) -> None:
@@ -185,7 +194,7 @@ def _pad(call: Call, result: Shape) -> None:
 
 
 def _resize(call: Call, result: Shape) -> None:
-    _require(len(result) == len(call.shape()), "it has another number of sizes than its input has axes")
+    _require(len(result) == len(call.shape()), "its `sizes` must have one entry for each axis of its input")
 
 
 def _rearranges_blocks(call: Call, result: Shape) -> None:
@@ -194,7 +203,7 @@ def _rearranges_blocks(call: Call, result: Shape) -> None:
 
 
 def _grid_sample(call: Call, result: Shape) -> None:
-    _require(_shape(call)[0] == _shape(call, 1)[0], "its input and its grid differ in batch")
+    _require(_shape(call)[0] == _shape(call, 1)[0], "its input and its grid have different batch sizes")
 
 
 _CHECKS: dict[str, _SizeCheck] = {

@@ -52,7 +52,7 @@ _reshape = partial(_view, value=kernels.reshape, traits={Trait.RESHAPES, Trait.R
 _shape_reader = partial(
     Operator,
     None,
-    always(kinds.Opaque("shape arithmetic, which freezing removes")),
+    always(kinds.Opaque("it is shape arithmetic, which freezing removes")),
     traits={Trait.READS_SHAPE},
 )
 
@@ -350,8 +350,7 @@ _UNLISTED = Operator()
 
 
 def plain_operator(op: str) -> str:
-    """Return the name that the table and the devices use for an operator, such as `Conv` for `QLinearConv`.
-    """
+    """Return the name that the table and the devices use for an operator: `Conv` for `QLinearConv`."""
     return _PLAIN_NAMES.get(op, op)
 
 

@@ -77,9 +77,7 @@ def conv_shape(call: Call) -> list[Fact]:
 
 
 def _spans(call: Call, extras: Sequence[int]) -> list[Dim]:
-    """Return the spatial output sizes of a ConvTranspose or MaxUnpool, which places one window per input
-    element.
-    """
+    """Return the spatial output sizes of a ConvTranspose or MaxUnpool: one window per input element."""
     kernel = _kernel(call)
     rank = len(kernel)
     strides, dilations = call.attribute("strides") or [1] * rank, call.attribute("dilations") or [1] * rank

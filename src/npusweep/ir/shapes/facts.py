@@ -51,7 +51,7 @@ UNKNOWN = Fact()
 
 
 class NotKnownError(Exception):
-    """A rule needs something that is known only at run time."""
+    """A shape rule or a kernel needs a size or a value that is known only at run time."""
 
 
 class InputMismatchError(ValueError):
@@ -114,9 +114,7 @@ class Call:
         return array
 
     def ints(self, index: int, name: str) -> list[int] | None:
-        """Return a list of integers that older opsets give as attribute `name` and newer ones as input
-        `index`.
-        """
+        """Return the integers that older opsets give as attribute `name` and newer ones as input `index`."""
         if self.has(index):
             return [int(number) for number in self.array(index).reshape(-1).tolist()]
         listed = self.attribute(name)

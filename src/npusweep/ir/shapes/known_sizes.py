@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Sizes:
-    """Tensor shapes by tensor name, and each Loop's iteration count by the name of its body's counter input.
+    """A set of data-dependent sizes.
+
+    `shapes` has tensor shapes by tensor name. `passes` has each Loop's iteration count (`LOOP/passes` in the
+    user's `sizes`), by the name of its body's counter input.
     """
 
     shapes: Mapping[str, tuple[int, ...]] = field(default_factory=dict)

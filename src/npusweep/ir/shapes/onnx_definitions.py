@@ -16,8 +16,7 @@ REFUSALS = (onnx.checker.ValidationError, onnx.defs.SchemaError, onnx.shape_infe
 
 
 def standalone_node(node: ir.Node) -> onnx.NodeProto:
-    """Return a copy of the node outside any graph, with inputs `in0`, `in1`... and outputs `out0`, `out1`...
-    """
+    """Return a standalone copy of the node, with inputs `in0`, `in1`... and outputs `out0`, `out1`..."""
     return onnx.NodeProto(
         op_type=node.op_type,
         domain=node.domain,

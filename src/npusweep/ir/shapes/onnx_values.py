@@ -75,7 +75,7 @@ def tensor_shape(tensor: ir.TensorProtocol) -> tuple[int, ...]:
 
 
 def is_unread(tensor: ir.TensorProtocol) -> bool:
-    # `isinstance` would go through the tensor protocol's slow check.
+    # The classes are compared directly, because `isinstance` would run the tensor protocol's slow check.
     return not _UNREAD_TENSORS.isdisjoint(type(tensor).__mro__)
 
 

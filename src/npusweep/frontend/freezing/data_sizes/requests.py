@@ -28,13 +28,13 @@ def request_for(
 
 
 def _own_key(size: OpenSize) -> str:
-    return passes_key(size.maker) if size.is_count_of_passes else size.name
+    return passes_key(size.producer) if size.is_count_of_passes else size.name
 
 
 def _subject(key: str, size: OpenSize) -> str:
     if size.is_count_of_passes:
         return f"the number of passes of Loop '{key.removesuffix('/passes')}'"
-    return f"the shape of '{key}' from {named(size.maker)}"
+    return f"the shape of '{key}' from {named(size.producer)}"
 
 
 def _to_fill_in(size: OpenSize) -> str:

@@ -76,9 +76,7 @@ def blocked_conv(e: Expander) -> list[Term]:
 
 
 def blocked_upsample(e: Expander) -> list[Term]:
-    """Expand the NCHWc Upsample to a Resize, with the defaults of ONNX's old Upsample and not those of
-    Resize.
-    """
+    """Expand the NCHWc Upsample to a Resize, with the defaults of ONNX's old Upsample operator."""
     x = e.input(0)
     shape = [size * by for size, by in zip(x.shape, e.numbers("scales"), strict=True)]
     sampling: dict[str, Any] = {
@@ -103,10 +101,10 @@ def _padded_channels(e: Expander, channels: Dim) -> Dim:
 
     Only a convolution consumes padded channels, so the count is read from its weight.
     """
-    for reader, index in e.call.node.outputs[0].uses():
-        weight = reader.inputs[1] if reader.op_type == "Conv" and index == 0 else None
+    for consumer, index in e.call.node.outputs[0].uses():
+        weight = consumer.inputs[1] if consumer.op_type == "Conv" and index == 0 else None
         if weight is not None and weight.const_value is not None:
-            groups = reader.attributes.get_int("group", 1)
+            groups = consumer.attributes.get_int("group", 1)
             return weight.const_value.shape.numpy()[1] * groups
     return channels if dims.quotient(channels, max(BLOCK_SIZES)) is not None else e.assume(channels)
 

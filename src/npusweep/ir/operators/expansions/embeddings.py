@@ -13,7 +13,7 @@ def gather_block_quantized(e: Expander) -> list[Term]:
     if dtype == element_type("UINT8"):
         # Values of fewer than 8 bits are packed into bytes along the last axis.
         if (bits := e.number("bits", 4)) not in PACKED_TYPES:
-            raise ValueError(f"a table can't have {bits} bits")
+            raise ValueError(f"the attribute 'bits' is {bits}, but must be 2, 4 or 8")
         shape, dtype = resized(shape, -1, shape[-1] * (8 // bits)), element_type(PACKED_TYPES[bits])
     table = e.packed(0, shape, dtype, 2, 3)
     return [e.op("Gather", table, e.input(1), dtype=e.input(2).dtype, axis=e.number("gather_axis", 0))]

@@ -110,13 +110,13 @@ class Expander:
         """Return an integer attribute of the node. The attribute is required unless a default is given."""
         found = self.call.attribute(name, default)
         if not isinstance(found, int):
-            raise ValueError(f"the attribute '{name}' is missing or is no integer")
+            raise ValueError(f"the attribute '{name}' is missing or is not an integer")
         return found
 
     def numbers(self, name: str) -> list[Dim]:
         found = self.call.attribute(name, ())
         if not (isinstance(found, tuple | list) and all(isinstance(entry, int) for entry in found)):
-            raise ValueError(f"the attribute '{name}' is no list of integers")
+            raise ValueError(f"the attribute '{name}' is not a list of integers")
         return list(found)
 
     def text(self, name: str, default: str = "") -> str:

@@ -64,8 +64,8 @@ def _mixed(e: Expander, layers: Layers) -> Term:
     x, router = e.input(0), e.input(1)
     tokens, width = dims.product(x.shape[:-1]), x.shape[-1]
     rows = tokens * e.number("k", 1)
-    odds = e.op("Softmax", router, label="routing")
-    shares = e.op("ReduceMax", odds, label="choice", shape=(rows, 1), axes=[1])
+    probabilities = e.op("Softmax", router, label="routing")
+    shares = e.op("ReduceMax", probabilities, label="choice", shape=(rows, 1), axes=[1])
     routed = e.op("Gather", x, shares, label="dispatch", shape=(rows, width))
 
     def through(number: int, source: Term, label: str) -> Term | None:

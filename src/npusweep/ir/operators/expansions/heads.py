@@ -1,5 +1,4 @@
-"""The parts that all attention operators share: heads, the key-value cache, and two products around a
-softmax.
+"""Steps shared by attention operators: heads, the key-value cache, and two products around a softmax.
 
 A product reads each head in place with strides, so nothing is transposed and grouped heads are not copied.
 """
@@ -23,8 +22,7 @@ class Heads(NamedTuple):
 
     @classmethod
     def of(cls, term: Term, heads: int) -> Self:
-        """Read the sizes from a term of shape [batch, heads, tokens, size] or [batch, tokens, heads × size].
-        """
+        """Read the sizes from a term shaped [batch, heads, tokens, size] or [batch, tokens, heads × size]."""
         if len(term.shape) == 4:
             return cls(term, *term.shape)
         batch, tokens, width = term.shape
@@ -64,8 +62,7 @@ def cached(e: Expander, past: Term | None, new: Heads, label: str, length: Dim |
 
 
 def filled(e: Expander, cache: Heads, tokens: Dim | None) -> Heads:
-    """Return the first `tokens` entries of a preallocated cache, or the whole cache if `tokens` is unknown.
-    """
+    """Return the first `tokens` entries of a preallocated cache, or all of it if `tokens` is unknown."""
     if not (isinstance(tokens, int) and isinstance(cache.tokens, int) and 0 < tokens < cache.tokens):
         return cache
     return with_tokens(e, cache, tokens)

@@ -1,5 +1,4 @@
-"""Biases, activations and gates: the final steps of many expansions, and the operators that consist of them.
-"""
+"""Biases, activations and gates: the final steps of many expansions, and the operators made of them."""
 
 from npusweep.ir.operators import kinds
 from npusweep.ir.operators.expansions.expander import Expander, Term, share_of

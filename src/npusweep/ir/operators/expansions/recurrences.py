@@ -35,7 +35,9 @@ def causal_conv_with_state(e: Expander) -> list[Term]:
     x, weight, past = e.input(0), e.input(1), e.optional(3)
     if len(weight.shape) != 3 or e.number("state_window", 0) or e.number("input_channels", 0):
         whole = [] if e.number("input_channels", 0) else [Fact(x.dtype, x.shape)]
-        raise NotModelledError("only its plain form over one axis is modelled", whole)
+        raise NotModelledError(
+            "only a 1-D kernel without `state_window` or `input_channels` is modelled", whole
+        )
     axis = 1 if e.number("channels_last", 0) else 2
     carried = _less(weight.shape[2], 1) * e.number("dilation", 1)
     joined = e.op("Concat", past, x, label="history", axis=axis) if past else x
@@ -83,14 +85,13 @@ def linear_attention(e: Expander) -> list[Term]:
     query, value = Heads.of(e.input(0), heads), Heads.of(e.input(2), kv_heads)
     result = Fact(query.term.dtype, (query.batch, query.tokens, max(heads, kv_heads) * value.size))
     if e.number("state_window", 0):
-        raise NotModelledError("a window of states is not modelled", [result])
+        raise NotModelledError("the attribute `state_window` is not modelled", [result])
     state = e.optional(3) or Term(Fact(result.dtype, (value.batch, kv_heads, query.size, value.size)))
     return _through_state(e, query._replace(heads=max(heads, kv_heads)), e.input(1), value, state, result)
 
 
 def gated_delta_net(e: Expander) -> list[Term]:
-    """Expand GatedDeltaNet, which is linear attention on [tokens, heads, size] with an optional batch axis.
-    """
+    """Expand GatedDeltaNet: linear attention on [tokens, heads, size], with an optional batch axis."""
     query, state = e.input(0), e.optional(6)
     if e.call.has(1):
         key, value = e.input(1), e.input(2)
