@@ -20,7 +20,7 @@ from npusweep.ir.shapes.sessions import CannotRunError, Session, open_session
 
 
 def open_model(model: ir.Model) -> Session:
-    """Its random operators are seeded, so that every run of npusweep sees the same numbers."""
+    """Open the model in onnxruntime. Random operators are seeded, so that results are reproducible."""
     if _unseeded(model):
         model = copy_model(model)
         for number, node in enumerate(_unseeded(model), 1):
@@ -44,7 +44,7 @@ def _unseeded(model: ir.Model) -> list[ir.Node]:
 
 
 def run_node(call: Call) -> list[NumpyArray] | None:
-    """The outputs of a node whose inputs are all known, or None if onnxruntime can't give them."""
+    """Run one node whose inputs are all constant, and return its outputs, or None if onnxruntime can't."""
     node = standalone_node(call.node)
     if not all(node.output):
         return None

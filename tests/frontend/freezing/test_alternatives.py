@@ -60,7 +60,7 @@ CASES = [
     ("Split as Slice", "a, b = Split<axis=-1>(x)\n y = Mul(a, b)", "Mul Slice"),
     ("Expand as Tile", "y = Expand(x, wider)", "Tile"),
 ]
-# The canonical form of these is the other spelling already, so a sweep has nothing to rewrite.
+# The canonical form of these is the alternative already, so a sweep has none to choose.
 CANONICAL = ("Sub(x, bias)", "Div(", "Neg(", "Pow(", "Sum(", "Max(zero", "Min(", "PRelu(", "ReduceMax<")
 
 

@@ -197,7 +197,7 @@ def test_samples_that_onnxruntime_cannot_use_say_so():
         (REPEATED, {"t": [40, 5]}, r"pins 't' to \[40, 5\], but the model makes it \[40, 6\]"),
         (REPEATED, {"t": [40, 6], "y": [60, 6]}, r"pins 'y' to \[60, 6\], but the model makes it \[40, 6\]"),
         (REPEATED, {"t": [-1, 6]}, "a size is a whole number"),
-        (REPEATED, {"x": [9, 6]}, "An input is pinned by `inputs`"),
+        (REPEATED, {"x": [9, 6]}, "Use `inputs` to pin the shape of an input"),
         (BOUNDED["Slice"], {"t": [21, 6]}, r"\(Slice\) gives at most \[20, 6\]"),
         (UNBOUNDED["Reshape"], {"t": [5, 2, 9, 6]}, "keeps the 120 elements"),
         ("u = Slice(x, v0, n) t = Add(u, x)", {"u": [7, 6]}, r"contradicts the model.*\(Add\) can't take"),

@@ -171,7 +171,7 @@ def test_a_pass_that_is_meant_to_change_results_says_if_it_found_nothing():
     frozen, _ = frozen_with(swap_activation("Gelu", "Relu"))
     report = frozen.passes[-1]
     assert (report.status, frozen.verification.intended) == ("unchanged", False)
-    assert report.note.startswith("it found nothing to change")
+    assert report.note.startswith("the plug-in found nothing to change")
 
 
 def test_cut_outputs():

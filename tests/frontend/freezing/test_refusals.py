@@ -74,7 +74,7 @@ NORMS = {
     "follows Relu, which can't absorb": graph(IMAGE, f"c = Relu(x) [kept] y = {NORM}"),
     "follows vendor.Conv": graph(IMAGE, f"c = vendor.Conv(x, w) [kept] y = {NORM}"),
     "no layer before it": graph(IMAGE, "[kept] y = BatchNormalization(x, s, s, s, s)"),
-    "Conv before it has a second reader": graph(IMAGE, f"c = Conv(x, w) [kept] n = {NORM} y = Add(n, c)"),
+    "Conv before it has a second consumer": graph(IMAGE, f"c = Conv(x, w) [kept] n = {NORM} y = Add(n, c)"),
     "also an output": graph("(float[1,2,6,6] x) => (float[?,?,?,?] y, float[?,?,?,?] c)", CONV_NORM),
     "Conv before it is outside": graph(
         "(float[1,2,6,6] x, bool flag) => (float[?,?,?,?] y)",
@@ -132,7 +132,7 @@ OTHERS = {
     "Gelu, which as one operator needs opset 20": graph(MATRIX, GELU),
     "LayerNormalization, which as one operator needs opset 17": graph(MATRIX, LAYER_NORM, 13),
     "LayerNormalization over sizes": graph("(float[3,N] x) => (float[?,?] y)", LAYER_NORM),
-    "Conv before it has a second reader": graph(
+    "Conv before it has a second consumer": graph(
         IMAGE, "c = Conv(x, w) [kept] m = Mul(c, channels) y = Add(m, c)"
     ),
     "by over 8 KiB": graph(MATRIX, "[kept] t = Tile(square, n) y = MatMul(x, t)", n=ints(1, 1024)),
@@ -156,7 +156,7 @@ OTHERS = {
         "(float[A,B,1] x) => (float[?,?,?] y)", "u = Squeeze(x, a) [kept] y = Unsqueeze(u, b)",
         a=ints(2), b=ints(0)
     ),
-    "Transpose before it has a second reader": graph(
+    "Transpose before it has a second consumer": graph(
         MATRIX, "t = Transpose(x) [kept] r = ReduceMax<axes=[0], keepdims=0>(t) y = Add(t, r)"
     ),
     "Gemm without a bias needs opset 11": graph(MATRIX, "t = Transpose(x) [kept] y = MatMul(t, x)", 9),
@@ -270,7 +270,7 @@ def test_a_node_without_a_name_goes_by_its_output():
     ]
 
 
-def test_reasons_are_those_of_the_model_after_custom_passes():
+def test_reasons_are_those_of_the_model_after_plugins():
     proto = graph(IMAGE, f"c = HardSwish(x) [kept] n = {NORM} [cut] y = Pad(n, p)")
     passes = [
         CustomGraphOptimizer("replace_activation", {"from": "HardSwish", "to": "Relu"}),
@@ -280,8 +280,8 @@ def test_reasons_are_those_of_the_model_after_custom_passes():
     assert (refusal.node, "follows Relu" in refusal.reason) == ("kept", True)
 
 
-def test_a_norm_that_a_custom_pass_made_foldable_still_has_a_reason():
-    proto = NORMS["Conv before it has a second reader"]
+def test_a_norm_that_a_plugin_made_foldable_still_has_a_reason():
+    proto = NORMS["Conv before it has a second consumer"]
     (refusal,) = refusals(proto, custom_optimizers=[CustomGraphOptimizer("cut_outputs", {"tensors": ["n"]})])
     assert (refusal.node, "freeze the result again" in refusal.reason) == ("kept", True)
 
@@ -304,7 +304,7 @@ def test_a_norm_that_is_rewritten_for_a_device_is_no_longer_refused(convolutions
     [
         ("[kept] y = PRelu(x, channels)", "its slopes differ"),
         ("[kept] y = AveragePool<kernel_shape=[3,3], pads=[1,1,1,1]>(x)", "leaves its padding out"),
-        ("[kept] y = Pow(x, three)", "no other spelling would both run on the NPU and save time"),
+        ("[kept] y = Pow(x, three)", "no alternative would both run on the NPU and save time"),
     ],
 )
 def test_an_operator_that_the_device_lacks_says_why_it_was_not_rewritten(convolutions_only, body, words):

@@ -27,4 +27,4 @@ def test_a_replacement_that_matches_nothing_is_among_the_results_notes():
     swap = {"name": "replace_activation", "parameter_map": {"from": "Mish", "to": "Relu"}}
     sweep = sweep_of_models(["builtin:keyword_spotter"], Settings(custom_optimizers=[swap]))
     (pair,) = run_locally(sweep.on_devices(["rk3588"])).pairs
-    assert result_row(pair).notes[0].startswith("replace_activation: it found nothing to change")
+    assert result_row(pair).notes[0].startswith("replace_activation: the plug-in found nothing to change")

@@ -1,1 +1,1 @@
-"""Turning an export into a verified inference graph."""
+"""Freezing turns an exported model into an optimised inference graph, and verifies its outputs."""

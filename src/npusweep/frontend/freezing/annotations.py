@@ -1,6 +1,7 @@
-"""Keep a graph's `quantization_annotation` true while the graph is edited.
+"""Keep a graph's `quantization_annotation` correct while the graph is edited.
 
-An annotation gives a tensor's scale and zero point as the names of other tensors, which no node need read.
+An annotation gives a tensor's scale and zero point as the names of other tensors, called its parameters. A
+parameter must stay in the graph even if no node reads it.
 """
 
 from collections import ChainMap, defaultdict
@@ -12,18 +13,18 @@ from npusweep.frontend.freezing.graph_queries import graphs, values_of
 from npusweep.frontend.freezing.wiring import meta_of
 from npusweep.ir.shapes.onnx_values import subgraphs
 
-# Where onnx-ir keeps a value's annotation, as names by role.
+# The metadata key under which onnx-ir stores a value's annotation, as a map from role to tensor name.
 _KEY = "quant_parameter_tensor_names"
 
 
 class Annotations:
-    """The annotations of a model, with each name resolved. Every change is written through to the model."""
+    """A model's quantisation annotations, with names resolved to values. Changes also update the model."""
 
     def __init__(self, graph: ir.Graph, values: Iterable[ir.Value]) -> None:
-        """`values` are all those of the graph and its bodies."""
+        """Collect the annotations. `values` must hold every value of the graph and of its subgraphs."""
         self._main_graph = graph
         self._parameters: dict[ir.Value, dict[str, ir.Value]] = {}
-        # The annotated tensors, by parameter.
+        # For each scale or zero point, the tensors whose annotations refer to it.
         self._users: defaultdict[ir.Value, set[ir.Value]] = defaultdict(set)
         if any(_KEY in meta for meta in filter(None, map(meta_of, values))):
             for value, parameters in _resolved(graph, ChainMap()):
@@ -36,12 +37,12 @@ class Annotations:
         return bool(self._users.get(value))
 
     def conflict(self, first: ir.Value, second: ir.Value) -> bool:
-        """Whether both are annotated, and differently."""
+        """Return whether both tensors have quantisation annotations, and the annotations differ."""
         ours, theirs = self._parameters.get(first), self._parameters.get(second)
         return bool(ours and theirs and ours != theirs)
 
     def drop(self, value: ir.Value) -> list[ir.Value]:
-        """Take away a tensor's annotation, and return the parameters that it named."""
+        """Remove a tensor's annotation, and return the scale and zero point tensors that it referred to."""
         parameters = list(self._parameters.pop(value, {}).values())
         for parameter in parameters:
             self._users[parameter].discard(value)
@@ -50,9 +51,10 @@ class Annotations:
         return parameters
 
     def hand_over(self, old: ir.Value, new: ir.Value) -> list[ir.Value]:
-        """Let `new` stand for `old`, as a tensor and as a parameter. Returns the parameters that lost a user.
+        """Update the annotations when `new` replaces `old`, and return the parameters that may be unused.
 
-        If both are annotated, `new` keeps its own annotation unless it becomes a graph output in this way.
+        Annotations that refer to `old` then refer to `new`, and `new` inherits the annotation of `old`. If
+        both are annotated, `new` keeps its own annotation unless `old` is a graph output.
         """
         if not self._parameters:
             return []
@@ -82,7 +84,7 @@ class Annotations:
 
 
 def drop_dangling(graph: ir.Graph) -> None:
-    """Remove the annotations that name a tensor which is not there."""
+    """Remove each annotation that refers to a tensor which does not exist or is out of scope."""
     sound = {value for value, _ in _resolved(graph, ChainMap())}
     for each in graphs(graph):
         for value in set(values_of(each)) - sound:
@@ -92,7 +94,7 @@ def drop_dangling(graph: ir.Graph) -> None:
 def _resolved(
     graph: ir.Graph, outer: ChainMap[str | None, ir.Value]
 ) -> Iterator[tuple[ir.Value, dict[str, ir.Value]]]:
-    """Each annotated tensor whose parameters are all in scope, with those by role."""
+    """Yield each annotated tensor with its parameters by role, if all of the parameters are in scope."""
     values = values_of(graph)
     scope = outer.new_child({value.name: value for value in values})
     for value in values:

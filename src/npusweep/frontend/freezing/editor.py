@@ -1,7 +1,7 @@
-"""The one way in which passes change a model.
+"""The `Editor`, through which every pass changes a model.
 
-Each edit keeps names unique, infers the type and shape of what it adds (a `Fact`), removes what it leaves
-unread, and counts towards the running pass's report.
+Each edit keeps names unique, infers the type and shape (a `Fact`) of each value that it adds, removes the
+nodes and initializers that it leaves unused, and is counted in the running pass's report.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -25,41 +25,45 @@ from npusweep.ir.shapes.onnx_definitions import takes_type
 from npusweep.ir.shapes.onnx_values import declared_fact, frozen_shape, subgraphs, tensor_fact
 
 _ARRAYS = (np.ndarray, np.generic)
-# Exporters spell out the same few shapes, axes and indices thousands of times.
+# Int64 constants with at most this many elements are shared, because exporters repeat the same few shapes,
+# axes and indices thousands of times.
 _REUSED_ELEMENTS = 16
 _CONSTANT_PRODUCERS = FILLS | {"Constant"}
 _INT64 = np.dtype(np.int64)
-# onnxruntime has no Identity for these, even in an opset that defines one.
+# onnxruntime has no Identity kernel for these types, even in an opset that defines one.
 _NOT_COPIED = {ir.DataType[name] for name in ("INT2", "UINT2", "INT4", "UINT4", "FLOAT4E2M1", "FLOAT8E8M0")}
 
 
 class Editor:
-    """A model under rewrite. Whatever an edit leaves unread is removed with it."""
+    """Edits a model in place. Each edit also removes the nodes and initializers that it leaves unused."""
 
     def __init__(self, model: ir.Model) -> None:
         self.model = model
-        # A wrong declared shape must never justify a rewrite.
+        # The shapes that the file declares are ignored, because a wrong one could justify a wrong rewrite.
         self.inference = Inference(model, trust_declared=False)
         self.opset = self.inference.opset
-        # While this is a list, it collects each value that is replaced, together with its successor.
+        # If a caller sets this to a list, `replace` appends each (old value, new value) pair to it.
         self.replacements: list[tuple[ir.Value, ir.Value]] | None = None
         self.edits = self.nodes_removed = self.constants_folded = self.bytes_saved = 0
-        # The nodes that the running pass matched and left, each with the reason.
+        # The nodes that the running pass matched but did not rewrite, each with the reason.
         self.refusals: dict[ir.Node, str] = {}
-        # What rules have found out during the running pass, each under a key of its own.
+        # A cache for the rules, which is cleared before each pass. Each rule uses a key of its own.
         self.findings: dict[Hashable, Any] = {}
         self.order = NodeOrder()
         self._rewiring = wiring.Rewiring()
-        # Fingerprints of large weights, kept between rounds because reading a weight copies it.
+        # A few sampled elements of each large weight, for finding duplicates. They are kept between rounds
+        # because reading a weight copies it.
         self.samples: dict[ir.Value, bytes] = {}
         self._listed: tuple[int, list[ir.Node]] = (-1, [])
-        # Short integer constants by content, and those of them that have been given out again.
+        # `_reused` maps contents to short int64 constants. `_handed_out` holds the constants that `constant`
+        # has returned more than once.
         self._reused: dict[Hashable, ir.Value] = {}
         self._handed_out: set[ir.Value] = set()
-        # New constants that are computed only when read. Their sources show when they take a value's place.
+        # New lazy tensors whose source weights are not recorded yet. The sources become known when the tensor
+        # replaces another value.
         self._deferred: dict[ir.Value, ir.TensorProtocol] = {}
         every_graph = graphs(model.graph)
-        # No edit gives bodies to a model that has none, and most have none.
+        # Most models have no subgraphs, and no edit adds the first one, so this is checked only once.
         self._has_bodies = len(every_graph) > 1
         values = [value for graph in every_graph for value in values_of(graph)]
         tensors = map(weights.tensor_of, values)
@@ -73,20 +77,24 @@ class Editor:
 
     @contextmanager
     def running_pass(self) -> Iterator[None]:
-        """Within this, a rule that keeps a node's `inputs` across an edit must copy them."""
+        """Clear the refusals and the rules' cache, and batch the rewiring for the duration of one pass.
+
+        Inside this block, an edit may change `node.inputs` in place. A rule that needs the earlier inputs
+        after an edit must copy them first.
+        """
         self.refusals.clear()
         self.findings.clear()
         with self._rewiring.batch():
             yield
 
     def nodes(self) -> Sequence[ir.Node]:
-        """Every node as of now, in the order of `walk`. One that is removed later has no graph."""
+        """Return a snapshot of all nodes, in `walk` order. A node that is removed later has `graph` None."""
         if self._listed[0] != self.edits:
             self._listed = self.edits, list(self.walk())
         return self._listed[1]
 
     def walk(self) -> Iterator[ir.Node]:
-        """Every node in order, bodies after their owner. Nodes may be added and removed meanwhile."""
+        """Iterate over all nodes, with each node's subgraphs after it. The caller may edit meanwhile."""
         return walk(self.model.graph) if self._has_bodies else iter(self.model.graph)
 
     def graphs(self) -> list[ir.Graph]:
@@ -102,14 +110,17 @@ class Editor:
         return self.inference.call(node)
 
     def can_apply(self, op_type: str, value: ir.Value) -> bool:
-        """Whether an operator that copies may be written on `value`, given its type and the model's opset."""
+        """Return whether the model's opset lets the data-movement operator `op_type` take `value`'s type."""
         fact = self.fact(value)
         if not fact.dtype and not fact.container:
             fact = declared_fact(value)
         return fact.dtype not in _NOT_COPIED and takes_type(op_type, self.opset, fact)
 
     def array(self, value: ir.Value | None) -> NumpyArray | None:
-        """A constant's content, unless it is heavy. A fill comes as a broadcast view."""
+        """Return the content of a constant, or None if `value` is not constant or is too large to load.
+
+        The output of a ConstantOfShape or an Expand is returned as a broadcast view.
+        """
         if value is None:
             return None
         if (known := self.fact(value).array) is not None:
@@ -122,7 +133,7 @@ class Editor:
         return None if fill is None else self.computed(fill, self.array)
 
     def computed(self, node: ir.Node, read: Callable[[ir.Value], NumpyArray | None]) -> NumpyArray | None:
-        """A node's only output, if numpy can make it from the inputs that `read` gives."""
+        """Compute a node's only output with numpy from the inputs that `read` gives, or return None."""
         call = self.call(node)
         inputs: list[Fact | None] = []
         for value in node.inputs:
@@ -136,9 +147,10 @@ class Editor:
     def constant(
         self, content: NumpyArray | ir.TensorProtocol, name: str | None = None, fact: Fact | None = None
     ) -> ir.Value:
-        """An initializer of the main graph, so that bodies can read it. Short int64 ones are shared.
+        """Add an initializer to the main graph, where subgraphs can read it too, and return it.
 
-        A tensor's `fact`, if it is at hand, saves reading the tensor again.
+        Equal short int64 constants share one initializer. A caller that has the tensor's `fact` can pass it,
+        to save reading the tensor again.
         """
         if isinstance(content, _ARRAYS):
             content = np.asarray(content, order="C")
@@ -179,7 +191,7 @@ class Editor:
         return self.constant(np.array(list(numbers), np.int64), "ints")
 
     def fill(self, before: ir.Node, content: NumpyArray, shape: Sequence[int]) -> ir.Value:
-        """`content` broadcast to `shape` by a node, so that the repeats are not stored."""
+        """Add a node that broadcasts `content` to `shape`, so that the repeated elements are not stored."""
         if content.size and self.opset >= 9 and (content == content.flat[0]).all():
             value = ir.Tensor(content.reshape(-1)[:1].copy())
             return self.add(before, "ConstantOfShape", [self.ints(shape)], {"value": value})
@@ -211,7 +223,7 @@ class Editor:
         inputs: Sequence[ir.Value | None],
         attributes: Mapping[str, Any] | None = None,
     ) -> bool:
-        """Make `node` another operator that gives the same outputs."""
+        """Change `node` in place into another operator that computes the same outputs."""
         node.op_type = op_type
         node.attributes.clear()
         self.set_attributes(node, attributes or {})
@@ -234,10 +246,11 @@ class Editor:
         return True
 
     def replace(self, old: ir.Value, new: ir.Value) -> bool:
-        """Have the readers of `old` read `new`, which must equal it.
+        """Make the consumers of `old` read `new`, which must hold the same values. Return True on success.
 
-        A graph output keeps its name and description. If that takes an Identity which is there already, or
-        which doesn't exist for its type, nothing changes and the result is False.
+        A graph output keeps its name and description, which may require an Identity node. If `old` already
+        comes from that Identity, or if Identity doesn't support its type, nothing changes and the result is
+        False.
         """
         if new in self._handed_out:
             self._restore([new])
@@ -251,7 +264,7 @@ class Editor:
                 if is_linked or not self.can_apply("Identity", old):
                     return False
                 new = self.add(node, "Identity", [new])
-            # Naming a value also names its tensor, which the caller's model shares.
+            # Renaming a value also renames its tensor, which the caller's original model shares.
             old.const_value = new.const_value = None
             old.name, new.name = new.name, old.name
             new.type, new.shape, new.doc_string = old.type, old.shape, old.doc_string
@@ -267,14 +280,14 @@ class Editor:
         return True
 
     def absorb(self, node: ir.Node, layer: ir.Node) -> bool:
-        """Remove `node`, now that the `layer` before it has been changed to do its work too."""
+        """Remove `node`, whose work the caller has folded into its producer `layer`."""
         stale = self.annotations.drop(layer.outputs[0])
         self.replace(node.outputs[0], layer.outputs[0])
         self.release(stale)
         return True
 
     def release(self, values: Iterable[ir.Value | None]) -> None:
-        """Remove those of `values` that nothing reads, and whatever only they needed."""
+        """Remove each of `values` that is unused, and every node and initializer that only it needed."""
         pending = list(values)
         is_needed = self._is_needed if self.annotations else is_used
         while pending:
@@ -291,7 +304,7 @@ class Editor:
                 pending += self.annotations.drop(value)
 
     def _remove(self, node: ir.Node) -> list[ir.Value | None]:
-        """Remove a node with its bodies, and return the values that may now be unread."""
+        """Remove a node with its subgraphs, and return the values that may have become unused."""
         bodies = subgraphs(node) if self._has_bodies else ()
         loosened: list[ir.Value | None] = []
         if self.annotations:
@@ -305,7 +318,10 @@ class Editor:
         return loosened
 
     def _stored_bytes(self, value: ir.Value) -> int:
-        """Of an initializer or a Constant's output. Its fact is far quicker to read than its tensor."""
+        """Return the size of an initializer or a Constant's output.
+
+        The size comes from the value's `Fact` if possible, which is far quicker to read than its tensor.
+        """
         fact = self.fact(value)
         if fact.content is not None and fact.dtype is not None:
             return (fact.content.size * fact.dtype.bitwidth + 7) // 8
@@ -313,7 +329,10 @@ class Editor:
         return weights.stored_bytes(value.const_value if source_node is None else weights.tensor_of(value))
 
     def refresh(self) -> bool:
-        """Infer again whatever is not static yet, since edits may have settled it. False if all is static."""
+        """Run shape inference again on each node with a dynamic shape or a subgraph, after edits.
+
+        The edits may have made those shapes static. Returns False if there is no such node.
+        """
         visited, facts = False, self.inference.facts
         for node in self.model.graph:
             is_open = self._has_bodies and bool(subgraphs(node))
@@ -328,7 +347,7 @@ class Editor:
         return is_used(value) or self.annotations.is_parameter(value)
 
     def _restore(self, values: Iterable[ir.Value | None]) -> None:
-        """Put back a reused constant that lost its last reader before the rule could connect it."""
+        """Add a shared constant back to the graph if it was removed as unused before a rule connected it."""
         for value in values:
             if value is not None and value in self._handed_out and not value.is_initializer():
                 self.model.graph.initializers.add(value)
@@ -342,7 +361,11 @@ class Editor:
             self.nodes_removed += sign
 
     def _make_names_unique(self, values: Sequence[ir.Value], nodes: Sequence[ir.Node]) -> None:
-        """Sibling bodies may reuse a name, which would clash once something moves out of one."""
+        """Rename values and nodes whose names repeat.
+
+        Sibling subgraphs may use the same name, which would clash once a pass moves a node out of its
+        subgraph.
+        """
         for named, taken in ((values, self._value_names), (nodes, self._node_names)):
             for place in taken.reserve([item.name for item in named]):
                 item = named[place]
@@ -355,7 +378,7 @@ def _rename(item: ir.Value | ir.Node, name: str) -> None:
     if isinstance(item, ir.Node):
         item.name = name
         return
-    # Naming a value also names its tensor, which the caller's model shares.
+    # Renaming a value also renames its tensor, which the caller's original model shares, so detach it.
     tensor, item.const_value = item.const_value, None
     item.name = name
     item.const_value = tensor
@@ -366,7 +389,7 @@ def _attributes(values: Mapping[str, Any]) -> list[ir.Attr]:
 
 
 def _attribute(name: str, value: Any) -> ir.Attr:
-    # onnx-ir finds a value's type by trying slow protocols, so it is told the commonest ones.
+    # onnx-ir detects an attribute's type with slow protocol checks, so common types are built directly.
     if type(value) is ir.Attr and value.name == name:
         return value
     if type(value) is ir.Tensor:

@@ -1,6 +1,6 @@
-"""The passes that run once, after the built-in rounds have settled: the device's, then the user's own.
+"""The passes that run once, after the built-in ones: the target device's alternatives, then the plug-ins.
 
-Each works on a copy and is checked by itself, so rolling one back is keeping the model from before it.
+Each pass works on a copy and is verified separately, so rolling a pass back means discarding its copy.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,17 +19,19 @@ from npusweep.frontend.freezing.rounds import PassError, PassTotals, run_rounds
 from npusweep.frontend.freezing.settings import Level
 from npusweep.frontend.freezing.verification.verifier import Verifier
 
-# Any other built-in pass would undo the device's rewrites.
+# Only these built-in passes run after the alternatives are applied. The others would undo the alternatives.
 _PASSES_AFTER_ALTERNATIVES = ("remove_unused", "fold_constants")
 _ON_PURPOSE = "changes results on purpose"
-_NO_MATCH = "it found nothing to change, so the figures are those of the model without it"
+_NO_MATCH = "the plug-in found nothing to change, so the figures are those of the model without it"
 
 
 @dataclass(frozen=True)
 class FinalPass:
+    """A pass that runs once, after the built-in passes, at optimisation levels from `level` upwards."""
+
     name: str
     level: Level
-    # Leaves its argument as it is. Raises `ModelError` if the result can't be kept.
+    # Returns the new model and leaves its argument unchanged. Raises `ModelError` to be rolled back.
     run: Callable[[ir.Model], tuple[ir.Model, PassTotals]]
     changes_results: bool = False
 
@@ -62,16 +64,20 @@ def pass_report(
 
 
 class FinalPassRunner:
-    """Takes a model through the final passes, and keeps the verdict. Only a verifier compares outputs."""
+    """Runs the final passes on a model, and tracks the result of verification.
+
+    If `verifier` is None, no outputs are compared.
+    """
 
     def __init__(
         self, model: ir.Model, verification: Verification, verifier: Verifier | None, *, as_inference: bool
     ) -> None:
         self.model = model
         self._as_inference = as_inference
-        # What an undeclared change is measured against: the original, or the last deliberate change.
+        # `_original` compares outputs with the original model. `_latest` compares them with the model after
+        # the last pass that changed results on purpose, or with the original if there was no such pass.
         self._original = self._latest = verifier
-        # The verdict on the model as it was before the first deliberate change.
+        # The verification of the model as it was before the first pass that changed results on purpose.
         self._until_changed = verification
         self._changed_by: list[str] = []
 

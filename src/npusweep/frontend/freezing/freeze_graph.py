@@ -1,7 +1,8 @@
 """Freeze a model.
 
-The built-in passes run to a fixed point, and the result is compared with the original. A pass that raises or
-changes the outputs is left out, and the rest start again. The device's rewrites and custom passes come last.
+The built-in passes run to a fixed point, and the result's outputs are compared with the original's. If a pass
+raises an exception or changes the outputs, the other passes start again without it. The alternatives for a
+target device are applied after that, and the user's plug-ins run last.
 """
 
 import dataclasses
@@ -35,13 +36,14 @@ from npusweep.ir.model import Model, Samples
 _EVERY_SWITCH = GraphFreezingConfig()
 _EVERY_LEVEL = GraphOptimization()
 _TOO_LATE = (
-    "a device rewrite or custom pass added it or cleared its way, and they run last; freeze the result again"
+    "it was added or made removable by `rewrite_for_device` or a plug-in, which run after this pass; "
+    "freeze the result again"
 )
 _AGAINST_CONVERSION = "compared with npusweep's own conversion to ONNX, not with the TFLite file in LiteRT"
 
 
 class ChangedOutputsError(ModelError):
-    """Freezing changed a model's outputs, and no pass meant to. `frozen` has the record of each pass."""
+    """Freezing changed a model's outputs unintentionally. `frozen` holds the report of each pass."""
 
     def __init__(self, frozen: FrozenModel) -> None:
         source, reason = frozen.model.path or frozen.model.name, frozen.verification.reason
@@ -59,7 +61,7 @@ def freeze_graph(
     samples: Samples | None = None,
     target: Target | None = None,
 ) -> FrozenModel:
-    """Do the work of `npusweep.freeze`. `target` stands for the device that `config` names, if any."""
+    """Implement `npusweep.freeze`. `target` describes the device that `config` names, if it names one."""
     samples = model.samples if samples is None else samples
     final = [plugin_pass(find_plugin(wanted)) for wanted in custom_optimizers]
     feeds = sample_feeds(samples, model.onnx) if verify and samples is not None else []
@@ -88,7 +90,7 @@ def freeze_graph(
     if model.is_converted and verify:
         reason = "; ".join(filter(None, (verification.reason, _AGAINST_CONVERSION)))
         verification = dataclasses.replace(verification, reason=reason)
-    # Such a pass may have cut off, or repaired, the part that can't run.
+    # A plug-in that changes results on purpose may have removed or fixed a node that could not run.
     is_changed_on_purpose = any(
         step.changes_results and report.status == "applied"
         for step, report in zip(final, reports[len(PASSES) :], strict=True)
@@ -121,7 +123,11 @@ def freeze_graph(
 def _run_without_failing_passes(
     original: ir.Model, passes: Sequence[FreezingPass], rolled_back: dict[FreezingPass, str]
 ) -> FixedPoint:
-    """Start again from the original whenever a pass fails. Unlike snapshots, that is free until one does."""
+    """Run the passes to a fixed point, leaving out each pass that fails and adding it to `rolled_back`.
+
+    After a failure the run restarts from the original. Unlike snapshots, that costs nothing until a pass
+    fails.
+    """
     while True:
         try:
             return run_rounds(original, [step for step in passes if step not in rolled_back])
@@ -139,7 +145,7 @@ def _without_faulty_passes(
     verifier: Verifier,
     rolled_back: dict[FreezingPass, str],
 ) -> tuple[FixedPoint, Verification]:
-    """Admit the passes one at a time, rolling back each with which the outputs differ."""
+    """Enable the passes one at a time, and roll back each pass that makes the outputs differ."""
     best = None
     for count, step in enumerate(passes, 1):
         fixed_point = _run_without_failing_passes(original, passes[:count], rolled_back)
@@ -164,9 +170,9 @@ def _report(step: FreezingPass, fixed_point: FixedPoint, rolled_back: dict[Freez
 def _with_current_refusals(
     reports: Sequence[PassReport], model: ir.Model, passes: Sequence[FreezingPass]
 ) -> list[PassReport]:
-    """The reports, with the refusals that hold for `model` now that a final pass has changed it.
+    """Return the reports with their refusals updated for `model`, which a final pass has changed.
 
-    The built-in passes that have something to explain are asked again, on a copy that is then thrown away.
+    The built-in passes that may have a refusal to report are run again, on a copy that is then discarded.
     """
     present = dict.fromkeys((node_label(node), node.op_type) for node in walk(model.graph) if not node.domain)
     operators = {operator for _, operator in present}

@@ -1,7 +1,8 @@
 """Lower a frozen model to the `ComputeGraph` that is simulated.
 
-Its level adds what standard ONNX can't hold. From `extended`, spelled-out operators become single ones
-whatever the opset. At `all`, the graph also carries every device rewrite, for devices to choose from.
+Lowering also makes the optimisations that can't be saved as standard ONNX. From level `extended`, a pattern
+such as an unfused GELU becomes one operator, whatever the model's opset. At level `all`, the graph also
+carries the alternatives for each node, so that each device's compiler can choose among them.
 """
 
 from collections.abc import Mapping, Sequence
@@ -27,12 +28,15 @@ def lower(
     sizes: Mapping[str, Sequence[int]] | None = None,
     samples: Samples | None = None,
 ) -> ComputeGraph:
-    """Every operator of a loaded or frozen model, with its kind and shapes.
+    """Return the compute graph of a loaded or frozen model: every operator with its kind and shapes.
 
-    A size that depends on the data comes from `sizes`, by the names in the model's file; or else from a run
-    on `samples`, which default to those that the model was loaded or frozen with; or else from its bound.
-    Raises `ModelError` if it has none of these, or if a node can't run at its inputs' sizes.
-    A model frozen at level `all` also carries the rewrites from which each device picks those that help.
+    A tensor size that depends on the input data is taken from `sizes`, whose keys are names in the model's
+    file. Otherwise it is measured by running `samples`, which default to the samples that the model was
+    loaded or frozen with. Otherwise its upper bound is used. Raises `ModelError` if none of these gives the
+    size, or if a node can't run at its inputs' sizes.
+
+    The graph of a model frozen at level `all` also carries alternatives: equivalent operators that a device
+    can use in place of an operator that it lacks.
     """
     own = model if isinstance(model, Model) else model.model
     own = own if samples is None else replace(own, samples=samples)

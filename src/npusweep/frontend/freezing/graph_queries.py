@@ -1,4 +1,4 @@
-"""Questions about a graph's wiring. A body is the subgraph of an If, Loop or Scan."""
+"""Queries about the nodes and connections of a graph, and of its If, Loop and Scan subgraphs."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ WEIGHT_READERS = operators_with(Trait.HAS_WEIGHTS)
 
 
 def walk(graph: ir.Graph) -> Iterator[ir.Node]:
-    """Every node in order, bodies after their owner. Nodes may be added and removed meanwhile."""
+    """Iterate over all nodes, with each node's subgraphs after it. The caller may edit meanwhile."""
     for node in graph:
         yield node
         if node.attributes.data and node.graph is not None:
@@ -35,7 +35,7 @@ def graphs(root: ir.Graph) -> list[ir.Graph]:
 
 
 def values_of(graph: ir.Graph) -> list[ir.Value]:
-    """What the graph itself defines, without its bodies."""
+    """Return the graph's inputs, initializers and node outputs, without those of its subgraphs."""
     given = dict.fromkeys([*graph.inputs, *graph.initializers.values()])
     return [*given, *(value for node in graph for value in node.outputs)]
 
@@ -45,7 +45,7 @@ def count_nodes(graph: ir.Graph) -> int:
 
 
 def operand(node: ir.Node, index: int = 0) -> ir.Value:
-    """An input that the operator requires."""
+    """Return a required input of the node. Raise ValueError if the input is omitted."""
     value = node.inputs[index]
     if value is None:
         raise ValueError(f"{node.op_type} node {node.name!r} lacks input {index}")
@@ -57,13 +57,16 @@ def optional_operand(node: ir.Node, index: int) -> ir.Value | None:
 
 
 def producer(value: ir.Value | None, *op_types: str) -> ir.Node | None:
-    """The node that makes `value`, if it is one of these standard operators."""
+    """Return the node that produces `value` if it is one of these standard operators, and otherwise None."""
     node = None if value is None else value.producer()
     return node if node is not None and node.op_type in op_types and node.domain == "" else None
 
 
 def is_private(value: ir.Value) -> bool:
-    """Whether a single node of the same graph reads `value`, so that a rewrite there frees it."""
+    """Return whether `value` has exactly one use, in its own graph, and is not a graph output.
+
+    Rewriting that one consumer then makes the value unused, so that its producer can be removed.
+    """
     if use_count(value) != 1 or value.is_graph_output():
         return False
     ((reader, _),) = value.uses()
@@ -71,12 +74,16 @@ def is_private(value: ir.Value) -> bool:
 
 
 def private_producer(value: ir.Value | None, *op_types: str) -> ir.Node | None:
+    """Return the same as `producer`, but None unless `value` has a single consumer (see `is_private`)."""
     node = producer(value, *op_types)
     return node if node is not None and value is not None and is_private(value) else None
 
 
 def is_deterministic(node: ir.Node) -> bool:
-    """Whether equal inputs are sure to give equal outputs. Bodies and other domains get no such trust."""
+    """Return whether equal inputs are certain to give equal outputs.
+
+    A node that has subgraphs or is outside the standard domain is not assumed to be deterministic.
+    """
     return (
         node.domain == ""
         and node.op_type not in RANDOM_OPERATORS
@@ -86,20 +93,24 @@ def is_deterministic(node: ir.Node) -> bool:
 
 
 def is_stand_in(node: ir.Node) -> bool:
-    """Whether a fill stands in for a weight, as in a file that keeps only a network's structure.
+    """Return whether the node is a ConstantOfShape or Expand that serves as a placeholder for a weight.
 
-    Each stand-in is a tensor of its own on a device, so two are never merged, even if they look alike.
+    Such placeholders occur in files that keep only a network's structure. Each represents a separate weight
+    on a device, so two placeholders are never merged, even if they are identical.
     """
     if node.op_type not in FILLS or any(value is None or not is_literal(value) for value in node.inputs):
         return False
     slots = {use.idx for use in node.outputs[0].uses() if use.node.op_type in WEIGHT_READERS}
-    # Exporters spell a missing bias as a fill of zeros, which stands for nothing else.
+    # Exporters write a missing bias as a tensor of zeros, so an all-zero bias is not a placeholder.
     filler = attribute(node, "value")
     return 1 in slots or (bool(slots & {2, 3}) and filler is not None and bool(tensor_array(filler).any()))
 
 
 def is_literal(value: ir.Value) -> bool:
-    """Whether `value` is stored in the model. An initializer that is also an input is only a default."""
+    """Return whether `value` is a constant that is stored in the model.
+
+    An initializer that is also a graph input does not count, because the caller may override it.
+    """
     if value.is_initializer():
         return not value.is_graph_input()
     return producer(value, "Constant") is not None

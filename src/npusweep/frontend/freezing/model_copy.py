@@ -1,4 +1,4 @@
-"""Copy a model for editing. It gives what `Model.clone` gives in a third of the time."""
+"""Copy a model for editing. The result equals that of `onnx_ir.Model.clone`, in a third of the time."""
 
 from typing import TypeAlias
 
@@ -9,17 +9,20 @@ from npusweep.frontend.freezing.wiring import meta_of
 from npusweep.garbage_collection import collector_paused
 
 _GRAPH, _GRAPHS = ir.AttributeType.GRAPH, ir.AttributeType.GRAPHS
-# The copy of each value so far. An omitted input stays omitted.
+# A map from each original value to its copy. None, which stands for an omitted input, maps to None.
 _Copies: TypeAlias = dict[ir.Value | None, ir.Value | None]
 
 
 class _UnusualError(Exception):
-    """The graph has something that is left to onnx-ir to copy, or to refuse."""
+    """The graph uses a feature that this module doesn't handle, so `Model.clone` must copy it instead."""
 
 
 @collector_paused()
 def copy_model(model: ir.Model) -> ir.Model:
-    """Tensors, types, attributes and frozen shapes are shared. The nodes must be in order."""
+    """Return a copy of a model whose nodes are in topological order.
+
+    The copy shares its tensors, types, attributes and immutable shapes with the original.
+    """
     try:
         graph = _graph(model.graph, {None: None})
     except (_UnusualError, KeyError):
@@ -41,7 +44,7 @@ def copy_model(model: ir.Model) -> ir.Model:
 
 
 def unshare_shapes(model: ir.Model) -> None:
-    """Give each value a shape of its own, before the model goes to a caller who may edit one."""
+    """Replace shared, immutable shapes by copies, so that whoever receives the model can edit a shape."""
     for graph in graphs(model.graph):
         for value in values_of(graph):
             if (shape := value.shape) is not None and shape.frozen:

@@ -1,4 +1,4 @@
-"""Write a model to disk. Files are written aside and then moved, so a failure leaves none half done."""
+"""Write a model to disk. Files are written to a temporary folder and then moved, so none is left partial."""
 
 import tempfile
 from collections.abc import Iterator
@@ -11,25 +11,27 @@ from npusweep.frontend.freezing.graph_queries import graphs
 from npusweep.frontend.freezing.side_file import STAMP_KEY, side_file_for, stamp
 from npusweep.ir.model import Model
 
-# Protobuf's limit is 2 GiB; the rest is room for the graph.
+# Protobuf limits a file to 2 GiB. Weights may take all but 64 MiB of that, which is left for the graph.
 _INLINE_LIMIT_BYTES = 2**31 - 2**26
-# Shapes and axes stay in the model, where other tools' shape inference looks for them.
+# Smaller tensors, such as shapes and axes, stay in the model file, where other tools' shape inference looks
+# for them.
 _EXTERNAL_FROM_BYTES = 1024
 _TENSOR = ir.AttributeType.TENSOR
 _SOURCE_FILES = "npusweep.source_weight_files"
 
 
 def save(model: Model, path: Path, *, stamped: bool = False) -> Path | None:
-    """Write `model`, with its weights in `<path>.data` if its source kept them apart or they pass 2 GB.
+    """Write `model` to `path`, and return the path of its external weights file, or None if it has none.
 
-    If another file has that name, they go to `<path>.1.data` and so on. Returns the file that they went to.
-    Only if it is `stamped`, which takes a hash of the weights, may a later save replace that file.
+    The weights go to `<path>.data` if the source model had external weights, or if they exceed 2 GB. If that
+    name is taken, they go to `<path>.1.data` and so on. `stamped` records a hash of the weights file in the
+    model, which takes time but allows a later save to overwrite that file.
     """
     path, in_use = Path(path), weight_files(model.onnx)
     if path.resolve() in in_use:
         raise ModelError(f"{path}: holds the weights of {model.name}, so the model can't be written there")
     if stamped:
-        model.onnx.metadata_props.pop(STAMP_KEY, None)  # it was of the source's side file
+        model.onnx.metadata_props.pop(STAMP_KEY, None)  # the hash of the source model's weights file
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         data = side_file_for(path, in_use) if needs_external_data(model.onnx) else None
@@ -60,13 +62,16 @@ def needs_external_data(model: ir.Model) -> bool:
 
 
 def weight_files(model: ir.Model) -> set[Path]:
-    """The files that the model, or the one it was frozen from, reads weights from."""
+    """Return the external weights files of the model, and of the model that it was frozen from."""
     paths = {tensor.path for tensor in _tensors(model) if type(tensor) is ir.ExternalTensor}
     return {Path(path).resolve() for path in paths} | set(model.graph.meta.get(_SOURCE_FILES, ()))
 
 
 def remember_weight_files(model: ir.Model) -> None:
-    """Note them before freezing. A deferred tensor reads such a file without showing which."""
+    """Record the model's external weights files in its metadata, before freezing edits the model.
+
+    Freezing creates lazy tensors, which read those files without exposing their paths.
+    """
     model.graph.meta[_SOURCE_FILES] = frozenset(weight_files(model))
 
 

@@ -1,9 +1,10 @@
-"""How a file keeps its numbers narrow, which freezing must not undo.
+"""Recognise the quantised and half-precision parts of a model, which freezing must preserve.
 
 A quantised group is an operator, perhaps with an activation, between DequantizeLinear and QuantizeLinear
 nodes. A compiler turns each group into one integer kernel, so no two groups may share a node.
 
-A half-precision weight is stored in 16 bits behind a Cast to float32. Folding that would double it.
+A half-precision weight is stored in 16 bits and read through a Cast to float32. Folding the Cast would double
+the weight's size.
 """
 
 import numpy as np
@@ -18,9 +19,9 @@ from npusweep.ir.operators.table import CATEGORY_OF, entry_of, operators_with, p
 from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 _HALF_PRECISION = (ir.DataType.FLOAT16, ir.DataType.BFLOAT16)
-# They rearrange their first input into their only output, so they can be done before a Cast just as well.
+# These operators only rearrange their first input into a single output, so they can be moved before a Cast.
 REARRANGING_ONE = operators_with(Trait.REARRANGES) - {"Concat", "Split"}
-# Which inputs can hold weights, by the category of their reader.
+# The positions of the inputs that can hold weights, by operator category. The default is input 1.
 _WEIGHT_INPUTS: dict[str | None, tuple[int, ...]] = {"matmul": (0, 1), "recurrent": (1, 2)}
 
 
@@ -37,7 +38,10 @@ def is_dequantiser(node: ir.Node) -> bool:
 
 
 def dequantised(editor: Editor, value: ir.Value) -> NumpyArray | None:
-    """The real numbers of a light constant behind a DequantizeLinear, unless it is quantised in blocks."""
+    """Return the real values of a constant that a DequantizeLinear produces.
+
+    Returns None for any other value, and for a constant that is too large to load or is quantised in blocks.
+    """
     node, dtype = value.producer(), editor.fact(value).dtype
     if node is None or dtype is None or not is_dequantiser(node) or attribute(node, "block_size", 0):
         return None
@@ -52,7 +56,7 @@ def dequantised(editor: Editor, value: ir.Value) -> NumpyArray | None:
 
 
 def is_quantised_after(node: ir.Node) -> bool:
-    """Whether a QuantizeLinear reads the node's result, at once or after an activation."""
+    """Return whether a QuantizeLinear reads the node's output, directly or through an activation."""
     readers = [reader for value in node.outputs for reader in value.consumers()]
     activations = [reader for reader in readers if CATEGORY_OF.get(operator_name(reader)) == "activation"]
     readers += [reader for activation in activations for reader in activation.outputs[0].consumers()]
@@ -65,11 +69,12 @@ def is_dequantised_before(node: ir.Node) -> bool:
 
 
 def belongs_to_a_group(node: ir.Node) -> bool:
+    """Return whether the node is part of a quantised group (DequantizeLinear, operator, QuantizeLinear)."""
     return is_dequantiser(node) or is_quantiser(node) or is_quantised_after(node)
 
 
 def is_half_precision_weight(value: ir.Value | None) -> bool:
-    """Whether `value` is a stored 16-bit matrix or kernel, cast to float32 for a layer that has weights."""
+    """Return whether `value` is a stored 16-bit matrix or kernel, cast to float32 as a layer's weights."""
     cast = producer(value, "Cast")
     if cast is None or attribute(cast, "to") != ir.DataType.FLOAT:
         return False

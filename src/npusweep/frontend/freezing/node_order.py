@@ -1,4 +1,4 @@
-"""Put a few nodes of a large graph in running order, without going through the graph each time."""
+"""Sort a few nodes of a large graph into execution order, without traversing the whole graph each time."""
 
 import itertools
 import math
@@ -8,7 +8,11 @@ import onnx_ir as ir
 
 
 class NodeOrder:
-    """A node's key is its place, and then infinity. One inserted before it gets a number in between."""
+    """Sort keys for the nodes of each graph, which stay valid as nodes are inserted.
+
+    A node starts with the key (position, infinity). A node inserted before it gets the key (position, serial
+    number, infinity), which sorts just before that.
+    """
 
     def __init__(self) -> None:
         self._keys: dict[ir.Graph | None, dict[ir.Node, tuple[float, ...]]] = {}
@@ -20,7 +24,7 @@ class NodeOrder:
             keys[node] = (*keys[before][:-1], next(self._serial), math.inf)
 
     def sort(self, nodes: Collection[ir.Node], graph: ir.Graph) -> list[ir.Node]:
-        """Those of `nodes` that lie in `graph` itself."""
+        """Return the `nodes` that belong directly to `graph`, in execution order."""
         present = [node for node in nodes if node.graph is graph]
         keys = self._keys.get(graph, {})
         if not all(node in keys for node in present):

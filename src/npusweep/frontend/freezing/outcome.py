@@ -1,4 +1,4 @@
-"""What `freeze` returns. Importing this loads no ONNX library, so reports can use it cheaply."""
+"""The types that `freeze` returns. This module imports no ONNX library, so reports can import it quickly."""
 
 from __future__ import annotations
 
@@ -16,19 +16,19 @@ PassStatus = Literal["applied", "unchanged", "disabled", "rolled_back"]
 
 @dataclass(frozen=True)
 class Verification:
-    """How the frozen model compares with the original, and why when it is not simply `equal`."""
+    """The result of comparing the frozen model's outputs with the original's. `reason` adds any details."""
 
     verdict: Verdict
     reason: str | None = None
-    # A custom pass declared that it changes results, so `different` is no failure.
+    # Whether a plug-in declared that it changes results, in which case `different` is not a failure.
     intended: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
-    """A node of the frozen model that a pass matched but left as it is."""
+    """A node of the frozen model that matched a pass's pattern but was not rewritten, with the reason."""
 
-    # The node's name or, if it has none, that of its first output.
+    # The node's name or, if the node is unnamed, the name of its first output.
     node: str
     operator: str
     reason: str
@@ -50,18 +50,23 @@ class PassReport:
 
 @dataclass(frozen=True)
 class FrozenModel:
-    """A frozen model and its record. Node counts include subgraphs and leave out Constant nodes."""
+    """A frozen model, with the report of each pass and the result of verification.
+
+    The node counts include subgraphs and leave out Constant nodes.
+    """
 
     model: Model
     nodes_before: int
     nodes_after: int
     passes: tuple[PassReport, ...]
     verification: Verification
-    # The level that it was frozen at, which also bounds what lowering and simulation may do.
+    # The optimisation level that the model was frozen at. It also limits what lowering and simulation do.
     level: Level
-    # The model before it was frozen, whose names `sizes` goes by.
+    # The model before it was frozen. The user's `sizes` refer to tensors by their names in this model.
     source: Model | None = field(default=None, repr=False, compare=False)
-    # Whether a node of the source didn't fit its inputs, which freezing may have merged away.
+    # Whether `source` has a node that can't accept its inputs' shapes or types. Freezing may have removed
+    # that node, so lowering must check `source` too.
     may_hide_misfits: bool = False
-    # Freezes another conversion of the same TFLite file in the same way, without verifying it.
+    # A function that freezes another conversion of the same TFLite file, made at other tensor sizes. It uses
+    # the same settings, but skips verification.
     freeze_again: Callable[[Model], FrozenModel] | None = field(default=None, repr=False, compare=False)

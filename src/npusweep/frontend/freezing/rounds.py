@@ -14,24 +14,25 @@ from npusweep.frontend.freezing.passes.base import FreezingPass
 from npusweep.garbage_collection import collector_paused
 from npusweep.ir.inference.node_names import node_label
 
-# Real models settle in a handful; the limit only stops two rules that undo each other.
+# Real models reach a fixed point in a few rounds. The limit only stops two rules that undo each other.
 _MAX_ROUNDS = 100
 
 
 @dataclass
 class PassTotals:
-    """What a pass has done so far."""
+    """The work that one pass has done so far, summed over all rounds."""
 
     edits: int = 0
     nodes_removed: int = 0
     constants_folded: int = 0
     bytes_saved: int = 0
     time_ms: float = 0.0
-    # Of its latest run only. The last one changes nothing and sees the final graph, so its refusals all hold.
+    # The nodes that the pass refused to rewrite in its latest run. The last run changes nothing and sees the
+    # final graph, so all of its refusals apply to that graph.
     refusals: tuple[Refusal, ...] = ()
 
     def add(self, other: "PassTotals") -> None:
-        """Count the work of `other` as this pass's too. Its refusals are not taken over."""
+        """Add the counts and the time of `other` to these totals. The refusals of `other` are not copied."""
         self.edits += other.edits
         self.nodes_removed += other.nodes_removed
         self.constants_folded += other.constants_folded
@@ -41,16 +42,16 @@ class PassTotals:
 
 @dataclass(frozen=True)
 class FixedPoint:
-    """A model on which these passes have reached a fixed point. It is not verified yet."""
+    """A model that the passes no longer change, with the totals of each pass. It is not verified yet."""
 
     model: ir.Model
     totals_by_pass: Mapping[FreezingPass, PassTotals]
-    # Whether the inputs of any node of the original did not fit it.
+    # Whether any node of the original model had inputs whose shapes or types it can't accept.
     had_misfits: bool
 
 
 class PassError(Exception):
-    """A pass raised or never settled. The caller starts again without it."""
+    """A pass raised an exception or never reached a fixed point. The caller starts again without it."""
 
     def __init__(self, culprit: FreezingPass, reason: str) -> None:
         super().__init__(reason)
@@ -59,6 +60,7 @@ class PassError(Exception):
 
 @collector_paused()
 def run_rounds(original: ir.Model, passes: Sequence[FreezingPass]) -> FixedPoint:
+    """Run the passes on a copy of `original` until none changes it. Raise `PassError` if a pass fails."""
     model = copy_model(original)
     remember_weight_files(model)
     if passes:
@@ -66,7 +68,7 @@ def run_rounds(original: ir.Model, passes: Sequence[FreezingPass]) -> FixedPoint
     editor = Editor(model)
     had_misfits = bool(editor.inference.mismatches)
     totals_by_pass = {step: PassTotals() for step in passes}
-    # The count of edits when each pass last started. If it is still that, the pass has nothing to do.
+    # The editor's edit count when each pass last started. If the count is unchanged, the pass is skipped.
     seen: dict[FreezingPass, int] = {}
     for _ in range(_MAX_ROUNDS):
         busy = []
@@ -84,7 +86,10 @@ def run_rounds(original: ir.Model, passes: Sequence[FreezingPass]) -> FixedPoint
 
 
 def _make_weights_constant(model: ir.Model) -> None:
-    """Take weights off the list of inputs, which IR 3 demanded and some exporters kept doing."""
+    """Remove the initializers from the graph's inputs.
+
+    ONNX IR version 3 required them to be listed there, and some exporters still list them.
+    """
     inputs = [value for value in model.graph.inputs if not value.is_initializer()]
     model.graph.inputs.clear()
     model.graph.inputs.extend(inputs)
@@ -106,7 +111,7 @@ def _run(step: FreezingPass, editor: Editor, totals: PassTotals) -> None:
     totals.nodes_removed += editor.nodes_removed
     totals.constants_folded += editor.constants_folded
     totals.bytes_saved += editor.bytes_saved
-    # A run that made edits is followed by another, which will have the last word.
+    # A run that made edits is followed by another run, so only a run without edits records its refusals.
     if editor.edits == edits:
         totals.refusals = tuple(
             Refusal(node_label(node), node.op_type, reason) for node, reason in editor.refusals.items()

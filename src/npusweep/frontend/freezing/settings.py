@@ -1,4 +1,4 @@
-"""What freezing may do to a model: the switches, the level and the user's own passes."""
+"""The settings of freezing: its switches, the optimisation level and the user's plug-ins."""
 
 import warnings
 from collections.abc import Callable, Mapping
@@ -18,7 +18,11 @@ PluginParameter: TypeAlias = "str | int | float | bool | list[PluginParameter]"
 
 @dataclass(frozen=True)
 class GraphFreezingConfig:
-    """The four freeze switches, and the device (catalogue name or YAML file) to rewrite for."""
+    """Four switches that each enable a group of freezing passes, and the device to optimise for.
+
+    `target_device` is a catalogue name, a YAML file or a `Device`. If it is given, operators that the device
+    lacks are replaced by equivalent ones where that makes the model faster.
+    """
 
     remove_training_ops: bool = True
     fold_constants: bool = True
@@ -28,7 +32,7 @@ class GraphFreezingConfig:
 
 
 class Level(IntEnum):
-    """The optimisation levels, ordered by how much they do. Triton's numbers for them are not in order."""
+    """An optimisation level. A higher value does more, which is not true of Triton's numbers for them."""
 
     DISABLED = 0
     BASIC = 1
@@ -44,7 +48,7 @@ _LEVEL_BY_TEXT = {level.name.lower(): level for level in Level} | {
 
 
 def _read_level(level: object) -> Level | None:
-    """The level that `level` names, or None for a number above Triton's range."""
+    """Parse a level's name or Triton number. Return None for a number above Triton's range."""
     text = "all" if level is None else str(level).strip().lower()
     if text in _LEVEL_BY_TEXT:
         return _LEVEL_BY_TEXT[text]
@@ -57,10 +61,10 @@ def _read_level(level: object) -> Level | None:
 
 @dataclass(frozen=True)
 class GraphOptimization:
-    """How far to optimise, numbered as in Triton's model configuration for ONNX.
+    """The optimisation level, numbered as in Triton's model configuration for ONNX.
 
-    `-1` or `basic` only removes work, `1` or `extended` fuses too, `0`, None or `all` also rewrites
-    for the device and plans layouts, and `disabled` does nothing.
+    `-1` or `basic` only removes redundant work. `1` or `extended` also fuses operators. `0`, None or `all`
+    also replaces operators that the device lacks and plans tensor layouts. `disabled` does nothing.
     """
 
     level: int | str | None = 0
@@ -75,6 +79,7 @@ class GraphOptimization:
 
     @property
     def resolved_level(self) -> Level:
+        """The `Level` that the user's name or number stands for."""
         level = _read_level(self.level)
         return Level.ALL if level is None else level
 
@@ -85,9 +90,9 @@ class GraphOptimization:
 
 @dataclass(frozen=True)
 class CustomGraphOptimizer:
-    """A named pass with parameters, as in TensorFlow's rewriter configuration.
+    """A plug-in (a user's own pass) and its parameters, as in TensorFlow's rewriter configuration.
 
-    `name` is built in, an entry point in the group `npusweep.optimizers`, or `module:attribute`.
+    `name` is a built-in plug-in, an entry point in the group `npusweep.optimizers`, or `module:attribute`.
     """
 
     name: str
@@ -95,6 +100,6 @@ class CustomGraphOptimizer:
 
 
 def changes_results(optimizer: Function) -> Function:
-    """Declare that a custom optimiser changes results on purpose. The difference is then no failure."""
+    """Mark a plug-in as changing the model's outputs on purpose, so that verification accepts the change."""
     optimizer.changes_results = True  # type: ignore[attr-defined]
     return optimizer

@@ -1,6 +1,7 @@
 """Choose the file for a model's external weights, so that no other model's weights are overwritten.
 
-A saved model ends in a stamp, which is the hash of its side file. That is how a later save knows its own.
+That file is called the side file. A saved model ends in a stamp, which is a hash of its side file. A later
+save uses the stamp to recognise a side file that npusweep wrote and may therefore overwrite.
 """
 
 import itertools
@@ -19,7 +20,7 @@ STAMP_KEY = "npusweep.weights_sha256"
 
 
 def side_file_for(model_file: Path, in_use: Set[Path]) -> Path:
-    """The first of `<name>.data`, `<name>.1.data` and so on that is free, or that an earlier save left."""
+    """Return the first of `<name>.data`, `<name>.1.data` and so on that is free or may be overwritten."""
     ends = itertools.chain([".data"], (f".{number}.data" for number in itertools.count(1)))
     files = (model_file.with_name(model_file.name + end) for end in ends)
     return next(
@@ -30,7 +31,10 @@ def side_file_for(model_file: Path, in_use: Set[Path]) -> Path:
 
 
 def stamp(model_file: Path, side_file: Path) -> None:
-    """Protobuf merges messages that follow each other, so this adds an entry to the model's metadata."""
+    """Append the hash of the side file to the model file.
+
+    Protobuf merges concatenated messages, so the appended bytes add an entry to the model's metadata.
+    """
     with model_file.open("ab") as file:
         file.write(_stamp_of(side_file))
 
@@ -41,7 +45,7 @@ def _stamp_of(side_file: Path) -> bytes:
 
 
 def _is_left_by(model_file: Path, side_file: Path) -> bool:
-    """Whether npusweep wrote it with the model that is being replaced, and no copy of that model needs it."""
+    """Return whether npusweep wrote `side_file` for `model_file`, and no other model beside it uses it."""
     name = os.fsencode(side_file.name)
     return (
         side_file.is_file()
@@ -53,7 +57,7 @@ def _is_left_by(model_file: Path, side_file: Path) -> bool:
 
 def _holds(path: Path, part: bytes) -> bool:
     if path.is_file():
-        # An empty file can't be mapped.
+        # mmap raises ValueError for an empty file.
         with (
             suppress(OSError, ValueError),
             path.open("rb") as file,

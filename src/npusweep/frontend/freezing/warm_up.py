@@ -1,4 +1,4 @@
-"""Do once, in a process that forks for each model, what each child would otherwise do on first use."""
+"""Do freezing's one-time setup in a parent process, so that the children it forks need not repeat it."""
 
 from npusweep.frontend.freezing.freeze_graph import freeze_graph
 from npusweep.frontend.freezing.frozen_graph import lower
@@ -6,9 +6,9 @@ from npusweep.frontend.loading.loader import load
 
 
 def warm_up() -> None:
-    """Take a small model through every step. It starts no thread, so forking afterwards is safe.
+    """Load, freeze and lower a small model. This starts no thread, so forking afterwards is safe.
 
-    That imports what is imported late, registers onnx's schemas and onnxruntime's kernels, and lets the
-    interpreter specialise the code, which in a child would copy each page that it lies on.
+    The run triggers the lazy imports and registers onnx's schemas and onnxruntime's kernels. It also lets the
+    interpreter specialise the bytecode, which in a forked child would copy every page that it modifies.
     """
     lower(freeze_graph(load("builtin:resnet8_training")))

@@ -1,7 +1,7 @@
-"""Read constants without paying for large ones.
+"""Read a model's constants without loading the large ones.
 
-A tensor is unread while its content is only in an external file or still to be computed. It is heavy if
-freezing should not load it: over 1 MiB, or over 16 KiB if it is unread.
+A tensor is "unread" while its content is only in an external file or has yet to be computed. It is "heavy" if
+it is too large for freezing to load: over 1 MiB, or over 16 KiB if it is unread.
 """
 
 import math
@@ -19,14 +19,15 @@ from npusweep.ir.shapes.onnx_values import constant_tensor, tensor_shape
 from npusweep.ir.shapes.onnx_values import is_unread as is_unread
 
 FLOATS = (ir.DataType.FLOAT16, ir.DataType.FLOAT, ir.DataType.DOUBLE)
-# Work on a larger tensor is put off until the model is saved or run. Simulation only samples its sources.
+# Computation on a tensor larger than this is deferred until the model is saved or run. Simulation does not
+# compute such a tensor, and only samples the weights that it derives from.
 HEAVY_BYTES = 1 << 20
 _HEAVY_UNREAD_BYTES = 1 << 14
 _STRING = ir.DataType.STRING
 
 
 def tensor_of(value: ir.Value | None) -> ir.TensorProtocol | None:
-    """The tensor of an initializer or a Constant node."""
+    """Return the tensor of an initializer or of a Constant node's output, and None for any other value."""
     if value is None:
         return None
     if (node := value.producer()) is None:
@@ -44,20 +45,21 @@ def stored_bytes(tensor: ir.TensorProtocol | None) -> int:
 
 
 def is_heavy(tensor: ir.TensorProtocol) -> bool:
+    """Return whether the tensor is too large to load while freezing."""
     return stored_bytes(tensor) > (_HEAVY_UNREAD_BYTES if is_unread(tensor) else HEAVY_BYTES)
 
 
 def paging_out(deferred: ir.LazyTensor, sources: Sequence[ir.ExternalTensor]) -> ir.LazyTensor:
-    """The same tensor, but reading it then drops the pages of the memory-mapped `sources`.
+    """Wrap a lazy tensor so that computing it then releases the pages of the memory-mapped `sources`.
 
-    Otherwise saving a model would leave every weight that it has read resident.
+    Otherwise, saving a model would leave every weight that it has read resident in memory.
     """
 
     def read() -> ir.TensorProtocol:
         tensor = ir.Tensor(deferred.numpy(), deferred.dtype)
         if sys.platform != "win32":
             for source in sources:
-                # Unlike closing the map, this keeps every view of it valid.
+                # Unlike closing the memory map, this keeps existing arrays that view it valid.
                 if source.raw is not None:
                     source.raw.madvise(mmap.MADV_DONTNEED)
         return tensor
@@ -68,9 +70,11 @@ def paging_out(deferred: ir.LazyTensor, sources: Sequence[ir.ExternalTensor]) ->
 def note_sources(
     deferred: ir.TensorProtocol, values: Iterable[ir.Value | None], order: Sequence[int] = ()
 ) -> None:
-    """Record which weights a deferred tensor is made of, so that its zeros are counted without computing it.
+    """Record which weights a lazy tensor derives from, so that its sparsity is known without computing it.
 
-    It is cheap if freezing would have computed it at once, had its sources been inside the model's file.
+    `order` is the permutation, if the tensor is a transpose. The derivation is marked as cheap if every
+    source is small enough that freezing would have computed it at once, had it been stored inside the model's
+    file.
     """
     sources = tuple(tensor for tensor in map(tensor_of, values) if tensor is not None)
     earlier = (source.meta.get(DERIVATION) for source in sources)
@@ -81,7 +85,7 @@ def note_sources(
 
 
 def compact(array: NumpyArray) -> NumpyArray:
-    """A broadcast view cut back to the elements that it really stores."""
+    """Undo numpy broadcasting: return the array with each axis of stride 0 reduced to length 1."""
     if all(array.strides):
         return np.asarray(array)
     return np.asarray(array[tuple(slice(None) if stride else slice(1) for stride in array.strides)])
@@ -90,5 +94,5 @@ def compact(array: NumpyArray) -> NumpyArray:
 def is_all(array: NumpyArray | None, number: float) -> bool:
     if array is None or array.dtype.kind not in "biuf":
         return False
-    # The first element settles it for nearly every weight.
+    # The first element is tested first, because it rules out nearly every weight.
     return (not array.size or array.item(0) == number) and bool((compact(array) == number).all())

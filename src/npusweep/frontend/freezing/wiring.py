@@ -1,8 +1,9 @@
 """Read and change a graph's connections in constant time.
 
-onnx-ir copies all of a value's uses to count them, all of a node's inputs to change one, and all of a graph's
-outputs to remove a node. That makes a wide graph quadratic. This is the only module that uses onnx-ir's
-private fields, and `tests/freezing/test_wiring.py` holds each function to its public counterpart.
+onnx-ir copies all of a value's uses to count them, all of a node's inputs to change one input, and all of a
+graph's outputs to remove a node. Editing a wide graph through its public API therefore takes quadratic time.
+This is the only module that uses onnx-ir's private fields. `tests/frontend/freezing/test_wiring.py` checks
+each function against its public counterpart.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +12,7 @@ from typing import Any
 
 import onnx_ir as ir
 
-# Up to this many inputs, copying them all costs no more than the rest of an edit.
+# A node with at most this many inputs keeps them as a tuple, because copying so few on each edit is cheap.
 _FEW_INPUTS = 64
 
 
@@ -20,17 +21,17 @@ def use_count(value: ir.Value) -> int:
 
 
 def is_used(value: ir.Value) -> bool:
-    """Whether a node reads it, or it is an output of its graph."""
+    """Return whether the value has a consumer or is an output of its graph."""
     return bool(value._uses) or value.is_graph_output()
 
 
 def meta_of(item: ir.Value | ir.Node) -> Mapping[str, Any] | None:
-    """`item.meta` if there is one. Asking for that makes one."""
+    """Return the item's metadata store, or None. Reading `item.meta` instead would create an empty store."""
     return item._metadata
 
 
 def set_inputs(node: ir.Node, inputs: Sequence[ir.Value | None]) -> None:
-    if node.device_configurations:  # onnx-ir keeps these in step with the inputs
+    if node.device_configurations:  # only onnx-ir's API updates these along with the inputs
         node.resize_inputs(len(inputs))
         for index, value in enumerate(inputs):
             node.replace_input_with(index, value)
@@ -53,17 +54,22 @@ def remove_node(node: ir.Node) -> None:
 
 
 class Rewiring:
-    """Moves a value's readers over to another."""
+    """Redirects the uses of one value to another value."""
 
     def __init__(self) -> None:
-        # In a batch, the nodes whose inputs are a list for now, so that one can be changed in place.
+        # The nodes whose input tuples have become lists for the current batch, so that an input can be
+        # changed in place. It is None outside a batch.
         self._opened: list[ir.Node] | None = None
-        # Where each graph output was last seen. Others may edit the outputs, so it is only a hint.
+        # The last known positions of each value among its graph's outputs. Other code may edit the outputs,
+        # so a position is checked before it is used.
         self._output_places: dict[ir.Value, list[int]] = {}
 
     @contextmanager
     def batch(self) -> Iterator[None]:
-        """Meanwhile, the `inputs` of a node that has many may be a list that later edits change."""
+        """Speed up a series of edits to nodes that have many inputs.
+
+        Inside this block, `node.inputs` of such a node may be a list that later edits change in place.
+        """
         opened: list[ir.Node] = []
         self._opened = opened
         try:
@@ -74,7 +80,7 @@ class Rewiring:
                 node._inputs = tuple(node._inputs)
 
     def replace(self, old: ir.Value, new: ir.Value) -> None:
-        """Have every node that reads `old`, and every graph output that it is, take `new`."""
+        """Replace `old` by `new` in the inputs of every consumer, and among the graph's outputs."""
         if old is new:
             return
         if old.is_graph_output():

@@ -1,1 +1,1 @@
-"""Exact rewrites that move an operator which a device lacks onto ones that it has."""
+"""Alternatives: equivalent operators that are offered in place of an operator that a device lacks."""

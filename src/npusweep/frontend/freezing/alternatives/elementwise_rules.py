@@ -1,11 +1,11 @@
-"""Other spellings of elementwise operators and activations, where c is a constant.
+"""Alternatives for elementwise operators and activations. In these examples, c is a constant.
 
     a − b  →  a + (−1 × b)          x / c  →  x × (1/c)          x³  →  x × x × x
     Max(x, c)  →  Clip or Relu      HardSigmoid(x)  →  Clip(alpha × x + beta, 0, 1)
     LeakyRelu  →  PRelu
     a scale and a shift for each channel  →  a depthwise 1 × 1 Conv
 
-`RULES` at the end has them all.
+`RULES`, at the end of this file, is the complete list.
 """
 
 from functools import reduce
@@ -21,7 +21,7 @@ _NO_RECIPROCAL = Refused("the reciprocal of its divisor would overflow or lose p
 
 
 def _reciprocal(divisor: NumpyArray) -> NumpyArray | None:
-    """None where it would overflow, or lose precision by being subnormal."""
+    """Return 1 / divisor, or None if any element would overflow or lose precision by being subnormal."""
     sizes = np.abs(divisor)
     return 1 / divisor if ((sizes > 1e-30) & (sizes < 1e30)).all() else None
 
@@ -51,7 +51,7 @@ def _negate_by_multiplying(site: Site) -> BuildResult:
 def _power_by_multiplying(site: Site) -> BuildResult:
     exponent = site.array(1)
     if exponent.size != 1 or exponent.item() not in (2, 3, 4) or site.call.shape() != site.result_shape:
-        return Refused("only a single exponent of 2, 3 or 4 can be spelled with Mul")
+        return Refused("only a single exponent of 2, 3 or 4 can be computed with Mul")
     return [reduce(lambda left, right: site.add("Mul", left, right), [site.input()] * int(exponent.item()))]
 
 
@@ -105,7 +105,7 @@ def _hard_swish_by_clipping(site: Site) -> BuildResult:
 
 
 def _scale_and_shift(site: Site) -> tuple[int, NumpyArray, NumpyArray] | Refused:
-    """Which input is the data, and each channel's factor and offset."""
+    """Express the node as a per-channel scale and shift. Return (index of the data input, scale, shift)."""
     op, shape = site.node.op_type, site.result_shape
     if len(shape) < 3:
         return Refused("its input has no spatial axes, which a Conv needs")
@@ -133,7 +133,7 @@ def _scale_by_convolving(site: Site) -> BuildResult:
         return found
     data, scale, shift = found
     if not site.can_hold(scale, np.abs(shift).max()):
-        return Refused("its scale or shift would overflow or lose precision as a Conv's")
+        return Refused("its scale or shift would overflow or lose precision as a Conv's weights or bias")
     weights = site.numbers(scale.reshape(-1, *[1] * (len(site.result_shape) - 1)))
     return [site.add("Conv", site.input(data), weights, site.numbers(shift), group=len(scale))]
 

@@ -1,7 +1,8 @@
-"""Device rewrites: spell an operator that a device lacks with ones that it has.
+"""Offer alternatives for the operators that a device may lack, and apply the alternatives that it chooses.
 
-A sweep lowers each model once for all devices. So `lower_with_rewrites` offers every rewrite that fits, and
-the simulator picks those that help its device. `apply_alternatives` applies one device's pick to the model.
+A sweep lowers each model once for all devices. So `lower_with_alternatives` attaches every applicable
+alternative to the graph, and each device's compiler picks the alternatives that make the model faster.
+`apply_alternatives` writes one device's choices into the ONNX model.
 """
 
 from collections.abc import Iterator, Sequence
@@ -29,16 +30,17 @@ from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.table import entry_of, operators_with
 from npusweep.ir.shapes.facts import NotKnownError
 
-# Where several fit one node, a device takes the first that it can run.
+# If several rules apply to one node, a device takes the first alternative that it can run.
 RULES = (*elementwise_rules.RULES, *spatial_rules.RULES)
-# Timing needs fixed sizes. A dynamic batch is taken as 1, and any other dynamic dimension as this.
+# Choosing alternatives needs timings, and so fixed sizes. A dynamic batch is assumed to be 1, and any other
+# dynamic dimension is assumed to have this size.
 _TRIAL_SIZE = 64
 _RESHAPES = operators_with(Trait.RESHAPES)
-_NOT_KNOWN = "another spelling needs a constant operand or a fixed size"
-_NO_FASTER = "no other spelling would both run on the NPU and save time"
+_NOT_KNOWN = "its alternative needs a constant operand or a fixed size"
+_NO_FASTER = "no alternative would both run on the NPU and save time"
 
 _BREAKS_A_GROUP = (
-    "another spelling would put unquantised values between its DequantizeLinear and QuantizeLinear"
+    "its alternative would put unquantised values between its DequantizeLinear and QuantizeLinear"
 )
 
 
@@ -49,7 +51,11 @@ class _Offer(NamedTuple):
 
 
 def lower_with_alternatives(model: Model, editor: Editor) -> ComputeGraph:
-    """Lower `editor`'s scratch copy of the model, with each rewrite built beside its node and left unread."""
+    """Lower the scratch copy of the model in `editor`, and attach every applicable alternative to the graph.
+
+    Each alternative's nodes are first added to the copy beside the node that they could replace, with no
+    consumers, so that they are lowered too.
+    """
     _name_nodes(editor)
     offers = [offer for node in list(walk(editor.model.graph)) for offer in _offers(editor, node, RULES)]
     added = {node.name for offer in offers for node in offer.site.added}
@@ -63,7 +69,8 @@ def lower_with_alternatives(model: Model, editor: Editor) -> ComputeGraph:
             tuple(value.name or "" for value in offer.results),
         )
         for offer in offers
-        # A body may not be lowered at all. A rewrite that reads only constants is left to constant folding.
+        # Skip an alternative in a subgraph that was not lowered. Skip one that reads only constants too,
+        # because constant folding handles its node.
         if (result := graph.tensors.get(offer.results[0].name or "")) and not result.constant
     )
     nodes = [node for node in graph.nodes if node.op == "Constant" or node.name not in added]
@@ -71,7 +78,10 @@ def lower_with_alternatives(model: Model, editor: Editor) -> ComputeGraph:
 
 
 def apply_alternatives(editor: Editor, target: Target) -> list[Refusal]:
-    """Apply the rewrites that make the model faster on the device, and say why others are not made."""
+    """Apply the alternatives that make the model faster on the device.
+
+    Returns a refusal for each node that the device lacks and whose alternative was not applied.
+    """
     _name_nodes(editor)
     trial = copy_model(editor.model)
     for value in trial.graph.inputs:
@@ -98,17 +108,17 @@ def apply_alternatives(editor: Editor, target: Target) -> list[Refusal]:
         for offer in _offers(editor, node, rules):
             for old, new in zip(node.outputs, offer.results, strict=True):
                 editor.replace(old, new)
-            # The last node that computes takes over the name, so that the layer is still recognised.
+            # The last new node that is not a reshape takes the old name, so that users recognise the layer.
             working = [added for added in offer.site.added if added.op_type not in _RESHAPES]
             working[-1].name = node.name
     reasons = {node.name: reason for node, reason in scratch.refusals.items()}
     reasons |= {
         alternative.node: _NO_FASTER for alternative in graph.alternatives if alternative.node not in chosen
     }
-    # A chosen node is still there if its rewrite needed one of the trial's made-up sizes.
+    # A chosen node remains in the model if its alternative depended on a size that the trial only assumed.
     reasons |= dict.fromkeys(chosen, _NOT_KNOWN)
     reasons |= dict.fromkeys(breaking, _BREAKS_A_GROUP)
-    # A spelled-out GELU is one operator in `graph`, under the name of its last node.
+    # An unfused GELU is one operator in `graph`, named after its last node, so match by operator as well.
     lacking = {(node.name, node.op) for node in graph.nodes if not target.supports(node.op)}
     return [
         Refusal(node_label(node), node.op_type, f"the device lacks it, and {reasons[node.name]}")
@@ -118,7 +128,10 @@ def apply_alternatives(editor: Editor, target: Target) -> list[Refusal]:
 
 
 def _is_one_for_one(alternative: Alternative) -> bool:
-    """Whether the other spelling is one operator without weights, and so fits in a quantised group."""
+    """Return whether the alternative is one operator without weights.
+
+    Only such an alternative can replace a node between a DequantizeLinear and a QuantizeLinear.
+    """
     return len(alternative.nodes) == 1 and alternative.nodes[0].op not in operators_with(
         Trait.HAS_WEIGHTS, Trait.SCALES
     )
@@ -129,7 +142,7 @@ def _offers(editor: Editor, node: ir.Node, rules: Sequence[AlternativeRule]) -> 
     if not fitting or is_stand_in(node) or all(value is None or is_literal(value) for value in node.inputs):
         return
     if not is_real(editor, node.outputs[0]) and entry_of(node.op_type).category != "movement":
-        editor.refusals[node] = "on integers another spelling would round or overflow differently"
+        editor.refusals[node] = "on integers its alternative would round or overflow differently"
         return
     for rule in fitting:
         site = Site(editor, node)
@@ -144,7 +157,7 @@ def _offers(editor: Editor, node: ir.Node, rules: Sequence[AlternativeRule]) -> 
 
 
 def _name_nodes(editor: Editor) -> None:
-    """Rewrites are matched to their nodes by name."""
+    """Give every unnamed node a unique name, because an alternative refers to its node by name."""
     nodes = list(walk(editor.model.graph))
     taken = {node.name for node in nodes}
     for node in nodes:

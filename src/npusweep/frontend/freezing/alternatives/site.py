@@ -1,4 +1,4 @@
-"""What a device rule is, and the `Site` through which it reads its node and builds another spelling of it."""
+"""The type of a rule that offers an alternative, and the `Site` through which such a rule builds it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -17,9 +17,10 @@ from npusweep.ir.shapes.facts import NotKnownError, NumpyArray
 
 
 class Site:
-    """A node, and the nodes that a rule has added beside it. Nothing reads those until the rewrite is chosen.
+    """The node that an alternative is offered for, and the new nodes that a rule has added beside it.
 
-    Asking for what is not known raises `NotKnownError`, so a rule asks before it adds anything.
+    The new nodes have no consumers until the alternative is chosen. Reading an unknown shape or constant
+    raises `NotKnownError`, so a rule must read everything that it needs before it adds a node.
     """
 
     def __init__(self, editor: Editor, node: ir.Node) -> None:
@@ -33,20 +34,21 @@ class Site:
         return is_constant(self.input(index))
 
     def array(self, index: int) -> NumpyArray:
-        """A constant operand, in at least single precision if it is of floats."""
+        """Return a constant input's values, dequantised if needed. Narrow floats are widened to float32."""
         array = self.editor.array(value := self.input(index))
         if array is None and (array := dequantised(self.editor, value)) is None:
             raise NotKnownError
         return array.astype(np.float32) if is_real(self.editor, value) and array.itemsize < 4 else array
 
     def can_hold(self, *contents: NumpyArray) -> bool:
-        """Whether the result's type holds these numbers, with none infinite or subnormal."""
+        """Return whether the node's output type can hold these numbers without overflow or subnormals."""
         sizes = np.abs(np.concatenate([np.ravel(content) for content in contents]))
         return bool(
             ((sizes == 0) | ((sizes >= float(self._dtype.tiny)) & (sizes <= float(self._dtype.max)))).all()
         )
 
     def fixed(self, shape: Sequence[dims.Dim] | None) -> tuple[int, ...]:
+        """Return the shape as integers. Raise `NotKnownError` if it is dynamic or has a dimension of 0."""
         sizes = dims.static(shape)
         if sizes is None or 0 in sizes:
             raise NotKnownError
@@ -60,7 +62,7 @@ class Site:
         return shape
 
     def numbers(self, content: ArrayLike) -> ir.Value:
-        """A constant of the result's type."""
+        """Add a constant that has the element type of the node's output."""
         return self.editor.constant(np.asarray(content, self._dtype.numpy()))
 
     @property
@@ -76,7 +78,7 @@ class Site:
         return self.add("Reshape", value, self.editor.ints(shape))
 
     def clipped(self, value: ir.Value, low: float | None, high: float | None) -> ir.Value:
-        # An absent bound would stand for the largest finite number.
+        # Use infinities, because Clip treats an omitted bound as the largest finite number.
         bounds = -np.inf if low is None else low, np.inf if high is None else high
         inputs, attributes = clip_operands(self.editor, value, *bounds)
         return self.add("Clip", *inputs, **attributes)
@@ -87,11 +89,14 @@ class Site:
         return self.add("Slice", value, *(self.editor.ints([number]) for number in (start, stop, axis)))
 
 
-# A value for each of the node's outputs; empty if the node is not the rule's pattern.
+# A rule returns a replacement for each of the node's outputs, an empty list if the node does not match its
+# pattern, or `Refused` if the node matches but has no valid alternative.
 BuildResult: TypeAlias = list[ir.Value] | Refused
 
 
 class AlternativeRule(NamedTuple):
+    """A named rule that builds an equivalent of a node of one of `op_types` from other operators."""
+
     name: str
     op_types: tuple[str, ...]
     build: Callable[[Site], BuildResult]

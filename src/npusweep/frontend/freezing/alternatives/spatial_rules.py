@@ -1,4 +1,4 @@
-"""Other spellings of reductions, pooling, matrix products and copies.
+"""Alternatives for reductions, pooling, matrix products and data movement.
 
 ReduceMean or ReduceMax over all positions  →  global pooling
 average pooling                             →  a depthwise Conv whose weights are 1 / the window's size
@@ -47,7 +47,7 @@ def _average_by_convolving(site: Site) -> BuildResult:
 
 
 def _multiply_by_convolving(site: Site) -> BuildResult:
-    """Each row becomes an image of one pixel."""
+    """Build a matrix product as a 1 × 1 Conv, by reshaping each row of the input into a one-pixel image."""
     call = site.call
     if not site.is_weight(1) or len(call.shape(1)) != 2:
         return Refused("its second operand is not a matrix of weights, which a Conv needs")

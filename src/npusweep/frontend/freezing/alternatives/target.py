@@ -1,4 +1,4 @@
-"""What freezing needs to know of the device that it rewrites a model for."""
+"""The interface through which freezing asks about the device that it optimises a model for."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -7,9 +7,9 @@ from npusweep.ir.graph.compute_graph import Alternative, ComputeGraph
 
 
 class Target(NamedTuple):
-    """The caller supplies both functions, so that the front end does not depend on the compiler."""
+    """Two queries about a device. The caller supplies them, so the front end need not import the compiler."""
 
-    # Whether the device has the operator with this name.
+    # Returns whether the device supports the operator with this name.
     supports: Callable[[str], bool]
-    # Those of a graph's alternatives that the device's compiler keeps.
+    # Returns the alternatives in a graph that the device's compiler chooses to use.
     chosen_alternatives: Callable[[ComputeGraph], Sequence[Alternative]]

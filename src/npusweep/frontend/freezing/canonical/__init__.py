@@ -1,1 +1,1 @@
-"""Rules that give equal computations one canonical form, in a copy of the model that is only costed."""
+"""Rules that give equal computations one canonical form, in a copy of the model that is only simulated."""

@@ -1,10 +1,11 @@
-"""Recognise an activation by its values, so that every way to spell it out is found.
+"""Recognise an activation by its values, so that it is found however an exporter wrote it out.
 
-A run of elementwise operators that reads one tensor and some numbers is a function of one variable. It is
-evaluated at a few dozen points, and compared with each known activation. A match is then confirmed at every
-order of magnitude, and on both sides of each number in the run, where a threshold would show.
+A group of elementwise operators that reads one tensor and some scalar constants is a function of one
+variable. The function is evaluated at a few dozen points, and compared with each known activation. A match is
+then confirmed at every order of magnitude, and on both sides of each of the group's constants, where a
+threshold would show.
 
-The canonical form is the single operator. For SiLU and Mish it is `x × gate(x)`, which a device may merge.
+The canonical form is the single operator. For SiLU and Mish it is `x × gate(x)`, which a device may fuse.
 """
 
 import math
@@ -30,12 +31,12 @@ from npusweep.frontend.freezing.rules.rule import Rules
 from npusweep.frontend.freezing.wiring import use_count
 from npusweep.ir.shapes.facts import NumpyArray, attribute
 
-# No spelling has more operators than this, or has more tensors alive at once.
+# The most operators, and the most tensors alive at once, that an unfused activation is expected to have.
 _MOST_STEPS, _MOST_OPERANDS = 16, 4
-# They stay clear of the round numbers at which activations bend.
+# The points at which functions are compared. They avoid the round numbers at which activations have kinks.
 _POINTS = np.concatenate([[-30, -12], np.linspace(-6.5, 6.5, 27) + 0.013, [12, 30]])
 _MAGNITUDES = np.geomspace(1e-3, 1e6, 55)
-# Wide enough for constants in half precision, and for GELU's approximation by tanh.
+# The tolerances allow for constants in half precision, and for the tanh approximation of GELU.
 _RELATIVE_TOLERANCE, _ABSOLUTE_TOLERANCE = 3e-3, 2e-3
 
 _erf = np.vectorize(math.erf, otypes=[float])
@@ -99,7 +100,10 @@ def _variables(editor: Editor, node: ir.Node) -> list[ir.Value]:
 
 
 def _functions_ending_in(editor: Editor, last: ir.Node) -> Iterator[tuple[ir.Value, list[ir.Node]]]:
-    """Ever longer runs of steps that read one tensor, and whose inner results nothing else reads."""
+    """Yield ever larger groups of elementwise nodes that end in `last`, each with its one variable input.
+
+    No node outside a group reads the group's intermediate results.
+    """
     steps, reads = [last], Counter(_variables(editor, last))
 
     def is_inner(value: ir.Value) -> bool:
@@ -138,7 +142,7 @@ def _agrees(values: NumpyArray, expected: NumpyArray) -> Any:
 
 
 def _activation_with(values: NumpyArray) -> tuple[str, dict[str, float]] | None:
-    """The operator that has these values at the sample points, and its attributes."""
+    """Return the operator and attributes of the activation that has these values at `_POINTS`, or None."""
     if not np.isfinite(values).all():
         return None
     for op_type, agrees in zip(_FUNCTIONS, _agrees(values, _EXPECTED), strict=True):
@@ -165,7 +169,7 @@ def _holds_everywhere(
     values = _values(editor, x, steps, points)
     with np.errstate(all="ignore"):
         expected = (_WITH_ATTRIBUTES | _FUNCTIONS)[op_type](points, **attributes)
-    # A spelling may overflow where the operator doesn't, as log(1 + exp(x)) does.
+    # The unfused form may overflow where the operator doesn't, as log(1 + exp(x)) does. Ignore those points.
     known = np.isfinite(values) & np.isfinite(points)
     return bool(_agrees(values[known], expected[known]))
 
@@ -177,7 +181,7 @@ def _fuse_activation(wanted: Collection[str] | None, editor: Editor, node: ir.No
             return False
         if not keeps_real_type_and_shape(editor, node, x):
             continue
-        # A bound may lie beyond the sample points, so a run that only limits its input is skipped.
+        # Skip a group that only clips its input, because one of its bounds may lie beyond the sample points.
         if set(ops) <= {"Cast", "Clip", "Max", "Min", "Relu"}:
             continue
         found = _activation_with(_values(editor, x, steps, _POINTS))
@@ -193,13 +197,14 @@ def _as_gated_product(editor: Editor, node: ir.Node) -> bool:
         gate = editor.add(node, "Mul", [x, number_like(editor, alpha, x)])
     first, *later = _GATES[node.op_type]
     gate = editor.add(node, first, [gate])
-    # A merged group goes by the name of its first node.
+    # The compiler names a fused group after its first node, so that node takes the activation's name.
     take_over_name(gate, node)
     for op_type in later:
         gate = editor.add(node, op_type, [gate])
     return editor.rewrite(node, "Mul", [x, gate])
 
 
-# Freezing fuses these two where the opset has them.
+# These rules fuse only Gelu and HardSwish, the two activations that the built-in passes also fuse if the
+# model's opset has the operator.
 SINGLE_OPERATOR_RULES: Rules = [(_LAST_STEPS, partial(_fuse_activation, ("Gelu", "HardSwish")))]
 RULES: Rules = [(_LAST_STEPS, partial(_fuse_activation, None)), (_GATES, _as_gated_product)]

@@ -1,10 +1,10 @@
-"""One spelling for elementwise arithmetic, where c is a constant.
+"""The canonical form of elementwise arithmetic. In these rules, c is a constant.
 
     x²,  x³  →  Muls          Sum(a, b, …)  →  Adds         x / c  →  x × (1/c)     x − c  →  x + (−c)
     −x  →  x × −1             Min(x, c),  Max(x, c)  →  Clip
     Clip(x, 0, ∞)  →  Relu    PRelu with one slope  →  LeakyRelu
 
-Only the size and the type of a constant are costed, so c itself stands in for 1/c and for −c.
+Timing depends only on a constant's size and type, so the rules keep c and don't compute 1/c or −c.
 """
 
 from functools import reduce

@@ -1,11 +1,11 @@
-"""One spelling for attention, `Softmax(Q·Kᵀ × c + mask)·V`.
+"""The canonical form of attention, `Softmax(Q·Kᵀ × c + mask)·V`.
 
     (Q × a)·(Kᵀ × b)        →  Q·Kᵀ × ab, and the factor goes into the projection of Q or K
     a decoder's attention   →  one Attention node, which reads its cache and its grouped heads in place
     any other attention     →  Transposes, two MatMuls and a Softmax
 
-A decoder's attention is one that keeps a key-value cache or groups its heads. The two forms are those in
-which the catalogue's devices were fitted to language models and to other transformers.
+A decoder's attention is one that keeps a key-value cache or groups its heads. The catalogue's devices were
+calibrated on language models in the fused form, and on other transformers in the unfused form.
 """
 
 from typing import NamedTuple
@@ -35,7 +35,7 @@ _SWAP_LAST_AXES = [0, 1, 3, 2]
 
 
 class _Fused(NamedTuple):
-    """The attribute that counts an operator's heads, and the input that is added to its scores."""
+    """A fused attention operator's attribute for the number of heads, and the position of its mask input."""
 
     heads: str
     mask: int
@@ -64,7 +64,7 @@ def _scale_the_scores(editor: Editor, node: ir.Node) -> bool:
 
 
 def _is_projection(value: ir.Value) -> bool:
-    """Whether it is a linear layer's result that nothing else reads."""
+    """Return whether `value` is a linear layer's output, perhaps reshaped, that has no other consumers."""
     value, _ = behind_moves(value)
     addends = both_ways(private_producer(value, "Add"))
     value = next((rest for rest, bias in addends if is_constant(bias)), value)
@@ -73,7 +73,11 @@ def _is_projection(value: ir.Value) -> bool:
 
 
 def _drop_the_scale(editor: Editor, node: ir.Node) -> bool:
-    """Freezing moves it into a projection only in float32, but its cost is the same in any type."""
+    """Remove the scaling of attention scores if it could be folded into the weights of Q or K.
+
+    The built-in passes fold it only in float32, to preserve rounding, but the timing should not depend on
+    that.
+    """
     scaling = scaling_of(editor, node) if any(producer(value, "MatMul") for value in node.inputs) else None
     product = None if scaling is None else private_producer(scaling[0], "MatMul")
     if product is None or any(map(is_constant, product.inputs)):
@@ -83,7 +87,7 @@ def _drop_the_scale(editor: Editor, node: ir.Node) -> bool:
 
 
 def _is_cache(value: ir.Value) -> bool:
-    """Whether the model hands these keys or values on to its next step, or has some from its last."""
+    """Return whether `value` is a key-value cache: a graph output, or a Concat with a graph input."""
     while not value.is_graph_output() and (step := producer(value, "Cast", "DequantizeLinear", *VIEWS)):
         value = operand(step)
     joined = producer(value, "Concat")
@@ -92,7 +96,10 @@ def _is_cache(value: ir.Value) -> bool:
 
 
 def _before_repeating(editor: Editor, heads: ir.Value) -> ir.Value | None:
-    """The grouped heads, if these are each of them repeated, as `Reshape(Expand(Unsqueeze(x)))`."""
+    """Return the input of the Expand or Tile that repeats grouped key or value heads to give `heads`.
+
+    The pattern is `Reshape(Expand(Unsqueeze(x)))`. Returns None if `heads` is not produced in this way.
+    """
     merging = producer(heads, "Reshape")
     repeating = None if merging is None else producer(merging.inputs[0], "Expand", "Tile")
     if repeating is None:
@@ -104,7 +111,7 @@ def _before_repeating(editor: Editor, heads: ir.Value) -> ir.Value | None:
 
 
 def _masked_scores(editor: Editor, value: ir.Value) -> tuple[ir.Node, ir.Value | None] | None:
-    """The product that a Softmax reads through a scale and a mask, and that mask."""
+    """Return the Q·Kᵀ MatMul behind a Softmax's input, and the mask that is applied to it, or else None."""
     value = before_casts(editor, value)
     options: list[tuple[ir.Value, ir.Value | None]] = [
         (value, None),
@@ -206,7 +213,10 @@ def _with_masks(editor: Editor, node: ir.Node, scores: ir.Value, form: _Fused) -
 
 
 def unfuse_attention(editor: Editor) -> None:
-    """A sweep shows rules only the standard domain, and one of these operators is onnxruntime's."""
+    """Write out each fused attention that is not a decoder's as Transposes, MatMuls and a Softmax.
+
+    This is not a rule, because rules see only standard operators and MultiHeadAttention is onnxruntime's own.
+    """
     for node in editor.nodes():
         if (node.domain, node.op_type) in _FUSED:
             _unfuse_for_an_encoder(editor, node)

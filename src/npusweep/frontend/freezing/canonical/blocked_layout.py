@@ -1,7 +1,9 @@
 """Undo onnxruntime's NCHWc layout, which suits an x86 processor and which no NPU would run.
 
-Each operator of the layout becomes the standard one, on the true channels. A weight loses its filler and gets
-back the order of its values. The reorderings go, and so do the Reshapes with which the layout broadcasts.
+The layout stores channels in blocks, and pads the channel count to a whole number of blocks. Each NCHWc
+operator becomes the standard operator, without the padding channels. Each weight loses its padding and
+returns to the standard order. The ReorderInput and ReorderOutput nodes are removed, and so are the Reshapes
+that the layout uses for broadcasting.
 """
 
 from collections.abc import Sequence
@@ -35,7 +37,10 @@ _RESIZE_FROM_OPSET, _RESIZE_TAKES_A_REGION_FROM_OPSET = 10, 11
 
 
 def undo_blocked_layout(editor: Editor) -> None:
-    """A model with a node that doesn't fit the layout is left as it is, for lowering to cost or report."""
+    """Replace all NCHWc operators by standard ones.
+
+    If any NCHWc node has an unexpected form, the model is left unchanged, and lowering handles or reports it.
+    """
     own = [node for node in editor.nodes() if node.domain == BLOCKED_DOMAIN]
     if not own or not all(_fits(editor, node) for node in own):
         return
@@ -70,7 +75,10 @@ def _fits(editor: Editor, node: ir.Node) -> bool:
 
 
 def _nodes_in_the_layout(editor: Editor) -> list[ir.Node]:
-    """In order, with the standard operators that work on blocked tensors. Their Reshapes are removed."""
+    """Return the NCHWc nodes and the standard nodes that read blocked tensors, in execution order.
+
+    Reshapes of blocked tensors are removed from the graph, and are not returned.
+    """
     nodes, blocked = [], set[ir.Value]()
     for node in editor.nodes():
         if node.graph is None or (node.domain != BLOCKED_DOMAIN and blocked.isdisjoint(node.inputs)):
@@ -110,7 +118,10 @@ def _resized(editor: Editor, node: ir.Node) -> ir.Value:
 
 
 class _Convolutions:
-    """Reads what the blocked graph shows about its convolutions, before any of them is replaced."""
+    """Converts NCHWc convolutions to standard operators.
+
+    The block size and the padding channels are deduced up front, because that needs the unchanged graph.
+    """
 
     def __init__(self, editor: Editor, nodes: Sequence[ir.Node]) -> None:
         self._editor = editor
@@ -141,7 +152,10 @@ class _Convolutions:
         return editor.add(node, "Conv", [x, weight, *filter(None, [bias])], attributes)
 
     def _weight(self, reader: ir.Node, stored: ir.Value, shape: tuple[int, ...]) -> ir.Value:
-        """Where the weights file is absent, a fill stands in."""
+        """Return the weight `stored` in the standard order and without padding, with the given shape.
+
+        If the model's external weights file is missing, a placeholder of ones is returned.
+        """
         if (stored, shape) not in self._weights:
             if (values := stored_values(stored)) is None:
                 return self._editor.fill(reader, np.ones(1, np.float32), shape)
@@ -158,6 +172,6 @@ class _Convolutions:
             return values
         filters = by_filter(values, size)
         if depth % size == 0:
-            # The input channels are in blocks too, and those of one block are neighbours.
+            # The input channels are blocked too, and the channels of one block are adjacent in memory.
             filters = filters.reshape(count, depth // size, -1, size).swapaxes(2, 3)
         return filters.reshape(values.shape)

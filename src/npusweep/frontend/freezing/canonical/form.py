@@ -19,12 +19,15 @@ from npusweep.frontend.freezing.editor import Editor
 from npusweep.frontend.freezing.passes.base import FreezingPass, rule_runner
 from npusweep.frontend.freezing.rules.rule import Rule, Rules
 
-# Each round of tidying can only open the way for a few more edits.
+# The limit on rounds of the clean-up passes. Few are needed, because each round enables few further edits.
 _MOST_ROUNDS = 8
 
 
 def _runner_for_shaped_nodes(rules: Rules) -> Callable[[Editor], None]:
-    """A node without a shape may not fit its inputs. It is left as it is, for lowering to report."""
+    """Return a function that applies the rules, but skips each node whose output shape is unknown.
+
+    Such a node may have invalid inputs, so it is left unchanged for lowering to report.
+    """
 
     def if_shaped(rule: Rule) -> Rule:
         return lambda editor, node: editor.shape(node.outputs[0]) is not None and rule(editor, node)
@@ -33,7 +36,7 @@ def _runner_for_shaped_nodes(rules: Rules) -> Callable[[Editor], None]:
 
 
 _fuse_single_operators = _runner_for_shaped_nodes([*normalisations.RULES, *activations.SINGLE_OPERATOR_RULES])
-# Patterns are found first, while their steps are as the exporter wrote them.
+# Patterns are matched first, while their nodes are still as the exporter wrote them.
 _find_patterns = _runner_for_shaped_nodes([*normalisations.RULES, *softmax.RULES, *activations.RULES])
 _rewrite_scatters = _runner_for_shaped_nodes(movement.SCATTER_RULES)
 _rewrite_operators = _runner_for_shaped_nodes([*arithmetic.RULES, *products.RULES, *movement.RULES])
@@ -45,11 +48,15 @@ _rewrite_attention = (
 
 
 def to_canonical_form(scratch: Editor, tidying: Sequence[FreezingPass]) -> None:
-    """`tidying` are the passes of freezing that an edit may give more to do."""
+    """Rewrite `scratch` into the canonical form.
+
+    `tidying` lists the built-in passes to run again afterwards, because the rewrites may give them more to
+    do.
+    """
     start = scratch.edits
     for undo in (undo_blocked_layout, unfuse_layers, _rewrite_scatters):
         _run(scratch, undo)
-    # These forms kept freezing from its work, which is made up before any pattern is looked for.
+    # The forms that were just undone blocked the built-in passes, so run those before matching any pattern.
     _tidy(scratch, tidying, start)
     start = scratch.edits
     _run(scratch, unfuse_integer_operators)
@@ -69,9 +76,9 @@ def _tidy(scratch: Editor, tidying: Sequence[FreezingPass], edits_when_tidy: int
 
 
 def fuse_operator_patterns(scratch: Editor) -> None:
-    """Make each spelled-out normalisation, GELU and HardSwish one node, whatever the opset and the type.
+    """Fuse each unfused normalisation, GELU and HardSwish into one node, whatever the opset and type.
 
-    It has the name and the output of the spelling's last node. No other operator changes.
+    The fused node has the name and the output of the pattern's last node. No other operator changes.
     """
     with without_quantising_steps(scratch):
         _run(scratch, _fuse_single_operators)

@@ -1,4 +1,4 @@
-"""Take apart the layers that onnxruntime's optimiser fuses, so that the passes of freezing see their steps.
+"""Split the layers that onnxruntime's optimiser fuses, so that the built-in passes can optimise each part.
 
 FusedConv(x, w, b, z)  →  activation(Conv(x, w, b) + z)
 FusedGemm(x, w, b)     →  activation(Gemm(x, w, b))
@@ -17,7 +17,7 @@ from npusweep.ir.shapes.facts import attribute
 
 _PLAIN = {"com.microsoft.FusedConv": "Conv", "com.microsoft.FusedGemm": "Gemm"}
 _RESIDUAL_INPUT = 3
-# The attributes that `activation_params` lists, in order.
+# For each activation, the attributes whose values a fused node lists in `activation_params`, in order.
 _PARAMETERS = {"Clip": ("min", "max"), "HardSigmoid": ("alpha", "beta"), "LeakyRelu": ("alpha",)}
 
 
@@ -30,7 +30,7 @@ def unfuse_layers(editor: Editor) -> None:
 
 
 def has_a_standard_activation(node: ir.Node) -> bool:
-    """Whether the activation that is fused into the node, if there is one, is an operator of ONNX."""
+    """Return whether the node's fused activation, if it has one, is a standard ONNX operator."""
     name = attribute(node, "activation", "")
     return not name or entry_of(name).category == "activation"
 
@@ -40,7 +40,7 @@ def layer_attributes(node: ir.Node) -> dict[str, Any]:
 
 
 def replace_with_steps(editor: Editor, node: ir.Node, layer: ir.Value) -> None:
-    """Replace the node by `layer`, which does its main work, and by the steps that were fused into it."""
+    """Replace a fused node by the value `layer`, followed by the node's residual Add and activation."""
     steps = {"": (result := layer)}
     if (residual := optional_operand(node, _RESIDUAL_INPUT)) is not None:
         steps["/add"] = result = editor.add(node, "Add", [result, residual])

@@ -1,7 +1,9 @@
-"""Write onnxruntime's operator format of a quantised model as its QDQ format.
+"""Convert a quantised model from onnxruntime's QOperator format to its QDQ format.
 
-    QLinearAdd(a, b)  →  Q(Add(DQ(a), DQ(b))), and so for the other QLinear operators and QGemm
-    MaxPool(Q(x))     →  Q(MaxPool(DQ(Q(x)))), and so for any operator that only moves or picks integers
+Q stands for QuantizeLinear, and DQ for DequantizeLinear.
+
+    QLinearAdd(a, b)  →  Q(Add(DQ(a), DQ(b))), and likewise for the other QLinear operators and QGemm
+    MaxPool(Q(x))     →  Q(MaxPool(DQ(Q(x)))), and likewise for any operator that only moves or selects values
 
 An operator whose channels come last is put between two Transposes, which then cancel.
 """
@@ -29,13 +31,17 @@ _NHWC_MAX_POOL = "com.microsoft.NhwcMaxPool"
 
 
 class _Form(NamedTuple):
-    """Where an operator has its quantised operands, its result's scale and zero point, and its bias."""
+    """The input positions of a QLinear operator's quantised operands, its output's scale and its bias.
+
+    `op_type` is the equivalent floating-point operator. The output's zero point follows the scale at
+    `result`.
+    """
 
     op_type: str
     operands: Sequence[int]
     result: int
     bias: int | None = None
-    # How many inputs before its operands are not quantised.
+    # The number of unquantised inputs before the operands, such as the condition of a Where.
     leading: int = 0
 
 
@@ -90,7 +96,7 @@ def _unfuse_movement(editor: Editor, node: ir.Node) -> None:
         return
     rounding, settings = list(quantiser.inputs[1:]), list(node.inputs[1:])
     if node.op_type == "Pad" and settings[1:] and settings[1] is not None:
-        # To pad with the zero point is to pad with zero.
+        # Padding integers with the zero point is the same as padding real values with zero.
         if scalar(editor, settings[1]) != scalar(editor, optional_operand(quantiser, 2)):
             return
         settings[1] = None
@@ -105,7 +111,7 @@ def _unfuse_movement(editor: Editor, node: ir.Node) -> None:
 def _plain(
     editor: Editor, node: ir.Node, op_type: str, operands: list[ir.Value | None], has_channels_last: bool
 ) -> Sequence[ir.Value]:
-    """The results of the operator on real numbers, which takes the node's name and attributes."""
+    """Add the float operator `op_type` with the node's name and attributes, and return its outputs."""
     axes = tuple(range(len(editor.shape(node.outputs[0]) or ())))
     if has_channels_last:
         operands[0] = editor.add(node, "Transpose", operands[:1], {"perm": list(channels_to_front(axes))})

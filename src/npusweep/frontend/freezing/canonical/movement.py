@@ -1,4 +1,4 @@
-"""One spelling for pooling over all positions, and for cutting a tensor into parts and joining them.
+"""The canonical form of global pooling, and of splitting and concatenating tensors.
 
 ReduceMean or ReduceMax over the spatial axes    →  global pooling
 Slices that together are the whole of a tensor   →  Split
@@ -27,7 +27,8 @@ def _reduction_as_global_pool(editor: Editor, node: ir.Node) -> bool:
     source, axes = operand(node), reduced_axes(editor.call(node))
     earlier = private_producer(source, node.op_type)
     if earlier is not None and attribute(earlier, "keepdims", 1) == attribute(node, "keepdims", 1):
-        # One axis is reduced after the other. If the first is dropped, the second is the last.
+        # Two reductions in a row reduce one axis each. If the first drops axis 2, the second's axes shift by
+        # one.
         first = reduced_axes(editor.call(earlier))
         is_kept = attribute(earlier, "keepdims", 1) or first != [2]
         source, axes = operand(earlier), sorted(first + (axes if is_kept else [axis + 1 for axis in axes]))
@@ -46,7 +47,7 @@ def _reduction_as_global_pool(editor: Editor, node: ir.Node) -> bool:
 
 
 def _band(editor: Editor, node: ir.Node) -> tuple[int, int, int] | None:
-    """The axis, start and stop of a Slice that takes consecutive elements along one axis."""
+    """Return (axis, start, stop) if the Slice takes consecutive elements along one axis, or else None."""
     try:
         call = editor.call(node)
         shape, selection = dims.static(call.shape()), slices(call)
@@ -92,13 +93,16 @@ def _slices_as_split(editor: Editor, node: ir.Node) -> bool:
 
 
 def _join_one_copy(editor: Editor, node: ir.Node) -> bool:
-    """Folding the Expand of a class token leaves a copy for each item of the batch."""
+    """Replace each constant input of a Concat that repeats over the batch by an Expand of one copy.
+
+    Constant folding creates such repeats from the Expand of a vision transformer's class token.
+    """
     inputs = list(node.inputs)
     for at, value in enumerate(inputs):
         items = editor.array(value) if value is not None and value.is_initializer() else None
         if value is None or items is None or items.ndim < 2 or len(items) < 2 or not items.size:
             continue
-        # One number that fills a tensor stands in for a weight of the full size.
+        # A tensor filled with one number is a placeholder for a weight of the full size, so it is kept.
         if is_repeated(items) and (items[0] != items.flat[0]).any():
             once = editor.constant(items[:1], value.name)
             inputs[at] = editor.add(node, "Expand", [once, editor.ints(items.shape)])

@@ -1,14 +1,16 @@
-"""Recognise RMSNormalization and LayerNormalization, however they are spelled.
+"""Recognise RMSNormalization and LayerNormalization, however an exporter wrote them out.
 
     x / sqrt(mean(x²) + epsilon)                  →  RMSNormalization(x)
     (x − mean(x)) / sqrt(variance(x) + epsilon)   →  LayerNormalization(x)
-    x × m + (beta − mean(x) × m)                  →  the same; in Keras's form, m is gamma over that root
+    x × m + (beta − mean(x) × m)                  →  the same (Keras's form; m is gamma / that root)
     Norm(x) × gamma,  LayerNorm(x) + beta         →  the operator's own scale and bias
-    Cast(Norm(Cast(x)))                           →  Norm(x), and so for a Softmax
+    Cast(Norm(Cast(x)))                           →  Norm(x), and likewise for a Softmax
 
 The root may be inverted by a Div, a Reciprocal or a Pow, and gamma may join the product at any point.
-The mean square may come from a ReduceSum, a ReduceSumSquare or a ReduceL2, with its count anywhere.
-A normalisation over an image's channels becomes the operator between two Transposes, which layouts absorb.
+The mean square may come from a ReduceSum, a ReduceSumSquare or a ReduceL2, and the division by the number of
+elements may come at any point.
+A normalisation over an image's channels becomes the operator between two Transposes, which layout
+planning can remove.
 """
 
 import math
@@ -46,13 +48,16 @@ _LAYER, _RMS = "LayerNormalization", "RMSNormalization"
 
 
 def _with_gains(value: ir.Value) -> Iterator[tuple[ir.Value, ir.Value | None]]:
-    """The value itself, and then as the product of another value and a constant."""
+    """Yield (value, None), and then (x, gain) if the value is x times a constant gain."""
     yield value, None
     yield from ((rest, gain) for rest, gain in both_ways(producer(value, "Mul")) if is_constant(gain))
 
 
 def _roots(editor: Editor, value: ir.Value, exponent: float) -> Iterator[tuple[Multiple, ir.Value | None]]:
-    """The spread that the value is this power of, and any constant that it is multiplied by."""
+    """Yield each way to read `value` as `gain × spread ** exponent`, as (spread, gain).
+
+    The spread is a mean square or a variance. The gain is a constant, or None if there is none.
+    """
     options = [(rest, gain, exponent) for rest, gain in _with_gains(value)]
     if (division := producer(value, "Div")) is not None and is_constant(division.inputs[0]):
         options.append((operand(division, 1), operand(division), -exponent))
@@ -62,7 +67,11 @@ def _roots(editor: Editor, value: ir.Value, exponent: float) -> Iterator[tuple[M
 
 
 def _fuse_product(editor: Editor, node: ir.Node) -> bool:
-    """A Mul by a constant is the end of the product, if only that constant makes it a normalisation."""
+    """Fuse a product or quotient of x and the root of its mean square or variance into a normalisation.
+
+    The node may also be a Mul by a constant after that product, if the product is a normalisation only
+    together with the constant.
+    """
     for value, last_gain in _with_gains(node.outputs[0]):
         if (product := producer(value, "Div", "Mul")) is None:
             continue
@@ -80,7 +89,11 @@ def _fuse_product(editor: Editor, node: ir.Node) -> bool:
 
 
 def _is_a_normalization(editor: Editor, times: float, gains: list[ir.Value | None]) -> bool:
-    """Whether a scale takes up the multiple of the spread. Scaling a vector to a fixed length is left."""
+    """Return whether dividing by the root of `times` × a mean square, then applying `gains`, normalises.
+
+    That holds if `times` is 1, if scalar gains cancel it, or if a gain is a vector, which can absorb it.
+    Scaling a vector to a fixed length (L2 normalisation) does not count.
+    """
     numbers = [scalar(editor, gain) for gain in gains if gain is not None]
     return is_one(times) or None in numbers or is_one(math.prod(filter(None, numbers)) / math.sqrt(times))
 
@@ -99,7 +112,10 @@ def _fuse_sum_of_products(editor: Editor, node: ir.Node) -> bool:
 
 
 def _absorb_centring(editor: Editor, node: ir.Node) -> bool:
-    """onnxruntime's optimiser may fuse only the second half of a LayerNormalization."""
+    """Turn an RMSNormalization of `x − mean(x)` into a LayerNormalization of x.
+
+    onnxruntime's optimiser leaves this form when it fuses only the second half of a LayerNormalization.
+    """
     if len(node.outputs) > 1:
         return False
     call = editor.call(node)
@@ -143,7 +159,7 @@ def _become_normalization(
 
 
 def _is_parameter(editor: Editor, value: ir.Value, axes: Sequence[int]) -> bool:
-    """Whether it is a constant that varies only along these axes, which are counted from the end."""
+    """Return whether `value` is a constant that varies only along `axes`, which are negative indices."""
     shape = editor.shape(value)
     if shape is None or not is_constant(value):
         return False
@@ -151,7 +167,10 @@ def _is_parameter(editor: Editor, value: ir.Value, axes: Sequence[int]) -> bool:
 
 
 def _parameter(editor: Editor, x: ir.Value, sizes: tuple[int, ...], given: ir.Value | None) -> ir.Value:
-    """The given constant if it is stored with the type and shape of a scale, and otherwise a stand-in."""
+    """Return `given` if it is an initializer of the right type and shape, and otherwise a tensor of ones.
+
+    The values don't matter, because this copy of the model is only simulated.
+    """
     dtype = editor.fact(x).dtype or ir.DataType.FLOAT
     if given is not None and given.is_initializer() and editor.fact(given)[:2] == (dtype, sizes):
         return given
@@ -183,7 +202,7 @@ def _absorb_parameter(editor: Editor, node: ir.Node) -> bool:
 
 
 def _absorb_casts(editor: Editor, node: ir.Node) -> bool:
-    """The operator may take its statistics in a wider type by itself."""
+    """Remove the Casts around a normalisation or Softmax, which can use a wider type internally."""
     layer = producer(node.inputs[0], _LAYER, _RMS, "Softmax")
     if layer is None or len(layer.outputs) > 1 or not is_private(layer.outputs[0]):
         return False

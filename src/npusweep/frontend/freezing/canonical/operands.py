@@ -1,4 +1,4 @@
-"""What the canonical rules ask about an operand, and the constants and Clips that they write."""
+"""Functions that the canonical rules share, to inspect operands and to build constants and Clips."""
 
 import numpy as np
 import onnx_ir as ir
@@ -7,7 +7,8 @@ from npusweep.frontend.freezing.editor import Editor
 from npusweep.frontend.freezing.graph_queries import FILLS, is_literal, operand, producer
 
 _CLIP_TAKES_INPUTS_FROM_OPSET = 11
-# Nothing is folded after a DequantizeLinear, so a quantised weight may pass through a few of these.
+# Constant folding stops at a DequantizeLinear, so a quantised weight may pass through a few of these
+# operators before it reaches its layer.
 _WEIGHT_STEPS = {*FILLS, "Add", "Cast", "DequantizeLinear", "QuantizeLinear", "Reshape", "Transpose"}
 _MOST_WEIGHT_STEPS = 5
 
@@ -18,12 +19,12 @@ def is_real(editor: Editor, value: ir.Value | None) -> bool:
 
 
 def keeps_real_type_and_shape(editor: Editor, node: ir.Node, x: ir.Value) -> bool:
-    """Whether `x` holds real numbers, and the node's result has its type and shape."""
+    """Return whether `x` is floating-point, and the node's output has the same type and shape as `x`."""
     return is_real(editor, x) and editor.fact(x)[:2] == editor.fact(node.outputs[0])[:2]
 
 
 def is_constant(value: ir.Value | None, depth: int = _MOST_WEIGHT_STEPS) -> bool:
-    """Whether the value is stored in the model, perhaps as a fill or behind steps that freezing keeps."""
+    """Return whether the value is stored in the model, or is made from stored values by `_WEIGHT_STEPS`."""
     node = None if value is None else value.producer()
     if value is None or node is None or node.op_type == "Constant":
         return value is None or is_literal(value)
@@ -35,14 +36,14 @@ def is_constant(value: ir.Value | None, depth: int = _MOST_WEIGHT_STEPS) -> bool
 
 
 def before_casts(editor: Editor, value: ir.Value) -> ir.Value:
-    """The value as it was before any Casts between floating-point types."""
+    """Return the value before any Casts between floating-point types that produce it."""
     while (cast := producer(value, "Cast")) and is_real(editor, value) and is_real(editor, cast.inputs[0]):
         value = operand(cast)
     return value
 
 
 def number_like(editor: Editor, number: float, like: ir.Value) -> ir.Value:
-    """A scalar constant with the element type of `like`."""
+    """Add a scalar constant that has the element type of `like`."""
     dtype = editor.fact(like).dtype or ir.DataType.FLOAT
     with np.errstate(over="ignore"):
         return editor.constant(np.array(number).astype(dtype.numpy()))
@@ -51,13 +52,13 @@ def number_like(editor: Editor, number: float, like: ir.Value) -> ir.Value:
 def clip_operands(
     editor: Editor, source: ir.Value, low: float, high: float
 ) -> tuple[list[ir.Value], dict[str, float]]:
-    """The inputs and attributes of a Clip in the model's opset."""
+    """Return the inputs and attributes of a Clip of `source`, in the form that the model's opset needs."""
     if editor.opset < _CLIP_TAKES_INPUTS_FROM_OPSET:
         return [source], {"min": float(low), "max": float(high)}
     return [source, *(number_like(editor, bound, source) for bound in (low, high))], {}
 
 
 def take_over_name(result: ir.Value, node: ir.Node) -> None:
-    """Give the node's name to the new one that does its main work, so that users recognise the layer."""
+    """Swap the names of `node` and the new producer of `result`, so that users recognise the layer."""
     if (source_node := result.producer()) is not None:
         source_node.name, node.name = node.name, source_node.name

@@ -1,6 +1,6 @@
-"""One spelling for matrix products.
+"""The canonical form of matrix products.
 
-Einsum("bqd,bkd->bqk", a, b)     →  MatMul(a, Transpose(b)), and so for any product of two operands
+Einsum("bqd,bkd->bqk", a, b)     →  MatMul(a, Transpose(b)), and likewise for any two operands
 Einsum("bi,i->bi", a, b)         →  Mul(a, b), where nothing is summed
 Einsum("ij->ji", a)              →  Transpose(a)
 Gemm(Reshape(tokens), w, bias)   →  Reshape(MatMul(tokens, w) + bias)
@@ -29,7 +29,7 @@ _UNARY = operators_with(Trait.UNARY)
 
 
 class _Labelled(NamedTuple):
-    """A tensor with the length of each axis under that axis's letter, in order."""
+    """An Einsum operand. `lengths` maps each axis's letter in the equation to its length, in axis order."""
 
     value: ir.Value
     lengths: dict[str, int]
@@ -45,7 +45,11 @@ class _Labelled(NamedTuple):
 
 
 class _Product(NamedTuple):
-    """A MatMul of [*batch, rows, depth] by [*batch, depth, columns]. One axis may merge several letters."""
+    """A plan for an Einsum as a MatMul of [*batch, rows, depth] by [*batch, depth, columns].
+
+    Each string holds letters of the equation. The letters in `rows`, `depth` or `columns` merge into one
+    axis.
+    """
 
     left: _Labelled
     right: _Labelled
@@ -62,13 +66,16 @@ class _Product(NamedTuple):
         ]
 
     def transposes(self, result: str) -> int:
-        """How many activations it must transpose to give the result."""
+        """Return how many non-constant tensors this plan must transpose to give the axis order `result`."""
         moved = [one.is_transposed_for(axes) and not is_constant(one.value) for one, axes in self.operands]
         return sum(moved) + (self.batch + self.rows + self.columns != result)
 
 
 def _last_run(letters: str, tensor: _Labelled, result: str) -> str:
-    """The most of the last letters that stand together in the tensor and the result, and so can merge."""
+    """Return the longest suffix of `letters` that is contiguous in both the tensor and the result.
+
+    The axes of those letters can be merged into one axis without a Transpose.
+    """
     runs = (letters[start:] for start in range(len(letters)))
     return next((run for run in runs if run in result and run in "".join(tensor.lengths)), "")
 
@@ -77,7 +84,7 @@ def _product(left: _Labelled, right: _Labelled, result: str) -> _Product:
     only_left = "".join(letter for letter in result if letter not in right.lengths)
     only_right = "".join(letter for letter in result if letter not in left.lengths)
     is_layer = is_constant(right.value) and right.having(result) == only_right
-    # Against one matrix, the left operand's leading axes stay as they are, as in a linear layer's MatMul.
+    # If the right operand is a single matrix, the left operand keeps its leading axes, as in a linear layer.
     is_batched = right.having(result) != only_right
     rows = _last_run(only_left, left, result) if is_batched else only_left[-1:]
     columns = only_right if is_layer else _last_run(only_right, right, result)
@@ -88,7 +95,10 @@ def _product(left: _Labelled, right: _Labelled, result: str) -> _Product:
 
 
 def _arranged(editor: Editor, before: ir.Node, tensor: _Labelled, axes: Sequence[str], rank: int) -> ir.Value:
-    """With an axis for each string of letters. Leading ones that it lacks are left out, down to `rank`."""
+    """Transpose and reshape the tensor so that it has one axis for each string of letters in `axes`.
+
+    A leading axis whose letters the tensor lacks is left out, as long as at least `rank` axes remain.
+    """
     while len(axes) > rank and not tensor.having(axes[0]):
         axes = axes[1:]
 
@@ -96,14 +106,14 @@ def _arranged(editor: Editor, before: ir.Node, tensor: _Labelled, axes: Sequence
         result = editor.add(before, op_type, [value, *inputs], attributes)
         if not is_constant(value):
             return result
-        # Only a value that is read is folded. For now the node that is being replaced reads it.
+        # Constant folding skips unused values, so make the node that is being replaced read this one for now.
         editor.set_inputs(before, [*before.inputs, result])
         fold_nodes(editor, filter(None, [result.producer()]))
         return operand(before, -1)
 
     value = tensor.value
     if tensor.is_transposed_for(axes):
-        # Axes that stand together and will be one are merged first, which keeps the Transpose's rank low.
+        # Adjacent axes that will become one axis are merged first, which keeps the Transpose's rank low.
         letters = "".join(tensor.lengths)
         groups = [tensor.having(axis) for axis in axes if tensor.having(axis)]
         wanted = [part for group in groups for part in ([group] if group in letters else group)]
@@ -130,7 +140,7 @@ def _einsum_as_operators(editor: Editor, node: ir.Node) -> bool:
     summed = [
         {letter: size for letter, size in one.lengths.items() if letter not in result} for one in operands
     ]
-    # A diagonal, or a sum over one operand alone, is left to the operator's own spelling.
+    # An Einsum that takes a diagonal or sums over only one operand is left for lowering to expand.
     if any(len(set(one)) < len(one) for one in letters) or summed[0] != (summed[1] if summed[1:] else {}):
         return False
     if len(operands) == 1:
@@ -151,7 +161,7 @@ def _einsum_as_operators(editor: Editor, node: ir.Node) -> bool:
 
 
 def _rows_before_flattening(editor: Editor, matrix: ir.Value) -> tuple[int, ...] | None:
-    """The two or more axes that a Reshape merged into the rows of this matrix."""
+    """Return the two or more dimensions that a Reshape merged into the rows of this matrix, or None."""
     rows, _ = editor.shape(matrix) or ()
     while (step := producer(matrix, *_UNARY)) is not None:
         matrix = operand(step)
@@ -180,7 +190,7 @@ def _unflatten_rows(editor: Editor, node: ir.Node) -> bool:
 
 
 def unfuse_products(editor: Editor) -> None:
-    """onnxruntime's FusedMatMul takes in the Transposes of its operands, which a device must still do."""
+    """Split onnxruntime's FusedMatMul into a MatMul and the Transposes that a device must still perform."""
     for node in editor.nodes():
         if operator_name(node) != "com.microsoft.FusedMatMul" or is_constant(node.inputs[1]):
             continue

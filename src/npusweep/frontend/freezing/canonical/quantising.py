@@ -1,8 +1,8 @@
 """Let rules see a quantised model as the float model that it was made from.
 
-A quantiser puts a QuantizeLinear and a DequantizeLinear between any two operators, even inside a spelled-out
-GELU. While the rules run, these pairs are out of the graph. Afterwards each tensor that still exists gets its
-pair back, and so keeps its width.
+A quantiser puts a QuantizeLinear and a DequantizeLinear (a QDQ pair) between any two operators, even inside
+an unfused GELU. These pairs are taken out of the graph while the rules run. Afterwards each tensor that still
+exists gets its pair back, and so keeps its bit width.
 """
 
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from npusweep.frontend.freezing.narrow_types import dequantised, is_dequantiser,
 from npusweep.frontend.freezing.rules.expressions import both_ways, scalar
 from npusweep.ir.shapes.facts import Fact
 
-# A range that ends at 6 may be a rounding above it.
+# The largest quantisation range that is taken for ReLU6's 0 to 6. Rounding can put its end just above 6.
 _RELU6_TOP = 6.05
 
 
@@ -46,7 +46,10 @@ def without_quantising_steps(editor: Editor) -> Iterator[None]:
 
 
 def _one_dequantiser_each(editor: Editor, dequantisers: list[ir.Node]) -> list[ir.Node]:
-    """Have all the readers of a tensor share one DequantizeLinear, and make single numbers plain."""
+    """Make all consumers of a quantised tensor share one DequantizeLinear, and return the nodes that remain.
+
+    A dequantised scalar constant is replaced by a float constant, so that rules can read it.
+    """
     first: dict[tuple[object, ...], ir.Node] = {}
     for node in dequantisers:
         source, result = operand(node), node.outputs[0]
@@ -60,6 +63,7 @@ def _one_dequantiser_each(editor: Editor, dequantisers: list[ir.Node]) -> list[i
 
 
 def _lift(editor: Editor, dequantiser: ir.Node, pairs: dict[ir.Value, _QdqPair]) -> None:
+    """Take the QDQ pair that ends in `dequantiser` out of the graph if possible, and record it in `pairs`."""
     integers = operand(dequantiser)
     quantiser = integers.producer()
     if quantiser is None or not is_quantiser(quantiser) or not is_private(integers):
@@ -73,7 +77,7 @@ def _lift(editor: Editor, dequantiser: ir.Node, pairs: dict[ir.Value, _QdqPair])
     if _stands_for_relu6(editor, quantiser, dequantiser):
         source = editor.add(quantiser, "Clip", *clip_operands(editor, source, 0, 6))
     kept = pairs.setdefault(source, _QdqPair(quantiser, dequantiser))
-    # A second pair that changes the width does work, and stays.
+    # A second QDQ pair on the same tensor stays in the graph if it converts to another integer type.
     if editor.fact(kept.quantiser.outputs[0]).dtype != editor.fact(integers).dtype:
         return
     _move_readers(dequantiser.outputs[0], source)
@@ -85,9 +89,10 @@ def _lift(editor: Editor, dequantiser: ir.Node, pairs: dict[ir.Value, _QdqPair])
 
 
 def _stands_for_relu6(editor: Editor, quantiser: ir.Node, dequantiser: ir.Node) -> bool:
-    """onnxruntime's quantiser drops the Clip of `Clip(x + 3, 0, 6)`, since the integers' range does that.
+    """Return whether a QDQ pair after `x + 3` clips to the range 0 to 6, in place of a removed operator.
 
-    Of `Min(Relu(x + 3), 6)` it drops only the Relu, and the range may then end above 6.
+    onnxruntime's quantiser removes the Clip of `Clip(x + 3, 0, 6)`, because the integer range clips anyway.
+    From `Min(Relu(x + 3), 6)` it removes only the Relu, and the range may then end above 6.
     """
     if not any(scalar(editor, addend) == 3 for _, addend in both_ways(producer(quantiser.inputs[0], "Add"))):
         return False

@@ -1,10 +1,10 @@
-"""Recognise a Softmax that is spelled out, and drop the guard that PyTorch exports after one.
+"""Fuse a Softmax that is written out as basic operators, and drop PyTorch's NaN guard after a Softmax.
 
     e = Exp(x − max(x));  e / sum(e)   →  Softmax(x), with or without the maximum
     Where(IsNaN(p), 0, p)              →  p, where p is a Softmax
 
-The guard is for a row whose scores are all minus infinity. It is a part of fused attention, which has no cost
-of its own for it.
+The guard handles a row whose scores are all minus infinity. A fused attention operator does the same at no
+extra cost, so the guard is not timed here either.
 """
 
 import onnx_ir as ir
@@ -24,7 +24,7 @@ _ONE_AXIS_FROM_OPSET = 13
 
 
 def _axes_of(editor: Editor, value: ir.Value, op_type: str, source: ir.Value) -> list[int] | None:
-    """The axes along which the value is this reduction of `source`."""
+    """Return the reduced axes if `value` is an `op_type` reduction of `source` with keepdims, else None."""
     node = producer(value, op_type)
     if node is None or node.inputs[0] is not source or not attribute(node, "keepdims", 1):
         return None

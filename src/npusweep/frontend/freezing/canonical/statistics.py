@@ -1,4 +1,4 @@
-"""Read a mean, a mean square or a variance out of the operators that spell it.
+"""Recognise the operators that compute a mean, a mean square or a variance.
 
 A reduction may drop its axes, as long as a later Unsqueeze or Reshape puts them back before it is broadcast.
 """
@@ -21,12 +21,15 @@ from npusweep.ir.shapes import dims
 
 CHANNELS = 1
 _RESHAPES = operators_with(Trait.RESHAPES)
-# The share by which a constant in half precision may be off.
+# The relative error that is allowed for a constant, which may have been rounded to half precision.
 _TOLERANCE = 5e-3
 
 
 class Statistic(NamedTuple):
-    """A mean or a variance of `x`, over the last `-axis` axes, or over the channels if `axis` is 1."""
+    """A mean, mean square or variance of `x`. `is_centred` is true for a variance.
+
+    It is taken over the axes from the negative index `axis` to the last, or over the channels if `axis` is 1.
+    """
 
     x: ir.Value
     axis: int
@@ -34,7 +37,7 @@ class Statistic(NamedTuple):
 
 
 class Multiple(NamedTuple):
-    """A statistic times a positive number. A sum is the mean times its count."""
+    """A statistic multiplied by a positive number. For example, a sum is a mean times the element count."""
 
     statistic: Statistic
     times: float
@@ -49,7 +52,7 @@ def axes_from_the_end(axis: int, rank: int) -> range:
 
 
 def power_of(editor: Editor, value: ir.Value) -> tuple[ir.Value, float]:
-    """The value as a base and an exponent."""
+    """Return (base, exponent) such that `value` is base ** exponent, following roots and reciprocals."""
     exponent = 1.0
     while node := producer(value := before_casts(editor, value), "Div", "Pow", "Reciprocal", "Sqrt"):
         if node.op_type == "Div" and scalar(editor, node.inputs[0]) == 1:
@@ -65,13 +68,13 @@ def power_of(editor: Editor, value: ir.Value) -> tuple[ir.Value, float]:
 
 
 def mean(editor: Editor, value: ir.Value) -> Statistic | None:
-    """A mean that broadcasts along the axes that it was taken over."""
+    """Return the mean that `value` holds, if its shape broadcasts along the reduced axes, or else None."""
     found = _mean(editor, value)
     return found if found is not None and _is_aligned(editor, value, found) else None
 
 
 def centred(editor: Editor, value: ir.Value, axis: int) -> ir.Value | None:
-    """`x`, if the value is x − mean(x)."""
+    """Return x if `value` is `x − mean(x)`, and otherwise None."""
     node = producer(before_casts(editor, value), "Sub")
     if node is None or mean(editor, operand(node, 1)) != Statistic(before_casts(editor, operand(node)), axis):
         return None
@@ -79,7 +82,7 @@ def centred(editor: Editor, value: ir.Value, axis: int) -> ir.Value | None:
 
 
 def spread_under(editor: Editor, value: ir.Value, exponent: float) -> Multiple | None:
-    """The mean square or variance, perhaps plus an epsilon, of which the value is this power."""
+    """Return the mean square or variance s if `value` is `(s + epsilon) ** exponent`. Epsilon is optional."""
     base, found, factor = _scaled_power(editor, value)
     spread = _spread(editor, base) if found == exponent else None
     if spread is None or not _is_aligned(editor, value, spread.statistic):
@@ -88,7 +91,11 @@ def spread_under(editor: Editor, value: ir.Value, exponent: float) -> Multiple |
 
 
 def _scaled_power(editor: Editor, value: ir.Value) -> tuple[ir.Value, float, float]:
-    """The value as (base × factor) to an exponent. An L2 norm as the base stands for its square."""
+    """Return (base, exponent, factor) such that `value` is `(base × factor) ** exponent`.
+
+    If the base is the output of a ReduceL2, the exponent and the factor refer to its square, the sum of
+    squares.
+    """
     exponent, log_factor = 1.0, 0.0
     while True:
         value, power = power_of(editor, value)
@@ -107,12 +114,12 @@ def _scaled_power(editor: Editor, value: ir.Value) -> tuple[ir.Value, float, flo
         else:
             break
     exponent /= 2 if producer(value, "ReduceL2") else 1
-    # A factor beyond this range is no count of elements, and would overflow.
+    # Clamp the logarithm to avoid overflow. A factor beyond this range can't be a number of elements.
     return value, exponent, math.exp(max(-100, min(100, log_factor / (exponent or 1))))
 
 
 def _scaling(editor: Editor, node: ir.Node) -> tuple[ir.Value, int, float] | None:
-    """A Mul or a Div with a positive number, as its other operand, that operand's exponent and a factor."""
+    """Return (x, exponent, factor) if a Mul or Div with a positive scalar is `factor × x ** exponent`."""
     for at, (other, constant) in enumerate(both_ways(node)):
         if (number := scalar(editor, constant)) is not None and 0 < number < math.inf:
             is_divisor = node.op_type == "Div" and at == 0
@@ -130,7 +137,10 @@ def _is_aligned(editor: Editor, value: ir.Value, statistic: Statistic) -> bool:
 
 
 def _reduction(editor: Editor, value: ir.Value, *op_types: str) -> Multiple | None:
-    """As a multiple of the mean of what the reduction adds up."""
+    """Return the reduction that produces `value` as a multiple of a mean, or None if there is none.
+
+    The multiple is 1 for a ReduceMean, and the number of reduced elements for the other reductions.
+    """
     if (node := producer(value, *op_types)) is None:
         return None
     call = editor.call(node)
@@ -144,14 +154,17 @@ def _reduction(editor: Editor, value: ir.Value, *op_types: str) -> Multiple | No
 
 
 def _mean(editor: Editor, value: ir.Value, power: float = 1) -> Statistic | None:
-    """A ReduceMean, or a ReduceSum that is divided by its count, of which the value is this power."""
+    """Return the mean m if `value` is `m ** power`.
+
+    The mean may be a ReduceMean, or a ReduceSum that is divided by its number of elements.
+    """
     base, exponent, factor = _scaled_power(editor, value)
     found = _reduction(editor, base, "ReduceMean", "ReduceSum") if exponent == power else None
     return found.statistic if found is not None and is_one(found.times * factor) else None
 
 
 def _squared(editor: Editor, value: ir.Value) -> ir.Value | None:
-    """`x`, if the value is x²."""
+    """Return x if `value` is x², and otherwise None."""
     node = producer(before_casts(editor, value), "Mul", "Pow")
     if node is None:
         return None
@@ -168,7 +181,7 @@ def _mean_square(editor: Editor, base: ir.Value) -> Multiple | None:
 
 
 def _guarded(editor: Editor, node: ir.Node) -> ir.Value | None:
-    """The operand to which the node adds an epsilon, or which it keeps from being negative."""
+    """Return x if the node adds an epsilon to x or clamps x at zero, and otherwise None."""
     if node.op_type == "Clip":
         kind = clip_kind(editor.call(node), [], ())
         return operand(node) if isinstance(kind, kinds.Activation) and kind.bounds == (0, None) else None
@@ -180,7 +193,7 @@ def _guarded(editor: Editor, node: ir.Node) -> ir.Value | None:
 
 
 def _spread(editor: Editor, base: ir.Value) -> Multiple | None:
-    """A mean square or a variance, perhaps plus an epsilon or kept from being negative."""
+    """Return the mean square or variance that `base` holds, ignoring an added epsilon or a clamp at zero."""
     times = 1.0
     while node := producer(base, "Add", "Clip", "Max", "Relu"):
         if (inner := _guarded(editor, node)) is None:

@@ -1,1 +1,1 @@
-"""Sizes that depend on the data: pinned by the user, measured on samples, or else asked for."""
+"""Determine tensor sizes that depend on the input data, from the user's `sizes` or by running samples."""

@@ -1,4 +1,4 @@
-"""The names by which `sizes` knows the tensors and Loops of the user's own file."""
+"""Map the keys of the user's `sizes`, which are names in the model's file, to tensors and Loops."""
 
 from collections import defaultdict
 
@@ -12,16 +12,17 @@ from npusweep.ir.shapes.onnx_values import all_nodes
 
 
 class FileNames:
-    """`model` is a copy in which every value has a name of its own, the same as when freezing starts.
+    """An index of a model's tensors and Loops by the names that they have in the user's file.
 
-    Sibling bodies may reuse a name in the file, so one name there may stand for several values.
+    `model` is a copy in which every value has a unique name, the same name that freezing gives it. Sibling
+    subgraphs may use the same name in the file, so one name in the file may refer to several values.
     """
 
     def __init__(self, source: ir.Model) -> None:
         self.model = with_unique_names(source)
         self.tensors: dict[str, list[ir.Value]] = defaultdict(list)
         self.loops: dict[str, list[ir.Node]] = defaultdict(list)
-        # From a name in the copy to the key of `sizes`.
+        # For each unique name in the copy, the key by which `sizes` refers to that tensor or Loop.
         self.keys: dict[str, str] = {}
         for original, copy in zip(graphs(source.graph), graphs(self.model.graph), strict=True):
             for before, value in zip(values_of(original), values_of(copy), strict=True):
@@ -43,5 +44,8 @@ def passes_key(loop: ir.Node) -> str:
 
 
 def counter_of(loop: ir.Node) -> str:
-    """Freezing may rename a Loop's results, but never its body's inputs."""
+    """Return the name of the Loop's iteration counter, which identifies the Loop before and after freezing.
+
+    Freezing may rename a Loop's outputs, but never the inputs of its body.
+    """
     return loop.attributes["body"].as_graph().inputs[0].name or ""

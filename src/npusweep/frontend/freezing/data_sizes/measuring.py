@@ -1,7 +1,8 @@
 """Measure the sizes that depend on the data, by running the model on the user's samples in onnxruntime.
 
-A copy of the model gains one output: a vector with a slot for each open shape and each Loop. A body hands its
-part of the vector to its owner, and a loop keeps the largest value of each entry over its passes.
+A copy of the model gets one more output: a vector with a slot for each dynamic shape and for each Loop's
+iteration count. A subgraph outputs its part of the vector to the If, Loop or Scan that contains it. A loop
+keeps the largest value of each entry over its iterations.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,9 +26,10 @@ from npusweep.ir.shapes.facts import NumpyArray, attribute
 from npusweep.ir.shapes.known_sizes import Sizes
 from npusweep.ir.shapes.sessions import CannotRunError
 
-# A slot starts with 1 once its node has run. An entry that nothing has written holds this.
+# The value of an entry that no node has written. The first entry of a slot becomes 1 once its node has run.
 _UNSET = -1
-# The shapes of these follow from those of their inputs. Watching them would keep the largest tensors alive.
+# The output shapes of these categories of operator follow from their input shapes, so they are not measured.
+# Measuring them would keep the largest tensors in memory.
 _FOLLOWERS = {"activation", "convolution", "elementwise", "matmul", "normalization", "pooling", "softmax"}
 
 
@@ -38,21 +40,25 @@ class _Slot(NamedTuple):
 
 
 class _Part(NamedTuple):
-    """A vector of doubles, which unlike integers have a Max in every opset, and what its entries mean."""
+    """A part of the measurement vector, and the slots that it consists of.
+
+    The vector holds doubles, because Max supports doubles in every opset but integers only in later ones.
+    """
 
     vector: ir.Value
     slots: list[_Slot]
 
 
 def measure(model: ir.Model, feeds: Sequence[Feed]) -> list[Sizes]:
-    """For each sample. Raises `CannotRunError` if onnxruntime can't open the model.
+    """Return the measured sizes for each sample. Raise `CannotRunError` if onnxruntime can't open the model.
 
-    What a sample doesn't reach, such as an branch of an If, has its largest size in the other samples.
+    A tensor that a sample doesn't reach, as in the other branch of an If, gets its largest size among the
+    other samples.
     """
     instrumented = runnable_original(model, as_inference=True)
     part = _SizeRecorder(instrumented).part_of(instrumented.graph, [])
     instrumented.graph.outputs.append(part.vector)
-    # Before IR 4, an initializer has to be an input too.
+    # Before ONNX IR version 4, the added initializers would have to be graph inputs too.
     instrumented.ir_version = max(instrumented.ir_version, 4)
     run = open_model(instrumented)
     vectors = []
@@ -72,14 +78,14 @@ def _decoded(vector: NumpyArray, slots: Sequence[_Slot]) -> Sizes:
     for slot in slots:
         has_run, *numbers = (next(entries) for _ in range(slot.length + 1))
         if has_run != _UNSET and slot.is_loop:
-            passes[slot.name] = numbers[0] + 1  # the counter's last value
+            passes[slot.name] = numbers[0] + 1  # the slot holds the counter's last value
         elif has_run != _UNSET:
             shapes[slot.name] = tuple(size for size in numbers if size != _UNSET)
     return Sizes(shapes, passes)
 
 
 class _SizeRecorder:
-    """Adds the nodes that make the vector, in place."""
+    """Adds the nodes that compute the measurement vector to a model, in place."""
 
     def __init__(self, model: ir.Model) -> None:
         inference = Inference(model, trust_declared=True)
@@ -89,7 +95,7 @@ class _SizeRecorder:
 
     def part_of(self, graph: ir.Graph, first: list[_Part]) -> _Part:
         parts = [*first, *(part for node in list(graph) for part in self._parts_of(node, graph))]
-        # The last entry is there so that the vector is never empty.
+        # A dummy last entry keeps the vector from being empty.
         vectors = [*(part.vector for part in parts), self._constant([_UNSET])]
         slots = [*(slot for part in parts for slot in part.slots), _Slot("", 0)]
         return _Part(self._typed(self._add(graph, "Concat", vectors, axis=0), slots), slots)
@@ -97,7 +103,7 @@ class _SizeRecorder:
     def _parts_of(self, node: ir.Node, graph: ir.Graph) -> Iterator[_Part]:
         op = operator_name(node)
         for value in list(node.outputs) if entry_of(op).category not in _FOLLOWERS else ():
-            # The nodes that were added here have no facts.
+            # The measuring nodes that this class added have no inferred facts, so they are skipped.
             fact = self._facts.get(value)
             if value.name and fact and fact.container is None and not dims.is_static(fact.shape):
                 yield self._shape_part(graph, value, MAX_RANK if fact.shape is None else len(fact.shape))
@@ -127,7 +133,10 @@ class _SizeRecorder:
         return _Part(self._new_output(node, len(node.outputs)), slots)
 
     def _loop_parts(self, node: ir.Node, graph: ir.Graph) -> Iterator[_Part]:
-        """The Loop's own slot starts outside its body, because it may make no pass."""
+        """Yield the part of the vector that holds a Loop's iteration count and the shapes in its body.
+
+        The entry that says that the Loop was reached is written outside the body, which may never run.
+        """
         body = attribute(node, "body")
         counter = self._add(body, "Cast", [body.inputs[0]], to=int(ir.DataType.DOUBLE))
         entry = self._add(body, "Reshape", [counter, self._constant([1], np.int64)])
@@ -138,7 +147,7 @@ class _SizeRecorder:
         yield _Part(vector, [_Slot(counter_of(node), 1, is_loop=True), *part.slots])
 
     def _carried(self, node: ir.Node, part: _Part, states: int, body_offset: int) -> _Part:
-        """Make the running maximum of the body's part the loop's last state."""
+        """Add a last loop-carried value to a Loop or Scan: the maximum of `part` over its iterations."""
         body, is_loop = attribute(node, "body"), bool(body_offset)
         start = self._constant([_UNSET] * (_length(part.slots) + is_loop))
         state = ir.Value(name=self._name(), type=start.type, shape=start.shape)
@@ -155,7 +164,10 @@ class _SizeRecorder:
         return _Part(self._new_output(node, states), part.slots)
 
     def _new_output(self, node: ir.Node, place: int) -> ir.Value:
-        """onnx-ir can only append an output, so the later ones each move up a place."""
+        """Insert a new output at position `place`, and return it.
+
+        onnx-ir can only append an output, so each later output is shifted by one position.
+        """
         node.resize_outputs(max(len(node.outputs), place) + 1)
         outputs = node.outputs
         for at in range(len(outputs) - 1, place, -1):

@@ -1,4 +1,4 @@
-"""Check the user's `sizes` against their own file, and work out every shape that follows from them."""
+"""Check the user's `sizes` against the model's file, and derive every shape that follows from them."""
 
 from collections.abc import Mapping, Sequence
 
@@ -18,11 +18,14 @@ from npusweep.ir.shapes.known_sizes import KnownSizes, Sizes
 
 
 def pinned_sizes(sizes: Mapping[str, Sequence[int]], source: ir.Model, frozen: ir.Model) -> Sizes:
-    """Freezing may remove the tensor that the user named, so this has all the shapes that follow from it."""
+    """Return the shapes and Loop iteration counts that `sizes` pins, and all shapes that follow from them.
+
+    The derived shapes are needed because freezing may have removed the tensor that the user named.
+    """
     names = FileNames(source)
     shapes: dict[ir.Value, Shape] = {}
     passes: dict[str, int] = {}
-    # The tensors and Loops that only a custom pass made.
+    # The sizes of tensors and Loops that are not in the user's file, because a plug-in added them.
     added = Sizes({}, {})
     for key, given in sizes.items():
         shape = tuple(checked_size(size, f"in `sizes`, '{key}'") for size in given)
@@ -35,7 +38,7 @@ def pinned_sizes(sizes: Mapping[str, Sequence[int]], source: ir.Model, frozen: i
     solved = _solved(shapes, names)
     for loops in names.loops.values():
         for loop in loops:
-            # A Loop's further outputs have one entry for each pass.
+            # A Loop's scan outputs have one entry for each iteration, so their length gives the count.
             for value in loop.outputs[max(len(loop.inputs) - 2, 0) :]:
                 if stacked := solved.get(value.name or ""):
                     passes.setdefault(counter_of(loop), stacked[0])
@@ -68,7 +71,10 @@ def _with_added(added: Sizes, key: str, shape: Shape, frozen: FileNames, source:
 
 
 def _solved(shapes: Mapping[ir.Value, Shape], names: FileNames) -> dict[str, Shape]:
-    """The pinned shapes, and those of all tensors that share their open sizes, earlier tensors included."""
+    """Return the pinned shapes, and the shapes of all tensors that share their symbolic dimensions.
+
+    That includes tensors which come before a pinned tensor in the graph.
+    """
     facts = Inference(names.model, trust_declared=False).facts
     symbols: dict[str, int] = {}
     for value, shape in shapes.items():
@@ -85,7 +91,7 @@ def _solved(shapes: Mapping[ir.Value, Shape], names: FileNames) -> dict[str, Sha
                 f"not {len(shape)}."
             )
         if inferred is not None and not dims.allows(expected := dims.substituted(inferred, symbols), shape):
-            hint = " An input is pinned by `inputs`." if value in names.model.graph.inputs else ""
+            hint = " Use `inputs` to pin the shape of an input." if value in names.model.graph.inputs else ""
             raise ModelError(f"{subject}, but the model makes it {shown_shape(expected)}.{hint}")
     solved = {
         value.name: fixed
@@ -97,7 +103,10 @@ def _solved(shapes: Mapping[ir.Value, Shape], names: FileNames) -> dict[str, Sha
 
 
 def _check_taken(shapes: Mapping[ir.Value, Shape], found: StaticShapes, names: FileNames) -> None:
-    """A pin has no effect on a tensor whose shape follows from an earlier one, so it must agree with it."""
+    """Raise `ModelError` if a pinned shape differs from the shape that inference gives the tensor.
+
+    That happens when the shape follows from an earlier tensor's, in which case the pin has no effect.
+    """
     for value, shape in shapes.items():
         dependence = found.dependences.get(value)
         if (actual := found.shape_of(value)) == shape:

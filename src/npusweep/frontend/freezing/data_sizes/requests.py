@@ -1,4 +1,4 @@
-"""Tell the user which sizes are open, and exactly what to give for them."""
+"""Write the message that tells the user which sizes are unknown, and what to put in `sizes` for them."""
 
 from collections.abc import Sequence
 
@@ -17,10 +17,11 @@ UNREACHED = "No sample runs that part of the model, so add one that does."
 def request_for(
     sizes: Sequence[OpenSize], source: ir.Model, known: KnownSizes, about_samples: str | None
 ) -> str:
-    """`about_samples` says why the samples didn't help, if there were any."""
+    """Return the message that asks for `sizes`. `about_samples` says why any samples didn't measure them."""
     names = FileNames(source)
     if not all(size.name in names.keys for size in sizes):
-        # Freezing made such a tensor, from ones that the user can find in their file.
+        # Freezing created one of these tensors. Ask instead for the tensors that the user can find in the
+        # file.
         sizes = StaticShapes(names.model, KnownSizes(known.pinned)).open_sizes() or sizes
     keyed = {names.keys.get(size.name) or _own_key(size): size for size in sizes}
     subjects = some([_subject(key, size) for key, size in keyed.items()])

@@ -1,4 +1,4 @@
-"""Lower a model at the sizes that its pins and samples give, or else say what is missing."""
+"""Lower a model at the sizes that the user pinned or that samples show, or report the missing sizes."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -28,7 +28,11 @@ def lower_at_known_sizes(
     source: Model | None = None,
     check_source: bool = False,
 ) -> ComputeGraph:
-    """`source` is the model before it was frozen. With `check_source`, its nodes must be able to run too."""
+    """Determine the model's data-dependent sizes, then lower it with the function `lower`.
+
+    `source` is the model before it was frozen. If `check_source` is set, every node of `source` must be able
+    to run too. Raises `ModelError` if a size is unknown or a node can't run.
+    """
     known, about_samples, origin = KnownSizes(), None, f"{model.path or model.name}: "
     try:
         if sizes or model.samples is not None:
@@ -56,7 +60,7 @@ def _has_open_inputs(model: Model) -> bool:
 
 
 def _ready_for_sizes(model: Model) -> Model:
-    """A copy whose tensors have names of their own. The samples pin any inputs that were kept dynamic."""
+    """Return a copy with unique tensor names, in which any dynamic inputs have the samples' shapes."""
     copy = with_unique_names(model.onnx)
     notes = (
         () if model.samples is None else pin_inputs(copy, {}, {}, keep_dynamic=False, samples=model.samples)
@@ -65,7 +69,11 @@ def _ready_for_sizes(model: Model) -> Model:
 
 
 def _with_samples(model: Model, known: KnownSizes) -> tuple[Model, KnownSizes, str]:
-    """The model with any note on its samples, the sizes, and what to say of the samples if one stays open."""
+    """Measure the data-dependent sizes on the model's samples.
+
+    Returns the model (with a note if the samples could not be run), the sizes, and a sentence about the
+    samples for the error message in case a size is still unknown.
+    """
     shapes = StaticShapes(model.onnx, known)
     shapes.check_runs()
     if model.samples is None or not shapes.depends_on_data:
@@ -79,7 +87,7 @@ def _with_samples(model: Model, known: KnownSizes) -> tuple[Model, KnownSizes, s
 
 
 def _costliest(model: Model, known: KnownSizes, measured: Sequence[Sizes]) -> KnownSizes:
-    """The sample that gives the most MACs, or among equals the most bytes."""
+    """Return the sizes of the sample that needs the most MACs. Ties go to the sample with the most bytes."""
     if len(measured) == 1:
         return replace(known, measured=measured[0])
     candidates = [
@@ -92,7 +100,7 @@ def _costliest(model: Model, known: KnownSizes, measured: Sequence[Sizes]) -> Kn
         try:
             graph = from_onnx.lower(replace(model, known_sizes=candidate))
         except OpenSizesError:
-            return 0, 0  # all samples leave the same sizes open, which the caller goes on to report
+            return 0, 0  # the same sizes are unknown for every sample, and the caller reports them
         return graph.macs, sum(graph.bytes_of(node) * node.repeats for node in graph.nodes)
 
     return max(candidates, key=cost) if len(candidates) > 1 else candidates[0]

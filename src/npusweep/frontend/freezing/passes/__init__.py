@@ -1,1 +1,1 @@
-"""The passes: each says what it is called, what allows it and what it does."""
+"""Freezing's built-in passes. `order.py` lists each pass with the switch and level that enable it."""

@@ -1,4 +1,4 @@
-"""What a pass is, and how a list of rules becomes one."""
+"""The type of a built-in freezing pass, and the function that builds a pass from a list of rules."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,13 +11,14 @@ from npusweep.ir.shapes.facts import NotKnownError
 
 @dataclass(frozen=True)
 class FreezingPass:
-    """One sweep over a model, allowed by a switch of `GraphFreezingConfig` and from a level upwards."""
+    """A built-in pass. It runs if its `switch` is on and the optimisation level is at least `level`."""
 
     name: str
     switch: Callable[[GraphFreezingConfig], bool]
     level: Level
     run: Callable[[Editor], None]
-    # An operator that users expect this pass to remove. Every such node that stays is given a reason.
+    # An operator that users expect this pass to remove. Each such node that remains is reported with a
+    # reason.
     expected_to_remove: str | None = None
 
     def is_allowed(self, config: GraphFreezingConfig, optimization: GraphOptimization) -> bool:
@@ -25,7 +26,10 @@ class FreezingPass:
 
 
 def rule_runner(rules: Rules) -> Callable[[Editor], None]:
-    """Visit every node once, applying the first rule that accepts it, and noting the first refusal."""
+    """Return a function that visits every node once and applies the first rule that accepts the node.
+
+    If a rule refuses a node, the first such reason is recorded in `Editor.refusals`.
+    """
     by_operator: dict[str, list[Rule]] = {}
     for op_types, rule in rules:
         for op_type in op_types:
@@ -41,8 +45,9 @@ def _apply(rules: Mapping[str, Sequence[Rule]], editor: Editor) -> None:
             try:
                 result = rule(editor, node)
             except NotKnownError:
-                # The rule can't tell whether this is its pattern. Rules ask before they edit, so nothing
-                # is half done. One that has already matched catches this itself, and refuses.
+                # The rule needs a shape or constant that is unknown, so it can't tell whether the node
+                # matches. Rules read everything before they edit, so no edit is half done. A rule that has
+                # already matched catches this error itself and returns `Refused`.
                 continue
             if result:
                 break

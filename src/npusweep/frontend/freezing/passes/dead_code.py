@@ -10,7 +10,8 @@ from npusweep.frontend.freezing.graph_queries import is_used
 from npusweep.ir.shapes.facts import attribute
 from npusweep.ir.shapes.onnx_values import subgraphs
 
-# How many leading outputs of each operator are loop-carried. The body needs those even if unread.
+# How many leading outputs of each operator are loop-carried. The loop's body needs those values even if no
+# node outside the loop reads them.
 _CARRIED: dict[str, Callable[[ir.Node], int]] = {
     "If": lambda node: 0,
     "Loop": lambda node: len(node.inputs) - 2,
@@ -44,14 +45,14 @@ def remove_unused(editor: Editor) -> None:
 
 
 def _drop_unread_outputs(editor: Editor, node: ir.Node) -> None:
-    """Stop a body from computing results that nothing outside reads."""
+    """Remove the unused outputs of an If, Loop or Scan, so that its subgraphs stop computing them."""
     carried, count = max(_CARRIED[node.op_type](node), 0), len(node.outputs)
     kept = [index for index, value in enumerate(node.outputs) if index < carried or is_used(value)]
     if len(kept) == count or not any(map(is_used, node.outputs)):
         return
     for body in subgraphs(node):
         results = list(body.outputs)
-        # A Loop's body gives its condition first.
+        # A Loop's body has one more output than the Loop: the condition, which comes first.
         offset = len(results) - count
         body.outputs.clear()
         body.outputs.extend([*results[:offset], *(results[offset + index] for index in kept)])
@@ -60,7 +61,7 @@ def _drop_unread_outputs(editor: Editor, node: ir.Node) -> None:
     for name in attributes.keys() & {"scan_output_axes", "scan_output_directions"}:
         listed = [attribute(node, name)[index - carried] for index in kept[carried:]]
         attributes[name] = ir.AttrInt64s(name, listed) if listed else None
-    # The bodies pass to the successor, and must not be removed along with this node.
+    # The subgraphs move to the new node. Detach them, so that they aren't removed along with the old node.
     node.attributes.clear()
     successor = editor.add(node, node.op_type, node.inputs, attributes, len(kept)).producer()
     assert successor is not None

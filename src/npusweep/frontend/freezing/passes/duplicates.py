@@ -19,7 +19,8 @@ _COMMUTATIVE = operators_with(Trait.COMMUTES)
 _SAMPLED_ELEMENTS = 64
 _NOT_NUMBERS = (None, ir.DataType.STRING)
 
-# What has been seen so far, by a cheap key. Only those with the same key are compared in full.
+# The constants and nodes seen so far, by a key that is cheap to compute. Only entries with the same key are
+# compared in full.
 _SeenTensors: TypeAlias = MutableMapping[Hashable, tuple[ir.Value, ...]]
 _SeenNodes: TypeAlias = MutableMapping[Hashable, tuple[ir.Node, ...]]
 
@@ -46,7 +47,8 @@ def _merge(
             _merge_node(editor, node, nodes)
         else:
             for body in subgraphs(node):
-                # A body may reuse what came before it, but nothing outside may reuse what is in the body.
+                # A subgraph may reuse earlier values of the outer graph, but the outer graph can't use the
+                # subgraph's values.
                 _merge(editor, body, ChainMap({}, tensors), ChainMap({}, nodes), lone)
 
 
@@ -77,17 +79,18 @@ def _merge_tensor(editor: Editor, value: ir.Value, seen: _SeenTensors, lone: Set
 
 
 def _is_quantised_stand_in(fact: Fact, mark: Hashable) -> bool:
-    """Whether it is a matrix or kernel of one repeated byte.
+    """Return whether a constant is a quantised matrix or kernel that consists of one repeated byte.
 
-    A quantiser makes the same integers of any uniform weights. Merging those would merge the layers that
-    read them, such as the three projections of an attention, which real weights would never allow.
+    Quantising any uniform placeholder weights gives the same integers. Merging such weights would also merge
+    the layers that read them, such as an attention's three projections, which trained weights would not
+    allow.
     """
     is_weight = len(fact.shape or ()) >= 2 and fact.dtype is not None and fact.dtype.bitwidth <= 8
     return is_weight and fact.dtype != ir.DataType.BOOL and isinstance(mark, bytes) and len(set(mark)) == 1
 
 
 def _sample(editor: Editor, value: ir.Value, tensor: ir.TensorProtocol) -> bytes:
-    """A few elements from all over a tensor: enough to tell nearly all weights apart."""
+    """Return a few evenly spaced elements of a tensor, which are enough to tell nearly all weights apart."""
     if value not in editor.samples:
         editor.samples[value] = tensor.numpy().flat[:: tensor.size // _SAMPLED_ELEMENTS + 1].tobytes()
     return editor.samples[value]
@@ -101,7 +104,7 @@ def _merge_node(editor: Editor, node: ir.Node, seen: _SeenNodes) -> None:
     if (first := seen.get(key)) is None:
         seen[key] = (node,)
         return
-    # Only now are attributes read, since most nodes are alone in what they read.
+    # Attributes are read only when a second node has the same operator and inputs, because that is rare.
     if first:
         seen[key, _settings(first[0])], seen[key] = first, ()
     full_key = key, _settings(node)
@@ -123,7 +126,10 @@ def _merge_node(editor: Editor, node: ir.Node, seen: _SeenNodes) -> None:
 
 
 def _is_in_a_group(editor: Editor, node: ir.Node) -> bool:
-    """Asked once, since each merge gives the node more readers to look at and none changes the answer."""
+    """Return `belongs_to_a_group(node)`, cached for the pass.
+
+    Each merge gives the node more consumers to examine, but no merge changes the answer.
+    """
     answers: dict[ir.Node, bool] = editor.findings.setdefault(_is_in_a_group, {})
     if node not in answers:
         answers[node] = belongs_to_a_group(node)
@@ -131,7 +137,7 @@ def _is_in_a_group(editor: Editor, node: ir.Node) -> bool:
 
 
 def _settings(node: ir.Node) -> Hashable:
-    """What two nodes with the same operator and inputs can still differ in."""
+    """Return a key for the node's attributes and for which of its optional outputs it has."""
     attributes = frozenset((name, _attribute_key(found)) for name, found in node.attributes.data.items())
     return attributes, tuple(bool(value.name) for value in node.outputs)
 
@@ -142,5 +148,5 @@ def _attribute_key(attribute: ir.Attr) -> Hashable:
         return (tensor.dtype, tensor.shape.numpy(), tensor.tobytes())
     if attribute.type in (ir.AttributeType.TENSORS, ir.AttributeType.SPARSE_TENSOR):
         return id(attribute)
-    # As text, 0.0 and -0.0 differ.
+    # Compare by repr, because 0.0 and -0.0 are equal as numbers but are different attributes.
     return repr(attribute.value)

@@ -1,11 +1,12 @@
 """Constant folding: compute ahead of time whatever does not depend on the model's inputs.
 
     op(constants)           →  a constant
-    Shape(x)                →  a constant, if shape inference knows it; so too any arithmetic on it
+    Shape(x)                →  a constant, if shape inference knows it; likewise for arithmetic on shapes
     If(constant, a, b)      →  the nodes of the branch that is taken
     Transpose(Cast(w))      →  Cast(the transposed w), for a half-precision weight, whose Cast stays
 
-numpy computes what it can, and onnxruntime the rest. Rearranging a heavy weight is deferred until it is read.
+numpy computes the operators that it can, and onnxruntime computes the rest. An operator that only rearranges
+a large weight becomes a lazy tensor, which is computed when it is first read.
 """
 
 import functools
@@ -55,7 +56,7 @@ def fold_constants(editor: Editor) -> None:
 
 
 def fold_nodes(editor: Editor, nodes: Iterable[ir.Node]) -> None:
-    # Half-precision results as they were before rounding.
+    # The float32 value of each folded float16 constant, before it was rounded.
     unrounded: dict[ir.Value, NumpyArray] = {}
     for node in nodes:
         op = node.op_type
@@ -72,7 +73,8 @@ def fold_nodes(editor: Editor, nodes: Iterable[ir.Node]) -> None:
         elif _is_foldable(editor, node):
             contents = _contents(editor, node)
             if isinstance(contents, Refused):
-                # A fill that stays is the compact spelling of a constant, and no work left undone.
+                # An unfolded ConstantOfShape or Expand is a compact way to store a constant, so it is not
+                # reported as a refusal.
                 if node.op_type not in FILLS:
                     editor.refusals[node] = contents.reason
                 continue
@@ -90,7 +92,10 @@ def fold_nodes(editor: Editor, nodes: Iterable[ir.Node]) -> None:
 
 
 def _is_variable(editor: Editor, node: ir.Node) -> bool:
-    """A quick test that rules out most nodes: the first input is computed, and the first output not known."""
+    """Return whether the node's first input is computed at run time and its first output is unknown.
+
+    This is a quick test that rules out folding for most nodes.
+    """
     inputs, outputs = node.inputs, node.outputs
     source = inputs[0].producer() if inputs and inputs[0] is not None else None
     if source is None or source.op_type in _MAY_PRODUCE_A_CONSTANT:
@@ -99,7 +104,7 @@ def _is_variable(editor: Editor, node: ir.Node) -> bool:
 
 
 def _rearrange_before_cast(editor: Editor, node: ir.Node) -> None:
-    """The next round then folds the rearrangement."""
+    """Move a rearranging operator before a weight's Cast, so that the next round folds it in 16 bits."""
     cast = producer(node.inputs[0], "Cast")
     if cast is None or node.op_type == "Identity" or not editor.can_apply(node.op_type, operand(cast)):
         return
@@ -111,7 +116,10 @@ def _rearrange_before_cast(editor: Editor, node: ir.Node) -> None:
 def _in_single_precision(
     editor: Editor, node: ir.Node, unrounded: Mapping[ir.Value, NumpyArray]
 ) -> NumpyArray | None:
-    """A half-precision result before rounding: onnxruntime rounds a chain at its end, not at each step."""
+    """Compute a float16 node's output in float32, or return None if that doesn't apply.
+
+    onnxruntime rounds a chain of float16 operators only at its end, so folding must not round at each step.
+    """
     result = editor.fact(node.outputs[0])
     if result.dtype != ir.DataType.FLOAT16 or len(node.outputs) > 1 or node.op_type in _CASTS:
         return None
@@ -143,7 +151,7 @@ def _literal(
     editor: Editor, node: ir.Node, value: ir.Value, content: NumpyArray | ir.TensorProtocol
 ) -> ir.Value:
     if value.is_graph_output() and isinstance(content, np.ndarray) and _fits_constant_node(editor, value):
-        # A body's output must come from one of its nodes.
+        # A subgraph's output must be produced by one of its nodes, so an initializer can't be used here.
         return editor.add(node, "Constant", [], {"value": ir.Tensor(np.asarray(content, order="C"))})
     return editor.constant(content, value.name)
 
@@ -153,11 +161,14 @@ def _fits_constant_node(editor: Editor, value: ir.Value) -> bool:
 
 
 def _is_foldable(editor: Editor, node: ir.Node) -> bool:
-    """Whether the node's inputs are constant or its outputs known, and it isn't just a weight's spelling."""
+    """Return whether the node's inputs are constant or its outputs are known, and it should be folded.
+
+    A node that only expresses a weight in a compact form, such as a DequantizeLinear, is not folded.
+    """
     is_known = all(editor.fact(value).array is not None for value in node.outputs)
     if not is_known and not all(value is None or _is_constant(value) for value in node.inputs):
         return False
-    # A device wants a weight as narrow as it is stored, and a quantised one with its scale.
+    # A device reads a weight in the narrow type in which it is stored, and needs a quantised weight's scale.
     if node.op_type == "DequantizeLinear" or is_stand_in(node) or is_half_precision_weight(node.outputs[0]):
         return False
     return (is_deterministic(node) or node.op_type in RANDOM_OPERATORS) and not _transposes_a_tied_weight(
@@ -166,7 +177,10 @@ def _is_foldable(editor: Editor, node: ir.Node) -> bool:
 
 
 def _transposes_a_tied_weight(node: ir.Node) -> bool:
-    """Whether two layers share a weight, one through this Transpose. Folding would store the weight twice."""
+    """Return whether two layers share a weight, and one of them reads it through this Transpose.
+
+    Folding the Transpose would store the weight twice.
+    """
     if node.op_type != "Transpose":
         return False
     direct, transposed = (
@@ -177,18 +191,19 @@ def _transposes_a_tied_weight(node: ir.Node) -> bool:
 
 
 def _contents(editor: Editor, node: ir.Node) -> Sequence[NumpyArray | ir.TensorProtocol] | Refused:
-    """What a foldable node's outputs hold."""
+    """Return the values of a foldable node's outputs, or the reason why the node should not be folded."""
     outputs = [editor.fact(value) for value in node.outputs]
     inputs = [value for value in node.inputs if value is not None]
     if node.op_type in RANDOM_OPERATORS:
         return Refused("it gives other numbers on every run")
     if node.op_type == "Attention" or (node.op_type == "AveragePool" and attribute(node, "ceil_mode", 0)):
-        return Refused("onnxruntime departs from the standard on it, so its answer is not stored")
+        return Refused("onnxruntime computes it differently from the ONNX standard, so it is not folded")
     disputed = editor.inference.disputed
     for reader in [reader for value in node.outputs for reader in value.consumers()] if disputed else ():
         if reader in disputed and node.op_type != "Identity":
             return Refused(
-                f"given its result, onnx would size the {reader.op_type} after it unlike onnxruntime"
+                f"if it were folded, onnx and onnxruntime would disagree on the output shape of the "
+                f"{reader.op_type} after it"
             )
     known = [fact.array for fact in outputs if fact.array is not None]
     needed = node.outputs if len(known) == len(outputs) else (*inputs, *node.outputs)
@@ -201,7 +216,7 @@ def _contents(editor: Editor, node: ir.Node) -> Sequence[NumpyArray | ir.TensorP
         return known
     allowed_bytes = _allowed_bytes(editor, node, inputs)
     if None in sizes and node.op_type not in _FILTERS:
-        return Refused("its inputs are constant, but the size of its result can't be told beforehand")
+        return Refused("its inputs are constant, but the size of its result is not known in advance")
     if sum(size or 0 for size in sizes) > allowed_bytes:
         return _TOO_LARGE
     if len(known) == len(outputs):
@@ -218,7 +233,7 @@ def _contents(editor: Editor, node: ir.Node) -> Sequence[NumpyArray | ir.TensorP
         return _CANNOT_COMPUTE
     if sum(part.nbytes for part in contents) > allowed_bytes:
         return _TOO_LARGE
-    # onnxruntime hands the 8-bit floats back as plain bytes.
+    # onnxruntime returns 8-bit floats as plain bytes, so a result of the wrong type is rejected.
     typed = all(f.dtype and f.dtype.numpy() == part.dtype for f, part in zip(outputs, contents, strict=True))
     return contents if typed else _CANNOT_COMPUTE
 
@@ -237,17 +252,21 @@ def _bytes(fact: Fact) -> int | None:
 
 
 def _allowed_bytes(editor: Editor, node: ir.Node, inputs: Sequence[ir.Value]) -> int:
-    """The largest result that may be stored: what folding frees, and a little more."""
-    # A constant with several readers is freed only in part by each.
+    """Return the largest size that the folded result may have: the bytes that folding frees, and a margin."""
+    # A constant with several consumers is counted as freed in equal parts, one part for each consumer.
     freed = sum(
         weights.stored_bytes(weights.tensor_of(value)) // _reader_count(value) for value in set(inputs)
     )
-    # Widening half precision is routine; widening 8-bit weights would undo their quantisation.
+    # A Cast may double the size of 16-bit weights, but not of 8-bit weights, which must stay quantised.
     return freed * (2 if node.op_type == "Cast" and _bits(editor, inputs[0]) > 8 else 1) + GROWTH_BYTES
 
 
 def _reader_count(value: ir.Value) -> int:
-    """Among very many uses, a node that reads the value twice counts twice, which can only free less."""
+    """Return the number of nodes that read the value.
+
+    For speed, a value with very many uses counts its uses instead. A node that reads it twice then counts
+    twice, which can only underestimate the bytes that folding frees.
+    """
     return use_count(value) if use_count(value) > _MANY_USES else len(value.consumers())
 
 
@@ -280,7 +299,7 @@ def _loaded(call: Call, sources: Sequence[NumpyArray | ir.TensorProtocol | None]
 
 
 def _deferred(editor: Editor, node: ir.Node, outputs: list[Fact]) -> list[ir.TensorProtocol] | Refused:
-    """Tensors that do the node's work when they are first read."""
+    """Return the node's outputs as lazy tensors, which are computed when they are first read."""
     call, sources = editor.call(node), [_source(editor, value) for value in node.inputs]
     if node.op_type == "Identity" and (tensor := weights.tensor_of(node.inputs[0])) is not None:
         is_output = node.outputs[0].is_graph_output()
@@ -311,14 +330,15 @@ def _inline_branch(editor: Editor, node: ir.Node) -> None:
     for old, new in public:
         takes_the_name = new.producer() in moved and sum(new is other for _, other in public) == 1
         if not takes_the_name and not editor.can_apply("Identity", old):
-            editor.refusals[node] = "one of its outputs would need an Identity, which is lacking for its type"
+            editor.refusals[node] = "inlining it needs an Identity, which doesn't support its output's type"
             return
     branch.outputs.clear()
     for name in list(branch.initializers):
         editor.model.graph.initializers.add(branch.initializers.pop(name))
     branch.remove(moved)
     node.prepend(moved)
-    # Readers are connected first, so that a result which is listed twice is not released in between.
+    # Each result first gets a temporary Identity as a consumer. Otherwise a result that the branch lists
+    # twice could be removed as unused between the two replacements.
     pairs = [
         (old, editor.add(node, "Identity", [new])) for old, new in zip(node.outputs, results, strict=True)
     ]

@@ -66,10 +66,10 @@ PASSES = (
 
 
 def recognise_patterns(scratch: Editor) -> None:
-    """Bring a model to its canonical form, so that equal computations cost the same however they are spelled.
+    """Bring a model to its canonical form, so that equal computations get the same time however exported.
 
-    The result has the right shapes and types, but may be neither valid ONNX nor equal in value. So this is
-    only for a scratch copy that is lowered.
+    The result has the right shapes and types, but may be invalid ONNX and may compute other values. Use this
+    only on a scratch copy that is about to be lowered.
     """
     to_canonical_form(
         scratch, [step for step in PASSES if step.switch is _SEQUENTIAL and step is not FUSE_PATTERNS]

@@ -1,1 +1,1 @@
-"""Running the user's own passes, and the ones that ship as examples of them."""
+"""Find and run plug-ins, which are users' own passes. Two built-in plug-ins also serve as examples."""

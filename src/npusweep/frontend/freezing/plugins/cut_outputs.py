@@ -1,4 +1,4 @@
-"""`cut_outputs`: end the model at named tensors, as before post-processing that the application does."""
+"""The plug-in `cut_outputs`, which ends a model at named tensors, for example to drop post-processing."""
 
 import onnx_ir as ir
 
@@ -11,7 +11,7 @@ from npusweep.frontend.freezing.settings import changes_results
 
 @changes_results
 def cut_outputs(model: ir.Model, *, tensors: OneOrMore[Text]) -> None:
-    """Make `tensors` the outputs, and remove what only the old outputs needed."""
+    """Make `tensors` the model's outputs, and remove the nodes that only the old outputs needed."""
     made = {value.name: value for node in model.graph for value in node.outputs if value.name}
     for name in tensors:
         if name not in made:

@@ -1,4 +1,4 @@
-"""Find a custom optimiser by name, and check its parameters against its own signature."""
+"""Find a plug-in by name, and check the user's parameters against its function's signature."""
 
 import inspect
 import pkgutil
@@ -18,7 +18,7 @@ from npusweep.formats.typed_names import suggestion
 from npusweep.frontend.freezing.settings import CustomGraphOptimizer
 
 ENTRY_POINT_GROUP = "npusweep.optimizers"
-# Given as `module:attribute` and imported on demand, so that reading a sweep file does not import onnx.
+# The built-in plug-ins are imported on demand, so that reading a sweep file does not import onnx.
 BUILT_IN = {
     "cut_outputs": "npusweep.frontend.freezing.plugins.cut_outputs:cut_outputs",
     "replace_activation": "npusweep.frontend.freezing.plugins.replace_activation:replace_activation",
@@ -27,7 +27,7 @@ BUILT_IN = {
 
 @dataclass(frozen=True)
 class Plugin:
-    """A custom optimiser that was found, with its checked arguments."""
+    """A plug-in whose function has been imported and whose arguments have been validated."""
 
     name: str
     function: Callable[..., object]
@@ -39,7 +39,11 @@ class Plugin:
 
 
 class PluginError(ConfigError):
-    """Keeps the key and the cause apart, so that a sweep file can add its line."""
+    """A plug-in's name or parameters are wrong.
+
+    `key_path` and `cause` are kept separately, so that the reader of a sweep file can add the key's line
+    number.
+    """
 
     def __init__(self, name: str, key_path: KeyPath, cause: str) -> None:
         super().__init__(": ".join([f"custom optimizer '{name}'", *map(str, key_path[1:2]), cause]))
@@ -49,7 +53,7 @@ class PluginError(ConfigError):
 
 @contextmanager
 def importing_from(folders: Sequence[str]) -> Iterator[None]:
-    """Add folders to `sys.path` for the block. They go last, so that a stray onnx.py shadows nothing."""
+    """Append folders to `sys.path` inside the block. They go last, so a stray onnx.py shadows nothing."""
     added = [folder for folder in dict.fromkeys(folders) if folder not in sys.path]
     sys.path.extend(added)
     try:
@@ -59,13 +63,13 @@ def importing_from(folders: Sequence[str]) -> Iterator[None]:
 
 
 def find_plugin(wanted: CustomGraphOptimizer) -> Plugin:
-    """Raises `ConfigError` for an unknown name, and for parameters that the pass doesn't take."""
+    """Import a plug-in and validate its parameters. Raise `PluginError` for a wrong name or parameter."""
     function = _import_function(wanted.name, _target(wanted.name))
     return Plugin(wanted.name, function, _arguments(wanted, function))
 
 
 def _target(name: str) -> str:
-    """The `module:attribute` that a name stands for."""
+    """Return the `module:attribute` that a plug-in's name refers to."""
     if ":" in name:
         return name
     if name in BUILT_IN:
@@ -104,7 +108,7 @@ def _arguments(wanted: CustomGraphOptimizer, function: Callable[..., object]) ->
     """Validate `parameter_map` against a schema that is built from the function's signature."""
     try:
         parameters = _parameters(function)
-        # Numbered, because a parameter may have a name that pydantic keeps for itself.
+        # The fields are numbered, because a parameter may have a name that pydantic reserves.
         fields: dict[str, Any] = {f"field{index}": _field(item) for index, item in enumerate(parameters)}
         schema = create_model("Parameters", __base__=Section, __module__=function.__module__, **fields)
         schema.model_rebuild()
@@ -130,7 +134,7 @@ def _parameters(function: Callable[..., object]) -> list[inspect.Parameter]:
 def _field(parameter: inspect.Parameter) -> tuple[Any, Any]:
     annotation = Any if parameter.annotation is parameter.empty else parameter.annotation
     default = ... if parameter.default is parameter.empty else parameter.default
-    # `from_` is how Python spells a parameter called `from`.
+    # A trailing underscore is dropped, so that the parameter `from_` takes the key `from`, a Python keyword.
     return annotation, Field(default, alias=parameter.name.removesuffix("_"))
 
 

@@ -1,4 +1,4 @@
-"""`replace_activation`: what would the model cost with an activation that the device likes better?"""
+"""The plug-in `replace_activation`, which shows how fast a model would be with another activation."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -24,20 +24,20 @@ Replacement = Literal[
 Replaceable = Literal[Replacement, "Clip", "PRelu", "QuickGelu"]
 
 _SYNONYMS = {"SiLU": "Swish"}
-# Those of the form x × gate(x), for an opset that lacks the operator.
+# The gate of each activation of the form x × gate(x), for writing it in an opset that lacks the operator.
 _GATES = {"Swish": ("Sigmoid", {}), "HardSwish": ("HardSigmoid", {"alpha": 1 / 6, "beta": 0.5})}
-# How a model may spell the gate, in running order. QuickGelu's Mul is by a number.
+# The operators of each activation's gate, in execution order. QuickGelu's Mul is by a scalar constant.
 _GATE_STEPS = {"Swish": ("Sigmoid",), "Mish": ("Softplus", "Tanh"), "QuickGelu": ("Mul", "Sigmoid")}
-# onnxruntime's optimiser writes these in its own domain.
+# The activations that onnxruntime's optimiser writes in its com.microsoft domain, with their names here.
 _RUNTIME_NAMES = {"FastGelu": "Gelu", "Gelu": "Gelu", "QuickGelu": "QuickGelu"}
-# Where the operands of onnxruntime's QLinearMul start. Each has its scale and zero point after it.
+# The input positions of the two operands of QLinearMul. Each operand's scale and zero point follow it.
 _QLINEAR_OPERANDS = (0, 3)
 _CLIP_TAKES_INPUTS_FROM_OPSET = 11
 
 
 @changes_results
 def replace_activation(model: ir.Model, *, from_: Replaceable, to: Replacement) -> None:
-    """Replace every `from_`, also where it is spelled out in several nodes, with a default `to`."""
+    """Replace each `from_` activation, even one written as several nodes, by `to` with default attributes."""
     editor = Editor(model)
     values = {
         value.name: value for node in walk(model.graph) for value in (*node.inputs, *node.outputs) if value
@@ -52,15 +52,15 @@ def replace_activation(model: ir.Model, *, from_: Replaceable, to: Replacement) 
 
 
 def activations_in(model: ir.Model, among: Sequence[str]) -> Counter[str]:
-    """How often `replace_activation` would find each."""
-    # Every spelling of an activation has a product in it.
+    """Count the occurrences of each activation in `among` that `replace_activation` would find."""
+    # An activation that is written out as several nodes always includes a multiplication.
     if not any(node.op_type in (*among, *_RUNTIME_NAMES, "Mul", "QLinearMul") for node in walk(model.graph)):
         return Counter()
     return Counter(name for name, *_ in _places(model, among))
 
 
 def _places(model: ir.Model, activations: Sequence[str]) -> Iterator[tuple[str, str | None, str | None]]:
-    """Each occurrence's activation, and the names of the tensors before and after it."""
+    """Yield each occurrence of the activations, as its name and the names of its input and output tensors."""
     scratch = Editor(copy_model(model))
     fuse_operator_patterns(scratch)
     for node in walk(scratch.model.graph):
@@ -113,14 +113,14 @@ def _gated_source(editor: Editor, node: ir.Node, activation: str) -> ir.Value | 
 
 
 def _unquantised(value: ir.Value | None) -> ir.Value | None:
-    """A quantised model rounds between any two steps."""
+    """Return the value before any QuantizeLinear and DequantizeLinear nodes that produce it."""
     while (step := producer(value, "DequantizeLinear", "QuantizeLinear")) is not None:
         value = step.inputs[0]
     return value
 
 
 def _rewrite_quantised(editor: Editor, node: ir.Node, source: ir.Value, activation: str) -> None:
-    """Between a DequantizeLinear and a QuantizeLinear that have the QLinearMul's scales."""
+    """Replace a QLinearMul by DequantizeLinear, the activation and QuantizeLinear, with the same scales."""
     at = next(at for at in _QLINEAR_OPERANDS if node.inputs[at] is source)
     real = editor.add(node, "DequantizeLinear", node.inputs[at : at + 3])
     result = editor.add(node, "Identity", [real])

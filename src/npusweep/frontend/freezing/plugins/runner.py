@@ -1,4 +1,4 @@
-"""Run a custom optimiser on a copy of a model, and measure what it did."""
+"""Run a plug-in on a copy of a model, and measure what it changed."""
 
 import sys
 import time
@@ -18,11 +18,14 @@ from npusweep.frontend.freezing.weights import stored_bytes, tensor_of
 
 
 def run_plugin(plugin: Plugin, before: ir.Model) -> tuple[ir.Model, PassTotals]:
-    """The new model, `before` being left as it is. Raises `ModelError` if it can't be kept."""
+    """Run the plug-in on a copy of `before`, and return the resulting model and the plug-in's totals.
+
+    Raises `ModelError` if the plug-in fails or its result is invalid, so that it must be rolled back.
+    """
     model = _guarded_copy(before)
     outline, started = _outline(model), time.perf_counter()
     try:
-        # Stdout carries the results.
+        # Stdout is reserved for npusweep's results, so anything that the plug-in prints goes to stderr.
         with redirect_stdout(sys.stderr):
             returned = plugin.function(model, **plugin.arguments)
     except MemoryError:
@@ -49,9 +52,9 @@ def run_plugin(plugin: Plugin, before: ir.Model) -> tuple[ir.Model, PassTotals]:
 
 
 def _guarded_copy(model: ir.Model) -> ir.Model:
-    """A copy with read-only weights and type objects of its own.
+    """Return a copy of the model that has read-only weights and its own type objects.
 
-    A plain clone shares both with the original, so a write into one could not be rolled back.
+    A plain clone shares both with the original, so a plug-in's write to either could not be rolled back.
     """
     copy = model.clone()
     for graph in graphs(copy.graph):
@@ -68,7 +71,10 @@ def _guarded_copy(model: ir.Model) -> ir.Model:
 
 
 def _outline(model: ir.Model) -> list[object]:
-    """A snapshot that differs after any edit. Values, tensors and attributes compare by identity."""
+    """Return a snapshot of the model that compares unequal after any edit.
+
+    Values, tensors and attributes are compared by identity.
+    """
     outline: list[object] = [model.ir_version, model.doc_string, {**model.opset_imports}]
     outline += [{**model.metadata_props}, [*model.functions]]
     for graph in graphs(model.graph):

@@ -1,4 +1,4 @@
-"""Whether a custom pass left a valid model, found without reading its large weights."""
+"""Check that a plug-in left a valid model, without reading the model's large weights."""
 
 import onnx
 import onnx_ir as ir
@@ -12,12 +12,13 @@ from npusweep.frontend.loading.onnx_file import root_cause
 from npusweep.frontend.loading.well_formed import check_operands, inline_functions, put_in_order
 from npusweep.ir.inference.shape_inference import infer_shapes
 
-# Shapes and axes are smaller, and the checker's shape inference reads them.
+# External tensors up to this size are loaded for the ONNX checker, whose shape inference needs the constants
+# that hold shapes and axes.
 _UNREAD_FROM_BYTES = 1024
 
 
 def tidy_and_check(model: ir.Model, before: ir.Model) -> None:
-    """Order the nodes, make names unique and infer shapes afresh. Raises `ModelError` if it is invalid."""
+    """Sort the nodes, make names unique and infer shapes again. Raise `ModelError` for an invalid model."""
     try:
         put_in_order(model.graph)
         inline_functions(model)
@@ -27,9 +28,9 @@ def tidy_and_check(model: ir.Model, before: ir.Model) -> None:
         infer_shapes(model, only_sure=True)
     except MemoryError:
         raise
-    except Exception as error:  # a pass can leave anything behind
+    except Exception as error:  # a plug-in's broken model can cause any kind of exception
         raise ModelError(f"left an invalid model: {root_cause(error)}") from error
-    # Some exports run although the checker refuses them, which is not the pass's doing.
+    # The ONNX checker rejects some exports that run well, so its error counts only if the plug-in caused it.
     if (objection := _objection(model)) and not _objection(before):
         raise ModelError(f"left an invalid model: {objection}")
 
@@ -45,7 +46,7 @@ def _objection(model: ir.Model) -> str | None:
 
 
 def _without_weights(model: ir.Model) -> ir.Model:
-    """A copy in which the large weights are inputs."""
+    """Return a copy of the model in which the large weights are graph inputs, so that they are not read."""
     copy = model.clone()
     for graph in graphs(copy.graph):
         for name, value in list(graph.initializers.items()):

@@ -1,1 +1,1 @@
-"""Peephole rewrites, one family to a file. `rule.py` says what a rule is."""
+"""The peephole rules that the built-in passes apply, one family in each file. `rule.py` defines a rule."""

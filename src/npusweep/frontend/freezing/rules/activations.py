@@ -1,10 +1,10 @@
-"""Recognise GELU and HardSwish where an exporter spelled them out.
+"""Fuse a GELU or a HardSwish that an exporter wrote out as basic operators.
 
     0.5 × x × (1 + erf(x / √2))                          →  Gelu(x)
     0.5 × x × (1 + tanh(√(2/π) × (x + 0.044715 x³)))     →  Gelu(x, approximate="tanh")
     x × Clip(x + 3, 0, 6) / 6,  x × HardSigmoid(x)       →  HardSwish(x)
 
-Each is `factor × x × gate(x)`, and exporters order and group that product in every way. So a rule flattens
+Each pattern is `factor × x × gate(x)`, which exporters order and group in every way. So the rule flattens
 the product first, and then looks for x and the gate among its factors.
 """
 
@@ -36,7 +36,7 @@ def _is_multiple(editor: Editor, value: ir.Value, number: float, values: list[ir
 
 
 def _argument_of(editor: Editor, gate: ir.Value, op_type: str) -> ir.Value | None:
-    """`z`, if `gate` is `1 + op(z)`."""
+    """Return z if `gate` is `1 + op_type(z)`, and otherwise None."""
     node = private_producer(without_addend(editor, gate, 1), op_type)
     return None if node is None else operand(node)
 
@@ -89,7 +89,7 @@ _GATED = (
 
 
 def _match(editor: Editor, node: ir.Node) -> tuple[_Gated, ir.Value] | None:
-    """The activation that ends in `node`, and its x."""
+    """Return the activation whose pattern ends in `node`, and that activation's input, or None."""
     shape = editor.shape(node.outputs[0])
     number, values = node_factors(editor, node) or (0.0, [])
     for x, gate in (values, values[::-1]) if len(values) == 2 and shape is not None else ():
@@ -105,9 +105,9 @@ def _fuse_gated(editor: Editor, node: ir.Node) -> RuleResult:
         return False
     form, x = match
     if dtype == ir.DataType.DOUBLE:
-        return Refused(f"it ends a spelled-out {form.op_type}, which runtimes lack in float64")
+        return Refused(f"it ends an unfused {form.op_type}, which runtimes lack in float64")
     if editor.opset < (opset := OPERATORS[form.op_type].since_opset):
-        return needs_opset(opset, f"it ends a spelled-out {form.op_type}, which as one operator")
+        return needs_opset(opset, f"it ends an unfused {form.op_type}, which as one operator")
     return editor.rewrite(node, form.op_type, [x], form.attributes)
 
 

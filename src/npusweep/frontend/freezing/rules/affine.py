@@ -7,7 +7,8 @@ The scale and shift are an Add, Sub, Mul, Div or Neg with a constant, or a Batch
     scale = gamma / sqrt(variance + epsilon)        shift = beta − mean × scale
 
 The layer is a Conv, ConvTranspose, Gemm or MatMul, or another BatchNormalization, whose gamma and beta then
-play the parts of W and b. A BatchNormalization always counts as a match, so each one that stays has a reason.
+play the parts of W and b. Every BatchNormalization counts as a match, so that each one that can't be folded
+is reported with a reason.
 """
 
 from collections.abc import Callable
@@ -29,18 +30,18 @@ from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 
 class _Affine(NamedTuple):
-    """`y = scale × x + shift`, in double precision, broadcast against x as numpy does."""
+    """The function `y = scale × x + shift`. Both arrays are float64, and broadcast against x as in numpy."""
 
     scale: NumpyArray
     shift: NumpyArray
 
 
 class _Folded(NamedTuple):
-    """A layer's new parameters, checked but not yet in the graph."""
+    """A layer's new weights and bias, which have been checked but not yet written into the graph."""
 
-    # None if the weights stay as they are.
+    # The scaled weights, or None if the weights stay as they are.
     weights: NumpyArray | ir.LazyTensor | None
-    # None if the layer has no bias and needs none.
+    # The new bias, or None if the layer has no bias and needs none.
     bias: NumpyArray | None
 
 
@@ -49,7 +50,7 @@ def _by_kernel(layer: ir.Node, shape: tuple[int, ...], scale: NumpyArray) -> Num
 
 
 def _by_group(layer: ir.Node, shape: tuple[int, ...], scale: NumpyArray) -> NumpyArray:
-    # The weights are (inputs, outputs per group, ...), so the output channel depends on both axes.
+    # ConvTranspose weights are (inputs, outputs per group, ...), so the output channel depends on both axes.
     groups = attribute(layer, "group", 1)
     return np.repeat(scale.reshape(groups, -1), shape[0] // groups, 0).reshape(
         *shape[:2], *[1] * len(shape[2:])
@@ -62,7 +63,7 @@ def _by_column(layer: ir.Node, shape: tuple[int, ...], scale: NumpyArray) -> Num
 
 class _LayerForm(NamedTuple):
     channel_axis: int
-    # Arranges one factor per output channel so that it broadcasts against the weights.
+    # A function that reshapes one factor per output channel so that it broadcasts against the weights.
     spread: Callable[[ir.Node, tuple[int, ...], NumpyArray], NumpyArray]
     has_bias: bool = True
 
@@ -75,7 +76,8 @@ _LAYERS = {
     "MatMul": _LayerForm(-1, _by_column, has_bias=False),
 }
 _ONE, _ZERO = np.ones(()), np.zeros(())
-# Makes the scale and shift from the constant operand. The key is the operator and the position of x.
+# Functions that turn an operator's constant operand into a scale and a shift. The key is the operator and the
+# position of its non-constant input.
 _ARITHMETIC: dict[tuple[str, int], Callable[[NumpyArray], _Affine]] = {
     ("Add", 0): lambda constant: _Affine(_ONE, constant),
     ("Add", 1): lambda constant: _Affine(_ONE, constant),
@@ -112,19 +114,20 @@ def _fold_arithmetic(editor: Editor, node: ir.Node) -> RuleResult:
 
 
 def _is_channel_arithmetic(editor: Editor, node: ir.Node, layer: ir.Node, index: int) -> bool:
-    """Whether `node` applies a constant to each channel of its input `index`, which `layer` computes."""
+    """Return whether `node` applies a per-channel constant to its input `index`, the output of `layer`."""
     constant: NumpyArray | None = _ONE
     if node.op_type != "Neg":
         constant = editor.array(node.inputs[1 - index]) if (node.op_type, index) in _ARITHMETIC else None
     if constant is None:
         return False
     constant, form = weights.compact(constant), _LAYERS[layer.op_type]
-    # A scalar on a result with several readers is a step of a spelled-out activation, as in x × relu6(x + 3).
+    # A scalar applied to an output with several consumers is part of an activation, as in x × relu6(x + 3).
     if constant.size == 1 and not is_private(operand(node, index)):
         return False
-    # MatMul then Add is how ONNX spells a linear layer, and a product of two activations is no layer.
+    # MatMul then Add is the normal form of a linear layer in ONNX, so that Add is not a match.
     if not form.has_bias and node.op_type in ("Add", "Sub") and constant.any():
         return False
+    # A product of two activations has no weights to scale.
     kernel = operand(layer, 1)
     if not (
         _is_constant(editor, kernel)
@@ -225,7 +228,7 @@ def _new_bias(
         return Refused(f"the {op} before it has no bias to take its shift; a Gemm would")
     if not _fits(bias, dtype):
         return _out_of_range("bias", dtype)
-    # A Gemm's bias per row, with a shift per column, would fill the whole product.
+    # If a Gemm has a bias per row, adding a shift per column makes the bias as large as the whole output.
     if bias.size > affine.scale.size and not is_affordable(bias.size * dtype.bitwidth // 8, old):
         return Refused(f"the bias of the {op} before it would grow to the size of the whole result")
     return bias.astype(dtype.numpy())
@@ -268,7 +271,10 @@ def _new_weights(
 
 
 def _unreadable(value: ir.Value | None, subject: str) -> Refused:
-    """Why `Editor.array` gives nothing for `value`. `subject` is the start of the sentence, with its verb."""
+    """Return a refusal that says why `value` can't be read as a constant.
+
+    `subject` is the start of the sentence, including its verb, as in "its parameters are".
+    """
     if weights.tensor_of(value) is not None:
         return Refused(f"{subject} too large to read while freezing")
     if producer(value, "DequantizeLinear") is not None:
@@ -281,20 +287,20 @@ def _out_of_range(what: str, dtype: ir.DataType) -> Refused:
 
 
 def _fits(array: NumpyArray, dtype: ir.DataType) -> bool:
-    """Whether the largest of these numbers neither overflows the type nor is subnormal in it."""
+    """Return whether the largest magnitude in `array` neither overflows `dtype` nor is subnormal in it."""
     limits, largest = np.finfo(dtype.numpy()), np.abs(array).max(initial=0)
     return bool(largest == 0 or limits.tiny <= largest <= limits.max)
 
 
 def _keeps_every_channel(scaled: NumpyArray, factors: NumpyArray) -> bool:
-    """Whether no channel is wholly subnormal in half precision, however large the others are."""
+    """Return whether every nonzero channel of the scaled weights has a value that is normal in float16."""
     spread = (1,) * (scaled.ndim - factors.ndim) + factors.shape
     largest = np.abs(scaled).max(tuple(axis for axis, dim in enumerate(spread) if dim == 1), initial=0)
     return bool(((largest == 0) | (largest >= np.finfo(np.float16).tiny)).all())
 
 
 def _is_moderate(scale: NumpyArray) -> bool:
-    """Whether no trained single-precision weight could overflow or vanish under these factors."""
+    """Return whether the scale is too moderate to make trained float32 weights overflow or underflow."""
     return bool(1e-15 < np.abs(scale).max() < 1e15)
 
 
@@ -320,7 +326,11 @@ def _rewrite(editor: Editor, node: ir.Node, layer: ir.Node, folded: _Folded) -> 
 def _stored(
     editor: Editor, layer: ir.Node, old: ir.Value | None, new: NumpyArray, shape: tuple[int, ...]
 ) -> ir.Value:
-    """The successor of `old`. That of a fill is a fill too, so the file doesn't grow."""
+    """Add the constant that replaces `old`.
+
+    If `old` came from a ConstantOfShape or an Expand, so does the new constant, so that the file doesn't
+    grow.
+    """
     if producer(old, *FILLS) is not None:
         return editor.fill(layer, new, shape)
     return editor.constant(

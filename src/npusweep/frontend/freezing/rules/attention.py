@@ -1,9 +1,9 @@
 """Simplify attention scores, `Softmax(Q·Kᵀ × c + mask)`, where `Q = x·W + b` and K is made likewise.
 
     (x·W + b)·Kᵀ × c          →  (x·cW + cb)·Kᵀ      the scale goes into a projection's constants
-    Softmax(Q·(K + b)ᵀ)       →  Softmax(Q·Kᵀ)       Q·bᵀ is one number for a whole row, which Softmax cancels
+    Softmax(Q·(K + b)ᵀ)       →  Softmax(Q·Kᵀ)       Q·bᵀ is constant along a row, so Softmax cancels it
 
-Reshapes and Transposes may lie between a projection and the scores. Both rewrites change the last bits.
+Reshapes and Transposes may lie between a projection and the scores. Both rewrites change the rounding.
 """
 
 import math
@@ -23,20 +23,25 @@ from npusweep.ir.shapes import dims
 from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 _QUANTISERS = operators_with(Trait.QUANTISES)
-# No trained single-precision constant overflows or vanishes under a factor within this ratio of 1.
+# The largest scale that is folded, and the reciprocal of the smallest. No trained float32 weight overflows or
+# underflows when it is multiplied by a factor in this range.
 _MAX_FACTOR = 1e4
-# Shifting a row of scores changes how their sum with a mask or bias rounds. That is negligible if the term is
-# at most the first of these, and lost altogether if it is at least the second, as in a mask of -3.4e38.
+# Dropping the keys' bias shifts a row of scores, which changes how the sum of a score and a mask is rounded.
+# The change is negligible if the mask's value is at most `_MAX_TERM`. It has no effect if the value is at
+# least `_SWAMPING`, as in a mask of -3.4e38, because the sum then equals the mask.
 _MAX_TERM, _SWAMPING = 100.0, 1e30
 _MAX_KEY_ELEMENTS = 1 << 22
-_ROUNDS = "would change the last bits, which matters in a model that quantises or is not in float32"
+_ROUNDS = "would change the rounding, which matters in a model that is quantised or is not in float32"
 
 # A node, and the position of one of its inputs.
 _Slot = tuple[ir.Node, int]
 
 
 def behind_moves(value: ir.Value) -> tuple[ir.Value, list[ir.Node]]:
-    """The value before a run of Reshapes and Transposes that nothing else reads, and that run."""
+    """Trace `value` back through Reshapes and Transposes that have no other consumers.
+
+    Returns the input of the first of those nodes, and the nodes in execution order.
+    """
     moves: list[ir.Node] = []
     while (move := private_producer(value, "Reshape", "Transpose")) is not None:
         moves.insert(0, move)
@@ -45,7 +50,7 @@ def behind_moves(value: ir.Value) -> tuple[ir.Value, list[ir.Node]]:
 
 
 def _constant_slot(node: ir.Node | None, indices: tuple[int, ...] = (0, 1)) -> _Slot | None:
-    """An input that can be swapped for a multiple of itself without the model growing."""
+    """Return a constant input of `node` that can be replaced by a scaled copy without enlarging the model."""
     for index in indices:
         tensor = None if node is None else weights.tensor_of(node.inputs[index])
         if node is not None and tensor is not None and is_affordable(tensor.nbytes, node.inputs[index]):
@@ -58,12 +63,19 @@ def _product_slot(value: ir.Value) -> _Slot | None:
 
 
 def _is_quantised(editor: Editor) -> bool:
-    """A quantiser can turn a change in the last bit into a whole step, so nothing may be reordered."""
+    """Return whether the model quantises any tensor.
+
+    Quantisation can turn a change in the last bit into a whole integer step, so no arithmetic may be
+    reordered.
+    """
     return bool(editor.annotations) or any(node.op_type in _QUANTISERS for node in editor.nodes())
 
 
 def _projection_slots(value: ir.Value) -> list[_Slot]:
-    """The constants which, scaled together, scale `value`. Empty if it is no projection."""
+    """Return the weight and bias inputs of the linear layer that produces `value`, or an empty list.
+
+    Multiplying all of those constants by a factor multiplies `value` by that factor.
+    """
     value, _ = behind_moves(value)
     if (bias := _constant_slot(private_producer(value, "Add"))) is not None:
         slots = [bias, _product_slot(operand(bias[0], 1 - bias[1]))]
@@ -89,7 +101,7 @@ def _scale_input(editor: Editor, node: ir.Node, index: int, factor: np.float32) 
 
 
 def scaling_of(editor: Editor, node: ir.Node | None) -> tuple[ir.Value, float] | None:
-    """`x` and `c`, if the node gives `c × x` in the shape of x, for a moderate constant c."""
+    """Return (x, c) if the node computes `c × x` in the shape of x, for a constant c of moderate size."""
     for value, constant in both_ways(node):
         number = scalar(editor, constant)
         if node is None or number is None or not 1 / _MAX_FACTOR <= abs(number) <= _MAX_FACTOR:
@@ -124,7 +136,7 @@ def _scale_into_projection(editor: Editor, node: ir.Node) -> RuleResult:
 
 
 def _is_mask(editor: Editor, value: ir.Value) -> bool:
-    """Whether each element of `value` either is small or swamps whatever it is added to."""
+    """Return whether each element of `value` is either small, or so large that it swamps any score."""
     if (array := editor.array(value)) is not None:
         sizes = np.abs(weights.compact(array))
         return bool(((sizes <= _MAX_TERM) | (sizes >= _SWAMPING)).all())
@@ -133,7 +145,7 @@ def _is_mask(editor: Editor, value: ir.Value) -> bool:
 
 
 def _scores(editor: Editor, value: ir.Value) -> ir.Node | None:
-    """The product that `value` is, but for a mask and a scale that is at most 1."""
+    """Return the MatMul that produces `value`, looking through an added mask and a scale of at most 1."""
     for rest, mask in both_ways(private_producer(value, "Add")):
         if _is_mask(editor, mask):
             value = rest
@@ -158,7 +170,7 @@ def _drop_key_bias(editor: Editor, node: ir.Node) -> RuleResult:
     if not shape or axis not in (-1, len(shape) - 1):
         return False
     scores = _scores(editor, operand(node))
-    # With a vector for its second operand, a product's last axis is not that of the keys.
+    # If the second operand is a vector, the product's last axis does not run over the keys.
     if scores is None or len(editor.shape(scores.inputs[1]) or ()) < 2:
         return False
     keys, moves = behind_moves(operand(scores, 1))

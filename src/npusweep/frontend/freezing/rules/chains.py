@@ -1,10 +1,10 @@
-"""Merge an operator with the one of its own kind before it.
+"""Merge two consecutive operators of the same kind.
 
 Cast(Cast(x))               →  Cast(x), or x, if the first Cast is exact
 Slice(Slice(x))             →  Slice(x)
 Concat(Concat(a, b), c)     →  Concat(a, b, c)
 Concat(Split(x))            →  x
-Clip(Relu(x), low, high)    →  Clip(x, max(low, 0), high), and so for any two of Relu and Clip
+Clip(Relu(x), low, high)    →  Clip(x, max(low, 0), high), and likewise for any two of Relu and Clip
 Neg(Neg(x)), Not(Not(x))    →  x
 """
 
@@ -34,7 +34,7 @@ _DYNAMIC_SLICES = Refused("merging it with the Slice before it needs sizes that 
 
 def _holds_every_value(wide: ir.DataType, narrow: ir.DataType) -> bool:
     if narrow in _INTEGERS and wide in FLOATS:
-        # numpy calls int64 to float64 safe, although it rounds.
+        # np.can_cast treats int64 to float64 as safe, although that cast rounds.
         return narrow.bitwidth <= np.finfo(wide.numpy()).nmant
     return bool(np.can_cast(narrow.numpy(), wide.numpy()))
 
@@ -53,7 +53,7 @@ def _merge_casts(editor: Editor, node: ir.Node) -> RuleResult:
     if first == last:
         return editor.replace(node.outputs[0], operand(inner))
     if first in _INTEGERS and middle in FLOATS and last in _INTEGERS:
-        return Refused("an integer out of range wraps in a direct Cast, but not in one through a float")
+        return Refused("an out-of-range integer wraps around in a direct Cast, but not when cast via a float")
     return editor.set_inputs(node, inner.inputs[:1])
 
 
@@ -67,7 +67,7 @@ def _cast_to_known_type(editor: Editor, node: ir.Node) -> bool:
 def slice_operands(
     editor: Editor, source: ir.Value, selection: Mapping[int, slice]
 ) -> tuple[list[ir.Value], dict[str, list[int]]]:
-    """The inputs and attributes of a Slice in the model's opset."""
+    """Return the inputs and attributes of a Slice of `source`, in the form that the model's opset needs."""
     parts = selection.values()
     lists = {"starts": [p.start for p in parts], "ends": [p.stop for p in parts], "axes": list(selection)}
     if editor.opset < 10:
@@ -95,22 +95,26 @@ def _merge_slices(editor: Editor, node: ir.Node) -> RuleResult:
         if not (kept := range(extent)[selection[axis]][part]):
             return Refused("it selects nothing of the Slice before it")
         if len(kept) == 1:
-            # With one element the step is irrelevant, and the product of the two might not fit 64 bits.
+            # The step is irrelevant for one element, and the product of the two steps might overflow int64.
             kept = range(kept.start, kept.start + 1)
-        # Going backwards, a stop of -1 would mean the last element.
+        # A negative step can give a stop of -1, which Slice would read as the last element.
         selection[axis] = slice(kept.start, kept.stop if kept.stop >= 0 else -extent - 1, kept.step)
     return editor.rewrite(node, "Slice", *slice_operands(editor, operand(inner), selection))
 
 
 def _flatten_concats(editor: Editor, node: ir.Node) -> bool:
-    """An inner Concat with other readers is no match: that is how a DenseNet is built."""
+    """Merge nested Concats on the same axis into one.
+
+    An inner Concat that has other consumers is not reported as a refusal, because it is normal in a DenseNet.
+    """
     axis = editor.call(node).axis()
 
     def joinable(value: ir.Value | None) -> ir.Node | None:
         inner = private_producer(value, "Concat")
         return inner if inner is not None and editor.call(inner).axis() == axis else None
 
-    # The last of a chain takes in all the others at once. Link by link, that would be quadratic.
+    # Only the last Concat of a chain merges, and absorbs all the others. Merging each pair would be
+    # quadratic.
     if joinable(node.outputs[0]):
         (reader,) = node.outputs[0].consumers()
         if reader.op_type == "Concat" and not reader.domain and editor.call(reader).axis() == axis:
@@ -135,7 +139,7 @@ def _undo_split(editor: Editor, node: ir.Node) -> bool:
 
 
 def clip_bounds(editor: Editor, node: ir.Node) -> tuple[float | None, float | None]:
-    """The lower and upper bound of a Relu or Clip, None where it has none."""
+    """Return the lower and upper bound of a Relu or Clip. An absent bound is None."""
     if node.op_type == "Relu":
         return 0, None
     bounds = []
@@ -163,7 +167,7 @@ def _merge_clips(editor: Editor, node: ir.Node) -> RuleResult:
     lows, highs = ([bound for bound in pair if bound is not None] for pair in pairs)
     if not all(low <= high for low in lows for high in highs):
         return Refused(f"its range doesn't overlap that of the {inner.op_type} before it")
-    # An absent bound is the largest finite number, so an infinite one can't stand for both.
+    # Clip treats an absent bound as the largest finite number, so an infinite bound is not equivalent to it.
     if not np.isfinite(lows + highs).all():
         return Refused("it or the Clip before it has an infinite bound, which differs from an absent one")
     bounds = {"min": max(lows, default=None), "max": min(highs, default=None)}

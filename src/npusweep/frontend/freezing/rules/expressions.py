@@ -1,4 +1,4 @@
-"""What rules share: reading small expressions out of a graph, and how much a constant may grow."""
+"""Functions that rules share, to match small expressions and to limit how much a constant may grow."""
 
 import math
 from collections.abc import Iterator
@@ -10,16 +10,18 @@ from npusweep.frontend.freezing.graph_queries import operand, private_producer
 from npusweep.frontend.freezing.weights import stored_bytes, tensor_of
 from npusweep.frontend.freezing.wiring import use_count
 
-# A new constant may be this much larger than those that it frees.
+# A rewrite's new constant may be this much larger than the constants that the rewrite removes.
 GROWTH_BYTES = 8192
-# No pattern is a product nested this deep. Following a long chain of Muls would exhaust the stack.
+# The deepest nesting of products that is followed. No pattern is this deep, and following a long chain of
+# Muls would overflow the stack.
 _MAX_DEPTH = 32
 
 
 def is_affordable(new_bytes: int, old: ir.Value | None) -> bool:
-    """Whether one reader may swap the constant `old` for a new one of this size, without the model growing.
+    """Return whether a node can swap the constant `old` for one of `new_bytes` without enlarging the model.
 
-    If `old` has other readers it stays, and the new constant is pure growth.
+    Growth of up to `GROWTH_BYTES` is allowed. If `old` has other consumers it stays in the model, so all of
+    the new constant counts as growth.
     """
     if new_bytes <= GROWTH_BYTES:
         return True
@@ -28,6 +30,7 @@ def is_affordable(new_bytes: int, old: ir.Value | None) -> bool:
 
 
 def scalar(editor: Editor, value: ir.Value | None) -> float | None:
+    """Return the number in a constant that has one element, and None for any other value."""
     fact = editor.fact(value)
     if (array := fact.array) is None or array.size != 1:
         return None
@@ -36,25 +39,28 @@ def scalar(editor: Editor, value: ir.Value | None) -> float | None:
 
 
 def is_near(number: float | None, expected: float) -> bool:
-    """Equal, but for the rounding of a constant to single precision."""
+    """Return whether `number` equals `expected`, allowing for rounding to single precision."""
     return number is not None and math.isclose(number, expected, rel_tol=5e-7)
 
 
 def both_ways(node: ir.Node | None) -> Iterator[tuple[ir.Value, ir.Value]]:
-    """The operands of a commutative operator, in either order."""
+    """Yield a node's two operands in both orders. Yield nothing if `node` is None."""
     if node is not None:
         yield operand(node, 0), operand(node, 1)
         yield operand(node, 1), operand(node, 0)
 
 
 def without_addend(editor: Editor, value: ir.Value, addend: float) -> ir.Value | None:
-    """`x`, if `value` is `x + addend`."""
+    """Return x if `value` is `x + addend` and has a single consumer, and otherwise None."""
     pairs = both_ways(private_producer(value, "Add"))
     return next((rest for rest, constant in pairs if is_near(scalar(editor, constant), addend)), None)
 
 
 def factors(editor: Editor, value: ir.Value, depth: int = 0) -> tuple[float, list[ir.Value]]:
-    """A product as its scalar part and its other factors. It stops at values with other readers."""
+    """Flatten a tree of Mul, Div and Pow nodes into a constant factor and a list of the other factors.
+
+    A value that has other consumers is kept as one factor.
+    """
     if (number := scalar(editor, value)) is not None:
         return number, []
     node = private_producer(value, "Div", "Mul", "Pow") if depth < _MAX_DEPTH else None

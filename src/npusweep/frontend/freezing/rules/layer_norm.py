@@ -1,10 +1,10 @@
-"""Recognise a LayerNormalization that an exporter spelled out.
+"""Fuse a LayerNormalization that an exporter wrote out as basic operators.
 
     d = x − mean(x);  d / sqrt(mean(d²) + epsilon)   →  LayerNormalization(x, ones)
     LayerNormalization(x, ones) × gamma              →  LayerNormalization(x, gamma)
     LayerNormalization(x, gamma) + beta              →  LayerNormalization(x, gamma, beta)
 
-The means are over the same trailing axes.
+Both means must be taken over the same trailing axes.
 """
 
 from typing import NamedTuple
@@ -30,12 +30,12 @@ from npusweep.ir.shapes.facts import Call, attribute
 
 
 def first_reduced_axis(editor: Editor, node: ir.Node | None) -> int | None:
-    """None also for a reduction that drops its axes."""
+    """Return `first_trailing_axis` of a reduction, or None if `node` is None or has keepdims=0."""
     return first_trailing_axis(editor.call(node)) if node and attribute(node, "keepdims", 1) else None
 
 
 def first_trailing_axis(call: Call) -> int | None:
-    """Where a reduction over the trailing axes starts, counted from the end."""
+    """Return the first reduced axis as a negative index, or None unless the trailing axes are reduced."""
     axes, shape = reduced_axes(call), call.shape()
     if not axes or any(shape[axis] != 1 for axis in range(axes[0], len(shape)) if axis not in axes):
         return None
@@ -71,9 +71,9 @@ def _fuse_normalization(editor: Editor, node: ir.Node) -> RuleResult:
     dtype, shape, *_ = editor.fact(match.x)
     if shape is None or shape != editor.shape(node.outputs[0]):
         return False
-    subject = "it ends a spelled-out LayerNormalization"
+    subject = "it ends an unfused LayerNormalization"
     if dtype is None or dtype != ir.DataType.FLOAT:
-        return Refused(f"{subject} that is not in float32, in which the operator takes its statistics")
+        return Refused(f"{subject} that is not in float32, the type of the fused operator's statistics")
     if (normalized := dims.static(shape[match.axis :])) is None:
         return Refused(f"{subject} over sizes that are known only at run time")
     if match.epsilon <= 0:

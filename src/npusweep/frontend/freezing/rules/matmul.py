@@ -3,7 +3,7 @@
     MatMul(a, b) + c           →  Gemm(a, b, c)
     MatMul(a, Transpose(b))    →  Gemm(a, b, transB=1), and likewise for a
 
-A batched product is no match, since Gemm takes only matrices.
+The rules don't match a batched product, because Gemm takes only matrices.
 """
 
 import onnx_ir as ir
@@ -39,7 +39,8 @@ def _add_into_gemm(editor: Editor, node: ir.Node) -> RuleResult:
         ):
             continue
         if not is_private(product.outputs[0]):
-            # Beside other readers, only a bias is worth a remark: a residual Add is ordinary.
+            # The product has other consumers. Report that only for a bias, because nobody expects a residual
+            # Add to be fused.
             if is_literal(operand(node, 1 - index)):
                 result = still_needed(product)
         elif editor.fact(product.outputs[0]).dtype not in FLOATS:

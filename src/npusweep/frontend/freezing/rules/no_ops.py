@@ -2,7 +2,8 @@
 
     x + 0,  x × 1,  Identity(x),  a Cast to x's own type,  a Slice of all of x,  a Pad by nothing  →  x
 
-Adding zero is not quite a no-op: it turns −0 into +0. It stays if a later operator, such as 1/x, can tell.
+Adding zero is not quite a no-op: it turns −0 into +0. Such an Add is kept if a later operator, such as
+1/x, gives different results for the two zeros.
 """
 
 from collections.abc import Callable
@@ -21,7 +22,7 @@ from npusweep.ir.operators.movement import paddings, permutation, slices
 from npusweep.ir.operators.table import operators_with
 from npusweep.ir.shapes.facts import NumpyArray
 
-# Each operator's identity element, and the inputs at which it is one.
+# Each operator's identity element, and the input positions at which that element has no effect.
 _NEUTRAL = {
     "Add": (0, (1, 0)),
     "And": (1, (1, 0)),
@@ -33,9 +34,9 @@ _NEUTRAL = {
     "Pow": (1, (1,)),
     "Sub": (0, (1,)),
 }
-# The inputs at which -0 and +0 give different numbers.
+# The (operator, input position) pairs at which -0 and +0 give different results.
 _MINDS_SIGN_OF_ZERO = {("BitCast", 0), ("Div", 1), ("Pow", 0), ("Reciprocal", 0)}
-# The operators through which that difference can reach them.
+# The operators that can pass the sign of a zero on from an input to an output.
 _HANDS_ON_SIGN_OF_ZERO = (
     (operators_with(Trait.UNARY) - {"Abs", "Cos", "Cosh", "Exp", "Log", "Sigmoid", "Softplus"})
     | operators_with(Trait.BROADCASTS, Trait.CASTS, Trait.REARRANGES)
@@ -60,7 +61,8 @@ def _bypass_if(condition: Callable[[Editor, ir.Node], bool]) -> Rule:
 
 
 def _sign_of_zero_matters(editor: Editor, start: ir.Value) -> bool:
-    # The pass has yet to reach what lies after `start`, so earlier answers about that still hold.
+    """Return whether the sign of a zero in `start` can reach an operator whose result depends on it."""
+    # The pass has not yet edited the nodes after `start`, so cached answers about them are still valid.
     answers: dict[ir.Value, bool] = editor.findings.setdefault(_sign_of_zero_matters, {})
     pending = [start]
     reached_from: dict[ir.Value, ir.Value | None] = {start: None}
@@ -83,7 +85,7 @@ def _sign_of_zero_matters(editor: Editor, start: ir.Value) -> bool:
 
 
 def _forgets_sign(editor: Editor, reader: ir.Node, index: int) -> bool:
-    """An even power does, and so does a sum with anything but zero."""
+    """Return whether `reader` discards the sign of a zero, as an even power or adding a nonzero does."""
     constant = editor.array(reader.inputs[index - 1]) if reader.op_type in ("Add", "Pow", "Sub") else None
     if constant is None:
         return False
@@ -92,7 +94,7 @@ def _forgets_sign(editor: Editor, reader: ir.Node, index: int) -> bool:
 
 
 def _changes_sign_of_zero(node: ir.Node, constant: NumpyArray) -> bool:
-    """Adding +0 or subtracting -0 turns -0 into +0."""
+    """Return whether the node adds +0 or subtracts -0, either of which turns -0 into +0."""
     if node.op_type not in ("Add", "Sub") or constant.dtype.kind != "f":
         return False
     return bool((np.signbit(compact(constant)) == (node.op_type == "Sub")).any())

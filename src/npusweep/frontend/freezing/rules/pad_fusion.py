@@ -1,10 +1,10 @@
 """Fold a Pad of zeros into the convolution that reads it.
 
     Conv(Pad(x, p), pads=q)  →  Conv(x, pads=p + q)
-    Reshape(Pad(x))          →  Pad(Reshape(x))    if the Pad then meets a Conv, or two views meet
+    Reshape(Pad(x))          →  Pad(Reshape(x))    if the Pad then feeds a Conv, or two reshapes can merge
 
-Each Conv that reads a Pad absorbs it separately, and the Pad goes with its last reader. A Pad that stays is
-always given a reason.
+Each Conv that reads a Pad absorbs it separately, and the Pad is removed once it has no consumers. Every Pad
+that remains is reported with a reason.
 """
 
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ def _pad_into_conv(editor: Editor, node: ir.Node) -> RuleResult:
         return False
     added = _added_padding(editor, pad, node)
     if isinstance(added, Refused):
-        # The node that stays is the Pad, so the reason is reported by `_explain_pad`.
+        # The refusal belongs to the Pad and not to this Conv, so `_explain_pad` reports it.
         return False
     own = (attribute(node, "auto_pad", "NOTSET") == "NOTSET" and attribute(node, "pads")) or [0] * len(added)
     node.attributes.pop("auto_pad", None)
@@ -37,7 +37,7 @@ def _pad_into_conv(editor: Editor, node: ir.Node) -> RuleResult:
 
 
 def _added_padding(editor: Editor, pad: ir.Node, conv: ir.Node) -> list[int] | Refused:
-    """What `conv` must add to its `pads` to do the work of `pad`."""
+    """Return the amounts that `conv` must add to its `pads` to replace `pad`, or the reason why it can't."""
     if (mode := attribute(pad, "mode", "constant")) != "constant":
         return Refused(f"its mode is {mode}, and a Conv pads only with zeros")
     filler = optional_operand(pad, 2)
@@ -60,7 +60,7 @@ def _added_padding(editor: Editor, pad: ir.Node, conv: ir.Node) -> list[int] | R
 
 
 def _explain_pad(editor: Editor, node: ir.Node) -> RuleResult:
-    """Edits nothing. Says why the Pad stays, unless the Convs that read it are about to absorb it."""
+    """Return the reason why a Pad can't be removed, or False if Convs will absorb it. This edits nothing."""
     result, others = node.outputs[0], set()
     for reader, index in result.uses():
         if (reader.op_type, reader.domain, index) != ("Conv", "", 0):
@@ -70,7 +70,7 @@ def _explain_pad(editor: Editor, node: ir.Node) -> RuleResult:
         elif isinstance(added := _added_padding(editor, node, reader), Refused):
             return added
     if "MaxPool" in others:
-        return Refused("it feeds MaxPool, which would ignore padding of its own but counts these values")
+        return Refused("it feeds MaxPool, whose own padding is ignored and so can't replace padded values")
     if others:
         return Refused(f"it feeds {min(others)}, and only a Conv can absorb the padding of its input")
     if result.is_graph_output():
@@ -81,7 +81,7 @@ def _explain_pad(editor: Editor, node: ir.Node) -> RuleResult:
 def pad_operands(
     editor: Editor, pad: ir.Node, source: ir.Value | None, pairs: Sequence[tuple[int, int]]
 ) -> tuple[list[ir.Value | None], dict[str, Any]]:
-    """The inputs and attributes of a Pad like `pad`, but of another tensor and by other amounts."""
+    """Return the inputs and attributes of a Pad like `pad` that pads `source` by the amounts in `pairs`."""
     amounts = [pair[side] for side in (0, 1) for pair in pairs]
     if editor.opset < 11:
         return [source], {**pad.attributes, "pads": amounts}
@@ -89,7 +89,10 @@ def pad_operands(
 
 
 def _view_before_pad(editor: Editor, node: ir.Node) -> bool:
-    """Swap a Pad with a view that only moves axes of size 1, so that two views or Pad and Conv meet."""
+    """Move a reshape that only moves axes of size 1 to before the Pad that feeds it.
+
+    This is done only if the Pad then feeds a Conv, or if the reshape then follows another reshape.
+    """
     pad, result = private_producer(node.inputs[0], "Pad"), editor.shape(node.outputs[0])
     if pad is None or result is None or not is_view(editor, node):
         return False

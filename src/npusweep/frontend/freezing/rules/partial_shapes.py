@@ -3,7 +3,7 @@
     Reshape(x, Concat(Shape(x)[0], 12, 64))  →  Reshape(x, [0, 12, 64]), or [-1, 12, 64]
     Expand(x, Concat(Shape(x)[0], 8))        →  Expand(x, [1, 8])
 
-The shape arithmetic that computed the target is then unread, and goes.
+The nodes that computed the target shape are then unused, and are removed.
 """
 
 import onnx_ir as ir

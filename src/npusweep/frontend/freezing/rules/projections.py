@@ -1,4 +1,6 @@
-"""Join the integer projections of one dynamically quantised tensor, such as query, key and value.
+"""Merge the linear layers (projections) that read one dynamically quantised tensor into a single layer.
+
+An attention's query, key and value projections are the usual case.
 
     MatMulInteger(x, A) × a + c,  MatMulInteger(x, B) × b + d
         →  Split(MatMulInteger(x, [A B]) × [a b] + [c d])
@@ -20,7 +22,10 @@ from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 
 class _Projection(NamedTuple):
-    """`float(MatMulInteger(x, matrix)) × (x's scale × scale) + bias`, with a number for each column."""
+    """One linear layer, `float(MatMulInteger(x, matrix)) × (x's scale × scale) + bias`.
+
+    `zero_point`, `scale` and `bias` each hold one number for each column of `matrix`.
+    """
 
     product: ir.Node
     result: ir.Value

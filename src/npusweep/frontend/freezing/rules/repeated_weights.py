@@ -1,9 +1,10 @@
-"""Store a weight once where its reader would broadcast it over the batch.
+"""Store a weight only once if it is repeated along a batch axis over which its consumer can broadcast.
 
-    MatMul(x, [w, w, w])        →  MatMul(x, [w]), also behind a DequantizeLinear, and so for Add and the like
+    MatMul(x, [w, w, w])        →  MatMul(x, [w]), and likewise for Add, Sub, Mul and Div
     MatMul(x, w × ones(3,1,1))  →  MatMul(x, w)
 
-Folding an Expand or a Tile leaves such copies. One that is not folded is seen through when it is costed.
+The weight may also be read through a DequantizeLinear. Folding an Expand or a Tile creates such repeated
+weights. An Expand or Tile that is not folded needs no rule, because simulation recognises it as a repeat.
 """
 
 import numpy as np
@@ -40,14 +41,17 @@ def _store_once(editor: Editor, node: ir.Node) -> RuleResult:
 
 
 def _batch_axes(node: ir.Node, shape: tuple[int, ...], other: dims.SymbolicShape) -> list[int]:
-    """The axes, counted from the end, along which the other operand would give the result its size anyway."""
+    """Return the batch axes (as negative indices) on which the other operand already has the full size.
+
+    The weight can have size 1 on these axes without changing the shape of the result.
+    """
     rank = len(shape)
     axes = range(-rank, -2) if node.op_type == "MatMul" else [-rank] if 1 < rank == len(other) else []
     return [axis for axis in axes if shape[axis] > 1 and -axis <= len(other) and other[axis] == shape[axis]]
 
 
 def _without_broadcast(editor: Editor, value: ir.Value, axes: list[int]) -> ir.Value | None:
-    """The stored weight that `value` repeats along `axes`, by multiplying it by ones or adding zeros."""
+    """Return the stored weight if `value` repeats it along `axes` by multiplying by ones or adding zeros."""
     if (source_node := producer(value, *_NEUTRAL)) is None:
         return None
     full = dims.static(editor.shape(value)) or ()
@@ -63,7 +67,7 @@ def _without_broadcast(editor: Editor, value: ir.Value, axes: list[int]) -> ir.V
 
 
 def _first_copy(editor: Editor, node: ir.Node, value: ir.Value, axes: list[int]) -> ir.Value | None:
-    """A new constant without the copies that `value` has along `axes`, if it has any."""
+    """Return a new constant that holds one of the copies which `value` repeats along `axes`, or None."""
     step = producer(value, "DequantizeLinear")
     stored = value if step is None else step.inputs[0]
     tensor = weights.tensor_of(stored)
@@ -79,7 +83,7 @@ def _first_copy(editor: Editor, node: ir.Node, value: ir.Value, axes: list[int])
     for axis in axes:
         if is_repeated(np.moveaxis(once, axis, 0)):
             once = once.take([0], axis)
-    # One number that fills a tensor stands in for a weight of the full size.
+    # A tensor filled with one number is a placeholder for a weight of the full size, so it keeps its size.
     if once is whole or (once == once.flat[0]).all() or not is_affordable(once.nbytes, stored):
         return None
     smaller = editor.constant(once, stored.name)
@@ -89,7 +93,10 @@ def _first_copy(editor: Editor, node: ir.Node, value: ir.Value, axes: list[int])
 
 
 def is_repeated(items: NumpyArray) -> bool:
-    """The first few values settle it for nearly every weight."""
+    """Return whether all entries along the first axis are identical.
+
+    The first few values are compared first, because they rule out nearly every weight.
+    """
     first, second = (item.flat[:_FIRST_COMPARED].tobytes() for item in items[:2])
     return first == second and all(item.tobytes() == items[0].tobytes() for item in items[1:])
 

@@ -1,13 +1,14 @@
-"""What a rewrite rule is.
+"""The type of a rewrite rule, and common reasons for refusing a rewrite.
 
-A rule is shown one node, and works in three steps:
+A rule is a function that is called with one node, and works in three steps:
 
-    match     Is this my pattern? If not, it returns False.
-    check     Is the rewrite right, and worth its size? If not, it returns `Refused` with the reason.
-    rewrite   It edits the graph through the `Editor`, and returns True.
+    match     If the node is not the rule's pattern, return False.
+    check     If the rewrite would be wrong or would enlarge the model, return `Refused` with the reason.
+    rewrite   Edit the graph through the `Editor`, and return True.
 
-Users see every refusal, so a pattern leaves out what is ordinary. A residual Add after a Conv is no match for
-the rule that folds a bias, and a BatchNormalization after a Conv with two readers is a refusal.
+Users see every refusal, so a rule must not match nodes that nobody expects to be rewritten. For example, the
+rule that folds a bias does not match a residual Add after a Conv. It does match a BatchNormalization after a
+Conv that has two consumers, and refuses it.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -22,9 +23,11 @@ from npusweep.frontend.freezing.wiring import use_count
 
 @dataclass(frozen=True, slots=True)
 class Refused:
-    """The pattern matched, and the node stays. It is false, like any result that left the graph unchanged.
+    """A rule's result when its pattern matched but the node can't be rewritten.
 
-    In `reason`, "it" is the node. A reason names operators but no nodes, so that equal ones can be grouped.
+    An instance is falsy, like every result that leaves the graph unchanged. Reports show `reason` beside the
+    node, which the text calls "it". A reason names operators but not nodes, so that equal reasons can be
+    grouped.
     """
 
     reason: str
@@ -35,7 +38,7 @@ class Refused:
 
 RuleResult: TypeAlias = bool | Refused
 Rule: TypeAlias = Callable[[Editor, ir.Node], RuleResult]
-# Each rule with the operators that it is shown, in the order in which the rules are tried.
+# A list of rules in the order in which they are tried, each with the operator types that it is called for.
 Rules: TypeAlias = Sequence[tuple[Iterable[str], Rule]]
 
 
@@ -44,10 +47,10 @@ def needs_opset(opset: int, what: str) -> Refused:
 
 
 def still_needed(earlier: ir.Node) -> Refused:
-    """For a rewrite that would change or remove `earlier`, whose output is not private to the node."""
+    """Return the refusal for a rewrite that would change the node `earlier`, whose output has other uses."""
     result = earlier.outputs[0]
     if result.is_graph_output():
         return Refused(f"the result of the {earlier.op_type} before it is also an output of the graph")
     if use_count(result) > 1:
-        return Refused(f"the result of the {earlier.op_type} before it has a second reader")
+        return Refused(f"the result of the {earlier.op_type} before it has a second consumer")
     return Refused(f"it is in an If, Loop or Scan body, and the {earlier.op_type} before it is outside")

@@ -3,7 +3,7 @@
     x[:, a:b] = y          →  Concat(x[:, :a], y, x[:, b:])
     Slice(Concat(a, b))    →  Slice(a), if it stays inside a
 
-The second rule lets a run of assignments read their sources directly.
+The second rule lets a series of such assignments read their sources directly, and not through each Concat.
 """
 
 import numpy as np
@@ -21,7 +21,7 @@ _MAX_INDICES = 1 << 22
 
 
 def _grid(editor: Editor, value: ir.Value) -> NumpyArray | None:
-    """Constant indices that were too large to fold."""
+    """Return a ScatterND's constant indices, computing them if they were too large for constant folding."""
     if (array := editor.array(value)) is not None:
         return array
     node = producer(value, "Concat", "Reshape", "Unsqueeze")
@@ -29,11 +29,12 @@ def _grid(editor: Editor, value: ir.Value) -> NumpyArray | None:
 
 
 def _assign_computed_band(editor: Editor, node: ir.Node) -> RuleResult:
-    """With stored indices the ScatterND is a single node already."""
+    """Rewrite a ScatterND only if other nodes compute its indices. Otherwise the rewrite would add nodes."""
     return not is_literal(operand(node, 1)) and assign_band(editor, node)
 
 
 def assign_band(editor: Editor, node: ir.Node) -> RuleResult:
+    """Rewrite a ScatterND that assigns to a contiguous range along one axis as Slices and a Concat."""
     data, indices, updates = (operand(node, index) for index in range(3))
     if attribute(node, "reduction", "none") != "none":
         return False
@@ -65,7 +66,7 @@ def assign_band(editor: Editor, node: ir.Node) -> RuleResult:
 
 
 def _slice_of_concat(editor: Editor, node: ir.Node) -> bool:
-    """A Slice that stays inside one part of a Concat reads that part."""
+    """Make a Slice read one input of the Concat before it, if the Slice lies entirely within that input."""
     concat = producer(node.inputs[0], "Concat")
     if concat is None or editor.shape(node.outputs[0]) is None:
         return False

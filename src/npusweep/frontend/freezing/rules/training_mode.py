@@ -24,7 +24,7 @@ def _remove_dropout(editor: Editor, node: ir.Node) -> RuleResult:
     if (is_used(result) and editor.replace(result, source)) or changed:
         return True
     if any(map(is_used, masks)):
-        return Refused("its mask is read, and before opset 12 the standard doesn't say what that holds")
+        return Refused("its mask is read, and before opset 12 ONNX doesn't define the mask's values")
     return False
 
 
@@ -34,7 +34,7 @@ def _use_running_statistics(editor: Editor, node: ir.Node) -> bool:
     attributes = {name: found for name, found in node.attributes.items() if name != "training_mode"}
     name = node.name
     result = editor.add(node, "BatchNormalization", node.inputs, attributes)
-    # The extra outputs alternate between mean and variance, which inference leaves as they are.
+    # The extra outputs alternate between mean and variance. At inference they equal the corresponding inputs.
     meanings = [result, *(operand(node, 3 + index % 2) for index in range(len(node.outputs) - 1))]
     for old, new in zip(node.outputs, meanings, strict=True):
         if is_used(old):

@@ -34,21 +34,25 @@ from npusweep.ir.operators.table import operators_with
 from npusweep.ir.shapes.facts import attribute
 
 _BROADCASTING = operators_with(Trait.BROADCASTS)
-# How many leading inputs of each operator are laid out like its output; None for all.
+# The operators that a Transpose can move through. The value is how many leading inputs have the same axis
+# order as the output, or None if all inputs do.
 _MOVABLE: dict[str, int | None] = {
     **dict.fromkeys([*operators_with(Trait.UNARY), "Cast", "LogSoftmax", "Pad", "Softmax", "Split"], 1),
     **dict.fromkeys([*_BROADCASTING, "Concat"], None),
 }
 # The default of each operator's `axis`.
 _ALONG_AXIS = {"Concat": 0, "LogSoftmax": -1, "Softmax": -1, "Split": 0}
-# Every Transpose around a large region would search all of it. So once one with more connections than the
-# first number has saved nothing, a search that enters it again gives up after the second number.
+# Every Transpose next to a large region would search the whole region, which takes quadratic time. So a
+# region is remembered if it has more than `_LARGE_SEARCH` connections and moving it saves no Transpose. A
+# later search that enters such a region gives up after `_REPEATED_SEARCH` connections.
 _LARGE_SEARCH, _REPEATED_SEARCH = 2048, 16
 
 
 class _Search(NamedTuple):
+    """The result of searching for the region of operators that a Transpose could move through."""
+
     region: dict[ir.Node, None]
-    # The values whose readers were looked at, and how many connections were followed in all.
+    # The values whose consumers the search visited, and the number of connections that it followed.
     values: set[ir.Value]
     connections: int
 
@@ -74,7 +78,7 @@ def _merge(editor: Editor, node: ir.Node) -> bool:
 
 
 def _permuted_inputs(editor: Editor, node: ir.Node) -> list[ir.Value]:
-    """The inputs that must be permuted along with the node."""
+    """Return the inputs that must be transposed if the node is to compute in another order of axes."""
     values = [value for value in node.inputs[: _MOVABLE[node.op_type]] if value is not None]
     if node.op_type not in _BROADCASTING:
         return values
@@ -84,7 +88,7 @@ def _permuted_inputs(editor: Editor, node: ir.Node) -> list[ir.Value]:
 def _can_move(editor: Editor, node: ir.Node, start: ir.Node, rank: int) -> bool:
     if node.op_type not in _MOVABLE or node.domain != "" or node.graph is not start.graph:
         return False
-    # Before opset 13 these two flatten their input around the axis.
+    # Before opset 13, Softmax and LogSoftmax flatten their input around the axis, so axis order matters.
     if node.op_type in ("LogSoftmax", "Softmax") and editor.opset < 13:
         return False
     if node.op_type == "Pad" and any(
@@ -94,7 +98,7 @@ def _can_move(editor: Editor, node: ir.Node, start: ir.Node, rank: int) -> bool:
         return False
     if any(editor.shape(value) is None for value in (*node.outputs, *node.inputs[: _MOVABLE[node.op_type]])):
         return False
-    # Cast has had the 8-bit floats for longer than Transpose.
+    # Some opsets allow 8-bit floats in a Cast but not in a Transpose.
     if node.op_type == "Cast" and not all(
         editor.can_apply("Transpose", v) for v in (operand(node), *node.outputs)
     ):
@@ -106,7 +110,7 @@ def _can_move(editor: Editor, node: ir.Node, start: ir.Node, rank: int) -> bool:
 
 
 def _is_free_to_permute(editor: Editor, value: ir.Value) -> bool:
-    """Whether `value` is a constant that can be permuted at no cost."""
+    """Return whether `value` is a constant that can be transposed in advance without enlarging the model."""
     array = None if tensor_of(value) is None else editor.array(value)
     return array is not None and is_affordable(array.nbytes, value)
 
@@ -114,7 +118,11 @@ def _is_free_to_permute(editor: Editor, value: ir.Value) -> bool:
 def _search(
     editor: Editor, start: ir.Node, rank: int, fruitless: Set[ir.Node | ir.Value], *, upstream: bool
 ) -> _Search | None:
-    """The movable nodes connected to a Transpose's output. None if it gives up among the `fruitless`."""
+    """Find the region of operators, connected to the Transpose `start`, that can work in any axis order.
+
+    `fruitless` holds large regions that were already searched without gain. Returns None if the search enters
+    one of them and gives up. `upstream` also extends the region through its nodes' other inputs.
+    """
     region: dict[ir.Node, None] = {}
     values: set[ir.Value] = set()
     pending: list[ir.Node | ir.Value] = [start.outputs[0]]
@@ -140,7 +148,7 @@ def _search(
 
 
 def _saving(editor: Editor, region: dict[ir.Node, None], order: list[int]) -> int:
-    """How many fewer Transposes there would be with the region computed before `order` is applied."""
+    """Return how many Transposes are saved by computing the region before the permutation `order`."""
     saving, undo = 0, _inverse(order)
     for value in {value for node in region for value in _permuted_inputs(editor, node)}:
         if value.producer() in region or _is_free_to_permute(editor, value):
@@ -151,8 +159,8 @@ def _saving(editor: Editor, region: dict[ir.Node, None], order: list[int]) -> in
         )
         transpose = producer(value, "Transpose")
         if transpose is not None and operand(transpose).producer() in region:
-            # This Transpose leads from the region back into it, so one is still needed. The loop
-            # below counts it again, among the readers of the region's outputs.
+            # This Transpose leads from the region back into it, so a Transpose is still needed here. The loop
+            # below counts it again, among the consumers of the region's outputs.
             saving += freed - 1 - (freed and incoming == undo)
         else:
             saving += freed - (incoming != order)
@@ -228,7 +236,7 @@ def _cancel_across(editor: Editor, node: ir.Node) -> bool:
 
 
 def _absorb_into_reduction(editor: Editor, node: ir.Node) -> RuleResult:
-    """A Transpose does nothing for a reduction that leaves the other axes in their original order."""
+    """Remove a Transpose before a reduction, if the axes that remain are in their original order."""
     inner = producer(node.inputs[0], "Transpose")
     if inner is None or attribute(node, "keepdims", 1):
         return False

@@ -46,14 +46,17 @@ def is_view(editor: Editor, node: ir.Node) -> bool:
 def reshape_target(
     source: dims.SymbolicShape | None, result: dims.SymbolicShape | None, *, may_be_empty: bool = True
 ) -> list[int] | None:
-    """A constant target that reshapes `source` to `result` whatever the symbols turn out to be."""
+    """Return a constant Reshape target that turns the shape `source` into `result`, or None if none exists.
+
+    The target is valid whatever the sizes of the symbolic dimensions turn out to be.
+    """
     if result is None or 0 in result:
         return None
     target = []
     for axis, dim in enumerate(result):
         copied = source is not None and axis < len(source) and source[axis] == dim
         target.append(dim if isinstance(dim, int) else 0 if copied else -1)
-    # No size can be inferred beside a copied one that turns out to be zero.
+    # Reshape can't infer a -1 dimension if a copied dimension (0 in the target) turns out to have size zero.
     if may_be_empty and 0 in target and -1 in target:
         return None
     return target if target.count(-1) <= 1 else None
@@ -75,7 +78,7 @@ def _merge_views(editor: Editor, node: ir.Node) -> RuleResult:
 
 
 def _merge_across_activation(editor: Editor, node: ir.Node) -> RuleResult:
-    """A unary operator works on any shape, so the view before it can move behind it."""
+    """Merge two views that have a unary operator between them, which works on any shape."""
     middle = private_producer(node.inputs[0], "Cast", *_UNARY)
     inner = None if middle is None else private_producer(middle.inputs[0], *VIEWS)
     if middle is None or inner is None or not is_view(editor, node) or not is_view(editor, inner):
@@ -89,7 +92,7 @@ def _merge_across_activation(editor: Editor, node: ir.Node) -> RuleResult:
 
 
 def _absorb_into_reduction(editor: Editor, node: ir.Node) -> RuleResult:
-    """A view that puts back or drops the reduced axes is the reduction's `keepdims`."""
+    """Replace a view that restores or drops a reduction's axes by changing the reduction's `keepdims`."""
     reduction = producer(node.inputs[0], *_REDUCTIONS)
     if reduction is None or not is_view(editor, node):
         return False
@@ -108,7 +111,7 @@ def _absorb_into_reduction(editor: Editor, node: ir.Node) -> RuleResult:
 
 
 def _absorb_into_gather(editor: Editor, node: ir.Node) -> RuleResult:
-    """A view that only reshapes the gathered axes can be done to the indices instead."""
+    """Replace a view that reshapes only a Gather's gathered axes by reshaping the Gather's indices."""
     gather = private_producer(node.inputs[0], "Gather")
     indices = None if gather is None else editor.array(gather.inputs[1])
     result = editor.shape(node.outputs[0])

@@ -1,1 +1,1 @@
-"""Checking a frozen model against the original in onnxruntime."""
+"""Check a frozen model's outputs against the original's, by running both in onnxruntime."""

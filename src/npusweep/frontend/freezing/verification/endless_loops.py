@@ -1,4 +1,7 @@
-"""Limit the Loops that only their data ends. On made-up inputs, such as zeros, one may never stop."""
+"""Limit the iterations of Loops that have no usable trip count and end only on a condition.
+
+On generated inputs, such as all zeros, the condition may never end the Loop.
+"""
 
 import numpy as np
 import onnx_ir as ir
@@ -13,7 +16,7 @@ MAX_SEEDED_PASSES = 1024
 
 
 def with_limited_loops(model: ir.Model) -> ir.Model | None:
-    """A copy in which they stop in time, or None if the model has no such Loop."""
+    """Return a copy in which each unbounded Loop has a trip count, or None if there is no such Loop."""
     if not _loops_of(model):
         return None
     copy = copy_model(model)

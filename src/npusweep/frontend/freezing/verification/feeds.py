@@ -1,4 +1,4 @@
-"""Seeded inputs for verification."""
+"""Generate reproducible random inputs for verification. A feed maps each input's name to an array."""
 
 from collections.abc import Iterator
 
@@ -13,14 +13,14 @@ from npusweep.ir.shapes.facts import NumpyArray, attribute
 from npusweep.ir.shapes.sessions import CannotRunError
 
 KINDS = ("normal", "all-negative", "all-zero")
-# Sizes to try for a dynamic leading axis and for any other, until the original runs.
+# The sizes to try for dynamic axes, as (first axis, any other axis), until the original model runs.
 _DYNAMIC_SIZES = ((2, 32), (1, 64), (1, 224), (1, 512), (2, 2), (1, 1))
-# An integer input is followed through these, to find the operator that gives it a meaning.
+# An integer input is traced through these operators to find how it is used, for example as Gather indices.
 _CARRYING = operators_with(Trait.RESHAPES) | {"Cast", "Expand", "Identity", "Slice", "Transpose"}
 
 
 def feed_sets(model: ir.Model) -> Iterator[dict[str, Feed]]:
-    """A feed of each kind, for one choice of the dynamic sizes after another."""
+    """Yield, for each choice of the dynamic sizes in turn, a feed for each of the `KINDS` of input."""
     inputs = [value for value in model.graph.inputs if not value.is_initializer()]
     for value in inputs:
         if not isinstance(value.type, ir.TensorType) or value.dtype == ir.DataType.STRING:
@@ -45,7 +45,7 @@ def feed_sets(model: ir.Model) -> Iterator[dict[str, Feed]]:
 
 
 def nudged(feed: Feed) -> Feed:
-    """The same inputs with noise of a few units in the last place, to see how a model amplifies it."""
+    """Return the inputs with noise of a few units in the last place, to test for amplified rounding."""
     random = np.random.default_rng(1)
 
     def nudge(array: NumpyArray) -> NumpyArray:
@@ -75,7 +75,8 @@ def _sample(
 ) -> NumpyArray:
     dtype = (value.dtype or ir.DataType.FLOAT).numpy()
     if choices is not None:
-        # A negative integer may be an invalid index, so the two ends of its valid range are used instead.
+        # A negative integer may be an invalid index, so the "all-negative" and "all-zero" feeds use the
+        # highest and the lowest valid value instead.
         drawn = {
             "normal": random.choice(choices, shape),
             "all-negative": choices[-1],
@@ -90,7 +91,7 @@ def _sample(
 
 
 def _valid_integers(value: ir.Value, inference: Inference) -> NumpyArray:
-    """Values that suit an integer input, judging by what reads it. The first is the lowest."""
+    """Return valid values for an integer input in ascending order, judging by the nodes that consume it."""
     tables: list[int] = []
     compared: list[int] = []
     divides = False
@@ -110,7 +111,7 @@ def _valid_integers(value: ir.Value, inference: Inference) -> NumpyArray:
     if tables:
         return np.arange(max(min(tables), 1))
     if compared:
-        # One value that matches nothing takes the other branch.
+        # If the input is compared with only one constant, add another value, so that both outcomes occur.
         matching = sorted(set(compared))
         return np.array(matching + [matching[0] + 1] * (len(matching) == 1))
     is_pixel = value.dtype is not None and value.dtype.bitwidth == 8

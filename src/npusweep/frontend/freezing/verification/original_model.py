@@ -1,6 +1,6 @@
-"""The original model as the reference for verification, and what would make comparing with it meaningless.
+"""Prepare the original model for verification, and detect what would make the comparison meaningless.
 
-None of this uses the passes that are being checked, so that a bug in one can't hide itself.
+This module uses none of the passes that are being verified, so that a bug in a pass can't hide itself.
 """
 
 from math import prod
@@ -23,7 +23,7 @@ MAX_RUN_ELEMENTS = 1 << 29
 
 
 def runnable_original(original: ir.Model, *, as_inference: bool) -> ir.Model:
-    """A copy that onnxruntime will take, with training mode switched off if asked."""
+    """Return a copy that onnxruntime can open. `as_inference` also switches training mode off in the copy."""
     model = copy_model(original)
     for node in list(walk(model.graph)):
         if as_inference and node.op_type == "Dropout" and node.domain == "":
@@ -37,13 +37,13 @@ def runnable_original(original: ir.Model, *, as_inference: bool) -> ir.Model:
                     node.append(copy)
                     output.replace_all_uses_with(copy.outputs[0], replace_graph_outputs=True)
             node.resize_outputs(1)
-    # Shapes declared before the inputs were pinned would make onnxruntime refuse the model.
+    # Infer shapes again: onnxruntime rejects shapes that were declared for other input sizes than the pinned.
     infer_shapes(model)
     return model
 
 
 def interface_change(before: ir.Model, after: ir.Model) -> str | None:
-    """How the names of the inputs or outputs differ, if they do."""
+    """Describe how the two models' input or output names differ, or return None if they are the same."""
     for role, old, new in zip(("inputs", "outputs"), _interface(before), _interface(after), strict=True):
         if old != new:
             return f"the {role} are {new} instead of {old}"
@@ -56,7 +56,10 @@ def _interface(model: ir.Model) -> tuple[list[str], list[str]]:
 
 
 def oversized_tensor(model: ir.Model) -> str | None:
-    """An input or activation too large to hold several copies of. The model's shapes must be inferred."""
+    """Return the name of an input or activation that is too large to run the model with, or None.
+
+    Verification holds several copies of each tensor. The model's shapes must have been inferred.
+    """
     inputs = (value for value in model.graph.inputs if not value.is_initializer())
     for value in (*inputs, *(output for node in walk(model.graph) for output in node.outputs)):
         if prod(size for size in value.shape or () if isinstance(size, int)) > MAX_RUN_ELEMENTS:
@@ -76,14 +79,14 @@ def random_operator(model: ir.Model) -> str | None:
 
 
 def stand_in_bytes(model: ir.Model) -> int:
-    """The size that the ConstantOfShape weights would take once expanded."""
+    """Return the bytes that the model's placeholder weights (ConstantOfShape nodes) take when computed."""
     total = 0
     for node in walk(model.graph):
         if node.op_type != "ConstantOfShape":
             continue
         (weight,), source = node.outputs, operand(node)
         shape = source.const_value if source.is_initializer() else tensor_of(source)
-        # Only the second input counts: a bias of zeros is an ordinary thing in a trained model.
+        # Only a layer's weight input counts, because a trained model may well have a constant bias of zeros.
         if shape is not None and any(
             use.idx == 1 and use.node.op_type in WEIGHT_READERS for use in weight.uses()
         ):

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-# By bytes per element: the error allowed relative to each element, and relative to the largest one.
+# The tolerances for each size of float in bytes: the error allowed relative to each element, and the error
+# allowed relative to the output's largest element.
 _TOLERANCES = {2: (1e-2, 4e-3), 4: (1e-4, 2e-5), 8: (1e-6, 1e-7)}
 
 
 def excess(expected: Any, actual: Any) -> float:
-    """The worst error as a multiple of the tolerance: at most 1 when the two agree.
+    """Return the largest error as a multiple of the tolerance, so that at most 1 means agreement.
 
-    Infinite when types, shapes, integers, NaNs or infinities differ.
+    The result is infinite if the types, shapes, integer values, NaNs or infinities differ.
     """
     if isinstance(expected, dict) and isinstance(actual, dict) and expected.keys() == actual.keys():
         return excess(
@@ -41,11 +42,14 @@ def excess(expected: Any, actual: Any) -> float:
 
 
 def describe_difference(expected: Any, actual: Any) -> str:
-    """The size of a mismatch, in words that follow "differs"."""
+    """Describe a mismatch, as a phrase that completes the sentence "output 'y' differs ..."."""
     if not isinstance(expected, np.ndarray) or not isinstance(actual, np.ndarray):
         return "in its items"
     if expected.shape != actual.shape or expected.dtype != actual.dtype:
-        return f"in form ({actual.dtype}{list(actual.shape)}, not {expected.dtype}{list(expected.shape)})"
+        return (
+            f"in type or shape ({actual.dtype}{list(actual.shape)}, "
+            f"not {expected.dtype}{list(expected.shape)})"
+        )
     if expected.dtype.kind != "f":
         return f"in {np.count_nonzero(expected != actual):,} of {expected.size:,} elements"
     finite = np.isfinite(expected)
@@ -58,7 +62,7 @@ def describe_difference(expected: Any, actual: Any) -> str:
 
 
 def is_informative(output: Any) -> bool:
-    """Whether agreeing on this output means anything: it is not all NaN, nor one number repeated."""
+    """Return whether agreement on this output is evidence: the output is neither all NaN nor uniform."""
     if not isinstance(output, np.ndarray) or output.dtype.kind != "f":
         return True
     finite = output[np.isfinite(output)]

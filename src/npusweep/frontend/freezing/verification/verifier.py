@@ -1,4 +1,4 @@
-"""Running the original and a frozen model on the same inputs, and saying what that proves."""
+"""Run the original and a frozen model on the same inputs, and judge whether they are equivalent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,15 +24,17 @@ from npusweep.frontend.onnx_runtime import open_model
 from npusweep.garbage_collection import collector_paused
 from npusweep.ir.shapes.sessions import CannotRunError
 
-# Agreement on uniform weights proves nothing, so only a small model is run in the hope of a mismatch.
+# Agreement proves nothing if the weights are uniform placeholders, though a mismatch still shows a bug. So
+# such a model is run only if its placeholder weights are at most this large.
 _MAX_STAND_IN_BYTES = 1 << 22
-_STAND_INS = "the weights are ConstantOfShape stand-ins, so agreeing outputs would prove nothing"
-# A mismatch is put down to rounding if nudging the inputs moves the original at least this share of it.
+_STAND_INS = "the weights are ConstantOfShape stand-ins, so equal outputs would prove nothing"
+# A mismatch is attributed to rounding if tiny noise on the inputs changes the original's output by at least
+# this fraction of the mismatch.
 _ROUNDING_SHARE = 0.1
 
 
 class _Runner:
-    """Runs a model on one kind of input. On the seeded kinds, a Loop that only its data ends is cut short."""
+    """Runs a model in onnxruntime. Unbounded Loops are cut short on generated inputs, but not on samples."""
 
     def __init__(self, model: ir.Model) -> None:
         self._whole = open_model(model)
@@ -45,16 +47,16 @@ class _Runner:
 
 @dataclass(frozen=True)
 class _Baseline:
-    """The original model in onnxruntime, with its inputs and outputs."""
+    """The original model's onnxruntime session, with the inputs that it ran on and their outputs."""
 
     run: _Runner
-    # By kind of input, for the kinds that the original accepts.
+    # The inputs and outputs for each kind of input (generated or a user's sample) that the original runs on.
     cases: dict[str, tuple[Feed, list[Any]]]
     random_operator: str | None
 
 
 class Verifier:
-    """Runs the original once, however many frozen models are checked against it."""
+    """Compares frozen models with one original. The original's outputs are computed once and reused."""
 
     def __init__(self, original: ir.Model, samples: Sequence[Feed] = ()) -> None:
         self._samples = samples
@@ -64,7 +66,7 @@ class Verifier:
 
     @collector_paused()
     def check(self, frozen: ir.Model, *, as_inference: bool) -> Verification:
-        """With `as_inference`, the original is run with its training mode switched off."""
+        """Compare `frozen` with the original. `as_inference` switches the original's training mode off."""
         if change := interface_change(self._original, frozen):
             return Verification("different", change)
         if self._stand_in_bytes > _MAX_STAND_IN_BYTES:
@@ -94,7 +96,7 @@ class Verifier:
         return verification
 
     def why_unopenable(self, changed: ir.Model) -> str | None:
-        """Why onnxruntime won't open `changed`. None if it does, or if it won't open the original either."""
+        """Return why onnxruntime can't open `changed`, or None if it can or if it can't open the original."""
         if self._stand_in_bytes > _MAX_STAND_IN_BYTES:
             return None
         error = _opening_error(changed)
@@ -103,7 +105,7 @@ class Verifier:
         return f"onnxruntime opens the model before this pass but not after: {error}"
 
     def for_changed(self, changed: ir.Model) -> "Verifier":
-        """A verifier with `changed` for its original. It keeps the samples if the inputs are the same."""
+        """Return a verifier that compares with `changed`. It keeps the samples if the inputs are the same."""
         same = _input_forms(changed) == _input_forms(self._original)
         return Verifier(changed, self._samples if same else ())
 
@@ -162,14 +164,17 @@ def _compare(baseline: _Baseline, results: dict[str, list[Any]], names: list[str
             if error <= 1:
                 continue
             if _own_excess(baseline, kind, index, wanted) >= max(error * _ROUNDING_SHARE, 1):
-                doubt = f"the original amplifies rounding: nudging {kind} inputs moves {name!r} as much"
+                doubt = (
+                    f"the original amplifies rounding errors: tiny noise on {kind} inputs changes output "
+                    f"{name!r} about as much as freezing does"
+                )
                 continue
             how = describe_difference(wanted, got)
             return Verification("different", f"output {name!r} differs {how} on {kind} inputs")
     if doubt is None and not any(
         is_informative(out) for _, outputs in baseline.cases.values() for out in outputs
     ):
-        doubt = "every output of the original is uniform or not finite, so agreeing outputs prove nothing"
+        doubt = "every output of the original is uniform or not finite, so equal outputs prove nothing"
     if doubt is not None:
         return Verification("inconclusive", doubt)
     refused = [kind for kind in KINDS if kind not in baseline.cases]
@@ -179,7 +184,7 @@ def _compare(baseline: _Baseline, results: dict[str, list[Any]], names: list[str
 
 
 def _own_excess(baseline: _Baseline, kind: str, index: int, wanted: Any) -> float:
-    """How far the original's own output moves when its inputs are nudged, in tolerances."""
+    """Return how much the original's output changes under tiny input noise, in multiples of the tolerance."""
     try:
         return excess(wanted, baseline.run(kind, nudged(baseline.cases[kind][0]))[index])
     except CannotRunError:
