@@ -1,0 +1,3 @@
+extends: hailo-8l
+sram_kib: 16384
+pipeline: {controllers: 12, kib_per_controller: null}

@@ -1,0 +1,3 @@
+extends: hailo-8l
+pipeline: null
+cores: 4

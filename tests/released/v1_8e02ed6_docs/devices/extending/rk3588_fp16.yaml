@@ -1,0 +1,3 @@
+# Another default precision keeps the chip and its evidence.
+extends: rk3588
+precision: fp16
