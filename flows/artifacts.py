@@ -1,4 +1,4 @@
-"""A stored run's summary and changes, as Prefect artifacts."""
+"""Publish a stored run's summary and changes as Prefect artifacts."""
 
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 
@@ -30,11 +30,11 @@ def _first_lines(summary: str) -> str:
     if len(summary) <= _MAX_SUMMARY_CHARACTERS:
         return summary
     lines = summary[:_MAX_SUMMARY_CHARACTERS].rpartition("\n")[0]
-    return f"{lines}\n\nThis is only the start. The run's summary.md has the rest.\n"
+    return f"{lines}\n\nThe summary is cut short here. The run's summary.md has the rest.\n"
 
 
 def _row(change: ChangeRow) -> dict[str, str | float | None]:
-    """Names go in code spans, so that they stay text wherever a cell is rendered as Markdown."""
+    """Return a change as a table row, with names in code spans so that they aren't read as Markdown."""
     return {
         "model": code_span(change.model),
         "device": code_span(change.device),

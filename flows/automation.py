@@ -1,4 +1,4 @@
-"""The Prefect automation in `configs/automations`, which marks a killed run as Crashed."""
+"""Install the Prefect automation from `configs/automations` that marks a killed run as Crashed."""
 
 import warnings
 from importlib import resources
@@ -21,7 +21,7 @@ def shipped_automation() -> Automation:
 
 
 def create_crash_automation() -> None:
-    """One that has its name is left as it is, so that the user may edit or disable it."""
+    """Create the automation, unless one with its name exists, which the user may have edited or disabled."""
     automation = shipped_automation()
     try:
         with get_client(sync_client=True) as client:
@@ -29,4 +29,6 @@ def create_crash_automation() -> None:
                 automation.create()
     except httpx.HTTPError as error:
         cause = first_line(error)
-        warnings.warn(f"Prefect did not take the automation that marks killed runs: {cause}", stacklevel=1)
+        warnings.warn(
+            f"Prefect could not create the automation that marks killed runs: {cause}", stacklevel=1
+        )

@@ -1,4 +1,4 @@
-"""A sweep's tasks on Dask: the user's scheduler, or a cluster on loopback that lasts for the run."""
+"""Run a sweep's tasks on Dask: on the user's scheduler, or on a local cluster that lasts for the run."""
 
 import logging
 import signal
@@ -27,7 +27,7 @@ def dask_runner(address: str | None, workers: int) -> Iterator[SweepTaskRunner]:
     cluster = {
         "n_workers": workers,
         "threads_per_worker": 1,
-        "memory_limit": 0,  # the processes that do the work have their own
+        "memory_limit": 0,  # the child processes that do the work have their own limit
         "host": "127.0.0.1",
         "dashboard_address": "127.0.0.1:0",
         "scheduler_kwargs": {"dashboard": False},
@@ -40,16 +40,17 @@ def dask_runner(address: str | None, workers: int) -> Iterator[SweepTaskRunner]:
             DaskTaskRunner(address=address, cluster_kwargs=None if address else cluster)
         )
         client = _connected(tasks, where)
-        # With the check, a worker's first task would fail or wait if Prefect's server is lost.
+        # Skip the server version check, which would make a worker's first task fail or wait while Prefect's
+        # server is down.
         no_check: dict[Any, object] = {"client.server_version_check_enabled": False}
         with temporary_settings(no_check), closing(ClusterWatch(client, where)) as watch:
             runner = SweepTaskRunner(tasks, why_lost=watch.why_lost)
             yield runner
         if address is None and not watch.why_lost():
-            # Stopping the workers would lose the task runs that they have yet to send.
+            # Wait before stopping the workers, or the task runs that they haven't reported would be lost.
             wait_until_recorded(flow_run.id, runner.submitted)
     finally:
-        with suppress(Exception):  # a cluster that won't close must not cost the run its results
+        with suppress(Exception):  # an error while closing the cluster must not lose the run's results
             opened.close()
 
 
@@ -68,8 +69,11 @@ def _connected(tasks: DaskTaskRunner, where: str) -> Client:
 
 @contextmanager
 def _shielded_from_ctrl_c() -> Iterator[None]:
-    """Processes that start in the block inherit its mask, so they print no traceback. The run stops them."""
-    resource_tracker.ensure_running()  # its own start would lift the mask
+    """Block SIGINT, so that processes started in the block inherit the mask and ignore Ctrl-C.
+
+    They then print no traceback on Ctrl-C, and the run stops them itself.
+    """
+    resource_tracker.ensure_running()  # start it first, because starting it unblocks SIGINT
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
@@ -78,7 +82,10 @@ def _shielded_from_ctrl_c() -> Iterator[None]:
 
 
 class ClusterWatch:
-    """Dask waits for ever for a worker to come back, which would hold up every later run."""
+    """A monitor that detects a lost scheduler, or a cluster without workers.
+
+    Dask would wait for ever for a worker to come back, which would block every later run.
+    """
 
     def __init__(self, client: Client, where: str) -> None:
         self._client = client
@@ -104,7 +111,8 @@ class ClusterWatch:
             if time.monotonic() - last_seen > NO_WORKER_LIMIT_S:
                 self._has_no_worker = True
                 with suppress(Exception):
-                    self._client.close()  # wakes the flow, if it waits for a result that was lost
+                    # Closing the client wakes the flow if it is waiting for a lost result.
+                    self._client.close()
                 return
 
 

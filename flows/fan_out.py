@@ -1,8 +1,8 @@
 """Submit a sweep's tasks and collect their results.
 
-A job is one model under one variant. Each gets a task that prepares it, after a download if it needs one,
-then a task for each device, and last one for its advice if it needs that. Work that the
-cache holds is not submitted again.
+A job is one model under one variant. Each job gets these tasks in turn: a download if needed, one task to
+prepare the model, one task per device to simulate it, and a task for advice if needed. Work whose result is
+in the cache is not done again.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -48,7 +48,7 @@ _CHECK_S = 0.5
 
 @dataclass(frozen=True)
 class SweepRecords:
-    """A record for every model and variant, and for every pair, in the sweep's order."""
+    """The records of every model under every variant, and of every pair, in the sweep's order."""
 
     models: tuple[ModelRecord, ...]
     pairs: tuple[PairRecord, ...]
@@ -57,7 +57,7 @@ class SweepRecords:
 def run_pairs(
     sweep: Sweep, devices: Sequence[Device], out: Path, verify: bool, runner: SweepTaskRunner
 ) -> SweepRecords:
-    """Call it inside a flow."""
+    """Prepare and simulate all the pairs of a sweep. This must be called inside a Prefect flow."""
     jobs = [
         ModelJob(
             spec,
@@ -80,7 +80,7 @@ def run_pairs(
 
 
 class _FanOut:
-    """The tasks of one flow run. The flow's own thread collects and caches results as they arrive."""
+    """The state of one flow run's tasks. The flow's own thread collects and caches results as they arrive."""
 
     def __init__(
         self,
@@ -100,7 +100,8 @@ class _FanOut:
         self._edited = {one.changes["name"]: one for one in sweep.devices if isinstance(one, EditedDevice)}
         self._runner = runner
         self._several_variants = len({job.variant for job in jobs}) > 1
-        # Dask forgets a task as soon as nothing refers to its future.
+        # Maps each pending future to its callback. Keeping the future here also stops Dask from dropping its
+        # task.
         self._pending: dict[PrefectFuture[Any], Callable[[PrefectFuture[Any]], object]] = {}
         self._finished: SimpleQueue[PrefectFuture[Any]] = SimpleQueue()
         self._waiting_pairs: PairQueue[Callable[[], None]] = PairQueue(runner.width)
@@ -222,14 +223,14 @@ class _FanOut:
             submit()
 
     def _keep_record(self, job_index: int, record: ModelRecord) -> ModelRecord:
-        """Where a model came from is added only now, because the cache goes by content."""
+        """Save a job's record with its Hub commit and note, which the content-keyed cache doesn't hold."""
         if copy := self._hub_copies.get(job_index):
             record = replace(record, hub_commit=copy.commit, hub_note=copy.note)
         self._models[job_index] = record
         return record
 
     def _fail_job(self, job_index: int, error: Exception) -> None:
-        """Fail whatever of the job has not finished."""
+        """Record `error` for each unfinished step of the job: the model, its pairs and its advice."""
         job = self._jobs[job_index]
         failed = ModelRecord(job.spec.name, job.variant, error=cause_of(error))
         record = self._models.get(job_index) or self._keep_record(
@@ -245,7 +246,7 @@ class _FanOut:
         self, job_index: int, device_index: int, cached: CacheLookup, future: PrefectFuture[bytes]
     ) -> None:
         self._waiting_pairs.finish(job_index)
-        self._submit_due_pairs()  # first, since a worker is waiting
+        self._submit_due_pairs()  # submit before decoding the result, because a worker is idle
         model, device = self._models[job_index], self._devices[job_index][device_index]
         try:
             encoded = self._runner.result(future)
@@ -258,7 +259,7 @@ class _FanOut:
         self._start_advice(job_index, cached)
 
     def _advice_targets(self, job_index: int) -> dict[int, AdviceTarget]:
-        """By the device's index, for the pairs that still lack their findings."""
+        """Return the job's pairs that need advice and have none yet, by the index of their device."""
         return {
             at: target
             for at, device in enumerate(self._devices[job_index])
@@ -267,7 +268,10 @@ class _FanOut:
         }
 
     def _start_advice(self, job_index: int, cached: CacheLookup) -> None:
-        """Once all of the job's pairs are in, so that the model is changed and frozen once for all."""
+        """Submit the job's advice task once all its pairs are done.
+
+        One task serves all devices, so that each changed model is frozen only once.
+        """
         if any((job_index, at) not in self._pairs for at in range(len(self._devices[job_index]))):
             return
         job = self._jobs[job_index]

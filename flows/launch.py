@@ -19,7 +19,10 @@ from npusweep.sweep.jobs.preflight import scheduler_address
 def launch_sweep(
     sweep: Sweep, out: Path, *, verify: bool, when_connected: Callable[[str], None] = lambda _: None
 ) -> Path:
-    """Return the run's folder, which has any failed pairs. `when_connected` gets the server's description."""
+    """Run the sweep and return the stored run's folder, even if pairs or gates failed.
+
+    `when_connected` is called with a description of the Prefect server, once that server answers.
+    """
     is_temporary = not get_current_settings().api.url
     if scheduler_address(sweep.execution) and is_temporary:
         raise ConfigError(
@@ -48,5 +51,6 @@ def launch_sweep(
 
 
 def _import_the_steps() -> None:
+    """Import the flow's slow modules. This is done while the temporary server starts, to save time."""
     for module in ("npusweep.flows.sweep", "npusweep.report.run_files"):
         import_module(module)

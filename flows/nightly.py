@@ -1,4 +1,4 @@
-"""The flow that deployments run. It reads its files afresh on every run."""
+"""The flow that Prefect deployments run. It reads the sweep file and the models afresh on every run."""
 
 import logging
 from contextlib import AbstractContextManager, nullcontext
@@ -21,7 +21,7 @@ _MAX_MESSAGE_CHARACTERS = 10_000
 
 
 def _is_not_repeated_error(record: logging.LogRecord) -> bool:
-    """A deployment's engine raises a Failed state's exception again, and logs that as unexpected."""
+    """Filter out npusweep's errors, which Prefect re-raises from a Failed state and logs as unexpected."""
     return not (record.exc_info and isinstance(record.exc_info[1], NpusweepError))
 
 
@@ -36,10 +36,10 @@ def nightly(
     devices: list[str] | None = None,
     out: Path = Path("reports"),
 ) -> State[SweepResult]:
-    """Simulate each model on each device, write a report, and compare it with the last.
+    """Simulate each model on each device, write a report, and compare it with earlier runs.
 
     Args:
-        sweep: The sweep file. Empty: the built-in zoo on the default devices.
+        sweep: The sweep file. If empty, the built-in models run on the default devices.
         models: Files, folders, globs, builtin:NAME or hub:OWNER/NAME/FILE, in place of the sweep's models.
         devices: Catalogue names or YAML files, in place of the sweep's devices.
         out: The folder that runs are added to.
@@ -56,15 +56,15 @@ def nightly(
 
 
 def _deployment_id() -> UUID | None:
-    """None if the flow was called from Python."""
+    """Return the ID of the deployment that started this flow run, or None if it was called from Python."""
     context = FlowRunContext.get()
     return context.flow_run.deployment_id if context and context.flow_run else None
 
 
 def _one_run_at_a_time() -> AbstractContextManager[object]:
-    """Wait for any other run of this deployment on this machine.
+    """Wait until no other run of this deployment is active on this machine, and return the held lock.
 
-    Prefect's concurrency limit is not used, since it is a lease in the server's memory. A restarted server
+    Prefect's concurrency limit is not used, because it is a lease in the server's memory. A restarted server
     forgets the lease, and Prefect then cancels the run.
     """
     if not (deployment_id := _deployment_id()):

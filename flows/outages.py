@@ -1,4 +1,4 @@
-"""Lets `serve` and a deployment's run outlast an outage of the Prefect server."""
+"""Let `npusweep serve` and a deployment's runs survive an outage of the Prefect server."""
 
 import logging
 import time
@@ -9,18 +9,18 @@ from prefect.settings import get_current_settings
 from npusweep.flows.server import first_line, server_fault
 
 _CONNECTION_ERRORS = (httpx.HTTPError, ConnectionError, TimeoutError)
-# The loggers of what listens to the server during a run.
+# The loggers of Prefect's observers, which watch the server for a cancellation or suspension during a run.
 _OBSERVERS = ("prefect.FlowRunCancellingObserver", "prefect.FlowRunSuspendingObserver")
 
 
 def wait_for_server() -> None:
-    """Ask at a steady rate. Prefect's client doubles its pauses, so it notices a server's return late."""
+    """Poll at a fixed rate until the server answers. Prefect's own backoff would notice its return late."""
     while server_fault():
         time.sleep(get_current_settings().runner.poll_frequency)
 
 
 def shorten_connection_errors() -> None:
-    """Have Prefect's logs give the cause of a lost connection in one line, without its traceback."""
+    """Make Prefect log a lost connection as one line with its cause, instead of a traceback."""
     for logger in ("", "prefect._internal"):
         for handler in logging.getLogger(logger).handlers:
             handler.addFilter(_without_traceback)

@@ -1,4 +1,4 @@
-"""Prefect sends and records task runs in the background. Whoever stops a process must wait for that."""
+"""Wait for Prefect to record task runs. It does so in the background, so stopping early would lose them."""
 
 import time
 import warnings
@@ -14,7 +14,7 @@ _FINAL_STATES = ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]
 
 
 def wait_until_recorded(flow_run_id: UUID | str | None, task_runs: int) -> None:
-    """Wait for as long as the server makes headway, and warn if it stops short."""
+    """Wait until the server has recorded `task_runs` finished tasks. Warn and return if the count stalls."""
     query = {
         "flow_runs": {"id": {"any_": [str(flow_run_id)]}},
         "task_runs": {"state": {"type": {"any_": _FINAL_STATES}}},

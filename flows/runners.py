@@ -1,4 +1,4 @@
-"""Submits a flow run's tasks to threads or to Dask, and tells a failed task from a lost cluster."""
+"""Submit a flow run's tasks to threads or to Dask, and distinguish a failed task from a lost cluster."""
 
 import math
 from collections.abc import Callable
@@ -15,11 +15,14 @@ Value = TypeVar("Value")
 
 
 class ClusterLostError(NpusweepError):
-    """No more tasks can finish."""
+    """The Dask cluster has stopped answering or has no workers, so no more tasks can finish."""
 
 
 class SweepTaskRunner:
-    """Used in place of the flow's own task runner, which is fixed before the flow has read its sweep file."""
+    """The task runner that the sweep file's `execution` section chooses.
+
+    The flow's own task runner can't be used, because Prefect fixes it before the flow reads the sweep file.
+    """
 
     def __init__(
         self,
@@ -27,7 +30,10 @@ class SweepTaskRunner:
         width: float = math.inf,
         why_lost: Callable[[], str | None] = lambda: None,
     ) -> None:
-        """`width` is how many tasks run at once. Dask's changes as workers come and go, so it has none."""
+        """Wrap a Prefect task runner. `why_lost` returns a message once the cluster is lost.
+
+        `width` is how many tasks run at once. It is infinite for Dask, whose workers come and go.
+        """
         self.width = width
         self._tasks = tasks
         self._why_lost = why_lost
@@ -43,7 +49,7 @@ class SweepTaskRunner:
         return future
 
     def result(self, future: PrefectFuture[Value]) -> Value:
-        """Raises `ModelError` if only this task failed."""
+        """Return a task's result. Raise `ModelError` if only the task failed, or else `ClusterLostError`."""
         try:
             return future.result()
         except ModelError:

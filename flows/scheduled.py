@@ -1,4 +1,4 @@
-"""Serves the nightly deployment from this process, with no work pool or worker."""
+"""Serve the nightly deployment from this process, without a Prefect work pool or worker."""
 
 import shlex
 from collections.abc import Callable
@@ -24,13 +24,16 @@ from npusweep.flows.nightly import nightly
 from npusweep.flows.served_runs import serve_runs
 from npusweep.flows.server import first_line, prefect_server
 
-_DEFAULT_SWEEP = "the built-in zoo"
+_DEFAULT_SWEEP = "the built-in sweep"
 
 
 def serve_nightly(
     sweep: Path | None, out: Path, *, name: str, cron: str, timezone: str, when_ready: Callable[[str], None]
 ) -> None:
-    """Returns when interrupted. `when_ready` gets the deployment's full name once the server has answered."""
+    """Create the deployment and serve it until interrupted.
+
+    `when_ready` is called with the deployment's full name once the server has answered.
+    """
     try:
         CronSchedule(cron=cron, timezone=timezone)
         deployment = RunnerDeployment.from_flow(
@@ -74,7 +77,10 @@ def _refuse_name_of_another_sweep(full_name: str, sweep: Path | None) -> None:
 def _check_still_served(
     full_name: str, sweep: Path | None, client: SyncPrefectClient, deployment_id: UUID
 ) -> None:
-    """Without this check, the process would go on and never run its sweep again."""
+    """Raise `ConfigError` if the deployment was deleted, or was changed to run another sweep.
+
+    Without this check, the process would keep running but never run its sweep again.
+    """
     try:
         served = client.read_deployment(deployment_id).parameters.get("sweep")
     except ObjectNotFound:
@@ -89,7 +95,10 @@ def _check_still_served(
 
 
 def _is_same_sweep(served: object, sweep: Path | None) -> bool:
-    """A relative path was deployed for a worker, from a folder that is not known here."""
+    """Return whether `served`, a deployment's `sweep` parameter, is the same file as `sweep`.
+
+    A relative path never matches, because it was deployed for a worker from a folder that is unknown here.
+    """
     if not served or sweep is None:
         return not served and sweep is None
     path = Path(str(served))

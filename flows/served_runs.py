@@ -1,7 +1,7 @@
-"""Starts a deployment's runs as they fall due, one at a time, for as long as this process lives.
+"""Start a deployment's runs as they fall due, one at a time, for as long as this process lives.
 
-Prefect's own polling loop gives up after three failed polls, and kills the run under way as it does. So a
-thread polls in its place, and Prefect's runner is started once for each run that is due.
+Prefect's own polling loop gives up after three failed polls, and then kills the active run. So a thread here
+does the polling, and Prefect's runner is started once for each run that is due.
 """
 
 import asyncio
@@ -26,19 +26,21 @@ from npusweep.flows.server import fail_fast_client, first_line
 
 # A run's process is started this long before the run is due.
 _PREFETCH_S = 10
-# The pause doubles with each retry, so these last for weeks. prefect.yaml gives a worker's runs the same.
+# Prefect's client doubles its pause with each retry, so this many retries last for weeks. prefect.yaml sets
+# the same number for runs on a worker.
 _RETRIES = 20
 
 
 def serve_runs(deployment: RunnerDeployment, check: Callable[[SyncPrefectClient, UUID], None]) -> None:
-    """Returns when interrupted. `check` is called at each poll, and what it raises ends the serving."""
-    # Left unpaused, a night without this process shows as a Late run, which an automation can see.
+    """Serve the deployment until interrupted. `check` is called at each poll, and may raise to stop."""
+    # The schedule stays active at shutdown, so that a missed run shows as Late and an automation can react.
     runner = Runner(pause_on_shutdown=False, limit=1, prefetch_seconds=_PREFETCH_S)
     deployment_id = runner.add_deployment(deployment)
     assert isinstance(deployment_id, UUID)
     poller = _Poller(deployment_id, check)
     Thread(target=copy_context().run, args=(poller.poll_forever,), daemon=True).start()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # until the runner puts in its own handler
+    # Treat SIGTERM like Ctrl-C until the runner installs its own handler.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), temporary_settings(set_defaults={"client.max_retries": _RETRIES}):
         while not runner.stopping:
             poller.wait_until_due()
@@ -46,7 +48,7 @@ def serve_runs(deployment: RunnerDeployment, check: Callable[[SyncPrefectClient,
 
 
 def _run_next(runner: Runner) -> None:
-    # Logs go to stderr. To stdout, Prefect prints only a traceback for each kind of poll that has failed.
+    # Discard stdout, where Prefect prints only the tracebacks of failed polls. Its logs go to stderr.
     with redirect_stdout(io.StringIO()):
         try:
             asyncio.run(runner.start(run_once=True))
@@ -62,7 +64,7 @@ class _Poller:
         self._failure: Exception | None = None
 
     def wait_until_due(self) -> None:
-        """Returns once a poll, made after this call, finds a run that is due."""
+        """Block until a poll made after this call finds a due run. Re-raise any error of the poller."""
         self._has_news.clear()
         if self._failure is None:
             self._has_news.wait()
@@ -70,7 +72,7 @@ class _Poller:
             raise self._failure
 
     def poll_forever(self) -> None:
-        """It goes on during a run too, or the server would show the deployment as not ready."""
+        """Poll the server, even during a run, because it would otherwise show the deployment as not ready."""
         logger, is_lost = get_logger("npusweep"), False
         while self._failure is None:
             try:

@@ -31,14 +31,14 @@ from npusweep.tasks.sweep_tasks import publish_run
 
 @dataclass(frozen=True)
 class SweepResult:
-    """The data of a Completed state."""
+    """The result in a Completed flow state: the stored run's folder, and the number of tasks that ran."""
 
     folder: Path
     task_runs: int
 
 
 class SweepFailedError(NpusweepError):
-    """The data of a Failed state, which Prefect needs to be an exception. The run was stored all the same."""
+    """The result in a Failed flow state, which Prefect needs to be an exception. The run was stored."""
 
     def __init__(self, message: str, folder: Path, task_runs: int) -> None:
         super().__init__(message, folder, task_runs)
@@ -50,7 +50,7 @@ class SweepFailedError(NpusweepError):
 
 
 class _FlowOfAnySize(Flow[..., State[SweepResult]]):
-    """Tells the server only the size of the sweep, since it refuses over 512 KiB of parameters."""
+    """A flow that sends the server only the sweep's size, as the server refuses parameters over 512 KiB."""
 
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
         if isinstance(sweep := parameters.get("sweep"), Sweep):
@@ -60,7 +60,7 @@ class _FlowOfAnySize(Flow[..., State[SweepResult]]):
 
 
 def _run_sweep(sweep: Sweep, out: Path, verify: bool = True) -> State[SweepResult]:
-    """Simulate each model on each device and write a report. Ends Failed if a pair or a gate failed."""
+    """Simulate each model on each device and write a report. The flow fails if a pair or a gate fails."""
     try:
         result = simulate_and_store(sweep, out.absolute(), verify)
     except Exception as error:
@@ -73,12 +73,12 @@ sweep_flow = _FlowOfAnySize(_run_sweep, name="npusweep", persist_result=False)
 
 
 def final_state(result: SweepResult) -> State[SweepResult]:
-    """Send the stored run's artifacts, and return the state for the current flow run to end in."""
+    """Publish the stored run's artifacts, and return the state that the current flow run should end in."""
     manifest = read_manifest(result.folder)
     try:
         create_artifacts(manifest)
-    except Exception as error:  # the run is stored, and its verdict stands
-        warnings.warn(f"Prefect did not take the run's artifacts: {first_line(error)}", stacklevel=1)
+    except Exception as error:  # the run is already stored, so this must not change its outcome
+        warnings.warn(f"Prefect could not store the run's artifacts: {first_line(error)}", stacklevel=1)
 
     message = ". ".join(
         filter(None, [state_message(manifest), manifest.how_to_accept, f"See {result.folder}"])
@@ -89,22 +89,22 @@ def final_state(result: SweepResult) -> State[SweepResult]:
 
 
 def simulate_and_store(sweep: Sweep, out: Path, verify: bool) -> SweepResult:
-    """Call it inside a flow. It needs no answer from the server."""
+    """Run the sweep and store the run. Call it inside a flow; it works even while the server is down."""
     started = datetime.now(UTC)
     devices = check_sweep(sweep, out)
     with _open_runner(sweep.execution) as runner:
         done = run_pairs(sweep, devices, out, verify, runner)
-    # Quoted, or Prefect would search all through it for futures.
+    # `quote` stops Prefect from searching the whole run for futures, which is slow.
     run: Any = quote(Run(started, sweep, verify, devices, done.models, done.pairs))
     return SweepResult(publish_run(run, out), task_runs=runner.submitted + 1)
 
 
 @contextmanager
 def _open_runner(execution: Execution) -> Iterator[SweepTaskRunner]:
-    # A thread waits for each process, so the number of threads is also the limit on processes at work.
+    # Each thread waits for one child process, so the number of threads also limits the busy processes.
     workers = execution.workers or usable_cores()
     if execution.dask:
-        from npusweep.flows.dask_cluster import dask_runner  # Dask is an extra
+        from npusweep.flows.dask_cluster import dask_runner  # Dask is an optional dependency
 
         with dask_runner(scheduler_address(execution), workers) as runner:
             yield runner

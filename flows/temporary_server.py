@@ -1,6 +1,7 @@
-"""Prefect's server on loopback, for as long as this process lives. Its own process runs this same module.
+"""Run a Prefect server on loopback for as long as this process lives. The server's process runs this module.
 
-Prefect's launcher for it reports no cause when it fails, and its server outlives a killed run.
+Prefect's own launcher is not used, because it reports no cause when it fails, and its server keeps running
+after the run is killed.
 """
 
 import asyncio
@@ -29,7 +30,10 @@ _STOP_LIMIT_S = 2
 
 
 def start_temporary_server(meanwhile: Callable[[], object]) -> str:
-    """Return its URL, or raise `ConfigError`. It takes seconds to start, in which `meanwhile` is called."""
+    """Start the server and return its URL, or raise `ConfigError`.
+
+    Starting takes several seconds, during which `meanwhile` is called.
+    """
     settings = get_current_settings()
     with ExitStack() as stack:
         try:
@@ -38,7 +42,8 @@ def start_temporary_server(meanwhile: Callable[[], object]) -> str:
                 port = _start(stack, meanwhile)
         except OSError as error:
             raise ConfigError(_advice(f"{error.filename or settings.home}: {error.strerror}")) from None
-        # Prefect sends its last records as the interpreter exits, which is before this is called.
+        # Stop the server only at exit, after Prefect has sent its last records during the interpreter's
+        # shutdown.
         atexit.register(stack.pop_all().close)
     return f"http://127.0.0.1:{port}/api"
 
@@ -71,21 +76,21 @@ def _stop(server: "subprocess.Popen[bytes]") -> None:
 
 
 def _database() -> str:
-    """The file of a SQLite database. Another's URL may hold a password."""
+    """Return the database's path for a message. Only SQLite's is shown, as other URLs may hold a password."""
     url = get_current_settings().server.database.connection_url or SecretStr("")
     scheme, _, path = url.get_secret_value().partition(":///")
     return path if scheme.startswith("sqlite") else "its database"
 
 
 def failure_message(symptom: str) -> str:
-    """For a server that started and then failed. Its database is blamed only if SQLite finds a fault."""
+    """Return the message for a server that failed after starting. It blames the database only if damaged."""
     if damage := _damage():
         return _advice(f"{_database()}: {damage}", "failed")
     return f"Prefect's temporary server failed: {symptom}."
 
 
 def _damage() -> str | None:
-    """The server's answers don't tell of damage, so SQLite is asked."""
+    """Return the fault that SQLite's integrity check finds, if any. The server's replies don't show it."""
     if not Path(_database()).is_file():
         return None
     try:
@@ -98,7 +103,7 @@ def _damage() -> str | None:
 
 def _advice(cause: str, what: str = "can't start") -> str:
     return (
-        f"Prefect's temporary server {what}: {cause}. It needs a sound database and room to write. "
+        f"Prefect's temporary server {what}: {cause}. It needs an undamaged database and free disk space. "
         "Set PREFECT_HOME to another folder, or PREFECT_API_URL to use your own server."
     )
 
@@ -108,9 +113,9 @@ async def _serve(listener: socket.socket, parent: Connection) -> None:
     from prefect.server.api.server import create_app
 
     app = create_app(ephemeral=True, final=True)
-    # Entered here and not by uvicorn, which would only log why it failed.
+    # The app is started here, because uvicorn would only log a startup error and not raise it.
     async with app.router.lifespan_context(app):
-        # Once it has shut down, uvicorn raises the signal again, and the services have yet to stop.
+        # uvicorn raises SIGTERM again after shutting down. Ignore it, so that Prefect's services can stop.
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         parent.send(_READY)
         await uvicorn.Server(uvicorn.Config(app, lifespan="off", log_level="error")).serve([listener])
@@ -129,4 +134,4 @@ if __name__ == "__main__":
             asyncio.run(_serve(socket.socket(fileno=int(sys.argv[1])), connection))
         except Exception as failure:
             connection.send(_first_cause(failure))
-    os._exit(0)  # taking Prefect's modules apart would hold the command up for a second
+    os._exit(0)  # a normal exit would take a second to unload Prefect's modules

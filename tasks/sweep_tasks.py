@@ -1,4 +1,4 @@
-"""The Prefect tasks of a sweep, in the order in which they run. Each wraps one call of the library.
+"""The Prefect tasks of a sweep, in the order in which they run. Each task wraps one call of the library.
 
 Prefect's own caching is off throughout, because `npusweep.sweep.cache` decides what is reused.
 """
@@ -28,9 +28,9 @@ Value = TypeVar("Value")
 
 
 class TaskRequest(Generic[Value]):
-    """A task's job, and where and within what limits to do it.
+    """A task's argument: its job, the workspace to work in, and the limits on time and memory.
 
-    It is no dataclass, because Prefect would search all through one for futures, which is slow.
+    This is not a dataclass, because Prefect would search a dataclass recursively for futures, which is slow.
     """
 
     def __init__(self, job: Value, workspace: Workspace, limits: Execution) -> None:
@@ -40,7 +40,7 @@ class TaskRequest(Generic[Value]):
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:
-    """Our own errors say all that there is to say, and Prefect's line quotes them."""
+    """Drop the traceback from the log record of an npusweep error, whose message already gives the cause."""
     if record.exc_info and isinstance(record.exc_info[1], NpusweepError):
         record.exc_info = None
     return True
@@ -63,7 +63,7 @@ def _is_retryable(task: Any, task_run: Any, state: State[Any]) -> bool:
     retry_condition_fn=_is_retryable,
 )
 def download_model(label: str, request: TaskRequest[HubFile]) -> HubCopy:
-    """A task of its own, so that a slow network doesn't use up a model's time."""
+    """Download a Hub model. As a separate task, it doesn't count against the model's time limit."""
     return download_in_child(request.job, request.workspace)
 
 
@@ -75,26 +75,29 @@ def prepare_model(label: str, request: TaskRequest[ModelJob]) -> PreparedModel:
 
 @task(name="simulate-pair", task_run_name="simulate {label}", cache_policy=NO_CACHE, persist_result=False)
 def simulate_pair(label: str, request: TaskRequest[PairJob]) -> bytes:
-    """One model on one device, in a worker process. The result is an encoded `Simulation`."""
+    """Simulate one model on one device in a worker process, and return the encoded `Simulation`."""
     return simulate_in_worker(request.job, request.workspace, request.limits)
 
 
 @task(name="advise-model", task_run_name="advise on {label}", cache_policy=NO_CACHE, persist_result=False)
 def advise_model(label: str, request: TaskRequest[AdviceJob]) -> tuple[Findings, ...]:
-    """Try the changes for which a model is frozen again, in a child process. A failure costs no figure."""
+    """Try the suggested changes that need the model to be frozen again, in a child process.
+
+    If this task fails, only the advice is lost, and the pairs keep their results.
+    """
     return advise_in_child(request.job, request.workspace, request.limits)
 
 
 @task(name="reuse-result", task_run_name="{label}", cache_policy=NO_CACHE, persist_result=False)
 def reuse_result(label: str) -> State[None]:
-    """Stands in for work found in the cache, so that Prefect still lists every model and pair."""
+    """Stand in for work that was found in the cache, so that Prefect still lists every model and pair."""
     return Completed(name="Cached")
 
 
 @task(name="publish-run", task_run_name="write report", cache_policy=NO_CACHE, persist_result=False)
 def publish_run(run: Run, out: Path) -> Path:
     """Write the run's files into the output folder, and return the run's own folder."""
-    # Dask's workers import this module but never publish, so they are spared pandas and plotly.
+    # Imported here so that Dask's workers, which never run this task, need not import pandas and plotly.
     from npusweep.report.run_files import store_run
 
     def when_stored(folder: Path) -> None:

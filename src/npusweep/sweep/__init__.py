@@ -1,1 +1,1 @@
-"""A sweep without Prefect: its file, its jobs, its cache, and its stored runs with their gates."""
+"""The parts of a sweep that need no Prefect: its file, jobs, cache, stored runs, comparisons and gates."""

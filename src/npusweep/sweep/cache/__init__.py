@@ -1,1 +1,1 @@
-"""What a sweep keeps between runs."""
+"""The cache of prepared models and simulations, which lets a run skip work that an earlier run did."""

@@ -1,6 +1,7 @@
-"""The cache's storage: compressed bytes by key, in one SQLite database.
+"""The cache's storage: a key-value store of compressed bytes in one SQLite database.
 
-A fault here never fails a run. A damaged entry is a miss, and an unusable database is done without.
+A fault here never fails a run. A damaged entry is a cache miss, and if the database is unusable, the run goes
+on without a cache.
 """
 
 import os
@@ -17,7 +18,8 @@ from npusweep.sweep.cache.database_files import DATABASE, MIN_FILE_BYTES, claim_
 from npusweep.sweep.config.run_options import Caching
 from npusweep.sweep.processes.machine import MIB
 
-# SQLite's codes for trouble around the database. Any other failure, of whatever type, comes of damage in it.
+# SQLite's error codes for problems outside the database, such as a full disk or a lock. Other errors are
+# taken to mean that the database is damaged; see `_is_damage`.
 _OUTSIDE_FAULTS = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -35,7 +37,10 @@ def cache_folder(caching: Caching, out: Path) -> Path:
 
 
 class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
-    """Takes a value as it is. diskcache would unpickle it, or read or delete a file, if its row said so."""
+    """A diskcache backend that returns stored values as raw bytes.
+
+    The default backend would unpickle a value, or read or delete a file, if a damaged or forged row said so.
+    """
 
     def fetch(self, mode: object, filename: object, value: object, read: object) -> object:
         return value
@@ -45,7 +50,10 @@ class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
 
 
 class CacheDatabase:
-    """Opened on first use. After a fault that it can't mend, it warns once and acts as if empty."""
+    """A key-value store that is opened on first use.
+
+    A damaged database is replaced once. After any other fault, the store warns once and acts as if empty.
+    """
 
     def __init__(self, folder: Path, max_mib: float) -> None:
         self._folder = folder
@@ -58,10 +66,10 @@ class CacheDatabase:
         if self._usable:
             with self._tolerating_faults():
                 row = self._opened().get(key)
-                with suppress(zlib.error, TypeError):  # zlib checks its own checksum
+                with suppress(zlib.error, TypeError):  # a damaged entry fails zlib's checksum
                     stored_key, _, content = zlib.decompress(row).partition(b"\0")
                     if stored_key != key.encode():
-                        raise sqlite3.DatabaseError("its index leads to another key's row")
+                        raise sqlite3.DatabaseError("the database's index points to another key's row")
                     return content
         return None
 
@@ -71,7 +79,10 @@ class CacheDatabase:
                 self._opened().set(key, zlib.compress(key.encode() + b"\0" + content, 1))
 
     def close(self) -> None:
-        """Also evicts down to the size limit. Doing so earlier could drop entries that this run needs."""
+        """Evict entries down to the size limit, and close the database.
+
+        Eviction waits until now, because it could otherwise drop entries that this run needs.
+        """
         if self._database is not None:
             with self._tolerating_faults():
                 self._database.cull()
@@ -86,12 +97,13 @@ class CacheDatabase:
                 size_limit=self._max_bytes,
                 eviction_policy="least-recently-used",
                 cull_limit=0,
-                # Every value goes in the database, so a killed run leaves no file that nothing counts.
+                # Store every value inside the database, so that a killed run leaves no orphaned file.
                 disk_min_file_size=MIN_FILE_BYTES,
-                # A mapped file that is cut short ends the process with SIGBUS.
+                # Don't memory-map the file: if it is truncated, reading the map raises SIGBUS.
                 sqlite_mmap_size=0,
             )
-            # This counts bytes outside the database. Damaged, it would have every entry evicted on every run.
+            # diskcache's `size` counts the bytes stored outside the database, which is always 0 here. If the
+            # counter were damaged, every entry would be evicted on every run.
             self._database.reset("size", 0)
         return self._database
 
@@ -113,12 +125,13 @@ class CacheDatabase:
                     remove_database(self._folder)
             else:
                 self._usable = False
-                cause = str(error) or "it stays locked"
+                cause = str(error) or "the database stays locked"
                 warnings.warn(f"{self._folder}: going on without the cache: {cause}", stacklevel=1)
 
     def _is_damage(self, error: Exception) -> bool:
         code = (getattr(error, "sqlite_errorcode", None) or 0) & _PRIMARY_CODE_BITS
         if isinstance(error, OSError | MemoryError | diskcache.Timeout) or code in _OUTSIDE_FAULTS:
             return False
-        # A damaged header can make a database read-only too.
+        # SQLite also reports a database with a damaged header as read-only. So the error means damage unless
+        # the file really is read-only.
         return os.access(self._folder / DATABASE, os.W_OK)

@@ -1,4 +1,4 @@
-"""The cache's files. The folder may be the user's own, so a database counts only if npusweep made it."""
+"""Find and remove the cache's files. The folder may hold a user's files, which must never be touched."""
 
 import os
 import sqlite3
@@ -6,9 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 DATABASE = "cache.db"
-# An empty file beside the database. It shows whose the database is, however badly that is damaged.
+# An empty file beside the database, which shows that npusweep made the database even if that is damaged.
 MARKER = f"{DATABASE}.npusweep"
-# Every value is smaller, and so goes in the database. No other user of diskcache is likely to set this.
+# diskcache puts values of at least this size in separate files, so with this setting none is. No other
+# program is likely to use the same setting, so it also identifies a database whose marker is missing.
 MIN_FILE_BYTES = 2**31
 _DISKCACHE_TABLES = {"Cache", "Settings"}
 _IS_LAID_OUT_AS_OURS = f"""
@@ -18,13 +19,13 @@ _IS_LAID_OUT_AS_OURS = f"""
 
 
 def database_files(folder: Path) -> list[Path]:
-    """SQLite's own files only, since the user may keep others in the folder."""
+    """Return the database file and SQLite's side files, as far as they exist."""
     paths = (folder / f"{DATABASE}{end}" for end in ("", "-wal", "-shm", "-journal"))
     return list(filter(os.path.lexists, paths))
 
 
 def has_foreign_database(folder: Path) -> bool:
-    """Whether a file has the database's name, and nothing shows that npusweep wrote it."""
+    """Return whether the folder has a file with the database's name that npusweep apparently didn't write."""
     if not database_files(folder):
         return False
     if not (folder / MARKER).exists():
@@ -34,7 +35,7 @@ def has_foreign_database(folder: Path) -> bool:
 
 
 def claim_database(folder: Path) -> None:
-    """Call it before the database is opened. Raises `OSError`."""
+    """Mark the folder's database as npusweep's before it is opened. Raise `OSError` if it is foreign."""
     if has_foreign_database(folder):
         raise FileExistsError(
             f"npusweep did not write the {DATABASE} there. Move that file, or set `cache.folder`."
@@ -51,7 +52,10 @@ def remove_database(folder: Path) -> None:
 
 
 def _query(folder: Path, query: str) -> set[object]:
-    """The first column, or nothing if the file can't answer. No byte is written, and no side file is made."""
+    """Return the values in a query's first column, or an empty set if the database can't be read.
+
+    The file is opened as immutable, so that SQLite writes nothing and creates no side file.
+    """
     address = f"{(folder / DATABASE).absolute().as_uri()}?mode=ro&immutable=1"
     try:
         with closing(sqlite3.connect(address, uri=True)) as file:

@@ -1,15 +1,15 @@
-"""The cache of prepared models and simulations: its keys, looking up and storing.
+"""Compute the cache's keys, and look up and store prepared models, simulations and advice.
 
-A model's record and lowered graph are stored under its model key, a hash of its settings and its
-fingerprint. A simulation is stored under the model key and the device, and the advice that needs
-the model frozen again under those and the budget. A model file's list of external
-weight files is stored under that file's own SHA-256.
+A model's record and lowered graph are stored under its model key, a hash of its settings and its fingerprint.
+A simulation is stored under the model key and the device. Advice that needs the model to be frozen again is
+stored under the model key, the device and the budget. A model file's list of external weight files is stored
+under the SHA-256 of the model file.
 
-Nothing can tell all that a plug-in reads, so a model with one is always prepared and advised on. Its model
-key is a hash of the graph that came of that, and only its simulations are stored.
+A plug-in may read any file, so a model with a plug-in is prepared and advised on in every run. Its model key
+includes a hash of the resulting graph, and only its simulations are stored.
 
-Only the flow's own process uses the cache, so workers elsewhere need not share it. That process never
-parses a model, which is why the list of weight files is cached too.
+Only the flow's own process uses the cache, so workers on other machines need no access to it. That process
+never parses a model, which is why the list of weight files is cached too.
 """
 
 import hashlib
@@ -38,8 +38,8 @@ from npusweep.sweep.runs.records import ModelRecord
 
 Content = TypeVar("Content")
 
-# Any other field of a model's entry is part of its key, so a new one can't be forgotten.
-# `optimization` counts through the job's settings.
+# The fields of a `ModelSpec` that are left out of the cache key. Listing these instead of the included ones
+# means that a new field can't be forgotten. `optimization` enters the key through the job's settings.
 _NOT_IN_KEY = {"name", "source", "samples", "hub", "budget", "devices", "optimization"}
 _FILE_FAULTS = (ModelError, OSError, ValueError)
 
@@ -47,7 +47,8 @@ _FILE_FAULTS = (ModelError, OSError, ValueError)
 @dataclass(frozen=True)
 class _CachedModel:
     record: ModelRecord
-    # The model's folder, file and samples when it was cached. A note in the record may quote one.
+    # The model's folder, file name and samples path at the time it was cached. The record's notes may quote
+    # them.
     file_names: tuple[str, ...]
 
 
@@ -56,22 +57,23 @@ _MODEL = JsonFile("model", _CachedModel)
 
 @dataclass(frozen=True)
 class CacheLookup:
-    """What the cache holds for one model under one variant, and the keys to store the rest under."""
+    """The cached results for one model under one variant, and the keys under which to store new ones."""
 
-    # A hash of everything that the prepared model depends on, except its content. None: don't store it.
+    # A hash of everything that the prepared model depends on, except the model's content. None if the
+    # prepared model must not be stored.
     settings_key: str | None = None
     # A hash of `settings_key` and the model's fingerprint. None while the fingerprint is unknown.
     model_key: str | None = None
-    # None if the model has to be prepared.
+    # The cached record, or None if the model has to be prepared.
     record: ModelRecord | None = None
-    # Holds the lowered graph, if there is a `record` and some device still has to be simulated.
+    # The folder with the lowered graph. Set if there is a `record` and some device has no cached simulation.
     folder: Path | None = None
-    # By device name.
+    # The cached simulations, by device name.
     simulations: dict[str, Simulation] = field(default_factory=dict)
 
 
 class ResultCache:
-    """With no store, as under `--no-cache`, every lookup misses and nothing is stored."""
+    """The cache of one run. If it has no database (`--no-cache`), lookups miss and nothing is stored."""
 
     def __init__(self, database: CacheDatabase | None) -> None:
         self._database = database
@@ -82,7 +84,7 @@ class ResultCache:
         try:
             settings_key = _settings_key(job)
             fingerprint = self._fingerprint(job.spec)
-        except _FILE_FAULTS:  # the child says what is wrong with the files
+        except _FILE_FAULTS:  # the process that prepares the model will report the fault
             return CacheLookup()
         if fingerprint is None:
             return CacheLookup(settings_key)
@@ -102,7 +104,7 @@ class ResultCache:
         return lookup
 
     def look_up_graph(self, job: ModelJob, devices: Sequence[Device], prepared: PreparedModel) -> CacheLookup:
-        """For a model with a plug-in, once it is prepared. This takes the place of `store_model`."""
+        """Look up the simulations of a prepared model with a plug-in. Call it instead of `store_model`."""
         if self._database is not None:
             with suppress(*_FILE_FAULTS):
                 graph_sha256 = file_digest(prepared.folder / GRAPH.name).hexdigest()
@@ -114,7 +116,7 @@ class ResultCache:
     def store_model(self, job: ModelJob, lookup: CacheLookup, prepared: PreparedModel) -> CacheLookup:
         """Store a prepared model, and return the lookup to pass to `store_pair`.
 
-        If one of its files changed while the child was working, neither it nor its pairs are stored.
+        If one of the model's files changed while it was being prepared, neither it nor its pairs are stored.
         """
         if self._database is None or lookup.settings_key is None:
             return CacheLookup()
@@ -151,9 +153,9 @@ class ResultCache:
         return {name: kept for name, kept in found.items() if kept is not None}
 
     def _fingerprint(self, spec: ModelSpec) -> str | None:
-        """The model's fingerprint, or None for a file whose list of weight files is not cached yet."""
+        """Return the model's fingerprint, or None if the list of its weight files is not cached yet."""
         if builtin_name(spec.source) is not None:
-            return spec.source  # the code's hash covers what it stands for
+            return spec.source  # the code hash, which is in the key, covers a built-in model
         file_sha256 = file_digest(Path(spec.source)).hexdigest()
         weight_files = self._get(WEIGHT_FILES, _digest(code_hash(), file_sha256))
         if weight_files is None:
@@ -199,7 +201,11 @@ def _pair_key(model_key: str, device: Device) -> str:
 
 
 def _advice_key(model_key: str, job: ModelJob, target: AdviceTarget) -> str:
-    """An `entry` repeats the model's own `optimization`, and is limited by what the variant fixes."""
+    """Return the cache key of a pair's advice.
+
+    Advice includes a sweep-file entry to paste, which repeats the model's own `optimization` and avoids the
+    keys that the variant fixes. So both are part of the key.
+    """
     return _digest(_pair_key(model_key, target.device), target.limits, job.spec.optimization, job.fixed_keys)
 
 
@@ -209,7 +215,7 @@ def _file_names(spec: ModelSpec) -> tuple[str, ...]:
 
 
 def _quotes_old_file(model: _CachedModel, spec: ModelSpec) -> bool:
-    """Whether the model has moved, and the cached record would show the user its old path."""
+    """Return whether the model has moved since it was cached, and its cached record quotes the old path."""
     text = RECORD.encode(replace(model.record, model="", variant="")).decode()
     return any(
         old != new and old in text for old, new in zip(model.file_names, _file_names(spec), strict=True)

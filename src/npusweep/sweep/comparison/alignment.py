@@ -1,19 +1,21 @@
-"""Align two sequences as a diff does, by their longest common subsequence.
+"""Align two sequences as a diff does, by their longest common subsequence (LCS).
 
-`difflib` takes minutes on the long and repetitive sequences that networks are. This is the bit-parallel form
-of the usual table: a row is one integer, with a 0 bit wherever the subsequence's length rises.
+`difflib` takes minutes on a network's long and repetitive list of layers. This is the bit-parallel form of
+the dynamic-programming table: each row is one integer, with a 0 bit wherever the LCS length increases.
 """
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
-# A table of 32 MiB. Longer sequences are aligned half by half, so that time and memory stay linear.
+# This many bits make a table of 32 MiB. Longer sequences are split in halves that are aligned separately, so
+# that time and memory stay linear.
 _MAX_CELLS = 2**28
 
 
 def aligned(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """The places in each of the items that the two have in common, in order."""
-    # Networks repeat their blocks, so many alignments are as long. The likeliest matches the equal ends.
+    """Return the index in `old` and the index in `new` of each item of the common subsequence, in order."""
+    # Networks repeat their blocks, so many alignments are equally long. The most likely one matches the
+    # common prefix and suffix, so those are matched first.
     head = _common_length(old, new)
     tail = _common_length(old[head:][::-1], new[head:][::-1])
     old_end, new_end = len(old) - tail, len(new) - tail

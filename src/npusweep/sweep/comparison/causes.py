@@ -1,4 +1,4 @@
-"""Which of a pair's inputs differ between two runs, and how: its model, device, settings or npusweep."""
+"""Find why a pair's result changed between two runs: its model, its device, its settings or npusweep."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -23,7 +23,10 @@ _MAX_KEYS = 8
 
 
 class Causes:
-    """Each method takes a pair's old and new rows, whose models have different names after a rename."""
+    """The differences between the inputs of two runs.
+
+    Each method takes a pair's old row and its new row. The two have different model names after a rename.
+    """
 
     def __init__(self, before: Manifest, after: Manifest) -> None:
         self._before, self._after = before, after
@@ -31,10 +34,12 @@ class Causes:
         self._setting_changes = cache(self._find_setting_changes)
 
     def of(self, old: ResultRow, new: ResultRow) -> tuple[Cause, ...]:
+        """Return which of the pair's inputs differ, or nothing if either run has lost its run.json."""
         before, after = self._before, self._after
         if before.is_bare or after.is_bare:
             return ()
-        # The built-in models and the catalogue are part of npusweep.
+        # The built-in models and the device catalogue are part of npusweep, so if an upgrade changes one of
+        # them, the cause is npusweep.
         is_upgrade = before.code_hash != after.code_hash
         differs: dict[Cause, bool] = {
             "model": before.model_hashes.get(old.model) != after.model_hashes.get(new.model)
@@ -49,11 +54,14 @@ class Causes:
         return tuple(cause for cause, found in differs.items() if found)
 
     def has_facts_on_one_side(self, old: ResultRow, new: ResultRow) -> bool:
-        """As when the other run is older than model facts, or lost its run.json."""
+        """Return whether only one run has the model's `ModelFacts`, as when the other is old or damaged."""
         return (self._before.facts_of(old) is None) != (self._after.facts_of(new) is None)
 
     def notes(self, old: ResultRow, new: ResultRow) -> Iterator[str]:
-        """Facts follow any cause, since a setting such as `inputs` changes the graph too."""
+        """Yield sentences that say what changed in the pair's inputs.
+
+        Changes to the graph are listed whatever the cause, because a setting such as `inputs` changes it too.
+        """
         causes = self.of(old, new)
         commits = self._before.hub_commits.get(old.model), self._after.hub_commits.get(new.model)
         if "model" in causes and commits[0] and commits[1] and commits[0] != commits[1]:
@@ -65,7 +73,8 @@ class Causes:
             has_plugins = settings_in(self._after, new.model, new.variant).get("custom_optimizers")
             if self._has_other_samples(old, new):
                 yield "the samples changed"
-            # A model that failed early has no hash of that code, which says nothing about it.
+            # A model that failed early has no hash of its plug-ins, so a different hash shows a change to
+            # them only if both results have the same status.
             elif not keys and has_plugins and old.status == new.status:
                 yield "the code or the data of a custom optimiser changed"
         if (old_facts := self._before.facts_of(old)) and (new_facts := self._after.facts_of(new)):
@@ -87,7 +96,7 @@ class Causes:
         return self._before.samples_hashes[old.model] != self._after.samples_hashes[new.model]
 
     def _find_device_changes(self, name: str) -> list[str]:
-        """Only keys that may change a latency count. A new `accuracy` or description can't."""
+        """Return a note for each changed device key, ignoring keys that can't affect latency."""
         if self._before.device_hashes.get(name) == self._after.device_hashes.get(name):
             return []
         stored = [
@@ -96,7 +105,9 @@ class Causes:
         ]
         try:
             devices = [Device.model_validate(keys | {"name": name}) for keys in stored]
-        except ValidationError:  # as when a later npusweep wrote it, whose new keys have unknown defaults
+        # A newer npusweep may have written the run. The defaults of its new keys are unknown, so only the
+        # keys that both runs have are compared.
+        except ValidationError:
             edited = stored[0].keys() & stored[1].keys()
         else:
             old, new = (hardware_of(device) | {"precision": device.precision} for device in devices)
@@ -127,7 +138,11 @@ class Causes:
 
 
 def settings_in(run: Manifest, model: str, variant: str) -> dict[str, Any]:
-    """A variant's keys and the model's own. Only `precision` is in both, and there the variant's wins."""
+    """Return the settings that a model had under a variant in a stored run, as plain JSON.
+
+    The result merges the variant's settings with the `SHAPING_KEYS` of the model's entry. Only `precision` is
+    in both, and the variant's value wins.
+    """
     entry = run.model_entries.get(model, {})
     own = {key: value for key, value in _with_defaults(ModelSpec, entry).items() if key in SHAPING_KEYS}
     shared = _with_defaults(Settings, run.configuration.get("variants", {}).get(variant, {}))
@@ -141,7 +156,7 @@ def settings_in(run: Manifest, model: str, variant: str) -> dict[str, Any]:
 
 
 def _with_defaults(section: type[BaseModel], stored: Mapping[str, Any]) -> dict[str, Any]:
-    """So that a key which a later npusweep added is no change while it has its default."""
+    """Fill in the defaults of a stored section, so that a key added by a newer npusweep is not a change."""
     with suppress(ValidationError):
         return section.model_validate(stored).model_dump(mode="json")
     return dict(stored)

@@ -1,4 +1,4 @@
-"""The difference between two nested settings, as dotted keys with their old and new values."""
+"""Describe the differences between two nested settings, as dotted keys with their old and new values."""
 
 import json
 from collections.abc import Iterator
@@ -7,7 +7,10 @@ _MAX_CHARACTERS = 80
 
 
 def changed_keys(old: object, new: object, key: str = "") -> Iterator[str]:
-    """Such as `host.clock_mhz: 600 → 1200`. The values are plain JSON, and a missing key counts as null."""
+    """Yield a line such as `host.clock_mhz: 600 → 1200` for each difference between two JSON values.
+
+    A missing key counts as null.
+    """
     if old == new:
         return
     if isinstance(old, dict | None) and isinstance(new, dict | None):

@@ -1,7 +1,8 @@
-"""Match a pair's layers with those of an earlier result, and find the ones that moved.
+"""Match a pair's layers with those of an earlier result, and find the layers whose latency changed.
 
-No one way of matching always works: an export may renumber the names, another input size changes all the
-MACs, and operators repeat. A wrong match adds movement that isn't there, so the way with the least is taken.
+No single way of matching always works: an export may renumber the names, another input size changes all the
+MAC counts, and operators repeat. So several ways are tried. A wrong match shows changes that didn't happen,
+so the way with the smallest total change is taken.
 """
 
 from collections import defaultdict, deque
@@ -13,14 +14,15 @@ from npusweep.sweep.comparison.alignment import aligned
 LayerMatch = tuple[Layer | None, Layer | None]
 _LayerMatchKey = Callable[[Layer], Hashable]
 
-# Simulation is deterministic, so this share of a latency only absorbs the rounding of a sum.
+# The relative tolerance for comparing latencies. Simulation is deterministic, so the tolerance only has to
+# absorb floating-point rounding in a sum.
 ROUNDING = 1e-9
 _MAX_LAYERS_LISTED = 10
 _SHARE_TO_EXPLAIN = 0.9
 
 
 def match_layers(before: Sequence[Layer], after: Sequence[Layer]) -> list[LayerMatch]:
-    """Each layer comes once, with None for a side that lacks it."""
+    """Return (old, new) matches that cover each layer once, with None for an added or removed layer."""
     if list(map(_name_and_operator, before)) == list(map(_name_and_operator, after)):
         return list(zip(before, after, strict=True))
     noise_ms = ROUNDING * sum(layer.latency_ms for layer in (*before, *after)) or ROUNDING
@@ -38,7 +40,10 @@ def match_layers(before: Sequence[Layer], after: Sequence[Layer]) -> list[LayerM
 
 
 def largest_layer_changes(matches: Sequence[LayerMatch], noise_ms: float) -> list[tuple[str, float]]:
-    """The layers whose time changed most, by their newer names, until most of the change is explained."""
+    """Return the name and latency change of the layers that changed most, enough to cover most of the change.
+
+    A layer that is in both results is given its newer name.
+    """
     deltas = sorted(_deltas(matches, noise_ms), key=lambda delta: -abs(delta[1]))
     unexplained_ms = _SHARE_TO_EXPLAIN * sum(abs(delta_ms) for _, delta_ms in deltas)
     largest = []
@@ -77,12 +82,18 @@ def _operator(layer: Layer) -> Hashable:
 
 
 def _operator_or_own_name(layer: Layer) -> Hashable:
-    """Where names hold, a conversion of another tensor is another conversion."""
+    """Return the operator as the match key, plus the name for a layer that the compiler inserted.
+
+    If names are stable, two layout conversions of different tensors must not be matched with each other.
+    """
     return layer.op if layer.role == "operator" else _name_and_operator(layer)
 
 
 def _by_name(before: Sequence[Layer], after: Sequence[Layer]) -> list[LayerMatch]:
-    """In any order, since branches may be scheduled differently. The rest are matched by operator."""
+    """Match layers by name and operator, and then the remaining layers by operator in sequence.
+
+    Matching by name ignores the order, because parallel branches may be scheduled differently.
+    """
     namesakes: dict[Hashable, deque[int]] = defaultdict(deque)
     for at, layer in enumerate(before):
         namesakes[_name_and_operator(layer)].append(at)
@@ -100,7 +111,7 @@ def _by_name(before: Sequence[Layer], after: Sequence[Layer]) -> list[LayerMatch
 def _in_order(
     before: Sequence[Layer], after: Sequence[Layer], match_keys: Sequence[_LayerMatchKey]
 ) -> list[LayerMatch]:
-    """Align by the first match_key, and by the next in the gaps that this leaves."""
+    """Align the layers by the first match key, and the unmatched gaps by the following, looser keys."""
     if not (match_keys and before and after):
         return [*((layer, None) for layer in before), *((None, layer) for layer in after)]
     match_key, *looser = match_keys

@@ -1,4 +1,4 @@
-"""How a model differs from what it was, in words: its inputs, MACs, weights, precision and operators."""
+"""Describe in words how a model changed: its inputs, MACs, weights, precision and operators."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -30,7 +30,7 @@ def changed_facts(old: ModelFacts, new: ModelFacts) -> Iterator[str]:
 def changed_results(
     old: ResultRow, new: ResultRow, old_layers: Sequence[Layer], new_layers: Sequence[Layer]
 ) -> Iterator[str]:
-    """What results and layers tell of the same, for a run from before `ModelFacts` were recorded."""
+    """Describe a model's changes from its results and layers, for when one run has no `ModelFacts`."""
     yield from _count("MACs", old.macs, new.macs)
     yield from _count("bytes of weights on the device", old.weight_bytes, new.weight_bytes)
     yield from _precision(old.precision, new.precision)
@@ -41,7 +41,7 @@ def changed_results(
 
 
 def at_most(most: int, items: Sequence[str], noun: str = "") -> list[str]:
-    """The first few, and a count in place of two or more others."""
+    """Return the first `most` items and then "and N more". A single extra item is listed, not counted."""
     if len(items) <= most + 1:
         return list(items)
     return [*items[:most], f"and {len(items) - most:,} more {noun}".rstrip()]

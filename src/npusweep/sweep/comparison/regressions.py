@@ -1,4 +1,4 @@
-"""The ways in which a pair can get worse that its latency doesn't show, or even hides."""
+"""Find the ways in which a pair got worse that its latency doesn't show, such as no longer fitting."""
 
 from collections.abc import Iterator
 from math import isclose
@@ -10,7 +10,10 @@ from npusweep.sweep.runs.schema import Regression, ResultRow
 
 
 def regressions_of(old: ResultRow, new: ResultRow) -> dict[Regression, str | None]:
-    """The gravest first, each with its note for changes.csv. The layers give the notes on fallbacks."""
+    """Return the pair's regressions, most serious first, each with its note for changes.csv or None.
+
+    New host fallbacks get no note here, because the comparison of layers names them.
+    """
     if old.latency_ms is None or new.latency_ms is None:
         return {}
     return dict([*_support(old, new), *_rates(old, new, old.latency_ms, new.latency_ms)])
@@ -34,7 +37,7 @@ def _support(old: ResultRow, new: ResultRow) -> Iterator[tuple[Regression, str |
 def _rates(
     old: ResultRow, new: ResultRow, old_ms: float, new_ms: float
 ) -> Iterator[tuple[Regression, str | None]]:
-    """A slower pair is expected to take more energy, and to lose the throughput that its latency implies."""
+    """Yield the regressions in throughput and energy that the change in latency doesn't already explain."""
     old_fps, new_fps = old.fps or 0, new.fps or 0
     if (
         new_fps

@@ -1,4 +1,4 @@
-"""Tell which of a run's new models are an earlier run's models under another name."""
+"""Detect which of a run's new models are an earlier run's models under another name."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
@@ -8,13 +8,15 @@ from npusweep.ir.llm import Phase
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.records import PairKey
 
-# What two models must share to be taken for one. None matches nothing.
+# A function of a run and a model's name. Two models match if it gives both the same key, other than None.
 _ModelMatchKey = Callable[[Manifest, str], Hashable | None]
 
 
 class Rename(NamedTuple):
+    """The earlier name of a model."""
+
     old_name: str
-    # Whether nothing but the coming of one and the going of the other speaks for it.
+    # Whether the only evidence is that one model appeared and one disappeared.
     is_guess: bool
 
     def old_key(self, key: PairKey) -> PairKey:
@@ -28,7 +30,11 @@ class Rename(NamedTuple):
 
 
 def find_renames(before: Manifest, after: Manifest) -> dict[str, Rename]:
-    """By the new name. If no content matches, the only model that came is taken for the only one gone."""
+    """Return the renamed models, by their new names.
+
+    Models are matched by content. If exactly one new model and one missing model remain, the new model is
+    guessed to replace the missing one.
+    """
     old, new = ({row.model for row in run.results} for run in (before, after))
     gone, came = old - new, new - old
     match_keys: list[tuple[_ModelMatchKey, bool]] = [
@@ -48,6 +54,7 @@ def find_renames(before: Manifest, after: Manifest) -> dict[str, Rename]:
 
 
 def _with_unique_key(run: Manifest, names: Iterable[str], match_key: _ModelMatchKey) -> dict[Hashable, str]:
+    """Return the models whose match key no other of the `names` shares, by that key."""
     groups = defaultdict(list)
     for name in names:
         groups[match_key(run, name)].append(name)
@@ -55,7 +62,7 @@ def _with_unique_key(run: Manifest, names: Iterable[str], match_key: _ModelMatch
 
 
 def _phase(name: str) -> str:
-    """A language model has a name for each phase, and the two are renamed together."""
+    """Return the phase that ends a language model's name, or "". Only models of one phase can match."""
     return next((phase for phase in get_args(Phase) if name.endswith(f"/{phase}")), "")
 
 
@@ -65,6 +72,6 @@ def _content(run: Manifest, name: str) -> Hashable | None:
 
 
 def _content_and_settings(run: Manifest, name: str) -> Hashable | None:
-    """Tells apart the entries that give one file different inputs."""
+    """Return a match key that also tells apart entries that load the same file with different settings."""
     content = _content(run, name)
     return content and (content, frozenset(run.settings_hashes.get(name, {}).items()))

@@ -1,4 +1,4 @@
-"""What a new npusweep, and nothing else, did to a run's pairs. That moves a reference and breaks no gate."""
+"""Detect changes that an upgrade of npusweep alone caused. These adjust a reference and break no gate."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -12,7 +12,11 @@ from npusweep.sweep.runs.schema import ResultRow
 
 
 class Upgrade:
-    """`history` has the sweep's earlier runs. The references' own runs are there too, or in `baseline`."""
+    """The effect of an npusweep upgrade on the pairs of `run`.
+
+    `history` has the sweep's earlier runs. The runs that the references came from are looked up in
+    `baseline`, if it is given, and in `history`.
+    """
 
     def __init__(self, run: Manifest, history: History, baseline: History | None = None) -> None:
         self._run, self._history, self._reference_runs = run, history, baseline or history
@@ -20,15 +24,16 @@ class Upgrade:
         self._last_results = cache(self._find_last_results)
 
     def is_only_cause(self, reference: Reference, row: ResultRow) -> bool:
-        """Whether the result has the reference's model, device and settings, and another npusweep."""
+        """Return whether `row` has the reference's model, device and settings, but a different npusweep."""
         if reference.code_hash == self._run.code_hash:
             return False
         return self._is_only_npusweep(reference.run_id, reference.row, row)
 
     def carried_over(self, reference: Reference, row: ResultRow) -> Reference:
-        """The reference as this npusweep would time it, if an earlier result shows how that differs.
+        """Return the reference adjusted to this npusweep, or unchanged if the upgrade's effect is unknown.
 
-        The last result under the reference's own npusweep shows all of the difference, so it is tried first.
+        The effect is known if an earlier result differs from `row` in nothing but npusweep. The last result
+        from the reference's own npusweep shows the whole effect, so it is tried first.
         """
         for code_hash in (reference.code_hash, None) if reference.code_hash != self._run.code_hash else ():
             last = self._last_results(code_hash).get(row.key)

@@ -1,4 +1,4 @@
-"""Compare each pair of a run with an earlier result: the verdict, its causes and the layers behind it."""
+"""Compare each pair of a run with an earlier result, giving a verdict, its causes and the layers affected."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.schema import ChangeRow, ChangeVerdict, ResultRow
 
-# Gives the layers of at least these pairs, as far as it has them.
+# A function that returns the layers of the given pairs. It may return more, and omits any that it lacks.
 LayerSource = Callable[[Collection[PairKey]], Mapping[PairKey, Sequence[Layer]]]
 
 NOW_FITS = "now fits"
@@ -32,12 +32,12 @@ _MAX_DAMAGED_RUNS = 3
 
 @dataclass(frozen=True)
 class Comparison:
-    """`changes` has a row for each pair of the run, then one for each that was removed."""
+    """The outcome of a comparison. `changes` has a row for each pair of the run, then the removed pairs."""
 
     changes: tuple[ChangeRow, ...]
     # The run that most pairs were compared with; None if there is no earlier run.
     against: str | None
-    # On earlier runs that are damaged or gone.
+    # Notes about earlier runs that are damaged or gone.
     notes: tuple[str, ...]
 
 
@@ -50,7 +50,7 @@ class _ComparedPair:
 def compare_with(
     history: History, earlier: Mapping[PairKey, EarlierResult], after: Manifest, layers: LayerSource
 ) -> Comparison:
-    """`earlier` has what each pair is compared with, and `history` the runs that those results are from."""
+    """Compare each pair of the run `after` with its result in `earlier`, which comes from `history`."""
     previous = history.newest()
     lost = history.unreadable_since(())
     pairs = {row.key: _ComparedPair(row, earlier[row.key]) for row in after.results if row.key in earlier}
@@ -84,7 +84,7 @@ def compare_with(
 
 
 def _unpaired(row: ResultRow, lost: Sequence[str]) -> ChangeRow:
-    """A pair that no run has. It may not be new if the last run can't be read."""
+    """Return the row of a pair with no earlier result: "new", unless an unreadable run may have had it."""
     change = _row(row, "not comparable" if lost else "new", None, row)
     return replace(change, notes=(*change.notes, *lost[:1]))
 
@@ -102,7 +102,7 @@ def _row(pair: ResultRow, verdict: ChangeVerdict, old: ResultRow | None, new: Re
 
 
 def _changes(pairs: Sequence[_ComparedPair], after: Manifest, layers: LayerSource) -> Iterator[ChangeRow]:
-    """Of pairs that are all compared with one run, whose layers are read only as far as they are needed."""
+    """Yield the rows of pairs that are all compared with the same run, reading layers only where needed."""
     before = pairs[0].earlier.run
     causes = Causes(before.manifest, after)
     waiting = {}
@@ -151,7 +151,10 @@ def _verdict(new: ResultRow, delta_ms: float | None, failed_since: bool) -> Chan
 
 
 def change_between(old: ResultRow, new: ResultRow, *, failed_since: bool) -> ChangeRow:
-    """All that two results say by themselves. `failed_since`: the pair failed in `old`, or in a later run."""
+    """Return the change that two result rows show on their own, without causes or layers.
+
+    `failed_since` says that the pair failed in the run of `old`, or in a run between `old` and `new`.
+    """
     delta_ms, setbacks = _delta_ms(old, new), regressions_of(old, new)
     return ChangeRow(
         model=new.model,
@@ -168,7 +171,7 @@ def change_between(old: ResultRow, new: ResultRow, *, failed_since: bool) -> Cha
 
 
 def _change(pair: _ComparedPair, causes: Causes) -> ChangeRow:
-    """All that can be said without layers."""
+    """Return a pair's change with its causes and notes, but without the comparison of its layers."""
     earlier, old, new = pair.earlier, pair.earlier.row, pair.new
     change = change_between(old, new, failed_since=earlier.failed_in is not None)
     explained = change.setbacks or change.notes or change.verdict not in ("unchanged", "not comparable")
@@ -213,5 +216,5 @@ def _with_layers(
 
 
 def _adds_up(layers: Sequence[Layer], row: ResultRow) -> bool:
-    """Whether these are all the pair's layers. A file that was cut between rows shows no other sign."""
+    """Return whether the layers sum to the pair's latency, which detects a file cut between two rows."""
     return isclose(sum(layer.latency_ms for layer in layers), row.latency_ms or 0, rel_tol=1e-6)

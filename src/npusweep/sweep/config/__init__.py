@@ -1,1 +1,1 @@
-"""What to run: the sweep file, the settings of freezing, and the ways to name a model."""
+"""Read and validate a sweep file, which says what models to run, on what devices and with what settings."""

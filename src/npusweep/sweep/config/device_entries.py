@@ -1,7 +1,7 @@
-"""A sweep's devices: expanding the entries of `devices`, and loading the result.
+"""Expand the entries of a sweep's `devices` into single devices, and load them.
 
-An entry may override keys of a device. One that lists several values for a key stands for one device per
-value, and several lists for every combination. Devices that differ in one number form a `Curve`.
+An entry may override keys of a base device. If it lists several values for a key, it stands for one device
+per value; with several such lists, for every combination. Devices that differ in one number form a `Curve`.
 """
 
 import json
@@ -29,20 +29,24 @@ MAX_DEVICES_PER_ENTRY = 64
 
 
 class EditedDevice(BaseModel):
-    """A device that a sweep file makes by overriding keys of `base`, a catalogue name or an absolute path.
+    """A device that a sweep file defines by overriding keys of `base`, a catalogue name or absolute path.
 
-    `changes` is what a device file that extends `base` would hold, the new `name` included.
+    `changes` holds the same keys as a device file that extends `base` would, including the new `name`.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     base: str
     changes: dict[str, Any]
-    # The keys that the entry spells with dots, such as `array.columns`.
+    # The keys that the entry writes in dotted form, such as `array.columns`.
     dotted_keys: tuple[str, ...] = ()
 
     def as_typed(self, keys: Mapping[str, Any]) -> dict[str, Any]:
-        """Nested keys, spelled so that pasting them over the entry's own loses and repeats none of those."""
+        """Rewrite nested device `keys` in the entry's own style, so that the user can paste them into it.
+
+        A key that the entry writes in dotted form stays dotted, so that it is not given twice. A nested
+        section repeats the entry's other keys in that section, so that pasting it loses none of them.
+        """
         pasted: dict[str, Any] = {}
         for name, value in keys.items():
             if not isinstance(value, Mapping):
@@ -61,7 +65,10 @@ DeviceSource = str | EditedDevice
 
 
 class Curve(BaseModel):
-    """Devices that differ in one key. `points` has each one's value and name, by rising value."""
+    """A set of devices that differ only in one numeric key, which the report plots against that key.
+
+    `points` has the key's value and the device's name for each device, in rising order of value.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -71,9 +78,10 @@ class Curve(BaseModel):
 
 
 class _Override(NamedTuple):
-    """One device key that an entry overrides, and the values that it takes.
+    """One device key that an entry overrides, and the values that the key takes.
 
-    `path` is the key as the device's schema spells it, and `typed` as the sweep file does.
+    `path` is the key as the device's schema names it, and `typed` is the key as the sweep file writes it.
+    `swept` is true if the entry gives a list of values to try.
     """
 
     path: tuple[str, ...]
@@ -87,12 +95,15 @@ class _Override(NamedTuple):
 
 
 def device_sources(given: Iterable[str]) -> tuple[str, ...]:
-    """Catalogue names as they are, and files by their absolute paths."""
+    """Return the command line's devices, with file paths made absolute and other names unchanged."""
     return tuple(str(Path(device).absolute()) if Path(device).is_file() else device for device in given)
 
 
 def load_devices(sources: Iterable[DeviceSource]) -> tuple[Device, ...]:
-    """Each device once. Raises `ConfigError`, also for two different devices with one name."""
+    """Load the devices, dropping duplicates.
+
+    Raises `ConfigError` if a device can't be loaded, or if two different devices have the same name.
+    """
     loaded: dict[str, tuple[DeviceSource, Device]] = {}
     for source in sources:
         device = _load_source(source)
@@ -114,7 +125,7 @@ def _load_source(source: DeviceSource) -> Device:
 def expand_devices(
     entries: Sequence[DeviceEntry], folder: Path, file: YamlFile
 ) -> tuple[tuple[DeviceSource, ...], tuple[Curve, ...], DeviceNames]:
-    """The devices that the entries stand for, each validated, and their curves. Raises `ConfigError`."""
+    """Return the validated devices of the entries, their curves and their names, or raise `ConfigError`."""
     sources: dict[str, DeviceSource] = {}
     entry_words: dict[str, tuple[str, ...]] = {}
     curves: list[Curve] = []
@@ -159,7 +170,9 @@ def _overrides(entry: DeviceEntry, place: KeyPath, file: YamlFile) -> list[_Over
                 raise file.error((*place, *typed), f"duplicate of the key '{other.dotted}'; keep one.")
         keys.append(_Override(path, typed, value if swept else [value], swept))
     if (count := prod(len(key.values) for key in keys)) > MAX_DEVICES_PER_ENTRY:
-        raise file.error(place, f"its lists make {count:,} devices; the limit is {MAX_DEVICES_PER_ENTRY}.")
+        raise file.error(
+            place, f"its lists combine to {count:,} devices; the limit is {MAX_DEVICES_PER_ENTRY}."
+        )
     return keys
 
 
@@ -176,12 +189,15 @@ def _list_depth(value: Any) -> int:
 
 
 def _look_up_key(path: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
-    """A key as the schema spells it, and how deep lists nest in one value of it: 1 for `operators`."""
+    """Return a key's path as the device schema names it, and how deeply lists nest in one value of the key.
+
+    The depth is 1 for `operators`, which is a list. A value that nests deeper is a list of values to sweep.
+    """
     annotation: Any = Device
-    spelt = []
+    names = []
     for step in path:
         field = getattr(annotation, "model_fields", {}).get(fold_key(step))
-        spelt.append(fold_key(step) if field else step)
+        names.append(fold_key(step) if field else step)
         if field:
             annotation = _plain_type(field.annotation)
         else:
@@ -189,11 +205,11 @@ def _look_up_key(path: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
     depth = 0
     while get_origin(annotation) is tuple:
         annotation, depth = _plain_type(get_args(annotation)[0]), depth + 1
-    return tuple(spelt), depth
+    return tuple(names), depth
 
 
 def _plain_type(annotation: Any) -> Any:
-    """The type without its constraints, and the first member of a union such as `X | None`."""
+    """Strip `Annotated` from a type, and reduce a union such as `X | None` to its first member."""
     while get_origin(annotation) in (Annotated, Union, UnionType):
         annotation = get_args(annotation)[0]
     return annotation
@@ -210,7 +226,7 @@ def _nested_changes(keys: Sequence[_Override], values: Sequence[Any]) -> dict[st
 
 
 def _key_locator(keys: Sequence[_Override], place: KeyPath) -> Callable[[KeyPath], KeyPath]:
-    """Maps a key of the device to its place in the sweep file, so that an error names the right line."""
+    """Return a function that maps a device key to its place in the sweep file, for an error's line number."""
 
     def placed(key_path: KeyPath) -> KeyPath:
         typed = (key.typed for key in keys if key_path and key.path[: len(key_path)] == key_path)
@@ -220,7 +236,10 @@ def _key_locator(keys: Sequence[_Override], place: KeyPath) -> Callable[[KeyPath
 
 
 def _device_name(entry: DeviceEntry, base: Device, settings: Sequence[tuple[_Override, Any]]) -> str:
-    """Such as `eyeriss[sram_kib=256]`. If the entry has a `name`, only swept keys go in the brackets."""
+    """Return a device's full name, such as `eyeriss[sram_kib=256]`.
+
+    The brackets list every overridden key, or only the swept keys if the entry has its own `name`.
+    """
     shown = [f"{key.dotted}={_value_text(value)}" for key, value in settings if key.swept or not entry.name]
     return (entry.name or base.name) + (f"[{','.join(shown)}]" if shown else "")
 
@@ -234,7 +253,7 @@ def _value_text(value: Any) -> str:
 def _curves(
     entry: DeviceEntry, base: Device, keys: Sequence[_Override], points: Sequence[tuple[Sequence[Any], str]]
 ) -> Iterator[Curve]:
-    """One curve for each key swept over numbers, at each combination of the other keys."""
+    """Yield a curve for each key that is swept over numbers, at each combination of the other keys."""
     for at, key in enumerate(keys):
         if len(key.values) < 2 or not all(type(value) in (int, float) for value in key.values):
             continue

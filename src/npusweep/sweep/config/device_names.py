@@ -1,4 +1,4 @@
-"""Find the devices of a sweep that a model's `devices`, or a budget's keys, name."""
+"""Resolve the device names typed in a model's `devices`, or in a per-device budget, to a sweep's devices."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,23 +12,30 @@ _MOST_LISTED = 12
 
 
 class DeviceNames:
-    """`entries` has, for each device's name in the results, the words that stand for its whole entry."""
+    """The names by which a sweep file can refer to its own devices.
+
+    `entries` maps each device's full name, such as `eyeriss[sram_kib=256]`, to the names of the entry that
+    produced it, such as `eyeriss`. An entry's name refers to all the devices of that entry.
+    """
 
     def __init__(self, entries: Mapping[str, Sequence[str]], file: YamlFile) -> None:
         self._entries = entries
         self._file = file
 
     def targets(self, typed: Sequence[str], place: KeyPath) -> tuple[str, ...]:
-        """In the sweep's order."""
+        """Return the full names of the devices that the `typed` names refer to, in the sweep's order."""
         named = {name for at, word in enumerate(typed) for name in self._named_by(word, (*place, at))}
         return tuple(name for name in self._entries if name in named)
 
     def resolved(self, budget: Budget, place: KeyPath, targets: Sequence[str] = ()) -> Budget:
-        """`targets` are the `devices` of the model that it is for, if that has any."""
+        """Return the budget with its per-device limits keyed by the devices' full names.
+
+        `targets` is the `devices` list of the model that the budget belongs to, if the model has such a list.
+        """
         return budget.with_devices(lambda key, limits: self._by_name(limits, (*place, key), targets))
 
     def _by_name(self, limits: Mapping[str, Any], place: KeyPath, targets: Sequence[str]) -> dict[str, Any]:
-        """A device's own name wins over the word for its entry."""
+        """Key the limits by full name. A limit given for one device wins over a limit for its whole entry."""
         by_entry: dict[str, Any] = {}
         by_own_name: dict[str, Any] = {}
         for word, limit in limits.items():
@@ -45,7 +52,7 @@ class DeviceNames:
         return by_entry | by_own_name
 
     def _named_by(self, word: str, place: KeyPath) -> list[str]:
-        """A device's own name is not also the word for the entries that edit it."""
+        """Return the device with this full name, or if there is none, every device of an entry so named."""
         names = [name for name in self._entries if fold_key(name) == fold_key(word)] or [
             name for name, words in self._entries.items() if fold_key(word) in map(fold_key, words)
         ]

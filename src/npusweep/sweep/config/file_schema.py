@@ -1,4 +1,4 @@
-"""The sweep file as it is written, before paths are resolved and variants merged."""
+"""The schema of the sweep file as the user writes it, before paths are resolved and variants are merged."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -38,7 +38,7 @@ def _as_mapping(value: Any) -> Any:
 
 
 def _as_sizes(value: Any) -> Any:
-    """Also take a shape as the command line and papers write it: 1,3,224,224 or 1x3x224x224."""
+    """Convert a shape written as 1,3,224,224 or 1x3x224x224, or as a single number, to a list of sizes."""
     if isinstance(value, str):
         return re.split(r"\s*[,xX×]\s*|\s+", value.strip("() "))
     return [value] if isinstance(value, int) else value
@@ -50,7 +50,7 @@ MayBeEmpty = Annotated[T, BeforeValidator(_as_mapping)]
 
 
 class OptimizerEntry(Section):
-    """One item of `custom_optimizers`. Its parameters are checked once the optimiser has been found."""
+    """One item of `custom_optimizers`. Its parameters are validated once the plug-in has been found."""
 
     name: Text
     parameter_map: MayBeEmpty[dict[str, Any]] = Field(default_factory=dict)
@@ -66,7 +66,10 @@ class OptimizerEntry(Section):
 
 
 class Settings(Section):
-    """How one variant is frozen, planned and costed. Once validated, `level` is the level's name."""
+    """The settings with which a model is frozen, compiled and simulated under one variant.
+
+    `level` may be given as a number or a name. Validation converts it to the level's name.
+    """
 
     level: int | str | None = "all"
     remove_training_ops: bool = True
@@ -99,16 +102,17 @@ class Settings(Section):
         return GraphOptimization(self.level)
 
     def overridden_by(self, variant: Self) -> Self:
-        """These settings, with the keys that the variant spells out replaced."""
+        """Return a copy of these settings in which each key that `variant` sets explicitly is replaced."""
         return self.model_copy(update={key: getattr(variant, key) for key in variant.model_fields_set})
 
     def under_model(self, own: Mapping[str, Any], fixed_keys: Collection[str]) -> Self:
-        """A variant's settings for a model whose `optimization` is `own`. The `fixed_keys` stay.
+        """Return a variant's settings with `own`, a model's `optimization` section, applied on top.
 
-        Where both have custom optimisers, the model's run first: a variant is an experiment on top of them.
+        The model can't override the `fixed_keys`. If `custom_optimizers` is fixed, the model's plug-ins run
+        first and then the variant's, because a variant is an experiment on top of the model's own setup.
         """
         model = Settings.model_validate(own)
-        # A model's precision is a key of its spec.
+        # A model's precision is left out here, because `ModelSpec.precision` holds it.
         changes = {key: getattr(model, key) for key in model.model_fields_set - {*fixed_keys, "precision"}}
         if "custom_optimizers" in fixed_keys:
             changes["custom_optimizers"] = model.custom_optimizers + self.custom_optimizers
@@ -116,7 +120,7 @@ class Settings(Section):
 
 
 class ModelEntry(Section):
-    """One item of `models`, which may stand for several files."""
+    """One item of `models`. A folder or glob in `path` makes it stand for several model files."""
 
     path: Text | None = None
     builtin: Text | None = None
@@ -149,12 +153,14 @@ class ModelEntry(Section):
             if self.hub is None and getattr(self, key) is not None:
                 raise key_error((key,), "goes only with `hub`.")
         if self.hub is not None and not re.fullmatch(r"[\w.-]+(/[\w.-]+)?", self.hub):
-            raise key_error(("hub",), "should be a repository, OWNER/NAME; the path in it goes in `file`.")
+            raise key_error(
+                ("hub",), "should be a repository, OWNER/NAME; the path inside it goes in `file`."
+            )
         return self
 
 
 class DeviceEntry(Section):
-    """One item of `devices`. Its `changes` are checked once the device has been found."""
+    """One item of `devices`. Its `changes` are validated later, once the base device has been loaded."""
 
     device: Text
     name: Text | None = None
@@ -163,7 +169,7 @@ class DeviceEntry(Section):
     @model_validator(mode="before")
     @classmethod
     def _from_typed_keys(cls, data: Any) -> Any:
-        """Any key that names neither the base device nor the new one is a change to the base."""
+        """Split an entry into the base device, the new device's name, and the remaining keys as `changes`."""
         if not isinstance(data, Mapping):
             return {"device": data}
         bases = [key for key in data if fold_key(key) in ("device", "extends", "path")]
@@ -177,7 +183,7 @@ class DeviceEntry(Section):
 
 
 class SweepFile(Section):
-    """The top level of the file."""
+    """The top-level keys of a sweep file."""
 
     name: Annotated[Text, Field(max_length=200)] | None = None
     models: OneOrMore[ModelEntry]

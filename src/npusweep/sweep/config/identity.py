@@ -1,15 +1,15 @@
-"""Whose run this is: the sweep's name, and the options with which a run departs from the sweep."""
+"""What identifies a run's history: the sweep's name, and the command-line options that overrode the sweep."""
 
 import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
-# The name that all runs without a sweep file share.
+# The sweep name that is shared by all runs without a sweep file.
 NO_SWEEP_FILE = "(no sweep file)"
 
 
 class Series(NamedTuple):
-    """The runs of one sweep with the same overrides. Each series has its own references for the gate."""
+    """The runs of one sweep that have the same overrides. Each series has its own slowdown references."""
 
     sweep_name: str
     overrides: tuple[str, ...] = ()
@@ -23,7 +23,7 @@ class Series(NamedTuple):
 
 
 def override_texts(options: Mapping[str, object]) -> tuple[str, ...]:
-    """Each option as `key: value`, in a form that is the same however the options were ordered."""
+    """Return each option as the text `key: value`, sorted so that the options' order doesn't matter."""
     return tuple(
         f"{key}: {value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)}"
         for key, value in sorted(options.items())

@@ -1,4 +1,4 @@
-"""Find the models that a sweep's entries stand for, and name them."""
+"""Expand the entries of a sweep's `models` into single models, and give each model a name."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
@@ -24,16 +24,17 @@ ErrorAt = Callable[[int, str], ConfigError]
 
 
 class FoundModel(NamedTuple):
-    # The index of its entry.
+    # The index in `models` of the entry that the model came from.
     entry: int
-    # None for a file that is named after itself, until the other files are known.
+    # None if the model is named after its file. That name is chosen later, so that it differs from those of
+    # the other files.
     name: str | None
     source: str
     hub: HubFile | None = None
 
 
 def models_of(entries: Sequence[ModelEntry], folder: Path, error_at: ErrorAt) -> list[tuple[str, FoundModel]]:
-    """Each model with its name, in the entries' order."""
+    """Return the name and source of every model that the entries stand for, in the entries' order."""
     found: list[FoundModel] = []
     for index, entry in enumerate(entries):
         try:
@@ -54,11 +55,11 @@ def _models_of(index: int, entry: ModelEntry, folder: Path) -> list[FoundModel]:
             raise ConfigError(unknown_builtin(builtin))
         return [FoundModel(index, entry.name or builtin, BUILTIN_PREFIX + builtin)]
     paths = find_models(text, folder)
-    if not paths:  # kept, so that it shows in the results as a failure
+    if not paths:  # a missing model is kept, so that the results show it as a failure
         return [FoundModel(index, entry.name or text, str(absolute(text, folder)))]
     if entry.name and len(paths) > 1:
         raise ConfigError(
-            f"'{text}' matches {len(paths)} files, and two models can't have the one name '{entry.name}'. "
+            f"'{text}' matches {len(paths)} files, but only one model can have the name '{entry.name}'. "
             "Remove `name`, or give each file its own entry."
         )
     return [FoundModel(index, entry.name, str(path)) for path in paths]
@@ -71,7 +72,7 @@ def _hub_file(entry: ModelEntry) -> HubFile | None:
 
 
 def _without_repeated_tflite_files(found: Sequence[FoundModel]) -> list[FoundModel]:
-    """A folder of both kinds leaves a TFLite file to any entry that asks for TFLite files alone."""
+    """Drop a TFLite file from an entry of mixed ONNX and TFLite files if a TFLite-only entry lists it too."""
     with_others = {one.entry for one in found if not one.source.lower().endswith(TFLITE_SUFFIX)}
     asked_for = {one.source for one in found if one.entry not in with_others}
     return [one for one in found if one.entry not in with_others or one.source not in asked_for]

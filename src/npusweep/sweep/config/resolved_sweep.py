@@ -1,6 +1,7 @@
-"""`Sweep`, the description of a run, and building one from a sweep file or from a list of models.
+"""Build a `Sweep`, the full description of a run, from a sweep file or from a list of models.
 
-Unlike the file as written (`sweep_schema`), it has absolute paths, expanded globs and merged variants.
+Unlike the file as written (see `file_schema`), a `Sweep` has absolute paths, expanded globs and merged
+variants.
 """
 
 import warnings
@@ -37,7 +38,10 @@ DEFAULT_VARIANT = "default"
 
 
 class ModelSpec(BaseModel):
-    """One model to load. `source` is an absolute path, which need not exist, `builtin:NAME` or `hub:...`."""
+    """One model of a sweep, with its options.
+
+    `source` is `builtin:NAME`, `hub:...`, or an absolute path, which need not exist.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -46,22 +50,26 @@ class ModelSpec(BaseModel):
     inputs: dict[str, tuple[int, ...]] = {}
     dims: dict[str, int] = {}
     sizes: dict[str, tuple[int, ...]] = {}  # the shapes of tensors whose size depends on the data
-    samples: str | None = None  # an absolute path
+    samples: str | None = None  # the absolute path of a file of sample inputs
     zero_weights: float | None = None
     io_layouts: Literal["model", "free"] = "model"
-    precision: Precision | None = None  # a variant's own replaces it
+    precision: Precision | None = None  # a variant that sets a precision overrides this one
     llm: LlmStep | None = None
     budget: Budget = Budget()
-    hub: HubFile | None = None  # set until the file is downloaded
-    devices: tuple[str, ...] | None = None  # the names of those that it is meant for; None for all
-    # The keys that its own `optimization` spells out. See `Sweep.settings_of`.
+    hub: HubFile | None = None  # the Hub file to download; None once it is downloaded
+    devices: tuple[str, ...] | None = None  # the devices to run the model on; None means all
+    # The keys that the model's own `optimization` section sets. `Sweep.settings_of` merges them in.
     optimization: dict[str, Any] = {}
 
     def is_meant_for(self, device: str) -> bool:
         return self.devices is None or device in self.devices
 
     def moved_to(self, replaced: Mapping[str, Sequence[str]]) -> "ModelSpec":
-        """For other devices, each with those whose place it takes. One that takes none is for every model."""
+        """Return the model with its `devices` and budget transferred to a new set of devices.
+
+        `replaced` maps each new device to the sweep's devices that it replaces. A new device gets the
+        strictest of their limits. A new device that replaces none runs every model.
+        """
         budget = self.budget
         for name, old in replaced.items():
             if old and name not in old:
@@ -73,7 +81,7 @@ class ModelSpec(BaseModel):
         return self.model_copy(update={"source": path, "hub": None})
 
     def as_llm(self, llm: Llm | None) -> "tuple[ModelSpec, ...]":
-        """`NAME/prefill` and `NAME/decode`; or itself, without `llm`."""
+        """Return the models `NAME/prefill` and `NAME/decode`, or only this model if `llm` is None."""
         if llm is None:
             return (self,)
         return tuple(
@@ -82,63 +90,67 @@ class ModelSpec(BaseModel):
 
 
 class Sweep(BaseModel):
-    """Models × devices × variants. It means the same from any working directory."""
+    """The models, devices and variants to run, with absolute paths that hold in any working directory."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: str = NO_SWEEP_FILE
-    # The sweep file, if the name is only its stem, which another file may have too.
+    # The sweep file's path, if the sweep is named after the file's stem. It is kept to detect another file
+    # with the same stem.
     file: str | None = None
-    # The options that make a run's results differ from the sweep's own, each as `key: value`.
+    # The command-line options that make the results differ from the sweep file's, each as `key: value`.
     overrides: tuple[str, ...] = ()
     models: tuple[ModelSpec, ...]
     devices: tuple[DeviceSource, ...]
     variants: dict[str, Settings]
-    import_folders: tuple[str, ...] = ()  # where else the modules of custom optimisers may lie
+    import_folders: tuple[str, ...] = ()  # extra folders to import plug-ins from
     compare: Comparing = Comparing()
     cache: Caching = Caching()
     execution: Execution = Execution()
     keep_runs: int | None = None
     curves: tuple[Curve, ...] = ()
-    # The sweep file's baseline while another stands in for it. `keep_runs` spares both.
+    # The sweep file's own baseline, if another was given for this run. `keep_runs` deletes neither.
     replaced_baseline: str | None = None
-    # By variant, the keys that it or the command line spells out, and that a model's entry can't override.
+    # For each variant, the settings that the variant or the command line sets explicitly. A model's entry
+    # can't override them.
     fixed_keys: dict[str, tuple[str, ...]] = {}
-    # The sweep file's own. It is already part of each model's.
+    # The sweep file's top-level budget. Each model's budget already includes it.
     shared_budget: Budget = Budget()
 
     def settings_of(self, spec: ModelSpec, variant: str) -> Settings:
         return self.variants[variant].under_model(spec.optimization, self.fixed_keys.get(variant, ()))
 
     def overridden_by(self, options: Mapping[str, object]) -> "Sweep":
-        """Record options that were applied to the sweep and change its results."""
+        """Return the sweep with `options` added to its `overrides`. The caller has already applied them."""
         return self.model_copy(
             update={"overrides": tuple(sorted({*self.overrides, *override_texts(options)}))}
         )
 
     def against(self, baseline: Path | None) -> "Sweep":
-        """With this in place of its own baseline, unless it is None."""
+        """Return the sweep with `baseline` in place of its own baseline, or unchanged if that is None."""
         if baseline is None:
             return self
         compare = self.compare.model_copy(update={"baseline": str(baseline.absolute())})
         return self.model_copy(update={"compare": compare, "replaced_baseline": self.compare.baseline})
 
     def on_devices(self, devices: Sequence[str]) -> "Sweep":
-        """With these in place of its own devices and their curves, unless there are none."""
+        """Return the sweep with `devices` in place of its own devices and curves, or unchanged if empty."""
         if not devices:
             return self
         given = load_devices(devices)
         models = self._models_for([device.name for device in given])
         moved = self.model_copy(update={"devices": tuple(devices), "curves": (), "models": models})
-        # An edited copy of a device often keeps the name, and its results must not pass for the original's.
+        # An edited copy of a device file often keeps the original's name. It is recorded as an override, so
+        # that its results are not mistaken for the original's.
         namesakes = [device.name for device in given if device.name in catalogue_names()]
         usual = {one.name: one for sources in (namesakes, self.devices) for one in load_devices(sources)}
         edited = sorted(device.name for device in given if usual.get(device.name, device) != device)
         return moved.overridden_by({"edited devices": edited} if edited else {})
 
     def _models_for(self, given: Sequence[str]) -> tuple[ModelSpec, ...]:
+        """Return the models to run on the `given` devices, and warn of models and limits that are lost."""
         own = [device.name for device in load_devices(self.devices)]
-        # `rk3588` takes the place of `rk3588[sram_kib=512]`, unless the sweep has it as it is too.
+        # `rk3588` replaces an edited `rk3588[sram_kib=512]`, unless the sweep also has the plain `rk3588`.
         replaced = {
             name: [name] if name in own else [one for one in own if one.startswith(f"{name}[")]
             for name in given
@@ -155,15 +167,15 @@ class Sweep(BaseModel):
             if any(spec.budget.lacks_limit_on(name) and not replaced[name] for spec in models)
         ]:
             warnings.warn(
-                f"the limits that are given per device have none for {', '.join(free)}", stacklevel=1
+                f"the budget's limits that are given per device have none for {', '.join(free)}", stacklevel=1
             )
         return models
 
 
 def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
-    """Read and check a sweep file and its devices. Raises `ConfigError`; models fail only when loaded.
+    """Read and validate a sweep file and its devices, or raise `ConfigError`. Models are not loaded yet.
 
-    `overrides` replace keys of `optimization`, so a variant's own still win.
+    `overrides` replace keys of the top-level `optimization`, so a key that a variant sets still wins.
     """
     file = read_yaml(path)
     written = file.validate(SweepFile)
@@ -171,7 +183,8 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
     folder = path.absolute().parent
     variants = written.variants or {DEFAULT_VARIANT: Settings()}
     overrides = overrides or Settings()
-    # A model's own precision replaces that of `optimization`, so the two are merged in the model's spec.
+    # The top-level precision is left out of the variants, where it would override a model's own.
+    # `_resolved_entries` merges it into each model instead.
     shared = written.optimization.model_copy(update={"precision": None}).overridden_by(overrides)
     import_folders = tuple(dict.fromkeys(map(str, (folder, Path.cwd()))))
     with importing_from(import_folders):
@@ -210,12 +223,15 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
 
 
 def default_sweep(overrides: Settings | None = None) -> Sweep:
-    """The built-in zoo on the default devices."""
+    """Return the built-in sweep, which runs the built-in models on the default devices."""
     return read_sweep(_default_file(), overrides).model_copy(update={"name": NO_SWEEP_FILE, "file": None})
 
 
 def sweep_of_models(sources: Sequence[str], settings: Settings | None = None) -> Sweep:
-    """Files, folders and globs in the working directory, `builtin:` and `hub:`, on the default devices."""
+    """Return a sweep of these models on the default devices.
+
+    A source is `builtin:NAME`, `hub:...`, or a file, folder or glob relative to the working directory.
+    """
     if not sources or not all(source.strip() for source in sources):
         raise ConfigError("a model's path is empty.")
     entries = [ModelEntry.model_construct(path=source) for source in sources]
@@ -244,7 +260,7 @@ def _default_devices() -> Sequence[DeviceEntry]:
 
 
 def _resolved_entries(written: SweepFile, names: DeviceNames, shared: Budget) -> list[ModelEntry]:
-    """The entries, with the sweep's precision and budget under their own, and devices by their full names."""
+    """Return the model entries with the sweep's precision and budget as defaults, and full device names."""
     entries = []
     for index, entry in enumerate(written.models):
         targets = names.targets(entry.devices, ("models", index, "devices"))
@@ -257,7 +273,10 @@ def _resolved_entries(written: SweepFile, names: DeviceNames, shared: Budget) ->
 
 
 def _check_gates_have_values(file: YamlFile) -> None:
-    """A value that a template or an edit left out would switch its gate off, and nobody would notice."""
+    """Raise `ConfigError` if `name`, or a key of `budget` or `compare`, is written without a value.
+
+    A value that a template or an edit left out would otherwise switch its gate off unnoticed.
+    """
     for key_path in file.empty_values():
         keys = [fold_key(step) for step in key_path if isinstance(step, str)]
         section = keys[1:] if keys[0] == "models" else keys
@@ -283,7 +302,8 @@ def _check_optimizers(written: SweepFile, file: YamlFile) -> None:
 def _check_samples(entries: Sequence[ModelEntry], folder: Path, file: YamlFile) -> None:
     for index, entry in enumerate(entries):
         if entry.samples is not None:
-            from npusweep.frontend.loading.sample_files import read_samples  # it needs numpy
+            # Imported late, as it needs numpy.
+            from npusweep.frontend.loading.sample_files import read_samples
 
             try:
                 read_samples(absolute(entry.samples, folder))

@@ -1,4 +1,4 @@
-"""The sweep file's sections for unattended runs: `compare`, `cache` and `execution`."""
+"""The sections of a sweep file that control how it is run: `compare`, `cache` and `execution`."""
 
 from typing import Annotated
 
@@ -11,17 +11,18 @@ NonEmptyText = Annotated[str, Field(min_length=1)]
 
 
 class Comparing(Section):
-    """The `compare` section. `read_sweep` makes `baseline` an absolute path; unset, earlier runs serve."""
+    """The `compare` section, which configures the comparison with earlier runs and the slowdown gate."""
 
+    # The run to compare with, which `read_sweep` makes an absolute path. None: the sweep's earlier runs.
     baseline: NonEmptyText | None = None
-    # A pair that gets slower by more than this fails the gate. Empty: no gate.
+    # A pair that gets slower by more than this percentage breaks the gate. None switches the gate off.
     max_slowdown_percent: NonNegative | None = None
-    # Whether a slowdown gate or budget that can't be checked counts as broken.
+    # Whether a slowdown gate or budget that can't be checked fails the run.
     fail_unchecked: bool = False
 
 
 class Caching(Section):
-    """The `cache` section. `read_sweep` makes `folder` an absolute path; unset, it is `OUT/.cache`."""
+    """The `cache` section. `read_sweep` makes `folder` an absolute path; its default is `OUT/.cache`."""
 
     enabled: bool = True
     folder: NonEmptyText | None = None
@@ -29,7 +30,7 @@ class Caching(Section):
 
 
 class Execution(Section):
-    """The `execution` section. `dask` is `local` or a scheduler's address; unset, tasks run in threads."""
+    """The `execution` section. `dask` is `local` or a scheduler's address; if unset, tasks run in threads."""
 
     dask: NonEmptyText | None = None
     workers: Count | None = None

@@ -1,1 +1,1 @@
-"""The checks that can fail a run: budgets, and the slowdown gate with its references."""
+"""The checks that can fail a run: budgets, and the slowdown gate with its reference results."""

@@ -1,4 +1,4 @@
-"""The mark that `npusweep accept` leaves in a run's folder. The sweep's next run acts on it."""
+"""The file that `npusweep accept` leaves in a run's folder. The sweep's next run applies the acceptance."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +16,7 @@ def mark_accepted(folder: Path) -> None:
 
 
 def accepted_at(folder: Path) -> datetime | None:
-    """None unless the run was accepted."""
+    """Return the time at which the run was accepted, or None if it was not."""
     try:
         return datetime.fromisoformat((folder / ACCEPTED_FILE).read_text("utf-8").strip()).astimezone(UTC)
     except (OSError, ValueError):

@@ -1,4 +1,4 @@
-"""Gates, which can fail a run: each model's budget, and the largest slowdown since an earlier result."""
+"""Check the gates that can fail a run: each model's budget, and the limit on slowdowns."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -22,18 +22,22 @@ _NOTHING_TO_COMPARE = {
 
 
 class Gates(NamedTuple):
-    """Sentences. With `fail_unchecked`, those of `unchecked` are in `broken` too."""
+    """The messages for a run's broken and unchecked gates.
+
+    With `fail_unchecked`, the messages in `unchecked` are in `broken` too.
+    """
 
     broken: tuple[str, ...]
     unchecked: tuple[str, ...]
 
     @property
     def over_limit(self) -> list[str]:
-        """Those that were checked, and broke."""
+        """Return the messages of the gates that were checked and broke."""
         return [text for text in self.broken if text not in self.unchecked]
 
     @property
     def unchecked_fail(self) -> bool:
+        """Return whether any gate counts as broken only because it could not be checked."""
         return len(self.over_limit) < len(self.broken)
 
 
@@ -62,7 +66,10 @@ def budget_findings(row: ResultRow, budget: Budget) -> Iterator[Finding]:
 
 
 def budget_doubt(row: ResultRow, budget: Budget) -> str | None:
-    """A latency budget that lies inside the range may go either way on the real chip."""
+    """Return a warning if the latency budget lies inside the result's uncertainty range, or else None.
+
+    On the real chip, such a pair may either meet the budget or miss it.
+    """
     low_ms, high_ms, limit_ms = row.latency_low_ms, row.latency_high_ms, budget.on(row.device).latency_ms
     if low_ms is None or high_ms is None or limit_ms is None or not low_ms <= limit_ms <= high_ms:
         return None
@@ -79,7 +86,11 @@ def slowdown_findings(
     earlier: Mapping[PairKey, EarlierResult],
     limit_percent: float | None,
 ) -> Iterator[tuple[ResultRow, GateFinding]]:
-    """A pair that failed has none, since its failure is reported by itself."""
+    """Yield the pairs that break the slowdown gate or can't be checked against it.
+
+    A failed pair is skipped, because its failure is reported separately. So is a change caused only by an
+    upgrade of npusweep.
+    """
     for row, change in zip(run.results, changes, strict=False):
         if limit_percent is None or row.status == "failed" or change.cause == ONLY_NPUSWEEP:
             continue
@@ -104,7 +115,7 @@ def _unchecked(reason: str) -> GateFinding:
 
 
 def failure_findings(change: ChangeRow, *, later_is_damaged: bool) -> Iterator[GateFinding]:
-    """What a failed or missing pair means to the slowdown gate, where nothing else reports the failure."""
+    """Yield the gate's finding for a failed or missing pair. `npusweep compare` reports failures this way."""
     if change.verdict == "newly failing":
         yield GateFinding(
             f"worked before, and now fails: {next(iter(change.notes), 'no cause was recorded')}"
@@ -116,7 +127,7 @@ def failure_findings(change: ChangeRow, *, later_is_damaged: bool) -> Iterator[G
 
 
 def gates_of(findings: Iterable[tuple[ResultRow | ChangeRow, GateFinding]], *, fail_unchecked: bool) -> Gates:
-    """A sentence for each pair that broke a gate, and one for all that went unchecked for one reason."""
+    """Return a message for each finding that broke a gate, and one for each reason for not checking."""
     broken = []
     labels: dict[str, list[str]] = defaultdict(list)
     for row, finding in findings:

@@ -1,4 +1,4 @@
-"""Judge a finished run: compare it with its sweep's earlier runs, and check its gates."""
+"""Evaluate a finished run: compare it with its sweep's earlier runs, and check its gates."""
 
 import shlex
 from pathlib import Path
@@ -23,18 +23,18 @@ from npusweep.sweep.runs.records import Run
 
 
 class Evaluation(NamedTuple):
-    # With its changes and gates filled in.
+    # The run's manifest, with its changes and the outcome of its gates filled in.
     manifest: Manifest
-    # The runs that it was compared with.
+    # The earlier runs that the run was compared with.
     history: History
-    # Has taken the run in. Save it once the run is stored.
+    # The references, already updated with the run. Save them once the run is stored.
     references: ReferenceTracker
 
 
 def evaluate_run(run: Run, manifest: Manifest, out: OutputFolder) -> Evaluation:
-    """Call it with the output folder locked."""
+    """Compare a run with earlier ones and check its gates. The output folder must be locked."""
     adopt_unnamed_runs(out, manifest)
-    # The references follow every run, so that they are right whenever the gate is switched on.
+    # The references are updated even without a gate, so that they are right whenever it is switched on.
     references = ReferenceTracker(out, manifest.series, manifest)
     targets = references.add_run(manifest)
     pinned = pinned_run(run.sweep.compare.baseline, out.path, manifest.series, run.started)

@@ -1,4 +1,4 @@
-"""Hold a run against a pinned baseline, whose figures only a new npusweep can move."""
+"""Find the results to gate against when the baseline is pinned. Only an npusweep upgrade adjusts them."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,11 @@ from npusweep.sweep.runs.records import PairKey
 def baseline_results(
     run: Manifest, baseline: History, history: History, out: Path
 ) -> dict[PairKey, EarlierResult]:
-    """`history` has the sweep's runs in the output folder, which must be locked."""
+    """Return each pair's result in the pinned `baseline`, adjusted for any upgrade of npusweep since.
+
+    `history` has the sweep's runs in the output folder `out`. That folder must be locked, because the
+    adjusted figures are saved in it.
+    """
     earlier = baseline.last_results(run, follow_renames=True)
     pinned = baseline.newest()
     if pinned is None or pinned.manifest.code_hash == run.code_hash:

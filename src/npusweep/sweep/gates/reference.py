@@ -1,4 +1,4 @@
-"""A pair's reference, which the slowdown gate holds it against, and the rules by which that moves."""
+"""A pair's reference, the result that the slowdown gate compares it with, and the rules for updating it."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,17 +12,17 @@ from npusweep.sweep.runs.schema import ResultRow
 
 @dataclass(frozen=True)
 class Reference:
-    """It has its own copy of the figures, so it outlasts the run that they came from."""
+    """A pair's best figures since it was last accepted. They are copied, so their run may be deleted."""
 
     run_id: str
     started: datetime
-    # Of the npusweep for which the figures hold.
+    # The code hash of the npusweep that the figures are valid for.
     code_hash: str
-    # See `Manifest.inputs_of`.
+    # A hash of the model and the settings, from `Manifest.inputs_of`.
     inputs: str
-    # Only the columns that the gate reads.
+    # The result, with only the columns that the gate reads.
     row: ResultRow
-    # Set if it was taken over from a model with another name.
+    # Set if the reference was inherited from the model's earlier name.
     rename: Rename | None = None
 
     @classmethod
@@ -43,10 +43,13 @@ class Reference:
         return self.row.latency_ms or 0
 
     def after(self, run: Manifest, row: ResultRow, limit_percent: float) -> "Reference":
-        """The reference once this result is in. No figure of it gets worse, so small losses add up."""
+        """Return the reference updated with a new result. A result that breaks the gate changes nothing.
+
+        The reference keeps the best latency and throughput so far, so that small slowdowns add up.
+        """
         if any(slowdowns(self.row, row, limit_percent, is_edited=self.inputs != run.inputs_of(row))):
             return self
-        # An equal result takes over too, so that `keep_runs` need not spare the older run.
+        # An equally fast result also replaces the reference, so that `keep_runs` can delete the older run.
         faster = Reference.of(run, row) if (row.latency_ms or 0) <= self.latency_ms else self
         best = replace(
             faster.row,
@@ -57,9 +60,9 @@ class Reference:
         return replace(faster, row=best)
 
     def carried_over(self, old: ResultRow, new: ResultRow, code_hash: str) -> "Reference":
-        """Moved as far as a new npusweep alone moved the pair's result from `old` to `new`.
+        """Return the reference scaled by the change from `old` to `new`, which an upgrade alone caused.
 
-        Whatever the pair had lost against its reference before the upgrade, it has still lost afterwards.
+        A pair that was slower than its reference before the upgrade stays slower by the same factor.
         """
         newly_uncounted = (one for one in new.uncounted_ops if one not in old.uncounted_ops)
         row = replace(
@@ -73,7 +76,7 @@ class Reference:
 
 
 def with_figures_of(source: ResultRow, row: ResultRow) -> ResultRow:
-    """The row, with those figures of `source` that the gate compares."""
+    """Return `row` with the figures that the gate compares copied from `source`."""
     return replace(
         row,
         latency_ms=source.latency_ms,

@@ -1,4 +1,4 @@
-"""The stored runs and acceptances that a series' references don't take account of yet."""
+"""Find the stored runs and acceptances that have not been applied to a series' references yet."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -16,11 +16,11 @@ from npusweep.sweep.runs.run_listing import start_of
 
 
 class ReferenceEvent(NamedTuple):
-    """A stored run, or its acceptance."""
+    """An event that can change references: a run was stored, or a run was accepted."""
 
     time: datetime
     folder: Path
-    # None if all of the run's pairs count.
+    # The pairs that the event applies to, or None for all the run's pairs.
     keys: Collection[PairKey] | None = None
     is_acceptance: bool = False
 
@@ -28,10 +28,10 @@ class ReferenceEvent(NamedTuple):
 def take_unseen_events(
     out: OutputFolder, series: Series, file: ReferenceFile, run: Manifest | None
 ) -> list[ReferenceEvent]:
-    """Return them from the oldest, and note in `file` that they are seen.
+    """Return the events that `file` has not seen, oldest first, and mark them as seen in it.
 
-    The series' own runs count whole. A run without a name counts for the pairs that are alike in it and in
-    the series' newest `run`. Unless it is newly accepted, it counts only for pairs that have no reference.
+    A run of the series applies to all its pairs. A run of format 1 applies only to the pairs that
+    `counted_pairs` matches with `run`, the series' newest run.
     """
     runs = dict(reversed(list(out.runs())))
     accepted = {folder: time for folder in runs if (time := accepted_at(folder))}
@@ -53,6 +53,7 @@ def take_unseen_events(
     file.seen.update(
         marks.values(), (indexed.run_id for indexed in runs.values() if indexed.series == series)
     )
-    # A folder's name is noted too, so that the run is known to hide nothing if it is damaged later.
+    # Folder names are recorded too. If a run becomes unreadable later, its name shows that it was already
+    # applied, and so hides no faster result.
     file.seen.update(folder.name for folder in runs)
     return sorted(events, key=lambda event: (event.time, event.is_acceptance))

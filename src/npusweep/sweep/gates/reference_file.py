@@ -1,6 +1,6 @@
-"""The file in which an output folder keeps the references of one series.
+"""The file in which an output folder keeps the slowdown references of one series.
 
-It is derived from the runs and their acceptances, so it is rebuilt from those if it is lost or damaged.
+The file is derived from the runs and their acceptances, so it is rebuilt from them if lost or damaged.
 """
 
 from pathlib import Path
@@ -20,11 +20,11 @@ class _StoredReferences(BaseModel):
 
 class ReferenceFile:
     def __init__(self, out: Path, owner: object) -> None:
-        """`owner` is any JSON value that tells this file from the others."""
+        """Load the references of `owner`, a JSON value such as a series, whose hash names the file."""
         self._out, self._name = out, f"references-{json_hash(owner)[:32]}"
         content = read_state(out, self._name, _StoredReferences)
         self.references = dict(content.references)
-        # The runs and acceptances that the references already take account of.
+        # The runs and acceptances that have already been applied to the references.
         self.seen = content.seen
 
     def save(self) -> None:

@@ -1,4 +1,4 @@
-"""Keep the references of one series up to date, and say what each pair of a new run is targets against."""
+"""Keep the slowdown references of one series up to date, and find those that a new run is gated on."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -23,17 +23,18 @@ from npusweep.sweep.runs.stored_run import StoredRun
 
 @dataclass(frozen=True)
 class ComparisonTargets:
-    """What the pairs of a run are held against."""
+    """The earlier results that the pairs of a run are compared with."""
 
     earlier: Mapping[PairKey, EarlierResult]
-    # By pair, a run that can't be read and may have had a faster result than the reference.
+    # For each affected pair, the name of an unreadable run that may have been faster than the reference.
     lost_runs: Mapping[PairKey, str] = field(default_factory=dict)
 
 
 class ReferenceTracker:
-    """The references of a series. Creating it takes in every run and acceptance that they lack.
+    """The references of one series. Creating it replays every stored run and acceptance not yet applied.
 
-    Only with the series' newest `run` can its results be told from others' in runs that have no names.
+    `run` is the series' newest run. Without it, runs of format 1 are not replayed, because their pairs are
+    recognised by matching them against that run.
     """
 
     def __init__(self, out: OutputFolder, series: Series, run: Manifest | None = None) -> None:
@@ -50,7 +51,7 @@ class ReferenceTracker:
         self._catch_up(run)
 
     def add_run(self, run: Manifest) -> ComparisonTargets:
-        """Take in a new run, which is not in the output folder yet."""
+        """Update the references with a new run that is not stored yet, and return what to compare it with."""
         last = self.history.last_results(run, follow_renames=self._follows_renames(run))
         references = self._update_references(
             run, self.history, dict(self._references_for(run, self.history, last))
@@ -60,13 +61,14 @@ class ReferenceTracker:
         return ComparisonTargets(self._results_at(run, references, last), lost)
 
     def source_run_ids(self, keys: Collection[PairKey]) -> set[str]:
-        """The IDs of the runs that these pairs' references came from."""
+        """Return the IDs of the runs that these pairs' references came from."""
         return {self._references[key].run_id for key in keys if key in self._references}
 
     def save(self) -> None:
         self._file.save()
 
     def _catch_up(self, run: Manifest | None) -> None:
+        """Replay the stored runs and acceptances that the references don't include yet, oldest first."""
         for event in take_unseen_events(self._out, self._series, self._file, run):
             if (stored := self._out.reader.read(event.folder)) is None:
                 continue
@@ -86,8 +88,8 @@ class ReferenceTracker:
     def _update_references(
         self, run: Manifest, history: History, found: Mapping[PairKey, Reference]
     ) -> dict[PairKey, Reference]:
-        """Move the references that were `found` past this run, and return what its pairs are held against."""
-        # A pair that fails keeps the reference that it took over, for when it works again.
+        """Update the `found` references with a run's results, and return those to gate that run on."""
+        # A pair that fails still keeps a reference that it inherited, for when it succeeds again.
         self._references.update(found)
         upgrade = Upgrade(run, history)
         targets = {}
@@ -106,7 +108,9 @@ class ReferenceTracker:
     def _references_for(
         self, run: Manifest, history: History, last: Mapping[PairKey, EarlierResult]
     ) -> Iterator[tuple[PairKey, Reference]]:
-        # A name that returns, as in a rollback, has a reference of its own, yet replaces last night's model.
+        """Yield each pair's reference before this run: its own, an inherited one, or else its last result."""
+        # A model name that comes back, as in a rollback, has its own reference but also replaces the previous
+        # run's model. The faster of the two references applies.
         keys = [row.key for row in run.results]
         has_file = self._series.sweep_name != NO_SWEEP_FILE
         replacements = history.renames(run, keys if has_file else (), look_further=False)
@@ -124,7 +128,10 @@ class ReferenceTracker:
     def _results_at(
         self, run: Manifest, references: Mapping[PairKey, Reference], last: Mapping[PairKey, EarlierResult]
     ) -> dict[PairKey, EarlierResult]:
-        """A pair that fails, or has only ever failed, is compared with its last result instead."""
+        """Return each pair's reference as an `EarlierResult`, which also gives the run that it came from.
+
+        A pair that has no reference, because it fails now or has always failed, gets its last result instead.
+        """
         failed = {row.key for row in run.results if row.status == "failed"}
         results = {key: one for key, one in last.items() if key in failed or one.row.status == "failed"}
         by_run: dict[str, dict[PairKey, Reference]] = defaultdict(dict)
@@ -150,7 +157,11 @@ class ReferenceTracker:
         return results
 
     def _known(self, key: PairKey, earlier: EarlierResult | None) -> Reference | None:
-        """A series with overrides starts from the sweep's own references, or from those of its last run."""
+        """Return the existing reference of a pair, if there is one.
+
+        A series with overrides that has none falls back on the sweep's series without overrides, and then on
+        the series of the pair's last result.
+        """
         if key in self._references or not self._series.overrides:
             return self._references.get(key)
         if reference := self._without_overrides().get(key):
@@ -158,12 +169,20 @@ class ReferenceTracker:
         return self._stored_for(earlier.run.manifest.series).get(key) if earlier else None
 
     def _may_start_from(self, earlier: Manifest, run: Manifest) -> bool:
-        """A what-if is no start for the sweep itself, and one run without a name is none for another."""
+        """Return whether a result of `earlier` may become the first reference of a pair in `run`.
+
+        A run with overrides can't be the reference of a series without any. A replayed run of format 1 starts
+        from no earlier run, because that one may belong to another sweep.
+        """
         return not predates_sweep_names(run) and (bool(self._series.overrides) or not earlier.overrides)
 
     def _follows_renames(self, run: Manifest) -> bool:
-        """Runs without a sweep file or a gate are often of unrelated models."""
+        """Return whether to look for renamed models.
+
+        Runs that have neither a sweep file nor a gate are often of unrelated models.
+        """
         return run.max_slowdown_percent is not None or self._series.sweep_name != NO_SWEEP_FILE
 
     def _lost_run_after(self, reference: Reference) -> Path | None:
+        """Return an unreadable run that is newer than the reference, and so may have had a faster result."""
         return next((folder for folder, start in self._lost_runs.items() if start > reference.started), None)

@@ -9,18 +9,21 @@ from npusweep.sweep.runs.schema import ResultRow
 
 
 def slowdowns(old: ResultRow, new: ResultRow, limit_percent: float, *, is_edited: bool) -> Iterator[str]:
-    """A sentence for each. `is_edited` says that the model or its settings differ between the two results."""
+    """Yield a message for each way in which `new` breaks the slowdown gate against `old`.
+
+    `is_edited` says that the model or its settings differ between the two results.
+    """
     than = f" than {old.model}" if old.model != new.model else ""
     allowed = f"over the {limit_percent:g}% allowed"
     old_ms, new_ms, setbacks = old.latency_ms or 0, new.latency_ms or 0, regressions_of(old, new)
     if _rises_past(old_ms, new_ms, limit_percent):
         yield f"{rounded(new_ms - old_ms)} ms slower{than}, {allowed}"
-    # The limit applies to the time between two results, as it does to the latency.
+    # For throughput, the limit applies to the time per frame, 1 / fps, so the arguments are swapped.
     if "lower throughput" in setbacks and _rises_past(new.fps or 0, old.fps or 0, limit_percent):
         yield f"throughput fell from {rounded(old.fps or 0)} to {rounded(new.fps or 0)} fps, {allowed}"
     if "no longer fits" in setbacks:
         yield "no longer fits the device's memory"
-    # Work that is not counted can grow without a trace in the figures.
+    # An operator that the simulator can't time may have become slower without changing any figure.
     if new.uncounted_ops and (is_edited or "uncounted work" in setbacks):
         operators = ", ".join(new.uncounted_ops)
         yield f"may be slower by any amount, because the work of {operators} is not counted"

@@ -1,1 +1,1 @@
-"""Child processes whose crash, hang or memory use can't harm the parent."""
+"""Run work in child processes, so that a crash, a hang or high memory use can't harm the parent."""

@@ -1,4 +1,4 @@
-"""Runs a command so that its crash or hang is only an error here.
+"""Run a command in a child process, and turn its crash or hang into an ordinary error in the parent.
 
 Prefect's own timeouts can't stop native code, and its process pools don't survive a segfault.
 """
@@ -20,7 +20,10 @@ _TAIL_BYTES = 1000
 
 
 def run_isolated(command: Sequence[str], *, time_limit_s: float, wanted: Callable[[], bool]) -> None:
-    """Raise ModelError, with the cause, unless the command ends well. Nothing that it started survives."""
+    """Run a command, and raise `ModelError` unless it succeeds. Every process that it started is killed.
+
+    The command is stopped at the time limit, or as soon as `wanted` returns False.
+    """
     with running_child(command) as (child, output):
 
         def has_ended() -> bool:
@@ -39,10 +42,11 @@ def running_child(
 ) -> Iterator[tuple["subprocess.Popen[bytes]", IO[bytes]]]:
     """Start a command, and yield its process and the file that collects its stdout and stderr.
 
-    It and its descendants are killed when the block ends, or when this process dies.
+    The child and its descendants are killed when the block ends, or when this process dies.
     """
     with TemporaryFile("a+b", buffering=0) as output:
-        # In a session of its own, Ctrl-C doesn't reach it and its descendants can be killed as one group.
+        # The child gets its own session, so that Ctrl-C doesn't reach it and its descendants can be killed as
+        # one process group.
         child = subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,
@@ -56,16 +60,16 @@ def running_child(
             with killed_with_parent(child.pid):
                 yield child, output
         finally:
-            # macOS answers PermissionError for a group that holds only a zombie.
+            # macOS raises PermissionError for a process group that holds only a zombie.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()
 
 
 def wait_until(is_done: Callable[[], bool], time_limit_s: float, wanted: Callable[[], bool]) -> None:
-    """Poll `is_done`, which should block for up to `POLL_S` a call.
+    """Poll `is_done` until it returns True. Each call of it should block for up to `POLL_S`.
 
-    Raises `ModelError` at the time limit, or once `wanted` says that the run was interrupted.
+    Raises `ModelError` at the time limit, or when `wanted` returns False because the run was interrupted.
     """
     deadline = time.monotonic() + time_limit_s
     while wanted():
@@ -77,7 +81,7 @@ def wait_until(is_done: Callable[[], bool], time_limit_s: float, wanted: Callabl
 
 
 def exit_error(status: int, output: IO[bytes]) -> ModelError:
-    """The error for a child that failed: how it ended, and the last line that it printed."""
+    """Return the error for a failed child, which says how it ended and quotes its last line of output."""
     return ModelError(": ".join(filter(None, (_describe_exit(status), _last_line(output)))))
 
 

@@ -1,7 +1,7 @@
-"""Ends a process when the one that started it dies, even by SIGKILL.
+"""Kill a child process when its parent dies, even if the parent is killed by SIGKILL.
 
-The watcher is a separate process, because a thread can't run while native code holds the interpreter.
-It is this file, run as a script with the standard library only.
+The watchdog is a separate process, because a thread can't run while native code holds the interpreter lock.
+That process runs this file as a script, so the file may import only the standard library.
 """
 
 import os
@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 
 @contextmanager
 def killed_with_parent(pid: int) -> Iterator[None]:
-    """Kill `pid`, and any group it leads, if this process ends inside the block."""
+    """Kill the process `pid`, and any process group that it leads, if this process dies inside the block."""
     command = [sys.executable, "-I", "-S", __file__, str(pid)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watcher:
         try:
@@ -24,7 +24,7 @@ def killed_with_parent(pid: int) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    # Nothing is ever written to the pipe; the system closes it when the other end's owner is gone.
+    # The parent never writes to the pipe, so this read returns only when the parent has died.
     sys.stdin.buffer.read()
     for kill in (os.killpg, os.kill):
         with suppress(ProcessLookupError, PermissionError):

@@ -1,4 +1,4 @@
-"""A worker process's side of `worker_pool`: take a job from the parent, do it, and reply."""
+"""The main loop of a worker in a `WorkerPool`: receive a job from the parent, do it, and send a reply."""
 
 import gc
 import os
@@ -16,7 +16,7 @@ _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
 class Reply(NamedTuple):
-    """`status` and `peak_bytes` are those of a forked process."""
+    """A worker's reply to one job. The exit `status` and `peak_bytes` are set only if the job was forked."""
 
     answer: object = None
     status: int = 0
@@ -24,7 +24,7 @@ class Reply(NamedTuple):
 
 
 def serve_in_place(descriptor: int, work: Callable[[Job], object]) -> None:
-    """Do every job in this process. For npusweep's own code, which gains from what it has seen before."""
+    """Do every job in this process. Use it only for npusweep's own code, whose caches then stay warm."""
     _die_first_if_memory_runs_out()
 
     def here(job: Job) -> Reply:
@@ -34,7 +34,7 @@ def serve_in_place(descriptor: int, work: Callable[[Job], object]) -> None:
 
 
 def serve_by_forking(descriptor: int, work: Callable[[Job], None]) -> None:
-    """Do each job in a fresh copy of this process, so that nothing it does is left for the next."""
+    """Do each job in a fresh fork of this process, so that no job leaves state behind for the next."""
     connection = Connection(descriptor)
 
     def in_a_copy(job: Job) -> Reply:
@@ -48,7 +48,9 @@ def serve_by_forking(descriptor: int, work: Callable[[Job], None]) -> None:
 
 
 def _serve(connection: Connection, reply_to: Callable[[Job], Reply]) -> None:
-    gc.freeze()  # or each collection would go through every imported module, and a fork would copy them
+    # Without this, each garbage collection would visit every imported module's objects, and so make a fork
+    # copy their memory pages.
+    gc.freeze()
     with connection, suppress(EOFError, ConnectionError):
         connection.send("ready")
         while True:
@@ -68,6 +70,6 @@ def _work_and_exit(work: Callable[[Job], None], job: Job) -> NoReturn:
 
 
 def _die_first_if_memory_runs_out() -> None:
-    """Have Linux kill this process, and not the run."""
+    """Ask Linux's out-of-memory killer to choose this process before the one that runs the sweep."""
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")

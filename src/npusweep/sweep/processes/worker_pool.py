@@ -1,8 +1,8 @@
-"""The parent's side of worker processes, which take one job at a time. `worker_loops` is theirs.
+"""A pool of worker processes that each take one job at a time. `worker_loops` is the workers' side.
 
-A worker pays for its imports once. One that crashes or passes a limit is killed and replaced, and only
-its job fails. The pools of `multiprocessing` can't stop one job, would import the program's main module,
-and so Prefect, in each child, and can't be used from a Dask worker.
+A worker is reused, so it imports its modules only once. A worker that crashes or exceeds a limit is killed
+and replaced, and only its job fails. The pools of `multiprocessing` don't suit: they can't stop a single job,
+they import the program's main module (and so Prefect) in each child, and a Dask worker can't use them.
 """
 
 import atexit
@@ -23,14 +23,14 @@ _START_LIMIT_S = 300
 
 
 class _Worker:
-    """The worker and all that it starts share a process group, so they are killed together."""
+    """One worker process. It shares a process group with its descendants, so that all are killed together."""
 
     def __init__(self, module: str) -> None:
         with ExitStack() as stack:
             self._connection, theirs = Pipe()
             stack.enter_context(self._connection)
             with theirs:
-                # -P: a stray onnx.py or onnx/ in the user's directory must not be imported.
+                # -P keeps the working directory off sys.path, where a user's onnx.py would shadow onnx.
                 command = [sys.executable, "-P", "-u", "-m", module, str(theirs.fileno())]
                 self._process, self._output = stack.enter_context(
                     running_child(command, pass_fds=[theirs.fileno()])
@@ -45,7 +45,7 @@ class _Worker:
         def check_memory(used_bytes: int) -> None:
             if used_bytes > limit_mib * MIB:
                 raise ModelError(
-                    f"passed the memory limit of {limit_mib:g} MiB; execution.memory_limit_mib raises it"
+                    f"exceeded the memory limit of {limit_mib:g} MiB; execution.memory_limit_mib raises it"
                 )
 
         def has_answered() -> bool:
@@ -64,13 +64,16 @@ class _Worker:
             reply: Reply = self._connection.recv()
         except (EOFError, ConnectionError):
             raise exit_error(self._process.wait(), self._output) from None
-        check_memory(reply.peak_bytes)  # a peak can fall between two polls
+        check_memory(reply.peak_bytes)  # the peak may have come between two polls
         if reply.status != 0:
             raise exit_error(reply.status, self._output)
         return reply.answer
 
     def _resident_bytes(self) -> int:
-        """Of the worker's descendants if it has forked, since they hold its pages too; or else its own."""
+        """Return the resident memory of the worker's descendants, or of the worker itself if it has none.
+
+        A fork's resident memory includes the pages that it shares with the worker, so the worker isn't added.
+        """
         total = 0
         with suppress(psutil.Error):
             worker = psutil.Process(self._process.pid)
@@ -80,14 +83,14 @@ class _Worker:
 
 
 class WorkerPool:
-    """Grows to the number of jobs that run at once.
+    """A pool of worker processes, which grows to the number of jobs that run at once.
 
-    A worker runs `module`, with a file descriptor as its argument, to pass to one of the `worker_loops`.
+    A worker runs `python -m module FD`. The module passes that file descriptor to one of the `worker_loops`.
     """
 
     def __init__(self, module: str) -> None:
         self._module = module
-        # Each with the topic of its last job, the longest idle first.
+        # Maps each idle worker to the topic of its last job. The worker idle for longest comes first.
         self._idle: dict[_Worker, object] = {}
         self._lock = Lock()
         atexit.register(self.close)
@@ -101,9 +104,9 @@ class WorkerPool:
         wanted: Callable[[], bool],
         topic: object = None,
     ) -> object:
-        """The worker's answer. Raises `ModelError`, with the cause, unless the job ends well.
+        """Run a job in a worker and return its answer, or raise `ModelError` with the cause of its failure.
 
-        An idle worker whose last job had the same `topic` is preferred.
+        An idle worker whose last job had the same `topic` is preferred, because its caches may still apply.
         """
         worker = self._idle_worker(topic) or _Worker(self._module)
         try:
@@ -116,7 +119,7 @@ class WorkerPool:
         return answer
 
     def close(self) -> None:
-        """End the idle workers. The pool can still be used."""
+        """Stop the idle workers. The pool can still be used afterwards."""
         while worker := self._idle_worker(None):
             worker.close()
 

@@ -1,1 +1,1 @@
-"""Stored runs: their schema, the output folder, and migrations from earlier formats."""
+"""Stored runs: their schema, the output folder that holds them, and migrations from earlier formats."""

@@ -1,4 +1,4 @@
-"""A hash of npusweep's code, catalogue and libraries. Unlike the version, it changes between releases too."""
+"""A hash of npusweep's code, catalogue and library versions, which also changes between two releases."""
 
 import hashlib
 from functools import cache
@@ -9,8 +9,8 @@ from pkgutil import iter_modules
 
 import npusweep
 
-# The code under these paths only passes results on. All other code is hashed, so a new package can't be
-# forgotten.
+# The code under these paths can't change a result, so it is left out of the hash. Listing the exceptions
+# means that a new package can't be forgotten.
 _NOT_IN_RESULTS = (
     "analysis/calibration/",
     "cli/",

@@ -1,6 +1,7 @@
-"""A hash of what the user wrote of each device, without what the catalogue adds to it.
+"""Compute a device's origin: a hash of what the user wrote, without the values that the catalogue adds.
 
-If a device's values change while this hash stays the same, a new npusweep changed them, and not the user.
+If a device's values change while its origin stays the same, an upgrade of npusweep changed them, and the user
+did not.
 """
 
 from collections.abc import Iterable
@@ -16,11 +17,11 @@ from npusweep.sweep.runs.json_hash import json_hash
 
 
 def device_origins(sources: Iterable[DeviceSource]) -> dict[str, str]:
-    """By the device's name. A device is left out if its file can no longer be read."""
+    """Return each device's origin by its name. A device is left out if its file can't be read any more."""
     origins = {}
     for source in sources:
         with suppress(ConfigError):
-            # Loading also refuses files that extend each other in a circle.
+            # Loading first also rejects a cycle of `extends`, on which `_written` would recurse for ever.
             (device,) = load_devices([source])
             origins[device.name] = origin_hash(source)
     return origins
@@ -31,6 +32,7 @@ def origin_hash(source: DeviceSource) -> str:
 
 
 def _written(source: DeviceSource, folder: Path) -> object:
+    """Return what the user wrote for a device, following `extends` until it reaches a catalogue name."""
     if not isinstance(source, str):
         return [_written(source.base, folder), source.changes]
     if name := catalogue_name(source):

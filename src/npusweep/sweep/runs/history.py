@@ -1,4 +1,4 @@
-"""The earlier runs that a run is compared with, and where among them each pair's last good result lies."""
+"""Search the earlier runs for each pair's last successful result, with which a new run is compared."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ from npusweep.sweep.runs.stored_run import StoredRun
 
 @dataclass
 class _Trace:
-    """The newest run in which a pair worked, and the newest after that in which it failed."""
+    """The newest run in which a pair succeeded, and the newest later run in which the pair failed."""
 
     good: Path | None = None
     failed: Path | None = None
@@ -27,40 +27,44 @@ class _Trace:
 
 @dataclass(frozen=True)
 class EarlierResult:
-    """What a pair is compared with. It is a failure only if the pair has never worked."""
+    """The earlier result that a pair is compared with. It is a failure only if the pair never succeeded."""
 
     run: StoredRun
     row: ResultRow
-    # The name of a later run that was passed over, because the pair failed in it.
+    # The name of the newest run that was skipped because the pair failed in it.
     failed_in: str | None = None
     rename: Rename | None = None
-    # The row as the run stores it, if `row` is a reference whose figures have moved since.
+    # The row as the run stores it. Set if `row` holds the figures of a reference, which may differ.
     stored_row: ResultRow | None = None
-    # Whether the pair has worked under its new name too.
+    # Whether a renamed pair has already succeeded under its new name.
     has_own_results: bool = False
-    # See `Manifest.inputs_of`. Set for a reference, whose run may be gone.
+    # The hash from `Manifest.inputs_of`. Set for a reference, because its run may have been deleted.
     inputs: str | None = None
 
     @property
     def is_guess(self) -> bool:
-        """Whether it may be the result of an unrelated model. It can then break a gate, but not pass it."""
+        """Return whether the result may be an unrelated model's, because the rename is only a guess.
+
+        Such a result can break the slowdown gate, but can't make it pass.
+        """
         return self.rename is not None and self.rename.is_guess and not self.has_own_results
 
     def at(self, reference: Reference) -> Self:
-        """With a reference's figures in place of the stored ones."""
+        """Return this result with the figures of `reference` in place of the stored ones."""
         row = with_figures_of(reference.row, self.row)
         return replace(self, row=row, stored_row=self.row, inputs=reference.inputs)
 
 
 class History:
-    """Runs are searched in the order given, and each is read only if it is needed."""
+    """A list of earlier runs, which are searched in the given order and read only when needed."""
 
     def __init__(
         self, folders: Sequence[Path], reader: RunReader | None = None, vanished_run: str | None = None
     ) -> None:
         self._folders = list(folders)
         self._reader = reader or RunReader()
-        # The run that `latest` names in an output folder that has no runs left, and so is not a new one.
+        # The run that `latest` points to, if the output folder has lost all its runs. It tells such a folder
+        # from a new one.
         self.vanished_run = vanished_run
 
     @classmethod
@@ -68,11 +72,11 @@ class History:
         return cls([folder])
 
     def before(self, folder: Path) -> "History":
-        """The runs that are searched after this one."""
+        """Return the history of the runs that come after `folder` in the search order."""
         return History(self._folders[self._folders.index(folder) + 1 :], self._reader)
 
     def by_npusweep(self, code_hash: str) -> "History":
-        """The runs that one version of npusweep made."""
+        """Return the history of the runs that were made by the npusweep with this code hash."""
         return History([folder for folder, run in self._runs() if run.code_hash == code_hash], self._reader)
 
     @property
@@ -83,7 +87,7 @@ class History:
         return {folder.name: folder for folder in self._folders}
 
     def newest(self) -> StoredRun | None:
-        """The newest run that can be read."""
+        """Return the first run in the search order that can be read."""
         return next(filter(None, map(self._reader.read, self._folders)), None)
 
     def run_with_id(self, run_id: str) -> StoredRun | None:
@@ -91,14 +95,17 @@ class History:
         return next(filter(None, map(self._reader.read, folders)), None)
 
     def unreadable_since(self, used: Collection[str]) -> list[str]:
-        """Why each run that was passed over can't be read, back to the oldest of those named `used`."""
+        """Return the error of each unreadable run that a search had to skip.
+
+        These are the runs ahead of the first readable run, or ahead of any of the runs named in `used`.
+        """
         unreadable = self._reader.unreadable
         places = [place for place, folder in enumerate(self._folders) if folder.name in used]
         passed = [*takewhile(unreadable.__contains__, self._folders), *self._folders[: max(places or [0])]]
         return [unreadable[folder] for folder in dict.fromkeys(passed) if folder in unreadable]
 
     def last_results(self, run: Manifest, *, follow_renames: bool) -> dict[PairKey, EarlierResult]:
-        """For each of the run's pairs that any earlier run has."""
+        """Return the earlier result to compare with, for each pair of `run` that some earlier run has."""
         keys = [row.key for row in run.results]
         found = self._results_of(keys)
         orphans = [key for key in keys if key not in found or found[key].row.status == "failed"]
@@ -107,21 +114,23 @@ class History:
         renamed = self._results_of(set(old_keys.values()))
         for key, old_key in old_keys.items():
             if earlier := renamed.get(old_key):
-                # Runs may have been passed over under either name.
+                # The pair may have failed under its old name or under its new name.
                 failed_in = found[key].failed_in if key in found else earlier.failed_in
                 found[key] = replace(earlier, failed_in=failed_in, rename=renames[key])
         return found
 
     def runs_with_last_good_results(self, keys: Collection[PairKey]) -> set[Path]:
-        """The runs that have these pairs' last good results."""
+        """Return the folders of the runs that hold the last successful result of any of these pairs."""
         return {trace.good for trace in self._traces(keys).values() if trace.good}
 
     def renames(
         self, run: Manifest, keys: Collection[PairKey], *, look_further: bool
     ) -> dict[PairKey, Rename]:
-        """Which of these pairs' models replace one of the newest run that had their device and variant.
+        """Return the pairs among `keys` whose model is an earlier model under a new name.
 
-        With `look_further`, a run that already has the pairs is passed over, as when they only failed in it.
+        Each pair is checked against the newest run that had the same device and variant. If that run already
+        has the pair, there is no rename. With `look_further`, such a run is skipped instead, which is for
+        pairs that have only failed under their new name.
         """
         pending: dict[tuple[str, str], list[PairKey]] = defaultdict(list)
         for key in keys:
@@ -148,7 +157,7 @@ class History:
                 by_folder[folder][key] = trace
         found: dict[PairKey, EarlierResult] = {}
         for folder, traces in by_folder.items():
-            # An indexed run may have become unreadable. A new search leaves it out, and goes further back.
+            # An indexed run may turn out to be unreadable. Searching again skips it and finds older runs.
             run = self._reader.read(folder)
             found |= _results_in(run, traces) if run else self._results_of(traces)
         return found

@@ -5,5 +5,5 @@ import json
 
 
 def json_hash(content: object) -> str:
-    """SHA-256 in hex. The order of a mapping's keys doesn't count."""
+    """Return the SHA-256 of a JSON value, in hex. The order of a mapping's keys doesn't affect it."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""run.json: what was run, with what, and the results as exact values."""
+"""Build, write and read run.json, which records a run's configuration, versions and exact results."""
 
 import os
 import platform
@@ -28,31 +28,35 @@ from npusweep.sweep.runs.records import Run
 from npusweep.sweep.runs.schema import SCHEMA_VERSION, ChangeRow, ResultRow, result_row
 
 MANIFEST_FILE = "run.json"
-# The keys of a model's entry that change its results although its file stays the same.
+# The keys of a model's entry that can change its results even though the model file stays the same.
 SHAPING_KEYS = {"inputs", "dims", "sizes", "zero_weights", "io_layouts", "precision", "llm"}
 _PACKAGES = ("npusweep", "onnx", "onnx-ir", "onnxruntime", "numpy", "scipy", "pandas", "prefect")
 
 
 class Manifest(BaseModel):
-    """Settings are kept as plain JSON, so that a run stays readable after their classes change."""
+    """The content of run.json.
+
+    Settings are kept as plain JSON, so that a run stays readable after their classes change.
+    """
 
     model_config = ConfigDict(frozen=True)
 
     schema_version: int
     started: datetime
-    # The name that its folder was given, by which it is still known after that is renamed.
+    # The original name of the run's folder, which still identifies the run if the folder is renamed.
     run_id: str
-    # None for an earlier format's run that no sweep has taken as its own, or if run.json is lost.
+    # None if run.json is lost, or if the run is of format 1 and no sweep has adopted it.
     sweep_name: str | None
     overrides: tuple[str, ...] = ()
-    # Unless the sweep file sets `name`. It is relative to the output folder, so the two can move together.
+    # The sweep file's path, or None if that file sets `name`. The path is relative to the output folder, so
+    # that the two can be moved together.
     sweep_file: str | None = None
     versions: dict[str, str]
     configuration: dict[str, Any]
     devices: dict[str, dict[str, Any]]
     model_hashes: dict[str, str | None]
     device_hashes: dict[str, str]
-    # By model, then variant.
+    # A hash of the settings, by model name and then by variant.
     settings_hashes: dict[str, dict[str, str]]
     code_hash: str
     results: tuple[ResultRow, ...]
@@ -60,18 +64,19 @@ class Manifest(BaseModel):
     changes: tuple[ChangeRow, ...] = ()
     broken_gates: tuple[str, ...] = ()
     unchecked_gates: tuple[str, ...] = ()
-    # Budgets that lie inside a range, whether the figure keeps them or not.
+    # A message for each latency budget that lies inside its pair's uncertainty range, whether or not it is
+    # met.
     uncertain_gates: tuple[str, ...] = ()
-    # On earlier runs that are damaged.
+    # Notes about earlier runs that were damaged or gone when this run was compared with them.
     comparison_notes: tuple[str, ...] = ()
-    # By model, then variant.
+    # The facts that explain a change to a model, by model name and then by variant.
     model_facts: dict[str, dict[str, ModelFacts]] = {}
     hub_commits: dict[str, str] = {}
     hub_notes: dict[str, str] = {}
     device_origins: dict[str, str] = {}
-    # By model; None for a model without samples.
+    # A hash of each model's samples file, by model name; None for a model without samples.
     samples_hashes: dict[str, str | None] = {}
-    # Set if the slowdown gate broke.
+    # The instruction for accepting a slowdown. Set only if the slowdown gate broke.
     how_to_accept: str | None = None
 
     @property
@@ -99,7 +104,7 @@ class Manifest(BaseModel):
         return {name: entry.get("source", "") for name, entry in self.model_entries.items()}
 
     def inputs_of(self, row: ResultRow) -> str:
-        """A hash of the model and the settings that a result was worked out from."""
+        """Return a hash of the model and the settings that produced a result."""
         return json_hash(
             [self.model_hashes.get(row.model), self.settings_hashes.get(row.model, {}).get(row.variant)]
         )
@@ -110,12 +115,12 @@ class Manifest(BaseModel):
 
     @property
     def is_bare(self) -> bool:
-        """Whether it was made from results alone, and so says nothing of what was run."""
+        """Return whether the manifest was rebuilt from results alone, and so lacks the configuration."""
         return not self.code_hash
 
     @property
     def baselines(self) -> tuple[str, ...]:
-        """The run that it was pinned to, and the sweep file's own if that is another."""
+        """Return the paths of the run's pinned baseline and of any sweep-file baseline that it replaced."""
         return tuple(filter(None, (self.baseline, self.configuration.get("replaced_baseline"))))
 
     def budget_of(self, row: ResultRow) -> Budget:
@@ -125,7 +130,7 @@ class Manifest(BaseModel):
     def _budgets(self) -> dict[str, Budget]:
         budgets = {}
         for name, entry in self.model_entries.items():
-            with suppress(ValidationError):  # a later npusweep's may have other limits
+            with suppress(ValidationError):  # a newer npusweep may have written unknown limits
                 budgets[name] = Budget.model_validate(entry.get("budget", {}))
         return budgets
 
@@ -134,11 +139,11 @@ class Manifest(BaseModel):
 
 
 class NewerFormatError(ConfigError):
-    """A run that a later npusweep wrote, whose columns may mean something else."""
+    """The run was written by a newer npusweep, in a format whose columns may mean something else."""
 
 
 def manifest_of(run: Run, folder: Path) -> Manifest:
-    """`folder` is where the run will be stored."""
+    """Return the manifest of a finished run that will be stored in `folder`, without changes or gates."""
     hashes = {model.model: model.fingerprint for model in run.models if model.fingerprint}
     facts: dict[str, dict[str, ModelFacts]] = {}
     for model in run.models:
@@ -169,7 +174,7 @@ def manifest_of(run: Run, folder: Path) -> Manifest:
 
 
 def bare_manifest(run_id: str, started: datetime, results: tuple[ResultRow, ...]) -> Manifest:
-    """For a run whose run.json is lost."""
+    """Return a manifest that holds only results, for a run whose run.json is lost."""
     return Manifest(
         schema_version=SCHEMA_VERSION,
         started=started,
@@ -187,7 +192,7 @@ def bare_manifest(run_id: str, started: datetime, results: tuple[ResultRow, ...]
 
 
 def device_hash(device: Device) -> str:
-    """A hash of the resolved values, so that comments and the order of keys in the file don't count.
+    """Return a hash of a device's resolved values, which ignores its file's comments and order of keys.
 
     It leaves out labels that came after the first release, so that a device of that release keeps its hash.
     """
@@ -197,7 +202,10 @@ def device_hash(device: Device) -> str:
 
 
 def _settings_hashes(run: Run) -> dict[str, dict[str, str]]:
-    """Defaults are left out, so that a key added to a later npusweep doesn't count as a change."""
+    """Return a hash of the settings of each model under each variant.
+
+    Default values are left out, so that a key that a newer npusweep adds doesn't count as a change.
+    """
     plugins = {(model.model, model.variant): model.plugin_hash for model in run.models}
     return {
         spec.name: {
@@ -215,7 +223,7 @@ def _settings_hashes(run: Run) -> dict[str, dict[str, str]]:
 
 
 def _samples_hashes(run: Run) -> dict[str, str | None]:
-    """Samples can set a model's sizes, and so its latency."""
+    """Return a hash of each model's samples file. Samples can set a model's sizes, and so its latency."""
     hashes = {}
     for path in {spec.samples for spec in run.sweep.models if spec.samples}:
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Refuse a sweep that would share its history with another, only because their files have one stem."""
+"""Refuse a sweep that would share its history with another sweep only because their files have one stem."""
 
 import filecmp
 from pathlib import Path
@@ -9,7 +9,10 @@ from npusweep.sweep.runs.output_folder import OutputFolder
 
 
 def check_name(sweep: Sweep, out: Path) -> None:
-    """A file that has moved is the same sweep, and so is one with the same text or the same model files."""
+    """Raise `ConfigError` if the output folder has runs of a different sweep file with the same stem.
+
+    Two files count as the same sweep if the earlier one is gone, or they have the same text or model files.
+    """
     if sweep.file is None:
         return
     folder = OutputFolder(out)

@@ -1,4 +1,4 @@
-"""Which of the runs in an output folder belong to which sweep."""
+"""Work out which of the runs in an output folder belong to which sweep."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -15,7 +15,10 @@ from npusweep.sweep.runs.stored_run import run_folder
 
 
 class OutputFolder:
-    """Runs are newest first. Any that is dated after `now` comes last, in case its clock was wrong."""
+    """The runs in an output folder, newest first.
+
+    A run that is dated after `now` comes last, because the clock was probably wrong when it was made.
+    """
 
     def __init__(self, path: Path, now: datetime | None = None) -> None:
         self.path = path
@@ -25,7 +28,7 @@ class OutputFolder:
         )
 
     def runs(self) -> Iterator[tuple[Path, IndexedRun]]:
-        """Those that can be read."""
+        """Return the folder and the index entry of each run that can be read."""
         return ((folder, run) for folder in self.folders if (run := self.reader.indexed(folder)))
 
     def runs_of(self, series: Series) -> list[tuple[Path, IndexedRun]]:
@@ -35,7 +38,7 @@ class OutputFolder:
         return {run.series: (folder, run) for folder, run in reversed(list(self.runs())) if run.series}
 
     def unreadable_runs(self, sweep_name: str) -> list[Path]:
-        """Those that may be this sweep's, because what is left of them names no other."""
+        """Return the unreadable runs that may belong to this sweep, because they name no other sweep."""
         return [
             folder
             for folder in self.folders
@@ -44,9 +47,10 @@ class OutputFolder:
         ]
 
     def history_of(self, series: Series, run: Manifest | None = None) -> History:
-        """The series' own runs come first, then the sweep's other runs, then runs that may be any sweep's.
+        """Return the runs that a run of `series` may be compared with, in order of preference.
 
-        One of the last kind is left out unless it has a pair in common with `run`.
+        First come the series' own runs, then the sweep's runs without overrides, then its runs with other
+        overrides. Last come runs whose sweep is uncertain, but only if they share a pair with `run`.
         """
         keys = [row.key for row in run.results] if run else []
         ranks = dict.fromkeys(self.unreadable_runs(series.sweep_name), 0)
@@ -54,18 +58,18 @@ class OutputFolder:
             if earlier.series and earlier.series.sweep_name == series.sweep_name:
                 ranks[folder] = 0 if earlier.series == series else 2 if earlier.series.overrides else 1
             elif earlier.may_be_any_sweeps and any(self.reader.index.status(earlier, key) for key in keys):
-                # A run that has only lost its run.json keeps its place in time.
+                # A run that is unnamed only because its run.json is lost ranks with the series' own runs.
                 ranks[folder] = 0 if earlier.series is None and earlier.is_bare else 3
         folders = sorted((folder for folder in self.folders if folder in ranks), key=ranks.__getitem__)
         return History(folders, self.reader, self._vanished_run())
 
     def add(self, folder: Path, run: Manifest) -> None:
-        """Take note of a run that was just stored, so that it need not be parsed for the index."""
+        """Add a run that was just stored, so that it need not be read back for the index."""
         self.folders.insert(0, folder)
         self.reader.index.add(folder, run)
 
     def save_index(self) -> None:
-        """Call it with the output folder locked."""
+        """Write the index of runs to disk. The output folder must be locked."""
         self.reader.index.save(self.folders)
 
     def _vanished_run(self) -> str | None:
@@ -74,7 +78,10 @@ class OutputFolder:
 
 
 def pinned_run(baseline: str | None, out: Path, series: Series, now: datetime) -> Path | None:
-    """The folder of a pinned baseline. Another output folder stands for its newest run of this sweep."""
+    """Return the folder of the run that `baseline` pins, or None if it pins no run.
+
+    If `baseline` is another output folder, the pinned run is that folder's newest run of this sweep.
+    """
     if not baseline or is_the_output_folder(path := Path(baseline), out):
         return None
     if not is_run(parent := _without_latest(path)):
@@ -85,7 +92,7 @@ def pinned_run(baseline: str | None, out: Path, series: Series, now: datetime) -
 
 
 def is_the_output_folder(baseline: Path, out: Path) -> bool:
-    """The output folder and its `latest` move on with every run, so as a baseline they pin nothing."""
+    """Return whether `baseline` is the output folder or its `latest`, which change with every run."""
     return _without_latest(baseline).resolve() == out.resolve()
 
 

@@ -1,4 +1,4 @@
-"""`keep_runs`: delete a sweep's old runs, but for those that a comparison still needs."""
+"""Apply `keep_runs`: delete a sweep's old runs, except those that a comparison still needs."""
 
 import warnings
 from collections import Counter, defaultdict
@@ -15,10 +15,11 @@ from npusweep.sweep.runs.stored_run import run_folder
 
 
 def prune(out: OutputFolder, sweep_name: str, keep: int) -> set[str]:
-    """Return the names of the runs that were deleted. Call it with the output folder locked."""
+    """Delete the sweep's old runs and return their names. The output folder must be locked."""
     own = {folder: run for folder, run in out.runs() if run.series and run.series.sweep_name == sweep_name}
     old = list(_old_runs(own, keep))
-    # One more run counts than is kept, so that a run of a few pairs can't cost the rest their results.
+    # The pairs of one extra run are protected too. Otherwise, a single run of only a few pairs could cause
+    # the last results of all the other pairs to be deleted.
     recent = list(own.values())[: keep + 1]
     spared = {folder.resolve() for folder in _needed(out, sweep_name, recent)} if old else set()
     deleted = set()
@@ -33,10 +34,13 @@ def prune(out: OutputFolder, sweep_name: str, keep: int) -> set[str]:
 
 
 def _old_runs(own: Mapping[Path, IndexedRun], keep: int) -> Iterator[Path]:
-    """A run with overrides counts only against runs with the same, so what-ifs push no nightly run out."""
+    """Yield the runs that have at least `keep` newer runs.
+
+    A newer run counts only if it has no overrides or the same ones, so experiments push out no nightly run.
+    """
     newer: Counter[tuple[str, ...]] = Counter()
     for folder, run in own.items():
-        # A folder that was renamed is the user's own.
+        # A run whose folder the user has renamed is never deleted.
         if run.series and RUN_NAME.fullmatch(folder.name):
             if sum(newer[overrides] for overrides in {(), run.series.overrides}) >= keep:
                 yield folder
@@ -44,6 +48,7 @@ def _old_runs(own: Mapping[Path, IndexedRun], keep: int) -> Iterator[Path]:
 
 
 def _needed(out: OutputFolder, sweep_name: str, recent: Sequence[IndexedRun]) -> Iterator[Path]:
+    """Yield the runs to keep: the newest, pinned baselines, and those that pairs are compared with."""
     newest_by_series = {series: run for series, (_, run) in out.newest_runs().items()}
     yield out.path / LATEST
     for run in (*recent, *newest_by_series.values()):
@@ -51,7 +56,7 @@ def _needed(out: OutputFolder, sweep_name: str, recent: Sequence[IndexedRun]) ->
             # The output folder may have moved since the path was stored.
             yield from (run_folder(baseline), out.path / baseline.name)
     by_series: dict[Series, list[IndexedRun]] = defaultdict(list)
-    # However many runs with overrides there have been, the sweep's last run without any counts.
+    # The sweep's last run without overrides always counts, however many runs with overrides followed it.
     for run in filter(None, (*recent, newest_by_series.get(Series(sweep_name)))):
         if run.series:
             by_series[run.series].append(run)
@@ -60,13 +65,17 @@ def _needed(out: OutputFolder, sweep_name: str, recent: Sequence[IndexedRun]) ->
 
 
 def _compared_with(out: OutputFolder, series: Series, runs: Sequence[IndexedRun]) -> Iterator[Path]:
-    """The runs with the last good results of these runs' pairs, and under a gate with their references."""
+    """Yield the runs that hold the last successful results of the pairs in `runs`.
+
+    If there is a slowdown gate, also yield the runs that the pairs' references came from.
+    """
     history = out.history_of(series)
     keys = {key for run in runs for key in out.reader.index.pairs(run)}
     yield from history.runs_with_last_good_results(keys)
     if any(run.has_slowdown_gate for run in runs):
         run_ids = ReferenceTracker(out, series).source_run_ids(keys)
         yield from (folder for folder, run in out.runs() if run.run_id in run_ids)
-        # If the references are ever rebuilt, this keeps an older and faster run from taking their place.
+        # Keep the last accepted run. If the references were rebuilt without it, an older and faster run would
+        # become the reference again.
         accepted = {folder: time for folder, _ in out.runs_of(series) if (time := accepted_at(folder))}
         yield from sorted(accepted, key=accepted.__getitem__)[-1:]

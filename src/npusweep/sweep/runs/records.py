@@ -1,4 +1,4 @@
-"""What a run finds, as plain values that need neither onnx nor Prefect to be read."""
+"""The results of a run, as plain values that can be read without importing onnx or Prefect."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,13 +18,13 @@ PairKey = tuple[str, str, str]
 
 @dataclass(frozen=True)
 class ModelRecord:
-    """One model under one variant. A model that failed keeps what was known by then."""
+    """The outcome of preparing one model under one variant. If that failed, later fields stay empty."""
 
     model: str
     variant: str
     error: str | None = None
     fingerprint: str | None = None
-    # Of the code of the variant's custom optimisers, if it has any.
+    # A hash of the code and data of the model's plug-ins, if it has any.
     plugin_hash: str | None = None
     nodes_before: int | None = None
     nodes_after: int | None = None
@@ -32,7 +32,8 @@ class ModelRecord:
     verification_note: str | None = None
     assumptions: tuple[str, ...] = ()
     passes: tuple[PassReport, ...] = ()
-    # For a model from the Hub: the commit that it was read from, and why if that is a cached copy.
+    # The commit that a model from the Hugging Face Hub was read from. `hub_note` says why a cached copy was
+    # used, if one was.
     hub_commit: str | None = None
     hub_note: str | None = None
     facts: ModelFacts | None = None
@@ -40,20 +41,20 @@ class ModelRecord:
 
     @property
     def idle_passes(self) -> tuple[str, ...]:
-        """Each custom pass that was meant to change the model and found nothing to change."""
+        """Return a note for each plug-in that was meant to change the model but found nothing to change."""
         return tuple(
             f"{step.name}: {step.note}" for step in self.passes if step.status == "unchanged" and step.note
         )
 
     @property
     def rolled_back(self) -> tuple[str, ...]:
-        """Each pass that was undone, with the reason."""
+        """Return the name of each pass that was undone, with the reason."""
         return tuple(f"{step.name}: {step.note}" for step in self.passes if step.status == "rolled_back")
 
 
 @dataclass(frozen=True)
 class PairRecord:
-    """One model on one device: its simulation, or why there is none."""
+    """The outcome for one model on one device: its simulation, or the error that prevented it."""
 
     model: ModelRecord
     device: str
@@ -72,7 +73,7 @@ class PairRecord:
 
 @dataclass(frozen=True)
 class Run:
-    """A finished sweep. Models, devices and pairs are in the sweep's order, whichever finished first."""
+    """A finished sweep. Models, devices and pairs are in the sweep's order, not the order of completion."""
 
     started: datetime
     sweep: Sweep
@@ -83,5 +84,5 @@ class Run:
 
 
 def cause_of(error: BaseException) -> str:
-    """An exception as the text of an `error` column. One that is not our own keeps its type's name."""
+    """Return an exception's text for an `error` column, with its type unless it is npusweep's own."""
     return str(error) if isinstance(error, NpusweepError) else f"{type(error).__name__}: {error}"

@@ -1,7 +1,7 @@
-"""The series of each run in an output folder, and which pairs worked and which failed in it.
+"""An index of an output folder's runs: the series of each run, and which of its pairs succeeded or failed.
 
-This index spares parsing every run each night. It is derived from the runs, so it is rebuilt if it
-is lost or damaged.
+The index saves parsing every run each night. It is derived from the runs, so it is rebuilt if it is lost or
+damaged.
 """
 
 from collections.abc import Collection
@@ -25,18 +25,21 @@ _STATUSES: dict[str, PairStatus] = {"o": "ok", "f": "failed"}
 
 
 class IndexedRun(BaseModel):
-    # The size and time of its files when it was indexed.
+    """The index's summary of one stored run."""
+
+    # The sizes and modification times of the run's files when it was indexed, to detect a later change.
     signature: str
     run_id: str
-    # None if the run has no name.
+    # None if the run doesn't say which sweep it belongs to.
     series: Series | None
     sweep_file: str | None
+    # Whether run.json is unreadable, so that only the results are known.
     is_bare: bool
     has_slowdown_gate: bool
-    # It has no name, or has one only because a sweep took it as its own.
+    # Whether the run's sweep is uncertain: the run names none, or a sweep has only adopted it.
     may_be_any_sweeps: bool
     code_hash: str
-    # A letter for each of the index's pairs: `o`, `f`, or `-` for one that the run lacks.
+    # One letter for each pair in the index: `o` for ok, `f` for failed, or `-` if the run lacks the pair.
     statuses: str
     baselines: tuple[str, ...]
 
@@ -48,7 +51,7 @@ class _StoredIndex(BaseModel):
 
 class RunIndex:
     def __init__(self, out: Path | None = None) -> None:
-        """Without an output folder, the index is kept only in memory."""
+        """Load the index of the output folder `out`. If that is None, the index is kept only in memory."""
         self._out = out
         content = read_state(out, _INDEX_FILE, _StoredIndex) if out else _StoredIndex()
         self._places = {key: place for place, key in enumerate(content.pairs)}
@@ -86,7 +89,7 @@ class RunIndex:
         return [key for key, letter in zip(self._places, run.statuses, strict=False) if letter in _STATUSES]
 
     def save(self, folders: Collection[Path]) -> None:
-        """Keeps only these runs. Call it with the output folder locked."""
+        """Write the index, dropping every run that is not in `folders`. The output folder must be locked."""
         runs = {folder.name: self._runs[folder.name] for folder in folders if folder.name in self._runs}
         if self._out and runs:
             write_state(self._out, _INDEX_FILE, _StoredIndex(pairs=list(self._places), runs=runs))

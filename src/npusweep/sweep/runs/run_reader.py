@@ -9,11 +9,11 @@ from npusweep.sweep.runs.stored_run import StoredRun, read_run
 
 
 class RunReader:
-    """Only the last two runs stay in memory, since a large sweep's run.json has tens of megabytes."""
+    """A reader that caches only the last two runs, because a large sweep's run.json has tens of megabytes."""
 
     def __init__(self, out: Path | None = None) -> None:
         self.index = RunIndex(out)
-        # The reason, by folder.
+        # The error message of each run that can't be read, by folder.
         self.unreadable: dict[Path, str] = {}
         self._read_run = lru_cache(maxsize=2)(read_run)
 
@@ -26,7 +26,7 @@ class RunReader:
         return None
 
     def indexed(self, folder: Path) -> IndexedRun | None:
-        """What the index knows of a run. The run is parsed only if it is new to the index, or has changed."""
+        """Return a run's index entry. The run is parsed only if it is not in the index or has changed."""
         if folder not in self.unreadable and (indexed := self.index.find(folder)):
             return indexed
         run = self.read(folder)

@@ -1,6 +1,6 @@
-"""The rows that CSV, JSON, HTML and the terminal all show. A field is a column, in this order.
+"""The rows that CSV, JSON, HTML and the terminal all show. Each field is a column, in the order declared.
 
-A row of layers.csv is the simulator's own `Layer`, after the `PAIR_COLUMNS`.
+A row of layers.csv consists of the `PAIR_COLUMNS`, followed by the fields of the simulator's `Layer`.
 """
 
 import json
@@ -17,14 +17,15 @@ from npusweep.ir.llm import Phase
 from npusweep.ir.precision import Precision
 from npusweep.sweep.runs.records import ModelRecord, PairKey, PairRecord
 
-# Raised when an older npusweep would misread a run, or an older run needs a step in `migrations`.
+# The format version of stored runs. Increase it when an older npusweep would misread a new run, or when an
+# older run needs a step in `migrations`.
 SCHEMA_VERSION = 2
 PAIR_COLUMNS = ("model", "device", "variant")
-# Between the items of a list in one CSV cell.
+# The separator between the items of a list in one CSV cell.
 ITEM_SEPARATOR = " | "
-# Of the nodes or layers in a group. The rest are only counted.
+# How many names are shown for a group of nodes or layers. The rest are only counted.
 _NAMES_SHOWN = 3
-# What a pass's refusals may take up in any output, however large the graph. A count is always exact.
+# Limits on the text that one pass's refusals take up, however large the graph. The counts stay exact.
 _MAX_REFUSAL_GROUPS = 20
 _MAX_CHARACTERS = 200
 
@@ -32,6 +33,7 @@ ChangeVerdict = Literal[
     "slower", "faster", "unchanged", "newly failing", "fixed", "new", "removed", "not comparable"
 ]
 Cause = Literal["model", "device", "settings", "npusweep"]
+# A way in which a pair got worse, apart from its latency. The column `setbacks` lists these.
 Regression = Literal[
     "no longer fits",
     "no longer known to fit",
@@ -98,7 +100,7 @@ class ResultRow:
 
 @dataclass(frozen=True, slots=True)
 class RefusalGroup:
-    """The nodes of one operator that a pass left for one reason. `nodes` names the first few."""
+    """The nodes of one operator that a pass left unchanged for the same reason. `nodes` has the first few."""
 
     operator: str
     reason: str
@@ -131,7 +133,7 @@ class PassRow:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ChangeRow:
-    """A row of changes.csv. `layers` and `layer_deltas_ms` are parallel, with the largest change first."""
+    """A row of changes.csv. `layers` and `layer_deltas_ms` are parallel lists, largest change first."""
 
     model: str
     device: str
@@ -156,7 +158,7 @@ class ChangeRow:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AdviceRow:
-    """A row of advice.csv. `entry` is JSON, which a sweep file takes as it is."""
+    """A row of advice.csv. `entry` is JSON that can be pasted into a sweep file unchanged."""
 
     model: str
     device: str
@@ -266,7 +268,10 @@ def pass_rows(model: ModelRecord) -> list[PassRow]:
 
 
 def group_refusals(refusals: Sequence[Refusal]) -> tuple[RefusalGroup, ...]:
-    """By operator and reason, the largest group first. If there are too many, the last holds all the rest."""
+    """Group refusals by operator and reason, largest group first.
+
+    If there are too many groups, the smallest are merged into the last one.
+    """
     nodes: dict[tuple[str, str], list[str]] = defaultdict(list)
     for refusal in refusals:
         nodes[refusal.operator, refusal.reason].append(refusal.node)
@@ -285,7 +290,7 @@ def group_refusals(refusals: Sequence[Refusal]) -> tuple[RefusalGroup, ...]:
 
 
 def first_names(names: Sequence[str], count: int) -> str:
-    """`a, b, c and 47 more`, for a group of `count` that starts with `names`."""
+    """Return text such as `a, b, c and 47 more`, for a group of `count` items that starts with `names`."""
     shown = ", ".join(names[:_NAMES_SHOWN])
     return shown if count <= _NAMES_SHOWN else f"{shown} and {count - _NAMES_SHOWN:,} more"
 

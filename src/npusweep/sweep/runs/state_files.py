@@ -1,6 +1,7 @@
-"""What npusweep derives from an output folder's runs and keeps for the next run.
+"""Read and write the state that npusweep derives from an output folder's runs and keeps for the next run.
 
-Each file is JSON, compressed for the sake of the checksum, since one wrong digit could hide a regression.
+Each file is JSON. It is compressed for the sake of zlib's checksum, because one corrupted digit could hide a
+regression.
 """
 
 import warnings
@@ -16,7 +17,7 @@ State = TypeVar("State", bound=BaseModel)
 
 
 def read_state(out: Path, name: str, schema: type[State]) -> State:
-    """The schema's defaults if the file is lost or damaged, so that the caller builds it again."""
+    """Read a state file. If it is lost or damaged, return an empty state, which the caller then rebuilds."""
     try:
         return schema.model_validate_json(zlib.decompress((out / STATE_FOLDER / name).read_bytes()))
     except (OSError, zlib.error, ValidationError):
@@ -24,7 +25,10 @@ def read_state(out: Path, name: str, schema: type[State]) -> State:
 
 
 def write_state(out: Path, name: str, state: BaseModel) -> None:
-    """Call it with the output folder locked. A failure only warns, since the runs themselves are safe."""
+    """Write a state file. The output folder must be locked.
+
+    A failure only gives a warning, because the state can be rebuilt from the runs.
+    """
     path = out / STATE_FOLDER / name
     try:
         write_whole(out, path, zlib.compress(state.model_dump_json(exclude_defaults=True).encode()))

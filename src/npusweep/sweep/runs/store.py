@@ -1,6 +1,6 @@
-"""The output folder: a run appears in it whole or not at all, and `latest` points at the newest.
+"""Add runs to the output folder atomically, and keep the link `latest` pointing at the newest run.
 
-The folder may hold the user's own files too, so nothing is replaced or deleted here unless npusweep wrote it.
+The folder may hold the user's own files too, so nothing is replaced or deleted unless npusweep wrote it.
 """
 
 import os
@@ -20,9 +20,10 @@ from npusweep.sweep.runs.migrations.name_file import NAME_FILE
 
 LATEST = "latest"
 RUN_NAME = re.compile(r"(\d{8}T\d{6}Z)(?:-(\d+))?")
-# Holds the lock, drafts, and all that is derived from the runs.
+# The hidden folder for the lock, for files that are still being written, and for state derived from the runs.
 STATE_FOLDER = ".npusweep"
-# Every file that npusweep puts into a run's folder. The last is deleted last, since it shows whose run it is.
+# Every file that npusweep puts into a run's folder, in the order of deletion. run.json goes last, so that a
+# partly deleted run still shows which sweep it belongs to.
 RUN_FILES = (
     "report.html",
     "summary.md",
@@ -39,7 +40,7 @@ _STAGING = "incomplete"
 
 
 def check_output_folder(out: Path) -> None:
-    """Create the folder, and refuse now what would otherwise fail when the work is done."""
+    """Create the output folder, or raise `ConfigError` now if storing a run there would fail later."""
     try:
         (out / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=out).close()
@@ -52,7 +53,7 @@ def check_output_folder(out: Path) -> None:
 
 @contextmanager
 def locked(out: Path) -> Iterator[None]:
-    """Held by whatever changes the output folder. A thread that holds the lock may take it again."""
+    """Hold the lock that every change to the output folder needs. The lock is re-entrant."""
     try:
         (out / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
         with FileLock(out.resolve() / STATE_FOLDER / "lock", is_singleton=True):
@@ -63,9 +64,9 @@ def locked(out: Path) -> Iterator[None]:
 
 @contextmanager
 def add_run(out: Path, started: datetime) -> Iterator[tuple[Path, Path]]:
-    """Gives a hidden folder to fill, and the run's folder, which the hidden one becomes after the block."""
+    """Yield a hidden staging folder to fill, and the run's folder, which it becomes after the block."""
     staging = out / STATE_FOLDER / _STAGING
-    # Writers take turns, so whatever is staged when the lock is won was left by a killed run.
+    # Only the lock's holder uses the staging folder, so anything found there was left by a killed run.
     with locked(out):
         shutil.rmtree(staging, ignore_errors=True)
         try:
@@ -78,7 +79,7 @@ def add_run(out: Path, started: datetime) -> Iterator[tuple[Path, Path]]:
 
 
 def delete_run(folder: Path) -> None:
-    """Any file that the user added stays, and so does the folder around it."""
+    """Delete a run's files. Any file that the user added is kept, and then so is the folder."""
     for name in RUN_FILES:
         (folder / name).unlink(missing_ok=True)
     with suppress(OSError):
@@ -86,14 +87,14 @@ def delete_run(folder: Path) -> None:
 
 
 def write_whole(out: Path, path: Path, content: bytes) -> None:
-    """Replace a file in or below the output folder in one step. Call it with the output folder locked."""
+    """Replace a file in or below the output folder atomically. The output folder must be locked."""
     draft = out / STATE_FOLDER / "draft"
     draft.write_bytes(content)
     draft.replace(path)
 
 
 def _is_link_to_a_run(path: Path) -> bool:
-    """The run may have been deleted since, or renamed and linked again."""
+    """Return whether `path` links to a run beside it. That run may have been deleted or renamed."""
     if not path.is_symlink():
         return False
     target = path.resolve()
@@ -106,7 +107,7 @@ def _publish(files: Path, folder: Path) -> None:
     for path in files.iterdir():
         with path.open("rb+") as file:
             os.fsync(file.fileno())
-    # Relative, so that the output folder can be moved.
+    # The link is relative, so that the output folder can be moved.
     link.symlink_to(folder.name, target_is_directory=True)
     files.rename(folder)
     link.replace(folder.parent / LATEST)
@@ -114,7 +115,8 @@ def _publish(files: Path, folder: Path) -> None:
 
 def _unused_folder(out: Path, started: datetime) -> Path:
     stamp = started.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
-    # Runs of one second are numbered. Count on from the highest, since pruning may have freed a lower one.
+    # Runs that start in the same second are numbered. Continue from the highest number, because pruning may
+    # have freed a lower one and reusing it would put the runs out of order.
     names = (RUN_NAME.fullmatch(path.name) for path in out.glob(f"{stamp}*"))
     taken = [int(name[2] or 1) for name in names if name]
     folders = (

@@ -1,4 +1,4 @@
-"""Read a stored run back from its folder, as the baseline that another is compared with."""
+"""Read a stored run back from its folder, so that another run can be compared with it."""
 
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -26,11 +26,11 @@ from npusweep.sweep.runs.stored_tables import RESULTS_FILE, read_layers, read_re
 
 @dataclass(frozen=True)
 class StoredRun:
-    """Its layers stay on disk until they are asked for."""
+    """A run that was read from its folder. Its layers stay on disk until they are asked for."""
 
     folder: Path
     manifest: Manifest
-    # Says so if run.json can't be read. The manifest then has only what results.csv holds.
+    # A message that is set if run.json can't be read. The manifest then has only what results.csv holds.
     damage: str | None = None
 
     @property
@@ -39,22 +39,22 @@ class StoredRun:
 
     @cached_property
     def layers(self) -> Mapping[PairKey, Sequence[Layer]]:
-        """Those of every pair. Raises `ConfigError`."""
+        """Return the layers of every pair. Raises `ConfigError` if layers.csv is lost or damaged."""
         return dict(read_layers(self.folder, [row.key for row in self.manifest.results]))
 
     def with_only(self, keys: Container[PairKey]) -> Self:
-        """With only these pairs' results, since a comparison may draw on too many runs to hold whole."""
+        """Return the run with only these pairs' results, so that many runs can be held in memory."""
         rows = tuple(row for row in self.manifest.results if row.key in keys)
         return replace(self, manifest=self.manifest.model_copy(update={"results": rows, "changes": ()}))
 
     def layers_of(self, keys: Collection[PairKey]) -> Iterator[tuple[PairKey, Sequence[Layer]]]:
-        """Leaves out the pairs that a lost or damaged layers.csv no longer has."""
+        """Yield the layers of these pairs, leaving out any pair that a lost or damaged layers.csv lacks."""
         with suppress(ConfigError):
             yield from read_layers(self.folder, keys)
 
 
 def run_folder(path: Path) -> Path:
-    """`path` is a run's folder, its run.json, or an output folder, which stands for its newest run."""
+    """Return the run's folder, given that folder, its run.json, or an output folder for its newest run."""
     if path.name == MANIFEST_FILE:
         return path.parent.resolve()
     if (path / LATEST).is_dir():
@@ -64,7 +64,7 @@ def run_folder(path: Path) -> Path:
 
 
 def read_run(path: Path) -> StoredRun:
-    """Raises `ConfigError` if neither run.json nor results.csv gives the latencies."""
+    """Read a run from its run.json, or else its results.csv. Raise `ConfigError` if neither can be read."""
     folder = run_folder(path)
     try:
         return StoredRun(folder, read_manifest(folder))
@@ -81,7 +81,7 @@ def read_run(path: Path) -> StoredRun:
 
 
 def check_baseline(sweep: Sweep) -> None:
-    """Refuse a pinned baseline that can't be read, before any work is done."""
+    """Raise `ConfigError` if the sweep's pinned baseline can't be read. Call it before any work is done."""
     if sweep.compare.baseline is not None:
         try:
             read_run(Path(sweep.compare.baseline))

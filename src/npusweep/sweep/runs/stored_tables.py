@@ -1,4 +1,4 @@
-"""Read a run's results.csv and layers.csv back. A column that is newer than the run gets its default."""
+"""Read a run's results.csv and layers.csv. A column that the file lacks gets its field's default value."""
 
 import csv
 from collections.abc import Callable, Collection, Iterator
@@ -23,7 +23,10 @@ Row = TypeVar("Row")
 
 
 def read_results(folder: Path) -> tuple[ResultRow, ...]:
-    """Raises `ConfigError` unless every row is whole, since a latency cut short is still a number."""
+    """Read results.csv. Raise `ConfigError` if any row is incomplete.
+
+    The check is strict because a latency in a truncated row would still parse, as a wrong number.
+    """
     with _table(folder / RESULTS_FILE) as (header, rows):
         results = tuple(map(_row_parser(ResultRow, header), rows))
         if not results:
@@ -36,9 +39,9 @@ def read_results(folder: Path) -> tuple[ResultRow, ...]:
 
 
 def read_layers(folder: Path, keys: Collection[PairKey]) -> Iterator[tuple[PairKey, list[Layer]]]:
-    """The layers of these pairs, one pair at a time, since the file may have a million rows.
+    """Yield the layers of these pairs, one pair at a time, because the file may have a million rows.
 
-    Raises `ConfigError` on reaching any damage.
+    Raises `ConfigError` when it reaches a damaged part of the file.
     """
     pending = set(keys)
     if not pending:
@@ -56,7 +59,7 @@ def read_layers(folder: Path, keys: Collection[PairKey]) -> Iterator[tuple[PairK
 
 @contextmanager
 def _table(path: Path) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
-    """The header and the rows. Whatever goes wrong while they are parsed becomes a `ConfigError`."""
+    """Open a CSV file and yield its header and rows. A parsing error in the block becomes a `ConfigError`."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             rows = filter(any, csv.reader(file, strict=True))
@@ -82,7 +85,7 @@ def _row_parser(row_type: type[Row], header: list[str]) -> Callable[[list[str]],
 
 
 def _cell_parser(hint: Any) -> Callable[[str], Any]:
-    """Undoes what `report.csv_tables` does to a value of this type."""
+    """Return a function that converts a CSV cell, as the report writes it, to a value of type `hint`."""
     if NoneType in get_args(hint):
         parse = _cell_parser(get_args(hint)[0])
         return lambda text: parse(text) if text else None
