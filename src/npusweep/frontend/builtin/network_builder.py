@@ -14,7 +14,7 @@ RELU_GAIN = math.sqrt(2)  # a ReLU halves the mean square
 
 _DTYPES: dict[type, npt.DTypeLike] = {bool: np.bool_, float: np.float32}
 
-Operand = str | int | float | list[int]
+NameOrConstant = str | int | float | list[int]
 
 
 class Builder:
@@ -28,7 +28,7 @@ class Builder:
         self._weights: list[onnx.TensorProto] = []
         self._uses: Counter[str] = Counter()
 
-    def op(self, op_type: str, *operands: Operand, extra_outputs: int = 0, **attributes: Any) -> str:
+    def op(self, op_type: str, *operands: NameOrConstant, extra_outputs: int = 0, **attributes: Any) -> str:
         """Add a node and return its first output. An operand that is no name becomes a Constant node."""
         inputs = [operand if isinstance(operand, str) else self.constant(operand) for operand in operands]
         name = self._unique(f"/{self.scope}/{op_type}")

@@ -11,7 +11,7 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.errors import ModelError
-from npusweep.frontend.loading.input_shapes import Dim, dims_of, pin_inputs, shown
+from npusweep.frontend.loading.input_shapes import DeclaredDim, dims_of, pin_inputs, shown
 from npusweep.frontend.loading.tensor_limits import check_inputs
 from npusweep.ir.inference.shape_inference import Inference
 from npusweep.ir.llm import LlmStep
@@ -52,17 +52,17 @@ def _about(step: LlmStep) -> str:
 def _fix_head_sizes(model: ir.Model, caches: list[ir.Value]) -> None:
     """onnxruntime-genai leaves a cache's last axis dynamic. It is one head of the attention that reads it."""
     open_ended = [
-        (cache, shape, reader)
+        (cache, shape, consumer)
         for cache in caches
         if (shape := dims_of(cache)) and len(shape) == 4 and not isinstance(shape[-1], int)
-        for reader in cache.consumers()
-        if attribute(reader, "num_heads")
+        for consumer in cache.consumers()
+        if attribute(consumer, "num_heads")
     ]
     if not open_ended:
         return
     inference = Inference(model, trust_declared=True)
-    for cache, shape, reader in open_ended:
-        call = inference.call(reader)
+    for cache, shape, consumer in open_ended:
+        call = inference.call(consumer)
         heads = call.attribute("num_heads")
         if not call.has(1):
             # The first input then holds the keys and values too.
@@ -72,7 +72,7 @@ def _fix_head_sizes(model: ir.Model, caches: list[ir.Value]) -> None:
             cache.shape = ir.Shape([*shape[:-1], query[-1] // heads])
 
 
-def _sizes(shapes: dict[str, list[Dim]], step: LlmStep) -> dict[tuple[str, int], int]:
+def _sizes(shapes: dict[str, list[DeclaredDim]], step: LlmStep) -> dict[tuple[str, int], int]:
     """A size for axes of the inputs, by the input's name and the axis."""
     tokens = next((name for name in _TOKEN_INPUTS if name in shapes), None)
     caches = [name for name, shape in shapes.items() if _CACHE.match(name) and len(shape) >= 3]
@@ -107,7 +107,7 @@ def _sizes(shapes: dict[str, list[Dim]], step: LlmStep) -> dict[tuple[str, int],
 
 
 def _cache_sizes(
-    name: str, shape: list[Dim], sizes: dict[tuple[str, int], int], step: LlmStep
+    name: str, shape: list[DeclaredDim], sizes: dict[tuple[str, int], int], step: LlmStep
 ) -> dict[tuple[str, int], int]:
     """Empty for a state of a fixed size, as a hybrid model's recurrent layers have."""
     free = [axis for axis, dim in enumerate(shape) if not isinstance(dim, int) and (name, axis) not in sizes]
@@ -125,13 +125,13 @@ def _cache_sizes(
 
 
 def _apply(
-    sizes: dict[tuple[str, int], int], shapes: dict[str, list[Dim]], inputs: dict[str, ir.Value]
+    sizes: dict[tuple[str, int], int], shapes: dict[str, list[DeclaredDim]], inputs: dict[str, ir.Value]
 ) -> dict[str, int]:
     """Write the sizes onto the inputs, but for those that a name stands for throughout, which are returned.
 
     Some exporters use one name for both the new tokens and the mask's length.
     """
-    by_name: dict[Dim, set[int]] = defaultdict(set)
+    by_name: dict[DeclaredDim, set[int]] = defaultdict(set)
     for (name, axis), size in sizes.items():
         dim = shapes[name][axis]
         if isinstance(dim, int) and dim != size:

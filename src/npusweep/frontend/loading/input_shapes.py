@@ -22,7 +22,7 @@ MAX_SIZE = 2**31 - 1
 DECLARED_SHAPES = "npusweep.declared_shapes"
 
 # A size, the name of a dynamic dimension, or None for an unnamed one.
-Dim = int | str | None
+DeclaredDim = int | str | None
 # From the sizes of the named dimensions that are pinned to sizes for the others. Raises `ModelError` for a
 # pinned size at which the model can't run.
 DefaultSizes = Callable[[Mapping[str, int]], Mapping[str, int]]
@@ -77,7 +77,7 @@ def pin_inputs(
     return assumptions
 
 
-def declared_shapes(model: ir.Model) -> dict[str, list[Dim]]:
+def declared_shapes(model: ir.Model) -> dict[str, list[DeclaredDim]]:
     """Of the inputs that have one. Call it before they are pinned."""
     own = {value.name or "": dims_of(value) for value in model.graph.inputs if not value.is_initializer()}
     return model.meta.pop(DECLARED_SHAPES, None) or {name: shape for name, shape in own.items() if shape}
@@ -88,18 +88,18 @@ def has_cache(input_names: Iterable[str]) -> bool:
     return any(name.startswith("past_key_values") for name in input_names)
 
 
-def dims_of(value: ir.Value) -> list[Dim] | None:
+def dims_of(value: ir.Value) -> list[DeclaredDim] | None:
     if value.shape is None:
         return None
     dims = [dim if isinstance(dim, int) else dim.value for dim in value.shape]
     return [None if dim in _NOT_NAMES or (isinstance(dim, int) and dim < 0) else dim for dim in dims]
 
 
-def _sized(shape: Sequence[Dim], sizes: Mapping[str, int]) -> list[Dim]:
+def _sized(shape: Sequence[DeclaredDim], sizes: Mapping[str, int]) -> list[DeclaredDim]:
     return [sizes.get(dim, dim) if isinstance(dim, str) else dim for dim in shape]
 
 
-def shown(shape: Sequence[Dim]) -> str:
+def shown(shape: Sequence[DeclaredDim]) -> str:
     return "[" + ", ".join("?" if dim is None else str(dim) for dim in shape) + "]"
 
 
@@ -109,7 +109,9 @@ def checked_size(size: object, subject: str) -> int:
     return int(size)
 
 
-def _checked_dims(dims: Mapping[str, int], declared: Mapping[str, list[Dim] | None]) -> dict[str, int]:
+def _checked_dims(
+    dims: Mapping[str, int], declared: Mapping[str, list[DeclaredDim] | None]
+) -> dict[str, int]:
     names = sorted({dim for shape in declared.values() for dim in shape or () if isinstance(dim, str)})
     for name in dims:
         if name not in names:
@@ -126,8 +128,8 @@ def _no_such_input(name: str, names: list[str], graph: ir.Graph) -> str:
 
 
 def _checked_shape(
-    name: str, given: Sequence[int], declared: list[Dim] | None, sizes: dict[str, int]
-) -> list[Dim]:
+    name: str, given: Sequence[int], declared: list[DeclaredDim] | None, sizes: dict[str, int]
+) -> list[DeclaredDim]:
     """The given shape, if the declared one allows it. Adds the sizes that it gives to named dimensions."""
     shape = [checked_size(size, f"a dimension of the input '{name}'") for size in given]
     if declared is None:
@@ -144,7 +146,7 @@ def _checked_shape(
 
 
 def _take_from_samples(
-    samples: Samples, model: ir.Model, shapes: dict[str, list[Dim] | None], sizes: dict[str, int]
+    samples: Samples, model: ir.Model, shapes: dict[str, list[DeclaredDim] | None], sizes: dict[str, int]
 ) -> tuple[str, ...]:
     unpinned = [name for name, shape in shapes.items() if not _is_fixed(shape and _sized(shape, sizes))]
     if not unpinned:
@@ -159,7 +161,7 @@ def _take_from_samples(
     return (f"Inputs that are not pinned take their shapes from the samples: {listed}.",)
 
 
-def _is_fixed(shape: Sequence[Dim] | None) -> bool:
+def _is_fixed(shape: Sequence[DeclaredDim] | None) -> bool:
     return shape is not None and all(isinstance(dim, int) for dim in shape)
 
 
@@ -173,7 +175,7 @@ def _assume_defaults(defaults: Mapping[str, int], sizes: dict[str, int]) -> tupl
 
 
 def _assume_batch_of_one(
-    model: ir.Model, shapes: dict[str, list[Dim] | None], sizes: dict[str, int]
+    model: ir.Model, shapes: dict[str, list[DeclaredDim] | None], sizes: dict[str, int]
 ) -> tuple[str, ...]:
     assumptions = []
     for name, shape in _led_by_a_batch(model, shapes, sizes).items():
@@ -190,8 +192,8 @@ def _assume_batch_of_one(
 
 
 def _led_by_a_batch(
-    model: ir.Model, shapes: Mapping[str, list[Dim] | None], sizes: Mapping[str, int]
-) -> dict[str, list[Dim]]:
+    model: ir.Model, shapes: Mapping[str, list[DeclaredDim] | None], sizes: Mapping[str, int]
+) -> dict[str, list[DeclaredDim]]:
     """The inputs whose leading dimension is open, and is a length neither by its name nor by its use."""
     known = {name: _sized(shape, sizes) for name, shape in shapes.items() if shape is not None}
     led = {
@@ -216,11 +218,11 @@ def _led_by_a_batch(
     }
 
 
-def _is_called_batch(dim: Dim) -> bool:
+def _is_called_batch(dim: DeclaredDim) -> bool:
     return isinstance(dim, str) and "batch" in dim.lower()
 
 
-def _may_lead_with_batch(shape: Sequence[Dim]) -> bool:
+def _may_lead_with_batch(shape: Sequence[DeclaredDim]) -> bool:
     """Not if it is the only axis, as of a waveform, or the names say otherwise, as in [seq_len, batch, 8]."""
     leading, *others = shape
     if _is_called_batch(leading):
@@ -229,7 +231,7 @@ def _may_lead_with_batch(shape: Sequence[Dim]) -> bool:
     return bool(others) and not is_length and not any(map(_is_called_batch, others))
 
 
-def _refuse_unpinned(shapes: Mapping[str, list[Dim] | None]) -> None:
+def _refuse_unpinned(shapes: Mapping[str, list[DeclaredDim] | None]) -> None:
     problems, entries, flags = [], [], []
     for name, shape in shapes.items():
         if _is_fixed(shape):
@@ -253,12 +255,12 @@ def as_yaml_key(name: str) -> str:
     return name if re.fullmatch(r"[^\W\d]\w*", name) else json.dumps(name, ensure_ascii=False)
 
 
-def _placeholder(dim: Dim) -> str:
+def _placeholder(dim: DeclaredDim) -> str:
     """What stands for a size in the suggested pin: the number, or a name in capitals to fill in."""
     return str(dim).upper() if dim is not None and re.fullmatch(r"\w+", str(dim)) else "SIZE"
 
 
-def _denoted(shape: Sequence[Dim], declared: ir.Shape | None) -> ir.Shape:
+def _denoted(shape: Sequence[DeclaredDim], declared: ir.Shape | None) -> ir.Shape:
     """With what the model says that each axis means, such as DATA_CHANNEL."""
     denotations = None if declared is None else map(declared.get_denotation, range(len(shape)))
     return ir.Shape(shape, denotations=denotations)

@@ -12,7 +12,7 @@ from npusweep.errors import ModelError
 from npusweep.frontend.loading.files import read_bytes
 from npusweep.frontend.loading.graph_limits import check_graph_size, too_deep
 from npusweep.frontend.loading.model_sources import TFLITE_SUFFIX
-from npusweep.frontend.loading.proto_copy import copy_apart
+from npusweep.frontend.loading.proto_copy import copy_without_large_weights
 
 MIN_IR_VERSION = 3
 MIN_OPSET = 7
@@ -70,7 +70,7 @@ def parse_proto(content: bytes, path: Path) -> onnx.ModelProto:
 def deserialize(proto: onnx.ModelProto, *, copy: bool = False) -> ir.Model:
     """The editable form of a model within the limits. Unless `copy`, it shares the proto's weights."""
     check_graph_size(proto)
-    proto, weights = copy_apart(proto) if copy else (proto, {})
+    proto, weights = copy_without_large_weights(proto) if copy else (proto, {})
     if proto.graph.sparse_initializer:
         name = proto.graph.sparse_initializer[0].values.name
         raise ModelError(f"the weight '{name}' is stored sparse, which is not supported; export it dense.")

@@ -21,7 +21,7 @@ _PLAIN_TYPES = {
 }
 
 
-class _HeldTensor(ir.Tensor[Any]):
+class _BytesTensor(ir.Tensor[Any]):
     """A read-only view of bytes, which are written out as they are."""
 
     def __init__(self, content: bytes, dtype: ir.DataType, proto: onnx.TensorProto) -> None:
@@ -34,7 +34,9 @@ class _HeldTensor(ir.Tensor[Any]):
         return self._content
 
 
-def copy_apart(model: onnx.ModelProto) -> tuple[onnx.ModelProto, dict[str, ir.TensorProtocol]]:
+def copy_without_large_weights(
+    model: onnx.ModelProto,
+) -> tuple[onnx.ModelProto, dict[str, ir.TensorProtocol]]:
     """A copy in which the main graph's large weights are empty, and those weights by name."""
     copy = onnx.ModelProto()
     try:
@@ -45,16 +47,16 @@ def copy_apart(model: onnx.ModelProto) -> tuple[onnx.ModelProto, dict[str, ir.Te
         return copy, {}
     weights: dict[str, ir.TensorProtocol] = {}
     for proto in model.graph.initializer:
-        if (held := _held(proto)) is None:
+        if (tensor := _as_bytes_tensor(proto)) is None:
             weights.pop(proto.name, None)  # of two with one name, the last counts
             copy.graph.initializer.add().CopyFrom(proto)
         else:
-            weights[proto.name] = held
+            weights[proto.name] = tensor
             copy.graph.initializer.add(name=proto.name, data_type=proto.data_type, dims=proto.dims[:])
     return copy, weights
 
 
-def _held(proto: onnx.TensorProto) -> _HeldTensor | None:
+def _as_bytes_tensor(proto: onnx.TensorProto) -> _BytesTensor | None:
     """None for a small or unusual tensor, and for a faulty one, which the loader's checks will describe."""
     sizes = proto.dims[:]
     if math.prod(sizes) < _LARGE_ELEMENTS or min(sizes) < 0 or proto.data_location:
@@ -62,7 +64,7 @@ def _held(proto: onnx.TensorProto) -> _HeldTensor | None:
     if (dtype := _PLAIN_TYPES.get(proto.data_type)) is None or not proto.name or type(proto.name) is not str:
         return None
     try:
-        return _HeldTensor(proto.raw_data, dtype, proto)
+        return _BytesTensor(proto.raw_data, dtype, proto)
     except ValueError:
         return None
 

@@ -11,11 +11,11 @@ from npusweep.frontend.loading.input_shapes import DECLARED_SHAPES, pin_inputs
 from npusweep.frontend.loading.samples import Feed, sample_feeds
 from npusweep.frontend.loading.tensor_limits import MAX_ELEMENTS, MAX_RANK
 from npusweep.frontend.loading.tflite_sizes import convert_at_sizes
-from npusweep.frontend.tflite.contents import Shape, Tensor
+from npusweep.frontend.tflite.contents import Shape, TfliteTensor
 from npusweep.frontend.tflite.reader import read_contents
 from npusweep.frontend.tflite.signatures import choose_signature
-from npusweep.frontend.tflite.size_limits import Limits
-from npusweep.frontend.tflite.subgraphs import MisfitError
+from npusweep.frontend.tflite.size_limits import FileLimits
+from npusweep.frontend.tflite.subgraphs import OperatorMismatchError
 from npusweep.ir.llm import LlmStep
 from npusweep.ir.model import CONVERTED_SIZES, UNREAD_SIGNATURES, ConvertedSizes, Samples
 
@@ -30,7 +30,7 @@ def convert_tflite(
     sizes: Mapping[str, Sequence[int]],
 ) -> tuple[ir.Model, tuple[str, ...]]:
     """The model, and what had to be assumed. Raises `ModelError`."""
-    limits = Limits(MAX_NODES, MAX_BODY_NESTING, MAX_RANK, MAX_ELEMENTS, file_bytes=len(content))
+    limits = FileLimits(MAX_NODES, MAX_BODY_NESTING, MAX_RANK, MAX_ELEMENTS, file_bytes=len(content))
     contents, about_signature, unread = choose_signature(read_contents(content, limits), llm)
     main = contents.main
     tensors = [main.tensors[index] for index in main.inputs]
@@ -40,7 +40,7 @@ def convert_tflite(
     feeds = partial(_feeds, tensors, shapes, samples)
     try:
         model, notes, takes_sizes, pinned, request = convert_at_sizes(contents, shapes, limits, sizes, feeds)
-    except MisfitError as failure:
+    except OperatorMismatchError as failure:
         if shapes == [tensor.shape for tensor in tensors]:
             raise
         own = ", ".join(f"'{tensor.name}' is {list(tensor.shape)}" for tensor in tensors)
@@ -57,24 +57,24 @@ def convert_tflite(
     return model, (*about_signature, *assumptions, *notes)
 
 
-def _declared_shape(tensor: Tensor) -> list[int | None]:
+def _declared_shape(tensor: TfliteTensor) -> list[int | None]:
     return [None if at in tensor.dynamic_axes else size for at, size in enumerate(tensor.shape)]
 
 
-def _is_open_length(tensor: Tensor, inputs: Sequence[Tensor]) -> bool:
+def _is_open_length(tensor: TfliteTensor, inputs: Sequence[TfliteTensor]) -> bool:
     """An open vector, such as a waveform, is no batch unless an input of higher rank has an open batch."""
     has_open_batch = any(len(other.shape) > 1 and 0 in other.dynamic_axes for other in inputs)
     return len(tensor.shape) == 1 and bool(tensor.dynamic_axes) and not has_open_batch
 
 
-def _has_sizes(tensor: Tensor, inputs: Sequence[Tensor]) -> bool:
+def _has_sizes(tensor: TfliteTensor, inputs: Sequence[TfliteTensor]) -> bool:
     """The converter stores 1 as a placeholder for each dynamic size. That is a fair size only for a batch."""
     is_length = _is_open_length(tensor, inputs)
     return all(tensor.shape[axis] > 1 for axis in tensor.dynamic_axes if axis or is_length)
 
 
 def _pinned_shapes(
-    tensors: Sequence[Tensor], inputs: Mapping[str, Sequence[int]], samples: Samples | None
+    tensors: Sequence[TfliteTensor], inputs: Mapping[str, Sequence[int]], samples: Samples | None
 ) -> tuple[list[Shape], tuple[str, ...]]:
     """The inputs' shapes by the rules for ONNX, and what those assumed."""
     values = [_input(tensor, _declared_shape(tensor)) for tensor in tensors]
@@ -86,13 +86,13 @@ def _pinned_shapes(
     return [tuple((value.shape or ir.Shape(())).numpy()) for value in values], assumptions
 
 
-def _feeds(tensors: Sequence[Tensor], shapes: Sequence[Shape], samples: Samples | None) -> list[Feed]:
+def _feeds(tensors: Sequence[TfliteTensor], shapes: Sequence[Shape], samples: Samples | None) -> list[Feed]:
     if samples is None:
         return []
     return sample_feeds(samples, _only_inputs(list(map(_input, tensors, shapes))), may_have_others=True)
 
 
-def _input(tensor: Tensor, shape: Sequence[int | None]) -> ir.Value:
+def _input(tensor: TfliteTensor, shape: Sequence[int | None]) -> ir.Value:
     return ir.Value(name=tensor.name, type=ir.TensorType(tensor.dtype), shape=ir.Shape(shape))
 
 

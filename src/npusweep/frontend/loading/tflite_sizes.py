@@ -12,10 +12,10 @@ from npusweep.frontend.loading.samples import Feed
 from npusweep.frontend.loading.size_requests import request_text
 from npusweep.frontend.tflite.contents import Contents, Shape
 from npusweep.frontend.tflite.conversion import Converted, convert
-from npusweep.frontend.tflite.data_sizes import Basis, DataSize, GivenSizes
-from npusweep.frontend.tflite.sampled_sizes import Measurement, measure
-from npusweep.frontend.tflite.size_limits import Limits
-from npusweep.frontend.tflite.subgraphs import MisfitError
+from npusweep.frontend.tflite.data_sizes import DataSize, GivenSizes, ShapeBasis
+from npusweep.frontend.tflite.sampled_sizes import SampledSizes, measure
+from npusweep.frontend.tflite.size_limits import FileLimits
+from npusweep.frontend.tflite.subgraphs import OperatorMismatchError
 
 
 class SizedModel(NamedTuple):
@@ -32,7 +32,7 @@ class SizedModel(NamedTuple):
 def convert_at_sizes(
     contents: Contents,
     input_shapes: Sequence[Shape],
-    limits: Limits,
+    limits: FileLimits,
     sizes: Mapping[str, Sequence[int]],
     read_feeds: Callable[[], Sequence[Feed]],
 ) -> SizedModel:
@@ -56,13 +56,13 @@ def convert_at_sizes(
     if given.pinned or given.measured:
         try:
             converted = convert(contents, input_shapes, replace(limits), given)
-        except MisfitError as failure:
+        except OperatorMismatchError as failure:
             if not pins:
                 raise
             raise ModelError(f"`sizes` contradicts the model: with them, {failure}") from None
-    unmeasured = [size for size in converted.data_sizes if size.basis in (Basis.BOUND, Basis.OPEN)]
+    unmeasured = [size for size in converted.data_sizes if size.basis in (ShapeBasis.BOUND, ShapeBasis.OPEN)]
     about_samples = _about_samples(unmeasured, obstacles) if feeds and unmeasured else None
-    request = _request([size for size in unmeasured if size.basis is Basis.OPEN], about_samples)
+    request = _request([size for size in unmeasured if size.basis is ShapeBasis.OPEN], about_samples)
     if request is None:
         _check_pins(pins, converted)
     notes = [*converted.notes, *_size_notes(converted.data_sizes, sample), *filter(None, [about_samples])]
@@ -70,23 +70,23 @@ def convert_at_sizes(
 
 
 def _measured(
-    contents: Contents, input_shapes: Sequence[Shape], limits: Limits, number: int, feed: Feed
-) -> Measurement:
+    contents: Contents, input_shapes: Sequence[Shape], limits: FileLimits, number: int, feed: Feed
+) -> SampledSizes:
     try:
         return measure(contents, input_shapes, replace(limits), feed)
-    except MisfitError as failure:
+    except OperatorMismatchError as failure:
         raise ModelError(f"the model does not run on sample {number}: {failure}") from None
 
 
 def _about_samples(unmeasured: Sequence[DataSize], obstacles: Mapping[str, str]) -> str:
-    first = max(unmeasured, key=lambda size: size.basis is Basis.OPEN)
-    obstacle = obstacles.get(first.name, f"onnxruntime can't run its {first.maker}")
+    first = max(unmeasured, key=lambda size: size.basis is ShapeBasis.OPEN)
+    obstacle = obstacles.get(first.name, f"onnxruntime can't run its {first.producer_kind}")
     return f"The samples can't show the shape of '{first.name}', because {obstacle.rstrip('.')}."
 
 
 def _request(sizes: Sequence[DataSize], about_samples: str | None) -> str | None:
     by_name = {size.name: size for size in sizes}
-    subjects = [f"the shape of '{name}' from {size.maker}" for name, size in by_name.items()]
+    subjects = [f"the shape of '{name}' from {size.producer_kind}" for name, size in by_name.items()]
     entries = {
         name: "[SIZE, ...]" if size.shape is None else shown(size.shape).replace("?", "SIZE")
         for name, size in by_name.items()
@@ -108,10 +108,10 @@ def _check_pins(pins: Mapping[str, Shape], converted: Converted) -> None:
 
 def _size_notes(sizes: Sequence[DataSize], sample: str) -> list[str]:
     sources = {
-        Basis.PINNED: "pinned by `sizes`",
-        Basis.MEASURED: f"measured on {sample}",
-        Basis.BOUND: "taken at the largest that the model allows",
-        Basis.OPEN: "not known, so the converted model has a placeholder of 1",
+        ShapeBasis.PINNED: "pinned by `sizes`",
+        ShapeBasis.MEASURED: f"measured on {sample}",
+        ShapeBasis.BOUND: "taken at the largest that the model allows",
+        ShapeBasis.OPEN: "not known, so the converted model has a placeholder of 1",
     }
     notes = []
     for basis, source in sources.items():

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from npusweep.frontend.tflite.contents import ABSENT, Shape, Subgraph
 
-Order = tuple[int, ...]
+AxisOrder = tuple[int, ...]
 Item = TypeVar("Item")
 
 # The operators that run channels-first, each with the position of its image among its inputs.
@@ -33,11 +33,11 @@ _BARRIERS = frozenset(
 )
 
 
-def file_order(rank: int) -> Order:
+def file_order(rank: int) -> AxisOrder:
     return tuple(range(rank))
 
 
-def channels_first(rank: int) -> Order:
+def channels_first(rank: int) -> AxisOrder:
     return (0, rank - 1, *range(1, rank - 1)) if rank > 2 else file_order(rank)
 
 
@@ -45,17 +45,17 @@ def permuted(items: Sequence[Item], order: Sequence[int]) -> tuple[Item, ...]:
     return tuple(items[axis] for axis in order)
 
 
-def inverse(order: Order) -> Order:
+def inverse(order: AxisOrder) -> AxisOrder:
     return tuple(order.index(axis) for axis in range(len(order)))
 
 
-def moves_data(shape: Shape, order: Order) -> bool:
+def moves_data(shape: Shape, order: AxisOrder) -> bool:
     """Whether putting the axes in this order changes that of the elements, so that no Reshape can do it."""
     long_axes = [axis for axis in order if shape[axis] != 1]
     return long_axes != sorted(long_axes)
 
 
-def without_axes(order: Order, removed: Sequence[int]) -> Order:
+def without_axes(order: AxisOrder, removed: Sequence[int]) -> AxisOrder:
     """The order of what is left once some of the file's axes are gone."""
     kept = [axis for axis in order if axis not in removed]
     return tuple(sorted(kept).index(axis) for axis in kept)

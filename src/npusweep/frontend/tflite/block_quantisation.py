@@ -6,8 +6,9 @@ from math import prod
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.frontend.tflite.contents import ABSENT, Array, Quantisation, Shape, Tensor
-from npusweep.frontend.tflite.flatbuffer import Table, damaged, integer_field, integers_field
+from npusweep.frontend.tflite.contents import ABSENT, Quantisation, Shape, TfliteTensor
+from npusweep.frontend.tflite.flatbuffer import FlatbufferTable, damaged, integer_field, integers_field
+from npusweep.ir.shapes.facts import NumpyArray
 
 # The tables BlockwiseQuantization and MultiAxisQuantization are newer than the `tflite` package. Their last
 # field is the block's shape in the first, and the quantised axes in the second.
@@ -19,7 +20,9 @@ class UnreadableError(Exception):
     """The scales can't be matched with the tensor's elements. The message follows the tensor's name."""
 
 
-def block_quantisation(tensor: Tensor, kind: int, details: Table, tensors: Sequence[Tensor]) -> Quantisation:
+def block_quantisation(
+    tensor: TfliteTensor, kind: int, details: FlatbufferTable, tensors: Sequence[TfliteTensor]
+) -> Quantisation:
     """Raises `UnreadableError`, or `ModelError` for a damaged file."""
     block = _block_shape(tensor.shape, kind, details)
     grid = tuple(-(-size // extent) for size, extent in zip(tensor.shape, block, strict=True))
@@ -40,7 +43,7 @@ def block_quantisation(tensor: Tensor, kind: int, details: Table, tensors: Seque
     return Quantisation(scale, zero_point, axis, block[axis])
 
 
-def _block_shape(shape: Shape, kind: int, details: Table) -> Shape:
+def _block_shape(shape: Shape, kind: int, details: FlatbufferTable) -> Shape:
     """How many elements share a scale, along each axis."""
     block_size, listed = integer_field(details, _BLOCK_SIZE_FIELD), integers_field(details, _AXES_FIELD)
     if kind == MULTI_AXIS:
@@ -55,7 +58,9 @@ def _block_shape(shape: Shape, kind: int, details: Table) -> Shape:
     return tuple(min(extent, max(size, 1)) for size, extent in zip(shape, block, strict=True))
 
 
-def _zero_points(tensor: Tensor, grid: Shape, details: Table, tensors: Sequence[Tensor]) -> Array:
+def _zero_points(
+    tensor: TfliteTensor, grid: Shape, details: FlatbufferTable, tensors: Sequence[TfliteTensor]
+) -> NumpyArray:
     index = integer_field(details, _ZERO_POINTS_FIELD)
     stored = None if index == ABSENT else _referred_tensor(tensor, index, tensors)
     if stored and stored.content is not None and stored.dtype.is_integer() and stored is not tensor:
@@ -68,11 +73,11 @@ def _zero_points(tensor: Tensor, grid: Shape, details: Table, tensors: Sequence[
     return np.broadcast_to(np.int8(0), grid)
 
 
-def _holds(dtype: ir.DataType, values: Array) -> bool:
+def _holds(dtype: ir.DataType, values: NumpyArray) -> bool:
     return bool((values.astype(dtype.numpy()).astype(np.int64) == values).all())
 
 
-def _referred_tensor(tensor: Tensor, index: int, tensors: Sequence[Tensor]) -> Tensor:
+def _referred_tensor(tensor: TfliteTensor, index: int, tensors: Sequence[TfliteTensor]) -> TfliteTensor:
     if not 0 <= index < len(tensors):
         raise damaged(f"the quantisation of '{tensor.name}' refers to tensor {index:,} of {len(tensors):,}")
     return tensors[index]

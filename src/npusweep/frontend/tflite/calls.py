@@ -5,7 +5,7 @@ from typing import NamedTuple
 from npusweep.errors import ModelError
 from npusweep.frontend.tflite.contents import Contents
 from npusweep.frontend.tflite.flatbuffer import damaged
-from npusweep.frontend.tflite.size_limits import Limits
+from npusweep.frontend.tflite.size_limits import FileLimits
 
 
 class _InlinedSize(NamedTuple):
@@ -13,7 +13,7 @@ class _InlinedSize(NamedTuple):
     nesting: int
 
 
-def check_calls(contents: Contents, limits: Limits) -> None:
+def check_calls(contents: Contents, limits: FileLimits) -> None:
     """Refuse a call of a missing subgraph, a cycle, and more nesting or operators than the limits allow."""
     measured: dict[int, _InlinedSize] = {}
 

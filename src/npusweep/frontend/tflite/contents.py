@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import onnx_ir as ir
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from npusweep.ir.shapes.facts import NumpyArray
+
 Shape = tuple[int, ...]
 
 # In a list of tensor indices, an optional input that is left out.
@@ -21,8 +21,8 @@ class Quantisation:
     They are scalars, or vectors along `axis`, or with a `block_size` have the tensor's own rank.
     """
 
-    scale: Array
-    zero_point: Array
+    scale: NumpyArray
+    zero_point: NumpyArray
     axis: int = 0
     block_size: int = 0
 
@@ -37,7 +37,7 @@ class Quantisation:
 
 
 @dataclass(frozen=True, eq=False)
-class Tensor:
+class TfliteTensor:
     name: str
     dtype: ir.DataType
     shape: Shape
@@ -45,14 +45,14 @@ class Tensor:
     dynamic_axes: tuple[int, ...] = ()
     quantisation: Quantisation | None = None
     # A constant's values, dense and unpacked.
-    content: Array | None = None
+    content: NumpyArray | None = None
     is_variable: bool = False
     # Why its values can't be interpreted, such as an element type that is newer than this reader.
     unreadable: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Operator:
+class TfliteOperator:
     # A builtin operator's name in the schema, such as CONV_2D, or a custom one's own.
     kind: str
     is_custom: bool
@@ -66,8 +66,8 @@ class Operator:
 @dataclass(frozen=True, eq=False)
 class Subgraph:
     name: str
-    tensors: tuple[Tensor, ...]
-    operators: tuple[Operator, ...]
+    tensors: tuple[TfliteTensor, ...]
+    operators: tuple[TfliteOperator, ...]
     inputs: tuple[int, ...]
     outputs: tuple[int, ...]
 

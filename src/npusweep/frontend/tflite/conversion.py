@@ -11,12 +11,12 @@ from npusweep.frontend.tflite.calls import check_calls
 from npusweep.frontend.tflite.contents import Contents, Shape
 from npusweep.frontend.tflite.converters.table import CONVERTERS
 from npusweep.frontend.tflite.data_sizes import DataSize, GivenSizes
-from npusweep.frontend.tflite.foreign import declared, notes_on
-from npusweep.frontend.tflite.onnx_graph import Graph
+from npusweep.frontend.tflite.onnx_graph import DraftGraph
 from npusweep.frontend.tflite.onnx_writer import onnx_model
-from npusweep.frontend.tflite.size_limits import Limits
-from npusweep.frontend.tflite.step import Conversion, Converter
+from npusweep.frontend.tflite.size_limits import FileLimits
+from npusweep.frontend.tflite.step import Converter, FileConversion
 from npusweep.frontend.tflite.subgraphs import add_output, convert_subgraph
+from npusweep.frontend.tflite.unconverted_operators import declared, notes_on
 
 # The first with 16-bit, 4-bit and blocked quantisation; with fp16 scales for float results; and with 2-bit.
 _OPSET = 21
@@ -35,7 +35,7 @@ class Converted(NamedTuple):
 
 
 def convert(
-    contents: Contents, input_shapes: Sequence[Shape], limits: Limits, sizes: GivenSizes
+    contents: Contents, input_shapes: Sequence[Shape], limits: FileLimits, sizes: GivenSizes
 ) -> Converted:
     """The model for inputs of these shapes. Raises `ModelError`."""
     conversion = convert_graph(contents, input_shapes, limits, sizes, CONVERTERS)
@@ -51,14 +51,14 @@ def convert(
 def convert_graph(
     contents: Contents,
     input_shapes: Sequence[Shape],
-    limits: Limits,
+    limits: FileLimits,
     sizes: GivenSizes,
     converters: Mapping[str, Converter],
-) -> Conversion:
+) -> FileConversion:
     check_calls(contents, limits)
     subgraph = contents.main
-    graph = Graph(_opset_for(contents), limits)
-    conversion = Conversion(contents, converters, graph, sizes)
+    graph = DraftGraph(_opset_for(contents), limits)
+    conversion = FileConversion(contents, converters, graph, sizes)
     tensors = [subgraph.tensors[index] for index in subgraph.inputs]
     inputs = [declared(graph, tensor, shape) for tensor, shape in zip(tensors, input_shapes, strict=True)]
     for operand in inputs:
@@ -87,7 +87,7 @@ def _opset_for(contents: Contents) -> int:
     return _OPSET
 
 
-def _state_notes(conversion: Conversion) -> list[str]:
+def _state_notes(conversion: FileConversion) -> list[str]:
     notes = []
     if any(tensor.is_variable for one in conversion.contents.subgraphs for tensor in one.tensors):
         notes.append(

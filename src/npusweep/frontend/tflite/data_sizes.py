@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from npusweep.frontend.tflite.contents import Shape, Tensor
+from npusweep.frontend.tflite.contents import Shape, TfliteTensor
 
 # None stands for a size that is not known.
 PartialShape = Sequence[int | None]
 
 
-class Basis(Enum):
+class ShapeBasis(Enum):
     """What the shape of a result rests on."""
 
     PINNED = auto()
@@ -26,15 +26,15 @@ class GivenSizes:
     """Shapes in the file's order of axes. A pinned one is preferred to a measured one."""
 
     pinned: Mapping[str, Shape] = field(default_factory=dict)
-    measured: Mapping[Tensor, Shape] = field(default_factory=dict)
+    measured: Mapping[TfliteTensor, Shape] = field(default_factory=dict)
 
 
 class DataSize(NamedTuple):
     """The shape that was taken for a result. It is None if not even its rank is known."""
 
     name: str
-    maker: str
-    basis: Basis
+    producer_kind: str
+    basis: ShapeBasis
     shape: PartialShape | None
 
 

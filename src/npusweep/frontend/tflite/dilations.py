@@ -10,10 +10,11 @@ import numpy as np
 import onnx_ir as ir
 from tflite import Padding
 
-from npusweep.frontend.tflite.contents import ABSENT, Array, Operator, Subgraph, Tensor
+from npusweep.frontend.tflite.contents import ABSENT, Subgraph, TfliteOperator, TfliteTensor
+from npusweep.ir.shapes.facts import NumpyArray
 
 # In place of an operator that is no longer needed, so that the others keep their numbers.
-HANDS_ON = "(hands on its input)"
+PASS_THROUGH = "(passes its input through)"
 
 _CONVOLUTIONS = ("CONV_2D", "DEPTHWISE_CONV_2D")
 # A convolution along one axis has these around it, which add and remove a height of 1.
@@ -26,23 +27,23 @@ def with_dilations(subgraph: Subgraph) -> Subgraph:
     if not (starts := [one for one in subgraph.operators if one.kind == "SPACE_TO_BATCH_ND"]):
         return subgraph
     reads = Counter([*subgraph.outputs, *(index for one in subgraph.operators for index in one.inputs)])
-    only_reader = {
+    only_consumer = {
         one.inputs[0]: one for one in subgraph.operators if one.inputs and reads[one.inputs[0]] == 1
     }
-    changed: dict[Operator, Operator] = {}
+    changed: dict[TfliteOperator, TfliteOperator] = {}
     for operator in starts:
         chain = [operator]
         while chain[-1].kind != "BATCH_TO_SPACE_ND" and len(chain) < 5:
-            if len(chain[-1].outputs) != 1 or chain[-1].outputs[0] not in only_reader:
+            if len(chain[-1].outputs) != 1 or chain[-1].outputs[0] not in only_consumer:
                 break
-            chain.append(only_reader[chain[-1].outputs[0]])
+            chain.append(only_consumer[chain[-1].outputs[0]])
         changed.update(zip(chain, _dilated(chain, subgraph), strict=False))
-    height_axis = Tensor("height_axis", ir.DataType.INT32, (), content=np.array(1, np.int32))
+    height_axis = TfliteTensor("height_axis", ir.DataType.INT32, (), content=np.array(1, np.int32))
     operators = tuple(changed.get(one, one) for one in subgraph.operators)
     return replace(subgraph, tensors=(*subgraph.tensors, height_axis), operators=operators)
 
 
-def _dilated(chain: list[Operator], subgraph: Subgraph) -> list[Operator]:
+def _dilated(chain: list[TfliteOperator], subgraph: Subgraph) -> list[TfliteOperator]:
     """What replaces each operator of the chain; nothing if it is not the pattern."""
     if (
         len(chain) not in (3, 5)
@@ -71,10 +72,12 @@ def _dilated(chain: list[Operator], subgraph: Subgraph) -> list[Operator]:
             return []
         middle.insert(0, replace(into, kind="EXPAND_DIMS", inputs=(into.inputs[0], len(subgraph.tensors))))
         middle.append(replace(out_of, kind="SQUEEZE", options={"SqueezeDims": [1]}))
-    return [replace(first, kind=HANDS_ON), *middle, replace(last, kind=HANDS_ON)]
+    return [replace(first, kind=PASS_THROUGH), *middle, replace(last, kind=PASS_THROUGH)]
 
 
-def _blocks_and_edges(operator: Operator, subgraph: Subgraph, rank: int) -> tuple[Array, Array] | None:
+def _blocks_and_edges(
+    operator: TfliteOperator, subgraph: Subgraph, rank: int
+) -> tuple[NumpyArray, NumpyArray] | None:
     """The edges are what is padded or cropped at the start and the end of each axis."""
     if len(operator.inputs) != 3 or ABSENT in operator.inputs:
         return None
@@ -84,13 +87,13 @@ def _blocks_and_edges(operator: Operator, subgraph: Subgraph, rank: int) -> tupl
     return (blocks, edges) if blocks.dtype == edges.dtype == np.int32 else None
 
 
-def _is_dense(operator: Operator) -> bool:
+def _is_dense(operator: TfliteOperator) -> bool:
     options = operator.options
     has_no_gaps = all(options.get(name) == 1 for name in _DENSE_OPTIONS)
     return operator.kind in _CONVOLUTIONS and options.get("Padding") == Padding.VALID and has_no_gaps
 
 
-def _changes_height(view: Operator, subgraph: Subgraph) -> bool:
+def _changes_height(view: TfliteOperator, subgraph: Subgraph) -> bool:
     line, image = sorted(
         (subgraph.tensors[index].shape for index in (view.inputs[0], view.outputs[0])), key=len
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from npusweep.frontend.tflite.contents import Contents, Operator, Signature, Subgraph, Tensor
+from npusweep.frontend.tflite.contents import Contents, Signature, Subgraph, TfliteOperator, TfliteTensor
 
 # Enough to tell nearly all different weights apart, before they are compared in full.
 _ELEMENTS_IN_KEY = 64
@@ -20,11 +20,11 @@ def with_decode_step(contents: Contents, prefill: Signature, decode: Signature) 
         if _is_alike(first.tensors[prefill.inputs[name]], second.tensors[decode.inputs[name]])
     ]
     # From each cache among the decode's inputs to the prefill's output of the same name.
-    handed = {decode.inputs[name]: prefill.outputs[name] for name in caches}
-    if not handed or set(handed.values()) != set(first.outputs):
+    forwarded_caches = {decode.inputs[name]: prefill.outputs[name] for name in caches}
+    if not forwarded_caches or set(forwarded_caches.values()) != set(first.outputs):
         return None
     second, offset = _with_weights_of(first, second), len(first.tensors)
-    given = tuple(handed.get(index, offset + index) for index in second.inputs)
+    given = tuple(forwarded_caches.get(index, offset + index) for index in second.inputs)
     results = tuple(offset + index for index in second.outputs)
     both = Subgraph(
         first.name,
@@ -37,9 +37,9 @@ def with_decode_step(contents: Contents, prefill: Signature, decode: Signature) 
     return replace(contents, subgraphs=(*subgraphs, both), main_number=len(subgraphs))
 
 
-def _call(signature: Signature, inputs: tuple[int, ...], outputs: tuple[int, ...]) -> Operator:
+def _call(signature: Signature, inputs: tuple[int, ...], outputs: tuple[int, ...]) -> TfliteOperator:
     options = {"DecompositionSubgraphIndex": signature.subgraph}
-    return Operator("STABLEHLO_COMPOSITE", False, inputs, outputs, options)
+    return TfliteOperator("STABLEHLO_COMPOSITE", False, inputs, outputs, options)
 
 
 def _with_weights_of(first: Subgraph, second: Subgraph) -> Subgraph:
@@ -49,7 +49,7 @@ def _with_weights_of(first: Subgraph, second: Subgraph) -> Subgraph:
         if tensor.content is not None:
             candidates[tensor.content.flat[:_ELEMENTS_IN_KEY].tobytes()].append(tensor)
 
-    def shared(tensor: Tensor) -> Tensor:
+    def shared(tensor: TfliteTensor) -> TfliteTensor:
         if (content := tensor.content) is None:
             return tensor
         for other in candidates[content.flat[:_ELEMENTS_IN_KEY].tobytes()]:
@@ -60,7 +60,7 @@ def _with_weights_of(first: Subgraph, second: Subgraph) -> Subgraph:
     return replace(second, tensors=tuple(map(shared, second.tensors)))
 
 
-def _is_alike(one: Tensor, other: Tensor) -> bool:
+def _is_alike(one: TfliteTensor, other: TfliteTensor) -> bool:
     """Whether the two have the same type, shape and quantisation."""
     if (one.dtype, one.shape, one.unreadable) != (other.dtype, other.shape, other.unreadable):
         return False

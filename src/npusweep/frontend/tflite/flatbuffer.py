@@ -9,10 +9,10 @@ import numpy as np
 from flatbuffers.number_types import Int32Flags
 
 from npusweep.errors import ModelError
-from npusweep.frontend.tflite.contents import Array
+from npusweep.ir.shapes.facts import NumpyArray
 
 # A table of the `tflite` package, which has no type annotations.
-Table = Any
+FlatbufferTable = Any
 
 _OFFSET_BYTES = 4
 # Tables may share a vector or a string, so a sound file can be read somewhat more than once over.
@@ -27,12 +27,12 @@ def names_of(enumeration: type) -> dict[int, str]:
     return {number: name for name, number in vars(enumeration).items() if not name.startswith("_")}
 
 
-def integer_field(table: Table, position: int) -> int:
+def integer_field(table: FlatbufferTable, position: int) -> int:
     """A raw table's 32-bit field, by its position in the schema, where the package has no accessor for it."""
     return int(table.GetSlot(_OFFSET_BYTES + 2 * position, 0, Int32Flags))
 
 
-def integers_field(table: Table, position: int) -> tuple[int, ...]:
+def integers_field(table: FlatbufferTable, position: int) -> tuple[int, ...]:
     """A raw table's vector of 32-bit integers, which is empty if it is left out."""
     offset = table.Offset(_OFFSET_BYTES + 2 * position)
     return tuple(table.GetVectorAsNumpy(Int32Flags, offset).tolist()) if offset else ()
@@ -53,19 +53,19 @@ class Flatbuffer:
         except (struct.error, TypeError, ValueError, IndexError, OverflowError):
             raise damaged(f"{place} can't be read from its {len(self.content):,} bytes") from None
 
-    def length(self, table: Table, field: str) -> int:
+    def length(self, table: FlatbufferTable, field: str) -> int:
         """Of a vector of tables."""
         count: int = getattr(table, f"{field}Length")()
         if count * _OFFSET_BYTES > len(self.content):
             raise ValueError
         return count
 
-    def tables(self, table: Table, field: str) -> Iterator[Table]:
+    def tables(self, table: FlatbufferTable, field: str) -> Iterator[FlatbufferTable]:
         count = self.length(table, field)
         self._spend(count * _OFFSET_BYTES)
         return map(getattr(table, field), range(count))
 
-    def array(self, table: Table, field: str) -> Array:
+    def array(self, table: FlatbufferTable, field: str) -> NumpyArray:
         """A view of a vector of numbers; empty if it is left out."""
         vector = getattr(table, f"{field}AsNumpy")()
         if not isinstance(vector, np.ndarray):
@@ -73,7 +73,7 @@ class Flatbuffer:
         self._spend(vector.nbytes)
         return vector
 
-    def integers(self, table: Table, field: str) -> tuple[int, ...]:
+    def integers(self, table: FlatbufferTable, field: str) -> tuple[int, ...]:
         return tuple(self.array(table, field).tolist())
 
     def text(self, string: bytes | None) -> str:

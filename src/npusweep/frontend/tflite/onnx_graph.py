@@ -13,72 +13,75 @@ import numpy as np
 import onnx
 import onnx_ir as ir
 
-from npusweep.frontend.tflite.contents import Array, Shape
+from npusweep.frontend.tflite.contents import Shape
 from npusweep.frontend.tflite.failures import InexpressibleError, InvalidError, RunTimeSizeError
-from npusweep.frontend.tflite.size_limits import Limits
+from npusweep.frontend.tflite.size_limits import FileLimits
+from npusweep.ir.shapes.facts import NumpyArray
 
 # Enough for shapes, paddings and indices, and too few for weights.
 _SMALL_ELEMENTS = 128
 
 
 @dataclass(eq=False)
-class Value:
+class DraftValue:
     # Made unique when the model is written.
     name: str
     dtype: ir.DataType
     shape: Shape
-    content: Array | None = None
+    content: NumpyArray | None = None
 
 
 # A number takes the type of the node's first input, and a list of integers is int64.
-Input = Value | Array | Sequence[int] | float | None
+NodeArgument = DraftValue | NumpyArray | Sequence[int] | float | None
 
 
 @dataclass(eq=False)
-class Node:
+class DraftNode:
     op: str
     name: str
-    inputs: Sequence[Value | None]
-    outputs: Sequence[Value]
+    inputs: Sequence[DraftValue | None]
+    outputs: Sequence[DraftValue]
     attributes: dict[str, Any]
     domain: str = ""
 
 
-def constant(content: Array, name: str = "constant") -> Value:
+def constant(content: NumpyArray, name: str = "constant") -> DraftValue:
     dtype = ir.DataType.STRING if content.dtype == object else ir.DataType.from_numpy(content.dtype)
-    return Value(name, dtype, content.shape, content)
+    return DraftValue(name, dtype, content.shape, content)
 
 
 @dataclass(eq=False)
-class Graph:
+class DraftGraph:
     opset: int
-    limits: Limits
-    inputs: list[Value] = field(default_factory=list)
-    nodes: list[Node] = field(default_factory=list)
-    outputs: list[Value] = field(default_factory=list)
+    limits: FileLimits
+    inputs: list[DraftValue] = field(default_factory=list)
+    nodes: list[DraftNode] = field(default_factory=list)
+    outputs: list[DraftValue] = field(default_factory=list)
     metadata: dict[str, str] = field(default_factory=dict)
     # The empty results of operators that only have an effect. Freezing would remove those as unused.
-    effects: list[Value] = field(default_factory=list)
+    effects: list[DraftValue] = field(default_factory=list)
     # The results of nodes that were taken back, which must be made again if they are needed.
-    dropped: set[Value] = field(default_factory=set)
+    dropped: set[DraftValue] = field(default_factory=set)
 
-    def body(self, inputs: Sequence[Value] = ()) -> "Graph":
+    def body(self, inputs: Sequence[DraftValue] = ()) -> "DraftGraph":
         """An empty graph for an attribute of If, Loop or Scan."""
-        return Graph(self.opset, self.limits, list(inputs))
+        return DraftGraph(self.opset, self.limits, list(inputs))
 
-    def append(self, node: Node) -> None:
+    def append(self, node: DraftNode) -> None:
         """For a node whose outputs the caller has typed and shaped."""
         self.limits.count_node()
         for value in node.outputs:
             self.limits.check_shape(value.shape, f"the result of '{node.name}'")
         self.nodes.append(node)
 
-    def add(self, op: str, name: str, *inputs: Input, fold: bool = True, **attributes: Any) -> Value:
+    def add(
+        self, op: str, name: str, *inputs: NodeArgument, fold: bool = True, **attributes: Any
+    ) -> DraftValue:
         return self.add_several(op, name, 1, *inputs, fold=fold, **attributes)[0]
 
     def add_several(
-        self, op: str, name: str, count: int, *inputs: Input, fold: bool = True, **attributes: Any
-    ) -> list[Value]:
+        self, op: str, name: str, count: int, *inputs: NodeArgument, fold: bool = True, **attributes: Any
+    ) -> list[DraftValue]:
         """Raises `InvalidError` if the inputs don't fit the operator."""
         values = [_as_value(given, inputs[0], name) for given in inputs]
         while values[-1] is None:
@@ -93,11 +96,11 @@ class Graph:
             for value, content in zip(outputs, self._evaluated(proto, small), strict=True):
                 value.content = np.asarray(content, value.dtype.numpy()).reshape(value.shape)
         else:
-            self.append(Node(op, name, values, outputs, attributes))
+            self.append(DraftNode(op, name, values, outputs, attributes))
         return outputs
 
     def _inferred(
-        self, node: onnx.NodeProto, inputs: dict[str, Value], contents: dict[str, Any]
+        self, node: onnx.NodeProto, inputs: dict[str, DraftValue], contents: dict[str, Any]
     ) -> list[onnx.TypeProto]:
         types = {key: onnx.helper.make_tensor_type_proto(one.dtype, one.shape) for key, one in inputs.items()}
         data = {key: onnx.numpy_helper.from_array(content) for key, content in contents.items()}
@@ -119,24 +122,24 @@ class Graph:
             return list(ReferenceEvaluator(node, opsets={"": self.opset}).run(None, contents))
 
 
-def _as_value(given: Input, first: Input, name: str) -> Value | None:
-    if given is None or isinstance(given, Value):
+def _as_value(given: NodeArgument, first: NodeArgument, name: str) -> DraftValue | None:
+    if given is None or isinstance(given, DraftValue):
         return given
     if isinstance(given, int | float):
-        dtype = first.dtype.numpy() if isinstance(first, Value) else np.asarray(first).dtype
+        dtype = first.dtype.numpy() if isinstance(first, DraftValue) else np.asarray(first).dtype
         given = np.array(given, dtype)
     return constant(given if isinstance(given, np.ndarray) else np.array(given, np.int64), f"{name}/constant")
 
 
-def _is_small(value: Value) -> bool:
+def _is_small(value: DraftValue) -> bool:
     return value.content is not None and value.content.size <= _SMALL_ELEMENTS
 
 
-def _typed(name: str, found: onnx.TypeProto) -> Value:
+def _typed(name: str, found: onnx.TypeProto) -> DraftValue:
     tensor = found.tensor_type
     if not tensor.HasField("shape") or not all(dim.HasField("dim_value") for dim in tensor.shape.dim):
         raise RunTimeSizeError("the size of its result is known only at run time")
     shape = tuple(dim.dim_value for dim in tensor.shape.dim)
     if min(shape, default=0) < 0:
         raise InvalidError(f"its result would be {list(shape)}")
-    return Value(name, ir.DataType(tensor.elem_type), shape)
+    return DraftValue(name, ir.DataType(tensor.elem_type), shape)

@@ -6,10 +6,10 @@ import numpy as np
 import onnx
 import onnx_ir as ir
 
-from npusweep.frontend.tflite.onnx_graph import Graph, Node, Value
+from npusweep.frontend.tflite.onnx_graph import DraftGraph, DraftNode, DraftValue
 
 
-def onnx_model(graph: Graph, name: str) -> ir.Model:
+def onnx_model(graph: DraftGraph, name: str) -> ir.Model:
     writer = _Writer(graph)
     main = writer.graph(graph, name)
     # Bodies read their constants from here too, so one that several of them use is stored once.
@@ -34,26 +34,26 @@ class _UniqueNames:
 
 
 class _Writer:
-    def __init__(self, main: Graph) -> None:
+    def __init__(self, main: DraftGraph) -> None:
         self.initializers: list[ir.Value] = []
         self.domains: set[str] = set()
         self._value_names, self._node_names = _UniqueNames(), _UniqueNames()
-        self._values: dict[Value, ir.Value] = {}
+        self._values: dict[DraftValue, ir.Value] = {}
         # The model's inputs and outputs have the first claim on their names.
         for value in (*main.inputs, *main.outputs):
             self._value(value)
 
-    def graph(self, graph: Graph, name: str) -> ir.Graph:
+    def graph(self, graph: DraftGraph, name: str) -> ir.Graph:
         inputs = [self._value(value) for value in graph.inputs]
         nodes = [self._node(node) for node in graph.nodes]
         outputs = [self._value(value) for value in graph.outputs]
         return ir.Graph(inputs, outputs, nodes=nodes, name=name, metadata_props=graph.metadata)
 
-    def _node(self, node: Node) -> ir.Node:
+    def _node(self, node: DraftNode) -> ir.Node:
         self.domains.add(node.domain)
         name = self._node_names.take(node.name)
         attributes = {
-            key: self.graph(given, f"{name}/{key}") if isinstance(given, Graph) else given
+            key: self.graph(given, f"{name}/{key}") if isinstance(given, DraftGraph) else given
             for key, given in node.attributes.items()
             if given is not None
         }
@@ -66,7 +66,7 @@ class _Writer:
             name=name,
         )
 
-    def _value(self, value: Value) -> ir.Value:
+    def _value(self, value: DraftValue) -> ir.Value:
         if value not in self._values:
             name = self._value_names.take(value.name)
             made = ir.Value(name=name, type=ir.TensorType(value.dtype), shape=ir.Shape(value.shape))

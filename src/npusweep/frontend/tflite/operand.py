@@ -10,28 +10,29 @@ from typing import Any
 import numpy as np
 import onnx_ir as ir
 
-from npusweep.frontend.tflite.axis_order import Order, file_order, inverse, moves_data, permuted
-from npusweep.frontend.tflite.contents import Array, Quantisation, Shape
+from npusweep.frontend.tflite.axis_order import AxisOrder, file_order, inverse, moves_data, permuted
+from npusweep.frontend.tflite.contents import Quantisation, Shape
 from npusweep.frontend.tflite.failures import InexpressibleError, InvalidError
-from npusweep.frontend.tflite.onnx_graph import Graph, Value, constant
+from npusweep.frontend.tflite.onnx_graph import DraftGraph, DraftValue, constant
+from npusweep.ir.shapes.facts import NumpyArray
 
 _INT32 = np.iinfo(np.int32)
 
 
 @dataclass(frozen=True, eq=False)
-class Operand:
+class ConvertedOperand:
     # Where its other forms are made, so that every later reader can see them.
-    graph: Graph
-    value: Value
-    order: Order
+    graph: DraftGraph
+    value: DraftValue
+    order: AxisOrder
     # With its axis in the file's order.
     quantisation: Quantisation | None = None
     # The type that it is read as, for float weights that are stored in a narrower one.
     widened_to: ir.DataType | None = None
     # ONNX computes on complex numbers as floats with a last axis of two, which `shape` includes.
     is_complex: bool = False
-    _stored: dict[Order, Value] = field(default_factory=dict, init=False)
-    _real: dict[Order, Value] = field(default_factory=dict, init=False)
+    _stored: dict[AxisOrder, DraftValue] = field(default_factory=dict, init=False)
+    _real: dict[AxisOrder, DraftValue] = field(default_factory=dict, init=False)
 
     @property
     def shape(self) -> Shape:
@@ -43,7 +44,7 @@ class Operand:
         return len(self.order)
 
     @property
-    def content(self) -> Array | None:
+    def content(self) -> NumpyArray | None:
         """A constant's stored values, in the file's order."""
         return None if self.value.content is None else self.value.content.transpose(inverse(self.order))
 
@@ -51,7 +52,7 @@ class Operand:
     def real_dtype(self) -> ir.DataType:
         return ir.DataType.FLOAT if self.quantisation else self.widened_to or self.value.dtype
 
-    def stored(self, order: Order | None = None) -> Value:
+    def stored(self, order: AxisOrder | None = None) -> DraftValue:
         """In its own type, with its axes in the given order or else the file's."""
         order = file_order(self.rank) if order is None else order
         if len(order) != self.rank:
@@ -68,7 +69,7 @@ class Operand:
             )
         return self._stored[order]
 
-    def real(self, order: Order | None = None) -> Value:
+    def real(self, order: AxisOrder | None = None) -> DraftValue:
         """The numbers that it stands for."""
         order = file_order(self.rank) if order is None else order
         if self._is_missing(self._real.get(order)):
@@ -80,14 +81,14 @@ class Operand:
             self._real[order] = value
         return self._real[order]
 
-    def _is_missing(self, form: Value | None) -> bool:
+    def _is_missing(self, form: DraftValue | None) -> bool:
         return form is None or form in self.graph.dropped
 
-    def as_in_file(self) -> Value:
+    def as_in_file(self) -> DraftValue:
         """In the type and the order that the file declares, for where it leaves the converters' hands."""
         return self.real() if self.widened_to else self.stored()
 
-    def beside_floats(self) -> "Operand":
+    def beside_floats(self) -> "ConvertedOperand":
         """Quantised weights as a float kernel reads them: early files call symmetric int8 ones uint8."""
         content, quantisation = self.value.content, self.quantisation
         is_symmetric = quantisation and not quantisation.block_size and not quantisation.zero_point.any()
@@ -95,11 +96,11 @@ class Operand:
             return self
         return replace(self, value=constant(content.view(np.int8), self.value.name))
 
-    def flat_order(self) -> Order:
+    def flat_order(self) -> AxisOrder:
         """The order to reshape it from: the one that it is held in, if its elements lie as in the file."""
         return file_order(self.rank) if moves_data(self.shape, self.order) else self.order
 
-    def reshaped(self, shape: Shape) -> "Operand":
+    def reshaped(self, shape: Shape) -> "ConvertedOperand":
         """Reshaped in its stored type, so that DequantizeLinear stays next to the operator that reads it."""
         if shape == self.shape:
             return self
@@ -107,7 +108,7 @@ class Operand:
         if quantisation and quantisation.scale.ndim:
             quantisation = _reshaped_quantisation(quantisation, self.shape, shape)
             if quantisation is None:
-                return Operand(self.graph, self.real(), file_order(self.rank)).reshaped(shape)
+                return ConvertedOperand(self.graph, self.real(), file_order(self.rank)).reshaped(shape)
         source = self.stored(self.flat_order())
         value = (
             reshape(self.graph, f"{source.name}/reshaped", source, shape)
@@ -116,24 +117,26 @@ class Operand:
         )
         return replace(self, value=value, order=file_order(len(shape)), quantisation=quantisation)
 
-    def transposed(self, moves: Order) -> "Operand":
+    def transposed(self, moves: AxisOrder) -> "ConvertedOperand":
         """With its axes renumbered as by numpy's transpose. Data moves later, and only if it has to."""
         if not moves_data(self.shape, moves):
             return self.reshaped(permuted(self.shape, moves))
         quantisation = self.quantisation and self.quantisation.permuted(moves)
         return replace(self, order=permuted(inverse(moves), self.order), quantisation=quantisation)
 
-    def broadcast_to_rank(self, rank: int) -> "Operand":
+    def broadcast_to_rank(self, rank: int) -> "ConvertedOperand":
         return self.reshaped((1,) * (rank - self.rank) + self.shape)
 
 
-def reshape(graph: Graph, name: str, value: Value, shape: Shape) -> Value:
+def reshape(graph: DraftGraph, name: str, value: DraftValue, shape: Shape) -> DraftValue:
     if min(shape, default=0) < 0 or np.prod(shape, dtype=object) != np.prod(value.shape, dtype=object):
         raise InvalidError(f"{list(value.shape)} can't be reshaped to {list(shape)}")
     return graph.add("Reshape", name, value, shape, allowzero=1 if 0 in shape else None)
 
 
-def quantised(graph: Graph, name: str, value: Value, dtype: ir.DataType, quantisation: Quantisation) -> Value:
+def quantised(
+    graph: DraftGraph, name: str, value: DraftValue, dtype: ir.DataType, quantisation: Quantisation
+) -> DraftValue:
     if value.dtype != ir.DataType.FLOAT:
         value = graph.add("Cast", f"{name}/float", value, to=ir.DataType.FLOAT)
     if dtype.bitwidth <= 16:
@@ -148,7 +151,7 @@ def quantised(graph: Graph, name: str, value: Value, dtype: ir.DataType, quantis
     return graph.add("Add", f"{name}/offset", value, offset) if offset else value
 
 
-def dequantised(graph: Graph, value: Value, quantisation: Quantisation) -> Value:
+def dequantised(graph: DraftGraph, value: DraftValue, quantisation: Quantisation) -> DraftValue:
     name = f"{value.name}/real"
     if value.dtype.bitwidth <= 16:
         inputs, attributes = _parameters(value.name, value.dtype, quantisation)
@@ -175,7 +178,7 @@ def dequantised(graph: Graph, value: Value, quantisation: Quantisation) -> Value
 
 def _parameters(
     name: str, dtype: ir.DataType, quantisation: Quantisation
-) -> tuple[list[Value], dict[str, Any]]:
+) -> tuple[list[DraftValue], dict[str, Any]]:
     """The further inputs and the attributes of QuantizeLinear and DequantizeLinear."""
     inputs = [
         constant(quantisation.scale, f"{name}/scale"),

@@ -7,9 +7,9 @@ from typing import Any
 import tflite
 
 from npusweep.errors import ModelError
-from npusweep.frontend.tflite.contents import ABSENT, Contents, Operator, Signature, Subgraph
-from npusweep.frontend.tflite.flatbuffer import Flatbuffer, Table, damaged, integer_field, names_of
-from npusweep.frontend.tflite.size_limits import Limits
+from npusweep.frontend.tflite.contents import ABSENT, Contents, Signature, Subgraph, TfliteOperator
+from npusweep.frontend.tflite.flatbuffer import Flatbuffer, FlatbufferTable, damaged, integer_field, names_of
+from npusweep.frontend.tflite.size_limits import FileLimits
 from npusweep.frontend.tflite.tensor_reader import TensorReader
 
 _SCHEMA_VERSION = 3
@@ -29,7 +29,7 @@ _COMPILERS = {
 }
 
 
-def read_contents(content: bytes, limits: Limits) -> Contents:
+def read_contents(content: bytes, limits: FileLimits) -> Contents:
     """Raises `ModelError`. Constants are views of `content` wherever they can be."""
     file = Flatbuffer(content)
     with file.reading("the model's table"):
@@ -53,7 +53,7 @@ def read_contents(content: bytes, limits: Limits) -> Contents:
     return Contents(tuple(subgraphs), signatures)
 
 
-def _signature(file: Flatbuffer, table: Table, subgraphs: list[Table]) -> Signature:
+def _signature(file: Flatbuffer, table: FlatbufferTable, subgraphs: list[FlatbufferTable]) -> Signature:
     subject, number = f"the signature '{file.text(table.SignatureKey())}'", table.SubgraphIndex()
     if number >= len(subgraphs):
         raise damaged(f"{subject} refers to subgraph {number:,} of {len(subgraphs):,}")
@@ -67,7 +67,7 @@ def _signature(file: Flatbuffer, table: Table, subgraphs: list[Table]) -> Signat
     return Signature(number, inputs, outputs)
 
 
-def _operator_code(file: Flatbuffer, code: Table) -> tuple[str, bool]:
+def _operator_code(file: Flatbuffer, code: FlatbufferTable) -> tuple[str, bool]:
     """The operator's name, and whether it is a custom one."""
     # Old files fill only the deprecated field, and some new ones only the other. The package's
     # BuiltinCode() reads the deprecated one for the low numbers, so the other is read from its slot.
@@ -78,11 +78,11 @@ def _operator_code(file: Flatbuffer, code: Table) -> tuple[str, bool]:
 
 
 def _subgraph(
-    file: Flatbuffer, table: Table, place: str, codes: list[tuple[str, bool]], reader: TensorReader
+    file: Flatbuffer, table: FlatbufferTable, place: str, codes: list[tuple[str, bool]], reader: TensorReader
 ) -> Subgraph:
     count = file.length(table, "Tensors")
 
-    def indices(owner: Table, field: str, subject: str, lowest: int = 0) -> tuple[int, ...]:
+    def indices(owner: FlatbufferTable, field: str, subject: str, lowest: int = 0) -> tuple[int, ...]:
         found = file.integers(owner, field)
         for index in found:
             if not lowest <= index < count:
@@ -103,7 +103,9 @@ def _subgraph(
                 )
             inputs, outputs = (indices(operator, field, subject, ABSENT) for field in ("Inputs", "Outputs"))
             custom = file.array(operator, "CustomOptions").tobytes()
-            operators.append(Operator(kind, is_custom, inputs, outputs, _options(file, operator), custom))
+            operators.append(
+                TfliteOperator(kind, is_custom, inputs, outputs, _options(file, operator), custom)
+            )
     return Subgraph(
         file.text(table.Name()),
         reader.tensors(table, place),
@@ -113,7 +115,7 @@ def _subgraph(
     )
 
 
-def _options(file: Flatbuffer, operator: Table) -> dict[str, Any]:
+def _options(file: Flatbuffer, operator: FlatbufferTable) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for union, names in _OPTION_UNIONS.items():
         table_class = getattr(tflite, names.get(getattr(operator, f"{union}Type")(), ""), None)

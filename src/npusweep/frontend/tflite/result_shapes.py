@@ -7,50 +7,52 @@ recorded as open, and conversion goes on with a placeholder, so that all that is
 from math import prod
 
 from npusweep.errors import ModelError
-from npusweep.frontend.tflite.contents import Shape, Tensor
-from npusweep.frontend.tflite.data_sizes import Basis, DataSize, PartialShape
+from npusweep.frontend.tflite.contents import Shape, TfliteTensor
+from npusweep.frontend.tflite.data_sizes import DataSize, PartialShape, ShapeBasis
 from npusweep.frontend.tflite.size_bounds import BOUNDS
-from npusweep.frontend.tflite.step import Step
+from npusweep.frontend.tflite.step import ConversionStep
 
 
-def result_shape(step: Step, at: int, *, depends_on_data: bool) -> tuple[Shape, DataSize | None]:
+def result_shape(step: ConversionStep, at: int, *, depends_on_data: bool) -> tuple[Shape, DataSize | None]:
     """With a record of what the shape rests on, unless that is the file's word and no data can change it."""
     result, given, kind = step.output(at), step.scope.conversion.given_sizes, step.operator.kind
     largest = _largest(step, at) if depends_on_data else None
     # Without a signature, a shape of no dimensions may also be one that the converter didn't know.
     declared = None if not result.shape else _declared(step, result, depends_on_data)
 
-    def settled(shape: PartialShape, basis: Basis) -> tuple[Shape, DataSize]:
+    def settled(shape: PartialShape, basis: ShapeBasis) -> tuple[Shape, DataSize]:
         taken = tuple(1 if size is None else size for size in shape)
         return taken, DataSize(result.name, kind, basis, shape)
 
     if (pin := given.pinned.get(result.name)) is not None:
         _check_pin(step, result, pin, largest)
-        return settled(pin, Basis.PINNED)
+        return settled(pin, ShapeBasis.PINNED)
     if result in given.measured:
-        return settled(given.measured[result], Basis.MEASURED)
+        return settled(given.measured[result], ShapeBasis.MEASURED)
     if not depends_on_data:
         if declared is not None and None in declared and _is_read(step, at):
-            return settled(declared, Basis.OPEN)
+            return settled(declared, ShapeBasis.OPEN)
         sizes = zip(declared or (), result.shape, strict=True)
         return tuple(stored if size is None else size for size, stored in sizes), None
     if declared is not None and None not in declared:
-        return settled(declared, Basis.DECLARED)
+        return settled(declared, ShapeBasis.DECLARED)
     if declared is not None and largest is not None and len(declared) == len(largest):
         largest = [most if size is None else size for size, most in zip(declared, largest, strict=True)]
     elif declared is not None:
         largest = declared
     if largest is None:
-        return (), DataSize(result.name, kind, Basis.OPEN, None)
-    return settled(largest, Basis.OPEN if None in largest else Basis.BOUND if largest else Basis.DECLARED)
+        return (), DataSize(result.name, kind, ShapeBasis.OPEN, None)
+    return settled(
+        largest, ShapeBasis.OPEN if None in largest else ShapeBasis.BOUND if largest else ShapeBasis.DECLARED
+    )
 
 
-def _largest(step: Step, at: int) -> PartialShape | None:
+def _largest(step: ConversionStep, at: int) -> PartialShape | None:
     bounds = BOUNDS[step.operator.kind](step) if step.operator.kind in BOUNDS else ()
     return bounds[at] if at < len(bounds) else None
 
 
-def _declared(step: Step, result: Tensor, depends_on_data: bool) -> PartialShape:
+def _declared(step: ConversionStep, result: TfliteTensor, depends_on_data: bool) -> PartialShape:
     """A dynamic size is only a placeholder in the file. It grows as the same axis of an input has grown."""
     shape = [None if axis in result.dynamic_axes else size for axis, size in enumerate(result.shape)]
     if depends_on_data:
@@ -65,7 +67,7 @@ def _declared(step: Step, result: Tensor, depends_on_data: bool) -> PartialShape
     return shape
 
 
-def _is_read(step: Step, at: int) -> bool:
+def _is_read(step: ConversionStep, at: int) -> bool:
     """Whether any later work depends on the result's size. A subgraph's caller may read its outputs."""
     subgraph, index = step.scope.subgraph, step.operator.outputs[at]
     is_main = subgraph.outputs is step.scope.conversion.contents.main.outputs
@@ -74,7 +76,7 @@ def _is_read(step: Step, at: int) -> bool:
     )
 
 
-def _check_pin(step: Step, result: Tensor, pin: Shape, largest: PartialShape | None) -> None:
+def _check_pin(step: ConversionStep, result: TfliteTensor, pin: Shape, largest: PartialShape | None) -> None:
     subject = f"`sizes` pins '{result.name}' to {list(pin)}, but"
     step.graph.limits.check_shape(pin, f"in `sizes`, '{result.name}'")
     ranked = result.shape or largest

@@ -13,23 +13,24 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.frontend.tflite.axis_order import file_order
-from npusweep.frontend.tflite.contents import ABSENT, Array, Contents, Shape, Tensor
+from npusweep.frontend.tflite.contents import ABSENT, Contents, Shape, TfliteTensor
 from npusweep.frontend.tflite.conversion import convert_graph
 from npusweep.frontend.tflite.converters.table import CONVERTERS
 from npusweep.frontend.tflite.data_sizes import GivenSizes
 from npusweep.frontend.tflite.failures import RunTimeSizeError
-from npusweep.frontend.tflite.onnx_graph import Graph, Node, Value, constant
+from npusweep.frontend.tflite.onnx_graph import DraftGraph, DraftNode, DraftValue, constant
 from npusweep.frontend.tflite.onnx_writer import onnx_model
-from npusweep.frontend.tflite.size_limits import Limits
-from npusweep.frontend.tflite.step import Converter, Step
+from npusweep.frontend.tflite.size_limits import FileLimits
+from npusweep.frontend.tflite.step import ConversionStep, Converter
+from npusweep.ir.shapes.facts import NumpyArray
 from npusweep.ir.shapes.sessions import CannotRunError, open_session
 
 
 @dataclass
-class Measurement:
-    feed: Mapping[str, Array]
+class SampledSizes:
+    feed: Mapping[str, NumpyArray]
     # A tensor that is made several times, in an unrolled loop, has its largest shape.
-    shapes: dict[Tensor, Shape] = field(default_factory=dict)
+    shapes: dict[TfliteTensor, Shape] = field(default_factory=dict)
     # Why the sample can't show a result's size, by the result's name.
     obstacles: dict[str, str] = field(default_factory=dict)
     # Those of all tensors, by which samples are compared.
@@ -37,10 +38,10 @@ class Measurement:
 
 
 def measure(
-    contents: Contents, input_shapes: Sequence[Shape], limits: Limits, feed: Mapping[str, Array]
-) -> Measurement:
+    contents: Contents, input_shapes: Sequence[Shape], limits: FileLimits, feed: Mapping[str, NumpyArray]
+) -> SampledSizes:
     """Raises `ModelError` if an operator can't take the sizes that the sample gives."""
-    measurement = Measurement(feed)
+    measurement = SampledSizes(feed)
     converters = {
         kind: partial(_convert_for_sample, converter, measurement)
         for kind, converter in (CONVERTERS | _ON_KNOWN_VALUES).items()
@@ -50,7 +51,7 @@ def measure(
     return measurement
 
 
-def _convert_for_sample(converter: Converter, measurement: Measurement, step: Step) -> None:
+def _convert_for_sample(converter: Converter, measurement: SampledSizes, step: ConversionStep) -> None:
     """Every result is recorded, because an earlier measurement may have made its size a constant."""
     results = {
         index: step.scope.subgraph.tensors[index] for index in step.operator.outputs if index != ABSENT
@@ -71,7 +72,7 @@ def _convert_for_sample(converter: Converter, measurement: Measurement, step: St
         measurement.shapes[result] = max(shape, measurement.shapes.get(result, shape), key=prod)
 
 
-def _fix_inputs(step: Step, feed: Mapping[str, Array]) -> None:
+def _fix_inputs(step: ConversionStep, feed: Mapping[str, NumpyArray]) -> None:
     """Replace the operator's inputs by their values on the sample."""
     if step.graph is not step.scope.conversion.main:
         raise CannotRunError("it is made inside an IF or a WHILE")
@@ -83,7 +84,9 @@ def _fix_inputs(step: Step, feed: Mapping[str, Array]) -> None:
         step.scope.operands[index] = replace(operand, value=value, order=file_order(operand.rank))
 
 
-def _evaluated(graph: Graph, values: Sequence[Value], feed: Mapping[str, Array]) -> list[Array]:
+def _evaluated(
+    graph: DraftGraph, values: Sequence[DraftValue], feed: Mapping[str, NumpyArray]
+) -> list[NumpyArray]:
     """Only the nodes that the values depend on are run."""
     if not values:
         return []
@@ -97,9 +100,13 @@ def _evaluated(graph: Graph, values: Sequence[Value], feed: Mapping[str, Array])
     inputs = [value for value in graph.inputs if value in needed]
     if lacking := [value.name for value in inputs if value.name not in feed]:
         raise CannotRunError(f"it depends on the variable '{lacking[0]}'")
-    copies = [Node("Identity", "result", [one], [Value("result", one.dtype, ())], {}) for one in values]
+    copies = [
+        DraftNode("Identity", "result", [one], [DraftValue("result", one.dtype, ())], {}) for one in values
+    ]
     outputs = [copy.outputs[0] for copy in copies]
-    model = onnx_model(Graph(graph.opset, graph.limits, inputs, [*nodes[::-1], *copies], outputs), "sizes")
+    model = onnx_model(
+        DraftGraph(graph.opset, graph.limits, inputs, [*nodes[::-1], *copies], outputs), "sizes"
+    )
     for result in (result for written in model.graph for result in written.outputs):
         result.shape = None  # onnxruntime finds the shapes that are not known yet
     arrays = {
@@ -109,19 +116,19 @@ def _evaluated(graph: Graph, values: Sequence[Value], feed: Mapping[str, Array])
     return open_session(ir.to_proto(model).SerializeToString())(arrays)
 
 
-def _read_by(node: Node) -> set[Value]:
+def _read_by(node: DraftNode) -> set[DraftValue]:
     """With what the node's bodies read from outside."""
-    bodies = [body for body in node.attributes.values() if isinstance(body, Graph)]
+    bodies = [body for body in node.attributes.values() if isinstance(body, DraftGraph)]
     inner = (value for body in bodies for one in body.nodes for value in _read_by(one))
     return {*filter(None, node.inputs), *inner}
 
 
-def _write_known(step: Step, results: Sequence[Array]) -> None:
+def _write_known(step: ConversionStep, results: Sequence[NumpyArray]) -> None:
     for at, content in enumerate(results):
         step.write(constant(content, step.name), at=at)
 
 
-def _unique(step: Step) -> None:
+def _unique(step: ConversionStep) -> None:
     """TFLite lists the values in the order in which they first occur."""
     stored = step.known(0)
     _, firsts, places = np.unique(stored, return_index=True, return_inverse=True)
@@ -130,14 +137,14 @@ def _unique(step: Step) -> None:
     step.write(constant(np.argsort(order)[places], step.name), at=1)
 
 
-def _suppress(step: Step) -> None:
+def _suppress(step: ConversionStep) -> None:
     boxes, scores, limit, overlap, least_score = (step.known(at) for at in range(5))
     if step.has(5) and step.known(5).item():
         raise CannotRunError("onnxruntime has no soft NON_MAX_SUPPRESSION")
     operands = (boxes[None], scores[None, None], limit.astype(np.int64), overlap, least_score)
-    found = Value(step.name, ir.DataType.INT64, ())
-    node = Node("NonMaxSuppression", step.name, [constant(one) for one in operands], [found], {})
-    [selected] = _evaluated(Graph(step.graph.opset, step.graph.limits, nodes=[node]), [found], {})
+    found = DraftValue(step.name, ir.DataType.INT64, ())
+    node = DraftNode("NonMaxSuppression", step.name, [constant(one) for one in operands], [found], {})
+    [selected] = _evaluated(DraftGraph(step.graph.opset, step.graph.limits, nodes=[node]), [found], {})
     indices = selected[:, 2]
     step.graph.limits.count_expansion(8 * int(limit.item()), f"the result of '{step.name}'")
     lists = [indices, scores[indices]][: len(step.operator.outputs) - 1]

@@ -21,7 +21,7 @@ _CACHE = re.compile(r"(^|_)kv_cache_")
 _MASK = re.compile(r"(^|_)mask(:\d+)?$")
 
 
-class _Step(NamedTuple):
+class _SizedSignature(NamedTuple):
     """A signature with its fixed sizes, in tokens. The cheaper of two sorts first."""
 
     new_tokens: int
@@ -29,7 +29,7 @@ class _Step(NamedTuple):
     name: str
 
 
-class Choice(NamedTuple):
+class SignatureChoice(NamedTuple):
     # With the chosen signature as the main subgraph.
     contents: Contents
     notes: list[str]
@@ -37,10 +37,10 @@ class Choice(NamedTuple):
     unread: tuple[str, ...] = ()
 
 
-def choose_signature(contents: Contents, step: LlmStep | None) -> Choice:
+def choose_signature(contents: Contents, step: LlmStep | None) -> SignatureChoice:
     """Raises `ModelError`."""
     if step is None:
-        return Choice(contents, _first_signature_notes(contents), tuple(_other_signatures(contents)))
+        return SignatureChoice(contents, _first_signature_notes(contents), tuple(_other_signatures(contents)))
     steps = _steps(contents, step.phase)
     if not steps:
         names = ", ".join(f"'{name}'" for name in contents.signatures) or "none"
@@ -53,18 +53,20 @@ def choose_signature(contents: Contents, step: LlmStep | None) -> Choice:
     notes = [_about(chosen, step)]
     if step.phase == "prefill" and _returns_only_the_cache(contents, chosen):
         return _up_to_the_first_token(contents, chosen, notes)
-    return Choice(contents, notes)
+    return SignatureChoice(contents, notes)
 
 
-def _up_to_the_first_token(contents: Contents, prefill: _Step, notes: list[str]) -> Choice:
+def _up_to_the_first_token(contents: Contents, prefill: _SizedSignature, notes: list[str]) -> SignatureChoice:
     signatures, cause = contents.signatures, "The prefill computes no logits, so the first token takes"
     for decode in _steps(contents, "decode"):
         if decode.new_tokens == 1 and (
             both := with_decode_step(contents, signatures[prefill.name], signatures[decode.name])
         ):
-            return Choice(both, [*notes, f"{cause} one step of '{decode.name}' too, which is included."])
+            return SignatureChoice(
+                both, [*notes, f"{cause} one step of '{decode.name}' too, which is included."]
+            )
     missing = f"{cause} a decode step too. It is not counted, because no signature takes the prefill's cache."
-    return Choice(contents, [*notes, missing], ("decode",))
+    return SignatureChoice(contents, [*notes, missing], ("decode",))
 
 
 def _other_signatures(contents: Contents) -> list[str]:
@@ -86,7 +88,7 @@ def _first_signature_notes(contents: Contents) -> list[str]:
     return notes
 
 
-def _steps(contents: Contents, phase: Phase) -> list[_Step]:
+def _steps(contents: Contents, phase: Phase) -> list[_SizedSignature]:
     steps = []
     for name in contents.signatures:
         if not (match := _STEP_NAME.fullmatch(name)) or match[1] != phase:
@@ -95,7 +97,7 @@ def _steps(contents: Contents, phase: Phase) -> list[_Step]:
         # Keys are [batch, tokens, heads, size] or [batch, heads, tokens, size], with more tokens than heads.
         lengths = [shape[-1] for shape in masks] or [max(shape[1:3]) for shape in keys]
         if tokens and keys:
-            steps.append(_Step(tokens[0][1], max(lengths), name))
+            steps.append(_SizedSignature(tokens[0][1], max(lengths), name))
     return sorted(steps)
 
 
@@ -108,7 +110,7 @@ def _input_shapes(contents: Contents, name: str, pattern: re.Pattern[str]) -> li
     return [shape for shape in shapes if len(shape) > 1]
 
 
-def _prefill(steps: list[_Step], prompt_tokens: int) -> _Step:
+def _prefill(steps: list[_SizedSignature], prompt_tokens: int) -> _SizedSignature:
     """The shortest that holds the prompt, which a runtime pads to its length."""
     for step in steps:
         if prompt_tokens <= step.new_tokens:
@@ -120,7 +122,7 @@ def _prefill(steps: list[_Step], prompt_tokens: int) -> _Step:
     )
 
 
-def _decode(steps: list[_Step], context_tokens: int) -> _Step:
+def _decode(steps: list[_SizedSignature], context_tokens: int) -> _SizedSignature:
     """The one with the shortest cache that has room for the new token too."""
     single = [step for step in steps if step.new_tokens == 1]
     if not single:
@@ -137,7 +139,7 @@ def _decode(steps: list[_Step], context_tokens: int) -> _Step:
     )
 
 
-def _about(chosen: _Step, step: LlmStep) -> str:
+def _about(chosen: _SizedSignature, step: LlmStep) -> str:
     cache = f"The cache is fixed at {chosen.cache_tokens:,} tokens, and attention is costed over all of them."
     if step.phase == "decode":
         return f"Decode: one new token through the signature '{chosen.name}', so the time per token. {cache}"
@@ -145,5 +147,5 @@ def _about(chosen: _Step, step: LlmStep) -> str:
     return f"Prefill: {step.tokens:,} prompt tokens through the signature '{chosen.name}'{padding}. {cache}"
 
 
-def _returns_only_the_cache(contents: Contents, chosen: _Step) -> bool:
+def _returns_only_the_cache(contents: Contents, chosen: _SizedSignature) -> bool:
     return len(contents.main.outputs) <= len(_input_shapes(contents, chosen.name, _CACHE))

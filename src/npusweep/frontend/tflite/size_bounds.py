@@ -4,26 +4,26 @@ from collections.abc import Callable, Sequence
 from math import prod
 
 from npusweep.frontend.tflite.data_sizes import PartialShape
-from npusweep.frontend.tflite.step import Step, axis_of
+from npusweep.frontend.tflite.step import ConversionStep, axis_of
 
 # A shape for each output, or None where not even the rank is known.
 Bounds = Sequence[PartialShape | None]
 
 
-def _unlimited(step: Step) -> Bounds:
+def _unlimited(step: ConversionStep) -> Bounds:
     return [[None] * step.operand().rank]
 
 
-def _shaped_by(at: int) -> Callable[[Step], Bounds]:
+def _shaped_by(at: int) -> Callable[[ConversionStep], Bounds]:
     return lambda step: [[None] * prod(step.operand(at).shape)]
 
 
-def _resized(step: Step) -> Bounds:
+def _resized(step: ConversionStep) -> Bounds:
     batch, _, _, channels = step.operand().shape
     return [[batch, None, None, channels]]
 
 
-def _slice(step: Step) -> Bounds:
+def _slice(step: ConversionStep) -> Bounds:
     shape, starts, sizes = step.operand().shape, step.operand(1).content, step.operand(2).content
     if sizes is not None:
         return [[whole if size < 0 else int(size) for whole, size in zip(shape, sizes, strict=True)]]
@@ -32,7 +32,7 @@ def _slice(step: Step) -> Bounds:
     return [shape]
 
 
-def _strided_slice(step: Step) -> Bounds:
+def _strided_slice(step: ConversionStep) -> Bounds:
     if step.option("EllipsisMask"):
         return [None]
     rest, largest = list(step.operand().shape), []
@@ -47,27 +47,27 @@ def _strided_slice(step: Step) -> Bounds:
     return [[*largest, *rest]]
 
 
-def _one_hot(step: Step) -> Bounds:
+def _one_hot(step: ConversionStep) -> Bounds:
     shape = step.operand().shape
     axis = axis_of(step.option("Axis"), len(shape) + 1)
     return [[*shape[:axis], None, *shape[axis:]]]
 
 
-def _suppression(step: Step) -> Bounds:
+def _suppression(step: ConversionStep) -> Bounds:
     """The selected boxes are padded to the limit, and the last output counts them."""
     limit = step.operand(2).content
     return [*[[None if limit is None else int(limit.item())]] * (len(step.operator.outputs) - 1), ()]
 
 
-def _within_input(step: Step) -> Bounds:
+def _within_input(step: ConversionStep) -> Bounds:
     return [step.operand().shape] * len(step.operator.outputs)
 
 
-def _segments(step: Step) -> Bounds:
+def _segments(step: ConversionStep) -> Bounds:
     return [[None, *step.operand().shape[1:]]]
 
 
-BOUNDS: dict[str, Callable[[Step], Bounds]] = {
+BOUNDS: dict[str, Callable[[ConversionStep], Bounds]] = {
     "BROADCAST_TO": _shaped_by(1),
     "FILL": _shaped_by(0),
     "MIRROR_PAD": _unlimited,

@@ -12,7 +12,7 @@ _ALWAYS_ALLOWED_BYTES = 2**24
 
 
 @dataclass
-class Limits:
+class FileLimits:
     """The limits on any model, and how much of them one file has used so far."""
 
     max_nodes: int

@@ -10,13 +10,14 @@ from math import prod
 import numpy as np
 import tflite
 
-from npusweep.frontend.tflite.contents import Array, Shape
-from npusweep.frontend.tflite.flatbuffer import Flatbuffer, Table, names_of
+from npusweep.frontend.tflite.contents import Shape
+from npusweep.frontend.tflite.flatbuffer import Flatbuffer, FlatbufferTable, names_of
+from npusweep.ir.shapes.facts import NumpyArray
 
 _VECTOR_TYPES = names_of(tflite.SparseIndexVector)
 
 
-def densified(file: Flatbuffer, sparsity: Table, values: Array, shape: Shape) -> Array:
+def densified(file: Flatbuffer, sparsity: FlatbufferTable, values: NumpyArray, shape: Shape) -> NumpyArray:
     """Raises `ValueError` or `IndexError` if the description does not fit the shape and the values."""
     order, blocked_axes = file.integers(sparsity, "TraversalOrder"), file.integers(sparsity, "BlockMap")
     levels = list(file.tables(sparsity, "DimMetadata"))
@@ -51,7 +52,7 @@ def densified(file: Flatbuffer, sparsity: Table, values: Array, shape: Shape) ->
     return dense.reshape(shape)
 
 
-def _vector(file: Flatbuffer, level: Table, field: str) -> Array:
+def _vector(file: Flatbuffer, level: FlatbufferTable, field: str) -> NumpyArray:
     vector_class = getattr(tflite, _VECTOR_TYPES.get(getattr(level, f"{field}Type")(), ""), None)
     found = getattr(level, field)()
     if vector_class is None or found is None:

@@ -7,18 +7,17 @@ from typing import Any
 
 import numpy as np
 import onnx_ir as ir
-from tflite import ActivationFunctionType as Activation
+from tflite import ActivationFunctionType as FusedActivation
 
-from npusweep.frontend.tflite.axis_order import Order, channels_first, file_order, moves_data
+from npusweep.frontend.tflite.axis_order import AxisOrder, channels_first, file_order, moves_data
 from npusweep.frontend.tflite.contents import (
     ABSENT,
-    Array,
     Contents,
-    Operator,
     Quantisation,
     Shape,
     Subgraph,
-    Tensor,
+    TfliteOperator,
+    TfliteTensor,
 )
 from npusweep.frontend.tflite.data_sizes import GivenSizes, KeptOperator
 from npusweep.frontend.tflite.failures import (
@@ -27,20 +26,21 @@ from npusweep.frontend.tflite.failures import (
     MalformedError,
     RunTimeSizeError,
 )
-from npusweep.frontend.tflite.kernel_habits import APPLY_TANH, NEVER_RESCALE
-from npusweep.frontend.tflite.onnx_graph import Graph, Input, Node, Value, constant
-from npusweep.frontend.tflite.operand import Operand, quantised, reshape
+from npusweep.frontend.tflite.kernel_quirks import APPLY_TANH, NEVER_RESCALE
+from npusweep.frontend.tflite.onnx_graph import DraftGraph, DraftNode, DraftValue, NodeArgument, constant
+from npusweep.frontend.tflite.operand import ConvertedOperand, quantised, reshape
+from npusweep.ir.shapes.facts import NumpyArray
 
-Converter = Callable[["Step"], None]
+Converter = Callable[["ConversionStep"], None]
 
 COMPLEX_PARTS = {ir.DataType.COMPLEX64: ir.DataType.FLOAT, ir.DataType.COMPLEX128: ir.DataType.DOUBLE}
 
 # Each as an ONNX operator and its further inputs.
 _ACTIVATIONS: dict[int, tuple[str, tuple[float, ...]]] = {
-    Activation.RELU: ("Relu", ()),
-    Activation.RELU_N1_TO_1: ("Clip", (-1, 1)),
-    Activation.RELU6: ("Clip", (0, 6)),
-    Activation.TANH: ("Tanh", ()),
+    FusedActivation.RELU: ("Relu", ()),
+    FusedActivation.RELU_N1_TO_1: ("Clip", (-1, 1)),
+    FusedActivation.RELU6: ("Clip", (0, 6)),
+    FusedActivation.TANH: ("Tanh", ()),
 }
 # Of the nodes that spell an operator, one that does its real work takes its name.
 _MAIN_WORK = frozenset(
@@ -50,12 +50,12 @@ _MAIN_WORK = frozenset(
 
 
 @dataclass
-class Conversion:
+class FileConversion:
     """What all of a file's subgraphs share."""
 
     contents: Contents
     converters: Mapping[str, Converter]
-    main: Graph
+    main: DraftGraph
     given_sizes: GivenSizes
     kept: list[KeptOperator] = field(default_factory=list)
     # The shapes that each pinned tensor was made with. One in an unrolled loop may have several.
@@ -63,32 +63,32 @@ class Conversion:
     # Whether the operator at hand reads or makes a placeholder shape, and so may not fit through no fault.
     has_guessed: bool = False
     # The resource variables' current values, and those of them that became inputs of the model.
-    variables: dict[str, Operand] = field(default_factory=dict)
+    variables: dict[str, ConvertedOperand] = field(default_factory=dict)
     carried_variables: list[str] = field(default_factory=list)
     # The constants, so that a subgraph that is inlined many times shares its weights.
-    constants: dict[Tensor, Operand] = field(default_factory=dict)
+    constants: dict[TfliteTensor, ConvertedOperand] = field(default_factory=dict)
     # The weights that a MatMul has transposed. A later Gemm reads that form, so that only one is stored.
-    transposed: set[Tensor] = field(default_factory=set)
+    transposed: set[TfliteTensor] = field(default_factory=set)
     # While a WHILE's body is converted, the current values of its variable tensors.
-    states: dict[Tensor, Operand] = field(default_factory=dict)
+    states: dict[TfliteTensor, ConvertedOperand] = field(default_factory=dict)
 
 
 @dataclass
-class Scope:
+class SubgraphScope:
     """One subgraph's tensors, as far as they have been converted into `graph`."""
 
-    conversion: Conversion
+    conversion: FileConversion
     subgraph: Subgraph
-    graph: Graph
+    graph: DraftGraph
     feeding_windows: frozenset[int]
-    operands: dict[int, Operand]
+    operands: dict[int, ConvertedOperand]
 
-    def operand(self, index: int) -> Operand:
+    def operand(self, index: int) -> ConvertedOperand:
         if index in self.operands:
             return self.operands[index]
         return self.held_value(self.subgraph.tensors[index])
 
-    def held_value(self, tensor: Tensor) -> Operand:
+    def held_value(self, tensor: TfliteTensor) -> ConvertedOperand:
         """Of a tensor that no operator of this subgraph has made: a constant, or a variable's state."""
         if tensor in self.conversion.states:
             return self.conversion.states[tensor]
@@ -98,12 +98,12 @@ class Scope:
             if is_complex := tensor.dtype in COMPLEX_PARTS:
                 content = np.stack([content.real, content.imag], axis=-1)
             value, order = constant(content, tensor.name), file_order(content.ndim)
-            constants[tensor] = Operand(
+            constants[tensor] = ConvertedOperand(
                 self.conversion.main, value, order, tensor.quantisation, None, is_complex
             )
         return constants[tensor]
 
-    def _initial_content(self, tensor: Tensor) -> Array:
+    def _initial_content(self, tensor: TfliteTensor) -> NumpyArray:
         if tensor.content is not None:
             return tensor.content
         if not tensor.is_variable and 0 not in tensor.shape:
@@ -113,12 +113,12 @@ class Scope:
         return np.full(tensor.shape, tensor.quantisation.zero_point if tensor.quantisation else 0, dtype)
 
 
-class Step:
-    def __init__(self, scope: Scope, operator: Operator) -> None:
+class ConversionStep:
+    def __init__(self, scope: SubgraphScope, operator: TfliteOperator) -> None:
         self.scope, self.operator, self.graph = scope, operator, scope.graph
         named = [index for index in operator.outputs if index != ABSENT]
         self.name = scope.subgraph.tensors[named[0]].name if named else operator.kind
-        self._nodes: list[Node] = []
+        self._nodes: list[DraftNode] = []
 
     def option(self, name: str, default: Any = 0) -> Any:
         """An operator without its table of options has them all zero."""
@@ -133,7 +133,7 @@ class Step:
     def has(self, at: int) -> bool:
         return at < len(self.operator.inputs) and self.operator.inputs[at] != ABSENT
 
-    def operand(self, at: int = 0) -> Operand:
+    def operand(self, at: int = 0) -> ConvertedOperand:
         if not self.has(at):
             raise MalformedError(f"it lacks input {at}")
         operand = self.scope.operand(self.operator.inputs[at])
@@ -152,10 +152,10 @@ class Step:
         is_same = shared.scale == quantisation.scale and shared.zero_point == quantisation.zero_point
         return quantisation if is_same else shared
 
-    def operands(self) -> list[Operand]:
+    def operands(self) -> list[ConvertedOperand]:
         return [self.operand(at) for at in range(len(self.operator.inputs))]
 
-    def weights(self, at: int, data: Operand) -> Operand:
+    def weights(self, at: int, data: ConvertedOperand) -> ConvertedOperand:
         """An input that multiplies `data`, to be read in the same real type."""
         weights = self.operand(at)
         if weights.quantisation is None:
@@ -163,7 +163,7 @@ class Step:
             return replace(weights, widened_to=data.real_dtype) if is_narrower else weights
         return weights if data.quantisation else weights.beside_floats()
 
-    def known(self, at: int) -> Array:
+    def known(self, at: int) -> NumpyArray:
         """An input that must be a constant for the result to have a fixed shape."""
         operand = self.operand(at)
         if operand.content is None:
@@ -173,7 +173,7 @@ class Step:
     def integers(self, at: int) -> tuple[int, ...]:
         return tuple(int(item) for item in self.known(at).flat)
 
-    def output(self, at: int = 0) -> Tensor:
+    def output(self, at: int = 0) -> TfliteTensor:
         if at >= len(self.operator.outputs) or self.operator.outputs[at] == ABSENT:
             raise MalformedError(f"it lacks output {at}")
         return self.scope.subgraph.tensors[self.operator.outputs[at]]
@@ -182,7 +182,7 @@ class Step:
     def feeds_windows(self) -> bool:
         return not self.scope.feeding_windows.isdisjoint(self.operator.outputs)
 
-    def common_order(self, operands: Sequence[Operand]) -> Order:
+    def common_order(self, operands: Sequence[ConvertedOperand]) -> AxisOrder:
         """For an operator that can run in any order: channels-first if that saves a Transpose."""
         rank = max(operand.rank for operand in operands)
         first = channels_first(rank)
@@ -193,54 +193,58 @@ class Step:
         )
         return first if len(others) < len(operands) and (is_free or self.feeds_windows) else file_order(rank)
 
-    def add(self, op: str, *inputs: Input, **attributes: Any) -> Value:
+    def add(self, op: str, *inputs: NodeArgument, **attributes: Any) -> DraftValue:
         return self.add_several(op, 1, *inputs, **attributes)[0]
 
-    def add_several(self, op: str, count: int, *inputs: Input, **attributes: Any) -> list[Value]:
+    def add_several(self, op: str, count: int, *inputs: NodeArgument, **attributes: Any) -> list[DraftValue]:
         before = len(self.graph.nodes)
         outputs = self.graph.add_several(op, f"{self.name}/{op}", count, *inputs, **attributes)
         self._nodes += self.graph.nodes[before:]
         return outputs
 
-    def append(self, node: Node) -> None:
+    def append(self, node: DraftNode) -> None:
         self.graph.append(node)
         self._nodes.append(node)
 
-    def reshape(self, value: Value, shape: Shape) -> Value:
+    def reshape(self, value: DraftValue, shape: Shape) -> DraftValue:
         return value if value.shape == shape else reshape(self.graph, f"{self.name}/Reshape", value, shape)
 
-    def cast(self, value: Value, dtype: ir.DataType) -> Value:
+    def cast(self, value: DraftValue, dtype: ir.DataType) -> DraftValue:
         return value if value.dtype == dtype else self.add("Cast", value, to=dtype)
 
-    def activated(self, value: Value) -> Value:
+    def activated(self, value: DraftValue) -> DraftValue:
         """After the operator's fused activation, if it has one."""
         activation = self.option("FusedActivationFunction")
-        is_ignored = activation == Activation.TANH and self.operator.kind not in APPLY_TANH
-        if activation == Activation.NONE or is_ignored:
+        is_ignored = activation == FusedActivation.TANH and self.operator.kind not in APPLY_TANH
+        if activation == FusedActivation.NONE or is_ignored:
             return value
         if activation not in _ACTIVATIONS:
             raise InexpressibleError(f"its fused activation, number {activation}, is not known")
         op, bounds = _ACTIVATIONS[activation]
         return self.add(op, value, *bounds)
 
-    def stored_as(self, tensor: Tensor, value: Value, order: Order | None = None) -> Operand:
+    def stored_as(
+        self, tensor: TfliteTensor, value: DraftValue, order: AxisOrder | None = None
+    ) -> ConvertedOperand:
         """Real numbers, in the type and quantisation of a tensor of the file."""
         order = file_order(len(value.shape)) if order is None else order
         if quantisation := self._as_the_kernel_sees(tensor.quantisation):
             value = quantised(self.graph, tensor.name, value, tensor.dtype, quantisation.permuted(order))
         else:
             value = self.cast(value, COMPLEX_PARTS.get(tensor.dtype, tensor.dtype))
-        return Operand(self.graph, value, order, tensor.quantisation, None, tensor.dtype in COMPLEX_PARTS)
+        return ConvertedOperand(
+            self.graph, value, order, tensor.quantisation, None, tensor.dtype in COMPLEX_PARTS
+        )
 
-    def write(self, value: Value, order: Order | None = None, at: int = 0) -> None:
+    def write(self, value: DraftValue, order: AxisOrder | None = None, at: int = 0) -> None:
         """Make real numbers, whose axes are in the given order or else the file's, an output."""
         self.bind(self.stored_as(self.output(at), value, order), at)
 
-    def bind(self, operand: Operand, at: int = 0) -> None:
+    def bind(self, operand: ConvertedOperand, at: int = 0) -> None:
         self.output(at)
         self.scope.operands[self.operator.outputs[at]] = operand
 
-    def give_names(self, made: Sequence[Node]) -> None:
+    def give_names(self, made: Sequence[DraftNode]) -> None:
         """Name the main node and the results as in the file. `made` is every node that the step added."""
         # The last node of a call with several results has its own name, and may not make the first of them.
         last = made[-1:] if len(self.operator.outputs) == 1 else []

@@ -5,49 +5,49 @@ from collections.abc import Sequence
 from npusweep.errors import ModelError
 from npusweep.frontend.tflite.axis_order import feeding_windows
 from npusweep.frontend.tflite.contents import ABSENT
-from npusweep.frontend.tflite.data_sizes import Basis
-from npusweep.frontend.tflite.dilations import HANDS_ON, with_dilations
+from npusweep.frontend.tflite.data_sizes import ShapeBasis
+from npusweep.frontend.tflite.dilations import PASS_THROUGH, with_dilations
 from npusweep.frontend.tflite.failures import (
     InexpressibleError,
     InvalidError,
     MalformedError,
     RunTimeSizeError,
 )
-from npusweep.frontend.tflite.foreign import keep_as_it_is
-from npusweep.frontend.tflite.onnx_graph import Graph, Node, Value
-from npusweep.frontend.tflite.operand import Operand
+from npusweep.frontend.tflite.onnx_graph import DraftGraph, DraftNode, DraftValue
+from npusweep.frontend.tflite.operand import ConvertedOperand
 from npusweep.frontend.tflite.size_bounds import BOUNDS
-from npusweep.frontend.tflite.step import COMPLEX_PARTS, Conversion, Scope, Step
+from npusweep.frontend.tflite.step import COMPLEX_PARTS, ConversionStep, FileConversion, SubgraphScope
+from npusweep.frontend.tflite.unconverted_operators import keep_unconverted
 
 # The operators that know of the extra axis that a complex tensor has in ONNX.
 _TAKE_COMPLEX = frozenset({"COMPLEX_ABS", "EXPAND_DIMS", "IMAG", "REAL", "RESHAPE", "SQUEEZE"})
 # What numpy, onnx and the converters raise on inputs and options that contradict each other.
-_MISFITS = (ValueError, IndexError, ArithmeticError, TypeError)
+_MISMATCH_ERRORS = (ValueError, IndexError, ArithmeticError, TypeError)
 
 
-class MisfitError(ModelError):
+class OperatorMismatchError(ModelError):
     """An operator's inputs and options don't fit each other."""
 
 
 def convert_subgraph(
-    conversion: Conversion, number: int, graph: Graph, inputs: Sequence[Operand]
-) -> list[Operand]:
+    conversion: FileConversion, number: int, graph: DraftGraph, inputs: Sequence[ConvertedOperand]
+) -> list[ConvertedOperand]:
     """Add the subgraph's nodes to `graph`, and return its outputs."""
     subgraph = with_dilations(conversion.contents.subgraphs[number])
     if len(inputs) != len(subgraph.inputs):
         raise MalformedError(f"subgraph {number} takes {len(subgraph.inputs)} inputs, not {len(inputs)}")
     operands = dict(zip(subgraph.inputs, inputs, strict=True))
-    scope = Scope(conversion, subgraph, graph, feeding_windows(subgraph), operands)
+    scope = SubgraphScope(conversion, subgraph, graph, feeding_windows(subgraph), operands)
     # The tensors whose shapes may be wrong, as they follow from a placeholder of the file.
     guessed, given_guesses = set[int](), conversion.has_guessed
     for position, operator in enumerate(subgraph.operators):
-        step = Step(scope, operator)
+        step = ConversionStep(scope, operator)
         conversion.has_guessed = given_guesses or not guessed.isdisjoint(operator.inputs)
         try:
             _convert(step)
-        except _MISFITS as failure:
+        except _MISMATCH_ERRORS as failure:
             place = f"operator {position}" + (f" of subgraph {number}" if number else "")
-            raise MisfitError(
+            raise OperatorMismatchError(
                 f"the TFLite {place} ({operator.kind} '{step.name}') is invalid: {_cause(failure, step)}."
             ) from None
         if conversion.given_sizes.pinned:
@@ -61,19 +61,19 @@ def convert_subgraph(
         raise ModelError(f"an output of the TFLite subgraph {number} is invalid: {failure}.") from None
 
 
-def add_output(graph: Graph, operand: Operand, name: str) -> None:
+def add_output(graph: DraftGraph, operand: ConvertedOperand, name: str) -> None:
     """Make an operand the graph's next output, in the file's order of axes."""
     value = operand.as_in_file()
     is_ours = any(value in node.outputs for node in reversed(graph.nodes))
     if not is_ours or value in graph.outputs:
-        source, value = value, Value(name, value.dtype, value.shape)
-        graph.append(Node("Identity", name, [source], [value], {}))
+        source, value = value, DraftValue(name, value.dtype, value.shape)
+        graph.append(DraftNode("Identity", name, [source], [value], {}))
     value.name = name
     graph.outputs.append(value)
 
 
-def _convert(step: Step) -> None:
-    if step.operator.kind == HANDS_ON and not step.operator.is_custom:
+def _convert(step: ConversionStep) -> None:
+    if step.operator.kind == PASS_THROUGH and not step.operator.is_custom:
         step.bind(step.operand())
         return
     conversion, before = step.scope.conversion, len(step.graph.nodes)
@@ -84,11 +84,11 @@ def _convert(step: Step) -> None:
         kind = step.operator.kind
         is_never_fixed = kind in BOUNDS and kind not in conversion.converters and not step.operator.is_custom
         _abandon(step, before, str(reason), isinstance(reason, RunTimeSizeError) or is_never_fixed)
-    except _MISFITS as failure:
+    except _MISMATCH_ERRORS as failure:
         if isinstance(failure, MalformedError) or not conversion.has_guessed:
             raise
         _abandon(step, before, "its inputs' sizes are known only at run time", False)
-        if any(size.basis is Basis.OPEN for earlier in conversion.kept[:-1] for size in earlier.sizes):
+        if any(size.basis is ShapeBasis.OPEN for earlier in conversion.kept[:-1] for size in earlier.sizes):
             # It may fit once that size is given, so the user is not asked for its sizes too.
             conversion.kept[-1] = conversion.kept[-1]._replace(sizes=())
     else:
@@ -98,23 +98,23 @@ def _convert(step: Step) -> None:
         step.graph.limits.count_node()
 
 
-def _record_pinned(step: Step) -> None:
+def _record_pinned(step: ConversionStep) -> None:
     conversion, scope = step.scope.conversion, step.scope
     for index in scope.operands.keys() & set(step.operator.outputs):
         if (name := scope.subgraph.tensors[index].name) in conversion.given_sizes.pinned:
             conversion.pinned_shapes.setdefault(name, []).append(scope.operands[index].shape)
 
 
-def _abandon(step: Step, first_node: int, reason: str, depends_on_data: bool) -> None:
+def _abandon(step: ConversionStep, first_node: int, reason: str, depends_on_data: bool) -> None:
     """Take back the nodes that were added for the operator, and keep it as it is."""
     dropped = {value for node in step.graph.nodes[first_node:] for value in node.outputs}
     del step.graph.nodes[first_node:]
     step.graph.dropped |= dropped
     step.graph.effects[:] = [value for value in step.graph.effects if value not in dropped]
-    keep_as_it_is(step, reason, depends_on_data=depends_on_data)
+    keep_unconverted(step, reason, depends_on_data=depends_on_data)
 
 
-def _check_is_known(step: Step) -> None:
+def _check_is_known(step: ConversionStep) -> None:
     operator, tensors = step.operator, step.scope.subgraph.tensors
     if operator.is_custom:
         raise InexpressibleError("it is a custom operator")
@@ -130,7 +130,7 @@ def _check_is_known(step: Step) -> None:
             raise InexpressibleError("it works on complex numbers")
 
 
-def _cause(failure: Exception, step: Step) -> str:
+def _cause(failure: Exception, step: ConversionStep) -> str:
     """Python's and numpy's own messages say nothing about the model, so the shapes stand in for them."""
     if isinstance(failure, InvalidError):
         return str(failure)

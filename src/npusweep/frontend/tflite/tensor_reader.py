@@ -14,10 +14,11 @@ from npusweep.frontend.tflite.block_quantisation import (
     UnreadableError,
     block_quantisation,
 )
-from npusweep.frontend.tflite.contents import Array, Quantisation, Shape, Tensor
-from npusweep.frontend.tflite.flatbuffer import Flatbuffer, Table, damaged, integer_field
-from npusweep.frontend.tflite.size_limits import Limits
+from npusweep.frontend.tflite.contents import Quantisation, Shape, TfliteTensor
+from npusweep.frontend.tflite.flatbuffer import Flatbuffer, FlatbufferTable, damaged, integer_field
+from npusweep.frontend.tflite.size_limits import FileLimits
 from npusweep.frontend.tflite.sparse import densified
+from npusweep.ir.shapes.facts import NumpyArray
 
 # By the schema's TensorType numbers. RESOURCE (13) and VARIANT (14) are handles, for which an integer stands.
 _TYPE_NAMES = (
@@ -32,14 +33,14 @@ _EXTERNAL_BUFFER_FIELD = 10
 
 
 class TensorReader:
-    def __init__(self, file: Flatbuffer, model: Table, limits: Limits) -> None:
+    def __init__(self, file: Flatbuffer, model: FlatbufferTable, limits: FileLimits) -> None:
         self._file, self._model, self._limits = file, model, limits
         self._buffer_count = file.length(model, "Buffers")
-        self._buffers: dict[int, Array] = {}
+        self._buffers: dict[int, NumpyArray] = {}
         # Each signature has tensors of its own for the weights that they all share.
-        self._unpacked: dict[tuple[int, ir.DataType, Shape], Array] = {}
+        self._unpacked: dict[tuple[int, ir.DataType, Shape], NumpyArray] = {}
 
-    def tensors(self, subgraph: Table, place: str) -> tuple[Tensor, ...]:
+    def tensors(self, subgraph: FlatbufferTable, place: str) -> tuple[TfliteTensor, ...]:
         tables = list(self._file.tables(subgraph, "Tensors"))
         plain = []
         for index, table in enumerate(tables):
@@ -52,7 +53,7 @@ class TensorReader:
                 quantised.append(self._quantised(tensor, table.Quantization(), plain))
         return tuple(quantised)
 
-    def _tensor(self, table: Table, index: int) -> Tensor:
+    def _tensor(self, table: FlatbufferTable, index: int) -> TfliteTensor:
         name = self._file.text(table.Name()) or f"tensor_{index}"
         shape = self._file.integers(table, "Shape")
         signature = self._file.integers(table, "ShapeSignature")
@@ -66,10 +67,10 @@ class TensorReader:
         if table.Type() not in _TYPES:
             reason = f"'{name}' has the unknown element type {table.Type()}"
             content = raw if raw.size else None
-            return Tensor(
+            return TfliteTensor(
                 name, ir.DataType.UINT8, raw.shape if raw.size else shape, content=content, unreadable=reason
             )
-        tensor = Tensor(name, _TYPES[table.Type()], shape, dynamic_axes, is_variable=table.IsVariable())
+        tensor = TfliteTensor(name, _TYPES[table.Type()], shape, dynamic_axes, is_variable=table.IsVariable())
         if table.Type() in _HANDLE_TYPES:
             return replace(tensor, content=np.zeros((), np.int32) if raw.size else None)
         if (sparsity := table.Sparsity()) is not None:
@@ -79,7 +80,7 @@ class TensorReader:
             return replace(tensor, content=densified(self._file, sparsity, values, shape))
         return replace(tensor, content=self._values(raw, tensor, shape)) if raw.size else tensor
 
-    def _buffer(self, index: int, name: str) -> Array:
+    def _buffer(self, index: int, name: str) -> NumpyArray:
         # Buffer 0 is empty by convention.
         if index == 0:
             return np.empty(0, np.uint8)
@@ -95,7 +96,7 @@ class TensorReader:
             )
         return self._buffers[index]
 
-    def _values(self, raw: Array, tensor: Tensor, shape: Shape) -> Array:
+    def _values(self, raw: NumpyArray, tensor: TfliteTensor, shape: Shape) -> NumpyArray:
         if tensor.dtype == ir.DataType.STRING:
             return _strings(raw, prod(shape)).reshape(shape)
         needed_bytes = -(-prod(shape) * tensor.dtype.bitwidth // 8)
@@ -114,7 +115,9 @@ class TensorReader:
             return self._unpacked[key]
         return raw[:needed_bytes].view(tensor.dtype.numpy()).reshape(shape)
 
-    def _quantised(self, tensor: Tensor, table: Table, tensors: list[Tensor]) -> Tensor:
+    def _quantised(
+        self, tensor: TfliteTensor, table: FlatbufferTable, tensors: list[TfliteTensor]
+    ) -> TfliteTensor:
         # Float tensors often carry the ranges that were recorded for them, which mean nothing at run time.
         is_narrow_float = tensor.dtype.is_floating_point() and tensor.dtype.bitwidth == 8
         if table is None or not (tensor.dtype.is_integer() or is_narrow_float):
@@ -137,7 +140,7 @@ class TensorReader:
         return replace(tensor, quantisation=quantisation)
 
 
-def _strings(raw: Array, count: int) -> Array:
+def _strings(raw: NumpyArray, count: int) -> NumpyArray:
     """The buffer is a count, an offset for each string and for the end, and the text."""
     header = np.frombuffer(raw, "<i4", count + 2).tolist()
     if header[0] != count or header[1:] != sorted(header[1:]) or header[1] < 0:
@@ -145,7 +148,7 @@ def _strings(raw: Array, count: int) -> Array:
     return np.array([raw[start:end].tobytes() for start, end in pairwise(header[1:])], object)
 
 
-def _per_axis(tensor: Tensor, scale: Array, zero_point: Array, axis: int) -> Quantisation:
+def _per_axis(tensor: TfliteTensor, scale: NumpyArray, zero_point: NumpyArray, axis: int) -> Quantisation:
     if not np.isfinite(scale).all() or scale.min() < 0:
         raise damaged(f"the tensor '{tensor.name}' has a scale that is negative or no number")
     zero_point = np.broadcast_to(zero_point if zero_point.size else 0, scale.shape)

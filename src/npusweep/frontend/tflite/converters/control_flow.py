@@ -7,20 +7,24 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.frontend.tflite.axis_order import file_order
-from npusweep.frontend.tflite.contents import Subgraph, Tensor
+from npusweep.frontend.tflite.contents import Subgraph, TfliteTensor
 from npusweep.frontend.tflite.converters.trip_count import trip_count
 from npusweep.frontend.tflite.failures import InexpressibleError, MalformedError
-from npusweep.frontend.tflite.onnx_graph import Graph, Node, Value, constant
-from npusweep.frontend.tflite.operand import Operand
-from npusweep.frontend.tflite.step import Converter, Step
+from npusweep.frontend.tflite.onnx_graph import DraftGraph, DraftNode, DraftValue, constant
+from npusweep.frontend.tflite.operand import ConvertedOperand
+from npusweep.frontend.tflite.step import ConversionStep, Converter
 from npusweep.frontend.tflite.subgraphs import add_output, convert_subgraph
 
 
-def _call(step: Step, option: str, graph: Graph, inputs: Sequence[Operand]) -> list[Operand]:
+def _call(
+    step: ConversionStep, option: str, graph: DraftGraph, inputs: Sequence[ConvertedOperand]
+) -> list[ConvertedOperand]:
     return convert_subgraph(step.scope.conversion, step.callee(option), graph, inputs)
 
 
-def _run_pass(step: Step, body: Subgraph, graph: Graph, state: Sequence[Operand]) -> list[Operand]:
+def _run_iteration(
+    step: ConversionStep, body: Subgraph, graph: DraftGraph, state: Sequence[ConvertedOperand]
+) -> list[ConvertedOperand]:
     """A WHILE's state is its own inputs, and then the body's variable tensors, which last through its passes.
 
     LiteRT resets those for any other call of a subgraph.
@@ -35,61 +39,65 @@ def _run_pass(step: Step, body: Subgraph, graph: Graph, state: Sequence[Operand]
             del states[tensor]
 
 
-def _variable_tensors(subgraph: Subgraph) -> list[Tensor]:
+def _variable_tensors(subgraph: Subgraph) -> list[TfliteTensor]:
     return [tensor for tensor in subgraph.tensors if tensor.is_variable]
 
 
-def _bind_all(step: Step, results: Sequence[Operand]) -> None:
+def _bind_all(step: ConversionStep, results: Sequence[ConvertedOperand]) -> None:
     if len(results) != len(step.operator.outputs):
         raise MalformedError(f"it has {len(step.operator.outputs)} outputs, and its subgraph {len(results)}")
     for at, result in enumerate(results):
         step.bind(result, at)
 
 
-def _check_has_no_effect(body: Graph) -> None:
+def _check_has_no_effect(body: DraftGraph) -> None:
     if body.effects:
         raise InexpressibleError(f"the effect of its {body.effects[0].name} can't leave a body in ONNX")
 
 
-def _like(operand: Operand, graph: Graph, name: str) -> Operand:
+def _like(operand: ConvertedOperand, graph: DraftGraph, name: str) -> ConvertedOperand:
     """A new value with the operand's type and shape, in the file's order."""
     if operand.widened_to:
-        return Operand(graph, Value(name, operand.widened_to, operand.shape), file_order(operand.rank))
-    value = Value(name, operand.value.dtype, operand.shape)
+        return ConvertedOperand(
+            graph, DraftValue(name, operand.widened_to, operand.shape), file_order(operand.rank)
+        )
+    value = DraftValue(name, operand.value.dtype, operand.shape)
     return replace(operand, graph=graph, value=value, order=file_order(operand.rank))
 
 
-def _types(values: Sequence[Value]) -> list[tuple[ir.DataType, tuple[int, ...]]]:
+def _types(values: Sequence[DraftValue]) -> list[tuple[ir.DataType, tuple[int, ...]]]:
     return [(value.dtype, value.shape) for value in values]
 
 
-def _composite(step: Step) -> None:
+def _composite(step: ConversionStep) -> None:
     _bind_all(step, _call(step, "DecompositionSubgraphIndex", step.graph, step.operands()))
 
 
-def _if(step: Step) -> None:
+def _if(step: ConversionStep) -> None:
     condition, *inputs = step.operands()
     options = {"then_branch": "ThenSubgraphIndex", "else_branch": "ElseSubgraphIndex"}
     if condition.content is not None:
         taken = options["then_branch" if condition.content.item() else "else_branch"]
         _bind_all(step, _call(step, taken, step.graph, inputs))
         return
-    arms = {attribute: step.graph.body() for attribute in options}
-    for attribute, arm in arms.items():
-        results = _call(step, options[attribute], arm, inputs)
-        _check_has_no_effect(arm)
+    branches = {attribute: step.graph.body() for attribute in options}
+    for attribute, branch in branches.items():
+        results = _call(step, options[attribute], branch, inputs)
+        _check_has_no_effect(branch)
         for result in results:
-            add_output(arm, result, f"{step.name}/{attribute}")
-    if _types(arms["then_branch"].outputs) != _types(arms["else_branch"].outputs):
+            add_output(branch, result, f"{step.name}/{attribute}")
+    if _types(branches["then_branch"].outputs) != _types(branches["else_branch"].outputs):
         raise InexpressibleError("its branches give results of different shapes")
     outputs = [_like(result, step.graph, step.name) for result in results]
     step.append(
-        Node("If", step.name, [condition.reshaped(()).stored()], [one.value for one in outputs], dict(arms))
+        DraftNode(
+            "If", step.name, [condition.reshaped(()).stored()], [one.value for one in outputs], dict(branches)
+        )
     )
     _bind_all(step, outputs)
 
 
-def _while(step: Step) -> None:
+def _while(step: ConversionStep) -> None:
     conversion, state = step.scope.conversion, step.operands()
     test, body = (
         conversion.contents.subgraphs[step.callee(f"{part}SubgraphIndex")] for part in ("Cond", "Body")
@@ -107,14 +115,14 @@ def _while(step: Step) -> None:
     kept, had_guessed = len(conversion.kept), conversion.has_guessed
 
     counter, going = (
-        Value(f"{step.name}/pass", ir.DataType.INT64, ()),
-        Value(f"{step.name}/goes", ir.DataType.BOOL, ()),
+        DraftValue(f"{step.name}/pass", ir.DataType.INT64, ()),
+        DraftValue(f"{step.name}/goes", ir.DataType.BOOL, ()),
     )
     graph = step.graph.body([counter, going])
     inner = [_like(one, graph, one.value.name) if at in carried else one for at, one in enumerate(state)]
     graph.inputs += [inner[at].value for at in carried]
-    results = _run_pass(step, body, graph, inner)
-    goes_on = Operand(graph, going, ()) if trips is not None else _condition(step, graph, results)
+    results = _run_iteration(step, body, graph, inner)
+    goes_on = ConvertedOperand(graph, going, ()) if trips is not None else _condition(step, graph, results)
     add_output(graph, goes_on, f"{step.name}/goes_on")
     for at in carried:
         add_output(graph, results[at], f"{step.name}/next")
@@ -125,7 +133,7 @@ def _while(step: Step) -> None:
         del conversion.kept[kept:]
         conversion.has_guessed = had_guessed
         for _ in range(trips):
-            state = _run_pass(step, body, step.graph, state)
+            state = _run_iteration(step, body, step.graph, state)
         _bind_all(step, state[:count])
         return
     _check_has_no_effect(graph)
@@ -136,11 +144,13 @@ def _while(step: Step) -> None:
     outputs = [_like(one, step.graph, step.name) if at in carried else one for at, one in enumerate(state)]
     initial = [state[at].as_in_file() for at in carried]
     values = [outputs[at].value for at in carried]
-    step.append(Node("Loop", step.name, [limit, enters, *initial], values, {"body": graph}))
+    step.append(DraftNode("Loop", step.name, [limit, enters, *initial], values, {"body": graph}))
     _bind_all(step, outputs[:count])
 
 
-def _condition(step: Step, graph: Graph, state: Sequence[Operand]) -> Operand:
+def _condition(
+    step: ConversionStep, graph: DraftGraph, state: Sequence[ConvertedOperand]
+) -> ConvertedOperand:
     (condition,) = _call(step, "CondSubgraphIndex", graph, state[: len(step.operator.inputs)])
     return condition.reshaped(())
 

@@ -11,12 +11,12 @@ import onnx_ir as ir
 
 from npusweep.frontend.tflite.axis_order import file_order
 from npusweep.frontend.tflite.failures import MalformedError
-from npusweep.frontend.tflite.onnx_graph import Value
-from npusweep.frontend.tflite.operand import Operand
-from npusweep.frontend.tflite.step import Converter, Step
+from npusweep.frontend.tflite.onnx_graph import DraftValue
+from npusweep.frontend.tflite.operand import ConvertedOperand
+from npusweep.frontend.tflite.step import ConversionStep, Converter
 
 # Takes the step and a value for each input.
-Formula = Callable[..., Value]
+Formula = Callable[..., DraftValue]
 
 # Operators that are one ONNX operator with the same inputs.
 _RENAMED = {
@@ -56,7 +56,7 @@ _RENAMED = {
 }
 
 
-def _apply(step: Step, formula: Formula, operands: list[Operand]) -> None:
+def _apply(step: ConversionStep, formula: Formula, operands: list[ConvertedOperand]) -> None:
     if not operands:
         raise MalformedError("it has no input")
     order = step.common_order(operands)
@@ -75,11 +75,11 @@ def _as(op: str, *constants: float, **attributes: Any) -> Converter:
     return _by(lambda step, *values: step.add(op, *values, *constants, **attributes))
 
 
-def _square(step: Step, x: Value) -> Value:
+def _square(step: ConversionStep, x: DraftValue) -> DraftValue:
     return step.add("Mul", x, x)
 
 
-def _floor_mod(step: Step, x: Value, y: Value) -> Value:
+def _floor_mod(step: ConversionStep, x: DraftValue, y: DraftValue) -> DraftValue:
     if x.dtype.is_integer():
         return step.add("Mod", x, y)
     # On floats ONNX has only C's remainder, which takes the sign of x and not of y.
@@ -88,13 +88,13 @@ def _floor_mod(step: Step, x: Value, y: Value) -> Value:
     return step.add("Where", is_opposed, step.add("Add", remainder, y), remainder)
 
 
-def _floor_div(step: Step, x: Value, y: Value) -> Value:
+def _floor_div(step: ConversionStep, x: DraftValue, y: DraftValue) -> DraftValue:
     if x.dtype.is_integer():
         return step.add("Div", step.add("Sub", x, step.add("Mod", x, y)), y)
     return step.add("Floor", step.add("Div", x, y))
 
 
-def _atan2(step: Step, y: Value, x: Value) -> Value:
+def _atan2(step: ConversionStep, y: DraftValue, x: DraftValue) -> DraftValue:
     half_turn = np.array(math.pi, x.dtype.numpy())
     # Dividing 0 by 1 in place of 0 by 0 gives the origin its angle of 0.
     is_origin = step.add("And", step.add("Equal", x, 0), step.add("Equal", y, 0))
@@ -103,7 +103,7 @@ def _atan2(step: Step, y: Value, x: Value) -> Value:
     return step.add("Where", step.add("Less", x, 0), step.add("Add", angle, turn), angle)
 
 
-def _fake_quant(step: Step, x: Value) -> Value:
+def _fake_quant(step: ConversionStep, x: DraftValue) -> DraftValue:
     """Round to a grid from min to max, which is first nudged so that it has a point at zero."""
     lowest, highest = int(step.option("NarrowRange")), 2 ** min(step.option("NumBits"), 32) - 1
     scale = (step.option("Max") - step.option("Min")) / (highest - lowest)
@@ -113,7 +113,7 @@ def _fake_quant(step: Step, x: Value) -> Value:
     return step.add("Mul", step.add("Floor", step.add("Add", step.add("Div", clipped, scale), 0.5)), scale)
 
 
-def where(step: Step, condition: Value, chosen: Value, other: Value) -> Value:
+def where(step: ConversionStep, condition: DraftValue, chosen: DraftValue, other: DraftValue) -> DraftValue:
     if chosen.dtype != ir.DataType.BOOL:
         return step.add("Where", condition, chosen, other)
     # onnxruntime has no Where on booleans.
@@ -121,7 +121,7 @@ def where(step: Step, condition: Value, chosen: Value, other: Value) -> Value:
     return step.add("Or", step.add("And", condition, chosen), otherwise)
 
 
-def _select(step: Step) -> None:
+def _select(step: ConversionStep) -> None:
     condition, chosen, other = step.operands()
     # Unlike SELECT_V2's, a vector of conditions picks whole rows.
     if condition.rank == 1:
@@ -129,7 +129,7 @@ def _select(step: Step) -> None:
     _apply(step, where, [condition, chosen, other])
 
 
-def _cast(step: Step) -> None:
+def _cast(step: ConversionStep) -> None:
     """It converts the stored numbers, and takes no notice of quantisation."""
     source, output = step.operand(), step.output()
     is_narrow_weight = (
@@ -139,10 +139,10 @@ def _cast(step: Step) -> None:
         _dequantise(step)
         return
     value = source.real(source.order) if source.widened_to else source.value
-    step.bind(Operand(step.graph, step.cast(value, output.dtype), source.order, output.quantisation))
+    step.bind(ConvertedOperand(step.graph, step.cast(value, output.dtype), source.order, output.quantisation))
 
 
-def _dequantise(step: Step) -> None:
+def _dequantise(step: ConversionStep) -> None:
     source = step.operand()
     if source.content is None:
         step.write(source.real(source.order), source.order)
@@ -151,7 +151,7 @@ def _dequantise(step: Step) -> None:
         step.bind(replace(source, widened_to=step.output().dtype))
 
 
-def _quantise(step: Step) -> None:
+def _quantise(step: ConversionStep) -> None:
     source = step.operand()
     step.write(source.real(source.order), source.order)
 

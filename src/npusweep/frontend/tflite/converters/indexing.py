@@ -8,18 +8,18 @@ import onnx_ir as ir
 
 from npusweep.frontend.tflite.converters.elementwise import where
 from npusweep.frontend.tflite.failures import InvalidError
-from npusweep.frontend.tflite.onnx_graph import Node, Value
-from npusweep.frontend.tflite.step import Converter, Step, axis_of
+from npusweep.frontend.tflite.onnx_graph import DraftNode, DraftValue
+from npusweep.frontend.tflite.step import ConversionStep, Converter, axis_of
 
 _OPSET_FOR_TENSOR_SCATTER = 24
 
 
-def _indices(step: Step, at: int, *, as_int64: bool = False) -> Value:
+def _indices(step: ConversionStep, at: int, *, as_int64: bool = False) -> DraftValue:
     value = step.operand(at).stored()
     return value if value.dtype == ir.DataType.INT32 and not as_int64 else step.cast(value, ir.DataType.INT64)
 
 
-def _gather(step: Step) -> None:
+def _gather(step: ConversionStep) -> None:
     source, positions = step.operand(), step.operand(1).shape
     axis, batch_rank = axis_of(step.option("Axis"), source.rank), step.option("BatchDims")
     if batch_rank < 0:
@@ -40,22 +40,22 @@ def _gather(step: Step) -> None:
     step.write(step.reshape(result, (*shape[:axis], *positions[batch_rank:], *shape[axis + 1 :])))
 
 
-def _embedding_lookup(step: Step) -> None:
+def _embedding_lookup(step: ConversionStep) -> None:
     table = step.operand(1) if step.output().quantisation else step.operand(1).beside_floats()
     step.write(step.add("Gather", table.real(), _indices(step, 0), axis=0))
 
 
-def _gather_nd(step: Step) -> None:
+def _gather_nd(step: ConversionStep) -> None:
     step.write(step.add("GatherND", step.operand().real(), _indices(step, 1, as_int64=True)))
 
 
-def _scatter_nd(step: Step) -> None:
+def _scatter_nd(step: ConversionStep) -> None:
     updates = step.operand(1).real()
     zeros = step.add("Expand", np.zeros((), updates.dtype.numpy()), step.integers(2))
     step.write(step.add("ScatterND", zeros, _indices(step, 0, as_int64=True), updates, reduction="add"))
 
 
-def _dynamic_update_slice(step: Step) -> None:
+def _dynamic_update_slice(step: ConversionStep) -> None:
     target, update = step.operand().real(), step.operand(1).real()
     ranks = {len(target.shape), len(update.shape), prod(step.operand(2).shape)}
     room = [whole - size for whole, size in zip(target.shape, update.shape, strict=False)]
@@ -72,24 +72,28 @@ def _dynamic_update_slice(step: Step) -> None:
         step.write(_with_blocks(step, target, update, partial[-1] + 1, room))
 
 
-def _starts(step: Step, axes: range, room: Sequence[int]) -> Value:
+def _starts(step: ConversionStep, axes: range, room: Sequence[int]) -> DraftValue:
     """Where the update starts along these axes. A start is moved so that the update fits."""
     starts = step.add("Slice", _indices(step, 2, as_int64=True), [axes.start], [axes.stop])
     return step.add("Min", step.add("Max", starts, 0), room[axes.start : axes.stop])
 
 
-def _with_rows(step: Step, target: Value, update: Value, axis: int, room: Sequence[int]) -> Value:
+def _with_rows(
+    step: ConversionStep, target: DraftValue, update: DraftValue, axis: int, room: Sequence[int]
+) -> DraftValue:
     """TensorScatter is ONNX's update of a cache. It takes one start for each item of the batch."""
     starts = _starts(step, range(axis, axis + 1), room)
     if target.shape[0] != 1:
         starts = step.add("Expand", starts, target.shape[:1])
-    main, result = step.scope.conversion.main, Value(step.name, target.dtype, target.shape)
+    main, result = step.scope.conversion.main, DraftValue(step.name, target.dtype, target.shape)
     main.opset = max(main.opset, _OPSET_FOR_TENSOR_SCATTER)
-    step.append(Node("TensorScatter", step.name, [target, update, starts], [result], {"axis": axis}))
+    step.append(DraftNode("TensorScatter", step.name, [target, update, starts], [result], {"axis": axis}))
     return result
 
 
-def _with_blocks(step: Step, target: Value, update: Value, depth: int, room: Sequence[int]) -> Value:
+def _with_blocks(
+    step: ConversionStep, target: DraftValue, update: DraftValue, depth: int, room: Sequence[int]
+) -> DraftValue:
     """ScatterND copies whole blocks, so only the first `depth` axes need indices."""
     step.graph.limits.count_expansion(8 * depth * prod(update.shape[:depth]), f"the indices of '{step.name}'")
     grid = np.moveaxis(np.indices(update.shape[:depth], np.int64), 0, -1)
@@ -98,7 +102,7 @@ def _with_blocks(step: Step, target: Value, update: Value, depth: int, room: Seq
     return step.add("ScatterND", target, indices, update)
 
 
-def _one_hot(step: Step) -> None:
+def _one_hot(step: ConversionStep) -> None:
     """Spelt as a comparison, because ONNX's OneHot wraps a negative index where TFLite gives no hit."""
     indices, depth = _indices(step, 0), step.integers(1)[0]
     shape = indices.shape

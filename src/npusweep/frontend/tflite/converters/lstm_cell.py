@@ -4,45 +4,45 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from tflite import ActivationFunctionType as Activation
+from tflite import ActivationFunctionType as FusedActivation
 
 from npusweep.frontend.tflite.axis_order import file_order
 from npusweep.frontend.tflite.contents import Quantisation
 from npusweep.frontend.tflite.failures import InvalidError, MalformedError
-from npusweep.frontend.tflite.onnx_graph import Node, Value, constant
-from npusweep.frontend.tflite.operand import Operand
-from npusweep.frontend.tflite.step import Step
+from npusweep.frontend.tflite.onnx_graph import DraftNode, DraftValue, constant
+from npusweep.frontend.tflite.operand import ConvertedOperand
+from npusweep.frontend.tflite.step import ConversionStep
 from npusweep.ir.lowering.tflite_markers import CLIPPED_LSTM
 
 # TFLite lists its gates as input, forget, cell, output. It has no peephole for the cell gate.
 _INPUT, _FORGET, _CELL, _OUTPUT = range(4)
 _ONNX_GATES = (_INPUT, _OUTPUT, _FORGET, _CELL)
-ONNX_ACTIVATIONS = {Activation.TANH: "Tanh", Activation.RELU: "Relu"}
+ONNX_ACTIVATIONS = {FusedActivation.TANH: "Tanh", FusedActivation.RELU: "Relu"}
 _NORMALISATION_EPSILON = 1e-8
 
 
 @dataclass(frozen=True)
-class Cell:
+class LstmCell:
     """The dictionaries are by gate. The input gate is missing where it is one minus the forget gate."""
 
-    input_weights: dict[int, Operand]
-    recurrent_weights: dict[int, Operand]
-    peepholes: dict[int, Operand]
-    biases: dict[int, Operand]
-    norms: dict[int, Operand]
-    projection: Operand | None
-    projection_bias: Operand | None
+    input_weights: dict[int, ConvertedOperand]
+    recurrent_weights: dict[int, ConvertedOperand]
+    peepholes: dict[int, ConvertedOperand]
+    biases: dict[int, ConvertedOperand]
+    norms: dict[int, ConvertedOperand]
+    projection: ConvertedOperand | None
+    projection_bias: ConvertedOperand | None
 
 
-def read_cell(step: Step, first: int, norms_at: int | None = None) -> Cell:
+def read_cell(step: ConversionStep, first: int, norms_at: int | None = None) -> LstmCell:
     """From the seventeen inputs that start at `first`."""
     data = step.operand()
 
-    def by_gate(start: int, gates: Sequence[int] = range(4)) -> dict[int, Operand]:
+    def by_gate(start: int, gates: Sequence[int] = range(4)) -> dict[int, ConvertedOperand]:
         return {gate: step.weights(at, data) for at, gate in enumerate(gates, start) if step.has(at)}
 
     projection = by_gate(first + 15, range(2))
-    cell = Cell(
+    cell = LstmCell(
         by_gate(first),
         by_gate(first + 4),
         by_gate(first + 8, (_INPUT, _FORGET, _OUTPUT)),
@@ -69,8 +69,13 @@ def read_cell(step: Step, first: int, norms_at: int | None = None) -> Cell:
 
 
 def run_cell(
-    step: Step, cell: Cell, sequence: Value, state: Sequence[Value | None], *, backward: bool = False
-) -> list[Value]:
+    step: ConversionStep,
+    cell: LstmCell,
+    sequence: DraftValue,
+    state: Sequence[DraftValue | None],
+    *,
+    backward: bool = False,
+) -> list[DraftValue]:
     """The output at each step, the last output and the last cell state.
 
     `sequence` is [time, batch, features]. `state` is the first output and cell state, None for zeros.
@@ -78,7 +83,7 @@ def run_cell(
     clip, activation = step.option("CellClip"), step.option("FusedActivationFunction")
     # From zero, a cell of tanh grows by less than one a step.
     may_clip = clip > 0 and (
-        sequence.shape[0] > clip or activation != Activation.TANH or state[1] is not None
+        sequence.shape[0] > clip or activation != FusedActivation.TANH or state[1] is not None
     )
     if (
         len(cell.input_weights) < 4
@@ -111,12 +116,12 @@ def run_cell(
         hidden_size=units,
         direction="reverse" if backward else None,
         activations=None
-        if activation == Activation.TANH
+        if activation == FusedActivation.TANH
         else ["Sigmoid", *[ONNX_ACTIVATIONS[activation]] * 2],
     )
 
 
-def stacked(step: Step, parts: Sequence[Operand]) -> Value:
+def stacked(step: ConversionStep, parts: Sequence[ConvertedOperand]) -> DraftValue:
     """The parts one below the other, under a new first axis. Quantised ones stay quantised."""
     first, contents = parts[0], [part.content for part in parts if part.content is not None]
     by_row = [one for part in parts if (one := part.quantisation) and not one.block_size and not one.axis]
@@ -134,24 +139,32 @@ def stacked(step: Step, parts: Sequence[Operand]) -> Value:
 
 
 def _scan(
-    step: Step, cell: Cell, sequence: Value, state: Sequence[Value | None], backward: bool
-) -> list[Value]:
+    step: ConversionStep,
+    cell: LstmCell,
+    sequence: DraftValue,
+    state: Sequence[DraftValue | None],
+    backward: bool,
+) -> list[DraftValue]:
     units, width = cell.recurrent_weights[_OUTPUT].shape
     initial = _initial_state(step, sequence, state, (width, units))
     return _scanned(step, lambda *_: cell, initial, sequence, backward)
 
 
 def _clipped_lstm(
-    step: Step, weights: Sequence[Value], sequence: Value, state: Sequence[Value | None], backward: bool
-) -> list[Value]:
+    step: ConversionStep,
+    weights: Sequence[DraftValue],
+    sequence: DraftValue,
+    state: Sequence[DraftValue | None],
+    backward: bool,
+) -> list[DraftValue]:
     """ONNX's LSTM can't clip its cell. The Scan takes an LSTM's weights, so that it can be costed as one."""
     initial = _initial_state(step, sequence, state, [weights[1].shape[-1]] * 2)
     return _scanned(step, _unstacked, [*initial, *weights], sequence, backward, marker=CLIPPED_LSTM)
 
 
 def _initial_state(
-    step: Step, sequence: Value, state: Sequence[Value | None], widths: Sequence[int]
-) -> list[Value]:
+    step: ConversionStep, sequence: DraftValue, state: Sequence[DraftValue | None], widths: Sequence[int]
+) -> list[DraftValue]:
     zero, shapes = np.zeros((), sequence.dtype.numpy()), [(sequence.shape[1], width) for width in widths]
     return [
         step.reshape(value, shape) if value else step.add("Expand", zero, shape)
@@ -159,49 +172,52 @@ def _initial_state(
     ]
 
 
-def _unstacked(step: Step, weights: Sequence[Value]) -> Cell:
+def _unstacked(step: ConversionStep, weights: Sequence[DraftValue]) -> LstmCell:
     """The cell whose weights, biases and any peepholes these are, as ONNX's LSTM takes them."""
     units = weights[1].shape[-1]
 
-    def by_gate(value: Value) -> dict[int, Operand]:
+    def by_gate(value: DraftValue) -> dict[int, ConvertedOperand]:
         count = value.shape[1] // units
         parts = step.add_several("Split", count, step.reshape(value, value.shape[1:]), num_outputs=count)
         order = file_order(len(value.shape) - 1)
         return {
-            gate: Operand(step.graph, part, order) for gate, part in zip(_ONNX_GATES, parts, strict=False)
+            gate: ConvertedOperand(step.graph, part, order)
+            for gate, part in zip(_ONNX_GATES, parts, strict=False)
         }
 
     input_weights, recurrent_weights, biases, *peepholes = map(by_gate, weights)
-    return Cell(input_weights, recurrent_weights, next(iter(peepholes), {}), biases, {}, None, None)
+    return LstmCell(input_weights, recurrent_weights, next(iter(peepholes), {}), biases, {}, None, None)
 
 
 def _scanned(
-    step: Step,
-    cell_of: Callable[[Step, Sequence[Value]], Cell],
-    carried: Sequence[Value],
-    sequence: Value,
+    step: ConversionStep,
+    cell_of: Callable[[ConversionStep, Sequence[DraftValue]], LstmCell],
+    carried: Sequence[DraftValue],
+    sequence: DraftValue,
     backward: bool,
     marker: str | None = None,
-) -> list[Value]:
+) -> list[DraftValue]:
     """`carried` is the first output and cell state, and then any weights that `cell_of` takes."""
-    inputs = [Value(f"{step.name}/carried", one.dtype, one.shape) for one in carried]
-    body = step.graph.body([*inputs, Value(f"{step.name}/input", sequence.dtype, sequence.shape[1:])])
+    inputs = [DraftValue(f"{step.name}/carried", one.dtype, one.shape) for one in carried]
+    body = step.graph.body([*inputs, DraftValue(f"{step.name}/input", sequence.dtype, sequence.shape[1:])])
     body.metadata.update({marker: "1"} if marker else {})
-    inside = Step(replace(step.scope, graph=body), step.operator)
-    output, memory = _advance(inside, cell_of(inside, inputs[2:]), inputs[0], inputs[1], body.inputs[-1])
-    if (output.shape, memory.shape) != (inputs[0].shape, inputs[1].shape):
+    inside = ConversionStep(replace(step.scope, graph=body), step.operator)
+    output, cell_state = _advance(inside, cell_of(inside, inputs[2:]), inputs[0], inputs[1], body.inputs[-1])
+    if (output.shape, cell_state.shape) != (inputs[0].shape, inputs[1].shape):
         raise InvalidError("its weights don't fit each other")
-    body.outputs += [output, memory, *(inside.add("Identity", one) for one in (*inputs[2:], output))]
+    body.outputs += [output, cell_state, *(inside.add("Identity", one) for one in (*inputs[2:], output))]
     results = [replace(value) for value in body.outputs]
     results[-1].shape = (sequence.shape[0], *output.shape)
     directions = {f"scan_{end}_directions": [int(backward)] for end in ("input", "output")}
     attributes = {"body": body, "num_scan_inputs": 1, **directions}
-    step.append(Node("Scan", step.name, [*carried, sequence], results, attributes))
+    step.append(DraftNode("Scan", step.name, [*carried, sequence], results, attributes))
     return [results[-1], *results[:2]]
 
 
-def _advance(step: Step, cell: Cell, previous: Value, memory: Value, features: Value) -> tuple[Value, Value]:
-    def before_activation(gate: int, peeped: Value) -> Value:
+def _advance(
+    step: ConversionStep, cell: LstmCell, previous: DraftValue, cell_state: DraftValue, features: DraftValue
+) -> tuple[DraftValue, DraftValue]:
+    def before_activation(gate: int, peephole_input: DraftValue) -> DraftValue:
         bias = cell.biases[gate].real()
         total = step.add(
             "Add",
@@ -211,27 +227,29 @@ def _advance(step: Step, cell: Cell, previous: Value, memory: Value, features: V
             step.add("Gemm", previous, cell.recurrent_weights[gate].real(), transB=1),
         )
         if gate in cell.peepholes:
-            total = step.add("Add", total, step.add("Mul", peeped, cell.peepholes[gate].real()))
+            total = step.add("Add", total, step.add("Mul", peephole_input, cell.peepholes[gate].real()))
         if gate not in cell.norms:
             return total
         return step.add(
             "LayerNormalization", total, cell.norms[gate].real(), bias, epsilon=_NORMALISATION_EPSILON
         )
 
-    def clipped(value: Value, option: str) -> Value:
+    def clipped(value: DraftValue, option: str) -> DraftValue:
         bound = step.option(option)
         return step.add("Clip", value, -bound, bound) if bound > 0 else value
 
-    forget = step.add("Sigmoid", before_activation(_FORGET, memory))
-    admit = (
-        step.add("Sigmoid", before_activation(_INPUT, memory))
+    forget_gate = step.add("Sigmoid", before_activation(_FORGET, cell_state))
+    input_gate = (
+        step.add("Sigmoid", before_activation(_INPUT, cell_state))
         if _INPUT in cell.input_weights
-        else step.add("Sub", np.ones((), forget.dtype.numpy()), forget)
+        else step.add("Sub", np.ones((), forget_gate.dtype.numpy()), forget_gate)
     )
-    fresh = step.add("Mul", admit, step.activated(before_activation(_CELL, memory)))
-    memory = clipped(step.add("Add", step.add("Mul", forget, memory), fresh), "CellClip")
-    output = step.add("Mul", step.add("Sigmoid", before_activation(_OUTPUT, memory)), step.activated(memory))
+    admitted = step.add("Mul", input_gate, step.activated(before_activation(_CELL, cell_state)))
+    cell_state = clipped(step.add("Add", step.add("Mul", forget_gate, cell_state), admitted), "CellClip")
+    output = step.add(
+        "Mul", step.add("Sigmoid", before_activation(_OUTPUT, cell_state)), step.activated(cell_state)
+    )
     if cell.projection:
         bias = cell.projection_bias.real() if cell.projection_bias else None
         output = clipped(step.add("Gemm", output, cell.projection.real(), bias, transB=1), "ProjClip")
-    return output, memory
+    return output, cell_state

@@ -8,12 +8,14 @@ import numpy as np
 from npusweep.frontend.tflite.axis_order import file_order
 from npusweep.frontend.tflite.contents import Quantisation
 from npusweep.frontend.tflite.failures import InexpressibleError, InvalidError
-from npusweep.frontend.tflite.onnx_graph import Value
-from npusweep.frontend.tflite.operand import Operand
-from npusweep.frontend.tflite.step import Converter, Step
+from npusweep.frontend.tflite.onnx_graph import DraftValue
+from npusweep.frontend.tflite.operand import ConvertedOperand
+from npusweep.frontend.tflite.step import ConversionStep, Converter
 
 
-def bias_of(step: Step, at: int, data: Operand, weights: Operand, channels: int) -> Value | None:
+def bias_of(
+    step: ConversionStep, at: int, data: ConvertedOperand, weights: ConvertedOperand, channels: int
+) -> DraftValue | None:
     if not step.has(at) or 0 in step.operand(at).shape:
         return None
     bias = step.weights(at, data).reshaped((channels,))
@@ -25,7 +27,7 @@ def bias_of(step: Step, at: int, data: Operand, weights: Operand, channels: int)
     return bias.real()
 
 
-def _fully_connected(step: Step) -> None:
+def _fully_connected(step: ConversionStep) -> None:
     if step.option("WeightsFormat"):
         raise InexpressibleError("its weights are shuffled")
     data = step.operand()
@@ -53,8 +55,8 @@ def _fully_connected(step: Step) -> None:
     step.bind(output.reshaped((*data.shape[:-1], units)) if keeps_shape else output)
 
 
-def _batch_matmul(step: Step) -> None:
-    def matrices(operand: Operand, is_transposed: bool) -> Value:
+def _batch_matmul(step: ConversionStep) -> None:
+    def matrices(operand: ConvertedOperand, is_transposed: bool) -> DraftValue:
         *batch, rows, columns = file_order(operand.rank)
         return operand.real((*batch, columns, rows) if is_transposed else None)
 

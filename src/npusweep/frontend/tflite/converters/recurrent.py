@@ -5,26 +5,26 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from tflite import ActivationFunctionType as Activation
+from tflite import ActivationFunctionType as FusedActivation
 from tflite import LSTMKernelType
 
 from npusweep.frontend.tflite.converters.lstm_cell import read_cell, run_cell, stacked
 from npusweep.frontend.tflite.converters.products import bias_of
 from npusweep.frontend.tflite.failures import InexpressibleError, InvalidError
-from npusweep.frontend.tflite.onnx_graph import Value, constant
-from npusweep.frontend.tflite.operand import Operand
-from npusweep.frontend.tflite.step import Converter, Step
+from npusweep.frontend.tflite.onnx_graph import DraftValue, constant
+from npusweep.frontend.tflite.operand import ConvertedOperand
+from npusweep.frontend.tflite.step import ConversionStep, Converter
 
 _SWAP_TIME_AND_BATCH = (1, 0, 2)
 # As ONNX's RNN names them, with their alpha and beta.
 _RNN_ACTIVATIONS: dict[int, tuple[str, list[float] | None, list[float] | None]] = {
-    Activation.NONE: ("Affine", [1.0], [0.0]),
-    Activation.RELU: ("Relu", None, None),
-    Activation.TANH: ("Tanh", None, None),
+    FusedActivation.NONE: ("Affine", [1.0], [0.0]),
+    FusedActivation.RELU: ("Relu", None, None),
+    FusedActivation.TANH: ("Tanh", None, None),
 }
 
 
-def _sequence(step: Step) -> Value:
+def _sequence(step: ConversionStep) -> DraftValue:
     """The input as [time, batch, features]. That of a one-step operator has no time."""
     data = step.operand()
     if data.rank == 2:
@@ -34,7 +34,7 @@ def _sequence(step: Step) -> Value:
     return (data if step.option("TimeMajor", True) else data.transposed(_SWAP_TIME_AND_BATCH)).real()
 
 
-def _write_sequence(step: Step, value: Value, at: int = 0) -> None:
+def _write_sequence(step: ConversionStep, value: DraftValue, at: int = 0) -> None:
     """`value` is [time, batch, units], with or without ONNX's axis for the direction."""
     output = step.stored_as(step.output(at), value)
     if step.operand().rank == 2:
@@ -44,7 +44,7 @@ def _write_sequence(step: Step, value: Value, at: int = 0) -> None:
     step.bind(output if step.option("TimeMajor", True) else output.transposed(_SWAP_TIME_AND_BATCH), at)
 
 
-def _write_both_directions(step: Step, values: Sequence[Value]) -> None:
+def _write_both_directions(step: ConversionStep, values: Sequence[DraftValue]) -> None:
     if step.option("MergeOutputs"):
         parts = [step.reshape(value, (value.shape[0], *value.shape[-2:])) for value in values]
         values = [step.add("Concat", *parts, axis=2)]
@@ -52,7 +52,7 @@ def _write_both_directions(step: Step, values: Sequence[Value]) -> None:
         _write_sequence(step, value, at)
 
 
-def _state(step: Step, at: int) -> Value | None:
+def _state(step: ConversionStep, at: int) -> DraftValue | None:
     """None while it is still all zeros."""
     if not step.has(at):
         return None
@@ -62,22 +62,22 @@ def _state(step: Step, at: int) -> Value | None:
     return None if is_fresh else operand.real()
 
 
-def _keep_state(step: Step, at: int, value: Value) -> None:
+def _keep_state(step: ConversionStep, at: int, value: DraftValue) -> None:
     """The operator overwrites its variable tensor, which matters only if something else reads that."""
     if not step.has(at):
         return
     index, subgraph = step.operator.inputs[at], step.scope.subgraph
     tensor, states = subgraph.tensors[index], step.scope.conversion.states
-    readers = sum(index in operator.inputs for operator in subgraph.operators)
-    if tensor in states or index in subgraph.outputs or readers > 1:
+    consumers = sum(index in operator.inputs for operator in subgraph.operators)
+    if tensor in states or index in subgraph.outputs or consumers > 1:
         step.scope.operands[index] = step.stored_as(tensor, value).reshaped(tensor.shape)
     if tensor in states:
         states[tensor] = step.scope.operands[index]
 
 
 def _lstm_direction(
-    step: Step, sequence: Value, first: int, state_at: int, *, backward: bool = False
-) -> Value:
+    step: ConversionStep, sequence: DraftValue, first: int, state_at: int, *, backward: bool = False
+) -> DraftValue:
     is_bidirectional = step.operator.kind.startswith("BIDIRECTIONAL")
     cell = read_cell(step, first, norms_at=None if is_bidirectional else 20)
     state = [_state(step, at) for at in (state_at, state_at + 1)]
@@ -87,7 +87,7 @@ def _lstm_direction(
     return outputs
 
 
-def _lstm(step: Step) -> None:
+def _lstm(step: ConversionStep) -> None:
     if step.option("KernelType") == LSTMKernelType.BASIC:
         _basic_lstm(step)
     elif step.option("DiagonalRecurrentTensors"):
@@ -98,7 +98,7 @@ def _lstm(step: Step) -> None:
         _write_sequence(step, _lstm_direction(step, _sequence(step), 1, 18))
 
 
-def _basic_lstm(step: Step) -> None:
+def _basic_lstm(step: ConversionStep) -> None:
     """One step with one matrix for all gates, and its state in plain inputs and outputs."""
     data = step.operand()
     weights = step.weights(2, data)
@@ -106,25 +106,29 @@ def _basic_lstm(step: Step) -> None:
     gates = step.add(
         "Gemm", joined, weights.real(), bias_of(step, 3, data, weights, weights.shape[0]), transB=1
     )
-    admit, fresh, forget, emit = step.add_several("Split", 4, gates, axis=1, num_outputs=4)
-    memory = step.add(
-        "Add",
-        step.add("Mul", step.add("Sigmoid", admit), step.add("Tanh", fresh)),
-        step.add("Mul", step.add("Sigmoid", forget), step.operand(4).real()),
+    input_gate, candidate, forget_gate, output_gate = step.add_several(
+        "Split", 4, gates, axis=1, num_outputs=4
     )
-    output = step.add("Mul", step.add("Sigmoid", emit), step.add("Tanh", memory))
-    for at, value in enumerate((output, memory, joined, gates)):
+    cell_state = step.add(
+        "Add",
+        step.add("Mul", step.add("Sigmoid", input_gate), step.add("Tanh", candidate)),
+        step.add("Mul", step.add("Sigmoid", forget_gate), step.operand(4).real()),
+    )
+    output = step.add("Mul", step.add("Sigmoid", output_gate), step.add("Tanh", cell_state))
+    for at, value in enumerate((output, cell_state, joined, gates)):
         step.write(value, at=at)
 
 
-def _bidirectional_lstm(step: Step) -> None:
+def _bidirectional_lstm(step: ConversionStep) -> None:
     if step.has(39):
         raise InexpressibleError("it has an auxiliary input")
     direction = partial(_lstm_direction, step, _sequence(step))
     _write_both_directions(step, [direction(1, 35), direction(18, 37, backward=True)])
 
 
-def _rnn_direction(step: Step, sequence: Value, first: int, *, backward: bool = False) -> Value:
+def _rnn_direction(
+    step: ConversionStep, sequence: DraftValue, first: int, *, backward: bool = False
+) -> DraftValue:
     if step.option("FusedActivationFunction") not in _RNN_ACTIVATIONS:
         raise InexpressibleError("ONNX's RNN lacks its activation")
     activation, alpha, beta = _RNN_ACTIVATIONS[step.option("FusedActivationFunction")]
@@ -151,18 +155,18 @@ def _rnn_direction(step: Step, sequence: Value, first: int, *, backward: bool = 
     return outputs
 
 
-def _rnn(step: Step) -> None:
+def _rnn(step: ConversionStep) -> None:
     _write_sequence(step, _rnn_direction(step, _sequence(step), 1))
 
 
-def _bidirectional_rnn(step: Step) -> None:
+def _bidirectional_rnn(step: ConversionStep) -> None:
     if step.has(9):
         raise InexpressibleError("it has an auxiliary input")
     direction = partial(_rnn_direction, step, _sequence(step))
     _write_both_directions(step, [direction(1), direction(5, backward=True)])
 
 
-def _svdf(step: Step) -> None:
+def _svdf(step: ConversionStep) -> None:
     """A product makes each filter's newest value, and a grouped convolution weighs its recent ones."""
     data, rank = step.operand(), step.option("Rank")
     feature_weights, time_weights = step.weights(1, data), step.weights(2, data)
@@ -174,7 +178,7 @@ def _svdf(step: Step) -> None:
     tensor = replace(step.scope.subgraph.tensors[step.operator.inputs[4]], name=f"{step.name}/history")
 
     newest = step.stored_as(tensor, step.add("Gemm", data.real(), feature_weights.real(), transB=1))
-    history: Operand = newest.reshaped((batch, filters, 1))
+    history: ConvertedOperand = newest.reshaped((batch, filters, 1))
     if memory > 1:
         older = step.add("Slice", state.reshaped((batch, filters, memory)).stored(), [1], [memory], [2])
         parts = [replace(history, value=older).real(), history.real()]

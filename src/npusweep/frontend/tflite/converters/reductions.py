@@ -6,12 +6,12 @@ import numpy as np
 import onnx_ir as ir
 
 from npusweep.frontend.tflite.axis_order import file_order, without_axes
-from npusweep.frontend.tflite.step import Converter, Step, axis_of
+from npusweep.frontend.tflite.step import ConversionStep, Converter, axis_of
 
 _SMALLEST_NORM = 1e-6
 
 
-def _reduce(step: Step, op: str) -> None:
+def _reduce(step: ConversionStep, op: str) -> None:
     source = step.operand()
     keeps = bool(step.option("KeepDims"))
     axes = sorted({axis_of(axis, source.rank) for axis in step.integers(1)} if source.rank else ())
@@ -26,7 +26,7 @@ def _reduce(step: Step, op: str) -> None:
     step.write(value, order if keeps else without_axes(order, axes))
 
 
-def _position_of_extreme(step: Step, op: str) -> None:
+def _position_of_extreme(step: ConversionStep, op: str) -> None:
     source = step.operand()
     axis, value = axis_of(step.integers(1)[0], source.rank), source.real()
     if value.dtype == ir.DataType.BOOL:
@@ -34,7 +34,7 @@ def _position_of_extreme(step: Step, op: str) -> None:
     step.write(step.add(op, value, axis=axis, keepdims=0))
 
 
-def _over_channels(step: Step, op: str) -> None:
+def _over_channels(step: ConversionStep, op: str) -> None:
     source = step.operand()
     order = step.common_order([source])
     value = source.real(order)
@@ -43,7 +43,7 @@ def _over_channels(step: Step, op: str) -> None:
     step.write(step.activated(step.add(op, value, axis=order.index(source.rank - 1))), order)
 
 
-def _l2_normalisation(step: Step) -> None:
+def _l2_normalisation(step: ConversionStep) -> None:
     """The float kernel divides by no less than a floor, which LpNormalization lacks."""
     source = step.operand()
     if source.quantisation:
@@ -55,14 +55,14 @@ def _l2_normalisation(step: Step) -> None:
     step.write(step.activated(step.add("Div", value, norm)), order)
 
 
-def _cumulative_sum(step: Step) -> None:
+def _cumulative_sum(step: ConversionStep) -> None:
     source = step.operand()
     axis = np.array(axis_of(step.integers(1)[0], source.rank))
     flags = {name.lower(): int(step.option(name)) for name in ("Exclusive", "Reverse")}
     step.write(step.add("CumSum", source.real(), axis, **flags))
 
 
-def _top_k(step: Step) -> None:
+def _top_k(step: ConversionStep) -> None:
     for at, value in enumerate(step.add_several("TopK", 2, step.operand().real(), step.integers(1))):
         step.write(value, at=at)
 

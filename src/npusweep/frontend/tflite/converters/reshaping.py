@@ -7,16 +7,16 @@ import numpy as np
 from npusweep.frontend.tflite.axis_order import channels_first, file_order, inverse, moves_data, permuted
 from npusweep.frontend.tflite.contents import Shape
 from npusweep.frontend.tflite.failures import InvalidError
-from npusweep.frontend.tflite.onnx_graph import Value, constant
-from npusweep.frontend.tflite.operand import Operand
-from npusweep.frontend.tflite.step import Converter, Step, axis_of
+from npusweep.frontend.tflite.onnx_graph import DraftValue, constant
+from npusweep.frontend.tflite.operand import ConvertedOperand
+from npusweep.frontend.tflite.step import ConversionStep, Converter, axis_of
 
 
-def _own_shape(operand: Operand) -> Shape:
+def _own_shape(operand: ConvertedOperand) -> Shape:
     return operand.shape[:-1] if operand.is_complex else operand.shape
 
 
-def _write_reshaped(step: Step, shape: Shape) -> None:
+def _write_reshaped(step: ConversionStep, shape: Shape) -> None:
     source = step.operand()
     if source.is_complex or source.content is not None:
         step.bind(source.reshaped((*shape, 2) if source.is_complex else shape))
@@ -31,7 +31,7 @@ def _write_reshaped(step: Step, shape: Shape) -> None:
     step.write(step.reshape(source.real(reads), permuted(shape, writes)), writes)
 
 
-def _reshape(step: Step) -> None:
+def _reshape(step: ConversionStep) -> None:
     if step.has(1) and step.operand(1).rank == 1:
         # A shape that is computed from the data can still be one that the file declares as fixed.
         output = step.output()
@@ -51,20 +51,20 @@ def _reshape(step: Step) -> None:
     _write_reshaped(step, shape)
 
 
-def _squeeze(step: Step) -> None:
+def _squeeze(step: ConversionStep) -> None:
     shape = _own_shape(step.operand())
     axes = [axis_of(int(axis), len(shape)) for axis in step.option("SqueezeDims", ())]
     gone = axes or [axis for axis, size in enumerate(shape) if size == 1]
     _write_reshaped(step, tuple(size for axis, size in enumerate(shape) if axis not in gone))
 
 
-def _expand_dims(step: Step) -> None:
+def _expand_dims(step: ConversionStep) -> None:
     shape = _own_shape(step.operand())
     axis = axis_of(step.integers(1)[0], len(shape) + 1)
     _write_reshaped(step, (*shape[:axis], 1, *shape[axis:]))
 
 
-def _transpose(step: Step) -> None:
+def _transpose(step: ConversionStep) -> None:
     source = step.operand()
     moves = tuple(axis_of(axis, source.rank) for axis in step.integers(1))
     if sorted(moves) != list(range(source.rank)):
@@ -81,7 +81,7 @@ def _transpose(step: Step) -> None:
     )
 
 
-def _space_to_batch(step: Step) -> None:
+def _space_to_batch(step: ConversionStep) -> None:
     source, blocks, pads = step.operand(), step.integers(1), step.integers(2)
     value = source.real()
     if any(pads):
@@ -95,13 +95,13 @@ def _space_to_batch(step: Step) -> None:
     step.write(step.reshape(value, (batch * prod(blocks), *cells, channels)))
 
 
-def _batch_to_space(step: Step) -> None:
+def _batch_to_space(step: ConversionStep) -> None:
     source, blocks, crops = step.operand(), step.integers(1), step.integers(2)
     total, *cells, channels = source.shape
     count, batch = len(blocks), total // prod(blocks)
     value = step.reshape(source.real(), (*blocks, batch, *cells, channels))
-    woven = [axis for at in range(count) for axis in (count + 1 + at, at)]
-    value = step.add("Transpose", value, perm=[count, *woven, 2 * count + 1])
+    interleaved = [axis for at in range(count) for axis in (count + 1 + at, at)]
+    value = step.add("Transpose", value, perm=[count, *interleaved, 2 * count + 1])
     sizes = [cell * block for cell, block in zip(cells, blocks, strict=True)]
     value = step.reshape(value, (batch, *sizes, channels))
     if any(crops):
@@ -110,21 +110,21 @@ def _batch_to_space(step: Step) -> None:
     step.write(value)
 
 
-def _tile(step: Step) -> None:
+def _tile(step: ConversionStep) -> None:
     order = step.common_order([step.operand()])
     step.write(step.add("Tile", step.operand().real(order), permuted(step.integers(1), order)), order)
 
 
-def _write_integers(step: Step, numbers: Shape | int) -> None:
+def _write_integers(step: ConversionStep, numbers: Shape | int) -> None:
     step.write(constant(np.array(numbers, step.output().dtype.numpy()), step.name))
 
 
-def _zeros_like(step: Step) -> None:
+def _zeros_like(step: ConversionStep) -> None:
     source = step.operand()
     step.write(step.add("Expand", np.zeros((), source.real_dtype.numpy()), source.shape))
 
 
-def _scalar(step: Step, at: int) -> Value:
+def _scalar(step: ConversionStep, at: int) -> DraftValue:
     return step.operand(at).reshaped(()).real()
 
 

@@ -8,7 +8,7 @@ import onnx_ir as ir
 from tflite import MirrorPadMode
 
 from npusweep.frontend.tflite.axis_order import (
-    Order,
+    AxisOrder,
     channels_first,
     file_order,
     inverse,
@@ -17,28 +17,28 @@ from npusweep.frontend.tflite.axis_order import (
 )
 from npusweep.frontend.tflite.contents import Shape
 from npusweep.frontend.tflite.failures import InvalidError, RunTimeSizeError
-from npusweep.frontend.tflite.onnx_graph import Value
-from npusweep.frontend.tflite.step import Converter, Step, axis_of
+from npusweep.frontend.tflite.onnx_graph import DraftValue
+from npusweep.frontend.tflite.step import ConversionStep, Converter, axis_of
 
 # As the end of a backward Slice, -1 would mean the last element.
 _BEFORE_THE_FIRST = np.iinfo(np.int64).min
 
 
-def _concatenate(step: Step) -> None:
+def _concatenate(step: ConversionStep) -> None:
     parts = [part for part in step.operands() if 0 not in part.shape] or [step.operand()]
     order = step.common_order(parts)
     axis = order.index(axis_of(step.option("Axis"), len(order)))
     step.write(step.activated(step.add("Concat", *(part.real(order) for part in parts), axis=axis)), order)
 
 
-def _pack(step: Step) -> None:
+def _pack(step: ConversionStep) -> None:
     shape = step.operand().shape
     axis = axis_of(step.option("Axis"), len(shape) + 1)
     parts = [part.reshaped((*shape[:axis], 1, *shape[axis:])).real() for part in step.operands()]
     step.write(step.add("Concat", *parts, axis=axis))
 
 
-def _unpack(step: Step) -> None:
+def _unpack(step: ConversionStep) -> None:
     source = step.operand()
     axis = axis_of(step.option("Axis"), source.rank)
     count = len(step.operator.outputs)
@@ -47,27 +47,27 @@ def _unpack(step: Step) -> None:
         step.bind(stored.reshaped(source.shape[:axis] + source.shape[axis + 1 :]), at)
 
 
-def _write_parts(step: Step, data_at: int, axis: int, sizes: Sequence[int]) -> None:
+def _write_parts(step: ConversionStep, data_at: int, axis: int, sizes: Sequence[int]) -> None:
     order = step.common_order([step.operand(data_at)])
     value = step.operand(data_at).real(order)
     for at, part in enumerate(step.add_several("Split", len(sizes), value, sizes, axis=order.index(axis))):
         step.write(part, order, at)
 
 
-def _split(step: Step) -> None:
+def _split(step: ConversionStep) -> None:
     shape, count = step.operand(1).shape, len(step.operator.outputs)
     axis = axis_of(step.integers(0)[0], len(shape))
     _write_parts(step, 1, axis, [shape[axis] // count] * count)
 
 
-def _split_by_sizes(step: Step) -> None:
+def _split_by_sizes(step: ConversionStep) -> None:
     shape, sizes = step.operand().shape, step.integers(1)
     axis = axis_of(step.integers(2)[0], len(shape))
     rest = shape[axis] - sum(size for size in sizes if size != -1)
     _write_parts(step, 0, axis, [rest if size == -1 else size for size in sizes])
 
 
-def _sliced(step: Step, value: Value, ranges: Sequence[range]) -> Value:
+def _sliced(step: ConversionStep, value: DraftValue, ranges: Sequence[range]) -> DraftValue:
     """`ranges` has the indices to keep of each axis."""
     cuts = {axis: kept or range(0) for axis, kept in enumerate(ranges) if kept != range(value.shape[axis])}
     if not cuts:
@@ -77,7 +77,9 @@ def _sliced(step: Step, value: Value, ranges: Sequence[range]) -> Value:
     return step.add("Slice", value, starts, ends, list(cuts), strides)
 
 
-def _write_sliced(step: Step, ranges: Sequence[range], shape: Shape, dropped: Sequence[int] = ()) -> None:
+def _write_sliced(
+    step: ConversionStep, ranges: Sequence[range], shape: Shape, dropped: Sequence[int] = ()
+) -> None:
     """`shape` is the result's, which lacks the `dropped` axes and may have new ones."""
     source = step.operand()
     has_new_axes = len(shape) != source.rank - len(dropped)
@@ -87,7 +89,7 @@ def _write_sliced(step: Step, ranges: Sequence[range], shape: Shape, dropped: Se
     step.write(step.reshape(value, permuted(shape, writes)), writes)
 
 
-def _write_window(step: Step, sizes: Shape, shape: Shape) -> None:
+def _write_window(step: ConversionStep, sizes: Shape, shape: Shape) -> None:
     """A slice that starts where the data says. Gather, unlike Slice, then still has a fixed shape."""
     value, starts = step.operand().real(), step.cast(step.operand(1).real(), ir.DataType.INT64)
     for axis, size in enumerate(sizes):
@@ -99,7 +101,7 @@ def _write_window(step: Step, sizes: Shape, shape: Shape) -> None:
     step.write(step.reshape(value, shape))
 
 
-def _slice(step: Step) -> None:
+def _slice(step: ConversionStep) -> None:
     shape, sizes = step.operand().shape, step.integers(2)
     if step.operand(1).content is None and -1 not in sizes:
         _write_window(step, sizes, sizes)
@@ -113,7 +115,7 @@ def _slice(step: Step) -> None:
     _write_sliced(step, ranges, tuple(map(len, ranges)))
 
 
-def _strided_slice(step: Step) -> None:
+def _strided_slice(step: ConversionStep) -> None:
     source, strides = step.operand().shape, step.integers(3)
 
     def marked(mask: str) -> list[int]:
@@ -154,7 +156,7 @@ def _strided_slice(step: Step) -> None:
     _write_sliced(step, [*ranges, *map(range, rest)], (*shape, *rest), dropped)
 
 
-def _window_sizes(step: Step, shrunk: Sequence[int], whole: Sequence[int]) -> Shape:
+def _window_sizes(step: ConversionStep, shrunk: Sequence[int], whole: Sequence[int]) -> Shape:
     """Of a strided slice whose bounds depend on the data, from the shape that the file declares for it."""
     source, output = step.operand().shape, step.output()
     kept = [axis for axis in range(len(source)) if axis not in shrunk]
@@ -169,13 +171,13 @@ def _window_sizes(step: Step, shrunk: Sequence[int], whole: Sequence[int]) -> Sh
     return tuple(sizes)
 
 
-def _reverse(step: Step) -> None:
+def _reverse(step: ConversionStep) -> None:
     shape = step.operand().shape
     axes = [axis_of(axis, len(shape)) for axis in step.integers(1)]
     _write_sliced(step, [range(size)[:: -1 if axis in axes else 1] for axis, size in enumerate(shape)], shape)
 
 
-def _padding(step: Step) -> tuple[Value, Order, list[int]]:
+def _padding(step: ConversionStep) -> tuple[DraftValue, AxisOrder, list[int]]:
     """The input, its order, and the amounts as ONNX lists them."""
     source, amounts = step.operand(), step.integers(1)
     # Next to its convolution, with no Transpose between them, a Pad can be fused.
@@ -185,7 +187,7 @@ def _padding(step: Step) -> tuple[Value, Order, list[int]]:
     return source.real(order), order, [*permuted(amounts[::2], order), *permuted(amounts[1::2], order)]
 
 
-def _pad(step: Step) -> None:
+def _pad(step: ConversionStep) -> None:
     value, order, pads = _padding(step)
     filler = None
     if step.has(2):
@@ -195,7 +197,7 @@ def _pad(step: Step) -> None:
     step.write(step.add("Pad", value, pads, filler), order)
 
 
-def _mirror_pad(step: Step) -> None:
+def _mirror_pad(step: ConversionStep) -> None:
     value, order, pads = _padding(step)
     if step.option("Mode") == MirrorPadMode.REFLECT or max(pads) <= 1:
         mode = "reflect" if step.option("Mode") == MirrorPadMode.REFLECT else "edge"

@@ -9,10 +9,10 @@ from npusweep.frontend.tflite.converters import (
     reductions,
     reshaping,
     slicing,
-    spectra,
     variables,
     windows,
 )
+from npusweep.frontend.tflite.converters import fourier as fourier
 from npusweep.frontend.tflite.step import Converter
 
 CONVERTERS: dict[str, Converter] = {
@@ -24,7 +24,7 @@ CONVERTERS: dict[str, Converter] = {
     **reductions.CONVERTERS,
     **reshaping.CONVERTERS,
     **slicing.CONVERTERS,
-    **spectra.CONVERTERS,
+    **fourier.CONVERTERS,
     **variables.CONVERTERS,
     **windows.CONVERTERS,
 }

@@ -4,7 +4,8 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from npusweep.frontend.tflite.contents import Array, Subgraph
+from npusweep.frontend.tflite.contents import Subgraph
+from npusweep.ir.shapes.facts import NumpyArray
 
 # In operators run. A longer loop is left as one of unknown length.
 _MAX_WORK = 200_000
@@ -24,7 +25,7 @@ _SCALAR_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 _Scalars = list[int | None]
 
 
-def trip_count(test: Subgraph, body: Subgraph, initial: Sequence[Array | None]) -> int | None:
+def trip_count(test: Subgraph, body: Subgraph, initial: Sequence[NumpyArray | None]) -> int | None:
     """None if it depends on the data."""
     goes_on, advance = _ScalarPart(test), _ScalarPart(body)
     state = [_scalar(content) for content in initial]
@@ -36,7 +37,7 @@ def trip_count(test: Subgraph, body: Subgraph, initial: Sequence[Array | None]) 
     return None
 
 
-def _scalar(content: Array | None) -> int | None:
+def _scalar(content: NumpyArray | None) -> int | None:
     is_scalar = content is not None and content.size == 1 and content.dtype.kind in "ib"
     return int(content.item()) if content is not None and is_scalar else None
 

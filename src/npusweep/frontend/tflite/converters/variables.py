@@ -8,31 +8,33 @@ from dataclasses import replace
 
 import numpy as np
 
-from npusweep.frontend.tflite.contents import Operator
+from npusweep.frontend.tflite.contents import TfliteOperator
 from npusweep.frontend.tflite.failures import InexpressibleError
-from npusweep.frontend.tflite.foreign import declared
 from npusweep.frontend.tflite.onnx_graph import constant
-from npusweep.frontend.tflite.operand import Operand
-from npusweep.frontend.tflite.step import Converter, Step
+from npusweep.frontend.tflite.operand import ConvertedOperand
+from npusweep.frontend.tflite.step import ConversionStep, Converter
 from npusweep.frontend.tflite.subgraphs import convert_subgraph
+from npusweep.frontend.tflite.unconverted_operators import declared
 
 
-def _variable_name(handle: Operator) -> str:
+def _variable_name(handle: TfliteOperator) -> str:
     return "/".join(filter(None, map(handle.options.get, ("Container", "SharedName")))) or "variable"
 
 
-def _handle(step: Step) -> None:
+def _handle(step: ConversionStep) -> None:
     """The handle is a constant that is named after its variable."""
-    step.bind(Operand(step.graph, constant(np.zeros((), np.int32), _variable_name(step.operator)), ()))
+    step.bind(
+        ConvertedOperand(step.graph, constant(np.zeros((), np.int32), _variable_name(step.operator)), ())
+    )
 
 
-def _name_behind_handle(step: Step) -> str:
+def _name_behind_handle(step: ConversionStep) -> str:
     if step.operand().content is None:
         raise InexpressibleError("its variable is chosen at run time")
     return step.operand().value.name
 
 
-def _is_assigned_by_the_model(step: Step, name: str) -> bool:
+def _is_assigned_by_the_model(step: ConversionStep, name: str) -> bool:
     """Anywhere but where it is initialised. A handle that a subgraph is given may be any variable's."""
     subgraphs = step.scope.conversion.contents.subgraphs
     initialising = {one.options.get("InitSubgraphIndex") for each in subgraphs for one in each.operators}
@@ -44,7 +46,7 @@ def _is_assigned_by_the_model(step: Step, name: str) -> bool:
     return False
 
 
-def _read(step: Step) -> None:
+def _read(step: ConversionStep) -> None:
     conversion, name, output = step.scope.conversion, _name_behind_handle(step), step.output()
     current = conversion.variables.get(name)
     is_initial = current is None or current.content is not None
@@ -60,13 +62,13 @@ def _read(step: Step) -> None:
     step.bind(current)
 
 
-def _assign(step: Step) -> None:
+def _assign(step: ConversionStep) -> None:
     if step.graph is not step.scope.conversion.main:
         raise InexpressibleError("it assigns a variable inside a loop or a branch")
     step.scope.conversion.variables[_name_behind_handle(step)] = step.operand(1)
 
 
-def _call_once(step: Step) -> None:
+def _call_once(step: ConversionStep) -> None:
     convert_subgraph(step.scope.conversion, step.callee("InitSubgraphIndex"), step.graph, [])
 
 

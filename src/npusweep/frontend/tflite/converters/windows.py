@@ -6,16 +6,16 @@ from typing import Any
 
 from tflite import Padding
 
-from npusweep.frontend.tflite.axis_order import Order, channels_first, permuted
+from npusweep.frontend.tflite.axis_order import AxisOrder, channels_first, permuted
 from npusweep.frontend.tflite.contents import Shape
 from npusweep.frontend.tflite.converters.products import bias_of
 from npusweep.frontend.tflite.failures import InexpressibleError, InvalidError, MalformedError
-from npusweep.frontend.tflite.step import Converter, Step
+from npusweep.frontend.tflite.step import ConversionStep, Converter
 
 _IMAGE = channels_first(4)
 
 
-def _convolution(step: Step, weight_order: Order) -> None:
+def _convolution(step: ConversionStep, weight_order: AxisOrder) -> None:
     """`weight_order` puts the weights' axes as ONNX has them: outputs, inputs, kernel."""
     data, order = step.operand(), channels_first(len(weight_order))
     weights = step.weights(1, data)
@@ -30,7 +30,7 @@ def _convolution(step: Step, weight_order: Order) -> None:
     step.write(step.activated(result), order)
 
 
-def _transposed_convolution(step: Step, weight_order: Order) -> None:
+def _transposed_convolution(step: ConversionStep, weight_order: AxisOrder) -> None:
     """`weight_order` puts the weights' axes as ONNX has them: inputs, outputs, kernel."""
     data, order = step.operand(2), channels_first(len(weight_order))
     weights = step.weights(1, data)
@@ -41,11 +41,11 @@ def _transposed_convolution(step: Step, weight_order: Order) -> None:
     sizes = step.integers(0)[1:-1]
     attributes = _window(step, sizes, kernel.shape[2:])
     strides, starts = attributes["strides"], attributes["pads"][: len(sizes)]
-    reaches = _reaches(kernel.shape[2:], attributes["dilations"])
+    dilated_sizes = _dilated_sizes(kernel.shape[2:], attributes["dilations"])
     excess = [
-        (source - 1) * stride + reach - start - size
-        for source, stride, reach, start, size in zip(
-            image.shape[2:], strides, reaches, starts, sizes, strict=True
+        (source - 1) * stride + dilated - start - size
+        for source, stride, dilated, start, size in zip(
+            image.shape[2:], strides, dilated_sizes, starts, sizes, strict=True
         )
     ]
     if any(-extra >= stride for extra, stride in zip(excess, strides, strict=True)):
@@ -56,7 +56,7 @@ def _transposed_convolution(step: Step, weight_order: Order) -> None:
     step.write(step.activated(step.add("ConvTranspose", image, kernel, bias, **attributes)), order)
 
 
-def _pool(step: Step, op: str, *, of_squares: bool = False) -> None:
+def _pool(step: ConversionStep, op: str, *, of_squares: bool = False) -> None:
     image = step.operand().real(_IMAGE)
     attributes = _window(step, image.shape[2:], [step.option("FilterHeight"), step.option("FilterWidth")])
     del attributes["dilations"]
@@ -64,7 +64,7 @@ def _pool(step: Step, op: str, *, of_squares: bool = False) -> None:
     step.write(step.activated(step.add("Sqrt", result) if of_squares else result), _IMAGE)
 
 
-def _window(step: Step, sizes: Shape, kernel: Sequence[int]) -> dict[str, Any]:
+def _window(step: ConversionStep, sizes: Shape, kernel: Sequence[int]) -> dict[str, Any]:
     """The attributes of a sliding window. An odd amount of padding has its larger half at the end."""
     axes = "DHW"[-len(kernel) :]
     strides = [step.option(f"Stride{axis}") for axis in axes]
@@ -74,20 +74,20 @@ def _window(step: Step, sizes: Shape, kernel: Sequence[int]) -> dict[str, Any]:
             f"its kernel is {list(kernel)}, its strides {strides} and its dilations {dilations}"
         )
     totals = [
-        max((-(-size // stride) - 1) * stride + reach - size, 0)
+        max((-(-size // stride) - 1) * stride + dilated - size, 0)
         if step.option("Padding") == Padding.SAME
         else 0
-        for size, stride, reach in zip(sizes, strides, _reaches(kernel, dilations), strict=True)
+        for size, stride, dilated in zip(sizes, strides, _dilated_sizes(kernel, dilations), strict=True)
     ]
     pads = step.option("Pads", [total // 2 for total in totals] + [total - total // 2 for total in totals])
     return {"kernel_shape": list(kernel), "strides": strides, "dilations": dilations, "pads": pads}
 
 
-def _reaches(kernel: Sequence[int], dilations: Sequence[int]) -> list[int]:
+def _dilated_sizes(kernel: Sequence[int], dilations: Sequence[int]) -> list[int]:
     return [(size - 1) * dilation + 1 for size, dilation in zip(kernel, dilations, strict=True)]
 
 
-def _resize(step: Step, mode: str) -> None:
+def _resize(step: ConversionStep, mode: str) -> None:
     aligns, centres = step.option("AlignCorners"), step.option("HalfPixelCenters")
     if aligns and centres:
         raise InexpressibleError("it has both align_corners and half_pixel_centers")
@@ -110,7 +110,7 @@ def _resize(step: Step, mode: str) -> None:
     step.write(result, _IMAGE)
 
 
-def _between_space_and_depth(step: Step, op: str) -> None:
+def _between_space_and_depth(step: ConversionStep, op: str) -> None:
     image, block = step.operand().real(_IMAGE), step.option("BlockSize")
     divided = (
         [(image.shape[1], block**2)] if op == "DepthToSpace" else [(one, block) for one in image.shape[2:]]
@@ -122,7 +122,7 @@ def _between_space_and_depth(step: Step, op: str) -> None:
     step.write(step.add(op, image, blocksize=block), _IMAGE)
 
 
-def _local_response_normalisation(step: Step) -> None:
+def _local_response_normalisation(step: ConversionStep) -> None:
     size = 2 * step.option("Radius") + 1
     # ONNX divides alpha by the window's size, and TFLite doesn't.
     attributes = {name.lower(): float(step.option(name)) for name in ("Alpha", "Beta", "Bias")}

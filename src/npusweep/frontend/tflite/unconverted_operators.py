@@ -9,19 +9,19 @@ import onnx_ir as ir
 from flatbuffers import flexbuffers
 
 from npusweep.frontend.tflite.axis_order import file_order
-from npusweep.frontend.tflite.contents import ABSENT, Shape, Tensor
-from npusweep.frontend.tflite.data_sizes import Basis, DataSize, KeptOperator
-from npusweep.frontend.tflite.onnx_graph import Graph, Node, Value
-from npusweep.frontend.tflite.operand import Operand
+from npusweep.frontend.tflite.contents import ABSENT, Shape, TfliteTensor
+from npusweep.frontend.tflite.data_sizes import DataSize, KeptOperator, ShapeBasis
+from npusweep.frontend.tflite.onnx_graph import DraftGraph, DraftNode, DraftValue
+from npusweep.frontend.tflite.operand import ConvertedOperand
 from npusweep.frontend.tflite.result_shapes import result_shape
-from npusweep.frontend.tflite.step import COMPLEX_PARTS, Step
+from npusweep.frontend.tflite.step import COMPLEX_PARTS, ConversionStep
 
 DOMAIN = "tflite"
 
 _MAX_NAMES_SHOWN = 3
 
 
-def keep_as_it_is(step: Step, reason: str, *, depends_on_data: bool) -> None:
+def keep_unconverted(step: ConversionStep, reason: str, *, depends_on_data: bool) -> None:
     """`depends_on_data` says whether the sizes of its results do."""
     operator, scope = step.operator, step.scope
     places = [at for at, index in enumerate(operator.outputs) if index != ABSENT]
@@ -39,7 +39,9 @@ def keep_as_it_is(step: Step, reason: str, *, depends_on_data: bool) -> None:
     operands = [step.operand(at) if step.has(at) else None for at in range(len(operator.inputs))]
     inputs = [None if one is None else one.as_in_file() for one in operands]
     # ONNX wants a result even of an operator that only has an effect.
-    outputs = [scope.operands[index].value for index in tensors] or [Value(step.name, ir.DataType.BOOL, (0,))]
+    outputs = [scope.operands[index].value for index in tensors] or [
+        DraftValue(step.name, ir.DataType.BOOL, (0,))
+    ]
     if not tensors:
         step.graph.effects += outputs
     attributes: dict[str, object] = {
@@ -48,23 +50,23 @@ def keep_as_it_is(step: Step, reason: str, *, depends_on_data: bool) -> None:
     if operator.custom_options:
         attributes["custom_options"] = ir.tensor(np.frombuffer(operator.custom_options, np.uint8))
     op = re.sub(r"\W", "_", operator.kind, flags=re.ASCII)
-    step.graph.append(Node(op, step.name, inputs, outputs, attributes, DOMAIN))
+    step.graph.append(DraftNode(op, step.name, inputs, outputs, attributes, DOMAIN))
     scope.conversion.kept.append(KeptOperator(operator.kind, step.name, reason, tuple(sizes)))
 
 
-def _may_be_wrong(result: Tensor, size: DataSize | None) -> bool:
+def _may_be_wrong(result: TfliteTensor, size: DataSize | None) -> bool:
     if size is None:
         return not result.shape or bool(result.dynamic_axes)
-    return size.basis in (Basis.BOUND, Basis.OPEN)
+    return size.basis in (ShapeBasis.BOUND, ShapeBasis.OPEN)
 
 
-def declared(graph: Graph, tensor: Tensor, shape: Shape) -> Operand:
+def declared(graph: DraftGraph, tensor: TfliteTensor, shape: Shape) -> ConvertedOperand:
     """A new value of a tensor's declared type, for an input or for a result that can't be inferred."""
     is_complex = tensor.dtype in COMPLEX_PARTS
-    value = Value(
+    value = DraftValue(
         tensor.name, COMPLEX_PARTS.get(tensor.dtype, tensor.dtype), (*shape, 2) if is_complex else shape
     )
-    return Operand(graph, value, file_order(len(value.shape)), tensor.quantisation, None, is_complex)
+    return ConvertedOperand(graph, value, file_order(len(value.shape)), tensor.quantisation, None, is_complex)
 
 
 def notes_on(kept: Sequence[KeptOperator]) -> list[str]:
@@ -73,7 +75,7 @@ def notes_on(kept: Sequence[KeptOperator]) -> list[str]:
     for kind in dict.fromkeys(one.kind for one in kept):
         alike = [one for one in kept if one.kind == kind]
         reasons = {one.name: one.reason for one in alike}
-        is_as_declared = all(size.basis is Basis.DECLARED for one in alike for size in one.sizes)
+        is_as_declared = all(size.basis is ShapeBasis.DECLARED for one in alike for size in one.sizes)
         shapes = " with the shapes that the file gives" if is_as_declared else ""
         names = [f"'{name}'" for name in reasons]
         more = len(names) - _MAX_NAMES_SHOWN
@@ -82,7 +84,7 @@ def notes_on(kept: Sequence[KeptOperator]) -> list[str]:
     return notes
 
 
-def _detection_shapes(step: Step) -> list[Shape] | None:
+def _detection_shapes(step: ConversionStep) -> list[Shape] | None:
     """Boxes, classes, scores and their number. Files seldom declare these, but the options fix them."""
     try:
         options = flexbuffers.GetRoot(step.operator.custom_options).AsMap

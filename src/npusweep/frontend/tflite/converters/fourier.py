@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 from npusweep.frontend.tflite.failures import InvalidError
-from npusweep.frontend.tflite.onnx_graph import Value
-from npusweep.frontend.tflite.step import Converter, Step
+from npusweep.frontend.tflite.onnx_graph import DraftValue
+from npusweep.frontend.tflite.step import ConversionStep, Converter
 
 
-def _real_fft_2d(step: Step) -> None:
+def _real_fft_2d(step: ConversionStep) -> None:
     source, (rows, columns) = step.operand(), step.integers(1)
     value = source.reshaped((*source.shape, 1)).real()
     *batch, height, width, _ = value.shape
@@ -24,13 +24,13 @@ def _real_fft_2d(step: Step) -> None:
     step.write(step.reshape(value, (*batch, *value.shape[1:])))
 
 
-def _pairs(step: Step) -> Value:
+def _pairs(step: ConversionStep) -> DraftValue:
     if not step.operand().is_complex:
         raise InvalidError("its input is not complex")
     return step.operand().real()
 
 
-def _part(step: Step, index: int) -> None:
+def _part(step: ConversionStep, index: int) -> None:
     step.write(step.add("Gather", _pairs(step), np.array(index), axis=-1))
 
 
