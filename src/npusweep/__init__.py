@@ -1,9 +1,10 @@
-"""Which ONNX and TFLite models run on which NPU, how fast, and why.
+"""Find out which ONNX and TFLite models run on which NPU, how fast, and why.
 
-The steps chain: `simulate(lower(freeze(load("model.onnx"))), "eyeriss")`.
-Names are imported on first use, so that a command pays only for the steps that it runs.
+Each step takes the result of the step before: `simulate(lower(freeze(load("model.onnx"))), "eyeriss")`. The
+public names are imported on first use, so that a command imports only the steps that it runs.
 
-Importing this turns onnxruntime's telemetry off, unless `ORT_DISABLE_TELEMETRY` already has another value.
+Importing this package turns onnxruntime's telemetry off, unless `ORT_DISABLE_TELEMETRY` already has another
+value.
 """
 
 import os
@@ -127,11 +128,16 @@ _NAMES_BY_MODULE = {
 
 
 def _turn_off_onnxruntime_telemetry() -> None:
-    """It is done here so that it precedes every import of onnxruntime: ours, a custom pass's, a child's."""
+    """Turn onnxruntime's telemetry off, unless the user's environment says otherwise.
+
+    This runs when the package is imported, so that it precedes the import of onnxruntime by npusweep, by a
+    plug-in or by a child process.
+    """
     variable = "ORT_DISABLE_TELEMETRY"
     if not os.environ.get(variable):
         os.environ[variable] = "1"
-    # onnxruntime reads the variable once, as it starts. After that, only its events can be stopped.
+    # onnxruntime reads the variable only once, when it starts. If it has already been imported, all that we
+    # can still do is to disable its telemetry events.
     disable_events = getattr(sys.modules.get("onnxruntime"), "disable_telemetry_events", None)
     if disable_events is not None and os.environ[variable] == "1":
         disable_events()
@@ -139,7 +145,7 @@ def _turn_off_onnxruntime_telemetry() -> None:
 
 _turn_off_onnxruntime_telemetry()
 
-# Hidden from type checkers, which would otherwise accept any misspelt name.
+# Type checkers must not see `__getattr__`, or they would accept any misspelt name imported from the package.
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:

@@ -1,8 +1,8 @@
-"""The failures that a user can mend. Their messages are shown as they are, without a traceback."""
+"""The errors that a user can fix. The command line prints their messages without a traceback."""
 
 
 class NpusweepError(Exception):
-    """Base of every error that npusweep raises on purpose."""
+    """The base class of every error that npusweep raises on purpose."""
 
 
 class ConfigError(NpusweepError, ValueError):
@@ -10,4 +10,4 @@ class ConfigError(NpusweepError, ValueError):
 
 
 class ModelError(NpusweepError):
-    """One model can't be loaded, frozen or simulated."""
+    """A model can't be loaded, frozen or simulated. The other models of a sweep are not affected."""

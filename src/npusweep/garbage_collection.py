@@ -1,4 +1,4 @@
-"""Keep Python's cycle collector out of the steps that build a graph."""
+"""Run Python's cyclic garbage collector less often, because it slows down the steps that build a graph."""
 
 import gc
 from collections.abc import Iterator
@@ -9,11 +9,14 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For work whose objects stay alive, which the collector would go through again and again for nothing.
+    """Disable the cyclic garbage collector for the duration of a block.
 
-    A discarded graph is a cycle that may hold weights, so a pause must not span a loop that discards graphs.
+    Use this around work whose objects stay alive, which the collector would scan repeatedly without freeing
+    anything. Don't use it around a loop that discards graphs: a graph has reference cycles and may hold
+    weights, so only the collector can free its memory.
     """
-    # Only whoever finds it on turns it off, or threads that overlap could leave it off for good.
+    # Only the caller that found the collector enabled disables and re-enables it. Otherwise, threads whose
+    # pauses overlap could leave it disabled for good.
     if was_enabled := gc.isenabled():
         gc.disable()
     try:
@@ -24,5 +27,9 @@ def collector_paused() -> Iterator[None]:
 
 
 def collect_garbage_rarely() -> None:
-    """For a process of npusweep's own. Collecting after every 700 objects slows imports and results."""
+    """Raise the collector's threshold for the whole process. Call this only in a process that npusweep owns.
+
+    The default, one collection per 700 new objects in Python 3.11, slows down imports and the handling of
+    results.
+    """
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)

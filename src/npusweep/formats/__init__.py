@@ -1,1 +1,1 @@
-"""Reading YAML and CSV files as people save them, with errors that name the line."""
+"""Readers for YAML and CSV files as people save them, with errors that name the line."""

@@ -1,6 +1,7 @@
 """Read a CSV file as people and spreadsheets save it.
 
-It may have any common separator, a title above the header, comments, decimal commas and grouped thousands.
+The file may have any common separator, a title above the header, comment lines, decimal commas and thousands
+separators.
 """
 
 import csv
@@ -16,13 +17,14 @@ from npusweep.formats.typed_names import fold_key
 
 MAX_FILE_BYTES = 4 << 20
 _SEPARATORS = ",;\t|"
-# Such as 1,250 or 1.250, where the mark may be a decimal point or may group thousands.
+# Matches a number such as 1,250 or 1.250, whose comma or point may be a decimal mark or a thousands
+# separator.
 _AMBIGUOUS_NUMBER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass(frozen=True)
 class CsvRow:
-    """Cells by their folded column name. Empty cells are left out."""
+    """One data row of a CSV file. `cells` maps normalised column names to text, and omits empty cells."""
 
     path: Path
     line: int
@@ -39,10 +41,11 @@ class CsvTable:
     separator: str
 
     def numbers(self, column: str) -> list[float | None]:
-        """A column's numbers, with None for an empty cell. Raises `ConfigError`.
+        """Return a column's cells as numbers, with None for an empty cell. Other text is a `ConfigError`.
 
-        Whether 1,250 is a decimal is decided by the mark that the column's other values use. Failing
-        that, a point is decimal unless the file has semicolons or the column has commas.
+        A value such as 1,250 is ambiguous, so it is read with the decimal mark that the column's other values
+        use. If they don't settle that, a point is taken as the decimal mark, unless the file is separated by
+        semicolons or the column contains commas. In those cases the ambiguous value is an error.
         """
         texts = [re.sub(r"[\s']", "", row.cells.get(column, "")) for row in self.rows]
         marks = {_decimal_mark(text) for text in texts if not _AMBIGUOUS_NUMBER.fullmatch(text)} - {""}
@@ -60,7 +63,10 @@ class CsvTable:
 
 
 def read_table(path: Path, key_column: str) -> CsvTable:
-    """The header is the first line that has `key_column`; titles above it and comments are passed over."""
+    """Read a CSV file whose header is the first line with a column called `key_column`.
+
+    Title lines above the header and comment lines are skipped.
+    """
     text = read_text(path, MAX_FILE_BYTES, "CSV")
     if "\0" in text:
         raise ConfigError(f"{path}: not text; save it as CSV, in UTF-8.")
@@ -79,7 +85,7 @@ def read_table(path: Path, key_column: str) -> CsvTable:
 
 
 def _column_name(cell: str) -> str:
-    """`Latency (ms)` is `latency_ms`."""
+    """Normalise a header cell to a column name: `Latency (ms)` becomes `latency_ms`."""
     return fold_key(" ".join(re.sub(r"[()\[\]]", " ", cell).split()))
 
 
@@ -106,7 +112,7 @@ def _rows(path: Path, lines: list[str], start: int, header: list[str], separator
 
 
 def _decimal_mark(text: str) -> str:
-    """The last point or comma, if it occurs only once and so may be the decimal mark; else empty."""
+    """Return the number's last point or comma if it can be a decimal mark (it occurs once), and else ""."""
     marks = re.findall(r"[.,]", text)
     return marks[-1] if marks and marks.count(marks[-1]) == 1 else ""
 

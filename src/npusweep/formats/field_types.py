@@ -1,4 +1,4 @@
-"""The types of value that sweep files and device files share, with their bounds."""
+"""The pydantic field types, with their bounds, that sweep files and device files share."""
 
 import re
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ def as_list(value: Any) -> Any:
 
 
 def _as_text(value: Any) -> Any:
-    if isinstance(value, float):  # 1.10 has become 1.1 by now
+    if isinstance(value, float):  # YAML has already parsed 1.10 as 1.1, so the typed text is lost
         raise ValueError("should be text; put quotes around it.")
     return str(value) if type(value) is int else value
 

@@ -2,7 +2,8 @@
 
 import re
 
-# Text that already has apostrophes there gets one more, so that `unguarded` can always remove just one.
+# Matches text that starts like a formula, even after apostrophes. Such text always gains one more apostrophe,
+# so that `unguarded` can restore it by removing exactly one.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 

@@ -1,8 +1,8 @@
-"""Figures in sentences."""
+"""Format numbers for use in messages."""
 
 from decimal import Decimal
 
 
 def rounded(value: float, digits: int = 3) -> str:
-    """At most this many significant digits, without trailing zeros, and never with an exponent."""
+    """Format a number with at most `digits` significant digits, no trailing zeros and no exponent."""
     return f"{Decimal(f'{value:.{digits}g}'):,f}"

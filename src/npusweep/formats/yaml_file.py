@@ -28,7 +28,8 @@ _SYNTAX_HINTS = {
     r"^ *\t": "Indent with spaces, not tabs.",
     r"^ *```": "Remove the Markdown fence.",
 }
-# Pydantic's own words for these speak of Python's types.
+# Our wording for the pydantic error types whose own messages name Python types, which a YAML author never
+# sees.
 _PLAIN_CAUSES = {
     "dict_type": _NOT_A_MAPPING,
     "model_type": _NOT_A_MAPPING,
@@ -48,7 +49,7 @@ _PLAIN_CAUSES = {
 
 @dataclass(frozen=True)
 class YamlFile:
-    """A parsed file that still knows the line of each key."""
+    """A parsed YAML file that can still tell on which line each key is."""
 
     path: Path
     data: Mapping[str, Any]
@@ -60,10 +61,11 @@ class YamlFile:
         data: Mapping[str, Any] | None = None,
         placed: Callable[[KeyPath], KeyPath] = tuple,
     ) -> T:
-        """The file's content as a `schema`. Raises `ConfigError`, with a line for each problem.
+        """Validate the file's content against `schema`. Raise `ConfigError` with a line for each problem.
 
-        `data` is validated instead if given, such as the content merged over a base device.
-        `placed` then maps a key of `data` to the key of the file that an error should point at.
+        If `data` is given, it is validated in place of the file's content. An example is a device file's
+        content merged over its base device. `placed` then maps a key path in `data` to the key path in the
+        file that an error should point at.
         """
         data = self.data if data is None else data
         try:
@@ -72,7 +74,7 @@ class YamlFile:
             problems = failure.errors(include_url=False)
         causes: dict[KeyPath, str] = {}
         for problem in problems:
-            # Pydantic also calls a list too short when its items were refused.
+            # When a list's items are invalid, pydantic also reports the list as too short. Skip that error.
             if problem["type"] != "too_short" or not causes:
                 causes.setdefault(placed(_key_path(problem, data)), _cause(problem))
         lines = [str(self.error(*problem)) for problem in list(causes.items())[:_MAX_ERRORS_SHOWN]]
@@ -81,17 +83,17 @@ class YamlFile:
         raise ConfigError("\n".join(lines))
 
     def error(self, key_path: KeyPath, cause: str) -> ConfigError:
-        """An error at a key, or at its nearest parent that the file has."""
+        """Build an error that names a key and its line. A key that the file lacks gets its parent's line."""
         key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in key_path)
         place = f"{self.path}, line {self.line(key_path)}"
         return ConfigError(f"{place}: {key.removeprefix('.')}: {cause}" if key else f"{place}: {cause}")
 
     def empty_values(self) -> Iterator[KeyPath]:
-        """The keys that are followed by nothing, or by `{}`. A `null` that is written out is a value."""
+        """Yield the path of each key whose value is blank or `{}`. An explicit `null` counts as a value."""
         return _empty_values(self._root, ())
 
     def line(self, key_path: KeyPath) -> int:
-        """The line of a key, or of its nearest parent that the file has."""
+        """Return the line number of a key, or of its nearest parent if the file lacks the key."""
         node = marked = self._root
         for step in key_path:
             if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
@@ -105,12 +107,12 @@ class YamlFile:
 
 
 def read_yaml(path: Path) -> YamlFile:
-    """Parse a file whose top level is a mapping. Raises `ConfigError`."""
+    """Parse a YAML file whose top level is a mapping. Raise `ConfigError` for any other file."""
     text = read_text(path, MAX_FILE_BYTES, "YAML")
     try:
         data, root = yaml_tree.parse(text)
     except yaml.reader.ReaderError as failure:
-        line = text.encode().count(b"\n", 0, failure.position) + 1  # libyaml counts bytes of UTF-8
+        line = text.encode().count(b"\n", 0, failure.position) + 1  # libyaml's position counts UTF-8 bytes
         raise ConfigError(
             f"{path}, line {line}: not plain text ({failure.reason}); save it as YAML, in UTF-8."
         ) from None
@@ -130,7 +132,7 @@ def _empty_values(node: yaml.Node, key_path: KeyPath) -> Iterator[KeyPath]:
         for index, item in enumerate(node.value):
             yield from _empty_values(item, (*key_path, index))
     elif isinstance(node, yaml.MappingNode):
-        # The parser has put merged keys first, so that a mapping's own replace them.
+        # Keys merged in with `<<` come first in the node, so the mapping's own keys override them here.
         for key, value in {key.value: value for key, value in node.value}.items():
             yield from _empty_values(value, (*key_path, key))
 
@@ -152,7 +154,7 @@ def _syntax_message(path: Path, failure: yaml.MarkedYAMLError, text: str) -> str
 
 
 def _key_path(problem: ErrorDetails, data: Any) -> KeyPath:
-    """The problem's place in the data: pydantic's location without the names of union members."""
+    """Return the key path of a validation error: pydantic's location without the names of union members."""
     steps: list[str | int] = []
     for step in problem["loc"]:
         if isinstance(data, list | tuple) and isinstance(step, int) and step < len(data):
@@ -166,7 +168,7 @@ def _key_path(problem: ErrorDetails, data: Any) -> KeyPath:
 
 
 def _cause(problem: ErrorDetails) -> str:
-    """One of pydantic's errors, in the words of someone who writes YAML."""
+    """Reword one of pydantic's errors for someone who writes YAML and knows no Python."""
     kind, value, context = problem["type"], problem["input"], problem.get("ctx", {})
     if kind == "missing":
         return "is required but missing."

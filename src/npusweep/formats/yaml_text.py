@@ -1,4 +1,4 @@
-"""Write keys for a user to paste into a sweep file."""
+"""Format keys and values as YAML that a user can paste into a sweep file."""
 
 import re
 from collections.abc import Mapping
@@ -6,7 +6,8 @@ from math import inf
 
 import yaml
 
-# Any other text is quoted, since PyYAML and `yaml_tree` disagree on what is a number.
+# Matches the strings that are safe to write without quotes. All other strings are quoted, because PyYAML's
+# writer and our reader (`yaml_tree`) disagree on which text is a number.
 _PLAIN = re.compile(r"(?!(true|false|null)$)[a-z_/][\w/.-]*", re.IGNORECASE | re.ASCII)
 
 
@@ -23,7 +24,7 @@ _Dumper.add_representer(
 
 
 def entry_lines(entry: Mapping[str, object]) -> str:
-    """One line for each key, so that the lines need only be indented like the entry's other keys."""
+    """Return the mapping as YAML with one line per key, so that a user only has to indent the lines."""
     mappings = (
         yaml.dump(
             {key: value},

@@ -1,9 +1,8 @@
 """Parse YAML within size limits, and keep its tree of nodes so that errors can name a line.
 
-PyYAML's binding of libyaml does the parsing. This module adds what that leaves out: YAML 1.2's
-scalars, keys that are always text, and the refusal of duplicate keys, tags and alias bombs.
-ruamel.yaml has some of these, but its Python parser refuses a tab after a colon or before a comment,
-and its C parser refuses `[hub:owner/name]`.
+PyYAML's binding of libyaml does the parsing. This module adds YAML 1.2's rules for scalars, reads every key
+as text, and refuses duplicate keys, tags and alias bombs. ruamel.yaml has some of these features, but its
+Python parser refuses a tab after a colon or before a comment, and its C parser refuses `[hub:owner/name]`.
 """
 
 import re
@@ -13,13 +12,16 @@ from typing import Any
 import yaml
 
 MAX_NESTING = 32
-MAX_VALUES = 100_000  # counted with every alias expanded
+MAX_VALUES = 100_000  # an alias counts as all the values that it stands for
 
 _TAG = "tag:yaml.org,2002:"
 
 
 class _Loader(yaml.CSafeLoader):
-    """Numbers are decimal, so 010 is ten and 1e9 is a number. `no`, 0x10, 1:30 and dates are text."""
+    """A YAML loader that reads only decimal numbers: 010 is ten, and 1e9 is a number.
+
+    Unlike PyYAML's own loader, it reads `no`, 0x10, 1:30 and dates as text.
+    """
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (drops PyYAML's 1.1 rules)
 
@@ -40,8 +42,11 @@ _Loader.add_constructor(_TAG + "int", lambda _, node: int(node.value.replace("_"
 
 
 def parse(text: str) -> tuple[object, yaml.Node | None]:
-    """The document's value and its tree. Raises `yaml.YAMLError`."""
-    content = text.encode(errors="replace")  # a command line may hold lone surrogates
+    """Return the document as Python values and as a tree of nodes.
+
+    Raise `yaml.YAMLError` if it is invalid.
+    """
+    content = text.encode(errors="replace")  # text from a command line may hold lone surrogates
     _check_size(content)
     loader = _Loader(content)
     root = loader.get_single_node()
@@ -56,7 +61,11 @@ def _refusal(problem: str, mark: Any) -> yaml.MarkedYAMLError:
 
 
 def _check_size(content: bytes) -> None:
-    """Measure the document from its events, before anything recursive or exponential is built."""
+    """Refuse a document that has a tag, nests too deeply or has too many values once aliases are expanded.
+
+    The check reads the parser's stream of events, so it runs before a tree is built that could overflow the
+    stack or grow exponentially.
+    """
     values = 0
     open_collections: list[tuple[str | None, int]] = []
     values_by_anchor: dict[str | None, int] = {}
@@ -86,7 +95,7 @@ def _check_size(content: bytes) -> None:
 
 
 def _check_nodes(node: yaml.Node, depth: int = 0) -> None:
-    """Refuse duplicate keys, keys that are not scalars, and nesting that only aliases make too deep."""
+    """Refuse duplicate keys, keys that are not scalars, and nesting that is too deep once aliases expand."""
     if depth > MAX_NESTING:
         raise _refusal(f"aliases nest deeper than the limit of {MAX_NESTING} levels", node.start_mark)
     if isinstance(node, yaml.SequenceNode):

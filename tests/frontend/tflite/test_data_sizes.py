@@ -194,7 +194,7 @@ def test_samples_that_cannot_pass_a_custom_operator_say_so(tmp_path):
     graph = lower(load(net.returns(bounded).save(tmp_path)), samples=samples_of(net))
     assert f"The samples can't show the shape of 'bounded', {obstacle}" in graph.assumptions
     net.op("TILE", net.data(2), limit, to=[unbounded])
-    with pytest.raises(ModelError, match=f"shape of 'open', {obstacle} Or, with numbers"):
+    with pytest.raises(ModelError, match=f"shape of 'open', {obstacle} Or add `sizes"):
         lower(load(net.returns([bounded, unbounded]).save(tmp_path)), samples=samples_of(net))
 
 

@@ -91,7 +91,9 @@ def test_llm_costs_the_shortest_prefill_that_holds_the_prompt(tmp_path, prompt_t
         in prefill.notes[0]
     )
     assert "one step of 'decode' too, which is included" in prefill.notes[1]
-    assert "'decode', so the time per token. The cache is fixed at 40 tokens" in decode.notes[0]
+    assert (
+        "'decode', so the latency is the time per token. The cache is fixed at 40 tokens" in decode.notes[0]
+    )
     assert prefill.uncounted_ops == decode.uncounted_ops == ()
     assert "TensorScatter" not in [layer.op for row in (prefill, decode) for layer in row.layers]
 
@@ -147,7 +149,7 @@ def test_without_llm_the_other_signatures_are_uncounted_work(tmp_path):
     assert uncounted == ("signature prefill_8", "signature prefill_8_pixel", "signature decode")
     first, second = model.assumptions
     assert "first signature 'prefill_32' is read, and not 'prefill_8', 'prefill_8_pixel', 'decode'." in first
-    assert "give its entry `llm`" in second
+    assert "add `llm` to its entry" in second
 
 
 @pytest.mark.slow

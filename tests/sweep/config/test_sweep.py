@@ -63,7 +63,11 @@ def test_pins(read, shape):
 
 @pytest.mark.parametrize(
     ("entry", "cause"),
-    [("gone.onnx", "does not exist"), ("gone/*.onnx", "no .onnx file matches"), (".", "no .onnx file in it")],
+    [
+        ("gone.onnx", "does not exist"),
+        ("gone/*.onnx", "no .onnx file matches"),
+        (".", "no .onnx file and no .tflite file in it"),
+    ],
 )
 def test_a_missing_model_fails_only_when_loaded(read, entry, cause):
     (model,) = read(f"models: {entry}").models

@@ -192,9 +192,9 @@ def test_a_merged_decoder_keeps_the_branch_of_its_phase(step, kept):
     [
         (
             "int64[b,s] input_ids",
-            "it has no input such as `past_key_values.0.key`. Its inputs are: input_ids",
+            "this model has no input such as `past_key_values.0.key`. Its inputs are: input_ids",
         ),
-        ("float[b,3,8,8] image", "it has no input `input_ids`"),
+        ("float[b,3,8,8] image", "this model has no input `input_ids`"),
         ("int64[b,s] input_ids, float[b,2,160,8] past", r"'past' is fixed at \[b, 2, 160, 8\]. Remove `llm`"),
         ("int64[b,1] input_ids, float[b,2,p,8] past", "`llm` needs 12 in place of 1"),
         ("int64[b,s] input_ids, float[b,2,past_length,width] past", r'add `dims: \{"width": SIZE\}`'),

@@ -1,1 +1,1 @@
-"""Networks built with seeded weights, in the form that exporters leave them."""
+"""The built-in networks, generated with seeded random weights in the form that real exporters produce."""

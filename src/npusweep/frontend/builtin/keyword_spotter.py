@@ -1,6 +1,7 @@
-"""The DS-CNN keyword spotter of MLPerf Tiny, as it comes from Keras.
+"""The DS-CNN keyword spotter of MLPerf Tiny, as it is exported from Keras.
 
-It has a channels-last input, a separate Pad, idle Dropouts, and a MatMul and Add for the dense layer.
+The model has a channels-last input, a separate Pad, Dropouts in inference mode, and a MatMul and Add for the
+dense layer.
 """
 
 import onnx

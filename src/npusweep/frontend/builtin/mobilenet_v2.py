@@ -4,7 +4,7 @@ import onnx
 
 from npusweep.frontend.builtin.network_builder import Builder, float_tensor
 
-# Expansion, output channels, blocks, stride of the first block.
+# Each stage's expansion factor, output channels, number of blocks, and stride of its first block.
 _STAGES = (
     (1, 16, 1, 1),
     (6, 24, 2, 2),
@@ -14,7 +14,7 @@ _STAGES = (
     (6, 160, 3, 2),
     (6, 320, 1, 1),
 )
-# A block that is added to its input stays small beside it, or ReLU6 would saturate further on.
+# Scale down a residual block's output. Otherwise the sums grow from block to block and later ReLU6s saturate.
 _RESIDUAL_GAIN = 0.5
 
 

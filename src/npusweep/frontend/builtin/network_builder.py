@@ -1,4 +1,4 @@
-"""Write an ONNX graph layer by layer, with seeded weights that keep activations near unit scale."""
+"""Build an ONNX graph layer by layer, with seeded random weights that keep activations near unit scale."""
 
 import math
 from collections import Counter
@@ -10,15 +10,19 @@ import numpy.typing as npt
 import onnx
 from onnx import helper, numpy_helper
 
-RELU_GAIN = math.sqrt(2)  # a ReLU halves the mean square
+RELU_GAIN = math.sqrt(2)  # makes up for ReLU, which halves the mean square of its input
 
 _DTYPES: dict[type, npt.DTypeLike] = {bool: np.bool_, float: np.float32}
 
+# An input of a node: the name of an existing tensor, or the value of a new constant.
 NameOrConstant = str | int | float | list[int]
 
 
 class Builder:
-    """Nodes are named `/scope/Op` and tensors after their nodes, as PyTorch names them."""
+    """An ONNX graph under construction.
+
+    As in PyTorch, nodes are named `/scope/Op`, and tensors after them.
+    """
 
     def __init__(self, seed: int, *, training: bool = False) -> None:
         self.scope = ""
@@ -29,7 +33,10 @@ class Builder:
         self._uses: Counter[str] = Counter()
 
     def op(self, op_type: str, *operands: NameOrConstant, extra_outputs: int = 0, **attributes: Any) -> str:
-        """Add a node and return its first output. An operand that is no name becomes a Constant node."""
+        """Add a node and return its first output's name.
+
+        An operand that is not a string becomes a Constant.
+        """
         inputs = [operand if isinstance(operand, str) else self.constant(operand) for operand in operands]
         name = self._unique(f"/{self.scope}/{op_type}")
         outputs = [f"{name}_output_{index}" for index in range(1 + extra_outputs)]
@@ -41,7 +48,7 @@ class Builder:
         return list(self._nodes[-1].output)
 
     def name_result(self, name: str) -> str:
-        """Rename the output of the last node, which nothing reads yet."""
+        """Rename the first output of the last node added. That output must have no consumer yet."""
         self._nodes[-1].output[0] = name
         return name
 
@@ -50,7 +57,10 @@ class Builder:
         return self.op("Constant", value=numpy_helper.from_array(np.array(value, dtype)))
 
     def weight(self, role: str, shape: Sequence[int], deviation: float, mean: float = 0.0) -> str:
-        """A uniformly distributed weight; unlike a normal one, it has known bounds."""
+        """Add a random weight and return its name.
+
+        Its values are uniform, not normal, so that they are bounded.
+        """
         unit = (self._random.random(shape, np.float32) - 0.5) * math.sqrt(12)
         return self.fixed_weight(role, unit * deviation + mean)
 
@@ -72,7 +82,7 @@ class Builder:
         gain: float = RELU_GAIN,
         bias_deviation: float = 0.05,
     ) -> str:
-        """A convolution from `channels[0]` to `channels[1]`, padded by half its kernel unless told."""
+        """Add a Conv from `channels[0]` to `channels[1]` channels. The default padding is half the kernel."""
         shape = (channels[1], channels[0] // groups, *kernel)
         operands = [x, self.weight("weight", shape, gain / math.sqrt(math.prod(shape[1:])))]
         if bias:
@@ -111,7 +121,7 @@ class Builder:
         inputs: Sequence[onnx.ValueInfoProto],
         outputs: Sequence[onnx.ValueInfoProto],
     ) -> onnx.ModelProto:
-        """The finished model, whose first output is that of the last node."""
+        """Return the finished model. The last node's output becomes the model's first output."""
         self.name_result(outputs[0].name)
         opsets = [helper.make_opsetid("", opset)]
         return helper.make_model(

@@ -1,4 +1,7 @@
-"""The ResNet-8 of MLPerf Tiny, exported in training mode: batch statistics, and a live Dropout added."""
+"""The ResNet-8 of MLPerf Tiny, exported in training mode, with an active Dropout added before the classifier.
+
+In training mode, each BatchNormalization computes its statistics from the batch.
+"""
 
 import onnx
 

@@ -1,7 +1,8 @@
 """A small Llama-style decoder with a key-value cache, as Optimum exports one at opset 14.
 
-The batch, the new tokens and the cache's length are free. RMSNorm, rotary embedding and attention are spelt
-out, and each cached head is copied for the query heads that share it.
+The batch size, the number of new tokens and the cache's length are dynamic. RMSNorm, rotary embedding and
+attention are written out as basic operators, and each key-value head is copied for the query heads that share
+it.
 """
 
 from collections.abc import Mapping
@@ -28,7 +29,7 @@ _BATCH, _NEW, _PAST, _TOTAL = "batch_size", "sequence_length", "past_sequence_le
 
 
 class _Positions(NamedTuple):
-    """What every layer's attention knows of where the new tokens stand."""
+    """The tensors that all attention layers share: the rotary cosines and sines, and the attention mask."""
 
     cosines: str
     sines: str
@@ -56,7 +57,10 @@ def build() -> onnx.ModelProto:
 
 
 def default_sizes(pinned: Mapping[str, int]) -> dict[str, int]:
-    """A prompt and an empty cache. Any two of the three lengths settle the third."""
+    """Return the numbers of new, past and total tokens. The default is a prompt and an empty cache.
+
+    The total is the sum of the other two, so pinning any two of the lengths determines the third.
+    """
     new, past, total = (pinned.get(name) for name in (_NEW, _PAST, _TOTAL))
     if past is None:
         past = 0 if new is None or total is None else total - new
@@ -79,7 +83,7 @@ def _caches(prefix: str, length: str) -> list[onnx.ValueInfoProto]:
 
 
 def _rotations(net: Builder) -> tuple[str, str]:
-    """The cosines and sines of the new tokens' angles, as [batch, 1, tokens, head size]."""
+    """Add the rotary embedding's cosines and sines for the new tokens, as [batch, 1, tokens, head size]."""
     net.scope = "rotary"
     frequencies = net.constant(_ROTARY_BASE ** -(np.arange(0, _HEAD_SIZE, 2, dtype=np.float32) / _HEAD_SIZE))
     positions = net.op("Cast", net.op("Unsqueeze", "position_ids", [1, 3]), to=TensorProto.FLOAT)
@@ -89,7 +93,7 @@ def _rotations(net: Builder) -> tuple[str, str]:
 
 
 def _mask(net: Builder) -> str:
-    """What is added to the scores, so that a token sees neither later ones nor padding."""
+    """Add the additive attention mask, which hides later tokens and padding from each token."""
     net.scope = "mask"
     past, total = _size(net, "past_key_values.0.key", 2), _size(net, "attention_mask", 1)
     queries = net.op("Unsqueeze", net.op("Range", past, total, 1), [1])
@@ -128,7 +132,7 @@ def _attention(net: Builder, layer: int, x: str, positions: _Positions) -> str:
 
 
 def _rotated(net: Builder, x: str, positions: _Positions) -> str:
-    """Each channel of a head's first half turns with its counterpart in the second."""
+    """Apply the rotary embedding, which pairs each channel in a head's first half with one in the second."""
     half = _HEAD_SIZE // 2
     first, second = (net.op("Slice", x, [start], [start + half], [3]) for start in (0, half))
     turned = net.op("Concat", net.op("Neg", second), first, axis=-1)

@@ -1,6 +1,7 @@
 """A small vision transformer, as PyTorch exports one at opset 14.
 
-The batch is dynamic, so each reshape computes its shape, and LayerNorm and GELU are spelt out.
+The batch is dynamic, so each Reshape's target shape is computed at run time. LayerNorm and GELU are written
+out as basic operators.
 """
 
 import math
@@ -86,6 +87,6 @@ def _layer_norm(net: Builder, x: str) -> str:
 
 
 def _shape_like(net: Builder, x: str, axes: int, then: list[int]) -> str:
-    """A shape made at run time from the first `axes` sizes of `x` and some fixed ones."""
+    """Add nodes that compute a shape at run time: the first `axes` sizes of `x`, followed by `then`."""
     sizes = [net.op("Unsqueeze", net.op("Gather", net.op("Shape", x), axis), [0]) for axis in range(axes)]
     return net.op("Concat", *sizes, *([size] for size in then), axis=0)

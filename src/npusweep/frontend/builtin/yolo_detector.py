@@ -1,6 +1,6 @@
-"""An anchor-free detector with the layers of YOLOv8n, as PyTorch exports one with a free height and width.
+"""An anchor-free detector with the layers of YOLOv8n, as PyTorch exports one with a dynamic image size.
 
-Each BatchNorm is already in its convolution. The anchor points are computed from the heads' shapes.
+Each BatchNorm is already folded into its convolution. The anchor points are computed from the heads' shapes.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,12 +13,12 @@ from npusweep.frontend.builtin.network_builder import Builder, float_tensor
 
 _DEFAULT_SIZE = 640
 _CLASSES = 80
-_BINS = 16  # each side's distance from the anchor point is a distribution over this many cells
-# The stride and channels of each level that has a head.
+_BINS = 16  # a head predicts each box side's distance from the anchor as a distribution over this many cells
+# The stride and the number of channels of each feature pyramid level that has a detection head.
 _LEVELS = {"p3": (8, 64), "p4": (16, 128), "p5": (32, 256)}
 _COARSEST_STRIDE = _LEVELS["p5"][0]
-# SiLU passes less of a small signal than of a large one, so no gain holds the scale by itself. This one
-# lets it sink slowly, and the biases keep it up.
+# SiLU attenuates small inputs more than large ones, so no weight gain keeps the activations' scale constant.
+# With this gain the scale shrinks slowly from layer to layer, and the biases stop it from vanishing.
 _SILU_GAIN = 1.5
 _BIAS_DEVIATION = 0.2
 _RESIDUAL_GAIN = 1.0
@@ -60,7 +60,7 @@ def _backbone(net: Builder, image: str) -> tuple[str, str, str]:
 
 
 def _neck(net: Builder, p3: str, p4: str, p5: str) -> tuple[str, str, str]:
-    """A path aggregation network: up from the coarsest level to the finest, and down again."""
+    """Add a path aggregation network, which merges the levels from coarsest to finest and then back again."""
     p4 = _up(net, "neck/up_p4", p5, p4, (256, 128))
     p3 = _up(net, "neck/up_p3", p4, p3, (128, 64))
     p4 = _down(net, "neck/down_p4", p3, p4, (64, 128))
@@ -91,7 +91,7 @@ def _down(net: Builder, name: str, fine: str, coarse: str, channels: tuple[int, 
 def _c2f(
     net: Builder, name: str, x: str, channels: tuple[int, int], blocks: int = 1, *, is_residual: bool = False
 ) -> str:
-    """Half of the channels go through a chain of bottlenecks, and every link's result is kept."""
+    """Add a C2f block, which passes half of its channels through bottlenecks and joins all their outputs."""
     half = channels[1] // 2
     x = _conv_silu(net, f"{name}/enter", x, channels)
     net.scope = name
@@ -111,14 +111,14 @@ def _sppf(net: Builder, name: str, x: str, channels: int) -> str:
     net.scope = name
     for _ in range(3):
         parts.append(net.op("MaxPool", parts[-1], kernel_shape=[5, 5], strides=[1, 1], pads=[2] * 4))
-    # Maxima are larger than what they are taken of, hence the smaller gain.
+    # Max pooling raises the activations' scale, so this convolution has a smaller gain.
     return _conv_silu(
         net, f"{name}/leave", net.op("Concat", *parts, axis=1), (2 * channels, channels), gain=1
     )
 
 
 def _head(net: Builder, name: str, x: str, channels: tuple[int, int]) -> str:
-    """Its result is called `name`, since that is where a detector is cut for a device."""
+    """Add a detection head. Its output tensor is called `name`, because detectors are often cut there."""
     width = channels[1]
     x = _conv_silu(net, f"head/{name}/conv1", x, channels, kernel=3)
     x = _conv_silu(net, f"head/{name}/conv2", x, (width, width), kernel=3)
@@ -128,7 +128,7 @@ def _head(net: Builder, name: str, x: str, channels: tuple[int, int]) -> str:
 
 
 def _decode(net: Builder, boxes: Sequence[str], classes: Sequence[str]) -> str:
-    """For each anchor point, its box's centre and size in pixels, and then a score for each class."""
+    """Add the nodes that give each anchor point its box's centre and size in pixels, and its class scores."""
     points, strides = _anchors(net, boxes)
     net.scope = "decode/distances"
     bins = net.op("Reshape", _flattened(net, boxes, 4 * _BINS), [1, 4, _BINS, -1])
@@ -152,7 +152,10 @@ def _flattened(net: Builder, levels: Sequence[str], channels: int) -> str:
 
 
 def _anchors(net: Builder, levels: Sequence[str]) -> tuple[str, str]:
-    """The x and y of each cell's centre in cells, as [1, 2, anchors], and its stride, as [1, 1, anchors]."""
+    """Add nodes that compute the anchor points and their strides, as [1, 2, anchors] and [1, 1, anchors].
+
+    An anchor point is the x and y of a grid cell's centre, measured in cells.
+    """
     points, strides = [], []
     for (level, (stride, _)), x in zip(_LEVELS.items(), levels, strict=True):
         net.scope = f"decode/anchors_{level}"

@@ -1,1 +1,1 @@
-"""Loading a model from a file, the Hub or the built-in set, and refusing a malformed or oversized one."""
+"""Load a model from a file, the Hugging Face Hub or the built-in set, and refuse a malformed or huge one."""

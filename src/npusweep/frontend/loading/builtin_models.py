@@ -1,7 +1,8 @@
-"""The built-in models, which need no download.
+"""Provide the built-in models, which need no download.
 
-A seeded one is a module of `networks` with a `build()`. If it has free dimensions besides the batch, it also
-has `default_sizes(pinned)`, so that it runs without pins.
+A model with seeded random weights is a module of `npusweep.frontend.builtin` with a `build()` function. If
+the model has dynamic dimensions besides the batch, the module also has `default_sizes(pinned)`, so that the
+model runs without the user pinning any size.
 """
 
 from importlib import import_module
@@ -26,7 +27,7 @@ def builtin_model(name: str) -> onnx.ModelProto:
 
 
 def default_sizes_of(name: str | None) -> DefaultSizes | None:
-    """None for a model that has no default sizes, built in or not."""
+    """Return a built-in model's `default_sizes` function, or None if it has none or is not built in."""
     return getattr(_network(name), "default_sizes", None) if name in SEEDED else None
 
 

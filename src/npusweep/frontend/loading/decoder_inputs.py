@@ -18,17 +18,22 @@ from npusweep.ir.llm import LlmStep
 from npusweep.ir.model import Model
 from npusweep.ir.shapes.facts import attribute
 
-# Those that bring the tokens, and the others with an entry for each new token. The number is that axis.
+# The inputs that carry the tokens themselves, and then all inputs that have one entry per new token. Each
+# name maps to the axis that counts the tokens.
 _TOKEN_INPUTS = {"input_ids": -1, "decoder_input_ids": -1, "inputs_embeds": -2}
 _PER_TOKEN_INPUTS = _TOKEN_INPUTS | {"position_ids": -1, "token_type_ids": -1, "cache_position": -1}
 _MASKS = ("attention_mask", "decoder_attention_mask")
-# An encoder's keys and values are cached too, but don't grow.
+# Matches the names of key-value cache inputs, except the encoder's (cross-attention) caches, which don't
+# grow.
 _CACHE = re.compile(r"past(?!.*encoder|.*cross)", re.IGNORECASE)
 _CACHE_AXIS = re.compile(r"past|seq", re.IGNORECASE)
 
 
 def pin_decoder(model: Model, step: LlmStep) -> Model:
-    """Edits a model that was just loaded with `keep_dynamic`. Raises `ModelError`."""
+    """Pin a decoder's inputs to one prefill or decode step. Raise `ModelError` if they don't allow that.
+
+    The model must have just been loaded with `keep_dynamic`, and its ONNX graph is edited in place.
+    """
     try:
         graph = model.onnx.graph
         inputs = {value.name or "": value for value in graph.inputs if not value.is_initializer()}
@@ -45,12 +50,18 @@ def pin_decoder(model: Model, step: LlmStep) -> Model:
 
 def _about(step: LlmStep) -> str:
     if step.phase == "prefill":
-        return f"Prefill: {step.tokens:,} prompt tokens and an empty cache, so the time to the first token."
-    return f"Decode: one new token with {step.tokens:,} in the cache, so the time per token."
+        return (
+            f"Prefill: {step.tokens:,} prompt tokens and an empty cache, "
+            "so the latency is the time to the first token."
+        )
+    return f"Decode: one new token with {step.tokens:,} in the cache, so the latency is the time per token."
 
 
 def _fix_head_sizes(model: ir.Model, caches: list[ir.Value]) -> None:
-    """onnxruntime-genai leaves a cache's last axis dynamic. It is one head of the attention that reads it."""
+    """Set the last axis of each cache input to the head size of the attention node that consumes it.
+
+    onnxruntime-genai exports that axis as a dynamic dimension.
+    """
     open_ended = [
         (cache, shape, consumer)
         for cache in caches
@@ -65,7 +76,7 @@ def _fix_head_sizes(model: ir.Model, caches: list[ir.Value]) -> None:
         call = inference.call(consumer)
         heads = call.attribute("num_heads")
         if not call.has(1):
-            # The first input then holds the keys and values too.
+            # The node has no separate key input, so its first input packs the queries, keys and values.
             heads += 2 * call.attribute("kv_num_heads", heads)
         query = call.fact().shape
         if query and len(query) == 3 and isinstance(query[-1], int):
@@ -73,14 +84,14 @@ def _fix_head_sizes(model: ir.Model, caches: list[ir.Value]) -> None:
 
 
 def _sizes(shapes: dict[str, list[DeclaredDim]], step: LlmStep) -> dict[tuple[str, int], int]:
-    """A size for axes of the inputs, by the input's name and the axis."""
+    """Return the sizes that the step requires of the inputs, keyed by input name and axis."""
     tokens = next((name for name in _TOKEN_INPUTS if name in shapes), None)
     caches = [name for name, shape in shapes.items() if _CACHE.match(name) and len(shape) >= 3]
     if tokens is None or not caches:
         wanted = "`input_ids` or `inputs_embeds`" if tokens is None else "such as `past_key_values.0.key`"
         raise ModelError(
-            f"`llm` needs a decoder that was exported with a key-value cache, and it has no input {wanted}. "
-            f"Its inputs are: {', '.join(shapes) or 'none'}."
+            f"`llm` needs a decoder that was exported with a key-value cache, and this model has no input "
+            f"{wanted}. Its inputs are: {', '.join(shapes) or 'none'}."
         )
     batch_dim = shapes[tokens][0]
     batch = batch_dim if isinstance(batch_dim, int) else 1
@@ -109,7 +120,10 @@ def _sizes(shapes: dict[str, list[DeclaredDim]], step: LlmStep) -> dict[tuple[st
 def _cache_sizes(
     name: str, shape: list[DeclaredDim], sizes: dict[tuple[str, int], int], step: LlmStep
 ) -> dict[tuple[str, int], int]:
-    """Empty for a state of a fixed size, as a hybrid model's recurrent layers have."""
+    """Return the size of a cache input's growing axis, keyed by input name and axis.
+
+    The result is empty for a state of fixed size, such as that of a hybrid model's recurrent layer.
+    """
     free = [axis for axis, dim in enumerate(shape) if not isinstance(dim, int) and (name, axis) not in sizes]
     growing = [axis for axis in free if _CACHE_AXIS.search(str(shape[axis]))] or free
     if len(free) > 1:
@@ -127,9 +141,10 @@ def _cache_sizes(
 def _apply(
     sizes: dict[tuple[str, int], int], shapes: dict[str, list[DeclaredDim]], inputs: dict[str, ir.Value]
 ) -> dict[str, int]:
-    """Write the sizes onto the inputs, but for those that a name stands for throughout, which are returned.
+    """Write the sizes into the inputs' shapes, except for named dimensions, whose sizes are returned by name.
 
-    Some exporters use one name for both the new tokens and the mask's length.
+    A name that stands for two different sizes can't be pinned by name, so its sizes are written directly too.
+    Some exporters use one name for both the number of new tokens and the mask's length.
     """
     by_name: dict[DeclaredDim, set[int]] = defaultdict(set)
     for (name, axis), size in sizes.items():
@@ -149,7 +164,7 @@ def _apply(
 
 
 def _fix_switches(graph: ir.Graph, step: LlmStep) -> None:
-    """Inputs whose value decides what runs become constants, so that freezing keeps only that."""
+    """Turn inputs such as `use_cache_branch` into constants, so that freezing removes the unused branch."""
     values = {"use_cache_branch": step.phase == "decode", "num_logits_to_keep": 1, "logits_to_keep": 1}
     for value in list(graph.inputs):
         if value.name in values and value.dtype is not None and not value.is_initializer():

@@ -10,13 +10,14 @@ from npusweep.frontend.loading.files import WeightFile
 from npusweep.frontend.loading.stored_tensors import StoredTensor, stored_tensors
 from npusweep.ir.shapes.onnx_values import is_unread
 
+# What holds a stored tensor: an initializer, or a node or function that has the tensor as an attribute.
 Owner = ir.Value | ir.Node | ir.Function
 
 
 def locate_weights(tensors: Iterable[StoredTensor], model_file: Path | None) -> list[WeightFile]:
-    """Point external tensors at the model's folder, and check and return their files, sorted by name.
+    """Point external tensors at the model's folder, check their files, and return the files sorted by name.
 
-    Without `model_file`, as for a model in memory, each tensor keeps the folder that it has.
+    If `model_file` is None, as it is for a model in memory, each tensor keeps the folder that it already has.
     """
     tensors_by_file: dict[tuple[str, str], list[tuple[ir.ExternalTensor, Owner]]] = {}
     for tensor, owner in tensors:
@@ -42,7 +43,7 @@ def locate_weights(tensors: Iterable[StoredTensor], model_file: Path | None) -> 
 
 
 def weight_locations(model: ir.Model) -> list[str]:
-    """The external files, as the model names them."""
+    """Return the relative paths of the model's external weight files, as the model stores them."""
     tensors = (tensor for tensor, _ in stored_tensors(model))
     return sorted({str(tensor.location) for tensor in tensors if isinstance(tensor, ir.ExternalTensor)})
 
@@ -60,7 +61,10 @@ def _substitute(owner: Owner, old: ir.TensorProtocol, new: ir.TensorProtocol) ->
 
 
 def _retargeted(tensor: ir.ExternalTensor, file: Path) -> ir.ExternalTensor:
-    """onnx-ir won't follow a link out of a tensor's folder, so the tensor names the link's target."""
+    """Return a copy of an external tensor that points directly at `file`, the target of its symbolic link.
+
+    onnx-ir refuses to follow a link that leads out of a tensor's folder.
+    """
     return ir.ExternalTensor(
         file.name,
         tensor.offset,

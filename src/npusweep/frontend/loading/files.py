@@ -1,4 +1,4 @@
-"""A model's files on disk: reading the model file's bytes, and which external weight files are allowed.
+"""Read a model file's bytes, and decide which external weight files may be read.
 
 Nothing here parses a model or imports onnx.
 """
@@ -22,7 +22,7 @@ MAX_FILE_BYTES = 2**31 - 1  # protobuf's own limit
 _TFLITE_IDENTIFIER = slice(4, 8)
 _LFS_POINTER_BYTES = range(120, 140)
 _SHARD_NAME_LENGTH = 2
-# Every external tensor has an entry with this key, stored as a length and the text.
+# The key "location" as protobuf stores it, with its length first. Every external tensor has this key.
 _LOCATION_KEY = b"\x08location"
 
 
@@ -31,7 +31,10 @@ def is_tflite(content: bytes) -> bool:
 
 
 def read_bytes(path: Path) -> bytes:
-    """Raises `ModelError`, with a hint if the path seems mistyped."""
+    """Return a model file's bytes.
+
+    Raise `ModelError` if that fails, with a hint if the path seems mistyped.
+    """
     try:
         if not path.is_file():
             raise ModelError(_why_no_file(path))
@@ -52,7 +55,7 @@ def _why_no_file(path: Path) -> str:
     if path.is_dir():
         if models := models_in(path):
             return f"this is a folder; name one of the {models[0].suffix.lower()} files in it."
-        return "this is a folder with no .onnx file in it, nor a .tflite one."
+        return "this is a folder with no .onnx file and no .tflite file in it."
     if path.exists():
         return "this is not a regular file."
     is_tflite_name = path.suffix.lower() == TFLITE_SUFFIX
@@ -65,10 +68,11 @@ def _why_no_file(path: Path) -> str:
 
 
 def is_stored_beside(weights: Path, model_file: Path) -> bool:
-    """Whether a weights file, with its links resolved, lies where the model file's own store keeps files.
+    """Return whether a weights file, with its links resolved, is in the same storage as the model file.
 
-    That is the folder which a linked model file really lies in, or the blobs of a Hugging Face cache. There,
-    `REPOSITORY/snapshots/COMMIT/FILE` links to `REPOSITORY/blobs/HASH`, and that may link to `blobs/XX/HASH`.
+    That storage is either the real folder of a model file that is a symbolic link, or the blob folders of a
+    Hugging Face cache. In such a cache, `REPOSITORY/snapshots/COMMIT/FILE` links to `REPOSITORY/blobs/HASH`,
+    which may in turn link to `blobs/XX/HASH`.
     """
     if model_file.is_symlink() and weights.parent == model_file.resolve().parent:
         return True
@@ -82,21 +86,25 @@ def is_stored_beside(weights: Path, model_file: Path) -> bool:
 
 
 def may_have_external_weights(content: bytes) -> bool:
-    """A quick test of a model file's bytes. Only parsing can confirm a yes."""
+    """Return whether a model file might refer to external weights, without parsing it.
+
+    False is certain, but only parsing the file can confirm a True.
+    """
     return not is_tflite(content) and _LOCATION_KEY in content
 
 
 @dataclass(frozen=True)
 class WeightFile:
-    """An external weights file, as a model refers to it."""
+    """An external weights file: its path relative to the model, and the bytes that its tensors need."""
 
     location: str
     needed_bytes: int
 
     def checked_path(self, folder: Path, model_file: Path | None) -> Path:
-        """The file in the model's `folder`, with links resolved. Raises `ModelError` unless it may be read.
+        """Return the file's resolved path under `folder`. Raise `ModelError` unless the file may be read.
 
-        A link may lead out of `folder` only into the store that holds `model_file`.
+        A symbolic link may lead out of `folder` only into the storage that holds `model_file` (see
+        `is_stored_beside`).
         """
         subject = f"the external weights file '{self.location}'"
         try:

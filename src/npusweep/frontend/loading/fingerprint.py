@@ -1,7 +1,8 @@
 """Identify a model by the SHA-256 of its file and its external weights.
 
-`fingerprint` parses the model to find those weights, so a sweep calls it only in the model's own process.
-`hash_files` is told which they are. It parses nothing and needs no onnx, so the cache can call it.
+`fingerprint` parses the model to find its weight files, so a sweep calls it only in the model's own process.
+`hash_files` is given the list of weight files. It parses nothing and doesn't import onnx, so the cache can
+call it.
 """
 
 import hashlib
@@ -16,16 +17,16 @@ from npusweep.frontend.loading.model_sources import builtin_name
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """Hashes are in hex. Without external weights, the two are equal."""
+    """The hashes, in hex, that identify a model. The two are equal for a model without external weights."""
 
-    # Of the model file's bytes followed by each weight file's SHA-256. Stored runs hold this one.
+    # The hash of the model file's bytes followed by each weight file's SHA-256. Stored runs record this hash.
     sha256: str
     model_file_sha256: str
     weight_files: tuple[WeightFile, ...]
 
 
 def fingerprint(source: str) -> Fingerprint:
-    """`source` is a model file or `builtin:NAME`. Raises `ModelError`."""
+    """Return the fingerprint of a model file or of `builtin:NAME`. Raise `ModelError` if it is unreadable."""
     try:
         if (name := builtin_name(source)) is not None:
             from npusweep.frontend.loading.builtin_models import builtin_model
@@ -41,15 +42,15 @@ def fingerprint(source: str) -> Fingerprint:
 
 
 def hash_files(model_file: Path, weight_files: Sequence[WeightFile]) -> Fingerprint:
-    """The fingerprint of a model whose weight files are known from an earlier `fingerprint`.
+    """Return the fingerprint of a model whose weight files are known from an earlier call to `fingerprint`.
 
-    Raises `ModelError` for a weight file that loading would refuse, and `OSError`.
+    Raise `ModelError` for a weight file that loading would refuse, and `OSError` for an unreadable file.
     """
     return _with_weights(file_digest(model_file), model_file, weight_files)
 
 
 def file_digest(path: Path) -> "hashlib._Hash":
-    """The SHA-256 of any one file. Raises `OSError`."""
+    """Return the SHA-256 of a regular file. Raise `OSError` if the path is anything else or is unreadable."""
     if not path.is_file():  # reading a pipe would never end
         raise FileNotFoundError(path)
     with path.open("rb") as file:

@@ -1,4 +1,4 @@
-"""Measure a model as it would be with its functions inlined, and refuse one that is too large or deep."""
+"""Refuse a model that would have too many nodes, or nest too deeply, once its functions are inlined."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
@@ -9,10 +9,11 @@ import onnx_ir as ir
 from npusweep.errors import ModelError
 
 MAX_NODES = 500_000
-MAX_BODY_NESTING = 24  # protobuf itself parses about 32
+MAX_BODY_NESTING = 24  # levels of subgraphs; protobuf itself can parse only about 32
 MAX_CALL_NESTING = 100
 
-# A file is measured as a proto, because building its editable form is the slow part.
+# The checks accept protos as well as onnx-ir objects, so that a file can be refused before the slow step of
+# building its onnx-ir form.
 _Node: TypeAlias = onnx.NodeProto | ir.Node
 _Nodes: TypeAlias = Sequence[onnx.NodeProto] | Sequence[ir.Node]
 _Attributes: TypeAlias = Sequence[onnx.AttributeProto] | Sequence[ir.Attr]
@@ -29,12 +30,16 @@ class _InlinedSize(NamedTuple):
     nodes: int = 0
     body_nesting: int = 0
     call_nesting: int = 0
-    # How often inlining copies a body that the caller passes as an attribute.
+    # The number of copies that inlining makes of a subgraph which the caller passes to the function as an
+    # attribute.
     body_copies: int = 0
 
 
 def check_graph_size(model: onnx.ModelProto | ir.Model) -> None:
-    """Raises `ModelError`. Its time is linear in the model as stored, however far that would expand."""
+    """Raise `ModelError` if the model, with its functions inlined, would exceed a limit on size or nesting.
+
+    The check takes time linear in the stored model, however large the inlined model would be.
+    """
     if isinstance(model, ir.Model):
         functions = {
             key: _Function(item.graph, list(item.attributes.values()))
@@ -50,11 +55,11 @@ def check_graph_size(model: onnx.ModelProto | ir.Model) -> None:
 
 
 def too_deep(place: str) -> ModelError:
-    return ModelError(f"{place} nests bodies deeper than the limit of {MAX_BODY_NESTING} levels.")
+    return ModelError(f"{place} nests subgraphs deeper than the limit of {MAX_BODY_NESTING} levels.")
 
 
 class _SizeChecker:
-    """Walks the graph and measures each function once, so that nothing is actually inlined."""
+    """Computes the size of a model as if it were inlined, by measuring each function once."""
 
     def __init__(self, functions: dict[_FunctionId, _Function]) -> None:
         self._functions = functions
@@ -64,7 +69,7 @@ class _SizeChecker:
     def check(self, nodes: _Nodes) -> None:
         total = self._graph(nodes, "the graph", 0).nodes
         for key in self._functions:
-            if key not in self._measured:  # nothing calls it, but it is read all the same
+            if key not in self._measured:  # an unused function is loaded too, so it counts
                 total += self._function(key, 0).nodes
                 _check_count(total, "the model, with its unused functions,")
 
@@ -72,7 +77,7 @@ class _SizeChecker:
         count, body_nesting, call_nesting, body_copies = len(nodes), 0, 0, 0
         _check_count(count, place)
         for node in nodes:
-            # An `isinstance` that fails is slow on onnx-ir's classes, so it is asked of the proto.
+            # Test for the proto class, because a failing `isinstance` is slow on onnx-ir's classes.
             attributes = (
                 node.attribute[:] if isinstance(node, onnx.NodeProto) else [*node.attributes.values()]
             )
@@ -86,17 +91,17 @@ class _SizeChecker:
             body_nesting = max(body_nesting, inner.body_nesting, min(references, 1))
             call_nesting = max(call_nesting, inner.call_nesting)
             body_copies += inner.body_copies + references * max(callee.body_copies, 1)
-            _check_count(count, f"{place}, with bodies and function calls up to {_describe(node)},")
+            _check_count(count, f"{place}, with subgraphs and function calls up to {_describe(node)},")
         return _InlinedSize(count, body_nesting, call_nesting, body_copies)
 
     def _with_bodies(
         self, callee: _InlinedSize, bodies: list[_Nodes], place: str, depth: int
     ) -> _InlinedSize:
-        """The size of one node: the function that it calls, if any, and its subgraph attributes."""
+        """Return the inlined size of one node: the function that it calls, if any, plus its subgraphs."""
         level = max(callee.body_nesting, 1) if bodies else callee.body_nesting
         if depth + level > MAX_BODY_NESTING:
             raise too_deep(place)
-        parts = [self._graph(body, f"a body of {place}", depth + level) for body in bodies]
+        parts = [self._graph(body, f"a subgraph of {place}", depth + level) for body in bodies]
         copies = max(callee.body_copies, 1)
         return _InlinedSize(
             callee.nodes + copies * sum(part.nodes for part in parts),
@@ -126,7 +131,10 @@ class _SizeChecker:
 
 
 def _bodies(attributes: _Attributes) -> tuple[list[_Nodes], int]:
-    """The subgraphs among the attributes, and the number that refer to an attribute of a function's call."""
+    """Return the subgraphs among the attributes, and the number of subgraph attributes that are references.
+
+    A reference occurs inside a function, and stands for a subgraph that the function's caller passes in.
+    """
     bodies: list[_Nodes] = []
     references = 0
     for item in attributes:

@@ -18,7 +18,7 @@ class HubUnreachableError(ModelError):
 
 @dataclass(frozen=True)
 class HubCopy:
-    """A model's file in the Hub client's cache. `note` says why it may not be the revision's newest."""
+    """A model file in the Hub client's cache. `note` is set if the copy may be out of date, and says why."""
 
     path: Path
     commit: str
@@ -26,7 +26,7 @@ class HubCopy:
 
 
 def download(source: HubFile) -> Path:
-    """`fetch`, for a caller that keeps no record: the note becomes a warning."""
+    """Download a model with `fetch` and return its path. Issue a warning if the copy may be out of date."""
     copy = fetch(source)
     if copy.note:
         warnings.warn(f"{source}: {copy.note}", stacklevel=2)
@@ -34,7 +34,7 @@ def download(source: HubFile) -> Path:
 
 
 def fetch(source: HubFile) -> HubCopy:
-    """Raises `ModelError`."""
+    """Download a model and its external weights, unless they are cached. Raise `ModelError` on failure."""
     try:
         from huggingface_hub import cached_assets_path, hf_hub_download
     except ImportError:
@@ -47,7 +47,8 @@ def fetch(source: HubFile) -> HubCopy:
         weight_files = _weight_files_to_fetch(copy.path)
         if all((copy.path.parent / name).is_file() for name in weight_files):
             return copy
-        # onnx refuses the cache's links, so the weights are fetched as plain files that other tools can read.
+        # The Hub's cache holds symbolic links, which onnx refuses as external weights. So download the model
+        # and its weights as regular files, which other tools can read too.
         folder = cached_assets_path("npusweep", source.repository, copy.commit)
         for fetching in (file, *(file.parent / name for name in weight_files)):
             hf_hub_download(source.repository, str(fetching), revision=copy.commit, local_dir=folder)
@@ -59,7 +60,11 @@ def fetch(source: HubFile) -> HubCopy:
 
 
 def _model_file(source: HubFile) -> HubCopy:
-    """The client falls back on its cache in silence, so with a copy there, the Hub is asked first."""
+    """Return the model file from the cache, downloading it if it is missing or the Hub has a newer commit.
+
+    The Hub's client silently uses a cached copy when it can't reach the Hub. So if there is a cached copy, we
+    ask the Hub for the newest commit ourselves, and add a note if that fails.
+    """
     from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     file = PurePosixPath(source.file)
@@ -93,11 +98,11 @@ def _model_file(source: HubFile) -> HubCopy:
     if newest == cached.commit:
         return cached
     copy = copy_of(local_files_only=False)
-    return stale(copy, "the Hub did not give the newest") if copy.commit == cached.commit else copy
+    return stale(copy, "the newest commit could not be downloaded") if copy.commit == cached.commit else copy
 
 
 def _weight_files_to_fetch(path: Path) -> list[PurePosixPath]:
-    """The model's external weight files. Any outside its folder is skipped here, and refused by `load`."""
+    """Return the model's external weight files, except any outside its folder, which `load` will refuse."""
     if not may_have_external_weights(path.read_bytes()):
         return []
     from npusweep.frontend.loading.external_weights import weight_locations
@@ -127,7 +132,7 @@ def _download_error(source: HubFile, file: str, error: Exception) -> ModelError:
         status = cause.response.status_code
         retryable = status >= HTTPStatus.INTERNAL_SERVER_ERROR or status in _WORTH_RETRYING
     else:
-        # A malformed name, a full disk and a folder that can't be written are not mended by a retry.
+        # Retrying can't fix a malformed name, a full disk or a folder that can't be written.
         is_local = isinstance(cause, ValueError) or (type(cause) is OSError and cause.errno is not None)
         retryable = not is_local and not isinstance(cause, PermissionError | errors.FileMetadataError)
     text = f"{source}: can't download '{file}': {_reason(cause)}."

@@ -1,4 +1,4 @@
-"""Give a model's dynamic input dimensions their sizes."""
+"""Pin a model's dynamic input dimensions to fixed sizes."""
 
 import json
 import re
@@ -18,21 +18,24 @@ from npusweep.ir.shapes.dims import Symbol
 from npusweep.ir.shapes.onnx_values import all_nodes
 
 MAX_SIZE = 2**31 - 1
-# In the `meta` of a model that was converted at fixed sizes: the shapes that its own file declares.
+# The key in `model.meta` under which a converted TFLite model keeps its original, possibly dynamic, input
+# shapes.
 DECLARED_SHAPES = "npusweep.declared_shapes"
 
-# A size, the name of a dynamic dimension, or None for an unnamed one.
+# A dimension as a file declares it: a fixed size, a dynamic dimension's name, or None if dynamic and unnamed.
 DeclaredDim = int | str | None
-# From the sizes of the named dimensions that are pinned to sizes for the others. Raises `ModelError` for a
-# pinned size at which the model can't run.
+# A function that takes the pinned sizes of named dimensions and returns default sizes for the others. It
+# raises `ModelError` for a pinned size at which the model can't run.
 DefaultSizes = Callable[[Mapping[str, int]], Mapping[str, int]]
-# Exporters use these for "unknown", so two of them need not be equal.
+# Exporters write these in place of a name to mean "unknown", so two such dimensions need not have the same
+# size.
 _NOT_NAMES = {None, "", "?", "None", "-1"}
 _LENGTH_OR_COUNT = re.compile(r"seq|len|time|step|frame|token|sample|height|width|^(num|n)_")
 _UNPINNED_DECODER = (
-    "dynamic input dimensions are not pinned, and it looks like a language model with a key-value cache. Add "
-    "`llm: {prompt_tokens: 128, context_tokens: 160}` to the model's entry in the sweep file, or pass "
-    "`--prompt-tokens 128` or `--context-tokens 160`. `dims` and `inputs` pin any other step."
+    "dynamic input dimensions are not pinned, and the model looks like a language model with a key-value "
+    "cache. Add `llm: {prompt_tokens: 128, context_tokens: 160}` to the model's entry in the sweep file, or "
+    "pass `--prompt-tokens 128` or `--context-tokens 160`. To simulate any other kind of step, pin the sizes "
+    "with `dims` and `inputs`."
 )
 
 
@@ -45,9 +48,9 @@ def pin_inputs(
     default_sizes: DefaultSizes | None = None,
     samples: Samples | None = None,
 ) -> tuple[str, ...]:
-    """Set the inputs' shapes in place, and return what had to be assumed.
+    """Set the inputs' shapes in place, and return a sentence for each size that had to be assumed.
 
-    Unless `keep_dynamic`, the samples give the sizes that `inputs` and `dims` leave open.
+    Unless `keep_dynamic` is set, the samples supply the sizes that `inputs` and `dims` leave dynamic.
     """
     values = {
         value.name or "": value
@@ -78,13 +81,13 @@ def pin_inputs(
 
 
 def declared_shapes(model: ir.Model) -> dict[str, list[DeclaredDim]]:
-    """Of the inputs that have one. Call it before they are pinned."""
+    """Return the shape that the file declares for each input that has one. Call this before `pin_inputs`."""
     own = {value.name or "": dims_of(value) for value in model.graph.inputs if not value.is_initializer()}
     return model.meta.pop(DECLARED_SHAPES, None) or {name: shape for name, shape in own.items() if shape}
 
 
 def has_cache(input_names: Iterable[str]) -> bool:
-    """Whether these are a decoder's inputs, with its keys and values from earlier tokens."""
+    """Return whether the input names include a language model's key-value cache."""
     return any(name.startswith("past_key_values") for name in input_names)
 
 
@@ -115,7 +118,11 @@ def _checked_dims(
     names = sorted({dim for shape in declared.values() for dim in shape or () if isinstance(dim, str)})
     for name in dims:
         if name not in names:
-            known = f"Its named dimensions are: {', '.join(names)}." if names else "None has a name."
+            known = (
+                f"The named dimensions are: {', '.join(names)}."
+                if names
+                else "No input dimension has a name."
+            )
             raise ModelError(f"no input has a dimension called '{name}'.{suggestion(name, names)} {known}")
     return {name: checked_size(size, f"the dimension '{name}'") for name, size in dims.items()}
 
@@ -130,7 +137,10 @@ def _no_such_input(name: str, names: list[str], graph: ir.Graph) -> str:
 def _checked_shape(
     name: str, given: Sequence[int], declared: list[DeclaredDim] | None, sizes: dict[str, int]
 ) -> list[DeclaredDim]:
-    """The given shape, if the declared one allows it. Adds the sizes that it gives to named dimensions."""
+    """Return the `given` shape of an input, or raise `ModelError` if it contradicts the declared shape.
+
+    The size that the shape gives to each named dimension is added to `sizes`.
+    """
     shape = [checked_size(size, f"a dimension of the input '{name}'") for size in given]
     if declared is None:
         return list(shape)
@@ -194,7 +204,10 @@ def _assume_batch_of_one(
 def _led_by_a_batch(
     model: ir.Model, shapes: Mapping[str, list[DeclaredDim] | None], sizes: Mapping[str, int]
 ) -> dict[str, list[DeclaredDim]]:
-    """The inputs whose leading dimension is open, and is a length neither by its name nor by its use."""
+    """Return the inputs whose leading dimension is still dynamic and can be taken as a batch.
+
+    A dimension is not a batch if its name, or the way that the graph uses it, shows it to be a length.
+    """
     known = {name: _sized(shape, sizes) for name, shape in shapes.items() if shape is not None}
     led = {
         name: shape
@@ -223,7 +236,11 @@ def _is_called_batch(dim: DeclaredDim) -> bool:
 
 
 def _may_lead_with_batch(shape: Sequence[DeclaredDim]) -> bool:
-    """Not if it is the only axis, as of a waveform, or the names say otherwise, as in [seq_len, batch, 8]."""
+    """Return whether a shape's leading dimension can be a batch, judging by the rank and the names.
+
+    A dimension called "batch" always can. Otherwise it can't if it is the only axis, as in a waveform, or if
+    the names say that it is a length, as in [seq_len, batch, 8].
+    """
     leading, *others = shape
     if _is_called_batch(leading):
         return True
@@ -244,24 +261,28 @@ def _refuse_unpinned(shapes: Mapping[str, list[DeclaredDim] | None]) -> None:
         raise ModelError(_UNPINNED_DECODER)
     if problems:
         raise ModelError(
-            f"dynamic input dimensions are not pinned: {'; '.join(problems)}. With numbers for the capitals, "
-            f"add `inputs: {{{', '.join(entries)}}}` to the model's entry in the sweep file, "
-            f"or pass `{' '.join(flags)}`. Real inputs, as `samples` or `--samples`, also pin them."
+            f"dynamic input dimensions are not pinned: {'; '.join(problems)}. "
+            f"To pin them, add `inputs: {{{', '.join(entries)}}}` to the model's entry in the sweep file, "
+            f"or pass `{' '.join(flags)}`, with numbers in place of the words in capitals. "
+            "Real inputs, given as `samples` or `--samples`, also pin the dimensions."
         )
 
 
 def as_yaml_key(name: str) -> str:
-    """Quoted unless it is a plain word, since YAML would read a name such as 124 as a number."""
+    """Return a name as a YAML key.
+
+    Quote all but plain words, since YAML reads a name like 124 as a number.
+    """
     return name if re.fullmatch(r"[^\W\d]\w*", name) else json.dumps(name, ensure_ascii=False)
 
 
 def _placeholder(dim: DeclaredDim) -> str:
-    """What stands for a size in the suggested pin: the number, or a name in capitals to fill in."""
+    """Return a dimension's text in a suggested pin: its fixed size, or a word in capitals to be filled in."""
     return str(dim).upper() if dim is not None and re.fullmatch(r"\w+", str(dim)) else "SIZE"
 
 
 def _denoted(shape: Sequence[DeclaredDim], declared: ir.Shape | None) -> ir.Shape:
-    """With what the model says that each axis means, such as DATA_CHANNEL."""
+    """Return `shape` with the declared shape's ONNX dimension denotations, such as DATA_CHANNEL."""
     denotations = None if declared is None else map(declared.get_denotation, range(len(shape)))
     return ir.Shape(shape, denotations=denotations)
 
@@ -269,8 +290,8 @@ def _denoted(shape: Sequence[DeclaredDim], declared: ir.Shape | None) -> ir.Shap
 def _update_declared_shapes(model: ir.Model, sizes: Mapping[str, int]) -> None:
     """Normalise unknown sizes in nodes' declared shapes, and apply the pins to outputs of unknown operators.
 
-    Outputs of known operators are left to shape inference, because exporters reuse a name like `height`
-    for other sizes.
+    The outputs of known operators are left to shape inference, because exporters reuse a name such as
+    `height` for dimensions of different sizes.
     """
     for node in all_nodes(model.graph):
         for value in node.outputs:

@@ -1,7 +1,7 @@
-"""Tell an open leading dimension that is a length from a batch, by what the graph does along it.
+"""Decide whether a dynamic leading dimension is a length or a batch, from what the graph does along it.
 
-The model can't be loaded before this is known, so the shapes here come from the operators' rules alone. Where
-those lose track of the dimension, nothing is concluded.
+Loading needs the answer before full shape inference can run, so shapes are propagated here with only the
+operators' own shape rules. If those rules lose track of the dimension, it is not reported as a length.
 """
 
 from collections.abc import Iterator, Mapping
@@ -16,12 +16,13 @@ from npusweep.ir.shapes.facts import UNKNOWN, Call, Fact, NotKnownError
 from npusweep.ir.shapes.onnx_definitions import REFUSALS, infer_from_schema
 from npusweep.ir.shapes.onnx_values import tensor_fact
 
-# A node that doesn't fit its inputs or its definition is reported later, once the sizes are fixed.
+# The errors on which a node is skipped. A node that is really invalid is reported later, once the sizes are
+# fixed.
 _NO_ANSWER = (NotKnownError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError, *REFUSALS)
 
 
 def lengths_among(model: ir.Model, shapes: Mapping[str, dims.SymbolicShape]) -> set[str]:
-    """The named sizes of these input shapes along which a node convolves, pools, reduces or recurs."""
+    """Return the names of the input dimensions along which a node convolves, pools, reduces or recurs."""
     graph = model.graph
     facts = {value: Fact(value.dtype, shapes.get(value.name or "")) for value in graph.inputs}
     for value in graph.initializers.values():
@@ -43,7 +44,7 @@ def lengths_among(model: ir.Model, shapes: Mapping[str, dims.SymbolicShape]) -> 
 
 
 def _combined_sizes(call: Call, entry: Operator) -> Iterator[dims.Dim]:
-    """Those of the first input's axes whose entries the node combines with each other."""
+    """Yield the size of each axis of the node's first input along which the node combines elements."""
     if entry.category == "convolution":
         yield from (size for size, taps in zip(call.shape()[2:], call.shape(1)[2:], strict=True) if taps != 1)
     elif entry.category == "pooling":
@@ -54,7 +55,8 @@ def _combined_sizes(call: Call, entry: Operator) -> Iterator[dims.Dim]:
     elif call.node.op_type == "MatMul":
         yield call.shape()[-1]
     elif Trait.REDUCES in entry.traits:
-        # A loss, a tensor's range and a batch's statistics reduce over a batch too, but with other axes.
+        # Count only a reduction over a single axis that leaves other axes. A loss, a tensor's range and batch
+        # statistics do reduce over the batch, but together with other axes.
         sizes = [call.shape()[axis] for axis in reduced_axes(call) if call.shape()[axis] != 1]
         if len(sizes) == 1 and dims.product(call.shape()) != sizes[0]:
             yield sizes[0]

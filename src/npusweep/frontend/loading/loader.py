@@ -1,4 +1,4 @@
-"""Load a model from any source into the one form that the other steps take."""
+"""Load a model from any source as a checked `Model`, which freezing and lowering take as their input."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -34,7 +34,10 @@ from npusweep.ir.shapes.onnx_values import all_nodes
 
 
 class _Opened(NamedTuple):
-    """A model that is ours to edit. `notes` has what converting it from TFLite assumed."""
+    """A freshly read or copied model, which the loader may edit without affecting the caller.
+
+    `notes` lists the assumptions made in converting the model, if it came from a TFLite file.
+    """
 
     model: ir.Model
     default_name: str
@@ -55,12 +58,16 @@ def load(
 ) -> Model:
     """Load an ONNX or TFLite file, `builtin:NAME`, `hub:OWNER/NAME/FILE` or a model in memory.
 
-    A model in memory is left unchanged. A TFLite file is converted, and always gets fixed sizes.
-    Functions are inlined and nodes are in order; external weights are checked but not read.
-    `inputs` pins whole shapes and `dims` named dimensions. Unless `keep_dynamic`, a dimension that neither
-    pins takes its size in `samples`, a built-in model's default size, or 1 if it is the leading one; any
-    other is an error. The samples stay with the model, for `freeze` and `lower`.
-    `llm` chooses among the signatures of a TFLite language model. Raises `ModelError`.
+    A model in memory is left unchanged. A TFLite file is converted to ONNX, and always gets fixed input
+    sizes. Local functions are inlined and the nodes are sorted. External weights are checked but not read.
+
+    `inputs` pins whole input shapes, and `dims` pins named dimensions. Unless `keep_dynamic` is set, every
+    other dynamic dimension takes its size from `samples`, or else from a built-in model's defaults, or else
+    is 1 if it is a leading batch dimension. A dimension that is still dynamic after that is an error. The
+    samples are kept with the model, for `freeze` and `lower` to use.
+
+    `llm` chooses the prefill or decode signature of a TFLite language model. Raise `ModelError` if the model
+    can't be loaded.
     """
     if isinstance(source, str) and (remote := hub_file(source)):
         source = download(remote)
@@ -85,7 +92,7 @@ def _load(
             source, inputs or {}, samples, keep_dynamic=keep_dynamic, llm=llm, sizes=sizes
         )
         check_ir_version(model)
-        if "ai.onnx" in model.opset_imports:  # the standard domain's other spelling
+        if "ai.onnx" in model.opset_imports:  # another name for ONNX's default domain, ""
             model.opset_imports.setdefault("", model.opset_imports.pop("ai.onnx"))
         put_in_order(model.graph)
         inline_functions(model)
@@ -135,7 +142,8 @@ def _open(
         copy = source.clone() if is_in_order(source.graph) else deserialize(ir.to_proto(source))
         return _Opened(copy, source.graph.name or "model")
     if isinstance(source, onnx.ModelProto):
-        # Tensors write through to their proto, so a later renaming would reach the caller's.
+        # onnx-ir's tensors write changes back to their proto. Copy it, or renaming a weight later would
+        # change the caller's model.
         return _Opened(deserialize(source, copy=True), source.graph.name or "model")
     if (builtin := builtin_name(str(source))) is not None:
         return _Opened(deserialize(builtin_model(builtin)), builtin)
@@ -149,5 +157,5 @@ def _open(
         )
         return _Opened(model, path.stem, path, notes, is_converted=True)
     proto = parse_proto(content, path)
-    del content  # as large as the weights
+    del content  # free the file's bytes, which are as large as the weights
     return _Opened(deserialize(proto), path.stem, path)

@@ -1,6 +1,7 @@
-"""The three ways to name a model: `builtin:NAME`, `hub:OWNER/NAME/FILE`, and a file, folder or glob.
+"""Resolve the three ways to name a model: `builtin:NAME`, `hub:OWNER/NAME/FILE`, or a file, folder or glob.
 
-This only resolves names, so that a sweep can be checked without importing onnx. `zoo` does the loading.
+This module loads no model, so that a sweep file can be checked without importing onnx. `loader.py` does the
+loading.
 """
 
 import glob
@@ -19,9 +20,10 @@ DEFAULT_HUB_FILE = "onnx/model.onnx"
 ONNX_SUFFIX = ".onnx"
 TFLITE_SUFFIX = ".tflite"
 
-# Built-in models with seeded weights. Each is a module of npusweep.frontend.builtin.
+# The built-in models that are generated with seeded random weights. Each is a module of
+# npusweep.frontend.builtin.
 SEEDED = ("keyword_spotter", "mobilenet_v2", "resnet8_training", "small_llm", "small_vit", "yolo_detector")
-# Built-in models that are files of the onnx package's test data.
+# The built-in models that are read from the onnx package's test data, with their file names.
 IN_ONNX_PACKAGE = {
     "alexnet": "light_bvlc_alexnet.onnx",
     "densenet121": "light_densenet121.onnx",
@@ -37,13 +39,16 @@ BUILTIN_NAMES = tuple(sorted([*SEEDED, *IN_ONNX_PACKAGE]))
 
 
 def builtin_name(source: str) -> str | None:
-    """The NAME of `builtin:NAME`, known or not; None for any other source."""
+    """Return the NAME in `builtin:NAME`, whether or not that model exists.
+
+    Return None for any other source.
+    """
     folded = source.strip().lower()
     return folded.removeprefix(BUILTIN_PREFIX).strip() if folded.startswith(BUILTIN_PREFIX) else None
 
 
 def unknown_builtin(name: str) -> str:
-    """What to tell someone who asked for a built-in model that doesn't exist."""
+    """Return the error message for a built-in model that doesn't exist."""
     hint = suggestion(name, BUILTIN_NAMES) or f" The built-in models are: {', '.join(BUILTIN_NAMES)}."
     return f"no built-in model is called '{name}'.{hint}"
 
@@ -62,7 +67,7 @@ class HubFile(BaseModel):
 
 
 def hub_file(source: str) -> HubFile | None:
-    """The file that `hub:OWNER/NAME[/FILE][@REVISION]` names; None for any other source."""
+    """Parse `hub:OWNER/NAME[/FILE][@REVISION]`. Return None for a source that doesn't start with `hub:`."""
     if not source.strip().lower().startswith(HUB_PREFIX):
         return None
     place, _, revision = source.strip()[len(HUB_PREFIX) :].strip().partition("@")
@@ -77,22 +82,28 @@ def is_pattern(text: str) -> bool:
 
 
 def absolute(text: str, folder: Path) -> Path:
-    """A path as typed, on any system, made absolute. A link is not followed: it names its model."""
+    """Make a typed path absolute, relative to `folder`. Both slashes and backslashes separate its parts.
+
+    Symbolic links are not resolved, because a model is named after the link and not after its target.
+    """
     return Path(os.path.abspath(folder / _portable(text)))  # noqa: PTH100
 
 
 def models_in(folder: Path) -> list[Path]:
-    """The .onnx and .tflite files directly in a folder, in name order."""
+    """Return the .onnx and .tflite files directly in a folder, sorted by name."""
     return _matches("*", folder)
 
 
 def all_models_in(folder: Path) -> list[Path]:
-    """The .onnx files directly in a folder, and then its .tflite files."""
+    """Return the .onnx files directly in a folder, followed by its .tflite files."""
     return [path for suffix in (ONNX_SUFFIX, TFLITE_SUFFIX) for path in _files("*", folder, {suffix})]
 
 
 def find_models(text: str, folder: Path) -> list[Path]:
-    """The files that `text` names, relative to `folder`; empty for a folder or glob without any."""
+    """Return the model files that a path, folder or glob names, relative to `folder`.
+
+    The list is empty if a folder or glob has no models. A plain path is returned even if it doesn't exist.
+    """
     path = absolute(text, folder)
     if os.path.isdir(path):  # noqa: PTH112 (Path's own tests raise on a name that is too long)
         return models_in(path)
@@ -115,13 +126,14 @@ def _portable(text: str) -> str:
 
 
 def _matches(pattern: str, folder: Path) -> list[Path]:
-    """The ONNX and TFLite files that match, and also other files if the pattern ends in their suffix."""
+    """Return the ONNX and TFLite files that match a glob, plus other files if the glob names their suffix."""
     named = {Path(pattern).suffix.lower()} - {""}
     return _files(pattern, folder, {ONNX_SUFFIX, TFLITE_SUFFIX, *named})
 
 
 def _files(pattern: str, folder: Path, suffixes: set[str]) -> list[Path]:
-    # Unlike Path.glob, this takes absolute patterns and skips hidden files, such as macOS's ._model.onnx.
+    # Unlike Path.glob, glob.glob accepts absolute patterns and skips hidden files, such as macOS's
+    # ._model.onnx.
     names = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
     paths = {Path(os.path.abspath(folder / name)) for name in names}  # noqa: PTH100
     return sorted(path for path in paths if path.suffix.lower() in suffixes and not path.is_dir())

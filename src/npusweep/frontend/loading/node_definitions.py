@@ -1,4 +1,4 @@
-"""Check a node against its operator's definition: its inputs, outputs, attributes and bodies."""
+"""Check a node's inputs, outputs, attributes and subgraphs against its operator's ONNX schema."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -11,7 +11,7 @@ from npusweep.ir.shapes.facts import attribute
 
 
 class _Needs(NamedTuple):
-    """What a definition demands. It is read once for each operator, because onnx's bindings are slow."""
+    """The requirements of an operator's schema, copied once into Python because onnx's bindings are slow."""
 
     least_inputs: int
     least_outputs: int
@@ -25,12 +25,15 @@ class _Needs(NamedTuple):
 def schema_of(op_type: str, domain: str, version: int) -> onnx.defs.OpSchema | None:
     try:
         return onnx.defs.get_schema(op_type, version, domain)
-    except (onnx.defs.SchemaError, TypeError):  # the latter for a version beyond 32 bits
+    except (onnx.defs.SchemaError, TypeError):  # TypeError means a version beyond 32 bits
         return None
 
 
 def fault_of(node: ir.Node, version: int) -> str | None:
-    """What is wrong with a node, in words that follow its name. None if onnx doesn't define its operator."""
+    """Return how a node violates its schema, as a clause to follow the node's name in a message.
+
+    Return None if the node is valid, or if onnx doesn't define its operator.
+    """
     needs = _needs_of(node.op_type, node.domain, version)
     return None if needs is None else next(_faults(node, needs, version), None)
 
@@ -50,7 +53,10 @@ def _needs_of(op_type: str, domain: str, version: int) -> _Needs | None:
 
 
 def _faults(node: ir.Node, needs: _Needs, version: int) -> Iterator[str]:
-    """Only the first fault may be asked for, since each check relies on those before it."""
+    """Yield the node's violations of its schema.
+
+    Take only the first: each check assumes the earlier passed.
+    """
     inputs, given = node.inputs, node.attributes.data
     if len(inputs) < needs.least_inputs:
         yield f"has {len(inputs)} input(s) but needs at least {needs.least_inputs}"
@@ -78,13 +84,13 @@ def _faults(node: ir.Node, needs: _Needs, version: int) -> Iterator[str]:
 
 
 def _body_sizes(node: ir.Node, version: int) -> list[tuple[str, int, int]]:
-    """Each body's attribute, with the numbers of inputs and outputs that the node implies for it."""
+    """Return the attribute name, input count and output count that each of the node's subgraphs must have."""
     inputs, outputs = len(node.inputs), len(node.outputs)
     if node.op_type == "If":
         return [("then_branch", 0, outputs), ("else_branch", 0, outputs)]
     if node.op_type == "Loop":
         return [("body", max(inputs, 2), max(outputs, inputs - 2) + 1)]
     if node.op_type == "Scan":
-        # Opset 8 takes the sequences' lengths first.
+        # In opset 8, Scan has an extra first input, `sequence_lens`, which its body doesn't receive.
         return [("body", inputs - (version < 9), outputs)]
     return []

@@ -1,4 +1,4 @@
-"""Turn a file into an ONNX model, or say why it isn't one."""
+"""Parse a file as an ONNX model, or explain why it isn't an ONNX model."""
 
 import logging
 import re
@@ -17,7 +17,8 @@ from npusweep.frontend.loading.proto_copy import copy_without_large_weights
 MIN_IR_VERSION = 3
 MIN_OPSET = 7
 
-# What people pass by mistake, by how the file starts.
+# The kinds of file that people pass by mistake: a pattern for the file's first bytes, and what to tell the
+# user.
 _OTHER_FORMATS = {
     rb"version https://git-lfs": "a Git LFS pointer, not the model itself; fetch it with `git lfs pull`",
     rb"PK\x03\x04": "not an ONNX model but a zip archive, such as a PyTorch checkpoint; export it to ONNX",
@@ -26,9 +27,9 @@ _OTHER_FORMATS = {
     rb"\x1f\x8b": "not an ONNX model but a gzip archive; unpack it",
     rb"(?i)\s*<(!doctype|html)": "not an ONNX model but a web page; download the raw file",
 }
-_IR_VERSION_TAG = b"\x08"  # a model's first field
+_IR_VERSION_TAG = b"\x08"  # the protobuf tag of `ir_version`, with which an ONNX file starts
 
-# onnx-ir warns on stderr of the faults that we go on to report as errors.
+# onnx-ir logs warnings to stderr about faults that the loader then reports as errors, so silence its logger.
 logging.getLogger("onnx_ir.serde").addHandler(logging.NullHandler())
 
 
@@ -38,7 +39,11 @@ def read_proto(path: Path) -> onnx.ModelProto:
 
 
 def parse_proto(content: bytes, path: Path) -> onnx.ModelProto:
-    """The content decides what a file is. Its name only says what the user took it for."""
+    """Parse a file's bytes as an ONNX model. Raise `ModelError` that says what the file is, if it is not.
+
+    Only the content decides the format. The suffix of `path` is used to word the error for ONNX or for
+    TFLite.
+    """
     is_named_tflite = path.suffix.lower() == TFLITE_SUFFIX
     for start, cause in _OTHER_FORMATS.items():
         if re.match(start, content, re.DOTALL):
@@ -53,7 +58,7 @@ def parse_proto(content: bytes, path: Path) -> onnx.ModelProto:
     if proto.HasField("graph") and proto.opset_import:
         return proto
     if proto.HasField("graph") and 0 < proto.ir_version < MIN_IR_VERSION:
-        return proto  # older than opsets; refused by its version
+        return proto  # so old that it has no opsets; `check_ir_version` refuses it
     if is_named_tflite:
         raise ModelError(
             f"the file is not a TFLite model, or its start is damaged: its {len(content):,} bytes lack "
@@ -68,7 +73,7 @@ def parse_proto(content: bytes, path: Path) -> onnx.ModelProto:
 
 
 def deserialize(proto: onnx.ModelProto, *, copy: bool = False) -> ir.Model:
-    """The editable form of a model within the limits. Unless `copy`, it shares the proto's weights."""
+    """Check a proto's size and convert it to onnx-ir. The two share their weights unless `copy` is set."""
     check_graph_size(proto)
     proto, weights = copy_without_large_weights(proto) if copy else (proto, {})
     if proto.graph.sparse_initializer:
@@ -84,7 +89,7 @@ def deserialize(proto: onnx.ModelProto, *, copy: bool = False) -> ir.Model:
 
 
 def root_cause(failure: BaseException) -> str:
-    """The first message of a chain; onnx-ir wraps it once per level of the model."""
+    """Return the message of the innermost exception. onnx-ir wraps an error once per level of the model."""
     while failure.__cause__ is not None:
         failure = failure.__cause__
     return str(failure)
@@ -98,7 +103,7 @@ def check_opset(model: ir.Model) -> None:
     if "" not in model.opset_imports:
         if any(node.domain == "" for node in model.graph.all_nodes()):
             raise ModelError("the model imports no opset of standard ONNX operators.")
-        # Classical models import only ai.onnx.ml. The other steps take a standard opset for granted.
+        # Classical machine-learning models import only ai.onnx.ml, but later steps expect a standard opset.
         model.opset_imports[""] = MIN_OPSET
     _check_version("opset", model.opset_imports[""], MIN_OPSET, onnx.defs.onnx_opset_version())
 

@@ -1,7 +1,7 @@
-"""Copy a caller's model, moving each large weight only once.
+"""Copy a caller's ModelProto in such a way that each large weight's bytes are copied only once.
 
-protobuf copies a tensor's bytes whenever they are read, even to tell their length. So large weights are left
-out of the copy, and held as the bytes that the one reading gave.
+protobuf copies a tensor's bytes every time that they are read, even just to get their length. So each large
+weight is read once, kept as a `bytes` object, and left out of the copied proto.
 """
 
 import math
@@ -22,7 +22,7 @@ _PLAIN_TYPES = {
 
 
 class _BytesTensor(ir.Tensor[Any]):
-    """A read-only view of bytes, which are written out as they are."""
+    """A tensor that is a read-only view of a `bytes` object, and serialises to that object without a copy."""
 
     def __init__(self, content: bytes, dtype: ir.DataType, proto: onnx.TensorProto) -> None:
         array = np.frombuffer(content, dtype.numpy().newbyteorder("<")).reshape(proto.dims[:])
@@ -37,18 +37,18 @@ class _BytesTensor(ir.Tensor[Any]):
 def copy_without_large_weights(
     model: onnx.ModelProto,
 ) -> tuple[onnx.ModelProto, dict[str, ir.TensorProtocol]]:
-    """A copy in which the main graph's large weights are empty, and those weights by name."""
+    """Return a copy of the model whose main graph's large weights are empty, and those weights by name."""
     copy = onnx.ModelProto()
     try:
         _copy_fields(model, copy, without="graph")
         _copy_fields(model.graph, copy.graph, without="initializer")
-    except ValueError:  # text that isn't UTF-8 can be copied, but not assigned
+    except ValueError:  # protobuf can copy a string that isn't UTF-8, but refuses to assign it
         copy.CopyFrom(model)
         return copy, {}
     weights: dict[str, ir.TensorProtocol] = {}
     for proto in model.graph.initializer:
         if (tensor := _as_bytes_tensor(proto)) is None:
-            weights.pop(proto.name, None)  # of two with one name, the last counts
+            weights.pop(proto.name, None)  # if two initializers share a name, the later one wins
             copy.graph.initializer.add().CopyFrom(proto)
         else:
             weights[proto.name] = tensor
@@ -57,7 +57,11 @@ def copy_without_large_weights(
 
 
 def _as_bytes_tensor(proto: onnx.TensorProto) -> _BytesTensor | None:
-    """None for a small or unusual tensor, and for a faulty one, which the loader's checks will describe."""
+    """Return a large weight as a `_BytesTensor`, or None if it should be copied with the proto.
+
+    Small and external tensors and those of unusual types stay in the proto. So do malformed tensors, which
+    the loader's checks then report.
+    """
     sizes = proto.dims[:]
     if math.prod(sizes) < _LARGE_ELEMENTS or min(sizes) < 0 or proto.data_location:
         return None

@@ -15,7 +15,7 @@ _HOW = "write one with numpy.savez(file, INPUT_NAME=array, ...)"
 
 
 def read_samples(path: Path) -> dict[str, NDArray[Any]]:
-    """The arrays by name. Nothing is unpickled. Raises `ConfigError`."""
+    """Return the file's arrays by name, without unpickling anything. Raise `ConfigError` for a bad file."""
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > MAX_BYTES:

@@ -1,4 +1,4 @@
-"""The user's own inputs, checked against the model's names, types and shapes."""
+"""Check the user's sample inputs against the names, types and shapes of the model's inputs."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,14 +13,15 @@ from npusweep.frontend.loading.sample_files import read_samples
 from npusweep.ir.model import Samples
 from npusweep.ir.shapes.facts import NumpyArray
 
-# One array for each input of a model.
+# The data for one inference: an array for each input of the model, by the input's name.
 Feed: TypeAlias = dict[str, NumpyArray]
 
 
 def sample_feeds(samples: Samples, model: ir.Model, *, may_have_others: bool = False) -> list[Feed]:
-    """One feed, or several where the arrays have one more axis, in front, than their inputs.
+    """Return one feed per sample. An array holds several samples if it has an extra first axis.
 
-    `may_have_others` allows arrays for further inputs, such as a TFLite model gains when it is converted.
+    If `may_have_others` is set, arrays that match no input are ignored. A TFLite model needs this, because
+    its conversion can add inputs.
     """
     if isinstance(samples, Mapping):
         origin, arrays = "samples", {name: np.asarray(array) for name, array in samples.items()}
@@ -38,7 +39,8 @@ def sample_feeds(samples: Samples, model: ir.Model, *, may_have_others: bool = F
         for name, stack in stacks.items():
             if len(stack) not in (1, count) or not len(stack):
                 raise ModelError(
-                    f"'{name}' holds {len(stack)} samples; give each input 1 or as many as the rest."
+                    f"'{name}' holds {len(stack)} samples; give each input either one sample or the same "
+                    "number as the other inputs."
                 )
     except ModelError as error:
         raise ModelError(f"{origin}: {error}") from None
@@ -59,7 +61,7 @@ def _check_names(arrays: Mapping[str, NumpyArray], inputs: Mapping[str, ir.Value
 
 
 def _typed(array: NumpyArray, value: ir.Value) -> NumpyArray:
-    """The array in the input's type. Floats may round, but integers must keep their values."""
+    """Cast a sample array to the input's type. Floats may be rounded, but integers must keep their values."""
     if not isinstance(value.type, ir.TensorType):
         raise ModelError(f"the input '{value.name}' is not a tensor, so it can't be given.")
     dtype = value.type.dtype
@@ -70,10 +72,13 @@ def _typed(array: NumpyArray, value: ir.Value) -> NumpyArray:
             typed = array.astype(dtype.numpy())
         if dtype.is_floating_point() or np.array_equal(typed, array):
             return typed
-    raise ModelError(f"'{value.name}' holds {array.dtype} values that its type, {dtype.name.lower()}, can't.")
+    raise ModelError(
+        f"'{value.name}' holds {array.dtype} values that its type, {dtype.name.lower()}, can't represent."
+    )
 
 
 def _stack(array: NumpyArray, value: ir.Value) -> NumpyArray:
+    """Return the array with a first axis that counts its samples, after checking the input's shape."""
     if value.shape is None:
         return array[None]
     stack = array if array.ndim == len(value.shape) + 1 else array[None]
@@ -84,6 +89,6 @@ def _stack(array: NumpyArray, value: ir.Value) -> NumpyArray:
         wanted = ", ".join(str(dim) if isinstance(dim, int) else "?" for dim in value.shape)
         raise ModelError(
             f"'{value.name}' is {list(array.shape)}, but the input is [{wanted}]. "
-            "Several samples go along one more axis, in front."
+            "To give several samples, stack them along a new first axis."
         )
     return stack

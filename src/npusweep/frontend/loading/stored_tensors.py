@@ -11,12 +11,12 @@ _HOLDERS = frozenset(ir.AttributeType[name] for name in ("TENSOR", "TENSORS", "G
 
 class StoredTensor(NamedTuple):
     tensor: ir.TensorProtocol
-    # An initializer, or the node or function that has the tensor as an attribute.
+    # The initializer that holds the tensor, or the node or function that has the tensor as an attribute.
     owner: ir.Value | ir.Node | ir.Function
 
 
 def stored_tensors(model: ir.Model) -> list[StoredTensor]:
-    """Initializers and attributes, in bodies and functions too."""
+    """Return all initializers and tensor attributes, including those in subgraphs and local functions."""
     found = list(_in_graph(model.graph))
     for function in model.functions.values():
         found += [*_in_graph(function.graph), *_in_attributes(function.attributes.values(), function)]

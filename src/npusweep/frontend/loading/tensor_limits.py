@@ -1,4 +1,4 @@
-"""Refuse tensors of absurd size, and stored ones whose data does not match their shape."""
+"""Refuse tensors that are absurdly large, and stored tensors whose data does not match their shape."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -27,7 +27,7 @@ def check_stored(tensors: Iterable[StoredTensor]) -> None:
         if fault := _size_fault(sizes) or negative or _data_fault(tensor, sizes):
             if isinstance(owner, ir.Node):
                 raise ModelError(f"the tensor in {describe(owner)} {fault}.")
-            kind = "the weight" if isinstance(owner, ir.Value) else "a default of the function"
+            kind = "the weight" if isinstance(owner, ir.Value) else "a default attribute of the function"
             raise ModelError(f"{kind} '{owner.name}' {fault}.")
 
 
@@ -38,7 +38,7 @@ def check_inputs(graph: ir.Graph) -> None:
 
 
 def check_generated(nodes: Iterable[ir.Node]) -> None:
-    """Refuse a result whose absurd size is spelt out in the node's constant inputs."""
+    """Refuse a node, such as ConstantOfShape, whose constant inputs ask for an absurdly large output."""
     for node in nodes:
         shape_of = _GENERATORS.get(node.op_type)
         if shape_of and node.domain == "" and (fault := _size_fault(shape_of(node.inputs))):
@@ -48,14 +48,14 @@ def check_generated(nodes: Iterable[ir.Node]) -> None:
 def _size_fault(sizes: Sequence[int]) -> str | None:
     if len(sizes) > MAX_RANK:
         return f"has {len(sizes):,} dimensions, over the limit of {MAX_RANK}"
-    # Zeros are skipped: a tensor with no elements can still have strides that overflow.
+    # Leave sizes of zero out of the product, because an empty tensor can still have strides that overflow.
     if math.prod(size for size in sizes if size > 0) > MAX_ELEMENTS:
         return f"is {list(sizes)}, over the limit of {MAX_ELEMENTS:,} elements"
     return None
 
 
 def _data_fault(tensor: ir.TensorProtocol, sizes: Sequence[int]) -> str | None:
-    # This comes first because it is the usual case, and an `isinstance` that fails is slow on a tensor.
+    # Test the usual class first, because a failing `isinstance` is slow on onnx-ir's tensors.
     if isinstance(tensor, ir.serde.TensorProtoTensor):
         proto = tensor.raw
         if (dtype := _TYPES.get(proto.data_type)) is None:
@@ -70,11 +70,12 @@ def _data_fault(tensor: ir.TensorProtocol, sizes: Sequence[int]) -> str | None:
             needed *= 2 if dtype in _COMPLEX else 1
     elif isinstance(tensor, ir.StringTensor):
         held, needed, unit = len(tensor.raw), tensor.size, "strings"
-        if getattr(tensor.raw, "ndim", 1) != 1:  # an array made in memory
+        # a multi-dimensional array built in memory, whose `len` is no count
+        if getattr(tensor.raw, "ndim", 1) != 1:
             return None
     elif isinstance(tensor, ir.ExternalTensor):
         if tensor.dtype in (ir.DataType.UNDEFINED, ir.DataType.STRING):
-            return "is external but not of a type of numbers"
+            return "is stored externally, but its element type is not numeric"
         if (tensor.offset or 0) < 0 or (tensor.length or 0) < 0:
             return "has a negative offset or length in its external file"
         held, needed, unit = min(tensor.length or tensor.nbytes, tensor.nbytes), tensor.nbytes, "bytes"
@@ -86,13 +87,13 @@ def _data_fault(tensor: ir.TensorProtocol, sizes: Sequence[int]) -> str | None:
 
 
 def _declared(value: ir.Value | None) -> list[int]:
-    """A value's declared shape, with unknown sizes as 1."""
+    """Return a value's declared shape, with 1 for each unknown size."""
     shape = None if value is None else value.shape
     return [dim if isinstance(dim, int) else 1 for dim in shape or ()]
 
 
 def _numbers(value: ir.Value | None) -> list[float]:
-    """A short constant's contents; empty for anything else."""
+    """Return the numbers in a constant that is short enough to be a shape, or [] for any other value."""
     try:
         tensor = None if value is None else ir.convenience.get_const_tensor(value)
     except (ValueError, TypeError):  # a malformed Constant, which shape inference reports
@@ -119,7 +120,8 @@ def _range_shape(inputs: Sequence[ir.Value | None]) -> list[int]:
     return []
 
 
-# Operators that can make a huge tensor from small inputs, each with the shape that those inputs ask for.
+# The operators that can produce a huge tensor from small inputs, each with a function that computes the
+# output shape from those inputs.
 _GENERATORS: dict[str, Callable[[Sequence[ir.Value | None]], list[int]]] = {
     "ConstantOfShape": lambda inputs: _sizes(inputs[0]) if inputs else [],
     "Expand": lambda inputs: _broadcast_sizes(inputs, max) if len(inputs) > 1 else [],

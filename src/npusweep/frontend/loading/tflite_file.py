@@ -1,4 +1,4 @@
-"""Turn a TFLite file into an ONNX model, at fixed input shapes."""
+"""Convert a TFLite file to an ONNX model with fixed input shapes."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -29,7 +29,7 @@ def convert_tflite(
     llm: LlmStep | None,
     sizes: Mapping[str, Sequence[int]],
 ) -> tuple[ir.Model, tuple[str, ...]]:
-    """The model, and what had to be assumed. Raises `ModelError`."""
+    """Return the ONNX model and a sentence for each assumption made. Raise `ModelError` for a bad file."""
     limits = FileLimits(MAX_NODES, MAX_BODY_NESTING, MAX_RANK, MAX_ELEMENTS, file_bytes=len(content))
     contents, about_signature, unread = choose_signature(read_contents(content, limits), llm)
     main = contents.main
@@ -62,13 +62,19 @@ def _declared_shape(tensor: TfliteTensor) -> list[int | None]:
 
 
 def _is_open_length(tensor: TfliteTensor, inputs: Sequence[TfliteTensor]) -> bool:
-    """An open vector, such as a waveform, is no batch unless an input of higher rank has an open batch."""
+    """Return whether the input is a vector whose dynamic size is a length, as a waveform's is.
+
+    The size is taken as a batch instead if another input, of higher rank, has a dynamic batch.
+    """
     has_open_batch = any(len(other.shape) > 1 and 0 in other.dynamic_axes for other in inputs)
     return len(tensor.shape) == 1 and bool(tensor.dynamic_axes) and not has_open_batch
 
 
 def _has_sizes(tensor: TfliteTensor, inputs: Sequence[TfliteTensor]) -> bool:
-    """The converter stores 1 as a placeholder for each dynamic size. That is a fair size only for a batch."""
+    """Return whether the shape that the file stores for an input can be used for its dynamic axes.
+
+    TensorFlow's converter stores 1 as a placeholder for a dynamic size, which is realistic only for a batch.
+    """
     is_length = _is_open_length(tensor, inputs)
     return all(tensor.shape[axis] > 1 for axis in tensor.dynamic_axes if axis or is_length)
 
@@ -76,11 +82,11 @@ def _has_sizes(tensor: TfliteTensor, inputs: Sequence[TfliteTensor]) -> bool:
 def _pinned_shapes(
     tensors: Sequence[TfliteTensor], inputs: Mapping[str, Sequence[int]], samples: Samples | None
 ) -> tuple[list[Shape], tuple[str, ...]]:
-    """The inputs' shapes by the rules for ONNX, and what those assumed."""
+    """Pin the inputs by the same rules as an ONNX model's. Return their shapes and the assumptions made."""
     values = [_input(tensor, _declared_shape(tensor)) for tensor in tensors]
     lengths = [value for value, one in zip(values, tensors, strict=True) if _is_open_length(one, tensors)]
     for number, value in enumerate(lengths, 1):
-        # A leading size with such a name is never taken for a batch.
+        # Name the dimension "length", so that `pin_inputs` never assumes that it is a batch of 1.
         value.shape = ir.Shape(["length" if len(lengths) == 1 else f"length_{number}"])
     assumptions = pin_inputs(_only_inputs(values), inputs, {}, keep_dynamic=False, samples=samples)
     return [tuple((value.shape or ir.Shape(())).numpy()) for value in values], assumptions

@@ -1,4 +1,7 @@
-"""Convert a TFLite file at the sizes that its pins, samples and bounds give, and say what is still open."""
+"""Convert a TFLite file whose tensors may have data-dependent sizes, and report the sizes left unknown.
+
+Such a size is taken from the user's `sizes`, measured on sample inputs, or set to its upper bound.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -19,13 +22,15 @@ from npusweep.frontend.tflite.subgraphs import OperatorMismatchError
 
 
 class SizedModel(NamedTuple):
+    """A converted TFLite model, with notes on how its data-dependent sizes were chosen."""
+
     model: ir.Model
     notes: list[str]
-    # Whether pins or samples could change the model.
+    # Whether `sizes` or sample inputs could change the converted model.
     takes_sizes: bool
-    # The names in `sizes` that conversion has dealt with.
+    # The keys of `sizes` that name tensors of the TFLite file, and so have been applied by the conversion.
     pinned: frozenset[str]
-    # What to give, if a size is only a placeholder.
+    # The message that asks the user for the sizes that are still unknown, or None if all are known.
     request: str | None
 
 
@@ -36,7 +41,11 @@ def convert_at_sizes(
     sizes: Mapping[str, Sequence[int]],
     read_feeds: Callable[[], Sequence[Feed]],
 ) -> SizedModel:
-    """Each conversion gets a copy of `limits`, and so counts from the same start. Raises `ModelError`."""
+    """Convert the file, and convert it again if `sizes` or the samples give data-dependent sizes.
+
+    Each conversion gets its own copy of `limits`, so that their node and byte counts don't add up. Raise
+    `ModelError` if the sizes or the samples don't fit the model.
+    """
     names = {tensor.name for subgraph in contents.subgraphs for tensor in subgraph.tensors}
     pins = {
         name: tuple(checked_size(size, f"in `sizes`, '{name}'") for size in shape)
@@ -59,7 +68,7 @@ def convert_at_sizes(
         except OperatorMismatchError as failure:
             if not pins:
                 raise
-            raise ModelError(f"`sizes` contradicts the model: with them, {failure}") from None
+            raise ModelError(f"`sizes` contradicts the model: with those sizes, {failure}") from None
     unmeasured = [size for size in converted.data_sizes if size.basis in (ShapeBasis.BOUND, ShapeBasis.OPEN)]
     about_samples = _about_samples(unmeasured, obstacles) if feeds and unmeasured else None
     request = _request([size for size in unmeasured if size.basis is ShapeBasis.OPEN], about_samples)
@@ -79,6 +88,7 @@ def _measured(
 
 
 def _about_samples(unmeasured: Sequence[DataSize], obstacles: Mapping[str, str]) -> str:
+    """Return a sentence that says why running the samples did not reveal the first unmeasured shape."""
     first = max(unmeasured, key=lambda size: size.basis is ShapeBasis.OPEN)
     obstacle = obstacles.get(first.name, f"onnxruntime can't run its {first.producer_kind}")
     return f"The samples can't show the shape of '{first.name}', because {obstacle.rstrip('.')}."
@@ -95,7 +105,10 @@ def _request(sizes: Sequence[DataSize], about_samples: str | None) -> str | None
 
 
 def _check_pins(pins: Mapping[str, Shape], converted: Converted) -> None:
-    """A pin has no effect on a tensor whose shape follows from earlier ones, so it must agree with them."""
+    """Raise `ModelError` if a shape in `sizes` differs from the converted tensor's, or names no such tensor.
+
+    Pinning has no effect on a tensor whose shape follows from earlier tensors, so the two shapes can differ.
+    """
     origins = dict.fromkeys(f"'{size.name}'" for size in converted.data_sizes if size.name not in pins)
     hint = f" Pin the size where it arises: {', '.join(origins)}." if origins else ""
     for name, pin in pins.items():

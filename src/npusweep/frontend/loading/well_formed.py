@@ -1,4 +1,4 @@
-"""Check that a graph is well formed, and bring it to the form that later steps rely on."""
+"""Check that an ONNX graph is well formed, sort its nodes and inline its local functions."""
 
 from collections.abc import Iterable, Iterator
 
@@ -12,7 +12,7 @@ from npusweep.ir.shapes.onnx_values import subgraphs
 
 
 def put_in_order(graph: ir.Graph) -> None:
-    """Sort the nodes topologically, unless they already are. Refuses dangling inputs and cycles."""
+    """Sort the nodes topologically, unless they already are. Refuse dangling inputs and cycles."""
     if is_in_order(graph):
         return
     try:
@@ -34,7 +34,7 @@ def is_in_order(graph: ir.Graph) -> bool:
 def inline_functions(model: ir.Model) -> None:
     if not model.functions:
         return
-    from onnx_ir.passes.common import InlinePass, RemoveUnusedFunctionsPass  # slow, and seldom needed
+    from onnx_ir.passes.common import InlinePass, RemoveUnusedFunctionsPass  # slow to import
 
     for function in model.functions.values():
         put_in_order(function.graph)
@@ -48,7 +48,8 @@ def inline_functions(model: ir.Model) -> None:
     except (ir.passes.InvariantError, ir.passes.PassError, RuntimeError, ValueError) as failure:
         raise ModelError(f"its local functions can't be inlined: {root_cause(failure)}") from None
     model.functions.clear()
-    # The inliner gives a call's results their names and types, and nothing else that was said of them.
+    # onnx-ir's inliner keeps only the names and types of a call's outputs, so restore their doc strings and
+    # metadata.
     for node in model.graph.all_nodes():
         for value in node.outputs:
             if (before := described.get((node.graph, value.name))) is not None:
@@ -58,7 +59,10 @@ def inline_functions(model: ir.Model) -> None:
 
 
 def _adopt_opsets(function: ir.Function, model: ir.Model) -> None:
-    """A function may import other versions than the model, if its operators are the same in both."""
+    """Make a local function import the model's opset versions, so that it can be inlined.
+
+    Raise `ModelError` if the two versions define one of the function's operators differently.
+    """
     imports = function.opset_imports
     if "ai.onnx" in imports:
         imports.setdefault("", imports.pop("ai.onnx"))
@@ -76,7 +80,7 @@ def _adopt_opsets(function: ir.Function, model: ir.Model) -> None:
 
 
 def check_names(model: ir.Model, nodes: Iterable[ir.Node]) -> None:
-    """Refuse text that isn't UTF-8, which protobuf hands over as bytes."""
+    """Refuse a model with a name that isn't valid UTF-8. protobuf returns such a name as bytes."""
     names: list[object] = [*model.opset_imports, *model.graph.initializers]
     for value in model.graph.inputs:
         names += [value.name, *(dim.value for dim in value.shape or () if not isinstance(dim, int))]
@@ -90,7 +94,7 @@ def check_names(model: ir.Model, nodes: Iterable[ir.Node]) -> None:
 
 
 def check_operands(model: ir.Model, nodes: Iterable[ir.Node]) -> None:
-    """Refuse a graph with no result, an input with no type, or a known operator that lacks something."""
+    """Refuse a graph with no outputs, an input with no type, or a node that violates its ONNX schema."""
     if not model.graph.outputs:
         raise ModelError("the graph has no outputs.")
     for value in model.graph.inputs:
@@ -103,7 +107,7 @@ def check_operands(model: ir.Model, nodes: Iterable[ir.Node]) -> None:
 
 
 def _uses_before_definition(graph: ir.Graph, known: set[ir.Value]) -> Iterator[tuple[ir.Node, ir.Value]]:
-    """Each read of a value that a later node makes. Raises on a value that nothing makes."""
+    """Yield each (node, input) whose producer comes later. Raise `ModelError` if a value has no producer."""
     known.update(graph.inputs, graph.initializers.values())
     for node in graph:
         for value in node.inputs:

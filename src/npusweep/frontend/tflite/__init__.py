@@ -1,1 +1,1 @@
-"""Reading a TFLite file and converting it to ONNX, without TensorFlow."""
+"""Read a TFLite file and convert it to ONNX, without TensorFlow."""

@@ -1,6 +1,7 @@
-"""The order in which a tensor's axes are held. TFLite has channels last, and ONNX's windows want them second.
+"""Track the order of a tensor's axes: TFLite is channels-last, but ONNX's Conv and pools are channels-first.
 
-An order lists the file's axes as they lie in the ONNX value, so (0, 3, 1, 2) is channels-first.
+An `AxisOrder` lists the TFLite tensor's axes in the order in which the ONNX value holds them. So (0, 1, 2, 3)
+is the file's own order, and (0, 3, 1, 2) is channels-first.
 """
 
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from npusweep.frontend.tflite.contents import ABSENT, Shape, Subgraph
 AxisOrder = tuple[int, ...]
 Item = TypeVar("Item")
 
-# The operators that run channels-first, each with the position of its image among its inputs.
+# The operators that are channels-first in ONNX, each with the index of the input that holds its image.
 _WINDOWS = {
     "AVERAGE_POOL_2D": 0,
     "CONV_2D": 0,
@@ -27,7 +28,7 @@ _WINDOWS = {
     "SPACE_TO_DEPTH": 0,
     "TRANSPOSE_CONV": 2,
 }
-# These gain nothing from channels-first inputs, whatever reads their results.
+# The operators that gain nothing from channels-first inputs, even if a convolution consumes their output.
 _BARRIERS = frozenset(
     {"BATCH_MATMUL", "FULLY_CONNECTED", "GATHER", "TRANSPOSE", "UNIDIRECTIONAL_SEQUENCE_LSTM"}
 )
@@ -50,19 +51,22 @@ def inverse(order: AxisOrder) -> AxisOrder:
 
 
 def moves_data(shape: Shape, order: AxisOrder) -> bool:
-    """Whether putting the axes in this order changes that of the elements, so that no Reshape can do it."""
+    """Return whether permuting the axes into `order` reorders the elements, so that a Reshape can't do it."""
     long_axes = [axis for axis in order if shape[axis] != 1]
     return long_axes != sorted(long_axes)
 
 
 def without_axes(order: AxisOrder, removed: Sequence[int]) -> AxisOrder:
-    """The order of what is left once some of the file's axes are gone."""
+    """Return the axis order that remains when the `removed` axes, numbered as in the file, are dropped."""
     kept = [axis for axis in order if axis not in removed]
     return tuple(sorted(kept).index(axis) for axis in kept)
 
 
 def feeding_windows(subgraph: Subgraph) -> frozenset[int]:
-    """The tensors that are on their way to a convolution or the like. This steers choices of order only."""
+    """Return the indices of the tensors that lead to a channels-first operator, such as a convolution.
+
+    The result is only a hint for choosing axis orders with few Transposes. It never changes what is computed.
+    """
     feeding: set[int] = set()
     for operator in reversed(subgraph.operators):
         if operator.kind in _WINDOWS:

@@ -1,4 +1,4 @@
-"""Measure a file as it would be with every call of a subgraph inlined, without inlining any."""
+"""Check how large a TFLite file would be with every subgraph call inlined, without inlining any call."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ class _InlinedSize(NamedTuple):
 
 
 def check_calls(contents: Contents, limits: FileLimits) -> None:
-    """Refuse a call of a missing subgraph, a cycle, and more nesting or operators than the limits allow."""
+    """Refuse a call to a missing subgraph, a cycle of calls, and too much nesting or too many operators."""
     measured: dict[int, _InlinedSize] = {}
 
     def measure(number: int, callers: tuple[int, ...]) -> _InlinedSize:

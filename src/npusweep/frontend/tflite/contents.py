@@ -1,4 +1,4 @@
-"""What a TFLite file holds, as plain values that no longer depend on the flatbuffer."""
+"""The contents of a TFLite file, as plain values that can be used without the flatbuffer's accessors."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,15 +10,16 @@ from npusweep.ir.shapes.facts import NumpyArray
 
 Shape = tuple[int, ...]
 
-# In a list of tensor indices, an optional input that is left out.
+# The tensor index with which TFLite marks an omitted optional input.
 ABSENT = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Quantisation:
-    """real = scale × (stored − zero_point), with the two arrays shaped as DequantizeLinear wants them.
+    """A tensor's quantisation parameters: real = scale × (stored − zero_point).
 
-    They are scalars, or vectors along `axis`, or with a `block_size` have the tensor's own rank.
+    The two arrays are shaped as ONNX's DequantizeLinear expects. They are scalars, or vectors along `axis`,
+    or have the tensor's own rank if `block_size` is set.
     """
 
     scale: NumpyArray
@@ -27,7 +28,7 @@ class Quantisation:
     block_size: int = 0
 
     def permuted(self, order: Sequence[int]) -> Self:
-        """For the tensor after a transposition."""
+        """Return the quantisation that the tensor has after its axes are transposed into `order`."""
         if not self.scale.ndim:
             return self
         moved = replace(self, axis=order.index(self.axis))
@@ -44,21 +45,22 @@ class TfliteTensor:
     # The axes whose size may differ from `shape` at run time.
     dynamic_axes: tuple[int, ...] = ()
     quantisation: Quantisation | None = None
-    # A constant's values, dense and unpacked.
+    # The values of a constant tensor, dense and unpacked. None if the tensor is not a constant.
     content: NumpyArray | None = None
     is_variable: bool = False
-    # Why its values can't be interpreted, such as an element type that is newer than this reader.
+    # Why the tensor's values can't be interpreted, such as an element type newer than this reader. None if
+    # they can.
     unreadable: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class TfliteOperator:
-    # A builtin operator's name in the schema, such as CONV_2D, or a custom one's own.
+    # The name of a builtin operator in TFLite's schema, such as CONV_2D, or the name of a custom operator.
     kind: str
     is_custom: bool
     inputs: tuple[int, ...]
     outputs: tuple[int, ...]
-    # By the names of the schema's accessors, such as StrideH.
+    # The builtin options, keyed by the names of the `tflite` package's accessors, such as StrideH.
     options: Mapping[str, Any]
     custom_options: bytes = b""
 
@@ -74,20 +76,20 @@ class Subgraph:
 
 @dataclass(frozen=True, eq=False)
 class Signature:
-    """An entry point that an application calls by name."""
+    """A named entry point of a TFLite file, which runs one of its subgraphs."""
 
     subgraph: int
-    # The tensor of each input and output, by the name that the application gives it.
+    # The index of each input and output tensor in the subgraph, by the name that the signature gives it.
     inputs: Mapping[str, int]
     outputs: Mapping[str, int]
 
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    # Besides the model, they are bodies of control flow, or further signatures.
+    # All subgraphs: the main one, the bodies of control-flow operators, and those of other signatures.
     subgraphs: tuple[Subgraph, ...]
     signatures: Mapping[str, Signature]
-    # The subgraph that is converted as the model.
+    # The index of the subgraph that is converted as the model.
     main_number: int = 0
 
     @property

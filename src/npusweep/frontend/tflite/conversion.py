@@ -18,26 +18,30 @@ from npusweep.frontend.tflite.step import Converter, FileConversion
 from npusweep.frontend.tflite.subgraphs import add_output, convert_subgraph
 from npusweep.frontend.tflite.unconverted_operators import declared, notes_on
 
-# The first with 16-bit, 4-bit and blocked quantisation; with fp16 scales for float results; and with 2-bit.
+# ONNX opset 21 is the first with 16-bit, 4-bit and blocked quantisation. Opset 23 allows fp16 scales with a
+# float32 output, and opset 25 adds 2-bit integers.
 _OPSET = 21
 _OPSET_FOR_FP16_SCALES = 23
 _OPSET_FOR_INT2 = 25
 
 
 class Converted(NamedTuple):
+    """The ONNX model converted from a TFLite file, with a record of what the conversion had to assume."""
+
     model: ir.Model
-    # What had to be assumed.
+    # A sentence for each assumption that the conversion made.
     notes: list[str]
+    # Whether any operator could not be converted, and was kept as a node of the `tflite` domain.
     has_kept_operators: bool
     data_sizes: list[DataSize]
-    # Of each tensor that is pinned.
+    # The shapes with which each tensor named in the user's `sizes` was produced, by the tensor's name.
     shapes: Mapping[str, Sequence[Shape]]
 
 
 def convert(
     contents: Contents, input_shapes: Sequence[Shape], limits: FileLimits, sizes: GivenSizes
 ) -> Converted:
-    """The model for inputs of these shapes. Raises `ModelError`."""
+    """Convert the file to an ONNX model with the given input shapes. Raise `ModelError` if it is invalid."""
     conversion = convert_graph(contents, input_shapes, limits, sizes, CONVERTERS)
     return Converted(
         onnx_model(conversion.main, contents.main.name or "main"),
@@ -97,6 +101,6 @@ def _state_notes(conversion: FileConversion) -> list[str]:
     if conversion.carried_variables:
         notes.append(
             f"The model keeps state in {len(conversion.carried_variables)} resource variable(s). "
-            "Each is a further input, and its new value a further output, NAME/next."
+            "Each variable is an extra input, and its new value is an extra output called NAME/next."
         )
     return notes

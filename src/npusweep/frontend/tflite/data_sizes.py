@@ -1,4 +1,4 @@
-"""What is known of the sizes that depend on the data, before a conversion and after it."""
+"""Types that describe data-dependent sizes: those given to a conversion, and those that it reports."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,12 +7,16 @@ from typing import NamedTuple
 
 from npusweep.frontend.tflite.contents import Shape, TfliteTensor
 
-# None stands for a size that is not known.
+# A shape in which None stands for an unknown size.
 PartialShape = Sequence[int | None]
 
 
 class ShapeBasis(Enum):
-    """What the shape of a result rests on."""
+    """Where the shape of an unconverted operator's output came from.
+
+    The shape is pinned by the user's `sizes`, measured on a sample input, an upper bound, declared by the
+    file, or open, which means still unknown.
+    """
 
     PINNED = auto()
     MEASURED = auto()
@@ -23,14 +27,20 @@ class ShapeBasis(Enum):
 
 @dataclass(frozen=True)
 class GivenSizes:
-    """Shapes in the file's order of axes. A pinned one is preferred to a measured one."""
+    """The output shapes that the user pinned or that were measured on a sample, in the file's axis order.
+
+    A pinned shape takes precedence over a measured shape.
+    """
 
     pinned: Mapping[str, Shape] = field(default_factory=dict)
     measured: Mapping[TfliteTensor, Shape] = field(default_factory=dict)
 
 
 class DataSize(NamedTuple):
-    """The shape that was taken for a result. It is None if not even its rank is known."""
+    """The shape chosen for an output of an unconverted operator.
+
+    `shape` is None if even the rank is unknown.
+    """
 
     name: str
     producer_kind: str
@@ -39,7 +49,7 @@ class DataSize(NamedTuple):
 
 
 class KeptOperator(NamedTuple):
-    """An operator that has no ONNX spelling, and those of its results whose sizes had to be settled."""
+    """A TFLite operator that could not be converted, with the reason and the output shapes chosen for it."""
 
     kind: str
     name: str

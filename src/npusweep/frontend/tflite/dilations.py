@@ -1,6 +1,7 @@
-"""Recover a dilated convolution that TensorFlow spelled as SPACE_TO_BATCH_ND, a dense one and the way back.
+"""Recover a dilated convolution from SPACE_TO_BATCH_ND, an undilated convolution and BATCH_TO_SPACE_ND.
 
-Its converter leaves them so when the batch is dynamic. Vendors' compilers run the three as one layer.
+TensorFlow's converter leaves these three operators unfused when the batch is dynamic. Vendors' compilers run
+them as one layer.
 """
 
 from collections import Counter
@@ -13,17 +14,21 @@ from tflite import Padding
 from npusweep.frontend.tflite.contents import ABSENT, Subgraph, TfliteOperator, TfliteTensor
 from npusweep.ir.shapes.facts import NumpyArray
 
-# In place of an operator that is no longer needed, so that the others keep their numbers.
+# The kind of a no-op that replaces a removed operator, so that the other operators keep their indices in
+# messages.
 PASS_THROUGH = "(passes its input through)"
 
 _CONVOLUTIONS = ("CONV_2D", "DEPTHWISE_CONV_2D")
-# A convolution along one axis has these around it, which add and remove a height of 1.
+# A 1-D convolution is a 2-D convolution between two of these operators, which add and remove a height of 1.
 _VIEWS = ("EXPAND_DIMS", "RESHAPE", "SQUEEZE")
 _DENSE_OPTIONS = ("StrideH", "StrideW", "DilationHFactor", "DilationWFactor")
 
 
 def with_dilations(subgraph: Subgraph) -> Subgraph:
-    """Each such convolution has its dilation and, as the option `Pads`, its padding in ONNX's order."""
+    """Return the subgraph with each such three-operator pattern replaced by a dilated convolution.
+
+    The convolution's padding is given in ONNX's order, in an extra option called `Pads`.
+    """
     if not (starts := [one for one in subgraph.operators if one.kind == "SPACE_TO_BATCH_ND"]):
         return subgraph
     reads = Counter([*subgraph.outputs, *(index for one in subgraph.operators for index in one.inputs)])
@@ -44,7 +49,7 @@ def with_dilations(subgraph: Subgraph) -> Subgraph:
 
 
 def _dilated(chain: list[TfliteOperator], subgraph: Subgraph) -> list[TfliteOperator]:
-    """What replaces each operator of the chain; nothing if it is not the pattern."""
+    """Return a replacement for each operator of the chain, or [] if the chain is no dilated convolution."""
     if (
         len(chain) not in (3, 5)
         or chain[-1].kind != "BATCH_TO_SPACE_ND"
@@ -78,7 +83,10 @@ def _dilated(chain: list[TfliteOperator], subgraph: Subgraph) -> list[TfliteOper
 def _blocks_and_edges(
     operator: TfliteOperator, subgraph: Subgraph, rank: int
 ) -> tuple[NumpyArray, NumpyArray] | None:
-    """The edges are what is padded or cropped at the start and the end of each axis."""
+    """Return the block sizes and the edges of a SPACE_TO_BATCH_ND or BATCH_TO_SPACE_ND, if both are constant.
+
+    The edges are the amounts padded or cropped at the start and the end of each axis.
+    """
     if len(operator.inputs) != 3 or ABSENT in operator.inputs:
         return None
     blocks, edges = (subgraph.tensors[index].content for index in operator.inputs[1:])

@@ -1,8 +1,8 @@
-"""Why an operator can't be converted. Each message is a clause that follows the operator's name."""
+"""The reasons why a TFLite operator can't be converted. A message is a clause about that operator."""
 
 
 class InexpressibleError(Exception):
-    """An operator is sound, but has no spelling in standard ONNX with fixed shapes."""
+    """The operator is valid, but can't be expressed in standard ONNX with fixed shapes."""
 
 
 class RunTimeSizeError(InexpressibleError):

@@ -1,4 +1,4 @@
-"""Follow a prefill that computes no logits with the decode step that gives the first token."""
+"""Append a decode step to a prefill signature that computes no logits, so that the model yields a token."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -7,19 +7,23 @@ import numpy as np
 
 from npusweep.frontend.tflite.contents import Contents, Signature, Subgraph, TfliteOperator, TfliteTensor
 
-# Enough to tell nearly all different weights apart, before they are compared in full.
+# Weights are grouped by this many leading elements, which separates nearly all of them before a full
+# comparison.
 _ELEMENTS_IN_KEY = 64
 
 
 def with_decode_step(contents: Contents, prefill: Signature, decode: Signature) -> Contents | None:
-    """With a new main subgraph that calls both. None unless the decode takes all that the prefill returns."""
+    """Return the contents with a new main subgraph that calls the prefill and then the decode signature.
+
+    Return None unless every output of the prefill is a cache that the decode takes as an input.
+    """
     first, second = contents.subgraphs[prefill.subgraph], contents.subgraphs[decode.subgraph]
     caches = [
         name
         for name in prefill.outputs.keys() & prefill.inputs.keys() & decode.inputs.keys()
         if _is_alike(first.tensors[prefill.inputs[name]], second.tensors[decode.inputs[name]])
     ]
-    # From each cache among the decode's inputs to the prefill's output of the same name.
+    # Map each cache input of the decode to the prefill's output of the same name.
     forwarded_caches = {decode.inputs[name]: prefill.outputs[name] for name in caches}
     if not forwarded_caches or set(forwarded_caches.values()) != set(first.outputs):
         return None
@@ -43,7 +47,11 @@ def _call(signature: Signature, inputs: tuple[int, ...], outputs: tuple[int, ...
 
 
 def _with_weights_of(first: Subgraph, second: Subgraph) -> Subgraph:
-    """The file stores a weight once, but each subgraph has a tensor of its own for it."""
+    """Return `second` with each weight that equals a weight of `first` replaced by that same tensor object.
+
+    The file stores a shared weight once, but each subgraph has its own tensor for it, which would be
+    converted and counted twice.
+    """
     candidates = defaultdict(list)
     for tensor in first.tensors:
         if tensor.content is not None:
@@ -61,7 +69,7 @@ def _with_weights_of(first: Subgraph, second: Subgraph) -> Subgraph:
 
 
 def _is_alike(one: TfliteTensor, other: TfliteTensor) -> bool:
-    """Whether the two have the same type, shape and quantisation."""
+    """Return whether two tensors have the same type, shape and quantisation."""
     if (one.dtype, one.shape, one.unreadable) != (other.dtype, other.shape, other.unreadable):
         return False
     ours, theirs = one.quantisation, other.quantisation

@@ -1,4 +1,4 @@
-"""Bounded reads of a flatbuffer. Its generated accessors trust every offset and length in the file."""
+"""Read a flatbuffer with bounds checks, since the generated accessors trust every offset and length."""
 
 import struct
 from collections.abc import Iterator
@@ -11,11 +11,12 @@ from flatbuffers.number_types import Int32Flags
 from npusweep.errors import ModelError
 from npusweep.ir.shapes.facts import NumpyArray
 
-# A table of the `tflite` package, which has no type annotations.
+# A flatbuffer table object of the `tflite` package, which has no type annotations.
 FlatbufferTable = Any
 
 _OFFSET_BYTES = 4
-# Tables may share a vector or a string, so a sound file can be read somewhat more than once over.
+# The total bytes read may be this many times the file's size. More than once is allowed, because the tables
+# of a valid file may share vectors and strings.
 _MAX_PASSES = 8
 
 
@@ -28,18 +29,18 @@ def names_of(enumeration: type) -> dict[int, str]:
 
 
 def integer_field(table: FlatbufferTable, position: int) -> int:
-    """A raw table's 32-bit field, by its position in the schema, where the package has no accessor for it."""
+    """Read a table's int32 field by its position in the schema, where `tflite` has no accessor for it."""
     return int(table.GetSlot(_OFFSET_BYTES + 2 * position, 0, Int32Flags))
 
 
 def integers_field(table: FlatbufferTable, position: int) -> tuple[int, ...]:
-    """A raw table's vector of 32-bit integers, which is empty if it is left out."""
+    """Read a table's vector of int32 by its position in the schema. An absent vector is returned as empty."""
     offset = table.Offset(_OFFSET_BYTES + 2 * position)
     return tuple(table.GetVectorAsNumpy(Int32Flags, offset).tolist()) if offset else ()
 
 
 class Flatbuffer:
-    """Reads vectors and strings, and refuses a file whose tables add up to far more than it can hold."""
+    """A reader of a file's vectors and strings. It refuses the file if they total far more than its size."""
 
     def __init__(self, content: bytes) -> None:
         self.content = content
@@ -47,14 +48,14 @@ class Flatbuffer:
 
     @contextmanager
     def reading(self, place: str) -> Iterator[None]:
-        """Turns the accessors' errors on a stray offset into one that names the place."""
+        """Turn the errors that accessors raise on a bad offset into a `ModelError` that names `place`."""
         try:
             yield
         except (struct.error, TypeError, ValueError, IndexError, OverflowError):
             raise damaged(f"{place} can't be read from its {len(self.content):,} bytes") from None
 
     def length(self, table: FlatbufferTable, field: str) -> int:
-        """Of a vector of tables."""
+        """Return the length of a vector of tables. Raise `ValueError` if the file is too small to hold it."""
         count: int = getattr(table, f"{field}Length")()
         if count * _OFFSET_BYTES > len(self.content):
             raise ValueError
@@ -66,7 +67,7 @@ class Flatbuffer:
         return map(getattr(table, field), range(count))
 
     def array(self, table: FlatbufferTable, field: str) -> NumpyArray:
-        """A view of a vector of numbers; empty if it is left out."""
+        """Return a vector of numbers as a numpy view of the file. An absent vector is returned as empty."""
         vector = getattr(table, f"{field}AsNumpy")()
         if not isinstance(vector, np.ndarray):
             return np.empty(0, np.uint8)

@@ -1,11 +1,16 @@
-"""Where LiteRT's kernels do less than a file asks of them. The converted model computes what they do."""
+"""List the cases in which LiteRT's kernels ignore part of what a TFLite file specifies.
 
-# The other kernels only clamp their results, and so take no notice of a fused TANH.
+The converted model computes what the kernels compute, and not what the file specifies.
+"""
+
+# The only operators whose kernels apply a fused TANH. Other kernels can only clamp their output, and ignore
+# TANH.
 APPLY_TANH = frozenset(
     {"BIDIRECTIONAL_SEQUENCE_LSTM", "FULLY_CONNECTED", "LSTM", "SVDF", "UNIDIRECTIONAL_SEQUENCE_LSTM"}
 )
 
-# These move, pick or average the stored integers, even if their inputs and outputs have different scales.
+# The operators whose kernels copy, select or average the stored integers without requantising them, even if
+# the input and output have different scales.
 _NEVER_RESCALE = (
     "AVERAGE_POOL_2D BATCH_TO_SPACE_ND BROADCAST_TO DEPTH_TO_SPACE DYNAMIC_UPDATE_SLICE EXPAND_DIMS GATHER "
     "GATHER_ND MAXIMUM MAX_POOL_2D MINIMUM PAD PADV2 RESHAPE RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR "

@@ -1,7 +1,8 @@
-"""The ONNX graph under construction.
+"""The draft ONNX graph that the converters build, before `onnx_writer` turns it into an onnx-ir model.
 
-Each node is checked and given its shapes as it is added, and arithmetic on small constants is done at once.
-The file's own shapes are not relied on: they are placeholders wherever an input has a dynamic size.
+When a node is added, it is checked and its output shapes are inferred. A node whose inputs and outputs are
+small constants is folded at once. The TFLite file's own shapes are not relied on, because they are only
+placeholders wherever an input has a dynamic size.
 """
 
 from collections.abc import Sequence
@@ -18,20 +19,21 @@ from npusweep.frontend.tflite.failures import InexpressibleError, InvalidError, 
 from npusweep.frontend.tflite.size_limits import FileLimits
 from npusweep.ir.shapes.facts import NumpyArray
 
-# Enough for shapes, paddings and indices, and too few for weights.
+# The largest constant that is folded. This is enough for shapes, paddings and indices, but excludes weights.
 _SMALL_ELEMENTS = 128
 
 
 @dataclass(eq=False)
 class DraftValue:
-    # Made unique when the model is written.
+    # The name need not be unique yet: `onnx_writer` adds a suffix to duplicates.
     name: str
     dtype: ir.DataType
     shape: Shape
     content: NumpyArray | None = None
 
 
-# A number takes the type of the node's first input, and a list of integers is int64.
+# What a converter may pass as a node's input. A number becomes a constant with the type of the node's first
+# input, a list of integers becomes an int64 constant, and None omits the input.
 NodeArgument = DraftValue | NumpyArray | Sequence[int] | float | None
 
 
@@ -58,17 +60,19 @@ class DraftGraph:
     nodes: list[DraftNode] = field(default_factory=list)
     outputs: list[DraftValue] = field(default_factory=list)
     metadata: dict[str, str] = field(default_factory=dict)
-    # The empty results of operators that only have an effect. Freezing would remove those as unused.
+    # The dummy outputs of operators that have only a side effect. They become outputs of the model, because
+    # freezing would otherwise remove those operators as unused.
     effects: list[DraftValue] = field(default_factory=list)
-    # The results of nodes that were taken back, which must be made again if they are needed.
+    # The outputs of nodes that were removed after a failed conversion. An operand that cached one must build
+    # it again.
     dropped: set[DraftValue] = field(default_factory=set)
 
     def body(self, inputs: Sequence[DraftValue] = ()) -> "DraftGraph":
-        """An empty graph for an attribute of If, Loop or Scan."""
+        """Return an empty graph to be used as a subgraph of an If, Loop or Scan."""
         return DraftGraph(self.opset, self.limits, list(inputs))
 
     def append(self, node: DraftNode) -> None:
-        """For a node whose outputs the caller has typed and shaped."""
+        """Add a node without shape inference. The caller must have set its outputs' types and shapes."""
         self.limits.count_node()
         for value in node.outputs:
             self.limits.check_shape(value.shape, f"the result of '{node.name}'")
@@ -82,7 +86,11 @@ class DraftGraph:
     def add_several(
         self, op: str, name: str, count: int, *inputs: NodeArgument, fold: bool = True, **attributes: Any
     ) -> list[DraftValue]:
-        """Raises `InvalidError` if the inputs don't fit the operator."""
+        """Add a node with `count` outputs, and return those outputs.
+
+        If `fold` is set and the inputs and outputs are small constants, the outputs are computed and no node
+        is added. Raise `InvalidError` if the inputs don't fit the operator.
+        """
         values = [_as_value(given, inputs[0], name) for given in inputs]
         while values[-1] is None:
             values.pop()
@@ -116,7 +124,7 @@ class DraftGraph:
         return [found.get(name, onnx.TypeProto()) for name in node.output]
 
     def _evaluated(self, node: onnx.NodeProto, contents: dict[str, Any]) -> list[Any]:
-        from onnx.reference import ReferenceEvaluator  # slow to import, and few files compute shapes
+        from onnx.reference import ReferenceEvaluator  # slow to import, and few files need constant folding
 
         with np.errstate(all="ignore"):
             return list(ReferenceEvaluator(node, opsets={"": self.opset}).run(None, contents))

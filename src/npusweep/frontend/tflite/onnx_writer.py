@@ -1,4 +1,4 @@
-"""Turn the finished graph into an ONNX model, giving each value and node a name of its own."""
+"""Turn the finished draft graph into an onnx-ir model, giving each value and node a unique name."""
 
 from collections import Counter
 
@@ -12,7 +12,8 @@ from npusweep.frontend.tflite.onnx_graph import DraftGraph, DraftNode, DraftValu
 def onnx_model(graph: DraftGraph, name: str) -> ir.Model:
     writer = _Writer(graph)
     main = writer.graph(graph, name)
-    # Bodies read their constants from here too, so one that several of them use is stored once.
+    # The subgraphs' constants are initializers of the main graph too, so a constant that several use is
+    # stored once.
     for value in writer.initializers:
         main.register_initializer(value)
     main.opset_imports.update({"": graph.opset} | dict.fromkeys(sorted(writer.domains - {""}), 1))
@@ -39,7 +40,8 @@ class _Writer:
         self.domains: set[str] = set()
         self._value_names, self._node_names = _UniqueNames(), _UniqueNames()
         self._values: dict[DraftValue, ir.Value] = {}
-        # The model's inputs and outputs have the first claim on their names.
+        # Name the model's inputs and outputs first, so that they never get a suffix because of an inner
+        # value's name.
         for value in (*main.inputs, *main.outputs):
             self._value(value)
 

@@ -1,7 +1,8 @@
-"""A tensor of the file as it exists in the ONNX graph, and the other forms that operators ask for.
+"""Represent a TFLite tensor in the ONNX graph, in whichever type and axis order its consumers need.
 
-A tensor is held in its stored type, in some order of axes. Reading it adds a Transpose and a DequantizeLinear
-as needed, once for each form. Constants are rearranged ahead of time instead, and stay in their stored type.
+A tensor is held in its stored (perhaps quantised) type and in one order of axes. When a consumer needs
+another form, a Transpose or a DequantizeLinear is added, once per form. A constant is transposed during
+conversion instead, and stays in its stored type.
 """
 
 from dataclasses import dataclass, field, replace
@@ -21,22 +22,25 @@ _INT32 = np.iinfo(np.int32)
 
 @dataclass(frozen=True, eq=False)
 class ConvertedOperand:
-    # Where its other forms are made, so that every later reader can see them.
+    """The ONNX value that holds a TFLite tensor, with its axis order and quantisation."""
+
+    # The graph that gets the nodes which transpose or dequantise the value. It is the graph that defines the
+    # value, so that consumers in any subgraph can reuse those nodes.
     graph: DraftGraph
     value: DraftValue
     order: AxisOrder
-    # With its axis in the file's order.
+    # The quantisation's axis is numbered in the TFLite file's order of axes, not in `order`.
     quantisation: Quantisation | None = None
-    # The type that it is read as, for float weights that are stored in a narrower one.
+    # The float type that a weight is cast to when it is read, if the file stores it in a narrower type.
     widened_to: ir.DataType | None = None
-    # ONNX computes on complex numbers as floats with a last axis of two, which `shape` includes.
+    # A complex tensor is held as floats with an extra last axis (real, imaginary), which `shape` includes.
     is_complex: bool = False
     _stored: dict[AxisOrder, DraftValue] = field(default_factory=dict, init=False)
     _real: dict[AxisOrder, DraftValue] = field(default_factory=dict, init=False)
 
     @property
     def shape(self) -> Shape:
-        """In the file's order."""
+        """Return the shape in the TFLite file's order of axes."""
         return permuted(self.value.shape, inverse(self.order))
 
     @property
@@ -45,7 +49,7 @@ class ConvertedOperand:
 
     @property
     def content(self) -> NumpyArray | None:
-        """A constant's stored values, in the file's order."""
+        """Return the stored values in the TFLite file's order of axes, or None if this is not a constant."""
         return None if self.value.content is None else self.value.content.transpose(inverse(self.order))
 
     @property
@@ -53,7 +57,7 @@ class ConvertedOperand:
         return ir.DataType.FLOAT if self.quantisation else self.widened_to or self.value.dtype
 
     def stored(self, order: AxisOrder | None = None) -> DraftValue:
-        """In its own type, with its axes in the given order or else the file's."""
+        """Return the value in its stored type, with its axes in `order` (by default, the file's order)."""
         order = file_order(self.rank) if order is None else order
         if len(order) != self.rank:
             raise InvalidError(f"'{self.value.name}' has {self.rank} dimensions, not {len(order)}")
@@ -70,7 +74,7 @@ class ConvertedOperand:
         return self._stored[order]
 
     def real(self, order: AxisOrder | None = None) -> DraftValue:
-        """The numbers that it stands for."""
+        """Return the value dequantised or widened, with its axes in `order`, which defaults to the file's."""
         order = file_order(self.rank) if order is None else order
         if self._is_missing(self._real.get(order)):
             value = self.stored(order)
@@ -85,11 +89,17 @@ class ConvertedOperand:
         return form is None or form in self.graph.dropped
 
     def as_in_file(self) -> DraftValue:
-        """In the type and the order that the file declares, for where it leaves the converters' hands."""
+        """Return the value in the type and axis order that the file declares.
+
+        Graph outputs, loop state and the inputs of unconverted operators need this form.
+        """
         return self.real() if self.widened_to else self.stored()
 
     def beside_floats(self) -> "ConvertedOperand":
-        """Quantised weights as a float kernel reads them: early files call symmetric int8 ones uint8."""
+        """Return quantised weights as a LiteRT kernel with float activations interprets them.
+
+        Early files declare symmetric int8 weights as uint8, so such weights are reinterpreted as int8.
+        """
         content, quantisation = self.value.content, self.quantisation
         is_symmetric = quantisation and not quantisation.block_size and not quantisation.zero_point.any()
         if not is_symmetric or self.widened_to or content is None or content.dtype != np.uint8:
@@ -97,11 +107,14 @@ class ConvertedOperand:
         return replace(self, value=constant(content.view(np.int8), self.value.name))
 
     def flat_order(self) -> AxisOrder:
-        """The order to reshape it from: the one that it is held in, if its elements lie as in the file."""
+        """Return the axis order to reshape from: the current one, unless its elements need transposing first.
+
+        A TFLite reshape assumes that the elements lie in memory in the file's order.
+        """
         return file_order(self.rank) if moves_data(self.shape, self.order) else self.order
 
     def reshaped(self, shape: Shape) -> "ConvertedOperand":
-        """Reshaped in its stored type, so that DequantizeLinear stays next to the operator that reads it."""
+        """Reshape the operand in its stored type, so that DequantizeLinear stays next to its consumer."""
         if shape == self.shape:
             return self
         quantisation = self.quantisation
@@ -118,7 +131,7 @@ class ConvertedOperand:
         return replace(self, value=value, order=file_order(len(shape)), quantisation=quantisation)
 
     def transposed(self, moves: AxisOrder) -> "ConvertedOperand":
-        """With its axes renumbered as by numpy's transpose. Data moves later, and only if it has to."""
+        """Return the operand transposed as by numpy. A Transpose node is added later, and only if needed."""
         if not moves_data(self.shape, moves):
             return self.reshaped(permuted(self.shape, moves))
         quantisation = self.quantisation and self.quantisation.permuted(moves)
@@ -142,7 +155,7 @@ def quantised(
     if dtype.bitwidth <= 16:
         inputs, attributes = _parameters(name, dtype, quantisation)
         return graph.add("QuantizeLinear", f"{name}/quantised", value, *inputs, fold=False, **attributes)
-    # QuantizeLinear makes nothing wider than 16 bits.
+    # QuantizeLinear can't produce a type wider than 16 bits, so quantise with Div, Round and Cast.
     if quantisation.scale.ndim:
         raise InexpressibleError(f"its {dtype.name.lower()} result is quantised per channel")
     value = graph.add("Div", f"{name}/in_steps", value, quantisation.scale)
@@ -156,11 +169,12 @@ def dequantised(graph: DraftGraph, value: DraftValue, quantisation: Quantisation
     if value.dtype.bitwidth <= 16:
         inputs, attributes = _parameters(value.name, value.dtype, quantisation)
         if quantisation.block_size and not quantisation.zero_point.any():
-            inputs.pop()  # zero points would be counted among the weights, and the file stores none
+            inputs.pop()  # drop the zero points: the file stores none, and they would count as weights
         if inputs[0].dtype != ir.DataType.FLOAT:
             attributes["output_dtype"] = ir.DataType.FLOAT
         return graph.add("DequantizeLinear", name, value, *inputs, fold=False, **attributes)
-    # DequantizeLinear reads nothing wider than int32, and that only without a zero point.
+    # DequantizeLinear accepts no type wider than int32, and no zero point for int32. So subtract the zero
+    # point and narrow the type first.
     if quantisation.zero_point.any():
         value = graph.add("Sub", f"{name}/offset", value, quantisation.zero_point.astype(value.dtype.numpy()))
     content = value.content
@@ -179,7 +193,7 @@ def dequantised(graph: DraftGraph, value: DraftValue, quantisation: Quantisation
 def _parameters(
     name: str, dtype: ir.DataType, quantisation: Quantisation
 ) -> tuple[list[DraftValue], dict[str, Any]]:
-    """The further inputs and the attributes of QuantizeLinear and DequantizeLinear."""
+    """Return the scale and zero-point inputs and the attributes for QuantizeLinear or DequantizeLinear."""
     inputs = [
         constant(quantisation.scale, f"{name}/scale"),
         constant(quantisation.zero_point.astype(dtype.numpy()), f"{name}/zero_point"),
@@ -189,7 +203,10 @@ def _parameters(
 
 
 def _reshaped_quantisation(quantisation: Quantisation, old: Shape, new: Shape) -> Quantisation | None:
-    """None if the axis of the scales does not survive whole."""
+    """Return the per-axis quantisation of a reshaped tensor.
+
+    Return None if the reshape splits or merges the quantised axis, or if the tensor is quantised in blocks.
+    """
     before, size = np.prod(old[: quantisation.axis]), old[quantisation.axis]
     for axis in () if quantisation.block_size else range(len(new)):
         if new[axis] == size and np.prod(new[:axis]) == before:

@@ -15,12 +15,13 @@ from npusweep.frontend.tflite.tensor_reader import TensorReader
 _SCHEMA_VERSION = 3
 _BUILTIN_CODE_FIELD = 3
 _BUILTIN_NAMES = names_of(tflite.BuiltinOperator)
-# An operator's options are in one of two unions, because the first ran out of numbers.
+# TFLite's schema stores an operator's options in one of two unions, because the first ran out of type codes.
 _OPTION_UNIONS = {
     "BuiltinOptions": names_of(tflite.BuiltinOptions),
     "BuiltinOptions2": names_of(tflite.BuiltinOptions2),
 }
-# The custom operators that hold a vendor compiler's output in place of the network.
+# The custom operators into which a vendor's compiler packs a compiled network, each with that compiler's
+# name.
 _COMPILERS = {
     "ethos-u": "Vela",
     "edgetpu-custom-op": "the Edge TPU compiler",
@@ -30,7 +31,10 @@ _COMPILERS = {
 
 
 def read_contents(content: bytes, limits: FileLimits) -> Contents:
-    """Raises `ModelError`. Constants are views of `content` wherever they can be."""
+    """Parse a TFLite file. Raise `ModelError` if it is damaged, too large or already compiled for an NPU.
+
+    Constants are views of `content`, not copies, wherever that is possible.
+    """
     file = Flatbuffer(content)
     with file.reading("the model's table"):
         model = tflite.Model.GetRootAs(content)
@@ -68,9 +72,10 @@ def _signature(file: Flatbuffer, table: FlatbufferTable, subgraphs: list[Flatbuf
 
 
 def _operator_code(file: Flatbuffer, code: FlatbufferTable) -> tuple[str, bool]:
-    """The operator's name, and whether it is a custom one."""
-    # Old files fill only the deprecated field, and some new ones only the other. The package's
-    # BuiltinCode() reads the deprecated one for the low numbers, so the other is read from its slot.
+    """Return an operator code's name, and whether it is a custom operator."""
+    # The schema has two fields for the code: old files fill only the deprecated one, and some new files only
+    # the new one. The `tflite` package's BuiltinCode() returns the deprecated field for low codes, so read
+    # the new field directly from the table.
     number = max(integer_field(code._tab, _BUILTIN_CODE_FIELD), code.DeprecatedBuiltinCode())
     if number == tflite.BuiltinOperator.CUSTOM:
         return file.text(code.CustomCode()) or "CUSTOM", True
@@ -133,7 +138,7 @@ def _options(file: Flatbuffer, operator: FlatbufferTable) -> dict[str, Any]:
 
 @cache
 def _accessors(table_class: type) -> list[str]:
-    """One for each field: a scalar's, a string's, or a vector's as an array."""
+    """Return the name of one accessor per field of an options table, using `...AsNumpy` for a vector."""
     return [
         name
         for name, method in vars(table_class).items()

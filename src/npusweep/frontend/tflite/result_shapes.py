@@ -1,7 +1,8 @@
-"""Give a shape to each result of an operator that has no ONNX spelling.
+"""Choose a shape for each output of a TFLite operator that could not be converted to ONNX.
 
-A size that depends on the data is pinned, measured or taken at its bound, in that order. Otherwise it is
-recorded as open, and conversion goes on with a placeholder, so that all that is missing is found at once.
+A data-dependent size comes from the user's `sizes`, a sample input or an upper bound, in that order of
+preference. Otherwise it is recorded as open (unknown), and conversion continues with a placeholder, so that
+all missing sizes can be reported at once.
 """
 
 from math import prod
@@ -14,10 +15,14 @@ from npusweep.frontend.tflite.step import ConversionStep
 
 
 def result_shape(step: ConversionStep, at: int, *, depends_on_data: bool) -> tuple[Shape, DataSize | None]:
-    """With a record of what the shape rests on, unless that is the file's word and no data can change it."""
+    """Return the shape of the operator's output `at`, and a record of where that shape came from.
+
+    The record is None if the shape is simply the one that the file declares and no data can change it.
+    """
     result, given, kind = step.output(at), step.scope.conversion.given_sizes, step.operator.kind
     largest = _largest(step, at) if depends_on_data else None
-    # Without a signature, a shape of no dimensions may also be one that the converter didn't know.
+    # Treat an empty shape as undeclared: without a `shape_signature`, TensorFlow's converter writes a scalar
+    # and a tensor of unknown rank alike.
     declared = None if not result.shape else _declared(step, result, depends_on_data)
 
     def settled(shape: PartialShape, basis: ShapeBasis) -> tuple[Shape, DataSize]:
@@ -53,10 +58,14 @@ def _largest(step: ConversionStep, at: int) -> PartialShape | None:
 
 
 def _declared(step: ConversionStep, result: TfliteTensor, depends_on_data: bool) -> PartialShape:
-    """A dynamic size is only a placeholder in the file. It grows as the same axis of an input has grown."""
+    """Return the output shape that the file declares, with None for each size that is still unknown.
+
+    The file stores only a placeholder for a dynamic size. Unless the size depends on the data, the
+    placeholder is scaled by the factor by which the same axis of an input differs from its own placeholder.
+    """
     shape = [None if axis in result.dynamic_axes else size for axis, size in enumerate(result.shape)]
     if depends_on_data:
-        # Early files have no signature, and write such a size as 0.
+        # Early files have no `shape_signature`, and write a data-dependent size as 0.
         return [size or None for size in shape]
     for at in reversed([at for at in range(len(step.operator.inputs)) if step.has(at)]):
         source, actual = step.scope.subgraph.tensors[step.operator.inputs[at]], step.operand(at).shape
@@ -68,7 +77,7 @@ def _declared(step: ConversionStep, result: TfliteTensor, depends_on_data: bool)
 
 
 def _is_read(step: ConversionStep, at: int) -> bool:
-    """Whether any later work depends on the result's size. A subgraph's caller may read its outputs."""
+    """Return whether output `at` has a consumer. An output of a called subgraph is assumed to have one."""
     subgraph, index = step.scope.subgraph, step.operator.outputs[at]
     is_main = subgraph.outputs is step.scope.conversion.contents.main.outputs
     return any(index in one.inputs for one in subgraph.operators) or (

@@ -1,7 +1,8 @@
-"""Measure the sizes that depend on the data, by converting the file once more for one sample.
+"""Measure data-dependent sizes by converting the TFLite file once more for one sample input.
 
-Where an operator needs a value that is known only at run time, the graph so far is run in onnxruntime, and
-the value becomes a constant. That graph holds only for the one sample, so nothing but its shapes is kept.
+When an operator needs a value that is known only at run time, the graph built so far is run in onnxruntime,
+and the value becomes a constant. The resulting graph is valid only for that sample, so only its shapes are
+kept.
 """
 
 from collections.abc import Mapping, Sequence
@@ -28,19 +29,22 @@ from npusweep.ir.shapes.sessions import CannotRunError, open_session
 
 @dataclass
 class SampledSizes:
+    """The tensor shapes that were measured by running the model on one sample input, `feed`."""
+
     feed: Mapping[str, NumpyArray]
-    # A tensor that is made several times, in an unrolled loop, has its largest shape.
+    # The shape of each tensor. A tensor that an unrolled loop produces several times has its largest shape
+    # here.
     shapes: dict[TfliteTensor, Shape] = field(default_factory=dict)
-    # Why the sample can't show a result's size, by the result's name.
+    # Why a tensor's size could not be measured, by the tensor's name.
     obstacles: dict[str, str] = field(default_factory=dict)
-    # Those of all tensors, by which samples are compared.
+    # The total number of elements in all computed tensors. The sample with the largest total is the one used.
     elements: int = 0
 
 
 def measure(
     contents: Contents, input_shapes: Sequence[Shape], limits: FileLimits, feed: Mapping[str, NumpyArray]
 ) -> SampledSizes:
-    """Raises `ModelError` if an operator can't take the sizes that the sample gives."""
+    """Measure the shapes on one sample. Raise `ModelError` if an operator can't take the resulting sizes."""
     measurement = SampledSizes(feed)
     converters = {
         kind: partial(_convert_for_sample, converter, measurement)
@@ -52,7 +56,11 @@ def measure(
 
 
 def _convert_for_sample(converter: Converter, measurement: SampledSizes, step: ConversionStep) -> None:
-    """Every result is recorded, because an earlier measurement may have made its size a constant."""
+    """Convert one operator, evaluating its inputs on the sample if needed, and record its output shapes.
+
+    Shapes are recorded even if no evaluation was needed, because they may depend on a value that was
+    evaluated for an earlier operator.
+    """
     results = {
         index: step.scope.subgraph.tensors[index] for index in step.operator.outputs if index != ABSENT
     }
@@ -87,7 +95,7 @@ def _fix_inputs(step: ConversionStep, feed: Mapping[str, NumpyArray]) -> None:
 def _evaluated(
     graph: DraftGraph, values: Sequence[DraftValue], feed: Mapping[str, NumpyArray]
 ) -> list[NumpyArray]:
-    """Only the nodes that the values depend on are run."""
+    """Compute `values` on the sample in onnxruntime, running only the nodes that they depend on."""
     if not values:
         return []
     needed, nodes = set(values), []
@@ -108,7 +116,7 @@ def _evaluated(
         DraftGraph(graph.opset, graph.limits, inputs, [*nodes[::-1], *copies], outputs), "sizes"
     )
     for result in (result for written in model.graph for result in written.outputs):
-        result.shape = None  # onnxruntime finds the shapes that are not known yet
+        result.shape = None  # leave the shapes to onnxruntime, since some are not known yet
     arrays = {
         written.name or "": feed[value.name]
         for written, value in zip(model.graph.inputs, inputs, strict=True)
@@ -117,7 +125,7 @@ def _evaluated(
 
 
 def _read_by(node: DraftNode) -> set[DraftValue]:
-    """With what the node's bodies read from outside."""
+    """Return the values that a node reads, including those read by nodes in its subgraphs."""
     bodies = [body for body in node.attributes.values() if isinstance(body, DraftGraph)]
     inner = (value for body in bodies for one in body.nodes for value in _read_by(one))
     return {*filter(None, node.inputs), *inner}
@@ -129,7 +137,7 @@ def _write_known(step: ConversionStep, results: Sequence[NumpyArray]) -> None:
 
 
 def _unique(step: ConversionStep) -> None:
-    """TFLite lists the values in the order in which they first occur."""
+    """Evaluate UNIQUE on a constant input. TFLite lists the values in order of first occurrence."""
     stored = step.known(0)
     _, firsts, places = np.unique(stored, return_index=True, return_inverse=True)
     order = np.argsort(firsts)
@@ -152,7 +160,8 @@ def _suppress(step: ConversionStep) -> None:
     _write_known(step, [*padded, np.array(len(indices))])
 
 
-# These have no conversion, because the sizes of their results always depend on the data.
+# These operators have no ordinary converter, because their output sizes always depend on the data. While
+# measuring a sample, they are evaluated on their known inputs instead.
 _ON_KNOWN_VALUES: dict[str, Converter] = {
     "NON_MAX_SUPPRESSION_V4": _suppress,
     "NON_MAX_SUPPRESSION_V5": _suppress,

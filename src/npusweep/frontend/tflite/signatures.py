@@ -1,6 +1,7 @@
-"""Choose which of a file's signatures is the model: the first, or a language model's prefill or decode step.
+"""Choose which signature of a TFLite file to convert: the first, or a language model's prefill or decode.
 
-Signatures and their inputs are recognised by the names that litert-torch, formerly ai-edge-torch, gives them.
+Signatures and their inputs are recognised by the names that litert-torch (also known as ai-edge-torch) gives
+them.
 """
 
 import re
@@ -12,9 +13,11 @@ from npusweep.frontend.tflite.contents import Contents, Shape
 from npusweep.frontend.tflite.first_token import with_decode_step
 from npusweep.ir.llm import LlmStep, Phase
 
-# Signatures with further suffixes are variants for images or adapters.
+# Matches the names of plain prefill and decode signatures. Those with other suffixes are variants for images
+# or adapters, and are ignored.
 _STEP_NAME = re.compile(r"(prefill|decode)(_\d+)?(_cache_\d+)?")
-# Without a name in its signature, an input has only its tensor's, such as `decode_tokens:0`.
+# These patterns match an input's name in the signature. If the signature names no inputs, they match the
+# tensor's own name, such as `decode_tokens:0`.
 _TOKENS = re.compile(r"(^|_)(tokens|token_ids|input_ids|embeddings)(:\d+)?$")
 _KEYS = re.compile(r"(^|_)kv_cache_k_\d+(:\d+)?$")
 _CACHE = re.compile(r"(^|_)kv_cache_")
@@ -22,7 +25,7 @@ _MASK = re.compile(r"(^|_)mask(:\d+)?$")
 
 
 class _SizedSignature(NamedTuple):
-    """A signature with its fixed sizes, in tokens. The cheaper of two sorts first."""
+    """A prefill or decode signature with its fixed token counts. Sorting puts the smallest counts first."""
 
     new_tokens: int
     cache_tokens: int
@@ -30,15 +33,20 @@ class _SizedSignature(NamedTuple):
 
 
 class SignatureChoice(NamedTuple):
-    # With the chosen signature as the main subgraph.
+    """The signature chosen for conversion, with notes that tell the user about the choice."""
+
+    # The file's contents, with the chosen signature as the main subgraph.
     contents: Contents
     notes: list[str]
-    # The signatures whose work is missing from the figures.
+    # The names of the signatures that are not converted, so that their work is missing from the results.
     unread: tuple[str, ...] = ()
 
 
 def choose_signature(contents: Contents, step: LlmStep | None) -> SignatureChoice:
-    """Raises `ModelError`."""
+    """Choose the signature for a language model's `step`, or the first signature if `step` is None.
+
+    Raise `ModelError` if no signature can run the step.
+    """
     if step is None:
         return SignatureChoice(contents, _first_signature_notes(contents), tuple(_other_signatures(contents)))
     steps = _steps(contents, step.phase)
@@ -82,8 +90,8 @@ def _first_signature_notes(contents: Contents) -> list[str]:
     notes = [f"Only the file's first signature{first} is read, and not {listed}."]
     if _steps(contents, "decode"):
         notes.append(
-            "The file is a language model. For its prefill and its decode, give its entry `llm`, or pass "
-            "--prompt-tokens and --context-tokens."
+            "The file is a language model. To simulate its prefill and decode steps, add `llm` to its entry "
+            "in the sweep file, or pass --prompt-tokens and --context-tokens."
         )
     return notes
 
@@ -94,7 +102,8 @@ def _steps(contents: Contents, phase: Phase) -> list[_SizedSignature]:
         if not (match := _STEP_NAME.fullmatch(name)) or match[1] != phase:
             continue
         tokens, keys, masks = (_input_shapes(contents, name, pattern) for pattern in (_TOKENS, _KEYS, _MASK))
-        # Keys are [batch, tokens, heads, size] or [batch, heads, tokens, size], with more tokens than heads.
+        # Take the cache's length from the mask, or else from the keys. Keys are [batch, tokens, heads, size]
+        # or [batch, heads, tokens, size], and have more tokens than heads.
         lengths = [shape[-1] for shape in masks] or [max(shape[1:3]) for shape in keys]
         if tokens and keys:
             steps.append(_SizedSignature(tokens[0][1], max(lengths), name))
@@ -102,7 +111,7 @@ def _steps(contents: Contents, phase: Phase) -> list[_SizedSignature]:
 
 
 def _input_shapes(contents: Contents, name: str, pattern: re.Pattern[str]) -> list[Shape]:
-    """Of the signature's inputs whose names match, if they have a batch and a further axis."""
+    """Return the shapes of the signature's inputs that match `pattern` and have at least two axes."""
     signature = contents.signatures[name]
     subgraph = contents.subgraphs[signature.subgraph]
     inputs = signature.inputs or {subgraph.tensors[index].name: index for index in subgraph.inputs}
@@ -111,7 +120,7 @@ def _input_shapes(contents: Contents, name: str, pattern: re.Pattern[str]) -> li
 
 
 def _prefill(steps: list[_SizedSignature], prompt_tokens: int) -> _SizedSignature:
-    """The shortest that holds the prompt, which a runtime pads to its length."""
+    """Return the shortest prefill signature that fits the prompt. A runtime pads the prompt to its length."""
     for step in steps:
         if prompt_tokens <= step.new_tokens:
             return step
@@ -123,7 +132,7 @@ def _prefill(steps: list[_SizedSignature], prompt_tokens: int) -> _SizedSignatur
 
 
 def _decode(steps: list[_SizedSignature], context_tokens: int) -> _SizedSignature:
-    """The one with the shortest cache that has room for the new token too."""
+    """Return the one-token decode signature with the shortest cache that fits the context and a new token."""
     single = [step for step in steps if step.new_tokens == 1]
     if not single:
         raise ModelError(
@@ -140,9 +149,12 @@ def _decode(steps: list[_SizedSignature], context_tokens: int) -> _SizedSignatur
 
 
 def _about(chosen: _SizedSignature, step: LlmStep) -> str:
-    cache = f"The cache is fixed at {chosen.cache_tokens:,} tokens, and attention is costed over all of them."
+    cache = f"The cache is fixed at {chosen.cache_tokens:,} tokens, and attention is timed over all of them."
     if step.phase == "decode":
-        return f"Decode: one new token through the signature '{chosen.name}', so the time per token. {cache}"
+        return (
+            f"Decode: one new token through the signature '{chosen.name}', "
+            f"so the latency is the time per token. {cache}"
+        )
     padding = f", padded to its {chosen.new_tokens:,}" if step.tokens < chosen.new_tokens else ""
     return f"Prefill: {step.tokens:,} prompt tokens through the signature '{chosen.name}'{padding}. {cache}"
 

@@ -1,4 +1,4 @@
-"""The largest results of operators whose sizes depend on the data. A size that nothing limits is None."""
+"""Upper bounds on the output shapes of TFLite operators whose output sizes depend on the data."""
 
 from collections.abc import Callable, Sequence
 from math import prod
@@ -6,7 +6,7 @@ from math import prod
 from npusweep.frontend.tflite.data_sizes import PartialShape
 from npusweep.frontend.tflite.step import ConversionStep, axis_of
 
-# A shape for each output, or None where not even the rank is known.
+# An upper bound on the shape of each output. A size with no bound is None, and so is a shape of unknown rank.
 Bounds = Sequence[PartialShape | None]
 
 
@@ -54,7 +54,7 @@ def _one_hot(step: ConversionStep) -> Bounds:
 
 
 def _suppression(step: ConversionStep) -> Bounds:
-    """The selected boxes are padded to the limit, and the last output counts them."""
+    """Bound the outputs of non-max suppression: lists padded to `max_output_size`, and then their count."""
     limit = step.operand(2).content
     return [*[[None if limit is None else int(limit.item())]] * (len(step.operator.outputs) - 1), ()]
 

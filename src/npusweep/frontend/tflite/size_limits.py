@@ -1,4 +1,4 @@
-"""Keep the work that a file causes in proportion, since a damaged count or size can be anything."""
+"""Limit the time and memory that a TFLite file can take, since a damaged count or size can be anything."""
 
 from dataclasses import dataclass
 from math import prod
@@ -6,14 +6,15 @@ from math import prod
 from npusweep.errors import ModelError
 from npusweep.frontend.tflite.contents import Shape
 
-# Sparse weights, packed weights and zeroed state take more room in memory than in the file.
+# The most memory that a file's constants may take, as a multiple of the file's size. Sparse weights, packed
+# weights and zero-filled state are larger in memory than in the file.
 MAX_EXPANSION = 256
 _ALWAYS_ALLOWED_BYTES = 2**24
 
 
 @dataclass
 class FileLimits:
-    """The limits on any model, and how much of them one file has used so far."""
+    """The size limits on a model, with counts of the nodes and bytes that one TFLite file has used so far."""
 
     max_nodes: int
     max_nesting: int
@@ -43,7 +44,10 @@ class FileLimits:
             raise ModelError(f"as ONNX, the model is over the limit of {self.max_nodes:,} nodes.")
 
     def count_expansion(self, size_bytes: int, subject: str) -> None:
-        """Call it before allocating what the file does not hold byte for byte."""
+        """Count memory that is about to be allocated for a constant, and raise `ModelError` over the limit.
+
+        Call this before allocating any array that is not just a view of the file's bytes.
+        """
         self._expanded_bytes += size_bytes
         if self._expanded_bytes > max(_ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * self.file_bytes):
             raise ModelError(

@@ -1,8 +1,8 @@
-"""Expand a sparse weight.
+"""Expand a sparse TFLite weight to a dense array.
 
-The file describes a tree with a level for each axis and then each block axis, in `traversal_order`.
-A dense level has every index under each node; a compressed one lists its indices, as the rows of a CSR
-matrix do. The values are the leaves, in order.
+The file describes the weight as a tree, with one level per axis and one per block axis, in `traversal_order`.
+In a dense level, every node has a child for every index. A compressed level lists the indices of each node's
+children, as a CSR matrix does for each row. The stored values are the tree's leaves, in order.
 """
 
 from math import prod
@@ -18,13 +18,13 @@ _VECTOR_TYPES = names_of(tflite.SparseIndexVector)
 
 
 def densified(file: Flatbuffer, sparsity: FlatbufferTable, values: NumpyArray, shape: Shape) -> NumpyArray:
-    """Raises `ValueError` or `IndexError` if the description does not fit the shape and the values."""
+    """Return the dense array. Raise `ValueError` or `IndexError` if the sparsity metadata is inconsistent."""
     order, blocked_axes = file.integers(sparsity, "TraversalOrder"), file.integers(sparsity, "BlockMap")
     levels = list(file.tables(sparsity, "DimMetadata"))
     rank = len(shape)
     if sorted(order) != list(range(rank + len(blocked_axes))) or len(levels) != len(order):
         raise ValueError
-    # The size of each level, and how far one step along it moves in the flat dense tensor.
+    # Compute each level's size, and its stride in the flattened dense tensor.
     sizes, strides = list(shape), [prod(shape[axis + 1 :]) for axis in range(rank)]
     for block, axis in enumerate(blocked_axes):
         block_size = levels[order.index(rank + block)].DenseSize()

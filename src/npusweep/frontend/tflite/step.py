@@ -1,4 +1,8 @@
-"""`Step`: one operator being converted. It is all that a converter sees."""
+"""The state of a conversion at three levels: the whole file, one subgraph and one operator.
+
+A converter is a function that takes a `ConversionStep`, through which it reads the operator's inputs and
+options and adds ONNX nodes.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -33,16 +37,18 @@ from npusweep.ir.shapes.facts import NumpyArray
 
 Converter = Callable[["ConversionStep"], None]
 
+# The float type of the real and imaginary parts of each complex type.
 COMPLEX_PARTS = {ir.DataType.COMPLEX64: ir.DataType.FLOAT, ir.DataType.COMPLEX128: ir.DataType.DOUBLE}
 
-# Each as an ONNX operator and its further inputs.
+# The ONNX operator for each TFLite fused activation, with its constant inputs (the bounds of a Clip).
 _ACTIVATIONS: dict[int, tuple[str, tuple[float, ...]]] = {
     FusedActivation.RELU: ("Relu", ()),
     FusedActivation.RELU_N1_TO_1: ("Clip", (-1, 1)),
     FusedActivation.RELU6: ("Clip", (0, 6)),
     FusedActivation.TANH: ("Tanh", ()),
 }
-# Of the nodes that spell an operator, one that does its real work takes its name.
+# When a TFLite operator becomes several ONNX nodes, the first node of one of these types gets the operator's
+# name, because that node does the main work.
 _MAIN_WORK = frozenset(
     {"Conv", "ConvTranspose", "Gemm", "MatMul", "LSTM", "RNN", "Softmax", "DFT", "Loop", "If"}
     | {"ScatterND", "TensorScatter"}
@@ -51,36 +57,44 @@ _MAIN_WORK = frozenset(
 
 @dataclass
 class FileConversion:
-    """What all of a file's subgraphs share."""
+    """The state that all subgraphs of a TFLite file share while the file is converted."""
 
     contents: Contents
     converters: Mapping[str, Converter]
     main: DraftGraph
     given_sizes: GivenSizes
+    # The operators that could not be converted, and so are kept as nodes of the `tflite` domain.
     kept: list[KeptOperator] = field(default_factory=list)
-    # The shapes that each pinned tensor was made with. One in an unrolled loop may have several.
+    # The shapes with which each tensor named in `sizes` was produced. A tensor in an unrolled loop may have
+    # several.
     pinned_shapes: dict[str, list[Shape]] = field(default_factory=dict)
-    # Whether the operator at hand reads or makes a placeholder shape, and so may not fit through no fault.
+    # Whether the current operator reads or produces a shape that is only a placeholder or an upper bound. If
+    # so, a shape mismatch does not mean that the file is invalid.
     has_guessed: bool = False
-    # The resource variables' current values, and those of them that became inputs of the model.
+    # The current value of each resource variable, and the names of the variables that became inputs of the
+    # model.
     variables: dict[str, ConvertedOperand] = field(default_factory=dict)
     carried_variables: list[str] = field(default_factory=list)
-    # The constants, so that a subgraph that is inlined many times shares its weights.
+    # The constants converted so far, so that a subgraph that is inlined many times shares its weights.
     constants: dict[TfliteTensor, ConvertedOperand] = field(default_factory=dict)
-    # The weights that a MatMul has transposed. A later Gemm reads that form, so that only one is stored.
+    # The weights already stored transposed for a MatMul. A later Gemm reuses that form, so they are stored
+    # only once.
     transposed: set[TfliteTensor] = field(default_factory=set)
-    # While a WHILE's body is converted, the current values of its variable tensors.
+    # The current values of the variable tensors of the WHILE body that is being converted.
     states: dict[TfliteTensor, ConvertedOperand] = field(default_factory=dict)
 
 
 @dataclass
 class SubgraphScope:
-    """One subgraph's tensors, as far as they have been converted into `graph`."""
+    """The state of one TFLite subgraph while it is converted into the ONNX graph `graph`."""
 
     conversion: FileConversion
     subgraph: Subgraph
     graph: DraftGraph
+    # The indices of the tensors that lead to a convolution, pool or resize, and so are best kept
+    # channels-first.
     feeding_windows: frozenset[int]
+    # The tensors converted so far, by their index in the subgraph.
     operands: dict[int, ConvertedOperand]
 
     def operand(self, index: int) -> ConvertedOperand:
@@ -89,7 +103,7 @@ class SubgraphScope:
         return self.held_value(self.subgraph.tensors[index])
 
     def held_value(self, tensor: TfliteTensor) -> ConvertedOperand:
-        """Of a tensor that no operator of this subgraph has made: a constant, or a variable's state."""
+        """Return the operand for a tensor that has no producer: a constant, or a variable's state."""
         if tensor in self.conversion.states:
             return self.conversion.states[tensor]
         constants = self.conversion.constants
@@ -114,6 +128,8 @@ class SubgraphScope:
 
 
 class ConversionStep:
+    """One TFLite operator that is being converted, with methods to read its inputs and add ONNX nodes."""
+
     def __init__(self, scope: SubgraphScope, operator: TfliteOperator) -> None:
         self.scope, self.operator, self.graph = scope, operator, scope.graph
         named = [index for index in operator.outputs if index != ABSENT]
@@ -121,11 +137,11 @@ class ConversionStep:
         self._nodes: list[DraftNode] = []
 
     def option(self, name: str, default: Any = 0) -> Any:
-        """An operator without its table of options has them all zero."""
+        """Return one of the operator's builtin options, or `default` if the file stores no such option."""
         return self.operator.options.get(name, default)
 
     def callee(self, option: str) -> int:
-        """The subgraph that an option names."""
+        """Return the index of the subgraph that an option of the operator refers to."""
         if option not in self.operator.options:
             raise MalformedError("it names no subgraph")
         return int(self.operator.options[option])
@@ -143,7 +159,10 @@ class ConversionStep:
         )
 
     def _as_the_kernel_sees(self, quantisation: Quantisation | None) -> Quantisation | None:
-        """A kernel that never rescales takes all of its tensors to have the scale of its first output."""
+        """Return the quantisation that LiteRT's kernel really applies to one of the operator's tensors.
+
+        A kernel that never rescales treats all of its tensors as if they had the scale of its first output.
+        """
         if quantisation is None or quantisation.scale.ndim or self.operator.kind not in NEVER_RESCALE:
             return quantisation
         shared = self.output().quantisation
@@ -156,7 +175,7 @@ class ConversionStep:
         return [self.operand(at) for at in range(len(self.operator.inputs))]
 
     def weights(self, at: int, data: ConvertedOperand) -> ConvertedOperand:
-        """An input that multiplies `data`, to be read in the same real type."""
+        """Return input `at` as weights for `data`, set up to be read in the same float type as `data`."""
         weights = self.operand(at)
         if weights.quantisation is None:
             is_narrower = weights.real_dtype != data.real_dtype and weights.real_dtype.is_floating_point()
@@ -164,7 +183,10 @@ class ConversionStep:
         return weights if data.quantisation else weights.beside_floats()
 
     def known(self, at: int) -> NumpyArray:
-        """An input that must be a constant for the result to have a fixed shape."""
+        """Return the values of a constant input. Raise `RunTimeSizeError` if the input is not a constant.
+
+        Use this for an input that determines the output's shape.
+        """
         operand = self.operand(at)
         if operand.content is None:
             raise RunTimeSizeError(f"its input '{operand.value.name}' is known only at run time")
@@ -183,7 +205,11 @@ class ConversionStep:
         return not self.scope.feeding_windows.isdisjoint(self.operator.outputs)
 
     def common_order(self, operands: Sequence[ConvertedOperand]) -> AxisOrder:
-        """For an operator that can run in any order: channels-first if that saves a Transpose."""
+        """Choose the axis order for an operator that works in any order: channels-first if that saves work.
+
+        Channels-first is chosen if an operand is already in that order, and either the other operands need no
+        data moved or the output leads to a convolution, pool or resize.
+        """
         rank = max(operand.rank for operand in operands)
         first = channels_first(rank)
         others = [operand for operand in operands if operand.order != first]
@@ -213,7 +239,7 @@ class ConversionStep:
         return value if value.dtype == dtype else self.add("Cast", value, to=dtype)
 
     def activated(self, value: DraftValue) -> DraftValue:
-        """After the operator's fused activation, if it has one."""
+        """Apply the operator's fused activation, if it has one, to `value` and return the result."""
         activation = self.option("FusedActivationFunction")
         is_ignored = activation == FusedActivation.TANH and self.operator.kind not in APPLY_TANH
         if activation == FusedActivation.NONE or is_ignored:
@@ -226,7 +252,7 @@ class ConversionStep:
     def stored_as(
         self, tensor: TfliteTensor, value: DraftValue, order: AxisOrder | None = None
     ) -> ConvertedOperand:
-        """Real numbers, in the type and quantisation of a tensor of the file."""
+        """Quantise or cast a computed value to the type of a TFLite tensor, and return it as an operand."""
         order = file_order(len(value.shape)) if order is None else order
         if quantisation := self._as_the_kernel_sees(tensor.quantisation):
             value = quantised(self.graph, tensor.name, value, tensor.dtype, quantisation.permuted(order))
@@ -237,16 +263,24 @@ class ConversionStep:
         )
 
     def write(self, value: DraftValue, order: AxisOrder | None = None, at: int = 0) -> None:
-        """Make real numbers, whose axes are in the given order or else the file's, an output."""
+        """Quantise or cast a computed value, and make it the operator's output `at`.
+
+        `order` is the value's axis order, and defaults to the file's.
+        """
         self.bind(self.stored_as(self.output(at), value, order), at)
 
     def bind(self, operand: ConvertedOperand, at: int = 0) -> None:
+        """Make an operand the operator's output `at`, without quantising or casting it."""
         self.output(at)
         self.scope.operands[self.operator.outputs[at]] = operand
 
     def give_names(self, made: Sequence[DraftNode]) -> None:
-        """Name the main node and the results as in the file. `made` is every node that the step added."""
-        # The last node of a call with several results has its own name, and may not make the first of them.
+        """Give the main node and the outputs their names from the TFLite file.
+
+        `made` lists every node that was added to the graph for this operator.
+        """
+        # Fall back on the last node only for an operator with one output. If an inlined subgraph has several
+        # outputs, its last node has its own name and may not produce the first output.
         last = made[-1:] if len(self.operator.outputs) == 1 else []
         candidates = [node for node in self._nodes if node.op in _MAIN_WORK] or self._nodes or last
         for node in candidates[:1]:
@@ -258,7 +292,7 @@ class ConversionStep:
 
 
 def axis_of(axis: int, rank: int) -> int:
-    """Counted from the front."""
+    """Return an axis as a non-negative index. Raise `InvalidError` if it is out of range."""
     if not -rank <= axis < rank:
         raise InvalidError(f"axis {axis} is outside its {rank} dimensions")
     return axis % rank

@@ -1,4 +1,4 @@
-"""Convert a subgraph, operator by operator."""
+"""Convert a TFLite subgraph to ONNX nodes, one operator at a time."""
 
 from collections.abc import Sequence
 
@@ -19,14 +19,15 @@ from npusweep.frontend.tflite.size_bounds import BOUNDS
 from npusweep.frontend.tflite.step import COMPLEX_PARTS, ConversionStep, FileConversion, SubgraphScope
 from npusweep.frontend.tflite.unconverted_operators import keep_unconverted
 
-# The operators that know of the extra axis that a complex tensor has in ONNX.
+# The operators whose converters handle a complex input, which has an extra (real, imaginary) axis in ONNX.
 _TAKE_COMPLEX = frozenset({"COMPLEX_ABS", "EXPAND_DIMS", "IMAG", "REAL", "RESHAPE", "SQUEEZE"})
-# What numpy, onnx and the converters raise on inputs and options that contradict each other.
+# The exceptions that numpy, onnx and the converters raise when an operator's inputs and options are
+# inconsistent.
 _MISMATCH_ERRORS = (ValueError, IndexError, ArithmeticError, TypeError)
 
 
 class OperatorMismatchError(ModelError):
-    """An operator's inputs and options don't fit each other."""
+    """A TFLite operator's input shapes and options are inconsistent, so the model can't be converted."""
 
 
 def convert_subgraph(
@@ -38,7 +39,8 @@ def convert_subgraph(
         raise MalformedError(f"subgraph {number} takes {len(subgraph.inputs)} inputs, not {len(inputs)}")
     operands = dict(zip(subgraph.inputs, inputs, strict=True))
     scope = SubgraphScope(conversion, subgraph, graph, feeding_windows(subgraph), operands)
-    # The tensors whose shapes may be wrong, as they follow from a placeholder of the file.
+    # `guessed` collects the tensors whose shapes may be wrong, because they derive from a placeholder size or
+    # an upper bound.
     guessed, given_guesses = set[int](), conversion.has_guessed
     for position, operator in enumerate(subgraph.operators):
         step = ConversionStep(scope, operator)
@@ -62,7 +64,7 @@ def convert_subgraph(
 
 
 def add_output(graph: DraftGraph, operand: ConvertedOperand, name: str) -> None:
-    """Make an operand the graph's next output, in the file's order of axes."""
+    """Append an operand to the graph's outputs, in the type and axis order that the TFLite file declares."""
     value = operand.as_in_file()
     is_ours = any(value in node.outputs for node in reversed(graph.nodes))
     if not is_ours or value in graph.outputs:
@@ -89,11 +91,13 @@ def _convert(step: ConversionStep) -> None:
             raise
         _abandon(step, before, "its inputs' sizes are known only at run time", False)
         if any(size.basis is ShapeBasis.OPEN for earlier in conversion.kept[:-1] for size in earlier.sizes):
-            # It may fit once that size is given, so the user is not asked for its sizes too.
+            # An earlier operator's size is still unknown, and this operator may convert once the user gives
+            # that size. So don't ask the user for this operator's sizes too.
             conversion.kept[-1] = conversion.kept[-1]._replace(sizes=())
     else:
         step.give_names(step.graph.nodes[before:])
-    # An operator that adds no node still takes time, and a loop may be unrolled many times over.
+    # Count an operator that added no node against the node limit too. Converting it still takes time, and
+    # unrolling a loop may repeat it very often.
     if len(step.graph.nodes) == before:
         step.graph.limits.count_node()
 
@@ -106,7 +110,7 @@ def _record_pinned(step: ConversionStep) -> None:
 
 
 def _abandon(step: ConversionStep, first_node: int, reason: str, depends_on_data: bool) -> None:
-    """Take back the nodes that were added for the operator, and keep it as it is."""
+    """Remove the nodes added so far for an operator whose conversion failed, and keep it unconverted."""
     dropped = {value for node in step.graph.nodes[first_node:] for value in node.outputs}
     del step.graph.nodes[first_node:]
     step.graph.dropped |= dropped
@@ -131,7 +135,10 @@ def _check_is_known(step: ConversionStep) -> None:
 
 
 def _cause(failure: Exception, step: ConversionStep) -> str:
-    """Python's and numpy's own messages say nothing about the model, so the shapes stand in for them."""
+    """Return why an operator is invalid, as a clause for the error message.
+
+    Python's and numpy's own messages say nothing about the model, so the input shapes are given instead.
+    """
     if isinstance(failure, InvalidError):
         return str(failure)
     scope, inputs = step.scope, [index for index in step.operator.inputs if index != ABSENT]

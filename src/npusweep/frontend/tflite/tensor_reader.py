@@ -20,7 +20,8 @@ from npusweep.frontend.tflite.size_limits import FileLimits
 from npusweep.frontend.tflite.sparse import densified
 from npusweep.ir.shapes.facts import NumpyArray
 
-# By the schema's TensorType numbers. RESOURCE (13) and VARIANT (14) are handles, for which an integer stands.
+# The ONNX type for each TFLite TensorType, in the schema's order. RESOURCE (13) and VARIANT (14) are handles,
+# which are represented as INT32.
 _TYPE_NAMES = (
     "FLOAT FLOAT16 INT32 UINT8 INT64 STRING BOOL INT16 COMPLEX64 INT8 DOUBLE COMPLEX128 UINT64 INT32 INT32 "
     "UINT32 UINT16 INT4 BFLOAT16 INT2 UINT4 FLOAT8E4M3FN FLOAT8E5M2"
@@ -28,7 +29,8 @@ _TYPE_NAMES = (
 _TYPES = {number: ir.DataType[name] for number, name in enumerate(_TYPE_NAMES.split())}
 _HANDLE_TYPES = (13, 14)
 
-# Tensor.external_buffer is newer than the `tflite` package.
+# The position of the field Tensor.external_buffer, which is too new for the `tflite` package to have an
+# accessor.
 _EXTERNAL_BUFFER_FIELD = 10
 
 
@@ -37,7 +39,8 @@ class TensorReader:
         self._file, self._model, self._limits = file, model, limits
         self._buffer_count = file.length(model, "Buffers")
         self._buffers: dict[int, NumpyArray] = {}
-        # Each signature has tensors of its own for the weights that they all share.
+        # A cache of unpacked sub-byte weights. Signatures share a weight's buffer but each has its own tensor
+        # for it, so the weight would otherwise be unpacked once per signature.
         self._unpacked: dict[tuple[int, ir.DataType, Shape], NumpyArray] = {}
 
     def tensors(self, subgraph: FlatbufferTable, place: str) -> tuple[TfliteTensor, ...]:
@@ -46,7 +49,8 @@ class TensorReader:
         for index, table in enumerate(tables):
             with self._file.reading(f"tensor {index} of {place}"):
                 plain.append(self._tensor(table, index))
-        # Block scales are tensors themselves, so quantisation is read once all of those are.
+        # Read the quantisation in a second pass, because block quantisation refers to other tensors for its
+        # scales.
         quantised = []
         for tensor, table in zip(plain, tables, strict=True):
             with self._file.reading(f"the quantisation of '{tensor.name}'"):
@@ -105,7 +109,8 @@ class TensorReader:
                 f"the weight '{tensor.name}' is {list(shape)}, which takes {needed_bytes:,} bytes, "
                 f"but it holds {raw.size:,}"
             )
-        # Any number of tensors may share a buffer, and each is copied when it is rearranged.
+        # Count each tensor and not each buffer: many tensors may share a buffer, and each may be copied to be
+        # transposed.
         self._limits.count_expansion(max(needed_bytes, prod(shape)), f"the weight '{tensor.name}'")
         if tensor.dtype.bitwidth < 8:
             key = (raw.ctypes.data, tensor.dtype, shape)
@@ -118,7 +123,8 @@ class TensorReader:
     def _quantised(
         self, tensor: TfliteTensor, table: FlatbufferTable, tensors: list[TfliteTensor]
     ) -> TfliteTensor:
-        # Float tensors often carry the ranges that were recorded for them, which mean nothing at run time.
+        # Ignore the quantisation of a float tensor. It often holds calibration ranges, which have no effect
+        # at run time.
         is_narrow_float = tensor.dtype.is_floating_point() and tensor.dtype.bitwidth == 8
         if table is None or not (tensor.dtype.is_integer() or is_narrow_float):
             return tensor
@@ -141,7 +147,7 @@ class TensorReader:
 
 
 def _strings(raw: NumpyArray, count: int) -> NumpyArray:
-    """The buffer is a count, an offset for each string and for the end, and the text."""
+    """Decode a TFLite string buffer: a count, the offset of each string and of the end, and then the text."""
     header = np.frombuffer(raw, "<i4", count + 2).tolist()
     if header[0] != count or header[1:] != sorted(header[1:]) or header[1] < 0:
         raise ValueError
@@ -150,11 +156,12 @@ def _strings(raw: NumpyArray, count: int) -> NumpyArray:
 
 def _per_axis(tensor: TfliteTensor, scale: NumpyArray, zero_point: NumpyArray, axis: int) -> Quantisation:
     if not np.isfinite(scale).all() or scale.min() < 0:
-        raise damaged(f"the tensor '{tensor.name}' has a scale that is negative or no number")
+        raise damaged(f"the tensor '{tensor.name}' has a scale that is negative or not finite")
     zero_point = np.broadcast_to(zero_point if zero_point.size else 0, scale.shape)
     if scale.size == 1:
         return Quantisation(scale.reshape(()), zero_point.reshape(()))
-    # Biases often carry their weights' axis, so any axis of the right size will do.
+    # A bias often has the quantised axis of its weights, which is wrong for the bias. So accept any axis
+    # whose size equals the number of scales.
     fitting = [at for at, size in enumerate(tensor.shape) if size == scale.size]
     if not fitting:
         raise damaged(f"the tensor '{tensor.name}' is {list(tensor.shape)} but has {scale.size:,} scales")

@@ -1,4 +1,4 @@
-"""An operator with no ONNX spelling stays one node, in a domain of its own."""
+"""Keep a TFLite operator that can't be expressed in ONNX as a single node in the custom domain `tflite`."""
 
 import re
 import struct
@@ -22,7 +22,10 @@ _MAX_NAMES_SHOWN = 3
 
 
 def keep_unconverted(step: ConversionStep, reason: str, *, depends_on_data: bool) -> None:
-    """`depends_on_data` says whether the sizes of its results do."""
+    """Add the operator to the graph as one node of the `tflite` domain, and record the `reason` for that.
+
+    `depends_on_data` says whether the sizes of the operator's outputs depend on the values of its inputs.
+    """
     operator, scope = step.operator, step.scope
     places = [at for at, index in enumerate(operator.outputs) if index != ABSENT]
     tensors = {operator.outputs[at]: step.output(at) for at in places}
@@ -38,7 +41,7 @@ def keep_unconverted(step: ConversionStep, reason: str, *, depends_on_data: bool
 
     operands = [step.operand(at) if step.has(at) else None for at in range(len(operator.inputs))]
     inputs = [None if one is None else one.as_in_file() for one in operands]
-    # ONNX wants a result even of an operator that only has an effect.
+    # An ONNX node needs an output, so an operator with only a side effect gets an empty dummy output.
     outputs = [scope.operands[index].value for index in tensors] or [
         DraftValue(step.name, ir.DataType.BOOL, (0,))
     ]
@@ -61,7 +64,7 @@ def _may_be_wrong(result: TfliteTensor, size: DataSize | None) -> bool:
 
 
 def declared(graph: DraftGraph, tensor: TfliteTensor, shape: Shape) -> ConvertedOperand:
-    """A new value of a tensor's declared type, for an input or for a result that can't be inferred."""
+    """Create an operand of a tensor's declared type, for a model input or an unconverted node's output."""
     is_complex = tensor.dtype in COMPLEX_PARTS
     value = DraftValue(
         tensor.name, COMPLEX_PARTS.get(tensor.dtype, tensor.dtype), (*shape, 2) if is_complex else shape
@@ -70,7 +73,7 @@ def declared(graph: DraftGraph, tensor: TfliteTensor, shape: Shape) -> Converted
 
 
 def notes_on(kept: Sequence[KeptOperator]) -> list[str]:
-    """One for each kind of operator, with the first reason that it had."""
+    """Return one note per kind of unconverted operator, saying that it runs on the host and why."""
     notes = []
     for kind in dict.fromkeys(one.kind for one in kept):
         alike = [one for one in kept if one.kind == kind]
@@ -85,7 +88,11 @@ def notes_on(kept: Sequence[KeptOperator]) -> list[str]:
 
 
 def _detection_shapes(step: ConversionStep) -> list[Shape] | None:
-    """Boxes, classes, scores and their number. Files seldom declare these, but the options fix them."""
+    """Return the shapes of TFLite_Detection_PostProcess's outputs: boxes, classes, scores and their count.
+
+    Files seldom declare these shapes, so they are computed from the operator's options. Return None if the
+    options can't be read.
+    """
     try:
         options = flexbuffers.GetRoot(step.operator.custom_options).AsMap
         count = options["max_detections"].AsInt * options["max_classes_per_detection"].AsInt

@@ -1,1 +1,1 @@
-"""How each builtin operator is spelt in ONNX, one family to a file."""
+"""The converters from TFLite's builtin operators to ONNX, with one family of operators in each file."""

@@ -1,4 +1,4 @@
-"""Operators that run other subgraphs."""
+"""Convert the operators that run other subgraphs: IF, WHILE and STABLEHLO_COMPOSITE."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,9 +25,10 @@ def _call(
 def _run_iteration(
     step: ConversionStep, body: Subgraph, graph: DraftGraph, state: Sequence[ConvertedOperand]
 ) -> list[ConvertedOperand]:
-    """A WHILE's state is its own inputs, and then the body's variable tensors, which last through its passes.
+    """Convert one iteration of a WHILE's body into `graph`, and return the new state.
 
-    LiteRT resets those for any other call of a subgraph.
+    The state is the WHILE's inputs followed by the body's variable tensors. LiteRT keeps those variables from
+    one iteration to the next, though it resets them for any other call of a subgraph.
     """
     states, count = step.scope.conversion.states, len(step.operator.inputs)
     variables = _variable_tensors(body)
@@ -52,11 +53,11 @@ def _bind_all(step: ConversionStep, results: Sequence[ConvertedOperand]) -> None
 
 def _check_has_no_effect(body: DraftGraph) -> None:
     if body.effects:
-        raise InexpressibleError(f"the effect of its {body.effects[0].name} can't leave a body in ONNX")
+        raise InexpressibleError(f"ONNX can't keep the side effect of {body.effects[0].name} in its subgraph")
 
 
 def _like(operand: ConvertedOperand, graph: DraftGraph, name: str) -> ConvertedOperand:
-    """A new value with the operand's type and shape, in the file's order."""
+    """Create a new operand with the same type and shape as `operand`, in the file's axis order."""
     if operand.widened_to:
         return ConvertedOperand(
             graph, DraftValue(name, operand.widened_to, operand.shape), file_order(operand.rank)
@@ -105,7 +106,8 @@ def _while(step: ConversionStep) -> None:
     if _variable_tensors(test):
         raise InexpressibleError("its condition keeps state")
     trips = trip_count(test, body, [operand.content for operand in state])
-    # What the body hands on untouched, such as weights, it reads from outside instead.
+    # Carry only the values that the body changes. It reads unchanged values, such as weights, from the outer
+    # graph.
     carried = [
         at for at, pair in enumerate(zip(body.inputs, body.outputs, strict=True)) if pair[0] != pair[1]
     ]
@@ -129,7 +131,8 @@ def _while(step: ConversionStep) -> None:
 
     keeps_shapes = _types(graph.outputs[1:]) == _types(graph.inputs[2:])
     if trips is not None and (not keeps_shapes or len(conversion.kept) > kept):
-        # Unrolled, the counter is a constant in each pass, and so are the sizes that depend on it.
+        # Unroll the loop. The counter is then a constant in each iteration, and so are the sizes that depend
+        # on it.
         del conversion.kept[kept:]
         conversion.has_guessed = had_guessed
         for _ in range(trips):
@@ -138,7 +141,7 @@ def _while(step: ConversionStep) -> None:
         return
     _check_has_no_effect(graph)
     if not keeps_shapes:
-        raise InexpressibleError("its state changes shape from one pass to the next")
+        raise InexpressibleError("its state changes shape from one iteration to the next")
     limit = None if trips is None else constant(np.array(trips, np.int64), f"{step.name}/passes")
     enters = _condition(step, step.graph, state).stored() if trips is None else constant(np.array(True))
     outputs = [_like(one, step.graph, step.name) if at in carried else one for at, one in enumerate(state)]

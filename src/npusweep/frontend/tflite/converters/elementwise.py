@@ -1,4 +1,4 @@
-"""Operators on each element, which run in whatever order of axes their inputs have."""
+"""Convert elementwise operators, which work in whichever axis order their inputs already have."""
 
 import math
 from collections.abc import Callable
@@ -15,10 +15,10 @@ from npusweep.frontend.tflite.onnx_graph import DraftValue
 from npusweep.frontend.tflite.operand import ConvertedOperand
 from npusweep.frontend.tflite.step import ConversionStep, Converter
 
-# Takes the step and a value for each input.
+# A function that takes the step and one value per input, adds the operator's nodes, and returns their result.
 Formula = Callable[..., DraftValue]
 
-# Operators that are one ONNX operator with the same inputs.
+# The TFLite operators that map directly to one ONNX operator with the same inputs.
 _RENAMED = {
     "ABS": "Abs",
     "ADD": "Add",
@@ -60,7 +60,8 @@ def _apply(step: ConversionStep, formula: Formula, operands: list[ConvertedOpera
     if not operands:
         raise MalformedError("it has no input")
     order = step.common_order(operands)
-    # Broadcasting lines up the last axes, which is right only in the file's order.
+    # Broadcasting aligns the last axes, which is right only in the file's axis order. In any other order,
+    # first give the operands the same rank.
     if order != file_order(len(order)):
         operands = [one.broadcast_to_rank(len(order)) if one.rank else one for one in operands]
     values = [one.real(order if one.rank == len(order) else None) for one in operands]
@@ -82,7 +83,8 @@ def _square(step: ConversionStep, x: DraftValue) -> DraftValue:
 def _floor_mod(step: ConversionStep, x: DraftValue, y: DraftValue) -> DraftValue:
     if x.dtype.is_integer():
         return step.add("Mod", x, y)
-    # On floats ONNX has only C's remainder, which takes the sign of x and not of y.
+    # For floats, ONNX has only C's fmod, whose result has the sign of x. FLOOR_MOD's result has the sign of
+    # y.
     remainder = step.add("Mod", x, y, fmod=1)
     is_opposed = step.add("Less", step.add("Mul", remainder, step.add("Sign", y)), 0)
     return step.add("Where", is_opposed, step.add("Add", remainder, y), remainder)
@@ -96,7 +98,7 @@ def _floor_div(step: ConversionStep, x: DraftValue, y: DraftValue) -> DraftValue
 
 def _atan2(step: ConversionStep, y: DraftValue, x: DraftValue) -> DraftValue:
     half_turn = np.array(math.pi, x.dtype.numpy())
-    # Dividing 0 by 1 in place of 0 by 0 gives the origin its angle of 0.
+    # At the origin, divide by 1 instead of 0, so that atan2(0, 0) is 0.
     is_origin = step.add("And", step.add("Equal", x, 0), step.add("Equal", y, 0))
     angle = step.add("Atan", step.add("Div", y, step.add("Where", is_origin, np.ones_like(half_turn), x)))
     turn = step.add("Where", step.add("Less", y, 0), np.array(-half_turn), half_turn)
@@ -104,12 +106,12 @@ def _atan2(step: ConversionStep, y: DraftValue, x: DraftValue) -> DraftValue:
 
 
 def _fake_quant(step: ConversionStep, x: DraftValue) -> DraftValue:
-    """Round to a grid from min to max, which is first nudged so that it has a point at zero."""
+    """Convert FAKE_QUANT, which rounds to a grid from min to max that is shifted to include zero exactly."""
     lowest, highest = int(step.option("NarrowRange")), 2 ** min(step.option("NumBits"), 32) - 1
     scale = (step.option("Max") - step.option("Min")) / (highest - lowest)
     zero_point = min(max(math.floor(lowest - step.option("Min") / scale + 0.5), lowest), highest)
     clipped = step.add("Clip", x, (lowest - zero_point) * scale, (highest - zero_point) * scale)
-    # Halves go up, where ONNX's Round takes them to the even side.
+    # TFLite rounds halves up and ONNX's Round rounds them to even, so use Floor(x + 0.5).
     return step.add("Mul", step.add("Floor", step.add("Add", step.add("Div", clipped, scale), 0.5)), scale)
 
 
@@ -123,14 +125,14 @@ def where(step: ConversionStep, condition: DraftValue, chosen: DraftValue, other
 
 def _select(step: ConversionStep) -> None:
     condition, chosen, other = step.operands()
-    # Unlike SELECT_V2's, a vector of conditions picks whole rows.
+    # In SELECT, unlike SELECT_V2, a vector of conditions selects whole rows along the first axis.
     if condition.rank == 1:
         condition = condition.reshaped(condition.shape + (1,) * (chosen.rank - 1))
     _apply(step, where, [condition, chosen, other])
 
 
 def _cast(step: ConversionStep) -> None:
-    """It converts the stored numbers, and takes no notice of quantisation."""
+    """Convert CAST, which casts the stored numbers and ignores their quantisation."""
     source, output = step.operand(), step.output()
     is_narrow_weight = (
         source.content is not None and (source.widened_to or source.value.dtype).is_floating_point()
@@ -147,7 +149,8 @@ def _dequantise(step: ConversionStep) -> None:
     if source.content is None:
         step.write(source.real(source.order), source.order)
     else:
-        # Each reader of a weight rearranges it first, and dequantises it then.
+        # Add no node for a constant yet. Each consumer first transposes the stored weight as it needs, and
+        # then dequantises it.
         step.bind(replace(source, widened_to=step.output().dtype))
 
 
@@ -161,7 +164,7 @@ CONVERTERS: dict[str, Converter] = {
     "ADD_N": _by(lambda step, *values: reduce(lambda total, value: step.add("Add", total, value), values)),
     "ATAN2": _by(_atan2),
     "CAST": _cast,
-    # Sparse weights are made dense as they are read.
+    # DENSIFY has nothing to do, because sparse weights are made dense when the file is read.
     "DENSIFY": lambda step: step.bind(step.operand()),
     "DEQUANTIZE": _dequantise,
     "FAKE_QUANT": _by(_fake_quant),

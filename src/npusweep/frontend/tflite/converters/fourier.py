@@ -1,4 +1,4 @@
-"""The Fourier transform and the parts of its result. A complex tensor has a last axis of two in ONNX."""
+"""Convert RFFT2D and the operators on its complex output, which has a last axis (real, imaginary) in ONNX."""
 
 from functools import partial
 
@@ -16,7 +16,7 @@ def _real_fft_2d(step: ConversionStep) -> None:
     # The input is cut or padded with zeros to the transform's size.
     if (rows, columns) != (height, width):
         value = step.add("Pad", value, [0, 0, rows - height, columns - width], None, [-3, -2])
-    # onnxruntime wants a batch axis.
+    # onnxruntime's DFT needs a batch axis, so merge all leading axes into one.
     value = step.reshape(value, (int(np.prod(batch)), rows, columns, 1))
     value = step.add("DFT", value, None, np.array(2), onesided=1)
     if rows > 1:

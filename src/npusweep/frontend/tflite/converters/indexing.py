@@ -1,4 +1,4 @@
-"""Operators that read or write at indices which are data."""
+"""Convert gathers, scatters and other operators that take their indices from a tensor."""
 
 from collections.abc import Sequence
 from math import prod
@@ -27,7 +27,8 @@ def _gather(step: ConversionStep) -> None:
     if not batch_rank:
         step.write(step.add("Gather", source.real(), _indices(step, 1), axis=axis))
         return
-    # Seen as [batch, outer, axis, inner], each batch has its own indices for all of outer and inner.
+    # View the source as [batch, outer, axis, inner]. Each batch item has its own indices, which are broadcast
+    # over outer and inner.
     shape = source.shape
     batch, outer, inner = prod(shape[:batch_rank]), prod(shape[batch_rank:axis]), prod(shape[axis + 1 :])
     count = prod(positions[batch_rank:])
@@ -73,7 +74,7 @@ def _dynamic_update_slice(step: ConversionStep) -> None:
 
 
 def _starts(step: ConversionStep, axes: range, room: Sequence[int]) -> DraftValue:
-    """Where the update starts along these axes. A start is moved so that the update fits."""
+    """Return the update's start indices along `axes`, clamped so that the update fits inside the target."""
     starts = step.add("Slice", _indices(step, 2, as_int64=True), [axes.start], [axes.stop])
     return step.add("Min", step.add("Max", starts, 0), room[axes.start : axes.stop])
 
@@ -81,7 +82,10 @@ def _starts(step: ConversionStep, axes: range, room: Sequence[int]) -> DraftValu
 def _with_rows(
     step: ConversionStep, target: DraftValue, update: DraftValue, axis: int, room: Sequence[int]
 ) -> DraftValue:
-    """TensorScatter is ONNX's update of a cache. It takes one start for each item of the batch."""
+    """Write an update along one axis with TensorScatter, ONNX's operator for updating a key-value cache.
+
+    TensorScatter takes one start index for each item of the batch.
+    """
     starts = _starts(step, range(axis, axis + 1), room)
     if target.shape[0] != 1:
         starts = step.add("Expand", starts, target.shape[:1])
@@ -94,7 +98,7 @@ def _with_rows(
 def _with_blocks(
     step: ConversionStep, target: DraftValue, update: DraftValue, depth: int, room: Sequence[int]
 ) -> DraftValue:
-    """ScatterND copies whole blocks, so only the first `depth` axes need indices."""
+    """Write an update with ScatterND. Only the first `depth` axes need indices; the rest are copied whole."""
     step.graph.limits.count_expansion(8 * depth * prod(update.shape[:depth]), f"the indices of '{step.name}'")
     grid = np.moveaxis(np.indices(update.shape[:depth], np.int64), 0, -1)
     starts = _starts(step, range(depth), room)
@@ -103,7 +107,7 @@ def _with_blocks(
 
 
 def _one_hot(step: ConversionStep) -> None:
-    """Spelt as a comparison, because ONNX's OneHot wraps a negative index where TFLite gives no hit."""
+    """Convert ONE_HOT to a comparison, because ONNX's OneHot wraps a negative index and TFLite's does not."""
     indices, depth = _indices(step, 0), step.integers(1)[0]
     shape = indices.shape
     axis = axis_of(step.option("Axis"), len(shape) + 1)

@@ -1,4 +1,4 @@
-"""One direction of an LSTM over a sequence: ONNX's LSTM where that can express the cell, and else a Scan."""
+"""Convert one direction of a TFLite LSTM, to ONNX's LSTM if that can express the cell and else to a Scan."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +23,10 @@ _NORMALISATION_EPSILON = 1e-8
 
 @dataclass(frozen=True)
 class LstmCell:
-    """The dictionaries are by gate. The input gate is missing where it is one minus the forget gate."""
+    """The weights of an LSTM cell. Each dictionary is keyed by gate.
+
+    The input gate is absent if the cell couples it to the forget gate (CIFG), as one minus the forget gate.
+    """
 
     input_weights: dict[int, ConvertedOperand]
     recurrent_weights: dict[int, ConvertedOperand]
@@ -35,7 +38,7 @@ class LstmCell:
 
 
 def read_cell(step: ConversionStep, first: int, norms_at: int | None = None) -> LstmCell:
-    """From the seventeen inputs that start at `first`."""
+    """Read a cell's weights from the operator's seventeen inputs that start at index `first`."""
     data = step.operand()
 
     def by_gate(start: int, gates: Sequence[int] = range(4)) -> dict[int, ConvertedOperand]:
@@ -76,12 +79,14 @@ def run_cell(
     *,
     backward: bool = False,
 ) -> list[DraftValue]:
-    """The output at each step, the last output and the last cell state.
+    """Run the cell over a sequence. Return every step's output, the last output and the last cell state.
 
-    `sequence` is [time, batch, features]. `state` is the first output and cell state, None for zeros.
+    `sequence` is [time, batch, features]. `state` holds the initial output and the initial cell state, each
+    None if it is all zeros.
     """
     clip, activation = step.option("CellClip"), step.option("FusedActivationFunction")
-    # From zero, a cell of tanh grows by less than one a step.
+    # With tanh, a cell state that starts at zero grows by less than 1 per time step. So the clip can't take
+    # effect in a sequence that is no longer than the clip value.
     may_clip = clip > 0 and (
         sequence.shape[0] > clip or activation != FusedActivation.TANH or state[1] is not None
     )
@@ -95,7 +100,7 @@ def run_cell(
         return _scan(step, cell, sequence, state, backward)
     units = cell.recurrent_weights[_OUTPUT].shape[0]
     biases = [cell.biases[gate] for gate in _ONNX_GATES]
-    # ONNX has a second bias, for the recurrent product.
+    # ONNX's LSTM takes a second set of biases, for the recurrent product. TFLite has none, so they are zero.
     biases += [replace(one, value=constant(np.zeros(units, one.value.dtype.numpy()))) for one in biases]
     weights = [
         stacked(step, [cell.input_weights[gate] for gate in _ONNX_GATES]),
@@ -122,7 +127,10 @@ def run_cell(
 
 
 def stacked(step: ConversionStep, parts: Sequence[ConvertedOperand]) -> DraftValue:
-    """The parts one below the other, under a new first axis. Quantised ones stay quantised."""
+    """Concatenate weights along their first axis and add a leading axis of 1, as ONNX's LSTM and RNN expect.
+
+    Quantised constants stay quantised if their scales are per tensor or per row.
+    """
     first, contents = parts[0], [part.content for part in parts if part.content is not None]
     by_row = [one for part in parts if (one := part.quantisation) and not one.block_size and not one.axis]
     is_uniform = len({part.value.dtype for part in parts}) == 1 and len(contents) == len(parts)
@@ -157,7 +165,11 @@ def _clipped_lstm(
     state: Sequence[DraftValue | None],
     backward: bool,
 ) -> list[DraftValue]:
-    """ONNX's LSTM can't clip its cell. The Scan takes an LSTM's weights, so that it can be costed as one."""
+    """Convert an LSTM that clips its cell state, which ONNX's LSTM can't do, to a Scan.
+
+    The Scan is marked and takes its weights in the LSTM operator's format, so that it can be timed as an
+    LSTM.
+    """
     initial = _initial_state(step, sequence, state, [weights[1].shape[-1]] * 2)
     return _scanned(step, _unstacked, [*initial, *weights], sequence, backward, marker=CLIPPED_LSTM)
 
@@ -173,7 +185,7 @@ def _initial_state(
 
 
 def _unstacked(step: ConversionStep, weights: Sequence[DraftValue]) -> LstmCell:
-    """The cell whose weights, biases and any peepholes these are, as ONNX's LSTM takes them."""
+    """Split weights, biases and any peepholes from the format of ONNX's LSTM into a cell's separate gates."""
     units = weights[1].shape[-1]
 
     def by_gate(value: DraftValue) -> dict[int, ConvertedOperand]:
@@ -197,7 +209,11 @@ def _scanned(
     backward: bool,
     marker: str | None = None,
 ) -> list[DraftValue]:
-    """`carried` is the first output and cell state, and then any weights that `cell_of` takes."""
+    """Run the cell in a Scan. Return every step's output, the last output and the last cell state.
+
+    `carried` holds the Scan's state: the initial output, the initial cell state, and then any weights from
+    which `cell_of` builds the cell.
+    """
     inputs = [DraftValue(f"{step.name}/carried", one.dtype, one.shape) for one in carried]
     body = step.graph.body([*inputs, DraftValue(f"{step.name}/input", sequence.dtype, sequence.shape[1:])])
     body.metadata.update({marker: "1"} if marker else {})
@@ -217,6 +233,8 @@ def _scanned(
 def _advance(
     step: ConversionStep, cell: LstmCell, previous: DraftValue, cell_state: DraftValue, features: DraftValue
 ) -> tuple[DraftValue, DraftValue]:
+    """Add the nodes for one time step of the cell, and return the new output and the new cell state."""
+
     def before_activation(gate: int, peephole_input: DraftValue) -> DraftValue:
         bias = cell.biases[gate].real()
         total = step.add(

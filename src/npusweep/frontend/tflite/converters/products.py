@@ -1,4 +1,4 @@
-"""Matrix products, and the bias that they share with convolutions."""
+"""Convert FULLY_CONNECTED and BATCH_MATMUL, and read the bias of a matrix product or a convolution."""
 
 from dataclasses import replace
 from math import prod
@@ -20,7 +20,8 @@ def bias_of(
         return None
     bias = step.weights(at, data).reshaped((channels,))
     if data.quantisation and weights.quantisation and bias.value.dtype.is_integer():
-        # The kernels add it to the accumulator as it is, whatever scale the file claims for it.
+        # LiteRT adds an integer bias directly to the accumulator. So the bias's scale is the input's times
+        # the weights', whatever scale the file declares.
         scale = np.asarray(data.quantisation.scale * weights.quantisation.scale)
         if scale.shape in ((), (channels,)):
             bias = replace(bias, quantisation=Quantisation(scale, np.zeros(scale.shape, np.int32)))
@@ -64,7 +65,7 @@ def _batch_matmul(step: ConversionStep) -> None:
     right = step.weights(1, left)
     result = step.add("MatMul", matrices(left, step.option("AdjX")), matrices(right, step.option("AdjY")))
     output = step.output()
-    # An int32 result without a scale is the accumulator itself.
+    # An integer output with no scale is the raw accumulator, so divide the real product by both input scales.
     if left.quantisation and right.quantisation and output.dtype.is_integer() and not output.quantisation:
         scale = np.asarray(left.quantisation.scale * right.quantisation.scale)
         result = step.add("Round", step.add("Div", result, scale))

@@ -1,4 +1,4 @@
-"""LSTM, RNN and SVDF, whose state lies in variable tensors. It starts at zero."""
+"""Convert LSTM, RNN and SVDF. TFLite keeps their state in variable tensors, which start at zero."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ from npusweep.frontend.tflite.operand import ConvertedOperand
 from npusweep.frontend.tflite.step import ConversionStep, Converter
 
 _SWAP_TIME_AND_BATCH = (1, 0, 2)
-# As ONNX's RNN names them, with their alpha and beta.
+# The name, alpha and beta that ONNX's RNN uses for each TFLite activation.
 _RNN_ACTIVATIONS: dict[int, tuple[str, list[float] | None, list[float] | None]] = {
     FusedActivation.NONE: ("Affine", [1.0], [0.0]),
     FusedActivation.RELU: ("Relu", None, None),
@@ -25,17 +25,23 @@ _RNN_ACTIVATIONS: dict[int, tuple[str, list[float] | None, list[float] | None]] 
 
 
 def _sequence(step: ConversionStep) -> DraftValue:
-    """The input as [time, batch, features]. That of a one-step operator has no time."""
+    """Return the operator's input as [time, batch, features].
+
+    A single-step operator gets a time axis of 1.
+    """
     data = step.operand()
     if data.rank == 2:
         return data.reshaped((1, *data.shape)).real()
     if data.rank != 3:
-        raise InvalidError(f"its input is {list(data.shape)}, which is no sequence")
+        raise InvalidError(f"its input is {list(data.shape)}, but must have 2 or 3 dimensions")
     return (data if step.option("TimeMajor", True) else data.transposed(_SWAP_TIME_AND_BATCH)).real()
 
 
 def _write_sequence(step: ConversionStep, value: DraftValue, at: int = 0) -> None:
-    """`value` is [time, batch, units], with or without ONNX's axis for the direction."""
+    """Make a sequence the operator's output `at`, in the layout that the operator declares.
+
+    `value` is [time, batch, units], with or without ONNX's axis for the direction.
+    """
     output = step.stored_as(step.output(at), value)
     if step.operand().rank == 2:
         step.bind(output.reshaped(value.shape[-2:]), at)
@@ -53,7 +59,7 @@ def _write_both_directions(step: ConversionStep, values: Sequence[DraftValue]) -
 
 
 def _state(step: ConversionStep, at: int) -> DraftValue | None:
-    """None while it is still all zeros."""
+    """Return the state held in input `at`, or None if the input is absent or still has its initial zeros."""
     if not step.has(at):
         return None
     index = step.operator.inputs[at]
@@ -63,7 +69,7 @@ def _state(step: ConversionStep, at: int) -> DraftValue | None:
 
 
 def _keep_state(step: ConversionStep, at: int, value: DraftValue) -> None:
-    """The operator overwrites its variable tensor, which matters only if something else reads that."""
+    """Store the new state in the variable tensor at input `at`, if anything will read that tensor again."""
     if not step.has(at):
         return
     index, subgraph = step.operator.inputs[at], step.scope.subgraph
@@ -99,7 +105,7 @@ def _lstm(step: ConversionStep) -> None:
 
 
 def _basic_lstm(step: ConversionStep) -> None:
-    """One step with one matrix for all gates, and its state in plain inputs and outputs."""
+    """Convert the BASIC kernel: one time step, one matrix for all gates, and state in ordinary tensors."""
     data = step.operand()
     weights = step.weights(2, data)
     joined = step.add("Concat", data.real(), step.operand(1).real(), axis=-1)
@@ -136,7 +142,7 @@ def _rnn_direction(
     units, state = weights.shape[0], _state(step, first + 3)
     if (weights.shape, recurrent.shape, bias.shape) != ((units, sequence.shape[2]), (units, units), (units,)):
         raise InvalidError("its weights don't fit its input or each other")
-    # ONNX has a second bias, for the recurrent product.
+    # ONNX's RNN takes a second bias, for the recurrent product. TFLite has none, so it is zero.
     no_bias = replace(bias, value=constant(np.zeros(units, bias.value.dtype.numpy())))
     outputs, last = step.add_several(
         "RNN",
@@ -167,13 +173,14 @@ def _bidirectional_rnn(step: ConversionStep) -> None:
 
 
 def _svdf(step: ConversionStep) -> None:
-    """A product makes each filter's newest value, and a grouped convolution weighs its recent ones."""
+    """Convert SVDF to a Gemm that gives each filter's newest value and a grouped Conv over their history."""
     data, rank = step.operand(), step.option("Rank")
     feature_weights, time_weights = step.weights(1, data), step.weights(2, data)
     (batch, _), (filters, memory) = data.shape, time_weights.shape
     state = step.operand(4)
     if _state(step, 4) is None:
-        # The batch may have been pinned to another size than the file's.
+        # Repeat the initial state for each batch item, since the user may have pinned another batch size than
+        # the file's.
         state = replace(state, value=constant(np.repeat(np.asarray(state.content)[:1], batch, axis=0)))
     tensor = replace(step.scope.subgraph.tensors[step.operator.inputs[4]], name=f"{step.name}/history")
 
@@ -190,7 +197,7 @@ def _svdf(step: ConversionStep) -> None:
     result = step.add(
         "Conv", history.real(), kernel, bias_of(step, 3, history, time_weights, units), group=units
     )
-    # The integer kernel applies no activation, beyond the range of its result.
+    # LiteRT's integer SVDF kernel ignores the fused activation, and only saturates to the output's range.
     result = result if data.quantisation else step.activated(result)
     step.bind(step.stored_as(step.output(), result).reshaped((batch, units)))
 

@@ -1,4 +1,7 @@
-"""Operators along some axes of a tensor, which follow those axes to wherever they are held."""
+"""Convert reductions, softmax and other operators that work along given axes of a tensor.
+
+Where possible, the axes are renumbered for the order in which the input is held, which saves a Transpose.
+"""
 
 from functools import partial
 
@@ -15,7 +18,8 @@ def _reduce(step: ConversionStep, op: str) -> None:
     source = step.operand()
     keeps = bool(step.option("KeepDims"))
     axes = sorted({axis_of(axis, source.rank) for axis in step.integers(1)} if source.rank else ())
-    # Where some positions are dropped and others stay, the simulator can't follow the channels.
+    # Stay channels-first only if all axes are kept or all spatial axes are reduced. If only some spatial axes
+    # are dropped, the simulator can't tell which remaining axis holds the channels.
     is_over_positions = axes == list(range(1, source.rank - 1))
     order = step.common_order([source]) if keeps or is_over_positions else file_order(source.rank)
     value = source.real(order)
@@ -44,7 +48,7 @@ def _over_channels(step: ConversionStep, op: str) -> None:
 
 
 def _l2_normalisation(step: ConversionStep) -> None:
-    """The float kernel divides by no less than a floor, which LpNormalization lacks."""
+    """Convert L2_NORMALIZATION. LiteRT's float kernel clamps the norm from below, unlike LpNormalization."""
     source = step.operand()
     if source.quantisation:
         _over_channels(step, "LpNormalization")

@@ -1,4 +1,4 @@
-"""Operators that rearrange, repeat or measure a tensor."""
+"""Convert the operators that reshape, transpose or repeat a tensor, or that return its shape."""
 
 from math import prod
 
@@ -23,7 +23,7 @@ def _write_reshaped(step: ConversionStep, shape: Shape) -> None:
         return
     first, reads, writes = channels_first(len(shape)), source.flat_order(), file_order(len(shape))
     is_held_first = min(source.rank, len(shape)) > 2 and source.order == channels_first(source.rank)
-    # Only the positions may be regrouped, as they are around a one-dimensional convolution.
+    # A reshape that regroups only the spatial axes, as around a 1-D convolution, can stay channels-first.
     if step.feeds_windows and is_held_first and (source.shape[0], source.shape[-1]) == (shape[0], shape[-1]):
         reads, writes = source.order, first
     if step.feeds_windows and not moves_data(shape, first):
@@ -33,7 +33,8 @@ def _write_reshaped(step: ConversionStep, shape: Shape) -> None:
 
 def _reshape(step: ConversionStep) -> None:
     if step.has(1) and step.operand(1).rank == 1:
-        # A shape that is computed from the data can still be one that the file declares as fixed.
+        # If the target shape is computed at run time, use the output shape that the file declares, provided
+        # that at most one of its sizes is dynamic.
         output = step.output()
         is_declared = step.operand(1).content is None and output.shape and len(output.dynamic_axes) < 2
         declared = tuple(
@@ -68,11 +69,11 @@ def _transpose(step: ConversionStep) -> None:
     source = step.operand()
     moves = tuple(axis_of(axis, source.rank) for axis in step.integers(1))
     if sorted(moves) != list(range(source.rank)):
-        raise InvalidError(f"{list(moves)} is no order of {source.rank} axes")
+        raise InvalidError(f"{list(moves)} is not a permutation of {source.rank} axes")
     if source.content is not None:
         step.bind(source.transposed(moves))
         return
-    # One Transpose goes from the order that is held to the one that is wanted next.
+    # Use a single Transpose from the input's current axis order to the order that the consumer needs.
     writes = channels_first(source.rank) if step.feeds_windows else file_order(source.rank)
     moves = permuted(inverse(source.order), permuted(moves, writes))
     value = source.real(source.order)

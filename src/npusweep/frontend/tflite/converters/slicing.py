@@ -1,4 +1,4 @@
-"""Operators that cut, join or pad along axes."""
+"""Convert the operators that slice, split, concatenate or pad a tensor."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ from npusweep.frontend.tflite.failures import InvalidError, RunTimeSizeError
 from npusweep.frontend.tflite.onnx_graph import DraftValue
 from npusweep.frontend.tflite.step import ConversionStep, Converter, axis_of
 
-# As the end of a backward Slice, -1 would mean the last element.
+# The end index for a backward Slice that includes element 0. An end of -1 would mean the last element.
 _BEFORE_THE_FIRST = np.iinfo(np.int64).min
 
 
@@ -68,7 +68,7 @@ def _split_by_sizes(step: ConversionStep) -> None:
 
 
 def _sliced(step: ConversionStep, value: DraftValue, ranges: Sequence[range]) -> DraftValue:
-    """`ranges` has the indices to keep of each axis."""
+    """Add a Slice that keeps the indices in `ranges`, one range per axis, unless they keep everything."""
     cuts = {axis: kept or range(0) for axis, kept in enumerate(ranges) if kept != range(value.shape[axis])}
     if not cuts:
         return value
@@ -80,7 +80,10 @@ def _sliced(step: ConversionStep, value: DraftValue, ranges: Sequence[range]) ->
 def _write_sliced(
     step: ConversionStep, ranges: Sequence[range], shape: Shape, dropped: Sequence[int] = ()
 ) -> None:
-    """`shape` is the result's, which lacks the `dropped` axes and may have new ones."""
+    """Slice the operator's input by `ranges` and write the output.
+
+    `shape` is the output's shape, which lacks the `dropped` axes and may have new axes of size 1.
+    """
     source = step.operand()
     has_new_axes = len(shape) != source.rank - len(dropped)
     order = file_order(source.rank) if has_new_axes else step.common_order([source])
@@ -90,7 +93,10 @@ def _write_sliced(
 
 
 def _write_window(step: ConversionStep, sizes: Shape, shape: Shape) -> None:
-    """A slice that starts where the data says. Gather, unlike Slice, then still has a fixed shape."""
+    """Convert a slice of fixed size whose start is known only at run time.
+
+    Gather is used, because its output still has a fixed shape and that of Slice would not.
+    """
     value, starts = step.operand().real(), step.cast(step.operand(1).real(), ir.DataType.INT64)
     for axis, size in enumerate(sizes):
         if size != value.shape[axis]:
@@ -157,7 +163,7 @@ def _strided_slice(step: ConversionStep) -> None:
 
 
 def _window_sizes(step: ConversionStep, shrunk: Sequence[int], whole: Sequence[int]) -> Shape:
-    """Of a strided slice whose bounds depend on the data, from the shape that the file declares for it."""
+    """Return the sizes of a STRIDED_SLICE with run-time bounds, based on its declared output shape."""
     source, output = step.operand().shape, step.output()
     kept = [axis for axis in range(len(source)) if axis not in shrunk]
     if len(kept) != len(output.shape):
@@ -178,9 +184,10 @@ def _reverse(step: ConversionStep) -> None:
 
 
 def _padding(step: ConversionStep) -> tuple[DraftValue, AxisOrder, list[int]]:
-    """The input, its order, and the amounts as ONNX lists them."""
+    """Return a pad operator's input, the axis order chosen for it, and the pad amounts in ONNX's order."""
     source, amounts = step.operand(), step.integers(1)
-    # Next to its convolution, with no Transpose between them, a Pad can be fused.
+    # Pad channels-first before a convolution. With no Transpose between the two, the Pad can be fused into
+    # it.
     order = channels_first(source.rank) if step.feeds_windows else step.common_order([source])
     if len(amounts) != 2 * source.rank or min(amounts, default=0) < 0:
         raise InvalidError(f"an input of {list(source.shape)} can't be padded by {list(amounts)}")
@@ -192,7 +199,7 @@ def _pad(step: ConversionStep) -> None:
     filler = None
     if step.has(2):
         number, quantisation = step.operand(2), step.operand().quantisation
-        # The kernel copies the stored number, so it has the input's quantisation.
+        # LiteRT copies the stored pad value unchanged, so read it with the input's quantisation.
         filler = (replace(number, quantisation=quantisation) if quantisation else number).reshaped(()).real()
     step.write(step.add("Pad", value, pads, filler), order)
 
@@ -203,7 +210,7 @@ def _mirror_pad(step: ConversionStep) -> None:
         mode = "reflect" if step.option("Mode") == MirrorPadMode.REFLECT else "edge"
         step.write(step.add("Pad", value, pads, mode=mode), order)
         return
-    # ONNX has no mirror that repeats the edge.
+    # ONNX's Pad has no SYMMETRIC mode (a mirror that repeats the edge), so concatenate reversed slices.
     for axis in inverse(order):
         whole = [range(size) for size in value.shape]
         before, after = whole[axis][: pads[axis]][::-1], whole[axis][::-1][: pads[axis + len(order)]]

@@ -1,4 +1,4 @@
-"""Every builtin operator that has a conversion, by its name in the schema."""
+"""The converter for each supported builtin operator, by the operator's name in TFLite's schema."""
 
 from npusweep.frontend.tflite.converters import (
     control_flow,

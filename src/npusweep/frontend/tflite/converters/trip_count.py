@@ -1,4 +1,4 @@
-"""How often a WHILE runs, found by running the scalar arithmetic of its counters."""
+"""Find the trip count of a WHILE by interpreting the scalar arithmetic on its counters."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -7,7 +7,8 @@ from typing import Any
 from npusweep.frontend.tflite.contents import Subgraph
 from npusweep.ir.shapes.facts import NumpyArray
 
-# In operators run. A longer loop is left as one of unknown length.
+# The most operators to interpret for one loop. A loop that needs more is treated as having an unknown trip
+# count.
 _MAX_WORK = 200_000
 
 _SCALAR_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -21,12 +22,13 @@ _SCALAR_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "SUB": operator.sub,
 }
 
-# None stands for whatever is not a known whole number or truth value.
+# The values of a subgraph's inputs or outputs. None stands for any value that is not a known integer or
+# boolean.
 _Scalars = list[int | None]
 
 
 def trip_count(test: Subgraph, body: Subgraph, initial: Sequence[NumpyArray | None]) -> int | None:
-    """None if it depends on the data."""
+    """Return the number of iterations, or None if it depends on the data or is too large to count."""
     goes_on, advance = _ScalarPart(test), _ScalarPart(body)
     state = [_scalar(content) for content in initial]
     for trips in range(_MAX_WORK // (goes_on.size + advance.size + len(state) + 1)):
@@ -43,6 +45,8 @@ def _scalar(content: NumpyArray | None) -> int | None:
 
 
 class _ScalarPart:
+    """An interpreter that runs only the scalar integer and boolean operators of a subgraph."""
+
     def __init__(self, subgraph: Subgraph) -> None:
         self._subgraph = subgraph
         self._operators = [one for one in subgraph.operators if one.kind in _SCALAR_OPERATORS]

@@ -1,7 +1,8 @@
-"""Resource variables, in which streaming models keep their state.
+"""Convert resource variables, in which streaming models keep their state between inferences.
 
-One that the model assigns becomes a further input and output. As a constant it would let freezing compute
-ahead of time the work that depends on it alone. One that is only initialised is a weight.
+A variable that the model assigns becomes an extra input and output. If it were a constant, freezing would
+fold the operators that depend only on it, and their work would not be counted. A variable that is only
+initialised becomes a weight.
 """
 
 from dataclasses import replace
@@ -22,7 +23,7 @@ def _variable_name(handle: TfliteOperator) -> str:
 
 
 def _handle(step: ConversionStep) -> None:
-    """The handle is a constant that is named after its variable."""
+    """Convert VAR_HANDLE to a dummy constant that has the variable's name, by which consumers look it up."""
     step.bind(
         ConvertedOperand(step.graph, constant(np.zeros((), np.int32), _variable_name(step.operator)), ())
     )
@@ -35,7 +36,10 @@ def _name_behind_handle(step: ConversionStep) -> str:
 
 
 def _is_assigned_by_the_model(step: ConversionStep, name: str) -> bool:
-    """Anywhere but where it is initialised. A handle that a subgraph is given may be any variable's."""
+    """Return whether the model assigns the variable anywhere outside its initialisation subgraphs.
+
+    A handle that is passed into a subgraph could refer to any variable, so an assignment through it counts.
+    """
     subgraphs = step.scope.conversion.contents.subgraphs
     initialising = {one.options.get("InitSubgraphIndex") for each in subgraphs for one in each.operators}
     for number, subgraph in enumerate(subgraphs):

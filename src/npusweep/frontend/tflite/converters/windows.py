@@ -1,4 +1,4 @@
-"""Convolutions, pools and resizes, which ONNX runs channels-first."""
+"""Convert convolutions, pools and resizes, which are channels-first in ONNX."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -16,7 +16,7 @@ _IMAGE = channels_first(4)
 
 
 def _convolution(step: ConversionStep, weight_order: AxisOrder) -> None:
-    """`weight_order` puts the weights' axes as ONNX has them: outputs, inputs, kernel."""
+    """Convert a convolution. `weight_order` permutes the weights to ONNX's [outputs, inputs, *kernel]."""
     data, order = step.operand(), channels_first(len(weight_order))
     weights = step.weights(1, data)
     image, kernel = data.real(order), weights.real(weight_order)
@@ -31,13 +31,14 @@ def _convolution(step: ConversionStep, weight_order: AxisOrder) -> None:
 
 
 def _transposed_convolution(step: ConversionStep, weight_order: AxisOrder) -> None:
-    """`weight_order` puts the weights' axes as ONNX has them: inputs, outputs, kernel."""
+    """Convert a transposed convolution. `weight_order` permutes the weights to [inputs, outputs, *kernel]."""
     data, order = step.operand(2), channels_first(len(weight_order))
     weights = step.weights(1, data)
     image, kernel = data.real(order), weights.real(weight_order)
     if image.shape[1] != kernel.shape[0]:
         raise InvalidError(f"weights of {list(weights.shape)} don't fit an input of {list(data.shape)}")
-    # The padding is that of the convolution which this one undoes.
+    # TFLite defines the padding as that of the forward convolution, whose input has this operator's output
+    # size.
     sizes = step.integers(0)[1:-1]
     attributes = _window(step, sizes, kernel.shape[2:])
     strides, starts = attributes["strides"], attributes["pads"][: len(sizes)]
@@ -65,7 +66,7 @@ def _pool(step: ConversionStep, op: str, *, of_squares: bool = False) -> None:
 
 
 def _window(step: ConversionStep, sizes: Shape, kernel: Sequence[int]) -> dict[str, Any]:
-    """The attributes of a sliding window. An odd amount of padding has its larger half at the end."""
+    """Return the ONNX attributes of a sliding window. SAME padding puts an odd extra element at the end."""
     axes = "DHW"[-len(kernel) :]
     strides = [step.option(f"Stride{axis}") for axis in axes]
     dilations = [step.option(f"Dilation{axis}Factor", 1) for axis in axes]
