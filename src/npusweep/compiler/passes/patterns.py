@@ -15,10 +15,9 @@ from npusweep.compiler.plan.work import work_of
 from npusweep.devices.device import Device, Fusion
 from npusweep.ir.graph.compute_graph import Tensor
 from npusweep.ir.operators import kinds
+from npusweep.ir.operators.gated_activations import GATES, gated_products
 from npusweep.ir.operators.table import plain_operator
 
-# The functions that an input passes through, last first, before it is multiplied by the result.
-_GATES: dict[Fusion, tuple[str, ...]] = {"silu": ("Sigmoid",), "mish": ("Tanh", "Softplus")}
 _SINGLE_OPERATORS: dict[Fusion, str] = {"silu": "Swish", "mish": "Mish"}
 _GLOBAL_POOLS = {"AveragePool": "GlobalAveragePool", "MaxPool": "GlobalMaxPool"}
 
@@ -27,9 +26,9 @@ _GLOBAL_POOLS = {"AveragePool": "GlobalAveragePool", "MaxPool": "GlobalMaxPool"}
 def merge_patterns(plan: Plan, device: Device) -> Plan:
     fusions, listed = device.fusion, device.operators + device.extra_operators
     gates = {
-        ops: _SINGLE_OPERATORS[fusion] in listed
-        for fusion, ops in _GATES.items()
-        if fusion in fusions or _SINGLE_OPERATORS[fusion] in listed
+        GATES[op]: op in listed
+        for fusion, op in _SINGLE_OPERATORS.items()
+        if fusion in fusions or op in listed
     }
     graph = _Links(plan.groups)
     changed: dict[int, Group | None] = {}
@@ -74,6 +73,11 @@ class _Links:
             tensor = group.inputs[0]
         return found
 
+    def input_of(self, tensor: Tensor, op: str) -> Tensor | None:
+        """Return the input of the `op` that produces the tensor, or None if `chain` finds no such group."""
+        chain = self.chain(tensor, [op])
+        return None if chain is None else self.groups[chain[-1]].inputs[0]
+
     def steps_before(self, tensor: Tensor) -> tuple[Tensor, list[int]]:
         """The tensor as it was before the quantising steps that only this reader needs, and those steps."""
         steps = []
@@ -106,16 +110,16 @@ def _gated(
     graph: _Links, position: int, ops: Sequence[str], is_an_operator: bool, plan: Plan
 ) -> dict[int, Group | None]:
     """If the function `is_an_operator` of the device, the NPU need not have its parts."""
-    product = graph.groups[position]
-    for plain, gate in (product.inputs, product.inputs[::-1]):
-        if (chain := graph.chain(gate, ops)) is None:
-            continue
+    factors = graph.groups[position].inputs
+    for plain, gate in gated_products(ops, factors, graph.input_of, lambda x: graph.steps_before(x)[0].name):
+        chain = graph.chain(gate, ops[::-1])
+        assert chain is not None
         first = graph.groups[chain[-1]]
-        (source, steps), (other, other_steps) = map(graph.steps_before, (first.inputs[0], plain))
+        (source, steps), (_, other_steps) = map(graph.steps_before, (first.inputs[0], plain))
         runs = all(graph.groups[at].unit != "host" for at in (*chain, position)) or (
             is_an_operator and plan.precisions.of_node(first.main, first.inputs).on_npu
         )
-        if source.name == other.name and runs:
+        if runs:
             return _merged(graph, [*chain[::-1], *steps, *other_steps, position], source)
     return {}
 

@@ -36,7 +36,7 @@ class Refusal:
 
 @dataclass(frozen=True)
 class PassReport:
-    """What one pass did, summed over all rounds. A pass that adds nodes or bytes shows a negative count."""
+    """A pass's work, summed over all rounds. A pass that adds nodes or bytes shows a negative count."""
 
     name: str
     nodes_removed: int

@@ -26,7 +26,7 @@ _REPLACEABLE = (
     "PRelu",
     "QuickGelu",
     "Selu",
-    "Swish",
+    "SiLU",
 )
 # Each doubles the sets that a search for a remedy may try.
 _MOST_ACTIVATIONS = 2
@@ -76,7 +76,7 @@ def _without_need_of_samples(spec: ModelSpec, shapes: Mapping[str, InputShape]) 
 def _activations(model: Model) -> list[str]:
     """The most frequent."""
     found = activations_in(model.onnx, _REPLACEABLE)
-    return [{"Swish": "SiLU"}.get(name, name) for name, _ in found.most_common(_MOST_ACTIVATIONS)]
+    return [name for name, _ in found.most_common(_MOST_ACTIVATIONS)]
 
 
 def _input_shapes(model: Model) -> dict[str, InputShape]:

@@ -29,6 +29,7 @@ from npusweep.frontend.freezing.rules.chains import clip_bounds
 from npusweep.frontend.freezing.rules.expressions import scalar
 from npusweep.frontend.freezing.rules.rule import Rules
 from npusweep.frontend.freezing.wiring import use_count
+from npusweep.ir.operators.gated_activations import GATES
 from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 # The most operators, and the most tensors alive at once, that an unfused activation is expected to have.
@@ -90,8 +91,6 @@ _STEPS: dict[str, Callable[..., Any]] = {
     "Sub": np.subtract,
     "Where": np.where,
 }
-# The functions that x passes through before it is multiplied by the result.
-_GATES = {"Swish": ("Sigmoid",), "Mish": ("Softplus", "Tanh")}
 _LAST_STEPS = ("Add", "Clip", "Div", "Log", "Max", "Min", "Mul", "Reciprocal", "Sub", "Where")
 
 
@@ -177,7 +176,8 @@ def _holds_everywhere(
 def _fuse_activation(wanted: Collection[str] | None, editor: Editor, node: ir.Node) -> bool:
     for x, steps in _functions_ending_in(editor, node):
         ops = tuple(step.op_type for step in steps)
-        if ops[-1] == "Mul" and ops[:-1] in _GATES.values():
+        # A gate followed by a Mul is already the canonical form of SiLU or Mish.
+        if ops[-1] == "Mul" and ops[:-1] in GATES.values():
             return False
         if not keeps_real_type_and_shape(editor, node, x):
             continue
@@ -187,7 +187,7 @@ def _fuse_activation(wanted: Collection[str] | None, editor: Editor, node: ir.No
         found = _activation_with(_values(editor, x, steps, _POINTS))
         if found and (wanted is None or found[0] in wanted) and _holds_everywhere(editor, x, steps, *found):
             editor.rewrite(node, found[0], [x], found[1])
-            return found[0] not in _GATES or _as_gated_product(editor, node)
+            return found[0] not in GATES or _as_gated_product(editor, node)
     return False
 
 
@@ -195,7 +195,7 @@ def _as_gated_product(editor: Editor, node: ir.Node) -> bool:
     x = gate = operand(node)
     if (alpha := attribute(node, "alpha", 1.0)) != 1:
         gate = editor.add(node, "Mul", [x, number_like(editor, alpha, x)])
-    first, *later = _GATES[node.op_type]
+    first, *later = GATES[node.op_type]
     gate = editor.add(node, first, [gate])
     # The compiler names a fused group after its first node, so that node takes the activation's name.
     take_over_name(gate, node)
@@ -207,4 +207,4 @@ def _as_gated_product(editor: Editor, node: ir.Node) -> bool:
 # These rules fuse only Gelu and HardSwish, the two activations that the built-in passes also fuse if the
 # model's opset has the operator.
 SINGLE_OPERATOR_RULES: Rules = [(_LAST_STEPS, partial(_fuse_activation, ("Gelu", "HardSwish")))]
-RULES: Rules = [(_LAST_STEPS, partial(_fuse_activation, None)), (_GATES, _as_gated_product)]
+RULES: Rules = [(_LAST_STEPS, partial(_fuse_activation, None)), (GATES, _as_gated_product)]

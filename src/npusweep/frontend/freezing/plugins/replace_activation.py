@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -15,6 +16,7 @@ from npusweep.frontend.freezing.rules.chains import clip_bounds
 from npusweep.frontend.freezing.rules.expressions import both_ways, scalar
 from npusweep.frontend.freezing.settings import changes_results
 from npusweep.frontend.loading.node_definitions import schema_of
+from npusweep.ir.operators.gated_activations import GATES, gated_products
 from npusweep.ir.shapes.facts import attribute
 
 Replacement = Literal[
@@ -24,10 +26,11 @@ Replacement = Literal[
 Replaceable = Literal[Replacement, "Clip", "PRelu", "QuickGelu"]
 
 _SYNONYMS = {"SiLU": "Swish"}
-# The gate of each activation of the form x × gate(x), for writing it in an opset that lacks the operator.
-_GATES = {"Swish": ("Sigmoid", {}), "HardSwish": ("HardSigmoid", {"alpha": 1 / 6, "beta": 0.5})}
-# The operators of each activation's gate, in execution order. QuickGelu's Mul is by a scalar constant.
-_GATE_STEPS = {"Swish": ("Sigmoid",), "Mish": ("Softplus", "Tanh"), "QuickGelu": ("Mul", "Sigmoid")}
+# The gate of each activation that is written as x × gate(x) in an opset that lacks its operator.
+_WRITTEN_GATES = {"Swish": GATES["Swish"], "HardSwish": ("HardSigmoid",)}
+_GATE_ATTRIBUTES = {"HardSigmoid": {"alpha": 1 / 6, "beta": 0.5}}
+# The gates that are recognised. QuickGelu's gate multiplies x by a scalar constant before its Sigmoid.
+_MATCHED_GATES = {**GATES, "QuickGelu": ("Mul", "Sigmoid")}
 # The activations that onnxruntime's optimiser writes in its com.microsoft domain, with their names here.
 _RUNTIME_NAMES = {"FastGelu": "Gelu", "Gelu": "Gelu", "QuickGelu": "QuickGelu"}
 # The input positions of the two operands of QLinearMul. Each operand's scale and zero point follow it.
@@ -42,7 +45,7 @@ def replace_activation(model: ir.Model, *, from_: Replaceable, to: Replacement) 
     values = {
         value.name: value for node in walk(model.graph) for value in (*node.inputs, *node.outputs) if value
     }
-    for _, source, result in list(_places(model, [_SYNONYMS.get(from_, from_)])):
+    for _, source, result in list(_places(model, [from_])):
         if result not in values or (node := values[result].producer()) is None:
             continue
         if node.op_type == "QLinearMul":
@@ -54,7 +57,8 @@ def replace_activation(model: ir.Model, *, from_: Replaceable, to: Replacement) 
 def activations_in(model: ir.Model, among: Sequence[str]) -> Counter[str]:
     """Count the occurrences of each activation in `among` that `replace_activation` would find."""
     # An activation that is written out as several nodes always includes a multiplication.
-    if not any(node.op_type in (*among, *_RUNTIME_NAMES, "Mul", "QLinearMul") for node in walk(model.graph)):
+    op_types = {*(_SYNONYMS.get(name, name) for name in among), *_RUNTIME_NAMES, "Mul", "QLinearMul"}
+    if not any(node.op_type in op_types for node in walk(model.graph)):
         return Counter()
     return Counter(name for name, *_ in _places(model, among))
 
@@ -65,16 +69,15 @@ def _places(model: ir.Model, activations: Sequence[str]) -> Iterator[tuple[str, 
     fuse_operator_patterns(scratch)
     for node in walk(scratch.model.graph):
         for activation in activations:
-            if (source := _source(scratch, node, activation)) is not None:
+            if (source := _source(scratch, node, _SYNONYMS.get(activation, activation))) is not None:
                 yield activation, source.name, node.outputs[0].name
 
 
 def _source(editor: Editor, node: ir.Node, activation: str) -> ir.Value | None:
     if (activation, node.domain, node.op_type) == ("Swish", "com.microsoft", "QLinearMul"):
-        first, second = (operand(node, at) for at in _QLINEAR_OPERANDS)
-        for source, gate in ((first, second), (second, first)):
-            if (step := gate.producer()) and step.op_type == "QLinearSigmoid" and step.inputs[0] is source:
-                return source
+        factors = [operand(node, at) for at in _QLINEAR_OPERANDS]
+        for source, _ in gated_products(GATES[activation], factors, _qlinear_input_of, id):
+            return source
     if node.domain == "com.microsoft" and len(node.inputs) == 1:
         is_silu = node.op_type == "QuickGelu" and attribute(node, "alpha") == 1
         return (
@@ -88,28 +91,29 @@ def _source(editor: Editor, node: ir.Node, activation: str) -> ir.Value | None:
         return operand(node)
     if (activation, node.op_type) == ("Relu6", "Clip") and clip_bounds(editor, node) == (0, 6):
         return operand(node)
-    return (
-        _gated_source(editor, node, activation)
-        if node.op_type == "Mul" and activation in _GATE_STEPS
-        else None
-    )
-
-
-def _gated_source(editor: Editor, node: ir.Node, activation: str) -> ir.Value | None:
-    for source, gate in both_ways(node):
-        before: ir.Value | None = gate
-        for op_type in reversed(_GATE_STEPS[activation]):
-            step = producer(_unquantised(before), op_type)
-            if op_type == "Mul":
-                scaled = (
-                    one for one, other in both_ways(step) if scalar(editor, _unquantised(other)) is not None
-                )
-                before = next(scaled, None)
-            else:
-                before = None if step is None else step.inputs[0]
-        if _unquantised(before) is _unquantised(source):
+    if node.op_type == "Mul" and activation in _MATCHED_GATES:
+        factors, gate_ops = [operand(node, 0), operand(node, 1)], _MATCHED_GATES[activation]
+        for source, _ in gated_products(gate_ops, factors, partial(_input_of, editor), _unquantised):
             return source
     return None
+
+
+def _input_of(editor: Editor, value: ir.Value, op_type: str) -> ir.Value | None:
+    """Return the input of the `op_type` node that produces `value`, looking through quantisation.
+
+    A Mul counts only if its other operand is a scalar constant.
+    """
+    node = producer(_unquantised(value), op_type)
+    if op_type == "Mul":
+        scaled = (one for one, other in both_ways(node) if scalar(editor, _unquantised(other)) is not None)
+        return next(scaled, None)
+    return None if node is None else node.inputs[0]
+
+
+def _qlinear_input_of(value: ir.Value, op_type: str) -> ir.Value | None:
+    """Return the input of the node that produces `value`, if that node is the QLinear form of `op_type`."""
+    node = value.producer()
+    return node.inputs[0] if node is not None and node.op_type == f"QLinear{op_type}" else None
 
 
 def _unquantised(value: ir.Value | None) -> ir.Value | None:
@@ -134,9 +138,9 @@ def _rewrite(editor: Editor, node: ir.Node, source: ir.Value, activation: str) -
     node.domain = ""
     if schema_of(activation, "", editor.opset) is not None:
         editor.rewrite(node, activation, [source])
-    elif activation in _GATES:
-        gate, attributes = _GATES[activation]
-        editor.rewrite(node, "Mul", [source, editor.add(node, gate, [source], attributes)])
+    elif activation in _WRITTEN_GATES:
+        (gate,) = _WRITTEN_GATES[activation]
+        editor.rewrite(node, "Mul", [source, editor.add(node, gate, [source], _GATE_ATTRIBUTES.get(gate))])
     elif activation != "Relu6":
         raise ValueError(f"the model's opset, {editor.opset}, has no {activation}")
     elif editor.opset < _CLIP_TAKES_INPUTS_FROM_OPSET:

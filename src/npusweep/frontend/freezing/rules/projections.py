@@ -22,7 +22,7 @@ from npusweep.ir.shapes.facts import NumpyArray, attribute
 
 
 class _Projection(NamedTuple):
-    """One linear layer, `float(MatMulInteger(x, matrix)) × (x's scale × scale) + bias`.
+    """A linear layer, `float(MatMulInteger(x, matrix)) × (x's scale × scale) + bias`.
 
     `zero_point`, `scale` and `bias` each hold one number for each column of `matrix`.
     """

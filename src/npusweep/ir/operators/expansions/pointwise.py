@@ -2,6 +2,7 @@
 
 from npusweep.ir.operators import kinds
 from npusweep.ir.operators.expansions.expander import Expander, Term, share_of
+from npusweep.ir.operators.gated_activations import GATES
 from npusweep.ir.shapes.facts import Fact, element_type
 
 # The activations that a layer's output stage applies, by their lower-case names in onnxruntime's attributes.
@@ -13,7 +14,7 @@ _ACTIVATIONS = {
     )
 } | {"fastgelu": "Gelu", "parametricsoftplus": "Softplus", "scaledtanh": "Tanh"}
 # The activations that expand to x × f(x), as exporters write them, each with its function f.
-_SELF_GATED = {"quickgelu": "Sigmoid", "silu": "Sigmoid", "swish": "Sigmoid", "relu2": "Relu"}
+_SELF_GATED = {**dict.fromkeys(("quickgelu", "silu", "swish"), GATES["Swish"]), "relu2": ("Relu",)}
 _QUICK_GELU_ALPHA = 1.702
 _NO_ACTIVATION = ("", "none", "identity")
 
@@ -23,7 +24,8 @@ def activated(e: Expander, x: Term, name: str, label: str = "activation") -> Ter
     if key in _NO_ACTIVATION:
         return x
     if key in _SELF_GATED:
-        return e.op("Mul", x, e.op(_SELF_GATED[key], x, label=f"{label}_gate".lstrip("_")), label=label)
+        (gate,) = _SELF_GATED[key]
+        return e.op("Mul", x, e.op(gate, x, label=f"{label}_gate".lstrip("_")), label=label)
     if key == "clip":
         bounds = zip(("min", "max"), e.call.attribute("activation_params", ()), strict=False)
         return e.op("Clip", x, label=label, **dict(bounds))
