@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from npusweep.devices.catalogue import as_device_file
-from npusweep.devices.evidence import Accuracy
+from npusweep.devices.device_text import as_device_file
+from npusweep.devices.evidence import Evidence
 
 CATALOGUE = Path(__file__).resolve().parents[1] / "configs/devices"
 
@@ -30,8 +30,14 @@ def record_value(name: str, key: str, value: float, origin: str) -> None:
     _write(name, content)
 
 
-def record_accuracy(name: str, accuracy: Accuracy) -> None:
-    _write(name, _content(name) | {"accuracy": accuracy.model_dump(mode="json", exclude_defaults=True)})
+def record_evidence(name: str, evidence: Evidence) -> None:
+    """Replace the device's file of evidence. Its name holds the seal, by which the record is found."""
+    for outdated in (CATALOGUE / "evidence").glob(f"{name}.hw-*.yaml"):
+        outdated.unlink()
+    if evidence.seal:
+        content = evidence.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        path = CATALOGUE / "evidence" / f"{name}.{evidence.seal}.yaml"
+        path.write_text(as_device_file(content), encoding="utf-8")
 
 
 def _content(name: str) -> dict[str, Any]:
@@ -40,6 +46,6 @@ def _content(name: str) -> dict[str, Any]:
 
 def _write(name: str, content: Mapping[str, Any]) -> None:
     # Keep these sections at the end of the file, so that newly fitted values appear among the ordinary keys.
-    last = ("accuracy", "calibration", "provenance")
+    last = ("calibration", "provenance")
     ordered = dict(sorted(content.items(), key=lambda item: last.index(item[0]) if item[0] in last else -1))
     (CATALOGUE / f"{name}.yaml").write_text(as_device_file(ordered), encoding="utf-8")

@@ -95,7 +95,9 @@ def cases_of(name: str, files: ModelFiles) -> list[Case]:
     for single in (one for one in rows.values() if one.batch == 1):
         plan = compile_graph(files.graph_of(single, None), costs)
         controllers = sum(context.controllers for context in plan.contexts)
-        kib_per_core = sum(context.memory_bytes for context in plan.contexts) / 1024 / costs.device.cores
+        kib_per_core = (
+            sum(context.memory_bytes for context in plan.contexts) / 1024 / costs.device.hardware.cores
+        )
         gain = 8 * single.latency_ms / rows[single.network, 8].latency_ms
         cases.append(Case(single.network, controllers, kib_per_core, plan.context_count, gain))
     return cases

@@ -40,12 +40,12 @@ def left_out_predictions_ms(networks: Sequence[Network], device: Device) -> list
     predictions = []
     for table in tables:
         logarithms = _fit([other for other in tables if other is not table], device)
-        predictions.append(device.milliseconds(_cycles(logarithms, table).sum()))
+        predictions.append(device.hardware.milliseconds(_cycles(logarithms, table).sum()))
     return predictions
 
 
 def _table(trial: Trial, device: Device) -> _Table:
-    graph, size = trial.graph, WIDTHS[device.precision].activation_bytes
+    graph, size = trial.graph, WIDTHS[device.hardware.precision].activation_bytes
     nodes = [node for node in graph.nodes if node.kind.category not in _FUSED_AWAY]
     rows = []
     for node in nodes:
@@ -53,7 +53,9 @@ def _table(trial: Trial, device: Device) -> _Table:
         weights = sum(tensor.elements for tensor in tensors if tensor.constant)
         activations = sum(tensor.elements for tensor in tensors) - weights
         coded = sum(one.elements * stored_share(one.zero_share, device) for one in tensors if one.constant)
-        rows.append((graph.macs_of(node) / device.peak_macs_per_cycle, coded * size, activations * size))
+        rows.append(
+            (graph.macs_of(node) / device.hardware.peak_macs_per_cycle, coded * size, activations * size)
+        )
     covered = [[one.layer in (None, node.name) for node in nodes] for one in trial.measurements]
     return _Table(trial, np.array(rows).T, np.array(covered, float))
 
@@ -68,13 +70,16 @@ def _fit(tables: Sequence[_Table], device: Device) -> Numbers:
     def residuals(logarithms: Numbers, start: Numbers) -> Numbers:
         misses = [
             relative_misses(
-                table.trial.measurements, table.covered @ _cycles(logarithms, table) * device.milliseconds(1)
+                table.trial.measurements,
+                table.covered @ _cycles(logarithms, table) * device.hardware.milliseconds(1),
             )
             for table in tables
         ]
         return np.concatenate([*misses, PULL_TO_START * (logarithms - start)])
 
-    rate = device.bytes_per_cycle(device.weight_bandwidth_gb_s or device.dram_bandwidth_gb_s)
+    rate = device.hardware.bytes_per_cycle(
+        device.hardware.weight_bandwidth_gb_s or device.hardware.dram_bandwidth_gb_s
+    )
     starts = [np.log([0.6, rate, share, 1000]) for share in _SHARES_TO_TRY]
     fits = [
         least_squares(residuals, start, bounds=(_LOW, _HIGH), loss=LOSS, f_scale=USUAL_ERROR, args=(start,))

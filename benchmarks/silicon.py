@@ -12,7 +12,7 @@ from pathlib import Path
 import regression
 import roofline
 import vela
-from catalogue_files import owners_of, record_accuracy, record_value
+from catalogue_files import owners_of, record_evidence, record_value
 
 from npusweep.analysis.calibration.fit import fitted_origin
 from npusweep.analysis.calibration.joint_fit import Member, Values, fit_jointly
@@ -28,8 +28,8 @@ from npusweep.analysis.calibration.left_out import (
 from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.analysis.calibration.networks import load_networks
-from npusweep.analysis.calibration.parameters import with_values
 from npusweep.analysis.ranges.trust import trust_in
+from npusweep.compiler.timing.model import timing_model
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
 
@@ -69,7 +69,7 @@ def fitted_keys(name: str) -> dict[str, str]:
 def member_of(name: str, files: ModelFiles) -> Member:
     device, owners = load_device(name), fitted_keys(name)
     ranges = {str(key): limits for key, limits in (device.calibration or {}).items() if key in owners}
-    start = with_values(device, {key: limits.start for key, limits in ranges.items()})
+    start = device.with_values({key: limits.start for key, limits in ranges.items()})
     return Member(device, load_networks(read_measurements(LATENCIES, name), files, start), ranges, owners)
 
 
@@ -92,8 +92,8 @@ def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
             devices = f", on {len(sharing)} devices at once" if len(sharing) > 1 else ""
             origin = fitted_origin(member.device, key, f"to {count} networks in latencies.csv{devices}")
             record_value(member.owners[key], key, value, origin)
-        device = with_values(member.device, own)
-        record_accuracy(device.name, accuracy_of(device, alone, family_left_out))
+        device = member.device.with_values(own)
+        record_evidence(device.name, accuracy_of(device, alone, family_left_out))
         yield from _rows(replace(member, device=device), alone, family_left_out)
 
 
@@ -111,7 +111,7 @@ def _left_out(folds: Sequence[Fold]) -> list[list[Prediction]]:
                 one
                 for result in results
                 for one in result[at]
-                if not member.device.pipeline or (one.measurement.batch or 1) == 1
+                if not timing_model(member.device).OVERLAPS_FRAMES or (one.measurement.batch or 1) == 1
             ),
             key=lambda one: one.label,
         )

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from statistics import median
 
-from catalogue_files import record_accuracy, record_value
+from catalogue_files import record_evidence, record_value
 
 from npusweep import ComputeGraph, freeze, load, lower, simulate
 from npusweep.analysis.calibration.evidence import Check, accuracy_from
@@ -15,11 +15,11 @@ from npusweep.analysis.calibration.joint_fit import Member, fit_jointly
 from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.analysis.calibration.networks import load_networks
-from npusweep.analysis.calibration.parameters import ranges_of, with_values
+from npusweep.analysis.calibration.parameters import ranges_of
 from npusweep.analysis.result import Simulation
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
-from npusweep.devices.evidence import Accuracy
+from npusweep.devices.evidence import Evidence
 
 REFERENCE = Path(__file__).resolve().parents[1] / "reference"
 # The share of zeros in the Gaussian weights that Vela was given.
@@ -88,19 +88,19 @@ def check_family(names: list[str]) -> VelaCheck:
             timed[row.device, row.limit_kib].append(row)
     for name in names:
         own = [row for row in rows if row.device == name and row.limit_kib != LEAST]
-        record_accuracy(name, _accuracy(own, devices[name]))
+        record_evidence(name, _accuracy(own, devices[name]))
     return VelaCheck(values, dict(timed), [row for row in rows if row.limit_kib == LEAST])
 
 
 def _fitted(devices: list[Device]) -> tuple[dict[str, Device], dict[str, float]]:
     ranges = ranges_of(devices[0])
-    starts = [with_values(one, {key: limits.start for key, limits in ranges.items()}) for one in devices]
+    starts = [one.with_values({key: limits.start for key, limits in ranges.items()}) for one in devices]
     files, owners = ModelFiles(REFERENCE / "networks"), dict.fromkeys(ranges, FAMILY)
     networks = (
         load_networks(read_measurements(REFERENCE / "latencies.csv", one.name), files, one) for one in starts
     )
     values, *_ = fit_jointly([Member(*pair, ranges, owners) for pair in zip(starts, networks, strict=True)])
-    return {one.name: with_values(one, values) for one in starts}, values
+    return {one.name: one.with_values(values) for one in starts}, values
 
 
 @cache
@@ -112,7 +112,7 @@ def _graph(model: str) -> ComputeGraph:
 def _row(cells: dict[str, str], device: Device) -> Row:
     limit_kib = cells["sram_limit_kib"]
     if limit_kib != LEAST:
-        device = with_values(device, {"sram_kib": float(limit_kib)})
+        device = device.with_values({"sram_kib": float(limit_kib)})
     return Row(
         device.name,
         Path(cells["model"]).stem,
@@ -124,7 +124,7 @@ def _row(cells: dict[str, str], device: Device) -> Row:
     )
 
 
-def _accuracy(rows: list[Row], device: Device) -> Accuracy:
+def _accuracy(rows: list[Row], device: Device) -> Evidence:
     checks = [
         Check(row.network, None, row.latency_ms, row.ours.latency_ms, "vendor-estimate", row.ours.traits)
         for row in rows

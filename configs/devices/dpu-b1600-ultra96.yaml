@@ -1,6 +1,7 @@
 name: dpu-b1600-ultra96
 description: Like one AMD DPUCZDX8G B1600 core on the Ultra96 v1
-toolchain: AI SDK 2.0.4, with the limits of instruction set ISA0
+timing: tiled
+compiled_by: xilinx-ai-sdk
 clock_mhz: 287.0
 array:
   dataflow: channel-parallel
@@ -21,43 +22,10 @@ dram_mib: 2048.0
 channel_parameter_bytes: 1.0
 layer_overhead_cycles: 27500.0
 inference_overhead_us: 100.0
-operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
-  LeakyRelu, Add, Sum, BatchNormalization, resize, Concat, Pad, SpaceToDepth]
-limits:
-  convolution:
-    max_kernel: [16, 16]
-    max_stride: [8, 8]
-    constant_weights: true
-  matmul: {constant_weights: true}
-  pooling:
-    max_kernel: [8, 8]
-    max_stride: [8, 8]
-  Clip:
-    ranges:
-    - [0, 6]
-    - [0, null]
-fusion: [activation, scale, pool, pad, concat, depthwise-pointwise]
 host: {macs_per_cycle: 2.0, cycles_per_element: 9.58}
 pooling:
   pixels: [4, 1]
   channels: 10
-accuracy:
-  evidence: measured
-  mean_error_percent: 2.7
-  median_error_percent: 2.1
-  worst_error_percent: 7.1
-  networks: 5
-  families: 3
-  low_factor: 0.836
-  high_factor: 1.18
-  checked_on:
-    precisions: [int8]
-    features: [convolution, depthwise, concat, activations-off-chip]
-    max_host_share: 0.03
-    macs: [568741376, 3857973248]
-    weight_bytes: [4222057, 25530472]
-    batch: [1, 1]
-  seal: hw-e34d17ff0070
 calibration:
   layer_overhead_cycles: {start: 10000.0, low: 100.0, high: 100000.0}
   dram_bandwidth_gb_s: {start: 2.87, low: 0.5, high: 5.74}
@@ -72,16 +40,11 @@ provenance:
   dram_bandwidth_gb_s: 'fitted: to 5 networks in latencies.csv'
   dram_mib: 'assumed: the Ultra96 board is sold with 2 GB'
   elements_per_cycle: 'published: DPUCZDX8G_ISA0_B1600_MAX, for addition'
-  fusion: 'assumed: ReLU and its kin fuse, as DPUCZDX8G_ISA0_B1600_MAX says; the rest is the compiler''s'
   host: 'assumed: one Cortex-A53 core running plain loops'
   host.cycles_per_element: 'assumed: as fitted for dpu-b4096-kv260, which has the same core'
   inference_overhead_us: 'assumed: a driver call and an interrupt, as on the KV260'
   layer_overhead_cycles: 'fitted: to 5 networks in latencies.csv'
   layouts: 'assumed: feature maps lie channels-last in DRAM'
-  limits: 'published: Xilinx/Vitis-AI, target_factory, DPUCZDX8G_ISA0_B2304_MAX_BG2, and AMD PG338 3.4, Features'
-  limits.Clip: 'published: AMD UG1414 2.5, Currently Supported Operators, which lists ReLU and ReLU6 alone'
-  limits.matmul: 'assumed: a product runs as a convolution, which has constant weights'
-  operators: 'assumed: DPUCZDX8G_ISA0_B1600_MAX''s engines, as ONNX operators'
   pooling: 'published: DPUCZDX8G_ISA0_B1600_MAX'
   precision: 'published: Vitis AI 1.4 documentation'
   sram_kib: 'published: DPUCZDX8G_ISA0_B1600_MAX, 24 banks of 2048 words of 10 bytes'

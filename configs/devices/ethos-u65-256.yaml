@@ -1,30 +1,3 @@
 name: ethos-u65-256
 description: Like an Arm Ethos-U65 with 256 MACs; DRAM, with SRAM as its cache
 family: ethos-u65
-accuracy:
-  evidence: vendor-estimate
-  mean_error_percent: 4.7
-  median_error_percent: 1.6
-  worst_error_percent: 36.4
-  networks: 20
-  low_factor: 0.952
-  high_factor: 1.09
-  classes:
-  - features: []
-    low_factor: 0.96
-    high_factor: 1.1
-    networks: 18
-    max_host_share: 0.0
-  - features: [attention, transformer]
-    low_factor: 0.657
-    high_factor: 1.42
-    networks: 2
-    max_host_share: 0.0
-  checked_on:
-    precisions: [int8]
-    features: [convolution, depthwise, gating, concat, resize, attention, transformer, activations-off-chip]
-    max_host_share: 0.0
-    macs: [13570304, 4089184256]
-    weight_bytes: [56622, 22569149]
-    batch: [1, 1]
-  seal: hw-315524471b64

@@ -1,6 +1,7 @@
 name: eyeriss
 description: Like MIT's Eyeriss, a row-stationary 65 nm test chip
 research_design: true
+timing: tiled
 clock_mhz: 200.0
 precision: int16
 array: {dataflow: row-stationary, rows: 12, columns: 14, accumulators: 49152, inputs_per_cycle: 1.0}
@@ -25,23 +26,6 @@ limits:
 host:
   layouts: [NCHW]
 energy: {mac_pj: 3.4, static_mw: 199.0}
-accuracy:
-  evidence: measured
-  mean_error_percent: 9.4
-  median_error_percent: 8.3
-  worst_error_percent: 23.6
-  networks: 2
-  families: 2
-  low_factor: 0.701
-  high_factor: 1.71
-  checked_on:
-    precisions: [int16]
-    features: [convolution]
-    max_host_share: 0.43
-    macs: [2897627264, 46410792960]
-    weight_bytes: [121930448, 276715088]
-    batch: [3, 4]
-  seal: hw-ca0dfe1a1f32
 provenance:
   activation_compression: 'published: ISSCC 2016 poster, run-length coding saves 1.2 to 1.9 times'
   activation_overlap: 'published: JSSC 2017, the array stalls while feature maps move'

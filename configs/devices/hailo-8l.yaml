@@ -4,45 +4,6 @@ family: hailo-8
 cores: 256
 pipeline: {controllers: 76.5}
 sram_kib: 15460.0
-accuracy:
-  evidence: measured
-  mean_error_percent: 15.0
-  median_error_percent: 9.8
-  worst_error_percent: 59.8
-  networks: 46
-  families: 13
-  low_factor: 0.774
-  high_factor: 1.4
-  classes:
-  - features: []
-    low_factor: 0.91
-    high_factor: 1.11
-    networks: 8
-    max_host_share: 0.09
-  - features: [attention, several-contexts]
-    low_factor: 0.834
-    high_factor: 1.59
-    networks: 9
-    max_host_share: 0.23
-  - features: [attention, transformer, several-contexts]
-    low_factor: 0.953
-    high_factor: 1.67
-    networks: 13
-    max_host_share: 0.02
-  - features: [several-contexts]
-    low_factor: 0.754
-    high_factor: 1.06
-    networks: 16
-    max_host_share: 0.33
-  checked_on:
-    precisions: [int8]
-    features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, several-contexts]
-    max_host_share: 0.33
-    macs: [142394128, 128901632000]
-    weight_bytes: [2326177, 88103169]
-    batch: [1, 1]
-    throughput_only: true
-  seal: hw-e268a4c289e5
 provenance:
   cores: 'published: 13 TOPS, community.hailo.ai/t/what-are-differences-between-hailo-8-and-hailo-8l/1675'
   pipeline.controllers: 'assumed: not published; searched with the measurements in view, by benchmarks/hailo_contexts.py'

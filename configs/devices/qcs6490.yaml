@@ -6,23 +6,6 @@ array:
   pixels: [2, 4]
 dram_bandwidth_gb_s: 19.9
 inference_overhead_us: 781.0
-accuracy:
-  evidence: measured
-  mean_error_percent: 11.4
-  median_error_percent: 5.7
-  worst_error_percent: 64.9
-  networks: 16
-  families: 9
-  low_factor: 0.703
-  high_factor: 1.21
-  checked_on:
-    precisions: [int8, w8a16]
-    features: [convolution, depthwise, convolution-3d, gating, concat, resize, activations-off-chip]
-    max_host_share: 0.0
-    macs: [40476448, 43342635008]
-    weight_bytes: [1247328, 88997216]
-    batch: [1, 1]
-  seal: hw-f44d22a3eafc
 calibration:
   inference_overhead_us: {start: 200.0, low: 10.0, high: 3000.0}
   dram_bandwidth_gb_s: {start: 20.0, low: 3.0, high: 25.6}

@@ -3,34 +3,6 @@ description: Like the Hexagon v73 of Qualcomm's QCS8550
 family: hexagon-float
 dram_bandwidth_gb_s: 64.2
 inference_overhead_us: 250.0
-accuracy:
-  evidence: measured
-  mean_error_percent: 17.0
-  median_error_percent: 8.7
-  worst_error_percent: 128.7
-  networks: 29
-  families: 14
-  low_factor: 0.709
-  high_factor: 1.46
-  classes:
-  - features: []
-    low_factor: 0.816
-    high_factor: 1.15
-    networks: 17
-    max_host_share: 0.0
-  - features: [attention, transformer]
-    low_factor: 0.553
-    high_factor: 3.21
-    networks: 9
-    max_host_share: 0.01
-  checked_on:
-    precisions: [int8, w8a16, fp16]
-    features: [convolution, depthwise, convolution-3d, gating, concat, resize, attention, transformer, activations-off-chip]
-    max_host_share: 0.01
-    macs: [40476448, 193314816000]
-    weight_bytes: [1247328, 266529772]
-    batch: [1, 1]
-  seal: hw-523b95f9e1c8
 calibration:
   inference_overhead_us: {start: 200.0, low: 10.0, high: 3000.0}
   dram_bandwidth_gb_s: {start: 50.0, low: 10.0, high: 68.0}

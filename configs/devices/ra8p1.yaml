@@ -6,22 +6,6 @@ sram_kib: 2048.0
 flash_mib: 64.0
 host: {clock_mhz: 1000.0}
 dram_bandwidth_gb_s: 1.9
-accuracy:
-  evidence: measured
-  mean_error_percent: 22.0
-  median_error_percent: 23.9
-  worst_error_percent: 36.1
-  networks: 4
-  low_factor: 0.563
-  high_factor: 1.91
-  checked_on:
-    precisions: [int8]
-    features: [convolution, depthwise]
-    max_host_share: 0.0
-    macs: [264192, 12501632]
-    weight_bytes: [28960, 254444]
-    batch: [1, 1]
-  seal: hw-914e0e054dcf
 calibration:
   dram_bandwidth_gb_s: {start: 2.0, low: 0.1, high: 4.0}
 provenance:

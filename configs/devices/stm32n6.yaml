@@ -1,6 +1,7 @@
 name: stm32n6
 description: Like ST's Neural-ART on the STM32N6570-DK; activations on chip, weights in flash
-toolchain: ST Edge AI Core 2.0.0 and 3.0.0, with default options
+timing: tiled
+compiled_by: st-edge-ai
 clock_mhz: 1000.0
 efficiency: 0.329
 array:
@@ -24,30 +25,6 @@ flash_mib: 128.0
 channel_parameter_bytes: 24.0
 layer_overhead_cycles: 4620.0
 inference_overhead_us: 20.0
-operators: [Conv, ConvTranspose, Gemm, MatMul, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu, Clip,
-  LeakyRelu, PRelu, Sigmoid, Tanh, HardSigmoid, HardSwish, Add, Sub, Sum, Mul, BatchNormalization, ReduceMean, resize,
-  Concat, Split, Slice, Pad, Transpose, Gelu, Exp, Sqrt, Erf, Abs, Div, Pow, ReduceMax]
-limits:
-  convolution:
-    max_kernel: [3, 6]
-    constant_second_operand: true
-  ConvTranspose: {constant_second_operand: true}
-  pooling:
-    max_kernel: [3, 3]
-  matmul: {constant_second_operand: true}
-  Div: {constant_second_operand: true}
-  Pow: {constant_second_operand: true}
-  reduction:
-    axes: [height, width]
-  resize:
-    resizes:
-    - modes: [nearest]
-      coordinates: [asymmetric]
-      roundings: [floor]
-fusion: [activation, scale, add, pad, concat]
-decompositions: [windows]
-in_place: true
-reorders: true
 host:
   clock_mhz: 800.0
   macs_per_cycle: 1.0
@@ -55,23 +32,6 @@ host:
   bandwidth_gb_s: 1.6
   handover_us: 10.0
   layouts: [NHWC]
-accuracy:
-  evidence: measured
-  mean_error_percent: 10.9
-  median_error_percent: 7.8
-  worst_error_percent: 35.0
-  networks: 20
-  families: 7
-  low_factor: 0.844
-  high_factor: 1.2
-  checked_on:
-    precisions: [int8]
-    features: [convolution, depthwise, gating, concat, resize, activations-off-chip]
-    max_host_share: 0.17
-    macs: [20221952, 8365617152]
-    weight_bytes: [553544, 23983496]
-    batch: [1, 1]
-  seal: hw-050b438895cd
 calibration:
   weight_bandwidth_gb_s: {start: 0.3, low: 0.05, high: 0.4}
   efficiency: {start: 0.5, low: 0.05, high: 1.0}
@@ -85,7 +45,6 @@ provenance:
   array.outputs_per_cycle: 'fitted: to 20 networks in latencies.csv'
   channel_parameter_bytes: 'assumed: from the flash sizes in stm32ai-modelzoo, less the weights'
   clock_mhz: 'published: ST''s example runs the NPU in overdrive; the benchmark tables don''t state their clock'
-  decompositions: 'assumed: ST''s list splits large windows; its 7 × 7 stems take 6 to 8 bytes of RAM for each output'
   device: 'assumed: not published; typical of such a design'
   dram_bandwidth_gb_s: 'fitted: to 20 networks in latencies.csv'
   dram_mib: 'assumed: the kit is sold with 256 Mbit of PSRAM'
@@ -94,13 +53,8 @@ provenance:
   elements_per_cycle.elementwise: 'fitted: to 20 networks in latencies.csv'
   flash_mib: 'assumed: the kit is sold with 1 Gbit of octal flash'
   host: 'assumed: a Cortex-M55'
-  in_place: 'assumed: the RAM that ST''s model zoo reports is near the least that the networks can take'
   layer_overhead_cycles: 'fitted: to 20 networks in latencies.csv'
-  limits: 'published: ST Edge AI Core, ST Neural-ART operator support, as quoted by public projects'
-  limits.convolution.max_kernel: 'assumed: its 7 × 7 stems take the memory of 32-bit partial sums, so large kernels are split; into fewer pieces at a stride of 2'
-  operators: 'published: ST Edge AI Core, ST Neural-ART operator support, as quoted by public projects'
   precision: 'published: ST Edge AI Core, ST Neural-ART operator support; the compiler takes 8-bit weights and activations'
-  reorders: 'assumed: as in_place'
   sram_bytes_per_cycle: 'published: STMicroelectronics/STM32N6-GettingStarted-ImageClassification, stm32n6-app2_STM32N6570-DK.mpool, 8 bytes per 1.25 cycles, two banks at a time assumed'
   sram_kib: 'published: STMicroelectronics/STM32N6-GettingStarted-ImageClassification, stm32n6-app2_STM32N6570-DK.mpool, four banks of 448 KiB and one of 1024'
   weight_bandwidth_gb_s: 'fitted: to 20 networks in latencies.csv'

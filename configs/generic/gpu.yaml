@@ -1,6 +1,7 @@
 # Stands for "gpu", and its host for "cpu", in layout plans that are written by hand.
 name: gpu
 description: A generic embedded GPU beside a generic CPU
+timing: tiled
 clock_mhz: 1000
 precision: fp16
 array: {dataflow: channel-parallel, pixels: [4, 8], input_channels: 4, output_channels: 8}

@@ -58,7 +58,7 @@ def test_an_added_operator_joins_those_that_the_device_has():
     graph = network("c = Atan(a)\n b = Sin(c)")
     advice = advised(simulate(graph, device(ETHOS, extra_operators=["Sin"]), advise=True), "Run Atan")
     assert advice.entry == {"extra_operators": ["Sin", "Atan"]}
-    listed = device(ETHOS, operators=[*load_device(ETHOS).operators, "Sin", "Atan"])
+    listed = device(ETHOS, operators=[*load_device(ETHOS).toolchain.operators, "Sin", "Atan"])
     assert simulate(graph, device(ETHOS, **advice.entry)).layers == simulate(graph, listed).layers
     assert simulate(graph, listed).fallback_ops == 0
 

@@ -23,7 +23,7 @@ FEW_DEVICES = [
 
 def really_differ(family, device):
     """Vela runs an AVERAGE_POOL_2D on the pooling engine, but builds global pooling as it does a MEAN."""
-    return family == "average_pool_of_full_size" and "mean" in device.decompositions
+    return family == "average_pool_of_full_size" and "mean" in device.toolchain.decompositions
 
 
 def graph_of(source, level="all"):

@@ -79,34 +79,44 @@ def built_in(name):
 
 
 def peak_macs_per_ms(chip, precisions):
-    array, engine = chip.array, chip.depthwise
+    array, engine = chip.hardware.array, chip.hardware.depthwise
     if array.dataflow == "channel-parallel":
         cells = prod(array.pixels) * array.input_channels * array.output_channels
     else:
         cells = array.rows * array.columns
-    peak = cells * max(chip.rates[one] for one in precisions)
+    peak = cells * max(chip.hardware.rates[one] for one in precisions)
     if engine:
-        rate = max(chip.vector_precision_rates.get(one, chip.rates[one]) for one in precisions)
+        rate = max(
+            chip.hardware.vector_precision_rates.get(one, chip.hardware.rates[one]) for one in precisions
+        )
         peak = max(peak, engine.macs_per_cycle * rate)
-    return peak * chip.cores * chip.clock_mhz * 1e3
+    return peak * chip.hardware.cores * chip.hardware.clock_mhz * 1e3
 
 
 def bandwidth_gb_s(layer, chip):
-    off_chip_gb_s = max(chip.dram_bandwidth_gb_s, chip.weight_bandwidth_gb_s or 0)
+    off_chip_gb_s = max(chip.hardware.dram_bandwidth_gb_s, chip.hardware.weight_bandwidth_gb_s or 0)
     if layer.unit == "npu":
         return off_chip_gb_s
     if layer.role == "handover":
-        return chip.host.link_gb_s
-    return min(chip.host.bandwidth_gb_s, off_chip_gb_s) if chip.io_on_chip else chip.host.bandwidth_gb_s
+        return chip.hardware.host.link_gb_s
+    return (
+        min(chip.hardware.host.bandwidth_gb_s, off_chip_gb_s)
+        if chip.hardware.io_on_chip
+        else chip.hardware.host.bandwidth_gb_s
+    )
 
 
 def assert_within_bounds(result, chip, precision=None):
     # An operator's limits may name the precision that it runs in.
-    forced = [limits.precision for limits in chip.limits.values() if limits.precision in chip.rates]
-    precisions = [precision, *forced] if precision in chip.rates else list(chip.rates)
+    forced = [
+        limits.precision
+        for limits in chip.toolchain.limits.values()
+        if limits.precision in chip.hardware.rates
+    ]
+    precisions = [precision, *forced] if precision in chip.hardware.rates else list(chip.hardware.rates)
     macs_per_ms = {
         "npu": peak_macs_per_ms(chip, precisions),
-        "host": chip.host.macs_per_cycle * chip.host.clock_mhz * 1e3,
+        "host": chip.hardware.host.macs_per_cycle * chip.hardware.host.clock_mhz * 1e3,
     }
     busy_ms = {}
     for layer in result.layers:
@@ -116,7 +126,7 @@ def assert_within_bounds(result, chip, precision=None):
         assert least_ms <= layer.latency_ms * SLACK, layer
         resource = "link" if layer.role == "handover" else layer.unit
         busy_ms[resource] = busy_ms.get(resource, 0) + least_ms
-    if chip.pipeline:
+    if chip.hardware.pipeline:
         # The chip, the host and each direction of the link work side by side.
         frame_ms = max(time_ms / 2 if name == "link" else time_ms for name, time_ms in busy_ms.items())
     else:
@@ -131,7 +141,10 @@ def assert_within_bounds(result, chip, precision=None):
 def test_random_graphs_keep_within_the_bounds(name):
     chip, random = load_device(name), Random(name)
     for _ in range(30):
-        graph, precision = random_graph(random.getrandbits(32)), random.choice([*chip.rates, *WIDTHS])
+        graph, precision = (
+            random_graph(random.getrandbits(32)),
+            random.choice([*chip.hardware.rates, *WIDTHS]),
+        )
         result = simulate(graph, chip, precision=precision)
         assert result.macs == graph.macs
         assert_within_bounds(result, chip, precision)
@@ -169,4 +182,6 @@ def test_a_host_on_the_chip_reads_its_weights_at_the_speed_of_the_flash():
     chip = device("stm32n6", operators=["Relu"], host={"macs_per_cycle": 64})
     product = row(simulate(graph, chip), "y")
     assert (product.unit, product.dram_bytes) == ("host", 512 * 512)
-    assert product.latency_ms == pytest.approx(512 * 512 / chip.weight_bandwidth_gb_s / 1e6, rel=0.02)
+    assert product.latency_ms == pytest.approx(
+        512 * 512 / chip.hardware.weight_bandwidth_gb_s / 1e6, rel=0.02
+    )

@@ -94,7 +94,9 @@ def replay(graph, chip, result):
             copies[layer.tensor].add(layer.layout)
         elif layer.role == "operator":
             if layer.op in ("Conv", "MaxPool"):
-                assert layer.layout in (chip.layouts if layer.unit == "npu" else chip.host.layouts)
+                assert layer.layout in (
+                    chip.hardware.layouts if layer.unit == "npu" else chip.hardware.host.layouts
+                )
             if layer.op == "Softmax":
                 assert layer.layout == "NCHW"
             assert all(has(name, layer.layout) for name in by_name[layer.layer].inputs if name[0] != "w")

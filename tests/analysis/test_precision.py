@@ -7,7 +7,8 @@ from graphs import device, lowered, parsed, row, rows
 from toy_device import toy
 
 from npusweep import ConfigError, freeze, load, lower, simulate
-from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
+from npusweep.devices.catalogue import catalogue_names, load_device
+from npusweep.devices.device_text import device_yaml
 from npusweep.ir.precision import WIDTHS
 
 SIZE = 256
@@ -124,7 +125,7 @@ def test_no_catalogue_device_swaps_a_precision_in_silence(name):
     for precision in WIDTHS:
         found = simulate(graph, name, precision=precision)
         is_native = found.precision == precision and not found.fallback_ops
-        assert is_native == (not found.missing_precisions) == (precision in load_device(name).rates)
+        assert is_native == (not found.missing_precisions) == (precision in load_device(name).hardware.rates)
 
 
 def test_each_layer_of_a_mixed_model_has_its_own_precision():
@@ -183,7 +184,7 @@ def test_eight_bit_weights_take_a_byte_beside_wider_activations():
 
 def test_a_coder_wins_back_most_of_widening():
     found = simulate(quantised(np.int8, ml_dtypes.int4), "ethos-u65-256")
-    coded_bits = 4 + load_device("ethos-u65-256").weight_coding_overhead_bits
+    coded_bits = 4 + load_device("ethos-u65-256").hardware.weight_coding_overhead_bits
     assert found.weight_bytes == pytest.approx(WEIGHTS * coded_bits / 8 + 10 * SIZE, abs=1)
 
 
@@ -195,7 +196,7 @@ def test_another_default_precision_runs_at_its_own_rate(tmp_path):
     assert row(asked, "y").compute_cycles == pytest.approx(2 * int8_cycles, abs=1)
     for file in ("extends.yaml", "copy.yaml"):
         assert simulate(product(), tmp_path / file).layers == asked.layers
-    assert load_device(tmp_path / "extends.yaml").rates == {"fp16": 0.5, "int8": 1}
+    assert load_device(tmp_path / "extends.yaml").hardware.rates == {"fp16": 0.5, "int8": 1}
 
 
 @pytest.mark.parametrize(

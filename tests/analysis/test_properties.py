@@ -22,10 +22,13 @@ def test_layers_respect_the_bounds_and_sum_to_the_total(graph, chip):
     assert result.macs == graph.macs
     assert sum(layer.latency_ms for layer in result.layers) == pytest.approx(result.latency_ms)
     assert result.latency_ms <= result.greedy_latency_ms * SLACK
-    fastest_gb_s = max(chip.dram_bandwidth_gb_s, chip.weight_bandwidth_gb_s or 0)
+    fastest_gb_s = max(chip.hardware.dram_bandwidth_gb_s, chip.hardware.weight_bandwidth_gb_s or 0)
     for layer in result.layers:
         if layer.unit == "npu":
-            assert chip.milliseconds(layer.macs / chip.peak_macs_per_cycle) <= layer.latency_ms * SLACK
+            assert (
+                chip.hardware.milliseconds(layer.macs / chip.hardware.peak_macs_per_cycle)
+                <= layer.latency_ms * SLACK
+            )
             assert (layer.dram_bytes - 1) / fastest_gb_s / 1e6 <= layer.latency_ms * SLACK
 
 
@@ -34,7 +37,7 @@ def test_layers_respect_the_bounds_and_sum_to_the_total(graph, chip):
 def test_weights_cross_the_bus_at_least_once(graph):
     chip = load_device("systolic-32x32-os")
     weights = sum(tensor.elements for tensor in graph.tensors.values() if tensor.constant)
-    assert simulate(graph, chip).dram_bytes >= weights * WIDTHS[chip.precision].weight_bits / 8
+    assert simulate(graph, chip).dram_bytes >= weights * WIDTHS[chip.hardware.precision].weight_bits / 8
 
 
 @settings(max_examples=400)

@@ -1,7 +1,6 @@
 """Whatever is reused, within a simulation or from an earlier one, changes no figure."""
 
 import random
-from collections import OrderedDict
 from dataclasses import replace
 
 import pytest
@@ -15,7 +14,6 @@ from npusweep import freeze, load, lower, simulate
 from npusweep.analysis.simulate import _latest
 from npusweep.compiler.compile import compile_graph
 from npusweep.compiler.passes import workloads
-from npusweep.compiler.timing import price_list
 from npusweep.compiler.timing.blocks import block_search
 from npusweep.compiler.timing.blocks import traffic as block_traffic
 from npusweep.compiler.timing.cost_model import CostModel
@@ -24,7 +22,6 @@ from npusweep.devices.catalogue import catalogue_names, load_device
 
 
 def forget_everything():
-    price_list._shared.clear()
     _latest[0] = None
     for remembering in (block_traffic.traffic_of, block_search.best_block, workloads._interned):
         remembering.cache_clear()
@@ -38,7 +35,7 @@ def graphs():
 @settings(max_examples=120)
 @given(networks(), st.sampled_from(catalogue_names()), st.sampled_from([1, 1 / 16]), st.booleans())
 def test_advice_saves_what_compiling_afresh_does(graph, name, sram_share, plan_layouts):
-    chip = device(name, sram_kib=load_device(name).sram_kib * sram_share)
+    chip = device(name, sram_kib=load_device(name).hardware.sram_kib * sram_share)
     found = simulate(graph, chip, advise=True, plan_layouts=plan_layouts)
     for advice in found.advice:
         costs = CostModel(device(chip, **advice.entry) if advice.scope == "device" else chip)
@@ -69,17 +66,6 @@ def test_editing_a_mapping_of_a_device_leaves_the_prices_of_its_earlier_self(gra
     expected = simulate(graphs[1], kept)
     forget_everything()
     simulate(graphs[0], edited)
-    edited.precision_rates["int8"] = 0.01
+    edited.hardware.precision_rates["int8"] = 0.01
     assert simulate(graphs[1], edited).latency_ms > expected.latency_ms
     assert simulate(graphs[1], kept) == expected
-
-
-def test_the_prices_that_a_process_keeps_are_bounded(graphs, monkeypatch):
-    monkeypatch.setattr(price_list, "_shared", kept := OrderedDict())
-    monkeypatch.setattr(price_list, "MOST_PRICES", 100)
-    for clock_mhz in range(1, 30):
-        simulate(graphs[0], toy(clock_mhz=clock_mhz))
-        *earlier, latest = kept.values()
-        assert sum(prices.price_count for prices in earlier) <= 100
-    assert latest.price_count * 29 > 200
-    assert earlier

@@ -11,10 +11,10 @@ from npusweep.analysis.calibration.evidence import Check, accuracy_from
 from npusweep.analysis.ranges.traits import Traits
 from npusweep.analysis.ranges.trust import trust_in
 from npusweep.analysis.simulate import simulate
-from npusweep.devices.evidence import Accuracy, CheckedOn, ClassRange
+from npusweep.devices.evidence import CheckedOn, ClassRange, Evidence
 
 CNN = Traits("int8", ("convolution",), 0.02, macs=10**8, weight_bytes=10**6)
-RECORD = Accuracy(
+RECORD = Evidence(
     evidence="measured",
     low_factor=0.9,
     high_factor=1.2,
@@ -100,7 +100,7 @@ def test_a_device_checked_on_convolutions_is_unsure_of_attention():
     plain = simulate(convolutions(), toy())
     checks = [Check(name, None, 1, 1.02, "measured", plain.traits) for name in "abcdef"]
     record = accuracy_from(checks, toy())
-    chip = toy().model_copy(update={"accuracy": record})
+    chip = toy().model_copy(update={"evidence": record})
     like, unlike = simulate(convolutions(), chip), simulate(attention(16), chip)
     assert like.outside_evidence == ()
     assert like.latency_low_ms == pytest.approx(like.latency_ms * record.low_factor)
@@ -109,7 +109,7 @@ def test_a_device_checked_on_convolutions_is_unsure_of_attention():
     assert "of the time on the host" in unlike.outside_evidence[1]
     assert unlike.latency_high_ms > 2 * unlike.latency_ms
 
-    edited = simulate(convolutions(), chip.model_copy(update={"clock_mhz": 900}))
+    edited = simulate(convolutions(), chip.with_values({"clock_mhz": 900}))
     assert (edited.evidence, edited.error_percent, edited.latency_high_ms) == ("unvalidated", None, None)
     assert "no range: the device lost its evidence, because its hardware was edited" in edited.notes[-1]
 
@@ -162,14 +162,14 @@ def test_a_class_has_its_own_range_and_the_rest_the_common_one():
 
 
 def test_a_vendors_estimate_is_further_from_silicon_than_from_the_figure():
-    trust = trust_in(10, CNN, RECORD.model_copy(update={"evidence": "vendor-estimate"}))
+    trust = trust_in(10, CNN, RECORD.model_copy(update={"kind": "vendor-estimate"}))
     assert trust.low_ms < 8.9
     assert trust.high_ms > 12.5
     assert trust.outside_evidence == ()
 
 
 def test_a_record_of_the_first_release_gives_a_cautious_range():
-    record = Accuracy(evidence="measured", mean_error_percent=4.1, worst_error_percent=8.5, networks=12)
+    record = Evidence(evidence="measured", mean_error_percent=4.1, worst_error_percent=8.5, networks=12)
     trust = trust_in(10, CNN, record)
     assert 7.5 < trust.low_ms < 8.3
     assert 12.1 < trust.high_ms < 13
@@ -178,7 +178,7 @@ def test_a_record_of_the_first_release_gives_a_cautious_range():
 
 
 @pytest.mark.parametrize(
-    ("record", "why"), [(Accuracy(), "never checked"), (Accuracy(evidence="measured"), "gives no error")]
+    ("record", "why"), [(Evidence(), "never checked"), (Evidence(evidence="measured"), "gives no error")]
 )
 def test_without_evidence_the_range_is_empty_with_a_reason(record, why):
     trust = trust_in(10, replace(CNN, batch=4), record)
@@ -188,9 +188,9 @@ def test_without_evidence_the_range_is_empty_with_a_reason(record, why):
 
 def test_latency_beyond_a_checked_throughput_widens_the_range_and_says_so():
     keys = {"evidence": "measured", "low_factor": 1, "high_factor": 1}
-    record = Accuracy.model_validate(keys | {"checked_on": {"throughput_only": True}})
+    record = Evidence.model_validate(keys | {"checked_on": {"throughput_only": True}})
     piped, serial = (trust_in(10, Traits(), record, fps) for fps in (500, 100))
     assert (piped.low_ms, piped.high_ms) == pytest.approx((2 + 8 / 1.25, 2 + 8 * 1.25))
     assert "80% of the latency" in piped.notes[0]
     assert (serial.high_ms, serial.notes) == (10, ())
-    assert trust_in(10, Traits(), Accuracy.model_validate(keys), 500).high_ms == 10
+    assert trust_in(10, Traits(), Evidence.model_validate(keys), 500).high_ms == 10

@@ -209,7 +209,9 @@ def test_keys_that_a_pipeline_ignores_change_nothing_and_are_named():
     ignored = {"cascades": True, "elements_per_cycle": {"table": 0.01}}
     plain, found = (simulate(chain(4), chip(**keys)) for keys in ({}, ignored))
     assert (found.layers, found.peak_sram_bytes) == (plain.layers, plain.peak_sram_bytes)
-    assert any("no effect" in note and "cascades, elements_per_cycle.table" in note for note in found.notes)
+    named = " ".join(note for note in found.notes if "no effect" in note)
+    assert "cascades" in named
+    assert "elements_per_cycle.table" in named
 
 
 def branching_graph(rng):
@@ -244,13 +246,16 @@ def test_no_other_cuts_pass_a_frame_sooner():
         plan, costs = planned(branching_graph(rng), target), CostModel(target)
         if plan.context_count == 1:
             continue
-        graph, latencies_ms = stage_graph(plan, target, target.pipeline), []
+        graph, latencies_ms = stage_graph(plan, target.hardware), []
         count = len(graph.stages)
         for cuts in (cuts for size in range(count) for cuts in combinations(range(1, count), size)):
-            contexts = tuple(contexts_between([0, *cuts, count], graph, plan, target, target.pipeline))
+            contexts = tuple(contexts_between([0, *cuts, count], graph, plan, target.hardware))
             if all(
                 len(one.stages) == 1
-                or (one.memory_bytes <= target.sram_bytes and one.controllers <= pipeline["controllers"])
+                or (
+                    one.memory_bytes <= target.hardware.sram_bytes
+                    and one.controllers <= pipeline["controllers"]
+                )
                 for one in contexts
             ):
                 latencies_ms.append(time_plan(replace(plan, contexts=contexts), costs).latency_ms)
@@ -262,12 +267,12 @@ def test_no_other_cuts_pass_a_frame_sooner():
 @settings(max_examples=100)
 @given(networks(), st.sampled_from(HAILOS), st.sampled_from([0.01, 0.1, 1]))
 def test_every_context_fits_and_a_batch_helps_only_where_there_are_several(graph, name, share):
-    target = device(name, sram_kib=load_device(name).sram_kib * share, host={"link_gb_s": None})
+    target = device(name, sram_kib=load_device(name).hardware.sram_kib * share, host={"link_gb_s": None})
     target = device(target, inference_overhead_us=0)
     plan, costs = planned(graph, target), CostModel(target)
     staged = [stage.position for context in plan.contexts for stage in context.stages]
     assert staged == [at for at, group in enumerate(plan.groups) if group.unit == "npu"]
-    assert max(plan.live_bytes("sram")) <= plan.arena_bytes <= target.sram_bytes
+    assert max(plan.live_bytes("sram")) <= plan.arena_bytes <= target.hardware.sram_bytes
     one, eight = (time_plan(plan, costs, frames=frames) for frames in (1, 8))
     assert one.layers == eight.layers
     if one.contexts == 1:
@@ -279,7 +284,9 @@ def test_every_context_fits_and_a_batch_helps_only_where_there_are_several(graph
 @pytest.mark.parametrize(("name", "tops"), [("hailo-8", 26), ("hailo-8l", 13), ("hailo-10h", 20)])
 def test_peak_rates_are_the_quoted_ones(name, tops):
     target = load_device(name)
-    assert 2 * target.peak_macs_per_cycle * target.clock_mhz / 1e6 == pytest.approx(tops, rel=0.03)
+    assert 2 * target.hardware.peak_macs_per_cycle * target.hardware.clock_mhz / 1e6 == pytest.approx(
+        tops, rel=0.03
+    )
 
 
 def test_resnet_50_has_about_the_latency_of_the_zoos_example_with_several_frames_under_way(shared):

@@ -128,7 +128,7 @@ def test_dividing_by_a_root_costs_a_multiplication_on_the_u85():
 )
 def test_a_stride_above_three_takes_an_operation_for_each_position(call, runs, decomposition, target):
     recipe = recipe_of(graph_of(call, (1, 8, 24, 24), w=(8, 8, 3, 3)), target)
-    assert (sum(one.repeats for one in recipe.operations), recipe.decomposition) == (runs, decomposition)
+    assert (sum(one.repeats for one in recipe.operations), recipe.description) == (runs, decomposition)
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,7 @@ def test_a_stride_above_three_takes_an_operation_for_each_position(call, runs, d
 def test_the_stm32n6_splits_a_large_window_and_pays_for_it(call, weights, decomposition):
     graph = graph_of(call, (1, 16, 32, 32), w=weights)
     recipe = recipe_of(graph, "stm32n6")
-    assert recipe.decomposition == decomposition
+    assert recipe.description == decomposition
     assert max(one.kernel[0] for one in recipe.operations) <= 3
     split, whole = (row(simulate(graph, one), "y") for one in ("stm32n6", unsplit_stm32n6()))
     assert split.macs == whole.macs

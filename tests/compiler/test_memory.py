@@ -44,7 +44,7 @@ def test_live_buffers_lie_apart_and_within_the_sram_that_is_claimed(graph, name,
     plan, found = plan_of(graph, chip), simulate(graph, chip)
     on_chip = [buffer for buffer in (*plan.activations, *plan.staging) if buffer.memory == "sram"]
     assert all(0 <= one.offset <= found.peak_sram_bytes - one.bytes for one in on_chip)
-    assert not found.fits or plan.arena_bytes <= chip.sram_bytes
+    assert not found.fits or plan.arena_bytes <= chip.hardware.sram_bytes
     for one, other in combinations(on_chip, 2):
         if one.first_group <= other.last_group and other.first_group <= one.last_group:
             assert one.offset + one.bytes <= other.offset or other.offset + other.bytes <= one.offset

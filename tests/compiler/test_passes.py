@@ -10,7 +10,7 @@ from toy_device import toy
 
 from npusweep import freeze, load, lower, simulate
 from npusweep.compiler.compile import PASSES, compile_graph, recompile
-from npusweep.compiler.passes import layouts
+from npusweep.compiler.layout import solver
 from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.plan.precisions import Precisions
 from npusweep.compiler.timing.cost_model import CostModel
@@ -202,8 +202,8 @@ def test_a_rewrite_is_applied_or_refused_with_its_reason():
 @pytest.mark.parametrize(("operators", "plans"), [(["Conv", "Sub"], 1), (["Conv", "Add", "Mul"], 2)])
 def test_each_choice_of_rewrites_is_compiled_and_solved_once(operators, plans, monkeypatch):
     graph = frozen("a = Conv(x, w) b = Sub(a, x) y = Conv(b, w)")
-    solved, solve = [], layouts.solve
-    monkeypatch.setattr(layouts, "solve", lambda problem: solved.append(problem) or solve(problem))
+    solved, tabulate = [], solver.factors_of
+    monkeypatch.setattr(solver, "factors_of", lambda problem: solved.append(problem) or tabulate(problem))
     simulate(graph, toy(operators=operators))
     assert len(solved) == plans
 
@@ -238,7 +238,7 @@ def test_a_plan_holds_all_that_timing_needs_and_is_consistent(network, name):
         for tensor in (*group.inputs, *group.outputs):
             buffer = plan.buffer_of[tensor.name]
             assert buffer.first_group <= position <= buffer.last_group
-    assert max(plan.live_bytes("sram")) <= chip.sram_kib * 1024
+    assert max(plan.live_bytes("sram")) <= chip.hardware.sram_kib * 1024
 
 
 def test_a_quantised_concat_inside_another_is_written_in_place():

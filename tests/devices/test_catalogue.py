@@ -1,6 +1,7 @@
 import pytest
 
-from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
+from npusweep.devices.catalogue import catalogue_names, load_device
+from npusweep.devices.device_text import device_yaml
 from npusweep.errors import ConfigError
 
 
@@ -20,12 +21,17 @@ def test_a_printed_device_reads_back_the_same(name, tmp_path):
     [("ethos-u55-128", 128), ("ethos-u65-512", 512), ("dpu-b4096-kv260", 2048), ("eyeriss", 168)],
 )
 def test_peak_rates_are_the_published_ones(name, macs):
-    assert load_device(name).peak_macs_per_cycle == macs
+    assert load_device(name).hardware.peak_macs_per_cycle == macs
 
 
 def test_a_file_overrides_a_few_keys_in_any_spelling(tmp_path):
     board = load_device(written(tmp_path, "Extends: Systolic-32x32-WS\nSRAM_KiB: 64\narray: {Rows: 8}\n"))
-    assert (board.name, board.sram_kib, board.array.rows, board.array.columns) == ("board", 64, 8, 32)
+    assert (board.name, board.hardware.sram_kib, board.hardware.array.rows, board.hardware.array.columns) == (
+        "board",
+        64,
+        8,
+        32,
+    )
     assert board.provenance["array.rows"].startswith("assumed")
 
 
@@ -35,8 +41,8 @@ def test_changed_hardware_loses_the_recorded_accuracy(tmp_path):
     )
     renamed = load_device(written(tmp_path, "extends: base.yaml\ndescription: ours\n"))
     faster = load_device(written(tmp_path, "extends: base.yaml\nclock_mhz: 400\n"))
-    assert (renamed.accuracy.evidence, renamed.accuracy.mean_error_percent) == ("measured", 4)
-    assert (faster.accuracy.evidence, faster.accuracy.mean_error_percent) == ("unvalidated", None)
+    assert (renamed.evidence.kind, renamed.evidence.mean_error_percent) == ("measured", 4)
+    assert (faster.evidence.kind, faster.evidence.mean_error_percent) == ("unvalidated", None)
 
 
 @pytest.mark.parametrize(
@@ -60,6 +66,14 @@ def test_changed_hardware_loses_the_recorded_accuracy(tmp_path):
             "array.rows: a channel-parallel array has input_channels",
         ),
         ("extends: eyeriss\ncores: 2\nCores: 3\n", "duplicate"),
+        ("extends: eyeriss\nsram_kb: null\n", "line 2: sram_kb: unknown key"),
+        ("extends: eyeriss\ntiming: tiles\n", "line 2: timing: should be one of .*Did you mean 'tiled'"),
+        ("extends: rk3588\ntoolchain: ours\nmax_rank: 0\n", "line 3: max_rank: should be greater"),
+        (
+            "extends: rk3588\ncalibration: {cores: {start: 2, low: 1, high: 3}}",
+            "cores: calibration can't fit",
+        ),
+        ("extends: rk3588\ncalibration: {efficiency: {high: 2}}", "efficiency: the range reaches 2"),
         ("clock_mhz: 100\n", "array: is required"),
     ],
 )
@@ -72,7 +86,7 @@ def test_a_wrong_file_names_the_place_and_the_cause(tmp_path, text, message):
 def test_every_catalogue_value_says_where_it_comes_from(name):
     chip = load_device(name)
     assert chip.provenance["device"].startswith("assumed")
-    assert {key.split(".")[0] for key in chip.provenance} <= {"device", *type(chip).model_fields}
+    assert {key.split(".")[0] for key in chip.provenance} <= {"device", *chip.file_keys()}
     assert {key for key, origin in chip.provenance.items() if origin.startswith("fitted")} == set(
         chip.calibration or ()
     )
@@ -82,22 +96,23 @@ def test_null_removes_an_inherited_key(tmp_path):
     board = load_device(
         written(tmp_path, "extends: ethos-u55-128\nprecision_rates: {int16: null}\ndram_mib: null\n")
     )
-    assert (board.precision_rates, board.dram_mib, board.accuracy.evidence) == ({}, None, "unvalidated")
+    assert (board.hardware.precision_rates, board.hardware.dram_mib, board.evidence.kind) == (
+        {},
+        None,
+        "unvalidated",
+    )
 
 
-def test_changes_to_keys_that_an_earlier_catalogue_had_still_load(tmp_path):
-    text = """extends: ethos-u85-512
-limits: {Conv: {constant_weights: null, max_padding: 0}}
-calibration: {softmax_overhead_cycles: {high: 40000}}
-"""
-    board = load_device(written(tmp_path, text))
-    assert (board.limits["Conv"].constant_weights, board.limits["Conv"].max_padding) == (False, 0)
-    assert board.calibration["softmax_overhead_cycles"].high == 40000
+def test_null_may_stand_for_a_key_that_the_base_does_not_set(tmp_path):
+    text = "extends: ethos-u85-512\nlimits: {Conv: {constant_weights: null, max_padding: 0}, Hardmax: null}\n"
+    limits = load_device(written(tmp_path, text)).toolchain.limits
+    assert (limits["Conv"].constant_weights, limits["Conv"].max_padding) == (False, 0)
+    assert "Hardmax" not in limits
 
 
 def test_a_change_to_an_operators_limits_reaches_its_narrower_entry(tmp_path):
     def limits(text):
-        return load_device(written(tmp_path, f"extends: ethos-u55-128\nlimits: {text}\n")).limits
+        return load_device(written(tmp_path, f"extends: ethos-u55-128\nlimits: {text}\n")).toolchain.limits
 
     assert limits("{conv: {max_kernel: [1, 1]}}")["depthwise"].max_kernel == (1, 1)
     assert limits("{matmul: {constant_weights: true}}")["activation_product"].constant_weights
@@ -114,5 +129,5 @@ def test_a_later_calibration_starts_from_an_overridden_value(tmp_path):
 
 def test_the_ethos_devices_share_all_that_is_fitted():
     chips = [load_device(name) for name in catalogue_names() if name.startswith("ethos-u")]
-    fitted = {tuple((key, getattr(chip, key)) for key in chip.calibration) for chip in chips}
+    fitted = {tuple((key, chip.value_of(key)) for key in chip.calibration) for chip in chips}
     assert (len(chips), len(fitted)) == (6, 1)

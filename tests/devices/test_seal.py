@@ -4,15 +4,14 @@ from pathlib import Path
 
 import pytest
 import yaml
-from pydantic import Field
 
 from npusweep.analysis.calibration.evidence import Check, accuracy_from
 from npusweep.analysis.ranges.traits import Traits
-from npusweep.compiler.timing.mac_arrays.keys import Host
-from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
+from npusweep.compiler.timing.tiled.keys import TiledHardware
+from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
-from npusweep.devices.evidence import Accuracy
-from npusweep.devices.released_seals import with_later_findings
+from npusweep.devices.device_text import device_yaml
+from npusweep.devices.evidence_lookup import EVIDENCE_FOLDER
 from npusweep.devices.seal import seal_of
 from npusweep.errors import ConfigError
 from npusweep.sweep.config.device_entries import load_devices
@@ -65,7 +64,7 @@ def board(tmp_path):
     device = Device.model_validate(yaml.safe_load(HARDWARE))
     checks = [Check(name, None, 10, 11, "measured", Traits()) for name in "abc"]
     path = tmp_path / "board.yaml"
-    path.write_text(device_yaml(device.model_copy(update={"accuracy": accuracy_from(checks, device)})))
+    path.write_text(device_yaml(device.model_copy(update={"evidence": accuracy_from(checks, device)})))
     return path
 
 
@@ -92,7 +91,9 @@ def in_a_sweep(board, changes):
 
 def in_python(board, changes):
     other = Device.model_validate(yaml.safe_load(HARDWARE) | changes)
-    return load_device(load_device(board).model_copy(update={key: getattr(other, key) for key in changes}))
+    return load_device(
+        load_device(board).model_copy(update={"hardware": other.hardware, "toolchain": other.toolchain})
+    )
 
 
 each_way = pytest.mark.parametrize(
@@ -103,76 +104,74 @@ each_way = pytest.mark.parametrize(
 @each_way
 @pytest.mark.parametrize("changes", EDITS, ids=lambda changes: next(iter(changes)))
 def test_edited_hardware_loses_its_evidence(board, edited, changes):
-    record = edited(board, changes).accuracy
+    record = edited(board, changes).evidence
     assert record.model_dump(exclude_defaults=True).keys() == {"lost_because"}
 
 
 @each_way
 @pytest.mark.parametrize("changes", HARMLESS, ids=" ".join)
 def test_the_same_chip_keeps_it(board, edited, changes):
-    assert load_device(board).accuracy.evidence == "measured"
-    assert edited(board, changes).accuracy == load_device(board).accuracy
+    assert load_device(board).evidence.kind == "measured"
+    found, before = edited(board, changes).evidence, load_device(board).evidence
+    assert found.model_dump(exclude={"seal"}) == before.model_dump(exclude={"seal"})
 
 
 def test_the_reason_names_the_keys_and_outlives_a_copy(board):
     edited = by_extending(board, {"clock_mhz": 400, "layouts": ["nhwc", "nchw"], "array": {"Rows": 8}})
-    assert edited.accuracy.lost_because.endswith("differs from that of board in clock_mhz, array.rows")
+    assert edited.evidence.lost_because.endswith("differs from that of board in clock_mhz, array.rows")
     assert set(edited.provenance) == {"clock_mhz", "array.rows"}
-    assert as_copy(board.with_name("edited.yaml"), {}).accuracy == edited.accuracy
+    assert as_copy(board.with_name("edited.yaml"), {}).evidence == edited.evidence
 
 
 def test_only_the_swept_value_that_the_chip_has_keeps_it(board):
     sweep = {"models": ["builtin:mobilenet_v2"], "devices": [{"device": board.name, "sram_kib": [512, 1024]}]}
     devices = load_devices(read_sweep(written(board.parent, sweep)).devices)
-    assert [one.accuracy.evidence for one in devices] == ["unvalidated", "measured"]
+    assert [one.evidence.kind for one in devices] == ["unvalidated", "measured"]
 
 
 def test_a_record_of_ones_own_speaks_for_the_edited_hardware_alone(board):
     ours = by_extending(board, {"clock_mhz": 400, "accuracy": {"mean_error_percent": 7}})
-    record = ours.accuracy
-    assert (record.evidence, record.mean_error_percent) == ("measured", 7)
+    record = ours.evidence
+    assert (record.kind, record.mean_error_percent) == ("measured", 7)
     assert (record.networks, record.low_factor, record.checked_on.macs) == (None, None, None)
-    assert load_device(ours.model_copy(update={"clock_mhz": 300})).accuracy.evidence == "unvalidated"
+    assert load_device(ours.with_values({"clock_mhz": 300})).evidence.kind == "unvalidated"
 
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("[de]*.yaml")), ids=lambda path: path.stem)
-def test_a_copy_from_the_first_release_is_known_without_a_seal(path, tmp_path):
+def test_a_record_without_a_seal_is_taken_at_its_word(path):
     content = yaml.safe_load(path.read_text(encoding="utf-8"))
-    renamed = load_device(written(tmp_path, content | {"name": "ours"}))
-    assert renamed.accuracy.evidence == content["accuracy"]["evidence"]
-    assert load_device(written(tmp_path, content | {"clock_mhz": 123})).accuracy.evidence == "unvalidated"
-    extended = {"extends": path.stem, "clock_mhz": 123, "accuracy": content["accuracy"]}
-    assert load_device(written(tmp_path, extended)).accuracy.evidence == "unvalidated"
-
-
-def test_a_released_record_was_checked_at_the_default_precision_of_its_time(tmp_path):
-    content = yaml.safe_load((RELEASED / "ethos-u55-128.yaml").read_text(encoding="utf-8"))
-    wide = load_device(written(tmp_path, content | {"precision": "int16"}))
-    assert wide.accuracy.checked_on.precisions == ("int8",)
+    device = load_device(path)
+    assert (device.evidence.kind, device.evidence.seal) == (content["accuracy"]["evidence"], seal_of(device))
 
 
 def test_a_key_that_a_later_release_adds_breaks_no_seal(board):
-    class LaterHost(Host):
-        cache_kib: float = 32
-
-    class Later(Device):
+    class LaterHardware(TiledHardware):
         lanes: int = 4
-        host: LaterHost = Field(default_factory=LaterHost)
 
-    content = yaml.safe_load(board.read_text())
-    assert load_device(Later.model_validate(content)).accuracy.evidence == "measured"
-    assert load_device(Later.model_validate(content | {"lanes": 2})).accuracy.evidence == "unvalidated"
+    device = load_device(board)
+
+    def with_keys(**keys):
+        return device.model_copy(update={"hardware": LaterHardware(**dict(device.hardware), **keys)})
+
+    assert load_device(with_keys()).evidence.kind == "measured"
+    assert load_device(with_keys(lanes=2)).evidence.kind == "unvalidated"
+
+
+def test_a_key_without_effect_costs_no_evidence(board):
+    idle = by_extending(board, {"elements_per_cycle": {"divide": 3}, "weight_spread": "mixture"})
+    assert len(idle.idle_keys) == 2
+    assert idle.evidence == load_device(board).evidence
 
 
 def test_the_seal_of_a_file_never_changes():
     assert seal_of(load_device(RELEASED / "eyeriss.yaml")) == "hw-ca0dfe1a1f32"
 
 
-@pytest.mark.parametrize("name", catalogue_names())
-def test_the_catalogues_records_are_those_of_its_hardware(name):
+@pytest.mark.parametrize("path", sorted(EVIDENCE_FOLDER.glob("*.yaml")), ids=lambda path: path.stem)
+def test_each_record_of_the_catalogue_is_found_by_its_device(path):
     """When this fails after a change to a device, run benchmarks/accuracy.py."""
-    stated = yaml.safe_load((ROOT / f"configs/devices/{name}.yaml").read_text(encoding="utf-8"))
-    assert load_device(name).accuracy.evidence == stated.get("accuracy", {}).get("evidence", "unvalidated")
+    name, _, seal = path.stem.partition(".")
+    assert load_device(name).evidence.seal == seal
 
 
 @pytest.mark.parametrize("edited", [as_copy, by_extending])
@@ -193,27 +192,23 @@ def test_a_wrong_record_names_the_place_and_the_cause(board, edited, record, mes
 
 @pytest.mark.parametrize("record", [{"networks": 3}, {"seal": None}, {"classes": None}], ids=" ".join)
 def test_a_stray_key_of_the_record_does_not_keep_it_for_edited_hardware(board, record):
-    assert by_extending(board, {"clock_mhz": 100, "accuracy": record}).accuracy.evidence == "unvalidated"
+    assert by_extending(board, {"clock_mhz": 100, "accuracy": record}).evidence.kind == "unvalidated"
 
 
-def test_a_catalogues_record_is_known_without_its_seal(tmp_path):
-    content = yaml.safe_load(device_yaml("rk3588"))
-    del content["accuracy"]["seal"]
-    assert load_device(written(tmp_path, content)).accuracy == load_device("rk3588").accuracy
-    for edited in (content | {"clock_mhz": 100}, {"extends": "rk3568", "accuracy": content["accuracy"]}):
-        assert load_device(written(tmp_path, edited)).accuracy.evidence == "unvalidated"
+def test_the_catalogues_evidence_is_found_by_the_hardware_whatever_the_file_is_called(tmp_path):
+    content = yaml.safe_load(device_yaml("rk3588")) | {"name": "ours"}
+    del content["accuracy"]
+    assert load_device(written(tmp_path, content)).evidence == load_device("rk3588").evidence
+    slower = written(tmp_path, content | {"clock_mhz": 100}, "slower.yaml")
+    assert load_device(slower).evidence.kind == "unvalidated"
+    restored = written(tmp_path, {"extends": "slower.yaml", "clock_mhz": content["clock_mhz"]})
+    assert load_device(restored).evidence == load_device("rk3588").evidence
 
 
 def test_the_record_of_the_same_chip_merges_key_by_key(board):
-    before = load_device(board).accuracy
-    wider = by_extending(board, {"accuracy": {"low_factor": 0.5, "high_factor": 2}}).accuracy
+    before = load_device(board).evidence
+    wider = by_extending(board, {"accuracy": {"low_factor": 0.5, "high_factor": 2}}).evidence
     assert (wider.high_factor, wider.checked_on) == (2, before.checked_on)
-    hosted = by_extending(board, {"accuracy": {"checked_on": {"max_host_share": 0.5}}}).accuracy
+    hosted = by_extending(board, {"accuracy": {"checked_on": {"max_host_share": 0.5}}}).evidence
     assert (hosted.high_factor, hosted.checked_on.macs) == (before.high_factor, before.checked_on.macs)
     assert hosted.checked_on.max_host_share == 0.5
-
-
-def test_a_released_record_that_did_not_hold_gets_a_wide_range():
-    record = Accuracy(evidence="measured", mean_error_percent=4.8, worst_error_percent=13.6, networks=5)
-    assert with_later_findings(record).high_factor == 5
-    assert with_later_findings(record.model_copy(update={"networks": 6})).high_factor is None

@@ -13,6 +13,7 @@ from npusweep.cli.app import app
 from npusweep.devices.catalogue import load_device
 from npusweep.report.html.index_page import render_index
 from npusweep.report.run_files import store_run
+from npusweep.sweep.comparison.causes import Causes
 from npusweep.sweep.config.device_entries import load_devices
 from npusweep.sweep.config.resolved_sweep import read_sweep
 from npusweep.sweep.runs.manifest import read_manifest
@@ -139,8 +140,12 @@ def test_as_a_baseline_it_blames_no_model_device_or_setting_that_stayed_the_same
     released = read_manifest(LATER)
     assert_kept(manifest.model_hashes, released.model_hashes)
     assert_kept(manifest.settings_hashes, released.settings_hashes)
-    for name in released.device_hashes.keys() - {CATALOGUE_DEVICE}:
-        assert manifest.device_hashes[name] == released.device_hashes[name], name
+    causes, earlier = Causes(released, manifest), {pair_of(vars(row)): row for row in released.results}
+    own_devices = [row for row in manifest.results if row.device != CATALOGUE_DEVICE]
+    assert own_devices
+    for row in own_devices:
+        assert not any(note.startswith("device ") for note in causes.notes(earlier[pair_of(vars(row))], row))
+        assert "device" not in causes.of(earlier[pair_of(vars(row))], row)
 
 
 def test_the_index_page_has_released_runs_in_its_trends(todays_run, tmp_path):

@@ -19,7 +19,7 @@ from sample_run import (
 
 from npusweep.analysis.budget import Budget
 from npusweep.analysis.result import Advice
-from npusweep.devices.evidence import Accuracy
+from npusweep.devices.evidence import Evidence
 from npusweep.sweep.config.device_entries import Curve
 from npusweep.sweep.config.resolved_sweep import Settings
 
@@ -40,7 +40,7 @@ def run_with(figures):
             replace(pair, simulation=replace(simulation, advice=(Advice("Run <Erf> on the NPU", 0.3),)))
         )
     chips = (
-        one.model_copy(update={"accuracy": Accuracy()}) if one.name == "paper" else one for one in run.devices
+        one.model_copy(update={"evidence": Evidence()}) if one.name == "paper" else one for one in run.devices
     )
     return replace(run, pairs=tuple(pairs), devices=tuple(chips))
 

@@ -87,7 +87,7 @@ def test_a_full_sram_takes_no_star_for_memory(open_report):
     run = grid_run(
         {"net": {"full": cell(1, 1, peak_sram_bytes=4096), "roomy": cell(2, 2, peak_sram_bytes=8192)}}
     )
-    small = run.devices[0].model_copy(update={"sram_kib": 4})
+    small = run.devices[0].with_values({"sram_kib": 4})
     page = open_report(replace(run, devices=(small, run.devices[1])))
     page.get_by_label("Memory", exact=True).check()
     assert shown(page, ".matrix .best a") == ["8.00"]

@@ -17,7 +17,7 @@ from sample_run import (
 
 from npusweep.analysis.budget import Budget
 from npusweep.devices.catalogue import catalogue_names, load_device
-from npusweep.devices.evidence import Accuracy
+from npusweep.devices.evidence import Evidence
 from npusweep.report.content.listings import device_listing
 from npusweep.report.content.overview import overview_of
 from npusweep.report.terminal.changes import show_changes
@@ -78,9 +78,9 @@ def test_a_budget_in_the_range_is_uncertain_and_the_gate_goes_by_the_figure(
 
 
 def test_the_list_of_devices_has_the_range_on_a_real_chip():
-    measured = Accuracy(evidence="measured", low_factor=0.9, high_factor=1.2)
-    records = (measured, measured.model_copy(update={"evidence": "vendor-estimate"}), Accuracy())
-    listing = device_listing([RUN.devices[0].model_copy(update={"accuracy": one}) for one in records])
+    measured = Evidence(evidence="measured", low_factor=0.9, high_factor=1.2)
+    records = (measured, measured.model_copy(update={"kind": "vendor-estimate"}), Evidence())
+    listing = device_listing([RUN.devices[0].model_copy(update={"evidence": one}) for one in records])
     exact, estimated, none = (row[listing.columns.index("Typical range")] for row in listing.rows)
     assert (exact, none) == ("×0.90–1.20", "–")
     assert float(estimated.split("–")[1]) > 1.25

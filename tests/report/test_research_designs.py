@@ -4,17 +4,19 @@ from dataclasses import replace
 
 from sample_run import night
 
-from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
+from npusweep.devices.catalogue import catalogue_names, load_device
+from npusweep.devices.device_text import device_yaml
+from npusweep.devices.seal import seal_of
 from npusweep.report.content.listings import device_listing
 from npusweep.report.run_files import store_run
 from npusweep.sweep.config.device_entries import load_devices
 from npusweep.sweep.config.resolved_sweep import read_sweep
-from npusweep.sweep.runs.manifest import device_hash, read_manifest
+from npusweep.sweep.runs.manifest import read_manifest
 
 
-def test_the_label_leaves_a_devices_hash():
+def test_the_label_leaves_a_devices_seal():
     eyeriss = load_device("eyeriss")
-    assert device_hash(eyeriss) == device_hash(eyeriss.model_copy(update={"research_design": False}))
+    assert seal_of(eyeriss) == seal_of(eyeriss.model_copy(update={"research_design": False}))
 
 
 def test_the_list_of_devices_names_the_research_designs():
@@ -34,8 +36,8 @@ def test_a_file_inherits_the_key_and_may_set_it_without_losing_evidence(tmp_path
     assert loaded(device_yaml("eyeriss")).research_design
     for base, is_research in (("eyeriss", False), ("rk3588", True)):
         device = loaded(f"{{extends: {base}, research_design: {is_research}}}")
-        assert (device.research_design, device.accuracy.evidence) == (is_research, "measured")
-        assert device.accuracy == load_device(base).accuracy
+        assert (device.research_design, device.evidence.kind) == (is_research, "measured")
+        assert device.evidence == load_device(base).evidence
 
 
 def test_a_sweeps_edited_device_is_what_its_base_is_unless_it_says(tmp_path):

@@ -3,8 +3,8 @@
 import numpy as np
 import onnx
 
-from npusweep.devices.catalogue import load_device, overridden
-from npusweep.devices.device import Device
+from npusweep.devices.catalogue import load_device
+from npusweep.devices.extension import extended
 from npusweep.frontend.freezing.frozen_graph import lower
 from npusweep.frontend.loading.loader import load
 
@@ -26,12 +26,7 @@ def lowered(text, opset=17, **weights):
 
 
 def device(base, **changes):
-    return Device.model_validate(overridden(load_device(base), changes))
-
-
-def value_of(chip, dotted_key):
-    section, _, inner = dotted_key.partition(".")
-    return chip.model_dump()[section][inner] if inner else getattr(chip, section)
+    return extended(load_device(base), changes)
 
 
 def row(simulation, name):

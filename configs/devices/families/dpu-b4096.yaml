@@ -1,3 +1,4 @@
+timing: tiled
 clock_mhz: 300.0
 array:
   dataflow: channel-parallel
@@ -18,7 +19,6 @@ weight_buffer_kib: 512.0
 dram_mib: 4096.0
 channel_parameter_bytes: 1.0
 inference_overhead_us: 100.0
-fusion: [activation, scale, pool, pad, concat, depthwise-pointwise]
 host: {clock_mhz: 1333.0, macs_per_cycle: 2.0}
 provenance:
   activation_overlap: 'assumed: loading and saving have engines of their own'
@@ -28,11 +28,9 @@ provenance:
   depthwise: 'published: Xilinx/Vitis-AI v2.5, target_factory, DPUCZDX8G_ISA0_B4096_MAX_BG2'
   device: 'assumed: the default'
   dram_mib: 'published: AMD DS987, Kria K26 SOM data sheet'
-  fusion: 'assumed: ReLU and its kin fuse, as DPUCZDX8G_ISA0_B4096_MAX_BG2 says; the rest is the compiler''s'
   host: 'assumed: one Cortex-A53 core running plain loops'
   inference_overhead_us: 'assumed: a driver call and an interrupt'
   layouts: 'assumed: feature maps lie channels-last in DRAM'
-  limits.Clip: 'published: AMD UG1414 2.5, Currently Supported Operators, which lists ReLU and ReLU6 alone'
   pooling: 'published: DPUCZDX8G_ISA0_B4096_MAX_BG2'
   precision: 'published: Vitis AI 1.4 documentation'
   sram_kib: 'published: DPUCZDX8G_ISA0_B4096_MAX_BG2, 16 banks of 2048 words of 16 bytes'

@@ -1,4 +1,4 @@
-toolchain: Vela 5.2.0
+timing: blocks
 precision_rates: {int16: 0.5}
 efficiency: 0.982
 array: {dataflow: channel-parallel, input_channels: 8}
@@ -12,34 +12,6 @@ channel_parameter_bytes: 10.0
 layer_overhead_cycles: 1.52
 layouts: [NHCWB16, NHWC]
 mixes_layouts: true
-unblocked_io: true
-limits:
-  AveragePool:
-    max_kernel: [256, 65536]
-    max_padded_kernel: [8, 8]
-    max_taps: 65536
-    max_dilation: 1
-    max_rank: 4
-  pooling:
-    max_kernel: [256, 65536]
-    max_taps: 65536
-    max_dilation: 1
-    max_rank: 4
-  ReduceMean: {max_batch: 1, max_axis_length: 4095, channels_only_if_flat: true}
-  Softmax: {max_rows: 65535}
-  LSTM: {max_directions: 1}
-  Gelu: {max_bits: 8}
-  Elu: {max_bits: 8}
-  GlobalAveragePool:
-    max_kernel: [4095, 4095]
-    max_batch: 1
-    max_rank: 4
-  convolution: {max_rank: 4}
-  resize: {max_rank: 4}
-max_rank: 8
-in_place: true
-reorders: true
-cascades: true
 host:
   macs_per_cycle: 1.0
   cycles_per_element: 8.0
@@ -54,34 +26,23 @@ provenance:
   array: 'published: Vela 5.2.0, the architecture and performance files of its compiler, Regor'
   blocks: 'published: Vela 5.2.0, Regor''s choice of blocks, and Arm/vela.ini'
   blocks.elementwise: 'assumed: the size of the blocks that Vela 5.2.0 was seen to choose'
-  cascades: 'published: Vela 5.2.0, Regor''s scheduler'
   channel_parameter_bytes: 'published: Vela 5.2.0, npu_performance.py, bias and scale'
   clock_mhz: 'published: Vela 5.2.0, Arm/vela.ini'
-  decompositions: 'published: Vela 5.2.0, the operations that its debug database lists'
   depthwise: 'published: Vela 5.2.0, Regor''s performance files'
   device: 'assumed: the default'
   dram_bandwidth_gb_s: 'published: Vela 5.2.0, Arm/vela.ini'
   efficiency: 'fitted: to the tiny networks in latencies.csv, on all six devices at once'
   elements_per_cycle: 'published: Vela 5.2.0, Regor''s cycles for each output element'
-  fusion: 'assumed: what a TensorFlow Lite converter merges, and what Vela 5.2.0 was seen to'
   host: 'assumed: a Cortex-M55 on the NPU''s clock'
-  in_place: 'published: Vela 5.2.0, Regor''s live ranges'
   io_on_chip: 'published: Vela 5.2.0, Arm/vela.ini, the memory mode'
   layer_overhead_cycles: 'fitted: to the tiny networks in latencies.csv, on all six devices at once'
   layouts: 'published: Vela 5.2.0, npu_performance.py'
-  limits: 'published: Vela 5.2.0, SUPPORTED_OPS.md'
-  limits.AveragePool.max_dilation: 'assumed: TensorFlow Lite has no dilated pooling'
-  limits.pooling.max_dilation: 'assumed: TensorFlow Lite has no dilated pooling'
-  max_rank: 'assumed: Vela 5.2.0 lists 8 for Transpose, and was seen to fold the extra axes of other operators'
   mixes_layouts: 'published: Vela 5.2.0, npu_performance.py'
-  operators: 'published: Vela 5.2.0, SUPPORTED_OPS.md, as the nearest ONNX operators'
   pooling: 'published: Vela 5.2.0, Regor''s performance files'
   precision: 'published: Vela 5.2.0, SUPPORTED_OPS.md'
   precision_rates: 'published: Vela 5.2.0, npu_performance.py, for 16-bit activations; Vela itself takes only 8-bit weights'
-  reorders: 'published: Vela 5.2.0, which orders operations depth first'
   sram_bytes_per_cycle: 'published: Vela 5.2.0, Arm/vela.ini'
   sram_kib: 'assumed: the system''s designer chooses it'
-  unblocked_io: 'published: Vela 5.2.0, whose networks take and give NHWC, with no conversion between'
   weight_coding_overhead_bits: 'fitted: to the tiny networks in latencies.csv, on all six devices at once'
   weight_padding_bits: 'assumed: the size of first layers that Vela 5.2.0 coded, less that of their own weights'
   weight_spread: 'assumed: nearer than laplace to what Vela 5.2.0 made of trained and of Gaussian weights'

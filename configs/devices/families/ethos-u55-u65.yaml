@@ -1,4 +1,5 @@
 family: ethos-u
+compiled_by: vela-u55-u65
 array:
   pixels: [2, 2]
   output_channels: 8
@@ -26,42 +27,3 @@ blocks:
   rereads_broadcasts: true
   transposes_by_dma: true
   sram: {burst_bytes: 32, read_latency_cycles: 32, write_latency_cycles: 32}
-operators: [Conv, ConvTranspose, Gemm, MatMul, LSTM, MaxPool, AveragePool, GlobalAveragePool, GlobalMaxPool, Relu,
-  Clip, LeakyRelu, PRelu, Elu, Gelu, Sigmoid, HardSigmoid, HardSwish, Tanh, Abs, Neg, Exp, Log, Add, Sub, Sum, Mul,
-  Min, Max, BatchNormalization, Softmax, ReduceMean, ReduceSum, ReduceMax, ReduceMin, ArgMax, resize, Concat, Split,
-  Slice, Pad, Tile, Transpose]
-limits:
-  Conv:
-    max_stride: [3, 3]
-    any_stride_unpadded: true
-    max_rank: 4
-  depthwise:
-    max_stride: [3, 3]
-    max_rank: 4
-  ConvTranspose:
-    strides: [1, 2]
-    max_rank: 4
-  AveragePool:
-    max_stride: [3, 3]
-    any_stride_unpadded: true
-  pooling:
-    max_stride: [3, 3]
-    any_stride_unpadded: true
-  activation_product: {max_bits: 8, max_depth: 65536, max_output_channels: 65536}
-  ArgMax:
-    axes: [channels]
-    max_axis_length: 127
-  resize:
-    resizes:
-    - modes: [nearest]
-      scales: [2, 4, 8]
-      equal_scales: true
-    - modes: [linear]
-      scales: [2]
-      equal_scales: true
-    - modes: [linear]
-      coordinates: [asymmetric, align_corners]
-      scales: [2, 4, 8]
-      equal_scales: true
-fusion: [activation, scale, pad, unshared-concat, slice, rsqrt]
-decompositions: [normalization, softmax, mean, arg-max, activation-product, recurrent, resize, wide-arithmetic, transpose]

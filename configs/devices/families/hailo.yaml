@@ -1,3 +1,5 @@
+timing: streaming
+compiled_by: hailo-dataflow-compiler
 precision_rates: {w8a16: 0.5, int16: 0.25}
 efficiency: 0.56
 array:
@@ -15,10 +17,6 @@ pipeline: {kib_per_controller: 1024.0, normalization_controllers: 8.0, stage_byt
 dram_mib: 4096.0
 inference_overhead_us: 50.0
 layouts: [NHWC, NCHW]
-operators: [convolution, matmul, recurrent, pooling, activation, elementwise, normalization, softmax, reduction,
-  resize, movement]
-max_rank: 6
-fusion: [activation, scale, add, pad, silu, mish, rsqrt]
 host: {clock_mhz: 2900.0, macs_per_cycle: 16.0, cycles_per_element: 2.0, bandwidth_gb_s: 10.0}
 calibration:
   efficiency: {start: 0.6, low: 0.1, high: 1.0}
@@ -37,12 +35,9 @@ provenance:
   efficiency: 'fitted: to 46 networks in latencies.csv, on 3 devices at once'
   elements_per_cycle.elementwise: 'fitted: to 46 networks in latencies.csv, on 3 devices at once'
   elements_per_cycle.movement: 'fitted: empirical; to 46 networks in latencies.csv, on 3 devices at once'
-  fusion: 'assumed: a layer has an activation unit, and can add a second stream'
   host: 'assumed: one core of the Core i5-9400 that the Hailo Model Zoo names from v2.19 on'
   inference_overhead_us: 'assumed: a driver call and an interrupt; it limits no measured network'
   layouts: 'assumed: the compiler takes inputs and outputs in the order that suits it, so little is converted'
-  max_rank: 'assumed: Swin, which the Hailo Model Zoo runs, has tensors of rank 6'
-  operators: 'assumed: the Hailo Model Zoo runs CNNs and transformers whole; no list of limits was found'
   pipeline.fill_share: 'fitted: to 46 networks in latencies.csv, on 3 devices at once'
   pipeline.kib_per_controller: 'assumed: chosen with the measurements in view, to tell one context from several'
   pipeline.normalization_controllers: 'assumed: chosen with the measurements in view; a maximum or mean, a sum and a division, each in several steps'

@@ -1,4 +1,5 @@
-toolchain: QAIRT 2.42.0
+timing: tiled
+compiled_by: qairt
 precision_rates: {w8a16: 0.5}
 vector_precision_rates: {w8a16: 0.322}
 array:
@@ -20,11 +21,6 @@ elements_per_cycle: {elementwise: 28.2, fused: 512.0, interpolation: 1.99}
 sram_kib: 8192.0
 dram_mib: 8192.0
 layouts: [NHWC]
-operators: [convolution, matmul, recurrent, pooling, activation, elementwise, normalization, softmax, reduction,
-  resize, movement]
-max_rank: 6
-fusion: [activation, scale, add, pad, concat, slice, silu]
-in_place: true
 host: {clock_mhz: 2400.0, macs_per_cycle: 8.0, cycles_per_element: 2.0, bandwidth_gb_s: 10.0}
 layer_overhead_cycles: 1440.0
 wide_overhead_factor: 1.76
@@ -47,10 +43,8 @@ provenance:
   elements_per_cycle.elementwise: 'fitted: to 29 networks in latencies.csv, on 3 devices at once'
   elements_per_cycle.fused: 'assumed: a residual joins the sums in the array, which the ResNets bear out'
   elements_per_cycle.interpolation: 'fitted: empirical; to 29 networks in latencies.csv, on 3 devices at once'
-  fusion: 'assumed: chosen with the measurements in view'
   host: 'assumed: one large Arm core'
   layer_overhead_cycles: 'fitted: to 29 networks in latencies.csv, on 3 devices at once'
-  operators: 'assumed: every measured network of quic/ai-hub-models ran wholly on the NPU, so no limit is known'
   precision_rates: 'assumed: 16-bit activations take two passes'
   sram_kib: 'published: pytorch/executorch, backends/qualcomm/serialization/qc_schema.py, for v73 and v75; assumed for v68'
   vector_precision_rates.w8a16: 'fitted: to 29 networks in latencies.csv, on 3 devices at once'

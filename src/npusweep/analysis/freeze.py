@@ -47,4 +47,6 @@ def _target(device: Device) -> Target:
     from npusweep.compiler.compile import compile_graph
     from npusweep.compiler.timing.cost_model import CostModel
 
-    return Target(device.supports, lambda graph: compile_graph(graph, CostModel(device)).alternatives)
+    return Target(
+        device.toolchain.supports, lambda graph: compile_graph(graph, CostModel(device)).alternatives
+    )

@@ -6,7 +6,6 @@ from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.timing.mac_arrays.weight_coding import TYPICAL_ZERO_SHARE
 from npusweep.compiler.timing.timeline import Timeline
 from npusweep.devices.device import Device
-from npusweep.devices.ignored_keys import ignored_by_blocks, ignored_by_pipeline
 from npusweep.formats.numbers import rounded
 from npusweep.ir.graph.batch_items import batch_of
 from npusweep.ir.operators import kinds
@@ -66,21 +65,28 @@ def end_notes(plan: Plan, saving_ms: float) -> Iterator[str]:
 
 def caveats(plan: Plan, timeline: Timeline, device: Device, *, plan_layouts: bool) -> Iterator[str]:
     products = [group for group in plan.groups if group.unit == "npu" and group.work.products]
-    codes_weights = device.weight_coding_overhead_bits is not None
-    if codes_weights and products and all(group.work.zero_share is None for group in products):
+    if (
+        device.hardware.compresses_weights
+        and products
+        and all(group.work.zero_share is None for group in products)
+    ):
         yield f"The weights' values are unknown; they compress as if {TYPICAL_ZERO_SHARE:.1%} were zero."
     if not plan_layouts:
         yield "Layouts are not planned below level `all`: each operator takes its preferred one."
     if not timeline.latency_ms:
         yield "Throughput and utilisation are empty: no operator takes any time."
-    if unused := ignored_by_blocks(device):
-        yield f"These keys have no effect on a device with `blocks`: {', '.join(unused)}."
-    if device.pipeline:
-        yield from _pipeline_notes(plan, device)
+    yield from _idle_key_notes(device)
+    yield from _pipeline_notes(plan)
     yield from _energy_caveats(plan, device)
 
 
-def _pipeline_notes(plan: Plan, device: Device) -> Iterator[str]:
+def _idle_key_notes(device: Device) -> Iterator[str]:
+    for reason in dict.fromkeys(one.reason for one in device.idle_keys):
+        for_reason = [one.dotted for one in device.idle_keys if one.reason == reason]
+        yield f"These keys of the device have no effect: {', '.join(for_reason)}. The reason is that {reason}."
+
+
+def _pipeline_notes(plan: Plan) -> Iterator[str]:
     if plan.context_count == 1:
         yield "It runs as one pipeline with several frames under way, so `fps` is not 1000 / `latency_ms`."
     elif plan.contexts:
@@ -91,8 +97,6 @@ def _pipeline_notes(plan: Plan, device: Device) -> Iterator[str]:
     if split := [plan.groups[one.first_group].main.name for one in plan.contexts if one.parts > 1]:
         others = f" and {len(split) - 1:,} more" if len(split) > 1 else ""
         yield f"Layers that are too large for the chip are taken to run in parts: '{split[0]}'{others}."
-    if unused := ignored_by_pipeline(device):
-        yield f"These keys have no effect on the stages of a `pipeline`: {', '.join(unused)}."
 
 
 def _energy_caveats(plan: Plan, device: Device) -> Iterator[str]:
@@ -102,8 +106,8 @@ def _energy_caveats(plan: Plan, device: Device) -> Iterator[str]:
     if missing := [key for key, value in device.energy if value is None]:
         yield f"Energy has no term for {', '.join(missing)}: the device has no such figures."
     if device.energy.mac_pj and any(
-        group.work.precision != device.precision for group in plan.groups if group.work.macs
+        group.work.precision != device.hardware.precision for group in plan.groups if group.work.macs
     ):
-        yield f"The energy of a MAC is the device's figure for {device.precision}, whatever its precision."
+        yield f"The energy of a MAC is the device's figure for {device.hardware.precision}, whatever its precision."
     if any(group.fallback_reason for group in plan.groups):
         yield "Energy leaves out the host CPU."

@@ -7,7 +7,7 @@ from npusweep.analysis.advice.rows import Attempt, Findings, ranked
 from npusweep.analysis.ranges.traits import Traits
 from npusweep.compiler.plan.outline import PlanOutline
 from npusweep.compiler.timing.layer import Layer
-from npusweep.devices.evidence import Evidence
+from npusweep.devices.evidence import EvidenceKind
 from npusweep.ir.llm import Phase
 from npusweep.ir.precision import Precision
 
@@ -35,7 +35,7 @@ class Simulation:
     io_layout_saving_ms: float | None
     fallback_ops: int
     fallback_ms: float
-    evidence: Evidence
+    evidence: EvidenceKind
     # The device model's mean error on networks that it was not fitted to; None if never checked.
     error_percent: float | None
     layers: tuple[Layer, ...]

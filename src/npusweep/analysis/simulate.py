@@ -15,6 +15,7 @@ from npusweep.compiler.compile import compile_graph
 from npusweep.compiler.passes.layouts import free_ends_saving_cycles
 from npusweep.compiler.plan.outline import outline_of
 from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.reuse import Reuse
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.timeline import Timeline, time_plan
 from npusweep.devices.catalogue import load_device
@@ -25,7 +26,7 @@ from npusweep.ir.precision import precision_named
 
 # A sweep runs one graph on many devices in a row, and similar devices compile much of it alike. So the last
 # simulation's passes are kept, unless its graph is so large that they would take much memory.
-_latest: list[CostModel | None] = [None]
+_latest: list[Reuse | None] = [None]
 _MOST_KEPT_NODES = 2_000
 
 
@@ -45,9 +46,9 @@ def simulate(
     """
     if precision is not None:
         graph = replace(graph, precision=precision_named(precision))
-    costs = CostModel(load_device(device), shared=True, like=_latest[0])
+    costs = CostModel(load_device(device), reused=_latest[0])
     plan = compile_graph(graph, costs, plan_layouts=plan_layouts)
-    _latest[0] = costs if len(graph.nodes) <= _MOST_KEPT_NODES else None
+    _latest[0] = costs.reused if len(graph.nodes) <= _MOST_KEPT_NODES else None
     found = _summary(plan, costs, plan_layouts)
     if not advise:
         return found
@@ -63,17 +64,16 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
     other_peaks_bytes = [_peak_sram_bytes(other, time_plan(other, costs)) for other in plan.other_paths]
     layers, latency_ms = timeline.layers, timeline.latency_ms
     search = plan.layout_search
-    assert search is not None, "the plan is unfinished"
     io_saving_ms = None
     if plan_layouts:
         already_free = plan.graph.free_io_layouts
         io_saving_ms = (
             0.0
             if already_free
-            else device.milliseconds(free_ends_saving_cycles(search, plan.groups) * plan.runs)
+            else device.hardware.milliseconds(free_ends_saving_cycles(plan, costs) * plan.runs)
         )
     npu_macs = sum(layer.macs for layer in layers if layer.unit == "npu")
-    at_peak_ms = device.milliseconds(npu_macs / device.peak_macs_per_cycle)
+    at_peak_ms = device.hardware.milliseconds(npu_macs / device.hardware.peak_macs_per_cycle)
     # A pipeline has several frames under way, so each takes up less of the chip than its latency.
     frame_ms = 1000 / timeline.fps if timeline.contexts and timeline.fps else latency_ms
     conversions = [layer for layer in layers if layer.role == "conversion"]
@@ -85,7 +85,7 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
     traits = traits_of(plan, timeline, weight_bytes=capacity.weight_bytes, uncounted=bool(uncounted))
     # The device's evidence is of single runs.
     of_one_run = replace(traits, macs=traits.macs // plan.runs, batch=max(1, traits.batch // plan.runs))
-    trust = trust_in(latency_ms, of_one_run, device.accuracy, timeline.fps)
+    trust = trust_in(latency_ms, of_one_run, device.evidence, timeline.fps)
     return Simulation(
         device=device.name,
         latency_ms=latency_ms,
@@ -104,12 +104,12 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
         conversion_ms=fsum(layer.latency_ms for layer in conversions),
         layout_optimal=search.solution.proven,
         greedy_latency_ms=latency_ms
-        + device.milliseconds((search.solution.greedy_cost - search.solution.cost) * plan.runs),
+        + device.hardware.milliseconds((search.solution.greedy_cost - search.solution.cost) * plan.runs),
         io_layout_saving_ms=io_saving_ms,
         fallback_ops=len(fallbacks),
         fallback_ms=fsum(layer.latency_ms for layer in fallbacks + handovers),
-        evidence=device.accuracy.evidence,
-        error_percent=device.accuracy.mean_error_percent,
+        evidence=device.evidence.kind,
+        error_percent=device.evidence.mean_error_percent,
         layers=layers,
         plan=outline_of(plan),
         precision=plan.precisions.main.precision,

@@ -48,7 +48,8 @@ def calibrate(
     """Fit a device to measurements, and record its error on networks left out of the fit."""
     from npusweep.analysis.calibration import fit
     from npusweep.analysis.calibration.diagnosis import diagnose
-    from npusweep.devices.catalogue import device_files, load_device, save_device
+    from npusweep.devices.catalogue import device_files, load_device
+    from npusweep.devices.device_text import save_device
     from npusweep.ir.precision import precision_named
     from npusweep.report.terminal.calibration import show_calibration
 

@@ -15,7 +15,8 @@ def devices(
     ] = None,
 ) -> None:
     """List the device catalogue, or print one device's YAML as a starting point for your own."""
-    from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
+    from npusweep.devices.catalogue import catalogue_names, load_device
+    from npusweep.devices.device_text import device_yaml
 
     if name is not None:
         sys.stdout.write(device_yaml(name))

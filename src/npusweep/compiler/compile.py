@@ -11,6 +11,7 @@ from npusweep.compiler.passes.alternatives import choose_alternatives
 from npusweep.compiler.passes.base import Pass
 from npusweep.compiler.passes.batch_runs import choose_runs
 from npusweep.compiler.passes.branches import take_slowest_path, with_other_paths
+from npusweep.compiler.passes.chip_mapping import map_onto_chip
 from npusweep.compiler.passes.concat_copies import copy_shared_parts
 from npusweep.compiler.passes.decomposition import decompose_groups
 from npusweep.compiler.passes.fusion import fuse_groups
@@ -27,7 +28,6 @@ from npusweep.compiler.passes.workloads import find_workloads
 from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.plan.precisions import precisions_of
 from npusweep.compiler.timing.cost_model import CostModel
-from npusweep.compiler.timing.streaming.context_search import cut_into_contexts
 from npusweep.ir.graph.compute_graph import ComputeGraph
 from npusweep.ir.graph.repeated_weights import without_copies
 
@@ -45,7 +45,7 @@ PASSES: tuple[Pass, ...] = (
     place_activations,
     list_layout_options,
     place_weights,
-    cut_into_contexts,
+    map_onto_chip,
     find_workloads,
     choose_layouts,
     fit_into_sram,

@@ -1,1 +1,1 @@
-"""The device file: hardware, what its compiler does, evidence; and the catalogue."""
+"""A device is hardware, a toolchain and evidence. This room reads them from files and from the catalogue."""

@@ -1,73 +1,36 @@
-"""A device file: everything that the simulator knows of one NPU. docs/devices.md explains each key."""
+"""`Device`: hardware, a toolchain and evidence, with the labels that describe them."""
 
-from math import ceil
-from typing import Annotated, Literal, Self, get_args
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import (
+    Field,
+    ModelWrapValidatorHandler,
+    PlainValidator,
+    SerializeAsAny,
+    model_serializer,
+    model_validator,
+)
+from pydantic_core import to_jsonable_python
 
-from npusweep.compiler.timing.blocks.keys import Blocks
-from npusweep.compiler.timing.mac_arrays.keys import Array, Host, VectorRates, WindowEngine
-from npusweep.compiler.timing.streaming.keys import Pipeline
-from npusweep.devices.data_layout import DataLayout
-from npusweep.devices.evidence import Accuracy
-from npusweep.devices.fit_ranges import MAX_PARAMETERS, SHARES, Parameter, Range
-from npusweep.devices.limits import ACTIVATION_PRODUCT, DEPTHWISE, OperatorLimits
-from npusweep.formats.field_types import Count, Efficiency, NonNegative, Positive, Share
-from npusweep.formats.section import Section, key_error
-from npusweep.formats.typed_names import fold_key, suggestion
-from npusweep.ir.operators.kinds import Category
-from npusweep.ir.operators.table import CATEGORY_OF, ONLY_BY_NAME
-from npusweep.ir.precision import WIDTHS, Precision
+from npusweep.devices.device_section import DeviceSection, IdleKey, NestedKey, value_at
+from npusweep.devices.evidence import Evidence
+from npusweep.devices.file_keys import sorted_into_parts
+from npusweep.devices.fit_ranges import MAX_PARAMETERS, Range
+from npusweep.devices.hardware import Hardware
+from npusweep.devices.timing_models import TIMING_MODELS
+from npusweep.devices.toolchain import Toolchain
+from npusweep.formats.field_types import NonNegative
+from npusweep.formats.section import key_error
 
-Fusion = Literal[
-    "activation",
-    "scale",
-    "add",
-    "pool",
-    "pad",
-    "concat",
-    "depthwise-pointwise",
-    "slice",
-    "unshared-concat",
-    "chain",
-    "silu",
-    "mish",
-    "rsqrt",
-]
-Decomposition = Literal[
-    "normalization",
-    "softmax",
-    "mean",
-    "arg-max",
-    "activation-product",
-    "recurrent",
-    "resize",
-    "windows",
-    "wide-arithmetic",
-    "transpose",
-]
-
-_OPERATOR_NAMES = {name.casefold(): name for name in (*CATEGORY_OF, *get_args(Category))}
+# The keys of a device file that change no latency. A change to any other key makes it a different chip.
+LABEL_KEYS = frozenset(
+    ("name", "description", "research_design", "toolchain", "energy", "accuracy", "calibration", "provenance")
+)
 
 
-def _known_operator(name: str) -> str:
-    if name in CATEGORY_OF:
-        return name
-    if name.casefold() not in _OPERATOR_NAMES:
-        hint = suggestion(name, _OPERATOR_NAMES.values())
-        raise ValueError(f"'{name}' is neither an ONNX operator that can be costed nor a category.{hint}")
-    return _OPERATOR_NAMES[name.casefold()]
-
-
-def _limited_operator(name: str) -> str:
-    return fold_key(name) if fold_key(name) in (DEPTHWISE, ACTIVATION_PRODUCT) else _known_operator(name)
-
-
-OperatorName = Annotated[str, AfterValidator(_known_operator)]
-
-
-class Energy(Section):
-    """Energy figures. One left empty is not counted, and the results say so."""
+class Energy(DeviceSection):
+    """The energy of each kind of work. A figure that is left empty is not counted, and results say so."""
 
     mac_pj: NonNegative | None = None
     sram_pj_per_byte: NonNegative | None = None
@@ -75,150 +38,125 @@ class Energy(Section):
     static_mw: NonNegative | None = None
 
 
-class Device(Section):
-    """An NPU, its memories and its host."""
+def _as_its_timing_model_has_it(keys: Mapping[str, Any]) -> Hardware:
+    return TIMING_MODELS[keys["timing"]].hardware.model_validate(keys)
+
+
+class Device(DeviceSection):
+    """One chip under one toolchain. It is validated from, and serialised to, the flat keys of a device file."""
 
     name: str = Field(min_length=1)
     description: str = ""
-    # No such chip can be bought, so a report never prefers it to one that can.
+    # A research design can't be bought, so a report never prefers it to a chip that can.
     research_design: bool = False
-    # The release of the vendor's compiler whose behaviour the file describes.
-    toolchain: str | None = None
-    clock_mhz: Positive
-    cores: Count = 1
-    precision: Precision = "int8"
-    precision_rates: dict[Precision, Positive] = Field(default_factory=dict)
-    vector_precision_rates: dict[Precision, Positive] = Field(default_factory=dict)
-    on_one_core: tuple[Literal["convolution-table", "softmax"], ...] = ()
-
-    efficiency: Efficiency = 1.0
-    array: Array
-    depthwise: WindowEngine | None = None
-    pooling: WindowEngine | None = None
-    elements_per_cycle: VectorRates
-    blocks: Blocks | None = None
-    pipeline: Pipeline | None = None
-
-    sram_kib: Positive
-    sram_bytes_per_cycle: Positive | None = None
-    sram_burst_cycles: NonNegative = 0
-    weight_buffer_kib: Positive | None = None
-    weight_cache_kib: NonNegative = 0
-    activations_stay_on_chip: bool = True
-    io_on_chip: bool = False
-    dram_bandwidth_gb_s: Positive
-    dram_burst_cycles: NonNegative = 0
-    dram_mib: NonNegative | None = None
-    weight_bandwidth_gb_s: Positive | None = None
-    flash_mib: Positive | None = None
-    weight_overlap: Share = 1.0
-    activation_overlap: Share = 1.0
-    weight_coding_overhead_bits: NonNegative | None = None
-    weight_spread: Literal["laplace", "mixture"] = "laplace"
-    weight_padding_bits: NonNegative = 0
-    activation_compression: Annotated[float, Field(ge=1, le=1000)] = 1.0
-    channel_parameter_bytes: NonNegative = 4
-    channel_parameter_cycles: NonNegative = 0
-
-    layer_overhead_cycles: NonNegative = 0
-    softmax_overhead_cycles: NonNegative = 0
-    matmul_overhead_cycles: NonNegative = 0
-    inference_overhead_us: NonNegative = 0
-    wide_overhead_factor: Positive = 1.0
-
-    layouts: tuple[DataLayout, ...] = Field((DataLayout.NHWC,), min_length=1)
-    mixes_layouts: bool = False
-    unblocked_io: bool = False
-    operators: tuple[OperatorName, ...]
-    # For a file that extends another, where `operators` would replace the whole list.
-    extra_operators: tuple[OperatorName, ...] = ()
-    limits: dict[Annotated[str, AfterValidator(_limited_operator)], OperatorLimits] = Field(
-        default_factory=dict
-    )
-    max_rank: Count = 4
-    max_partitions: Count | None = None
-    fusion: tuple[Fusion, ...] = ("activation", "scale")
-    decompositions: tuple[Decomposition, ...] = ()
-    in_place: bool = False
-    reorders: bool = False
-    cascades: bool = False
-    cascade_ends_off_chip: bool = False
-    weight_reserve_kib: NonNegative = 0
-
-    host: Host = Field(default_factory=Host)
+    hardware: Annotated[SerializeAsAny[Hardware], PlainValidator(_as_its_timing_model_has_it)]
+    # The alias keeps errors in these rules apart from the file's key `toolchain`, which is only their label.
+    toolchain: Toolchain = Field(alias="toolchain_rules")
     energy: Energy | None = None
-    accuracy: Accuracy = Field(default_factory=Accuracy)
-    calibration: dict[Parameter, Range] | None = None
+    evidence: Evidence = Field(default_factory=Evidence, alias="accuracy")
+    # The range of each hardware key that calibration fits, the most important first.
+    calibration: dict[str, Range] | None = None
     provenance: dict[str, str] = Field(default_factory=dict)
+    # The keys of the file that were set aside because they can't change a figure on this device.
+    idle_keys: tuple[IdleKey, ...] = ()
 
-    @model_validator(mode="after")
-    def _is_consistent(self) -> Self:
-        if DataLayout.Auto in self.layouts:
-            raise key_error(("layouts",), "Auto is for tensors; list the layouts that the NPU accepts.")
+    @model_validator(mode="wrap")
+    @classmethod
+    def _from_file_keys(cls, content: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        if not isinstance(content, Mapping):
+            return validate(content)
+        device = validate(sorted_into_parts(content, LABEL_KEYS - {"toolchain"}))
+        device._check_provenance()
+        device._check_calibration()
+        return device._with_idle_keys_set_aside()
+
+    @model_serializer
+    def _as_file_keys(self) -> dict[str, Any]:
+        return with_idle_keys(self.file_keys(), self.idle_keys)
+
+    def file_keys(self, *, exclude_defaults: bool = False) -> dict[str, Any]:
+        """Return the content of a complete device file for this device, without its idle keys."""
+        keys: dict[str, Any] = {}
+        for name, field in type(self).model_fields.items():
+            value = getattr(self, name)
+            is_default = value == field.get_default(call_default_factory=True)
+            if name != "idle_keys" and not (exclude_defaults and is_default):
+                plain = _as_plain(value, exclude_defaults)
+                keys |= plain if name in ("hardware", "toolchain") else {field.alias or name: plain}
+        return keys
+
+    def value_of(self, dotted_key: str) -> Any:
+        """Return the value of a key such as `array.rows`, or None if this device doesn't have the key."""
+        return value_at(self, self._in_its_part(tuple(dotted_key.split("."))))
+
+    def with_value(self, key: NestedKey, value: Any) -> Self:
+        return super().with_value(self._in_its_part(key), value)
+
+    def _in_its_part(self, key: NestedKey) -> NestedKey:
+        """Put `hardware` or `toolchain` in front of a key of the file that belongs to that part."""
+        for part in ("hardware", "toolchain"):
+            if key[0] in type(getattr(self, part)).model_fields:
+                return (part, *key)
+        return key
+
+    def _check_provenance(self) -> None:
         for key, origin in self.provenance.items():
             if not origin.casefold().startswith(("published", "fitted", "assumed")):
                 raise key_error(("provenance", key), "should start with published, fitted or assumed.")
-        if len(self.calibration or ()) > MAX_PARAMETERS:
+
+    def _check_calibration(self) -> None:
+        ranges = self.calibration or {}
+        if len(ranges) > MAX_PARAMETERS:
             raise key_error(("calibration",), f"may list {MAX_PARAMETERS} parameters at most.")
-        for key, limits in (self.calibration or {}).items():
-            section, _, inner = key.partition(".")
-            if inner and getattr(self, section) is None:
-                raise key_error(("calibration", key), f"the device has no `{section}`.")
-            if (key in SHARES and limits.high > 1) or (inner == "cycles_per_tap" and limits.low < 1):
-                raise key_error(("calibration", key), "its range may not reach past 1.")
-        return self
+        for key, bounds in ranges.items():
+            section_name, _, name = key.rpartition(".")
+            section = self.value_of(section_name) if section_name else self.hardware
+            if section is None:
+                raise key_error(("calibration", key), f"the device has no `{section_name}`.")
+            for end in (bounds.low, bounds.high):
+                if isinstance(section, DeviceSection) and not _accepts(section, name, end):
+                    raise key_error(
+                        ("calibration", key), f"the range reaches {end:g}, which `{key}` can't be."
+                    )
 
-    @property
-    def rates(self) -> dict[Precision, float]:
-        """Every precision that it runs, with the factor on its engines' speed."""
-        rates: dict[Precision, float] = {self.precision: 1.0} | self.precision_rates
-        if "int8" in rates and "int16" in rates:
-            # It stores 8-bit weights and multiplies 16-bit activations, so it can do both in one layer.
-            rates.setdefault("w8a16", rates["int16"])
-        return rates
+    def _with_idle_keys_set_aside(self) -> Self:
+        """Return the device with each idle key at its default, and with the file's value in `idle_keys`."""
+        device, idle = self, list(self.idle_keys)
+        for key, reason in self._idle_candidates():
+            section = value_at(device, device._in_its_part(key)[:-1])
+            default = type(section).model_fields[key[-1]].get_default(call_default_factory=True)
+            if (value := getattr(section, key[-1])) != default:
+                idle.append(IdleKey(key, _as_plain(value, exclude_defaults=True), reason))
+                device = device.with_value(key, default)
+        return device.model_copy(update={"idle_keys": tuple(idle)}) if device is not self else self
 
-    @property
-    def peak_macs_per_cycle(self) -> int:
-        """In the fastest type, and on the faster engine."""
-        engines = [self.array.macs_per_cycle, self.depthwise.macs_per_cycle if self.depthwise else 0]
-        per_core = max(engines)
-        return ceil(self.cores * per_core * max(self.rates.values()))
+    def _idle_candidates(self) -> Iterator[tuple[NestedKey, str]]:
+        for dotted, reason in (*self.hardware.idle_keys(), *self.toolchain.idle_keys()):
+            # An operator's name under `limits` may itself have dots, as in `com.microsoft.Gelu`.
+            head, _, rest = dotted.partition(".")
+            yield tuple(filter(None, (head, *rest.rsplit(".", 1)))), reason
 
-    @property
-    def sram_bytes(self) -> int:
-        return int(self.sram_kib * 1024 + 1e-6)
 
-    @property
-    def weight_bytes_per_cycle(self) -> float:
-        """The rate at which weights come from off chip."""
-        return self.bytes_per_cycle(self.weight_bandwidth_gb_s or self.dram_bandwidth_gb_s)
+def with_idle_keys(content: dict[str, Any], idle_keys: tuple[IdleKey, ...]) -> dict[str, Any]:
+    """Put idle keys back into the content of a device file, in place, and return that content."""
+    for (*sections, name), value, _ in idle_keys:
+        target = content
+        for section in sections:
+            target[section] = target = dict(target.get(section) or {})
+        target[name] = value
+    return content
 
-    @property
-    def works_in_blocks(self) -> bool:
-        """A file that gives such a device another kind of array leaves its `blocks` without a meaning."""
-        return self.blocks is not None and self.array.dataflow == "channel-parallel"
 
-    def spells_out(self, op: str) -> bool:
-        """Whether its compiler builds the operator from parts, and the NPU has those."""
-        wanted = "normalization" in self.decompositions and op in ("LayerNormalization", "RMSNormalization")
-        has_root = "rsqrt" in self.fusion or (self.supports("Sqrt") and self.supports("Reciprocal"))
-        return wanted and has_root and all(map(self.supports, ("ReduceMean", "Add", "Sub", "Mul")))
+def _accepts(section: DeviceSection, name: str, value: float) -> bool:
+    """Return whether the value lies within the bounds that the section's schema gives this key."""
+    bounds = type(section).model_fields[name].metadata
+    return all(getattr(bound, "ge", value) <= value <= getattr(bound, "le", value) for bound in bounds)
 
-    def supports(self, op: str) -> bool:
-        """Whether it lists the operator, by name or by category. A limit may still refuse a node."""
-        listed = self.operators + self.extra_operators
-        return op in listed or (op not in ONLY_BY_NAME and CATEGORY_OF.get(op) in listed)
 
-    def overhead_us(self, precision: Precision) -> float:
-        """The fixed cost of one inference."""
-        is_wide = WIDTHS[precision].activation_bits > 8
-        return self.inference_overhead_us * (self.wide_overhead_factor if is_wide else 1)
-
-    def bytes_per_cycle(self, gb_s: float) -> float:
-        return gb_s * 1e3 / self.clock_mhz
-
-    def cycles_in(self, time_us: float) -> float:
-        return time_us * self.clock_mhz
-
-    def milliseconds(self, cycles: float) -> float:
-        return cycles / (self.clock_mhz * 1e3)
+def _as_plain(value: Any, exclude_defaults: bool) -> Any:
+    """Convert a value to the plain types of JSON."""
+    if isinstance(value, DeviceSection):
+        return value.model_dump(mode="json", by_alias=True, exclude_defaults=exclude_defaults, warnings=False)
+    if isinstance(value, Mapping):
+        return {key: _as_plain(item, exclude_defaults) for key, item in value.items()}
+    return to_jsonable_python(value)

@@ -1,14 +1,18 @@
-"""The part of a device file that says how far its figures can be trusted. docs/trust.md explains each key."""
+"""A device's evidence: what its figures were checked against, and how far off they were.
+
+A device file gives it under the key `accuracy`.
+"""
 
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from npusweep.devices.device_section import DeviceSection
 from npusweep.formats.field_types import Count, NonNegative, Share
-from npusweep.formats.section import Section, key_error
+from npusweep.formats.section import key_error
 from npusweep.ir.precision import Precision
 
-Evidence = Literal["measured", "vendor-estimate", "unvalidated"]
+EvidenceKind = Literal["measured", "vendor-estimate", "unvalidated"]
 # What a pair may involve that a check without it says little about.
 Feature = Literal[
     "convolution",
@@ -33,7 +37,7 @@ HighFactor = Annotated[float, Field(ge=1, le=1e9)]
 Amount = Annotated[int, Field(ge=0, le=10**30)]
 
 
-class CheckedOn(Section):
+class CheckedOn(DeviceSection):
     """What the checks had among them. A span is the least and the most. An empty key is not known."""
 
     precisions: tuple[Precision, ...] | None = None
@@ -53,7 +57,7 @@ class CheckedOn(Section):
         return self
 
 
-class ClassRange(Section):
+class ClassRange(DeviceSection):
     """The range of the pairs that have just these of the features that make a class."""
 
     features: tuple[ClassFeature, ...]
@@ -64,10 +68,10 @@ class ClassRange(Section):
     max_host_share: Share | None = None
 
 
-class Accuracy(Section):
+class Evidence(DeviceSection):
     """What the device model was checked against, and its error on networks that it was not fitted to."""
 
-    evidence: Evidence = "unvalidated"
+    kind: EvidenceKind = Field("unvalidated", alias="evidence")
     mean_error_percent: NonNegative | None = None
     median_error_percent: NonNegative | None = None
     worst_error_percent: NonNegative | None = None

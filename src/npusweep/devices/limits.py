@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from npusweep.devices.device_section import DeviceSection
 from npusweep.formats.field_types import Count, Positive
-from npusweep.formats.section import Section
+from npusweep.ir.operators.table import CATEGORY_OF
 from npusweep.ir.precision import Precision
 
 # Entries under `limits` that are narrower than an operator.
@@ -38,7 +39,7 @@ def _ascending(bounds: tuple[float | None, float | None]) -> tuple[float | None,
 ClipRange = Annotated[tuple[float | None, float | None], AfterValidator(_ascending)]
 
 
-class ResizeForm(Section):
+class ResizeForm(DeviceSection):
     """One kind of Resize that the NPU runs. What is left empty may be anything."""
 
     modes: tuple[Literal["nearest", "linear", "cubic"], ...] = ()
@@ -49,7 +50,7 @@ class ResizeForm(Section):
     equal_scales: bool = False
 
 
-class OperatorLimits(Section):
+class OperatorLimits(DeviceSection):
     """What an operator must keep within to run on the NPU. Pairs are height, width."""
 
     max_kernel: tuple[Count, Count] | None = None
@@ -86,3 +87,33 @@ class OperatorLimits(Section):
     resizes: tuple[ResizeForm, ...] = ()
     # The one that the NPU runs it in, whatever the model's.
     precision: Precision | None = None
+
+
+_WINDOWED = ("convolution", "pooling")
+_ALONG_AXES = ("softmax", "reduction", "normalization", "movement")
+# The categories of operator that each limit is checked on. Any other limit is checked on every operator.
+_CATEGORIES_OF_LIMIT: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("max_kernel", "max_padded_kernel", "max_taps", "max_padding"), _WINDOWED),
+    **dict.fromkeys(("max_stride", "any_stride_unpadded", "strides"), _WINDOWED),
+    **dict.fromkeys(("max_dilation", "equal_dilation"), _WINDOWED),
+    **dict.fromkeys(("axes", "channels_only_if_flat", "max_axis_length"), _ALONG_AXES),
+    "ceil_mode": ("pooling",),
+    "max_dilated_channels": ("convolution",),
+    "max_depth": ("convolution", "matmul"),
+    "max_rows": ("matmul", *_ALONG_AXES),
+    "max_step": ("movement",),
+    "max_directions": ("recurrent",),
+    "ranges": ("activation",),
+    "exponents": ("elementwise",),
+    "resizes": ("resize",),
+}
+
+
+def inapplicable_limits(entry: str, limits: OperatorLimits) -> list[str]:
+    """Return the keys of an entry under `limits` that are never checked on its operator or category."""
+    category = WIDER_ENTRIES[entry][1] if entry in WIDER_ENTRIES else CATEGORY_OF.get(entry, entry)
+    return [
+        key
+        for key, categories in _CATEGORIES_OF_LIMIT.items()
+        if key in limits.model_fields_set and category not in categories
+    ]

@@ -1,86 +1,64 @@
-"""The seal that ties an accuracy record to the hardware that it was recorded for."""
+"""The seal: a hash of a device's hardware and toolchain, by which the device's evidence is found."""
 
 import hashlib
 import json
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, get_args
+from collections.abc import Iterator, Mapping
+from typing import Any, get_args
 
-from npusweep.devices.evidence import Accuracy, CheckedOn
+from npusweep.devices.device import LABEL_KEYS, Device, with_idle_keys
+from npusweep.devices.file_keys import implied_timing
 from npusweep.ir.precision import Precision
 
-if TYPE_CHECKING:
-    from npusweep.devices.device import Device
-
-# Changing any other key makes it another chip than the one whose accuracy was recorded.
-LABEL_KEYS = {
-    "name",
-    "description",
-    "research_design",
-    "toolchain",
-    "provenance",
-    "accuracy",
-    "calibration",
-    "energy",
-}
-# Lists whose order means nothing.
-_SETS = ("operators", "extra_operators", "fusion", "decompositions")
+# The order of the items in these lists means nothing.
+_UNORDERED_LISTS = ("operators", "extra_operators", "fusion", "decompositions")
 
 
-def hardware_of(device: "Device") -> dict[str, Any]:
-    """What decides its latencies, spelled in one way.
+def sealed_keys(device: Device) -> dict[str, Any]:
+    """Return the keys that decide the device's latencies, in one canonical form.
 
     Keys at their defaults are left out, so a key that a later release adds breaks no seal. The default
-    precision only picks among the rates, so the rates stand for it.
+    precision only picks among the chip's rates, so the full table of rates stands for it.
     """
-    keys = device.model_dump(
-        exclude=LABEL_KEYS | {"precision", "precision_rates"}, exclude_defaults=True, warnings=False
-    )
-    keys |= {key: sorted(set(keys[key])) for key in _SETS if key in keys}
-    hardware: dict[str, Any] = _plain(keys | {"precision_rates": device.rates})
-    return hardware
+    keys = device.file_keys(exclude_defaults=True)
+    is_implied = keys["timing"] == implied_timing(keys)
+    for key in (*LABEL_KEYS, "precision", *(["timing"] if is_implied else [])):
+        keys.pop(key, None)
+    keys |= {key: sorted(set(keys[key])) for key in _UNORDERED_LISTS if key in keys}
+    canonical: dict[str, Any] = _with_floats(keys | {"precision_rates": device.hardware.rates})
+    return canonical
 
 
-def seal_of(device: "Device") -> str:
-    text = json.dumps(hardware_of(device), sort_keys=True)
-    # The letters in front keep YAML from reading it as a number.
-    return f"hw-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+def seal_of(device: Device) -> str:
+    return _hashed(sealed_keys(device))
 
 
-def standing_accuracy(device: "Device") -> Accuracy:
-    """Its record if the hardware is what that was sealed for, and else one that says what became of it.
+def matching_seals(device: Device) -> Iterator[tuple[str, Precision]]:
+    """Yield each seal whose evidence holds for the device, with the default precision that it was made under.
 
-    A record without a seal is taken at its word, and sealed to the device as it is now.
+    A seal may cover idle keys. Also, a file needn't list the rate of its default precision, so a copy that is
+    given another default has lost the earlier one from its rates, although it describes the same chip.
     """
-    record = device.accuracy
-    if record.evidence == "unvalidated":
-        return record
-    seal = record.seal or seal_of(device)
-    precision = precision_when_sealed(device, seal)
-    if precision is None:
-        return Accuracy(lost_because="its hardware was edited after its `accuracy` was recorded")
-    checked = record.checked_on or CheckedOn()
-    if record.seal and checked.precisions:
-        return record
-    checked = checked.model_copy(update={"precisions": checked.precisions or (precision,)})
-    return record.model_copy(update={"seal": seal, "checked_on": checked})
+    hardware = device.hardware
+    unlisted = [one for one in get_args(Precision) if one not in hardware.rates]
+    earlier_defaults = unlisted if hardware.precision in hardware.precision_rates else []
+    idle = tuple(one for one in device.idle_keys if one.key[0] not in LABEL_KEYS)
+    for precision in (hardware.precision, *earlier_defaults):
+        keys = sealed_keys(device.with_values({"precision": precision}))
+        yield _hashed(keys), precision
+        if idle:
+            yield _hashed(_with_floats(with_idle_keys(keys, idle))), precision
 
 
-def precision_when_sealed(device: "Device", seal: str) -> Precision | None:
-    """The default precision with which the device has this seal; None if it is other hardware.
-
-    A file needn't list its default's rate, so a copy that is given another default loses that precision.
-    """
-    earlier = [one for one in get_args(Precision) if one not in device.rates]
-    for precision in (device.precision, *(earlier if device.precision in device.precision_rates else ())):
-        if seal_of(device.model_copy(update={"precision": precision})) == seal.strip().casefold():
-            return precision
-    return None
+def _hashed(keys: Mapping[str, Any]) -> str:
+    digest = hashlib.sha256(json.dumps(keys, sort_keys=True).encode()).hexdigest()
+    # The letters in front keep YAML from reading the seal as a number.
+    return f"hw-{digest[:12]}"
 
 
-def _plain(value: Any) -> Any:
-    """An unvalidated copy may hold 400 where a file gives 400.0."""
+def _with_floats(value: Any) -> Any:
+    """Convert every integer to a float, because an unvalidated copy may hold 400 where a file gives 400.0."""
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: _with_floats(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [_with_floats(item) for item in value]
     return float(value) if isinstance(value, int) and not isinstance(value, bool) else value

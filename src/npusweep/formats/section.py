@@ -5,7 +5,7 @@ It accepts keys and fixed choices in any letter case, and refuses an unknown key
 
 from collections.abc import Iterator, Mapping
 from enum import Enum
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, model_validator
 from pydantic_core import PydanticCustomError
@@ -22,6 +22,9 @@ class Section(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, populate_by_name=True, defer_build=True
     )
+
+    # Whether `null` stands for a key's default, and removes an entry from a mapping with free names.
+    NULL_IS_DEFAULT: ClassVar[bool] = False
 
     @model_validator(mode="before")
     @classmethod
@@ -40,16 +43,28 @@ class Section(BaseModel):
             if key in normalized:
                 raise key_error((typed_key,), f"duplicate of the key '{key}'; keep one.")
             normalized[key] = _normalize_value(value, list(_leaf_types(fields[key].annotation)), (typed_key,))
-        return normalized
+        if not cls.NULL_IS_DEFAULT:
+            return normalized
+        return {
+            key: _without_nulls(value) if get_origin(fields[key].annotation) is dict else value
+            for key, value in normalized.items()
+            if value is not None
+        }
+
+
+def _without_nulls(value: Any) -> Any:
+    return (
+        {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else value
+    )
 
 
 def key_error(key_path: KeyPath, cause: str) -> PydanticCustomError:
-    """An error for a validator to raise about a key below the section that it validates."""
+    """Make an error for a validator to raise about a key below the section that it validates."""
     return PydanticCustomError("key", "{cause}", {"cause": cause, "key_path": key_path})
 
 
 def _leaf_types(annotation: Any) -> Iterator[Any]:
-    """The plain types and the fixed choices that an annotation is made of."""
+    """Yield the plain types and the fixed choices that a type annotation is made of."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Literal:
         yield from arguments

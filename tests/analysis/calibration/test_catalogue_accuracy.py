@@ -2,7 +2,6 @@
 
 import pandas as pd
 import pytest
-from graphs import value_of
 from repository import ROOT
 
 from npusweep import freeze, load, lower, simulate
@@ -51,8 +50,8 @@ def test_the_ranges_are_not_needlessly_wide():
 
 @pytest.mark.parametrize("name", TABLE.device.unique())
 def test_a_device_claims_the_errors_of_its_left_out_networks(name):
-    record, errors = load_device(name).accuracy, errors_percent(name, "left_out_ms")
-    assert record.evidence == "measured"
+    record, errors = load_device(name).evidence, errors_percent(name, "left_out_ms")
+    assert record.kind == "measured"
     assert (record.median_error_percent, record.mean_error_percent) == pytest.approx(
         (errors.median(), errors.mean()), abs=0.06
     )
@@ -85,18 +84,18 @@ def test_the_table_is_what_the_simulator_gives(name, files):
 def test_a_device_that_shares_no_parameter_is_what_the_command_gives(name):
     shipped = load_device(name)
     result = calibrate(shipped, LATENCIES, NETWORKS)
-    assert shipped.accuracy.mean_error_percent <= MOST_MEAN_PERCENT[name]
-    assert result.device.accuracy.mean_error_percent == pytest.approx(
-        shipped.accuracy.mean_error_percent, abs=0.2
+    assert shipped.evidence.mean_error_percent <= MOST_MEAN_PERCENT[name]
+    assert result.device.evidence.mean_error_percent == pytest.approx(
+        shipped.evidence.mean_error_percent, abs=0.2
     )
-    assert result.values == pytest.approx({key: value_of(shipped, key) for key in result.values}, rel=0.02)
+    assert result.values == pytest.approx({key: shipped.value_of(key) for key in result.values}, rel=0.02)
 
 
 @pytest.mark.parametrize("name", catalogue_names())
 def test_each_fitted_value_is_in_its_range_and_says_that_it_is_fitted(name):
     device = load_device(name)
     for key, limits in (device.calibration or {}).items():
-        assert limits.low <= value_of(device, key) <= limits.high, key
+        assert limits.low <= device.value_of(key) <= limits.high, key
         assert device.provenance[key].startswith("fitted"), key
 
 

@@ -8,7 +8,8 @@ from repository import ROOT
 import npusweep
 from npusweep.analysis.calibration.diagnosis import diagnose
 from npusweep.analysis.calibration.fit import calibrate
-from npusweep.devices.catalogue import device_yaml, load_device
+from npusweep.devices.catalogue import load_device
+from npusweep.devices.device_text import device_yaml
 
 NETWORKS = ROOT / "reference/networks"
 CNNS = ["tiny_kws", "tiny_vww", "tiny_resnet8", "mobilenet_v1_025_128", "resnet18_224"]
@@ -69,4 +70,4 @@ def test_the_command_shows_progress_warns_and_writes_a_wide_range(tmp_path, late
     assert done.returncode == 0
     assert done.stderr.splitlines()[:3] == ["Loading models (7)", "Fitting", "Leaving out networks (7)"]
     assert "warning: the fit is poor" in done.stderr
-    assert load_device(tmp_path / "ours.yaml").accuracy.high_factor > 3
+    assert load_device(tmp_path / "ours.yaml").evidence.high_factor > 3

@@ -10,7 +10,7 @@ from npusweep.analysis.calibration.evidence import Check, accuracy_from
 from npusweep.analysis.ranges.traits import Traits
 from npusweep.analysis.ranges.trust import trust_in
 from npusweep.devices.catalogue import load_device
-from npusweep.devices.evidence import Accuracy
+from npusweep.devices.evidence import Evidence
 from npusweep.devices.seal import seal_of
 
 DEVICE = load_device("systolic-32x32-ws")
@@ -123,7 +123,7 @@ def test_the_record_says_what_was_checked_and_on_which_hardware():
         Check("b", "vit", 10, 16, "vendor-estimate", large),
     ]
     record = accuracy_from(checks, DEVICE)
-    assert (record.evidence, record.networks, record.families) == ("vendor-estimate", 2, 2)
+    assert (record.kind, record.networks, record.families) == ("vendor-estimate", 2, 2)
     assert (record.mean_error_percent, record.median_error_percent, record.worst_error_percent) == (
         30,
         20,
@@ -145,4 +145,4 @@ def test_the_record_says_what_was_checked_and_on_which_hardware():
 
 
 def test_no_checks_claim_nothing():
-    assert accuracy_from([], DEVICE) == Accuracy()
+    assert accuracy_from([], DEVICE) == Evidence()

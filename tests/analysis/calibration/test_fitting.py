@@ -5,7 +5,7 @@ from functools import cache
 
 import onnx
 import pytest
-from graphs import device, value_of
+from graphs import device
 from repository import ROOT
 
 import npusweep
@@ -14,8 +14,9 @@ from npusweep.analysis.calibration.joint_fit import Member, fit_jointly
 from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.analysis.calibration.networks import load_networks
-from npusweep.analysis.calibration.parameters import ranges_of, with_values
-from npusweep.devices.catalogue import catalogue_names, device_yaml, load_device
+from npusweep.analysis.calibration.parameters import ranges_of
+from npusweep.devices.catalogue import catalogue_names, load_device
+from npusweep.devices.device_text import device_yaml
 from npusweep.devices.fit_ranges import Range
 from npusweep.errors import ConfigError
 
@@ -45,7 +46,7 @@ def test_it_finds_the_parameters_that_made_the_figures(tmp_path):
     result = calibrate(base, measured_on(device(base, **truth), tmp_path), NETWORKS)
     assert result.values["efficiency"] == pytest.approx(0.6, rel=0.1)
     assert result.values["dram_bandwidth_gb_s"] == pytest.approx(3, rel=0.1)
-    assert result.device.accuracy.mean_error_percent < 5
+    assert result.device.evidence.mean_error_percent < 5
     assert result.device.provenance["efficiency"].startswith("fitted")
 
 
@@ -66,8 +67,8 @@ def test_thin_data_fits_less_and_claims_nothing(tmp_path):
     base = load_device("dpu-b4096-kv260")
     result = calibrate(base, measured_on(base, tmp_path, SMALL[:2]), NETWORKS)
     assert list(result.values) == ["dram_bandwidth_gb_s"]
-    assert result.device.layer_overhead_cycles == base.layer_overhead_cycles
-    assert (result.device.accuracy.evidence, result.device.accuracy.mean_error_percent) == (
+    assert result.device.hardware.layer_overhead_cycles == base.layer_overhead_cycles
+    assert (result.device.evidence.kind, result.device.evidence.mean_error_percent) == (
         "unvalidated",
         None,
     )
@@ -112,7 +113,7 @@ def test_a_parameter_that_no_measurement_depends_on_keeps_its_value_and_its_orig
     result = calibrate(base, measured_on(base, tmp_path, names), NETWORKS)
     key = "array.activation_product_efficiency"
     assert result.unfitted[key] == "no measurement depends on it"
-    assert value_of(result.device, key) == value_of(base, key) != base.calibration[key].start
+    assert result.device.value_of(key) == base.value_of(key) != base.calibration[key].start
     assert result.device.provenance[key] == base.provenance[key]
 
 
@@ -159,8 +160,8 @@ def test_each_row_is_costed_in_its_own_precision_or_else_the_default(tmp_path):
         f"{name} {precision}": npusweep.simulate(graph_of(name), chip, precision=precision).latency_ms
         for name, precision in [("tiny_kws", "fp16"), ("tiny_kws", "int8"), ("tiny_vww", "w8a16")]
     }
-    assert result.device.accuracy.checked_on.precisions == ("int8", "w8a16", "fp16")
-    assert result.device.accuracy.networks == 2
+    assert result.device.evidence.checked_on.precisions == ("int8", "w8a16", "fp16")
+    assert result.device.evidence.networks == 2
 
 
 def test_a_dataflow_chips_rate_is_its_throughput_and_its_batch_is_frames(tmp_path):
@@ -191,8 +192,8 @@ def test_no_sibling_has_a_say_in_a_prediction_for_its_family(tmp_path):
     (honest_ms, honest), (skewed_ms, skewed) = of_family_a(1), of_family_a(1.5)
     assert len(honest_ms) == 3
     assert skewed_ms == honest_ms
-    assert honest.accuracy.families == 3
-    assert honest.accuracy.high_factor < 1.2 < 1.4 < skewed.accuracy.high_factor
+    assert honest.evidence.families == 3
+    assert honest.evidence.high_factor < 1.2 < 1.4 < skewed.evidence.high_factor
 
 
 def test_siblings_share_what_has_an_owner_and_keep_the_rest(tmp_path):
@@ -222,7 +223,7 @@ def test_the_ethos_u_family_has_the_values_of_one_fit_to_all_six():
     """When this fails after a change to the simulator, run benchmarks/accuracy.py."""
     shipped = [load_device(name) for name in ETHOS_U]
     ranges = ranges_of(shipped[0])
-    starts = [with_values(one, {key: limits.start for key, limits in ranges.items()}) for one in shipped]
+    starts = [one.with_values({key: limits.start for key, limits in ranges.items()}) for one in shipped]
     files, owners = ModelFiles(NETWORKS), dict.fromkeys(ranges, "family")
     networks = (
         load_networks(read_measurements(REFERENCE / "latencies.csv", one.name), files, one) for one in starts
@@ -237,7 +238,7 @@ def test_the_ethos_u_family_has_the_values_of_one_fit_to_all_six():
 @pytest.mark.parametrize("name", ETHOS_U)
 def test_an_ethos_u_is_within_its_target_on_the_tiny_networks(name):
     result = calibrate(load_device(name), REFERENCE / "latencies.csv", NETWORKS, fit=False)
-    assert result.device.accuracy.mean_error_percent <= 10
+    assert result.device.evidence.mean_error_percent <= 10
 
 
 def test_eyeriss_layers_are_within_their_target_unfitted():
@@ -246,8 +247,8 @@ def test_eyeriss_layers_are_within_their_target_unfitted():
     assert len(errors) == 5
     assert sum(errors) / 5 <= 15
     shipped = load_device("eyeriss")
-    assert result.device.accuracy.mean_error_percent == shipped.accuracy.mean_error_percent
-    assert device_yaml(result.device.model_copy(update={"accuracy": shipped.accuracy})) == device_yaml(
+    assert result.device.evidence.mean_error_percent == shipped.evidence.mean_error_percent
+    assert device_yaml(result.device.model_copy(update={"evidence": shipped.evidence})) == device_yaml(
         shipped
     )
 

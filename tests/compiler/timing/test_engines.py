@@ -16,7 +16,7 @@ DEPTHWISE = Loops(1, 4, 4, 1, 1, groups=16, kernel=(3, 3))
 
 
 def on_array(loops, cores=1, **changes):
-    return array_cycles(loops, toy(array=changes).array, cores)
+    return array_cycles(loops, toy(array=changes).hardware.array, cores)
 
 
 def product(*loops, precision="int8", **others):

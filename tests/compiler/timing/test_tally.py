@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given, settings
 from random_networks import networks
 
-from npusweep.analysis.calibration.parameters import with_values
 from npusweep.compiler.compile import compile_graph
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.tally import Tally
@@ -22,5 +21,5 @@ def test_a_tally_gives_the_timelines_latency_on_a_device_with_other_rates(name, 
         "inference_overhead_us": 33,
         "host.handover_us": 9,
     }
-    other = CostModel(with_values(costs.device, changes))
+    other = CostModel(costs.device.with_values(changes))
     assert Tally(plan, costs).latency_ms(other) == pytest.approx(time_plan(plan, other).latency_ms)

@@ -8,12 +8,15 @@ from toy_device import toy
 
 from npusweep import DataLayout, simulate
 from npusweep.compiler.layout.extent import Extent
+from npusweep.compiler.plan.plan import Place
 from npusweep.compiler.plan.work import Loops, Tiling, Work
-from npusweep.compiler.timing.conversions import Place, block_read, conversion_cost
+from npusweep.compiler.timing.conversions import conversion_cost
 from npusweep.compiler.timing.cost import Access
 from npusweep.compiler.timing.host import handover_cost, host_cost
-from npusweep.compiler.timing.mac_arrays.weight_coding import stored_share, stored_weight_bytes
-from npusweep.compiler.timing.tiled.layer_times import Npu
+from npusweep.compiler.timing.mac_arrays.weight_coding import stored_share, weight_bytes_of
+from npusweep.compiler.timing.model import timing_model
+from npusweep.compiler.timing.tiled.bursts import window_read
+from npusweep.compiler.timing.tiled.layer_times import LayerTimes
 from npusweep.compiler.timing.tiled.tiles import tilings
 
 # 100 cycles of computing. Its weights take 32 cycles to fetch, and its input and output 1,600 each.
@@ -22,7 +25,7 @@ ON_CHIP, OFF_CHIP = Access(3200, on_chip=True), Access(3200)
 
 
 def cost(read=ON_CHIP, write=ON_CHIP, cached_bytes=0, **changes):
-    return Npu(toy(**changes)).cost(LAYER, (read,), (write,), cached_bytes)
+    return timing_model(toy(**changes)).layer_cost(LAYER, (read,), (write,), cached_bytes)
 
 
 @pytest.mark.parametrize(("overlap", "cycles"), [(1, 100), (0.25, 100 + 0.75 * 32), (0, 100 + 32)])
@@ -84,7 +87,11 @@ def test_dram_bursts_count_only_off_chip():
 )
 def test_only_channels_last_input_is_read_in_short_bursts(channels, layout, size_bytes, bursts):
     loops = Loops(1, 10, 10, channels, 8, kernel=(3, 3), halo_rows=2)
-    assert block_read(Extent(1, channels, 100, 1), layout, True, loops, toy()) == (size_bytes, True, bursts)
+    assert window_read(Extent(1, channels, 100, 1), layout, True, loops, toy().hardware) == (
+        size_bytes,
+        True,
+        bursts,
+    )
 
 
 def test_sram_bursts_reach_a_whole_simulation():
@@ -95,9 +102,9 @@ def test_sram_bursts_reach_a_whole_simulation():
 
 def test_overheads_come_on_top():
     chip = toy(layer_overhead_cycles=30, softmax_overhead_cycles=500)
-    softmax = Npu(chip).cost(Work("softmax", "int8", elements=40), (ON_CHIP,), (ON_CHIP,))
+    softmax = timing_model(chip).layer_cost(Work("softmax", "int8", elements=40), (ON_CHIP,), (ON_CHIP,))
     assert (softmax.cycles, softmax.bound) == (10 + 30 + 500, "overhead")
-    assert Npu(chip).cost(LAYER, (ON_CHIP,), (ON_CHIP,)).cycles == 100 + 30
+    assert timing_model(chip).layer_cost(LAYER, (ON_CHIP,), (ON_CHIP,)).cycles == 100 + 30
 
 
 def test_coded_weights_take_their_entropy_and_the_overhead():
@@ -105,16 +112,20 @@ def test_coded_weights_take_their_entropy_and_the_overhead():
     chances = [0.5 ** abs(value) / 3 for value in range(-60, 61)]
     bits = -sum(chance * log2(chance) for chance in chances) + 0.5
     chip = toy(weight_coding_overhead_bits=0.5, channel_parameter_bytes=10)
-    assert stored_share(1 / 3, chip) == pytest.approx(bits / 8)
+    assert stored_share(1 / 3, chip.hardware) == pytest.approx(bits / 8)
     assert (
-        stored_weight_bytes(LAYER._replace(weights=8000, zero_share=1 / 3), chip) == round(1000 * bits) + 80
+        weight_bytes_of(LAYER._replace(weights=8000, zero_share=1 / 3), chip.hardware).stored
+        == round(1000 * bits) + 80
     )
-    assert stored_share(0, chip) == stored_share(1 / 3, toy()) == 1
+    assert stored_share(0, chip.hardware) == stored_share(1 / 3, toy().hardware) == 1
 
 
 @pytest.mark.parametrize(("bits", "size_bytes"), [(4, 32), (8, 64), (16, 128)])
 def test_weights_have_a_width_of_their_own(bits, size_bytes):
-    assert Npu(toy()).cost(LAYER._replace(weight_bits=bits), (ON_CHIP,), (ON_CHIP,)).dram_bytes == size_bytes
+    assert (
+        timing_model(toy()).layer_cost(LAYER._replace(weight_bits=bits), (ON_CHIP,), (ON_CHIP,)).dram_bytes
+        == size_bytes
+    )
 
 
 TILED = Loops(1, 16, 16, 8, 8, kernel=(3, 3), halo_rows=2)
@@ -132,7 +143,8 @@ def test_tilings_trade_reading_the_input_again_for_reading_the_weights_again():
 
 
 def test_the_fastest_tiling_is_taken_unless_one_is_given():
-    npu = Npu(toy(sram_kib=1.5, weight_buffer_kib=200 / 1024))
+    timing = timing_model(toy(sram_kib=1.5, weight_buffer_kib=200 / 1024))
+    npu = LayerTimes(timing.hardware, timing.weight_bytes)
     layer = Work("convolution", "int8", products=(TILED,), weights=576), (Access(2048),), (Access(2048),)
     fastest = npu.cost(*layer)
     assert (fastest.tiling.stripes, fastest.dram_bytes) == (3, 1.25 * 2048 + 3 * 576 + 2048)
@@ -152,20 +164,22 @@ def test_the_fastest_tiling_is_taken_unless_one_is_given():
     ],
 )
 def test_the_host_is_a_roofline(work, activation_bytes, cycles, bound):
-    found = host_cost(work, activation_bytes, toy())
+    found = host_cost(work, activation_bytes, toy().hardware)
     assert (found.cycles, found.bound) == (pytest.approx(cycles), bound)
 
 
 def test_a_handover_waits_and_copies_only_over_a_link():
     linked = toy(host={"link_gb_s": 0.5})
-    assert handover_cost(1000, toy()).cycles == 50_000
+    assert handover_cost(1000, toy().hardware).cycles == 50_000
     assert handover_cost(1000, linked).cycles == 50_000 + 2000
     assert handover_cost(1000, linked, waits=False).cycles == 2000
 
 
 def test_conversions_on_the_npu_go_through_channels_last():
     def cycles(source, target):
-        unit, found = conversion_cost(Extent(1, 20, 100, 1), source, target, Place(on_chip=True), Npu(toy()))
+        unit, found = conversion_cost(
+            Extent(1, 20, 100, 1), source, target, Place(on_chip=True), timing_model(toy())
+        )
         assert unit == "npu"
         return found.cycles
 
@@ -175,7 +189,7 @@ def test_conversions_on_the_npu_go_through_channels_last():
 
 @pytest.mark.parametrize(("on_host", "handovers"), [(True, 0), (False, 2)])
 def test_without_transpose_the_host_converts_and_may_need_the_tensor_handed_over(on_host, handovers):
-    extent, npu = Extent(1, 20, 100, 1), Npu(toy(operators=["Conv"]))
+    extent, npu = Extent(1, 20, 100, 1), timing_model(toy(operators=["Conv"]))
     unit, found = conversion_cost(extent, DataLayout.NCHW, DataLayout.NHCWB16, Place(on_host=on_host), npu)
     assert (unit, found.cycles) == ("host", (2000 + 3200) + 2000 + handovers * 50_000)
 

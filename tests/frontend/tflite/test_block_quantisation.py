@@ -77,7 +77,7 @@ def test_each_form_has_the_files_macs_and_weight_bytes(tmp_path, table, fields):
     model = load(net.save(tmp_path))
     np.testing.assert_allclose(run_onnx(model, net.feeds)["y"], net.feeds[0] @ real.T, atol=1e-5)
     outcome = simulated(model)
-    stored_bytes = 64 * 64 // 2 + 64 * 2 * 2 + 64 * load_device(DEVICE).channel_parameter_bytes
+    stored_bytes = 64 * 64 // 2 + 64 * 2 * 2 + 64 * load_device(DEVICE).hardware.channel_parameter_bytes
     assert (outcome.macs, outcome.weight_bytes) == (64 * 64, stored_bytes)
 
 

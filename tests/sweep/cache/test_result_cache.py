@@ -94,8 +94,8 @@ def test_a_new_accuracy_record_gets_no_stale_range(tmp_path, fill, find):
     job = job_of(write_chain(tmp_path / "a.onnx"))
     _, simulation = fill(job)
     assert find(job).simulations["eyeriss"].latency_high_ms == simulation.latency_high_ms > 0
-    wider = DEVICE.accuracy.model_copy(update={"low_factor": 0.1, "high_factor": 9})
-    assert find(job, DEVICE.model_copy(update={"accuracy": wider})).simulations == {}
+    wider = DEVICE.evidence.model_copy(update={"low_factor": 0.1, "high_factor": 9})
+    assert find(job, DEVICE.model_copy(update={"evidence": wider})).simulations == {}
 
 
 def test_whatever_affects_a_result_is_in_the_key(tmp_path, fill, find, monkeypatch):

@@ -111,8 +111,8 @@ def test_a_devices_keys_are_named_but_not_one_that_the_earlier_run_lacked(detect
 
     slow = device(CHIP, clock_mhz=50, description="slow", host={"clock_mhz": 12.5})
     assert change(detector(0), detector(1, chip=slow), as_an_older_release).notes == (
-        f"device clock_mhz: {CHIP.clock_mhz:g} → 50",
-        f"device host.clock_mhz: {CHIP.host.clock_mhz:g} → 12.5",
+        f"device clock_mhz: {CHIP.hardware.clock_mhz:g} → 50",
+        f"device host.clock_mhz: {CHIP.hardware.host.clock_mhz:g} → 12.5",
     )
 
 

@@ -22,8 +22,11 @@ def test_a_list_makes_a_device_per_value_and_a_curve(read, key):
     assert Sweep.model_validate_json(sweep.model_dump_json()) == sweep
     devices = load_devices(sweep.devices)
     names = ["ethos-u55-128[sram_kib=512]", "ethos-u55-128[sram_kib=256]"]
-    assert [(device.name, device.sram_kib) for device in devices] == [(names[0], 512), (names[1], 256)]
-    assert devices[1].accuracy.evidence == "unvalidated"
+    assert [(device.name, device.hardware.sram_kib) for device in devices] == [
+        (names[0], 512),
+        (names[1], 256),
+    ]
+    assert devices[1].evidence.kind == "unvalidated"
     (curve,) = sweep.curves
     assert (curve.device, curve.key) == ("ethos-u55-128", "sram_kib")
     assert curve.points == ((256, names[1]), (512, names[0]))
@@ -32,9 +35,10 @@ def test_a_list_makes_a_device_per_value_and_a_curve(read, key):
 def test_lists_multiply_and_only_numbers_make_curves(read):
     sweep = read("{device: eyeriss, array: {rows: [8, 16]}, host.clock_mhz: 99, io_on_chip: [true, false]}")
     devices = load_devices(sweep.devices)
-    assert [(d.array.rows, d.array.columns, d.host.clock_mhz, d.io_on_chip) for d in devices] == [
-        (rows, 14, 99, on_chip) for rows in (8, 16) for on_chip in (True, False)
-    ]
+    assert [
+        (d.hardware.array.rows, d.hardware.array.columns, d.hardware.host.clock_mhz, d.hardware.io_on_chip)
+        for d in devices
+    ] == [(rows, 14, 99, on_chip) for rows in (8, 16) for on_chip in (True, False)]
     assert [(curve.device, curve.key) for curve in sweep.curves] == [
         (f"eyeriss[host.clock_mhz=99,io_on_chip={value}]", "array.rows") for value in ("true", "false")
     ]
@@ -42,9 +46,9 @@ def test_lists_multiply_and_only_numbers_make_curves(read):
 
 def test_a_key_that_holds_a_list_is_swept_by_a_list_of_lists(read):
     entry = "{device: ethos-u55-128, name: ours, operators: [Conv, Relu], array.pixels: [[1, 2], [2, 2]]}"
-    assert [(d.name, d.operators, d.array.pixels) for d in load_devices(read(entry).devices)] == [
-        (f"ours[array.pixels=[{height},2]]", ("Conv", "Relu"), (height, 2)) for height in (1, 2)
-    ]
+    assert [
+        (d.name, d.toolchain.operators, d.hardware.array.pixels) for d in load_devices(read(entry).devices)
+    ] == [(f"ours[array.pixels=[{height},2]]", ("Conv", "Relu"), (height, 2)) for height in (1, 2)]
 
 
 def test_the_nightly_flow_keeps_curves_until_the_devices_are_replaced(read, tmp_path):

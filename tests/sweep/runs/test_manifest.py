@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from sample_run import DEVICE, MODEL, sample_run
 
 from npusweep.errors import ConfigError
-from npusweep.sweep.runs.manifest import device_hash, manifest_of, read_manifest, write_manifest
+from npusweep.sweep.runs.manifest import manifest_of, read_manifest, write_manifest
 
 
 def test_names_and_figures_come_back_exactly(tmp_path):
@@ -14,10 +16,11 @@ def test_names_and_figures_come_back_exactly(tmp_path):
     assert manifest.model_hashes == {MODEL: "ab" * 32, "broken": None}
 
 
-def test_a_changed_device_has_another_hash():
-    device = sample_run().devices[0]
-    assert device_hash(device) == device_hash(device.model_copy())
-    assert device_hash(device) != device_hash(device.model_copy(update={"clock_mhz": 1.0}))
+def test_a_changed_device_has_another_hash(tmp_path):
+    run = sample_run()
+    slower = replace(run, devices=tuple(one.with_values({"clock_mhz": 1.0}) for one in run.devices))
+    first, again, changed = (manifest_of(one, tmp_path).device_hashes[DEVICE] for one in (run, run, slower))
+    assert first == again != changed
 
 
 @pytest.mark.parametrize(

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from operator import attrgetter
 from typing import NamedTuple
 
 from npusweep.analysis.advice.rows import EntryKeys
 from npusweep.compiler.passes.limit_checks import limit_keys
 from npusweep.compiler.passes.placement import refusal
 from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.layer import Layer
-from npusweep.devices.catalogue import overridden
 from npusweep.devices.device import Device
+from npusweep.devices.extension import extended
 from npusweep.ir.graph.compute_graph import ComputeNode
 from npusweep.ir.operators.table import CATEGORY_OF, plain_operator
 
@@ -25,11 +25,13 @@ class DeviceChange(NamedTuple):
     device: Device
 
 
-def device_changes(plan: Plan, device: Device, layers: Sequence[Layer]) -> Iterator[DeviceChange]:
+def device_changes(plan: Plan, costs: CostModel, layers: Sequence[Layer]) -> Iterator[DeviceChange]:
+    device = costs.device
     yield from islice(_operator_changes(plan, device, layers), MAX_OPERATORS)
-    if device.max_partitions and any(group.fallback_reason for group in plan.groups):
+    if device.toolchain.max_partitions and any(group.fallback_reason for group in plan.groups):
         yield _change("Let the model return to the NPU", device, {"max_partitions": None})
-    yield from _pipeline_doublings(plan, device) if device.pipeline else _doublings(plan, device, layers)
+    for resource in costs.timing.resources(plan, [layer for layer in layers if layer.unit == "npu"]):
+        yield _doubled(resource.name, device, *resource.keys)
 
 
 def _change(action: str, device: Device, entry: EntryKeys) -> DeviceChange:
@@ -37,52 +39,22 @@ def _change(action: str, device: Device, entry: EntryKeys) -> DeviceChange:
 
 
 def _edited(device: Device, entry: EntryKeys) -> Device:
-    """As a sweep file would have it. Only limits need the slow way: one's removal may imply another's."""
-    update = {
-        key: getattr(device, key).model_copy(update=value) if isinstance(value, dict) else value
-        for key, value in entry.items()
-        if key != "limits"
-    }
-    if "extra_operators" in entry:
-        update["extra_operators"] = tuple(entry["extra_operators"])
-    if "limits" in entry:
-        update["limits"] = Device.model_validate(overridden(device, {"limits": entry["limits"]})).limits
-    return device.model_copy(update=update)
-
-
-def _doublings(plan: Plan, device: Device, layers: Sequence[Layer]) -> Iterator[DeviceChange]:
-    on_npu = [layer for layer in layers if layer.unit == "npu"]
-    if any(layer.dram_bytes for layer in on_npu):
-        yield _doubled("off-chip bandwidth", device, "dram_bandwidth_gb_s", "weight_bandwidth_gb_s")
-        if not _has_ample_memory(plan, device):
-            yield _doubled("on-chip memory", device, "sram_kib", "weight_buffer_kib", "weight_cache_kib")
-    if any(layer.macs for layer in on_npu):
-        yield _doubled(
-            "MAC array", device, "array.columns" if device.array.columns else "array.output_channels"
-        )
-
-
-def _pipeline_doublings(plan: Plan, device: Device) -> Iterator[DeviceChange]:
-    if not plan.contexts:
-        return
-    yield _doubled("cores", device, "cores")
-    if device.host.link_gb_s:
-        yield _doubled("host's link", device, "host.link_gb_s")
-    if plan.context_count > 1:
-        yield _doubled("off-chip bandwidth", device, "dram_bandwidth_gb_s", "weight_bandwidth_gb_s")
-        # More of only one would mostly leave the other in the way.
-        yield _doubled("room in a context", device, "sram_kib", "pipeline.controllers")
-
-
-def _has_ample_memory(plan: Plan, device: Device) -> bool:
-    """Whether more can't help. Blocks, unlike tiles, don't grow with the SRAM."""
-    return device.works_in_blocks and device.cascades and not (plan.short_of_sram or device.weight_cache_kib)
+    """Apply an entry's keys without validating them. Only limits need the slower, full merge."""
+    values: dict[str, object] = {}
+    for key, value in entry.items():
+        if key == "limits":
+            values[key] = extended(device, {key: value}).toolchain.limits
+        elif isinstance(value, dict):
+            values |= {f"{key}.{inner}": item for inner, item in value.items()}
+        else:
+            values[key] = tuple(value) if isinstance(value, list) else value
+    return device.with_values(values)
 
 
 def _doubled(what: str, device: Device, *dotted_keys: str) -> DeviceChange:
     entry: EntryKeys = {}
     for dotted in dotted_keys:
-        if value := attrgetter(dotted)(device):
+        if value := device.value_of(dotted):
             section, _, key = dotted.rpartition(".")
             doubled = int(2 * value) if value % 0.5 == 0 else 2 * value
             (entry.setdefault(section, {}) if section else entry)[key] = doubled
@@ -114,13 +86,13 @@ def _accepting(op: str, nodes: Sequence[ComputeNode], plan: Plan, device: Device
         return sum(refusal(node, graph.inputs_of(node), other, plan) is not None for node in nodes)
 
     entry: EntryKeys = {}
-    if not device.supports(op):
-        entry["extra_operators"] = [*device.extra_operators, op]
+    if not device.toolchain.supports(op):
+        entry["extra_operators"] = [*device.toolchain.extra_operators, op]
     keys = dict.fromkeys(key for node in nodes for key in limit_keys(node, graph.inputs_of(node)))
-    if owners := [key for key in keys if key in device.limits]:
+    if owners := [key for key in keys if key in device.toolchain.limits]:
         entry["limits"] = dict.fromkeys(owners)
     rank = max((len(t.shape) for node in nodes for t in (*graph.inputs_of(node), *node.outputs)), default=0)
-    if rank > device.max_rank:
+    if rank > device.toolchain.max_rank:
         entry["max_rank"] = rank
 
     fewest = refused(entry)

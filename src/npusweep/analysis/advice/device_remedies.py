@@ -9,8 +9,8 @@ from npusweep.analysis.advice.device_changes import DeviceChange
 from npusweep.analysis.advice.rows import EntryKeys
 from npusweep.analysis.budget import BudgetLimits
 from npusweep.analysis.result import Simulation
-from npusweep.devices.catalogue import load_device, overridden
 from npusweep.devices.device import Device
+from npusweep.devices.extension import extended
 
 _KIB, _MIB = 1 << 10, 1 << 20
 # Each memory's key, with the words for its size and that unit in bytes.
@@ -26,7 +26,7 @@ _WHOLE_FROM_MIB = 16
 
 def as_pasted(action: str, device: Device, entry: EntryKeys) -> DeviceChange:
     """With the device as a sweep file would make it, which has lost its evidence and so has a wider range."""
-    return DeviceChange(action, entry, load_device(Device.model_validate(overridden(device, entry))))
+    return DeviceChange(action, entry, extended(device, entry))
 
 
 def less_sram(found: Simulation, limits: BudgetLimits, device: Device) -> DeviceChange | None:
@@ -35,7 +35,7 @@ def less_sram(found: Simulation, limits: BudgetLimits, device: Device) -> Device
     It is still the same chip. The entry keeps its name, and so its history and any budget that names it.
     """
     limit_kib = limits.peak_sram_kib
-    if limit_kib is None or limit_kib >= min(device.sram_kib, found.peak_sram_bytes / _KIB):
+    if limit_kib is None or limit_kib >= min(device.hardware.sram_kib, found.peak_sram_bytes / _KIB):
         return None
     entry = {"name": device.name, "sram_kib": _plain(limit_kib)}
     return as_pasted(f"Compile for {limit_kib:,g} KiB of SRAM", device, entry)
@@ -45,14 +45,14 @@ def more_memory(found: Simulation, device: Device, fits_on: Callable[[Device], b
     """For a model that doesn't fit, the least sizes with which it does."""
 
     def fits_with(sizes: EntryKeys) -> bool:
-        return fits_on(device.model_copy(update=sizes))
+        return fits_on(device.with_values(sizes))
 
     def fits_with_size(key: str, size: float) -> bool:
         return fits_with(entry | {key: size})
 
     # The first keys are the first to be given up. A device without DRAM gets some only if it must.
-    order = ("dram_mib", "sram_kib", "flash_mib") if device.dram_mib == 0 else tuple(_MEMORIES)
-    entry = {key: _AMPLE_BYTES / _MEMORIES[key][1] for key in order if getattr(device, key) is not None}
+    order = ("dram_mib", "sram_kib", "flash_mib") if device.hardware.dram_mib == 0 else tuple(_MEMORIES)
+    entry = {key: _AMPLE_BYTES / _MEMORIES[key][1] for key in order if device.value_of(key) is not None}
     if found.fits is not False or not fits_with(entry):
         return None
     for key in list(entry):
@@ -67,9 +67,9 @@ def more_memory(found: Simulation, device: Device, fits_on: Callable[[Device], b
 
 def _least_size(key: str, found: Simulation, device: Device, fits_with: Callable[[float], bool]) -> float:
     """The search starts from what the memory is known to hold, which is often all that it needs."""
-    holds_weights = key == "flash_mib" or (key == "dram_mib" and not device.flash_mib)
+    holds_weights = key == "flash_mib" or (key == "dram_mib" and not device.hardware.flash_mib)
     known_bytes = found.weight_bytes if holds_weights else found.min_sram_bytes if key == "sram_kib" else 0
-    start = max(getattr(device, key), (known_bytes or 0) / _MEMORIES[key][1])
+    start = max(device.value_of(key), (known_bytes or 0) / _MEMORIES[key][1])
     steps_per_unit = 100 if key != "sram_kib" and start < _WHOLE_FROM_MIB else 1
     low = high = max(ceil(start * steps_per_unit), 1)
     while not fits_with(high / steps_per_unit):

@@ -49,7 +49,7 @@ FREE_ENDS = ModelChange("Supply inputs and read outputs channels-last", {"io_lay
 
 def other_precisions(device: Device, now: Precision, *, lacks_one: bool) -> tuple[ModelChange, ...]:
     """Those of the device that are narrower or faster than `now`; all, if it lacks one of the model's."""
-    rates = device.rates
+    rates = device.hardware.rates
     return tuple(
         ModelChange(f"Convert the model to {one}", {"precision": one}, caveat="changes the outputs")
         for one, rate in rates.items()

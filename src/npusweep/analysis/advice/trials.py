@@ -38,11 +38,11 @@ def graph_findings(
         reason = f"the device has none that is narrower or faster than {found.precision}"
         untried.append(Attempt(_ANOTHER_PRECISION, f"not tried: {reason}"))
     for change in precisions:
-        fresh = CostModel(device, shared=True)
+        fresh = CostModel(device)
         again = compile_graph(relabelled(graph, [change]), fresh, plan_layouts=plan_layouts)
         tried.append(advice_of([change], found.latency_ms - latency_ms_of(again, fresh), {}))
-    for action, entry, edited in device_changes(plan, device, found.layers):
-        changed = CostModel(edited, shared=True, like=costs)
+    for action, entry, edited in device_changes(plan, costs, found.layers):
+        changed = CostModel(edited, reused=costs.reused)
         again = compile_graph(graph, changed, plan_layouts=plan_layouts)
         tried.append(Advice(action, found.latency_ms - latency_ms_of(again, changed), "device", entry))
     findings = sorted_out(tried, found.latency_ms)
@@ -66,6 +66,6 @@ def _why_ends_stay(graph: ComputeGraph, found: Simulation, *, plan_layouts: bool
 
 def precisions_to_try(graph: ComputeGraph, found: Simulation, device: Device) -> tuple[ModelChange, ...]:
     changes = other_precisions(
-        device, found.precision or device.precision, lacks_one=bool(found.missing_precisions)
+        device, found.precision or device.hardware.precision, lacks_one=bool(found.missing_precisions)
     )
     return tuple(change for change in changes if change.keys["precision"] != graph.precision)

@@ -16,7 +16,7 @@ from typing import NamedTuple, get_args
 from npusweep.analysis.ranges.spread import COVERAGE, NETWORKS_PER_FAMILY, Spread
 from npusweep.analysis.ranges.traits import Traits
 from npusweep.devices.device import Device
-from npusweep.devices.evidence import Accuracy, CheckedOn, ClassFeature, ClassRange, Evidence, Feature
+from npusweep.devices.evidence import CheckedOn, ClassFeature, ClassRange, Evidence, EvidenceKind, Feature
 from npusweep.devices.seal import seal_of
 from npusweep.ir.precision import Precision
 
@@ -41,7 +41,7 @@ class Check:
     family: str | None
     measured_ms: float
     predicted_ms: float
-    evidence: Evidence
+    evidence: EvidenceKind
     # Those of the whole network's simulation.
     traits: Traits
 
@@ -59,19 +59,19 @@ class _Errors(NamedTuple):
 
 def accuracy_from(
     checks: Sequence[Check], device: Device, *, errors_percent: Sequence[float] | None = None
-) -> Accuracy:
+) -> Evidence:
     """The record for `device`, which must have its final values, since the record is sealed to them.
 
     The mean, median and worst error are those of `errors_percent` if it is given, and else the checks'.
     """
     if not checks:
-        return Accuracy()
+        return Evidence()
     sizes = [abs(one) for one in errors_percent or [check.error_percent for check in checks]]
     count = _independent_count(checks)
     errors = _errors(checks, pull=_PULL_NETWORKS)
     low_factor, high_factor = _spread(errors, count).factors(digits=3)
-    return Accuracy(
-        evidence="measured" if all(one.evidence == "measured" for one in checks) else "vendor-estimate",
+    return Evidence(
+        kind="measured" if all(one.evidence == "measured" for one in checks) else "vendor-estimate",
         mean_error_percent=round(fmean(sizes), 1),
         median_error_percent=round(median(sizes), 1),
         worst_error_percent=round(max(sizes), 1),

@@ -19,7 +19,7 @@ from npusweep.analysis.calibration.left_out import (
 from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.analysis.calibration.networks import Network, load_networks
-from npusweep.analysis.calibration.parameters import affordable_count, ranges_of, with_values
+from npusweep.analysis.calibration.parameters import affordable_count, ranges_of
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
 from npusweep.devices.fit_ranges import Range
@@ -61,7 +61,7 @@ def calibrate(
     files = ModelFiles(models)
     measurements = read_measurements(measurements_path, device.name, precision, files.has)
     every_range = ranges_of(device) if fit else {}
-    start = with_values(device, {key: limits.start for key, limits in every_range.items()})
+    start = device.with_values({key: limits.start for key, limits in every_range.items()})
     networks = load_networks(measurements, files, start, partial(on_progress, "Loading models"))
     count = affordable_count(len(networks), sum(one.layer is not None for one in measurements))
     # Parameters that this data can't see, or has too few figures for, keep the values that the device had.
@@ -89,13 +89,13 @@ def calibrate(
         by_network = []
     by_family = left_out("Leaving out families", family_folds(members) if ranges and by_network else [])
 
-    fitted = with_values(device, values)
+    fitted = device.with_values(values)
     origins = {
         key: fitted_origin(device, key, f"to {len(networks)} network(s) in {measurements_path.name}")
         for key in values
     }
     record = {
-        "accuracy": accuracy_of(fitted, by_network, by_family),
+        "evidence": accuracy_of(fitted, by_network, by_family),
         "calibration": every_range or device.calibration,
         "provenance": device.provenance | origins,
     }
@@ -105,12 +105,12 @@ def calibrate(
         if not ranges[key].low * 1.01 < value < ranges[key].high * 0.99
     }
     return Calibration(
-        with_values(fitted, record), values, at_bounds, by_network, by_family, networks, unfitted
+        fitted.with_values(record), values, at_bounds, by_network, by_family, networks, unfitted
     )
 
 
 def _bears_on(key: str, limits: Range, device: Device, networks: Sequence[Network]) -> bool:
-    at_low, at_high = (CostModel(with_values(device, {key: end})) for end in (limits.low, limits.high))
+    at_low, at_high = (CostModel(device.with_values({key: end})) for end in (limits.low, limits.high))
     return any(
         not isclose(one_ms, other_ms, rel_tol=_LEAST_EFFECT)
         for network in networks

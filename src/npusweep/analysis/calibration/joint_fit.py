@@ -11,7 +11,6 @@ from scipy.optimize import approx_fprime, least_squares
 
 from npusweep.analysis.calibration.measurements import Measurement
 from npusweep.analysis.calibration.networks import Network
-from npusweep.analysis.calibration.parameters import with_values
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
 from npusweep.devices.fit_ranges import Range
@@ -122,7 +121,7 @@ def relative_misses(measurements: Sequence[Measurement], predictions_ms: Iterabl
 
 
 def _misses(member: Member, values: Mapping[str, float], left_out: Collection[str]) -> list[float]:
-    costs = CostModel(with_values(member.device, values))
+    costs = CostModel(member.device.with_values(values))
     return [
         miss
         for network in member.networks

@@ -8,11 +8,11 @@ from npusweep.analysis.calibration.evidence import Check, accuracy_from
 from npusweep.analysis.calibration.joint_fit import Member, Values, fit_jointly
 from npusweep.analysis.calibration.measurements import Measurement
 from npusweep.analysis.calibration.networks import Network
-from npusweep.analysis.calibration.parameters import with_values
 from npusweep.analysis.ranges.traits import Traits
 from npusweep.analysis.simulate import simulate
+from npusweep.compiler.timing.model import timing_model
 from npusweep.devices.device import Device
-from npusweep.devices.evidence import Accuracy
+from npusweep.devices.evidence import Evidence
 
 # Past this many networks, several are left out at a time, so that the work grows no faster than they do.
 MAX_FOLDS = 12
@@ -81,7 +81,7 @@ def predict_left_out(members: Sequence[Member], fold: Fold, whole: Values) -> li
             for network in member.networks
             if network.name in fold
             for prediction in predictions_of(
-                network, with_values(member.device, values), with_values(member.device, final)
+                network, member.device.with_values(values), member.device.with_values(final)
             )
         ]
         for member, values, final in zip(members, fit_jointly(members, fold, near), whole, strict=True)
@@ -106,7 +106,7 @@ def _predictions(network: Network, device: Device, final: Device) -> Iterator[Pr
 
 def accuracy_of(
     device: Device, by_network: Sequence[Prediction], by_family: Sequence[Prediction]
-) -> Accuracy:
+) -> Evidence:
     """The errors are those of single networks. The range is that of families, if they were left out."""
     checks = [
         Check(
@@ -120,6 +120,10 @@ def accuracy_of(
         for one in by_family or by_network
     ]
     record = accuracy_from(checks, device, errors_percent=[one.error_percent for one in by_network])
-    if device.pipeline and record.checked_on and all(one.measurement.is_rate for one in by_network):
-        return with_values(record, {"checked_on.throughput_only": True})
+    if (
+        timing_model(device).OVERLAPS_FRAMES
+        and record.checked_on
+        and all(one.measurement.is_rate for one in by_network)
+    ):
+        return record.with_values({"checked_on.throughput_only": True})
     return record

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from npusweep.analysis.calibration.summary_rows import without_summaries
-from npusweep.devices.evidence import Evidence
+from npusweep.devices.evidence import EvidenceKind
 from npusweep.errors import ConfigError
 from npusweep.formats.csv_table import CsvRow, read_table
 from npusweep.formats.typed_names import fold_key, suggestion
 from npusweep.ir.precision import Precision, precision_named
 
-_EVIDENCE: dict[str, Evidence] = {"measured": "measured", "vendor_estimate": "vendor-estimate"}
+_EVIDENCE: dict[str, EvidenceKind] = {"measured": "measured", "vendor_estimate": "vendor-estimate"}
 _OPTIONAL_COLUMNS = (
     "layer",
     "batch",
@@ -35,7 +35,7 @@ class Measurement:
     batch: int | None
     zero_weights: float | None
     free_io_layouts: bool
-    evidence: Evidence
+    evidence: EvidenceKind
     row: CsvRow
     precision: Precision | None = None
     family: str | None = None

@@ -12,6 +12,7 @@ from npusweep.compiler.compile import compile_graph
 from npusweep.compiler.memory.weight_memory import place_weights
 from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.model import timing_model
 from npusweep.compiler.timing.tally import Tally
 from npusweep.compiler.timing.timeline import time_plan
 from npusweep.devices.device import Device
@@ -42,7 +43,11 @@ class Trial:
                 raise one.row.error(
                     f"layer: {one.network} has no layer '{one.layer}'.{suggestion(one.layer, names)}"
                 )
-        needs_timeline = device.pipeline or device.weight_cache_kib or any(one.layer for one in measurements)
+        needs_timeline = (
+            costs.timing.OVERLAPS_FRAMES
+            or device.hardware.weight_cache_kib
+            or any(one.layer for one in measurements)
+        )
         self._tally = None if needs_timeline else Tally(self._plan, costs)
 
     def quick_predictions_ms(self, costs: CostModel) -> list[float]:
@@ -50,7 +55,7 @@ class Trial:
         if self._tally:
             return [self._tally.latency_ms(costs)] * len(self.measurements)
         # Of the weights' buffers, timing looks only at what is cached.
-        plan = place_weights(self._plan, costs) if costs.device.weight_cache_kib else self._plan
+        plan = place_weights(self._plan, costs) if costs.device.hardware.weight_cache_kib else self._plan
         return self._predictions_ms(plan, costs)
 
     def predictions_ms(self, device: Device) -> list[float]:
@@ -60,7 +65,7 @@ class Trial:
 
     def _predictions_ms(self, plan: Plan, costs: CostModel) -> list[float]:
         # A dataflow chip takes a batch as so many frames in a row.
-        frames = (self.measurements[0].batch or 1) if costs.device.pipeline else 1
+        frames = (self.measurements[0].batch or 1) if costs.timing.OVERLAPS_FRAMES else 1
         timeline = time_plan(plan, costs, frames=frames)
 
         def predicted_ms(one: Measurement) -> float:
@@ -92,12 +97,12 @@ def load_networks(
     """In the order of their files' names. Raises `ConfigError`."""
     by_file: dict[Path, list[Measurement]] = defaultdict(list)
     for one in measurements:
-        if one.precision and one.precision not in device.rates:
+        if one.precision and one.precision not in device.hardware.rates:
             raise one.row.error(
                 f"precision: {device.name} has no {one.precision}; add it to the device's `precision_rates`."
             )
         by_file[files.path_of(one)].append(one)
-        if one.rate_ms and device.pipeline and not one.layer:
+        if one.rate_ms and timing_model(device).OVERLAPS_FRAMES and not one.layer:
             by_file[files.path_of(one)].append(replace(one, latency_ms=one.rate_ms, is_rate=True))
     networks = []
     for done, path in enumerate(sorted(by_file, key=lambda path: path.name)):
@@ -123,7 +128,7 @@ def _graph(measurements: Sequence[Measurement], files: ModelFiles, device: Devic
     shares = {one.zero_weights for one in measurements if one.zero_weights is not None}
     if len(shares) > 1:
         raise first.row.error(f"zero_weights: {first.network} is given several values.")
-    graph = files.graph_of(first, None if device.pipeline else first.batch)
+    graph = files.graph_of(first, None if timing_model(device).OVERLAPS_FRAMES else first.batch)
     _check_rates_are_clear(graph, measurements)
     return replace(
         graph.with_zero_weights(shares.pop() if shares else None),

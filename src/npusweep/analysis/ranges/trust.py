@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from npusweep.analysis.ranges.spread import NETWORKS_PER_FAMILY, Spread
 from npusweep.analysis.ranges.traits import Traits
-from npusweep.devices.evidence import Accuracy, CheckedOn, ClassRange, Feature
+from npusweep.devices.evidence import CheckedOn, ClassRange, Evidence, Feature
 
 
 def _by(faster: float, slower: float) -> Spread:
@@ -62,7 +62,7 @@ class _Novelty(NamedTuple):
     spread: Spread
 
 
-def trust_in(latency_ms: float, traits: Traits, accuracy: Accuracy, fps: float | None = None) -> Trust:
+def trust_in(latency_ms: float, traits: Traits, accuracy: Evidence, fps: float | None = None) -> Trust:
     spread = checked_spread(accuracy, traits)
     if spread is None:
         return Trust(notes=(f"The latency has no range: {_why_none(accuracy)}.",))
@@ -86,17 +86,17 @@ def _on_share(share: float, faster: float, slower: float) -> Spread:
     return _by(1 / (1 - share + share / faster), 1 - share + share * slower)
 
 
-def checked_spread(accuracy: Accuracy, traits: Traits | None = None) -> Spread | None:
+def checked_spread(accuracy: Evidence, traits: Traits | None = None) -> Spread | None:
     """The range on a real chip for a pair that is like the checks: of its class, or else of them all."""
-    spread = None if accuracy.evidence == "unvalidated" else _recorded_spread(accuracy, traits)
-    return spread.widened(VENDOR_ESTIMATE) if spread and accuracy.evidence == "vendor-estimate" else spread
+    spread = None if accuracy.kind == "unvalidated" else _recorded_spread(accuracy, traits)
+    return spread.widened(VENDOR_ESTIMATE) if spread and accuracy.kind == "vendor-estimate" else spread
 
 
-def _class_of(traits: Traits, accuracy: Accuracy) -> ClassRange | None:
+def _class_of(traits: Traits, accuracy: Evidence) -> ClassRange | None:
     return next((one for one in accuracy.classes if set(one.features) == set(traits.class_features)), None)
 
 
-def _recorded_spread(accuracy: Accuracy, traits: Traits | None) -> Spread | None:
+def _recorded_spread(accuracy: Evidence, traits: Traits | None) -> Spread | None:
     if traits and (own := _class_of(traits, accuracy)):
         return Spread.between(own.low_factor, own.high_factor)
     if accuracy.low_factor and accuracy.high_factor:
@@ -110,8 +110,8 @@ def _recorded_spread(accuracy: Accuracy, traits: Traits | None) -> Spread | None
     return Spread.around(0, _REACH_PER_MEAN * log1p(error_percent / 100), networks=networks)
 
 
-def _why_none(accuracy: Accuracy) -> str:
-    if accuracy.evidence != "unvalidated":
+def _why_none(accuracy: Evidence) -> str:
+    if accuracy.kind != "unvalidated":
         return "the device's `accuracy` gives no error"
     if accuracy.lost_because:
         return f"the device lost its evidence, because {accuracy.lost_because}"

@@ -41,10 +41,10 @@ def movement(steps: Steps) -> Recipe:
 
 
 def _transposition(steps: Steps, permutation: kinds.Shape) -> Recipe:
-    source, result, blocks = steps.source, steps.result, steps.device.blocks
+    source, result, rules = steps.source, steps.result, steps.device.hardware.operation_rules
 
     def move(target: Operand, repeats: int = 1) -> None:
-        if blocks and blocks.transposes_by_dma:
+        if rules and rules.transposes_by_dma:
             steps.add("dma", [source], target, repeats=repeats)
         else:
             steps.copy(source, target._replace(box=source.box, scattered=True), repeats)

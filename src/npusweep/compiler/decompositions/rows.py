@@ -54,7 +54,7 @@ def softmax(steps: Steps, kind: kinds.Softmax) -> Recipe:
     largest = steps.scratch(0, each_row, WIDE_BYTES, plain=True)
     powers = steps.scratch(1, source.box, WIDE_BYTES)
     shifted = steps.scratch(2, source.box, WIDE_BYTES, plain=True)
-    if steps.device.blocks and not steps.device.blocks.transposes_by_dma:
+    if (rules := steps.device.hardware.operation_rules) and not rules.transposes_by_dma:
         # With the rows along the channels, the pooling engine is full. The output's buffer is free for it.
         turned = result._replace(box=Box(length, each_row.height, each_row.width))
         steps.copy(source, result._replace(scattered=True))
@@ -103,7 +103,7 @@ def normalization(steps: Steps, kind: kinds.Normalization) -> Recipe:
         row_mean(source)
     # The output's buffer holds what comes before it, unless that buffer must lie off chip.
     spare = result
-    if steps.result_leaves and not steps.device.io_on_chip:
+    if steps.result_leaves and not steps.device.hardware.io_on_chip:
         spare = steps.scratch(1, result.box, result.element_bytes)
     squares = spare._replace(plain=True)
     if centres and steps.uses("wide-arithmetic"):

@@ -41,7 +41,7 @@ class Steps:
         self.joined_channels = context.joined_channels.get(group.outputs[0].name)
         self.result_leaves, self._inverted = group.outputs[0].name in context.leaving, context.inverted
         self.group, self.plan, self.device = group, plan, device
-        self.op, self.chains = plain_operator(group.main.op), "chain" in device.fusion
+        self.op, self.chains = plain_operator(group.main.op), "chain" in device.toolchain.fusion
         tensors = [
             Operand(self.box(tensor), plan.precisions.element_bytes(tensor), "tensor", index)
             for index, tensor in enumerate((*group.inputs, *group.outputs))
@@ -65,11 +65,11 @@ class Steps:
         return "multiply" if function == "divide" and node.inputs[-1] in self._inverted else function
 
     def uses(self, decomposition: str) -> bool:
-        return decomposition in self.device.decompositions
+        return decomposition in self.device.toolchain.decompositions
 
     def scratch(self, index: int, box: Box, element_bytes: int, *, plain: bool = False) -> Operand:
         """Intermediate results that are given the same index take turns in one buffer."""
-        stored = box if plain or not self.device.layouts[0].blocked else box.in_bricks()
+        stored = box if plain or not self.device.hardware.layouts[0].blocked else box.in_bricks()
         self._scratch_bytes[index] = max(self._scratch_bytes.get(index, 0), stored.elements * element_bytes)
         return Operand(box, element_bytes, "scratch", index, plain)
 

@@ -21,16 +21,16 @@ def convolution(steps: Steps, kind: kinds.Convolution) -> Recipe | None:
         runs, how = kind.groups, "one convolution for each group"
         source = source.viewed(source.box._replace(channels=source.box.channels // runs))
         result = result._replace(box=result.box._replace(channels=result.box.channels // runs))
-    if kind.transposed and steps.device.array.transposed_convolution == "zero-insertion":
+    if kind.transposed and steps.device.hardware.inserts_zeros:
         upscale, stride = max(stride), (1, 1)
     elif kind.transposed:
         # The phases interleave, so each sweeps the whole output.
         runs, result, how = runs * prod(stride), result._replace(plain=True), "one convolution for each phase"
         kernel, stride = (ceil_div(kernel[0], stride[0]), ceil_div(kernel[1], stride[1])), (1, 1)
-    if (blocks := steps.device.blocks) and max(dilation) > blocks.max_dilation:
+    if (rules := steps.device.hardware.operation_rules) and max(dilation) > rules.max_dilation:
         # The gaps that the engine can't skip are filled with zeros.
         (rows, down), (columns, across) = (
-            _filled(*axis, blocks.max_dilation) for axis in zip(kernel, dilation, strict=True)
+            _filled(*axis, rules.max_dilation) for axis in zip(kernel, dilation, strict=True)
         )
         kernel, dilation, how = (rows, columns), (down, across), "a larger kernel"
     source, result, stride, positions = _by_position(steps, source, result, kernel, stride)
@@ -68,7 +68,7 @@ def convolution(steps: Steps, kind: kinds.Convolution) -> Recipe | None:
         steps.copy(steps.result, steps.result)
     how = "one convolution for each position" if positions > 1 else how
     # Without blocks, the array's own formula covers groups and phases.
-    return None if how and not steps.device.works_in_blocks else steps.recipe(how)
+    return None if how and not steps.device.hardware.operation_rules else steps.recipe(how)
 
 
 def pooling(steps: Steps, kind: kinds.Pooling) -> Recipe:
@@ -131,9 +131,9 @@ def _by_position(
     steps: Steps, source: Operand, result: Operand, kernel: _Pair, stride: _Pair
 ) -> tuple[Operand, Operand, _Pair, int]:
     """Along an axis whose stride the engine lacks, each place of the window is an operation of its own."""
-    blocks, positions = steps.device.blocks, 1
+    rules, positions = steps.device.hardware.operation_rules, 1
     for axis, name in enumerate(("height", "width")):
-        if blocks and stride[axis] > blocks.max_stride and result.box[axis] > 1:
+        if rules and stride[axis] > rules.max_stride and result.box[axis] > 1:
             positions *= result.box[axis]
             source = source.viewed(source.box._replace(**{name: kernel[axis]}))
             result = result._replace(box=result.box._replace(**{name: 1}))

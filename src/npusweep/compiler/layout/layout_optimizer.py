@@ -11,11 +11,11 @@ from typing import NamedTuple
 from npusweep.compiler.layout.extent import Extent
 from npusweep.compiler.layout.rules import LayoutRules
 from npusweep.compiler.layout.solver import TIME_LIMIT_S
-from npusweep.compiler.plan.work import Loops, Work
-from npusweep.compiler.timing.conversions import Place, block_read, conversion_cost
-from npusweep.compiler.timing.cost import Access
-from npusweep.compiler.timing.host import host_cost
-from npusweep.compiler.timing.tiled.layer_times import Npu
+from npusweep.compiler.plan.operations import Box, Engine, Operand, Operation, Recipe
+from npusweep.compiler.plan.plan import Place
+from npusweep.compiler.plan.work import Loops, Work, ceil_div
+from npusweep.compiler.plan.workloads import Workload
+from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device import Device
@@ -47,27 +47,28 @@ class OperationType(StrEnum):
     Slice = "Slice"
     Pad = "Pad"
     Reshape = "Reshape"
-    Elementwise = ElementWise
 
 
 class Processor(NamedTuple):
     """An NPU or its host, under the name that the operation gave it."""
 
     name: str
-    npu: Npu
+    costs: CostModel
     is_host: bool
 
     @classmethod
     def named(cls, device: DeviceName) -> "Processor":
         name = device.name if isinstance(device, Device) else str(device)
         if isinstance(device, Device):
-            return cls(name, Npu(device), False)
+            return cls(name, CostModel(device), False)
         if name.casefold() in ("cpu", "gpu", f"gpu{_HOST_SUFFIX}"):
-            return cls(name, Npu(load_device(_GENERIC)), name.casefold() != "gpu")
-        return cls(name, Npu(load_device(name.removesuffix(_HOST_SUFFIX))), name.endswith(_HOST_SUFFIX))
+            return cls(name, CostModel(load_device(_GENERIC)), name.casefold() != "gpu")
+        return cls(name, CostModel(load_device(name.removesuffix(_HOST_SUFFIX))), name.endswith(_HOST_SUFFIX))
 
     def extent(self, shape: Shape) -> Extent:
-        return Extent(shape[0], shape[1], prod(shape[2:]), WIDTHS[self.npu.device.precision].activation_bytes)
+        return Extent(
+            shape[0], shape[1], prod(shape[2:]), WIDTHS[self.costs.device.hardware.precision].activation_bytes
+        )
 
 
 @dataclass(frozen=True)
@@ -92,13 +93,13 @@ class LayoutOptimizer:
     def accepted(
         self, kind: OperationType, processor: Processor, shapes: Sequence[Shape]
     ) -> list[DataLayout]:
-        device = processor.npu.device
+        device = processor.costs.device
         if (processor.name, kind) in self.preferences:
             return list(self.preferences[processor.name, kind])
-        if not (processor.is_host or kind is OperationType.Reshape or device.supports(kind.value)):
+        if not (processor.is_host or kind is OperationType.Reshape or device.toolchain.supports(kind.value)):
             return []
-        layouts = device.host.layouts if processor.is_host else device.layouts
-        rules = LayoutRules(layouts, WIDTHS[device.precision].activation_bytes)
+        layouts = device.hardware.host.layouts if processor.is_host else device.hardware.layouts
+        rules = LayoutRules(layouts, WIDTHS[device.hardware.precision].activation_bytes)
         extents = [processor.extent(shape) for shape in shapes]
         if kind is not OperationType.Reshape:
             return rules.accepted(CATEGORY_OF[kind.value], [extent.channels for extent in extents])
@@ -113,17 +114,23 @@ class LayoutOptimizer:
             return self.operation_ms[processor.name, kind, layout]
         if kind is OperationType.Reshape:
             return 0.0
-        device, extents = processor.npu.device, [processor.extent(shape) for shape in shapes]
-        work = _typical_work(kind, extents[0], extents[-1], shapes[-1][-1], device)
-        reads = [Access(extent.bytes_in(layout)) for extent in extents[:-1] or extents]
-        write = Access(extents[-1].bytes_in(layout))
-        if processor.is_host:
-            return device.milliseconds(
-                host_cost(work, sum(one.bytes for one in (*reads, write)), device).cycles
-            )
-        if windows := work.products or work.poolings:
-            reads[0] = block_read(extents[0], layout, False, windows[0], device)
-        return device.milliseconds(processor.npu.cost(work, tuple(reads), (write,)).cycles)
+        device, extents = processor.costs.device, [processor.extent(shape) for shape in shapes]
+        width = shapes[-1][-1]
+        # An operation with only one tensor both reads and writes it.
+        extents = [*(extents[:-1] or extents), extents[-1]]
+        work = _typical_work(kind, extents[0], extents[-1], width, device)
+        workload = Workload(
+            work,
+            Recipe((_typical_operation(work, extents, width),)),
+            on_host=processor.is_host,
+            moves=False,
+            input_count=len(extents) - 1,
+            extents=tuple(extents),
+            has_layout=(True,) * len(extents),
+            on_chip=(False,) * len(extents),
+        )
+        prices = processor.costs.prices_of(workload).in_layouts((layout,) * (len(extents) - 1), (layout,))
+        return device.hardware.milliseconds(prices.ample.cycles)
 
     def conversion_time_ms(
         self, processor: Processor, shape: Shape, source: DataLayout, target: DataLayout
@@ -132,14 +139,18 @@ class LayoutOptimizer:
         if (source, target) in self.conversion_ms and not extent.same_bytes(source, target):
             return self.conversion_ms[source, target]
         place = Place(on_npu=not processor.is_host, on_host=processor.is_host)
-        return processor.npu.device.milliseconds(
-            conversion_cost(extent, source, target, place, processor.npu)[1].cycles
+        return processor.costs.device.hardware.milliseconds(
+            processor.costs.conversion(extent, source, target, place)[1].cycles
         )
 
 
 def _typical_work(kind: OperationType, source: Extent, result: Extent, width: int, device: Device) -> Work:
     """Windows are taken as 3 × 3."""
-    work = Work(CATEGORY_OF[kind.value], device.precision, weight_bits=WIDTHS[device.precision].weight_bits)
+    work = Work(
+        CATEGORY_OF[kind.value],
+        device.hardware.precision,
+        weight_bits=WIDTHS[device.hardware.precision].weight_bits,
+    )
     grid = (result.batch, result.positions // width, width)
     if kind is OperationType.Pooling:
         return work._replace(poolings=(Loops(*grid, 1, 1, result.channels, (3, 3)),))
@@ -153,3 +164,19 @@ def _typical_work(kind: OperationType, source: Extent, result: Extent, width: in
     )
     weights = loops.taps * source.channels * result.channels
     return work._replace(products=(loops,), weights=weights, macs=weights * loops.pixels)
+
+
+def _typical_operation(work: Work, extents: Sequence[Extent], width: int) -> Operation:
+    """Return the work as one hardware operation, for the timing models that cost those."""
+    *reads, write = (
+        Operand(
+            Box(one.batch * ceil_div(one.positions, width), min(width, one.positions), one.channels),
+            one.element_bytes,
+            slot=slot,
+        )
+        for slot, one in enumerate(extents)
+    )
+    if not (windows := work.products or work.poolings):
+        return Operation("elementwise", tuple(reads), write, functions=("plain",))
+    engine: Engine = "product" if work.products else "pooling"
+    return Operation(engine, tuple(reads), write, windows[0].kernel, weight_share=1 if work.weights else 0)

@@ -17,6 +17,7 @@ from npusweep.compiler.memory.lifetimes import (
 from npusweep.compiler.memory.occupancy import Occupancy
 from npusweep.compiler.passes.base import reusable
 from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.timing.model import timing_model
 from npusweep.devices.device import Device
 
 
@@ -26,7 +27,7 @@ def place_activations(plan: Plan, device: Device) -> Plan:
     plan = replace(plan, extents=plan.extents or extents_of(plan))
     drafts = drafts_of(plan.groups, plan.extents)
     keep_off_chip(drafts, device)
-    if device.cascades or device.pipeline:
+    if device.toolchain.cascades or timing_model(device).PLACES_ACTIVATIONS:
         groups = tuple(
             group._replace(schedule=None, cascade=None) if group.schedule else group for group in plan.groups
         )
@@ -34,15 +35,17 @@ def place_activations(plan: Plan, device: Device) -> Plan:
             plan, groups=groups, activations=tuple(draft.buffer(None) for draft in drafts), staging=()
         )
     pad_for_layouts(drafts, plan.groups, plan.extents, device, chosen=False)
-    if device.in_place:
+    if device.toolchain.in_place:
         drafts = merged_in_place(drafts, overwritable(plan.groups, drafts).values())
     wanted = [draft for draft in drafts if not draft.off_chip_reason]
     whole = arena = packed(wanted)
-    if whole.bytes > device.sram_bytes:
+    if whole.bytes > device.hardware.sram_bytes:
         needs = _needed_bytes(wanted, len(plan.groups))
-        kept = sorted((draft for draft in wanted if needs[draft] <= device.sram_bytes), key=needs.__getitem__)
+        kept = sorted(
+            (draft for draft in wanted if needs[draft] <= device.hardware.sram_bytes), key=needs.__getitem__
+        )
         # Gaps between the buffers may cost the room of the neediest.
-        while (arena := packed(kept)).bytes > device.sram_bytes:
+        while (arena := packed(kept)).bytes > device.hardware.sram_bytes:
             kept = [draft for draft in kept if needs[draft] < needs[kept[-1]]]
     for draft in wanted:
         draft.off_chip_reason = None if draft in arena.offsets else NO_ROOM
@@ -50,7 +53,7 @@ def place_activations(plan: Plan, device: Device) -> Plan:
         plan,
         activations=tuple(draft.buffer(arena.offsets.get(draft)) for draft in drafts),
         arena_bytes=arena.bytes,
-        min_sram_bytes=whole.bytes if device.activations_stay_on_chip else None,
+        min_sram_bytes=whole.bytes if device.hardware.activations_stay_on_chip else None,
     )
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from npusweep.compiler.memory.lifetimes import Draft
 from npusweep.compiler.plan.operations import Operation
 from npusweep.compiler.plan.plan import Group
+from npusweep.compiler.plan.tensor_index import TensorIndex
 from npusweep.compiler.plan.work import ceil_div, round_up
 from npusweep.ir.operators import kinds
 
@@ -39,7 +40,7 @@ class Stripes(NamedTuple):
 
 def steps_of(groups: Sequence[Group], drafts: Sequence[Draft]) -> list[Step]:
     owner = {name: draft for draft in drafts for name in draft.tensors}
-    shapes = {tensor.name: tensor.shape for group in groups for tensor in group.outputs}
+    index = TensorIndex(groups)
     steps = [Step(at, group, owner) for at, group in enumerate(groups) if group.unit is not None]
     for before, after in pairwise(steps):
         if not (before.operation and after.operation) or after.group.layout_changes or after.group.handover:
@@ -50,7 +51,8 @@ def steps_of(groups: Sequence[Group], drafts: Sequence[Draft]) -> list[Step]:
             continue
         # Rows must follow one another in memory, and mean the same to both.
         in_rows = (
-            len({shapes[name] for name in link.tensors}) == 1 and not before.group.writes[0].channels_first
+            len({index.tensor(name).shape for name in link.tensors}) == 1
+            and not before.group.writes[0].channels_first
         )
         reads = {
             read.box

@@ -113,7 +113,7 @@ def pad_for_layouts(
     chosen: bool,
 ) -> None:
     """Room for every layout that was chosen; or, before the choice, for any that the NPU may take."""
-    blocked = [layout for layout in device.layouts if layout.blocked]
+    blocked = [layout for layout in device.hardware.layouts if layout.blocked]
     if not blocked:
         return
     owner = {name: draft for draft in drafts for name in draft.tensors}
@@ -130,11 +130,11 @@ def pad_for_layouts(
 def keep_off_chip(drafts: Iterable[Draft], device: Device) -> None:
     """Mark those that no amount of SRAM would hold."""
     for draft in drafts:
-        if not device.activations_stay_on_chip:
+        if not device.hardware.activations_stay_on_chip:
             draft.off_chip_reason = "the device keeps no activation on chip"
-        elif draft.on_host and not device.io_on_chip:
+        elif draft.on_host and not device.hardware.io_on_chip:
             draft.off_chip_reason = FOR_THE_HOST
-        elif draft.with_inputs and not device.io_on_chip:
+        elif draft.with_inputs and not device.hardware.io_on_chip:
             draft.off_chip_reason = "the compiler keeps it beside the model's inputs"
 
 

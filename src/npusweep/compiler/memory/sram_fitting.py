@@ -40,21 +40,21 @@ class _Layout(NamedTuple):
 def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
     """With nowhere to spill to, a model that doesn't fit is planned as if each step had what it needs."""
     device = costs.device
-    if not device.cascades or device.pipeline:
+    if not device.toolchain.cascades:
         return plan
     demand = costs.reused(_demand_of, plan.groups, plan.extents, plan.activations)
     steps = demand.steps
     search = MemorySearch(
         demand,
         [PricedStep(step, plan, costs) for step in steps],
-        device.cascade_ends_off_chip and device.dram_mib != 0,
+        device.toolchain.cascade_ends_off_chip and device.hardware.dram_mib != 0,
     )
 
     def laid_out(stretches: Sequence[Stretch]) -> _Layout:
         return _laid_out(stretches, demand)
 
     smallest = costs.reused(_smallest, demand)
-    budget_bytes, may_spill, chosen = device.sram_bytes, device.dram_mib != 0, smallest
+    budget_bytes, may_spill, chosen = device.hardware.sram_bytes, device.hardware.dram_mib != 0, smallest
     if smallest.arena.bytes > budget_bytes and not may_spill:
         needed_bytes = [one.sram_bytes for one in smallest.stretches for _ in one.run.schedules]
         chosen = laid_out(
@@ -62,11 +62,11 @@ def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
         )
     else:
         for attempt in range(_RETRIES + 1):
-            if attempt == _RETRIES and smallest.arena.bytes > device.sram_bytes:
+            if attempt == _RETRIES and smallest.arena.bytes > device.hardware.sram_bytes:
                 budget_bytes = 0
             if not (stretches := search.fastest(budget_bytes, may_spill=may_spill)):
                 break
-            if (trial := laid_out(stretches)).arena.bytes <= device.sram_bytes:
+            if (trial := laid_out(stretches)).arena.bytes <= device.hardware.sram_bytes:
                 chosen = trial
                 break
             budget_bytes = max(stretch.sram_bytes for stretch in stretches) - 1
@@ -83,7 +83,7 @@ def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
         activations=tuple(draft.buffer(offsets.get(draft)) for draft in chosen.activations),
         staging=tuple(piece.buffer(offset) for piece, offset in pieces.offsets.items()),
         arena_bytes=pieces.bytes,
-        min_sram_bytes=smallest.arena.bytes if device.activations_stay_on_chip else None,
+        min_sram_bytes=smallest.arena.bytes if device.hardware.activations_stay_on_chip else None,
         short_of_sram=chosen.stretches is not search.ample,
     )
 
@@ -98,7 +98,7 @@ def _demand_of(
     for draft in drafts:
         draft.layout = layouts[draft.tensors[0]]
     return SramDemand(
-        steps_of(groups, drafts), drafts, overwritable(groups, drafts) if device.in_place else {}
+        steps_of(groups, drafts), drafts, overwritable(groups, drafts) if device.toolchain.in_place else {}
     )
 
 

@@ -40,12 +40,12 @@ class PricedStep:
         self._cycles: dict[tuple[int | None, tuple[bool, ...]], tuple[float, float]] = {}
         self.weight_bytes = self.slice_bytes = self.reserved_bytes = 0
         if work.products and group.unit == "npu":
-            self.weight_bytes = size_bytes = costs.npu.weight_bytes(work).stored
+            self.weight_bytes = size_bytes = costs.timing.weight_bytes(work).stored
             # By itself, a layer needs only two slices of its weights at a time: one in use, one on its way.
             slices = ceil_div(work.products[-1].channels, BRICK_CHANNELS)
             self.slice_bytes = min(size_bytes, 2 * ceil_div(size_bytes, max(1, slices)))
             # Activations leave this much to its weights, whether those are staged or not.
-            self.reserved_bytes = min(size_bytes, int(costs.device.weight_reserve_kib * 1024))
+            self.reserved_bytes = min(size_bytes, int(costs.device.toolchain.weight_reserve_kib * 1024))
 
     def cycles(self, rows: int | None, spills: tuple[bool, ...]) -> tuple[float, float]:
         """With its weights fetched for each block, and with them staged."""

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
 from typing import TypeAlias
 
 from npusweep.compiler.passes.base import reusable
 from npusweep.compiler.passes.fusion import chained_nodes
 from npusweep.compiler.plan.plan import Buffer, Group, Memory, Plan
 from npusweep.compiler.plan.work import Work, ceil_div, constants_read
-from npusweep.compiler.timing.mac_arrays.weight_coding import stored_weight_bytes
+from npusweep.compiler.timing.model import timing_model
 from npusweep.devices.device import Device
 from npusweep.ir.graph.compute_graph import ComputeNode, Tensor
 from npusweep.ir.graph.number_types import is_number, is_quantised, weights_among
@@ -20,14 +19,15 @@ SizeOf: TypeAlias = Callable[[Work, bool], int]
 
 
 def weight_sizes(device: Device) -> SizeOf:
-    return cache(lambda work, coded: stored_weight_bytes(work, device, coded=coded))
+    timing = timing_model(device)
+    return lambda work, on_npu: timing.weight_bytes(work, on_npu).stored
 
 
 @reusable
 def place_weights(plan: Plan, device: Device) -> Plan:
     """Groups that read the same weights share a buffer. The cache goes to the NPU's first layers."""
-    memory: Memory = "flash" if device.flash_mib else "dram"
-    room_bytes = device.weight_cache_kib * 1024
+    memory: Memory = "flash" if device.hardware.flash_mib else "dram"
+    room_bytes = device.hardware.weight_cache_kib * 1024
     size_of = weight_sizes(device)
     buffers: dict[tuple[str, ...], Buffer] = {}
     cached: dict[int, float] = {}
@@ -35,7 +35,7 @@ def place_weights(plan: Plan, device: Device) -> Plan:
         if group.unit is None:
             continue
         on_npu = group.unit == "npu"
-        unread_bytes = size_of(group.work, True) if on_npu and device.weight_cache_kib else 0
+        unread_bytes = size_of(group.work, True) if on_npu and device.hardware.weight_cache_kib else 0
         for names, size_bytes in stored_for(group, plan, size_of):
             buffer = buffers.get(names) or Buffer(
                 names, size_bytes, group.work.weight_bits, memory, position, position, on_npu, not on_npu

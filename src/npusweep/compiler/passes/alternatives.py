@@ -63,7 +63,7 @@ def _candidates(plan: Plan, device: Device) -> tuple[list[Alternative], list[Ref
         if node.name in offered
         # An output may have the name of the node that makes it.
         and (op := plain_operator(node.op)) in CATEGORY_OF
-        and (not device.supports(op) or lacks_form(node, graph.inputs_of(node), device))
+        and (not device.toolchain.supports(op) or lacks_form(node, graph.inputs_of(node), device))
     }
     chosen: dict[str, Alternative] = {}
     refused = []

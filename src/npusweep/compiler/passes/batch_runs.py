@@ -12,7 +12,7 @@ from npusweep.ir.graph.batch_items import batch_of, one_of_runs
 def choose_runs(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]) -> Plan:
     """`finish` runs the later passes. Smaller runs are taken if the NPU refuses less, and they save time."""
     best = whole = finish(plan)
-    limits = {one.max_batch for one in costs.device.limits.values() if one.max_batch}
+    limits = {one.max_batch for one in costs.device.toolchain.limits.values() if one.max_batch}
     if not limits or not (refused := _refusals(whole)):
         return whole
     batch = batch_of(plan.graph)

@@ -1,6 +1,5 @@
 """Copy the parts of a Concat that can't be written straight into it, so that the others can."""
 
-from collections import Counter
 from dataclasses import replace
 
 from npusweep.compiler.layout.channel_axes import ChannelAxes
@@ -14,10 +13,9 @@ from npusweep.ir.operators.table import plain_operator
 @reusable
 def copy_shared_parts(plan: Plan, device: Device) -> Plan:
     """With `unshared-concat`, a part is written in place only if the NPU computes it for the Concat alone."""
-    fusion = device.fusion
+    fusion = device.toolchain.fusion
     if "concat" in fusion or "unshared-concat" not in fusion or not any(map(_is_concat, plan.groups)):
         return plan
-    readers = Counter(tensor.name for group in plan.groups for tensor in group.inputs)
     # The tensors that the NPU computes for a single reader.
     unshared: set[str] = set()
     groups, channels_first = [], set(plan.axes.channels_first)
@@ -35,7 +33,7 @@ def copy_shared_parts(plan: Plan, device: Device) -> Plan:
         groups.append(group)
         computes = group.unit == "npu" and plain_operator(group.main.op) not in ("Slice", "Split")
         if computes or (group.is_quantising_step and not shared):
-            unshared.update(tensor.name for tensor in group.outputs if readers[tensor.name] == 1)
+            unshared.update(tensor.name for tensor in group.outputs if plan.index.use_count(tensor.name) == 1)
     return replace(plan, groups=tuple(groups), axes=ChannelAxes(frozenset(channels_first)))
 
 

@@ -15,8 +15,8 @@ from npusweep.ir.operators.table import plain_operator
 @reusable
 def decompose_groups(plan: Plan, device: Device) -> Plan:
     """Blocks and cascades need every group's recipe. Other devices need only those that change the cost."""
-    needs_all = device.works_in_blocks or device.cascades
-    if not (needs_all or device.decompositions):
+    needs_all = device.hardware.operation_rules is not None or device.toolchain.cascades
+    if not (needs_all or device.toolchain.decompositions):
         return plan
 
     context = _context(plan, device)
@@ -25,7 +25,7 @@ def decompose_groups(plan: Plan, device: Device) -> Plan:
         if not _has_recipe(group):
             return group
         recipe = _recipe(Steps(group, plan, device, context))
-        return group._replace(recipe=recipe) if recipe and (needs_all or recipe.decomposition) else group
+        return group._replace(recipe=recipe) if recipe and (needs_all or recipe.description) else group
 
     return replace(plan, groups=tuple(map(decomposed, plan.groups)))
 
@@ -42,7 +42,7 @@ def _context(plan: Plan, device: Device) -> Context:
         passes_on = group.unit is None and any(tensor.name in leaving for tensor in group.outputs)
         if group.unit == "host" or group.is_end or passes_on:
             leaving.update(tensor.name for tensor in group.inputs)
-    roots = (node for node in plan.graph.nodes if node.op == "Sqrt" and "rsqrt" in device.fusion)
+    roots = (node for node in plan.graph.nodes if node.op == "Sqrt" and "rsqrt" in device.toolchain.fusion)
     return Context(joined_channels, leaving, {node.outputs[0].name for node in roots})
 
 
@@ -69,7 +69,7 @@ def _recipe(steps: Steps) -> Recipe | None:
             return rows.reduction(steps, kind)
         case kinds.Softmax() as kind if steps.uses("softmax"):
             return rows.softmax(steps, kind)
-        case kinds.Normalization() as kind if not steps.device.supports(steps.op):
+        case kinds.Normalization() as kind if not steps.device.toolchain.supports(steps.op):
             return rows.normalization(steps, kind)
         case kinds.Activation():
             steps.copy(steps.source, steps.result)

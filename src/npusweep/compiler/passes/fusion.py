@@ -4,14 +4,14 @@ A node joins the group that makes its input. A Concat, a Slice or a Pad may inst
 neighbours write straight into their part of it, read just their part, or pad as they read.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
 from npusweep.compiler.passes.base import reusable
 from npusweep.compiler.plan.plan import Group, Plan
-from npusweep.devices.device import Device, Fusion
+from npusweep.devices.device import Device
+from npusweep.devices.toolchain import Fusion
 from npusweep.ir.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.ir.operators import kinds
 from npusweep.ir.operators.entry import Trait
@@ -50,14 +50,9 @@ def chained_nodes(group: Group, graph: ComputeGraph) -> list[ComputeNode]:
 class _Fuser:
     def __init__(self, plan: Plan, device: Device) -> None:
         self._plan, self._device = plan, device
-        self._readers: dict[str, list[Group]] = defaultdict(list)
-        for group in plan.groups:
-            for name in dict.fromkeys(tensor.name for tensor in group.inputs):
-                self._readers[name].append(group)
-        self._returned = {tensor.name for group in plan.groups if group.is_end for tensor in group.inputs}
+        self._index = plan.index
         # Keyed by the position of a group's last node, which is when it runs.
         self._groups: dict[int, Group] = {}
-        self._made_at: dict[str, int] = {}
         # Tensors that are already written into a Concat.
         self._joined: set[str] = set()
         # Those that a group writes straight after applying a function.
@@ -73,7 +68,6 @@ class _Fuser:
             if isinstance(group.main.kind, kinds.Activation):
                 self._activated.add(group.outputs[0].name)
             self._groups[position] = group = self._after_a_producer(group)
-            self._made_at.update((tensor.name, position) for tensor in group.outputs)
         return tuple(self._groups.values())
 
     def _without_copy(self, group: Group, op: str) -> Group:
@@ -86,10 +80,10 @@ class _Fuser:
 
     def _concat_refusal(self, concat: Group) -> str | None:
         parts = list(map(self._source_of, concat.main.inputs))
-        if "concat" not in self._device.fusion:
-            if "unshared-concat" not in self._device.fusion:
+        if "concat" not in self._device.toolchain.fusion:
+            if "unshared-concat" not in self._device.toolchain.fusion:
                 return _not_listed("concat")
-            if any(len(self._readers_of(part)) > 1 for part in parts):
+            if any(len(self._index.consumers_past_quantising(part)) > 1 for part in parts):
                 return "its parts have other readers"
         if len(set(parts)) < len(parts) or not self._joined.isdisjoint(parts):
             return "one of its parts is joined more than once"
@@ -100,9 +94,11 @@ class _Fuser:
     def _is_read_in_place(self, cut: Group) -> bool:
         """Whether the readers of a Slice or a Split can take their part from the whole tensor."""
         kind = cut.main.kind
-        if "slice" not in self._device.fusion or cut.unit != "npu" or len(cut.inputs) != 1:
+        if "slice" not in self._device.toolchain.fusion or cut.unit != "npu" or len(cut.inputs) != 1:
             return False
-        readers = [reader for tensor in cut.outputs for reader in self._readers_of(tensor.name)]
+        readers = [
+            reader for tensor in cut.outputs for reader in self._index.consumers_past_quantising(tensor.name)
+        ]
         is_dense = isinstance(kind, kinds.DataMovement) and kind.step == 1
         return (
             is_dense
@@ -111,38 +107,27 @@ class _Fuser:
         )
 
     def _npu_writes(self, name: str) -> bool:
-        group = self._groups.get(self._made_at.get(name, -1))
+        group = self._groups.get(self._index.producer_at.get(name, -1))
         if group is None:
             return False
         return group.unit == "npu" or (group.unit is None and plain_operator(group.main.op) == "Concat")
 
     def _source_of(self, name: str) -> str:
         """The tensor as it was before any quantising steps."""
-        while (group := self._groups.get(self._made_at.get(name, -1))) and group.is_quantising_step:
+        while (group := self._groups.get(self._index.producer_at.get(name, -1))) and group.is_quantising_step:
             name = group.inputs[0].name
         return name
-
-    def _readers_of(self, name: str) -> list[Group]:
-        """The groups that read the tensor, at once or after quantising steps."""
-        readers, names = [], [name]
-        while names:
-            for group in self._readers[names.pop()]:
-                if group.is_quantising_step:
-                    names.append(group.outputs[0].name)
-                else:
-                    readers.append(group)
-        return readers
 
     def _pad_refusal(self, pad: Group) -> str | None:
         node = pad.main
         data, *amounts = self._plan.graph.inputs_of(node)
-        if "pad" not in self._device.fusion:
+        if "pad" not in self._device.toolchain.fusion:
             return _not_listed("pad")
         if data.constant or not all(tensor.constant for tensor in amounts):
             return "its amounts or its value are known only at run time"
         if isinstance(node.kind, kinds.DataMovement) and node.kind.pads_with_data:
             return "it pads with the tensor's own values"
-        for reader in self._readers_of(node.outputs[0].name):
+        for reader in self._index.consumers_past_quantising(node.outputs[0].name):
             if reader.is_end:
                 return "its result is an output of the model"
             if reader.unit != "npu" or not isinstance(reader.main.kind, kinds.Convolution | kinds.Pooling):
@@ -156,7 +141,9 @@ class _Fuser:
         if len(tail.outputs) != 1:
             return tail
         # The latest producer first: only it is sure to find the other operand ready.
-        for position in sorted({self._made_at[tensor.name] for tensor in tail.inputs}, reverse=True):
+        for position in sorted(
+            {self._index.producer_at[tensor.name] for tensor in tail.inputs}, reverse=True
+        ):
             head = self._groups[position]
             if head.unit is None or len(head.outputs) != 1:
                 continue
@@ -195,7 +182,7 @@ class _Fuser:
         """Whether the one operator that works on its result is of a kind that could be fused too."""
         readers = [relabel]
         while len(readers) == 1 and _is_relabelling(readers[0]):
-            readers = self._readers_of(readers[0].outputs[0].name)
+            readers = self._index.consumers_past_quantising(readers[0].outputs[0].name)
         return len(readers) == 1 and readers[0].main.kind.category in _MAY_FOLLOW
 
     def _match(self, head: Group, tail: Group, others: tuple[Tensor, ...]) -> Fusion | None:
@@ -208,7 +195,12 @@ class _Fuser:
         if isinstance(node.kind, kinds.Activation) and not others:
             applies_one = product if head.unit == "host" else work.category in _HAVE_AN_OUTPUT_STAGE
             return "activation" if applies_one else None
-        if head.unit == "npu" and same_shape and "chain" in self._device.fusion and _may_chain(head, tail):
+        if (
+            head.unit == "npu"
+            and same_shape
+            and "chain" in self._device.toolchain.fusion
+            and _may_chain(head, tail)
+        ):
             return "chain"
         if head.unit == "host" or not product:
             return None
@@ -222,7 +214,7 @@ class _Fuser:
         return None
 
     def _refusal(self, fusion: Fusion, head: Group, tail: Group, others: tuple[Tensor, ...]) -> str | None:
-        if fusion not in (self._device.fusion if head.unit == "npu" else _HOST_FUSIONS):
+        if fusion not in (self._device.toolchain.fusion if head.unit == "npu" else _HOST_FUSIONS):
             return _not_listed(fusion)
         if reason := self._link_refusal(head, tail):
             return reason
@@ -252,8 +244,8 @@ class _Fuser:
     def _link_refusal(self, head: Group, tail: Group) -> str | None:
         """Fused, the tensor between the two is never written."""
         link = head.outputs[0]
-        if len(self._readers[link.name]) != 1:
-            is_output = link.name in self._returned
+        if len(consumers := self._index.consumers(link.name)) != 1:
+            is_output = any(group.is_end for group in consumers)
             return f"'{link.name}' {'is an output of the model' if is_output else 'has other readers'}"
         if tail.main.repeats != head.main.repeats:
             return f"it runs more or less often than '{head.main.name}'"

@@ -5,7 +5,6 @@ one buffer with room to grow, and the new rows are written straight into it. Row
 there are copied, which costs in proportion to the rows and not to the cache.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -26,7 +25,7 @@ _INDEX_TYPES = ("int32", "int64")
 def append_in_place(plan: Plan, device: Device) -> Plan:
     if not any(_updates(group, plan.graph) for group in plan.groups):
         return plan
-    flow = _DataFlow(plan.groups, plan.graph)
+    flow = _DataFlow(plan)
     groups = []
     positions: set[str] = set()
     placed_rows: set[str] = set()
@@ -89,27 +88,25 @@ def _copy_of_rows(update: Group, rows: Tensor, indices: Sequence[Tensor]) -> Gro
     )
 
 
+def _hands_on(group: Group) -> bool:
+    """Return whether the group only gives its input another name, as a view or a needless Cast does."""
+    return group.unit is None and len(group.inputs) == 1 and not group.is_end
+
+
 class _DataFlow:
     """Who reads each tensor. A step that moves no data, such as a needless Cast, hands on its source."""
 
-    def __init__(self, groups: Sequence[Group], graph: ComputeGraph) -> None:
+    def __init__(self, plan: Plan) -> None:
+        groups, graph, self._index = plan.groups, plan.graph, plan.index
         self.sources: dict[str, str] = {}
-        self._readers: Counter[str] = Counter()
-        self._last_reader: dict[str, str] = {}
-        self._repeats: dict[str, int] = {}
         # For each tensor, at most how many run-time numbers decide all of its values.
         self._deciding_numbers: dict[str, int] = {}
         for group in groups:
             deciding = sum(self._deciding_numbers[name] for name in {one.name for one in group.inputs})
             for tensor in group.outputs:
                 self._deciding_numbers[tensor.name] = min(tensor.elements, deciding or tensor.elements)
-                self._repeats[tensor.name] = group.main.repeats
-            names = [self.sources[tensor.name] for tensor in group.inputs]
-            hands_on = group.unit is None and len(names) == 1 and not group.is_end
-            self.sources.update((one.name, names[0] if hands_on else one.name) for one in group.outputs)
-            if not hands_on:
-                self._readers.update(names)
-                self._last_reader.update(dict.fromkeys(names, group.main.name))
+            for tensor in group.outputs:
+                self.sources[tensor.name] = self.source_of(group) if _hands_on(group) else tensor.name
         self._given = {group.outputs[0].name for group in groups if isinstance(group.main.kind, kinds.Input)}
         self._returned = {self.sources[one.name] for group in groups if group.is_end for one in group.inputs}
         # The values of a cache between two of its updates, as between a prefill and a decode step.
@@ -118,9 +115,20 @@ class _DataFlow:
         updated = {group.outputs[0].name for group in scatters}
         for update in reversed(scatters):
             past = self.source_of(update)
-            is_last_use = self._last_reader[past] == update.main.name and past not in self._returned
+            is_last_use = self._readers(past)[-1].main.name == update.main.name and past not in self._returned
             if past in updated and is_last_use and self._lasts(update) and update.main.repeats == 1:
                 self._between_updates.add(past)
+
+    def _readers(self, name: str) -> list[Group]:
+        """Return the groups that read a tensor or a view of it, once for each operand, in running order."""
+        index, positions, names = self._index, [], [name]
+        while names:
+            for at in index.uses_at[names.pop()]:
+                if _hands_on(index.groups[at]):
+                    names += [tensor.name for tensor in index.groups[at].outputs]
+                else:
+                    positions.append(at)
+        return [index.groups[at] for at in sorted(positions)]
 
     def _lasts(self, update: Group) -> bool:
         """Whether its result is an output, at once or after further updates."""
@@ -138,7 +146,7 @@ class _DataFlow:
         """Whether a layer makes the rows each time that the update runs, and so can write them in place."""
         if rows.constant or (source := self.sources[rows.name]) in self._given:
             return False
-        return update.main.op == "Concat" or self._repeats[source] == update.main.repeats
+        return update.main.op == "Concat" or self._index.producer(source).main.repeats == update.main.repeats
 
     def was_updated_before(self, update: Group) -> bool:
         return self.source_of(update) in self._between_updates
@@ -146,14 +154,14 @@ class _DataFlow:
     def is_read_again(self, update: Group) -> bool:
         """By anything but one output of the model."""
         present = update.outputs[0].name
-        return self._readers[present] > (present in self._returned)
+        return len(self._readers(present)) > (present in self._returned)
 
     def can_overwrite(self, update: Group) -> bool:
         """A cache is an input that only its update reads, and whose new value is an output."""
         past = self.source_of(update)
         if past in self._between_updates:
-            return self._last_reader[past] == update.main.name
-        if self._readers[past] > 1:
+            return self._readers(past)[-1].main.name == update.main.name
+        if len(self._readers(past)) > 1:
             return False
         is_cache = past in self._given and self._lasts(update)
         if update.main.op == "Concat":

@@ -16,17 +16,16 @@ from npusweep.ir.operators import kinds
 @reusable
 def list_layout_options(plan: Plan, device: Device) -> Plan:
     element_bytes = plan.precisions.main.widths.activation_bytes
-    npu = NodeChoices(plan.axes, LayoutRules(device.layouts, element_bytes), device.mixes_layouts)
-    host = NodeChoices(plan.axes, LayoutRules(device.host.layouts, element_bytes), mixes=False)
-    read_otherwise = {
-        tensor.name for group in plan.groups if not _is_product_with_weights(group) for tensor in group.inputs
-    }
+    npu = NodeChoices(
+        plan.axes, LayoutRules(device.hardware.layouts, element_bytes), device.hardware.mixes_layouts
+    )
+    host = NodeChoices(plan.axes, LayoutRules(device.hardware.host.layouts, element_bytes), mixes=False)
     operators, never_blocked = [], _never_blocked(plan, device)
     for group in plan.groups:
         node = group.main
         inputs, outputs = list(filter(has_layout, group.inputs)), list(filter(has_layout, group.outputs))
         weighted = (
-            group.outputs[0].name not in read_otherwise
+            all(map(_is_product_with_weights, plan.index.consumers(group.outputs[0].name)))
             if isinstance(node.kind, kinds.View)
             else _is_product_with_weights(group)
         )
@@ -47,7 +46,7 @@ def _never_blocked(plan: Plan, device: Device) -> set[str]:
     """The tensors of each buffer that an operation sees in another shape, or the host needs unblocked."""
     reshaped: set[str] = set()
     for group in plan.groups:
-        if group.recipe and group.recipe.decomposition:
+        if group.recipe and group.recipe.description:
             tensors = (*group.inputs, *group.outputs)
             operands = (operand for one in group.recipe.operations for operand in (*one.reads, one.write))
             slots = {operand.slot for operand in operands if operand.home == "tensor" and operand.plain}
@@ -55,7 +54,7 @@ def _never_blocked(plan: Plan, device: Device) -> set[str]:
     return {
         name
         for buffer in plan.activations
-        if (buffer.on_host and device.unblocked_io) or not reshaped.isdisjoint(buffer.tensors)
+        if (buffer.on_host and device.toolchain.unblocked_io) or not reshaped.isdisjoint(buffer.tensors)
         for name in buffer.tensors
     }
 

@@ -1,7 +1,7 @@
 """Choose every tensor's layout and, since the two are priced together, each group's tiling."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,13 +9,11 @@ from npusweep.compiler.layout.channel_axes import has_layout
 from npusweep.compiler.layout.choices import either_order
 from npusweep.compiler.layout.extent import Extent
 from npusweep.compiler.layout.problem import Conversion, Operator, Problem
-from npusweep.compiler.layout.solver import greedy_solution, solve
+from npusweep.compiler.layout.solver import Solution, greedy_solution, solve
 from npusweep.compiler.layout.wiring import Layouts
-from npusweep.compiler.plan.plan import Buffer, Group, LayoutChange, LayoutSearch, Plan
+from npusweep.compiler.plan.plan import Buffer, Convertible, Group, LayoutChange, LayoutSearch, Place, Plan
 from npusweep.compiler.plan.work import Tiling
-from npusweep.compiler.timing.conversions import Place
 from npusweep.compiler.timing.cost_model import CostModel
-from npusweep.compiler.timing.price_list import PriceList
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device import Device
 
@@ -25,59 +23,58 @@ def choose_layouts(plan: Plan, costs: CostModel) -> Plan:
     return with_layouts(plan, costs, search_layouts(plan, costs))
 
 
-def search_layouts(plan: Plan, costs: CostModel) -> LayoutSearch:
-    problem = _problem(plan, costs)
-    return LayoutSearch(problem, solve(problem))
-
-
-def take_preferred_layouts(plan: Plan, costs: CostModel) -> Plan:
-    """As a compiler that doesn't plan them would: each group takes the one that it prefers."""
-    problem = _problem(plan, costs)
-    return with_layouts(plan, costs, LayoutSearch(problem, greedy_solution(problem)))
-
-
-def free_ends_saving_cycles(search: LayoutSearch, groups: Sequence[Group]) -> float:
-    """What it would save if the model's inputs and outputs could be channels-first or channels-last."""
-    problem, solution = search
-    if not any(problem.conversion_cost(*change[:3]) for group in groups for change in group.layout_changes):
-        return 0.0
-    return max(0.0, solution.cost - solve(_with_free_ends(problem, groups)).cost)
-
-
-def _problem(plan: Plan, costs: CostModel) -> Problem:
-    """One operator for each group, costed in cycles."""
+def search_layouts(
+    plan: Plan, costs: CostModel, solver: Callable[[Problem], Solution] = solve
+) -> LayoutSearch:
     operators = list(plan.layout_options.operators)
     for position, group in enumerate(plan.groups):
         if group.unit is not None:
             inputs, outputs, choices = operators[position]
             priced = costs.workload_prices(plan, position).priced(choices, group.main.repeats)
             operators[position] = Operator(inputs, outputs, priced)
-    tensors = costs.reused(_tensors_of, plan.groups, plan.extents, plan.activations)
-    problem = Problem(operators, partial(_conversion_cycles, costs.price_list, tensors), plan.layout_options)
-    return _with_free_ends(problem, plan.groups) if plan.graph.free_io_layouts else problem
+    tensors = costs.reused(_convertibles, plan.groups, plan.extents, plan.activations)
+    problem = Problem(operators, partial(_conversion_cycles, costs, tensors), plan.layout_options)
+    if plan.graph.free_io_layouts:
+        problem = _with_free_ends(problem, plan.groups)
+    solution = solver(problem)
+    return LayoutSearch(problem.operators, tensors, solution, problem.conversions(solution.picks))
 
 
-def _tensors_of(
+def take_preferred_layouts(plan: Plan, costs: CostModel) -> Plan:
+    """Give each group the layout that it prefers, as a compiler that doesn't plan layouts would."""
+    return with_layouts(plan, costs, search_layouts(plan, costs, greedy_solution))
+
+
+def free_ends_saving_cycles(plan: Plan, costs: CostModel) -> float:
+    """Return the saving if the model's inputs and outputs could be channels-first or channels-last."""
+    search = plan.layout_search
+    conversion_cycles = partial(_conversion_cycles, costs, search.tensors)
+    if not any(conversion_cycles(*change[:3]) for group in plan.groups for change in group.layout_changes):
+        return 0.0
+    problem = Problem(search.operators, conversion_cycles, plan.layout_options)
+    return max(0.0, search.solution.cost - solve(_with_free_ends(problem, plan.groups)).cost)
+
+
+def _convertibles(
     device: Device, groups: Sequence[Group], extents: Mapping[str, Extent], activations: Sequence[Buffer]
-) -> dict[Hashable, tuple[Extent, Place, int]]:
-    """What each activation's conversions depend on. The last is how often it is written."""
+) -> dict[Hashable, Convertible]:
     places = {name: place for one in activations for place in [Place.of(one)] for name in one.tensors}
     return {
-        tensor.name: (extents[tensor.name], places[tensor.name], group.main.repeats)
+        tensor.name: Convertible(extents[tensor.name], places[tensor.name], group.main.repeats)
         for group in groups
         for tensor in group.outputs
     }
 
 
 def _conversion_cycles(
-    prices: PriceList,
-    tensors: Mapping[Hashable, tuple[Extent, Place, int]],
+    costs: CostModel,
+    tensors: Mapping[Hashable, Convertible],
     tensor: Hashable,
     source: DataLayout,
     target: DataLayout,
 ) -> float:
     extent, place, repeats = tensors[tensor]
-    return prices.conversion(extent, source, target, place)[1].cycles * repeats
+    return costs.conversion(extent, source, target, place)[1].cycles * repeats
 
 
 def _with_free_ends(problem: Problem, groups: Sequence[Group]) -> Problem:
@@ -89,18 +86,18 @@ def _with_free_ends(problem: Problem, groups: Sequence[Group]) -> Problem:
 
 
 def with_layouts(plan: Plan, costs: CostModel, search: LayoutSearch) -> Plan:
-    problem, picks = search.problem, search.solution.picks
+    operators, picks = search.operators, search.solution.picks
     tilings = [
         costs.workload_prices(plan, position).in_layouts(*operator.choices[pick][:2]).ample.tiling
         if workload
         else Tiling()
         for position, (workload, operator, pick) in enumerate(
-            zip(plan.workloads, problem.operators, picks, strict=True)
+            zip(plan.workloads, operators, picks, strict=True)
         )
     ]
-    chosen = [operator.choices[pick][:2] for operator, pick in zip(problem.operators, picks, strict=True)]
+    chosen = [operator.choices[pick][:2] for operator, pick in zip(operators, picks, strict=True)]
     groups, activations = costs.reused(
-        _laid_out, plan.groups, plan.extents, plan.activations, chosen, tilings, problem.conversions(picks)
+        _laid_out, plan.groups, search.tensors, plan.activations, chosen, tilings, search.conversions
     )
     return replace(plan, groups=groups, activations=activations, layout_search=search)
 
@@ -108,7 +105,7 @@ def with_layouts(plan: Plan, costs: CostModel, search: LayoutSearch) -> Plan:
 def _laid_out(
     device: Device,
     groups: Sequence[Group],
-    extents: Mapping[str, Extent],
+    tensors: Mapping[Hashable, Convertible],
     activations: Sequence[Buffer],
     chosen: Sequence[tuple[Layouts, Layouts]],
     tilings: Sequence[Tiling],
@@ -116,11 +113,10 @@ def _laid_out(
 ) -> tuple[tuple[Group, ...], tuple[Buffer, ...]]:
     """`chosen` has the layouts that each group reads and writes."""
     changes: dict[int, list[LayoutChange]] = defaultdict(list)
-    repeats = {tensor.name: group.main.repeats for group in groups for tensor in group.outputs}
     for tensor, source, target, position in conversions:
         # Between some layouts no element moves, as with a single channel.
-        if not extents[str(tensor)].same_bytes(source, target):
-            changes[position].append(LayoutChange(str(tensor), source, target, repeats[str(tensor)]))
+        if not tensors[tensor].extent.same_bytes(source, target):
+            changes[position].append(LayoutChange(str(tensor), source, target, tensors[tensor].repeats))
     laid_out = []
     written: dict[str, DataLayout] = {}
     for position, (group, (reads, writes), tiling) in enumerate(zip(groups, chosen, tilings, strict=True)):

@@ -28,7 +28,7 @@ def limit_keys(node: ComputeNode, inputs: Sequence[Tensor]) -> tuple[str, ...]:
 
 
 def limits_of(node: ComputeNode, inputs: Sequence[Tensor], device: Device) -> OperatorLimits | None:
-    if limits := device.limits:
+    if limits := device.toolchain.limits:
         for key in limit_keys(node, inputs):
             if key in limits:
                 return limits[key]
@@ -43,7 +43,7 @@ def lacks_form(node: ComputeNode, inputs: Sequence[Tensor], device: Device) -> b
 
 def broken_limit(node: ComputeNode, inputs: Sequence[Tensor], plan: Plan, device: Device) -> str | None:
     limits = limits_of(node, inputs, device)
-    max_rank = (limits and limits.max_rank) or device.max_rank
+    max_rank = (limits and limits.max_rank) or device.toolchain.max_rank
     for tensor in (*inputs[:1], *node.outputs):
         rank = len(tensor.shape)
         # A compiler drops axes of length one to make a tensor fit, but they don't make a 3-D kernel 2-D.
@@ -53,9 +53,9 @@ def broken_limit(node: ComputeNode, inputs: Sequence[Tensor], plan: Plan, device
             return f"rank {len(tensor.shape)} is above the limit of {max_rank}"
     if not (limits and inputs and node.outputs):
         return None
-    if limits.precision and limits.precision not in device.rates:
+    if limits.precision and limits.precision not in device.hardware.rates:
         return f"the NPU has no {limits.precision} type"
-    max_kernel = None if "windows" in device.decompositions else limits.max_kernel
+    max_kernel = None if "windows" in device.toolchain.decompositions else limits.max_kernel
     checks = (
         _above("its elements' width in bits", 8 * plan.precisions.element_bytes(inputs[0]), limits.max_bits),
         _operands(node.kind, inputs, limits),
@@ -142,7 +142,7 @@ def _sizes(node: ComputeNode, source: Tensor, limits: OperatorLimits, device: De
         yield from _above("batch", source.shape[0], limits.max_batch)
     if isinstance(kind, kinds.Convolution):
         channels = before // kind.groups
-        depth = prod(kind.kernel_shape) * round_up(channels, device.array.input_channels or 1)
+        depth = prod(kind.kernel_shape) * round_up(channels, device.hardware.input_channel_step)
         yield from _above("the length of its sums", depth, limits.max_depth)
         dilated = max(kind.dilations, default=1) * channels
         yield from _above("dilation × input channels", dilated, limits.max_dilated_channels)

@@ -13,13 +13,12 @@ from npusweep.compiler.timing.timeline import latency_ms_of
 
 def try_off_chip_layouts(plan: Plan, costs: CostModel) -> Plan:
     """Neither set of layouts depends on the SRAM's size, so more of it is still never slower."""
-    if not plan.short_of_sram or costs.device.dram_mib == 0:
+    if not plan.short_of_sram or costs.device.hardware.dram_mib == 0:
         return plan
     ample = place_activations(plan, costs)
     spilled = tuple(buffer._replace(memory="dram") for buffer in ample.activations)
     off_chip = find_workloads(replace(ample, activations=spilled), costs)
     other_search = search_layouts(off_chip, costs)
-    assert plan.layout_search
     solution, other_solution = plan.layout_search.solution, other_search.solution
     if other_solution.picks == solution.picks:
         return plan

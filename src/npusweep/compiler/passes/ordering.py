@@ -13,10 +13,10 @@ from npusweep.ir.operators import kinds
 @reusable
 def order_groups(plan: Plan, device: Device) -> Plan:
     """The model's own order, or depth first from either side. A limit on partitions has fixed it already."""
-    if not device.reorders or device.max_partitions:
+    if not device.toolchain.reorders or device.toolchain.max_partitions:
         return plan
     groups, extents = plan.groups, extents_of(plan)
-    orders = dict.fromkeys((tuple(range(len(groups))), *(_depth_first(groups, side) for side in (1, -1))))
+    orders = dict.fromkeys((tuple(range(len(groups))), *(_depth_first(plan, side) for side in (1, -1))))
     if len(orders) == 1:
         return plan
 
@@ -26,11 +26,11 @@ def order_groups(plan: Plan, device: Device) -> Plan:
     return replace(plan, groups=min((tuple(groups[at] for at in order) for order in orders), key=peak_bytes))
 
 
-def _depth_first(groups: Sequence[Group], side: int) -> tuple[int, ...]:
+def _depth_first(plan: Plan, side: int) -> tuple[int, ...]:
     """Each group as late as its first reader allows. The inputs are there from the start."""
-    makers = {tensor.name: at for at, group in enumerate(groups) for tensor in group.outputs}
+    groups, index = plan.groups, plan.index
     order = dict.fromkeys(at for at, group in enumerate(groups) if isinstance(group.main.kind, kinds.Input))
-    read = {makers[tensor.name] for group in groups for tensor in group.inputs}
+    read = {index.producer_at[name] for name, uses in index.uses_at.items() if uses}
     pending = [(at, False) for at in reversed(range(len(groups))) if at not in read]
     while pending:
         at, is_ready = pending.pop()
@@ -38,5 +38,5 @@ def _depth_first(groups: Sequence[Group], side: int) -> tuple[int, ...]:
             order[at] = None
         elif at not in order:
             pending.append((at, True))
-            pending += [(makers[tensor.name], False) for tensor in groups[at].inputs[::-side]]
+            pending += [(index.producer_at[tensor.name], False) for tensor in groups[at].inputs[::-side]]
     return tuple(order)

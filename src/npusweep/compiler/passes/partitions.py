@@ -12,7 +12,7 @@ from npusweep.ir.operators.table import entry_of
 @reusable
 def limit_partitions(plan: Plan, device: Device) -> Plan:
     """An operator on the host ends a partition. What depends on the last one's end stays on the host."""
-    most = device.max_partitions
+    most = device.toolchain.max_partitions
     if most is None or all(group.unit != "host" for group in plan.groups):
         return plan
     # Stages take turns: even ones are the NPU's, odd ones the host's, and -1 prepares the inputs.

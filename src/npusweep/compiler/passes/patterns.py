@@ -4,15 +4,16 @@ SiLU and Mish read their input twice, which is why fusing one reader at a time c
 names Swish or Mish among its operators merges that function too.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from npusweep.compiler.passes.base import reusable
 from npusweep.compiler.passes.placement import refusal
 from npusweep.compiler.plan.plan import Group, Plan
+from npusweep.compiler.plan.tensor_index import TensorIndex
 from npusweep.compiler.plan.work import work_of
-from npusweep.devices.device import Device, Fusion
+from npusweep.devices.device import Device
+from npusweep.devices.toolchain import Fusion
 from npusweep.ir.graph.compute_graph import Tensor
 from npusweep.ir.operators import kinds
 from npusweep.ir.operators.gated_activations import GATES, gated_products
@@ -24,22 +25,22 @@ _GLOBAL_POOLS = {"AveragePool": "GlobalAveragePool", "MaxPool": "GlobalMaxPool"}
 
 @reusable
 def merge_patterns(plan: Plan, device: Device) -> Plan:
-    fusions, listed = device.fusion, device.operators + device.extra_operators
+    fusions, listed = device.toolchain.fusion, device.toolchain.operators + device.toolchain.extra_operators
     gates = {
         GATES[op]: op in listed
         for fusion, op in _SINGLE_OPERATORS.items()
         if fusion in fusions or op in listed
     }
-    graph = _Links(plan.groups)
+    index = plan.index
     changed: dict[int, Group | None] = {}
     for position, group in enumerate(plan.groups):
         op = plain_operator(group.main.op)
         if op == "Mul" and len(group.inputs) == 2:
             changed |= next(
-                filter(None, (_gated(graph, position, *gate, plan) for gate in gates.items())), {}
+                filter(None, (_gated(index, position, *gate, plan) for gate in gates.items())), {}
             )
         elif op in ("Reciprocal", "Div") and "rsqrt" in fusions and group.inputs:
-            changed |= _reciprocal_root(graph, position, plan)
+            changed |= _reciprocal_root(index, position, plan)
         elif op in _GLOBAL_POOLS and (pool := _global_pool(group, plan, device)):
             changed[position] = pool
     if not changed:
@@ -48,45 +49,28 @@ def merge_patterns(plan: Plan, device: Device) -> Plan:
     return replace(plan, groups=tuple(filter(None, groups)))
 
 
-class _Links:
-    """Who makes and who reads each tensor, by position."""
+def _chain(index: TensorIndex, tensor: Tensor, ops: Sequence[str]) -> list[int] | None:
+    """The groups that make the tensor by these operators, last first, if nothing else reads from them."""
+    found, wanted = [], list(ops)
+    while wanted:
+        at = index.producer_at[tensor.name]
+        group = index.groups[at]
+        if index.use_count(tensor.name) != 1 or len(group.inputs) != 1:
+            return None
+        if not group.is_quantising_step and plain_operator(group.main.op) != wanted.pop(0):
+            return None
+        found.append(at)
+        tensor = group.inputs[0]
+    return found
 
-    def __init__(self, groups: Sequence[Group]) -> None:
-        self.groups = groups
-        self.makers = {tensor.name: at for at, group in enumerate(groups) for tensor in group.outputs}
-        self.readers: dict[str, list[int]] = defaultdict(list)
-        for at, group in enumerate(groups):
-            for tensor in group.inputs:
-                self.readers[tensor.name].append(at)
 
-    def chain(self, tensor: Tensor, ops: Sequence[str]) -> list[int] | None:
-        """The groups that make the tensor by these operators, last first, if nothing else reads from them."""
-        found, wanted = [], list(ops)
-        while wanted:
-            at = self.makers[tensor.name]
-            group = self.groups[at]
-            if len(self.readers[tensor.name]) != 1 or len(group.inputs) != 1:
-                return None
-            if not group.is_quantising_step and plain_operator(group.main.op) != wanted.pop(0):
-                return None
-            found.append(at)
-            tensor = group.inputs[0]
-        return found
-
-    def input_of(self, tensor: Tensor, op: str) -> Tensor | None:
-        """Return the input of the `op` that produces the tensor, or None if `chain` finds no such group."""
-        chain = self.chain(tensor, [op])
-        return None if chain is None else self.groups[chain[-1]].inputs[0]
-
-    def steps_before(self, tensor: Tensor) -> tuple[Tensor, list[int]]:
-        """The tensor as it was before the quantising steps that only this reader needs, and those steps."""
-        steps = []
-        while (group := self.groups[self.makers[tensor.name]]).is_quantising_step and len(
-            self.readers[tensor.name]
-        ) == 1:
-            steps.append(self.makers[tensor.name])
-            tensor = group.inputs[0]
-        return tensor, steps
+def _steps_before(index: TensorIndex, tensor: Tensor) -> tuple[Tensor, list[int]]:
+    """The tensor as it was before the quantising steps that only this reader needs, and those steps."""
+    steps = []
+    while (group := index.producer(tensor.name)).is_quantising_step and index.use_count(tensor.name) == 1:
+        steps.append(index.producer_at[tensor.name])
+        tensor = group.inputs[0]
+    return tensor, steps
 
 
 def _global_pool(group: Group, plan: Plan, device: Device) -> Group | None:
@@ -97,7 +81,7 @@ def _global_pool(group: Group, plan: Plan, device: Device) -> Group | None:
         return None
     if len(node.outputs) > 1 or set(node.outputs[0].shape[2:]) != {1}:
         return None
-    if op == "GlobalAveragePool" and "mean" in device.decompositions:
+    if op == "GlobalAveragePool" and "mean" in device.toolchain.decompositions:
         return None
     node = replace(node, op=op, kind=kinds.Pooling(node.kind.kernel_shape))
     if refusal(node, operands, device, plan):
@@ -107,40 +91,45 @@ def _global_pool(group: Group, plan: Plan, device: Device) -> Group | None:
 
 
 def _gated(
-    graph: _Links, position: int, ops: Sequence[str], is_an_operator: bool, plan: Plan
+    index: TensorIndex, position: int, ops: Sequence[str], is_an_operator: bool, plan: Plan
 ) -> dict[int, Group | None]:
     """If the function `is_an_operator` of the device, the NPU need not have its parts."""
-    factors = graph.groups[position].inputs
-    for plain, gate in gated_products(ops, factors, graph.input_of, lambda x: graph.steps_before(x)[0].name):
-        chain = graph.chain(gate, ops[::-1])
+
+    def input_of(tensor: Tensor, op: str) -> Tensor | None:
+        found = _chain(index, tensor, [op])
+        return None if found is None else index.groups[found[-1]].inputs[0]
+
+    factors = index.groups[position].inputs
+    for plain, gate in gated_products(ops, factors, input_of, lambda x: _steps_before(index, x)[0].name):
+        chain = _chain(index, gate, ops[::-1])
         assert chain is not None
-        first = graph.groups[chain[-1]]
-        (source, steps), (_, other_steps) = map(graph.steps_before, (first.inputs[0], plain))
-        runs = all(graph.groups[at].unit != "host" for at in (*chain, position)) or (
+        first = index.groups[chain[-1]]
+        (source, steps), (_, other_steps) = (_steps_before(index, one) for one in (first.inputs[0], plain))
+        runs = all(index.groups[at].unit != "host" for at in (*chain, position)) or (
             is_an_operator and plan.precisions.of_node(first.main, first.inputs).on_npu
         )
         if runs:
-            return _merged(graph, [*chain[::-1], *steps, *other_steps, position], source)
+            return _merged(index, [*chain[::-1], *steps, *other_steps, position], source)
     return {}
 
 
-def _reciprocal_root(graph: _Links, position: int, plan: Plan) -> dict[int, Group | None]:
+def _reciprocal_root(index: TensorIndex, position: int, plan: Plan) -> dict[int, Group | None]:
     """To divide by a root is to multiply by its reciprocal, so there the two stay apart."""
-    last = graph.groups[position]
+    last = index.groups[position]
     root = last.inputs[-1]
-    if root.name != last.main.inputs[-1] or (chain := graph.chain(root, ["Sqrt"])) is None:
+    if root.name != last.main.inputs[-1] or (chain := _chain(index, root, ["Sqrt"])) is None:
         return {}
-    first = graph.groups[chain[-1]]
+    first = index.groups[chain[-1]]
     if not plan.precisions.of_node(first.main, first.inputs).on_npu:
         return {}
     if len(last.inputs) == 1 and last.outputs[0].shape == root.shape:
-        return _merged(graph, [*chain[::-1], position], first.inputs[0])
-    return {at: graph.groups[at]._replace(unit="npu", fallback_reason=None) for at in (chain[-1], position)}
+        return _merged(index, [*chain[::-1], position], first.inputs[0])
+    return {at: index.groups[at]._replace(unit="npu", fallback_reason=None) for at in (chain[-1], position)}
 
 
-def _merged(graph: _Links, positions: Sequence[int], source: Tensor) -> dict[int, Group | None]:
+def _merged(index: TensorIndex, positions: Sequence[int], source: Tensor) -> dict[int, Group | None]:
     """One group in the last one's place, which costs what the first does."""
-    groups = [graph.groups[at] for at in positions]
+    groups = [index.groups[at] for at in positions]
     merged = groups[0]._replace(
         nodes=tuple(node for group in groups for node in group.nodes),
         unit="npu",

@@ -68,7 +68,7 @@ def refusal(node: ComputeNode, inputs: list[Tensor], device: Device, plan: Plan)
     if isinstance(node.kind, kinds.Branch):
         return "control flow runs on the host"
     op = plain_operator(node.op)
-    if not (device.supports(op) or device.spells_out(op)):
+    if not (device.toolchain.supports(op) or device.toolchain.decomposes(op)):
         return f"the NPU has no {op}"
     if not (choice := plan.precisions.of_node(node, inputs)).on_npu:
         return f"the NPU has no {choice.missing} type"

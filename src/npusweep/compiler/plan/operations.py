@@ -91,8 +91,8 @@ class Recipe(NamedTuple):
     operations: tuple[Operation, ...]
     # The sizes of the buffers that hold its intermediate results.
     scratch_bytes: tuple[int, ...] = ()
-    # What stands in for an operator that the engines lack, in words.
-    decomposition: str | None = None
+    # The words for what stands in for an operator that the engines lack. None if the engines have it.
+    description: str | None = None
     # Whether the scratch buffers lie where the model's inputs do, whatever room the SRAM has.
     scratch_with_inputs: bool = False
     # Whether its last operations become a cascade when its scratch buffers don't all fit.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -10,13 +10,13 @@ from typing import Literal, NamedTuple
 
 from npusweep.compiler.layout.channel_axes import ChannelAxes
 from npusweep.compiler.layout.extent import Extent
-from npusweep.compiler.layout.problem import Problem
 from npusweep.compiler.layout.solver import Solution
-from npusweep.compiler.layout.wiring import Wiring
+from npusweep.compiler.layout.wiring import Conversion, Operator, Wiring
 from npusweep.compiler.plan.contexts import Context
 from npusweep.compiler.plan.operations import Recipe
 from npusweep.compiler.plan.plan_text import plan_text
 from npusweep.compiler.plan.precisions import Precisions
+from npusweep.compiler.plan.tensor_index import TensorIndex
 from npusweep.compiler.plan.work import Tiling, Unit, Work
 from npusweep.compiler.plan.workloads import Workload
 from npusweep.devices.data_layout import DataLayout
@@ -144,11 +144,38 @@ class RefusedAlternative(NamedTuple):
     reason: str
 
 
-class LayoutSearch(NamedTuple):
-    """The problem whose solution gave the layouts, kept so that a variant of it needs no pricing again."""
+class Place(NamedTuple):
+    """Whether a tensor lies in SRAM, and which units read or write it."""
 
-    problem: Problem
+    on_chip: bool = False
+    on_npu: bool = True
+    on_host: bool = False
+
+    @classmethod
+    def of(cls, buffer: Buffer) -> Place:
+        return cls(buffer.memory == "sram", buffer.on_npu, buffer.on_host)
+
+
+class Convertible(NamedTuple):
+    """Everything that the cost of converting one activation between layouts depends on."""
+
+    extent: Extent
+    place: Place
+    # How often the activation is written. Each time, it has to be converted again.
+    repeats: int
+
+
+class LayoutSearch(NamedTuple):
+    """The choices that a plan's layouts were picked from, and what was picked."""
+
+    # There is one operator for each group, and each of its choices is costed in cycles.
+    operators: Sequence[Operator]
+    tensors: Mapping[Hashable, Convertible]
     solution: Solution
+    conversions: Sequence[Conversion]
+
+
+_NO_LAYOUT_SEARCH = LayoutSearch((), {}, Solution([], proven=False, cost=0, greedy_cost=0), ())
 
 
 @dataclass(frozen=True)
@@ -186,12 +213,17 @@ class Plan:
     # price depends on, if it takes time.
     layout_options: Wiring = field(default_factory=Wiring, repr=False)
     workloads: tuple[Workload | None, ...] = field(default=(), repr=False)
-    layout_search: LayoutSearch | None = field(default=None, compare=False, repr=False)
+    layout_search: LayoutSearch = field(default=_NO_LAYOUT_SEARCH, compare=False, repr=False)
 
     @property
     def paths(self) -> tuple[Plan, ...]:
         """This plan and its other paths, which together take every branch of every If."""
         return (self, *self.other_paths)
+
+    @cached_property
+    def index(self) -> TensorIndex:
+        """Which group produces each activation, and which groups consume it."""
+        return TensorIndex(self.groups)
 
     @cached_property
     def buffer_of(self) -> Mapping[str, Buffer]:

@@ -62,8 +62,8 @@ def _group_lines(number: int, group: Group) -> Iterator[str]:
     if group.cascade and group.schedule:
         first, last = (position + 1 for position in group.cascade)
         facts.append(f"in the cascade of groups {first}-{last}, stripes {group.schedule.stripe_rows} high")
-    if group.recipe and group.recipe.decomposition:
-        facts.append(f"runs as {group.recipe.decomposition}")
+    if group.recipe and group.recipe.description:
+        facts.append(f"runs as {group.recipe.description}")
     if group.main.repeats != 1:
         facts.append(f"{group.main.repeats:,} times")
     yield f"{number:>4}  {group.unit or '-':<4}  {group.main.name}: {', '.join(facts)}"

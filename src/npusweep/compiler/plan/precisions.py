@@ -34,12 +34,14 @@ class Choice(NamedTuple):
 class Precisions:
     def __init__(self, graph: ComputeGraph, device: Device) -> None:
         self.asked = graph.precision
-        self._default, self._offered = device.precision, tuple(device.rates)
+        self._default, self._offered = device.hardware.precision, tuple(device.hardware.rates)
         self._types = {} if self.asked else quantised_types(graph)
         self._choices: dict[tuple[str, str | None], Choice] = {}
         # What float tensors become, and what half-precision ones do.
-        self._floats = Choice(device.precision)
-        self._halves = Choice("fp16") if "fp16" in self._offered else Choice(device.precision, "fp16")
+        self._floats = Choice(device.hardware.precision)
+        self._halves = (
+            Choice("fp16") if "fp16" in self._offered else Choice(device.hardware.precision, "fp16")
+        )
         activations, weights = self._main_types(graph)
         if self.asked:
             self._floats = self._halves = self._holding(WIDTHS[self.asked])

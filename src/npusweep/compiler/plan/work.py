@@ -239,7 +239,7 @@ def _convolution(kind: kinds.Convolution, source: kinds.Shape, result: kinds.Sha
         factors = strides or (1,) * len(kernel)
         grid = (*result[:2], *(size * factor for size, factor in zip(source[2:], factors, strict=True)))
         strides = ()
-        if device.array.transposed_convolution == "phases":
+        if not device.hardware.inserts_zeros:
             kernel = tuple(ceil_div(taps, factor) for taps, factor in zip(kernel, factors, strict=True))
     window = _window(grid, kernel, strides, kind.dilations)
     inputs, outputs = max(1, source[1] // kind.groups), result[1] // kind.groups

@@ -1,8 +1,11 @@
 """The values that cost models take and give."""
 
+from collections.abc import Sequence
+from math import fsum
 from typing import Literal, NamedTuple
 
-from npusweep.compiler.plan.work import Tiling
+from npusweep.compiler.plan.operations import Operand, Operation, Recipe
+from npusweep.compiler.plan.work import Tiling, Work
 
 Bound = Literal["compute", "weights", "activations", "overhead"]
 
@@ -41,3 +44,62 @@ class Cost(NamedTuple):
 
 
 FREE = Cost(0)
+
+
+class WeightBytes(NamedTuple):
+    """The size of a layer's weights on a device."""
+
+    # The weights alone, after any compression.
+    coded: float
+    # The weights together with each output channel's bias and scale.
+    stored: int
+
+
+class PlacedGroup(NamedTuple):
+    """A group with its layouts chosen: everything that its cost depends on, apart from its stripes."""
+
+    work: Work
+    recipe: Recipe | None
+    on_host: bool
+    # These are the group's inputs, then its outputs, then its scratch buffers.
+    accesses: tuple[Access, ...]
+    # For each input and output of a decomposed group, whether its layout is blocked.
+    blocked: tuple[bool, ...]
+    input_count: int
+    # The number of inputs and outputs together.
+    tensor_count: int
+    # The bytes of the group's weights that are already in the weight cache.
+    cached_bytes: float
+
+    @property
+    def reads(self) -> tuple[Access, ...]:
+        return self.accesses[: self.input_count]
+
+    @property
+    def writes(self) -> tuple[Access, ...]:
+        return self.accesses[self.input_count : self.tensor_count]
+
+    def is_on_chip(self, operand: Operand, io_on_chip: bool) -> bool:
+        """Return whether an operand of one of the group's operations lies in SRAM."""
+        if operand.home == "tensor":
+            return self.accesses[operand.slot].on_chip
+        if operand.home == "scratch":
+            return self.accesses[self.tensor_count + operand.slot].on_chip
+        return operand.home == "state" and io_on_chip
+
+
+def total_cost(costs: Sequence[Cost], operations: Sequence[Operation]) -> Cost:
+    """Add up the costs of a group's operations. The bound is that of the operation that takes longest."""
+    repeats = [operation.repeats for operation in operations]
+    if repeats == [1]:
+        return costs[0]
+    runs = list(zip(costs, repeats, strict=True))
+    longest, _ = max(runs, key=lambda run: run[0].cycles * run[1])
+    return Cost(
+        fsum(cost.cycles * count for cost, count in runs),
+        fsum(cost.compute_cycles * count for cost, count in runs),
+        fsum(cost.dram_bytes * count for cost, count in runs),
+        fsum(cost.sram_traffic_bytes * count for cost, count in runs),
+        max(cost.buffer_bytes for cost in costs),
+        longest.bound,
+    )

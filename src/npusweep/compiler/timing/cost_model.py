@@ -1,43 +1,49 @@
 """What a plan's groups and conversions cost on a device. The compiler asks this, and so does the timeline."""
 
-from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.layout.extent import Extent
+from npusweep.compiler.plan.plan import Place, Plan
 from npusweep.compiler.plan.work import Unit
+from npusweep.compiler.plan.workloads import Workload
 from npusweep.compiler.reuse import Reuse
-from npusweep.compiler.timing.conversions import Place
+from npusweep.compiler.timing.conversions import conversion_cost
 from npusweep.compiler.timing.cost import Cost
-from npusweep.compiler.timing.group_prices import GroupPrices
-from npusweep.compiler.timing.price_list import PriceList, WorkloadPrices, shared_price_list
+from npusweep.compiler.timing.group_prices import GroupPrices, WorkloadPrices
+from npusweep.compiler.timing.model import timing_model
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device import Device
 
 
 class CostModel:
-    """Answers are remembered, so one model serves every plan that is tried for its device."""
+    """The one memo of a device's prices. It serves every plan that is tried while one graph is compiled."""
 
-    def __init__(self, device: Device, *, shared: bool = False, like: "CostModel | None" = None) -> None:
-        """`shared` prices outlive the model, for later ones of an equal device.
+    def __init__(self, device: Device, *, reused: Reuse | None = None) -> None:
+        """`reused` holds passes' results for another device, which are taken where the two devices agree."""
+        self.device, self.timing = device, timing_model(device)
+        self.reused = Reuse(device, reused)
+        self._workloads: dict[tuple[Workload, float], WorkloadPrices] = {}
+        self._conversions: dict[tuple[Extent, DataLayout, DataLayout, Place], tuple[Unit, Cost]] = {}
 
-        What was compiled with `like` is reused, as far as the differences between the two devices allow.
-        """
-        self.device = device
-        self.price_list = shared_price_list(device) if shared else PriceList(device)
-        self.npu = self.price_list.processors.npu
-        self.reused: Reuse = Reuse(device, like.reused if like else None)
+    def prices_of(self, workload: Workload, cached_bytes: float = 0) -> WorkloadPrices:
+        """Return the prices of a workload that has `cached_bytes` of its weights on chip already."""
+        if (prices := self._workloads.get(key := (workload, cached_bytes))) is None:
+            prices = self._workloads[key] = WorkloadPrices(workload, cached_bytes, self.timing)
+        return prices
 
     def workload_prices(self, plan: Plan, position: int) -> WorkloadPrices:
+        """Return the prices, in any layouts, of the group at this position. The group must take time."""
         workload = plan.workloads[position]
         assert workload, "the group takes no time"
-        return self.price_list.of(workload, plan.cached_weight_bytes.get(position, 0))
+        return self.prices_of(workload, plan.cached_weight_bytes.get(position, 0))
 
     def prices(self, plan: Plan, position: int) -> GroupPrices:
-        """Of a group that takes time, in the layouts that it has."""
+        """Return the prices of the group at this position, in the layouts that the plan gives it."""
         group = plan.groups[position]
         return self.workload_prices(plan, position).in_layouts(group.reads, group.writes)
 
-    def conversion_cost(
-        self, plan: Plan, tensor: str, source: DataLayout, target: DataLayout
+    def conversion(
+        self, extent: Extent, source: DataLayout, target: DataLayout, place: Place
     ) -> tuple[Unit, Cost]:
-        """The unit that converts an activation between these layouts, and what that costs once."""
-        return self.price_list.conversion(
-            plan.extents[tensor], source, target, Place.of(plan.buffer_of[tensor])
-        )
+        """Return the unit that converts an activation between two layouts, and what that costs once."""
+        if (found := self._conversions.get(key := (extent, source, target, place))) is None:
+            found = self._conversions[key] = conversion_cost(*key, self.timing)
+        return found

@@ -1,51 +1,26 @@
-"""What one group costs on the NPU under each schedule, given its layouts and where its tensors could lie."""
+"""The entries of a `CostModel`'s memo: what one workload costs in each of its layouts and schedules."""
 
-from collections.abc import Sequence
-from math import fsum
-from typing import NamedTuple
+from typing import Any
 
-from npusweep.compiler.plan.operations import Operand, Operation, Recipe
+from npusweep.compiler.layout.extent import Extent
+from npusweep.compiler.layout.wiring import Choice, Layouts
 from npusweep.compiler.plan.plan import Schedule
-from npusweep.compiler.plan.work import Loops, Tiling, Work, ceil_div
-from npusweep.compiler.timing.blocks.operation_times import BlockNpu, Place, Weights
-from npusweep.compiler.timing.cost import Access, Cost
+from npusweep.compiler.plan.workloads import Workload
+from npusweep.compiler.timing.cost import Access, Cost, PlacedGroup
 from npusweep.compiler.timing.host import host_cost
-from npusweep.compiler.timing.tiled.layer_times import Npu
-from npusweep.devices.device import Device
-
-_NO_WEIGHTS = Weights()
-
-
-class Setting(NamedTuple):
-    """All that a group's cost depends on, but for its schedule."""
-
-    work: Work
-    recipe: Recipe | None
-    on_host: bool
-    # Its inputs, its outputs and its scratch buffers, as they lie when the SRAM is ample.
-    accesses: tuple[Access, ...]
-    blocked: tuple[bool, ...]
-    input_count: int
-    tensor_count: int
-    cached_bytes: float
-
-
-class Processors:
-    """A device's cost functions, and how many prices they have given."""
-
-    def __init__(self, device: Device) -> None:
-        self.npu = Npu(device)
-        self.block_npu = BlockNpu(device, device.blocks) if device.works_in_blocks and device.blocks else None
-        self.price_count = 0
+from npusweep.compiler.timing.model import TimingModel
 
 
 class GroupPrices:
-    """`ample` is its cost with all the SRAM that it can use. No schedule is faster than that."""
+    """The costs of one group in fixed layouts, under each schedule that has been asked for.
 
-    __slots__ = ("_costs", "_processors", "ample", "setting")
+    `ample` is its cost with all the SRAM that it can use. No schedule is faster than that.
+    """
 
-    def __init__(self, setting: Setting, processors: Processors) -> None:
-        self.setting, self._processors = setting, processors
+    __slots__ = ("_costs", "_timing", "ample", "group")
+
+    def __init__(self, group: PlacedGroup, timing: TimingModel[Any]) -> None:
+        self.group, self._timing = group, timing
         whole = self._priced(None, ())
         self.ample = min(whole)
         self._costs: dict[tuple[int | None, tuple[bool, ...]], tuple[Cost, Cost]] = {(None, ()): whole}
@@ -56,7 +31,7 @@ class GroupPrices:
         return self.costs(schedule.stripe_rows, schedule.spilled)[schedule.staged_bytes > 0]
 
     def costs(self, stripe_rows: int | None, spilled: tuple[bool, ...]) -> tuple[Cost, Cost]:
-        """With its weights fetched for each block, and with them staged."""
+        """Return the cost with the weights streamed from off chip, and with them staged in SRAM."""
         if (costs := self._costs.get((stripe_rows, spilled))) is None:
             least = self.ample.cycles
             streamed, staged = (
@@ -67,115 +42,77 @@ class GroupPrices:
         return costs
 
     def _priced(self, stripe_rows: int | None, spilled: tuple[bool, ...]) -> tuple[Cost, Cost]:
-        work, recipe, on_host, accesses, _, input_count, tensor_count, cached_bytes = self.setting
-        npu, block_npu = self._processors.npu, self._processors.block_npu
-        self._processors.price_count += 1
+        group = self.group
         if spilled:
-            accesses = tuple(
-                Access(access.bytes, False, access.bursts) if off else access
-                for access, off in zip(accesses, spilled, strict=True)
+            accesses = (
+                Access(access.bytes, False, access.bursts) if is_spilled else access
+                for access, is_spilled in zip(group.accesses, spilled, strict=True)
             )
-        reads, writes = accesses[:input_count], accesses[input_count:tensor_count]
-        if on_host:
-            sram_bytes = sum([access.bytes for access in accesses if access.on_chip])
-            moved_bytes = sum([access.bytes for access in accesses])
-            cost = host_cost(work, moved_bytes, npu.device, sram_bytes=sram_bytes)
-        elif recipe and block_npu:
-            return self._in_blocks(block_npu, recipe.operations, accesses, stripe_rows)
-        elif recipe and recipe.decomposition:
-            costs = [self._as_layer(operation, accesses) for operation in recipe.operations]
-            cost = _total(costs, recipe.operations)
-        elif recipe and stripe_rows and work.products:
-            stripes = ceil_div(recipe.operations[0].write.box.height, stripe_rows)
-            input_reads = 1 + work.products[0].halo_rows / stripe_rows
-            return (
-                npu.cost(work, reads, writes, cached_bytes, Tiling(input_reads, stripes, stripes)),
-                npu.cost(work, reads, writes, cached_bytes, Tiling(input_reads, 1, stripes)),
-            )
-        else:
-            cost = npu.cost(work, reads, writes, cached_bytes)
+            group = group._replace(accesses=tuple(accesses))
+        if not group.on_host:
+            return self._timing.group_costs(group, stripe_rows)
+        sram_bytes = sum([access.bytes for access in group.accesses if access.on_chip])
+        moved_bytes = sum([access.bytes for access in group.accesses])
+        cost = host_cost(group.work, moved_bytes, self._timing.hardware, sram_bytes=sram_bytes)
         return cost, cost
 
-    def _in_blocks(
-        self,
-        block_npu: BlockNpu,
-        operations: Sequence[Operation],
-        accesses: tuple[Access, ...],
-        stripe_rows: int | None,
-    ) -> tuple[Cost, Cost]:
-        if len(operations) == 1 == operations[0].repeats:
-            return self._in_blocks_once(
-                block_npu, operations[0], self._places(operations[0], accesses), stripe_rows
+
+class WorkloadPrices:
+    """The prices of one workload in each combination of layouts that has been asked for."""
+
+    __slots__ = ("_by_layouts", "_cached_bytes", "_choices", "_timing", "_workload")
+
+    def __init__(self, workload: Workload, cached_bytes: float, timing: TimingModel[Any]) -> None:
+        self._workload, self._cached_bytes, self._timing = workload, cached_bytes, timing
+        self._by_layouts: dict[Layouts, GroupPrices] = {}
+        self._choices: dict[tuple[tuple[Choice, ...], int], tuple[Choice, ...]] = {}
+
+    def in_layouts(self, reads: Layouts, writes: Layouts) -> GroupPrices:
+        if (prices := self._by_layouts.get(layouts := reads + writes)) is None:
+            prices = self._by_layouts[layouts] = GroupPrices(self._placed(layouts), self._timing)
+        return prices
+
+    def priced(self, choices: tuple[Choice, ...], repeats: int) -> tuple[Choice, ...]:
+        """Return the choices of layouts, each with the cycles of `repeats` runs in ample SRAM."""
+        if (priced := self._choices.get((choices, repeats))) is None:
+            priced = self._choices[choices, repeats] = tuple(
+                [
+                    Choice(reads, writes, self.in_layouts(reads, writes).ample.cycles * repeats, preferred)
+                    for reads, writes, _, preferred in choices
+                ]
             )
-        # A Sum or a Concat may have thousands of operations that differ only in which tensor they read.
-        runs = [(one.without_slots(), self._places(one, accesses)) for one in operations]
-        distinct = {run: self._in_blocks_once(block_npu, *run, stripe_rows) for run in set(runs)}
-        pairs = [distinct[run] for run in runs]
-        streamed, staged = zip(*pairs, strict=True)
-        if any(operation.write.hidden for operation in operations):
-            # Such operations have no weights to stage.
-            cost = block_npu.within_bandwidths(_total(streamed, operations))
-            return cost, cost
-        return _total(streamed, operations), _total(staged, operations)
+        return priced
 
-    def _in_blocks_once(
-        self, block_npu: BlockNpu, operation: Operation, places: Sequence[Place], stripe_rows: int | None
-    ) -> tuple[Cost, Cost]:
-        work, share = self.setting.work, operation.weight_share
-        weights = _NO_WEIGHTS
-        if share and work.products:
-            coded_bytes = self._processors.npu.weight_bytes(work).coded
-            weights = Weights(coded_bytes * share, self.setting.cached_bytes * share)
-        return block_npu.costs(operation, places, weights, stripe_rows, work.precision)
-
-    def _places(self, operation: Operation, accesses: tuple[Access, ...]) -> tuple[Place, ...]:
-        return tuple([self._place(operand, accesses) for operand in (*operation.reads, operation.write)])
-
-    def _as_layer(self, operation: Operation, accesses: tuple[Access, ...]) -> Cost:
-        *reads, write = (
-            Access(one.box.elements * one.element_bytes, self._place(one, accesses)[0])
-            for one in (*operation.reads, operation.write)
+    def _placed(self, chosen: Layouts) -> PlacedGroup:
+        workload, remaining = self._workload, iter(chosen)
+        work, recipe, extents, input_count = (
+            workload.work,
+            workload.recipe,
+            workload.extents,
+            workload.input_count,
         )
-        return self._processors.npu.cost(_as_work(operation, self.setting.work), tuple(reads), (write,))
-
-    def _place(self, operand: Operand, accesses: tuple[Access, ...]) -> Place:
-        if operand.home == "tensor":
-            return accesses[operand.slot].on_chip, self.setting.blocked[operand.slot] and not operand.plain
-        if operand.home == "scratch":
-            return accesses[self.setting.tensor_count + operand.slot].on_chip, not operand.plain
-        return operand.home == "state" and self._processors.npu.device.io_on_chip, False
-
-
-def _total(costs: Sequence[Cost], operations: Sequence[Operation]) -> Cost:
-    """With the bound of the operation that takes longest."""
-    repeats = [operation.repeats for operation in operations]
-    if repeats == [1]:
-        return costs[0]
-    runs = list(zip(costs, repeats, strict=True))
-    longest, _ = max(runs, key=lambda run: run[0].cycles * run[1])
-    return Cost(
-        fsum(cost.cycles * count for cost, count in runs),
-        fsum(cost.compute_cycles * count for cost, count in runs),
-        fsum(cost.dram_bytes * count for cost, count in runs),
-        fsum(cost.sram_traffic_bytes * count for cost, count in runs),
-        max(cost.buffer_bytes for cost in costs),
-        longest.bound,
-    )
-
-
-def _as_work(operation: Operation, whole: Work) -> Work:
-    """For an NPU that is not timed in blocks."""
-    source, result = operation.reads[0].box, operation.write.box
-    loops = Loops(1, result.height, result.width, 1, 1, result.channels, operation.kernel)
-    if operation.engine == "product":
-        loops = loops._replace(input_channels=source.channels, output_channels=result.channels, groups=1)
-    if operation.engine in ("product", "depthwise"):
-        weights = round(whole.weights * operation.weight_share)
-        return whole._replace(
-            category="convolution", products=(loops,), poolings=(), elements=0, steps=1, weights=weights
+        layouts = [next(remaining) if has_one else None for has_one in workload.has_layout]
+        sizes = list(map(Extent.bytes_in, extents, layouts))
+        if workload.moves:
+            # A slice or a look-up reads no more than it writes.
+            written_bytes = sum(sizes[input_count:])
+            sizes[:input_count] = [min(size, written_bytes) for size in sizes[:input_count]]
+        blocked: tuple[bool, ...] = ()
+        if recipe:
+            sizes += recipe.scratch_bytes
+            blocked = tuple([layout is not None and layout.blocked for layout in layouts])
+        accesses = list(map(Access, sizes, workload.on_chip))
+        windows = work.products or work.poolings
+        if not workload.on_host and windows and input_count and layouts[0]:
+            read = self._timing.window_read(extents[0], layouts[0], workload.on_chip[0], windows[0])
+            accesses[0] = read or accesses[0]
+        return PlacedGroup(
+            work,
+            recipe,
+            workload.on_host,
+            tuple(accesses),
+            blocked,
+            input_count,
+            len(extents),
+            self._cached_bytes,
         )
-    if operation.engine == "pooling":
-        return Work("pooling", whole.precision, poolings=(loops,))
-    if operation.engine == "sum":
-        return Work("reduction", whole.precision, elements=source.elements)
-    return Work("elementwise", whole.precision, elements=result.elements * max(1, len(operation.functions)))

@@ -2,31 +2,33 @@
 
 from npusweep.compiler.plan.work import Work
 from npusweep.compiler.timing.cost import Bound, Cost
-from npusweep.devices.device import Device
+from npusweep.devices.hardware import Hardware
 
 # Operations for each element, where that is more than one.
 _OPERATIONS_PER_ELEMENT = {"softmax": 4, "normalization": 3}
 
 
-def host_cost(work: Work, activation_bytes: int, device: Device, *, sram_bytes: int = 0) -> Cost:
+def host_cost(work: Work, activation_bytes: int, hardware: Hardware, *, sram_bytes: int = 0) -> Cost:
     """A roofline: nothing is known of a host but its rates. `sram_bytes` of the activations lie in SRAM."""
-    host = device.host
+    host = hardware.host
     elements = work.elements * work.steps * _OPERATIONS_PER_ELEMENT.get(work.category or "", 1)
     elements += sum(loops.pixels * loops.channels * loops.taps for loops in work.poolings)
     per_element = host.cycles_per_copied_element if work.category == "movement" else host.cycles_per_element
-    compute_cycles = device.cycles_in(
+    compute_cycles = hardware.cycles_in(
         (work.macs / host.macs_per_cycle + elements * per_element) / host.clock_mhz
     )
     weight_bytes = work.raw_weight_bytes + work.scale_bytes
-    rate = device.bytes_per_cycle(host.bandwidth_gb_s)
-    overhead = device.cycles_in(host.operator_overhead_us)
+    rate = hardware.bytes_per_cycle(host.bandwidth_gb_s)
+    overhead = hardware.cycles_in(host.operator_overhead_us)
     moved_bytes = weight_bytes + activation_bytes
     transfer_cycles, dram_bytes = moved_bytes / rate, moved_bytes
-    if device.io_on_chip:
+    if hardware.io_on_chip:
         # A host that reaches the SRAM is on the NPU's chip, and uses the same ports to what is off it.
         dram_bytes -= sram_bytes
-        port_cycles = weight_bytes / device.weight_bytes_per_cycle
-        port_cycles += (activation_bytes - sram_bytes) / device.bytes_per_cycle(device.dram_bandwidth_gb_s)
+        port_cycles = weight_bytes / hardware.weight_bytes_per_cycle
+        port_cycles += (activation_bytes - sram_bytes) / hardware.bytes_per_cycle(
+            hardware.dram_bandwidth_gb_s
+        )
         transfer_cycles = max(transfer_cycles, port_cycles)
     bounds: list[tuple[float, Bound]] = [
         (compute_cycles, "compute"),
@@ -37,11 +39,11 @@ def host_cost(work: Work, activation_bytes: int, device: Device, *, sram_bytes: 
     return Cost(cycles, compute_cycles, dram_bytes, bound=max(bounds)[1])
 
 
-def handover_cost(tensor_bytes: int, device: Device, *, waits: bool = True) -> Cost:
+def handover_cost(tensor_bytes: int, hardware: Hardware, *, waits: bool = True) -> Cost:
     """Copying over the link, if there is one, and the wait while one side stops and the other starts."""
-    host = device.host
-    wait = device.cycles_in(host.handover_us) if waits else 0
+    host = hardware.host
+    wait = hardware.cycles_in(host.handover_us) if waits else 0
     if host.link_gb_s is None:
         return Cost(wait)
-    copy = tensor_bytes / device.bytes_per_cycle(host.link_gb_s)
+    copy = tensor_bytes / hardware.bytes_per_cycle(host.link_gb_s)
     return Cost(wait + copy, dram_bytes=tensor_bytes, bound="activations" if copy > wait else "overhead")

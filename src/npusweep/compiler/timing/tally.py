@@ -1,14 +1,13 @@
 """A plan's steps with those that are alike counted together, to time it quickly on many similar devices."""
 
 from collections import Counter
-from functools import cache, partial
 from math import fsum
 
 from npusweep.compiler.layout.extent import Extent
-from npusweep.compiler.plan.plan import Plan, Schedule
-from npusweep.compiler.timing.conversions import Place, conversion_cost
+from npusweep.compiler.plan.plan import Place, Plan, Schedule
+from npusweep.compiler.timing.cost import PlacedGroup
 from npusweep.compiler.timing.cost_model import CostModel
-from npusweep.compiler.timing.group_prices import GroupPrices, Setting
+from npusweep.compiler.timing.group_prices import GroupPrices
 from npusweep.compiler.timing.host import handover_cost
 from npusweep.devices.data_layout import DataLayout
 
@@ -18,7 +17,7 @@ class Tally:
 
     def __init__(self, plan: Plan, costs: CostModel) -> None:
         self._precision, self._runs = plan.precisions.main.precision, plan.runs
-        self._groups: Counter[tuple[Setting, Schedule | None]] = Counter()
+        self._groups: Counter[tuple[PlacedGroup, Schedule | None]] = Counter()
         self._conversions: Counter[tuple[Extent, DataLayout, DataLayout, Place]] = Counter()
         # By the bytes that cross, and whether a unit waits for them.
         self._handovers: Counter[tuple[int, bool]] = Counter()
@@ -30,19 +29,21 @@ class Tally:
                 size_bytes = plan.handover_bytes(group.handover)
                 self._handovers[size_bytes, group.handover.waits] += group.main.repeats
             if group.unit is not None:
-                setting = costs.prices(plan, position).setting
-                self._groups[setting, group.schedule] += group.main.repeats
+                placed = costs.prices(plan, position).group
+                self._groups[placed, group.schedule] += group.main.repeats
 
     def latency_ms(self, costs: CostModel) -> float:
-        device = costs.device
-        prices = cache(partial(GroupPrices, processors=costs.price_list.processors))
+        hardware = costs.device.hardware
         runs = (
-            *((prices(setting).cost(how), count) for (setting, how), count in self._groups.items()),
-            *((conversion_cost(*change, costs.npu)[1], count) for change, count in self._conversions.items()),
             *(
-                (handover_cost(size, device, waits=waits), count)
+                (GroupPrices(placed, costs.timing).cost(how), count)
+                for (placed, how), count in self._groups.items()
+            ),
+            *((costs.conversion(*change)[1], count) for change, count in self._conversions.items()),
+            *(
+                (handover_cost(size, hardware, waits=waits), count)
                 for (size, waits), count in self._handovers.items()
             ),
         )
         cycles = fsum(cost.cycles * count for cost, count in runs)
-        return (device.milliseconds(cycles) + device.overhead_us(self._precision) / 1000) * self._runs
+        return (hardware.milliseconds(cycles) + hardware.overhead_us(self._precision) / 1000) * self._runs

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from math import fsum
 from typing import Any, NamedTuple
 
-from npusweep.compiler.plan.plan import Group, Handover, LayoutChange, Plan
+from npusweep.compiler.plan.plan import Group, Handover, LayoutChange, Place, Plan
 from npusweep.compiler.plan.work import Unit
 from npusweep.compiler.timing.cost import Cost
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.host import handover_cost
 from npusweep.compiler.timing.layer import Layer
-from npusweep.compiler.timing.streaming.context_times import PipelineTimes, Transfer, pipeline_times
+from npusweep.compiler.timing.model import PlanTimes, Transfer
 from npusweep.devices.device import Device
 
 
@@ -33,53 +33,33 @@ def time_plan(plan: Plan, costs: CostModel, *, frames: int = 1) -> Timeline:
     if frames < 1:
         raise ValueError(f"frames should be at least 1, not {frames}.")
     device = costs.device
-    piped = pipeline_times(plan, device, device.pipeline, frames) if device.pipeline else None
+    times = costs.timing.plan_times(plan, frames)
     live = list(zip(plan.live_bytes("sram"), plan.live_bytes("dram"), strict=True))
-    layers = [_layer(run, plan, live, device) for run in _runs(plan, costs, piped)]
+    layers = [_layer(run, plan, live, device) for run in _runs(plan, costs, times)]
     latency_ms = fsum(layer.latency_ms for layer in layers)
-    interval_ms = _interval_ms(plan, layers, piped, device) if piped and plan.contexts else latency_ms
+    interval_ms = times.frame_interval_ms(layers)
     fps = 1000 / interval_ms if interval_ms else None
-    return Timeline(tuple(layers), latency_ms, fps, plan.context_count if piped else None)
+    return Timeline(tuple(layers), latency_ms, fps, times.contexts)
 
 
 def latency_ms_of(plan: Plan, costs: CostModel) -> float:
     """That of `time_plan`, without the work of making its rows."""
     device = costs.device
-    piped = pipeline_times(plan, device, device.pipeline, 1) if device.pipeline else None
-    return fsum([device.milliseconds(run.cost.cycles) * run.repeats for run in _runs(plan, costs, piped)])
+    times = costs.timing.plan_times(plan, 1)
+    return fsum(
+        [device.hardware.milliseconds(run.cost.cycles) * run.repeats for run in _runs(plan, costs, times)]
+    )
 
 
 def group_latencies_ms(plan: Plan, costs: CostModel) -> list[float]:
     """The time of each group, with the conversions and the hand-over that go with it."""
     device = costs.device
-    piped = pipeline_times(plan, device, device.pipeline, 1) if device.pipeline else None
+    times = costs.timing.plan_times(plan, 1)
     latencies_ms = [0.0] * len(plan.groups)
-    for run in _runs(plan, costs, piped):
+    for run in _runs(plan, costs, times):
         if run.position is not None:
-            latencies_ms[run.position] += device.milliseconds(run.cost.cycles) * run.repeats
+            latencies_ms[run.position] += device.hardware.milliseconds(run.cost.cycles) * run.repeats
     return latencies_ms
-
-
-def _interval_ms(plan: Plan, layers: Sequence[Layer], piped: PipelineTimes, device: Device) -> float:
-    """The time between frames. The chip, the host and each direction of the link work on different ones."""
-    chip_ms = device.milliseconds(piped.interval_cycles) * plan.runs
-    chip_ms += fsum(one.latency_ms for one in layers if one.unit == "npu" and one.role == "conversion")
-    host_ms = fsum(one.latency_ms for one in layers if one.unit == "host" and one.role != "handover")
-    link_cycles = {True: 0.0, False: 0.0}
-    for group in plan.groups:
-        if group.handover:
-            cycles = _handover_cost(plan, group.handover, device).cycles
-            link_cycles[group.unit == "npu"] += cycles * group.main.repeats * plan.runs
-    busiest_ms = max(chip_ms, host_ms, *map(device.milliseconds, link_cycles.values()))
-    # The chip can't go on to another frame while it waits for the host in the middle of one.
-    between = plan.groups[plan.contexts[0].last_group + 1 : plan.contexts[-1].first_group + 1]
-    on_host = {group.main.name for group in between if group.unit == "host"}
-    stalled_ms = fsum(one.latency_ms for one in layers if one.role == "operator" and one.layer in on_host)
-    for group in between:
-        if group.handover and group.handover.waits:
-            cycles = _handover_cost(plan, group.handover, device).cycles
-            stalled_ms += device.milliseconds(cycles) * group.main.repeats * plan.runs
-    return max(busiest_ms, chip_ms + stalled_ms)
 
 
 class _Run(NamedTuple):
@@ -92,34 +72,32 @@ class _Run(NamedTuple):
     repeats: int = 1
 
 
-def _runs(plan: Plan, costs: CostModel, piped: PipelineTimes | None) -> Iterator[_Run]:
+def _runs(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[_Run]:
     """Those of the whole batch."""
-    once = _runs_of_graph(plan, costs, piped)
+    once = _runs_of_graph(plan, costs, times)
     return once if plan.runs == 1 else (run._replace(repeats=run.repeats * plan.runs) for run in once)
 
 
-def _runs_of_graph(plan: Plan, costs: CostModel, piped: PipelineTimes | None) -> Iterator[_Run]:
+def _runs_of_graph(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[_Run]:
     """A conversion or a hand-over that costs nothing has none. The last is the fixed overhead."""
     device = costs.device
     for position, group in enumerate(plan.groups):
         for change in group.layout_changes:
-            unit, cost = costs.conversion_cost(plan, change.tensor, change.source, change.target)
+            place = Place.of(plan.buffer_of[change.tensor])
+            unit, cost = costs.conversion(plan.extents[change.tensor], change.source, change.target, place)
             if cost.cycles:
                 yield _Run(change, position, unit, cost, change.repeats)
         if group.handover and (cost := _handover_cost(plan, group.handover, device)).cycles:
             yield _Run(group.handover, position, "host", cost, group.main.repeats)
-        if piped:
-            yield from _transfer_runs(piped.before.get(position, ()), position)
+        if position in times.transfers_before:
+            yield from _transfer_runs(times.transfers_before[position], position)
         if group.unit is not None:
-            if piped and group.unit == "npu":
-                cost = piped.stages[position]
-            else:
-                cost = costs.prices(plan, position).cost(group.schedule)
+            cost = times.group_costs.get(position) or costs.prices(plan, position).cost(group.schedule)
             yield _Run(group, position, group.unit, cost, group.main.repeats)
-        if piped:
-            yield from _transfer_runs(piped.after.get(position, ()), position)
-    if device.inference_overhead_us:
-        cycles = device.cycles_in(device.overhead_us(plan.precisions.main.precision))
+        if position in times.transfers_after:
+            yield from _transfer_runs(times.transfers_after[position], position)
+    if device.hardware.inference_overhead_us:
+        cycles = device.hardware.cycles_in(device.hardware.overhead_us(plan.precisions.main.precision))
         yield _Run(None, None, "host", Cost(cycles))
 
 
@@ -134,9 +112,9 @@ def _layer(run: _Run, plan: Plan, live: Sequence[tuple[int, int]], device: Devic
     energy_mj = _energy_mj(cost, macs, unit, device)
     on_chip_bytes, off_chip_bytes = (0, 0) if position is None else live[position]
     # A plan with cascades has a buffer for everything that it keeps on chip.
-    tile_bytes = 0 if device.cascades else cost.buffer_bytes
-    sram_bytes = int(min(device.sram_bytes, on_chip_bytes + tile_bytes))
-    if device.dram_mib == 0:
+    tile_bytes = 0 if device.toolchain.cascades else cost.buffer_bytes
+    sram_bytes = int(min(device.hardware.sram_bytes, on_chip_bytes + tile_bytes))
+    if device.hardware.dram_mib == 0:
         # With nowhere to spill to, what is shown is what would be needed.
         sram_bytes = max(sram_bytes, on_chip_bytes + off_chip_bytes)
     return Layer(
@@ -144,7 +122,7 @@ def _layer(run: _Run, plan: Plan, live: Sequence[tuple[int, int]], device: Devic
         macs=macs * repeats,
         compute_cycles=round(cost.compute_cycles * repeats),
         cycles=round(cost.cycles * repeats),
-        latency_ms=device.milliseconds(cost.cycles) * repeats,
+        latency_ms=device.hardware.milliseconds(cost.cycles) * repeats,
         dram_bytes=round(cost.dram_bytes * repeats),
         bound=cost.bound,
         sram_bytes=sram_bytes,
@@ -191,7 +169,7 @@ def _description(run: _Run, plan: Plan) -> dict[str, Any]:
 
 
 def _handover_cost(plan: Plan, handover: Handover, device: Device) -> Cost:
-    return handover_cost(plan.handover_bytes(handover), device, waits=handover.waits)
+    return handover_cost(plan.handover_bytes(handover), device.hardware, waits=handover.waits)
 
 
 def _energy_mj(cost: Cost, macs: int, unit: Unit, device: Device) -> float | None:
@@ -201,4 +179,4 @@ def _energy_mj(cost: Cost, macs: int, unit: Unit, device: Device) -> float | Non
     picojoules = cost.dram_bytes * (energy.dram_pj_per_byte or 0)
     if unit == "npu":
         picojoules += macs * (energy.mac_pj or 0) + cost.sram_traffic_bytes * (energy.sram_pj_per_byte or 0)
-    return picojoules * 1e-9 + (energy.static_mw or 0) * device.milliseconds(cost.cycles) * 1e-3
+    return picojoules * 1e-9 + (energy.static_mw or 0) * device.hardware.milliseconds(cost.cycles) * 1e-3

@@ -91,10 +91,10 @@ def device_listing(devices: Sequence[Device]) -> Listing:
     rows = tuple(
         (
             device.name,
-            ", ".join(device.rates),
-            f"{device.clock_mhz:g}",
-            f"{device.peak_macs_per_cycle:,.0f}",
-            device.accuracy.evidence,
+            ", ".join(device.hardware.rates),
+            f"{device.hardware.clock_mhz:g}",
+            f"{device.hardware.peak_macs_per_cycle:,.0f}",
+            device.evidence.kind,
             _typical_range(device),
             _description(device),
         )
@@ -105,13 +105,14 @@ def device_listing(devices: Sequence[Device]) -> Listing:
 
 
 def _description(device: Device) -> str:
-    text = f"{device.description} ({device.toolchain})" if device.toolchain else device.description
+    release = device.toolchain.release
+    text = f"{device.description} ({release})" if release else device.description
     return f"Research design. {text}".strip() if device.research_design else text
 
 
 def _typical_range(device: Device) -> str:
     """Return the device's range as factors on the latency, for a model like those it was checked on."""
-    spread = checked_spread(device.accuracy)
+    spread = checked_spread(device.evidence)
     return MISSING if spread is None else "×{:.2f}–{:.2f}".format(*spread.factors())
 
 

@@ -96,9 +96,11 @@ def page_data(
         "pairs": pairs,
         "devices": {
             device.name: {
-                "peakGmacs": device.peak_macs_per_cycle * device.clock_mhz / 1e3,
-                "bandwidthGbS": max(device.dram_bandwidth_gb_s, device.weight_bandwidth_gb_s or 0),
-                "sramKib": device.sram_kib,
+                "peakGmacs": device.hardware.peak_macs_per_cycle * device.hardware.clock_mhz / 1e3,
+                "bandwidthGbS": max(
+                    device.hardware.dram_bandwidth_gb_s, device.hardware.weight_bandwidth_gb_s or 0
+                ),
+                "sramKib": device.hardware.sram_kib,
             }
             for device in run.devices
         },

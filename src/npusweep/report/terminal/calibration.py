@@ -47,7 +47,7 @@ def show_calibration(console: Console, result: Calibration, path: Path) -> None:
                 checks,
             ),
         )
-        accuracy = result.device.accuracy
+        accuracy = result.device.evidence
         say(
             console,
             f"\nMean error {accuracy.mean_error_percent}%, median {accuracy.median_error_percent}%, "

@@ -53,7 +53,9 @@ def memory_chart(simulation: Simulation, device: Device, width: int) -> list[str
         "".join("#" if height >= row else " " for height in heights).rstrip()
         for row in range(_MEMORY_ROWS, 0, -1)
     ]
-    scale = f"The top is the peak, {size(peak)}; the device has {size(round(device.sram_kib * 1024))}."
+    scale = (
+        f"The top is the peak, {size(peak)}; the device has {size(round(device.hardware.sram_kib * 1024))}."
+    )
     return [*rows, _time_axis(simulation, width), scale]
 
 
@@ -63,7 +65,7 @@ def roofline_chart(simulation: Simulation, device: Device, width: int) -> list[s
     macs, dram_bytes = sum(layer.macs for layer in layers), sum(layer.dram_bytes for layer in layers)
     if not macs:
         return []
-    peak_gmacs = device.peak_macs_per_cycle * device.clock_mhz / 1e3
+    peak_gmacs = device.hardware.peak_macs_per_cycle * device.hardware.clock_mhz / 1e3
     reached_gmacs = macs / sum(layer.latency_ms for layer in layers) / 1e6
     reached = f"The NPU reaches {number(reached_gmacs)} GMAC/s"
     if not dram_bytes:
@@ -73,7 +75,7 @@ def roofline_chart(simulation: Simulation, device: Device, width: int) -> list[s
         ]
     # Weights may have a memory path of their own. Use the faster of the two bandwidths, so that no model lies
     # above the roof.
-    ridge = peak_gmacs / max(device.dram_bandwidth_gb_s, device.weight_bandwidth_gb_s or 0)
+    ridge = peak_gmacs / max(device.hardware.dram_bandwidth_gb_s, device.hardware.weight_bandwidth_gb_s or 0)
     share = macs / dram_bytes / ridge
     column = round((log10(share) / _ROOFLINE_DECADES + 1) / 2 * (width - 1))
     intensity = f"{number(macs / dram_bytes)} MACs per off-chip byte"

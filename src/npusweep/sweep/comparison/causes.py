@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from npusweep.devices.device import Device
-from npusweep.devices.seal import LABEL_KEYS, hardware_of
+from npusweep.devices.device import LABEL_KEYS, Device
+from npusweep.devices.seal import sealed_keys
 from npusweep.frontend.loading.model_sources import builtin_name
 from npusweep.sweep.comparison.key_changes import changed_keys
 from npusweep.sweep.comparison.model_changes import at_most, changed_facts
@@ -110,11 +110,11 @@ class Causes:
         except ValidationError:
             edited = stored[0].keys() & stored[1].keys()
         else:
-            old, new = (hardware_of(device) | {"precision": device.precision} for device in devices)
+            old, new = (sealed_keys(device) | {"precision": device.hardware.precision} for device in devices)
             edited = {key for key in old | new if old.get(key) != new.get(key)}
             if not edited:
                 return []
-            stored = [device.model_dump(mode="json") for device in devices]
+            stored = [device.file_keys() for device in devices]
         old, new = ({key: keys[key] for key in keys if key in edited} for keys in stored)
         changes = changed_keys(old, new)
         return at_most(_MAX_KEYS, [f"device {text}" for text in changes], "keys") or ["the device was edited"]

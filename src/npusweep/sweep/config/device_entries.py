@@ -10,13 +10,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
 from pathlib import Path
-from types import UnionType
-from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
+from typing import Any, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict
 
-from npusweep.devices.catalogue import load_device, overridden
+from npusweep.devices.catalogue import device_from, load_device
 from npusweep.devices.device import Device
+from npusweep.devices.extension import extended
+from npusweep.devices.file_keys import fields_of, hardware_schemas, plain_type
+from npusweep.devices.toolchain import Toolchain
 from npusweep.errors import ConfigError
 from npusweep.formats.section import KeyPath
 from npusweep.formats.typed_names import fold_key
@@ -119,7 +121,7 @@ def load_devices(sources: Iterable[DeviceSource]) -> tuple[Device, ...]:
 def _load_source(source: DeviceSource) -> Device:
     if isinstance(source, str):
         return load_device(source)
-    return load_device(Device.model_validate(overridden(load_device(source.base), source.changes)))
+    return extended(load_device(source.base), source.changes)
 
 
 def expand_devices(
@@ -147,7 +149,7 @@ def expand_devices(
                 raise file.error(place, cause)
             changes = _nested_changes(keys, values) | {"name": name}
             if keys:
-                file.validate(Device, overridden(base, changes), _key_locator(keys, place))
+                device_from(file, changes, base, _key_locator(keys, place))
             dotted_keys = tuple(key.dotted for key in keys if "." in key.typed[0])
             edited = EditedDevice(base=source, changes=changes, dotted_keys=dotted_keys)
             sources[name] = edited if keys or entry.name else source
@@ -193,26 +195,18 @@ def _look_up_key(path: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
 
     The depth is 1 for `operators`, which is a list. A value that nests deeper is a list of values to sweep.
     """
-    annotation: Any = Device
+    # A key may belong to any timing model, since the entry may itself change the device's.
+    types: list[Any] = [Device, Toolchain, *hardware_schemas()]
     names = []
     for step in path:
-        field = getattr(annotation, "model_fields", {}).get(fold_key(step))
-        names.append(fold_key(step) if field else step)
-        if field:
-            annotation = _plain_type(field.annotation)
-        else:
-            annotation = _plain_type(get_args(annotation)[1]) if get_origin(annotation) is dict else None
-    depth = 0
+        fields = [field for schema in types if (field := fields_of(schema).get(fold_key(step)))]
+        names.append(fold_key(step) if fields else step)
+        items = [get_args(one)[1] for one in types if get_origin(one) is dict]
+        types = [plain_type(one) for one in [field.annotation for field in fields] or items]
+    annotation, depth = next(iter(types), None), 0
     while get_origin(annotation) is tuple:
-        annotation, depth = _plain_type(get_args(annotation)[0]), depth + 1
+        annotation, depth = plain_type(get_args(annotation)[0]), depth + 1
     return tuple(names), depth
-
-
-def _plain_type(annotation: Any) -> Any:
-    """Strip `Annotated` from a type, and reduce a union such as `X | None` to its first member."""
-    while get_origin(annotation) in (Annotated, Union, UnionType):
-        annotation = get_args(annotation)[0]
-    return annotation
 
 
 def _nested_changes(keys: Sequence[_Override], values: Sequence[Any]) -> dict[str, Any]:

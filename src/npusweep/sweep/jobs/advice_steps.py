@@ -89,9 +89,9 @@ class Adviser:
             return None if isinstance(after, str) else after
 
         def listed_changes() -> Iterator[DeviceChange]:
-            costs = CostModel(target.device, shared=True)
+            costs = CostModel(target.device)
             plan = compile_graph(graph, costs, plan_layouts=self._plan_layouts)
-            return device_changes(plan, target.device, found.layers)
+            return device_changes(plan, costs, found.layers)
 
         trials = Trials(
             self._groups(graph, found, target),

@@ -12,8 +12,6 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from npusweep.analysis.budget import Budget
-from npusweep.devices.device import Device
-from npusweep.devices.released_seals import RELEASED_KEYS
 from npusweep.errors import ConfigError
 from npusweep.frontend.loading.fingerprint import file_digest
 from npusweep.ir.graph.model_facts import ModelFacts
@@ -161,7 +159,9 @@ def manifest_of(run: Run, folder: Path) -> Manifest:
         | {"verify": run.verify},
         devices={device.name: device.model_dump(mode="json") for device in run.devices},
         model_hashes={model.model: hashes.get(model.model) for model in run.models},
-        device_hashes={device.name: device_hash(device) for device in run.devices},
+        device_hashes={
+            device.name: json_hash(device.file_keys(exclude_defaults=True)) for device in run.devices
+        },
         settings_hashes=_settings_hashes(run),
         code_hash=code_hash(),
         results=tuple(map(result_row, run.pairs)),
@@ -189,16 +189,6 @@ def bare_manifest(run_id: str, started: datetime, results: tuple[ResultRow, ...]
         code_hash="",
         results=results,
     )
-
-
-def device_hash(device: Device) -> str:
-    """Return a hash of a device's resolved values, which ignores its file's comments and order of keys.
-
-    It leaves out labels that came after the first release, so that a device of that release keeps its hash.
-    """
-    values = device.model_dump(mode="json", exclude_defaults=True, exclude={"research_design"})
-    record = {key: value for key, value in values.pop("accuracy", {}).items() if key in RELEASED_KEYS}
-    return json_hash(values | ({"accuracy": record} if record else {}))
 
 
 def _settings_hashes(run: Run) -> dict[str, dict[str, str]]:

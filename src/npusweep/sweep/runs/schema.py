@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from npusweep.analysis.advice.rows import Caveat, Scope
-from npusweep.devices.evidence import Evidence
+from npusweep.devices.evidence import EvidenceKind
 from npusweep.formats.yaml_text import entry_lines
 from npusweep.frontend.freezing.outcome import PassStatus, Refusal, Verdict
 from npusweep.ir.llm import Phase
@@ -72,7 +72,7 @@ class ResultRow:
     greedy_latency_ms: float | None = None
     fallback_ops: int | None = None
     fallback_ms: float | None = None
-    evidence: Evidence | None = None
+    evidence: EvidenceKind | None = None
     cached: bool = False
     device_error_percent: float | None = None
     io_layout_saving_ms: float | None = None

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from npusweep.compiler.plan.operations import BRICK_CHANNELS, Box, Function, Operation
 from npusweep.compiler.plan.work import Loops, ceil_div, round_up
 from npusweep.compiler.timing.blocks.block_search import Room, Window, best_block
-from npusweep.compiler.timing.blocks.keys import Blocks
+from npusweep.compiler.timing.blocks.keys import BlockHardware, Blocks, BlockVectorRates
 from npusweep.compiler.timing.mac_arrays.array_cycles import reduction_step
-from npusweep.compiler.timing.mac_arrays.keys import Array, VectorRates, WindowEngine
-from npusweep.devices.device import Device
+from npusweep.compiler.timing.mac_arrays.keys import StagedArray, WindowEngine
 
 # The weights of one output channel that the decoder hands over at once, at the least.
 _DECODED_WEIGHTS = 32
@@ -23,10 +22,10 @@ class Engines:
     """The keys of a device that cuts depend on. Devices that differ only in others share their cuts."""
 
     cores: int
-    array: Array
+    array: StagedArray
     depthwise: WindowEngine | None
     pooling: WindowEngine | None
-    elements_per_cycle: VectorRates
+    elements_per_cycle: BlockVectorRates
     blocks: Blocks
 
 
@@ -34,9 +33,14 @@ class Engines:
 _interned = lru_cache(maxsize=128)(Engines)
 
 
-def engines_of(device: Device, blocks: Blocks) -> Engines:
+def engines_of(hardware: BlockHardware) -> Engines:
     return _interned(
-        device.cores, device.array, device.depthwise, device.pooling, device.elements_per_cycle, blocks
+        hardware.cores,
+        hardware.array,
+        hardware.depthwise,
+        hardware.pooling,
+        hardware.elements_per_cycle,
+        hardware.blocks,
     )
 
 

@@ -1,12 +1,18 @@
-"""The part of a device file for an NPU that works through a layer one block of outputs at a time."""
+"""The keys of a device with `timing: blocks`."""
 
-from pydantic import Field
+from collections.abc import Iterator
+from typing import Self
 
+from pydantic import Field, model_validator
+
+from npusweep.compiler.timing.mac_arrays.keys import LayerByLayerHardware, VectorRates
+from npusweep.devices.device_section import DeviceSection
+from npusweep.devices.hardware import OperationRules
 from npusweep.formats.field_types import Count, NonNegative, Positive
-from npusweep.formats.section import Section
+from npusweep.formats.section import key_error
 
 
-class Port(Section):
+class Port(DeviceSection):
     """How the NPU reaches one memory. A shorter transfer than a burst takes as long as a whole one."""
 
     burst_bytes: Count = 1
@@ -17,7 +23,7 @@ class Port(Section):
     write_bytes_in_flight: Positive | None = None
 
 
-class Streams(Section):
+class Streams(DeviceSection):
     """The bytes that each kind of read can have under way, where its own buffer is the limit."""
 
     activations: Positive | None = None
@@ -25,7 +31,7 @@ class Streams(Section):
     scales: Positive | None = None
 
 
-class Blocks(Section):
+class Blocks(DeviceSection):
     """A block's inputs and sums must fit the NPU's own buffers, which decides how often each is fetched."""
 
     # Height, width, channels.
@@ -49,3 +55,39 @@ class Blocks(Section):
     sram: Port = Field(default_factory=Port)
     off_chip: Port = Field(default_factory=Port)
     streams: Streams = Field(default_factory=Streams)
+
+
+class BlockVectorRates(VectorRates):
+    """Vector rates that tell the output stage's functions apart."""
+
+    multiply: Positive | None = None
+    widening_multiply: Positive | None = None
+    divide: Positive | None = None
+    # The rate of arithmetic on 32-bit operands.
+    wide: Positive | None = None
+
+
+class BlockHardware(LayerByLayerHardware):
+    """An NPU that works through each operation one block of outputs at a time."""
+
+    elements_per_cycle: BlockVectorRates
+    blocks: Blocks
+
+    @model_validator(mode="after")
+    def _array_is_channel_parallel(self) -> Self:
+        if self.array.dataflow != "channel-parallel":
+            raise key_error(
+                ("array", "dataflow"), "the timing model `blocks` needs a channel-parallel array."
+            )
+        return self
+
+    def idle_keys(self) -> Iterator[tuple[str, str]]:
+        yield from super().idle_keys()
+        yield "array.accumulators", "`blocks.buffers_kib` gives the room for partial sums"
+        if self.blocks.transposes_by_dma:
+            yield "blocks.transposed_run_bytes", "the DMA engine transposes"
+
+    @property
+    def operation_rules(self) -> OperationRules:
+        blocks = self.blocks
+        return OperationRules(blocks.max_stride, blocks.max_dilation, blocks.transposes_by_dma)

@@ -9,10 +9,9 @@ from typing import NamedTuple, TypeAlias
 
 from npusweep.compiler.plan.operations import Operation
 from npusweep.compiler.timing.blocks.engines import engines_of
-from npusweep.compiler.timing.blocks.keys import Blocks, Port
+from npusweep.compiler.timing.blocks.keys import BlockHardware, Blocks, Port
 from npusweep.compiler.timing.blocks.traffic import traffic_of
 from npusweep.compiler.timing.cost import Bound, Cost
-from npusweep.devices.device import Device
 from npusweep.ir.precision import Precision
 
 # Commands for blocks are issued this far ahead, which hides that much of a wait for memory.
@@ -22,7 +21,7 @@ _SCALE_FETCH_BYTES = 256
 
 
 # Whether an operand is on chip, and whether it is blocked.
-Place: TypeAlias = tuple[bool, bool]
+OperandPlace: TypeAlias = tuple[bool, bool]
 
 
 class Weights(NamedTuple):
@@ -46,19 +45,22 @@ class _Memory(NamedTuple):
     write_rate: float
 
 
-class BlockNpu:
-    def __init__(self, device: Device, blocks: Blocks) -> None:
-        self._engines = engines_of(device, blocks)
-        self._speeds = {precision: rate * device.efficiency for precision, rate in device.rates.items()}
+class OperationTimes:
+    """The cost of single operations on one chip."""
+
+    def __init__(self, hardware: BlockHardware) -> None:
+        blocks = hardware.blocks
+        self._engines = engines_of(hardware)
+        self._speeds = {precision: rate * hardware.efficiency for precision, rate in hardware.rates.items()}
         self._compression, self._parameter_bytes = (
-            device.activation_compression,
-            device.channel_parameter_bytes,
+            hardware.activation_compression,
+            hardware.channel_parameter_bytes,
         )
-        self._overhead_cycles = device.layer_overhead_cycles
-        self._weight_overlap, self._activation_overlap = device.weight_overlap, device.activation_overlap
-        dram_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)
-        weight_rate = device.weight_bytes_per_cycle
-        sram_rate = device.sram_bytes_per_cycle or inf
+        self._overhead_cycles = hardware.layer_overhead_cycles
+        self._weight_overlap, self._activation_overlap = hardware.weight_overlap, hardware.activation_overlap
+        dram_rate = hardware.bytes_per_cycle(hardware.dram_bandwidth_gb_s)
+        weight_rate = hardware.weight_bytes_per_cycle
+        sram_rate = hardware.sram_bytes_per_cycle or inf
         # By `on_chip`.
         self._memories = (
             _memory(blocks.off_chip, dram_rate, blocks),
@@ -69,7 +71,7 @@ class BlockNpu:
     def costs(
         self,
         operation: Operation,
-        places: Sequence[Place],
+        places: Sequence[OperandPlace],
         weights: Weights,
         stripe_rows: int | None,
         precision: Precision,

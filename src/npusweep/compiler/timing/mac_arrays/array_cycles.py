@@ -42,20 +42,6 @@ def _plain_step(channels: int) -> ReductionStep:
     return ReductionStep(channels=channels)
 
 
-def packed_groups(loops: Loops, array: Array) -> Loops:
-    """Narrow groups side by side as one wider group, whose weights are zero between them."""
-    if not array.packs_groups or loops.groups == 1:
-        return loops
-    inputs, outputs = array.input_channels or array.rows or 1, array.output_channels or array.columns or 1
-    room = min(inputs // max(1, loops.input_channels), outputs // max(1, loops.output_channels))
-    together = min(max(1, room), loops.groups)
-    return loops._replace(
-        input_channels=loops.input_channels * together,
-        output_channels=loops.output_channels * together,
-        groups=ceil_div(loops.groups, together),
-    )
-
-
 def _on_cores(loops: Loops, cores: int, count: Callable[[Loops], float]) -> float:
     """Cores share a layer along whichever axis divides best."""
     if cores == 1:

@@ -1,19 +1,22 @@
-"""The parts of a device file that describe its compute engines and its host."""
+"""The keys that the timing models of NPUs share: a MAC array, window and vector engines, and weight coding."""
 
+from collections.abc import Iterator
+from math import ceil
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from npusweep.devices.data_layout import DataLayout
-from npusweep.formats.field_types import Count, Efficiency, NonNegative, Positive
-from npusweep.formats.section import Section, key_error
+from npusweep.devices.device_section import DeviceSection
+from npusweep.devices.hardware import Hardware
+from npusweep.formats.field_types import Count, Efficiency, NonNegative, Positive, Share
+from npusweep.formats.section import key_error
 
 Dataflow = Literal[
     "weight-stationary", "input-stationary", "output-stationary", "row-stationary", "channel-parallel"
 ]
 
 
-class ReductionStep(Section):
+class ReductionStep(DeviceSection):
     """Input channels and kernel taps that a channel-parallel array consumes together, padding both."""
 
     channels: Count
@@ -23,7 +26,7 @@ class ReductionStep(Section):
     max_taps: Count | None = None
 
 
-class Array(Section):
+class Array(DeviceSection):
     """One core's MAC array. Systolic and row-stationary ones have `rows` and `columns`."""
 
     dataflow: Dataflow
@@ -35,15 +38,8 @@ class Array(Section):
     reduction_steps: tuple[ReductionStep, ...] = ()
     other_pixels: tuple[tuple[Count, Count], ...] = ()
     accumulators: Count | None = None
-    weights_per_cycle: Positive | None = None
     inputs_per_cycle: Positive | None = None
-    outputs_per_cycle: Positive | None = None
-    matmul_outputs_per_cycle: Positive | None = None
     transposed_convolution: Literal["phases", "zero-insertion"] = "phases"
-    packs_groups: bool = False
-    # Shares of the speed at which it convolves.
-    matmul_efficiency: Efficiency = 1.0
-    activation_product_efficiency: Efficiency = 1.0
 
     @model_validator(mode="after")
     def _has_its_dimensions(self) -> Self:
@@ -69,7 +65,14 @@ class Array(Section):
         return self.pixels[0] * self.pixels[1] * (self.input_channels or 1) * (self.output_channels or 1)
 
 
-class WindowEngine(Section):
+class StagedArray(Array):
+    """A MAC array between a weight decoder and an output stage, either of which may limit its speed."""
+
+    weights_per_cycle: Positive | None = None
+    outputs_per_cycle: Positive | None = None
+
+
+class WindowEngine(DeviceSection):
     """One core's depthwise or pooling engine: a kernel tap at a time, over a block of outputs."""
 
     pixels: tuple[Count, Count] = (1, 1)
@@ -83,7 +86,7 @@ class WindowEngine(Section):
         return self.pixels[0] * self.pixels[1] * self.channels / self.cycles_per_tap
 
 
-class VectorRates(Section):
+class VectorRates(DeviceSection):
     """Elements that one core finishes per cycle. An empty rate follows `elementwise`."""
 
     elementwise: Positive
@@ -93,44 +96,94 @@ class VectorRates(Section):
     reduction: Positive | None = None
     resize: Positive | None = None
     movement: Positive | None = None
-    # Elementwise work on activations of different sizes, and that which is fused after a product.
-    broadcast: Positive | None = None
-    fused: Positive | None = None
-    # A linear or cubic Resize. Empty follows `resize`.
-    interpolation: Positive | None = None
-    # A function that is looked up takes this on top, fused or not. Empty if that costs nothing.
-    table: Positive | None = None
-    # Only a device with `blocks` tells these from other elementwise work. `wide` is for 32-bit operands.
-    multiply: Positive | None = None
-    widening_multiply: Positive | None = None
-    divide: Positive | None = None
-    wide: Positive | None = None
 
     def first_of(self, *keys: str | None) -> float:
-        """The rate of the first key that has one; or else `elementwise`."""
-        rates = (getattr(self, key) for key in keys if key and key in _RATE_KEYS)
+        """Return the rate of the first key that has one, or else the rate `elementwise`."""
+        rates = (getattr(self, key, None) for key in keys if key)
         return next(filter(None, rates), self.elementwise)
 
 
-_RATE_KEYS = frozenset(VectorRates.model_fields)
+class DetailedVectorRates(VectorRates):
+    """Vector rates that also tell apart some cases within a category."""
+
+    # The rate of elementwise work on activations of different sizes.
+    broadcast: Positive | None = None
+    # The rate of elementwise work that is fused after a convolution or a matrix product.
+    fused: Positive | None = None
+    # The rate of a linear or cubic Resize. If it is empty, `resize` applies.
+    interpolation: Positive | None = None
 
 
-class Host(Section):
-    """The CPU that runs what the NPU can't. The defaults are one core of a small application processor."""
+class ArrayHardware(Hardware):
+    """An NPU whose cores each have a MAC array and a vector engine, and perhaps window engines."""
 
-    clock_mhz: Positive = 1200
-    macs_per_cycle: Positive = 4
-    cycles_per_element: Positive = 4
-    cycles_per_copied_element: Positive = 1
-    bandwidth_gb_s: Positive = 3
-    operator_overhead_us: NonNegative = 2
-    handover_us: NonNegative = 50
-    # Empty when the host and the NPU share their memory.
-    link_gb_s: Positive | None = None
-    layouts: tuple[DataLayout, ...] = Field((DataLayout.NHWC, DataLayout.NCHW), min_length=1)
+    FITTABLE_KEYS = (
+        *Hardware.FITTABLE_KEYS,
+        "efficiency",
+        "depthwise.cycles_per_tap",
+        "pooling.cycles_per_tap",
+        "elements_per_cycle.elementwise",
+        "elements_per_cycle.softmax",
+        "elements_per_cycle.movement",
+        "weight_coding_overhead_bits",
+    )
 
-    @model_validator(mode="after")
-    def _layouts_are_plain(self) -> Self:
-        if any(layout.rank is None for layout in self.layouts):
-            raise key_error(("layouts",), "a host takes only channels-first and channels-last layouts.")
-        return self
+    cores: Count = 1
+    efficiency: Efficiency = 1.0
+    array: Array
+    depthwise: WindowEngine | None = None
+    pooling: WindowEngine | None = None
+    elements_per_cycle: VectorRates
+
+    weight_coding_overhead_bits: NonNegative | None = None
+    weight_spread: Literal["laplace", "mixture"] = "laplace"
+    weight_padding_bits: NonNegative = 0
+    channel_parameter_bytes: NonNegative = 4
+
+    def idle_keys(self) -> Iterator[tuple[str, str]]:
+        yield from super().idle_keys()
+        dataflow = self.array.dataflow
+        if dataflow != "channel-parallel":
+            yield "array.other_pixels", f"the array is {dataflow}"
+            yield "array.pixels", f"the array is {dataflow}"
+        if dataflow not in ("channel-parallel", "row-stationary"):
+            yield "array.inputs_per_cycle", f"the array is {dataflow}"
+        if not self.compresses_weights:
+            yield "weight_spread", "`weight_coding_overhead_bits` is not set"
+
+    @property
+    def peak_macs_per_cycle(self) -> int:
+        per_core = max(self.array.macs_per_cycle, self.depthwise.macs_per_cycle if self.depthwise else 0)
+        return ceil(self.cores * per_core * max(self.rates.values()))
+
+    @property
+    def input_channel_step(self) -> int:
+        return self.array.input_channels or 1
+
+    @property
+    def inserts_zeros(self) -> bool:
+        return self.array.transposed_convolution == "zero-insertion"
+
+    @property
+    def compresses_weights(self) -> bool:
+        return self.weight_coding_overhead_bits is not None
+
+
+class LayerByLayerHardware(ArrayHardware):
+    """An NPU that finishes one layer before it starts the next, and moves data while it computes."""
+
+    FITTABLE_KEYS = (
+        *ArrayHardware.FITTABLE_KEYS,
+        "array.outputs_per_cycle",
+        "sram_bytes_per_cycle",
+        "weight_overlap",
+        "activation_overlap",
+        "layer_overhead_cycles",
+    )
+
+    array: StagedArray
+    sram_bytes_per_cycle: Positive | None = None
+    weight_overlap: Share = 1.0
+    activation_overlap: Share = 1.0
+    activation_compression: Annotated[float, Field(ge=1, le=1000)] = 1.0
+    layer_overhead_cycles: NonNegative = 0

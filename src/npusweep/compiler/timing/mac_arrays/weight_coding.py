@@ -1,11 +1,11 @@
 """How much room a layer's weights take on a device, which may code them."""
 
 from math import e, log2, sqrt
-from typing import NamedTuple
 
 from npusweep.compiler.plan.work import Work, round_up
+from npusweep.compiler.timing.cost import WeightBytes
 from npusweep.compiler.timing.mac_arrays.array_cycles import padded_depth, reduction_step
-from npusweep.devices.device import Device
+from npusweep.compiler.timing.mac_arrays.keys import ArrayHardware
 
 # The median of the five unpruned MLPerf Tiny reference models, for weights whose values are not known.
 TYPICAL_ZERO_SHARE = 0.01
@@ -13,46 +13,38 @@ TYPICAL_ZERO_SHARE = 0.01
 _UNPRUNED_BITS = 6.95
 
 
-class WeightBytes(NamedTuple):
-    coded: float
-    # With each output channel's bias and scale.
-    stored: int
-
-
-def weight_bytes_of(work: Work, device: Device, *, coded: bool = True) -> WeightBytes:
+def weight_bytes_of(work: Work, hardware: ArrayHardware, *, coded: bool = True) -> WeightBytes:
     """The host's weights are not `coded`, nor are those of anything but a product."""
     plain_bytes = work.raw_weight_bytes + work.scale_bytes
     if not (work.raw_weight_bytes and work.products):
         return WeightBytes(plain_bytes, plain_bytes)
     channels = sum([loops.channels for loops in work.products])
-    size_bytes = _coded_weight_bytes(work, device) if coded else plain_bytes
-    return WeightBytes(size_bytes, round(size_bytes + channels * device.channel_parameter_bytes))
+    size_bytes = _coded_weight_bytes(work, hardware) if coded else plain_bytes
+    return WeightBytes(size_bytes, round(size_bytes + channels * hardware.channel_parameter_bytes))
 
 
-def stored_weight_bytes(work: Work, device: Device, *, coded: bool = True) -> int:
-    return weight_bytes_of(work, device, coded=coded).stored
-
-
-def _coded_weight_bytes(work: Work, device: Device) -> float:
+def _coded_weight_bytes(work: Work, hardware: ArrayHardware) -> float:
     """Those of a product, with the scales of their blocks."""
-    share = stored_share(work.zero_share, device, work.weight_bits, work.value_bits)
+    share = stored_share(work.zero_share, hardware, work.weight_bits, work.value_bits)
     size_bytes = work.raw_weight_bytes * share + work.scale_bytes
-    if device.weight_padding_bits and work.weights:
-        size_bytes += _padding_weights(work, device) * device.weight_padding_bits / 8
+    if hardware.weight_padding_bits and work.weights:
+        size_bytes += _padding_weights(work, hardware) * hardware.weight_padding_bits / 8
     return size_bytes
 
 
 def stored_share(
-    zero_share: float | None, device: Device, weight_bits: int = 8, value_bits: int | None = None
+    zero_share: float | None, hardware: ArrayHardware, weight_bits: int = 8, value_bits: int | None = None
 ) -> float:
     """Coded size over raw size: the weights' entropy plus the coder's overhead, for each byte of a value."""
-    if device.weight_coding_overhead_bits is None:
+    if hardware.weight_coding_overhead_bits is None:
         return 1.0
     zeros = min(max(TYPICAL_ZERO_SHARE if zero_share is None else zero_share, 1e-4), 1 - 1e-4)
-    entropy_bits = (_laplace_bits if device.weight_spread == "laplace" else _mixture_bits)(zeros)
+    entropy_bits = (_laplace_bits if hardware.weight_spread == "laplace" else _mixture_bits)(zeros)
     # Widening adds no information, so a coder wins back what it cost.
     value_bits = value_bits or weight_bits
-    coded_bits = (min(entropy_bits, value_bits) + device.weight_coding_overhead_bits) * max(1, value_bits / 8)
+    coded_bits = (min(entropy_bits, value_bits) + hardware.weight_coding_overhead_bits) * max(
+        1, value_bits / 8
+    )
     return min(1.0, coded_bits / weight_bits)
 
 
@@ -69,14 +61,16 @@ def _mixture_bits(zeros: float) -> float:
     return (narrow_bits + pruned_bits) / 2
 
 
-def _padding_weights(work: Work, device: Device) -> int:
+def _padding_weights(work: Work, hardware: ArrayHardware) -> int:
     """The zeros that fill the engine's last step through the kernel, and its last channels."""
     count = 0
     for loops in work.products:
-        if loops.depthwise and (engine := device.depthwise):
+        if loops.depthwise and (engine := hardware.depthwise):
             padded = round_up(loops.taps, engine.taps) * round_up(loops.channels, engine.channels)
         else:
-            depth = padded_depth(loops, reduction_step(loops, device.array))
-            padded = depth * loops.groups * round_up(loops.output_channels, device.array.output_channels or 1)
+            depth = padded_depth(loops, reduction_step(loops, hardware.array))
+            padded = (
+                depth * loops.groups * round_up(loops.output_channels, hardware.array.output_channels or 1)
+            )
         count += padded - loops.taps * loops.input_channels * loops.channels
     return count

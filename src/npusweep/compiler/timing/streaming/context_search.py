@@ -11,34 +11,29 @@ from math import ceil, inf
 
 import numpy as np
 
-from npusweep.compiler.passes.base import reusable
 from npusweep.compiler.plan.contexts import Context, Stage
 from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.timing.streaming.context_buffers import with_context_buffers
-from npusweep.compiler.timing.streaming.keys import Pipeline
+from npusweep.compiler.timing.streaming.context_times import context_cycles
+from npusweep.compiler.timing.streaming.keys import Pipeline, StreamingHardware
 from npusweep.compiler.timing.streaming.stage_graph import StageGraph, Stream, stage_graph
-from npusweep.compiler.timing.streaming.stage_times import Values, stage_cycles
-from npusweep.devices.device import Device
+from npusweep.compiler.timing.streaming.stage_times import FloatArray, stage_cycles
 
 # Sums of shares of a controller are not exact, and a context that is just full must fit.
 _ROUNDING = 1e-9
 
 
-@reusable
-def cut_into_contexts(plan: Plan, device: Device) -> Plan:
-    pipeline = device.pipeline
-    if pipeline is None:
-        return plan
-    graph = stage_graph(plan, device, pipeline)
+def cut_into_contexts(plan: Plan, hardware: StreamingHardware) -> Plan:
+    graph = stage_graph(plan, hardware)
     stages = graph.stages
     # Whether more SRAM would keep every activation on chip.
-    could_be_one = not any(graph.barriers) and not _lacks_controllers(stages, pipeline)
+    could_be_one = not any(graph.barriers) and not _lacks_controllers(stages, hardware.pipeline)
     memory_bytes = sum(stage.memory_bytes for stage in stages)
-    if could_be_one and memory_bytes <= device.sram_bytes:
+    if could_be_one and memory_bytes <= hardware.sram_bytes:
         edges = [0, len(stages)] if stages else []
     else:
-        edges = _fastest_edges(graph, plan, device, pipeline)
-    contexts = tuple(contexts_between(edges, graph, plan, device, pipeline))
+        edges = _fastest_edges(graph, plan, hardware)
+    contexts = tuple(contexts_between(edges, graph, plan, hardware))
     plan = replace(plan, contexts=contexts, min_sram_bytes=memory_bytes if could_be_one else None)
     return with_context_buffers(plan)
 
@@ -50,7 +45,7 @@ def controllers_of(stages: Sequence[Stage], pipeline: Pipeline) -> float:
 
 
 def contexts_between(
-    edges: Sequence[int], graph: StageGraph, plan: Plan, device: Device, pipeline: Pipeline
+    edges: Sequence[int], graph: StageGraph, plan: Plan, hardware: StreamingHardware
 ) -> Iterator[Context]:
     """`edges` are the first stage of each context, and then the number of stages."""
     spans = list(pairwise(edges))
@@ -67,12 +62,12 @@ def contexts_between(
         is_last = at + 1 == len(spans)
         yield Context(
             tuple(stages),
-            controllers_of(stages, pipeline),
+            controllers_of(stages, hardware.pipeline),
             sum(stream.bytes for stream in read[at]),
             sum(written_bytes[start:end]),
-            _parts(stages[0], device, pipeline),
+            _parts(stages[0], hardware),
             max(passes[start], passes[end]),
-            None if is_last else _cut_reason(graph, start, edges[at + 2], plan, device, pipeline),
+            None if is_last else _cut_reason(graph, start, edges[at + 2], plan, hardware),
         )
 
 
@@ -80,10 +75,12 @@ def _lacks_controllers(stages: Sequence[Stage], pipeline: Pipeline) -> bool:
     return controllers_of(stages, pipeline) > pipeline.controllers + _ROUNDING
 
 
-def _parts(stage: Stage, device: Device, pipeline: Pipeline) -> int:
+def _parts(stage: Stage, hardware: StreamingHardware) -> int:
     """A stage that is too large for the chip is cut along its output channels."""
-    by_controllers = ceil(controllers_of([stage], pipeline) / (pipeline.controllers + _ROUNDING))
-    return max(1, by_controllers, -(-stage.memory_bytes // max(1, device.sram_bytes)))
+    by_controllers = ceil(
+        controllers_of([stage], hardware.pipeline) / (hardware.pipeline.controllers + _ROUNDING)
+    )
+    return max(1, by_controllers, -(-stage.memory_bytes // max(1, hardware.sram_bytes)))
 
 
 def _passes_across(stages: Sequence[Stage], plan: Plan) -> list[int]:
@@ -92,22 +89,20 @@ def _passes_across(stages: Sequence[Stage], plan: Plan) -> list[int]:
     return [max(1, min(pair)) for pair in pairwise(repeats)]
 
 
-def _cut_reason(
-    graph: StageGraph, start: int, end: int, plan: Plan, device: Device, pipeline: Pipeline
-) -> str:
+def _cut_reason(graph: StageGraph, start: int, end: int, plan: Plan, hardware: StreamingHardware) -> str:
     """Why the stages of two neighbouring contexts are not in one."""
     stages = graph.stages[start:end]
     for stage, barrier in zip(stages, graph.barriers[start:end], strict=True):
         if barrier and barrier.stage >= start:
             name = plan.groups[stage.position].main.name
             return f"'{name}' waits for '{barrier.host_group}', which is on the host"
-    if (memory_bytes := sum(stage.memory_bytes for stage in stages)) > device.sram_bytes:
+    if (memory_bytes := sum(stage.memory_bytes for stage in stages)) > hardware.sram_bytes:
         return (
-            f"with the next it would take {memory_bytes / 1024:,.0f} KiB of a {device.sram_kib:,g} KiB SRAM"
+            f"with the next it would take {memory_bytes / 1024:,.0f} KiB of a {hardware.sram_kib:,g} KiB SRAM"
         )
-    if _lacks_controllers(stages, pipeline):
-        needed = controllers_of(stages, pipeline)
-        return f"with the next it would take {needed:,.1f} of {pipeline.controllers:,g} controllers"
+    if _lacks_controllers(stages, hardware.pipeline):
+        needed = controllers_of(stages, hardware.pipeline)
+        return f"with the next it would take {needed:,.1f} of {hardware.pipeline.controllers:,g} controllers"
     return "two short pipelines pass a frame sooner than one long one"
 
 
@@ -124,7 +119,7 @@ class _Traffic:
         for stream in self._last_readers:
             self._awaited_bytes[stream.writer] += float(stream.bytes)
 
-    def extended(self, earliest: int, end: int) -> Values:
+    def extended(self, earliest: int, end: int) -> FloatArray:
         """Call it for each `end` in turn. The result is for the starts from `earliest` on."""
         for stream in self._reads[end - 1]:
             # A context that also holds its writer or an earlier reader has it already.
@@ -136,22 +131,22 @@ class _Traffic:
         return np.stack((self._read_bytes[earliest:end], _from_each(self._awaited_bytes[earliest:end])))
 
 
-def _from_each(values: Values) -> Values:
+def _from_each(values: FloatArray) -> FloatArray:
     """The sum from each entry to the last."""
     return values[..., ::-1].cumsum(axis=-1)[..., ::-1]
 
 
-def _earliest_starts(graph: StageGraph, device: Device, pipeline: Pipeline) -> Iterator[int]:
+def _earliest_starts(graph: StageGraph, hardware: StreamingHardware) -> Iterator[int]:
     """For each stage, the first stage of the longest context that could end with it."""
     stages = graph.stages
-    needs = [controllers_of([stage], pipeline) for stage in stages]
+    needs = [controllers_of([stage], hardware.pipeline) for stage in stages]
     start, memory_bytes, controllers = 0, 0, 0.0
     for at, (stage, barrier) in enumerate(zip(stages, graph.barriers, strict=True)):
         memory_bytes += stage.memory_bytes
         controllers += needs[at]
         while start < at and (
-            memory_bytes > device.sram_bytes
-            or controllers > pipeline.controllers + _ROUNDING
+            memory_bytes > hardware.sram_bytes
+            or controllers > hardware.pipeline.controllers + _ROUNDING
             or (barrier and start <= barrier.stage)
         ):
             memory_bytes -= stages[start].memory_bytes
@@ -160,31 +155,33 @@ def _earliest_starts(graph: StageGraph, device: Device, pipeline: Pipeline) -> I
         yield start
 
 
-def _fastest_edges(graph: StageGraph, plan: Plan, device: Device, pipeline: Pipeline) -> list[int]:
-    """Those with which one frame takes least time, as `timing/pipeline.py` counts it."""
+def _fastest_edges(graph: StageGraph, plan: Plan, hardware: StreamingHardware) -> list[int]:
+    """Return the first stage of each context in the fastest cut, followed by the number of stages."""
     stages = graph.stages
-    cycles = stage_cycles(stages, plan, device, pipeline)
-    fill_frames = np.array([stage.lag_frames for stage in stages]) * pipeline.fill_share
+    cycles = stage_cycles(stages, plan, hardware)
+    fill_frames = np.array([stage.lag_frames for stage in stages]) * hardware.pipeline.fill_share
     summed = np.stack((cycles.shared, cycles.weights + cycles.setup, fill_frames))
     passes = np.array(_passes_across(stages, plan), float)
-    switch_cycles = device.cycles_in(pipeline.context_switch_us)
-    link_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)
     traffic = _Traffic(graph.reads)
     # For each end: the least time up to there, and where its last context then starts.
     best_cycles, starts = np.zeros(len(stages) + 1), [0]
-    for end, earliest in enumerate(_earliest_starts(graph, device, pipeline), 1):
+    for end, earliest in enumerate(_earliest_starts(graph, hardware), 1):
         window = slice(earliest, end)
         # A stage in several parts is alone in its window.
-        parts = float(_parts(stages[end - 1], device, pipeline))
+        parts = float(_parts(stages[end - 1], hardware))
         shared, load, fill = _from_each(summed[:, window])
-        period = np.maximum(shared, np.maximum.accumulate(cycles.least[window][::-1])[::-1])
         read_bytes, written_bytes = traffic.extended(earliest, end)
-        totals = (
-            best_cycles[window]
-            + (load + switch_cycles * parts) * np.maximum(passes[window], passes[end])
-            + period * (1 + fill)
-            + (read_bytes * parts + written_bytes) / link_rate
-        )
+        totals = context_cycles(
+            hardware,
+            shared=shared,
+            slowest_stage=np.maximum.accumulate(cycles.least[window][::-1])[::-1],
+            fill_frames=fill,
+            stage_loading=load,
+            parts=parts,
+            loads=np.maximum(passes[window], passes[end]),
+            read_bytes=read_bytes,
+            written_bytes=written_bytes,
+        ).first_frame_end(best_cycles[window])
         choice = int(totals.argmin())
         best_cycles[end] = totals[choice]
         starts.append(earliest + choice)

@@ -1,63 +1,161 @@
 """Time the contexts of a dataflow chip: one frame's way through them, and the time between frames."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import fsum
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from npusweep.compiler.plan.contexts import Context, named
-from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.plan.plan import Group, Plan
 from npusweep.compiler.timing.cost import Cost
-from npusweep.compiler.timing.streaming.keys import Pipeline
-from npusweep.compiler.timing.streaming.stage_times import StageCycles, stage_cycles
-from npusweep.devices.device import Device
+from npusweep.compiler.timing.host import handover_cost
+from npusweep.compiler.timing.layer import Layer
+from npusweep.compiler.timing.model import PlanTimes, Transfer
+from npusweep.compiler.timing.streaming.keys import Pipeline, StreamingHardware
+from npusweep.compiler.timing.streaming.stage_times import FloatArray, StageCycles, stage_cycles
+
+# A figure of one context, or an array with the figures of the many contexts that the search compares.
+Figure = float | FloatArray
 
 
-class Transfer(NamedTuple):
-    """A row that belongs to a context, and to none of its stages."""
+class ContextCycles(NamedTuple):
+    """The cycles that one frame spends in a context. Each field is a number or an array, as was given."""
 
-    name: str
-    op: str
-    cost: Cost
+    # Loading the context, as often as one frame needs that.
+    loading: Any
+    # The time between frames once the pipeline is full.
+    period: Any
+    # The first frame's way through the pipeline, while that fills.
+    first_pass: Any
+    # Reading from earlier contexts and writing for later ones.
+    transfers: Any
+
+    def first_frame_end(self, start_cycles: Figure = 0.0) -> Any:
+        """Return the time at which the first frame leaves a context that begins to load at `start_cycles`."""
+        return start_cycles + self.loading + self.first_pass + self.transfers
 
 
-class PipelineTimes(NamedTuple):
-    """The mappings go by a group's position. Their costs add up to one frame's time on the chip."""
+def context_cycles(
+    hardware: StreamingHardware,
+    *,
+    shared: Figure,
+    slowest_stage: Figure,
+    fill_frames: Figure,
+    stage_loading: Figure,
+    parts: float,
+    loads: Figure,
+    read_bytes: Figure,
+    written_bytes: Figure,
+) -> ContextCycles:
+    """Time a context from sums over its stages. Both the timeline and the search for cuts use this.
 
-    # For one run. A stage in a loop has several.
-    stages: Mapping[int, Cost]
-    before: Mapping[int, Sequence[Transfer]]
-    after: Mapping[int, Sequence[Transfer]]
-    # How long the chip is taken up by each frame of a steady stream.
+    `shared`, `slowest_stage` and `stage_loading` are in cycles: the sum of the stages' times on all cores, the
+    longest time that no number of cores can shorten, and the time to load all stages' weights and settings.
+    """
+    period = np.maximum(shared, slowest_stage)
+    return ContextCycles(
+        (stage_loading + hardware.cycles_in(hardware.pipeline.context_switch_us) * parts) * loads,
+        period,
+        period * (1 + fill_frames),
+        _link_cycles(read_bytes * parts + written_bytes, hardware),
+    )
+
+
+def _link_cycles(size_bytes: Any, hardware: StreamingHardware) -> Any:
+    return size_bytes / hardware.bytes_per_cycle(hardware.dram_bandwidth_gb_s)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PipelineTimes(PlanTimes):
+    """The costs of a plan's stages and transfers, which add up to one frame's time on the chip."""
+
+    plan: Plan
+    hardware: StreamingHardware
+    # How long each frame of a steady stream occupies the chip.
     interval_cycles: float
 
+    def frame_interval_ms(self, layers: Sequence[Layer]) -> float:
+        """The chip, the host and each direction of the link between them work on different frames."""
+        plan, milliseconds = self.plan, self.hardware.milliseconds
+        if not plan.contexts:
+            return super().frame_interval_ms(layers)
+        chip_ms = milliseconds(self.interval_cycles) * plan.runs
+        chip_ms += fsum(one.latency_ms for one in layers if one.unit == "npu" and one.role == "conversion")
+        host_ms = fsum(one.latency_ms for one in layers if one.unit == "host" and one.role != "handover")
+        link_cycles = {True: 0.0, False: 0.0}
+        for group in plan.groups:
+            link_cycles[group.unit == "npu"] += self._handover_cycles(group) * group.main.repeats * plan.runs
+        busiest_ms = max(chip_ms, host_ms, *map(milliseconds, link_cycles.values()))
+        # The chip can't go on to another frame while it waits for the host in the middle of one.
+        between = plan.groups[plan.contexts[0].last_group + 1 : plan.contexts[-1].first_group + 1]
+        on_host = {group.main.name for group in between if group.unit == "host"}
+        stalled_ms = fsum(one.latency_ms for one in layers if one.role == "operator" and one.layer in on_host)
+        for group in between:
+            if group.handover and group.handover.waits:
+                stalled_ms += milliseconds(self._handover_cycles(group)) * group.main.repeats * plan.runs
+        return max(busiest_ms, chip_ms + stalled_ms)
 
-def pipeline_times(plan: Plan, device: Device, pipeline: Pipeline, frames: int) -> PipelineTimes:
-    """`frames` pass through each context before the next is loaded. A lone context is loaded only once."""
+    def _handover_cycles(self, group: Group) -> float:
+        if (handover := group.handover) is None:
+            return 0
+        return handover_cost(self.plan.handover_bytes(handover), self.hardware, waits=handover.waits).cycles
+
+
+def pipeline_times(plan: Plan, hardware: StreamingHardware, frames: int) -> PipelineTimes:
+    """Time a plan whose contexts each take `frames` frames before the next one is loaded.
+
+    If there is only one context, it is loaded once and for all, and no frame pays for that.
+    """
     costs: dict[int, Cost] = {}
     before: dict[int, list[Transfer]] = defaultdict(list)
     after: dict[int, list[Transfer]] = defaultdict(list)
-    link_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)
     interval_cycles = 0.0
     for name, context in named(plan.contexts):
-        cycles = stage_cycles(context.stages, plan, device, pipeline)
-        period_cycles = float(max(cycles.shared.sum(), cycles.least.max()))
-        costs |= _stage_costs(context, plan, cycles, period_cycles, pipeline)
+        stages = stage_cycles(context.stages, plan, hardware)
+        weight_cycles = float(stages.weights.sum())
+        cycles = context_cycles(
+            hardware,
+            shared=float(stages.shared.sum()),
+            slowest_stage=float(stages.least.max()),
+            fill_frames=sum(stage.lag_frames for stage in context.stages) * hardware.pipeline.fill_share,
+            stage_loading=weight_cycles + float(stages.setup.sum()),
+            parts=context.parts,
+            loads=context.loads,
+            read_bytes=context.read_bytes,
+            written_bytes=context.written_bytes,
+        )
+        period_cycles = float(cycles.period)
+        costs |= _stage_costs(context, plan, stages, period_cycles, hardware.pipeline)
         if plan.context_count == 1:
-            return PipelineTimes(costs, before, after, period_cycles)
-        load = _load_cost(context, cycles, device, pipeline)
+            interval_cycles = period_cycles
+            break
+        load = Cost(
+            cycles.loading,
+            dram_bytes=sum(stage.weight_bytes for stage in context.stages) * context.loads,
+            bound="weights" if 2 * weight_cycles * context.loads > cycles.loading else "overhead",
+        )
         read, write = (
-            Cost(size_bytes / link_rate, dram_bytes=size_bytes, bound="activations")
+            Cost(_link_cycles(size_bytes, hardware), dram_bytes=size_bytes, bound="activations")
             for size_bytes in (context.read_bytes * context.parts, context.written_bytes)
         )
         before[context.first_group].append(Transfer(f"load {name}", "ContextLoad", load))
         before[context.first_group].append(Transfer(f"read into {name}", "ContextRead", read))
         after[context.last_group].append(Transfer(f"write from {name}", "ContextWrite", write))
-        fill_frames = sum(stage.lag_frames for stage in context.stages) * pipeline.fill_share
-        first_cycles = load.cycles + read.cycles + period_cycles * (1 + fill_frames) + write.cycles
         # For later frames, reading and writing are two more stages of a pipeline that is full.
         later_cycles = max(read.cycles, period_cycles, write.cycles)
-        interval_cycles += (first_cycles + (frames - 1) * later_cycles) / frames
-    return PipelineTimes(costs, before, after, interval_cycles)
+        interval_cycles += (float(cycles.first_frame_end()) + (frames - 1) * later_cycles) / frames
+    return PipelineTimes(
+        costs,
+        before,
+        after,
+        plan.context_count,
+        plan=plan,
+        hardware=hardware,
+        interval_cycles=interval_cycles,
+    )
 
 
 def _stage_costs(
@@ -80,13 +178,3 @@ def _stage_costs(
             bound="activations" if waits_cycles > busy_cycles else "compute",
         )
     return costs
-
-
-def _load_cost(context: Context, cycles: StageCycles, device: Device, pipeline: Pipeline) -> Cost:
-    switch_cycles = device.cycles_in(pipeline.context_switch_us) * context.parts + float(cycles.setup.sum())
-    transfer_cycles = float(cycles.weights.sum())
-    return Cost(
-        (switch_cycles + transfer_cycles) * context.loads,
-        dram_bytes=sum(stage.weight_bytes for stage in context.stages) * context.loads,
-        bound="weights" if transfer_cycles > switch_cycles else "overhead",
-    )

@@ -1,24 +1,28 @@
-"""The part of a device file for a dataflow chip, whose layers share it out and run as a pipeline."""
+"""The keys of a device with `timing: streaming`."""
 
-from typing import Annotated, Literal
+from collections.abc import Iterator
+from typing import Annotated
 
 from pydantic import Field
 
+from npusweep.compiler.timing.mac_arrays.keys import ArrayHardware, DetailedVectorRates
+from npusweep.devices.device_section import DeviceSection
 from npusweep.formats.field_types import NonNegative, Positive, Share
-from npusweep.formats.section import Section
 
-# Those of its keys that calibration may fit. The others decide what fits in a context, which is not smooth.
-PipelineParameter = Literal[
-    "pipeline.stage_bytes_per_cycle",
-    "pipeline.normalization_elements_per_cycle",
-    "pipeline.fill_share",
-    "pipeline.controller_setup_us",
-    "pipeline.context_switch_us",
-]
+# These keys steer the memory planner of chips that run one layer at a time.
+_PLANNER_KEYS = (
+    "weight_cache_kib",
+    "activations_stay_on_chip",
+    "io_on_chip",
+    "in_place",
+    "cascades",
+    "cascade_ends_off_chip",
+    "weight_reserve_kib",
+)
 
 
-class Pipeline(Section):
-    """A network that doesn't fit is cut into contexts, which are loaded in turn. See docs/dataflow.md."""
+class Pipeline(DeviceSection):
+    """A network that doesn't fit is cut into contexts, which are loaded in turn."""
 
     # What one context has to share out, besides `cores` and `sram_kib`.
     controllers: Annotated[float, Field(ge=1, le=10**6)] = 128
@@ -36,3 +40,30 @@ class Pipeline(Section):
     # What loading a context takes besides its weights: for each of its stages' controllers, and once.
     controller_setup_us: NonNegative = 0
     context_switch_us: NonNegative = 0
+
+
+class StreamingHardware(ArrayHardware):
+    """A dataflow chip, whose layers share its cores and SRAM and run at the same time as a pipeline."""
+
+    # The other keys of `pipeline` decide what fits in a context, and latency doesn't follow those smoothly.
+    FITTABLE_KEYS = (
+        *(key for key in ArrayHardware.FITTABLE_KEYS if key not in _PLANNER_KEYS),
+        "elements_per_cycle.broadcast",
+        "elements_per_cycle.interpolation",
+        "pipeline.stage_bytes_per_cycle",
+        "pipeline.normalization_elements_per_cycle",
+        "pipeline.fill_share",
+        "pipeline.controller_setup_us",
+        "pipeline.context_switch_us",
+    )
+
+    elements_per_cycle: DetailedVectorRates
+    pipeline: Pipeline
+
+    def idle_keys(self) -> Iterator[tuple[str, str]]:
+        yield from super().idle_keys()
+        for key in _PLANNER_KEYS:
+            yield key, "each stage of a pipeline keeps its own weights and rows on chip"
+        yield "elements_per_cycle.activation", "a pipeline applies an activation in the stage before it"
+        if self.array.dataflow != "row-stationary":
+            yield "array.accumulators", "only a row-stationary array in a pipeline depends on them"

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from npusweep.compiler.plan.contexts import Stage, StageKind
 from npusweep.compiler.plan.plan import Group, Plan
-from npusweep.compiler.timing.mac_arrays.weight_coding import stored_weight_bytes
-from npusweep.compiler.timing.streaming.keys import Pipeline
-from npusweep.devices.device import Device
+from npusweep.compiler.timing.mac_arrays.weight_coding import weight_bytes_of
+from npusweep.compiler.timing.streaming.keys import Pipeline, StreamingHardware
 from npusweep.ir.graph.compute_graph import Tensor
 from npusweep.ir.operators import kinds
 from npusweep.ir.operators.entry import Trait
@@ -58,7 +57,7 @@ class _Origin(NamedTuple):
     barrier: Barrier | None = None
 
 
-def stage_graph(plan: Plan, device: Device, pipeline: Pipeline) -> StageGraph:
+def stage_graph(plan: Plan, hardware: StreamingHardware) -> StageGraph:
     found = StageGraph([], [], [])
     origins: dict[str, _Origin] = {}
     longest_lag_frames = 0.0
@@ -91,8 +90,8 @@ def stage_graph(plan: Plan, device: Device, pipeline: Pipeline) -> StageGraph:
             Stage(
                 position,
                 kind,
-                _controllers(group, kind, pipeline),
-                stored_weight_bytes(group.work, device),
+                _controllers(group, kind, hardware.pipeline),
+                weight_bytes_of(group.work, hardware).stored,
                 tuple(buffer_bytes),
                 max(sum(_bytes(tensor, plan) for tensor in side) for side in sides),
                 max(sum(tensor.elements for tensor in side) for side in sides),

@@ -5,40 +5,30 @@ With `busy` the time of the engines and the SRAM's port, and `transfer` the time
     cycles = max(busy, transfer) + (1 − overlap) × min(busy, transfer) + overhead
 """
 
+from collections.abc import Callable
 from math import inf
 
 from npusweep.compiler.plan.work import Tiling, Work
-from npusweep.compiler.timing.cost import Access, Bound, Cost
-from npusweep.compiler.timing.mac_arrays.weight_coding import WeightBytes, weight_bytes_of
+from npusweep.compiler.timing.cost import Access, Bound, Cost, WeightBytes
 from npusweep.compiler.timing.tiled.engine_times import Compute, compute_of
+from npusweep.compiler.timing.tiled.keys import TiledHardware
 from npusweep.compiler.timing.tiled.tiles import tilings
-from npusweep.devices.device import Device
 
 _UNTILED = (Tiling(),)
 
 
-class Npu:
-    """Costs layers on one device. Networks repeat their layers, so answers are remembered."""
+class LayerTimes:
+    """The cost of whole layers on one chip."""
 
-    def __init__(self, device: Device) -> None:
-        self.device = device
-        self._dram_rate = device.bytes_per_cycle(device.dram_bandwidth_gb_s)
-        self._weight_rate = device.weight_bytes_per_cycle
-        self._sram_rate = device.sram_bytes_per_cycle or inf
-        sram_bytes = device.sram_kib * 1024
+    def __init__(self, hardware: TiledHardware, weight_bytes: Callable[[Work], WeightBytes]) -> None:
+        self._hardware, self._weight_bytes = hardware, weight_bytes
+        self._dram_rate = hardware.bytes_per_cycle(hardware.dram_bandwidth_gb_s)
+        self._weight_rate = hardware.weight_bytes_per_cycle
+        self._sram_rate = hardware.sram_bytes_per_cycle or inf
+        sram_bytes = hardware.sram_kib * 1024
         # Weights without a buffer of their own take half of the SRAM while a layer runs.
-        self._buffer_bytes = sram_bytes if device.weight_buffer_kib else sram_bytes / 2
-        self._weight_buffer_bytes = (device.weight_buffer_kib or device.sram_kib / 2) * 1024
-        self._computes: dict[Work, Compute] = {}
-        self._weight_bytes: dict[Work, WeightBytes] = {}
-        self._costs: dict[
-            tuple[Work, tuple[Access, ...], tuple[Access, ...], float, Tiling | None], Cost
-        ] = {}
-
-    def weight_bytes(self, work: Work) -> WeightBytes:
-        if (sizes := self._weight_bytes.get(work)) is None:
-            sizes = self._weight_bytes[work] = weight_bytes_of(work, self.device)
-        return sizes
+        self._buffer_bytes = sram_bytes if hardware.weight_buffer_kib else sram_bytes / 2
+        self._weight_buffer_bytes = (hardware.weight_buffer_kib or hardware.sram_kib / 2) * 1024
 
     def cost(
         self,
@@ -49,16 +39,11 @@ class Npu:
         tiling: Tiling | None = None,
     ) -> Cost:
         """`cached_bytes` of the weights are on chip already. Without a tiling, the fastest is taken."""
-        key = (work, reads, writes, cached_bytes, tiling)
-        if (cost := self._costs.get(key)) is None:
-            if (compute := self._computes.get(work)) is None:
-                compute = self._computes[work] = compute_of(work, self.device)
-            stored_bytes = self.weight_bytes(work).stored
-            options = self._tilings(work, reads) if tiling is None else (tiling,)
-            cost = self._costs[key] = min(
-                [self._cost(work, compute, reads, writes, stored_bytes, cached_bytes, one) for one in options]
-            )
-        return cost
+        compute, stored_bytes = compute_of(work, self._hardware), self._weight_bytes(work).stored
+        options = self._tilings(work, reads) if tiling is None else (tiling,)
+        return min(
+            [self._cost(work, compute, reads, writes, stored_bytes, cached_bytes, one) for one in options]
+        )
 
     def _tilings(self, work: Work, reads: tuple[Access, ...]) -> tuple[Tiling, ...]:
         if not (work.products and reads):
@@ -86,7 +71,7 @@ class Npu:
         cached_bytes: float,
         tiling: Tiling,
     ) -> Cost:
-        device, streamed_bytes = self.device, stored_bytes - cached_bytes
+        hardware, streamed_bytes = self._hardware, stored_bytes - cached_bytes
         # How many times over each tensor is fetched or stored.
         repeats = [1.0] * (len(reads) + len(writes))
         if work.products and reads:
@@ -96,29 +81,29 @@ class Npu:
         on_chip_bytes = off_chip_bytes = sram_cycles = activation_cycles = staged_bytes = 0.0
         for access, times in zip((*reads, *writes), repeats, strict=True):
             # What comes from off chip passes through the same port on its way to the engines.
-            sram_cycles += max(access.bytes / self._sram_rate, access.bursts * device.sram_burst_cycles)
+            sram_cycles += max(access.bytes / self._sram_rate, access.bursts * hardware.sram_burst_cycles)
             if access.on_chip:
                 on_chip_bytes += access.bytes
             else:
                 staged_bytes += access.bytes
-                coded_bytes = access.bytes / device.activation_compression
+                coded_bytes = access.bytes / hardware.activation_compression
                 off_chip_bytes += coded_bytes * times
                 activation_cycles += (
-                    max(coded_bytes / self._dram_rate, access.bursts * device.dram_burst_cycles) * times
+                    max(coded_bytes / self._dram_rate, access.bursts * hardware.dram_burst_cycles) * times
                 )
         weight_bytes = streamed_bytes * tiling.weight_reads + work.operand_bytes
 
         busy = max(compute.cycles, compute.parameter_cycles, sram_cycles)
         weight_cycles = weight_bytes / self._weight_rate
         transfer = weight_cycles + activation_cycles
-        exposed = weight_cycles * (1 - device.weight_overlap) + activation_cycles * (
-            1 - device.activation_overlap
+        exposed = weight_cycles * (1 - hardware.weight_overlap) + activation_cycles * (
+            1 - hardware.activation_overlap
         )
-        overhead = device.layer_overhead_cycles * work.steps
+        overhead = hardware.layer_overhead_cycles * work.steps
         if work.category == "softmax":
-            overhead += device.softmax_overhead_cycles
+            overhead += hardware.softmax_overhead_cycles
         elif work.category == "matmul":
-            overhead += device.matmul_overhead_cycles
+            overhead += hardware.matmul_overhead_cycles
         # The shorter of computing and transferring hides behind the longer, but for the exposed share.
         cycles = max(busy, transfer) + (exposed * min(1, busy / transfer) if exposed else 0) + overhead
 
@@ -128,7 +113,7 @@ class Npu:
             (max(activation_cycles, sram_cycles), "activations"),
             (overhead, "overhead"),
         ]
-        if not device.weight_buffer_kib:
+        if not hardware.weight_buffer_kib:
             staged_bytes += min(streamed_bytes, self._weight_buffer_bytes)
         dram_bytes = weight_bytes + off_chip_bytes
         sram_traffic_bytes = on_chip_bytes + stored_bytes + dram_bytes + off_chip_bytes

@@ -21,17 +21,21 @@ def runs_again(function, first, second):
 @pytest.mark.parametrize(
     ("function", "matters", "does_not"),
     [
-        (lambda device: device.cores, {"cores": 2}, {"sram_kib": 1}),
-        (lambda device: device.sram_bytes, {"sram_kib": 1}, {"cores": 2}),
-        (lambda device: device.supports("Tanh"), {"operators": ["Tanh"]}, {"cores": 2}),
-        (lambda device: device.array.pixels, {"array": {"pixels": [1, 1]}}, {"array": {"input_channels": 4}}),
-        (lambda device: device.array.macs_per_cycle, {"array": {"input_channels": 4}}, {"cores": 2}),
+        (lambda device: device.hardware.cores, {"cores": 2}, {"sram_kib": 1}),
+        (lambda device: device.hardware.sram_bytes, {"sram_kib": 1}, {"cores": 2}),
+        (lambda device: device.toolchain.supports("Tanh"), {"operators": ["Tanh"]}, {"cores": 2}),
         (
-            lambda device: device.pooling and device.pooling.channels,
+            lambda device: device.hardware.array.pixels,
+            {"array": {"pixels": [1, 1]}},
+            {"array": {"input_channels": 4}},
+        ),
+        (lambda device: device.hardware.array.macs_per_cycle, {"array": {"input_channels": 4}}, {"cores": 2}),
+        (
+            lambda device: device.hardware.pooling and device.hardware.pooling.channels,
             {"pooling": {"channels": 4}},
             {"cores": 2},
         ),
-        (lambda device: device.host.model_dump(), {"host": {"clock_mhz": 1}}, {"cores": 2}),
+        (lambda device: device.hardware.host.model_dump(), {"host": {"clock_mhz": 1}}, {"cores": 2}),
     ],
 )
 def test_a_result_is_reused_unless_a_key_that_was_read_differs(function, matters, does_not):
@@ -54,15 +58,15 @@ def test_other_inputs_or_another_subject_get_a_result_of_their_own():
 
 def test_a_mapping_that_was_edited_since_is_another_value():
     def rate(device):
-        return device.rates["int8"]
+        return device.hardware.rates["int8"]
 
     chip = toy(precision_rates={"int8": 1})
     earlier = Reuse(chip)
     assert earlier(rate) == 1
-    chip.precision_rates["int8"] = 2
+    chip.hardware.precision_rates["int8"] = 2
     assert Reuse(chip, earlier)(rate) == 2
 
 
 def test_comparing_whole_sections_is_refused_and_not_answered_wrongly():
     with pytest.raises(TypeError, match="keys"):
-        Reuse(toy())(lambda device: device.array == toy().array)
+        Reuse(toy())(lambda device: device.hardware.array == toy().hardware.array)

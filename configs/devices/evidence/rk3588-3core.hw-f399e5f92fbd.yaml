@@ -1,0 +1,16 @@
+evidence: measured
+mean_error_percent: 6.9
+median_error_percent: 3.3
+worst_error_percent: 25.6
+networks: 8
+families: 3
+low_factor: 0.794
+high_factor: 1.28
+checked_on:
+  precisions: [int8]
+  features: [gating, concat, attention, transformer, token-step]
+  max_host_share: 0.01
+  macs: [500885504, 467176194048]
+  weight_bytes: [495845760, 3825295616]
+  batch: [1, 1]
+seal: hw-f399e5f92fbd

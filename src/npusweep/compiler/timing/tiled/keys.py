@@ -1,0 +1,80 @@
+"""The keys of a device with `timing: tiled`."""
+
+from typing import Any, Literal, Self, TypeVar, cast
+
+from pydantic import Field
+
+from npusweep.compiler.timing.mac_arrays.keys import (
+    ArrayHardware,
+    DetailedVectorRates,
+    LayerByLayerHardware,
+    StagedArray,
+)
+from npusweep.devices.device_section import DeviceSection
+from npusweep.formats.field_types import Efficiency, NonNegative, Positive
+from npusweep.ir.precision import Precision
+
+_Section = TypeVar("_Section", bound=DeviceSection)
+
+
+class TiledArray(StagedArray):
+    """A MAC array that may be slower in matrix products than in convolutions."""
+
+    matmul_outputs_per_cycle: Positive | None = None
+    packs_groups: bool = False
+    # These two are shares of the array's speed in a convolution.
+    matmul_efficiency: Efficiency = 1.0
+    activation_product_efficiency: Efficiency = 1.0
+
+
+class TiledVectorRates(DetailedVectorRates):
+    # The rate of an activation that is looked up in a table. Its time is added to the layer's, even when the
+    # activation is fused. If this is empty, a look-up costs nothing.
+    table: Positive | None = None
+
+
+class TiledHardware(LayerByLayerHardware):
+    """An NPU that runs each layer as a whole, in tiles that fit its SRAM."""
+
+    FITTABLE_KEYS = (
+        *LayerByLayerHardware.FITTABLE_KEYS,
+        "array.matmul_outputs_per_cycle",
+        "array.matmul_efficiency",
+        "array.activation_product_efficiency",
+        "vector_precision_rates.w8a16",
+        "vector_precision_rates.fp16",
+        "elements_per_cycle.broadcast",
+        "elements_per_cycle.table",
+        "elements_per_cycle.interpolation",
+        "dram_burst_cycles",
+        "channel_parameter_cycles",
+        "softmax_overhead_cycles",
+        "matmul_overhead_cycles",
+    )
+
+    array: TiledArray
+    elements_per_cycle: TiledVectorRates
+    vector_precision_rates: dict[Precision, Positive] = Field(default_factory=dict)
+    on_one_core: tuple[Literal["convolution-table", "softmax"], ...] = ()
+
+    weight_buffer_kib: Positive | None = None
+    sram_burst_cycles: NonNegative = 0
+    dram_burst_cycles: NonNegative = 0
+    channel_parameter_cycles: NonNegative = 0
+    softmax_overhead_cycles: NonNegative = 0
+    matmul_overhead_cycles: NonNegative = 0
+
+    @classmethod
+    def like(cls, other: ArrayHardware) -> Self:
+        """Return tiled hardware with the keys that it shares with `other`, and its own at their defaults."""
+        return _converted(
+            other,
+            cls,
+            array=_converted(other.array, TiledArray),
+            elements_per_cycle=_converted(other.elements_per_cycle, TiledVectorRates),
+        )
+
+
+def _converted(section: DeviceSection, schema: type[_Section], **replaced: Any) -> _Section:
+    shared = {key: value for key, value in section if key in schema.model_fields}
+    return cast(_Section, schema.model_construct(**shared | replaced))

@@ -1,0 +1,106 @@
+"""A toolchain: which operators a vendor's compiler puts on the NPU, and how it fuses and schedules them."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, get_args
+
+from pydantic import AfterValidator, Field
+
+from npusweep.devices.device_section import DeviceSection
+from npusweep.devices.limits import ACTIVATION_PRODUCT, DEPTHWISE, OperatorLimits, inapplicable_limits
+from npusweep.formats.field_types import Count, NonNegative
+from npusweep.formats.typed_names import fold_key, suggestion
+from npusweep.ir.operators.kinds import Category
+from npusweep.ir.operators.table import CATEGORY_OF, ONLY_BY_NAME
+
+Fusion = Literal[
+    "activation",
+    "scale",
+    "add",
+    "pool",
+    "pad",
+    "concat",
+    "depthwise-pointwise",
+    "slice",
+    "unshared-concat",
+    "chain",
+    "silu",
+    "mish",
+    "rsqrt",
+]
+DecompositionName = Literal[
+    "normalization",
+    "softmax",
+    "mean",
+    "arg-max",
+    "activation-product",
+    "recurrent",
+    "resize",
+    "windows",
+    "wide-arithmetic",
+    "transpose",
+]
+
+_OPERATOR_NAMES = {name.casefold(): name for name in (*CATEGORY_OF, *get_args(Category))}
+
+
+def _known_operator(name: str) -> str:
+    if name in CATEGORY_OF:
+        return name
+    if name.casefold() not in _OPERATOR_NAMES:
+        hint = suggestion(name, _OPERATOR_NAMES.values())
+        raise ValueError(f"'{name}' is neither an ONNX operator that can be costed nor a category.{hint}")
+    return _OPERATOR_NAMES[name.casefold()]
+
+
+def _limited_operator(name: str) -> str:
+    return fold_key(name) if fold_key(name) in (DEPTHWISE, ACTIVATION_PRODUCT) else _known_operator(name)
+
+
+OperatorName = Annotated[str, AfterValidator(_known_operator)]
+
+
+LimitedOperator = Annotated[str, AfterValidator(_limited_operator)]
+
+
+class Toolchain(DeviceSection):
+    """The rules of the vendor's compiler for a chip."""
+
+    # The name and version of the compiler. It is only a label.
+    release: str | None = Field(None, alias="toolchain")
+    operators: tuple[OperatorName, ...]
+    # A file that extends another adds operators here, because `operators` would replace the whole list.
+    extra_operators: tuple[OperatorName, ...] = ()
+    limits: dict[LimitedOperator, OperatorLimits] = Field(default_factory=dict)
+    max_rank: Count = 4
+    max_partitions: Count | None = None
+    fusion: tuple[Fusion, ...] = ("activation", "scale")
+    decompositions: tuple[DecompositionName, ...] = ()
+    unblocked_io: bool = False
+
+    in_place: bool = False
+    reorders: bool = False
+    cascades: bool = False
+    cascade_ends_off_chip: bool = False
+    weight_reserve_kib: NonNegative = 0
+
+    def idle_keys(self) -> Iterator[tuple[str, str]]:
+        """Yield each dotted key that can't change a figure under this toolchain, with the reason."""
+        if not self.cascades:
+            yield "cascade_ends_off_chip", "`cascades` is off"
+            yield "weight_reserve_kib", "`cascades` is off"
+        if self.max_partitions:
+            yield "reorders", "`max_partitions` fixes the order of the layers"
+        for entry, limits in self.limits.items():
+            for key in inapplicable_limits(entry, limits):
+                yield f"limits.{entry}.{key}", f"that limit does not apply to {entry}"
+
+    def supports(self, op: str) -> bool:
+        """Return whether the operator is listed, by name or by category. A limit may still refuse a node."""
+        listed = self.operators + self.extra_operators
+        return op in listed or (op not in ONLY_BY_NAME and CATEGORY_OF.get(op) in listed)
+
+    def decomposes(self, op: str) -> bool:
+        """Return whether the compiler builds this normalisation from basic operators that the NPU has."""
+        wanted = "normalization" in self.decompositions and op in ("LayerNormalization", "RMSNormalization")
+        has_root = "rsqrt" in self.fusion or (self.supports("Sqrt") and self.supports("Reciprocal"))
+        return wanted and has_root and all(map(self.supports, ("ReduceMean", "Add", "Sub", "Mul")))
