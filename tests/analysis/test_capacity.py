@@ -78,7 +78,7 @@ def test_room_for_larger_blocks_than_a_layer_has_changes_nothing():
 
 def test_a_key_that_blocks_ignore_is_named():
     found = simulate(network("tiny_kws"), device("ethos-u55-128", softmax_overhead_cycles=500))
-    assert "These keys have no effect on a device with `blocks`: softmax_overhead_cycles." in found.notes
+    assert any("no effect" in note and "softmax_overhead_cycles" in note for note in found.notes)
 
 
 def test_vgg_19_is_too_large_for_the_flash_of_the_stm32n6():

@@ -87,7 +87,7 @@ def peak_macs_per_ms(chip, precisions):
     peak = cells * max(chip.hardware.rates[one] for one in precisions)
     if engine:
         rate = max(
-            chip.hardware.vector_precision_rates.get(one, chip.hardware.rates[one]) for one in precisions
+            chip.value_of(f"vector_precision_rates.{one}") or chip.hardware.rates[one] for one in precisions
         )
         peak = max(peak, engine.macs_per_cycle * rate)
     return peak * chip.hardware.cores * chip.hardware.clock_mhz * 1e3
@@ -126,7 +126,7 @@ def assert_within_bounds(result, chip, precision=None):
         assert least_ms <= layer.latency_ms * SLACK, layer
         resource = "link" if layer.role == "handover" else layer.unit
         busy_ms[resource] = busy_ms.get(resource, 0) + least_ms
-    if chip.hardware.pipeline:
+    if chip.hardware.timing == "streaming":
         # The chip, the host and each direction of the link work side by side.
         frame_ms = max(time_ms / 2 if name == "link" else time_ms for name, time_ms in busy_ms.items())
     else:

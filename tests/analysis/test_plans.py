@@ -12,6 +12,7 @@ from graphs import device, lowered, rows
 
 import npusweep
 from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.passes.layouts import layout_problem
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.ir.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
@@ -109,7 +110,9 @@ def test_plans_equal_brute_force_and_replay():
     for seed in range(1000):
         rng = random.Random(seed)
         graph, chip = random_graph(rng), rng.choice(CHIPS)
-        problem, solution = compile_graph(graph, CostModel(chip)).layout_search
+        costs = CostModel(chip)
+        plan = compile_graph(graph, costs)
+        problem, solution = layout_problem(plan, costs), plan.layout_search.solution
         plans = product(*(range(len(operator.choices)) for operator in problem.operators))
         assert problem.cost(solution.picks) == pytest.approx(min(map(problem.cost, plans)), rel=1e-12), seed
         result = npusweep.simulate(graph, chip)

@@ -208,7 +208,7 @@ def test_another_default_precision_runs_at_its_own_rate(tmp_path):
     ],
 )
 def test_rates_that_a_file_states_beside_another_default(changes, rates):
-    assert device("rk3588", precision="fp16", **changes).rates == rates
+    assert device("rk3588", precision="fp16", **changes).hardware.rates == rates
 
 
 def test_a_precision_is_named_in_any_case_and_an_unknown_one_is_refused():

@@ -58,7 +58,7 @@ def test_weights_cross_the_bus_at_least_once(graph):
     st.sampled_from([1.1, 2, 8]),
 )
 def test_more_bandwidth_or_memory_is_never_slower(graph, chip, key, share, factor):
-    less = (getattr(chip, key) or 64) * share
+    less = (chip.value_of(key) or 64) * share
     slower, faster = (
         simulate(graph, device(chip, **{key: value})).latency_ms for value in (less, less * factor)
     )

@@ -43,7 +43,7 @@ def _as_its_timing_model_has_it(keys: Mapping[str, Any]) -> Hardware:
 
 
 class Device(DeviceSection):
-    """One chip under one toolchain. It is validated from, and serialised to, the flat keys of a device file."""
+    """One chip under one toolchain. It is read from, and written as, the flat keys of a device file."""
 
     name: str = Field(min_length=1)
     description: str = ""

@@ -1,4 +1,4 @@
-"""Find the evidence that holds for a device: a record whose seal is the hash of its hardware and toolchain."""
+"""Find a device's evidence: a record whose seal is the hash of its hardware and toolchain."""
 
 from collections.abc import Iterable
 from importlib import resources

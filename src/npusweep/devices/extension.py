@@ -79,7 +79,7 @@ def _merged_content(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _narrow_limits(base: Device, stated: Mapping[str, Any]) -> dict[str, Any]:
-    """Return changes that apply what the file says of Conv to depthwise layers too, and likewise for MatMul."""
+    """Return changes that apply the file's limits on Conv and MatMul to their narrower entries too."""
     limits, changes = base.toolchain.limits, {}
     for narrow, (op, category) in WIDER_ENTRIES.items():
         wide = fold_key(op) if op in limits or fold_key(op) in stated else category
@@ -129,7 +129,7 @@ def _restarted(device: Device, changed: list[str]) -> dict[str, Range] | None:
 
 
 def _only_repeats(stated: Any, record: Evidence) -> bool:
-    """Return whether the file's `accuracy` was only copied from the base, and so says nothing of this device."""
+    """Return whether the file's `accuracy` was only copied from the base's record."""
     try:
         own = Evidence.model_validate(stated)
     except ValidationError:

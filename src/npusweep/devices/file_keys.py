@@ -26,7 +26,7 @@ def implied_timing(content: Mapping[str, Any]) -> str:
 
 
 def folded(section: object) -> dict[str, Any]:
-    """Return a mapping with its keys in the form in which they are compared. Anything else counts as empty."""
+    """Return a mapping with its keys folded for comparison. Any other value counts as empty."""
     return {fold_key(key): value for key, value in section.items()} if isinstance(section, Mapping) else {}
 
 

@@ -67,7 +67,7 @@ def test_thin_data_fits_less_and_claims_nothing(tmp_path):
     base = load_device("dpu-b4096-kv260")
     result = calibrate(base, measured_on(base, tmp_path, SMALL[:2]), NETWORKS)
     assert list(result.values) == ["dram_bandwidth_gb_s"]
-    assert result.device.hardware.layer_overhead_cycles == base.layer_overhead_cycles
+    assert result.device.hardware.layer_overhead_cycles == base.hardware.layer_overhead_cycles
     assert (result.device.evidence.kind, result.device.evidence.mean_error_percent) == (
         "unvalidated",
         None,

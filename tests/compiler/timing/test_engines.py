@@ -95,58 +95,62 @@ def test_a_window_engine_pads_pixels_channels_and_taps():
 
 
 def test_depthwise_layers_take_one_group_at_a_time_without_an_engine_of_their_own():
-    assert compute_of(product(DEPTHWISE), toy()).cycles == 16 * 4 * 9
+    assert compute_of(product(DEPTHWISE), toy().hardware).cycles == 16 * 4 * 9
     assert compute_of(product(DEPTHWISE), toy(depthwise={"channels": 16})).cycles == 16 * 9
 
 
 def test_pooling_takes_the_elementwise_rate_without_an_engine_of_its_own():
     work = Work("pooling", "int8", poolings=(DEPTHWISE,))
-    assert compute_of(work, toy()).cycles == 16 * 16 * 9 / 4
+    assert compute_of(work, toy().hardware).cycles == 16 * 16 * 9 / 4
     assert compute_of(work, toy(pooling={"channels": 8})).cycles == 16 * 2 * 9
 
 
 def test_a_category_has_its_own_rate_or_else_the_elementwise_one():
     chip = toy(elements_per_cycle={"softmax": 0.5})
-    cycles = [compute_of(Work(name, "int8", elements=100), chip).cycles for name in ("softmax", "resize")]
+    cycles = [
+        compute_of(Work(name, "int8", elements=100), chip.hardware).cycles for name in ("softmax", "resize")
+    ]
     assert cycles == [200, 25]
 
 
 def test_the_weight_decoder_can_limit():
     work = product(Loops(1, 1, 1, 64, 64))
-    assert compute_of(work, toy()).cycles == 8 * 8
+    assert compute_of(work, toy().hardware).cycles == 8 * 8
     assert compute_of(work, toy(array={"weights_per_cycle": 16})).cycles == 64 * 64 / 16
 
 
 def test_the_output_stage_can_limit_and_waits_for_the_first_block():
     chip = toy(array={"outputs_per_cycle": 2, "accumulators": 64})
-    assert compute_of(product(POINTWISE), chip).cycles == 128 / 2 + 4 / 2
+    assert compute_of(product(POINTWISE), chip.hardware).cycles == 128 / 2 + 4 / 2
 
 
 def test_efficiency_and_a_slower_type_divide_the_rate():
     chip = toy(efficiency=0.5, precision_rates={"int16": 0.25})
-    assert compute_of(product(POINTWISE), chip).cycles == 8
-    assert compute_of(product(POINTWISE, precision="int16"), chip).cycles == 32
+    assert compute_of(product(POINTWISE), chip.hardware).cycles == 8
+    assert compute_of(product(POINTWISE, precision="int16"), chip.hardware).cycles == 32
 
 
 def test_parameters_are_fetched_for_each_padded_channel_of_each_block():
     chip = toy(channel_parameter_cycles=3, array={"accumulators": 64})
     # 16 pixels × 12 channels fill the accumulators three times.
-    assert compute_of(product(Loops(1, 4, 4, 8, 12)), chip).parameter_cycles == 16 * 3 * 3
+    assert compute_of(product(Loops(1, 4, 4, 8, 12)), chip.hardware).parameter_cycles == 16 * 3 * 3
 
 
 def test_fused_products_take_turns_and_other_engines_run_beside_them():
     three = product(POINTWISE).fused_with(product(POINTWISE)).fused_with(product(POINTWISE))
-    assert compute_of(three, toy()).cycles == 12
+    assert compute_of(three, toy().hardware).cycles == 12
     for elements, cycles in ((40, 12), (80, 20)):
         assert (
-            compute_of(three.fused_with(Work("elementwise", "int8", elements=elements)), toy()).cycles
+            compute_of(
+                three.fused_with(Work("elementwise", "int8", elements=elements)), toy().hardware
+            ).cycles
             == cycles
         )
 
 
 def test_a_recurrent_cell_waits_for_its_product_at_every_step():
     work = Work("recurrent", "int8", products=(POINTWISE,), elements=40, steps=7)
-    assert compute_of(work, toy()).cycles == 7 * (4 + 10)
+    assert compute_of(work, toy().hardware).cycles == 7 * (4 + 10)
 
 
 @pytest.mark.parametrize(("method", "taps"), [("phases", 2 * 2), ("zero-insertion", 4 * 4)])

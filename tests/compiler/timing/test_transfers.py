@@ -171,8 +171,8 @@ def test_the_host_is_a_roofline(work, activation_bytes, cycles, bound):
 def test_a_handover_waits_and_copies_only_over_a_link():
     linked = toy(host={"link_gb_s": 0.5})
     assert handover_cost(1000, toy().hardware).cycles == 50_000
-    assert handover_cost(1000, linked).cycles == 50_000 + 2000
-    assert handover_cost(1000, linked, waits=False).cycles == 2000
+    assert handover_cost(1000, linked.hardware).cycles == 50_000 + 2000
+    assert handover_cost(1000, linked.hardware, waits=False).cycles == 2000
 
 
 def test_conversions_on_the_npu_go_through_channels_last():

@@ -47,12 +47,18 @@ def take_preferred_layouts(plan: Plan, costs: CostModel) -> Plan:
 
 def free_ends_saving_cycles(plan: Plan, costs: CostModel) -> float:
     """Return the saving if the model's inputs and outputs could be channels-first or channels-last."""
-    search = plan.layout_search
-    conversion_cycles = partial(_conversion_cycles, costs, search.tensors)
-    if not any(conversion_cycles(*change[:3]) for group in plan.groups for change in group.layout_changes):
+    problem = layout_problem(plan, costs)
+    if not any(
+        problem.conversion_cost(*change[:3]) for group in plan.groups for change in group.layout_changes
+    ):
         return 0.0
-    problem = Problem(search.operators, conversion_cycles, plan.layout_options)
-    return max(0.0, search.solution.cost - solve(_with_free_ends(problem, plan.groups)).cost)
+    return max(0.0, plan.layout_search.solution.cost - solve(_with_free_ends(problem, plan.groups)).cost)
+
+
+def layout_problem(plan: Plan, costs: CostModel) -> Problem:
+    """Return the problem whose solution gave a finished plan its layouts."""
+    search = plan.layout_search
+    return Problem(search.operators, partial(_conversion_cycles, costs, search.tensors))
 
 
 def _convertibles(
