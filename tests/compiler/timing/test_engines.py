@@ -96,13 +96,13 @@ def test_a_window_engine_pads_pixels_channels_and_taps():
 
 def test_depthwise_layers_take_one_group_at_a_time_without_an_engine_of_their_own():
     assert compute_of(product(DEPTHWISE), toy().hardware).cycles == 16 * 4 * 9
-    assert compute_of(product(DEPTHWISE), toy(depthwise={"channels": 16})).cycles == 16 * 9
+    assert compute_of(product(DEPTHWISE), toy(depthwise={"channels": 16}).hardware).cycles == 16 * 9
 
 
 def test_pooling_takes_the_elementwise_rate_without_an_engine_of_its_own():
     work = Work("pooling", "int8", poolings=(DEPTHWISE,))
     assert compute_of(work, toy().hardware).cycles == 16 * 16 * 9 / 4
-    assert compute_of(work, toy(pooling={"channels": 8})).cycles == 16 * 2 * 9
+    assert compute_of(work, toy(pooling={"channels": 8}).hardware).cycles == 16 * 2 * 9
 
 
 def test_a_category_has_its_own_rate_or_else_the_elementwise_one():
@@ -116,7 +116,7 @@ def test_a_category_has_its_own_rate_or_else_the_elementwise_one():
 def test_the_weight_decoder_can_limit():
     work = product(Loops(1, 1, 1, 64, 64))
     assert compute_of(work, toy().hardware).cycles == 8 * 8
-    assert compute_of(work, toy(array={"weights_per_cycle": 16})).cycles == 64 * 64 / 16
+    assert compute_of(work, toy(array={"weights_per_cycle": 16}).hardware).cycles == 64 * 64 / 16
 
 
 def test_the_output_stage_can_limit_and_waits_for_the_first_block():

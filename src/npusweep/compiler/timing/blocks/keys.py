@@ -84,6 +84,7 @@ class BlockHardware(LayerByLayerHardware):
     def idle_keys(self) -> Iterator[tuple[str, str]]:
         yield from super().idle_keys()
         yield "array.accumulators", "`blocks.buffers_kib` gives the room for partial sums"
+        yield "elements_per_cycle.reduction", "a reduction runs on the pooling engine or the MAC array"
         if self.blocks.transposes_by_dma:
             yield "blocks.transposed_run_bytes", "the DMA engine transposes"
 
