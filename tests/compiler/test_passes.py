@@ -222,6 +222,7 @@ def test_a_plan_is_a_value_that_no_pass_changes(network, name):
         copies.append(pickle.dumps(plans[-1]))
         plans.append(one(plans[-1], costs))
     assert list(map(pickle.loads, copies)) == plans[:-1]
+    assert b"npusweep.compiler.timing" not in pickle.dumps(plans[-1]), "the plan holds on to prices"
     assert recompile(plans[-1], CostModel(costs.device)) == plans[-1]
 
 

@@ -83,7 +83,7 @@ SETTINGS = {
     # Two of the forked network's tensors fit in this SRAM, unless room is reserved for weights.
     "weight_reserve_kib": WITH_CASCADES | {"sram_kib": 38},
     **dict.fromkeys(("elements_per_cycle.wide", "elements_per_cycle.widening_multiply"), IN_32_BITS),
-    **dict.fromkeys(("dram_burst_cycles", "sram_burst_cycles"), {"layouts": ["NHWC"]}),
+    **{key: {"layouts": ["NHWC"]} for key in ("dram_burst_cycles", "sram_burst_cycles")},
     "array.other_pixels": {"dram_bandwidth_gb_s": 1000},
     "mixes_layouts": {"layouts": ["NHCWB16", "NCHW"], "unblocked_io": True},
     "decompositions": {"limits": {"Conv": {"max_kernel": [2, 2]}}},
@@ -155,7 +155,8 @@ def networks():
         d = Conv(c, point) e = Conv<strides=[2,2], pads=[1,1,1,1]>(d, wide) f = Sigmoid(e)
         h = Conv(f, deep) k = Add(h, f) y = MaxPool<kernel_shape=[3,3], strides=[2,2], ceil_mode=1>(k) }"""
     branches = """g (float[1,16,12,12] x) => (float[?] y, float[?] z, float[?] u, float[?] t) {
-        a = Mul(x, x) m = ReduceMean<axes=[2,3]>(a) g = Conv(m, wider) h = Conv(g, narrow) b = Mul(a, h) c = Div(b, x)
+        a = Mul(x, x) m = ReduceMean<axes=[2,3]>(a) g = Conv(m, wider) h = Conv(g, narrow)
+        b = Mul(a, h) c = Div(b, x)
         n = Resize(c, , scales) l = Resize<mode="linear">(n, , scales) s = Softmax<axis=1>(l) y = Tanh(s)
         z = ConvTranspose<strides=[2,2]>(x, up) v = Conv<dilations=[2,1], group=4>(x, grouped)
         u = InstanceNormalization(v, gain, gain) t = Transpose<perm=[0,3,2,1]>(a) }"""

@@ -1,6 +1,8 @@
 import pytest
+from graphs import device, lowered, row
 from repository import ROOT
 
+from npusweep import simulate
 from npusweep.compiler.layout.layout_optimizer import LayoutOptimizer, OperationType
 from npusweep.compiler.layout.layout_plan import LayoutPlan
 from npusweep.devices.data_layout import DataLayout
@@ -78,3 +80,24 @@ def test_the_manuals_example_runs():
     names = {}
     exec(page.split("```python\n")[1].split("```")[0], names)
     assert names["plan"].conversions() == [("crop", NCHW, NHWC)]
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("dpu-b4096-kv260", {}),
+        ("ethos-u65-256", {}),
+        ("hailo-8", {"pipeline": {"fill_share": 0, "stage_bytes_per_cycle": None}}),
+    ],
+)
+def test_an_operation_takes_what_the_devices_own_timing_model_gives_it(name, changes):
+    chip = device(name, layouts=["NCHW"], **changes)
+    graph = lowered(
+        "g (float[1,32,16,16] x) => (float[?] y) { y = Conv<pads=[1,1,1,1]>(x, w) }", w=(64, 32, 3, 3)
+    )
+    # A plan that is written by hand knows nothing of its weights' values.
+    graph = graph.with_zero_weights(0.01)
+    optimizer = LayoutOptimizer(shapes={"x": (1, 32, 16, 16), "y": (1, 64, 16, 16)})
+    plan = LayoutPlan.optimize([("x", NCHW), ("y", NCHW)], [(CONV, ["x", "y"], chip)], optimizer)
+    uncascaded = device(chip, cascades=False)
+    assert plan.latency_ms == pytest.approx(row(simulate(graph, uncascaded), "y").latency_ms)
