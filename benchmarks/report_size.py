@@ -10,11 +10,13 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import Settings
+from npusweep.analysis.preparation.steps import lower_model
 from npusweep.analysis.simulate import simulate
 from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.report.run_files import store_run
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings, Sweep
-from npusweep.sweep.jobs.model_steps import lower_model
+from npusweep.sweep.config.resolved_sweep import Sweep
 from npusweep.sweep.runs.records import PairRecord, Run
 
 MODELS, DEVICES = 50, 12

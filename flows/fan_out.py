@@ -17,8 +17,11 @@ from prefect import Task
 from prefect.futures import PrefectFuture
 
 from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.advice.targets import AdviceTarget
+from npusweep.analysis.preparation.model_job import ModelJob
+from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.devices.device import Device
-from npusweep.errors import ModelError
+from npusweep.errors import ModelError, cause_of
 from npusweep.flows.runners import ClusterLostError, SweepTaskRunner
 from npusweep.frontend.loading.hub import HubCopy
 from npusweep.frontend.loading.model_sources import HubFile
@@ -27,13 +30,13 @@ from npusweep.sweep.config.device_entries import EditedDevice
 from npusweep.sweep.config.resolved_sweep import Sweep
 from npusweep.sweep.jobs.advice_requests import advice_target, advised
 from npusweep.sweep.jobs.job_files import SIMULATION
-from npusweep.sweep.jobs.job_requests import AdviceJob, AdviceTarget, ModelJob, PairJob, PreparedModel
+from npusweep.sweep.jobs.job_requests import AdviceJob, PairJob, PreparedModel
 from npusweep.sweep.jobs.model_process import SERVERS, PreparationError
 from npusweep.sweep.jobs.pair_process import SIMULATORS
 from npusweep.sweep.jobs.pair_queue import PairQueue
 from npusweep.sweep.jobs.progress import Progress, announce
 from npusweep.sweep.jobs.workspace import Workspace, open_workspace
-from npusweep.sweep.runs.records import ModelRecord, PairRecord, cause_of
+from npusweep.sweep.runs.records import PairRecord
 from npusweep.tasks.sweep_tasks import (
     TaskRequest,
     advise_model,

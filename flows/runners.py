@@ -8,8 +8,7 @@ from prefect import Task
 from prefect.futures import PrefectFuture
 from prefect.task_runners import TaskRunner
 
-from npusweep.errors import ModelError, NpusweepError
-from npusweep.sweep.runs.records import cause_of
+from npusweep.errors import ModelError, NpusweepError, cause_of
 
 Value = TypeVar("Value")
 

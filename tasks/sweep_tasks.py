@@ -12,12 +12,13 @@ from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
 from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.preparation.model_job import ModelJob
 from npusweep.errors import NpusweepError
 from npusweep.frontend.loading.hub import HubCopy, HubUnreachableError
 from npusweep.frontend.loading.model_sources import HubFile
 from npusweep.sweep.config.run_options import Execution
 from npusweep.sweep.jobs.download_process import download_in_child
-from npusweep.sweep.jobs.job_requests import AdviceJob, ModelJob, PairJob, PreparedModel
+from npusweep.sweep.jobs.job_requests import AdviceJob, PairJob, PreparedModel
 from npusweep.sweep.jobs.model_process import advise_in_child, prepare_in_child
 from npusweep.sweep.jobs.pair_process import simulate_in_worker
 from npusweep.sweep.jobs.progress import Ended, announce

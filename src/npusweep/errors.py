@@ -11,3 +11,8 @@ class ConfigError(NpusweepError, ValueError):
 
 class ModelError(NpusweepError):
     """A model can't be loaded, frozen or simulated. The other models of a sweep are not affected."""
+
+
+def cause_of(error: BaseException) -> str:
+    """Return an exception's text for an `error` column, with its type unless it is npusweep's own."""
+    return str(error) if isinstance(error, NpusweepError) else f"{type(error).__name__}: {error}"

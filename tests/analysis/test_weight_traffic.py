@@ -7,9 +7,10 @@ from graphs import lowered, row
 from toy_device import toy
 
 from npusweep import simulate
+from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.report.content.figures import headline
 from npusweep.report.content.overview import marks
-from npusweep.sweep.runs.records import ModelRecord, PairRecord
+from npusweep.sweep.runs.records import PairRecord
 from npusweep.sweep.runs.schema import result_row
 
 # Activations stay on chip, so all of the NPU's traffic is weights.

@@ -14,10 +14,10 @@ import yaml
 from typer.testing import CliRunner
 
 from npusweep import freeze, load, lower, simulate
+from npusweep.analysis.preparation.steps import lower_model
 from npusweep.cli.app import app
 from npusweep.sweep.config.device_entries import load_devices
 from npusweep.sweep.config.resolved_sweep import read_sweep
-from npusweep.sweep.jobs.model_steps import lower_model
 
 FIXTURES = Path(__file__).resolve().parent / "v1_8e02ed6_docs"
 DEVICES = FIXTURES / "devices"

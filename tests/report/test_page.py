@@ -18,10 +18,10 @@ from sample_run import (
 )
 
 from npusweep.analysis.budget import Budget
+from npusweep.analysis.preparation.settings import Settings
 from npusweep.analysis.result import Advice
 from npusweep.devices.evidence import Evidence
 from npusweep.sweep.config.device_entries import Curve
-from npusweep.sweep.config.resolved_sweep import Settings
 
 
 def run_with(figures):

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from report_page import drawn, fact, open_pair, shown
 from sample_run import GOOD, LAYERS, SIMULATION, grid_run, sample_run
 
+from npusweep.analysis.preparation.settings import Settings
 from npusweep.compiler.plan.outline import Partition
-from npusweep.sweep.config.resolved_sweep import Settings
 
 PHONE = {"width": 390, "height": 800}
 SMALL = grid_run({"slow": {"one": 8, "two": 9}, "quick": {"one": 2, "two": 3}, "other": {"one": 5, "two": 6}})

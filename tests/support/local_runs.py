@@ -3,10 +3,10 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from npusweep.analysis.preparation.steps import lower_model
 from npusweep.analysis.simulate import simulate
 from npusweep.frontend.loading.fingerprint import fingerprint
 from npusweep.sweep.config.device_entries import load_devices
-from npusweep.sweep.jobs.model_steps import lower_model
 from npusweep.sweep.runs.records import PairRecord, Run
 
 

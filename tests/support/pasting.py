@@ -4,15 +4,15 @@ from textwrap import indent
 
 import yaml
 
+from npusweep.analysis.advice.adviser import Adviser
 from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.preparation.model_job import ModelJob
+from npusweep.analysis.preparation.steps import lower_model
 from npusweep.analysis.simulate import simulate
 from npusweep.formats.yaml_text import entry_lines
 from npusweep.sweep.config.device_entries import load_devices
 from npusweep.sweep.config.resolved_sweep import read_sweep
 from npusweep.sweep.jobs.advice_requests import advice_target, advised
-from npusweep.sweep.jobs.advice_steps import Adviser
-from npusweep.sweep.jobs.job_requests import ModelJob
-from npusweep.sweep.jobs.model_steps import lower_model
 from npusweep.sweep.runs.records import PairRecord
 
 

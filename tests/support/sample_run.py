@@ -5,6 +5,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from npusweep.analysis.preparation.model_record import ModelRecord
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import Settings
 from npusweep.analysis.result import Simulation
 from npusweep.analysis.simulate import simulate
 from npusweep.compiler.plan.outline import Cascade, GroupKind, Partition, PeakBuffer, PlanOutline
@@ -13,12 +16,12 @@ from npusweep.devices.catalogue import load_device
 from npusweep.frontend.freezing.outcome import PassReport
 from npusweep.report.html.run_links import RunLinks
 from npusweep.report.run_files import write_run_files
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings, Sweep
+from npusweep.sweep.config.resolved_sweep import Sweep
 from npusweep.sweep.config.run_options import Comparing
 from npusweep.sweep.gates.evaluation import evaluate_run
 from npusweep.sweep.runs.manifest import manifest_of
 from npusweep.sweep.runs.output_folder import OutputFolder
-from npusweep.sweep.runs.records import ModelRecord, PairRecord, Run
+from npusweep.sweep.runs.records import PairRecord, Run
 from npusweep.sweep.runs.run_listing import runs_newest_first
 from npusweep.sweep.runs.store import RUN_NAME
 

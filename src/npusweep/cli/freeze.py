@@ -60,9 +60,9 @@ def freeze(
     refuse_to_overwrite(output, "a file of the device", device_files(device) if device else [])
     refuse_to_overwrite(output, "the code of a plug-in", code.files if code else [])
 
+    from npusweep.analysis.preparation.steps import freeze_model
+    from npusweep.errors import cause_of
     from npusweep.frontend.freezing.model_writer import save
-    from npusweep.sweep.jobs.model_steps import freeze_model
-    from npusweep.sweep.runs.records import cause_of
 
     record, frozen = freeze_model(
         spec, DEFAULT_VARIANT, settings, verify=not no_verify, keep_dynamic=True, device=target

@@ -22,8 +22,9 @@ from npusweep.cli.process.streams import console
 from npusweep.errors import ConfigError, ModelError
 
 if TYPE_CHECKING:
+    from npusweep.analysis.preparation.model_spec import ModelSpec
+    from npusweep.analysis.preparation.settings import Settings
     from npusweep.devices.device import Device
-    from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
     from npusweep.sweep.runs.records import PairRecord
 
 
@@ -94,12 +95,12 @@ def inspect(
 
 
 def _print_plan(spec: "ModelSpec", device: "Device", settings: "Settings", *, verify: bool) -> None:
+    from npusweep.analysis.preparation.steps import lower_model
     from npusweep.compiler.compile import compile_graph
     from npusweep.compiler.timing.cost_model import CostModel
+    from npusweep.errors import cause_of
     from npusweep.report.terminal.plain_text import say
     from npusweep.sweep.config.resolved_sweep import DEFAULT_VARIANT
-    from npusweep.sweep.jobs.model_steps import lower_model
-    from npusweep.sweep.runs.records import cause_of
 
     record, graph = lower_model(spec, DEFAULT_VARIANT, settings, verify=verify)
     if graph is None:
@@ -114,14 +115,15 @@ def _print_plan(spec: "ModelSpec", device: "Device", settings: "Settings", *, ve
 def _simulate_pair(
     spec: "ModelSpec", device: "Device", settings: "Settings", *, verify: bool
 ) -> "PairRecord":
+    from npusweep.analysis.advice.adviser import Adviser
     from npusweep.analysis.advice.rows import Findings
+    from npusweep.analysis.preparation.model_job import ModelJob
+    from npusweep.analysis.preparation.steps import lower_model
     from npusweep.analysis.simulate import simulate
+    from npusweep.errors import cause_of
     from npusweep.sweep.config.resolved_sweep import DEFAULT_VARIANT
     from npusweep.sweep.jobs.advice_requests import advice_target, advised
-    from npusweep.sweep.jobs.advice_steps import Adviser
-    from npusweep.sweep.jobs.job_requests import ModelJob
-    from npusweep.sweep.jobs.model_steps import lower_model
-    from npusweep.sweep.runs.records import PairRecord, cause_of
+    from npusweep.sweep.runs.records import PairRecord
 
     record, graph = lower_model(spec, DEFAULT_VARIANT, settings, verify=verify)
     if graph is None:

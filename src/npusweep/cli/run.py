@@ -33,8 +33,9 @@ from npusweep.errors import ConfigError
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from npusweep.analysis.preparation.settings import Settings
     from npusweep.ir.llm import Llm
-    from npusweep.sweep.config.resolved_sweep import Settings, Sweep
+    from npusweep.sweep.config.resolved_sweep import Sweep
 
 Section = TypeVar("Section", bound="BaseModel")
 

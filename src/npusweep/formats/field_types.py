@@ -19,6 +19,10 @@ def as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | Mapping) else value
 
 
+def _as_mapping(value: Any) -> Any:
+    return {} if value is None else value
+
+
 def _as_text(value: Any) -> Any:
     if isinstance(value, float):  # YAML has already parsed 1.10 as 1.1, so the typed text is lost
         raise ValueError("should be text; put quotes around it.")
@@ -38,3 +42,5 @@ Text = Annotated[
     AfterValidator(_printable),
 ]
 OneOrMore = Annotated[tuple[T, ...], Field(min_length=1), BeforeValidator(as_list)]
+# A section or mapping that may be written without a value, which YAML reads as null.
+MayBeEmpty = Annotated[T, BeforeValidator(_as_mapping)]

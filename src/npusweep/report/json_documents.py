@@ -4,7 +4,8 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from npusweep.sweep.runs.records import ModelRecord, PairRecord
+from npusweep.analysis.preparation.model_record import ModelRecord
+from npusweep.sweep.runs.records import PairRecord
 from npusweep.sweep.runs.schema import PAIR_COLUMNS, pass_rows, result_row
 
 

@@ -15,8 +15,9 @@ from tflite_files import Net
 
 from npusweep import GraphOptimization, ModelError, freeze, load, lower, simulate
 from npusweep.analysis.advice.model_changes import keys_to_paste
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
-from npusweep.sweep.jobs.model_steps import lower_model
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import Settings
+from npusweep.analysis.preparation.steps import lower_model
 
 LEVELS = ("disabled", "all")
 X = np.arange(1, 121, dtype=np.float32).reshape(20, 6)
@@ -249,7 +250,7 @@ def test_an_entrys_sizes_are_used_and_rule_out_advice_on_a_smaller_input(tmp_pat
     spec = ModelSpec(name="speech", source=str(speech(tmp_path)), sizes={"y": (1, 64, 20_000)})
     record, graph = lower_model(spec, "default", Settings(), verify=False)
     assert graph.macs == 577_280_000
-    assert any("known only for this one" in attempt.outcome for attempt in record.levers.untried)
+    assert any("known only for this one" in attempt.outcome for attempt in record.options.untried)
 
 
 def test_advice_on_a_smaller_input_keeps_the_batch_that_the_samples_gave(tmp_path):
@@ -257,6 +258,6 @@ def test_advice_on_a_smaller_input_keeps_the_batch_that_the_samples_gave(tmp_pat
     np.savez(tmp_path / "m.npz", x=np.ones((3, 4, 128, 128)))
     spec = ModelSpec(name="m", source=str(tmp_path / "m.onnx"), samples=str(tmp_path / "m.npz"))
     record, _ = lower_model(spec, "default", Settings(), verify=False)
-    ((change, *_),) = record.levers.groups
+    ((change, *_),) = record.options.groups
     smaller = ModelSpec.model_validate(spec.model_dump() | keys_to_paste([change], {}))
     assert lower_model(smaller, "default", Settings(), verify=False)[1].tensors["x"].shape == (3, 4, 96, 96)

@@ -4,10 +4,11 @@ import onnxruntime
 import pytest
 
 from npusweep import freeze, load, lower, simulate
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import Settings
+from npusweep.analysis.preparation.steps import lower_model
 from npusweep.errors import ModelError
 from npusweep.ir.llm import Llm
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
-from npusweep.sweep.jobs.model_steps import lower_model
 
 SOURCE = "builtin:small_llm"
 VOCABULARY, LAYERS, HEADS, CACHED_HEADS, HEAD_SIZE, HIDDEN = 4096, 5, 6, 2, 64, 1024

@@ -7,8 +7,9 @@ import pytest
 from tflite_files import Net, run_litert
 
 from npusweep import ModelError, freeze, load, lower
-from npusweep.sweep.config.resolved_sweep import Settings, read_sweep
-from npusweep.sweep.jobs.model_steps import lower_model
+from npusweep.analysis.preparation.settings import Settings
+from npusweep.analysis.preparation.steps import lower_model
+from npusweep.sweep.config.resolved_sweep import read_sweep
 
 COLUMNS = 8
 

@@ -9,9 +9,10 @@ from command_line import npusweep
 from tflite_files import Net, assert_agree, run_onnx, small_cnn
 
 from npusweep import ModelError, freeze, load, lower, simulate
+from npusweep.analysis.preparation.settings import Settings
+from npusweep.analysis.preparation.steps import lower_model
 from npusweep.ir.llm import LlmStep
-from npusweep.sweep.config.resolved_sweep import Settings, read_sweep
-from npusweep.sweep.jobs.model_steps import lower_model
+from npusweep.sweep.config.resolved_sweep import read_sweep
 
 WIDTH, HEADS, VOCABULARY, CACHE_TOKENS = 16, 2, 50, 40
 DECODE_MACS = WIDTH * WIDTH + 2 * CACHE_TOKENS * WIDTH + WIDTH * VOCABULARY

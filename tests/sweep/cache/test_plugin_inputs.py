@@ -11,14 +11,16 @@ import pytest
 from faulty_models import write_chain
 
 from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.advice.targets import AdviceTarget
 from npusweep.analysis.budget import BudgetLimits
+from npusweep.analysis.preparation.model_job import ModelJob
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import Settings
 from npusweep.analysis.simulate import simulate
 from npusweep.devices.catalogue import load_device
 from npusweep.sweep.cache.result_cache import open_cache
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.sweep.config.run_options import Caching, Execution
 from npusweep.sweep.jobs.job_files import GRAPH, SIMULATION
-from npusweep.sweep.jobs.job_requests import AdviceTarget, ModelJob
 from npusweep.sweep.jobs.model_process import prepare_in_child
 from npusweep.sweep.jobs.plugin_code import plugin_code
 

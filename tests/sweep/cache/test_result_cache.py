@@ -15,6 +15,9 @@ import pytest
 from faulty_models import write_chain
 
 from npusweep.analysis.budget import Budget
+from npusweep.analysis.preparation.model_job import ModelJob
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import Settings
 from npusweep.analysis.simulate import simulate
 from npusweep.cli.cache import cache as cache_command
 from npusweep.devices.catalogue import load_device
@@ -22,10 +25,8 @@ from npusweep.sweep.cache import result_cache as cache_module
 from npusweep.sweep.cache.database import CacheDatabase
 from npusweep.sweep.cache.database_files import DATABASE, MARKER, remove_database
 from npusweep.sweep.cache.result_cache import open_cache
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.sweep.config.run_options import Caching, Execution
 from npusweep.sweep.jobs.job_files import GRAPH, SIMULATION
-from npusweep.sweep.jobs.job_requests import ModelJob
 from npusweep.sweep.jobs.model_process import prepare_in_child
 
 DEVICE = load_device("eyeriss")

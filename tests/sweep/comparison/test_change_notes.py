@@ -10,14 +10,15 @@ from graphs import device
 from rich.console import Console
 from sample_run import night
 
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import Settings
+from npusweep.analysis.preparation.steps import lower_model
 from npusweep.analysis.simulate import simulate
 from npusweep.frontend.loading.fingerprint import fingerprint
 from npusweep.report.content.changes import details_of
 from npusweep.report.run_files import store_run
 from npusweep.report.terminal.run import show_run
 from npusweep.sweep.comparison.key_changes import changed_keys
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
-from npusweep.sweep.jobs.model_steps import lower_model
 from npusweep.sweep.runs.manifest import read_manifest
 from npusweep.sweep.runs.records import PairRecord
 

@@ -13,13 +13,16 @@ from markdown_it import MarkdownIt
 from sample_run import MODEL, sample_run, stored_runs
 
 from npusweep.analysis.budget import Budget
+from npusweep.analysis.preparation.model_record import ModelRecord
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import Settings
 from npusweep.analysis.simulate import simulate
 from npusweep.errors import NpusweepError
 from npusweep.report.run_files import store_run
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings, Sweep
+from npusweep.sweep.config.resolved_sweep import Sweep
 from npusweep.sweep.config.run_options import Comparing
 from npusweep.sweep.runs.manifest import read_manifest
-from npusweep.sweep.runs.records import ModelRecord, PairRecord, Run
+from npusweep.sweep.runs.records import PairRecord, Run
 from npusweep.sweep.runs.stored_run import read_run
 
 DPU = device("dpu-b4096-kv260")

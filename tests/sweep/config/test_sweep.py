@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 from repository import ROOT
 
+from npusweep.analysis.preparation.steps import lower_model
 from npusweep.cli.arguments.settings import settings_of
 from npusweep.errors import ConfigError, ModelError
 from npusweep.frontend.freezing.settings import GraphFreezingConfig, Level
 from npusweep.frontend.loading.loader import load
 from npusweep.sweep.config.resolved_sweep import Sweep, default_sweep, read_sweep, sweep_of_models
-from npusweep.sweep.jobs.model_steps import lower_model
 
 
 @pytest.fixture

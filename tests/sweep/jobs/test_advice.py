@@ -8,10 +8,10 @@ import pytest
 from graphs import parsed
 from pasting import OnePair
 
+from npusweep.analysis.advice.adviser import Adviser
+from npusweep.analysis.preparation.steps import lower_model
 from npusweep.errors import ModelError
 from npusweep.sweep.jobs.advice_requests import advice_target
-from npusweep.sweep.jobs.advice_steps import Adviser
-from npusweep.sweep.jobs.model_steps import lower_model
 from npusweep.sweep.runs.records import PairRecord
 
 KV260 = "dpu-b4096-kv260"

@@ -10,8 +10,8 @@ from graphs import parsed
 from pasting import OnePair
 from tflite_files import Net
 
+from npusweep.analysis.advice.adviser import Adviser
 from npusweep.analysis.budget_check import limit_findings
-from npusweep.sweep.jobs.advice_steps import Adviser
 
 U55 = "ethos-u55-128"
 # Its wide middle takes 128 KiB whole, and far less in a cascade.

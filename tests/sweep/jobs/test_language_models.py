@@ -14,12 +14,13 @@ from onnx_text import run
 from toy_device import toy
 
 from npusweep import ConfigError, ModelError, freeze, load, lower, simulate
+from npusweep.analysis.preparation.settings import Settings
+from npusweep.analysis.preparation.steps import lower_model
 from npusweep.frontend.loading.decoder_inputs import pin_decoder
 from npusweep.ir.llm import LlmStep
 from npusweep.report.content.llm_listing import llm_listing
 from npusweep.report.content.overview import overview_of
-from npusweep.sweep.config.resolved_sweep import Settings, read_sweep
-from npusweep.sweep.jobs.model_steps import lower_model
+from npusweep.sweep.config.resolved_sweep import read_sweep
 from npusweep.sweep.runs.records import PairRecord
 from npusweep.sweep.runs.schema import result_row
 

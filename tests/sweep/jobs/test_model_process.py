@@ -6,11 +6,12 @@ import pytest
 from command_line import eventually, has_ended
 from faulty_models import write_chain, write_plugin
 
+from npusweep.analysis.preparation.model_job import ModelJob
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import Settings
 from npusweep.errors import ModelError
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.sweep.config.run_options import Execution
 from npusweep.sweep.jobs.job_files import JOB
-from npusweep.sweep.jobs.job_requests import ModelJob
 from npusweep.sweep.jobs.model_process import prepare_in_child
 from npusweep.sweep.jobs.workspace import open_workspace
 

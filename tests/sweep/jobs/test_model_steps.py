@@ -3,10 +3,12 @@ from command_line import write_tiny_model
 from local_runs import run_locally
 
 from npusweep import ModelError, freeze, load
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import Settings
+from npusweep.analysis.preparation.steps import lower_model
 from npusweep.frontend.freezing.outcome import Verification
 from npusweep.frontend.freezing.verification.verifier import Verifier
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings, sweep_of_models
-from npusweep.sweep.jobs import model_steps
+from npusweep.sweep.config.resolved_sweep import sweep_of_models
 from npusweep.sweep.runs.schema import result_row
 
 
@@ -14,7 +16,7 @@ def test_a_frozen_model_that_differs_fails_and_keeps_its_record(tmp_path, monkey
     # No sound pass gives this verdict.
     monkeypatch.setattr(Verifier, "check", lambda *_, **__: Verification("different", "y is off by 3"))
     spec = ModelSpec(name="tiny", source=str(write_tiny_model(tmp_path / "tiny.onnx")))
-    record, graph = model_steps.lower_model(spec, "default", Settings(), verify=True)
+    record, graph = lower_model(spec, "default", Settings(), verify=True)
     assert graph is None
     assert record.error.endswith("differs from the original: y is off by 3")
     assert (record.verified, record.nodes_before) == ("different", 3)

@@ -34,7 +34,7 @@ class ModelChange:
 
 
 @dataclass(frozen=True, slots=True)
-class Levers:
+class ModelOptions:
     """The changes for which a model would be frozen again.
 
     The changes of a group exclude each other. Of smaller inputs, the largest is first.

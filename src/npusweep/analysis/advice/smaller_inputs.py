@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from npusweep.analysis.advice.model_changes import ModelChange
 from npusweep.analysis.advice.rows import EntryKeys
-from npusweep.sweep.config.resolved_sweep import ModelSpec
+from npusweep.analysis.preparation.model_spec import ModelSpec
 
 # Of each side. Advice tries the first, and a search for a remedy all, and then the steps between.
 _PERCENTS = (75, 50, 35)

@@ -11,8 +11,8 @@ import typer
 from npusweep.errors import ConfigError
 
 if TYPE_CHECKING:
+    from npusweep.analysis.preparation.model_spec import ModelSpec
     from npusweep.ir.llm import Llm
-    from npusweep.sweep.config.resolved_sweep import ModelSpec
 
 ModelArgument = Annotated[
     str, typer.Argument(metavar="MODEL", help="An ONNX or TFLite file, builtin:NAME or hub:OWNER/NAME/FILE.")

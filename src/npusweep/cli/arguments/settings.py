@@ -6,12 +6,12 @@ from typing import Any
 
 import yaml
 
+from npusweep.analysis.preparation.settings import OptimizerEntry, Settings
 from npusweep.errors import ConfigError
 from npusweep.formats import yaml_tree
 from npusweep.frontend.freezing.plugins.discovery import find_plugin
 from npusweep.frontend.freezing.settings import GraphOptimization
 from npusweep.ir.precision import precision_named
-from npusweep.sweep.config.file_schema import OptimizerEntry, Settings
 
 _BEFORE_A_PARAMETER = re.compile(r"[,\s]+(?=[\w-]+=)")
 

@@ -3,7 +3,7 @@
 from math import floor, log10
 
 from npusweep.analysis.capacity import MISFIT_NOTE, UNKNOWN_FIT_NOTE
-from npusweep.sweep.runs.records import ModelRecord
+from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.sweep.runs.schema import ResultRow
 
 MISSING = "–"

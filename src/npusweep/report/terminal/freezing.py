@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.report.content import figures
 from npusweep.report.content.listings import (
     pass_listing,
@@ -11,7 +12,6 @@ from npusweep.report.content.listings import (
 )
 from npusweep.report.terminal.plain_text import say
 from npusweep.report.terminal.tables import show_facts, show_list, show_listing
-from npusweep.sweep.runs.records import ModelRecord
 from npusweep.sweep.runs.schema import PassRow, pass_rows
 
 

@@ -22,19 +22,21 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.advice.targets import AdviceTarget
+from npusweep.analysis.preparation.model_job import ModelJob
+from npusweep.analysis.preparation.model_record import ModelRecord
+from npusweep.analysis.preparation.model_spec import ModelSpec
 from npusweep.analysis.result import Simulation
 from npusweep.devices.device import Device
 from npusweep.errors import ModelError
 from npusweep.frontend.loading.fingerprint import file_digest, hash_files
 from npusweep.frontend.loading.model_sources import builtin_name
 from npusweep.sweep.cache.database import CacheDatabase, cache_folder
-from npusweep.sweep.config.resolved_sweep import ModelSpec
 from npusweep.sweep.config.run_options import Caching
 from npusweep.sweep.jobs.job_files import FINDINGS, GRAPH, RECORD, SIMULATION, WEIGHT_FILES, JsonFile
-from npusweep.sweep.jobs.job_requests import AdviceTarget, ModelJob, PreparedModel
+from npusweep.sweep.jobs.job_requests import PreparedModel
 from npusweep.sweep.jobs.workspace import Workspace
 from npusweep.sweep.runs.code_version import code_hash
-from npusweep.sweep.runs.records import ModelRecord
 
 Content = TypeVar("Content")
 

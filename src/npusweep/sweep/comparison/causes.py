@@ -7,12 +7,13 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import Settings
 from npusweep.devices.device import LABEL_KEYS, Device
 from npusweep.devices.seal import sealed_keys
 from npusweep.frontend.loading.model_sources import builtin_name
 from npusweep.sweep.comparison.key_changes import changed_keys
 from npusweep.sweep.comparison.model_changes import at_most, changed_facts
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
 from npusweep.sweep.runs.code_version import LIBRARIES
 from npusweep.sweep.runs.manifest import SHAPING_KEYS, Manifest
 from npusweep.sweep.runs.migrations.missing_fields import records_samples

@@ -10,13 +10,13 @@ from typing import Generic, TypeVar
 from pydantic import TypeAdapter
 
 from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.preparation.model_job import ModelJob
+from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.analysis.result import Simulation
 from npusweep.frontend.loading.files import WeightFile
 from npusweep.frontend.loading.hub import HubCopy
 from npusweep.frontend.loading.model_sources import HubFile
 from npusweep.ir.graph.compute_graph import ComputeGraph
-from npusweep.sweep.jobs.job_requests import ModelJob
-from npusweep.sweep.runs.records import ModelRecord
 
 Content = TypeVar("Content")
 

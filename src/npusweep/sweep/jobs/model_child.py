@@ -9,18 +9,18 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from npusweep.errors import ModelError
+from npusweep.analysis.advice.adviser import Adviser
+from npusweep.analysis.preparation.model_record import ModelRecord
+from npusweep.analysis.preparation.steps import lower_model
+from npusweep.errors import ModelError, cause_of
 from npusweep.frontend.freezing.plugins.discovery import importing_from
 from npusweep.frontend.freezing.warm_up import warm_up
 from npusweep.frontend.loading.fingerprint import fingerprint
-from npusweep.sweep.jobs.advice_steps import Adviser
 from npusweep.sweep.jobs.job_files import ALL_FINDINGS, GRAPH, JOB, RECORD, WEIGHT_FILES
 from npusweep.sweep.jobs.job_requests import AdviceJob
-from npusweep.sweep.jobs.model_steps import lower_model
 from npusweep.sweep.jobs.plugin_code import plugin_code
 from npusweep.sweep.jobs.plugin_data import PluginData
 from npusweep.sweep.processes.worker_loops import serve_by_forking
-from npusweep.sweep.runs.records import ModelRecord, cause_of
 
 
 def work(request: Path | tuple[Path, AdviceJob]) -> None:

@@ -1,13 +1,14 @@
 """Prepare a model, or advise on it, in a child process and within limits. `model_child` is the child."""
 
 from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.preparation.model_job import ModelJob
+from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.errors import ModelError
 from npusweep.sweep.config.run_options import Execution
 from npusweep.sweep.jobs.job_files import ALL_FINDINGS, JOB, RECORD
-from npusweep.sweep.jobs.job_requests import AdviceJob, ModelJob, PreparedModel
+from npusweep.sweep.jobs.job_requests import AdviceJob, PreparedModel
 from npusweep.sweep.jobs.workspace import Workspace
 from npusweep.sweep.processes.worker_pool import WorkerPool
-from npusweep.sweep.runs.records import ModelRecord
 
 SERVERS = WorkerPool("npusweep.sweep.jobs.model_child")
 _EXITED = "its process exited before the work was done"

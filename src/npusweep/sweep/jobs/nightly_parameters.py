@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from npusweep.analysis.preparation.model_spec import ModelSpec
 from npusweep.errors import ConfigError
 from npusweep.formats.yaml_file import read_yaml
 from npusweep.frontend.loading.model_sources import absolute
 from npusweep.sweep.config.device_entries import device_sources
 from npusweep.sweep.config.file_schema import SweepFile
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Sweep, default_sweep, read_sweep, sweep_of_models
+from npusweep.sweep.config.resolved_sweep import Sweep, default_sweep, read_sweep, sweep_of_models
 
 
 def parameter_path(path: Path) -> Path:

@@ -6,12 +6,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from npusweep.analysis.simulate import simulate
+from npusweep.errors import cause_of
 from npusweep.garbage_collection import collect_garbage_rarely
 from npusweep.ir.graph.compute_graph import ComputeGraph
 from npusweep.sweep.jobs.job_files import GRAPH, SIMULATION
 from npusweep.sweep.jobs.job_requests import PairJob
 from npusweep.sweep.processes.worker_loops import serve_in_place
-from npusweep.sweep.runs.records import cause_of
 
 
 def work(job: PairJob) -> bytes | str:

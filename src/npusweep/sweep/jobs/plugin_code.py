@@ -15,8 +15,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import resolve_name
 from pathlib import Path
 
+from npusweep.analysis.preparation.settings import Settings
 from npusweep.frontend.freezing.plugins.discovery import BUILT_IN, ENTRY_POINT_GROUP, importing_from
-from npusweep.sweep.config.resolved_sweep import Settings
 
 
 @dataclass(frozen=True)

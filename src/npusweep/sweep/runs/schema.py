@@ -10,12 +10,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from npusweep.analysis.advice.rows import Caveat, Scope
+from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.devices.evidence import EvidenceKind
 from npusweep.formats.yaml_text import entry_lines
 from npusweep.frontend.freezing.outcome import PassStatus, Refusal, Verdict
 from npusweep.ir.llm import Phase
 from npusweep.ir.precision import Precision
-from npusweep.sweep.runs.records import ModelRecord, PairKey, PairRecord
+from npusweep.sweep.runs.records import PairKey, PairRecord
 
 # The format version of stored runs. Increase it when an older npusweep would misread a new run, or when an
 # older run needs a step in `migrations`.

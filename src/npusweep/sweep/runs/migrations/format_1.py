@@ -7,9 +7,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from npusweep.analysis.preparation.settings import Settings
 from npusweep.sweep.config.device_entries import DeviceSource, EditedDevice
 from npusweep.sweep.config.identity import NO_SWEEP_FILE, override_texts
-from npusweep.sweep.config.resolved_sweep import DEFAULT_VARIANT, Settings
+from npusweep.sweep.config.resolved_sweep import DEFAULT_VARIANT
 from npusweep.sweep.runs.device_origins import catalogue_name, origin_hash
 
 RunJson = dict[str, Any]

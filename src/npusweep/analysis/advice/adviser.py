@@ -21,19 +21,20 @@ from npusweep.analysis.advice.model_changes import (
 from npusweep.analysis.advice.model_search import Changes, shortfalls
 from npusweep.analysis.advice.remedy import Trials, find_remedy
 from npusweep.analysis.advice.rows import Attempt, Findings, sorted_out
+from npusweep.analysis.advice.targets import AdviceTarget
 from npusweep.analysis.advice.trials import precisions_to_try
+from npusweep.analysis.preparation.model_job import ModelJob
+from npusweep.analysis.preparation.model_record import ModelRecord
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import OptimizerEntry
+from npusweep.analysis.preparation.steps import lower_model
 from npusweep.analysis.result import Simulation
 from npusweep.analysis.simulate import simulate
 from npusweep.compiler.compile import compile_graph
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
-from npusweep.errors import ModelError
+from npusweep.errors import ModelError, cause_of
 from npusweep.ir.graph.compute_graph import ComputeGraph
-from npusweep.sweep.config.file_schema import OptimizerEntry
-from npusweep.sweep.config.resolved_sweep import ModelSpec
-from npusweep.sweep.jobs.job_requests import AdviceTarget, ModelJob
-from npusweep.sweep.jobs.model_steps import lower_model
-from npusweep.sweep.runs.records import ModelRecord, cause_of
 
 # A search simulates about this many nodes at most, and never fewer sets than `_FEWEST_SETS`.
 _SEARCHED_NODES = 150_000
@@ -64,7 +65,7 @@ class Adviser:
         if isinstance(found, str) or not isclose(found.latency_ms, target.latency_ms):
             raise ModelError(found if isinstance(found, str) else "the model changed during the run")
         tried, failed = [], []
-        for group in self._levers:
+        for group in self._options:
             # Of sizes, only the first step. A smaller one always saves more, and is no better advice for it.
             results = {one: outcome((one,)) for one in (group[:1] if group[0].input_share < 1 else group)}
             advice = [
@@ -106,10 +107,10 @@ class Adviser:
         return Findings((*remedy.advice, *others), findings.attempts, remedy.remedy)
 
     @cached_property
-    def _levers(self) -> list[Changes]:
+    def _options(self) -> list[Changes]:
         """A size that the model refuses gives way to a larger one nearby, as its stride may be 64."""
         groups = []
-        for group in self._record.levers.groups:
+        for group in self._record.options.groups:
             if group[0].input_share < 1:
                 valid = {one.action: one for one in map(self._nearest_valid, group) if one}
                 groups.append(tuple(valid.values()) or group[:1])
@@ -125,7 +126,7 @@ class Adviser:
         return None
 
     def _groups(self, graph: ComputeGraph, found: Simulation, target: AdviceTarget) -> list[Changes]:
-        groups = list(self._levers)
+        groups = list(self._options)
         if "precision" not in self._job.fixed_keys:
             groups.append(precisions_to_try(graph, found, target.device))
         if self._plan_layouts and not graph.free_io_layouts:
@@ -159,7 +160,7 @@ class Adviser:
             job.settings.model_copy(update={"custom_optimizers": optimizers}),
             # Verifying is slow, and changes the graph only where it rolls a pass back.
             verify=job.verify and bool(self._record.rolled_back),
-            list_levers=False,
+            list_options=False,
         )
         if graph is None:
             return (record.error or "").removeprefix(f"{job.spec.source}: ")

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from npusweep.analysis.advice.model_changes import Levers, ModelChange, relu_in_place_of
+from npusweep.analysis.advice.model_changes import ModelChange, ModelOptions, relu_in_place_of
 from npusweep.analysis.advice.post_processing import cuts_of
 from npusweep.analysis.advice.rows import Attempt
 from npusweep.analysis.advice.smaller_inputs import InputShape, smaller_inputs
+from npusweep.analysis.preparation.model_spec import ModelSpec
 from npusweep.frontend.freezing.outcome import FrozenModel
 from npusweep.frontend.freezing.plugins.replace_activation import activations_in
 from npusweep.frontend.freezing.settings import Level
@@ -13,7 +14,6 @@ from npusweep.frontend.loading.input_shapes import has_cache
 from npusweep.ir.graph.compute_graph import ComputeGraph
 from npusweep.ir.inference.static_shapes import StaticShapes
 from npusweep.ir.model import Model
-from npusweep.sweep.config.resolved_sweep import ModelSpec
 
 # Sigmoid, Tanh and HardSigmoid are left out: they bound a gate or a score, which Relu can't do.
 _REPLACEABLE = (
@@ -32,7 +32,7 @@ _REPLACEABLE = (
 _MOST_ACTIVATIONS = 2
 
 
-def levers_of(frozen: FrozenModel, graph: ComputeGraph, spec: ModelSpec) -> Levers:
+def options_of(frozen: FrozenModel, graph: ComputeGraph, spec: ModelSpec) -> ModelOptions:
     groups: list[tuple[ModelChange, ...]] = []
     untried: list[Attempt] = []
 
@@ -56,7 +56,7 @@ def levers_of(frozen: FrozenModel, graph: ComputeGraph, spec: ModelSpec) -> Leve
         shapes = _input_shapes(frozen.model)
         sizes = smaller_inputs(shapes, _without_need_of_samples(spec, shapes))
         add("A smaller input", [sizes] if sizes else [], "no free dimension can be made smaller")
-    return Levers(tuple(groups), tuple(untried))
+    return ModelOptions(tuple(groups), tuple(untried))
 
 
 def _has_data_sizes(model: Model) -> bool:

@@ -5,8 +5,13 @@ A sweep calls this in the model's own process; `npusweep inspect` and `npusweep 
 
 from dataclasses import replace
 
+from npusweep.analysis.advice.model_options import options_of
 from npusweep.analysis.freeze import freeze
+from npusweep.analysis.preparation.model_record import ModelRecord
+from npusweep.analysis.preparation.model_spec import ModelSpec
+from npusweep.analysis.preparation.settings import Settings
 from npusweep.devices.device import Device
+from npusweep.errors import cause_of
 from npusweep.frontend.freezing.freeze_graph import ChangedOutputsError
 from npusweep.frontend.freezing.frozen_graph import lower
 from npusweep.frontend.freezing.outcome import FrozenModel
@@ -15,9 +20,6 @@ from npusweep.frontend.loading.hub import download
 from npusweep.frontend.loading.loader import load
 from npusweep.ir.graph.compute_graph import ComputeGraph
 from npusweep.ir.graph.model_facts import facts_of
-from npusweep.sweep.config.resolved_sweep import ModelSpec, Settings
-from npusweep.sweep.jobs.model_levers import levers_of
-from npusweep.sweep.runs.records import ModelRecord, cause_of
 
 _WEIGHTS_UNREAD = "a language model is frozen without reading its weights"
 
@@ -75,7 +77,7 @@ def _record_of(frozen: FrozenModel, spec: ModelSpec, variant: str) -> ModelRecor
 
 
 def lower_model(
-    spec: ModelSpec, variant: str, settings: Settings, *, verify: bool, list_levers: bool = True
+    spec: ModelSpec, variant: str, settings: Settings, *, verify: bool, list_options: bool = True
 ) -> tuple[ModelRecord, ComputeGraph | None]:
     """`freeze_model` and then lowering, which is all the work that doesn't depend on the device."""
     record, frozen = freeze_model(spec, variant, settings, verify=verify)
@@ -83,8 +85,8 @@ def lower_model(
         return record, None
     try:
         graph = lower(frozen, sizes=spec.sizes).with_zero_weights(spec.zero_weights)
-        levers = levers_of(frozen, graph, spec) if list_levers else record.levers
-        return replace(record, facts=facts_of(graph), levers=levers), replace(
+        options = options_of(frozen, graph, spec) if list_options else record.options
+        return replace(record, facts=facts_of(graph), options=options), replace(
             graph,
             free_io_layouts=spec.io_layouts == "free",
             precision=settings.precision or spec.precision,
