@@ -110,7 +110,11 @@ def test_a_device_checked_on_convolutions_is_unsure_of_attention():
     assert unlike.latency_high_ms > 2 * unlike.latency_ms
 
     edited = simulate(convolutions(), chip.with_values({"clock_mhz": 900}))
-    assert (edited.evidence, edited.error_percent, edited.latency_high_ms) == ("unvalidated", None, None)
+    assert (edited.evidence, edited.device_error_percent, edited.latency_high_ms) == (
+        "unvalidated",
+        None,
+        None,
+    )
     assert "no range: the device lost its evidence, because its hardware was edited" in edited.notes[-1]
 
 

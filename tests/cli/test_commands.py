@@ -7,7 +7,7 @@ from command_line import TINY_MACS, npusweep, write_tiny_model
 
 from npusweep.compiler.timing.layer import Layer
 from npusweep.devices.catalogue import catalogue_names, load_device
-from npusweep.sweep.runs.schema import ResultRow
+from npusweep.sweep.runs.schema import RESULT_COLUMNS
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def test_inspect_json_is_the_csv_rows(folder):
     assert list(result.pop("advice")[0]) == ["action", "saving_ms", "scope", "entry", "caveat", "mends"]
     assert list(result.pop("attempts")[0]) == ["action", "outcome", "scope"]
     assert list(result.pop("plan")) == ["groups", "partitions", "cascades", "peak_layer", "peak_buffers"]
-    assert list(result) == [field.name for field in fields(ResultRow)]
+    assert list(result) == list(RESULT_COLUMNS)
     assert list(layers[0]) == ["model", "device", "variant", *(field.name for field in fields(Layer))]
     assert (result["macs"], result["verified"]) == (2 * TINY_MACS, "equal")
     assert sum(layer["latency_ms"] for layer in layers) == pytest.approx(result["latency_ms"])

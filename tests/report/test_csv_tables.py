@@ -1,4 +1,5 @@
 import csv
+import json
 import re
 from dataclasses import fields, replace
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 from sample_run import BROKEN, DEVICE, ERROR, GOOD, LAYER, MODEL, sample_run, write_alone
 
 from npusweep.compiler.timing.layer import Layer
-from npusweep.sweep.runs.schema import PassRow, ResultRow
+from npusweep.sweep.runs.schema import RESULT_COLUMNS, PassRow, ResultRow
 
 PROMISED = {
     "results.csv": "model device variant status error latency_ms fps cycles macs utilization dram_bytes "
@@ -22,6 +23,13 @@ PROMISED = {
 def rows(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def test_results_csv_and_run_json_have_every_field_in_one_order(tmp_path):
+    write_alone(sample_run(), tmp_path)
+    stored = json.loads((tmp_path / "run.json").read_text(encoding="utf-8"))["results"][0]
+    assert tuple(rows(tmp_path / "results.csv")[0]) == tuple(stored) == RESULT_COLUMNS
+    assert set(RESULT_COLUMNS) == {field.name for field in fields(ResultRow)}
 
 
 @pytest.mark.parametrize("name", PROMISED)

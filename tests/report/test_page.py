@@ -17,9 +17,9 @@ from sample_run import (
     with_first_pair,
 )
 
+from npusweep.analysis.advice.rows import Advice
 from npusweep.analysis.budget import Budget
 from npusweep.analysis.preparation.settings import Settings
-from npusweep.analysis.result import Advice
 from npusweep.devices.evidence import Evidence
 from npusweep.sweep.config.device_entries import Curve
 

@@ -59,7 +59,7 @@ SIMULATION = Simulation(
     fallback_ops=1,
     fallback_ms=0.4,
     evidence="measured",
-    error_percent=4.5,
+    device_error_percent=4.5,
     layers=LAYERS,
     plan=PlanOutline(
         (GroupKind(("Conv", "Relu"), "npu", "smaller kernels", 7),),

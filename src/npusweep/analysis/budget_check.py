@@ -1,29 +1,11 @@
 """Hold a pair's figures against the limits of its budget."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from npusweep.analysis.budget import BudgetLimits
+from npusweep.analysis.figures import Figures
 from npusweep.formats.numbers import rounded
-
-
-class Figures(Protocol):
-    """What a simulation and a row of results have in common."""
-
-    @property
-    def latency_ms(self) -> float | None: ...
-    @property
-    def peak_sram_bytes(self) -> int | None: ...
-    @property
-    def energy_mj(self) -> float | None: ...
-    @property
-    def weight_bytes(self) -> int | None: ...
-    @property
-    def fallback_ops(self) -> int | None: ...
-    @property
-    def fits(self) -> bool | None: ...
-    @property
-    def uncounted_ops(self) -> tuple[str, ...]: ...
 
 
 class Finding(NamedTuple):

@@ -109,7 +109,7 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
         fallback_ops=len(fallbacks),
         fallback_ms=fsum(layer.latency_ms for layer in fallbacks + handovers),
         evidence=device.evidence.kind,
-        error_percent=device.evidence.mean_error_percent,
+        device_error_percent=device.evidence.mean_error_percent,
         layers=layers,
         plan=outline_of(plan),
         precision=plan.precisions.main.precision,

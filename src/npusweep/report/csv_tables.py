@@ -11,7 +11,7 @@ import pandas as pd
 from npusweep.compiler.timing.layer import Layer
 from npusweep.formats.formula_guard import guarded
 from npusweep.sweep.runs.records import PairRecord
-from npusweep.sweep.runs.schema import ITEM_SEPARATOR, PAIR_COLUMNS
+from npusweep.sweep.runs.schema import ITEM_SEPARATOR, PAIR_COLUMNS, ResultRow, in_column_order
 
 Row = TypeVar("Row")
 _Columns: TypeAlias = "dict[str, pd.Series[Any]]"
@@ -24,6 +24,10 @@ _PAIRS_AT_ONCE = 100
 
 def write_csv(path: Path, row_type: type[Row], rows: Sequence[Row]) -> None:
     _write(path, [_columns(row_type, rows)])
+
+
+def write_results_csv(path: Path, rows: Sequence[ResultRow]) -> None:
+    _write(path, [in_column_order(_columns(ResultRow, rows))])
 
 
 def write_layers_csv(path: Path, pairs: Sequence[PairRecord]) -> None:

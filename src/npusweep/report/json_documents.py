@@ -6,7 +6,7 @@ from pathlib import Path
 
 from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.sweep.runs.records import PairRecord
-from npusweep.sweep.runs.schema import PAIR_COLUMNS, pass_rows, result_row
+from npusweep.sweep.runs.schema import PAIR_COLUMNS, in_column_order, pass_rows, result_row
 
 
 def pair_json(pair: PairRecord) -> str:
@@ -18,7 +18,7 @@ def pair_json(pair: PairRecord) -> str:
         "layers": [key | asdict(layer) for layer in pair.layers],
     }
     plan = {"plan": pair.simulation and asdict(pair.simulation.plan)}
-    return json.dumps(asdict(result_row(pair)) | details | plan, indent=2)
+    return json.dumps(in_column_order(asdict(result_row(pair))) | details | plan, indent=2)
 
 
 def freezing_json(model: ModelRecord, output: Path) -> str:

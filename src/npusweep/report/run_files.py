@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from npusweep.report.csv_tables import write_csv, write_layers_csv
+from npusweep.report.csv_tables import write_csv, write_layers_csv, write_results_csv
 from npusweep.report.html.index_file import write_index
 from npusweep.report.html.index_page import render_index
 from npusweep.report.html.page import render_page
@@ -14,7 +14,7 @@ from npusweep.sweep.runs.manifest import Manifest, manifest_of, write_manifest
 from npusweep.sweep.runs.output_folder import OutputFolder
 from npusweep.sweep.runs.pruning import prune
 from npusweep.sweep.runs.records import Run
-from npusweep.sweep.runs.schema import AdviceRow, ChangeRow, PassRow, ResultRow, advice_rows, pass_rows
+from npusweep.sweep.runs.schema import AdviceRow, ChangeRow, PassRow, advice_rows, pass_rows
 from npusweep.sweep.runs.store import add_run, locked
 from npusweep.sweep.runs.stored_tables import LAYERS_FILE, RESULTS_FILE
 
@@ -22,7 +22,7 @@ SUMMARY_FILE = "summary.md"
 
 
 def write_run_files(run: Run, folder: Path, manifest: Manifest, links: RunLinks) -> None:
-    write_csv(folder / RESULTS_FILE, ResultRow, manifest.results)
+    write_results_csv(folder / RESULTS_FILE, manifest.results)
     write_layers_csv(folder / LAYERS_FILE, run.pairs)
     write_csv(folder / "passes.csv", PassRow, [row for model in run.models for row in pass_rows(model)])
     write_csv(folder / "advice.csv", AdviceRow, [row for pair in run.pairs for row in advice_rows(pair)])

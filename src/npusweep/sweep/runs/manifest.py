@@ -7,9 +7,9 @@ from datetime import datetime
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, WrapSerializer
 
 from npusweep.analysis.budget import Budget
 from npusweep.errors import ConfigError
@@ -23,12 +23,14 @@ from npusweep.sweep.runs.json_hash import json_hash
 from npusweep.sweep.runs.migrations.name_file import adopted_identity
 from npusweep.sweep.runs.migrations.steps import migrated
 from npusweep.sweep.runs.records import Run
-from npusweep.sweep.runs.schema import SCHEMA_VERSION, ChangeRow, ResultRow, result_row
+from npusweep.sweep.runs.schema import SCHEMA_VERSION, ChangeRow, ResultRow, in_column_order, result_row
 
 MANIFEST_FILE = "run.json"
 # The keys of a model's entry that can change its results even though the model file stays the same.
 SHAPING_KEYS = {"inputs", "dims", "sizes", "zero_weights", "io_layouts", "precision", "llm"}
 _PACKAGES = ("npusweep", "onnx", "onnx-ir", "onnxruntime", "numpy", "scipy", "pandas", "prefect")
+
+_StoredRow = Annotated[ResultRow, WrapSerializer(lambda row, serialize: in_column_order(serialize(row)))]
 
 
 class Manifest(BaseModel):
@@ -57,7 +59,7 @@ class Manifest(BaseModel):
     # A hash of the settings, by model name and then by variant.
     settings_hashes: dict[str, dict[str, str]]
     code_hash: str
-    results: tuple[ResultRow, ...]
+    results: tuple[_StoredRow, ...]
     compared_with: str | None = None
     changes: tuple[ChangeRow, ...] = ()
     broken_gates: tuple[str, ...] = ()

@@ -1,21 +1,20 @@
-"""The rows that CSV, JSON, HTML and the terminal all show. Each field is a column, in the order declared.
+"""The rows that CSV, JSON, HTML and the terminal all show. Each field is a column.
 
+Columns come in the order in which they are declared, except in results.csv, whose order is `RESULT_COLUMNS`.
 A row of layers.csv consists of the `PAIR_COLUMNS`, followed by the fields of the simulator's `Layer`.
 """
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal
 
 from npusweep.analysis.advice.rows import Caveat, Scope
+from npusweep.analysis.figures import Figures, figures_by_name
 from npusweep.analysis.preparation.model_record import ModelRecord
-from npusweep.devices.evidence import EvidenceKind
 from npusweep.formats.yaml_text import entry_lines
 from npusweep.frontend.freezing.outcome import PassStatus, Refusal, Verdict
-from npusweep.ir.llm import Phase
-from npusweep.ir.precision import Precision
 from npusweep.sweep.runs.records import PairKey, PairRecord
 
 # The format version of stored runs. Increase it when an older npusweep would misread a new run, or when an
@@ -47,56 +46,50 @@ Regression = Literal[
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ResultRow:
-    """A row of results.csv. A figure that wasn't computed is None, and `error` or `notes` says why."""
+class ResultRow(Figures):
+    """A row of results.csv: a pair's `Figures`, and the facts about the pair that no simulation computes.
+
+    A figure that wasn't computed is None, and `error` or `notes` says why.
+    """
 
     model: str
     device: str
     variant: str
     status: Literal["ok", "failed"]
     error: str | None = None
-    latency_ms: float | None = None
-    fps: float | None = None
-    cycles: int | None = None
-    macs: int | None = None
-    utilization: float | None = None
-    dram_bytes: int | None = None
-    peak_sram_bytes: int | None = None
-    fits: bool | None = None
-    energy_mj: float | None = None
+    # The number of nodes in the model before and after freezing.
     nodes_before: int | None = None
     nodes_after: int | None = None
+    # The outcome of comparing the frozen model's outputs with the original's, and any explanation of it.
     verified: Verdict | None = None
-    conversions: int | None = None
-    conversion_ms: float | None = None
-    layout_optimal: bool | None = None
-    greedy_latency_ms: float | None = None
-    fallback_ops: int | None = None
-    fallback_ms: float | None = None
-    evidence: EvidenceKind | None = None
-    cached: bool = False
-    device_error_percent: float | None = None
-    io_layout_saving_ms: float | None = None
-    notes: tuple[str, ...] = ()
     verification_note: str | None = None
+    # The name of each freezing pass that was undone, with the reason.
     rolled_back: tuple[str, ...] = ()
-    precision: Precision | None = None
-    missing_precisions: tuple[str, ...] = ()
-    uncounted_ops: tuple[str, ...] = ()
-    llm_phase: Phase | None = None
-    tokens_per_s: float | None = None
-    weight_bytes: int | None = None
-    min_sram_bytes: int | None = None
-    latency_low_ms: float | None = None
-    latency_high_ms: float | None = None
-    outside_evidence: tuple[str, ...] = ()
-    contexts: int | None = None
-    remedy: str | None = None
+    # Whether the simulation was taken from the cache.
+    cached: bool = False
+    notes: tuple[str, ...] = ()
+    # The YAML lines that apply the `remedy` in the sweep file, if one entry's keys are enough for that.
     remedy_entry: str | None = None
 
     @property
     def key(self) -> PairKey:
         return self.model, self.device, self.variant
+
+
+# Users' scripts may rely on the positions of these columns. A field that is not listed here follows them.
+_FIXED_ORDER = (
+    "model device variant status error latency_ms fps cycles macs utilization dram_bytes peak_sram_bytes "
+    "fits energy_mj nodes_before nodes_after verified conversions conversion_ms layout_optimal "
+    "greedy_latency_ms fallback_ops fallback_ms evidence cached device_error_percent io_layout_saving_ms "
+    "notes verification_note rolled_back precision missing_precisions uncounted_ops llm_phase tokens_per_s "
+    "weight_bytes min_sram_bytes latency_low_ms latency_high_ms outside_evidence contexts remedy remedy_entry"
+)
+RESULT_COLUMNS = tuple(dict.fromkeys([*_FIXED_ORDER.split(), *(field.name for field in fields(ResultRow))]))
+
+
+def in_column_order(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the values of a `ResultRow`, given by field name, in the order of results.csv."""
+    return {column: values[column] for column in RESULT_COLUMNS if column in values}
 
 
 @dataclass(frozen=True, slots=True)
@@ -215,37 +208,8 @@ def result_row(pair: PairRecord) -> ResultRow:
     return replace(
         row,
         status="ok",
-        latency_ms=simulation.latency_ms,
-        fps=simulation.fps,
-        cycles=simulation.cycles,
-        macs=simulation.macs,
-        utilization=simulation.utilization,
-        dram_bytes=simulation.dram_bytes,
-        peak_sram_bytes=simulation.peak_sram_bytes,
-        fits=simulation.fits,
-        energy_mj=simulation.energy_mj,
-        conversions=simulation.conversions,
-        conversion_ms=simulation.conversion_ms,
-        layout_optimal=simulation.layout_optimal,
-        greedy_latency_ms=simulation.greedy_latency_ms,
-        io_layout_saving_ms=simulation.io_layout_saving_ms,
-        fallback_ops=simulation.fallback_ops,
-        fallback_ms=simulation.fallback_ms,
-        evidence=simulation.evidence,
-        device_error_percent=simulation.error_percent,
+        **figures_by_name(simulation),
         notes=(*hub_notes, *model.idle_passes, *simulation.notes),
-        precision=simulation.precision,
-        missing_precisions=simulation.missing_precisions,
-        uncounted_ops=simulation.uncounted_ops,
-        llm_phase=simulation.llm_phase,
-        tokens_per_s=simulation.tokens_per_s,
-        weight_bytes=simulation.weight_bytes,
-        min_sram_bytes=simulation.min_sram_bytes,
-        latency_low_ms=simulation.latency_low_ms,
-        latency_high_ms=simulation.latency_high_ms,
-        outside_evidence=simulation.outside_evidence,
-        contexts=simulation.contexts,
-        remedy=simulation.remedy,
         remedy_entry=next((entry_lines(one.entry) for one in simulation.advice if one.mends), None),
     )
 
