@@ -130,7 +130,9 @@ def test_it_says_what_free_input_and_output_layouts_would_save():
     assert (fixed.conversions, free.conversions, free.io_layout_saving_ms) == (2, 0, 0)
     assert fixed.io_layout_saving_ms == pytest.approx(fixed.latency_ms - free.latency_ms)
     assert any("io_layouts: free" in note for note in fixed.notes)
-    assert "These must be supplied or read in another order than the model's: x NHWC, y NHWC." in free.notes
+    assert (
+        "The application must supply or read these tensors in a changed layout: x NHWC, y NHWC." in free.notes
+    )
 
 
 def test_a_channels_last_export_has_no_transpose_left_on_an_ethos(shared):

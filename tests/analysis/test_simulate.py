@@ -201,7 +201,7 @@ def test_energy_is_the_sum_of_its_terms_or_empty_with_a_reason():
     assert result.energy_mj == pytest.approx(expected_mj, abs=50e-9)
     without = simulate(graph, ETHOS)
     assert without.energy_mj is None
-    assert "Energy is empty: the device has no energy figures." in without.notes
+    assert "No energy is given, because the device has no `energy` figures." in without.notes
 
 
 def test_a_model_that_does_nothing_has_no_throughput():

@@ -187,7 +187,7 @@ def test_a_record_of_the_first_release_gives_a_cautious_range():
 def test_without_evidence_the_range_is_empty_with_a_reason(record, why):
     trust = trust_in(10, replace(CNN, batch=4), record)
     assert trust[:3] == (None, None, ())
-    assert why in trust.notes[0]
+    assert why in str(trust.notes[0])
 
 
 def test_latency_beyond_a_checked_throughput_widens_the_range_and_says_so():
@@ -195,6 +195,6 @@ def test_latency_beyond_a_checked_throughput_widens_the_range_and_says_so():
     record = Evidence.model_validate(keys | {"checked_on": {"throughput_only": True}})
     piped, serial = (trust_in(10, Traits(), record, fps) for fps in (500, 100))
     assert (piped.low_ms, piped.high_ms) == pytest.approx((2 + 8 / 1.25, 2 + 8 * 1.25))
-    assert "80% of the latency" in piped.notes[0]
+    assert "80% of the latency" in str(piped.notes[0])
     assert (serial.high_ms, serial.notes) == (10, ())
     assert trust_in(10, Traits(), Evidence.model_validate(keys), 500).high_ms == 10

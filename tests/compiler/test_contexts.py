@@ -133,7 +133,7 @@ def test_a_batch_has_at_least_one_frame():
 def test_a_cut_says_what_ran_out(target, reason, least_bytes):
     found = simulate(chain(4), target)
     assert (found.contexts, found.min_sram_bytes) == (2, least_bytes)
-    assert any("least SRAM is empty" in note for note in found.notes) == (least_bytes is None)
+    assert any("No minimum SRAM is given" in note for note in found.notes) == (least_bytes is None)
     assert f"ends, because with the next it would take {reason}" in str(planned(chain(4), target))
 
 

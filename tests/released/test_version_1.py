@@ -140,12 +140,12 @@ def test_as_a_baseline_it_blames_no_model_device_or_setting_that_stayed_the_same
     released = read_manifest(LATER)
     assert_kept(manifest.model_hashes, released.model_hashes)
     assert_kept(manifest.settings_hashes, released.settings_hashes)
-    causes, earlier = Causes(released, manifest), {pair_of(vars(row)): row for row in released.results}
+    causes, earlier = Causes(released, manifest), {row.key: row for row in released.results}
     own_devices = [row for row in manifest.results if row.device != CATALOGUE_DEVICE]
     assert own_devices
     for row in own_devices:
-        assert not any(note.startswith("device ") for note in causes.notes(earlier[pair_of(vars(row))], row))
-        assert "device" not in causes.of(earlier[pair_of(vars(row))], row)
+        assert not any(note.startswith("device ") for note in causes.notes(earlier[row.key], row))
+        assert "device" not in causes.of(earlier[row.key], row)
 
 
 def test_the_index_page_has_released_runs_in_its_trends(todays_run, tmp_path):

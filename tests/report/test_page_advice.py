@@ -9,13 +9,13 @@ from playwright.sync_api import expect
 from rich.console import Console
 from sample_run import GOOD, sample_run, with_budget, with_first_pair, write_alone
 
-from npusweep.analysis.advice.rows import DEVICE_REMEDY, Advice, Attempt
+from npusweep.analysis.advice.rows import Advice, Attempt
 from npusweep.analysis.budget import Budget
 from npusweep.report.terminal.run import show_run
 
 TENSOR = "<b>head</b>/" + "very_long_name" * 20
 CUT = {"custom_optimizers": [{"name": "cut_outputs", "parameter_map": {"tensors": [TENSOR]}}]}
-REMEDY = "To mend it: cut it. It then takes 0.6 ms."
+REMEDY = "To fix it, edit the model's entry: cut it. It then takes 0.6 ms."
 ADVICE = (
     Advice("Cut it", 0.9, "model", {"dims": {"height": 96}, "optimization": CUT}, "needs retraining", True),
     Advice("Double the MAC array", 1.2, "device", {"array": {"columns": 28}}),
@@ -53,8 +53,10 @@ def test_a_broken_budget_leads_to_the_models_advice_and_its_keys(open_report, wi
 
 def test_a_remedy_in_the_device_says_that_its_keys_go_there(tmp_path):
     advice = (Advice("Compile for 64 KiB of SRAM", 0, "device", {"sram_kib": 64}, mends=True),)
-    write_alone(with_first_pair(advised_run(), advice=advice, remedy=f"{DEVICE_REMEDY}compile."), tmp_path)
-    assert "Add to the device's entry: `sram_kib: 64`" in (tmp_path / "summary.md").read_text()
+    remedy = "To fix it, edit the device's entry: compile."
+    write_alone(with_first_pair(advised_run(), advice=advice, remedy=remedy), tmp_path)
+    summary = (tmp_path / "summary.md").read_text()
+    assert summary.index(remedy) < summary.index("Add to that entry: `sram_kib: 64`")
 
 
 def test_the_summary_and_the_terminal_give_a_broken_budgets_remedy(tmp_path):

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from report_page import drawn, fact, open_pair, shown
 from sample_run import GOOD, LAYERS, SIMULATION, grid_run, sample_run
 
+from npusweep.analysis.notes.workload import Assumption
 from npusweep.analysis.preparation.settings import Settings
 from npusweep.compiler.plan.outline import Partition
 
@@ -85,7 +86,9 @@ def test_back_gives_the_focus_to_the_figure_that_was_opened(open_report):
 
 def test_backticks_are_code_in_messages_and_stay_in_names(open_report):
     layers = (replace(LAYERS[1], layer="a`b`c", fallback_reason="not in `operators`"),)
-    run = grid_run({"net": {"chip": {"latency_ms": 1, "layers": layers, "notes": ("Set `<b>dims`.",)}}})
+    run = grid_run(
+        {"net": {"chip": {"latency_ms": 1, "layers": layers, "typed_notes": (Assumption("Set `<b>dims`."),)}}}
+    )
     page = open_report(replace(run, models=(replace(run.models[0], assumptions=("Pin `inputs`.",)),)))
     page.locator("#freezing summary").click()
     open_pair(page, "1.00")
@@ -106,7 +109,13 @@ def test_long_names_push_no_figure_off_the_screen(open_report):
     layer, model = "model_1/conv2d_4/BiasAdd;".replace("/", "_") * 16, "exported_" + "x" * 90
     layers = tuple(replace(one, layer=layer, tensor=layer, forced_by=layer) for one in LAYERS)
     plan = replace(SIMULATION.plan, peak_layer=layer, partitions=(Partition("host", layer, layer, 1),))
-    fields = {"layers": layers, "plan": plan, "contexts": 2, "notes": (layer,), "outside_evidence": ("a",)}
+    fields = {
+        "layers": layers,
+        "plan": plan,
+        "contexts": 2,
+        "typed_notes": (Assumption(layer),),
+        "outside_evidence": ("a",),
+    }
     targets = {"hailo-8l": {"latency_ms": 0.0695, "fps": 20_000} | fields, "ethos-u55-128[sram_kib=2048]": 2}
     page = open_report(
         grid_run({f"{model}/prefill": targets | {"third": {"latency_ms": 7, "llm_phase": "prefill"}}})

@@ -5,9 +5,10 @@ from datetime import timedelta
 
 from sample_run import ERROR, GOOD, LAYERS, sample_run, taking
 
+from npusweep.analysis.notes.memory import DoesNotFit, DramMissing
 from npusweep.sweep.runs.records import PairRecord
 
-MISFIT = {"fits": False, "notes": ("Doesn't fit: `dram_mib` is 0, but 'x' must lie off chip.",)}
+MISFIT = {"fits": False, "typed_notes": (DoesNotFit((DramMissing("x", "the host uses it"),)),)}
 
 
 def grid(day, cells):

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from npusweep.analysis.notes.workload import Assumption
 from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.analysis.preparation.model_spec import ModelSpec
 from npusweep.analysis.preparation.settings import Settings
@@ -68,7 +69,7 @@ SIMULATION = Simulation(
         "gelu",
         (PeakBuffer(LAYER, "6 rows", 3072),),
     ),
-    notes=(ASSUMPTION, "no energy figures"),
+    typed_notes=(Assumption(ASSUMPTION), Assumption("no energy figures")),
 )
 GOOD = ModelRecord(
     MODEL,

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 
 from npusweep.analysis.advice.rows import Advice, Attempt, Findings, ranked
 from npusweep.analysis.figures import Figures
+from npusweep.analysis.notes.memory import DoesNotFit, FitUnknown
+from npusweep.analysis.notes.note import Note
 from npusweep.analysis.ranges.traits import Traits
 from npusweep.compiler.plan.outline import PlanOutline
 from npusweep.compiler.timing.layer import Layer
@@ -32,8 +34,8 @@ class Simulation(Figures):
     device: str
     # The layers' latencies add up to `latency_ms`.
     layers: tuple[Layer, ...]
-    # Assumptions behind the figures, and why any figure is missing.
-    notes: tuple[str, ...]
+    # The assumptions behind the figures, and the reason why any figure is missing.
+    typed_notes: tuple[Note, ...]
     plan: PlanOutline = field(default_factory=PlanOutline)
     # The properties of the pair that are compared with those of the networks that the device was checked on.
     traits: Traits = field(default_factory=Traits)
@@ -41,6 +43,16 @@ class Simulation(Figures):
     advice: tuple[Advice, ...] = ()
     # The changes that were considered but are not advised.
     attempts: tuple[Attempt, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Return the text of each note."""
+        return tuple(map(str, self.typed_notes))
+
+    @property
+    def fit_note(self) -> DoesNotFit | FitUnknown | None:
+        """Return the note that says why the model doesn't fit or may not fit, or None if it fits."""
+        return next((note for note in self.typed_notes if isinstance(note, DoesNotFit | FitUnknown)), None)
 
     def with_findings(self, findings: Findings) -> "Simulation":
         """A change that was found before gives way to the new finding."""

@@ -5,9 +5,13 @@ from math import fsum
 from pathlib import Path
 
 from npusweep.analysis.advice.trials import graph_findings
-from npusweep.analysis.capacity import capacity_findings
-from npusweep.analysis.notes import batch_notes, caveats, end_notes, uncounted_notes, uncounted_operators
-from npusweep.analysis.precision_notes import precision_findings
+from npusweep.analysis.capacity import check_capacity
+from npusweep.analysis.notes.dataflow import dataflow_notes
+from npusweep.analysis.notes.energy import energy_notes
+from npusweep.analysis.notes.idle_keys import idle_key_notes
+from npusweep.analysis.notes.layouts import layout_notes
+from npusweep.analysis.notes.precision import MissingPrecision, precision_notes
+from npusweep.analysis.notes.workload import NoTimedWork, uncounted_operators, weight_notes, workload_notes
 from npusweep.analysis.ranges.traits import traits_of
 from npusweep.analysis.ranges.trust import trust_in
 from npusweep.analysis.result import Simulation
@@ -79,8 +83,10 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
     conversions = [layer for layer in layers if layer.role == "conversion"]
     fallbacks = [layer for layer in layers if layer.fallback_reason]
     handovers = [layer for layer in layers if layer.role == "handover" and fallbacks]
-    capacity = capacity_findings(plan, device)
-    precisions, uncounted = precision_findings(plan), uncounted_operators(plan)
+    capacity = check_capacity(plan, device.hardware)
+    on_precision, operators = tuple(precision_notes(plan)), uncounted_operators(plan)
+    # An unread signature of a TFLite file is uncounted work too. The model's assumptions have a note on it.
+    uncounted = (*operators, *(f"signature {name}" for name in plan.graph.unread_signatures))
     step = plan.graph.llm
     traits = traits_of(plan, timeline, weight_bytes=capacity.weight_bytes, uncounted=bool(uncounted))
     # The device's evidence is of single runs.
@@ -113,7 +119,7 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
         layers=layers,
         plan=outline_of(plan),
         precision=plan.precisions.main.precision,
-        missing_precisions=precisions.missing,
+        missing_precisions=tuple(note.missing for note in on_precision if isinstance(note, MissingPrecision)),
         uncounted_ops=uncounted,
         llm_phase=step.phase if step else None,
         tokens_per_s=step.new_tokens * 1000 / latency_ms if step and latency_ms else None,
@@ -121,14 +127,16 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
         latency_high_ms=trust.high_ms,
         outside_evidence=trust.outside_evidence,
         traits=traits,
-        notes=(
-            *uncounted_notes(uncounted),
-            *batch_notes(plan),
-            *plan.graph.assumptions,
+        typed_notes=(
+            *workload_notes(plan, operators),
             *capacity.notes,
-            *(() if io_saving_ms is None else end_notes(plan, io_saving_ms)),
-            *precisions.notes,
-            *caveats(plan, timeline, device, plan_layouts=plan_layouts),
+            *layout_notes(plan, io_saving_ms),
+            *on_precision,
+            *weight_notes(plan, device),
+            *(() if latency_ms else (NoTimedWork(),)),
+            *idle_key_notes(device),
+            *dataflow_notes(plan),
+            *energy_notes(plan, device),
             *trust.notes,
         ),
     )

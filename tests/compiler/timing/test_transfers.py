@@ -199,7 +199,7 @@ def test_without_transpose_the_host_converts_and_may_need_the_tensor_handed_over
     [
         ({"flash_mib": 2}, None),
         ({"flash_mib": 1.9}, "Doesn't fit: weights take 2.0 MiB of a 1.9 MiB flash."),
-        ({"dram_mib": 1}, "Doesn't fit: it takes 2.0 MiB of a 1 MiB DRAM."),
+        ({"dram_mib": 1}, "Doesn't fit: the model takes 2.0 MiB of a 1 MiB DRAM."),
         ({"dram_mib": 1, "flash_mib": 2}, None),
         # Each of the 1,024 output channels has a bias and a scale.
         (

@@ -160,7 +160,9 @@ def test_a_remedy_is_as_small_as_brute_force_finds(pair):
         assert budgeted.simulated("model", remedy.entry).latency_ms <= limit_ms
         sizes_found.append(len(remedy.action.split("; ")))
         assert sizes_found[-1] == min(count for count, ms in known if ms <= limit_ms)
-        assert found.remedy.startswith(f"To mend it: {remedy.action[0].lower()}{remedy.action[1:]}")
+        assert found.remedy.startswith(
+            f"To fix it, edit the model's entry: {remedy.action[0].lower()}{remedy.action[1:]}"
+        )
     assert sizes_found[:3] == [1, 2, 3]
 
     hopeless = pair(budget={"latency_ms": min(best_ms) * 0.99}).advised()

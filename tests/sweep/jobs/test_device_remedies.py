@@ -44,7 +44,7 @@ def test_a_budget_for_sram_is_kept_by_compiling_for_less_under_the_same_name(tmp
     pair = pair_of(tmp_path, U55, {"peak_sram_kib": {U55: 96}})
     found, remedy = the_remedy(pair)
     assert (remedy.scope, remedy.entry) == ("device", {"name": U55, "sram_kib": 96})
-    assert found.remedy.startswith("To mend it, edit the device's entry: compile for 96 KiB of SRAM.")
+    assert found.remedy.startswith("To fix it, edit the device's entry: compile for 96 KiB of SRAM.")
     after = pair.simulated("device", remedy.entry)
     assert (after.device, found.latency_ms - after.latency_ms) == (U55, pytest.approx(remedy.saving_ms))
 
@@ -97,7 +97,7 @@ def test_a_remedy_that_needs_both_entries_gives_the_keys_of_each(tmp_path):
         return pair_of(tmp_path, device, {"peak_sram_kib": 24}, side="side", dims=dims)
 
     found = pair(U55, {"side": 64}).advised()
-    assert found.remedy.startswith("To mend it, change both: ")
+    assert found.remedy.startswith("To fix it, change both: ")
     assert not any(one.mends for one in found.advice)
     model_keys, device_keys = map(yaml.safe_load, re.findall("`(.*?)`", found.remedy))
     assert passes(pair(U55, model_keys["dims"]), "device", device_keys)

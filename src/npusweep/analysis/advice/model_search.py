@@ -6,10 +6,10 @@ from itertools import product
 from math import prod
 from typing import TypeAlias
 
-from npusweep.analysis.advice.model_changes import ModelChange, lowered
+from npusweep.analysis.advice.model_changes import ModelChange
 from npusweep.analysis.budget import BudgetLimits
 from npusweep.analysis.budget_check import limit_findings
-from npusweep.analysis.capacity import MISFIT_NOTE
+from npusweep.analysis.notes.memory import DoesNotFit
 from npusweep.analysis.result import Simulation
 
 Changes: TypeAlias = tuple[ModelChange, ...]
@@ -28,11 +28,9 @@ class Search:
 
 def shortfalls(found: Simulation, limits: BudgetLimits) -> list[str]:
     """Each way in which the model doesn't fit, and each other reason for which its budget fails the run."""
-    misfits = (
-        lowered(note.split(". ")[0].rstrip(".")) for note in found.notes if note.startswith(MISFIT_NOTE)
-    )
+    misfits = found.fit_note.shortfalls if isinstance(found.fit_note, DoesNotFit) else ()
     findings = limit_findings(replace(found, fits=True) if found.fits is False else found, limits)
-    return [*misfits, *(one.text for one in findings)]
+    return [*(f"the model doesn't fit: {one}" for one in misfits), *(one.text for one in findings)]
 
 
 def uncounted_work_fails(found: Simulation, limits: BudgetLimits) -> bool:

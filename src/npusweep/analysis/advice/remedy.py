@@ -15,7 +15,7 @@ from npusweep.analysis.advice.model_search import (
     shortfalls,
     uncounted_work_fails,
 )
-from npusweep.analysis.advice.rows import DEVICE_REMEDY, Advice, EntryKeys, Findings
+from npusweep.analysis.advice.rows import Advice, EntryKeys, Findings
 from npusweep.analysis.budget import BudgetLimits
 from npusweep.analysis.result import Simulation
 from npusweep.devices.device import Device
@@ -111,12 +111,12 @@ class _Remedies:
 
     def _by_device(self, mending: Sequence[_DeviceTrial], remark: str = "") -> Findings:
         change, after = mending[0]
-        text = f"{DEVICE_REMEDY}{lowered(change.action)}. {_latency(after)}{remark}"
+        text = f"To fix it, edit the device's entry: {lowered(change.action)}. {_latency(after)}{remark}"
         return Findings(tuple(map(self._device_advice, mending)), remedy=text)
 
     def _by_model(self, search: Search, larger: _DeviceTrial | None) -> Findings:
         changes, after = search.mending[0]
-        text = f"To mend it: {_described(changes)}. {_latency(after)}"
+        text = f"To fix it, edit the model's entry: {_described(changes)}. {_latency(after)}"
         if len(search.mending) > 1:
             text += " The pair's advice also has a way at the full size."
         elif input_share(changes) < 1:
@@ -135,7 +135,7 @@ class _Remedies:
         model_keys = _inline(self.trials.advice_of(changes, 0).entry)
         device_keys = _inline({key: value for key, value in change.entry.items() if key != "name"})
         return (
-            f"To mend it, change both: {_described(changes)}, and {lowered(change.action)}. "
+            f"To fix it, change both: {_described(changes)}, and {lowered(change.action)}. "
             f"{_latency(after)} Add {model_keys} to the model's entry, and {device_keys} to the device's."
         )
 

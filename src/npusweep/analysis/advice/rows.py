@@ -6,11 +6,15 @@ from typing import Any, Literal, TypeAlias
 
 Scope = Literal["model", "device"]
 Caveat = Literal["needs retraining", "changes the outputs", "needs retraining, changes the outputs"]
+# The single caveats that each value of `Caveat` consists of.
+CAVEAT_PARTS: dict[Caveat, tuple[Caveat, ...]] = {
+    "needs retraining": ("needs retraining",),
+    "changes the outputs": ("changes the outputs",),
+    "needs retraining, changes the outputs": ("needs retraining", "changes the outputs"),
+}
 # Keys of a model's or a device's entry in the sweep file, as plain JSON.
 EntryKeys: TypeAlias = dict[str, Any]
 
-# How a remedy's text begins if its keys go in the device's entry.
-DEVICE_REMEDY = "To mend it, edit the device's entry: "
 # A saving below this share of the latency is not worth anyone's attention.
 MIN_SAVING_SHARE = 0.001
 

@@ -9,6 +9,7 @@ from npusweep.analysis.advice.model_changes import ModelOptions
 from npusweep.analysis.advice.model_search import shortfalls
 from npusweep.analysis.advice.rows import Attempt, Findings
 from npusweep.analysis.budget import BudgetLimits
+from npusweep.analysis.notes.advice import AdviceFailed
 from npusweep.analysis.preparation.model_job import ModelJob
 from npusweep.analysis.result import Simulation
 from npusweep.devices.device import Device
@@ -45,8 +46,7 @@ def with_all_advice(
     attempts = [*outcome.attempts, *options.untried]
     if outcome.failure:
         attempts += [Attempt(change.action, "not tried, for a failure") for change, *_ in options.groups]
-        note = f"Part of the advice is missing, since trying changes failed: {outcome.failure}"
-        simulation = replace(simulation, notes=(*simulation.notes, note))
+        simulation = replace(simulation, typed_notes=(*simulation.typed_notes, AdviceFailed(outcome.failure)))
     if "precision" in job.fixed_keys:
         overridden = [one for one in simulation.advice if "precision" in one.entry]
         why = "saves {} ms, but the variant or `--precision` would override it"

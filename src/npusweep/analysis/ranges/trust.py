@@ -9,6 +9,13 @@ from functools import reduce
 from math import log, log1p, log10
 from typing import NamedTuple
 
+from npusweep.analysis.notes.evidence import (
+    EvidenceLost,
+    EvidenceNote,
+    EvidenceWithoutError,
+    NeverChecked,
+    OnlyThroughputChecked,
+)
 from npusweep.analysis.ranges.spread import NETWORKS_PER_FAMILY, Spread
 from npusweep.analysis.ranges.traits import Traits
 from npusweep.devices.evidence import CheckedOn, ClassRange, Evidence, Feature
@@ -54,7 +61,7 @@ class Trust(NamedTuple):
     low_ms: float | None = None
     high_ms: float | None = None
     outside_evidence: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[EvidenceNote, ...] = ()
 
 
 class _Novelty(NamedTuple):
@@ -65,18 +72,15 @@ class _Novelty(NamedTuple):
 def trust_in(latency_ms: float, traits: Traits, accuracy: Evidence, fps: float | None = None) -> Trust:
     spread = checked_spread(accuracy, traits)
     if spread is None:
-        return Trust(notes=(f"The latency has no range: {_why_none(accuracy)}.",))
+        return Trust(notes=(_why_no_range(accuracy),))
     checked = accuracy.checked_on or CheckedOn()
     if (own := _class_of(traits, accuracy)) and own.max_host_share is not None:
         checked = checked.model_copy(update={"max_host_share": own.max_host_share})
     novelties = list(_novelties(traits, checked))
-    notes: tuple[str, ...] = ()
+    notes: tuple[EvidenceNote, ...] = ()
     if checked.throughput_only and fps and (share := 1 - 1000 / fps / latency_ms) > _WORTH_A_NOTE:
         spread = spread.widened(_on_share(share, BEYOND_THROUGHPUT, BEYOND_THROUGHPUT))
-        notes = (
-            f"Only this device's throughput was checked. The range is wider for the {share:.0%} of the "
-            "latency that the time between frames doesn't account for.",
-        )
+        notes = (OnlyThroughputChecked(share),)
     low, high = reduce(Spread.widened, (one.spread for one in novelties), spread).factors()
     return Trust(latency_ms * low, latency_ms * high, tuple(one.words for one in novelties), notes)
 
@@ -110,12 +114,10 @@ def _recorded_spread(accuracy: Evidence, traits: Traits | None) -> Spread | None
     return Spread.around(0, _REACH_PER_MEAN * log1p(error_percent / 100), networks=networks)
 
 
-def _why_none(accuracy: Evidence) -> str:
+def _why_no_range(accuracy: Evidence) -> EvidenceNote:
     if accuracy.kind != "unvalidated":
-        return "the device's `accuracy` gives no error"
-    if accuracy.lost_because:
-        return f"the device lost its evidence, because {accuracy.lost_because}"
-    return "the device was never checked against a measurement"
+        return EvidenceWithoutError()
+    return EvidenceLost(accuracy.lost_because) if accuracy.lost_because else NeverChecked()
 
 
 def _novelties(traits: Traits, checked: CheckedOn) -> Iterator[_Novelty]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from npusweep.analysis.advice.rows import Advice, Scope
+from npusweep.analysis.advice.rows import CAVEAT_PARTS, Advice, Scope
 from npusweep.analysis.result import Simulation
 from npusweep.formats.yaml_text import entry_lines
 from npusweep.report.content import figures
@@ -60,7 +60,7 @@ def _shown(advice: Advice, latency_ms: float) -> ShownAdvice:
     verb, way = ("Saves", "down") if advice.saving_ms >= 0 else ("Costs", "up")
     return ShownAdvice(
         advice.action,
-        (*["fixes the problem"] * advice.mends, *(advice.caveat.split(", ") if advice.caveat else ())),
+        (*["fixes the problem"] * advice.mends, *(CAVEAT_PARTS[advice.caveat] if advice.caveat else ())),
         f"{verb} {change} ({share}), {way} to {after}",
         entry_lines(advice.entry),
     )

@@ -13,7 +13,7 @@ from npusweep.report.content.needs_attention import (
 from npusweep.sweep.comparison.verdicts import NOW_FITS
 from npusweep.sweep.gates.checks import Gates, gates_in
 from npusweep.sweep.runs.manifest import Manifest
-from npusweep.sweep.runs.schema import ChangeRow, ChangeVerdict
+from npusweep.sweep.runs.schema import ChangeRow, ChangeVerdict, Regression
 
 FIRST_RUN = "This is the first run, so there is no earlier one to compare with."
 
@@ -28,6 +28,8 @@ _BY_URGENCY: tuple[ChangeVerdict, ...] = (
     "unchanged",
 )
 _LAYERS_SHOWN = 3
+# These setbacks read as a verb phrase. The others are nouns, and follow the word "has".
+_LOST_STATES: tuple[Regression, ...] = ("no longer fits", "no longer known to fit")
 
 
 def tally(changes: Sequence[ChangeRow]) -> str:
@@ -83,7 +85,7 @@ def movement_of(change: ChangeRow) -> str:
 
 def setbacks_text(change: ChangeRow) -> str:
     joint = "and" if change.verdict == "slower" else "but"
-    states = [one for one in change.setbacks if one.startswith("no longer")]
+    states = [one for one in change.setbacks if one in _LOST_STATES]
     burdens = ", ".join(one for one in change.setbacks if one not in states)
     parts = [*states, *([f"has {burdens}"] if burdens else [])]
     return f", {joint} {' and '.join(parts)}" if parts else ""

@@ -2,12 +2,11 @@
 
 from math import floor, log10
 
-from npusweep.analysis.capacity import MISFIT_NOTE, UNKNOWN_FIT_NOTE
+from npusweep.analysis.notes.memory import DoesNotFit, FitUnknown
 from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.sweep.runs.schema import ResultRow
 
 MISSING = "–"
-_FIT_NOTES = (MISFIT_NOTE, UNKNOWN_FIT_NOTE)
 
 
 def number(value: float | None) -> str:
@@ -77,12 +76,9 @@ def _range(row: ResultRow) -> tuple[str, str]:
     return "Range", f"{ends} ms, expected to contain the real latency 4 times in 5"
 
 
-def _fit(row: ResultRow) -> str:
+def _fit(row: ResultRow, note: DoesNotFit | FitUnknown | None) -> str:
     answer = {True: "yes", False: "no", None: "not known"}[row.fits]
-    reasons = [
-        note.removeprefix(start) for note in row.notes for start in _FIT_NOTES if note.startswith(start)
-    ]
-    return f"{answer}: {' Also, '.join(reasons)}" if reasons else answer
+    return f"{answer}: {note.explanation}" if note else answer
 
 
 def _timed(amount: int | None, noun: str, time_ms: float | None) -> str:
@@ -91,7 +87,9 @@ def _timed(amount: int | None, noun: str, time_ms: float | None) -> str:
     return f"{plural(amount, noun)} in {quantity(time_ms, 'ms')}"
 
 
-def headline(row: ResultRow, *, research_design: bool = False) -> list[tuple[str, str]]:
+def headline(
+    row: ResultRow, fit_note: DoesNotFit | FitUnknown | None, *, research_design: bool = False
+) -> list[tuple[str, str]]:
     """Return a simulated pair's main figures, each as a label and a formatted value."""
     plan = "proven optimal" if row.layout_optimal else "not proven optimal"
     precision = row.precision or MISSING
@@ -110,7 +108,7 @@ def headline(row: ResultRow, *, research_design: bool = False) -> list[tuple[str
         ("Peak on-chip memory", size(row.peak_sram_bytes)),
         ("Minimum on-chip memory", size(row.min_sram_bytes)),
         ("Weights", size(row.weight_bytes)),
-        ("Fits", _fit(row)),
+        ("Fits", _fit(row, fit_note)),
         ("Host fallbacks", _timed(row.fallback_ops, "operator", row.fallback_ms)),
         ("Layout conversions", _timed(row.conversions, "conversion", row.conversion_ms)),
         ("Layout plan", f"{plan}; a greedy plan takes {quantity(row.greedy_latency_ms, 'ms')}"),

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from npusweep.analysis.advice.rows import DEVICE_REMEDY
-from npusweep.analysis.capacity import MISFIT_NOTE
 from npusweep.report.content.figures import plural
 from npusweep.report.content.overview import overview_of
 from npusweep.report.content.removals import removals_in
@@ -269,8 +267,11 @@ def _misfit(row: ResultRow) -> TopicItem:
 
 
 def _misfit_reasons(row: ResultRow) -> tuple[str, ...]:
-    reasons = (note.removeprefix(MISFIT_NOTE) for note in row.notes if note.startswith(MISFIT_NOTE))
-    return (*reasons, *_remedy(row))
+    """Return why a pair doesn't fit, which is the first of its row's notes, and then its remedy.
+
+    A run that an earlier npusweep stored may have another note first, but only its headline is ever shown.
+    """
+    return (*row.notes[:1], *_remedy(row))
 
 
 def _with_remedies(items: Iterable[TopicItem], rows: dict[PairKey, ResultRow]) -> list[TopicItem]:
@@ -278,9 +279,9 @@ def _with_remedies(items: Iterable[TopicItem], rows: dict[PairKey, ResultRow]) -
 
 
 def _remedy(row: ResultRow) -> tuple[str, ...]:
+    """Return the remedy's text, which names the entry to edit, and then the keys to add to that entry."""
     lines = (row.remedy_entry or "").splitlines()
-    whose = "device" if (row.remedy or "").startswith(DEVICE_REMEDY) else "model"
-    return tuple(filter(None, [row.remedy, *(f"Add to the {whose}'s entry: `{line}`" for line in lines)]))
+    return tuple(filter(None, [row.remedy, *(f"Add to that entry: `{line}`" for line in lines)]))
 
 
 def _by_pair(sentences: Sequence[str], rows: dict[PairKey, ResultRow]) -> list[TopicItem]:

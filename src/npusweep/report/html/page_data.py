@@ -76,7 +76,7 @@ def page_data(
             pairs[pair_anchor(*key)] = {
                 "title": pair_label(rows[key]),
                 "device": pair.device,
-                "facts": _facts(rows[key], eligibility[key]),
+                "facts": _facts(rows[key], pair.simulation, eligibility[key]),
                 "listings": [
                     {
                         "title": listing.title,
@@ -109,8 +109,8 @@ def page_data(
     }
 
 
-def _facts(row: ResultRow, found: Eligibility) -> list[tuple[str, str]]:
-    facts = figures.headline(row, research_design=found.research_design)
+def _facts(row: ResultRow, simulation: Simulation, found: Eligibility) -> list[tuple[str, str]]:
+    facts = figures.headline(row, simulation.fit_note, research_design=found.research_design)
     findings = [*found.over_budget, *found.unproven_budget, *filter(None, [found.budget_doubt])]
     return [*facts, ("Budget", "; ".join(findings))] if findings else facts
 

@@ -22,10 +22,10 @@ _CHART_WIDTH = 72
 
 def show_pair(console: Console, pair: PairRecord, device: Device) -> None:
     row = result_row(pair)
+    fit_note = pair.simulation.fit_note if pair.simulation else None
+    headline = figures.headline(row, fit_note, research_design=device.research_design)
     say(console, f"{row.model} on {row.device}", "bold")
-    show_facts(
-        console, [*figures.headline(row, research_design=device.research_design), *freeze_facts(pair.model)]
-    )
+    show_facts(console, [*headline, *freeze_facts(pair.model)])
     show_list(console, "Outside the device's evidence, so the range is wider", row.outside_evidence)
     if pair.simulation and pair.simulation.latency_ms:
         _show_charts(console, pair.simulation, device)

@@ -12,7 +12,9 @@ from npusweep.sweep.runs.records import PairRecord
 
 def advice_target(job: ModelJob, pair: PairRecord, device: Device) -> AdviceTarget | None:
     """Return the request for a pair's advice, or None if the pair failed or there is nothing more to try."""
-    return pair.simulation and target_for(job, pair.model.options, pair.simulation, device)
+    if pair.simulation is None:
+        return None
+    return target_for(job, pair.model.options, pair.simulation, device)
 
 
 def advised(

@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from npusweep.analysis.advice.rows import Caveat, Scope
 from npusweep.analysis.figures import Figures, figures_by_name
+from npusweep.analysis.notes.memory import DoesNotFit
 from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.formats.yaml_text import entry_lines
 from npusweep.frontend.freezing.outcome import PassStatus, Refusal, Verdict
@@ -67,6 +68,7 @@ class ResultRow(Figures):
     rolled_back: tuple[str, ...] = ()
     # Whether the simulation was taken from the cache.
     cached: bool = False
+    # The text of each note. If `fits` is False, the first note says why the model doesn't fit.
     notes: tuple[str, ...] = ()
     # The YAML lines that apply the `remedy` in the sweep file, if one entry's keys are enough for that.
     remedy_entry: str | None = None
@@ -205,11 +207,13 @@ def result_row(pair: PairRecord) -> ResultRow:
     )
     if simulation is None:
         return row
+    misfit = [note for note in simulation.typed_notes if isinstance(note, DoesNotFit)]
+    others = [note for note in simulation.typed_notes if not isinstance(note, DoesNotFit)]
     return replace(
         row,
         status="ok",
         **figures_by_name(simulation),
-        notes=(*hub_notes, *model.idle_passes, *simulation.notes),
+        notes=tuple(map(str, (*misfit, *hub_notes, *model.idle_passes, *others))),
         remedy_entry=next((entry_lines(one.entry) for one in simulation.advice if one.mends), None),
     )
 
