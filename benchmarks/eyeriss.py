@@ -20,7 +20,7 @@ def layer_rows() -> list[dict[str, str]]:
             (row["network"], row["layer"], row["metric"]): float(row["value"]) for row in csv.DictReader(file)
         }
     layers = {
-        network.name: simulate(network.trials[0].graph, result.device).layers for network in result.networks
+        network.name: simulate(network.graphs[0].graph, result.device).layers for network in result.networks
     }
     rows = []
     for one in result.predictions:

@@ -15,10 +15,10 @@ def left_out_predictions_ms(networks: Sequence[Network]) -> dict[tuple[str, str 
     Each precision has its own regression, which minimises relative errors.
     """
     rows = [
-        (network.name, one.precision, _counts(trial.graph), one.latency_ms)
+        (network.name, one.precision, _counts(measured.graph), one.latency_ms)
         for network in networks
-        for trial in network.trials
-        for one in trial.measurements
+        for measured in network.graphs
+        for one in measured.measurements
         if (one.batch or 1) == 1
     ]
     predictions = {}

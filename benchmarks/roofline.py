@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
-from npusweep.analysis.calibration.joint_fit import LOSS, PULL_TO_START, USUAL_ERROR, relative_misses
-from npusweep.analysis.calibration.networks import Network, Trial
+from npusweep.analysis.calibration.joint_fit import LOSS, PULL_TO_START, USUAL_ERROR, relative_errors
+from npusweep.analysis.calibration.networks import MeasuredGraph, Network
 from npusweep.compiler.timing.mac_arrays.weight_coding import stored_share
 from npusweep.devices.device import Device
 from npusweep.ir.precision import WIDTHS
@@ -23,7 +23,7 @@ Numbers = NDArray[np.float64]
 
 
 class _Table(NamedTuple):
-    trial: Trial
+    measured: MeasuredGraph
     # This has a column per layer, and three rows: cycles at the peak MAC rate, weight bytes and activation
     # bytes.
     layers: Numbers
@@ -36,7 +36,7 @@ def left_out_predictions_ms(networks: Sequence[Network], device: Device) -> list
 
     The fit uses the same loss function as the simulator's calibration.
     """
-    tables = [_table(network.trials[0], device) for network in networks]
+    tables = [_table(network.graphs[0], device) for network in networks]
     predictions = []
     for table in tables:
         logarithms = _fit([other for other in tables if other is not table], device)
@@ -44,8 +44,8 @@ def left_out_predictions_ms(networks: Sequence[Network], device: Device) -> list
     return predictions
 
 
-def _table(trial: Trial, device: Device) -> _Table:
-    graph, size = trial.graph, WIDTHS[device.hardware.precision].activation_bytes
+def _table(measured: MeasuredGraph, device: Device) -> _Table:
+    graph, size = measured.graph, WIDTHS[device.hardware.precision].activation_bytes
     nodes = [node for node in graph.nodes if node.kind.category not in _FUSED_AWAY]
     rows = []
     for node in nodes:
@@ -56,8 +56,8 @@ def _table(trial: Trial, device: Device) -> _Table:
         rows.append(
             (graph.macs_of(node) / device.hardware.peak_macs_per_cycle, coded * size, activations * size)
         )
-    covered = [[one.layer in (None, node.name) for node in nodes] for one in trial.measurements]
-    return _Table(trial, np.array(rows).T, np.array(covered, float))
+    covered = [[one.layer in (None, node.name) for node in nodes] for one in measured.measurements]
+    return _Table(measured, np.array(rows).T, np.array(covered, float))
 
 
 def _cycles(logarithms: Numbers, table: _Table) -> Numbers:
@@ -69,8 +69,8 @@ def _cycles(logarithms: Numbers, table: _Table) -> Numbers:
 def _fit(tables: Sequence[_Table], device: Device) -> Numbers:
     def residuals(logarithms: Numbers, start: Numbers) -> Numbers:
         misses = [
-            relative_misses(
-                table.trial.measurements,
+            relative_errors(
+                table.measured.measurements,
                 table.covered @ _cycles(logarithms, table) * device.hardware.milliseconds(1),
             )
             for table in tables

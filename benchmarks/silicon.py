@@ -15,11 +15,11 @@ import vela
 from catalogue_files import owners_of, record_evidence, record_value
 
 from npusweep.analysis.calibration.fit import fitted_origin
-from npusweep.analysis.calibration.joint_fit import Member, Values, fit_jointly
+from npusweep.analysis.calibration.joint_fit import FitMember, FittedValues, fit_jointly
 from npusweep.analysis.calibration.left_out import (
     Fold,
     Prediction,
-    accuracy_of,
+    evidence_of,
     family_folds,
     network_folds,
     predict_left_out,
@@ -41,7 +41,7 @@ FEWEST_FOR_REGRESSION, FEWEST_FOR_ROOFLINE = 13, 4
 
 Row = dict[str, object]
 # Forked workers read the members from this global, because their compiled plans are slow to pickle.
-_work: tuple[Sequence[Member], Values]
+_work: tuple[Sequence[FitMember], FittedValues]
 
 
 def groups() -> list[list[str]]:
@@ -66,11 +66,11 @@ def fitted_keys(name: str) -> dict[str, str]:
     return {key: owner for key, owner in owners_of(name).items() if owner != vela.FAMILY}
 
 
-def member_of(name: str, files: ModelFiles) -> Member:
+def member_of(name: str, files: ModelFiles) -> FitMember:
     device, owners = load_device(name), fitted_keys(name)
     ranges = {str(key): limits for key, limits in (device.calibration or {}).items() if key in owners}
     start = device.with_values({key: limits.start for key, limits in ranges.items()})
-    return Member(device, load_networks(read_measurements(LATENCIES, name), files, start), ranges, owners)
+    return FitMember(device, load_networks(read_measurements(LATENCIES, name), files, start), ranges, owners)
 
 
 def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
@@ -93,7 +93,7 @@ def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
             origin = fitted_origin(member.device, key, f"to {count} networks in latencies.csv{devices}")
             record_value(member.owners[key], key, value, origin)
         device = member.device.with_values(own)
-        record_evidence(device.name, accuracy_of(device, alone, family_left_out))
+        record_evidence(device.name, evidence_of(device, alone, family_left_out))
         yield from _rows(replace(member, device=device), alone, family_left_out)
 
 
@@ -123,7 +123,7 @@ def _predict(fold: Fold) -> list[list[Prediction]]:
     return predict_left_out(_work[0], fold, _work[1])
 
 
-def _rows(member: Member, by_network: list[Prediction], by_family: list[Prediction]) -> Iterator[Row]:
+def _rows(member: FitMember, by_network: list[Prediction], by_family: list[Prediction]) -> Iterator[Row]:
     device, baseline_ms = member.device, _baseline_ms(member)
     fitted_ms = {
         one.label: one.predicted_ms
@@ -151,16 +151,16 @@ def _rows(member: Member, by_network: list[Prediction], by_family: list[Predicti
 
 def _range(column: str, one: Prediction | None, others: list[Prediction], device: Device) -> Row:
     """Return the range that a user would have seen if the device had been checked only on `others`."""
-    trust = one and others and trust_in(one.predicted_ms, one.traits, accuracy_of(device, others, ()))
+    trust = one and others and trust_in(one.predicted_ms, one.traits, evidence_of(device, others, ()))
     return {
         f"{column}_low_ms": trust.low_ms if trust else None,
         f"{column}_high_ms": trust.high_ms if trust else None,
     }
 
 
-def _baseline_ms(member: Member) -> dict[tuple[str, str | None], float]:
+def _baseline_ms(member: FitMember) -> dict[tuple[str, str | None], float]:
     networks = member.networks
-    if len(networks) >= FEWEST_FOR_REGRESSION or any(one.trials[0].graph.precision for one in networks):
+    if len(networks) >= FEWEST_FOR_REGRESSION or any(one.graphs[0].graph.precision for one in networks):
         return regression.left_out_predictions_ms(networks)
     if len(networks) < FEWEST_FOR_ROOFLINE:
         return {}

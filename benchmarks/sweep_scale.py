@@ -40,7 +40,7 @@ _NEWEST_FLOW_RUN = """
 
 
 @dataclass(frozen=True)
-class Measurement:
+class SweepCost:
     command_s: float
     flow_s: float
     peak_gb: float
@@ -61,7 +61,7 @@ def memory_gb(root: psutil.Process) -> float:
     return total_bytes / 1e9
 
 
-def measure(label: str, arguments: Sequence[object], task_runs: int, folder: Path) -> Measurement:
+def measure(label: str, arguments: Sequence[object], task_runs: int, folder: Path) -> SweepCost:
     home = folder / "prefect"
     environment = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT_")}
     environment |= {
@@ -87,14 +87,14 @@ def measure(label: str, arguments: Sequence[object], task_runs: int, folder: Pat
         f"| {label} | {command_s:.1f} | {flow_s:.1f} | {peak_gb:.2f} | {recorded} of {task_runs} |",
         flush=True,
     )
-    return Measurement(command_s, flow_s, peak_gb, task_runs - recorded)
+    return SweepCost(command_s, flow_s, peak_gb, task_runs - recorded)
 
 
-def empty_flow(label: str, tasks: int, folder: Path, *options: str) -> Measurement:
+def empty_flow(label: str, tasks: int, folder: Path, *options: str) -> SweepCost:
     return measure(label, [Path(__file__).with_name("empty_flow.py"), tasks, *options], tasks, folder)
 
 
-def sweep(label: str, models: Sequence[Path], out: Path) -> Measurement:
+def sweep(label: str, models: Sequence[Path], out: Path) -> SweepCost:
     devices = [f"--device={name}" for name in DEVICE_NAMES]
     arguments = ["-m", "npusweep", "run", *models, *devices, f"--out={out}"]
     return measure(label, arguments, len(models) * (1 + DEVICES) + 1, out.parent)

@@ -10,8 +10,8 @@ from statistics import median
 from catalogue_files import record_evidence, record_value
 
 from npusweep import ComputeGraph, freeze, load, lower, simulate
-from npusweep.analysis.calibration.evidence import Check, accuracy_from
-from npusweep.analysis.calibration.joint_fit import Member, fit_jointly
+from npusweep.analysis.calibration.evidence import HeldOutResult, evidence_from
+from npusweep.analysis.calibration.joint_fit import FitMember, fit_jointly
 from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.analysis.calibration.networks import load_networks
@@ -99,7 +99,9 @@ def _fitted(devices: list[Device]) -> tuple[dict[str, Device], dict[str, float]]
     networks = (
         load_networks(read_measurements(REFERENCE / "latencies.csv", one.name), files, one) for one in starts
     )
-    values, *_ = fit_jointly([Member(*pair, ranges, owners) for pair in zip(starts, networks, strict=True)])
+    values, *_ = fit_jointly(
+        [FitMember(*pair, ranges, owners) for pair in zip(starts, networks, strict=True)]
+    )
     return {one.name: one.with_values(values) for one in starts}, values
 
 
@@ -126,7 +128,9 @@ def _row(cells: dict[str, str], device: Device) -> Row:
 
 def _accuracy(rows: list[Row], device: Device) -> Evidence:
     checks = [
-        Check(row.network, None, row.latency_ms, row.ours.latency_ms, "vendor-estimate", row.ours.traits)
+        HeldOutResult(
+            row.network, None, row.latency_ms, row.ours.latency_ms, "vendor-estimate", row.ours.traits
+        )
         for row in rows
     ]
-    return accuracy_from(checks, device)
+    return evidence_from(checks, device)

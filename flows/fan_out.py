@@ -16,7 +16,7 @@ from typing import Any
 from prefect import Task
 from prefect.futures import PrefectFuture
 
-from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.advice.outcome import AdviceOutcome
 from npusweep.analysis.advice.targets import AdviceTarget
 from npusweep.analysis.preparation.model_job import ModelJob
 from npusweep.analysis.preparation.model_record import ModelRecord
@@ -111,7 +111,7 @@ class _FanOut:
         self._hub_copies: dict[int, HubCopy] = {}
         self._models: dict[int, ModelRecord] = {}
         self._pairs: dict[tuple[int, int], PairRecord] = {}
-        self._findings: dict[tuple[int, int], Findings] = {}
+        self._advice: dict[tuple[int, int], AdviceOutcome] = {}
         self._finished_jobs: set[int] = set()
 
     def run(self) -> SweepRecords:
@@ -131,8 +131,8 @@ class _FanOut:
         )
 
     def _advised_pair(self, indices: tuple[int, int]) -> PairRecord:
-        pair, findings = self._pairs[indices], self._findings.get(indices, Findings())
-        return advised(self._jobs[indices[0]], pair, findings, self._edited.get(pair.device))
+        pair, outcome = self._pairs[indices], self._advice.get(indices, AdviceOutcome())
+        return advised(self._jobs[indices[0]], pair, outcome, self._edited.get(pair.device))
 
     def _submit_jobs(self) -> None:
         waiting: dict[HubFile, list[int]] = {}
@@ -266,7 +266,7 @@ class _FanOut:
         return {
             at: target
             for at, device in enumerate(self._devices[job_index])
-            if (job_index, at) not in self._findings
+            if (job_index, at) not in self._advice
             and (target := advice_target(self._jobs[job_index], self._pairs[job_index, at], device))
         }
 
@@ -279,8 +279,8 @@ class _FanOut:
             return
         job = self._jobs[job_index]
         for at, target in self._advice_targets(job_index).items():
-            if (findings := self._cache.findings(cached, job, target)) is not None:
-                self._findings[job_index, at] = findings
+            if (outcome := self._cache.advice(cached, job, target)) is not None:
+                self._advice[job_index, at] = outcome
         if targets := self._advice_targets(job_index):
             request = AdviceJob(job, self._models[job_index], tuple(targets.values()))
             collect = partial(self._collect_advice, job_index, targets, cached)
@@ -293,21 +293,21 @@ class _FanOut:
         job_index: int,
         targets: dict[int, AdviceTarget],
         cached: CacheLookup,
-        future: PrefectFuture[tuple[Findings, ...]],
+        future: PrefectFuture[tuple[AdviceOutcome, ...]],
     ) -> None:
         try:
             found = self._runner.result(future)
         except ModelError as error:
             self._fail_advice(job_index, targets, error)
         else:
-            for (at, target), findings in zip(targets.items(), found, strict=True):
-                self._findings[job_index, at] = findings
-                self._cache.store_findings(cached, self._jobs[job_index], target, findings)
+            for (at, target), outcome in zip(targets.items(), found, strict=True):
+                self._advice[job_index, at] = outcome
+                self._cache.store_advice(cached, self._jobs[job_index], target, outcome)
             self._finished_jobs.add(job_index)
 
     def _fail_advice(self, job_index: int, device_indices: Iterable[int], error: Exception) -> None:
         for at in device_indices:
-            self._findings[job_index, at] = Findings(failure=cause_of(error))
+            self._advice[job_index, at] = AdviceOutcome(failure=cause_of(error))
         self._finished_jobs.add(job_index)
 
     def _label(self, job: ModelJob) -> str:

@@ -11,7 +11,7 @@ from prefect import State, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
-from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.advice.outcome import AdviceOutcome
 from npusweep.analysis.preparation.model_job import ModelJob
 from npusweep.errors import NpusweepError
 from npusweep.frontend.loading.hub import HubCopy, HubUnreachableError
@@ -81,7 +81,7 @@ def simulate_pair(label: str, request: TaskRequest[PairJob]) -> bytes:
 
 
 @task(name="advise-model", task_run_name="advise on {label}", cache_policy=NO_CACHE, persist_result=False)
-def advise_model(label: str, request: TaskRequest[AdviceJob]) -> tuple[Findings, ...]:
+def advise_model(label: str, request: TaskRequest[AdviceJob]) -> tuple[AdviceOutcome, ...]:
     """Try the suggested changes that need the model to be frozen again, in a child process.
 
     If this task fails, only the advice is lost, and the pairs keep their results.

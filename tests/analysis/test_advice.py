@@ -72,7 +72,7 @@ def test_free_io_layouts_save_what_was_predicted():
     assert (advice.scope, advice.entry, advice.caveat) == ("model", {"io_layouts": "free"}, None)
     assert before.latency_ms - after.latency_ms == pytest.approx(advice.saving_ms)
     assert [one.outcome for one in after.attempts if one.action == advice.action] == [
-        "not tried: they are free already"
+        "not tried: `io_layouts` is already `free`"
     ]
 
 

@@ -7,7 +7,7 @@ import pytest
 from graphs import lowered
 from toy_device import toy
 
-from npusweep.analysis.calibration.evidence import Check, accuracy_from
+from npusweep.analysis.calibration.evidence import HeldOutResult, evidence_from
 from npusweep.analysis.ranges.traits import Traits
 from npusweep.analysis.ranges.trust import trust_in
 from npusweep.analysis.simulate import simulate
@@ -98,8 +98,8 @@ def test_traits_follow_from_the_graph_and_the_plan(graph, features, batch):
 
 def test_a_device_checked_on_convolutions_is_unsure_of_attention():
     plain = simulate(convolutions(), toy())
-    checks = [Check(name, None, 1, 1.02, "measured", plain.traits) for name in "abcdef"]
-    record = accuracy_from(checks, toy())
+    checks = [HeldOutResult(name, None, 1, 1.02, "measured", plain.traits) for name in "abcdef"]
+    record = evidence_from(checks, toy())
     chip = toy().model_copy(update={"evidence": record})
     like, unlike = simulate(convolutions(), chip), simulate(attention(16), chip)
     assert like.outside_evidence == ()
@@ -121,7 +121,7 @@ def test_a_device_checked_on_convolutions_is_unsure_of_attention():
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"features": ("convolution", "attention")}, "attention, which no check had"),
+        ({"features": ("convolution", "attention")}, "attention, which no checked network had"),
         ({"features": ("gating", "attention", "transformer")}, "a transformer's attention"),
         ({"features": ("activations-off-chip",)}, "activations off chip"),
         ({"features": ("several-contexts",)}, "several contexts"),
@@ -178,7 +178,7 @@ def test_a_record_of_the_first_release_gives_a_cautious_range():
     assert 7.5 < trust.low_ms < 8.3
     assert 12.1 < trust.high_ms < 13
     (reason,) = trust_in(10, replace(CNN, features=("recurrent",)), record).outside_evidence
-    assert reason == "recurrent layers, which no check is known to have had"
+    assert reason == "recurrent layers, which no checked network is known to have had"
 
 
 @pytest.mark.parametrize(

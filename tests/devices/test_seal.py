@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from npusweep.analysis.calibration.evidence import Check, accuracy_from
+from npusweep.analysis.calibration.evidence import HeldOutResult, evidence_from
 from npusweep.analysis.ranges.traits import Traits
 from npusweep.compiler.timing.tiled.keys import TiledHardware
 from npusweep.devices.catalogue import load_device
@@ -62,9 +62,9 @@ def written(folder, content, name="edited.yaml"):
 def board(tmp_path):
     """A file as `calibrate` writes it."""
     device = Device.model_validate(yaml.safe_load(HARDWARE))
-    checks = [Check(name, None, 10, 11, "measured", Traits()) for name in "abc"]
+    checks = [HeldOutResult(name, None, 10, 11, "measured", Traits()) for name in "abc"]
     path = tmp_path / "board.yaml"
-    path.write_text(device_yaml(device.model_copy(update={"evidence": accuracy_from(checks, device)})))
+    path.write_text(device_yaml(device.model_copy(update={"evidence": evidence_from(checks, device)})))
     return path
 
 

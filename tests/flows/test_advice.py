@@ -61,7 +61,7 @@ models:
 """
 
 
-def test_a_new_budget_is_mended_without_simulating_the_pairs_again(api, run, tmp_path):
+def test_a_new_budget_is_fixed_without_simulating_the_pairs_again(api, run, tmp_path):
     def advice_tasks():
         eventually(lambda: "write report" in task_states(api, newest_flow_run(api)), limit_s=30, pause_s=0.2)
         return [name for name in task_states(api, newest_flow_run(api)) if name.startswith("advise")]

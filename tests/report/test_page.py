@@ -17,7 +17,7 @@ from sample_run import (
     with_first_pair,
 )
 
-from npusweep.analysis.advice.rows import Advice
+from npusweep.analysis.advice.outcome import Advice
 from npusweep.analysis.budget import Budget
 from npusweep.analysis.preparation.settings import Settings
 from npusweep.devices.evidence import Evidence

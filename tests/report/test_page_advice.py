@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from rich.console import Console
 from sample_run import GOOD, sample_run, with_budget, with_first_pair, write_alone
 
-from npusweep.analysis.advice.rows import Advice, Attempt
+from npusweep.analysis.advice.outcome import Advice, Attempt
 from npusweep.analysis.budget import Budget
 from npusweep.report.terminal.run import show_run
 

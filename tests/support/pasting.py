@@ -5,7 +5,7 @@ from textwrap import indent
 import yaml
 
 from npusweep.analysis.advice.adviser import Adviser
-from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.advice.outcome import AdviceOutcome
 from npusweep.analysis.preparation.model_job import ModelJob
 from npusweep.analysis.preparation.steps import lower_model
 from npusweep.analysis.simulate import simulate
@@ -47,10 +47,8 @@ class OnePair:
         found = simulate(graph, device, plan_layouts=job.settings.optimization.plans_layouts, advise=True)
         pair = PairRecord(record, device.name, found)
         target = advice_target(job, pair, device)
-        findings = Adviser(job, record).findings_on(target) if target else Findings()
-        return advised(
-            job, pair, findings, None if isinstance(self._source, str) else self._source
-        ).simulation
+        outcome = Adviser(job, record).advise(target) if target else AdviceOutcome()
+        return advised(job, pair, outcome, None if isinstance(self._source, str) else self._source).simulation
 
 
 def lowered(job):

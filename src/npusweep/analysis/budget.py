@@ -1,4 +1,4 @@
-"""The `budget` section: what a model must keep within, on every device or on each."""
+"""The `budget` section of a sweep file: the limits that a model must meet, on all devices or on each."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
@@ -8,21 +8,21 @@ from pydantic import BeforeValidator, Discriminator, Tag
 from npusweep.formats.field_types import Positive
 from npusweep.formats.section import Section
 
-# In a limit that is given per device, the key for the devices that it doesn't name.
+# In a limit that is given per device, this key holds the value for the devices that are not named.
 OTHER_DEVICES = "default"
 
 Limit = TypeVar("Limit")
-# Discriminated, so that a mistake is reported for the form that was written.
+# The union is discriminated so that pydantic reports a mistake only for the form that the user wrote.
 PerDevice = Annotated[
     Annotated[Limit, Tag("(one)")] | Annotated[dict[str, Limit], Tag("(each)")],
     Discriminator(lambda value: "(each)" if isinstance(value, Mapping) else "(one)"),
 ]
-# `null` switches any limit off.
+# A true-or-false limit. As with any other limit, `null` switches it off.
 Switch = Annotated[bool, BeforeValidator(lambda value: False if value is None else value)]
 
 
 class BudgetLimits(Section):
-    """A budget on one device."""
+    """The limits that apply to a model on one device."""
 
     latency_ms: float | None = None
     peak_sram_kib: float | None = None
@@ -33,7 +33,7 @@ class BudgetLimits(Section):
 
 
 class Budget(Section):
-    """Each limit is one value, or a mapping from devices' names to values."""
+    """A model's limits. Each limit is either one value, or a mapping from device names to values."""
 
     latency_ms: PerDevice[Positive | None] = None
     peak_sram_kib: PerDevice[Positive | None] = None
@@ -51,7 +51,10 @@ class Budget(Section):
         return BudgetLimits.model_construct(**limits)
 
     def over(self, shared: "Budget") -> "Budget":
-        """The shared budget with this one's limits in place of its own, on the devices that they are for."""
+        """Return the `shared` budget overridden by this budget's limits.
+
+        A limit that is given per device overrides the shared limit only on the devices that it names.
+        """
         own = {key: getattr(self, key) for key in self.model_fields_set}
         for key, limit in own.items():
             if isinstance(limit, dict) and OTHER_DEVICES not in limit and getattr(shared, key):
@@ -59,7 +62,7 @@ class Budget(Section):
         return shared.model_copy(update=own)
 
     def taken_over(self, device: str, from_devices: Sequence[str]) -> "Budget":
-        """With the strictest of the other devices' limits for this one."""
+        """Return the budget with the strictest per-device limits of `from_devices` set for `device`."""
 
         def strictest(key: str, by_device: dict[str, Any]) -> dict[str, Any]:
             limits = [limit for name in from_devices if (limit := getattr(self.on(name), key))]
@@ -68,11 +71,11 @@ class Budget(Section):
         return self.with_devices(strictest)
 
     def lacks_limit_on(self, device: str) -> bool:
-        """Whether a limit that is given per device says nothing of this one."""
+        """Return whether any per-device limit has neither a value for `device` nor a default."""
         return any(isinstance(one, dict) and not one.keys() & {device, OTHER_DEVICES} for _, one in self)
 
     def with_devices(self, resolve: Callable[[str, dict[str, Any]], dict[str, Any]]) -> "Budget":
-        """With `resolve(key, mapping)` in place of each limit that is given per device."""
+        """Return the budget with each per-device limit replaced by `resolve(key, values_by_device)`."""
         return self.model_copy(
             update={key: resolve(key, limit) for key, limit in self if isinstance(limit, dict)}
         )

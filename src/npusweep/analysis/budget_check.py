@@ -1,4 +1,4 @@
-"""Hold a pair's figures against the limits of its budget."""
+"""Check a pair's figures against the limits of its budget."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,18 +8,22 @@ from npusweep.analysis.figures import Figures
 from npusweep.formats.numbers import rounded
 
 
-class Finding(NamedTuple):
-    """A reason why a pair does not keep its budget. Each one fails the run."""
+class BudgetViolation(NamedTuple):
+    """A reason why a pair does not meet its budget. Any violation fails the run."""
 
     text: str
     # True if no limit is known to be broken, but the budget can't be shown to hold.
     is_unproven: bool = False
-    # For a figure that is over its limit.
+    # The figure divided by its limit, or 1 if the violation is not about a figure that exceeds a limit.
     times_limit: float = 1.0
 
 
-def limit_findings(figures: Figures, limits: BudgetLimits) -> Iterator[Finding]:
-    """Any limit also needs the model to fit and all of its work to be counted, since every figure does."""
+def limit_violations(figures: Figures, limits: BudgetLimits) -> Iterator[BudgetViolation]:
+    """Yield each way in which the figures violate the limits.
+
+    Any limit at all also requires that the model fits and that all of its work is counted, because otherwise
+    none of the figures can be relied on.
+    """
     if not any(limit for _, limit in limits):
         return
     for what, unit, value, limit in (
@@ -32,9 +36,11 @@ def limit_findings(figures: Figures, limits: BudgetLimits) -> Iterator[Finding]:
             yield _unproven(f"the {what} budget", f"the device has no {what} figure")
         elif limit is not None and value is not None and value > limit:
             text = f"{what} of {rounded(value, 4)} {unit} is over the budget of {rounded(limit, 10)} {unit}"
-            yield Finding(text, times_limit=value / limit)
+            yield BudgetViolation(text, times_limit=value / limit)
     if limits.no_fallback and figures.fallback_ops:
-        yield Finding(f"{figures.fallback_ops} operator(s) run on the host, and the budget allows none")
+        yield BudgetViolation(
+            f"{figures.fallback_ops} operator(s) run on the host, and the budget allows none"
+        )
     if figures.fits is False:
         yield _misfit(limits)
     elif limits.fits and figures.fits is None:
@@ -43,14 +49,14 @@ def limit_findings(figures: Figures, limits: BudgetLimits) -> Iterator[Finding]:
         yield _unproven("the budget", f"the work of {', '.join(figures.uncounted_ops)} is not counted")
 
 
-def _misfit(limits: BudgetLimits) -> Finding:
+def _misfit(limits: BudgetLimits) -> BudgetViolation:
     if limits.fits:
-        return Finding("doesn't fit the device's memory, which the budget requires")
+        return BudgetViolation("doesn't fit the device's memory, which the budget requires")
     return _unproven("the budget", "the model doesn't fit the device's memory")
 
 
-def _unproven(budget: str, reason: str) -> Finding:
-    return Finding(f"{budget} can't be shown to hold: {reason}", is_unproven=True)
+def _unproven(budget: str, reason: str) -> BudgetViolation:
+    return BudgetViolation(f"{budget} can't be shown to hold: {reason}", is_unproven=True)
 
 
 def _kib(size_bytes: int | None) -> float | None:

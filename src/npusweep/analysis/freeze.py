@@ -1,4 +1,4 @@
-"""`freeze`, which joins the front end's freezing to the compiler's choice of alternatives for a device."""
+"""The public `freeze` function, which lets freezing ask the compiler which alternatives suit a device."""
 
 from collections.abc import Sequence
 
@@ -23,12 +23,13 @@ def freeze(
     verify: bool = True,
     samples: Samples | None = None,
 ) -> FrozenModel:
-    """Return the inference graph of `model`, which is left as it is, with a record of each pass.
+    """Return a copy of `model` frozen for inference, with a record of each pass.
 
-    `samples` are inputs to verify on besides the seeded ones: an .npz file, or arrays by input name. They
-    replace any that the model was loaded with, and stay with the result for `lower`.
-    Raises `ConfigError` for an unknown device, optimiser or parameter, before any work is done, and
-    `ModelError` if the outputs differ from the original's, unless a custom pass changed them on purpose.
+    `samples` are inputs to verify on in addition to the seeded random ones: an .npz file, or arrays by input
+    name. They replace any samples that the model was loaded with, and stay with the result for `lower`.
+
+    Raises `ConfigError` for an unknown device, plug-in or parameter, before any work is done. Raises
+    `ModelError` if the outputs differ from the original's, unless a plug-in changed them on purpose.
     """
     target = None if config.target_device is None else _target(load_device(config.target_device))
     return freeze_graph(

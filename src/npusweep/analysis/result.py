@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from npusweep.analysis.advice.rows import Advice, Attempt, Findings, ranked
+from npusweep.analysis.advice.outcome import Advice, AdviceOutcome, Attempt, ranked
 from npusweep.analysis.figures import Figures
 from npusweep.analysis.notes.memory import DoesNotFit, FitUnknown
 from npusweep.analysis.notes.note import Note
@@ -54,12 +54,12 @@ class Simulation(Figures):
         """Return the note that says why the model doesn't fit or may not fit, or None if it fits."""
         return next((note for note in self.typed_notes if isinstance(note, DoesNotFit | FitUnknown)), None)
 
-    def with_findings(self, findings: Findings) -> "Simulation":
-        """A change that was found before gives way to the new finding."""
-        actions = {one.action for one in findings.advice}
+    def with_advice(self, outcome: AdviceOutcome) -> "Simulation":
+        """Return the simulation with `outcome` added. An action in its advice replaces any earlier result."""
+        actions = {one.action for one in outcome.advice}
         return replace(
             self,
-            advice=ranked([*findings.advice, *(one for one in self.advice if one.action not in actions)]),
-            attempts=tuple(one for one in (*findings.attempts, *self.attempts) if one.action not in actions),
-            remedy=findings.remedy or self.remedy,
+            advice=ranked([*outcome.advice, *(one for one in self.advice if one.action not in actions)]),
+            attempts=tuple(one for one in (*outcome.attempts, *self.attempts) if one.action not in actions),
+            remedy=outcome.remedy or self.remedy,
         )

@@ -1,10 +1,10 @@
-"""Simulate one inference of a compute graph on a device: compile it, time the plan, and sum up."""
+"""Simulate one inference of a compute graph on a device: compile it, time the plan, and total the layers."""
 
 from dataclasses import replace
 from math import fsum
 from pathlib import Path
 
-from npusweep.analysis.advice.trials import graph_findings
+from npusweep.analysis.advice.graph_changes import try_graph_changes
 from npusweep.analysis.capacity import check_capacity
 from npusweep.analysis.notes.dataflow import dataflow_notes
 from npusweep.analysis.notes.energy import energy_notes
@@ -28,8 +28,9 @@ from npusweep.garbage_collection import collector_paused
 from npusweep.ir.graph.compute_graph import ComputeGraph
 from npusweep.ir.precision import precision_named
 
-# A sweep runs one graph on many devices in a row, and similar devices compile much of it alike. So the last
-# simulation's passes are kept, unless its graph is so large that they would take much memory.
+# A sweep runs one graph on many devices in a row, and many compiler passes give the same result on similar
+# devices. So the results of the last simulation's passes are kept for reuse, unless its graph is so large
+# that they would take too much memory.
 _latest: list[Reuse | None] = [None]
 _MOST_KEPT_NODES = 2_000
 
@@ -43,10 +44,11 @@ def simulate(
     advise: bool = False,
     precision: str | None = None,
 ) -> Simulation:
-    """`device` may be a name or a file. Without planning, each operator takes its preferred layout.
+    """Simulate one inference of `graph` on `device`, which may be a catalogue name or a device file.
 
-    `advise` fills the result's `advice`, which takes several more simulations. `precision`, such as `w8a16`,
-    is what to cost the model as, in place of its own types.
+    If `plan_layouts` is false, each operator takes its preferred layout. `advise` fills the result's
+    `advice`, which takes several more simulations. `precision`, such as `w8a16`, costs the model in that
+    precision instead of in its own types.
     """
     if precision is not None:
         graph = replace(graph, precision=precision_named(precision))
@@ -56,7 +58,7 @@ def simulate(
     found = _summary(plan, costs, plan_layouts)
     if not advise:
         return found
-    return found.with_findings(graph_findings(graph, plan, costs, found, plan_layouts=plan_layouts))
+    return found.with_advice(try_graph_changes(graph, plan, costs, found, plan_layouts=plan_layouts))
 
 
 def _peak_sram_bytes(plan: Plan, timeline: Timeline) -> int:
@@ -78,7 +80,8 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
         )
     npu_macs = sum(layer.macs for layer in layers if layer.unit == "npu")
     at_peak_ms = device.hardware.milliseconds(npu_macs / device.hardware.peak_macs_per_cycle)
-    # A pipeline has several frames under way, so each takes up less of the chip than its latency.
+    # A pipeline has several frames in flight, so utilisation is measured over the time between two frames,
+    # which is shorter than the latency.
     frame_ms = 1000 / timeline.fps if timeline.contexts and timeline.fps else latency_ms
     conversions = [layer for layer in layers if layer.role == "conversion"]
     fallbacks = [layer for layer in layers if layer.fallback_reason]
@@ -89,7 +92,7 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
     uncounted = (*operators, *(f"signature {name}" for name in plan.graph.unread_signatures))
     step = plan.graph.llm
     traits = traits_of(plan, timeline, weight_bytes=capacity.weight_bytes, uncounted=bool(uncounted))
-    # The device's evidence is of single runs.
+    # A batch may be split into several runs. The device was checked on single runs, so one run is compared.
     of_one_run = replace(traits, macs=traits.macs // plan.runs, batch=max(1, traits.batch // plan.runs))
     trust = trust_in(latency_ms, of_one_run, device.evidence, timeline.fps)
     return Simulation(

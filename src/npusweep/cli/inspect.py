@@ -116,7 +116,7 @@ def _simulate_pair(
     spec: "ModelSpec", device: "Device", settings: "Settings", *, verify: bool
 ) -> "PairRecord":
     from npusweep.analysis.advice.adviser import Adviser
-    from npusweep.analysis.advice.rows import Findings
+    from npusweep.analysis.advice.outcome import AdviceOutcome
     from npusweep.analysis.preparation.model_job import ModelJob
     from npusweep.analysis.preparation.steps import lower_model
     from npusweep.analysis.simulate import simulate
@@ -134,4 +134,4 @@ def _simulate_pair(
         return PairRecord(record, device.name, error=cause_of(error))
     job, pair = ModelJob(spec, DEFAULT_VARIANT, settings, verify), PairRecord(record, device.name, simulation)
     target = advice_target(job, pair, device)
-    return advised(job, pair, Adviser(job, record, graph).findings_on(target) if target else Findings())
+    return advised(job, pair, Adviser(job, record, graph).advise(target) if target else AdviceOutcome())

@@ -18,7 +18,7 @@ from npusweep.report.content.needs_attention import TopicItem, is_first_run, top
 from npusweep.report.content.overview import overview_of
 from npusweep.sweep.runs.manifest import Manifest
 
-Entry = TypeVar("Entry")
+Item = TypeVar("Item")
 
 _ITEMS_SHOWN = 10
 _MAX_CHARACTERS = 300
@@ -61,7 +61,7 @@ def _language_model(row: Sequence[str]) -> str:
     )
 
 
-def _section(title: str, items: Sequence[Entry], line: Callable[[Entry], str]) -> str:
+def _section(title: str, items: Sequence[Item], line: Callable[[Item], str]) -> str:
     shown = [
         *map(line, items[:_ITEMS_SHOWN]),
         *([f"and {len(items) - _ITEMS_SHOWN:,} more"] * (len(items) > _ITEMS_SHOWN)),

@@ -58,7 +58,7 @@ def test_one_odd_network_is_named_though_the_fit_is_good(tmp_path, latencies_ms)
 def test_a_wrong_unit_is_told_by_its_direction_and_the_bound(tmp_path, latencies_ms):
     path = written(tmp_path, latencies_ms, dict.fromkeys(latencies_ms, 10))
     *_, direction, bound = diagnose(calibrate(CHIP, path, NETWORKS))
-    assert "All are off in one direction" in direction
+    assert "All networks are off in one direction" in direction
     assert bound.startswith("`efficiency` ended at its lower bound, 0.5.")
 
 

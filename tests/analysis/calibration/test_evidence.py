@@ -6,7 +6,7 @@ from math import exp, log
 import numpy as np
 import pytest
 
-from npusweep.analysis.calibration.evidence import Check, accuracy_from
+from npusweep.analysis.calibration.evidence import HeldOutResult, evidence_from
 from npusweep.analysis.ranges.traits import Traits
 from npusweep.analysis.ranges.trust import trust_in
 from npusweep.devices.catalogue import load_device
@@ -28,13 +28,13 @@ DISTRIBUTIONS = {
 
 def checks_of(errors, *, prefix="net", family=None, traits=None, evidence="measured"):
     return [
-        Check(f"{prefix}{at}", family, 10 * exp(error), 10, evidence, traits or Traits())
+        HeldOutResult(f"{prefix}{at}", family, 10 * exp(error), 10, evidence, traits or Traits())
         for at, error in enumerate(errors)
     ]
 
 
 def factors(checks):
-    record = accuracy_from(checks, DEVICE)
+    record = evidence_from(checks, DEVICE)
     return record.low_factor, record.high_factor
 
 
@@ -75,7 +75,7 @@ def test_the_range_leans_towards_the_measurements_and_holds_the_figure():
 
 def test_more_rows_of_one_network_or_one_family_are_not_more_evidence():
     errors = np.linspace(-0.03, 0.03, 20)
-    rows = [Check("one", None, 10 * exp(error), 10, "measured", Traits()) for error in errors]
+    rows = [HeldOutResult("one", None, 10 * exp(error), 10, "measured", Traits()) for error in errors]
     assert factors(rows)[1] > 1.6
     assert factors(checks_of(errors, family="mobilenet"))[1] > 1.2
     assert factors(checks_of(errors))[1] < 1.07
@@ -84,7 +84,7 @@ def test_more_rows_of_one_network_or_one_family_are_not_more_evidence():
 def test_classes_that_clearly_differ_get_their_own_ranges():
     plain = checks_of(np.linspace(-0.06, 0.06, 25))
     hard = checks_of(np.linspace(-0.5, 0.7, 10), prefix="vit", traits=TRANSFORMER)
-    record = accuracy_from(plain + hard, DEVICE)
+    record = evidence_from(plain + hard, DEVICE)
     narrow, wide = record.classes
     assert (narrow.features, narrow.networks, wide.features) == ((), 25, TRANSFORMER.features)
     assert narrow.high_factor < 1.08
@@ -94,14 +94,16 @@ def test_classes_that_clearly_differ_get_their_own_ranges():
 
 def test_one_transformer_vouches_neither_for_others_nor_for_a_cnns_time_on_the_host():
     hosted = replace(TRANSFORMER, host_share=0.6)
-    record = accuracy_from(
+    record = evidence_from(
         checks_of(np.linspace(-0.06, 0.06, 14)) + checks_of([0.05], prefix="vit", traits=hosted), DEVICE
     )
     transformer, cnn, hosted_cnn = (
         trust_in(1, one, record) for one in (hosted, Traits(), Traits(host_share=0.5))
     )
     assert cnn.high_ms < 1.12 < 1.6 < transformer.high_ms
-    assert hosted_cnn.outside_evidence == ("50% of the time on the host, against at most 0% in the checks",)
+    assert hosted_cnn.outside_evidence == (
+        "50% of the time on the host, against at most 0% in the checked networks",
+    )
 
 
 @pytest.mark.parametrize(
@@ -111,18 +113,18 @@ def test_one_transformer_vouches_neither_for_others_nor_for_a_cnns_time_on_the_h
 )
 def test_other_classes_share_one_range(errors, traits):
     checks = checks_of(np.linspace(-0.06, 0.06, 25)) + checks_of(errors, prefix="vit", traits=traits)
-    assert accuracy_from(checks, DEVICE).classes == ()
+    assert evidence_from(checks, DEVICE).classes == ()
 
 
 def test_the_record_says_what_was_checked_and_on_which_hardware():
     small = Traits("int8", ("convolution",), 0.031, macs=10, weight_bytes=500)
     large = Traits("fp16", ("attention",), 0, macs=9000, weight_bytes=70, batch=4)
     checks = [
-        Check("a", "resnet", 10, 11, "measured", small),
-        Check("a", "resnet", 10, 8, "measured", small),
-        Check("b", "vit", 10, 16, "vendor-estimate", large),
+        HeldOutResult("a", "resnet", 10, 11, "measured", small),
+        HeldOutResult("a", "resnet", 10, 8, "measured", small),
+        HeldOutResult("b", "vit", 10, 16, "vendor-estimate", large),
     ]
-    record = accuracy_from(checks, DEVICE)
+    record = evidence_from(checks, DEVICE)
     assert (record.kind, record.networks, record.families) == ("vendor-estimate", 2, 2)
     assert (record.mean_error_percent, record.median_error_percent, record.worst_error_percent) == (
         30,
@@ -139,10 +141,10 @@ def test_the_record_says_what_was_checked_and_on_which_hardware():
         "throughput_only": False,
     }
     assert record.seal == seal_of(DEVICE)
-    other = accuracy_from(checks, DEVICE, errors_percent=[1, -2, 6])
+    other = evidence_from(checks, DEVICE, errors_percent=[1, -2, 6])
     assert (other.mean_error_percent, other.median_error_percent, other.worst_error_percent) == (3, 2, 6)
     assert other.high_factor == record.high_factor
 
 
 def test_no_checks_claim_nothing():
-    assert accuracy_from([], DEVICE) == Evidence()
+    assert evidence_from([], DEVICE) == Evidence()

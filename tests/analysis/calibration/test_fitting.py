@@ -10,7 +10,7 @@ from repository import ROOT
 
 import npusweep
 from npusweep.analysis.calibration.fit import calibrate
-from npusweep.analysis.calibration.joint_fit import Member, fit_jointly
+from npusweep.analysis.calibration.joint_fit import FitMember, fit_jointly
 from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.analysis.calibration.networks import load_networks
@@ -104,7 +104,7 @@ def test_a_rate_for_a_batched_model_needs_its_batch(tmp_path):
     with pytest.raises(ConfigError, match=r"line 2: fps: .*batch of 4"):
         calibrate(chip, path, tmp_path, fit=False)
     path.write_text("network,fps,batch\nnet,100,4\n")
-    assert calibrate(chip, path, tmp_path, fit=False).networks[0].trials[0].measurements[0].latency_ms == 40
+    assert calibrate(chip, path, tmp_path, fit=False).networks[0].graphs[0].measurements[0].latency_ms == 40
 
 
 def test_a_parameter_that_no_measurement_depends_on_keeps_its_value_and_its_origin(tmp_path):
@@ -206,7 +206,7 @@ def test_siblings_share_what_has_an_owner_and_keep_the_rest(tmp_path):
         chip = device("systolic-32x32-ws", name=name)
         path = measured_on(device(chip, efficiency=0.5, inference_overhead_us=overhead_us), tmp_path)
         networks = load_networks(read_measurements(path, name), ModelFiles(NETWORKS), chip)
-        members.append(Member(chip, networks, ranges, {"efficiency": "family"}))
+        members.append(FitMember(chip, networks, ranges, {"efficiency": "family"}))
     first, second = fit_jointly(members)
     assert first["efficiency"] == second["efficiency"] == pytest.approx(0.5, rel=0.05)
     assert [one["inference_overhead_us"] for one in (first, second)] == pytest.approx([50, 400], rel=0.1)
@@ -228,7 +228,9 @@ def test_the_ethos_u_family_has_the_values_of_one_fit_to_all_six():
     networks = (
         load_networks(read_measurements(REFERENCE / "latencies.csv", one.name), files, one) for one in starts
     )
-    values, *_ = fit_jointly([Member(*pair, ranges, owners) for pair in zip(starts, networks, strict=True)])
+    values, *_ = fit_jointly(
+        [FitMember(*pair, ranges, owners) for pair in zip(starts, networks, strict=True)]
+    )
     assert len(values) == 3
     for one in shipped:
         assert values == pytest.approx({key: getattr(one, key) for key in values}, rel=0.02)

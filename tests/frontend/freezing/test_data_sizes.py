@@ -250,7 +250,7 @@ def test_an_entrys_sizes_are_used_and_rule_out_advice_on_a_smaller_input(tmp_pat
     spec = ModelSpec(name="speech", source=str(speech(tmp_path)), sizes={"y": (1, 64, 20_000)})
     record, graph = lower_model(spec, "default", Settings(), verify=False)
     assert graph.macs == 577_280_000
-    assert any("known only for this one" in attempt.outcome for attempt in record.options.untried)
+    assert any("known only for this input size" in attempt.outcome for attempt in record.options.untried)
 
 
 def test_advice_on_a_smaller_input_keeps_the_batch_that_the_samples_gave(tmp_path):

@@ -72,7 +72,7 @@ def test_measurements_name_tflite_files_at_any_batch(tmp_path):
 
     small_cnn().save(tmp_path, "net.tflite")
     (network,) = networks("net,1,2\nNet.tflite,3,5")
-    assert [trial.graph.macs for trial in network.trials] == [SMALL_CNN_MACS, 3 * SMALL_CNN_MACS]
+    assert [measured.graph.macs for measured in network.graphs] == [SMALL_CNN_MACS, 3 * SMALL_CNN_MACS]
     with pytest.raises(ConfigError, match=r"has no nett\.tflite\. Did you mean 'net'"):
         networks("nett,1,2")
 

@@ -10,7 +10,7 @@ import onnx
 import pytest
 from faulty_models import write_chain
 
-from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.advice.outcome import AdviceOutcome
 from npusweep.analysis.advice.targets import AdviceTarget
 from npusweep.analysis.budget import BudgetLimits
 from npusweep.analysis.preparation.model_job import ModelJob
@@ -92,8 +92,8 @@ def night(tmp_path, workspace):
             assert found.simulations in ({}, {"eyeriss": simulation})
             cache.store_pair(found, DEVICE, SIMULATION.encode(simulation))
             target = AdviceTarget(DEVICE, simulation.latency_ms, BudgetLimits())
-            cache.store_findings(found, job, target, Findings())
-            assert cache.findings(found, job, target) is None
+            cache.store_advice(found, job, target, AdviceOutcome())
+            assert cache.advice(found, job, target) is None
         return prepared.record, bool(found.simulations)
 
     return night

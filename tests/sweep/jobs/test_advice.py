@@ -80,7 +80,7 @@ def test_each_change_to_the_model_has_its_keys_and_its_caveat(pair):
 def test_an_entry_keeps_the_optimizers_and_settings_that_the_model_has(pair, rest, keys):
     found = assert_all_hold(pair(rest=rest, **keys))
     assert keys.get("optimization", {}).keys() <= of_model(found)["Replace"].entry["optimization"].keys()
-    assert outcomes(found)["Less post-processing"] == "not tried: the model ends with none"
+    assert outcomes(found)["Less post-processing"] == "not tried: the model has no post-processing"
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,9 @@ def test_a_remedy_is_as_small_as_brute_force_finds(pair):
 
     hopeless = pair(budget={"latency_ms": min(best_ms) * 0.99}).advised()
     assert not any(one.mends for one in hopeless.advice)
-    assert hopeless.remedy.startswith("Nothing mends it: 31 combinations of changes tried. The closest: ")
+    assert hopeless.remedy.startswith(
+        "Nothing fixes it: 31 combinations of changes tried. The closest is to "
+    )
     assert f"latency of {min(best_ms):.4g} ms is over the budget" in hopeless.remedy
 
 
@@ -184,7 +186,7 @@ def test_a_remedy_that_shrinks_the_input_is_followed_by_one_that_keeps_it(pair):
     assert second.caveat == "needs retraining, changes the outputs"
 
 
-def test_a_misfit_is_mended_without_a_budget_by_the_largest_input_that_fits(pair):
+def test_a_misfit_is_fixed_without_a_budget_by_the_largest_input_that_fits(pair):
     small = pair({"device": "ethos-u55-128", "sram_kib": 400})
     found = small.advised()
     entry = found.advice[0].entry
@@ -193,7 +195,7 @@ def test_a_misfit_is_mended_without_a_budget_by_the_largest_input_that_fits(pair
     assert small.simulated("model", {"dims": {"height": 64, "width": 128}}).fits is False
 
 
-def test_other_limits_are_mended_too(pair):
+def test_other_limits_are_fixed_too(pair):
     no_host = pair(budget={"no_fallback": True})
     assert no_host.advised().advice[0].entry == {"optimization": {"custom_optimizers": [RELU, CUT]}}
     light = pair("rk3588", precision="fp16", budget={"weights_kib": 15})
@@ -210,7 +212,7 @@ def test_no_advice_is_given_on_a_model_that_changed_meanwhile(pair, tmp_path):
     target = advice_target(job, PairRecord(record, KV260, pair().simulated()), device)
     write(tmp_path, body="y = Conv(x, w0)")
     with pytest.raises(ModelError, match="changed during the run"):
-        Adviser(job, record).findings_on(target)
+        Adviser(job, record).advise(target)
 
 
 @pytest.mark.parametrize("file", ["tflite/kws_int8.tflite", "models/ultraface.onnx", "models/gtcrn.onnx"])
@@ -222,7 +224,7 @@ def test_the_advice_on_real_models_holds(shared, tmp_path, file, device):
     assert not any("can't be made" in one.outcome for one in found.attempts)
 
 
-def test_tflites_own_post_processing_is_cut_to_mend_a_budget(shared, tmp_path):
+def test_tflites_own_post_processing_is_cut_to_meet_a_budget(shared, tmp_path):
     model = {"path": str(shared / "tflite/traffic_detector.tflite"), "budget": {"no_fallback": True}}
     pair = OnePair(tmp_path, model, "edge-tpu")
     found = assert_all_hold(pair)
@@ -258,7 +260,7 @@ def test_an_activation_is_found_in_any_spelling_at_a_level_that_fuses_none(pair,
 def test_an_activation_that_a_variant_brings_in_is_not_said_to_save_nothing(pair):
     elu = {"name": "replace_activation", "parameter_map": {"from": "SiLU", "to": "Elu"}}
     found = pair(rest=f"variants: {{elu: {{custom_optimizers: [{elu}]}}}}").advised()
-    assert "the variant's own custom optimisers" in outcomes(found)["Replace Elu with Relu"]
+    assert "the variant's plug-ins" in outcomes(found)["Replace Elu with Relu"]
 
 
 def test_a_size_that_the_stride_refuses_gives_way_and_a_remedy_takes_the_largest(pair, tmp_path):

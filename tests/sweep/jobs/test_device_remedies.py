@@ -11,7 +11,7 @@ from pasting import OnePair
 from tflite_files import Net
 
 from npusweep.analysis.advice.adviser import Adviser
-from npusweep.analysis.budget_check import limit_findings
+from npusweep.analysis.budget_check import limit_violations
 
 U55 = "ethos-u55-128"
 # Its wide middle takes 128 KiB whole, and far less in a cascade.
@@ -30,7 +30,7 @@ def pair_of(folder, device, budget=None, side=64, dims=None):
 def passes(pair, scope, entry):
     job, device = pair.read(scope, entry)
     after = pair.simulated(scope, entry)
-    return after.fits is not False and not list(limit_findings(after, job.spec.budget.on(device.name)))
+    return after.fits is not False and not list(limit_violations(after, job.spec.budget.on(device.name)))
 
 
 def the_remedy(pair):
@@ -80,7 +80,7 @@ def test_memory_that_leaves_the_budget_broken_is_given_but_is_no_remedy(tmp_path
     needed_kib = the_remedy(pair_of(tmp_path, {"device": U55, "sram_kib": 16}))[1].entry["sram_kib"]
     found = pair_of(tmp_path, {"device": U55, "sram_kib": 16}, {"latency_ms": 1e-3}).advised()
     assert not any(one.mends for one in found.advice)
-    assert f"What is left if you give the device {needed_kib} KiB of SRAM: latency of" in found.remedy
+    assert f"If you give the device {needed_kib} KiB of SRAM, this remains: latency of" in found.remedy
 
 
 def test_a_listed_change_to_the_device_that_keeps_the_budget_is_the_remedy(tmp_path):
@@ -124,7 +124,7 @@ def test_a_faster_model_is_no_remedy_while_its_work_is_uncounted(tmp_path):
     )
     found = pair.advised()
     assert not any(one.mends for one in found.advice)
-    assert found.remedy == "Nothing mends it: no change removes tflite.Odd, whose work is not counted."
+    assert found.remedy == "Nothing fixes it: no change removes tflite.Odd, whose work is not counted."
 
 
 def test_the_visual_wake_words_model_runs_as_fast_in_less_sram(shared, tmp_path):

@@ -1,1 +1,1 @@
-"""What to change in a model or a device, found by simulating again with each change."""
+"""Find changes to a model or a device that would help, by simulating the pair again with each change."""

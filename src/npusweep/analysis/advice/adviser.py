@@ -1,7 +1,8 @@
-"""The advice for which a model is frozen again, and the search for a remedy.
+"""Try the changes that need a model to be frozen again, and search for a remedy if the pair needs one.
 
-A change is tried by editing the model's entry and taking the usual steps, so pasting it gives that figure.
-A sweep calls this in a process of its own; `npusweep inspect` calls it directly.
+A change is tried by editing the model's entry and preparing the model in the usual way, so a user who pastes
+the change gets the same figure. A sweep runs this code in a child process; `npusweep inspect` calls it
+directly.
 """
 
 from collections.abc import Iterator
@@ -11,18 +12,18 @@ from math import isclose
 from typing import Any
 
 from npusweep.analysis.advice.device_changes import DeviceChange, device_changes
+from npusweep.analysis.advice.graph_changes import precisions_to_try
 from npusweep.analysis.advice.model_changes import (
-    FREE_ENDS,
+    FREE_IO_LAYOUTS,
     ModelChange,
     advice_of,
     keys_to_paste,
-    relabelled,
+    with_graph_changes,
 )
 from npusweep.analysis.advice.model_search import Changes, shortfalls
-from npusweep.analysis.advice.remedy import Trials, find_remedy
-from npusweep.analysis.advice.rows import Attempt, Findings, sorted_out
+from npusweep.analysis.advice.outcome import AdviceOutcome, Attempt, split_by_saving
+from npusweep.analysis.advice.remedy import RemedyOptions, find_remedy
 from npusweep.analysis.advice.targets import AdviceTarget
-from npusweep.analysis.advice.trials import precisions_to_try
 from npusweep.analysis.preparation.model_job import ModelJob
 from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.analysis.preparation.model_spec import ModelSpec
@@ -36,24 +37,30 @@ from npusweep.devices.device import Device
 from npusweep.errors import ModelError, cause_of
 from npusweep.ir.graph.compute_graph import ComputeGraph
 
-# A search simulates about this many nodes at most, and never fewer sets than `_FEWEST_SETS`.
+# A search for a remedy tries as many sets of changes as it can within about `_SEARCHED_NODES` simulated
+# nodes, but may always try `_FEWEST_SETS`.
 _SEARCHED_NODES = 150_000
 _FEWEST_SETS = 8
+# How many input sizes are tried, going upwards, to find one that the model accepts.
 _SIZES_NEARBY = 3
 
 
 class Adviser:
-    """For one model under one variant. Each changed graph is made once, for all devices."""
+    """The adviser for one model under one variant. It builds each changed graph once, for all devices."""
 
     def __init__(self, job: ModelJob, record: ModelRecord, graph: ComputeGraph | None = None) -> None:
         self._job, self._record = job, record
         self._plan_layouts = job.settings.optimization.plans_layouts
         self._optimization = _own_optimization(job)
-        # A text stands for a change that can't be made, and is its cause.
+        # The graph for each set of changes. If the changes can't be made, the value is the reason.
         self._graphs: dict[Changes, ComputeGraph | str] = {} if graph is None else {(): graph}
 
-    def findings_on(self, target: AdviceTarget) -> Findings:
-        """Raises `ModelError` if the model no longer gives the figure that the advice would be about."""
+    def advise(self, target: AdviceTarget) -> AdviceOutcome:
+        """Return the advice for the model on one device.
+
+        Raises `ModelError` if the unchanged model doesn't reproduce the target's latency, as when its file
+        was edited during the run.
+        """
         known: dict[Changes, Simulation | str] = {}
 
         def outcome(changes: Changes) -> Simulation | str:
@@ -66,7 +73,8 @@ class Adviser:
             raise ModelError(found if isinstance(found, str) else "the model changed during the run")
         tried, failed = [], []
         for group in self._options:
-            # Of sizes, only the first step. A smaller one always saves more, and is no better advice for it.
+            # Only the largest of the smaller inputs is advised. An even smaller input always saves more time,
+            # but that doesn't make it better advice.
             results = {one: outcome((one,)) for one in (group[:1] if group[0].input_share < 1 else group)}
             advice = [
                 advice_of([change], found.latency_ms - after.latency_ms, self._optimization)
@@ -77,10 +85,10 @@ class Adviser:
                 tried.append(max(advice, key=lambda one: one.saving_ms))
             else:
                 failed.append(Attempt(group[0].action, f"can't be made: {results[group[0]]}"))
-        findings = sorted_out(tried, found.latency_ms)
-        findings = replace(findings, attempts=(*findings.attempts, *failed))
+        by_saving = split_by_saving(tried, found.latency_ms)
+        by_saving = replace(by_saving, attempts=(*by_saving.attempts, *failed))
         if not shortfalls(found, target.limits):
-            return findings
+            return by_saving
 
         graph = self._graph(())
         assert isinstance(graph, ComputeGraph)
@@ -94,21 +102,25 @@ class Adviser:
             plan = compile_graph(graph, costs, plan_layouts=self._plan_layouts)
             return device_changes(plan, costs, found.layers)
 
-        trials = Trials(
+        options = RemedyOptions(
             self._groups(graph, found, target),
             max(_FEWEST_SETS, _SEARCHED_NODES // len(graph.nodes)),
             simulated,
             listed_changes,
             lambda changes, saving_ms: advice_of(changes, saving_ms, self._optimization),
         )
-        remedy = find_remedy(found, target.limits, target.device, trials)
-        mending = {one.action for one in remedy.advice}
-        others = (one for one in findings.advice if one.action not in mending)
-        return Findings((*remedy.advice, *others), findings.attempts, remedy.remedy)
+        remedy = find_remedy(found, target.limits, target.device, options)
+        fixing_actions = {one.action for one in remedy.advice}
+        others = (one for one in by_saving.advice if one.action not in fixing_actions)
+        return AdviceOutcome((*remedy.advice, *others), by_saving.attempts, remedy.remedy)
 
     @cached_property
     def _options(self) -> list[Changes]:
-        """A size that the model refuses gives way to a larger one nearby, as its stride may be 64."""
+        """Return the model's groups of changes, with any input size that it refuses replaced by a larger one.
+
+        The proposed sizes allow for a total stride of 32, so a model with a stride of 64 refuses some of
+        them.
+        """
         groups = []
         for group in self._record.options.groups:
             if group[0].input_share < 1:
@@ -119,26 +131,28 @@ class Adviser:
         return groups
 
     def _nearest_valid(self, change: ModelChange) -> ModelChange | None:
-        sizes = (change, *change.milder)
+        sizes = (change, *change.larger_inputs)
         for at, size in enumerate(sizes[:_SIZES_NEARBY]):
             if not isinstance(self._graph((size,)), str):
-                return replace(size, milder=sizes[at + 1 :])
+                return replace(size, larger_inputs=sizes[at + 1 :])
         return None
 
     def _groups(self, graph: ComputeGraph, found: Simulation, target: AdviceTarget) -> list[Changes]:
+        """Return all the groups of changes that the search for a remedy may combine."""
         groups = list(self._options)
         if "precision" not in self._job.fixed_keys:
             groups.append(precisions_to_try(graph, found, target.device))
         if self._plan_layouts and not graph.free_io_layouts:
-            groups.append((FREE_ENDS,))
+            groups.append((FREE_IO_LAYOUTS,))
         return groups
 
     def _simulate(self, changes: Changes, device: Device) -> Simulation | str:
+        """Return the simulation of the changed model, or the reason why the changes can't be made."""
         graph = self._graph(tuple(change for change in changes if change.needs_freezing))
         if isinstance(graph, str):
             return graph
         try:
-            return simulate(relabelled(graph, changes), device, plan_layouts=self._plan_layouts)
+            return simulate(with_graph_changes(graph, changes), device, plan_layouts=self._plan_layouts)
         except Exception as error:
             return cause_of(error)
 
@@ -148,17 +162,19 @@ class Adviser:
         return self._graphs[changes]
 
     def _lower(self, changes: tuple[ModelChange, ...]) -> ComputeGraph | str:
+        """Prepare the model again with the changes. Return its graph, or the reason why that failed."""
         job = self._job
         entry = keys_to_paste(changes, {})
         added = entry.pop("optimization", {}).get("custom_optimizers", ())
-        # They follow the entry's own, and so come before a variant's.
+        # The added plug-ins run after the model's own and before the variant's, as they would once pasted.
         at, optimizers = len(self._optimization.get("custom_optimizers", ())), job.settings.custom_optimizers
         optimizers = (*optimizers[:at], *map(OptimizerEntry.model_validate, added), *optimizers[at:])
         record, graph = lower_model(
             ModelSpec.model_validate(job.spec.model_dump() | entry),
             job.variant,
             job.settings.model_copy(update={"custom_optimizers": optimizers}),
-            # Verifying is slow, and changes the graph only where it rolls a pass back.
+            # Verification is slow, and affects the graph only if it rolls a pass back, so it is repeated only
+            # for a model that had a pass rolled back.
             verify=job.verify and bool(self._record.rolled_back),
             list_options=False,
         )
@@ -168,15 +184,15 @@ class Adviser:
             isinstance(whole := self._graphs.get(()), ComputeGraph)
             and graph.guessed_shapes > whole.guessed_shapes
         ):
-            return "some of the model's shapes don't follow from that size"
+            return "some of the model's shapes can't be inferred at that input size"
         reports = record.passes[len(record.passes) - len(optimizers) :][at : at + len(added)]
         if any(report.status == "unchanged" for report in reports):
-            return "the variant's own custom optimisers bring that in, and they run last"
+            return "the operators to change come from the variant's plug-ins, which run after the model's"
         return next((step for step in record.rolled_back if step not in self._record.rolled_back), graph)
 
 
 def _own_optimization(job: ModelJob) -> dict[str, Any]:
-    """The `optimization` of the model's entry, with the sweep's custom optimisers if it has taken those."""
+    """Return the `optimization` section of the model's entry, with any plug-ins that it inherits."""
     optimization = dict(job.spec.optimization)
     if job.settings.custom_optimizers and "custom_optimizers" not in job.fixed_keys:
         optimization["custom_optimizers"] = [

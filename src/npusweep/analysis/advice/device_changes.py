@@ -1,11 +1,11 @@
-"""The changes to a device that advice tries, each as keys of the device's entry in the sweep file."""
+"""List the changes to a device that are worth trying, each as keys for its entry in the sweep file."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from npusweep.analysis.advice.rows import EntryKeys
+from npusweep.analysis.advice.outcome import EntryKeys
 from npusweep.compiler.passes.limit_checks import limit_keys
 from npusweep.compiler.passes.placement import refusal
 from npusweep.compiler.plan.plan import Plan
@@ -20,6 +20,8 @@ MAX_OPERATORS = 3
 
 
 class DeviceChange(NamedTuple):
+    """A change to a device: its description, the keys that make it, and the changed device."""
+
     action: str
     entry: EntryKeys
     device: Device
@@ -39,7 +41,7 @@ def _change(action: str, device: Device, entry: EntryKeys) -> DeviceChange:
 
 
 def _edited(device: Device, entry: EntryKeys) -> Device:
-    """Apply an entry's keys without validating them. Only limits need the slower, full merge."""
+    """Return the device with the entry's keys applied, unvalidated. Only `limits` needs a full merge."""
     values: dict[str, object] = {}
     for key, value in entry.items():
         if key == "limits":
@@ -62,7 +64,10 @@ def _doubled(what: str, device: Device, *dotted_keys: str) -> DeviceChange:
 
 
 def _operator_changes(plan: Plan, device: Device, layers: Sequence[Layer]) -> Iterator[DeviceChange]:
-    """For each type of operator that a device file could move to the NPU, the dearest first."""
+    """Yield a change for each type of operator that a device file could move from the host to the NPU.
+
+    The type that loses the most time on the host comes first.
+    """
     nodes: dict[str, list[ComputeNode]] = defaultdict(list)
     for group in plan.groups:
         if group.fallback_reason and refusal(group.main, plan.graph.inputs_of(group.main), device, plan):
@@ -78,7 +83,7 @@ def _operator_changes(plan: Plan, device: Device, layers: Sequence[Layer]) -> It
 
 
 def _accepting(op: str, nodes: Sequence[ComputeNode], plan: Plan, device: Device) -> DeviceChange | None:
-    """The edits that it takes for the NPU to accept as many of the nodes as it can."""
+    """Return the fewest edits that make the NPU accept as many of `nodes` as it can, or None if none help."""
     graph = plan.graph
 
     def refused(entry: EntryKeys) -> int:

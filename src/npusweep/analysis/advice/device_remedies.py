@@ -1,4 +1,4 @@
-"""Changes to a device's entry with which a model fits and keeps its budget: less SRAM, or more memory."""
+"""Find the memory sizes with which a model fits a device and meets its budget."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -6,43 +6,47 @@ from functools import partial
 from math import ceil
 
 from npusweep.analysis.advice.device_changes import DeviceChange
-from npusweep.analysis.advice.rows import EntryKeys
+from npusweep.analysis.advice.outcome import EntryKeys
 from npusweep.analysis.budget import BudgetLimits
 from npusweep.analysis.result import Simulation
 from npusweep.devices.device import Device
 from npusweep.devices.extension import extended
 
 _KIB, _MIB = 1 << 10, 1 << 20
-# Each memory's key, with the words for its size and that unit in bytes.
+# For the key of each memory: the words that follow its size in a message, and the key's unit in bytes.
 _MEMORIES = {
     "sram_kib": ("KiB of SRAM", _KIB),
     "flash_mib": ("MiB of flash", _MIB),
     "dram_mib": ("MiB of DRAM", _MIB),
 }
 _AMPLE_BYTES = 1 << 40
-# Below this size, a memory in MiB is given in hundredths.
+# The size of a flash or DRAM is found to 0.01 MiB below this size, and in whole MiB above it.
 _WHOLE_FROM_MIB = 16
 
 
-def as_pasted(action: str, device: Device, entry: EntryKeys) -> DeviceChange:
-    """With the device as a sweep file would make it, which has lost its evidence and so has a wider range."""
+def pasted_change(action: str, device: Device, entry: EntryKeys) -> DeviceChange:
+    """Return a change whose device is built exactly as it would be from a sweep file with `entry` pasted in.
+
+    Such a device loses its evidence if the entry changes its hardware, which affects the latency's range.
+    """
     return DeviceChange(action, entry, extended(device, entry))
 
 
 def less_sram(found: Simulation, limits: BudgetLimits, device: Device) -> DeviceChange | None:
-    """A compiler uses whatever SRAM it is given, so a model may well run within a smaller budget.
+    """Return a change that compiles for the budget's SRAM limit, or None if the model is within that limit.
 
-    It is still the same chip. The entry keeps its name, and so its history and any budget that names it.
+    A compiler uses all the SRAM that it is given, so a model may well run in less. The chip is still the
+    same, so the entry keeps the device's name, and with it the device's history and any budget that names it.
     """
     limit_kib = limits.peak_sram_kib
     if limit_kib is None or limit_kib >= min(device.hardware.sram_kib, found.peak_sram_bytes / _KIB):
         return None
     entry = {"name": device.name, "sram_kib": _plain(limit_kib)}
-    return as_pasted(f"Compile for {limit_kib:,g} KiB of SRAM", device, entry)
+    return pasted_change(f"Compile for {limit_kib:,g} KiB of SRAM", device, entry)
 
 
 def more_memory(found: Simulation, device: Device, fits_on: Callable[[Device], bool]) -> DeviceChange | None:
-    """For a model that doesn't fit, the least sizes with which it does."""
+    """Return a change to the smallest memories that the model fits, or None if it fits already or never."""
 
     def fits_with(sizes: EntryKeys) -> bool:
         return fits_on(device.with_values(sizes))
@@ -50,7 +54,8 @@ def more_memory(found: Simulation, device: Device, fits_on: Callable[[Device], b
     def fits_with_size(key: str, size: float) -> bool:
         return fits_with(entry | {key: size})
 
-    # The first keys are the first to be given up. A device without DRAM gets some only if it must.
+    # All memories start out ample. Each in turn is then put back to its own size if the model still fits, or
+    # else shrunk as far as possible. A device without DRAM tries DRAM first, so it gets some only if it must.
     order = ("dram_mib", "sram_kib", "flash_mib") if device.hardware.dram_mib == 0 else tuple(_MEMORIES)
     entry = {key: _AMPLE_BYTES / _MEMORIES[key][1] for key in order if device.value_of(key) is not None}
     if found.fits is not False or not fits_with(entry):
@@ -62,11 +67,14 @@ def more_memory(found: Simulation, device: Device, fits_on: Callable[[Device], b
         else:
             entry[key] = _least_size(key, found, device, partial(fits_with_size, key))
     sizes = " and ".join(f"{size:,} {_MEMORIES[key][0]}" for key, size in entry.items())
-    return as_pasted(f"Give the device {sizes}", device, entry)
+    return pasted_change(f"Give the device {sizes}", device, entry)
 
 
 def _least_size(key: str, found: Simulation, device: Device, fits_with: Callable[[float], bool]) -> float:
-    """The search starts from what the memory is known to hold, which is often all that it needs."""
+    """Return the smallest size of one memory with which the model fits, by doubling and then bisecting.
+
+    The search starts from the size of the data that the memory is known to hold, which is often enough.
+    """
     holds_weights = key == "flash_mib" or (key == "dram_mib" and not device.hardware.flash_mib)
     known_bytes = found.weight_bytes if holds_weights else found.min_sram_bytes if key == "sram_kib" else 0
     start = max(device.value_of(key), (known_bytes or 0) / _MEMORIES[key][1])
@@ -79,5 +87,5 @@ def _least_size(key: str, found: Simulation, device: Device, fits_with: Callable
 
 
 def _plain(size: float) -> float:
-    """64 and not 64.0, as a person would write it."""
+    """Return a whole number as an int, so that YAML shows 64 instead of 64.0."""
     return int(size) if size == int(size) else size

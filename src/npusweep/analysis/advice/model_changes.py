@@ -1,10 +1,10 @@
-"""The changes to a model that advice tries, each as keys of the model's entry in the sweep file."""
+"""The changes to a model that advice tries, each as keys for the model's entry in the sweep file."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from npusweep.analysis.advice.rows import Advice, Attempt, Caveat, EntryKeys
+from npusweep.analysis.advice.outcome import Advice, Attempt, Caveat, EntryKeys
 from npusweep.devices.device import Device
 from npusweep.ir.graph.compute_graph import ComputeGraph
 from npusweep.ir.precision import WIDTHS, Precision
@@ -12,20 +12,21 @@ from npusweep.ir.precision import WIDTHS, Precision
 
 @dataclass(frozen=True, slots=True)
 class ModelChange:
-    """It sets `keys` of the entry, or adds `optimizer` to the entry's custom optimisers."""
+    """A change that sets `keys` in a model's entry, or adds `optimizer` to its `custom_optimizers`."""
 
     action: str
     keys: EntryKeys = field(default_factory=dict, hash=False)
     optimizer: EntryKeys | None = field(default=None, hash=False)
     caveat: Caveat | None = None
-    # The share of the input's elements that is left.
+    # The share of the input's elements that remains after the change. It is below 1 only for a smaller input.
     input_share: float = 1.0
-    # The larger inputs, the nearest first. They are tried if this one mends a pair, or can't be made.
-    milder: "tuple[ModelChange, ...]" = field(default=(), compare=False)
+    # For a smaller input, the sizes between it and the original, smallest first. They are tried if this size
+    # fixes a pair, since a larger one may do so too, or if the model refuses this size.
+    larger_inputs: "tuple[ModelChange, ...]" = field(default=(), compare=False)
 
     @property
     def needs_freezing(self) -> bool:
-        """Whether the model must be loaded and frozen again. The others only relabel its graph."""
+        """Return whether the model must be loaded and frozen again. Other changes only edit its graph."""
         return bool(self.optimizer) or self.input_share < 1
 
     @property
@@ -35,25 +36,29 @@ class ModelChange:
 
 @dataclass(frozen=True, slots=True)
 class ModelOptions:
-    """The changes for which a model would be frozen again.
+    """The changes that can be tried on a model by freezing it again.
 
-    The changes of a group exclude each other. Of smaller inputs, the largest is first.
+    The changes within a group exclude each other. In the group of smaller inputs, the largest comes first.
+    `untried` has the kinds of change that don't apply to this model, each with the reason.
     """
 
     groups: tuple[tuple[ModelChange, ...], ...] = ()
     untried: tuple[Attempt, ...] = ()
 
 
-FREE_ENDS = ModelChange("Supply inputs and read outputs channels-last", {"io_layouts": "free"})
+FREE_IO_LAYOUTS = ModelChange("Supply inputs and read outputs channels-last", {"io_layouts": "free"})
 
 
-def other_precisions(device: Device, now: Precision, *, lacks_one: bool) -> tuple[ModelChange, ...]:
-    """Those of the device that are narrower or faster than `now`; all, if it lacks one of the model's."""
+def other_precisions(device: Device, current: Precision, *, lacks_one: bool) -> tuple[ModelChange, ...]:
+    """Return a change to each precision of the device that is narrower or faster than `current`.
+
+    `lacks_one` says that the device lacks one of the model's precisions. Every precision is returned then.
+    """
     rates = device.hardware.rates
     return tuple(
         ModelChange(f"Convert the model to {one}", {"precision": one}, caveat="changes the outputs")
         for one, rate in rates.items()
-        if lacks_one or rate > rates.get(now, 0) or not WIDTHS[one].holds(WIDTHS[now])
+        if lacks_one or rate > rates.get(current, 0) or not WIDTHS[one].holds(WIDTHS[current])
     )
 
 
@@ -62,8 +67,8 @@ def relu_in_place_of(activation: str) -> ModelChange:
     return ModelChange(f"Replace {activation} with Relu", optimizer=optimizer, caveat="needs retraining")
 
 
-def relabelled(graph: ComputeGraph, changes: Iterable[ModelChange]) -> ComputeGraph:
-    """The graph with those of the changes that need no freezing."""
+def with_graph_changes(graph: ComputeGraph, changes: Iterable[ModelChange]) -> ComputeGraph:
+    """Return the graph with the changes of precision and of input and output layout. Others are ignored."""
     keys = _keys_of(changes)
     if not keys.keys() & {"io_layouts", "precision"}:
         return graph
@@ -72,7 +77,11 @@ def relabelled(graph: ComputeGraph, changes: Iterable[ModelChange]) -> ComputeGr
 
 
 def keys_to_paste(changes: Sequence[ModelChange], optimization: Mapping[str, Any]) -> EntryKeys:
-    """`optimization` is the model's now. The entry repeats it, since a pasted key replaces the old one."""
+    """Return the keys that make these changes when they are pasted into the model's entry.
+
+    `optimization` is the entry's existing section. The result repeats it, since a pasted key replaces the old
+    one.
+    """
     entry = _keys_of(changes)
     if added := [change.optimizer for change in changes if change.optimizer]:
         optimizers = [*optimization.get("custom_optimizers", ()), *added]

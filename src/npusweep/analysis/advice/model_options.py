@@ -1,10 +1,10 @@
-"""List the changes for which a model would be frozen again. It is done while the model is at hand."""
+"""List the changes that could be tried by freezing a model again. This runs while the model is loaded."""
 
 from collections.abc import Mapping, Sequence
 
 from npusweep.analysis.advice.model_changes import ModelChange, ModelOptions, relu_in_place_of
+from npusweep.analysis.advice.outcome import Attempt
 from npusweep.analysis.advice.post_processing import cuts_of
-from npusweep.analysis.advice.rows import Attempt
 from npusweep.analysis.advice.smaller_inputs import InputShape, smaller_inputs
 from npusweep.analysis.preparation.model_spec import ModelSpec
 from npusweep.frontend.freezing.outcome import FrozenModel
@@ -28,7 +28,7 @@ _REPLACEABLE = (
     "Selu",
     "SiLU",
 )
-# Each doubles the sets that a search for a remedy may try.
+# At most this many types of activation are replaced, because each doubles the search for a remedy.
 _MOST_ACTIVATIONS = 2
 
 
@@ -42,16 +42,16 @@ def options_of(frozen: FrozenModel, graph: ComputeGraph, spec: ModelSpec) -> Mod
             untried.append(Attempt(action, f"not tried: {otherwise}"))
 
     if frozen.level is Level.DISABLED:
-        add("Another activation, or less post-processing", [], "level `disabled` runs no custom optimiser")
+        add("Another activation, or less post-processing", [], "level `disabled` runs no plug-in")
     else:
         activations = [(relu_in_place_of(name),) for name in _activations(frozen.model)]
         add("Another activation", activations, "`replace_activation` finds no SiLU, Gelu or the like")
         cuts = cuts_of(graph)
-        add("Less post-processing", [cuts] if cuts else [], "the model ends with none")
+        add("Less post-processing", [cuts] if cuts else [], "the model has no post-processing")
     if spec.llm or has_cache(frozen.model.declared_shapes):
-        add("A smaller input", [], "the numbers of tokens are the application's")
+        add("A smaller input", [], "the application sets the number of tokens")
     elif spec.sizes or (spec.samples and _has_data_sizes(frozen.model)):
-        add("A smaller input", [], "the sizes that depend on the data are known only for this one")
+        add("A smaller input", [], "the sizes that depend on the data are known only for this input size")
     else:
         shapes = _input_shapes(frozen.model)
         sizes = smaller_inputs(shapes, _without_need_of_samples(spec, shapes))
@@ -64,7 +64,10 @@ def _has_data_sizes(model: Model) -> bool:
 
 
 def _without_need_of_samples(spec: ModelSpec, shapes: Mapping[str, InputShape]) -> ModelSpec:
-    """A smaller input drops the samples, so the entry has to pin whatever they did."""
+    """Return the spec with `inputs` pinning every shape that only its samples pinned.
+
+    A smaller input can't use the samples, which have the original size.
+    """
     sampled = {
         name: tuple(shape.pinned)
         for name, shape in shapes.items()
@@ -74,7 +77,7 @@ def _without_need_of_samples(spec: ModelSpec, shapes: Mapping[str, InputShape]) 
 
 
 def _activations(model: Model) -> list[str]:
-    """The most frequent."""
+    """Return the replaceable activations that occur most often in the model."""
     found = activations_in(model.onnx, _REPLACEABLE)
     return [name for name, _ in found.most_common(_MOST_ACTIVATIONS)]
 

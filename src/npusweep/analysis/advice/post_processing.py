@@ -1,7 +1,8 @@
-"""Find the post-processing at the end of a graph, such as a detector's box decoding or a last Softmax.
+"""Find the post-processing at the end of a graph, such as a detector's box decoding or a final Softmax.
 
-The network proper is every convolution and product, all that feeds one, and what finishes the last ones: a
-bias, an activation, a gate, pooling, normalisation or rounding. The rest is post-processing.
+The network proper consists of every convolution and matrix product, everything that feeds them, and the
+operators that finish the last of them: a bias, an activation, a gate, pooling, normalisation or quantisation.
+The rest is post-processing.
 """
 
 from collections.abc import Sequence
@@ -15,31 +16,36 @@ from npusweep.ir.operators.table import entry_of, plain_operator
 
 _FINISHING = ("activation", "elementwise", "pooling", "normalization")
 _COPYING = ("view", "movement")
-# Its constant is a table of anchors, and no weight.
+# These opaque operators are post-processing although they read a constant table, which holds anchors and not
+# weights.
 _KNOWN_STEPS = ("tflite.TFLite_Detection_PostProcess",)
 _OPERATORS_NAMED = 4
 
 
 def cuts_of(graph: ComputeGraph) -> tuple[ModelChange, ...]:
-    """At the network's end; and, if copies such as a Concat follow that, after those. Either may be faster.
+    """Return the changes that cut the post-processing off the graph.
 
-    There is none if the graph ends with its network, or with nothing but copies.
+    One change cuts where the network proper ends. If data movement such as a Concat follows, a second change
+    cuts after that, since either may be faster. There is no change if the network is followed by nothing, or
+    only by data movement.
     """
-    makers = {tensor.name: node for node in graph.nodes for tensor in node.outputs}
-    network = _network_of(graph, makers)
-    working = [node for node in graph.nodes if _computes(node) and network.isdisjoint(_made(node))]
+    producers = {tensor.name: node for node in graph.nodes for tensor in node.outputs}
+    network = _network_of(graph, producers)
+    working = [node for node in graph.nodes if _computes(node) and network.isdisjoint(_output_names(node))]
     if not (network and working):
         return ()
-    processed = {name for node in working for name in _made(node)}
+    processed = {name for node in working for name in _output_names(node)}
     for node in graph.nodes:
         if processed.intersection(node.inputs):
-            processed.update(_made(node))
-    # An output that needs no post-processing, such as a recurrent state, stays.
+            processed.update(_output_names(node))
+    # An output that needs no post-processing, such as a recurrent state, is kept.
     outputs = {name for node in graph.nodes if isinstance(node.kind, kinds.Output) for name in node.inputs}
     early = network | _with_sources(graph, outputs - processed)
-    late = {name for name, node in makers.items() if name not in processed and not _dequantises(node)} | early
+    late = {
+        name for name, node in producers.items() if name not in processed and not _dequantises(node)
+    } | early
     copies = any(
-        makers[name].kind.category == "movement" and _is_computed(makers[name]) for name in late - early
+        producers[name].kind.category == "movement" and _is_computed(producers[name]) for name in late - early
     )
 
     operators = list(dict.fromkeys(plain_operator(node.op) for node in working))
@@ -51,75 +57,78 @@ def cuts_of(graph: ComputeGraph) -> tuple[ModelChange, ...]:
             caveat="changes the outputs",
         )
         for kept in ((early, _with_sources(graph, late)) if copies else (early,))
-        if (ends := _ends(graph, kept, makers))
+        if (ends := _ends(graph, kept, producers))
     )
 
 
-def _ends(graph: ComputeGraph, kept: set[str], makers: dict[str, ComputeNode]) -> list[str]:
-    """Those of the kept tensors that the rest reads."""
-    read = (name for node in graph.nodes if kept.isdisjoint(_made(node)) for name in node.inputs)
-    ends = [name for name in dict.fromkeys(read) if name in kept and _is_computed(makers[name])]
-    # What a loop or an arm of an If makes can't be a model's output.
-    return [] if any(makers[name].arms or makers[name].repeats > 1 for name in ends) else ends
+def _ends(graph: ComputeGraph, kept: set[str], producers: dict[str, ComputeNode]) -> list[str]:
+    """Return the kept tensors that the removed nodes read, which become the model's new outputs."""
+    read = (name for node in graph.nodes if kept.isdisjoint(_output_names(node)) for name in node.inputs)
+    ends = [name for name in dict.fromkeys(read) if name in kept and _is_computed(producers[name])]
+    # A tensor that is produced inside a loop or a branch of an If can't be an output of the model.
+    return [] if any(producers[name].arms or producers[name].repeats > 1 for name in ends) else ends
 
 
-def _network_of(graph: ComputeGraph, makers: dict[str, ComputeNode]) -> set[str]:
-    """The names of its tensors."""
-    layers = (node for node in graph.nodes if _is_layer(node, graph, makers))
-    network = _with_sources(graph, {name for node in layers for name in _made(node)})
-    # A Sigmoid that multiplies features is a gate, as in SiLU. Any other makes scores or a mask.
+def _network_of(graph: ComputeGraph, producers: dict[str, ComputeNode]) -> set[str]:
+    """Return the names of the tensors that belong to the network proper."""
+    layers = (node for node in graph.nodes if _is_layer(node, graph, producers))
+    network = _with_sources(graph, {name for node in layers for name in _output_names(node)})
+    # A Sigmoid whose output multiplies an activation is a gate, as in SiLU, and belongs to the network. Any
+    # other Sigmoid produces scores or a mask, and is post-processing.
     products = {
         node.name: sources
         for node in graph.nodes
         if plain_operator(node.op) == "Mul"
-        and len(sources := _sources(node, graph, makers, also=("view",))) == 2
-        and all(_is_computed(makers[name]) for name in sources)
+        and len(sources := _sources(node, graph, producers, also=("view",))) == 2
+        and all(_is_computed(producers[name]) for name in sources)
     }
     gates = {name for sources in products.values() for name in sources}
     for node in graph.nodes:
-        sources = products.get(node.name) or _sources(node, graph, makers)
-        gives_scores = plain_operator(node.op) == "Sigmoid" and gates.isdisjoint(_made(node))
-        # A quantised network ends in integers.
+        sources = products.get(node.name) or _sources(node, graph, producers)
+        gives_scores = plain_operator(node.op) == "Sigmoid" and gates.isdisjoint(_output_names(node))
+        # A quantised network's outputs are integers, so a final dequantisation is not part of it.
         is_end = gives_scores or _dequantises(node) or not _finishes(node)
         if sources and network.issuperset(sources) and not is_end:
-            network.update(_made(node))
+            network.update(_output_names(node))
     return _with_sources(graph, network)
 
 
 def _with_sources(graph: ComputeGraph, names: set[str]) -> set[str]:
-    """These tensors, and all that they are made from."""
+    """Return the named tensors and every tensor that they are computed from."""
     found = set(names)
     for node in reversed(graph.nodes):
-        if found.intersection(_made(node)):
-            found.update(_made(node), node.inputs)
+        if found.intersection(_output_names(node)):
+            found.update(_output_names(node), node.inputs)
     return found
 
 
-def _is_layer(node: ComputeNode, graph: ComputeGraph, makers: dict[str, ComputeNode]) -> bool:
+def _is_layer(node: ComputeNode, graph: ComputeGraph, producers: dict[str, ComputeNode]) -> bool:
+    """Return whether the node is a convolution, a matrix product or another layer of the network proper."""
     inputs = graph.inputs_of(node)
-    if isinstance(node.kind, kinds.Opaque):  # it may hold weights in a way that is not known
+    if isinstance(node.kind, kinds.Opaque):  # any constant matrix of an unknown operator may be weights
         has_table = any(tensor.constant and len(tensor.shape) > 1 for tensor in inputs)
         return has_table and node.op not in _KNOWN_STEPS
     if (weights := weights_among(node, inputs)) is None:
         return graph.macs_of(node) > 0
-    # One row of weights over a Softmax takes the mean of a distribution, as YOLO's boxes are decoded.
-    before = makers[_source(node.inputs[0], makers, also=_COPYING)]
+    # A single row of weights after a Softmax only takes the mean of a distribution. YOLO decodes its boxes
+    # that way, so it is post-processing.
+    before = producers[_source(node.inputs[0], producers, also=_COPYING)]
     return not (before.kind.category == "softmax" and weights.elements == max(weights.shape, default=1))
 
 
-def _made(node: ComputeNode) -> list[str]:
+def _output_names(node: ComputeNode) -> list[str]:
     return [tensor.name for tensor in node.outputs]
 
 
 def _sources(
-    node: ComputeNode, graph: ComputeGraph, makers: dict[str, ComputeNode], also: Sequence[str] = ()
+    node: ComputeNode, graph: ComputeGraph, producers: dict[str, ComputeNode], also: Sequence[str] = ()
 ) -> list[str]:
-    return [_source(tensor.name, makers, also) for tensor in graph.inputs_of(node) if not tensor.constant]
+    return [_source(tensor.name, producers, also) for tensor in graph.inputs_of(node) if not tensor.constant]
 
 
-def _source(name: str, makers: dict[str, ComputeNode], also: Sequence[str] = ()) -> str:
-    """The tensor that this one is, but for quantising and the operators of the categories in `also`."""
-    while (node := makers[name]).inputs and (_converts(node) or node.kind.category in also):
+def _source(name: str, producers: dict[str, ComputeNode], also: Sequence[str] = ()) -> str:
+    """Trace a tensor back through type conversions and operators of the categories in `also`."""
+    while (node := producers[name]).inputs and (_converts(node) or node.kind.category in also):
         name = node.inputs[0]
     return name
 

@@ -1,4 +1,4 @@
-"""Smaller sizes for the dimensions that a model leaves free, as `dims` and `inputs` of its entry."""
+"""Propose smaller sizes for a model's dynamic input dimensions, as `dims` and `inputs` for its entry."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -6,29 +6,38 @@ from math import gcd, prod
 from typing import NamedTuple, TypeAlias
 
 from npusweep.analysis.advice.model_changes import ModelChange
-from npusweep.analysis.advice.rows import EntryKeys
+from npusweep.analysis.advice.outcome import EntryKeys
 from npusweep.analysis.preparation.model_spec import ModelSpec
 
-# Of each side. Advice tries the first, and a search for a remedy all, and then the steps between.
+# The sizes to try, as percentages of each dynamic dimension. Ordinary advice tries only the first. The search
+# for a remedy tries them all, and then refines its result in steps of `_STEP_PERCENT`.
 _PERCENTS = (75, 50, 35)
 _STEP_PERCENT = 5
-# A network's strides divide its input, and are rarely larger than this. Smaller sizes are mostly channels.
+# A network's total stride must divide its input size, and is rarely larger than this. A dimension that is
+# smaller than this is left alone, since it usually counts channels.
 _STRIDE = 32
 
 
-# A dimension is known by its name, or else by its input and axis.
+# A fixed dimension is its size. A dynamic one is identified by its name, or else by its input and axis.
 _Dim: TypeAlias = int | str | tuple[str, int]
 
 
 class InputShape(NamedTuple):
-    """`declared` has a size, the name of a free dimension, or None for a free one without a name."""
+    """An input's shape as the model's file declares it, and as it is pinned for the simulation.
+
+    Each item of `declared` is a size, the name of a dynamic dimension, or None for an unnamed dynamic one.
+    """
 
     declared: Sequence[int | str | None]
     pinned: Sequence[int]
 
 
 def smaller_inputs(shapes: Mapping[str, InputShape], spec: ModelSpec) -> tuple[ModelChange, ...]:
-    """The largest first. The batch stays: any dimension that leads an input, or is named for it."""
+    """Return changes that shrink the model's inputs, the largest size first.
+
+    The batch is never shrunk. A dimension counts as the batch if it is an input's first, or is named like
+    one.
+    """
     leading = {shape.declared[0] for shape in shapes.values() if shape.declared} - {None}
     free: dict[_Dim, int] = {
         dim: size
@@ -39,18 +48,18 @@ def smaller_inputs(shapes: Mapping[str, InputShape], spec: ModelSpec) -> tuple[M
     first = next(iter(free), None)
     what = f"the input's {first}" if len(free) == 1 and isinstance(first, str) else "the input"
     changes: dict[str, ModelChange] = {}
-    ladder: list[ModelChange] = []
+    steps: list[ModelChange] = []
     last = free
     for percent in range(100 - _STEP_PERCENT, min(_PERCENTS) - 1, -_STEP_PERCENT):
         if (sizes := {dim: _scaled(size, percent / 100) for dim, size in free.items()}) != last:
             action = f"Shrink {what} from {_shown(free.values())} to {_shown(sizes.values())}"
             left = prod(sizes.values()) / prod(free.values())
-            ladder.insert(
+            steps.insert(
                 0, ModelChange(action, _keys(sizes, shapes, spec), None, "changes the outputs", left)
             )
             last = sizes
-        if percent in _PERCENTS and ladder:
-            changes.setdefault(ladder[0].action, replace(ladder[0], milder=tuple(ladder[1:])))
+        if percent in _PERCENTS and steps:
+            changes.setdefault(steps[0].action, replace(steps[0], larger_inputs=tuple(steps[1:])))
     return tuple(changes.values())
 
 
@@ -63,7 +72,11 @@ def _dims_of(name: str, shape: InputShape) -> list[_Dim]:
 
 
 def _keys(sizes: Mapping[_Dim, int], shapes: Mapping[str, InputShape], spec: ModelSpec) -> EntryKeys:
-    """A size goes where the entry has it now; one that the entry lacks goes in `dims` if it has a name."""
+    """Return the keys that set the new sizes in the model's entry.
+
+    A size is set under whichever of `dims` and `inputs` has it already. A size that the entry lacks goes
+    under `dims` if the dimension has a name, and otherwise under `inputs`.
+    """
     keys: EntryKeys = {}
     dims = {name: _dims_of(name, shape) for name, shape in shapes.items()}
     only_in_inputs = {dim for name in spec.inputs for dim in dims.get(name, ())} - spec.dims.keys()
@@ -78,7 +91,7 @@ def _keys(sizes: Mapping[_Dim, int], shapes: Mapping[str, InputShape], spec: Mod
     }
     if inputs:
         keys["inputs"] = {name: list(shape) for name, shape in spec.inputs.items()} | inputs
-    if spec.samples:  # they have the old size
+    if spec.samples:  # the samples have the original size, so they are dropped
         keys["samples"] = None
     return keys
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from npusweep.analysis.advice.model_changes import ModelOptions
 from npusweep.analysis.advice.model_search import shortfalls
-from npusweep.analysis.advice.rows import Attempt, Findings
+from npusweep.analysis.advice.outcome import AdviceOutcome, Attempt
 from npusweep.analysis.budget import BudgetLimits
 from npusweep.analysis.notes.advice import AdviceFailed
 from npusweep.analysis.preparation.model_job import ModelJob
@@ -36,7 +36,7 @@ def target_for(
 
 
 def with_all_advice(
-    job: ModelJob, options: ModelOptions, simulation: Simulation, outcome: Findings
+    job: ModelJob, options: ModelOptions, simulation: Simulation, outcome: AdviceOutcome
 ) -> Simulation:
     """Return the simulation with the `Adviser`'s outcome added to its own advice.
 
@@ -45,7 +45,7 @@ def with_all_advice(
     """
     attempts = [*outcome.attempts, *options.untried]
     if outcome.failure:
-        attempts += [Attempt(change.action, "not tried, for a failure") for change, *_ in options.groups]
+        attempts += [Attempt(change.action, "not tried: advising failed") for change, *_ in options.groups]
         simulation = replace(simulation, typed_notes=(*simulation.typed_notes, AdviceFailed(outcome.failure)))
     if "precision" in job.fixed_keys:
         overridden = [one for one in simulation.advice if "precision" in one.entry]
@@ -54,4 +54,4 @@ def with_all_advice(
         simulation = replace(
             simulation, advice=tuple(one for one in simulation.advice if one not in overridden)
         )
-    return simulation.with_findings(replace(outcome, attempts=tuple(attempts)))
+    return simulation.with_advice(replace(outcome, attempts=tuple(attempts)))

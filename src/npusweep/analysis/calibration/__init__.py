@@ -1,1 +1,1 @@
-"""Fitting a device to measurements, and finding its error on networks that it was not fitted to."""
+"""Fit a device's parameters to measurements, and find its error on networks left out of the fit."""

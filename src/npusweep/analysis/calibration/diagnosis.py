@@ -1,4 +1,4 @@
-"""Say what is wrong with a poor fit: which networks, what they have in common, which parameters are stuck."""
+"""Explain a poor fit: which networks are off, what they have in common, and which parameters hit a bound."""
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean, median
@@ -6,16 +6,17 @@ from statistics import fmean, median
 from npusweep.analysis.calibration.fit import Calibration
 from npusweep.analysis.calibration.left_out import Prediction
 
-# A fit is poor above either of the first two, and a single network is far off above the third.
+# A fit is poor if its median or its mean error exceeds the first two limits. A single network is far off if
+# its error exceeds the third.
 POOR_MEDIAN_PERCENT, POOR_MEAN_PERCENT, FAR_OFF_PERCENT = 10, 15, 20
-# What the far-off networks share explains nothing if more than this share of the others has it too.
+# A feature of the far-off networks explains nothing if more than this share of the others has it too.
 _RARE_SHARE = 0.25
 _MUCH_ON_HOST = 0.25
 _MOST_NAMED = 6
 
 
 def diagnose(result: Calibration) -> list[str]:
-    """A verdict, and then a sentence for each finding. Empty if the fit is good."""
+    """Return a verdict on the fit, followed by a sentence for each clue. The list is empty for a good fit."""
     if not (predictions := result.predictions):
         return []
     errors = [abs(one.error_percent) for one in predictions]
@@ -28,7 +29,7 @@ def diagnose(result: Calibration) -> list[str]:
         if is_poor
         else f"{far_off} of {len(errors)} measurements are predicted poorly."
     )
-    # A poor fit may have no single network that is far off.
+    # A poor fit may have no single network that is far off, so a lower threshold is used then.
     threshold = FAR_OFF_PERCENT if far_off else POOR_MEDIAN_PERCENT
     findings = [
         finding
@@ -36,33 +37,44 @@ def diagnose(result: Calibration) -> list[str]:
         for finding in _about_side(predictions, words, sign, threshold)
     ]
     if all(one.traits.host_share > _MUCH_ON_HOST for one in predictions):
-        findings.append("All spend much time on the host: check the device's `operators` and `limits`.")
+        findings.append(
+            "Every network spends much time on the host: check the device's `operators` and `limits`."
+        )
     return [verdict, *findings, *_about_bounds(result)]
 
 
 def _about_side(predictions: Sequence[Prediction], words: str, sign: int, threshold: float) -> Iterator[str]:
+    """Describe the networks whose error exceeds `threshold` in the direction of `sign`."""
     off = [one for one in predictions if sign * one.error_percent > threshold]
     if not off:
         return
     off.sort(key=lambda one: -abs(one.error_percent))
     yield f"Predicted {words}: {_listed([f'{one.label} ({one.error_percent:+.0f}%)' for one in off])}."
     others = [one for one in predictions if sign * one.error_percent <= threshold]
-    who = "It" if len(off) == 1 else "They"
+    who = "That network" if len(off) == 1 else "Those networks"
     if not others:
-        yield "All are off in one direction: check the device's clock and cores, and the measurements' unit."
+        yield (
+            "All networks are off in one direction: check the device's clock and cores, "
+            "and the unit of the measurements."
+        )
     elif shared := _in_common(off, others):
         yield f"{who} {'has' if len(off) == 1 else 'have'} what the others mostly lack: {_listed(shared)}."
     else:
-        yield f"{who} can't be told from the others by operators, family, precision or size; measure again."
+        yield (
+            f"{who} can't be told from the others by operators, family, precision or size. "
+            "Check the measurements."
+        )
 
 
 def _in_common(off: Sequence[Prediction], others: Sequence[Prediction]) -> list[str]:
-    theirs = [set(_marks(one)) for one in others]
-    everywhere = set.intersection(*(set(_marks(one)) for one in off))
+    """Return the features that all the networks in `off` have, and that few of the others have."""
+    theirs = [set(_features(one)) for one in others]
+    everywhere = set.intersection(*(set(_features(one)) for one in off))
     shared = [
-        mark
-        for mark in _marks(off[0])
-        if mark in everywhere and sum(mark in marks for marks in theirs) <= _RARE_SHARE * len(theirs)
+        feature
+        for feature in _features(off[0])
+        if feature in everywhere
+        and sum(feature in features for features in theirs) <= _RARE_SHARE * len(theirs)
     ]
     macs, other_macs = ([one.traits.macs for one in group] for group in (off, others))
     if min(macs) > max(other_macs):
@@ -72,8 +84,8 @@ def _in_common(off: Sequence[Prediction], others: Sequence[Prediction]) -> list[
     return shared
 
 
-def _marks(prediction: Prediction) -> Iterator[str]:
-    """What may set a network apart, the most telling first."""
+def _features(prediction: Prediction) -> Iterator[str]:
+    """Yield the features that may set a network apart from the others, the most informative first."""
     traits = prediction.traits
     if traits.host_share > _MUCH_ON_HOST:
         yield "much time on the host"
@@ -87,8 +99,9 @@ def _marks(prediction: Prediction) -> Iterator[str]:
 def _about_bounds(result: Calibration) -> Iterator[str]:
     for key, side in result.at_bounds.items():
         yield (
-            f"`{key}` ended at its {side} bound, {result.values[key]:g}. If the board can be like that, "
-            "widen its range under `calibration`; if not, the device file lacks something."
+            f"`{key}` ended at its {side} bound, {result.values[key]:g}. If the board could really be "
+            "beyond that bound, widen the key's range under `calibration`. Otherwise the fit is making up "
+            "for something that the device file gets wrong or leaves out."
         )
 
 

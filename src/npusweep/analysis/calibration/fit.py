@@ -1,4 +1,4 @@
-"""Fit one device to all of its networks, and again without each to see how well that is predicted."""
+"""Fit one device to its measured networks, and cross-validate the fit by leaving networks out."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,11 +7,11 @@ from math import isclose
 from pathlib import Path
 from typing import Literal
 
-from npusweep.analysis.calibration.joint_fit import Member, fit_jointly
+from npusweep.analysis.calibration.joint_fit import FitMember, fit_jointly
 from npusweep.analysis.calibration.left_out import (
     Fold,
     Prediction,
-    accuracy_of,
+    evidence_of,
     family_folds,
     network_folds,
     predict_left_out,
@@ -26,22 +26,26 @@ from npusweep.devices.fit_ranges import Range
 from npusweep.ir.precision import Precision
 
 _FEWEST_NETWORKS = 3
-# A parameter is fitted only if some prediction moves by this share between the ends of its range.
+# A parameter is fitted only if some prediction differs by at least this share between its two bounds.
 _LEAST_EFFECT = 0.02
 
 
 @dataclass(frozen=True)
 class Calibration:
+    """The result of fitting a device: the fitted device, its parameters' values, and its predictions."""
+
     device: Device
     values: dict[str, float]
     # The parameters that ended at a bound, which hints at something missing from the device file.
     at_bounds: dict[str, Literal["lower", "upper"]]
-    # Of whole networks; of layers only where a network has no total. Empty with too few networks.
+    # Each network's prediction by a fit that left the network out. A network whose total was not measured has
+    # a prediction for each measured layer instead. The list is empty if there are too few networks.
     predictions: list[Prediction]
-    # The same with whole families left out. Empty unless the measurements name several.
+    # Each network's prediction by a fit that left its whole family out. The list is empty unless the
+    # measurements name several families.
     family_predictions: list[Prediction]
     networks: list[Network]
-    # The listed parameters that keep their values, with the reason.
+    # The parameters that could have been fitted but kept their values, each with the reason.
     unfitted: dict[str, str]
 
 
@@ -54,9 +58,10 @@ def calibrate(
     precision: Precision | None = None,
     on_progress: Callable[[str, int, int], None] = lambda *_: None,
 ) -> Calibration:
-    """Raises `ConfigError`. The result depends on the ranges' starts, never on values fitted before.
+    """Fit `device` to the measurements in a CSV file, or raise `ConfigError`.
 
-    `on_progress` gets the stage, and how many of its steps are done out of how many.
+    The fit begins at each range's `start`, so its result never depends on values that were fitted earlier.
+    `on_progress` is called with the name of the stage, the steps done and the stage's total steps.
     """
     files = ModelFiles(models)
     measurements = read_measurements(measurements_path, device.name, precision, files.has)
@@ -64,15 +69,18 @@ def calibrate(
     start = device.with_values({key: limits.start for key, limits in every_range.items()})
     networks = load_networks(measurements, files, start, partial(on_progress, "Loading models"))
     count = affordable_count(len(networks), sum(one.layer is not None for one in measurements))
-    # Parameters that this data can't see, or has too few figures for, keep the values that the device had.
-    seen = [key for key, limits in every_range.items() if _bears_on(key, limits, start, networks)]
-    ranges = {key: every_range[key] for key in seen[:count]}
+    # A parameter keeps the device's own value if no measurement depends on it, or if there are too few
+    # measurements to fit it.
+    effective = [
+        key for key, limits in every_range.items() if _affects_predictions(key, limits, start, networks)
+    ]
+    ranges = {key: every_range[key] for key in effective[:count]}
     unfitted = {
-        key: "too few networks" if key in seen else "no measurement depends on it"
+        key: "too few networks" if key in effective else "no measurement depends on it"
         for key in every_range
         if key not in ranges
     }
-    members = [Member(device, networks, ranges)]
+    members = [FitMember(device, networks, ranges)]
 
     def left_out(stage: str, folds: list[Fold]) -> list[Prediction]:
         found = []
@@ -95,7 +103,7 @@ def calibrate(
         for key in values
     }
     record = {
-        "evidence": accuracy_of(fitted, by_network, by_family),
+        "evidence": evidence_of(fitted, by_network, by_family),
         "calibration": every_range or device.calibration,
         "provenance": device.provenance | origins,
     }
@@ -109,19 +117,22 @@ def calibrate(
     )
 
 
-def _bears_on(key: str, limits: Range, device: Device, networks: Sequence[Network]) -> bool:
+def _affects_predictions(key: str, limits: Range, device: Device, networks: Sequence[Network]) -> bool:
     at_low, at_high = (CostModel(device.with_values({key: end})) for end in (limits.low, limits.high))
     return any(
         not isclose(one_ms, other_ms, rel_tol=_LEAST_EFFECT)
         for network in networks
-        for trial in network.trials
+        for measured in network.graphs
         for one_ms, other_ms in zip(
-            trial.quick_predictions_ms(at_low), trial.quick_predictions_ms(at_high), strict=True
+            measured.quick_predictions_ms(at_low), measured.quick_predictions_ms(at_high), strict=True
         )
     )
 
 
 def fitted_origin(device: Device, key: str, to_what: str) -> str:
-    """A parameter that only absorbs error keeps its label, whatever it is fitted to next."""
+    """Return the `provenance` text for a fitted parameter.
+
+    A parameter that is marked "empirical" has no physical meaning and only absorbs error. It keeps that mark.
+    """
     is_empirical = "empirical" in device.provenance.get(key, "").casefold()
     return f"fitted: {'empirical; ' if is_empirical else ''}{to_what}"

@@ -1,4 +1,4 @@
-"""Bounded least squares over one device or several, which may share parameters."""
+"""Fit parameters by bounded least squares, on one device or on several that share some parameters."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,68 +15,77 @@ from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
 from npusweep.devices.fit_ranges import Range
 
-# A weak prior: moving a parameter from its start by a factor of e costs as much as this relative error on
-# one network. It settles what thin data leaves open, and little else.
+# A weak prior: moving a parameter from its start by a factor of e costs as much as this relative error on one
+# network. The prior decides parameters that the data leaves open, and hardly affects the others.
 PULL_TO_START = 0.02
-# Errors beyond this count for ever less, so that one odd network can't steer the fit.
+# The scale of the robust loss. Larger errors get less and less weight, so one outlier can't steer the fit.
 USUAL_ERROR = 0.1
 LOSS: Final = "cauchy"
 _DIGITS = 3
 _STEP, _MAX_STEPS = 1e-3, 30
 
 _Numbers = NDArray[np.float64]
-# For each member, by key.
-Values = list[dict[str, float]]
+# The fitted values of each `FitMember`, by the parameter's key.
+FittedValues = list[dict[str, float]]
 
 
 @dataclass(frozen=True)
-class Member:
-    """A device with its networks. Members that name one owner for a key get one value for it."""
+class FitMember:
+    """One device in a joint fit, with its measured networks and the ranges of the parameters to fit."""
 
     device: Device
     networks: Sequence[Network]
     ranges: Mapping[str, Range]
-    # By key. A key without an owner is this device's own.
+    # The owner of each shared parameter, such as a family of devices, by the parameter's key. Members that
+    # name the same owner for a key get the same value. Any other parameter is the device's own.
     owners: Mapping[str, str] = field(default_factory=dict)
 
     def unknown(self, key: str) -> tuple[str, str]:
+        """Return the owner and the key, which together identify a parameter in the joint fit."""
         return self.owners.get(key, self.device.name), key
 
 
 def fit_jointly(
-    members: Sequence[Member], left_out: Collection[str] = (), near: Values | None = None
-) -> Values:
-    """The networks named in `left_out` count on no member. `near` is a similar fit, to set out from."""
+    members: Sequence[FitMember], left_out: Collection[str] = (), near: FittedValues | None = None
+) -> FittedValues:
+    """Return the parameter values that best fit the members' measurements.
+
+    The networks named in `left_out` are ignored on every member. `near` is the result of a similar fit, which
+    is used as the starting point to save time.
+    """
     ranges = {member.unknown(key): limits for member in members for key, limits in member.ranges.items()}
     if not ranges:
         return [{} for _ in members]
     origin, low, high = np.array([(one.start, one.low, one.high) for one in ranges.values()]).T
-    # A step in one device's own parameter leaves the others' misses as they were.
+    # Each member's errors are cached by its values, since a step in one device's own parameter leaves the
+    # other devices' errors unchanged.
     known: dict[tuple[float, ...], list[float]] = {}
 
-    def values_at(position: _Numbers) -> Values:
+    def values_at(position: _Numbers) -> FittedValues:
         values = dict(zip(ranges, (origin * np.exp(position - 1)).tolist(), strict=True))
         return [{key: values[member.unknown(key)] for key in member.ranges} for member in members]
 
     def residuals(position: _Numbers) -> _Numbers:
-        misses = []
+        errors = []
         for at, (member, values) in enumerate(zip(members, values_at(position), strict=True)):
             if (key := (at, *values.values())) not in known:
-                known[key] = _misses(member, values, left_out)
-            misses += known[key]
-        return np.concatenate([misses, PULL_TO_START * (position - 1)])
+                known[key] = _member_errors(member, values, left_out)
+            errors += known[key]
+        return np.concatenate([errors, PULL_TO_START * (position - 1)])
 
-    # The fit moves log(value / start) + 1. SciPy scales its steps by the starting point, so that can't be 0.
+    # The optimiser works on log(value / start) + 1. The 1 is added because SciPy scales its steps by the
+    # starting point, which therefore can't be 0.
     bounds = (np.log(low / origin) + 1, np.log(high / origin) + 1)
     if near:
         pairs = zip(members, near, strict=True)
         given = {member.unknown(key): value for member, values in pairs for key, value in values.items()}
         start = np.clip(np.log([given[one] for one in ranges] / origin) + 1, *bounds)
-        # Slopes cost most, and change little on so short a way.
-        slopes = approx_fprime(start, residuals, _STEP).reshape(-1, len(ranges))
-        fits = [_descent(residuals, start, bounds, lambda _: slopes.copy())]
+        # The Jacobian is computed only once. It is the slowest part, and changes little over a short descent.
+        jacobian = approx_fprime(start, residuals, _STEP).reshape(-1, len(ranges))
+        fits = [_descent(residuals, start, bounds, lambda _: jacobian.copy())]
     else:
-        # A parameter that bounds no layer has no slope, so a second descent sets out from the ranges' middle.
+        # A parameter that limits no layer's speed has a zero gradient at the start. So a second descent
+        # starts from the middle of the ranges.
         starts = (np.ones(len(ranges)), (bounds[0] + bounds[1]) / 2)
         fits = [_descent(residuals, start, bounds, "2-point") for start in starts]
     best = values_at(min(fits, key=lambda fit: fit[0])[1])
@@ -90,13 +99,13 @@ def _descent(
     residuals: Callable[[_Numbers], _Numbers],
     start: _Numbers,
     bounds: tuple[_Numbers, _Numbers],
-    slopes: Callable[[_Numbers], _Numbers] | Literal["2-point"],
+    jacobian: Callable[[_Numbers], _Numbers] | Literal["2-point"],
 ) -> tuple[float, _Numbers]:
-    """The loss that it reaches, and where."""
+    """Run least squares from `start`, and return the final loss and the position that it reached."""
     fit = least_squares(
         residuals,
         start,
-        jac=slopes,
+        jac=jacobian,
         bounds=bounds,
         method="dogbox",
         loss=LOSS,
@@ -109,8 +118,11 @@ def _descent(
     return float(fit.cost), fit.x
 
 
-def relative_misses(measurements: Sequence[Measurement], predictions_ms: Iterable[float]) -> list[float]:
-    """A network's layers, each weighted by its time, together weigh as much as its total."""
+def relative_errors(measurements: Sequence[Measurement], predictions_ms: Iterable[float]) -> list[float]:
+    """Return the residual of each measurement of one network.
+
+    Layers are weighted by their time, so that all of a network's layers together weigh as much as its total.
+    """
     layers_ms = sum(one.latency_ms for one in measurements if one.layer)
     return [
         (predicted_ms - one.latency_ms) / sqrt(one.latency_ms * layers_ms)
@@ -120,14 +132,14 @@ def relative_misses(measurements: Sequence[Measurement], predictions_ms: Iterabl
     ]
 
 
-def _misses(member: Member, values: Mapping[str, float], left_out: Collection[str]) -> list[float]:
+def _member_errors(member: FitMember, values: Mapping[str, float], left_out: Collection[str]) -> list[float]:
     costs = CostModel(member.device.with_values(values))
     return [
-        miss
+        error
         for network in member.networks
         if network.name not in left_out
-        for trial in network.trials
-        for miss in relative_misses(trial.measurements, trial.quick_predictions_ms(costs))
+        for measured in network.graphs
+        for error in relative_errors(measured.measurements, measured.quick_predictions_ms(costs))
     ]
 
 

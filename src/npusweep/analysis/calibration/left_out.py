@@ -1,11 +1,11 @@
-"""Predict each network from a fit that it had no part in: alone, or with its whole family."""
+"""Cross-validate a fit: predict each network from a fit that left out the network or its whole family."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from npusweep.analysis.calibration.evidence import Check, accuracy_from
-from npusweep.analysis.calibration.joint_fit import Member, Values, fit_jointly
+from npusweep.analysis.calibration.evidence import HeldOutResult, evidence_from
+from npusweep.analysis.calibration.joint_fit import FitMember, FittedValues, fit_jointly
 from npusweep.analysis.calibration.measurements import Measurement
 from npusweep.analysis.calibration.networks import Network
 from npusweep.analysis.ranges.traits import Traits
@@ -14,9 +14,10 @@ from npusweep.compiler.timing.model import timing_model
 from npusweep.devices.device import Device
 from npusweep.devices.evidence import Evidence
 
-# Past this many networks, several are left out at a time, so that the work grows no faster than they do.
+# With more networks than this, each fold leaves out several, so that the work grows only linearly.
 MAX_FOLDS = 12
-# With fewer, a fit without one of them says too little about the fit with all.
+# Families are left out only if there are at least this many. With fewer, a fit that lacks one family says too
+# little about the fit to all of them.
 FEWEST_FAMILIES = 3
 
 # The names of networks that are left out together.
@@ -25,16 +26,16 @@ Fold = frozenset[str]
 
 @dataclass(frozen=True)
 class Prediction:
-    """A measurement, beside what a device that was not fitted to its network gives."""
+    """A measurement, with the latency predicted by a device that was not fitted to its network."""
 
     network: str
     family: str | None
     measurement: Measurement
     predicted_ms: float
-    # On the device that made the prediction, and on the one that is fitted to all networks.
+    # The network's traits on the device that made the prediction, and on the device fitted to all networks.
     traits: Traits
     final_traits: Traits
-    # The types of its layers, for telling what networks have in common.
+    # The network's operator types, which are used to find what poorly predicted networks have in common.
     operators: frozenset[str]
 
     @property
@@ -48,18 +49,25 @@ class Prediction:
         return 100 * (self.predicted_ms / self.measurement.latency_ms - 1)
 
 
-def network_folds(members: Sequence[Member]) -> list[Fold]:
-    """Dealt out in the order of their names, so that sizes of one design fall into different folds."""
+def network_folds(members: Sequence[FitMember]) -> list[Fold]:
+    """Split the networks into folds.
+
+    Networks are assigned round-robin in name order, so that the sizes of one design fall into different
+    folds.
+    """
     names = _names(members)
     return [frozenset(names[at::MAX_FOLDS]) for at in range(min(len(names), MAX_FOLDS))]
 
 
-def _names(members: Sequence[Member]) -> list[str]:
+def _names(members: Sequence[FitMember]) -> list[str]:
     return sorted({network.name for member in members for network in member.networks})
 
 
-def family_folds(members: Sequence[Member]) -> list[Fold]:
-    """Empty where too few families are named. A network without one is a family by itself."""
+def family_folds(members: Sequence[FitMember]) -> list[Fold]:
+    """Split the networks into folds of whole families. Return no folds if too few families are named.
+
+    A network without a family counts as a family of its own.
+    """
     families: dict[tuple[str, str], set[str]] = defaultdict(set)
     for member in members:
         for network in member.networks:
@@ -71,9 +79,13 @@ def family_folds(members: Sequence[Member]) -> list[Fold]:
     return [frozenset().union(*ordered[at::count]) for at in range(count)]
 
 
-def predict_left_out(members: Sequence[Member], fold: Fold, whole: Values) -> list[list[Prediction]]:
-    """For each member, its networks of this fold. `whole` is the fit to all networks."""
-    # One fold of many moves a fit little, and a fresh one takes ten times as long.
+def predict_left_out(members: Sequence[FitMember], fold: Fold, whole: FittedValues) -> list[list[Prediction]]:
+    """Fit without the networks of `fold`, and return each member's predictions for those networks.
+
+    `whole` is the result of the fit to all networks.
+    """
+    # With many networks, leaving out one fold changes the fit little. The fit then starts from the fit to all
+    # networks, which is ten times faster than starting afresh.
     near = whole if len(_names(members)) > MAX_FOLDS else None
     return [
         [
@@ -89,27 +101,31 @@ def predict_left_out(members: Sequence[Member], fold: Fold, whole: Values) -> li
 
 
 def predictions_of(network: Network, device: Device, final: Device) -> list[Prediction]:
-    """Of the whole network; of its layers only where it has no total."""
+    """Return the predictions for the network's measured totals, or for its layers if it has no total."""
     found = list(_predictions(network, device, final))
     return [one for one in found if not one.measurement.layer] or found
 
 
 def _predictions(network: Network, device: Device, final: Device) -> Iterator[Prediction]:
-    for trial in network.trials:
-        traits, final_traits = (simulate(trial.graph, one).traits for one in (device, final))
+    for measured in network.graphs:
+        traits, final_traits = (simulate(measured.graph, one).traits for one in (device, final))
         operators = frozenset(
-            node.op for node in trial.graph.nodes if node.kind.category not in (None, "view")
+            node.op for node in measured.graph.nodes if node.kind.category not in (None, "view")
         )
-        for one, predicted_ms in zip(trial.measurements, trial.predictions_ms(device), strict=True):
+        for one, predicted_ms in zip(measured.measurements, measured.predictions_ms(device), strict=True):
             yield Prediction(network.name, network.family, one, predicted_ms, traits, final_traits, operators)
 
 
-def accuracy_of(
+def evidence_of(
     device: Device, by_network: Sequence[Prediction], by_family: Sequence[Prediction]
 ) -> Evidence:
-    """The errors are those of single networks. The range is that of families, if they were left out."""
-    checks = [
-        Check(
+    """Return the device's evidence from its cross-validated predictions.
+
+    The error figures come from leaving out single networks. The range comes from leaving out whole families,
+    if that was done.
+    """
+    results = [
+        HeldOutResult(
             one.network,
             one.family,
             one.measurement.latency_ms,
@@ -119,7 +135,7 @@ def accuracy_of(
         )
         for one in by_family or by_network
     ]
-    record = accuracy_from(checks, device, errors_percent=[one.error_percent for one in by_network])
+    record = evidence_from(results, device, errors_percent=[one.error_percent for one in by_network])
     if (
         timing_model(device).OVERLAPS_FRAMES
         and record.checked_on

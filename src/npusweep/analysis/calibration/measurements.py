@@ -1,4 +1,4 @@
-"""A file of measured latencies."""
+"""Read a CSV file of measured latencies."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ _LATENCY_RANGE_MS = (1e-9, 1e9)
 
 @dataclass(frozen=True)
 class Measurement:
-    """The time of a whole batch through a network, or through the layers that `layer` matches."""
+    """The measured time of one batch in a whole network, or in the layers whose names match `layer`."""
 
     network: str
     latency_ms: float
@@ -39,9 +39,10 @@ class Measurement:
     row: CsvRow
     precision: Precision | None = None
     family: str | None = None
-    # Whether it was given as a throughput, which on a dataflow chip says little of the latency.
+    # Whether `latency_ms` was derived from `fps`. On a dataflow chip, that says little about the real
+    # latency.
     is_rate: bool = False
-    # The time that its `fps` amounts to, in a row that gives a latency too.
+    # For a row that gives both a latency and `fps`, the time per batch that its `fps` implies.
     rate_ms: float | None = None
 
 
@@ -51,10 +52,11 @@ def read_measurements(
     precision: Precision | None = None,
     is_network: Callable[[str], bool] = lambda _: False,
 ) -> list[Measurement]:
-    """Where a `device` column names several, the rows of this one. Raises `ConfigError`.
+    """Read the measurements in a CSV file, or raise `ConfigError`.
 
-    `precision` is that of the rows that give none. A row such as `Total` is skipped unless `is_network`
-    holds for that name.
+    If the file's `device` column names several devices, rows for other devices than `device_name` are
+    dropped. `precision` is the default for rows that give none. A summary row such as `Total` is skipped,
+    unless `is_network` says that a network has that name.
     """
     table = read_table(path, "network")
     table = replace(table, rows=without_summaries(table.rows, is_network))
@@ -63,7 +65,8 @@ def read_measurements(
             f"{path}: needs a `latency_ms` or an `fps` column, but has {', '.join(table.columns)}."
         )
     for column in set(table.columns) - {"network", "latency_ms", "fps", *_OPTIONAL_COLUMNS}:
-        # Other columns are the user's own, but a misspelt one would silently change what a row means.
+        # Unknown columns are allowed, but not one that looks like a misspelling of an optional column, since
+        # ignoring that would silently change what the rows mean.
         if hint := suggestion(column, set(_OPTIONAL_COLUMNS) - set(table.columns)):
             raise ConfigError(f"{path}: unknown column `{column}`.{hint}")
     numbers = zip(*map(table.numbers, ("latency_ms", "fps", "batch", "zero_weights")), strict=True)

@@ -1,4 +1,4 @@
-"""The graphs of measured networks, each read once from the file of its name."""
+"""Find the model file of each measured network, and lower each file only once."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,14 +17,17 @@ from npusweep.ir.model import Model
 
 
 class ModelFiles:
-    """A network is the ONNX file of its name, or else the TFLite one. Methods raise `ConfigError`."""
+    """The model files in some folders. Every method raises `ConfigError` for a missing or faulty model.
+
+    A network's file is the ONNX file with the network's name or, failing that, the TFLite file.
+    """
 
     def __init__(self, *folders: Path) -> None:
         for folder in folders:
             if not folder.is_dir():
                 raise ConfigError(f"{folder}: is not a folder.")
         self._folders: Sequence[Path] = folders
-        # Of two files with one stem, the later here wins.
+        # The list is reversed because, of two files with the same stem, the later one wins in `_by_name`.
         self._paths = [path for folder in folders for path in all_models_in(folder)][::-1]
         names = {path.stem: path for path in self._paths} | {path.name: path for path in self._paths}
         self._by_name = {name.casefold(): path for name, path in names.items()} | names
@@ -44,7 +47,7 @@ class ModelFiles:
         raise measurement.row.error(f"network: {self._folders[0]} has no {missing}.{hint}")
 
     def graph_of(self, measurement: Measurement, batch: int | None) -> ComputeGraph:
-        """Without `batch`, it has the model's own."""
+        """Return the network's graph at this batch size, or at the model's own if `batch` is None."""
         key = (self.path_of(measurement), batch)
         if key not in self._graphs:
             try:
@@ -60,7 +63,7 @@ def _with_batch(path: Path, batch: int) -> Model:
     inputs = [value for value in model.onnx.graph.inputs if value.shape and not value.is_initializer()]
     shapes = {value.name or "": [batch, *(value.shape or ir.Shape([])).numpy()[1:]] for value in inputs}
     if path.suffix.lower() == TFLITE_SUFFIX:
-        # The conversion builds its sizes in, so it is done again.
+        # Converting a TFLite file bakes the input sizes into the model, so the file is converted again.
         return load(path, inputs=shapes)
     for value in inputs:
         value.shape = ir.Shape(shapes[value.name or ""])

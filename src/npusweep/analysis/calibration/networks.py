@@ -1,4 +1,4 @@
-"""Measured networks, ready to be timed again and again under other device parameters."""
+"""Prepare measured networks so that they can be timed quickly under many different device parameters."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -22,8 +22,12 @@ from npusweep.ir.operators import kinds
 from npusweep.ir.precision import Precision
 
 
-class Trial:
-    """One graph and its measurements. Fusion, layouts and buffers are settled on the starting device."""
+class MeasuredGraph:
+    """A network at one batch size and precision, with its measurements.
+
+    The graph is compiled once, for the device as it is at the start of the fit. Quick predictions reuse that
+    plan's fusion, layouts and buffers.
+    """
 
     def __init__(self, graph: ComputeGraph, measurements: Sequence[Measurement], device: Device) -> None:
         self.graph, self.measurements = graph, measurements
@@ -33,11 +37,11 @@ class Trial:
         if not any(layer.latency_ms for layer in layers):
             raise measurements[0].row.error(f"{graph.name} has no operator that takes any time.")
         names = [layer.layer for layer in layers]
-        hosts = {name: layer.layer for layer in layers for name in layer.fused}
+        fused_into = {name: layer.layer for layer in layers for name in layer.fused}
         for one in measurements:
-            if one.layer in hosts:
+            if one.layer in fused_into:
                 raise one.row.error(
-                    f"layer: '{one.layer}' is fused into '{hosts[one.layer]}'; add it to that row."
+                    f"layer: '{one.layer}' is fused into '{fused_into[one.layer]}'; add it to that row."
                 )
             if one.layer and not any(_matches(name, one.layer) for name in names):
                 raise one.row.error(
@@ -51,20 +55,21 @@ class Trial:
         self._tally = None if needs_timeline else Tally(self._plan, costs)
 
     def quick_predictions_ms(self, costs: CostModel) -> list[float]:
-        """One for each measurement, from the plan that the starting device got."""
+        """Return a prediction for each measurement, by timing the starting device's plan with `costs`."""
         if self._tally:
             return [self._tally.latency_ms(costs)] * len(self.measurements)
-        # Of the weights' buffers, timing looks only at what is cached.
+        # The placement of weights affects timing only through the weight cache, so it is redone only if the
+        # device has one.
         plan = place_weights(self._plan, costs) if costs.device.hardware.weight_cache_kib else self._plan
         return self._predictions_ms(plan, costs)
 
     def predictions_ms(self, device: Device) -> list[float]:
-        """From a plan that is made for this device, as a user's would be."""
+        """Return a prediction for each measurement, from a plan that is compiled afresh for `device`."""
         costs = CostModel(device)
         return self._predictions_ms(compile_graph(self.graph, costs), costs)
 
     def _predictions_ms(self, plan: Plan, costs: CostModel) -> list[float]:
-        # A dataflow chip takes a batch as so many frames in a row.
+        # A dataflow chip runs a batch as that many consecutive frames.
         frames = (self.measurements[0].batch or 1) if costs.timing.OVERLAPS_FRAMES else 1
         timeline = time_plan(plan, costs, frames=frames)
 
@@ -81,10 +86,10 @@ class Trial:
 
 @dataclass(frozen=True)
 class Network:
-    """What is left out together: all of one model's measurements, at any batch size and precision."""
+    """All the measurements of one model, at any batch size and precision. They are left out together."""
 
     name: str
-    trials: tuple[Trial, ...]
+    graphs: tuple[MeasuredGraph, ...]
     family: str | None = None
 
 
@@ -94,7 +99,7 @@ def load_networks(
     device: Device,
     on_progress: Callable[[int, int], None] = lambda *_: None,
 ) -> list[Network]:
-    """In the order of their files' names. Raises `ConfigError`."""
+    """Return the measured networks in the order of their file names, or raise `ConfigError`."""
     by_file: dict[Path, list[Measurement]] = defaultdict(list)
     for one in measurements:
         if one.precision and one.precision not in device.hardware.rates:
@@ -110,8 +115,8 @@ def load_networks(
         runs: dict[tuple[int | None, Precision | None], list[Measurement]] = defaultdict(list)
         for one in by_file[path]:
             runs[one.batch, one.precision].append(one)
-        trials = tuple(Trial(_graph(rows, files, device), rows, device) for rows in runs.values())
-        networks.append(Network(path.stem, trials, _family(by_file[path])))
+        graphs = tuple(MeasuredGraph(_graph(rows, files, device), rows, device) for rows in runs.values())
+        networks.append(Network(path.stem, graphs, _family(by_file[path])))
     return networks
 
 
@@ -138,7 +143,10 @@ def _graph(measurements: Sequence[Measurement], files: ModelFiles, device: Devic
 
 
 def _check_rates_are_clear(graph: ComputeGraph, measurements: Sequence[Measurement]) -> None:
-    """A first axis above 1 may be a batch or a sequence, so a rate alone doesn't give the time."""
+    """Raise `ConfigError` if a row gives only `fps`, and no batch, for a model that may have a batch.
+
+    An input's first dimension may be a batch or a sequence, so `fps` alone doesn't give the time of one run.
+    """
     shapes = (node.kind.shape for node in graph.nodes if isinstance(node.kind, kinds.Input))
     size = next((shape[0] for shape in shapes if shape), 1)
     for one in measurements:

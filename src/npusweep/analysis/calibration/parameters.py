@@ -1,4 +1,4 @@
-"""Which of a device's parameters are fitted, and setting them."""
+"""Choose which of a device's parameters are fitted."""
 
 from npusweep.devices.device import Device
 from npusweep.devices.fit_ranges import MAX_PARAMETERS, Range
@@ -24,5 +24,9 @@ def ranges_of(device: Device) -> dict[str, Range]:
 
 
 def affordable_count(networks: int, layer_rows: int) -> int:
-    """Fewer than there are figures to fit, with eight rows of single layers counting as one figure."""
+    """Return how many parameters the data can support, which is one fewer than its number of figures.
+
+    Each network counts as one figure, and so do eight rows of single layers. At least one parameter is
+    fitted.
+    """
     return max(1, min(MAX_PARAMETERS, networks + layer_rows // _LAYER_ROWS_PER_PARAMETER - 1))

@@ -8,7 +8,7 @@ from npusweep.formats.csv_table import CsvRow
 _WORDS = (
     r"(sub[ -]?)?totals?|sum|summary|overall|count|(geo[ -]?)?mean|averages?|avg|median|min(imum)?|max(imum)?"
     r"|(st|std|standard)[ .]*dev(iation)?|std"
-    # As spreadsheets in other languages write them.
+    # The same labels, as spreadsheets write them in other languages.
     r"|summe|gesamt(ergebnis|summe)?|ergebnis|mittelwert|durchschnitt|somme|moyenne|suma|promedio|soma"
     r"|m[eé]dia|totale|totaal|gemiddelde|итого|合计|总计|合計|平均值?|합계|평균"
 )
@@ -21,7 +21,11 @@ _GROUP_LABEL = re.compile(rf"(?P<group>.+) ({_WORDS})")
 
 
 def without_summaries(rows: Sequence[CsvRow], is_network: Callable[[str], bool]) -> list[CsvRow]:
-    """The label is in the `network` column, or in any other if that is empty."""
+    """Return the rows that are not summaries.
+
+    A summary's label is looked for in the `network` column or, if that cell is empty, in all the other
+    columns.
+    """
     groups = {_plain(cell) for row in rows for cell in row.cells.values()}
 
     def is_label(cell: str) -> bool:
@@ -37,5 +41,5 @@ def without_summaries(rows: Sequence[CsvRow], is_network: Callable[[str], bool])
 
 
 def _plain(cell: str) -> str:
-    """`**TOTAL (ms):**` is `total`."""
+    """Normalise a cell's text for matching, so that `**TOTAL (ms):**` becomes `total`."""
     return " ".join(re.sub(r"\(.*\)", " ", cell).casefold().split()).strip(" :.*=-")

@@ -15,11 +15,13 @@ class ModelJob:
     variant: str
     settings: Settings
     verify: bool
+    # Extra folders to import plug-ins from.
     import_folders: tuple[str, ...] = ()
-    # The keys of `settings` that the model's entry can't change.
+    # The keys of `settings` that the variant or the command line sets, which the model's entry can't
+    # override.
     fixed_keys: tuple[str, ...] = ()
 
     @property
     def has_plugin(self) -> bool:
-        """Whether any of its custom optimisers is not npusweep's own."""
+        """Return whether the model uses any plug-in that is not built into npusweep."""
         return any(entry.optimizer.name not in BUILT_IN for entry in self.settings.custom_optimizers)

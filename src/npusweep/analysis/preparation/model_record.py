@@ -28,6 +28,7 @@ class ModelRecord:
     hub_commit: str | None = None
     hub_note: str | None = None
     facts: ModelFacts | None = None
+    # The changes that advice can try on this model.
     options: ModelOptions = field(default_factory=ModelOptions)
 
     @property

@@ -1,6 +1,6 @@
-"""Load, freeze, verify and lower one model, turning any failure into its `ModelRecord`.
+"""Load, freeze, verify and lower one model. Any failure is reported in its `ModelRecord`, and not raised.
 
-A sweep calls this in the model's own process; `npusweep inspect` and `npusweep freeze` call it directly.
+A sweep runs this code in the model's own process; `npusweep inspect` and `npusweep freeze` call it directly.
 """
 
 from dataclasses import replace
@@ -33,7 +33,7 @@ def freeze_model(
     keep_dynamic: bool = False,
     device: Device | None = None,
 ) -> tuple[ModelRecord, FrozenModel | None]:
-    """Load, freeze and verify. On any failure there is no model, and the record says why."""
+    """Load, freeze and verify a model. After a failure the model is None, and the record has the error."""
     try:
         source = spec.source if spec.hub is None else download(spec.hub)
         keep_dynamic = keep_dynamic or spec.llm is not None
@@ -79,7 +79,10 @@ def _record_of(frozen: FrozenModel, spec: ModelSpec, variant: str) -> ModelRecor
 def lower_model(
     spec: ModelSpec, variant: str, settings: Settings, *, verify: bool, list_options: bool = True
 ) -> tuple[ModelRecord, ComputeGraph | None]:
-    """`freeze_model` and then lowering, which is all the work that doesn't depend on the device."""
+    """Freeze and lower a model, which is all the work that doesn't depend on the device.
+
+    After a failure the graph is None, and the record has the error.
+    """
     record, frozen = freeze_model(spec, variant, settings, verify=verify)
     if frozen is None:
         return record, None

@@ -1,4 +1,4 @@
-"""What kind of pair this is, as far as that bears on trusting its figures. Names play no part."""
+"""Find the properties of a pair that decide how far its figures can be trusted. Names are ignored."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,17 +15,19 @@ from npusweep.ir.operators import kinds
 from npusweep.ir.operators.table import plain_operator
 from npusweep.ir.precision import Precision
 
-# With attention, this share of the MACs in matrix products makes a transformer. A detector with one block
-# of attention has a few percent.
+# A network with attention is a transformer if at least this share of its MACs is in matrix products. A
+# detector with one attention block has only a few percent.
 _TRANSFORMER_SHARE = 0.2
 
 
 @dataclass(frozen=True, slots=True)
 class Traits:
+    """The properties by which a pair is compared with the networks that its device was checked on."""
+
     precision: Precision = "int8"
-    # In the order in which `Feature` lists them.
+    # The features that the pair has, in the order in which `Feature` lists them.
     features: tuple[Feature, ...] = ()
-    # Of the latency. The fixed cost of an inference does not count as time on the host.
+    # The share of the latency that is spent on the host, not counting the fixed overhead of an inference.
     host_share: float = 0
     macs: int = 0
     weight_bytes: int = 0
@@ -55,7 +57,8 @@ def _graph_features(graph: ComputeGraph) -> Iterator[Feature]:
     batch = _batch(graph)
     for node in graph.nodes:
         match node.kind:
-            # A convolution that a rewrite put in a pooling's place is not the model's.
+            # A convolution that only stands in for a pooling layer counts no MACs, and is not the model's
+            # own.
             case kinds.Convolution() as kind if node.counts_macs:
                 yield "convolution"
                 if len(kind.kernel_shape) > 2:
@@ -81,7 +84,7 @@ def _graph_features(graph: ComputeGraph) -> Iterator[Feature]:
         yield "attention"
         if matmul_macs >= _TRANSFORMER_SHARE * graph.macs:
             yield "transformer"
-            # A language model's decoding reads each weight for one token alone.
+            # When a language model decodes, each weight is multiplied by a single token's row.
             if 2 * single_row_macs > matmul_macs:
                 yield "token-step"
 
@@ -102,7 +105,10 @@ def _host_share(layers: Sequence[Layer]) -> float:
 
 
 def _batch(graph: ComputeGraph) -> int:
-    """A recurrent layer says what its batch is. Otherwise it is the first axis that all inputs reach."""
+    """Return the graph's batch size.
+
+    Recurrent layers state their batch size. Without any, it is the smallest first dimension among the inputs.
+    """
     stated = [node.kind.batch for node in graph.nodes if isinstance(node.kind, kinds.Recurrent)]
     shapes = [node.kind.shape for node in graph.nodes if isinstance(node.kind, kinds.Input)]
     return max(1, min(stated or [shape[0] for shape in shapes if len(shape) > 1], default=1))

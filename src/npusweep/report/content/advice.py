@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from npusweep.analysis.advice.rows import CAVEAT_PARTS, Advice, Scope
+from npusweep.analysis.advice.outcome import CAVEAT_PARTS, Advice, AdviceScope
 from npusweep.analysis.result import Simulation
 from npusweep.formats.yaml_text import entry_lines
 from npusweep.report.content import figures
 
-_HEADINGS: dict[Scope, tuple[str, str]] = {
+_HEADINGS: dict[AdviceScope, tuple[str, str]] = {
     "model": ("Change the model", "To make a change, add its keys to the model's entry in the sweep file."),
     "device": (
         "For chip designers",

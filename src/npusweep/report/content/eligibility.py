@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from npusweep.analysis.budget import Budget
 from npusweep.compiler.timing.layer import Layer
-from npusweep.sweep.gates.checks import budget_doubt, budget_findings
+from npusweep.sweep.gates.checks import budget_doubt, budget_violations
 from npusweep.sweep.runs.schema import ResultRow
 
 Candidate = TypeVar("Candidate")
@@ -37,12 +37,12 @@ class Eligibility:
 def eligibility_of(
     row: ResultRow, budget: Budget, layers: Sequence[Layer], *, research_design: bool
 ) -> Eligibility:
-    findings = list(budget_findings(row, budget))
+    violations = list(budget_violations(row, budget))
     return Eligibility(
         misfit=row.fits is False,
         uncounted=bool(row.uncounted_ops),
-        over_budget=tuple(one.text for one in findings if not one.is_unproven),
-        unproven_budget=tuple(one.text for one in findings if one.is_unproven),
+        over_budget=tuple(one.text for one in violations if not one.is_unproven),
+        unproven_budget=tuple(one.text for one in violations if one.is_unproven),
         budget_doubt=budget_doubt(row, budget),
         research_design=research_design,
         host_only=_is_host_only(layers),

@@ -21,7 +21,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.advice.outcome import AdviceOutcome
 from npusweep.analysis.advice.targets import AdviceTarget
 from npusweep.analysis.preparation.model_job import ModelJob
 from npusweep.analysis.preparation.model_record import ModelRecord
@@ -33,7 +33,7 @@ from npusweep.frontend.loading.fingerprint import file_digest, hash_files
 from npusweep.frontend.loading.model_sources import builtin_name
 from npusweep.sweep.cache.database import CacheDatabase, cache_folder
 from npusweep.sweep.config.run_options import Caching
-from npusweep.sweep.jobs.job_files import FINDINGS, GRAPH, RECORD, SIMULATION, WEIGHT_FILES, JsonFile
+from npusweep.sweep.jobs.job_files import ADVICE, GRAPH, RECORD, SIMULATION, WEIGHT_FILES, JsonFile
 from npusweep.sweep.jobs.job_requests import PreparedModel
 from npusweep.sweep.jobs.workspace import Workspace
 from npusweep.sweep.runs.code_version import code_hash
@@ -141,14 +141,14 @@ class ResultCache:
         if self._database is not None and lookup.model_key is not None:
             self._database.put(f"{SIMULATION.name}/{_pair_key(lookup.model_key, device)}", encoded)
 
-    def findings(self, lookup: CacheLookup, job: ModelJob, target: AdviceTarget) -> Findings | None:
-        return self._get(FINDINGS, _advice_key(lookup.model_key, job, target)) if lookup.model_key else None
+    def advice(self, lookup: CacheLookup, job: ModelJob, target: AdviceTarget) -> AdviceOutcome | None:
+        return self._get(ADVICE, _advice_key(lookup.model_key, job, target)) if lookup.model_key else None
 
-    def store_findings(
-        self, lookup: CacheLookup, job: ModelJob, target: AdviceTarget, found: Findings
+    def store_advice(
+        self, lookup: CacheLookup, job: ModelJob, target: AdviceTarget, found: AdviceOutcome
     ) -> None:
         if lookup.model_key is not None and not job.has_plugin:
-            self._put(FINDINGS, _advice_key(lookup.model_key, job, target), found)
+            self._put(ADVICE, _advice_key(lookup.model_key, job, target), found)
 
     def _simulations(self, model_key: str, devices: Sequence[Device]) -> dict[str, Simulation]:
         found = {device.name: self._get(SIMULATION, _pair_key(model_key, device)) for device in devices}

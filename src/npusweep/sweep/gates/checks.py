@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from npusweep.analysis.budget import Budget
-from npusweep.analysis.budget_check import Finding, limit_findings
+from npusweep.analysis.budget_check import BudgetViolation, limit_violations
 from npusweep.formats.numbers import rounded
 from npusweep.sweep.comparison.causes import ONLY_NPUSWEEP
 from npusweep.sweep.config.resolved_sweep import DEFAULT_VARIANT
@@ -60,9 +60,9 @@ def pair_label(row: ResultRow | ChangeRow) -> str:
     return f"{model_label(row.model, row.variant)} on {row.device}"
 
 
-def budget_findings(row: ResultRow, budget: Budget) -> Iterator[Finding]:
+def budget_violations(row: ResultRow, budget: Budget) -> Iterator[BudgetViolation]:
     if row.status == "ok":
-        yield from limit_findings(row, budget.on(row.device))
+        yield from limit_violations(row, budget.on(row.device))
 
 
 def budget_doubt(row: ResultRow, budget: Budget) -> str | None:

@@ -8,7 +8,7 @@ from npusweep.sweep.comparison.verdicts import compare_with
 from npusweep.sweep.gates.checks import (
     GateFinding,
     budget_doubt,
-    budget_findings,
+    budget_violations,
     gates_of,
     pair_label,
     slowdown_findings,
@@ -56,7 +56,7 @@ def _with_gates(
     over_budget = [
         (row, GateFinding(one.text))
         for row in manifest.results
-        for one in budget_findings(row, budgets[row.model])
+        for one in budget_violations(row, budgets[row.model])
     ]
     slower = [
         *slowdown_findings(manifest, comparison.changes, targets.earlier, manifest.max_slowdown_percent),

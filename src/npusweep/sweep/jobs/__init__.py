@@ -1,1 +1,1 @@
-"""The work of a sweep that needs no Prefect: checks, each model's process and the files that they share."""
+"""The parts of running a sweep that need no Prefect: child processes, their requests and their files."""

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from npusweep.analysis.advice.rows import Advice, Findings
+from npusweep.analysis.advice.outcome import Advice, AdviceOutcome
 from npusweep.analysis.advice.targets import AdviceTarget, target_for, with_all_advice
 from npusweep.analysis.preparation.model_job import ModelJob
 from npusweep.devices.device import Device
@@ -18,7 +18,7 @@ def advice_target(job: ModelJob, pair: PairRecord, device: Device) -> AdviceTarg
 
 
 def advised(
-    job: ModelJob, pair: PairRecord, outcome: Findings, edited: EditedDevice | None = None
+    job: ModelJob, pair: PairRecord, outcome: AdviceOutcome, edited: EditedDevice | None = None
 ) -> PairRecord:
     """Return the pair with all of its advice.
 

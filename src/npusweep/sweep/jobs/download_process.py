@@ -1,4 +1,4 @@
-"""Download a Hub file in a child process, which Ctrl-C can stop. The child runs this same module."""
+"""Download a Hub file in a child process, so that Ctrl-C can stop it. The child runs this same module."""
 
 import math
 import sys
@@ -13,7 +13,7 @@ from npusweep.sweep.processes.isolation import run_isolated
 
 
 def download_in_child(source: HubFile, workspace: Workspace) -> HubCopy:
-    """Raises `HubUnreachableError` if a retry may help, and else `ModelError`."""
+    """Download a Hub file. Raise `HubUnreachableError` if a retry may help, and `ModelError` otherwise."""
     folder = workspace.new_folder()
     HUB_FILE.write(folder, source)
     command = [sys.executable, "-P", "-m", "npusweep.sweep.jobs.download_process", str(folder)]

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 
-from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.advice.outcome import AdviceOutcome
 from npusweep.analysis.preparation.model_job import ModelJob
 from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.analysis.result import Simulation
@@ -23,7 +23,7 @@ Content = TypeVar("Content")
 
 @dataclass(frozen=True)
 class Download:
-    """Where a Hub file now lies, or why it doesn't."""
+    """The outcome of downloading a Hub file: its local copy, or the error."""
 
     copy: HubCopy | None = None
     error: str | None = None
@@ -31,7 +31,7 @@ class Download:
 
 
 class JsonFile(Generic[Content]):
-    """A file name in a job's folder, and the type of its content."""
+    """A JSON file in a job's folder, with the type of its content. The cache also uses its name in keys."""
 
     def __init__(self, name: str, content: type[Content]) -> None:
         self.name = name
@@ -55,7 +55,7 @@ RECORD = JsonFile("record.json", ModelRecord)
 GRAPH = JsonFile("graph.json", ComputeGraph)
 WEIGHT_FILES = JsonFile("weights.json", tuple[WeightFile, ...])
 SIMULATION = JsonFile("pair", Simulation)
-FINDINGS = JsonFile("findings", Findings)
-ALL_FINDINGS = JsonFile("findings.json", tuple[Findings, ...])
+ADVICE = JsonFile("advice", AdviceOutcome)
+ALL_ADVICE = JsonFile("advice.json", tuple[AdviceOutcome, ...])
 HUB_FILE = JsonFile("hub.json", HubFile)
 DOWNLOAD = JsonFile("download.json", Download)

@@ -1,4 +1,4 @@
-"""What a task asks of a child or worker process."""
+"""The requests that tasks send to child and worker processes, and the answer for a prepared model."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from npusweep.devices.device import Device
 
 @dataclass(frozen=True)
 class PreparedModel:
-    """`folder` holds the lowered graph, which is too large to pass through Prefect."""
+    """A prepared model's record, and the folder with its graph, which is too large to send via Prefect."""
 
     record: ModelRecord
     folder: Path
@@ -29,7 +29,7 @@ class PairJob:
 
 @dataclass(frozen=True)
 class AdviceJob:
-    """The request to try the changes for which a model is frozen again, and to search for remedies."""
+    """The request to try the changes that need a model to be frozen again, and to search for remedies."""
 
     model: ModelJob
     record: ModelRecord

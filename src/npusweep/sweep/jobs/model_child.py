@@ -1,7 +1,7 @@
-"""The child's side of preparing a model, and of advising on it. `model_process` is the parent's.
+"""The child process that prepares a model or advises on it. `model_process` has the parent's side.
 
-This module runs as a fork server: it imports onnx once, and forks a process for each model.
-It never imports Prefect.
+This module runs as a fork server: it imports onnx once, and forks a process for each model. It never imports
+Prefect.
 """
 
 import sys
@@ -16,7 +16,7 @@ from npusweep.errors import ModelError, cause_of
 from npusweep.frontend.freezing.plugins.discovery import importing_from
 from npusweep.frontend.freezing.warm_up import warm_up
 from npusweep.frontend.loading.fingerprint import fingerprint
-from npusweep.sweep.jobs.job_files import ALL_FINDINGS, GRAPH, JOB, RECORD, WEIGHT_FILES
+from npusweep.sweep.jobs.job_files import ALL_ADVICE, GRAPH, JOB, RECORD, WEIGHT_FILES
 from npusweep.sweep.jobs.job_requests import AdviceJob
 from npusweep.sweep.jobs.plugin_code import plugin_code
 from npusweep.sweep.jobs.plugin_data import PluginData
@@ -24,7 +24,7 @@ from npusweep.sweep.processes.worker_loops import serve_by_forking
 
 
 def work(request: Path | tuple[Path, AdviceJob]) -> None:
-    """The answer goes into the folder."""
+    """Prepare the model whose job is in a folder, or advise on a model. Write the answer into the folder."""
     if isinstance(request, Path):
         RECORD.write(request, _prepare(request))
     else:
@@ -35,7 +35,7 @@ def _advise(folder: Path, job: AdviceJob) -> None:
     adviser = Adviser(job.model, job.record)
     with importing_from(job.model.import_folders):
         try:
-            ALL_FINDINGS.write(folder, tuple(map(adviser.findings_on, job.targets)))
+            ALL_ADVICE.write(folder, tuple(map(adviser.advise, job.targets)))
         except ModelError as error:
             RECORD.write(folder, replace(job.record, error=str(error)))
 

@@ -1,21 +1,21 @@
-"""Prepare a model, or advise on it, in a child process and within limits. `model_child` is the child."""
+"""Prepare or advise on a model in a child process, under time and memory limits. See `model_child`."""
 
-from npusweep.analysis.advice.rows import Findings
+from npusweep.analysis.advice.outcome import AdviceOutcome
 from npusweep.analysis.preparation.model_job import ModelJob
 from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.errors import ModelError
 from npusweep.sweep.config.run_options import Execution
-from npusweep.sweep.jobs.job_files import ALL_FINDINGS, JOB, RECORD
+from npusweep.sweep.jobs.job_files import ALL_ADVICE, JOB, RECORD
 from npusweep.sweep.jobs.job_requests import AdviceJob, PreparedModel
 from npusweep.sweep.jobs.workspace import Workspace
 from npusweep.sweep.processes.worker_pool import WorkerPool
 
 SERVERS = WorkerPool("npusweep.sweep.jobs.model_child")
-_EXITED = "its process exited before the work was done"
+_EXITED = "the model's process exited before the work was done"
 
 
 class PreparationError(ModelError):
-    """Fails the task run, and carries what was learnt about the model before it failed."""
+    """The error of a model that could not be prepared. `record` has what was learnt before the failure."""
 
     def __init__(self, record: ModelRecord) -> None:
         super().__init__(record)
@@ -40,13 +40,13 @@ def prepare_in_child(job: ModelJob, workspace: Workspace, limits: Execution) -> 
     return PreparedModel(record, folder)
 
 
-def advise_in_child(job: AdviceJob, workspace: Workspace, limits: Execution) -> tuple[Findings, ...]:
-    """The findings on each of the job's devices."""
+def advise_in_child(job: AdviceJob, workspace: Workspace, limits: Execution) -> tuple[AdviceOutcome, ...]:
+    """Return the advice for each of the job's targets, or raise `ModelError`."""
     try:
         folder = workspace.new_folder()
         _run((folder, job), workspace, limits)
-        if (folder / ALL_FINDINGS.name).exists():
-            return ALL_FINDINGS.read(folder)
+        if (folder / ALL_ADVICE.name).exists():
+            return ALL_ADVICE.read(folder)
         raise ModelError(RECORD.read(folder).error if (folder / RECORD.name).exists() else _EXITED)
     except OSError as error:
         raise ModelError(str(error)) from None

@@ -1,4 +1,4 @@
-"""Turns the nightly flow's parameters into a sweep that means the same from any directory."""
+"""Turn the nightly flow's parameters into a sweep that doesn't depend on the working directory."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -14,12 +14,15 @@ from npusweep.sweep.config.resolved_sweep import Sweep, default_sweep, read_swee
 
 
 def parameter_path(path: Path) -> Path:
-    """A flow parameter as an absolute path. It has passed through no shell, so `~` is expanded here."""
+    """Return a flow parameter as an absolute path. No shell has seen it, so `~` is expanded here."""
     return absolute(str(path), Path.cwd())
 
 
 def nightly_sweep(file: Path | None, models: Sequence[str], devices: Sequence[str]) -> Sweep:
-    """`models` and `devices`, if any, replace the file's. Its settings and gates stay."""
+    """Return the sweep of `file`, or the built-in sweep if there is no file.
+
+    Any `models` or `devices` replace the sweep's own. Its settings and gates are kept.
+    """
     sweep = read_sweep(parameter_path(file)) if file else default_sweep()
     if models:
         written = read_yaml(parameter_path(file)).validate(SweepFile) if file else None
@@ -29,12 +32,17 @@ def nightly_sweep(file: Path | None, models: Sequence[str], devices: Sequence[st
         ]
         name, uses = Counter(spec.name for spec in specs).most_common(1)[0]
         if uses > 1:
-            raise ConfigError(f"models: two have the name '{name}', one of them from the sweep file.")
+            raise ConfigError(
+                f"models: two have the name '{name}', one of them from the sweep file. Rename one."
+            )
         sweep = sweep.model_copy(update={"models": tuple(specs)}).overridden_by({"models": sorted(models)})
     return sweep.on_devices(device_sources(devices))
 
 
 def _entries_for(given: ModelSpec, sweep: Sweep, shared: Mapping[str, object]) -> list[ModelSpec]:
-    """A model that the file lists keeps its entries, with their inputs and budgets. Others get `shared`."""
+    """Return the sweep's own entries for a model, which keep their inputs and budgets.
+
+    A model that the sweep doesn't list gets a new entry with the `shared` keys.
+    """
     entries = [spec for spec in sweep.models if spec.source == given.source]
     return entries or [given.model_copy(update=shared)]

@@ -1,4 +1,4 @@
-"""The worker's side of simulating a pair. `pair_process` is the parent's. It loads no Prefect or ONNX."""
+"""The worker process that simulates pairs, without Prefect or ONNX. `pair_process` has the parent's side."""
 
 import sys
 from dataclasses import replace
@@ -15,7 +15,7 @@ from npusweep.sweep.processes.worker_loops import serve_in_place
 
 
 def work(job: PairJob) -> bytes | str:
-    """The encoded simulation, or the cause of its failure."""
+    """Simulate a pair, and return the encoded simulation as bytes, or the cause of a failure as text."""
     try:
         graph = _graph(job.model_folder, job.model)
         return SIMULATION.encode(simulate(graph, job.device, plan_layouts=job.plan_layouts, advise=True))
@@ -23,9 +23,9 @@ def work(job: PairJob) -> bytes | str:
         return cause_of(error)
 
 
-@lru_cache(maxsize=1)  # a model's pairs run one after another
+@lru_cache(maxsize=1)  # one graph is enough, because a worker gets a model's pairs in a row
 def _graph(folder: Path, name: str) -> ComputeGraph:
-    # A graph from the cache has the name that its model had then.
+    # A cached graph still has the name that its model had when it was cached, so the name is replaced.
     return replace(GRAPH.read(folder), name=name)
 
 

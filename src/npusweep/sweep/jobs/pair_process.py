@@ -10,7 +10,7 @@ SIMULATORS = WorkerPool("npusweep.sweep.jobs.pair_child")
 
 
 def simulate_in_worker(job: PairJob, workspace: Workspace, limits: Execution) -> bytes:
-    """The simulation as `SIMULATION` encodes it, which Dask passes on and the cache stores as it is."""
+    """Simulate a pair and return the result still encoded, since Dask and the cache need only the bytes."""
     try:
         answer = SIMULATORS.run(
             job,

@@ -1,4 +1,4 @@
-"""The order in which pairs go to the workers. A worker that stays with one model reuses most of its plan."""
+"""Order the pairs for the workers. A worker that stays with one model reuses much of its compiler's work."""
 
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ Pair = TypeVar("Pair")
 
 
 class PairQueue(Generic[Pair]):
-    """Hands out `width` pairs at a time, of different models as long as there are enough of those."""
+    """A queue that lets `width` pairs run at a time, each of a different model while enough models wait."""
 
     def __init__(self, width: float) -> None:
         self._width = width
@@ -22,7 +22,7 @@ class PairQueue(Generic[Pair]):
         self._running -= Counter([model])
 
     def due(self) -> Iterator[Pair]:
-        """The pairs to start now. A model that is under way goes before those added after it."""
+        """Yield the pairs that can start, preferring the earliest model that has no pair running."""
         while self._waiting and self._running.total() < self._width:
             unattended = (model for model in self._waiting if model not in self._running)
             model = next(unattended, None)

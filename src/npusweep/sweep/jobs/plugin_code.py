@@ -1,6 +1,6 @@
-"""Hash the source of custom optimisers, so that a comparison can tell that one was edited.
+"""Hash the source code of plug-ins, so that a comparison of runs can tell that a plug-in was edited.
 
-Imports are followed by parsing the source. None of it is run.
+Imports are followed by parsing the source. None of the code is run.
 """
 
 import ast
@@ -22,14 +22,14 @@ from npusweep.frontend.freezing.plugins.discovery import BUILT_IN, ENTRY_POINT_G
 @dataclass(frozen=True)
 class PluginCode:
     sha256: str
-    # The modules that count by their content.
+    # The files whose content went into the hash.
     files: tuple[Path, ...]
 
 
 def plugin_code(settings: Settings, import_folders: Sequence[str]) -> PluginCode | None:
-    """The optimisers' modules and all that they import. An installed library counts by version.
+    """Hash the plug-ins' modules and everything that they import. Return None if all plug-ins are built in.
 
-    None if all the code is npusweep's own.
+    An installed library is hashed by its version instead of its source.
     """
     names = (entry.optimizer.name for entry in settings.custom_optimizers)
     pending = [module for name in names for module in _modules_named(name)]
@@ -73,7 +73,7 @@ def _modules_named(name: str) -> list[str]:
 
 
 def _find(module: str) -> ModuleSpec | None:
-    """Like `importlib.util.find_spec`, but runs no parent package and ignores `sys.modules`."""
+    """Find a module as `importlib.util.find_spec` does, but without importing or using `sys.modules`."""
     package, *parts = module.split(".")
     spec = next(filter(None, (finder.find_spec(package, None) for finder in sys.meta_path)), None)
     for part in parts:
@@ -84,8 +84,8 @@ def _find(module: str) -> ModuleSpec | None:
 
 
 def _imports(source: bytes, package: str) -> Iterator[str]:
-    """Every name that may be a module, also in imports inside functions."""
-    with suppress(SyntaxError, ValueError):  # compiled or broken code counts by its bytes alone
+    """Yield every imported name that may be a module, including those of imports inside functions."""
+    with suppress(SyntaxError, ValueError):  # the imports of compiled or broken code can't be followed
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)

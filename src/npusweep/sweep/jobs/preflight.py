@@ -20,7 +20,7 @@ _ADDRESS = re.compile(r"(\w+://)?[^/\s]+:\d{1,5}")
 
 
 def check_sweep(sweep: Sweep, out: Path) -> tuple[Device, ...]:
-    """Return the sweep's devices, or raise `ConfigError`. The output folder is created."""
+    """Check the sweep, create its output folder and return its devices. Raise `ConfigError` for a mistake."""
     devices = load_devices(sweep.devices)
     check_baseline(sweep)
     _check_dask(sweep.execution)
@@ -30,7 +30,7 @@ def check_sweep(sweep: Sweep, out: Path) -> tuple[Device, ...]:
 
 
 def scheduler_address(execution: Execution) -> str | None:
-    """The address of the user's Dask scheduler; None for threads and for a local cluster."""
+    """Return the address of the user's Dask scheduler, or None for threads or a local cluster."""
     return None if execution.dask is None or execution.dask.lower() == "local" else execution.dask
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Progress:
-    """Models and pairs that have finished, well or badly, out of all of them."""
+    """How many of a sweep's steps have finished, successfully or not, and how many there are in all."""
 
     done: int
     total: int
@@ -20,7 +20,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Ended:
-    """The work is over, with the stored run's folder or an error. Only Prefect's records remain."""
+    """The end of a sweep's work, with the stored run's folder or an error. Prefect may still be recording."""
 
     outcome: Path | Exception
 

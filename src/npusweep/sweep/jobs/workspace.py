@@ -1,7 +1,7 @@
 """A run's scratch folder, under `.work` in the output folder.
 
-It holds a marker file while the run lasts. Tasks poll for that, also from other machines, and stop their
-child processes when it is gone.
+The folder holds a marker file for as long as the run lasts. Tasks poll for the marker, even from other
+machines, and stop their child processes when it is gone.
 """
 
 import os
@@ -19,7 +19,8 @@ from npusweep.errors import ConfigError
 
 _FOLDER = ".work"
 _OPEN_MARKER = "open"
-# Holds the folder's name. It shows that npusweep made the folder, and that the folder is not someone's copy.
+# This file contains its folder's name. That proves that npusweep made the folder and that the folder is not a
+# user's copy, so it is safe to delete.
 _OWNER_MARKER = "npusweep-workspace"
 
 
@@ -36,16 +37,16 @@ class Workspace:
 
 @contextmanager
 def open_workspace(out: Path) -> Iterator[Workspace]:
-    """Leaving the block, as on Ctrl-C, stops the child processes that work in it.
+    """Create a workspace for the duration of the block. Leaving the block stops its child processes.
 
-    It lies in the output folder, which workers on other machines share anyway.
+    The workspace lies in the output folder, because workers on other machines share that folder anyway.
     """
     root = out.absolute() / _FOLDER / uuid4().hex
     with ExitStack() as stack:
         try:
             root.parent.mkdir(parents=True, exist_ok=True)
             _remove_abandoned(root.parent)
-            # Locked before it exists, so that no other run can take it for abandoned.
+            # The lock is taken before the folder exists, so that no other run can think the folder abandoned.
             stack.enter_context(FileLock(root.with_suffix(".lock")))
             stack.callback(_remove, root)
             root.mkdir()
@@ -59,7 +60,7 @@ def open_workspace(out: Path) -> Iterator[Workspace]:
 
 
 def _remove_abandoned(folder: Path) -> None:
-    """Remove the workspaces of killed runs. Theirs are the locks that can be taken."""
+    """Remove the workspaces of killed runs, which are the ones whose locks are free."""
     for root in folder.iterdir():
         with suppress(OSError):
             if _is_workspace(root):
@@ -75,7 +76,8 @@ def _is_workspace(root: Path) -> bool:
 def _remove(root: Path) -> None:
     with suppress(OSError):
         (root / _OPEN_MARKER).unlink()
-    # The jobs' folders go first, so that a run which is killed meanwhile leaves the owner's marker.
+    # The jobs' folders are removed first. If the run is killed meanwhile, the owner's marker is still there,
+    # and a later run can finish the removal.
     for folder in (*root.glob("*/"), root):
         shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
-from npusweep.analysis.advice.rows import Caveat, Scope
+from npusweep.analysis.advice.outcome import AdviceScope, Caveat
 from npusweep.analysis.figures import Figures, figures_by_name
 from npusweep.analysis.notes.memory import DoesNotFit
 from npusweep.analysis.preparation.model_record import ModelRecord
@@ -159,7 +159,7 @@ class AdviceRow:
     model: str
     device: str
     variant: str
-    scope: Scope
+    scope: AdviceScope
     action: str
     saving_ms: float
     after_ms: float

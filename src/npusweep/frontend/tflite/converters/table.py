@@ -3,6 +3,7 @@
 from npusweep.frontend.tflite.converters import (
     control_flow,
     elementwise,
+    fourier,
     indexing,
     products,
     recurrent,
@@ -12,7 +13,6 @@ from npusweep.frontend.tflite.converters import (
     variables,
     windows,
 )
-from npusweep.frontend.tflite.converters import fourier as fourier
 from npusweep.frontend.tflite.step import Converter
 
 CONVERTERS: dict[str, Converter] = {

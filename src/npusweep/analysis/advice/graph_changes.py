@@ -1,16 +1,16 @@
-"""Try each change that needs only the compute graph: those to the device, the precision and the layouts."""
+"""Try the changes that need no freezing: those to the device, the precision and the I/O layouts."""
 
 from dataclasses import replace
 
 from npusweep.analysis.advice.device_changes import device_changes
 from npusweep.analysis.advice.model_changes import (
-    FREE_ENDS,
+    FREE_IO_LAYOUTS,
     ModelChange,
     advice_of,
     other_precisions,
-    relabelled,
+    with_graph_changes,
 )
-from npusweep.analysis.advice.rows import Advice, Attempt, Findings, sorted_out
+from npusweep.analysis.advice.outcome import Advice, AdviceOutcome, Attempt, split_by_saving
 from npusweep.analysis.result import Simulation
 from npusweep.compiler.compile import compile_graph, compile_with_free_ends
 from npusweep.compiler.plan.plan import Plan
@@ -22,45 +22,53 @@ from npusweep.ir.graph.compute_graph import ComputeGraph
 _ANOTHER_PRECISION = "Another precision"
 
 
-def graph_findings(
+def try_graph_changes(
     graph: ComputeGraph, plan: Plan, costs: CostModel, found: Simulation, *, plan_layouts: bool
-) -> Findings:
-    """`graph` is as it was before the rewrites that led to `plan`, and `found` is its simulation."""
+) -> AdviceOutcome:
+    """Simulate each change that needs no freezing, and return which of them are worth advising.
+
+    `graph` is the graph before the compiler rewrote it into `plan`, and `found` is its simulation.
+    """
     device = costs.device
     tried: list[Advice] = []
     untried: list[Attempt] = []
 
-    if reason := _why_ends_stay(graph, found, plan_layouts=plan_layouts):
-        untried.append(Attempt(FREE_ENDS.action, reason))
+    if reason := _why_io_layouts_stay(graph, found, plan_layouts=plan_layouts):
+        untried.append(Attempt(FREE_IO_LAYOUTS.action, reason))
     else:
-        tried.append(advice_of([FREE_ENDS], _free_ends_saving_ms(graph, plan, costs, found), {}))
+        tried.append(advice_of([FREE_IO_LAYOUTS], _free_io_saving_ms(graph, plan, costs, found), {}))
     if not (precisions := precisions_to_try(graph, found, costs.device)):
         reason = f"the device has none that is narrower or faster than {found.precision}"
         untried.append(Attempt(_ANOTHER_PRECISION, f"not tried: {reason}"))
     for change in precisions:
         fresh = CostModel(device)
-        again = compile_graph(relabelled(graph, [change]), fresh, plan_layouts=plan_layouts)
+        again = compile_graph(with_graph_changes(graph, [change]), fresh, plan_layouts=plan_layouts)
         tried.append(advice_of([change], found.latency_ms - latency_ms_of(again, fresh), {}))
     for action, entry, edited in device_changes(plan, costs, found.layers):
         changed = CostModel(edited, reused=costs.reused)
         again = compile_graph(graph, changed, plan_layouts=plan_layouts)
         tried.append(Advice(action, found.latency_ms - latency_ms_of(again, changed), "device", entry))
-    findings = sorted_out(tried, found.latency_ms)
-    return replace(findings, attempts=(*findings.attempts, *untried))
+    outcome = split_by_saving(tried, found.latency_ms)
+    return replace(outcome, attempts=(*outcome.attempts, *untried))
 
 
-def _free_ends_saving_ms(graph: ComputeGraph, plan: Plan, costs: CostModel, found: Simulation) -> float:
-    """The simulation has planned the layouts with free ends. That is all, unless more depends on them."""
+def _free_io_saving_ms(graph: ComputeGraph, plan: Plan, costs: CostModel, found: Simulation) -> float:
+    """Return the time saved by letting the model's inputs and outputs change layout.
+
+    The simulation has that figure from its layout search. The graph is compiled again only if the layouts may
+    also affect memory planning, contexts or the choice of alternatives.
+    """
     if plan.short_of_sram or plan.contexts or plan.alternatives or plan.refused_alternatives:
         return found.latency_ms - latency_ms_of(compile_with_free_ends(graph, costs), costs)
     return found.io_layout_saving_ms or 0
 
 
-def _why_ends_stay(graph: ComputeGraph, found: Simulation, *, plan_layouts: bool) -> str | None:
+def _why_io_layouts_stay(graph: ComputeGraph, found: Simulation, *, plan_layouts: bool) -> str | None:
+    """Return why freeing the layouts of inputs and outputs is not worth trying, or None if it is."""
     if not plan_layouts:
         return "not tried: layouts are planned only at level `all`"
     if graph.free_io_layouts:
-        return "not tried: they are free already"
+        return "not tried: `io_layouts` is already `free`"
     return None if found.io_layout_saving_ms else "saves no conversion"
 
 

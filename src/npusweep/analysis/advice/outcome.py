@@ -1,10 +1,10 @@
-"""Advice as it is stored and shown."""
+"""The outcome of trying changes: the advice, and the attempts that didn't help."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-Scope = Literal["model", "device"]
+AdviceScope = Literal["model", "device"]
 Caveat = Literal["needs retraining", "changes the outputs", "needs retraining, changes the outputs"]
 # The single caveats that each value of `Caveat` consists of.
 CAVEAT_PARTS: dict[Caveat, tuple[Caveat, ...]] = {
@@ -12,7 +12,7 @@ CAVEAT_PARTS: dict[Caveat, tuple[Caveat, ...]] = {
     "changes the outputs": ("changes the outputs",),
     "needs retraining, changes the outputs": ("needs retraining", "changes the outputs"),
 }
-# Keys of a model's or a device's entry in the sweep file, as plain JSON.
+# Keys to paste into a model's or a device's entry in the sweep file, as plain JSON.
 EntryKeys: TypeAlias = dict[str, Any]
 
 # A saving below this share of the latency is not worth anyone's attention.
@@ -21,39 +21,44 @@ MIN_SAVING_SHARE = 0.001
 
 @dataclass(frozen=True, slots=True)
 class Advice:
-    """A change, and what simulating again with it saved. `entry` makes it, in the entry of its `scope`."""
+    """An advised change, with the time that it saved in a simulation.
+
+    To make the change, paste `entry` into the sweep file's entry for the model or the device, as `scope`
+    says.
+    """
 
     action: str
     saving_ms: float
-    scope: Scope = "device"
+    scope: AdviceScope = "device"
     entry: EntryKeys = field(default_factory=dict, hash=False)
     caveat: Caveat | None = None
-    # Whether it makes a model fit and keep its budget that didn't. Only such a change may cost time.
+    # Whether the change is a remedy: it makes a model fit and meet its budget. Only a remedy may cost time.
     mends: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """A change that is not advised, and why: what it did, or why it was not tried."""
+    """A change that is not advised. `outcome` says what the change did, or why it was not tried."""
 
     action: str
     outcome: str
-    scope: Scope = "model"
+    scope: AdviceScope = "model"
 
 
 @dataclass(frozen=True, slots=True)
-class Findings:
-    """What trying some changes found. `remedy` says what mends a broken budget or a misfit, if any does."""
+class AdviceOutcome:
+    """The result of trying a number of changes on one pair."""
 
     advice: tuple[Advice, ...] = ()
     attempts: tuple[Attempt, ...] = ()
+    # If the pair doesn't fit or breaks its budget, a text that says which change fixes that, if any does.
     remedy: str | None = None
-    # Why the changes could not be tried at all.
+    # The error that prevented the changes from being tried at all.
     failure: str | None = None
 
 
-def sorted_out(tried: Iterable[Advice], latency_ms: float) -> Findings:
-    """The changes that are worthwhile as advice, and the others as attempts."""
+def split_by_saving(tried: Iterable[Advice], latency_ms: float) -> AdviceOutcome:
+    """Return the changes that save a worthwhile amount of time as advice, and the others as attempts."""
     advice, attempts = [], []
     for one in tried:
         if one.saving_ms > MIN_SAVING_SHARE * latency_ms:
@@ -62,11 +67,14 @@ def sorted_out(tried: Iterable[Advice], latency_ms: float) -> Findings:
             attempts.append(Attempt(one.action, f"{-one.saving_ms / latency_ms:,.1%} slower", one.scope))
         else:
             attempts.append(Attempt(one.action, "saves nothing", one.scope))
-    return Findings(ranked(advice), tuple(attempts))
+    return AdviceOutcome(ranked(advice), tuple(attempts))
 
 
 def ranked(advice: Iterable[Advice]) -> tuple[Advice, ...]:
-    """The model's before the device's. In each, remedies stay first, and the rest go by their saving."""
+    """Sort advice about the model before advice about the device.
+
+    Within each, remedies come first in their given order, and the rest follow by saving, the largest first.
+    """
     return tuple(
         sorted(
             advice, key=lambda one: (one.scope != "model", not one.mends, 0 if one.mends else -one.saving_ms)
