@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from npusweep.compiler.plan.plan import Plan
-from npusweep.compiler.timing.mac_arrays.weight_coding import TYPICAL_ZERO_SHARE
+from npusweep.compiler.plan.work import TYPICAL_ZERO_SHARE
 from npusweep.devices.device import Device
 from npusweep.ir.graph.batch_items import batch_of
 from npusweep.ir.operators import kinds

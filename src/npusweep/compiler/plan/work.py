@@ -14,6 +14,10 @@ from npusweep.ir.operators.kinds import Category
 from npusweep.ir.operators.table import entry_of
 from npusweep.ir.precision import WIDTHS, Precision
 
+# The share of zeros that is assumed for weights whose values are not known. It is the median of the five
+# unpruned MLPerf Tiny reference models.
+TYPICAL_ZERO_SHARE = 0.01
+
 Unit = Literal["npu", "host"]
 VectorCase = Literal["broadcast", "interpolation"]
 

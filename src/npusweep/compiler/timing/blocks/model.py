@@ -50,7 +50,7 @@ class BlockTiming(ArrayTiming[BlockHardware]):
         return total_cost(streamed, operations), total_cost(staged, operations)
 
     def could_use_more_sram(self, plan: Plan) -> bool:
-        """Blocks, unlike tiles, don't grow with the SRAM, so a plan that fits easily gains nothing from more."""
+        """Blocks, unlike tiles, don't grow with the SRAM, so more can't help a plan that fits easily."""
         return not self.device.toolchain.cascades or plan.short_of_sram or self.hardware.weight_cache_kib > 0
 
     def _run_costs(

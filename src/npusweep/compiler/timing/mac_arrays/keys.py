@@ -1,4 +1,4 @@
-"""The keys that the timing models of NPUs share: a MAC array, window and vector engines, and weight coding."""
+"""The keys that NPUs' timing models share: a MAC array, window and vector engines, and weight coding."""
 
 from collections.abc import Iterator
 from math import ceil

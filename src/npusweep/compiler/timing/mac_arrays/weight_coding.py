@@ -2,13 +2,11 @@
 
 from math import e, log2, sqrt
 
-from npusweep.compiler.plan.work import Work, round_up
+from npusweep.compiler.plan.work import TYPICAL_ZERO_SHARE, Work, round_up
 from npusweep.compiler.timing.cost import WeightBytes
 from npusweep.compiler.timing.mac_arrays.array_cycles import padded_depth, reduction_step
 from npusweep.compiler.timing.mac_arrays.keys import ArrayHardware
 
-# The median of the five unpruned MLPerf Tiny reference models, for weights whose values are not known.
-TYPICAL_ZERO_SHARE = 0.01
 # The entropy of a Gaussian whose largest values reach the ends of int8.
 _UNPRUNED_BITS = 6.95
 

@@ -52,8 +52,9 @@ def context_cycles(
 ) -> ContextCycles:
     """Time a context from sums over its stages. Both the timeline and the search for cuts use this.
 
-    `shared`, `slowest_stage` and `stage_loading` are in cycles: the sum of the stages' times on all cores, the
-    longest time that no number of cores can shorten, and the time to load all stages' weights and settings.
+    `shared`, `slowest_stage` and `stage_loading` are in cycles: the sum of the stages' times on all cores,
+    the longest time that no number of cores can shorten, and the time to load all stages' weights and
+    settings.
     """
     period = np.maximum(shared, slowest_stage)
     return ContextCycles(
