@@ -28,9 +28,9 @@ from npusweep import (
     Tensor,
 )
 from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.passes.cost_keys import find_cost_keys
 from npusweep.compiler.passes.layout_options import list_layout_options
 from npusweep.compiler.passes.layouts import choose_layouts
-from npusweep.compiler.passes.workloads import find_workloads
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.devices.device import Device
@@ -52,7 +52,7 @@ def planning_ms(graph: ComputeGraph, device: Device) -> float:
 
     def plan_layouts() -> None:
         costs = CostModel(device)
-        choose_layouts(find_workloads(list_layout_options(plan, costs), costs), costs)
+        choose_layouts(find_cost_keys(list_layout_options(plan, costs), costs), costs)
 
     return min(cpu_ms(plan_layouts) for _ in range(REPEATS))
 

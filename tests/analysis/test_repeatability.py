@@ -13,7 +13,7 @@ from toy_device import toy
 from npusweep import freeze, load, lower, simulate
 from npusweep.analysis.simulate import _latest
 from npusweep.compiler.compile import compile_graph
-from npusweep.compiler.passes import workloads
+from npusweep.compiler.passes import cost_keys
 from npusweep.compiler.timing.blocks import block_search
 from npusweep.compiler.timing.blocks import traffic as block_traffic
 from npusweep.compiler.timing.cost_model import CostModel
@@ -23,7 +23,7 @@ from npusweep.devices.catalogue import catalogue_names, load_device
 
 def forget_everything():
     _latest[0] = None
-    for remembering in (block_traffic.traffic_of, block_search.best_block, workloads._interned):
+    for remembering in (block_traffic.traffic_of, block_search.best_block, cost_keys._interned):
         remembering.cache_clear()
 
 

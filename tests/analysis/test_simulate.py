@@ -217,7 +217,7 @@ def test_no_operator_of_a_real_model_is_lost_on_any_device(shared):
         graph = lower(load(shared / "models" / entry["file"], inputs=json.loads(entry["inputs"])))
         free = {"Concat", "Pad", "Slice", "Split", "Transpose", "Input", "Output", "Constant"}
         working = {
-            n.name for n in graph.nodes if n.op not in free and n.kind.category != "view" and not n.arms
+            n.name for n in graph.nodes if n.op not in free and n.kind.category != "view" and not n.branches
         }
         # The last write to a cache that the model returns is made in place by the layer before it.
         returned = {node.inputs[0] for node in graph.nodes if node.op == "Output"}

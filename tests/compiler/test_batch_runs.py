@@ -7,8 +7,8 @@ from onnx_text import run
 
 from npusweep import GraphOptimization, freeze, load, lower, simulate
 from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.timing.cost_histogram import CostHistogram
 from npusweep.compiler.timing.cost_model import CostModel
-from npusweep.compiler.timing.tally import Tally
 from npusweep.frontend.loading.builtin_models import builtin_model
 from npusweep.ir.graph.batch_items import one_of_runs
 
@@ -151,5 +151,5 @@ def test_a_batch_stays_whole_where_that_is_faster():
 
 def test_calibration_counts_every_run():
     costs = CostModel(device("edge-tpu"))
-    tally = Tally(compile_graph(convolution(3), costs), costs)
-    assert tally.latency_ms(costs) == pytest.approx(simulate(convolution(3), costs.device).latency_ms)
+    histogram = CostHistogram(compile_graph(convolution(3), costs), costs)
+    assert histogram.latency_ms(costs) == pytest.approx(simulate(convolution(3), costs.device).latency_ms)

@@ -17,11 +17,11 @@ def graph_of(call, shape, **weights):
     return lowered(f"g (float{list(shape)} x) => (float[?] y) {{ y = {call} }}", 23, **weights)
 
 
-def recipe_of(graph, target):
+def decomposition_of(graph, target):
     plan = compile_graph(graph, CostModel(load_device(target)))
     [group] = [group for group in plan.groups if group.unit]
     assert group.unit == "npu"
-    return group.recipe
+    return group.decomposition
 
 
 def cycles(graph, target):
@@ -69,7 +69,8 @@ def test_a_normalisation_is_spelt_out_only_from_parts_that_the_npu_has(changes):
 @pytest.mark.parametrize("target", [U55, U85])
 def test_rms_normalisation_takes_one_mean_fewer_and_costs_less(target):
     engines = [
-        [one.engine for one in recipe_of(graph(), target).operations] for graph in (rms_norm, layer_norm)
+        [one.engine for one in decomposition_of(graph(), target).operations]
+        for graph in (rms_norm, layer_norm)
     ]
     assert [one.count("depthwise") for one in engines] == [1, 2]
     assert cycles(rms_norm(), target) < cycles(layer_norm(), target)
@@ -101,8 +102,8 @@ def test_a_decomposed_layer_takes_about_as_long_as_vela_says(graph, target, vela
     ("permutation", "passes"), [([0, 1, 2, 4, 3], 1), ([1, 0, 2, 3, 4], 1), ([0, 2, 1, 3, 4], 5)]
 )
 def test_a_transposition_of_many_axes_takes_passes_of_three(permutation, passes):
-    recipe = recipe_of(graph_of(f"Transpose<perm={permutation}>(x)", (2, 3, 4, 5, 6)), U55)
-    assert sum(one.repeats for one in recipe.operations) == passes
+    decomposition = decomposition_of(graph_of(f"Transpose<perm={permutation}>(x)", (2, 3, 4, 5, 6)), U55)
+    assert sum(one.repeats for one in decomposition.operations) == passes
 
 
 def test_dividing_by_a_root_costs_a_multiplication_on_the_u85():
@@ -117,7 +118,7 @@ def test_dividing_by_a_root_costs_a_multiplication_on_the_u85():
 
 @pytest.mark.parametrize("target", [U55, U85])
 @pytest.mark.parametrize(
-    ("call", "runs", "decomposition"),
+    ("call", "runs", "description"),
     [
         ("Conv<strides=[3,3]>(x, w)", 1, None),
         ("Conv<strides=[4,4]>(x, w)", 6 * 6, "one convolution for each position"),
@@ -126,13 +127,16 @@ def test_dividing_by_a_root_costs_a_multiplication_on_the_u85():
         ("AveragePool<kernel_shape=[4,4], strides=[4,4]>(x)", 6 * 6, "one pooling for each position"),
     ],
 )
-def test_a_stride_above_three_takes_an_operation_for_each_position(call, runs, decomposition, target):
-    recipe = recipe_of(graph_of(call, (1, 8, 24, 24), w=(8, 8, 3, 3)), target)
-    assert (sum(one.repeats for one in recipe.operations), recipe.description) == (runs, decomposition)
+def test_a_stride_above_three_takes_an_operation_for_each_position(call, runs, description, target):
+    decomposition = decomposition_of(graph_of(call, (1, 8, 24, 24), w=(8, 8, 3, 3)), target)
+    assert (sum(one.repeats for one in decomposition.operations), decomposition.description) == (
+        runs,
+        description,
+    )
 
 
 @pytest.mark.parametrize(
-    ("call", "weights", "decomposition"),
+    ("call", "weights", "description"),
     [
         ("Conv(x, w)", (16, 16, 5, 5), "smaller kernels"),
         ("Conv<strides=[2,2]>(x, w)", (16, 16, 7, 7), "smaller kernels"),
@@ -142,11 +146,11 @@ def test_a_stride_above_three_takes_an_operation_for_each_position(call, runs, d
         ("GlobalAveragePool(x)", (), "smaller windows"),
     ],
 )
-def test_the_stm32n6_splits_a_large_window_and_pays_for_it(call, weights, decomposition):
+def test_the_stm32n6_splits_a_large_window_and_pays_for_it(call, weights, description):
     graph = graph_of(call, (1, 16, 32, 32), w=weights)
-    recipe = recipe_of(graph, "stm32n6")
-    assert recipe.description == decomposition
-    assert max(one.kernel[0] for one in recipe.operations) <= 3
+    decomposition = decomposition_of(graph, "stm32n6")
+    assert decomposition.description == description
+    assert max(one.kernel[0] for one in decomposition.operations) <= 3
     split, whole = (row(simulate(graph, one), "y") for one in ("stm32n6", unsplit_stm32n6()))
     assert split.macs == whole.macs
     assert split.cycles > whole.cycles
@@ -155,7 +159,7 @@ def test_the_stm32n6_splits_a_large_window_and_pays_for_it(call, weights, decomp
 @pytest.mark.parametrize(("stride", "pieces"), [(1, 6), (2, 3)])
 def test_a_strided_kernel_is_split_into_fewer_pieces(stride, pieces):
     graph = graph_of(f"Conv<strides=[{stride},{stride}]>(x, w)", (1, 3, 32, 32), w=(16, 3, 7, 7))
-    assert sum(one.repeats for one in recipe_of(graph, "stm32n6").operations) == pieces
+    assert sum(one.repeats for one in decomposition_of(graph, "stm32n6").operations) == pieces
 
 
 @pytest.mark.parametrize("call", ["Conv(x, w)", "MaxPool<kernel_shape=[3,3]>(x)"])
@@ -166,9 +170,9 @@ def test_the_stm32n6_leaves_a_window_of_three_whole(call):
 
 @pytest.mark.parametrize("side", [4, 7, 11])
 def test_the_pieces_of_a_kernel_read_each_weight_once(side):
-    recipe = recipe_of(graph_of("Conv(x, w)", (1, 4, 16, 16), w=(4, 4, side, side)), "stm32n6")
-    assert sum(one.weight_share * one.repeats for one in recipe.operations) == pytest.approx(1)
-    assert sum(one.taps * one.repeats for one in recipe.operations) >= side * side
+    decomposition = decomposition_of(graph_of("Conv(x, w)", (1, 4, 16, 16), w=(4, 4, side, side)), "stm32n6")
+    assert sum(one.weight_share * one.repeats for one in decomposition.operations) == pytest.approx(1)
+    assert sum(one.taps * one.repeats for one in decomposition.operations) >= side * side
 
 
 def test_a_large_window_falls_back_where_the_compiler_splits_none():
@@ -186,8 +190,8 @@ def test_a_large_window_falls_back_where_the_compiler_splits_none():
     ],
 )
 def test_only_the_u85_multiplies_two_activations_on_its_array(target, operations):
-    recipe = recipe_of(graph_of("MatMul(x, x)", (1, 4, 64, 64)), target)
-    assert [(one.engine, one.repeats) for one in recipe.operations] == operations
+    decomposition = decomposition_of(graph_of("MatMul(x, x)", (1, 4, 64, 64)), target)
+    assert [(one.engine, one.repeats) for one in decomposition.operations] == operations
 
 
 @pytest.mark.parametrize(("target", "least", "most"), [(U55, 20, 200), (U85, 0.5, 4)])

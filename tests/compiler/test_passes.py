@@ -43,7 +43,7 @@ def plan_of(body, **changes):
 
 def group_of(plan, node):
     (found,) = [
-        group for group in plan.groups if node in [one.name for one in group.nodes] and not group.is_end
+        group for group in plan.groups if node in [one.name for one in group.nodes] and not group.is_model_io
     ]
     return found
 

@@ -30,7 +30,7 @@ def fusing(*fusion):
 def plan_of(body, device, outputs="y"):
     """Checks too that each node is in one group, and that a group's inputs are made before it."""
     plan = compile_graph(graph_of(body, outputs), CostModel(device))
-    planned = [node.name for group in plan.groups if not group.is_end for node in group.nodes]
+    planned = [node.name for group in plan.groups if not group.is_model_io for node in group.nodes]
     written = re.findall(r"(\w+)(?:, \w+)* = ", body)
     assert sorted(name for name in planned if "/" not in name) == sorted(written)
     made = set()

@@ -52,7 +52,7 @@ def test_other_inputs_or_another_subject_get_a_result_of_their_own():
     first = reused(listed, 1)
     assert reused(listed, 2) == [2]
     assert reused(listed, 1) is first
-    reused.turn_to(object())
+    reused.switch_to(object())
     assert reused(listed, 1) is not first
 
 

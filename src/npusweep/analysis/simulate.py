@@ -16,7 +16,7 @@ from npusweep.analysis.ranges.traits import traits_of
 from npusweep.analysis.ranges.trust import trust_in
 from npusweep.analysis.result import Simulation
 from npusweep.compiler.compile import compile_graph
-from npusweep.compiler.passes.layouts import free_ends_saving_cycles
+from npusweep.compiler.passes.layouts import free_io_layouts_saving_cycles
 from npusweep.compiler.plan.outline import outline_of
 from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.reuse import Reuse
@@ -76,7 +76,7 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
         io_saving_ms = (
             0.0
             if already_free
-            else device.hardware.milliseconds(free_ends_saving_cycles(plan, costs) * plan.runs)
+            else device.hardware.milliseconds(free_io_layouts_saving_cycles(plan, costs) * plan.runs)
         )
     npu_macs = sum(layer.macs for layer in layers if layer.unit == "npu")
     at_peak_ms = device.hardware.milliseconds(npu_macs / device.hardware.peak_macs_per_cycle)

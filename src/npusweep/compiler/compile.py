@@ -13,6 +13,7 @@ from npusweep.compiler.passes.batch_runs import choose_runs
 from npusweep.compiler.passes.branches import take_slowest_path, with_other_paths
 from npusweep.compiler.passes.chip_mapping import map_onto_chip
 from npusweep.compiler.passes.concat_copies import copy_shared_parts
+from npusweep.compiler.passes.cost_keys import find_cost_keys
 from npusweep.compiler.passes.decomposition import decompose_groups
 from npusweep.compiler.passes.fusion import fuse_groups
 from npusweep.compiler.passes.handovers import add_handovers
@@ -24,7 +25,6 @@ from npusweep.compiler.passes.ordering import order_groups
 from npusweep.compiler.passes.partitions import limit_partitions
 from npusweep.compiler.passes.patterns import merge_patterns
 from npusweep.compiler.passes.placement import group_nodes, place_nodes
-from npusweep.compiler.passes.workloads import find_workloads
 from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.plan.precisions import precisions_of
 from npusweep.compiler.timing.cost_model import CostModel
@@ -46,7 +46,7 @@ PASSES: tuple[Pass, ...] = (
     list_layout_options,
     place_weights,
     map_onto_chip,
-    find_workloads,
+    find_cost_keys,
     choose_layouts,
     fit_into_sram,
     try_off_chip_layouts,
@@ -58,12 +58,12 @@ _WITHOUT_LAYOUT_SEARCH = tuple(
 )
 
 
-def _free_ends(plan: Plan, costs: CostModel) -> Plan:
+def _free_io_layouts(plan: Plan, costs: CostModel) -> Plan:
     return replace(plan, graph=replace(plan.graph, free_io_layouts=True))
 
 
 _LAYOUTS_AT = PASSES.index(choose_layouts)
-_WITH_FREE_ENDS = (*PASSES[:_LAYOUTS_AT], _free_ends, *PASSES[_LAYOUTS_AT:])
+_WITH_FREE_IO_LAYOUTS = (*PASSES[:_LAYOUTS_AT], _free_io_layouts, *PASSES[_LAYOUTS_AT:])
 
 
 def compile_graph(graph: ComputeGraph, costs: CostModel, *, plan_layouts: bool = True) -> Plan:
@@ -73,14 +73,14 @@ def compile_graph(graph: ComputeGraph, costs: CostModel, *, plan_layouts: bool =
     return recompile(_compile(graph, costs, PASSES), costs, plan_layouts=False)
 
 
-def compile_with_free_ends(graph: ComputeGraph, costs: CostModel) -> Plan:
+def compile_with_free_io_layouts(graph: ComputeGraph, costs: CostModel) -> Plan:
     """As if the graph had `free_io_layouts`. No pass before layouts reads that, so those are reused."""
-    return _compile(graph, costs, _WITH_FREE_ENDS)
+    return _compile(graph, costs, _WITH_FREE_IO_LAYOUTS)
 
 
 def _compile(graph: ComputeGraph, costs: CostModel, passes: Sequence[Pass]) -> Plan:
     """Branches, runs and rewrites are judged by the finished plan, so each choice runs what follows it."""
-    costs.reused.turn_to(graph)
+    costs.reused.switch_to(graph)
     finish = partial(_run, passes, costs=costs)
     if graph.alternatives:
         finish = partial(choose_alternatives, costs=costs, finish=finish)

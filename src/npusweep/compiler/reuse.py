@@ -33,7 +33,7 @@ class Reuse:
         self._subject: object = earlier._subject if earlier else None
         self._known: dict[object, tuple[_Known, ...]] = dict(earlier._known) if earlier else {}
 
-    def turn_to(self, subject: object) -> None:
+    def switch_to(self, subject: object) -> None:
         """Forget the results for any other, since `==` overlooks details in which two graphs may differ."""
         if subject is not self._subject:
             self._subject, self._known = subject, {}

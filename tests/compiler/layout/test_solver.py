@@ -4,7 +4,8 @@ from itertools import product
 import pytest
 
 from npusweep import LayoutOptimizer, LayoutPlan, OperationType
-from npusweep.compiler.layout.problem import Choice, Operator, Problem
+from npusweep.compiler.layout.layout_graph import LayoutChoice, LayoutOperator
+from npusweep.compiler.layout.problem import Problem
 from npusweep.compiler.layout.solver import solve
 from npusweep.devices.data_layout import DataLayout
 
@@ -18,7 +19,7 @@ def random_problem(seed, size=6):
     for tensor in range(size):
         inputs = tuple(rng.choices(range(tensor), k=rng.randint(1, 3))) if tensor else ()
         choices = tuple(
-            Choice(
+            LayoutChoice(
                 (layout,) * len(inputs),
                 (rng.choice(LAYOUTS) if rng.random() < 0.2 else layout,),
                 rng.randint(0, 20),
@@ -26,7 +27,7 @@ def random_problem(seed, size=6):
             )
             for at, layout in enumerate(rng.sample(LAYOUTS, rng.choice([1, 2, 3, 3])))
         )
-        operators.append(Operator(inputs, (tensor,), choices))
+        operators.append(LayoutOperator(inputs, (tensor,), choices))
     prices = {key: rng.randint(0, 15) for key in product(range(size), LAYOUTS, LAYOUTS)}
     return Problem(operators, lambda *key: prices[key])
 

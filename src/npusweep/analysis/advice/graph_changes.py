@@ -12,7 +12,7 @@ from npusweep.analysis.advice.model_changes import (
 )
 from npusweep.analysis.advice.outcome import Advice, AdviceOutcome, Attempt, split_by_saving
 from npusweep.analysis.result import Simulation
-from npusweep.compiler.compile import compile_graph, compile_with_free_ends
+from npusweep.compiler.compile import compile_graph, compile_with_free_io_layouts
 from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.timeline import latency_ms_of
@@ -59,7 +59,7 @@ def _free_io_saving_ms(graph: ComputeGraph, plan: Plan, costs: CostModel, found:
     also affect memory planning, contexts or the choice of alternatives.
     """
     if plan.short_of_sram or plan.contexts or plan.alternatives or plan.refused_alternatives:
-        return found.latency_ms - latency_ms_of(compile_with_free_ends(graph, costs), costs)
+        return found.latency_ms - latency_ms_of(compile_with_free_io_layouts(graph, costs), costs)
     return found.io_layout_saving_ms or 0
 
 

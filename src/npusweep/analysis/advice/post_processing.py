@@ -66,7 +66,7 @@ def _ends(graph: ComputeGraph, kept: set[str], producers: dict[str, ComputeNode]
     read = (name for node in graph.nodes if kept.isdisjoint(_output_names(node)) for name in node.inputs)
     ends = [name for name in dict.fromkeys(read) if name in kept and _is_computed(producers[name])]
     # A tensor that is produced inside a loop or a branch of an If can't be an output of the model.
-    return [] if any(producers[name].arms or producers[name].repeats > 1 for name in ends) else ends
+    return [] if any(producers[name].branches or producers[name].repeats > 1 for name in ends) else ends
 
 
 def _network_of(graph: ComputeGraph, producers: dict[str, ComputeNode]) -> set[str]:

@@ -11,9 +11,9 @@ from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.compiler.compile import compile_graph
 from npusweep.compiler.memory.weight_memory import place_weights
 from npusweep.compiler.plan.plan import Plan
+from npusweep.compiler.timing.cost_histogram import CostHistogram
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.model import timing_model
-from npusweep.compiler.timing.tally import Tally
 from npusweep.compiler.timing.timeline import time_plan
 from npusweep.devices.device import Device
 from npusweep.formats.typed_names import suggestion
@@ -52,12 +52,12 @@ class MeasuredGraph:
             or device.hardware.weight_cache_kib
             or any(one.layer for one in measurements)
         )
-        self._tally = None if needs_timeline else Tally(self._plan, costs)
+        self._histogram = None if needs_timeline else CostHistogram(self._plan, costs)
 
     def quick_predictions_ms(self, costs: CostModel) -> list[float]:
         """Return a prediction for each measurement, by timing the starting device's plan with `costs`."""
-        if self._tally:
-            return [self._tally.latency_ms(costs)] * len(self.measurements)
+        if self._histogram:
+            return [self._histogram.latency_ms(costs)] * len(self.measurements)
         # The placement of weights affects timing only through the weight cache, so it is redone only if the
         # device has one.
         plan = place_weights(self._plan, costs) if costs.device.hardware.weight_cache_kib else self._plan

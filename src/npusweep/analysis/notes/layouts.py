@@ -50,7 +50,7 @@ def layout_notes(plan: Plan, io_saving_ms: float | None) -> Iterator[LayoutNote]
     changed = tuple(
         (group.main.name, f"{group.layout}")
         for group in plan.groups
-        if group.is_end
+        if group.is_model_io
         and group.layout
         and group.layout is not plan.axes.model_layout((group.outputs or group.inputs)[0])
     )

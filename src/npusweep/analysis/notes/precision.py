@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from npusweep.compiler.plan.plan import Group, Plan
-from npusweep.compiler.plan.precisions import Choice
+from npusweep.compiler.plan.precisions import PrecisionChoice
 from npusweep.ir.graph.number_types import is_half, is_quantised
 from npusweep.ir.precision import Precision
 
@@ -55,7 +55,7 @@ def precision_notes(plan: Plan) -> Iterator[PrecisionNote]:
     """Yield the notes on a plan's precisions. If any layers have MACs, only those layers are considered."""
     working = [group for group in plan.groups if group.unit]
     groups = [group for group in working if group.work.macs] or working
-    macs: Counter[Choice] = Counter()
+    macs: Counter[PrecisionChoice] = Counter()
     for group in groups:
         choice = plan.precisions.of_node(group.main, plan.graph.inputs_of(group.main))
         # Precision doesn't apply to a layer that works on indices. Such a layer falls back to the host like
@@ -68,7 +68,7 @@ def precision_notes(plan: Plan) -> Iterator[PrecisionNote]:
     yield from _mixing_notes(macs)
 
 
-def _missing_note(missing: str, choice: Choice) -> MissingPrecision:
+def _missing_note(missing: str, choice: PrecisionChoice) -> MissingPrecision:
     if not choice.on_npu:
         return MissingPrecision(missing, choice.precision, "host")
     if missing == "fp16" and not choice.widths.is_float:
@@ -88,7 +88,7 @@ def _float_notes(plan: Plan, groups: list[Group]) -> Iterator[FloatsCostedAsQuan
             return
 
 
-def _mixing_notes(macs: Counter[Choice]) -> Iterator[MixedPrecisions]:
+def _mixing_notes(macs: Counter[PrecisionChoice]) -> Iterator[MixedPrecisions]:
     counts: Counter[str] = Counter()
     for choice, count in macs.items():
         counts[choice.precision] += count

@@ -2,58 +2,60 @@
 
 from math import prod
 
-from npusweep.compiler.decompositions.steps import Steps
-from npusweep.compiler.plan.operations import Box, Operand, Recipe
+from npusweep.compiler.decompositions.builder import DecompositionBuilder
+from npusweep.compiler.plan.operations import Box, Decomposition, Operand
 from npusweep.ir.operators import kinds
 
 
-def elementwise(steps: Steps) -> Recipe:
-    node, result = steps.group.main, steps.result
-    if steps.op == "BatchNormalization":
-        by_channel = steps.constant(Box(1, 1, result.box.channels))
-        steps.apply([steps.apply([steps.source, by_channel], result, "multiply"), by_channel], result, "add")
-        return steps.recipe()
-    tensors = steps.plan.graph.tensors
+def elementwise(builder: DecompositionBuilder) -> Decomposition:
+    node, result = builder.group.main, builder.result
+    if builder.op == "BatchNormalization":
+        by_channel = builder.constant(Box(1, 1, result.box.channels))
+        builder.apply(
+            [builder.apply([builder.source, by_channel], result, "multiply"), by_channel], result, "add"
+        )
+        return builder.finish()
+    tensors = builder.plan.graph.tensors
     constants = [
-        steps.constant(Box(1, 1, tensors[name].elements))
+        builder.constant(Box(1, 1, tensors[name].elements))
         for name in node.inputs
         if name in tensors and tensors[name].constant
     ]
-    first, *others = (*steps.inputs[: steps.own_inputs], *constants)
-    steps.apply([first, *others[:1]], result, steps.function_of(node))
+    first, *others = (*builder.inputs[: builder.own_inputs], *constants)
+    builder.apply([first, *others[:1]], result, builder.function_of(node))
     for other in others[1:]:
-        steps.apply([result, other], result, steps.function_of(node))
-    return steps.recipe()
+        builder.apply([result, other], result, builder.function_of(node))
+    return builder.finish()
 
 
-def movement(steps: Steps) -> Recipe:
+def movement(builder: DecompositionBuilder) -> Decomposition:
     """A copy reads no more than it writes."""
-    source, result = steps.source, steps.result
-    if isinstance(kind := steps.group.main.kind, kinds.Transpose):
-        return _transposition(steps, kind.permutation)
-    if steps.op == "Concat":
-        for part in steps.inputs[: steps.own_inputs]:
-            steps.copy(part, result._replace(box=part.box))
+    source, result = builder.source, builder.result
+    if isinstance(kind := builder.group.main.kind, kinds.Transpose):
+        return _transposition(builder, kind.permutation)
+    if builder.op == "Concat":
+        for part in builder.inputs[: builder.own_inputs]:
+            builder.copy(part, result._replace(box=part.box))
     else:
-        for part in steps.outputs:
-            steps.copy(source._replace(box=part.box), part)
-    return steps.recipe()
+        for part in builder.outputs:
+            builder.copy(source._replace(box=part.box), part)
+    return builder.finish()
 
 
-def _transposition(steps: Steps, permutation: kinds.Shape) -> Recipe:
-    source, result, rules = steps.source, steps.result, steps.device.hardware.operation_rules
+def _transposition(builder: DecompositionBuilder, permutation: kinds.Shape) -> Decomposition:
+    source, result, rules = builder.source, builder.result, builder.device.hardware.operation_rules
 
     def move(target: Operand, repeats: int = 1) -> None:
         if rules and rules.transposes_by_dma:
-            steps.add("dma", [source], target, repeats=repeats)
+            builder.add("dma", [source], target, repeats=repeats)
         else:
-            steps.copy(source, target._replace(box=source.box, scattered=True), repeats)
+            builder.copy(source, target._replace(box=source.box, scattered=True), repeats)
 
-    passes = _passes(steps.group.inputs[0].shape, permutation) if steps.uses("transpose") else 1
+    passes = _passes(builder.group.inputs[0].shape, permutation) if builder.uses("transpose") else 1
     if passes > 1:
-        move(steps.scratch(0, result.box, result.element_bytes, plain=True), passes - 1)
+        move(builder.scratch(0, result.box, result.element_bytes, plain=True), passes - 1)
     move(result)
-    return steps.recipe("transpositions of three axes" if passes > 1 else None)
+    return builder.finish("transpositions of three axes" if passes > 1 else None)
 
 
 def _passes(shape: kinds.Shape, permutation: kinds.Shape) -> int:

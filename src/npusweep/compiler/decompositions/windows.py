@@ -2,45 +2,49 @@
 
 from math import log2, prod
 
+from npusweep.compiler.decompositions.builder import ONE, WIDE_BYTES, DecompositionBuilder
 from npusweep.compiler.decompositions.rows import mean
-from npusweep.compiler.decompositions.steps import ONE, WIDE_BYTES, Steps
 from npusweep.compiler.passes.limit_checks import limits_of
-from npusweep.compiler.plan.operations import Box, Engine, Operand, Operation, Recipe
-from npusweep.compiler.plan.work import ceil_div
+from npusweep.compiler.plan.operations import Box, Decomposition, EngineKind, Operand, Operation
+from npusweep.compiler.rounding import ceil_div
 from npusweep.ir.operators import kinds
 
 _Pair = tuple[int, int]
 
 
-def convolution(steps: Steps, kind: kinds.Convolution) -> Recipe | None:
-    source, result = steps.source, steps.result
+def convolution(builder: DecompositionBuilder, kind: kinds.Convolution) -> Decomposition | None:
+    source, result = builder.source, builder.result
     kernel, stride, dilation = _kernel(kind.kernel_shape), _pair(kind.strides), _pair(kind.dilations)
-    engine: Engine = "depthwise" if 1 < kind.groups == source.box.channels else "product"
-    runs, upscale, how = 1, 1, None
+    engine: EngineKind = "depthwise" if 1 < kind.groups == source.box.channels else "product"
+    runs, upscale, description = 1, 1, None
     if engine == "product" and kind.groups > 1:
-        runs, how = kind.groups, "one convolution for each group"
+        runs, description = kind.groups, "one convolution for each group"
         source = source.viewed(source.box._replace(channels=source.box.channels // runs))
         result = result._replace(box=result.box._replace(channels=result.box.channels // runs))
-    if kind.transposed and steps.device.hardware.inserts_zeros:
+    if kind.transposed and builder.device.hardware.inserts_zeros:
         upscale, stride = max(stride), (1, 1)
     elif kind.transposed:
         # The phases interleave, so each sweeps the whole output.
-        runs, result, how = runs * prod(stride), result._replace(plain=True), "one convolution for each phase"
+        runs, result, description = (
+            runs * prod(stride),
+            result._replace(plain=True),
+            "one convolution for each phase",
+        )
         kernel, stride = (ceil_div(kernel[0], stride[0]), ceil_div(kernel[1], stride[1])), (1, 1)
-    if (rules := steps.device.hardware.operation_rules) and max(dilation) > rules.max_dilation:
+    if (rules := builder.device.hardware.operation_rules) and max(dilation) > rules.max_dilation:
         # The gaps that the engine can't skip are filled with zeros.
         (rows, down), (columns, across) = (
             _filled(*axis, rules.max_dilation) for axis in zip(kernel, dilation, strict=True)
         )
-        kernel, dilation, how = (rows, columns), (down, across), "a larger kernel"
-    source, result, stride, positions = _by_position(steps, source, result, kernel, stride)
-    if len(steps.inputs) > 1 and not steps.group.work.weights:
-        reads, share = [source, steps.inputs[1]], 0.0
+        kernel, dilation, description = (rows, columns), (down, across), "a larger kernel"
+    source, result, stride, positions = _by_position(builder, source, result, kernel, stride)
+    if len(builder.inputs) > 1 and not builder.group.work.weights:
+        reads, share = [source, builder.inputs[1]], 0.0
     else:
         reads, share = [source], 1 / runs
-    if not kind.transposed and (most := _exceeded_kernel(steps, kernel, stride[1])):
+    if not kind.transposed and (most := _exceeded_kernel(builder, kernel, stride[1])):
         return _smaller_kernels(
-            steps,
+            builder,
             Operation(
                 engine,
                 tuple(reads),
@@ -53,7 +57,7 @@ def convolution(steps: Steps, kind: kinds.Convolution) -> Recipe | None:
             ),
             most,
         )
-    steps.add(
+    builder.add(
         engine,
         reads,
         result,
@@ -64,50 +68,54 @@ def convolution(steps: Steps, kind: kinds.Convolution) -> Recipe | None:
         weight_share=share,
         repeats=runs * positions,
     )
-    if runs * positions > 1 and any(isinstance(node.kind, kinds.Activation) for node in steps.group.nodes):
-        steps.copy(steps.result, steps.result)
-    how = "one convolution for each position" if positions > 1 else how
+    if runs * positions > 1 and any(isinstance(node.kind, kinds.Activation) for node in builder.group.nodes):
+        builder.copy(builder.result, builder.result)
+    description = "one convolution for each position" if positions > 1 else description
     # Without blocks, the array's own formula covers groups and phases.
-    return None if how and not steps.device.hardware.operation_rules else steps.recipe(how)
+    return (
+        None if description and not builder.device.hardware.operation_rules else builder.finish(description)
+    )
 
 
-def pooling(steps: Steps, kind: kinds.Pooling) -> Recipe:
-    if steps.op == "GlobalAveragePool" and steps.uses("mean"):
+def pooling(builder: DecompositionBuilder, kind: kinds.Pooling) -> Decomposition:
+    if builder.op == "GlobalAveragePool" and builder.uses("mean"):
         # Converters write it as a mean.
-        mean(steps, steps.source, steps.result, _kernel(kind.kernel_shape))
-        return steps.recipe("a depthwise convolution")
+        mean(builder, builder.source, builder.result, _kernel(kind.kernel_shape))
+        return builder.finish("a depthwise convolution")
     kernel, stride = _kernel(kind.kernel_shape), _pair(kind.strides)
-    if most := _exceeded_kernel(steps, kernel):
-        return _smaller_windows(steps, kernel, stride, most)
-    source, result, stride, positions = _by_position(steps, steps.source, steps.result, kernel, stride)
-    steps.add("pooling", [source], result, kernel=kernel, stride=stride, repeats=positions)
-    return steps.recipe("one pooling for each position" if positions > 1 else None)
+    if most := _exceeded_kernel(builder, kernel):
+        return _smaller_windows(builder, kernel, stride, most)
+    source, result, stride, positions = _by_position(builder, builder.source, builder.result, kernel, stride)
+    builder.add("pooling", [source], result, kernel=kernel, stride=stride, repeats=positions)
+    return builder.finish("one pooling for each position" if positions > 1 else None)
 
 
-def resize(steps: Steps, kind: kinds.Resize) -> Recipe:
-    source, result = steps.source, steps.result
-    if not steps.uses("resize"):
-        steps.add("resize", [source], result)
-        return steps.recipe()
+def resize(builder: DecompositionBuilder, kind: kinds.Resize) -> Decomposition:
+    source, result = builder.source, builder.result
+    if not builder.uses("resize"):
+        builder.add("resize", [source], result)
+        return builder.finish()
     if source.box.pixels == 1:
-        steps.apply([source, steps.constant(result.box)], result, "add")
-        return steps.recipe("an addition to zeros")
+        builder.apply([source, builder.constant(result.box)], result, "add")
+        return builder.finish("an addition to zeros")
     if kind.mode == "linear" and "half_pixel" in kind.coordinates:
         framed = Box(source.box.height + 2, source.box.width + 2, source.box.channels)
-        padded = steps.copy(source, steps.scratch(0, framed, source.element_bytes, plain=True))
+        padded = builder.copy(source, builder.scratch(0, framed, source.element_bytes, plain=True))
         # The four phases interleave, so each sweeps the whole output, and any Concat that it is part of.
-        swept = result.viewed(result.box._replace(channels=steps.joined_channels or result.box.channels))
-        steps.add("depthwise", [padded], swept, kernel=(2, 2), repeats=4)
-        return steps.recipe("four depthwise convolutions")
+        swept = result.viewed(result.box._replace(channels=builder.joined_channels or result.box.channels))
+        builder.add("depthwise", [padded], swept, kernel=(2, 2), repeats=4)
+        return builder.finish("four depthwise convolutions")
     doublings = max(
         1, round(log2(max(result.box.height / source.box.height, result.box.width / source.box.width)))
     )
     for at in range(doublings - 1):
         box = Box(2 * source.box.height, 2 * source.box.width, source.box.channels)
-        source = steps.add("pooling", [source], steps.scratch(at % 2, box, source.element_bytes), upscale=2)
+        source = builder.add(
+            "pooling", [source], builder.scratch(at % 2, box, source.element_bytes), upscale=2
+        )
     side = 2**doublings if kind.mode == "linear" else 1
-    steps.add("pooling", [source], result, kernel=(side, side), upscale=2)
-    return steps.recipe("poolings that double the size")
+    builder.add("pooling", [source], result, kernel=(side, side), upscale=2)
+    return builder.finish("poolings that double the size")
 
 
 def _pair(sizes: kinds.Shape) -> _Pair:
@@ -128,10 +136,10 @@ def _filled(taps: int, dilation: int, most: int) -> _Pair:
 
 
 def _by_position(
-    steps: Steps, source: Operand, result: Operand, kernel: _Pair, stride: _Pair
+    builder: DecompositionBuilder, source: Operand, result: Operand, kernel: _Pair, stride: _Pair
 ) -> tuple[Operand, Operand, _Pair, int]:
     """Along an axis whose stride the engine lacks, each place of the window is an operation of its own."""
-    rules, positions = steps.device.hardware.operation_rules, 1
+    rules, positions = builder.device.hardware.operation_rules, 1
     for axis, name in enumerate(("height", "width")):
         if rules and stride[axis] > rules.max_stride and result.box[axis] > 1:
             positions *= result.box[axis]
@@ -141,14 +149,16 @@ def _by_position(
     return source, result, stride, positions
 
 
-def _exceeded_kernel(steps: Steps, kernel: _Pair, phases: int = 1) -> _Pair | None:
+def _exceeded_kernel(builder: DecompositionBuilder, kernel: _Pair, phases: int = 1) -> _Pair | None:
     """The largest that the engine has, if this one is larger and the compiler splits it.
 
     A strided convolution deals its columns to `phases` that take turns, so that it may be that much wider.
     """
-    node = steps.group.main
+    node = builder.group.main
     limits = (
-        limits_of(node, steps.plan.graph.inputs_of(node), steps.device) if steps.uses("windows") else None
+        limits_of(node, builder.plan.graph.inputs_of(node), builder.device)
+        if builder.uses("windows")
+        else None
     )
     if not (limits and limits.max_kernel):
         return None
@@ -156,7 +166,7 @@ def _exceeded_kernel(steps: Steps, kernel: _Pair, phases: int = 1) -> _Pair | No
     return most if kernel[0] > most[0] or kernel[1] > most[1] else None
 
 
-def _smaller_kernels(steps: Steps, whole: Operation, most: _Pair) -> Recipe:
+def _smaller_kernels(builder: DecompositionBuilder, whole: Operation, most: _Pair) -> Decomposition:
     """Each piece of the kernel adds to the 32-bit sums so far, which take turns in two buffers."""
     down, across = map(ceil_div, whole.kernel, most)
     pieces = down * across
@@ -166,35 +176,37 @@ def _smaller_kernels(steps: Steps, whole: Operation, most: _Pair) -> Recipe:
         "dilation": whole.dilation,
         "weight_share": whole.weight_share / pieces,
     }
-    sums = steps.add(
+    sums = builder.add(
         whole.engine,
         whole.reads,
-        steps.scratch(0, whole.write.box, WIDE_BYTES),
+        builder.scratch(0, whole.write.box, WIDE_BYTES),
         repeats=whole.repeats,
         **details,
     )
     if pieces > 2:
-        more = steps.scratch(1, whole.write.box, WIDE_BYTES)
-        sums = steps.add(
+        more = builder.scratch(1, whole.write.box, WIDE_BYTES)
+        sums = builder.add(
             whole.engine, [*whole.reads, sums], more, repeats=whole.repeats * (pieces - 2), **details
         )
-    steps.add(whole.engine, [*whole.reads, sums], whole.write, repeats=whole.repeats, **details)
-    return steps.recipe("smaller kernels")
+    builder.add(whole.engine, [*whole.reads, sums], whole.write, repeats=whole.repeats, **details)
+    return builder.finish("smaller kernels")
 
 
-def _smaller_windows(steps: Steps, kernel: _Pair, stride: _Pair, most: _Pair) -> Recipe:
+def _smaller_windows(
+    builder: DecompositionBuilder, kernel: _Pair, stride: _Pair, most: _Pair
+) -> Decomposition:
     """Windows that overlap are slid again over their own results. Those that don't are reduced as a tree."""
-    source, result = steps.source, steps.result
+    source, result = builder.source, builder.result
     apart = [result.box[axis] == 1 or stride[axis] >= kernel[axis] for axis in (0, 1)]
     most, passes = (max(2, most[0]), max(2, most[1])), 0
     while kernel[0] > most[0] or kernel[1] > most[1]:
         window = _pair(tuple(map(min, kernel, most)))
         step = _pair(tuple(size if alone else 1 for size, alone in zip(window, apart, strict=True)))
         box = Box(*map(ceil_div, source.box, (*step, ONE.channels)))
-        source = steps.add(
+        source = builder.add(
             "pooling",
             [source],
-            steps.scratch(passes % 2, box, source.element_bytes),
+            builder.scratch(passes % 2, box, source.element_bytes),
             kernel=window,
             stride=step,
         )
@@ -205,5 +217,5 @@ def _smaller_windows(steps: Steps, kernel: _Pair, stride: _Pair, most: _Pair) ->
             )
         )
         passes += 1
-    steps.add("pooling", [source], result, kernel=kernel)
-    return steps.recipe("smaller windows")
+    builder.add("pooling", [source], result, kernel=kernel)
+    return builder.finish("smaller windows")

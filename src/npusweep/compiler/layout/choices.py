@@ -9,20 +9,20 @@ from functools import lru_cache
 from itertools import product
 
 from npusweep.compiler.layout.channel_axes import ChannelAxes, keeps_axes
-from npusweep.compiler.layout.problem import Choice
+from npusweep.compiler.layout.layout_graph import LayoutChoice
 from npusweep.compiler.layout.rules import PLAIN_LAYOUTS, WINDOWED, LayoutRules
 from npusweep.devices.data_layout import DataLayout
 from npusweep.ir.graph.compute_graph import ComputeNode, Tensor
 from npusweep.ir.operators import kinds
 
 
-def either_order(as_in_model: Choice) -> tuple[Choice, ...]:
+def either_order(as_in_model: LayoutChoice) -> tuple[LayoutChoice, ...]:
     """The choices of a model's input or output that may be channels-first or channels-last."""
 
     def flipped(layouts: tuple[DataLayout, ...]) -> tuple[DataLayout, ...]:
         return tuple(PLAIN_LAYOUTS[layout.channels_last].at_rank(layout.rank or 4) for layout in layouts)
 
-    other = Choice(flipped(as_in_model.reads), flipped(as_in_model.writes))
+    other = LayoutChoice(flipped(as_in_model.reads), flipped(as_in_model.writes))
     return tuple(dict.fromkeys((as_in_model, other)))
 
 
@@ -34,10 +34,10 @@ def _choices_among(
     input_count: int,
     has_preference: bool,
     is_view: bool,
-) -> tuple[Choice, ...]:
+) -> tuple[LayoutChoice, ...]:
     """`model` has the model's own layout for each input and then each output."""
     if not layouts:
-        return (Choice(model[:input_count], model[input_count:]),)
+        return (LayoutChoice(model[:input_count], model[input_count:]),)
     ranks = [own.rank or 4 for own in model]
     highest = max(ranks)
     native = [layout for layout in layouts if layout in mixable]
@@ -51,7 +51,7 @@ def _choices_among(
             for at, rank in enumerate(ranks)
         )
         preferred = write is layouts[0] if has_preference else read is write
-        choices.append(Choice(chosen[:input_count], chosen[input_count:], preferred=preferred))
+        choices.append(LayoutChoice(chosen[:input_count], chosen[input_count:], preferred=preferred))
     return tuple(choices)
 
 
@@ -70,7 +70,7 @@ class NodeChoices:
         *,
         copies: bool,
         weighted: bool,
-    ) -> tuple[Choice, ...]:
+    ) -> tuple[LayoutChoice, ...]:
         """For the tensors that have a layout. Only a node that `copies` can change one on the way.
 
         `weighted` says that the node is a matrix product with weights, or a view that only such ones read.

@@ -15,34 +15,34 @@ from numpy.typing import NDArray
 MAX_TABLE_ENTRIES = 1 << 14
 
 # A table has an axis for each variable of its scope, and those are in rising order.
-Scope: TypeAlias = tuple[int, ...]
-Table: TypeAlias = NDArray[np.float64]
+FactorScope: TypeAlias = tuple[int, ...]
+CostTable: TypeAlias = NDArray[np.float64]
 
 
 class Factor(NamedTuple):
-    variables: Scope
-    costs: Table
+    variables: FactorScope
+    costs: CostTable
 
 
-class _Step(NamedTuple):
+class _Elimination(NamedTuple):
     """The elimination of one variable. Its result is appended to the tables."""
 
     variable: int
-    neighbours: Scope
+    neighbours: FactorScope
     # The index of each table that it adds, with the shape that lines that up with the others.
     terms: list[tuple[int, list[int]]]
     axis: int
 
 
-class Order(NamedTuple):
+class EliminationOrder(NamedTuple):
     """It depends on the tables' scopes, and not on their costs."""
 
-    steps: list[_Step]
+    steps: list[_Elimination]
     # By their indices, the tables that are left.
-    core: dict[int, Scope]
+    core: dict[int, FactorScope]
 
 
-def order_of(sizes: Sequence[int], scopes: Sequence[Scope], max_entries: int) -> Order:
+def order_of(sizes: Sequence[int], scopes: Sequence[FactorScope], max_entries: int) -> EliminationOrder:
     """Smallest table first, while tables stay small. Chains, residual blocks and branches vanish whole."""
     live = dict(enumerate(scopes))
     touching: dict[int, set[int]] = defaultdict(set)
@@ -58,7 +58,7 @@ def order_of(sizes: Sequence[int], scopes: Sequence[Scope], max_entries: int) ->
 
     current = {variable: entries(variable) for variable in around}
     queue = sorted((count, variable) for variable, count in current.items())
-    steps: list[_Step] = []
+    steps: list[_Elimination] = []
     while queue and queue[0][0] <= max_entries:
         queued_entries, variable = heapq.heappop(queue)
         if current.get(variable) != queued_entries:
@@ -71,7 +71,7 @@ def order_of(sizes: Sequence[int], scopes: Sequence[Scope], max_entries: int) ->
             terms.append((key, [sizes[at] if at in held else 1 for at in joint]))
         axis = joint.index(variable)
         neighbours, key = (*joint[:axis], *joint[axis + 1 :]), len(scopes) + len(steps)
-        steps.append(_Step(variable, neighbours, terms, axis))
+        steps.append(_Elimination(variable, neighbours, terms, axis))
         if neighbours:
             live[key] = neighbours
         for neighbour in neighbours:
@@ -82,10 +82,12 @@ def order_of(sizes: Sequence[int], scopes: Sequence[Scope], max_entries: int) ->
             if (count := entries(neighbour)) != current[neighbour]:
                 current[neighbour] = count
                 heapq.heappush(queue, (count, neighbour))
-    return Order(steps, live)
+    return EliminationOrder(steps, live)
 
 
-def eliminate(order: Order, tables: Sequence[Table]) -> tuple[list[NDArray[np.intp]], list[Factor]]:
+def eliminate(
+    order: EliminationOrder, tables: Sequence[CostTable]
+) -> tuple[list[NDArray[np.intp]], list[Factor]]:
     """For each step, the variable's best value for all values of its neighbours; and what is left."""
     tables, best = list(tables), []
     for _, neighbours, ((key, shape), *others), axis in order.steps:
@@ -97,7 +99,7 @@ def eliminate(order: Order, tables: Sequence[Table]) -> tuple[list[NDArray[np.in
     return best, [Factor(scope, tables[key]) for key, scope in order.core.items()]
 
 
-def fill_in(order: Order, best: Sequence[NDArray[np.intp]], values: list[int]) -> None:
+def fill_in(order: EliminationOrder, best: Sequence[NDArray[np.intp]], values: list[int]) -> None:
     """Give the eliminated variables their best values, once the others have theirs."""
     for step, choices in zip(reversed(order.steps), reversed(best), strict=True):
         values[step.variable] = choices.item(*map(values.__getitem__, step.neighbours))

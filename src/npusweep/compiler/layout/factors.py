@@ -6,45 +6,49 @@ from math import inf
 
 import numpy as np
 
-from npusweep.compiler.layout.elimination import Scope, Table
+from npusweep.compiler.layout.elimination import CostTable, FactorScope
+from npusweep.compiler.layout.layout_graph import Layouts
 from npusweep.compiler.layout.problem import Problem
-from npusweep.compiler.layout.wiring import Layouts
 from npusweep.devices.data_layout import DataLayout
 
 # The cost of each conversion of a tensor, from one layout to another.
 _Prices = tuple[tuple[tuple[DataLayout, DataLayout], float], ...]
 
 
-def factors_of(problem: Problem) -> tuple[tuple[int, ...], tuple[Scope, ...], list[Table]]:
+def factors_of(problem: Problem) -> tuple[tuple[int, ...], tuple[FactorScope, ...], list[CostTable]]:
     """Each variable's number of values, and each table's variables and costs.
 
     The first variables are the operators' choices. One with a single value decides nothing, and is left out
     of the tables, which cuts the graph there.
     """
     sizes = [len(operator.choices) for operator in problem.operators]
-    scopes: list[Scope] = [(index,) for index, size in enumerate(sizes) if size > 1]
+    scopes: list[FactorScope] = [(index,) for index, size in enumerate(sizes) if size > 1]
     tables = [np.array([one.cost for one in problem.operators[index].choices], float) for [index] in scopes]
 
-    def add(first: int, second: int, table: Table) -> None:
+    def add(first: int, second: int, table: CostTable) -> None:
         if table.ndim:
             scopes.append((first, second) if table.ndim == 2 else (first if sizes[first] > 1 else second,))
             tables.append(table)
 
-    for tensor, writer, readers, wanted, changes in problem.wiring.crossings:
+    for tensor, producer, consumers, wanted, changes in problem.graph.edges:
         costs = [problem.conversion_cost(tensor, source, to) for source, to in changes]
         if not any(costs):
             continue
         prices = tuple(zip(changes, costs, strict=True))
-        if len(readers) == 1:
-            [reader] = readers
-            add(writer.operator, reader.operator, _one_copy_table(writer.layouts, reader.layouts, prices))
+        if len(consumers) == 1:
+            [consumer] = consumers
+            add(
+                producer.operator,
+                consumer.operator,
+                _one_copy_table(producer.layouts, consumer.layouts, prices),
+            )
             continue
         # Readers share conversions, so one more variable says which copies of the tensor exist.
-        copies, state = _subsets(wanted, min(len(readers), len(wanted))), len(sizes)
+        copies, state = _subsets(wanted, min(len(consumers), len(wanted))), len(sizes)
         sizes.append(len(copies))
-        add(writer.operator, state, _copies_table(writer.layouts, copies, prices))
-        for reader in readers:
-            add(reader.operator, state, _needs_table(reader.layouts, copies))
+        add(producer.operator, state, _copies_table(producer.layouts, copies, prices))
+        for consumer in consumers:
+            add(consumer.operator, state, _needs_table(consumer.layouts, copies))
     return tuple(sizes), tuple(scopes), tables
 
 
@@ -54,13 +58,13 @@ def _subsets(layouts: Layouts, most: int) -> tuple[Layouts, ...]:
 
 
 @lru_cache(maxsize=1 << 10)
-def _one_copy_table(sources: Layouts, targets: Layouts, prices: _Prices) -> Table:
+def _one_copy_table(sources: Layouts, targets: Layouts, prices: _Prices) -> CostTable:
     price = dict(prices)
     return _table([[price.get((source, to), 0) for to in targets] for source in sources])
 
 
 @lru_cache(maxsize=1 << 10)
-def _copies_table(sources: Layouts, copies: tuple[Layouts, ...], prices: _Prices) -> Table:
+def _copies_table(sources: Layouts, copies: tuple[Layouts, ...], prices: _Prices) -> CostTable:
     price = dict(prices)
     rows = {
         source: [sum([price.get((source, to), 0) for to in subset]) for subset in copies]
@@ -70,11 +74,11 @@ def _copies_table(sources: Layouts, copies: tuple[Layouts, ...], prices: _Prices
 
 
 @lru_cache(maxsize=1 << 8)
-def _needs_table(needs: Layouts, copies: tuple[Layouts, ...]) -> Table:
+def _needs_table(needs: Layouts, copies: tuple[Layouts, ...]) -> CostTable:
     return _table([[0 if need in subset else inf for subset in copies] for need in needs])
 
 
-def _table(rows: list[list[float]]) -> Table:
+def _table(rows: list[list[float]]) -> CostTable:
     """Without the axis of a variable that has one value. It is shared, so it can't be written to."""
     table = np.array(rows, float).squeeze()
     table.setflags(write=False)

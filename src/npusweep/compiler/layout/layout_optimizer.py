@@ -11,10 +11,11 @@ from typing import NamedTuple
 from npusweep.compiler.layout.extent import Extent
 from npusweep.compiler.layout.rules import LayoutRules
 from npusweep.compiler.layout.solver import TIME_LIMIT_S
-from npusweep.compiler.plan.operations import Box, Engine, Operand, Operation, Recipe
+from npusweep.compiler.plan.cost_key import CostKey
+from npusweep.compiler.plan.operations import Box, Decomposition, EngineKind, Operand, Operation
 from npusweep.compiler.plan.plan import Place
-from npusweep.compiler.plan.work import Loops, Work, ceil_div
-from npusweep.compiler.plan.workloads import Workload
+from npusweep.compiler.plan.work import Loops, Work
+from npusweep.compiler.rounding import ceil_div
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.data_layout import DataLayout
@@ -23,7 +24,7 @@ from npusweep.errors import ConfigError
 from npusweep.ir.operators.table import CATEGORY_OF
 from npusweep.ir.precision import WIDTHS
 
-Shape = Sequence[int]
+GivenShape = Sequence[int]
 DeviceName = str | Path | Device
 
 _GENERIC = Path(str(resources.files("npusweep.configs"))) / "generic" / "gpu.yaml"
@@ -65,7 +66,7 @@ class Processor(NamedTuple):
             return cls(name, CostModel(load_device(_GENERIC)), name.casefold() != "gpu")
         return cls(name, CostModel(load_device(name.removesuffix(_HOST_SUFFIX))), name.endswith(_HOST_SUFFIX))
 
-    def extent(self, shape: Shape) -> Extent:
+    def extent(self, shape: GivenShape) -> Extent:
         return Extent(
             shape[0], shape[1], prod(shape[2:]), WIDTHS[self.costs.device.hardware.precision].activation_bytes
         )
@@ -79,7 +80,7 @@ class LayoutOptimizer:
     operation accepts on a device, best first. `operation_ms` and `conversion_ms` replace its times.
     """
 
-    shapes: Mapping[Hashable, Shape] = field(default_factory=dict)
+    shapes: Mapping[Hashable, GivenShape] = field(default_factory=dict)
     preferences: Mapping[tuple[str, OperationType], Sequence[DataLayout]] = field(default_factory=dict)
     operation_ms: Mapping[tuple[str, OperationType, DataLayout], float] = field(default_factory=dict)
     conversion_ms: Mapping[tuple[DataLayout, DataLayout], float] = field(default_factory=dict)
@@ -91,7 +92,7 @@ class LayoutOptimizer:
                 raise ConfigError(f"the time given for {key} should be 0 or more, not {time_ms}.")
 
     def accepted(
-        self, kind: OperationType, processor: Processor, shapes: Sequence[Shape]
+        self, kind: OperationType, processor: Processor, shapes: Sequence[GivenShape]
     ) -> list[DataLayout]:
         device = processor.costs.device
         if (processor.name, kind) in self.preferences:
@@ -108,7 +109,7 @@ class LayoutOptimizer:
         return [layout for layout in kept if not layout.blocked] or [DataLayout.NCHW]
 
     def operation_time_ms(
-        self, kind: OperationType, processor: Processor, shapes: Sequence[Shape], layout: DataLayout
+        self, kind: OperationType, processor: Processor, shapes: Sequence[GivenShape], layout: DataLayout
     ) -> float:
         if (processor.name, kind, layout) in self.operation_ms:
             return self.operation_ms[processor.name, kind, layout]
@@ -119,9 +120,9 @@ class LayoutOptimizer:
         # An operation with only one tensor both reads and writes it.
         extents = [*(extents[:-1] or extents), extents[-1]]
         work = _typical_work(kind, extents[0], extents[-1], width, device)
-        workload = Workload(
+        cost_key = CostKey(
             work,
-            Recipe((_typical_operation(work, extents, width),)),
+            Decomposition((_typical_operation(work, extents, width),)),
             on_host=processor.is_host,
             moves=False,
             input_count=len(extents) - 1,
@@ -129,11 +130,11 @@ class LayoutOptimizer:
             has_layout=(True,) * len(extents),
             on_chip=(False,) * len(extents),
         )
-        prices = processor.costs.prices_of(workload).in_layouts((layout,) * (len(extents) - 1), (layout,))
-        return device.hardware.milliseconds(prices.ample.cycles)
+        prices = processor.costs.prices_of(cost_key).in_layouts((layout,) * (len(extents) - 1), (layout,))
+        return device.hardware.milliseconds(prices.unconstrained.cycles)
 
     def conversion_time_ms(
-        self, processor: Processor, shape: Shape, source: DataLayout, target: DataLayout
+        self, processor: Processor, shape: GivenShape, source: DataLayout, target: DataLayout
     ) -> float:
         extent = processor.extent(shape)
         if (source, target) in self.conversion_ms and not extent.same_bytes(source, target):
@@ -178,5 +179,5 @@ def _typical_operation(work: Work, extents: Sequence[Extent], width: int) -> Ope
     )
     if not (windows := work.products or work.poolings):
         return Operation("elementwise", tuple(reads), write, functions=("plain",))
-    engine: Engine = "product" if work.products else "pooling"
+    engine: EngineKind = "product" if work.products else "pooling"
     return Operation(engine, tuple(reads), write, windows[0].kernel, weight_share=1 if work.weights else 0)

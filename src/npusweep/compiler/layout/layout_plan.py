@@ -4,19 +4,20 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 
+from npusweep.compiler.layout.layout_graph import LayoutChoice, LayoutOperator
 from npusweep.compiler.layout.layout_optimizer import (
     DeviceName,
+    GivenShape,
     LayoutOptimizer,
     OperationType,
     Processor,
-    Shape,
 )
-from npusweep.compiler.layout.problem import Choice, Operator, Problem
+from npusweep.compiler.layout.problem import Problem
 from npusweep.compiler.layout.solver import solve
 from npusweep.devices.data_layout import LAYOUT_RANKS, DataLayout
 from npusweep.errors import ConfigError
 
-Operation = tuple[OperationType, Sequence[Hashable], DeviceName]
+OperationEntry = tuple[OperationType, Sequence[Hashable], DeviceName]
 
 _DEFAULT_SHAPES = {3: (1, 64, 3136), 4: (1, 64, 56, 56), 5: (1, 64, 4, 28, 28)}
 
@@ -35,7 +36,7 @@ class LayoutPlan:
     def optimize(
         cls,
         tensor_layouts: Iterable[tuple[Hashable, DataLayout]],
-        operations: Iterable[Operation],
+        operations: Iterable[OperationEntry],
         optimizer: LayoutOptimizer | None = None,
     ) -> "LayoutPlan":
         """An operation lists its inputs and then its output, and runs in one layout. Raises `ConfigError`.
@@ -89,7 +90,7 @@ class _ProblemBuilder:
     """Checks the operations, and states them as a problem for the solver, costed in milliseconds."""
 
     def __init__(
-        self, given: dict[Hashable, DataLayout], operations: list[Operation], optimizer: LayoutOptimizer
+        self, given: dict[Hashable, DataLayout], operations: list[OperationEntry], optimizer: LayoutOptimizer
     ) -> None:
         self._given, self._operations, self._optimizer = given, operations, optimizer
         for index, (kind, tensors, _) in enumerate(operations):
@@ -109,16 +110,18 @@ class _ProblemBuilder:
             processor = processors.get(str(device)) or processors.setdefault(
                 str(device), Processor.named(device)
             )
-            makes = len(tensors) > 1 and tensors[-1] not in self._owners and tensors[-1] not in tensors[:-1]
-            inputs, outputs = (tuple(tensors[:-1]), (tensors[-1],)) if makes else (tuple(tensors), ())
+            produces = (
+                len(tensors) > 1 and tensors[-1] not in self._owners and tensors[-1] not in tensors[:-1]
+            )
+            inputs, outputs = (tuple(tensors[:-1]), (tensors[-1],)) if produces else (tuple(tensors), ())
             for tensor in dict.fromkeys(inputs):
                 if tensor not in self._owners:
-                    arrivals = tuple(Choice((), (layout,)) for layout in self._stored(tensor))
-                    operators.append(Operator((), (tensor,), arrivals))
+                    arrivals = tuple(LayoutChoice((), (layout,)) for layout in self._stored(tensor))
+                    operators.append(LayoutOperator((), (tensor,), arrivals))
             self._owners.update({tensor: processor for tensor in tensors if tensor not in self._owners})
-            operators.append(Operator(inputs, outputs, self._choices(index, processor, len(inputs))))
+            operators.append(LayoutOperator(inputs, outputs, self._choices(index, processor, len(inputs))))
             if outputs and self._given[outputs[0]] is not DataLayout.Auto:
-                operators.append(Operator(outputs, (), (Choice((self._given[outputs[0]],), ()),)))
+                operators.append(LayoutOperator(outputs, (), (LayoutChoice((self._given[outputs[0]],), ()),)))
         return Problem(
             operators,
             lambda tensor, source, target: self._optimizer.conversion_time_ms(
@@ -132,7 +135,7 @@ class _ProblemBuilder:
         rank = len(self._shapes[tensor])
         return [layout for layout in DataLayout if layout.blocked or layout.rank == rank]
 
-    def _choices(self, index: int, processor: Processor, input_count: int) -> tuple[Choice, ...]:
+    def _choices(self, index: int, processor: Processor, input_count: int) -> tuple[LayoutChoice, ...]:
         kind, tensors, _ = self._operations[index]
         shapes = [self._shapes[tensor] for tensor in tensors]
         accepted = self._optimizer.accepted(kind, processor, shapes)
@@ -147,10 +150,10 @@ class _ProblemBuilder:
         for at, layout in enumerate(layouts):
             each = tuple(layout.at_rank(len(shape)) for shape in shapes)
             cost = self._optimizer.operation_time_ms(kind, processor, shapes, layout)
-            choices.append(Choice(each[:input_count], each[input_count:], cost, preferred=at == 0))
+            choices.append(LayoutChoice(each[:input_count], each[input_count:], cost, preferred=at == 0))
         return tuple(choices)
 
-    def _all_shapes(self) -> dict[Hashable, Shape]:
+    def _all_shapes(self) -> dict[Hashable, GivenShape]:
         """A tensor of unstated shape is like the first stated one in its operation."""
         shapes = dict(self._optimizer.shapes)
         for tensor, shape in shapes.items():

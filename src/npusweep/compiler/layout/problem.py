@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Hashable, Sequence
 
-from npusweep.compiler.layout.wiring import Choice, Conversion, Operator, Wiring
+from npusweep.compiler.layout.layout_graph import Conversion, LayoutGraph, LayoutOperator
 from npusweep.devices.data_layout import DataLayout
-
-__all__ = ["Choice", "Conversion", "Operator", "Problem"]
 
 
 class Problem:
@@ -13,16 +11,16 @@ class Problem:
 
     def __init__(
         self,
-        operators: Sequence[Operator],
+        operators: Sequence[LayoutOperator],
         conversion_cost: Callable[[Hashable, DataLayout, DataLayout], float],
-        wiring: Wiring | None = None,
+        graph: LayoutGraph | None = None,
     ) -> None:
         """Problems whose operators differ only in their costs may share a `wiring`."""
         self.operators, self.conversion_cost = operators, conversion_cost
-        self.wiring = wiring or Wiring(tuple(operators))
+        self.graph = graph or LayoutGraph(tuple(operators))
 
     def conversions(self, picks: Sequence[int]) -> Sequence[Conversion]:
-        return self.wiring.conversions(picks)
+        return self.graph.conversions(picks)
 
     def cost(self, picks: Sequence[int]) -> float:
         running = sum([operator.choices[at].cost for operator, at in zip(self.operators, picks, strict=True)])
@@ -30,4 +28,4 @@ class Problem:
 
     def greedy_picks(self) -> list[int]:
         """Each operator takes a layout that it prefers; where it has several, the one that is arriving."""
-        return list(self.wiring.greedy_picks)
+        return list(self.graph.greedy_picks)

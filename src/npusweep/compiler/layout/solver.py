@@ -30,7 +30,7 @@ def solve(
 ) -> Solution:
     """Exact unless time runs out, and never worse than the greedy solution, which also wins a tie."""
     sizes, scopes, tables = factors_of(problem)
-    order = problem.wiring.order(sizes, scopes, max_entries)
+    order = problem.graph.order(sizes, scopes, max_entries)
     best, core = eliminate(order, tables)
     values, proven = [0] * len(sizes), True
     if core:

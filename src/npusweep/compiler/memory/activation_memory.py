@@ -6,10 +6,10 @@ from dataclasses import replace
 from npusweep.compiler.memory.addresses import packed
 from npusweep.compiler.memory.lifetimes import (
     NO_ROOM,
-    Draft,
-    drafts_of,
+    LiveRange,
     extents_of,
     keep_off_chip,
+    live_ranges_of,
     merged_in_place,
     overwritable,
     pad_for_layouts,
@@ -25,45 +25,49 @@ from npusweep.devices.device import Device
 def place_activations(plan: Plan, device: Device) -> Plan:
     """A device with cascades or a pipeline gets ample SRAM here, and a later pass fits the plan into it."""
     plan = replace(plan, extents=plan.extents or extents_of(plan))
-    drafts = drafts_of(plan.groups, plan.extents)
-    keep_off_chip(drafts, device)
+    live_ranges = live_ranges_of(plan.groups, plan.extents)
+    keep_off_chip(live_ranges, device)
     if device.toolchain.cascades or timing_model(device).PLACES_ACTIVATIONS:
         groups = tuple(
             group._replace(schedule=None, cascade=None) if group.schedule else group for group in plan.groups
         )
         return replace(
-            plan, groups=groups, activations=tuple(draft.buffer(None) for draft in drafts), staging=()
+            plan,
+            groups=groups,
+            activations=tuple(live_range.buffer(None) for live_range in live_ranges),
+            staging=(),
         )
-    pad_for_layouts(drafts, plan.groups, plan.extents, device, chosen=False)
+    pad_for_layouts(live_ranges, plan.groups, plan.extents, device, chosen=False)
     if device.toolchain.in_place:
-        drafts = merged_in_place(drafts, overwritable(plan.groups, drafts).values())
-    wanted = [draft for draft in drafts if not draft.off_chip_reason]
+        live_ranges = merged_in_place(live_ranges, overwritable(plan.groups, live_ranges).values())
+    wanted = [live_range for live_range in live_ranges if not live_range.off_chip_reason]
     whole = arena = packed(wanted)
     if whole.bytes > device.hardware.sram_bytes:
         needs = _needed_bytes(wanted, len(plan.groups))
         kept = sorted(
-            (draft for draft in wanted if needs[draft] <= device.hardware.sram_bytes), key=needs.__getitem__
+            (live_range for live_range in wanted if needs[live_range] <= device.hardware.sram_bytes),
+            key=needs.__getitem__,
         )
         # Gaps between the buffers may cost the room of the neediest.
         while (arena := packed(kept)).bytes > device.hardware.sram_bytes:
-            kept = [draft for draft in kept if needs[draft] < needs[kept[-1]]]
-    for draft in wanted:
-        draft.off_chip_reason = None if draft in arena.offsets else NO_ROOM
+            kept = [live_range for live_range in kept if needs[live_range] < needs[kept[-1]]]
+    for live_range in wanted:
+        live_range.off_chip_reason = None if live_range in arena.offsets else NO_ROOM
     return replace(
         plan,
-        activations=tuple(draft.buffer(arena.offsets.get(draft)) for draft in drafts),
+        activations=tuple(live_range.buffer(arena.offsets.get(live_range)) for live_range in live_ranges),
         arena_bytes=arena.bytes,
         min_sram_bytes=whole.bytes if device.hardware.activations_stay_on_chip else None,
     )
 
 
-def _needed_bytes(drafts: Sequence[Draft], group_count: int) -> dict[Draft, int]:
+def _needed_bytes(live_ranges: Sequence[LiveRange], group_count: int) -> dict[LiveRange, int]:
     """The SRAM in which each buffer always fits beside all smaller ones.
 
     This leaves some room unused, but unlike first-fit it never evicts a buffer because the SRAM grew.
     """
     occupancy = Occupancy(group_count)
     return {
-        draft: occupancy.add(draft.first_group, draft.last_group, draft.bytes)
-        for draft in sorted(drafts, key=lambda draft: draft.bytes)
+        live_range: occupancy.add(live_range.first_group, live_range.last_group, live_range.bytes)
+        for live_range in sorted(live_ranges, key=lambda live_range: live_range.bytes)
     }

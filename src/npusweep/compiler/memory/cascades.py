@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from npusweep.compiler.memory.lifetimes import Draft
+from npusweep.compiler.memory.lifetimes import LiveRange
 from npusweep.compiler.plan.operations import Operation
 from npusweep.compiler.plan.plan import Group
 from npusweep.compiler.plan.tensor_index import TensorIndex
-from npusweep.compiler.plan.work import ceil_div, round_up
+from npusweep.compiler.rounding import ceil_div, round_up
 from npusweep.ir.operators import kinds
 
 MAX_CASCADE_GROUPS = 16
@@ -17,16 +17,16 @@ _STRIPE_ROWS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128)
 _WORKS_ON_ROWS = (kinds.Convolution, kinds.Pooling, kinds.Elementwise)
 
 
-class Step:
+class ScheduledLayer:
     """A group that takes time, with the buffers that it touches: inputs, outputs, then scratch."""
 
-    def __init__(self, position: int, group: Group, owner: dict[str, Draft]) -> None:
+    def __init__(self, position: int, group: Group, owner: dict[str, LiveRange]) -> None:
         self.position, self.group = position, group
         names = [tensor.name for tensor in group.inputs + group.outputs]
         self.buffers = [owner[name] for name in (*names, *dict(group.scratch))]
         self.operation = _striped_operation(group)
         # The buffer that it may take in stripes from the step before, and the rows of the whole tensor.
-        self.link: Draft | None = None
+        self.link: LiveRange | None = None
         self.link_rows = 0
 
 
@@ -38,11 +38,11 @@ class Stripes(NamedTuple):
     rolling_bytes: int
 
 
-def steps_of(groups: Sequence[Group], drafts: Sequence[Draft]) -> list[Step]:
-    owner = {name: draft for draft in drafts for name in draft.tensors}
+def scheduled_layers(groups: Sequence[Group], live_ranges: Sequence[LiveRange]) -> list[ScheduledLayer]:
+    owner = {name: live_range for live_range in live_ranges for name in live_range.tensors}
     index = TensorIndex(groups)
-    steps = [Step(at, group, owner) for at, group in enumerate(groups) if group.unit is not None]
-    for before, after in pairwise(steps):
+    layers = [ScheduledLayer(at, group, owner) for at, group in enumerate(groups) if group.unit is not None]
+    for before, after in pairwise(layers):
         if not (before.operation and after.operation) or after.group.layout_changes or after.group.handover:
             continue
         link, box = before.buffers[-1], before.operation.write.box
@@ -61,44 +61,44 @@ def steps_of(groups: Sequence[Group], drafts: Sequence[Draft]) -> list[Step]:
         }
         if in_rows and reads == {box} and before.group.main.repeats == after.group.main.repeats:
             after.link, after.link_rows = link, box.height
-    return steps
+    return layers
 
 
 def _striped_operation(group: Group) -> Operation | None:
     """The group's one operation, if that can run a stripe at a time. A chain of functions can't."""
-    recipe = group.recipe
+    decomposition = group.decomposition
     if not (
-        recipe
-        and len(recipe.operations) == 1
+        decomposition
+        and len(decomposition.operations) == 1
         and isinstance(group.main.kind, _WORKS_ON_ROWS)
         and group.writes
     ):
         return None
-    [operation] = recipe.operations
+    [operation] = decomposition.operations
     is_chain = len(operation.functions) > (operation.engine == "elementwise")
     whole = operation.repeats > 1 or operation.upscale > 1 or operation.write.box.height == 1
     return None if is_chain or whole else operation
 
 
-def rolling_bytes(step: Step, rows: int) -> int:
-    assert step.link
-    return ceil_div(step.link.bytes * rows, step.link_rows)
+def rolling_bytes(layer: ScheduledLayer, rows: int) -> int:
+    assert layer.link
+    return ceil_div(layer.link.bytes * rows, layer.link_rows)
 
 
 def cascades_ending_at(
-    steps: Sequence[Step], last: int, *, thinnest_only: bool = False
+    layers: Sequence[ScheduledLayer], last: int, *, thinnest_only: bool = False
 ) -> Iterator[tuple[int, list[Stripes]]]:
     """For each first step, the nearest first, the stripes with which every rolling buffer saves room."""
-    operation = steps[last].operation
-    if not (operation and steps[last].link):
+    operation = layers[last].operation
+    if not (operation and layers[last].link):
         return
     heights = _STRIPE_ROWS[: 1 if thinnest_only else None]
     options = [Stripes((rows,), (), 0) for rows in heights if 2 * rows <= operation.write.box.height]
     for first in range(last - 1, max(-1, last - MAX_CASCADE_GROUPS), -1):
-        reader = steps[first + 1]
-        if not (reader.link and reader.operation):
+        consumer = layers[first + 1]
+        if not (consumer.link and consumer.operation):
             return
-        stride, span, height = reader.operation.stride[0], reader.operation.span[0], reader.link_rows
+        stride, span, height = consumer.operation.stride[0], consumer.operation.span[0], consumer.link_rows
         longer = []
         for stripes in options:
             written, read = stripes.rows[0] * stride, (stripes.rows[0] - 1) * stride + span
@@ -108,7 +108,7 @@ def cascades_ending_at(
                     Stripes(
                         (written, *stripes.rows),
                         (rows, *stripes.rolling_rows),
-                        stripes.rolling_bytes + rolling_bytes(reader, rows),
+                        stripes.rolling_bytes + rolling_bytes(consumer, rows),
                     )
                 )
         if not (options := longer):

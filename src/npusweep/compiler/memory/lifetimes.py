@@ -18,7 +18,7 @@ FOR_THE_HOST = "the host uses it and can't reach the SRAM"
 
 
 @dataclass(eq=False, slots=True)
-class Draft:
+class LiveRange:
     """A buffer that is still gathering its views, its parts and its readers."""
 
     tensors: list[str]
@@ -50,11 +50,11 @@ class Draft:
             self.rolling_rows,
         )
 
-    def copy(self) -> "Draft":
+    def copy(self) -> "LiveRange":
         """Several times as fast as `dataclasses.replace`."""
-        return Draft(list(self.tensors), *_all_but_tensors(self))
+        return LiveRange(list(self.tensors), *_all_but_tensors(self))
 
-    def absorb(self, other: "Draft") -> None:
+    def absorb(self, other: "LiveRange") -> None:
         self.tensors += other.tensors
         self.first_group = min(self.first_group, other.first_group)
         self.last_group = max(self.last_group, other.last_group)
@@ -62,7 +62,7 @@ class Draft:
         self.on_host |= other.on_host
 
 
-_all_but_tensors = attrgetter(*(one.name for one in fields(Draft)[1:]))
+_all_but_tensors = attrgetter(*(one.name for one in fields(LiveRange)[1:]))
 
 
 def extents_of(plan: Plan) -> dict[str, Extent]:
@@ -73,39 +73,39 @@ def extents_of(plan: Plan) -> dict[str, Extent]:
     }
 
 
-def drafts_of(groups: Sequence[Group], extents: Mapping[str, Extent]) -> list[Draft]:
+def live_ranges_of(groups: Sequence[Group], extents: Mapping[str, Extent]) -> list[LiveRange]:
     """Unpadded, and in the order in which they are first written."""
-    owner: dict[str, Draft] = {}
+    owner: dict[str, LiveRange] = {}
     for position, group in enumerate(groups):
         # A view shares its source's buffer, and a fused Concat makes one of all its parts.
         sources = group.inputs if group.unit is None else ()
         for tensor in group.outputs:
-            draft = owner[sources[0].name] if sources else Draft([], position, position)
-            draft.tensors.append(tensor.name)
+            live_range = owner[sources[0].name] if sources else LiveRange([], position, position)
+            live_range.tensors.append(tensor.name)
             width_bytes = extents[tensor.name].element_bytes
-            draft.bytes = max(draft.bytes, tensor.elements * width_bytes)
-            draft.bits = max(draft.bits, 8 * width_bytes)
-            owner[tensor.name] = draft
+            live_range.bytes = max(live_range.bytes, tensor.elements * width_bytes)
+            live_range.bits = max(live_range.bits, 8 * width_bytes)
+            owner[tensor.name] = live_range
             for part in sources[1:]:
-                if (other := owner[part.name]) is not draft:
-                    draft.absorb(other)
-                    owner.update(dict.fromkeys(other.tensors, draft))
+                if (other := owner[part.name]) is not live_range:
+                    live_range.absorb(other)
+                    owner.update(dict.fromkeys(other.tensors, live_range))
         for name, size_bytes in group.scratch:
-            with_inputs = bool(group.recipe and group.recipe.scratch_with_inputs)
-            owner[name] = Draft([name], position, position, size_bytes, 8, True, with_inputs=with_inputs)
+            with_inputs = bool(group.decomposition and group.decomposition.scratch_with_inputs)
+            owner[name] = LiveRange([name], position, position, size_bytes, 8, True, with_inputs=with_inputs)
         # The application reads the outputs when the whole inference is over.
         until = len(groups) - 1 if isinstance(group.main.kind, kinds.Output) else position
-        on_host = group.unit == "host" or group.is_end
+        on_host = group.unit == "host" or group.is_model_io
         for tensor in (*group.inputs, *group.outputs):
-            draft = owner[tensor.name]
-            draft.last_group = max(draft.last_group, until)
-            draft.on_npu |= group.unit == "npu"
-            draft.on_host |= on_host
+            live_range = owner[tensor.name]
+            live_range.last_group = max(live_range.last_group, until)
+            live_range.on_npu |= group.unit == "npu"
+            live_range.on_host |= on_host
     return list(dict.fromkeys(owner.values()))
 
 
 def pad_for_layouts(
-    drafts: Iterable[Draft],
+    live_ranges: Iterable[LiveRange],
     groups: Sequence[Group],
     extents: Mapping[str, Extent],
     device: Device,
@@ -116,31 +116,33 @@ def pad_for_layouts(
     blocked = [layout for layout in device.hardware.layouts if layout.blocked]
     if not blocked:
         return
-    owner = {name: draft for draft in drafts for name in draft.tensors}
+    owner = {name: live_range for live_range in live_ranges for name in live_range.tensors}
     for group in groups:
         layouts = group.reads + group.writes
         for at, tensor in enumerate(filter(has_layout, group.inputs + group.outputs)):
-            draft, extent = owner[tensor.name], extents[tensor.name]
+            live_range, extent = owner[tensor.name], extents[tensor.name]
             if chosen:
-                draft.bytes = max(draft.bytes, extent.bytes_in(layouts[at]))
-            elif not draft.on_host:
-                draft.bytes = max(draft.bytes, *map(extent.bytes_in, blocked))
+                live_range.bytes = max(live_range.bytes, extent.bytes_in(layouts[at]))
+            elif not live_range.on_host:
+                live_range.bytes = max(live_range.bytes, *map(extent.bytes_in, blocked))
 
 
-def keep_off_chip(drafts: Iterable[Draft], device: Device) -> None:
+def keep_off_chip(live_ranges: Iterable[LiveRange], device: Device) -> None:
     """Mark those that no amount of SRAM would hold."""
-    for draft in drafts:
+    for live_range in live_ranges:
         if not device.hardware.activations_stay_on_chip:
-            draft.off_chip_reason = "the device keeps no activation on chip"
-        elif draft.on_host and not device.hardware.io_on_chip:
-            draft.off_chip_reason = FOR_THE_HOST
-        elif draft.with_inputs and not device.hardware.io_on_chip:
-            draft.off_chip_reason = "the compiler keeps it beside the model's inputs"
+            live_range.off_chip_reason = "the device keeps no activation on chip"
+        elif live_range.on_host and not device.hardware.io_on_chip:
+            live_range.off_chip_reason = FOR_THE_HOST
+        elif live_range.with_inputs and not device.hardware.io_on_chip:
+            live_range.off_chip_reason = "the compiler keeps it beside the model's inputs"
 
 
-def overwritable(groups: Sequence[Group], drafts: Sequence[Draft]) -> dict[int, tuple[Draft, Draft]]:
+def overwritable(
+    groups: Sequence[Group], live_ranges: Sequence[LiveRange]
+) -> dict[int, tuple[LiveRange, LiveRange]]:
     """By an elementwise group's position: an input that dies there, and the output that may replace it."""
-    owner = {name: draft for draft in drafts for name in draft.tensors}
+    owner = {name: live_range for live_range in live_ranges for name in live_range.tensors}
     pairs = {}
     for position, group in enumerate(groups):
         if (
@@ -170,18 +172,20 @@ def overwritable(groups: Sequence[Group], drafts: Sequence[Draft]) -> dict[int, 
     return pairs
 
 
-def merged_in_place(drafts: Sequence[Draft], pairs: Iterable[tuple[Draft, Draft]]) -> list[Draft]:
+def merged_in_place(
+    live_ranges: Sequence[LiveRange], pairs: Iterable[tuple[LiveRange, LiveRange]]
+) -> list[LiveRange]:
     """`pairs` are in running order."""
-    heirs: dict[Draft, Draft] = {}
+    merged_into: dict[LiveRange, LiveRange] = {}
     for source, result in pairs:
-        heirs[result] = heirs.get(source, source)
-        heirs[result].absorb(result)
-    return [draft for draft in drafts if draft not in heirs]
+        merged_into[result] = merged_into.get(source, source)
+        merged_into[result].absorb(result)
+    return [live_range for live_range in live_ranges if live_range not in merged_into]
 
 
-def live_bytes(drafts: Iterable[Draft], group_count: int) -> list[int]:
+def live_bytes(live_ranges: Iterable[LiveRange], group_count: int) -> list[int]:
     changes = [0] * (group_count + 1)
-    for draft in drafts:
-        changes[draft.first_group] += draft.bytes
-        changes[draft.last_group + 1] -= draft.bytes
+    for live_range in live_ranges:
+        changes[live_range.first_group] += live_range.bytes
+        changes[live_range.last_group + 1] -= live_range.bytes
     return list(accumulate(changes[:-1]))

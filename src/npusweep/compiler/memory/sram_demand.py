@@ -9,95 +9,111 @@ from itertools import accumulate
 from math import inf
 from typing import NamedTuple
 
-from npusweep.compiler.memory.cascades import Step, Stripes, cascades_ending_at
-from npusweep.compiler.memory.lifetimes import Draft
-from npusweep.compiler.memory.stretches import Stretch, unpriced
+from npusweep.compiler.memory.cascades import ScheduledLayer, Stripes, cascades_ending_at
+from npusweep.compiler.memory.lifetimes import LiveRange
+from npusweep.compiler.memory.segments import Segment, unpriced_schedule
 
-NONE_SPILLED: frozenset[Draft] = frozenset()
+NONE_SPILLED: frozenset[LiveRange] = frozenset()
 
 
-class Buffers(NamedTuple):
+class SpillCandidates(NamedTuple):
     """Those of a stretch that could go off chip, which the rolling ones inside it can't."""
 
     # Those that it starts, the largest first, and the earlier ones that it uses or ends.
-    born: Sequence[Draft]
-    carried: Sequence[Draft]
-    dying: frozenset[Draft]
+    born: Sequence[LiveRange]
+    carried: Sequence[LiveRange]
+    dying: frozenset[LiveRange]
 
 
-NO_BUFFERS = Buffers((), (), frozenset())
+NO_SPILL_CANDIDATES = SpillCandidates((), (), frozenset())
 
 
 class SramDemand:
     def __init__(
-        self, steps: Sequence[Step], drafts: Sequence[Draft], in_place: Mapping[int, tuple[Draft, Draft]]
+        self,
+        layers: Sequence[ScheduledLayer],
+        live_ranges: Sequence[LiveRange],
+        in_place: Mapping[int, tuple[LiveRange, LiveRange]],
     ) -> None:
         """Of the `drafts`, only those count that would lie in SRAM if there were room."""
-        self.steps, self.drafts, self.in_place = steps, drafts, in_place
-        positions = [step.position for step in steps]
+        self.layers, self.live_ranges, self.in_place = layers, live_ranges, in_place
+        positions = [layer.position for layer in layers]
         # By step: the buffers that start there, and those that end there.
-        self.born: list[list[Draft]] = [[] for _ in steps]
-        self._dying: list[list[Draft]] = [[] for _ in steps]
-        born_bytes, changes = [0] * len(steps), [0] * (len(steps) + 1)
-        for draft in drafts:
-            if steps and not draft.off_chip_reason:
-                first = min(bisect_left(positions, draft.first_group), len(steps) - 1)
-                last = max(first, bisect_right(positions, draft.last_group) - 1)
-                self.born[first].append(draft)
-                self._dying[last].append(draft)
-                born_bytes[first] += draft.bytes
-                changes[first] += draft.bytes
-                changes[last + 1] -= draft.bytes
+        self.born: list[list[LiveRange]] = [[] for _ in layers]
+        self._dying: list[list[LiveRange]] = [[] for _ in layers]
+        born_bytes, changes = [0] * len(layers), [0] * (len(layers) + 1)
+        for live_range in live_ranges:
+            if layers and not live_range.off_chip_reason:
+                first = min(bisect_left(positions, live_range.first_group), len(layers) - 1)
+                last = max(first, bisect_right(positions, live_range.last_group) - 1)
+                self.born[first].append(live_range)
+                self._dying[last].append(live_range)
+                born_bytes[first] += live_range.bytes
+                changes[first] += live_range.bytes
+                changes[last + 1] -= live_range.bytes
         self._live_bytes = list(accumulate(changes))
         # Up to each step: what starts there, less what a cascade would shrink to a rolling buffer.
         self._added_bytes = list(
             accumulate(
-                size - (step.link.bytes if step.link else 0)
-                for size, step in zip(born_bytes, steps, strict=True)
+                size - (layer.link.bytes if layer.link else 0)
+                for size, layer in zip(born_bytes, layers, strict=True)
             )
         )
         self._cascades: dict[int, list[tuple[int, list[Stripes]]]] = {}
-        self._buffers: dict[tuple[int, int], Buffers] = {}
+        self._spill_candidates: dict[tuple[int, int], SpillCandidates] = {}
 
     def cascades_ending_at(self, last: int) -> list[tuple[int, list[Stripes]]]:
         if last not in self._cascades:
-            self._cascades[last] = list(cascades_ending_at(self.steps, last))
+            self._cascades[last] = list(cascades_ending_at(self.layers, last))
         return self._cascades[last]
 
-    def buffers_of(self, first: int, last: int) -> Buffers:
-        if (first, last) not in self._buffers:
-            steps = slice(first, last + 1)
-            links = {step.link for step in self.steps[first + 1 : last + 1]}
-            born = [draft for drafts in self.born[steps] for draft in drafts if draft not in links]
-            dying = {draft for drafts in self._dying[steps] for draft in drafts if draft not in links}
-            used = {
-                draft for step in self.steps[steps] for draft in step.buffers if not draft.off_chip_reason
+    def spill_candidates(self, first: int, last: int) -> SpillCandidates:
+        if (first, last) not in self._spill_candidates:
+            layers = slice(first, last + 1)
+            links = {layer.link for layer in self.layers[first + 1 : last + 1]}
+            born = [
+                live_range
+                for live_ranges in self.born[layers]
+                for live_range in live_ranges
+                if live_range not in links
+            ]
+            dying = {
+                live_range
+                for live_ranges in self._dying[layers]
+                for live_range in live_ranges
+                if live_range not in links
             }
-            born.sort(key=lambda draft: -draft.bytes)
-            self._buffers[first, last] = Buffers(
+            used = {
+                live_range
+                for layer in self.layers[layers]
+                for live_range in layer.buffers
+                if not live_range.off_chip_reason
+            }
+            born.sort(key=lambda live_range: -live_range.bytes)
+            self._spill_candidates[first, last] = SpillCandidates(
                 born, list((used | dying).difference(born, links)), frozenset(dying)
             )
-        return self._buffers[first, last]
+        return self._spill_candidates[first, last]
 
-    def whole_bytes(self, first: int, last: int, spilled: frozenset[Draft] = NONE_SPILLED) -> int:
+    def whole_bytes(self, first: int, last: int, spilled: frozenset[LiveRange] = NONE_SPILLED) -> int:
         """Of the buffers that are live at any time in a stretch, but for those inside a cascade.
 
         It includes the `spilled` ones, which only can't be overwritten in place.
         """
         if first < last:
             return self._live_bytes[first] + self._added_bytes[last] - self._added_bytes[first]
-        pair = self.in_place.get(self.steps[first].position)
+        pair = self.in_place.get(self.layers[first].position)
         overwrites = pair and not pair[1].off_chip_reason and spilled.isdisjoint(pair)
         return self._live_bytes[first] - (pair[1].bytes if pair and overwrites else 0)
 
-    def smallest(self) -> list[Stretch]:
+    def smallest(self) -> list[Segment]:
         """With nothing off chip, the lowest peak; and under that peak, the least at every step."""
         # By last step: the first, the stripes, and the bytes.
         options: list[list[tuple[int, Stripes | None, int]]] = []
         peaks = [0]
-        for last in range(len(self.steps)):
+        for last in range(len(self.layers)):
             options.append([(last, None, self.whole_bytes(last, last))])
-            for first, [stripes] in cascades_ending_at(self.steps, last, thinnest_only=True):
+            for first, [stripes] in cascades_ending_at(self.layers, last, thinnest_only=True):
                 options[last].append((first, stripes, self.whole_bytes(first, last) + stripes.rolling_bytes))
             peaks.append(min(max(peaks[first], size) for first, _, size in options[last]))
         totals: list[float] = [0]
@@ -109,10 +125,10 @@ class SramDemand:
             ]
             totals.append(min(sums))
             picks.append(ending[sums.index(totals[-1])])
-        stretches: list[Stretch] = []
-        last = len(self.steps) - 1
+        segments: list[Segment] = []
+        last = len(self.layers) - 1
         while last >= 0:
             first, thinnest, size = picks[last]
-            stretches.append(Stretch(first, last, unpriced(thinnest), NONE_SPILLED, size))
+            segments.append(Segment(first, last, unpriced_schedule(thinnest), NONE_SPILLED, size))
             last = first - 1
-        return stretches[::-1]
+        return segments[::-1]

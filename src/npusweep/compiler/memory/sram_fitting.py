@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 from npusweep.compiler.layout.extent import Extent
 from npusweep.compiler.memory.addresses import Arena, in_gaps, packed
-from npusweep.compiler.memory.cascades import rolling_bytes, steps_of
+from npusweep.compiler.memory.cascades import rolling_bytes, scheduled_layers
 from npusweep.compiler.memory.lifetimes import (
-    Draft,
-    drafts_of,
+    LiveRange,
     keep_off_chip,
+    live_ranges_of,
     merged_in_place,
     overwritable,
     pad_for_layouts,
 )
 from npusweep.compiler.memory.memory_search import MemorySearch
+from npusweep.compiler.memory.segments import PricedLayer, Segment
 from npusweep.compiler.memory.sram_demand import SramDemand
-from npusweep.compiler.memory.stretches import PricedStep, Stretch
 from npusweep.compiler.plan.plan import Buffer, Group, Plan
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
@@ -28,12 +28,12 @@ _RETRIES = 8
 _OTHER_USES = "the plan has other uses for the SRAM"
 
 
-class _Layout(NamedTuple):
+class _Allocation(NamedTuple):
     """Stretches, with the buffers that they come to."""
 
-    stretches: Sequence[Stretch]
-    activations: list[Draft]
-    staging: list[Draft]
+    segments: Sequence[Segment]
+    activations: list[LiveRange]
+    staging: list[LiveRange]
     arena: Arena
 
 
@@ -43,94 +43,96 @@ def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
     if not device.toolchain.cascades:
         return plan
     demand = costs.reused(_demand_of, plan.groups, plan.extents, plan.activations)
-    steps = demand.steps
+    layers = demand.layers
     search = MemorySearch(
         demand,
-        [PricedStep(step, plan, costs) for step in steps],
+        [PricedLayer(layer, plan, costs) for layer in layers],
         device.toolchain.cascade_ends_off_chip and device.hardware.dram_mib != 0,
     )
 
-    def laid_out(stretches: Sequence[Stretch]) -> _Layout:
-        return _laid_out(stretches, demand)
+    def allocated(segments: Sequence[Segment]) -> _Allocation:
+        return _allocation(segments, demand)
 
     smallest = costs.reused(_smallest, demand)
     budget_bytes, may_spill, chosen = device.hardware.sram_bytes, device.hardware.dram_mib != 0, smallest
     if smallest.arena.bytes > budget_bytes and not may_spill:
-        needed_bytes = [one.sram_bytes for one in smallest.stretches for _ in one.run.schedules]
-        chosen = laid_out(
-            search.fastest(budget_bytes, may_spill=False, needed_bytes=needed_bytes) or smallest.stretches
+        needed_bytes = [one.sram_bytes for one in smallest.segments for _ in one.schedule.layer_schedules]
+        chosen = allocated(
+            search.fastest(budget_bytes, may_spill=False, needed_bytes=needed_bytes) or smallest.segments
         )
     else:
         for attempt in range(_RETRIES + 1):
             if attempt == _RETRIES and smallest.arena.bytes > device.hardware.sram_bytes:
                 budget_bytes = 0
-            if not (stretches := search.fastest(budget_bytes, may_spill=may_spill)):
+            if not (segments := search.fastest(budget_bytes, may_spill=may_spill)):
                 break
-            if (trial := laid_out(stretches)).arena.bytes <= device.hardware.sram_bytes:
+            if (trial := allocated(segments)).arena.bytes <= device.hardware.sram_bytes:
                 chosen = trial
                 break
-            budget_bytes = max(stretch.sram_bytes for stretch in stretches) - 1
+            budget_bytes = max(segment.sram_bytes for segment in segments) - 1
 
     groups = list(plan.groups)
-    for first, last, run, *_ in chosen.stretches:
-        cascade = (steps[first].position, steps[last].position) if last > first else None
-        for step, schedule in zip(steps[first : last + 1], run.schedules, strict=True):
-            groups[step.position] = step.group._replace(schedule=schedule, cascade=cascade)
+    for first, last, schedule, *_ in chosen.segments:
+        cascade = (layers[first].position, layers[last].position) if last > first else None
+        for layer, own in zip(layers[first : last + 1], schedule.layer_schedules, strict=True):
+            groups[layer.position] = layer.group._replace(schedule=own, cascade=cascade)
     offsets, pieces = chosen.arena.offsets, in_gaps(chosen.staging, chosen.arena)
     return replace(
         plan,
         groups=tuple(groups),
-        activations=tuple(draft.buffer(offsets.get(draft)) for draft in chosen.activations),
+        activations=tuple(live_range.buffer(offsets.get(live_range)) for live_range in chosen.activations),
         staging=tuple(piece.buffer(offset) for piece, offset in pieces.offsets.items()),
         arena_bytes=pieces.bytes,
         min_sram_bytes=smallest.arena.bytes if device.hardware.activations_stay_on_chip else None,
-        short_of_sram=chosen.stretches is not search.ample,
+        short_of_sram=chosen.segments is not search.unconstrained,
     )
 
 
 def _demand_of(
     device: Device, groups: Sequence[Group], extents: Mapping[str, Extent], activations: Sequence[Buffer]
 ) -> SramDemand:
-    drafts = drafts_of(groups, extents)
-    keep_off_chip(drafts, device)
-    pad_for_layouts(drafts, groups, extents, device, chosen=True)
+    live_ranges = live_ranges_of(groups, extents)
+    keep_off_chip(live_ranges, device)
+    pad_for_layouts(live_ranges, groups, extents, device, chosen=True)
     layouts = {name: buffer.layout for buffer in activations for name in buffer.tensors}
-    for draft in drafts:
-        draft.layout = layouts[draft.tensors[0]]
+    for live_range in live_ranges:
+        live_range.layout = layouts[live_range.tensors[0]]
     return SramDemand(
-        steps_of(groups, drafts), drafts, overwritable(groups, drafts) if device.toolchain.in_place else {}
+        scheduled_layers(groups, live_ranges),
+        live_ranges,
+        overwritable(groups, live_ranges) if device.toolchain.in_place else {},
     )
 
 
-def _smallest(device: Device, demand: SramDemand) -> _Layout:
-    return _laid_out(demand.smallest(), demand)
+def _smallest(device: Device, demand: SramDemand) -> _Allocation:
+    return _allocation(demand.smallest(), demand)
 
 
-def _laid_out(stretches: Sequence[Stretch], demand: SramDemand) -> _Layout:
-    copies = {draft: draft.copy() for draft in demand.drafts}
+def _allocation(segments: Sequence[Segment], demand: SramDemand) -> _Allocation:
+    copies = {live_range: live_range.copy() for live_range in demand.live_ranges}
     # A cascade's groups take turns, so whatever one of them needs is live for all.
     spans: dict[int, tuple[int, int]] = {}
     staging, pairs = [], []
-    for first, last, run, spilled, _ in stretches:
-        steps = demand.steps[first : last + 1]
-        span = (steps[0].position, steps[-1].position)
+    for first, last, schedule, spilled, _ in segments:
+        layers = demand.layers[first : last + 1]
+        span = (layers[0].position, layers[-1].position)
         spans.update(dict.fromkeys(range(span[0], span[1] + 1), span))
-        for draft in spilled:
-            copies[draft].off_chip_reason = _OTHER_USES
-        for step, rows in zip(steps[1:], run.rolling_rows, strict=True):
-            assert step.link
-            copies[step.link].bytes, copies[step.link].rolling_rows = rolling_bytes(step, rows), rows
-        for step, schedule in zip(steps, run.schedules, strict=True):
-            if schedule.staged_bytes:
-                name = step.group.main.name
+        for live_range in spilled:
+            copies[live_range].off_chip_reason = _OTHER_USES
+        for layer, rows in zip(layers[1:], schedule.rolling_rows, strict=True):
+            assert layer.link
+            copies[layer.link].bytes, copies[layer.link].rolling_rows = rolling_bytes(layer, rows), rows
+        for layer, own in zip(layers, schedule.layer_schedules, strict=True):
+            if own.staged_bytes:
+                name = layer.group.main.name
                 staging.append(
-                    Draft([name], *span, schedule.staged_bytes, step.group.work.weight_bits, on_npu=True)
+                    LiveRange([name], *span, own.staged_bytes, layer.group.work.weight_bits, on_npu=True)
                 )
         if first == last and (pair := demand.in_place.get(span[0])) and spilled.isdisjoint(pair):
             pairs.append((copies[pair[0]], copies[pair[1]]))
-    for draft in copies.values():
-        draft.first_group = spans.get(draft.first_group, (draft.first_group,))[0]
-        draft.last_group = spans.get(draft.last_group, (draft.last_group,))[-1]
+    for live_range in copies.values():
+        live_range.first_group = spans.get(live_range.first_group, (live_range.first_group,))[0]
+        live_range.last_group = spans.get(live_range.last_group, (live_range.last_group,))[-1]
     activations = merged_in_place(list(copies.values()), pairs)
-    arena = packed([draft for draft in activations if not draft.off_chip_reason])
-    return _Layout(stretches, activations, staging, arena)
+    arena = packed([live_range for live_range in activations if not live_range.off_chip_reason])
+    return _Allocation(segments, activations, staging, arena)

@@ -6,8 +6,10 @@ from typing import TypeAlias
 
 from npusweep.compiler.passes.base import reusable
 from npusweep.compiler.passes.fusion import chained_nodes
+from npusweep.compiler.plan.node_work import constants_read
 from npusweep.compiler.plan.plan import Buffer, Group, Memory, Plan
-from npusweep.compiler.plan.work import Work, ceil_div, constants_read
+from npusweep.compiler.plan.work import Work
+from npusweep.compiler.rounding import ceil_div
 from npusweep.compiler.timing.model import timing_model
 from npusweep.devices.device import Device
 from npusweep.ir.graph.compute_graph import ComputeNode, Tensor

@@ -17,7 +17,7 @@ from npusweep.ir.operators.table import CATEGORY_OF, plain_operator
 _NO_FASTER = "the inference is no faster with it"
 
 
-class _Trial(NamedTuple):
+class _TimedPlan(NamedTuple):
     plan: Plan
     latency_ms: float
 
@@ -32,9 +32,9 @@ def choose_alternatives(plan: Plan, costs: CostModel, finish: Callable[[Plan], P
         precisions = costs.reused(precisions_of, graph)
         return finish(replace(plan, graph=graph, precisions=precisions, alternatives=tuple(alternatives)))
 
-    def tried(alternatives: Sequence[Alternative]) -> _Trial:
+    def tried(alternatives: Sequence[Alternative]) -> _TimedPlan:
         trial = finished(alternatives)
-        return _Trial(trial, latency_ms_of(trial, costs))
+        return _TimedPlan(trial, latency_ms_of(trial, costs))
 
     candidates, refused = _candidates(plan, costs.device)
     if not candidates:

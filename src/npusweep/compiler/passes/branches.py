@@ -17,8 +17,8 @@ from npusweep.ir.graph.compute_graph import ComputeGraph, ComputeNode
 from npusweep.ir.operators import kinds
 
 # The name of an If, and the index of one of its branches.
-Arm: TypeAlias = tuple[str, int]
-Path: TypeAlias = frozenset[Arm]
+BranchKey: TypeAlias = tuple[str, int]
+BranchPath: TypeAlias = frozenset[BranchKey]
 
 # Up to this many paths are all compiled. Their number doubles with each If in a row.
 _MOST_PATHS = 8
@@ -28,14 +28,14 @@ def take_slowest_path(plan: Plan, costs: CostModel, finish: Callable[[Plan], Pla
     """`finish` runs the passes. Each If itself stays in the plan, for the host's look at its condition."""
     if not any(isinstance(node.kind, kinds.Branch) for node in plan.graph.nodes):
         return finish(plan)
-    ifs = _Ifs(plan.graph)
+    ifs = _IfTree(plan.graph)
 
-    def finished(path: Path) -> Plan:
+    def finished(path: BranchPath) -> Plan:
         return finish(replace(plan, graph=_along(plan.graph, dict(path))))
 
     paths = ifs.all_paths()
     plans = {path: finished(path) for path in paths or ifs.covering_paths()}
-    if not paths and (path := ifs.slowest_path(_arm_latencies_ms(plans, costs))) not in plans:
+    if not paths and (path := ifs.slowest_path(_branch_latencies_ms(plans, costs))) not in plans:
         plans[path] = finished(path)
     slowest = max(plans.values(), key=lambda one: latency_ms_of(one, costs))
     return with_other_paths(slowest, [one for one in plans.values() if one is not slowest])
@@ -65,42 +65,45 @@ def with_other_paths(plan: Plan, others: Sequence[Plan]) -> Plan:
     )
 
 
-class _Ifs:
+class _IfTree:
     """How a graph's Ifs are nested. None stands for the graph itself, outside of every branch."""
 
     def __init__(self, graph: ComputeGraph) -> None:
         # For each If that lies directly in a branch, its own branches.
-        self._inside: dict[Arm | None, list[list[Arm]]] = defaultdict(list)
+        self._inside: dict[BranchKey | None, list[list[BranchKey]]] = defaultdict(list)
         for node in graph.nodes:
             if isinstance(node.kind, kinds.Branch):
-                arms = [(node.name, index) for index in range(len(node.kind.results))]
-                self._inside[node.arms[-1] if node.arms else None].append(arms)
+                branches = [(node.name, index) for index in range(len(node.kind.results))]
+                self._inside[node.branches[-1] if node.branches else None].append(branches)
 
-    def all_paths(self, outer: Arm | None = None) -> list[Path]:
+    def all_paths(self, outer: BranchKey | None = None) -> list[BranchPath]:
         """Empty if there are too many."""
         options = []
-        for arms in self._inside[outer]:
-            by_arm = {arm: self.all_paths(arm) for arm in arms}
-            options.append(_through(by_arm) if all(by_arm.values()) else [])
+        for branches in self._inside[outer]:
+            by_branch = {branch: self.all_paths(branch) for branch in branches}
+            options.append(_through(by_branch) if all(by_branch.values()) else [])
         paths = [frozenset().union(*parts) for parts in islice(product(*options), _MOST_PATHS + 1)]
         return paths if len(paths) <= _MOST_PATHS else []
 
-    def covering_paths(self, outer: Arm | None = None) -> list[Path]:
+    def covering_paths(self, outer: BranchKey | None = None) -> list[BranchPath]:
         """The fewest paths that together take every branch."""
-        options = [_through({arm: self.covering_paths(arm) for arm in arms}) for arms in self._inside[outer]]
+        options = [
+            _through({branch: self.covering_paths(branch) for branch in branches})
+            for branches in self._inside[outer]
+        ]
         return [
             frozenset().union(*(paths[at % len(paths)] for paths in options))
             for at in range(max(map(len, options), default=1))
         ]
 
-    def slowest_path(self, latencies_ms: Mapping[Arm, float]) -> Path:
+    def slowest_path(self, latencies_ms: Mapping[BranchKey, float]) -> BranchPath:
         """`latencies_ms` has the time of each branch's own layers, without the branches inside it."""
 
-        def slowest_within(outer: Arm | None) -> tuple[float, Path]:
-            total_ms, taken = (latencies_ms.get(outer, 0) if outer else 0), set[Arm]()
-            for arms in self._inside[outer]:
-                found = {arm: slowest_within(arm) for arm in arms}
-                slower = max(found, key=lambda arm: found[arm][0])
+        def slowest_within(outer: BranchKey | None) -> tuple[float, BranchPath]:
+            total_ms, taken = (latencies_ms.get(outer, 0) if outer else 0), set[BranchKey]()
+            for branches in self._inside[outer]:
+                found = {branch: slowest_within(branch) for branch in branches}
+                slower = max(found, key=lambda branch: found[branch][0])
                 total_ms += found[slower][0]
                 taken |= {slower, *found[slower][1]}
             return total_ms, frozenset(taken)
@@ -108,21 +111,21 @@ class _Ifs:
         return slowest_within(None)[1]
 
 
-def _through(inner_paths: Mapping[Arm, Sequence[Path]]) -> list[Path]:
+def _through(inner_paths: Mapping[BranchKey, Sequence[BranchPath]]) -> list[BranchPath]:
     """The paths through one If, given those inside each of its branches."""
-    return [path | {arm} for arm, paths in inner_paths.items() for path in paths]
+    return [path | {branch} for branch, paths in inner_paths.items() for path in paths]
 
 
-def _arm_latencies_ms(plans: Mapping[Path, Plan], costs: CostModel) -> dict[Arm, float]:
+def _branch_latencies_ms(plans: Mapping[BranchPath, Plan], costs: CostModel) -> dict[BranchKey, float]:
     """The most that each branch's own layers take in any of the plans."""
-    most_ms: dict[Arm, float] = defaultdict(float)
+    most_ms: dict[BranchKey, float] = defaultdict(float)
     for plan in plans.values():
-        here_ms: dict[Arm, float] = defaultdict(float)
+        here_ms: dict[BranchKey, float] = defaultdict(float)
         for group, latency_ms in zip(plan.groups, group_latencies_ms(plan, costs), strict=True):
-            if group.main.arms:
-                here_ms[group.main.arms[-1]] += latency_ms
-        for arm, latency_ms in here_ms.items():
-            most_ms[arm] = max(most_ms[arm], latency_ms)
+            if group.main.branches:
+                here_ms[group.main.branches[-1]] += latency_ms
+        for branch, latency_ms in here_ms.items():
+            most_ms[branch] = max(most_ms[branch], latency_ms)
     return most_ms
 
 
@@ -130,7 +133,7 @@ def _along(graph: ComputeGraph, taken: Mapping[str, int]) -> ComputeGraph:
     """The graph with only the branches of one path."""
     nodes, notes = [], []
     for node in graph.nodes:
-        if any(taken.get(name) != index for name, index in node.arms):
+        if any(taken.get(name) != index for name, index in node.branches):
             continue
         if not isinstance(node.kind, kinds.Branch):
             nodes.append(node)
@@ -145,4 +148,4 @@ def _along(graph: ComputeGraph, taken: Mapping[str, int]) -> ComputeGraph:
 def _results(node: ComputeNode, sources: Sequence[str]) -> Iterator[ComputeNode]:
     for source, result in zip(sources, node.outputs, strict=True):
         name = f"{node.name}/{result.name}"
-        yield ComputeNode(name, kinds.View(), (source,), (result,), "Identity", node.repeats, node.arms)
+        yield ComputeNode(name, kinds.View(), (source,), (result,), "Identity", node.repeats, node.branches)

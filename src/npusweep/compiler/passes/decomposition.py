@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from npusweep.compiler.decompositions import pointwise, products, rows, windows
-from npusweep.compiler.decompositions.steps import Context, Steps
+from npusweep.compiler.decompositions.builder import DecompositionBuilder, Surroundings
 from npusweep.compiler.passes.base import reusable
-from npusweep.compiler.plan.operations import Recipe
+from npusweep.compiler.plan.operations import Decomposition
 from npusweep.compiler.plan.plan import Group, Plan
 from npusweep.devices.device import Device
 from npusweep.ir.operators import kinds
@@ -19,18 +19,22 @@ def decompose_groups(plan: Plan, device: Device) -> Plan:
     if not (needs_all or device.toolchain.decompositions):
         return plan
 
-    context = _context(plan, device)
+    surroundings = _surroundings(plan, device)
 
     def decomposed(group: Group) -> Group:
-        if not _has_recipe(group):
+        if not _is_decomposable(group):
             return group
-        recipe = _recipe(Steps(group, plan, device, context))
-        return group._replace(recipe=recipe) if recipe and (needs_all or recipe.description) else group
+        decomposition = _decomposition(DecompositionBuilder(group, plan, device, surroundings))
+        return (
+            group._replace(decomposition=decomposition)
+            if decomposition and (needs_all or decomposition.description)
+            else group
+        )
 
     return replace(plan, groups=tuple(map(decomposed, plan.groups)))
 
 
-def _context(plan: Plan, device: Device) -> Context:
+def _surroundings(plan: Plan, device: Device) -> Surroundings:
     joined_channels = {
         part.name: plan.axes.sizes(group.outputs[0])[1]
         for group in plan.groups
@@ -40,42 +44,42 @@ def _context(plan: Plan, device: Device) -> Context:
     leaving: set[str] = set()
     for group in reversed(plan.groups):
         passes_on = group.unit is None and any(tensor.name in leaving for tensor in group.outputs)
-        if group.unit == "host" or group.is_end or passes_on:
+        if group.unit == "host" or group.is_model_io or passes_on:
             leaving.update(tensor.name for tensor in group.inputs)
     roots = (node for node in plan.graph.nodes if node.op == "Sqrt" and "rsqrt" in device.toolchain.fusion)
-    return Context(joined_channels, leaving, {node.outputs[0].name for node in roots})
+    return Surroundings(joined_channels, leaving, {node.outputs[0].name for node in roots})
 
 
-def _has_recipe(group: Group) -> bool:
+def _is_decomposable(group: Group) -> bool:
     """Fused windows are timed as a whole, and so is a group that reads or writes nothing."""
     sides = (group.inputs, group.outputs)
     has_data = all(side and all(tensor.elements for tensor in side) for side in sides)
     return group.unit == "npu" and has_data and len(group.work.products + group.work.poolings) < 2
 
 
-def _recipe(steps: Steps) -> Recipe | None:
-    match steps.group.main.kind:
+def _decomposition(builder: DecompositionBuilder) -> Decomposition | None:
+    match builder.group.main.kind:
         case kinds.Convolution() as kind:
-            return windows.convolution(steps, kind)
+            return windows.convolution(builder, kind)
         case kinds.Pooling() as kind if all(kind.kernel_shape):
-            return windows.pooling(steps, kind)
+            return windows.pooling(builder, kind)
         case kinds.Resize() as kind:
-            return windows.resize(steps, kind)
+            return windows.resize(builder, kind)
         case kinds.MatMul():
-            return products.matrix_product(steps)
-        case kinds.Recurrent() as kind if steps.uses("recurrent") and kind.steps:
-            return products.recurrent(steps, kind)
+            return products.matrix_product(builder)
+        case kinds.Recurrent() as kind if builder.uses("recurrent") and kind.steps:
+            return products.recurrent(builder, kind)
         case kinds.Reduction() as kind:
-            return rows.reduction(steps, kind)
-        case kinds.Softmax() as kind if steps.uses("softmax"):
-            return rows.softmax(steps, kind)
-        case kinds.Normalization() as kind if not steps.device.toolchain.supports(steps.op):
-            return rows.normalization(steps, kind)
+            return rows.reduction(builder, kind)
+        case kinds.Softmax() as kind if builder.uses("softmax"):
+            return rows.softmax(builder, kind)
+        case kinds.Normalization() as kind if not builder.device.toolchain.supports(builder.op):
+            return rows.normalization(builder, kind)
         case kinds.Activation():
-            steps.copy(steps.source, steps.result)
-            return steps.recipe()
+            builder.copy(builder.source, builder.result)
+            return builder.finish()
         case kinds.Elementwise():
-            return pointwise.elementwise(steps)
+            return pointwise.elementwise(builder)
         case kinds.Transpose() | kinds.DataMovement():
-            return pointwise.movement(steps)
+            return pointwise.movement(builder)
     return None

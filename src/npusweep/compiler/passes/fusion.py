@@ -67,7 +67,7 @@ class _Fuser:
                 group = group._replace(unit=None)
             if isinstance(group.main.kind, kinds.Activation):
                 self._activated.add(group.outputs[0].name)
-            self._groups[position] = group = self._after_a_producer(group)
+            self._groups[position] = group = self._fused_into_producer(group)
         return tuple(self._groups.values())
 
     def _without_copy(self, group: Group, op: str) -> Group:
@@ -96,14 +96,16 @@ class _Fuser:
         kind = cut.main.kind
         if "slice" not in self._device.toolchain.fusion or cut.unit != "npu" or len(cut.inputs) != 1:
             return False
-        readers = [
-            reader for tensor in cut.outputs for reader in self._index.consumers_past_quantising(tensor.name)
+        consumers = [
+            consumer
+            for tensor in cut.outputs
+            for consumer in self._index.consumers_past_quantising(tensor.name)
         ]
         is_dense = isinstance(kind, kinds.DataMovement) and kind.step == 1
         return (
             is_dense
             and cut.inputs[0].name == cut.main.inputs[0]
-            and all(reader.unit == "npu" for reader in readers)
+            and all(consumer.unit == "npu" for consumer in consumers)
         )
 
     def _npu_writes(self, name: str) -> bool:
@@ -127,16 +129,18 @@ class _Fuser:
             return "its amounts or its value are known only at run time"
         if isinstance(node.kind, kinds.DataMovement) and node.kind.pads_with_data:
             return "it pads with the tensor's own values"
-        for reader in self._index.consumers_past_quantising(node.outputs[0].name):
-            if reader.is_end:
+        for consumer in self._index.consumers_past_quantising(node.outputs[0].name):
+            if consumer.is_model_io:
                 return "its result is an output of the model"
-            if reader.unit != "npu" or not isinstance(reader.main.kind, kinds.Convolution | kinds.Pooling):
-                return f"its reader '{reader.main.name}' is no convolution or pooling on the NPU"
+            if consumer.unit != "npu" or not isinstance(
+                consumer.main.kind, kinds.Convolution | kinds.Pooling
+            ):
+                return f"its reader '{consumer.main.name}' is no convolution or pooling on the NPU"
         if data.shape[:2] != node.outputs[0].shape[:2]:
             return "it pads the batch or the channels"
         return None
 
-    def _after_a_producer(self, tail: Group) -> Group:
+    def _fused_into_producer(self, tail: Group) -> Group:
         """The group of a producer with `tail` fused into it; or else `tail`, with any reason against."""
         if len(tail.outputs) != 1:
             return tail
@@ -159,7 +163,7 @@ class _Fuser:
                 if (
                     work.category != "convolution"
                     or self._link_refusal(head, tail)
-                    or not self._leads_on(tail)
+                    or not self._has_fusable_consumer(tail)
                 ):
                     continue
             elif (fusion := self._match(head, tail, others)) is None:
@@ -178,12 +182,12 @@ class _Fuser:
             )
         return tail
 
-    def _leads_on(self, relabel: Group) -> bool:
+    def _has_fusable_consumer(self, relabel: Group) -> bool:
         """Whether the one operator that works on its result is of a kind that could be fused too."""
-        readers = [relabel]
-        while len(readers) == 1 and _is_relabelling(readers[0]):
-            readers = self._index.consumers_past_quantising(readers[0].outputs[0].name)
-        return len(readers) == 1 and readers[0].main.kind.category in _MAY_FOLLOW
+        consumers = [relabel]
+        while len(consumers) == 1 and _is_relabelling(consumers[0]):
+            consumers = self._index.consumers_past_quantising(consumers[0].outputs[0].name)
+        return len(consumers) == 1 and consumers[0].main.kind.category in _MAY_FOLLOW
 
     def _match(self, head: Group, tail: Group, others: tuple[Tensor, ...]) -> Fusion | None:
         """The fusion whose pattern the two make. `others` are the inputs of `tail` from elsewhere."""
@@ -245,8 +249,8 @@ class _Fuser:
         """Fused, the tensor between the two is never written."""
         link = head.outputs[0]
         if len(consumers := self._index.consumers(link.name)) != 1:
-            is_output = any(group.is_end for group in consumers)
-            return f"'{link.name}' {'is an output of the model' if is_output else 'has other readers'}"
+            is_output = any(group.is_model_io for group in consumers)
+            return f"'{link.name}' {'is an output of the model' if is_output else 'has other consumers'}"
         if tail.main.repeats != head.main.repeats:
             return f"it runs more or less often than '{head.main.name}'"
         return None

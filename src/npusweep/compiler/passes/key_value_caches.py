@@ -88,9 +88,9 @@ def _copy_of_rows(update: Group, rows: Tensor, indices: Sequence[Tensor]) -> Gro
     )
 
 
-def _hands_on(group: Group) -> bool:
+def _is_alias(group: Group) -> bool:
     """Return whether the group only gives its input another name, as a view or a needless Cast does."""
-    return group.unit is None and len(group.inputs) == 1 and not group.is_end
+    return group.unit is None and len(group.inputs) == 1 and not group.is_model_io
 
 
 class _DataFlow:
@@ -106,31 +106,40 @@ class _DataFlow:
             for tensor in group.outputs:
                 self._deciding_numbers[tensor.name] = min(tensor.elements, deciding or tensor.elements)
             for tensor in group.outputs:
-                self.sources[tensor.name] = self.source_of(group) if _hands_on(group) else tensor.name
+                self.sources[tensor.name] = self.source_of(group) if _is_alias(group) else tensor.name
         self._given = {group.outputs[0].name for group in groups if isinstance(group.main.kind, kinds.Input)}
-        self._returned = {self.sources[one.name] for group in groups if group.is_end for one in group.inputs}
+        self._returned = {
+            self.sources[one.name] for group in groups if group.is_model_io for one in group.inputs
+        }
         # The values of a cache between two of its updates, as between a prefill and a decode step.
         self._between_updates: set[str] = set()
         scatters = [group for group in groups if group.main.op != "Concat" and _updates(group, graph)]
         updated = {group.outputs[0].name for group in scatters}
         for update in reversed(scatters):
             past = self.source_of(update)
-            is_last_use = self._readers(past)[-1].main.name == update.main.name and past not in self._returned
-            if past in updated and is_last_use and self._lasts(update) and update.main.repeats == 1:
+            is_last_use = (
+                self._consumers(past)[-1].main.name == update.main.name and past not in self._returned
+            )
+            if (
+                past in updated
+                and is_last_use
+                and self._reaches_an_output(update)
+                and update.main.repeats == 1
+            ):
                 self._between_updates.add(past)
 
-    def _readers(self, name: str) -> list[Group]:
+    def _consumers(self, name: str) -> list[Group]:
         """Return the groups that read a tensor or a view of it, once for each operand, in running order."""
         index, positions, names = self._index, [], [name]
         while names:
             for at in index.uses_at[names.pop()]:
-                if _hands_on(index.groups[at]):
+                if _is_alias(index.groups[at]):
                     names += [tensor.name for tensor in index.groups[at].outputs]
                 else:
                     positions.append(at)
         return [index.groups[at] for at in sorted(positions)]
 
-    def _lasts(self, update: Group) -> bool:
+    def _reaches_an_output(self, update: Group) -> bool:
         """Whether its result is an output, at once or after further updates."""
         present = update.outputs[0].name
         return present in self._returned or present in self._between_updates
@@ -154,16 +163,16 @@ class _DataFlow:
     def is_read_again(self, update: Group) -> bool:
         """By anything but one output of the model."""
         present = update.outputs[0].name
-        return len(self._readers(present)) > (present in self._returned)
+        return len(self._consumers(present)) > (present in self._returned)
 
     def can_overwrite(self, update: Group) -> bool:
         """A cache is an input that only its update reads, and whose new value is an output."""
         past = self.source_of(update)
         if past in self._between_updates:
-            return self._readers(past)[-1].main.name == update.main.name
-        if len(self._readers(past)) > 1:
+            return self._consumers(past)[-1].main.name == update.main.name
+        if len(self._consumers(past)) > 1:
             return False
-        is_cache = past in self._given and self._lasts(update)
+        is_cache = past in self._given and self._reaches_an_output(update)
         if update.main.op == "Concat":
             # Most are no update, so the model must also make the rows and read the result.
             rows = self.sources[update.inputs[1].name]

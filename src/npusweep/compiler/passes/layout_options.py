@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from npusweep.compiler.layout.channel_axes import has_layout
 from npusweep.compiler.layout.choices import NodeChoices
+from npusweep.compiler.layout.layout_graph import LayoutChoice, LayoutGraph, LayoutOperator
 from npusweep.compiler.layout.rules import LayoutRules
-from npusweep.compiler.layout.wiring import Choice, Operator, Wiring
 from npusweep.compiler.passes.base import reusable
 from npusweep.compiler.plan.plan import Group, Plan
 from npusweep.devices.device import Device
@@ -34,8 +34,8 @@ def list_layout_options(plan: Plan, device: Device) -> Plan:
         read, written = tuple([one.name for one in inputs]), tuple([one.name for one in outputs])
         if not never_blocked.isdisjoint(read + written):
             choices = _unblocked(choices, [name in never_blocked for name in read + written])
-        operators.append(Operator(read, written, choices))
-    return replace(plan, layout_options=Wiring(tuple(operators)))
+        operators.append(LayoutOperator(read, written, choices))
+    return replace(plan, layout_options=LayoutGraph(tuple(operators)))
 
 
 def _is_product_with_weights(group: Group) -> bool:
@@ -46,9 +46,11 @@ def _never_blocked(plan: Plan, device: Device) -> set[str]:
     """The tensors of each buffer that an operation sees in another shape, or the host needs unblocked."""
     reshaped: set[str] = set()
     for group in plan.groups:
-        if group.recipe and group.recipe.description:
+        if group.decomposition and group.decomposition.description:
             tensors = (*group.inputs, *group.outputs)
-            operands = (operand for one in group.recipe.operations for operand in (*one.reads, one.write))
+            operands = (
+                operand for one in group.decomposition.operations for operand in (*one.reads, one.write)
+            )
             slots = {operand.slot for operand in operands if operand.home == "tensor" and operand.plain}
             reshaped.update(tensors[slot].name for slot in slots)
     return {
@@ -59,7 +61,7 @@ def _never_blocked(plan: Plan, device: Device) -> set[str]:
     }
 
 
-def _unblocked(choices: tuple[Choice, ...], barred: Sequence[bool]) -> tuple[Choice, ...]:
+def _unblocked(choices: tuple[LayoutChoice, ...], barred: Sequence[bool]) -> tuple[LayoutChoice, ...]:
     """`barred` has a flag for each read and write. A group with no other way keeps its choices."""
     allowed = [
         choice

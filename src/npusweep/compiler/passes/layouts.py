@@ -8,9 +8,9 @@ from functools import partial
 from npusweep.compiler.layout.channel_axes import has_layout
 from npusweep.compiler.layout.choices import either_order
 from npusweep.compiler.layout.extent import Extent
-from npusweep.compiler.layout.problem import Conversion, Operator, Problem
+from npusweep.compiler.layout.layout_graph import Conversion, LayoutOperator, Layouts
+from npusweep.compiler.layout.problem import Problem
 from npusweep.compiler.layout.solver import Solution, greedy_solution, solve
-from npusweep.compiler.layout.wiring import Layouts
 from npusweep.compiler.plan.plan import Buffer, Convertible, Group, LayoutChange, LayoutSearch, Place, Plan
 from npusweep.compiler.plan.work import Tiling
 from npusweep.compiler.timing.cost_model import CostModel
@@ -30,12 +30,12 @@ def search_layouts(
     for position, group in enumerate(plan.groups):
         if group.unit is not None:
             inputs, outputs, choices = operators[position]
-            priced = costs.workload_prices(plan, position).priced(choices, group.main.repeats)
-            operators[position] = Operator(inputs, outputs, priced)
+            priced = costs.prices_by_layout(plan, position).priced(choices, group.main.repeats)
+            operators[position] = LayoutOperator(inputs, outputs, priced)
     tensors = costs.reused(_convertibles, plan.groups, plan.extents, plan.activations)
     problem = Problem(operators, partial(_conversion_cycles, costs, tensors), plan.layout_options)
     if plan.graph.free_io_layouts:
-        problem = _with_free_ends(problem, plan.groups)
+        problem = _with_free_io_layouts(problem, plan.groups)
     solution = solver(problem)
     return LayoutSearch(problem.operators, tensors, solution, problem.conversions(solution.picks))
 
@@ -45,14 +45,15 @@ def take_preferred_layouts(plan: Plan, costs: CostModel) -> Plan:
     return with_layouts(plan, costs, search_layouts(plan, costs, greedy_solution))
 
 
-def free_ends_saving_cycles(plan: Plan, costs: CostModel) -> float:
+def free_io_layouts_saving_cycles(plan: Plan, costs: CostModel) -> float:
     """Return the saving if the model's inputs and outputs could be channels-first or channels-last."""
     problem = layout_problem(plan, costs)
     if not any(
         problem.conversion_cost(*change[:3]) for group in plan.groups for change in group.layout_changes
     ):
         return 0.0
-    return max(0.0, plan.layout_search.solution.cost - solve(_with_free_ends(problem, plan.groups)).cost)
+    free = solve(_with_free_io_layouts(problem, plan.groups))
+    return max(0.0, plan.layout_search.solution.cost - free.cost)
 
 
 def layout_problem(plan: Plan, costs: CostModel) -> Problem:
@@ -83,9 +84,9 @@ def _conversion_cycles(
     return costs.conversion(extent, source, target, place)[1].cycles * repeats
 
 
-def _with_free_ends(problem: Problem, groups: Sequence[Group]) -> Problem:
+def _with_free_io_layouts(problem: Problem, groups: Sequence[Group]) -> Problem:
     operators = [
-        operator._replace(choices=either_order(operator.choices[0])) if group.is_end else operator
+        operator._replace(choices=either_order(operator.choices[0])) if group.is_model_io else operator
         for operator, group in zip(problem.operators, groups, strict=True)
     ]
     return Problem(operators, problem.conversion_cost)
@@ -94,11 +95,11 @@ def _with_free_ends(problem: Problem, groups: Sequence[Group]) -> Problem:
 def with_layouts(plan: Plan, costs: CostModel, search: LayoutSearch) -> Plan:
     operators, picks = search.operators, search.solution.picks
     tilings = [
-        costs.workload_prices(plan, position).in_layouts(*operator.choices[pick][:2]).ample.tiling
-        if workload
+        costs.prices_by_layout(plan, position).in_layouts(*operator.choices[pick][:2]).unconstrained.tiling
+        if cost_key
         else Tiling()
-        for position, (workload, operator, pick) in enumerate(
-            zip(plan.workloads, operators, picks, strict=True)
+        for position, (cost_key, operator, pick) in enumerate(
+            zip(plan.cost_keys, operators, picks, strict=True)
         )
     ]
     chosen = [operator.choices[pick][:2] for operator, pick in zip(operators, picks, strict=True)]

@@ -6,7 +6,7 @@ from math import inf, prod
 
 from npusweep.compiler.layout.channel_axes import ChannelAxes
 from npusweep.compiler.plan.plan import Plan
-from npusweep.compiler.plan.work import ceil_div, round_up
+from npusweep.compiler.rounding import ceil_div, round_up
 from npusweep.devices.device import Device
 from npusweep.devices.limits import ACTIVATION_PRODUCT, DEPTHWISE, Axis, OperatorLimits, ResizeForm
 from npusweep.ir.graph.compute_graph import ComputeNode, Tensor

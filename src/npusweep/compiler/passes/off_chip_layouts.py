@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from npusweep.compiler.memory.activation_memory import place_activations
 from npusweep.compiler.memory.sram_fitting import fit_into_sram
+from npusweep.compiler.passes.cost_keys import find_cost_keys
 from npusweep.compiler.passes.layouts import search_layouts, with_layouts
-from npusweep.compiler.passes.workloads import find_workloads
 from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.timeline import latency_ms_of
@@ -15,9 +15,9 @@ def try_off_chip_layouts(plan: Plan, costs: CostModel) -> Plan:
     """Neither set of layouts depends on the SRAM's size, so more of it is still never slower."""
     if not plan.short_of_sram or costs.device.hardware.dram_mib == 0:
         return plan
-    ample = place_activations(plan, costs)
-    spilled = tuple(buffer._replace(memory="dram") for buffer in ample.activations)
-    off_chip = find_workloads(replace(ample, activations=spilled), costs)
+    unconstrained = place_activations(plan, costs)
+    spilled = tuple(buffer._replace(memory="dram") for buffer in unconstrained.activations)
+    off_chip = find_cost_keys(replace(unconstrained, activations=spilled), costs)
     other_search = search_layouts(off_chip, costs)
     solution, other_solution = plan.layout_search.solution, other_search.solution
     if other_solution.picks == solution.picks:
@@ -25,9 +25,9 @@ def try_off_chip_layouts(plan: Plan, costs: CostModel) -> Plan:
     other = with_layouts(off_chip, costs, other_search)
     activations = tuple(
         buffer._replace(layout=laid_out.layout)
-        for buffer, laid_out in zip(ample.activations, other.activations, strict=True)
+        for buffer, laid_out in zip(unconstrained.activations, other.activations, strict=True)
     )
-    other = fit_into_sram(replace(other, activations=activations, workloads=plan.workloads), costs)
+    other = fit_into_sram(replace(other, activations=activations, cost_keys=plan.cost_keys), costs)
     if latency_ms_of(other, costs) >= latency_ms_of(plan, costs):
         return plan
     # The least SRAM, and what planning and free ends save, are those of the model on chip.

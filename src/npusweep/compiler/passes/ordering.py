@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from npusweep.compiler.memory.lifetimes import drafts_of, extents_of, live_bytes
+from npusweep.compiler.memory.lifetimes import extents_of, live_bytes, live_ranges_of
 from npusweep.compiler.passes.base import reusable
 from npusweep.compiler.plan.plan import Group, Plan
 from npusweep.devices.device import Device
@@ -21,7 +21,7 @@ def order_groups(plan: Plan, device: Device) -> Plan:
         return plan
 
     def peak_bytes(ordered: Sequence[Group]) -> int:
-        return max(live_bytes(drafts_of(ordered, extents), len(ordered)))
+        return max(live_bytes(live_ranges_of(ordered, extents), len(ordered)))
 
     return replace(plan, groups=min((tuple(groups[at] for at in order) for order in orders), key=peak_bytes))
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from npusweep.compiler.passes.base import reusable
 from npusweep.compiler.passes.placement import refusal
+from npusweep.compiler.plan.node_work import work_of
 from npusweep.compiler.plan.plan import Group, Plan
 from npusweep.compiler.plan.tensor_index import TensorIndex
-from npusweep.compiler.plan.work import work_of
 from npusweep.devices.device import Device
 from npusweep.devices.toolchain import Fusion
 from npusweep.ir.graph.compute_graph import Tensor

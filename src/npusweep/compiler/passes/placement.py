@@ -5,9 +5,9 @@ from dataclasses import replace
 from npusweep.compiler.layout.channel_axes import ChannelAxes
 from npusweep.compiler.passes.base import reusable
 from npusweep.compiler.passes.limit_checks import broken_limit, limits_of
+from npusweep.compiler.plan.node_work import work_of
 from npusweep.compiler.plan.plan import Group, Plan
 from npusweep.compiler.plan.precisions import Precisions
-from npusweep.compiler.plan.work import work_of
 from npusweep.devices.device import Device
 from npusweep.ir.graph.compute_graph import ComputeNode, Tensor
 from npusweep.ir.operators import kinds
@@ -32,7 +32,8 @@ def _group(node: ComputeNode, plan: Plan, device: Device) -> Group:
     inputs = tuple([tensor for tensor in plan.graph.inputs_of(node) if not tensor.constant])
     work = work_of(node, plan.graph, device, plan.precisions)
     moves_no_data = isinstance(node.kind, _MOVE_NO_DATA) or (
-        inputs and (plan.axes.only_relabels(node, inputs[0]) or _casts_in_vain(node, inputs, plan.precisions))
+        inputs
+        and (plan.axes.only_relabels(node, inputs[0]) or _is_needless_cast(node, inputs, plan.precisions))
     )
     return Group((node,), None if moves_no_data else "npu", work, inputs, tuple(node.outputs))
 
@@ -54,7 +55,7 @@ def _placed(group: Group, plan: Plan, device: Device) -> Group:
     return group
 
 
-def _casts_in_vain(node: ComputeNode, inputs: tuple[Tensor, ...], precisions: Precisions) -> bool:
+def _is_needless_cast(node: ComputeNode, inputs: tuple[Tensor, ...], precisions: Precisions) -> bool:
     """Whether it is a Cast between two float types that the device holds alike."""
     if node.op != "Cast" or not all("float" in tensor.dtype for tensor in (*inputs, *node.outputs)):
         return False

@@ -69,7 +69,7 @@ class Context(NamedTuple):
         return self.stages[-1].position
 
 
-def named(contexts: Iterable[Context]) -> Iterator[tuple[str, Context]]:
+def with_names(contexts: Iterable[Context]) -> Iterator[tuple[str, Context]]:
     """They count from 1, and one in parts has a number for each."""
     first = 1
     for context in contexts:

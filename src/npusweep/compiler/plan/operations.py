@@ -2,12 +2,12 @@
 
 from typing import Literal, NamedTuple
 
-from npusweep.compiler.plan.work import round_up
+from npusweep.compiler.rounding import round_up
 
 # `product` sums over all input channels with weights or a second activation, and `sum` without either.
-Engine = Literal["product", "depthwise", "pooling", "sum", "elementwise", "resize", "dma"]
+EngineKind = Literal["product", "depthwise", "pooling", "sum", "elementwise", "resize", "dma"]
 # What the output stage does to each element. `widen` multiplies into 32 bits, and `wide` works on them.
-Function = Literal["add", "multiply", "divide", "widen", "wide", "plain"]
+OutputFunction = Literal["add", "multiply", "divide", "widen", "wide", "plain"]
 # `tensor` is one of the group's inputs and outputs. `state` lies where the model's inputs do.
 Home = Literal["tensor", "scratch", "constant", "state"]
 
@@ -55,7 +55,7 @@ class Operand(NamedTuple):
 
 
 class Operation(NamedTuple):
-    engine: Engine
+    engine: EngineKind
     reads: tuple[Operand, ...]
     write: Operand
     # Height, width.
@@ -64,7 +64,7 @@ class Operation(NamedTuple):
     dilation: tuple[int, int] = (1, 1)
     # Each input pixel stands for this many along each axis.
     upscale: int = 1
-    functions: tuple[Function, ...] = ()
+    functions: tuple[OutputFunction, ...] = ()
     # Whether its results pass through a look-up table.
     table: bool = False
     # The part of the group's weights that one run reads.
@@ -87,7 +87,7 @@ class Operation(NamedTuple):
         return (self.kernel[0] - 1) * self.dilation[0] + 1, (self.kernel[1] - 1) * self.dilation[1] + 1
 
 
-class Recipe(NamedTuple):
+class Decomposition(NamedTuple):
     operations: tuple[Operation, ...]
     # The sizes of the buffers that hold its intermediate results.
     scratch_bytes: tuple[int, ...] = ()

@@ -64,7 +64,8 @@ class PlanOutline:
 def outline_of(plan: Plan) -> PlanOutline:
     timed = [(group.unit, group) for group in plan.groups if group.unit is not None]
     kinds = Counter(
-        (_operators(group), unit, group.recipe and group.recipe.description) for unit, group in timed
+        (_operators(group), unit, group.decomposition and group.decomposition.description)
+        for unit, group in timed
     )
     partitions = []
     for unit, members in groupby(timed, key=lambda pair: pair[0]):

@@ -10,15 +10,15 @@ from typing import Literal, NamedTuple
 
 from npusweep.compiler.layout.channel_axes import ChannelAxes
 from npusweep.compiler.layout.extent import Extent
+from npusweep.compiler.layout.layout_graph import Conversion, LayoutGraph, LayoutOperator
 from npusweep.compiler.layout.solver import Solution
-from npusweep.compiler.layout.wiring import Conversion, Operator, Wiring
 from npusweep.compiler.plan.contexts import Context
-from npusweep.compiler.plan.operations import Recipe
+from npusweep.compiler.plan.cost_key import CostKey
+from npusweep.compiler.plan.operations import Decomposition
 from npusweep.compiler.plan.plan_text import plan_text
 from npusweep.compiler.plan.precisions import Precisions
 from npusweep.compiler.plan.tensor_index import TensorIndex
 from npusweep.compiler.plan.work import Tiling, Unit, Work
-from npusweep.compiler.plan.workloads import Workload
 from npusweep.devices.data_layout import DataLayout
 from npusweep.ir.graph.compute_graph import Alternative, ComputeGraph, ComputeNode, Tensor
 from npusweep.ir.operators import kinds
@@ -79,7 +79,7 @@ class Group(NamedTuple):
     # These two happen just before it runs.
     layout_changes: tuple[LayoutChange, ...] = ()
     handover: Handover | None = None
-    recipe: Recipe | None = None
+    decomposition: Decomposition | None = None
     # These two are set on a device with cascades. A cascade is the positions of its first and last group.
     schedule: Schedule | None = None
     cascade: tuple[int, int] | None = None
@@ -89,18 +89,18 @@ class Group(NamedTuple):
         return self.nodes[0]
 
     @property
-    def is_end(self) -> bool:
+    def is_model_io(self) -> bool:
         """Whether it stands for an input or an output of the model."""
         return isinstance(self.main.kind, kinds.Input | kinds.Output)
 
     @property
     def scratch(self) -> tuple[tuple[str, int], ...]:
         """The name and the size in bytes of each buffer for its intermediate results."""
-        if not (self.recipe and self.recipe.scratch_bytes):
+        if not (self.decomposition and self.decomposition.scratch_bytes):
             return ()
         return tuple(
             (f"{self.outputs[0].name}/scratch {at}", size)
-            for at, size in enumerate(self.recipe.scratch_bytes, 1)
+            for at, size in enumerate(self.decomposition.scratch_bytes, 1)
         )
 
     @property
@@ -169,7 +169,7 @@ class LayoutSearch(NamedTuple):
     """The choices that a plan's layouts were picked from, and what was picked."""
 
     # There is one operator for each group, and each of its choices is costed in cycles.
-    operators: Sequence[Operator]
+    operators: Sequence[LayoutOperator]
     tensors: Mapping[Hashable, Convertible]
     solution: Solution
     conversions: Sequence[Conversion]
@@ -211,8 +211,8 @@ class Plan:
     contexts: tuple[Context, ...] = ()
     # These two have an entry for each group: the layouts that it could take, not yet priced, and what its
     # price depends on, if it takes time.
-    layout_options: Wiring = field(default_factory=Wiring, repr=False)
-    workloads: tuple[Workload | None, ...] = field(default=(), repr=False)
+    layout_options: LayoutGraph = field(default_factory=LayoutGraph, repr=False)
+    cost_keys: tuple[CostKey | None, ...] = field(default=(), repr=False)
     layout_search: LayoutSearch = field(default=_NO_LAYOUT_SEARCH, compare=False, repr=False)
 
     @property

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from npusweep.compiler.plan.contexts import named
+from npusweep.compiler.plan.contexts import with_names
 from npusweep.compiler.plan.outline import outline_of
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ def plan_text(plan: Plan) -> str:
     # A stage of a pipeline takes its rows as they come, and so has no tiles.
     groups = [group._replace(tiling=None) for group in plan.groups] if plan.contexts else plan.groups
     sections = {
-        "Rewrites": list(_rewrite_lines(plan)),
+        "Rewrites": list(_alternative_lines(plan)),
         "Groups": [line for at, group in enumerate(groups, 1) for line in _group_lines(at, group)],
         "Contexts": list(_context_lines(plan)),
         "Partitions": [
@@ -38,7 +38,7 @@ def plan_text(plan: Plan) -> str:
     return "\n\n".join([f"Plan of {plan.graph.name} on {plan.device_name}", *parts])
 
 
-def _rewrite_lines(plan: Plan) -> Iterator[str]:
+def _alternative_lines(plan: Plan) -> Iterator[str]:
     outcomes = [f"{alternative.rule}: applied" for alternative in plan.alternatives]
     outcomes += [
         f"{alternative.rule}: refused, because {reason}" for alternative, reason in plan.refused_alternatives
@@ -62,8 +62,8 @@ def _group_lines(number: int, group: Group) -> Iterator[str]:
     if group.cascade and group.schedule:
         first, last = (position + 1 for position in group.cascade)
         facts.append(f"in the cascade of groups {first}-{last}, stripes {group.schedule.stripe_rows} high")
-    if group.recipe and group.recipe.description:
-        facts.append(f"runs as {group.recipe.description}")
+    if group.decomposition and group.decomposition.description:
+        facts.append(f"runs as {group.decomposition.description}")
     if group.main.repeats != 1:
         facts.append(f"{group.main.repeats:,} times")
     yield f"{number:>4}  {group.unit or '-':<4}  {group.main.name}: {', '.join(facts)}"
@@ -74,7 +74,7 @@ def _group_lines(number: int, group: Group) -> Iterator[str]:
 
 
 def _context_lines(plan: Plan) -> Iterator[str]:
-    for name, context in named(plan.contexts):
+    for name, context in with_names(plan.contexts):
         first, last = context.first_group + 1, context.last_group + 1
         facts = [
             f"group {first}" if first == last else f"groups {first}-{last}",

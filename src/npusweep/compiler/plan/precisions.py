@@ -17,7 +17,7 @@ from npusweep.ir.operators.table import entry_of
 from npusweep.ir.precision import WIDTHS, Precision, Widths, narrowest
 
 
-class Choice(NamedTuple):
+class PrecisionChoice(NamedTuple):
     """`missing` names what was wanted, if the device lacks it."""
 
     precision: Precision
@@ -36,11 +36,13 @@ class Precisions:
         self.asked = graph.precision
         self._default, self._offered = device.hardware.precision, tuple(device.hardware.rates)
         self._types = {} if self.asked else quantised_types(graph)
-        self._choices: dict[tuple[str, str | None], Choice] = {}
+        self._choices: dict[tuple[str, str | None], PrecisionChoice] = {}
         # What float tensors become, and what half-precision ones do.
-        self._floats = Choice(device.hardware.precision)
+        self._floats = PrecisionChoice(device.hardware.precision)
         self._halves = (
-            Choice("fp16") if "fp16" in self._offered else Choice(device.hardware.precision, "fp16")
+            PrecisionChoice("fp16")
+            if "fp16" in self._offered
+            else PrecisionChoice(device.hardware.precision, "fp16")
         )
         activations, weights = self._main_types(graph)
         if self.asked:
@@ -57,7 +59,7 @@ class Precisions:
         unasked: dict[str, object] = {"_choices": None}
         return isinstance(other, Precisions) and vars(self) | unasked == vars(other) | unasked
 
-    def of_node(self, node: ComputeNode, inputs: Sequence[Tensor]) -> Choice:
+    def of_node(self, node: ComputeNode, inputs: Sequence[Tensor]) -> PrecisionChoice:
         return self._choice(*self._types_of(node, inputs))
 
     def element_bytes(self, activation: Tensor) -> int:
@@ -66,7 +68,7 @@ class Precisions:
             return activation.element_bytes
         return self._choice(self.type_of(activation), None).widths.activation_bytes
 
-    def value_bits(self, weights: Tensor, choice: Choice) -> int:
+    def value_bits(self, weights: Tensor, choice: PrecisionChoice) -> int:
         """The width of the weights' values, which is less than the chosen one if they are widened."""
         if self.asked:
             return WIDTHS[self.asked].weight_bits
@@ -101,14 +103,14 @@ class Precisions:
         # Attention has no weights, and must not outvote the layers that have.
         return max(macs, key=lambda types: (bool(types[1]), macs[types]), default=("float32", None))
 
-    def _choice(self, activations: str, weights: str | None) -> Choice:
+    def _choice(self, activations: str, weights: str | None) -> PrecisionChoice:
         if (choice := self._choices.get((activations, weights))) is None:
             choice = self._choices[activations, weights] = self._choose(activations, weights)
         return choice
 
-    def _choose(self, activations: str, weights: str | None) -> Choice:
+    def _choose(self, activations: str, weights: str | None) -> PrecisionChoice:
         if not is_number(activations):
-            return Choice(self._floats.precision, activations, on_npu=False, applies=False)
+            return PrecisionChoice(self._floats.precision, activations, on_npu=False, applies=False)
         floats = self._halves if is_half(activations) else self._floats
         if self.asked:
             return floats
@@ -119,7 +121,7 @@ class Precisions:
             return choice._replace(missing=_missing(activations, weights, choice))
         # Float weights stay wider than the quantised ones of other layers, where the device allows that.
         stays_wider = weights and choice.on_npu and not floats.widths.holds(wanted)
-        return Choice(choice.precision) if stays_wider else floats
+        return PrecisionChoice(choice.precision) if stays_wider else floats
 
     def _widths(self, activation_bits: int, weights: str | None) -> Widths:
         if weights and is_quantised(weights):
@@ -128,12 +130,12 @@ class Precisions:
             return WIDTHS["fp16"]
         return Widths(activation_bits, min(activation_bits, WIDTHS[self._default].weight_bits))
 
-    def _holding(self, wanted: Widths) -> Choice:
+    def _holding(self, wanted: Widths) -> PrecisionChoice:
         if (precision := narrowest(wanted, self._offered)) is None:
-            return Choice(narrowest(wanted, WIDTHS) or "fp32", wanted.name, on_npu=False)
-        return Choice(precision, None if WIDTHS[precision] == wanted else wanted.name)
+            return PrecisionChoice(narrowest(wanted, WIDTHS) or "fp32", wanted.name, on_npu=False)
+        return PrecisionChoice(precision, None if WIDTHS[precision] == wanted else wanted.name)
 
-    def _beside_weights(self, weights: str, halves: bool) -> Choice:
+    def _beside_weights(self, weights: str, halves: bool) -> PrecisionChoice:
         """For the float activations of a model in which only the weights are quantised."""
 
         def cost(precision: Precision) -> tuple[int, bool, bool, Widths]:
@@ -142,14 +144,14 @@ class Precisions:
             return widths.weight_bits, narrows_halves, precision != self._default, widths
 
         holding = [one for one in self._offered if WIDTHS[one].weight_bits >= bits_of(weights)]
-        return Choice(min(holding, key=cost, default=self._default))
+        return PrecisionChoice(min(holding, key=cost, default=self._default))
 
 
 def precisions_of(device: Device, graph: ComputeGraph) -> Precisions:
     return Precisions(graph, device)
 
 
-def _missing(activations: str, weights: str | None, choice: Choice) -> str | None:
+def _missing(activations: str, weights: str | None, choice: PrecisionChoice) -> str | None:
     """What a node with these types wants, if the chosen precision doesn't keep their quantised widths."""
     for dtype in (weights, activations):
         if dtype and is_quantised(dtype) and "float" in dtype:

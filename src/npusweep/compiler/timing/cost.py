@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import fsum
 from typing import Literal, NamedTuple
 
-from npusweep.compiler.plan.operations import Operand, Operation, Recipe
+from npusweep.compiler.plan.operations import Decomposition, Operand, Operation
 from npusweep.compiler.plan.work import Tiling, Work
 
 Bound = Literal["compute", "weights", "activations", "overhead"]
@@ -59,7 +59,7 @@ class PlacedGroup(NamedTuple):
     """A group with its layouts chosen: everything that its cost depends on, apart from its stripes."""
 
     work: Work
-    recipe: Recipe | None
+    decomposition: Decomposition | None
     on_host: bool
     # These are the group's inputs, then its outputs, then its scratch buffers.
     accesses: tuple[Access, ...]

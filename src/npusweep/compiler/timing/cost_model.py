@@ -1,13 +1,13 @@
 """What a plan's groups and conversions cost on a device. The compiler asks this, and so does the timeline."""
 
 from npusweep.compiler.layout.extent import Extent
+from npusweep.compiler.plan.cost_key import CostKey
 from npusweep.compiler.plan.plan import Place, Plan
 from npusweep.compiler.plan.work import Unit
-from npusweep.compiler.plan.workloads import Workload
 from npusweep.compiler.reuse import Reuse
 from npusweep.compiler.timing.conversions import conversion_cost
 from npusweep.compiler.timing.cost import Cost
-from npusweep.compiler.timing.group_prices import GroupPrices, WorkloadPrices
+from npusweep.compiler.timing.group_prices import GroupPrices, PricesByLayout
 from npusweep.compiler.timing.model import timing_model
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device import Device
@@ -20,25 +20,25 @@ class CostModel:
         """`reused` holds passes' results for another device, which are taken where the two devices agree."""
         self.device, self.timing = device, timing_model(device)
         self.reused = Reuse(device, reused)
-        self._workloads: dict[tuple[Workload, float], WorkloadPrices] = {}
+        self._by_cost_key: dict[tuple[CostKey, float], PricesByLayout] = {}
         self._conversions: dict[tuple[Extent, DataLayout, DataLayout, Place], tuple[Unit, Cost]] = {}
 
-    def prices_of(self, workload: Workload, cached_bytes: float = 0) -> WorkloadPrices:
+    def prices_of(self, cost_key: CostKey, cached_bytes: float = 0) -> PricesByLayout:
         """Return the prices of a workload that has `cached_bytes` of its weights on chip already."""
-        if (prices := self._workloads.get(key := (workload, cached_bytes))) is None:
-            prices = self._workloads[key] = WorkloadPrices(workload, cached_bytes, self.timing)
+        if (prices := self._by_cost_key.get(key := (cost_key, cached_bytes))) is None:
+            prices = self._by_cost_key[key] = PricesByLayout(cost_key, cached_bytes, self.timing)
         return prices
 
-    def workload_prices(self, plan: Plan, position: int) -> WorkloadPrices:
+    def prices_by_layout(self, plan: Plan, position: int) -> PricesByLayout:
         """Return the prices, in any layouts, of the group at this position. The group must take time."""
-        workload = plan.workloads[position]
-        assert workload, "the group takes no time"
-        return self.prices_of(workload, plan.cached_weight_bytes.get(position, 0))
+        cost_key = plan.cost_keys[position]
+        assert cost_key, "the group takes no time"
+        return self.prices_of(cost_key, plan.cached_weight_bytes.get(position, 0))
 
     def prices(self, plan: Plan, position: int) -> GroupPrices:
         """Return the prices of the group at this position, in the layouts that the plan gives it."""
         group = plan.groups[position]
-        return self.workload_prices(plan, position).in_layouts(group.reads, group.writes)
+        return self.prices_by_layout(plan, position).in_layouts(group.reads, group.writes)
 
     def conversion(
         self, extent: Extent, source: DataLayout, target: DataLayout, place: Place

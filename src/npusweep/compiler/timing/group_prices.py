@@ -3,9 +3,9 @@
 from typing import Any
 
 from npusweep.compiler.layout.extent import Extent
-from npusweep.compiler.layout.wiring import Choice, Layouts
+from npusweep.compiler.layout.layout_graph import LayoutChoice, Layouts
+from npusweep.compiler.plan.cost_key import CostKey
 from npusweep.compiler.plan.plan import Schedule
-from npusweep.compiler.plan.workloads import Workload
 from npusweep.compiler.timing.cost import Access, Cost, PlacedGroup
 from npusweep.compiler.timing.host import host_cost
 from npusweep.compiler.timing.model import TimingModel
@@ -17,23 +17,23 @@ class GroupPrices:
     `ample` is its cost with all the SRAM that it can use. No schedule is faster than that.
     """
 
-    __slots__ = ("_costs", "_timing", "ample", "group")
+    __slots__ = ("_costs", "_timing", "group", "unconstrained")
 
     def __init__(self, group: PlacedGroup, timing: TimingModel[Any]) -> None:
         self.group, self._timing = group, timing
         whole = self._priced(None, ())
-        self.ample = min(whole)
+        self.unconstrained = min(whole)
         self._costs: dict[tuple[int | None, tuple[bool, ...]], tuple[Cost, Cost]] = {(None, ()): whole}
 
     def cost(self, schedule: Schedule | None) -> Cost:
         if schedule is None:
-            return self.ample
+            return self.unconstrained
         return self.costs(schedule.stripe_rows, schedule.spilled)[schedule.staged_bytes > 0]
 
     def costs(self, stripe_rows: int | None, spilled: tuple[bool, ...]) -> tuple[Cost, Cost]:
         """Return the cost with the weights streamed from off chip, and with them staged in SRAM."""
         if (costs := self._costs.get((stripe_rows, spilled))) is None:
-            least = self.ample.cycles
+            least = self.unconstrained.cycles
             streamed, staged = (
                 cost if cost.cycles >= least else cost._replace(cycles=least)
                 for cost in self._priced(stripe_rows, spilled)
@@ -57,59 +57,64 @@ class GroupPrices:
         return cost, cost
 
 
-class WorkloadPrices:
+class PricesByLayout:
     """The prices of one workload in each combination of layouts that has been asked for."""
 
-    __slots__ = ("_by_layouts", "_cached_bytes", "_choices", "_timing", "_workload")
+    __slots__ = ("_by_layouts", "_cached_bytes", "_choices", "_cost_key", "_timing")
 
-    def __init__(self, workload: Workload, cached_bytes: float, timing: TimingModel[Any]) -> None:
-        self._workload, self._cached_bytes, self._timing = workload, cached_bytes, timing
+    def __init__(self, cost_key: CostKey, cached_bytes: float, timing: TimingModel[Any]) -> None:
+        self._cost_key, self._cached_bytes, self._timing = cost_key, cached_bytes, timing
         self._by_layouts: dict[Layouts, GroupPrices] = {}
-        self._choices: dict[tuple[tuple[Choice, ...], int], tuple[Choice, ...]] = {}
+        self._choices: dict[tuple[tuple[LayoutChoice, ...], int], tuple[LayoutChoice, ...]] = {}
 
     def in_layouts(self, reads: Layouts, writes: Layouts) -> GroupPrices:
         if (prices := self._by_layouts.get(layouts := reads + writes)) is None:
             prices = self._by_layouts[layouts] = GroupPrices(self._placed(layouts), self._timing)
         return prices
 
-    def priced(self, choices: tuple[Choice, ...], repeats: int) -> tuple[Choice, ...]:
+    def priced(self, choices: tuple[LayoutChoice, ...], repeats: int) -> tuple[LayoutChoice, ...]:
         """Return the choices of layouts, each with the cycles of `repeats` runs in ample SRAM."""
         if (priced := self._choices.get((choices, repeats))) is None:
             priced = self._choices[choices, repeats] = tuple(
                 [
-                    Choice(reads, writes, self.in_layouts(reads, writes).ample.cycles * repeats, preferred)
+                    LayoutChoice(
+                        reads,
+                        writes,
+                        self.in_layouts(reads, writes).unconstrained.cycles * repeats,
+                        preferred,
+                    )
                     for reads, writes, _, preferred in choices
                 ]
             )
         return priced
 
     def _placed(self, chosen: Layouts) -> PlacedGroup:
-        workload, remaining = self._workload, iter(chosen)
-        work, recipe, extents, input_count = (
-            workload.work,
-            workload.recipe,
-            workload.extents,
-            workload.input_count,
+        cost_key, remaining = self._cost_key, iter(chosen)
+        work, decomposition, extents, input_count = (
+            cost_key.work,
+            cost_key.decomposition,
+            cost_key.extents,
+            cost_key.input_count,
         )
-        layouts = [next(remaining) if has_one else None for has_one in workload.has_layout]
+        layouts = [next(remaining) if has_one else None for has_one in cost_key.has_layout]
         sizes = list(map(Extent.bytes_in, extents, layouts))
-        if workload.moves:
+        if cost_key.moves:
             # A slice or a look-up reads no more than it writes.
             written_bytes = sum(sizes[input_count:])
             sizes[:input_count] = [min(size, written_bytes) for size in sizes[:input_count]]
         blocked: tuple[bool, ...] = ()
-        if recipe:
-            sizes += recipe.scratch_bytes
+        if decomposition:
+            sizes += decomposition.scratch_bytes
             blocked = tuple([layout is not None and layout.blocked for layout in layouts])
-        accesses = list(map(Access, sizes, workload.on_chip))
+        accesses = list(map(Access, sizes, cost_key.on_chip))
         windows = work.products or work.poolings
-        if not workload.on_host and windows and input_count and layouts[0]:
-            read = self._timing.window_read(extents[0], layouts[0], workload.on_chip[0], windows[0])
+        if not cost_key.on_host and windows and input_count and layouts[0]:
+            read = self._timing.window_read(extents[0], layouts[0], cost_key.on_chip[0], windows[0])
             accesses[0] = read or accesses[0]
         return PlacedGroup(
             work,
-            recipe,
-            workload.on_host,
+            decomposition,
+            cost_key.on_host,
             tuple(accesses),
             blocked,
             input_count,

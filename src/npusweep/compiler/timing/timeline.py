@@ -35,7 +35,7 @@ def time_plan(plan: Plan, costs: CostModel, *, frames: int = 1) -> Timeline:
     device = costs.device
     times = costs.timing.plan_times(plan, frames)
     live = list(zip(plan.live_bytes("sram"), plan.live_bytes("dram"), strict=True))
-    layers = [_layer(run, plan, live, device) for run in _runs(plan, costs, times)]
+    layers = [_layer(event, plan, live, device) for event in _events(plan, costs, times)]
     latency_ms = fsum(layer.latency_ms for layer in layers)
     interval_ms = times.frame_interval_ms(layers)
     fps = 1000 / interval_ms if interval_ms else None
@@ -47,7 +47,10 @@ def latency_ms_of(plan: Plan, costs: CostModel) -> float:
     device = costs.device
     times = costs.timing.plan_times(plan, 1)
     return fsum(
-        [device.hardware.milliseconds(run.cost.cycles) * run.repeats for run in _runs(plan, costs, times)]
+        [
+            device.hardware.milliseconds(event.cost.cycles) * event.repeats
+            for event in _events(plan, costs, times)
+        ]
     )
 
 
@@ -56,13 +59,13 @@ def group_latencies_ms(plan: Plan, costs: CostModel) -> list[float]:
     device = costs.device
     times = costs.timing.plan_times(plan, 1)
     latencies_ms = [0.0] * len(plan.groups)
-    for run in _runs(plan, costs, times):
-        if run.position is not None:
-            latencies_ms[run.position] += device.hardware.milliseconds(run.cost.cycles) * run.repeats
+    for event in _events(plan, costs, times):
+        if event.position is not None:
+            latencies_ms[event.position] += device.hardware.milliseconds(event.cost.cycles) * event.repeats
     return latencies_ms
 
 
-class _Run(NamedTuple):
+class _Event(NamedTuple):
     """Something that takes time. `position` is that of the group that it goes with."""
 
     what: Group | LayoutChange | Handover | Transfer | None
@@ -72,13 +75,13 @@ class _Run(NamedTuple):
     repeats: int = 1
 
 
-def _runs(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[_Run]:
+def _events(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[_Event]:
     """Those of the whole batch."""
-    once = _runs_of_graph(plan, costs, times)
-    return once if plan.runs == 1 else (run._replace(repeats=run.repeats * plan.runs) for run in once)
+    once = _events_of_graph(plan, costs, times)
+    return once if plan.runs == 1 else (event._replace(repeats=event.repeats * plan.runs) for event in once)
 
 
-def _runs_of_graph(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[_Run]:
+def _events_of_graph(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[_Event]:
     """A conversion or a hand-over that costs nothing has none. The last is the fixed overhead."""
     device = costs.device
     for position, group in enumerate(plan.groups):
@@ -86,28 +89,28 @@ def _runs_of_graph(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[_
             place = Place.of(plan.buffer_of[change.tensor])
             unit, cost = costs.conversion(plan.extents[change.tensor], change.source, change.target, place)
             if cost.cycles:
-                yield _Run(change, position, unit, cost, change.repeats)
+                yield _Event(change, position, unit, cost, change.repeats)
         if group.handover and (cost := _handover_cost(plan, group.handover, device)).cycles:
-            yield _Run(group.handover, position, "host", cost, group.main.repeats)
+            yield _Event(group.handover, position, "host", cost, group.main.repeats)
         if position in times.transfers_before:
-            yield from _transfer_runs(times.transfers_before[position], position)
+            yield from _transfer_events(times.transfers_before[position], position)
         if group.unit is not None:
             cost = times.group_costs.get(position) or costs.prices(plan, position).cost(group.schedule)
-            yield _Run(group, position, group.unit, cost, group.main.repeats)
+            yield _Event(group, position, group.unit, cost, group.main.repeats)
         if position in times.transfers_after:
-            yield from _transfer_runs(times.transfers_after[position], position)
+            yield from _transfer_events(times.transfers_after[position], position)
     if device.hardware.inference_overhead_us:
         cycles = device.hardware.cycles_in(device.hardware.overhead_us(plan.precisions.main.precision))
-        yield _Run(None, None, "host", Cost(cycles))
+        yield _Event(None, None, "host", Cost(cycles))
 
 
-def _transfer_runs(transfers: Sequence[Transfer], position: int) -> Iterator[_Run]:
-    return (_Run(one, position, "npu", one.cost) for one in transfers if one.cost.cycles)
+def _transfer_events(transfers: Sequence[Transfer], position: int) -> Iterator[_Event]:
+    return (_Event(one, position, "npu", one.cost) for one in transfers if one.cost.cycles)
 
 
-def _layer(run: _Run, plan: Plan, live: Sequence[tuple[int, int]], device: Device) -> Layer:
+def _layer(event: _Event, plan: Plan, live: Sequence[tuple[int, int]], device: Device) -> Layer:
     """`live` has the bytes on and off chip while each group runs, which all of its rows share."""
-    what, position, unit, cost, repeats = run
+    what, position, unit, cost, repeats = event
     macs = what.work.macs if isinstance(what, Group) else 0
     energy_mj = _energy_mj(cost, macs, unit, device)
     on_chip_bytes, off_chip_bytes = (0, 0) if position is None else live[position]
@@ -127,17 +130,17 @@ def _layer(run: _Run, plan: Plan, live: Sequence[tuple[int, int]], device: Devic
         bound=cost.bound,
         sram_bytes=sram_bytes,
         energy_mj=None if energy_mj is None else energy_mj * repeats,
-        **_description(run, plan),
+        **_description(event, plan),
     )
 
 
-def _description(run: _Run, plan: Plan) -> dict[str, Any]:
+def _description(event: _Event, plan: Plan) -> dict[str, Any]:
     """The columns that say what a row is."""
-    if run.position is None:
+    if event.position is None:
         return {"layer": "inference overhead", "op": "Overhead", "layout": None, "role": "overhead"}
-    group = plan.groups[run.position]
+    group = plan.groups[event.position]
     node = group.main
-    match run.what:
+    match event.what:
         case LayoutChange(tensor, source, target):
             return {
                 "layer": f"{tensor} to {target}",

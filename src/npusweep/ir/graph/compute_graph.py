@@ -92,7 +92,7 @@ class ComputeNode:
     # The number of times that the node runs per inference, which is above 1 inside a loop.
     repeats: int = 1
     # The If nodes that enclose this node, outermost first, as pairs of the If's name and the branch's index.
-    arms: tuple[tuple[str, int], ...] = ()
+    branches: tuple[tuple[str, int], ...] = ()
     # False for a convolution that an alternative uses to pool or scale, whose MACs are not the model's own.
     counts_macs: bool = True
 

@@ -47,7 +47,7 @@ class PartLowering:
         builder, op = self._builder, part.call.node.op_type
         if Trait.LOOKS_UP not in entry_of(op).traits or not part.label:
             return self._part(node, part, inputs, expanded)
-        key = (op, *inputs, *(term.shape for term in part.outputs), builder.repeats, builder.arms)
+        key = (op, *inputs, *(term.shape for term in part.outputs), builder.repeats, builder.branches)
         if key not in self._looked_up:
             self._looked_up[key] = self._part(node, part, inputs, expanded)
         return self._looked_up[key]

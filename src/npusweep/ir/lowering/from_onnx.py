@@ -205,11 +205,11 @@ class _Lowering:
                 f"Only one branch of If '{name}' can run at these sizes. In the other branch, {refusal}"
             )
         inputs = tuple(self._builder.tensor(value).name for value in node.inputs if value is not None)
-        outer, results = self._builder.arms, []
+        outer, results = self._builder.branches, []
         for index, branch in enumerate(branches):
-            self._builder.arms = (*outer, (name, index))
+            self._builder.branches = (*outer, (name, index))
             results.append(tuple(tensor.name for tensor in self._body(branch)))
-        self._builder.arms = outer
+        self._builder.branches = outer
         outputs = tuple(self._builder.new_tensor(value) for value in node.outputs)
         self._builder.nodes.append(
             ComputeNode(

@@ -30,7 +30,7 @@ class GraphBuilder:
         self._tensor_names = Names("#", first=2)
         # The repeat count and the enclosing If branches that `add` gives to each new node.
         self.repeats = 1
-        self.arms: tuple[tuple[str, int], ...] = ()
+        self.branches: tuple[tuple[str, int], ...] = ()
 
     def tensor(self, value: ir.Value) -> Tensor:
         """Return the tensor of an ONNX value. An initializer is added to the graph when it is first read."""
@@ -96,7 +96,7 @@ class GraphBuilder:
         if not isinstance(kind, kinds.Input | kinds.Output):
             name = self.node_names.take(name)
         names = tuple(tensor.name for tensor in inputs)
-        self.nodes.append(ComputeNode(name, kind, names, tuple(outputs), op, self.repeats, self.arms))
+        self.nodes.append(ComputeNode(name, kind, names, tuple(outputs), op, self.repeats, self.branches))
 
 
 @cache

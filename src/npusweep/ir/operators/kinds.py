@@ -335,7 +335,7 @@ class Branch(Kind):
     """An If node.
 
     `results` names the tensors that each branch gives for the If's outputs. The nodes inside a branch record
-    that branch in `ComputeNode.arms`.
+    that branch in `ComputeNode.branches`.
     """
 
     results: tuple[tuple[str, ...], ...]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npusweep.compiler.plan.operations import BRICK_CHANNELS, Box
-from npusweep.compiler.plan.work import ceil_div, round_up
+from npusweep.compiler.rounding import ceil_div, round_up
 
 _Sides = tuple[NDArray[np.float64], ...]
 
@@ -31,7 +31,7 @@ class Window(NamedTuple):
     held_channels: int | None
 
 
-class Room(NamedTuple):
+class BlockLimits(NamedTuple):
     """What the engine finishes at once, and what a block may take."""
 
     unit: Box
@@ -42,21 +42,21 @@ class Room(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 13)
-def best_block(window: Window, room: Room) -> tuple[Box, Box]:
+def best_block(window: Window, limits: BlockLimits) -> tuple[Box, Box]:
     """The block of outputs, and the block of inputs that it needs."""
-    source, result, unit = window.source, window.result, room.unit
-    limits = Box(*map(round_up, map(min, result, room.largest), unit))
-    most_sums = max(sums for _, sums in room.buffers_bytes) // _SUM_BYTES
-    height, width, channels = _blocks(unit, limits, most_sums)
+    source, result, unit = window.source, window.result, limits.unit
+    largest = Box(*map(round_up, map(min, result, limits.largest), unit))
+    most_sums = max(sums for _, sums in limits.buffers_bytes) // _SUM_BYTES
+    height, width, channels = _blocks(unit, largest, most_sums)
 
     rows, columns = (
-        np.ceil(((size - 1) * stride + min(span, room.kernel_side)) / window.upscale / step) * step
+        np.ceil(((size - 1) * stride + min(span, limits.kernel_side)) / window.upscale / step) * step
         for size, stride, span, step in zip((height, width), window.stride, window.span, unit, strict=False)
     )
     held = channels if window.held_channels is None else np.full_like(channels, window.held_channels)
     inputs, sums = rows * columns * held, height * width * channels
     fits = np.zeros(len(sums), bool)
-    for input_bytes, sum_bytes in room.buffers_bytes:
+    for input_bytes, sum_bytes in limits.buffers_bytes:
         fits |= (inputs * window.element_bytes <= input_bytes) & (sums * _SUM_BYTES <= sum_bytes)
 
     # Weights come again for each block of pixels, and inputs for each block of channels that shares them.
@@ -65,7 +65,7 @@ def best_block(window: Window, room: Room) -> tuple[Box, Box]:
         * np.ceil(result.width / width)
         * float(window.depth * result.channels)
     )
-    passes = ceil_div(window.span[0], room.kernel_side) * ceil_div(window.span[1], room.kernel_side)
+    passes = ceil_div(window.span[0], limits.kernel_side) * ceil_div(window.span[1], limits.kernel_side)
     sharers = 1 if window.held_channels is None else np.ceil(result.channels / channels)
     fetched += rows * columns / (height * width) * sharers * float(source.channels * result.pixels * passes)
     # An input that nearly fits is fetched once for both buffers.
@@ -84,14 +84,14 @@ def best_block(window: Window, room: Room) -> tuple[Box, Box]:
 
 
 @lru_cache(maxsize=1 << 8)
-def _blocks(unit: Box, limits: Box, most_sums: float) -> _Sides:
+def _blocks(unit: Box, largest: Box, most_sums: float) -> _Sides:
     """The heights, widths and channels of every multiple of the unit that has few enough sums."""
     heights, widths, channels = (
         # Evenly spread, where an absurd device would have too many to try.
         np.arange(step, limit + 1, step * ceil_div(limit, step * 128), dtype=float)
-        for step, limit in zip(unit, limits, strict=True)
+        for step, limit in zip(unit, largest, strict=True)
     )
-    channels = channels[(channels % BRICK_CHANNELS == 0) | (channels == limits[2])]
+    channels = channels[(channels % BRICK_CHANNELS == 0) | (channels == largest[2])]
     deep, high, wide = np.nonzero(np.multiply.outer(channels, np.outer(heights, widths)) <= most_sums)
     if not len(deep):
         return tuple(np.array([side], float) for side in unit)

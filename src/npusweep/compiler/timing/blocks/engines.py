@@ -5,9 +5,10 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from npusweep.compiler.plan.operations import BRICK_CHANNELS, Box, Function, Operation
-from npusweep.compiler.plan.work import Loops, ceil_div, round_up
-from npusweep.compiler.timing.blocks.block_search import Room, Window, best_block
+from npusweep.compiler.plan.operations import BRICK_CHANNELS, Box, Operation, OutputFunction
+from npusweep.compiler.plan.work import Loops
+from npusweep.compiler.rounding import ceil_div, round_up
+from npusweep.compiler.timing.blocks.block_search import BlockLimits, Window, best_block
 from npusweep.compiler.timing.blocks.keys import BlockHardware, Blocks, BlockVectorRates
 from npusweep.compiler.timing.mac_arrays.array_cycles import reduction_step
 from npusweep.compiler.timing.mac_arrays.keys import StagedArray, WindowEngine
@@ -18,7 +19,7 @@ _OVERLAPPING_BLOCKS = 3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Engines:
+class EngineKeys:
     """The keys of a device that cuts depend on. Devices that differ only in others share their cuts."""
 
     cores: int
@@ -30,10 +31,10 @@ class Engines:
 
 
 # Equal engines become one object, which is far quicker to hash than its keys are.
-_interned = lru_cache(maxsize=128)(Engines)
+_interned = lru_cache(maxsize=128)(EngineKeys)
 
 
-def engines_of(hardware: BlockHardware) -> Engines:
+def engines_of(hardware: BlockHardware) -> EngineKeys:
     return _interned(
         hardware.cores,
         hardware.array,
@@ -44,7 +45,7 @@ def engines_of(hardware: BlockHardware) -> Engines:
     )
 
 
-class Cut(NamedTuple):
+class Blocking(NamedTuple):
     """An operation in blocks. The cycles are one block's; the blocks at the edges count in part."""
 
     block: Box
@@ -55,7 +56,7 @@ class Cut(NamedTuple):
     unit_channels: int = 1
 
 
-def cut_of(operation: Operation, stripe_rows: int | None, engines: Engines) -> Cut:
+def blocking_of(operation: Operation, stripe_rows: int | None, engines: EngineKeys) -> Blocking:
     """In a cascade, no block is higher than the stripe."""
     blocks = engines.blocks
     result = largest = operation.write.box
@@ -64,7 +65,7 @@ def cut_of(operation: Operation, stripe_rows: int | None, engines: Engines) -> C
         largest = result._replace(width=ceil_div(result.width, _OVERLAPPING_BLOCKS))
     if operation.engine in ("elementwise", "resize", "dma"):
         block = _elementwise_block(operation, largest, blocks)
-        return Cut(
+        return Blocking(
             block,
             block,
             result.elements / block.elements,
@@ -92,7 +93,7 @@ def cut_of(operation: Operation, stripe_rows: int | None, engines: Engines) -> C
             source=source._replace(height=min(source.height, rows)),
             result=result._replace(height=stripe_rows),
         )
-    block, input_block = best_block(window, _room(unit, held_channels is None, blocks))
+    block, input_block = best_block(window, _block_limits(unit, held_channels is None, blocks))
     block = Box(*map(min, block, result))
     if (
         result.height == 1
@@ -103,7 +104,7 @@ def cut_of(operation: Operation, stripe_rows: int | None, engines: Engines) -> C
         # A single row leaves the array free to lay its pixels side by side.
         unit = Box(1, unit.pixels, unit.channels)
     units = Box(*map(ceil_div, block, unit))
-    return Cut(
+    return Blocking(
         block,
         input_block,
         Box(*map(ceil_div, result, unit)).elements / units.elements,
@@ -125,11 +126,11 @@ def _elementwise_block(operation: Operation, result: Box, blocks: Blocks) -> Box
     return Box(height, width, min(channels, result.channels))
 
 
-def _window_engine(operation: Operation, engines: Engines) -> WindowEngine | None:
+def _window_engine(operation: Operation, engines: EngineKeys) -> WindowEngine | None:
     return {"depthwise": engines.depthwise, "pooling": engines.pooling}.get(operation.engine)
 
 
-def _unit(operation: Operation, engines: Engines) -> Box:
+def _unit(operation: Operation, engines: EngineKeys) -> Box:
     """The outputs that one core works on at once: of the array's shapes, the one that pads least."""
     if engine := _window_engine(operation, engines):
         return Box(*engine.pixels, engine.channels)
@@ -146,7 +147,7 @@ def _loops(operation: Operation) -> Loops:
     return Loops(1, 1, 1, operation.reads[0].box.channels, 1, kernel=operation.kernel)
 
 
-def _held_channels(operation: Operation, engines: Engines) -> int | None:
+def _held_channels(operation: Operation, engines: EngineKeys) -> int | None:
     if operation.engine not in ("product", "sum"):
         return None
     array, step = engines.array, reduction_step(_loops(operation), engines.array)
@@ -159,14 +160,14 @@ def _held_channels(operation: Operation, engines: Engines) -> int | None:
     return min(deepest, round_up(operation.reads[0].box.channels, array.input_channels or 1))
 
 
-def _room(unit: Box, by_channel: bool, blocks: Blocks) -> Room:
+def _block_limits(unit: Box, by_channel: bool, blocks: Blocks) -> BlockLimits:
     """While one block is worked on, the next is loaded into the other half of the buffers."""
     share_bytes = 512 if blocks.double_buffers_windows or not by_channel else 1024
     buffers_bytes = tuple((inputs * share_bytes, sums * share_bytes) for inputs, sums in blocks.buffers_kib)
-    return Room(unit, blocks.largest, buffers_bytes, blocks.kernel_side)
+    return BlockLimits(unit, blocks.largest, buffers_bytes, blocks.kernel_side)
 
 
-def _mac_cycles(operation: Operation, unit: Box, units: Box, engines: Engines) -> float:
+def _mac_cycles(operation: Operation, unit: Box, units: Box, engines: EngineKeys) -> float:
     """Each piece of the kernel is padded by itself. With few pixels, the array waits for its weights."""
     array, engine, side = engines.array, _window_engine(operation, engines), engines.blocks.kernel_side
     step = reduction_step(_loops(operation), array)
@@ -198,7 +199,7 @@ def _mac_cycles(operation: Operation, unit: Box, units: Box, engines: Engines) -
     return cycles
 
 
-def _output_cycles(operation: Operation, engines: Engines) -> float:
+def _output_cycles(operation: Operation, engines: EngineKeys) -> float:
     """For each element. Chained functions take turns, and a table works beside them."""
     rates = engines.elements_per_cycle
     if operation.engine == "dma":
@@ -206,7 +207,7 @@ def _output_cycles(operation: Operation, engines: Engines) -> float:
     if operation.engine == "resize":
         return 1 / ((rates.resize or rates.elementwise) * engines.cores)
     plain_rate = engines.array.outputs_per_cycle or rates.elementwise
-    by_function: dict[Function, float | None] = {
+    by_function: dict[OutputFunction, float | None] = {
         "multiply": rates.multiply,
         "divide": rates.divide,
         "wide": rates.wide,

@@ -23,7 +23,7 @@ class Port(DeviceSection):
     write_bytes_in_flight: Positive | None = None
 
 
-class Streams(DeviceSection):
+class StreamLimits(DeviceSection):
     """The bytes that each kind of read can have under way, where its own buffer is the limit."""
 
     activations: Positive | None = None
@@ -54,7 +54,7 @@ class Blocks(DeviceSection):
     transposed_run_bytes: Count = 16
     sram: Port = Field(default_factory=Port)
     off_chip: Port = Field(default_factory=Port)
-    streams: Streams = Field(default_factory=Streams)
+    streams: StreamLimits = Field(default_factory=StreamLimits)
 
 
 class BlockVectorRates(VectorRates):

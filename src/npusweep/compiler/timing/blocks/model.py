@@ -7,13 +7,13 @@ from npusweep.compiler.plan.operations import Operand, Operation
 from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.plan.work import Work
 from npusweep.compiler.timing.blocks.keys import BlockHardware
-from npusweep.compiler.timing.blocks.operation_times import OperandPlace, OperationTimes, Weights
+from npusweep.compiler.timing.blocks.operation_times import OperandPlace, OperationTimes, WeightRead
 from npusweep.compiler.timing.cost import Access, Cost, PlacedGroup, total_cost
 from npusweep.compiler.timing.mac_arrays.model import ArrayTiming
 from npusweep.compiler.timing.tiled.keys import TiledHardware
 from npusweep.compiler.timing.tiled.layer_times import LayerTimes
 
-_NO_WEIGHTS = Weights()
+_NO_WEIGHTS = WeightRead()
 
 
 class BlockTiming(ArrayTiming[BlockHardware]):
@@ -34,9 +34,9 @@ class BlockTiming(ArrayTiming[BlockHardware]):
         return self._whole_layers.cost(work, reads, writes, cached_bytes)
 
     def group_costs(self, group: PlacedGroup, stripe_rows: int | None) -> tuple[Cost, Cost]:
-        if group.recipe is None:
+        if group.decomposition is None:
             return super().group_costs(group, stripe_rows)
-        operations = group.recipe.operations
+        operations = group.decomposition.operations
         if len(operations) == 1 == operations[0].repeats:
             return self._run_costs(group, operations[0], self._places(group, operations[0]), stripe_rows)
         # A Sum or a Concat may have thousands of operations that differ only in which tensor they read.
@@ -63,7 +63,7 @@ class BlockTiming(ArrayTiming[BlockHardware]):
         work, share = group.work, operation.weight_share
         weights = _NO_WEIGHTS
         if share and work.products:
-            weights = Weights(self.weight_bytes(work).coded * share, group.cached_bytes * share)
+            weights = WeightRead(self.weight_bytes(work).coded * share, group.cached_bytes * share)
         return self._operations.costs(operation, places, weights, stripe_rows, work.precision)
 
     def _places(self, group: PlacedGroup, operation: Operation) -> tuple[OperandPlace, ...]:

@@ -24,7 +24,7 @@ _SCALE_FETCH_BYTES = 256
 OperandPlace: TypeAlias = tuple[bool, bool]
 
 
-class Weights(NamedTuple):
+class WeightRead(NamedTuple):
     """What one run reads."""
 
     coded_bytes: float = 0
@@ -32,7 +32,7 @@ class Weights(NamedTuple):
     ready_bytes: float = 0
 
 
-class _Memory(NamedTuple):
+class _PortRates(NamedTuple):
     """Rates are in bytes per cycle."""
 
     burst_bytes: int
@@ -63,16 +63,16 @@ class OperationTimes:
         sram_rate = hardware.sram_bytes_per_cycle or inf
         # By `on_chip`.
         self._memories = (
-            _memory(blocks.off_chip, dram_rate, blocks),
-            _memory(blocks.sram, sram_rate, blocks),
+            _port_rates(blocks.off_chip, dram_rate, blocks),
+            _port_rates(blocks.sram, sram_rate, blocks),
         )
-        self._weight_memory = _memory(blocks.off_chip, weight_rate, blocks)
+        self._weight_memory = _port_rates(blocks.off_chip, weight_rate, blocks)
 
     def costs(
         self,
         operation: Operation,
         places: Sequence[OperandPlace],
-        weights: Weights,
+        weights: WeightRead,
         stripe_rows: int | None,
         precision: Precision,
     ) -> tuple[Cost, Cost]:
@@ -80,8 +80,10 @@ class OperationTimes:
 
         `places` has the reads and then the write.
         """
-        cut, moves, fetches, scale_channels, brick_blocks = traffic_of(operation, stripe_rows, self._engines)
-        blocks, speed = brick_blocks if places[-1][1] else cut.blocks, self._speeds[precision]
+        blocking, moves, fetches, scale_channels, brick_blocks = traffic_of(
+            operation, stripe_rows, self._engines
+        )
+        blocks, speed = brick_blocks if places[-1][1] else blocking.blocks, self._speeds[precision]
         off_chip, sram = memories = self._memories
         # By `on_chip`: the bytes moved, and the cycles of the whole port, of its reads and of its writes.
         moved_bytes, port_cycles, read_cycles, write_cycles = [0.0, 0.0], [0.0, 0.0], [0.0, 0.0], [0.0, 0.0]
@@ -93,12 +95,12 @@ class OperationTimes:
             burst_bytes, read_wait, write_wait, rate, read_rate, _, _, write_rate = memories[on_chip]
             if not on_chip:
                 size_bytes /= self._compression
-            stretch = burst_bytes / run_bytes if burst_bytes > run_bytes else 1
+            burst_factor = burst_bytes / run_bytes if burst_bytes > run_bytes else 1
             moved_bytes[on_chip] += size_bytes
-            port_bytes = 0 if hidden else size_bytes * stretch
+            port_bytes = 0 if hidden else size_bytes * burst_factor
             port_cycles[on_chip] += port_bytes / rate
             wait = write_wait if writes else read_wait
-            block_cycles = wait + block_bytes * stretch / rate
+            block_cycles = wait + block_bytes * burst_factor / rate
             if writes:
                 write_cycles[on_chip] += port_bytes / write_rate
                 last_block_cycles = block_cycles
@@ -112,7 +114,7 @@ class OperationTimes:
         coded_bytes, ready_bytes = weights
         decoded_bytes, waiting_bytes = coded_bytes * fetches, max(0.0, coded_bytes - ready_bytes)
         scale_bytes = scale_channels * self._parameter_bytes * fetches
-        mac_cycles, output_cycles = cut.mac_cycles, cut.output_cycles
+        mac_cycles, output_cycles = blocking.mac_cycles, blocking.output_cycles
         engine_cycles = max(mac_cycles, output_cycles) * blocks / speed
         overlap = self._weight_overlap if coded_bytes else self._activation_overlap
         other_bounds: tuple[tuple[float, Bound], ...] = (
@@ -133,7 +135,7 @@ class OperationTimes:
             )
             staged_bytes = decoded_bytes + fetched_bytes if staged else 0
             scale_latency = (sram if staged else off_chip).read_latency_cycles if scale_bytes else 0
-            scale_wait = scale_latency * cut.block.channels * self._parameter_bytes / _SCALE_FETCH_BYTES
+            scale_wait = scale_latency * blocking.block.channels * self._parameter_bytes / _SCALE_FETCH_BYTES
             macs, outputs = mac_cycles / speed, max(output_cycles / speed, scale_wait)
             busy = max(
                 _pipeline_cycles(blocks, macs, outputs, first_block_cycles, last_block_cycles, shortest_wait),
@@ -160,7 +162,7 @@ class OperationTimes:
         return total._replace(cycles=port_cycles, bound="activations")
 
 
-def _memory(port: Port, rate: float, blocks: Blocks) -> _Memory:
+def _port_rates(port: Port, rate: float, blocks: Blocks) -> _PortRates:
     def capped(latency_cycles: float, *in_flight_bytes: float | None) -> float:
         return min([rate, *(size / latency_cycles for size in in_flight_bytes if size and latency_cycles)])
 
@@ -170,7 +172,7 @@ def _memory(port: Port, rate: float, blocks: Blocks) -> _Memory:
         for stream in (streams.activations, streams.weights, streams.scales)
     )
     writes = capped(port.write_latency_cycles, port.write_bytes_in_flight)
-    return _Memory(
+    return _PortRates(
         port.burst_bytes,
         port.read_latency_cycles,
         port.write_latency_cycles,

@@ -4,13 +4,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from npusweep.compiler.plan.operations import BRICK_CHANNELS, Box, Operand, Operation
-from npusweep.compiler.plan.work import ceil_div, round_up
-from npusweep.compiler.timing.blocks.engines import Cut, Engines, cut_of
+from npusweep.compiler.rounding import ceil_div, round_up
+from npusweep.compiler.timing.blocks.engines import Blocking, EngineKeys, blocking_of
 
 _LONGEST_PLAIN_WRITE_BYTES = 64
 
 
-class Move(NamedTuple):
+class OperandTraffic(NamedTuple):
     """One operand's traffic."""
 
     # Counting what is fetched again.
@@ -23,9 +23,9 @@ class Move(NamedTuple):
 
 
 class Traffic(NamedTuple):
-    cut: Cut
+    blocking: Blocking
     # For the reads and then the write: if it is unblocked, and if it is blocked.
-    moves: tuple[tuple[Move, Move], ...]
+    moves: tuple[tuple[OperandTraffic, OperandTraffic], ...]
     # The blocks of pixels, each of which needs the weights, and the biases and scales of so many channels.
     fetches: int
     scale_channels: int
@@ -34,25 +34,29 @@ class Traffic(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 13)
-def traffic_of(operation: Operation, stripe_rows: int | None, engines: Engines) -> Traffic:
-    cut, result = cut_of(operation, stripe_rows, engines), operation.write.box
-    fetches = ceil_div(result.height, cut.block.height) * ceil_div(result.width, cut.block.width)
+def traffic_of(operation: Operation, stripe_rows: int | None, engines: EngineKeys) -> Traffic:
+    blocking, result = blocking_of(operation, stripe_rows, engines), operation.write.box
+    fetches = ceil_div(result.height, blocking.block.height) * ceil_div(result.width, blocking.block.width)
     has_scales = operation.weight_share or operation.engine == "depthwise"
-    brick_blocks = cut.blocks
+    brick_blocks = blocking.blocks
     if operation.engine == "elementwise":
-        brick_blocks = cut.blocks * result.in_bricks().channels / result.channels
+        brick_blocks = blocking.blocks * result.in_bricks().channels / result.channels
     return Traffic(
-        cut,
-        tuple([_moves(operation, at, cut, fetches, engines) for at in range(len(operation.reads) + 1)]),
+        blocking,
+        tuple([_moves(operation, at, blocking, fetches, engines) for at in range(len(operation.reads) + 1)]),
         fetches,
-        round_up(result.channels, cut.unit_channels) if has_scales else 0,
+        round_up(result.channels, blocking.unit_channels) if has_scales else 0,
         brick_blocks,
     )
 
 
-def _moves(operation: Operation, at: int, cut: Cut, fetches: int, engines: Engines) -> tuple[Move, Move]:
+def _moves(
+    operation: Operation, at: int, blocking: Blocking, fetches: int, engines: EngineKeys
+) -> tuple[OperandTraffic, OperandTraffic]:
     writes = at == len(operation.reads)
-    operand, block = (operation.write, cut.block) if writes else (operation.reads[at], cut.input_block)
+    operand, block = (
+        (operation.write, blocking.block) if writes else (operation.reads[at], blocking.input_block)
+    )
     box, result = operand.box, operation.write.box
     block_bytes = Box(*map(min, block, box)).elements * operand.element_bytes
     # A scalar is part of the command.
@@ -60,14 +64,18 @@ def _moves(operation: Operation, at: int, cut: Cut, fetches: int, engines: Engin
     if operation.engine == "elementwise" and engines.blocks.rereads_broadcasts:
         box = result
     pixels = box.pixels
-    if at == 0 and cut.mac_cycles:
+    if at == 0 and blocking.mac_cycles:
         side = engines.blocks.kernel_side
         fetches *= ceil_div(operation.kernel[0], side) * ceil_div(operation.kernel[1], side)
         if operation.engine == "product":
-            fetches *= ceil_div(result.channels, cut.block.channels)
-        pixels = min(box.height, cut.input_block.height) * min(box.width, cut.input_block.width) * fetches
+            fetches *= ceil_div(result.channels, blocking.block.channels)
+        pixels = (
+            min(box.height, blocking.input_block.height)
+            * min(box.width, blocking.input_block.width)
+            * fetches
+        )
     plain, blocked = (
-        Move(
+        OperandTraffic(
             pixels * channels * element_bytes,
             _run_bytes(operand, block, is_blocked, writes, engines),
             block_bytes,
@@ -79,7 +87,7 @@ def _moves(operation: Operation, at: int, cut: Cut, fetches: int, engines: Engin
     return plain, blocked
 
 
-def _run_bytes(operand: Operand, block: Box, blocked: bool, writes: bool, engines: Engines) -> int:
+def _run_bytes(operand: Operand, block: Box, blocked: bool, writes: bool, engines: EngineKeys) -> int:
     """Unblocked, it is written a brick at a time."""
     if operand.scattered:
         return engines.blocks.transposed_run_bytes

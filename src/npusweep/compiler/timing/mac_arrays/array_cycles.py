@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from math import inf
 
-from npusweep.compiler.plan.work import Loops, ceil_div, round_up
+from npusweep.compiler.plan.work import Loops
+from npusweep.compiler.rounding import ceil_div, round_up
 from npusweep.compiler.timing.mac_arrays.keys import Array, ReductionStep, WindowEngine
 
 

@@ -2,7 +2,8 @@
 
 from math import e, log2, sqrt
 
-from npusweep.compiler.plan.work import TYPICAL_ZERO_SHARE, Work, round_up
+from npusweep.compiler.plan.work import TYPICAL_ZERO_SHARE, Work
+from npusweep.compiler.rounding import round_up
 from npusweep.compiler.timing.cost import WeightBytes
 from npusweep.compiler.timing.mac_arrays.array_cycles import padded_depth, reduction_step
 from npusweep.compiler.timing.mac_arrays.keys import ArrayHardware

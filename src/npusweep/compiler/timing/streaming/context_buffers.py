@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from npusweep.compiler.memory.lifetimes import FOR_THE_HOST, Draft, drafts_of
+from npusweep.compiler.memory.lifetimes import FOR_THE_HOST, LiveRange, live_ranges_of
 from npusweep.compiler.plan.contexts import Context
 from npusweep.compiler.plan.plan import Buffer, Plan
 
@@ -12,10 +12,10 @@ _BETWEEN_CONTEXTS = "it passes from one context to another"
 
 def with_context_buffers(plan: Plan) -> Plan:
     """A stage that runs in parts has one part's share of its memory at a time."""
-    drafts = drafts_of(plan.groups, plan.extents)
-    owners = {name: draft for draft in drafts for name in draft.tensors}
+    live_ranges = live_ranges_of(plan.groups, plan.extents)
+    owners = {name: live_range for live_range in live_ranges for name in live_range.tensors}
     # By a buffer and the index of a context that reads or writes it, its room on chip there.
-    room_bytes: dict[Draft, Counter[int]] = {draft: Counter() for draft in drafts}
+    room_bytes: dict[LiveRange, Counter[int]] = {live_range: Counter() for live_range in live_ranges}
     weights = []
     for at, context in enumerate(plan.contexts):
         life = context.first_group, context.last_group
@@ -30,22 +30,24 @@ def with_context_buffers(plan: Plan) -> Plan:
                 weights.append(Buffer((name,), size_bytes, bits, "sram", *life, True, False))
 
     activations = []
-    for draft, rooms in room_bytes.items():
-        if draft.on_host or len(rooms) > 1:
-            draft.off_chip_reason = FOR_THE_HOST if draft.on_host else _BETWEEN_CONTEXTS
-            activations.append(draft.buffer(None))
+    for live_range, rooms in room_bytes.items():
+        if live_range.on_host or len(rooms) > 1:
+            live_range.off_chip_reason = FOR_THE_HOST if live_range.on_host else _BETWEEN_CONTEXTS
+            activations.append(live_range.buffer(None))
             activations += [
-                _on_chip((f"{draft.tensors[0]}/rows {count}",), draft.bits, plan.contexts[at], size_bytes)
+                _on_chip(
+                    (f"{live_range.tensors[0]}/rows {count}",), live_range.bits, plan.contexts[at], size_bytes
+                )
                 for count, (at, size_bytes) in enumerate(rooms.items(), 1)
                 if size_bytes
             ]
         elif rooms:
             [(at, size_bytes)] = rooms.items()
-            buffer = _on_chip(tuple(draft.tensors), draft.bits, plan.contexts[at], size_bytes)
+            buffer = _on_chip(tuple(live_range.tensors), live_range.bits, plan.contexts[at], size_bytes)
             # A view of it that nothing reads may come after the context's last stage.
-            activations.append(buffer._replace(last_group=max(buffer.last_group, draft.last_group)))
+            activations.append(buffer._replace(last_group=max(buffer.last_group, live_range.last_group)))
         else:
-            activations.append(draft.buffer(None)._replace(bytes=0))
+            activations.append(live_range.buffer(None)._replace(bytes=0))
     arena_bytes = max((context.memory_bytes // context.parts for context in plan.contexts), default=0)
     return replace(plan, activations=tuple(activations), staging=tuple(weights), arena_bytes=arena_bytes)
 

@@ -30,10 +30,10 @@ def cut_into_contexts(plan: Plan, hardware: StreamingHardware) -> Plan:
     could_be_one = not any(graph.barriers) and not _lacks_controllers(stages, hardware.pipeline)
     memory_bytes = sum(stage.memory_bytes for stage in stages)
     if could_be_one and memory_bytes <= hardware.sram_bytes:
-        edges = [0, len(stages)] if stages else []
+        boundaries = [0, len(stages)] if stages else []
     else:
-        edges = _fastest_edges(graph, plan, hardware)
-    contexts = tuple(contexts_between(edges, graph, plan, hardware))
+        boundaries = _fastest_boundaries(graph, plan, hardware)
+    contexts = tuple(contexts_between(boundaries, graph, plan, hardware))
     plan = replace(plan, contexts=contexts, min_sram_bytes=memory_bytes if could_be_one else None)
     return with_context_buffers(plan)
 
@@ -45,17 +45,17 @@ def controllers_of(stages: Sequence[Stage], pipeline: Pipeline) -> float:
 
 
 def contexts_between(
-    edges: Sequence[int], graph: StageGraph, plan: Plan, hardware: StreamingHardware
+    boundaries: Sequence[int], graph: StageGraph, plan: Plan, hardware: StreamingHardware
 ) -> Iterator[Context]:
     """`edges` are the first stage of each context, and then the number of stages."""
-    spans = list(pairwise(edges))
+    spans = list(pairwise(boundaries))
     read = [
-        {stream for streams in graph.reads[start:end] for stream in streams if stream.writer < start}
+        {stream for streams in graph.reads[start:end] for stream in streams if stream.producer < start}
         for start, end in spans
     ]
     written_bytes = [0] * len(graph.stages)
     for stream in set().union(*read):
-        written_bytes[stream.writer] += stream.bytes
+        written_bytes[stream.producer] += stream.bytes
     passes = _passes_across(graph.stages, plan)
     for at, (start, end) in enumerate(spans):
         stages = graph.stages[start:end]
@@ -67,7 +67,7 @@ def contexts_between(
             sum(written_bytes[start:end]),
             _parts(stages[0], hardware),
             max(passes[start], passes[end]),
-            None if is_last else _cut_reason(graph, start, edges[at + 2], plan, hardware),
+            None if is_last else _cut_reason(graph, start, boundaries[at + 2], plan, hardware),
         )
 
 
@@ -106,32 +106,32 @@ def _cut_reason(graph: StageGraph, start: int, end: int, plan: Plan, hardware: S
     return "two short pipelines pass a frame sooner than one long one"
 
 
-class _Traffic:
+class _ContextTraffic:
     """As a context's end moves on: the bytes that it reads and writes off chip, for each possible start."""
 
     def __init__(self, reads: Sequence[Sequence[Stream]]) -> None:
         self._reads = reads
-        self._last_readers = {stream: at for at, streams in enumerate(reads) for stream in streams}
-        self._earlier_readers: dict[Stream, int] = {}
+        self._last_consumers = {stream: at for at, streams in enumerate(reads) for stream in streams}
+        self._earlier_consumers: dict[Stream, int] = {}
         self._read_bytes = np.zeros(len(reads))
         # By its writer, what a stage beyond the end has still to read.
         self._awaited_bytes = np.zeros(len(reads))
-        for stream in self._last_readers:
-            self._awaited_bytes[stream.writer] += float(stream.bytes)
+        for stream in self._last_consumers:
+            self._awaited_bytes[stream.producer] += float(stream.bytes)
 
     def extended(self, earliest: int, end: int) -> FloatArray:
         """Call it for each `end` in turn. The result is for the starts from `earliest` on."""
         for stream in self._reads[end - 1]:
             # A context that also holds its writer or an earlier reader has it already.
-            first = max(earliest, self._earlier_readers.get(stream, stream.writer) + 1)
+            first = max(earliest, self._earlier_consumers.get(stream, stream.producer) + 1)
             self._read_bytes[first:end] += float(stream.bytes)
-            self._earlier_readers[stream] = end - 1
-            if self._last_readers[stream] == end - 1:
-                self._awaited_bytes[stream.writer] -= float(stream.bytes)
-        return np.stack((self._read_bytes[earliest:end], _from_each(self._awaited_bytes[earliest:end])))
+            self._earlier_consumers[stream] = end - 1
+            if self._last_consumers[stream] == end - 1:
+                self._awaited_bytes[stream.producer] -= float(stream.bytes)
+        return np.stack((self._read_bytes[earliest:end], _suffix_sums(self._awaited_bytes[earliest:end])))
 
 
-def _from_each(values: FloatArray) -> FloatArray:
+def _suffix_sums(values: FloatArray) -> FloatArray:
     """The sum from each entry to the last."""
     return values[..., ::-1].cumsum(axis=-1)[..., ::-1]
 
@@ -155,21 +155,21 @@ def _earliest_starts(graph: StageGraph, hardware: StreamingHardware) -> Iterator
         yield start
 
 
-def _fastest_edges(graph: StageGraph, plan: Plan, hardware: StreamingHardware) -> list[int]:
+def _fastest_boundaries(graph: StageGraph, plan: Plan, hardware: StreamingHardware) -> list[int]:
     """Return the first stage of each context in the fastest cut, followed by the number of stages."""
     stages = graph.stages
     cycles = stage_cycles(stages, plan, hardware)
     fill_frames = np.array([stage.lag_frames for stage in stages]) * hardware.pipeline.fill_share
     summed = np.stack((cycles.shared, cycles.weights + cycles.setup, fill_frames))
     passes = np.array(_passes_across(stages, plan), float)
-    traffic = _Traffic(graph.reads)
+    traffic = _ContextTraffic(graph.reads)
     # For each end: the least time up to there, and where its last context then starts.
     best_cycles, starts = np.zeros(len(stages) + 1), [0]
     for end, earliest in enumerate(_earliest_starts(graph, hardware), 1):
         window = slice(earliest, end)
         # A stage in several parts is alone in its window.
         parts = float(_parts(stages[end - 1], hardware))
-        shared, load, fill = _from_each(summed[:, window])
+        shared, load, fill = _suffix_sums(summed[:, window])
         read_bytes, written_bytes = traffic.extended(earliest, end)
         totals = context_cycles(
             hardware,
@@ -185,7 +185,7 @@ def _fastest_edges(graph: StageGraph, plan: Plan, hardware: StreamingHardware) -
         choice = int(totals.argmin())
         best_cycles[end] = totals[choice]
         starts.append(earliest + choice)
-    edges = [len(stages)]
-    while edges[-1]:
-        edges.append(starts[edges[-1]])
-    return edges[::-1]
+    boundaries = [len(stages)]
+    while boundaries[-1]:
+        boundaries.append(starts[boundaries[-1]])
+    return boundaries[::-1]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from npusweep.compiler.plan.contexts import Context, named
+from npusweep.compiler.plan.contexts import Context, with_names
 from npusweep.compiler.plan.plan import Group, Plan
 from npusweep.compiler.timing.cost import Cost
 from npusweep.compiler.timing.host import handover_cost
@@ -114,7 +114,7 @@ def pipeline_times(plan: Plan, hardware: StreamingHardware, frames: int) -> Pipe
     before: dict[int, list[Transfer]] = defaultdict(list)
     after: dict[int, list[Transfer]] = defaultdict(list)
     interval_cycles = 0.0
-    for name, context in named(plan.contexts):
+    for name, context in with_names(plan.contexts):
         stages = stage_cycles(context.stages, plan, hardware)
         weight_cycles = float(stages.weights.sum())
         cycles = context_cycles(

@@ -30,7 +30,7 @@ class Stream(NamedTuple):
     """A tensor that one stage writes and others read. Stages count from 0."""
 
     name: str
-    writer: int
+    producer: int
     bytes: int
 
 
@@ -49,7 +49,7 @@ class StageGraph(NamedTuple):
     barriers: list[Barrier | None]
 
 
-class _Origin(NamedTuple):
+class _RowSource(NamedTuple):
     """Where a tensor's rows come from, and how many frames after the input's they come."""
 
     streams: tuple[Stream, ...] = ()
@@ -59,16 +59,16 @@ class _Origin(NamedTuple):
 
 def stage_graph(plan: Plan, hardware: StreamingHardware) -> StageGraph:
     found = StageGraph([], [], [])
-    origins: dict[str, _Origin] = {}
+    origins: dict[str, _RowSource] = {}
     longest_lag_frames = 0.0
     for position, group in enumerate(plan.groups):
         sources = [origins[tensor.name] for tensor in group.inputs]
         joined = _joined(sources)
         if group.unit == "host":
-            writers = [stream.writer for stream in joined.streams]
-            writers += [joined.barrier.stage] if joined.barrier else []
-            joined = _Origin(
-                (), joined.lag_frames, Barrier(max(writers), group.main.name) if writers else None
+            producers = [stream.producer for stream in joined.streams]
+            producers += [joined.barrier.stage] if joined.barrier else []
+            joined = _RowSource(
+                (), joined.lag_frames, Barrier(max(producers), group.main.name) if producers else None
             )
         if group.unit != "npu":
             origins.update((tensor.name, joined) for tensor in group.outputs)
@@ -85,7 +85,7 @@ def stage_graph(plan: Plan, hardware: StreamingHardware) -> StageGraph:
         sides = (first_input, group.outputs)
         for tensor in group.outputs:
             stream = Stream(tensor.name, len(found.stages), _bytes(tensor, plan) * group.main.repeats)
-            origins[tensor.name] = _Origin((stream,), lag_frames)
+            origins[tensor.name] = _RowSource((stream,), lag_frames)
         found.stages.append(
             Stage(
                 position,
@@ -104,10 +104,10 @@ def stage_graph(plan: Plan, hardware: StreamingHardware) -> StageGraph:
     return found
 
 
-def _joined(sources: Sequence[_Origin]) -> _Origin:
+def _joined(sources: Sequence[_RowSource]) -> _RowSource:
     if len(sources) == 1:
         return sources[0]
-    return _Origin(
+    return _RowSource(
         tuple(dict.fromkeys(stream for source in sources for stream in source.streams)),
         max((source.lag_frames for source in sources), default=0),
         max((source.barrier for source in sources if source.barrier), default=None),

@@ -1,7 +1,8 @@
 """The short reads that a channels-last layout forces on an NPU, each of which costs a whole burst."""
 
 from npusweep.compiler.layout.extent import Extent
-from npusweep.compiler.plan.work import Loops, ceil_div
+from npusweep.compiler.plan.work import Loops
+from npusweep.compiler.rounding import ceil_div
 from npusweep.compiler.timing.cost import Access
 from npusweep.compiler.timing.mac_arrays.array_cycles import reduction_step
 from npusweep.compiler.timing.tiled.engine_times import pixel_blocks

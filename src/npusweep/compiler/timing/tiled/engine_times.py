@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from npusweep.compiler.plan.work import Loops, Work, ceil_div, round_up
+from npusweep.compiler.plan.work import Loops, Work
+from npusweep.compiler.rounding import ceil_div, round_up
 from npusweep.compiler.timing.mac_arrays.array_cycles import (
     array_cycles,
     output_block,

@@ -4,7 +4,8 @@ from functools import cached_property
 
 from npusweep.compiler.layout.extent import Extent
 from npusweep.compiler.plan.operations import Operation
-from npusweep.compiler.plan.work import Loops, Tiling, Work, ceil_div
+from npusweep.compiler.plan.work import Loops, Tiling, Work
+from npusweep.compiler.rounding import ceil_div
 from npusweep.compiler.timing.cost import Access, Cost, PlacedGroup, total_cost
 from npusweep.compiler.timing.mac_arrays.model import ArrayTiming
 from npusweep.compiler.timing.tiled.bursts import read_in_runs, window_read
@@ -26,15 +27,16 @@ class TiledTiming(ArrayTiming[TiledHardware]):
         return self._layers.cost(work, reads, writes, cached_bytes)
 
     def group_costs(self, group: PlacedGroup, stripe_rows: int | None) -> tuple[Cost, Cost]:
-        work, recipe = group.work, group.recipe
-        if recipe and recipe.description:
+        work, decomposition = group.work, group.decomposition
+        if decomposition and decomposition.description:
             cost = total_cost(
-                [self._operation_cost(one, group) for one in recipe.operations], recipe.operations
+                [self._operation_cost(one, group) for one in decomposition.operations],
+                decomposition.operations,
             )
             return cost, cost
-        if not (recipe and stripe_rows and work.products):
+        if not (decomposition and stripe_rows and work.products):
             return super().group_costs(group, stripe_rows)
-        stripes = ceil_div(recipe.operations[0].write.box.height, stripe_rows)
+        stripes = ceil_div(decomposition.operations[0].write.box.height, stripe_rows)
         input_reads = 1 + work.products[0].halo_rows / stripe_rows
         streamed, staged = (
             self._layers.cost(

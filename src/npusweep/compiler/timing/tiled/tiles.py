@@ -3,7 +3,8 @@
 from functools import lru_cache
 from math import ceil
 
-from npusweep.compiler.plan.work import Loops, Tiling, ceil_div
+from npusweep.compiler.plan.work import Loops, Tiling
+from npusweep.compiler.rounding import ceil_div
 
 _PARTIAL_SUM_BYTES = 2
 

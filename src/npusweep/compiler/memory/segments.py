@@ -4,39 +4,39 @@ from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
 
-from npusweep.compiler.memory.cascades import Step, Stripes
-from npusweep.compiler.memory.lifetimes import Draft
+from npusweep.compiler.memory.cascades import ScheduledLayer, Stripes
+from npusweep.compiler.memory.lifetimes import LiveRange
 from npusweep.compiler.plan.operations import BRICK_CHANNELS
 from npusweep.compiler.plan.plan import Plan, Schedule
-from npusweep.compiler.plan.work import ceil_div
+from npusweep.compiler.rounding import ceil_div
 from npusweep.compiler.timing.cost_model import CostModel
 
 
-class Run(NamedTuple):
+class SegmentSchedule(NamedTuple):
     """A stretch's schedules, with their time and the SRAM that they take beyond its whole tensors."""
 
     cycles: float
     extra_bytes: int
-    schedules: tuple[Schedule, ...]
+    layer_schedules: tuple[Schedule, ...]
     rolling_rows: tuple[int, ...] = ()
 
 
-class Stretch(NamedTuple):
+class Segment(NamedTuple):
     """`first` and `last` count steps."""
 
     first: int
     last: int
-    run: Run
+    schedule: SegmentSchedule
     # Of the buffers that it uses, starts or ends, those that are off chip for lack of room.
-    spilled: frozenset[Draft]
+    spilled: frozenset[LiveRange]
     sram_bytes: int
 
 
-class PricedStep:
-    def __init__(self, step: Step, plan: Plan, costs: CostModel) -> None:
-        group, work = step.group, step.group.work
-        self._buffers, self._repeats = step.buffers, group.main.repeats
-        self._prices = costs.prices(plan, step.position)
+class PricedLayer:
+    def __init__(self, layer: ScheduledLayer, plan: Plan, costs: CostModel) -> None:
+        group, work = layer.group, layer.group.work
+        self._buffers, self._repeats = layer.buffers, group.main.repeats
+        self._prices = costs.prices(plan, layer.position)
         self._cycles: dict[tuple[int | None, tuple[bool, ...]], tuple[float, float]] = {}
         self.weight_bytes = self.slice_bytes = self.reserved_bytes = 0
         if work.products and group.unit == "npu":
@@ -57,47 +57,54 @@ class PricedStep:
             )
         return cycles
 
-    def spills(self, spilled: frozenset[Draft]) -> tuple[bool, ...]:
+    def spills(self, spilled: frozenset[LiveRange]) -> tuple[bool, ...]:
         return () if spilled.isdisjoint(self._buffers) else tuple(map(spilled.__contains__, self._buffers))
 
 
-def alone(step: PricedStep, spills: tuple[bool, ...], room_bytes: float) -> Run:
-    streamed, staged = step.cycles(None, spills)
-    if 0 < step.slice_bytes <= room_bytes and staged < streamed:
-        return Run(staged, step.slice_bytes, (Schedule(None, step.slice_bytes, spills),))
-    return Run(streamed, 0, (Schedule(None, 0, spills),))
+def single_layer_schedule(layer: PricedLayer, spills: tuple[bool, ...], room_bytes: float) -> SegmentSchedule:
+    streamed, staged = layer.cycles(None, spills)
+    if 0 < layer.slice_bytes <= room_bytes and staged < streamed:
+        return SegmentSchedule(staged, layer.slice_bytes, (Schedule(None, layer.slice_bytes, spills),))
+    return SegmentSchedule(streamed, 0, (Schedule(None, 0, spills),))
 
 
-def in_stripes(
-    steps: Sequence[PricedStep], options: Sequence[Stripes], spilled: frozenset[Draft], room_bytes: float
-) -> Run:
+def cascade_schedule(
+    layers: Sequence[PricedLayer],
+    options: Sequence[Stripes],
+    spilled: frozenset[LiveRange],
+    room_bytes: float,
+) -> SegmentSchedule:
     """The fastest of the options.
 
     Weights are read again for each stripe, unless held whole. The best savings for their size are.
     """
-    spills = [step.spills(spilled) for step in steps]
+    spills = [layer.spills(spilled) for layer in layers]
     best: tuple[float, int] | None = None
     for stripes in options:
         cycles, extra_bytes, savings = 0.0, stripes.rolling_bytes, []
-        for at, step in enumerate(steps):
-            streamed, staged = step.cycles(stripes.rows[at], spills[at])
+        for at, layer in enumerate(layers):
+            streamed, staged = layer.cycles(stripes.rows[at], spills[at])
             cycles += streamed
-            if staged < streamed and step.weight_bytes and extra_bytes < room_bytes:
-                savings.append(((streamed - staged) / step.weight_bytes, at, streamed - staged))
-        held_bytes = [0] * len(steps)
+            if staged < streamed and layer.weight_bytes and extra_bytes < room_bytes:
+                savings.append(((streamed - staged) / layer.weight_bytes, at, streamed - staged))
+        held_bytes = [0] * len(layers)
         # Stopping at the first that doesn't fit keeps more room from ever being slower.
         for _, at, saving in sorted(savings, reverse=True):
-            if extra_bytes + (size_bytes := steps[at].weight_bytes) > room_bytes:
+            if extra_bytes + (size_bytes := layers[at].weight_bytes) > room_bytes:
                 break
             cycles, extra_bytes, held_bytes[at] = cycles - saving, extra_bytes + size_bytes, size_bytes
         if best is None or (cycles, extra_bytes) < best:
             best, chosen, chosen_bytes = (cycles, extra_bytes), stripes, held_bytes
     assert best, "there is no option"
-    return Run(*best, tuple(map(Schedule, chosen.rows, chosen_bytes, spills)), chosen.rolling_rows)
+    return SegmentSchedule(
+        *best, tuple(map(Schedule, chosen.rows, chosen_bytes, spills)), chosen.rolling_rows
+    )
 
 
-def unpriced(stripes: Stripes | None) -> Run:
+def unpriced_schedule(stripes: Stripes | None) -> SegmentSchedule:
     """With no weights staged. Its time is not known."""
     if stripes is None:
-        return Run(inf, 0, (Schedule(),))
-    return Run(inf, stripes.rolling_bytes, tuple(map(Schedule, stripes.rows)), stripes.rolling_rows)
+        return SegmentSchedule(inf, 0, (Schedule(),))
+    return SegmentSchedule(
+        inf, stripes.rolling_bytes, tuple(map(Schedule, stripes.rows)), stripes.rolling_rows
+    )

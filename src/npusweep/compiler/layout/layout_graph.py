@@ -7,7 +7,7 @@ from functools import cached_property
 from operator import is_not
 from typing import NamedTuple, TypeVar
 
-from npusweep.compiler.layout.elimination import Order, Scope, order_of
+from npusweep.compiler.layout.elimination import EliminationOrder, FactorScope, order_of
 from npusweep.devices.data_layout import DataLayout
 
 Layouts = tuple[DataLayout, ...]
@@ -16,7 +16,7 @@ _Answer = TypeVar("_Answer")
 _MOST_ANSWERS = 16
 
 
-class Choice(NamedTuple):
+class LayoutChoice(NamedTuple):
     """One way to run an operator: a layout for each of its inputs and outputs."""
 
     reads: tuple[DataLayout, ...]
@@ -26,12 +26,12 @@ class Choice(NamedTuple):
     preferred: bool = True
 
 
-class Operator(NamedTuple):
+class LayoutOperator(NamedTuple):
     """One step, with those of its tensors that have a layout. Among equal choices, the earlier is taken."""
 
     inputs: tuple[Hashable, ...]
     outputs: tuple[Hashable, ...]
-    choices: tuple[Choice, ...]
+    choices: tuple[LayoutChoice, ...]
 
 
 class Conversion(NamedTuple):
@@ -43,50 +43,50 @@ class Conversion(NamedTuple):
     before_operator: int
 
 
-class End(NamedTuple):
+class Endpoint(NamedTuple):
     """An operator at one end of a tensor, and the layout that each of its choices has there."""
 
     operator: int
     layouts: Layouts
 
 
-class Crossing(NamedTuple):
+class TensorEdge(NamedTuple):
     """A tensor whose conversions depend on what is chosen."""
 
     tensor: Hashable
-    writer: End
-    readers: list[End]
+    producer: Endpoint
+    consumers: list[Endpoint]
     # The layouts that any reader may want, and each conversion that they could take.
     wanted: Layouts
     changes: tuple[tuple[DataLayout, DataLayout], ...]
 
 
 @dataclass(frozen=True)
-class Wiring:
+class LayoutGraph:
     """It never looks at a cost, so what it remembers holds each time that a plan is priced again."""
 
-    operators: tuple[Operator, ...] = ()
+    operators: tuple[LayoutOperator, ...] = ()
     _conversions: dict[Hashable, list[Conversion]] = field(default_factory=dict, compare=False)
-    _orders: dict[Hashable, Order] = field(default_factory=dict, compare=False)
+    _orders: dict[Hashable, EliminationOrder] = field(default_factory=dict, compare=False)
 
     @cached_property
-    def crossings(self) -> list[Crossing]:
-        writers: dict[Hashable, End] = {}
-        readers: dict[Hashable, list[End]] = defaultdict(list)
+    def edges(self) -> list[TensorEdge]:
+        producers: dict[Hashable, Endpoint] = {}
+        consumers: dict[Hashable, list[Endpoint]] = defaultdict(list)
         for index, (inputs, outputs, choices) in enumerate(self.operators):
             reads, writes, _, _ = zip(*choices, strict=True)
             for tensor, layouts in zip(inputs, zip(*reads, strict=True), strict=True):
-                readers[tensor].append(End(index, layouts))
+                consumers[tensor].append(Endpoint(index, layouts))
             for tensor, layouts in zip(outputs, zip(*writes, strict=True), strict=True):
-                writers[tensor] = End(index, layouts)
-        crossings = []
-        for tensor, ends in readers.items():
-            writer, needs = writers[tensor], [layout for end in ends for layout in end.layouts]
-            if len(writer.layouts) > 1 or len(needs) > len(ends):
-                wanted, sources = tuple(dict.fromkeys(needs)), dict.fromkeys(writer.layouts)
+                producers[tensor] = Endpoint(index, layouts)
+        edges = []
+        for tensor, ends in consumers.items():
+            producer, needs = producers[tensor], [layout for end in ends for layout in end.layouts]
+            if len(producer.layouts) > 1 or len(needs) > len(ends):
+                wanted, sources = tuple(dict.fromkeys(needs)), dict.fromkeys(producer.layouts)
                 changes = tuple([(source, to) for source in sources for to in wanted if to is not source])
-                crossings.append(Crossing(tensor, writer, ends, wanted, changes))
-        return crossings
+                edges.append(TensorEdge(tensor, producer, ends, wanted, changes))
+        return edges
 
     @cached_property
     def greedy_picks(self) -> tuple[int, ...]:
@@ -116,7 +116,9 @@ class Wiring:
             conversions = _kept(self._conversions, key, list(needed.values()))
         return conversions
 
-    def order(self, sizes: tuple[int, ...], scopes: tuple[Scope, ...], max_entries: int) -> Order:
+    def order(
+        self, sizes: tuple[int, ...], scopes: tuple[FactorScope, ...], max_entries: int
+    ) -> EliminationOrder:
         if (order := self._orders.get(key := (sizes, scopes, max_entries))) is None:
             order = _kept(self._orders, key, order_of(*key))
         return order

@@ -5,25 +5,25 @@ from functools import lru_cache
 
 from npusweep.compiler.layout.channel_axes import has_layout
 from npusweep.compiler.passes.base import reusable
+from npusweep.compiler.plan.cost_key import CostKey
 from npusweep.compiler.plan.plan import Group, Plan
-from npusweep.compiler.plan.workloads import Workload
 from npusweep.devices.device import Device
 from npusweep.ir.operators import kinds
 
 # Equal workloads become one object, which the prices of every device then share as their key.
-_interned = lru_cache(maxsize=1 << 12)(Workload)
+_interned = lru_cache(maxsize=1 << 12)(CostKey)
 
 
 @reusable
-def find_workloads(plan: Plan, device: Device) -> Plan:
+def find_cost_keys(plan: Plan, device: Device) -> Plan:
     extents, buffer_of = plan.extents, plan.buffer_of
 
-    def workload(group: Group) -> Workload:
+    def cost_key(group: Group) -> CostKey:
         tensors = group.inputs + group.outputs
         names = [tensor.name for tensor in tensors]
         return _interned(
             group.work,
-            group.recipe,
+            group.decomposition,
             group.unit == "host",
             isinstance(group.main.kind, kinds.DataMovement),
             len(group.inputs),
@@ -32,4 +32,4 @@ def find_workloads(plan: Plan, device: Device) -> Plan:
             tuple([buffer_of[name].memory == "sram" for name in (*names, *dict(group.scratch))]),
         )
 
-    return replace(plan, workloads=tuple(group.unit and workload(group) for group in plan.groups))
+    return replace(plan, cost_keys=tuple(group.unit and cost_key(group) for group in plan.groups))

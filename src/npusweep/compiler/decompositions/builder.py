@@ -5,7 +5,14 @@ from math import prod
 from typing import Any, NamedTuple
 
 from npusweep.compiler.passes.fusion import chained_nodes
-from npusweep.compiler.plan.operations import Box, Engine, Function, Operand, Operation, Recipe
+from npusweep.compiler.plan.operations import (
+    Box,
+    Decomposition,
+    EngineKind,
+    Operand,
+    Operation,
+    OutputFunction,
+)
 from npusweep.compiler.plan.plan import Group, Plan
 from npusweep.devices.device import Device
 from npusweep.ir.graph.compute_graph import ComputeNode, Tensor
@@ -14,7 +21,7 @@ from npusweep.ir.operators.table import plain_operator
 
 WIDE_BYTES = 4
 ONE = Box(1, 1, 1)
-_FUNCTIONS: dict[str, Function] = {
+_FUNCTIONS: dict[str, OutputFunction] = {
     "Add": "add",
     "Sub": "add",
     "Sum": "add",
@@ -25,7 +32,7 @@ _FUNCTIONS: dict[str, Function] = {
 _CLAMPS = ("Relu", "Clip")
 
 
-class Context(NamedTuple):
+class Surroundings(NamedTuple):
     """What a recipe needs to know of the groups around it, by the names of tensors."""
 
     # The channels of the Concat that a tensor is written straight into.
@@ -36,10 +43,13 @@ class Context(NamedTuple):
     inverted: Set[str]
 
 
-class Steps:
-    def __init__(self, group: Group, plan: Plan, device: Device, context: Context) -> None:
-        self.joined_channels = context.joined_channels.get(group.outputs[0].name)
-        self.result_leaves, self._inverted = group.outputs[0].name in context.leaving, context.inverted
+class DecompositionBuilder:
+    def __init__(self, group: Group, plan: Plan, device: Device, surroundings: Surroundings) -> None:
+        self.joined_channels = surroundings.joined_channels.get(group.outputs[0].name)
+        self.result_leaves, self._inverted = (
+            group.outputs[0].name in surroundings.leaving,
+            surroundings.inverted,
+        )
         self.group, self.plan, self.device = group, plan, device
         self.op, self.chains = plain_operator(group.main.op), "chain" in device.toolchain.fusion
         tensors = [
@@ -60,12 +70,12 @@ class Steps:
         others = (1, *shape[:axis], *shape[axis + 1 :])
         return Box(prod(others[:-1]), others[-1], shape[axis])
 
-    def function_of(self, node: ComputeNode) -> Function:
+    def function_of(self, node: ComputeNode) -> OutputFunction:
         function = _FUNCTIONS.get(plain_operator(node.op), "plain")
         return "multiply" if function == "divide" and node.inputs[-1] in self._inverted else function
 
-    def uses(self, decomposition: str) -> bool:
-        return decomposition in self.device.toolchain.decompositions
+    def uses(self, name: str) -> bool:
+        return name in self.device.toolchain.decompositions
 
     def scratch(self, index: int, box: Box, element_bytes: int, *, plain: bool = False) -> Operand:
         """Intermediate results that are given the same index take turns in one buffer."""
@@ -80,7 +90,7 @@ class Steps:
     def constant(self, box: Box, element_bytes: int | None = None) -> Operand:
         return Operand(box, element_bytes or self.source.element_bytes, "constant", plain=True)
 
-    def add(self, engine: Engine, reads: Sequence[Operand], write: Operand, **details: Any) -> Operand:
+    def add(self, engine: EngineKind, reads: Sequence[Operand], write: Operand, **details: Any) -> Operand:
         self._operations.append(Operation(engine, tuple(reads), write, **details))
         return write
 
@@ -89,7 +99,7 @@ class Steps:
         return self.add("pooling", [source], target, repeats=repeats)
 
     def apply(
-        self, reads: Sequence[Operand], write: Operand, *functions: Function, repeats: int = 1
+        self, reads: Sequence[Operand], write: Operand, *functions: OutputFunction, repeats: int = 1
     ) -> Operand:
         """Elementwise functions in a row: one operation where the device chains them, else one each."""
         for chain in [functions] if self.chains else [(function,) for function in functions]:
@@ -97,7 +107,7 @@ class Steps:
             reads = [write]
         return write
 
-    def recipe(self, decomposition: str | None = None) -> Recipe:
+    def finish(self, description: str | None = None) -> Decomposition:
         """What is fused after the main node joins the last operation."""
         *earlier, last = self._operations
         fused, chained = self.group.nodes[1:], chained_nodes(self.group, self.plan.graph)
@@ -115,4 +125,4 @@ class Steps:
             table=last.table or table,
         )
         scratch_bytes = tuple(size for _, size in sorted(self._scratch_bytes.items()))
-        return Recipe((*earlier, last), scratch_bytes, decomposition)
+        return Decomposition((*earlier, last), scratch_bytes, description)

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from random_networks import networks
 
 from npusweep.compiler.compile import compile_graph
+from npusweep.compiler.timing.cost_histogram import CostHistogram
 from npusweep.compiler.timing.cost_model import CostModel
-from npusweep.compiler.timing.tally import Tally
 from npusweep.compiler.timing.timeline import time_plan
 from npusweep.devices.catalogue import load_device
 
@@ -12,7 +12,7 @@ from npusweep.devices.catalogue import load_device
 @pytest.mark.parametrize("name", ["dpu-b4096-kv260", "ethos-u65-256", "rk3568", "qcs8550", "stm32n6"])
 @settings(max_examples=15)
 @given(graph=networks())
-def test_a_tally_gives_the_timelines_latency_on_a_device_with_other_rates(name, graph):
+def test_a_histogram_gives_the_timelines_latency_on_a_device_with_other_rates(name, graph):
     costs = CostModel(load_device(name))
     plan = compile_graph(graph, costs)
     changes = {
@@ -22,4 +22,4 @@ def test_a_tally_gives_the_timelines_latency_on_a_device_with_other_rates(name, 
         "host.handover_us": 9,
     }
     other = CostModel(costs.device.with_values(changes))
-    assert Tally(plan, costs).latency_ms(other) == pytest.approx(time_plan(plan, other).latency_ms)
+    assert CostHistogram(plan, costs).latency_ms(other) == pytest.approx(time_plan(plan, other).latency_ms)

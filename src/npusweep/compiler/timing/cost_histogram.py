@@ -12,7 +12,7 @@ from npusweep.compiler.timing.host import handover_cost
 from npusweep.devices.data_layout import DataLayout
 
 
-class Tally:
+class CostHistogram:
     """It gives the timeline's latency on a device that runs its layers one after another."""
 
     def __init__(self, plan: Plan, costs: CostModel) -> None:

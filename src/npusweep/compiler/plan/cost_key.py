@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 from npusweep.compiler.layout.extent import Extent
-from npusweep.compiler.plan.operations import Recipe
+from npusweep.compiler.plan.operations import Decomposition
 from npusweep.compiler.plan.work import Work
 
 
-class Workload(NamedTuple):
+class CostKey(NamedTuple):
     """All that a group's cost depends on, but for its layouts, its schedule and its cached weights."""
 
     work: Work
-    recipe: Recipe | None
+    decomposition: Decomposition | None
     on_host: bool
     # Whether it only moves data, as a slice or a look-up does.
     moves: bool
