@@ -1,6 +1,6 @@
 """A recipe in the making, with the group's own tensors at hand."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence, Set
 from math import prod
 from typing import Any, NamedTuple
 
@@ -35,8 +35,6 @@ _CLAMPS = ("Relu", "Clip")
 class Surroundings(NamedTuple):
     """What a recipe needs to know of the groups around it, by the names of tensors."""
 
-    # The channels of the Concat that a tensor is written straight into.
-    joined_channels: Mapping[str, int]
     # Those that the host or the application reads.
     leaving: Set[str]
     # Square roots, where the device can give their reciprocals instead.
@@ -45,11 +43,8 @@ class Surroundings(NamedTuple):
 
 class DecompositionBuilder:
     def __init__(self, group: Group, plan: Plan, device: Device, surroundings: Surroundings) -> None:
-        self.joined_channels = surroundings.joined_channels.get(group.outputs[0].name)
-        self.result_leaves, self._inverted = (
-            group.outputs[0].name in surroundings.leaving,
-            surroundings.inverted,
-        )
+        self.result_leaves = group.outputs[0].name in surroundings.leaving
+        self._inverted = surroundings.inverted
         self.group, self.plan, self.device = group, plan, device
         self.op, self.chains = plain_operator(group.main.op), "chain" in device.toolchain.fusion
         tensors = [

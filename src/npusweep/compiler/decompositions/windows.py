@@ -8,6 +8,7 @@ from npusweep.compiler.passes.limit_checks import limits_of
 from npusweep.compiler.plan.operations import Box, Decomposition, EngineKind, Operand, Operation
 from npusweep.compiler.rounding import ceil_div
 from npusweep.ir.operators import kinds
+from npusweep.ir.operators.table import plain_operator
 
 _Pair = tuple[int, int]
 
@@ -102,7 +103,7 @@ def resize(builder: DecompositionBuilder, kind: kinds.Resize) -> Decomposition:
         framed = Box(source.box.height + 2, source.box.width + 2, source.box.channels)
         padded = builder.copy(source, builder.scratch(0, framed, source.element_bytes, plain=True))
         # The four phases interleave, so each sweeps the whole output, and any Concat that it is part of.
-        swept = result.viewed(result.box._replace(channels=builder.joined_channels or result.box.channels))
+        swept = result.viewed(result.box._replace(channels=_joined_channels(builder) or result.box.channels))
         builder.add("depthwise", [padded], swept, kernel=(2, 2), repeats=4)
         return builder.finish("four depthwise convolutions")
     doublings = max(
@@ -116,6 +117,15 @@ def resize(builder: DecompositionBuilder, kind: kinds.Resize) -> Decomposition:
     side = 2**doublings if kind.mode == "linear" else 1
     builder.add("pooling", [source], result, kernel=(side, side), upscale=2)
     return builder.finish("poolings that double the size")
+
+
+def _joined_channels(builder: DecompositionBuilder) -> int | None:
+    """Return the channel count of the Concat that the group writes straight into, or None if it has none."""
+    plan = builder.plan
+    for consumer in reversed(plan.index.consumers(builder.group.outputs[0].name)):
+        if consumer.unit is None and plain_operator(consumer.main.op) == "Concat":
+            return plan.axes.sizes(consumer.outputs[0])[1]
+    return None
 
 
 def _pair(sizes: kinds.Shape) -> _Pair:

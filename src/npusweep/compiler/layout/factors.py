@@ -30,11 +30,12 @@ def factors_of(problem: Problem) -> tuple[tuple[int, ...], tuple[FactorScope, ..
             scopes.append((first, second) if table.ndim == 2 else (first if sizes[first] > 1 else second,))
             tables.append(table)
 
-    for tensor, producer, consumers, wanted, changes in problem.graph.edges:
-        costs = [problem.conversion_cost(tensor, source, to) for source, to in changes]
+    for edge in problem.graph.edges:
+        producer, consumers = edge.producer, edge.consumers
+        costs = [problem.conversion_cost(edge.tensor, source, to) for source, to in edge.changes]
         if not any(costs):
             continue
-        prices = tuple(zip(changes, costs, strict=True))
+        prices = tuple(zip(edge.changes, costs, strict=True))
         if len(consumers) == 1:
             [consumer] = consumers
             add(
@@ -44,7 +45,7 @@ def factors_of(problem: Problem) -> tuple[tuple[int, ...], tuple[FactorScope, ..
             )
             continue
         # Readers share conversions, so one more variable says which copies of the tensor exist.
-        copies, state = _subsets(wanted, min(len(consumers), len(wanted))), len(sizes)
+        copies, state = _subsets(edge.wanted, min(len(consumers), len(edge.wanted))), len(sizes)
         sizes.append(len(copies))
         add(producer.operator, state, _copies_table(producer.layouts, copies, prices))
         for consumer in consumers:

@@ -60,7 +60,7 @@ class LayoutPlan:
             solution.greedy_cost,
             solution.proven,
             {tensor: layout for tensor, layout in given.items() if layout is not DataLayout.Auto} | layouts,
-            tuple(conversion[:3] for conversion in problem.conversions(solution.picks)),
+            tuple((one.tensor, one.source, one.target) for one in problem.conversions(solution.picks)),
         )
 
     def conversions(self) -> list[tuple[Hashable, DataLayout, DataLayout]]:

@@ -24,7 +24,8 @@ class Problem:
 
     def cost(self, picks: Sequence[int]) -> float:
         running = sum([operator.choices[at].cost for operator, at in zip(self.operators, picks, strict=True)])
-        return running + sum([self.conversion_cost(*change[:3]) for change in self.conversions(picks)])
+        changes = self.conversions(picks)
+        return running + sum([self.conversion_cost(one.tensor, one.source, one.target) for one in changes])
 
     def greedy_picks(self) -> list[int]:
         """Each operator takes a layout that it prefers; where it has several, the one that is arriving."""

@@ -36,18 +36,17 @@ class LiveRange:
     def buffer(self, offset: int | None) -> Buffer:
         return Buffer(
             tuple(self.tensors),
-            self.bytes,
-            self.bits,
-            "dram" if self.off_chip_reason else "sram",
-            self.first_group,
-            self.last_group,
-            self.on_npu,
-            self.on_host,
-            self.layout,
-            self.off_chip_reason,
-            0,
-            offset,
-            self.rolling_rows,
+            bytes=self.bytes,
+            bits=self.bits,
+            memory="dram" if self.off_chip_reason else "sram",
+            first_group=self.first_group,
+            last_group=self.last_group,
+            on_npu=self.on_npu,
+            on_host=self.on_host,
+            layout=self.layout,
+            off_chip_reason=self.off_chip_reason,
+            offset=offset,
+            rolling_rows=self.rolling_rows,
         )
 
     def copy(self) -> "LiveRange":

@@ -72,10 +72,11 @@ def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
             budget_bytes = max(segment.sram_bytes for segment in segments) - 1
 
     groups = list(plan.groups)
-    for first, last, schedule, *_ in chosen.segments:
+    for segment in chosen.segments:
+        first, last = segment.first, segment.last
         cascade = (layers[first].position, layers[last].position) if last > first else None
-        for layer, own in zip(layers[first : last + 1], schedule.layer_schedules, strict=True):
-            groups[layer.position] = layer.group._replace(schedule=own, cascade=cascade)
+        for layer, schedule in zip(layers[first : last + 1], segment.schedule.layer_schedules, strict=True):
+            groups[layer.position] = layer.group._replace(schedule=schedule, cascade=cascade)
     offsets, pieces = chosen.arena.offsets, in_gaps(chosen.staging, chosen.arena)
     return replace(
         plan,
@@ -113,22 +114,22 @@ def _allocation(segments: Sequence[Segment], demand: SramDemand) -> _Allocation:
     # A cascade's groups take turns, so whatever one of them needs is live for all.
     spans: dict[int, tuple[int, int]] = {}
     staging, pairs = [], []
-    for first, last, schedule, spilled, _ in segments:
-        layers = demand.layers[first : last + 1]
+    for segment in segments:
+        layers = demand.layers[segment.first : segment.last + 1]
         span = (layers[0].position, layers[-1].position)
         spans.update(dict.fromkeys(range(span[0], span[1] + 1), span))
-        for live_range in spilled:
+        for live_range in segment.spilled:
             copies[live_range].off_chip_reason = _OTHER_USES
-        for layer, rows in zip(layers[1:], schedule.rolling_rows, strict=True):
+        for layer, rows in zip(layers[1:], segment.schedule.rolling_rows, strict=True):
             assert layer.link
             copies[layer.link].bytes, copies[layer.link].rolling_rows = rolling_bytes(layer, rows), rows
-        for layer, own in zip(layers, schedule.layer_schedules, strict=True):
-            if own.staged_bytes:
+        for layer, schedule in zip(layers, segment.schedule.layer_schedules, strict=True):
+            if schedule.staged_bytes:
                 name = layer.group.main.name
                 staging.append(
-                    LiveRange([name], *span, own.staged_bytes, layer.group.work.weight_bits, on_npu=True)
+                    LiveRange([name], *span, schedule.staged_bytes, layer.group.work.weight_bits, on_npu=True)
                 )
-        if first == last and (pair := demand.in_place.get(span[0])) and spilled.isdisjoint(pair):
+        if len(layers) == 1 and (pair := demand.in_place.get(span[0])) and segment.spilled.isdisjoint(pair):
             pairs.append((copies[pair[0]], copies[pair[1]]))
     for live_range in copies.values():
         live_range.first_group = spans.get(live_range.first_group, (live_range.first_group,))[0]

@@ -9,7 +9,6 @@ from npusweep.compiler.plan.operations import Decomposition
 from npusweep.compiler.plan.plan import Group, Plan
 from npusweep.devices.device import Device
 from npusweep.ir.operators import kinds
-from npusweep.ir.operators.table import plain_operator
 
 
 @reusable
@@ -25,29 +24,21 @@ def decompose_groups(plan: Plan, device: Device) -> Plan:
         if not _is_decomposable(group):
             return group
         decomposition = _decomposition(DecompositionBuilder(group, plan, device, surroundings))
-        return (
-            group._replace(decomposition=decomposition)
-            if decomposition and (needs_all or decomposition.description)
-            else group
-        )
+        if decomposition and (needs_all or decomposition.description):
+            return group._replace(decomposition=decomposition)
+        return group
 
     return replace(plan, groups=tuple(map(decomposed, plan.groups)))
 
 
 def _surroundings(plan: Plan, device: Device) -> Surroundings:
-    joined_channels = {
-        part.name: plan.axes.sizes(group.outputs[0])[1]
-        for group in plan.groups
-        if group.unit is None and plain_operator(group.main.op) == "Concat"
-        for part in group.inputs
-    }
     leaving: set[str] = set()
     for group in reversed(plan.groups):
         passes_on = group.unit is None and any(tensor.name in leaving for tensor in group.outputs)
         if group.unit == "host" or group.is_model_io or passes_on:
             leaving.update(tensor.name for tensor in group.inputs)
     roots = (node for node in plan.graph.nodes if node.op == "Sqrt" and "rsqrt" in device.toolchain.fusion)
-    return Surroundings(joined_channels, leaving, {node.outputs[0].name for node in roots})
+    return Surroundings(leaving, {node.outputs[0].name for node in roots})
 
 
 def _is_decomposable(group: Group) -> bool:

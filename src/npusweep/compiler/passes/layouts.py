@@ -48,9 +48,8 @@ def take_preferred_layouts(plan: Plan, costs: CostModel) -> Plan:
 def free_io_layouts_saving_cycles(plan: Plan, costs: CostModel) -> float:
     """Return the saving if the model's inputs and outputs could be channels-first or channels-last."""
     problem = layout_problem(plan, costs)
-    if not any(
-        problem.conversion_cost(*change[:3]) for group in plan.groups for change in group.layout_changes
-    ):
+    changes = (change for group in plan.groups for change in group.layout_changes)
+    if not any(problem.conversion_cost(change.tensor, change.source, change.target) for change in changes):
         return 0.0
     free = solve(_with_free_io_layouts(problem, plan.groups))
     return max(0.0, plan.layout_search.solution.cost - free.cost)
@@ -93,16 +92,12 @@ def _with_free_io_layouts(problem: Problem, groups: Sequence[Group]) -> Problem:
 
 
 def with_layouts(plan: Plan, costs: CostModel, search: LayoutSearch) -> Plan:
-    operators, picks = search.operators, search.solution.picks
+    choices = [one.choices[pick] for one, pick in zip(search.operators, search.solution.picks, strict=True)]
+    chosen = [(choice.reads, choice.writes) for choice in choices]
     tilings = [
-        costs.prices_by_layout(plan, position).in_layouts(*operator.choices[pick][:2]).unconstrained.tiling
-        if cost_key
-        else Tiling()
-        for position, (cost_key, operator, pick) in enumerate(
-            zip(plan.cost_keys, operators, picks, strict=True)
-        )
+        costs.prices_by_layout(plan, position).in_layouts(*layouts).unconstrained.tiling if key else Tiling()
+        for position, (key, layouts) in enumerate(zip(plan.cost_keys, chosen, strict=True))
     ]
-    chosen = [operator.choices[pick][:2] for operator, pick in zip(operators, picks, strict=True)]
     groups, activations = costs.reused(
         _laid_out, plan.groups, search.tensors, plan.activations, chosen, tilings, search.conversions
     )

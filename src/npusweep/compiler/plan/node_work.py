@@ -143,7 +143,7 @@ def _convolution(kind: kinds.Convolution, source: kinds.Shape, result: kinds.Sha
             kernel = tuple(ceil_div(taps, factor) for taps, factor in zip(kernel, factors, strict=True))
     window = _window(grid, kernel, strides, kind.dilations)
     inputs, outputs = max(1, source[1] // kind.groups), result[1] // kind.groups
-    return Loops(*window[:3], inputs, outputs, kind.groups, *window[6:])
+    return window._replace(input_channels=inputs, output_channels=outputs, groups=kind.groups)
 
 
 def _matmul(output: kinds.Shape, depth: int, operands: list[Tensor]) -> Loops:

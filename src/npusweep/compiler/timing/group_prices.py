@@ -90,12 +90,8 @@ class PricesByLayout:
 
     def _placed(self, chosen: Layouts) -> PlacedGroup:
         cost_key, remaining = self._cost_key, iter(chosen)
-        work, decomposition, extents, input_count = (
-            cost_key.work,
-            cost_key.decomposition,
-            cost_key.extents,
-            cost_key.input_count,
-        )
+        work, decomposition = cost_key.work, cost_key.decomposition
+        extents, input_count = cost_key.extents, cost_key.input_count
         layouts = [next(remaining) if has_one else None for has_one in cost_key.has_layout]
         sizes = list(map(Extent.bytes_in, extents, layouts))
         if cost_key.moves:

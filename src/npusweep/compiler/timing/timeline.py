@@ -110,10 +110,10 @@ def _transfer_events(transfers: Sequence[Transfer], position: int) -> Iterator[_
 
 def _layer(event: _Event, plan: Plan, live: Sequence[tuple[int, int]], device: Device) -> Layer:
     """`live` has the bytes on and off chip while each group runs, which all of its rows share."""
-    what, position, unit, cost, repeats = event
-    macs = what.work.macs if isinstance(what, Group) else 0
-    energy_mj = _energy_mj(cost, macs, unit, device)
-    on_chip_bytes, off_chip_bytes = (0, 0) if position is None else live[position]
+    cost, repeats = event.cost, event.repeats
+    macs = event.what.work.macs if isinstance(event.what, Group) else 0
+    energy_mj = _energy_mj(cost, macs, event.unit, device)
+    on_chip_bytes, off_chip_bytes = (0, 0) if event.position is None else live[event.position]
     # A plan with cascades has a buffer for everything that it keeps on chip.
     tile_bytes = 0 if device.toolchain.cascades else cost.buffer_bytes
     sram_bytes = int(min(device.hardware.sram_bytes, on_chip_bytes + tile_bytes))
@@ -121,7 +121,7 @@ def _layer(event: _Event, plan: Plan, live: Sequence[tuple[int, int]], device: D
         # With nowhere to spill to, what is shown is what would be needed.
         sram_bytes = max(sram_bytes, on_chip_bytes + off_chip_bytes)
     return Layer(
-        unit=unit,
+        unit=event.unit,
         macs=macs * repeats,
         compute_cycles=round(cost.compute_cycles * repeats),
         cycles=round(cost.cycles * repeats),

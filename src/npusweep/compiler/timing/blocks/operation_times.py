@@ -80,32 +80,28 @@ class OperationTimes:
 
         `places` has the reads and then the write.
         """
-        blocking, moves, fetches, scale_channels, brick_blocks = traffic_of(
-            operation, stripe_rows, self._engines
-        )
-        blocks, speed = brick_blocks if places[-1][1] else blocking.blocks, self._speeds[precision]
+        traffic = traffic_of(operation, stripe_rows, self._engines)
+        blocking, fetches, speed = traffic.blocking, traffic.fetches, self._speeds[precision]
+        blocks = traffic.brick_blocks if places[-1][1] else blocking.blocks
         off_chip, sram = memories = self._memories
         # By `on_chip`: the bytes moved, and the cycles of the whole port, of its reads and of its writes.
         moved_bytes, port_cycles, read_cycles, write_cycles = [0.0, 0.0], [0.0, 0.0], [0.0, 0.0], [0.0, 0.0]
         first_block_cycles = last_block_cycles = 0.0
         shortest_wait = inf
-        size_bytes: float
-        for by_layout, (on_chip, blocked) in zip(moves, places, strict=True):
-            size_bytes, run_bytes, block_bytes, writes, hidden = by_layout[blocked]
-            burst_bytes, read_wait, write_wait, rate, read_rate, _, _, write_rate = memories[on_chip]
-            if not on_chip:
-                size_bytes /= self._compression
-            burst_factor = burst_bytes / run_bytes if burst_bytes > run_bytes else 1
+        for by_layout, (on_chip, blocked) in zip(traffic.operands, places, strict=True):
+            operand, port = by_layout[blocked], memories[on_chip]
+            size_bytes = operand.bytes if on_chip else operand.bytes / self._compression
+            burst_factor = port.burst_bytes / operand.run_bytes if port.burst_bytes > operand.run_bytes else 1
             moved_bytes[on_chip] += size_bytes
-            port_bytes = 0 if hidden else size_bytes * burst_factor
-            port_cycles[on_chip] += port_bytes / rate
-            wait = write_wait if writes else read_wait
-            block_cycles = wait + block_bytes * burst_factor / rate
-            if writes:
-                write_cycles[on_chip] += port_bytes / write_rate
+            port_bytes = 0 if operand.hidden else size_bytes * burst_factor
+            port_cycles[on_chip] += port_bytes / port.rate
+            wait = port.write_latency_cycles if operand.writes else port.read_latency_cycles
+            block_cycles = wait + operand.block_bytes * burst_factor / port.rate
+            if operand.writes:
+                write_cycles[on_chip] += port_bytes / port.write_rate
                 last_block_cycles = block_cycles
             else:
-                read_cycles[on_chip] += port_bytes / read_rate
+                read_cycles[on_chip] += port_bytes / port.activation_rate
                 first_block_cycles = max(first_block_cycles, block_cycles)
             shortest_wait = min(shortest_wait, wait)
         activation_cycles = max(*port_cycles, *read_cycles, *write_cycles)
@@ -113,7 +109,7 @@ class OperationTimes:
         source, overhead = self._weight_memory, self._overhead_cycles
         coded_bytes, ready_bytes = weights
         decoded_bytes, waiting_bytes = coded_bytes * fetches, max(0.0, coded_bytes - ready_bytes)
-        scale_bytes = scale_channels * self._parameter_bytes * fetches
+        scale_bytes = traffic.scale_channels * self._parameter_bytes * fetches
         mac_cycles, output_cycles = blocking.mac_cycles, blocking.output_cycles
         engine_cycles = max(mac_cycles, output_cycles) * blocks / speed
         overlap = self._weight_overlap if coded_bytes else self._activation_overlap

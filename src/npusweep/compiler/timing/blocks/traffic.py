@@ -25,7 +25,7 @@ class OperandTraffic(NamedTuple):
 class Traffic(NamedTuple):
     blocking: Blocking
     # For the reads and then the write: if it is unblocked, and if it is blocked.
-    moves: tuple[tuple[OperandTraffic, OperandTraffic], ...]
+    operands: tuple[tuple[OperandTraffic, OperandTraffic], ...]
     # The blocks of pixels, each of which needs the weights, and the biases and scales of so many channels.
     fetches: int
     scale_channels: int
@@ -43,14 +43,19 @@ def traffic_of(operation: Operation, stripe_rows: int | None, engines: EngineKey
         brick_blocks = blocking.blocks * result.in_bricks().channels / result.channels
     return Traffic(
         blocking,
-        tuple([_moves(operation, at, blocking, fetches, engines) for at in range(len(operation.reads) + 1)]),
+        tuple(
+            [
+                _operand_traffic(operation, at, blocking, fetches, engines)
+                for at in range(len(operation.reads) + 1)
+            ]
+        ),
         fetches,
         round_up(result.channels, blocking.unit_channels) if has_scales else 0,
         brick_blocks,
     )
 
 
-def _moves(
+def _operand_traffic(
     operation: Operation, at: int, blocking: Blocking, fetches: int, engines: EngineKeys
 ) -> tuple[OperandTraffic, OperandTraffic]:
     writes = at == len(operation.reads)
