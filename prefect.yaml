@@ -1,4 +1,4 @@
-# The nightly deployment: see docs/nightly.md.
+# The nightly deployment: see docs/use/nightly.md.
 # Relative paths start from the folder in which `prefect deploy` is run.
 name: npusweep
 

@@ -1,4 +1,4 @@
-"""Refit the catalogue to the reference figures, and write docs/accuracy.md with its table and its plot.
+"""Refit the catalogue to the reference figures, and write the accuracy page with its table and its plot.
 
 Fitted values and accuracy records go back into configs/devices. The exit status is 1 if a target is missed.
 """
@@ -10,12 +10,12 @@ from pathlib import Path
 import pandas as pd
 import silicon
 import vela
-from accuracy_page import DOCS, device_scores, range_scores, vela_scores, write_page
+from accuracy_page import PAGE_FOLDER, device_scores, range_scores, vela_scores, write_page
 
 from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.devices.catalogue import catalogue_names
 
-TABLE = DOCS / "accuracy.csv"
+TABLE = PAGE_FOLDER / "accuracy.csv"
 # The error statistic to check and its target, by the prefix of a device's name. The first matching prefix
 # applies.
 TARGETS_PERCENT = {
@@ -82,7 +82,7 @@ def main() -> int:
     parser.add_argument(
         "--exports",
         type=Path,
-        default=DOCS.parents[1] / "shared/exports",
+        default=PAGE_FOLDER.parents[2] / "shared/exports",
         help="the folder of the graphs in reference/recipes.csv",
     )
     arguments = parser.parse_args()

@@ -1,4 +1,4 @@
-"""Write docs/accuracy.md and its plot, from the cross-validated predictions and the comparison with Vela."""
+"""Write the accuracy page and its plot, from the cross-validated predictions and the comparison with Vela."""
 
 from pathlib import Path
 from statistics import fmean
@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 from vela import Row, VelaCheck
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
+PAGE_FOLDER = Path(__file__).resolve().parents[1] / "docs/how-it-works"
 # Each vendor, with the prefixes of its devices' names.
 VENDORS = {
     "Rockchip": ("rk",),
@@ -96,8 +96,8 @@ def write_page(table: pd.DataFrame, check: VelaCheck) -> None:
         vela_scores=vela_scores(check),
         eyeriss_rows=eyeriss.layer_rows(),
     )
-    (DOCS / "accuracy.md").write_text(text, encoding="utf-8")
-    _plot(table, DOCS / "accuracy.png")
+    (PAGE_FOLDER / "accuracy.md").write_text(text, encoding="utf-8")
+    _plot(table, PAGE_FOLDER / "accuracy.png")
 
 
 def _fitted_counts(name: str) -> str:
@@ -106,13 +106,18 @@ def _fitted_counts(name: str) -> str:
     return f"{own} + {len(owners) - own}" if len(owners) > own else str(own)
 
 
-def _family_cells(table: pd.DataFrame) -> pd.DataFrame:
+def _family_cells(table: pd.DataFrame) -> dict[str, list[str]]:
+    """Return each vendor's families as text, with their median errors and sizes, the worst first."""
     rows = table.dropna(subset=["family", "family_left_out_ms"])
     rows = rows.assign(error=errors_percent(rows, "family_left_out_ms"))
-    cells = rows.groupby(["family", "vendor"]).apply(
-        lambda own: f"{own.error.median():.0f}% ({own.network.nunique()})"
-    )
-    return cells.unstack(fill_value="").reindex(columns=list(VENDORS), fill_value="")
+    scores = rows.groupby(["vendor", "family"]).agg(error=("error", "median"), count=("network", "nunique"))
+    return {
+        vendor: [
+            f"{family} {error:.0f}% ({count})"
+            for family, error, count in scores.loc[vendor].sort_values("error", ascending=False).itertuples()
+        ]
+        for vendor in VENDORS
+    }
 
 
 def _plot(table: pd.DataFrame, path: Path) -> None:

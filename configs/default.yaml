@@ -1,6 +1,6 @@
-# What `npusweep run` does with no arguments. Nothing here needs a download.
+# This is the sweep that `npusweep run` runs when it has no arguments. Nothing here needs a download.
 models:
-  # Built with seeded weights and left unfrozen, as an exporter would leave them.
+  # These models are built with seeded weights and left unfrozen, as an exporter would leave them.
   - builtin: yolo_detector
   - builtin: small_llm
     llm: {prompt_tokens: 128, context_tokens: 160}
@@ -8,14 +8,14 @@ models:
   - builtin: keyword_spotter
   - builtin: small_vit
   - builtin: resnet8_training
-  # Published networks from the onnx package, with placeholder weights.
+  # These published networks come from the onnx package, and have placeholder weights.
   - builtin: squeezenet
   - builtin: shufflenet
   - builtin: inception_v1
   - builtin: resnet50
 # These are also the default devices of a sweep file without `devices`, and of `npusweep run MODEL`.
 devices:
-  # Chips that can be bought.
+  # These chips can be bought.
   - rk3588
   - hailo-8l
   - qcs6490
@@ -23,6 +23,6 @@ devices:
   - ethos-u55-128
   - ethos-u65-512
   - dpu-b4096-kv260
-  # Research designs.
+  # These are research designs.
   - eyeriss
   - systolic-32x32-ws

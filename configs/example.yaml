@@ -1,6 +1,7 @@
-# What do freezing, a larger batch and a cheaper activation gain? Run with `npusweep run configs/example.yaml`.
+# This sweep shows what freezing, a larger batch and a simpler activation gain.
+# Run it with `npusweep run configs/example.yaml`.
 models:
-  # Your own go here, relative to this file:
+  # List your own models here, with paths relative to this file:
   # - path: models/*.onnx
   - builtin: keyword_spotter
   - builtin: small_vit

@@ -1,4 +1,4 @@
-"""The manual's examples run, its commands parse and its links lead somewhere."""
+"""The manual's examples run, its commands parse, its links lead somewhere and its reference is complete."""
 
 import re
 import runpy
@@ -6,7 +6,7 @@ import shlex
 import textwrap
 import tomllib
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import onnx
 import pytest
@@ -18,14 +18,20 @@ from npusweep import CustomGraphOptimizer, freeze, load
 from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.cli.app import app
 from npusweep.devices.catalogue import load_device
-from npusweep.devices.device import Device
+from npusweep.devices.device import LABEL_KEYS, Device
+from npusweep.devices.file_keys import fields_of, hardware_schemas
+from npusweep.devices.timing_models import TIMING_MODELS
+from npusweep.devices.toolchain import DecompositionName, Fusion, Toolchain
 from npusweep.frontend.freezing.plugins.discovery import ENTRY_POINT_GROUP
 from npusweep.frontend.tflite.converters.table import CONVERTERS
 from npusweep.report.run_files import store_run
+from npusweep.sweep.config.file_schema import SweepFile
 from npusweep.sweep.config.resolved_sweep import read_sweep
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").rglob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "reference/README.md", *MANUAL]
+REFERENCE = ROOT / "docs/reference"
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 CLI = typer.main.get_command(app)
 MODEL = """
@@ -57,7 +63,7 @@ def prose_of(page):
 
 
 def commands_in(block):
-    """The arguments of each call of npusweep."""
+    """Yield the arguments of each call of npusweep."""
     for line in block.text.replace("\\\n", " ").splitlines():
         for command in re.split(r"&&|\|", line.partition(" #")[0]):
             words = shlex.split(command.partition(" > ")[0])
@@ -66,7 +72,7 @@ def commands_in(block):
 
 
 BLOCKS = [block for page in PAGES for block in blocks_of(page)]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def each_block(language):
@@ -102,7 +108,7 @@ def test_python_runs(block, project):
 @each_block("yaml")
 def test_yaml_is_a_sweep_or_a_device_or_part_of_one(block, project):
     keys = set(yaml.safe_load(block.text))
-    if keys <= {"extends", *Device.model_fields}:
+    if keys <= {"extends", *LABEL_KEYS, *fields_of(Toolchain)}.union(*map(fields_of, hardware_schemas())):
         read, needed, rest = load_device, {"extends", "array"}, "extends: ethos-u55-128\n"
     else:
         read, needed, rest = read_sweep, {"models"}, "models: [model.onnx]\n"
@@ -147,13 +153,77 @@ def test_commands_in_prose_have_the_flags_that_they_are_given(page):
         assert set(re.findall(r"(?<= )--?[a-z][\w-]*", rest)) <= {*flags, "--help"}
 
 
-def test_the_tflite_page_lists_the_operators_that_are_converted():
-    section = prose_of(ROOT / "docs/tflite.md").partition("## Operators")[2].partition("Any other")[0]
+def test_the_reference_lists_the_tflite_operators_that_are_converted():
+    section = prose_of(REFERENCE / "operators.md").partition("## TFLite")[2].partition("Any other")[0]
     assert set(re.findall(r"\b[A-Z][A-Z0-9_]+\b", section)) == set(CONVERTERS)
 
 
+def keys_in(annotation):
+    """Yield the dotted keys of every schema in a type, including the keys of its sections."""
+    for name, field in fields_of(annotation).items():
+        yield name
+        yield from (f"{name}.{inner}" for inner in keys_in(field.annotation))
+    for argument in get_args(annotation):
+        yield from keys_in(argument)
+
+
+def missing_from(text, keys):
+    """Return the dotted keys whose last name is in none of the text's code spans."""
+    named = {name for span in re.findall(r"`([^`\n]+)`", text) for name in re.findall(r"[\w-]+", span)}
+    return {key for key in keys if key.rpartition(".")[2] not in named}
+
+
+def test_the_reference_has_every_device_key():
+    labels = {key for key in keys_in(Device) if key.partition(".")[0] in LABEL_KEYS}
+    hardware = {key for schema in hardware_schemas() for key in keys_in(schema)}
+    keys = {*labels, *hardware, *keys_in(Toolchain), *get_args(Fusion), *get_args(DecompositionName)}
+    assert {"accuracy.checked_on.macs", "blocks.sram.burst_bytes", "limits.resizes.modes"} <= keys
+    assert missing_from(prose_of(REFERENCE / "devices.md"), keys) == set()
+
+
+def test_the_reference_lists_each_hardware_key_under_the_timing_models_that_take_it():
+    keys_by_model = {name: set(keys_in(entry.hardware)) for name, entry in TIMING_MODELS.items()}
+    hardware = prose_of(REFERENCE / "devices.md").partition("## Hardware")[2].partition("## Toolchain")[0]
+    sections = {}
+    for section in hardware.split("### ")[1:]:
+        heading, _, text = section.partition("\n")
+        sections[frozenset(re.findall(r"`(\w+)`", heading) or TIMING_MODELS)] = text
+    for key in set().union(*keys_by_model.values()) - {"timing"}:
+        models = frozenset(name for name, keys in keys_by_model.items() if key in keys)
+        assert not missing_from(sections[models], [key]), sorted(models)
+
+
+def test_the_reference_has_every_sweep_key():
+    # A device entry's `changes` is no key: it collects the entry's device keys.
+    keys = set(keys_in(SweepFile)) - {"devices.changes"}
+    assert {"models.llm.prompt_tokens", "budget.fits"} <= keys
+    assert missing_from(prose_of(REFERENCE / "sweep-file.md"), keys) == set()
+
+
+def test_the_reference_has_every_command_and_flag():
+    parameters = (one for command in CLI.commands.values() for one in command.params)
+    flags = {flag for one in parameters for flag in one.opts if flag.startswith("-")}
+    assert missing_from(prose_of(REFERENCE / "command-line.md"), {*CLI.commands, *flags}) == set()
+
+
+def test_the_architecture_page_names_every_folder_of_a_room_and_only_paths_that_exist():
+    package = ROOT / "src/npusweep"
+    text = prose_of(ROOT / "docs/architecture.md")
+    folders = {one.parent.name for one in package.glob("*/*/__init__.py") if one.parts[-3] != "configs"}
+    assert {name for name in folders if f"`{name}/`" not in text} == set()
+    roots = [package, *(ROOT / name for name in ("benchmarks", "configs", "docs", "flows", "tasks", "tests"))]
+    paths = [path for root in roots for path in (root, *root.rglob("*"))]
+    for named in re.findall(r"`([\w/]+(?:/|\.py))`", text):
+        assert any(path.match(named) for path in paths), named
+
+
+def test_the_readme_links_to_every_page():
+    readme = prose_of(ROOT / "README.md")
+    assert [page.name for page in MANUAL if f"({page.relative_to(ROOT)})" not in readme] == []
+
+
 def anchors_of(page):
-    """As GitHub makes them from headings."""
+    """Return the anchors that GitHub makes from a page's headings."""
     headings = re.findall(r"^#+ (.+)$", prose_of(page), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 

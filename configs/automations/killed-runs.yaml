@@ -1,5 +1,6 @@
-# A run whose process or machine was killed stays Running, so no alert fires. This marks it Crashed.
-# `npusweep serve` creates it. Otherwise: prefect automation create --from-file killed-runs.yaml
+# A run whose process or machine was killed stays Running, so no alert fires. This Prefect automation marks such
+# a run Crashed. `npusweep serve` creates the automation. To create it yourself, run:
+#     prefect automation create --from-file killed-runs.yaml
 name: npusweep-crash-silent-runs
 description: Marks a run of npusweep as Crashed once its heartbeats have stopped.
 trigger:
@@ -11,11 +12,12 @@ trigger:
     prefect.resource.role: flow
     prefect.resource.name: [npusweep, npusweep-nightly]
   after: [prefect.flow-run.Running, prefect.flow-run.heartbeat]
-  # Another heartbeat, or a change of state.
+  # Another heartbeat, or a change of state, shows that the run is alive.
   expect: [prefect.flow-run.*]
   for_each: [prefect.resource.id]
   threshold: 1
-  # Seconds. Keep it well above PREFECT_FLOWS_HEARTBEAT_FREQUENCY, which npusweep sets to 60 and Prefect to 180.
+  # The seconds of silence that are allowed. Keep this well above PREFECT_FLOWS_HEARTBEAT_FREQUENCY, which
+  # npusweep sets to 60 and whose default in Prefect is 180.
   within: 300
 actions:
   - type: change-flow-run-state

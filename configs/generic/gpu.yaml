@@ -1,4 +1,4 @@
-# Stands for "gpu", and its host for "cpu", in layout plans that are written by hand.
+# In a `LayoutPlan`, the name "gpu" means this device, and "cpu" means its host.
 name: gpu
 description: A generic embedded GPU beside a generic CPU
 timing: tiled

@@ -1,4 +1,4 @@
-"""Follows docs/guide.md: writes its files, runs its commands, and finds what it shows in their output."""
+"""Follow the guide: write its files, run its commands, and find what it shows in their output."""
 
 import re
 import shlex
@@ -8,7 +8,7 @@ import pandas as pd
 import yaml
 from command_line import NPUSWEEP, environment, eventually, in_background, npusweep
 
-GUIDE = (Path(__file__).parents[2] / "docs/guide.md").read_text(encoding="utf-8")
+GUIDE = (Path(__file__).parents[2] / "docs/use/guide.md").read_text(encoding="utf-8")
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```$", GUIDE, re.MULTILINE | re.DOTALL)
 
 

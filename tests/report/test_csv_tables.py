@@ -9,7 +9,8 @@ import pytest
 from sample_run import BROKEN, DEVICE, ERROR, GOOD, LAYER, MODEL, sample_run, write_alone
 
 from npusweep.compiler.timing.layer import Layer
-from npusweep.sweep.runs.schema import RESULT_COLUMNS, PassRow, ResultRow
+from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.schema import RESULT_COLUMNS, AdviceRow, ChangeRow, PassRow, ResultRow
 
 PROMISED = {
     "results.csv": "model device variant status error latency_ms fps cycles macs utilization dram_bytes "
@@ -72,6 +73,7 @@ def test_exact_bytes(tmp_path):
 
 
 def test_every_column_is_documented():
-    manual = (Path(__file__).parents[2] / "docs/outputs.md").read_text(encoding="utf-8")
-    columns = {field.name for row in (ResultRow, Layer, PassRow) for field in fields(row)}
+    manual = (Path(__file__).parents[2] / "docs/reference/outputs.md").read_text(encoding="utf-8")
+    tables = (ResultRow, Layer, PassRow, AdviceRow, ChangeRow)
+    columns = {field.name for row in tables for field in fields(row)} | set(Manifest.model_fields)
     assert {name for name in columns if f"`{name}`" not in manual} == set()

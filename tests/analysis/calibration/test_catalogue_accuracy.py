@@ -11,7 +11,7 @@ from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.devices.catalogue import catalogue_names, load_device
 
 LATENCIES, NETWORKS = ROOT / "reference/latencies.csv", ROOT / "reference/networks"
-TABLE = pd.read_csv(ROOT / "docs/accuracy.csv")
+TABLE = pd.read_csv(ROOT / "docs/how-it-works/accuracy.csv")
 MOST_MEAN_PERCENT = {"dpu-b4096-kv260": 5, "dpu-b1600-ultra96": 7, "edge-tpu": 15}
 MOST_MEDIAN_PERCENT = {
     **dict.fromkeys(["rk3588", "rk3588-3core", "rk3576", "rk3576-2core", "rk3568", "rk3562"], 8),
@@ -19,7 +19,7 @@ MOST_MEDIAN_PERCENT = {
     **dict.fromkeys(["hailo-8", "hailo-8l", "hailo-10h"], 20),
     "stm32n6": 15,
 }
-LOSES = pytest.mark.xfail(strict=True, reason="the baseline is slightly better; see docs/accuracy.md")
+LOSES = pytest.mark.xfail(strict=True, reason="the baseline is slightly better; see the accuracy page")
 
 
 def errors_percent(name, column):

@@ -76,7 +76,7 @@ def test_a_negative_time_is_refused():
 
 
 def test_the_manuals_example_runs():
-    page = (ROOT / "docs/layouts.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/python-api.md").read_text(encoding="utf-8").partition("## LayoutPlan")[2]
     names = {}
     exec(page.split("```python\n")[1].split("```")[0], names)
     assert names["plan"].conversions() == [("crop", NCHW, NHWC)]

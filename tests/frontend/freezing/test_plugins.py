@@ -217,7 +217,7 @@ def test_the_command_line_reports_a_rollback_and_refuses_a_wrong_parameter(folde
 
 @pytest.mark.slow
 def test_the_documented_example_works_once_installed(folder):
-    page = (ROOT / "docs" / "custom-passes.md").read_text().partition("## Writing one")[2]
+    page = (ROOT / "docs/use/plug-ins.md").read_text().partition("## Writing one")[2]
     project, site = folder / "project", folder / "site"
     project.mkdir()
     for language, name in (("python", "logits.py"), ("toml", "pyproject.toml")):

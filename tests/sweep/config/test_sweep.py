@@ -160,7 +160,8 @@ def test_the_shipped_sweeps_load(path):
 def test_the_manuals_example_is_a_sweep(read, folder):
     (folder / "boards").mkdir()
     (folder / "boards/ours.yaml").write_text("extends: eyeriss\nname: ours\n")
-    sweep = read(re.search("```yaml\n(.*?)```", (ROOT / "docs/sweep-file.md").read_text(), re.S)[1])
+    page = (ROOT / "docs/reference/sweep-file.md").read_text(encoding="utf-8")
+    sweep = read(re.search("```yaml\n(.*?)```", page, re.S)[1])
     assert (len(sweep.devices), list(sweep.variants)) == (3, ["baseline", "full"])
 
 
