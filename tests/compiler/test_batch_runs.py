@@ -107,7 +107,9 @@ def test_a_part_of_the_batch_is_the_graph_of_a_smaller_batch(tail):
 def test_items_that_affect_each_other_stay_in_one_batch(tail):
     graph = graph_of(tail, BATCH)
     assert one_of_runs(graph, BATCH) is None
-    assert row(simulate(graph, "edge-tpu"), "c").fallback_reason == "batch, 4, is above the limit of 1"
+    assert (
+        row(simulate(graph, "edge-tpu"), "c").fallback_reason == "its batch size, 4, is above the limit of 1"
+    )
 
 
 def mobilenet(batch, level="all"):

@@ -134,7 +134,9 @@ def test_a_cut_says_what_ran_out(target, reason, least_bytes):
     found = simulate(chain(4), target)
     assert (found.contexts, found.min_sram_bytes) == (2, least_bytes)
     assert any("No minimum SRAM is given" in note for note in found.notes) == (least_bytes is None)
-    assert f"ends, because with the next it would take {reason}" in str(planned(chain(4), target))
+    assert f"ends here, because it and the next context together need {reason}" in str(
+        planned(chain(4), target)
+    )
 
 
 def test_the_least_sram_is_where_one_context_becomes_several():
@@ -164,7 +166,7 @@ def test_the_host_in_the_middle_cuts_the_network_and_stalls_the_chip():
     graph = lowered(f"{IMAGE} {{ a = Conv(x, w) b = Sin(a) y = Conv(b, w) }}", w=(16, 16, 1, 1))
     found = simulate(graph, chip())
     assert (found.contexts, found.fps) == (2, pytest.approx(1000 / found.latency_ms))
-    assert "ends, because 'y' waits for 'b', which is on the host" in str(planned(graph, chip()))
+    assert "ends here, because 'y' waits for 'b', which is on the host" in str(planned(graph, chip()))
 
 
 def test_the_host_at_an_end_is_one_more_stage():

@@ -147,7 +147,7 @@ EVERY_ETHOS_U = [
     (
         reduced("ReduceMean", [2, 3]),
         in_one_batch(reduced("ReduceMean", [2, 3], (2, 8, 4, 4))),
-        above("batch, 2,", 1),
+        above("its batch size, 2,", 1),
     ),
     (
         reduced("ReduceMean", [3], (1, 2, 2, 4095)),
@@ -157,7 +157,7 @@ EVERY_ETHOS_U = [
     (
         node("Softmax(x)", (1, 255, 257, 2)),
         node("Softmax(x)", (1, 256, 256, 2)),
-        above("its count of rows, 65536,", 65535),
+        above("its number of rows, 65536,", 65535),
     ),
     (reversed_axes(8), reversed_axes(9), above("rank 9", 8)),
     (
@@ -170,7 +170,11 @@ EVERY_ETHOS_U = [
         node("MaxPool<kernel_shape=[2,2,2]>(x)", (1, 2, 4, 4, 4)),
         above("rank 5", 4),
     ),
-    (global_pool(300), in_one_batch(node("GlobalAveragePool(x)", (2, 2, 4, 4))), above("batch, 2,", 1)),
+    (
+        global_pool(300),
+        in_one_batch(node("GlobalAveragePool(x)", (2, 2, 4, 4))),
+        above("its batch size, 2,", 1),
+    ),
     (
         reduced("ReduceMean", [1], (1, 8, 1, 16)),
         reduced("ReduceMean", [1]),
@@ -181,9 +185,9 @@ EVERY_ETHOS_U = [
         on_image('Resize(x, "", "", sizes)', sizes=[1, 16, 16, 16]),
         "it resizes the batch or the channels",
     ),
-    (lstm("forward", 1), lstm("bidirectional", 2), above("its count of directions, 2,", 1)),
-    (node("Gelu(x)"), node("Gelu(x)", precision="int16"), above("its elements' width in bits, 16,", 8)),
-    (node("Elu(x)"), node("Elu(x)", precision="int16"), above("its elements' width in bits, 16,", 8)),
+    (lstm("forward", 1), lstm("bidirectional", 2), above("its number of directions, 2,", 1)),
+    (node("Gelu(x)"), node("Gelu(x)", precision="int16"), above("its element width in bits, 16,", 8)),
+    (node("Elu(x)"), node("Elu(x)", precision="int16"), above("its element width in bits, 16,", 8)),
     (resize("linear", 2), resize("cubic", 2), no_resize("cubic", "2×2")),
     (resize("linear", 4), resize("linear", 3), no_resize("linear", "3×3")),
 ]
@@ -197,9 +201,13 @@ ETHOS_U55_AND_U65 = [
     (
         activation_product(),
         activation_product(precision="int16"),
-        above("its elements' width in bits, 16,", 8),
+        above("its element width in bits, 16,", 8),
     ),
-    (activation_product(65536), activation_product(65537), above("the length of its sums, 65537,", 65536)),
+    (
+        activation_product(65536),
+        activation_product(65537),
+        above("the length of its dot products, 65537,", 65536),
+    ),
     (
         activation_product(columns=65536),
         activation_product(columns=65537),
@@ -267,29 +275,29 @@ DPU_ISA1 = [
     (global_pool(256), global_pool(257), above("kernel 257×257", "256×256")),
     (conv(1, filters=4096), conv(1, filters=4097), "4097 output channels are above the limit of 4096"),
     (product(columns=4096), product(columns=4097), "4097 output channels are above the limit of 4096"),
-    (product(depth=32768), product(depth=32769), above("the length of its sums, 32769,", 32768)),
+    (product(depth=32768), product(depth=32769), above("the length of its dot products, 32769,", 32768)),
     (
         conv(channels=1024, dilation=4),
         conv(channels=1025, dilation=4),
-        above("dilation × input channels, 4100,", 4096),
+        above("its dilation × input channels, 4100,", 4096),
     ),
     # A weight bank holds 2048 words of 16 channels: 16 × 16 taps of 8 words each.
-    (conv(16, channels=128), conv(16, channels=129), above("the length of its sums, 36864,", 32768)),
+    (conv(16, channels=128), conv(16, channels=129), above("the length of its dot products, 36864,", 32768)),
 ]
 EDGE_TPU = [
     (node("Relu(x)", (1, 2, 2, 2)), node("Relu(x)", (2, 2, 2, 2)), above("rank 4", 3)),
     (conv(dilation=2), conv(dilation=(1, 2)), "dilation 1×2 differs between the axes"),
-    (conv(), node("Conv(x, w)", (2, 2, 4, 4), w=(2, 2, 1, 1)), above("batch, 2,", 1)),
+    (conv(), node("Conv(x, w)", (2, 2, 4, 4), w=(2, 2, 1, 1)), above("its batch size, 2,", 1)),
     (product(), activation_product(), "neither operand is constant"),
-    (product(1), product(2), above("its count of rows, 2,", 1)),
-    (node("Softmax(x)", (1, 8)), node("Softmax(x)", (2, 8)), above("its count of rows, 2,", 1)),
+    (product(1), product(2), above("its number of rows, 2,", 1)),
+    (node("Softmax(x)", (1, 8)), node("Softmax(x)", (2, 8)), above("its number of rows, 2,", 1)),
     (
         node("Softmax(x)", (1, 16000)),
         node("Softmax(x)", (1, 16001)),
         above("the length of its axis, 16001,", 16000),
     ),
-    (stepped(1), stepped(2), above("step, 2,", 1)),
-    (stepped(1), stepped(-1), "it steps backwards"),
+    (stepped(1), stepped(2), above("its step, 2,", 1)),
+    (stepped(1), stepped(-1), "its step is negative"),
     (split(1), split(0), "it works along the batch, and the NPU only along the channels or height or width"),
 ]
 STM32N6 = [
@@ -311,7 +319,7 @@ RK3588 = [
     (conv(31), conv(32), above("kernel 32×32", "31×31")),
     (conv(stride=7), conv(stride=8), above("stride 8×8", "7×7")),
     (conv(dilation=31), conv(dilation=32), above("dilation 32×32", 31)),
-    (conv(dilation=16, pad=15), conv(dilation=16, pad=16), above("padding, 16,", 15)),
+    (conv(dilation=16, pad=15), conv(dilation=16, pad=16), above("its padding, 16,", 15)),
     (depthwise(8), depthwise(9), above("kernel 9×9", "8×8")),
     (depthwise(stride=7), depthwise(stride=8), above("stride 8×8", "7×7")),
     (transposed(31), transposed(32), above("kernel 32×32", "31×31")),
@@ -328,14 +336,18 @@ RK3588 = [
     (resize("linear", 8), resize("linear", 9), no_resize("linear", "9×9")),
     (resize("nearest", 3), resize("nearest", 2.5), no_resize("nearest", "2.5×2.5")),
     (resize("linear", 20, side=1), resize("cubic", 2), no_resize("cubic", "2×2")),
-    (stepped(1), stepped(2), above("step, 2,", 1)),
+    (stepped(1), stepped(2), above("its step, 2,", 1)),
     (
         on_image("Softmax<axis=3>(x)"),
         on_image("Softmax<axis=2>(x)"),
         "it works along the height, and the NPU only along the channels or width",
     ),
-    (activation_product(8192), activation_product(8193), above("the length of its sums, 8193,", 8192)),
-    (gather(), gather(indices=[[3, 1]]), above("its indices' rank, 2,", 1)),
+    (
+        activation_product(8192),
+        activation_product(8193),
+        above("the length of its dot products, 8193,", 8192),
+    ),
+    (gather(), gather(indices=[[3, 1]]), above("the rank of its indices, 2,", 1)),
     (power(-0.5), power(1.5), "its exponent is not one of 0, 1, 2, 3, 0.5, -0.5"),
 ]
 EDGES = {

@@ -20,7 +20,7 @@ from npusweep.compiler.timing.timeline import time_plan
 
 # With cascades and no room off chip, with cascades and DRAM, and without cascades.
 CHIPS = ["ethos-u55-128", "ethos-u65-256", "ethos-u85-512", "stm32n6", "dpu-b4096-kv260"]
-SPILLED = ("the SRAM has no room for it", "the plan has other uses for the SRAM")
+SPILLED = ("the SRAM has no room for it", "the plan needs the SRAM for other buffers")
 SLACK = 1 + 1e-9
 shares = st.sampled_from([0.1, 0.5, 0.9, 1, 1.1, 1.5, 3])
 

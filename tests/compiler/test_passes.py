@@ -64,7 +64,7 @@ def test_a_plan_prints_its_groups_buffers_and_refusals():
                     hand over b
            3  host  c: Sin, NCHW
                       not on the NPU, because the NPU has no Sin
-                      not fused, because 'b' has other readers
+                      not fused, because 'b' has other consumers
                     hand over c
            4  npu   y: Add, NCHW
                       not fused, because the device's `fusion` list lacks `add`
@@ -72,18 +72,18 @@ def test_a_plan_prints_its_groups_buffers_and_refusals():
            5  -     y: Output, NCHW
 
         Partitions
-          npu: a to a, 1 of the layers
-          host: c to c, 1 of the layers
-          npu: y to y, 1 of the layers
+          npu: a to a (1 layer)
+          host: c to c (1 layer)
+          npu: y to y (1 layer)
 
-        Peak, during a
+        Peak of SRAM use, during a
           x: 128 bytes, the whole tensor
           b: 128 bytes, the whole tensor
 
         Activations
-          x: 128 bytes, 8 bits, NCHW, groups 1-2, from byte 0, in SRAM
-          b: 128 bytes, 8 bits, NHWC, groups 2-4, from byte 128, in SRAM
-          c: 128 bytes, 8 bits, NCHW, groups 3-4, from byte 0, in SRAM
+          x: 128 bytes, 8 bits, NCHW, groups 1-2, at address 0, in SRAM
+          b: 128 bytes, 8 bits, NHWC, groups 2-4, at address 128, in SRAM
+          c: 128 bytes, 8 bits, NCHW, groups 3-4, at address 0, in SRAM
           y: 128 bytes, 8 bits, NCHW, groups 4-5, off chip, because the SRAM has no room for it
 
         Weights
@@ -97,12 +97,15 @@ def test_a_plan_prints_its_groups_buffers_and_refusals():
         ("a = Conv(x, w) y = Add(a, x)", None),
         ("a = Conv<group=8>(x, d) y = Conv(a, w)", None),
         ("a = Conv(x, w) y = MaxPool<kernel_shape=[2,2]>(a)", None),
-        ("a = Conv(x, w) y = Relu(a) z = Add(a, y)", "'a' has other readers"),
+        ("a = Conv(x, w) y = Relu(a) z = Add(a, y)", "'a' has other consumers"),
         ("a = Conv(x, w) y = Tanh(a)", "it runs on the host"),
         ("a = Conv(x, w) b = Relu(a) y = Relu(b)", "'a' already ends in an activation"),
         ("a = Conv(x, w) b = Add(a, x) y = Add(b, x)", "'a' is already fused with an addition"),
         ("a = Conv(x, w) b = GlobalMaxPool(a) y = GlobalMaxPool(b)", "'a' is already fused with pooling"),
-        ("a = MatMul(x, x) y = Add(a, x)", "'a' has no weights, so both of its inputs are in use"),
+        (
+            "a = MatMul(x, x) y = Add(a, x)",
+            "'a' has no weights, so its operands already take both of the NPU's inputs",
+        ),
     ],
 )
 def test_a_node_joins_its_producer_or_says_why_not(body, reason):
@@ -114,23 +117,29 @@ def test_a_node_joins_its_producer_or_says_why_not(body, reason):
     ("body", "reason"),
     [
         ("a = Relu(x) b = Conv(x, w) c = Concat<axis=1>(a, b) y = Relu(c)", None),
-        ("a = Relu(x) c = Concat<axis=1>(a, a) y = Relu(c)", "one of its parts is joined more than once"),
-        ("a = Relu(x) c = Concat<axis=1>(a, x) y = Relu(c)", "the NPU doesn't write all of its parts"),
+        (
+            "a = Relu(x) c = Concat<axis=1>(a, a) y = Relu(c)",
+            "one of its inputs is concatenated more than once",
+        ),
+        ("a = Relu(x) c = Concat<axis=1>(a, x) y = Relu(c)", "the NPU doesn't compute all of its inputs"),
         (f"a = Relu(x) {rounded('a', 'b')} d1 = Conv(b, w) c = Concat<axis=1>(b, d1) y = Relu(c)", None),
         (
             f"a = Relu(x) {rounded('a', 'b')} c = Concat<axis=1>(a, b) y = Relu(c)",
-            "one of its parts is joined more than once",
+            "one of its inputs is concatenated more than once",
         ),
         ("c = Pad(x, around) y = Conv(c, w)", None),
         (f"c = Pad(x, around) {rounded('c', 'b')} y = Conv(b, w)", None),
         (
             f"c = Pad(x, around) {rounded('c', 'b')} y = Relu(b)",
-            "its reader 'y' is no convolution or pooling on the NPU",
+            "its consumer 'y' is not a convolution or a pooling on the NPU",
         ),
         ('c = Pad<mode="edge">(x, around) y = Conv(c, w)', "it pads with the tensor's own values"),
         ("c = Pad(x, deeper) y = GlobalMaxPool(c)", "it pads the batch or the channels"),
-        ("c = Pad(x, around) y = Relu(c)", "its reader 'y' is no convolution or pooling on the NPU"),
-        ("c = Pad(x, deeper) y = Transpose(c)", "its reader 'y' is no convolution or pooling on the NPU"),
+        ("c = Pad(x, around) y = Relu(c)", "its consumer 'y' is not a convolution or a pooling on the NPU"),
+        (
+            "c = Pad(x, deeper) y = Transpose(c)",
+            "its consumer 'y' is not a convolution or a pooling on the NPU",
+        ),
     ],
 )
 def test_a_copy_vanishes_or_says_why_not(body, reason):
@@ -196,7 +205,7 @@ def test_a_rewrite_is_applied_or_refused_with_its_reason():
     assert outcome() == (1, [])
     assert outcome(operators=["Conv", "Sub"]) == (0, [])
     assert outcome(operators=["Conv", "Mul"]) == (0, ["the NPU has no Add"])
-    assert outcome(layer_overhead_cycles=1e6) == (0, ["the inference is no faster with it"])
+    assert outcome(layer_overhead_cycles=1e6) == (0, ["it does not make the inference faster"])
 
 
 @pytest.mark.parametrize(("operators", "plans"), [(["Conv", "Sub"], 1), (["Conv", "Add", "Mul"], 2)])

@@ -156,14 +156,14 @@ def test_the_npu_reads_a_dense_slice_in_place(body, fusion, layers):
         (
             "a = Add(x, k) b = Mul(a, k) c = Add(b, k) d = Mul(c, k) y = Add(d, k)",
             "a+b+c+d y",
-            "the chain of 'a' is full",
+            "'a' already chains as many operators or inputs as it can",
         ),
         (
             "p = Relu(x) q = Tanh(x) r = Sin(x) a = Conv(x, w) b = Mul(a, p) c = Mul(b, q) y = Mul(c, r)",
             "p q r* a+b+c y",
-            "the chain of 'a' is full",
+            "'a' already chains as many operators or inputs as it can",
         ),
-        ("a = Add(x, k) y = Mul(a, k) z = Relu(a)", "a y z", "'a' has other readers"),
+        ("a = Add(x, k) y = Mul(a, k) z = Relu(a)", "a y z", "'a' has other consumers"),
     ],
 )
 def test_a_chain_has_four_operators_and_three_inputs_at_most(body, layers, reason):

@@ -1,4 +1,7 @@
-"""The compiler's passes, in order. Each takes a plan and the device's cost model, and returns a new plan."""
+"""List the compiler's passes in order, and run them on a graph.
+
+Each pass takes a plan and the device's cost model, and returns a new plan.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -67,19 +70,29 @@ _WITH_FREE_IO_LAYOUTS = (*PASSES[:_LAYOUTS_AT], _free_io_layouts, *PASSES[_LAYOU
 
 
 def compile_graph(graph: ComputeGraph, costs: CostModel, *, plan_layouts: bool = True) -> Plan:
-    """Without `plan_layouts`, each operator takes the layout that it prefers."""
+    """Return the plan by which the device runs the graph.
+
+    If `plan_layouts` is false, there is no layout search, and each operator takes the layout that it prefers.
+    """
     if plan_layouts or not graph.alternatives:
         return _compile(graph, costs, PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH)
     return recompile(_compile(graph, costs, PASSES), costs, plan_layouts=False)
 
 
 def compile_with_free_io_layouts(graph: ComputeGraph, costs: CostModel) -> Plan:
-    """As if the graph had `free_io_layouts`. No pass before layouts reads that, so those are reused."""
+    """Compile the graph as if its inputs and outputs could be either channels-first or channels-last.
+
+    `free_io_layouts` is set just before layouts are chosen. No earlier pass reads that flag, so the earlier
+    passes' results are reused.
+    """
     return _compile(graph, costs, _WITH_FREE_IO_LAYOUTS)
 
 
 def _compile(graph: ComputeGraph, costs: CostModel, passes: Sequence[Pass]) -> Plan:
-    """Branches, runs and rewrites are judged by the finished plan, so each choice runs what follows it."""
+    """Run the passes inside the three searches: for the slowest branches, batch runs and alternatives.
+
+    Each search compares finished plans, so it runs all the later passes for every option that it tries.
+    """
     costs.reused.switch_to(graph)
     finish = partial(_run, passes, costs=costs)
     if graph.alternatives:
@@ -90,7 +103,7 @@ def _compile(graph: ComputeGraph, costs: CostModel, passes: Sequence[Pass]) -> P
 
 
 def recompile(plan: Plan, costs: CostModel, *, plan_layouts: bool = True) -> Plan:
-    """Compile a plan's graph again, with the precisions, the rewrites and the branches of Ifs that it has."""
+    """Compile a plan's graph again, keeping the plan's precisions, alternatives and branches of Ifs."""
     start = Plan(costs.device.name, plan.graph, plan.precisions, plan.alternatives)
     again = _run(PASSES if plan_layouts else _WITHOUT_LAYOUT_SEARCH, start, costs)
     others = [recompile(other, costs, plan_layouts=plan_layouts) for other in plan.other_paths]
@@ -102,5 +115,5 @@ def recompile(plan: Plan, costs: CostModel, *, plan_layouts: bool = True) -> Pla
 def _run(passes: Sequence[Pass], plan: Plan, costs: CostModel) -> Plan:
     for one in passes:
         plan = one(plan, costs)
-    # A pass may have handed back the plan that it made for a similar device.
+    # A pass may have returned a plan that was made for a similar device, and that has that device's name.
     return replace(plan, device_name=costs.device.name)

@@ -1,6 +1,7 @@
-"""Reuse what was worked out for one device on another that agrees in every key that the work looked at.
+"""Reuse a result from one device on another device, if the two agree in every key that the result needed.
 
-The keys are not declared. They are noted as the work reads them, so a new key can't be forgotten.
+A function doesn't declare the device keys that it depends on. They are recorded as it reads them, so a new
+key can't be forgotten.
 """
 
 from collections.abc import Callable
@@ -14,19 +15,26 @@ from npusweep.formats.section import Section
 Inputs = TypeVarTuple("Inputs")
 Result = TypeVar("Result")
 
-# For each function. A graph is compiled once for each choice of rewrites, and any of them may win.
+# The number of results that are kept for each function. A graph is compiled once for each set of
+# alternatives, and the results for any of those sets may be needed again.
 _MOST_RESULTS = 8
 
 
 class _Known(NamedTuple):
+    """The result of one call, with the call's arguments and the device keys that it read."""
+
     inputs: tuple[object, ...]
-    # By their dotted paths. A section comes before its keys, so one that is absent ends a comparison.
+    # The value of each key that was read, by its dotted path. A section is listed before its keys, so a
+    # comparison stops at a section that the other device lacks.
     reads: dict[str, object]
     result: Any
 
 
 class Reuse:
-    """It starts with the results of `earlier`, and adds none to them."""
+    """A memo of function calls on one device.
+
+    The memo starts with a copy of the results in `earlier`, and never changes `earlier` itself.
+    """
 
     def __init__(self, device: Device, earlier: "Reuse | None" = None) -> None:
         self._device = device
@@ -34,12 +42,18 @@ class Reuse:
         self._known: dict[object, tuple[_Known, ...]] = dict(earlier._known) if earlier else {}
 
     def switch_to(self, subject: object) -> None:
-        """Forget the results for any other, since `==` overlooks details in which two graphs may differ."""
+        """Forget all results, unless they were computed for this very object (usually a graph).
+
+        The test is for identity, because `==` overlooks some details in which two graphs may differ.
+        """
         if subject is not self._subject:
             self._subject, self._known = subject, {}
 
     def __call__(self, function: Callable[[Device, *Inputs], Result], *inputs: *Inputs) -> Result:
-        """`function` must depend on its arguments alone, and its result must not hold on to the device."""
+        """Return `function(device, *inputs)`, from the memo if an earlier call read the same key values.
+
+        `function` must depend on its arguments alone, and its result must not keep a reference to the device.
+        """
         device, results = self._device, self._known.get(function, ())
         for known in results:
             if known.inputs == inputs and all(
@@ -53,7 +67,10 @@ class Reuse:
 
 
 class _Watched:
-    """Stands in for a device or one of its sections. Only the first look at a key comes through here."""
+    """A proxy for a device or one of its sections, which records the keys that are read.
+
+    Each value is then stored on the proxy, so only the first read of a key goes through `__getattr__`.
+    """
 
     def __init__(self, section: Section, prefix: str, reads: dict[str, object]) -> None:
         self._section, self._prefix, self._reads = section, prefix, reads
@@ -67,14 +84,14 @@ class _Watched:
                 self._reads[f"{prefix}{name}.__class__"] = type(value)
                 value = _Watched(value, f"{prefix}{name}.", self._reads)
             else:
-                # A copy, since a mapping can be edited even in a frozen section.
+                # A mapping is copied, because it can be edited even in a frozen section.
                 self._reads[prefix + name] = dict(value) if isinstance(value, dict) else value
         elif hasattr(Section, name):
-            # One of pydantic's own methods, which may look at every key.
+            # This is one of pydantic's own methods, which may read every key of the section.
             self._reads[f"{prefix}__dict__"] = deepcopy(vars(section))
             value = getattr(section, name)
         else:
-            # A property or a method runs on the stand-in, so that what it reads is noted too.
+            # A property or a method is bound to the proxy, so that the keys which it reads are recorded too.
             value = getattr(type(section), name).__get__(self)
         setattr(self, name, value)
         return value

@@ -1,4 +1,4 @@
-"""Integer division that rounds up, as sizes in whole blocks need."""
+"""Divide and round integers upwards, for sizes that come in whole blocks."""
 
 
 def ceil_div(amount: int, step: int) -> int:

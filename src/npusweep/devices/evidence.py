@@ -1,6 +1,6 @@
-"""A device's evidence: what its figures were checked against, and how far off they were.
+"""A device's evidence: what the device's predictions were checked against, and how large their errors were.
 
-A device file gives it under the key `accuracy`.
+A device file gives the evidence under the key `accuracy`.
 """
 
 from typing import Annotated, Literal, Self
@@ -13,7 +13,8 @@ from npusweep.formats.section import key_error
 from npusweep.ir.precision import Precision
 
 EvidenceKind = Literal["measured", "vendor-estimate", "unvalidated"]
-# What a pair may involve that a check without it says little about.
+# The features of a pair (one model on one device) that matter for accuracy. Checks on networks without a
+# feature say little about a pair that has it.
 Feature = Literal[
     "convolution",
     "depthwise",
@@ -29,7 +30,7 @@ Feature = Literal[
     "several-contexts",
     "uncounted-work",
 ]
-# Pairs that have the same ones of these are a class, which may have a range of its own.
+# Pairs that have the same subset of these features form a class, which may have its own latency range.
 ClassFeature = Literal["attention", "transformer", "several-contexts"]
 
 LowFactor = Annotated[float, Field(ge=1e-9, le=1)]
@@ -38,7 +39,10 @@ Amount = Annotated[int, Field(ge=0, le=10**30)]
 
 
 class CheckedOn(DeviceSection):
-    """What the checks had among them. A span is the least and the most. An empty key is not known."""
+    """The kinds of network that the device was checked on.
+
+    A two-number key gives the smallest and the largest value among the checks. An empty key means unknown.
+    """
 
     precisions: tuple[Precision, ...] | None = None
     features: tuple[Feature, ...] | None = None
@@ -46,7 +50,7 @@ class CheckedOn(DeviceSection):
     macs: tuple[Amount, Amount] | None = None
     weight_bytes: tuple[Amount, Amount] | None = None
     batch: tuple[Amount, Amount] | None = None
-    # On a dataflow chip, whether every check was of `fps`, and none of the latency itself.
+    # Whether every check measured `fps` and none measured latency. This matters only on a dataflow chip.
     throughput_only: bool = False
 
     @model_validator(mode="after")
@@ -58,18 +62,18 @@ class CheckedOn(DeviceSection):
 
 
 class ClassRange(DeviceSection):
-    """The range of the pairs that have just these of the features that make a class."""
+    """The latency range for one class of pairs: those whose class features are exactly `features`."""
 
     features: tuple[ClassFeature, ...]
     low_factor: LowFactor
     high_factor: HighFactor
     networks: Count | None = None
-    # It takes the place of the one for all checks.
+    # For pairs of this class, this value replaces `checked_on.max_host_share`.
     max_host_share: Share | None = None
 
 
 class Evidence(DeviceSection):
-    """What the device model was checked against, and its error on networks that it was not fitted to."""
+    """A record of what a device was checked against, and its error on networks that it was not fitted to."""
 
     kind: EvidenceKind = Field("unvalidated", alias="evidence")
     mean_error_percent: NonNegative | None = None
@@ -77,14 +81,15 @@ class Evidence(DeviceSection):
     worst_error_percent: NonNegative | None = None
     networks: Count | None = None
     families: Count | None = None
-    # Times a latency, these give a range that holds the reference figure four times in five.
+    # Multiplying a predicted latency by these two factors gives a range that contains the reference figure
+    # four times in five.
     low_factor: LowFactor | None = None
     high_factor: HighFactor | None = None
     classes: tuple[ClassRange, ...] = ()
     checked_on: CheckedOn | None = None
-    # A hash of the hardware that all of this was recorded for.
+    # The hash of the hardware and the toolchain that this evidence was recorded for.
     seal: str | None = None
-    # Why an unvalidated device no longer has the evidence of the one that it was made from.
+    # Why an unvalidated device has lost the evidence of the device that it was derived from.
     lost_because: str | None = None
 
     @model_validator(mode="after")

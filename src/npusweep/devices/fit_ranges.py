@@ -11,7 +11,7 @@ MAX_PARAMETERS = 12
 
 
 class Range(DeviceSection):
-    """Where the fit of one parameter starts, and how far it may go."""
+    """The starting value of one fitted parameter, and the bounds within which the fit may move it."""
 
     start: Positive
     low: Positive

@@ -1,4 +1,4 @@
-"""The part of a device file that says what an operator must keep within to run on the NPU."""
+"""The `limits` key of a device file: the limits within which an operator must stay to run on the NPU."""
 
 from typing import Annotated, Literal
 
@@ -9,10 +9,10 @@ from npusweep.formats.field_types import Count, Positive
 from npusweep.ir.operators.table import CATEGORY_OF
 from npusweep.ir.precision import Precision
 
-# Entries under `limits` that are narrower than an operator.
+# These entries under `limits` apply to a special case of an operator.
 DEPTHWISE = "depthwise"
 ACTIVATION_PRODUCT = "activation_product"
-# The operator and the category that each is a case of.
+# Maps each special case to the operator and the category that it belongs to.
 WIDER_ENTRIES = {DEPTHWISE: ("Conv", "convolution"), ACTIVATION_PRODUCT: ("MatMul", "matmul")}
 
 Axis = Literal["batch", "channels", "height", "width"]
@@ -40,7 +40,7 @@ ClipRange = Annotated[tuple[float | None, float | None], AfterValidator(_ascendi
 
 
 class ResizeForm(DeviceSection):
-    """One kind of Resize that the NPU runs. What is left empty may be anything."""
+    """One kind of Resize that the NPU can run. A key that is left empty allows any value."""
 
     modes: tuple[Literal["nearest", "linear", "cubic"], ...] = ()
     coordinates: tuple[Coordinates, ...] = ()
@@ -51,7 +51,7 @@ class ResizeForm(DeviceSection):
 
 
 class OperatorLimits(DeviceSection):
-    """What an operator must keep within to run on the NPU. Pairs are height, width."""
+    """The limits within which an operator must stay to run on the NPU. Pairs are (height, width)."""
 
     max_kernel: tuple[Count, Count] | None = None
     max_padded_kernel: tuple[Count, Count] | None = None
@@ -85,7 +85,7 @@ class OperatorLimits(DeviceSection):
     ranges: tuple[ClipRange, ...] = ()
     exponents: tuple[float, ...] = ()
     resizes: tuple[ResizeForm, ...] = ()
-    # The one that the NPU runs it in, whatever the model's.
+    # The precision in which the NPU always runs this operator, whatever the model's precision.
     precision: Precision | None = None
 
 

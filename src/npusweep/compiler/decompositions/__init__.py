@@ -1,1 +1,1 @@
-"""How a compiler spells each kind of group as operations."""
+"""The hardware operations that a toolchain issues for each kind of layer."""

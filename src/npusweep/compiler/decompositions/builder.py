@@ -1,4 +1,4 @@
-"""A recipe in the making, with the group's own tensors at hand."""
+"""The builder with which every decomposition is written."""
 
 from collections.abc import Sequence, Set
 from math import prod
@@ -28,20 +28,25 @@ _FUNCTIONS: dict[str, OutputFunction] = {
     "Mul": "multiply",
     "Div": "divide",
 }
-# The output stage does these by clamping. Any other activation is a table.
+# The output stage applies these activations by clamping. Any other activation needs a look-up table.
 _CLAMPS = ("Relu", "Clip")
 
 
 class Surroundings(NamedTuple):
-    """What a recipe needs to know of the groups around it, by the names of tensors."""
+    """The facts about the rest of the plan that a group's decomposition depends on."""
 
-    # Those that the host or the application reads.
+    # The names of the tensors that the host or the application reads.
     leaving: Set[str]
-    # Square roots, where the device can give their reciprocals instead.
+    # The names of the Sqrt results, if the device can compute a reciprocal square root in their place.
     inverted: Set[str]
 
 
 class DecompositionBuilder:
+    """A builder that collects one group's hardware operations and scratch buffers.
+
+    `source` is the group's first input and `result` is its first output.
+    """
+
     def __init__(self, group: Group, plan: Plan, device: Device, surroundings: Surroundings) -> None:
         self.result_leaves = group.outputs[0].name in surroundings.leaving
         self._inverted = surroundings.inverted
@@ -53,7 +58,8 @@ class DecompositionBuilder:
         ]
         self.inputs, self.outputs = tensors[: len(group.inputs)], tensors[len(group.inputs) :]
         self.source, self.result = self.inputs[0], self.outputs[0]
-        # The inputs of the main node come first, then those of what is fused after it.
+        # The group's inputs start with those of the main node, and `own_inputs` counts them. The inputs of
+        # the fused nodes follow.
         own = set(group.main.inputs)
         self.own_inputs = sum([tensor.name in own for tensor in group.inputs[: len(group.main.inputs)]]) or 1
         self._operations: list[Operation] = []
@@ -70,10 +76,14 @@ class DecompositionBuilder:
         return "multiply" if function == "divide" and node.inputs[-1] in self._inverted else function
 
     def uses(self, name: str) -> bool:
+        """Return whether the toolchain lists this name under `decompositions`."""
         return name in self.device.toolchain.decompositions
 
     def scratch(self, index: int, box: Box, element_bytes: int, *, plain: bool = False) -> Operand:
-        """Intermediate results that are given the same index take turns in one buffer."""
+        """Return an operand in scratch buffer `index`.
+
+        Operands with the same index reuse one buffer in turn.
+        """
         stored = box if plain or not self.device.hardware.layouts[0].blocked else box.in_bricks()
         self._scratch_bytes[index] = max(self._scratch_bytes.get(index, 0), stored.elements * element_bytes)
         return Operand(box, element_bytes, "scratch", index, plain)
@@ -90,20 +100,23 @@ class DecompositionBuilder:
         return write
 
     def copy(self, source: Operand, target: Operand, repeats: int = 1) -> Operand:
-        """A copy, which may widen its elements or look them up, is a pooling with a window of one."""
+        """Add a copy, which runs as a 1 × 1 pooling.
+
+        It may also widen the elements or look them up in a table.
+        """
         return self.add("pooling", [source], target, repeats=repeats)
 
     def apply(
         self, reads: Sequence[Operand], write: Operand, *functions: OutputFunction, repeats: int = 1
     ) -> Operand:
-        """Elementwise functions in a row: one operation where the device chains them, else one each."""
+        """Add elementwise functions as one operation if the device chains them, or else as one each."""
         for chain in [functions] if self.chains else [(function,) for function in functions]:
             self.add("elementwise", reads, write, functions=chain, repeats=repeats)
             reads = [write]
         return write
 
     def finish(self, description: str | None = None) -> Decomposition:
-        """What is fused after the main node joins the last operation."""
+        """Return the decomposition, with the group's fused nodes merged into the last operation."""
         *earlier, last = self._operations
         fused, chained = self.group.nodes[1:], chained_nodes(self.group, self.plan.graph)
         functions = tuple(map(self.function_of, chained))

@@ -1,4 +1,4 @@
-"""Recipes for elementwise operators and copies."""
+"""Decompositions of elementwise operators, copies and transpositions."""
 
 from math import prod
 
@@ -29,7 +29,7 @@ def elementwise(builder: DecompositionBuilder) -> Decomposition:
 
 
 def movement(builder: DecompositionBuilder) -> Decomposition:
-    """A copy reads no more than it writes."""
+    """Decompose an operator that only moves data. Each copy reads only as much as it writes."""
     source, result = builder.source, builder.result
     if isinstance(kind := builder.group.main.kind, kinds.Transpose):
         return _transposition(builder, kind.permutation)
@@ -59,7 +59,11 @@ def _transposition(builder: DecompositionBuilder, permutation: kinds.Shape) -> D
 
 
 def _passes(shape: kinds.Shape, permutation: kinds.Shape) -> int:
-    """One pass permutes three axes. More are sorted by swaps, and an inner axis goes to an end and back."""
+    """Return the number of passes over the tensor that a transposition takes.
+
+    One pass can permute the last three axes. Any other permutation is done by swapping pairs of axes. A swap
+    takes one pass, plus two for each inner axis that must be moved to an end and back.
+    """
     last = len(shape) - 1
     if prod(shape[:-3]) == 1 and permutation[:-3] == tuple(range(last - 2)):
         return 1

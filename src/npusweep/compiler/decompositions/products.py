@@ -1,4 +1,4 @@
-"""Recipes for matrix products and recurrent layers."""
+"""Decompositions of matrix products and recurrent layers."""
 
 from math import isqrt
 
@@ -6,7 +6,7 @@ from npusweep.compiler.decompositions.builder import WIDE_BYTES, DecompositionBu
 from npusweep.compiler.plan.operations import Box, Decomposition, Operand
 from npusweep.ir.operators import kinds
 
-# Rows are folded into no taller an image than this.
+# A matrix's rows are folded into an image of at most this height.
 _MOST_FOLDS = 64
 
 
@@ -15,7 +15,8 @@ def matrix_product(builder: DecompositionBuilder) -> Decomposition:
     groups, rows, depth, columns = loops.groups, loops.pixels, loops.input_channels, loops.output_channels
     source, result = builder.source, builder.result
     if builder.group.work.weights or builder.own_inputs < 2:
-        # As a square image, the rows fill the array's block of pixels.
+        # The matrix's rows are folded into a nearly square image, so that they fill the array's block of
+        # pixels.
         height = max(side for side in range(1, min(isqrt(rows), _MOST_FOLDS) + 1) if rows % side == 0)
         source, result = (
             source._replace(box=Box(height, rows // height, depth)),
@@ -28,9 +29,10 @@ def matrix_product(builder: DecompositionBuilder) -> Decomposition:
         reads = [source._replace(box=Box(1, rows, depth)), second._replace(box=Box(1, columns, depth))]
         builder.add("product", reads, result._replace(box=Box(1, rows, columns)), repeats=groups)
         return builder.finish()
-    # The array takes only constant weights. So each column is multiplied out, and its products are summed.
+    # The MAC array takes only constant weights. So each column of the result is computed by an elementwise
+    # multiplication followed by a sum.
     box = Box(groups, rows, depth)
-    # The products are summed while the multiplying goes on. Vela counts one byte each way for each.
+    # The sum overlaps with the multiplication. Vela counts one byte written and one byte read per product.
     products = builder.scratch(0, box, WIDE_BYTES, plain=True)._replace(hidden=True, counted_bytes=1)
     builder.add("elementwise", [source.viewed(box)], products, functions=("widen",), repeats=columns)
     builder.add(
@@ -40,7 +42,11 @@ def matrix_product(builder: DecompositionBuilder) -> Decomposition:
 
 
 def recurrent(builder: DecompositionBuilder, kind: kinds.Recurrent) -> Decomposition:
-    """In each step, every gate has two products, their sum and a table. The cell is kept in 16 bits."""
+    """Decompose a recurrent layer.
+
+    In each time step, every gate takes two matrix products, their sum and a table look-up. The cell state is
+    kept in 16 bits.
+    """
     width_bytes, hidden = builder.source.element_bytes, Box(1, kind.batch, kind.hidden_size)
     state, cell = Operand(hidden, width_bytes, "state", plain=True), Operand(hidden, 2, "state", plain=True)
     gate = builder.scratch(0, hidden._replace(height=kind.gates), 2)._replace(box=hidden)
@@ -52,7 +58,8 @@ def recurrent(builder: DecompositionBuilder, kind: kinds.Recurrent) -> Decomposi
         builder.apply([gate, gate], gate, "add", repeats=gate_runs)
     builder.copy(gate, gate, repeats=kind.steps * (kind.gates - 1))
     builder.apply([cell, gate], cell, "multiply", "multiply", "add", "multiply", repeats=kind.steps)
-    # The cell is read in, clipped and squashed, and the state is copied out.
+    # Three copies load the cell state, clip it and apply tanh. A fourth writes the hidden state to the
+    # output.
     builder.copy(cell, cell, repeats=3 * kind.steps)
     builder.copy(state, builder.result.viewed(hidden), repeats=kind.steps)
     return builder.finish("products and tables for each step")

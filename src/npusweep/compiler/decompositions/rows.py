@@ -1,4 +1,4 @@
-"""Recipes for operators that work along an axis: reductions, softmax and normalisation."""
+"""Decompositions of operators that work along an axis: reductions, softmax and normalisation."""
 
 from math import prod
 
@@ -7,14 +7,15 @@ from npusweep.compiler.plan.operations import Box, Decomposition, Operand
 from npusweep.compiler.rounding import ceil_div
 from npusweep.ir.operators import kinds
 
-# The 32-bit operations on one number for each row that give a softmax the reciprocal of its sum.
+# The number of 32-bit operations with which a softmax computes the reciprocal of each row's sum.
 _RECIPROCAL_STEPS = 21
-# A taller tensor than an operation can address is searched this many rows at a time.
+# An operation can address at most `_MOST_ROWS` rows. ArgMax searches a taller tensor `_ROWS_AT_A_TIME` rows
+# at a time.
 _MOST_ROWS, _ROWS_AT_A_TIME = 1 << 16, 4
 
 
 def mean(builder: DecompositionBuilder, source: Operand, result: Operand, kernel: tuple[int, int]) -> Operand:
-    """A depthwise convolution with weights of one, and a multiplication by the count's reciprocal."""
+    """Add a mean as a depthwise convolution with all weights 1, followed by a scaling by 1 / count."""
     builder.add("depthwise", [source], result, kernel=kernel)
     return result if builder.chains else builder.apply([result], result, "wide")
 
@@ -47,7 +48,10 @@ def reduction(builder: DecompositionBuilder, kind: kinds.Reduction) -> Decomposi
 
 
 def softmax(builder: DecompositionBuilder, kind: kinds.Softmax) -> Decomposition:
-    """In 32-bit integers: subtract each row's largest, look up the exponent, sum, and scale."""
+    """Decompose a softmax into 32-bit integer arithmetic.
+
+    The operations subtract each row's maximum, look up the exponential, sum each row, and scale by that sum.
+    """
     rows, length = _rows(builder, kind.axes)
     source, result = _as_rows(builder, kind.axes)
     each_row = source.box._replace(channels=1)
@@ -55,7 +59,8 @@ def softmax(builder: DecompositionBuilder, kind: kinds.Softmax) -> Decomposition
     powers = builder.scratch(1, source.box, WIDE_BYTES)
     shifted = builder.scratch(2, source.box, WIDE_BYTES, plain=True)
     if (rules := builder.device.hardware.operation_rules) and not rules.transposes_by_dma:
-        # With the rows along the channels, the pooling engine is full. The output's buffer is free for it.
+        # The input is transposed so that its rows lie along the channels, which fills the pooling engine. The
+        # output's buffer is still free, and holds the transposed copy.
         turned = result._replace(box=Box(length, each_row.height, each_row.width))
         builder.copy(source, result._replace(scattered=True))
         builder.add(
@@ -87,7 +92,7 @@ def softmax(builder: DecompositionBuilder, kind: kinds.Softmax) -> Decomposition
 
 
 def normalization(builder: DecompositionBuilder, kind: kinds.Normalization) -> Decomposition:
-    """RMSNormalization is LayerNormalization without the mean and the bias."""
+    """Decompose a LayerNormalization or an RMSNormalization (the same without the mean and the bias)."""
     rows, length = _rows(builder, kind.axes)
     source, result = _as_rows(builder, kind.axes)
     centres = builder.op == "LayerNormalization"
@@ -101,7 +106,7 @@ def normalization(builder: DecompositionBuilder, kind: kinds.Normalization) -> D
 
     if centres:
         row_mean(source)
-    # The output's buffer holds what comes before it, unless that buffer must lie off chip.
+    # The output's buffer also holds the intermediate results, unless that buffer must be off chip.
     spare = result
     if builder.result_leaves and not builder.device.hardware.io_on_chip:
         spare = builder.scratch(1, result.box, result.element_bytes)
@@ -125,14 +130,14 @@ def normalization(builder: DecompositionBuilder, kind: kinds.Normalization) -> D
 
 
 def _rows(builder: DecompositionBuilder, axes: kinds.Shape) -> tuple[int, int]:
-    """How many there are, and the length of each."""
+    """Return the number and the length of the rows that run along `axes` of the group's input."""
     tensor = builder.group.inputs[0]
     length = prod(tensor.shape[axis] for axis in axes if axis < len(tensor.shape))
     return tensor.elements // length, length
 
 
 def _as_rows(builder: DecompositionBuilder, axes: kinds.Shape) -> tuple[Operand, Operand]:
-    """The input and the output, with the axes as their channels."""
+    """Return the group's input and output, reshaped so that `axes` become their channels."""
     rows, length = _rows(builder, axes)
     if axes == (builder.plan.axes.axis(builder.group.inputs[0]),):
         return builder.source, builder.result
@@ -142,7 +147,10 @@ def _as_rows(builder: DecompositionBuilder, axes: kinds.Shape) -> tuple[Operand,
 def _wide_squared_difference(
     builder: DecompositionBuilder, source: Operand, centre: Operand, squares: Operand
 ) -> None:
-    """Both operands are widened and brought to one scale first."""
+    """Add the operations of (source − centre)² in 32 bits.
+
+    Both operands are first widened and rescaled alike.
+    """
     at = builder.scratch_count
     widened, difference = (builder.scratch(index, source.box, WIDE_BYTES) for index in (at, at + 1))
     if builder.chains:
@@ -156,12 +164,18 @@ def _wide_squared_difference(
 
 
 def _rounded(builder: DecompositionBuilder, values: Operand) -> None:
-    """Rounding adds a constant that is as large as the tensor, and lies with the weights."""
+    """Add a rounding step, which adds a constant as large as the tensor.
+
+    That constant is stored with the weights.
+    """
     builder.apply([builder.constant(values.box, WIDE_BYTES), values], values, "wide")
 
 
 def _arg_max(builder: DecompositionBuilder, rows: int, length: int) -> Decomposition:
-    """Each value takes its index as its low bits, so that the largest carries it along."""
+    """Decompose an ArgMax.
+
+    Each value gets its index as its low bits, so that a max pooling also finds the index.
+    """
     tagged = builder.scratch(0, builder.source.box, 2, plain=True)
     builder.add("depthwise", [builder.source], tagged)
     height = _ROWS_AT_A_TIME if rows > _MOST_ROWS else rows

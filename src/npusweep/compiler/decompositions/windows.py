@@ -1,4 +1,4 @@
-"""Recipes for convolutions, pooling and resizing."""
+"""Decompositions of convolutions, poolings and resizes."""
 
 from math import log2, prod
 
@@ -25,7 +25,7 @@ def convolution(builder: DecompositionBuilder, kind: kinds.Convolution) -> Decom
     if kind.transposed and builder.device.hardware.inserts_zeros:
         upscale, stride = max(stride), (1, 1)
     elif kind.transposed:
-        # The phases interleave, so each sweeps the whole output.
+        # The phases write interleaved pixels, so each phase passes over the whole output.
         runs, result, description = (
             runs * prod(stride),
             result._replace(plain=True),
@@ -33,7 +33,7 @@ def convolution(builder: DecompositionBuilder, kind: kinds.Convolution) -> Decom
         )
         kernel, stride = (ceil_div(kernel[0], stride[0]), ceil_div(kernel[1], stride[1])), (1, 1)
     if (rules := builder.device.hardware.operation_rules) and max(dilation) > rules.max_dilation:
-        # The gaps that the engine can't skip are filled with zeros.
+        # The engine lacks this dilation, so the kernel is enlarged and its gaps are filled with zeros.
         (rows, down), (columns, across) = (
             _filled(*axis, rules.max_dilation) for axis in zip(kernel, dilation, strict=True)
         )
@@ -72,7 +72,7 @@ def convolution(builder: DecompositionBuilder, kind: kinds.Convolution) -> Decom
     if runs * positions > 1 and any(isinstance(node.kind, kinds.Activation) for node in builder.group.nodes):
         builder.copy(builder.result, builder.result)
     description = "one convolution for each position" if positions > 1 else description
-    # Without blocks, the array's own formula covers groups and phases.
+    # If the device times layers as a whole, its formula for the MAC array already covers groups and phases.
     return (
         None if description and not builder.device.hardware.operation_rules else builder.finish(description)
     )
@@ -80,7 +80,7 @@ def convolution(builder: DecompositionBuilder, kind: kinds.Convolution) -> Decom
 
 def pooling(builder: DecompositionBuilder, kind: kinds.Pooling) -> Decomposition:
     if builder.op == "GlobalAveragePool" and builder.uses("mean"):
-        # Converters write it as a mean.
+        # Model converters turn a GlobalAveragePool into a mean.
         mean(builder, builder.source, builder.result, _kernel(kind.kernel_shape))
         return builder.finish("a depthwise convolution")
     kernel, stride = _kernel(kind.kernel_shape), _pair(kind.strides)
@@ -102,7 +102,8 @@ def resize(builder: DecompositionBuilder, kind: kinds.Resize) -> Decomposition:
     if kind.mode == "linear" and "half_pixel" in kind.coordinates:
         framed = Box(source.box.height + 2, source.box.width + 2, source.box.channels)
         padded = builder.copy(source, builder.scratch(0, framed, source.element_bytes, plain=True))
-        # The four phases interleave, so each sweeps the whole output, and any Concat that it is part of.
+        # The four phases write interleaved pixels, so each passes over the whole output. If the output is
+        # part of a Concat, each phase passes over all of the Concat.
         swept = result.viewed(result.box._replace(channels=_joined_channels(builder) or result.box.channels))
         builder.add("depthwise", [padded], swept, kernel=(2, 2), repeats=4)
         return builder.finish("four depthwise convolutions")
@@ -129,18 +130,19 @@ def _joined_channels(builder: DecompositionBuilder) -> int | None:
 
 
 def _pair(sizes: kinds.Shape) -> _Pair:
-    """A window of one axis is a row."""
+    """Return the last two sizes as (height, width). A one-dimensional window has height 1."""
     *_, height, width = (1, 1, *sizes)
     return height, width
 
 
 def _kernel(shape: kinds.Shape) -> _Pair:
-    """A third axis is folded into the width."""
+    """Return a kernel's (height, width). A third axis is folded into the width."""
     height, _ = _pair(shape)
     return height, prod(shape) // height
 
 
 def _filled(taps: int, dilation: int, most: int) -> _Pair:
+    """Return the size and dilation of an equivalent zero-filled kernel whose dilation is at most `most`."""
     kept = max(gap for gap in range(1, min(most, dilation) + 1) if dilation % gap == 0)
     return (taps - 1) * dilation // kept + 1, kept
 
@@ -148,7 +150,10 @@ def _filled(taps: int, dilation: int, most: int) -> _Pair:
 def _by_position(
     builder: DecompositionBuilder, source: Operand, result: Operand, kernel: _Pair, stride: _Pair
 ) -> tuple[Operand, Operand, _Pair, int]:
-    """Along an axis whose stride the engine lacks, each place of the window is an operation of its own."""
+    """Split a window into one operation per output position, along each axis whose stride is too large.
+
+    The result is one operation's source, result and stride, and the number of operations.
+    """
     rules, positions = builder.device.hardware.operation_rules, 1
     for axis, name in enumerate(("height", "width")):
         if rules and stride[axis] > rules.max_stride and result.box[axis] > 1:
@@ -160,9 +165,10 @@ def _by_position(
 
 
 def _exceeded_kernel(builder: DecompositionBuilder, kernel: _Pair, phases: int = 1) -> _Pair | None:
-    """The largest that the engine has, if this one is larger and the compiler splits it.
+    """Return the engine's largest kernel, if `kernel` exceeds it and the toolchain splits such kernels.
 
-    A strided convolution deals its columns to `phases` that take turns, so that it may be that much wider.
+    A strided convolution distributes its columns over `phases` that run in turn, so its kernel may be that
+    many times wider.
     """
     node = builder.group.main
     limits = (
@@ -177,7 +183,10 @@ def _exceeded_kernel(builder: DecompositionBuilder, kernel: _Pair, phases: int =
 
 
 def _smaller_kernels(builder: DecompositionBuilder, whole: Operation, most: _Pair) -> Decomposition:
-    """Each piece of the kernel adds to the 32-bit sums so far, which take turns in two buffers."""
+    """Split a large kernel into pieces, each of which adds to 32-bit partial sums.
+
+    The partial sums alternate between two scratch buffers.
+    """
     down, across = map(ceil_div, whole.kernel, most)
     pieces = down * across
     details = {
@@ -205,7 +214,10 @@ def _smaller_kernels(builder: DecompositionBuilder, whole: Operation, most: _Pai
 def _smaller_windows(
     builder: DecompositionBuilder, kernel: _Pair, stride: _Pair, most: _Pair
 ) -> Decomposition:
-    """Windows that overlap are slid again over their own results. Those that don't are reduced as a tree."""
+    """Split a large pooling window into several passes with smaller windows.
+
+    Overlapping windows are pooled again with stride 1. Windows that don't overlap are reduced as a tree.
+    """
     source, result = builder.source, builder.result
     apart = [result.box[axis] == 1 or stride[axis] >= kernel[axis] for axis in (0, 1)]
     most, passes = (max(2, most[0]), max(2, most[1])), 0

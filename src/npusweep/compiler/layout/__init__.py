@@ -1,1 +1,1 @@
-"""Choosing a memory layout for every tensor."""
+"""Choose a memory layout for every tensor."""

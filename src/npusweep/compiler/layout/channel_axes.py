@@ -1,4 +1,4 @@
-"""Which axis of each tensor holds the channels, so that a layout's name means something for it."""
+"""Find the axis of each tensor that holds its channels. A layout such as NHWC is defined by that axis."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -15,20 +15,27 @@ _CHANNELS_FIRST_OPS = operators_with(Trait.CHANNELS_FIRST)
 
 
 def has_layout(tensor: Tensor) -> bool:
-    """Weights are put in the right order ahead of time."""
+    """Return whether the tensor has a layout to choose.
+
+    Constants don't: they are arranged at compile time.
+    """
     return len(tensor.shape) in LAYOUT_RANKS and not tensor.constant
 
 
 def keeps_axes(node: ComputeNode) -> bool:
-    """Whether each axis of the node's inputs is the same axis of its outputs."""
+    """Return whether each axis of the node's inputs corresponds to the same axis of its outputs."""
     return node.kind.keeps_axes or (isinstance(node.kind, kinds.DataMovement) and node.kind.per_axis)
 
 
 @dataclass(frozen=True)
 class ChannelAxes:
-    """Channels come second around convolutions and whatever keeps their axes; elsewhere they come last."""
+    """The channel axis of every tensor in a graph.
 
-    # The names of the tensors whose channels come second.
+    The channels are axis 1 for the tensors of convolutions and poolings, and for tensors that are connected
+    to those by operators which keep the axes. For every other tensor, the channels are the last axis.
+    """
+
+    # The names of the tensors whose channels are axis 1.
     channels_first: frozenset[str] = frozenset()
 
     @classmethod
@@ -64,20 +71,23 @@ class ChannelAxes:
         return 1 if tensor.name in self.channels_first else len(tensor.shape) - 1
 
     def model_layout(self, tensor: Tensor) -> DataLayout:
-        """The layout that the model's own order of axes amounts to."""
+        """Return the layout that corresponds to the tensor's order of axes in the model."""
         return (DataLayout.NCHW if tensor.name in self.channels_first else DataLayout.NHWC).at_rank(
             len(tensor.shape)
         )
 
     def sizes(self, tensor: Tensor) -> tuple[int, int, int]:
-        """Batch, channels and positions."""
+        """Return the tensor's batch size, its number of channels, and the product of its other axes."""
         if len(tensor.shape) < 2:
             return 1, tensor.elements, 1
         axis = self.axis(tensor)
         return tensor.shape[0], tensor.shape[axis], prod(tensor.shape[1:axis] + tensor.shape[axis + 1 :])
 
     def only_relabels(self, node: ComputeNode, source: Tensor) -> bool:
-        """Whether the node is a Transpose between channels-first and channels-last, which a plan absorbs."""
+        """Return whether the node is a Transpose between channels-first and channels-last.
+
+        Such a Transpose moves no data in a plan, because the choice of layouts accounts for it.
+        """
         if not (isinstance(node.kind, kinds.Transpose) and has_layout(source)):
             return False
         rank = len(source.shape)

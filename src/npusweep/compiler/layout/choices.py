@@ -1,7 +1,7 @@
-"""The layouts in which a graph's node can run.
+"""List the layouts in which a node of a graph can run.
 
-`rules` says what its category accepts. Here that is narrowed to the model's own order wherever the node's
-axes don't line up with a layout's batch, channels and positions.
+`rules.py` says which layouts the node's category accepts. If the node's axes don't line up with a layout's
+batch, channels and positions, this module allows only the model's own order of axes.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from npusweep.ir.operators import kinds
 
 
 def either_order(as_in_model: LayoutChoice) -> tuple[LayoutChoice, ...]:
-    """The choices of a model's input or output that may be channels-first or channels-last."""
+    """Return the choices for a model input or output that may be either channels-first or channels-last."""
 
     def flipped(layouts: tuple[DataLayout, ...]) -> tuple[DataLayout, ...]:
         return tuple(PLAIN_LAYOUTS[layout.channels_last].at_rank(layout.rank or 4) for layout in layouts)
@@ -35,7 +35,11 @@ def _choices_among(
     has_preference: bool,
     is_view: bool,
 ) -> tuple[LayoutChoice, ...]:
-    """`model` has the model's own layout for each input and then each output."""
+    """Return a node's choices, given the `layouts` that it accepts.
+
+    `model` has the model's own layout for each input and then each output. It is the only choice if `layouts`
+    is empty. The node may read one of the `mixable` layouts and write another.
+    """
     if not layouts:
         return (LayoutChoice(model[:input_count], model[input_count:]),)
     ranks = [own.rank or 4 for own in model]
@@ -45,7 +49,7 @@ def _choices_among(
     pairs += [(read, write) for read, write in product(native, native) if read is not write]
     choices = []
     for read, write in pairs:
-        # An operand that is broadcast along new axes keeps the model's order.
+        # An operand of lower rank, which is broadcast along new axes, keeps the model's order of axes.
         chosen = tuple(
             (read if at < input_count else write).at_rank(rank) if is_view or rank == highest else model[at]
             for at, rank in enumerate(ranks)
@@ -56,7 +60,10 @@ def _choices_among(
 
 
 class NodeChoices:
-    """The ways to run nodes on one unit. One that `mixes` can read one native layout and write another."""
+    """The layout choices of nodes on one unit.
+
+    If the unit `mixes`, it can read one native layout and write another.
+    """
 
     def __init__(self, axes: ChannelAxes, rules: LayoutRules, mixes: bool) -> None:
         self._axes, self._rules = axes, rules
@@ -71,9 +78,10 @@ class NodeChoices:
         copies: bool,
         weighted: bool,
     ) -> tuple[LayoutChoice, ...]:
-        """For the tensors that have a layout. Only a node that `copies` can change one on the way.
+        """Return the node's choices. `inputs` and `outputs` are only those of its tensors that have a layout.
 
-        `weighted` says that the node is a matrix product with weights, or a view that only such ones read.
+        Only a node that `copies` its data can write a different layout from the one that it reads. `weighted`
+        says that the node is a matrix product with weights, or a view that only such products read.
         """
         tensors = (*inputs, *outputs)
         layouts, has_preference = self._layouts(node, inputs, outputs, weighted) if tensors else ([], False)
@@ -89,7 +97,10 @@ class NodeChoices:
     def _layouts(
         self, node: ComputeNode, inputs: Sequence[Tensor], outputs: Sequence[Tensor], weighted: bool
     ) -> tuple[list[DataLayout], bool]:
-        """Those that it accepts, none if only the model's order will do; and whether it favours the first."""
+        """Return the layouts that the node accepts, and whether it prefers the first of them.
+
+        The list is empty if the node can run only in the model's own order of axes.
+        """
         axes, kind, tensors = self._axes, node.kind, (*inputs, *outputs)
         if isinstance(kind, kinds.Convolution | kinds.Pooling):
             return self._rules.accepted(kind.category), True
@@ -113,7 +124,8 @@ class NodeChoices:
     ) -> list[DataLayout]:
         axes = self._axes
         if not has_layout:
-            # Weights that follow a flattening can be reordered to match it.
+            # The weights of a matrix product after a flattening can be reordered to match either plain
+            # layout.
             flattens = result.shape[:1] == source.shape[:1] and len(result.shape) == 2
             return list(PLAIN_LAYOUTS) if weighted and flattens else []
         same_family = axes.model_layout(source).channels_first == axes.model_layout(result).channels_first
@@ -128,7 +140,8 @@ class NodeChoices:
         if isinstance(kind, kinds.Softmax | kinds.Normalization):
             if kind.axes == (channel_axis,):
                 return self._rules.accepted(kind.category)
-            # Over all positions, it is the same in any order.
+            # An operator that works over all positions gives the same result in any layout. An operator over
+            # only some of them needs the model's order.
             if not {*kind.axes} >= set(range(1, rank)) - {channel_axis}:
                 return []
         result_rank = len(node.outputs[0].shape)
@@ -138,7 +151,8 @@ class NodeChoices:
                 if result_rank < 2 or (result_rank == 2 and {0, channel_axis}.isdisjoint(kind.axes))
                 else []
             )
-        # A lower-rank operand lines up with the last axes in the model's order, unless it is a mere vector.
+        # An operand of lower rank is broadcast against the last axes, which needs the model's order unless
+        # the operand is just a vector.
         if any(
             len(tensor.shape) != result_rank and max(tensor.shape) != tensor.elements for tensor in tensors
         ):

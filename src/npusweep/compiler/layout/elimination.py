@@ -1,6 +1,6 @@
-"""Variable elimination: shrink a sum of cost tables exactly, by minimising out one variable at a time.
+"""Variable elimination: simplify a sum of cost tables exactly, by minimising out one variable at a time.
 
-The tables that mention a variable are added, and replaced by their minimum over it.
+The tables that mention a variable are added together, and are replaced by their minimum over that variable.
 """
 
 import heapq
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 MAX_TABLE_ENTRIES = 1 << 14
 
-# A table has an axis for each variable of its scope, and those are in rising order.
+# A cost table has one axis for each variable in its scope. A scope lists its variables in rising order.
 FactorScope: TypeAlias = tuple[int, ...]
 CostTable: TypeAlias = NDArray[np.float64]
 
@@ -25,25 +25,31 @@ class Factor(NamedTuple):
 
 
 class _Elimination(NamedTuple):
-    """The elimination of one variable. Its result is appended to the tables."""
+    """The elimination of one variable. The table that results is appended to the list of tables."""
 
     variable: int
     neighbours: FactorScope
-    # The index of each table that it adds, with the shape that lines that up with the others.
+    # The index of each table to add, with the shape that broadcasts it against the other tables.
     terms: list[tuple[int, list[int]]]
     axis: int
 
 
 class EliminationOrder(NamedTuple):
-    """It depends on the tables' scopes, and not on their costs."""
+    """An order in which to eliminate variables.
+
+    The order depends on the tables' scopes, and not on their costs.
+    """
 
     steps: list[_Elimination]
-    # By their indices, the tables that are left.
+    # The scopes of the tables that remain after the last elimination, by each table's index.
     core: dict[int, FactorScope]
 
 
 def order_of(sizes: Sequence[int], scopes: Sequence[FactorScope], max_entries: int) -> EliminationOrder:
-    """Smallest table first, while tables stay small. Chains, residual blocks and branches vanish whole."""
+    """Return an order that always eliminates the variable with the smallest table, up to `max_entries`.
+
+    Chains, residual blocks and parallel branches of a network are eliminated completely.
+    """
     live = dict(enumerate(scopes))
     touching: dict[int, set[int]] = defaultdict(set)
     around: dict[int, set[int]] = defaultdict(set)
@@ -53,7 +59,7 @@ def order_of(sizes: Sequence[int], scopes: Sequence[FactorScope], max_entries: i
             around[variable].update(scope)
 
     def entries(variable: int) -> int:
-        # So many neighbours are over any limit, and multiplying them out would take quadratic time.
+        # A table over 64 variables exceeds any limit, and computing its exact size would take quadratic time.
         return prod(map(sizes.__getitem__, around[variable])) if len(around[variable]) < 64 else 1 << 64
 
     current = {variable: entries(variable) for variable in around}
@@ -88,7 +94,10 @@ def order_of(sizes: Sequence[int], scopes: Sequence[FactorScope], max_entries: i
 def eliminate(
     order: EliminationOrder, tables: Sequence[CostTable]
 ) -> tuple[list[NDArray[np.intp]], list[Factor]]:
-    """For each step, the variable's best value for all values of its neighbours; and what is left."""
+    """Run the eliminations, and return the best values for each step and the tables that remain.
+
+    A step's array holds its variable's best value for every combination of its neighbours' values.
+    """
     tables, best = list(tables), []
     for _, neighbours, ((key, shape), *others), axis in order.steps:
         total = tables[key].reshape(shape)
@@ -100,6 +109,6 @@ def eliminate(
 
 
 def fill_in(order: EliminationOrder, best: Sequence[NDArray[np.intp]], values: list[int]) -> None:
-    """Give the eliminated variables their best values, once the others have theirs."""
+    """Write the eliminated variables' best values into `values`, which already holds all the others."""
     for step, choices in zip(reversed(order.steps), reversed(best), strict=True):
         values[step.variable] = choices.item(*map(values.__getitem__, step.neighbours))

@@ -1,4 +1,4 @@
-"""A tensor's size in each layout."""
+"""The size of a tensor in each layout."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,10 @@ from npusweep.devices.data_layout import DataLayout
 
 
 class Extent(NamedTuple):
-    """A tensor as layouts see it. `positions` is the product of the axes other than batch and channels."""
+    """The dimensions of a tensor that matter to a layout.
+
+    `positions` is the product of the axes other than the batch and the channels.
+    """
 
     batch: int
     channels: int
@@ -18,14 +21,14 @@ class Extent(NamedTuple):
         return self.batch * self.channels * self.positions
 
     def bytes_in(self, layout: DataLayout | None) -> int:
-        """A blocked layout pads the channels to whole blocks."""
+        """Return the tensor's size in a layout. A blocked layout pads the channels to whole blocks."""
         channels = self.channels
         if layout is not None and layout.blocked and self.positions > 1:
             channels += -channels % layout.block_channels(self.element_bytes)
         return self.batch * channels * self.positions * self.element_bytes
 
     def same_bytes(self, first: DataLayout, second: DataLayout) -> bool:
-        """Whether the two layouts put every element in the same place."""
+        """Return whether the two layouts put every element of this tensor at the same address."""
         return self._order(first) == self._order(second)
 
     def _order(self, layout: DataLayout) -> object:

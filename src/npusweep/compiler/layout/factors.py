@@ -1,4 +1,4 @@
-"""The planning problem as a sum of small cost tables over discrete variables."""
+"""Express the layout problem as a sum of small cost tables over discrete variables."""
 
 from functools import cache, lru_cache
 from itertools import combinations
@@ -16,10 +16,10 @@ _Prices = tuple[tuple[tuple[DataLayout, DataLayout], float], ...]
 
 
 def factors_of(problem: Problem) -> tuple[tuple[int, ...], tuple[FactorScope, ...], list[CostTable]]:
-    """Each variable's number of values, and each table's variables and costs.
+    """Return each variable's number of values, each table's variables, and the tables themselves.
 
-    The first variables are the operators' choices. One with a single value decides nothing, and is left out
-    of the tables, which cuts the graph there.
+    The first variables are the operators' choices. A variable with a single value decides nothing and is left
+    out of the tables, which splits the problem into independent parts there.
     """
     sizes = [len(operator.choices) for operator in problem.operators]
     scopes: list[FactorScope] = [(index,) for index, size in enumerate(sizes) if size > 1]
@@ -44,7 +44,7 @@ def factors_of(problem: Problem) -> tuple[tuple[int, ...], tuple[FactorScope, ..
                 _one_copy_table(producer.layouts, consumer.layouts, prices),
             )
             continue
-        # Readers share conversions, so one more variable says which copies of the tensor exist.
+        # Consumers can share a converted copy, so one more variable says in which layouts the tensor exists.
         copies, state = _subsets(edge.wanted, min(len(consumers), len(edge.wanted))), len(sizes)
         sizes.append(len(copies))
         add(producer.operator, state, _copies_table(producer.layouts, copies, prices))
@@ -80,7 +80,10 @@ def _needs_table(needs: Layouts, copies: tuple[Layouts, ...]) -> CostTable:
 
 
 def _table(rows: list[list[float]]) -> CostTable:
-    """Without the axis of a variable that has one value. It is shared, so it can't be written to."""
+    """Return the rows as a table, dropping the axis of any variable that has only one value.
+
+    The table is read-only, because it is cached and shared.
+    """
     table = np.array(rows, float).squeeze()
     table.setflags(write=False)
     return table

@@ -1,4 +1,4 @@
-"""Minimise what elimination leaves, as an integer program for HiGHS."""
+"""Minimise the cost tables that variable elimination leaves, as an integer program that HiGHS solves."""
 
 from collections.abc import Sequence
 
@@ -12,10 +12,11 @@ from npusweep.compiler.layout.elimination import Factor
 def minimise(
     sizes: Sequence[int], factors: Sequence[Factor], time_limit_s: float
 ) -> tuple[dict[int, int], bool]:
-    """The best values found, none if time ran out first, and whether they are proven the best.
+    """Return the best values found for the variables, and whether they are proven optimal.
 
-    There is a 0/1 column per value of a variable, and a column per finite table entry; along each axis,
-    a table's entries sum to that variable's columns.
+    The mapping is empty if time ran out before any solution was found. The program has a 0/1 column for each
+    value of each variable, and a column for each finite table entry. Along each of its axes, a table's
+    entries must sum to that variable's columns.
     """
     variables = sorted({variable for factor in factors for variable in factor.variables})
     starts = np.cumsum([0, *(sizes[variable] for variable in variables)])

@@ -1,4 +1,4 @@
-"""Operators, their choices of layouts, and what follows from those whatever they cost."""
+"""The structure of a layout problem: its operators, their layout choices, and the tensors between them."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -22,12 +22,15 @@ class LayoutChoice(NamedTuple):
     reads: tuple[DataLayout, ...]
     writes: tuple[DataLayout, ...]
     cost: float = 0
-    # Whether the operator would take it of its own accord.
+    # Whether the operator might take this choice if no layouts were planned.
     preferred: bool = True
 
 
 class LayoutOperator(NamedTuple):
-    """One step, with those of its tensors that have a layout. Among equal choices, the earlier is taken."""
+    """One operator of a layout problem, with those of its tensors that have a layout.
+
+    If two choices cost the same, the earlier choice is taken.
+    """
 
     inputs: tuple[Hashable, ...]
     outputs: tuple[Hashable, ...]
@@ -35,7 +38,10 @@ class LayoutOperator(NamedTuple):
 
 
 class Conversion(NamedTuple):
-    """Made once, just before the first operator that needs it."""
+    """A conversion of a tensor to another layout.
+
+    It runs once, just before the first operator that needs it.
+    """
 
     tensor: Hashable
     source: DataLayout
@@ -44,26 +50,30 @@ class Conversion(NamedTuple):
 
 
 class Endpoint(NamedTuple):
-    """An operator at one end of a tensor, and the layout that each of its choices has there."""
+    """The producer or a consumer of a tensor, with the tensor's layout under each of its choices."""
 
     operator: int
     layouts: Layouts
 
 
 class TensorEdge(NamedTuple):
-    """A tensor whose conversions depend on what is chosen."""
+    """A tensor whose conversions depend on the choices of its producer and its consumers."""
 
     tensor: Hashable
     producer: Endpoint
     consumers: list[Endpoint]
-    # The layouts that any reader may want, and each conversion that they could take.
+    # Every layout that some consumer may need.
     wanted: Layouts
+    # Every conversion that the tensor may need, as (source layout, target layout).
     changes: tuple[tuple[DataLayout, DataLayout], ...]
 
 
 @dataclass(frozen=True)
 class LayoutGraph:
-    """It never looks at a cost, so what it remembers holds each time that a plan is priced again."""
+    """The operators of a layout problem, with memos of everything that follows from their structure alone.
+
+    Nothing here reads a cost, so the memos stay valid when a plan is priced again.
+    """
 
     operators: tuple[LayoutOperator, ...] = ()
     _conversions: dict[Hashable, list[Conversion]] = field(default_factory=dict, compare=False)

@@ -1,4 +1,4 @@
-"""The kinds of operation in a plan that is written by hand, the layouts that they accept, and their times."""
+"""The kinds of operation in a hand-written `LayoutPlan`, the layouts that they accept, and their times."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ _HOST_SUFFIX = ":host"
 
 
 class OperationType(StrEnum):
-    """Each value is the ONNX operator that the kind is costed as."""
+    """A kind of operation. Each value is the ONNX operator whose cost the kind takes."""
 
     Convolution = "Conv"
     FullyConnected = "Gemm"
@@ -51,7 +51,7 @@ class OperationType(StrEnum):
 
 
 class Processor(NamedTuple):
-    """An NPU or its host, under the name that the operation gave it."""
+    """An NPU or its host CPU, with the name by which an operation referred to it."""
 
     name: str
     costs: CostModel
@@ -74,10 +74,12 @@ class Processor(NamedTuple):
 
 @dataclass(frozen=True)
 class LayoutOptimizer:
-    """With no arguments, the simulator's costs for tensors of one middling size.
+    """The costs and the accepted layouts that `LayoutPlan.optimize` uses.
 
-    `shapes` are channels-first, whatever a tensor's layout. `preferences` replaces the layouts that an
-    operation accepts on a device, best first. `operation_ms` and `conversion_ms` replace its times.
+    With no arguments, it gives the simulator's own costs for tensors of one medium size. `shapes` gives
+    tensors their own sizes, always channels-first whatever a tensor's layout. `preferences` replaces the
+    layouts that an operation accepts on a device, listed best first. `operation_ms` and `conversion_ms`
+    replace the simulator's times.
     """
 
     shapes: Mapping[Hashable, GivenShape] = field(default_factory=dict)
@@ -105,7 +107,8 @@ class LayoutOptimizer:
         if kind is not OperationType.Reshape:
             return rules.accepted(CATEGORY_OF[kind.value], [extent.channels for extent in extents])
         kept = rules.through_view(keeps_channels=len(set(extents)) == 1, keeps_rows=False)
-        # Shapes may be left to a default, so no block is trusted to survive. They are channels-first.
+        # The shapes may be only defaults, so no blocked layout is assumed to survive a Reshape. The fallback
+        # is NCHW because shapes are given channels-first.
         return [layout for layout in kept if not layout.blocked] or [DataLayout.NCHW]
 
     def operation_time_ms(
@@ -146,7 +149,7 @@ class LayoutOptimizer:
 
 
 def _typical_work(kind: OperationType, source: Extent, result: Extent, width: int, device: Device) -> Work:
-    """Windows are taken as 3 × 3."""
+    """Return the work of a typical operation of this kind. Convolutions and poolings get a 3 × 3 kernel."""
     work = Work(
         CATEGORY_OF[kind.value],
         device.hardware.precision,
@@ -168,7 +171,7 @@ def _typical_work(kind: OperationType, source: Extent, result: Extent, width: in
 
 
 def _typical_operation(work: Work, extents: Sequence[Extent], width: int) -> Operation:
-    """Return the work as one hardware operation, for the timing models that cost those."""
+    """Return the work as one hardware operation, for the timing models that time single operations."""
     *reads, write = (
         Operand(
             Box(one.batch * ceil_div(one.positions, width), min(width, one.positions), one.channels),

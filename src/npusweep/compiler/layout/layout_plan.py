@@ -1,4 +1,4 @@
-"""Plan layouts for a list of operations that is written by hand."""
+"""Plan the layouts for a hand-written list of operations."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -24,7 +24,10 @@ _DEFAULT_SHAPES = {3: (1, 64, 3136), 4: (1, 64, 56, 56), 5: (1, 64, 4, 28, 28)}
 
 @dataclass(frozen=True)
 class LayoutPlan:
-    """The cheapest layouts. `optimal` is false if the time limit came before the proof."""
+    """The fastest layouts for a list of operations.
+
+    `optimal` is false if the time limit ran out before the layouts were proven to be the fastest.
+    """
 
     latency_ms: float
     greedy_latency_ms: float
@@ -39,9 +42,10 @@ class LayoutPlan:
         operations: Iterable[OperationEntry],
         optimizer: LayoutOptimizer | None = None,
     ) -> "LayoutPlan":
-        """An operation lists its inputs and then its output, and runs in one layout. Raises `ConfigError`.
+        """Find the fastest layouts, or raise `ConfigError` if the operations or tensors are not valid.
 
-        A tensor with a layout other than `Auto` arrives in it or, if made here, must end up in it.
+        Each operation lists its inputs and then its output, and runs in one layout. A tensor whose layout is
+        not `Auto` arrives in that layout or, if an operation produces it, must end up in that layout.
         """
         optimizer = optimizer or LayoutOptimizer()
         given = _given_layouts(tensor_layouts)
@@ -64,11 +68,11 @@ class LayoutPlan:
         )
 
     def conversions(self) -> list[tuple[Hashable, DataLayout, DataLayout]]:
-        """Tensor, from and to, in running order."""
+        """Return each conversion as (tensor, source layout, target layout), in running order."""
         return list(self._conversions)
 
     def optimal_layout(self, tensor: Hashable) -> DataLayout | None:
-        """The layout in which the tensor is first written or read; None if the plan has no layout for it."""
+        """Return the layout in which the tensor is first written or read, or None if it has no layout."""
         return self._layouts.get(tensor)
 
 
@@ -87,7 +91,7 @@ def _given_layouts(pairs: Iterable[tuple[Hashable, DataLayout]]) -> dict[Hashabl
 
 
 class _ProblemBuilder:
-    """Checks the operations, and states them as a problem for the solver, costed in milliseconds."""
+    """A builder that checks the operations and turns them into a `Problem` with costs in milliseconds."""
 
     def __init__(
         self, given: dict[Hashable, DataLayout], operations: list[OperationEntry], optimizer: LayoutOptimizer
@@ -100,7 +104,7 @@ class _ProblemBuilder:
                 if tensor not in given:
                     raise ConfigError(f"operation {index} ({kind.name}) uses the unknown tensor {tensor!r}.")
         self._shapes = self._all_shapes()
-        # The unit that first touches a tensor also converts it.
+        # The processor that first uses each tensor. That processor also performs the tensor's conversions.
         self._owners: dict[Hashable, Processor] = {}
 
     def problem(self) -> Problem:
@@ -143,7 +147,7 @@ class _ProblemBuilder:
         named = [_layout(one, place) for one in accepted]
         layouts = dict.fromkeys(one.at_rank(len(shapes[0])) for one in named if one is not DataLayout.Auto)
         if not layouts:
-            raise ConfigError(f"{place}: it runs there in no layout.")
+            raise ConfigError(f"{place}: the device has no layout in which it can run this operation.")
         if kind is not OperationType.Reshape and len({len(shape) for shape in shapes}) > 1:
             raise ConfigError(f"{place}: tensors {list(tensors)} differ in rank, so no one layout fits them.")
         choices = []
@@ -154,7 +158,10 @@ class _ProblemBuilder:
         return tuple(choices)
 
     def _all_shapes(self) -> dict[Hashable, GivenShape]:
-        """A tensor of unstated shape is like the first stated one in its operation."""
+        """Check the given shapes, and return a shape for every tensor.
+
+        A tensor without a given shape takes the first known shape in its operation, or else a default shape.
+        """
         shapes = dict(self._optimizer.shapes)
         for tensor, shape in shapes.items():
             if tensor not in self._given:

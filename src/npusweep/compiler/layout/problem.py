@@ -1,4 +1,4 @@
-"""The planning problem: operators choose among layouts, and each mismatch costs a conversion."""
+"""The layout problem: each operator chooses its layouts, and each mismatch costs a conversion."""
 
 from collections.abc import Callable, Hashable, Sequence
 
@@ -7,7 +7,10 @@ from npusweep.devices.data_layout import DataLayout
 
 
 class Problem:
-    """Operators are in running order. A solution picks the index of a choice for each."""
+    """A list of operators in running order, with the cost of converting each tensor between layouts.
+
+    A solution picks the index of one choice for each operator.
+    """
 
     def __init__(
         self,
@@ -15,7 +18,7 @@ class Problem:
         conversion_cost: Callable[[Hashable, DataLayout, DataLayout], float],
         graph: LayoutGraph | None = None,
     ) -> None:
-        """Problems whose operators differ only in their costs may share a `wiring`."""
+        """Create a problem. Problems whose operators differ only in their costs may share one `graph`."""
         self.operators, self.conversion_cost = operators, conversion_cost
         self.graph = graph or LayoutGraph(tuple(operators))
 
@@ -28,5 +31,5 @@ class Problem:
         return running + sum([self.conversion_cost(one.tensor, one.source, one.target) for one in changes])
 
     def greedy_picks(self) -> list[int]:
-        """Each operator takes a layout that it prefers; where it has several, the one that is arriving."""
+        """Give each operator a layout that it prefers, if possible the one in which its inputs arrive."""
         return list(self.graph.greedy_picks)

@@ -1,4 +1,4 @@
-"""Which layouts each category of operator accepts. Models and plans written by hand both go by this."""
+"""The layouts that each category of operator accepts, both in a model and in a hand-written `LayoutPlan`."""
 
 from collections.abc import Collection, Sequence
 
@@ -6,12 +6,15 @@ from npusweep.devices.data_layout import DataLayout
 from npusweep.ir.operators.kinds import Category
 
 PLAIN_LAYOUTS = (DataLayout.NHWC, DataLayout.NCHW)
-# These work on neighbouring pixels, so they take only the layouts that their unit is built for.
+# These categories work on neighbouring pixels, so they accept only their unit's native layouts.
 WINDOWED: frozenset[Category | None] = frozenset({"convolution", "pooling", "resize"})
 
 
 class LayoutRules:
-    """The rules of one unit, whose `layouts` are in order of preference. Answers are for four axes."""
+    """The layout rules of one unit, whose native `layouts` are listed in order of preference.
+
+    Every layout that the rules return is the one for rank 4.
+    """
 
     def __init__(self, layouts: Sequence[DataLayout], element_bytes: int) -> None:
         self.native = list(dict.fromkeys(layout.at_rank(4) for layout in layouts))
@@ -21,24 +24,28 @@ class LayoutRules:
     def accepted(
         self, category: Category | None, channel_counts: Collection[int] = (), channel_shift: int = 0
     ) -> list[DataLayout]:
-        """A softmax or a normalisation is taken to be over the channels.
+        """Return the layouts that a category of operator accepts.
 
-        For a copy, `channel_counts` are those of its tensors, and `channel_shift` is where it starts.
+        A softmax or a normalisation is assumed to work over the channels. For a copy, `channel_counts` has
+        each of its tensors' channel counts, and `channel_shift` is the channel at which the copy starts.
         """
         if category in WINDOWED:
             return self.native
         if category in ("softmax", "normalization"):
             return [layout for layout in self.every if not layout.channels_first or layout in self.native]
         if category == "movement":
-            # Channels can be joined, cut or shifted only between whole blocks.
+            # A blocked layout can join, split or shift channels only at the boundaries of its blocks.
             cuts = [*(channel_counts if len(set(channel_counts)) > 1 else ()), channel_shift]
             blocks = {layout: layout.block_channels(self._element_bytes) for layout in self.every}
             return [layout for layout in self.every if all(cut % blocks[layout] == 0 for cut in cuts)]
         return self.every
 
     def through_view(self, *, keeps_channels: bool, keeps_rows: bool) -> list[DataLayout]:
-        """Those that a change of shape leaves as they are; none if only the model's own order will do."""
+        """Return the layouts in which a reshape moves no data.
+
+        The list is empty if only the model's order works.
+        """
         if not keeps_channels:
             return []
-        # Blocks of NHCWB16 are cut row by row, so they don't survive a change of rows.
+        # NHCWB16 forms its blocks row by row, so it doesn't survive a reshape that changes the rows.
         return [layout for layout in self.every if keeps_rows or layout is not DataLayout.NHCWB16]

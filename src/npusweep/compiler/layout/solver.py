@@ -10,12 +10,12 @@ TIME_LIMIT_S = 10.0
 
 
 class Solution(NamedTuple):
-    """The index of a choice for each operator, and whether no others can cost less."""
+    """The index of the chosen layouts for each operator. `proven` says that no other solution costs less."""
 
     picks: list[int]
     proven: bool
     cost: float
-    # Of letting each operator take the layout that it prefers.
+    # The cost if each operator simply takes the layout that it prefers.
     greedy_cost: float
 
 
@@ -28,13 +28,16 @@ def greedy_solution(problem: Problem) -> Solution:
 def solve(
     problem: Problem, time_limit_s: float = TIME_LIMIT_S, max_entries: int = MAX_TABLE_ENTRIES
 ) -> Solution:
-    """Exact unless time runs out, and never worse than the greedy solution, which also wins a tie."""
+    """Return the cheapest solution, which is exact unless time runs out.
+
+    The result is never worse than the greedy solution, and is the greedy solution if the two tie.
+    """
     sizes, scopes, tables = factors_of(problem)
     order = problem.graph.order(sizes, scopes, max_entries)
     best, core = eliminate(order, tables)
     values, proven = [0] * len(sizes), True
     if core:
-        # SciPy takes longer to import than most graphs take to plan.
+        # SciPy is imported only when needed, because importing it takes longer than planning most graphs.
         from npusweep.compiler.layout.integer_program import minimise
 
         found, proven = minimise(sizes, core, time_limit_s)

@@ -1,4 +1,4 @@
-"""Give activations their buffers, and decide by their lifetimes which stay on chip."""
+"""Give activations their buffers, and decide from the buffers' lifetimes which of them stay on chip."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,7 +23,11 @@ from npusweep.devices.device import Device
 
 @reusable
 def place_activations(plan: Plan, device: Device) -> Plan:
-    """A device with cascades or a pipeline gets ample SRAM here, and a later pass fits the plan into it."""
+    """Create the activation buffers, and put as many of them in SRAM as fit.
+
+    A device with cascades or a pipeline is treated here as if its SRAM were unlimited, because a later pass
+    fits its plan into the real SRAM.
+    """
     plan = replace(plan, extents=plan.extents or extents_of(plan))
     live_ranges = live_ranges_of(plan.groups, plan.extents)
     keep_off_chip(live_ranges, device)
@@ -48,7 +52,8 @@ def place_activations(plan: Plan, device: Device) -> Plan:
             (live_range for live_range in wanted if needs[live_range] <= device.hardware.sram_bytes),
             key=needs.__getitem__,
         )
-        # Gaps between the buffers may cost the room of the neediest.
+        # Fragmentation may make the packing too large. The buffers that need the most SRAM are then dropped
+        # first.
         while (arena := packed(kept)).bytes > device.hardware.sram_bytes:
             kept = [live_range for live_range in kept if needs[live_range] < needs[kept[-1]]]
     for live_range in wanted:
@@ -62,9 +67,10 @@ def place_activations(plan: Plan, device: Device) -> Plan:
 
 
 def _needed_bytes(live_ranges: Sequence[LiveRange], group_count: int) -> dict[LiveRange, int]:
-    """The SRAM in which each buffer always fits beside all smaller ones.
+    """Return, for each buffer, the size of SRAM in which it fits beside all smaller buffers.
 
-    This leaves some room unused, but unlike first-fit it never evicts a buffer because the SRAM grew.
+    Choosing buffers by this size leaves some SRAM unused. But unlike first-fit, it never evicts a buffer
+    because the SRAM has grown.
     """
     occupancy = Occupancy(group_count)
     return {

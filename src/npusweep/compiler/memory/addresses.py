@@ -1,4 +1,4 @@
-"""Give buffers addresses in one memory, so that no two overlap while both are live."""
+"""Give buffers addresses in one memory, so that no two buffers overlap while both are live."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -9,17 +9,19 @@ from typing import NamedTuple
 from npusweep.compiler.memory.lifetimes import LiveRange, live_bytes
 
 _TRIES = 16
-# Past this many pairs of buffers that are live together, a quick packing takes the place of a tight one.
+# If more pairs of buffers than this are live together, a quick packing is used instead of a tight one.
 _MOST_PAIRS = 200_000
 
 
 class Arena(NamedTuple):
+    """The address of each buffer in one memory, and the size of memory that the buffers span."""
+
     offsets: dict[LiveRange, int]
     bytes: int
 
 
 def packed(live_ranges: Sequence[LiveRange]) -> Arena:
-    """The tightest of a few tries, which nearly always leaves no gap at the peak."""
+    """Return the tightest of several first-fit packings, which nearly always leaves no gap at the peak."""
     neighbours = _neighbours(live_ranges)
     if neighbours is None:
         return _reusing_holes(live_ranges)
@@ -32,7 +34,11 @@ def packed(live_ranges: Sequence[LiveRange]) -> Arena:
 def _tries(
     live_ranges: Sequence[LiveRange], neighbours: dict[LiveRange, list[LiveRange]], least_bytes: int
 ) -> Iterator[Arena]:
-    """The largest first, then the earliest first. Those that stick out go first in the next try."""
+    """Yield first-fit packings, until one needs no more than the lower bound `least_bytes`.
+
+    The buffers are ordered first by size and then by start. After each try, the buffers that ended above the
+    lower bound move to the front.
+    """
     by_size = sorted(live_ranges, key=lambda live_range: -live_range.bytes)
     for order in (by_size, sorted(by_size, key=lambda live_range: live_range.first_group)):
         for _ in range(_TRIES):
@@ -48,19 +54,20 @@ def _tries(
 
 
 def in_gaps(live_ranges: Sequence[LiveRange], arena: Arena) -> Arena:
-    """Buffers that can be cut into pieces fill the lowest free addresses. They are in running order.
+    """Place buffers that can be split into pieces at the lowest addresses which `arena` leaves free.
 
-    Two of them are live at the same time only if they have the same lifetime.
+    The buffers must be in running order. Two of them may be live together only if they have the same
+    lifetime.
     """
     waiting = sorted(arena.offsets, key=lambda live_range: -live_range.first_group)
-    # A heap of the live ones' last group, start and end.
+    # A heap with the last group, the start address and the end address of each live buffer.
     live: list[tuple[int, int, int]] = []
     # The addresses at which a gap starts or ends, in rising order. The last gap has no end.
     edges = [0]
     pieces: dict[LiveRange, int] = {}
 
     def flip(start: int, end: int) -> None:
-        """From free to taken, or back."""
+        """Mark a range of addresses as taken if it was free, and as free if it was taken."""
         for address in (start, end):
             at = bisect_left(edges, address)
             if edges[at : at + 1] == [address]:
@@ -90,6 +97,7 @@ def in_gaps(live_ranges: Sequence[LiveRange], arena: Arena) -> Arena:
 
 
 def _neighbours(live_ranges: Sequence[LiveRange]) -> dict[LiveRange, list[LiveRange]] | None:
+    """Map each buffer to those that are live together with it, or return None if there are too many."""
     neighbours: dict[LiveRange, list[LiveRange]] = {}
     live: list[LiveRange] = []
     pairs = 0
@@ -121,7 +129,7 @@ def _first_fit(order: Sequence[LiveRange], neighbours: dict[LiveRange, list[Live
 
 
 def _reusing_holes(live_ranges: Sequence[LiveRange]) -> Arena:
-    """In running order, each in a hole of exactly its size, or else at the end."""
+    """Pack buffers in running order, each into a freed hole of exactly its size, or else at the end."""
     ending = sorted(live_ranges, key=lambda live_range: -live_range.last_group)
     holes: dict[int, list[int]] = defaultdict(list)
     offsets: dict[LiveRange, int] = {}

@@ -1,4 +1,8 @@
-"""Which chains of groups can run in stripes, and the rolling buffers that lie between them."""
+"""Find the chains of layers that can run as a cascade, and size the rolling buffers between them.
+
+The layers of a cascade take turns, each computing one stripe of rows at a time. A tensor between two of them
+then needs only a rolling buffer of a few rows.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -12,26 +16,27 @@ from npusweep.compiler.rounding import ceil_div, round_up
 from npusweep.ir.operators import kinds
 
 MAX_CASCADE_GROUPS = 16
-# The heights that are tried for a cascade's last group.
+# The stripe heights that are tried for the last layer of a cascade.
 _STRIPE_ROWS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128)
 _WORKS_ON_ROWS = (kinds.Convolution, kinds.Pooling, kinds.Elementwise)
 
 
 class ScheduledLayer:
-    """A group that takes time, with the buffers that it touches: inputs, outputs, then scratch."""
+    """A group that takes time, with its input, output and scratch buffers, in that order."""
 
     def __init__(self, position: int, group: Group, owner: dict[str, LiveRange]) -> None:
         self.position, self.group = position, group
         names = [tensor.name for tensor in group.inputs + group.outputs]
         self.buffers = [owner[name] for name in (*names, *dict(group.scratch))]
         self.operation = _striped_operation(group)
-        # The buffer that it may take in stripes from the step before, and the rows of the whole tensor.
+        # `link` is the buffer that this layer could receive in stripes from the previous layer, if the two
+        # can be cascaded. `link_rows` is the height of the whole tensor in that buffer.
         self.link: LiveRange | None = None
         self.link_rows = 0
 
 
 class Stripes(NamedTuple):
-    """A cascade's geometry: each step's rows at a time, and the rows of each buffer between two."""
+    """A cascade's geometry: each layer's stripe height, and the rolling buffers' heights and total size."""
 
     rows: tuple[int, ...]
     rolling_rows: tuple[int, ...]
@@ -39,6 +44,7 @@ class Stripes(NamedTuple):
 
 
 def scheduled_layers(groups: Sequence[Group], live_ranges: Sequence[LiveRange]) -> list[ScheduledLayer]:
+    """Return the groups that take time, each linked to the previous one if the two can be cascaded."""
     owner = {name: live_range for live_range in live_ranges for name in live_range.tensors}
     index = TensorIndex(groups)
     layers = [ScheduledLayer(at, group, owner) for at, group in enumerate(groups) if group.unit is not None]
@@ -49,7 +55,8 @@ def scheduled_layers(groups: Sequence[Group], live_ranges: Sequence[LiveRange]) 
         passed_on = (link.first_group, link.last_group) == (before.position, after.position)
         if not passed_on or link.on_host or link.off_chip_reason:
             continue
-        # Rows must follow one another in memory, and mean the same to both.
+        # The tensor's rows must be contiguous in memory, and both layers must see the tensor in the same
+        # shape.
         in_rows = (
             len({index.tensor(name).shape for name in link.tensors}) == 1
             and not before.group.writes[0].channels_first
@@ -65,7 +72,10 @@ def scheduled_layers(groups: Sequence[Group], live_ranges: Sequence[LiveRange]) 
 
 
 def _striped_operation(group: Group) -> Operation | None:
-    """The group's one operation, if that can run a stripe at a time. A chain of functions can't."""
+    """Return the group's operation, if it has only one and that can run one stripe at a time.
+
+    An operation with a chain of elementwise functions can't run in stripes.
+    """
     decomposition = group.decomposition
     if not (
         decomposition
@@ -88,7 +98,11 @@ def rolling_bytes(layer: ScheduledLayer, rows: int) -> int:
 def cascades_ending_at(
     layers: Sequence[ScheduledLayer], last: int, *, thinnest_only: bool = False
 ) -> Iterator[tuple[int, list[Stripes]]]:
-    """For each first step, the nearest first, the stripes with which every rolling buffer saves room."""
+    """Yield the possible cascades that end at layer `last`, shortest first.
+
+    Each is given as its first layer, and the stripe geometries in which every rolling buffer is smaller than
+    its whole tensor.
+    """
     operation = layers[last].operation
     if not (operation and layers[last].link):
         return
@@ -102,7 +116,8 @@ def cascades_ending_at(
         longer = []
         for stripes in options:
             written, read = stripes.rows[0] * stride, (stripes.rows[0] - 1) * stride + span
-            # One stripe is read while the next is written, and the buffer wraps at a whole read.
+            # The buffer holds the stripe that is being read and the stripe that is being written. Its height
+            # is rounded up to a multiple of the rows that are read at once.
             if (rows := round_up(written + read, read)) < height:
                 longer.append(
                     Stripes(

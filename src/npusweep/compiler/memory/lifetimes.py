@@ -1,4 +1,4 @@
-"""Which tensors share a buffer, how large it is, and for which groups it must be kept."""
+"""Work out which tensors share a buffer, how large each buffer is, and during which groups it is live."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,7 +19,10 @@ FOR_THE_HOST = "the host uses it and can't reach the SRAM"
 
 @dataclass(eq=False, slots=True)
 class LiveRange:
-    """A buffer that is still gathering its views, its parts and its readers."""
+    """A buffer while memory is being planned: its tensors, its size and its lifetime in group positions.
+
+    A live range is mutable and is compared by identity. `buffer` turns it into the plan's immutable `Buffer`.
+    """
 
     tensors: list[str]
     first_group: int
@@ -31,6 +34,7 @@ class LiveRange:
     off_chip_reason: str | None = None
     layout: DataLayout | None = None
     rolling_rows: int | None = None
+    # Whether this is a scratch buffer that the toolchain keeps in the same memory as the model's inputs.
     with_inputs: bool = False
 
     def buffer(self, offset: int | None) -> Buffer:
@@ -50,7 +54,7 @@ class LiveRange:
         )
 
     def copy(self) -> "LiveRange":
-        """Several times as fast as `dataclasses.replace`."""
+        """Return a copy. This is several times as fast as `dataclasses.replace`."""
         return LiveRange(list(self.tensors), *_all_but_tensors(self))
 
     def absorb(self, other: "LiveRange") -> None:
@@ -73,10 +77,13 @@ def extents_of(plan: Plan) -> dict[str, Extent]:
 
 
 def live_ranges_of(groups: Sequence[Group], extents: Mapping[str, Extent]) -> list[LiveRange]:
-    """Unpadded, and in the order in which they are first written."""
+    """Return the live ranges of all activations and scratch buffers, in the order of their first writes.
+
+    Their sizes don't yet include the padding of blocked layouts.
+    """
     owner: dict[str, LiveRange] = {}
     for position, group in enumerate(groups):
-        # A view shares its source's buffer, and a fused Concat makes one of all its parts.
+        # A view shares its source's buffer, and a fused Concat merges the buffers of all its inputs.
         sources = group.inputs if group.unit is None else ()
         for tensor in group.outputs:
             live_range = owner[sources[0].name] if sources else LiveRange([], position, position)
@@ -111,7 +118,11 @@ def pad_for_layouts(
     *,
     chosen: bool,
 ) -> None:
-    """Room for every layout that was chosen; or, before the choice, for any that the NPU may take."""
+    """Enlarge the live ranges to include the padding of blocked layouts.
+
+    If the layouts are already `chosen`, only those count. Otherwise every layout that the NPU may take
+    counts.
+    """
     blocked = [layout for layout in device.hardware.layouts if layout.blocked]
     if not blocked:
         return
@@ -127,20 +138,23 @@ def pad_for_layouts(
 
 
 def keep_off_chip(live_ranges: Iterable[LiveRange], device: Device) -> None:
-    """Mark those that no amount of SRAM would hold."""
+    """Give an `off_chip_reason` to each live range that must be off chip however large the SRAM is."""
     for live_range in live_ranges:
         if not device.hardware.activations_stay_on_chip:
             live_range.off_chip_reason = "the device keeps no activation on chip"
         elif live_range.on_host and not device.hardware.io_on_chip:
             live_range.off_chip_reason = FOR_THE_HOST
         elif live_range.with_inputs and not device.hardware.io_on_chip:
-            live_range.off_chip_reason = "the compiler keeps it beside the model's inputs"
+            live_range.off_chip_reason = "the toolchain keeps it in the same memory as the model's inputs"
 
 
 def overwritable(
     groups: Sequence[Group], live_ranges: Sequence[LiveRange]
 ) -> dict[int, tuple[LiveRange, LiveRange]]:
-    """By an elementwise group's position: an input that dies there, and the output that may replace it."""
+    """Find the elementwise groups that can write their output over an input which is not needed afterwards.
+
+    The result maps each such group's position to the live ranges of that input and of the output.
+    """
     owner = {name: live_range for live_range in live_ranges for name in live_range.tensors}
     pairs = {}
     for position, group in enumerate(groups):
@@ -161,9 +175,10 @@ def overwritable(
                 result.bits,
                 result.off_chip_reason,
             )
-            # Another operand in the same buffer would be overwritten before it is read.
+            # A second operand in the same buffer would be overwritten before it is read.
             alone = operands[source] == 1
-            # Nor may a loop overwrite what its next pass reads.
+            # A loop's body must not overwrite a tensor from outside the loop, which its next iteration reads
+            # again.
             fresh = groups[source.first_group].main.repeats == group.main.repeats
             if alike and alone and fresh and source.last_group == position == result.first_group:
                 pairs[position] = source, result
@@ -174,7 +189,10 @@ def overwritable(
 def merged_in_place(
     live_ranges: Sequence[LiveRange], pairs: Iterable[tuple[LiveRange, LiveRange]]
 ) -> list[LiveRange]:
-    """`pairs` are in running order."""
+    """Merge each output into the input that it overwrites, and return the live ranges that remain.
+
+    `pairs` holds (input, output) in running order.
+    """
     merged_into: dict[LiveRange, LiveRange] = {}
     for source, result in pairs:
         merged_into[result] = merged_into.get(source, source)

@@ -1,7 +1,8 @@
-"""Cut the steps into stretches, and choose what goes off chip, for the least time.
+"""Split the layers into segments, and choose which buffers spill off chip, so that the total time is least.
 
-It is a shortest path over the cuts between steps, in which a cut also knows what is off chip there. That is
-a set of buffers, kept as an integer with a bit for each, since thousands may be live.
+This is a shortest-path search over the boundaries between layers. The state at a boundary is the set of live
+buffers that are off chip there. The set is stored as an integer with one bit per buffer, because thousands of
+buffers may be live.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,30 +15,37 @@ from npusweep.compiler.memory.lifetimes import LiveRange
 from npusweep.compiler.memory.segments import PricedLayer, Segment, cascade_schedule, single_layer_schedule
 from npusweep.compiler.memory.sram_demand import NO_SPILL_CANDIDATES, NONE_SPILLED, SramDemand
 
-# With up to five buffers live at a cut, every way to place them is kept.
+# The most states that are kept at one boundary. With up to five live buffers, that covers every placement.
 _MOST_STATES = 32
+# If a segment starts no more buffers than this, every subset of them is tried for spilling.
 _MOST_COMBINED = 3
 
 
 class _PartialSchedule(NamedTuple):
+    """A schedule of the layers up to one boundary, as a linked list that starts at its last segment."""
+
     cycles: float
-    # Of the buffers that are off chip and still live where it ends.
+    # The total size of the buffers that are off chip and still live at the end of this schedule.
     spilled_bytes: int = 0
     segment: Segment | None = None
     before: "_PartialSchedule | None" = None
 
 
 class _CandidateSegment(NamedTuple):
-    """A candidate stretch, and the SRAM that it is given."""
+    """A range of layers that could form a segment, and the SRAM that it may use."""
 
     first: int
     last: int
     stripes: Sequence[Stripes]
     budget_bytes: int
+    # The limit for the activations alone. It exceeds `budget_bytes` only if the layers can't fit in the
+    # budget.
     allowed_bytes: int
 
 
 class MemorySearch:
+    """The search for one plan's fastest segments. `unconstrained` holds the segments for unlimited SRAM."""
+
     def __init__(self, demand: SramDemand, priced: Sequence[PricedLayer], ends_off_chip: bool) -> None:
         self.demand, self.priced, self._ends_off_chip = demand, priced, ends_off_chip
         self.unconstrained = [
@@ -63,7 +71,10 @@ class MemorySearch:
     def fastest(
         self, budget_bytes: int, *, may_spill: bool, needed_bytes: Sequence[int] | None = None
     ) -> list[Segment] | None:
-        """None if nothing fits. A step may pass the budget by what it needs, but then stages no weights."""
+        """Return the fastest segments that fit in `budget_bytes`, or None if there are none.
+
+        A layer may exceed the budget up to its entry in `needed_bytes`, but it then stages no weights.
+        """
         if all(
             one.sram_bytes + max(0, layer.reserved_bytes - one.schedule.extra_bytes) <= budget_bytes
             for one, layer in zip(self.unconstrained, self.priced, strict=True)
@@ -93,13 +104,14 @@ class MemorySearch:
         span: _CandidateSegment,
         may_spill: bool,
     ) -> None:
-        """Add to `paths` the earlier ones with this stretch after them, wherever that is faster."""
+        """Extend each of `earlier_paths` by this segment, and keep each state's fastest result in `paths`."""
         least_cycles = self._unconstrained_cycles[span.last + 1] - self._unconstrained_cycles[span.first]
         born, carried, dying = (
             self.demand.spill_candidates(span.first, span.last) if may_spill else NO_SPILL_CANDIDATES
         )
         carried_bits = self._bits_of(carried)
-        # By the bits of those that it finds off chip: the buffers, and the bits and bytes that it frees.
+        # The key is the bit set of the segment's earlier buffers that are off chip. The value holds those
+        # buffers, and the bit set and total size of the ones among them that die in the segment.
         found: dict[int, tuple[frozenset[LiveRange], int, int]] = {0: (NONE_SPILLED, 0, 0)}
         starts = []
         for earlier, path in earlier_paths.items():
@@ -113,7 +125,7 @@ class MemorySearch:
         for newly in _subsets(born):
             lasting = [live_range for live_range in newly if live_range not in dying]
             lasting_bits, lasting_bytes = self._bits_of(lasting), _bytes_of(lasting)
-            # Many paths differ only in buffers that the stretch doesn't use.
+            # Segments are memoised, because many paths differ only in buffers that this segment doesn't use.
             segments: dict[tuple[frozenset[LiveRange], int], Segment | None] = {}
             for kept_bits, live_ranges, freed_bytes, path in starts:
                 state = kept_bits | lasting_bits if lasting_bits else kept_bits
@@ -132,7 +144,11 @@ class MemorySearch:
     def _segment(
         self, span: _CandidateSegment, spilled: frozenset[LiveRange], spilled_bytes: int
     ) -> Segment | None:
-        """`spilled_bytes` also counts the live buffers that are off chip and that it doesn't use."""
+        """Return the fastest segment with the `spilled` buffers off chip, or None if it doesn't fit.
+
+        `spilled_bytes` is the size of all live buffers that are off chip, including those that the segment
+        doesn't use.
+        """
         first, last, stripes, budget_bytes, allowed_bytes = span
         whole_bytes = self.demand.whole_bytes(first, last, spilled) - spilled_bytes
         reserved_bytes = max(self._reserved_bytes[first : last + 1]) if whole_bytes else 0
@@ -156,7 +172,7 @@ class MemorySearch:
         return bits
 
     def _has_ends_in_place(self, first: int, last: int, spilled: frozenset[LiveRange]) -> bool:
-        """Some compilers start and end every cascade off chip."""
+        """Return whether a cascade's input and output are off chip, if `cascade_ends_off_chip` needs that."""
         if not self._ends_off_chip:
             return True
         layer = self.demand.layers[last]
@@ -178,7 +194,10 @@ def _bytes_of(live_ranges: Iterable[LiveRange]) -> int:
 
 
 def _subsets(live_ranges: Sequence[LiveRange]) -> Iterator[Sequence[LiveRange]]:
-    """Of many, only some of the largest, which come first."""
+    """Yield the sets of buffers to try spilling. The buffers are given largest first.
+
+    A few buffers give every subset. Many buffers give only some prefixes, which hold the largest buffers.
+    """
     if len(live_ranges) <= _MOST_COMBINED:
         return (some for count in range(len(live_ranges) + 1) for some in combinations(live_ranges, count))
     return (
@@ -187,7 +206,11 @@ def _subsets(live_ranges: Sequence[LiveRange]) -> Iterator[Sequence[LiveRange]]:
 
 
 def _pruned(paths: dict[int, _PartialSchedule]) -> dict[int, _PartialSchedule]:
-    """The fastest half, and an even spread of the others up to the one that frees most SRAM."""
+    """Cut the states down to about `_MOST_STATES`.
+
+    Half of those kept are the fastest. The rest are spread evenly by spilled bytes, starting with the state
+    that frees the most SRAM.
+    """
     if len(paths) <= _MOST_STATES:
         return paths
     half = _MOST_STATES // 2

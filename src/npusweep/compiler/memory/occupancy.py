@@ -1,4 +1,7 @@
-"""The bytes in use while each group runs, as a segment tree: a long life costs no more than a short one."""
+"""Track the bytes in use while each group runs.
+
+The counts are kept in a segment tree, so adding a long-lived buffer is as quick as adding a short-lived one.
+"""
 
 
 class Occupancy:
@@ -6,14 +9,16 @@ class Occupancy:
         # Node 1 is the root, and node n has the children 2n and 2n + 1. The leaves are the groups, with an
         # unused one on either side.
         self._first_leaf = 1 << (group_count + 1).bit_length()
-        # What was added to all groups under a node, and the most that one of them has from there down.
+        # For each node, `_added` has the bytes that were added to all groups under it. `_most` has the peak
+        # among those groups, counting only what was added at this node or below.
         self._added = [0] * (2 * self._first_leaf)
         self._most = [0] * (2 * self._first_leaf)
 
     def add(self, first_group: int, last_group: int, size_bytes: int) -> int:
-        """Add a buffer, and return the most that is then in use during its life."""
+        """Add a buffer, and return the peak of the bytes in use during its lifetime."""
         added, most = self._added, self._most
-        # Climb from the leaves just outside the life. Until the two meet, their inner siblings make it up.
+        # Climb from the two leaves just outside the lifetime. Until the two paths meet, the siblings on their
+        # inner sides together cover exactly the lifetime.
         left, right = self._first_leaf + first_group, self._first_leaf + last_group + 2
         left_peak = right_peak = -1
         while left > 1:

@@ -1,4 +1,4 @@
-"""The ways to run a stretch of groups, and their times: one by itself, or a cascade in stripes."""
+"""Schedule and time one segment of a plan. A segment is a single layer, or a cascade of layers."""
 
 from collections.abc import Sequence
 from math import inf
@@ -13,7 +13,11 @@ from npusweep.compiler.timing.cost_model import CostModel
 
 
 class SegmentSchedule(NamedTuple):
-    """A stretch's schedules, with their time and the SRAM that they take beyond its whole tensors."""
+    """A way to run a segment: a schedule for each of its layers, and their total time.
+
+    `extra_bytes` is the SRAM for rolling buffers and staged weights, which is needed besides the whole
+    tensors.
+    """
 
     cycles: float
     extra_bytes: int
@@ -22,17 +26,19 @@ class SegmentSchedule(NamedTuple):
 
 
 class Segment(NamedTuple):
-    """`first` and `last` count steps."""
+    """A single layer or a cascade, with its schedule. `first` and `last` index the scheduled layers."""
 
     first: int
     last: int
     schedule: SegmentSchedule
-    # Of the buffers that it uses, starts or ends, those that are off chip for lack of room.
+    # The buffers that are off chip for lack of room, among those that the segment uses, starts or ends.
     spilled: frozenset[LiveRange]
     sram_bytes: int
 
 
 class PricedLayer:
+    """A layer with the sizes of its weights, and a memo of its time under each schedule."""
+
     def __init__(self, layer: ScheduledLayer, plan: Plan, costs: CostModel) -> None:
         group, work = layer.group, layer.group.work
         self._buffers, self._repeats = layer.buffers, group.main.repeats
@@ -41,14 +47,16 @@ class PricedLayer:
         self.weight_bytes = self.slice_bytes = self.reserved_bytes = 0
         if work.products and group.unit == "npu":
             self.weight_bytes = size_bytes = costs.timing.weight_bytes(work).stored
-            # By itself, a layer needs only two slices of its weights at a time: one in use, one on its way.
+            # Outside a cascade, a layer needs only two slices of its weights at a time: one in use, and one
+            # loading.
             slices = ceil_div(work.products[-1].channels, BRICK_CHANNELS)
             self.slice_bytes = min(size_bytes, 2 * ceil_div(size_bytes, max(1, slices)))
-            # Activations leave this much to its weights, whether those are staged or not.
+            # Activations must leave this much SRAM free for the layer's weights, whether or not those are
+            # staged.
             self.reserved_bytes = min(size_bytes, int(costs.device.toolchain.weight_reserve_kib * 1024))
 
     def cycles(self, rows: int | None, spills: tuple[bool, ...]) -> tuple[float, float]:
-        """With its weights fetched for each block, and with them staged."""
+        """Return the layer's cycles with its weights fetched for each block, and with them staged in SRAM."""
         if (cycles := self._cycles.get((rows, spills))) is None:
             streamed, staged = self._prices.costs(rows, spills)
             cycles = self._cycles[rows, spills] = (
@@ -62,6 +70,7 @@ class PricedLayer:
 
 
 def single_layer_schedule(layer: PricedLayer, spills: tuple[bool, ...], room_bytes: float) -> SegmentSchedule:
+    """Schedule a layer outside any cascade. Its weights are staged if they fit and that is faster."""
     streamed, staged = layer.cycles(None, spills)
     if 0 < layer.slice_bytes <= room_bytes and staged < streamed:
         return SegmentSchedule(staged, layer.slice_bytes, (Schedule(None, layer.slice_bytes, spills),))
@@ -74,9 +83,10 @@ def cascade_schedule(
     spilled: frozenset[LiveRange],
     room_bytes: float,
 ) -> SegmentSchedule:
-    """The fastest of the options.
+    """Schedule a cascade with the fastest of the stripe geometries in `options`.
 
-    Weights are read again for each stripe, unless held whole. The best savings for their size are.
+    A layer's weights are read again for each stripe, unless they are staged whole in SRAM. Weights are staged
+    in order of the time saved per byte, while there is room.
     """
     spills = [layer.spills(spilled) for layer in layers]
     best: tuple[float, int] | None = None
@@ -88,7 +98,7 @@ def cascade_schedule(
             if staged < streamed and layer.weight_bytes and extra_bytes < room_bytes:
                 savings.append(((streamed - staged) / layer.weight_bytes, at, streamed - staged))
         held_bytes = [0] * len(layers)
-        # Stopping at the first that doesn't fit keeps more room from ever being slower.
+        # Stopping at the first weights that don't fit ensures that more SRAM never gives a slower schedule.
         for _, at, saving in sorted(savings, reverse=True):
             if extra_bytes + (size_bytes := layers[at].weight_bytes) > room_bytes:
                 break
@@ -102,7 +112,7 @@ def cascade_schedule(
 
 
 def unpriced_schedule(stripes: Stripes | None) -> SegmentSchedule:
-    """With no weights staged. Its time is not known."""
+    """Return a schedule that stages no weights. Its time is not computed, and is given as infinite."""
     if stripes is None:
         return SegmentSchedule(inf, 0, (Schedule(),))
     return SegmentSchedule(

@@ -1,6 +1,6 @@
-"""What each stretch of steps needs of the SRAM, and the cascades with which a plan needs least.
+"""Work out how much SRAM each segment of layers needs, and which cascades minimise a plan's peak.
 
-No price plays a part, so all of this holds for a device that is only faster or slower.
+Nothing here depends on a cost, so the results also hold for a device that is only faster or slower.
 """
 
 from bisect import bisect_left, bisect_right
@@ -17,11 +17,13 @@ NONE_SPILLED: frozenset[LiveRange] = frozenset()
 
 
 class SpillCandidates(NamedTuple):
-    """Those of a stretch that could go off chip, which the rolling ones inside it can't."""
+    """The buffers of a segment that could be spilled. The rolling buffers inside a cascade can't be."""
 
-    # Those that it starts, the largest first, and the earlier ones that it uses or ends.
+    # The buffers whose lifetimes start in the segment, largest first.
     born: Sequence[LiveRange]
+    # The buffers from before the segment that it uses, or whose lifetimes end in it.
     carried: Sequence[LiveRange]
+    # The buffers whose lifetimes end in the segment.
     dying: frozenset[LiveRange]
 
 
@@ -29,16 +31,21 @@ NO_SPILL_CANDIDATES = SpillCandidates((), (), frozenset())
 
 
 class SramDemand:
+    """The SRAM that the activations need during any range of a plan's layers."""
+
     def __init__(
         self,
         layers: Sequence[ScheduledLayer],
         live_ranges: Sequence[LiveRange],
         in_place: Mapping[int, tuple[LiveRange, LiveRange]],
     ) -> None:
-        """Of the `drafts`, only those count that would lie in SRAM if there were room."""
+        """Count only the live ranges that would be in SRAM if it had room.
+
+        `in_place` comes from `overwritable`.
+        """
         self.layers, self.live_ranges, self.in_place = layers, live_ranges, in_place
         positions = [layer.position for layer in layers]
-        # By step: the buffers that start there, and those that end there.
+        # For each layer, the buffers whose lifetimes start there, and the buffers whose lifetimes end there.
         self.born: list[list[LiveRange]] = [[] for _ in layers]
         self._dying: list[list[LiveRange]] = [[] for _ in layers]
         born_bytes, changes = [0] * len(layers), [0] * (len(layers) + 1)
@@ -52,7 +59,8 @@ class SramDemand:
                 changes[first] += live_range.bytes
                 changes[last + 1] -= live_range.bytes
         self._live_bytes = list(accumulate(changes))
-        # Up to each step: what starts there, less what a cascade would shrink to a rolling buffer.
+        # A running total over the layers of the bytes that become live, leaving out each buffer that a
+        # cascade would shrink to a rolling buffer.
         self._added_bytes = list(
             accumulate(
                 size - (layer.link.bytes if layer.link else 0)
@@ -96,9 +104,10 @@ class SramDemand:
         return self._spill_candidates[first, last]
 
     def whole_bytes(self, first: int, last: int, spilled: frozenset[LiveRange] = NONE_SPILLED) -> int:
-        """Of the buffers that are live at any time in a stretch, but for those inside a cascade.
+        """Return the total size of all buffers that are live during a segment, except its rolling buffers.
 
-        It includes the `spilled` ones, which only can't be overwritten in place.
+        The total includes the `spilled` buffers. They matter here only because a spilled buffer can't be
+        overwritten in place.
         """
         if first < last:
             return self._live_bytes[first] + self._added_bytes[last] - self._added_bytes[first]
@@ -107,8 +116,12 @@ class SramDemand:
         return self._live_bytes[first] - (pair[1].bytes if pair and overwrites else 0)
 
     def smallest(self) -> list[Segment]:
-        """With nothing off chip, the lowest peak; and under that peak, the least at every step."""
-        # By last step: the first, the stripes, and the bytes.
+        """Return the segments with the lowest peak of SRAM use when no buffer spills.
+
+        Among the splits with that peak, the one with the least sum of squares of each layer's SRAM use is
+        taken.
+        """
+        # For each layer, the segments that could end with it, as (first layer, stripes, SRAM bytes).
         options: list[list[tuple[int, Stripes | None, int]]] = []
         peaks = [0]
         for last in range(len(self.layers)):

@@ -1,4 +1,4 @@
-"""On a device with cascades, turn the plan for ample SRAM into the fastest one that fits."""
+"""Turn a plan for unlimited SRAM into the fastest plan that fits, on a device with cascades."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -22,14 +22,16 @@ from npusweep.compiler.plan.plan import Buffer, Group, Plan
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
 
-# How often the search runs again with less, when gaps between buffers make its plan too large.
+# The number of times that the search is repeated with a smaller budget, if fragmentation makes its plan too
+# large for the SRAM.
 _RETRIES = 8
-# A buffer may leave though it would fit: weights may need the room more, or a cascade may end off chip.
-_OTHER_USES = "the plan has other uses for the SRAM"
+# A buffer may be spilled although it would fit: weights may make better use of the room, or the toolchain may
+# end every cascade off chip.
+_OTHER_USES = "the plan needs the SRAM for other buffers"
 
 
 class _Allocation(NamedTuple):
-    """Stretches, with the buffers that they come to."""
+    """A plan's segments, with the buffers that they need and the addresses of the activations in SRAM."""
 
     segments: Sequence[Segment]
     activations: list[LiveRange]
@@ -38,7 +40,11 @@ class _Allocation(NamedTuple):
 
 
 def fit_into_sram(plan: Plan, costs: CostModel) -> Plan:
-    """With nowhere to spill to, a model that doesn't fit is planned as if each step had what it needs."""
+    """Choose the cascades, spills and staged weights with which the plan fits in SRAM and runs fastest.
+
+    If the model doesn't fit and the device has no DRAM to spill to, each layer is planned as if it had the
+    SRAM that it needs.
+    """
     device = costs.device
     if not device.toolchain.cascades:
         return plan
@@ -111,7 +117,7 @@ def _smallest(device: Device, demand: SramDemand) -> _Allocation:
 
 def _allocation(segments: Sequence[Segment], demand: SramDemand) -> _Allocation:
     copies = {live_range: live_range.copy() for live_range in demand.live_ranges}
-    # A cascade's groups take turns, so whatever one of them needs is live for all.
+    # The groups of a cascade take turns, so a buffer that any of them needs is live during the whole cascade.
     spans: dict[int, tuple[int, int]] = {}
     staging, pairs = [], []
     for segment in segments:

@@ -16,7 +16,8 @@ from npusweep.ir.graph.compute_graph import ComputeNode, Tensor
 from npusweep.ir.graph.number_types import is_number, is_quantised, weights_among
 from npusweep.ir.operators import kinds
 
-# The bytes that a group's weights take, given its work and whether they are coded.
+# A function that returns the stored size of a group's weights, given the group's work and whether the group
+# runs on the NPU, which may compress them.
 SizeOf: TypeAlias = Callable[[Work, bool], int]
 
 
@@ -27,7 +28,10 @@ def weight_sizes(device: Device) -> SizeOf:
 
 @reusable
 def place_weights(plan: Plan, device: Device) -> Plan:
-    """Groups that read the same weights share a buffer. The cache goes to the NPU's first layers."""
+    """Create the weight buffers. Groups that read the same weights share one buffer.
+
+    The weight cache is filled with the weights of the NPU's earliest layers.
+    """
     memory: Memory = "flash" if device.hardware.flash_mib else "dram"
     room_bytes = device.hardware.weight_cache_kib * 1024
     size_of = weight_sizes(device)
@@ -61,7 +65,7 @@ def place_weights(plan: Plan, device: Device) -> Plan:
 
 
 def stored_for(group: Group, plan: Plan, size_of: SizeOf) -> Iterator[tuple[tuple[str, ...], int]]:
-    """The names and the size of each thing that is stored for a group, however little of it one run reads."""
+    """Yield the names and the stored size of each of a group's constants, even if it is only partly read."""
     if group.work.weights:
         yield from _own_weights(group, plan, size_of)
     for node in chained_nodes(group, plan.graph):
@@ -72,12 +76,15 @@ def stored_for(group: Group, plan: Plan, size_of: SizeOf) -> Iterator[tuple[tupl
 
 
 def _origin_name(weight: Tensor) -> str:
-    """A weight is stored once, however its readers transpose, reshape or repeat it."""
+    """Return the stored weight's name, which all its transposed, reshaped or repeated forms share."""
     return weight.origin.name if weight.origin else weight.name
 
 
 def _matrix_name(weight: Tensor) -> str:
-    """Repeats that are left in a product's weights are stored, so those are weights of their own."""
+    """Return the name under which a convolution's or a matrix product's weights are stored.
+
+    Repeated values in such weights are stored in full, so those weights share no buffer with their origin.
+    """
     return _origin_name(weight) if weight.distinct_elements == weight.elements else weight.name
 
 
@@ -89,7 +96,7 @@ def _own_weights(group: Group, plan: Plan, size_of: SizeOf) -> Iterator[tuple[tu
 
     if work.products:
         held = [weights_among(node, operands(node)) for node in group.nodes]
-        # A node that was written by hand may leave its weights out, and then they go by its own name.
+        # A node that was written by hand may have no weight tensor. Its weights then take the node's name.
         names = tuple(_matrix_name(tensor) for tensor in held if tensor) or (group.main.name,)
         read_share = group.main.kind.read_share if isinstance(group.main.kind, kinds.MatMul) else 1
         yield names, round(size_of(work, group.unit == "npu") / read_share)
@@ -98,7 +105,7 @@ def _own_weights(group: Group, plan: Plan, size_of: SizeOf) -> Iterator[tuple[tu
         constants = [tensor for tensor in operands(group.main) if tensor.constant]
         yield tuple(tensor.name for tensor in constants), work.raw_weight_bytes
     else:
-        # Indices become part of the commands.
+        # Constant indices become part of the NPU's commands, so they are not stored as weights.
         read = constants_read(group.main, operands(group.main))
         for tensor in (tensor for tensor in read if is_number(tensor.dtype)):
             keeps_scales = is_quantised(tensor.dtype) and tensor.bits == work.weight_bits

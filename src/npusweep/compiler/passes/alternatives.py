@@ -1,4 +1,4 @@
-"""Spell operators that the device lacks with ones that it has, where that makes the inference faster."""
+"""Replace operators that the device lacks with their alternatives, where that makes the inference faster."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from npusweep.devices.device import Device
 from npusweep.ir.graph.compute_graph import Alternative
 from npusweep.ir.operators.table import CATEGORY_OF, plain_operator
 
-_NO_FASTER = "the inference is no faster with it"
+_NO_FASTER = "it does not make the inference faster"
 
 
 class _TimedPlan(NamedTuple):
@@ -23,7 +23,7 @@ class _TimedPlan(NamedTuple):
 
 
 def choose_alternatives(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]) -> Plan:
-    """`finish` runs the later passes. What is returned is the finished plan of the fastest choice."""
+    """Return the finished plan with the fastest set of alternatives. `finish` runs the later passes."""
 
     def finished(alternatives: Sequence[Alternative]) -> Plan:
         if not alternatives:
@@ -39,8 +39,8 @@ def choose_alternatives(plan: Plan, costs: CostModel, finish: Callable[[Plan], P
     candidates, refused = _candidates(plan, costs.device)
     if not candidates:
         return replace(finished(()), refused_alternatives=tuple(refused))
-    # All rules are tried together, because a hand-over goes only when the last operator beside it does.
-    # Each is then left out in turn.
+    # All alternatives are first tried together, because a hand-over disappears only when the last host
+    # operator beside it does. Then each rule's alternatives are left out in turn.
     best = tried(candidates)
     for rule in dict.fromkeys(alternative.rule for alternative in candidates):
         fewer = [alternative for alternative in best.plan.alternatives if alternative.rule != rule]
@@ -54,14 +54,18 @@ def choose_alternatives(plan: Plan, costs: CostModel, finish: Callable[[Plan], P
 
 
 def _candidates(plan: Plan, device: Device) -> tuple[list[Alternative], list[RefusedAlternative]]:
-    """For each node whose operator the device lacks, the first rewrite that runs wholly on the NPU."""
+    """Return the alternatives to try, and those that are refused.
+
+    Each node whose operator the device lacks gets the first of its alternatives that runs wholly on the NPU.
+    """
     graph = plan.graph
     offered = {alternative.node for alternative in graph.alternatives}
     lacking = {
         node.name
         for node in graph.nodes
         if node.name in offered
-        # An output may have the name of the node that makes it.
+        # An Output node may have the same name as its producer, so the operator is checked as well as the
+        # name.
         and (op := plain_operator(node.op)) in CATEGORY_OF
         and (not device.toolchain.supports(op) or lacks_form(node, graph.inputs_of(node), device))
     }

@@ -1,4 +1,4 @@
-"""What a pass is. One that asks for no price is skipped where its result is known from a similar device."""
+"""The type of a compiler pass, and a decorator that lets a pass reuse its result from a similar device."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -12,7 +12,10 @@ Pass: TypeAlias = Callable[[Plan, CostModel], Plan]
 
 
 def reusable(function: Callable[[Plan, Device], Plan]) -> Pass:
-    """It runs again only if the plan differs, or a key that it read."""
+    """Turn a function that needs no prices into a pass whose result is memoised.
+
+    The function runs again only if the plan differs, or if a device key that it read has another value.
+    """
 
     def device_first(device: Device, plan: Plan) -> Plan:
         return function(plan, device)

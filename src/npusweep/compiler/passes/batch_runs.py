@@ -1,4 +1,4 @@
-"""Run a batch as several smaller ones, where the NPU refuses layers for its size."""
+"""Split a batch into several smaller runs, if the NPU refuses layers because the batch is too large."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,7 +10,10 @@ from npusweep.ir.graph.batch_items import batch_of, one_of_runs
 
 
 def choose_runs(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]) -> Plan:
-    """`finish` runs the later passes. Smaller runs are taken if the NPU refuses less, and they save time."""
+    """Return the finished plan, with its batch split if fewer operators then fall back and it is faster.
+
+    `finish` runs the later passes.
+    """
     best = whole = finish(plan)
     limits = {one.max_batch for one in costs.device.toolchain.limits.values() if one.max_batch}
     if not limits or not (refused := _refusals(whole)):
@@ -26,10 +29,13 @@ def choose_runs(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]) ->
 
 
 def _fewest_runs(batch: int, limit: int) -> int:
-    """Runs are equal, so that the model is compiled once."""
+    """Return the fewest runs of at most `limit` items.
+
+    They are all equal, so that the model is compiled once.
+    """
     return batch // max(size for size in range(1, limit + 1) if batch % size == 0)
 
 
 def _refusals(plan: Plan) -> int:
-    """The operators on the host, whether or not they are fused there."""
+    """Count the operators that fall back to the host, whether or not they are fused there."""
     return sum(len(group.nodes) for group in plan.groups if group.fallback_reason)

@@ -16,16 +16,20 @@ from npusweep.compiler.timing.timeline import group_latencies_ms, latency_ms_of
 from npusweep.ir.graph.compute_graph import ComputeGraph, ComputeNode
 from npusweep.ir.operators import kinds
 
-# The name of an If, and the index of one of its branches.
+# One branch of an If, given as the If's name and the branch's index.
 BranchKey: TypeAlias = tuple[str, int]
 BranchPath: TypeAlias = frozenset[BranchKey]
 
-# Up to this many paths are all compiled. Their number doubles with each If in a row.
+# If a graph has no more paths than this, all of them are compiled. Their number doubles with each further If
+# in sequence.
 _MOST_PATHS = 8
 
 
 def take_slowest_path(plan: Plan, costs: CostModel, finish: Callable[[Plan], Plan]) -> Plan:
-    """`finish` runs the passes. Each If itself stays in the plan, for the host's look at its condition."""
+    """Return the finished plan of the slowest path through the graph's Ifs. `finish` runs the passes.
+
+    Each If node itself stays in the plan, because the host takes time to evaluate its condition.
+    """
     if not any(isinstance(node.kind, kinds.Branch) for node in plan.graph.nodes):
         return finish(plan)
     ifs = _IfTree(plan.graph)
@@ -42,7 +46,10 @@ def take_slowest_path(plan: Plan, costs: CostModel, finish: Callable[[Plan], Pla
 
 
 def with_other_paths(plan: Plan, others: Sequence[Plan]) -> Plan:
-    """The device stores the weights of every branch, and needs the SRAM of the most demanding path."""
+    """Add the other paths' needs to a plan.
+
+    The device stores the weights of every branch, and needs as much SRAM as the most demanding path.
+    """
     if not others:
         return plan
     weights = {buffer.tensors: buffer for buffer in plan.weights}
@@ -66,10 +73,10 @@ def with_other_paths(plan: Plan, others: Sequence[Plan]) -> Plan:
 
 
 class _IfTree:
-    """How a graph's Ifs are nested. None stands for the graph itself, outside of every branch."""
+    """The nesting of a graph's Ifs. In place of a branch, None stands for the graph's top level."""
 
     def __init__(self, graph: ComputeGraph) -> None:
-        # For each If that lies directly in a branch, its own branches.
+        # Maps a branch to the Ifs directly inside it. Each If is given as the list of its own branches.
         self._inside: dict[BranchKey | None, list[list[BranchKey]]] = defaultdict(list)
         for node in graph.nodes:
             if isinstance(node.kind, kinds.Branch):
@@ -77,7 +84,7 @@ class _IfTree:
                 self._inside[node.branches[-1] if node.branches else None].append(branches)
 
     def all_paths(self, outer: BranchKey | None = None) -> list[BranchPath]:
-        """Empty if there are too many."""
+        """Return every path through the Ifs inside `outer`, or an empty list if there are too many paths."""
         options = []
         for branches in self._inside[outer]:
             by_branch = {branch: self.all_paths(branch) for branch in branches}
@@ -86,7 +93,7 @@ class _IfTree:
         return paths if len(paths) <= _MOST_PATHS else []
 
     def covering_paths(self, outer: BranchKey | None = None) -> list[BranchPath]:
-        """The fewest paths that together take every branch."""
+        """Return the fewest paths that together take every branch inside `outer`."""
         options = [
             _through({branch: self.covering_paths(branch) for branch in branches})
             for branches in self._inside[outer]
@@ -97,7 +104,10 @@ class _IfTree:
         ]
 
     def slowest_path(self, latencies_ms: Mapping[BranchKey, float]) -> BranchPath:
-        """`latencies_ms` has the time of each branch's own layers, without the branches inside it."""
+        """Return the path whose branches take the longest in total.
+
+        `latencies_ms` has the time of each branch's own layers, not counting the branches nested in it.
+        """
 
         def slowest_within(outer: BranchKey | None) -> tuple[float, BranchPath]:
             total_ms, taken = (latencies_ms.get(outer, 0) if outer else 0), set[BranchKey]()
@@ -112,12 +122,12 @@ class _IfTree:
 
 
 def _through(inner_paths: Mapping[BranchKey, Sequence[BranchPath]]) -> list[BranchPath]:
-    """The paths through one If, given those inside each of its branches."""
+    """Return the paths through one If, given the paths inside each of its branches."""
     return [path | {branch} for branch, paths in inner_paths.items() for path in paths]
 
 
 def _branch_latencies_ms(plans: Mapping[BranchPath, Plan], costs: CostModel) -> dict[BranchKey, float]:
-    """The most that each branch's own layers take in any of the plans."""
+    """Return, for each branch, the longest time that its own layers take in any of the plans."""
     most_ms: dict[BranchKey, float] = defaultdict(float)
     for plan in plans.values():
         here_ms: dict[BranchKey, float] = defaultdict(float)
@@ -130,7 +140,7 @@ def _branch_latencies_ms(plans: Mapping[BranchPath, Plan], costs: CostModel) -> 
 
 
 def _along(graph: ComputeGraph, taken: Mapping[str, int]) -> ComputeGraph:
-    """The graph with only the branches of one path."""
+    """Return the graph with only the branches in `taken`, which maps each If's name to a branch's index."""
     nodes, notes = [], []
     for node in graph.nodes:
         if any(taken.get(name) != index for name, index in node.branches):

@@ -1,4 +1,4 @@
-"""Copy the parts of a Concat that can't be written straight into it, so that the others can."""
+"""Copy the inputs of a Concat that can't be written straight into its output, so that the others can be."""
 
 from dataclasses import replace
 
@@ -12,11 +12,14 @@ from npusweep.ir.operators.table import plain_operator
 
 @reusable
 def copy_shared_parts(plan: Plan, device: Device) -> Plan:
-    """With `unshared-concat`, a part is written in place only if the NPU computes it for the Concat alone."""
+    """Insert a copy before each Concat input that the fusion `unshared-concat` can't write in place.
+
+    That fusion writes an input in place only if the NPU computes it and the Concat is its only consumer.
+    """
     fusion = device.toolchain.fusion
     if "concat" in fusion or "unshared-concat" not in fusion or not any(map(_is_concat, plan.groups)):
         return plan
-    # The tensors that the NPU computes for a single reader.
+    # The tensors that the NPU computes and that have a single consumer.
     unshared: set[str] = set()
     groups, channels_first = [], set(plan.axes.channels_first)
     for group in plan.groups:
@@ -45,7 +48,7 @@ def _copy(concat: Group, at: int) -> Group:
     part, name = concat.inputs[at], f"{concat.main.name}/part {at + 1}"
     copied = Tensor(f"{concat.outputs[0].name}/part {at + 1}", part.shape, part.dtype)
     node = replace(concat.main, name=name, inputs=(part.name,), outputs=(copied,))
-    reason = f"the NPU doesn't compute '{part.name}' for the Concat alone"
+    reason = f"'{part.name}' has other consumers or is not computed by the NPU, so it must be copied"
     return Group(
         (node,),
         "npu",

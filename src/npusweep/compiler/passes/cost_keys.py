@@ -1,4 +1,4 @@
-"""Reduce each group to what its cost depends on, once its buffers have their memories."""
+"""Give each group its cost key. This pass runs once every buffer has been assigned to a memory."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -10,7 +10,7 @@ from npusweep.compiler.plan.plan import Group, Plan
 from npusweep.devices.device import Device
 from npusweep.ir.operators import kinds
 
-# Equal workloads become one object, which the prices of every device then share as their key.
+# Equal cost keys are interned as one object, which the memos of all devices then share.
 _interned = lru_cache(maxsize=1 << 12)(CostKey)
 
 

@@ -1,4 +1,4 @@
-"""Spell each group on the NPU as the operations that the device's compiler would issue for it."""
+"""Decompose each group on the NPU into the hardware operations that the toolchain would issue for it."""
 
 from dataclasses import replace
 
@@ -13,7 +13,11 @@ from npusweep.ir.operators import kinds
 
 @reusable
 def decompose_groups(plan: Plan, device: Device) -> Plan:
-    """Blocks and cascades need every group's recipe. Other devices need only those that change the cost."""
+    """Attach decompositions to the groups.
+
+    A device that times single operations, or has cascades, needs a decomposition for every group. Any other
+    device needs only those that replace an operator with other operations, since only they change the cost.
+    """
     needs_all = device.hardware.operation_rules is not None or device.toolchain.cascades
     if not (needs_all or device.toolchain.decompositions):
         return plan
@@ -42,7 +46,10 @@ def _surroundings(plan: Plan, device: Device) -> Surroundings:
 
 
 def _is_decomposable(group: Group) -> bool:
-    """Fused windows are timed as a whole, and so is a group that reads or writes nothing."""
+    """Return whether a group on the NPU can be decomposed.
+
+    A group is timed as a whole if it fuses several convolutions or poolings, or reads or writes no data.
+    """
     sides = (group.inputs, group.outputs)
     has_data = all(side and all(tensor.elements for tensor in side) for side in sides)
     return group.unit == "npu" and has_data and len(group.work.products + group.work.poolings) < 2

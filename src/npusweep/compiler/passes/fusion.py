@@ -1,7 +1,8 @@
-"""Merge groups as the device's `fusion` list allows.
+"""Fuse groups, as far as the device's `fusion` list allows.
 
-A node joins the group that makes its input. A Concat, a Slice or a Pad may instead cease to be a layer: its
-neighbours write straight into their part of it, read just their part, or pad as they read.
+A node is fused into the group that produces its input. A Concat, a Slice or a Pad may instead stop being a
+layer: producers write straight into their part of a Concat, consumers read only their part of a sliced
+tensor, and consumers apply the padding as they read.
 """
 
 from collections.abc import Iterator
@@ -17,13 +18,13 @@ from npusweep.ir.operators import kinds
 from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.table import entry_of, plain_operator
 
-# Any runtime for a CPU does these.
+# Every CPU runtime performs these fusions, so they always apply on the host.
 _HOST_FUSIONS = ("activation", "scale")
 _HAVE_AN_OUTPUT_STAGE = (*kinds.PRODUCT_CATEGORIES, "pooling", "elementwise")
 _MAY_FOLLOW = ("activation", "elementwise", "pooling", "convolution")
-# Fused, these become settings of the output stage, and add no work.
+# These fusions become settings of the output stage, and add no work.
 _FREE_FUSIONS = ("activation", "scale")
-# The operators in one chain, and the tensors that they read from memory.
+# The most operators in one elementwise chain, and the most tensors that a chain reads from memory.
 _MOST_CHAINED, _MOST_CHAINED_INPUTS = 4, 3
 
 
@@ -33,7 +34,7 @@ def fuse_groups(plan: Plan, device: Device) -> Plan:
 
 
 def chained_nodes(group: Group, graph: ComputeGraph) -> list[ComputeNode]:
-    """The elementwise nodes after the main one, but for those that only join a product's bias and scale."""
+    """Return a group's fused elementwise nodes, except those that fold into the layer's bias and scale."""
     later = [node for node in group.nodes[1:] if isinstance(node.kind, kinds.Elementwise)]
     if not later:
         return later
@@ -51,11 +52,11 @@ class _Fuser:
     def __init__(self, plan: Plan, device: Device) -> None:
         self._plan, self._device = plan, device
         self._index = plan.index
-        # Keyed by the position of a group's last node, which is when it runs.
+        # The fused groups so far, each keyed by the position of its last node, which is when the group runs.
         self._groups: dict[int, Group] = {}
-        # Tensors that are already written into a Concat.
+        # The tensors that are already written straight into a Concat.
         self._joined: set[str] = set()
-        # Those that a group writes straight after applying a function.
+        # The tensors that are the result of an activation function.
         self._activated: set[str] = set()
 
     def groups(self) -> tuple[Group, ...]:
@@ -84,15 +85,15 @@ class _Fuser:
             if "unshared-concat" not in self._device.toolchain.fusion:
                 return _not_listed("concat")
             if any(len(self._index.consumers_past_quantising(part)) > 1 for part in parts):
-                return "its parts have other readers"
+                return "one of its inputs has other consumers"
         if len(set(parts)) < len(parts) or not self._joined.isdisjoint(parts):
-            return "one of its parts is joined more than once"
+            return "one of its inputs is concatenated more than once"
         if not all(map(self._npu_writes, parts)):
-            return "the NPU doesn't write all of its parts"
+            return "the NPU doesn't compute all of its inputs"
         return None
 
     def _is_read_in_place(self, cut: Group) -> bool:
-        """Whether the readers of a Slice or a Split can take their part from the whole tensor."""
+        """Return whether the consumers of a Slice or a Split can read their part straight from its input."""
         kind = cut.main.kind
         if "slice" not in self._device.toolchain.fusion or cut.unit != "npu" or len(cut.inputs) != 1:
             return False
@@ -115,7 +116,7 @@ class _Fuser:
         return group.unit == "npu" or (group.unit is None and plain_operator(group.main.op) == "Concat")
 
     def _source_of(self, name: str) -> str:
-        """The tensor as it was before any quantising steps."""
+        """Return the name of the tensor from which this one comes through quantising nodes alone."""
         while (group := self._groups.get(self._index.producer_at.get(name, -1))) and group.is_quantising_step:
             name = group.inputs[0].name
         return name
@@ -126,7 +127,7 @@ class _Fuser:
         if "pad" not in self._device.toolchain.fusion:
             return _not_listed("pad")
         if data.constant or not all(tensor.constant for tensor in amounts):
-            return "its amounts or its value are known only at run time"
+            return "its pad amounts or its pad value are known only at run time"
         if isinstance(node.kind, kinds.DataMovement) and node.kind.pads_with_data:
             return "it pads with the tensor's own values"
         for consumer in self._index.consumers_past_quantising(node.outputs[0].name):
@@ -135,16 +136,19 @@ class _Fuser:
             if consumer.unit != "npu" or not isinstance(
                 consumer.main.kind, kinds.Convolution | kinds.Pooling
             ):
-                return f"its reader '{consumer.main.name}' is no convolution or pooling on the NPU"
+                return f"its consumer '{consumer.main.name}' is not a convolution or a pooling on the NPU"
         if data.shape[:2] != node.outputs[0].shape[:2]:
             return "it pads the batch or the channels"
         return None
 
     def _fused_into_producer(self, tail: Group) -> Group:
-        """The group of a producer with `tail` fused into it; or else `tail`, with any reason against."""
+        """Return a producer's group with `tail` fused into it.
+
+        If no fusion applies, return `tail` itself, with the reason if a matching fusion was refused.
+        """
         if len(tail.outputs) != 1:
             return tail
-        # The latest producer first: only it is sure to find the other operand ready.
+        # The latest producer is tried first, because only then is the other operand sure to be ready.
         for position in sorted(
             {self._index.producer_at[tensor.name] for tensor in tail.inputs}, reverse=True
         ):
@@ -152,11 +156,12 @@ class _Fuser:
             if head.unit is None or len(head.outputs) != 1:
                 continue
             link = head.outputs[0]
-            # More than this many rule out every fusion, and a Sum may have thousands.
+            # Only a few other inputs are listed: more than that rule out every fusion, and a Sum may have
+            # thousands.
             others = tuple(islice(_inputs_beside(tail, link), _MOST_CHAINED_INPUTS + 1))
             work = head.work
             if isinstance(tail.main.kind, kinds.View):
-                # Quantising steps between fused operators vanish with them.
+                # A quantising node or another view between two fused operators is absorbed into the group.
                 if tail.outputs[0].shape != link.shape or self._link_refusal(head, tail):
                     continue
             elif _is_relabelling(tail):
@@ -183,14 +188,17 @@ class _Fuser:
         return tail
 
     def _has_fusable_consumer(self, relabel: Group) -> bool:
-        """Whether the one operator that works on its result is of a kind that could be fused too."""
+        """Return whether a relabelling Transpose leads to a single consumer that could be fused too."""
         consumers = [relabel]
         while len(consumers) == 1 and _is_relabelling(consumers[0]):
             consumers = self._index.consumers_past_quantising(consumers[0].outputs[0].name)
         return len(consumers) == 1 and consumers[0].main.kind.category in _MAY_FOLLOW
 
     def _match(self, head: Group, tail: Group, others: tuple[Tensor, ...]) -> Fusion | None:
-        """The fusion whose pattern the two make. `others` are the inputs of `tail` from elsewhere."""
+        """Return the fusion whose pattern `head` and `tail` match, if any.
+
+        `others` are the inputs of `tail` that don't come from `head`.
+        """
         node, work, link = tail.main, head.work, head.outputs[0]
         product = work.products[-1] if work.products and work.category in kinds.PRODUCT_CATEGORIES else None
         traits, same_shape = entry_of(node.op).traits, tail.outputs[0].shape == link.shape
@@ -228,35 +236,38 @@ class _Fuser:
             return "it runs on the host"
         name, work = head.main.name, head.work
         if fusion == "activation":
-            # The output stage applies one function.
+            # The output stage can apply only one activation function.
             spent = head.outputs[0].name in self._activated
             return f"'{name}' already ends in an activation" if spent else None
         if fusion == "chain":
             functions = sum(isinstance(node.kind, kinds.Elementwise) for node in head.nodes[1:])
             is_full = functions + 2 > _MOST_CHAINED or len(head.inputs + others) > _MOST_CHAINED_INPUTS
-            return f"the chain of '{name}' is full" if is_full else None
+            return f"'{name}' already chains as many operators or inputs as it can" if is_full else None
         if work.poolings:
             return f"'{name}' is already fused with pooling"
         if fusion != "pool" and work.elements:
             return f"'{name}' is already fused with an addition"
         if fusion == "add" and not work.weights:
-            return f"'{name}' has no weights, so both of its inputs are in use"
+            return f"'{name}' has no weights, so its operands already take both of the NPU's inputs"
         if fusion == "add" and self._plan.axes.sizes(others[0]) != self._plan.axes.sizes(head.outputs[0]):
             return "its operands have their channels on different axes"
         return None
 
     def _link_refusal(self, head: Group, tail: Group) -> str | None:
-        """Fused, the tensor between the two is never written."""
+        """Return why the tensor between `head` and `tail` can't be fused away, or None if it can."""
         link = head.outputs[0]
         if len(consumers := self._index.consumers(link.name)) != 1:
             is_output = any(group.is_model_io for group in consumers)
             return f"'{link.name}' {'is an output of the model' if is_output else 'has other consumers'}"
         if tail.main.repeats != head.main.repeats:
-            return f"it runs more or less often than '{head.main.name}'"
+            return f"it runs a different number of times from '{head.main.name}'"
         return None
 
     def _scales_channels(self, node: ComputeNode, link: Tensor) -> bool:
-        """Whether the node only applies constants, one per channel at most, which join the bias and scale."""
+        """Return whether the node only applies constants that fold into its producer's bias and scale.
+
+        Each such constant is a scalar, or has one value per channel.
+        """
         operands = [tensor for tensor in self._plan.graph.inputs_of(node) if tensor.name != link.name]
         if len(operands) != len(node.inputs) - 1 or (node.op == "Div" and node.inputs[0] != link.name):
             return False
@@ -283,7 +294,10 @@ def _may_chain(head: Group, tail: Group) -> bool:
 
 
 def _is_relabelling(group: Group) -> bool:
-    """onnxruntime's channels-last operators have such Transposes between them, which move no data."""
+    """Return whether the group is a Transpose that moves no data.
+
+    onnxruntime puts such Transposes between its channels-last operators.
+    """
     return group.unit is None and isinstance(group.main.kind, kinds.Transpose)
 
 

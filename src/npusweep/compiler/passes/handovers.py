@@ -11,8 +11,11 @@ from npusweep.ir.operators import kinds
 
 @reusable
 def add_handovers(plan: Plan, device: Device) -> Plan:
-    """Each tensor crosses once, before the first group on the other side that reads it."""
-    # The unit that wrote each tensor's bytes. None for the model's inputs, which the host holds.
+    """Add a hand-over before the first group that reads each tensor on the other unit.
+
+    A tensor crosses once.
+    """
+    # The unit that wrote each tensor's data. It is None for the model's inputs, which the host holds.
     writers: dict[str, Unit | None] = {}
     crossed: set[str] = set()
     groups = []
@@ -26,11 +29,12 @@ def add_handovers(plan: Plan, device: Device) -> Plan:
         )
         if crossing:
             crossed.update(crossing)
-            # The waits at the model's own ends are part of the inference overhead.
+            # Waiting for the model's own inputs and outputs is already part of the inference overhead.
             waits = not is_output and any(writers[name] for name in crossing)
             group = group._replace(handover=Handover(tuple(crossing), waits))
         groups.append(group)
-        # A view keeps its source's writer, and a cache takes that of its new rows.
+        # A view has the same writer as its source. A cache that is updated in place has the writer of its new
+        # rows, which are its last input.
         writer = writers[group.inputs[-1].name] if group.unit is None and group.inputs else group.unit
         writers.update((tensor.name, writer) for tensor in group.outputs)
     return replace(plan, groups=tuple(groups))

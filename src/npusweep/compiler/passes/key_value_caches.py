@@ -1,8 +1,8 @@
 """Update a key-value cache in place.
 
-A file spells the update as a Concat or a scatter that copies the whole cache for each token. A runtime keeps
-one buffer with room to grow, and the new rows are written straight into it. Rows that no layer can write
-there are copied, which costs in proportion to the rows and not to the cache.
+A model file expresses the update as a Concat or a scatter that copies the whole cache for each token. A
+runtime instead keeps one buffer with room to grow, and the new rows are written straight into it. Rows that
+no layer can write there directly are copied, at a cost that depends on the rows and not on the cache's size.
 """
 
 from collections.abc import Sequence
@@ -14,9 +14,10 @@ from npusweep.devices.device import Device
 from npusweep.ir.graph.compute_graph import ComputeGraph, Tensor
 from npusweep.ir.operators import kinds
 
-# Which input of each operator brings the new rows. The first is the cache, and any other is their position.
+# The index of the input that holds the new rows, for each operator that can update a cache. Input 0 is the
+# cache, and any remaining input gives the rows' position.
 _ROWS_INPUT = {"Concat": 1, "TensorScatter": 1, "ScatterND": 2, "ScatterElements": 2}
-# These take an index for each row or element, so their updates may lie anywhere.
+# These operators take an index for each row or element, so their updates may land anywhere in the cache.
 _INDEXED = ("ScatterND", "ScatterElements")
 _INDEX_TYPES = ("int32", "int64")
 
@@ -29,7 +30,8 @@ def append_in_place(plan: Plan, device: Device) -> Plan:
     groups = []
     positions: set[str] = set()
     placed_rows: set[str] = set()
-    # By a cache that nothing reads again, the rows that are all that the application has to take back.
+    # Maps an updated cache that the model doesn't read again to its new rows. The application has to read
+    # back only those rows.
     returned_rows: dict[str, tuple[Tensor, ...]] = {}
     for group in plan.groups:
         if isinstance(group.main.kind, kinds.Output) and group.inputs:
@@ -41,14 +43,15 @@ def append_in_place(plan: Plan, device: Device) -> Plan:
         operands = plan.graph.inputs_of(group.main)
         has_address = group.main.op not in _INDEXED or flow.is_address(operands[1], operands[0])
         if not (has_address or flow.is_read_again(group)):
-            # Nothing but its place among the inputs and outputs suggests a cache.
+            # Only being both an input and an output suggests that this tensor is a cache, which is not
+            # enough.
             groups.append(group)
             continue
         rows = operands[_ROWS_INPUT[group.main.op]]
         indices = [tensor for tensor in group.inputs[1:] if tensor.name != rows.name]
         if has_address:
             positions.update(tensor.name for tensor in indices)
-        # Rows that go to two caches can be part of only one buffer.
+        # Rows that are appended to two caches can be written in place into only one of them.
         if has_address and flow.is_made_for(group, rows) and flow.sources[rows.name] not in placed_rows:
             placed_rows.add(flow.sources[rows.name])
         else:
@@ -57,7 +60,7 @@ def append_in_place(plan: Plan, device: Device) -> Plan:
             group = group._replace(nodes=(replace(group.main, name=f"{group.main.name}/cache"),))
         if not flow.is_read_again(group) and not flow.was_updated_before(group):
             returned_rows[group.outputs[0].name] = (rows,)
-        # The copy, if there is one, reads the constants.
+        # Any constant operands are read by the copy of the rows, if there is one, and not by the update.
         work = group.work._replace(weights=0)
         groups.append(
             group._replace(unit=None, work=work, fallback_reason=None, inputs=(group.inputs[0], rows))
@@ -66,11 +69,12 @@ def append_in_place(plan: Plan, device: Device) -> Plan:
 
 
 def _updates(group: Group, graph: ComputeGraph) -> bool:
-    """Whether it replaces or appends a part of its first input. A group's inputs leave out the constants."""
+    """Return whether the group replaces a part of its first input, or appends to it."""
     node = group.main
     if node.op not in _ROWS_INPUT or not isinstance(node.kind, kinds.DataMovement) or node.kind.reduces:
         return False
     if node.op == "Concat":
+        # A group's inputs leave out constants, so this also checks that neither operand is constant.
         return len(group.inputs) == len(node.inputs) == 2
     operands = graph.inputs_of(node)
     has_room = operands[_ROWS_INPUT[node.op]].elements <= operands[0].elements
@@ -78,7 +82,7 @@ def _updates(group: Group, graph: ComputeGraph) -> bool:
 
 
 def _copy_of_rows(update: Group, rows: Tensor, indices: Sequence[Tensor]) -> Group:
-    """The scatter as a layer that writes only the rows, on the unit that it was placed on."""
+    """Return a group that writes only the new rows, on the unit where the update was placed."""
     written = Tensor(f"{update.outputs[0].name}/rows", rows.shape, rows.dtype)
     return update._replace(
         nodes=(replace(update.main, outputs=(written,)),),
@@ -94,12 +98,16 @@ def _is_alias(group: Group) -> bool:
 
 
 class _DataFlow:
-    """Who reads each tensor. A step that moves no data, such as a needless Cast, hands on its source."""
+    """The data flow around possible caches.
+
+    A group that moves no data, such as a needless Cast, is seen through: `sources` maps its output to the
+    tensor that really holds the data.
+    """
 
     def __init__(self, plan: Plan) -> None:
         groups, graph, self._index = plan.groups, plan.graph, plan.index
         self.sources: dict[str, str] = {}
-        # For each tensor, at most how many run-time numbers decide all of its values.
+        # For each tensor, an upper bound on the number of run-time values that determine all of its elements.
         self._deciding_numbers: dict[str, int] = {}
         for group in groups:
             deciding = sum(self._deciding_numbers[name] for name in {one.name for one in group.inputs})
@@ -111,7 +119,7 @@ class _DataFlow:
         self._returned = {
             self.sources[one.name] for group in groups if group.is_model_io for one in group.inputs
         }
-        # The values of a cache between two of its updates, as between a prefill and a decode step.
+        # The tensors that hold a cache between two of its updates, as between a prefill and a decode step.
         self._between_updates: set[str] = set()
         scatters = [group for group in groups if group.main.op != "Concat" and _updates(group, graph)]
         updated = {group.outputs[0].name for group in scatters}
@@ -140,7 +148,7 @@ class _DataFlow:
         return [index.groups[at] for at in sorted(positions)]
 
     def _reaches_an_output(self, update: Group) -> bool:
-        """Whether its result is an output, at once or after further updates."""
+        """Return whether the update's result is an output of the model, directly or after further updates."""
         present = update.outputs[0].name
         return present in self._returned or present in self._between_updates
 
@@ -148,11 +156,11 @@ class _DataFlow:
         return self.sources[group.inputs[0].name]
 
     def is_address(self, indices: Tensor, cache: Tensor) -> bool:
-        """Whether the indices follow from one position in the cache, as those of a block of rows do."""
+        """Return whether the indices all follow from one position in the cache, as for a block of rows."""
         return self._deciding_numbers.get(indices.name, indices.elements) <= len(cache.shape)
 
     def is_made_for(self, update: Group, rows: Tensor) -> bool:
-        """Whether a layer makes the rows each time that the update runs, and so can write them in place."""
+        """Return whether a layer computes the rows on every run of the update, and can write in place."""
         if rows.constant or (source := self.sources[rows.name]) in self._given:
             return False
         return update.main.op == "Concat" or self._index.producer(source).main.repeats == update.main.repeats
@@ -161,12 +169,15 @@ class _DataFlow:
         return self.source_of(update) in self._between_updates
 
     def is_read_again(self, update: Group) -> bool:
-        """By anything but one output of the model."""
+        """Return whether the updated cache has any consumer other than one output of the model."""
         present = update.outputs[0].name
         return len(self._consumers(present)) > (present in self._returned)
 
     def can_overwrite(self, update: Group) -> bool:
-        """A cache is an input that only its update reads, and whose new value is an output."""
+        """Return whether the update may overwrite its first input.
+
+        A cache is a model input that only its update reads, and whose new value is a model output.
+        """
         past = self.source_of(update)
         if past in self._between_updates:
             return self._consumers(past)[-1].main.name == update.main.name
@@ -174,16 +185,20 @@ class _DataFlow:
             return False
         is_cache = past in self._given and self._reaches_an_output(update)
         if update.main.op == "Concat":
-            # Most are no update, so the model must also make the rows and read the result.
+            # Most Concats are not cache updates, so the model must also compute the rows and read the result.
             rows = self.sources[update.inputs[1].name]
             return is_cache and self.is_read_again(update) and rows not in self._given
-        # A loop's body may not overwrite a tensor from outside, which its next pass reads again.
+        # A loop's body may not overwrite a tensor from outside the loop, because its next iteration reads
+        # that tensor again.
         is_intermediate = past not in self._given and update.main.repeats == 1
         return is_cache or (update.main.op == "TensorScatter" and is_intermediate)
 
 
 def _without_address_arithmetic(groups: Sequence[Group], positions: set[str]) -> tuple[Group, ...]:
-    """Integer steps that only work out where the rows go become an address, and are no layers."""
+    """Drop the integer operators that only compute the new rows' position.
+
+    A runtime turns that position into an address, which takes no layer.
+    """
     if not positions:
         return tuple(groups)
     kept, needed, addresses = [], set[str](), set(positions)

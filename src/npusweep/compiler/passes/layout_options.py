@@ -43,7 +43,11 @@ def _is_product_with_weights(group: Group) -> bool:
 
 
 def _never_blocked(plan: Plan, device: Device) -> set[str]:
-    """The tensors of each buffer that an operation sees in another shape, or the host needs unblocked."""
+    """Return the names of the tensors that must not take a blocked layout.
+
+    They are the tensors of every buffer that an operation sees in another shape, or that the host needs
+    unblocked.
+    """
     reshaped: set[str] = set()
     for group in plan.groups:
         if group.decomposition and group.decomposition.description:
@@ -62,7 +66,10 @@ def _never_blocked(plan: Plan, device: Device) -> set[str]:
 
 
 def _unblocked(choices: tuple[LayoutChoice, ...], barred: Sequence[bool]) -> tuple[LayoutChoice, ...]:
-    """`barred` has a flag for each read and write. A group with no other way keeps its choices."""
+    """Drop the choices that give a blocked layout to a barred tensor, unless no choice would remain.
+
+    `barred` has a flag for each tensor that the group reads, and then for each that it writes.
+    """
     allowed = [
         choice
         for choice in choices

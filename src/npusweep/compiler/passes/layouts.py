@@ -1,4 +1,4 @@
-"""Choose every tensor's layout and, since the two are priced together, each group's tiling."""
+"""Choose every tensor's layout. This also fixes each group's tiling, because the two are priced together."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -19,7 +19,7 @@ from npusweep.devices.device import Device
 
 
 def choose_layouts(plan: Plan, costs: CostModel) -> Plan:
-    """Those with which the whole inference, conversions included, is fastest."""
+    """Choose the layouts that make the whole inference fastest, counting the conversions between them."""
     return with_layouts(plan, costs, search_layouts(plan, costs))
 
 
@@ -113,10 +113,13 @@ def _laid_out(
     tilings: Sequence[Tiling],
     conversions: Sequence[Conversion],
 ) -> tuple[tuple[Group, ...], tuple[Buffer, ...]]:
-    """`chosen` has the layouts that each group reads and writes."""
+    """Return the groups and the activation buffers with their layouts, tilings and conversions filled in.
+
+    `chosen` has, for each group, the layouts that it reads and the layouts that it writes.
+    """
     changes: dict[int, list[LayoutChange]] = defaultdict(list)
     for tensor, source, target, position in conversions:
-        # Between some layouts no element moves, as with a single channel.
+        # A conversion that moves no element, as for a tensor with a single channel, is left out.
         if not tensors[tensor].extent.same_bytes(source, target):
             changes[position].append(LayoutChange(str(tensor), source, target, tensors[tensor].repeats))
     laid_out = []

@@ -1,4 +1,4 @@
-"""Check a node against a device's `limits`, and word the first one that it breaks."""
+"""Check a node against a device's `limits`, and describe the first limit that the node exceeds."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -17,7 +17,7 @@ _WINDOWED = (kinds.Convolution, kinds.Pooling)
 
 
 def limit_keys(node: ComputeNode, inputs: Sequence[Tensor]) -> tuple[str, ...]:
-    """The entries that could hold the node's limits. The first that the device has is the one."""
+    """Return the keys under `limits` that could apply to the node. The first that the device has is used."""
     op, kind = plain_operator(node.op), node.kind
     keys = (op, CATEGORY_OF[op]) if op in CATEGORY_OF else (op,)
     if op == "Conv" and isinstance(kind, kinds.Convolution) and 1 < kind.groups == inputs[0].shape[1]:
@@ -36,7 +36,7 @@ def limits_of(node: ComputeNode, inputs: Sequence[Tensor], device: Device) -> Op
 
 
 def lacks_form(node: ComputeNode, inputs: Sequence[Tensor], device: Device) -> bool:
-    """Whether the device has the operator only with other operands, as a Pow with other exponents."""
+    """Return whether the NPU refuses the node for its operands, such as a Pow for its exponent."""
     limits = limits_of(node, inputs, device)
     return limits is not None and any(_operands(node.kind, inputs, limits))
 
@@ -46,7 +46,8 @@ def broken_limit(node: ComputeNode, inputs: Sequence[Tensor], plan: Plan, device
     max_rank = (limits and limits.max_rank) or device.toolchain.max_rank
     for tensor in (*inputs[:1], *node.outputs):
         rank = len(tensor.shape)
-        # A compiler drops axes of length one to make a tensor fit, but they don't make a 3-D kernel 2-D.
+        # A toolchain drops axes of length 1 to make a tensor fit. That can't turn a 3-D kernel into a 2-D
+        # kernel, so convolutions and poolings keep their rank.
         if rank > max_rank and not isinstance(node.kind, _WINDOWED):
             rank -= tensor.shape.count(1)
         if rank > max_rank:
@@ -57,7 +58,7 @@ def broken_limit(node: ComputeNode, inputs: Sequence[Tensor], plan: Plan, device
         return f"the NPU has no {limits.precision} type"
     max_kernel = None if "windows" in device.toolchain.decompositions else limits.max_kernel
     checks = (
-        _above("its elements' width in bits", 8 * plan.precisions.element_bytes(inputs[0]), limits.max_bits),
+        _above("its element width in bits", 8 * plan.precisions.element_bytes(inputs[0]), limits.max_bits),
         _operands(node.kind, inputs, limits),
         _window(node.kind, inputs[0].shape, node.outputs[0].shape, limits, max_kernel),
         _sizes(node, inputs[0], limits, device),
@@ -74,18 +75,18 @@ def _operands(kind: kinds.Kind, inputs: Sequence[Tensor], limits: OperatorLimits
         if limits.constant_second_operand:
             yield "its second operand is not constant"
     if len(inputs) > 1:
-        yield from _above("its indices' rank", len(inputs[1].shape), limits.max_index_rank)
+        yield from _above("the rank of its indices", len(inputs[1].shape), limits.max_index_rank)
     if isinstance(kind, kinds.Activation) and limits.ranges and kind.bounds not in limits.ranges:
         allowed = " or ".join(map(_range_text, limits.ranges))
         yield f"its range, {_range_text(kind.bounds)}, is not {allowed}"
     if isinstance(kind, kinds.Elementwise) and limits.exponents and kind.exponent not in limits.exponents:
         yield f"its exponent is not one of {_listed(limits.exponents)}"
     if isinstance(kind, kinds.Recurrent):
-        yield from _above("its count of directions", kind.directions, limits.max_directions)
+        yield from _above("its number of directions", kind.directions, limits.max_directions)
     if isinstance(kind, kinds.DataMovement) and limits.max_step:
         if kind.step < 0:
-            yield "it steps backwards"
-        yield from _above("step", kind.step, limits.max_step)
+            yield "its step is negative"
+        yield from _above("its step", kind.step, limits.max_step)
 
 
 def _window(
@@ -98,7 +99,7 @@ def _window(
     if not isinstance(kind, _WINDOWED):
         return
     kernel, dilations = kind.kernel_shape, kind.dilations
-    # A stride means nothing to a single output.
+    # The stride doesn't matter along an axis that has only one output.
     strides = tuple(step if size > 1 else 1 for step, size in zip(kind.strides, result[2:], strict=False))
     padding, dilation = _padding(kind, source, result), max(dilations, default=1)
     yield from _pair_above("kernel", kernel, max_kernel)
@@ -109,7 +110,7 @@ def _window(
         yield from _pair_above("stride", strides, limits.max_stride)
     if limits.strides and not set(strides) <= set(limits.strides):
         yield f"stride {_by(strides)} is not one of {_listed(limits.strides)}"
-    yield from _above("padding", padding, limits.max_padding)
+    yield from _above("its padding", padding, limits.max_padding)
     if dilation > (limits.max_dilation or inf):
         yield f"dilation {_by(dilations)} is above the limit of {limits.max_dilation}"
     if limits.equal_dilation and len(set(dilations)) > 1:
@@ -119,7 +120,7 @@ def _window(
 
 
 def _padding(kind: kinds.Convolution | kinds.Pooling, source: kinds.Shape, result: kinds.Shape) -> int:
-    """The least that one side must have, for the window to take as many places as it does."""
+    """Return the least padding per side that lets the window produce an output of this size."""
     if isinstance(kind, kinds.Convolution) and kind.transposed:
         source, result = result, source
     ones = (1,) * len(kind.kernel_shape)
@@ -139,17 +140,19 @@ def _sizes(node: ComputeNode, source: Tensor, limits: OperatorLimits, device: De
     if after > (limits.max_output_channels or inf):
         yield f"{after} output channels are above the limit of {limits.max_output_channels}"
     if len(source.shape) > 3:
-        yield from _above("batch", source.shape[0], limits.max_batch)
+        yield from _above("its batch size", source.shape[0], limits.max_batch)
     if isinstance(kind, kinds.Convolution):
         channels = before // kind.groups
         depth = prod(kind.kernel_shape) * round_up(channels, device.hardware.input_channel_step)
-        yield from _above("the length of its sums", depth, limits.max_depth)
+        yield from _above("the length of its dot products", depth, limits.max_depth)
         dilated = max(kind.dilations, default=1) * channels
-        yield from _above("dilation × input channels", dilated, limits.max_dilated_channels)
+        yield from _above("its dilation × input channels", dilated, limits.max_dilated_channels)
     if isinstance(kind, kinds.MatMul):
-        yield from _above("the length of its sums", kind.depth_given([source.shape]), limits.max_depth)
         yield from _above(
-            "its count of rows",
+            "the length of its dot products", kind.depth_given([source.shape]), limits.max_depth
+        )
+        yield from _above(
+            "its number of rows",
             result.elements // max(1, result.shape[-1] if result.shape else 1),
             limits.max_rows,
         )
@@ -169,11 +172,16 @@ def _along_axes(
         if limits.channels_only_if_flat and axis == axes.axis(source) and not is_flat:
             yield "it works along the channels, and neither the height nor the width is 1"
         yield from _above("the length of its axis", length, limits.max_axis_length)
-    yield from _above("its count of rows", source.elements // max(1, prod(lengths.values())), limits.max_rows)
+    yield from _above(
+        "its number of rows", source.elements // max(1, prod(lengths.values())), limits.max_rows
+    )
 
 
 def _axis_names(tensor: Tensor, axis: int, axes: ChannelAxes) -> set[Axis]:
-    """An axis counts as the batch too if all before it have length 1."""
+    """Return the names that an axis can go by.
+
+    It also counts as the batch if all earlier axes have length 1.
+    """
     channel_axis = axes.axis(tensor)
     positions = [one for one in range(1, len(tensor.shape)) if one != channel_axis]
     names: set[Axis] = {"batch"} if prod(tensor.shape[:axis]) == 1 else set()
@@ -192,11 +200,11 @@ def _resizing(
         return
     if tensor.name in axes.channels_first and source[:2] != result[:2]:
         yield "it resizes the batch or the channels"
-    # With aligned corners, it is the gaps between pixels that are scaled.
+    # With aligned corners, the scale applies to the gaps between pixels, of which there is one fewer.
     ends = kind.coordinates == "align_corners"
     resized = [(before, after) for before, after in zip(source, result, strict=False) if before != after]
     scales = [(after - ends) / max(1, before - ends) for before, after in resized]
-    # Every mode fills a larger image from one pixel alike.
+    # If the input is a single pixel, the output is the same whatever the coordinates, rounding and scale.
     from_one_pixel = prod(source[2:]) == 1 and source[:2] == result[:2]
     stretched = len(scales) == 1 and sum(size > 1 for size in result[2:]) > 1
 
@@ -223,7 +231,10 @@ def _above(what: str, value: int, limit: int | None) -> Iterator[str]:
 
 
 def _pair_above(what: str, sizes: kinds.Shape, limit: tuple[int, int] | None) -> Iterator[str]:
-    """A window of one axis is a row, and the depth of one of three has the height's limit."""
+    """Yield a reason if a window's sizes exceed a (height, width) limit.
+
+    A 1-D window is checked against the width. The depth of a 3-D window is checked against the height.
+    """
     if limit and any(size > most for size, most in zip(sizes[::-1], (*limit[::-1], limit[0]), strict=False)):
         yield f"{what} {_by(sizes)} is above the limit of {_by(limit)}"
 

@@ -1,4 +1,4 @@
-"""Where activations spill, try the layouts that suit the off-chip memory, which is slow for short bursts."""
+"""Try layouts that suit off-chip memory, which is slow for short bursts, if a plan is short of SRAM."""
 
 from dataclasses import replace
 
@@ -12,7 +12,10 @@ from npusweep.compiler.timing.timeline import latency_ms_of
 
 
 def try_off_chip_layouts(plan: Plan, costs: CostModel) -> Plan:
-    """Neither set of layouts depends on the SRAM's size, so more of it is still never slower."""
+    """Return the faster of this plan and a plan whose layouts are chosen as if every activation spilled.
+
+    Neither set of layouts depends on the SRAM's size, so more SRAM still never makes a plan slower.
+    """
     if not plan.short_of_sram or costs.device.hardware.dram_mib == 0:
         return plan
     unconstrained = place_activations(plan, costs)
@@ -30,6 +33,7 @@ def try_off_chip_layouts(plan: Plan, costs: CostModel) -> Plan:
     other = fit_into_sram(replace(other, activations=activations, cost_keys=plan.cost_keys), costs)
     if latency_ms_of(other, costs) >= latency_ms_of(plan, costs):
         return plan
-    # The least SRAM, and what planning and free ends save, are those of the model on chip.
+    # The minimum SRAM, and the savings from layout planning and from free I/O layouts, are still reported for
+    # the plan whose activations are on chip.
     search = plan.layout_search._replace(solution=solution._replace(proven=other_solution.proven))
     return replace(other, min_sram_bytes=plan.min_sram_bytes, layout_search=search)

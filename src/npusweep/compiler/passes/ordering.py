@@ -1,4 +1,4 @@
-"""Run the groups in the order that keeps the least memory live."""
+"""Order the groups so that the peak of live memory is lowest."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +12,10 @@ from npusweep.ir.operators import kinds
 
 @reusable
 def order_groups(plan: Plan, device: Device) -> Plan:
-    """The model's own order, or depth first from either side. A limit on partitions has fixed it already."""
+    """Take the best of three orders: the model's own, and depth first from the first or from the last input.
+
+    If the toolchain has `max_partitions`, the partitioning pass has already fixed the order.
+    """
     if not device.toolchain.reorders or device.toolchain.max_partitions:
         return plan
     groups, extents = plan.groups, extents_of(plan)
@@ -27,7 +30,11 @@ def order_groups(plan: Plan, device: Device) -> Plan:
 
 
 def _depth_first(plan: Plan, side: int) -> tuple[int, ...]:
-    """Each group as late as its first reader allows. The inputs are there from the start."""
+    """Return an order in which each group runs as late as its first consumer allows.
+
+    The model's inputs come first. `side` is 1 to visit a group's inputs from first to last, or -1 for the
+    reverse.
+    """
     groups, index = plan.groups, plan.index
     order = dict.fromkeys(at for at, group in enumerate(groups) if isinstance(group.main.kind, kinds.Input))
     read = {index.producer_at[name] for name, uses in index.uses_at.items() if uses}

@@ -1,4 +1,4 @@
-"""Keep to the number of stretches that the device's compiler may give the NPU."""
+"""Limit the number of separate subgraphs (partitions) that the toolchain may put on the NPU."""
 
 from dataclasses import replace
 
@@ -11,13 +11,19 @@ from npusweep.ir.operators.table import entry_of
 
 @reusable
 def limit_partitions(plan: Plan, device: Device) -> Plan:
-    """An operator on the host ends a partition. What depends on the last one's end stays on the host."""
+    """Move to the host every group that would need more NPU partitions than `max_partitions` allows.
+
+    A host operator ends a partition. Everything that depends on the operator which ended the last allowed
+    partition runs on the host.
+    """
     most = device.toolchain.max_partitions
     if most is None or all(group.unit != "host" for group in plan.groups):
         return plan
-    # Stages take turns: even ones are the NPU's, odd ones the host's, and -1 prepares the inputs.
+    # The stage in which each tensor is produced. Even stages run on the NPU and odd stages on the host. Stage
+    # -1 prepares the model's inputs.
     stages: dict[str, int] = {}
-    # For a tensor past the last partition, the operator that ended it.
+    # Maps each tensor that comes after the last allowed partition to the host operator that ended that
+    # partition.
     causes: dict[str, str] = {}
     staged = []
     for group in plan.groups:
@@ -37,7 +43,10 @@ def limit_partitions(plan: Plan, device: Device) -> Plan:
 
 
 def _converts(group: Group) -> bool:
-    """A quantised export needs no such step before its first layer."""
+    """Return whether the group only converts a type.
+
+    Such a step before the first layer doesn't end a partition, because a quantised export wouldn't have it.
+    """
     return Trait.CASTS in entry_of(group.main.op).traits
 
 

@@ -1,7 +1,7 @@
-"""Treat a few operators as the one function that they spell, as the device's `fusion` list allows.
+"""Merge patterns of operators into the one function that they compute, as the device's `fusion` list allows.
 
-SiLU and Mish read their input twice, which is why fusing one reader at a time can't find them. A device that
-names Swish or Mish among its operators merges that function too.
+SiLU and Mish read their input twice, so the fusion pass, which fuses one consumer at a time, can't find them.
+They are also merged on a device that lists Swish or Mish among its operators.
 """
 
 from collections.abc import Sequence
@@ -50,7 +50,11 @@ def merge_patterns(plan: Plan, device: Device) -> Plan:
 
 
 def _chain(index: TensorIndex, tensor: Tensor, ops: Sequence[str]) -> list[int] | None:
-    """The groups that make the tensor by these operators, last first, if nothing else reads from them."""
+    """Return the positions of the groups that produce the tensor through `ops`, both listed last to first.
+
+    Quantising nodes between them are included. The result is None if the operators differ, or if any tensor
+    in the chain has another consumer.
+    """
     found, wanted = [], list(ops)
     while wanted:
         at = index.producer_at[tensor.name]
@@ -65,7 +69,7 @@ def _chain(index: TensorIndex, tensor: Tensor, ops: Sequence[str]) -> list[int] 
 
 
 def _steps_before(index: TensorIndex, tensor: Tensor) -> tuple[Tensor, list[int]]:
-    """The tensor as it was before the quantising steps that only this reader needs, and those steps."""
+    """Walk back through single-consumer quantising nodes, and return their source and their positions."""
     steps = []
     while (group := index.producer(tensor.name)).is_quantising_step and index.use_count(tensor.name) == 1:
         steps.append(index.producer_at[tensor.name])
@@ -74,7 +78,10 @@ def _steps_before(index: TensorIndex, tensor: Tensor) -> tuple[Tensor, list[int]
 
 
 def _global_pool(group: Group, plan: Plan, device: Device) -> Group | None:
-    """A window as large as its input is global pooling, unless the compiler builds that another way."""
+    """Return the group as a global pooling on the NPU, if its window covers its whole input.
+
+    The result is None if the NPU refuses the global pooling, or if the toolchain decomposes it into a mean.
+    """
     node, operands = group.main, plan.graph.inputs_of(group.main)
     op = _GLOBAL_POOLS[plain_operator(node.op)]
     if not isinstance(node.kind, kinds.Pooling) or node.kind.kernel_shape != operands[0].shape[2:]:
@@ -93,7 +100,10 @@ def _global_pool(group: Group, plan: Plan, device: Device) -> Group | None:
 def _gated(
     index: TensorIndex, position: int, ops: Sequence[str], is_an_operator: bool, plan: Plan
 ) -> dict[int, Group | None]:
-    """If the function `is_an_operator` of the device, the NPU need not have its parts."""
+    """Merge a gated activation such as SiLU that ends at `position`, and return the changed groups.
+
+    If the function `is_an_operator` of the device, the NPU doesn't need to support the separate operators.
+    """
 
     def input_of(tensor: Tensor, op: str) -> Tensor | None:
         found = _chain(index, tensor, [op])
@@ -114,7 +124,11 @@ def _gated(
 
 
 def _reciprocal_root(index: TensorIndex, position: int, plan: Plan) -> dict[int, Group | None]:
-    """To divide by a root is to multiply by its reciprocal, so there the two stay apart."""
+    """Put a Sqrt and the Reciprocal or Div after it on the NPU, and return the changed groups by position.
+
+    A plain reciprocal is merged with the Sqrt. A division of another tensor by the root becomes a
+    multiplication by the reciprocal root, so those two groups stay separate.
+    """
     last = index.groups[position]
     root = last.inputs[-1]
     if root.name != last.main.inputs[-1] or (chain := _chain(index, root, ["Sqrt"])) is None:
@@ -128,7 +142,10 @@ def _reciprocal_root(index: TensorIndex, position: int, plan: Plan) -> dict[int,
 
 
 def _merged(index: TensorIndex, positions: Sequence[int], source: Tensor) -> dict[int, Group | None]:
-    """One group in the last one's place, which costs what the first does."""
+    """Merge the groups at `positions` into one, with the last group's place and the first group's cost.
+
+    The other positions map to None, which removes their groups.
+    """
     groups = [index.groups[at] for at in positions]
     merged = groups[0]._replace(
         nodes=tuple(node for group in groups for node in group.nodes),

@@ -1,4 +1,4 @@
-"""Make each node a group of its own, on the NPU or, with the reason, on the host."""
+"""Give each node its own group, and place the group on the NPU or, with a reason, on the host."""
 
 from dataclasses import replace
 
@@ -18,7 +18,10 @@ _MOVE_NO_DATA = (kinds.Input, kinds.Output, kinds.View)
 
 @reusable
 def group_nodes(plan: Plan, device: Device) -> Plan:
-    """As if the NPU could run them all. Constants are computed ahead of time, so they get no group."""
+    """Make one group per node, as if the NPU could run every node.
+
+    Constants are computed at compile time, so they get no group.
+    """
     plan = replace(plan, axes=ChannelAxes.of(plan.graph))
     groups = (
         _group(node, plan, device)
@@ -56,14 +59,14 @@ def _placed(group: Group, plan: Plan, device: Device) -> Group:
 
 
 def _is_needless_cast(node: ComputeNode, inputs: tuple[Tensor, ...], precisions: Precisions) -> bool:
-    """Whether it is a Cast between two float types that the device holds alike."""
+    """Return whether the node is a Cast between two float types that the device stores in the same width."""
     if node.op != "Cast" or not all("float" in tensor.dtype for tensor in (*inputs, *node.outputs)):
         return False
     return precisions.element_bytes(inputs[0]) == precisions.element_bytes(node.outputs[0])
 
 
 def refusal(node: ComputeNode, inputs: list[Tensor], device: Device, plan: Plan) -> str | None:
-    """The reason that a node falls back to the host; None if the NPU takes it."""
+    """Return why the node falls back to the host, or None if the NPU can run it."""
     if isinstance(node.kind, kinds.Opaque):
         return node.kind.reason
     if isinstance(node.kind, kinds.Branch):

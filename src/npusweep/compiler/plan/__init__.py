@@ -1,1 +1,1 @@
-"""The plan: how one device runs one graph. The compiler makes it and `timing` times it."""
+"""The plan, which says how one device runs one graph. The passes build it, and `timing` times it."""

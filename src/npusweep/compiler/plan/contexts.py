@@ -1,38 +1,47 @@
-"""On a dataflow chip, each of the NPU's groups is a stage of a pipeline, and contexts hold the stages."""
+"""The stages and contexts of a plan for a dataflow chip.
+
+Each group on the NPU is one stage of a pipeline. A context is a set of stages that are on the chip together.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 StageKind = Literal[
-    # A product, a window or a reduction.
+    # A convolution, a matrix product, a pooling or a reduction.
     "layer",
     # A softmax or a normalisation, which is built from several simple stages.
     "normalization",
-    # Elementwise work on several streams that is not fused into a product.
+    # An elementwise operator with several input tensors that is not fused into a convolution or a matrix
+    # product.
     "join",
-    # It moves every element, as a Transpose does.
+    # An operator that moves every element, such as a Transpose.
     "reordering",
-    # It only deals a stream out.
+    # A Split or a Slice, which only routes parts of its input to other stages.
     "split",
-    # Its neighbours do it as they read or write.
+    # An operator that the neighbouring stages apply as they read or write, such as a Concat or an activation.
     "passing",
 ]
 
 
 class Stage(NamedTuple):
-    """What a group takes of the chip. None of this depends on the rates that calibration fits."""
+    """The resources that one group needs on a dataflow chip.
 
+    No field depends on the rates that calibration fits.
+    """
+
+    # The position of the stage's group in the plan.
     position: int
     kind: StageKind
-    # Without those that its memory takes.
+    # The controllers that the stage needs, not counting the further controllers for its memory.
     controllers: float
     weight_bytes: int
-    # For each of its inputs: the rows under its window, and those that wait for a slower branch.
+    # The size of each input's buffer, which holds the rows under the stage's kernel and the rows that wait
+    # for a slower branch of the network.
     buffer_bytes: tuple[int, ...]
-    # The larger of its first input and its output.
+    # The size of the stage's first input or of its output, whichever is larger.
     stream_bytes: int
     stream_elements: int
-    # What it adds to the longest wait for a first row of output, in frames.
+    # The delay that the stage adds before the pipeline's first row of output, as a share of a frame's time.
     lag_frames: float
 
     @property
@@ -41,19 +50,21 @@ class Stage(NamedTuple):
 
 
 class Context(NamedTuple):
-    """Stages that are on the chip together."""
+    """A set of stages that are loaded onto the chip together."""
 
     stages: tuple[Stage, ...]
-    # With those that their memory takes.
+    # The controllers that the stages need, including the further controllers for their memory.
     controllers: float
-    # What it reads from earlier contexts and writes for later ones, off chip, in each frame.
+    # The off-chip traffic per frame: bytes read from earlier contexts, and bytes written for later contexts.
     read_bytes: int = 0
     written_bytes: int = 0
-    # A stage that is too large for the chip is alone, and is cut into parts that are each a context.
+    # More than 1 if the context is a single stage that is too large for the chip. The stage is then split
+    # into this many parts, which are loaded one after another.
     parts: int = 1
-    # More than 1 if a loop's body is cut, so that each pass loads it again.
+    # The number of times that the context is loaded per frame. It is more than 1 if a loop's body is split
+    # over several contexts, since each iteration then loads them again.
     loads: int = 1
-    # Why the stages after it are in another context. None for the last.
+    # Why the following stages are in another context. It is None for the last context.
     cut_reason: str | None = None
 
     @property
@@ -70,7 +81,7 @@ class Context(NamedTuple):
 
 
 def with_names(contexts: Iterable[Context]) -> Iterator[tuple[str, Context]]:
-    """They count from 1, and one in parts has a number for each."""
+    """Yield each context with its name, such as "context 1", or "contexts 2-4" if it has three parts."""
     first = 1
     for context in contexts:
         last = first + context.parts - 1

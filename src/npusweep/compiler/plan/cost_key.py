@@ -1,4 +1,7 @@
-"""A group without its names. Networks repeat their layers, and groups with equal workloads cost the same."""
+"""The key under which a group's costs are memoised.
+
+The key holds no names. Networks repeat their layers, and groups with equal keys are priced only once.
+"""
 
 from typing import NamedTuple
 
@@ -8,16 +11,16 @@ from npusweep.compiler.plan.work import Work
 
 
 class CostKey(NamedTuple):
-    """All that a group's cost depends on, but for its layouts, its schedule and its cached weights."""
+    """Everything that a group's cost depends on, except its layouts, its schedule and its cached weights."""
 
     work: Work
     decomposition: Decomposition | None
     on_host: bool
-    # Whether it only moves data, as a slice or a look-up does.
+    # Whether the group only moves data, as a slice or a look-up does.
     moves: bool
     input_count: int
-    # These two are for its inputs and then its outputs.
+    # `extents` and `has_layout` have an entry for each of the group's inputs and then for each output.
     extents: tuple[Extent, ...]
     has_layout: tuple[bool, ...]
-    # For those and then its scratch buffers, as they lie when the SRAM is ample.
+    # Whether each input, output and scratch buffer would be on chip if the SRAM were unlimited.
     on_chip: tuple[bool, ...]

@@ -1,4 +1,4 @@
-"""Work out the loop sizes and the weights of one node."""
+"""Work out one node's loop sizes and weights, from which its cost follows."""
 
 from functools import partial
 from math import prod
@@ -14,14 +14,18 @@ from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.table import entry_of
 from npusweep.ir.precision import WIDTHS
 
-# Elementwise operations on each gate's output: adding the two products, the activation, the state update.
+# The elementwise operations on each recurrent gate's output: adding the two products, applying the
+# activation, and updating the state.
 _ELEMENT_STEPS_PER_GATE = 3
-# Operators whose every input after the first is a setting.
+# For these operators, every input after the first is a setting and not data.
 _TAKE_SETTINGS = ("Clip", "Pad", "Slice", "Split", "Tile", "Expand", "Trilu")
 
 
 def work_of(node: ComputeNode, graph: ComputeGraph, device: Device, precisions: Precisions) -> Work:
-    """One run of a node by itself. A kind that has no case here is one pass over its output."""
+    """Return the work of one run of an unfused node.
+
+    A kind of node that has no case below counts as one pass of the vector engine over its output.
+    """
     inputs = graph.inputs_of(node)
     choice = precisions.of_node(node, inputs)
     macs = graph.macs_of(node) // max(1, node.repeats)
@@ -57,8 +61,8 @@ def work_of(node: ComputeNode, graph: ComputeGraph, device: Device, precisions: 
             )
             return _with_constants(one_pass, node, inputs, produced, precisions)
     if (held := weights_among(node, inputs)) is None:
-        # An operand that is not constant is read like any other activation. A node that was written by
-        # hand may leave its weights out.
+        # A second operand that is not constant is read like any other activation. A node that was written by
+        # hand may have only one input, and then its weights are implied.
         return work(weights=0 if len(inputs) > 1 else weights)
     value_bits = precisions.value_bits(held, choice)
     return work(
@@ -83,13 +87,14 @@ def _vector_case(node: ComputeNode, inputs: list[Tensor]) -> VectorCase | None:
     if isinstance(node.kind, kinds.Resize) and node.kind.mode != "nearest":
         return "interpolation"
     if isinstance(node.kind, kinds.Elementwise) and len(inputs) > 1:
-        # As in the gate of a squeeze-and-excitation. A constant operand is set up ahead of time.
+        # An activation is broadcast, as in a squeeze-and-excitation gate. A constant operand doesn't count,
+        # because it is prepared at compile time.
         return "broadcast" if len({one.elements for one in inputs if not one.constant}) > 1 else None
     return None
 
 
 def constants_read(node: ComputeNode, inputs: list[Tensor]) -> list[Tensor]:
-    """A node's constant operands, without the amounts, scales, axes and sizes that only set it up."""
+    """Return a node's constant operands, leaving out settings such as pad amounts, scales, axes and sizes."""
     takes_settings = isinstance(node.kind, kinds.Resize | kinds.Reduction) or node.op in _TAKE_SETTINGS
     return [tensor for tensor in (inputs[:1] if takes_settings else inputs) if tensor.constant]
 
@@ -97,11 +102,12 @@ def constants_read(node: ComputeNode, inputs: list[Tensor]) -> list[Tensor]:
 def _with_constants(
     work: Work, node: ComputeNode, inputs: list[Tensor], produced: int, precisions: Precisions
 ) -> Work:
-    """The constants of a node that is no product."""
+    """Add to `work` the constants that are read by a node which is not a convolution or a matrix product."""
     constants = constants_read(node, inputs)
     widths = WIDTHS[work.precision]
     if isinstance(node.kind, kinds.Opaque):
-        # It may well read them all. Integers may be packed in any way, so they count as they are stored.
+        # An unknown operator is assumed to read all of its constants. Integers may be packed in any way, so
+        # they count with their stored size.
         stored_bytes = (
             ceil_div(one.elements * widths.weight_bits, 8) if "float" in one.dtype else one.bytes
             for one in constants
@@ -109,7 +115,8 @@ def _with_constants(
         return work._replace(weights=sum(stored_bytes), weight_bits=8)
     if not constants and work.weight_bits == widths.activation_bits:
         return work
-    # No more is read than is given out: a look-up reads only its rows of a table.
+    # A node reads no more of a constant than it outputs. A look-up, for example, reads only some rows of its
+    # table.
     work = work._replace(weights=sum(min(tensor.elements, produced) for tensor in constants))
     if not (constants and inputs[0].constant and Trait.LOOKS_UP in entry_of(node.op).traits):
         return work._replace(weight_bits=widths.activation_bits)
@@ -123,7 +130,10 @@ def _with_constants(
 
 
 def _window(output: kinds.Shape, kernel: kinds.Shape, strides: kinds.Shape, dilations: kinds.Shape) -> Loops:
-    """A window over each channel by itself. A third spatial axis is folded into the batch and the kernel."""
+    """Return the loops of a window that slides over each channel separately.
+
+    A third spatial axis is folded into the batch and into the kernel's width.
+    """
     batch, channels, *sizes = output
     if len(sizes) == 1:
         return Loops(batch, sizes[0], 1, 1, 1, channels, (1, kernel[0]), flat=True)
@@ -147,10 +157,10 @@ def _convolution(kind: kinds.Convolution, source: kinds.Shape, result: kinds.Sha
 
 
 def _matmul(output: kinds.Shape, depth: int, operands: list[Tensor]) -> Loops:
-    """The constant operand, or else the second, plays the weights.
+    """Return the loops of a matrix product. The constant operand, or else the second, acts as the weights.
 
-    With G groups of M × K by K × N, the operands have GMK and GKN elements and the result has GMN. That
-    gives G and N whatever the order of the axes, as in an Einsum.
+    With G groups of M × K by K × N, the operands have GMK and GKN elements and the result has GMN. These
+    counts give G and N whatever the order of the axes, so an Einsum needs no special case.
     """
     depth, outputs = max(1, depth), prod(output)
     if len(operands) < 2:

@@ -1,21 +1,25 @@
-"""The operations that a device's compiler issues for a group: often one, sometimes thousands."""
+"""The hardware operations that a toolchain issues for one group: often one, and sometimes thousands."""
 
 from typing import Literal, NamedTuple
 
 from npusweep.compiler.rounding import round_up
 
-# `product` sums over all input channels with weights or a second activation, and `sum` without either.
+# The engine that runs an operation. `product` multiplies by weights or by a second activation and sums over
+# all input channels. `sum` sums over the channels without multiplying.
 EngineKind = Literal["product", "depthwise", "pooling", "sum", "elementwise", "resize", "dma"]
-# What the output stage does to each element. `widen` multiplies into 32 bits, and `wide` works on them.
+# The function that the NPU's output stage applies to each element. `widen` is a multiplication with a 32-bit
+# result, and `wide` is any arithmetic on 32-bit values.
 OutputFunction = Literal["add", "multiply", "divide", "widen", "wide", "plain"]
-# `tensor` is one of the group's inputs and outputs. `state` lies where the model's inputs do.
+# Where an operand is stored. `tensor` is one of the group's inputs or outputs. `state` is a recurrent layer's
+# state, which is in the same memory as the model's inputs.
 Home = Literal["tensor", "scratch", "constant", "state"]
 
+# A brick is the unit in which a blocked layout stores channels, as on an Ethos-U.
 BRICK_CHANNELS = 16
 
 
 class Box(NamedTuple):
-    """A tensor as an engine sees it. Its batch is part of the height."""
+    """The three dimensions that an engine sees of a tensor. The batch is folded into the height."""
 
     height: int
     width: int
@@ -34,43 +38,49 @@ class Box(NamedTuple):
 
 
 class Operand(NamedTuple):
-    """What one run of an operation reads or writes."""
+    """A tensor, or a part of one, that one run of an operation reads or writes."""
 
     box: Box
     element_bytes: int
     home: Home = "tensor"
-    # Among the group's inputs and then its outputs, or among the recipe's scratch buffers.
+    # The operand's index in the group's inputs followed by its outputs, or in the group's scratch buffers.
     slot: int = 0
-    # Taken as unblocked whatever the tensor's layout, because the operation sees it in another shape.
+    # Whether the operand counts as unblocked whatever its tensor's layout, because the operation sees the
+    # tensor in another shape.
     plain: bool = False
-    # Its first and last blocks are waited for, but the rest moves while another operation works.
+    # Whether the operand's transfer overlaps with another operation, so that only its first and last blocks
+    # are waited for.
     hidden: bool = False
-    # Written in another order than it is computed in.
+    # Whether the elements are written in a different order from the order in which they are computed.
     scattered: bool = False
-    # The traffic of each element, where the vendor's estimate counts less than `element_bytes`.
+    # The bytes of traffic per element, if the vendor's estimate counts fewer than `element_bytes`.
     counted_bytes: int | None = None
 
     def viewed(self, box: Box) -> "Operand":
+        """Return the same operand seen in another shape, which makes it unblocked."""
         return self._replace(box=box, plain=True)
 
 
 class Operation(NamedTuple):
+    """One command to one of the NPU's engines, which runs `repeats` times."""
+
     engine: EngineKind
     reads: tuple[Operand, ...]
     write: Operand
-    # Height, width.
+    # The kernel, the stride and the dilation are each given as (height, width).
     kernel: tuple[int, int] = (1, 1)
     stride: tuple[int, int] = (1, 1)
     dilation: tuple[int, int] = (1, 1)
-    # Each input pixel stands for this many along each axis.
+    # The engine enlarges its input by this factor along both axes as it reads.
     upscale: int = 1
     functions: tuple[OutputFunction, ...] = ()
-    # Whether its results pass through a look-up table.
+    # Whether the results pass through a look-up table.
     table: bool = False
-    # The part of the group's weights that one run reads.
+    # The share of the group's weights that one run of the operation reads.
     weight_share: float = 0
     repeats: int = 1
-    # Of its engine over each block, where its elements are wider than the group's.
+    # The number of passes that the engine makes over each block. It is more than 1 if the operation's
+    # elements are wider than the group's.
     passes: int = 1
 
     def without_slots(self) -> "Operation":
@@ -83,17 +93,20 @@ class Operation(NamedTuple):
 
     @property
     def span(self) -> tuple[int, int]:
-        """What the dilated kernel covers."""
+        """The height and width of the input area that the dilated kernel covers."""
         return (self.kernel[0] - 1) * self.dilation[0] + 1, (self.kernel[1] - 1) * self.dilation[1] + 1
 
 
 class Decomposition(NamedTuple):
+    """The hardware operations that a toolchain issues for one group, in running order."""
+
     operations: tuple[Operation, ...]
-    # The sizes of the buffers that hold its intermediate results.
+    # The sizes of the scratch buffers that hold the operations' intermediate results.
     scratch_bytes: tuple[int, ...] = ()
-    # The words for what stands in for an operator that the engines lack. None if the engines have it.
+    # A phrase for users that says what replaces an operator which the engines lack, such as "smaller
+    # kernels". It is None if an engine runs the operator directly.
     description: str | None = None
-    # Whether the scratch buffers lie where the model's inputs do, whatever room the SRAM has.
+    # Whether the scratch buffers are in the same memory as the model's inputs, however much SRAM is free.
     scratch_with_inputs: bool = False
-    # Whether its last operations become a cascade when its scratch buffers don't all fit.
+    # Whether the last operations run as a cascade when the scratch buffers don't all fit in SRAM.
     ends_in_cascade: bool = False

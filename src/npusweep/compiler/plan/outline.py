@@ -1,4 +1,4 @@
-"""What a reader wants to know of a plan, as plain values that can be stored with a result."""
+"""A summary of a plan for reports, in plain values that can be stored with a result."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class GroupKind:
-    """The groups that fuse the same operators. `runs_as` is set where the compiler spells them otherwise."""
+    """A count of the groups that fuse the same operators on the same unit.
+
+    `runs_as` describes their decomposition, if the toolchain replaces the operator with other operations.
+    """
 
     operators: tuple[str, ...]
     unit: Unit
@@ -25,7 +28,7 @@ class GroupKind:
 
 @dataclass(frozen=True, slots=True)
 class Partition:
-    """Layers in a row on one unit."""
+    """A sequence of consecutive layers that run on the same unit."""
 
     unit: Unit
     first_layer: str
@@ -35,7 +38,10 @@ class Partition:
 
 @dataclass(frozen=True, slots=True)
 class Cascade:
-    """Layers that take turns on stripes. The rows are those of the last one's output."""
+    """A chain of layers that take turns, each computing one stripe of rows at a time.
+
+    `stripe_rows` is the height of a stripe of the last layer's output.
+    """
 
     first_layer: str
     last_layer: str
@@ -56,7 +62,7 @@ class PlanOutline:
     groups: tuple[GroupKind, ...] = ()
     partitions: tuple[Partition, ...] = ()
     cascades: tuple[Cascade, ...] = ()
-    # The layer during which most SRAM is in use, and the buffers there, the largest first.
+    # The layer during which the most SRAM is in use, and the buffers that are live then, largest first.
     peak_layer: str | None = None
     peak_buffers: tuple[PeakBuffer, ...] = ()
 

@@ -1,4 +1,4 @@
-"""A plan is groups of nodes in running order, and the buffers that they read and write."""
+"""The plan: groups of nodes in running order, and the buffers that the groups read and write."""
 
 from __future__ import annotations
 
@@ -24,14 +24,14 @@ from npusweep.ir.graph.compute_graph import Alternative, ComputeGraph, ComputeNo
 from npusweep.ir.operators import kinds
 from npusweep.ir.operators.table import plain_operator
 
-# Whatever is off chip counts as DRAM, but for weights on a device that gives the size of its flash.
+# All off-chip memory counts as DRAM, except that weights are in flash if the device gives `flash_mib`.
 Memory = Literal["sram", "dram", "flash"]
-# A quantised file has these between any two operators, but on the device they are no step at all.
+# A quantised model may have these nodes between any two operators, but they take no time on the device.
 _QUANTISING_STEPS = ("QuantizeLinear", "DequantizeLinear")
 
 
 class LayoutChange(NamedTuple):
-    """A tensor is copied into another layout, once for each time that it is written."""
+    """A copy of a tensor into another layout, which is made each time that the tensor is written."""
 
     tensor: str
     source: DataLayout
@@ -40,47 +40,55 @@ class LayoutChange(NamedTuple):
 
 
 class Handover(NamedTuple):
-    """Tensors that cross between the host and the NPU, and whether one unit must wait for the other."""
+    """A transfer of tensors between the host and the NPU.
+
+    `waits` is true if one unit must wait for the other.
+    """
 
     tensors: tuple[str, ...]
     waits: bool
 
 
 class Schedule(NamedTuple):
-    """How a group makes do with the SRAM that there is."""
+    """The decisions by which one group fits into the available SRAM."""
 
-    # In a cascade, the rows of output that it makes at a time.
+    # The number of output rows that the group computes at a time, if it is part of a cascade.
     stripe_rows: int | None = None
-    # The room for its weights in SRAM. Without any, each block fetches them from off chip again.
+    # The SRAM into which the group's weights are staged (copied ahead of use). If it is 0, the weights are
+    # fetched from off chip again for each block of outputs.
     staged_bytes: int = 0
-    # Which of its inputs, outputs and scratch buffers are off chip for lack of room. Empty if none is.
+    # A flag for each input, output and scratch buffer of the group, which is true if that buffer is off chip
+    # for lack of room. The tuple is empty if no buffer is.
     spilled: tuple[bool, ...] = ()
 
 
 class Group(NamedTuple):
-    """Nodes that run as one layer: a main node, and those fused after it."""
+    """A set of nodes that run as one layer: a main node, and the nodes that are fused after it."""
 
     nodes: tuple[ComputeNode, ...]
-    # None if it only renames memory, as a Reshape does, and so takes no time.
+    # The unit that runs the group. It is None if the group moves no data (a Reshape, say), and so takes no
+    # time.
     unit: Unit | None
     work: Work
-    # Activations only. Weights are in `work`.
+    # The activations that the group reads and writes. Its weights are described in `work`.
     inputs: tuple[Tensor, ...]
     outputs: tuple[Tensor, ...]
-    # Why the NPU refused it.
+    # Why the group runs on the host and not on the NPU.
     fallback_reason: str | None = None
-    # Why it is a layer of its own, if it is a Pad or a Concat, or with a producer makes a fusion's pattern.
+    # Why the group was not fused. It is set for a Pad or a Concat that remains a layer, and for a group that
+    # matches a fusion's pattern together with its producer.
     unfused_reason: str | None = None
-    # A layout for each input and output that has one.
+    # The chosen layout of each input (`reads`) and each output (`writes`) that has a layout.
     reads: tuple[DataLayout, ...] = ()
     writes: tuple[DataLayout, ...] = ()
-    # The fastest, where it is cut into tiles.
+    # The fastest tiling, on a device that splits layers into tiles.
     tiling: Tiling | None = None
-    # These two happen just before it runs.
+    # The layout conversions and the hand-over that happen just before the group runs.
     layout_changes: tuple[LayoutChange, ...] = ()
     handover: Handover | None = None
     decomposition: Decomposition | None = None
-    # These two are set on a device with cascades. A cascade is the positions of its first and last group.
+    # `schedule` and `cascade` are set only on a device with cascades. `cascade` holds the positions of the
+    # first and the last group of this group's cascade.
     schedule: Schedule | None = None
     cascade: tuple[int, int] | None = None
 
@@ -90,12 +98,12 @@ class Group(NamedTuple):
 
     @property
     def is_model_io(self) -> bool:
-        """Whether it stands for an input or an output of the model."""
+        """Whether the group stands for an input or an output of the model."""
         return isinstance(self.main.kind, kinds.Input | kinds.Output)
 
     @property
     def scratch(self) -> tuple[tuple[str, int], ...]:
-        """The name and the size in bytes of each buffer for its intermediate results."""
+        """The name and the size in bytes of each scratch buffer that the group's decomposition needs."""
         if not (self.decomposition and self.decomposition.scratch_bytes):
             return ()
         return tuple(
@@ -109,33 +117,36 @@ class Group(NamedTuple):
 
     @property
     def layout(self) -> DataLayout | None:
-        """The one that it writes or, if its output has none, the one that it reads."""
+        """The layout that the group writes or, if its output has no layout, the layout that it reads."""
         return next(iter(self.writes or self.reads), None)
 
 
 class Buffer(NamedTuple):
-    """The memory of an activation with its views and parts, or of one group's weights."""
+    """The memory of one activation, together with its views and Concat parts, or of one group's weights."""
 
     tensors: tuple[str, ...]
-    # Weights count as stored, after any coding. Activations count with a blocked layout's padding.
+    # The size of weights is measured after any compression. The size of an activation includes the padding of
+    # a blocked layout.
     bytes: int
     bits: int
     memory: Memory
-    # Its lifetime, as positions in the plan's groups. That of weights spans the groups that read them.
+    # The buffer's lifetime, as positions in the plan's groups. For weights, it spans the groups that read
+    # them.
     first_group: int
     last_group: int
-    # The units that touch it.
+    # Whether the NPU, and whether the host, reads or writes the buffer.
     on_npu: bool
     on_host: bool
-    # The one that its first tensor is written in. Weights are arranged ahead of time, and have none.
+    # The layout in which the buffer's first tensor is written. It is None for weights, which are arranged at
+    # compile time.
     layout: DataLayout | None = None
-    # Why an activation is not in SRAM.
+    # Why the buffer is not in SRAM, if it is an activation that is off chip.
     off_chip_reason: str | None = None
     # The part of the weights that stays in the weight cache between inferences.
     cached_bytes: float = 0
-    # Its address, if it is in SRAM.
+    # The buffer's address, if it is in SRAM.
     offset: int | None = None
-    # Inside a cascade, the rows of the tensor that it holds at a time.
+    # The number of rows that the buffer holds at a time, if it is a rolling buffer inside a cascade.
     rolling_rows: int | None = None
 
 
@@ -145,7 +156,7 @@ class RefusedAlternative(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Whether a tensor lies in SRAM, and which units read or write it."""
+    """The location of a tensor: whether it is in SRAM, and which units read or write it."""
 
     on_chip: bool = False
     on_npu: bool = True
@@ -161,14 +172,14 @@ class Convertible(NamedTuple):
 
     extent: Extent
     place: Place
-    # How often the activation is written. Each time, it has to be converted again.
+    # The number of times that the activation is written per inference. It must be converted again each time.
     repeats: int
 
 
 class LayoutSearch(NamedTuple):
-    """The choices that a plan's layouts were picked from, and what was picked."""
+    """The record of a plan's layout search: the choices that it had, and the solution that it found."""
 
-    # There is one operator for each group, and each of its choices is costed in cycles.
+    # There is one operator for each group of the plan. The costs of its choices are in cycles.
     operators: Sequence[LayoutOperator]
     tensors: Mapping[Hashable, Convertible]
     solution: Solution
@@ -180,15 +191,15 @@ _NO_LAYOUT_SEARCH = LayoutSearch((), {}, Solution([], proven=False, cost=0, gree
 
 @dataclass(frozen=True)
 class Plan:
-    """How one device runs one graph. Each pass returns a fuller copy."""
+    """A description of how one device runs one graph. Each pass returns a copy with more fields filled in."""
 
     device_name: str = field(compare=False)
-    # With the device's rewrites in place, and only the branch of each If that is timed.
+    # The graph with the chosen alternatives applied, and with only the timed branch of each If.
     graph: ComputeGraph
     precisions: Precisions = field(repr=False)
     alternatives: tuple[Alternative, ...] = ()
     refused_alternatives: tuple[RefusedAlternative, ...] = ()
-    # An inference is this many runs of the graph, each on an equal part of the model's batch.
+    # One inference runs the graph this many times, each time on an equal part of the model's batch.
     runs: int = 1
     axes: ChannelAxes = field(default_factory=ChannelAxes)
     groups: tuple[Group, ...] = ()
@@ -198,20 +209,23 @@ class Plan:
     weights: tuple[Buffer, ...] = ()
     # The plans through the other branches of Ifs. They are not timed, but the device must hold them too.
     other_paths: tuple[Plan, ...] = field(default=(), repr=False)
-    # By a group's position, for the groups that find weights in the cache.
+    # The bytes of each group's weights that are in the weight cache, by the group's position. Groups with no
+    # cached weights are left out.
     cached_weight_bytes: Mapping[int, float] = field(default_factory=dict)
-    # The room in SRAM for weights that are in use. One group's may lie in several pieces.
+    # The SRAM buffers that hold weights while they are in use. One group's weights may be in several pieces.
     staging: tuple[Buffer, ...] = ()
-    # The SRAM up to the highest address in use, and the least that could hold every activation.
+    # The size of the SRAM up to the highest address in use.
     arena_bytes: int = 0
+    # The smallest SRAM in which no activation would spill. It is None if no size of SRAM would achieve that.
     min_sram_bytes: int | None = None
-    # Whether a plan with cascades had to give up anything that it would do with ample SRAM.
+    # Whether lack of SRAM forced the plan to cascade, spill or stream anything. Only devices with cascades
+    # set it.
     short_of_sram: bool = False
-    # On a dataflow chip, in the order in which they are loaded.
+    # The contexts of a dataflow chip, in the order in which they are loaded.
     contexts: tuple[Context, ...] = ()
-    # These two have an entry for each group: the layouts that it could take, not yet priced, and what its
-    # price depends on, if it takes time.
+    # The layouts that each group could take, before they are priced.
     layout_options: LayoutGraph = field(default_factory=LayoutGraph, repr=False)
+    # The cost key of each group, or None for a group that takes no time.
     cost_keys: tuple[CostKey | None, ...] = field(default=(), repr=False)
     layout_search: LayoutSearch = field(default=_NO_LAYOUT_SEARCH, compare=False, repr=False)
 
@@ -222,12 +236,12 @@ class Plan:
 
     @cached_property
     def index(self) -> TensorIndex:
-        """Which group produces each activation, and which groups consume it."""
+        """The index of which group produces each activation, and which groups consume it."""
         return TensorIndex(self.groups)
 
     @cached_property
     def buffer_of(self) -> Mapping[str, Buffer]:
-        """By an activation's name."""
+        """The buffer that holds each activation, by the activation's name."""
         return {name: buffer for buffer in self.activations for name in buffer.tensors}
 
     @cached_property
@@ -238,7 +252,7 @@ class Plan:
         return sum(self.extents[name].bytes_in(None) for name in handover.tensors)
 
     def live_bytes(self, memory: Memory) -> list[int]:
-        """The size of the activations and staged weights that lie in this memory, while each group runs."""
+        """Return, for each group, the bytes of live activations and staged weights in this memory."""
         changes = [0] * (len(self.groups) + 1)
         for buffer in (*self.activations, *self.staging):
             if buffer.memory == memory:

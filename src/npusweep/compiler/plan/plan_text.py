@@ -1,4 +1,4 @@
-"""A plan as text. Groups are numbered from 1, and lifetimes are given in those numbers."""
+"""Format a plan as text. Groups are numbered from 1, and buffers' lifetimes are given in those numbers."""
 
 from __future__ import annotations
 
@@ -17,17 +17,17 @@ _PLACES = {"sram": "in SRAM", "dram": "off chip", "flash": "in flash"}
 
 def plan_text(plan: Plan) -> str:
     outline = outline_of(plan)
-    # A stage of a pipeline takes its rows as they come, and so has no tiles.
+    # A stage of a pipeline processes rows as they arrive, so it has no tiles to show.
     groups = [group._replace(tiling=None) for group in plan.groups] if plan.contexts else plan.groups
     sections = {
-        "Rewrites": list(_alternative_lines(plan)),
+        "Alternatives": list(_alternative_lines(plan)),
         "Groups": [line for at, group in enumerate(groups, 1) for line in _group_lines(at, group)],
         "Contexts": list(_context_lines(plan)),
         "Partitions": [
-            f"  {one.unit}: {one.first_layer} to {one.last_layer}, {one.layer_count:,} of the layers"
+            f"  {one.unit}: {one.first_layer} to {one.last_layer} ({_counted(one.layer_count, 'layer')})"
             for one in outline.partitions
         ],
-        f"Peak, during {outline.peak_layer}": [
+        f"Peak of SRAM use, during {outline.peak_layer}": [
             f"  {one.name}: {one.bytes:,} bytes, {one.holds}" for one in outline.peak_buffers
         ],
         "Activations": [_buffer_line(buffer) for buffer in plan.activations],
@@ -38,13 +38,17 @@ def plan_text(plan: Plan) -> str:
     return "\n\n".join([f"Plan of {plan.graph.name} on {plan.device_name}", *parts])
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def _alternative_lines(plan: Plan) -> Iterator[str]:
     outcomes = [f"{alternative.rule}: applied" for alternative in plan.alternatives]
     outcomes += [
         f"{alternative.rule}: refused, because {reason}" for alternative, reason in plan.refused_alternatives
     ]
     for outcome, count in Counter(outcomes).items():
-        yield f"  {outcome} ({count} {'node' if count == 1 else 'nodes'})"
+        yield f"  {outcome} ({_counted(count, 'node')})"
 
 
 def _group_lines(number: int, group: Group) -> Iterator[str]:
@@ -61,7 +65,9 @@ def _group_lines(number: int, group: Group) -> Iterator[str]:
         facts.append(f"{group.tiling.stripes:,} stripes")
     if group.cascade and group.schedule:
         first, last = (position + 1 for position in group.cascade)
-        facts.append(f"in the cascade of groups {first}-{last}, stripes {group.schedule.stripe_rows} high")
+        facts.append(
+            f"in the cascade of groups {first}-{last}, in stripes of height {group.schedule.stripe_rows}"
+        )
     if group.decomposition and group.decomposition.description:
         facts.append(f"runs as {group.decomposition.description}")
     if group.main.repeats != 1:
@@ -91,21 +97,21 @@ def _context_lines(plan: Plan) -> Iterator[str]:
         if context.parts > 1:
             yield f"    in {context.parts:,} parts, because the layer is too large for the chip"
         if context.cut_reason:
-            yield f"    ends, because {context.cut_reason}"
+            yield f"    ends here, because {context.cut_reason}"
 
 
 def _buffer_line(buffer: Buffer) -> str:
     first, last = buffer.first_group + 1, buffer.last_group + 1
     facts = [f"{buffer.bytes:,} bytes", f"{buffer.bits} bits"]
     if buffer.rolling_rows:
-        facts.append(f"rolling, {buffer.rolling_rows:,} rows")
+        facts.append(f"a rolling buffer of {buffer.rolling_rows:,} rows")
     if buffer.layout:
         facts.append(f"first written as {buffer.layout}" if len(buffer.tensors) > 1 else buffer.layout)
     facts.append(f"group {first}" if first == last else f"groups {first}-{last}")
     if buffer.cached_bytes:
         facts.append(f"{buffer.cached_bytes:,.0f} bytes cached")
     if buffer.offset is not None:
-        facts.append(f"from byte {buffer.offset:,}")
+        facts.append(f"at address {buffer.offset:,}")
     facts.append(_PLACES[buffer.memory])
     if buffer.off_chip_reason:
         facts.append(f"because {buffer.off_chip_reason}")

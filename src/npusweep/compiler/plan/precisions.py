@@ -1,8 +1,9 @@
-"""The precision in which one device runs each node of one graph, and the width that it holds each tensor in.
+"""Choose the precision in which a device runs each node of a graph, and the width of each tensor.
 
-A precision that was asked for applies to everything. Otherwise quantised tensors keep their own widths,
-and float ones take fp16 if they are half-precision and the device has it, or else the device's default.
-Widths that the device lacks are widened to a precision that it has. If it has none, the host runs the node.
+A precision that the user asked for applies to everything. Otherwise, quantised tensors keep their own widths.
+Float tensors become fp16 if they are half-precision and the device has fp16, and otherwise take the device's
+default precision. Widths that the device lacks are widened to a precision that it has. If it has no precision
+that is wide enough, the host runs the node.
 """
 
 from collections import Counter
@@ -18,12 +19,15 @@ from npusweep.ir.precision import WIDTHS, Precision, Widths, narrowest
 
 
 class PrecisionChoice(NamedTuple):
-    """`missing` names what was wanted, if the device lacks it."""
+    """The precision that was chosen for a node.
+
+    If the device lacks the precision or type that the node needs, `missing` names that precision or type.
+    """
 
     precision: Precision
     missing: str | None = None
     on_npu: bool = True
-    # False for a node on indices or text, to which no precision applies.
+    # This is false for a node that works on indices or text, to which no precision applies.
     applies: bool = True
 
     @property
@@ -32,12 +36,15 @@ class PrecisionChoice(NamedTuple):
 
 
 class Precisions:
+    """The precisions of one graph's nodes and tensors on one device, each worked out when first needed."""
+
     def __init__(self, graph: ComputeGraph, device: Device) -> None:
         self.asked = graph.precision
         self._default, self._offered = device.hardware.precision, tuple(device.hardware.rates)
         self._types = {} if self.asked else quantised_types(graph)
         self._choices: dict[tuple[str, str | None], PrecisionChoice] = {}
-        # What float tensors become, and what half-precision ones do.
+        # `_floats` is the precision that float tensors take, and `_halves` is that for half-precision
+        # tensors.
         self._floats = PrecisionChoice(device.hardware.precision)
         self._halves = (
             PrecisionChoice("fp16")
@@ -51,11 +58,11 @@ class Precisions:
             self._floats = self._halves = self._beside_weights(weights, is_half(activations))
         elif is_half(activations) or (is_half(weights) and not is_quantised(activations)):
             self._floats = self._halves
-        # That of most of the model's MACs.
+        # The precision in which most of the model's MACs run.
         self.main = self._choice(activations, weights)
 
     def __eq__(self, other: object) -> bool:
-        """The choices that have been asked for so far follow from the rest."""
+        """Compare everything but the memo `_choices`, whose entries follow from the other attributes."""
         unasked: dict[str, object] = {"_choices": None}
         return isinstance(other, Precisions) and vars(self) | unasked == vars(other) | unasked
 
@@ -63,44 +70,55 @@ class Precisions:
         return self._choice(*self._types_of(node, inputs))
 
     def element_bytes(self, activation: Tensor) -> int:
-        """Indices and other wide integers stay as they are."""
+        """Return the bytes per element on the device.
+
+        Indices and other wide integers keep their own width.
+        """
         if not is_number(activation.dtype):
             return activation.element_bytes
         return self._choice(self.type_of(activation), None).widths.activation_bytes
 
     def value_bits(self, weights: Tensor, choice: PrecisionChoice) -> int:
-        """The width of the weights' values, which is less than the chosen one if they are widened."""
+        """Return the bits of the weights' values. Widened weights are stored in more bits than this."""
         if self.asked:
             return WIDTHS[self.asked].weight_bits
         return weights.bits if is_quantised(weights.dtype) else choice.widths.weight_bits
 
     def type_of(self, activation: Tensor) -> str:
-        """As the model means it, which between quantising steps is not as the file declares it."""
+        """Return an activation's effective type.
+
+        Between quantising nodes, the file declares a float type instead.
+        """
         return self._types.get(activation.name, activation.dtype)
 
     def _types_of(self, node: ComputeNode, inputs: Sequence[Tensor]) -> tuple[str, str | None]:
-        """Of the node's activations and of its weights."""
+        """Return the types of the node's activations and of its weights (None if it has no weights)."""
         data = inputs[0] if inputs else None
         if data and data.constant:
             data = next((tensor for tensor in inputs if not tensor.constant), None)
         if data and inputs[0].constant and Trait.LOOKS_UP in entry_of(node.op).traits:
-            # The only variable input of a look-up in a constant table is its indices, which are no operands.
+            # A look-up in a constant table has only indices as its variable input, so its output gives the
+            # type.
             data = next((tensor for tensor in node.outputs if is_number(tensor.dtype)), None)
         weights = weights_among(node, inputs)
         if data and weights and is_half(weights.dtype) and is_quantised(self.type_of(data)):
-            # No engine multiplies integers by floats, so the pixels of such a first layer are converted.
+            # No engine multiplies integers by floats, so integer pixels are converted to the weights' float
+            # type.
             return weights.dtype, weights.dtype
         return self.type_of(data) if data else "float32", weights.dtype if weights else None
 
     def _main_types(self, graph: ComputeGraph) -> tuple[str, str | None]:
-        """Those of most of the MACs or, in a model without any, of its first operator on numbers."""
+        """Return the activation and weight types that account for most of the model's MACs.
+
+        In a model without MACs, they are the types of the first operator that works on numbers.
+        """
         macs: Counter[tuple[str, str | None]] = Counter()
         for node in graph.nodes:
             if node.kind.category not in (None, "view"):
                 types = self._types_of(node, graph.inputs_of(node))
                 if is_number(types[0]):
                     macs[types] += graph.macs_of(node)
-        # Attention has no weights, and must not outvote the layers that have.
+        # Layers with weights come first, so that attention, which has no weights, can't outvote them.
         return max(macs, key=lambda types: (bool(types[1]), macs[types]), default=("float32", None))
 
     def _choice(self, activations: str, weights: str | None) -> PrecisionChoice:
@@ -119,7 +137,8 @@ class Precisions:
         choice = self._holding(wanted)
         if is_quantised(activations) or is_quantised(weights):
             return choice._replace(missing=_missing(activations, weights, choice))
-        # Float weights stay wider than the quantised ones of other layers, where the device allows that.
+        # Float weights stay wider than other layers' quantised weights, if the device has a precision for
+        # that.
         stays_wider = weights and choice.on_npu and not floats.widths.holds(wanted)
         return PrecisionChoice(choice.precision) if stays_wider else floats
 
@@ -131,12 +150,13 @@ class Precisions:
         return Widths(activation_bits, min(activation_bits, WIDTHS[self._default].weight_bits))
 
     def _holding(self, wanted: Widths) -> PrecisionChoice:
+        """Choose the device's narrowest precision that holds these widths, or the host if there is none."""
         if (precision := narrowest(wanted, self._offered)) is None:
             return PrecisionChoice(narrowest(wanted, WIDTHS) or "fp32", wanted.name, on_npu=False)
         return PrecisionChoice(precision, None if WIDTHS[precision] == wanted else wanted.name)
 
     def _beside_weights(self, weights: str, halves: bool) -> PrecisionChoice:
-        """For the float activations of a model in which only the weights are quantised."""
+        """Choose the precision for float activations in a model in which only the weights are quantised."""
 
         def cost(precision: Precision) -> tuple[int, bool, bool, Widths]:
             widths = WIDTHS[precision]
@@ -152,10 +172,10 @@ def precisions_of(device: Device, graph: ComputeGraph) -> Precisions:
 
 
 def _missing(activations: str, weights: str | None, choice: PrecisionChoice) -> str | None:
-    """What a node with these types wants, if the chosen precision doesn't keep their quantised widths."""
+    """Name the precision that a node with these types needs, or None if `choice` keeps their widths."""
     for dtype in (weights, activations):
         if dtype and is_quantised(dtype) and "float" in dtype:
-            # No precision has floats this narrow. Integers of their width stand in.
+            # No precision has floats this narrow, so integers of the same width are used in their place.
             return dtype
     activation_bits = bits_of(activations) if is_quantised(activations) else None
     weight_bits = bits_of(weights) if weights and is_quantised(weights) else None

@@ -17,8 +17,8 @@ class TensorIndex:
         self.groups = groups
         # The position of the group that writes each activation.
         self.producer_at = {tensor.name: at for at, group in enumerate(groups) for tensor in group.outputs}
-        # The positions of the groups that read each activation, in running order. A group that reads it as
-        # two operands is listed twice.
+        # The positions of the groups that read each activation, in running order. A group that reads the
+        # activation as two operands is listed twice.
         self.uses_at: dict[str, list[int]] = {name: [] for name in self.producer_at}
         for at, group in enumerate(groups):
             for tensor in group.inputs:

@@ -1,4 +1,4 @@
-"""A node, or a group of them, reduced to the loop sizes that decide its cost."""
+"""The loop sizes and element counts that decide the cost of a node, or of a group of nodes."""
 
 from typing import Literal, NamedTuple
 
@@ -15,7 +15,10 @@ VectorCase = Literal["broadcast", "interpolation"]
 
 
 class Loops(NamedTuple):
-    """A convolution, matrix product or pooling. Sizes are the output's; channels are one group's."""
+    """The loop nest of a convolution, a matrix product or a pooling.
+
+    `batch`, `height` and `width` are the output's. The channel counts are those of one of the `groups`.
+    """
 
     batch: int
     height: int
@@ -24,9 +27,10 @@ class Loops(NamedTuple):
     output_channels: int
     groups: int = 1
     kernel: tuple[int, int] = (1, 1)
-    # Rows of input that neighbouring stripes of the output both need, counted in output rows.
+    # The input rows that two neighbouring stripes of the output both need, measured in output rows.
     halo_rows: float = 0
-    # The outputs are a plain list, which a compiler can fold into any block of pixels.
+    # Whether the outputs form a list and not an image, so that a toolchain can fold them into any block of
+    # pixels.
     flat: bool = False
 
     @property
@@ -47,39 +51,45 @@ class Loops(NamedTuple):
 
 
 class Work(NamedTuple):
-    """What a group asks of each engine. The engines run side by side, and one engine's jobs take turns."""
+    """The work that a group gives to each of the NPU's engines.
+
+    Different engines run in parallel, and the jobs of one engine run in sequence.
+    """
 
     category: Category | None
     precision: Precision
     macs: int = 0
-    # For the MAC array, in order. Each feeds the next without going off chip.
+    # The convolutions and matrix products for the MAC array, in order. Each feeds the next on chip.
     products: tuple[Loops, ...] = ()
     poolings: tuple[Loops, ...] = ()
-    # For the vector engine.
+    # The number of elements that the vector engine processes.
     elements: int = 0
     weights: int = 0
     weight_bits: int = 8
     zero_share: float | None = None
-    # Runs of `products` and `elements` that wait for each other, in a recurrent layer.
+    # The number of time steps of a recurrent layer. `products` and `elements` run once per step, in sequence.
     steps: int = 1
-    # The width of the weights' values, which is below `weight_bits` if they are widened.
+    # The width of the weights' values, which is below `weight_bits` if the weights are widened for storage.
     value_bits: int | None = None
-    # The scales and zero points of weights that are quantised in blocks.
+    # The size of the scales and zero points of weights that are quantised in blocks.
     scale_bytes: int = 0
-    # Those that pass through a function that is looked up, such as SiLU.
+    # The number of elements that pass through a look-up table, as they do for SiLU.
     table_elements: int = 0
-    # What it is within its category, where a device may have a rate for just that.
+    # A special case within `category`, for which a device may give a separate rate.
     case: VectorCase | None = None
-    # The constant operands of fused elementwise work that are too large to join a product's bias.
+    # The size of the constant operands of fused elementwise nodes that are too large to fold into the bias.
     operand_bytes: int = 0
 
     @property
     def raw_weight_bytes(self) -> int:
-        """Before any coding, and without their scales."""
+        """The size of the weights before any compression, not counting their scales."""
         return ceil_div(self.weights * self.weight_bits, 8)
 
     def fused_with(self, later: "Work") -> "Work":
-        """The last product sets the types and the share of zeros."""
+        """Return the work of this group with `later` fused after it.
+
+        The precision and the share of zero weights are taken from the last convolution or matrix product.
+        """
         bias_size = self.products[-1].channels if self.products and self.weights else 0
         has_operands = not later.products and later.weights > bias_size
         return (later if later.products else self)._replace(
@@ -95,9 +105,9 @@ class Work(NamedTuple):
 
 
 class Tiling(NamedTuple):
-    """How a layer is cut to fit the buffers, and how many times over that fetches the input and weights."""
+    """A split of a layer into tiles that fit the buffers, and how often it fetches the input and weights."""
 
     input_reads: float = 1
     weight_reads: float = 1
-    # Bands of output rows.
+    # The number of horizontal stripes into which the output is split.
     stripes: int = 1

@@ -1,1 +1,1 @@
-"""What a group of nodes costs on a device, and the timeline of a whole plan."""
+"""The cost of a group of nodes on a device, and the timeline of a whole plan."""

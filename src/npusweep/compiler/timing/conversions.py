@@ -1,4 +1,4 @@
-"""What it costs to convert a tensor from one layout to another."""
+"""The cost of converting a tensor from one layout to another."""
 
 from itertools import pairwise
 from typing import Any
@@ -17,9 +17,9 @@ from npusweep.ir.precision import WIDTHS, Precision
 def conversion_cost(
     extent: Extent, source: DataLayout, target: DataLayout, place: Place, timing: TimingModel[Any]
 ) -> tuple[Unit, Cost]:
-    """The unit that converts a tensor, and the cost. The copy lies in the same memory as the original.
+    """Return the unit that converts a tensor, and the cost. The copy is in the same memory as the original.
 
-    The NPU does it if it uses the tensor and has Transpose. Otherwise the host does.
+    The NPU converts the tensor if it uses that tensor and supports Transpose. Otherwise the host converts it.
     """
     hardware = timing.hardware
     if extent.same_bytes(source, target):
@@ -32,7 +32,7 @@ def conversion_cost(
             cost = cost.then(handover_cost(extent.bytes_in(source), hardware))
             cost = cost.then(handover_cost(extent.bytes_in(target), hardware))
         return "host", cost
-    # Blocks are cut from, and joined into, channels-last data; a transposition is a step of its own.
+    # A blocked layout converts only to and from channels-last, so channels-first needs a second pass.
     route = [source, target]
     if source.blocked != target.blocked and (source.channels_first or target.channels_first):
         route.insert(1, DataLayout.NHWC)
@@ -44,6 +44,9 @@ def conversion_cost(
 
 
 def _copying_precision(extent: Extent, hardware: Hardware) -> Precision:
-    """A copy minds only how wide the elements are."""
+    """Return a precision whose activations are as wide as the tensor's elements.
+
+    A copy depends only on that width.
+    """
     as_wide = (one for one in hardware.rates if WIDTHS[one].activation_bytes == extent.element_bytes)
     return next(as_wide, hardware.precision)

@@ -1,4 +1,4 @@
-"""The values that cost models take and give."""
+"""The types that timing models take and return."""
 
 from collections.abc import Sequence
 from math import fsum
@@ -11,28 +11,28 @@ Bound = Literal["compute", "weights", "activations", "overhead"]
 
 
 class Access(NamedTuple):
-    """A tensor that a layer reads or writes, as it lies in memory."""
+    """A layer's read or write of one tensor: its size in its layout, and whether it is in SRAM."""
 
     bytes: int
     on_chip: bool = False
-    # Separate short reads, where the layout doesn't let one burst follow on from the last.
+    # The number of separate short bursts, if the layout prevents one long contiguous read. Otherwise it is 0.
     bursts: int = 0
 
 
 class Cost(NamedTuple):
-    """One run of a layer. Cycles are the NPU clock's, on the host too."""
+    """The cost of one run of a layer. Cycles are those of the NPU's clock, even for a layer on the host."""
 
     cycles: float
     compute_cycles: float = 0
     dram_bytes: float = 0
     sram_traffic_bytes: float = 0
-    # On-chip room for the tiles of what lives off chip.
+    # The SRAM needed for the tiles of the tensors and weights that are off chip.
     buffer_bytes: float = 0
     bound: Bound = "overhead"
     tiling: Tiling = Tiling()
 
     def then(self, other: "Cost") -> "Cost":
-        """One after the other, with the bound of the longer."""
+        """Return the cost of this run followed by `other`. The bound is that of the longer run."""
         return Cost(
             self.cycles + other.cycles,
             self.compute_cycles + other.compute_cycles,
@@ -49,9 +49,9 @@ FREE = Cost(0)
 class WeightBytes(NamedTuple):
     """The size of a layer's weights on a device."""
 
-    # The weights alone, after any compression.
+    # The size of the weights alone, after any compression.
     coded: float
-    # The weights together with each output channel's bias and scale.
+    # The size of the weights together with each output channel's bias and scale.
     stored: int
 
 
@@ -61,7 +61,7 @@ class PlacedGroup(NamedTuple):
     work: Work
     decomposition: Decomposition | None
     on_host: bool
-    # These are the group's inputs, then its outputs, then its scratch buffers.
+    # There is one access for each of the group's inputs, then each output, and then each scratch buffer.
     accesses: tuple[Access, ...]
     # For each input and output of a decomposed group, whether its layout is blocked.
     blocked: tuple[bool, ...]

@@ -1,4 +1,4 @@
-"""A plan's steps with those that are alike counted together, to time it quickly on many similar devices."""
+"""Count a plan's identical steps together, so that the plan can be timed quickly on many similar devices."""
 
 from collections import Counter
 from math import fsum
@@ -13,13 +13,16 @@ from npusweep.devices.data_layout import DataLayout
 
 
 class CostHistogram:
-    """It gives the timeline's latency on a device that runs its layers one after another."""
+    """The number of times that each distinct layer, conversion and hand-over runs in a plan.
+
+    `latency_ms` equals the timeline's latency on any device that runs its layers one after another.
+    """
 
     def __init__(self, plan: Plan, costs: CostModel) -> None:
         self._precision, self._runs = plan.precisions.main.precision, plan.runs
         self._groups: Counter[tuple[PlacedGroup, Schedule | None]] = Counter()
         self._conversions: Counter[tuple[Extent, DataLayout, DataLayout, Place]] = Counter()
-        # By the bytes that cross, and whether a unit waits for them.
+        # Hand-overs are keyed by their size in bytes, and by whether a unit waits for them.
         self._handovers: Counter[tuple[int, bool]] = Counter()
         for position, group in enumerate(plan.groups):
             for tensor, source, target, repeats in group.layout_changes:

@@ -1,4 +1,4 @@
-"""What a plan's groups and conversions cost on a device. The compiler asks this, and so does the timeline."""
+"""The costs of a plan's groups and conversions on one device. Both the passes and the timeline use them."""
 
 from npusweep.compiler.layout.extent import Extent
 from npusweep.compiler.plan.cost_key import CostKey
@@ -14,23 +14,29 @@ from npusweep.devices.device import Device
 
 
 class CostModel:
-    """The one memo of a device's prices. It serves every plan that is tried while one graph is compiled."""
+    """The memo of one device's costs. It serves every plan that is tried while one graph is compiled."""
 
     def __init__(self, device: Device, *, reused: Reuse | None = None) -> None:
-        """`reused` holds passes' results for another device, which are taken where the two devices agree."""
+        """Create an empty memo.
+
+        `reused` holds passes' results for another device, to use where the devices agree.
+        """
         self.device, self.timing = device, timing_model(device)
         self.reused = Reuse(device, reused)
         self._by_cost_key: dict[tuple[CostKey, float], PricesByLayout] = {}
         self._conversions: dict[tuple[Extent, DataLayout, DataLayout, Place], tuple[Unit, Cost]] = {}
 
     def prices_of(self, cost_key: CostKey, cached_bytes: float = 0) -> PricesByLayout:
-        """Return the prices of a workload that has `cached_bytes` of its weights on chip already."""
+        """Return the prices of a group with this cost key and with `cached_bytes` of weights on chip."""
         if (prices := self._by_cost_key.get(key := (cost_key, cached_bytes))) is None:
             prices = self._by_cost_key[key] = PricesByLayout(cost_key, cached_bytes, self.timing)
         return prices
 
     def prices_by_layout(self, plan: Plan, position: int) -> PricesByLayout:
-        """Return the prices, in any layouts, of the group at this position. The group must take time."""
+        """Return the prices in all layouts of the group at this position.
+
+        The group must be one that takes time.
+        """
         cost_key = plan.cost_keys[position]
         assert cost_key, "the group takes no time"
         return self.prices_of(cost_key, plan.cached_weight_bytes.get(position, 0))
@@ -43,7 +49,7 @@ class CostModel:
     def conversion(
         self, extent: Extent, source: DataLayout, target: DataLayout, place: Place
     ) -> tuple[Unit, Cost]:
-        """Return the unit that converts an activation between two layouts, and what that costs once."""
+        """Return the unit that converts an activation between two layouts, and the cost of one conversion."""
         if (found := self._conversions.get(key := (extent, source, target, place))) is None:
             found = self._conversions[key] = conversion_cost(*key, self.timing)
         return found

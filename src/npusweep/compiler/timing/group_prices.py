@@ -1,4 +1,4 @@
-"""The entries of a `CostModel`'s memo: what one workload costs in each of its layouts and schedules."""
+"""The entries of a `CostModel`'s memo: the costs of one group in each of its layouts and schedules."""
 
 from typing import Any
 
@@ -12,9 +12,9 @@ from npusweep.compiler.timing.model import TimingModel
 
 
 class GroupPrices:
-    """The costs of one group in fixed layouts, under each schedule that has been asked for.
+    """The costs of one group in fixed layouts, memoised for each schedule that is asked for.
 
-    `ample` is its cost with all the SRAM that it can use. No schedule is faster than that.
+    `unconstrained` is the group's cost with unlimited SRAM. No schedule is faster than that.
     """
 
     __slots__ = ("_costs", "_timing", "group", "unconstrained")
@@ -58,7 +58,7 @@ class GroupPrices:
 
 
 class PricesByLayout:
-    """The prices of one workload in each combination of layouts that has been asked for."""
+    """The prices of the groups that share one cost key, memoised for each combination of layouts."""
 
     __slots__ = ("_by_layouts", "_cached_bytes", "_choices", "_cost_key", "_timing")
 
@@ -73,7 +73,7 @@ class PricesByLayout:
         return prices
 
     def priced(self, choices: tuple[LayoutChoice, ...], repeats: int) -> tuple[LayoutChoice, ...]:
-        """Return the choices of layouts, each with the cycles of `repeats` runs in ample SRAM."""
+        """Return the choices of layouts, each priced with the cycles of `repeats` runs in unlimited SRAM."""
         if (priced := self._choices.get((choices, repeats))) is None:
             priced = self._choices[choices, repeats] = tuple(
                 [

@@ -1,15 +1,18 @@
-"""The time of work on the host CPU, and of handing a tensor between it and the NPU."""
+"""The time of work on the host CPU, and of handing a tensor over between the host and the NPU."""
 
 from npusweep.compiler.plan.work import Work
 from npusweep.compiler.timing.cost import Bound, Cost
 from npusweep.devices.hardware import Hardware
 
-# Operations for each element, where that is more than one.
+# The number of operations per element, for the categories that need more than one.
 _OPERATIONS_PER_ELEMENT = {"softmax": 4, "normalization": 3}
 
 
 def host_cost(work: Work, activation_bytes: int, hardware: Hardware, *, sram_bytes: int = 0) -> Cost:
-    """A roofline: nothing is known of a host but its rates. `sram_bytes` of the activations lie in SRAM."""
+    """Return the cost of a layer on the host, by a roofline model, since only the host's rates are known.
+
+    `sram_bytes` is the part of `activation_bytes` that is in SRAM.
+    """
     host = hardware.host
     elements = work.elements * work.steps * _OPERATIONS_PER_ELEMENT.get(work.category or "", 1)
     elements += sum(loops.pixels * loops.channels * loops.taps for loops in work.poolings)
@@ -23,7 +26,8 @@ def host_cost(work: Work, activation_bytes: int, hardware: Hardware, *, sram_byt
     moved_bytes = weight_bytes + activation_bytes
     transfer_cycles, dram_bytes = moved_bytes / rate, moved_bytes
     if hardware.io_on_chip:
-        # A host that reaches the SRAM is on the NPU's chip, and uses the same ports to what is off it.
+        # A host that can reach the SRAM is on the NPU's chip, so it shares the NPU's ports to off-chip
+        # memory.
         dram_bytes -= sram_bytes
         port_cycles = weight_bytes / hardware.weight_bytes_per_cycle
         port_cycles += (activation_bytes - sram_bytes) / hardware.bytes_per_cycle(
@@ -40,7 +44,7 @@ def host_cost(work: Work, activation_bytes: int, hardware: Hardware, *, sram_byt
 
 
 def handover_cost(tensor_bytes: int, hardware: Hardware, *, waits: bool = True) -> Cost:
-    """Copying over the link, if there is one, and the wait while one side stops and the other starts."""
+    """Return the cost of a hand-over: the copy over the link, if any, and the wait while the units switch."""
     host = hardware.host
     wait = hardware.cycles_in(host.handover_us) if waits else 0
     if host.link_gb_s is None:

@@ -9,9 +9,10 @@ from npusweep.compiler.timing.cost import Bound
 
 @dataclass(frozen=True, slots=True)
 class Layer:
-    """One executed layer, layout conversion, hand-over, fixed overhead or change of context.
+    """One executed layer, layout conversion, hand-over, fixed overhead or context switch.
 
-    Cycles are the NPU clock's. On a dataflow chip, a layer's time is its share of one frame's latency.
+    Cycles are those of the NPU's clock. On a dataflow chip, a layer's time is its share of one frame's
+    latency.
     """
 
     layer: str
@@ -25,13 +26,13 @@ class Layer:
     dram_bytes: int
     bound: Bound
     role: Literal["operator", "conversion", "handover", "overhead", "context"] = "operator"
-    # On-chip memory in use while the layer runs.
+    # The on-chip memory that is in use while the layer runs.
     sram_bytes: int = 0
     energy_mj: float | None = None
-    # Names of the other nodes that run as part of this layer.
+    # The names of the other nodes that are fused into this layer.
     fused: tuple[str, ...] = ()
     fallback_reason: str | None = None
-    # Conversions only; `layout` is where they convert to.
+    # The remaining fields are set only for a conversion, whose target layout is in `layout`.
     tensor: str | None = None
     from_layout: str | None = None
     tensor_bytes: int | None = None

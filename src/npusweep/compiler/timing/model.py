@@ -56,9 +56,9 @@ class PlanTimes:
 class Resource(NamedTuple):
     """A part of a chip that advice may try doubling."""
 
-    # Its name in the sentence "Double the ...".
+    # The resource's name, as it appears in the sentence "Double the ...".
     name: str
-    # The dotted keys that give its size. Keys that the device leaves empty are skipped.
+    # The dotted device keys that give the resource's size. Keys that the device leaves empty are skipped.
     keys: tuple[str, ...]
 
 
@@ -66,7 +66,10 @@ OFF_CHIP_BANDWIDTH = Resource("off-chip bandwidth", ("dram_bandwidth_gb_s", "wei
 
 
 class TimingModel(ABC, Generic[Keys]):
-    """The timing of one device. Making one must be cheap, and must read no key that it doesn't need yet."""
+    """The timing model of one device.
+
+    Creating an instance must be cheap, and must not read any device key before that key is needed.
+    """
 
     # Whether several frames are under way at once, so that throughput is not the inverse of latency.
     OVERLAPS_FRAMES: ClassVar[bool] = False
@@ -107,7 +110,7 @@ class TimingModel(ABC, Generic[Keys]):
         return WeightBytes(size_bytes, size_bytes)
 
     def map_onto_chip(self, plan: Plan) -> Plan:
-        """Run any pass that only this kind of chip needs. It is called before layouts are chosen."""
+        """Run any pass that only this kind of chip needs. This method is called before layouts are chosen."""
         return plan
 
     def plan_times(self, plan: Plan, frames: int) -> PlanTimes:

@@ -15,20 +15,23 @@ from npusweep.devices.device import Device
 
 
 class Timeline(NamedTuple):
-    """One inference. `fps` is None if it takes no time."""
+    """The rows and totals of one inference. `fps` is None if the inference takes no time."""
 
     layers: tuple[Layer, ...]
     latency_ms: float
     fps: float | None
-    # On a dataflow chip, the parts of the network that are loaded in turn.
+    # The number of contexts that a dataflow chip loads in turn. It is None on any other chip.
     contexts: int | None = None
 
 
 def time_plan(plan: Plan, costs: CostModel, *, frames: int = 1) -> Timeline:
-    """Groups run one after another, and an inference starts when the last has ended; or else as a pipeline.
+    """Return the timeline of one inference.
 
-    `frames` is the runtime's batch: how many frames a dataflow chip passes through each context before it
-    loads the next. It changes only `fps`, and only where there are several contexts.
+    On most chips, the groups run one after another, and an inference starts when the previous one has ended.
+    On a dataflow chip, they run as a pipeline.
+
+    `frames` is the runtime's batch: the number of frames that a dataflow chip passes through each context
+    before it loads the next context. It changes only `fps`, and only if there are several contexts.
     """
     if frames < 1:
         raise ValueError(f"frames should be at least 1, not {frames}.")
@@ -43,7 +46,7 @@ def time_plan(plan: Plan, costs: CostModel, *, frames: int = 1) -> Timeline:
 
 
 def latency_ms_of(plan: Plan, costs: CostModel) -> float:
-    """That of `time_plan`, without the work of making its rows."""
+    """Return the latency that `time_plan` would give, without the work of building the timeline's rows."""
     device = costs.device
     times = costs.timing.plan_times(plan, 1)
     return fsum(
@@ -55,7 +58,7 @@ def latency_ms_of(plan: Plan, costs: CostModel) -> float:
 
 
 def group_latencies_ms(plan: Plan, costs: CostModel) -> list[float]:
-    """The time of each group, with the conversions and the hand-over that go with it."""
+    """Return the time of each group, including the conversions and the hand-over that precede it."""
     device = costs.device
     times = costs.timing.plan_times(plan, 1)
     latencies_ms = [0.0] * len(plan.groups)
@@ -66,7 +69,11 @@ def group_latencies_ms(plan: Plan, costs: CostModel) -> list[float]:
 
 
 class _Event(NamedTuple):
-    """Something that takes time. `position` is that of the group that it goes with."""
+    """One thing that takes time: a group, a conversion, a hand-over, a transfer or the fixed overhead.
+
+    `position` is that of the group which the event belongs to. For the overhead, `what` and `position` are
+    None.
+    """
 
     what: Group | LayoutChange | Handover | Transfer | None
     position: int | None
@@ -76,13 +83,16 @@ class _Event(NamedTuple):
 
 
 def _events(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[_Event]:
-    """Those of the whole batch."""
+    """Return the events of one inference, which may split its batch over several runs of the graph."""
     once = _events_of_graph(plan, costs, times)
     return once if plan.runs == 1 else (event._replace(repeats=event.repeats * plan.runs) for event in once)
 
 
 def _events_of_graph(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[_Event]:
-    """A conversion or a hand-over that costs nothing has none. The last is the fixed overhead."""
+    """Yield the events of one run of the graph, ending with the fixed overhead.
+
+    A conversion or a hand-over that costs nothing has no event.
+    """
     device = costs.device
     for position, group in enumerate(plan.groups):
         for change in group.layout_changes:
@@ -109,16 +119,21 @@ def _transfer_events(transfers: Sequence[Transfer], position: int) -> Iterator[_
 
 
 def _layer(event: _Event, plan: Plan, live: Sequence[tuple[int, int]], device: Device) -> Layer:
-    """`live` has the bytes on and off chip while each group runs, which all of its rows share."""
+    """Return the timeline's row for one event.
+
+    `live` has the bytes in use on chip and off chip during each group. All of a group's rows show the same
+    use.
+    """
     cost, repeats = event.cost, event.repeats
     macs = event.what.work.macs if isinstance(event.what, Group) else 0
     energy_mj = _energy_mj(cost, macs, event.unit, device)
     on_chip_bytes, off_chip_bytes = (0, 0) if event.position is None else live[event.position]
-    # A plan with cascades has a buffer for everything that it keeps on chip.
+    # A plan with cascades already has a buffer for everything that it keeps on chip, so tiles add nothing.
     tile_bytes = 0 if device.toolchain.cascades else cost.buffer_bytes
     sram_bytes = int(min(device.hardware.sram_bytes, on_chip_bytes + tile_bytes))
     if device.hardware.dram_mib == 0:
-        # With nowhere to spill to, what is shown is what would be needed.
+        # The device has no DRAM to spill to, so the row shows the SRAM that would be needed, even if it is
+        # too much.
         sram_bytes = max(sram_bytes, on_chip_bytes + off_chip_bytes)
     return Layer(
         unit=event.unit,
@@ -135,7 +150,7 @@ def _layer(event: _Event, plan: Plan, live: Sequence[tuple[int, int]], device: D
 
 
 def _description(event: _Event, plan: Plan) -> dict[str, Any]:
-    """The columns that say what a row is."""
+    """Return the columns that identify an event's row, such as its name, operator and layout."""
     if event.position is None:
         return {"layer": "inference overhead", "op": "Overhead", "layout": None, "role": "overhead"}
     group = plan.groups[event.position]

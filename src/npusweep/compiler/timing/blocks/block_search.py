@@ -1,4 +1,4 @@
-"""The block of outputs that fits the NPU's buffers and fetches least."""
+"""Find the block of outputs that fits the NPU's internal buffers and fetches the least data."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,12 +12,13 @@ from npusweep.compiler.rounding import ceil_div, round_up
 _Sides = tuple[NDArray[np.float64], ...]
 
 _SUM_BYTES = 4
-# Among blocks that fetch alike, a small one starts soonest. With no weights, it is still a burst wide.
+# Among blocks that fetch equally much, a block with sides up to `_SMALL_SIDE` is preferred, because it starts
+# soonest. An operation without weights may be `_BURST_SIDE` wide, so that it reads whole bursts.
 _SMALL_SIDE, _BURST_SIDE = 4, 8
 
 
 class Window(NamedTuple):
-    """An operation, as far as the choice of its block depends on it."""
+    """The properties of a convolution or a pooling that the choice of its block depends on."""
 
     source: Box
     result: Box
@@ -25,25 +26,30 @@ class Window(NamedTuple):
     span: tuple[int, int]
     stride: tuple[int, int]
     upscale: int
-    # The weights that each output channel has.
+    # The number of weights per output channel.
     depth: int
-    # The input channels that are held at once. None if they are the block's own.
+    # The number of input channels that are buffered at once. It is None if they are the output block's own
+    # channels, as in a depthwise convolution.
     held_channels: int | None
 
 
 class BlockLimits(NamedTuple):
-    """What the engine finishes at once, and what a block may take."""
+    """The hardware's limits on a block.
+
+    A block is a multiple of `unit`, which is the outputs that the engine computes at once, and is at most
+    `largest`.
+    """
 
     unit: Box
     largest: tuple[int, int, int]
-    # Pairs of the bytes for inputs and for sums.
+    # The ways to divide the internal buffers, each as (bytes for inputs, bytes for partial sums).
     buffers_bytes: tuple[tuple[float, float], ...]
     kernel_side: int
 
 
 @lru_cache(maxsize=1 << 13)
 def best_block(window: Window, limits: BlockLimits) -> tuple[Box, Box]:
-    """The block of outputs, and the block of inputs that it needs."""
+    """Return the best block of outputs, and the block of inputs that it needs."""
     source, result, unit = window.source, window.result, limits.unit
     largest = Box(*map(round_up, map(min, result, limits.largest), unit))
     most_sums = max(sums for _, sums in limits.buffers_bytes) // _SUM_BYTES
@@ -59,7 +65,8 @@ def best_block(window: Window, limits: BlockLimits) -> tuple[Box, Box]:
     for input_bytes, sum_bytes in limits.buffers_bytes:
         fits |= (inputs * window.element_bytes <= input_bytes) & (sums * _SUM_BYTES <= sum_bytes)
 
-    # Weights come again for each block of pixels, and inputs for each block of channels that shares them.
+    # The weights are fetched again for each block of pixels. The inputs are fetched again for each block of
+    # output channels that needs them.
     fetched = (
         np.ceil(result.height / height)
         * np.ceil(result.width / width)
@@ -68,7 +75,7 @@ def best_block(window: Window, limits: BlockLimits) -> tuple[Box, Box]:
     passes = ceil_div(window.span[0], limits.kernel_side) * ceil_div(window.span[1], limits.kernel_side)
     sharers = 1 if window.held_channels is None else np.ceil(result.channels / channels)
     fetched += rows * columns / (height * width) * sharers * float(source.channels * result.pixels * passes)
-    # An input that nearly fits is fetched once for both buffers.
+    # An input that is less than twice the input block stays in the double buffer, which halves the fetches.
     fetched = np.where(fits, np.where(source.elements < 2 * inputs, fetched / 2, fetched), np.inf)
 
     best = np.flatnonzero(fetched <= fetched.min() * (1 + 1e-9))
@@ -85,9 +92,9 @@ def best_block(window: Window, limits: BlockLimits) -> tuple[Box, Box]:
 
 @lru_cache(maxsize=1 << 8)
 def _blocks(unit: Box, largest: Box, most_sums: float) -> _Sides:
-    """The heights, widths and channels of every multiple of the unit that has few enough sums."""
+    """Return the heights, widths and channels of all multiples of `unit` with at most `most_sums` outputs."""
     heights, widths, channels = (
-        # Evenly spread, where an absurd device would have too many to try.
+        # At most 128 evenly spaced sizes are tried per axis, in case a device has absurdly large limits.
         np.arange(step, limit + 1, step * ceil_div(limit, step * 128), dtype=float)
         for step, limit in zip(unit, largest, strict=True)
     )

@@ -1,4 +1,4 @@
-"""How an operation is cut into blocks, and how long the engines take over each."""
+"""Split an operation into blocks, and work out how long the engines take over each block."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,14 +13,18 @@ from npusweep.compiler.timing.blocks.keys import BlockHardware, Blocks, BlockVec
 from npusweep.compiler.timing.mac_arrays.array_cycles import reduction_step
 from npusweep.compiler.timing.mac_arrays.keys import StagedArray, WindowEngine
 
-# The weights of one output channel that the decoder hands over at once, at the least.
+# The fewest weights of one output channel that the weight decoder delivers at once.
 _DECODED_WEIGHTS = 32
+# An operation that overlaps with another is split into about this many blocks along its width.
 _OVERLAPPING_BLOCKS = 3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class EngineKeys:
-    """The keys of a device that cuts depend on. Devices that differ only in others share their cuts."""
+    """The device keys that an operation's blocking depends on.
+
+    Devices that differ only in other keys share their cached blockings.
+    """
 
     cores: int
     array: StagedArray
@@ -30,7 +34,8 @@ class EngineKeys:
     blocks: Blocks
 
 
-# Equal engines become one object, which is far quicker to hash than its keys are.
+# Equal sets of keys are interned as one object, which is hashed by identity and so is much quicker to look
+# up.
 _interned = lru_cache(maxsize=128)(EngineKeys)
 
 
@@ -46,7 +51,10 @@ def engines_of(hardware: BlockHardware) -> EngineKeys:
 
 
 class Blocking(NamedTuple):
-    """An operation in blocks. The cycles are one block's; the blocks at the edges count in part."""
+    """The split of an operation into blocks.
+
+    The cycles are for one block. In `blocks`, an incomplete block at an edge counts as a fraction.
+    """
 
     block: Box
     input_block: Box
@@ -57,11 +65,11 @@ class Blocking(NamedTuple):
 
 
 def blocking_of(operation: Operation, stripe_rows: int | None, engines: EngineKeys) -> Blocking:
-    """In a cascade, no block is higher than the stripe."""
+    """Return the operation's split into blocks. In a cascade, no block is taller than `stripe_rows`."""
     blocks = engines.blocks
     result = largest = operation.write.box
     if result.width <= blocks.largest[1] and any(one.hidden for one in (*operation.reads, operation.write)):
-        # Two operations can overlap only if each has several blocks.
+        # This operation overlaps with another, which is possible only if each has several blocks.
         largest = result._replace(width=ceil_div(result.width, _OVERLAPPING_BLOCKS))
     if operation.engine in ("elementwise", "resize", "dma"):
         block = _elementwise_block(operation, largest, blocks)
@@ -101,7 +109,7 @@ def blocking_of(operation: Operation, stripe_rows: int | None, engines: EngineKe
         and operation.kernel[0] == 1
         and result.width % 2 == 0
     ):
-        # A single row leaves the array free to lay its pixels side by side.
+        # If the output is a single row, the array can place all of its pixels side by side in that row.
         unit = Box(1, unit.pixels, unit.channels)
     units = Box(*map(ceil_div, block, unit))
     return Blocking(
@@ -115,7 +123,7 @@ def blocking_of(operation: Operation, stripe_rows: int | None, engines: EngineKe
 
 
 def _elementwise_block(operation: Operation, result: Box, blocks: Blocks) -> Box:
-    """As many pixels as it may have, and then as many channels as there is room for."""
+    """Return an elementwise operation's block: the most pixels allowed, and then as many channels as fit."""
     rows, columns, room_bytes = blocks.elementwise
     elements = max(1, room_bytes // operation.reads[0].element_bytes)
     width = min(result.width, columns)
@@ -131,7 +139,7 @@ def _window_engine(operation: Operation, engines: EngineKeys) -> WindowEngine | 
 
 
 def _unit(operation: Operation, engines: EngineKeys) -> Box:
-    """The outputs that one core works on at once: of the array's shapes, the one that pads least."""
+    """Return the outputs that one core computes at once, in the array's shape that pads least."""
     if engine := _window_engine(operation, engines):
         return Box(*engine.pixels, engine.channels)
     array = engines.array
@@ -161,14 +169,21 @@ def _held_channels(operation: Operation, engines: EngineKeys) -> int | None:
 
 
 def _block_limits(unit: Box, by_channel: bool, blocks: Blocks) -> BlockLimits:
-    """While one block is worked on, the next is loaded into the other half of the buffers."""
+    """Return the limits on a block.
+
+    With double buffering, a block gets half of each buffer (512 bytes per KiB).
+    """
     share_bytes = 512 if blocks.double_buffers_windows or not by_channel else 1024
     buffers_bytes = tuple((inputs * share_bytes, sums * share_bytes) for inputs, sums in blocks.buffers_kib)
     return BlockLimits(unit, blocks.largest, buffers_bytes, blocks.kernel_side)
 
 
 def _mac_cycles(operation: Operation, unit: Box, units: Box, engines: EngineKeys) -> float:
-    """Each piece of the kernel is padded by itself. With few pixels, the array waits for its weights."""
+    """Return the MAC cycles of one block.
+
+    A large kernel is split into pieces, and each piece is padded separately. If a block has few pixels, the
+    array waits for the weight decoder.
+    """
     array, engine, side = engines.array, _window_engine(operation, engines), engines.blocks.kernel_side
     step = reduction_step(_loops(operation), array)
     channels = (
@@ -200,7 +215,10 @@ def _mac_cycles(operation: Operation, unit: Box, units: Box, engines: EngineKeys
 
 
 def _output_cycles(operation: Operation, engines: EngineKeys) -> float:
-    """For each element. Chained functions take turns, and a table works beside them."""
+    """Return the output stage's cycles per element.
+
+    Chained functions run one after another, and a table look-up runs in parallel with them.
+    """
     rates = engines.elements_per_cycle
     if operation.engine == "dma":
         return 0

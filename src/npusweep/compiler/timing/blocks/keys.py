@@ -13,18 +13,22 @@ from npusweep.formats.section import key_error
 
 
 class Port(DeviceSection):
-    """How the NPU reaches one memory. A shorter transfer than a burst takes as long as a whole one."""
+    """The NPU's port to one memory.
+
+    A transfer that is shorter than a burst takes as long as a whole burst.
+    """
 
     burst_bytes: Count = 1
     read_latency_cycles: NonNegative = 0
     write_latency_cycles: NonNegative = 0
-    # What one stream can have under way. Over the latency, it caps that stream's rate.
+    # The most bytes that one stream can have in flight. Divided by the latency, this limits the stream's
+    # rate.
     read_bytes_in_flight: Positive | None = None
     write_bytes_in_flight: Positive | None = None
 
 
 class StreamLimits(DeviceSection):
-    """The bytes that each kind of read can have under way, where its own buffer is the limit."""
+    """The most bytes in flight for each kind of read, if its own buffer is a tighter limit than the port."""
 
     activations: Positive | None = None
     weights: Positive | None = None
@@ -32,25 +36,30 @@ class StreamLimits(DeviceSection):
 
 
 class Blocks(DeviceSection):
-    """A block's inputs and sums must fit the NPU's own buffers, which decides how often each is fetched."""
+    """The limits on the blocks in which the NPU computes an operation.
 
-    # Height, width, channels.
+    A block's inputs and partial sums must fit the NPU's internal buffers. The block's size then decides how
+    often the inputs and the weights are fetched.
+    """
+
+    # The largest block of outputs, as (height, width, channels).
     largest: tuple[Count, Count, Count]
-    # The ways in which one core's buffers can be shared out, each as inputs, sums.
+    # The ways in which one core's buffers can be divided, each as (KiB for inputs, KiB for partial sums).
     buffers_kib: tuple[tuple[Positive, Positive], ...] = Field(min_length=1)
     double_buffers_windows: bool = True
-    # Whether an input with few channels takes the room, and the reads, of a whole reduction step.
+    # Whether an input with few channels is buffered and read as if it filled a whole reduction step.
     pads_inputs: bool = False
-    # A larger kernel takes several passes over the input.
+    # A kernel with a longer side than this takes several passes over the input.
     kernel_side: Count = 8
-    # Past these, a window takes one operation for each position, or a kernel filled with zeros.
+    # A stride above `max_stride` takes one operation per output position. A dilation above `max_dilation`
+    # takes a larger kernel that is filled with zeros.
     max_stride: Count = 3
     max_dilation: Count = 2
-    # Rows, columns, bytes.
+    # The largest block of an elementwise operation, as (rows, columns, bytes).
     elementwise: tuple[Count, Count, Count]
     rereads_broadcasts: bool = False
     transposes_by_dma: bool = False
-    # Otherwise the output stage transposes, and writes this much at a time.
+    # If the DMA engine doesn't transpose, the output stage does, and writes this many bytes at a time.
     transposed_run_bytes: Count = 16
     sram: Port = Field(default_factory=Port)
     off_chip: Port = Field(default_factory=Port)

@@ -17,7 +17,7 @@ _NO_WEIGHTS = WeightRead()
 
 
 class BlockTiming(ArrayTiming[BlockHardware]):
-    """Times each hardware operation of a layer block by block."""
+    """A timing model that times each hardware operation of a layer block by block."""
 
     @cached_property
     def _operations(self) -> OperationTimes:
@@ -50,7 +50,7 @@ class BlockTiming(ArrayTiming[BlockHardware]):
         return total_cost(streamed, operations), total_cost(staged, operations)
 
     def could_use_more_sram(self, plan: Plan) -> bool:
-        """Blocks, unlike tiles, don't grow with the SRAM, so more can't help a plan that fits easily."""
+        """Return whether more SRAM might help. Blocks, unlike tiles, don't grow with the SRAM."""
         return not self.device.toolchain.cascades or plan.short_of_sram or self.hardware.weight_cache_kib > 0
 
     def _run_costs(

@@ -1,6 +1,7 @@
-"""The time of one operation on an NPU that works in blocks.
+"""Time one operation on an NPU that works in blocks.
 
-Its engines, its SRAM port and its off-chip port work side by side, and the slowest decides.
+The NPU's engines, its SRAM port and its off-chip port work in parallel, and the slowest of them sets the
+time.
 """
 
 from collections.abc import Sequence
@@ -14,26 +15,26 @@ from npusweep.compiler.timing.blocks.traffic import traffic_of
 from npusweep.compiler.timing.cost import Bound, Cost
 from npusweep.ir.precision import Precision
 
-# Commands for blocks are issued this far ahead, which hides that much of a wait for memory.
+# The NPU issues commands this many blocks ahead, which hides part of the memory's latency.
 _BLOCKS_AHEAD = 4
 # The output stage fetches biases and scales in pieces of this size, and waits for each.
 _SCALE_FETCH_BYTES = 256
 
 
-# Whether an operand is on chip, and whether it is blocked.
+# A pair of flags for an operand: whether it is on chip, and whether its layout is blocked.
 OperandPlace: TypeAlias = tuple[bool, bool]
 
 
 class WeightRead(NamedTuple):
-    """What one run reads."""
+    """The weights that one run of an operation reads."""
 
     coded_bytes: float = 0
-    # The part that is in SRAM when the run starts.
+    # The part of `coded_bytes` that is already in SRAM when the run starts.
     ready_bytes: float = 0
 
 
 class _PortRates(NamedTuple):
-    """Rates are in bytes per cycle."""
+    """The latencies of one memory port, and its rates in bytes per cycle for each kind of transfer."""
 
     burst_bytes: int
     read_latency_cycles: float
@@ -46,7 +47,7 @@ class _PortRates(NamedTuple):
 
 
 class OperationTimes:
-    """The cost of single operations on one chip."""
+    """A calculator for the cost of single operations on one chip."""
 
     def __init__(self, hardware: BlockHardware) -> None:
         blocks = hardware.blocks
@@ -61,7 +62,7 @@ class OperationTimes:
         dram_rate = hardware.bytes_per_cycle(hardware.dram_bandwidth_gb_s)
         weight_rate = hardware.weight_bytes_per_cycle
         sram_rate = hardware.sram_bytes_per_cycle or inf
-        # By `on_chip`.
+        # This pair is indexed by `on_chip`: the off-chip port comes first, and the SRAM's port second.
         self._memories = (
             _port_rates(blocks.off_chip, dram_rate, blocks),
             _port_rates(blocks.sram, sram_rate, blocks),
@@ -76,15 +77,17 @@ class OperationTimes:
         stripe_rows: int | None,
         precision: Precision,
     ) -> tuple[Cost, Cost]:
-        """One run with its weights fetched for each block, and one with them staged: copied to SRAM once.
+        """Return the cost of one run with its weights fetched for each block, and with them staged in SRAM.
 
-        `places` has the reads and then the write.
+        Staged weights are copied into SRAM once. `places` has an entry for each read, and then one for the
+        write.
         """
         traffic = traffic_of(operation, stripe_rows, self._engines)
         blocking, fetches, speed = traffic.blocking, traffic.fetches, self._speeds[precision]
         blocks = traffic.brick_blocks if places[-1][1] else blocking.blocks
         off_chip, sram = memories = self._memories
-        # By `on_chip`: the bytes moved, and the cycles of the whole port, of its reads and of its writes.
+        # Each list is indexed by `on_chip`. They hold the bytes moved, and the cycles of the whole port, of
+        # its reads and of its writes.
         moved_bytes, port_cycles, read_cycles, write_cycles = [0.0, 0.0], [0.0, 0.0], [0.0, 0.0], [0.0, 0.0]
         first_block_cycles = last_block_cycles = 0.0
         shortest_wait = inf
@@ -150,7 +153,10 @@ class OperationTimes:
         return costs[0], costs[-1]
 
     def within_bandwidths(self, total: Cost) -> Cost:
-        """What one operation hides behind another still passes a port, so together they may have to wait."""
+        """Return the total cost of overlapping operations, raised to at least the time of their traffic.
+
+        Traffic that is hidden behind another operation still has to pass through a port.
+        """
         off_chip, sram = self._memories
         port_cycles = max(total.dram_bytes / off_chip.rate, total.sram_traffic_bytes / sram.rate)
         if total.cycles >= port_cycles:
@@ -183,7 +189,10 @@ def _port_rates(port: Port, rate: float, blocks: Blocks) -> _PortRates:
 def _pipeline_cycles(
     blocks: float, macs: float, outputs: float, load: float, store: float, shared_wait: float
 ) -> float:
-    """Blocks pass through loading, the MACs, the output stage and storing, each stage with the next block."""
+    """Return the cycles for all blocks to pass through loading, the MACs, the output stage and storing.
+
+    These four steps overlap, each working on a different block.
+    """
     if not macs:
         return max(outputs, (max(load, store) + outputs) / _BLOCKS_AHEAD) * blocks
     issue = ((max(load, store) - shared_wait if blocks > 1 else 0) + macs + outputs) / _BLOCKS_AHEAD

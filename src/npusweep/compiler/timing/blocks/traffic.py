@@ -1,4 +1,4 @@
-"""What an operation in blocks reads and writes, whatever the speed of the memories."""
+"""Count the bytes that an operation reads and writes block by block. The memories' speeds play no part."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,11 +11,11 @@ _LONGEST_PLAIN_WRITE_BYTES = 64
 
 
 class OperandTraffic(NamedTuple):
-    """One operand's traffic."""
+    """The memory traffic of one operand of an operation."""
 
-    # Counting what is fetched again.
+    # The total bytes moved, including the data that is fetched more than once.
     bytes: int
-    # How much of a block lies side by side in memory.
+    # The length of each contiguous run of a block in memory.
     run_bytes: int
     block_bytes: int
     writes: bool
@@ -24,12 +24,13 @@ class OperandTraffic(NamedTuple):
 
 class Traffic(NamedTuple):
     blocking: Blocking
-    # For the reads and then the write: if it is unblocked, and if it is blocked.
+    # For each read and then the write, a pair: the traffic if the operand is unblocked, and if it is blocked.
     operands: tuple[tuple[OperandTraffic, OperandTraffic], ...]
-    # The blocks of pixels, each of which needs the weights, and the biases and scales of so many channels.
+    # The number of blocks of pixels. Each of them fetches the weights again.
     fetches: int
+    # The number of channels whose biases and scales each block of pixels fetches.
     scale_channels: int
-    # The count of blocks if the output is blocked.
+    # The number of blocks if the output's layout is blocked, which pads its channels to whole bricks.
     brick_blocks: float
 
 
@@ -64,7 +65,7 @@ def _operand_traffic(
     )
     box, result = operand.box, operation.write.box
     block_bytes = Box(*map(min, block, box)).elements * operand.element_bytes
-    # A scalar is part of the command.
+    # A scalar operand is part of the command, so it causes no traffic.
     element_bytes = (operand.counted_bytes or operand.element_bytes) if writes or box.elements != 1 else 0
     if operation.engine == "elementwise" and engines.blocks.rereads_broadcasts:
         box = result
@@ -93,7 +94,10 @@ def _operand_traffic(
 
 
 def _run_bytes(operand: Operand, block: Box, blocked: bool, writes: bool, engines: EngineKeys) -> int:
-    """Unblocked, it is written a brick at a time."""
+    """Return the length of an operand's contiguous runs.
+
+    An unblocked output is written one brick at a time.
+    """
     if operand.scattered:
         return engines.blocks.transposed_run_bytes
     brick = BRICK_CHANNELS * (engines.cores if writes else 1)

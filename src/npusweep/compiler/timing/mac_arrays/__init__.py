@@ -1,1 +1,1 @@
-"""What the timing models of NPUs share: MAC arrays, window engines and weight coding."""
+"""The parts that NPUs' timing models share: MAC arrays, window engines and weight compression."""

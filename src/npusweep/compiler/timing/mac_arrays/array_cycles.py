@@ -1,4 +1,4 @@
-"""Cycles that MAC arrays and window engines take when memory never holds them up."""
+"""Count the cycles of MAC arrays and window engines, assuming that they never wait for memory."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -25,7 +25,7 @@ def window_cycles(loops: Loops, engine: WindowEngine, cores: int) -> float:
 
 
 def reduction_step(loops: Loops, array: Array) -> ReductionStep:
-    """Of the array's ways to step through input channels and kernel taps, the one that pads least."""
+    """Return the array's step through input channels and kernel taps that needs the least padding."""
     steps = [
         step
         for step in array.reduction_steps
@@ -39,12 +39,15 @@ def reduction_step(loops: Loops, array: Array) -> ReductionStep:
 
 @lru_cache(maxsize=64)
 def _plain_step(channels: int) -> ReductionStep:
-    """Validating a new one would take longer than costing the layer."""
+    """Return a step of one tap.
+
+    It is cached, because validating a new step takes longer than costing a layer.
+    """
     return ReductionStep(channels=channels)
 
 
 def _on_cores(loops: Loops, cores: int, count: Callable[[Loops], float]) -> float:
-    """Cores share a layer along whichever axis divides best."""
+    """Return the cycles of a layer that is split among the cores along whichever axis is fastest."""
     if cores == 1:
         return count(loops)
     return min(
@@ -66,9 +69,9 @@ def padded_depth(loops: Loops, step: ReductionStep) -> int:
 
 
 def output_block(loops: Loops, array: Array) -> tuple[int, int]:
-    """How many blocks one group's outputs take, and the channels in each block.
+    """Return the number of blocks that one convolution group's outputs fill, and the channels in each block.
 
-    Some arrays can trade pixels for channels, and then the shape that needs the fewest blocks is taken.
+    Some arrays can trade pixels for channels. The block shape that needs the fewest blocks is then used.
     """
     outputs = array.pixels[0] * array.pixels[1] * (array.output_channels or 1)
     shapes = [(pixels, outputs // (pixels[0] * pixels[1])) for pixels in (array.pixels, *array.other_pixels)]
@@ -87,15 +90,16 @@ def _channel_parallel(loops: Loops, array: Array) -> float:
 
 
 def _feeding_cycles(loops: Loops, array: Array, channels_at_once: int) -> float:
-    """The input streams through the array once for each set of output channels."""
+    """Return the cycles to feed the input, which passes through the array once per set of output channels."""
     passes = loops.groups * ceil_div(loops.output_channels, channels_at_once)
     return loops.pixels * loops.input_channels * passes / (array.inputs_per_cycle or inf)
 
 
 def _systolic(loops: Loops, array: Array) -> int:
-    """An M × K by K × N product, counted as SCALE-Sim does.
+    """Return the cycles of an M × K by K × N product on a systolic array, counted as SCALE-Sim counts them.
 
-    Two of the sizes are cut into folds that fit the array. Each fold fills it, streams the third, and drains.
+    Two of the three sizes are split into folds that fit the array. For each fold, the array is filled, the
+    third size streams through it, and the array is drained.
     """
     rows, columns = array.rows or 1, array.columns or 1
     m, k, n = loops.pixels, loops.taps * loops.input_channels, loops.output_channels
@@ -105,14 +109,16 @@ def _systolic(loops: Loops, array: Array) -> int:
         "output-stationary": (m, n, k, 0),
     }[array.dataflow]
     folds = loops.groups * ceil_div(along_rows, rows) * ceil_div(along_columns, columns)
-    # SCALE-Sim gives the index of the last cycle, which on a one-cell array would beat the peak rate.
+    # SCALE-Sim reports the index of the last cycle, which is one less than the count. On a one-cell array
+    # that would exceed the peak rate, hence the lower bound.
     return max(folds * (preload + rows + columns + streamed - 2) - 1, folds * streamed)
 
 
 def _row_stationary(loops: Loops, array: Array) -> float:
-    """A set of cells convolves one plane: a kernel row per array row, an output row per column.
+    """Return the cycles of a row-stationary array, such as Eyeriss has.
 
-    A set wider than the array is cut and stacked, and spare room holds further sets.
+    One set of cells convolves one 2-D plane, with a kernel row on each array row and an output row on each
+    array column. A set that is wider than the array is split and stacked. Any spare cells hold further sets.
     """
     rows, columns = array.rows or 1, array.columns or 1
     set_height = min(loops.kernel[0], rows)
@@ -121,6 +127,7 @@ def _row_stationary(loops: Loops, array: Array) -> float:
     sets = stacks // ceil_div(set_width, columns) * max(1, columns // set_width)
     planes = loops.batch * loops.input_channels * loops.channels
     passes = ceil_div(loops.height, set_width) * ceil_div(loops.kernel[0], rows) * ceil_div(planes, sets)
-    # Wide planes leave room for the partial sums of only a few filters, and the cells wait for input.
+    # A wide plane leaves room for the partial sums of only a few filters, so the cells may wait for their
+    # input.
     filters = max(1, (array.accumulators or 1 << 62) // (set_width * loops.width))
     return max(passes * loops.width * loops.kernel[1], _feeding_cycles(loops, array, filters))

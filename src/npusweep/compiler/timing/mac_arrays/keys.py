@@ -17,7 +17,10 @@ Dataflow = Literal[
 
 
 class ReductionStep(DeviceSection):
-    """Input channels and kernel taps that a channel-parallel array consumes together, padding both."""
+    """The input channels and kernel taps that a channel-parallel array consumes in one step.
+
+    Both are padded.
+    """
 
     channels: Count
     taps: Count = 1
@@ -27,7 +30,7 @@ class ReductionStep(DeviceSection):
 
 
 class Array(DeviceSection):
-    """One core's MAC array. Systolic and row-stationary ones have `rows` and `columns`."""
+    """One core's MAC array. A systolic or row-stationary array has `rows` and `columns`."""
 
     dataflow: Dataflow
     rows: Count | None = None
@@ -73,7 +76,7 @@ class StagedArray(Array):
 
 
 class WindowEngine(DeviceSection):
-    """One core's depthwise or pooling engine: a kernel tap at a time, over a block of outputs."""
+    """One core's depthwise or pooling engine, which applies a kernel tap by tap to a block of outputs."""
 
     pixels: tuple[Count, Count] = (1, 1)
     channels: Count
@@ -87,7 +90,7 @@ class WindowEngine(DeviceSection):
 
 
 class VectorRates(DeviceSection):
-    """Elements that one core finishes per cycle. An empty rate follows `elementwise`."""
+    """The elements that one core finishes per cycle, by category. An empty rate defaults to `elementwise`."""
 
     elementwise: Positive
     activation: Positive | None = None

@@ -1,4 +1,4 @@
-"""What the timing models of NPUs with a MAC array have in common."""
+"""The base class of the timing models for NPUs with a MAC array."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, partial
@@ -16,14 +16,15 @@ ArrayKeys = TypeVar("ArrayKeys", bound=ArrayHardware)
 
 
 class ArrayTiming(TimingModel[ArrayKeys]):
-    """The base of the timing models whose hardware is an `ArrayHardware`."""
+    """The base class of the timing models whose hardware is an `ArrayHardware`."""
 
     def weight_bytes(self, work: Work, on_npu: bool = True) -> WeightBytes:
         return self._weight_bytes(work, coded=on_npu)
 
     @cached_property
     def _weight_bytes(self) -> Callable[..., WeightBytes]:
-        # Networks repeat their layers, and the entropy of the weights is slow to compute.
+        # The sizes are cached, because networks repeat their layers and the weights' entropy is slow to
+        # compute.
         return cache(partial(weight_bytes_of, hardware=self.hardware))
 
     def resources(self, plan: Plan, npu_layers: Sequence[Layer]) -> Iterator[Resource]:

@@ -1,4 +1,4 @@
-"""Give a dataflow chip's plan its buffers. All that a context has on chip is there for as long as it is."""
+"""Create the buffers of a dataflow chip's plan. A context's on-chip buffers live as long as the context."""
 
 from collections import Counter
 from dataclasses import replace
@@ -11,10 +11,13 @@ _BETWEEN_CONTEXTS = "it passes from one context to another"
 
 
 def with_context_buffers(plan: Plan) -> Plan:
-    """A stage that runs in parts has one part's share of its memory at a time."""
+    """Return the plan with its activation and weight buffers.
+
+    A stage that is split into parts holds only one part's share of its memory at a time.
+    """
     live_ranges = live_ranges_of(plan.groups, plan.extents)
     owners = {name: live_range for live_range in live_ranges for name in live_range.tensors}
-    # By a buffer and the index of a context that reads or writes it, its room on chip there.
+    # For each buffer, the SRAM that it takes in each context that reads or writes it, by the context's index.
     room_bytes: dict[LiveRange, Counter[int]] = {live_range: Counter() for live_range in live_ranges}
     weights = []
     for at, context in enumerate(plan.contexts):
@@ -44,7 +47,7 @@ def with_context_buffers(plan: Plan) -> Plan:
         elif rooms:
             [(at, size_bytes)] = rooms.items()
             buffer = _on_chip(tuple(live_range.tensors), live_range.bits, plan.contexts[at], size_bytes)
-            # A view of it that nothing reads may come after the context's last stage.
+            # An unused view of the tensor may come after the context's last stage, and extends the lifetime.
             activations.append(buffer._replace(last_group=max(buffer.last_group, live_range.last_group)))
         else:
             activations.append(live_range.buffer(None)._replace(bytes=0))

@@ -1,7 +1,8 @@
-"""On a dataflow chip, keep the network in one context if it fits, and otherwise find the fastest cuts.
+"""Keep a network in one context of a dataflow chip if it fits, and otherwise find the fastest split.
 
-A context is a run of stages in running order, so the best cuts are a shortest path over the places between
-stages. The controllers limit a context's length, which keeps the search linear in the size of the network.
+A context is a sequence of consecutive stages, so the best split is a shortest path over the boundaries
+between stages. The number of controllers limits a context's length, which keeps the search linear in the
+network's size.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,14 +20,14 @@ from npusweep.compiler.timing.streaming.keys import Pipeline, StreamingHardware
 from npusweep.compiler.timing.streaming.stage_graph import StageGraph, Stream, stage_graph
 from npusweep.compiler.timing.streaming.stage_times import FloatArray, stage_cycles
 
-# Sums of shares of a controller are not exact, and a context that is just full must fit.
+# A tolerance for sums of fractional controllers, so that a context which is exactly full still fits.
 _ROUNDING = 1e-9
 
 
 def cut_into_contexts(plan: Plan, hardware: StreamingHardware) -> Plan:
     graph = stage_graph(plan, hardware)
     stages = graph.stages
-    # Whether more SRAM would keep every activation on chip.
+    # Whether the network would fit in one context, with every activation on chip, given enough SRAM.
     could_be_one = not any(graph.barriers) and not _lacks_controllers(stages, hardware.pipeline)
     memory_bytes = sum(stage.memory_bytes for stage in stages)
     if could_be_one and memory_bytes <= hardware.sram_bytes:
@@ -39,7 +40,7 @@ def cut_into_contexts(plan: Plan, hardware: StreamingHardware) -> Plan:
 
 
 def controllers_of(stages: Sequence[Stage], pipeline: Pipeline) -> float:
-    """With those that their memory takes."""
+    """Return the controllers that the stages need, including the further controllers for their memory."""
     bytes_each = (pipeline.kib_per_controller or inf) * 1024
     return sum(stage.controllers + stage.memory_bytes / bytes_each for stage in stages)
 
@@ -47,7 +48,10 @@ def controllers_of(stages: Sequence[Stage], pipeline: Pipeline) -> float:
 def contexts_between(
     boundaries: Sequence[int], graph: StageGraph, plan: Plan, hardware: StreamingHardware
 ) -> Iterator[Context]:
-    """`edges` are the first stage of each context, and then the number of stages."""
+    """Yield the contexts of one split.
+
+    `boundaries` has each context's first stage, and then the number of stages.
+    """
     spans = list(pairwise(boundaries))
     read = [
         {stream for streams in graph.reads[start:end] for stream in streams if stream.producer < start}
@@ -76,7 +80,7 @@ def _lacks_controllers(stages: Sequence[Stage], pipeline: Pipeline) -> bool:
 
 
 def _parts(stage: Stage, hardware: StreamingHardware) -> int:
-    """A stage that is too large for the chip is cut along its output channels."""
+    """Return the number of parts into which a stage's output channels must be split to fit on the chip."""
     by_controllers = ceil(
         controllers_of([stage], hardware.pipeline) / (hardware.pipeline.controllers + _ROUNDING)
     )
@@ -84,13 +88,16 @@ def _parts(stage: Stage, hardware: StreamingHardware) -> int:
 
 
 def _passes_across(stages: Sequence[Stage], plan: Plan) -> list[int]:
-    """For each place between stages, and both ends: how often a frame crosses it. That is 1 outside loops."""
+    """Return how often a frame crosses each boundary between stages, including both ends.
+
+    It is 1 outside loops.
+    """
     repeats = [1, *(plan.groups[stage.position].main.repeats for stage in stages), 1]
     return [max(1, min(pair)) for pair in pairwise(repeats)]
 
 
 def _cut_reason(graph: StageGraph, start: int, end: int, plan: Plan, hardware: StreamingHardware) -> str:
-    """Why the stages of two neighbouring contexts are not in one."""
+    """Return why two neighbouring contexts, which span the stages from `start` to `end`, are not merged."""
     stages = graph.stages[start:end]
     for stage, barrier in zip(stages, graph.barriers[start:end], strict=True):
         if barrier and barrier.stage >= start:
@@ -98,31 +105,39 @@ def _cut_reason(graph: StageGraph, start: int, end: int, plan: Plan, hardware: S
             return f"'{name}' waits for '{barrier.host_group}', which is on the host"
     if (memory_bytes := sum(stage.memory_bytes for stage in stages)) > hardware.sram_bytes:
         return (
-            f"with the next it would take {memory_bytes / 1024:,.0f} KiB of a {hardware.sram_kib:,g} KiB SRAM"
+            f"it and the next context together need {memory_bytes / 1024:,.0f} KiB "
+            f"of a {hardware.sram_kib:,g} KiB SRAM"
         )
     if _lacks_controllers(stages, hardware.pipeline):
         needed = controllers_of(stages, hardware.pipeline)
-        return f"with the next it would take {needed:,.1f} of {hardware.pipeline.controllers:,g} controllers"
-    return "two short pipelines pass a frame sooner than one long one"
+        return (
+            f"it and the next context together need {needed:,.1f} "
+            f"of {hardware.pipeline.controllers:,g} controllers"
+        )
+    return "a frame passes through two short pipelines sooner than through one long pipeline"
 
 
 class _ContextTraffic:
-    """As a context's end moves on: the bytes that it reads and writes off chip, for each possible start."""
+    """The off-chip traffic of every possible context, updated as the context's end advances."""
 
     def __init__(self, reads: Sequence[Sequence[Stream]]) -> None:
         self._reads = reads
         self._last_consumers = {stream: at for at, streams in enumerate(reads) for stream in streams}
         self._earlier_consumers: dict[Stream, int] = {}
         self._read_bytes = np.zeros(len(reads))
-        # By its writer, what a stage beyond the end has still to read.
+        # For each stage, the bytes of its outputs that a stage after the current end has yet to read.
         self._awaited_bytes = np.zeros(len(reads))
         for stream in self._last_consumers:
             self._awaited_bytes[stream.producer] += float(stream.bytes)
 
     def extended(self, earliest: int, end: int) -> FloatArray:
-        """Call it for each `end` in turn. The result is for the starts from `earliest` on."""
+        """Advance the end to `end`, and return the bytes read and written for each start from `earliest` on.
+
+        This must be called once for each `end`, in rising order.
+        """
         for stream in self._reads[end - 1]:
-            # A context that also holds its writer or an earlier reader has it already.
+            # A context that also holds the stream's producer or an earlier consumer doesn't read the stream
+            # again.
             first = max(earliest, self._earlier_consumers.get(stream, stream.producer) + 1)
             self._read_bytes[first:end] += float(stream.bytes)
             self._earlier_consumers[stream] = end - 1
@@ -132,12 +147,12 @@ class _ContextTraffic:
 
 
 def _suffix_sums(values: FloatArray) -> FloatArray:
-    """The sum from each entry to the last."""
+    """Return the sum from each entry to the last entry, along the last axis."""
     return values[..., ::-1].cumsum(axis=-1)[..., ::-1]
 
 
 def _earliest_starts(graph: StageGraph, hardware: StreamingHardware) -> Iterator[int]:
-    """For each stage, the first stage of the longest context that could end with it."""
+    """Yield, for each stage, the first stage of the longest context that could end with that stage."""
     stages = graph.stages
     needs = [controllers_of([stage], hardware.pipeline) for stage in stages]
     start, memory_bytes, controllers = 0, 0, 0.0
@@ -156,18 +171,20 @@ def _earliest_starts(graph: StageGraph, hardware: StreamingHardware) -> Iterator
 
 
 def _fastest_boundaries(graph: StageGraph, plan: Plan, hardware: StreamingHardware) -> list[int]:
-    """Return the first stage of each context in the fastest cut, followed by the number of stages."""
+    """Return the first stage of each context in the fastest split, followed by the number of stages."""
     stages = graph.stages
     cycles = stage_cycles(stages, plan, hardware)
     fill_frames = np.array([stage.lag_frames for stage in stages]) * hardware.pipeline.fill_share
     summed = np.stack((cycles.shared, cycles.weights + cycles.setup, fill_frames))
     passes = np.array(_passes_across(stages, plan), float)
     traffic = _ContextTraffic(graph.reads)
-    # For each end: the least time up to there, and where its last context then starts.
+    # For each boundary: the least time for the stages before it, and where the last context before it then
+    # starts.
     best_cycles, starts = np.zeros(len(stages) + 1), [0]
     for end, earliest in enumerate(_earliest_starts(graph, hardware), 1):
         window = slice(earliest, end)
-        # A stage in several parts is alone in its window.
+        # A stage that is split into parts always has a context to itself, so only the last stage's parts
+        # matter.
         parts = float(_parts(stages[end - 1], hardware))
         shared, load, fill = _suffix_sums(summed[:, window])
         read_bytes, written_bytes = traffic.extended(earliest, end)

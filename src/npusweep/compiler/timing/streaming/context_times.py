@@ -1,4 +1,4 @@
-"""Time the contexts of a dataflow chip: one frame's way through them, and the time between frames."""
+"""Time the contexts of a dataflow chip: the latency of one frame, and the interval between frames."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,15 +22,15 @@ Figure = float | FloatArray
 
 
 class ContextCycles(NamedTuple):
-    """The cycles that one frame spends in a context. Each field is a number or an array, as was given."""
+    """The cycles that one frame spends in a context. Each field is a number or an array, like the inputs."""
 
-    # Loading the context, as often as one frame needs that.
+    # The time to load the context, multiplied by the number of loads per frame.
     loading: Any
     # The time between frames once the pipeline is full.
     period: Any
-    # The first frame's way through the pipeline, while that fills.
+    # The time that the first frame takes to pass through the pipeline, which starts empty.
     first_pass: Any
-    # Reading from earlier contexts and writing for later ones.
+    # The time to read tensors from earlier contexts, and to write tensors for later contexts.
     transfers: Any
 
     def first_frame_end(self, start_cycles: Figure = 0.0) -> Any:
@@ -79,7 +79,10 @@ class PipelineTimes(PlanTimes):
     interval_cycles: float
 
     def frame_interval_ms(self, layers: Sequence[Layer]) -> float:
-        """The chip, the host and each direction of the link between them work on different frames."""
+        """Return the time between frames, which the busiest resource decides.
+
+        The chip, the host and each direction of the link between them can all work on different frames.
+        """
         plan, milliseconds = self.plan, self.hardware.milliseconds
         if not plan.contexts:
             return super().frame_interval_ms(layers)
@@ -90,7 +93,7 @@ class PipelineTimes(PlanTimes):
         for group in plan.groups:
             link_cycles[group.unit == "npu"] += self._handover_cycles(group) * group.main.repeats * plan.runs
         busiest_ms = max(chip_ms, host_ms, *map(milliseconds, link_cycles.values()))
-        # The chip can't go on to another frame while it waits for the host in the middle of one.
+        # The chip can't start another frame while it waits for the host in the middle of the current frame.
         between = plan.groups[plan.contexts[0].last_group + 1 : plan.contexts[-1].first_group + 1]
         on_host = {group.main.name for group in between if group.unit == "host"}
         stalled_ms = fsum(one.latency_ms for one in layers if one.role == "operator" and one.layer in on_host)
@@ -106,9 +109,9 @@ class PipelineTimes(PlanTimes):
 
 
 def pipeline_times(plan: Plan, hardware: StreamingHardware, frames: int) -> PipelineTimes:
-    """Time a plan whose contexts each take `frames` frames before the next one is loaded.
+    """Time a plan in which each context processes `frames` frames before the next context is loaded.
 
-    If there is only one context, it is loaded once and for all, and no frame pays for that.
+    If there is only one context, it is loaded once at start-up, and no frame is charged for that.
     """
     costs: dict[int, Cost] = {}
     before: dict[int, list[Transfer]] = defaultdict(list)
@@ -145,7 +148,8 @@ def pipeline_times(plan: Plan, hardware: StreamingHardware, frames: int) -> Pipe
         before[context.first_group].append(Transfer(f"load {name}", "ContextLoad", load))
         before[context.first_group].append(Transfer(f"read into {name}", "ContextRead", read))
         after[context.last_group].append(Transfer(f"write from {name}", "ContextWrite", write))
-        # For later frames, reading and writing are two more stages of a pipeline that is full.
+        # For the frames after the first, the pipeline is full, and reading and writing overlap with its
+        # stages.
         later_cycles = max(read.cycles, period_cycles, write.cycles)
         interval_cycles += (float(cycles.first_frame_end()) + (frames - 1) * later_cycles) / frames
     return PipelineTimes(
@@ -162,9 +166,10 @@ def pipeline_times(plan: Plan, hardware: StreamingHardware, frames: int) -> Pipe
 def _stage_costs(
     context: Context, plan: Plan, cycles: StageCycles, period_cycles: float, pipeline: Pipeline
 ) -> dict[int, Cost]:
-    """Stages run at once, so each is charged its share of the cores, and the delay that it adds to a frame.
+    """Divide a context's time among its stages, and return each stage's cost by its group's position.
 
-    A stage that can't keep pace is also charged the time for which the cores wait.
+    The stages run at the same time, so each is charged for its share of the cores and for the delay that it
+    adds to a frame. A stage that can't keep pace is also charged for the time that the cores spend idle.
     """
     slowest, idle_cycles = int(cycles.least.argmax()), period_cycles - float(cycles.shared.sum())
     costs = {}

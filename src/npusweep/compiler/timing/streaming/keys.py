@@ -22,22 +22,26 @@ _PLANNER_KEYS = (
 
 
 class Pipeline(DeviceSection):
-    """A network that doesn't fit is cut into contexts, which are loaded in turn."""
+    """The limits and rates of a dataflow chip's pipeline.
 
-    # What one context has to share out, besides `cores` and `sram_kib`.
+    A network that doesn't fit on the chip is split into contexts, which are loaded in turn.
+    """
+
+    # The number of controllers that the stages of one context share, as they share `cores` and `sram_kib`.
     controllers: Annotated[float, Field(ge=1, le=10**6)] = 128
-    # A stage takes a further controller for each so much memory.
+    # A stage needs one further controller for each this many KiB of its memory.
     kib_per_controller: Positive | None = None
     # A softmax or a normalisation is built from this many simple stages.
     normalization_controllers: Annotated[float, Field(ge=1, le=10**6)] = 1
 
-    # What one stage can do, however many cores it has.
+    # Upper limits on the throughput of one stage, however many cores the stage has.
     stage_bytes_per_cycle: Positive | None = None
     normalization_elements_per_cycle: Positive | None = None
-    # While the pipeline fills, a stage's first rows take this share of their time in a full one.
+    # While the pipeline fills, a stage's first rows take this share of the time that they take in a full
+    # pipeline.
     fill_share: Share = 1.0
 
-    # What loading a context takes besides its weights: for each of its stages' controllers, and once.
+    # The time to load a context, apart from its weights: a time per controller, and a fixed time per context.
     controller_setup_us: NonNegative = 0
     context_switch_us: NonNegative = 0
 
@@ -45,7 +49,8 @@ class Pipeline(DeviceSection):
 class StreamingHardware(ArrayHardware):
     """A dataflow chip, whose layers share its cores and SRAM and run at the same time as a pipeline."""
 
-    # The other keys of `pipeline` decide what fits in a context, and latency doesn't follow those smoothly.
+    # The other keys of `pipeline` can't be fitted. They decide what fits in a context, so latency doesn't
+    # change smoothly with them.
     FITTABLE_KEYS = (
         *(key for key in ArrayHardware.FITTABLE_KEYS if key not in _PLANNER_KEYS),
         "elements_per_cycle.broadcast",

@@ -21,7 +21,7 @@ from npusweep.ir.precision import WIDTHS
 
 
 class StreamingTiming(ArrayTiming[StreamingHardware]):
-    """Times a network as pipelines of stages, which are loaded onto the chip one context at a time."""
+    """A timing model that runs a network as pipelines of stages, which are loaded one context at a time."""
 
     OVERLAPS_FRAMES = True
     PLACES_ACTIVATIONS = True
@@ -33,7 +33,10 @@ class StreamingTiming(ArrayTiming[StreamingHardware]):
     def layer_cost(
         self, work: Work, reads: tuple[Access, ...], writes: tuple[Access, ...], cached_bytes: float = 0
     ) -> Cost:
-        """Time a layer as the only stage of a pipeline. `plan_times` replaces this with its share of one."""
+        """Time a layer as the only stage of a pipeline.
+
+        In a whole plan, `plan_times` replaces this cost with the layer's share of its context's time.
+        """
         stream_bytes = max([access.bytes for access in (*reads[:1], *writes)], default=0)
         elements = stream_bytes // WIDTHS[work.precision].activation_bytes
         cycles = shared_cycles(work, "layer", elements, self.hardware)
@@ -42,7 +45,7 @@ class StreamingTiming(ArrayTiming[StreamingHardware]):
     def copy_cost(
         self, work: Work, extent: Extent, source: DataLayout, target: DataLayout, on_chip: bool
     ) -> Cost:
-        """A layout conversion is not a stage of the pipeline, so it is timed as the tiled model would."""
+        """Time a layout conversion as the tiled model would, because it is not a stage of the pipeline."""
         read, write = (Access(extent.bytes_in(layout), on_chip) for layout in (source, target))
         return self._whole_layers.cost(work, (read,), (write,))
 
@@ -60,5 +63,6 @@ class StreamingTiming(ArrayTiming[StreamingHardware]):
             yield Resource("host's link", ("host.link_gb_s",))
         if plan.context_count > 1:
             yield OFF_CHIP_BANDWIDTH
-            # A context is limited by both its SRAM and its controllers, so doubling one rarely helps.
+            # A context is limited by both its SRAM and its controllers, so doubling only one of them rarely
+            # helps.
             yield Resource("room in a context", ("sram_kib", "pipeline.controllers"))

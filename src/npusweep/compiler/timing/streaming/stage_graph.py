@@ -1,6 +1,7 @@
-"""What each of the NPU's groups takes of a dataflow chip, and which streams join them.
+"""Turn the NPU's groups into the stages of a dataflow chip, and find the streams that connect the stages.
 
-A frame flows through the stages row by row. A stage keeps its weights, and only the rows that it still needs.
+A frame flows through the stages row by row. A stage keeps its weights on chip, but of its inputs it keeps
+only the rows that it still needs.
 """
 
 from collections.abc import Sequence
@@ -16,18 +17,20 @@ from npusweep.ir.operators import kinds
 from npusweep.ir.operators.entry import Trait
 from npusweep.ir.operators.table import entry_of, plain_operator
 
-# A buffer is written while it is read, so it has two halves.
+# A stage's input is double-buffered, because it is written while it is read.
 _BUFFER_HALVES = 2
-# An addition that is fused into a product shares its controller, but has a second stream to look after.
+# An addition that is fused into a convolution or a matrix product shares that layer's controller, but its
+# second input stream needs this much of another.
 _FUSED_ADD_CONTROLLERS = 0.5
-# A stage without a controller of its own still takes a little of its neighbour's.
+# A stage without a controller of its own still uses this share of its neighbour's controller.
 _SHARED_CONTROLLERS = 0.1
-# The two products of an attention wait side by side, for the whole of the keys and of the values.
+# The delay of a product of two activations, in frames. Attention's two products wait for the whole of the
+# keys and of the values at the same time, so each is charged half a frame.
 _PRODUCT_LAG_FRAMES = 0.5
 
 
 class Stream(NamedTuple):
-    """A tensor that one stage writes and others read. Stages count from 0."""
+    """A tensor that one stage produces and other stages consume. `producer` is the stage's index, from 0."""
 
     name: str
     producer: int
@@ -35,14 +38,14 @@ class Stream(NamedTuple):
 
 
 class Barrier(NamedTuple):
-    """A group on the host, and the last stage that must have finished before it can run."""
+    """A host group that a stage waits for, and the last stage that must finish before that group runs."""
 
     stage: int
     host_group: str
 
 
 class StageGraph(NamedTuple):
-    """Each list has an entry for each stage, in running order."""
+    """The stages in running order, each with the streams that it reads and the host group that it awaits."""
 
     stages: list[Stage]
     reads: list[tuple[Stream, ...]]
@@ -50,7 +53,7 @@ class StageGraph(NamedTuple):
 
 
 class _RowSource(NamedTuple):
-    """Where a tensor's rows come from, and how many frames after the input's they come."""
+    """The streams that deliver a tensor's rows, and their delay behind the model's input, in frames."""
 
     streams: tuple[Stream, ...] = ()
     lag_frames: float = 0
@@ -119,14 +122,18 @@ def _bytes(tensor: Tensor, plan: Plan) -> int:
 
 
 def _buffer_bytes(tensor_bytes: int, held_share: float, early_frames: float) -> int:
-    """A branch that arrives early, as a skip connection does, queues until the others come."""
+    """Return the size of the buffer for one input of a stage.
+
+    An input that arrives early, as a skip connection does, must also be buffered until the other inputs
+    arrive.
+    """
     return _BUFFER_HALVES * ceil(tensor_bytes * min(1.0, held_share + early_frames))
 
 
 def _kind_of(group: Group, plan: Plan) -> StageKind:
     kind, op = group.main.kind, plain_operator(group.main.op)
     constants = [tensor.elements for tensor in plan.graph.inputs_of(group.main)[1:] if tensor.constant]
-    # Exporters also spell a slice as a Gather of one fixed index.
+    # Exporters also write a slice as a Gather with one constant index.
     if op in ("Split", "Slice") or (op == "Gather" and constants == [1]):
         return "split"
     if op == "Concat":
@@ -135,7 +142,7 @@ def _kind_of(group: Group, plan: Plan) -> StageKind:
         return "reordering"
     is_pointwise = kind.category in ("activation", "elementwise") or Trait.SCALES in entry_of(op).traits
     if is_pointwise and not group.work.poolings:
-        # A function of one stream is a setting of the output stage before it.
+        # A function of a single input is only a setting of the previous layer's output stage.
         return "passing" if len(group.inputs) < 2 else "join"
     return "normalization" if kind.category in ("softmax", "normalization") else "layer"
 
@@ -149,7 +156,10 @@ def _controllers(group: Group, kind: StageKind, pipeline: Pipeline) -> float:
 
 
 def _window(group: Group, stage_kind: StageKind, plan: Plan) -> tuple[float, list[float]]:
-    """The share of a frame that it reads before it writes a row, and that of each input that it holds."""
+    """Return the share of a frame that the stage reads before it writes its first row.
+
+    The second result has the share of each input that the stage holds on chip.
+    """
     kind, work = group.main.kind, group.work
     held_shares = [0.0] * len(group.inputs)
     if not group.inputs:
@@ -159,7 +169,7 @@ def _window(group: Group, stage_kind: StageKind, plan: Plan) -> tuple[float, lis
         loops = (work.products or work.poolings)[0]
         rows = loops.batch * loops.height
         if rows == 1 and not work.products:
-            # Pooling over a whole frame keeps only its sums.
+            # A global pooling waits for the whole frame, but holds only its running sums.
             return 1, held_shares
         held_shares[0] = (2 + loops.halo_rows) / rows
         is_vector = prod(source.shape[2:]) == 1
@@ -171,7 +181,7 @@ def _window(group: Group, stage_kind: StageKind, plan: Plan) -> tuple[float, lis
         within_a_row = (plan.axes.axis(source), len(source.shape) - 1)
         across_rows = any(source.shape[axis] > 1 for axis in kind.axes if axis not in within_a_row)
         if across_rows and stage_kind != "passing":
-            # It can write nothing until it has seen every row.
+            # The stage can write nothing until it has read every row.
             held_shares[0] = 0 if isinstance(kind, kinds.Reduction) else 1
             return 1, held_shares
     return 0, held_shares

@@ -1,4 +1,4 @@
-"""The time of a dataflow chip's stages, and of a context of them."""
+"""Time the single stages of a dataflow chip."""
 
 from collections.abc import Sequence
 from math import inf
@@ -18,19 +18,21 @@ FloatArray: TypeAlias = NDArray[np.float64]
 
 
 class StageCycles(NamedTuple):
-    """For one frame, with an entry for each stage."""
+    """The cycles that one frame takes in each stage. Each array has one entry per stage."""
 
-    # With every core to itself. Each stage is given cores in proportion to this, so that all keep pace.
+    # The time if the stage had all cores to itself. Each stage is given cores in proportion to this time, so
+    # that all stages keep pace.
     shared: FloatArray
-    # What no number of cores can shorten.
+    # A lower bound on the stage's time, which no number of cores can reduce.
     least: FloatArray
-    # Each time that its context is loaded.
+    # The time to load the stage's weights, and to set up its controllers, each time that its context is
+    # loaded.
     weights: FloatArray
     setup: FloatArray
 
 
 def stage_cycles(stages: Sequence[Stage], plan: Plan, hardware: StreamingHardware) -> StageCycles:
-    # Networks repeat their layers.
+    # The times are memoised, because networks repeat their layers.
     known: dict[tuple[Work, StageKind, int], float] = {}
     shared, least = [], []
     for stage in stages:
@@ -54,7 +56,7 @@ def shared_cycles(work: Work, kind: StageKind, stream_elements: int, hardware: S
 
 
 def _core_cycles(work: Work, kind: StageKind, stream_elements: int, hardware: StreamingHardware) -> float:
-    """On one core, which takes products, windows and elementwise work in turn."""
+    """Return a stage's cycles on one core, which runs products, poolings and elementwise work in sequence."""
     if kind in ("split", "passing"):
         return 0
     rates = hardware.elements_per_cycle
@@ -69,7 +71,7 @@ def _core_cycles(work: Work, kind: StageKind, stream_elements: int, hardware: St
 
 
 def _elements_per_cycle(kind: StageKind, work: Work, rates: VectorRates) -> float:
-    # With no product to ride on, a join is as slow as moving its elements.
+    # A join is not fused into a convolution or a matrix product, so it runs at the rate of data movement.
     category = "movement" if kind == "join" else work.category
     case = "fused" if work.products else work.case
     return rates.first_of(case, category)

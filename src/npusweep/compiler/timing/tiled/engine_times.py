@@ -1,4 +1,4 @@
-"""How long the NPU's engines take over a layer, memory aside."""
+"""Work out how long the NPU's engines take over a layer, leaving out the time of memory transfers."""
 
 from typing import NamedTuple
 
@@ -12,13 +12,13 @@ from npusweep.compiler.timing.mac_arrays.array_cycles import (
 from npusweep.compiler.timing.tiled.keys import TiledArray, TiledHardware
 from npusweep.ir.operators.kinds import PRODUCT_CATEGORIES
 
-# The depth of a block of accumulators, when a layer has that many channels.
+# The most output channels that one block of accumulators holds.
 _BLOCK_CHANNELS = 64
 
 
 class Compute(NamedTuple):
     cycles: float
-    # Fetching each block's biases and scales, which goes on beside the engines.
+    # The time to fetch each block's biases and scales, which overlaps with the engines' work.
     parameter_cycles: float = 0
 
 
@@ -37,7 +37,8 @@ def compute_of(work: Work, hardware: TiledHardware) -> Compute:
             / (vector_rate if loops.depthwise and hardware.depthwise else array_rate)
             for loops in work.products
         )
-        # A recurrent cell's gates wait for its product; a fused addition takes results as they come.
+        # A recurrent cell's gates must wait for its matrix product, so their times add up. A fused addition
+        # consumes results as they arrive, so it overlaps with the product.
         cycles = cycles + product_cycles if work.category == "recurrent" else max(cycles, product_cycles)
         last = work.products[-1]
         channels = round_up(last.channels, _channel_step(last, hardware))
@@ -48,7 +49,7 @@ def compute_of(work: Work, hardware: TiledHardware) -> Compute:
 
 
 def _cores(work: Work, hardware: TiledHardware) -> int:
-    """Those that share the layer."""
+    """Return the number of cores that work on the layer."""
     kind = "convolution-table" if work.category == "convolution" and work.table_elements else work.category
     return 1 if kind in hardware.on_one_core else hardware.cores
 
@@ -65,7 +66,11 @@ def _pooling_cycles(loops: Loops, hardware: TiledHardware, cores: int) -> float:
 
 
 def _product_cycles(loops: Loops, work: Work, hardware: TiledHardware, cores: int) -> float:
-    """The MACs and the output stage are a pipeline: the slower one's time, plus one block of the other's."""
+    """Return the cycles of one convolution or matrix product.
+
+    The MAC array and the output stage overlap, so the total is the slower one's time plus one block of the
+    other.
+    """
     array = hardware.array
     if loops.depthwise and hardware.depthwise:
         mac_cycles = window_cycles(loops, hardware.depthwise, cores)
@@ -93,14 +98,14 @@ def _channel_step(loops: Loops, hardware: TiledHardware) -> int:
 
 
 def pixel_blocks(loops: Loops, hardware: TiledHardware) -> int:
-    """How many blocks the accumulators force a layer's pixels into."""
+    """Return the number of blocks into which a layer's pixels must be split to fit in the accumulators."""
     if hardware.array.accumulators is None:
         return 1
     return ceil_div(loops.pixels * min(loops.channels, _BLOCK_CHANNELS), hardware.array.accumulators)
 
 
 def _packed_groups(loops: Loops, array: TiledArray) -> Loops:
-    """Narrow groups side by side as one wider group, whose weights are zero between them."""
+    """Pack a convolution's narrow groups side by side into wider groups, with zero weights between them."""
     if not array.packs_groups or loops.groups == 1:
         return loops
     inputs, outputs = array.input_channels or array.rows or 1, array.output_channels or array.columns or 1

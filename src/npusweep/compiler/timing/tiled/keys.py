@@ -22,7 +22,8 @@ class TiledArray(StagedArray):
 
     matmul_outputs_per_cycle: Positive | None = None
     packs_groups: bool = False
-    # These two are shares of the array's speed in a convolution.
+    # The array's speed in a matrix product with weights, and in a product of two activations. Each is a share
+    # of the array's speed in a convolution.
     matmul_efficiency: Efficiency = 1.0
     activation_product_efficiency: Efficiency = 1.0
 
@@ -66,7 +67,10 @@ class TiledHardware(LayerByLayerHardware):
 
     @classmethod
     def like(cls, other: ArrayHardware) -> Self:
-        """Return tiled hardware with the keys that it shares with `other`, and its own at their defaults."""
+        """Return tiled hardware that copies the keys which `other` also has.
+
+        The remaining keys keep their defaults.
+        """
         return _converted(
             other,
             cls,

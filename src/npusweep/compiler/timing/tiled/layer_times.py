@@ -1,6 +1,6 @@
-"""The time of one layer on the NPU: its engines, its transfers, and how far they overlap.
+"""Time one layer on the NPU, from its engines' time, its transfers' time, and how far the two overlap.
 
-With `busy` the time of the engines and the SRAM's port, and `transfer` the time off chip:
+If `busy` is the time of the engines and the SRAM's port, and `transfer` is the time of off-chip transfers:
 
     cycles = max(busy, transfer) + (1 − overlap) × min(busy, transfer) + overhead
 """
@@ -18,7 +18,7 @@ _UNTILED = (Tiling(),)
 
 
 class LayerTimes:
-    """The cost of whole layers on one chip."""
+    """A calculator for the cost of whole layers on one chip."""
 
     def __init__(self, hardware: TiledHardware, weight_bytes: Callable[[Work], WeightBytes]) -> None:
         self._hardware, self._weight_bytes = hardware, weight_bytes
@@ -38,7 +38,10 @@ class LayerTimes:
         cached_bytes: float = 0,
         tiling: Tiling | None = None,
     ) -> Cost:
-        """`cached_bytes` of the weights are on chip already. Without a tiling, the fastest is taken."""
+        """Return the cost of one run of a layer, with the given tiling or else with the fastest tiling.
+
+        `cached_bytes` of the layer's weights are on chip already.
+        """
         compute, stored_bytes = compute_of(work, self._hardware), self._weight_bytes(work).stored
         options = self._tilings(work, reads) if tiling is None else (tiling,)
         return min(
@@ -53,7 +56,7 @@ class LayerTimes:
             # Weights that the buffer can't hold are fetched again for every step.
             return _UNTILED if weight_bytes <= self._weight_buffer_bytes else (Tiling(1, work.steps),)
         if not work.weights and len(reads) > 1:
-            # In a product of two activations, the second plays the weights.
+            # In a product of two activations, the second activation takes the role of the weights.
             weight_bytes = reads[1].bytes
         if reads[0].on_chip:
             return _UNTILED
@@ -72,7 +75,7 @@ class LayerTimes:
         tiling: Tiling,
     ) -> Cost:
         hardware, streamed_bytes = self._hardware, stored_bytes - cached_bytes
-        # How many times over each tensor is fetched or stored.
+        # The number of times that each tensor is fetched or stored.
         repeats = [1.0] * (len(reads) + len(writes))
         if work.products and reads:
             repeats[0] = tiling.input_reads
@@ -80,7 +83,7 @@ class LayerTimes:
                 repeats[1] = tiling.weight_reads
         on_chip_bytes = off_chip_bytes = sram_cycles = activation_cycles = staged_bytes = 0.0
         for access, times in zip((*reads, *writes), repeats, strict=True):
-            # What comes from off chip passes through the same port on its way to the engines.
+            # Data from off chip also passes through the SRAM's port on its way to the engines.
             sram_cycles += max(access.bytes / self._sram_rate, access.bursts * hardware.sram_burst_cycles)
             if access.on_chip:
                 on_chip_bytes += access.bytes
@@ -104,7 +107,8 @@ class LayerTimes:
             overhead += hardware.softmax_overhead_cycles
         elif work.category == "matmul":
             overhead += hardware.matmul_overhead_cycles
-        # The shorter of computing and transferring hides behind the longer, but for the exposed share.
+        # The shorter of computing and transferring is hidden behind the longer, except for its `exposed`
+        # share.
         cycles = max(busy, transfer) + (exposed * min(1, busy / transfer) if exposed else 0) + overhead
 
         bounds: list[tuple[float, Bound]] = [

@@ -15,7 +15,7 @@ from npusweep.devices.data_layout import DataLayout
 
 
 class TiledTiming(ArrayTiming[TiledHardware]):
-    """Times each layer as a whole, with the tiling that re-reads least."""
+    """A timing model that times each layer as a whole, with its fastest tiling."""
 
     @cached_property
     def _layers(self) -> LayerTimes:

@@ -1,4 +1,4 @@
-"""Ways to cut a layer into tiles that fit the buffers, and the re-reading that each causes."""
+"""List the ways to split a layer into tiles that fit the buffers, and the re-reading that each causes."""
 
 from functools import lru_cache
 from math import ceil
@@ -13,17 +13,18 @@ _PARTIAL_SUM_BYTES = 2
 def tilings(
     loops: Loops, input_bytes: int, weight_bytes: int, buffer_bytes: float, weight_buffer_bytes: float
 ) -> tuple[Tiling, ...]:
-    """The tilings that no other beats on both kinds of re-reading.
+    """Return the Pareto-optimal tilings: no other tiling re-reads both the input and the weights less.
 
-    A convolution's groups are independent, so one is tiled at a time.
+    A convolution's groups are independent of each other, so they are tiled one at a time.
     """
     row_bytes = input_bytes / (loops.groups * loops.batch * loops.height)
     # The input has half of the buffer; the output takes the rest.
     stripes, overlap = _stripes(loops, row_bytes, row_bytes * loops.halo_rows, buffer_bytes / 2)
     weight_slices = max(1, ceil(weight_bytes / loops.groups / weight_buffer_bytes))
-    # Hold a slice of the weights and pass the input, or a stripe of the input and pass the weights.
+    # Either keep a slice of the weights on chip and stream the input, or keep a stripe of the input on chip
+    # and stream the weights.
     options = [Tiling(overlap * weight_slices, 1, stripes), Tiling(overlap, stripes, stripes)]
-    # Or hold partial sums, and pass both.
+    # A third way keeps partial sums on chip, and streams both the input and the weights.
     slices = 1
     while slices <= loops.output_channels:
         sums_per_row = loops.width * ceil_div(loops.output_channels, slices)
@@ -40,7 +41,7 @@ def tilings(
 
 
 def _stripes(loops: Loops, row_bytes: float, halo_bytes: float, room_bytes: float) -> tuple[int, float]:
-    """How many stripes of output rows are needed, and how much their overlap inflates the input."""
+    """Return the number of stripes of output rows, and the factor by which their overlap inflates reads."""
     rows = loops.batch * loops.height
     if rows * row_bytes <= room_bytes:
         return 1, 1.0
