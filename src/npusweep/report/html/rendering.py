@@ -2,6 +2,7 @@
 
 import gzip
 from base64 import b64encode
+from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -12,6 +13,12 @@ from npusweep.report.html.page_data import pair_anchor
 
 def render(template: str, **values: object) -> str:
     """Render an HTML template. Every value is escaped, so that users' names can't act as markup."""
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
+    """Return the shared environment, which compiles each template only once."""
     environment = Environment(
         loader=PackageLoader("npusweep.report.html"),
         autoescape=True,
@@ -21,7 +28,7 @@ def render(template: str, **values: object) -> str:
     )
     environment.globals.update(figures=figures, pair_anchor=pair_anchor)
     environment.filters["code_spans"] = code_spans
-    return environment.get_template(template).render(values)
+    return environment
 
 
 def packed(text: str) -> str:
