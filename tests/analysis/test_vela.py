@@ -7,6 +7,7 @@ from statistics import fmean, median
 
 import pytest
 from graphs import device
+from known_misses import KnownMiss, assert_at_most
 
 from npusweep import freeze, load, lower, simulate
 from npusweep.devices.catalogue import catalogue_names
@@ -20,10 +21,8 @@ SETTINGS = [
     *((f"ethos-{name}", "384") for name in ("u55-128", "u65-256", "u85-512")),
 ]
 KNOWN_MISSES = {
-    ("ethos-u65-256", "384"): pytest.mark.xfail(
-        strict=True,
-        raises=AssertionError,
-        reason="It is 6.3%. For two networks, Vela's plan for 384 KiB is slower than its own for less SRAM.",
+    ("ethos-u65-256", "384"): KnownMiss(
+        0.0634, "For two networks, Vela's plan for 384 KiB is slower than its own plan for less SRAM."
     )
 }
 
@@ -63,11 +62,9 @@ def latency_errors(runs, name, limit):
     ]
 
 
-@pytest.mark.parametrize(
-    ("name", "limit"), [pytest.param(*one, marks=KNOWN_MISSES.get(one, ())) for one in SETTINGS]
-)
+@pytest.mark.parametrize(("name", "limit"), SETTINGS)
 def test_the_mean_error_of_latency(runs, name, limit):
-    assert fmean(latency_errors(runs, name, limit)) <= 0.06
+    assert_at_most(fmean(latency_errors(runs, name, limit)), 0.06, KNOWN_MISSES.get((name, limit)))
 
 
 @pytest.mark.parametrize(("name", "limit"), SETTINGS)

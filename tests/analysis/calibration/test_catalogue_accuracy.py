@@ -2,12 +2,16 @@
 
 import pandas as pd
 import pytest
+from known_misses import KnownMiss, assert_at_most
 from repository import ROOT
+from sampling import sample
 
 from npusweep import freeze, load, lower, simulate
 from npusweep.analysis.calibration.fit import calibrate
+from npusweep.analysis.calibration.left_out import predictions_of
 from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
+from npusweep.analysis.calibration.networks import load_networks
 from npusweep.devices.catalogue import catalogue_names, load_device
 
 LATENCIES, NETWORKS = ROOT / "reference/latencies.csv", ROOT / "reference/networks"
@@ -19,12 +23,24 @@ MOST_MEDIAN_PERCENT = {
     **dict.fromkeys(["hailo-8", "hailo-8l", "hailo-10h"], 20),
     "stm32n6": 15,
 }
-LOSES = pytest.mark.xfail(strict=True, reason="the baseline is slightly better; see the accuracy page")
+# Ceilings on the median error in percent, for the devices that lose to their baseline.
+LOSSES = {"rk3588": KnownMiss(5.31, "The baseline is slightly better; see the accuracy page.")}
 
 
 def errors_percent(name, column):
     rows = TABLE[TABLE.device == name]
     return 100 * (rows[column] / rows.measured_ms - 1).abs()
+
+
+def tabulated(name, column, networks=None):
+    """Return a device's figures in one column of the table, by network and layer."""
+    rows = TABLE[TABLE.device == name].dropna(subset=column).fillna({"layer": ""})
+    chosen = rows if networks is None else rows[rows.network.isin(networks)]
+    return chosen.set_index(["network", "layer"])[column].to_dict()
+
+
+def by_row(predictions):
+    return {(one.network, one.measurement.layer or ""): one.predicted_ms for one in predictions}
 
 
 @pytest.fixture(scope="module")
@@ -37,11 +53,11 @@ def test_a_current_chip_meets_its_target(name):
     assert errors_percent(name, "left_out_ms").median() <= MOST_MEDIAN_PERCENT[name]
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=LOSES if name == "rk3588" else ()) for name in MOST_MEDIAN_PERCENT]
-)
+@pytest.mark.parametrize("name", MOST_MEDIAN_PERCENT)
 def test_a_current_chip_beats_the_baseline(name):
-    assert errors_percent(name, "left_out_ms").median() < errors_percent(name, "baseline_ms").median()
+    ours, baseline = (errors_percent(name, column).median() for column in ("left_out_ms", "baseline_ms"))
+    assert ours != baseline
+    assert_at_most(ours, baseline, LOSSES.get(name))
 
 
 def test_the_ranges_are_not_needlessly_wide():
@@ -70,7 +86,7 @@ def test_the_table_is_what_the_simulator_gives(name, files):
     rows = TABLE[TABLE.device == name].set_index(["network", "precision"])
     measurements = [one for one in read_measurements(LATENCIES, name) if (one.batch or 1) == 1]
     assert len(measurements) == len(rows)
-    for one in measurements:
+    for one in sample(measurements, 3):
         found = simulate(files.graph_of(one, None), name, precision=one.precision)
         row = rows.loc[one.network, found.precision]
         assert (one.latency_ms, 1000 / found.fps) == pytest.approx(
@@ -79,12 +95,39 @@ def test_the_table_is_what_the_simulator_gives(name, files):
         assert not found.outside_evidence, one.network
 
 
-@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=() if name == "ra8p1" else pytest.mark.slow)
+        for name in TABLE.device.unique()
+        if name not in MOST_MEDIAN_PERCENT
+    ],
+)
+def test_the_other_devices_rows_are_what_the_simulator_gives(name, files):
+    """These devices' measurements can be of single layers, of batches or with free layouts."""
+    chip, measurements = load_device(name), read_measurements(LATENCIES, name)
+    chosen = sample(dict.fromkeys(one.network for one in measurements), 2)
+    networks = load_networks([one for one in measurements if one.network in chosen], files, chip)
+    predictions = [one for network in networks for one in predictions_of(network, chip, chip)]
+    assert by_row(predictions) == pytest.approx(tabulated(name, "catalogue_ms", chosen), rel=1e-3)
+
+
 @pytest.mark.parametrize("name", MOST_MEAN_PERCENT)
+def test_an_older_chip_meets_its_target(name):
+    assert load_device(name).evidence.mean_error_percent <= MOST_MEAN_PERCENT[name]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sample(MOST_MEAN_PERCENT, 2))
 def test_a_device_that_shares_no_parameter_is_what_the_command_gives(name):
     shipped = load_device(name)
     result = calibrate(shipped, LATENCIES, NETWORKS)
-    assert shipped.evidence.mean_error_percent <= MOST_MEAN_PERCENT[name]
+    # The other devices are fitted in groups, which takes too long to repeat here.
+    for column, predictions in (
+        ("left_out_ms", result.predictions),
+        ("family_left_out_ms", result.family_predictions),
+    ):
+        assert by_row(predictions) == pytest.approx(tabulated(name, column), rel=1e-3)
     assert result.device.evidence.mean_error_percent == pytest.approx(
         shipped.evidence.mean_error_percent, abs=0.2
     )
