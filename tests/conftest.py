@@ -1,46 +1,74 @@
+import gc
 import os
 import signal
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
 
+from npusweep.garbage_collection import collect_garbage_rarely
 from npusweep.sweep.jobs.model_process import SERVERS
 from npusweep.sweep.jobs.pair_process import SIMULATORS
 from npusweep.sweep.jobs.workspace import open_workspace
+from npusweep.sweep.processes.machine import usable_cores
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-FLOWS = Path(__file__).resolve().parent / "flows"
-SLOW_FIXTURES = {"prefect_home", "browser"}
+FLOWS = Path(__file__).parent / "flows"
+# The tests that use one of these fixtures are slow, and share a worker so that it is set up once.
+GROUPS_BY_FIXTURE = {"prefect_home": "prefect", "tab": "browser"}
+# These groups take longest, so they start first.
+LONGEST_GROUPS = ["prefect", "deployments", "browser"]
 
 
-def pytest_configure():
+def pytest_configure(config):
     # A run started in the background ignores Ctrl-C. Its children would too, and Prefect's stop by it.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+    # No test may reach the developer's own Prefect server, whether a variable or a profile names it.
+    for name in [name for name in os.environ if name.startswith("PREFECT_")]:
+        del os.environ[name]
+    home = TemporaryDirectory(prefix="npusweep-prefect-")
+    config.add_cleanup(home.cleanup)
+    os.environ["PREFECT_HOME"] = home.name
+    # The workers already fill the cores, and OpenBLAS's threads spin whenever a process imports NumPy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collect_garbage_rarely()
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Add a worker unless slow tests are left out, because the Prefect tests spend much time waiting."""
+    if "PYTEST_XDIST_AUTO_NUM_WORKERS" in os.environ:
+        return None
+    return usable_cores() + (config.option.markexpr != "not slow")
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
-    """Marks the slow tests, and groups tests for the workers, with the groups that have slow tests first."""
+    """Mark the slow tests, put each test in a group for the workers, and order the longest groups first."""
     groups = {}
     for item in items:
-        is_costly = FLOWS in item.path.resolve().parents or SLOW_FIXTURES.intersection(item.fixturenames)
-        if is_costly and not item.get_closest_marker("quick"):
+        costly = [group for fixture, group in GROUPS_BY_FIXTURE.items() if fixture in item.fixturenames]
+        if (costly or FLOWS in item.path.parents) and not item.get_closest_marker("quick"):
             item.add_marker("slow")
-        # One worker has the Prefect server to itself, so the newest flow run is always the test's own.
-        # Other tests go by file, so that a module's fixtures are made once.
-        name = "prefect" if "prefect_home" in item.fixturenames else item.nodeid.partition("::")[0]
-        item.add_marker(pytest.mark.xdist_group(name))
-        groups.setdefault(name, []).append(item)
+        if not item.get_closest_marker("xdist_group"):
+            # Other tests are grouped by file, so that a module's fixtures are made once.
+            item.add_marker(pytest.mark.xdist_group(costly[0] if costly else item.nodeid.partition("::")[0]))
+        groups.setdefault(item.get_closest_marker("xdist_group").args[0], []).append(item)
 
     def lateness(name):
-        return name != "prefect", not any(item.get_closest_marker("slow") for item in groups[name])
+        if name in LONGEST_GROUPS:
+            return LONGEST_GROUPS.index(name)
+        return len(LONGEST_GROUPS) + (not any(item.get_closest_marker("slow") for item in groups[name]))
 
     items[:] = [item for name in sorted(groups, key=lateness) for item in groups[name]]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the collected tests live until the end, so the collector can skip them
 
 
 @pytest.fixture(scope="session")
@@ -54,8 +82,9 @@ def shared():
     return SHARED
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def servers():
+    """Stop the worker processes that the tests share, at the end of the session."""
     yield
     SERVERS.close()
     SIMULATORS.close()

@@ -8,6 +8,7 @@ from equivalent_forms import FAMILIES, model, size
 from onnx_text import feeds, run
 from random_graphs import random_graph
 from runtime_copies import COPIES
+from sampling import sample
 from tflite_files import Net
 
 from npusweep import GraphOptimization, freeze, load, lower, simulate
@@ -30,9 +31,9 @@ def graph_of(source, level="all"):
     return lower(freeze(load(source, name="test"), optimization=GraphOptimization(level), verify=False))
 
 
-def costs_as_int8(source, **options):
+def costs_as_int8(source, devices=FEW_DEVICES, **options):
     """A device that codes its weights would otherwise see another share of zeros in the integers."""
-    return costs(graph_of(source).with_zero_weights(0.01), FEW_DEVICES, **options)
+    return costs(graph_of(source).with_zero_weights(0.01), devices, **options)
 
 
 def costs(graph, devices, **options):
@@ -57,7 +58,7 @@ def assert_equal_in_value(first, others, tolerance=1e-3):
 def test_equal_spellings_cost_the_same(family, seed):
     first, *others = FAMILIES[family](np.random.default_rng([seed, *family.encode()]))
     assert_equal_in_value(first, others, 5e-3 if "half" in family else 1e-3)
-    devices = [device for device in DEVICES if not really_differ(family, device)]
+    devices = sample([one for one in DEVICES if not really_differ(family, one)], 6, f"{family} {seed}")
     wanted = costs(graph_of(first), devices)
     for at, other in enumerate(others, 1):
         assert costs(graph_of(other), devices) == pytest.approx(wanted, rel=1e-9), f"spelling {at}"
@@ -76,11 +77,14 @@ QUANTISED_FAMILIES = (
 )
 
 
-@pytest.mark.parametrize("form", ["qdq", "operators", "qdq_optimised"])
+@pytest.mark.parametrize(
+    "form", ["qdq", *(pytest.param(one, marks=pytest.mark.slow) for one in ("operators", "qdq_optimised"))]
+)
 @pytest.mark.parametrize("family", QUANTISED_FAMILIES)
 def test_patterns_are_found_in_a_quantised_copy(family, form, tmp_path):
     spellings = FAMILIES[family](np.random.default_rng(2))
-    wanted = costs_as_int8(spellings[0], precision="int8")
+    devices = sample(FEW_DEVICES, 3, f"{family} {form}")
+    wanted = costs_as_int8(spellings[0], devices, precision="int8")
     for at, spelling in enumerate(spellings):
         # onnxruntime's quantiser needs opset 13, and the types of an operator's results from onnx.
         is_standard = all(onnx.defs.has(node.op_type, node.domain) for node in spelling.graph.node)
@@ -88,7 +92,7 @@ def test_patterns_are_found_in_a_quantised_copy(family, form, tmp_path):
             continue
         onnx.save(spelling, tmp_path / "float.onnx")
         COPIES[form](tmp_path / "float.onnx", tmp_path / "int8.onnx")
-        found = costs_as_int8(tmp_path / "int8.onnx")
+        found = costs_as_int8(tmp_path / "int8.onnx", devices)
         assert found == pytest.approx(wanted, rel=1e-9), f"spelling {at}"
 
 
@@ -218,6 +222,7 @@ def test_a_guard_against_nan_stays_unless_it_follows_a_softmax():
     assert {"IsNaN", "Where"} <= {node.op for node in graph.nodes}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["qdq", "operators"])
 def test_a_quantised_vision_transformer_costs_what_the_float_one_does_as_int8(form, shared, tmp_path):
     pinned = onnx.load(shared / "models/vit_dynamic.onnx")

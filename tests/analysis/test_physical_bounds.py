@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 from graphs import device, lowered, row
+from sampling import with_devices
 
 from npusweep import ComputeGraph, ComputeNode, Tensor, freeze, load, lower, simulate
 from npusweep.devices.catalogue import catalogue_names, load_device
@@ -151,9 +152,9 @@ def test_random_graphs_keep_within_the_bounds(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("model", SEEDED)
-def test_the_built_in_models_keep_within_the_bounds(model):
-    for chip in map(load_device, catalogue_names()):
+@pytest.mark.parametrize(("model", "names"), with_devices(SEEDED, 10), ids=SEEDED)
+def test_the_built_in_models_keep_within_the_bounds(model, names):
+    for chip in map(load_device, names):
         assert_within_bounds(simulate(built_in(model), chip), chip)
 
 

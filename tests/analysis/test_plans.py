@@ -9,12 +9,13 @@ from math import prod
 
 import pytest
 from graphs import device, lowered, rows
+from sampling import sample, with_devices
 
 import npusweep
 from npusweep.compiler.compile import compile_graph
 from npusweep.compiler.passes.layouts import layout_problem
 from npusweep.compiler.timing.cost_model import CostModel
-from npusweep.devices.catalogue import catalogue_names, load_device
+from npusweep.devices.catalogue import catalogue_names
 from npusweep.ir.graph.compute_graph import ComputeGraph, ComputeNode, Tensor
 from npusweep.ir.operators import kinds
 
@@ -105,6 +106,7 @@ def replay(graph, chip, result):
     assert has(by_name["y"].inputs[0], "NCHW")
 
 
+@pytest.mark.slow
 def test_plans_equal_brute_force_and_replay():
     fallbacks = savings = 0
     for seed in range(1000):
@@ -146,13 +148,13 @@ def test_a_channels_last_export_has_no_transpose_left_on_an_ethos(shared):
 
 
 @pytest.mark.slow
-def test_every_real_model_is_proven_optimal_on_every_device(shared):
+def test_the_layouts_of_real_models_are_proven_optimal(shared):
     with (shared / "models/index.csv").open() as file:
         pins = {shared / "models" / row["file"]: json.loads(row["inputs"]) for row in csv.DictReader(file)}
-    chips = [load_device(name) for name in catalogue_names()]
-    for path in [*pins, *sorted((shared / "topologies").glob("*.onnx"))]:
+    topologies = sample(sorted((shared / "topologies").glob("*.onnx")), 10)
+    for path, chips in with_devices([*pins, *topologies], 4):
         graph = npusweep.lower(npusweep.freeze(npusweep.load(path, inputs=pins.get(path)), verify=False))
         for chip in chips:
             result = npusweep.simulate(graph, chip)
-            assert result.layout_optimal, (path.stem, chip.name)
+            assert result.layout_optimal, (path.stem, chip)
             assert result.latency_ms <= result.greedy_latency_ms

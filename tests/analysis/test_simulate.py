@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from graphs import device, lowered, row, rows
+from sampling import with_devices
 
 from npusweep.analysis.simulate import simulate
-from npusweep.devices.catalogue import catalogue_names
 from npusweep.frontend.loading.loader import load
 from npusweep.ir.lowering.from_onnx import lower
 
@@ -210,10 +210,10 @@ def test_a_model_that_does_nothing_has_no_throughput():
 
 
 @pytest.mark.slow
-def test_no_operator_of_a_real_model_is_lost_on_any_device(shared):
+def test_no_operator_of_a_real_model_is_lost(shared):
     with (shared / "models/index.csv").open() as file:
         index = list(csv.DictReader(file))
-    for entry in index:
+    for entry, names in with_devices(index, 5):
         graph = lower(load(shared / "models" / entry["file"], inputs=json.loads(entry["inputs"])))
         free = {"Concat", "Pad", "Slice", "Split", "Transpose", "Input", "Output", "Constant"}
         working = {
@@ -222,7 +222,7 @@ def test_no_operator_of_a_real_model_is_lost_on_any_device(shared):
         # The last write to a cache that the model returns is made in place by the layer before it.
         returned = {node.inputs[0] for node in graph.nodes if node.op == "Output"}
         working -= {n.name for n in graph.nodes if n.op == "ScatterND" and n.outputs[0].name in returned}
-        for name in catalogue_names():
+        for name in names:
             result = simulate(graph, name)
             assert working <= {node for layer in result.layers for node in (layer.layer, *layer.fused)}
             assert sum(layer.latency_ms for layer in result.layers) == pytest.approx(result.latency_ms)

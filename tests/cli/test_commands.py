@@ -4,6 +4,7 @@ from dataclasses import fields
 import onnx
 import pytest
 from command_line import TINY_MACS, npusweep, write_tiny_model
+from in_process import npusweep_in_process
 
 from npusweep.compiler.timing.layer import Layer
 from npusweep.devices.catalogue import catalogue_names, load_device
@@ -33,7 +34,7 @@ def test_inspect_json_is_the_csv_rows(folder):
 
 
 def test_inspect_lists_fallbacks_and_assumptions(folder):
-    text = npusweep("inspect", "tiny.onnx", "--device", "ethos-u55-128", cwd=folder).stdout
+    text = npusweep_in_process("inspect", "tiny.onnx", "--device", "ethos-u55-128", cwd=folder).stdout
     assert "Atan" in text.rpartition("Host fallbacks")[2].partition("\n\n")[0]
     assert "batch" in text.partition("Notes and assumptions")[2]
 
@@ -54,7 +55,9 @@ def test_a_bad_model_exits_1_with_a_failed_row(folder):
 
 
 def test_freeze_writes_a_smaller_model_that_stays_dynamic(folder):
-    done = npusweep("freeze", "tiny.onnx", "-o", "new/frozen.onnx", "--level", "-1", "--json", cwd=folder)
+    done = npusweep_in_process(
+        "freeze", "tiny.onnx", "-o", "new/frozen.onnx", "--level", "-1", "--json", cwd=folder
+    )
     result = json.loads(done.stdout)
     assert (result["nodes_before"], result["nodes_after"], result["verified"]) == (3, 2, "equal")
     assert sum(row["nodes_removed"] for row in result["passes"]) == 1
@@ -64,8 +67,10 @@ def test_freeze_writes_a_smaller_model_that_stays_dynamic(folder):
 
 
 def test_devices_lists_the_catalogue_and_prints_a_file_to_start_from(tmp_path):
-    assert set(catalogue_names()) <= set(npusweep("devices", cwd=tmp_path).stdout.split())
-    (tmp_path / "mine.yaml").write_text(npusweep("devices", "eyeriss", cwd=tmp_path).stdout, encoding="utf-8")
+    assert set(catalogue_names()) <= set(npusweep_in_process("devices", cwd=tmp_path).stdout.split())
+    (tmp_path / "mine.yaml").write_text(
+        npusweep_in_process("devices", "eyeriss", cwd=tmp_path).stdout, encoding="utf-8"
+    )
     assert load_device(tmp_path / "mine.yaml") == load_device("eyeriss")
 
 
@@ -97,7 +102,7 @@ def test_single_model_commands_import_neither_prefect_nor_pandas(folder, command
 )
 def test_bad_usage_exits_2_before_anything_runs(folder, command, cause):
     (folder / "twin.yaml").write_text("extends: eyeriss\nname: eyeriss\nclock_mhz: 1\n")
-    done = npusweep(*command.split(), cwd=folder)
+    done = npusweep_in_process(*command.split(), cwd=folder)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
     assert "Traceback" not in done.stderr

@@ -38,17 +38,17 @@ def states(api, *prefixes):
     return {run["name"]: run["state_name"] for run in runs if run["name"].startswith(prefixes)}
 
 
-def test_a_widened_convolution_is_named_and_the_rest_is_cached(api, start, tmp_path):
+def test_a_widened_convolution_is_named_and_the_rest_is_cached(api, run, tmp_path):
     (tmp_path / "sweep.yaml").write_text(SWEEP)
     write_chain(tmp_path / "models/edited.onnx")
     touched = write_chain(tmp_path / "models/touched.onnx", seed=1)
-    assert start().wait(300) == 0
+    assert run("sweep.yaml").returncode == 0
     first = pd.read_csv(tmp_path / "reports/latest/results.csv")
     assert not first.cached.any()
 
     write_chain(tmp_path / "models/edited.onnx", width=128)
     os.utime(touched)
-    assert start().wait(300) == 0
+    assert run("sweep.yaml").returncode == 0
 
     results = pd.read_csv(tmp_path / "reports/latest/results.csv")
     assert list(zip(results.model, results.cached, strict=True)) == 2 * [("edited", False)] + 2 * [
@@ -97,14 +97,14 @@ def test_two_runs_at_once_pick_up_what_a_killed_run_finished(api, start, tmp_pat
     assert list((out / ".work").iterdir()) == []
 
 
-def test_a_plugins_edited_data_is_redone_and_named_as_a_change_of_settings(start, tmp_path):
+def test_a_plugins_edited_data_is_redone_and_named_as_a_change_of_settings(run, tmp_path):
     write_chain(tmp_path / "models/net.onnx")
     (tmp_path / "sweep.yaml").write_text(SWEEP + "optimization: {custom_optimizers: ['cutting:cut']}\n")
     (tmp_path / "cutting.py").write_text(CUTTING_PLUGIN)
 
     def night(last_tensor):
         (tmp_path / "last.txt").write_text(last_tensor)
-        assert start().wait(300) == 0
+        assert run("sweep.yaml").returncode == 0
         results, changes = (
             pd.read_csv(tmp_path / "reports/latest" / table, keep_default_na=False)
             for table in ("results.csv", "changes.csv")

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pandas as pd
 import psutil
 import pytest
-from command_line import environment, eventually, in_background, npusweep
+from command_line import environment, eventually, in_background
 from distributed import Client
 from faulty_models import write_chain
 from real_runs import Link, free_port, newest_flow_run, paused_worker, started, task_states
@@ -19,7 +19,9 @@ SWEEP = ("models", "--device", "eyeriss", "--device", "ethos-u55-128", "--no-cac
 
 
 @pytest.fixture
-def cluster(prefect_home, tmp_path):
+def cluster(request, prefect_home, tmp_path):
+    """Start a scheduler with one worker, or with as many as the test's parameter says."""
+    count = getattr(request, "param", 1)
     for index in range(3):
         write_chain(tmp_path / f"models/m{index}.onnx", width=8 << index)
     address = f"tcp://127.0.0.1:{free_port()}"
@@ -28,15 +30,16 @@ def cluster(prefect_home, tmp_path):
     with ExitStack() as stack:
         scheduler = stack.enter_context(in_background([*DASK, "scheduler", *local, address], **options))
         worker = [*DASK, "worker", address, "--nthreads", "1", "--no-nanny", *local, "127.0.0.1"]
-        workers = [stack.enter_context(in_background(worker, **options)) for _ in range(2)]
+        workers = [stack.enter_context(in_background(worker, **options)) for _ in range(count)]
         with Client(address, timeout=120, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
+            client.wait_for_workers(count, timeout=120)
         yield SimpleNamespace(address=address, scheduler=scheduler, workers=workers)
 
 
-def test_losing_one_of_two_workers_changes_no_result(api, prefect_home, tmp_path, cluster):
+@pytest.mark.parametrize("cluster", [2], indirect=True)
+def test_losing_one_of_two_workers_changes_no_result(api, prefect_home, run, tmp_path, cluster):
     settings = {"cwd": tmp_path, "PREFECT_HOME": prefect_home, "PREFECT_API_URL": api.base_url}
-    assert npusweep("run", *SWEEP, "--out", "threads", **settings).returncode == 0
+    assert run(*SWEEP, "--out", "threads").returncode == 0
 
     with started(*SWEEP, "--out", "dask", "--dask", cluster.address, **settings) as sweep:
         paused_worker(cluster.workers[0], "pair_child")
@@ -67,7 +70,6 @@ def test_losing_the_scheduler_fails_the_unfinished_pairs_with_the_cause(api, pre
 
 
 def test_workers_need_no_prefect_server_to_do_their_tasks(api, prefect_home, tmp_path, cluster):
-    cluster.workers[1].kill()
     worker = psutil.Process(cluster.workers[0].pid)
     worker.suspend()
     with (

@@ -6,6 +6,7 @@ import sys
 import pandas as pd
 import pytest
 from command_line import npusweep, write_tiny_model
+from in_process import npusweep_in_process
 
 from npusweep.errors import ConfigError
 from npusweep.sweep.config.resolved_sweep import default_sweep
@@ -20,15 +21,14 @@ def newest(api, kind):
     return flow_run, api.post(f"/{kind}/filter", json=query).json()
 
 
-def test_a_broken_gate_exits_3_and_fails_the_flow(api, prefect_home, tmp_path):
+def test_a_broken_gate_exits_3_and_fails_the_flow(api, run, tmp_path):
     write_tiny_model(tmp_path / "tiny.onnx")
     (tmp_path / "sweep.yaml").write_text("models: [{path: tiny.onnx, name: '*a*'}]\ndevices: [eyeriss]\n")
-    settings = {"cwd": tmp_path, "PREFECT_HOME": prefect_home, "PREFECT_API_URL": api.base_url}
-    first = npusweep("run", "sweep.yaml", "--out", "pinned", **settings)
+    first = run("sweep.yaml", "--out", "pinned")
     assert first.returncode == 0, first.stderr
 
     options = ["--input", "x=64,3,8,8", "--baseline", "pinned", "--max-slowdown", "5"]
-    done = npusweep("run", "sweep.yaml", *options, **settings)
+    done = run("sweep.yaml", *options)
 
     assert done.returncode == 3, done.stderr
     assert "1 slower" in done.stdout
@@ -42,7 +42,7 @@ def test_a_broken_gate_exits_3_and_fails_the_flow(api, prefect_home, tmp_path):
     assert (row["model"], row["verdict"], row["cause"]) == ("`*a*`", "slower", "settings")
 
 
-def test_two_dask_workers_give_the_same_results_as_threads(api, prefect_home, tmp_path):
+def test_two_dask_workers_give_the_same_results_as_threads(api, prefect_home, run, tmp_path):
     write_tiny_model(tmp_path / "tiny.onnx")
     (tmp_path / "junk.onnx").write_text("not a model")
     (tmp_path / "sweep.yaml").write_text(
@@ -50,7 +50,7 @@ def test_two_dask_workers_give_the_same_results_as_threads(api, prefect_home, tm
         "budget: {no_fallback: true}\nexecution: {workers: 2}\n"
     )
     settings = {"cwd": tmp_path, "PREFECT_HOME": prefect_home}
-    threads = npusweep("run", "sweep.yaml", "--out", "threads", PREFECT_API_URL=api.base_url, **settings)
+    threads = run("sweep.yaml", "--out", "threads")
     options = ["--out", "dask", "--dask", "local", "--no-cache"]
     dask = npusweep("run", "sweep.yaml", *options, PREFECT_LOGGING_LEVEL="INFO", **settings)
 
@@ -61,7 +61,7 @@ def test_two_dask_workers_give_the_same_results_as_threads(api, prefect_home, tm
     for table in ("results.csv", "layers.csv"):
         expected, found = (pd.read_csv(tmp_path / out / "latest" / table) for out in ("threads", "dask"))
         pd.testing.assert_frame_equal(found, expected)
-    assert {run["name"]: run["state_type"] for run in newest(api, "task_runs")[1]} == {
+    assert {task["name"]: task["state_type"] for task in newest(api, "task_runs")[1]} == {
         "prepare tiny": "COMPLETED",
         "prepare junk": "FAILED",
         "simulate tiny on eyeriss": "COMPLETED",
@@ -89,6 +89,6 @@ def test_dask_without_its_extra_says_what_to_install(tmp_path, monkeypatch):
     ],
 )
 def test_a_bad_option_exits_2_before_anything_runs(tmp_path, option, cause):
-    done = npusweep("run", option, cwd=tmp_path)
+    done = npusweep_in_process("run", option, cwd=tmp_path)
     assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
     assert cause in done.stderr

@@ -20,12 +20,15 @@ from command_line import (
     eventually,
     has_ended,
     in_background,
-    npusweep,
     write_tiny_model,
 )
+from in_process import npusweep_in_process
 from real_runs import Link
 
 from npusweep.sweep.jobs.nightly_parameters import nightly_sweep
+
+# These tests spend much of their time waiting, so they run beside the others, on a server of their own.
+pytestmark = pytest.mark.xdist_group("deployments")
 
 PREFECT = [sys.executable, "-m", "prefect"]
 ENDED = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
@@ -267,7 +270,7 @@ def test_serve_ends_on_sigterm_though_the_server_has_stalled(api, settings, tmp_
     [([], "no Prefect server"), (["--cron", "0 25 * * *"], "--cron"), (["--timezone", "Mars"], "--timezone")],
 )
 def test_serve_refuses_what_it_cannot_schedule(tmp_path, options, cause):
-    done = npusweep("serve", *options, cwd=tmp_path, PREFECT_HOME=tmp_path / "home")
+    done = npusweep_in_process("serve", *options, cwd=tmp_path)
     assert done.returncode == 2, done.stderr
     assert cause in done.stderr
     assert not (tmp_path / "reports").exists()

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 import yaml
-from command_line import NPUSWEEP, environment, eventually, in_background, npusweep
+from command_line import NPUSWEEP, environment, eventually, in_background
+from in_process import npusweep_in_process
 
 GUIDE = (Path(__file__).parents[2] / "docs/use/guide.md").read_text(encoding="utf-8")
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```$", GUIDE, re.MULTILINE | re.DOTALL)
@@ -33,7 +34,7 @@ def one_night(api, command, folder, settings):
                 api.delete(f"/automations/{automation['id']}")
 
 
-def test_the_guide_leads_to_a_chip_a_change_and_a_gate(api, prefect_home, tmp_path):
+def test_the_guide_leads_to_a_chip_a_change_and_a_gate(api, prefect_home, run, tmp_path):
     settings = {"PREFECT_HOME": prefect_home, "PREFECT_API_URL": api.base_url}
     printed, commands = [], []
     for language, text in BLOCKS:
@@ -48,7 +49,8 @@ def test_the_guide_leads_to_a_chip_a_change_and_a_gate(api, prefect_home, tmp_pa
                 state = one_night(api, command, tmp_path, settings | {"PREFECT_RUNNER_POLL_FREQUENCY": 1})
                 assert state["message"].startswith("All 1 pairs simulated. See"), state
             else:
-                done = npusweep(*command, cwd=tmp_path, **settings)
+                name, *arguments = command
+                done = run(*arguments) if name == "run" else npusweep_in_process(*command, cwd=tmp_path)
                 assert done.returncode == (3 if "# exits 3" in text else 0), done.stderr
                 printed = [line.split() for line in done.stdout.splitlines()]
     assert commands == ["run", "inspect", "run", "serve"]

@@ -3,19 +3,23 @@
 import httpx
 import pandas as pd
 import pytest
-from command_line import npusweep, write_tiny_model
+from command_line import write_tiny_model
 from prefect.settings import temporary_settings
+from prefect_servers import MAX_PARAMETER_BYTES
 
 from npusweep.flows.server import first_line
 from npusweep.flows.temporary_server import failure_message
 
 
-def test_a_sweep_runs_though_it_is_larger_than_the_cap_on_parameters(prefect_home, tmp_path):
+def test_a_sweep_runs_though_it_is_larger_than_the_cap_on_parameters(api, run, tmp_path):
+    flow = api.post("/flows/", json={"name": "oversized"}).json()
+    oversized = {"flow_id": flow["id"], "parameters": {"text": "x" * MAX_PARAMETER_BYTES}}
+    assert api.post("/flow_runs/", json=oversized).status_code == 422
+
     for index in range(5):
         write_tiny_model(tmp_path / f"{index}.onnx")
     # Each model's entry takes over 300 bytes, so this is as 1,500 models are to the usual cap.
-    cap = {"PREFECT_SERVER_API_MAX_PARAMETER_SIZE": 1000}
-    done = npusweep("run", ".", "-d", "eyeriss", cwd=tmp_path, PREFECT_HOME=prefect_home, **cap)
+    done = run(".", "-d", "eyeriss")
 
     assert done.returncode == 0, done.stderr
     assert list(pd.read_csv(tmp_path / "reports/latest/results.csv").status) == ["ok"] * 5

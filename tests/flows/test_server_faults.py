@@ -14,6 +14,9 @@ import yaml
 from command_line import NPUSWEEP, environment, eventually, npusweep, write_tiny_model
 from real_runs import Link, newest_flow_run, running, started
 
+# These tests spend much of their time waiting, so they run beside the others, on a server of their own.
+pytestmark = pytest.mark.xdist_group("deployments")
+
 PAIR = ("tiny.onnx", "--device", "eyeriss")
 
 
@@ -97,11 +100,10 @@ def test_the_verdict_is_given_though_the_server_is_lost(api, prefect_home, tmp_p
     assert warning.startswith(f"warning: The Prefect server at {link.url} stopped answering")
 
 
-def test_a_slowdown_is_reported_again_if_sigterm_came_before_its_verdict(api, prefect_home, tmp_path):
+def test_a_slowdown_is_reported_again_if_sigterm_came_before_its_verdict(api, prefect_home, run, tmp_path):
     settings = {"cwd": tmp_path, "PREFECT_HOME": prefect_home}
-    direct = settings | {"PREFECT_API_URL": api.base_url}
     slower = (*PAIR, "--input", "x=64,3,8,8", "--max-slowdown", "2")
-    assert npusweep("run", *PAIR, **direct).returncode == 0
+    assert run(*PAIR).returncode == 0
 
     # Artifacts are sent just after the run is stored. The stalled server also won't hear of the crash.
     with (
@@ -117,7 +119,7 @@ def test_a_slowdown_is_reported_again_if_sigterm_came_before_its_verdict(api, pr
         [f"Interrupted, after the run was stored in {stored}"],
     )
 
-    retry = npusweep("run", *slower, **direct)
+    retry = run(*slower)
     assert retry.returncode == 3, retry.stdout
     assert "Gate failed: tiny on eyeriss" in retry.stdout
 

@@ -1,10 +1,12 @@
-"""Opens reports by file://, once in Chromium and once in Firefox."""
+"""Open reports by file:// in Chromium, and also in Firefox for the tests that are marked `firefox`."""
 
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from sampling import EVERY_CASE
 
 from npusweep.report.run_files import store_run
 
@@ -43,22 +45,54 @@ def launch_firefox(playwright):
     )
 
 
-# Not for the session: while Playwright runs, its event loop keeps the worker's other tests from starting one.
-@pytest.fixture(scope="module", params=[launch_chromium, launch_firefox], ids=["chromium", "firefox"])
-def browser(request):
-    with sync_playwright() as playwright:
-        launched = request.param(playwright)
-        yield launched
-        launched.close()
+class Browsers(ExitStack):
+    """The running browsers. Each starts when it is first needed, and runs until this stack is closed."""
+
+    def __init__(self):
+        super().__init__()
+        self._playwright, self._tabs = None, {}
+
+    def tab_of(self, name):
+        """Return the browser's only tab. Firefox takes longer to open a window than most tests take."""
+        if self._playwright is None:
+            self._playwright = self.enter_context(sync_playwright())
+            expect.set_options(timeout=TIMEOUT_MS)
+        if name not in self._tabs:
+            self._tabs[name] = self.enter_context(LAUNCHERS[name](self._playwright)).new_page(offline=True)
+            self._tabs[name].set_default_timeout(TIMEOUT_MS)
+        return self._tabs[name]
+
+    def close(self):
+        self._playwright, self._tabs = None, {}
+        super().close()
 
 
-@pytest.fixture(scope="module")
-def tab(browser):
-    """One for the module, since Firefox takes longer to open a window than most tests take."""
-    page = browser.new_page(offline=True)
-    page.set_default_timeout(TIMEOUT_MS)
-    expect.set_options(timeout=TIMEOUT_MS)
-    return page
+LAUNCHERS = {"chromium": launch_chromium, "firefox": launch_firefox}
+BROWSERS = Browsers()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(nextitem):
+    """Close the browsers after the last of a series of tests that use them.
+
+    A session fixture would last too long: while Playwright runs, no other test can start an event loop.
+    """
+    try:
+        return (yield)
+    finally:
+        if nextitem is None or "tab" not in nextitem.fixturenames:
+            BROWSERS.close()
+
+
+def pytest_generate_tests(metafunc):
+    if "tab" in metafunc.fixturenames:
+        in_both = EVERY_CASE or metafunc.definition.get_closest_marker("firefox")
+        metafunc.parametrize("tab", list(LAUNCHERS) if in_both else ["chromium"], indirect=True)
+
+
+@pytest.fixture
+def tab(request):
+    return BROWSERS.tab_of(request.param)
 
 
 @pytest.fixture

@@ -68,6 +68,7 @@ def unfolded(row):
     return [text.strip().splitlines() for text in row.locator("ol > li").all_inner_texts()]
 
 
+@pytest.mark.firefox
 def test_a_failed_run_breaks_the_line_and_each_point_has_its_value(open_index):
     page = open_index(*nights(2, 2, None, 3, 3))
     row = row_of(page, MODEL)
@@ -87,6 +88,7 @@ def test_a_failed_run_breaks_the_line_and_each_point_has_its_value(open_index):
     assert page.locator("img").count() == 0
 
 
+@pytest.mark.firefox
 def test_a_point_shows_its_value_and_opens_its_run_by_mouse(open_index):
     page = open_index(*nights(2, None, 3))
     point = page.locator(".history a").first
@@ -100,8 +102,8 @@ def test_a_point_shows_its_value_and_opens_its_run_by_mouse(open_index):
     expect(page.locator("#attention .problem:has(> :target) pre")).to_have_text(ERROR)
 
 
-def test_back_returns_to_the_pair_from_which_a_run_was_opened(open_index, browser):
-    if browser.browser_type.name == "firefox":
+def test_back_returns_to_the_pair_from_which_a_run_was_opened(open_index, tab):
+    if tab.context.browser.browser_type.name == "firefox":
         pytest.skip("Playwright waits for ever on a page that Firefox restores from its cache")
     page = open_index(night(0, {"a": 1, "b": 2}))
     row_of(page, "b").locator(".history a").click()
@@ -110,6 +112,7 @@ def test_back_returns_to_the_pair_from_which_a_run_was_opened(open_index, browse
     expect(row_of(page, "b").locator("summary")).to_be_focused()
 
 
+@pytest.mark.firefox
 def test_the_keyboard_reaches_every_point_through_one_stop(open_index):
     page = open_index(*nights(2, 5, 3))
     page.get_by_label("Filter").focus()
@@ -122,6 +125,7 @@ def test_the_keyboard_reaches_every_point_through_one_stop(open_index):
     expect(page.locator("#pair dl")).to_contain_text("5.00 ms")
 
 
+@pytest.mark.firefox
 def test_a_phone_shows_all_of_a_pair_without_scrolling_sideways(open_index, tab):
     tab.set_viewport_size({"width": 390, "height": 800})
     name = "long_" * 30
@@ -207,6 +211,7 @@ def test_runs_of_the_first_release_show_with_their_causes(open_index, tmp_path):
     assert any(line.startswith("hand-over for y -") for line in unfolded(row)[0])
 
 
+@pytest.mark.firefox
 def test_a_large_sweep_is_drawn_in_parts_and_can_be_filtered(open_index, tmp_path):
     page = open_index(grid(0, {f"net{at}": {"chip-a": 1, "chip-b": 2} for at in range(60)}))
     shown = page.locator("#trends tbody tr:visible")
@@ -221,6 +226,7 @@ def test_a_large_sweep_is_drawn_in_parts_and_can_be_filtered(open_index, tmp_pat
     expect(shown).to_have_count(120)
 
 
+@pytest.mark.firefox
 @pytest.mark.parametrize("device", ["chip[sram_kib=32]", "a+b & 模型 50%"])
 def test_a_pair_opens_by_an_address_that_is_not_percent_encoded(open_index, device):
     page = open_index(grid(0, {"net": {"other": 1, device: 2}}))
@@ -246,6 +252,7 @@ def test_a_change_in_the_oldest_run_that_is_kept_is_the_last_change(open_index, 
     expect(page.locator("#trends summary")).to_contain_text("slower, 1.00 → 2.00 ms")
 
 
+@pytest.mark.firefox
 def test_the_filter_takes_alternatives_and_survives_a_reload(open_index):
     page = open_index(night(0, {"alpha": 1, "beta": 2, "gamma": 3}))
     page.get_by_label("Filter").fill("alpha, gamma eyeriss")

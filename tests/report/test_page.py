@@ -51,6 +51,7 @@ ZOO = {
 }
 
 
+@pytest.mark.firefox
 def test_failures_come_first_and_names_appear_as_typed(open_report):
     page = open_report(sample_run())
     assert page.locator("section").first.get_attribute("id") == "attention"
@@ -61,6 +62,7 @@ def test_failures_come_first_and_names_appear_as_typed(open_report):
     assert page.locator("img").count() == 0
 
 
+@pytest.mark.firefox
 def test_the_table_switches_sorts_and_filters_by_keyboard(open_report):
     page = open_report(run_with(ZOO))
     assert shown(page, ".matrix .best a") == ["8.00", "0.500"]
@@ -81,6 +83,7 @@ def test_the_table_switches_sorts_and_filters_by_keyboard(open_report):
     expect(page.locator("#no-match")).to_be_visible()
 
 
+@pytest.mark.firefox
 def test_a_pair_opens_by_its_own_link_with_charts_and_advice(open_report):
     page = open_report(run_with(ZOO))
     expect(page.locator("#pair-detail")).to_be_hidden()
@@ -100,6 +103,7 @@ def test_a_pair_opens_by_its_own_link_with_charts_and_advice(open_report):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+@pytest.mark.firefox
 def test_the_choice_minds_errors_budgets_and_evidence(open_report):
     run = run_with(ZOO)
     page = open_report(run)

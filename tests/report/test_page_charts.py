@@ -37,6 +37,7 @@ def test_without_fallbacks_no_time_is_the_hosts(open_report):
     expect(fact(page, "Host fallbacks")).to_have_text("none")
 
 
+@pytest.mark.firefox
 def test_the_roofline_invents_no_intensity_and_has_no_host_layer(open_report):
     moving = replace(CONV, macs=2_000_000, dram_bytes=10_000)
     on_host = replace(moving, unit="host", macs=10**12)
@@ -108,6 +109,7 @@ def test_a_curve_marks_where_the_model_stops_fitting_and_has_numbers(open_report
     assert overlaps(chart, ".xtick text") == []
 
 
+@pytest.mark.firefox
 @pytest.mark.parametrize("step", [0, 0.03], ids=["equal", "close"])
 def test_nine_names_on_the_energy_plot_can_all_be_read(open_report, step):
     names = ["rk3588", "hailo-8l", "qcs6490", "stm32n6", "ethos-u55-128", "ethos-u65-512", "dpu-b4096-kv260"]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pytest
 from playwright.sync_api import expect
 from report_page import drawn, fact, open_pair, shown
 from sample_run import GOOD, LAYERS, SIMULATION, grid_run, sample_run
@@ -14,6 +15,7 @@ PHONE = {"width": 390, "height": 800}
 SMALL = grid_run({"slow": {"one": 8, "two": 9}, "quick": {"one": 2, "two": 3}, "other": {"one": 5, "two": 6}})
 
 
+@pytest.mark.firefox
 def test_a_link_works_as_typed_and_encoded(open_report):
     swept = "u55[sram_kib=32,cores=2]"
     page = open_report(grid_run({"llm/decode": {swept: 1, "b": 2}, "50% 模型": {swept: 3, "b": 4}}))
@@ -50,6 +52,7 @@ def test_the_filter_wants_every_word_and_commas_give_alternatives(open_report):
         assert page.locator("#no-match").is_visible() == (not rows)
 
 
+@pytest.mark.firefox
 def test_the_metric_filter_and_order_survive_a_reload(open_report):
     page = open_report(SMALL)
     page.get_by_label("Throughput").check()
@@ -68,6 +71,7 @@ def test_the_metric_filter_and_order_survive_a_reload(open_report):
     check()
 
 
+@pytest.mark.firefox
 def test_back_gives_the_focus_to_the_figure_that_was_opened(open_report):
     page = open_report(SMALL)
     first, second = (page.get_by_role("link", name=figure) for figure in ("3.00", "5.00"))
@@ -105,6 +109,7 @@ def sideways(page):
     )
 
 
+@pytest.mark.firefox
 def test_long_names_push_no_figure_off_the_screen(open_report):
     layer, model = "model_1/conv2d_4/BiasAdd;".replace("/", "_") * 16, "exported_" + "x" * 90
     layers = tuple(replace(one, layer=layer, tensor=layer, forced_by=layer) for one in LAYERS)
@@ -132,6 +137,7 @@ def test_long_names_push_no_figure_off_the_screen(open_report):
     expect(fact(page, "Latency")).to_have_text("0.0695 ms")
 
 
+@pytest.mark.firefox
 def test_a_swipe_over_a_chart_is_left_to_the_browser(open_report):
     targets = {name: {"latency_ms": at, "energy_mj": at} for at, name in enumerate("ab", start=1)}
     page = open_report(grid_run({"net": targets}))

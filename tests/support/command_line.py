@@ -5,11 +5,13 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import onnx
 import psutil
 
 NPUSWEEP = [sys.executable, "-m", "npusweep"]
+_FAST_START = str(Path(__file__).with_name("fast_start"))
 
 # 4×3×3×3 weights meet 6×6 positions. No device in the catalogue runs Atan.
 TINY_MACS = 4 * 3 * 3 * 3 * 6 * 6
@@ -30,10 +32,11 @@ def write_tiny_model(path):
 
 
 def environment(**extra):
-    """Without the developer's own Prefect settings, so that no test reaches their server."""
+    """Return the environment for a child process, without Prefect settings other than those in `extra`."""
     kept = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT_")}
-    # Or each process would compile npusweep anew.
+    # Without cached bytecode, each process would compile npusweep again.
     kept.pop("PYTHONDONTWRITEBYTECODE", None)
+    kept["PYTHONPATH"] = os.pathsep.join(filter(None, [kept.get("PYTHONPATH"), _FAST_START]))
     return kept | {key: str(value) for key, value in extra.items()}
 
 

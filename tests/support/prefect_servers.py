@@ -7,6 +7,9 @@ import httpx
 from command_line import environment, eventually, in_background
 from real_runs import free_port
 
+# Far below Prefect's default, so that a few models are enough to pass it.
+MAX_PARAMETER_BYTES = 1000
+
 
 class PatientClient(httpx.Client):
     """Asks again while the server's database is busy, as Prefect's own client does."""
@@ -28,16 +31,21 @@ class PrefectServer(ExitStack):
         self._process = None
 
     def start(self):
-        """Does nothing if it is running."""
+        """Start the server, unless it is running."""
         if self._process and self._process.poll() is None:
             return
         settings = environment(
             PREFECT_HOME=self._home,
             DO_NOT_TRACK=1,
             PREFECT_SERVER_ANALYTICS_ENABLED=False,
+            PREFECT_SERVER_API_MAX_PARAMETER_SIZE=MAX_PARAMETER_BYTES,
             PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS=2,
             PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL=1,
-            PREFECT_SERVER_EVENTS_PROACTIVE_GRANULARITY="PT1S",
+            PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE=100,
+            PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE=100,
+            PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE=500,
+            PREFECT_SERVER_SERVICES_EVENT_PERSISTER_READ_BATCH_SIZE=100,
+            PREFECT_SERVER_EVENTS_PROACTIVE_GRANULARITY="PT2S",
         )
         command = [sys.executable, "-m", "prefect", "server", "start", "--no-ui", "--host", "127.0.0.1"]
         self._process = self.enter_context(
@@ -46,8 +54,9 @@ class PrefectServer(ExitStack):
         eventually(self._is_up, pause_s=0.1)
 
     def kill(self):
-        self._process.kill()
-        self._process.wait()
+        if self._process:
+            self._process.kill()
+            self._process.wait()
 
     def _is_up(self):
         assert self._process.poll() is None, "the Prefect server exited"

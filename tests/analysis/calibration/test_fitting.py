@@ -1,11 +1,10 @@
 import json
-import subprocess
-import sys
 from functools import cache
 
 import onnx
 import pytest
 from graphs import device
+from in_process import npusweep_in_process
 from repository import ROOT
 
 import npusweep
@@ -258,9 +257,7 @@ def test_eyeriss_layers_are_within_their_target_unfitted():
 def test_the_command_leaves_its_input_device_alone(tmp_path):
     (tmp_path / "ours.yaml").write_text("extends: eyeriss  # ours\n")
     arguments = ["calibrate", "ours.yaml", "m.csv", "--models", ".", "-o", "./ours.yaml"]
-    done = subprocess.run(
-        [sys.executable, "-m", "npusweep", *arguments], cwd=tmp_path, capture_output=True, text=True
-    )
+    done = npusweep_in_process(*arguments, cwd=tmp_path)
     assert (done.returncode, "would be lost; choose another name" in done.stderr) == (2, True)
     assert (tmp_path / "ours.yaml").read_text() == "extends: eyeriss  # ours\n"
 
@@ -268,8 +265,9 @@ def test_the_command_leaves_its_input_device_alone(tmp_path):
 @pytest.mark.slow
 def test_the_command_writes_a_device_whose_error_follows_it_into_results(tmp_path):
     def run(*arguments):
-        command = [sys.executable, "-m", "npusweep", *map(str, arguments)]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+        done = npusweep_in_process(*arguments, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
 
     shown = run(
         "calibrate", "ethos-u55-128", REFERENCE / "latencies.csv", "--models", NETWORKS, "-o", "ours.yaml"

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 import pytest
 import yaml
-from command_line import npusweep
+from in_process import npusweep_in_process
 from onnx_text import parse, run
 from runtime_macs import macs_in_runtime
 from tflite_examples import loop
@@ -236,12 +236,12 @@ def speech(folder):
 @pytest.mark.parametrize("flags", [(), ("--no-verify",)])
 def test_inspect_counts_the_samples_length(tmp_path, flags):
     arguments = ("inspect", speech(tmp_path), "-d", "rk3588", "--json", "--samples", "speech.npz", *flags)
-    done = npusweep(*arguments, cwd=tmp_path)
+    done = npusweep_in_process(*arguments, cwd=tmp_path)
     assert (done.returncode, json.loads(done.stdout)["macs"]) == (0, 577_280_000)
 
 
 def test_inspect_without_samples_gives_no_figure(tmp_path):
-    done = npusweep("inspect", speech(tmp_path), "-d", "rk3588", cwd=tmp_path)
+    done = npusweep_in_process("inspect", speech(tmp_path), "-d", "rk3588", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (1, "")
     assert "`sizes: {t: [SIZE]}`" in " ".join(done.stderr.split())
 

@@ -6,11 +6,14 @@ import os
 import numpy as np
 import onnx
 import pytest
-from command_line import npusweep
 from huggingface_hub import hf_hub_download
+from in_process import npusweep_in_process
 from runtime_macs import macs_in_runtime
+from sampling import EVERY_CASE
 
 from npusweep import ModelError, freeze, load, lower
+from npusweep.analysis.advice.rows import Findings
+from npusweep.sweep.jobs.advice_steps import Adviser
 
 pytestmark = pytest.mark.slow
 
@@ -31,9 +34,14 @@ def sentence(noise):
     return {"input": phonemes, "input_lengths": np.int64([60]), "scales": np.float32([noise, 1, noise])}
 
 
-def test_inspect_counts_the_macs_of_its_run(voice, tmp_path):
+def test_inspect_counts_the_macs_of_its_run(voice, tmp_path, monkeypatch):
+    if not EVERY_CASE:
+        # Advice would freeze the model four more times, and doesn't affect the count.
+        monkeypatch.setattr(Adviser, "findings_on", lambda *_: Findings())
     np.savez(tmp_path / "sentence.npz", **sentence(noise=0))
-    done = npusweep("inspect", voice, "-d", "rk3588", "--samples", "sentence.npz", "--json", cwd=tmp_path)
+    done = npusweep_in_process(
+        "inspect", voice, "-d", "rk3588", "--samples", "sentence.npz", "--json", cwd=tmp_path
+    )
     assert done.returncode == 0, done.stderr
     expected = macs_in_runtime(onnx.load(voice), sentence(noise=0), tmp_path)
     assert json.loads(done.stdout)["macs"] == pytest.approx(expected, rel=0.02)

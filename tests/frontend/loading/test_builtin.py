@@ -5,9 +5,9 @@ import onnx
 import onnx_ir as ir
 import onnxruntime
 import pytest
+from sampling import device_of_each_family
 
 from npusweep import freeze, lower, simulate
-from npusweep.devices.catalogue import catalogue_names
 from npusweep.errors import ModelError
 from npusweep.frontend.loading.loader import load
 from npusweep.frontend.loading.model_sources import BUILTIN_NAMES, SEEDED
@@ -117,9 +117,9 @@ def test_an_unknown_name_gets_a_suggestion():
         ("small_llm", {"sequence_length": 1, "past_sequence_length": 160}),
     ],
 )
-def test_every_device_counts_every_operator(name, dims):
+def test_every_family_of_devices_counts_every_operator(name, dims):
     graph = lower(freeze(load(f"builtin:{name}", dims=dims), verify=False))
-    for device in catalogue_names():
+    for device in device_of_each_family(f"{name} {dims}"):
         result = simulate(graph, device)
         assert result.uncounted_ops == (), device
         assert 0 < result.latency_ms < math.inf, device

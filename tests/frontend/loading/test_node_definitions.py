@@ -3,8 +3,8 @@
 import numpy as np
 import onnx
 import pytest
-from command_line import npusweep
 from graphs import parsed
+from in_process import npusweep_in_process
 from onnx_text import run
 
 from npusweep import ModelError, load
@@ -52,7 +52,7 @@ def test_the_node_and_what_it_lacks_are_named(body, cause):
 
 def test_the_command_gives_the_cause_without_a_traceback(tmp_path):
     onnx.save(model_of(f"y = Loop<cody = {BODY}>(n, yes, x)"), tmp_path / "m.onnx")
-    done = npusweep("inspect", "m.onnx", "-d", "rk3588", cwd=tmp_path)
+    done = npusweep_in_process("inspect", "m.onnx", "-d", "rk3588", cwd=tmp_path)
     assert done.returncode == 1
     assert "m.onnx: the Loop node 'y' lacks its required attribute 'body'" in " ".join(done.stderr.split())
     assert "KeyError" not in done.stderr

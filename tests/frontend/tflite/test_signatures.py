@@ -5,7 +5,7 @@ import json
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
-from command_line import npusweep
+from in_process import npusweep_in_process
 from tflite_files import Net, assert_agree, run_onnx, small_cnn
 
 from npusweep import ModelError, freeze, load, lower, simulate
@@ -156,7 +156,9 @@ def test_without_llm_the_other_signatures_are_uncounted_work(tmp_path):
 @pytest.mark.slow
 def test_the_flags_choose_the_signature(tmp_path):
     language_model()[0].save(tmp_path)
-    done = npusweep("inspect", "model.tflite", "--context-tokens", 20, "-d", "rk3588", "--json", cwd=tmp_path)
+    done = npusweep_in_process(
+        "inspect", "model.tflite", "--context-tokens", 20, "-d", "rk3588", "--json", cwd=tmp_path
+    )
     row = json.loads(done.stdout)
     assert (done.returncode, row["llm_phase"], row["macs"]) == (0, "decode", DECODE_MACS)
 

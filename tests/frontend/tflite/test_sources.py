@@ -7,6 +7,7 @@ import sys
 import onnx
 import pytest
 from command_line import npusweep
+from in_process import npusweep_in_process
 from local_hub import local_hub
 from tflite_files import SMALL_CNN_MACS, assert_agree, run_litert, run_onnx, small_cnn
 
@@ -45,7 +46,7 @@ def test_text_in_a_file_is_not_taken_for_external_weights(tmp_path):
 
 def test_freeze_is_a_converter(tmp_path):
     net = small_cnn()
-    done = npusweep("freeze", net.save(tmp_path), "-o", "model.onnx", cwd=tmp_path)
+    done = npusweep_in_process("freeze", net.save(tmp_path), "-o", "model.onnx", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     onnx.checker.check_model(tmp_path / "model.onnx", full_check=True)
     expected = run_litert(net.content(), net.feeds)

@@ -3,8 +3,8 @@
 import numpy as np
 import onnx
 import pytest
-from command_line import npusweep
 from graphs import parsed
+from in_process import npusweep_in_process
 from onnx_text import run
 from random_nodes import Draw, data, ints, model
 
@@ -213,7 +213,9 @@ def skip_connection():
 @pytest.mark.parametrize("flags", [(), ("--no-verify", "--level", "disabled")])
 def test_the_command_names_the_concat_and_the_sizes(tmp_path, flags):
     onnx.save(skip_connection(), tmp_path / "m.onnx")
-    done = npusweep("inspect", "m.onnx", "-d", "rk3588", "--input", "x=1,8,45,80", *flags, cwd=tmp_path)
+    done = npusweep_in_process(
+        "inspect", "m.onnx", "-d", "rk3588", "--input", "x=1,8,45,80", *flags, cwd=tmp_path
+    )
     message = " ".join(done.stderr.split())
     assert done.returncode == 1
     assert "node 'k' (Concat) can't take inputs of shapes [1, 8, 46, 80], [1, 8, 45, 80]." in message

@@ -2,13 +2,12 @@ import csv
 import errno
 import json
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 from graphs import device, lowered
+from in_process import npusweep_in_process
 from markdown_it import MarkdownIt
 from sample_run import MODEL, sample_run, stored_runs
 
@@ -165,11 +164,7 @@ def test_names_stay_text_in_the_summary_and_survive_the_store(tmp_path):
 
 def test_the_command_compares_any_two_runs_and_refuses_a_newer_format(tmp_path):
     def compare(*arguments):
-        return subprocess.run(
-            [sys.executable, "-m", "npusweep", "compare", *map(str, arguments)],
-            capture_output=True,
-            text=True,
-        )
+        return npusweep_in_process("compare", *arguments, cwd=tmp_path)
 
     store_run(run_of({"m": network()}), tmp_path)
     (tmp_path / "other").mkdir()

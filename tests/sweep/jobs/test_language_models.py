@@ -7,9 +7,9 @@ import numpy as np
 import onnx
 import onnx_ir as ir
 import pytest
-from command_line import npusweep
 from decoders import decoder, write_decoder
 from graphs import parsed
+from in_process import npusweep_in_process
 from onnx_text import run
 from toy_device import toy
 
@@ -229,12 +229,14 @@ def test_a_wrong_key_names_its_place(entry, cause, tmp_path):
 
 def test_inspect_and_freeze_take_one_phase(tmp_path):
     write_decoder(tmp_path / "tiny.onnx")
-    shown = npusweep("inspect", "tiny.onnx", "-d", "rk3588", "--prompt-tokens", 12, cwd=tmp_path).stdout
+    shown = npusweep_in_process(
+        "inspect", "tiny.onnx", "-d", "rk3588", "--prompt-tokens", 12, cwd=tmp_path
+    ).stdout
     assert shown.startswith("tiny/prefill on rk3588\nTime to first token")
     arguments = ("tiny.onnx", "-d", "rk3588", "--context-tokens", 20, "--precision", "FP16", "--json")
-    found = json.loads(npusweep("inspect", *arguments, cwd=tmp_path).stdout)
+    found = json.loads(npusweep_in_process("inspect", *arguments, cwd=tmp_path).stdout)
     assert (found["macs"], found["precision"]) == (decoders.macs(1, 20), "fp16")
-    npusweep("freeze", "tiny.onnx", "--context-tokens", 20, "-o", "decode.onnx", cwd=tmp_path)
+    npusweep_in_process("freeze", "tiny.onnx", "--context-tokens", 20, "-o", "decode.onnx", cwd=tmp_path)
     assert lower(load(onnx.load(tmp_path / "decode.onnx"))).macs == decoders.macs(1, 20)
 
 
