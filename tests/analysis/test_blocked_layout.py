@@ -95,6 +95,7 @@ def test_a_layout_that_the_optimiser_would_not_write_is_costed_as_it_stands(body
     assert lower(freeze(load(proto), verify=False)).nodes[-1].kind.shape == (1, channels, 8, 8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["unet", "nhwc_cnn"])
 def test_an_optimised_copy_of_a_network_costs_the_same(name, shared, tmp_path):
     COPIES["all"](source := shared / f"models/{name}.onnx", tmp_path / "blocked.onnx")

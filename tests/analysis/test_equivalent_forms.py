@@ -8,7 +8,7 @@ from equivalent_forms import FAMILIES, model, size
 from onnx_text import feeds, run
 from random_graphs import random_graph
 from runtime_copies import COPIES
-from sampling import sample
+from sampling import quick_sample, sample
 from tflite_files import Net
 
 from npusweep import GraphOptimization, freeze, load, lower, simulate
@@ -77,9 +77,7 @@ QUANTISED_FAMILIES = (
 )
 
 
-@pytest.mark.parametrize(
-    "form", ["qdq", *(pytest.param(one, marks=pytest.mark.slow) for one in ("operators", "qdq_optimised"))]
-)
+@pytest.mark.parametrize("form", quick_sample(["qdq", "operators", "qdq_optimised"], 1, seed=1))
 @pytest.mark.parametrize("family", QUANTISED_FAMILIES)
 def test_patterns_are_found_in_a_quantised_copy(family, form, tmp_path):
     spellings = FAMILIES[family](np.random.default_rng(2))
@@ -193,6 +191,7 @@ def in_bfloat16(proto):
     return proto
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "family",
     [

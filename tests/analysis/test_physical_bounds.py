@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 from graphs import device, lowered, row
-from sampling import with_devices
+from sampling import quick_sample, with_devices
 
 from npusweep import ComputeGraph, ComputeNode, Tensor, freeze, load, lower, simulate
 from npusweep.devices.catalogue import catalogue_names, load_device
@@ -138,7 +138,7 @@ def assert_within_bounds(result, chip, precision=None):
     assert result.dram_bytes == sum(layer.dram_bytes for layer in result.layers)
 
 
-@pytest.mark.parametrize("name", catalogue_names())
+@pytest.mark.parametrize("name", quick_sample(catalogue_names(), 8))
 def test_random_graphs_keep_within_the_bounds(name):
     chip, random = load_device(name), Random(name)
     for _ in range(30):

@@ -40,6 +40,7 @@ def test_weights_cross_the_bus_at_least_once(graph):
     assert simulate(graph, chip).dram_bytes >= weights * WIDTHS[chip.hardware.precision].weight_bits / 8
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(
     networks(),

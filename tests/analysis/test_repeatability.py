@@ -32,6 +32,7 @@ def graphs():
     return [lower(freeze(load(f"builtin:{name}"), verify=False)) for name in ("keyword_spotter", "small_vit")]
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(networks(), st.sampled_from(catalogue_names()), st.sampled_from([1, 1 / 16]), st.booleans())
 def test_advice_saves_what_compiling_afresh_does(graph, name, sram_share, plan_layouts):
@@ -46,6 +47,7 @@ def test_advice_saves_what_compiling_afresh_does(graph, name, sram_share, plan_l
         assert found.latency_ms - advice.saving_ms == pytest.approx(latency_ms, rel=1e-9), advice.action
 
 
+@pytest.mark.slow
 def test_a_result_does_not_depend_on_what_was_simulated_before(graphs):
     # Devices of one name, which differ in a rate, their engines, their memory and their compiler.
     changes = ({}, {"weight_bandwidth_gb_s": 0.1}, {"cores": 2}, {"sram_kib": 16}, {"fusion": []})

@@ -39,6 +39,7 @@ def test_inspect_lists_fallbacks_and_assumptions(folder):
     assert "batch" in text.partition("Notes and assumptions")[2]
 
 
+@pytest.mark.slow
 def test_a_name_that_the_terminal_cannot_encode_is_escaped(folder):
     write_tiny_model(folder / "模型.onnx")
     done = npusweep("inspect", "模型.onnx", "--device", "eyeriss", cwd=folder, PYTHONIOENCODING="latin-1")
@@ -74,6 +75,7 @@ def test_devices_lists_the_catalogue_and_prints_a_file_to_start_from(tmp_path):
     assert load_device(tmp_path / "mine.yaml") == load_device("eyeriss")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", ["devices", "inspect tiny.onnx --device eyeriss", "freeze tiny.onnx -o frozen.onnx"]
 )

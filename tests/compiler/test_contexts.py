@@ -266,6 +266,7 @@ def test_no_other_cuts_pass_a_frame_sooner():
     assert cut_count > 80
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(networks(), st.sampled_from(HAILOS), st.sampled_from([0.01, 0.1, 1]))
 def test_every_context_fits_and_a_batch_helps_only_where_there_are_several(graph, name, share):

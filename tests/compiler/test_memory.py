@@ -56,6 +56,7 @@ def test_live_buffers_lie_apart_and_within_the_sram_that_is_claimed(graph, name,
             assert buffer.rolling_rows or buffer.bytes >= tensor.elements
 
 
+@pytest.mark.slow
 @settings(max_examples=80)
 @given(networks(), st.sampled_from(CHIPS))
 def test_a_model_stays_on_chip_in_its_least_sram_and_not_in_a_twentieth_less(graph, name):
@@ -67,6 +68,7 @@ def test_a_model_stays_on_chip_in_its_least_sram_and_not_in_a_twentieth_less(gra
     assert too_little.fits is False or least_bytes == 1
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(networks(), st.sampled_from(CHIPS))
 def test_more_sram_is_never_slower(graph, name):

@@ -6,6 +6,7 @@ from textwrap import dedent
 import numpy as np
 import pytest
 from graphs import lowered, parsed
+from sampling import device_of_each_family, quick_sample
 from toy_device import toy
 
 from npusweep import freeze, load, lower, simulate
@@ -222,7 +223,7 @@ def network():
     return lower(freeze(load("builtin:small_vit"), verify=False))
 
 
-@pytest.mark.parametrize("name", catalogue_names())
+@pytest.mark.parametrize("name", quick_sample(device_of_each_family(0), 2))
 def test_a_plan_is_a_value_that_no_pass_changes(network, name):
     costs = CostModel(load_device(name))
     plans = [Plan(name, network, Precisions(network, costs.device))]

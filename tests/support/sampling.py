@@ -1,12 +1,14 @@
 """Seeded samples, for tests whose many cases exercise the same code.
 
-With NPUSWEEP_TEST_EVERY_CASE=1 in the environment, each function returns every case.
+With NPUSWEEP_TEST_EVERY_CASE=1 in the environment, no case is left out.
 """
 
 import os
 import re
 from itertools import cycle, groupby, islice
 from random import Random
+
+import pytest
 
 from npusweep.devices.catalogue import catalogue_names
 
@@ -36,3 +38,15 @@ def with_devices(cases, count):
     Random(0).shuffle(names)
     turns = cycle(names)
     return [(case, list(islice(turns, count))) for case in cases]
+
+
+def quick_sample(cases, count, seed=0):
+    """Return every case as a pytest parameter, and mark all but `count` of them as slow."""
+    cases = list(cases)
+    quick = set(Random(seed).sample(range(len(cases)), count))
+    return [
+        pytest.param(
+            *case if isinstance(case, tuple) else [case], marks=() if at in quick else pytest.mark.slow
+        )
+        for at, case in enumerate(cases)
+    ]

@@ -1,8 +1,8 @@
 """A board that differs from its file in a known way, and what calibration then says."""
 
 import pytest
-from command_line import npusweep as run
 from graphs import device
+from in_process import npusweep_in_process as run
 from repository import ROOT
 
 import npusweep
@@ -62,6 +62,7 @@ def test_a_wrong_unit_is_told_by_its_direction_and_the_bound(tmp_path, latencies
     assert bound.startswith("`efficiency` ended at its lower bound, 0.5.")
 
 
+@pytest.mark.slow
 def test_the_command_shows_progress_warns_and_writes_a_wide_range(tmp_path, latencies_ms):
     written(tmp_path, latencies_ms, dict.fromkeys(ENCODERS, 4))
     (tmp_path / "chip.yaml").write_text(device_yaml(CHIP))

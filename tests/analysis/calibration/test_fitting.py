@@ -49,6 +49,7 @@ def test_it_finds_the_parameters_that_made_the_figures(tmp_path):
     assert result.device.provenance["efficiency"].startswith("fitted")
 
 
+@pytest.mark.slow
 def test_a_network_has_no_say_in_its_own_prediction(tmp_path):
     base = load_device("systolic-32x32-ws")
     honest, skewed = (
@@ -106,6 +107,7 @@ def test_a_rate_for_a_batched_model_needs_its_batch(tmp_path):
     assert calibrate(chip, path, tmp_path, fit=False).networks[0].graphs[0].measurements[0].latency_ms == 40
 
 
+@pytest.mark.slow
 def test_a_parameter_that_no_measurement_depends_on_keeps_its_value_and_its_origin(tmp_path):
     base = load_device("rk3588")
     names = [*SMALL, "mobilenet_v2_035_128", "mobilenet_v1_025_224"]
@@ -177,6 +179,7 @@ def test_a_dataflow_chips_rate_is_its_throughput_and_its_batch_is_frames(tmp_pat
     assert alone_ms < batch_ms < 4 * alone_ms
 
 
+@pytest.mark.slow
 def test_no_sibling_has_a_say_in_a_prediction_for_its_family(tmp_path):
     base = device("systolic-32x32-ws", calibration={"efficiency": {"start": 1, "low": 0.1, "high": 1}})
     families = dict(zip(SMALL, "aaabcc", strict=True))

@@ -137,6 +137,7 @@ def test_a_light_model_is_fused_but_not_expanded():
     assert "ConstantOfShape" in frozen.verification.reason
 
 
+@pytest.mark.slow
 def test_no_peer_leaves_fewer_nodes(shared):
     for model, row in published_models(shared):
         frozen = freeze(model)

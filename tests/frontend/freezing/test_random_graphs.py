@@ -1,11 +1,12 @@
 import pytest
 from onnx_text import frozen_soundly, operators
 from random_graphs import random_graph
+from sampling import quick_sample
 
 from npusweep.frontend.freezing.settings import GraphFreezingConfig
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", quick_sample(range(120), 40))
 def test_a_random_graph_keeps_its_outputs_and_does_not_grow(seed):
     graph = random_graph(seed)
     assert len(operators(frozen_soundly(graph))) <= len(operators(graph))

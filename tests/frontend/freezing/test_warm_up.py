@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 SCRIPT = """
 import sys
 
@@ -19,6 +21,7 @@ print(sorted(set(sys.modules) - loaded))
 """
 
 
+@pytest.mark.slow
 def test_it_starts_no_thread_and_leaves_a_model_nothing_to_import(shared):
     model = shared / "topologies" / "tiny_kws.onnx"
     finished = subprocess.run(

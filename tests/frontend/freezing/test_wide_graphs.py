@@ -33,11 +33,13 @@ def test_nodes_that_differ_only_in_an_attribute_stay_apart():
     assert operators(frozen_soundly(graph)).count("LeakyRelu") == COUNT
 
 
+@pytest.mark.slow
 def test_transposes_cancel_across_a_wide_concat():
     graph = side_by_side("a# = LeakyRelu<alpha=0.#1>(x) b# = Transpose(a#)", count=1100)
     assert operators(frozen_soundly(graph)).count("Transpose") == 1
 
 
+@pytest.mark.slow
 def test_a_small_region_is_still_found_beside_a_large_one_that_saves_nothing():
     link = "p# = MatMul($in, w) t# = Transpose(p#) h# = Tanh(t#) s# = Add($in, h#) $out = Sin(s#)"
     weights = {"w": np.eye(3, dtype=np.float32) / 1000}

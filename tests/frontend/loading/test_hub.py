@@ -43,6 +43,7 @@ def test_external_weights_come_along_and_are_found_offline(tmp_path):
     assert "the cached copy of commit aaaaaaaaaaaa was used, because HF_HUB_OFFLINE is set" in offline.stderr
 
 
+@pytest.mark.slow
 def test_a_copy_has_its_commit_and_says_when_the_hub_did_not_confirm_it(tmp_path, workspace, monkeypatch):
     (tmp_path / "files").mkdir()
 

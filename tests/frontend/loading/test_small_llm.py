@@ -104,6 +104,7 @@ def test_llm_gives_a_prefill_and_a_decode():
     assert [simulate(graph, "rk3588").macs for graph in graphs] == [macs(24, 0), macs(1, 160)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pins", "new_tokens", "cached_tokens"),
     [

@@ -22,6 +22,7 @@ def test_a_truncated_file_is_refused(tmp_path):
         refused(path, "TFLite")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["conv", "LSTM projected", "STRIDED_SLICE", "WHILE", "sparse weights (3, 2)"]
 )

@@ -1,6 +1,7 @@
 """Each operator's conversion against the LiteRT interpreter."""
 
 import pytest
+from sampling import quick_sample
 from tflite_examples import EXAMPLES
 from tflite_files import Net, assert_agree, run_litert, run_onnx
 
@@ -30,7 +31,7 @@ def between_pools(name, precision):
     return net if "MAX_POOL_2D" in net.kinds() else None
 
 
-@pytest.mark.parametrize(("name", "precision"), CASES)
+@pytest.mark.parametrize(("name", "precision"), quick_sample(CASES, 100))
 def test_an_operator_agrees_with_litert(tmp_path, name, precision):
     nets = [between_pools(name, precision)]
     if precision == "float32" or nets == [None]:

@@ -38,6 +38,7 @@ def lowered(path):
     return lower(freeze(load(path), verify=False))
 
 
+@pytest.mark.slow
 def test_each_file_gives_its_macs_or_is_refused(shared):
     with (shared / "tflite" / "index.csv").open() as file:
         rows = list(csv.DictReader(file))
@@ -82,6 +83,7 @@ def test_a_frozen_file_agrees_with_litert(shared, name):
     assert_agree(actual, expected, steps=STEPS.get(name, 0), tolerance=tolerance)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "inner"), [("deeplabv3_dm05_uint8", [182]), ("traffic_detector", [421, 423, 427, 428])]
 )

@@ -76,6 +76,7 @@ def rows_of(folder, net, **llm):
     return [record.error or simulate(graph, "rk3588") for record, graph in lowered]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_mask", [True, False])
 @pytest.mark.parametrize(("prompt_tokens", "padded"), [(5, 8), (8, 8), (9, 32), (32, 32)])
 def test_llm_costs_the_shortest_prefill_that_holds_the_prompt(tmp_path, prompt_tokens, padded, has_mask):

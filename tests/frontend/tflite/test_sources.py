@@ -78,6 +78,7 @@ def test_measurements_name_tflite_files_at_any_batch(tmp_path):
         networks("nett,1,2")
 
 
+@pytest.mark.slow
 def test_loading_onnx_does_not_import_the_tflite_reader():
     code = (
         "import sys, npusweep.frontend.loading.loader;"

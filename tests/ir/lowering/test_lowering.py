@@ -14,6 +14,7 @@ from npusweep.ir.lowering.from_onnx import lower
 from npusweep.ir.operators import kinds
 
 
+@pytest.mark.slow
 def test_every_topology_has_its_published_macs(shared):
     with (shared / "topologies/index.csv").open() as file:
         expected = {row["network"]: int(row["macs"]) for row in csv.DictReader(file)}

@@ -112,6 +112,7 @@ def test_channels_last_operators_fuse_as_the_plain_ones_do(how, tmp_path):
     assert [layer.op for layer in layers if layer.op not in ("Conversion", "Transpose")] == ["Conv", "Conv"]
 
 
+@pytest.mark.slow
 def test_the_optimiser_changes_no_published_models_macs(shared, tmp_path):
     for model, _ in published_models(shared):
         source = load(model.onnx)

@@ -7,6 +7,7 @@ import pytest
 from onnx_text import as_model, run
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime_errors
 from random_nodes import FAMILIES, Draw
+from sampling import quick_sample
 
 from npusweep import freeze
 from npusweep.ir.inference.static_shapes import StaticShapes
@@ -53,7 +54,7 @@ def is_valid(proto):
     return True
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", quick_sample(FAMILIES, 5))
 def test_sizes_are_onnxruntimes(family):
     for index, (proto, feed, outputs) in enumerate(trials(family)):
         model, text = ir.from_proto(proto), onnx.printer.to_text(proto)

@@ -102,6 +102,7 @@ def test_a_huge_fill_is_not_expanded():
     assert model.graph.outputs[0].shape == [1000000, 1000000]
 
 
+@pytest.mark.slow
 def test_real_models_are_static_throughout(shared):
     paths = [*LIGHT.glob("*.onnx"), *(shared / "topologies").glob("*.onnx")]
     for model in [*(model.onnx for model, _ in published_models(shared)), *map(ir.load, paths)]:

@@ -68,7 +68,11 @@ def graph_of(model, folder, level, *, external):
 
 
 @pytest.mark.parametrize("level", LEVELS)
-@pytest.mark.parametrize("side", [48, 256, 640], ids=["9 KiB", "256 KiB", "1.6 MiB"])
+@pytest.mark.parametrize(
+    "side",
+    [48, *(pytest.param(side, marks=pytest.mark.slow) for side in (256, 640))],
+    ids=["9 KiB", "256 KiB", "1.6 MiB"],
+)
 @pytest.mark.parametrize("name", MODELS)
 def test_pruned_weights_cost_the_same_inline_and_external(name, side, level, tmp_path):
     inline, external = (

@@ -214,6 +214,7 @@ def random_body(draw):
     return " ".join([*nodes, f"y = MatMul({r}, w)"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first_seed", range(0, 120, 40))
 def test_no_data_costs_more_than_the_bound(first_seed, tmp_path):
     compared = 0

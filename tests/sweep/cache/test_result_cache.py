@@ -169,6 +169,7 @@ def test_damage_is_recomputed(damage, tmp_path, fill, find):
     assert find(job).simulations == {"eyeriss": simulation}
 
 
+@pytest.mark.slow
 def test_no_flipped_bit_fails_a_run_or_gives_a_wrong_entry(tmp_path):
     entries = {f"pair/{index}": bytes([index]) * 40 for index in range(3)}
 

@@ -78,6 +78,7 @@ def change(tmp_path):
     return between
 
 
+@pytest.mark.slow
 def test_a_larger_input_is_named_before_any_layer(detector, change):
     found = change(detector(0), detector(1, side=320))
     # Each of the 16 outputs reads every pixel's 3 channels once.

@@ -64,6 +64,7 @@ def test_renumbered_layers_at_another_size_are_matched_in_order():
     assert set(match_layers(before, after)) == {(None, after[0]), *zip(before, after[1:], strict=True)}
 
 
+@pytest.mark.slow
 def test_one_layer_added_to_twenty_thousand_alike_is_found():
     before = [layer(f"n{at}", ("Conv", "Add")[at % 2], 1) for at in range(20_000)]
     after = [layer("first", "Pad", 2), *before[:9000], layer("added", "Sin", 5), *before[9000:-1]]

@@ -256,6 +256,7 @@ def test_pruning_spares_the_sweep_files_baseline_when_another_is_given(nightly, 
     assert stored_runs(tmp_path) == [own, given, unpinned]
 
 
+@pytest.mark.slow
 def test_old_runs_are_not_parsed_again_for_a_pair_that_is_new_or_never_worked(nightly, tmp_path, monkeypatch):
     for _ in range(6):
         last = nightly({"net": 1, "never worked": None})
@@ -280,6 +281,7 @@ def test_a_damaged_or_outdated_index_misleads_nobody(nightly, tmp_path, harm):
     assert broken_gates(nightly({"net": 12})) == BROKEN_GATE
 
 
+@pytest.mark.slow
 def test_no_flipped_bit_in_the_index_hides_a_result(nightly, tmp_path):
     nightly({"net": 12}), nightly({"net": 1}), nightly({"net": None}), nightly({"net": None})
     tonight = manifest_of(night(9, {"net": 1}), tmp_path / "tonight")

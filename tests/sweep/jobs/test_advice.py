@@ -7,6 +7,7 @@ import onnx
 import pytest
 from graphs import parsed
 from pasting import OnePair
+from sampling import EVERY_CASE
 
 from npusweep.analysis.advice.adviser import Adviser
 from npusweep.analysis.preparation.steps import lower_model
@@ -69,6 +70,7 @@ def test_each_change_to_the_model_has_its_keys_and_its_caveat(pair):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rest", "keys"),
     [
@@ -83,6 +85,7 @@ def test_an_entry_keeps_the_optimizers_and_settings_that_the_model_has(pair, res
     assert outcomes(found)["Less post-processing"] == "not tried: the model has no post-processing"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("shape", "keys", "entry"),
     [
@@ -119,6 +122,7 @@ def test_silu_is_replaced_between_quantising_steps(pair, tmp_path):
     assert not {"Sigmoid", "Mul"} & {layer.op for layer in pair().simulated("model", entry).layers}
 
 
+@pytest.mark.slow
 def test_what_a_variant_would_override_is_not_advised(pair):
     found = assert_all_hold(
         pair("rk3588", "variants: {half: {precision: fp16}}", budget={"latency_ms": 1e-3})
@@ -148,6 +152,7 @@ def every_set():
         yield sum(map(bool, [relu, cut, size, free])), entry | ({"io_layouts": "free"} if free else {})
 
 
+@pytest.mark.slow
 def test_a_remedy_is_as_small_as_brute_force_finds(pair):
     known = [(count, pair().simulated("model", entry).latency_ms) for count, entry in every_set()]
     best_ms = [min(ms for count, ms in known if count == size) for size in range(5)]
@@ -173,6 +178,7 @@ def test_a_remedy_is_as_small_as_brute_force_finds(pair):
     assert f"latency of {min(best_ms):.4g} ms is over the budget" in hopeless.remedy
 
 
+@pytest.mark.slow
 def test_a_remedy_that_shrinks_the_input_is_followed_by_one_that_keeps_it(pair):
     limit_ms = (
         pair("rk3588").simulated("model", {"optimization": {"custom_optimizers": [RELU, CUT]}}).latency_ms
@@ -215,8 +221,15 @@ def test_no_advice_is_given_on_a_model_that_changed_meanwhile(pair, tmp_path):
         Adviser(job, record).advise(target)
 
 
-@pytest.mark.parametrize("file", ["tflite/kws_int8.tflite", "models/ultraface.onnx", "models/gtcrn.onnx"])
-@pytest.mark.parametrize("device", ["edge-tpu", "hailo-8l"])
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("file", "device"),
+    [
+        *product(["tflite/kws_int8.tflite", "models/ultraface.onnx"], ["edge-tpu", "hailo-8l"]),
+        ("models/gtcrn.onnx", "edge-tpu"),
+        *([("models/gtcrn.onnx", "hailo-8l")] if EVERY_CASE else []),
+    ],
+)
 def test_the_advice_on_real_models_holds(shared, tmp_path, file, device):
     found = assert_all_hold(OnePair(tmp_path, {"path": str(shared / file)}, device))
     tried = [one.action for one in (*found.advice, *found.attempts)]

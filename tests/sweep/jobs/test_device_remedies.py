@@ -127,6 +127,7 @@ def test_a_faster_model_is_no_remedy_while_its_work_is_uncounted(tmp_path):
     assert found.remedy == "Nothing fixes it: no change removes tflite.Odd, whose work is not counted."
 
 
+@pytest.mark.slow
 def test_the_visual_wake_words_model_runs_as_fast_in_less_sram(shared, tmp_path):
     model = {"path": str(shared / "tflite/vww_int8.tflite"), "budget": {"peak_sram_kib": 64}}
     found, remedy = the_remedy(OnePair(tmp_path, model, U55))

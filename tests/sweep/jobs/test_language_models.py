@@ -240,6 +240,7 @@ def test_inspect_and_freeze_take_one_phase(tmp_path):
     assert lower(load(onnx.load(tmp_path / "decode.onnx"))).macs == decoders.macs(1, 20)
 
 
+@pytest.mark.slow
 def test_decoding_moves_the_weights_once_at_their_width(shared):
     graph = lower(freeze(load(shared / "exports/qwen2_0.5b_decode.onnx"), verify=False))
     weights = 494_032_768

@@ -22,6 +22,7 @@ def job_with(fault, folder):
     return ModelJob(spec, "default", Settings(custom_optimizers=["faults:strike"]), True, (str(folder),))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "limits", "cause"),
     [
@@ -40,6 +41,7 @@ def test_a_fault_fails_its_own_model_only(fault, limits, cause, tmp_path, worksp
     assert all(step.status != "rolled_back" for step in after.record.passes)
 
 
+@pytest.mark.slow
 def test_a_killed_run_leaves_no_process_and_a_later_run_removes_only_its_workspace(tmp_path, workspace):
     JOB.write(tmp_path, job_with("hang", tmp_path))
     code = """
