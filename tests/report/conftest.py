@@ -96,6 +96,20 @@ def tab(request):
 
 
 @pytest.fixture
+def tmp_path(request, tmp_path, tmp_path_factory):
+    """Give every browser test the same, emptied folder.
+
+    Chromium reuses the compiled Plotly only for a page at the same address, which saves a second each time.
+    """
+    if "tab" not in request.fixturenames:
+        return tmp_path
+    folder = tmp_path_factory.getbasetemp() / "pages"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
 def open_report(tab, tmp_path):
     """Stores runs and opens the last one's page. Afterwards, checks that it logged and fetched nothing."""
     trouble = []
