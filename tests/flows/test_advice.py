@@ -10,6 +10,7 @@ import yaml
 from command_line import eventually
 from pasting import OnePair, lowered
 from real_runs import newest_flow_run, task_states
+from sampling import EVERY_CASE
 
 from npusweep.analysis.simulate import simulate
 from npusweep.sweep.jobs.job_files import JOB
@@ -20,7 +21,8 @@ def table(folder, name):
 
 
 def test_advice_on_the_default_sweep_saves_what_it_says_when_pasted(run, tmp_path):
-    done = run()
+    devices = [] if EVERY_CASE else ["dpu-b4096-kv260", "ethos-u55-128", "rk3588"]
+    done = run(*(f"--device={name}" for name in devices))
     assert done.returncode == 0, done.stderr
     # Or they would start with a byte-order mark, which trips a plain reader.
     assert all(

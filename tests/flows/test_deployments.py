@@ -121,7 +121,8 @@ def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
         assert (tmp_path / out / "latest/report.html").is_file()
 
 
-def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, settings, tmp_path):
+def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, run, settings, tmp_path):
+    assert run("sweep.yaml").returncode == 0  # the reference for the slowdown gate
     command = [*NPUSWEEP, "serve", "sweep.yaml", "--name", "served", "--cron", "0 3 1 1 *"]
     log = tmp_path / "serve.log"
     with log.open("w") as output, in_background(command, cwd=tmp_path, env=settings, stderr=output) as served:
@@ -130,20 +131,17 @@ def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, settin
         deployment = api.get(address).raise_for_status().json()
         assert deployment["global_concurrency_limit"] is None
 
-        def run():
+        def served_run():
             earlier = len(ended_runs(api, deployment))
             ask_for_run(api, deployment)
             return eventually(lambda: ended_runs(api, deployment)[earlier:])[0]
 
-        assert run()["state_type"] == "COMPLETED"
-        assert (tmp_path / "reports/latest/report.html").is_file()
-
         larger = "models: [{path: tiny.onnx, dims: {N: 64}}]\ndevices: [eyeriss]\n"
         (tmp_path / "sweep.yaml").write_text(larger + "compare: {max_slowdown_percent: 2}\n")
-        assert run()["state"]["message"].startswith("1 gate failed")
+        assert served_run()["state"]["message"].startswith("1 gate failed")
 
         (tmp_path / "sweep.yaml").write_text("models: [{path: tiny.onnx}]\ndevices: [eyeris]\n")
-        run()
+        served_run()
 
     state = ended_runs(api, deployment)[-1]["state"]
     assert state["type"] == "FAILED"

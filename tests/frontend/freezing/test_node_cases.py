@@ -9,6 +9,7 @@ import pytest
 from onnx.backend.test.case.node import collect_testcases
 from onnx.reference import ReferenceEvaluator
 from onnx_text import as_model, run
+from sampling import sample
 
 from npusweep.analysis.freeze import freeze
 
@@ -122,5 +123,8 @@ def problem(case, proto, feed):
 def test_every_case_keeps_its_outputs(cases, first):
     chosen = [case for case in cases if first is None or len(case.model.graph.input) > first]
     assert len(chosen) > 500
+    if first is not None:
+        # Every case is checked as published, and half of the cases with each choice of constant inputs.
+        chosen = sample(chosen, len(chosen) // 2, seed=first)
     problems = {case.name: problem(case, *with_constants(case, first)) for case in chosen}
     assert {name: found for name, found in problems.items() if found} == {}
