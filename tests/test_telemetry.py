@@ -75,6 +75,7 @@ def test_onnxruntime_has_that_switch():
     assert callable(onnxruntime.disable_telemetry_events)
 
 
+@pytest.mark.slow
 def test_verifying_leaves_no_identifier_or_queue_of_events(tmp_path):
     guarded = f"import os, npusweep; assert os.environ['{VARIABLE}'] == '1'; {FREEZE}"
     assert run(tmp_path, ["-c", guarded]) == ["equal"]

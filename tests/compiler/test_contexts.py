@@ -234,6 +234,7 @@ def branching_graph(rng):
     return ComputeGraph([*nodes, ComputeNode("y", kinds.Output(made[-1].shape), [made[-1].name])])
 
 
+@pytest.mark.slow
 def test_no_other_cuts_pass_a_frame_sooner():
     cut_count = 0
     for seed in range(120):

@@ -39,6 +39,7 @@ def measured_on(chip, folder, names=SMALL, factors=None):
     return folder / "m.csv"
 
 
+@pytest.mark.slow
 def test_it_finds_the_parameters_that_made_the_figures(tmp_path):
     base = load_device("systolic-32x32-ws")
     truth = {"efficiency": 0.6, "dram_bandwidth_gb_s": 3, "layer_overhead_cycles": 2000}
@@ -235,7 +236,7 @@ def test_the_ethos_u_family_has_the_values_of_one_fit_to_all_six():
     )
     assert len(values) == 3
     for one in shipped:
-        assert values == pytest.approx({key: getattr(one, key) for key in values}, rel=0.02)
+        assert values == pytest.approx({key: one.value_of(key) for key in values}, rel=0.02)
 
 
 @pytest.mark.slow

@@ -12,8 +12,8 @@ from runtime_macs import macs_in_runtime
 from sampling import EVERY_CASE
 
 from npusweep import ModelError, freeze, load, lower
-from npusweep.analysis.advice.rows import Findings
-from npusweep.sweep.jobs.advice_steps import Adviser
+from npusweep.analysis.advice.adviser import Adviser
+from npusweep.analysis.advice.outcome import AdviceOutcome
 
 pytestmark = pytest.mark.slow
 
@@ -37,7 +37,7 @@ def sentence(noise):
 def test_inspect_counts_the_macs_of_its_run(voice, tmp_path, monkeypatch):
     if not EVERY_CASE:
         # Advice would freeze the model four more times, and doesn't affect the count.
-        monkeypatch.setattr(Adviser, "findings_on", lambda *_: Findings())
+        monkeypatch.setattr(Adviser, "advise", lambda *_: AdviceOutcome())
     np.savez(tmp_path / "sentence.npz", **sentence(noise=0))
     done = npusweep_in_process(
         "inspect", voice, "-d", "rk3588", "--samples", "sentence.npz", "--json", cwd=tmp_path

@@ -237,6 +237,7 @@ def test_the_advice_on_real_models_holds(shared, tmp_path, file, device):
     assert not any("can't be made" in one.outcome for one in found.attempts)
 
 
+@pytest.mark.slow
 def test_tflites_own_post_processing_is_cut_to_meet_a_budget(shared, tmp_path):
     model = {"path": str(shared / "tflite/traffic_detector.tflite"), "budget": {"no_fallback": True}}
     pair = OnePair(tmp_path, model, "edge-tpu")
@@ -249,6 +250,7 @@ QLINEAR = """a = Conv(x, w0) q = QuantizeLinear(a, k, z) g = com.microsoft.QLine
 GELU = "a = Conv(x, w0) d = Div(a, root) e = Erf(d) f = Add(e, one) g = Mul(a, f) s = Mul(g, half)"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "body"),
     [
@@ -276,6 +278,7 @@ def test_an_activation_that_a_variant_brings_in_is_not_said_to_save_nothing(pair
     assert "the variant's plug-ins" in outcomes(found)["Replace Elu with Relu"]
 
 
+@pytest.mark.slow
 def test_a_size_that_the_stride_refuses_gives_way_and_a_remedy_takes_the_largest(pair, tmp_path):
     body = """a = Conv<pads=[1,1,1,1]>(x, w0) b = MaxPool<kernel_shape=[64,64], strides=[64,64]>(a)
         c = Resize(b, , scales) d = Add(a, c) y = Conv(d, w2)"""
@@ -293,6 +296,7 @@ def test_a_batch_is_not_shrunk_wherever_it_stands(pair, tmp_path, shape):
     assert "A smaller input" in outcomes(pair(dims={shape.split(",")[2]: 64}).advised())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [
