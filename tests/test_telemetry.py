@@ -44,6 +44,7 @@ def with_stand_in(tmp_path):
     return lambda *arguments, **variables: run(tmp_path, arguments, PYTHONPATH=str(tmp_path), **variables)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arguments",
     [

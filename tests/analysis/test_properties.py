@@ -5,6 +5,7 @@ from graphs import device
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_networks import networks
+from sampling import examples
 
 from npusweep.analysis.simulate import simulate
 from npusweep.devices.catalogue import catalogue_names, load_device
@@ -41,7 +42,7 @@ def test_weights_cross_the_bus_at_least_once(graph):
 
 
 @pytest.mark.slow
-@settings(max_examples=400)
+@settings(max_examples=examples(400))
 @given(
     networks(),
     devices,

@@ -8,6 +8,7 @@ from graphs import device
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_networks import networks
+from sampling import examples
 from toy_device import toy
 
 from npusweep import freeze, load, lower, simulate
@@ -33,7 +34,7 @@ def graphs():
 
 
 @pytest.mark.slow
-@settings(max_examples=120)
+@settings(max_examples=examples(120))
 @given(networks(), st.sampled_from(catalogue_names()), st.sampled_from([1, 1 / 16]), st.booleans())
 def test_advice_saves_what_compiling_afresh_does(graph, name, sram_share, plan_layouts):
     chip = device(name, sram_kib=load_device(name).hardware.sram_kib * sram_share)

@@ -257,6 +257,7 @@ def test_each_timing_model_has_a_base():
     assert BASES.keys() == TIMING_MODELS.keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("timing", BASES)
 def test_each_key_moves_a_figure_or_is_refused(timing, tmp_path):
     outcomes = {key: outcome(timing, key, kind) for key, kind in every_key().items()}

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import time
 
 import pandas as pd
 from faulty_models import write_chain
@@ -16,6 +17,7 @@ def test_a_slowdown_is_caught_after_a_failure_a_renamed_run_and_a_renamed_model(
     first = run("sweep.yaml")
     assert (first.returncode, first.stdout.startswith("Warning: the slowdown is not checked")) == (0, True)
     (tmp_path / "reports/latest").resolve().rename(tmp_path / "reports/release-1")
+    time.sleep(1)  # runs are named by the second, and the next run must not reuse the renamed run's name
 
     model.write_bytes(model.read_bytes()[:100])
     assert run("sweep.yaml").returncode == 1

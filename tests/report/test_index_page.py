@@ -211,7 +211,6 @@ def test_runs_of_the_first_release_show_with_their_causes(open_index, tmp_path):
     assert any(line.startswith("hand-over for y -") for line in unfolded(row)[0])
 
 
-@pytest.mark.firefox
 def test_a_large_sweep_is_drawn_in_parts_and_can_be_filtered(open_index, tmp_path):
     page = open_index(grid(0, {f"net{at}": {"chip-a": 1, "chip-b": 2} for at in range(60)}))
     shown = page.locator("#trends tbody tr:visible")

@@ -103,7 +103,6 @@ def test_a_pair_opens_by_its_own_link_with_charts_and_advice(open_report):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-@pytest.mark.firefox
 def test_the_choice_minds_errors_budgets_and_evidence(open_report):
     run = run_with(ZOO)
     page = open_report(run)

@@ -28,7 +28,6 @@ def advised_run():
     return with_first_pair(run, advice=ADVICE, attempts=attempts, remedy=REMEDY)
 
 
-@pytest.mark.firefox
 @pytest.mark.parametrize("width", [1280, 390])
 def test_a_broken_budget_leads_to_the_models_advice_and_its_keys(open_report, width):
     page = open_report(advised_run())

@@ -37,7 +37,6 @@ def test_without_fallbacks_no_time_is_the_hosts(open_report):
     expect(fact(page, "Host fallbacks")).to_have_text("none")
 
 
-@pytest.mark.firefox
 def test_the_roofline_invents_no_intensity_and_has_no_host_layer(open_report):
     moving = replace(CONV, macs=2_000_000, dram_bytes=10_000)
     on_host = replace(moving, unit="host", macs=10**12)

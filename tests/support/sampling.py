@@ -50,3 +50,8 @@ def quick_sample(cases, count, seed=0):
         )
         for at, case in enumerate(cases)
     ]
+
+
+def examples(count):
+    """Return how many examples a long property test draws: half of `count`, or all with every case."""
+    return count if EVERY_CASE else count // 2

@@ -33,6 +33,7 @@ def written(folder, latencies_ms, factors):
     return folder / "m.csv"
 
 
+@pytest.mark.slow
 def test_a_good_fit_has_no_diagnosis(tmp_path, latencies_ms):
     assert diagnose(calibrate(CHIP, written(tmp_path, latencies_ms, {}), NETWORKS)) == []
 

@@ -8,6 +8,7 @@ from graphs import device, lowered
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_networks import networks
+from sampling import examples
 from toy_device import toy
 
 from npusweep import simulate
@@ -37,7 +38,7 @@ def spills(plan):
     return any(buffer.off_chip_reason in SPILLED for buffer in plan.activations)
 
 
-@settings(max_examples=150)
+@settings(max_examples=examples(150))
 @given(networks(), st.sampled_from(CHIPS), shares)
 def test_live_buffers_lie_apart_and_within_the_sram_that_is_claimed(graph, name, share):
     chip = with_sram(name, share * simulate(graph, name).min_sram_bytes)

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import pytest
 from graphs import device, lowered, parsed
+from sampling import quick_sample
 
 from npusweep import freeze, load, lower, simulate
 from npusweep.compiler.compile import compile_graph
@@ -54,7 +55,7 @@ def test_an_ethos_u55_is_slower_at_the_branch_with_fewer_macs():
     assert "The If node 'y' is timed by its slower branch (then_branch)." in result.notes
 
 
-@pytest.mark.parametrize("name", catalogue_names())
+@pytest.mark.parametrize("name", quick_sample(catalogue_names(), 8))
 def test_an_if_costs_what_its_slower_branch_does(name):
     chip = load_device(name)
     only_ms = {branch: latency_ms(graph_with_if(branch, branch), chip) for branch in BRANCHES.values()}

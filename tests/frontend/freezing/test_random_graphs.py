@@ -12,7 +12,7 @@ def test_a_random_graph_keeps_its_outputs_and_does_not_grow(seed):
     assert len(operators(frozen_soundly(graph))) <= len(operators(graph))
 
 
-@pytest.mark.parametrize("switches", range(16))
+@pytest.mark.parametrize("switches", quick_sample(range(16), 6))
 def test_any_mix_of_switches_is_sound(switches):
     config = GraphFreezingConfig(*(bool(switches >> bit & 1) for bit in range(4)))
     for seed in range(3):

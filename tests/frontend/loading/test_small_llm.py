@@ -79,6 +79,7 @@ def llama(weights, tokens):
     return normed(x, "norm") @ weights["lm_head.weight"]
 
 
+@pytest.mark.slow
 def test_it_computes_what_a_llama_does(model, step):
     weights = {name: weight.const_value.numpy() for name, weight in model.graph.initializers.items()}
     logits, _ = step(TOKENS)

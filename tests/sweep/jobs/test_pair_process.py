@@ -25,6 +25,7 @@ def test_a_worker_finds_what_simulate_finds_on_every_device(graph, tmp_path, wor
         assert SIMULATION.decode(found) == simulate(graph, device, advise=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("limits", "cause"),
     [({"time_limit_s": 0.5}, r"time limit of 0\.5 s"), ({"memory_limit_mib": 5}, "memory limit of 5 MiB")],
