@@ -280,7 +280,10 @@ class Editor:
         return True
 
     def absorb(self, node: ir.Node, layer: ir.Node) -> bool:
-        """Remove `node`, whose work the caller has folded into its producer `layer`."""
+        """Remove `node`, whose work the caller has folded into its producer `layer`.
+
+        The layer then computes other values, so its quantisation annotation is stale and is dropped.
+        """
         stale = self.annotations.drop(layer.outputs[0])
         self.replace(node.outputs[0], layer.outputs[0])
         self.release(stale)

@@ -2,7 +2,10 @@
 
 
 class InexpressibleError(Exception):
-    """The operator is valid, but can't be expressed in standard ONNX with fixed shapes."""
+    """The operator is valid, but can't be expressed in standard ONNX with fixed shapes.
+
+    A converter raises this to leave the operator to the host, as uncounted work.
+    """
 
 
 class RunTimeSizeError(InexpressibleError):

@@ -1,7 +1,7 @@
 """Estimate the share of a weight's values that are zero after quantisation, which decides how it compresses.
 
-The estimate uses a sample of bounded size. The sample is the same wherever the weight is stored, and
-whichever of its axes has the output channels.
+The estimate uses a sample of at most about 260,000 values. The sample is the same wherever the weight is
+stored, and whichever of its axes has the output channels.
 """
 
 import math

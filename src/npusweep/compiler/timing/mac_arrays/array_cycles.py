@@ -99,7 +99,11 @@ def _systolic(loops: Loops, array: Array) -> int:
     """Return the cycles of an M × K by K × N product on a systolic array, counted as SCALE-Sim counts them.
 
     Two of the three sizes are split into folds that fit the array. For each fold, the array is filled, the
-    third size streams through it, and the array is drained.
+    third size streams through it, and the array is drained. With R rows and C columns, the cycles are:
+
+        weight-stationary   ⌈K/R⌉ ⌈N/C⌉ (2R + C + M − 2) − 1
+        input-stationary    ⌈K/R⌉ ⌈M/C⌉ (2R + C + N − 2) − 1
+        output-stationary   ⌈M/R⌉ ⌈N/C⌉ (R + C + K − 2) − 1
     """
     rows, columns = array.rows or 1, array.columns or 1
     m, k, n = loops.pixels, loops.taps * loops.input_channels, loops.output_channels

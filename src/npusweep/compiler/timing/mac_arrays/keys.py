@@ -156,6 +156,7 @@ class ArrayHardware(Hardware):
 
     @property
     def peak_macs_per_cycle(self) -> int:
+        # Fused depthwise and pointwise layers take turns, so the two engines' rates never add up.
         per_core = max(self.array.macs_per_cycle, self.depthwise.macs_per_cycle if self.depthwise else 0)
         return ceil(self.cores * per_core * max(self.rates.values()))
 

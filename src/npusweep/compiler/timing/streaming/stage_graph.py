@@ -148,6 +148,12 @@ def _kind_of(group: Group, plan: Plan) -> StageKind:
 
 
 def _controllers(group: Group, kind: StageKind, pipeline: Pipeline) -> float:
+    """Return the controllers that a stage takes, not counting the further controllers for its memory.
+
+    A softmax or a normalisation takes the device's `normalization_controllers`. A copy, a Concat or a
+    function of one tensor shares its neighbour's controller. Any other stage, even a Split or a Slice, takes
+    one controller, and a product takes half of another for a fused addition.
+    """
     if kind == "normalization":
         return pipeline.normalization_controllers
     if kind in ("passing", "reordering"):

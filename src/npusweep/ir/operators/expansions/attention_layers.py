@@ -126,7 +126,8 @@ def _present_length(e: Expander, before: Dim, new: Dim, total: int | None) -> Di
     """Return the length of the cache after this step.
 
     The past cache may be a preallocated buffer with spare room, which only the `total` sequence length
-    reveals.
+    reveals. If that length is known only at run time, the cache is assumed to grow by the new tokens, unless
+    the model declares the present cache to be as long as the past.
     """
     if e.number("sliding_window_cache", 0):
         # onnxruntime refuses a sliding cache shorter than its window, so such a cache was pinned as a growing
@@ -144,7 +145,7 @@ def _in_reach(e: Expander, cache: Heads, queries: Dim, total: int | None) -> Hea
     """Return the part of the cache that the queries attend to.
 
     In a sliding cache that part is the union of the queries' windows, which for a long prompt is more than
-    the cache keeps.
+    the cache keeps. In a cache with spare room, it is the first `total` tokens, if `total` is a constant.
     """
     if not (
         e.number("sliding_window_cache", 0) and isinstance(queries, int) and isinstance(cache.tokens, int)
