@@ -12,7 +12,7 @@ from npusweep.report.html import index_trends
 from npusweep.report.html.index_page import render_index
 from npusweep.report.run_files import store_run
 
-RELEASED_RUNS = Path(__file__).parents[1] / "released/v1/runs"
+RELEASED_RUNS = Path(__file__).parents[2] / "released/v1/runs"
 
 
 @pytest.fixture
