@@ -63,7 +63,7 @@ def prose_of(page):
 
 
 def commands_in(block):
-    """Yield the arguments of each call of npusweep."""
+    """Yield the arguments of each npusweep command in a code block."""
     for line in block.text.replace("\\\n", " ").splitlines():
         for command in re.split(r"&&|\|", line.partition(" #")[0]):
             words = shlex.split(command.partition(" > ")[0])
@@ -83,7 +83,7 @@ def each_block(language):
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    """A working directory with the files that the examples name."""
+    """Change to a working directory that has the files that the examples name, and return it."""
     onnx.save(onnx.parser.parse_model(MODEL), tmp_path / "model.onnx")
     (tmp_path / "boards").mkdir()
     (tmp_path / "boards/ours.yaml").write_text("extends: ethos-u55-128\n")
@@ -194,7 +194,7 @@ def test_the_reference_lists_each_hardware_key_under_the_timing_models_that_take
 
 
 def test_the_reference_has_every_sweep_key():
-    # A device entry's `changes` is no key: it collects the entry's device keys.
+    # A device entry's `changes` is not a key that users write. It collects the entry's device keys.
     keys = set(keys_in(SweepFile)) - {"devices.changes"}
     assert {"models.llm.prompt_tokens", "budget.fits"} <= keys
     assert missing_from(prose_of(REFERENCE / "sweep-file.md"), keys) == set()

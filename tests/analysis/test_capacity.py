@@ -1,4 +1,4 @@
-"""Whether a model fits the device's memories, and what it costs when it only just does."""
+"""Test whether a model fits the device's memories, and how much slower it runs if it barely fits."""
 
 from pathlib import Path
 
@@ -45,7 +45,7 @@ def test_the_constant_of_a_chained_operator_is_stored_and_read(first):
     assert added.dram_bytes - alone.dram_bytes == pytest.approx(64_000)
 
 
-def test_both_arms_of_an_if_are_stored():
+def test_both_branches_of_an_if_are_stored():
     text = """g (float[1,1024] x, bool c) => (float[1,1024] y) {
         y = If(c) <
             then_branch = t () => (float[1,1024] a) { h = MatMul(x, v) a = MatMul(h, shared) },

@@ -60,7 +60,7 @@ def test_uncounted_macs_are_among_the_notes():
     assert any(note.endswith("no MACs counted: Det.") for note in simulate(graph, ETHOS).notes)
 
 
-def test_the_result_of_an_if_in_a_loop_is_converted_on_every_pass():
+def test_the_result_of_an_if_in_a_loop_is_converted_in_every_iteration():
     text = """g (float[1,8,9,9] x, bool e) => (float[?] y) {
         y = Loop(n, , x) <body = b (int64 i, bool c, float[1,8,9,9] h) => (bool d, float[1,8,9,9] k) {
             d = Identity(c)

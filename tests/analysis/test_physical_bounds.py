@@ -1,4 +1,4 @@
-"""No layer and no pair beats a device's peak rate or any of its bandwidths, judged by the public figures."""
+"""Check from the reported figures that no layer or pair exceeds a device's peak rate or bandwidths."""
 
 from functools import cache
 from math import prod
@@ -20,7 +20,10 @@ PRODUCT = "g (float[4,64,32] a, float[4,32,64] b) => (float[4,64,64] y) { y = Ma
 
 
 def random_graph(seed):
-    """A chain of convolutions, products, pooling and elementwise layers, of which the host runs some."""
+    """Return a chain of convolutions, matrix products, pooling and elementwise layers.
+
+    Some of the layers fall back to the host.
+    """
     random = Random(seed)
     shape = (random.choice((1, 1, 2, 5)), random.choice(SIZES), *random.choices(SIZES[:7], k=2))
     nodes = [ComputeNode("n0", kinds.Input(shape))]
@@ -121,14 +124,14 @@ def assert_within_bounds(result, chip, precision=None):
     }
     busy_ms = {}
     for layer in result.layers:
-        # Bytes are rounded to whole ones.
+        # Traffic is rounded to whole bytes, so allow one byte of error.
         moving_ms = (layer.dram_bytes - 1) / bandwidth_gb_s(layer, chip) / 1e6 if layer.dram_bytes else 0
         least_ms = max(layer.macs / macs_per_ms[layer.unit], moving_ms)
         assert least_ms <= layer.latency_ms * SLACK, layer
         resource = "link" if layer.role == "handover" else layer.unit
         busy_ms[resource] = busy_ms.get(resource, 0) + least_ms
     if chip.hardware.timing == "streaming":
-        # The chip, the host and each direction of the link work side by side.
+        # The chip, the host and the two directions of the link all work in parallel.
         frame_ms = max(time_ms / 2 if name == "link" else time_ms for name, time_ms in busy_ms.items())
     else:
         frame_ms = sum(busy_ms.values())
@@ -166,7 +169,7 @@ def test_the_small_language_model_keeps_within_the_bandwidth_of_a_u65():
 def test_a_product_of_activations_moves_two_bytes_for_each_mac_as_in_vela():
     chip = load_device("ethos-u65-512")
     product = row(simulate(lowered(PRODUCT), chip), "y")
-    # The model's input is read again for each column, which is a third byte.
+    # The model's input is read again for each column, which adds a third byte per MAC.
     assert product.dram_bytes / product.macs == pytest.approx(3, rel=0.02)
 
 
@@ -174,7 +177,7 @@ def test_a_product_of_activations_moves_two_bytes_for_each_mac_as_in_vela():
 def test_products_that_move_while_others_are_summed_still_wait_for_a_slow_memory(key):
     chip = device("ethos-u65-512" if key.startswith("dram") else "ethos-u55-128", **{key: 0.25})
     product = row(simulate(lowered(PRODUCT), chip), "y")
-    # At the U65's 1 GHz, a GB/s is a byte in each cycle.
+    # At the U65's clock of 1 GHz, 1 GB/s is one byte per cycle.
     assert product.cycles >= 3 * product.macs / 0.25
 
 

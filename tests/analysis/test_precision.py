@@ -1,4 +1,4 @@
-"""Widths, against figures worked out on paper for the toy device."""
+"""Test the effects of precision against figures that are worked out on paper for the toy device."""
 
 import ml_dtypes
 import numpy as np
@@ -113,7 +113,7 @@ def test_a_model_keeps_its_own_widths(graph, precision):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_precision_that_the_device_lacks_is_said_so(graph, asked, rates, costed, missing, unit, words):
+def test_a_precision_that_the_device_lacks_is_reported(graph, asked, rates, costed, missing, unit, words):
     found = simulate(graph, toy(precision_rates=rates), precision=asked)
     assert (found.precision, found.missing_precisions, row(found, "y").unit) == (costed, (missing,), unit)
     assert any(note.startswith(f"The device has no {missing}") and words in note for note in found.notes)
@@ -182,7 +182,7 @@ def test_eight_bit_weights_take_a_byte_beside_wider_activations():
     assert found.weight_bytes == WEIGHTS + 10 * SIZE
 
 
-def test_a_coder_wins_back_most_of_widening():
+def test_weight_compression_recovers_most_of_the_cost_of_widening():
     found = simulate(quantised(np.int8, ml_dtypes.int4), "ethos-u65-256")
     coded_bits = 4 + load_device("ethos-u65-256").hardware.weight_coding_overhead_bits
     assert found.weight_bytes == pytest.approx(WEIGHTS * coded_bits / 8 + 10 * SIZE, abs=1)
@@ -233,7 +233,7 @@ def test_weights_that_are_dequantised_by_hand_keep_their_width():
 
 @pytest.mark.parametrize("opset", [13, 21])
 @pytest.mark.parametrize(("kind", "dtype"), [("float", np.float32), ("float16", np.float16)])
-def test_spelled_out_operators_are_single_ones_in_any_float(kind, dtype, opset):
+def test_operators_written_as_basic_ones_are_recognised_in_any_float_type(kind, dtype, opset):
     def mean(name):
         return f"ReduceMean({name}, last)" if opset > 17 else f"ReduceMean<axes=[-1]>({name})"
 

@@ -1,4 +1,4 @@
-"""What must hold for any network on any device."""
+"""Test the properties that must hold for any network on any device."""
 
 import pytest
 from graphs import device

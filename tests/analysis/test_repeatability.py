@@ -1,4 +1,4 @@
-"""Whatever is reused, within a simulation or from an earlier one, changes no figure."""
+"""Reusing a result, within one simulation or from an earlier simulation, must change no figure."""
 
 import random
 from dataclasses import replace
@@ -50,7 +50,7 @@ def test_advice_saves_what_compiling_afresh_does(graph, name, sram_share, plan_l
 
 @pytest.mark.slow
 def test_a_result_does_not_depend_on_what_was_simulated_before(graphs):
-    # Devices of one name, which differ in a rate, their engines, their memory and their compiler.
+    # These devices share their names, but differ in bandwidth, cores, SRAM or fusion rules.
     changes = ({}, {"weight_bandwidth_gb_s": 0.1}, {"cores": 2}, {"sram_kib": 16}, {"fusion": []})
     chips = [device(name, **one) for name in ("ethos-u65-256", "dpu-b4096-kv260") for one in changes]
     pairs = [(graph, chip) for graph in graphs for chip in chips]
@@ -63,7 +63,7 @@ def test_a_result_does_not_depend_on_what_was_simulated_before(graphs):
         assert simulate(*pairs[at], advise=True) == alone[at]
 
 
-def test_editing_a_mapping_of_a_device_leaves_the_prices_of_its_earlier_self(graphs):
+def test_editing_a_devices_mapping_in_place_changes_no_other_devices_prices(graphs):
     forget_everything()
     edited, kept = (toy(precision_rates={"int8": 1}) for _ in range(2))
     expected = simulate(graphs[1], kept)

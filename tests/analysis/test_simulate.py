@@ -197,7 +197,7 @@ def test_energy_is_the_sum_of_its_terms_or_empty_with_a_reason():
     graph = conv(16, 8)
     result = simulate(graph, device(ETHOS, energy={"mac_pj": 2, "dram_pj_per_byte": 50, "static_mw": 10}))
     expected_mj = (2 * result.macs + 50 * result.dram_bytes) * 1e-9 + 10 * result.latency_ms * 1e-3
-    # Traffic is shown in whole bytes.
+    # The result rounds traffic to whole bytes, so allow for the energy of one byte.
     assert result.energy_mj == pytest.approx(expected_mj, abs=50e-9)
     without = simulate(graph, ETHOS)
     assert without.energy_mj is None
@@ -219,7 +219,8 @@ def test_no_operator_of_a_real_model_is_lost(shared):
         working = {
             n.name for n in graph.nodes if n.op not in free and n.kind.category != "view" and not n.branches
         }
-        # The last write to a cache that the model returns is made in place by the layer before it.
+        # If the model returns a cache, the preceding layer writes the last update in place, so that ScatterND
+        # has no layer.
         returned = {node.inputs[0] for node in graph.nodes if node.op == "Output"}
         working -= {n.name for n in graph.nodes if n.op == "ScatterND" and n.outputs[0].name in returned}
         for name in names:

@@ -1,4 +1,4 @@
-"""The Ethos-U devices against Arm's Vela 5.2.0, on full-size networks that they were not fitted to."""
+"""Compare the Ethos-U devices with Arm's Vela 5.2.0, on full-size networks that they weren't fitted to."""
 
 import csv
 from dataclasses import replace
@@ -14,7 +14,7 @@ from npusweep.devices.catalogue import catalogue_names
 
 pytestmark = pytest.mark.slow
 
-# These, or their topologies, are in the fit.
+# The devices were fitted to these networks, or to networks with the same topology.
 FITTED = ("tiny_", "kws_int8", "vww_int8", "autoencoder_int8")
 SETTINGS = [
     *((name, "2048") for name in catalogue_names() if name.startswith("ethos-u")),
@@ -29,7 +29,7 @@ KNOWN_MISSES = {
 
 @pytest.fixture(scope="module")
 def runs(shared):
-    """Each of Vela's rows, with our simulation of it."""
+    """Return each row of Vela's results, paired with npusweep's simulation of the same case."""
 
     @cache
     def graph_of(model):
@@ -39,7 +39,7 @@ def runs(shared):
             if (path := shared / folder / model).exists()
         ]
         graph = lower(freeze(load(path), verify=False))
-        # Vela was given topologies with Gaussian weights, and channels-last.
+        # Vela compiled the ONNX topologies with Gaussian weights and with channels-last inputs and outputs.
         return (
             replace(graph.with_zero_weights(0.013), free_io_layouts=True) if path.suffix == ".onnx" else graph
         )
@@ -54,7 +54,7 @@ def runs(shared):
 
 
 def latency_errors(runs, name, limit):
-    # Vela's time leaves out the CPU's operators.
+    # Vela's latency leaves out the operators that run on the CPU.
     return [
         abs((ours.latency_ms - ours.fallback_ms) / float(row["latency_ms"]) - 1)
         for row, ours in runs

@@ -1,4 +1,4 @@
-"""Which constants a layer reads, for operators whose weights are not a plain matrix or kernel."""
+"""Test which constants a layer reads, for operators whose weights are not a plain matrix or kernel."""
 
 import ml_dtypes
 import numpy as np

@@ -1,4 +1,4 @@
-"""`freeze` and `calibrate` replace the file that `-o` names, unless they read it, and no other."""
+"""`freeze` and `calibrate` replace only the file that `-o` names, and never one of their own inputs."""
 
 import shutil
 

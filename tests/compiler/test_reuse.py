@@ -5,7 +5,7 @@ from npusweep.compiler.reuse import Reuse
 
 
 def runs_again(function, first, second):
-    """Whether the function runs for the second device. Either way, it gives what that device would."""
+    """Return whether the function runs again for the second device, and check its result on both devices."""
     calls = []
 
     def counted(device):

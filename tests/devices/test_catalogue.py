@@ -24,7 +24,7 @@ def test_peak_rates_are_the_published_ones(name, macs):
     assert load_device(name).hardware.peak_macs_per_cycle == macs
 
 
-def test_a_file_overrides_a_few_keys_in_any_spelling(tmp_path):
+def test_a_file_overrides_a_few_keys_however_they_are_written(tmp_path):
     board = load_device(written(tmp_path, "Extends: Systolic-32x32-WS\nSRAM_KiB: 64\narray: {Rows: 8}\n"))
     assert (board.name, board.hardware.sram_kib, board.hardware.array.rows, board.hardware.array.columns) == (
         "board",

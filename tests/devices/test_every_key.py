@@ -74,8 +74,8 @@ ROW_STATIONARY = {"array": GRID | {"dataflow": "row-stationary", "inputs_per_cyc
 WITH_FALLBACKS = {"operators": ["convolution", "Relu"], "host": {"layouts": ["NCHW"]}}
 WITH_CASCADES = {"cascades": True, "sram_kib": 12, "dram_bandwidth_gb_s": 2}
 IN_32_BITS = {"decompositions": ["softmax", "activation-product"]}
-# Some keys matter only beside others. A key that is listed here, or whose section is, is tried with these
-# changes to its base.
+# Some keys have an effect only together with other keys. If a key or its section is listed here, the key is
+# also tried with these changes to the base device.
 SETTINGS = {
     **dict.fromkeys(("array.rows", "array.columns", "array.accumulators", "array.dataflow"), ROW_STATIONARY),
     **dict.fromkeys(("host", "extra_operators", "max_partitions"), WITH_FALLBACKS),
@@ -105,7 +105,7 @@ VALUES = {
     "decompositions": [["softmax", "normalization", "windows", "mean"]],
     "limits": [{"Conv": {"max_taps": 1}}],
 }
-# For each key of `limits`: an operator of the networks below, and a value that refuses one of its nodes.
+# Each key of `limits` maps to an operator in the networks below, and a value that refuses one of its nodes.
 LIMITS = {
     "max_kernel": ("Conv", [1, 1]),
     "max_padded_kernel": ("Conv", [1, 1]),
@@ -232,7 +232,7 @@ def validated(content):
 
 
 def outcome(timing, key, kind):
-    """Return "moves" if the key changes a figure in some setting, and else whether it was always refused."""
+    """Return "moves" if some value of the key changes a figure, and otherwise "does nothing" or "refused"."""
     was_accepted = False
     own = SETTINGS.get(key) or SETTINGS.get(key.partition(".")[0])
     for setting in [own, {}] if own else [{}]:

@@ -1,4 +1,4 @@
-"""Edited hardware loses its evidence, however it was edited, and nothing else does."""
+"""A device loses its evidence if its hardware is edited by any means, and keeps it through other edits."""
 
 from pathlib import Path
 
@@ -60,7 +60,7 @@ def written(folder, content, name="edited.yaml"):
 
 @pytest.fixture
 def board(tmp_path):
-    """A file as `calibrate` writes it."""
+    """Return the path of a device file with evidence, as `calibrate` writes it."""
     device = Device.model_validate(yaml.safe_load(HARDWARE))
     checks = [HeldOutResult(name, None, 10, 11, "measured", Traits()) for name in "abc"]
     path = tmp_path / "board.yaml"
@@ -110,7 +110,7 @@ def test_edited_hardware_loses_its_evidence(board, edited, changes):
 
 @each_way
 @pytest.mark.parametrize("changes", HARMLESS, ids=" ".join)
-def test_the_same_chip_keeps_it(board, edited, changes):
+def test_unchanged_hardware_keeps_its_evidence(board, edited, changes):
     assert load_device(board).evidence.kind == "measured"
     found, before = edited(board, changes).evidence, load_device(board).evidence
     assert found.model_dump(exclude={"seal"}) == before.model_dump(exclude={"seal"})
@@ -123,13 +123,13 @@ def test_the_reason_names_the_keys_and_outlives_a_copy(board):
     assert as_copy(board.with_name("edited.yaml"), {}).evidence == edited.evidence
 
 
-def test_only_the_swept_value_that_the_chip_has_keeps_it(board):
+def test_only_the_swept_value_that_the_chip_has_keeps_the_evidence(board):
     sweep = {"models": ["builtin:mobilenet_v2"], "devices": [{"device": board.name, "sram_kib": [512, 1024]}]}
     devices = load_devices(read_sweep(written(board.parent, sweep)).devices)
     assert [one.evidence.kind for one in devices] == ["unvalidated", "measured"]
 
 
-def test_a_record_of_ones_own_speaks_for_the_edited_hardware_alone(board):
+def test_a_users_own_evidence_applies_only_to_the_edited_hardware(board):
     ours = by_extending(board, {"clock_mhz": 400, "accuracy": {"mean_error_percent": 7}})
     record = ours.evidence
     assert (record.kind, record.mean_error_percent) == ("measured", 7)
@@ -169,7 +169,7 @@ def test_the_seal_of_a_file_never_changes():
 
 @pytest.mark.parametrize("path", sorted(EVIDENCE_FOLDER.glob("*.yaml")), ids=lambda path: path.stem)
 def test_each_record_of_the_catalogue_is_found_by_its_device(path):
-    """When this fails after a change to a device, run benchmarks/accuracy.py."""
+    """If this test fails after a change to a device, run benchmarks/accuracy.py."""
     name, _, seal = path.stem.partition(".")
     assert load_device(name).evidence.seal == seal
 

@@ -11,7 +11,7 @@ SERVER = pytest.StashKey[PrefectServer]()
 
 @pytest.fixture(scope="session")
 def prefect_home(tmp_path_factory):
-    """Shared by the dedicated and the temporary servers, so that the database is created once."""
+    """Return the Prefect home that all servers share, so that their database is created only once."""
     return tmp_path_factory.mktemp("prefect")
 
 
@@ -56,7 +56,7 @@ def run(api, prefect_home, tmp_path, servers):
             try:
                 return npusweep_in_process("run", *arguments, cwd=tmp_path, **extra_environment)
             finally:
-                # Prefect sends its last records as a process exits.
+                # Prefect sends its last events and logs only at exit, so flush them here.
                 EventsWorker.drain_all()
                 APILogWorker.drain_all()
 

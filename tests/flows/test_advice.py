@@ -1,4 +1,4 @@
-"""Advice and targets, through `npusweep run`."""
+"""Test advice and a model's target devices through `npusweep run`."""
 
 import json
 from functools import cache
@@ -24,7 +24,7 @@ def test_advice_on_the_default_sweep_saves_what_it_says_when_pasted(run, tmp_pat
     devices = [] if EVERY_CASE else ["dpu-b4096-kv260", "ethos-u55-128", "rk3588"]
     done = run(*(f"--device={name}" for name in devices))
     assert done.returncode == 0, done.stderr
-    # Or they would start with a byte-order mark, which trips a plain reader.
+    # A file that isn't ASCII would start with a byte-order mark, which confuses simple CSV readers.
     assert all(
         (tmp_path / f"reports/latest/{name}.csv").read_bytes().isascii() for name in ("results", "advice")
     )
@@ -94,7 +94,7 @@ def strike(model):
 """
 
 
-def test_a_crash_while_advising_costs_no_figure_and_is_told(run, tmp_path):
+def test_a_crash_while_advising_loses_no_figure_and_is_reported(run, tmp_path):
     (tmp_path / "faults.py").write_text(CRASHES_WHEN_SMALLER)
     (tmp_path / "sweep.yaml").write_text(
         "models: {builtin: yolo_detector, dims: {height: 64, width: 64}}\ndevices: eyeriss\n"

@@ -1,4 +1,4 @@
-"""The cache and faults, through `npusweep run` and a real Prefect server."""
+"""Test the cache and recovery from faults, through `npusweep run` and a real Prefect server."""
 
 import os
 from contextlib import ExitStack
@@ -30,7 +30,7 @@ def start(api, prefect_home, tmp_path):
 
 
 def states(api, *prefixes):
-    """Of the newest flow run's tasks."""
+    """Return the states of the newest flow run's tasks whose names start with one of the prefixes."""
     last = {"flows": {"name": {"any_": ["npusweep"]}}, "sort": "START_TIME_DESC", "limit": 1}
     flow_runs = api.post("/flow_runs/filter", json=last).json()
     query = {"flow_runs": {"id": {"any_": [run["id"] for run in flow_runs]}}}

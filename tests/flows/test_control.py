@@ -1,4 +1,4 @@
-"""Variants, custom passes, samples and the Hub, together in one real run."""
+"""Test variants, plug-ins, samples and the Hub together, in one real run."""
 
 import json
 
@@ -30,7 +30,7 @@ def test_variants_of_a_hub_model_stand_side_by_side(run, tmp_path):
     (folder / "sweep.yaml").write_text(SWEEP)
     (folder / "beside.py").write_text("def crash(model):\n    raise KeyError('lost')\n")
     np.savez(folder / "real.npz", x=np.full((1, 32), -1.5))
-    # Longer than the client's own patience, which is one request and then six more.
+    # The outage outlasts the Hub client's own attempts, which are one request and six retries.
     with local_hub(tmp_path, lambda file, asked: file == "onnx/model.onnx" and asked <= 7) as (hub, asked):
         done = run("sweeps/sweep.yaml", "--level", "all", **hub)
     assert done.returncode == 1, done.stderr

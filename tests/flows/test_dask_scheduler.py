@@ -1,4 +1,4 @@
-"""A Dask scheduler and its workers, each started as a command of its own."""
+"""Test runs on a Dask scheduler and its workers, each of which is started as a separate command."""
 
 import sys
 from contextlib import ExitStack

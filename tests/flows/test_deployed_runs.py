@@ -1,4 +1,4 @@
-"""Gates, artifacts and Dask, in real runs."""
+"""Test gates, Prefect artifacts and Dask in real runs."""
 
 import json
 import sys
@@ -54,7 +54,7 @@ def test_two_dask_workers_give_the_same_results_as_threads(api, prefect_home, ru
     options = ["--out", "dask", "--dask", "local", "--no-cache"]
     dask = npusweep("run", "sweep.yaml", *options, PREFECT_LOGGING_LEVEL="INFO", **settings)
 
-    # A failed pair outranks the broken gate.
+    # The exit status of a failed pair takes precedence over the status of a broken gate.
     assert (threads.returncode, dask.returncode) == (1, 1), threads.stderr + dask.stderr
     assert "Gate failed" in dask.stdout, dask.stderr
     assert "Creating a new Dask cluster" in dask.stderr

@@ -1,4 +1,4 @@
-"""The nightly deployment, through a real server, a worker and `npusweep serve`, on loopback."""
+"""Test the nightly deployment with a real server, a worker and `npusweep serve`, all on loopback."""
 
 import json
 import shutil
@@ -33,7 +33,7 @@ pytestmark = pytest.mark.xdist_group("deployments")
 PREFECT = [sys.executable, "-m", "prefect"]
 ENDED = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
 NIGHTLY = "/deployments/name/npusweep-nightly/nightly"
-# Notes whether a run is stored yet, and then holds its own run up until the file `go` exists.
+# This plug-in logs whether a run has been stored yet, and then blocks until the file `go` exists.
 HELD_PLUGIN = """
 import os, time
 
@@ -57,7 +57,7 @@ def settings(api, prefect_home, tmp_path):
         PREFECT_RUNNER_POLL_FREQUENCY=1,
         DO_NOT_TRACK=1,
     )
-    # Or the scheduler would keep writing to the database during the other tests.
+    # Delete the deployments, or the scheduler would keep writing to the database during other tests.
     for deployment in api.post("/deployments/filter").json():
         api.delete(f"/deployments/{deployment['id']}").raise_for_status()
     for automation in api.post("/automations/filter").json():
@@ -74,7 +74,7 @@ def runs_in(api, deployment, *states):
         "flow_runs": {"state": {"type": {"any_": states}}},
         "sort": "START_TIME_ASC",
     }
-    time.sleep(0.2)  # asked without pause, the server has no time to schedule
+    time.sleep(0.2)  # polling without a pause leaves the server no time to schedule
     return api.post("/flow_runs/filter", json=query).raise_for_status().json()
 
 
@@ -97,7 +97,8 @@ def test_a_worker_reports_on_schedule_and_on_request(api, settings, tmp_path):
         typed = deployment["parameter_openapi_schema"]["properties"]
         assert set(typed) == {"sweep", "models", "devices", "out"}
 
-        # Every minute, from a few seconds on, since a single moment may pass before the scheduler looks.
+        # Schedule a run every minute, starting in a few seconds. A one-off time could pass before the
+        # scheduler next polls.
         address = f"/deployments/{deployment['id']}/schedules/{schedule['id']}"
         soon = datetime.now(UTC) + timedelta(seconds=4)
         often = {"schedule": {"cron": f"* * * * * {soon.second}", "timezone": "UTC"}}
@@ -155,7 +156,7 @@ def test_serve_reads_the_sweep_afresh_and_fails_with_the_plain_cause(api, run, s
 
 @contextmanager
 def serving(log, settings, *arguments):
-    """A `serve` in the log's folder."""
+    """Run `npusweep serve` in the log's folder, and yield its process once it is serving or has exited."""
     command = [*NPUSWEEP, "serve", *arguments]
     with (
         log.open("w") as output,
@@ -174,7 +175,7 @@ def ask_for_run(api, deployment):
 
 
 def test_serve_takes_over_its_own_sweeps_deployment_and_no_other(api, settings, tmp_path):
-    # With the concurrency limit that an earlier npusweep gave it.
+    # Create the deployment with the concurrency limit that an earlier version of npusweep set.
     flow = api.post("/flows/", json={"name": "npusweep-nightly"}).json()
     own = {"sweep": str(tmp_path / "sweep.yaml")}
     earlier = {"name": "nightly", "flow_id": flow["id"], "parameters": own, "concurrency_limit": 1}
@@ -206,7 +207,8 @@ def test_serve_outlives_its_server_while_idle_and_during_a_run(server, api, sett
     try:
         with serving(log, settings, "sweep.yaml", "--cron", "0 3 1 1 *") as served:
             deployment = nightly_deployment(api)
-            # The deployment exists before `serve` has done registering it, and is ready once it is polled.
+            # The deployment exists before `serve` has finished registering it. It becomes ready when `serve`
+            # first polls for it.
             eventually(lambda: api.get(NIGHTLY).json()["status"] == "READY", pause_s=0.2)
             server.kill()
             eventually(lambda: "The Prefect server doesn't answer" in log.read_text())
@@ -244,7 +246,7 @@ def test_runs_do_not_overlap_though_two_processes_serve_them(api, settings, tmp_
         (tmp_path / "go").touch()
         eventually(lambda: len(runs_in(api, deployment, "COMPLETED")) == 2)
 
-    # The second run began its work only once the first was stored.
+    # The second run began its work only after the first run was stored.
     assert set((tmp_path / "passes.log").read_text().split()) == {"False", "True"}
 
 

@@ -1,4 +1,4 @@
-"""The slowdown gate's exit statuses and messages, through `npusweep run`."""
+"""Test the slowdown gate's exit statuses and messages through `npusweep run`."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""Follow the guide: write its files, run its commands, and find what it shows in their output."""
+"""Follow the guide: write its files, run its commands, and check that they print what the guide shows."""
 
 import re
 import shlex
@@ -14,7 +14,7 @@ BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```$", GUIDE, re.MULTILINE | re.DOTALL)
 
 
 def one_night(api, command, folder, settings):
-    """Serves the deployment for one run, and returns the state that it ends in."""
+    """Serve the deployment for one flow run, and return that run's final state."""
     address = "/deployments/name/npusweep-nightly/nightly"
     with in_background([*NPUSWEEP, *command], cwd=folder, env=environment(**settings)) as served:
         eventually(lambda: served.poll() is not None or api.get(address).is_success, pause_s=0.2)
@@ -28,7 +28,7 @@ def one_night(api, command, folder, settings):
 
             return eventually(final_state, pause_s=0.2)
         finally:
-            # Or the server would go on scheduling during the other tests.
+            # Delete the deployment, or the server would keep scheduling it during other tests.
             api.delete(f"/deployments/{deployment}")
             for automation in api.post("/automations/filter").json():
                 api.delete(f"/automations/{automation['id']}")

@@ -1,4 +1,4 @@
-"""No limit of Prefect's bounds the size of a sweep."""
+"""Prefect's own limits must not restrict the size of a sweep."""
 
 import httpx
 import pandas as pd
@@ -18,7 +18,8 @@ def test_a_sweep_runs_though_it_is_larger_than_the_cap_on_parameters(api, run, t
 
     for index in range(5):
         write_tiny_model(tmp_path / f"{index}.onnx")
-    # Each model's entry takes over 300 bytes, so this is as 1,500 models are to the usual cap.
+    # Each model's entry takes over 300 bytes, so five models exceed this server's cap on parameters. About
+    # 1,500 models would exceed Prefect's default cap.
     done = run(".", "-d", "eyeriss")
 
     assert done.returncode == 0, done.stderr

@@ -1,4 +1,7 @@
-"""A run ends, and says why, whatever becomes of Prefect's server. Each wait is far below Prefect's own."""
+"""A run must end and give the cause, whatever happens to the Prefect server.
+
+Each wait here is much shorter than Prefect's own timeouts.
+"""
 
 import json
 import re
@@ -105,7 +108,8 @@ def test_a_slowdown_is_reported_again_if_sigterm_came_before_its_verdict(api, pr
     slower = (*PAIR, "--input", "x=64,3,8,8", "--max-slowdown", "2")
     assert run(*PAIR).returncode == 0
 
-    # Artifacts are sent just after the run is stored. The stalled server also won't hear of the crash.
+    # Artifacts are sent just after the run is stored, so the link stalls at that point. The server then never
+    # learns of the crash either.
     with (
         Link(api, stall_at=b"POST /api/artifacts") as link,
         started(*slower, PREFECT_API_URL=link.url, **settings) as sweep,

@@ -1,4 +1,7 @@
-"""`npusweep run` against real Prefect servers. Each run takes seconds, so each test checks much."""
+"""Test `npusweep run` against real Prefect servers.
+
+Each run takes seconds, so each test checks several things.
+"""
 
 import hashlib
 import json
@@ -92,7 +95,7 @@ def test_the_temporary_server_records_a_completed_run_despite_a_proxy(api, prefe
     write_tiny_model(tmp_path / "tiny.onnx")
     options = ["--device", "eyeriss", "--input", "x=2,3,8,8", "--no-verify", "--out", "runs"]
 
-    # The proxy refuses, so any request that is sent through it fails.
+    # The proxy's port is closed, so any request that is sent through the proxy fails.
     with closed_port() as port:
         proxy = dict.fromkeys(["http_proxy", "HTTPS_PROXY"], f"http://127.0.0.1:{port}")
         proxy["all_proxy"] = f"socks5://127.0.0.1:{port}"
@@ -120,7 +123,7 @@ def test_an_ended_run_leaves_no_process_and_no_report(api, prefect_home, tmp_pat
     write_tiny_model(tmp_path / "tiny.onnx")
     with running("tiny.onnx", cwd=tmp_path, paused=worker, PREFECT_HOME=prefect_home) as (sweep, _):
         started = psutil.Process(sweep.pid).children(recursive=True)
-        # A terminal sends Ctrl-C to the whole group.
+        # A terminal sends Ctrl-C to the whole process group.
         (os.killpg if ending == signal.SIGINT else os.kill)(sweep.pid, ending)
         output, errors = sweep.communicate(timeout=120)
     eventually(lambda: all(map(has_ended, started)), limit_s=30)

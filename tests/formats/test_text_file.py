@@ -39,7 +39,7 @@ def test_an_empty_file_is_empty_text(decode, encoding):
 
 
 def test_a_utf_16_file_with_only_its_byte_order_mark_is_refused(tmp_path):
-    """The library looks for this mark only in a file of four bytes or more."""
+    """The decoding library looks for a byte-order mark only in a file of four bytes or more."""
     (tmp_path / "file").write_bytes("".encode("utf-16"))
     with pytest.raises(ConfigError, match="should be a mapping"):
         read_yaml(tmp_path / "file")

@@ -80,7 +80,7 @@ def test_files_as_people_save_and_type_them(read, content):
 )
 def test_values_keep_the_meaning_that_users_files_rely_on(tmp_path, directive, typed, value):
     (tmp_path / "a.yaml").write_text(f"{directive}key: {typed}\n", encoding="utf-8")
-    # By repr, since 1 == 1.0 == True.
+    # Compare the reprs, because 1 == 1.0 == True.
     assert repr(read_yaml(tmp_path / "a.yaml").data["key"]) == repr(value)
 
 

@@ -66,7 +66,10 @@ def assert_same(result, expected, case):
 
 
 def has_only_ignored_keys(result):
-    """The release took the evidence from such a file, although its keys changed nothing. Today it stays."""
+    """Return whether the result's device file changes only keys that have no effect.
+
+    The release dropped the evidence of such a file, but the current version keeps it.
+    """
     return result.device.endswith("_with_ignored_keys")
 
 
@@ -77,7 +80,7 @@ def print_device(device):
 
 
 def copy_devices(folder):
-    """Copy the device files, and make each that extends a catalogue device extend its printed copy."""
+    """Copy the device files. A file that extends a catalogue device is made to extend its printed copy."""
     shutil.copytree(DEVICES, folder, dirs_exist_ok=True)
     for path in folder.glob("extending/*.yaml"):
         text = EXTENDS_CATALOGUE.sub(r"extends: ../printed/\1.yaml", path.read_text("utf-8"))
@@ -94,13 +97,13 @@ def graphs():
 
 @pytest.fixture(scope="module")
 def on_released_catalogue(tmp_path_factory):
-    """A folder of the device files in which the catalogue's devices are as the release printed them."""
+    """Return a folder of the device files, with the catalogue's devices as the release printed them."""
     return copy_devices(tmp_path_factory.mktemp("released"))
 
 
 @pytest.fixture(scope="module")
 def on_current_catalogue(tmp_path_factory):
-    """A folder of the device files in which the catalogue's devices are as this version prints them."""
+    """Return a folder of the device files, with the catalogue's devices as this version prints them."""
     folder = copy_devices(tmp_path_factory.mktemp("current"))
     texts = (path.read_text("utf-8") for path in DEVICES.glob("extending/*.yaml"))
     for name in {name for text in texts for name in EXTENDS_CATALOGUE.findall(text)}:

@@ -1,4 +1,4 @@
-"""Runs that commit 8e02ed6 stored get their sweeps' names, and still serve as history and as a baseline."""
+"""Runs stored by commit 8e02ed6 are given their sweeps' names, and still serve as history and baselines."""
 
 import json
 import shutil
@@ -27,7 +27,11 @@ def project(tmp_path, monkeypatch):
 
 @pytest.fixture
 def old_runs(project):
-    """Those of nightly.yaml, of other.yaml, of the slow model by hand, and of `--level basic` by hand."""
+    """Return the folders of the four stored runs.
+
+    They come from nightly.yaml, other.yaml, a manual run of the slow model, and a manual run with
+    `--level basic`.
+    """
     return stored_runs(project / "reports")
 
 
@@ -90,7 +94,7 @@ def test_pruning_deletes_only_the_sweeps_own_old_runs(project, old_runs):
 
 @pytest.mark.parametrize("pinned", [False, True])
 def test_a_catalogue_device_that_the_upgrade_slowed_breaks_no_gate(project, old_runs, pinned):
-    """The old run is made to look as if its catalogue had had other values, and twice the speed."""
+    """The old run is edited so that its catalogue devices had other values and were twice as fast."""
     path = old_runs[0] / "run.json"
     stored = json.loads(path.read_bytes())
     for name, device in stored["devices"].items():
@@ -112,7 +116,7 @@ def test_a_device_that_the_user_slowed_with_the_upgrade_breaks_the_gate(project)
 
 
 def edited_copy(run, name, *, times_slower, dims=None):
-    """Another run of the same commit, which started at the time that `name` says."""
+    """Copy a stored run into a slower run of the same commit, which started at the time given by `name`."""
     folder = shutil.copytree(run, run.with_name(name))
     stored = json.loads((folder / "run.json").read_bytes())
     stored["started"] = datetime.fromisoformat(name).isoformat()

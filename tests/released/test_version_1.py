@@ -1,4 +1,4 @@
-"""Today's code opens what version 0.1.0 wrote. No test here depends on a figure simulated today."""
+"""The current code opens what version 0.1.0 wrote. No test here depends on a newly simulated figure."""
 
 import csv
 import json
@@ -21,7 +21,7 @@ from npusweep.sweep.runs.stored_run import read_run
 
 V1 = Path(__file__).resolve().parent / "v1"
 EARLIER, LATER = V1 / "runs/20261226T044449Z", V1 / "runs/20261226T044521Z"
-# The sweep names this one from the catalogue, whose values may be corrected.
+# The sweep takes this device from the catalogue, whose values may be corrected in later versions.
 CATALOGUE_DEVICE = "eyeriss"
 
 
@@ -39,7 +39,7 @@ def pair_of(row):
 
 
 def assert_kept(released, today, place="$"):
-    """Every released value is there and equal. Only a mapping may have gained keys."""
+    """Assert that every released value is present and equal. A mapping may have gained keys."""
     if isinstance(released, dict):
         for key, value in released.items():
             assert key in today, f"{place}.{key} was dropped"
@@ -61,7 +61,7 @@ def sweep():
 
 @pytest.fixture(scope="module")
 def todays_run(sweep, tmp_path_factory):
-    """The sweep's two sound model files, run today without Prefect, against the released run."""
+    """Run the sweep's two valid model files without Prefect, with the released run as the baseline."""
     specs = tuple(spec for spec in sweep.models if spec.name in ("small", "=détecteur"))
     compare = sweep.compare.model_copy(update={"baseline": str(LATER)})
     today = sweep.model_copy(update={"models": specs, "compare": compare})
@@ -75,7 +75,7 @@ def test_a_device_file_resolves_to_the_released_values(path):
 
 def test_the_sweep_file_resolves_to_the_released_values(sweep):
     released = read_json(LATER / "run.json")["configuration"]
-    del released["verify"]  # a flag of the command line
+    del released["verify"]  # this is a command-line flag, and not a key of the sweep
     today = sweep.model_dump_json().replace(str(V1), "/srv/project")
     assert_kept(released, json.loads(today))
 

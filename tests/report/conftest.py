@@ -11,7 +11,7 @@ from sampling import EVERY_CASE
 from npusweep.report.run_files import store_run
 
 TIMEOUT_MS = 30_000
-# Neither browser has a proxy or can resolve a name, so their own services reach nothing.
+# Neither browser has a proxy or can resolve a host name, so their background services reach nothing.
 CHROMIUM_OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -38,7 +38,7 @@ def launch_chromium(playwright):
 
 
 def launch_firefox(playwright):
-    """A stock Firefox, driven through WebDriver BiDi. It ignores `emulate_media`."""
+    """Launch a stock Firefox, which is driven through WebDriver BiDi and ignores `emulate_media`."""
     program = shutil.which("firefox-esr") or shutil.which("firefox") or lacking("firefox-esr on PATH")
     return playwright.firefox.launch(
         channel="moz-firefox", executable_path=program, firefox_user_prefs=FIREFOX_OFFLINE
@@ -111,7 +111,10 @@ def tmp_path(request, tmp_path, tmp_path_factory):
 
 @pytest.fixture
 def open_report(tab, tmp_path):
-    """Stores runs and opens the last one's page. Afterwards, checks that it logged and fetched nothing."""
+    """Yield a function that stores runs and opens the last run's page.
+
+    After the test, check that the page logged nothing and fetched nothing from outside its folder.
+    """
     trouble = []
 
     def note(found):

@@ -1,4 +1,4 @@
-"""What needs attention: on the page, and the same story in summary.md, the terminal and the flow's state."""
+"""Test what needs attention. The page, summary.md, the terminal and the flow's state must agree."""
 
 import io
 import shutil
@@ -21,7 +21,7 @@ NOT_COMPARED = "no pair could be compared"
 
 
 def findings(page):
-    """The first line of each item that needs attention."""
+    """Return the first line of each item that needs attention."""
     items = page.locator("#attention > :is(.problem, .doubt)")
     return [text.strip().splitlines()[0] for text in items.all_inner_texts()]
 
@@ -31,7 +31,7 @@ def attention(page):
 
 
 def told(out):
-    """The newest run's summary, terminal output and state message."""
+    """Return the newest run's summary, terminal output and flow state message."""
     manifest, console = read_manifest(out / "latest"), Console(file=io.StringIO(), width=300)
     show_run(console, console, manifest)
     return (out / "latest/summary.md").read_text("utf-8"), console.file.getvalue(), state_message(manifest)
@@ -138,7 +138,7 @@ def test_a_run_in_which_nothing_could_be_compared_says_so_first(open_report, tmp
         assert "first run" not in text
 
 
-def test_a_pinned_baseline_that_was_lost_during_the_run_is_told(open_report, tmp_path):
+def test_a_pinned_baseline_that_was_lost_during_the_run_is_reported(open_report, tmp_path):
     page = open_report(night(0, {"net": 1}, baseline=tmp_path / "gone"))
     assert findings(page)[0].endswith("the earlier run can't be read")
     assert page.locator("a.earlier").count() == 0
@@ -197,7 +197,7 @@ def test_a_regression_shows_its_layers_and_no_exponent(open_report):
 
 
 @pytest.mark.parametrize(("percent", "text"), [(50, "+50%"), (-0.125, "-0.125%"), (99.96, "+100%")])
-def test_percentages_have_no_idle_zeros(percent, text):
+def test_percentages_have_no_needless_zeros(percent, text):
     assert signed_percent(percent) == text
 
 
@@ -208,7 +208,7 @@ def test_a_pair_has_one_item_for_all_its_broken_limits_whatever_its_name(tmp_pat
     assert all(item.text.startswith("latency of 4 ms") and "host" in item.text for item in topic.items)
 
 
-def test_columns_that_the_earlier_run_lacked_are_no_setback(tmp_path):
+def test_columns_that_the_earlier_run_lacked_are_no_regression(tmp_path):
     store_run(grid(0, {"net": {"a": (4, {"weight_bytes": None})}}), tmp_path)
     later = store_run(grid(1, {"net": {"a": (4, {"uncounted_ops": ("Foo",)})}}), tmp_path)
     assert read_manifest(later).changes[0].setbacks == ()

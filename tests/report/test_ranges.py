@@ -1,4 +1,4 @@
-"""Ranges, uncertain budgets and contexts in the terminal and in a run's files."""
+"""Test how the terminal and a run's files show ranges, uncertain budgets and contexts."""
 
 import csv
 from dataclasses import replace
@@ -26,7 +26,7 @@ from npusweep.report.terminal.pair import show_pair
 from npusweep.report.terminal.run import show_overview
 from npusweep.sweep.runs.manifest import read_manifest
 
-# It takes 1.5 ms, in a range of 1.2 to 1.8.
+# The run's only pair takes 1.5 ms, with a range of 1.2 to 1.8 ms.
 RUN = sample_run([replace(GOOD, model="net")], ["chip"])
 UNUSUAL = with_first_pair(RUN, fps=2000, contexts=2, outside_evidence=("attention", "a batch of 8"))
 

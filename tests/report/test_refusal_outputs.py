@@ -1,4 +1,4 @@
-"""Refusals in each output: grouped, bounded, and with users' names as text."""
+"""Every output groups freezing's refusals, limits their length, and treats users' names as plain text."""
 
 import csv
 import json
@@ -34,7 +34,7 @@ def printed(show, *arguments):
 
 
 def written(model, folder):
-    """The cell of passes.csv, and the page's section on freezing."""
+    """Write a run, and return the `refusals` cell of passes.csv and the page's section on freezing."""
     write_alone(sample_run(models=[model]), folder)
     with (folder / "passes.csv").open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)
@@ -85,5 +85,5 @@ def test_a_huge_graph_is_counted_in_full_in_little_room(tmp_path):
     (row,) = json.loads(freezing_json(model, Path("out.onnx")))["passes"]
     assert sum(group["count"] for group in row["refusals"]) == 20_000
     assert (len(row["refusals"]), row["refusals"][-1]["reason"]) == (20, "981 other reasons")
-    # The most that a spreadsheet's cell holds.
+    # A spreadsheet's cell holds at most 32,767 characters.
     assert len(written(model, tmp_path)[0]) < 32_767

@@ -1,4 +1,4 @@
-"""Runs npusweep as a user does, in a process of its own."""
+"""Run npusweep as a user does, in a process of its own."""
 
 import os
 import subprocess
@@ -13,7 +13,7 @@ import psutil
 NPUSWEEP = [sys.executable, "-m", "npusweep"]
 _FAST_START = str(Path(__file__).with_name("fast_start"))
 
-# 4×3×3×3 weights meet 6×6 positions. No device in the catalogue runs Atan.
+# The tiny model applies 4×3×3×3 weights at 6×6 positions. No device in the catalogue runs its Atan.
 TINY_MACS = 4 * 3 * 3 * 3 * 6 * 6
 _TINY = """
 <ir_version: 8, opset_import: ["" : 17]>
@@ -53,7 +53,10 @@ def npusweep(*arguments, cwd, **extra_environment):
 
 @contextmanager
 def in_background(command, *, grace_s=30, **options):
-    """A process that is asked to stop after the block. Then it is killed, with all that it started."""
+    """Run a process during the `with` block.
+
+    Afterwards ask the process to stop, and then kill it and all of its descendants.
+    """
     with subprocess.Popen(command, **options) as process:
         try:
             yield process

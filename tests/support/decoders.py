@@ -8,7 +8,7 @@ VOCABULARY, HEADS, CACHED_HEADS, HEAD_SIZE, LAYERS = 512, 4, 2, 16, 2
 WIDTH, CACHED_WIDTH = HEADS * HEAD_SIZE, CACHED_HEADS * HEAD_SIZE
 PRODUCT_WEIGHTS = LAYERS * 2 * WIDTH * (WIDTH + CACHED_WIDTH) + WIDTH * VOCABULARY
 
-# As Optimum traces it: the cache is joined by Concat, and shapes are computed as the model runs.
+# This is attention as Optimum traces it. Concat appends to the cache, and shapes are computed at run time.
 _TRACED = """
     q{n}_split = Reshape(q{n}, to_heads)
     q{n}_heads = Transpose<perm=[0,2,1,3]>(q{n}_split)
@@ -34,7 +34,8 @@ _TRACED_MASK = """
     logarithm = Log(seen)
     mask = Unsqueeze(logarithm, middle)
 """
-# As onnxruntime-genai's builder writes it: one operator, with lengths that are computed from the mask.
+# This is attention as onnxruntime-genai's builder writes it. It is one operator, whose lengths are computed
+# from the mask.
 _BUILT = f"""
     a{{n}}, present_{{n}}_key, present_{{n}}_value = com.microsoft.GroupQueryAttention
         <num_heads={HEADS}, kv_num_heads={CACHED_HEADS}>
@@ -63,7 +64,7 @@ def macs(new_tokens, cached_tokens):
 
 
 def decoder(style, mask_length="total_sequence_length"):
-    """`style` is `optimum` or `genai`."""
+    """Return a small decoder in the style of one exporter. `style` is `optimum` or `genai`."""
     mask, attention = {"optimum": (_TRACED_MASK, _TRACED), "genai": (_BUILT_MASK, _BUILT)}[style]
     caches = [f"{n}_{part}" for n in range(LAYERS) for part in ("key", "value")]
     cache_type = f"float[batch_size,{CACHED_HEADS},%s,{'kv_cache_dim' if style == 'genai' else HEAD_SIZE}]"
@@ -95,7 +96,7 @@ def decoder(style, mask_length="total_sequence_length"):
 
 
 def _with_dots(graph):
-    """ONNX's text syntax has no names such as `past_key_values.0.key`."""
+    """Rename the caches to names such as `past_key_values.0.key`, which ONNX's text syntax can't express."""
 
     def dotted(name):
         return ".".join(name.rsplit("_", 2)) if name.startswith(("past_key_values_", "present_")) else name

@@ -1,4 +1,7 @@
-"""Families of equal spellings. Each takes a random generator, and gives models that compute the same."""
+"""Families of equivalent forms.
+
+Each family takes a random generator, and returns models that compute the same function.
+"""
 
 import math
 import re
@@ -16,9 +19,11 @@ def family(function):
 
 
 def model(shape, body, opset=17, dtype="float", inputs=(), **constants):
-    """`body` leads from x to y. Semicolons part its statements, whose operands may be numbers or lists.
+    """Return a model in which `body` computes `y` from `x`.
 
-    A constant is an array, or the shape of one that is seeded by its name. `inputs` has more inputs' shapes.
+    Semicolons separate the body's statements, whose operands may be numbers or lists. Each constant is an
+    array, or a shape that is filled with random values seeded by the constant's name. `inputs` gives the
+    shapes of any further inputs.
     """
     literals = {}
 
@@ -50,7 +55,7 @@ def model(shape, body, opset=17, dtype="float", inputs=(), **constants):
 
 
 def weights(name, shape):
-    """Normally distributed, so that a few round to zero."""
+    """Return normally distributed weights, so that a few of them quantise to zero."""
     random = np.random.default_rng(list(name.encode()))
     values = random.standard_normal(shape)
     return (values / math.prod(shape) ** (0.25 if len(shape) > 1 else 0)).astype(np.float32)
@@ -61,7 +66,7 @@ def size(random, low=2, high=12, step=1):
 
 
 class Tokens:
-    """Spellings that lead from a to b, between two linear layers."""
+    """Builds models in which a body computes `b` from `a`, between two linear layers."""
 
     def __init__(self, random):
         self.rows, self.width = size(random, 1, 24), size(random, step=16)
@@ -74,7 +79,7 @@ class Tokens:
 
 
 class Image:
-    """Spellings that lead from a to b, between two convolutions."""
+    """Builds models in which a body computes `b` from `a`, between two convolutions."""
 
     def __init__(self, random):
         self.channels, self.side = size(random, 1, 4, step=12), size(random, 2, 8, step=2)
@@ -189,12 +194,12 @@ def layer_normalization(random):
             f"t = ReduceSumSquare<axes=[-1], keepdims=0>(d); m = Div(t, {at.width}); v = Add(m, 1e-5);"
             f"r = Sqrt(v); s = Unsqueeze(r, [2]); n = Div(d, s); {affine}"
         ),
-        # Keras, and so TFLite
+        # Keras, and therefore TFLite, writes this form.
         at(
             f"{root}; i = Reciprocal(s); g = Mul(i, gamma); l = Mul(a, g); r = Mul(u, g); t = Sub(beta, r);"
             "b = Add(l, t)"
         ),
-        # Flax
+        # Flax writes this form.
         at(
             f"{centred}; p = Mul(a, a); m = ReduceMean<axes=[-1]>(p); q = Mul(u, u); e = Sub(m, q);"
             "k = Max(0, e); v = Add(k, 1e-5); i = Pow(v, -0.5); g = Mul(i, gamma); n = Mul(d, g);"
@@ -575,7 +580,7 @@ def attention(random):
             f"{by_head} z = com.microsoft.FusedMatMul<transB=1, alpha={scale}>(q, k); p = Softmax(z);"
             f"o = MatMul(p, v); {back}"
         ),
-        # PyTorch's scaled_dot_product_attention
+        # PyTorch exports scaled_dot_product_attention in this form.
         at(
             f"{turned}; a = Mul(q, {scale**0.5}); b = Mul(t, {scale**0.5}); s = MatMul(a, b); p = Softmax(s);"
             f"n = IsNaN(p); g = Where(n, 0, p); o = MatMul(g, v); {back}"
@@ -633,7 +638,7 @@ def attention_with_a_cache(random):
             f"{turned}; s = MatMul(x, t); z = Div(s, {depth**0.5}); m = Add(z, mask);"
             "p = Softmax(m); y = MatMul(p, vr)"
         ),
-        # Optimum
+        # Optimum writes this form.
         at(
             f"{turned}; a = Mul(x, {depth**-0.25}); b = Mul(t, {depth**-0.25}); s = MatMul(a, b);"
             "m = Add(s, mask); p = Softmax<axis=-1>(m); n = IsNaN(p); g = Where(n, 0, p); y = MatMul(g, vr)",

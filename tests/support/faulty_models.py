@@ -1,4 +1,4 @@
-"""Small models, and a plug-in that misbehaves on those whose graph is named for a fault."""
+"""Small models, and a plug-in that misbehaves on any model whose graph is named after a fault."""
 
 import numpy as np
 import onnx
@@ -39,7 +39,7 @@ def write_plugin(folder):
 
 
 def write_chain(path, name="good", width=16, seed=0, external=False):
-    """Three convolutions, of which `middle` has `width` output channels."""
+    """Write a model of three convolutions, in which the node `middle` has `width` output channels."""
     model = onnx.parser.parse_model(_CHAIN % name)
     random = np.random.default_rng(seed)
     for index, shape in enumerate([(32, 8, 3, 3), (width, 32, 3, 3), (8, width, 1, 1)]):

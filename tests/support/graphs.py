@@ -10,7 +10,7 @@ from npusweep.frontend.loading.loader import load
 
 
 def parsed(text, opset=17, **weights):
-    """A graph in ONNX's text syntax. A weight is an array, or the shape of one filled with ones."""
+    """Parse a graph in ONNX's text syntax. Each weight is an array, or a shape that is filled with ones."""
     imports = f'["" : {opset}, "com.microsoft" : 1, "acme" : 1]'
     model = onnx.parser.parse_model(f"<ir_version: 10, opset_import: {imports}>\n{text}")
     for name, value in weights.items():

@@ -46,7 +46,7 @@ def _protect_process(stack, folder):
     for number in signal_deadline.ENDING_SIGNALS:
         stack.callback(signal.signal, number, signal.getsignal(number))
     stack.enter_context(warnings.catch_warnings())
-    # Python hides these by default, and pytest shows them.
+    # Python hides these warnings by default, but pytest would show them.
     for category in (DeprecationWarning, PendingDeprecationWarning, ResourceWarning):
         warnings.simplefilter("ignore", category)
     stack.callback(streams._warn_once.cache_clear)

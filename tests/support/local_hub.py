@@ -20,7 +20,10 @@ def write_split_model(path):
 
 @contextmanager
 def local_hub(folder, outage=lambda file, asked: False, outage_status=503, commit="a" * 40):
-    """Serve `folder`/files as every repository. Gives a client's environment, and the requests per file."""
+    """Serve `folder`/files as the content of every repository.
+
+    Yield the environment variables for a client, and a count of the requests for each file.
+    """
     asked = Counter()
 
     class Handler(BaseHTTPRequestHandler):
@@ -35,7 +38,7 @@ def local_hub(folder, outage=lambda file, asked: False, outage_status=503, commi
             self.send_header("ETag", hashlib.sha256(content).hexdigest())
             self.send_header("Content-Length", str(len(content)))
             if status == 503:
-                self.send_header("Retry-After", "0")  # or the client would double its pause each time
+                self.send_header("Retry-After", "0")  # without this, the client doubles its pause each time
             if status == 404:
                 self.send_header("X-Error-Code", "EntryNotFound")
             self.end_headers()

@@ -1,4 +1,4 @@
-"""A sweep's real results, worked out in this process without Prefect."""
+"""Compute a sweep's real results in this process, without Prefect."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -11,7 +11,10 @@ from npusweep.sweep.runs.records import PairRecord, Run
 
 
 def run_locally(sweep):
-    """Every model must work. The run is dated after all fixtures, whatever this machine's clock says."""
+    """Simulate a sweep in which every model must succeed.
+
+    The run is dated after all fixtures, whatever the system clock says.
+    """
     devices = load_devices(sweep.devices)
     models, pairs = [], []
     for spec in sweep.models:

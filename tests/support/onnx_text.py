@@ -1,4 +1,4 @@
-"""Small models written as ONNX text, and onnxruntime as the judge of what they compute."""
+"""Build small models from ONNX text, and check their outputs with onnxruntime."""
 
 import csv
 import json
@@ -13,7 +13,7 @@ from npusweep.ir.model import Model
 
 
 def parse(text, opset=17, ir_version=10, **weights):
-    """`weights` become initializers: an array as it is, a shape as seeded positive floats."""
+    """Parse a model. Each of `weights` is an array, or a shape that is filled with seeded positive floats."""
     proto = onnx.parser.parse_model(
         f'<ir_version: {ir_version}, opset_import: ["": {opset}, "vendor": 1]> g {text}'
     )
@@ -55,7 +55,11 @@ def operators(proto):
 
 
 def frozen_soundly(proto, *settings, meaning=None):
-    """Freeze unverified, and insist on a valid, equal, settled result with the input left alone."""
+    """Freeze a model without verification, check the result, and return it.
+
+    The result must be valid, give the same outputs, and stay unchanged if it is frozen again. Freezing must
+    not modify its input.
+    """
     model = as_model(proto)
     before = ir.to_proto(model.onnx).SerializeToString()
     frozen = freeze(model, *settings, verify=False)
@@ -75,7 +79,7 @@ def frozen_soundly(proto, *settings, meaning=None):
 
 
 def published_models(shared):
-    """Each shared model, pinned, with its row of the index."""
+    """Yield each model in ../shared/models with its inputs pinned, together with its row of index.csv."""
     with (shared / "models" / "index.csv").open() as file:
         for row in csv.DictReader(file):
             model, pins = ir.load(shared / "models" / row["file"]), json.loads(row["inputs"])

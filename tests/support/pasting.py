@@ -1,4 +1,4 @@
-"""Follows advice as a user does: by writing its keys into a sweep file."""
+"""Follow advice as a user does, by pasting its keys into a sweep file."""
 
 from textwrap import indent
 
@@ -24,7 +24,10 @@ class OnePair:
         self._entries = {"model": model, "device": device if isinstance(device, dict) else {"device": device}}
 
     def read(self, scope="model", entry=None):
-        """The entry's lines go in as they are shown, in place of keys of the same names."""
+        """Write and read the sweep file, and return its model job and device.
+
+        The lines of `entry` are pasted as the user sees them, and replace any keys with the same names.
+        """
         text = self._rest + "\n"
         for name, keys in self._entries.items():
             pasted = entry if name == scope and entry else {}

@@ -7,12 +7,12 @@ import httpx
 from command_line import environment, eventually, in_background
 from real_runs import free_port
 
-# Far below Prefect's default, so that a few models are enough to pass it.
+# This limit is far below Prefect's default, so that a few models are enough to exceed it.
 MAX_PARAMETER_BYTES = 1000
 
 
 class PatientClient(httpx.Client):
-    """Asks again while the server's database is busy, as Prefect's own client does."""
+    """A client that retries while the server's database is busy, as Prefect's own client does."""
 
     def send(self, request, **options):
         def answer():

@@ -1,4 +1,7 @@
-"""Seeded random graphs, full of what trips rewrites: shared values, broadcasting, negative axes, bodies."""
+"""Seeded random graphs with features that break careless rewrites.
+
+These include shared values, broadcasting, negative axes and subgraphs.
+"""
 
 import numpy as np
 import onnx
@@ -225,7 +228,7 @@ def branch(b, x, shape):
 
 
 def loop(b, x, shape):
-    """A body that reads its carried value and the outer graph, and gives one result that nothing reads."""
+    """Add a Loop whose body reads its carried value and the outer graph, and has one unused result."""
     outer, visible = b.nodes, dict(b.shapes)
     counter, condition, carried = b.name(), b.name(), b.name()
     b.nodes = []

@@ -1,4 +1,4 @@
-"""Seeded random compute graphs, for the properties of plans and simulations."""
+"""Seeded random compute graphs, for property tests of plans and simulations."""
 
 from hypothesis import strategies as st
 
@@ -10,7 +10,7 @@ channel_counts = st.sampled_from([1, 3, 8, 17, 64, 200, 512])
 
 @st.composite
 def networks(draw):
-    """Convolutions, pooling, activations, concatenations and skip connections, over a wide range of sizes."""
+    """Draw a network of convolutions, pools, activations, concatenations and skip connections."""
     shape = (
         draw(st.integers(1, 2)),
         draw(channel_counts),

@@ -1,4 +1,4 @@
-"""Seeded single-node models, for the operators whose output sizes take some working out."""
+"""Seeded single-node models, for the operators whose output sizes are not trivial to infer."""
 
 import numpy as np
 import onnx
@@ -25,7 +25,7 @@ class Draw:
         return self.one_of(value, None)
 
     def axes(self, rank):
-        """Some distinct axes, in any order and counted from either end."""
+        """Draw some distinct axes, in any order and counted from either end."""
         chosen = self.random.permutation(rank)[: self.number(1, rank)]
         return [int(axis) - self.one_of(0, rank) for axis in chosen]
 
@@ -45,8 +45,11 @@ def data(*shape, dtype=np.float32):
 
 
 def model(op, opset, inputs, outputs=1, **attributes):
-    """The first of `inputs` is the model's input `x`, and the others are stored."""
-    # onnxruntime's DFT crashes on a last input that is named as absent.
+    """Return a single-node model and its feed.
+
+    The first of `inputs` is the model's input `x`, and the others become initializers.
+    """
+    # Drop trailing absent inputs, because onnxruntime's DFT crashes if its last input has an empty name.
     while inputs[-1] is None:
         inputs = inputs[:-1]
     names = ["x", *("" if one is None else f"in{index}" for index, one in enumerate(inputs[1:], 1))]
@@ -233,7 +236,7 @@ def einsum(draw):
 
 
 def sequence(draw):
-    """A tensor is split, the sequence is edited, and it is read in every way."""
+    """Draw a model that splits a tensor into a sequence, edits the sequence, and reads it in every way."""
     extent, axis = draw.number(3, 9), draw.one_of(1, -1)
     first = draw.number(1, extent - 1)
     lengths = draw.one_of(None, np.int64(first), ints(first, extent - first))
@@ -260,7 +263,7 @@ def sequence(draw):
 
 
 def others(draw):
-    """Those with little to choose."""
+    """Draw a model of one of the remaining operators, which have few attributes to vary."""
     x, axis, block = data(2, 8, 6, 12), draw.number(-4, 3), draw.number(1, 2)
     layout, directions = draw.number(0, 1), draw.number(1, 2)
     cell = [data(5, 2, 3), data(directions, 12, 3), data(directions, 12, 4)]

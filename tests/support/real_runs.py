@@ -1,4 +1,4 @@
-"""Starts real sweeps, stops them at a chosen step, and asks Prefect's server about them."""
+"""Start real sweeps, stop them at a chosen step, and ask the Prefect server about them."""
 
 import select
 import socket
@@ -34,7 +34,7 @@ def task_states(api, flow_run):
 
 
 def started(*arguments, cwd, **settings):
-    """A sweep in its own process group, as a shell starts it."""
+    """Start a sweep in its own process group, as a shell does."""
     return in_background(
         [*NPUSWEEP, "run", *arguments],
         grace_s=0,
@@ -48,7 +48,7 @@ def started(*arguments, cwd, **settings):
 
 
 def paused_worker(parent, module):
-    """Waits for the parent to start a worker of this module, and pauses that."""
+    """Wait for the parent to start a worker process that runs `module`, and suspend that worker."""
 
     def worker():
         assert parent.poll() is None, parent.stderr and parent.stderr.read()
@@ -67,13 +67,13 @@ def paused_worker(parent, module):
 
 @contextmanager
 def running(*arguments, cwd, paused="model_child", **settings):
-    """A sweep, and its first worker of one kind, paused."""
+    """Start a sweep, suspend its first worker of the kind `paused`, and yield both processes."""
     with started(*arguments, cwd=cwd, **settings) as sweep:
         yield sweep, paused_worker(sweep, paused)
 
 
 class Link(ThreadingTCPServer):
-    """Passes connections on to the real server, until it is cut or meets the request that stalls it."""
+    """A TCP relay to the real server, which works until it is cut or a request contains `stall_at`."""
 
     daemon_threads = True
     block_on_close = False

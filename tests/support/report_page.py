@@ -1,4 +1,4 @@
-"""Reads an open report.html as a person would."""
+"""Read the visible content of an open report.html."""
 
 from html import unescape
 
@@ -10,7 +10,7 @@ def shown(page, selector):
 
 
 def drawn(page, selector):
-    """A chart, once it is in view and drawn."""
+    """Scroll a chart into view, wait until it is drawn, and return it."""
     chart = page.locator(selector)
     chart.scroll_into_view_if_needed()
     expect(chart.locator(".xtick").first).to_be_attached()
@@ -18,7 +18,7 @@ def drawn(page, selector):
 
 
 def front_of(page):
-    """The devices that the energy plot gives a diamond."""
+    """Return the devices on the Pareto front, which the energy plot marks with a diamond."""
     texts = drawn(page, "#pareto").evaluate(
         "chart => chart.data.filter(trace => trace.marker.symbol === 'diamond').flatMap(trace => trace.text)"
     )

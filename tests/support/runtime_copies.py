@@ -1,4 +1,4 @@
-"""The copies that onnxruntime's optimiser and quantisers make of a model. Each function takes two paths."""
+"""Copy a model through onnxruntime's optimiser or quantisers, from a source path to a target path."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""The MACs of a run in onnxruntime, from the shapes that its profiler records for every kernel call."""
+"""Count the MACs of a run in onnxruntime, from the shapes that its profiler records for each kernel call."""
 
 import json
 from math import prod

@@ -1,4 +1,4 @@
-"""Runs of several models on several devices, written by hand, one for each night."""
+"""Nightly runs of several models on several devices, with made-up figures."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -12,7 +12,11 @@ MISFIT = {"fits": False, "typed_notes": (DoesNotFit((DramMissing("x", "the host 
 
 
 def grid(day, cells):
-    """By model and device: a latency, one with other figures, or None to fail. They stand for the content."""
+    """Return one night's run, in which `cells[model][device]` gives each pair's result.
+
+    A cell is a latency, a tuple of a latency and other figures, or None for a failure. A model's cells also
+    serve as its fingerprint, so changing a cell looks like a change to the model.
+    """
     models = [replace(GOOD, model=name, fingerprint=repr(row)) for name, row in cells.items()]
     devices = list(dict.fromkeys(device for row in cells.values() for device in row))
     run = sample_run(models, devices)

@@ -1,4 +1,4 @@
-"""A run written by hand, with names that would do harm if any output took them for more than text."""
+"""Runs with made-up figures, and with names that are harmful unless every output escapes them."""
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -85,7 +85,7 @@ BROKEN = ModelRecord("broken", "default", error=ERROR)
 
 
 def taking(latency_ms, **changes):
-    """The simulation with another latency, and a range of 20% around it."""
+    """Return the sample simulation with another latency, and a range of 20% on either side."""
     figures = {
         "latency_ms": latency_ms,
         "latency_low_ms": 0.8 * latency_ms,
@@ -105,7 +105,7 @@ def with_first_pair(run, **changes):
 
 
 def sample_run(models=(GOOD, BROKEN), device_names=("eyeriss", DEVICE)):
-    """Each device takes 1.5 ms more than the one before."""
+    """Return a run of the models on the devices. Each device takes 1.5 ms more than the previous device."""
     chip = load_device("eyeriss").model_copy(update={"research_design": False})
     devices = tuple(chip.model_copy(update={"name": name}) for name in device_names)
     pairs = tuple(
@@ -124,7 +124,10 @@ def sample_run(models=(GOOD, BROKEN), device_names=("eyeriss", DEVICE)):
 
 
 def grid_run(cells, devices=None, research=()):
-    """`cells` gives, by model and then target, a latency, or a mapping of a simulation's fields with one."""
+    """Return a run in which `cells[model][device]` gives each pair's result.
+
+    A cell is a latency, or a mapping of simulation fields that includes `latency_ms`.
+    """
     devices = devices or list(dict.fromkeys(device for targets in cells.values() for device in targets))
     run = sample_run([replace(GOOD, model=name) for name in cells], devices)
     pairs = []
@@ -138,7 +141,7 @@ def grid_run(cells, devices=None, research=()):
 
 
 def simulated_run(graphs, devices):
-    """Of lowered graphs by name, with the simulator's own figures."""
+    """Return a run with real simulated figures. `graphs` maps each model's name to its compute graph."""
     run = sample_run([replace(GOOD, model=name) for name in graphs], [device.name for device in devices])
     pairs = (
         PairRecord(model, device.name, simulate(graphs[model.model], device))
@@ -149,9 +152,11 @@ def simulated_run(graphs, devices):
 
 
 def night(day, latencies_ms, *, keep_runs=None, baseline=None, name="nightly", overrides=(), **gate):
-    """The run of one night, on one device. A model's latency stands for its content; None fails it.
+    """Return one night's run on one device.
 
-    A mapping in its place gives any fields of the simulation, and the model's `content`.
+    `latencies_ms` maps each model to its latency, or to None for a failure. The latency also serves as the
+    model's fingerprint. In place of a latency, a mapping may give any fields of the simulation, and the
+    fingerprint as `content`.
     """
     models, pairs = [], []
     for model, given in latencies_ms.items():
@@ -181,12 +186,12 @@ def night(day, latencies_ms, *, keep_runs=None, baseline=None, name="nightly", o
 
 
 def stored_runs(out):
-    """The folders that are named for a run, oldest first."""
+    """Return the run folders that still have their original names, oldest first."""
     return [folder for folder in reversed(runs_newest_first(out)) if RUN_NAME.fullmatch(folder.name)]
 
 
 def judged_alone(run):
-    """The manifest of a run that has no earlier ones."""
+    """Return the manifest of a run that is evaluated without any earlier runs."""
     with TemporaryDirectory() as out:
         return evaluate_run(run, manifest_of(run, Path(out, "run")), OutputFolder(Path(out))).manifest
 

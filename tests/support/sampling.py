@@ -16,7 +16,7 @@ EVERY_CASE = os.environ.get("NPUSWEEP_TEST_EVERY_CASE") == "1"
 
 
 def sample(cases, count, seed=0):
-    """Return `count` of the cases, in their own order."""
+    """Return `count` of the cases, in their original order."""
     cases = list(cases)
     if EVERY_CASE or len(cases) <= count:
         return cases
@@ -53,5 +53,5 @@ def quick_sample(cases, count, seed=0):
 
 
 def examples(count):
-    """Return how many examples a long property test draws: half of `count`, or all with every case."""
+    """Return how many examples a long property test draws: half of `count`, or all if `EVERY_CASE` is set."""
     return count if EVERY_CASE else count // 2

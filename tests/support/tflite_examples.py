@@ -136,7 +136,7 @@ example("matmul transposed", INT8, matmul, (2, 4, 3), (2, 5, 4), adjX=True, adjY
 
 
 def with_own_range(net, kind, int8, int16=None, **options):
-    """The integer kernels of these operators insist on the scale and zero point of their results."""
+    """Add an operator whose integer kernels require a fixed scale and zero point for their result."""
     quantisation = {"int8": int8, "int16": int16}.get(net.precision)
     return on_data(net, kind, to=[net.tensor(quantisation=quantisation)], **options)
 
@@ -213,7 +213,7 @@ example("SELECT of rows", (), select, "SELECT", (2,))
 example("SELECT_V2", INT8, select, "SELECT_V2", (6, 1))
 example("SELECT_V2 of flags", (), on_flags, "SELECT_V2", 3)
 
-# Along axes
+# Operators that work along axes
 
 for axes in ([1, 2], [-1], [1], [0, 2, 2], [0, 1, 2, 3]):
     for keeps in (False, True):
@@ -265,7 +265,7 @@ def row_chosen_by_data(net):
 
 
 def computed_shape(net):
-    """What Keras writes for a flattening with a dynamic batch."""
+    """Flatten a tensor with a dynamic batch, in the form that Keras writes."""
     data = net.data(*IMAGE)
     shape = net.op("SHAPE", data, table="Shape", outType=2, to="int32")
     batch = net.op("STRIDED_SLICE", shape, [0], [1], [1], table="StridedSlice", shrinkAxisMask=1, to="int32")
@@ -452,7 +452,7 @@ def rnn(net, kind, table, shape, directions=1, **options):
 
 
 def svdf(net):
-    """Three steps, so that the memory is more than zeros."""
+    """Run an SVDF for three steps, so that its memory holds more than zeros."""
     weights = net.floats(6, 4), net.floats(6, 5), net.floats(3), net.state(2, 30)
     options = {"table": "SVDF", "rank": 2, "fusedActivationFunction": RELU}
     return [net.op("SVDF", net.data(2, 4), *weights, **options) for _ in range(3)]
@@ -501,7 +501,7 @@ def branch(net, condition):
 
 
 def loop(net, limit=lambda net: scalar(3), grows=False):
-    """Its state is a counter, the counter's limit, a row and the weights that multiply the row."""
+    """Add a WHILE whose state is a counter, the counter's limit, a row, and weights that multiply the row."""
 
     def state(graph):
         return graph.given(0), graph.given(0), graph.data(1, 4), graph.data(4, 4)
@@ -563,14 +563,17 @@ def dequantised_weights(net):
 
 
 def weight_only(net, dtype):
-    """Each row of the input fills int8 exactly, so LiteRT loses nothing when it quantises the input."""
+    """Add a layer with quantised weights and a float input.
+
+    Each row of the input maps exactly onto int8, so LiteRT loses nothing when it quantises the input.
+    """
     data = net.given(np.float32([[127, -3, 20, 64], [9, -127, 0, 1]]) / 64)
     weights = net.constant(net.random.integers(-127, 128, (3, 4), np.int8).view(dtype), (0.01, 0))
     return net.op("FULLY_CONNECTED", data, weights, net.floats(3), table="FullyConnected")
 
 
 def sparse_weights(net, block):
-    """A [6, 4] matrix of compressed rows, whose entries are blocks of `block`."""
+    """Add a layer whose weights are a [6, 4] matrix of compressed sparse rows, in blocks of shape `block`."""
     rows, columns = 6 // block[0], 4 // block[1]
     is_kept = net.random.random((rows, columns)) < 0.6
     segments = schema.Uint8VectorT(np.uint8([0, *np.cumsum(is_kept.sum(axis=1))]))
@@ -585,7 +588,7 @@ def sparse_weights(net, block):
 
 
 def packed(values, bits):
-    """The first value of each byte is in its lowest bits."""
+    """Pack values of `bits` bits into bytes, with the first value of each byte in its lowest bits."""
     groups = (values.ravel() & (2**bits - 1)).reshape(-1, 8 // bits)
     return (groups << np.arange(0, 8, bits)).sum(axis=1).astype(np.uint8).tobytes()
 

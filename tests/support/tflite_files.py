@@ -1,4 +1,4 @@
-"""Build small TFLite files, and run them in the LiteRT interpreter and, converted, in onnxruntime."""
+"""Build small TFLite files, run them in the LiteRT interpreter, and run their conversions in onnxruntime."""
 
 import flatbuffers
 import numpy as np
@@ -17,10 +17,12 @@ _KINDS = {number: name for name, number in vars(schema.BuiltinOperator).items() 
 
 
 class Net:
-    """One subgraph. A tensor is its index. Among an operator's inputs, an array or a list is a constant.
+    """A builder for one subgraph of a TFLite file.
 
-    `precision` is the type of the activations. With `pooled`, images pass through a pool of one pixel on
-    their way in, so that the converter holds them channels-first.
+    Tensors are identified by their indices. Among an operator's inputs, an array or a list is a constant.
+
+    `precision` is the type of the activations. With `pooled`, each input image first passes through a 1 × 1
+    pool, so that the converter holds it channels-first.
     """
 
     def __init__(self, precision="float32", *, pooled=False, parent=None):
@@ -36,7 +38,10 @@ class Net:
         return Net(self.precision, parent=self)
 
     def tensor(self, shape=(), dtype=None, quantisation=None, **fields):
-        """Without a type, it is an activation."""
+        """Add a tensor and return its index.
+
+        Without `dtype`, it has an activation's type and quantisation.
+        """
         if dtype is None:
             dtype, quantisation = self.precision, quantisation or ACTIVATIONS.get(self.precision)
         fields.setdefault("name", f"t{self.number}_{len(self.graph.tensors)}")
@@ -61,14 +66,14 @@ class Net:
         )
 
     def given(self, values, quantisation=None, **fields):
-        """An input of the model that is fed these values."""
+        """Add a model input that is fed these values, and return its index."""
         values = np.array(values, np.int32) if isinstance(values, int | list) else np.asarray(values)
         self.feeds.append(values)
         self.graph.inputs.append(self.tensor(values.shape, values.dtype.name, quantisation, **fields))
         return self.graph.inputs[-1]
 
     def stored(self, real):
-        """Real numbers as an activation of this precision holds them, and their quantisation."""
+        """Return real numbers in this precision's activation type, together with their quantisation."""
         if self.precision not in ACTIVATIONS:
             return np.asarray(real, self.precision), None
         scale, zero_point = ACTIVATIONS[self.precision]
@@ -79,14 +84,14 @@ class Net:
         return self.pool(index) if self.pooled and len(shape) == 4 else index
 
     def fixed(self, *shape, low=-1.0, high=1.0):
-        """A constant that is quantised like an activation."""
+        """Add a random constant that is quantised like an activation."""
         return self.constant(*self.stored(self.random.uniform(low, high, shape)))
 
     def floats(self, *shape):
         return self.constant(self.random.uniform(-0.5, 0.5, shape).astype(np.float32))
 
     def weights(self, *shape, axis=0, bias=True):
-        """Weights, with a scale for each index of `axis` where the precision allows, and their bias."""
+        """Add weights and their bias. Where the precision allows, each index of `axis` has its own scale."""
         channels = shape[axis or 0]
         if self.precision not in ACTIVATIONS:
             return self.floats(*shape), self.floats(channels) if bias else None
@@ -106,11 +111,14 @@ class Net:
         return self.tensor(shape, isVariable=True)
 
     def op(self, kind, *inputs, table=None, to=None, count=1, custom=None, **options):
-        """`table` names the options' table. `to` is the result's type, or else the result tensors."""
+        """Add an operator.
+
+        `table` names its options table. `to` is the result's type, or a list of existing result tensors.
+        """
         results = to if isinstance(to, list) else [self.tensor((), to) for _ in range(count)]
         number = getattr(schema.BuiltinOperator, kind, schema.BuiltinOperator.CUSTOM)
         name = None if number in _KINDS and _KINDS[number] == kind else kind
-        version = 2 if kind == "BROADCAST_TO" else 1  # the oldest that LiteRT runs
+        version = 2 if kind == "BROADCAST_TO" else 1  # the oldest version that LiteRT runs
         self.model.operatorCodes.append(schema.OperatorCodeT(min(number, 127), name, version, number))
         operands = [
             -1 if one is None else one if isinstance(one, int) else self.constant(one) for one in inputs
@@ -194,7 +202,10 @@ def run_litert(content, feeds, **options):
 
 
 def run_onnx(model, feeds):
-    """Checks the model too. Its quantised operators run as they are spelt, without onnxruntime's fusions."""
+    """Check a converted model, and run it in onnxruntime without optimisation.
+
+    Quantised operators therefore run exactly as they are written, and are not fused.
+    """
     proto = ir.to_proto(model.onnx)
     onnx.checker.check_model(proto, full_check=True)
     options = onnxruntime.SessionOptions()
@@ -206,7 +217,7 @@ def run_onnx(model, feeds):
 
 
 def assert_agree(actual, expected, *, steps=0, tolerance=1e-5):
-    """The same names, types and shapes. Integers may be `steps` apart."""
+    """Assert that the outputs agree in names, types, shapes and values. Integers may differ by `steps`."""
     assert list(actual) == list(expected)
     for name, wanted in expected.items():
         found = actual[name]

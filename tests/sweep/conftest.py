@@ -6,7 +6,7 @@ from npusweep.report.run_files import store_run
 
 @pytest.fixture
 def no_pages(monkeypatch):
-    """Skips the HTML pages, which take most of the time to store a small run and have tests of their own."""
+    """Skip the HTML pages, which take most of the time to store a small run and have tests of their own."""
     monkeypatch.setattr("npusweep.report.run_files.render_page", lambda *_: "")
     monkeypatch.setattr("npusweep.report.run_files.render_index", lambda *_: "")
     monkeypatch.setattr("npusweep.report.run_files.write_index", lambda *_: None)
@@ -14,7 +14,7 @@ def no_pages(monkeypatch):
 
 @pytest.fixture
 def nightly(tmp_path):
-    """Stores one night's run after another, under a gate of 2%, and returns its folder."""
+    """Return a function that stores the next night's run under a 2% gate, and returns that run's folder."""
     days = iter(range(1000))
 
     def store(latencies_ms, **keys):

@@ -1,4 +1,4 @@
-"""The advice that `simulate` gives by itself: on the device, the precision and the layouts."""
+"""Test the advice that `simulate` gives without freezing the model again: device, precision and layouts."""
 
 from dataclasses import replace
 

@@ -1,4 +1,7 @@
-"""Remedies in the device's entry, and those that must not be claimed. Pasting the keys is the oracle."""
+"""Test remedies that edit a device's sweep entry, and the cases in which no remedy may be claimed.
+
+Each remedy is checked by pasting its keys into a sweep file and simulating again.
+"""
 
 import re
 
@@ -14,7 +17,7 @@ from npusweep.analysis.advice.adviser import Adviser
 from npusweep.analysis.budget_check import limit_violations
 
 U55 = "ethos-u55-128"
-# Its wide middle takes 128 KiB whole, and far less in a cascade.
+# The intermediate tensor takes 128 KiB if it is stored whole, and far less in a cascade.
 BODY = "a = Conv<pads=[1,1,1,1]>(x, w0) y = Conv<pads=[1,1,1,1]>(a, w1)"
 
 
@@ -40,7 +43,7 @@ def the_remedy(pair):
     return found, remedy
 
 
-def test_a_budget_for_sram_is_kept_by_compiling_for_less_under_the_same_name(tmp_path):
+def test_an_sram_budget_is_met_by_compiling_for_less_sram_under_the_same_device_name(tmp_path):
     pair = pair_of(tmp_path, U55, {"peak_sram_kib": {U55: 96}})
     found, remedy = the_remedy(pair)
     assert (remedy.scope, remedy.entry) == ("device", {"name": U55, "sram_kib": 96})
@@ -66,7 +69,7 @@ def test_an_entry_that_is_named_after_its_values_is_given_no_name(tmp_path):
     ],
     ids=str,
 )
-def test_a_misfit_is_given_the_least_memory_that_it_needs(tmp_path, device, keys):
+def test_a_model_that_does_not_fit_is_given_the_least_memory_that_it_needs(tmp_path, device, keys):
     pair = pair_of(tmp_path, device)
     found, remedy = the_remedy(pair)
     assert (list(remedy.entry), "Nothing" in found.remedy) == (keys, False)

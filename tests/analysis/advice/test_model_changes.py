@@ -1,4 +1,7 @@
-"""The advice for which a model is frozen again, and remedies. Pasting an entry is the oracle throughout."""
+"""Test the advice and remedies that change a model, and so need it to be frozen again.
+
+Each piece of advice is checked by pasting its keys into a sweep file and simulating again.
+"""
 
 from itertools import product
 
@@ -144,7 +147,7 @@ def test_every_kind_of_change_is_advised_or_accounted_for(pair, tmp_path):
 
 
 def every_set():
-    """As entries, each with the number of its changes."""
+    """Yield every combination of changes, as the number of changes and the sweep entry that makes them."""
     sizes = [None, (96, 192), (64, 128), (32, 96)]
     for relu, cut, size, free in product([None, RELU], [None, CUT], sizes, [False, True]):
         entry = {"optimization": {"custom_optimizers": list(filter(None, [relu, cut]))}}
@@ -192,7 +195,7 @@ def test_a_remedy_that_shrinks_the_input_is_followed_by_one_that_keeps_it(pair):
     assert second.caveat == "needs retraining, changes the outputs"
 
 
-def test_a_misfit_is_fixed_without_a_budget_by_the_largest_input_that_fits(pair):
+def test_without_a_budget_a_model_that_does_not_fit_gets_the_largest_input_that_fits(pair):
     small = pair({"device": "ethos-u55-128", "sram_kib": 400})
     found = small.advised()
     entry = found.advice[0].entry
@@ -260,7 +263,7 @@ GELU = "a = Conv(x, w0) d = Div(a, root) e = Erf(d) f = Add(e, one) g = Mul(a, f
         ("Mish", "a = Conv(x, w0) d = Softplus(a) g = Tanh(d) s = Mul(g, a)"),
     ],
 )
-def test_an_activation_is_found_in_any_spelling_at_a_level_that_fuses_none(pair, tmp_path, name, body):
+def test_an_activation_is_found_in_any_form_at_a_level_that_fuses_none(pair, tmp_path, name, body):
     numbers = {"k": 0.1, "root": 2**0.5, "one": 1, "half": 0.5}
     weights = {key: np.float32(value) for key, value in numbers.items()}
     write(tmp_path, body=f"{body} y = Conv(s, w2)", z=np.uint8(128), **weights)
@@ -279,7 +282,7 @@ def test_an_activation_that_a_variant_brings_in_is_not_said_to_save_nothing(pair
 
 
 @pytest.mark.slow
-def test_a_size_that_the_stride_refuses_gives_way_and_a_remedy_takes_the_largest(pair, tmp_path):
+def test_a_size_that_the_stride_refuses_is_skipped_and_a_remedy_takes_the_largest_size(pair, tmp_path):
     body = """a = Conv<pads=[1,1,1,1]>(x, w0) b = MaxPool<kernel_shape=[64,64], strides=[64,64]>(a)
         c = Resize(b, , scales) d = Add(a, c) y = Conv(d, w2)"""
     write(tmp_path, body=body, scales=np.array([1, 1, 64, 64], np.float32))
@@ -305,6 +308,6 @@ def test_a_batch_is_not_shrunk_wherever_it_stands(pair, tmp_path, shape):
         {"array": {"output_channels": 8}, "array.input_channels": 8, "extra_operators": ["Softmax"]},
     ],
 )
-def test_a_devices_entry_keeps_its_own_edits_however_they_are_spelled(pair, keys):
+def test_a_devices_entry_keeps_its_own_edits_however_they_are_written(pair, keys):
     found = assert_all_hold(pair({"device": KV260, **keys}, optimization={"custom_optimizers": [RELU]}))
     assert "Double the MAC array" in [one.action for one in found.advice]

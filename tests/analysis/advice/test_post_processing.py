@@ -1,4 +1,4 @@
-"""Where a network ends, and its post-processing begins."""
+"""Test finding the point at which a network ends and its post-processing begins."""
 
 import numpy as np
 import pytest

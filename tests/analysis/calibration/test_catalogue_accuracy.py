@@ -1,4 +1,7 @@
-"""The catalogue against measurements. When one fails after a change, run benchmarks/accuracy.py."""
+"""Compare the catalogue's predictions with measurements.
+
+If a test here fails after a change to the simulator or a device, run benchmarks/accuracy.py.
+"""
 
 import pandas as pd
 import pytest
@@ -23,7 +26,8 @@ MOST_MEDIAN_PERCENT = {
     **dict.fromkeys(["hailo-8", "hailo-8l", "hailo-10h"], 20),
     "stm32n6": 15,
 }
-# Ceilings on the median error in percent, for the devices that lose to their baseline.
+# These devices are less accurate than the regression baseline. Each has a ceiling on its median error, in
+# percent.
 LOSSES = {"rk3588": KnownMiss(5.31, "The baseline is slightly better; see the accuracy page.")}
 
 
@@ -104,7 +108,7 @@ def test_the_table_is_what_the_simulator_gives(name, files):
     ],
 )
 def test_the_other_devices_rows_are_what_the_simulator_gives(name, files):
-    """These devices' measurements can be of single layers, of batches or with free layouts."""
+    """These devices need their own test, as their measurements can be of layers, batches or free layouts."""
     chip, measurements = load_device(name), read_measurements(LATENCIES, name)
     chosen = sample(dict.fromkeys(one.network for one in measurements), 2)
     networks = load_networks([one for one in measurements if one.network in chosen], files, chip)

@@ -1,4 +1,4 @@
-"""A board that differs from its file in a known way, and what calibration then says."""
+"""Test what calibration reports about a board that differs from its device file in a known way."""
 
 import pytest
 from graphs import device
@@ -56,7 +56,7 @@ def test_one_odd_network_is_named_though_the_fit_is_good(tmp_path, latencies_ms)
     assert "can't be told from the others" in shared
 
 
-def test_a_wrong_unit_is_told_by_its_direction_and_the_bound(tmp_path, latencies_ms):
+def test_a_wrong_unit_is_diagnosed_by_its_direction_and_the_bound(tmp_path, latencies_ms):
     path = written(tmp_path, latencies_ms, dict.fromkeys(latencies_ms, 10))
     *_, direction, bound = diagnose(calibrate(CHIP, path, NETWORKS))
     assert "All networks are off in one direction" in direction

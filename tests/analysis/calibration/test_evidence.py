@@ -1,4 +1,7 @@
-"""Ranges from errors of known distributions: they hold four in five new ones, and are not needlessly wide."""
+"""Test latency ranges that are computed from errors with known distributions.
+
+A range must contain four in five new errors, and must not be needlessly wide.
+"""
 
 from dataclasses import replace
 from math import exp, log
@@ -15,7 +18,7 @@ from npusweep.devices.seal import seal_of
 
 DEVICE = load_device("systolic-32x32-ws")
 TRANSFORMER = Traits(features=("attention", "transformer"))
-# Each draws log(measured ÷ predicted).
+# Each function draws samples of log(measured ÷ predicted).
 DISTRIBUTIONS = {
     "normal": lambda random, size: random.normal(0, 0.12, size),
     "wide": lambda random, size: random.normal(0, 0.4, size),
@@ -92,7 +95,7 @@ def test_classes_that_clearly_differ_get_their_own_ranges():
     assert wide.high_factor > 1.6
 
 
-def test_one_transformer_vouches_neither_for_others_nor_for_a_cnns_time_on_the_host():
+def test_one_transformer_is_no_evidence_for_other_transformers_or_for_a_cnns_host_time():
     hosted = replace(TRANSFORMER, host_share=0.6)
     record = evidence_from(
         checks_of(np.linspace(-0.06, 0.06, 14)) + checks_of([0.05], prefix="vit", traits=hosted), DEVICE

@@ -51,7 +51,7 @@ def test_it_finds_the_parameters_that_made_the_figures(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_network_has_no_say_in_its_own_prediction(tmp_path):
+def test_a_network_is_left_out_of_the_fit_that_predicts_it(tmp_path):
     base = load_device("systolic-32x32-ws")
     honest, skewed = (
         {
@@ -64,7 +64,7 @@ def test_a_network_has_no_say_in_its_own_prediction(tmp_path):
     assert skewed["tiny_kws"].error_percent == pytest.approx(-50, abs=3)
 
 
-def test_thin_data_fits_less_and_claims_nothing(tmp_path):
+def test_a_small_data_set_fits_fewer_parameters_and_claims_no_accuracy(tmp_path):
     base = load_device("dpu-b4096-kv260")
     result = calibrate(base, measured_on(base, tmp_path, SMALL[:2]), NETWORKS)
     assert list(result.values) == ["dram_bandwidth_gb_s"]
@@ -119,7 +119,7 @@ def test_a_parameter_that_no_measurement_depends_on_keeps_its_value_and_its_orig
     assert result.device.provenance[key] == base.provenance[key]
 
 
-def test_thin_data_is_spent_on_parameters_that_it_can_see(tmp_path):
+def test_a_small_data_set_fits_the_parameters_that_its_measurements_depend_on(tmp_path):
     base = load_device("hailo-8")
     names = ["mobilenet_v1_100_224", "resnet18_224", "resnet34_224"]
     result = calibrate(base, measured_on(device(base, efficiency=0.3), tmp_path, names), NETWORKS)
@@ -152,7 +152,7 @@ def test_a_batch_on_a_dataflow_chip_takes_one_latency_and_then_an_interval_for_e
     ]
 
 
-def test_each_row_is_costed_in_its_own_precision_or_else_the_default(tmp_path):
+def test_each_row_is_simulated_in_its_own_precision_or_else_the_default(tmp_path):
     chip = load_device("systolic-32x32-ws")
     (tmp_path / "m.csv").write_text(
         "network,Precision,latency_ms\ntiny_kws,FP16,1\ntiny_kws,int8,1\ntiny_vww,,1\n"
@@ -181,7 +181,7 @@ def test_a_dataflow_chips_rate_is_its_throughput_and_its_batch_is_frames(tmp_pat
 
 
 @pytest.mark.slow
-def test_no_sibling_has_a_say_in_a_prediction_for_its_family(tmp_path):
+def test_a_whole_family_is_left_out_of_the_fit_that_predicts_it(tmp_path):
     base = device("systolic-32x32-ws", calibration={"efficiency": {"start": 1, "low": 0.1, "high": 1}})
     families = dict(zip(SMALL, "aaabcc", strict=True))
 
@@ -213,7 +213,7 @@ def test_siblings_share_what_has_an_owner_and_keep_the_rest(tmp_path):
     first, second = fit_jointly(members)
     assert first["efficiency"] == second["efficiency"] == pytest.approx(0.5, rel=0.05)
     assert [one["inference_overhead_us"] for one in (first, second)] == pytest.approx([50, 400], rel=0.1)
-    # A fit that sets out from another one still forgets the networks that are left out.
+    # A fit that starts from wrong values still converges, even with a network left out.
     wrong = [
         {"efficiency": 0.6, "inference_overhead_us": 80},
         {"efficiency": 0.6, "inference_overhead_us": 300},
@@ -223,7 +223,7 @@ def test_siblings_share_what_has_an_owner_and_keep_the_rest(tmp_path):
 
 @pytest.mark.slow
 def test_the_ethos_u_family_has_the_values_of_one_fit_to_all_six():
-    """When this fails after a change to the simulator, run benchmarks/accuracy.py."""
+    """If this test fails after a change to the simulator, run benchmarks/accuracy.py."""
     shipped = [load_device(name) for name in ETHOS_U]
     ranges = ranges_of(shipped[0])
     starts = [one.with_values({key: limits.start for key, limits in ranges.items()}) for one in shipped]

@@ -43,7 +43,7 @@ def test_every_kind_of_note_survives_json_and_has_a_sentence(kind):
     assert sentence == str(note) != repr(note)
 
 
-def test_an_assumption_that_reads_like_a_misfit_is_not_taken_for_one():
+def test_an_assumption_that_reads_like_a_memory_shortfall_is_not_taken_for_one():
     simulation = replace(SIMULATION, typed_notes=(Assumption(str(MISFIT)),))
     assert (simulation.fit_note, shortfalls(simulation, BudgetLimits())) == (None, [])
 

@@ -1,4 +1,4 @@
-"""From a sweep file's `llm` key to a prefill and a decode row."""
+"""Test how a sweep file's `llm` key turns one model into a prefill row and a decode row."""
 
 import json
 
@@ -26,7 +26,8 @@ from npusweep.sweep.runs.schema import result_row
 
 each_style = pytest.mark.parametrize("style", ["optimum", "genai"])
 PREFILL, DECODE = LlmStep(phase="prefill", tokens=12), LlmStep(phase="decode", tokens=20)
-# The cache is off chip, as the host holds it. All else that the NPU makes stays on chip.
+# The key-value cache is off chip, because the host holds it. Every other tensor that the NPU produces stays
+# on chip.
 CHIP = toy(
     io_on_chip=False,
     operators=["matmul", "movement", "softmax", "elementwise", "activation"],
@@ -136,7 +137,7 @@ def test_any_other_concat_is_still_a_copy(body, outputs):
     ],
     ids=["concat", "between casts", "scatter", "scatter at indices"],
 )
-def test_each_spelling_of_an_append_copies_nothing(append):
+def test_no_form_of_appending_to_the_cache_copies_it(append):
     text = f"""g (float[1,64,8] past, float[1,1,8] x, int64[1] at) => (present, y) {{
         r = Relu(x) {append} y = MatMul(all, w)
     }}"""
@@ -173,7 +174,7 @@ def with_inputs(inputs):
         ),
     ],
 )
-def test_other_spellings_of_the_inputs(inputs, wanted):
+def test_the_inputs_may_have_other_names(inputs, wanted):
     assert list(shapes(pinned(with_inputs(inputs), DECODE)).values()) == wanted
 
 

@@ -13,7 +13,7 @@ from npusweep.sweep.runs.schema import result_row
 
 
 def test_a_frozen_model_that_differs_fails_and_keeps_its_record(tmp_path, monkeypatch):
-    # No sound pass gives this verdict.
+    # A correct pass never gives the verdict "different", so the test fakes it.
     monkeypatch.setattr(Verifier, "check", lambda *_, **__: Verification("different", "y is off by 3"))
     spec = ModelSpec(name="tiny", source=str(write_tiny_model(tmp_path / "tiny.onnx")))
     record, graph = lower_model(spec, "default", Settings(), verify=True)

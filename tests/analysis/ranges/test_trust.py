@@ -1,4 +1,4 @@
-"""A pair's traits, its range, and what lies outside its device's evidence."""
+"""Test a pair's traits, its latency range, and the traits that its device's evidence doesn't cover."""
 
 from dataclasses import replace
 
@@ -133,7 +133,7 @@ def test_a_device_checked_on_convolutions_is_unsure_of_attention():
         ({"macs": 0}, "no MACs"),
     ],
 )
-def test_each_novelty_is_named_and_widens_the_range(changes, words):
+def test_each_trait_outside_the_evidence_is_named_and_widens_the_range(changes, words):
     trust = trust_in(10, replace(CNN, **changes), RECORD)
     (reason,) = trust.outside_evidence
     assert reason.startswith(words)

@@ -1,4 +1,4 @@
-"""What a compiler runs in place of an operator that the engines lack, and what that costs."""
+"""Test the operations that a toolchain issues for an operator that its engines lack, and their cost."""
 
 import numpy as np
 import pytest
@@ -61,7 +61,7 @@ def test_a_transformers_operators_stay_on_ethos_u(graph, target):
     [{"decompositions": []}, {"fusion": ["activation"]}, {"operators": ["Add", "Sub", "Mul"]}],
     ids=["not listed", "no reciprocal root", "no mean"],
 )
-def test_a_normalisation_is_spelt_out_only_from_parts_that_the_npu_has(changes):
+def test_a_normalisation_is_decomposed_only_into_operations_that_the_npu_has(changes):
     found = simulate(layer_norm(), device(U55, **changes))
     assert row(found, "y").fallback_reason == "the NPU has no LayerNormalization"
 

@@ -95,7 +95,7 @@ def test_an_operation_takes_what_the_devices_own_timing_model_gives_it(name, cha
     graph = lowered(
         "g (float[1,32,16,16] x) => (float[?] y) { y = Conv<pads=[1,1,1,1]>(x, w) }", w=(64, 32, 3, 3)
     )
-    # A plan that is written by hand knows nothing of its weights' values.
+    # A `LayoutPlan` has no weight values, so give the graph the share of zeros that the plan assumes.
     graph = graph.with_zero_weights(0.01)
     optimizer = LayoutOptimizer(shapes={"x": (1, 32, 16, 16), "y": (1, 64, 16, 16)})
     plan = LayoutPlan.optimize([("x", NCHW), ("y", NCHW)], [(CONV, ["x", "y"], chip)], optimizer)

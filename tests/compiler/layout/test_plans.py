@@ -1,4 +1,4 @@
-"""Whole plans, on the simulator's own costs."""
+"""Test the layouts of whole plans, with the simulator's own costs."""
 
 import csv
 import json
@@ -21,7 +21,7 @@ from npusweep.ir.operators import kinds
 
 SYSTOLIC = "systolic-32x32-ws"
 OPERATORS = ["Conv", "Relu", "Add", "Concat", "Softmax"]
-# Pooling falls back to a host whose layouts are not the NPU's.
+# Pooling falls back to the host, whose layouts differ from the NPU's.
 CHIPS = [
     device(
         SYSTOLIC,
@@ -46,7 +46,7 @@ def random_graph(rng):
     nodes = [ComputeNode("x", kinds.Input(made[0].shape))]
     for index in range(rng.randint(3, 5)):
         source, other = rng.choice(made), rng.choice(made)
-        # The first has a window, which is what makes axis 1 the channels.
+        # The first operator must have a window, because that identifies axis 1 as the channel axis.
         op = rng.choice([*OPERATORS, "MaxPool"] if index else ["Conv", "MaxPool"])
         channels, inputs = source.shape[1], [source.name]
         if op == "Conv":
@@ -70,7 +70,7 @@ def random_graph(rng):
 
 
 def replay(graph, chip, result):
-    """Follow the rows, holding each tensor's copies, with the layout rules written out afresh."""
+    """Walk the result's layers and track each tensor's layouts, with an independent copy of the rules."""
     copies = {"x": {"NCHW"}}
     by_name = {node.name: node for node in graph.nodes}
 

@@ -13,7 +13,11 @@ LAYOUTS = [DataLayout.NCHW, DataLayout.NHWC, DataLayout.NHCWB16, DataLayout.NC1H
 
 
 def random_problem(seed, size=6):
-    """Fan-out, joins, an input read twice, operators that change the layout, and some with no choice."""
+    """Return a random layout problem.
+
+    It can have fan-out, joins, an input that is read twice, operators that change the layout, and operators
+    with only one choice of layout.
+    """
     rng = random.Random(seed)
     operators = []
     for tensor in range(size):

@@ -1,4 +1,4 @@
-"""Where activations lie: what must hold for any plan, and sizes that can be worked out on paper."""
+"""Test the placement of activations: invariants of every plan, and sizes that are worked out on paper."""
 
 from itertools import combinations, pairwise
 
@@ -19,7 +19,8 @@ from npusweep.compiler.plan.precisions import Precisions
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.timeline import time_plan
 
-# With cascades and no room off chip, with cascades and DRAM, and without cascades.
+# These devices cover three cases: cascades without off-chip memory for activations, cascades with DRAM, and
+# no cascades.
 CHIPS = ["ethos-u55-128", "ethos-u65-256", "ethos-u85-512", "stm32n6", "dpu-b4096-kv260"]
 SPILLED = ("the SRAM has no room for it", "the plan needs the SRAM for other buffers")
 SLACK = 1 + 1e-9
@@ -94,14 +95,15 @@ END_BYTES, WIDE_ROW_BYTES = 8 * 32 * 32, 64 * 32
 
 def test_a_cascade_holds_only_rows_between_its_layers():
     chip = toy(layouts=["NHWC"], host={"layouts": ["NHWC"]}, cascades=True, dram_mib=0, flash_mib=1)
-    # A row is written while three are read, which wraps at six; and one while one is read.
+    # The first rolling buffer has one row being written and three being read, which rounds up to six rows.
+    # The second has one row being written and one being read.
     least_bytes = 2 * END_BYTES + (6 + 2) * WIDE_ROW_BYTES
     tight, ample = (simulate(BOTTLENECK, with_sram(chip, size)) for size in (least_bytes, 1 << 20))
     assert (tight.fits, tight.min_sram_bytes, tight.peak_sram_bytes) == (True, least_bytes, least_bytes)
     [cascade] = tight.plan.cascades
     assert (cascade.first_layer, cascade.last_layer, cascade.stripe_rows) == ("a", "y", 1)
     assert sum(buffer.bytes for buffer in tight.plan.peak_buffers) == least_bytes
-    # With no room to hold them, the weights come again for each of the 32 stripes.
+    # The SRAM has no room for the weights, so they are fetched again for each of the 32 stripes.
     assert tight.dram_bytes == 32 * ample.dram_bytes
     assert tight.latency_ms > ample.latency_ms
     assert ample.plan.cascades == ()

@@ -1,4 +1,4 @@
-"""The data structures and searches of memory planning, against brute force."""
+"""Compare the data structures and searches of memory planning with brute force."""
 
 import random
 from itertools import combinations
@@ -56,7 +56,10 @@ def test_pieces_take_exactly_the_lowest_free_addresses():
 
 
 def least_cycles_with(spilled, layers, priced, live_ranges, budget_bytes):
-    """Over every way to cut the steps into stretches, with the bytes of each counted afresh."""
+    """Return the fewest cycles over every way to split the layers into cascades and single layers.
+
+    The free SRAM is computed from scratch for each candidate.
+    """
     least = [0.0]
     for last in range(len(layers)):
         least.append(inf)
@@ -83,7 +86,8 @@ def least_cycles_with(spilled, layers, priced, live_ranges, budget_bytes):
 @settings(max_examples=60)
 @given(networks(), st.sampled_from([0.1, 0.4, 0.7, 0.95]))
 def test_the_search_spills_what_trying_every_set_would(graph, share):
-    # A decomposition starts so many buffers at once that the search tries only some sets of them.
+    # Decompositions are off, because they start so many buffers at once that the search tries only some of
+    # the sets to spill.
     chip = device("ethos-u65-256", io_on_chip=True, weight_reserve_kib=0, sram_kib=1 << 20, decompositions=[])
     costs = CostModel(chip)
     plan = compile_graph(graph, costs)

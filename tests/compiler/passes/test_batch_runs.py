@@ -1,4 +1,4 @@
-"""A batch that the NPU refuses runs as several smaller ones, but only if its items are independent."""
+"""A batch that the NPU refuses runs as several smaller batches, but only if its items are independent."""
 
 import numpy as np
 import pytest
@@ -33,7 +33,8 @@ CONSTANTS = {
     "shift": [1, 0, 0, 0, -1, 0, 0, 0],
     "border": [0, 0, 1, 1, 0, 0, 1, 1],
 }
-# Each follows a convolution whose result `c` is 4 × 4 × 4 × 4, so that no size tells the axes apart.
+# Each case follows a convolution whose result `c` is 4 × 4 × 4 × 4, so the batch axis can't be identified by
+# its size.
 INDEPENDENT = [
     "y = Relu(c)",
     "y = Add(c, x)",

@@ -1,4 +1,4 @@
-"""An If is timed by the branch that is slower on the device, and the device must hold both."""
+"""An If is timed by the branch that is slower on the device, and both branches must fit in memory."""
 
 from functools import cache
 from itertools import combinations
@@ -15,19 +15,22 @@ from npusweep.devices.catalogue import catalogue_names, load_device
 U55 = "ethos-u55-128"
 INPUTS = "float[1,128,64] a, float[1,64,128] b, float[1,128,256] c, float[1,128,128] d, bool k"
 RESULT = "float[1,128,128]"
-# Which of these is slowest differs between devices.
+# The slowest of these branches differs from device to device.
 BRANCHES = {
     "attention": "MatMul(a, b)",
     "dense": "MatMul(c, w)",
     "softmax": "Softmax(d)",
     "sine": "Sin(d)",
 }
-# A branch that does nothing leaves the If's own look at its condition.
+# This branch does no work, so an If that takes it costs only the test of its condition.
 IDLE = "Identity(d)"
 
 
 def an_if(name, then, otherwise):
-    """A branch is an expression, or a function that writes the nodes for a result's name."""
+    """Return the text of an If node.
+
+    Each branch is an expression, or a function that takes the result's name and returns the nodes' text.
+    """
     first, second = (
         f"g () => ({RESULT} {result}) {{ {branch(result) if callable(branch) else f'{result} = {branch}'} }}"
         for result, branch in ((f"{name}t", then), (f"{name}e", otherwise))
@@ -96,7 +99,7 @@ def test_each_of_many_ifs_in_a_row_takes_its_own_slower_branch(name, count):
     assert row_ms([(attention, dense), (dense, attention), (dense, attention)]) == pytest.approx(slowest_ms)
 
 
-def test_an_if_in_a_loop_takes_its_slower_branch_in_every_pass():
+def test_an_if_in_a_loop_takes_its_slower_branch_in_every_iteration():
     inner = an_if("next", BRANCHES["dense"], BRANCHES["attention"])
     graph = graph_of(
         f"""n = Constant<value = int64 {{5}}>()

@@ -1,4 +1,4 @@
-"""Nodes just inside and just outside what each vendor says that its NPU runs."""
+"""Test nodes just inside and just outside the operator limits that each vendor documents."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ TPU, STM, RK = "edge-tpu", "stm32n6", "rk3588"
 
 
 class Case(NamedTuple):
-    """A graph whose node `y` is the one in question."""
+    """A graph in which the node `y` is the node under test."""
 
     inputs: str
     body: str
@@ -37,17 +37,17 @@ def node(call, shape=(1, 8, 16, 16), *, precision=None, **weights):
 
 
 def in_one_batch(case):
-    """A softmax over the batch keeps it from being run an item at a time."""
+    """Add a softmax over the batch axis, so that the case can't be run one batch item at a time."""
     return case._replace(body=f"{case.body} z = Softmax<axis=0>(y)")
 
 
 def on_image(call, shape=(1, 8, 16, 16), **weights):
-    """The pooling before it shows that the channels come second."""
+    """Return a case whose node follows a pooling, which identifies axis 1 as the channel axis."""
     return Case(f"float{list(shape)} image", f"x = MaxPool<kernel_shape=[1,1]>(image) y = {call}", weights)
 
 
 def window(op, operands, kernel, channels, *, stride=1, pad=0, dilation=1, extra="", **weights):
-    """The input is as large as it must be for the window to take two places along each axis."""
+    """Return a windowed operator whose input is just large enough for two window positions per axis."""
     kernel, stride, dilation = (np.broadcast_to(one, 2) for one in (kernel, stride, dilation))
     sizes = (kernel - 1) * dilation + 1 + stride - 2 * pad
     attributes = f"kernel_shape={kernel.tolist()}, strides={stride.tolist()}, dilations={dilation.tolist()}"
@@ -136,7 +136,7 @@ def no_resize(mode, factors, coordinates="asymmetric"):
     return f"the NPU has no {mode} Resize by {factors} with {coordinates} coordinates"
 
 
-# Each row has a node that the NPU takes, one that it refuses, and the reason.
+# Each row has a node that the NPU accepts, a node that it refuses, and the reason for the refusal.
 EVERY_ETHOS_U = [
     (pool((256, 1)), pool((257, 1)), above("kernel 257×1", "256×65536")),
     (pool((256, 256)), pool((256, 257)), above("its kernel's area, 65792,", 65536)),
@@ -233,7 +233,7 @@ ETHOS_U55_AND_U65 = [
         resize("linear", 4, "half_pixel"),
         no_resize("linear", "4×4", "half_pixel"),
     ),
-    # With aligned corners, 4 pixels double to 7.
+    # With aligned corners, upscaling by two turns 4 pixels into 7.
     (
         resize("linear", 7 / 4, "align_corners"),
         resize("linear", 2, "align_corners"),
@@ -326,7 +326,7 @@ RK3588 = [
     (transposed(stride=8), transposed(stride=3), "stride 3×3 is not one of 1, 2, 4, 8"),
     (pool(7), pool(8), above("kernel 8×8", "7×7")),
     (pool(stride=8), pool(stride=9), above("stride 9×9", "8×8")),
-    # On 15 pixels, rounding up changes nothing.
+    # On 15 pixels the windows fit exactly, so `ceil_mode` changes nothing.
     (
         node("MaxPool<kernel_shape=[3,3], strides=[2,2], ceil_mode=1>(x)", (1, 2, 15, 15)),
         node("MaxPool<kernel_shape=[3,3], strides=[2,2], ceil_mode=1>(x)", (1, 2, 16, 16)),
@@ -433,12 +433,12 @@ def test_a_device_lists_the_vendors_operators(device, runs, lacks):
         ({"Conv": {"max_channels": 8}}, conv(channels=9), "9 channels are above the limit of 8"),
         ({"Conv": {"max_channels": 8}}, conv(filters=9), "9 channels are above the limit of 8"),
         ({"matmul": {"constant_weights": True}}, node("MatMul(w, x)", (8, 8), w=(1, 8)), None),
-        # The narrowest entry replaces the others.
+        # Only the most specific entry that matches the node applies.
         ({"convolution": {"max_taps": 1}, "Conv": {"max_taps": 9}}, conv(), None),
         ({"Conv": {"max_taps": 1}, "depthwise": {"max_taps": 9}}, depthwise(), None),
         ({"depthwise": {"max_taps": 1}, "activation_product": {"max_depth": 1}}, conv(), None),
         ({"activation_product": {"max_depth": 1}}, product(), None),
-        # A window that takes one place never strides.
+        # A window with only one position never moves, so its stride doesn't matter.
         ({"Conv": {"max_stride": [1, 1]}}, node("Conv<strides=[16,16]>(x, w)", w=(2, 8, 3, 3)), None),
     ],
 )

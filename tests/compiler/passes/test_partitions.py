@@ -1,4 +1,4 @@
-"""How often a model may return to the NPU after an operator on the host."""
+"""Test the limit on how often a model may return to the NPU after an operator on the host."""
 
 import pytest
 from graphs import device, lowered, rows

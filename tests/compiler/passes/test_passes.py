@@ -1,4 +1,4 @@
-"""What the passes leave in a plan, and the reasons that they give."""
+"""Test the plans that the compiler's passes produce, and the reasons that the passes give for refusals."""
 
 import pickle
 from textwrap import dedent

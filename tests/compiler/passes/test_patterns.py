@@ -1,4 +1,4 @@
-"""Operators that run as one layer, or as none, where the device's `fusion` list has their pattern."""
+"""Test the patterns in a device's `fusion` list, which run as one layer or need no layer at all."""
 
 import re
 
@@ -28,7 +28,7 @@ def fusing(*fusion):
 
 
 def plan_of(body, device, outputs="y"):
-    """Checks too that each node is in one group, and that a group's inputs are made before it."""
+    """Compile the graph, and check that each node is in one group and that the groups are in valid order."""
     plan = compile_graph(graph_of(body, outputs), CostModel(device))
     planned = [node.name for group in plan.groups if not group.is_model_io for node in group.nodes]
     written = re.findall(r"(\w+)(?:, \w+)* = ", body)
@@ -41,7 +41,7 @@ def plan_of(body, device, outputs="y"):
 
 
 def layers_of(plan):
-    """The groups that take time, with a star after each that is on the host."""
+    """Return the groups that take time as text, with a star after each group that runs on the host."""
     return " ".join(
         "+".join(node.name for node in group.nodes) + "*" * (group.unit == "host")
         for group in plan.groups
@@ -61,7 +61,7 @@ def layers_of(plan):
         ("a = Conv(x, w) s = Sigmoid(a) y = Mul(s, a)", ["activation", "silu"], "a+s+y"),
         (f"{SILU} z = Add(y, x)", ["activation", "silu", "add"], "a+s+y+z"),
         (f"{SILU} z = Relu(y)", ["activation", "silu"], "a+s+y z"),
-        # These only look like the patterns.
+        # These graphs resemble the patterns, but must not match.
         ("a = Conv(x, w) s = Sigmoid(x) y = Mul(a, s)", ["silu"], "a s y"),
         ("a = Conv(x, w) s = Sigmoid(a) y = Add(a, s)", ["silu"], "a s y"),
         ("t = Tanh(x) p = Softplus(t) y = Mul(x, p)", ["mish"], "t p y"),
@@ -112,7 +112,7 @@ def test_a_gated_activation_costs_one_table_after_a_convolution_on_the_rk3588(bo
         ("r = Sqrt(x) y = Reciprocal(r)", "y", "r+y"),
         ("r = Sqrt(x) y = Div(unit, r)", "y", "r+y"),
         ("a = Conv(x, w) r = Sqrt(a) y = Reciprocal(r)", "y", "a+r+y"),
-        # The Div stands for a Mul by the reciprocal root.
+        # The Div runs as a Mul by the reciprocal square root.
         ("r = Sqrt(x) y = Div(x, r)", "y", "r y"),
         ("r = Sqrt(x) y = Div(r, x)", "y", "r* y*"),
         ("r = Sqrt(x) y = Div(r, unit)", "y", "r* y*"),
@@ -199,7 +199,7 @@ def test_a_copied_part_lands_in_the_concats_buffer():
 
 
 @pytest.mark.parametrize(("body", "operator"), [(SILU, "Swish"), (MISH, "Mish")])
-def test_a_device_that_names_the_single_operator_runs_its_spelling_without_having_the_parts(body, operator):
+def test_a_device_that_has_a_composite_operator_runs_its_expanded_form_without_the_parts(body, operator):
     for listed, on_the_host in (([operator], 0), ([], body.count("=") - 1)):
         plan = plan_of(body, toy(operators=["Conv", *listed], fusion=[]))
         assert sum(len(group.nodes) for group in plan.groups if group.unit == "host") == on_the_host

@@ -30,7 +30,7 @@ def test_an_ordinary_scatter_copies_its_whole_input(device, indices, rows, scatt
     inputs = f"float[1000,64] x, int64[{indices}] at, float[{rows},64] u"
     body = f"r = Relu(u) y = {scatter}(x, at, r)"
     [alone] = scatters(simulated(inputs, body, device))
-    # An input that is an output too can't be overwritten.
+    # The scatter can't overwrite an input that is also an output of the model.
     [copied] = scatters(simulated(inputs, f"{body} old = Identity(x)", device, "y, old"))
     assert alone.latency_ms == copied.latency_ms > 0
 

@@ -1,4 +1,4 @@
-"""The engines' cycles, each worked out by hand."""
+"""Compare the engines' cycle counts with figures that are worked out on paper."""
 
 import pytest
 from graphs import lowered, row
@@ -10,7 +10,8 @@ from npusweep.compiler.timing.mac_arrays.array_cycles import array_cycles, windo
 from npusweep.compiler.timing.mac_arrays.keys import Array, WindowEngine
 from npusweep.compiler.timing.tiled.engine_times import compute_of
 
-# Batch, height, width, input channels, output channels. It takes the toy's array 4 cycles.
+# The loops are batch, height, width, input channels and output channels. This layer takes the toy device's
+# array 4 cycles.
 POINTWISE = Loops(1, 4, 4, 8, 8)
 DEPTHWISE = Loops(1, 4, 4, 1, 1, groups=16, kernel=(3, 3))
 
@@ -36,11 +37,11 @@ def test_a_flat_list_of_outputs_fills_every_block():
 @pytest.mark.parametrize(
     ("loops", "other_pixels", "without", "with_them"),
     [
-        # One pixel: all 32 outputs of a cycle can be channels.
+        # With a single pixel, all 32 outputs of a cycle can be channels.
         (Loops(1, 1, 1, 8, 32), [[1, 1]], 4, 1),
-        # One row of six: three blocks of 1 × 2 pixels and 16 channels.
+        # One row of six pixels takes three blocks of 1 × 2 pixels and 16 channels.
         (Loops(1, 1, 6, 8, 16), [[1, 2]], 6, 3),
-        # Eight channels leave another shape three quarters empty, so it is not taken.
+        # Eight channels would leave the other block shape three quarters empty, so it is not chosen.
         (POINTWISE, [[1, 1]], 4, 4),
     ],
 )
@@ -158,5 +159,6 @@ def test_a_transposed_convolution_multiplies_inserted_zeros_or_skips_them(method
     text = "g (float[1,8,4,4] x) => (float[?] y) { y = ConvTranspose<strides=[2,2], pads=[1,1,1,1]>(x, w) }"
     chip = toy(array={"transposed_convolution": method})
     layer = row(simulate(lowered(text, w=(8, 8, 4, 4)), chip), "y")
-    # The 8 × 8 outputs are 16 blocks. Either way, each input meets each weight of its channel once.
+    # The 8 × 8 outputs are 16 blocks. With either method, the MAC count is one for each input and each weight
+    # of that input's channel.
     assert (layer.compute_cycles, layer.macs) == (16 * taps, 8 * 4 * 4 * 8 * 4 * 4)

@@ -1,4 +1,4 @@
-"""A kind of chip is one folder, tests/support/roofline_chip, and one line in the registry."""
+"""A new timing model needs only one folder, here tests/support/roofline_chip, and one registry line."""
 
 import onnx
 import pytest

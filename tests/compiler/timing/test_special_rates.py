@@ -1,4 +1,4 @@
-"""The costs that set current chips apart, each worked out by hand on the toy device."""
+"""Test the special rates and overheads of current chips, with figures worked out for the toy device."""
 
 import pytest
 from graphs import lowered, row
@@ -6,7 +6,7 @@ from toy_device import toy
 
 from npusweep import simulate
 
-# 4 × 4 pixels from 8 channels to 8 take the array 4 cycles, and give 128 outputs.
+# A pointwise convolution from 8 to 8 channels on these 4 × 4 pixels takes 4 cycles and has 128 outputs.
 IMAGE = "g (float[1,8,4,4] x) => (float[1,8,4,4] y)"
 EVERYTHING = ["convolution", "matmul", "activation", "elementwise", "softmax", "resize", "pooling"]
 

@@ -1,4 +1,4 @@
-"""Transfers, their overlap with computing, and the host, each worked out by hand."""
+"""Test transfers, their overlap with computation, and the host, with figures worked out on paper."""
 
 from math import log2
 
@@ -19,7 +19,8 @@ from npusweep.compiler.timing.tiled.bursts import window_read
 from npusweep.compiler.timing.tiled.layer_times import LayerTimes
 from npusweep.compiler.timing.tiled.tiles import tilings
 
-# 100 cycles of computing. Its weights take 32 cycles to fetch, and its input and output 1,600 each.
+# This layer computes for 100 cycles. Its weights take 32 cycles to fetch, and its input and output take 1,600
+# cycles each.
 LAYER = Work("convolution", "int8", products=(Loops(1, 20, 20, 8, 8),), weights=64)
 ON_CHIP, OFF_CHIP = Access(3200, on_chip=True), Access(3200)
 
@@ -77,7 +78,8 @@ def test_dram_bursts_count_only_off_chip():
 @pytest.mark.parametrize(
     ("channels", "layout", "size_bytes", "bursts"),
     [
-        # Three runs of 8 channels at each position, and a fifth more for the rows that blocks share.
+        # Each of the 100 positions takes three bursts of 8 channels. The rows that neighbouring blocks share
+        # are fetched again, which adds a fifth.
         (20, DataLayout.NHWC, 2000, 360),
         (3, DataLayout.NHWC, 300, 120),
         (8, DataLayout.NHWC, 800, 0),
@@ -108,7 +110,7 @@ def test_overheads_come_on_top():
 
 
 def test_coded_weights_take_their_entropy_and_the_overhead():
-    # With a third of them zero, each step away from zero halves the chance.
+    # If a third of the weights are zero, the probability of a value halves with each step away from zero.
     chances = [0.5 ** abs(value) / 3 for value in range(-60, 61)]
     bits = -sum(chance * log2(chance) for chance in chances) + 0.5
     chip = toy(weight_coding_overhead_bits=0.5, channel_parameter_bytes=10)
@@ -132,8 +134,9 @@ TILED = Loops(1, 16, 16, 8, 8, kernel=(3, 3), halo_rows=2)
 
 
 def test_tilings_trade_reading_the_input_again_for_reading_the_weights_again():
-    # A row of partial sums takes 256 bytes, so 6 rows fit; 12 with half of the channels; all with a third.
-    # Each cut between stripes reads 2 of the 16 rows again.
+    # A row of partial sums takes 256 bytes, so 6 rows fit. With half of the channels 12 rows fit, and with a
+    # third of the channels all rows fit.
+    # Each boundary between stripes makes the layer read 2 of the 16 rows again.
     assert tilings(TILED, 2048, 576, 1536, 200) == (
         Tiling(1 + 4 / 16, weight_reads=3, stripes=3),
         Tiling(2 * (1 + 2 / 16), weight_reads=2, stripes=2),
@@ -154,7 +157,7 @@ def test_the_fastest_tiling_is_taken_unless_one_is_given():
 @pytest.mark.parametrize(
     ("work", "activation_bytes", "cycles", "bound"),
     [
-        # A host cycle is two of the NPU's, and each operator costs 2,000 on top.
+        # One host cycle lasts two NPU cycles, and each operator has an overhead of 2,000 NPU cycles.
         (Work("matmul", "int8", macs=5000), 100, 5000 + 2000, "compute"),
         (Work("matmul", "int8", macs=5000, weights=9000), 100, 9100 + 2000, "weights"),
         (Work("activation", "int8", elements=100), 200, 800 + 2000, "overhead"),

@@ -12,7 +12,7 @@ from npusweep.errors import ModelError
 from npusweep.frontend.loading.loader import load
 from npusweep.frontend.loading.model_sources import BUILTIN_NAMES, SEEDED
 
-# The others have test files of their own.
+# The language model and the detector have test files of their own.
 CLASSIFIERS = [name for name in SEEDED if name not in ("small_llm", "yolo_detector")]
 
 
@@ -34,7 +34,7 @@ def distance(a, b):
 
 
 def count_macs(proto):
-    """From onnx's own shape inference: each output element times the length of its dot product."""
+    """Count MACs from onnx's shape inference, as output elements times the length of their dot products."""
     graph = ir.from_proto(onnx.shape_inference.infer_shapes(proto, data_prop=True)).graph
     return sum(
         math.prod(node.outputs[0].shape)
@@ -65,8 +65,8 @@ def test_macs(name, macs):
 @pytest.mark.parametrize(
     ("name", "counts_statistics", "parameters"),
     [
-        ("mobilenet_v2", False, 3_504_872),  # as PyTorch counts
-        ("keyword_spotter", True, 24_908),  # as Keras counts
+        ("mobilenet_v2", False, 3_504_872),  # as PyTorch counts parameters
+        ("keyword_spotter", True, 24_908),  # as Keras counts parameters
         ("resnet8_training", True, 78_666),
     ],
 )
@@ -78,7 +78,7 @@ def test_parameters(name, counts_statistics, parameters):
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_outputs_follow_the_input_and_not_its_rounding(name):
     proto = proto_of(name)
-    for node in proto.graph.node:  # take a training export in its inference meaning
+    for node in proto.graph.node:  # run a training export in inference mode
         if node.op_type == "BatchNormalization":
             del node.attribute[:], node.output[1:]
         if node.op_type == "Dropout":

@@ -32,7 +32,7 @@ def step(model):
     session = onnxruntime.InferenceSession(ir.to_proto(model).SerializeToString())
 
     def run(tokens, cache=None, padding=0):
-        """The logits and the new cache. The first `padding` tokens are masked."""
+        """Return the logits and the new cache. The first `padding` tokens are masked."""
         batch, new = tokens.shape
         cache = cache or [np.zeros((batch, CACHED_HEADS, 0, HEAD_SIZE), np.float32)] * len(CACHES)
         positions = np.tile(np.arange(cache[0].shape[2] + new) - padding, (batch, 1))
@@ -49,7 +49,10 @@ def step(model):
 
 
 def llama(weights, tokens):
-    """One sequence's logits, a head at a time, with rotary embedding as a product of complex numbers."""
+    """Compute one sequence's logits in NumPy, as a reference.
+
+    Attention runs one head at a time, and the rotary embedding is a product of complex numbers.
+    """
     half = HEAD_SIZE // 2
     turns = np.exp(1j * np.outer(np.arange(len(tokens)), 10_000.0 ** (-np.arange(half) / half)))
 

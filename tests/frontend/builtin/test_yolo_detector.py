@@ -12,12 +12,12 @@ from npusweep.errors import ModelError
 SOURCE = "builtin:yolo_detector"
 STRIDES = {"p3": 8, "p4": 16, "p5": 32}
 HEADS = [f"{part}_{level}" for level in STRIDES for part in ("box", "class")]
-# Twice this is the 8.7 GFLOPs that are published for YOLOv8n.
+# At two FLOPs per MAC, this count matches the 8.7 GFLOPs that are published for YOLOv8n.
 MACS_AT_640 = 4_371_993_600
 
 
 def run(image):
-    """The output and the heads' results, by name."""
+    """Run the detector, and return its output and its heads' results by name."""
     proto = ir.to_proto(load(SOURCE, keep_dynamic=True).onnx)
     proto.graph.output.extend(onnx.ValueInfoProto(name=name) for name in HEADS)
     session = onnxruntime.InferenceSession(proto.SerializeToString())
@@ -70,7 +70,8 @@ def test_pins_replace_the_default_size_and_the_anchors_become_constants(pins, he
     assert not {node.op_type for node in graph} & {"Shape", "Range"}
     assert set(HEADS) <= {value.name for node in graph for value in node.outputs}
     result = simulate(lower(frozen), "rk3588")
-    # Freezing leaves the largest grids unexpanded to keep the file small, so ask what runs.
+    # Freezing leaves the largest anchor grids unfolded to keep the file small, so check the simulated layers
+    # instead of the graph.
     assert not [layer.layer for layer in result.layers if "anchors" in layer.layer]
     assert result.macs * 640**2 == MACS_AT_640 * height * width
 

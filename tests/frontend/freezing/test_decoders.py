@@ -1,4 +1,4 @@
-"""What decoders ask of freezing: caches of length zero, and weights that are never read."""
+"""Test what decoders need from freezing: caches of length zero, and external weights that stay unread."""
 
 import numpy as np
 import onnx

@@ -1,4 +1,4 @@
-"""What a model says of its tensors, beside their numbers, stays true through freezing."""
+"""A tensor's metadata, such as its doc string, denotation or quantisation annotation, survives freezing."""
 
 import numpy as np
 import onnx
@@ -56,7 +56,7 @@ def annotate(graph, **scales):
 
 
 def scales_of(graph, outer=()):
-    """The scale of each annotated tensor, bodies included. A name that dangles raises KeyError."""
+    """Return the scale of each annotated tensor, including in subgraphs. A dangling name raises KeyError."""
     stored = dict(outer) | {one.name: onnx.numpy_helper.to_array(one) for one in graph.initializer}
     found = {
         one.tensor_name: stored[one.quant_parameter_tensor_names[0].value].item()

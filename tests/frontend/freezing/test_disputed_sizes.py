@@ -1,4 +1,4 @@
-"""Sizes that onnx and onnxruntime round differently stay open, so that both accept the frozen model."""
+"""A size that onnx and onnxruntime round differently stays dynamic, so both accept the frozen model."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""The editor's shortcuts, which must not show in what it builds."""
+"""The graph editor's optimisations must not affect the graph that it builds."""
 
 import numpy as np
 import onnx

@@ -125,7 +125,7 @@ def test_token_inputs_stay_inside_their_table():
         ([1, 1], [1], False),
     ],
 )
-def test_comparison_minds_nan_scale_and_shape(expected, actual, agree):
+def test_comparison_takes_account_of_nan_scale_and_shape(expected, actual, agree):
     assert (excess(np.float32(expected), np.float32(actual)) <= 1) == agree
 
 

@@ -1,4 +1,4 @@
-"""Freezing keeps quantised groups apart, and half-precision weights narrow."""
+"""Freezing shares no node between quantised groups, and doesn't widen half-precision weights."""
 
 import numpy as np
 import onnx

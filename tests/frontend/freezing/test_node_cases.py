@@ -1,4 +1,4 @@
-"""The onnx package's own test case for each operator, frozen, still gives the published outputs."""
+"""The onnx package's test case for each operator still gives the published outputs after freezing."""
 
 import warnings
 
@@ -20,7 +20,8 @@ def reference(proto, feed):
     return ReferenceEvaluator(proto).run(None, feed)
 
 
-# By start of name, the cases whose published outputs a judge misses even unfrozen. Its own stand in for them.
+# For the cases with these name prefixes, the runner may miss the published outputs even before freezing. If
+# it does, the frozen model is compared with that runner's outputs for the original model.
 OWN_OUTPUTS = {
     # Single-precision Fourier sums leave up to 4e-4 where the exact result is 0.
     "test_dft": run,
@@ -44,7 +45,7 @@ def as_array(data):
 
 
 def with_constants(case, first):
-    """The model with its tensor inputs from `first` on as initializers, and the feed for the others."""
+    """Turn the tensor inputs from index `first` on into initializers, and return the model and its feed."""
     proto = onnx.ModelProto()
     proto.CopyFrom(case.model)
     feed = {}
@@ -66,7 +67,7 @@ def agrees(got, wanted, case):
         return np.array_equal(got, wanted)
     if got.dtype != wanted.dtype or wanted.dtype.kind in "biu":
         return got.dtype == wanted.dtype and np.array_equal(got, wanted)
-    # Two units in the last place of the 16-bit types.
+    # For the 16-bit types, allow two units in the last place.
     rtol = max(case.rtol, {"float16": 2**-9, "bfloat16": 2**-6}.get(wanted.dtype.name, 0))
     return np.allclose(got.astype(float), wanted.astype(float), rtol, max(case.atol, 1e-6), equal_nan=True)
 
@@ -109,7 +110,7 @@ def problem(case, proto, feed):
     for start, runner in OWN_OUTPUTS.items():
         if case.name.startswith(start) and not reproduces(runner, proto, feed, case):
             return None if agrees(runner(result, feed), runner(proto, feed), case) else "differs"
-    # onnxruntime lacks some types and opsets; the reference evaluator judges those.
+    # onnxruntime lacks some types and opsets, so onnx's reference evaluator runs those cases.
     for runner in (run, reference):
         if reproduces(runner, result, feed, case):
             return None
@@ -124,7 +125,7 @@ def test_every_case_keeps_its_outputs(cases, first):
     chosen = [case for case in cases if first is None or len(case.model.graph.input) > first]
     assert len(chosen) > 500
     if first is not None:
-        # Every case is checked as published, and half of the cases with each choice of constant inputs.
+        # Every case runs in its published form. Each choice of constant inputs runs on half of the cases.
         chosen = sample(chosen, len(chosen) // 2, seed=first)
     problems = {case.name: problem(case, *with_constants(case, first)) for case in chosen}
     assert {name: found for name, found in problems.items() if found} == {}

@@ -1,4 +1,4 @@
-"""Freezing writes no operator on a type, or in a version, that the model's opset lacks."""
+"""Freezing never writes an operator, or an operator on a type, that the model's opset lacks."""
 
 import numpy as np
 import onnx
@@ -20,7 +20,7 @@ def frozen_validly(model):
     return result
 
 
-# A type, a node that gives it, and opsets without and with an Identity for it.
+# Each row has a type, a node that produces it, an opset whose Identity refuses it, and one that accepts it.
 TYPES = [
     ("seq(float[?,4])", "SplitToSequence(x)", 13, 14),
     ("optional(float[2,4])", "Optional(x)", 15, 16),

@@ -1,4 +1,4 @@
-"""Graphs that are large enough for the shortcuts which keep freezing linear."""
+"""Test graphs that are large enough to trigger the optimisations that keep freezing linear in time."""
 
 import numpy as np
 import pytest
@@ -8,14 +8,17 @@ COUNT = 100
 
 
 def side_by_side(branch, count=COUNT, **weights):
-    """`branch` makes `b#` from `x`, where # is its number."""
+    """Return a model of parallel branches.
+
+    `branch` computes `b#` from `x`, where # is the branch's number.
+    """
     nodes = "\n".join(branch.replace("#", str(number)) for number in range(count))
     joined = ", ".join(f"b{number}" for number in range(count))
     return parse(f"(float[2,3] x) => (float[?,?] y) {{ {nodes} y = Concat<axis=0>({joined}) }}", **weights)
 
 
 def chain(link, count, last="Identity", **weights):
-    """`link` makes `$out` from `$in`."""
+    """Return a model that repeats `link`, which computes `$out` from `$in`, `count` times in a row."""
     nodes = "\n".join(
         link.replace("#", str(number)).replace("$in", f"v{number}").replace("$out", f"v{number + 1}")
         for number in range(count)
@@ -49,6 +52,6 @@ def test_a_small_region_is_still_found_beside_a_large_one_that_saves_nothing():
 
 
 @pytest.mark.parametrize(("last", "additions"), [("Neg", 0), ("Reciprocal", COUNT)])
-def test_every_added_zero_of_a_chain_stays_only_if_the_end_minds_the_sign(last, additions):
+def test_added_zeros_in_a_chain_stay_only_if_the_last_node_depends_on_the_sign_of_zero(last, additions):
     graph = chain("a# = Add($in, zero) $out = Sin(a#)", COUNT, last, zero=np.zeros((), np.float32))
     assert operators(frozen_soundly(graph)).count("Add") == additions

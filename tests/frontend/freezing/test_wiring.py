@@ -1,4 +1,7 @@
-"""The fast edits and the fast copy do what onnx-ir's public ones do. A new onnx-ir must pass these."""
+"""The fast graph edits and the fast copy must match onnx-ir's public functions.
+
+Run these tests before allowing a newer version of onnx-ir.
+"""
 
 import random
 from contextlib import nullcontext
@@ -15,7 +18,10 @@ from npusweep.frontend.freezing.node_order import NodeOrder
 
 
 def tangle(seed):
-    """Nodes with few inputs and with many, some repeated or omitted, and outputs that are listed twice."""
+    """Return a random graph and its values.
+
+    Nodes have few or many inputs, some of them repeated or omitted, and some outputs are listed twice.
+    """
     draw = random.Random(seed)
     values, nodes = [ir.Value(name="x")], []
     for number in range(30):
@@ -80,7 +86,7 @@ def test_inserted_nodes_are_sorted_into_their_places():
     for number in range(200):
         before, node = draw.choice(list(graph)), ir.node("Any", [])
         before.prepend(node)
-        if number % 50:  # some arrive unannounced, as the nodes of an inlined branch do
+        if number % 50:  # `order` isn't told of some nodes, as happens when a branch is inlined
             order.inserted(node, before)
         chosen = draw.sample(list(graph), 20)
         assert order.sort([*chosen, ir.node("Elsewhere", [])], graph) == [n for n in graph if n in chosen]

@@ -11,7 +11,8 @@ from npusweep.frontend.loading.model_sources import HubFile
 from npusweep.sweep.config.resolved_sweep import read_sweep
 from npusweep.sweep.jobs.download_process import download_in_child
 
-# Six layers of width 384 on 16 tokens: four projections, the feed-forward pair, and attention's two products.
+# MiniLM has six layers of width 384, here on 16 tokens. Each layer has four projections, two feed-forward
+# products and two attention products.
 MINILM_MACS = 6 * 16 * (4 * 384 * 384 + 2 * 384 * 1536 + 2 * 16 * 384)
 
 
@@ -65,7 +66,7 @@ def test_a_copy_has_its_commit_and_says_when_the_hub_did_not_confirm_it(tmp_path
         failing = {"outage": lambda *_: True, "outage_status": status, "commit": "b" * 40}
         assert downloaded("new", **failing)[:3] == ("old", "a", note)
     assert downloaded("new", commit="b" * 40)[:3] == ("new", "b", None)
-    # A commit can't change, so there is nothing to ask.
+    # A commit's content can't change, so no request is sent to the Hub.
     assert downloaded("new", revision="a" * 40) == ("old", "a", None, 0)
     with pytest.raises(ModelError, match=r"has no file 'm\.onnx'"):
         downloaded("", commit="c" * 40)

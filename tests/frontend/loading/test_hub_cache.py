@@ -1,4 +1,4 @@
-"""Snapshots in the Hugging Face cache, whose files may be links into blobs that repositories share."""
+"""Test snapshots in the Hugging Face cache, whose files may be links to blobs that repositories share."""
 
 import hashlib
 import json
@@ -20,7 +20,10 @@ WEIGHTS = {name: np.eye(32, dtype=np.float32) * value for name, value in (("w", 
 
 
 def snapshot(folder, shared):
-    """A cached model with two weight files, of which one holds an attribute. The client shares its blobs."""
+    """Write a cached model with two weight files, one of which holds a node's attribute.
+
+    `shared` names the files whose blobs the Hub client shares between repositories.
+    """
     proto = parse(
         "(float[1, 32] x) => (float[1, 32] y) { m = MatMul(x, w) y = MatMul(m, v) }", w=WEIGHTS["w"]
     )

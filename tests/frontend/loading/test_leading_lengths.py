@@ -1,4 +1,4 @@
-"""An open leading dimension is taken as batch 1 only where nothing shows it to be a length."""
+"""A dynamic leading dimension is taken as a batch of 1 only if nothing shows that it is a length."""
 
 import numpy as np
 import pytest

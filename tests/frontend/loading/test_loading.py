@@ -30,7 +30,7 @@ def run(model, **feeds):
 
 @pytest.fixture
 def external(tmp_path):
-    """A model whose weight is in weights.bin."""
+    """Write a model whose weight is in weights.bin, and return the model's path."""
     proto = parse("g (float[2] x) => (float[2] y) { y = Add(x, w) }")
     proto.graph.initializer.append(onnx.numpy_helper.from_array(np.float32([3, 4]), "w"))
     path = tmp_path / "model" / "m.onnx"
@@ -67,7 +67,7 @@ def test_nested_functions_are_inlined():
 
 
 @pytest.mark.parametrize("convert", [lambda proto: proto, ir.from_proto])
-def test_nodes_are_sorted_minding_what_subgraphs_read(convert):
+def test_sorting_nodes_takes_account_of_what_subgraphs_read(convert):
     model = load(
         convert(
             parse("""g (float[2] x) => (float[2] y) {

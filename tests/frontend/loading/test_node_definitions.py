@@ -1,4 +1,7 @@
-"""A node that lacks what its operator needs is refused in words, as onnxruntime refuses it."""
+"""A node that lacks what its operator requires is refused with a clear message.
+
+onnxruntime refuses it too.
+"""
 
 import numpy as np
 import onnx

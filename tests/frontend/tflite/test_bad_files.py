@@ -1,4 +1,4 @@
-"""Damaged, compiled and oversized TFLite files fail with their cause."""
+"""Damaged, compiled and oversized TFLite files fail with an error that names the cause."""
 
 import numpy as np
 import pytest
@@ -113,7 +113,7 @@ def test_tables_that_share_one_long_vector_are_not_read_over_and_over(tmp_path):
 
 
 def calls(net, depth, copies):
-    """Each subgraph calls the next `copies` times."""
+    """Add `depth` nested subgraphs, in which each graph calls the next one `copies` times."""
     graphs = [net, *(net.subgraph() for _ in range(depth))]
     for graph in graphs:
         result = graph.data(3)

@@ -1,4 +1,4 @@
-"""Weights with a scale for each block, in the three forms that LiteRT's schema has for them."""
+"""Test weights that have one scale per block, in the three forms that LiteRT's schema allows."""
 
 import numpy as np
 import pytest
@@ -15,7 +15,7 @@ RANGES = {"int2": (-2, 2), "int4": (-8, 8), "uint4": (0, 16), "int8": (-127, 128
 
 
 def blocked(net, shape, block, table, dtype="int4", scale_type="float16", offset=False, **fields):
-    """A weight's tensor, and the real numbers that it stands for."""
+    """Add a block-quantised weight, and return its tensor index and its dequantised values."""
     grid = tuple(-(-size // extent) for size, extent in zip(shape, block, strict=True))
     values = net.random.integers(*RANGES[dtype], shape)
     scales = (net.random.uniform(0.2, 1, grid) / RANGES[dtype][1]).astype(scale_type)
@@ -56,7 +56,7 @@ def test_a_block_shape_agrees_with_its_definition_and_with_litert(tmp_path, bloc
     model = load(net.save(tmp_path))
     actual = run_onnx(model, net.feeds)
     np.testing.assert_allclose(actual["y"], net.feeds[0] @ real.T, atol=1e-4)
-    # LiteRT rounds the input to eight bits as it runs.
+    # LiteRT quantises the input to eight bits at run time, so the tolerance is wide.
     assert_agree(actual, run_litert(net.content(), net.feeds), tolerance=0.1)
     outcome = simulated(model)
     assert (outcome.macs, outcome.uncounted_ops) == (64 * 64, ())

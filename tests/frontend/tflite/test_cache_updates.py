@@ -7,7 +7,7 @@ from npusweep import freeze, load, lower, simulate
 
 
 def updated(net, rows_shape, axis, length, *, start=None, rows=None):
-    """A cache, and the cache with new rows in it."""
+    """Return a cache tensor, and the result of writing new rows into that cache."""
     cache = net.data(*rows_shape[:axis], length, *rows_shape[axis + 1 :])
     rows = net.op("RELU", net.data(*rows_shape)) if rows is None else rows
     start = net.given([0] * len(rows_shape)) if start is None else start

@@ -1,4 +1,4 @@
-"""What a converted model looks like, beyond each operator's numbers."""
+"""Test the structure of a converted model. The operators' numerical results are tested in `converters/`."""
 
 import numpy as np
 import onnx_ir as ir
@@ -151,7 +151,7 @@ def test_a_variable_that_a_subgraph_assigns_is_carried_too(tmp_path):
     assert model.onnx.graph.outputs[-1].name == "memory/next"
 
 
-def test_an_option_with_no_spelling_keeps_the_operator_as_it_is(tmp_path):
+def test_an_option_without_an_onnx_equivalent_leaves_the_operator_unconverted(tmp_path):
     net = Net()
     net.returns(convolved(net, net.data(1, 6, 6, 4), activation=schema.ActivationFunctionType.SIGN_BIT))
     model = load(net.save(tmp_path))
@@ -198,7 +198,7 @@ def test_an_assigned_variable_is_carried_from_one_inference_to_the_next(tmp_path
         ("SVDF", 3 * 2 * 6 * (4 + 5)),
     ],
 )
-def test_every_pass_of_a_loop_is_counted(tmp_path, name, macs):
+def test_every_iteration_of_a_loop_is_counted(tmp_path, name, macs):
     assert simulated(load(example(name).save(tmp_path))).macs == macs
 
 
@@ -282,7 +282,7 @@ def test_files_that_bend_the_format_read_the_same(tmp_path, bend):
 
 
 def in_batches(net, rank, *, depthwise=False, crops=(0, 1), stride=1):
-    """A convolution as TensorFlow spells a dilated one, along one axis or two."""
+    """Build a dilated convolution along one or two axes as TensorFlow writes it, with SPACE_TO_BATCH_ND."""
     blocks, kernel = [2, 3][-rank:], (1, 3, 3)[rank - 1 :][:2]
     image = net.data(1, *(8, 10)[-rank:], 4)
     value = net.op("SPACE_TO_BATCH_ND", image, blocks, [[2, 4], [3, 5]][-rank:])
@@ -310,7 +310,7 @@ def in_batches(net, rank, *, depthwise=False, crops=(0, 1), stride=1):
         ({"stride": 2}, False),
     ],
 )
-def test_a_convolution_in_batches_is_the_dilated_one_that_it_spells(
+def test_a_convolution_after_space_to_batch_becomes_a_dilated_convolution(
     tmp_path, precision, rank, changes, is_dilated
 ):
     net = in_batches(Net(precision), rank, **changes)

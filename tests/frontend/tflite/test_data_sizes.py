@@ -1,4 +1,4 @@
-"""A size that depends on the data comes from `sizes`, samples or a bound. Without them there is no figure."""
+"""A data-dependent size comes from `sizes`, samples or an upper bound. Without any, there is no figure."""
 
 import json
 
@@ -22,7 +22,8 @@ def found(net, to):
     net.op("WHERE", net.given(np.arange(20).reshape(4, 5) % 3 == 0), to=to)
 
 
-# Each operator that makes the tensor 'open', with that tensor's signature and the elements of its bound.
+# Each entry has a function that makes the tensor 'open' with that operator, the tensor's shape signature, and
+# the number of elements at its upper bound.
 MAKERS = {
     "RANGE": (
         lambda net, to: net.op("RANGE", number(net, 0), net.given(np.float32(600)), number(net, 1), to=to),
@@ -82,7 +83,7 @@ def open_tensor(net, signature, dtype=None, name="open"):
 
 
 def with_product(net, source):
-    """The model has `COLUMNS` MACs for each element of the source."""
+    """Finish the model with a matrix product that has `COLUMNS` MACs for each element of `source`."""
     flat = net.op("RESHAPE", net.op("CAST", source), [-1, 1], to=[net.tensor(name="flat")])
     result = net.op("FULLY_CONNECTED", flat, *net.weights(COLUMNS, 1), table="FullyConnected")
     return net.returns([result, source])
@@ -117,7 +118,7 @@ def test_pins_and_samples_give_the_size_that_litert_finds(tmp_path, kind, has_si
 
 @pytest.mark.parametrize("has_signature", [True, False])
 @pytest.mark.parametrize("kind", MAKERS)
-def test_without_them_there_is_a_bound_or_no_figure(tmp_path, kind, has_signature):
+def test_without_pins_or_samples_there_is_a_bound_or_no_figure(tmp_path, kind, has_signature):
     frozen = freeze(load(model_of(kind, has_signature=has_signature).save(tmp_path)))
     if bound := MAKERS[kind][2]:
         assert lower(frozen).macs == bound * COLUMNS

@@ -1,4 +1,4 @@
-"""Cases in which a plain reading of an operator differs from what LiteRT computes."""
+"""Test the cases in which LiteRT computes something other than an operator's obvious meaning."""
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from npusweep import freeze, load, lower, simulate
 
 
 def assert_as_litert(net, folder, **allowed):
-    """Both as it is loaded and once it is frozen."""
+    """Assert that the model agrees with LiteRT, both as it is loaded and after it is frozen."""
     model, expected = load(net.save(folder)), run_litert(net.content(), net.feeds)
     for one in (model, freeze(model, verify=False).model):
         assert_agree(run_onnx(one, net.feeds), expected, **allowed)
@@ -61,9 +61,9 @@ def test_fake_quantisation_rounds_halves_up(tmp_path):
 
 
 @pytest.mark.parametrize("peepholes", [False, True])
-def test_a_cell_that_passes_its_clip_and_returns_is_right_and_is_costed_as_one_lstm(tmp_path, peepholes):
+def test_a_cell_state_that_is_clipped_and_falls_again_is_right_and_is_timed_as_one_lstm(tmp_path, peepholes):
     def counter(cell_clip):
-        """Its gates stay open, so the cell state is the running sum of the inputs."""
+        """Return an LSTM whose gates stay open, so that its cell state is the running sum of its inputs."""
         net = Net()
         shut, wide_open = np.zeros((1, 1), np.float32), np.float32([30])
         peeps = [np.float32([0.01]) if peepholes else None] * 3
@@ -85,7 +85,7 @@ def test_a_cell_that_passes_its_clip_and_returns_is_right_and_is_costed_as_one_l
 
 
 def with_state(graph, kind, row):
-    """One step of a recurrent operator, whose result is as wide as `row`: four."""
+    """Add one step of a recurrent operator. Both `row` and the result have a width of four."""
     if kind == "SVDF":
         weights = graph.floats(4, 4), graph.floats(4, 3), graph.floats(4), graph.state(1, 12)
         return graph.op(kind, row, *weights, table=kind, rank=1)
@@ -97,7 +97,7 @@ def with_state(graph, kind, row):
 
 
 def three_passes(net, advance, bound):
-    """A WHILE whose body gives `advance(body, row)`."""
+    """Add a WHILE loop whose body computes its next row as `advance(body, row)`, and return the last row."""
     test, body = net.subgraph(), net.subgraph()
     counter, limit, _ = test.given(0), test.given(0), test.data(1, 4)
     test.returns(test.op("LESS", counter, limit, to="bool"))
@@ -110,7 +110,7 @@ def three_passes(net, advance, bound):
 
 @pytest.mark.parametrize("kind", ["LSTM", "RNN", "SVDF"])
 @pytest.mark.parametrize("is_counted", [True, False])
-def test_state_lasts_from_one_pass_of_a_loop_to_the_next(tmp_path, kind, is_counted):
+def test_state_lasts_from_one_iteration_of_a_loop_to_the_next(tmp_path, kind, is_counted):
     net = Net()
     bound = scalar(3) if is_counted else net.given(3)
     net.returns(three_passes(net, lambda body, row: with_state(body, kind, row), bound))

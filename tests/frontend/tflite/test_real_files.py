@@ -1,4 +1,4 @@
-"""Other people's files, from ../shared/tflite."""
+"""Test published TFLite files from ../shared/tflite."""
 
 import csv
 
@@ -10,7 +10,8 @@ from tflite_files import assert_agree, run_litert, run_onnx, serialised
 
 from npusweep import ModelError, freeze, load, lower, simulate
 
-# How many steps each file's outputs may be from LiteRT's. Differences in rounding add up with depth.
+# Each file's outputs may differ from LiteRT's by this many quantisation steps. Rounding differences add up
+# with the depth of a network.
 STEPS = {
     "autoencoder_int8": 2,
     "dtln_int8": 3,
@@ -50,7 +51,8 @@ def test_each_file_gives_its_macs_or_is_refused(shared):
                 load(path)
             continue
         result = simulate(lowered(path), "ethos-u55-128")
-        # The index leaves SVDF out: each of its filters is a product with the input and with its memory.
+        # index.csv has no MAC count for SVDF. Each SVDF filter is one product with the input and one with its
+        # memory.
         assert result.macs == int(row["macs"] or weights_of_products(path)), row["file"]
         assert not [layer for layer in result.layers if layer.op in ("Transpose", "Conversion")], row["file"]
         model = schema.ModelT.InitFromPackedBuf(path.read_bytes(), 0)
@@ -59,7 +61,7 @@ def test_each_file_gives_its_macs_or_is_refused(shared):
         }
         products = {
             layer.layer.removesuffix("/Conv") for layer in result.layers if layer.macs
-        }  # SVDF has two
+        }  # an SVDF has two products, and one of them has this suffix
         assert products <= names, row["file"]
 
 
@@ -75,10 +77,10 @@ def test_a_frozen_file_agrees_with_litert(shared, name):
     model = freeze(load(path), verify=False).model
     feeds = feeds_for(model)
     expected = run_litert(path.read_bytes(), feeds, kernels=OpResolverType.BUILTIN_REF)
-    # LiteRT rounds the activations of a weight-only layer to 8 bits as it runs.
+    # LiteRT quantises the activations of a weight-only layer to 8 bits at run time.
     tolerance = 0.01 if name.endswith("weights_only") else 1e-5
     actual = run_onnx(model, feeds)
-    if name == "keyword_svdf":  # its tensors have no names
+    if name == "keyword_svdf":  # this file's tensors have no names
         actual = dict(zip(expected, actual.values(), strict=True))
     assert_agree(actual, expected, steps=STEPS.get(name, 0), tolerance=tolerance)
 
@@ -88,7 +90,10 @@ def test_a_frozen_file_agrees_with_litert(shared, name):
     ("name", "inner"), [("deeplabv3_dm05_uint8", [182]), ("traffic_detector", [421, 423, 427, 428])]
 )
 def test_the_tensors_before_the_decisions_agree_with_litert(shared, tmp_path, name, inner):
-    """An argmax of noise is one class everywhere, and onnxruntime has no detection operator."""
+    """Compare inner tensors, because these models' final outputs can't be compared usefully.
+
+    An argmax of noise gives one class everywhere, and onnxruntime has no detection operator.
+    """
     file = schema.ModelT.InitFromPackedBuf((shared / "tflite" / f"{name}.tflite").read_bytes(), 0)
     graph = file.subgraphs[0]
     last = max(at for at, operator in enumerate(graph.operators) if set(operator.outputs) & set(inner))

@@ -1,4 +1,4 @@
-"""A LiteRT language model has a signature for each length of prompt and one to decode, all of fixed sizes."""
+"""Test LiteRT language models, which have fixed-size signatures: one per prompt length, and one to decode."""
 
 import json
 
@@ -20,7 +20,7 @@ SIGNATURES = {"prefill_32": 32, "prefill_8": 8, "prefill_8_pixel": 8, "decode": 
 
 
 def add_signature(graph, name, tokens, weights, *, has_mask):
-    """One layer of attention. As in an export, only the decode has logits."""
+    """Add a signature with one attention layer. As in a real export, only the decode signature has logits."""
     table, projection = (graph.tensor(shape, buffer=buffer) for shape, buffer in weights)
     cache_shape = (1, CACHE_TOKENS, HEADS, WIDTH // HEADS)
     inputs = {
@@ -66,7 +66,7 @@ def language_model(signatures=SIGNATURES, *, has_mask=True):
 
 
 def rows_of(folder, net, **llm):
-    """For the prefill and the decode, the simulation or else the error."""
+    """Return the simulation, or else the error, of the prefill row and of the decode row."""
     net.save(folder)
     (folder / "sweep.yaml").write_text(json.dumps({"models": [{"path": "model.tflite", "llm": llm}]}))
     lowered = [

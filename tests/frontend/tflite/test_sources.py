@@ -1,4 +1,4 @@
-"""A TFLite file is read wherever an ONNX one is."""
+"""A TFLite file is accepted wherever an ONNX file is."""
 
 import json
 import subprocess

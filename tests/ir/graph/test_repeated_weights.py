@@ -12,7 +12,7 @@ BATCH, ROWS = 4, 8
 DEVICES = ["ethos-u55-128", "ethos-u85-512", "rk3588", "hailo-8", "systolic-32x32-ws"]
 LEVELS = ["disabled", "basic", "all"]
 DEQUANTISED = "d = DequantizeLinear(q, scale)"
-# What makes `r`, the repeated weight, and the plain spelling of it.
+# Each entry has the nodes that make the repeated weight `r`, and equivalent nodes without the repetition.
 SPELLINGS = {
     "Expand": ("r = Expand(w, whole)", "r = Identity(w)"),
     "Tile": ("u = Unsqueeze(w, zero) r = Tile(u, times)", "r = Identity(w)"),
@@ -49,7 +49,7 @@ def graph_of(model, level):
 def assert_costs_alike(model, plain, level):
     graphs = graph_of(model, level), graph_of(plain, level)
     for name in DEVICES:
-        # A small weight's share of zeros is not the same in every orientation.
+        # A small weight's share of zeros depends on its orientation, so fix that share.
         found, wanted = (simulate(graph.with_zero_weights(0.01), name) for graph in graphs)
         for figure in ("latency_ms", "weight_bytes", "dram_bytes", "macs", "precision"):
             assert getattr(found, figure) == getattr(wanted, figure), (name, figure)

@@ -1,4 +1,4 @@
-"""Seeded trials against onnxruntime, which at times gives other sizes than onnx's own inference."""
+"""Compare inferred sizes with onnxruntime's on seeded models, since onnx's own inference can differ."""
 
 import numpy as np
 import onnx
@@ -19,7 +19,7 @@ REFUSALS = tuple(
 
 
 def trials(family):
-    """The models that onnxruntime takes, with their inputs and outputs."""
+    """Return the family's random models that onnxruntime accepts, each with its inputs and outputs."""
     found = []
     for seed in range(TRIALS):
         proto, feed = family(Draw(seed))
@@ -27,7 +27,7 @@ def trials(family):
             outputs = run(proto, feed)
         except REFUSALS:
             continue
-        # A pool that has no room for its window gives nothing, which npusweep takes for a fault.
+        # If a pool's window exceeds its input, onnxruntime returns an empty tensor but npusweep fails.
         if "Pool" not in proto.graph.name or outputs[0].size:
             found.append((proto, feed, outputs))
     assert len(found) > TRIALS / 3
@@ -35,7 +35,7 @@ def trials(family):
 
 
 def with_shapes_as_outputs(proto, outputs):
-    """Its outputs declare their types and ranks, and each is followed by its Shape."""
+    """Declare the type and rank of each of the model's outputs, and add its Shape as another output."""
     for value, array in zip(list(proto.graph.output), outputs, strict=True):
         dtype = onnx.helper.np_dtype_to_tensor_dtype(array.dtype)
         value.type.CopyFrom(onnx.helper.make_tensor_type_proto(dtype, [None] * array.ndim))

@@ -1,4 +1,4 @@
-"""A size that depends on the data is taken at its bound, which onnxruntime reaches on the worst input."""
+"""A data-dependent size is taken at its upper bound, which onnxruntime reaches on the worst-case input."""
 
 import numpy as np
 import onnx_ir as ir
@@ -12,7 +12,7 @@ from npusweep.ir.inference.static_shapes import StaticShapes
 
 SCALARS = {f"c{number}": np.int64(number) for number in (0, 1, 2, 3, 4, 7, 50)}
 VECTORS = {f"v{number}": np.int64([number]) for number in (0, 1, 2, 3, 4, 7, 50)}
-# Distinct and positive, so that every filter keeps all of it.
+# The values are distinct and positive, so every filtering operator keeps all of them.
 X = np.arange(1, 121, dtype=np.float32).reshape(20, 6)
 
 
@@ -92,7 +92,7 @@ def test_a_bound_is_the_most_that_any_input_gives(body):
         ("y = Squeeze(rows, v0)", 1),
     ],
 )
-def test_a_bound_gives_way_to_the_size_that_its_reader_needs(body, n):
+def test_a_bound_is_replaced_by_the_size_that_its_consumer_needs(body, n):
     model = parsed(f"(float[20,6] x, int64[1] n) => (y) {{ rows = Slice(x, v0, n) {body} }}")
     wanted = (120 // 7, 7) if n is None else run(model, {"x": X, "n": np.int64([n])})[0].shape
     assert planned(model)[0] == [wanted]
@@ -123,7 +123,7 @@ def test_a_size_that_grows_as_an_integer_falls_has_no_bound(body):
     assert [size.name for size in planned(model)[1].open_sizes()] == ["y"]
 
 
-def test_a_head_after_suppression_is_costed_for_the_limit_and_says_so():
+def test_a_head_after_suppression_is_counted_at_the_limit_and_says_so():
     text = """(float[1,200,4] b, float[1,1,200] s, float[200,64] f) => (float[?,32] y) {
         kept = NonMaxSuppression(b, s, v50) i = Gather<axis=1>(kept, c2)
         p = Gather(f, i) y = MatMul(p, w) }"""
@@ -160,13 +160,13 @@ APPEND = "o = Concat<axis=0>(h, row)"
     ],
     ids=["grows", "shrinks", "slides", "doubles"],
 )
-def test_a_loops_state_has_the_size_that_its_passes_give_it(step, passes):
+def test_a_loops_state_has_the_size_that_its_iterations_give_it(step, passes):
     model = looping(step, passes)
     assert planned(model)[0] == [run(model, {"x": X})[0].shape]
 
 
 @pytest.mark.parametrize("passes", [1, 4, 300])
-def test_a_sequence_that_a_loop_fills_has_a_part_for_each_pass(passes):
+def test_a_sequence_that_a_loop_fills_has_a_part_for_each_iteration(passes):
     model = looping(
         "o = SequenceInsert(h, x)", passes, "y = ConcatFromSequence<axis=1>(final)", "SequenceEmpty()"
     )
@@ -179,7 +179,7 @@ def test_a_sequence_that_a_loop_fills_keeps_its_size_through_freezing():
     assert macs(model) == (7 * 20 * 6 * 4, ())
 
 
-def test_a_growing_loop_is_costed_at_its_largest_pass():
+def test_a_growing_loop_is_counted_at_its_largest_iteration():
     step = "p = MatMul(h, w) r = ReduceMax(p) g = Mul(h, r) o = Concat<axis=0>(g, row)"
     count, (note,) = macs(looping(step, 4, "y = MatMul(final, w)"))
     assert count == (4 * 23 + 24) * 6 * 4
@@ -205,7 +205,7 @@ def test_a_loop_that_may_stop_early_is_bounded_by_its_limit():
         "Greater(c1, next)",
     ],
 )
-def test_a_while_loop_that_counts_makes_the_passes_that_it_counts(condition):
+def test_a_while_loop_with_a_counter_has_the_counters_trip_count(condition):
     text = f"""(float[20,6] x) => (y) {{ last, y = Loop("", yes, c2) <
         body = b (int64 i, bool c, int64 k) => (bool d, next, o) {{
             next = Add(k, c3) d = {condition} o = MatMul(x, w) }}> }}"""
@@ -218,7 +218,7 @@ def test_a_loops_counter_bounds_what_it_selects():
     assert list(map(shapes.shape_of, shapes.bases)) == [(8, 6)]
 
 
-def test_a_loop_is_costed_for_the_bound_of_its_limit():
+def test_a_loop_is_counted_at_the_bound_of_its_limit():
     text = """(float[20,6] x, int64 n) => (y) { most = Min(n, c7) y = Loop(most, yes, x) <
         body = b (int64 i, bool c, h) => (bool d, o) { d = Identity(c) o = MatMul(h, w) }> }"""
     count, (note,) = macs(parsed(text, w=(6, 6)))

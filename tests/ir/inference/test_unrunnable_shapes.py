@@ -1,4 +1,4 @@
-"""A model fails exactly where onnxruntime refuses its shapes, at every level and without verification."""
+"""A model fails if and only if onnxruntime refuses its shapes, at every level and without verification."""
 
 import numpy as np
 import onnx
@@ -15,7 +15,7 @@ LEVELS = ("disabled", "basic", "extended", "all")
 
 
 def near(draw, *sizes):
-    """The sizes, with one of them a little off in half of the draws."""
+    """Return the sizes. In half of the draws, one size is changed by one."""
     sizes = list(sizes)
     if draw.number(0, 1):
         at = draw.number(0, len(sizes) - 1)
@@ -154,7 +154,11 @@ def rearrangement(draw):
 
 
 def runs(proto, feed):
-    """A pool that has no room for its window gives nothing, which npusweep takes for a fault."""
+    """Return whether onnxruntime runs the model.
+
+    If a pool's window exceeds its input, onnxruntime returns an empty tensor. That counts as a failure here,
+    as it does in npusweep.
+    """
     try:
         return run(proto, feed)[0].size > 0 or "Pool" not in proto.graph.name
     except Exception:  # onnxruntime's errors share no other base class

@@ -1,4 +1,7 @@
-"""A model that reads a bounded tensor's size is never costed below what onnxruntime does on any data."""
+"""Test models that read the size of a bounded tensor.
+
+Their MAC count must never be below the MACs that onnxruntime executes on any input.
+"""
 
 import random
 from contextlib import suppress
@@ -42,7 +45,10 @@ def most_macs_in_runtime(proto, folder, counts=range(ROWS + 1)):
 
 
 def costed(graph):
-    """Both branches of an If are in the graph, so the tests put their products in only one."""
+    """Return the MACs of all nodes.
+
+    The graph holds both branches of an If, so the tests put their products in only one branch.
+    """
     return sum(map(graph.macs_of, graph.nodes))
 
 
@@ -106,14 +112,14 @@ def test_a_bound_is_the_most_that_any_count_costs(body, tmp_path):
 
 
 @pytest.mark.parametrize("product", ["MatMul(row, w)", "MatMul(one, w)"], ids=["any size", "only then"])
-def test_a_branch_that_only_the_first_pass_takes_is_costed(product):
+def test_a_branch_that_only_the_first_iteration_takes_is_counted(product):
     choice = branch("Equal(size, v1)", "then", product, "more", "Relu(row)")
     choice = choice.replace("p = ", "flat = Squeeze(h, v0) one = Unsqueeze(flat, v0) p = ")
     proto = model_of(f"{loop('three', GROWS.format(choice), 'row')} y = Neg(last)")
     assert costed(lower(freeze(as_model(proto), verify=False))) == 3 * ROW_MACS
 
 
-def test_a_state_that_shrinks_while_another_grows_is_costed_at_its_own_largest():
+def test_a_state_that_shrinks_while_another_grows_is_counted_at_its_own_largest_size():
     body = """y, z = Loop(three, yes, x, row) <body = b (int64 i, bool go, h, g) => (bool on, o, more) {
         on = Identity(go) p = MatMul(h, w) o = Slice(p, v1, end) more = Concat<axis=0>(g, x) }>"""
     assert costed(lower(freeze(as_model(model_of(body)), verify=False))) == 3 * ROWS * ROW_MACS
@@ -134,7 +140,7 @@ def test_a_size_without_a_true_bound_is_asked_for(body):
 
 
 def test_an_exported_detector_keeps_the_bound_of_its_suppression():
-    """As PyTorch writes `squeeze`, `expand`, `view` and a return for no boxes."""
+    """The graph has the nodes that PyTorch exports for `squeeze`, `expand`, `view` and an early return."""
     text = """(float[1,200,4] b, float[1,1,200] s, float[200,8] f) => (y) {
         chosen = NonMaxSuppression(b, s, v12) column = Gather<axis=1>(chosen, v2) n = Shape<end=1>(column)
         is_one = Equal(n, v1) picks = If(is_one) <
@@ -170,7 +176,7 @@ def test_a_branch_that_needs_another_count_does_not_fail_the_model(source):
 
 
 def random_body(draw):
-    """Stages that each compute a count from an earlier tensor's length, and use it on an earlier tensor."""
+    """Return random stages, which each compute a count from one tensor's length and apply it to a tensor."""
     nodes, tensors, counts = [], ["x", "kept"], ["n", "n", "n", "n", "given"]
 
     def constant():
@@ -222,7 +228,7 @@ def test_no_data_costs_more_than_the_bound(first_seed, tmp_path):
         draw = random.Random(seed)
         proto = model_of(body := random_body(draw))
         try:
-            # Freezing would remove the stages that the result doesn't need, which onnxruntime runs.
+            # Don't freeze the model. Freezing would remove the unused stages, but onnxruntime runs them.
             bound = costed(lower(as_model(proto)))
         except ModelError:
             continue
@@ -232,7 +238,7 @@ def test_no_data_costs_more_than_the_bound(first_seed, tmp_path):
     assert compared >= 20
 
 
-def test_a_state_that_grows_unevenly_for_too_many_passes_has_no_figure():
+def test_a_state_that_grows_unevenly_for_too_many_iterations_has_no_figure():
     text = """(float[1,4] x) => (y) {
         y, z = Loop(passes, yes, x, x) <body = b (int64 i, bool go, h, g) => (bool on, o, more) {
             on = Identity(go) p = MatMul(h, w) o = Concat<axis=0>(p, g) more = Concat<axis=0>(g, x) }> }"""

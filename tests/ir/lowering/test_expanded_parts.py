@@ -1,4 +1,4 @@
-"""What the compute graph, and freezing, make of the operators that are expanded into basic ones."""
+"""Test how lowering and freezing treat composite operators, which are expanded into basic operators."""
 
 import numpy as np
 import onnx_ir as ir

@@ -93,7 +93,7 @@ LOOP = """g (float[1,8] x {extra}) => (float[1,8] y) {{
 }}"""
 
 
-def test_a_loop_counts_each_pass_or_says_that_it_cannot():
+def test_a_loop_counts_each_iteration_or_says_that_it_cannot():
     known = lowered(LOOP.format(extra=""), w=(8, 8), n=np.int64(5))
     assert (simulate(known, "ethos-u55-128").macs, known.assumptions) == (5 * 64, ())
     with pytest.raises(ModelError, match="the number of passes of Loop 'y' depends on the data"):

@@ -21,7 +21,8 @@ def with_random_weights(text, **weights):
     return parsed(text, 21, **arrays)
 
 
-# No count of channels fills a block of 8 or 16, and those of `a` and `b` show nowhere but in the weights.
+# The channel counts don't fill whole blocks of 8 or 16. The channel counts of `a` and `b` appear only in the
+# weights.
 CONVOLUTIONS = with_random_weights(
     """g (float[1,3,16,16] x) => (float[1,10] y) {
         a = Conv<pads=[1,1,1,1]>(x, wa)

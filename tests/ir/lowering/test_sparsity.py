@@ -97,7 +97,7 @@ def test_a_weight_times_a_mask_is_as_sparse_as_the_mask(level, external, tmp_pat
 
 
 def in_a_file(tensor, folder):
-    # An odd offset, since nothing obliges a file to align its tensors.
+    # Use an odd offset, because a weights file need not align its tensors.
     (folder / "weights.bin").write_bytes(b"odd" + tensor.tobytes())
     return ir.ExternalTensor(
         "weights.bin", 3, tensor.nbytes, tensor.dtype, shape=tensor.shape, name="w", base_dir=folder
@@ -168,7 +168,10 @@ LAYERS = {
 @pytest.mark.parametrize(("depth", "columns"), [(48, 40), (640, 640), (2500, 200)])
 @pytest.mark.parametrize("layer", LAYERS)
 def test_floats_are_rounded_for_each_output_channel(layer, depth, columns, external, level, tmp_path):
-    """A quarter of the inputs have tiny weights, which rounding each stored row by itself would keep."""
+    """A quarter of the inputs have tiny weights, which round to zero with one scale per output channel.
+
+    With one scale per stored row, those weights would survive.
+    """
     w = np.random.default_rng(0).uniform(1, 2, (depth, columns)).astype(np.float32)
     w[::4] /= 1000
     given = {"w": w, "turned": w.T.copy(), "by_head": w.reshape(depth, 4, -1), "sizes": np.int64([depth, -1])}

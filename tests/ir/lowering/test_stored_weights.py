@@ -115,6 +115,6 @@ def test_only_the_chosen_experts_are_read(tokens, experts_read):
     assert graph.macs == tokens * 2 * 2 * 64 * 256
     (first,) = [node for node in graph.nodes if (node.name, node.op) == ("y", "MatMul")]
     assert graph.inputs_of(first)[1].bytes == experts_read * (64 * 256 // 2 + 256 * 4)
-    # However few are read, all eight are stored, with their scales.
+    # All eight experts and their scales are stored, however few of them are read.
     stored_bytes = 8 * (2 * 64 * 256 // 2 + (256 + 64) * 4)
     assert stored_bytes <= simulate(graph, "systolic-32x32-ws").weight_bytes < 1.1 * stored_bytes

@@ -1,4 +1,4 @@
-"""After a shape that can't be known, a product still counts the work that its weights call for."""
+"""If an operand's shape can't be known, a product still counts the work that its weights imply."""
 
 import numpy as np
 import onnx

@@ -1,4 +1,4 @@
-"""The matcher for SiLU and Mish, on tensors that are written as nested (operator, input) pairs."""
+"""Test the matcher for SiLU and Mish, on tensors that are written as nested (operator, input) pairs."""
 
 import pytest
 

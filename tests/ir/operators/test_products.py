@@ -1,4 +1,4 @@
-"""The work of Einsum and DeformConv, against closed forms."""
+"""Compare the work of Einsum and DeformConv with closed forms."""
 
 import pytest
 from onnx_text import as_model, parse
@@ -20,7 +20,7 @@ def lowered(node, opset=17, **shapes):
         ("...ij, ...jk", [(7, 1, 3, 4), (5, 4, 2)], (7, 5, 3, 2), [("MatMul", 840)]),
         ("ii,ij->j", [(4, 4), (4, 3)], (3,), [("MatMul", 12)]),
         ("i,j", [(4,), (3,)], (4, 3), [("MatMul", 12)]),
-        # The two narrow products, and not the 100 × 100 one that the written order would make.
+        # The best order has two small products. The written order would make a 100 × 100 matrix.
         ("ij,jk,kl->il", [(100, 2), (2, 100), (100, 3)], (100, 3), [("MatMul", 600), ("MatMul", 600)]),
         ("bi,oij,bj->bo", [(8, 5), (3, 5, 7), (8, 7)], (8, 3), [("MatMul", 840), ("MatMul", 120)]),
         ("a,ab,bc,cd,de,ef->f", [(4,), *[(4, 4)] * 5], (4,), [("MatMul", 16)] * 5),

@@ -1,4 +1,4 @@
-"""The operator table against onnx's definitions and onnxruntime, and what becomes of a faulty rule."""
+"""Compare the operator table with onnx's definitions and onnxruntime, and test faulty shape rules."""
 
 import subprocess
 import sys
@@ -18,7 +18,7 @@ from npusweep.ir.operators.table import ALIASES, CATEGORY_OF, OPERATORS, entry_o
 
 SCALES = {"s": np.float32(0.1), "z": np.uint8(128)}
 POOL = "kernel_shape=[3,3], strides=[2,2]"
-# Each reads `x`, which is uint8[2,6,8,10], and makes `y`.
+# Each node reads `x`, which is uint8[2,6,8,10], and produces `y`.
 ALIASED = [
     "QLinearConv(x, s, z, w, s, z, s, z)",
     "ConvInteger(x, w)",
@@ -178,7 +178,7 @@ def test_a_bug_in_a_rule_shows_through_an_alias(text, monkeypatch):
     ],
 )
 def test_a_malformed_node_is_no_bug_in_its_rule(text):
-    # A custom pass may make such a node, which loading would refuse.
+    # Loading would refuse such a node, but a plug-in can still create one.
     proto = parsed(f"g (float[1,2,8,8] x) => (float[?] y) {{ y = {text} }}", truth=np.array([True]))
     model = ir.from_proto(proto)
     assert Inference(model, trust_declared=False).facts[model.graph.outputs[0]].content is None

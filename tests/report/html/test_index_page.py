@@ -1,4 +1,4 @@
-"""index.html: when each pair changed, why, and the way to that run."""
+"""Test index.html, which shows when and why each pair changed, and links to the run that changed it."""
 
 import shutil
 from pathlib import Path
@@ -17,7 +17,7 @@ RELEASED_RUNS = Path(__file__).parents[2] / "released/v1/runs"
 
 @pytest.fixture
 def open_index(open_report, tab, tmp_path):
-    """Stores runs and opens the index, under the checks of `open_report`."""
+    """Return a function that stores runs and opens the index page, with the checks of `open_report`."""
 
     def open_page(*runs):
         for run in runs:
@@ -46,13 +46,13 @@ def row_of(page, *names):
 
 
 def points(row):
-    """What each run's place in the chart says; None for a gap."""
+    """Return the label of each run's point in the chart, or None where the chart has a gap."""
     labels = row.locator(".history > :is(a, span)").evaluate_all("all => all.map(one => one.ariaLabel)")
     return [label and label.partition(": ")[2] for label in labels]
 
 
 def runs_under_the_line(row):
-    """Asks the browser where the line passes, at the middle of each run's place."""
+    """Return the indices of the runs that the chart's line passes over, as the browser has drawn it."""
     return row.locator("path").evaluate(
         """path => {
             const length = path.getTotalLength();

@@ -25,7 +25,7 @@ from npusweep.sweep.config.device_entries import Curve
 
 
 def run_with(figures):
-    """`figures` gives, by model and then device, the latency and the energy."""
+    """Return a run in which `figures[model][device]` gives each pair's latency and energy."""
     devices = list(next(iter(figures.values())))
     run = sample_run([replace(GOOD, model=name) for name in figures], devices)
     pairs = []
@@ -103,7 +103,7 @@ def test_a_pair_opens_by_its_own_link_with_charts_and_advice(open_report):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_the_choice_minds_errors_budgets_and_evidence(open_report):
+def test_the_best_device_takes_account_of_errors_budgets_and_evidence(open_report):
     run = run_with(ZOO)
     page = open_report(run)
     zoo, by_model = shown(page, ".zoo tbody tr"), shown(page, ".per-model tbody tr")

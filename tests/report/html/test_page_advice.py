@@ -1,4 +1,4 @@
-"""Advice and remedies, as the page, the summary and the terminal show them."""
+"""Test how the page, the summary and the terminal show advice and remedies."""
 
 from dataclasses import replace
 from io import StringIO

@@ -1,4 +1,4 @@
-"""The charts and a pair's figures say what the simulation found, legibly."""
+"""The charts and a pair's figures show what the simulation found, and are legible."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -66,7 +66,7 @@ def test_whether_it_fits_stands_beside_its_reason(open_report):
 
 
 def overlaps(chart, selector):
-    """The pairs of texts that cover each other, and the texts that leave the chart."""
+    """Return the pairs of labels that overlap, and the labels that extend beyond the chart."""
     frame = chart.bounding_box()
     boxes = chart.locator(selector).evaluate_all(
         "found => found.map(one => ({ ...one.getBoundingClientRect().toJSON(), text: one.textContent }))"
@@ -92,7 +92,7 @@ def on_a_phone(page, chart):
 
 def test_a_curve_marks_where_the_model_stops_fitting_and_has_numbers(open_report):
     sizes = [2**power for power in range(4, 14)]
-    # No 1, 2 or 5 times a power of ten lies near these latencies.
+    # These latencies lie far from a logarithmic axis's usual ticks at 1, 2 and 5 times a power of ten.
     targets = {f"u55[{size}]": {"latency_ms": 3.3 - size / 1e5, "fits": size > 64} for size in sizes}
     run = grid_run({"net": targets})
     curves = (Curve(device="u55", key="sram_kib", points=list(zip(sizes, targets, strict=True))),)

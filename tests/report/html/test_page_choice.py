@@ -1,4 +1,4 @@
-"""Which device the page calls the best: budgets, research designs, idle NPUs and models with targets."""
+"""Test the page's choice of the best device, given budgets, research designs, idle NPUs and targets."""
 
 from dataclasses import replace
 
@@ -72,7 +72,7 @@ def test_a_research_design_never_wins_beside_a_real_chip(open_report):
     assert front_of(page) == ["chip"]
 
 
-def test_an_energy_budget_or_metric_crowns_no_research_design_for_having_the_only_figure(open_report):
+def test_a_research_design_does_not_win_by_having_the_only_energy_figure(open_report):
     run = grid_run({"net": {"idea": cell(1, 1), "paper": cell(2, 2), "chip": 3}}, research=["idea", "paper"])
     page = open_report(with_budget(run, Budget(energy_mj=100)))
     for metric in ("Latency", "Energy"):
@@ -142,7 +142,8 @@ def test_the_zoo_compares_devices_only_on_the_same_models(open_report):
         "The zoo: 2 of 4 models",
         "The zoo on board, phone: 3 of 4 models",
     ]
-    # The square roots of 1·4, 2·8 and 4·16, and then the cube roots of 400·1·4 and 100·4·16.
+    # These are geometric means: the square roots of 1·4, 2·8 and 4·16, and then the cube roots of 400·1·4 and
+    # 100·4·16.
     assert shown(page, ".zoo td:nth-child(2)") == ["2.00", "4.00", "8.00", "11.7", "18.6"]
     assert shown(page, ".per-model td:nth-child(2)")[-1].startswith("mcu, 3.00 ms")
     page.locator(".curve").scroll_into_view_if_needed()

@@ -1,4 +1,4 @@
-"""Getting around the page: links, the filter, Back and reload, and screens that are too narrow."""
+"""Test navigation within the page: links, the filter, Back, reloading and narrow screens."""
 
 from dataclasses import replace
 
@@ -102,7 +102,7 @@ def test_backticks_are_code_in_messages_and_stay_in_names(open_report):
 
 
 def sideways(page):
-    """What has to be scrolled sideways, apart from the table of models and devices."""
+    """Return the text of each element that needs horizontal scrolling, except the table of all pairs."""
     return page.evaluate(
         """[document.documentElement, ...document.querySelectorAll(".scroll:not(:has(.matrix))")]
         .filter(box => box.scrollWidth > box.clientWidth).map(box => box.innerText.slice(0, 40))"""

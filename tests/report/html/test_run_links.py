@@ -1,4 +1,4 @@
-"""A report's links to the index and to the runs that it was compared with."""
+"""Test a report's links to the index and to the runs that it was compared with."""
 
 import pytest
 from playwright.sync_api import expect
@@ -14,7 +14,7 @@ def stored(out, *runs):
 
 @pytest.fixture
 def visit(open_report, tab):
-    """Opens any file, under the checks of `open_report`."""
+    """Return a function that opens any file, with the checks of `open_report`."""
 
     def go(path):
         tab.goto(path.as_uri())

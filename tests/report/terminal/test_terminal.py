@@ -45,7 +45,7 @@ def test_a_failure_on_some_targets_is_not_one_on_every_device():
     assert text == f"broken failed on a, b: {ERROR}\n"
 
 
-def test_a_failure_is_told_once_for_all_devices():
+def test_a_failure_is_reported_once_for_all_devices():
     assert shown(show_failures, overview(sample_run())) == f"broken failed on every device: {ERROR}\n"
 
 

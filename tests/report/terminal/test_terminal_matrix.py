@@ -1,4 +1,4 @@
-"""The table of models and devices in the terminal."""
+"""Test the terminal's table of models and devices."""
 
 import re
 from io import StringIO
@@ -30,7 +30,7 @@ def printed(run, width=100, color_system=None):
 
 
 def tables_in(text):
-    """Each table of models and devices, as its rows of cells, with a heading's lines joined again."""
+    """Return each table of models and devices as rows of cells, with wrapped headings joined again."""
     tables = []
     for block in text.partition("\n")[2].partition("\n* ")[0].strip("\n").split("\n\n"):
         head, body = (part.strip("\n").split("\n") for part in re.split("─+", block))
@@ -44,7 +44,7 @@ def tables_in(text):
 
 
 def first_run():
-    """Every column has figures as wide as any of the real ones: `*~0.244`."""
+    """Return cells like those of a first run, in which every column has wide figures such as `*~0.244`."""
     cells = {model: {} for model in MODELS}
     for row, model in enumerate(MODELS):
         for column, device in enumerate(DEVICES):

@@ -1,4 +1,4 @@
-"""One node or more of each operator that is spelled out as others, with its MACs in closed form."""
+"""At least one example node for each operator that has an expansion, with its MACs in closed form."""
 
 from expansion_examples.attention import ATTENTION, RECURRENCES
 from expansion_examples.convolutions import CONVOLUTIONS

@@ -19,12 +19,15 @@ from expansion_examples.operands import (
 
 
 def attention_macs(keys, queries=3, value_size=16, batch=2):
-    """Of four heads of 16."""
+    """Return the MACs of attention with four heads, whose queries and keys have a size of 16."""
     return batch * 4 * queries * keys * (16 + value_size)
 
 
 def grouped(before, total, tokens=3, packed=False, then=(), batch=1, cache="float32", **settings):
-    """Four heads that share two of keys and values. `before` is the length of the past, if there is one."""
+    """Return a GroupQueryAttention example in which four query heads share two key-value heads.
+
+    `before` is the length of the past cache, or None if there is no past cache.
+    """
     projections = (
         [x(batch, tokens, 128), None, None] if packed else [x(batch, tokens, n) for n in (64, 32, 32)]
     )
@@ -285,7 +288,7 @@ ATTENTION = [
     ),
 ]
 
-# For each token, a head meets its state of 16×8 once to write it, and once for each reading.
+# For each token, a head takes 16×8 MACs to update its state, and as many for each read of that state.
 STATE_MACS, LINEAR = 6 * 16 * 8, (ROWS, x(2, 3, 32), x(2, 3, 16))
 RECURRENCES = [
     ms(

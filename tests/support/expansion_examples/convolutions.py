@@ -15,7 +15,7 @@ from expansion_examples.operands import (
 )
 
 STRIDED = {"kernel_shape": [3, 3], "strides": [2, 2]}
-# A 9×7 image of 4 channels, under 5 filters of 3×3 at a stride of 2, gives 4×3 pixels.
+# Five 3×3 filters at a stride of 2 turn a 9×7 image of 4 channels into 4×3 pixels.
 CONV_MACS = 4 * 3 * 5 * 4 * 9
 IMAGE, FILTERS, FEATURES = (1, 9, 7, 4), (5, 4, 3, 3), [(1, 4, 3, 5)]
 QUANTISED_CONV = (Fed(u8(*IMAGE)), *SZ, u8(*FILTERS), *SZ, *SZ, w(5, dtype="int32"))
@@ -75,7 +75,7 @@ CONVOLUTIONS = [
     example(f"{NHWC}.DepthToSpace", x(*IMAGE), blocksize=2, shapes=[(1, 18, 14, 1)]),
     example(f"{NHWC}.SpaceToDepth", x(1, 8, 6, 3), blocksize=2, shapes=[(1, 4, 3, 12)]),
     example(f"{NHWC}.Resize", x(*IMAGE), None, np.float32([1, 2, 2, 1]), shapes=[(1, 18, 14, 4)]),
-    # Only some processors have these, so the optimiser's own output is tested too.
+    # onnxruntime has NCHWc kernels only on some CPUs, so other tests also cover its optimiser's own output.
     example(
         f"{NCHWC}.Conv",
         x(1, 16, 9, 7),

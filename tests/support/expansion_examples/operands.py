@@ -1,4 +1,4 @@
-"""What the examples are written with."""
+"""The types and functions that build the examples and their operands."""
 
 from typing import NamedTuple
 

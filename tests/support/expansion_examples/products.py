@@ -16,7 +16,7 @@ from expansion_examples.operands import (
     x,
 )
 
-# 2×3 rows of 64, onto 24 columns.
+# Each product maps 2×3 rows of 64 values to 24 columns.
 PRODUCT, PRODUCT_MACS = [(2, 3, 24)], 6 * 64 * 24
 BLOCKS = {"K": 64, "block_size": 32}
 FOUR_BITS = (u8(24, 2, 16), w(24, 2))

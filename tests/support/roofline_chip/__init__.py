@@ -1,1 +1,1 @@
-"""A whole timing model in one folder: a chip that is only a rate of MACs and a bandwidth."""
+"""A complete timing model in one folder, for a chip that is limited only by its MAC rate and bandwidth."""

@@ -1,4 +1,4 @@
-"""The cache's folder may hold the user's files, even one with the database's name."""
+"""The cache's folder may hold the user's files, even a file with the same name as the cache's database."""
 
 import sqlite3
 from contextlib import closing

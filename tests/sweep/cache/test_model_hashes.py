@@ -1,4 +1,4 @@
-"""The model's own process and the cache hash a model alike, and refuse the same weight files."""
+"""A model's child process and the cache compute the same hash, and refuse the same weight files."""
 
 import os
 import subprocess
@@ -17,7 +17,7 @@ from npusweep.frontend.loading.loader import load
 
 @pytest.fixture
 def model(tmp_path):
-    """Adds the initializer `b` and then the Constant `a`, each from a file of that name."""
+    """Write a model that adds the initializer `b` and the Constant `a`, each from a file of that name."""
     b, a = (numpy_helper.from_array(np.full(4, ord(name), np.float32), name) for name in "ba")
     x, y = (helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [4]) for name in "xy")
     nodes = [

@@ -1,4 +1,4 @@
-"""Whatever a plug-in reads, its result is never stale, and an edit to its data changes its hash."""
+"""A plug-in's cached result is never stale, whatever it reads. Editing its data changes its hash."""
 
 import json
 import sqlite3
@@ -81,7 +81,10 @@ def plugin_job(folder, count, at_import="", **parameters):
 
 @pytest.fixture
 def night(tmp_path, workspace):
-    """Takes a job through the cache as the flow does. Returns its record, and whether its pair was reused."""
+    """Return a function that takes a job through the cache, as the flow does.
+
+    That function returns the model's record, and whether the pair's cached result was reused.
+    """
 
     def night(job):
         with open_cache(Caching(), tmp_path) as cache:
@@ -153,7 +156,7 @@ def test_code_that_a_plugin_imports_counts(tmp_path, night):
     (tmp_path / "mine/deep.py").write_text("import json\n")
     job = replace(plugin_job(tmp_path, "0"), settings=Settings(custom_optimizers=["mine.passes:go"]))
     first, _ = night(job)
-    # Stored runs have this hash, so another would show as a change of settings.
+    # Stored runs contain this hash, so a different hash would be reported as a change of settings.
     assert first.plugin_hash == "55e8b563d1321cced96e0efd3b459678abd1f21d81a1bda7afdb3f70510d621f"
 
     (tmp_path / "mine/unused.py").write_text("")

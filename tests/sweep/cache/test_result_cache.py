@@ -1,4 +1,4 @@
-"""The cache around real child processes and the real simulator, without Prefect."""
+"""Test the cache with real child processes and the real simulator, but without Prefect."""
 
 import os
 import pickle

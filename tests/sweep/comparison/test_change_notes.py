@@ -37,7 +37,10 @@ detector ({dtype}[1, 3, {side}, {side}] image) => ({dtype}[1, {width}, ?, ?] box
 
 @pytest.fixture
 def detector(tmp_path):
-    """A night's run of a real model, whose keywords change the file, its entry, the settings or the chip."""
+    """Return a function that simulates one night's run of a small detector.
+
+    Its keywords change the model file, the sweep entry, the settings or the device.
+    """
 
     def run(day, side=256, width=16, dtype="float", activation="Relu", chip=CHIP, entry=None, **settings):
         model = onnx.parser.parse_model(
@@ -65,7 +68,10 @@ def detector(tmp_path):
 
 @pytest.fixture
 def change(tmp_path):
-    """The row that the second run gets. `edit` first changes the JSON of the first."""
+    """Return a function that stores two runs and returns the second run's row of changes.csv.
+
+    Its `edit` argument modifies the first run's run.json before the second run is stored.
+    """
 
     def between(before, after, edit=None):
         path = store_run(before, tmp_path / "out") / "run.json"
@@ -81,7 +87,7 @@ def change(tmp_path):
 @pytest.mark.slow
 def test_a_larger_input_is_named_before_any_layer(detector, change):
     found = change(detector(0), detector(1, side=320))
-    # Each of the 16 outputs reads every pixel's 3 channels once.
+    # Each of the 16 output channels reads the 3 channels of every pixel once.
     assert details_of(found)[:2] == [
         "input 'image': 1×3×256×256 → 1×3×320×320",
         f"MACs: {16 * 3 * 256**2:,} → {16 * 3 * 320**2:,} (+56.2%)",

@@ -28,7 +28,10 @@ DPU = device("dpu-b4096-kv260")
 
 
 def network(first_number=0, wide=None, extra=""):
-    """Six convolutions alike, numbered as an exporter would; `wide` gets a larger kernel."""
+    """Return the text and graph of six equal convolutions, which are numbered as an exporter would.
+
+    The convolution at index `wide` gets a larger kernel.
+    """
     lines, source = [], "x"
     for at in range(6):
         name = f"n{first_number + at}"
@@ -42,7 +45,7 @@ def network(first_number=0, wide=None, extra=""):
 
 
 def run_of(models, chip=DPU, budget=None, level="all", **keys):
-    """`models` maps a name to a network, or to None for one that fails."""
+    """Return a simulated run. `models` maps each name to a network, or to None for a model that fails."""
     records = {
         name: ModelRecord(name, "default", None if net else "truncated", net and net[0])
         for name, net in models.items()

@@ -37,7 +37,10 @@ def layer(name, op, latency_ms, macs=0):
 
 
 def heads(scale):
-    """Three heads of a detector. The first is the largest, and its Softmax is never its slowest layer."""
+    """Return the layers of a detector's three heads, largest first.
+
+    In each head, the Conv is slower than the Softmax.
+    """
     return [
         [
             layer(f"conv{at}", "Conv", 4 * size * scale, size * scale),
@@ -55,7 +58,8 @@ def test_branches_that_run_in_another_order_at_another_size_keep_their_partners(
 
 
 def test_renumbered_layers_at_another_size_are_matched_in_order():
-    # The second head now has the MACs that the first had, and each layer the name of the one after it.
+    # The second head now has the MACs that the first head had. The added Pad gives each layer the name that
+    # the next layer had.
     before = [one for head in heads(1) for one in head]
     after = [layer("pad", "Pad", 1), *(one for head in heads(4) for one in head)]
     before, after = (

@@ -1,4 +1,4 @@
-"""A sweep's name and overrides, and gates whose values were left out."""
+"""Test a sweep's name and overrides, and gate keys that are written without a value."""
 
 import pytest
 
@@ -69,7 +69,7 @@ def test_a_gate_that_is_left_empty_is_an_error(file_with, text, place):
     assert f"cameras.yaml, {place}: is left empty. Give it a value, or write `null`" in str(refusal.value)
 
 
-def test_so_is_that_of_a_model_which_is_not_in_a_list(tmp_path):
+def test_an_empty_gate_of_a_model_that_is_not_in_a_list_is_an_error(tmp_path):
     (tmp_path / "one.yaml").write_text("models:\n  path: m.onnx\n  budget:\n    latency_ms:\n")
     with pytest.raises(ConfigError, match=r"line 4: models\.budget\.latency_ms: is left empty"):
         read_sweep(tmp_path / "one.yaml")

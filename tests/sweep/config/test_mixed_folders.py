@@ -1,4 +1,4 @@
-"""A folder or glob stands for its ONNX files and its TFLite files alike."""
+"""A folder or glob in a sweep selects both ONNX files and TFLite files."""
 
 from pathlib import Path
 

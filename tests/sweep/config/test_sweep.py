@@ -75,7 +75,7 @@ def test_a_missing_model_fails_only_when_loaded(read, entry, cause):
         load(model.source)
 
 
-def test_variants_override_only_what_they_spell_out(read):
+def test_variants_override_only_the_keys_that_they_give(read):
     sweep = read(
         "models: m.onnx\noptimization: {level: 1, fold_constants: false}\n"
         "variants:\n  off: {level: Disabled}\n  same:\n  folded: {Fold_Constants: yes}"

@@ -1,4 +1,4 @@
-"""A model's own `devices`, `optimization` and per-device budget."""
+"""Test a model entry's own `devices`, `optimization` and per-device budget."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ def read(tmp_path):
     def read(text, overrides=None, devices=DEVICES):
         (tmp_path / "sweep.yaml").write_text(devices + text)
         sweep = read_sweep(tmp_path / "sweep.yaml", overrides)
-        # As it reaches a flow.
+        # Pass the sweep through JSON, as happens on its way to a flow.
         return Sweep.model_validate_json(sweep.model_dump_json())
 
     return read

@@ -1,4 +1,7 @@
-"""Under a slowdown gate, a pair is held against its reference, which only three things move."""
+"""The slowdown gate compares each pair with its reference result.
+
+Only a faster result, `accept` or a new version of npusweep moves that reference.
+"""
 
 import random
 import shutil
@@ -190,7 +193,7 @@ def test_a_run_that_may_hold_the_reference_and_cannot_be_read_fails_the_gate(nig
 
 @pytest.mark.parametrize("seed", quick_sample(range(6), 1))
 def test_the_gate_agrees_with_a_plain_record_of_the_best_result(nightly, tmp_path, seed, monkeypatch):
-    """Through failures, other sweeps, acceptances, pruning, and the loss of all that is derived."""
+    """The random history has failures, other sweeps, acceptances, pruning and the loss of derived files."""
     numbers, best_ms, today = random.Random(seed), {}, []
     monkeypatch.setattr("npusweep.sweep.gates.acceptance._now", lambda: today[-1])
     for _ in range(25):

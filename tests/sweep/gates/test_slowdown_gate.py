@@ -1,4 +1,4 @@
-"""A model that gets 12 times slower must not pass a gate of 2%, whatever became of the runs before."""
+"""A model that gets 12 times slower must not pass a gate of 2%, whatever happened to the earlier runs."""
 
 import csv
 import io
@@ -183,7 +183,7 @@ def test_a_rename_is_followed_through_failures_under_both_names(nightly):
     assert (change.verdict, change.renamed_from, change.compared_with) == ("slower", "net_v1", good.name)
 
 
-def test_renames_are_told_by_content_and_by_phase_and_are_otherwise_unchecked(nightly):
+def test_renames_are_recognised_by_content_and_by_phase_and_are_otherwise_unchecked(nightly):
     good = nightly({"a": 1, "b": 2, "c": 3, "d": 4, "llm1/prefill": 5, "llm1/decode": 6})
     later = nightly({"B": 2, "A": 1, "C": 36, "D": 48, "llm2/prefill": 60, "llm2/decode": 72}, baseline=good)
     manifest = read_manifest(later)

@@ -33,7 +33,7 @@ def test_a_worker_finds_what_simulate_finds_on_every_device(graph, tmp_path, wor
 def test_a_pair_that_passes_a_limit_fails_alone(graph, tmp_path, workspace, limits, cause):
     good = PairJob(graph.name, tmp_path, load_device("eyeriss"), True)
     stuck = replace(good, model_folder=workspace.new_folder())
-    os.mkfifo(stuck.model_folder / GRAPH.name)  # reading it never ends
+    os.mkfifo(stuck.model_folder / GRAPH.name)  # reading this pipe blocks forever
     with pytest.raises(ModelError, match=f"simulating: .*{cause}"):
         simulate_in_worker(stuck, workspace, Execution(**limits))
     assert SIMULATION.decode(simulate_in_worker(good, workspace, Execution())).macs > 0

@@ -18,7 +18,7 @@ def run(code, time_limit_s=60, wanted=lambda: True):
 
 
 def noting(expression, path):
-    """Code that writes a value to a file, which appears only when it is complete."""
+    """Return code that writes an expression's value to a file, which appears only when it is complete."""
     write = f"pathlib.Path('{path}.new').write_text(str({expression}))"
     return f"import os, pathlib; {write}; os.rename('{path}.new', '{path}')"
 

@@ -1,4 +1,4 @@
-"""An output folder may hold several sweeps and the user's own files. Each keeps what is its own."""
+"""An output folder may hold several sweeps and the user's own files. A sweep changes only its own runs."""
 
 from dataclasses import replace
 
@@ -137,7 +137,7 @@ def test_pruning_spares_another_sweeps_baseline_after_the_folder_has_moved(tmp_p
 
 
 @pytest.mark.usefixtures("no_pages")
-def test_what_ifs_push_no_nightly_run_out_and_go_in_their_turn(nightly, tmp_path):
+def test_runs_with_overrides_displace_no_nightly_run_and_are_pruned_in_their_turn(nightly, tmp_path):
     nights = [nightly({"net": 1}, keep_runs=2) for _ in range(2)]
     what_ifs = [nightly({"net": 1}, keep_runs=2, overrides=(f"level: {at}",)) for at in range(3)]
     assert stored_runs(tmp_path) == nights + what_ifs

@@ -1,4 +1,4 @@
-"""A dataflow chip's contexts and their timing, against closed forms, brute force and published figures."""
+"""Compare a dataflow chip's contexts and timing with closed forms, brute force and published figures."""
 
 import csv
 import random
@@ -27,9 +27,10 @@ from npusweep.ir.operators import kinds
 
 HAILOS = ("hailo-8", "hailo-8l", "hailo-10h")
 NS = 1e-6
-# A 1 × 1 convolution of 16 channels at 8 × 8. A toy core takes 16 blocks of pixels × 2 × 2 cycles over it.
+# The layer is a 1 × 1 convolution of 16 channels on 8 × 8 pixels. One toy core takes 16 blocks of pixels × 2
+# × 2 blocks of channels, at one cycle each.
 SHAPE, TENSOR_BYTES, WEIGHT_BYTES, CORE_CYCLES = (1, 16, 8, 8), 1024, 256, 64
-# Two rows of its input, twice.
+# A layer holds its weights and two rows of its input, which are double-buffered.
 LAYER_BYTES = WEIGHT_BYTES + 2 * 2 * 128
 IMAGE = "g (float[1,16,8,8] x) => (float[?,?,?,?] y)"
 
@@ -181,7 +182,7 @@ def test_a_model_with_nothing_for_the_chip_has_no_context(op, takes_time):
     assert (found.contexts, found.fps) == (0, 1000 / found.latency_ms if takes_time else None)
 
 
-def test_each_pass_of_a_loop_that_is_cut_loads_its_contexts_again():
+def test_each_iteration_of_a_loop_that_is_cut_loads_its_contexts_again():
     graph = lowered(
         f"""{IMAGE} {{
             y = Loop<body = body (int64 i, bool go, float[1,16,8,8] a) => (bool on, float[1,16,8,8] c) {{
@@ -296,7 +297,8 @@ def test_peak_rates_are_the_quoted_ones(name, tops):
 def test_resnet_50_has_about_the_latency_of_the_zoos_example_with_several_frames_under_way(shared):
     graph = lower(freeze(load(shared / "topologies/resnet50_slim_224.onnx"), verify=False))
     found = simulate(graph, "hailo-8")
-    # hailo_model_zoo v2.18, docs/BENCHMARKS.rst: 2.936 ms on the chip, at 1328.8 fps. No fit sees the first.
+    # hailo_model_zoo v2.18, docs/BENCHMARKS.rst, gives 2.936 ms on the chip at 1328.8 fps. The device was not
+    # fitted to that latency.
     on_chip_ms = sum(layer.latency_ms for layer in found.layers if layer.unit == "npu")
     assert (found.contexts, on_chip_ms) == (1, pytest.approx(2.936, rel=0.2))
     assert found.fps * on_chip_ms / 1000 == pytest.approx(1328.8 * 2.936 / 1000, rel=0.3)

@@ -25,7 +25,7 @@ WEIGHTS = {
     "last": np.int64(-1),
     "wider": np.array([2, 1, 4, 6, 6]),
 }
-# The rule, a graph that needs it, and the only operators of the device.
+# Each case has a rule's name, a graph that needs the rule, and the only operators that the device has.
 CASES = [
     ("Sub as Add", "y = Sub(x, bias)", "Add"),
     ("Sub as Add", "r = Relu(x)\n y = Sub(x, r)", "Add Mul Relu"),
@@ -60,7 +60,7 @@ CASES = [
     ("Split as Slice", "a, b = Split<axis=-1>(x)\n y = Mul(a, b)", "Mul Slice"),
     ("Expand as Tile", "y = Expand(x, wider)", "Tile"),
 ]
-# The canonical form of these is the alternative already, so a sweep has none to choose.
+# For these operators the canonical form is already the alternative, so a sweep has no choice to make.
 CANONICAL = ("Sub(x, bias)", "Div(", "Neg(", "Pow(", "Sum(", "Max(zero", "Min(", "PRelu(", "ReduceMax<")
 
 

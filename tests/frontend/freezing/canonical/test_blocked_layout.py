@@ -1,4 +1,4 @@
-"""A copy in onnxruntime's NCHWc layout costs what its original does."""
+"""A model that onnxruntime has converted to its NCHWc layout costs the same as the original."""
 
 import numpy as np
 import onnx
@@ -11,7 +11,7 @@ from npusweep.devices.catalogue import catalogue_names
 
 SAME = "pads=[1, 1, 1, 1]"
 SCALES = np.float32([1, 1, 2, 2])
-# Each leads from a, which has 32 channels, to b, which has 20.
+# Each body computes `b`, which has 20 channels, from `a`, which has 32.
 BODIES = {
     "filler between layers": (
         f"c = Conv(a, narrow); r = Relu(c); d = Conv<group=20, {SAME}>(r, each);"
@@ -60,7 +60,7 @@ def test_an_optimised_copy_costs_what_its_original_does(name, tmp_path):
 
 @pytest.mark.parametrize("block", [8, 16])
 def test_either_size_of_block_is_undone(block):
-    """This processor writes only one size, so the weights are reordered here."""
+    """On any one CPU onnxruntime writes only one block size, so this test reorders the weights itself."""
     first, last = weights("first", (12, 3, 3, 3)), weights("last", (10, 12, 3, 3))
 
     def blocked(weight, inputs, input_block):
@@ -89,7 +89,7 @@ def test_either_size_of_block_is_undone(block):
         ("y = DOMAIN.ReorderOutput<channels=5>(x)", 5),
     ],
 )
-def test_a_layout_that_the_optimiser_would_not_write_is_costed_as_it_stands(body, channels):
+def test_a_layout_that_the_optimiser_would_not_write_is_simulated_unchanged(body, channels):
     proto = model((1, 16, 8, 8), body.replace("DOMAIN", "com.microsoft.nchwc"), w=(16, 16, 1, 1), short=(5,))
     proto.opset_import.append(onnx.helper.make_opsetid("com.microsoft.nchwc", 1))
     assert lower(freeze(load(proto), verify=False)).nodes[-1].kind.shape == (1, channels, 8, 8)

@@ -1,4 +1,4 @@
-"""Equal spellings cost the same on every device. onnxruntime is the judge of which spellings are equal."""
+"""Equivalent forms of a computation cost the same on every device. onnxruntime checks the equivalence."""
 
 import ml_dtypes
 import numpy as np
@@ -15,7 +15,7 @@ from npusweep import GraphOptimization, freeze, load, lower, simulate
 from npusweep.devices.catalogue import catalogue_names, load_device
 
 DEVICES = [load_device(name) for name in catalogue_names()]
-# One of each toolchain.
+# This list has one device for each toolchain.
 FEW_DEVICES = [
     load_device(name)
     for name in ("dpu-b4096-kv260", "edge-tpu", "ethos-u85-512", "hailo-8", "qcs8550", "rk3588", "stm32n6")
@@ -23,7 +23,10 @@ FEW_DEVICES = [
 
 
 def really_differ(family, device):
-    """Vela runs an AVERAGE_POOL_2D on the pooling engine, but builds global pooling as it does a MEAN."""
+    """Return whether a family's forms really do differ in cost on this device.
+
+    Vela runs an AVERAGE_POOL_2D on the pooling engine, but decomposes global pooling like a MEAN.
+    """
     return family == "average_pool_of_full_size" and "mean" in device.toolchain.decompositions
 
 
@@ -32,7 +35,10 @@ def graph_of(source, level="all"):
 
 
 def costs_as_int8(source, devices=FEW_DEVICES, **options):
-    """A device that codes its weights would otherwise see another share of zeros in the integers."""
+    """Return the model's costs with a fixed share of zero weights.
+
+    Quantising changes that share, which would change the cost on a device that compresses its weights.
+    """
     return costs(graph_of(source).with_zero_weights(0.01), devices, **options)
 
 
@@ -55,7 +61,7 @@ def assert_equal_in_value(first, others, tolerance=1e-3):
 
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("family", FAMILIES)
-def test_equal_spellings_cost_the_same(family, seed):
+def test_equivalent_forms_cost_the_same(family, seed):
     first, *others = FAMILIES[family](np.random.default_rng([seed, *family.encode()]))
     assert_equal_in_value(first, others, 5e-3 if "half" in family else 1e-3)
     devices = sample([one for one in DEVICES if not really_differ(family, one)], 6, f"{family} {seed}")
@@ -65,7 +71,7 @@ def test_equal_spellings_cost_the_same(family, seed):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_the_frozen_file_keeps_the_values_of_every_spelling(family):
+def test_the_frozen_file_keeps_the_values_of_every_form(family):
     for spelling in FAMILIES[family](np.random.default_rng(0)):
         frozen = freeze(load(spelling, name="test"))
         assert not [report.note for report in frozen.passes if report.status == "rolled_back"]
@@ -84,7 +90,7 @@ def test_patterns_are_found_in_a_quantised_copy(family, form, tmp_path):
     devices = sample(FEW_DEVICES, 3, f"{family} {form}")
     wanted = costs_as_int8(spellings[0], devices, precision="int8")
     for at, spelling in enumerate(spellings):
-        # onnxruntime's quantiser needs opset 13, and the types of an operator's results from onnx.
+        # onnxruntime's quantiser needs opset 13 or later, and operators whose result types onnx can infer.
         is_standard = all(onnx.defs.has(node.op_type, node.domain) for node in spelling.graph.node)
         if spelling.opset_import[0].version < 13 or not is_standard:
             continue
@@ -115,7 +121,7 @@ def test_a_normalisation_is_found_in_a_tflite_file(op, precision, tmp_path):
 
 
 def random_einsum(random):
-    """A product of two operands in any order of axes, with the same written as Transposes and a MatMul."""
+    """Return an Einsum of two operands with shuffled axes, and its equivalent in Transposes and a MatMul."""
     batch = list("ab"[: random.integers(3)])
     sizes = {letter: size(random, 2, 9) for letter in "abmkn"}
     orders = [[*batch, *letters] for letters in ("mk", "kn", "mn")]
@@ -200,7 +206,7 @@ def in_bfloat16(proto):
     ],
 )
 def test_patterns_are_found_with_bfloat16_constants(family):
-    """onnxruntime can't run these, so they are the rounded copies of spellings that it found equal."""
+    """onnxruntime can't run bfloat16 models, so the test rounds forms that it found equivalent."""
     spellings = FAMILIES[family](np.random.default_rng(2))
     graphs = [graph_of(in_bfloat16(one)) for one in spellings if one.opset_import[0].version >= 13]
     first, *others = (costs(graph, FEW_DEVICES) for graph in graphs)

@@ -1,4 +1,4 @@
-"""Spellings at the edges of what is recognised: some only resemble a pattern, and some hide one."""
+"""Test the limits of pattern recognition: graphs that only resemble a pattern, and graphs that hide one."""
 
 import pytest
 from equivalent_forms import model

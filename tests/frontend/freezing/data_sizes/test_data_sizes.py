@@ -1,4 +1,4 @@
-"""A size that depends on the data comes from `sizes`, samples or a bound, and is otherwise asked for."""
+"""A data-dependent size comes from `sizes`, samples or an upper bound. Otherwise an error asks for it."""
 
 import json
 import re
@@ -30,7 +30,7 @@ CONSTANTS = {
     "w": (6, 6),
 }
 BODY = "body = b (int64 i, bool c, h) => (bool d, o)"
-# Each makes `t`, which has six columns, from `x` and the count `n`.
+# Each fragment computes `t`, which has six columns, from `x` and the count `n`.
 REPEATED = "s = Concat<axis=0>(n, v1) t = Tile(x, s)"
 UNBOUNDED = {
     "Range": "m = Squeeze(n) r = Range(c0, m, c1) zeros = Mul(r, c0) t = Gather(x, zeros)",
@@ -128,7 +128,7 @@ def test_a_branch_that_no_sample_takes_is_asked_for_and_another_sample_can_show_
 
 @pytest.mark.parametrize("limit", ['""', "huge"])
 def test_a_while_loop_needs_samples_and_made_up_inputs_do_not_hang_it(limit, tmp_path):
-    # It never ends on zeros or on negative numbers, which verification tries.
+    # This loop never ends on zeros or on negative numbers, and verification tries both as inputs.
     step = "p = MatMul(h, w) o = Add(h, h) top = ReduceMax<keepdims=0>(o) low = ReduceMin<keepdims=0>(p)"
     proto = model_of(
         f"t = Loop<{BODY} {{ {step} most = Min(top, low) d = Less(most, hundred) }}>({limit}, yes, x)"
@@ -144,7 +144,7 @@ def test_a_loop_that_a_sample_never_enters_counts_nothing():
     assert lowered(model_of(UNBOUNDED["Loop"]), samples=feed_of(0)).macs == 720
 
 
-def test_a_tflite_while_takes_its_passes_from_samples(tmp_path):
+def test_a_tflite_while_takes_its_trip_count_from_samples(tmp_path):
     net = Net()
     model = load(net.returns(loop(net, lambda net: net.given(3))).save(tmp_path))
     with pytest.raises(ModelError, match="the number of passes of Loop"):
@@ -224,7 +224,7 @@ def test_samples_pin_the_inputs_of_a_model_that_was_kept_dynamic():
 
 
 def speech(folder):
-    """Its length is the sum of its input's durations. The file of samples makes that 20,000."""
+    """Write a model whose length is the sum of its input's durations, and a sample whose sum is 20,000."""
     text = """(float[1] dur) => (y) { s = ReduceSum<keepdims=0>(dur) t = Range(zero, s, one)
         u = Unsqueeze(t, axes) h = Conv<pads=[1,1]>(u, w0) y = Conv<pads=[3,3]>(h, w1) }"""
     weights = {"w0": (64, 1, 3), "w1": (64, 64, 7), "axes": np.int64([0, 1])}

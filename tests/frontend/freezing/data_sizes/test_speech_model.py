@@ -1,4 +1,4 @@
-"""A real text-to-speech model, whose length depends on its input's values and on random numbers."""
+"""Test a real text-to-speech model, whose output length depends on its input values and on random numbers."""
 
 import json
 import os
@@ -29,7 +29,10 @@ def voice():
 
 
 def sentence(noise):
-    """`scales` holds the noise of the sound, the pace, and the noise of the phonemes' lengths."""
+    """Return the inputs for one sentence.
+
+    `scales` holds the noise of the audio, the speaking pace, and the noise of the phonemes' durations.
+    """
     phonemes = np.random.default_rng(0).integers(3, 130, (1, 60))
     return {"input": phonemes, "input_lengths": np.int64([60]), "scales": np.float32([noise, 1, noise])}
 

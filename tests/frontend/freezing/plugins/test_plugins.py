@@ -159,7 +159,9 @@ def test_replace_activation_finds_the_operators_of_onnxruntime(old, node):
 
 
 @pytest.mark.parametrize(("old", "family", "at"), [("Gelu", "gelu", 4), ("HardSwish", "hard_swish", 2)])
-def test_replace_activation_finds_one_that_is_spelled_out_between_quantising_steps(old, family, at, tmp_path):
+def test_replace_activation_finds_one_written_as_basic_operators_between_quantising_steps(
+    old, family, at, tmp_path
+):
     onnx.save(FAMILIES[family](np.random.default_rng(0))[at], tmp_path / "float.onnx")
     COPIES["qdq"](tmp_path / "float.onnx", tmp_path / "int8.onnx")
     frozen = freeze(load(tmp_path / "int8.onnx"), custom_optimizers=[swap_activation(old, "Relu")])

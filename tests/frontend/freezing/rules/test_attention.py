@@ -1,4 +1,4 @@
-"""The scale and the keys' bias of attention, and the neighbouring graphs on which they must stay."""
+"""Test the rules that remove attention's scale and key bias, and similar graphs in which both must stay."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Why a node was left: each rule's reasons, and silence about what is ordinary or gone."""
+"""Test each rule's reasons for leaving a node unchanged. Ordinary and removed nodes must get no reason."""
 
 import numpy as np
 import onnx_ir as ir
@@ -44,7 +44,10 @@ CONSTANTS = {
 
 
 def graph(signature, body, opset=17, **weights):
-    """With those of `CONSTANTS` that are not inputs. Freezing drops the ones that nothing reads."""
+    """Parse a graph, and add each of `CONSTANTS` that is not an input.
+
+    Freezing drops the unused constants.
+    """
     constants = {name: value for name, value in CONSTANTS.items() if f"] {name}" not in signature}
     return parse(f"{signature} {{ {body} }}", opset, **constants | weights)
 
@@ -69,7 +72,7 @@ def half_precision(weight, gamma):
     )
 
 
-# By words of the reason that the node called `kept` is given.
+# Each key is a part of the reason that freezing must give for the node named `kept`.
 NORMS = {
     "follows Relu, which can't absorb": graph(IMAGE, f"c = Relu(x) [kept] y = {NORM}"),
     "follows vendor.Conv": graph(IMAGE, f"c = vendor.Conv(x, w) [kept] y = {NORM}"),

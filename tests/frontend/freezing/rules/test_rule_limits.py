@@ -1,4 +1,4 @@
-"""Graphs at the edge of a rule: rounding, signed zeros, empty tensors, file size and bodies."""
+"""Test the rules' edge cases: rounding, signed zeros, empty tensors, file size and subgraphs."""
 
 import numpy as np
 import onnx
@@ -153,7 +153,7 @@ GROWERS = {
 
 
 @pytest.mark.parametrize("name", EDGES)
-def test_what_is_left(name):
+def test_freezing_leaves_the_expected_operators(name):
     original, left = EDGES[name]
     assert operators(frozen_soundly(original)) == left.split()
 

@@ -1,4 +1,4 @@
-"""Each rewrite where it applies, and the neighbouring graphs on which it would be wrong."""
+"""Test each rule on graphs where it applies, and on similar graphs where it would be wrong."""
 
 import numpy as np
 import onnx
@@ -350,7 +350,7 @@ CASES = [
 
 
 @pytest.mark.parametrize(("graph", "left"), CASES)
-def test_what_is_left(graph, left):
+def test_freezing_leaves_the_expected_operators(graph, left):
     assert operators(frozen_soundly(graph)) == left
 
 

@@ -1,4 +1,4 @@
-"""Each operator's conversion against the LiteRT interpreter."""
+"""Compare each converted operator with the LiteRT interpreter."""
 
 import pytest
 from sampling import quick_sample
@@ -8,7 +8,8 @@ from tflite_files import Net, assert_agree, run_litert, run_onnx
 from npusweep import freeze, load, lower, simulate
 from npusweep.frontend.tflite.converters.table import CONVERTERS
 
-# LiteRT's integer kernels round halves away from zero, and some of them use tables.
+# The tolerances are in quantisation steps. LiteRT's integer kernels round halves away from zero, and some of
+# them use lookup tables.
 STEPS = {"float32": 0, "int8": 1, "uint8": 1, "int16": 2}
 CASES = [(name, one) for name, (_, precisions) in EXAMPLES.items() for one in ("float32", *precisions)]
 
@@ -19,7 +20,10 @@ def built(name, precision, *, pooled):
 
 
 def between_pools(name, precision):
-    """With its images channels-first on both sides; None if it has none."""
+    """Return the example with pools around its images, which makes the converter hold them channels-first.
+
+    Return None if the example has no images.
+    """
     net = built(name, precision, pooled=True).declare_shapes()
     tensors, activation = net.graph.tensors, net.graph.tensors[net.tensor()].type
     net.returns(

@@ -1,4 +1,4 @@
-"""What a spelling must not lose: its attributes, the weights that it shares, and work that has no model."""
+"""An expansion keeps the operator's attributes and shared weights, and reports any uncounted work."""
 
 import numpy as np
 import onnx

@@ -1,4 +1,4 @@
-"""Every expanded operator, against onnxruntime's shapes and the closed form of its MACs."""
+"""Compare every expansion with onnxruntime's output shapes and with the closed form of its MACs."""
 
 import onnx_ir as ir
 import pytest
@@ -19,7 +19,10 @@ OPAQUE = {"com.microsoft.PagedAttention"}
 
 
 def expected_outputs(example):
-    """Shapes and types. Of what onnxruntime can't run here, the first output has the first input's type."""
+    """Return the shape and type of each output.
+
+    If onnxruntime can't run the example, use the example's own shapes and the first input's type.
+    """
     if example.shapes is None:
         return [(array.shape, array.dtype) for array in run(example.model(), example.feed)]
     first = example.operands[0]
