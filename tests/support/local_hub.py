@@ -12,7 +12,7 @@ from onnx_text import parse
 
 
 def write_split_model(path):
-    """32 × 32 multiply-accumulates, with the weights in a file of their own."""
+    """Write a model of 32 × 32 MACs, whose weights are in a separate file."""
     path.parent.mkdir(parents=True)
     text = "(float[1, 32] x) => (float[1, 32] y) { m = MatMul(x, w) i = Identity(m) y = HardSwish(i) }"
     onnx.save(parse(text, w=np.eye(32, dtype=np.float32)), path, save_as_external_data=True, location="w.bin")
