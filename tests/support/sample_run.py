@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from npusweep.analysis.notes.workload import Assumption
+from npusweep.analysis.notes.counted_work import Assumption
 from npusweep.analysis.preparation.model_record import ModelRecord
 from npusweep.analysis.preparation.model_spec import ModelSpec
 from npusweep.analysis.preparation.settings import Settings

@@ -6,12 +6,17 @@ from pathlib import Path
 
 from npusweep.analysis.advice.graph_changes import try_graph_changes
 from npusweep.analysis.capacity import check_capacity
+from npusweep.analysis.notes.counted_work import (
+    NoTimedWork,
+    counted_work_notes,
+    uncounted_operators,
+    weight_notes,
+)
 from npusweep.analysis.notes.dataflow import dataflow_notes
 from npusweep.analysis.notes.energy import energy_notes
 from npusweep.analysis.notes.idle_keys import idle_key_notes
 from npusweep.analysis.notes.layouts import layout_notes
 from npusweep.analysis.notes.precision import MissingPrecision, precision_notes
-from npusweep.analysis.notes.workload import NoTimedWork, uncounted_operators, weight_notes, workload_notes
 from npusweep.analysis.ranges.traits import traits_of
 from npusweep.analysis.ranges.trust import trust_in
 from npusweep.analysis.result import Simulation
@@ -131,7 +136,7 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Simulation:
         outside_evidence=trust.outside_evidence,
         traits=traits,
         typed_notes=(
-            *workload_notes(plan, operators),
+            *counted_work_notes(plan, operators),
             *capacity.notes,
             *layout_notes(plan, io_saving_ms),
             *on_precision,

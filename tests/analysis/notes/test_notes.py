@@ -6,10 +6,10 @@ from sample_run import GOOD, SIMULATION
 
 from npusweep.analysis.advice.model_search import shortfalls
 from npusweep.analysis.budget import BudgetLimits
+from npusweep.analysis.notes.counted_work import Assumption
 from npusweep.analysis.notes.idle_keys import KeysWithoutEffect
 from npusweep.analysis.notes.memory import DoesNotFit, DramMissing, DramTooSmall, FlashTooSmall, SramTooSmall
 from npusweep.analysis.notes.note import Note
-from npusweep.analysis.notes.workload import Assumption
 from npusweep.sweep.jobs import job_files
 from npusweep.sweep.runs.records import PairRecord
 from npusweep.sweep.runs.schema import result_row

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from report_page import drawn, fact, open_pair, shown
 from sample_run import GOOD, LAYERS, SIMULATION, grid_run, sample_run
 
-from npusweep.analysis.notes.workload import Assumption
+from npusweep.analysis.notes.counted_work import Assumption
 from npusweep.analysis.preparation.settings import Settings
 from npusweep.compiler.plan.outline import Partition
 

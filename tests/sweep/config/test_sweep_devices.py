@@ -67,7 +67,8 @@ def test_the_nightly_flow_keeps_curves_until_the_devices_are_replaced(read, tmp_
         ("sram_kib: []", "line 4: .*needs at least one value"),
         ("sram_kib: [1, 1.0]", r"two devices have the name 'eyeriss\[sram_kib=1\]'"),
         ("array.rows: 2\n  array: {rows: 3}", "line 5: .*duplicate of the key 'array.rows'"),
-        ("path: other.yaml", "needs exactly one `device`"),
+        ("path: other.yaml", "has both `device` and `path`"),
+        ("name: a\n  Name: b", "has both `name` and `Name`"),
         (f"cores: {list(range(1, 10))}\n  sram_kib: {list(range(1, 9))}", "72 devices; the limit is 64"),
     ],
 )

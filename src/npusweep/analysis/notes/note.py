@@ -5,6 +5,7 @@ from typing import Annotated, TypeAlias
 from pydantic import Discriminator
 
 from npusweep.analysis.notes.advice import AdviceFailed
+from npusweep.analysis.notes.counted_work import CountedWorkNote
 from npusweep.analysis.notes.dataflow import DataflowNote
 from npusweep.analysis.notes.energy import EnergyNote
 from npusweep.analysis.notes.evidence import EvidenceNote
@@ -12,11 +13,10 @@ from npusweep.analysis.notes.idle_keys import KeysWithoutEffect
 from npusweep.analysis.notes.layouts import LayoutNote
 from npusweep.analysis.notes.memory import MemoryNote
 from npusweep.analysis.notes.precision import PrecisionNote
-from npusweep.analysis.notes.workload import WorkloadNote
 
 # A note's `kind` field tells pydantic which class to build when it reads a simulation from JSON.
 Note: TypeAlias = Annotated[
-    WorkloadNote
+    CountedWorkNote
     | MemoryNote
     | LayoutNote
     | PrecisionNote

@@ -138,7 +138,7 @@ def _novelties(traits: Traits, checked: CheckedOn) -> Iterator[_Novelty]:
     yield from _new_features(traits, checked)
     # Uncounted work always widens the range. Even if a checked network had some, it was different work.
     if "uncounted-work" in traits.features:
-        yield _Novelty("uncounted work, which can only add time", UNCOUNTED_WORK)
+        yield _Novelty("operators without a cost model, so the real latency may be higher", UNCOUNTED_WORK)
     if (share := traits.host_share) > (checked.max_host_share or 0) + HOST_MARGIN:
         words = f"{share:.0%} of the time on the host"
         if checked.max_host_share is not None:

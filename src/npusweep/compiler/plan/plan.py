@@ -207,7 +207,8 @@ class Plan:
     extents: Mapping[str, Extent] = field(default_factory=dict)
     activations: tuple[Buffer, ...] = ()
     weights: tuple[Buffer, ...] = ()
-    # The plans through the other branches of Ifs. They are not timed, but the device must hold them too.
+    # A plan follows one branch of each If node. These plans follow the remaining branches, which are not
+    # timed but must fit in the device's memory too.
     other_paths: tuple[Plan, ...] = field(default=(), repr=False)
     # The bytes of each group's weights that are in the weight cache, by the group's position. Groups with no
     # cached weights are left out.
@@ -231,7 +232,7 @@ class Plan:
 
     @property
     def paths(self) -> tuple[Plan, ...]:
-        """This plan and its other paths, which together take every branch of every If."""
+        """Return this plan and the plans for the untimed branches of If nodes, to cover the whole model."""
         return (self, *self.other_paths)
 
     @cached_property

@@ -8,16 +8,16 @@ from npusweep.frontend.tflite.flatbuffer import damaged
 from npusweep.frontend.tflite.size_limits import FileLimits
 
 
-class _InlinedSize(NamedTuple):
+class _CallTreeSize(NamedTuple):
     operators: int
     nesting: int
 
 
 def check_calls(contents: Contents, limits: FileLimits) -> None:
     """Refuse a call to a missing subgraph, a cycle of calls, and too much nesting or too many operators."""
-    measured: dict[int, _InlinedSize] = {}
+    measured: dict[int, _CallTreeSize] = {}
 
-    def measure(number: int, callers: tuple[int, ...]) -> _InlinedSize:
+    def measure(number: int, callers: tuple[int, ...]) -> _CallTreeSize:
         if not 0 <= number < len(contents.subgraphs):
             raise damaged(f"subgraph {callers[-1]} calls subgraph {number:,} of {len(contents.subgraphs)}")
         if number in callers:
@@ -36,7 +36,7 @@ def check_calls(contents: Contents, limits: FileLimits) -> None:
             ]
             count = len(operators) + sum(callee.operators for callee in callees)
             limits.check_operators(count, "with its subgraphs inlined, the model")
-            measured[number] = _InlinedSize(count, max((one.nesting + 1 for one in callees), default=0))
+            measured[number] = _CallTreeSize(count, max((one.nesting + 1 for one in callees), default=0))
         return measured[number]
 
     measure(contents.main_number, ())

@@ -45,8 +45,10 @@ def _detail(default: Any) -> Any:
 
 @dataclass(frozen=True)
 class Kind:
-    """The base class of the node kinds. A kind with no category takes no time, or runs only on the host."""
+    """The base class of the node kinds. A kind describes one sort of computation, such as a convolution."""
 
+    # The name under which device files list operators of this kind. It is None for operators that no NPU
+    # lists, because they take no time or always run on the host.
     category: ClassVar[Category | None] = None
     # Whether each input axis maps to the same output axis, so that a memory layout carries through the node.
     keeps_axes: ClassVar[bool] = False

@@ -96,9 +96,10 @@ def _non_zero(call: Call, operands: Operands) -> list[Fact]:
 
 
 def _selected(call: Call, most: float = math.inf) -> tuple[Fact, int]:
-    """Return the largest result of selecting up to `most` slices along `axis`, and the number of slices.
+    """Bound the output of a Compress or Unique, which keeps up to `most` of its input's slices along `axis`.
 
-    A node with no `axis` attribute selects elements of its flattened input.
+    Returns the largest possible output and the number of slices in it. A node with no `axis` attribute
+    flattens its input, and keeps single elements.
     """
     shape = _fixed(call.shape())
     if call.attribute("axis") is None:

@@ -4,7 +4,7 @@ The HTML page, summary.md and the terminal all show this list.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,7 +12,7 @@ from npusweep.report.content.figures import plural
 from npusweep.report.content.overview import overview_of
 from npusweep.report.content.removals import removals_in
 from npusweep.sweep.gates.checks import gates_in, model_label, pair_label
-from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.manifest import GateOutcome, Manifest
 from npusweep.sweep.runs.records import PairKey
 from npusweep.sweep.runs.schema import ChangeRow, ResultRow
 
@@ -109,7 +109,7 @@ def topics_of(manifest: Manifest) -> list[Topic]:
             concern=_count(changed["worse"], "pair", "worse without being slower"),
         ),
         Topic(
-            "Broken gates", "problem", _with_remedies(_by_pair(gates.over_limit, rows), rows), "Gate failed"
+            "Broken gates", "problem", _with_remedies(_by_pair(manifest, "broken", rows), rows), "Gate failed"
         ),
         Topic("If that is intended", "doubt", _sentences(filter(None, [manifest.how_to_accept]))),
         Topic(
@@ -120,7 +120,7 @@ def topics_of(manifest: Manifest) -> list[Topic]:
         ),
         Topic("Still failing", "problem", old_failures, "Still failing"),
         removed_topic(manifest.changes),
-        Topic("Uncertain budgets", "doubt", _by_pair(manifest.uncertain_gates, rows), "Budget uncertain"),
+        Topic("Uncertain budgets", "doubt", _by_pair(manifest, "uncertain", rows), "Budget uncertain"),
         Topic("Notes", "doubt", _notes(manifest), "Note"),
         Topic(
             "Cautions", "problem", [TopicItem(line.label, text) for line in lines for text in line.rollbacks]
@@ -284,26 +284,13 @@ def _remedy(row: ResultRow) -> tuple[str, ...]:
     return tuple(filter(None, [row.remedy, *(f"Add to that entry: `{line}`" for line in lines)]))
 
 
-def _by_pair(sentences: Sequence[str], rows: dict[PairKey, ResultRow]) -> list[TopicItem]:
-    """Merge the sentences about each pair into one finding.
-
-    A run stores each sentence with its pair's label and a colon in front.
-    """
-    keys = {pair_label(row): key for key, row in rows.items()} if sentences else {}
-    texts: dict[str, list[str]] = defaultdict(list)
-    for sentence in sentences:
-        label = max((start for start in _possible_labels(sentence) if start in keys), key=len, default="")
-        texts[label].append(sentence.removeprefix(f"{label}: "))
-    return [TopicItem(label, "; ".join(said), pair=keys.get(label)) for label, said in texts.items()]
-
-
-def _possible_labels(sentence: str) -> Iterator[str]:
-    """Yield the sentence up to each of its colons.
-
-    Any of these may be the label, since a model's name can contain a colon.
-    """
-    parts = sentence.split(": ")
-    return (": ".join(parts[:end]) for end in range(1, len(parts)))
+def _by_pair(manifest: Manifest, outcome: GateOutcome, rows: dict[PairKey, ResultRow]) -> list[TopicItem]:
+    """Return one item for each pair that has gates with this outcome."""
+    texts: dict[PairKey, list[str]] = defaultdict(list)
+    for finding in manifest.pair_findings:
+        if finding.outcome == outcome:
+            texts[finding.pair].append(finding.text)
+    return [TopicItem(pair_label(rows[key]), "; ".join(said), pair=key) for key, said in texts.items()]
 
 
 def _notes(manifest: Manifest) -> list[TopicItem]:

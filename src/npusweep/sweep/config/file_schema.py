@@ -88,8 +88,11 @@ class DeviceEntry(Section):
         names = [key for key in data if fold_key(key) == "name"]
         if not bases:
             bases, names = names, []
-        if len(bases) != 1 or len(names) > 1:
-            raise ValueError("needs exactly one `device`: a catalogue name or a YAML file.")
+        if not bases:
+            raise ValueError("needs the key `device`, with a catalogue name or a YAML file.")
+        for keys in (bases, names):
+            if len(keys) > 1:
+                raise ValueError(f"has both `{keys[0]}` and `{keys[1]}`, which mean the same. Keep only one.")
         changes = {key: value for key, value in data.items() if key not in bases + names}
         return {"device": data[bases[0]], "name": data[names[0]] if names else None, "changes": changes}
 

@@ -16,7 +16,7 @@ from npusweep.sweep.gates.checks import (
 from npusweep.sweep.gates.pinned_baseline import baseline_results
 from npusweep.sweep.gates.reference_tracker import ComparisonTargets, ReferenceTracker
 from npusweep.sweep.runs.history import History
-from npusweep.sweep.runs.manifest import Manifest
+from npusweep.sweep.runs.manifest import Manifest, PairFinding
 from npusweep.sweep.runs.migrations.unnamed_runs import adopt_unnamed_runs
 from npusweep.sweep.runs.output_folder import OutputFolder, pinned_run
 from npusweep.sweep.runs.records import Run
@@ -62,8 +62,13 @@ def _with_gates(
         *slowdown_findings(manifest, comparison.changes, targets.earlier, manifest.max_slowdown_percent),
         *((row, _lost(name)) for row in manifest.results if (name := targets.lost_runs.get(row.key))),
     ]
-    gates = gates_of([*over_budget, *slower], fail_unchecked=run.sweep.compare.fail_unchecked)
-    doubts = ((row, budget_doubt(row, budgets[row.model])) for row in manifest.results)
+    findings = [*over_budget, *slower]
+    gates = gates_of(findings, fail_unchecked=run.sweep.compare.fail_unchecked)
+    doubts = [(row, doubt) for row in manifest.results if (doubt := budget_doubt(row, budgets[row.model]))]
+    pair_findings = (
+        *(PairFinding(pair=row.key, outcome="broken", text=one.text) for row, one in findings if one.broken),
+        *(PairFinding(pair=row.key, outcome="uncertain", text=doubt) for row, doubt in doubts),
+    )
     return manifest.model_copy(
         update={
             "compared_with": comparison.against,
@@ -71,7 +76,8 @@ def _with_gates(
             "comparison_notes": comparison.notes,
             "broken_gates": gates.broken,
             "unchecked_gates": gates.unchecked,
-            "uncertain_gates": tuple(f"{pair_label(row)}: {doubt}" for row, doubt in doubts if doubt),
+            "uncertain_gates": tuple(f"{pair_label(row)}: {doubt}" for row, doubt in doubts),
+            "pair_findings": pair_findings,
             "how_to_accept": how_to_accept if any(one.broken for _, one in slower) else None,
         }
     )

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError, WrapSerializer
 
@@ -22,7 +22,7 @@ from npusweep.sweep.runs.identity_keys import identity_keys_in
 from npusweep.sweep.runs.json_hash import json_hash
 from npusweep.sweep.runs.migrations.name_file import adopted_identity
 from npusweep.sweep.runs.migrations.steps import migrated
-from npusweep.sweep.runs.records import Run
+from npusweep.sweep.runs.records import PairKey, Run
 from npusweep.sweep.runs.schema import SCHEMA_VERSION, ChangeRow, ResultRow, in_column_order, result_row
 
 MANIFEST_FILE = "run.json"
@@ -30,7 +30,18 @@ MANIFEST_FILE = "run.json"
 SHAPING_KEYS = {"inputs", "dims", "sizes", "zero_weights", "io_layouts", "precision", "llm"}
 _PACKAGES = ("npusweep", "onnx", "onnx-ir", "onnxruntime", "numpy", "scipy", "pandas", "prefect")
 
+GateOutcome = Literal["broken", "uncertain"]
 _StoredRow = Annotated[ResultRow, WrapSerializer(lambda row, serialize: in_column_order(serialize(row)))]
+
+
+class PairFinding(BaseModel):
+    """One reason why a pair broke a gate, or may break its budget on the real chip."""
+
+    model_config = ConfigDict(frozen=True)
+
+    pair: PairKey
+    outcome: GateOutcome
+    text: str
 
 
 class Manifest(BaseModel):
@@ -67,6 +78,8 @@ class Manifest(BaseModel):
     # A message for each latency budget that lies inside its pair's uncertainty range, whether or not it is
     # met.
     uncertain_gates: tuple[str, ...] = ()
+    # The broken and uncertain gates again, each with its pair's key, by which reports group and link them.
+    pair_findings: tuple[PairFinding, ...] = ()
     # Notes about earlier runs that were damaged or gone when this run was compared with them.
     comparison_notes: tuple[str, ...] = ()
     # The facts that explain a change to a model, by model name and then by variant.

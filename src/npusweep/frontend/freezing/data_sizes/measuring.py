@@ -39,8 +39,8 @@ class _Slot(NamedTuple):
     is_loop: bool = False
 
 
-class _Part(NamedTuple):
-    """A part of the measurement vector, and the slots that it consists of.
+class _Segment(NamedTuple):
+    """A segment of the measurement vector, and the slots that it consists of.
 
     The vector holds doubles, because Max supports doubles in every opset but integers only in later ones.
     """
@@ -93,14 +93,14 @@ class _SizeRecorder:
         self._main_graph = model.graph
         self._added = 0
 
-    def part_of(self, graph: ir.Graph, first: list[_Part]) -> _Part:
+    def part_of(self, graph: ir.Graph, first: list[_Segment]) -> _Segment:
         parts = [*first, *(part for node in list(graph) for part in self._parts_of(node, graph))]
         # A dummy last entry keeps the vector from being empty.
         vectors = [*(part.vector for part in parts), self._constant([_UNSET])]
         slots = [*(slot for part in parts for slot in part.slots), _Slot("", 0)]
-        return _Part(self._typed(self._add(graph, "Concat", vectors, axis=0), slots), slots)
+        return _Segment(self._typed(self._add(graph, "Concat", vectors, axis=0), slots), slots)
 
-    def _parts_of(self, node: ir.Node, graph: ir.Graph) -> Iterator[_Part]:
+    def _parts_of(self, node: ir.Node, graph: ir.Graph) -> Iterator[_Segment]:
         op = operator_name(node)
         for value in list(node.outputs) if entry_of(op).category not in _FOLLOWERS else ():
             # The measuring nodes that this class added have no inferred facts, so they are skipped.
@@ -115,24 +115,24 @@ class _SizeRecorder:
             body, states = attribute(node, "body"), len(node.inputs) - attribute(node, "num_scan_inputs")
             yield self._carried(node, self.part_of(body, []), states, body_offset=0)
 
-    def _shape_part(self, graph: ir.Graph, value: ir.Value, rank: int) -> _Part:
+    def _shape_part(self, graph: ir.Graph, value: ir.Value, rank: int) -> _Segment:
         shape = self._add(graph, "Cast", [self._add(graph, "Shape", [value])], to=int(ir.DataType.DOUBLE))
         padded = self._add(
             graph, "Concat", [self._constant([1]), shape, self._constant([_UNSET] * rank)], axis=0
         )
         vector = self._add(graph, "Gather", [padded, self._constant(range(rank + 1), np.int64)])
-        return _Part(vector, [_Slot(value.name or "", rank)])
+        return _Segment(vector, [_Slot(value.name or "", rank)])
 
-    def _if_part(self, node: ir.Node) -> _Part:
+    def _if_part(self, node: ir.Node) -> _Segment:
         branches = [attribute(node, name) for name in ("then_branch", "else_branch")]
         parts = [self.part_of(branch, []) for branch in branches]
         slots = [slot for part in parts for slot in part.slots]
         for branch, own in zip(branches, parts, strict=True):
             vectors = [part.vector if part is own else self._unset(part.slots) for part in parts]
             branch.outputs.append(self._typed(self._add(branch, "Concat", vectors, axis=0), slots))
-        return _Part(self._new_output(node, len(node.outputs)), slots)
+        return _Segment(self._new_output(node, len(node.outputs)), slots)
 
-    def _loop_parts(self, node: ir.Node, graph: ir.Graph) -> Iterator[_Part]:
+    def _loop_parts(self, node: ir.Node, graph: ir.Graph) -> Iterator[_Segment]:
         """Yield the part of the vector that holds a Loop's iteration count and the shapes in its body.
 
         The entry that says that the Loop was reached is written outside the body, which may never run.
@@ -140,13 +140,13 @@ class _SizeRecorder:
         body = attribute(node, "body")
         counter = self._add(body, "Cast", [body.inputs[0]], to=int(ir.DataType.DOUBLE))
         entry = self._add(body, "Reshape", [counter, self._constant([1], np.int64)])
-        part = self.part_of(body, [_Part(entry, [])])
+        part = self.part_of(body, [_Segment(entry, [])])
         node.resize_inputs(max(len(node.inputs), 2))
         carried = self._carried(node, part, len(node.inputs) - 2, body_offset=2)
         vector = self._add(graph, "Concat", [self._constant([1]), carried.vector], axis=0)
-        yield _Part(vector, [_Slot(counter_of(node), 1, is_loop=True), *part.slots])
+        yield _Segment(vector, [_Slot(counter_of(node), 1, is_loop=True), *part.slots])
 
-    def _carried(self, node: ir.Node, part: _Part, states: int, body_offset: int) -> _Part:
+    def _carried(self, node: ir.Node, part: _Segment, states: int, body_offset: int) -> _Segment:
         """Add a last loop-carried value to a Loop or Scan: the maximum of `part` over its iterations."""
         body, is_loop = attribute(node, "body"), bool(body_offset)
         start = self._constant([_UNSET] * (_length(part.slots) + is_loop))
@@ -161,7 +161,7 @@ class _SizeRecorder:
         node.resize_inputs(len(inputs))
         for index, value in enumerate(inputs):
             node.replace_input_with(index, value)
-        return _Part(self._new_output(node, states), part.slots)
+        return _Segment(self._new_output(node, states), part.slots)
 
     def _new_output(self, node: ir.Node, place: int) -> ir.Value:
         """Insert a new output at position `place`, and return it.

@@ -42,13 +42,13 @@ def first_trailing_axis(call: Call) -> int | None:
     return axes[0] - len(shape)
 
 
-class _Normalization(NamedTuple):
+class _LayerNormMatch(NamedTuple):
     x: ir.Value
     axis: int
     epsilon: float
 
 
-def _match(editor: Editor, division: ir.Node) -> _Normalization | None:
+def _match(editor: Editor, division: ir.Node) -> _LayerNormMatch | None:
     centring, root = producer(division.inputs[0], "Sub"), private_producer(division.inputs[1], "Sqrt")
     if centring is None or root is None:
         return None
@@ -61,7 +61,7 @@ def _match(editor: Editor, division: ir.Node) -> _Normalization | None:
         if variance is None or epsilon is None or first_reduced_axis(editor, variance) != axis:
             continue
         if factors(editor, operand(variance)) == (1.0, [centring.outputs[0]] * 2):
-            return _Normalization(x, axis, epsilon)
+            return _LayerNormMatch(x, axis, epsilon)
     return None
 
 

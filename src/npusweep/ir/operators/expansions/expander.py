@@ -193,7 +193,10 @@ class Expander:
         return self.emit("MatMul", [left, right], [result or Fact(left.dtype, grid)], label, kind)[0]
 
     def view(self, term: Term, shape: Sequence[Dim] | None = None, dtype: ir.DataType | None = None) -> Term:
-        """Return the term, or a contiguous range of it, under another shape or type. A view costs nothing."""
+        """Return the same tensor with another shape or element type, which takes no time on any device.
+
+        A shape with fewer elements stands for a slice of the tensor that is read in place.
+        """
         shape = term.shape if shape is None else tuple(shape)
         if shape == term.shape and dtype in (None, term.dtype):
             return term

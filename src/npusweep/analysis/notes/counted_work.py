@@ -75,7 +75,7 @@ class NoTimedWork:
         return "No throughput or utilisation is given, because no operator takes any time."
 
 
-WorkloadNote: TypeAlias = Assumption | UncountedWork | BatchRunInParts | UnknownWeightValues | NoTimedWork
+CountedWorkNote: TypeAlias = Assumption | UncountedWork | BatchRunInParts | UnknownWeightValues | NoTimedWork
 
 
 def uncounted_operators(plan: Plan) -> tuple[str, ...]:
@@ -87,7 +87,7 @@ def uncounted_operators(plan: Plan) -> tuple[str, ...]:
     return tuple(sorted({node.op for node in nodes if isinstance(node.kind, kinds.Opaque)} - _BOOKKEEPING))
 
 
-def workload_notes(plan: Plan, uncounted: tuple[str, ...]) -> Iterator[WorkloadNote]:
+def counted_work_notes(plan: Plan, uncounted: tuple[str, ...]) -> Iterator[CountedWorkNote]:
     """Yield the notes on uncounted operators and on the batch, and then the model's own assumptions."""
     if uncounted:
         yield UncountedWork(uncounted)
