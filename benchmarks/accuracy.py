@@ -52,7 +52,7 @@ def targets(table: pd.DataFrame, check: vela.VelaCheck) -> list[tuple[str, float
     found = []
     for name, score in device_scores(table).iterrows():
         measure, most = next(
-            (one for start, one in TARGETS_PERCENT.items() if name.startswith(start)), (0, 0)
+            (one for start, one in TARGETS_PERCENT.items() if str(name).startswith(start)), (0, 0)
         )
         if measure:
             found.append((f"{name}, {measure}", score[measure], most))

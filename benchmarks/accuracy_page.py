@@ -25,7 +25,7 @@ VENDORS = {
 
 
 class RangeScore(NamedTuple):
-    count: int
+    measurements: int
     held_percent: float
     # The median ratio of a range's high end to its low end.
     width: float
@@ -62,7 +62,7 @@ def device_scores(table: pd.DataFrame, by: str | list[str] = "device") -> pd.Dat
             }
         )
 
-    return table.groupby(by).apply(scored)
+    return pd.DataFrame(table.groupby(by).apply(scored))
 
 
 def vela_scores(check: VelaCheck) -> dict[tuple[str, str], VelaScore]:
@@ -114,7 +114,9 @@ def _family_cells(table: pd.DataFrame) -> dict[str, list[str]]:
     return {
         vendor: [
             f"{family} {error:.0f}% ({count})"
-            for family, error, count in scores.loc[vendor].sort_values("error", ascending=False).itertuples()
+            for family, error, count in pd.DataFrame(scores.loc[vendor])
+            .sort_values("error", ascending=False)
+            .itertuples()
         ]
         for vendor in VENDORS
     }

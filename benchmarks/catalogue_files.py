@@ -41,7 +41,7 @@ def record_evidence(name: str, evidence: Evidence) -> None:
 
 
 def _content(name: str) -> dict[str, Any]:
-    return yaml.safe_load((CATALOGUE / f"{name}.yaml").read_text(encoding="utf-8"))
+    return dict(yaml.safe_load((CATALOGUE / f"{name}.yaml").read_text(encoding="utf-8")))
 
 
 def _write(name: str, content: Mapping[str, Any]) -> None:

@@ -47,7 +47,8 @@ def model_of(shape: str, node_count: int) -> onnx.ModelProto:
     Every convolution has different weights, so that freezing can't merge any of them.
     """
     rng = np.random.default_rng(0)
-    nodes, weights, ends = [], [], []
+    nodes, weights = [], []
+    ends: list[str] = []
     for at in range(node_count // 2):
         source = ends.pop() if ends and shape == "chain" else "x"
         values = rng.standard_normal((_CHANNELS, _CHANNELS, 3, 3), np.float32)
@@ -58,9 +59,7 @@ def model_of(shape: str, node_count: int) -> onnx.ModelProto:
         ends.append(f"e{at}")
     channels = _CHANNELS * (len(ends) if shape == "concat" else 1)
     if shape in ("concat", "sum"):
-        nodes.append(
-            helper.make_node(shape.title(), ends, ["y"], **({"axis": 1} if shape == "concat" else {}))
-        )
+        nodes.append(helper.make_node(shape.title(), ends, ["y"], axis=1 if shape == "concat" else None))
         ends = ["y"]
 
     def image(name: str, channels: int) -> onnx.ValueInfoProto:

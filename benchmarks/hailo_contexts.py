@@ -70,14 +70,17 @@ def searched_capacities(
     All devices are assumed to have the same SRAM per core.
     """
     agreeing = {
-        name: sum(
-            np.outer(case.kib_per_core <= KIB_PER_CORE, case.controllers <= CONTROLLERS) == case.is_one
-            for case in own
-            if case.is_clear and case.network != left_out
+        name: np.sum(
+            [
+                np.outer(case.kib_per_core <= KIB_PER_CORE, case.controllers <= CONTROLLERS) == case.is_one
+                for case in own
+                if case.is_clear and case.network != left_out
+            ],
+            axis=0,
         )
         for name, own in cases.items()
     }
-    row = _middle_of_the_best(sum(counts.max(axis=1) for counts in agreeing.values()))
+    row = _middle_of_the_best(np.sum([counts.max(axis=1) for counts in agreeing.values()], axis=0))
     return {
         name: ContextCapacity(CONTROLLERS[_middle_of_the_best(counts[row])], KIB_PER_CORE[row])
         for name, counts in agreeing.items()
@@ -89,15 +92,17 @@ def _middle_of_the_best(counts: np.ndarray) -> int:
     return int(best[len(best) // 2])
 
 
+def _cores_of(name: str) -> int:
+    return int(load_device(name).value_of("cores"))
+
+
 def cases_of(name: str, files: ModelFiles) -> list[Case]:
     rows = {(one.network, one.batch): one for one in read_measurements(REFERENCE / "latencies.csv", name)}
     costs, cases = CostModel(load_device(name)), []
     for single in (one for one in rows.values() if one.batch == 1):
         plan = compile_graph(files.graph_of(single, None), costs)
         controllers = sum(context.controllers for context in plan.contexts)
-        kib_per_core = (
-            sum(context.memory_bytes for context in plan.contexts) / 1024 / costs.device.hardware.cores
-        )
+        kib_per_core = sum(context.memory_bytes for context in plan.contexts) / 1024 / _cores_of(name)
         gain = 8 * single.latency_ms / rows[single.network, 8].latency_ms
         cases.append(Case(single.network, controllers, kib_per_core, plan.context_count, gain))
     return cases
@@ -108,7 +113,7 @@ def main(folder: Path) -> None:
     all_cases = {name: cases_of(name, files) for name in DEVICES}
     capacities = searched_capacities(all_cases)
     for name, cases in all_cases.items():
-        sram_kib = capacities[name].kib_per_core * load_device(name).cores
+        sram_kib = capacities[name].kib_per_core * _cores_of(name)
         print(f"{name}: controllers {capacities[name].controllers:.1f}, sram_kib {sram_kib:.0f}")
         verdicts = {
             "as in the catalogue": [(case.contexts == 1) == case.is_one for case in cases],

@@ -45,7 +45,7 @@ STAGES: dict[str, tuple[Stage, list[str]]] = {
 }
 
 
-def seconds_to_end(stage: Stage, options: list[str], folder: Path, out: Path) -> tuple[float, int]:
+def seconds_to_end(stage: Stage, options: list[str], folder: Path, out: Path) -> tuple[float, int | None]:
     environment = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT_")}
     command = [sys.executable, "-m", "npusweep", "run", "sweep.yaml", "--no-verify", f"--out={out}", *options]
     with psutil.Popen(

@@ -11,7 +11,7 @@ import sysconfig
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 CHANNELS, CONV_LAYERS = 1024, 30
 FEATURES, DENSE_LAYERS = 4096, 18
@@ -32,7 +32,8 @@ def build(path: Path) -> None:
     from onnx import helper
 
     random, data = np.random.default_rng(0), path.with_suffix(".weights")
-    nodes, tensors = [], []
+    nodes: list[onnx.NodeProto] = []
+    tensors: list[onnx.TensorProto] = []
 
     def weight(*shape: int, around: float = 0.0, width: float = 0.2) -> str:
         content = (random.random(shape, np.float32) - 0.5) * width + around
@@ -49,7 +50,7 @@ def build(path: Path) -> None:
         tensors.append(tensor)
         return tensor.name
 
-    def then(op_type: str, *operands: str, **attributes: object) -> None:
+    def then(op_type: str, *operands: str, **attributes: Any) -> None:
         inputs = [f"t{len(nodes)}", *operands]
         nodes.append(helper.make_node(op_type, inputs, [f"t{len(nodes) + 1}"], **attributes))
 

@@ -40,7 +40,7 @@ REPEATS = 3
 # This device has two layouts that a layer may mix, which gives the planner the most choices.
 SCALING_DEVICE = "ethos-u65-512"
 # These devices are skipped, because each has the same layouts as another device in the catalogue.
-SIBLINGS = ("hailo-8l", "hailo-10h", "imx93", "qcs6490", "ra8p1", "snapdragon-8gen3")
+SIBLINGS: tuple[str, ...] = ("hailo-8l", "hailo-10h", "imx93", "qcs6490", "ra8p1", "snapdragon-8gen3")
 SIBLINGS += ("rk3562", "rk3568", "rk3576", "rk3576-2core", "rk3588-3core")
 
 

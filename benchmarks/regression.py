@@ -21,7 +21,7 @@ def left_out_predictions_ms(networks: Sequence[Network]) -> dict[tuple[str, str 
         for one in measured.measurements
         if (one.batch or 1) == 1
     ]
-    predictions = {}
+    predictions: dict[tuple[str, str | None], float] = {}
     for name, precision, counts, _ in rows:
         others = [row for row in rows if row[0] != name]
         others = [row for row in others if row[1] == precision] or others

@@ -32,6 +32,7 @@ def large_run() -> Run:
         record, graph = lower_model(
             ModelSpec(name=path.stem, source=str(path)), "default", Settings(), verify=False
         )
+        assert graph is not None, record.error
         distinct.append((record, [simulate(graph, device) for device in devices]))
     models, pairs = [], []
     for index in range(MODELS):

@@ -9,6 +9,7 @@ from scipy.optimize import least_squares
 
 from npusweep.analysis.calibration.joint_fit import LOSS, PULL_TO_START, USUAL_ERROR, relative_errors
 from npusweep.analysis.calibration.networks import MeasuredGraph, Network
+from npusweep.compiler.timing.mac_arrays.keys import ArrayHardware
 from npusweep.compiler.timing.mac_arrays.weight_coding import stored_share
 from npusweep.devices.device import Device
 from npusweep.ir.precision import WIDTHS
@@ -45,17 +46,17 @@ def left_out_predictions_ms(networks: Sequence[Network], device: Device) -> list
 
 
 def _table(measured: MeasuredGraph, device: Device) -> _Table:
-    graph, size = measured.graph, WIDTHS[device.hardware.precision].activation_bytes
+    hardware = device.hardware
+    assert isinstance(hardware, ArrayHardware)
+    graph, size = measured.graph, WIDTHS[hardware.precision].activation_bytes
     nodes = [node for node in graph.nodes if node.kind.category not in _FUSED_AWAY]
     rows = []
     for node in nodes:
         tensors = [*graph.inputs_of(node), *node.outputs]
         weights = sum(tensor.elements for tensor in tensors if tensor.constant)
         activations = sum(tensor.elements for tensor in tensors) - weights
-        coded = sum(one.elements * stored_share(one.zero_share, device) for one in tensors if one.constant)
-        rows.append(
-            (graph.macs_of(node) / device.hardware.peak_macs_per_cycle, coded * size, activations * size)
-        )
+        coded = sum(one.elements * stored_share(one.zero_share, hardware) for one in tensors if one.constant)
+        rows.append((graph.macs_of(node) / hardware.peak_macs_per_cycle, coded * size, activations * size))
     covered = [[one.layer in (None, node.name) for node in nodes] for one in measured.measurements]
     return _Table(measured, np.array(rows).T, np.array(covered, float))
 
@@ -63,7 +64,8 @@ def _table(measured: MeasuredGraph, device: Device) -> _Table:
 def _cycles(logarithms: Numbers, table: _Table) -> Numbers:
     efficiency, rate, share, overhead = np.exp(logarithms)
     peak_cycles, weight_bytes, activation_bytes = table.layers
-    return np.maximum(peak_cycles / efficiency, (weight_bytes + share * activation_bytes) / rate) + overhead
+    transfer_cycles = (weight_bytes + share * activation_bytes) / rate
+    return np.asarray(np.maximum(peak_cycles / efficiency, transfer_cycles) + overhead)
 
 
 def _fit(tables: Sequence[_Table], device: Device) -> Numbers:

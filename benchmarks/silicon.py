@@ -7,6 +7,7 @@ import csv
 import multiprocessing
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
 import regression
@@ -130,7 +131,7 @@ def _rows(member: FitMember, by_network: list[Prediction], by_family: list[Predi
         for network in member.networks
         for one in predictions_of(network, device, device)
     }
-    for one, family_left_out in zip(by_network, by_family or [None] * len(by_network), strict=True):
+    for one, family_left_out in zip_longest(by_network, by_family):
         others = [other for other in by_family or by_network if other.network != one.network]
         other_families = [other for other in others if not one.family or other.family != one.family]
         yield {
