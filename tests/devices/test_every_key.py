@@ -318,3 +318,30 @@ def test_an_idle_key_is_an_error_with_timing_and_a_note_without(keys, named, rea
     path.write_text(f"{keys}\ntiming: {older.hardware.timing}", encoding="utf-8")
     with pytest.raises(ConfigError, match=rf"chip.yaml, line 2: {named}: has no effect, because .*{reason}"):
         load_device(path)
+
+
+@pytest.mark.parametrize(
+    ("keys", "error"),
+    [
+        ("layer_overhead_cycles: banana", "line 2: layer_overhead_cycles: should be a number"),
+        ("weight_overlap: 7", "line 2: weight_overlap: .*not 7"),
+        ("blocks: {foo: 1}", "line 2: blocks.foo: unknown key"),
+        ("elements_per_cycle: {divide: true}", "line 2: elements_per_cycle.divide: should be a number"),
+        ("calibration: {layer_overhead_cycles: 3}", "line 2: calibration.layer_overhead_cycles: "),
+        ("weight_overlap: 0.5\nWeight-Overlap: 1", "duplicate of the key 'weight_overlap'"),
+        ("timing: tiled\nTiming: streaming", "duplicate of the key 'timing'"),
+    ],
+)
+def test_a_key_of_another_timing_model_must_still_be_valid(keys, error, tmp_path):
+    (tmp_path / "chip.yaml").write_text(f"extends: hailo-8\n{keys}", encoding="utf-8")
+    with pytest.raises(ConfigError, match=error):
+        load_device(tmp_path / "chip.yaml")
+
+
+def test_null_silences_the_note_on_an_inherited_key(tmp_path):
+    path, edit = tmp_path / "chip.yaml", "extends: ethos-u55-128\nlayouts: [NHWC]\n"
+    path.write_text(edit, encoding="utf-8")
+    idle = [one.dotted for one in load_device(path).idle_keys]
+    assert idle == ["mixes_layouts", "unblocked_io"]
+    path.write_text(edit + "".join(f"{key}: null\n" for key in idle), encoding="utf-8")
+    assert load_device(path).idle_keys == ()

@@ -163,6 +163,26 @@ def test_a_key_without_effect_costs_no_evidence(board):
     assert idle.evidence == load_device(board).evidence
 
 
+@pytest.mark.parametrize("name", ["hailo-8", "hailo-10h", "ethos-u55-128"])
+def test_another_timing_model_costs_the_evidence(name, tmp_path):
+    (tmp_path / "chip.yaml").write_text(f"extends: {name}\ntiming: tiled")
+    evidence = load_device(tmp_path / "chip.yaml").evidence
+    assert (evidence.kind, evidence.lost_because) == (
+        "unvalidated",
+        f"its hardware differs from that of {name} in timing",
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "value"), [("eyeriss", "pipeline", {}), ("ethos-u65-512", "cascades", False)]
+)
+def test_only_the_edited_key_is_said_to_differ(name, key, value, tmp_path):
+    (tmp_path / "chip.yaml").write_text(yaml.safe_dump({"extends": name, key: value}))
+    device = load_device(tmp_path / "chip.yaml")
+    assert [one for one, origin in device.provenance.items() if "differs from" in origin] == [key]
+    assert device.evidence.lost_because.endswith(f" in {key}")
+
+
 def test_the_seal_of_a_file_never_changes():
     assert seal_of(load_device(RELEASED / "eyeriss.yaml")) == "hw-ca0dfe1a1f32"
 

@@ -48,6 +48,7 @@ def calibrate(
     """Fit a device to measurements, and record its error on networks left out of the fit."""
     from npusweep.analysis.calibration import fit
     from npusweep.analysis.calibration.diagnosis import diagnose
+    from npusweep.analysis.notes.idle_keys import idle_key_notes
     from npusweep.devices.catalogue import device_files, load_device
     from npusweep.devices.device_text import save_device
     from npusweep.ir.precision import precision_named
@@ -67,6 +68,8 @@ def calibrate(
         )
     save_device(result.device.model_copy(update={"name": output.stem}), output)
     show_calibration(console(), result, output)
+    for note in idle_key_notes(base):
+        complain(f"warning: {note}", "yellow")
     if not result.predictions:
         complain(
             "warning: the error can't be estimated from fewer than three networks, "

@@ -131,7 +131,7 @@ class Device(DeviceSection):
         return device.model_copy(update={"idle_keys": tuple(idle)}) if device is not self else self
 
     def _idle_candidates(self) -> Iterator[tuple[NestedKey, str]]:
-        for dotted, reason in (*self.hardware.idle_keys(), *self.toolchain.idle_keys()):
+        for dotted, reason in (*self.hardware.idle_key_candidates(), *self.toolchain.idle_key_candidates()):
             # An operator's name under `limits` may itself have dots, as in `com.microsoft.Gelu`.
             head, _, rest = dotted.partition(".")
             yield tuple(filter(None, (head, *rest.rsplit(".", 1)))), reason

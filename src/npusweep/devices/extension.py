@@ -27,7 +27,9 @@ def extended(base: Device, changes: Mapping[str, Any], validate: Validator = Dev
     stated = folded(changes)
     content = _merged_content(base, {k: v for k, v in changes.items() if fold_key(k) != "accuracy"})
     device = validate(content)
-    changed = list(_changed_keys(base.file_keys(), device.file_keys()))
+    # An edit can reset other keys, by making them idle or choosing another timing model. Only edits count.
+    differing = _changed_keys(base.file_keys(), device.file_keys())
+    changed = [key for key in differing if key.partition(".")[0] in stated]
     evidence = holding_evidence(device, [base.evidence]) or catalogue_evidence(device)
     if "accuracy" in stated and not _only_repeats(stated["accuracy"], base.evidence):
         record = _own_record(stated["accuracy"], evidence, base.evidence)

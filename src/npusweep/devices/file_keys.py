@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
+from pydantic import create_model
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from npusweep.devices.device_section import IdleKey, NestedKey
+from npusweep.devices.device_section import DeviceSection, IdleKey, NestedKey
+from npusweep.devices.fit_ranges import Range
 from npusweep.devices.hardware import Hardware
 from npusweep.devices.timing_models import TIMING_MODELS
 from npusweep.devices.toolchain import Toolchain
@@ -32,6 +34,7 @@ def folded(section: object) -> dict[str, Any]:
 
 def sorted_into_parts(content: Mapping[str, Any], label_keys: Set[str]) -> dict[str, Any]:
     """Return the fields of a `Device`. Keys that only other timing models have become its idle keys."""
+    _refuse_duplicates(content, ())
     timing = _timing_of(content)
     schema, toolchain_keys = TIMING_MODELS[timing].hardware, fields_of(Toolchain)
     labels: dict[str, Any] = {}
@@ -98,6 +101,7 @@ def _without_foreign_keys(
     content: Mapping[str, Any], schema: Any, section: NestedKey, foreign: list[tuple[NestedKey, Any]]
 ) -> dict[str, Any]:
     """Remove the keys that only other timing models have. Those that are set are added to `foreign`."""
+    _refuse_duplicates(content, section)
     fields, kept = fields_of(schema), {}
     for key, value in content.items():
         nested = (*section, fold_key(key))
@@ -109,8 +113,25 @@ def _without_foreign_keys(
             # Validation refuses this key.
             kept[key] = value
         elif value is not None and not _is_default(value, field):
+            _validate_at(nested, Annotated[field.annotation, field], value)
             foreign.append((nested, value))
     return kept
+
+
+def _refuse_duplicates(content: Mapping[str, Any], section: NestedKey) -> None:
+    seen = set()
+    for key in content:
+        if (name := fold_key(key)) in seen:
+            raise key_error((*section, str(key)), f"duplicate of the key '{name}'; keep one.")
+        seen.add(name)
+
+
+def _validate_at(key: NestedKey, annotation: Any, value: Any) -> None:
+    """Validate a value that the device's own schema will never see, so that an error points at its key."""
+    for name in reversed(key):
+        field: dict[str, Any] = {name: (annotation, ...)}
+        annotation, value = create_model("ForeignKey", __base__=DeviceSection, **field), {name: value}
+    annotation.model_validate(value)
 
 
 def _is_default(value: Any, field: FieldInfo) -> bool:
@@ -123,16 +144,16 @@ def _fittable_ranges(
     ranges: Mapping[str, Any], schema: type[Hardware], foreign: list[tuple[NestedKey, Any]]
 ) -> dict[str, Any]:
     """Return the entries of `calibration` that this timing model can fit, and add the others to `foreign`."""
+    _refuse_duplicates(ranges, ("calibration",))
     fittable: dict[str, Any] = {}
     for key, bounds in ranges.items():
         name, place = fold_key(key), ("calibration", str(key))
-        if name in fittable:
-            raise key_error(place, f"duplicate of the key '{name}'; keep one.")
         if bounds is None:
             continue
         if name in schema.FITTABLE_KEYS:
             fittable[name] = bounds
         elif any(name in other.FITTABLE_KEYS for other in hardware_schemas()):
+            _validate_at(("calibration",), dict[str, Range], {key: bounds})
             foreign.append((("calibration", name), bounds))
         else:
             raise key_error(place, f"calibration can't fit this key.{_hint(name, schema.FITTABLE_KEYS)}")

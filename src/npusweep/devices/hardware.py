@@ -92,7 +92,7 @@ class Hardware(DeviceSection):
             raise key_error(("layouts",), "Auto is for tensors; list the layouts that the NPU accepts.")
         return self
 
-    def idle_keys(self) -> Iterator[tuple[str, str]]:
+    def idle_key_candidates(self) -> Iterator[tuple[str, str]]:
         """Yield each dotted key that can't change a figure on this hardware, with the reason.
 
         It may be a key of the toolchain. The keys of other timing models need not be listed.

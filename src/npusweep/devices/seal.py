@@ -45,8 +45,10 @@ def matching_seals(device: Device) -> Iterator[tuple[str, Precision]]:
     for precision in (hardware.precision, *earlier_defaults):
         keys = sealed_keys(device.with_values({"precision": precision}))
         yield _hashed(keys), precision
-        if idle:
-            yield _hashed(_with_floats(with_idle_keys(keys, idle))), precision
+        keys = with_idle_keys(keys, idle)
+        # An idle section such as `pipeline` would make these the keys of a chip with another timing model.
+        if idle and keys.get("timing", implied_timing(keys)) == hardware.timing:
+            yield _hashed(_with_floats(keys)), precision
 
 
 def _hashed(keys: Mapping[str, Any]) -> str:

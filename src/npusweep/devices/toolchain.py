@@ -83,7 +83,7 @@ class Toolchain(DeviceSection):
     cascade_ends_off_chip: bool = False
     weight_reserve_kib: NonNegative = 0
 
-    def idle_keys(self) -> Iterator[tuple[str, str]]:
+    def idle_key_candidates(self) -> Iterator[tuple[str, str]]:
         """Yield each dotted key that can't change a figure under this toolchain, with the reason."""
         if not self.cascades:
             yield "cascade_ends_off_chip", "`cascades` is off"

@@ -61,5 +61,6 @@ def test_the_row_of_a_pair_that_does_not_fit_gives_the_reason_first():
 
 def test_keys_without_effect_are_named_with_the_reason():
     assert str(KeysWithoutEffect(("a", "b.c"), "`cascades` is off")) == (
-        "The device's keys `a`, `b.c` have no effect, because `cascades` is off. You can remove them."
+        "The device's keys `a`, `b.c` have no effect, because `cascades` is off. "
+        "Set them to `null` to silence this note."
     )

@@ -75,3 +75,8 @@ def test_the_nightly_flow_keeps_curves_until_the_devices_are_replaced(read, tmp_
 def test_mistakes_name_their_place(read, lines, message):
     with pytest.raises(ConfigError, match=message):
         read(f"device: eyeriss\n  {lines}")
+
+
+def test_a_misspelt_device_key_is_not_taken_for_an_unknown_device(read):
+    with pytest.raises(ConfigError, match="needs the key `device`"):
+        read("{devce: rk3588, name: mine}")

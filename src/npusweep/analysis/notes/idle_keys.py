@@ -17,7 +17,11 @@ class KeysWithoutEffect:
     def __str__(self) -> str:
         keys = ", ".join(f"`{key}`" for key in self.keys)
         subject, pronoun = (f"key {keys} has", "it") if len(self.keys) == 1 else (f"keys {keys} have", "them")
-        return f"The device's {subject} no effect, because {self.reason}. You can remove {pronoun}."
+        # The key may be inherited through `extends`, so deleting a line would not always help.
+        return (
+            f"The device's {subject} no effect, because {self.reason}. "
+            f"Set {pronoun} to `null` to silence this note."
+        )
 
 
 def idle_key_notes(device: Device) -> Iterator[KeysWithoutEffect]:

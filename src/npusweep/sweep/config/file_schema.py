@@ -14,7 +14,7 @@ from npusweep.analysis.budget import Budget
 from npusweep.analysis.preparation.settings import Settings
 from npusweep.formats.field_types import MayBeEmpty, OneOrMore, Text
 from npusweep.formats.section import Section, key_error
-from npusweep.formats.typed_names import fold_key
+from npusweep.formats.typed_names import fold_key, suggestion
 from npusweep.ir.llm import Llm
 from npusweep.ir.precision import Precision
 from npusweep.sweep.config.run_options import Caching, Comparing, Execution
@@ -86,7 +86,8 @@ class DeviceEntry(Section):
             return {"device": data}
         bases = [key for key in data if fold_key(key) in ("device", "extends", "path")]
         names = [key for key in data if fold_key(key) == "name"]
-        if not bases:
+        if not bases and not any(suggestion(str(key), ["device", "extends"]) for key in data):
+            # An entry without `device` names a catalogue device, unless it has a misspelt `device`.
             bases, names = names, []
         if not bases:
             raise ValueError("needs the key `device`, with a catalogue name or a YAML file.")

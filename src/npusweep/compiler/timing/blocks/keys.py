@@ -90,8 +90,8 @@ class BlockHardware(LayerByLayerHardware):
             )
         return self
 
-    def idle_keys(self) -> Iterator[tuple[str, str]]:
-        yield from super().idle_keys()
+    def idle_key_candidates(self) -> Iterator[tuple[str, str]]:
+        yield from super().idle_key_candidates()
         yield "array.accumulators", "`blocks.buffers_kib` gives the room for partial sums"
         yield "elements_per_cycle.reduction", "a reduction runs on the pooling engine or the MAC array"
         if self.blocks.transposes_by_dma:

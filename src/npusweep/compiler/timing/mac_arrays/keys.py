@@ -143,8 +143,8 @@ class ArrayHardware(Hardware):
     weight_padding_bits: NonNegative = 0
     channel_parameter_bytes: NonNegative = 4
 
-    def idle_keys(self) -> Iterator[tuple[str, str]]:
-        yield from super().idle_keys()
+    def idle_key_candidates(self) -> Iterator[tuple[str, str]]:
+        yield from super().idle_key_candidates()
         dataflow = self.array.dataflow
         if dataflow != "channel-parallel":
             yield "array.other_pixels", f"the array is {dataflow}"

@@ -65,8 +65,8 @@ class StreamingHardware(ArrayHardware):
     elements_per_cycle: DetailedVectorRates
     pipeline: Pipeline
 
-    def idle_keys(self) -> Iterator[tuple[str, str]]:
-        yield from super().idle_keys()
+    def idle_key_candidates(self) -> Iterator[tuple[str, str]]:
+        yield from super().idle_key_candidates()
         for key in _PLANNER_KEYS:
             yield key, "each stage of a pipeline keeps its own weights and rows on chip"
         yield "elements_per_cycle.activation", "a pipeline applies an activation in the stage before it"
