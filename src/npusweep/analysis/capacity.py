@@ -14,7 +14,7 @@ from npusweep.analysis.notes.memory import (
     NoMinimumSram,
     SramTooSmall,
 )
-from npusweep.compiler.memory.lifetimes import NO_ROOM
+from npusweep.compiler.plan.off_chip_reason import OffChipReason
 from npusweep.compiler.plan.plan import Plan
 from npusweep.devices.hardware import Hardware
 
@@ -59,7 +59,7 @@ def _shortfalls(
     forced_off_chip = (
         DramMissing(one.tensors[0], one.off_chip_reason)
         for one in activations
-        if one.off_chip_reason and one.off_chip_reason != NO_ROOM
+        if one.off_chip_reason and one.off_chip_reason != OffChipReason.NO_ROOM
     )
     arena_bytes = max(path.arena_bytes for path in plan.paths)
     if hardware.dram_mib == 0 and (first := next(forced_off_chip, None)):

@@ -52,10 +52,13 @@ def compare(
     later = read_run(after)
     earlier = history.last_results(later.manifest, follow_renames=gated)
     comparison = compare_with(history, earlier, later.manifest, lambda keys: dict(later.layers_of(keys)))
+    pair_errors = {row.key: row.error for row in later.manifest.results}
     failures = [
         (change, finding)
         for change in (comparison.changes if gated else ())
-        for finding in failure_findings(change, later_is_damaged=bool(later.damage))
+        for finding in failure_findings(
+            change, pair_errors.get(change.key), later_is_damaged=bool(later.damage)
+        )
     ]
     slower = slowdown_findings(later.manifest, comparison.changes, earlier, max_slowdown)
     gates = gates_of([*slower, *failures], fail_unchecked=fail_unchecked)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import fsum
 from typing import get_args
 
-from npusweep.compiler.memory.lifetimes import NO_ROOM
+from npusweep.compiler.plan.off_chip_reason import OffChipReason
 from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.timing.layer import Layer
 from npusweep.compiler.timing.timeline import Timeline
@@ -90,7 +90,7 @@ def _graph_features(graph: ComputeGraph) -> Iterator[Feature]:
 
 
 def _plan_features(plan: Plan, timeline: Timeline) -> Iterator[Feature]:
-    if any(buffer.off_chip_reason == NO_ROOM for buffer in plan.activations) or any(
+    if any(buffer.off_chip_reason == OffChipReason.NO_ROOM for buffer in plan.activations) or any(
         group.schedule and any(group.schedule.spilled) for group in plan.groups
     ):
         yield "activations-off-chip"

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from npusweep.compiler.memory.addresses import packed
 from npusweep.compiler.memory.lifetimes import (
-    NO_ROOM,
     LiveRange,
     extents_of,
     keep_off_chip,
@@ -16,6 +15,7 @@ from npusweep.compiler.memory.lifetimes import (
 )
 from npusweep.compiler.memory.occupancy import Occupancy
 from npusweep.compiler.passes.base import reusable
+from npusweep.compiler.plan.off_chip_reason import OffChipReason
 from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.timing.model import timing_model
 from npusweep.devices.device import Device
@@ -57,7 +57,7 @@ def place_activations(plan: Plan, device: Device) -> Plan:
         while (arena := packed(kept)).bytes > device.hardware.sram_bytes:
             kept = [live_range for live_range in kept if needs[live_range] < needs[kept[-1]]]
     for live_range in wanted:
-        live_range.off_chip_reason = None if live_range in arena.offsets else NO_ROOM
+        live_range.off_chip_reason = None if live_range in arena.offsets else OffChipReason.NO_ROOM
     return replace(
         plan,
         activations=tuple(live_range.buffer(arena.offsets.get(live_range)) for live_range in live_ranges),

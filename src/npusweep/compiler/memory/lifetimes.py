@@ -8,13 +8,11 @@ from operator import attrgetter
 
 from npusweep.compiler.layout.channel_axes import has_layout
 from npusweep.compiler.layout.extent import Extent
+from npusweep.compiler.plan.off_chip_reason import OffChipReason
 from npusweep.compiler.plan.plan import Buffer, Group, Plan
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device import Device
 from npusweep.ir.operators import kinds
-
-NO_ROOM = "the SRAM has no room for it"
-FOR_THE_HOST = "the host uses it and can't reach the SRAM"
 
 
 @dataclass(eq=False, slots=True)
@@ -31,7 +29,7 @@ class LiveRange:
     bits: int = 0
     on_npu: bool = False
     on_host: bool = False
-    off_chip_reason: str | None = None
+    off_chip_reason: OffChipReason | None = None
     layout: DataLayout | None = None
     rolling_rows: int | None = None
     # Whether this is a scratch buffer that the toolchain keeps in the same memory as the model's inputs.
@@ -141,11 +139,11 @@ def keep_off_chip(live_ranges: Iterable[LiveRange], device: Device) -> None:
     """Give an `off_chip_reason` to each live range that must be off chip however large the SRAM is."""
     for live_range in live_ranges:
         if not device.hardware.activations_stay_on_chip:
-            live_range.off_chip_reason = "the device keeps no activation on chip"
+            live_range.off_chip_reason = OffChipReason.NONE_ON_CHIP
         elif live_range.on_host and not device.hardware.io_on_chip:
-            live_range.off_chip_reason = FOR_THE_HOST
+            live_range.off_chip_reason = OffChipReason.FOR_THE_HOST
         elif live_range.with_inputs and not device.hardware.io_on_chip:
-            live_range.off_chip_reason = "the toolchain keeps it in the same memory as the model's inputs"
+            live_range.off_chip_reason = OffChipReason.WITH_INPUTS
 
 
 def overwritable(

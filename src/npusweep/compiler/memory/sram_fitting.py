@@ -18,6 +18,7 @@ from npusweep.compiler.memory.lifetimes import (
 from npusweep.compiler.memory.memory_search import MemorySearch
 from npusweep.compiler.memory.segments import PricedLayer, Segment
 from npusweep.compiler.memory.sram_demand import SramDemand
+from npusweep.compiler.plan.off_chip_reason import OffChipReason
 from npusweep.compiler.plan.plan import Buffer, Group, Plan
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
@@ -25,9 +26,6 @@ from npusweep.devices.device import Device
 # The number of times that the search is repeated with a smaller budget, if fragmentation makes its plan too
 # large for the SRAM.
 _RETRIES = 8
-# A buffer may be spilled although it would fit: weights may make better use of the room, or the toolchain may
-# end every cascade off chip.
-_OTHER_USES = "the plan needs the SRAM for other buffers"
 
 
 class _Allocation(NamedTuple):
@@ -125,7 +123,7 @@ def _allocation(segments: Sequence[Segment], demand: SramDemand) -> _Allocation:
         span = (layers[0].position, layers[-1].position)
         spans.update(dict.fromkeys(range(span[0], span[1] + 1), span))
         for live_range in segment.spilled:
-            copies[live_range].off_chip_reason = _OTHER_USES
+            copies[live_range].off_chip_reason = OffChipReason.OTHER_USES
         for layer, rows in zip(layers[1:], segment.schedule.rolling_rows, strict=True):
             assert layer.link
             copies[layer.link].bytes, copies[layer.link].rolling_rows = rolling_bytes(layer, rows), rows

@@ -14,6 +14,7 @@ from npusweep.compiler.layout.layout_graph import Conversion, LayoutGraph, Layou
 from npusweep.compiler.layout.solver import Solution
 from npusweep.compiler.plan.contexts import Context
 from npusweep.compiler.plan.cost_key import CostKey
+from npusweep.compiler.plan.off_chip_reason import OffChipReason
 from npusweep.compiler.plan.operations import Decomposition
 from npusweep.compiler.plan.plan_text import plan_text
 from npusweep.compiler.plan.precisions import Precisions
@@ -141,7 +142,7 @@ class Buffer(NamedTuple):
     # compile time.
     layout: DataLayout | None = None
     # Why the buffer is not in SRAM, if it is an activation that is off chip.
-    off_chip_reason: str | None = None
+    off_chip_reason: OffChipReason | None = None
     # The part of the weights that stays in the weight cache between inferences.
     cached_bytes: float = 0
     # The buffer's address, if it is in SRAM.

@@ -13,7 +13,7 @@ from npusweep.report.content.needs_attention import (
 from npusweep.sweep.comparison.verdicts import NOW_FITS
 from npusweep.sweep.gates.checks import Gates, gates_in
 from npusweep.sweep.runs.manifest import Manifest
-from npusweep.sweep.runs.schema import ChangeRow, ChangeVerdict, Regression
+from npusweep.sweep.runs.schema import ChangeRow, ChangeVerdict, Setback
 
 FIRST_RUN = "This is the first run, so there is no earlier one to compare with."
 
@@ -29,7 +29,7 @@ _BY_URGENCY: tuple[ChangeVerdict, ...] = (
 )
 _LAYERS_SHOWN = 3
 # These setbacks read as a verb phrase. The others are nouns, and follow the word "has".
-_LOST_STATES: tuple[Regression, ...] = ("no longer fits", "no longer known to fit")
+_LOST_STATES: tuple[Setback, ...] = ("no longer fits", "no longer known to fit")
 
 
 def tally(changes: Sequence[ChangeRow]) -> str:

@@ -6,11 +6,11 @@ from math import isclose
 from npusweep.formats.numbers import rounded
 from npusweep.sweep.comparison.layer_changes import ROUNDING
 from npusweep.sweep.runs.migrations.missing_fields import records_unsupported_work
-from npusweep.sweep.runs.schema import Regression, ResultRow
+from npusweep.sweep.runs.schema import ResultRow, Setback
 
 
-def regressions_of(old: ResultRow, new: ResultRow) -> dict[Regression, str | None]:
-    """Return the pair's regressions, most serious first, each with its note for changes.csv or None.
+def setbacks_of(old: ResultRow, new: ResultRow) -> dict[Setback, str | None]:
+    """Return the pair's setbacks, most serious first, each with its note for changes.csv or None.
 
     New host fallbacks get no note here, because the comparison of layers names them.
     """
@@ -19,7 +19,7 @@ def regressions_of(old: ResultRow, new: ResultRow) -> dict[Regression, str | Non
     return dict([*_support(old, new), *_rates(old, new, old.latency_ms, new.latency_ms)])
 
 
-def _support(old: ResultRow, new: ResultRow) -> Iterator[tuple[Regression, str | None]]:
+def _support(old: ResultRow, new: ResultRow) -> Iterator[tuple[Setback, str | None]]:
     if old.fits is not False and new.fits is False:
         yield "no longer fits", "no longer fits"
     elif old.fits and new.fits is None:
@@ -36,7 +36,7 @@ def _support(old: ResultRow, new: ResultRow) -> Iterator[tuple[Regression, str |
 
 def _rates(
     old: ResultRow, new: ResultRow, old_ms: float, new_ms: float
-) -> Iterator[tuple[Regression, str | None]]:
+) -> Iterator[tuple[Setback, str | None]]:
     """Yield the regressions in throughput and energy that the change in latency doesn't already explain."""
     old_fps, new_fps = old.fps or 0, new.fps or 0
     if (

@@ -15,7 +15,7 @@ from npusweep.sweep.comparison.layer_changes import (
     new_fallbacks_and_conversions,
 )
 from npusweep.sweep.comparison.model_changes import at_most, changed_results
-from npusweep.sweep.comparison.regressions import regressions_of
+from npusweep.sweep.comparison.setbacks import setbacks_of
 from npusweep.sweep.runs.history import EarlierResult, History
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.records import PairKey
@@ -155,7 +155,7 @@ def change_between(old: ResultRow, new: ResultRow, *, failed_since: bool) -> Cha
 
     `failed_since` says that the pair failed in the run of `old`, or in a run between `old` and `new`.
     """
-    delta_ms, setbacks = _delta_ms(old, new), regressions_of(old, new)
+    delta_ms, setbacks = _delta_ms(old, new), setbacks_of(old, new)
     return ChangeRow(
         model=new.model,
         device=new.device,

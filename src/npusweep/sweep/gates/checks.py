@@ -114,12 +114,12 @@ def _unchecked(reason: str) -> GateFinding:
     return GateFinding(f"the slowdown is not checked: {reason}", broken=False)
 
 
-def failure_findings(change: ChangeRow, *, later_is_damaged: bool) -> Iterator[GateFinding]:
+def failure_findings(
+    change: ChangeRow, error: str | None, *, later_is_damaged: bool
+) -> Iterator[GateFinding]:
     """Yield the gate's finding for a failed or missing pair. `npusweep compare` reports failures this way."""
     if change.verdict == "newly failing":
-        yield GateFinding(
-            f"worked before, and now fails: {next(iter(change.notes), 'no cause was recorded')}"
-        )
+        yield GateFinding(f"worked before, and now fails: {error or 'no cause was recorded'}")
     elif change.after_ms is None and change.verdict != "removed":
         yield _unchecked("the pair fails in the later run")
     elif change.verdict == "removed" and later_is_damaged:

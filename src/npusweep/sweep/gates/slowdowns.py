@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from npusweep.formats.numbers import rounded
 from npusweep.sweep.comparison.layer_changes import ROUNDING
-from npusweep.sweep.comparison.regressions import regressions_of
+from npusweep.sweep.comparison.setbacks import setbacks_of
 from npusweep.sweep.runs.schema import ResultRow
 
 
@@ -15,7 +15,7 @@ def slowdowns(old: ResultRow, new: ResultRow, limit_percent: float, *, is_edited
     """
     than = f" than {old.model}" if old.model != new.model else ""
     allowed = f"over the {limit_percent:g}% allowed"
-    old_ms, new_ms, setbacks = old.latency_ms or 0, new.latency_ms or 0, regressions_of(old, new)
+    old_ms, new_ms, setbacks = old.latency_ms or 0, new.latency_ms or 0, setbacks_of(old, new)
     if _rises_past(old_ms, new_ms, limit_percent):
         yield f"{rounded(new_ms - old_ms)} ms slower{than}, {allowed}"
     # For throughput, the limit applies to the time per frame, 1 / fps, so the arguments are swapped.

@@ -35,7 +35,7 @@ ChangeVerdict = Literal[
 ]
 Cause = Literal["model", "device", "settings", "npusweep"]
 # A way in which a pair got worse, apart from its latency. The column `setbacks` lists these.
-Regression = Literal[
+Setback = Literal[
     "no longer fits",
     "no longer known to fit",
     "more host fallbacks",
@@ -145,7 +145,7 @@ class ChangeRow:
     notes: tuple[str, ...] = ()
     compared_with: str | None = None
     renamed_from: str | None = None
-    setbacks: tuple[Regression, ...] = ()
+    setbacks: tuple[Setback, ...] = ()
 
     @property
     def key(self) -> PairKey:

@@ -3,11 +3,10 @@
 from collections import Counter
 from dataclasses import replace
 
-from npusweep.compiler.memory.lifetimes import FOR_THE_HOST, LiveRange, live_ranges_of
+from npusweep.compiler.memory.lifetimes import LiveRange, live_ranges_of
 from npusweep.compiler.plan.contexts import Context
+from npusweep.compiler.plan.off_chip_reason import OffChipReason
 from npusweep.compiler.plan.plan import Buffer, Plan
-
-_BETWEEN_CONTEXTS = "it passes from one context to another"
 
 
 def with_context_buffers(plan: Plan) -> Plan:
@@ -35,7 +34,9 @@ def with_context_buffers(plan: Plan) -> Plan:
     activations = []
     for live_range, rooms in room_bytes.items():
         if live_range.on_host or len(rooms) > 1:
-            live_range.off_chip_reason = FOR_THE_HOST if live_range.on_host else _BETWEEN_CONTEXTS
+            live_range.off_chip_reason = (
+                OffChipReason.FOR_THE_HOST if live_range.on_host else OffChipReason.BETWEEN_CONTEXTS
+            )
             activations.append(live_range.buffer(None))
             activations += [
                 _on_chip(
