@@ -26,6 +26,14 @@ FIREFOX_OFFLINE = {
     "network.trr.mode": 5,
     "network.captive-portal-service.enabled": False,
 }
+# A larger heap is collected less often, so Plotly's compiled code survives from one page to the next.
+CHROMIUM_THRIFTY = ["--js-flags=--no-flush-bytecode --min-semi-space-size=64 --initial-old-space-size=1024"]
+# Firefox would otherwise start spare content processes, and change to another one for each page.
+FIREFOX_THRIFTY = {
+    "dom.ipc.processPrelaunch.enabled": False,
+    "dom.ipc.keepProcessesAlive.file": 1,
+    "dom.ipc.keepProcessesAlive.web": 1,
+}
 
 
 def lacking(what):
@@ -34,14 +42,14 @@ def lacking(what):
 
 def launch_chromium(playwright):
     program = shutil.which("chromium") or lacking("chromium on PATH")
-    return playwright.chromium.launch(executable_path=program, args=CHROMIUM_OFFLINE)
+    return playwright.chromium.launch(executable_path=program, args=CHROMIUM_OFFLINE + CHROMIUM_THRIFTY)
 
 
 def launch_firefox(playwright):
     """Launch a stock Firefox, which is driven through WebDriver BiDi and ignores `emulate_media`."""
     program = shutil.which("firefox-esr") or shutil.which("firefox") or lacking("firefox-esr on PATH")
     return playwright.firefox.launch(
-        channel="moz-firefox", executable_path=program, firefox_user_prefs=FIREFOX_OFFLINE
+        channel="moz-firefox", executable_path=program, firefox_user_prefs=FIREFOX_OFFLINE | FIREFOX_THRIFTY
     )
 
 
