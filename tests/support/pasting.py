@@ -1,5 +1,7 @@
 """Follow advice as a user does, by pasting its keys into a sweep file."""
 
+from hashlib import sha256
+from pathlib import Path
 from textwrap import indent
 
 import yaml
@@ -14,6 +16,9 @@ from npusweep.sweep.config.device_entries import load_devices
 from npusweep.sweep.config.resolved_sweep import read_sweep
 from npusweep.sweep.jobs.advice_requests import advice_target, advised
 from npusweep.sweep.runs.records import PairRecord
+
+# This holds a `_freezing_key` for each frozen model that has passed verification in this process.
+_VERIFIED = set()
 
 
 class OnePair:
@@ -55,6 +60,19 @@ class OnePair:
 
 
 def lowered(job):
-    record, graph = lower_model(job.spec, job.variant, job.settings, verify=True)
+    """Freeze and lower a job's model. Verifying takes most of the time, so it is not repeated."""
+    key = _freezing_key(job)
+    record, graph = lower_model(job.spec, job.variant, job.settings, verify=key not in _VERIFIED)
     assert (record.error, record.rolled_back) == (None, ())
+    _VERIFIED.add(key)
     return record, graph
+
+
+def _freezing_key(job):
+    """Return all that the frozen model depends on. Each file counts by its content, and not by its path."""
+    files = [
+        sha256(Path(source).read_bytes()).digest() if source and Path(source).is_file() else source
+        for source in (job.spec.source, job.spec.samples)
+    ]
+    spec = job.spec.model_dump_json(exclude={"source", "samples", "budget", "io_layouts", "precision"})
+    return *files, spec, job.settings.model_dump_json()
