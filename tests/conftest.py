@@ -1,13 +1,16 @@
 import gc
 import os
 import signal
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
+import certifi
 import pytest
 from hypothesis import settings
 
-from npusweep.garbage_collection import collect_garbage_rarely
+from npusweep.garbage_collection import collect_garbage_rarely, collector_paused
 from npusweep.sweep.jobs.model_process import SERVERS
 from npusweep.sweep.jobs.pair_process import SIMULATORS
 from npusweep.sweep.jobs.workspace import open_workspace
@@ -34,9 +37,20 @@ def pytest_configure(config):
     home = TemporaryDirectory(prefix="npusweep-prefect-")
     config.add_cleanup(home.cleanup)
     os.environ["PREFECT_HOME"] = home.name
+    os.environ["PREFECT_API_SSL_CERT_FILE"] = str(one_certificate(Path(home.name)))
     # The workers already fill the cores, and OpenBLAS's threads spin whenever a process imports NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_garbage_rarely()
+
+
+def one_certificate(folder):
+    """Write a bundle of a single certificate, and return its path.
+
+    Each Prefect client takes 50 ms to load the usual bundle, though the tests' servers speak plain HTTP.
+    """
+    first, end, _ = certifi.contents().partition("-----END CERTIFICATE-----\n")
+    (folder / "certificate.pem").write_text(first + end, encoding="ascii")
+    return folder / "certificate.pem"
 
 
 def pytest_xdist_auto_num_workers(config):
@@ -44,6 +58,13 @@ def pytest_xdist_auto_num_workers(config):
     if "PYTEST_XDIST_AUTO_NUM_WORKERS" in os.environ:
         return None
     return usable_cores() + (config.option.markexpr != "not slow")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Import the tests with the collector paused, and cache their bytecode for the other workers and runs."""
+    with collector_paused(), patch.object(sys, "dont_write_bytecode", False):
+        return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects

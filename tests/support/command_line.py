@@ -32,8 +32,12 @@ def write_tiny_model(path):
 
 
 def environment(**extra):
-    """Return the environment for a child process, without Prefect settings other than those in `extra`."""
-    kept = {key: value for key, value in os.environ.items() if not key.startswith("PREFECT_")}
+    """Return the environment for a child process. Only `extra` can give it a Prefect home or server."""
+    kept = {
+        key: value
+        for key, value in os.environ.items()
+        if not key.startswith("PREFECT_") or key == "PREFECT_API_SSL_CERT_FILE"
+    }
     # Without cached bytecode, each process would compile npusweep again.
     kept.pop("PYTHONDONTWRITEBYTECODE", None)
     kept["PYTHONPATH"] = os.pathsep.join(filter(None, [kept.get("PYTHONPATH"), _FAST_START]))

@@ -46,6 +46,11 @@ class PrefectServer(ExitStack):
             PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE=500,
             PREFECT_SERVER_SERVICES_EVENT_PERSISTER_READ_BATCH_SIZE=100,
             PREFECT_SERVER_EVENTS_PROACTIVE_GRANULARITY="PT2S",
+            # These services poll every five seconds for work that npusweep never creates.
+            PREFECT_SERVER_SERVICES_PAUSE_EXPIRATIONS_ENABLED=False,
+            PREFECT_SERVER_SERVICES_CLEANUP_RECONCILER_ENABLED=False,
+            # A restarted server finds its database ready.
+            PREFECT_SERVER_DATABASE_MIGRATE_ON_START=self._process is None,
         )
         command = [sys.executable, "-m", "prefect", "server", "start", "--no-ui", "--host", "127.0.0.1"]
         self._process = self.enter_context(
