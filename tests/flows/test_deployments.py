@@ -53,8 +53,8 @@ def settings(api, prefect_home, tmp_path):
     yield environment(
         PREFECT_HOME=prefect_home,
         PREFECT_API_URL=api.base_url,
-        PREFECT_WORKER_QUERY_SECONDS=1,
-        PREFECT_RUNNER_POLL_FREQUENCY=1,
+        PREFECT_WORKER_QUERY_SECONDS=2,
+        PREFECT_RUNNER_POLL_FREQUENCY=2,
         DO_NOT_TRACK=1,
     )
     # Delete the deployments, or the scheduler would keep writing to the database during other tests.
@@ -74,7 +74,7 @@ def runs_in(api, deployment, *states):
         "flow_runs": {"state": {"type": {"any_": states}}},
         "sort": "START_TIME_ASC",
     }
-    time.sleep(0.2)  # polling without a pause leaves the server no time to schedule
+    time.sleep(0.5)  # polling without a pause leaves the server no time to schedule
     return api.post("/flow_runs/filter", json=query).raise_for_status().json()
 
 

@@ -26,7 +26,7 @@ def one_night(api, command, folder, settings):
                 state = api.get(f"/flow_runs/{run['id']}").json()["state"]
                 return state["type"] in ("COMPLETED", "FAILED", "CRASHED") and state
 
-            return eventually(final_state, pause_s=0.2)
+            return eventually(final_state, pause_s=0.5)
         finally:
             # Delete the deployment, or the server would keep scheduling it during other tests.
             api.delete(f"/deployments/{deployment}")

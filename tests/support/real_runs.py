@@ -60,7 +60,7 @@ def paused_worker(parent, module):
                     return child
         return None
 
-    child = eventually(worker)
+    child = eventually(worker, pause_s=0.1)  # each look reads the whole process table
     child.suspend()
     return child
 

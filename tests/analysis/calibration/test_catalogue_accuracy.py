@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from known_misses import KnownMiss, assert_at_most
 from repository import ROOT
-from sampling import sample
+from sampling import EVERY_CASE, sample
 
 from npusweep import freeze, load, lower, simulate
 from npusweep.analysis.calibration.fit import calibrate
@@ -122,8 +122,9 @@ def test_an_older_chip_meets_its_target(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", sample(MOST_MEAN_PERCENT, 2))
+@pytest.mark.parametrize("name", [name for name in MOST_MEAN_PERCENT if EVERY_CASE or name != "edge-tpu"])
 def test_a_device_that_shares_no_parameter_is_what_the_command_gives(name):
+    """The Edge TPU is normally left out, since its fit takes longer than the other two together."""
     shipped = load_device(name)
     result = calibrate(shipped, LATENCIES, NETWORKS)
     # The other devices are fitted in groups, which takes too long to repeat here.

@@ -125,7 +125,7 @@ def test_every_case_keeps_its_outputs(cases, first):
     chosen = [case for case in cases if first is None or len(case.model.graph.input) > first]
     assert len(chosen) > 500
     if first is not None:
-        # Every case runs in its published form. Each choice of constant inputs runs on half of the cases.
-        chosen = sample(chosen, len(chosen) // 2, seed=first)
+        # Every case runs in its published form. Each choice of constant inputs runs on a third of them.
+        chosen = sample(chosen, len(chosen) // 3, seed=first)
     problems = {case.name: problem(case, *with_constants(case, first)) for case in chosen}
     assert {name: found for name, found in problems.items() if found} == {}

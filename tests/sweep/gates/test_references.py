@@ -10,7 +10,7 @@ from datetime import timedelta
 
 import pytest
 from sample_run import grid_run, stored_runs
-from sampling import quick_sample
+from sampling import examples, quick_sample
 from typer.testing import CliRunner
 
 from npusweep.cli.app import app
@@ -191,7 +191,7 @@ def test_a_run_that_may_hold_the_reference_and_cannot_be_read_fails_the_gate(nig
     assert broken(nightly({"net": 9})) == ()
 
 
-@pytest.mark.parametrize("seed", quick_sample(range(6), 1))
+@pytest.mark.parametrize("seed", quick_sample(range(examples(6)), 1))
 def test_the_gate_agrees_with_a_plain_record_of_the_best_result(nightly, tmp_path, seed, monkeypatch):
     """The random history has failures, other sweeps, acceptances, pruning and the loss of derived files."""
     numbers, best_ms, today = random.Random(seed), {}, []

@@ -8,7 +8,7 @@ from equivalent_forms import FAMILIES, model, size
 from onnx_text import feeds, run
 from random_graphs import random_graph
 from runtime_copies import COPIES
-from sampling import quick_sample, sample
+from sampling import examples, quick_sample, sample
 from tflite_files import Net
 
 from npusweep import GraphOptimization, freeze, load, lower, simulate
@@ -59,7 +59,7 @@ def assert_equal_in_value(first, others, tolerance=1e-3):
         np.testing.assert_allclose(run(other, feed)[0], wanted, atol=tolerance * np.abs(wanted).max())
 
 
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seed", range(examples(2)))
 @pytest.mark.parametrize("family", FAMILIES)
 def test_equivalent_forms_cost_the_same(family, seed):
     first, *others = FAMILIES[family](np.random.default_rng([seed, *family.encode()]))
