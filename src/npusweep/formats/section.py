@@ -5,9 +5,11 @@ It accepts keys and fixed choices in any letter case, and refuses an unknown key
 
 from collections.abc import Iterator, Mapping
 from enum import Enum
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic.fields import FieldInfo
 from pydantic_core import PydanticCustomError
 
 from npusweep.formats.typed_names import fold_key, suggestion
@@ -31,9 +33,7 @@ class Section(BaseModel):
     def _normalize_keys(cls, data: Any) -> Any:
         if not isinstance(data, Mapping):
             return data
-        fields = {info.alias or name: info for name, info in cls.model_fields.items()}
-        keys = {fold_key(name): info.alias or name for name, info in cls.model_fields.items()}
-        keys |= {fold_key(key): key for key in fields}
+        fields, keys = _fields_and_spellings(cls)
         normalized = {}
         for typed_key, value in data.items():
             key = keys.get(fold_key(typed_key))
@@ -50,6 +50,14 @@ class Section(BaseModel):
             for key, value in normalized.items()
             if value is not None
         }
+
+
+@cache
+def _fields_and_spellings(section: type[Section]) -> tuple[dict[str, FieldInfo], dict[str, str]]:
+    """Return a section's fields by their keys, and the key that each folded spelling stands for."""
+    fields = {info.alias or name: info for name, info in section.model_fields.items()}
+    keys = {fold_key(name): info.alias or name for name, info in section.model_fields.items()}
+    return fields, keys | {fold_key(key): key for key in fields}
 
 
 def _without_nulls(value: Any) -> Any:

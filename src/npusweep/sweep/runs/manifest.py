@@ -4,7 +4,7 @@ import os
 import platform
 from contextlib import suppress
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -155,6 +155,11 @@ class NewerFormatError(ConfigError):
     """The run was written by a newer npusweep, in a format whose columns may mean something else."""
 
 
+@cache
+def _installed_versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
+
+
 def manifest_of(run: Run, folder: Path) -> Manifest:
     """Return the manifest of a finished run that will be stored in `folder`, without changes or gates."""
     hashes = {model.model: model.fingerprint for model in run.models if model.fingerprint}
@@ -169,7 +174,7 @@ def manifest_of(run: Run, folder: Path) -> Manifest:
         sweep_name=run.sweep.name,
         overrides=run.sweep.overrides,
         sweep_file=run.sweep.file and os.path.relpath(run.sweep.file, folder.parent.resolve()),
-        versions={"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
+        versions=_installed_versions(),
         configuration=run.sweep.model_dump(mode="json", exclude={"name", "file", "overrides"})
         | {"verify": run.verify},
         devices={device.name: device.model_dump(mode="json") for device in run.devices},
