@@ -92,7 +92,7 @@ def test_llm_costs_the_shortest_prefill_that_holds_the_prompt(tmp_path, prompt_t
         f"{prompt_tokens} prompt tokens through the signature 'prefill_{padded}'{padding}."
         in prefill.notes[0]
     )
-    assert "one step of 'decode' too, which is included" in prefill.notes[1]
+    assert "One step of 'decode' is included" in prefill.notes[1]
     assert (
         "'decode', so the latency is the time per token. The cache is fixed at 40 tokens" in decode.notes[0]
     )

@@ -72,10 +72,10 @@ class Adviser:
         if isinstance(found, str) or not isclose(found.latency_ms, target.latency_ms):
             raise ModelError(found if isinstance(found, str) else "the model changed during the run")
         tried, failed = [], []
-        for group in self._options:
+        for choice in self._options:
             # Only the largest of the smaller inputs is advised. An even smaller input always saves more time,
             # but that doesn't make it better advice.
-            results = {one: outcome((one,)) for one in (group[:1] if group[0].input_share < 1 else group)}
+            results = {one: outcome((one,)) for one in (choice[:1] if choice[0].input_share < 1 else choice)}
             advice = [
                 advice_of([change], found.latency_ms - after.latency_ms, self._optimization)
                 for change, after in results.items()
@@ -84,7 +84,7 @@ class Adviser:
             if advice:
                 tried.append(max(advice, key=lambda one: one.saving_ms))
             else:
-                failed.append(Attempt(group[0].action, f"can't be made: {results[group[0]]}"))
+                failed.append(Attempt(choice[0].action, f"can't be made: {results[choice[0]]}"))
         by_saving = split_by_saving(tried, found.latency_ms)
         by_saving = replace(by_saving, attempts=(*by_saving.attempts, *failed))
         if not shortfalls(found, target.limits):
@@ -103,7 +103,7 @@ class Adviser:
             return device_changes(plan, costs, found.layers)
 
         options = RemedyOptions(
-            self._groups(graph, found, target),
+            self._choices(graph, found, target),
             max(_FEWEST_SETS, _SEARCHED_NODES // len(graph.nodes)),
             simulated,
             listed_changes,
@@ -116,19 +116,19 @@ class Adviser:
 
     @cached_property
     def _options(self) -> list[Changes]:
-        """Return the model's groups of changes, with any input size that it refuses replaced by a larger one.
+        """Return the changes to choose from. An input size that the model refuses becomes a larger one.
 
         The proposed sizes allow for a total stride of 32, so a model with a stride of 64 refuses some of
         them.
         """
-        groups = []
-        for group in self._record.options.groups:
-            if group[0].input_share < 1:
-                valid = {one.action: one for one in map(self._nearest_valid, group) if one}
-                groups.append(tuple(valid.values()) or group[:1])
+        choices = []
+        for choice in self._record.options.choices:
+            if choice[0].input_share < 1:
+                valid = {one.action: one for one in map(self._nearest_valid, choice) if one}
+                choices.append(tuple(valid.values()) or choice[:1])
             else:
-                groups.append(group)
-        return groups
+                choices.append(choice)
+        return choices
 
     def _nearest_valid(self, change: ModelChange) -> ModelChange | None:
         sizes = (change, *change.larger_inputs)
@@ -137,14 +137,14 @@ class Adviser:
                 return replace(size, larger_inputs=sizes[at + 1 :])
         return None
 
-    def _groups(self, graph: ComputeGraph, found: Simulation, target: AdviceTarget) -> list[Changes]:
-        """Return all the groups of changes that the search for a remedy may combine."""
-        groups = list(self._options)
+    def _choices(self, graph: ComputeGraph, found: Simulation, target: AdviceTarget) -> list[Changes]:
+        """Return every choice of changes that the search for a remedy may combine."""
+        choices = list(self._options)
         if "precision" not in self._job.fixed_keys:
-            groups.append(precisions_to_try(graph, found, target.device))
+            choices.append(precisions_to_try(graph, found, target.device))
         if self._plan_layouts and not graph.free_io_layouts:
-            groups.append((FREE_IO_LAYOUTS,))
-        return groups
+            choices.append((FREE_IO_LAYOUTS,))
+        return choices
 
     def _simulate(self, changes: Changes, device: Device) -> Simulation | str:
         """Return the simulation of the changed model, or the reason why the changes can't be made."""

@@ -38,11 +38,11 @@ class ModelChange:
 class ModelOptions:
     """The changes that can be tried on a model by freezing it again.
 
-    The changes within a group exclude each other. In the group of smaller inputs, the largest comes first.
+    Each choice is a list of changes that exclude each other, such as several input sizes, largest first.
     `untried` has the kinds of change that don't apply to this model, each with the reason.
     """
 
-    groups: tuple[tuple[ModelChange, ...], ...] = ()
+    choices: tuple[tuple[ModelChange, ...], ...] = ()
     untried: tuple[Attempt, ...] = ()
 
 

@@ -33,11 +33,11 @@ _MOST_ACTIVATIONS = 2
 
 
 def options_of(frozen: FrozenModel, graph: ComputeGraph, spec: ModelSpec) -> ModelOptions:
-    groups: list[tuple[ModelChange, ...]] = []
+    choices: list[tuple[ModelChange, ...]] = []
     untried: list[Attempt] = []
 
     def add(action: str, found: Sequence[tuple[ModelChange, ...]], otherwise: str) -> None:
-        groups.extend(found)
+        choices.extend(found)
         if not found:
             untried.append(Attempt(action, f"not tried: {otherwise}"))
 
@@ -56,7 +56,7 @@ def options_of(frozen: FrozenModel, graph: ComputeGraph, spec: ModelSpec) -> Mod
         shapes = _input_shapes(frozen.model)
         sizes = smaller_inputs(shapes, _without_need_of_samples(spec, shapes))
         add("A smaller input", [sizes] if sizes else [], "no free dimension can be made smaller")
-    return ModelOptions(tuple(groups), tuple(untried))
+    return ModelOptions(tuple(choices), tuple(untried))
 
 
 def _has_data_sizes(model: Model) -> bool:

@@ -44,19 +44,19 @@ def uncounted_work_fails(found: Simulation, limits: BudgetLimits) -> bool:
 def search_sets(
     found: Simulation,
     limits: BudgetLimits,
-    groups: Sequence[Sequence[ModelChange]],
+    choices: Sequence[Sequence[ModelChange]],
     simulate_with: Callable[[Changes], Simulation | None],
     most_sets: int,
 ) -> SearchResult:
     """Try sets of changes, the least drastic first, until one makes the model fit and meet its budget.
 
-    A set has at most one change from each group. `simulate_with` returns None for a set that can't be made.
+    A set has at most one change from each choice. `simulate_with` returns None for a set that can't be made.
     Changes may help only in combination, or hinder each other, so the only sets ruled out in advance are
     those that must leave work uncounted. At most `most_sets` sets are tried, except that every single change
     is.
     """
-    choices = product(*([None, *group] for group in groups))
-    sets = sorted((tuple(filter(None, choice)) for choice in choices), key=_severity)[1:]
+    picks = product(*([None, *choice] for choice in choices))
+    sets = sorted((tuple(filter(None, picked)) for picked in picks), key=_severity)[1:]
     if uncounted_work_fails(found, limits):
         sets = [changes for changes in sets if any(change.removes_operators for change in changes)]
     tried: list[SimulatedChanges] = []

@@ -27,12 +27,12 @@ from npusweep.formats.yaml_text import entry_lines
 class RemedyOptions:
     """The changes that the search for a remedy may try on one pair, and the functions that try them."""
 
-    # The groups of changes to the model. A set of changes has at most one from each group.
-    groups: Sequence[Changes]
+    # Each choice lists changes to the model that exclude each other, such as several input sizes.
+    choices: Sequence[Changes]
     most_sets: int
     # Simulates the changed model on a device. Returns None if the changes can't be made.
     simulate: Callable[[Changes, Device], Simulation | None]
-    # Lists the changes to the device that ordinary advice tries, such as a doubled bandwidth.
+    # Lists the changes to the hardware that are tried for every pair, such as a doubled bandwidth.
     device_changes: Callable[[], Iterable[DeviceChange]]
     advice_of: Callable[[Changes, float], Advice]
 
@@ -85,8 +85,8 @@ class _Remedies:
         for trial in filter(None, (smaller, larger)):
             if (both := self._search(trial.change.device)).fixes:
                 return AdviceOutcome(remedy=self._about_both(trial.change, *both.fixes[0]))
-        if listed := self._listed_fixes():
-            return self._by_device(listed)
+        if hardware_fixes := self._hardware_fixes():
+            return self._by_device(hardware_fixes)
         return AdviceOutcome(remedy=self._about_failure(search, larger or smaller))
 
     def _search(self, device: Device) -> SearchResult:
@@ -94,7 +94,7 @@ class _Remedies:
         return search_sets(
             self.found,
             self.limits,
-            options.groups,
+            options.choices,
             lambda one: options.simulate(one, device),
             options.most_sets,
         )
@@ -110,8 +110,8 @@ class _Remedies:
     def _is_fix(self, trial: _DeviceTrial) -> bool:
         return not shortfalls(trial.after, self.limits)
 
-    def _listed_fixes(self) -> list[_DeviceTrial]:
-        """Return the device's ordinary changes that fix the pair, the fastest first."""
+    def _hardware_fixes(self) -> list[_DeviceTrial]:
+        """Return the hardware changes with which the model fits and meets its budget, the fastest first."""
         changes = (pasted_change(one.action, self.device, one.entry) for one in self.options.device_changes())
         fixes = filter(self._is_fix, filter(None, map(self._tried, changes)))
         return sorted(fixes, key=lambda trial: trial.after.latency_ms)

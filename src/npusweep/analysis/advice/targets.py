@@ -30,7 +30,7 @@ def target_for(
 ) -> AdviceTarget | None:
     """Return the pair as a target for the `Adviser`, or None if it has nothing to try and needs no remedy."""
     limits = job.spec.budget.on(device.name)
-    if not (options.groups or shortfalls(simulation, limits)):
+    if not (options.choices or shortfalls(simulation, limits)):
         return None
     return AdviceTarget(device, simulation.latency_ms, limits)
 
@@ -45,7 +45,7 @@ def with_all_advice(
     """
     attempts = [*outcome.attempts, *options.untried]
     if outcome.failure:
-        attempts += [Attempt(change.action, "not tried: advising failed") for change, *_ in options.groups]
+        attempts += [Attempt(change.action, "not tried: advising failed") for change, *_ in options.choices]
         simulation = replace(simulation, typed_notes=(*simulation.typed_notes, AdviceFailed(outcome.failure)))
     if "precision" in job.fixed_keys:
         overridden = [one for one in simulation.advice if "precision" in one.entry]

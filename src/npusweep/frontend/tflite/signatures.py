@@ -65,15 +65,14 @@ def choose_signature(contents: Contents, step: LlmStep | None) -> SignatureChoic
 
 
 def _up_to_the_first_token(contents: Contents, prefill: _SizedSignature, notes: list[str]) -> SignatureChoice:
-    signatures, cause = contents.signatures, "The prefill computes no logits, so the first token takes"
+    signatures = contents.signatures
+    cause = "The prefill computes no logits, so the first token also needs a decode step."
     for decode in _steps(contents, "decode"):
         if decode.new_tokens == 1 and (
             both := with_decode_step(contents, signatures[prefill.name], signatures[decode.name])
         ):
-            return SignatureChoice(
-                both, [*notes, f"{cause} one step of '{decode.name}' too, which is included."]
-            )
-    missing = f"{cause} a decode step too. It is not counted, because no signature takes the prefill's cache."
+            return SignatureChoice(both, [*notes, f"{cause} One step of '{decode.name}' is included."])
+    missing = f"{cause} That step is not counted, because no signature takes the prefill's cache."
     return SignatureChoice(contents, [*notes, missing], ("decode",))
 
 

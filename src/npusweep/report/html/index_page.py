@@ -136,7 +136,7 @@ def _printable(text: str) -> str:
 
 
 def _steps(trend: Trend) -> list[list[Any]]:
-    """Return each step of the trend as a list of fields, in the order that history.js unpacks them."""
+    """Return a row for each run in which the pair's result changed, in the form that history.js reads."""
     return [
         [
             step.run,

@@ -65,7 +65,7 @@ def show_matrix(console: Console, overview: Overview) -> None:
         groups = _groups(_columns(overview, ranges=False), room)
         title += "; the report has each figure's range"
     elif has_ranges:
-        title += ", above a range that should hold the real one 4 times in 5"
+        title += ", above a range that should hold the real latency 4 times in 5"
     console.print(plain(title, "bold"))
     for columns in groups:
         console.print(_table(labels, label_width, columns, room))

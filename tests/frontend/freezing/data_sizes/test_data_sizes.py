@@ -258,6 +258,6 @@ def test_advice_on_a_smaller_input_keeps_the_batch_that_the_samples_gave(tmp_pat
     np.savez(tmp_path / "m.npz", x=np.ones((3, 4, 128, 128)))
     spec = ModelSpec(name="m", source=str(tmp_path / "m.onnx"), samples=str(tmp_path / "m.npz"))
     record, _ = lower_model(spec, "default", Settings(), verify=False)
-    ((change, *_),) = record.options.groups
+    ((change, *_),) = record.options.choices
     smaller = ModelSpec.model_validate(spec.model_dump() | keys_to_paste([change], {}))
     assert lower_model(smaller, "default", Settings(), verify=False)[1].tensors["x"].shape == (3, 4, 96, 96)
