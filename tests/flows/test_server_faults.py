@@ -147,7 +147,12 @@ def test_the_shipped_automation_crashes_a_killed_run_and_no_other(api, prefect_h
         for one in api.post("/automations/filter").json():
             api.delete(f"/automations/{one['id']}").raise_for_status()
 
-    assert "heartbeats stopped" in newest_flow_run(api)["state"]["message"]
+    killed = newest_flow_run(api)
+    assert "heartbeats stopped" in killed["state"]["message"]
     assert api.get(f"/flow_runs/{finished['id']}").json()["state_type"] == "COMPLETED"
+    # Prefect sometimes acts twice on the same silent run, so the number of actions is not checked.
     actions = {"event": {"prefix": ["prefect.automation.action.triggered"]}}
-    assert eventually(lambda: api.post("/events/filter", json={"filter": actions}).json()["total"]) == 1
+    events = eventually(lambda: api.post("/events/filter", json={"filter": actions}).json()["events"])
+    related = {resource["prefect.resource.id"] for event in events for resource in event["related"]}
+    acted_on = {one for one in related if one.startswith("prefect.flow-run.")}
+    assert acted_on == {f"prefect.flow-run.{killed['id']}"}
