@@ -22,7 +22,7 @@ def owners_of(name: str) -> dict[str, str]:
     return inherited | dict.fromkeys(content.get("calibration", ()), name)
 
 
-def record_value(name: str, key: str, value: float, origin: str) -> None:
+def record_value(name: str, key: str, value: object, origin: str) -> None:
     content = _content(name)
     section, _, inner = key.rpartition(".")
     (content.setdefault(section, {}) if section else content)[inner] = value
@@ -46,6 +46,6 @@ def _content(name: str) -> dict[str, Any]:
 
 def _write(name: str, content: Mapping[str, Any]) -> None:
     # Keep these sections at the end of the file, so that newly fitted values appear among the ordinary keys.
-    last = ("calibration", "provenance")
+    last = ("work_rates", "calibration", "provenance")
     ordered = dict(sorted(content.items(), key=lambda item: last.index(item[0]) if item[0] in last else -1))
     (CATALOGUE / f"{name}.yaml").write_text(as_device_file(ordered), encoding="utf-8")

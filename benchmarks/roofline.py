@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
-from npusweep.analysis.calibration.joint_fit import LOSS, PULL_TO_START, USUAL_ERROR, relative_errors
+from npusweep.analysis.calibration.key_fit import LOSS, PULL_TO_START, USUAL_ERROR, relative_errors
+from npusweep.analysis.calibration.left_out import Fold
 from npusweep.analysis.calibration.networks import MeasuredGraph, Network
 from npusweep.compiler.timing.mac_arrays.keys import ArrayHardware
 from npusweep.compiler.timing.mac_arrays.weight_coding import stored_share
@@ -32,16 +33,19 @@ class _Table(NamedTuple):
     covered: Numbers
 
 
-def left_out_predictions_ms(networks: Sequence[Network], device: Device) -> list[float]:
-    """Predict each network's latency with a roofline that is fitted to the other networks.
+def left_out_predictions_ms(
+    networks: Sequence[Network], folds: Sequence[Fold], device: Device
+) -> dict[str, float]:
+    """Predict each network's latency with a roofline that is fitted to the networks outside its fold.
 
-    The fit uses the same loss function as the simulator's calibration.
+    The fit uses the same loss function as the fit of a device's keys.
     """
-    tables = [_table(network.graphs[0], device) for network in networks]
-    predictions = []
-    for table in tables:
-        logarithms = _fit([other for other in tables if other is not table], device)
-        predictions.append(device.hardware.milliseconds(_cycles(logarithms, table).sum()))
+    tables = {network.name: _table(network.graphs[0], device) for network in networks}
+    predictions = {}
+    for fold in folds:
+        logarithms = _fit([table for name, table in tables.items() if name not in fold], device)
+        for name in fold:
+            predictions[name] = device.hardware.milliseconds(_cycles(logarithms, tables[name]).sum())
     return predictions
 
 

@@ -1,169 +1,184 @@
-"""Fit and cross-validate the catalogue's measured devices.
+"""Fit and cross-validate the catalogue's measured devices. A vendor's devices are fitted together."""
 
-Devices that share parameters are fitted jointly.
-"""
-
-import csv
 import multiprocessing
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 
-import regression
+import pandas as pd
 import roofline
 import vela
 from catalogue_files import owners_of, record_evidence, record_value
+from hailo_contexts import Case, cases_of, searched_capacities
 
-from npusweep.analysis.calibration.fit import fitted_origin
-from npusweep.analysis.calibration.joint_fit import FitMember, FittedValues, fit_jointly
+from npusweep.analysis.calibration.evidence import evidence_from, range_scale
+from npusweep.analysis.calibration.fit import FEWEST_NETWORKS
+from npusweep.analysis.calibration.key_fit import FitMember
 from npusweep.analysis.calibration.left_out import (
     Fold,
     Prediction,
-    evidence_of,
-    family_folds,
-    network_folds,
+    fit_members,
+    folds_of,
     predict_left_out,
     predictions_of,
 )
 from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.analysis.calibration.networks import load_networks
+from npusweep.analysis.calibration.rate_fit import RatedDevice
 from npusweep.analysis.ranges.trust import trust_in
 from npusweep.compiler.timing.model import timing_model
-from npusweep.devices.catalogue import load_device
+from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.devices.device import Device
 
 REFERENCE = Path(__file__).resolve().parents[1] / "reference"
 LATENCIES = REFERENCE / "latencies.csv"
-# The fewest networks that each baseline needs. The regression has seven parameters, and the roofline has
-# four.
-FEWEST_FOR_REGRESSION, FEWEST_FOR_ROOFLINE = 13, 4
+# The devices that are fitted together, by the prefixes of their names.
+GROUPS = {
+    "Qualcomm": ("qcs", "snapdragon"),
+    "Rockchip": ("rk",),
+    "Hailo": ("hailo",),
+    "STM32N6": ("stm32n6",),
+    "AMD DPUs": ("dpu",),
+    "Edge TPU": ("edge-tpu",),
+    "RA8P1": ("ra8p1",),
+    "i.MX 93": ("imx93",),
+    "Eyeriss": ("eyeriss",),
+}
+# The roofline has four parameters.
+FEWEST_FOR_ROOFLINE = 4
 
 Row = dict[str, object]
-# Forked workers read the members from this global, because their compiled plans are slow to pickle.
-_work: tuple[Sequence[FitMember], FittedValues]
+# Forked workers read the members and Hailo's cases from this global, because plans are slow to pickle.
+_work: tuple[Sequence[FitMember], dict[str, list[Case]]]
 
 
-def groups() -> list[list[str]]:
-    """Return the measured devices in groups, such that devices which share a parameter are in one group."""
-    with LATENCIES.open(encoding="utf-8") as file:
-        names = sorted({row["device"] for row in csv.DictReader(file) if row["evidence"] == "measured"})
-    found: list[list[str]] = []
-    for name in names:
-        files = set(fitted_keys(name).values())
-        group = next((one for one in found if files & set(fitted_keys(one[0]).values())), None)
-        if group is None:
-            found.append(group := [])
-        group.append(name)
-    return found
-
-
-def fitted_keys(name: str) -> dict[str, str]:
-    """Map each parameter that is fitted for the device to the file that holds it.
-
-    Real Ethos-U boards use the family's values that were fitted to Vela, so those parameters are left out.
-    """
-    return {key: owner for key, owner in owners_of(name).items() if owner != vela.FAMILY}
-
-
-def member_of(name: str, files: ModelFiles) -> FitMember:
-    device, owners = load_device(name), fitted_keys(name)
-    ranges = {str(key): limits for key, limits in (device.calibration or {}).items() if key in owners}
-    start = device.with_values({key: limits.start for key, limits in ranges.items()})
-    return FitMember(device, load_networks(read_measurements(LATENCIES, name), files, start), ranges, owners)
+def devices_of(group: str) -> list[str]:
+    return [name for name in catalogue_names() if name.startswith(GROUPS[group])]
 
 
 def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
-    """Fit the devices jointly, and write their values and accuracy records into the catalogue.
+    """Fit the devices together, and write their values and their evidence into the catalogue.
 
     Yield a row for each measurement, with its predictions.
     """
     global _work
-    members = [member_of(name, files) for name in names]
-    _work = members, (values := fit_jointly(members))
-    by_network = _left_out(network_folds(members))
-    by_family = _left_out(family_folds(members))
-    for member, own, alone, family_left_out in zip(members, values, by_network, by_family, strict=True):
-        for key, value in own.items():
-            sharing = [
-                one for one in members if key in one.ranges and one.unknown(key) == member.unknown(key)
-            ]
-            count = len({network.name for one in sharing for network in one.networks})
-            devices = f", on {len(sharing)} devices at once" if len(sharing) > 1 else ""
-            origin = fitted_origin(member.device, key, f"to {count} networks in latencies.csv{devices}")
-            record_value(member.owners[key], key, value, origin)
-        device = member.device.with_values(own)
-        record_evidence(device.name, evidence_of(device, alone, family_left_out))
-        yield from _rows(replace(member, device=device), alone, family_left_out)
-
-
-def _left_out(folds: Sequence[Fold]) -> list[list[Prediction]]:
-    """Return each member's cross-validated predictions.
-
-    A dataflow chip's measurements at larger batches are used in the fit, but only those at batch 1 are
-    scored.
-    """
+    devices = [load_device(name).with_values({"work_rates": {}}) for name in names]
+    cases = {
+        one.name: cases_of(one, read_measurements(LATENCIES, one.name), files)
+        for one in devices
+        if timing_model(one).OVERLAPS_FRAMES
+    }
+    members = [_member_of(device, files) for device in _with_capacities(devices, cases)]
+    _work = members, cases
+    folds = folds_of(members)
     with multiprocessing.get_context("fork").Pool() as pool:
         results = pool.map(_predict, folds, chunksize=1)
-    return [
-        sorted(
-            (
-                one
-                for result in results
-                for one in result[at]
-                if not timing_model(member.device).OVERLAPS_FRAMES or (one.measurement.batch or 1) == 1
-            ),
-            key=lambda one: one.label,
-        )
-        for at, member in enumerate(_work[0])
+    left_out = [
+        sorted((one for result in results for one in result[at] if _is_scored(one, device)), key=_label)
+        for at, device in enumerate(devices)
     ]
+    everything = [one for own in left_out for one in own]
+    scales = {fold: _scale_without(fold, everything) for fold in folds}
+    origin = f"fitted: to {len({one.network for one in everything})} networks in latencies.csv"
+    origin += f", on {len(members)} devices at once" if len(members) > 1 else ""
+    for member, rated, own in zip(members, fit_members(members), left_out, strict=True):
+        name, device = member.device.name, rated.device
+        for key in member.ranges:
+            record_value(
+                name,
+                key,
+                device.value_of(key),
+                f"fitted: to {len(member.networks)} networks in latencies.csv",
+            )
+        if member.fits_rates:
+            record_value(name, "work_rates", device.hardware.work_rates, origin)
+        for key in ("pipeline.controllers", "sram_kib") if cases else ():
+            record_value(name, key, device.value_of(key), "fitted: to the networks that gain from a batch")
+        record_evidence(name, evidence_from(own, rated, range_scale(everything)))
+        yield from _rows(member, rated, own, scales)
+
+
+def _with_capacities(
+    devices: Sequence[Device], cases: dict[str, list[Case]], fold: Fold = frozenset()
+) -> list[Device]:
+    if not cases:
+        return list(devices)
+    capacities = searched_capacities(devices, cases, fold)
+    return [device.with_values(keys) for device, keys in zip(devices, capacities, strict=True)]
+
+
+def _member_of(device: Device, files: ModelFiles) -> FitMember:
+    # Real Ethos-U boards keep the values that were fitted to Vela.
+    owners = owners_of(device.name)
+    ranges = {key: limits for key, limits in (device.calibration or {}).items() if owners[key] != vela.FAMILY}
+    start = device.with_values({key: limits.start for key, limits in ranges.items()})
+    networks = load_networks(read_measurements(LATENCIES, device.name), files, start)
+    return FitMember(device, networks, ranges, fits_rates=not owners and len(networks) >= FEWEST_NETWORKS)
 
 
 def _predict(fold: Fold) -> list[list[Prediction]]:
-    return predict_left_out(_work[0], fold, _work[1])
+    members, cases = _work
+    devices = _with_capacities([member.device for member in members], cases, fold)
+    return predict_left_out(
+        [replace(one, device=device) for one, device in zip(members, devices, strict=True)], fold
+    )
 
 
-def _rows(member: FitMember, by_network: list[Prediction], by_family: list[Prediction]) -> Iterator[Row]:
-    device, baseline_ms = member.device, _baseline_ms(member)
+def _is_scored(prediction: Prediction, device: Device) -> bool:
+    """Return false for a dataflow chip's measurements at larger batches, which only take part in the fit."""
+    return not timing_model(device).OVERLAPS_FRAMES or (prediction.measurement.batch or 1) == 1
+
+
+def _label(prediction: Prediction) -> str:
+    return prediction.label
+
+
+def _scale_without(fold: Fold, predictions: Sequence[Prediction]) -> float | None:
+    others = [one for one in predictions if one.network not in fold]
+    return range_scale(others) if others else None
+
+
+def _rows(
+    member: FitMember, rated: RatedDevice, left_out: list[Prediction], scales: dict[Fold, float | None]
+) -> Iterator[Row]:
+    device, baseline_ms = rated.device, _baseline_ms(member)
     fitted_ms = {
-        one.label: one.predicted_ms
-        for network in member.networks
-        for one in predictions_of(network, device, device)
+        one.label: one.predicted_ms for network in member.networks for one in predictions_of(network, rated)
     }
-    for one, family_left_out in zip_longest(by_network, by_family):
-        others = [other for other in by_family or by_network if other.network != one.network]
-        other_families = [other for other in others if not one.family or other.family != one.family]
-        yield {
-            "device": device.name,
-            "network": one.network,
-            "layer": one.measurement.layer,
-            "precision": one.traits.precision,
-            "family": one.family,
-            "measured_ms": one.measurement.latency_ms,
-            "catalogue_ms": fitted_ms[one.label],
-            "left_out_ms": one.predicted_ms,
-            **_range("left_out", one, others, device),
-            "family_left_out_ms": family_left_out and family_left_out.predicted_ms,
-            **_range("family_left_out", family_left_out, other_families, device),
-            "baseline_ms": baseline_ms.get((one.network, one.measurement.precision)),
-        }
+    members, cases = _work
+    at = members.index(member)
+    for fold, scale in scales.items():
+        others = [one for one in left_out if one.network not in fold]
+        sized = _with_capacities([one.device for one in members], cases, fold)[at]
+        is_counted = {one.network: one.fits(sized) == one.is_one for one in cases.get(device.name, ())}
+        for one in (one for one in left_out if one.network in fold):
+            # This is the range that a user would have seen if the fold had never been measured.
+            evidence = evidence_from(others, RatedDevice(device, dict(one.work)), scale)
+            trust = trust_in(one.predicted_ms, one.traits, evidence)
+            yield {
+                "device": device.name,
+                "network": one.network,
+                "layer": one.measurement.layer,
+                "precision": one.traits.precision,
+                "family": one.family,
+                "measured_ms": one.measurement.latency_ms,
+                "catalogue_ms": fitted_ms[one.label],
+                "left_out_ms": one.predicted_ms,
+                "low_ms": trust.low_ms,
+                "high_ms": trust.high_ms,
+                "warned": bool(trust.outside_evidence),
+                "contexts_right": is_counted.get(one.network),
+                "contexts_in_doubt": bool(one.traits.rival) if cases else None,
+                "baseline_ms": baseline_ms.get((one.network, one.traits.precision)),
+            }
 
 
-def _range(column: str, one: Prediction | None, others: list[Prediction], device: Device) -> Row:
-    """Return the range that a user would have seen if the device had been checked only on `others`."""
-    trust = one and others and trust_in(one.predicted_ms, one.traits, evidence_of(device, others, ()))
-    return {
-        f"{column}_low_ms": trust.low_ms if trust else None,
-        f"{column}_high_ms": trust.high_ms if trust else None,
-    }
-
-
-def _baseline_ms(member: FitMember) -> dict[tuple[str, str | None], float]:
-    networks = member.networks
-    if len(networks) >= FEWEST_FOR_REGRESSION or any(one.graphs[0].graph.precision for one in networks):
-        return regression.left_out_predictions_ms(networks)
-    if len(networks) < FEWEST_FOR_ROOFLINE:
+def _baseline_ms(member: FitMember) -> dict[tuple[str, str], float]:
+    if member.fits_rates:
+        rows = pd.read_csv(REFERENCE / "baseline.csv").query("device == @member.device.name")
+        return dict(zip(zip(rows.network, rows.precision, strict=True), rows.left_out_ms, strict=True))
+    if len(member.networks) < FEWEST_FOR_ROOFLINE:
         return {}
-    predictions_ms = roofline.left_out_predictions_ms(networks, member.device)
-    return {(one.name, None): time_ms for one, time_ms in zip(networks, predictions_ms, strict=True)}
+    times_ms = roofline.left_out_predictions_ms(member.networks, folds_of([member]), member.device)
+    return {(name, member.device.hardware.precision): time_ms for name, time_ms in times_ms.items()}

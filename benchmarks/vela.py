@@ -10,17 +10,20 @@ from statistics import median
 from catalogue_files import record_evidence, record_value
 
 from npusweep import ComputeGraph, freeze, load, lower
-from npusweep.analysis.calibration.evidence import HeldOutResult, evidence_from
-from npusweep.analysis.calibration.joint_fit import FitMember, fit_jointly
-from npusweep.analysis.calibration.measurements import read_measurements
+from npusweep.analysis.calibration.evidence import evidence_from
+from npusweep.analysis.calibration.key_fit import FitMember, fit_keys
+from npusweep.analysis.calibration.left_out import predictions_of
+from npusweep.analysis.calibration.measurements import Measurement, read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
-from npusweep.analysis.calibration.networks import load_networks
+from npusweep.analysis.calibration.networks import MeasuredGraph, Network, load_networks
 from npusweep.analysis.calibration.parameters import ranges_of
+from npusweep.analysis.calibration.rate_fit import MeasuredDevice, fit_rates
 from npusweep.analysis.result import Estimate
 from npusweep.analysis.simulate import estimate
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
 from npusweep.devices.evidence import Evidence
+from npusweep.formats.csv_table import CsvRow
 
 REFERENCE = Path(__file__).resolve().parents[1] / "reference"
 # The share of zeros in the Gaussian weights that Vela was given.
@@ -100,9 +103,7 @@ def _fitted(devices: list[Device]) -> tuple[dict[str, Device], dict[str, float]]
     networks = (
         load_networks(read_measurements(REFERENCE / "latencies.csv", one.name), files, one) for one in starts
     )
-    values, *_ = fit_jointly(
-        [FitMember(*pair, ranges, owners) for pair in zip(starts, networks, strict=True)]
-    )
+    values, *_ = fit_keys([FitMember(*pair, ranges, owners) for pair in zip(starts, networks, strict=True)])
     return {one.name: one.with_values(values) for one in starts}, values
 
 
@@ -128,10 +129,23 @@ def _row(cells: dict[str, str], device: Device) -> Row:
 
 
 def _accuracy(rows: list[Row], device: Device) -> Evidence:
-    checks = [
-        HeldOutResult(
-            row.network, None, row.latency_ms, row.ours.latency_ms, "vendor-estimate", row.ours.traits
-        )
-        for row in rows
+    """Return the evidence of Vela's runs with the device's own SRAM, and with any other sizes."""
+    members = []
+    for limit_kib in dict.fromkeys(row.limit_kib for row in rows):
+        sized = device.with_values({"sram_kib": float(limit_kib)})
+        networks = [_network(row, sized) for row in rows if row.limit_kib == limit_kib]
+        members.append(MeasuredDevice(sized, networks))
+    checked = fit_rates(members, fit=False)
+    predictions = [
+        one
+        for member, rated in zip(members, checked, strict=True)
+        for network in member.networks
+        for one in predictions_of(network, rated)
     ]
-    return evidence_from(checks, device)
+    return evidence_from(predictions, checked[0]._replace(device=device))
+
+
+def _network(row: Row, device: Device) -> Network:
+    source = CsvRow(REFERENCE / "vela_networks.csv", 0, {})
+    measurement = Measurement(row.network, row.latency_ms, None, None, None, True, "vendor-estimate", source)
+    return Network(row.network, (MeasuredGraph(_graph(f"{row.network}.onnx"), [measurement], device),))

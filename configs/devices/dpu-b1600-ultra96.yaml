@@ -12,22 +12,22 @@ array:
   - {channels: 10}
   - {channels: 3, taps: 3, max_channels: 3}
 depthwise:
-  pixels: [8, 1]
+  pixels: [4, 1]
   channels: 10
 elements_per_cycle: {elementwise: 10.0}
 sram_kib: 480.0
 weight_buffer_kib: 200.0
-dram_bandwidth_gb_s: 5.74
+dram_bandwidth_gb_s: 2.64
 dram_mib: 2048.0
 channel_parameter_bytes: 1.0
-layer_overhead_cycles: 27500.0
+layer_overhead_cycles: 3400.0
 inference_overhead_us: 100.0
 host: {macs_per_cycle: 2.0, cycles_per_element: 9.58}
 pooling:
   pixels: [4, 1]
   channels: 10
+  cycles_per_tap: 6.0
 calibration:
-  layer_overhead_cycles: {start: 10000.0, low: 100.0, high: 100000.0}
   dram_bandwidth_gb_s: {start: 2.87, low: 0.5, high: 5.74}
 provenance:
   activation_overlap: 'assumed: loading and saving have engines of their own'
@@ -35,7 +35,7 @@ provenance:
   array.reduction_steps: 'assumed: a thin first layer packs kernel taps into the idle channels'
   channel_parameter_bytes: 'assumed: an int8 bias'
   clock_mhz: 'published: Xilinx/Vitis-AI v1.4, models/AI-Model-Zoo/README.md'
-  depthwise: 'assumed: as many pixels as the array; later descriptors give half, but these runs predate them, and MobileNet is 18% too slow with that'
+  depthwise: 'published: DPUCZDX8G_ISA0_B1600_MAX'
   device: 'assumed: the default'
   dram_bandwidth_gb_s: 'fitted: to 5 networks in latencies.csv'
   dram_mib: 'assumed: the Ultra96 board is sold with 2 GB'
@@ -43,9 +43,10 @@ provenance:
   host: 'assumed: one Cortex-A53 core running plain loops'
   host.cycles_per_element: 'assumed: as fitted for dpu-b4096-kv260, which has the same core'
   inference_overhead_us: 'assumed: a driver call and an interrupt, as on the KV260'
-  layer_overhead_cycles: 'fitted: to 5 networks in latencies.csv'
+  layer_overhead_cycles: 'assumed: about that of dpu-b4096-kv260'
   layouts: 'assumed: feature maps lie channels-last in DRAM'
   pooling: 'published: DPUCZDX8G_ISA0_B1600_MAX'
+  pooling.cycles_per_tap: 'assumed: chosen with Inception in view, the only one of the five networks with many poolings'
   precision: 'published: Vitis AI 1.4 documentation'
   sram_kib: 'published: DPUCZDX8G_ISA0_B1600_MAX, 24 banks of 2048 words of 10 bytes'
   weight_buffer_kib: 'published: DPUCZDX8G_ISA0_B1600_MAX'

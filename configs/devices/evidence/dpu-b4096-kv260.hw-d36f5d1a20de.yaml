@@ -1,16 +1,32 @@
 evidence: measured
-mean_error_percent: 4.6
-median_error_percent: 4.1
-worst_error_percent: 9.1
+mean_error_percent: 6.6
+median_error_percent: 6.0
+worst_error_percent: 15.9
 networks: 12
 families: 5
-low_factor: 0.878
-high_factor: 1.14
+low_factor: 0.913
+high_factor: 1.1
+typical_range: [0.892, 1.12]
+work_scale: 0.05
+work:
+  convolution: {deviation: 0.31, max_share: 0.58}
+  pointwise: {deviation: 0.36, max_share: 0.41}
+  first-layer: {deviation: 0.66, max_share: 0.06}
+  depthwise: {deviation: 0.57, max_share: 0.38}
+  elementwise: {deviation: 0.95, max_share: 0.02}
+  pooling: {deviation: 0.8, max_share: 0.42}
+  weights: {deviation: 0.35, max_share: 0.45}
+  activations: {deviation: 0.68, max_share: 0.02}
+  spills: {deviation: 0.55, max_share: 0.3}
+  layer-overhead: {deviation: 0.7, max_share: 0.35}
+  inference-overhead: {deviation: 0.66, max_share: 0.21}
+  host-elements: {deviation: 0.84, max_share: 0.51}
+  handover: {deviation: 1.07, max_share: 0.02}
 checked_on:
   precisions: [int8]
-  features: [convolution, depthwise, concat, activations-off-chip]
-  max_host_share: 0.54
   macs: [13570304, 15470264320]
   weight_bytes: [467593, 138357544]
   batch: [1, 1]
+board: {clock_mhz: 300.0, sram_kib: 512.0, weight_cache_kib: 0.0, weight_buffer_kib: 512.0, dram_bandwidth_gb_s: 5.48,
+  host.clock_mhz: 1333.0, host.bandwidth_gb_s: 3.0, dram_mib: 4096.0}
 seal: hw-d36f5d1a20de

@@ -5,11 +5,11 @@ array: {dataflow: channel-parallel, input_channels: 8}
 depthwise: {taps: 4}
 pooling: {min_taps: 4, cycles_per_tap: 4.0}
 sram_kib: 2048.0
-weight_coding_overhead_bits: 0.0191
+weight_coding_overhead_bits: 0.0192
 weight_spread: mixture
 weight_padding_bits: 1.4
 channel_parameter_bytes: 10.0
-layer_overhead_cycles: 1.52
+layer_overhead_cycles: 1.51
 layouts: [NHCWB16, NHWC]
 mixes_layouts: true
 host:

@@ -6,8 +6,7 @@ array:
   - {channels: 32}
   - {channels: 4, taps: 8, max_channels: 4, max_taps: 49}
 dram_mib: 8192.0
-host: {clock_mhz: 2200.0, macs_per_cycle: 2.93}
-elements_per_cycle: {table: 11.5}
+host: {clock_mhz: 2200.0, macs_per_cycle: 4.0}
 rewrites:
   transposed_strides: [1, 2, 3, 4, 5, 6, 7, 8, 16]
 extra_operators: [Greater]
@@ -15,19 +14,13 @@ lacking_operators: [DynamicQuantizeLinear, RNN, Scan, GRU]
 limits:
   AveragePool: {counts_padding: false}
   Transpose: {max_pixels: null, max_width: null}
-efficiency: 1.0
-calibration:
-  efficiency: {start: 0.9, low: 0.1, high: 1.0}
-  elements_per_cycle.table: {start: 4.0, low: 0.5, high: 64.0}
-  host.macs_per_cycle: {start: 8.0, low: 0.05, high: 16.0}
+dram_bandwidth_gb_s: 16.9
 provenance:
   array.reduction_steps: 'assumed: the boards are measured as if a thin first layer packed its taps, though RKNN''s table doesn''t show it'
+  dram_bandwidth_gb_s: 'assumed: the peak of 32 bits at the 2112 MHz of Rockchip''s script'
   dram_mib: 'assumed: a board with 8 GB'
-  efficiency: 'fitted: to 21 networks in latencies.csv, on 2 devices at once'
-  elements_per_cycle.table: 'fitted: to 21 networks in latencies.csv, on 2 devices at once'
   extra_operators: 'published: RKNN-Toolkit2 2.3.2, as it was seen to build the graphs of reference/verdicts'
   host: 'assumed: one Cortex-A72 core'
-  host.macs_per_cycle: 'fitted: to 21 networks in latencies.csv, on 2 devices at once'
   lacking_operators: 'published: RKNN-Toolkit2 2.3.2, as it was seen to build the graphs of reference/verdicts'
   limits.AveragePool: 'published: RKNN-Toolkit2 2.3.2, as it was seen to build the graphs of reference/verdicts'
   limits.Transpose: 'published: RKNN-Toolkit2 2.3.2, as it was seen to build the graphs of reference/verdicts'

@@ -32,6 +32,7 @@ from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.reuse import Reuse
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.timeline import Timeline, time_plan
+from npusweep.devices.boards import board_changes
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
 from npusweep.garbage_collection import collector_paused
@@ -117,10 +118,9 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Estimate:
     # An unread signature of a TFLite file is uncounted work too. The model's assumptions have a note on it.
     uncounted = (*operators, *(f"signature {name}" for name in plan.graph.unread_signatures))
     step = plan.graph.llm
-    traits = traits_of(plan, timeline, weight_bytes=capacity.weight_bytes, uncounted=bool(uncounted))
-    # A batch may be split into several runs. The device was checked on single runs, so one run is compared.
-    of_one_run = replace(traits, macs=traits.macs // plan.runs, batch=max(1, traits.batch // plan.runs))
-    trust = trust_in(latency_ms, of_one_run, device.evidence, timeline.fps)
+    traits = traits_of(plan, timeline, costs, weight_bytes=capacity.weight_bytes, uncounted=bool(uncounted))
+    changes = board_changes(device, device.evidence.board)
+    trust = trust_in(latency_ms, traits, device.evidence, timeline.fps, changes)
     refusals = refusals_of(plan)
     return Estimate(
         device=device.name,

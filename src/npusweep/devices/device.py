@@ -20,13 +20,24 @@ from npusweep.devices.fit_ranges import MAX_PARAMETERS, Range
 from npusweep.devices.hardware import Hardware
 from npusweep.devices.timing_models import TIMING_MODELS
 from npusweep.devices.toolchain import Toolchain
+from npusweep.devices.work_kinds import WorkKind, WorkRates
 from npusweep.formats.field_types import NonNegative
 from npusweep.formats.section import key_error
 
 # The keys of a device file that change no latency. A change to any other key makes it a different chip.
 _TOOLCHAIN_LABELS = frozenset(("toolchain", "vendor_compiler"))
 LABEL_KEYS = _TOOLCHAIN_LABELS.union(
-    ("name", "description", "research_design", "energy", "accuracy", "calibration", "provenance")
+    (
+        "name",
+        "description",
+        "research_design",
+        "energy",
+        "accuracy",
+        "calibration",
+        "start_work_rates",
+        "known_work",
+        "provenance",
+    )
 )
 
 
@@ -57,6 +68,10 @@ class Device(DeviceSection):
     evidence: Evidence = Field(default_factory=Evidence, alias="accuracy")
     # The range of each hardware key that calibration fits, the most important first.
     calibration: dict[str, Range] | None = None
+    # The kinds of work whose times were matched to the vendor's compiler, so that a fit hardly moves them.
+    known_work: tuple[WorkKind, ...] = ()
+    # The work rates that a calibration of this device started from. Another calibration starts there again.
+    start_work_rates: WorkRates | None = None
     provenance: dict[str, str] = Field(default_factory=dict)
     # The keys of the file that were set aside because they can't change a figure on this device.
     idle_keys: tuple[IdleKey, ...] = ()

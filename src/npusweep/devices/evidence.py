@@ -3,50 +3,45 @@
 A device file gives the evidence under the key `accuracy`.
 """
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from npusweep.devices.device_section import DeviceSection
+from npusweep.devices.evidence_format_1 import migrated
+from npusweep.devices.work_kinds import WorkKind
 from npusweep.formats.field_types import Count, NonNegative, Share
 from npusweep.formats.section import key_error
 from npusweep.ir.precision import Precision
 
 EvidenceKind = Literal["measured", "vendor-estimate", "unvalidated"]
-# The features of a pair (one model on one device) that matter for accuracy. Checks on networks without a
-# feature say little about a pair that has it.
-Feature = Literal[
-    "convolution",
-    "depthwise",
-    "convolution-3d",
-    "gating",
-    "concat",
-    "resize",
-    "recurrent",
-    "attention",
-    "transformer",
-    "token-step",
-    "activations-off-chip",
-    "several-contexts",
-    "uncounted-work",
-]
-# Pairs that have the same subset of these features form a class, which may have its own latency range.
-ClassFeature = Literal["attention", "transformer", "several-contexts"]
 
 LowFactor = Annotated[float, Field(ge=1e-9, le=1)]
 HighFactor = Annotated[float, Field(ge=1, le=1e9)]
 Amount = Annotated[int, Field(ge=0, le=10**30)]
+BoardKey = Literal[
+    "clock_mhz",
+    "sram_kib",
+    "weight_cache_kib",
+    "weight_buffer_kib",
+    "sram_bytes_per_cycle",
+    "dram_bandwidth_gb_s",
+    "weight_bandwidth_gb_s",
+    "host.link_gb_s",
+    "host.clock_mhz",
+    "host.bandwidth_gb_s",
+    "dram_mib",
+    "flash_mib",
+]
 
 
 class CheckedOn(DeviceSection):
-    """The kinds of network that the device was checked on.
+    """The precisions, sizes and batches that the device was checked on.
 
     A two-number key gives the smallest and the largest value among the checks. An empty key means unknown.
     """
 
     precisions: tuple[Precision, ...] | None = None
-    features: tuple[Feature, ...] | None = None
-    max_host_share: Share | None = None
     macs: tuple[Amount, Amount] | None = None
     weight_bytes: tuple[Amount, Amount] | None = None
     batch: tuple[Amount, Amount] | None = None
@@ -61,15 +56,13 @@ class CheckedOn(DeviceSection):
         return self
 
 
-class ClassRange(DeviceSection):
-    """The latency range for one class of pairs: those whose class features are exactly `features`."""
+class CheckedWork(DeviceSection):
+    """What the checks say about one kind of work."""
 
-    features: tuple[ClassFeature, ...]
-    low_factor: LowFactor
-    high_factor: HighFactor
-    networks: Count | None = None
-    # For pairs of this class, this value replaces `checked_on.max_host_share`.
-    max_host_share: Share | None = None
+    # The standard deviation of the natural logarithm of this work's time in a new network.
+    deviation: Annotated[float, Field(ge=0, le=25)] = 0
+    # The largest share of a checked network's time that this work took.
+    max_share: Share = 1
 
 
 class Evidence(DeviceSection):
@@ -81,22 +74,32 @@ class Evidence(DeviceSection):
     worst_error_percent: NonNegative | None = None
     networks: Count | None = None
     families: Count | None = None
-    # Multiplying a predicted latency by these two factors gives a range that contains the reference figure
-    # four times in five.
+    # The part of the range that every latency has, as factors. The deviations in `work` widen it.
     low_factor: LowFactor | None = None
     high_factor: HighFactor | None = None
-    classes: tuple[ClassRange, ...] = ()
+    # The median of the checked networks' whole ranges. It is shown, and no range is computed from it.
+    typical_range: tuple[LowFactor, HighFactor] | None = None
+    # The number of deviations within which four in five of the errors lay.
+    work_scale: Annotated[float, Field(ge=0, le=100)] | None = None
+    # A kind of work that is not listed was never checked. If this is empty, the checks are taken to be plain
+    # convolutional networks.
+    work: dict[WorkKind, CheckedWork] | None = None
     checked_on: CheckedOn | None = None
+    # The clocks, memories and bandwidths of the board that was checked.
+    board: dict[BoardKey, NonNegative] | None = None
     # The hash of the hardware and the toolchain that this evidence was recorded for.
     seal: str | None = None
     # Why an unvalidated device has lost the evidence of the device that it was derived from.
     lost_because: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, content: Any) -> Any:
+        return migrated(content)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         if (self.low_factor is None) != (self.high_factor is None):
             missing = "low_factor" if self.low_factor is None else "high_factor"
             raise key_error((missing,), "a range needs both `low_factor` and `high_factor`.")
-        if len({frozenset(one.features) for one in self.classes}) < len(self.classes):
-            raise key_error(("classes",), "two of them have the same features; keep one.")
         return self

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from importlib import resources
 from pathlib import Path
 
+from npusweep.devices.boards import board_of, on_board
 from npusweep.devices.device import Device
 from npusweep.devices.evidence import CheckedOn, Evidence
 from npusweep.devices.seal import matching_seals, seal_of
@@ -16,16 +17,20 @@ EVIDENCE_FOLDER = Path(str(resources.files("npusweep.configs.devices"))) / "evid
 def holding_evidence(device: Device, records: Iterable[Evidence]) -> Evidence | None:
     """Return the first of the records that holds for the device, or None if none does.
 
-    A record without a seal is taken at its word. The record that is returned has the device's own seal.
+    A record without a seal is taken at its word. A record also holds on another board with the same chip.
+    The record that is returned names the board that was checked, and has the seal of the chip on that board.
     """
     for record in records:
         if record.kind == "unvalidated":
             continue
-        for seal, precision in matching_seals(device):
+        reference = on_board(device, record.board)
+        for seal, precision in matching_seals(reference):
             if (record.seal or seal).strip().casefold() == seal:
                 checked = record.checked_on or CheckedOn()
                 checked = checked.model_copy(update={"precisions": checked.precisions or (precision,)})
-                return record.model_copy(update={"seal": seal_of(device), "checked_on": checked})
+                return record.model_copy(
+                    update={"seal": seal_of(reference), "checked_on": checked, "board": board_of(reference)}
+                )
     return None
 
 
@@ -38,7 +43,7 @@ def catalogue_evidence(device: Device) -> Evidence | None:
 def with_checked_evidence(device: Device) -> Device:
     """Return the device with its own record if that still holds, and otherwise as unvalidated."""
     record = device.evidence
-    is_complete = record.checked_on and record.checked_on.precisions
+    is_complete = record.board and record.checked_on and record.checked_on.precisions
     if record.kind == "unvalidated" or (is_complete and record.seal == seal_of(device)):
         return device
     lost = Evidence(lost_because="its hardware was edited after its `accuracy` was recorded")

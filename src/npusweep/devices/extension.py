@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from npusweep.devices.boards import board_changes
 from npusweep.devices.device import LABEL_KEYS, Device
 from npusweep.devices.evidence import Evidence
 from npusweep.devices.evidence_lookup import catalogue_evidence, holding_evidence, with_checked_evidence
@@ -19,7 +20,7 @@ Validator = Callable[[Mapping[str, Any]], Device]
 
 _MOST_KEYS_NAMED = 3
 _ERROR_KEYS = {"mean_error_percent", "median_error_percent", "worst_error_percent"}
-_RANGE_KEYS = {"low_factor", "high_factor", "classes"}
+_RANGE_KEYS = {"low_factor", "high_factor", "typical_range", "work_scale", "work"}
 
 
 def extended(base: Device, changes: Mapping[str, Any], validate: Validator = Device.model_validate) -> Device:
@@ -30,9 +31,11 @@ def extended(base: Device, changes: Mapping[str, Any], validate: Validator = Dev
     # An edit can reset other keys, by making them idle or choosing another timing model. Only edits count.
     differing = _changed_keys(base.file_keys(), device.file_keys())
     changed = [key for key in differing if key.partition(".")[0] in stated]
-    evidence = holding_evidence(device, [base.evidence]) or catalogue_evidence(device)
+    evidence = holding_evidence(device, [base.evidence])
+    if evidence is None or board_changes(device, evidence.board):
+        evidence = catalogue_evidence(device) or evidence
     if "accuracy" in stated and not _only_repeats(stated["accuracy"], base.evidence):
-        record = _own_record(stated["accuracy"], evidence, base.evidence)
+        record = _own_record(stated["accuracy"], evidence, base.evidence, device)
         evidence = with_checked_evidence(validate(content | {"accuracy": record})).evidence
     if evidence is None or (changed and evidence.kind == "unvalidated"):
         evidence = _lost_evidence(base, changed)
@@ -70,6 +73,9 @@ def _merged_content(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
         del before["timing"]
     stated = folded(changes)
     content = merged(before, changes)
+    if before["start_work_rates"] is not None and "start_work_rates" not in stated:
+        # A later fit starts from each rate that the user gives.
+        content = merged(content, {"start_work_rates": stated.get("work_rates") or {}})
     content = merged(content, _narrow_limits(base, folded(stated.get("limits"))))
     if "precision" in stated and isinstance(rates := content["precision_rates"] or {}, Mapping):
         precision = fold_key(stated["precision"] or Hardware.model_fields["precision"].default)
@@ -140,14 +146,14 @@ def _only_repeats(stated: Any, record: Evidence) -> bool:
     return len(given) == len(stated) and all(getattr(own, key) == getattr(record, key) for key in given)
 
 
-def _own_record(stated: Any, found: Evidence | None, of_base: Evidence) -> Any:
+def _own_record(stated: Any, found: Evidence | None, of_base: Evidence, device: Device) -> Any:
     """Merge the file's `accuracy` over the record that was found for its hardware, if there is one."""
     own = folded(stated)
     if not isinstance(stated, Mapping) or own.get("seal"):
         return stated
     gives_errors = any(own.get(key) is not None for key in _ERROR_KEYS)
     gives_range = any(own.get(key) is not None for key in ("low_factor", "high_factor"))
-    if found is None:
+    if found is None or ((gives_errors or gives_range) and board_changes(device, found.board)):
         return merged({"evidence": of_base.kind} if gives_errors or gives_range else {}, stated)
     # A range and a list of checks belong to the errors that they came with.
     outdated = {*_RANGE_KEYS, "checked_on"} if gives_errors else _RANGE_KEYS if gives_range else set()

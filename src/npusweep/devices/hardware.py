@@ -2,12 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from math import inf
+from statistics import geometric_mean
 from typing import ClassVar, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device_section import DeviceSection
+from npusweep.devices.work_kinds import WORK_KINDS, WorkKind, WorkRates
 from npusweep.formats.field_types import NonNegative, Positive
 from npusweep.formats.section import key_error
 from npusweep.ir.precision import WIDTHS, Precision
@@ -86,6 +89,8 @@ class Hardware(DeviceSection):
     layouts: tuple[DataLayout, ...] = Field((DataLayout.NHWC,), min_length=1)
     mixes_layouts: bool = False
     host: Host = Field(default_factory=Host)
+    # The speed of each kind of work, as a factor on the speed that the other keys give it.
+    work_rates: WorkRates = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _layouts_are_real(self) -> Self:
@@ -150,10 +155,22 @@ class Hardware(DeviceSection):
         """The rate at which weights are read from off-chip memory."""
         return self.bytes_per_cycle(self.weight_bandwidth_gb_s or self.dram_bandwidth_gb_s)
 
+    def work_rate(self, kind: WorkKind, precision: Precision | None = None) -> float:
+        """Return the rate of a kind of work. Without a rate for the precision, it is the others' mean."""
+        rates = self.work_rates.get(kind, 1.0)
+        if not isinstance(rates, dict):
+            return rates
+        return (precision and rates.get(precision)) or geometric_mean(rates.values())
+
+    def highest_work_rate(self, kind: WorkKind) -> float:
+        """Return the rate at which a kind of work would reach the chip's peak. A fit stays below it."""
+        return 1 if WORK_KINDS[kind].engine in ("array", "memory") else inf
+
     def overhead_us(self, precision: Precision) -> float:
         """Return the fixed cost of one inference in this precision."""
         is_wide = WIDTHS[precision].activation_bits > 8
-        return self.inference_overhead_us * (self.wide_overhead_factor if is_wide else 1)
+        nominal_us = self.inference_overhead_us * (self.wide_overhead_factor if is_wide else 1)
+        return nominal_us / self.work_rate("inference-overhead", precision)
 
     def bytes_per_cycle(self, gb_s: float) -> float:
         return gb_s * 1e3 / self.clock_mhz

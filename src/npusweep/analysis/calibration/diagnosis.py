@@ -5,13 +5,14 @@ from statistics import fmean, median
 
 from npusweep.analysis.calibration.fit import Calibration
 from npusweep.analysis.calibration.left_out import Prediction
+from npusweep.devices.work_kinds import WORK_KINDS
 
 # A fit is poor if its median or its mean error exceeds the first two limits. A single network is far off if
 # its error exceeds the third.
 POOR_MEDIAN_PERCENT, POOR_MEAN_PERCENT, FAR_OFF_PERCENT = 10, 15, 20
 # A feature of the far-off networks explains nothing if more than this share of the others has it too.
 _RARE_SHARE = 0.25
-_MUCH_ON_HOST = 0.25
+_MUCH_ON_HOST, _MUCH_WORK = 0.25, 0.15
 _MOST_NAMED = 6
 
 
@@ -101,7 +102,9 @@ def _features(prediction: Prediction) -> Iterator[str]:
     if traits.host_share > _MUCH_ON_HOST:
         yield "much time on the host"
     yield f"precision {traits.precision}"
-    yield from (feature.replace("-", " ") for feature in traits.features)
+    for kind, share in sorted(traits.shares.items(), key=lambda item: -item[1]):
+        if share > _MUCH_WORK and WORK_KINDS[kind].engine != "host":
+            yield f"much time in {WORK_KINDS[kind].words}"
     if prediction.family:
         yield f"the family {prediction.family}"
     yield from sorted(prediction.operators)

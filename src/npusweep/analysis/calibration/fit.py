@@ -7,13 +7,13 @@ from math import isclose
 from pathlib import Path
 from typing import Literal
 
-from npusweep.analysis.calibration.joint_fit import FitMember, fit_jointly
+from npusweep.analysis.calibration.evidence import evidence_from
+from npusweep.analysis.calibration.key_fit import FitMember
 from npusweep.analysis.calibration.left_out import (
-    Fold,
     Prediction,
-    evidence_of,
-    family_folds,
-    network_folds,
+    fit_members,
+    folds_of,
+    leaves_out_families,
     predict_left_out,
 )
 from npusweep.analysis.calibration.measurements import read_measurements
@@ -25,7 +25,7 @@ from npusweep.devices.device import Device
 from npusweep.devices.fit_ranges import Range
 from npusweep.ir.precision import Precision
 
-_FEWEST_NETWORKS = 3
+FEWEST_NETWORKS = 3
 # A parameter is fitted only if some prediction differs by at least this share between its two bounds.
 _LEAST_EFFECT = 0.02
 
@@ -38,12 +38,11 @@ class Calibration:
     values: dict[str, float]
     # The parameters that ended at a bound, which hints at something missing from the device file.
     at_bounds: dict[str, Literal["lower", "upper"]]
-    # Each network's prediction by a fit that left the network out. A network whose total was not measured has
-    # a prediction for each measured layer instead. The list is empty if there are too few networks.
+    # Each network's prediction by a fit that left it out. A network whose total was not measured has a
+    # prediction for each measured layer instead. The list is empty if there are too few networks.
     predictions: list[Prediction]
-    # Each network's prediction by a fit that left its whole family out. The list is empty unless the
-    # measurements name several families.
-    family_predictions: list[Prediction]
+    # Whether each network was left out together with its whole family.
+    leaves_out_families: bool
     networks: list[Network]
     # The parameters that could have been fitted but kept their values, each with the reason.
     unfitted: dict[str, str]
@@ -60,12 +59,18 @@ def calibrate(
 ) -> Calibration:
     """Fit `device` to the measurements in a CSV file, or raise `ConfigError`.
 
-    The fit begins at each range's `start`, so its result never depends on values that were fitted earlier.
+    The fit begins at each range's `start` and at `start_work_rates`, so its result never depends on an
+    earlier calibration of the same file.
     `on_progress` is called with the name of the stage, the steps done and the stage's total steps.
     """
     files = ModelFiles(models)
     measurements = read_measurements(measurements_path, device.name, precision, files.has)
     every_range = ranges_of(device) if fit else {}
+    start_rates = device.hardware.work_rates if device.start_work_rates is None else device.start_work_rates
+    # A file that lists its parameters has only those fitted, unless it also says where its rates start.
+    may_fit_rates = fit and (device.calibration is None or device.start_work_rates is not None)
+    if may_fit_rates:
+        device = device.with_values({"work_rates": start_rates, "start_work_rates": start_rates})
     start = device.with_values({key: limits.start for key, limits in every_range.items()})
     networks = load_networks(measurements, files, start, partial(on_progress, "Loading models"))
     count = affordable_count(len(networks), sum(one.layer is not None for one in measurements))
@@ -80,30 +85,28 @@ def calibrate(
         for key in every_range
         if key not in ranges
     }
-    members = [FitMember(device, networks, ranges)]
-
-    def left_out(stage: str, folds: list[Fold]) -> list[Prediction]:
-        found = []
-        for done, fold in enumerate(folds):
-            on_progress(stage, done, len(folds))
-            found += predict_left_out(members, fold, [values])[0]
-        return sorted(found, key=lambda one: one.network)
-
+    # Rates are fitted only if the fit can be checked, because there are far more of them than of keys.
+    fits_rates = may_fit_rates and len(networks) >= FEWEST_NETWORKS
+    members = [FitMember(device, networks, ranges, fits_rates=fits_rates)]
     on_progress("Fitting", 0, 1)
-    [values] = fit_jointly(members)
-    can_check = not ranges or len(networks) >= _FEWEST_NETWORKS
-    by_network = left_out("Leaving out networks", network_folds(members) if can_check else [])
-    if len(by_network) < _FEWEST_NETWORKS:
-        by_network = []
-    by_family = left_out("Leaving out families", family_folds(members) if ranges and by_network else [])
+    [rated] = fit_members(members)
+    by_family = leaves_out_families(members)
+    folds = folds_of(members) if len(networks) >= FEWEST_NETWORKS or not ranges else []
+    predictions = []
+    for done, fold in enumerate(folds):
+        on_progress(f"Leaving out {'families' if by_family else 'networks'}", done, len(folds))
+        predictions += predict_left_out(members, fold)[0]
+    predictions = (
+        sorted(predictions, key=lambda one: one.network) if len(predictions) >= FEWEST_NETWORKS else []
+    )
 
-    fitted = device.with_values(values)
+    values = {key: rated.device.value_of(key) for key in ranges}
     origins = {
-        key: fitted_origin(device, key, f"to {len(networks)} network(s) in {measurements_path.name}")
-        for key in values
+        key: _fitted_origin(device, key, f"to {len(networks)} network(s) in {measurements_path.name}")
+        for key in (*values, *(["work_rates"] if fits_rates else []))
     }
     record = {
-        "evidence": evidence_of(fitted, by_network, by_family),
+        "evidence": evidence_from(predictions, rated),
         "calibration": every_range or device.calibration,
         "provenance": device.provenance | origins,
     }
@@ -113,7 +116,7 @@ def calibrate(
         if not ranges[key].low * 1.01 < value < ranges[key].high * 0.99
     }
     return Calibration(
-        fitted.with_values(record), values, at_bounds, by_network, by_family, networks, unfitted
+        rated.device.with_values(record), values, at_bounds, predictions, by_family, networks, unfitted
     )
 
 
@@ -129,7 +132,7 @@ def _affects_predictions(key: str, limits: Range, device: Device, networks: Sequ
     )
 
 
-def fitted_origin(device: Device, key: str, to_what: str) -> str:
+def _fitted_origin(device: Device, key: str, to_what: str) -> str:
     """Return the `provenance` text for a fitted parameter.
 
     A parameter that is marked "empirical" has no physical meaning and only absorbs error. It keeps that mark.

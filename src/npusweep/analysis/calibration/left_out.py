@@ -1,24 +1,22 @@
-"""Cross-validate a fit: predict each network from a fit that left out the network or its whole family."""
+"""Cross-validate a fit: predict each network from a fit that left out the network's whole family."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from npusweep.analysis.calibration.evidence import HeldOutResult, evidence_from
-from npusweep.analysis.calibration.joint_fit import FitMember, FittedValues, fit_jointly
+from npusweep.analysis.calibration.key_fit import FitMember, fit_keys
 from npusweep.analysis.calibration.measurements import Measurement
 from npusweep.analysis.calibration.networks import Network
+from npusweep.analysis.calibration.rate_fit import MeasuredDevice, RatedDevice, fit_rates
 from npusweep.analysis.ranges.traits import Traits
-from npusweep.analysis.simulate import simulate
-from npusweep.compiler.timing.model import timing_model
-from npusweep.devices.device import Device
-from npusweep.devices.evidence import Evidence
+from npusweep.devices.evidence import CheckedWork
+from npusweep.devices.work_kinds import WorkKind
 
-# With more networks than this, each fold leaves out several, so that the work grows only linearly.
-MAX_FOLDS = 12
+# With more families than this, or more networks without families, each fold leaves out several.
+_MOST_FAMILY_FOLDS, _MOST_NETWORK_FOLDS = 24, 12
 # Families are left out only if there are at least this many. With fewer, a fit that lacks one family says too
 # little about the fit to all of them.
-FEWEST_FAMILIES = 3
+_FEWEST_FAMILIES = 3
 
 # The names of networks that are left out together.
 Fold = frozenset[str]
@@ -32,11 +30,12 @@ class Prediction:
     family: str | None
     measurement: Measurement
     predicted_ms: float
-    # The network's traits on the device that made the prediction, and on the device fitted to all networks.
+    # The traits of the whole network, even if the measurement is of one layer.
     traits: Traits
-    final_traits: Traits
+    # What the fit that made the prediction knew about each kind of work.
+    work: Mapping[WorkKind, CheckedWork]
     # The network's operator types, which are used to find what poorly predicted networks have in common.
-    operators: frozenset[str]
+    operators: frozenset[str] = frozenset()
 
     @property
     def label(self) -> str:
@@ -49,97 +48,63 @@ class Prediction:
         return 100 * (self.predicted_ms / self.measurement.latency_ms - 1)
 
 
-def network_folds(members: Sequence[FitMember]) -> list[Fold]:
-    """Split the networks into folds.
+def fit_members(members: Sequence[FitMember], left_out: Collection[str] = ()) -> list[RatedDevice]:
+    """Fit the members' keys and then their work rates, without the networks that `left_out` names.
 
-    Networks are assigned round-robin in name order, so that the sizes of one design fall into different
-    folds.
+    Nothing carries over from any other fit.
     """
-    names = _names(members)
-    return [frozenset(names[at::MAX_FOLDS]) for at in range(min(len(names), MAX_FOLDS))]
+    kept = [replace(one, networks=[n for n in one.networks if n.name not in left_out]) for one in members]
+    keyed = [
+        MeasuredDevice(member.device.with_values(values), member.networks)
+        for member, values in zip(kept, fit_keys(kept), strict=True)
+    ]
+    return fit_rates(keyed, fit=any(member.fits_rates for member in members))
 
 
-def _names(members: Sequence[FitMember]) -> list[str]:
-    return sorted({network.name for member in members for network in member.networks})
+def leaves_out_families(members: Sequence[FitMember]) -> bool:
+    families = _families(members)
+    return len(families) >= _FEWEST_FAMILIES and any(len(names) > 1 for names in families)
 
 
-def family_folds(members: Sequence[FitMember]) -> list[Fold]:
-    """Split the networks into folds of whole families. Return no folds if too few families are named.
+def folds_of(members: Sequence[FitMember]) -> list[Fold]:
+    """Split the networks into folds of whole families or, if too few are named, of single networks.
 
-    A network without a family counts as a family of its own.
+    They are dealt out in name order, so that the sizes of one design fall into different folds.
     """
+    groups, most = _families(members), _MOST_FAMILY_FOLDS
+    if not leaves_out_families(members):
+        groups, most = [{name} for name in sorted(set().union(*groups))], _MOST_NETWORK_FOLDS
+    return [frozenset().union(*groups[at::most]) for at in range(min(len(groups), most))]
+
+
+def _families(members: Sequence[FitMember]) -> list[set[str]]:
+    """Return the names of each family's networks. A network without a family is a family of its own."""
     families: dict[tuple[str, str], set[str]] = defaultdict(set)
     for member in members:
         for network in member.networks:
             families[network.family or "", "" if network.family else network.name].add(network.name)
-    if len(families) < FEWEST_FAMILIES or all(len(names) == 1 for names in families.values()):
-        return []
-    ordered = [families[key] for key in sorted(families)]
-    count = min(len(ordered), 2 * MAX_FOLDS)
-    return [frozenset().union(*ordered[at::count]) for at in range(count)]
+    return [families[key] for key in sorted(families)]
 
 
-def predict_left_out(members: Sequence[FitMember], fold: Fold, whole: FittedValues) -> list[list[Prediction]]:
-    """Fit without the networks of `fold`, and return each member's predictions for those networks.
-
-    `whole` is the result of the fit to all networks.
-    """
-    # With many networks, leaving out one fold changes the fit little. The fit then starts from the fit to all
-    # networks, which is ten times faster than starting afresh.
-    near = whole if len(_names(members)) > MAX_FOLDS else None
+def predict_left_out(members: Sequence[FitMember], fold: Fold) -> list[list[Prediction]]:
+    """Fit without the networks of `fold`, and return each member's predictions for those networks."""
     return [
-        [
-            prediction
-            for network in member.networks
-            if network.name in fold
-            for prediction in predictions_of(
-                network, member.device.with_values(values), member.device.with_values(final)
-            )
-        ]
-        for member, values, final in zip(members, fit_jointly(members, fold, near), whole, strict=True)
+        [one for network in member.networks if network.name in fold for one in predictions_of(network, rated)]
+        for member, rated in zip(members, fit_members(members, fold), strict=True)
     ]
 
 
-def predictions_of(network: Network, device: Device, final: Device) -> list[Prediction]:
+def predictions_of(network: Network, rated: RatedDevice) -> list[Prediction]:
     """Return the predictions for the network's measured totals, or for its layers if it has no total."""
-    found = list(_predictions(network, device, final))
+    found = list(_predictions(network, rated))
     return [one for one in found if not one.measurement.layer] or found
 
 
-def _predictions(network: Network, device: Device, final: Device) -> Iterator[Prediction]:
+def _predictions(network: Network, rated: RatedDevice) -> Iterator[Prediction]:
     for measured in network.graphs:
-        traits, final_traits = (simulate(measured.graph, one).traits for one in (device, final))
+        predictions_ms, traits = measured.predictions_ms(rated.device)
         operators = frozenset(
             node.op for node in measured.graph.nodes if node.kind.category not in (None, "view")
         )
-        for one, predicted_ms in zip(measured.measurements, measured.predictions_ms(device), strict=True):
-            yield Prediction(network.name, network.family, one, predicted_ms, traits, final_traits, operators)
-
-
-def evidence_of(
-    device: Device, by_network: Sequence[Prediction], by_family: Sequence[Prediction]
-) -> Evidence:
-    """Return the device's evidence from its cross-validated predictions.
-
-    The error figures come from leaving out single networks. The range comes from leaving out whole families,
-    if that was done.
-    """
-    results = [
-        HeldOutResult(
-            one.network,
-            one.family,
-            one.measurement.latency_ms,
-            one.predicted_ms,
-            one.measurement.evidence,
-            one.final_traits,
-        )
-        for one in by_family or by_network
-    ]
-    record = evidence_from(results, device, errors_percent=[one.error_percent for one in by_network])
-    if (
-        timing_model(device).OVERLAPS_FRAMES
-        and record.checked_on
-        and all(one.measurement.is_rate for one in by_network)
-    ):
-        return record.with_values({"checked_on.throughput_only": True})
-    return record
+        for one, predicted_ms in zip(measured.measurements, predictions_ms, strict=True):
+            yield Prediction(network.name, network.family, one, predicted_ms, traits, rated.work, operators)

@@ -44,6 +44,8 @@ class Measurement:
     is_rate: bool = False
     # For a row that gives both a latency and `fps`, the time per batch that its `fps` implies.
     rate_ms: float | None = None
+    # Whether the measured graph is only close to the network's file.
+    is_near: bool = False
 
 
 def read_measurements(
@@ -122,4 +124,5 @@ def _measurement(
         row.cells.get("family", "").casefold() or None,
         is_rate,
         rate_ms,
+        fold_key(row.cells.get("graph", "")) == "near",
     )

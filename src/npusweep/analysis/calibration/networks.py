@@ -1,14 +1,19 @@
 """Prepare measured networks so that they can be timed quickly under many different device parameters."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from math import fsum
 from pathlib import Path
+from typing import NamedTuple
 
 from npusweep.analysis.calibration.measurements import Measurement
 from npusweep.analysis.calibration.model_files import ModelFiles
+from npusweep.analysis.capacity import check_capacity
 from npusweep.analysis.compile_verdict import compile_error_of
+from npusweep.analysis.notes.counted_work import uncounted_operators
+from npusweep.analysis.ranges.traits import Traits, traits_of
 from npusweep.compiler.compile import compile_graph
 from npusweep.compiler.memory.weight_memory import place_weights
 from npusweep.compiler.passes.refusals import refusals_of
@@ -16,12 +21,23 @@ from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.timing.cost_histogram import CostHistogram
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.model import timing_model
-from npusweep.compiler.timing.timeline import time_plan
+from npusweep.compiler.timing.timeline import layer_work_ms, time_plan, work_ms_of
+from npusweep.compiler.timing.work_times import WorkTimes, work_times
 from npusweep.devices.device import Device
 from npusweep.formats.typed_names import suggestion
 from npusweep.ir.graph.compute_graph import ComputeGraph
 from npusweep.ir.operators import kinds
 from npusweep.ir.precision import Precision
+
+
+class MeasuredTotal(NamedTuple):
+    """A measured time that work rates are fitted to: a network's total, or else the sum of its layers."""
+
+    # The positions of the measurements that add up to the time.
+    positions: tuple[int, ...]
+    variant: Hashable
+    measured_ms: float
+    is_near: bool
 
 
 class MeasuredGraph:
@@ -37,6 +53,7 @@ class MeasuredGraph:
         self._plan = compile_graph(graph, costs)
         # The network was measured, so it compiled. If the device's rules refuse it, it is timed regardless.
         self.compile_error = compile_error_of(refusals_of(self._plan))
+        self.precision, self.totals = self._plan.precisions.main.precision, _totals(measurements)
         layers = time_plan(self._plan, costs).layers
         if not any(layer.latency_ms for layer in layers):
             raise measurements[0].row.error(f"{graph.name} has no operator that takes any time.")
@@ -60,32 +77,66 @@ class MeasuredGraph:
 
     def quick_predictions_ms(self, costs: CostModel) -> list[float]:
         """Return a prediction for each measurement, by timing the starting device's plan with `costs`."""
+        return [fsum(times.values()) for times in self._quick_work_ms(costs)]
+
+    def quick_totals_ms(self, costs: CostModel) -> list[WorkTimes]:
+        """Return the time of each kind of work in each of `totals`, from the starting device's plan."""
+        times = self._quick_work_ms(costs)
+        return [_added((times[at], 1) for at in total.positions) for total in self.totals]
+
+    def predictions_ms(self, device: Device) -> tuple[list[float], Traits]:
+        """Return a prediction for each measurement, and the traits, from a plan that is compiled afresh."""
+        costs = CostModel(device)
+        plan = compile_graph(self.graph, costs)
+        traits = traits_of(
+            plan,
+            time_plan(plan, costs),
+            costs,
+            weight_bytes=check_capacity(plan, device.hardware).weight_bytes,
+            uncounted=bool(uncounted_operators(plan)),
+        )
+        return [fsum(times.values()) for times in self._work_ms(plan, costs)], traits
+
+    def _quick_work_ms(self, costs: CostModel) -> list[WorkTimes]:
         if self._histogram:
-            return [self._histogram.latency_ms(costs)] * len(self.measurements)
+            return [self._histogram.work_ms(costs)] * len(self.measurements)
         # The placement of weights affects timing only through the weight cache, so it is redone only if the
         # device has one.
         plan = place_weights(self._plan, costs) if costs.device.hardware.weight_cache_kib else self._plan
-        return self._predictions_ms(plan, costs)
+        return self._work_ms(plan, costs)
 
-    def predictions_ms(self, device: Device) -> list[float]:
-        """Return a prediction for each measurement, from a plan that is compiled afresh for `device`."""
-        costs = CostModel(device)
-        return self._predictions_ms(compile_graph(self.graph, costs), costs)
-
-    def _predictions_ms(self, plan: Plan, costs: CostModel) -> list[float]:
+    def _work_ms(self, plan: Plan, costs: CostModel) -> list[WorkTimes]:
         # A dataflow chip runs a batch as that many consecutive frames.
         frames = (self.measurements[0].batch or 1) if costs.timing.OVERLAPS_FRAMES else 1
-        timeline = time_plan(plan, costs, frames=frames)
+        latency, interval = work_ms_of(plan, costs, frames)
+        layers = layer_work_ms(plan, costs) if any(one.layer for one in self.measurements) else []
 
-        def predicted_ms(one: Measurement) -> float:
+        def work_ms(one: Measurement) -> WorkTimes:
             if one.layer:
-                return sum(layer.latency_ms for layer in timeline.layers if _matches(layer.layer, one.layer))
-            interval_ms = 1000 / timeline.fps if timeline.fps else 0
-            if one.is_rate or (frames > 1 and timeline.contexts != 1):
-                return frames * interval_ms
-            return timeline.latency_ms + (frames - 1) * interval_ms
+                return _added((times, 1) for name, times in layers if _matches(name, one.layer))
+            if one.is_rate or (frames > 1 and plan.context_count != 1):
+                return _added([(interval, frames)])
+            return _added([(latency, 1), (interval, frames - 1)])
 
-        return list(map(predicted_ms, self.measurements))
+        return list(map(work_ms, self.measurements))
+
+
+def _added(terms: Iterable[tuple[WorkTimes, float]]) -> WorkTimes:
+    return work_times((tuple(times.items()), factor) for times, factor in terms)
+
+
+def _totals(measurements: Sequence[Measurement]) -> list[MeasuredTotal]:
+    groups: list[tuple[int, ...]] = [(at,) for at, one in enumerate(measurements) if not one.layer]
+    return [
+        MeasuredTotal(
+            positions,
+            (first.precision, first.batch or 1),
+            fsum(measurements[at].latency_ms for at in positions),
+            first.is_near,
+        )
+        for positions in groups or [tuple(range(len(measurements)))]
+        for first in [measurements[positions[0]]]
+    ]
 
 
 @dataclass(frozen=True)

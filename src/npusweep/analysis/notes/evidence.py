@@ -37,8 +37,8 @@ class OnlyThroughputChecked:
 
     def __str__(self) -> str:
         return (
-            "Only this device's throughput was checked. The range is wider for the "
-            f"{self.unchecked_share:.0%} of the latency that the time between frames doesn't account for."
+            "Only this device's throughput was checked. No measurement covers the "
+            f"{self.unchecked_share:.0%} of the latency that lies beyond the time between frames."
         )
 
 

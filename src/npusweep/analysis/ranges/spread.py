@@ -1,7 +1,18 @@
-"""How far a range extends below and above a figure."""
+"""How far a range extends below and above a figure, given how well the rates under that figure are known."""
 
+from collections.abc import Mapping
 from math import exp, hypot, log
 from typing import NamedTuple
+
+from npusweep.compiler.timing.work_times import WorkTimes
+from npusweep.devices.evidence import CheckedWork
+from npusweep.devices.work_kinds import (
+    ENGINE_DEVIATION,
+    FOUR_IN_FIVE_DEVIATIONS,
+    SCATTER_SHARE,
+    WORK_KINDS,
+    WorkKind,
+)
 
 # The share of real latencies that their ranges should contain.
 COVERAGE = 0.8
@@ -11,9 +22,6 @@ COVERAGE = 0.8
 THIN_EVIDENCE = 1.0
 # Networks of one family have similar errors, so a family counts as at most this many networks.
 NETWORKS_PER_FAMILY = 4
-# A range extends at least this far on each side, so that it contains its figure even if all the observed
-# errors had the same sign.
-_LEAST_REACH = 0.02
 _MOST_REACH = log(1e6)
 
 
@@ -24,13 +32,8 @@ class Spread(NamedTuple):
     up: float
 
     @classmethod
-    def around(cls, centre: float, reach: float, *, networks: int) -> "Spread":
-        """Return the spread for log errors of which four in five lie within `reach` of `centre`.
-
-        The fewer `networks` the errors were observed on, the wider the spread is.
-        """
-        reach = hypot(reach, THIN_EVIDENCE / (networks + 1))
-        return cls(*(min(max(_LEAST_REACH, side), _MOST_REACH) for side in (reach - centre, reach + centre)))
+    def even(cls, reach: float) -> "Spread":
+        return cls(min(reach, _MOST_REACH), min(reach, _MOST_REACH))
 
     @classmethod
     def between(cls, low_factor: float, high_factor: float) -> "Spread":
@@ -40,6 +43,36 @@ class Spread(NamedTuple):
         """Return this spread combined with an independent one, by adding each side in squares."""
         return Spread(hypot(self.down, other.down), hypot(self.up, other.up))
 
+    def shifted(self, log_ratio: float) -> "Spread":
+        """Return the spread of a range of this width around another figure, relative to the first figure."""
+        return Spread(self.down - log_ratio, self.up + log_ratio)
+
+    def covering(self, other: "Spread") -> "Spread":
+        return Spread(max(self.down, other.down), max(self.up, other.up))
+
     def factors(self, *, digits: int = 17) -> tuple[float, float]:
         """Return the two factors that turn a figure into the low and the high end of its range."""
         return float(f"{exp(-self.down):.{digits}g}"), float(f"{exp(self.up):.{digits}g}")
+
+
+def thin_evidence_spread(networks: int) -> Spread:
+    return Spread.even(THIN_EVIDENCE / (networks + 1))
+
+
+def unchecked_deviation(kind: WorkKind) -> float:
+    """Return the deviation of a kind of work that no check had, which follows from its prior alone."""
+    prior = WORK_KINDS[kind].prior_deviation
+    return hypot(prior, SCATTER_SHARE * prior, ENGINE_DEVIATION)
+
+
+def work_spread(shares: WorkTimes, checked: Mapping[WorkKind, CheckedWork], scale: float) -> Spread:
+    """Return the spread of a time that consists of these shares of work, whose errors are independent."""
+    reaches = []
+    for kind, share in shares.items():
+        unchecked = unchecked_deviation(kind)
+        deviation = checked[kind].deviation if kind in checked else unchecked
+        # Small errors on other work are no reason to trust a rate more than its prior allows. So the less the
+        # checks have narrowed a rate, the less a small scale applies to it.
+        least_scale = FOUR_IN_FIVE_DEVIATIONS * min(1, deviation / unchecked) ** 4
+        reaches.append(share * deviation * max(scale, least_scale))
+    return Spread.even(hypot(*reaches))

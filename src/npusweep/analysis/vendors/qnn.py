@@ -12,8 +12,8 @@ from npusweep.analysis.vendors.question import Question, offered
 from npusweep.analysis.vendors.verdict import VendorVerdict
 from npusweep.errors import ModelError
 
-# QNN's number for one system-on-chip with each version of the Hexagon: the QCS6490, SM8550 and SM8650.
-_SOC_MODELS = {"v68": 35, "v73": 43, "v75": 57}
+# QNN's number for one chip with each version of the Hexagon: the QCS6490, SM8550, SM8650 and SM8750.
+_SOC_MODELS = {"v68": 35, "v73": 43, "v75": 57, "v79": 69}
 # onnxruntime's types of the activations and the weights. A model that isn't quantised runs in fp16.
 _TYPES = {
     "int8": ("QUInt8", "QUInt8"),

@@ -183,9 +183,10 @@ def _exceeded_kernel(builder: DecompositionBuilder, kernel: _Pair, phases: int =
 
 
 def _smaller_kernels(builder: DecompositionBuilder, whole: Operation, most: _Pair) -> Decomposition:
-    """Split a large kernel into pieces, each of which adds to 32-bit partial sums.
+    """Split a large kernel into pieces, each of which adds to partial sums.
 
-    The partial sums alternate between two scratch buffers.
+    The partial sums alternate between two scratch buffers. They have 32 bits, or 16 in a depthwise layer,
+    which adds up the taps of only one channel.
     """
     down, across = map(ceil_div, whole.kernel, most)
     pieces = down * across
@@ -195,15 +196,16 @@ def _smaller_kernels(builder: DecompositionBuilder, whole: Operation, most: _Pai
         "dilation": whole.dilation,
         "weight_share": whole.weight_share / pieces,
     }
+    sum_bytes = WIDE_BYTES // 2 if whole.engine == "depthwise" else WIDE_BYTES
     sums = builder.add(
         whole.engine,
         whole.reads,
-        builder.scratch(0, whole.write.box, WIDE_BYTES),
+        builder.scratch(0, whole.write.box, sum_bytes),
         repeats=whole.repeats,
         **details,
     )
     if pieces > 2:
-        more = builder.scratch(1, whole.write.box, WIDE_BYTES)
+        more = builder.scratch(1, whole.write.box, sum_bytes)
         sums = builder.add(
             whole.engine, [*whole.reads, sums], more, repeats=whole.repeats * (pieces - 2), **details
         )

@@ -132,6 +132,7 @@ class LayoutOptimizer:
             extents=tuple(extents),
             has_layout=(True,) * len(extents),
             on_chip=(False,) * len(extents),
+            spilled=(False,) * len(extents),
         )
         prices = processor.costs.prices_of(cost_key).in_layouts((layout,) * (len(extents) - 1), (layout,))
         return device.hardware.milliseconds(prices.unconstrained.cycles)

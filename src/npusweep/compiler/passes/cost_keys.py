@@ -6,6 +6,7 @@ from functools import lru_cache
 from npusweep.compiler.layout.channel_axes import has_layout
 from npusweep.compiler.passes.base import reusable
 from npusweep.compiler.plan.cost_key import CostKey
+from npusweep.compiler.plan.off_chip_reason import OffChipReason
 from npusweep.compiler.plan.plan import Group, Plan
 from npusweep.devices.device import Device
 from npusweep.ir.operators import kinds
@@ -21,6 +22,7 @@ def find_cost_keys(plan: Plan, device: Device) -> Plan:
     def cost_key(group: Group) -> CostKey:
         tensors = group.inputs + group.outputs
         names = [tensor.name for tensor in tensors]
+        buffers = [buffer_of[name] for name in (*names, *dict(group.scratch))]
         return _interned(
             group.work,
             group.decomposition,
@@ -29,7 +31,8 @@ def find_cost_keys(plan: Plan, device: Device) -> Plan:
             len(group.inputs),
             tuple([extents[name] for name in names]),
             tuple(map(has_layout, tensors)),
-            tuple([buffer_of[name].memory == "sram" for name in (*names, *dict(group.scratch))]),
+            tuple([buffer.memory == "sram" for buffer in buffers]),
+            tuple([buffer.off_chip_reason == OffChipReason.NO_ROOM for buffer in buffers]),
         )
 
     return replace(plan, cost_keys=tuple(group.unit and cost_key(group) for group in plan.groups))

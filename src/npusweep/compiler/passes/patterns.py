@@ -93,7 +93,7 @@ def _global_pool(group: Group, plan: Plan, device: Device) -> Group | None:
     node = replace(node, op=op, kind=kinds.Pooling(node.kind.kernel_shape))
     if refusal(node, operands, device, plan):
         return None
-    work = work_of(node, plan.graph, device, plan.precisions)
+    work = work_of(node, plan.graph, device, plan.precisions, plan.axes.channels_first)
     return group._replace(nodes=(node,), unit="npu", work=work, fallback_reason=None)
 
 

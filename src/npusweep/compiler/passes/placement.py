@@ -34,7 +34,7 @@ def group_nodes(plan: Plan, device: Device) -> Plan:
 
 def _group(node: ComputeNode, plan: Plan, device: Device) -> Group:
     inputs = tuple([tensor for tensor in plan.graph.inputs_of(node) if not tensor.constant])
-    work = work_of(node, plan.graph, device, plan.precisions)
+    work = work_of(node, plan.graph, device, plan.precisions, plan.axes.channels_first)
     moves_no_data = (isinstance(node.kind, _MOVE_NO_DATA) and not device.toolchain.lacks(node.op)) or (
         inputs
         and (plan.axes.only_relabels(node, inputs[0]) or _is_needless_cast(node, inputs, plan.precisions))

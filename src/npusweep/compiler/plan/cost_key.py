@@ -24,3 +24,5 @@ class CostKey(NamedTuple):
     has_layout: tuple[bool, ...]
     # Whether each input, output and scratch buffer would be on chip if the SRAM were unlimited.
     on_chip: tuple[bool, ...]
+    # Whether each of those buffers is off chip only for lack of room.
+    spilled: tuple[bool, ...]

@@ -1,7 +1,8 @@
 """Work out one node's loop sizes and weights, from which its cost follows."""
 
+from collections.abc import Container
 from functools import partial
-from math import prod
+from math import gcd, prod
 
 from npusweep.compiler.plan.precisions import Precisions
 from npusweep.compiler.plan.work import Loops, VectorCase, Work
@@ -21,10 +22,17 @@ _ELEMENT_STEPS_PER_GATE = 3
 _TAKE_SETTINGS = ("Clip", "Pad", "Slice", "Split", "Tile", "Expand", "Trilu")
 
 
-def work_of(node: ComputeNode, graph: ComputeGraph, device: Device, precisions: Precisions) -> Work:
+def work_of(
+    node: ComputeNode,
+    graph: ComputeGraph,
+    device: Device,
+    precisions: Precisions,
+    channels_first: Container[str] = (),
+) -> Work:
     """Return the work of one run of an unfused node.
 
     A kind of node that has no case below counts as one pass of the vector engine over its output.
+    `channels_first` has the names of the tensors that are feature maps.
     """
     inputs = graph.inputs_of(node)
     choice = precisions.of_node(node, inputs)
@@ -65,6 +73,9 @@ def work_of(node: ComputeNode, graph: ComputeGraph, device: Device, precisions: 
                 elements=_elements(node, inputs, produced),
                 table_elements=produced if _needs_table(node) else 0,
                 case=_vector_case(node, inputs),
+                image=_image(node, inputs, channels_first),
+                rows=_rows(node, produced),
+                joined_channels=_joined_channels(node, inputs),
             )
             return _with_constants(one_pass, node, inputs, produced, precisions)
     if (held := weights_among(node, inputs)) is None:
@@ -93,11 +104,40 @@ def _needs_table(node: ComputeNode) -> bool:
 def _vector_case(node: ComputeNode, inputs: list[Tensor]) -> VectorCase | None:
     if isinstance(node.kind, kinds.Resize) and node.kind.mode != "nearest":
         return "interpolation"
+    if isinstance(node.kind, kinds.Transpose):
+        # If the innermost axis stays, whole rows are copied.
+        order = [axis for axis in node.kind.permutation if inputs[0].shape[axis] > 1] if inputs else []
+        return "transpose" if order and order[-1] != max(order) else None
+    if node.op in ("DepthToSpace", "SpaceToDepth"):
+        return "pixel_shuffle"
     if isinstance(node.kind, kinds.Elementwise) and len(inputs) > 1:
         # An activation is broadcast, as in a squeeze-and-excitation gate. A constant operand doesn't count,
         # because it is prepared at compile time.
         return "broadcast" if len({one.elements for one in inputs if not one.constant}) > 1 else None
     return None
+
+
+def _image(
+    node: ComputeNode, inputs: list[Tensor], channels_first: Container[str]
+) -> tuple[int, int, int] | None:
+    counted = inputs[:1] if isinstance(node.kind, kinds.Reduction) else node.outputs[:1]
+    if not counted or counted[0].name not in channels_first or len(counted[0].shape) < 4:
+        return None
+    _, channels, *_, height, width = counted[0].shape
+    return height, width, channels
+
+
+def _joined_channels(node: ComputeNode, inputs: list[Tensor]) -> int:
+    if plain_operator(node.op) != "Concat" or len(shape := node.outputs[0].shape) < 2:
+        return 0
+    channels = [tensor.shape[1] for tensor in inputs if len(tensor.shape) == len(shape)]
+    return gcd(*channels) if sum(channels) == shape[1] else 0
+
+
+def _rows(node: ComputeNode, produced: int) -> int:
+    if not (produced and isinstance(node.kind, kinds.Softmax | kinds.Normalization) and node.kind.axes):
+        return 0
+    return produced // prod(node.outputs[0].shape[axis] for axis in node.kind.axes)
 
 
 def constants_read(node: ComputeNode, inputs: list[Tensor]) -> list[Tensor]:
@@ -160,7 +200,14 @@ def _convolution(kind: kinds.Convolution, source: kinds.Shape, result: kinds.Sha
             kernel = tuple(ceil_div(taps, factor) for taps, factor in zip(kernel, factors, strict=True))
     window = _window(grid, kernel, strides, kind.dilations)
     inputs, outputs = max(1, source[1] // kind.groups), result[1] // kind.groups
-    return window._replace(input_channels=inputs, output_channels=outputs, groups=kind.groups)
+    return window._replace(
+        input_channels=inputs,
+        output_channels=outputs,
+        groups=kind.groups,
+        stride_area=prod(strides[-2:]),
+        frames=prod(kernel[:-2]),
+        form="transposed" if kind.transposed else "dilated" if prod(kind.dilations) > 1 else None,
+    )
 
 
 def _matmul(output: kinds.Shape, depth: int, operands: list[Tensor]) -> Loops:

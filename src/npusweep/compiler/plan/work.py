@@ -11,7 +11,7 @@ from npusweep.ir.precision import Precision
 TYPICAL_ZERO_SHARE = 0.01
 
 Unit = Literal["npu", "host"]
-VectorCase = Literal["broadcast", "interpolation"]
+VectorCase = Literal["broadcast", "interpolation", "transpose", "pixel_shuffle", "conversion"]
 
 
 class Loops(NamedTuple):
@@ -32,6 +32,10 @@ class Loops(NamedTuple):
     # Whether the outputs form a list and not an image, so that a toolchain can fold them into any block of
     # pixels.
     flat: bool = False
+    # The input pixels for each output pixel, and the kernel's size along a third spatial axis.
+    stride_area: int = 1
+    frames: int = 1
+    form: Literal["dilated", "transposed"] | None = None
 
     @property
     def taps(self) -> int:
@@ -81,6 +85,12 @@ class Work(NamedTuple):
     operand_bytes: int = 0
     # Whether one core does all the work, because the chip can't share this operator among its cores.
     on_one_core: bool = False
+    # The height, width and channels of the feature map that `elements` counts, if it counts one.
+    image: tuple[int, int, int] | None = None
+    # The number of separate rows that a softmax or a normalisation reduces.
+    rows: int = 0
+    # For a Concat along the channels, the largest number that divides the channels of every input.
+    joined_channels: int = 0
 
     @property
     def raw_weight_bytes(self) -> int:

@@ -24,7 +24,7 @@ def conversion_cost(
     hardware = timing.hardware
     if extent.same_bytes(source, target):
         return "npu", FREE
-    work = Work("movement", _copying_precision(extent, hardware), elements=extent.elements)
+    work = Work("movement", _copying_precision(extent, hardware), elements=extent.elements, case="conversion")
     if not (place.on_npu and timing.device.toolchain.supports("Transpose")):
         moved_bytes = extent.bytes_in(source) + extent.bytes_in(target)
         cost = host_cost(work, moved_bytes, hardware, sram_bytes=moved_bytes if place.on_chip else 0)
@@ -39,7 +39,9 @@ def conversion_cost(
     cost = FREE
     for before, after in pairwise(route):
         if not extent.same_bytes(before, after):
-            cost = cost.then(timing.copy_cost(work, extent, before, after, place.on_chip))
+            cost = cost.then(
+                timing.copy_cost(work, extent, before, after, place.on_chip).rated(work, hardware)
+            )
     return "npu", cost
 
 

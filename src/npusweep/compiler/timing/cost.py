@@ -6,8 +6,16 @@ from typing import Literal, NamedTuple
 
 from npusweep.compiler.plan.operations import Decomposition, Operand, Operation
 from npusweep.compiler.plan.work import Tiling, Work
+from npusweep.compiler.timing.work_times import Parts, main_kind, work_times
+from npusweep.devices.hardware import Hardware
+from npusweep.devices.work_kinds import WorkKind
 
 Bound = Literal["compute", "weights", "activations", "overhead"]
+_BOUND_KINDS: dict[Bound, WorkKind] = {
+    "weights": "weights",
+    "activations": "activations",
+    "overhead": "layer-overhead",
+}
 
 
 class Access(NamedTuple):
@@ -15,6 +23,8 @@ class Access(NamedTuple):
 
     bytes: int
     on_chip: bool = False
+    # Whether the tensor is off chip only for lack of room.
+    spilled: bool = False
     # The number of separate short bursts, if the layout prevents one long contiguous read. Otherwise it is 0.
     bursts: int = 0
 
@@ -30,6 +40,8 @@ class Cost(NamedTuple):
     buffer_bytes: float = 0
     bound: Bound = "overhead"
     tiling: Tiling = Tiling()
+    # The kinds of work that `cycles` consists of. Work that is hidden behind other work has no part.
+    parts: Parts = ()
 
     def then(self, other: "Cost") -> "Cost":
         """Return the cost of this run followed by `other`. The bound is that of the longer run."""
@@ -40,7 +52,19 @@ class Cost(NamedTuple):
             self.sram_traffic_bytes + other.sram_traffic_bytes,
             max(self.buffer_bytes, other.buffer_bytes),
             max(self, other).bound,
+            parts=self.parts + other.parts,
         )
+
+    def rated(self, work: Work, hardware: Hardware) -> "Cost":
+        """Apply the device's work rates, unless the timing model has done so and has named the parts.
+
+        The whole layer then counts as the kind of work that bounds it.
+        """
+        if self.parts or not self.cycles:
+            return self
+        kind = _BOUND_KINDS.get(self.bound) or main_kind(work)
+        cycles = self.cycles / hardware.work_rate(kind, work.precision)
+        return Cost(cycles, min(cycles, self.compute_cycles), *self[2:-1], ((kind, cycles),))
 
 
 FREE = Cost(0)
@@ -79,13 +103,13 @@ class PlacedGroup(NamedTuple):
     def writes(self) -> tuple[Access, ...]:
         return self.accesses[self.input_count : self.tensor_count]
 
-    def is_on_chip(self, operand: Operand, io_on_chip: bool) -> bool:
-        """Return whether an operand of one of the group's operations lies in SRAM."""
+    def access_to(self, operand: Operand, io_on_chip: bool) -> Access:
+        """Return the access to the whole buffer that holds an operand of one of the group's operations."""
         if operand.home == "tensor":
-            return self.accesses[operand.slot].on_chip
+            return self.accesses[operand.slot]
         if operand.home == "scratch":
-            return self.accesses[self.tensor_count + operand.slot].on_chip
-        return operand.home == "state" and io_on_chip
+            return self.accesses[self.tensor_count + operand.slot]
+        return Access(0, operand.home == "state" and io_on_chip)
 
 
 def total_cost(costs: Sequence[Cost], operations: Sequence[Operation]) -> Cost:
@@ -102,4 +126,5 @@ def total_cost(costs: Sequence[Cost], operations: Sequence[Operation]) -> Cost:
         fsum(cost.sram_traffic_bytes * count for cost, count in runs),
         max(cost.buffer_bytes for cost in costs),
         longest.bound,
+        parts=tuple(work_times((cost.parts, count) for cost, count in runs).items()),
     )

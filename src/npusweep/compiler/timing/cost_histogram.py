@@ -1,7 +1,6 @@
 """Count a plan's identical steps together, so that the plan can be timed quickly on many similar devices."""
 
 from collections import Counter
-from math import fsum
 
 from npusweep.compiler.layout.extent import Extent
 from npusweep.compiler.plan.plan import Place, Plan, Schedule
@@ -9,13 +8,14 @@ from npusweep.compiler.timing.cost import PlacedGroup
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.group_prices import GroupPrices
 from npusweep.compiler.timing.host import handover_cost
+from npusweep.compiler.timing.work_times import Parts, WorkTimes, work_times
 from npusweep.devices.data_layout import DataLayout
 
 
 class CostHistogram:
     """The number of times that each distinct layer, conversion and hand-over runs in a plan.
 
-    `latency_ms` equals the timeline's latency on any device that runs its layers one after another.
+    `work_ms` equals the timeline's `latency_work_ms` on any device that runs its layers one after another.
     """
 
     def __init__(self, plan: Plan, costs: CostModel) -> None:
@@ -35,7 +35,8 @@ class CostHistogram:
                 placed = costs.prices(plan, position).group
                 self._groups[placed, group.schedule] += group.main.repeats
 
-    def latency_ms(self, costs: CostModel) -> float:
+    def work_ms(self, costs: CostModel) -> WorkTimes:
+        """Return the milliseconds of each kind of work in the latency."""
         hardware = costs.device.hardware
         runs = (
             *(
@@ -48,5 +49,6 @@ class CostHistogram:
                 for (size, waits), count in self._handovers.items()
             ),
         )
-        cycles = fsum(cost.cycles * count for cost, count in runs)
-        return (hardware.milliseconds(cycles) + hardware.overhead_us(self._precision) / 1000) * self._runs
+        overhead: Parts = (("inference-overhead", hardware.cycles_in(hardware.overhead_us(self._precision))),)
+        cycle_ms = hardware.milliseconds(self._runs)
+        return work_times([*((cost.parts, count * cycle_ms) for cost, count in runs), (overhead, cycle_ms)])

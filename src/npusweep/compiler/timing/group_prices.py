@@ -33,27 +33,29 @@ class GroupPrices:
     def costs(self, stripe_rows: int | None, spilled: tuple[bool, ...]) -> tuple[Cost, Cost]:
         """Return the cost with the weights streamed from off chip, and with them staged in SRAM."""
         if (costs := self._costs.get((stripe_rows, spilled))) is None:
-            least = self.unconstrained.cycles
+            least = self.unconstrained
             streamed, staged = (
-                cost if cost.cycles >= least else cost._replace(cycles=least)
+                cost if cost.cycles >= least.cycles else cost._replace(cycles=least.cycles, parts=least.parts)
                 for cost in self._priced(stripe_rows, spilled)
             )
             costs = self._costs[stripe_rows, spilled] = streamed, staged
         return costs
 
     def _priced(self, stripe_rows: int | None, spilled: tuple[bool, ...]) -> tuple[Cost, Cost]:
-        group = self.group
+        group, hardware = self.group, self._timing.hardware
         if spilled:
             accesses = (
-                Access(access.bytes, False, access.bursts) if is_spilled else access
+                Access(access.bytes, False, True, access.bursts) if is_spilled else access
                 for access, is_spilled in zip(group.accesses, spilled, strict=True)
             )
             group = group._replace(accesses=tuple(accesses))
         if not group.on_host:
-            return self._timing.group_costs(group, stripe_rows)
+            streamed, staged = self._timing.group_costs(group, stripe_rows)
+            rated = streamed.rated(group.work, hardware)
+            return rated, rated if staged is streamed else staged.rated(group.work, hardware)
         sram_bytes = sum([access.bytes for access in group.accesses if access.on_chip])
         moved_bytes = sum([access.bytes for access in group.accesses])
-        cost = host_cost(group.work, moved_bytes, self._timing.hardware, sram_bytes=sram_bytes)
+        cost = host_cost(group.work, moved_bytes, hardware, sram_bytes=sram_bytes)
         return cost, cost
 
 
@@ -102,11 +104,11 @@ class PricesByLayout:
         if decomposition:
             sizes += decomposition.scratch_bytes
             blocked = tuple([layout is not None and layout.blocked for layout in layouts])
-        accesses = list(map(Access, sizes, cost_key.on_chip))
+        accesses = list(map(Access, sizes, cost_key.on_chip, cost_key.spilled))
         windows = work.products or work.poolings
         if not cost_key.on_host and windows and input_count and layouts[0]:
             read = self._timing.window_read(extents[0], layouts[0], cost_key.on_chip[0], windows[0])
-            accesses[0] = read or accesses[0]
+            accesses[0] = read._replace(spilled=cost_key.spilled[0]) if read else accesses[0]
         return PlacedGroup(
             work,
             decomposition,

@@ -9,15 +9,15 @@ chip that runs one layer at a time, with its memory planned by the shared passes
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import fsum
 from pkgutil import resolve_name
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from npusweep.compiler.layout.extent import Extent
-from npusweep.compiler.plan.plan import Plan
-from npusweep.compiler.plan.work import Loops, Work
+from npusweep.compiler.plan.plan import Group, Handover, LayoutChange, Plan
+from npusweep.compiler.plan.work import Loops, Unit, Work
 from npusweep.compiler.timing.cost import Access, Cost, PlacedGroup, WeightBytes
 from npusweep.compiler.timing.layer import Layer
+from npusweep.compiler.timing.work_times import Parts
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device import Device
 from npusweep.devices.hardware import Hardware
@@ -34,6 +34,20 @@ class Transfer(NamedTuple):
     cost: Cost
 
 
+class Event(NamedTuple):
+    """One thing that takes time: a group, a conversion, a hand-over, a transfer or the fixed overhead.
+
+    `position` is that of the group which the event belongs to. For the overhead, `what` and `position` are
+    None.
+    """
+
+    what: Group | LayoutChange | Handover | Transfer | None
+    position: int | None
+    unit: Unit
+    cost: Cost
+    repeats: int = 1
+
+
 @dataclass(frozen=True)
 class PlanTimes:
     """The part of a plan's timing that no single group's cost shows. By default there is no such part.
@@ -48,9 +62,9 @@ class PlanTimes:
     # The number of contexts on a dataflow chip, and None on any other.
     contexts: int | None = None
 
-    def frame_interval_ms(self, layers: Sequence[Layer]) -> float:
-        """Return the time between the frames of a steady stream, given the timeline of one frame."""
-        return fsum(layer.latency_ms for layer in layers)
+    def frame_interval(self, events: Sequence[Event]) -> Parts | None:
+        """Return the cycles between the frames of a steady stream, or None if they equal the latency."""
+        return None
 
 
 class Resource(NamedTuple):
@@ -116,6 +130,10 @@ class TimingModel(ABC, Generic[Keys]):
     def plan_times(self, plan: Plan, frames: int) -> PlanTimes:
         """Time whatever overlaps in a finished plan, when the runtime submits `frames` frames at a time."""
         return PlanTimes()
+
+    def rival_plan(self, plan: Plan) -> tuple[str, Plan] | None:
+        """Return a plan with very different times that the toolchain may choose instead, with the reason."""
+        return None
 
     def resources(self, plan: Plan, npu_layers: Sequence[Layer]) -> Iterator[Resource]:
         """Yield the parts of the chip whose doubling might make this plan faster."""

@@ -10,7 +10,8 @@ from npusweep.compiler.timing.cost import Cost
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.host import handover_cost
 from npusweep.compiler.timing.layer import Layer
-from npusweep.compiler.timing.model import PlanTimes, Transfer
+from npusweep.compiler.timing.model import Event, PlanTimes, Transfer
+from npusweep.compiler.timing.work_times import WorkTimes, work_times
 from npusweep.devices.device import Device
 
 
@@ -21,7 +22,10 @@ class Timeline(NamedTuple):
     latency_ms: float
     fps: float | None
     # The number of contexts that a dataflow chip loads in turn. It is None on any other chip.
-    contexts: int | None = None
+    contexts: int | None
+    # The milliseconds of each kind of work in the latency, and in the time between two frames.
+    latency_work_ms: WorkTimes
+    interval_work_ms: WorkTimes
 
 
 def time_plan(plan: Plan, costs: CostModel, *, frames: int = 1) -> Timeline:
@@ -38,11 +42,35 @@ def time_plan(plan: Plan, costs: CostModel, *, frames: int = 1) -> Timeline:
     device = costs.device
     times = costs.timing.plan_times(plan, frames)
     live = list(zip(plan.live_bytes("sram"), plan.live_bytes("dram"), strict=True))
-    layers = [_layer(event, plan, live, device) for event in _events(plan, costs, times)]
+    events = list(_events(plan, costs, times))
+    layers = [_layer(event, plan, live, device) for event in events]
     latency_ms = fsum(layer.latency_ms for layer in layers)
-    interval_ms = times.frame_interval_ms(layers)
+    latency_work_ms, interval_work_ms = _work_ms(events, times, costs)
+    interval_ms = fsum(interval_work_ms.values()) if times.contexts else latency_ms
     fps = 1000 / interval_ms if interval_ms else None
-    return Timeline(tuple(layers), latency_ms, fps, times.contexts)
+    return Timeline(tuple(layers), latency_ms, fps, times.contexts, latency_work_ms, interval_work_ms)
+
+
+def work_ms_of(plan: Plan, costs: CostModel, frames: int = 1) -> tuple[WorkTimes, WorkTimes]:
+    """Return a timeline's `latency_work_ms` and `interval_work_ms`, without building its rows."""
+    times = costs.timing.plan_times(plan, frames)
+    return _work_ms(list(_events(plan, costs, times)), times, costs)
+
+
+def layer_work_ms(plan: Plan, costs: CostModel) -> list[tuple[str, WorkTimes]]:
+    """Return the name of each of the timeline's rows, with the milliseconds of each kind of work in it."""
+    cycle_ms = costs.device.hardware.milliseconds(1)
+    return [
+        (_description(event, plan)["layer"], work_times([(event.cost.parts, event.repeats * cycle_ms)]))
+        for event in _events(plan, costs, costs.timing.plan_times(plan, 1))
+    ]
+
+
+def _work_ms(events: Sequence[Event], times: PlanTimes, costs: CostModel) -> tuple[WorkTimes, WorkTimes]:
+    cycle_ms = costs.device.hardware.milliseconds(1)
+    latency = work_times([(event.cost.parts, event.repeats * cycle_ms) for event in events])
+    interval = times.frame_interval(events)
+    return latency, latency if interval is None else work_times([(interval, cycle_ms)])
 
 
 def latency_ms_of(plan: Plan, costs: CostModel) -> float:
@@ -68,27 +96,13 @@ def group_latencies_ms(plan: Plan, costs: CostModel) -> list[float]:
     return latencies_ms
 
 
-class _Event(NamedTuple):
-    """One thing that takes time: a group, a conversion, a hand-over, a transfer or the fixed overhead.
-
-    `position` is that of the group which the event belongs to. For the overhead, `what` and `position` are
-    None.
-    """
-
-    what: Group | LayoutChange | Handover | Transfer | None
-    position: int | None
-    unit: Unit
-    cost: Cost
-    repeats: int = 1
-
-
-def _events(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[_Event]:
+def _events(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[Event]:
     """Return the events of one inference, which may split its batch over several runs of the graph."""
     once = _events_of_graph(plan, costs, times)
     return once if plan.runs == 1 else (event._replace(repeats=event.repeats * plan.runs) for event in once)
 
 
-def _events_of_graph(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[_Event]:
+def _events_of_graph(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator[Event]:
     """Yield the events of one run of the graph, ending with the fixed overhead.
 
     A conversion or a hand-over that costs nothing has no event.
@@ -99,26 +113,26 @@ def _events_of_graph(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator
             place = Place.of(plan.buffer_of[change.tensor])
             unit, cost = costs.conversion(plan.extents[change.tensor], change.source, change.target, place)
             if cost.cycles:
-                yield _Event(change, position, unit, cost, change.repeats)
+                yield Event(change, position, unit, cost, change.repeats)
         if group.handover and (cost := _handover_cost(plan, group.handover, device)).cycles:
-            yield _Event(group.handover, position, "host", cost, group.main.repeats)
+            yield Event(group.handover, position, "host", cost, group.main.repeats)
         if position in times.transfers_before:
             yield from _transfer_events(times.transfers_before[position], position)
         if group.unit is not None:
             cost = times.group_costs.get(position) or costs.prices(plan, position).cost(group.schedule)
-            yield _Event(group, position, group.unit, cost, group.main.repeats)
+            yield Event(group, position, group.unit, cost, group.main.repeats)
         if position in times.transfers_after:
             yield from _transfer_events(times.transfers_after[position], position)
     if device.hardware.inference_overhead_us:
         cycles = device.hardware.cycles_in(device.hardware.overhead_us(plan.precisions.main.precision))
-        yield _Event(None, None, "host", Cost(cycles))
+        yield Event(None, None, "host", Cost(cycles, parts=(("inference-overhead", cycles),)))
 
 
-def _transfer_events(transfers: Sequence[Transfer], position: int) -> Iterator[_Event]:
-    return (_Event(one, position, "npu", one.cost) for one in transfers if one.cost.cycles)
+def _transfer_events(transfers: Sequence[Transfer], position: int) -> Iterator[Event]:
+    return (Event(one, position, "npu", one.cost) for one in transfers if one.cost.cycles)
 
 
-def _layer(event: _Event, plan: Plan, live: Sequence[tuple[int, int]], device: Device) -> Layer:
+def _layer(event: Event, plan: Plan, live: Sequence[tuple[int, int]], device: Device) -> Layer:
     """Return the timeline's row for one event.
 
     `live` has the bytes in use on chip and off chip during each group. All of a group's rows show the same
@@ -149,7 +163,7 @@ def _layer(event: _Event, plan: Plan, live: Sequence[tuple[int, int]], device: D
     )
 
 
-def _description(event: _Event, plan: Plan) -> dict[str, Any]:
+def _description(event: Event, plan: Plan) -> dict[str, Any]:
     """Return the columns that identify an event's row, such as its name, operator and layout."""
     if event.position is None:
         return {"layer": "inference overhead", "op": "Overhead", "layout": None, "role": "overhead"}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from npusweep.analysis.ranges.trust import checked_spread
+from npusweep.analysis.ranges.trust import typical_spread
 from npusweep.analysis.result import Simulation
 from npusweep.compiler.plan.refusal import Refusal
 from npusweep.compiler.timing.layer import Layer
@@ -116,7 +116,7 @@ def _description(device: Device) -> str:
 
 def _typical_range(device: Device) -> str:
     """Return the device's range as factors on the latency, for a model like those it was checked on."""
-    spread = checked_spread(device.evidence)
+    spread = typical_spread(device.evidence)
     return MISSING if spread is None else "×{:.2f}–{:.2f}".format(*spread.factors())
 
 

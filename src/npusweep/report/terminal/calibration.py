@@ -6,7 +6,7 @@ from rich.console import Console
 
 from npusweep.analysis.calibration.diagnosis import refusal_warnings
 from npusweep.analysis.calibration.fit import Calibration
-from npusweep.analysis.ranges.trust import checked_spread
+from npusweep.analysis.ranges.trust import typical_spread
 from npusweep.report.content.figures import number
 from npusweep.report.content.listings import Listing
 from npusweep.report.terminal.plain_text import say
@@ -54,12 +54,12 @@ def show_calibration(console: Console, result: Calibration, path: Path) -> None:
             f"\nMean error {accuracy.mean_error_percent}%, median {accuracy.median_error_percent}%, "
             f"worst {accuracy.worst_error_percent}%.",
         )
-        if spread := checked_spread(accuracy):
+        if spread := typical_spread(accuracy):
             low, high = spread.factors()
-            left_out = "whole families" if result.family_predictions else "single networks"
+            left_out = "whole families" if result.leaves_out_families else "single networks"
             say(
                 console,
-                f"Latencies get a range of ×{low:.2f}–{high:.2f}, from the errors when "
+                f"A typical latency gets a range of ×{low:.2f}–{high:.2f}, from the errors when "
                 f"{left_out} are left out.",
             )
     for warning in refusal_warnings(result):

@@ -70,7 +70,7 @@ class BlockTiming(ArrayTiming[BlockHardware]):
         io_on_chip = self.hardware.io_on_chip
         return tuple(
             [
-                (group.is_on_chip(operand, io_on_chip), _is_blocked(group, operand))
+                (group.access_to(operand, io_on_chip).on_chip, _is_blocked(group, operand))
                 for operand in (*operation.reads, operation.write)
             ]
         )

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from npusweep.devices.device_section import DeviceSection
 from npusweep.devices.hardware import Hardware
+from npusweep.devices.work_kinds import WORK_KINDS, WorkKind
 from npusweep.formats.field_types import Count, Efficiency, NonNegative, Positive, Share
 from npusweep.formats.section import key_error
 
@@ -159,6 +160,9 @@ class ArrayHardware(Hardware):
         # Fused depthwise and pointwise layers take turns, so the two engines' rates never add up.
         per_core = max(self.array.macs_per_cycle, self.depthwise.macs_per_cycle if self.depthwise else 0)
         return ceil(self.cores * per_core * max(self.rates.values()))
+
+    def highest_work_rate(self, kind: WorkKind) -> float:
+        return 1 / self.efficiency if WORK_KINDS[kind].engine == "array" else super().highest_work_rate(kind)
 
     @property
     def input_channel_step(self) -> int:

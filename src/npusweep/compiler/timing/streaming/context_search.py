@@ -33,7 +33,7 @@ def cut_into_contexts(plan: Plan, hardware: StreamingHardware) -> Plan:
     if could_be_one and memory_bytes <= hardware.sram_bytes:
         boundaries = [0, len(stages)] if stages else []
     else:
-        boundaries = _fastest_boundaries(graph, plan, hardware)
+        boundaries = fastest_boundaries(graph, plan, hardware)
     contexts = tuple(contexts_between(boundaries, graph, plan, hardware))
     plan = replace(plan, contexts=contexts, min_sram_bytes=memory_bytes if could_be_one else None)
     return with_context_buffers(plan)
@@ -170,12 +170,12 @@ def _earliest_starts(graph: StageGraph, hardware: StreamingHardware) -> Iterator
         yield start
 
 
-def _fastest_boundaries(graph: StageGraph, plan: Plan, hardware: StreamingHardware) -> list[int]:
+def fastest_boundaries(graph: StageGraph, plan: Plan, hardware: StreamingHardware) -> list[int]:
     """Return the first stage of each context in the fastest split, followed by the number of stages."""
     stages = graph.stages
     cycles = stage_cycles(stages, plan, hardware)
     fill_frames = np.array([stage.lag_frames for stage in stages]) * hardware.pipeline.fill_share
-    summed = np.stack((cycles.shared, cycles.weights + cycles.setup, fill_frames))
+    summed = np.stack((cycles.shared, cycles.weights, cycles.setup, fill_frames))
     passes = np.array(_passes_across(stages, plan), float)
     traffic = _ContextTraffic(graph.reads)
     # For each boundary: the least time for the stages before it, and where the last context before it then
@@ -186,14 +186,15 @@ def _fastest_boundaries(graph: StageGraph, plan: Plan, hardware: StreamingHardwa
         # A stage that is split into parts always has a context to itself, so only the last stage's parts
         # matter.
         parts = float(_parts(stages[end - 1], hardware))
-        shared, load, fill = _suffix_sums(summed[:, window])
+        shared, weights, setup, fill = _suffix_sums(summed[:, window])
         read_bytes, written_bytes = traffic.extended(earliest, end)
         totals = context_cycles(
             hardware,
             shared=shared,
             slowest_stage=np.maximum.accumulate(cycles.least[window][::-1])[::-1],
             fill_frames=fill,
-            stage_loading=load,
+            weights=weights,
+            setup=setup,
             parts=parts,
             loads=np.maximum(passes[window], passes[end]),
             read_bytes=read_bytes,

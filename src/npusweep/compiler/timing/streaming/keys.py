@@ -37,6 +37,7 @@ class Pipeline(DeviceSection):
     # Upper limits on the throughput of one stage, however many cores the stage has.
     stage_bytes_per_cycle: Positive | None = None
     normalization_elements_per_cycle: Positive | None = None
+    shuffle_elements_per_cycle: Positive | None = None
     # While the pipeline fills, a stage's first rows take this share of the time that they take in a full
     # pipeline.
     fill_share: Share = 1.0
@@ -44,6 +45,9 @@ class Pipeline(DeviceSection):
     # The time to load a context, apart from its weights: a time per controller, and a fixed time per context.
     controller_setup_us: NonNegative = 0
     context_switch_us: NonNegative = 0
+    # A stage can start as soon as its own weights have arrived. So this share of the shorter of two times is
+    # hidden: the loading of a context's weights, and the first frame's pass through that context.
+    load_overlap: Share = 0
 
 
 class StreamingHardware(ArrayHardware):

@@ -10,12 +10,14 @@ from npusweep.compiler.timing.cost import Access, Cost
 from npusweep.compiler.timing.layer import Layer
 from npusweep.compiler.timing.mac_arrays.model import ArrayTiming
 from npusweep.compiler.timing.model import OFF_CHIP_BANDWIDTH, PlanTimes, Resource
+from npusweep.compiler.timing.streaming.context_doubt import other_side_of_threshold
 from npusweep.compiler.timing.streaming.context_search import cut_into_contexts
 from npusweep.compiler.timing.streaming.context_times import pipeline_times
 from npusweep.compiler.timing.streaming.keys import StreamingHardware
-from npusweep.compiler.timing.streaming.stage_times import shared_cycles
+from npusweep.compiler.timing.streaming.stage_times import shared_parts
 from npusweep.compiler.timing.tiled.keys import TiledHardware
 from npusweep.compiler.timing.tiled.layer_times import LayerTimes
+from npusweep.compiler.timing.work_times import total
 from npusweep.devices.data_layout import DataLayout
 from npusweep.ir.precision import WIDTHS
 
@@ -39,8 +41,8 @@ class StreamingTiming(ArrayTiming[StreamingHardware]):
         """
         stream_bytes = max([access.bytes for access in (*reads[:1], *writes)], default=0)
         elements = stream_bytes // WIDTHS[work.precision].activation_bytes
-        cycles = shared_cycles(work, "layer", elements, self.hardware)
-        return Cost(cycles, cycles, bound="compute")
+        parts = shared_parts(work, "layer", elements, self.hardware)
+        return Cost(total(parts), total(parts), bound="compute", parts=parts)
 
     def copy_cost(
         self, work: Work, extent: Extent, source: DataLayout, target: DataLayout, on_chip: bool
@@ -54,6 +56,9 @@ class StreamingTiming(ArrayTiming[StreamingHardware]):
 
     def plan_times(self, plan: Plan, frames: int) -> PlanTimes:
         return pipeline_times(plan, self.hardware, frames)
+
+    def rival_plan(self, plan: Plan) -> tuple[str, Plan] | None:
+        return other_side_of_threshold(plan, self.hardware)
 
     def resources(self, plan: Plan, npu_layers: Sequence[Layer]) -> Iterator[Resource]:
         if not plan.contexts:

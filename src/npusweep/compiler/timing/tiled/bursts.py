@@ -36,5 +36,5 @@ def read_in_runs(
     return Access(
         extent.bytes_in(layout),
         on_chip,
-        extent.batch * extent.positions * ceil_div(extent.channels, channels),
+        bursts=extent.batch * extent.positions * ceil_div(extent.channels, channels),
     )

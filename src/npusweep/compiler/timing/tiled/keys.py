@@ -13,7 +13,7 @@ from npusweep.compiler.timing.mac_arrays.keys import (
 )
 from npusweep.devices.device_section import DeviceSection
 from npusweep.devices.operator_names import WrittenOperator
-from npusweep.formats.field_types import Count, Efficiency, NonNegative, Positive
+from npusweep.formats.field_types import Count, Efficiency, NonNegative, Positive, Share
 from npusweep.ir.precision import Precision
 
 _Section = TypeVar("_Section", bound=DeviceSection)
@@ -38,6 +38,15 @@ class TiledVectorRates(DetailedVectorRates):
     # The rate of an activation that is looked up in a table. Its time is added to the layer's, even when the
     # activation is fused. If this is empty, a look-up costs nothing.
     table: Positive | None = None
+    # The rate at which the input of a strided or 3-D convolution is rearranged, so that the array sees a
+    # plain convolution. If this is empty, the array reads such windows itself.
+    gathering: Positive | None = None
+    # The rate of elementwise work on a feature map of at most four channels, such as an input image.
+    thin: Positive | None = None
+    # The rates of a Transpose that changes the innermost axis, and of DepthToSpace and SpaceToDepth. They
+    # default to `movement`.
+    transpose: Positive | None = None
+    pixel_shuffle: Positive | None = None
 
 
 class TiledHardware(LayerByLayerHardware):
@@ -65,12 +74,21 @@ class TiledHardware(LayerByLayerHardware):
     on_one_core: tuple[Literal["convolution-table", "softmax"], ...] = ()
     on_several_cores: tuple[WrittenOperator, ...] = ()
 
+    # The height, width and channels of the blocks in which every engine works on a feature map.
+    tensor_block: tuple[Count, Count, Count] | None = None
+    # The share of a layer's vector work that can hide behind its array's work, or the reverse.
+    engine_overlap: Share = 1.0
+    # The share of a spilled tensor that really leaves the chip, when layers are interleaved tile by tile.
+    spilled_share: Efficiency = 1.0
+
     weight_buffer_kib: Positive | None = None
     sram_burst_cycles: NonNegative = 0
     dram_burst_cycles: NonNegative = 0
     channel_parameter_cycles: NonNegative = 0
     softmax_overhead_cycles: NonNegative = 0
     matmul_overhead_cycles: NonNegative = 0
+    row_overhead_cycles: NonNegative = 0
+    step_overhead_cycles: NonNegative = 0
 
     def idle_key_candidates(self) -> Iterator[tuple[str, str]]:
         yield from super().idle_key_candidates()

@@ -6,6 +6,7 @@ If `busy` is the time of the engines and the SRAM's port, and `transfer` is the 
 """
 
 from collections.abc import Callable
+from functools import partial
 from math import inf
 
 from npusweep.compiler.plan.work import Tiling, Work
@@ -13,6 +14,7 @@ from npusweep.compiler.timing.cost import Access, Bound, Cost, WeightBytes
 from npusweep.compiler.timing.tiled.engine_times import Compute, compute_of
 from npusweep.compiler.timing.tiled.keys import TiledHardware
 from npusweep.compiler.timing.tiled.tiles import tilings
+from npusweep.compiler.timing.work_times import Parts, scaled, total
 
 _UNTILED = (Tiling(),)
 
@@ -42,6 +44,10 @@ class LayerTimes:
 
         `cached_bytes` of the layer's weights are on chip already.
         """
+        block = self._hardware.tensor_block
+        if block and work.image and work.joined_channels and work.joined_channels % block[2] == 0:
+            # A tensor is a list of blocks, so joining whole blocks copies nothing.
+            reads, writes, work = (), (), work._replace(elements=0)
         compute, stored_bytes = compute_of(work, self._hardware), self._weight_bytes(work).stored
         options = self._tilings(work, reads) if tiling is None else (tiling,)
         return min(
@@ -81,7 +87,10 @@ class LayerTimes:
             repeats[0] = tiling.input_reads
             if not work.weights and len(reads) > 1:
                 repeats[1] = tiling.weight_reads
-        on_chip_bytes = off_chip_bytes = sram_cycles = activation_cycles = staged_bytes = 0.0
+        rate = partial(hardware.work_rate, precision=work.precision)
+        on_chip_bytes = off_chip_bytes = sram_cycles = staged_bytes = 0.0
+        # The cycles of the tensors that always lie off chip, and of those that were spilled.
+        moving = [0.0, 0.0]
         for access, times in zip((*reads, *writes), repeats, strict=True):
             # Data from off chip also passes through the SRAM's port on its way to the engines.
             sram_cycles += max(access.bytes / self._sram_rate, access.bursts * hardware.sram_burst_cycles)
@@ -90,27 +99,36 @@ class LayerTimes:
             else:
                 staged_bytes += access.bytes
                 coded_bytes = access.bytes / hardware.activation_compression
-                off_chip_bytes += coded_bytes * times
-                activation_cycles += (
-                    max(coded_bytes / self._dram_rate, access.bursts * hardware.dram_burst_cycles) * times
+                moves = times * hardware.spilled_share if access.spilled else times
+                off_chip_bytes += coded_bytes * moves
+                moving[access.spilled] += (
+                    max(coded_bytes / self._dram_rate, access.bursts * hardware.dram_burst_cycles) * moves
                 )
         weight_bytes = streamed_bytes * tiling.weight_reads + work.operand_bytes
+        weight_cycles = weight_bytes / self._weight_rate / rate("weights")
+        tensor_cycles, spill_cycles = moving[0] / rate("activations"), moving[1] / rate("spills")
+        activation_cycles = tensor_cycles + spill_cycles
+        sram_cycles /= rate("sram")
 
         engine_cycles = compute.cycles + compute.table_cycles
         busy = max(engine_cycles, compute.parameter_cycles, sram_cycles)
-        weight_cycles = weight_bytes / self._weight_rate
+        parts = compute.parts
+        if busy > engine_cycles:
+            parts = (("sram" if busy == sram_cycles else "weights", busy),)
         transfer = weight_cycles + activation_cycles
-        exposed = weight_cycles * (1 - hardware.weight_overlap) + activation_cycles * (
-            1 - hardware.activation_overlap
+        # The shorter of computing and transferring is hidden behind the longer, except for its exposed share.
+        of_weights, of_activations = 1 - hardware.weight_overlap, 1 - hardware.activation_overlap
+        if transfer > busy:
+            exposed = weight_cycles * of_weights + activation_cycles * of_activations
+            parts, of_weights, of_activations = scaled(parts, exposed / transfer), 1, 1
+        overheads = self._overheads(work)
+        parts += (
+            ("weights", weight_cycles * of_weights),
+            ("activations", tensor_cycles * of_activations),
+            ("spills", spill_cycles * of_activations),
+            *overheads,
         )
-        overhead = hardware.layer_overhead_cycles * work.steps
-        if work.category == "softmax":
-            overhead += hardware.softmax_overhead_cycles
-        elif work.category == "matmul":
-            overhead += hardware.matmul_overhead_cycles
-        # The shorter of computing and transferring is hidden behind the longer, except for its `exposed`
-        # share.
-        cycles = max(busy, transfer) + (exposed * min(1, busy / transfer) if exposed else 0) + overhead
+        cycles, overhead = total(parts), total(overheads)
 
         bounds: list[tuple[float, Bound]] = [
             (engine_cycles, "compute"),
@@ -123,5 +141,23 @@ class LayerTimes:
         dram_bytes = weight_bytes + off_chip_bytes
         sram_traffic_bytes = on_chip_bytes + stored_bytes + dram_bytes + off_chip_bytes
         return Cost(
-            cycles, compute.cycles, dram_bytes, sram_traffic_bytes, staged_bytes, max(bounds)[1], tiling
+            cycles,
+            compute.cycles,
+            dram_bytes,
+            sram_traffic_bytes,
+            staged_bytes,
+            max(bounds)[1],
+            tiling,
+            parts,
         )
+
+    def _overheads(self, work: Work) -> Parts:
+        hardware = self._hardware
+        parts: Parts = (("layer-overhead", hardware.layer_overhead_cycles * work.steps),)
+        if work.category == "softmax":
+            parts += (("softmax", hardware.softmax_overhead_cycles),)
+        elif work.category == "matmul":
+            parts += (("product-overhead", hardware.matmul_overhead_cycles),)
+        elif work.category == "recurrent":
+            parts = (("recurrent", total(parts) + hardware.step_overhead_cycles * work.steps),)
+        return tuple([(kind, cycles / hardware.work_rate(kind, work.precision)) for kind, cycles in parts])

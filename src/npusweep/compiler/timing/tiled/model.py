@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from npusweep.compiler.layout.extent import Extent
-from npusweep.compiler.plan.operations import Operation
+from npusweep.compiler.plan.operations import Operand, Operation
 from npusweep.compiler.plan.work import Loops, Tiling, Work
 from npusweep.compiler.rounding import ceil_div
 from npusweep.compiler.timing.cost import Access, Cost, PlacedGroup, total_cost
@@ -67,11 +67,14 @@ class TiledTiming(ArrayTiming[TiledHardware]):
 
     def _operation_cost(self, operation: Operation, group: PlacedGroup) -> Cost:
         """Time one operation of a decomposed group as if it were a layer of its own."""
-        *reads, write = (
-            Access(one.box.elements * one.element_bytes, group.is_on_chip(one, self.hardware.io_on_chip))
-            for one in (*operation.reads, operation.write)
-        )
+        *reads, write = (self._access(one, group) for one in (*operation.reads, operation.write))
         return self.layer_cost(_as_work(operation, group.work), tuple(reads), (write,))
+
+    def _access(self, operand: Operand, group: PlacedGroup) -> Access:
+        whole = group.access_to(operand, self.hardware.io_on_chip)
+        # Scratch data is read back in the order in which it was written, unlike a spilled tensor.
+        is_spilled = whole.spilled and operand.home == "tensor"
+        return Access(operand.box.elements * operand.element_bytes, whole.on_chip, is_spilled)
 
 
 def _as_work(operation: Operation, whole: Work) -> Work:

@@ -1,0 +1,89 @@
+"""The prior of a group of sibling devices' work rates: which rates tend to be off together, and how far.
+
+The logarithm of a rate is its starting value plus a sum of *effects*. Each effect is normally distributed
+around zero, and applies to some kinds of work on some devices in some precisions. So siblings share what is
+learned about a kind of work, and yet each may differ a little where its own measurements say so.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from npusweep.devices.device import Device
+from npusweep.devices.work_kinds import ANY_PRECISION, ENGINE_DEVIATION, SCATTER_SHARE, WORK_KINDS, WorkKind
+from npusweep.ir.precision import Precision
+
+# The standard deviations of the effects that `WORK_KINDS` and `ENGINE_DEVIATION` don't give.
+_WHOLE_DEVICE, _KIND_ON_DEVICE, _KIND_IN_PRECISION = 0.4, 0.15, 0.35
+# Work whose times were matched to the vendor's compiler keeps this share of every deviation.
+_KNOWN_SHARE = 0.15
+
+Numbers: TypeAlias = NDArray[np.float64]
+
+
+class Setting(NamedTuple):
+    """One device of the group, by its position, in one of its precisions."""
+
+    device: int
+    precision: Precision
+
+
+class RatePriors:
+    """The priors of some sibling devices. Each array has a row per setting and a column per kind of work."""
+
+    def __init__(self, devices: Sequence[Device]) -> None:
+        self.settings = [
+            Setting(at, one) for at, device in enumerate(devices) for one in device.hardware.rates
+        ]
+        chips = [(devices[one.device], one.precision) for one in self.settings]
+        # The logarithms of the rates that a fit starts from, and of those that it may not exceed.
+        self.start = np.log([[one.hardware.work_rate(kind, at) for kind in WORK_KINDS] for one, at in chips])
+        self.ceilings = np.log([list(map(one.hardware.highest_work_rate, WORK_KINDS)) for one, _ in chips])
+        self._freedom = np.array(
+            [[_KNOWN_SHARE if kind in one.known_work else 1 for kind in WORK_KINDS] for one, _ in chips]
+        )
+        # The standard deviation of each rate's logarithm between one network and another.
+        self.scatter = SCATTER_SHARE * self._freedom * [one.prior_deviation for one in WORK_KINDS.values()]
+
+    def effects(self, measured: Sequence[Setting]) -> csr_array:
+        """Return the matrix that turns standard normal effects into changes of the rates' logarithms.
+
+        It has a row for each setting and each kind of work, with the kinds varying fastest. Devices and
+        precisions get effects of their own only if the measurements cover several of them.
+        """
+        several_devices = len({one.device for one in measured}) > 1
+        several_precisions = len({one.precision for one in measured}) > 1
+        columns: dict[tuple[object, ...], int] = {}
+        entries = [
+            (
+                deviation * self._freedom[at, row],
+                at * len(WORK_KINDS) + row,
+                columns.setdefault(effect, len(columns)),
+            )
+            for at, setting in enumerate(self.settings)
+            for row, kind in enumerate(WORK_KINDS)
+            for effect, deviation in _effects(setting, kind, several_devices, several_precisions)
+        ]
+        deviations, rows, places = np.array(entries).T
+        return csr_array((deviations, (rows.astype(int), places.astype(int))))
+
+
+def _effects(
+    setting: Setting, kind: WorkKind, several_devices: bool, several_precisions: bool
+) -> Iterator[tuple[tuple[object, ...], float]]:
+    """Yield the name and the standard deviation of each effect that applies to one rate."""
+    (device, precision), (engine, prior_deviation, _) = setting, WORK_KINDS[kind]
+    yield (kind,), prior_deviation
+    yield (device,), _WHOLE_DEVICE
+    yield (device, engine), ENGINE_DEVIATION
+    if several_devices:
+        yield (device, kind), _KIND_ON_DEVICE
+    if several_precisions and kind not in ANY_PRECISION:
+        yield (precision, engine), ENGINE_DEVIATION
+        yield (precision, kind), _KIND_IN_PRECISION
+        if several_devices and engine == "array":
+            # Siblings may have more or fewer of the array's units for one type of number.
+            yield (device, precision), ENGINE_DEVIATION
