@@ -18,6 +18,7 @@ from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.devices.catalogue import catalogue_names
 
 TABLE = PAGE_FOLDER / "accuracy.csv"
+MAYBE_EMPTY = ("low_ms", "high_ms", "baseline_ms")
 VELA_MEAN_PERCENT, VELA_WORST_PERCENT, LEAST_SRAM_PERCENT, DISAGREEING_PERCENT = 6, 25, 10, 5
 
 
@@ -28,7 +29,7 @@ def refitted_table(names: list[str], exports: Path) -> pd.DataFrame:
     for group in map(silicon.devices_of, silicon.GROUPS):
         if set(group) & set(names):
             print("Fitting", *group, flush=True)
-            rows = pd.DataFrame(silicon.refit(group, files))
+            rows = pd.DataFrame(silicon.refit(group, files)).astype(dict.fromkeys(MAYBE_EMPTY, float))
             table = pd.concat([table[~table.device.isin(group)], rows])
             table = table.sort_values(["device", "network", "precision"], kind="stable")
             table.to_csv(TABLE, index=False, float_format="%.5g")

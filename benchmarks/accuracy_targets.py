@@ -8,7 +8,7 @@ from silicon import GROUPS
 
 LANGUAGE_MODELS = "Language models"
 LANGUAGE_FAMILIES = ("chatglm", "llama", "phi", "qwen")
-# A fifth of the families, drawn at random. No mechanism and no prior was chosen with their errors in view.
+# A fifth of the families, drawn at random. They were kept out of the choice of mechanisms.
 TEST_FAMILIES = ("bert", "denoising", "hybrid_vit", "inception", "regnet", "resnet", "swin")
 
 

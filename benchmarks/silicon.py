@@ -11,7 +11,7 @@ import vela
 from catalogue_files import owners_of, record_evidence, record_value
 from hailo_contexts import Case, cases_of, searched_capacities
 
-from npusweep.analysis.calibration.evidence import evidence_from, range_scale
+from npusweep.analysis.calibration.evidence import RangeScale, evidence_from, range_scale
 from npusweep.analysis.calibration.fit import FEWEST_NETWORKS
 from npusweep.analysis.calibration.key_fit import FitMember
 from npusweep.analysis.calibration.left_out import (
@@ -134,13 +134,13 @@ def _label(prediction: Prediction) -> str:
     return prediction.label
 
 
-def _scale_without(fold: Fold, predictions: Sequence[Prediction]) -> float | None:
+def _scale_without(fold: Fold, predictions: Sequence[Prediction]) -> RangeScale | None:
     others = [one for one in predictions if one.network not in fold]
     return range_scale(others) if others else None
 
 
 def _rows(
-    member: FitMember, rated: RatedDevice, left_out: list[Prediction], scales: dict[Fold, float | None]
+    member: FitMember, rated: RatedDevice, left_out: list[Prediction], scales: dict[Fold, RangeScale | None]
 ) -> Iterator[Row]:
     device, baseline_ms = rated.device, _baseline_ms(member)
     fitted_ms = {

@@ -5,7 +5,7 @@ compiled_by: vitis-ai-isa1
 efficiency: 1.0
 elements_per_cycle: {elementwise: 64.0}
 dram_bandwidth_gb_s: 6.77
-layer_overhead_cycles: 518.0
+layer_overhead_cycles: 516.0
 host: {cycles_per_element: 9.58}
 calibration:
   dram_bandwidth_gb_s: {start: 5.3, low: 1.0, high: 9.6}

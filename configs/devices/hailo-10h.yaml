@@ -11,51 +11,42 @@ sram_kib: 19327.0
 dram_bandwidth_gb_s: 10.0
 host: {link_gb_s: 0.985}
 work_rates:
-  convolution: {int8: 0.824, w8a16: 0.846, int16: 0.846, w4a8: 0.846}
-  pointwise: {int8: 0.611, w8a16: 0.742, int16: 0.742, w4a8: 0.742}
-  first-layer: {int8: 0.863, w8a16: 0.887, int16: 0.887, w4a8: 0.887}
-  depthwise: {int8: 0.652, w8a16: 0.728, int16: 0.728, w4a8: 0.728}
-  grouped: {int8: 0.897, w8a16: 0.908, int16: 0.908, w4a8: 0.908}
-  dilated: {int8: 0.834, w8a16: 0.867, int16: 0.867, w4a8: 0.867}
-  transposed: {int8: 0.835, w8a16: 0.867, int16: 0.867, w4a8: 0.867}
-  convolution-3d: {int8: 0.616, w8a16: 0.7, int16: 0.7, w4a8: 0.7}
-  matrix-product: {int8: 1.61, w8a16: 1.36, int16: 1.36, w4a8: 1.36}
-  matrix-vector: {int8: 0.825, w8a16: 0.858, int16: 0.858, w4a8: 0.858}
-  attention: {int8: 0.879, w8a16: 0.906, int16: 0.906, w4a8: 0.906}
-  recurrent: 0.911
-  output-stage: {int8: 0.72, w8a16: 0.82, int16: 0.82, w4a8: 0.82}
-  product-outputs: {int8: 0.72, w8a16: 0.82, int16: 0.82, w4a8: 0.82}
-  gathering: {int8: 0.72, w8a16: 0.82, int16: 0.82, w4a8: 0.82}
-  fused-add: {int8: 0.895, w8a16: 0.971, int16: 0.971, w4a8: 0.971}
-  table: {int8: 0.72, w8a16: 0.82, int16: 0.82, w4a8: 0.82}
-  elementwise: {int8: 0.629, w8a16: 0.733, int16: 0.733, w4a8: 0.733}
-  broadcast: {int8: 0.732, w8a16: 0.83, int16: 0.83, w4a8: 0.83}
-  thin: {int8: 0.721, w8a16: 0.82, int16: 0.82, w4a8: 0.82}
-  softmax: {int8: 0.756, w8a16: 0.855, int16: 0.855, w4a8: 0.855}
-  normalization: {int8: 0.246, w8a16: 0.335, int16: 0.335, w4a8: 0.335}
-  reduction: {int8: 0.457, w8a16: 0.548, int16: 0.548, w4a8: 0.548}
-  pooling: {int8: 0.643, w8a16: 0.743, int16: 0.743, w4a8: 0.743}
-  nearest-resize: {int8: 0.723, w8a16: 0.823, int16: 0.823, w4a8: 0.823}
-  bilinear-resize: {int8: 0.563, w8a16: 0.659, int16: 0.659, w4a8: 0.659}
-  transpose: {int8: 0.993, w8a16: 1.09, int16: 1.09, w4a8: 1.09}
-  pixel-shuffle: {int8: 0.668, w8a16: 0.758, int16: 0.758, w4a8: 0.758}
-  copy: {int8: 0.702, w8a16: 0.802, int16: 0.802, w4a8: 0.802}
-  conversion: 0.819
-  stream: {int8: 0.818, w8a16: 0.897, int16: 0.897, w4a8: 0.897}
-  weights: {int8: 0.832, w8a16: 0.811, int16: 0.811, w4a8: 0.78}
-  activations: {int8: 0.832, w8a16: 0.811, int16: 0.811, w4a8: 0.78}
-  spills: {int8: 0.832, w8a16: 0.811, int16: 0.811, w4a8: 0.78}
-  sram: {int8: 0.832, w8a16: 0.811, int16: 0.811, w4a8: 0.78}
-  link: 0.578
-  context-weights: {int8: 0.78, w8a16: 0.734, int16: 0.734, w4a8: 0.669}
-  context-tensors: 0.52
-  context-setup: 1.35
-  layer-overhead: 0.911
-  product-overhead: 0.911
-  inference-overhead: 0.911
-  host-products: 0.868
-  host-elements: 0.868
-  handover: 0.868
+  convolution: {int8: 0.821, w8a16: 0.852, int16: 0.852, w4a8: 0.852}
+  pointwise: {int8: 0.54, w8a16: 0.693, int16: 0.693, w4a8: 0.693}
+  first-layer: {int8: 0.821, w8a16: 0.866, int16: 0.866, w4a8: 0.866}
+  depthwise: {int8: 0.708, w8a16: 0.784, int16: 0.784, w4a8: 0.784}
+  grouped: {int8: 0.498, w8a16: 0.589, int16: 0.589, w4a8: 0.589}
+  dilated: {int8: 0.769, w8a16: 0.828, int16: 0.828, w4a8: 0.828}
+  transposed: {int8: 0.818, w8a16: 0.867, int16: 0.867, w4a8: 0.867}
+  convolution-3d: {int8: 0.584, w8a16: 0.685, int16: 0.685, w4a8: 0.685}
+  matrix-product: {int8: 1.61, w8a16: 1.37, int16: 1.37, w4a8: 1.37}
+  matrix-vector: {int8: 0.744, w8a16: 0.807, int16: 0.807, w4a8: 0.807}
+  attention: {int8: 0.837, w8a16: 0.89, int16: 0.89, w4a8: 0.89}
+  recurrent: 0.904
+  fused-add: {int8: 0.516, w8a16: 0.678, int16: 0.678, w4a8: 0.678}
+  elementwise: {int8: 0.409, w8a16: 0.562, int16: 0.562, w4a8: 0.562}
+  broadcast: {int8: 0.598, w8a16: 0.762, int16: 0.762, w4a8: 0.762}
+  thin: {int8: 0.629, w8a16: 0.797, int16: 0.797, w4a8: 0.797}
+  softmax: {int8: 0.59, w8a16: 0.755, int16: 0.755, w4a8: 0.755}
+  normalization: {int8: 0.246, w8a16: 0.363, int16: 0.363, w4a8: 0.363}
+  reduction: {int8: 0.546, w8a16: 0.702, int16: 0.702, w4a8: 0.702}
+  pooling: {int8: 0.619, w8a16: 0.781, int16: 0.781, w4a8: 0.781}
+  nearest-resize: {int8: 0.68, w8a16: 0.851, int16: 0.851, w4a8: 0.851}
+  bilinear-resize: {int8: 0.15, w8a16: 0.223, int16: 0.223, w4a8: 0.223}
+  transpose: {int8: 0.921, w8a16: 1.12, int16: 1.12, w4a8: 1.12}
+  pixel-shuffle: {int8: 0.582, w8a16: 0.734, int16: 0.734, w4a8: 0.734}
+  copy: {int8: 0.609, w8a16: 0.775, int16: 0.775, w4a8: 0.775}
+  conversion: 0.798
+  stream: {int8: 0.824, w8a16: 0.943, int16: 0.943, w4a8: 0.943}
+  activations: {int8: 0.821, w8a16: 0.795, int16: 0.795, w4a8: 0.765}
+  link: 0.579
+  context-weights: {int8: 0.786, w8a16: 0.728, int16: 0.728, w4a8: 0.665}
+  context-tensors: 0.574
+  context-setup: 1.39
+  inference-overhead: 0.904
+  host-products: 0.849
+  host-elements: 0.849
+  handover: 0.849
 provenance:
   clock_mhz: 'assumed: chosen with the measurements in view; its stages stream a quarter faster than the Hailo-8''s'
   cores: 'assumed: at this clock they give the 20 TOPS that a third party quotes'

@@ -5,51 +5,42 @@ cores: 512
 pipeline: {controllers: 108.3}
 sram_kib: 30923.0
 work_rates:
-  convolution: {int8: 0.78, w8a16: 0.831, int16: 0.831}
-  pointwise: {int8: 0.528, w8a16: 0.665, int16: 0.665}
-  first-layer: {int8: 0.766, w8a16: 0.817, int16: 0.817}
-  depthwise: {int8: 0.558, w8a16: 0.646, int16: 0.646}
-  grouped: {int8: 0.825, w8a16: 0.866, int16: 0.866}
-  dilated: {int8: 0.735, w8a16: 0.793, int16: 0.793}
-  transposed: {int8: 0.735, w8a16: 0.792, int16: 0.792}
-  convolution-3d: {int8: 0.479, w8a16: 0.565, int16: 0.565}
-  matrix-product: {int8: 1.49, w8a16: 1.3, int16: 1.3}
-  matrix-vector: {int8: 0.732, w8a16: 0.791, int16: 0.791}
-  attention: {int8: 0.771, w8a16: 0.825, int16: 0.825}
-  recurrent: 0.77
-  output-stage: {int8: 0.727, w8a16: 0.828, int16: 0.828}
-  product-outputs: {int8: 0.727, w8a16: 0.828, int16: 0.828}
-  gathering: {int8: 0.727, w8a16: 0.828, int16: 0.828}
-  fused-add: {int8: 0.938, w8a16: 1.02, int16: 1.02}
-  table: {int8: 0.727, w8a16: 0.828, int16: 0.828}
-  elementwise: {int8: 0.647, w8a16: 0.754, int16: 0.754}
-  broadcast: {int8: 0.743, w8a16: 0.842, int16: 0.842}
-  thin: {int8: 0.728, w8a16: 0.828, int16: 0.828}
-  softmax: {int8: 0.77, w8a16: 0.871, int16: 0.871}
-  normalization: {int8: 0.222, w8a16: 0.302, int16: 0.302}
-  reduction: {int8: 0.448, w8a16: 0.537, int16: 0.537}
-  pooling: {int8: 0.681, w8a16: 0.787, int16: 0.787}
-  nearest-resize: {int8: 0.723, w8a16: 0.823, int16: 0.823}
-  bilinear-resize: {int8: 0.545, w8a16: 0.638, int16: 0.638}
-  transpose: {int8: 1.01, w8a16: 1.11, int16: 1.11}
-  pixel-shuffle: {int8: 0.773, w8a16: 0.877, int16: 0.877}
-  copy: {int8: 0.705, w8a16: 0.805, int16: 0.805}
-  conversion: 0.827
-  stream: {int8: 0.792, w8a16: 0.868, int16: 0.868}
-  weights: {int8: 0.843, w8a16: 0.822, int16: 0.822}
-  activations: {int8: 0.843, w8a16: 0.822, int16: 0.822}
-  spills: {int8: 0.843, w8a16: 0.822, int16: 0.822}
-  sram: {int8: 0.843, w8a16: 0.822, int16: 0.822}
-  link: 0.706
-  context-weights: {int8: 0.927, w8a16: 0.873, int16: 0.873}
-  context-tensors: 0.379
-  context-setup: 1.1
-  layer-overhead: 0.77
-  product-overhead: 0.77
-  inference-overhead: 0.77
-  host-products: 0.825
-  host-elements: 0.825
-  handover: 0.825
+  convolution: {int8: 0.761, w8a16: 0.806, int16: 0.806}
+  pointwise: {int8: 0.469, w8a16: 0.615, int16: 0.615}
+  first-layer: {int8: 0.744, w8a16: 0.801, int16: 0.801}
+  depthwise: {int8: 0.634, w8a16: 0.717, int16: 0.717}
+  grouped: {int8: 0.49, w8a16: 0.591, int16: 0.591}
+  dilated: {int8: 0.693, w8a16: 0.761, int16: 0.761}
+  transposed: {int8: 0.733, w8a16: 0.793, int16: 0.793}
+  convolution-3d: {int8: 0.464, w8a16: 0.554, int16: 0.554}
+  matrix-product: {int8: 1.51, w8a16: 1.31, int16: 1.31}
+  matrix-vector: {int8: 0.677, w8a16: 0.749, int16: 0.749}
+  attention: {int8: 0.748, w8a16: 0.812, int16: 0.812}
+  recurrent: 0.733
+  fused-add: {int8: 0.512, w8a16: 0.672, int16: 0.672}
+  elementwise: {int8: 0.413, w8a16: 0.568, int16: 0.568}
+  broadcast: {int8: 0.596, w8a16: 0.758, int16: 0.758}
+  thin: {int8: 0.619, w8a16: 0.783, int16: 0.783}
+  softmax: {int8: 0.575, w8a16: 0.736, int16: 0.736}
+  normalization: {int8: 0.219, w8a16: 0.324, int16: 0.324}
+  reduction: {int8: 0.527, w8a16: 0.678, int16: 0.678}
+  pooling: {int8: 0.639, w8a16: 0.807, int16: 0.807}
+  nearest-resize: {int8: 0.658, w8a16: 0.824, int16: 0.824}
+  bilinear-resize: {int8: 0.134, w8a16: 0.2, int16: 0.2}
+  transpose: {int8: 0.906, w8a16: 1.1, int16: 1.1}
+  pixel-shuffle: {int8: 0.662, w8a16: 0.836, int16: 0.836}
+  copy: {int8: 0.595, w8a16: 0.757, int16: 0.757}
+  conversion: 0.784
+  stream: {int8: 0.805, w8a16: 0.921, int16: 0.921}
+  activations: {int8: 0.836, w8a16: 0.81, int16: 0.81}
+  link: 0.7
+  context-weights: {int8: 0.934, w8a16: 0.866, int16: 0.866}
+  context-tensors: 0.431
+  context-setup: 1.09
+  inference-overhead: 0.733
+  host-products: 0.796
+  host-elements: 0.796
+  handover: 0.796
 provenance:
   cores: 'published: 26 TOPS, community.hailo.ai/t/what-are-differences-between-hailo-8-and-hailo-8l/1675'
   pipeline.controllers: 'fitted: to the networks that gain from a batch'

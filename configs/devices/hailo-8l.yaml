@@ -5,51 +5,42 @@ cores: 256
 pipeline: {controllers: 73.0}
 sram_kib: 15461.0
 work_rates:
-  convolution: {int8: 0.843, w8a16: 0.859, int16: 0.859}
-  pointwise: {int8: 0.68, w8a16: 0.82, int16: 0.82}
-  first-layer: {int8: 0.849, w8a16: 0.867, int16: 0.867}
-  depthwise: {int8: 0.587, w8a16: 0.65, int16: 0.65}
-  grouped: {int8: 0.94, w8a16: 0.945, int16: 0.945}
-  dilated: {int8: 0.826, w8a16: 0.852, int16: 0.852}
-  transposed: {int8: 0.837, w8a16: 0.862, int16: 0.862}
-  convolution-3d: {int8: 0.583, w8a16: 0.658, int16: 0.658}
-  matrix-product: {int8: 1.49, w8a16: 1.25, int16: 1.25}
-  matrix-vector: {int8: 0.823, w8a16: 0.85, int16: 0.85}
-  attention: {int8: 0.866, w8a16: 0.886, int16: 0.886}
-  recurrent: 0.991
-  output-stage: {int8: 0.691, w8a16: 0.787, int16: 0.787}
-  product-outputs: {int8: 0.691, w8a16: 0.787, int16: 0.787}
-  gathering: {int8: 0.691, w8a16: 0.787, int16: 0.787}
-  fused-add: {int8: 0.887, w8a16: 0.962, int16: 0.962}
-  table: {int8: 0.691, w8a16: 0.787, int16: 0.787}
-  elementwise: {int8: 0.614, w8a16: 0.716, int16: 0.716}
-  broadcast: {int8: 0.713, w8a16: 0.808, int16: 0.808}
-  thin: {int8: 0.692, w8a16: 0.787, int16: 0.787}
-  softmax: {int8: 0.696, w8a16: 0.788, int16: 0.788}
-  normalization: {int8: 0.225, w8a16: 0.306, int16: 0.306}
-  reduction: {int8: 0.418, w8a16: 0.501, int16: 0.501}
-  pooling: {int8: 0.649, w8a16: 0.75, int16: 0.75}
-  nearest-resize: {int8: 0.685, w8a16: 0.779, int16: 0.779}
-  bilinear-resize: {int8: 0.522, w8a16: 0.611, int16: 0.611}
-  transpose: {int8: 0.943, w8a16: 1.04, int16: 1.04}
-  pixel-shuffle: {int8: 0.75, w8a16: 0.851, int16: 0.851}
-  copy: {int8: 0.672, w8a16: 0.768, int16: 0.768}
-  conversion: 0.786
-  stream: {int8: 0.729, w8a16: 0.799, int16: 0.799}
-  weights: {int8: 0.727, w8a16: 0.708, int16: 0.708}
-  activations: {int8: 0.727, w8a16: 0.708, int16: 0.708}
-  spills: {int8: 0.727, w8a16: 0.708, int16: 0.708}
-  sram: {int8: 0.727, w8a16: 0.708, int16: 0.708}
-  link: 0.53
-  context-weights: {int8: 0.725, w8a16: 0.683, int16: 0.683}
-  context-tensors: 0.395
+  convolution: {int8: 0.828, w8a16: 0.822, int16: 0.822}
+  pointwise: {int8: 0.649, w8a16: 0.797, int16: 0.797}
+  first-layer: {int8: 0.845, w8a16: 0.852, int16: 0.852}
+  depthwise: {int8: 0.668, w8a16: 0.708, int16: 0.708}
+  grouped: {int8: 0.569, w8a16: 0.643, int16: 0.643}
+  dilated: {int8: 0.795, w8a16: 0.819, int16: 0.819}
+  transposed: {int8: 0.851, w8a16: 0.863, int16: 0.863}
+  convolution-3d: {int8: 0.568, w8a16: 0.637, int16: 0.637}
+  matrix-product: {int8: 1.56, w8a16: 1.27, int16: 1.27}
+  matrix-vector: {int8: 0.775, w8a16: 0.804, int16: 0.804}
+  attention: {int8: 0.861, w8a16: 0.875, int16: 0.875}
+  recurrent: 0.951
+  fused-add: {int8: 0.455, w8a16: 0.597, int16: 0.597}
+  elementwise: {int8: 0.358, w8a16: 0.492, int16: 0.492}
+  broadcast: {int8: 0.529, w8a16: 0.673, int16: 0.673}
+  thin: {int8: 0.544, w8a16: 0.688, int16: 0.688}
+  softmax: {int8: 0.505, w8a16: 0.646, int16: 0.646}
+  normalization: {int8: 0.213, w8a16: 0.315, int16: 0.315}
+  reduction: {int8: 0.46, w8a16: 0.592, int16: 0.592}
+  pooling: {int8: 0.556, w8a16: 0.702, int16: 0.702}
+  nearest-resize: {int8: 0.582, w8a16: 0.729, int16: 0.729}
+  bilinear-resize: {int8: 0.115, w8a16: 0.171, int16: 0.171}
+  transpose: {int8: 0.787, w8a16: 0.956, int16: 0.956}
+  pixel-shuffle: {int8: 0.585, w8a16: 0.739, int16: 0.739}
+  copy: {int8: 0.527, w8a16: 0.67, int16: 0.67}
+  conversion: 0.689
+  stream: {int8: 0.65, w8a16: 0.744, int16: 0.744}
+  activations: {int8: 0.707, w8a16: 0.684, int16: 0.684}
+  link: 0.52
+  context-weights: {int8: 0.727, w8a16: 0.674, int16: 0.674}
+  context-tensors: 0.431
   context-setup: 1.5
-  layer-overhead: 0.991
-  product-overhead: 0.991
-  inference-overhead: 0.991
-  host-products: 0.848
-  host-elements: 0.848
-  handover: 0.848
+  inference-overhead: 0.951
+  host-products: 0.803
+  host-elements: 0.803
+  handover: 0.803
 provenance:
   cores: 'published: 13 TOPS, community.hailo.ai/t/what-are-differences-between-hailo-8-and-hailo-8l/1675'
   pipeline.controllers: 'fitted: to the networks that gain from a batch'

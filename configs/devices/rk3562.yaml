@@ -27,51 +27,40 @@ limits:
     - modes: [linear]
       max_scale: 12
 work_rates:
-  convolution: {int8: 0.96, fp16: 0.976, w8a16: 0.97}
-  pointwise: {int8: 0.954, fp16: 0.974, w8a16: 0.966}
-  first-layer: {int8: 0.959, fp16: 0.975, w8a16: 0.969}
-  depthwise: {int8: 0.948, fp16: 0.972, w8a16: 0.962}
-  grouped: {int8: 0.952, fp16: 0.973, w8a16: 0.964}
-  dilated: {int8: 0.951, fp16: 0.973, w8a16: 0.964}
-  transposed: {int8: 0.953, fp16: 0.974, w8a16: 0.965}
-  convolution-3d: {int8: 0.718, fp16: 0.835, w8a16: 0.784}
-  matrix-product: {int8: 0.584, fp16: 0.787, w8a16: 0.685}
-  matrix-vector: {int8: 0.694, fp16: 0.819, w8a16: 0.765}
-  attention: {int8: 0.668, fp16: 0.776, w8a16: 0.733}
-  recurrent: {int8: 0.81, fp16: 0.784, w8a16: 0.784}
-  output-stage: {int8: 0.654, fp16: 0.554, w8a16: 0.622}
-  product-outputs: {int8: 0.462, fp16: 0.411, w8a16: 0.461}
-  gathering: {int8: 0.654, fp16: 0.554, w8a16: 0.622}
-  fused-add: {int8: 0.654, fp16: 0.554, w8a16: 0.622}
-  table: {int8: 0.714, fp16: 0.418, w8a16: 0.57}
-  elementwise: {int8: 0.648, fp16: 0.551, w8a16: 0.617}
-  broadcast: {int8: 0.653, fp16: 0.554, w8a16: 0.621}
-  thin: {int8: 0.654, fp16: 0.554, w8a16: 0.622}
-  softmax: {int8: 0.563, fp16: 0.566, w8a16: 0.581}
-  normalization: {int8: 0.663, fp16: 0.563, w8a16: 0.629}
-  reduction: {int8: 0.654, fp16: 0.554, w8a16: 0.622}
-  pooling: {int8: 0.646, fp16: 0.536, w8a16: 0.608}
-  nearest-resize: {int8: 0.638, fp16: 0.538, w8a16: 0.606}
-  bilinear-resize: {int8: 0.65, fp16: 0.551, w8a16: 0.618}
-  transpose: {int8: 0.639, fp16: 0.541, w8a16: 0.608}
-  pixel-shuffle: {int8: 0.654, fp16: 0.554, w8a16: 0.622}
-  copy: {int8: 0.634, fp16: 0.506, w8a16: 0.587}
-  conversion: 0.521
-  stream: {int8: 0.654, fp16: 0.554, w8a16: 0.622}
-  weights: {int8: 0.626, fp16: 0.698, w8a16: 0.701}
-  activations: {int8: 0.761, fp16: 0.648, w8a16: 0.743}
-  spills: {int8: 0.731, fp16: 0.731, w8a16: 0.764}
-  sram: {int8: 0.732, fp16: 0.732, w8a16: 0.766}
-  link: 0.734
-  context-weights: {int8: 0.732, fp16: 0.732, w8a16: 0.768}
-  context-tensors: 0.733
-  context-setup: 0.784
-  layer-overhead: 0.777
-  product-overhead: {int8: 0.868, fp16: 0.803, w8a16: 0.803}
-  inference-overhead: 0.798
-  host-products: 0.77
-  host-elements: 0.571
-  handover: 0.884
+  convolution-3d: {int8: 0.602, fp16: 0.8, w8a16: 0.713}
+  matrix-product: {int8: 0.542, fp16: 0.814, w8a16: 0.676}
+  matrix-vector: {int8: 0.587, fp16: 0.795, w8a16: 0.703}
+  attention: {int8: 0.557, fp16: 0.739, w8a16: 0.662}
+  recurrent: {int8: 0.787, fp16: 0.763, w8a16: 0.763}
+  output-stage: {int8: 0.643, fp16: 0.564, w8a16: 0.623}
+  product-outputs: {int8: 0.434, fp16: 0.402, w8a16: 0.444}
+  gathering: {int8: 0.643, fp16: 0.564, w8a16: 0.623}
+  fused-add: {int8: 0.643, fp16: 0.564, w8a16: 0.623}
+  table: {int8: 0.665, fp16: 0.423, w8a16: 0.557}
+  elementwise: {int8: 0.629, fp16: 0.554, w8a16: 0.612}
+  broadcast: {int8: 0.642, fp16: 0.563, w8a16: 0.622}
+  thin: {int8: 0.643, fp16: 0.564, w8a16: 0.623}
+  softmax: {int8: 0.541, fp16: 0.547, w8a16: 0.562}
+  normalization: {int8: 0.647, fp16: 0.568, w8a16: 0.627}
+  reduction: {int8: 0.643, fp16: 0.564, w8a16: 0.623}
+  pooling: {int8: 0.641, fp16: 0.55, w8a16: 0.615}
+  nearest-resize: {int8: 0.629, fp16: 0.55, w8a16: 0.61}
+  bilinear-resize: {int8: 0.635, fp16: 0.558, w8a16: 0.617}
+  transpose: {int8: 0.634, fp16: 0.556, w8a16: 0.615}
+  pixel-shuffle: {int8: 0.643, fp16: 0.564, w8a16: 0.623}
+  copy: {int8: 0.645, fp16: 0.547, w8a16: 0.616}
+  conversion: 0.599
+  weights: {int8: 0.629, fp16: 0.699, w8a16: 0.704}
+  activations: {int8: 0.742, fp16: 0.608, w8a16: 0.717}
+  spills: {int8: 0.722, fp16: 0.718, w8a16: 0.756}
+  sram: {int8: 0.723, fp16: 0.721, w8a16: 0.759}
+  link: 0.726
+  layer-overhead: 0.752
+  product-overhead: {int8: 0.834, fp16: 0.775, w8a16: 0.775}
+  inference-overhead: 0.771
+  host-products: 0.656
+  host-elements: 0.573
+  handover: 0.841
 provenance:
   array.matmul_efficiency: 'assumed: a prior, which `work_rates` corrects'
   array.reduction_steps: 'assumed: the boards are measured as if a thin first layer packed its taps, though RKNN''s table doesn''t show it'

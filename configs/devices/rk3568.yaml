@@ -45,51 +45,40 @@ limits:
     - {max_rank: 2}
     - {max_rows: 1}
 work_rates:
-  convolution: {int8: 0.948, fp16: 0.994}
-  pointwise: {int8: 0.947, fp16: 0.997}
-  first-layer: {int8: 0.957, fp16: 1.0}
-  depthwise: {int8: 0.942, fp16: 0.997}
-  grouped: {int8: 0.947, fp16: 1.0}
-  dilated: {int8: 0.947, fp16: 0.999}
-  transposed: {int8: 0.949, fp16: 1.0}
-  convolution-3d: {int8: 0.696, fp16: 0.996}
-  matrix-product: {int8: 0.603, fp16: 1.0}
-  matrix-vector: {int8: 0.675, fp16: 0.981}
-  attention: {int8: 0.651, fp16: 0.93}
-  recurrent: {int8: 0.787, fp16: 0.762}
-  output-stage: {int8: 0.727, fp16: 0.616}
-  product-outputs: {int8: 0.513, fp16: 0.457}
-  gathering: {int8: 0.727, fp16: 0.616}
-  fused-add: {int8: 0.727, fp16: 0.616}
-  table: {int8: 0.759, fp16: 0.445}
-  elementwise: {int8: 0.719, fp16: 0.611}
-  broadcast: {int8: 0.726, fp16: 0.615}
-  thin: {int8: 0.727, fp16: 0.616}
-  softmax: {int8: 0.658, fp16: 0.662}
-  normalization: {int8: 0.736, fp16: 0.625}
-  reduction: {int8: 0.727, fp16: 0.616}
-  pooling: {int8: 0.724, fp16: 0.6}
-  nearest-resize: {int8: 0.71, fp16: 0.599}
-  bilinear-resize: {int8: 0.722, fp16: 0.612}
-  transpose: {int8: 0.71, fp16: 0.601}
-  pixel-shuffle: {int8: 0.727, fp16: 0.616}
-  copy: {int8: 0.704, fp16: 0.562}
-  conversion: 0.584
-  stream: {int8: 0.727, fp16: 0.616}
-  weights: {int8: 0.57, fp16: 0.636}
-  activations: {int8: 0.63, fp16: 0.536}
-  spills: 0.644
-  sram: 0.645
-  link: 0.647
-  context-weights: 0.645
-  context-tensors: 0.646
-  context-setup: 0.762
-  layer-overhead: 0.754
-  product-overhead: {int8: 0.843, fp16: 0.78}
-  inference-overhead: 0.772
-  host-products: 0.758
-  host-elements: 0.558
-  handover: 0.875
+  convolution-3d: {int8: 0.754, fp16: 0.872}
+  matrix-product: {int8: 0.691, fp16: 0.903}
+  matrix-vector: {int8: 0.738, fp16: 0.87}
+  attention: {int8: 0.701, fp16: 0.809}
+  recurrent: {int8: 0.779, fp16: 0.755}
+  output-stage: {int8: 0.69, fp16: 0.606}
+  product-outputs: {int8: 0.466, fp16: 0.431}
+  gathering: {int8: 0.69, fp16: 0.606}
+  fused-add: {int8: 0.69, fp16: 0.606}
+  table: {int8: 0.682, fp16: 0.434}
+  elementwise: {int8: 0.675, fp16: 0.595}
+  broadcast: {int8: 0.69, fp16: 0.605}
+  thin: {int8: 0.69, fp16: 0.606}
+  softmax: {int8: 0.608, fp16: 0.615}
+  normalization: {int8: 0.695, fp16: 0.61}
+  reduction: {int8: 0.69, fp16: 0.606}
+  pooling: {int8: 0.694, fp16: 0.596}
+  nearest-resize: {int8: 0.677, fp16: 0.591}
+  bilinear-resize: {int8: 0.682, fp16: 0.599}
+  transpose: {int8: 0.681, fp16: 0.598}
+  pixel-shuffle: {int8: 0.69, fp16: 0.606}
+  copy: {int8: 0.693, fp16: 0.588}
+  conversion: 0.648
+  weights: {int8: 0.57, fp16: 0.633}
+  activations: {int8: 0.621, fp16: 0.509}
+  spills: {int8: 0.639, fp16: 0.636}
+  sram: {int8: 0.64, fp16: 0.638}
+  link: 0.642
+  layer-overhead: 0.744
+  product-overhead: {int8: 0.825, fp16: 0.767}
+  inference-overhead: 0.76
+  host-products: 0.652
+  host-elements: 0.566
+  handover: 0.839
 provenance:
   dram_bandwidth_gb_s: 'assumed: the peak of 32 bits at the 1056 MHz that Rockchip''s script gives the RK3566'
   limits: 'published: RKNN-Toolkit2 2.3.2, as it was seen to build the graphs of reference/verdicts'

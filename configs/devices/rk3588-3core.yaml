@@ -7,45 +7,39 @@ cores: 3
 array: {matmul_outputs_per_cycle: 0.25, matmul_efficiency: 0.25}
 matmul_overhead_cycles: 30000.0
 work_rates:
-  convolution: {int8: 1.0, fp16: 0.997}
-  pointwise: {int8: 1.0, fp16: 0.999}
-  first-layer: {int8: 1.0, fp16: 0.997}
-  depthwise: {int8: 0.995, fp16: 0.998}
-  grouped: {int8: 0.998, fp16: 1.0}
-  dilated: {int8: 0.998, fp16: 1.0}
-  convolution-3d: {int8: 0.989, fp16: 1.0}
-  matrix-product: {int8: 0.854, fp16: 1.0}
-  matrix-vector: {int8: 0.961, fp16: 0.986}
-  attention: {int8: 0.926, fp16: 0.935}
-  recurrent: {int8: 1.19, fp16: 1.15}
-  output-stage: {int8: 1.33, fp16: 1.12}
-  product-outputs: {int8: 0.953, fp16: 0.849}
-  gathering: {int8: 1.33, fp16: 1.12}
-  fused-add: {int8: 1.33, fp16: 1.12}
-  table: {int8: 1.44, fp16: 0.844}
-  elementwise: {int8: 1.31, fp16: 1.11}
-  broadcast: {int8: 1.32, fp16: 1.12}
-  thin: {int8: 1.33, fp16: 1.12}
-  softmax: {int8: 1.21, fp16: 1.22}
-  normalization: {int8: 1.34, fp16: 1.14}
-  reduction: {int8: 1.33, fp16: 1.12}
-  pooling: {int8: 1.31, fp16: 1.09}
-  nearest-resize: {int8: 1.29, fp16: 1.09}
-  bilinear-resize: {int8: 1.32, fp16: 1.12}
-  transpose: {int8: 1.29, fp16: 1.1}
-  pixel-shuffle: {int8: 1.33, fp16: 1.12}
-  copy: {int8: 1.28, fp16: 1.02}
-  conversion: 1.06
-  stream: {int8: 1.33, fp16: 1.12}
-  weights: {int8: 0.897, fp16: 1.0}
-  activations: {int8: 1.0, fp16: 0.852}
-  context-setup: 1.15
-  layer-overhead: 1.14
-  product-overhead: {int8: 1.28, fp16: 1.18}
-  inference-overhead: 1.17
-  host-products: 1.12
-  host-elements: 0.83
-  handover: 1.29
+  convolution-3d: {int8: 0.998, fp16: 0.997}
+  matrix-product: {int8: 0.887, fp16: 1.0}
+  matrix-vector: {int8: 0.976, fp16: 0.995}
+  attention: {int8: 0.928, fp16: 0.925}
+  recurrent: {int8: 1.18, fp16: 1.15}
+  output-stage: {int8: 1.29, fp16: 1.13}
+  product-outputs: {int8: 0.885, fp16: 0.819}
+  gathering: {int8: 1.29, fp16: 1.13}
+  fused-add: {int8: 1.29, fp16: 1.13}
+  table: {int8: 1.33, fp16: 0.844}
+  elementwise: {int8: 1.26, fp16: 1.11}
+  broadcast: {int8: 1.29, fp16: 1.13}
+  thin: {int8: 1.29, fp16: 1.13}
+  softmax: {int8: 1.15, fp16: 1.16}
+  normalization: {int8: 1.3, fp16: 1.14}
+  reduction: {int8: 1.29, fp16: 1.13}
+  pooling: {int8: 1.29, fp16: 1.11}
+  nearest-resize: {int8: 1.26, fp16: 1.1}
+  bilinear-resize: {int8: 1.27, fp16: 1.12}
+  transpose: {int8: 1.27, fp16: 1.11}
+  pixel-shuffle: {int8: 1.29, fp16: 1.13}
+  copy: {int8: 1.29, fp16: 1.1}
+  conversion: 1.2
+  weights: {int8: 0.9, fp16: 1.0}
+  activations: {int8: 0.999, fp16: 0.819}
+  spills: {int8: 1.0, fp16: 0.994}
+  sram: {int8: 1.0, fp16: 0.997}
+  layer-overhead: 1.13
+  product-overhead: {int8: 1.26, fp16: 1.17}
+  inference-overhead: 1.16
+  host-products: 0.977
+  host-elements: 0.853
+  handover: 1.25
 provenance:
   array.matmul_efficiency: 'assumed: a prior; RKLLM hands each product to the NPU, and the CPU converts its results'
   array.matmul_outputs_per_cycle: 'assumed: a prior; RKLLM hands each product to the NPU, and the CPU converts its results'

@@ -193,7 +193,9 @@ def test_another_default_precision_runs_at_its_own_rate(tmp_path):
     (tmp_path / "copy.yaml").write_text(device_yaml("rk3588") + "precision: fp16\n")
     asked = simulate(product(), "rk3588", precision="fp16")
     int8_cycles = row(simulate(product(), "rk3588"), "y").compute_cycles
-    assert row(asked, "y").compute_cycles == pytest.approx(2 * int8_cycles, abs=1)
+    hardware = load_device("rk3588").hardware
+    int8_rate, fp16_rate = (hardware.work_rate("matrix-product", one) for one in ("int8", "fp16"))
+    assert row(asked, "y").compute_cycles == pytest.approx(2 * int8_cycles * int8_rate / fp16_rate, abs=2)
     for file in ("extends.yaml", "copy.yaml"):
         assert simulate(product(), tmp_path / file).layers == asked.layers
     assert load_device(tmp_path / "extends.yaml").hardware.rates == {"fp16": 0.5, "int8": 1}

@@ -40,7 +40,7 @@ def test_changed_hardware_loses_the_recorded_accuracy(tmp_path):
         tmp_path, "extends: eyeriss\naccuracy: {evidence: measured, mean_error_percent: 4}\n", "base.yaml"
     )
     renamed = load_device(written(tmp_path, "extends: base.yaml\ndescription: ours\n"))
-    faster = load_device(written(tmp_path, "extends: base.yaml\nclock_mhz: 400\n"))
+    faster = load_device(written(tmp_path, "extends: base.yaml\ncores: 2\n"))
     assert (renamed.evidence.kind, renamed.evidence.mean_error_percent) == ("measured", 4)
     assert (faster.evidence.kind, faster.evidence.mean_error_percent) == ("unvalidated", None)
 
@@ -73,7 +73,7 @@ def test_changed_hardware_loses_the_recorded_accuracy(tmp_path):
             "extends: rk3588\ncalibration: {cores: {start: 2, low: 1, high: 3}}",
             "cores: calibration can't fit",
         ),
-        ("extends: rk3588\ncalibration: {efficiency: {high: 2}}", "efficiency: the range reaches 2"),
+        ("extends: edge-tpu\ncalibration: {efficiency: {high: 2}}", "efficiency: the range reaches 2"),
         ("clock_mhz: 100\n", "array: is required"),
     ],
 )
@@ -87,9 +87,10 @@ def test_every_catalogue_value_says_where_it_comes_from(name):
     chip = load_device(name)
     assert chip.provenance["device"].startswith("assumed")
     assert {key.split(".")[0] for key in chip.provenance} <= {"device", *chip.file_keys()}
-    assert {key for key, origin in chip.provenance.items() if origin.startswith("fitted")} == set(
-        chip.calibration or ()
-    )
+    fitted = {key for key, origin in chip.provenance.items() if origin.startswith("fitted")}
+    rates = {"work_rates"} if chip.hardware.work_rates else set()
+    capacity = {"sram_kib", "pipeline.controllers"} if chip.hardware.timing == "streaming" else set()
+    assert fitted == {*(chip.calibration or ()), *rates, *capacity}
 
 
 def test_null_removes_an_inherited_key(tmp_path):

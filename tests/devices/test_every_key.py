@@ -92,6 +92,7 @@ SETTINGS = {
     "weight_reserve_kib": WITH_CASCADES | {"sram_kib": 38},
     **dict.fromkeys(("elements_per_cycle.wide", "elements_per_cycle.widening_multiply"), IN_32_BITS),
     **{key: {"layouts": ["NHWC"]} for key in ("dram_burst_cycles", "sram_burst_cycles")},
+    "elements_per_cycle.thin": {"dram_bandwidth_gb_s": 1000},
     "array.other_pixels": {"dram_bandwidth_gb_s": 1000},
     "mixes_layouts": {"layouts": ["NHCWB16", "NCHW"], "unblocked_io": True},
     "decompositions": {"limits": {"Conv": {"max_kernel": [2, 2]}}},
@@ -101,6 +102,7 @@ SETTINGS = {
 VALUES = {
     "precision_rates": [{"int16": 0.1}],
     "vector_precision_rates": [{"int8": 0.1}],
+    "work_rates": [dict.fromkeys(("convolution", "activations"), 0.1)],
     "on_one_core": [["softmax"]],
     "on_several_cores": [["Conv"]],
     "lacking_operators": [["Add"]],
@@ -195,7 +197,8 @@ RESIZE_FORMS = {
 @cache
 def networks():
     chain = """g (float[1,3,48,48] x) => (float[?] y) {
-        a = Conv<pads=[1,1,1,1]>(x, first) b = Relu(a) c = Conv<group=24, pads=[1,1,1,1]>(b, each)
+        s = Mul(x, x) a = Conv<pads=[1,1,1,1]>(s, first) b = Relu(a)
+        c = Conv<group=24, pads=[1,1,1,1]>(b, each)
         d = Conv(c, point) e = Conv<strides=[2,2], pads=[1,1,1,1]>(d, wide) f = Sigmoid(e)
         h = Conv(f, deep) k = Add(h, f) y = MaxPool<kernel_shape=[3,3], strides=[2,2], ceil_mode=1>(k) }"""
     branches = """g (float[1,16,12,12] x) => (float[?] y, float[?] z, float[?] u, float[?] t) {

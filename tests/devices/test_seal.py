@@ -1,13 +1,14 @@
-"""A device loses its evidence if its hardware is edited by any means, and keeps it through other edits."""
+"""A device loses its evidence if its chip is edited by any means, and keeps it through other edits."""
 
+from math import log
 from pathlib import Path
 
 import pytest
 import yaml
+from checks import check, evidence_of
 
-from npusweep.analysis.calibration.evidence import HeldOutResult, evidence_from
-from npusweep.analysis.ranges.traits import Traits
 from npusweep.compiler.timing.tiled.keys import TiledHardware
+from npusweep.devices.boards import board_changes
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.device import Device
 from npusweep.devices.device_text import device_yaml
@@ -32,14 +33,23 @@ operators: [convolution, Relu]
 limits: {Conv: {max_kernel: [7, 7]}}
 """
 EDITS = [
-    {"clock_mhz": 400},
+    {"cores": 2},
+    {"work_rates": {"softmax": 0.5}},
     {"array": {"dataflow": "weight-stationary", "rows": 8, "columns": 16}},
-    {"host": {"clock_mhz": 600}},
+    {"host": {"macs_per_cycle": 1}},
     {"operators": ["convolution"]},
     {"layouts": ["NCHW", "NHWC"]},
     {"limits": {"Conv": {"max_kernel": [3, 3]}}},
     {"precision_rates": {"fp16": 1}},
     {"precision": "int16"},
+]
+OTHER_BOARDS = [
+    {"clock_mhz": 400},
+    {"sram_kib": 512},
+    {"dram_bandwidth_gb_s": 2},
+    {"weight_bandwidth_gb_s": 1},
+    {"host": {"clock_mhz": 600}},
+    {"flash_mib": 8},
 ]
 HARMLESS = [
     {},
@@ -62,9 +72,9 @@ def written(folder, content, name="edited.yaml"):
 def board(tmp_path):
     """Return the path of a device file with evidence, as `calibrate` writes it."""
     device = Device.model_validate(yaml.safe_load(HARDWARE))
-    checks = [HeldOutResult(name, None, 10, 11, "measured", Traits()) for name in "abc"]
+    checks = [check(name, -log(1.1)) for name in "abc"]
     path = tmp_path / "board.yaml"
-    path.write_text(device_yaml(device.model_copy(update={"evidence": evidence_from(checks, device)})))
+    path.write_text(device_yaml(device.model_copy(update={"evidence": evidence_of(checks, device)})))
     return path
 
 
@@ -116,6 +126,15 @@ def test_unchanged_hardware_keeps_its_evidence(board, edited, changes):
     assert found.model_dump(exclude={"seal"}) == before.model_dump(exclude={"seal"})
 
 
+@each_way
+@pytest.mark.parametrize("changes", OTHER_BOARDS, ids=" ".join)
+def test_another_board_keeps_the_record_of_the_checked_board(board, edited, changes):
+    other = edited(board, changes)
+    assert other.evidence == load_device(board).evidence
+    assert len(board_changes(other, other.evidence.board)) == 1
+    assert load_device(written(board.parent, yaml.safe_load(device_yaml(other)))).evidence == other.evidence
+
+
 def test_the_reason_names_the_keys_and_outlives_a_copy(board):
     edited = by_extending(board, {"clock_mhz": 400, "layouts": ["nhwc", "nchw"], "array": {"Rows": 8}})
     assert edited.evidence.lost_because.endswith("differs from that of board in clock_mhz, array.rows")
@@ -124,7 +143,7 @@ def test_the_reason_names_the_keys_and_outlives_a_copy(board):
 
 
 def test_only_the_swept_value_that_the_chip_has_keeps_the_evidence(board):
-    sweep = {"models": ["builtin:mobilenet_v2"], "devices": [{"device": board.name, "sram_kib": [512, 1024]}]}
+    sweep = {"models": ["builtin:mobilenet_v2"], "devices": [{"device": board.name, "cores": [2, 1]}]}
     devices = load_devices(read_sweep(written(board.parent, sweep)).devices)
     assert [one.evidence.kind for one in devices] == ["unvalidated", "measured"]
 
@@ -134,7 +153,8 @@ def test_a_users_own_evidence_applies_only_to_the_edited_hardware(board):
     record = ours.evidence
     assert (record.kind, record.mean_error_percent) == ("measured", 7)
     assert (record.networks, record.low_factor, record.checked_on.macs) == (None, None, None)
-    assert load_device(ours.with_values({"clock_mhz": 300})).evidence.kind == "unvalidated"
+    assert record.board["clock_mhz"] == 400
+    assert load_device(ours.with_values({"cores": 3})).evidence.kind == "unvalidated"
 
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("[de]*.yaml")), ids=lambda path: path.stem)
@@ -202,7 +222,8 @@ def test_each_record_of_the_catalogue_is_found_by_its_device(path):
         ({"low_factor": 1.1, "high_factor": 1.2}, r"line \d+: accuracy\.low_factor: should be less"),
         ({"checked_on": {"macs": [9, 1]}}, r"checked_on\.macs: should give the least first"),
         ({"checked_on": {"features": ["atention"]}}, "Did you mean 'attention'"),
-        ({"classes": [{"features": [], "low_factor": 1, "high_factor": 2}] * 2}, "the same features"),
+        ({"classes": [{"features": [], "low_factor": 2, "high_factor": 2}]}, r"classes\[0\]\.low_factor"),
+        ({"work": {"sofmax": {}}}, "Did you mean 'softmax'"),
     ],
 )
 def test_a_wrong_record_names_the_place_and_the_cause(board, edited, record, message):
@@ -212,16 +233,16 @@ def test_a_wrong_record_names_the_place_and_the_cause(board, edited, record, mes
 
 @pytest.mark.parametrize("record", [{"networks": 3}, {"seal": None}, {"classes": None}], ids=" ".join)
 def test_a_stray_key_of_the_record_does_not_keep_it_for_edited_hardware(board, record):
-    assert by_extending(board, {"clock_mhz": 100, "accuracy": record}).evidence.kind == "unvalidated"
+    assert by_extending(board, {"cores": 2, "accuracy": record}).evidence.kind == "unvalidated"
 
 
 def test_the_catalogues_evidence_is_found_by_the_hardware_whatever_the_file_is_called(tmp_path):
     content = yaml.safe_load(device_yaml("rk3588")) | {"name": "ours"}
     del content["accuracy"]
     assert load_device(written(tmp_path, content)).evidence == load_device("rk3588").evidence
-    slower = written(tmp_path, content | {"clock_mhz": 100}, "slower.yaml")
+    slower = written(tmp_path, content | {"max_rank": 2}, "slower.yaml")
     assert load_device(slower).evidence.kind == "unvalidated"
-    restored = written(tmp_path, {"extends": "slower.yaml", "clock_mhz": content["clock_mhz"]})
+    restored = written(tmp_path, {"extends": "slower.yaml", "max_rank": content.get("max_rank")})
     assert load_device(restored).evidence == load_device("rk3588").evidence
 
 
@@ -231,4 +252,4 @@ def test_the_record_of_the_same_chip_merges_key_by_key(board):
     assert (wider.high_factor, wider.checked_on) == (2, before.checked_on)
     hosted = by_extending(board, {"accuracy": {"checked_on": {"max_host_share": 0.5}}}).evidence
     assert (hosted.high_factor, hosted.checked_on.macs) == (before.high_factor, before.checked_on.macs)
-    assert hosted.checked_on.max_host_share == 0.5
+    assert (hosted.work["handover"].max_share, hosted.work["softmax"]) == (0.5, before.work["softmax"])

@@ -25,11 +25,8 @@ DEVICE_FILES = sorted(path.relative_to(DEVICES).as_posix() for path in DEVICES.g
 EXTENDS_CATALOGUE = re.compile(r"^extends: ([\w-]+)$", re.MULTILINE)
 IGNORED_KEYS = yaml.safe_load((FIXTURES / "expected/ignored_keys.yaml").read_bytes())
 LABELS = ("device", "evidence", "precision", "fits")
-FROM_EVIDENCE = ("evidence", "latency_low_ms", "latency_high_ms")
 FIGURES = (
     "latency_ms",
-    "latency_low_ms",
-    "latency_high_ms",
     "fps",
     "energy_mj",
     "fallback_ops",
@@ -60,9 +57,17 @@ def assert_same(result, expected, case):
         key: pytest.approx(value, rel=1e-10) for key, value in expected.items() if isinstance(value, float)
     }
     found = values_in_result(result)
-    if has_only_ignored_keys(result):
-        close |= {column: found[column] for column in FROM_EVIDENCE}
+    if expected["evidence"] == "unvalidated" and keeps_its_evidence(result):
+        close["evidence"] = found["evidence"]
     assert found == expected | close, case
+    # Ranges follow the present method, so only their presence is that of the release.
+    if result.evidence != "unvalidated" and result.device_error_percent is not None:
+        assert result.latency_low_ms < result.latency_ms < result.latency_high_ms, case
+
+
+def keeps_its_evidence(result):
+    """Return whether the device has evidence although the release dropped it."""
+    return has_only_ignored_keys(result) or any("checked board" in one for one in result.outside_evidence)
 
 
 def has_only_ignored_keys(result):
@@ -208,7 +213,8 @@ def test_the_sweeps_built_in_models_run_with_the_released_evidence(sweep, model,
     results = simulate_in_sweep(sweep, model, "full")
     for device, row in released_pairs(model, "full").items():
         result = results[device]
-        assert (result.evidence, result.precision) == (row["evidence"], row["precision"]), device
+        assert result.precision == row["precision"], device
+        assert result.evidence == row["evidence"] or keeps_its_evidence(result), device
         assert result.tokens_per_s == (tokens and pytest.approx(tokens * 1000 / result.latency_ms))
 
 

@@ -4,9 +4,9 @@ median_error_percent: 2.0
 worst_error_percent: 5.1
 networks: 5
 families: 3
-low_factor: 0.846
-high_factor: 1.18
-typical_range: [0.828, 1.21]
+low_factor: 0.926
+high_factor: 1.08
+typical_range: [0.897, 1.14]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.34, max_share: 0.58}

@@ -1,12 +1,12 @@
 evidence: measured
 mean_error_percent: 6.6
 median_error_percent: 6.0
-worst_error_percent: 15.9
+worst_error_percent: 16.0
 networks: 12
 families: 5
-low_factor: 0.913
-high_factor: 1.1
-typical_range: [0.892, 1.12]
+low_factor: 0.926
+high_factor: 1.08
+typical_range: [0.907, 1.12]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.31, max_share: 0.58}

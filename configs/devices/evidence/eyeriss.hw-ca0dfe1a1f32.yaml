@@ -4,9 +4,9 @@ median_error_percent: 8.3
 worst_error_percent: 23.6
 networks: 2
 families: 2
-low_factor: 0.717
+low_factor: 0.716
 high_factor: 1.4
-typical_range: [0.548, 1.83]
+typical_range: [0.582, 1.95]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.32, max_share: 0.86}

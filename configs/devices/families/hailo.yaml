@@ -14,8 +14,7 @@ depthwise:
   pixels: [1, 8]
   channels: 1
   cycles_per_tap: 6.0
-elements_per_cycle: {elementwise: 0.4, fused: 0.1, softmax: 0.08, normalization: 0.03, resize: 1.0, interpolation: 0.3,
-  movement: 0.5}
+elements_per_cycle: {elementwise: 0.4, softmax: 0.08, normalization: 0.03, resize: 1.0, interpolation: 0.3, movement: 0.5}
 pipeline: {kib_per_controller: 1024.0, normalization_controllers: 8.0, stage_bytes_per_cycle: 8.0, normalization_elements_per_cycle: 1.5,
   fill_share: 0.4, shuffle_elements_per_cycle: 1.0, load_overlap: 1.0}
 dram_mib: 4096.0

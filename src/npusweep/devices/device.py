@@ -68,7 +68,7 @@ class Device(DeviceSection):
     evidence: Evidence = Field(default_factory=Evidence, alias="accuracy")
     # The range of each hardware key that calibration fits, the most important first.
     calibration: dict[str, Range] | None = None
-    # The kinds of work whose times were matched to the vendor's compiler, so that a fit hardly moves them.
+    # The kinds of work whose times were matched to the vendor's compiler, so that no fit changes their rates.
     known_work: tuple[WorkKind, ...] = ()
     # The work rates that a calibration of this device started from. Another calibration starts there again.
     start_work_rates: WorkRates | None = None

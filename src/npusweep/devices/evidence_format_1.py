@@ -71,7 +71,10 @@ def migrated(content: Any) -> Any:
         if fold_key(key) == "checked_on" and isinstance(checks, Mapping):
             record[key], old_checks = _split(checks, _OLD_CHECKS)
             old |= {"checked_on": old_checks} if old_checks else {}
-    return record | {"work": _work(_OldKeys.model_validate(old))} if any(old.values()) else record
+    if not any(old.values()):
+        return record
+    # A file may add the old keys to a record that it inherits, whose `work` then stays.
+    return record | {"work": _work(_OldKeys.model_validate(old)) | dict(record.get("work") or {})}
 
 
 def _split(content: Mapping[str, Any], names: tuple[str, ...]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -68,6 +68,13 @@ class Hardware(DeviceSection):
         "host.handover_us",
         "host.link_gb_s",
     )
+    # The kinds of work that this timing model never reports, and that a fit therefore gives no rate.
+    ABSENT_WORK: ClassVar[tuple[WorkKind, ...]] = (
+        "stream",
+        "context-weights",
+        "context-tensors",
+        "context-setup",
+    )
 
     timing: str
     clock_mhz: Positive
@@ -164,7 +171,7 @@ class Hardware(DeviceSection):
 
     def highest_work_rate(self, kind: WorkKind) -> float:
         """Return the rate at which a kind of work would reach the chip's peak. A fit stays below it."""
-        return 1 if WORK_KINDS[kind].engine in ("array", "memory") else inf
+        return 1 if WORK_KINDS[kind].engine in ("array", "memory") or kind == "host-products" else inf
 
     def overhead_us(self, precision: Precision) -> float:
         """Return the fixed cost of one inference in this precision."""

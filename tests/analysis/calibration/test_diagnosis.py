@@ -43,7 +43,7 @@ def test_it_names_the_far_off_networks_and_what_they_share(tmp_path, latencies_m
     verdict, which, shared = diagnose(calibrate(CHIP, path, NETWORKS))
     assert verdict.startswith("the fit is poor")
     assert which == "Predicted too fast: encoder_2x256_128 (-80%), encoder_3x96_50 (-75%)."
-    assert "attention, transformer" in shared
+    assert "LayerNormalization" in shared
     assert "Add" not in shared
 
 
@@ -72,7 +72,7 @@ def test_the_command_shows_progress_warns_and_writes_a_wide_range(tmp_path, late
     assert done.returncode == 0
     assert done.stderr.splitlines()[:3] == ["Loading models (7)", "Fitting", "Leaving out networks (7)"]
     assert "warning: the fit is poor" in done.stderr
-    assert load_device(tmp_path / "ours.yaml").evidence.high_factor > 3
+    assert load_device(tmp_path / "ours.yaml").evidence.typical_range[1] > 3
 
 
 def test_a_measured_network_that_the_rules_refuse_is_timed_with_a_warning(tmp_path, latencies_ms):

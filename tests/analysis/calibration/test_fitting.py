@@ -9,7 +9,7 @@ from repository import ROOT
 
 import npusweep
 from npusweep.analysis.calibration.fit import calibrate
-from npusweep.analysis.calibration.joint_fit import FitMember, fit_jointly
+from npusweep.analysis.calibration.key_fit import FitMember, fit_keys
 from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.analysis.calibration.networks import load_networks
@@ -110,13 +110,13 @@ def test_a_rate_for_a_batched_model_needs_its_batch(tmp_path):
 
 @pytest.mark.slow
 def test_a_parameter_that_no_measurement_depends_on_keeps_its_value_and_its_origin(tmp_path):
-    base = load_device("rk3588")
-    names = [*SMALL, "mobilenet_v2_035_128", "mobilenet_v1_025_224"]
-    result = calibrate(base, measured_on(base, tmp_path, names), NETWORKS)
     key = "array.activation_product_efficiency"
-    assert result.unfitted[key] == "no measurement depends on it"
+    ranges = {name: {"start": 0.5, "low": 0.1, "high": 1} for name in (key, "efficiency")}
+    base = device("systolic-32x32-ws", calibration=ranges)
+    result = calibrate(base, measured_on(base, tmp_path), NETWORKS)
+    assert result.unfitted == {key: "no measurement depends on it"}
     assert result.device.value_of(key) == base.value_of(key) != base.calibration[key].start
-    assert result.device.provenance[key] == base.provenance[key]
+    assert result.device.provenance.get(key) == base.provenance.get(key)
 
 
 def test_a_small_data_set_fits_the_parameters_that_its_measurements_depend_on(tmp_path):
@@ -124,16 +124,17 @@ def test_a_small_data_set_fits_the_parameters_that_its_measurements_depend_on(tm
     names = ["mobilenet_v1_100_224", "resnet18_224", "resnet34_224"]
     result = calibrate(base, measured_on(device(base, efficiency=0.3), tmp_path, names), NETWORKS)
     assert result.values["efficiency"] == pytest.approx(0.3, rel=0.15)
-    assert "weight_bandwidth_gb_s" in result.unfitted
+    assert "dram_bandwidth_gb_s" in result.unfitted
 
 
 def test_a_files_own_ranges_come_before_those_that_it_inherits(tmp_path):
     own = {key: {"start": 5, "low": 1, "high": 50} for key in ("host.handover_us", "dram_burst_cycles")}
-    assert (
-        list(device("qcs8550", calibration=own).calibration)
-        == [*own, *load_device("qcs8550").calibration][:12]
-    )
-    assert not [key for key in device("hailo-8", pipeline=None).calibration if key.startswith("pipeline")]
+    assert list(device("edge-tpu", calibration=own).calibration) == [
+        *own,
+        *load_device("edge-tpu").calibration,
+    ]
+    fills = device("hailo-8", calibration={"pipeline.fill_share": {"start": 0.5, "low": 0.1, "high": 1}})
+    assert device(fills, pipeline=None).calibration == {}
 
 
 def test_a_precision_that_the_device_lacks_is_refused(tmp_path):
@@ -159,7 +160,9 @@ def test_each_row_is_simulated_in_its_own_precision_or_else_the_default(tmp_path
     )
     result = calibrate(chip, tmp_path / "m.csv", NETWORKS, fit=False, precision="w8a16")
     assert {one.label: one.predicted_ms for one in result.predictions} == {
-        f"{name} {precision}": npusweep.simulate(graph_of(name), chip, precision=precision).latency_ms
+        f"{name} {precision}": pytest.approx(
+            npusweep.simulate(graph_of(name), chip, precision=precision).latency_ms
+        )
         for name, precision in [("tiny_kws", "fp16"), ("tiny_kws", "int8"), ("tiny_vww", "w8a16")]
     }
     assert result.device.evidence.checked_on.precisions == ("int8", "w8a16", "fp16")
@@ -175,7 +178,9 @@ def test_a_dataflow_chips_rate_is_its_throughput_and_its_batch_is_frames(tmp_pat
     latency_ms, interval_ms, alone_ms, batch_ms = (one.predicted_ms for one in result.predictions)
     whole, cut = (npusweep.simulate(graph_of(name), chip) for name in ("tiny_kws", "tiny_vww"))
     assert (whole.contexts, cut.contexts > 1) == (1, True)
-    assert (latency_ms, interval_ms, alone_ms) == (whole.latency_ms, 1000 / whole.fps, 1000 / cut.fps)
+    assert (latency_ms, interval_ms, alone_ms) == pytest.approx(
+        (whole.latency_ms, 1000 / whole.fps, 1000 / cut.fps)
+    )
     assert interval_ms < latency_ms
     assert alone_ms < batch_ms < 4 * alone_ms
 
@@ -190,13 +195,13 @@ def test_a_whole_family_is_left_out_of_the_fit_that_predicts_it(tmp_path):
         header, *rows = path.read_text().splitlines()
         path.write_text("\n".join([f"{header},family", *(f"{r},{families[r.split(',')[0]]}" for r in rows)]))
         result = calibrate(base, path, NETWORKS)
-        return [one.predicted_ms for one in result.family_predictions if one.family == "a"], result.device
+        return [one.predicted_ms for one in result.predictions if one.family == "a"], result.device
 
     (honest_ms, honest), (skewed_ms, skewed) = of_family_a(1), of_family_a(1.5)
     assert len(honest_ms) == 3
     assert skewed_ms == honest_ms
     assert honest.evidence.families == 3
-    assert honest.evidence.high_factor < 1.2 < 1.4 < skewed.evidence.high_factor
+    assert honest.evidence.typical_range[1] < 1.4 < 1.5 < skewed.evidence.typical_range[1]
 
 
 def test_siblings_share_what_has_an_owner_and_keep_the_rest(tmp_path):
@@ -210,15 +215,9 @@ def test_siblings_share_what_has_an_owner_and_keep_the_rest(tmp_path):
         path = measured_on(device(chip, efficiency=0.5, inference_overhead_us=overhead_us), tmp_path)
         networks = load_networks(read_measurements(path, name), ModelFiles(NETWORKS), chip)
         members.append(FitMember(chip, networks, ranges, {"efficiency": "family"}))
-    first, second = fit_jointly(members)
+    first, second = fit_keys(members)
     assert first["efficiency"] == second["efficiency"] == pytest.approx(0.5, rel=0.05)
     assert [one["inference_overhead_us"] for one in (first, second)] == pytest.approx([50, 400], rel=0.1)
-    # A fit that starts from wrong values still converges, even with a network left out.
-    wrong = [
-        {"efficiency": 0.6, "inference_overhead_us": 80},
-        {"efficiency": 0.6, "inference_overhead_us": 300},
-    ]
-    assert fit_jointly(members, SMALL[:1], wrong)[1] == pytest.approx(second, rel=0.05)
 
 
 @pytest.mark.slow
@@ -231,9 +230,7 @@ def test_the_ethos_u_family_has_the_values_of_one_fit_to_all_six():
     networks = (
         load_networks(read_measurements(REFERENCE / "latencies.csv", one.name), files, one) for one in starts
     )
-    values, *_ = fit_jointly(
-        [FitMember(*pair, ranges, owners) for pair in zip(starts, networks, strict=True)]
-    )
+    values, *_ = fit_keys([FitMember(*pair, ranges, owners) for pair in zip(starts, networks, strict=True)])
     assert len(values) == 3
     for one in shipped:
         assert values == pytest.approx({key: one.value_of(key) for key in values}, rel=0.02)

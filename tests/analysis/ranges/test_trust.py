@@ -1,139 +1,99 @@
-"""Test a pair's traits, its latency range, and the traits that its device's evidence doesn't cover."""
+"""Test a latency's range, and the words on what its device's evidence doesn't cover."""
 
 from dataclasses import replace
+from math import hypot, log
 
 import numpy as np
 import pytest
-from graphs import lowered
-from toy_device import toy
+from checks import traits_with
+from graphs import device, lowered
 
-from npusweep.analysis.calibration.evidence import HeldOutResult, evidence_from
-from npusweep.analysis.ranges.traits import Traits
 from npusweep.analysis.ranges.trust import trust_in
 from npusweep.analysis.simulate import simulate
-from npusweep.devices.evidence import CheckedOn, ClassRange, Evidence
+from npusweep.devices.catalogue import load_device
+from npusweep.devices.evidence import Evidence
 
-CNN = Traits("int8", ("convolution",), 0.02, macs=10**8, weight_bytes=10**6)
-RECORD = Evidence(
-    evidence="measured",
-    low_factor=0.9,
-    high_factor=1.2,
-    checked_on=CheckedOn(
-        precisions=("int8",),
-        features=("convolution",),
-        max_host_share=0.05,
-        macs=(10**7, 10**9),
-        weight_bytes=(10**5, 10**7),
-        batch=(1, 1),
-    ),
+CNN = traits_with({"convolution": 0.75, "weights": 0.25}, macs=10**8, weight_bytes=10**6)
+RECORD = Evidence.model_validate(
+    {
+        "evidence": "measured",
+        "low_factor": 0.9,
+        "high_factor": 1.2,
+        "work": {"convolution": {}, "weights": {}, "softmax": {"deviation": 0.5, "max_share": 0.2}},
+        "checked_on": {"precisions": ["int8"], "macs": [10**7, 10**9], "weight_bytes": [10**5, 10**7]},
+    }
 )
 
 
-def convolutions(shape=(1, 8, 8, 8), group=1):
-    sizes, kernel = ",".join(map(str, shape)), (8, 8 // group) + (1,) * (len(shape) - 2)
-    body = f"a = Conv<group={group}>(x, w)\n y = Conv<group={group}>(a, w)"
-    return lowered(f"g (float[{sizes}] x) => (float[{sizes}] y) {{ {body} }}", w=kernel)
+def with_shares(**shares):
+    shares = {kind.replace("_", "-"): share for kind, share in shares.items()}
+    return replace(CNN, shares=shares, interval_shares=shares)
 
 
-def attention(tokens):
-    return lowered(
-        f"""g (float[1,{tokens},32] x, float[1,32,16] k, float[1,16,32] v) => (float[1,{tokens},32] y) {{
-            q = MatMul(x, w)
-            s = MatMul(q, k)
-            p = Softmax(s)
-            y = MatMul(p, v)
-        }}""",
-        w=(32, 32),
-    )
+def log_width(result):
+    return log(result.latency_high_ms / result.latency_low_ms)
 
 
-def detector():
-    return lowered(
-        """g (float[1,64,4,4] x) => (float[1,8,4,4] y) {
-            a = Conv<pads=[1,1,1,1]>(x, w)
-            s = MatMul(a, a)
-            y = MatMul(s, a)
-        }""",
-        w=(8, 64, 3, 3),
-    )
+def chain(layers, side=56):
+    body = " ".join(f"t{at + 1} = Conv<pads=[1,1,1,1]>(t{at}, w)" for at in range(layers))
+    return lowered(f"g (float[1,64,{side},{side}] t0) => (float[?] t{layers}) {{ {body} }}", w=(64, 64, 3, 3))
 
 
-def neck():
-    return lowered(
-        """g (float[1,8,4,4] x) => (float[1,16,8,8] y) {
-            s = Sigmoid(x)
-            g = Mul(x, s)
-            c = Concat<axis=1>(g, x)
-            y = Resize(c, , scales)
-        }""",
-        scales=np.array([1, 1, 2, 2], np.float32),
-    )
+@pytest.mark.parametrize("changes", [{}, {"macs": 2 * 10**9}])
+def test_a_pair_that_rests_on_exactly_known_rates_has_only_the_common_range(changes):
+    assert trust_in(10, replace(CNN, **changes), RECORD) == (pytest.approx(9), pytest.approx(12), (), ())
 
 
-def recurrent():
-    text = "g (float[5,2,4] x) => (float[5,1,2,3] y) { y = LSTM<hidden_size=3>(x, w, r) }"
-    return lowered(text, w=(1, 12, 4), r=(1, 12, 3))
+@pytest.mark.parametrize("share", [0.1, 0.3])
+def test_a_rates_deviation_widens_the_range_by_its_share_of_the_time(share):
+    record = RECORD.model_copy(update={"low_factor": 1, "high_factor": 1, "work_scale": 2})
+    low, high, warnings, _ = trust_in(1, with_shares(convolution=1 - share, softmax=share), record)
+    assert log(high / low) == pytest.approx(2 * share * 0.5 * 2)
+    assert low * high > 1
+    assert warnings == ()
+
+
+def test_the_errors_of_two_rates_add_up_in_squares():
+    record = RECORD.model_copy(update={"low_factor": 1, "high_factor": 1})
+
+    def reach(**shares):
+        return log(trust_in(1, with_shares(convolution=1 - sum(shares.values()), **shares), record).high_ms)
+
+    assert reach(softmax=0.2, transpose=0.3) == pytest.approx(hypot(reach(softmax=0.2), reach(transpose=0.3)))
 
 
 @pytest.mark.parametrize(
-    ("graph", "features", "batch"),
+    ("shares", "warnings"),
     [
-        (convolutions, ("convolution",), 1),
-        (lambda: convolutions((3, 8, 8, 8), group=8), ("convolution", "depthwise"), 3),
-        (lambda: convolutions((1, 8, 4, 4, 4)), ("convolution", "convolution-3d"), 1),
-        (lambda: convolutions((1, 8, 128, 128)), ("convolution", "activations-off-chip"), 1),
-        (detector, ("convolution", "attention"), 1),
-        (lambda: attention(16), ("attention", "transformer"), 1),
-        (lambda: attention(1), ("attention", "transformer", "token-step"), 1),
-        (neck, ("gating", "concat", "resize"), 1),
-        (lambda: lowered("g (float[1,4] x) => (float[1,4] y) { y = Mul(x, w) }", w=(4,)), (), 1),
-        (recurrent, ("recurrent",), 2),
-        (lambda: lowered("g (float[1,4] x) => (float[1,4] y) { y = acme.Magic(x) }"), ("uncounted-work",), 1),
+        (
+            {"convolution": 0.39, "bilinear_resize": 0.61},
+            ["61% of the time is bilinear Resize, which no measurement constrains"],
+        ),
+        (
+            {"convolution": 0.38, "softmax": 0.5, "transpose": 0.1, "copy": 0.02},
+            [
+                "50% of the time is Softmax, against at most 20% in the checked networks",
+                "10% of the time is Transpose, which no measurement constrains",
+            ],
+        ),
+        ({"convolution": 0.92, "transpose": 0.08}, []),
     ],
 )
-def test_traits_follow_from_the_graph_and_the_plan(graph, features, batch):
-    traits = simulate(graph(), toy()).traits
-    assert (traits.features, traits.batch) == (features, batch)
-
-
-def test_a_device_checked_on_convolutions_is_unsure_of_attention():
-    plain = simulate(convolutions(), toy())
-    checks = [HeldOutResult(name, None, 1, 1.02, "measured", plain.traits) for name in "abcdef"]
-    record = evidence_from(checks, toy())
-    chip = toy().model_copy(update={"evidence": record})
-    like, unlike = simulate(convolutions(), chip), simulate(attention(16), chip)
-    assert like.outside_evidence == ()
-    assert like.latency_low_ms == pytest.approx(like.latency_ms * record.low_factor)
-    assert like.latency_high_ms == pytest.approx(like.latency_ms * record.high_factor)
-    assert "attention" in unlike.outside_evidence[0]
-    assert "of the time on the host" in unlike.outside_evidence[1]
-    assert unlike.latency_high_ms > 2 * unlike.latency_ms
-
-    edited = simulate(convolutions(), chip.with_values({"clock_mhz": 900}))
-    assert (edited.evidence, edited.device_error_percent, edited.latency_high_ms) == (
-        "unvalidated",
-        None,
-        None,
-    )
-    assert "no range: the device lost its evidence, because its hardware was edited" in edited.notes[-1]
+def test_work_beyond_the_checks_is_named_with_its_share(shares, warnings):
+    assert list(trust_in(10, with_shares(**shares), RECORD).outside_evidence) == warnings
 
 
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"features": ("convolution", "attention")}, "attention, which no checked network had"),
-        ({"features": ("gating", "attention", "transformer")}, "a transformer's attention"),
-        ({"features": ("activations-off-chip",)}, "activations off chip"),
-        ({"features": ("several-contexts",)}, "several contexts"),
-        ({"host_share": 0.6}, "60% of the time on the host, against at most 5%"),
         ({"precision": "fp16"}, "precision fp16, against int8"),
-        ({"batch": 8}, "a batch of 8, against 1"),
+        ({"batch": 8}, "a batch of 8"),
         ({"macs": 2 * 10**10, "weight_bytes": 10**8}, "20 times the MACs of the largest"),
         ({"weight_bytes": 2000}, "1/50 of the weights of the smallest"),
         ({"macs": 0}, "no MACs"),
     ],
 )
-def test_each_trait_outside_the_evidence_is_named_and_widens_the_range(changes, words):
+def test_a_setting_outside_the_evidence_is_named_and_widens_the_range(changes, words):
     trust = trust_in(10, replace(CNN, **changes), RECORD)
     (reason,) = trust.outside_evidence
     assert reason.startswith(words)
@@ -141,28 +101,10 @@ def test_each_trait_outside_the_evidence_is_named_and_widens_the_range(changes, 
     assert trust.high_ms > 12.5
 
 
-@pytest.mark.parametrize("changes", [{}, {"features": ()}, {"host_share": 0.15}, {"macs": 2 * 10**9}])
-def test_a_pair_like_the_checks_has_their_range(changes):
-    assert trust_in(10, replace(CNN, **changes), RECORD) == (pytest.approx(9), pytest.approx(12), (), ())
-
-
-def test_uncounted_work_only_adds_time_even_if_a_check_had_some():
-    record = RECORD.model_copy(update={"checked_on": CheckedOn(features=("uncounted-work",))})
-    trust = trust_in(10, Traits(features=("uncounted-work",)), record)
+def test_uncounted_work_only_adds_time():
+    trust = trust_in(10, replace(CNN, has_uncounted_work=True), RECORD)
     assert trust.low_ms == pytest.approx(9)
     assert trust.high_ms > 40
-
-
-def test_a_class_has_its_own_range_and_the_rest_the_common_one():
-    record = RECORD.model_copy(
-        update={
-            "classes": (ClassRange(features=("several-contexts",), low_factor=0.5, high_factor=2),),
-            "checked_on": CheckedOn(features=("convolution", "several-contexts")),
-        }
-    )
-    cut = replace(CNN, features=("convolution", "several-contexts"))
-    assert trust_in(10, cut, record)[:2] == pytest.approx((5, 20))
-    assert trust_in(10, CNN, record)[:2] == pytest.approx((9, 12))
 
 
 def test_a_vendors_estimate_is_further_from_silicon_than_from_the_figure():
@@ -172,13 +114,13 @@ def test_a_vendors_estimate_is_further_from_silicon_than_from_the_figure():
     assert trust.outside_evidence == ()
 
 
-def test_a_record_of_the_first_release_gives_a_cautious_range():
+def test_a_record_with_only_an_error_covers_plain_convolutional_networks():
     record = Evidence(evidence="measured", mean_error_percent=4.1, worst_error_percent=8.5, networks=12)
     trust = trust_in(10, CNN, record)
     assert 7.5 < trust.low_ms < 8.3
     assert 12.1 < trust.high_ms < 13
-    (reason,) = trust_in(10, replace(CNN, features=("recurrent",)), record).outside_evidence
-    assert reason == "recurrent layers, which no checked network is known to have had"
+    (reason,) = trust_in(10, with_shares(recurrent=1), record).outside_evidence
+    assert reason == "100% of the time is the stepping of recurrent layers, which no measurement constrains"
 
 
 @pytest.mark.parametrize(
@@ -190,11 +132,58 @@ def test_without_evidence_the_range_is_empty_with_a_reason(record, why):
     assert why in str(trust.notes[0])
 
 
-def test_latency_beyond_a_checked_throughput_widens_the_range_and_says_so():
-    keys = {"evidence": "measured", "low_factor": 1, "high_factor": 1}
-    record = Evidence.model_validate(keys | {"checked_on": {"throughput_only": True}})
-    piped, serial = (trust_in(10, Traits(), record, fps) for fps in (500, 100))
-    assert (piped.low_ms, piped.high_ms) == pytest.approx((2 + 8 / 1.25, 2 + 8 * 1.25))
+def test_latency_beyond_a_checked_throughput_has_a_note():
+    record = RECORD.with_values({"checked_on.throughput_only": True})
+    piped, serial = (trust_in(10, CNN, record, fps) for fps in (500, 100))
     assert "80% of the latency" in str(piped.notes[0])
-    assert (serial.high_ms, serial.notes) == (10, ())
-    assert trust_in(10, Traits(), Evidence.model_validate(keys), 500).high_ms == 10
+    assert serial.notes == trust_in(10, CNN, RECORD, 500).notes == ()
+
+
+def test_a_network_that_mostly_resizes_is_outside_a_real_chips_evidence():
+    text = 'g (float[1,32,64,64] x) => (float[?] y) { a = Conv(x, w) y = Resize<mode="linear">(a, , scales) }'
+    graph = lowered(text, w=(32, 32, 1, 1), scales=np.array([1, 1, 8, 8], np.float32))
+    resizing, plain = simulate(graph, "qcs8550"), simulate(chain(20), "qcs8550")
+    assert "of the time is bilinear Resize" in resizing.outside_evidence[0]
+    assert plain.outside_evidence == ()
+    assert log_width(resizing) > 1.3 * log_width(plain)
+
+
+@pytest.mark.parametrize("name", ["rk3588", "hailo-8", "ethos-u55-128"])
+@pytest.mark.parametrize("key", ["clock_mhz", "sram_kib", "dram_bandwidth_gb_s"])
+def test_another_board_keeps_the_evidence_with_a_range_that_widens_with_the_change(name, key):
+    chip, graph = load_device(name), chain(8, side=28)
+    results = [simulate(graph, device(name, **{key: chip.value_of(key) * factor})) for factor in (1, 1.25, 4)]
+    assert {one.evidence for one in results} == {chip.evidence.kind}
+    assert [any(key in words for words in one.outside_evidence) for one in results] == [False, True, True]
+    # The pair's shares change too, so each range is compared with that of the same pair on the checked board.
+    widening = [
+        log_width(one) / log(np.divide(*trust_in(1, one.traits, chip.evidence)[1::-1])) for one in results
+    ]
+    assert widening[0] == pytest.approx(1)
+    assert 1 < widening[1] < widening[2]
+
+
+def test_another_capacity_of_dram_changes_no_range():
+    usual, larger = (simulate(chain(8), chip) for chip in ("rk3588", device("rk3588", dram_mib=16384)))
+    assert (larger.latency_high_ms, larger.outside_evidence) == (
+        usual.latency_high_ms,
+        usual.outside_evidence,
+    )
+
+
+@pytest.mark.parametrize("is_one", [True, False])
+def test_a_count_of_contexts_in_doubt_is_named_and_the_range_covers_both(is_one):
+    chip = load_device("hailo-8l")
+    room = chip.hardware.pipeline.controllers
+    found = simulate(graph := chain(int(room * (0.85 if is_one else 1.05))), chip)
+    other = simulate(graph, device(chip, pipeline={"controllers": room * (0.75 if is_one else 1.3)}))
+    assert (found.contexts == 1, other.contexts == 1) == (is_one, not is_one)
+    assert "of a context, so it may take" in found.outside_evidence[0]
+    low, high = (end / found.latency_ms for end in (found.latency_low_ms, found.latency_high_ms))
+    assert low < other.latency_ms / found.latency_ms < high
+    assert low < found.fps / other.fps < high
+
+
+@pytest.mark.parametrize("layers", [30, 150])
+def test_a_clear_count_of_contexts_has_no_warning(layers):
+    assert simulate(chain(layers), "hailo-8l").outside_evidence == ()

@@ -44,5 +44,5 @@ def test_a_damaged_environment_gives_the_cause(tmp_path):
 
 def test_an_unknown_target_or_precision_lists_the_known_ones(tmp_path):
     environment = fake_rknn(tmp_path)
-    assert verdict_of(environment, "qnn", "v99").message == "it has no target 'v99', only v68, v73, v75"
+    assert verdict_of(environment, "qnn", "v99").message == "it has no target 'v99', only v68, v73, v75, v79"
     assert "no precision 'fp32', only int8" in verdict_of(environment, precision="fp32").message

@@ -155,4 +155,6 @@ def test_a_batch_stays_whole_where_that_is_faster():
 def test_calibration_counts_every_run():
     costs = CostModel(device("edge-tpu"))
     histogram = CostHistogram(compile_graph(convolution(3), costs), costs)
-    assert histogram.latency_ms(costs) == pytest.approx(simulate(convolution(3), costs.device).latency_ms)
+    assert sum(histogram.work_ms(costs).values()) == pytest.approx(
+        simulate(convolution(3), costs.device).latency_ms
+    )

@@ -100,7 +100,10 @@ def test_a_rewrite_keeps_a_quantised_model_in_its_precision():
 def test_only_some_operators_use_several_cores(body, is_shared):
     weights = {"w": (96, 96, 1, 1)} if re.search(r"\bw\b", body) else {}
     model = graph(f"y = {body}", (1, 96, 48, 48), **weights)
-    one, three = (row(simulate(model, device("rk3588", cores=cores)), "y").compute_cycles for cores in (1, 3))
+    one, three = (
+        row(simulate(model, device("rk3588", cores=cores, work_rates=None)), "y").compute_cycles
+        for cores in (1, 3)
+    )
     assert one / three == (3 if is_shared else 1)
 
 

@@ -22,4 +22,4 @@ def test_a_histogram_gives_the_timelines_latency_on_a_device_with_other_rates(na
         "host.handover_us": 9,
     }
     other = CostModel(costs.device.with_values(changes))
-    assert CostHistogram(plan, costs).latency_ms(other) == pytest.approx(time_plan(plan, other).latency_ms)
+    assert CostHistogram(plan, costs).work_ms(other) == pytest.approx(time_plan(plan, other).latency_work_ms)

@@ -92,6 +92,7 @@ def test_only_channels_last_input_is_read_in_short_bursts(channels, layout, size
     assert window_read(Extent(1, channels, 100, 1), layout, True, loops, toy().hardware) == (
         size_bytes,
         True,
+        False,
         bursts,
     )
 

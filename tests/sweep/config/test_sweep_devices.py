@@ -26,7 +26,7 @@ def test_a_list_makes_a_device_per_value_and_a_curve(read, key):
         (names[0], 512),
         (names[1], 256),
     ]
-    assert devices[1].evidence.kind == "unvalidated"
+    assert (devices[1].evidence.kind, devices[1].evidence.board["sram_kib"]) == ("vendor-estimate", 2048)
     (curve,) = sweep.curves
     assert (curve.device, curve.key) == ("ethos-u55-128", "sram_kib")
     assert curve.points == ((256, names[1]), (512, names[0]))

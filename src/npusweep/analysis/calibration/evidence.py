@@ -9,13 +9,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import log
 from statistics import fmean, median
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from npusweep.analysis.calibration.left_out import Prediction
 from npusweep.analysis.calibration.rate_fit import RatedDevice
-from npusweep.analysis.calibration.rate_problem import COMMON_DEVIATION
 from npusweep.analysis.ranges.spread import COVERAGE, NETWORKS_PER_FAMILY, Spread, thin_evidence_spread
 from npusweep.analysis.ranges.trust import pair_spread, warnings_on_work
 from npusweep.compiler.timing.model import timing_model
@@ -24,12 +23,21 @@ from npusweep.devices.evidence import CheckedOn, Evidence
 from npusweep.devices.seal import seal_of
 from npusweep.ir.precision import Precision
 
+# The deviation of the errors that no kind of work accounts for, such as a toolchain's choice of plan.
+_UNEXPLAINED_DEVIATION = 0.15
 # The scales that are tried, in steps of 2%.
 _SCALES = [float(f"{one:.3g}") for one in np.geomspace(0.05, 50, 350)]
 
 
+class RangeScale(NamedTuple):
+    """The number of deviations that holds four in five errors, and the networks that it was found on."""
+
+    deviations: float
+    networks: int
+
+
 def evidence_from(
-    predictions: Sequence[Prediction], rated: RatedDevice, scale: float | None = None
+    predictions: Sequence[Prediction], rated: RatedDevice, scale: RangeScale | None = None
 ) -> Evidence:
     """Return the evidence that left-out predictions give for a device that was fitted to all networks.
 
@@ -37,10 +45,10 @@ def evidence_from(
     """
     if not predictions:
         return Evidence()
-    scale = range_scale(predictions) if scale is None else scale
+    deviations, networks = scale or range_scale(predictions)
     sizes = [abs(one.error_percent) for one in predictions]
-    common = _common_spread(scale).widened(thin_evidence_spread(_independent_count(predictions)))
-    spreads = [pair_spread(one.traits, common, rated.work, scale) for one in predictions]
+    common = _common_spread(deviations).widened(thin_evidence_spread(networks))
+    spreads = [pair_spread(one.traits, common, rated.work, deviations) for one in predictions]
     low_factor, high_factor = common.factors(digits=3)
     is_measured = all(one.measurement.evidence == "measured" for one in predictions)
     return Evidence(
@@ -53,7 +61,7 @@ def evidence_from(
         low_factor=low_factor,
         high_factor=high_factor,
         typical_range=Spread(*map(median, zip(*spreads, strict=True))).factors(digits=3),
-        work_scale=scale,
+        work_scale=deviations,
         work=rated.work,
         checked_on=_checked_on(predictions, timing_model(rated.device).OVERLAPS_FRAMES),
         board=board_of(rated.device),
@@ -61,10 +69,11 @@ def evidence_from(
     )
 
 
-def range_scale(predictions: Sequence[Prediction]) -> float:
+def range_scale(predictions: Sequence[Prediction]) -> RangeScale:
     """Return the least scale at which four in five ranges hold, also among the pairs without a warning."""
     unwarned = [one for one in predictions if not any(warnings_on_work(one.traits, one.work))]
-    return max(_covering_scale(group) for group in (predictions, unwarned) if group)
+    deviations = max(_covering_scale(group) for group in (predictions, unwarned) if group)
+    return RangeScale(deviations, _independent_count(predictions))
 
 
 def _covering_scale(predictions: Sequence[Prediction]) -> float:
@@ -88,7 +97,7 @@ def _holding_scale(one: Prediction) -> float:
 
 
 def _common_spread(scale: float) -> Spread:
-    return Spread.even(scale * COMMON_DEVIATION)
+    return Spread.leaning(scale * _UNEXPLAINED_DEVIATION)
 
 
 def _independent_count(predictions: Sequence[Prediction]) -> int:

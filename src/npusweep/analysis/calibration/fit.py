@@ -67,8 +67,9 @@ def calibrate(
     measurements = read_measurements(measurements_path, device.name, precision, files.has)
     every_range = ranges_of(device) if fit else {}
     start_rates = device.hardware.work_rates if device.start_work_rates is None else device.start_work_rates
-    # A file that lists its parameters has only those fitted, unless it also says where its rates start.
-    may_fit_rates = fit and (device.calibration is None or device.start_work_rates is not None)
+    # A file that lists its parameters has only those fitted, unless it also has work rates.
+    has_rates = bool(start_rates) or device.start_work_rates is not None
+    may_fit_rates = fit and (device.calibration is None or has_rates)
     if may_fit_rates:
         device = device.with_values({"work_rates": start_rates, "start_work_rates": start_rates})
     start = device.with_values({key: limits.start for key, limits in every_range.items()})
@@ -101,10 +102,8 @@ def calibrate(
     )
 
     values = {key: rated.device.value_of(key) for key in ranges}
-    origins = {
-        key: _fitted_origin(device, key, f"to {len(networks)} network(s) in {measurements_path.name}")
-        for key in (*values, *(["work_rates"] if fits_rates else []))
-    }
+    origin = f"fitted: to {len(networks)} network(s) in {measurements_path.name}"
+    origins = dict.fromkeys([*values, *(["work_rates"] if fits_rates else [])], origin)
     record = {
         "evidence": evidence_from(predictions, rated),
         "calibration": every_range or device.calibration,
@@ -130,12 +129,3 @@ def _affects_predictions(key: str, limits: Range, device: Device, networks: Sequ
             measured.quick_predictions_ms(at_low), measured.quick_predictions_ms(at_high), strict=True
         )
     )
-
-
-def _fitted_origin(device: Device, key: str, to_what: str) -> str:
-    """Return the `provenance` text for a fitted parameter.
-
-    A parameter that is marked "empirical" has no physical meaning and only absorbs error. It keeps that mark.
-    """
-    is_empirical = "empirical" in device.provenance.get(key, "").casefold()
-    return f"fitted: {'empirical; ' if is_empirical else ''}{to_what}"

@@ -49,14 +49,13 @@ class Prediction:
 
 
 def fit_members(members: Sequence[FitMember], left_out: Collection[str] = ()) -> list[RatedDevice]:
-    """Fit the members' keys and then their work rates, without the networks that `left_out` names.
+    """Fit each member's keys, and then the work rates of all together, without the networks in `left_out`.
 
     Nothing carries over from any other fit.
     """
     kept = [replace(one, networks=[n for n in one.networks if n.name not in left_out]) for one in members]
     keyed = [
-        MeasuredDevice(member.device.with_values(values), member.networks)
-        for member, values in zip(kept, fit_keys(kept), strict=True)
+        MeasuredDevice(member.device.with_values(*fit_keys([member])), member.networks) for member in kept
     ]
     return fit_rates(keyed, fit=any(member.fits_rates for member in members))
 

@@ -104,7 +104,7 @@ def _with_rates(device: Device, at: int, settings: Sequence[Setting], log_rates:
             if one.device == at
         }
         distinct = set(by_precision.values())
-        if distinct != {1}:
+        if distinct != {1} and kind not in device.hardware.ABSENT_WORK:
             rates[kind] = by_precision if len(distinct) > 1 else distinct.pop()
     return device.with_values({"work_rates": rates})
 

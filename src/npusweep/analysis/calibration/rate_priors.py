@@ -18,7 +18,7 @@ from npusweep.ir.precision import Precision
 
 # The standard deviations of the effects that `WORK_KINDS` and `ENGINE_DEVIATION` don't give.
 _WHOLE_DEVICE, _KIND_ON_DEVICE, _KIND_IN_PRECISION = 0.4, 0.15, 0.35
-# Work whose times were matched to the vendor's compiler keeps this share of every deviation.
+# Work whose times were matched to the vendor's compiler keeps its rate, and this share of its scatter.
 _KNOWN_SHARE = 0.15
 
 Numbers: TypeAlias = NDArray[np.float64]
@@ -42,11 +42,10 @@ class RatePriors:
         # The logarithms of the rates that a fit starts from, and of those that it may not exceed.
         self.start = np.log([[one.hardware.work_rate(kind, at) for kind in WORK_KINDS] for one, at in chips])
         self.ceilings = np.log([list(map(one.hardware.highest_work_rate, WORK_KINDS)) for one, _ in chips])
-        self._freedom = np.array(
-            [[_KNOWN_SHARE if kind in one.known_work else 1 for kind in WORK_KINDS] for one, _ in chips]
-        )
+        self._is_known = np.array([[kind in one.known_work for kind in WORK_KINDS] for one, _ in chips])
         # The standard deviation of each rate's logarithm between one network and another.
-        self.scatter = SCATTER_SHARE * self._freedom * [one.prior_deviation for one in WORK_KINDS.values()]
+        priors = [one.prior_deviation for one in WORK_KINDS.values()]
+        self.scatter = SCATTER_SHARE * np.where(self._is_known, _KNOWN_SHARE, 1) * priors
 
     def effects(self, measured: Sequence[Setting]) -> csr_array:
         """Return the matrix that turns standard normal effects into changes of the rates' logarithms.
@@ -58,17 +57,16 @@ class RatePriors:
         several_precisions = len({one.precision for one in measured}) > 1
         columns: dict[tuple[object, ...], int] = {}
         entries = [
-            (
-                deviation * self._freedom[at, row],
-                at * len(WORK_KINDS) + row,
-                columns.setdefault(effect, len(columns)),
-            )
+            (deviation, at * len(WORK_KINDS) + row, columns.setdefault(effect, len(columns)))
             for at, setting in enumerate(self.settings)
             for row, kind in enumerate(WORK_KINDS)
+            if not self._is_known[at, row]
             for effect, deviation in _effects(setting, kind, several_devices, several_precisions)
         ]
-        deviations, rows, places = np.array(entries).T
-        return csr_array((deviations, (rows.astype(int), places.astype(int))))
+        deviations, rows, places = np.array(entries).reshape(-1, 3).T
+        return csr_array(
+            (deviations, (rows.astype(int), places.astype(int))), (self.start.size, max(1, len(columns)))
+        )
 
 
 def _effects(

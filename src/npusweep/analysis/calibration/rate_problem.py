@@ -17,7 +17,7 @@ from scipy.sparse import csr_array, diags_array, eye_array, vstack
 from npusweep.analysis.calibration.rate_priors import Numbers, RatePriors, Setting
 
 # The standard deviation of the error that a network has even if all its work runs at the fitted rates.
-COMMON_DEVIATION = 0.04
+_COMMON_DEVIATION = 0.04
 # The errors of a variant and of a device within it, as shares of the error of a whole network.
 _VARIANT_SHARE, _DEVICE_SHARE = 0.7, 0.6
 # A measurement of a graph that is only close to ours is this many times as uncertain.
@@ -120,7 +120,7 @@ class RateProblem:
     def _sizes(self, work_ms: Numbers) -> Numbers:
         """Return the usual size of each error. It is larger where the time rests on more variable work."""
         scatter = np.linalg.norm(_shares(work_ms) * self._scatter[self._rows], axis=1)
-        return np.asarray(self._contrast_sizes @ (np.hypot(COMMON_DEVIATION, scatter) * self._doubts))
+        return np.asarray(self._contrast_sizes @ (np.hypot(_COMMON_DEVIATION, scatter) * self._doubts))
 
 
 def _shares(work_ms: Numbers) -> Numbers:

@@ -13,7 +13,7 @@ from npusweep.devices.work_kinds import ENGINE_DEVIATION, FOUR_IN_FIVE_DEVIATION
 # A kind of work is named if its share of the time is more than this many times its largest share in a check.
 _BEYOND_CHECKS = 2
 # Such work is named only if it takes this share of the time in all, and each kind only from the second share.
-_WORTH_A_WARNING, _WORTH_NAMING = 0.15, 0.05
+_WORTH_A_WARNING, _WORTH_NAMING = 0.1, 0.05
 # A measurement says next to nothing about work that takes less than this share of its time.
 _UNCONSTRAINED_SHARE = 0.02
 # In a precision, at a batch or at a size that no check had, the rates may all be off together. They are then

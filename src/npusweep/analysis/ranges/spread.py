@@ -22,6 +22,7 @@ COVERAGE = 0.8
 THIN_EVIDENCE = 1.0
 # Networks of one family have similar errors, so a family counts as at most this many networks.
 NETWORKS_PER_FAMILY = 4
+_LEAN = 0.15
 _MOST_REACH = log(1e6)
 
 
@@ -34,6 +35,13 @@ class Spread(NamedTuple):
     @classmethod
     def even(cls, reach: float) -> "Spread":
         return cls(min(reach, _MOST_REACH), min(reach, _MOST_REACH))
+
+    @classmethod
+    def leaning(cls, reach: float) -> "Spread":
+        """Return a spread that reaches further up than down, since what a simulator leaves out adds time."""
+        return cls(
+            *(side * factor for side, factor in zip(cls.even(reach), (1 - _LEAN, 1 + _LEAN), strict=True))
+        )
 
     @classmethod
     def between(cls, low_factor: float, high_factor: float) -> "Spread":
@@ -75,4 +83,4 @@ def work_spread(shares: WorkTimes, checked: Mapping[WorkKind, CheckedWork], scal
         # checks have narrowed a rate, the less a small scale applies to it.
         least_scale = FOUR_IN_FIVE_DEVIATIONS * min(1, deviation / unchecked) ** 4
         reaches.append(share * deviation * max(scale, least_scale))
-    return Spread.even(hypot(*reaches))
+    return Spread.leaning(hypot(*reaches))

@@ -24,8 +24,9 @@ def host_cost(work: Work, activation_bytes: int, hardware: Hardware, *, sram_byt
         (work.macs / host.macs_per_cycle + elements * per_element) / host.clock_mhz / speed
     )
     weight_bytes = work.raw_weight_bytes + work.scale_bytes
-    rate = hardware.bytes_per_cycle(host.bandwidth_gb_s)
-    overhead = hardware.cycles_in(host.operator_overhead_us)
+    # A faster host is no reason to exceed a bandwidth.
+    rate = hardware.bytes_per_cycle(host.bandwidth_gb_s) * min(1, speed)
+    overhead = hardware.cycles_in(host.operator_overhead_us) / speed
     moved_bytes = weight_bytes + activation_bytes
     transfer_cycles, dram_bytes = moved_bytes / rate, moved_bytes
     if hardware.io_on_chip:
@@ -37,9 +38,6 @@ def host_cost(work: Work, activation_bytes: int, hardware: Hardware, *, sram_byt
             hardware.dram_bandwidth_gb_s
         )
         transfer_cycles = max(transfer_cycles, port_cycles)
-    # A faster host is no reason to exceed a bandwidth.
-    transfer_cycles /= min(1, speed)
-    overhead /= speed
     bounds: list[tuple[float, Bound]] = [
         (compute_cycles, "compute"),
         (transfer_cycles, "weights" if weight_bytes > activation_bytes else "activations"),

@@ -65,6 +65,10 @@ class StreamingHardware(ArrayHardware):
         "pipeline.controller_setup_us",
         "pipeline.context_switch_us",
     )
+    ABSENT_WORK = (
+        *("output-stage", "product-outputs", "gathering", "table", "weights", "spills", "sram"),
+        *("layer-overhead", "product-overhead"),
+    )
 
     elements_per_cycle: DetailedVectorRates
     pipeline: Pipeline

@@ -4,10 +4,10 @@ median_error_percent: 15.0
 worst_error_percent: 670.6
 networks: 27
 families: 10
-low_factor: 0.937
-high_factor: 1.07
-typical_range: [0.706, 1.42]
-work_scale: 1.26
+low_factor: 0.803
+high_factor: 1.34
+typical_range: [0.639, 1.83]
+work_scale: 1.69
 work:
   convolution: {deviation: 0.46, max_share: 0.22}
   pointwise: {deviation: 0.45, max_share: 0.15}
@@ -36,4 +36,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 1000.0, sram_kib: 2816.0, weight_cache_kib: 0.0, sram_bytes_per_cycle: 12.8, dram_bandwidth_gb_s: 0.2,
   weight_bandwidth_gb_s: 0.4, host.clock_mhz: 800.0, host.bandwidth_gb_s: 1.6, dram_mib: 32.0, flash_mib: 128.0}
-seal: hw-9af16c69debf
+seal: hw-2ae39731dfc6

@@ -1,13 +1,13 @@
 evidence: measured
 mean_error_percent: 17.0
 median_error_percent: 10.2
-worst_error_percent: 90.6
+worst_error_percent: 90.7
 networks: 26
 families: 14
-low_factor: 0.945
-high_factor: 1.06
-typical_range: [0.768, 1.3]
-work_scale: 1.07
+low_factor: 0.889
+high_factor: 1.17
+typical_range: [0.801, 1.35]
+work_scale: 0.917
 work:
   convolution: {deviation: 0.29, max_share: 0.86}
   pointwise: {deviation: 0.43, max_share: 0.54}
@@ -27,7 +27,7 @@ work:
   fused-add: {deviation: 0.95, max_share: 0.05}
   table: {deviation: 0.77, max_share: 0.19}
   elementwise: {deviation: 0.65, max_share: 0.71}
-  broadcast: {deviation: 0.81, max_share: 0.32}
+  broadcast: {deviation: 0.81, max_share: 0.31}
   thin: {deviation: 0.62, max_share: 0.53}
   softmax: {deviation: 0.78, max_share: 0.48}
   normalization: {deviation: 0.85, max_share: 0.31}
@@ -43,7 +43,7 @@ work:
   activations: {deviation: 0.77, max_share: 0.42}
   spills: {deviation: 0.78, max_share: 0.22}
   layer-overhead: {deviation: 0.83, max_share: 0.2}
-  inference-overhead: {deviation: 0.45, max_share: 0.56}
+  inference-overhead: {deviation: 0.45, max_share: 0.57}
 checked_on:
   precisions: [int8, w8a16]
   macs: [40476448, 602144768000]
@@ -51,4 +51,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 732.0, sram_kib: 8192.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 25.6, host.clock_mhz: 2400.0,
   host.bandwidth_gb_s: 10.0, dram_mib: 8192.0}
-seal: hw-71177d44d1a8
+seal: hw-b53abda9b784

@@ -1,13 +1,13 @@
 evidence: measured
 mean_error_percent: 21.7
-median_error_percent: 17.3
+median_error_percent: 17.4
 worst_error_percent: 109.0
 networks: 52
 families: 21
-low_factor: 0.954
-high_factor: 1.05
-typical_range: [0.755, 1.32]
-work_scale: 1.07
+low_factor: 0.889
+high_factor: 1.17
+typical_range: [0.79, 1.38]
+work_scale: 0.917
 work:
   convolution: {deviation: 0.3, max_share: 0.86}
   pointwise: {deviation: 0.4, max_share: 0.54}
@@ -27,7 +27,7 @@ work:
   fused-add: {deviation: 0.94, max_share: 0.05}
   table: {deviation: 0.75, max_share: 0.19}
   elementwise: {deviation: 0.64, max_share: 0.71}
-  broadcast: {deviation: 0.79, max_share: 0.32}
+  broadcast: {deviation: 0.79, max_share: 0.31}
   thin: {deviation: 0.58, max_share: 0.53}
   softmax: {deviation: 0.73, max_share: 0.48}
   normalization: {deviation: 0.83, max_share: 0.31}
@@ -43,7 +43,7 @@ work:
   activations: {deviation: 0.76, max_share: 0.42}
   spills: {deviation: 0.76, max_share: 0.22}
   layer-overhead: {deviation: 0.8, max_share: 0.2}
-  inference-overhead: {deviation: 0.49, max_share: 0.56}
+  inference-overhead: {deviation: 0.49, max_share: 0.57}
 checked_on:
   precisions: [int8, w8a16, fp16]
   macs: [23737344, 602144768000]
@@ -51,4 +51,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 1420.0, sram_kib: 8192.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 76.8, host.clock_mhz: 2400.0,
   host.bandwidth_gb_s: 10.0, dram_mib: 8192.0}
-seal: hw-88f8f9853c80
+seal: hw-84c8639d5bcf

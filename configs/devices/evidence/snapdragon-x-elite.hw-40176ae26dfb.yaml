@@ -1,13 +1,13 @@
 evidence: measured
 mean_error_percent: 21.6
 median_error_percent: 14.0
-worst_error_percent: 99.7
+worst_error_percent: 99.8
 networks: 58
 families: 25
-low_factor: 0.955
-high_factor: 1.05
-typical_range: [0.738, 1.35]
-work_scale: 1.07
+low_factor: 0.889
+high_factor: 1.17
+typical_range: [0.776, 1.41]
+work_scale: 0.917
 work:
   convolution: {deviation: 0.39, max_share: 0.86}
   pointwise: {deviation: 0.48, max_share: 0.54}
@@ -27,7 +27,7 @@ work:
   fused-add: {deviation: 0.95, max_share: 0.05}
   table: {deviation: 0.77, max_share: 0.19}
   elementwise: {deviation: 0.67, max_share: 0.71}
-  broadcast: {deviation: 0.81, max_share: 0.32}
+  broadcast: {deviation: 0.81, max_share: 0.31}
   thin: {deviation: 0.63, max_share: 0.53}
   softmax: {deviation: 0.74, max_share: 0.48}
   normalization: {deviation: 0.84, max_share: 0.31}
@@ -43,7 +43,7 @@ work:
   activations: {deviation: 0.72, max_share: 0.42}
   spills: {deviation: 0.74, max_share: 0.22}
   layer-overhead: {deviation: 0.78, max_share: 0.2}
-  inference-overhead: {deviation: 0.46, max_share: 0.56}
+  inference-overhead: {deviation: 0.46, max_share: 0.57}
 checked_on:
   precisions: [int8, w8a16, w4a16, fp16]
   macs: [23737344, 1031317487616]
@@ -51,4 +51,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 1373.0, sram_kib: 8192.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 136.0, host.clock_mhz: 2400.0,
   host.bandwidth_gb_s: 10.0, dram_mib: 16384.0}
-seal: hw-808f95abafa1
+seal: hw-40176ae26dfb

@@ -1,13 +1,13 @@
 evidence: measured
-mean_error_percent: 22.1
+mean_error_percent: 22.2
 median_error_percent: 14.7
-worst_error_percent: 153.6
+worst_error_percent: 153.7
 networks: 54
 families: 23
-low_factor: 0.954
-high_factor: 1.05
-typical_range: [0.75, 1.33]
-work_scale: 1.07
+low_factor: 0.889
+high_factor: 1.17
+typical_range: [0.785, 1.39]
+work_scale: 0.917
 work:
   convolution: {deviation: 0.32, max_share: 0.86}
   pointwise: {deviation: 0.43, max_share: 0.54}
@@ -27,7 +27,7 @@ work:
   fused-add: {deviation: 0.94, max_share: 0.05}
   table: {deviation: 0.74, max_share: 0.19}
   elementwise: {deviation: 0.64, max_share: 0.71}
-  broadcast: {deviation: 0.78, max_share: 0.32}
+  broadcast: {deviation: 0.78, max_share: 0.31}
   thin: {deviation: 0.58, max_share: 0.53}
   softmax: {deviation: 0.72, max_share: 0.48}
   normalization: {deviation: 0.82, max_share: 0.31}
@@ -43,7 +43,7 @@ work:
   activations: {deviation: 0.74, max_share: 0.42}
   spills: {deviation: 0.73, max_share: 0.22}
   layer-overhead: {deviation: 0.82, max_share: 0.2}
-  inference-overhead: {deviation: 0.53, max_share: 0.56}
+  inference-overhead: {deviation: 0.53, max_share: 0.57}
 checked_on:
   precisions: [int8, w8a16, fp16]
   macs: [23737344, 602144768000]
@@ -51,4 +51,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 1465.0, sram_kib: 8192.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 68.0, host.clock_mhz: 2400.0,
   host.bandwidth_gb_s: 10.0, dram_mib: 8192.0}
-seal: hw-fdb9f6e25a7d
+seal: hw-949951582625

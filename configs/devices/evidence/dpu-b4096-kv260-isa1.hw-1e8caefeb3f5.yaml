@@ -4,9 +4,9 @@ median_error_percent: 3.4
 worst_error_percent: 13.0
 networks: 5
 families: 4
-low_factor: 0.846
-high_factor: 1.18
-typical_range: [0.836, 1.2]
+low_factor: 0.926
+high_factor: 1.08
+typical_range: [0.908, 1.12]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.3, max_share: 0.58}
@@ -29,4 +29,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 300.0, sram_kib: 512.0, weight_cache_kib: 0.0, weight_buffer_kib: 512.0, dram_bandwidth_gb_s: 6.77,
   host.clock_mhz: 1333.0, host.bandwidth_gb_s: 3.0, dram_mib: 4096.0}
-seal: hw-87dab7975ae3
+seal: hw-1e8caefeb3f5
