@@ -36,7 +36,7 @@ MISSES = {
     "Language models, width of the range": 1.75,
     "STM32N6, median error": 15.1,
     "STM32N6, off by over twice": 11.2,
-    "STM32N6, width of the range": 2.5,
+    "STM32N6, width of the range": 3.5,
     "Hailo, median error": 19.1,
     "Hailo, off by over twice": 12.7,
     "Hailo, width of the range": 3.45,

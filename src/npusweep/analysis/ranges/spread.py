@@ -81,6 +81,6 @@ def work_spread(shares: WorkTimes, checked: Mapping[WorkKind, CheckedWork], scal
         deviation = checked[kind].deviation if kind in checked else unchecked
         # Small errors on other work are no reason to trust a rate more than its prior allows. So the less the
         # checks have narrowed a rate, the less a small scale applies to it.
-        least_scale = FOUR_IN_FIVE_DEVIATIONS * min(1, deviation / unchecked) ** 4
+        least_scale = FOUR_IN_FIVE_DEVIATIONS * min(1, deviation / unchecked) ** 2
         reaches.append(share * deviation * max(scale, least_scale))
     return Spread.leaning(hypot(*reaches))
