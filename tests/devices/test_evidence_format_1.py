@@ -4,6 +4,7 @@ from math import log
 
 import pytest
 from checks import traits_with
+from graphs import device
 
 from npusweep.analysis.ranges.trust import trust_in
 from npusweep.devices.evidence import Evidence
@@ -31,7 +32,8 @@ def test_the_hosts_share_is_kept():
 
 def test_the_range_of_a_class_goes_to_the_work_that_sets_it_apart():
     record = {"classes": [{"features": ["several-contexts"], "low_factor": 0.25, "high_factor": 4}]}
-    low, high, warnings, _ = trust(record, "context-weights")
+    shares = {"context-weights": 0.4, "convolution": 0.6}
+    low, high, warnings, _ = trust_in(1, traits_with(shares), Evidence.model_validate(RANGE | record))
     assert (log(high / low), warnings) == (pytest.approx(log(16), rel=0.03), ())
     assert trust(record, "convolution").high_ms == pytest.approx(1.25)
 
@@ -41,3 +43,12 @@ def test_a_migrated_record_is_written_in_the_present_format():
     written = record.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     assert "softmax" in written["work"]
     assert Evidence.model_validate(written) == record
+
+
+def test_a_typed_class_overrides_the_inherited_record():
+    record = {"classes": [{"features": ["attention"], "low_factor": 0.1, "high_factor": 10}]}
+    inherited, typed = (
+        chip.evidence.work for chip in (device("qcs8550"), device("qcs8550", accuracy=record))
+    )
+    assert typed["softmax"].deviation > 2 * inherited["softmax"].deviation
+    assert typed["convolution"] == inherited["convolution"]

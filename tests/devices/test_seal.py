@@ -135,6 +135,15 @@ def test_another_board_keeps_the_record_of_the_checked_board(board, edited, chan
     assert load_device(written(board.parent, yaml.safe_load(device_yaml(other)))).evidence == other.evidence
 
 
+@pytest.mark.parametrize("edited", [as_copy, by_extending])
+def test_a_typed_board_need_only_give_the_keys_that_differ(board, edited):
+    chip = edited(
+        board, {"accuracy": {"evidence": "measured", "mean_error_percent": 5, "board": {"clock_mhz": 250}}}
+    )
+    assert chip.evidence.kind == "measured"
+    assert board_changes(chip, chip.evidence.board) == [("clock_mhz", 500, 250, 2)]
+
+
 def test_the_reason_names_the_keys_and_outlives_a_copy(board):
     edited = by_extending(board, {"clock_mhz": 400, "layouts": ["nhwc", "nchw"], "array": {"Rows": 8}})
     assert edited.evidence.lost_because.endswith("differs from that of board in clock_mhz, array.rows")
@@ -223,6 +232,7 @@ def test_each_record_of_the_catalogue_is_found_by_its_device(path):
         ({"checked_on": {"macs": [9, 1]}}, r"checked_on\.macs: should give the least first"),
         ({"checked_on": {"features": ["atention"]}}, "Did you mean 'attention'"),
         ({"classes": [{"features": [], "low_factor": 2, "high_factor": 2}]}, r"classes\[0\]\.low_factor"),
+        ({"work": 3, "checked_on": {"features": ["attention"]}}, r"accuracy\.work: "),
         ({"work": {"sofmax": {}}}, "Did you mean 'softmax'"),
     ],
 )

@@ -6,7 +6,7 @@ networks: 5
 families: 3
 low_factor: 0.926
 high_factor: 1.08
-typical_range: [0.897, 1.14]
+typical_range: [0.858, 1.22]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.34, max_share: 0.58}

@@ -6,7 +6,7 @@ networks: 5
 families: 4
 low_factor: 0.926
 high_factor: 1.08
-typical_range: [0.908, 1.12]
+typical_range: [0.871, 1.19]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.3, max_share: 0.58}

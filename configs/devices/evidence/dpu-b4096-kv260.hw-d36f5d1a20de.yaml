@@ -6,7 +6,7 @@ networks: 12
 families: 5
 low_factor: 0.926
 high_factor: 1.08
-typical_range: [0.907, 1.12]
+typical_range: [0.871, 1.19]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.31, max_share: 0.58}

@@ -6,7 +6,7 @@ networks: 5
 families: 4
 low_factor: 0.846
 high_factor: 1.18
-typical_range: [0.844, 1.19]
+typical_range: [0.834, 1.21]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.37, max_share: 0.38}

@@ -5,7 +5,7 @@ worst_error_percent: 21.1
 networks: 20
 low_factor: 0.953
 high_factor: 1.05
-typical_range: [0.934, 1.09]
+typical_range: [0.896, 1.15]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.27, max_share: 0.72}

@@ -5,7 +5,7 @@ worst_error_percent: 5.1
 networks: 20
 low_factor: 0.953
 high_factor: 1.05
-typical_range: [0.93, 1.09]
+typical_range: [0.897, 1.15]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.29, max_share: 0.71}

@@ -3,10 +3,10 @@ mean_error_percent: 4.7
 median_error_percent: 1.6
 worst_error_percent: 36.4
 networks: 20
-low_factor: 0.947
-high_factor: 1.06
-typical_range: [0.917, 1.12]
-work_scale: 0.2
+low_factor: 0.953
+high_factor: 1.05
+typical_range: [0.88, 1.18]
+work_scale: 0.05
 work:
   convolution: {deviation: 0.28, max_share: 0.63}
   pointwise: {deviation: 0.29, max_share: 0.56}

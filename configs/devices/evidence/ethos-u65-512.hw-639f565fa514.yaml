@@ -5,7 +5,7 @@ worst_error_percent: 8.3
 networks: 20
 low_factor: 0.953
 high_factor: 1.05
-typical_range: [0.928, 1.09]
+typical_range: [0.888, 1.17]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.3, max_share: 0.55}

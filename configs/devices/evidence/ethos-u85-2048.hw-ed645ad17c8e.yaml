@@ -3,10 +3,10 @@ mean_error_percent: 3.2
 median_error_percent: 3.3
 worst_error_percent: 8.5
 networks: 20
-low_factor: 0.949
-high_factor: 1.06
-typical_range: [0.935, 1.08]
-work_scale: 0.161
+low_factor: 0.953
+high_factor: 1.05
+typical_range: [0.91, 1.13]
+work_scale: 0.05
 work:
   convolution: {deviation: 0.27, max_share: 0.47}
   pointwise: {deviation: 0.44, max_share: 0.05}

@@ -5,7 +5,7 @@ worst_error_percent: 26.7
 networks: 20
 low_factor: 0.953
 high_factor: 1.05
-typical_range: [0.932, 1.09]
+typical_range: [0.9, 1.15]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.25, max_share: 0.81}

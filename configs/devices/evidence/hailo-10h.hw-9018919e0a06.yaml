@@ -4,10 +4,10 @@ median_error_percent: 17.5
 worst_error_percent: 139.2
 networks: 77
 families: 23
-low_factor: 0.827
-high_factor: 1.29
-typical_range: [0.598, 2.0]
-work_scale: 1.48
+low_factor: 0.818
+high_factor: 1.31
+typical_range: [0.58, 2.09]
+work_scale: 1.57
 work:
   convolution: {deviation: 0.46}
   pointwise: {deviation: 0.48, max_share: 0.75}

@@ -4,10 +4,10 @@ median_error_percent: 21.8
 worst_error_percent: 156.0
 networks: 77
 families: 23
-low_factor: 0.827
-high_factor: 1.29
-typical_range: [0.676, 1.7]
-work_scale: 1.48
+low_factor: 0.818
+high_factor: 1.31
+typical_range: [0.66, 1.74]
+work_scale: 1.57
 work:
   convolution: {deviation: 0.23}
   pointwise: {deviation: 0.27, max_share: 0.75}

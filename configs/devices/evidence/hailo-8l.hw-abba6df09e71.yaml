@@ -4,10 +4,10 @@ median_error_percent: 19.3
 worst_error_percent: 784.7
 networks: 77
 families: 23
-low_factor: 0.827
-high_factor: 1.29
-typical_range: [0.68, 1.65]
-work_scale: 1.48
+low_factor: 0.818
+high_factor: 1.31
+typical_range: [0.669, 1.7]
+work_scale: 1.57
 work:
   convolution: {deviation: 0.23}
   pointwise: {deviation: 0.29, max_share: 0.75}

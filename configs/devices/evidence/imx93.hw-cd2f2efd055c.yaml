@@ -6,7 +6,7 @@ networks: 1
 families: 1
 low_factor: 0.607
 high_factor: 1.65
-typical_range: [0.589, 1.74]
+typical_range: [0.579, 1.79]
 work_scale: 0.05
 work:
   pointwise: {deviation: 0.36, max_share: 0.55}

@@ -4,10 +4,10 @@ median_error_percent: 10.2
 worst_error_percent: 90.7
 networks: 26
 families: 14
-low_factor: 0.889
+low_factor: 0.891
 high_factor: 1.17
-typical_range: [0.801, 1.35]
-work_scale: 0.917
+typical_range: [0.803, 1.34]
+work_scale: 0.899
 work:
   convolution: {deviation: 0.29, max_share: 0.86}
   pointwise: {deviation: 0.43, max_share: 0.54}

@@ -4,10 +4,10 @@ median_error_percent: 14.7
 worst_error_percent: 153.7
 networks: 54
 families: 23
-low_factor: 0.889
+low_factor: 0.891
 high_factor: 1.17
-typical_range: [0.785, 1.39]
-work_scale: 0.917
+typical_range: [0.786, 1.38]
+work_scale: 0.899
 work:
   convolution: {deviation: 0.32, max_share: 0.86}
   pointwise: {deviation: 0.43, max_share: 0.54}

@@ -4,10 +4,10 @@ median_error_percent: 17.4
 worst_error_percent: 109.0
 networks: 52
 families: 21
-low_factor: 0.889
+low_factor: 0.891
 high_factor: 1.17
-typical_range: [0.79, 1.38]
-work_scale: 0.917
+typical_range: [0.792, 1.37]
+work_scale: 0.899
 work:
   convolution: {deviation: 0.3, max_share: 0.86}
   pointwise: {deviation: 0.4, max_share: 0.54}

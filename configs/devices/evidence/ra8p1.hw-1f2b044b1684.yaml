@@ -3,10 +3,10 @@ mean_error_percent: 22.0
 median_error_percent: 23.9
 worst_error_percent: 36.1
 networks: 4
-low_factor: 0.797
-high_factor: 1.28
-typical_range: [0.735, 1.45]
-work_scale: 0.831
+low_factor: 0.805
+high_factor: 1.26
+typical_range: [0.748, 1.42]
+work_scale: 0.655
 work:
   convolution: {deviation: 0.39, max_share: 0.63}
   pointwise: {deviation: 0.45, max_share: 0.14}

@@ -4,10 +4,10 @@ median_error_percent: 6.2
 worst_error_percent: 76.0
 networks: 24
 families: 9
-low_factor: 0.91
-high_factor: 1.13
-typical_range: [0.856, 1.23]
-work_scale: 0.668
+low_factor: 0.936
+high_factor: 1.08
+typical_range: [0.869, 1.2]
+work_scale: 0.408
 work:
   convolution: {deviation: 0.03, max_share: 0.55}
   pointwise: {deviation: 0.03, max_share: 0.47}

@@ -4,10 +4,10 @@ median_error_percent: 15.3
 worst_error_percent: 47.5
 networks: 22
 families: 8
-low_factor: 0.91
-high_factor: 1.13
-typical_range: [0.845, 1.25]
-work_scale: 0.668
+low_factor: 0.936
+high_factor: 1.08
+typical_range: [0.851, 1.24]
+work_scale: 0.408
 work:
   convolution: {deviation: 0.03, max_share: 0.55}
   pointwise: {deviation: 0.03, max_share: 0.47}

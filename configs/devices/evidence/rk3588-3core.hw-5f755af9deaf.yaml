@@ -4,10 +4,10 @@ median_error_percent: 5.8
 worst_error_percent: 25.4
 networks: 12
 families: 4
-low_factor: 0.91
-high_factor: 1.13
-typical_range: [0.825, 1.29]
-work_scale: 0.668
+low_factor: 0.936
+high_factor: 1.08
+typical_range: [0.866, 1.21]
+work_scale: 0.408
 work:
   convolution: {deviation: 0.03, max_share: 0.55}
   pointwise: {deviation: 0.03, max_share: 0.47}

@@ -4,10 +4,10 @@ median_error_percent: 13.7
 worst_error_percent: 96.1
 networks: 60
 families: 25
-low_factor: 0.889
+low_factor: 0.891
 high_factor: 1.17
-typical_range: [0.781, 1.4]
-work_scale: 0.917
+typical_range: [0.783, 1.39]
+work_scale: 0.899
 work:
   convolution: {deviation: 0.4, max_share: 0.86}
   pointwise: {deviation: 0.5, max_share: 0.54}

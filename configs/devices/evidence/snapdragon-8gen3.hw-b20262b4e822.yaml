@@ -4,10 +4,10 @@ median_error_percent: 12.3
 worst_error_percent: 127.3
 networks: 56
 families: 24
-low_factor: 0.889
+low_factor: 0.891
 high_factor: 1.17
-typical_range: [0.777, 1.41]
-work_scale: 0.917
+typical_range: [0.776, 1.41]
+work_scale: 0.899
 work:
   convolution: {deviation: 0.4, max_share: 0.86}
   pointwise: {deviation: 0.49, max_share: 0.54}

@@ -4,10 +4,10 @@ median_error_percent: 14.0
 worst_error_percent: 99.8
 networks: 58
 families: 25
-low_factor: 0.889
+low_factor: 0.891
 high_factor: 1.17
-typical_range: [0.776, 1.41]
-work_scale: 0.917
+typical_range: [0.779, 1.4]
+work_scale: 0.899
 work:
   convolution: {deviation: 0.39, max_share: 0.86}
   pointwise: {deviation: 0.48, max_share: 0.54}

@@ -33,6 +33,7 @@ class BoardChange(NamedTuple):
     key: BoardKey
     value: float | None
     checked_value: float | None
+    ratio: float
 
 
 def board_of(device: Device) -> dict[BoardKey, float]:
@@ -41,8 +42,18 @@ def board_of(device: Device) -> dict[BoardKey, float]:
 
 def board_changes(device: Device, board: Mapping[BoardKey, float] | None) -> list[BoardChange]:
     """Return the keys in which the device differs from `board`. Without a board, there are none."""
-    pairs = (BoardChange(key, device.value_of(key), board.get(key)) for key in BOARD_KEYS) if board else ()
-    return [one for one in pairs if one.value != one.checked_value]
+    if not board:
+        return []
+    ours = board_of(device)
+    differing = (key for key in BOARD_KEYS if ours.get(key) != board.get(key))
+    return [BoardChange(key, ours.get(key), board.get(key), _ratio(key, ours, board)) for key in differing]
+
+
+def _ratio(key: BoardKey, ours: Mapping[BoardKey, float], theirs: Mapping[BoardKey, float]) -> float:
+    """Return the factor by which a key has changed. One that only one of the boards has counts as doubled."""
+    default: BoardKey = "dram_bandwidth_gb_s" if key == "weight_bandwidth_gb_s" else key
+    value, checked_value = (board.get(key, board.get(default)) for board in (ours, theirs))
+    return value / checked_value if value and checked_value else 2
 
 
 def on_board(device: Device, board: Mapping[BoardKey, float] | None) -> Device:

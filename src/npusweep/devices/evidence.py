@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from npusweep.devices.device_section import DeviceSection
 from npusweep.devices.evidence_format_1 import migrated
-from npusweep.devices.work_kinds import WorkKind
+from npusweep.devices.work_kinds import MOST_DEVIATION, WorkKind
 from npusweep.formats.field_types import Count, NonNegative, Share
 from npusweep.formats.section import key_error
 from npusweep.ir.precision import Precision
@@ -60,7 +60,7 @@ class CheckedWork(DeviceSection):
     """What the checks say about one kind of work."""
 
     # The standard deviation of the natural logarithm of this work's time in a new network.
-    deviation: Annotated[float, Field(ge=0, le=25)] = 0
+    deviation: Annotated[float, Field(ge=0, le=MOST_DEVIATION)] = 0
     # The largest share of a checked network's time that this work took.
     max_share: Share = 1
 

@@ -1,13 +1,19 @@
 """Migrate a record of evidence from format 1, which listed features of networks, to kinds of work."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import log
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from npusweep.devices.device_section import DeviceSection
-from npusweep.devices.work_kinds import FOUR_IN_FIVE_DEVIATIONS, PLAIN_WORK, WORK_KINDS, WorkKind
+from npusweep.devices.work_kinds import (
+    FOUR_IN_FIVE_DEVIATIONS,
+    MOST_DEVIATION,
+    PLAIN_WORK,
+    WORK_KINDS,
+    WorkKind,
+)
 from npusweep.formats.field_types import Count, Share
 from npusweep.formats.typed_names import fold_key
 
@@ -41,6 +47,8 @@ _WORK_OF: dict[_Feature, tuple[WorkKind, ...]] = {
     "several-contexts": ("context-weights", "context-tensors", "context-setup"),
     "uncounted-work": (),
 }
+# The work that sets a class apart takes about this share of its networks' time.
+_CLASS_SHARE = 0.4
 _OLD_CHECKS = ("features", "max_host_share")
 
 
@@ -71,10 +79,12 @@ def migrated(content: Any) -> Any:
         if fold_key(key) == "checked_on" and isinstance(checks, Mapping):
             record[key], old_checks = _split(checks, _OLD_CHECKS)
             old |= {"checked_on": old_checks} if old_checks else {}
-    if not any(old.values()):
+    # A file may add the old keys to a record that it inherits, which has `work` already.
+    work = record.get("work") or {}
+    if not any(old.values()) or not isinstance(work, Mapping):
         return record
-    # A file may add the old keys to a record that it inherits, whose `work` then stays.
-    return record | {"work": _work(_OldKeys.model_validate(old)) | dict(record.get("work") or {})}
+    keys = _OldKeys.model_validate(old)
+    return record | {"work": {**_checked_work(keys.checked_on), **work, **_class_work(keys.classes)}}
 
 
 def _split(content: Mapping[str, Any], names: tuple[str, ...]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -83,14 +93,20 @@ def _split(content: Mapping[str, Any], names: tuple[str, ...]) -> tuple[dict[str
     return {key: value for key, value in content.items() if key not in old}, old
 
 
-def _work(old: _OldKeys) -> dict[WorkKind, dict[str, float]]:
+def _checked_work(checks: _Checks) -> dict[WorkKind, dict[str, float]]:
     in_any_network = PLAIN_WORK.difference(*(_WORK_OF[one] for one in _Checks().features))
-    checked = in_any_network.union(*(_WORK_OF[one] for one in old.checked_on.features))
+    checked = in_any_network.union(*(_WORK_OF[one] for one in checks.features))
     work: dict[WorkKind, dict[str, float]] = {kind: {} for kind in WORK_KINDS if kind in checked}
-    # The range of a class of networks becomes the range of the work that sets that class apart.
-    for one in sorted(old.classes, key=lambda one: one.high_factor / one.low_factor):
-        deviation = round(log(max(one.high_factor, 1 / one.low_factor)) / FOUR_IN_FIVE_DEVIATIONS, 2)
-        work |= {kind: {"deviation": deviation} for feature in one.features for kind in _WORK_OF[feature]}
-    if share := old.checked_on.max_host_share:
+    if share := checks.max_host_share:
         work |= {kind: {"max_share": share} for kind, about in WORK_KINDS.items() if about.engine == "host"}
+    return work
+
+
+def _class_work(classes: Sequence[_ClassRange]) -> dict[WorkKind, dict[str, float]]:
+    """Give the range of each class of networks to the work that sets that class apart."""
+    work: dict[WorkKind, dict[str, float]] = {}
+    for one in sorted(classes, key=lambda one: one.high_factor / one.low_factor):
+        reach = log(max(one.high_factor, 1 / one.low_factor))
+        deviation = min(MOST_DEVIATION, round(reach / (FOUR_IN_FIVE_DEVIATIONS * _CLASS_SHARE), 2))
+        work |= {kind: {"deviation": deviation} for feature in one.features for kind in _WORK_OF[feature]}
     return work

@@ -23,7 +23,9 @@ def holding_evidence(device: Device, records: Iterable[Evidence]) -> Evidence | 
     for record in records:
         if record.kind == "unvalidated":
             continue
-        reference = on_board(device, record.board)
+        # A record that was typed need only give the keys in which its board differs from the device.
+        board = record.board if record.seal else board_of(device) | (record.board or {})
+        reference = on_board(device, board)
         for seal, precision in matching_seals(reference):
             if (record.seal or seal).strip().casefold() == seal:
                 checked = record.checked_on or CheckedOn()

@@ -157,6 +157,7 @@ def _own_record(stated: Any, found: Evidence | None, of_base: Evidence, device: 
         return merged({"evidence": of_base.kind} if gives_errors or gives_range else {}, stated)
     # A range and a list of checks belong to the errors that they came with.
     outdated = {*_RANGE_KEYS, "checked_on"} if gives_errors else _RANGE_KEYS if gives_range else set()
+    outdated = outdated | ({"seal"} if own.get("board") else set())
     return merged(found.model_dump(by_alias=True, exclude_defaults=True, exclude=outdated), stated)
 
 

@@ -146,3 +146,5 @@ ENGINE_DEVIATION = 0.3
 SCATTER_SHARE = 0.75
 # Four in five normally distributed values lie within this many standard deviations of their mean.
 FOUR_IN_FIVE_DEVIATIONS = 1.28
+# A larger deviation would give a range that says nothing more.
+MOST_DEVIATION = 25

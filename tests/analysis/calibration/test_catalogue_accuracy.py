@@ -32,14 +32,13 @@ MISSES = {
     "Qualcomm, median error": 13.9,
     "Qualcomm, off by over twice": 6.6,
     "Qualcomm, width of the range": 1.9,
-    "Rockchip, width of the range": 1.65,
-    "Language models, width of the range": 1.75,
+    "Language models, width of the range": 1.8,
     "STM32N6, median error": 15.1,
     "STM32N6, off by over twice": 11.2,
     "STM32N6, width of the range": 3.5,
     "Hailo, median error": 19.1,
     "Hailo, off by over twice": 12.7,
-    "Hailo, width of the range": 3.45,
+    "Hailo, width of the range": 3.35,
 }
 
 

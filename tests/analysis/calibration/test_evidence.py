@@ -69,13 +69,13 @@ def test_more_rows_of_one_network_or_one_family_are_not_more_evidence():
     errors = np.linspace(-0.03, 0.03, 20)
     assert factors([check("one", error) for error in errors])[1] > 1.6
     assert factors(checks_of(errors, family="mobilenet"))[1] > 1.2
-    assert factors(checks_of(errors))[1] < 1.07
+    assert factors(checks_of(errors))[1] < 1.08
 
 
 def test_each_kind_of_network_gets_the_range_that_its_own_errors_need():
     random = np.random.default_rng(2)
     # These deviations are in the proportion that the evidence gives the two kinds of work.
-    deviations = ((CONVOLUTIONS, 0.125), (SOFTMAXES, 0.4))
+    deviations = ((CONVOLUTIONS, 0.25), (SOFTMAXES, 0.8))
     checks = [
         one
         for traits, deviation in deviations

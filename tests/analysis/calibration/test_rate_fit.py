@@ -2,6 +2,7 @@
 
 import pytest
 from graphs import device
+from in_process import npusweep_in_process
 from repository import ROOT
 
 from npusweep.analysis.calibration.fit import calibrate
@@ -45,7 +46,7 @@ def test_a_slow_kind_of_work_is_blamed_and_the_others_are_not(tmp_path):
     # The prior holds the rate back, because five networks might all be unusual.
     assert 0.15 < rate(rated, "depthwise") < 0.4
     assert rate(rated, "convolution") == pytest.approx(1, rel=0.25)
-    assert rated.work["depthwise"].deviation < 0.75 * unchecked_deviation("depthwise")
+    assert rated.work["depthwise"].deviation < 0.9 * unchecked_deviation("depthwise")
 
 
 def test_work_that_no_measurement_has_absorbs_no_error_and_stays_unchecked(tmp_path):
@@ -94,3 +95,16 @@ def test_a_file_that_lists_its_parameters_and_has_no_rates_gets_none(tmp_path):
     chip = device(CHIP, calibration={"efficiency": {"start": 0.8, "low": 0.1, "high": 1}})
     measured(tmp_path, DEPTHWISE[:3], {"depthwise": 0.2})
     assert calibrate(chip, tmp_path / "m.csv", NETWORKS).device.hardware.work_rates == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("factor", [0.5, 1000])
+def test_the_command_shows_the_rates_keeps_the_peak_and_suspects_a_wrong_unit(factor, tmp_path):
+    measured(tmp_path, DEPTHWISE[:3], {}, factors=dict.fromkeys(DEPTHWISE, factor))
+    done = npusweep_in_process(
+        "calibrate", "qcs8550", "m.csv", "--models", NETWORKS, "-o", "o.yaml", cwd=tmp_path
+    )
+    shown = " ".join(done.stdout.split())
+    assert "Fitted work rates" in shown
+    assert ("Check that they are in milliseconds" in shown) == (factor == 1000)
+    assert load_device(tmp_path / "o.yaml").hardware.dram_bandwidth_gb_s <= CHIP.hardware.dram_bandwidth_gb_s

@@ -10,6 +10,7 @@ from graphs import device, lowered
 
 from npusweep.analysis.ranges.trust import trust_in
 from npusweep.analysis.simulate import simulate
+from npusweep.devices.boards import board_changes
 from npusweep.devices.catalogue import load_device
 from npusweep.devices.evidence import Evidence
 
@@ -163,6 +164,12 @@ def test_another_board_keeps_the_evidence_with_a_range_that_widens_with_the_chan
     assert 1 < widening[1] < widening[2]
 
 
+def test_a_bandwidth_for_weights_is_compared_with_the_one_that_they_had():
+    chip = device("rk3588", weight_bandwidth_gb_s=load_device("rk3588").hardware.dram_bandwidth_gb_s / 30)
+    (change,) = board_changes(chip, chip.evidence.board)
+    assert change.ratio == pytest.approx(1 / 30)
+
+
 def test_another_capacity_of_dram_changes_no_range():
     usual, larger = (simulate(chain(8), chip) for chip in ("rk3588", device("rk3588", dram_mib=16384)))
     assert (larger.latency_high_ms, larger.outside_evidence) == (
@@ -181,7 +188,8 @@ def test_a_count_of_contexts_in_doubt_is_named_and_the_range_covers_both(is_one)
     assert "of a context, so it may take" in found.outside_evidence[0]
     low, high = (end / found.latency_ms for end in (found.latency_low_ms, found.latency_high_ms))
     assert low < other.latency_ms / found.latency_ms < high
-    assert low < found.fps / other.fps < high
+    assert high / low < 3 * max(other.latency_ms / found.latency_ms, found.latency_ms / other.latency_ms)
+    assert f"times {'lower' if is_one else 'higher'}" in found.outside_evidence[0]
 
 
 @pytest.mark.parametrize("layers", [30, 150])

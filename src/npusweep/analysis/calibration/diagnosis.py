@@ -14,6 +14,7 @@ POOR_MEDIAN_PERCENT, POOR_MEAN_PERCENT, FAR_OFF_PERCENT = 10, 15, 20
 _RARE_SHARE = 0.25
 _MUCH_ON_HOST, _MUCH_WORK = 0.25, 0.15
 _MOST_NAMED = 6
+_SUSPECT_RATIO = 20
 
 
 def diagnose(result: Calibration) -> list[str]:
@@ -42,6 +43,17 @@ def diagnose(result: Calibration) -> list[str]:
             "Every network spends much time on the host: check the device's `operators` and `limits`."
         )
     return [verdict, *findings, *_about_bounds(result)]
+
+
+def unit_warnings(result: Calibration) -> Iterator[str]:
+    """Yield a warning if the measurements are so far from the device file that a fit would hide a mistake."""
+    ratio = result.start_ratio
+    if not 1 / _SUSPECT_RATIO < ratio < _SUSPECT_RATIO:
+        distance = f"{ratio:,.0f} times" if ratio > 1 else f"1/{1 / ratio:,.0f} of"
+        yield (
+            f"the measurements are about {distance} what the device gave before the fit. "
+            "Check that they are in milliseconds, and check the device's clock and cores."
+        )
 
 
 def refusal_warnings(result: Calibration) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from math import isclose
 from pathlib import Path
+from statistics import median
 from typing import Literal
 
 from npusweep.analysis.calibration.evidence import evidence_from
@@ -46,6 +47,9 @@ class Calibration:
     networks: list[Network]
     # The parameters that could have been fitted but kept their values, each with the reason.
     unfitted: dict[str, str]
+    # The device as the fit found it, and the median ratio of the measurements to its predictions.
+    start: Device
+    start_ratio: float
 
 
 def calibrate(
@@ -88,6 +92,8 @@ def calibrate(
     }
     # Rates are fitted only if the fit can be checked, because there are far more of them than of keys.
     fits_rates = may_fit_rates and len(networks) >= FEWEST_NETWORKS
+    if may_fit_rates and not fits_rates:
+        unfitted["work_rates"] = "too few networks"
     members = [FitMember(device, networks, ranges, fits_rates=fits_rates)]
     on_progress("Fitting", 0, 1)
     [rated] = fit_members(members)
@@ -114,9 +120,22 @@ def calibrate(
         for key, value in values.items()
         if not ranges[key].low * 1.01 < value < ranges[key].high * 0.99
     }
+    fitted, start_ratio = rated.device.with_values(record), _median_ratio(start, networks)
     return Calibration(
-        rated.device.with_values(record), values, at_bounds, predictions, by_family, networks, unfitted
+        fitted, values, at_bounds, predictions, by_family, networks, unfitted, start, start_ratio
     )
+
+
+def _median_ratio(device: Device, networks: Sequence[Network]) -> float:
+    costs = CostModel(device)
+    ratios = [
+        total.measured_ms / predicted_ms
+        for network in networks
+        for graph in network.graphs
+        for total, times in zip(graph.totals, graph.quick_totals_ms(costs), strict=True)
+        if (predicted_ms := sum(times.values()))
+    ]
+    return median(ratios or [1])
 
 
 def _affects_predictions(key: str, limits: Range, device: Device, networks: Sequence[Network]) -> bool:

@@ -58,7 +58,7 @@ def setting_gaps(traits: Traits, checked: CheckedOn) -> Iterator[Gap]:
     if traits.has_uncounted_work:
         yield Gap("operators without a cost model, so the real latency may be higher", _UNCOUNTED_WORK)
     if checked.precisions and traits.precision not in checked.precisions:
-        known = " and ".join(checked.precisions)
+        known = ", ".join(checked.precisions)
         yield Gap(f"precision {traits.precision}, against {known} in the checked networks", unchecked)
     least, most = checked.batch or (1, 1)
     if not least <= traits.batch <= most:
@@ -89,13 +89,11 @@ def board_gaps(traits: Traits, changes: Sequence[BoardChange]) -> Iterator[Gap]:
     The checks of one board can't tell how much of a time follows such a key. So the effect that the simulator
     gives the change is as uncertain as the rates of an engine that was never measured.
     """
-    for key, value, checked_value in changes:
+    for key, value, checked_value, ratio in changes:
         if engines := BOARD_KEYS[key]:
             share = sum(share for kind, share in traits.shares.items() if WORK_KINDS[kind].engine in engines)
-            # A key that only one of the two boards sets counts as doubled.
-            change = abs(log(value / checked_value)) if value and checked_value else log(2)
             ours, theirs = ("none" if one is None else f"{one:,g}" for one in (value, checked_value))
             yield Gap(
                 f"{key} is {ours}, against {theirs} on the checked board",
-                Spread.even(_UNCHECKED_SETTING * change * max(_LEAST_AFFECTED_SHARE, share)),
+                Spread.even(_UNCHECKED_SETTING * abs(log(ratio)) * max(_LEAST_AFFECTED_SHARE, share)),
             )

@@ -14,11 +14,10 @@ from npusweep.ir.precision import Precision
 
 
 class RivalPlan(NamedTuple):
-    """Another plan that the toolchain may well choose, and its times as factors on those of our plan."""
+    """Another plan that the toolchain may well choose, and its latency as a factor on that of our plan."""
 
     words: str
     latency_factor: float
-    interval_factor: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +60,10 @@ def _rival(plan: Plan, timeline: Timeline, costs: CostModel) -> RivalPlan | None
         return None
     words, other = rival
     latency_ms, interval_ms = (sum(times.values()) for times in work_ms_of(other, costs))
+    slowdown = interval_ms / sum(timeline.interval_work_ms.values())
+    change = f"{slowdown:.1f} times lower" if slowdown > 1 else f"{1 / slowdown:.1f} times higher"
     return RivalPlan(
-        words, latency_ms / timeline.latency_ms, interval_ms / sum(timeline.interval_work_ms.values())
+        f"{words}, with a throughput {change}; the range covers both", latency_ms / timeline.latency_ms
     )
 
 

@@ -60,14 +60,12 @@ def trust_in(
 
 
 def pair_spread(traits: Traits, common: Spread, work: Mapping[WorkKind, CheckedWork], scale: float) -> Spread:
-    """Return the spread of a pair's times. It holds for the latency, and for the time between two frames."""
+    """Return the spread of a pair's latency, which is no narrower than that of its time between frames."""
     spread = work_spread(traits.shares, work, scale)
     if traits.interval_shares != traits.shares:
         spread = spread.covering(work_spread(traits.interval_shares, work, scale))
-    own = spread = spread.widened(common)
-    for factor in traits.rival[1:] if traits.rival else ():
-        spread = spread.covering(own.shifted(log(factor)))
-    return spread
+    spread = spread.widened(common)
+    return spread.covering(spread.shifted(log(traits.rival.latency_factor))) if traits.rival else spread
 
 
 def warnings_on_work(traits: Traits, work: Mapping[WorkKind, CheckedWork]) -> Iterator[str]:

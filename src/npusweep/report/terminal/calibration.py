@@ -1,16 +1,20 @@
 """Print the result of `npusweep calibrate`: the fitted parameters, and the error on each network."""
 
+from collections.abc import Iterator
+from math import isclose
 from pathlib import Path
 
 from rich.console import Console
 
-from npusweep.analysis.calibration.diagnosis import refusal_warnings
+from npusweep.analysis.calibration.diagnosis import refusal_warnings, unit_warnings
 from npusweep.analysis.calibration.fit import Calibration
 from npusweep.analysis.ranges.trust import typical_spread
 from npusweep.report.content.figures import number
 from npusweep.report.content.listings import Listing
 from npusweep.report.terminal.plain_text import say
 from npusweep.report.terminal.tables import show_listing
+
+_NOTABLE_CHANGE = 0.05
 
 
 def show_calibration(console: Console, result: Calibration, path: Path) -> None:
@@ -23,6 +27,12 @@ def show_calibration(console: Console, result: Calibration, path: Path) -> None:
         show_listing(
             console,
             Listing("Fitted", ("Parameter", "Start", "Value", ""), frozenset({"Start", "Value"}), rows),
+        )
+        console.print()
+    if changes := tuple(_changed_rates(result)):
+        title = f"Fitted work rates that the measurements moved by over {_NOTABLE_CHANGE:.0%}"
+        show_listing(
+            console, Listing(title, ("Work", "Start", "Value"), frozenset({"Start", "Value"}), changes)
         )
         console.print()
     for reason in dict.fromkeys(result.unfitted.values()):
@@ -62,9 +72,16 @@ def show_calibration(console: Console, result: Calibration, path: Path) -> None:
                 f"A typical latency gets a range of ×{low:.2f}–{high:.2f}, from the errors when "
                 f"{left_out} are left out.",
             )
-    for warning in refusal_warnings(result):
+    for warning in (*unit_warnings(result), *refusal_warnings(result)):
         say(console, f"Warning: {warning}", "yellow")
     say(console, f"Wrote {path}")
+
+
+def _changed_rates(result: Calibration) -> Iterator[tuple[str, str, str]]:
+    for kind in result.device.evidence.work or ():
+        before, after = (one.hardware.work_rate(kind) for one in (result.start, result.device))
+        if not isclose(before, after, rel_tol=_NOTABLE_CHANGE):
+            yield kind, f"{before:.3g}", f"{after:.3g}"
 
 
 def _about_bound(result: Calibration, key: str) -> str:

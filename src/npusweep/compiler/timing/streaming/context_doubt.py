@@ -40,6 +40,6 @@ def other_side_of_threshold(plan: Plan, hardware: StreamingHardware) -> tuple[st
         else f"one context instead of {plan.context_count}"
     )
     return (
-        f"the model needs {share:.0%} of a context, so it may take {counts}, and the range covers both",
+        f"the model needs {share:.0%} of a context, so it may take {counts}",
         rival,
     )
