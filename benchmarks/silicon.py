@@ -80,6 +80,7 @@ def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
     ]
     everything = [one for own in left_out for one in own]
     scales = {fold: _scale_without(fold, everything) for fold in folds}
+    overall_scale = range_scale(everything)
     origin = f"fitted: to {len({one.network for one in everything})} networks in latencies.csv"
     origin += f", on {len(members)} devices at once" if len(members) > 1 else ""
     for member, rated, own in zip(members, fit_members(members), left_out, strict=True):
@@ -95,7 +96,7 @@ def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
             record_value(name, "work_rates", device.hardware.work_rates, origin)
         for key in ("pipeline.controllers", "sram_kib") if cases else ():
             record_value(name, key, device.value_of(key), "fitted: to the networks that gain from a batch")
-        record_evidence(name, evidence_from(own, rated, range_scale(everything)))
+        record_evidence(name, evidence_from(own, rated, overall_scale))
         yield from _rows(member, rated, own, scales)
 
 

@@ -91,7 +91,7 @@ def board_gaps(traits: Traits, changes: Sequence[BoardChange]) -> Iterator[Gap]:
     """
     for key, value, checked_value, ratio in changes:
         if engines := BOARD_KEYS[key]:
-            share = sum(share for kind, share in traits.shares.items() if WORK_KINDS[kind].engine in engines)
+            share = traits.share_on(engines)
             ours, theirs = ("none" if one is None else f"{one:,g}" for one in (value, checked_value))
             yield Gap(
                 f"{key} is {ours}, against {theirs} on the checked board",

@@ -39,9 +39,8 @@ class Spread(NamedTuple):
     @classmethod
     def leaning(cls, reach: float) -> "Spread":
         """Return a spread that reaches further up than down, since what a simulator leaves out adds time."""
-        return cls(
-            *(side * factor for side, factor in zip(cls.even(reach), (1 - _LEAN, 1 + _LEAN), strict=True))
-        )
+        down, up = cls.even(reach)
+        return cls(down * (1 - _LEAN), up * (1 + _LEAN))
 
     @classmethod
     def between(cls, low_factor: float, high_factor: float) -> "Spread":

@@ -1,5 +1,6 @@
 """Find the properties of a pair that decide how far its figures can be trusted. Names are ignored."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -37,7 +38,11 @@ class Traits:
 
     @property
     def host_share(self) -> float:
-        return sum(share for kind, share in self.shares.items() if WORK_KINDS[kind].engine == "host")
+        return self.share_on({"host"})
+
+    def share_on(self, engines: Collection[str]) -> float:
+        """Return the share of the latency that is work of the given engines."""
+        return sum(share for kind, share in self.shares.items() if WORK_KINDS[kind].engine in engines)
 
 
 def traits_of(

@@ -25,7 +25,10 @@ def fullness(plan: Plan, hardware: StreamingHardware) -> float:
 def other_side_of_threshold(plan: Plan, hardware: StreamingHardware) -> tuple[str, Plan] | None:
     """Return the plan with one context if it has several, or the reverse, and say why that may happen."""
     share = fullness(plan, hardware)
-    if not 1 / DOUBT < share < DOUBT or any((graph := stage_graph(plan, hardware)).barriers):
+    if not 1 / DOUBT < share < DOUBT:
+        return None
+    graph = stage_graph(plan, hardware)
+    if any(graph.barriers):
         return None
     is_one = plan.context_count == 1
     room = share * (1 / DOUBT if is_one else DOUBT)
