@@ -18,7 +18,7 @@ from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.devices.catalogue import catalogue_names
 
 TABLE = PAGE_FOLDER / "accuracy.csv"
-MAYBE_EMPTY = ("low_ms", "high_ms", "baseline_ms")
+MAYBE_EMPTY = ("low_ms", "high_ms", "baseline_ms", "harness_ms")
 VELA_MEAN_PERCENT, VELA_WORST_PERCENT, LEAST_SRAM_PERCENT, DISAGREEING_PERCENT = 6, 25, 10, 5
 
 

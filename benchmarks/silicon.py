@@ -38,6 +38,16 @@ GROUPS = {
     "Qualcomm": ("qcs", "snapdragon"),
     "Rockchip": ("rk",),
     "Hailo": ("hailo",),
+    "Jetson": ("orin", "agx-orin"),
+    "Raspberry Pi": ("rpi",),
+    "Intel": ("intel",),
+    "Apple": ("apple",),
+    "Axelera": ("metis",),
+    "DEEPX": ("dx-",),
+    "Axera": ("ax6",),
+    "D-Robotics": ("rdk",),
+    "RZ/V2H": ("rzv",),
+    "Sophgo": ("bm1",),
     "STM32N6": ("stm32n6",),
     "AMD DPUs": ("dpu",),
     "Edge TPU": ("edge-tpu",),
@@ -67,7 +77,7 @@ def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
     cases = {
         one.name: cases_of(one, read_measurements(LATENCIES, one.name), files)
         for one in devices
-        if timing_model(one).OVERLAPS_FRAMES
+        if timing_model(one).IS_PIPELINE
     }
     members = [_member_of(device, files) for device in _with_capacities(devices, cases)]
     _work = members, cases
@@ -128,11 +138,11 @@ def _predict(fold: Fold) -> list[list[Prediction]]:
 
 def _is_scored(prediction: Prediction, device: Device) -> bool:
     """Return false for a dataflow chip's measurements at larger batches, which only take part in the fit."""
-    return not timing_model(device).OVERLAPS_FRAMES or (prediction.measurement.batch or 1) == 1
+    return not timing_model(device).IS_PIPELINE or (prediction.measurement.batch or 1) == 1
 
 
-def _label(prediction: Prediction) -> str:
-    return prediction.label
+def _label(prediction: Prediction) -> tuple[str, bool]:
+    return prediction.label, prediction.measurement.is_rate
 
 
 def _scale_without(fold: Fold, predictions: Sequence[Prediction]) -> RangeScale | None:
@@ -144,9 +154,7 @@ def _rows(
     member: FitMember, rated: RatedDevice, left_out: list[Prediction], scales: dict[Fold, RangeScale | None]
 ) -> Iterator[Row]:
     device, baseline_ms = rated.device, _baseline_ms(member)
-    fitted_ms = {
-        one.label: one.predicted_ms for network in member.networks for one in predictions_of(network, rated)
-    }
+    fitted = {_label(one): one for network in member.networks for one in predictions_of(network, rated)}
     members, cases = _work
     at = members.index(member)
     for fold, scale in scales.items():
@@ -163,15 +171,19 @@ def _rows(
                 "layer": one.measurement.layer,
                 "precision": one.traits.precision,
                 "family": one.family,
+                "metric": "fps" if one.measurement.is_rate else "latency_ms",
                 "measured_ms": one.measurement.latency_ms,
-                "catalogue_ms": fitted_ms[one.label],
+                "catalogue_ms": fitted[_label(one)].predicted_ms - fitted[_label(one)].harness_ms,
+                "harness_ms": fitted[_label(one)].harness_ms or None,
                 "left_out_ms": one.predicted_ms,
                 "low_ms": trust.low_ms,
                 "high_ms": trust.high_ms,
                 "warned": bool(trust.outside_evidence),
                 "contexts_right": is_counted.get(one.network),
                 "contexts_in_doubt": bool(one.traits.rival) if cases else None,
-                "baseline_ms": baseline_ms.get((one.network, one.traits.precision)),
+                "baseline_ms": baseline_ms.get((one.network, one.traits.precision))
+                if one.measurement.is_rate or not one.measurement.rate_ms
+                else None,
             }
 
 

@@ -107,9 +107,9 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Estimate:
         )
     npu_macs = sum(layer.macs for layer in layers if layer.unit == "npu")
     at_peak_ms = device.hardware.milliseconds(npu_macs / device.hardware.peak_macs_per_cycle)
-    # A pipeline has several frames in flight, so utilisation is measured over the time between two frames,
-    # which is shorter than the latency.
-    frame_ms = 1000 / timeline.fps if timeline.contexts and timeline.fps else latency_ms
+    # With several frames in flight, utilisation is measured over the time between two frames on one copy of
+    # the NPU.
+    frame_ms = 1000 / timeline.fps * (device.hardware.parallel_frames or 1) if timeline.fps else 0
     conversions = [layer for layer in layers if layer.role == "conversion"]
     fallbacks = [layer for layer in layers if layer.fallback_reason]
     handovers = [layer for layer in layers if layer.role == "handover" and fallbacks]

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device_section import DeviceSection
 from npusweep.devices.work_kinds import WORK_KINDS, WorkKind, WorkRates
-from npusweep.formats.field_types import NonNegative, Positive
+from npusweep.formats.field_types import Count, NonNegative, Positive
 from npusweep.formats.section import key_error
 from npusweep.ir.precision import WIDTHS, Precision
 
@@ -92,6 +92,9 @@ class Hardware(DeviceSection):
 
     inference_overhead_us: NonNegative = 0
     wide_overhead_factor: Positive = 1.0
+    # The copies of the NPU that each run a frame of their own while the runtime's queue is full. The host
+    # then works on other frames meanwhile. If this is empty, a frame starts when the previous one has ended.
+    parallel_frames: Count | None = None
 
     layouts: tuple[DataLayout, ...] = Field((DataLayout.NHWC,), min_length=1)
     mixes_layouts: bool = False

@@ -63,7 +63,7 @@ def evidence_from(
         typical_range=Spread(*map(median, zip(*spreads, strict=True))).factors(digits=3),
         work_scale=deviations,
         work=rated.work,
-        checked_on=_checked_on(predictions, timing_model(rated.device).OVERLAPS_FRAMES),
+        checked_on=_checked_on(predictions, timing_model(rated.device).overlaps_frames),
         board=board_of(rated.device),
         seal=seal_of(rated.device),
     )

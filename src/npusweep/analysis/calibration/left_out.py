@@ -36,6 +36,8 @@ class Prediction:
     work: Mapping[WorkKind, CheckedWork]
     # The network's operator types, which are used to find what poorly predicted networks have in common.
     operators: frozenset[str] = frozenset()
+    # The part of `predicted_ms` that is the fixed cost of the measurement's harness.
+    harness_ms: float = 0
 
     @property
     def label(self) -> str:
@@ -57,7 +59,10 @@ def fit_members(members: Sequence[FitMember], left_out: Collection[str] = ()) ->
     keyed = [
         MeasuredDevice(member.device.with_values(*fit_keys([member])), member.networks) for member in kept
     ]
-    return fit_rates(keyed, fit=any(member.fits_rates for member in members))
+    fit = any(member.fits_rates for member in members)
+    graphs = (graph for member in members for network in member.networks for graph in network.graphs)
+    harnesses = {total.harness for graph in graphs for total in graph.totals if total.harness and fit}
+    return fit_rates(keyed, fit=fit, harnesses=sorted(harnesses))
 
 
 def leaves_out_families(members: Sequence[FitMember]) -> bool:
@@ -77,10 +82,13 @@ def folds_of(members: Sequence[FitMember]) -> list[Fold]:
 
 
 def _families(members: Sequence[FitMember]) -> list[set[str]]:
-    """Return the names of each family's networks. A network without a family is a family of its own."""
+    """Return the names of each family's networks. A network without a family is a family of its own.
+
+    Probes are in no family, and so in no fold. They are there to fix the rates, and not to be predicted.
+    """
     families: dict[tuple[str, str], set[str]] = defaultdict(set)
     for member in members:
-        for network in member.networks:
+        for network in (one for one in member.networks if not one.is_probe):
             families[network.family or "", "" if network.family else network.name].add(network.name)
     return [families[key] for key in sorted(families)]
 
@@ -106,4 +114,8 @@ def _predictions(network: Network, rated: RatedDevice) -> Iterator[Prediction]:
             node.op for node in measured.graph.nodes if node.kind.category not in (None, "view")
         )
         for one, predicted_ms in zip(measured.measurements, predictions_ms, strict=True):
-            yield Prediction(network.name, network.family, one, predicted_ms, traits, rated.work, operators)
+            harness_ms = 0 if one.layer else rated.harness_ms.get(one.harness or "", 0)
+            total_ms = predicted_ms + harness_ms
+            yield Prediction(
+                network.name, network.family, one, total_ms, traits, rated.work, operators, harness_ms
+            )

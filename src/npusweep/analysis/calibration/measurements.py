@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from npusweep.analysis.calibration.summary_rows import without_summaries
 from npusweep.devices.evidence import EvidenceKind
@@ -11,6 +12,10 @@ from npusweep.formats.csv_table import CsvRow, read_table
 from npusweep.formats.typed_names import fold_key, suggestion
 from npusweep.ir.precision import Precision, precision_named
 
+# The measured graph is the network's file, or is only near to it, or is a probe of a few kinds of work.
+GraphKind = Literal["same", "near", "probe"]
+
+_GRAPHS: dict[str, GraphKind] = {"near": "near", "probe": "probe"}
 _EVIDENCE: dict[str, EvidenceKind] = {"measured": "measured", "vendor_estimate": "vendor-estimate"}
 _OPTIONAL_COLUMNS = (
     "layer",
@@ -21,6 +26,7 @@ _OPTIONAL_COLUMNS = (
     "io_layouts",
     "device",
     "evidence",
+    "harness",
 )
 _LATENCY_RANGE_MS = (1e-9, 1e9)
 
@@ -44,8 +50,9 @@ class Measurement:
     is_rate: bool = False
     # For a row that gives both a latency and `fps`, the time per batch that its `fps` implies.
     rate_ms: float | None = None
-    # Whether the measured graph is only close to the network's file.
-    is_near: bool = False
+    graph: GraphKind = "same"
+    # The program that took the time, if it adds a fixed cost of its own.
+    harness: str | None = None
 
 
 def read_measurements(
@@ -124,5 +131,6 @@ def _measurement(
         row.cells.get("family", "").casefold() or None,
         is_rate,
         rate_ms,
-        fold_key(row.cells.get("graph", "")) == "near",
+        _GRAPHS.get(fold_key(row.cells.get("graph", "")), "same"),
+        row.cells.get("harness", "").casefold() or None,
     )

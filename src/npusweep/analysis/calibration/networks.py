@@ -8,7 +8,7 @@ from math import fsum
 from pathlib import Path
 from typing import NamedTuple
 
-from npusweep.analysis.calibration.measurements import Measurement
+from npusweep.analysis.calibration.measurements import GraphKind, Measurement
 from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.analysis.capacity import check_capacity
 from npusweep.analysis.compile_verdict import compile_error_of
@@ -37,7 +37,8 @@ class MeasuredTotal(NamedTuple):
     positions: tuple[int, ...]
     variant: Hashable
     measured_ms: float
-    is_near: bool
+    graph: GraphKind
+    harness: str | None
 
 
 class MeasuredGraph:
@@ -53,7 +54,8 @@ class MeasuredGraph:
         self._plan = compile_graph(graph, costs)
         # The network was measured, so it compiled. If the device's rules refuse it, it is timed regardless.
         self.compile_error = compile_error_of(refusals_of(self._plan))
-        self.precision, self.totals = self._plan.precisions.main.precision, _totals(measurements)
+        self.precision = self._plan.precisions.main.precision
+        self.totals = _totals(measurements, costs.timing.overlaps_frames)
         layers = time_plan(self._plan, costs).layers
         if not any(layer.latency_ms for layer in layers):
             raise measurements[0].row.error(f"{graph.name} has no operator that takes any time.")
@@ -69,7 +71,7 @@ class MeasuredGraph:
                     f"layer: {one.network} has no layer '{one.layer}'.{suggestion(one.layer, names)}"
                 )
         needs_timeline = (
-            costs.timing.OVERLAPS_FRAMES
+            costs.timing.overlaps_frames
             or device.hardware.weight_cache_kib
             or any(one.layer for one in measurements)
         )
@@ -107,7 +109,7 @@ class MeasuredGraph:
 
     def _work_ms(self, plan: Plan, costs: CostModel) -> list[WorkTimes]:
         # A dataflow chip runs a batch as that many consecutive frames.
-        frames = (self.measurements[0].batch or 1) if costs.timing.OVERLAPS_FRAMES else 1
+        frames = (self.measurements[0].batch or 1) if costs.timing.IS_PIPELINE else 1
         latency, interval = work_ms_of(plan, costs, frames)
         layers = layer_work_ms(plan, costs) if any(one.layer for one in self.measurements) else []
 
@@ -125,14 +127,15 @@ def _added(terms: Iterable[tuple[WorkTimes, float]]) -> WorkTimes:
     return work_times((tuple(times.items()), factor) for times, factor in terms)
 
 
-def _totals(measurements: Sequence[Measurement]) -> list[MeasuredTotal]:
+def _totals(measurements: Sequence[Measurement], overlaps_frames: bool) -> list[MeasuredTotal]:
     groups: list[tuple[int, ...]] = [(at,) for at, one in enumerate(measurements) if not one.layer]
     return [
         MeasuredTotal(
             positions,
-            (first.precision, first.batch or 1),
+            (first.precision, first.batch or 1, first.is_rate and overlaps_frames),
             fsum(measurements[at].latency_ms for at in positions),
-            first.is_near,
+            first.graph,
+            first.harness,
         )
         for positions in groups or [tuple(range(len(measurements)))]
         for first in [measurements[positions[0]]]
@@ -146,6 +149,10 @@ class Network:
     name: str
     graphs: tuple[MeasuredGraph, ...]
     family: str | None = None
+
+    @property
+    def is_probe(self) -> bool:
+        return all(one.graph == "probe" for graph in self.graphs for one in graph.measurements)
 
 
 def load_networks(
@@ -162,7 +169,7 @@ def load_networks(
                 f"precision: {device.name} has no {one.precision}; add it to the device's `precision_rates`."
             )
         by_file[files.path_of(one)].append(one)
-        if one.rate_ms and timing_model(device).OVERLAPS_FRAMES and not one.layer:
+        if one.rate_ms and timing_model(device).overlaps_frames and not one.layer:
             by_file[files.path_of(one)].append(replace(one, latency_ms=one.rate_ms, is_rate=True))
     networks = []
     for done, path in enumerate(sorted(by_file, key=lambda path: path.name)):
@@ -188,7 +195,7 @@ def _graph(measurements: Sequence[Measurement], files: ModelFiles, device: Devic
     shares = {one.zero_weights for one in measurements if one.zero_weights is not None}
     if len(shares) > 1:
         raise first.row.error(f"zero_weights: {first.network} is given several values.")
-    graph = files.graph_of(first, None if timing_model(device).OVERLAPS_FRAMES else first.batch)
+    graph = files.graph_of(first, None if timing_model(device).IS_PIPELINE else first.batch)
     _check_rates_are_clear(graph, measurements)
     return replace(
         graph.with_zero_weights(shares.pop() if shares else None),

@@ -1,12 +1,12 @@
 """Fit the work rates of one device, or of several siblings at once, and find how well each rate is known."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from npusweep.analysis.calibration.networks import Network
-from npusweep.analysis.calibration.rate_priors import Numbers, RatePriors, Setting
+from npusweep.analysis.calibration.rate_priors import HARNESS_MS, Numbers, RatePriors, Setting
 from npusweep.analysis.calibration.rate_problem import Observation, RateProblem
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
@@ -32,15 +32,20 @@ class RatedDevice(NamedTuple):
 
     device: Device
     work: dict[WorkKind, CheckedWork]
+    # The fixed cost of each harness that measured the devices. It is no part of a device's latency.
+    harness_ms: Mapping[str, float] = {}
 
 
-def fit_rates(members: Sequence[MeasuredDevice], *, fit: bool = True) -> list[RatedDevice]:
-    """Fit the rates, starting from each device's own. If `fit` is false, the devices keep their rates."""
+def fit_rates(
+    members: Sequence[MeasuredDevice], *, fit: bool = True, harnesses: Sequence[str] = ()
+) -> list[RatedDevice]:
+    """Fit the rates, starting from each device's own. If `fit` is false, the devices keep their rates.
+
+    Each of the `harnesses` gets a fixed cost too, which stays at its prior if it timed none of the networks.
+    """
     devices = [member.device for member in members]
     observations = [
-        Observation(
-            Setting(at, graph.precision), network.name, total.variant, total.measured_ms, total.is_near
-        )
+        Observation(Setting(at, graph.precision), network.name, *total[1:])
         for at, member in enumerate(members)
         for network in member.networks
         for graph in network.graphs
@@ -48,34 +53,41 @@ def fit_rates(members: Sequence[MeasuredDevice], *, fit: bool = True) -> list[Ra
     ]
     if not observations:
         return [RatedDevice(device, {}) for device in devices]
-    priors = RatePriors(devices)
+    priors = RatePriors(devices, harnesses)
     settings, problem = priors.settings, RateProblem(priors, observations)
 
+    is_by_harness = np.array([[one.harness == name for name in harnesses] for one in observations])
+
+    def harness_ms() -> Numbers:
+        return np.asarray(HARNESS_MS * np.exp(-problem.log_rates[0, len(WORK_KINDS) :]))
+
     def work_ms() -> Numbers:
-        return np.array(
-            [
-                [times.get(kind, 0) for kind in WORK_KINDS]
-                for device, member in zip(devices, members, strict=True)
-                for costs in [CostModel(device)]
-                for network in member.networks
-                for graph in network.graphs
-                for times in graph.quick_totals_ms(costs)
-            ]
-        )
+        on_chip_ms = [
+            [times.get(kind, 0) for kind in WORK_KINDS]
+            for device, member in zip(devices, members, strict=True)
+            for costs in [CostModel(device)]
+            for network in member.networks
+            for graph in network.graphs
+            for times in graph.quick_totals_ms(costs)
+        ]
+        return np.hstack([on_chip_ms, is_by_harness * harness_ms()])
 
     times = work_ms()
     for step in range(_MOST_STEPS if fit else 0):
         if step == 0:
             times = problem.improve(times, _FIRST_TOLERANCE)
         expected = problem.improve(times)
-        devices = [_with_rates(one, at, settings, problem.log_rates) for at, one in enumerate(devices)]
+        log_rates = problem.log_rates[:, : len(WORK_KINDS)]
+        devices = [_with_rates(one, at, settings, log_rates) for at, one in enumerate(devices)]
         times = work_ms()
         if np.allclose(times.sum(axis=1), expected.sum(axis=1), rtol=_SETTLED, atol=0):
             break
-    deviations, max_shares = problem.deviations(times), (times / times.sum(axis=1, keepdims=True)).max(axis=0)
+    deviations, times = (one[:, : len(WORK_KINDS)] for one in (problem.deviations(times), times))
+    max_shares = (times / times.sum(axis=1, keepdims=True)).max(axis=0)
+    costs_ms = dict(zip(harnesses, harness_ms().tolist(), strict=True))
     measured = {one.setting for one in observations}
     return [
-        RatedDevice(device, _checked_work(deviations[_rows_of(at, settings, measured)], max_shares))
+        RatedDevice(device, _checked_work(deviations[_rows_of(at, settings, measured)], max_shares), costs_ms)
         for at, device in enumerate(devices)
     ]
 

@@ -14,14 +14,16 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import minimize
 from scipy.sparse import csr_array, diags_array, eye_array, vstack
 
+from npusweep.analysis.calibration.measurements import GraphKind
 from npusweep.analysis.calibration.rate_priors import Numbers, RatePriors, Setting
 
 # The standard deviation of the error that a network has even if all its work runs at the fitted rates.
 _COMMON_DEVIATION = 0.04
 # The errors of a variant and of a device within it, as shares of the error of a whole network.
 _VARIANT_SHARE, _DEVICE_SHARE = 0.7, 0.6
-# A measurement of a graph that is only close to ours is this many times as uncertain.
-_NEAR_FACTOR = 2
+# A measurement of a graph that is only close to ours is more uncertain. A probe is less so, because it is
+# made of typical layers and leaves the toolchain few choices.
+_DOUBTS: dict[GraphKind, float] = {"same": 1, "near": 2, "probe": 0.3}
 _DEGREES_OF_FREEDOM = 2
 # A rate's logarithm is held below its ceiling by a penalty with this standard deviation.
 _CEILING_DEVIATION = 0.02
@@ -33,14 +35,15 @@ class Observation(NamedTuple):
     # What sets the measurement apart from the network's others on the same device, such as its precision.
     variant: Hashable
     measured_ms: float
-    is_near: bool
+    graph: GraphKind
+    harness: str | None
 
 
 class RateProblem:
     """The observations of one fit.
 
-    Rates are given as logarithms, with a row per setting and a column per kind of work. `work_ms` has a row
-    per observation, with the predicted time of each kind.
+    Rates are given as logarithms, with a row per setting and the columns of `RatePriors`. `work_ms` has a
+    row per observation, with the predicted time in each column.
     """
 
     def __init__(self, priors: RatePriors, observations: Sequence[Observation]) -> None:
@@ -49,7 +52,7 @@ class RateProblem:
         self._scatter = priors.scatter
         self._rows = np.array([settings.index(one.setting) for one in observations])
         self._measured = np.log([one.measured_ms for one in observations])
-        self._doubts = np.array([_NEAR_FACTOR if one.is_near else 1 for one in observations])
+        self._doubts = np.array([_DOUBTS[one.graph] for one in observations])
         in_network = _membership([one.network for one in observations])
         in_variant = _membership([(one.network, one.variant) for one in observations])
         of_network, of_variant, each = _means(in_network), _means(in_variant), eye_array(len(observations))

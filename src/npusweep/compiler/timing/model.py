@@ -85,13 +85,18 @@ class TimingModel(ABC, Generic[Keys]):
     Creating an instance must be cheap, and must not read any device key before that key is needed.
     """
 
-    # Whether several frames are under way at once, so that throughput is not the inverse of latency.
-    OVERLAPS_FRAMES: ClassVar[bool] = False
+    # Whether frames flow through the layers as a pipeline, which runs a batch as that many frames.
+    IS_PIPELINE: ClassVar[bool] = False
     # Whether `map_onto_chip` decides where activations lie, in place of the shared memory planner.
     PLACES_ACTIVATIONS: ClassVar[bool] = False
 
     def __init__(self, device: Device) -> None:
         self.device, self.hardware = device, cast(Keys, device.hardware)
+
+    @property
+    def overlaps_frames(self) -> bool:
+        """Whether several frames are under way at once, so that throughput is not the inverse of latency."""
+        return self.IS_PIPELINE or self.hardware.parallel_frames is not None
 
     @abstractmethod
     def layer_cost(

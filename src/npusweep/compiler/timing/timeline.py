@@ -8,6 +8,7 @@ from npusweep.compiler.plan.plan import Group, Handover, LayoutChange, Place, Pl
 from npusweep.compiler.plan.work import Unit
 from npusweep.compiler.timing.cost import Cost
 from npusweep.compiler.timing.cost_model import CostModel
+from npusweep.compiler.timing.frame_queue import queued_interval
 from npusweep.compiler.timing.host import handover_cost
 from npusweep.compiler.timing.layer import Layer
 from npusweep.compiler.timing.model import Event, PlanTimes, Transfer
@@ -46,7 +47,7 @@ def time_plan(plan: Plan, costs: CostModel, *, frames: int = 1) -> Timeline:
     layers = [_layer(event, plan, live, device) for event in events]
     latency_ms = fsum(layer.latency_ms for layer in layers)
     latency_work_ms, interval_work_ms = _work_ms(events, times, costs)
-    interval_ms = fsum(interval_work_ms.values()) if times.contexts else latency_ms
+    interval_ms = fsum(interval_work_ms.values()) if costs.timing.overlaps_frames else latency_ms
     fps = 1000 / interval_ms if interval_ms else None
     return Timeline(tuple(layers), latency_ms, fps, times.contexts, latency_work_ms, interval_work_ms)
 
@@ -69,7 +70,7 @@ def layer_work_ms(plan: Plan, costs: CostModel) -> list[tuple[str, WorkTimes]]:
 def _work_ms(events: Sequence[Event], times: PlanTimes, costs: CostModel) -> tuple[WorkTimes, WorkTimes]:
     cycle_ms = costs.device.hardware.milliseconds(1)
     latency = work_times([(event.cost.parts, event.repeats * cycle_ms) for event in events])
-    interval = times.frame_interval(events)
+    interval = times.frame_interval(events) or queued_interval(events, costs.device.hardware)
     return latency, latency if interval is None else work_times([(interval, cycle_ms)])
 
 

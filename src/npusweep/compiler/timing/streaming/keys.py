@@ -77,6 +77,7 @@ class StreamingHardware(ArrayHardware):
         yield from super().idle_key_candidates()
         for key in _PLANNER_KEYS:
             yield key, "each stage of a pipeline keeps its own weights and rows on chip"
+        yield "parallel_frames", "a pipeline already has several frames under way"
         yield "elements_per_cycle.activation", "a pipeline applies an activation in the stage before it"
         if self.array.dataflow != "row-stationary":
             yield "array.accumulators", "only a row-stationary array in a pipeline depends on them"

@@ -25,7 +25,7 @@ from npusweep.ir.precision import WIDTHS
 class StreamingTiming(ArrayTiming[StreamingHardware]):
     """A timing model that runs a network as pipelines of stages, which are loaded one context at a time."""
 
-    OVERLAPS_FRAMES = True
+    IS_PIPELINE = True
     PLACES_ACTIVATIONS = True
 
     @cached_property
