@@ -1,5 +1,7 @@
 name: dpu-b1600-ultra96
 description: Like one AMD DPUCZDX8G B1600 core on the Ultra96 v1
+class: soc
+vendor: AMD
 timing: tiled
 compiled_by: xilinx-ai-sdk
 clock_mhz: 287.0

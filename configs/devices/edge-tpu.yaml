@@ -1,5 +1,7 @@
 name: edge-tpu
 description: Like the Edge TPU on the Coral Dev Board; weights that miss its cache cross a slow link
+class: card
+vendor: Google
 timing: tiled
 compiled_by: edge-tpu-compiler
 clock_mhz: 488.0

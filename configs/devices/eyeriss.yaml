@@ -1,6 +1,7 @@
 name: eyeriss
 description: Like MIT's Eyeriss, a row-stationary 65 nm test chip
-research_design: true
+class: research
+vendor: MIT
 timing: tiled
 clock_mhz: 200.0
 precision: int16

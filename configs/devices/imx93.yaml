@@ -1,5 +1,7 @@
 name: imx93
 description: 'Like NXP''s i.MX 93: an Ethos-U65 with 256 MACs and 384 KiB of SRAM'
+class: soc
+vendor: NXP
 family: ethos-u65
 vendor_compiler: {name: vela, target: ethos-u65-256}
 toolchain: Vela, with the Ethos-U delegate of TensorFlow Lite 2.19; modelled as Vela 5.2.0

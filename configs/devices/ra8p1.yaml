@@ -1,5 +1,6 @@
 name: ra8p1
 description: 'Like Renesas''s RA8P1 board: an Ethos-U55 with 256 MACs'
+vendor: Renesas
 family: ethos-u55
 vendor_compiler: {name: vela, target: ethos-u55-256}
 toolchain: Renesas RUHMI, FSP 6.2.0; modelled as Vela 5.2.0

@@ -1,5 +1,7 @@
 name: stm32n6
 description: Like ST's Neural-ART on the STM32N6570-DK; activations on chip, weights in flash
+class: microcontroller
+vendor: ST
 timing: tiled
 compiled_by: st-edge-ai
 clock_mhz: 1000.0

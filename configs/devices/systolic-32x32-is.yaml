@@ -1,6 +1,6 @@
 name: systolic-32x32-is
 description: A generic 32 × 32 input-stationary systolic array with a vector unit
-research_design: true
+class: research
 timing: tiled
 clock_mhz: 1000
 precision: int8

@@ -1,6 +1,6 @@
 name: systolic-32x32-os
 description: A generic 32 × 32 output-stationary systolic array with a vector unit
-research_design: true
+class: research
 timing: tiled
 clock_mhz: 1000
 precision: int8

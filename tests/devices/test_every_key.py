@@ -276,8 +276,8 @@ def leaves(schema, prefix=""):
 def every_key():
     schemas = [*hardware_schemas(), Toolchain]
     keys = dict(leaf for schema in schemas for leaf in leaves(schema)) | dict(leaves(Energy, "energy."))
-    # `timing` picks the model. `toolchain` and `vendor_compiler` are labels.
-    others = ("timing", "toolchain", "vendor_compiler")
+    # `timing` picks the model. `toolchain`, `vendor_compiler` and `limits_known` are labels.
+    others = ("timing", "toolchain", "vendor_compiler", "limits_known")
     return {key: kind for key, kind in keys.items() if key.partition(".")[0] not in others}
 
 

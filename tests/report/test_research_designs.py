@@ -16,7 +16,7 @@ from npusweep.sweep.runs.manifest import read_manifest
 
 def test_the_label_leaves_a_devices_seal():
     eyeriss = load_device("eyeriss")
-    assert seal_of(eyeriss) == seal_of(eyeriss.model_copy(update={"research_design": False}))
+    assert seal_of(eyeriss) == seal_of(eyeriss.model_copy(update={"device_class": None}))
 
 
 def test_the_list_of_devices_names_the_research_designs():

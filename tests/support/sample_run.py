@@ -113,7 +113,7 @@ def with_first_pair(run, **changes):
 
 def sample_run(models=(GOOD, BROKEN), device_names=("eyeriss", DEVICE)):
     """Return a run of the models on the devices. Each device takes 1.5 ms more than the previous device."""
-    chip = load_device("eyeriss").model_copy(update={"research_design": False})
+    chip = load_device("eyeriss").model_copy(update={"device_class": None})
     devices = tuple(chip.model_copy(update={"name": name}) for name in device_names)
     pairs = tuple(
         PairRecord(model, name, error=model.error)
@@ -143,7 +143,9 @@ def grid_run(cells, devices=None, research=()):
             fields = given if isinstance(given, dict) else {"latency_ms": given}
             simulation = taking(**{"device": pair.device, "fps": 1000 / fields["latency_ms"]} | fields)
             pairs.append(replace(pair, simulation=simulation))
-    chips = (one.model_copy(update={"research_design": one.name in research}) for one in run.devices)
+    chips = (
+        one.with_values({"device_class": "research"}) if one.name in research else one for one in run.devices
+    )
     return replace(run, pairs=tuple(pairs), devices=tuple(chips))
 
 

@@ -1,3 +1,5 @@
+class: soc
+vendor: AMD
 timing: tiled
 clock_mhz: 300.0
 array:

@@ -1,3 +1,5 @@
+class: microcontroller
+vendor: Arm
 timing: blocks
 precision_rates: {int16: 0.5}
 efficiency: 0.982

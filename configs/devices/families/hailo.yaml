@@ -1,3 +1,5 @@
+class: card
+vendor: Hailo
 timing: streaming
 compiled_by: hailo-dataflow-compiler
 precision_rates: {w8a16: 0.5, int16: 0.25}

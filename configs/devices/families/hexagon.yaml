@@ -1,3 +1,5 @@
+class: soc
+vendor: Qualcomm
 timing: tiled
 compiled_by: qairt
 precision_rates: {w8a16: 0.5, w4a16: 0.5}

@@ -1,3 +1,5 @@
+class: soc
+vendor: Rockchip
 timing: tiled
 compiled_by: rknn
 clock_mhz: 1000.0

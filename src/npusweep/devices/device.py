@@ -13,6 +13,7 @@ from pydantic import (
 )
 from pydantic_core import to_jsonable_python
 
+from npusweep.devices.device_class import CLASS_KEYS, DeviceClass, class_in
 from npusweep.devices.device_section import DeviceSection, IdleKey, NestedKey, value_at
 from npusweep.devices.evidence import Evidence
 from npusweep.devices.file_keys import sorted_into_parts
@@ -23,14 +24,16 @@ from npusweep.devices.toolchain import Toolchain
 from npusweep.devices.work_kinds import WorkKind, WorkRates
 from npusweep.formats.field_types import NonNegative
 from npusweep.formats.section import key_error
+from npusweep.formats.typed_names import fold_key
 
 # The keys of a device file that change no latency. A change to any other key makes it a different chip.
-_TOOLCHAIN_LABELS = frozenset(("toolchain", "vendor_compiler"))
+_TOOLCHAIN_LABELS = frozenset(("toolchain", "vendor_compiler", "limits_known"))
 LABEL_KEYS = _TOOLCHAIN_LABELS.union(
     (
         "name",
         "description",
-        "research_design",
+        *CLASS_KEYS,
+        "vendor",
         "energy",
         "accuracy",
         "calibration",
@@ -59,8 +62,8 @@ class Device(DeviceSection):
 
     name: str = Field(min_length=1)
     description: str = ""
-    # A research design can't be bought, so a report never prefers it to a chip that can.
-    research_design: bool = False
+    device_class: DeviceClass | None = Field(None, alias="class")
+    vendor: str | None = None
     hardware: Annotated[SerializeAsAny[Hardware], PlainValidator(_as_its_timing_model_has_it)]
     # The alias keeps errors in these rules apart from the file's key `toolchain`, which is only their label.
     toolchain: Toolchain = Field(alias="toolchain_rules")
@@ -81,7 +84,9 @@ class Device(DeviceSection):
     def _from_file_keys(cls, content: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
         if not isinstance(content, Mapping):
             return validate(content)
-        device = validate(sorted_into_parts(content, LABEL_KEYS - _TOOLCHAIN_LABELS))
+        parts = sorted_into_parts(content, LABEL_KEYS - _TOOLCHAIN_LABELS)
+        others = {key: value for key, value in parts.items() if fold_key(key) not in CLASS_KEYS}
+        device = validate(others | {"class": class_in(parts)})
         device._check_provenance()
         device._check_calibration()
         return device._with_idle_keys_set_aside()
@@ -89,6 +94,11 @@ class Device(DeviceSection):
     @model_serializer
     def _as_file_keys(self) -> dict[str, Any]:
         return with_idle_keys(self.file_keys(), self.idle_keys)
+
+    @property
+    def research_design(self) -> bool:
+        """Whether the chip can't be bought, so that a report never prefers it to a chip that can."""
+        return self.device_class == "research"
 
     def file_keys(self, *, exclude_defaults: bool = False) -> dict[str, Any]:
         """Return the content of a complete device file for this device, without its idle keys."""

@@ -72,6 +72,9 @@ def _merged_content(base: Device, changes: Mapping[str, Any]) -> dict[str, Any]:
         # The changes may then pick another timing model, by adding or removing its section.
         del before["timing"]
     stated = folded(changes)
+    if "research_design" in stated and (stated["research_design"] or base.research_design):
+        # That key then replaces the inherited class, which it might contradict.
+        del before["class"]
     content = merged(before, changes)
     if before["start_work_rates"] is not None and "start_work_rates" not in stated:
         # A later fit starts from each rate that the user gives.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from npusweep.analysis.budget import Budget
+from npusweep.devices.device_class import is_research_design
 from npusweep.report.content.eligibility import Eligibility, contenders, eligibility_of
 from npusweep.sweep.runs.manifest import Manifest
 from npusweep.sweep.runs.records import PairRecord
@@ -115,7 +116,7 @@ def overview_of(
     """
     described = manifest.devices if manifest else {}
     devices = tuple(dict.fromkeys([*described, *(row.device for row in rows)]))
-    research = tuple(name for name, keys in described.items() if keys.get("research_design"))
+    research = tuple(name for name, keys in described.items() if is_research_design(keys))
     layers = {pair.key: pair.layers for pair in pairs}
 
     def eligibility(row: ResultRow) -> Eligibility:

@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict
 
 from npusweep.devices.catalogue import device_from, load_device
 from npusweep.devices.device import Device
+from npusweep.devices.device_class import ClassKeys
 from npusweep.devices.extension import extended
 from npusweep.devices.file_keys import fields_of, hardware_schemas, plain_type
 from npusweep.devices.toolchain import Toolchain
@@ -196,7 +197,7 @@ def _look_up_key(path: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
     The depth is 1 for `operators`, which is a list. A value that nests deeper is a list of values to sweep.
     """
     # A key may belong to any timing model, since the entry may itself change the device's.
-    types: list[Any] = [Device, Toolchain, *hardware_schemas()]
+    types: list[Any] = [Device, ClassKeys, Toolchain, *hardware_schemas()]
     names = []
     for step in path:
         fields = [field for schema in types if (field := fields_of(schema).get(fold_key(step)))]
