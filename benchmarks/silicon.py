@@ -55,6 +55,8 @@ GROUPS = {
     "i.MX 93": ("imx93",),
     "Eyeriss": ("eyeriss",),
 }
+# The groups whose devices are one design, with the family's file that holds their common rates.
+RATES_FILES = {"Jetson": "families/orin"}
 # The roofline has four parameters.
 FEWEST_FOR_ROOFLINE = 4
 
@@ -65,6 +67,10 @@ _work: tuple[Sequence[FitMember], dict[str, list[Case]]]
 
 def devices_of(group: str) -> list[str]:
     return [name for name in catalogue_names() if name.startswith(GROUPS[group])]
+
+
+def _rates_file(name: str) -> str | None:
+    return next((file for group, file in RATES_FILES.items() if name.startswith(GROUPS[group])), None)
 
 
 def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
@@ -103,7 +109,7 @@ def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
                 f"fitted: to {len(member.networks)} networks in latencies.csv",
             )
         if member.fits_rates:
-            record_value(name, "work_rates", device.hardware.work_rates, origin)
+            record_value(_rates_file(name) or name, "work_rates", device.hardware.work_rates, origin)
         for key in ("pipeline.controllers", "sram_kib") if cases else ():
             record_value(name, key, device.value_of(key), "fitted: to the networks that gain from a batch")
         record_evidence(name, evidence_from(own, rated, overall_scale))
@@ -125,7 +131,10 @@ def _member_of(device: Device, files: ModelFiles) -> FitMember:
     ranges = {key: limits for key, limits in (device.calibration or {}).items() if owners[key] != vela.FAMILY}
     start = device.with_values({key: limits.start for key, limits in ranges.items()})
     networks = load_networks(read_measurements(LATENCIES, device.name), files, start)
-    return FitMember(device, networks, ranges, fits_rates=not owners and len(networks) >= FEWEST_NETWORKS)
+    fits_rates = not owners and len(networks) >= FEWEST_NETWORKS
+    return FitMember(
+        device, networks, ranges, fits_rates=fits_rates, shares_rates=bool(_rates_file(device.name))
+    )
 
 
 def _predict(fold: Fold) -> list[list[Prediction]]:

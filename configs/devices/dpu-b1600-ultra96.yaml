@@ -24,7 +24,7 @@ dram_mib: 2048.0
 channel_parameter_bytes: 1.0
 layer_overhead_cycles: 3400.0
 inference_overhead_us: 100.0
-host: {macs_per_cycle: 2.0, cycles_per_element: 9.58}
+host: {macs_per_cycle: 2.0, cycles_per_element: 8.0}
 pooling:
   pixels: [4, 1]
   channels: 10
@@ -42,8 +42,7 @@ provenance:
   dram_bandwidth_gb_s: 'fitted: to 5 networks in latencies.csv'
   dram_mib: 'assumed: the Ultra96 board is sold with 2 GB'
   elements_per_cycle: 'published: DPUCZDX8G_ISA0_B1600_MAX, for addition'
-  host: 'assumed: one Cortex-A53 core running plain loops'
-  host.cycles_per_element: 'assumed: as fitted for dpu-b4096-kv260, which has the same core'
+  host: 'assumed: one Cortex-A53 core running plain loops; an in-order core takes twice the cycles'
   inference_overhead_us: 'assumed: a driver call and an interrupt, as on the KV260'
   layer_overhead_cycles: 'assumed: about that of dpu-b4096-kv260'
   layouts: 'assumed: feature maps lie channels-last in DRAM'

@@ -6,7 +6,6 @@ efficiency: 1.0
 elements_per_cycle: {elementwise: 64.0}
 dram_bandwidth_gb_s: 6.77
 layer_overhead_cycles: 516.0
-host: {cycles_per_element: 9.58}
 calibration:
   dram_bandwidth_gb_s: {start: 5.3, low: 1.0, high: 9.6}
   layer_overhead_cycles: {start: 3000.0, low: 10.0, high: 50000.0}
@@ -16,5 +15,4 @@ provenance:
   dram_bandwidth_gb_s: 'fitted: to 5 networks in latencies.csv'
   efficiency: 'fitted: to 5 networks in latencies.csv'
   elements_per_cycle: 'published: DPUCZDX8G_ISA1_B4096, for addition'
-  host.cycles_per_element: 'assumed: as fitted for dpu-b4096-kv260, the same board'
   layer_overhead_cycles: 'fitted: to 5 networks in latencies.csv'

@@ -28,6 +28,9 @@ layer_overhead_cycles: 2000.0
 inference_overhead_us: 156.0
 host:
   clock_mhz: 1500.0
+  vector_bits: 128
+  macs_per_cycle: 1.0
+  cycles_per_element: 8.0
   handover_us: 300.0
   layouts: [NHWC]
 energy: {static_mw: 2000.0}

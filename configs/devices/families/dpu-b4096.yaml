@@ -21,7 +21,7 @@ weight_buffer_kib: 512.0
 dram_mib: 4096.0
 channel_parameter_bytes: 1.0
 inference_overhead_us: 100.0
-host: {clock_mhz: 1333.0, macs_per_cycle: 2.0}
+host: {clock_mhz: 1333.0, macs_per_cycle: 2.0, cycles_per_element: 8.0}
 provenance:
   activation_overlap: 'assumed: loading and saving have engines of their own'
   array: 'published: AMD PG338, Architecture of the DPUCZDX8G'
@@ -30,7 +30,7 @@ provenance:
   depthwise: 'published: Xilinx/Vitis-AI v2.5, target_factory, DPUCZDX8G_ISA0_B4096_MAX_BG2'
   device: 'assumed: the default'
   dram_mib: 'published: AMD DS987, Kria K26 SOM data sheet'
-  host: 'assumed: one Cortex-A53 core running plain loops'
+  host: 'assumed: one Cortex-A53 core running plain loops; an in-order core takes twice the cycles'
   inference_overhead_us: 'assumed: a driver call and an interrupt'
   layouts: 'assumed: feature maps lie channels-last in DRAM'
   pooling: 'published: DPUCZDX8G_ISA0_B4096_MAX_BG2'

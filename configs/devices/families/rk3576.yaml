@@ -6,7 +6,7 @@ array:
   - {channels: 32}
   - {channels: 4, taps: 8, max_channels: 4, max_taps: 49}
 dram_mib: 8192.0
-host: {clock_mhz: 2200.0, macs_per_cycle: 4.0}
+host: {clock_mhz: 2200.0}
 rewrites:
   transposed_strides: [1, 2, 3, 4, 5, 6, 7, 8, 16]
 extra_operators: [Greater]
@@ -20,7 +20,7 @@ provenance:
   dram_bandwidth_gb_s: 'assumed: the peak of 32 bits at the 2112 MHz of Rockchip''s script'
   dram_mib: 'assumed: a board with 8 GB'
   extra_operators: 'published: RKNN-Toolkit2 2.3.2, as it was seen to build the graphs of reference/verdicts'
-  host: 'assumed: one Cortex-A72 core'
+  host: 'assumed: one Cortex-A72 core running plain loops'
   lacking_operators: 'published: RKNN-Toolkit2 2.3.2, as it was seen to build the graphs of reference/verdicts'
   limits.AveragePool: 'published: RKNN-Toolkit2 2.3.2, as it was seen to build the graphs of reference/verdicts'
   limits.Transpose: 'published: RKNN-Toolkit2 2.3.2, as it was seen to build the graphs of reference/verdicts'

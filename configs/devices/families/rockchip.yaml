@@ -16,7 +16,7 @@ activation_overlap: 0.4
 layer_overhead_cycles: 1000.0
 inference_overhead_us: 100.0
 layouts: [NC1HWC2]
-host: {cycles_per_element: 2.0, bandwidth_gb_s: 10.0}
+host: {bandwidth_gb_s: 10.0}
 on_several_cores: [Conv, Gemm, MatMul, Add, Mul]
 known_work: [convolution, pointwise, first-layer, depthwise, grouped, dilated, transposed]
 provenance:

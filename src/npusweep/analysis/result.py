@@ -11,8 +11,7 @@ from npusweep.analysis.ranges.traits import Traits
 from npusweep.analysis.vendors.verdict import VendorVerdict
 from npusweep.compiler.plan.outline import PlanOutline
 from npusweep.compiler.plan.refusal import Refusal
-from npusweep.compiler.plan.work import Unit
-from npusweep.compiler.timing.layer import Layer
+from npusweep.compiler.timing.layer import Layer, LayerUnit
 from npusweep.devices.evidence import EvidenceKind
 
 
@@ -22,7 +21,7 @@ class UntimedLayer:
 
     layer: str
     op: str
-    unit: Unit
+    unit: LayerUnit
     macs: int
     fused: tuple[str, ...]
     fallback_reason: str | None

@@ -4,10 +4,11 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from math import inf
 from statistics import geometric_mean
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from npusweep.devices.cpu import Cpu
 from npusweep.devices.data_layout import DataLayout
 from npusweep.devices.device_section import DeviceSection
 from npusweep.devices.work_kinds import WORK_KINDS, WorkKind, WorkRates
@@ -15,16 +16,13 @@ from npusweep.formats.field_types import Count, NonNegative, Positive
 from npusweep.formats.section import key_error
 from npusweep.ir.precision import WIDTHS, Precision
 
+Processor = Literal["npu", "gpu", "cpu"]
 
-class Host(DeviceSection):
+
+class Host(Cpu):
     """The CPU that runs what the NPU can't. The defaults are one core of a small application processor."""
 
-    clock_mhz: Positive = 1200
-    macs_per_cycle: Positive = 4
-    cycles_per_element: Positive = 4
-    cycles_per_copied_element: Positive = 1
     bandwidth_gb_s: Positive = 3
-    operator_overhead_us: NonNegative = 2
     handover_us: NonNegative = 50
     # The bandwidth between the host and the NPU. It is empty when the two share their memory.
     link_gb_s: Positive | None = None
@@ -51,6 +49,8 @@ class OperationRules(NamedTuple):
 class Hardware(DeviceSection):
     """A chip's clock, precisions, memories and host, and the name of the model that times its layers."""
 
+    # What results call the unit that runs the layers which don't fall back to the host.
+    PROCESSOR: ClassVar[Processor] = "npu"
     # The dotted keys that calibration may fit. Latency changes smoothly with each of them.
     FITTABLE_KEYS: ClassVar[tuple[str, ...]] = (
         "precision_rates.w4a8",
@@ -174,7 +174,9 @@ class Hardware(DeviceSection):
 
     def highest_work_rate(self, kind: WorkKind) -> float:
         """Return the rate at which a kind of work would reach the chip's peak. A fit stays below it."""
-        return 1 if WORK_KINDS[kind].engine in ("array", "memory") or kind == "host-products" else inf
+        if kind == "host-products":
+            return 1 / self.host.efficiency
+        return 1 if WORK_KINDS[kind].engine in ("array", "memory") else inf
 
     def overhead_us(self, precision: Precision) -> float:
         """Return the fixed cost of one inference in this precision."""

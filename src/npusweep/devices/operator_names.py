@@ -1,5 +1,6 @@
 """The names by which a device file refers to operators, in any letter case."""
 
+from functools import partial
 from typing import Annotated, get_args
 
 from pydantic import AfterValidator
@@ -13,6 +14,9 @@ DEPTHWISE = "depthwise"
 ACTIVATION_PRODUCT = "activation_product"
 # Maps each special case to the operator and the category that it belongs to.
 WIDER_ENTRIES = {DEPTHWISE: ("Conv", "convolution"), ACTIVATION_PRODUCT: ("MatMul", "matmul")}
+
+# In a list of operators, this word stands for every operator, in every type and with control flow.
+ALL_OPERATORS = "all"
 
 _NAMES = {name.casefold(): name for name in (*OPERATORS, *get_args(Category))}
 _NAMES_IN_FILES = _NAMES | {name.casefold(): name for name in ALIASES}
@@ -38,8 +42,8 @@ def _written_operator(name: str) -> str:
     return spelt
 
 
-# An operator or a category.
-OperatorName = Annotated[str, AfterValidator(lambda name: _spelt_as_in(_NAMES, name))]
+# An operator, a category or all operators.
+OperatorName = Annotated[str, AfterValidator(partial(_spelt_as_in, _NAMES | {ALL_OPERATORS: ALL_OPERATORS}))]
 # An operator, a category or a special case of an operator.
 LimitedOperator = Annotated[str, AfterValidator(_limited_operator)]
 # An operator as a model has it, which may be an alias such as MatMulInteger.

@@ -31,4 +31,6 @@ TIMING_MODELS = {
     "streaming": TimingModelEntry(
         "npusweep.compiler.timing.streaming", "StreamingHardware", "StreamingTiming"
     ),
+    "cpu": TimingModelEntry("npusweep.compiler.timing.cpu", "CpuHardware", "CpuTiming"),
+    "gpu": TimingModelEntry("npusweep.compiler.timing.gpu", "GpuHardware", "GpuTiming"),
 }

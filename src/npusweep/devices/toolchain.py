@@ -7,11 +7,11 @@ from pydantic import Field
 
 from npusweep.devices.device_section import DeviceSection
 from npusweep.devices.limits import OperatorLimits, inapplicable_limits
-from npusweep.devices.operator_names import LimitedOperator, OperatorName, WrittenOperator
+from npusweep.devices.operator_names import ALL_OPERATORS, LimitedOperator, OperatorName, WrittenOperator
 from npusweep.devices.rewrites import Rewrites
 from npusweep.formats.field_types import Count, NonNegative
 from npusweep.ir.graph.file_forms import FileForm
-from npusweep.ir.operators.table import CATEGORY_OF, ONLY_BY_NAME
+from npusweep.ir.operators.table import CATEGORY_OF, ONLY_BY_NAME, OPERATORS
 
 Fusion = Literal[
     "activation",
@@ -27,6 +27,7 @@ Fusion = Literal[
     "silu",
     "mish",
     "rsqrt",
+    "attention",
 ]
 DecompositionName = Literal[
     "normalization",
@@ -111,9 +112,16 @@ class Toolchain(DeviceSection):
                 for key in inapplicable_limits(entry, limits):
                     yield f"{section}.{entry}.{key}", f"that limit does not apply to {entry}"
 
+    @property
+    def takes_all(self) -> bool:
+        return ALL_OPERATORS in self.operators + self.extra_operators
+
     def supports(self, op: str) -> bool:
         """Return whether the operator is listed, by name or by category. A limit may still refuse a node."""
         listed = self.operators + self.extra_operators
+        if self.takes_all:
+            # A toolchain that refuses what it lacks is taken to lack any operator that npusweep doesn't know.
+            return not self.lacks(op) and (op in OPERATORS or self.fallback != "none")
         return op in listed or not (op in ONLY_BY_NAME or self.lacks(op) or CATEGORY_OF.get(op) not in listed)
 
     def lacks(self, op: str) -> bool:

@@ -37,11 +37,12 @@ class RatedDevice(NamedTuple):
 
 
 def fit_rates(
-    members: Sequence[MeasuredDevice], *, fit: bool = True, harnesses: Sequence[str] = ()
+    members: Sequence[MeasuredDevice], *, fit: bool = True, harnesses: Sequence[str] = (), alike: bool = False
 ) -> list[RatedDevice]:
     """Fit the rates, starting from each device's own. If `fit` is false, the devices keep their rates.
 
     Each of the `harnesses` gets a fixed cost too, which stays at its prior if it timed none of the networks.
+    Devices that are `alike` all get the same rates.
     """
     devices = [member.device for member in members]
     observations = [
@@ -53,7 +54,7 @@ def fit_rates(
     ]
     if not observations:
         return [RatedDevice(device, {}) for device in devices]
-    priors = RatePriors(devices, harnesses)
+    priors = RatePriors(devices, harnesses, alike=alike)
     settings, problem = priors.settings, RateProblem(priors, observations)
 
     is_by_harness = np.array([[one.harness == name for name in harnesses] for one in observations])

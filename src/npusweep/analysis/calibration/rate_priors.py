@@ -41,8 +41,11 @@ class RatePriors:
     whose fixed cost is fitted like one more kind of work that takes `HARNESS_MS` at the rate 1.
     """
 
-    def __init__(self, devices: Sequence[Device], harnesses: Sequence[str] = ()) -> None:
-        self._harnesses = harnesses
+    def __init__(
+        self, devices: Sequence[Device], harnesses: Sequence[str] = (), *, alike: bool = False
+    ) -> None:
+        """If the devices are `alike`, their keys describe all that differs, and they get the same rates."""
+        self._harnesses, self._alike = harnesses, alike
         self.settings = [
             Setting(at, one) for at, device in enumerate(devices) for one in device.hardware.rates
         ]
@@ -67,7 +70,7 @@ class RatePriors:
         It has a row for each setting and each of the columns, which vary fastest. Devices and
         precisions get effects of their own only if the measurements cover several of them.
         """
-        several_devices = len({one.device for one in measured}) > 1
+        several_devices = len({one.device for one in measured}) > 1 and not self._alike
         several_precisions = len({one.precision for one in measured}) > 1
         columns: dict[tuple[object, ...], int] = {}
         width = self.start.shape[1]
@@ -76,7 +79,12 @@ class RatePriors:
             for at, setting in enumerate(self.settings)
             for row, kind in enumerate(WORK_KINDS)
             if not self._is_known[at, row]
-            for effect, deviation in _effects(setting, kind, several_devices, several_precisions)
+            for effect, deviation in _effects(
+                setting._replace(device=0) if self._alike else setting,
+                kind,
+                several_devices,
+                several_precisions,
+            )
         ]
         entries += [
             (_HARNESS_DEVIATION, at * width + row, columns.setdefault(("harness", name), len(columns)))

@@ -183,7 +183,10 @@ class _Fuser:
             elif fusion not in _FREE_FUSIONS:
                 work = work.fused_with(tail.work)
             elif tail.work.table_elements:
-                work = work._replace(table_elements=work.table_elements + tail.work.table_elements)
+                work = work._replace(
+                    table_elements=work.table_elements + tail.work.table_elements,
+                    has_long_function=tail.work.has_long_function,
+                )
             del self._groups[position]
             inputs = (*head.inputs, *_inputs_beside(tail, link))
             return head._replace(

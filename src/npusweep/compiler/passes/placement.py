@@ -74,6 +74,12 @@ def _is_needless_cast(node: ComputeNode, inputs: tuple[Tensor, ...], precisions:
 def refusal(node: ComputeNode, inputs: list[Tensor], device: Device, plan: Plan) -> str | None:
     """Return why the node falls back to the host, or None if the NPU can run it."""
     op = plain_operator(node.op)
+    if device.toolchain.takes_all and device.toolchain.supports(op) and not device.toolchain.lacks(node.op):
+        return (
+            None
+            if isinstance(node.kind, kinds.Opaque | kinds.Branch)
+            else broken_limit(node, inputs, plan, device)
+        )
     if isinstance(node.kind, kinds.Opaque) and (op in CATEGORY_OF or not device.toolchain.supports(op)):
         return node.kind.reason
     if isinstance(node.kind, kinds.Branch):

@@ -20,6 +20,7 @@ from npusweep.ir.precision import WIDTHS
 _ELEMENT_STEPS_PER_GATE = 3
 # For these operators, every input after the first is a setting and not data.
 _TAKE_SETTINGS = ("Clip", "Pad", "Slice", "Split", "Tile", "Expand", "Trilu")
+_LONG_FUNCTIONS = ("Gelu", "Erf", "Mish", "Softplus", "Log")
 
 
 def work_of(
@@ -76,6 +77,8 @@ def work_of(
                 image=_image(node, inputs, channels_first),
                 rows=_rows(node, produced),
                 joined_channels=_joined_channels(node, inputs),
+                has_strided_rows=_has_strided_rows(node),
+                has_long_function=node.op in _LONG_FUNCTIONS,
             )
             return _with_constants(one_pass, node, inputs, produced, precisions)
     if (held := weights_among(node, inputs)) is None:
@@ -138,6 +141,13 @@ def _rows(node: ComputeNode, produced: int) -> int:
     if not (produced and isinstance(node.kind, kinds.Softmax | kinds.Normalization) and node.kind.axes):
         return 0
     return produced // prod(node.outputs[0].shape[axis] for axis in node.kind.axes)
+
+
+def _has_strided_rows(node: ComputeNode) -> bool:
+    if not (isinstance(node.kind, kinds.Softmax) and node.kind.axes):
+        return False
+    shape = node.outputs[0].shape
+    return prod(shape[max(axis % len(shape) for axis in node.kind.axes) + 1 :]) > 1
 
 
 def constants_read(node: ComputeNode, inputs: list[Tensor]) -> list[Tensor]:

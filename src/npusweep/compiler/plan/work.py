@@ -91,6 +91,12 @@ class Work(NamedTuple):
     rows: int = 0
     # For a Concat along the channels, the largest number that divides the channels of every input.
     joined_channels: int = 0
+    # Whether the elements of each of the `rows` lie apart in memory, because the axis is not the innermost.
+    has_strided_rows: bool = False
+    # Whether the function of `table_elements` is built on Erf or a logarithm, which a CPU takes long over.
+    has_long_function: bool = False
+    # Whether a GPU does the work inside another layer's kernel.
+    is_inside_kernel: bool = False
 
     @property
     def raw_weight_bytes(self) -> int:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from npusweep.compiler.plan.work import Unit
 from npusweep.compiler.timing.cost import Bound
+from npusweep.devices.hardware import Processor
+
+LayerUnit = Literal[Processor, "host"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +19,7 @@ class Layer:
 
     layer: str
     op: str
-    unit: Unit
+    unit: LayerUnit
     layout: str | None
     macs: int
     compute_cycles: int

@@ -1,0 +1,138 @@
+"""Count the cycles that one core's kernels take over a layer, assuming that they never wait for memory.
+
+The constants are in simple vector operations. They are rounded from our timings of single operators in
+onnxruntime 1.32 on an x86 core with 512-bit vectors.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from npusweep.compiler.plan.work import Loops, Work
+from npusweep.compiler.rounding import ceil_div, round_up
+from npusweep.compiler.timing.work_times import Parts, product_kind, vector_kind
+from npusweep.devices.cpu import Cpu
+from npusweep.devices.work_kinds import WorkKind
+from npusweep.ir.precision import WIDTHS
+
+_OPERATIONS: dict[WorkKind, float] = {"softmax": 4, "normalization": 6, "bilinear-resize": 16, "recurrent": 3}
+# An activation function is a short polynomial. One that is built on Erf or a logarithm is a longer one.
+_POLYNOMIAL_OPERATIONS, _LONG_POLYNOMIAL_OPERATIONS = 2, 6
+# Each row of a softmax or a normalisation ends in sums across the lanes and a division.
+_ROW_OPERATIONS = 12
+# These kinds of work move one element at a time, at the cost of this many copies of a whole vector.
+_SCATTERED_COPIES: dict[WorkKind, float] = {"transpose": 1.5, "conversion": 1, "pixel-shuffle": 6}
+# A window costs this many copies for each element that is unrolled, and twice as many if it has a stride.
+_UNROLLING_COPIES = 1
+# A depthwise kernel needs at least this multiple of channels, however wide the vectors are.
+_DEPTHWISE_PACK = 4
+# A kernel that keeps only one vector of output channels loads an input for each MAC, and is this much slower.
+_ONE_VECTOR_SLOWDOWN = 1.3
+# The sides of the output tiles that Winograd's transform may use, and its additions per transformed element.
+_WINOGRAD_SIDES, _WINOGRAD_ADDITIONS = (2, 4, 6), 6
+MOST_WINOGRAD_SAVING = max(9 * side**2 / (side + 2) ** 2 for side in _WINOGRAD_SIDES)
+
+
+class Kernel(NamedTuple):
+    """One way to run a layer: its cycles on one core, and the factor by which it enlarges the weights."""
+
+    parts: Parts
+    weight_growth: float = 1
+
+
+class Kernels:
+    """The kernels of one CPU for one layer. `speed` is the factor by which its precision speeds up MACs."""
+
+    def __init__(self, work: Work, cpu: Cpu, speed: float) -> None:
+        self._work, self._cpu = work, cpu
+        self._macs_per_cycle = cpu.lanes * cpu.macs_per_cycle * cpu.efficiency * speed
+        # Arithmetic on single elements is done in 16 bits at the least.
+        self._lanes = cpu.lanes * min(2, speed)
+        self._block = max(1, round(self._lanes)) if cpu.lanes > 1 else 1
+
+    def __iter__(self) -> Iterator[Kernel]:
+        work, elements = self._work, self._element_parts()
+        yield Kernel(sum(map(self._product_parts, work.products), elements))
+        if self._cpu.winograd and WIDTHS[work.precision].is_float and len(work.products) == 1:
+            loops = work.products[0]
+            if (
+                loops.kernel == (3, 3)
+                and product_kind(loops, work) == "convolution"
+                and loops.stride_area == 1
+            ):
+                for side in _WINOGRAD_SIDES:
+                    yield Kernel(elements + self._winograd_parts(loops, side), (side + 2) ** 2 / 9)
+
+    def _operations(self, count: float) -> float:
+        return count * self._cpu.cycles_per_element / self._lanes
+
+    def _copies(self, count: float) -> float:
+        return count * self._cpu.cycles_per_copied_element
+
+    def _element_parts(self) -> Parts:
+        work, kind = self._work, vector_kind(self._work)
+        if kind in _SCATTERED_COPIES:
+            cycles = self._copies(work.elements * _SCATTERED_COPIES[kind])
+        elif kind == "copy":
+            cycles = self._copies(work.elements) / self._lanes
+        else:
+            cycles = self._operations(work.elements * _OPERATIONS.get(kind, 1))
+            cycles += work.rows * _ROW_OPERATIONS * self._cpu.cycles_per_element
+        polynomial = _LONG_POLYNOMIAL_OPERATIONS if work.has_long_function else _POLYNOMIAL_OPERATIONS
+        taps = sum([loops.pixels * loops.channels * loops.taps for loops in work.poolings])
+        # Rows that don't lie along the innermost axis are transposed before the kernel, and back after it.
+        transposed = 2 * work.elements * work.has_strided_rows
+        return (
+            (kind, cycles),
+            ("table", self._operations(work.table_elements * polynomial)),
+            ("pooling", self._operations(taps)),
+            ("transpose", self._copies(transposed * _SCATTERED_COPIES["transpose"])),
+        )
+
+    def _product_parts(self, loops: Loops) -> Parts:
+        kind, block = product_kind(loops, self._work), self._block
+        outputs = loops.pixels * loops.channels
+        depth, unrolled = loops.taps * loops.input_channels, 0
+        if self._work.category != "convolution":
+            padded_outputs: float = loops.pixels * loops.groups * round_up(loops.output_channels, block)
+        elif self._is_unrolled(loops):
+            padded_outputs = outputs
+            unrolled = (
+                outputs * loops.taps if loops.form == "transposed" else loops.pixels * loops.groups * depth
+            )
+        elif loops.depthwise:
+            padded_outputs = loops.pixels * round_up(loops.channels, block)
+        else:
+            channels = round_up(loops.output_channels, block)
+            padded_outputs = loops.pixels * loops.groups * channels
+            padded_outputs *= _ONE_VECTOR_SLOWDOWN if channels == block > 1 else 1
+            depth = depth if kind == "first-layer" else loops.taps * round_up(loops.input_channels, block)
+        output_kind: WorkKind = "output-stage" if self._work.category == "convolution" else "product-outputs"
+        is_scattered = loops.stride_area > 1 or loops.form == "transposed"
+        return (
+            (kind, padded_outputs * depth / self._macs_per_cycle),
+            (output_kind, self._operations(outputs) / 2),
+            ("gathering", self._copies(unrolled * _UNROLLING_COPIES * (1 + is_scattered))),
+        )
+
+    def _is_unrolled(self, loops: Loops) -> bool:
+        """Return whether no direct kernel suits the convolution, so that its windows are unrolled first."""
+        if self._block == 1:
+            return False
+        if loops.flat or loops.frames > 1 or loops.form == "transposed":
+            return loops.taps > 1 or loops.form == "transposed"
+        if loops.depthwise:
+            return loops.output_channels > 1 or loops.groups % _DEPTHWISE_PACK > 0
+        return loops.groups > 1 and bool(
+            loops.input_channels % self._block or loops.output_channels % self._block
+        )
+
+    def _winograd_parts(self, loops: Loops, side: int) -> Parts:
+        points = loops.batch * ceil_div(loops.height, side) * ceil_div(loops.width, side) * (side + 2) ** 2
+        inputs, outputs = (
+            round_up(one, self._block) for one in (loops.input_channels, loops.output_channels)
+        )
+        return (
+            ("convolution", points * inputs * outputs / self._macs_per_cycle),
+            ("gathering", points * (inputs + outputs) * _WINOGRAD_ADDITIONS / self._macs_per_cycle),
+            ("output-stage", self._operations(points * (inputs + outputs))),
+        )

@@ -1,0 +1,54 @@
+"""The keys of a device with `timing: cpu`."""
+
+from collections.abc import Iterator
+from math import ceil
+
+from npusweep.compiler.timing.cpu.kernels import MOST_WINOGRAD_SAVING
+from npusweep.devices.cpu import Cpu
+from npusweep.devices.hardware import Hardware
+from npusweep.devices.work_kinds import WORK_KINDS, WorkKind
+from npusweep.formats.field_types import Positive
+from npusweep.ir.precision import WIDTHS
+
+# A core can wait for only a few cache misses at once, so it reaches about this share of a peak bandwidth.
+REACHED_BANDWIDTH_SHARE = 0.5
+
+
+class CpuHardware(Hardware, Cpu):
+    """A CPU that runs a whole model. Its `sram_kib` is the cache that the cores share."""
+
+    PROCESSOR = "cpu"
+    FITTABLE_KEYS = (
+        *(key for key in Hardware.FITTABLE_KEYS if not key.startswith("host.")),
+        *("efficiency", "macs_per_cycle", "cycles_per_element", "sram_bytes_per_cycle"),
+    )
+    ABSENT_WORK = (
+        *Hardware.ABSENT_WORK,
+        "product-overhead",
+        "link",
+        "handover",
+        "host-products",
+        "host-elements",
+    )
+
+    # The peak rate of the shared cache.
+    sram_bytes_per_cycle: Positive = 16
+
+    def idle_key_candidates(self) -> Iterator[tuple[str, str]]:
+        yield from super().idle_key_candidates()
+        if not any(WIDTHS[precision].is_float for precision in self.rates):
+            yield "winograd", "the CPU has no float precision"
+
+    @property
+    def peak_macs_per_cycle(self) -> int:
+        """The peak counts the MACs that Winograd's transform saves, as a model's own count of MACs does."""
+        savings = (
+            rate * (MOST_WINOGRAD_SAVING if self.winograd and WIDTHS[precision].is_float else 1)
+            for precision, rate in self.rates.items()
+        )
+        return ceil(self.cores * self.lanes * self.macs_per_cycle * max(savings))
+
+    def highest_work_rate(self, kind: WorkKind) -> float:
+        shares = {"array": self.efficiency, "memory": REACHED_BANDWIDTH_SHARE}
+        share = shares.get(WORK_KINDS[kind].engine)
+        return 1 / share if share else super().highest_work_rate(kind)

@@ -1,0 +1,80 @@
+"""Time one layer on a CPU. A core waits for the data that its caches lack, so all of these times add up:
+
+cycles = kernel ÷ cores + weights ÷ bandwidth + activations that miss the cores' caches ÷ bandwidth + overhead
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from npusweep.compiler.plan.work import Work
+from npusweep.compiler.timing.cost import Access, Bound, Cost
+from npusweep.compiler.timing.cpu.kernels import Kernel, Kernels
+from npusweep.compiler.timing.work_times import Parts, total
+from npusweep.devices.cpu import Cpu
+from npusweep.devices.work_kinds import WorkKind
+
+
+class CpuSystem(NamedTuple):
+    """A CPU with the memories that it reaches. Bandwidths are in bytes per cycle of the CPU's own clock."""
+
+    cpu: Cpu
+    on_chip_rate: float
+    off_chip_rate: float
+    weight_rate: float
+
+
+def cpu_cost(
+    work: Work,
+    accesses: Sequence[Access],
+    weight_bytes: float,
+    system: CpuSystem,
+    work_rate: Callable[[WorkKind], float],
+    speed: float = 1,
+) -> Cost:
+    """Return the cost of a layer with its fastest kernel, in cycles of the CPU's own clock."""
+    cpu = system.cpu
+    cache_bytes = cpu.core_cache_kib * 1024
+    touched_bytes = sum([access.bytes for access in accesses])
+    # The previous layer has left as much of the tensors in a core's own cache as that can hold. With several
+    # cores, most of what a core reads was written by another.
+    missed_share = 1 - min(1, cache_bytes / max(1, touched_bytes)) / cpu.cores
+    on_chip_bytes = sum([one.bytes for one in accesses if one.on_chip]) * missed_share
+    spilled_bytes = sum([one.bytes for one in accesses if one.spilled and not one.on_chip]) * missed_share
+    off_chip_bytes = sum([one.bytes for one in accesses if not one.on_chip]) * missed_share
+
+    def rated(parts: Parts, factor: float = 1) -> Parts:
+        return tuple([(kind, cycles * factor / work_rate(kind)) for kind, cycles in parts if cycles])
+
+    moving = rated(
+        (
+            ("sram", on_chip_bytes / system.on_chip_rate),
+            ("spills", spilled_bytes / system.off_chip_rate),
+            ("activations", (off_chip_bytes - spilled_bytes) / system.off_chip_rate),
+        )
+    )
+    overhead = rated((("layer-overhead", cpu.operator_overhead_us * cpu.clock_mhz),))
+    # The steps of a recurrent layer read its weights again, unless the cores' own caches hold them.
+    weight_reads = work.steps if weight_bytes > cache_bytes * cpu.cores > 0 else 1
+
+    def cost_of(kernel: Kernel) -> Cost:
+        computing = rated(kernel.parts, work.steps / cpu.cores)
+        read_bytes = weight_bytes * kernel.weight_growth * weight_reads + work.operand_bytes
+        loading = rated((("weights", read_bytes / system.weight_rate),))
+        bounds: list[tuple[float, Bound]] = [
+            (total(computing), "compute"),
+            (total(loading), "weights"),
+            (total(moving), "activations"),
+            (total(overhead), "overhead"),
+        ]
+        parts = computing + loading + moving + overhead
+        dram_bytes = read_bytes + off_chip_bytes
+        return Cost(
+            total(parts),
+            total(computing),
+            dram_bytes,
+            dram_bytes + on_chip_bytes,
+            bound=max(bounds)[1],
+            parts=parts,
+        )
+
+    return min(map(cost_of, Kernels(work, cpu, speed)))
