@@ -2,10 +2,9 @@
 
 import csv
 from dataclasses import replace
-from io import StringIO
 
 import pytest
-from rich.console import Console
+from printed_text import words
 from sample_run import (
     GOOD,
     judged_alone,
@@ -29,12 +28,6 @@ from npusweep.sweep.runs.manifest import read_manifest
 # The run's only pair takes 1.5 ms, with a range of 1.2 to 1.8 ms.
 RUN = sample_run([replace(GOOD, model="net")], ["chip"])
 UNUSUAL = with_first_pair(RUN, fps=2000, contexts=2, outside_evidence=("attention", "a batch of 8"))
-
-
-def words(show, *values):
-    stream = StringIO()
-    show(Console(file=stream, width=100, color_system=None), *values)
-    return " ".join(stream.getvalue().split())
 
 
 def test_the_table_has_ranges_marks_and_pipelines():

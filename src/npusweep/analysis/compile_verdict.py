@@ -8,6 +8,7 @@ from npusweep.analysis.notes.compiling import (
     BothRefuse,
     CompilingNote,
     CpuOperatorsDiffer,
+    LimitsUnknown,
     NoFiguresWhenRefused,
     OnlyVendorCompiles,
     OnlyVendorRefuses,
@@ -20,10 +21,18 @@ from npusweep.analysis.result import Estimate, Simulation, UntimedLayer
 from npusweep.analysis.vendors.verdict import VendorVerdict
 from npusweep.compiler.plan.outline import PlanOutline
 from npusweep.compiler.plan.refusal import Refusal
+from npusweep.devices.device import Device
 
 _NO_REASON = "it gave no reason"
 # The other notes describe how the model runs.
 _TRUE_WHEN_REFUSED = Assumption | PrecisionNote | KeysWithoutEffect | CompilingNote
+
+
+def own_verdict(refusals: Sequence[Refusal], device: Device) -> bool | None:
+    """Return whether the model compiles by the device's rules, or None if they are too incomplete to say."""
+    if refusals:
+        return False
+    return True if device.toolchain.limits_known else None
 
 
 def compile_error_of(refusals: Sequence[Refusal]) -> str | None:
@@ -41,16 +50,18 @@ def with_vendor_verdict(estimate: Estimate, vendor: VendorVerdict | None) -> Est
         return estimate
     compiles = estimate.compiles if vendor.compiles is None else vendor.compiles
     vendor_error = f"{vendor.toolchain} refuses the model: {vendor.message or _NO_REASON}"
+    is_decided = vendor.compiles is not None
+    notes = (note for note in estimate.typed_notes if not (is_decided and isinstance(note, LimitsUnknown)))
     return replace(
         estimate,
         compiles=compiles,
-        compile_error=None if compiles else estimate.compile_error or vendor_error,
+        compile_error=(estimate.compile_error or vendor_error) if compiles is False else None,
         vendor=vendor,
         vendor_toolchain=vendor.toolchain,
         vendor_compiles=vendor.compiles,
         vendor_fallback_ops=None if vendor.cpu_operators is None else len(vendor.cpu_operators),
         vendor_latency_ms=vendor.latency_ms,
-        typed_notes=(*_vendor_notes(estimate, vendor), *estimate.typed_notes),
+        typed_notes=(*_vendor_notes(estimate, vendor), *notes),
     )
 
 
@@ -59,7 +70,9 @@ def _vendor_notes(own: Estimate, vendor: VendorVerdict) -> Iterator[CompilingNot
     if vendor.compiles is None:
         yield VendorCheckFailed(name, message)
     elif not vendor.compiles:
-        yield OnlyVendorRefuses(name) if own.compiles else BothRefuse(name, message)
+        # If npusweep has no verdict, there is nothing for the vendor to agree or disagree with.
+        if own.compiles is not None:
+            yield OnlyVendorRefuses(name) if own.compiles else BothRefuse(name, message)
     else:
         if own.compile_error:
             yield OnlyVendorCompiles(name, own.compile_error)
@@ -85,7 +98,7 @@ def as_change_to(found: Simulation, trial: Estimate) -> Estimate:
         vendor_count = max(0, vendor_count + trial.fallback_ops - found.fallback_ops)
     return replace(
         trial,
-        compiles=error is None,
+        compiles=None if trial.compiles is None else error is None,
         compile_error=error,
         vendor_fallback_ops=vendor_count,
         vendor_toolchain=found.vendor_toolchain,
@@ -95,7 +108,7 @@ def as_change_to(found: Simulation, trial: Estimate) -> Estimate:
 def result_of(estimate: Estimate) -> Simulation:
     """Return the result that users see. If the model is refused, nothing in it suggests that it runs."""
     result = Simulation(**{field.name: getattr(estimate, field.name) for field in fields(Simulation)})
-    if estimate.compiles:
+    if not estimate.is_refused:
         return result
     notes = (note for note in estimate.typed_notes if isinstance(note, _TRUE_WHEN_REFUSED))
     return replace(

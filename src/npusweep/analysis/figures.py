@@ -78,7 +78,8 @@ class Figures:
     # If the model is refused, doesn't fit or breaks its budget, a text that says which change fixes that.
     remedy: str | None = None
     # Whether the device's toolchain accepts the model. If it doesn't, `compile_error` names the node and the
-    # reason, and the figures in `OF_A_RUN` are empty.
+    # reason, and the figures in `OF_A_RUN` are empty. None if no rule refuses the model, but the toolchain's
+    # limits aren't known.
     compiles: bool | None = None
     compile_error: str | None = None
     # What the vendor's own compiler said, if it was asked, and that compiler's name and version.
@@ -91,6 +92,11 @@ class Figures:
     def is_refused(self) -> bool:
         """Return whether the toolchain refuses the model. An empty `compiles` is no refusal."""
         return self.compiles is False
+
+    @property
+    def is_verdict_unknown(self) -> bool:
+        """Return whether the model was timed, although it isn't known whether it compiles."""
+        return self.compiles is None and self.latency_ms is not None
 
 
 # The figures that describe the model as it runs on the device.

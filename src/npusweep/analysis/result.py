@@ -38,7 +38,6 @@ class Simulation(Figures):
 
     # A simulation always has these figures, so their types are narrowed for its users. `Figures` describes
     # them. A new figure needs a line here only if its users should not have to handle None.
-    compiles: bool
     macs: int
     fallback_ops: int
     evidence: EvidenceKind

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from npusweep.analysis.advice.graph_changes import try_graph_changes
 from npusweep.analysis.capacity import check_capacity
-from npusweep.analysis.compile_verdict import compile_error_of, result_of, with_vendor_verdict
+from npusweep.analysis.compile_verdict import compile_error_of, own_verdict, result_of, with_vendor_verdict
 from npusweep.analysis.notes.compiling import basis_notes, export_notes
 from npusweep.analysis.notes.counted_work import (
     NoTimedWork,
@@ -124,7 +124,7 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Estimate:
     refusals = refusals_of(plan)
     return Estimate(
         device=device.name,
-        compiles=not refusals,
+        compiles=own_verdict(refusals, device),
         compile_error=compile_error_of(refusals),
         refusals=refusals,
         latency_ms=latency_ms,
@@ -168,7 +168,7 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Estimate:
             *on_precision,
             *weight_notes(plan, device),
             *(() if latency_ms else (NoTimedWork(),)),
-            *basis_notes(device),
+            *basis_notes(device, is_refused=bool(refusals)),
             *export_notes(plan, device),
             *idle_key_notes(device),
             *dataflow_notes(plan),

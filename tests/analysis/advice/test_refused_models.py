@@ -232,3 +232,22 @@ def test_the_plug_in_cut_inputs_names_a_tensor_that_does_not_exist():
     report = cut_at(chain("Conv", "Sin"), ["conv11"]).passes[-1]
     assert report.status == "rolled_back"
     assert "no tensor called 'conv11'" in report.note
+
+
+@pytest.mark.parametrize(
+    ("operators", "fallback", "rest"),
+    [
+        ("Conv Relu Conv Sin Conv", "none", ""),
+        ("Conv Gelu Conv", "anywhere", ""),
+        ("Conv Gelu Conv", "anywhere", "budget: {no_fallback: true}"),
+    ],
+)
+def test_an_unknown_verdict_changes_no_advice(pair_of, operators, fallback, rest):
+    device = NO_FALLBACK | {"name": "chip", "fallback": fallback}
+    known, unknown = (
+        pair_of(chain(*operators.split()), device | {"limits_known": is_known}, rest).advised()
+        for is_known in (True, False)
+    )
+    assert unknown.compiles is (False if fallback == "none" else None)
+    assert {one.scope for one in unknown.advice} == {"model", "device"}
+    assert (unknown.advice, unknown.remedy) == (known.advice, known.remedy)

@@ -129,7 +129,7 @@ class Adviser:
             advice = [
                 advice_of([change], found.latency_ms - after.latency_ms, self._optimization)
                 for change, after in results.items()
-                if not isinstance(after, str) and after.compiles
+                if not isinstance(after, str) and not after.is_refused
             ]
             if advice:
                 tried.append(max(advice, key=lambda one: one.saving_ms or 0))
@@ -222,7 +222,7 @@ class Adviser:
 def _reproduces(found: Estimate, target: AdviceTarget) -> bool:
     if target.latency_ms is None:
         return found.is_refused
-    return found.compiles and isclose(found.latency_ms, target.latency_ms)
+    return not found.is_refused and isclose(found.latency_ms, target.latency_ms)
 
 
 def _own_optimization(job: ModelJob) -> dict[str, Any]:

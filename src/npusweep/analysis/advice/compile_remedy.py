@@ -93,7 +93,7 @@ class CompileRemedy:
 
     def _compiled(self, changes: Changes) -> Estimate | None:
         after = self.simulate(changes)
-        return after if not isinstance(after, str) and after.compiles else None
+        return None if isinstance(after, str) or after.is_refused else after
 
     def _within_budget(self, changes: Changes, after: Estimate) -> list[SimulatedChanges]:
         """Return `changes` with further ones that make the model fit and meet its budget, if it needs any."""

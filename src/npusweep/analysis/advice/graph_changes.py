@@ -42,7 +42,7 @@ def try_graph_changes(
             untried.append(Attempt(advice.action, refusal_outcome(error, found), advice.scope))
             return
         after_ms = latency_ms_of(again, changed_costs)
-        saving_ms = found.latency_ms - after_ms if found.compiles else None
+        saving_ms = None if found.is_refused else found.latency_ms - after_ms
         tried.append(replace(advice, saving_ms=saving_ms, after_ms=after_ms))
 
     if found.is_refused and not found.refusals:

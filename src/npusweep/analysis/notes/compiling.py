@@ -39,6 +39,23 @@ class VerdictFromDeviceFile:
 
 
 @dataclass(frozen=True, slots=True)
+class LimitsUnknown:
+    is_refused: bool
+    kind: Literal["limits-unknown"] = "limits-unknown"
+
+    def __str__(self) -> str:
+        if self.is_refused:
+            return (
+                "The toolchain's operator limits aren't published, so it may refuse the model even after a "
+                "change that removes the known refusals."
+            )
+        return (
+            "Whether the model compiles is unknown, because the toolchain's operator limits aren't "
+            "published. The figures assume that it does."
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class ExportedOtherwise:
     """The model has operators that the toolchain lacks, but that are timed as equivalent ones on the NPU."""
 
@@ -122,6 +139,7 @@ CompilingNote: TypeAlias = (
     NoFiguresWhenRefused
     | VerdictFromDocuments
     | VerdictFromDeviceFile
+    | LimitsUnknown
     | ExportedOtherwise
     | BothRefuse
     | VendorNews
@@ -133,9 +151,11 @@ def counted_operators(operators: Sequence[str]) -> str:
     return ", ".join(f"{count:,} {op}" for op, count in Counter(operators).most_common()) or "none"
 
 
-def basis_notes(device: Device) -> Iterator[VerdictFromDocuments | VerdictFromDeviceFile]:
-    """Yield a note on the source of the toolchain's rules, unless they can be checked with a compiler."""
-    if device.toolchain.vendor_compiler is None:
+def basis_notes(device: Device, *, is_refused: bool) -> Iterator[CompilingNote]:
+    """Yield a note on the toolchain's rules, unless they are complete and can be checked with a compiler."""
+    if not device.toolchain.limits_known:
+        yield LimitsUnknown(is_refused)
+    elif device.toolchain.vendor_compiler is None:
         # A file describes a real toolchain if it names one, and says where its operator list comes from.
         is_documented = device.toolchain.release and "operators" in device.provenance
         yield (

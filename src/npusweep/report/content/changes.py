@@ -76,7 +76,8 @@ def figures_of(change: ChangeRow) -> str:
 
 def movement_of(change: ChangeRow) -> str:
     """Return a change's verdict with both latencies, such as "slower, 1.00 → 2.00 ms (+100%)"."""
-    text: str = change.verdict
+    is_unproven = change.verdict == "newly compiling" and change.compiles is None
+    text: str = "no longer refused" if is_unproven else change.verdict
     if change.delta_ms:
         share = "" if change.delta_percent is None else f" ({signed_percent(change.delta_percent)})"
         text += f", {number(change.before_ms)} → {number(change.after_ms)} ms{share}"
@@ -170,7 +171,10 @@ def simulated_text(manifest: Manifest) -> str:
     """Return a sentence such as "9 of 10 pairs simulated, of which 2 wouldn't compile."."""
     total, refused = len(manifest.results), sum(row.is_refused for row in manifest.results)
     simulated = f"{total - manifest.failed_pairs:,} of {plural(total, 'pair')} simulated"
-    return f"{simulated}, of which {refused:,} wouldn't compile." if refused else f"{simulated}."
+    text = f"{simulated}, of which {refused:,} wouldn't compile." if refused else f"{simulated}."
+    if unknown := sum(row.is_verdict_unknown for row in manifest.results):
+        text += f" Whether the model compiles is unknown for {plural(unknown, 'pair')}."
+    return text
 
 
 def state_message(manifest: Manifest) -> str:

@@ -12,6 +12,7 @@ from npusweep.sweep.runs.schema import ResultRow
 
 MISSING = "–"
 REFUSED = "refused"
+LIMITS_UNKNOWN = "the toolchain's operator limits aren't published"
 
 
 def number(value: float | None) -> str:
@@ -92,6 +93,14 @@ def _timed(amount: int | None, noun: str, time_ms: float | None) -> str:
     return f"{plural(amount, noun)} in {quantity(time_ms, 'ms')}"
 
 
+def _compiles(simulation: Simulation) -> str:
+    """Return the verdict on a model that is not refused."""
+    is_cut = any(isinstance(note, MustBeCut) for note in simulation.typed_notes)
+    if simulation.is_verdict_unknown:
+        return f"unknown, because {LIMITS_UNKNOWN}" + ("; it must be cut, as the notes say" if is_cut else "")
+    return "yes, once it is cut; see the notes" if is_cut else "yes"
+
+
 def _vendor_check(vendor: VendorVerdict | None) -> list[tuple[str, str]]:
     if vendor is None:
         return []
@@ -125,11 +134,10 @@ def headline(
             ("Weights", size(row.weight_bytes)),
             *design,
         ]
-    is_cut = any(isinstance(note, MustBeCut) for note in simulation.typed_notes)
     return [
         *_speed(row),
         *([] if row.contexts is None else [("Contexts", count(row.contexts))]),
-        ("Compiles", "yes, once it is cut; see the notes" if is_cut else "yes"),
+        ("Compiles", _compiles(simulation)),
         *_vendor_check(simulation.vendor),
         *uncounted,
         ("Precision", precision),

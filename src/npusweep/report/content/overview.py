@@ -105,6 +105,12 @@ class Overview:
         """Return whether some model targets only some of the devices, which leaves gaps in the table."""
         return any(len(line.cells) < len(self.devices) for line in self.lines)
 
+    @property
+    def devices_without_verdict(self) -> list[str]:
+        """Return the devices on which it is unknown whether some model compiles."""
+        found = {cell.device for line in self.lines for cell in line.cells if cell.is_verdict_unknown}
+        return [device for device in self.devices if device in found]
+
 
 def overview_of(
     rows: Sequence[ResultRow], manifest: Manifest | None = None, pairs: Sequence[PairRecord] = ()

@@ -30,6 +30,7 @@ class Standing:
     unproven_budgets: int
     uncertain_budgets: int
     host_only: int
+    unknown_verdicts: int
     # In a ranking of the zoo, the number of left-out models that the device's toolchain refuses.
     refusals: int = 0
     on_pareto_front: bool = False
@@ -184,6 +185,7 @@ def _standing(lines: Sequence[ModelLine], device: str) -> Standing:
         unproven_budgets=sum(bool(one.unproven_budget) for one in found),
         uncertain_budgets=sum(one.budget_doubt is not None for one in found),
         host_only=sum(one.host_only for one in found),
+        unknown_verdicts=sum(row.is_verdict_unknown for row in rows),
     )
 
 

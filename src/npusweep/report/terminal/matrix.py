@@ -175,6 +175,8 @@ def _legend(overview: Overview) -> list[str]:
         legend.append(f"{_UNPROVEN_BUDGET} the pair can't be shown to meet its budget, which fails the run")
     if any(line.refusing_devices for line in overview.lines):
         legend.append(f"{figures.REFUSED}: the device's toolchain wouldn't compile the model")
+    if unknown := ", ".join(overview.devices_without_verdict):
+        legend.append(f"Whether a model compiles is unknown on {unknown}: {figures.LIMITS_UNKNOWN}")
     if overview.is_ragged:
         legend.append(f"{_NOT_A_TARGET} not a target of that model")
     if research := overview.research_designs:

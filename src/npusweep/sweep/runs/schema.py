@@ -160,7 +160,7 @@ class ChangeRow:
     compared_with: str | None = None
     renamed_from: str | None = None
     setbacks: tuple[Setback, ...] = ()
-    # Whether the pair compiles in the later run. None if it failed there, or was removed.
+    # Whether the pair compiles in the later run. None if that is unknown, or if it failed or was removed.
     compiles: bool | None = None
 
     @property
