@@ -105,8 +105,8 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Estimate:
             if already_free
             else device.hardware.milliseconds(free_io_layouts_saving_cycles(plan, costs) * plan.runs)
         )
-    npu_macs = sum(layer.macs for layer in layers if layer.unit == "npu")
-    at_peak_ms = device.hardware.milliseconds(npu_macs / device.hardware.peak_macs_per_cycle)
+    device_macs = sum(layer.macs for layer in layers if layer.unit != "host")
+    at_peak_ms = device.hardware.milliseconds(device_macs / device.hardware.peak_macs_per_cycle)
     # With several frames in flight, utilisation is measured over the time between two frames on one copy of
     # the NPU.
     frame_ms = 1000 / timeline.fps * (device.hardware.parallel_frames or 1) if timeline.fps else 0

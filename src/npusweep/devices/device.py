@@ -100,6 +100,11 @@ class Device(DeviceSection):
         """Whether the chip can't be bought, so that a report never prefers it to a chip that can."""
         return self.device_class == "research"
 
+    @property
+    def processor(self) -> str:
+        """The word for the part of the device that is not its host: NPU, GPU or CPU."""
+        return self.hardware.timing.upper() if self.hardware.timing in ("cpu", "gpu") else "NPU"
+
     def file_keys(self, *, exclude_defaults: bool = False) -> dict[str, Any]:
         """Return the content of a complete device file for this device, without its idle keys."""
         keys: dict[str, Any] = {}

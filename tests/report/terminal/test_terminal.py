@@ -36,7 +36,7 @@ def test_a_pairs_fallbacks_add_up_to_its_headline():
         shown(lambda console, pair: show_pair(console, pair, run.devices[0]), run.pairs[0]).split()
     )
     assert "Host fallbacks 1 operator in 0.650 ms" in text
-    assert "1 0.400 gelu Hand-overs tensors pass between the NPU and the host 1 0.250 Total 0.650" in text
+    assert "1 0.400 gelu Hand-overs tensors pass to and from the host 1 0.250 Total 0.650" in text
 
 
 def test_a_failure_on_some_targets_is_not_one_on_every_device():

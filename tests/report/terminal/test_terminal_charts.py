@@ -48,3 +48,9 @@ def test_a_model_without_off_chip_traffic_has_no_place_on_the_roofline():
         "No off-chip traffic, so only the compute roof applies.",
         "The NPU reaches 1.00 GMAC/s; that roof is 1,020 GMAC/s.",
     ]
+
+
+def test_the_roofline_counts_and_names_a_gpu():
+    layers = tuple(replace(one, unit="gpu") if one.unit == "npu" else one for one in SIMULATION.layers)
+    chart = roofline_chart(replace(SIMULATION, layers=layers), DEVICE.with_values({"timing": "gpu"}), 40)
+    assert chart[-1] == "The GPU reaches 1.00 GMAC/s; the roof there is 24.0 GMAC/s."

@@ -35,8 +35,8 @@ def device_changes(plan: Plan, costs: CostModel, found: Estimate) -> Iterator[De
         return
     yield from islice(_operator_changes(plan, device, layers), MAX_OPERATORS)
     if device.toolchain.max_partitions and any(group.fallback_reason for group in plan.groups):
-        yield _change("Let the model return to the NPU", device, {"max_partitions": None})
-    for resource in costs.timing.resources(plan, [layer for layer in layers if layer.unit == "npu"]):
+        yield _change(f"Let the model return to the {device.processor}", device, {"max_partitions": None})
+    for resource in costs.timing.resources(plan, [layer for layer in layers if layer.unit != "host"]):
         yield _doubled(resource.name, device, *resource.keys)
 
 
@@ -55,7 +55,7 @@ def _changes_to_compile(plan: Plan, device: Device) -> Iterator[DeviceChange]:
             entry |= change.entry | ({"limits": limits} if limits else {})
             accepted.append(op)
     if accepted:
-        yield _change(f"Run {', '.join(accepted)} on the NPU", device, entry)
+        yield _change(f"Run {', '.join(accepted)} on the {device.processor}", device, entry)
 
 
 def _change(action: str, device: Device, entry: EntryKeys) -> DeviceChange:
@@ -129,4 +129,4 @@ def _accepting(op: str, nodes: Sequence[ComputeNode], plan: Plan, device: Device
         fewer = {other: value for other, value in entry.items() if other != key}
         if refused(fewer) == fewest:
             entry = fewer
-    return _change(f"Run {op} on the NPU", device, entry)
+    return _change(f"Run {op} on the {device.processor}", device, entry)

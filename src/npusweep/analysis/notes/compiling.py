@@ -25,7 +25,7 @@ class VerdictFromDocuments:
 
     def __str__(self) -> str:
         return (
-            "Whether the model compiles and stays on the NPU rests on documents about the toolchain. "
+            "Whether the model compiles without fallbacks rests on documents about the toolchain. "
             "npusweep can't run this vendor's compiler."
         )
 
@@ -35,7 +35,7 @@ class VerdictFromDeviceFile:
     kind: Literal["verdict-from-device-file"] = "verdict-from-device-file"
 
     def __str__(self) -> str:
-        return "Whether the model compiles and stays on the NPU rests on the device file's operator list."
+        return "Whether the model compiles without fallbacks rests on the device file's operator list."
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +65,8 @@ class ExportedOtherwise:
 
     def __str__(self) -> str:
         return (
-            f"The NPU can't run these nodes as the model has them: {', '.join(self.operators)}. The figures "
-            "are for equivalent operators that it can run. Export the model with those, or give the "
+            f"The device can't run these nodes as the model has them: {', '.join(self.operators)}. The "
+            "figures are for equivalent operators that it can run. Export the model with those, or give the "
             "toolchain the file that `npusweep freeze` writes with `--device`, which replaces some of them."
         )
 

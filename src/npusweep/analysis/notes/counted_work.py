@@ -49,9 +49,9 @@ class BatchRunInParts:
     def __str__(self) -> str:
         runs, batch = self.runs, self.batch_per_run
         return (
-            f"The NPU refuses some layers at batch {batch * runs:,}. The batch's items are independent, so "
-            f"the figures are those of {runs:,} runs at batch {batch:,}. Export the model at batch {batch:,} "
-            "to get these figures on the device."
+            f"The toolchain refuses some layers at batch {batch * runs:,}. The batch's items are "
+            f"independent, so the figures are those of {runs:,} runs at batch {batch:,}. Export the model at "
+            f"batch {batch:,} to get these figures on the device."
         )
 
 

@@ -160,7 +160,7 @@ def _fallbacks(ranked: Sequence[Layer]) -> Listing:
     if rows and (handovers := [layer for layer in ranked if layer.role == "handover"]):
         handovers_ms = sum(layer.latency_ms for layer in handovers)
         total_ms += handovers_ms
-        reason = "tensors pass between the NPU and the host"
+        reason = "tensors pass to and from the host"
         rows += (("Hand-overs", reason, count(len(handovers)), number(handovers_ms), ""),)
     if len(rows) > 1:
         rows += (("Total", "", "", number(total_ms), ""),)

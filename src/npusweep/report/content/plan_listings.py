@@ -9,16 +9,21 @@ from npusweep.report.content.listings import Listing
 _MOST_ROWS = 10
 
 
-def plan_listings(plan: PlanOutline) -> list[Listing]:
-    """Return the tables that have rows. The partitions are omitted if the whole model runs on the NPU."""
-    stays_on_npu = all(partition.unit == "npu" for partition in plan.partitions)
+def plan_listings(plan: PlanOutline, processor: str) -> list[Listing]:
+    """Return the tables that have rows. The partitions are omitted if nothing runs on the host."""
+    uses_host = any(partition.unit == "host" for partition in plan.partitions)
+
+    def named(unit: str) -> str:
+        # A plan calls any processor but the host "npu", whereas the tables of layers name the real one.
+        return processor.lower() if unit == "npu" else unit
+
     listings = (
         _listing(
             "Groups",
             ("Operators", "Unit", "Runs as", "Count"),
             1,
             (
-                (" + ".join(kind.operators), kind.unit, kind.runs_as or "one layer", count(kind.count))
+                (" + ".join(kind.operators), named(kind.unit), kind.runs_as or "one layer", count(kind.count))
                 for kind in plan.groups
             ),
         ),
@@ -27,9 +32,9 @@ def plan_listings(plan: PlanOutline) -> list[Listing]:
             ("Unit", "From", "To", "Layers"),
             1,
             (
-                (one.unit, one.first_layer, one.last_layer, count(one.layer_count))
+                (named(one.unit), one.first_layer, one.last_layer, count(one.layer_count))
                 for one in plan.partitions
-                if not stays_on_npu
+                if uses_host
             ),
         ),
         _listing(

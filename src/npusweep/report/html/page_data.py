@@ -65,13 +65,14 @@ def page_data(
 ) -> dict[str, Any]:
     rows = {cell.key: cell for line in overview.lines for cell in line.cells}
     eligibility = {cell.key: line.eligibility[cell.device] for line in overview.lines for cell in line.cells}
+    processors = {device.name: device.processor for device in run.devices}
     pairs = {}
     for pair in run.pairs:
         if pair.simulation is not None:
             key = pair.key
             listings = [
                 *pair_listings(pair.simulation),
-                *plan_listings(pair.simulation.plan),
+                *plan_listings(pair.simulation.plan, processors[pair.device]),
             ]
             pairs[pair_anchor(*key)] = {
                 "title": pair_label(rows[key]),
@@ -101,6 +102,7 @@ def page_data(
                 "bandwidthGbS": max(
                     device.hardware.dram_bandwidth_gb_s, device.hardware.weight_bandwidth_gb_s or 0
                 ),
+                "processor": device.processor,
                 "sramKib": device.hardware.sram_kib,
             }
             for device in run.devices

@@ -30,7 +30,7 @@ def show_pair(console: Console, pair: PairRecord, device: Device) -> None:
     show_list(console, "Outside the device's evidence, so the range is wider", row.outside_evidence)
     if simulation.latency_ms:
         _show_charts(console, simulation, device)
-    for listing in (*pair_listings(simulation), *plan_listings(simulation.plan)):
+    for listing in (*pair_listings(simulation), *plan_listings(simulation.plan, device.processor)):
         console.print()
         show_listing(console, listing)
     show_refusals(console, pass_rows(pair.model))

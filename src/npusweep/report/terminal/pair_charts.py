@@ -60,14 +60,14 @@ def memory_chart(simulation: Simulation, device: Device, width: int) -> list[str
 
 
 def roofline_chart(simulation: Simulation, device: Device, width: int) -> list[str]:
-    """Return a roofline with one point for all of the NPU's layers together, or [] if they have no MACs."""
-    layers = [layer for layer in simulation.layers if layer.unit == "npu"]
+    """Return a roofline with one point for all layers but the host's, or [] if they have no MACs."""
+    layers = [layer for layer in simulation.layers if layer.unit != "host"]
     macs, dram_bytes = sum(layer.macs for layer in layers), sum(layer.dram_bytes for layer in layers)
     if not macs:
         return []
     peak_gmacs = device.hardware.peak_macs_per_cycle * device.hardware.clock_mhz / 1e3
     reached_gmacs = macs / sum(layer.latency_ms for layer in layers) / 1e6
-    reached = f"The NPU reaches {number(reached_gmacs)} GMAC/s"
+    reached = f"The {device.processor} reaches {number(reached_gmacs)} GMAC/s"
     if not dram_bytes:
         return [
             "No off-chip traffic, so only the compute roof applies.",

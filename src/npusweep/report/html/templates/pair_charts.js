@@ -23,12 +23,12 @@ function drawTimeline(layers, totalMs) {
   return draw(one("#timeline"), bars, { barmode: "overlay", xaxis: timeAxis(totalMs), yaxis: axis("", { autorange: "reversed", type: "category" }) });
 }
 
-// Draw only the NPU's layers, since the roof describes the NPU. Layers without off-chip traffic have no
+// Leave out the host's layers, to which the roof doesn't apply. Layers without off-chip traffic have no
 // finite arithmetic intensity, so they are drawn in a separate strip on the right.
 function drawRoofline(layers, device) {
   const target = one("#roofline");
   const withMacs = layers.filter((layer) => layer.macs && layer.ms);
-  const working = withMacs.filter((layer) => layer.unit === "npu");
+  const working = withMacs.filter((layer) => layer.unit !== "host");
   const [moving, onChip] = [working.filter((layer) => layer.bytes), working.filter((layer) => !layer.bytes)];
   const intensity = (layer) => layer.macs / layer.bytes;
   const rate = (layer) => layer.macs / layer.ms / 1e6;
@@ -37,8 +37,8 @@ function drawRoofline(layers, device) {
   const onHost = withMacs.length - working.length;
   const above = moving.filter((layer) => rate(layer) > 1.05 * roofAt(intensity(layer))).length;
   one("#roofline-note").textContent = [
-    !working.length && "The NPU does no MACs.",
-    onHost && `Left out, since the roof applies only to the NPU: ${counted(onHost, "layer")} on the host.`,
+    !working.length && `The ${device.processor} does no MACs.`,
+    onHost && `Left out, since the roof applies only to the ${device.processor}: ${counted(onHost, "layer")} on the host.`,
     onChip.length && `On the right: ${counted(onChip.length, "layer")} with no off-chip traffic.`,
     above && `Above the roof: ${counted(above, "layer")} whose traffic the device's timing model doesn't count in full.`,
   ].filter(Boolean).join(" ");
