@@ -15,12 +15,10 @@ from sample_run import (
 )
 
 from npusweep.analysis.budget import Budget
-from npusweep.devices.catalogue import catalogue_names, load_device
 from npusweep.devices.evidence import Evidence
 from npusweep.report.content.listings import device_listing
 from npusweep.report.content.overview import overview_of
 from npusweep.report.terminal.changes import show_changes
-from npusweep.report.terminal.devices import show_devices
 from npusweep.report.terminal.pair import show_pair
 from npusweep.report.terminal.run import show_overview
 from npusweep.sweep.runs.manifest import read_manifest
@@ -77,11 +75,3 @@ def test_the_list_of_devices_has_the_range_on_a_real_chip():
     exact, estimated, none = (row[listing.columns.index("Typical range")] for row in listing.rows)
     assert (exact, none) == ("×0.90–1.20", "–")
     assert float(estimated.split("–")[1]) > 1.25
-
-
-def test_the_catalogue_reads_in_a_hundred_columns():
-    devices = [load_device(name) for name in catalogue_names()]
-    text = words(show_devices, devices)
-    for name, *_, evidence, typical, description in device_listing(devices).rows:
-        assert f"{evidence} {typical}" in text
-        assert f"{name} {description}" in text

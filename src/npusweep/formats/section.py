@@ -89,7 +89,7 @@ def _normalize_value(value: Any, leaves: list[Any], key_path: KeyPath) -> Any:
     """Spell fixed choices as the schema does, and refuse a boolean that pydantic would take as 0 or 1."""
     if isinstance(value, bool) and (int in leaves or float in leaves) and bool not in leaves:
         raise key_error(key_path, f"should be a number, not {str(value).lower()}.")
-    if isinstance(value, str) and str not in leaves:
+    if isinstance(value, str) and str not in leaves and value not in leaves:
         return next(
             (leaf for leaf in leaves if isinstance(leaf, str) and fold_key(leaf) == fold_key(value)), value
         )

@@ -99,8 +99,8 @@ def device_listing(devices: Sequence[Device]) -> Listing:
             f"{device.hardware.clock_mhz:g}",
             f"{device.hardware.peak_macs_per_cycle:,.0f}",
             device.evidence.kind,
-            _typical_range(device),
-            _description(device),
+            typical_range(device),
+            device_description(device),
         )
         for device in devices
     )
@@ -108,13 +108,13 @@ def device_listing(devices: Sequence[Device]) -> Listing:
     return Listing("Devices", columns, frozenset({"MHz", "MACs/cycle", "Typical range"}), rows)
 
 
-def _description(device: Device) -> str:
+def device_description(device: Device) -> str:
     release = device.toolchain.release
     text = f"{device.description} ({release})" if release else device.description
     return f"Research design. {text}".strip() if device.research_design else text
 
 
-def _typical_range(device: Device) -> str:
+def typical_range(device: Device) -> str:
     """Return the device's range as factors on the latency, for a model like those it was checked on."""
     spread = typical_spread(device.evidence)
     return MISSING if spread is None else "×{:.2f}–{:.2f}".format(*spread.factors())
