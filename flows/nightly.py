@@ -41,7 +41,7 @@ def nightly(
     Args:
         sweep: The sweep file. If empty, the built-in models run on the default devices.
         models: Files, folders, globs, builtin:NAME or hub:OWNER/NAME/FILE, in place of the sweep's models.
-        devices: Catalogue names or YAML files, in place of the sweep's devices.
+        devices: Catalogue names, YAML files, classes or globs, in place of the sweep's devices.
         out: The folder that runs are added to.
     """
     try:

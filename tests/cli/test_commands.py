@@ -117,3 +117,9 @@ def test_bad_usage_exits_2_before_anything_runs(folder, command, cause):
     assert cause in done.stderr
     assert "Traceback" not in done.stderr
     assert sorted(path.name for path in folder.iterdir()) == ["tiny.onnx", "twin.yaml"]
+
+
+def test_devices_lists_and_describes_only_what_a_glob_matches(tmp_path):
+    text = npusweep_in_process("devices", "RK35?8", cwd=tmp_path).stdout
+    assert set(catalogue_names()) & set(text.split()) == {"rk3568", "rk3588"}
+    assert load_device("rk3588").description in text

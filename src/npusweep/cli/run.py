@@ -56,8 +56,8 @@ def run(
             "--device",
             "-d",
             metavar="D",
-            help="A device's name in the catalogue, or its YAML file. Replaces the sweep file's devices. "
-            "Repeat for more devices.",
+            help="A device's name in the catalogue, its YAML file, a class such as gpu, or a glob. Replaces "
+            "the sweep file's devices. Repeat for more devices.",
         ),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder that runs are added to.")] = Path(

@@ -1,5 +1,7 @@
-"""Load a device by its catalogue name or from its file."""
+"""Load a device by its catalogue name or from its file, and find the devices of a class or a glob."""
 
+import glob
+import os
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from importlib import resources
@@ -11,12 +13,22 @@ from npusweep.devices.device_section import NestedKey
 from npusweep.devices.evidence_lookup import catalogue_evidence, with_checked_evidence
 from npusweep.devices.extension import extended, merged
 from npusweep.devices.file_keys import folded
+from npusweep.devices.name_patterns import (
+    CLASSES,
+    class_named,
+    glob_suggestion,
+    is_file_name,
+    is_glob,
+    matches,
+    with_literal_brackets,
+)
 from npusweep.errors import ConfigError
 from npusweep.formats.section import KeyPath
 from npusweep.formats.typed_names import fold_key, suggestion
 from npusweep.formats.yaml_file import YamlFile, read_yaml
 
 _CATALOGUE = Path(str(resources.files("npusweep.configs.devices")))
+_LISTING_HINT = " `npusweep devices` lists the catalogue."
 
 
 def catalogue_names() -> list[str]:
@@ -29,6 +41,31 @@ def load_device(source: str | Path | Device) -> Device:
     A `Device` is returned as it is, unless it was edited since its evidence was recorded.
     """
     return with_checked_evidence(source) if isinstance(source, Device) else _load(_locate(source, Path()), ())
+
+
+def selected_by(text: str, folder: Path = Path()) -> list[str]:
+    """Return the catalogue names that a class or a glob stands for, or a glob's files relative to `folder`.
+
+    The list is empty if `text` is neither, or is the name of a file. Raises `ConfigError` if nothing matches.
+    """
+    device_class = class_named(text)
+    if not (device_class or is_glob(text)) or os.path.isfile(folder / text):  # noqa: PTH113 (Path's may raise)
+        return []
+    if device_class:
+        found = [name for name in catalogue_names() if load_device(name).device_class == device_class]
+        cause = f"no catalogue device has the class {device_class}.{_LISTING_HINT}"
+    elif is_file_name(text):
+        pattern = with_literal_brackets(os.path.expanduser(text.replace("\\", "/")))  # noqa: PTH111
+        paths = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 (it may be absolute)
+        found = sorted(path for path in paths if path.lower().endswith((".yaml", ".yml")))
+        cause = f"no YAML file matches '{folder / text}'."
+    else:
+        found = [name for name in catalogue_names() if matches(text, name)]
+        hint = glob_suggestion(text, catalogue_names()) or _LISTING_HINT
+        cause = f"no catalogue device matches '{text}'.{hint}"
+    if not found:
+        raise ConfigError(cause)
+    return found
 
 
 def device_files(source: str | Path, folder: Path = Path()) -> list[Path]:
@@ -73,10 +110,16 @@ def _locate(source: str | Path, folder: Path) -> Path:
     name = str(source).strip().casefold()
     if name in catalogue_names():
         return _CATALOGUE / f"{name}.yaml"
+    if isinstance(source, str) and (found := selected_by(source, folder)):
+        kind = "class" if class_named(source) else "glob"
+        raise ConfigError(
+            f"'{source}' is a {kind}, which can name several devices, but exactly one is needed here. "
+            f"Choose from: {', '.join(found)}."
+        )
     path = folder / Path(source).expanduser()
     if path.suffix.casefold() in (".yaml", ".yml") or path.is_file():
         return path
-    hint = suggestion(name, catalogue_names()) or " `npusweep devices` lists the catalogue."
+    hint = suggestion(name, [*catalogue_names(), *CLASSES]) or _LISTING_HINT
     raise ConfigError(f"'{source}' is neither a catalogue device nor a YAML file.{hint}")
 
 
@@ -120,12 +163,17 @@ def _with_family(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Add the keys that a catalogue file shares with its siblings, from the file that its `family` names."""
     if "family" not in keys:
         return keys
-    shared = _with_family(dict(read_yaml(folder / f"{keys.pop('family')}.yaml").data), folder)
+    shared = _with_family(dict(_shared_keys(folder / f"{keys.pop('family')}.yaml")), folder)
     result = merged(shared, keys)
     if "calibration" in keys:
         # A small data set fits only the first few parameters, so a board's own come before its family's.
         result["calibration"] = keys["calibration"] | result["calibration"]
     return result
+
+
+@cache
+def _shared_keys(path: Path) -> Mapping[str, Any]:
+    return read_yaml(path).data
 
 
 def _with_toolchain(keys: dict[str, Any]) -> dict[str, Any]:

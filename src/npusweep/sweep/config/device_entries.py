@@ -2,6 +2,7 @@
 
 An entry may override keys of a base device. If it lists several values for a key, it stands for one device
 per value; with several such lists, for every combination. Devices that differ in one number form a `Curve`.
+An entry that gives a class or a glob stands for one such entry per device that it selects.
 """
 
 import json
@@ -14,11 +15,12 @@ from typing import Any, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict
 
-from npusweep.devices.catalogue import device_from, load_device
+from npusweep.devices.catalogue import device_from, load_device, selected_by
 from npusweep.devices.device import Device
-from npusweep.devices.device_class import ClassKeys
+from npusweep.devices.device_class import ClassKeys, DeviceClass
 from npusweep.devices.extension import extended
 from npusweep.devices.file_keys import fields_of, hardware_schemas, plain_type
+from npusweep.devices.name_patterns import class_named, is_file_name
 from npusweep.devices.toolchain import Toolchain
 from npusweep.errors import ConfigError
 from npusweep.formats.section import KeyPath
@@ -97,9 +99,23 @@ class _Override(NamedTuple):
         return ".".join(self.path)
 
 
+class _Listed(NamedTuple):
+    """One device of a sweep file. `words` are the names of the entries that produced it."""
+
+    source: DeviceSource
+    words: tuple[str, ...]
+    device_class: DeviceClass | None
+
+    @property
+    def definition(self) -> object:
+        """Return what defines the device, however its entry spelt the keys."""
+        return self.source if isinstance(self.source, str) else (self.source.base, self.source.changes)
+
+
 def device_sources(given: Iterable[str]) -> tuple[str, ...]:
-    """Return the command line's devices, with file paths made absolute and other names unchanged."""
-    return tuple(str(Path(device).absolute()) if Path(device).is_file() else device for device in given)
+    """Return the command line's devices, with classes and globs expanded and file paths made absolute."""
+    named = (device for text in given for device in selected_by(text) or [text])
+    return tuple(dict.fromkeys(str(Path(one).absolute()) if Path(one).is_file() else one for one in named))
 
 
 def load_devices(sources: Iterable[DeviceSource]) -> tuple[Device, ...]:
@@ -129,35 +145,73 @@ def expand_devices(
     entries: Sequence[DeviceEntry], folder: Path, file: YamlFile
 ) -> tuple[tuple[DeviceSource, ...], tuple[Curve, ...], DeviceNames]:
     """Return the validated devices of the entries, their curves and their names, or raise `ConfigError`."""
-    sources: dict[str, DeviceSource] = {}
-    entry_words: dict[str, tuple[str, ...]] = {}
+    listed: dict[str, _Listed] = {}
+    named_outright: set[str] = set()
     curves: list[Curve] = []
     for index, entry in enumerate(entries):
-        place, text = ("devices", index), entry.device
-        is_file = text.lower().endswith((".yaml", ".yml")) or "/" in text or "\\" in text
-        path = absolute(text, folder) if is_file else None
-        try:
-            base = load_device(path or text)
-        except ConfigError as failure:
-            raise file.error(place, str(failure)) from None
-        source = str(path or base.name)
-        keys = _overrides(entry, place, file)
-        points = []
-        for values in product(*(key.values for key in keys)):
-            name = _device_name(entry, base, list(zip(keys, values, strict=True)))
-            if name in sources:
-                cause = f"two devices have the name '{name}'. Remove one, or give it another `name`."
-                raise file.error(place, cause)
-            changes = _nested_changes(keys, values) | {"name": name}
-            if keys:
-                device_from(file, changes, base, _key_locator(keys, place))
-            dotted_keys = tuple(key.dotted for key in keys if "." in key.typed[0])
-            edited = EditedDevice(base=source, changes=changes, dotted_keys=dotted_keys)
-            sources[name] = edited if keys or entry.name else source
-            entry_words[name] = (entry.name,) if entry.name else (base.name, text)
-            points.append((values, name))
-        curves += _curves(entry, base, keys, points)
-    return tuple(sources.values()), tuple(curves), DeviceNames(entry_words, file)
+        place = ("devices", index)
+        selected = _selected(entry, folder, place, file)
+        for text in selected or [entry.device]:
+            try:
+                devices, own_curves = _expanded(
+                    entry.model_copy(update={"device": text}), folder, place, file
+                )
+            except ConfigError as failure:
+                if not selected:
+                    raise
+                raise ConfigError(f"{failure}\nThe device is {text}, from '{entry.device}'.") from None
+            for name, device in devices:
+                first = listed.get(name, device)
+                if first.definition != device.definition or (name in named_outright and not selected):
+                    cause = f"two devices have the name '{name}'. Remove one, or give it another `name`."
+                    raise file.error(place, cause)
+                listed[name] = first._replace(words=tuple(dict.fromkeys(first.words + device.words)))
+                if not selected:
+                    named_outright.add(name)
+            curves += own_curves
+    names = DeviceNames(
+        {name: one.words for name, one in listed.items()},
+        {name: one.device_class for name, one in listed.items()},
+        file,
+    )
+    return tuple(one.source for one in listed.values()), tuple(dict.fromkeys(curves)), names
+
+
+def _selected(entry: DeviceEntry, folder: Path, place: KeyPath, file: YamlFile) -> list[str]:
+    """Return the devices of an entry that gives a class or a glob, or [] for any other entry."""
+    try:
+        selected = selected_by(entry.device, folder)
+    except ConfigError as failure:
+        raise file.error(place, str(failure)) from None
+    if selected and entry.name:
+        cause = f"'{entry.device}' can stand for several devices, which can't share one name. Remove `name`."
+        raise file.error((*place, "name"), cause)
+    return selected
+
+
+def _expanded(
+    entry: DeviceEntry, folder: Path, place: KeyPath, file: YamlFile
+) -> tuple[list[tuple[str, _Listed]], list[Curve]]:
+    """Return the devices of an entry that has one base device, each with its name, and their curves."""
+    text = entry.device
+    path = absolute(text, folder) if is_file_name(text) or class_named(text) else None
+    try:
+        base = load_device(path or text)
+    except ConfigError as failure:
+        raise file.error(place, str(failure)) from None
+    source = str(path or base.name)
+    keys = _overrides(entry, place, file)
+    dotted_keys = tuple(key.dotted for key in keys if "." in key.typed[0])
+    words = (entry.name,) if entry.name else (base.name, text)
+    devices, points = [], []
+    for values in product(*(key.values for key in keys)):
+        name = _device_name(entry, base, list(zip(keys, values, strict=True)))
+        changes = _nested_changes(keys, values) | {"name": name}
+        device = device_from(file, changes, base, _key_locator(keys, place)) if keys else base
+        edited = EditedDevice(base=source, changes=changes, dotted_keys=dotted_keys)
+        devices.append((name, _Listed(edited if keys or entry.name else source, words, device.device_class)))
+        points.append((values, name))
+    return devices, list(_curves(entry, base, keys, points))
 
 
 def _overrides(entry: DeviceEntry, place: KeyPath, file: YamlFile) -> list[_Override]:
