@@ -55,8 +55,8 @@ GROUPS = {
     "i.MX 93": ("imx93",),
     "Eyeriss": ("eyeriss",),
 }
-# The groups whose devices are one design, with the family's file that holds their common rates.
-RATES_FILES = {"Jetson": "families/orin"}
+# These devices are one design, which differs in its published cores, clock and bandwidth.
+ONE_DESIGN = GROUPS["Jetson"]
 # The roofline has four parameters.
 FEWEST_FOR_ROOFLINE = 4
 
@@ -67,10 +67,6 @@ _work: tuple[Sequence[FitMember], dict[str, list[Case]]]
 
 def devices_of(group: str) -> list[str]:
     return [name for name in catalogue_names() if name.startswith(GROUPS[group])]
-
-
-def _rates_file(name: str) -> str | None:
-    return next((file for group, file in RATES_FILES.items() if name.startswith(GROUPS[group])), None)
 
 
 def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
@@ -109,7 +105,7 @@ def refit(names: Sequence[str], files: ModelFiles) -> Iterator[Row]:
                 f"fitted: to {len(member.networks)} networks in latencies.csv",
             )
         if member.fits_rates:
-            record_value(_rates_file(name) or name, "work_rates", device.hardware.work_rates, origin)
+            record_value(name, "work_rates", device.hardware.work_rates, origin)
         for key in ("pipeline.controllers", "sram_kib") if cases else ():
             record_value(name, key, device.value_of(key), "fitted: to the networks that gain from a batch")
         record_evidence(name, evidence_from(own, rated, overall_scale))
@@ -133,7 +129,7 @@ def _member_of(device: Device, files: ModelFiles) -> FitMember:
     networks = load_networks(read_measurements(LATENCIES, device.name), files, start)
     fits_rates = not owners and len(networks) >= FEWEST_NETWORKS
     return FitMember(
-        device, networks, ranges, fits_rates=fits_rates, shares_rates=bool(_rates_file(device.name))
+        device, networks, ranges, fits_rates=fits_rates, is_alike=device.name.startswith(ONE_DESIGN)
     )
 
 

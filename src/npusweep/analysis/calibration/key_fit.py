@@ -41,8 +41,8 @@ class FitMember:
     owners: Mapping[str, str] = field(default_factory=dict)
     # Whether the device's work rates are fitted after its keys.
     fits_rates: bool = True
-    # Whether the members are one design, which differs only as their keys say, and so have the same rates.
-    shares_rates: bool = False
+    # Whether the members are one design, whose differences their keys describe.
+    is_alike: bool = False
 
     def unknown(self, key: str) -> tuple[str, str]:
         """Return the owner and the key, which together identify a parameter in the joint fit."""

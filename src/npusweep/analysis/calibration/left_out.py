@@ -62,9 +62,7 @@ def fit_members(members: Sequence[FitMember], left_out: Collection[str] = ()) ->
     fit = any(member.fits_rates for member in members)
     graphs = (graph for member in members for network in member.networks for graph in network.graphs)
     harnesses = {total.harness for graph in graphs for total in graph.totals if total.harness and fit}
-    return fit_rates(
-        keyed, fit=fit, harnesses=sorted(harnesses), alike=all(one.shares_rates for one in members)
-    )
+    return fit_rates(keyed, fit=fit, harnesses=sorted(harnesses), alike=all(one.is_alike for one in members))
 
 
 def leaves_out_families(members: Sequence[FitMember]) -> bool:

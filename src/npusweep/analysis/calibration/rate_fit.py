@@ -42,7 +42,7 @@ def fit_rates(
     """Fit the rates, starting from each device's own. If `fit` is false, the devices keep their rates.
 
     Each of the `harnesses` gets a fixed cost too, which stays at its prior if it timed none of the networks.
-    Devices that are `alike` all get the same rates.
+    The rates of devices that are `alike` differ only by one factor for each device.
     """
     devices = [member.device for member in members]
     observations = [

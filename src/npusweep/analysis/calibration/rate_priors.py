@@ -18,6 +18,8 @@ from npusweep.ir.precision import Precision
 
 # The standard deviations of the effects that `WORK_KINDS` and `ENGINE_DEVIATION` don't give.
 _WHOLE_DEVICE, _KIND_ON_DEVICE, _KIND_IN_PRECISION = 0.4, 0.15, 0.35
+# One design differs this much between boards, whose power mode is rarely stated.
+_WHOLE_BOARD = 0.2
 # Work whose times were matched to the vendor's compiler keeps its rate, and this share of its scatter.
 _KNOWN_SHARE = 0.15
 # The prior of a harness's fixed cost, such as that of a call from Python: its median, the standard deviation
@@ -44,7 +46,7 @@ class RatePriors:
     def __init__(
         self, devices: Sequence[Device], harnesses: Sequence[str] = (), *, alike: bool = False
     ) -> None:
-        """If the devices are `alike`, their keys describe all that differs, and they get the same rates."""
+        """If the devices are `alike`, their rates may differ only by one factor for each device."""
         self._harnesses, self._alike = harnesses, alike
         self.settings = [
             Setting(at, one) for at, device in enumerate(devices) for one in device.hardware.rates
@@ -70,7 +72,7 @@ class RatePriors:
         It has a row for each setting and each of the columns, which vary fastest. Devices and
         precisions get effects of their own only if the measurements cover several of them.
         """
-        several_devices = len({one.device for one in measured}) > 1 and not self._alike
+        several_devices = len({one.device for one in measured}) > 1
         several_precisions = len({one.precision for one in measured}) > 1
         columns: dict[tuple[object, ...], int] = {}
         width = self.start.shape[1]
@@ -79,12 +81,7 @@ class RatePriors:
             for at, setting in enumerate(self.settings)
             for row, kind in enumerate(WORK_KINDS)
             if not self._is_known[at, row]
-            for effect, deviation in _effects(
-                setting._replace(device=0) if self._alike else setting,
-                kind,
-                several_devices,
-                several_precisions,
-            )
+            for effect, deviation in _effects(setting, kind, several_devices, several_precisions, self._alike)
         ]
         entries += [
             (_HARNESS_DEVIATION, at * width + row, columns.setdefault(("harness", name), len(columns)))
@@ -98,10 +95,13 @@ class RatePriors:
 
 
 def _effects(
-    setting: Setting, kind: WorkKind, several_devices: bool, several_precisions: bool
+    setting: Setting, kind: WorkKind, several_devices: bool, several_precisions: bool, alike: bool
 ) -> Iterator[tuple[tuple[object, ...], float]]:
     """Yield the name and the standard deviation of each effect that applies to one rate."""
     (device, precision), (engine, prior_deviation, _) = setting, WORK_KINDS[kind]
+    if alike:
+        yield ("board", device), _WHOLE_BOARD
+        device, several_devices = 0, False
     yield (kind,), prior_deviation
     yield (device,), _WHOLE_DEVICE
     yield (device, engine), ENGINE_DEVIATION

@@ -20,7 +20,14 @@ class GpuTiming(TimingModel[GpuHardware]):
     def layer_cost(
         self, work: Work, reads: tuple[Access, ...], writes: tuple[Access, ...], cached_bytes: float = 0
     ) -> Cost:
-        hardware, accesses = self.hardware, reads + writes
+        if work.table_elements and _lacks_epilogue(work):
+            function = Work("activation", work.precision, table_elements=work.table_elements)
+            product = self._kernel_cost(work._replace(table_elements=0), reads + writes, cached_bytes)
+            return product.then(self._kernel_cost(function, writes + writes))
+        return self._kernel_cost(work, reads + writes, cached_bytes)
+
+    def _kernel_cost(self, work: Work, accesses: tuple[Access, ...], cached_bytes: float = 0) -> Cost:
+        hardware = self.hardware
 
         def part(kind: WorkKind, cycles: float) -> Parts:
             return ((kind, cycles / hardware.work_rate(kind, work.precision)),) if cycles else ()
@@ -65,3 +72,11 @@ class GpuTiming(TimingModel[GpuHardware]):
     def resources(self, plan: Plan, npu_layers: Sequence[Layer]) -> Iterator[Resource]:
         yield from super().resources(plan, npu_layers)
         yield Resource("cores", ("cores",))
+
+
+def _lacks_epilogue(work: Work) -> bool:
+    """Return whether no convolution kernel ends in the layer's function, which then takes a second kernel.
+
+    Depthwise kernels are taken to apply only rectifiers, and no convolution to apply a long function.
+    """
+    return work.category == "convolution" and (work.has_long_function or work.products[-1].depthwise)
