@@ -68,6 +68,8 @@ class Hardware(DeviceSection):
         "host.handover_us",
         "host.link_gb_s",
     )
+    # The keys that probes can choose a value for, each with its usual values.
+    CHOICES: ClassVar[dict[str, tuple[object, ...]]] = {}
     # The kinds of work that this timing model never reports, and that a fit therefore gives no rate.
     ABSENT_WORK: ClassVar[tuple[WorkKind, ...]] = (
         "stream",

@@ -21,6 +21,7 @@ from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.analysis.calibration.networks import Network, load_networks
 from npusweep.analysis.calibration.parameters import affordable_count, ranges_of
+from npusweep.analysis.calibration.probed_start import adjusted_keys
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
 from npusweep.devices.fit_ranges import Range
@@ -50,6 +51,10 @@ class Calibration:
     # The device as the fit found it, and the median ratio of the measurements to its predictions.
     start: Device
     start_ratio: float
+    # The keys that were changed because no rate could explain the probes otherwise, with their new values.
+    adjusted: dict[str, object]
+    # The probes whose rows had no time.
+    untimed: list[str]
 
 
 def calibrate(
@@ -68,16 +73,24 @@ def calibrate(
     `on_progress` is called with the name of the stage, the steps done and the stage's total steps.
     """
     files = ModelFiles(models)
-    measurements = read_measurements(measurements_path, device.name, precision, files.has)
-    every_range = ranges_of(device) if fit else {}
+    untimed: list[str] = []
+    measurements = read_measurements(measurements_path, device.name, precision, files.has, untimed.append)
+    # Probes fix every rate, which leaves nothing for the keys under `calibration` to do.
+    has_probes = any(one.graph == "probe" for one in measurements)
+    every_range = ranges_of(device) if fit and not has_probes else {}
     start_rates = device.hardware.work_rates if device.start_work_rates is None else device.start_work_rates
     # A file that lists its parameters has only those fitted, unless it also has work rates.
     has_rates = bool(start_rates) or device.start_work_rates is not None
-    may_fit_rates = fit and (device.calibration is None or has_rates)
+    may_fit_rates = fit and (device.calibration is None or has_rates or has_probes)
     if may_fit_rates:
         device = device.with_values({"work_rates": start_rates, "start_work_rates": start_rates})
     start = device.with_values({key: limits.start for key, limits in every_range.items()})
     networks = load_networks(measurements, files, start, partial(on_progress, "Loading models"))
+    adjusted = {}
+    if may_fit_rates and (probes := [one for one in networks if one.is_probe]):
+        on_progress("Fitting the peaks", 0, 1)
+        adjusted = adjusted_keys(device, probes)
+        device = device.with_values(adjusted)
     count = affordable_count(len(networks), sum(one.layer is not None for one in measurements))
     # A parameter keeps the device's own value if no measurement depends on it, or if there are too few
     # measurements to fit it.
@@ -109,7 +122,7 @@ def calibrate(
 
     values = {key: rated.device.value_of(key) for key in ranges}
     origin = f"fitted: to {len(networks)} network(s) in {measurements_path.name}"
-    origins = dict.fromkeys([*values, *(["work_rates"] if fits_rates else [])], origin)
+    origins = dict.fromkeys([*values, *adjusted, *(["work_rates"] if fits_rates else [])], origin)
     record = {
         "evidence": evidence_from(predictions, rated),
         "calibration": every_range or device.calibration,
@@ -122,7 +135,17 @@ def calibrate(
     }
     fitted, start_ratio = rated.device.with_values(record), _median_ratio(start, networks)
     return Calibration(
-        fitted, values, at_bounds, predictions, by_family, networks, unfitted, start, start_ratio
+        fitted,
+        values,
+        at_bounds,
+        predictions,
+        by_family,
+        networks,
+        unfitted,
+        start,
+        start_ratio,
+        adjusted,
+        untimed,
     )
 
 

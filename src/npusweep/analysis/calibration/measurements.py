@@ -12,10 +12,11 @@ from npusweep.formats.csv_table import CsvRow, read_table
 from npusweep.formats.typed_names import fold_key, suggestion
 from npusweep.ir.precision import Precision, precision_named
 
-# The measured graph is the network's file, or is only near to it, or is a probe of a few kinds of work.
-GraphKind = Literal["same", "near", "probe"]
+# The measured graph is the network's file, or is only near to it. Or it is one of npusweep's own models: a
+# probe of a few kinds of work, or a network that checks the fit.
+GraphKind = Literal["same", "near", "probe", "check"]
 
-_GRAPHS: dict[str, GraphKind] = {"near": "near", "probe": "probe"}
+_GRAPHS: dict[str, GraphKind] = {"near": "near", "probe": "probe", "check": "check"}
 _EVIDENCE: dict[str, EvidenceKind] = {"measured": "measured", "vendor_estimate": "vendor-estimate"}
 _OPTIONAL_COLUMNS = (
     "layer",
@@ -60,12 +61,14 @@ def read_measurements(
     device_name: str,
     precision: Precision | None = None,
     is_network: Callable[[str], bool] = lambda _: False,
+    on_untimed: Callable[[str], None] = lambda _: None,
 ) -> list[Measurement]:
     """Read the measurements in a CSV file, or raise `ConfigError`.
 
     If the file's `device` column names several devices, rows for other devices than `device_name` are
     dropped. `precision` is the default for rows that give none. A summary row such as `Total` is skipped,
-    unless `is_network` says that a network has that name.
+    unless `is_network` says that a network has that name. A probe without a time is skipped too, and its
+    name is passed to `on_untimed`.
     """
     table = read_table(path, "network")
     table = replace(table, rows=without_summaries(table.rows, is_network))
@@ -78,6 +81,7 @@ def read_measurements(
         # ignoring that would silently change what the rows mean.
         if hint := suggestion(column, set(_OPTIONAL_COLUMNS) - set(table.columns)):
             raise ConfigError(f"{path}: unknown column `{column}`.{hint}")
+    table = replace(table, rows=[row for row in table.rows if not _is_untimed_probe(row, on_untimed)])
     numbers = zip(*map(table.numbers, ("latency_ms", "fps", "batch", "zero_weights")), strict=True)
     measurements = [_measurement(row, *values) for row, values in zip(table.rows, numbers, strict=True)]
     devices = {fold_key(row.cells.get("device", "")) for row in table.rows}
@@ -87,6 +91,13 @@ def read_measurements(
     if not measurements:
         raise ConfigError(f"{path}: has no measurements{f' for {device_name}' if table.rows else ''}.")
     return [replace(one, precision=one.precision or precision) for one in measurements]
+
+
+def _is_untimed_probe(row: CsvRow, on_untimed: Callable[[str], None]) -> bool:
+    is_probe = fold_key(row.cells.get("graph", "")) in ("probe", "check")
+    if is_untimed := is_probe and not row.cells.keys() & {"latency_ms", "fps"}:
+        on_untimed(row.cells.get("network", ""))
+    return is_untimed
 
 
 def _measurement(

@@ -37,12 +37,18 @@ class RatedDevice(NamedTuple):
 
 
 def fit_rates(
-    members: Sequence[MeasuredDevice], *, fit: bool = True, harnesses: Sequence[str] = (), alike: bool = False
+    members: Sequence[MeasuredDevice],
+    *,
+    fit: bool = True,
+    harnesses: Sequence[str] = (),
+    alike: bool = False,
+    bounded: bool = True,
 ) -> list[RatedDevice]:
     """Fit the rates, starting from each device's own. If `fit` is false, the devices keep their rates.
 
     Each of the `harnesses` gets a fixed cost too, which stays at its prior if it timed none of the networks.
-    The rates of devices that are `alike` differ only by one factor for each device.
+    The rates of devices that are `alike` differ only by one factor for each device. Unless the fit is
+    `bounded`, a rate may pass its device's peak.
     """
     devices = [member.device for member in members]
     observations = [
@@ -55,6 +61,8 @@ def fit_rates(
     if not observations:
         return [RatedDevice(device, {}) for device in devices]
     priors = RatePriors(devices, harnesses, alike=alike)
+    if not bounded:
+        priors.ceilings[:] = np.inf
     settings, problem = priors.settings, RateProblem(priors, observations)
 
     is_by_harness = np.array([[one.harness == name for name in harnesses] for one in observations])
@@ -79,7 +87,7 @@ def fit_rates(
             times = problem.improve(times, _FIRST_TOLERANCE)
         expected = problem.improve(times)
         log_rates = problem.log_rates[:, : len(WORK_KINDS)]
-        devices = [_with_rates(one, at, settings, log_rates) for at, one in enumerate(devices)]
+        devices = [_with_rates(one, at, settings, log_rates, bounded) for at, one in enumerate(devices)]
         times = work_ms()
         if np.allclose(times.sum(axis=1), expected.sum(axis=1), rtol=_SETTLED, atol=0):
             break
@@ -107,10 +115,12 @@ def _checked_work(deviations: Numbers, max_shares: Numbers) -> dict[WorkKind, Ch
     }
 
 
-def _with_rates(device: Device, at: int, settings: Sequence[Setting], log_rates: Numbers) -> Device:
+def _with_rates(
+    device: Device, at: int, settings: Sequence[Setting], log_rates: Numbers, bounded: bool
+) -> Device:
     rates: WorkRates = {}
     for kind, column in zip(WORK_KINDS, np.exp(log_rates).T.tolist(), strict=True):
-        ceiling = device.hardware.highest_work_rate(kind)
+        ceiling = device.hardware.highest_work_rate(kind) if bounded else np.inf
         by_precision = {
             one.precision: _rounded(rate, ceiling)
             for one, rate in zip(settings, column, strict=True)

@@ -23,7 +23,7 @@ _COMMON_DEVIATION = 0.04
 _VARIANT_SHARE, _DEVICE_SHARE = 0.7, 0.6
 # A measurement of a graph that is only close to ours is more uncertain. A probe is less so, because it is
 # made of typical layers and leaves the toolchain few choices.
-_DOUBTS: dict[GraphKind, float] = {"same": 1, "near": 2, "probe": 0.3}
+_DOUBTS: dict[GraphKind, float] = {"same": 1, "near": 2, "probe": 0.3, "check": 0.3}
 _DEGREES_OF_FREEDOM = 2
 # A rate's logarithm is held below its ceiling by a penalty with this standard deviation.
 _CEILING_DEVIATION = 0.02

@@ -29,6 +29,13 @@ def show_calibration(console: Console, result: Calibration, path: Path) -> None:
             Listing("Fitted", ("Parameter", "Start", "Value", ""), frozenset({"Start", "Value"}), rows),
         )
         console.print()
+    if result.adjusted:
+        keys = ", ".join(
+            f"{key} from {result.start.value_of(key)} to {to}" for key, to in result.adjusted.items()
+        )
+        say(console, f"Changed, because no work rate could explain the probes otherwise: {keys}.\n")
+    if result.untimed:
+        say(console, f"Left out, because they have no time: {', '.join(result.untimed)}.\n")
     if changes := tuple(_changed_rates(result)):
         title = f"Fitted work rates that the measurements moved by over {_NOTABLE_CHANGE:.0%}"
         show_listing(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from math import ceil
+from typing import ClassVar
 
 from npusweep.compiler.timing.cpu.kernels import MOST_WINOGRAD_SAVING
 from npusweep.devices.cpu import Cpu
@@ -22,6 +23,10 @@ class CpuHardware(Hardware, Cpu):
         *(key for key in Hardware.FITTABLE_KEYS if not key.startswith("host.")),
         *("efficiency", "macs_per_cycle", "cycles_per_element", "sram_bytes_per_cycle"),
     )
+    CHOICES: ClassVar[dict[str, tuple[object, ...]]] = {
+        "vector_bits": (128, 256, 512),
+        "winograd": (False, True),
+    }
     ABSENT_WORK = (
         *Hardware.ABSENT_WORK,
         "product-overhead",

@@ -1,0 +1,1 @@
+"""Make probe models for a device, and time them on its board."""
