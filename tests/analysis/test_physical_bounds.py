@@ -122,19 +122,29 @@ def assert_within_bounds(result, chip, precision=None):
     precisions = [precision, *forced] if precision in chip.hardware.rates else list(chip.hardware.rates)
     macs_per_ms = {
         "npu": peak_macs_per_ms(chip, precisions),
-        "host": chip.hardware.host.macs_per_cycle * chip.hardware.host.clock_mhz * 1e3,
+        "host": chip.hardware.host.lanes
+        * chip.hardware.host.cores
+        * chip.hardware.host.macs_per_cycle
+        * chip.hardware.host.clock_mhz
+        * 1e3,
     }
-    busy_ms = {}
+    busy_ms, copies = {}, chip.hardware.parallel_frames
     for layer in result.layers:
         # Traffic is rounded to whole bytes, so allow one byte of error.
         moving_ms = (layer.dram_bytes - 1) / bandwidth_gb_s(layer, chip) / 1e6 if layer.dram_bytes else 0
         least_ms = max(layer.macs / macs_per_ms[layer.unit], moving_ms)
         assert least_ms <= layer.latency_ms * SLACK, layer
         resource = "link" if layer.role == "handover" else layer.unit
+        if resource == "npu" and copies:
+            # Each copy of the NPU has its own MAC array, but they all share the off-chip memory.
+            least_ms = moving_ms
         busy_ms[resource] = busy_ms.get(resource, 0) + least_ms
     if chip.hardware.timing == "streaming":
         # The chip, the host and the two directions of the link all work in parallel.
         frame_ms = max(time_ms / 2 if name == "link" else time_ms for name, time_ms in busy_ms.items())
+    elif copies:
+        npu_macs = sum(layer.macs for layer in result.layers if layer.unit == "npu")
+        frame_ms = max(npu_macs / macs_per_ms["npu"] / copies, *busy_ms.values(), 0)
     else:
         frame_ms = sum(busy_ms.values())
     assert frame_ms * result.fps <= 1000 * SLACK

@@ -158,6 +158,7 @@ LIMITS = {
     "max_channels": ("Conv", 4),
     "max_output_channels": ("Conv", 4),
     "max_dilated_channels": ("Conv", 4),
+    "max_groups": ("Conv", 1),
     "max_depth": ("MatMul", 4),
     "max_rows": ("MatMul", 1),
     "axes": ("Softmax", ["width"]),

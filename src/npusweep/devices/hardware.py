@@ -97,6 +97,8 @@ class Hardware(DeviceSection):
     # The copies of the NPU that each run a frame of their own while the runtime's queue is full. The host
     # then works on other frames meanwhile. If this is empty, a frame starts when the previous one has ended.
     parallel_frames: Count | None = None
+    # The host's time for each element of the model's outputs, if the runtime converts them to float32.
+    output_conversion_ns: NonNegative = 0
 
     layouts: tuple[DataLayout, ...] = Field((DataLayout.NHWC,), min_length=1)
     mixes_layouts: bool = False

@@ -77,6 +77,7 @@ class OperatorForm(DeviceSection):
     max_width: Count | None = None
     max_output_channels: Count | None = None
     max_dilated_channels: Count | None = None
+    max_groups: Count | None = None
     max_depth: Count | None = None
     max_rows: Count | None = None
 
@@ -125,7 +126,7 @@ _CATEGORIES_OF_LIMIT: dict[str, tuple[str, ...]] = {
     "keeps_axes": ("reduction",),
     **dict.fromkeys(("ceil_mode", "counts_padding", "square_kernel"), ("pooling",)),
     **dict.fromkeys(("max_merged_rank", "permutations", "pad_modes", "only_broadcasts"), ("movement",)),
-    "max_dilated_channels": ("convolution",),
+    **dict.fromkeys(("max_dilated_channels", "max_groups"), ("convolution",)),
     "max_depth": ("convolution", "matmul"),
     "max_rows": ("matmul", *_ALONG_AXES),
     "max_step": ("movement",),

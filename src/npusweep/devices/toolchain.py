@@ -15,6 +15,7 @@ from npusweep.ir.operators.table import CATEGORY_OF, ONLY_BY_NAME, OPERATORS
 
 Fusion = Literal[
     "activation",
+    "rectifier",
     "scale",
     "add",
     "pool",

@@ -43,6 +43,12 @@ def test_a_convolution_with_a_table_may_be_held_to_one_core(body, expected):
     assert after_conv(body, **changes) == expected
 
 
+@pytest.mark.parametrize(("function", "fused"), [("Relu", ("y",)), ("LeakyRelu", ("y",)), ("Tanh", ())])
+def test_a_toolchain_may_fuse_only_rectifiers(function, fused):
+    graph = lowered(f"{IMAGE} {{ c = Conv(x, w)\n y = {function}(c) }}", w=(8, 8, 1, 1))
+    assert row(simulate(graph, toy(operators=EVERYTHING, fusion=["rectifier"])), "c").fused == fused
+
+
 def test_a_softmax_may_be_held_to_one_core():
     text = f"{IMAGE} {{ y = Softmax<axis=1>(x) }}"
     assert (cycles(text, "y", cores=2), cycles(text, "y", cores=2, on_one_core=["softmax"])) == (16, 32)

@@ -35,6 +35,7 @@ def check_sizes(node: ComputeNode, source: Tensor, limits: OperatorForm, device:
         rank = kind.merged_rank(source.shape)
         yield from above("the number of axes that it moves apart", rank, limits.max_merged_rank)
     if isinstance(kind, kinds.Convolution):
+        yield from above("its number of groups", kind.groups, limits.max_groups)
         channels = before // kind.groups
         depth = prod(kind.kernel_shape) * round_up(channels, device.hardware.input_channel_step)
         yield from above("the length of its dot products", depth, limits.max_depth)

@@ -233,7 +233,9 @@ class _Fuser:
         return None
 
     def _refusal(self, fusion: Fusion, head: Group, tail: Group, others: tuple[Tensor, ...]) -> str | None:
-        if fusion not in (self._device.toolchain.fusion if head.unit == "npu" else _HOST_FUSIONS):
+        listed = self._device.toolchain.fusion if head.unit == "npu" else _HOST_FUSIONS
+        is_rectifier = fusion == "activation" and Trait.RECTIFIES in entry_of(tail.main.op).traits
+        if fusion not in listed and not (is_rectifier and "rectifier" in listed):
             return _not_listed(fusion)
         if reason := self._link_refusal(head, tail):
             return reason
