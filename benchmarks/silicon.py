@@ -59,6 +59,8 @@ GROUPS = {
 ONE_DESIGN = GROUPS["Jetson"]
 # The roofline has four parameters.
 FEWEST_FOR_ROOFLINE = 4
+# An Ethos-U board's times already match Vela's estimates, so it takes more networks to give it work rates.
+FEWEST_TO_OVERRULE_VELA = 6
 
 Row = dict[str, object]
 # Forked workers read the members and Hailo's cases from this global, because plans are slow to pickle.
@@ -127,7 +129,7 @@ def _member_of(device: Device, files: ModelFiles) -> FitMember:
     ranges = {key: limits for key, limits in (device.calibration or {}).items() if owners[key] != vela.FAMILY}
     start = device.with_values({key: limits.start for key, limits in ranges.items()})
     networks = load_networks(read_measurements(LATENCIES, device.name), files, start)
-    fits_rates = not owners and len(networks) >= FEWEST_NETWORKS
+    fits_rates = not ranges and len(networks) >= (FEWEST_TO_OVERRULE_VELA if owners else FEWEST_NETWORKS)
     return FitMember(
         device, networks, ranges, fits_rates=fits_rates, is_alike=device.name.startswith(ONE_DESIGN)
     )
