@@ -9,14 +9,14 @@ import eyeriss
 import jinja2
 import pandas as pd
 import silicon
-from accuracy_targets import TARGETS, TEST_FAMILIES, errors_percent, scores, with_groups
+from accuracy_targets import TARGETS, TEST_FAMILIES, THINLY_MEASURED, errors_percent, scores, with_groups
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 from vela import Row, VelaCheck
 
 PAGE_FOLDER = Path(__file__).resolve().parents[1] / "docs/how-it-works"
 # The groups that get a plot of their own. All other devices share one.
-PLOTTED = (*TARGETS, "Others")
+PLOTTED = (*TARGETS, *(name for name in THINLY_MEASURED if name != "i.MX 93"), "Others")
 
 
 class VelaScore(NamedTuple):
@@ -47,6 +47,7 @@ def write_page(table: pd.DataFrame, check: VelaCheck) -> None:
     text = template.render(
         cell=lambda value, form="%.1f%%": "–" if pd.isna(value) else form % value,
         groups=scores(table, "group").loc[order],
+        harnesses=_harness_cells(table),
         tested=scores(tested, "group"),
         test_families=TEST_FAMILIES,
         devices=scores(table, "device"),
@@ -72,14 +73,22 @@ def _family_cells(table: pd.DataFrame) -> dict[str, list[str]]:
             .sort_values("error", ascending=False)
             .itertuples()
         ]
-        for group in TARGETS
+        for group in (*TARGETS, *THINLY_MEASURED)
     }
+
+
+def _harness_cells(table: pd.DataFrame) -> list[str]:
+    """Return the fitted fixed costs of each group's harnesses as text."""
+    costs = table.dropna(subset="harness_ms").groupby("group").harness_ms.unique()
+    return [
+        f"{group} {' and '.join(f'{one:.1f}' for one in sorted(times))} ms" for group, times in costs.items()
+    ]
 
 
 def _plot(table: pd.DataFrame, path: Path) -> None:
     panels = table.group.where(table.group.isin(PLOTTED), "Others")
-    figure = Figure(figsize=(11, 7.4), layout="constrained")
-    for axes, title in zip(figure.subplots(2, 3).flat, PLOTTED, strict=True):
+    figure = Figure(figsize=(13, 13), layout="constrained")
+    for axes, title in zip(figure.subplots(4, 4).flat, PLOTTED, strict=True):
         for marker, (name, rows) in zip(
             cycle("os^vDP"), table[panels == title].groupby("device"), strict=False
         ):
@@ -93,4 +102,4 @@ def _plot(table: pd.DataFrame, path: Path) -> None:
         axes.legend(fontsize="small")
     figure.supxlabel("Measured (ms)")
     figure.supylabel("Predicted, with the family left out (ms)")
-    figure.savefig(path, dpi=90, metadata={"Software": None})
+    figure.savefig(path, dpi=80, metadata={"Software": None})

@@ -26,6 +26,12 @@ TARGETS = {
     "STM32N6": Target(12, 10, 1.6),
     "Hailo": Target(18, 10, 2.0),
 }
+# These vendors have fewer measurements. Their median error may be this share of the baseline's, or 10%.
+THINLY_MEASURED = (
+    *("Jetson", "Raspberry Pi", "Intel", "Apple", "Axelera", "DEEPX", "Axera", "D-Robotics", "RZ/V2H"),
+    *("Sophgo", "i.MX 93"),
+)
+SHARE_OF_BASELINE, ALLOWED_PERCENT = 0.8, 10
 MOST_OUTSIDE_PERCENT = 20
 MOST_MEAN_PERCENT = {"dpu-b4096-kv260": 7, "dpu-b4096-kv260-isa1": 6, "dpu-b1600-ultra96": 3, "edge-tpu": 3.5}
 
@@ -89,4 +95,13 @@ def silicon_figures(table: pd.DataFrame) -> dict[str, tuple[float, float]]:
         }
         if name != LANGUAGE_MODELS:
             figures[f"{name}, median error against the baseline's"] = one["median"], one["baseline"]
+    for name in THINLY_MEASURED:
+        one = groups.loc[name]
+        figures |= {
+            f"{name}, median error": (
+                one["median"],
+                max(ALLOWED_PERCENT, SHARE_OF_BASELINE * one["baseline"]),
+            ),
+            f"{name}, outside the range": (100 - one["held"], MOST_OUTSIDE_PERCENT),
+        }
     return {label: (float(figure), float(most)) for label, (figure, most) in figures.items()}

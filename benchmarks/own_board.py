@@ -21,7 +21,7 @@ import npusweep
 MOST_CALIBRATION_S, MOST_MEDIAN_PERCENT, LEAST_NEAR_PERCENT = 300, 10, 80
 NEAR_PERCENT, MOST_MACS = 20, 1e10
 # onnxruntime would hold a larger network's weights several times over, which takes too much memory.
-MOST_WEIGHTS = 7e8
+MOST_WEIGHTS = 1.6e9
 ROUNDS, RUNS = 3, 5
 
 

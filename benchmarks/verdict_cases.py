@@ -73,7 +73,7 @@ def vendor_cell(verdict: VendorVerdict) -> str:
 
 def our_cell(graph: ComputeGraph, device: Device) -> str:
     found = simulate(graph, device, plan_layouts=False)
-    return _cell(bool(found.compiles), [layer.op for layer in found.layers if layer.fallback_reason])
+    return _cell(not found.is_refused, [layer.op for layer in found.layers if layer.fallback_reason])
 
 
 def _cell(compiles: bool, cpu_operators: Iterable[str]) -> str:

@@ -15,14 +15,12 @@ models:
   - builtin: resnet50
 # These are also the default devices of a sweep file without `devices`, and of `npusweep run MODEL`.
 devices:
-  # These chips can be bought.
+  - orin-nano-super
+  - rpi5
   - rk3588
   - hailo-8l
   - qcs6490
   - stm32n6
   - ethos-u55-128
-  - ethos-u65-512
+  - imx93
   - dpu-b4096-kv260
-  # These are research designs.
-  - eyeriss
-  - systolic-32x32-ws

@@ -1,4 +1,4 @@
-"""A device whose limits aren't published says that `compiles` is unknown, and nothing takes it as refused."""
+"""A device whose limits aren't fully known says that `compiles` is unknown, and nothing takes it as refused."""
 
 import csv
 import json

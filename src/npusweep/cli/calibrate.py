@@ -148,14 +148,12 @@ def _measure_and_fit(
     from npusweep.analysis.probes.folder import TIMED_NAME, ProbeFolder
     from npusweep.report.terminal.probes import timing_warnings, unsuitable_lines
 
-    timer: Callable[[Path], float] = timers.time_in_onnxruntime
-    if measure.strip().casefold() == timers.ONNXRUNTIME:
+    timer = timers.timer_for(measure, time_limit_s)
+    if timer.method == timers.ONNXRUNTIME:
         base = timers.as_one_thread_here(base, precision)
-    else:
-        timer = timers.CommandTimer(measure, time_limit_s)
     with _progress() as on_progress:
         folder = ProbeFolder(path, base, precision or base.hardware.precision, on_progress)
-        timings = folder.measure(timer, measure)
+        timings = folder.measure(timer)
     for line in unsuitable_lines(folder.unsuitable):
         complain(line, "dim")
     for warning in timing_warnings(timings):

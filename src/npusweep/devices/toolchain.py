@@ -60,7 +60,7 @@ class Toolchain(DeviceSection):
     release: str | None = Field(None, alias="toolchain")
     # The compiler that `vendor_check` runs. It changes none of npusweep's own figures.
     vendor_compiler: VendorCompiler | None = None
-    # False if the operator limits aren't published, so that a model that breaks no rule may yet be refused.
+    # False if the operator limits aren't fully known, so that a model that breaks no rule may yet be refused.
     limits_known: bool = True
     operators: tuple[OperatorName, ...]
     # A file that extends another adds operators here, because `operators` would replace the whole list.

@@ -133,7 +133,7 @@ def above(what, limit):
 
 
 def no_resize(mode, factors, coordinates="asymmetric"):
-    return f"the NPU has no {mode} Resize by {factors} with {coordinates} coordinates"
+    return f"the toolchain has no {mode} Resize by {factors} with {coordinates} coordinates"
 
 
 # Each row has a node that the NPU accepts, a node that it refuses, and the reason for the refusal.

@@ -9,7 +9,9 @@ from npusweep.compiler.timing.timeline import time_plan
 from npusweep.devices.catalogue import load_device
 
 
-@pytest.mark.parametrize("name", ["dpu-b4096-kv260", "ethos-u65-256", "rk3568", "qcs8550", "stm32n6"])
+@pytest.mark.parametrize(
+    "name", ["dpu-b4096-kv260", "ethos-u65-256", "rk3568", "qcs8550", "stm32n6", "rzv2h", "rpi5", "orin-nano"]
+)
 @settings(max_examples=15)
 @given(graph=networks())
 def test_a_histogram_gives_the_timelines_latency_on_a_device_with_other_rates(name, graph):

@@ -46,7 +46,7 @@ class LimitsUnknown:
     def __str__(self) -> str:
         if self.is_refused:
             return (
-                "The toolchain's operator limits aren't published, so it may refuse the model even after a "
+                "The toolchain's operator limits aren't fully known, so it may refuse the model even after a "
                 "change that removes the known refusals."
             )
         return (

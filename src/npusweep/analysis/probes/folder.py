@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from npusweep.analysis.probes.selection import write_probes
+from npusweep.analysis.probes.timers import Timer
 from npusweep.analysis.probes.timing_rounds import Journal, Timings, time_probes
 from npusweep.devices.device import Device
 from npusweep.errors import ConfigError
@@ -38,10 +39,10 @@ class ProbeFolder:
     def write_form(self) -> Path:
         return self._write_table(FORM_NAME, {one.path: "" for one in self.probes})
 
-    def measure(self, timer: Callable[[Path], float], method: str) -> Timings:
-        """Time the probes, and write their table. Only timings by the same `method` are resumed."""
+    def measure(self, timer: Timer) -> Timings:
+        """Time the probes, and write their table. Only timings by the same method are resumed."""
         models = [one.path for one in self.probes]
-        journal = Journal(self.path / _JOURNAL_NAME, f"{method} {self._precision}", models)
+        journal = Journal(self.path / _JOURNAL_NAME, f"{timer.method} {self._precision}", models)
         timings = time_probes(models, timer, journal, self._on_progress)
         self._write_table(
             TIMED_NAME, {path: f"{time_ms:.6g}" for path, time_ms in timings.latency_ms.items()}

@@ -61,14 +61,22 @@ def _between_products(op_type: str, channels: int, side: int) -> Recipe:
     return build
 
 
+def _widened(b: ProbeBuilder, x: Features) -> Features:
+    return b.conv(b.conv(x, 6 * x.channels, function="Relu6"), x.channels, function="Relu6")
+
+
 def _sum_of_two(b: ProbeBuilder, x: Features) -> Features:
     return b.op("Add", b.op("Mul", x, x), x._replace(name="input"))
+
+
+def _thin(b: ProbeBuilder) -> Features:
+    return b.conv(repeated(6, b.image(3, 224, multiple=4), lambda x: _sum_of_two(b, x)), 8, 4, stride=4)
 
 
 def _gated(b: ProbeBuilder) -> Features:
     x = b.image(96, 56)
     gate = b.op("Sigmoid", b.op("GlobalAveragePool", x))
-    return repeated(8, x, lambda y: b.op("Add", b.op("Mul", y, gate), gate))
+    return repeated(8, x, lambda y: b.depthwise(b.op("Mul", y, gate), 1))
 
 
 def _reduced(b: ProbeBuilder, x: Features) -> Features:
@@ -98,14 +106,14 @@ LAYER_PROBES: dict[str, Recipe] = {
     "conv_7": _on_image(512, 8, 4, lambda b, x: b.conv(x, kernel=3)),
     "many_layers": _on_image(16, 4, 60, lambda b, x: b.conv(x)),
     "pointwise_28": _on_image(256, 28, 10, lambda b, x: b.conv(x)),
-    "pointwise_14": _on_image(96, 14, 8, lambda b, x: b.conv(b.conv(x, 6 * x.channels), x.channels)),
-    "pointwise_112": _on_image(16, 112, 4, lambda b, x: b.conv(b.conv(x, 6 * x.channels), x.channels)),
+    "pointwise_14": _on_image(96, 14, 8, _widened),
+    "pointwise_112": _on_image(16, 112, 4, _widened),
     "pointwise_narrow": _on_image(16, 56, 20, lambda b, x: b.conv(x)),
     "first_layer_3": _side_by_side(3, 224, lambda b, x: b.conv(x, b.width(32), 3, stride=2)),
     "first_layer_7": _side_by_side(3, 224, lambda b, x: b.conv(x, b.width(64), 7, stride=2)),
     "strided": _side_by_side(64, 56, lambda b, x: b.conv(x, 2 * x.channels, 3, stride=2)),
-    "depthwise_56": _on_image(144, 56, 10, lambda b, x: b.depthwise(x)),
-    "depthwise_14": _on_image(384, 14, 16, lambda b, x: b.depthwise(x)),
+    "depthwise_56": _on_image(144, 56, 10, lambda b, x: b.depthwise(x, 3, "Relu6")),
+    "depthwise_14": _on_image(384, 14, 16, lambda b, x: b.depthwise(x, 3, "Relu6")),
     "depthwise_5x5": _on_image(240, 28, 10, lambda b, x: b.depthwise(x, 5)),
     "grouped_wide": _on_image(256, 28, 6, lambda b, x: b.conv(x, kernel=3, groups=4)),
     "grouped_narrow": _on_image(128, 28, 6, lambda b, x: b.conv(x, kernel=3, groups=x.channels // 8)),
@@ -130,7 +138,7 @@ LAYER_PROBES: dict[str, Recipe] = {
     "elementwise_large": _on_image(64, 112, 6, _sum_of_two),
     "elementwise_huge": _on_image(64, 288, 3, _sum_of_two),
     "broadcast": _gated,
-    "thin": _on_image(3, 224, 6, _sum_of_two),
+    "thin": _thin,
     "softmax_long": _on_tokens(256, 768, 6, lambda b, x: b.op("Add", b.op("Softmax", x, axis=-1), x)),
     "softmax_short": _on_tokens(48, 2048, 6, lambda b, x: b.op("Add", b.op("Softmax", x, axis=-1), x)),
     "normalization": _on_tokens(384, 196, 8, lambda b, x: b.op("Add", b.normalised(x), x)),

@@ -4,11 +4,13 @@ import re
 import shlex
 import shutil
 import subprocess
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryFile
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -32,7 +34,23 @@ _MOST_QUOTED = 200
 _FEWEST_RUNS, _LEAST_RUNNING_S = 5, 0.15
 
 
-class CommandTimer:
+class Timer(NamedTuple):
+    """A way to time models. `time_ms` raises `ModelError` if it can't time a model."""
+
+    method: str
+    time_ms: Callable[[Path], float]
+    fewest_timings: int
+
+
+def timer_for(method: str, time_limit_s: float) -> Timer:
+    """Return the timer that `--measure` names, or raise `ConfigError`."""
+    if method.strip().casefold() == ONNXRUNTIME:
+        # This machine's speed drifts with its other work, and its timings are cheap, so they span more time.
+        return Timer(ONNXRUNTIME, _time_in_onnxruntime, fewest_timings=7)
+    return Timer(method, _Command(method, time_limit_s), fewest_timings=2)
+
+
+class _Command:
     """A command that takes a model's path, and prints the milliseconds of one inference last."""
 
     def __init__(self, command: str, time_limit_s: float) -> None:
@@ -91,7 +109,7 @@ class CommandTimer:
 
 
 def as_one_thread_here(device: Device, precision: Precision | None) -> Device:
-    """Return the device as `time_in_onnxruntime` runs it, or raise `ConfigError` if it is not a CPU."""
+    """Return the device as onnxruntime is timed on it, or raise `ConfigError` if it is not a CPU."""
     if device.hardware.PROCESSOR != "cpu":
         raise ConfigError(
             f"--measure {ONNXRUNTIME}: times this machine's CPU, but {device.name} is not a CPU. "
@@ -102,7 +120,7 @@ def as_one_thread_here(device: Device, precision: Precision | None) -> Device:
     return extended(device, {"cores": 1, "precision": "fp32"})
 
 
-def time_in_onnxruntime(model: Path) -> float:
+def _time_in_onnxruntime(model: Path) -> float:
     """Return the model's latency in milliseconds on one thread, with onnxruntime's default optimisations."""
     import onnxruntime
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
+from npusweep.analysis.probes.timers import Timer
 from npusweep.errors import ConfigError, ModelError
 
 # A probe is settled when most of its timings lie within this share of their median.
 AGREEMENT = 0.03
-_FEWEST_TIMINGS, MOST_TIMINGS, _MOST_FAILURES = 2, 7, 2
+_MOST_TIMINGS, _MOST_FAILURES = 9, 2
 # After this many failures in a row, a probe that worked before is tried again to check the board.
 _SUSPECT_FAILURES = 3
 _TIMINGS = TypeAdapter(dict[str, list[float]])
@@ -51,7 +52,7 @@ class Timings(NamedTuple):
 
 def time_probes(
     models: Sequence[Path],
-    timer: Callable[[Path], float],
+    timer: Timer,
     journal: Journal,
     on_progress: Callable[[str, int, int], None],
 ) -> Timings:
@@ -65,16 +66,16 @@ def time_probes(
         times_ms = journal.timings_ms(model)
         return (
             len(times_ms) < round_number
-            and not _is_settled(times_ms)
+            and not _is_settled(times_ms, timer)
             and len(failures[model]) < _MOST_FAILURES
         )
 
-    for round_number in range(1, MOST_TIMINGS + 1):
+    for round_number in range(1, _MOST_TIMINGS + 1):
         wanted, in_a_row = [one for one in models if is_wanted(one, round_number)], 0
         for done, model in enumerate(wanted):
             on_progress(f"Timing probes, round {round_number}", done, len(wanted))
             try:
-                journal.add(model, timer(model))
+                journal.add(model, timer.time_ms(model))
                 in_a_row = 0
             except ModelError as failure:
                 failures[model].append(str(failure))
@@ -85,22 +86,22 @@ def time_probes(
     return Timings(
         {one: median(times_ms) for one, times_ms in timed.items()},
         {one: failures[one][-1] for one in models if one not in timed},
-        [one for one, times_ms in timed.items() if not _is_settled(times_ms)],
+        [one for one, times_ms in timed.items() if not _is_settled(times_ms, timer)],
     )
 
 
-def _is_settled(times_ms: Sequence[float]) -> bool:
-    if len(times_ms) < _FEWEST_TIMINGS:
+def _is_settled(times_ms: Sequence[float], timer: Timer) -> bool:
+    if len(times_ms) < timer.fewest_timings:
         return False
     middle_ms = median(times_ms)
     return 2 * sum(abs(one / middle_ms - 1) <= AGREEMENT for one in times_ms) > len(times_ms)
 
 
-def _check_board(proven: Path | None, timer: Callable[[Path], float], failure: ModelError) -> None:
+def _check_board(proven: Path | None, timer: Timer, failure: ModelError) -> None:
     if proven is None:
         raise ConfigError(f"--measure: not even the plainest probes could be timed: {failure}.")
     try:
-        timer(proven)
+        timer.time_ms(proven)
     except ModelError as again:
         raise ConfigError(
             f"--measure: {proven.name} worked before, but now {again}. "

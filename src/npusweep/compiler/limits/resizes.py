@@ -45,4 +45,4 @@ def check_resize(
 
     if not any(map(runs, forms)):
         factors = "×".join(f"{scale:.4g}" for scale in scales)
-        yield f"the NPU has no {kind.mode} Resize by {factors} with {kind.coordinates} coordinates"
+        yield f"the toolchain has no {kind.mode} Resize by {factors} with {kind.coordinates} coordinates"

@@ -85,12 +85,12 @@ def refusal(node: ComputeNode, inputs: list[Tensor], device: Device, plan: Plan)
     if isinstance(node.kind, kinds.Branch):
         return "control flow runs on the host"
     if not (device.toolchain.supports(op) or device.toolchain.decomposes(op)):
-        return f"the NPU has no {op}"
+        return f"the {device.processor} has no {op}"
     if device.toolchain.lacks(node.op):
-        return f"the NPU has no {node.op}"
+        return f"the {device.processor} has no {node.op}"
     if node.sized_at_run_time:
         return "the size of its output is known only at run time"
     choice = plan.precisions.of_node(node, inputs)
     if not (choice.on_npu or (choice.missing in ("int32", "int64") and device.toolchain.computes_indices)):
-        return f"the NPU has no {choice.missing} type"
+        return f"the {device.processor} has no {choice.missing} type"
     return broken_limit(node, inputs, plan, device)

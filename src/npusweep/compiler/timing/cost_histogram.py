@@ -7,7 +7,7 @@ from npusweep.compiler.plan.plan import Place, Plan, Schedule
 from npusweep.compiler.timing.cost import PlacedGroup
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.group_prices import GroupPrices
-from npusweep.compiler.timing.host import handover_cost
+from npusweep.compiler.timing.host import Crossing, crossing_of
 from npusweep.compiler.timing.work_times import Parts, WorkTimes, work_times
 from npusweep.devices.data_layout import DataLayout
 
@@ -22,15 +22,13 @@ class CostHistogram:
         self._precision, self._runs = plan.precisions.main.precision, plan.runs
         self._groups: Counter[tuple[PlacedGroup, Schedule | None]] = Counter()
         self._conversions: Counter[tuple[Extent, DataLayout, DataLayout, Place]] = Counter()
-        # Hand-overs are keyed by their size in bytes, and by whether a unit waits for them.
-        self._handovers: Counter[tuple[int, bool]] = Counter()
+        self._handovers: Counter[Crossing] = Counter()
         for position, group in enumerate(plan.groups):
             for tensor, source, target, repeats in group.layout_changes:
                 place = Place.of(plan.buffer_of[tensor])
                 self._conversions[plan.extents[tensor], source, target, place] += repeats
             if group.handover:
-                size_bytes = plan.handover_bytes(group.handover)
-                self._handovers[size_bytes, group.handover.waits] += group.main.repeats
+                self._handovers[crossing_of(plan, group)] += group.main.repeats
             if group.unit is not None:
                 placed = costs.prices(plan, position).group
                 self._groups[placed, group.schedule] += group.main.repeats
@@ -44,10 +42,7 @@ class CostHistogram:
                 for (placed, how), count in self._groups.items()
             ),
             *((costs.conversion(*change)[1], count) for change, count in self._conversions.items()),
-            *(
-                (handover_cost(size, hardware, waits=waits), count)
-                for (size, waits), count in self._handovers.items()
-            ),
+            *((crossing.cost(hardware), count) for crossing, count in self._handovers.items()),
         )
         overhead: Parts = (("inference-overhead", hardware.cycles_in(hardware.overhead_us(self._precision))),)
         cycle_ms = hardware.milliseconds(self._runs)

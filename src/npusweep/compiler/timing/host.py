@@ -1,10 +1,14 @@
 """The time of work on the host CPU, and of handing a tensor over between the host and the NPU."""
 
+from typing import NamedTuple
+
+from npusweep.compiler.plan.plan import Group, Plan
 from npusweep.compiler.plan.work import Work
 from npusweep.compiler.timing.cost import Access, Cost
-from npusweep.compiler.timing.cpu.layer_times import CpuSystem, cpu_cost
+from npusweep.compiler.timing.cpu.layer_times import CpuSystem, CpuWeights, cpu_cost
 from npusweep.devices.hardware import Hardware
 from npusweep.devices.work_kinds import WORK_KINDS, WorkKind
+from npusweep.ir.operators import kinds
 
 
 def host_cost(work: Work, activation_bytes: int, hardware: Hardware, *, sram_bytes: int = 0) -> Cost:
@@ -30,7 +34,7 @@ def host_cost(work: Work, activation_bytes: int, hardware: Hardware, *, sram_byt
     cost = cpu_cost(
         work,
         accesses,
-        work.raw_weight_bytes + work.scale_bytes,
+        CpuWeights(work.raw_weight_bytes + work.scale_bytes),
         CpuSystem(host, *(one * 1e3 / host.clock_mhz for one in bandwidths_gb_s)),
         # A faster host is no reason to exceed a bandwidth.
         lambda part: min(1, rate) if WORK_KINDS[part].engine == "memory" else rate,
@@ -51,4 +55,28 @@ def handover_cost(tensor_bytes: int, hardware: Hardware, *, waits: bool = True) 
         dram_bytes=tensor_bytes,
         bound="activations" if copy > wait else "overhead",
         parts=(("handover", wait), ("link", copy)),
+    )
+
+
+class Crossing(NamedTuple):
+    """All that the cost of a group's hand-over depends on."""
+
+    tensor_bytes: int
+    waits: bool
+    # The number of elements, if the tensors are outputs of the model.
+    output_elements: int
+
+    def cost(self, hardware: Hardware) -> Cost:
+        cost = handover_cost(self.tensor_bytes, hardware, waits=self.waits)
+        time_us = self.output_elements * hardware.output_conversion_ns / 1000
+        cycles = hardware.cycles_in(time_us) / hardware.work_rate("handover")
+        return cost.then(Cost(cycles, bound="activations", parts=(("handover", cycles),))) if cycles else cost
+
+
+def crossing_of(plan: Plan, reader: Group) -> Crossing:
+    handover = reader.handover
+    assert handover, "the group has no hand-over"
+    outputs = handover.tensors if isinstance(reader.main.kind, kinds.Output) else ()
+    return Crossing(
+        plan.handover_bytes(handover), handover.waits, sum(plan.extents[name].elements for name in outputs)
     )

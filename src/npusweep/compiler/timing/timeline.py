@@ -9,12 +9,11 @@ from npusweep.compiler.plan.work import Unit
 from npusweep.compiler.timing.cost import Cost
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.compiler.timing.frame_queue import queued_interval
-from npusweep.compiler.timing.host import handover_cost
+from npusweep.compiler.timing.host import crossing_of
 from npusweep.compiler.timing.layer import Layer
 from npusweep.compiler.timing.model import Event, PlanTimes, Transfer
 from npusweep.compiler.timing.work_times import WorkTimes, work_times
 from npusweep.devices.device import Device
-from npusweep.ir.operators import kinds
 
 
 class Timeline(NamedTuple):
@@ -116,7 +115,7 @@ def _events_of_graph(plan: Plan, costs: CostModel, times: PlanTimes) -> Iterator
             unit, cost = costs.conversion(plan.extents[change.tensor], change.source, change.target, place)
             if cost.cycles:
                 yield Event(change, position, unit, cost, change.repeats)
-        if group.handover and (cost := _handover_cost(plan, group, group.handover, device)).cycles:
+        if group.handover and (cost := crossing_of(plan, group).cost(device.hardware)).cycles:
             yield Event(group.handover, position, "host", cost, group.main.repeats)
         if position in times.transfers_before:
             yield from _transfer_events(times.transfers_before[position], position)
@@ -200,17 +199,6 @@ def _description(event: Event, plan: Plan) -> dict[str, Any]:
         "fused": tuple([name for node in group.nodes for name in (node.name, *node.merged)][1:]),
         "fallback_reason": group.fallback_reason,
     }
-
-
-def _handover_cost(plan: Plan, reader: Group, handover: Handover, device: Device) -> Cost:
-    hardware = device.hardware
-    cost = handover_cost(plan.handover_bytes(handover), hardware, waits=handover.waits)
-    if not (hardware.output_conversion_ns and isinstance(reader.main.kind, kinds.Output)):
-        return cost
-    elements = sum(plan.extents[name].elements for name in handover.tensors)
-    time_us = elements * hardware.output_conversion_ns / 1000
-    cycles = hardware.cycles_in(time_us) / hardware.work_rate("handover")
-    return cost.then(Cost(cycles, bound="activations", parts=(("handover", cycles),)))
 
 
 def _energy_mj(cost: Cost, macs: int, unit: Unit, device: Device) -> float | None:

@@ -12,7 +12,7 @@ from npusweep.sweep.runs.schema import ResultRow
 
 MISSING = "–"
 REFUSED = "refused"
-LIMITS_UNKNOWN = "the toolchain's operator limits aren't published"
+LIMITS_UNKNOWN = "the toolchain's operator limits aren't fully known"
 
 
 def number(value: float | None) -> str:

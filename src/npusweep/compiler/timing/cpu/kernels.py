@@ -21,10 +21,10 @@ _POLYNOMIAL_OPERATIONS, _LONG_POLYNOMIAL_OPERATIONS = 2, 6
 _ROW_OPERATIONS = 12
 # These kinds of work move one element at a time, at the cost of this many copies of a whole vector.
 _SCATTERED_COPIES: dict[WorkKind, float] = {"transpose": 1.5, "conversion": 1, "pixel-shuffle": 6}
-# A window costs this many copies for each element that is unrolled, and twice as many if it has a stride.
-_UNROLLING_COPIES = 1
 # A depthwise kernel needs at least this multiple of channels, however wide the vectors are.
 _DEPTHWISE_PACK = 4
+# It reuses fewer loads if it has a stride, and the two ends of each row take as long as this many MACs.
+_STRIDE_SLOWDOWN, _ROW_END_MACS = 1.5, 90
 # A kernel that keeps only one vector of output channels loads an input for each MAC, and is this much slower.
 _ONE_VECTOR_SLOWDOWN = 1.3
 # The sides of the output tiles that Winograd's transform may use, and its additions per transformed element.
@@ -89,34 +89,48 @@ class Kernels:
         )
 
     def _product_parts(self, loops: Loops) -> Parts:
-        kind, block = product_kind(loops, self._work), self._block
-        outputs = loops.pixels * loops.channels
-        depth, unrolled = loops.taps * loops.input_channels, 0
-        if self._work.category != "convolution":
-            padded_outputs: float = loops.pixels * loops.groups * round_up(loops.output_channels, block)
-        elif self._is_unrolled(loops):
-            padded_outputs = outputs
-            unrolled = (
-                outputs * loops.taps if loops.form == "transposed" else loops.pixels * loops.groups * depth
-            )
-        elif loops.depthwise:
-            padded_outputs = loops.pixels * round_up(loops.channels, block)
-        else:
-            channels = round_up(loops.output_channels, block)
-            padded_outputs = loops.pixels * loops.groups * channels
-            padded_outputs *= _ONE_VECTOR_SLOWDOWN if channels == block > 1 else 1
-            depth = depth if kind == "first-layer" else loops.taps * round_up(loops.input_channels, block)
+        kind, outputs = product_kind(loops, self._work), loops.pixels * loops.channels
         output_kind: WorkKind = "output-stage" if self._work.category == "convolution" else "product-outputs"
-        is_scattered = loops.stride_area > 1 or loops.form == "transposed"
+        # An image has a plane for each channel, and each plane is added to the outputs in a pass of its own.
+        passes = loops.input_channels if kind == "first-layer" and self._block > 1 else 1
         return (
-            (kind, padded_outputs * depth / self._macs_per_cycle),
-            (output_kind, self._operations(outputs) / 2),
-            ("gathering", self._copies(unrolled * _UNROLLING_COPIES * (1 + is_scattered))),
+            (kind, self._padded_macs(loops, kind) / self._macs_per_cycle),
+            (output_kind, self._operations(outputs * passes) / 2),
+            ("gathering", self._copies(self._unrolling_copies(loops))),
         )
+
+    def _padded_macs(self, loops: Loops, kind: WorkKind) -> float:
+        """Return the MACs that would take as long as the product does, with its padding and its idle time."""
+        block, depth = self._block, loops.taps * loops.input_channels
+        if block == 1 or self._is_unrolled(loops):
+            return loops.pixels * loops.channels * depth
+        if loops.depthwise and self._work.category == "convolution":
+            row_macs = loops.width * depth * (_STRIDE_SLOWDOWN if loops.stride_area > 1 else 1)
+            return loops.batch * loops.height * round_up(loops.channels, block) * (row_macs + _ROW_END_MACS)
+        channels = round_up(loops.output_channels, block)
+        if self._work.category != "convolution":
+            return loops.pixels * loops.groups * channels * depth
+        if kind != "first-layer":
+            depth = loops.taps * round_up(loops.input_channels, block)
+        return (
+            loops.pixels
+            * loops.groups
+            * channels
+            * depth
+            * (_ONE_VECTOR_SLOWDOWN if channels == block else 1)
+        )
+
+    def _unrolling_copies(self, loops: Loops) -> int:
+        """Return the copies that turn windows into a matrix, or back. A scattered element takes two."""
+        if not self._is_unrolled(loops):
+            return 0
+        if loops.form == "transposed":
+            return 2 * loops.pixels * loops.channels * loops.taps
+        return loops.pixels * loops.groups * loops.input_channels * loops.taps * min(2, loops.stride_area)
 
     def _is_unrolled(self, loops: Loops) -> bool:
         """Return whether no direct kernel suits the convolution, so that its windows are unrolled first."""
-        if self._block == 1:
+        if self._block == 1 or self._work.category != "convolution":
             return False
         if loops.flat or loops.frames > 1 or loops.form == "transposed":
             return loops.taps > 1 or loops.form == "transposed"

@@ -23,10 +23,17 @@ class CpuSystem(NamedTuple):
     weight_rate: float
 
 
+class CpuWeights(NamedTuple):
+    """The bytes of a layer's weights that come from off chip, and those that are in the shared cache."""
+
+    off_chip_bytes: float
+    on_chip_bytes: float = 0
+
+
 def cpu_cost(
     work: Work,
     accesses: Sequence[Access],
-    weight_bytes: float,
+    weights: CpuWeights,
     system: CpuSystem,
     work_rate: Callable[[WorkKind], float],
     speed: float = 1,
@@ -53,13 +60,15 @@ def cpu_cost(
         )
     )
     overhead = rated((("layer-overhead", cpu.operator_overhead_us * cpu.clock_mhz),))
-    # The steps of a recurrent layer read its weights again, unless the cores' own caches hold them.
-    weight_reads = work.steps if weight_bytes > cache_bytes * cpu.cores > 0 else 1
+    repeated_bytes = _repeated_weight_bytes(work, cache_bytes * cpu.cores)
 
     def cost_of(kernel: Kernel) -> Cost:
         computing = rated(kernel.parts, work.steps / cpu.cores)
-        read_bytes = weight_bytes * kernel.weight_growth * weight_reads + work.operand_bytes
-        loading = rated((("weights", read_bytes / system.weight_rate),))
+        read_bytes = weights.off_chip_bytes * kernel.weight_growth + work.operand_bytes
+        cached_bytes = weights.on_chip_bytes * kernel.weight_growth + repeated_bytes
+        loading = rated(
+            (("weights", read_bytes / system.weight_rate), ("sram", cached_bytes / system.on_chip_rate))
+        )
         bounds: list[tuple[float, Bound]] = [
             (total(computing), "compute"),
             (total(loading), "weights"),
@@ -72,9 +81,20 @@ def cpu_cost(
             total(parts),
             total(computing),
             dram_bytes,
-            dram_bytes + on_chip_bytes,
+            dram_bytes + on_chip_bytes + cached_bytes,
             bound=max(bounds)[1],
             parts=parts,
         )
 
     return min(map(cost_of, Kernels(work, cpu, speed)))
+
+
+def _repeated_weight_bytes(work: Work, cache_bytes: float) -> float:
+    """Return the weights that the later steps of a recurrent layer read again, beyond the cores' own caches.
+
+    The input's product is done for all steps at once, so a step reads only the state's half of the weights.
+    """
+    if work.steps == 1 or not work.products or not cache_bytes:
+        return 0
+    step_bytes = work.products[0].input_channels * work.products[0].channels * work.weight_bits / 8 / 2
+    return (work.steps - 1) * step_bytes if step_bytes > cache_bytes else 0

@@ -1,13 +1,14 @@
 """The timing model `cpu`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 from npusweep.compiler.plan.plan import Plan
 from npusweep.compiler.plan.work import Work
 from npusweep.compiler.timing.cost import Access, Cost
 from npusweep.compiler.timing.cpu.keys import REACHED_BANDWIDTH_SHARE, CpuHardware
-from npusweep.compiler.timing.cpu.layer_times import CpuSystem, cpu_cost
+from npusweep.compiler.timing.cpu.layer_times import CpuSystem, CpuWeights, cpu_cost
 from npusweep.compiler.timing.layer import Layer
 from npusweep.compiler.timing.model import Resource, TimingModel
 
@@ -28,11 +29,23 @@ class CpuTiming(TimingModel[CpuHardware]):
     def layer_cost(
         self, work: Work, reads: tuple[Access, ...], writes: tuple[Access, ...], cached_bytes: float = 0
     ) -> Cost:
-        hardware, weight_bytes = self.hardware, self.weight_bytes(work).stored - cached_bytes
+        hardware = self.hardware
+        weights = CpuWeights(self.weight_bytes(work).stored - cached_bytes, cached_bytes)
         work_rate = partial(hardware.work_rate, precision=work.precision)
         # A CPU also runs types that it lists no rate for, such as indices.
         speed = hardware.rates.get(work.precision, 1)
-        return cpu_cost(work, reads + writes, weight_bytes, self._system, work_rate, speed)
+        return cpu_cost(work, reads + writes, weights, self._system, work_rate, speed)
+
+    def map_onto_chip(self, plan: Plan) -> Plan:
+        """Keep the weights in the shared cache if all fit. Otherwise each is evicted before its next use."""
+        if sum(buffer.bytes for buffer in plan.weights) + plan.arena_bytes > self.hardware.sram_bytes:
+            return plan
+        cached = {
+            at: float(self.weight_bytes(group.work).stored)
+            for at, group in enumerate(plan.groups)
+            if group.unit == "npu"
+        }
+        return replace(plan, cached_weight_bytes=cached)
 
     def resources(self, plan: Plan, npu_layers: Sequence[Layer]) -> Iterator[Resource]:
         yield from super().resources(plan, npu_layers)
