@@ -188,9 +188,11 @@ def test_the_reference_lists_each_hardware_key_under_the_timing_models_that_take
     for section in hardware.split("### ")[1:]:
         heading, _, text = section.partition("\n")
         sections[frozenset(re.findall(r"`(\w+)`", heading) or TIMING_MODELS)] = text
-    for key in set().union(*keys_by_model.values()) - {"timing"}:
-        models = frozenset(name for name, keys in keys_by_model.items() if key in keys)
-        assert not missing_from(sections[models], [key]), sorted(models)
+    for name, keys in keys_by_model.items():
+        own_text = "".join(text for models, text in sections.items() if name in models)
+        # A host has the keys of a CPU.
+        cpu_keys = {key for key in keys if key.startswith("host.") and key[5:] in keys_by_model["cpu"]}
+        assert missing_from(own_text, keys - cpu_keys - {"timing"}) == set(), name
 
 
 def test_the_reference_has_every_sweep_key():

@@ -29,7 +29,8 @@ dram_bandwidth_gb_s: 34.1
 dram_mib: 4096.0
 layer_overhead_cycles: 2000.0
 inference_overhead_us: 100.0
-host: {clock_mhz: 3000.0, vector_bits: 128, macs_per_cycle: 4.0, efficiency: 0.8, core_cache_kib: 4096.0, bandwidth_gb_s: 20.0}
+host: {clock_mhz: 3000.0, vector_bits: 128, macs_per_cycle: 16.0, efficiency: 0.8, core_cache_kib: 4096.0, bandwidth_gb_s: 20.0,
+  cycles_per_element: 1.0, cycles_per_copied_element: 0.25}
 work_rates: {convolution: 1.13, pointwise: 1.25, first-layer: 1.15, depthwise: 1.25, grouped: 1.13, dilated: 1.13,
   transposed: 1.13, convolution-3d: 1.13, matrix-product: 0.802, matrix-vector: 1.13, attention: 1.06, recurrent: 1.21,
   output-stage: 1.38, product-outputs: 1.21, gathering: 1.22, fused-add: 1.24, table: 1.56, elementwise: 1.28, broadcast: 1.25,

@@ -6,7 +6,8 @@ clock_mhz: 800.0
 sram_kib: 2560.0
 dram_bandwidth_gb_s: 8.5
 dram_mib: 2048.0
-host: {clock_mhz: 1200.0, vector_bits: 128, macs_per_cycle: 1.0, efficiency: 0.8, bandwidth_gb_s: 3.0}
+host: {clock_mhz: 1200.0, vector_bits: 128, macs_per_cycle: 4.0, efficiency: 0.8, bandwidth_gb_s: 3.0, cycles_per_element: 1.0,
+  cycles_per_copied_element: 0.25}
 work_rates: {convolution: 0.839, pointwise: 0.969, first-layer: 0.881, depthwise: 0.882, grouped: 0.865, dilated: 0.865,
   transposed: 0.865, convolution-3d: 0.865, matrix-product: 0.732, matrix-vector: 0.864, attention: 0.888, recurrent: 0.789,
   output-stage: 0.654, product-outputs: 0.491, gathering: 0.52, fused-add: 0.516, table: 0.414, elementwise: 0.49,

@@ -22,7 +22,8 @@ elements_per_cycle: {elementwise: 256.0, table: 64.0, softmax: 16.0, normalizati
 sram_kib: 16384.0
 dram_bandwidth_gb_s: 68.3
 dram_mib: 16384.0
-host: {clock_mhz: 2300.0, vector_bits: 128, macs_per_cycle: 1.0, efficiency: 0.8, bandwidth_gb_s: 5.0}
+host: {clock_mhz: 2300.0, vector_bits: 128, macs_per_cycle: 4.0, efficiency: 0.8, bandwidth_gb_s: 5.0, cycles_per_element: 1.0,
+  cycles_per_copied_element: 0.25}
 work_rates:
   convolution: {int8: 0.771, fp16: 1.25}
   pointwise: {int8: 1.02, fp16: 1.15}

@@ -34,8 +34,8 @@ dram_mib: 4096.0
 layer_overhead_cycles: 5000.0
 inference_overhead_us: 400.0
 output_conversion_ns: 10.0
-host: {clock_mhz: 3000.0, vector_bits: 256, macs_per_cycle: 1.0, efficiency: 0.8, core_cache_kib: 512.0, bandwidth_gb_s: 10.0,
-  cores: 4, link_gb_s: 1.97}
+host: {clock_mhz: 3000.0, vector_bits: 256, macs_per_cycle: 8.0, efficiency: 0.8, core_cache_kib: 512.0, bandwidth_gb_s: 10.0,
+  cores: 4, link_gb_s: 1.97, cycles_per_element: 0.5, cycles_per_copied_element: 0.125}
 work_rates: {convolution: 1.07, first-layer: 1.01, depthwise: 0.996, grouped: 0.997, dilated: 0.997, transposed: 0.997,
   convolution-3d: 0.997, matrix-product: 0.997, matrix-vector: 0.997, attention: 0.996, recurrent: 0.842, output-stage: 0.915,
   product-outputs: 0.853, gathering: 0.855, fused-add: 0.869, table: 0.571, elementwise: 0.855, broadcast: 0.855,

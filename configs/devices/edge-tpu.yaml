@@ -29,10 +29,11 @@ inference_overhead_us: 156.0
 host:
   clock_mhz: 1500.0
   vector_bits: 128
-  macs_per_cycle: 1.0
-  cycles_per_element: 8.0
+  macs_per_cycle: 4.0
+  cycles_per_element: 2.0
   handover_us: 300.0
   layouts: [NHWC]
+  cycles_per_copied_element: 0.25
 energy: {static_mw: 2000.0}
 calibration:
   dram_bandwidth_gb_s: {start: 0.4, low: 0.1, high: 0.5}

@@ -6,7 +6,9 @@ compiled_by: cpu-runtime
 precision: fp32
 clock_mhz: 4000.0
 vector_bits: 512
-macs_per_cycle: 2.0
+macs_per_cycle: 32.0
+cycles_per_element: 0.25
+cycles_per_copied_element: 0.0625
 efficiency: 0.9
 operator_overhead_us: 1.0
 core_cache_kib: 1024.0

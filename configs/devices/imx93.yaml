@@ -6,8 +6,8 @@ family: ethos-u65
 vendor_compiler: {name: vela, target: ethos-u65-256}
 toolchain: Vela, with the Ethos-U delegate of TensorFlow Lite 2.19; modelled as Vela 5.2.0
 sram_kib: 384.0
-host: {clock_mhz: 1700.0, vector_bits: 128, macs_per_cycle: 2.0, efficiency: 0.8, cycles_per_element: 4.0, bandwidth_gb_s: 3.0,
-  handover_us: 100.0}
+host: {clock_mhz: 1700.0, vector_bits: 128, macs_per_cycle: 8.0, efficiency: 0.8, cycles_per_element: 1.0, bandwidth_gb_s: 3.0,
+  handover_us: 100.0, cycles_per_copied_element: 0.25}
 work_rates: {convolution: 0.745, pointwise: 1.01, first-layer: 0.871, depthwise: 1.01, grouped: 0.882, dilated: 0.882,
   transposed: 0.882, convolution-3d: 0.882, matrix-product: 0.871, matrix-vector: 0.882, attention: 0.791, recurrent: 0.896,
   output-stage: 0.851, product-outputs: 0.851, gathering: 0.851, fused-add: 0.851, table: 0.851, elementwise: 0.722,

@@ -34,7 +34,8 @@ layer_overhead_cycles: 500.0
 step_overhead_cycles: 5000.0
 inference_overhead_us: 400.0
 output_conversion_ns: 2.0
-host: {clock_mhz: 1800.0, vector_bits: 128, macs_per_cycle: 1.0, efficiency: 0.8, bandwidth_gb_s: 5.0}
+host: {clock_mhz: 1800.0, vector_bits: 128, macs_per_cycle: 4.0, efficiency: 0.8, bandwidth_gb_s: 5.0, cycles_per_element: 1.0,
+  cycles_per_copied_element: 0.25}
 work_rates: {convolution: 1.03, pointwise: 0.786, first-layer: 0.906, depthwise: 1.29, grouped: 0.88, dilated: 0.88,
   transposed: 0.89, convolution-3d: 0.88, matrix-product: 0.872, matrix-vector: 0.883, attention: 0.857, recurrent: 0.759,
   output-stage: 0.911, product-outputs: 0.659, gathering: 0.678, fused-add: 0.659, table: 0.79, elementwise: 0.355,

@@ -30,8 +30,8 @@ dram_mib: 16384.0
 layer_overhead_cycles: 3000.0
 inference_overhead_us: 300.0
 output_conversion_ns: 3.0
-host: {clock_mhz: 1800.0, bandwidth_gb_s: 5.0, vector_bits: 128, macs_per_cycle: 0.5, cycles_per_element: 32.0,
-  cycles_per_copied_element: 4.0, handover_us: 250.0}
+host: {clock_mhz: 1800.0, bandwidth_gb_s: 5.0, vector_bits: 128, macs_per_cycle: 2.0, cycles_per_element: 8.0, cycles_per_copied_element: 1.0,
+  handover_us: 250.0}
 work_rates: {convolution: 0.976, pointwise: 0.895, first-layer: 0.877, depthwise: 0.945, grouped: 0.899, dilated: 0.899,
   transposed: 0.899, convolution-3d: 0.899, matrix-product: 0.901, matrix-vector: 0.898, attention: 0.899, recurrent: 0.743,
   output-stage: 0.856, product-outputs: 0.838, gathering: 0.838, fused-add: 0.822, table: 1.26, elementwise: 0.515,

@@ -122,8 +122,7 @@ def assert_within_bounds(result, chip, precision=None):
     precisions = [precision, *forced] if precision in chip.hardware.rates else list(chip.hardware.rates)
     macs_per_ms = {
         "npu": peak_macs_per_ms(chip, precisions),
-        "host": chip.hardware.host.lanes
-        * chip.hardware.host.cores
+        "host": chip.hardware.host.cores
         * chip.hardware.host.macs_per_cycle
         * chip.hardware.host.clock_mhz
         * 1e3,

@@ -1,4 +1,4 @@
-"""A device whose limits aren't fully known says that `compiles` is unknown, and nothing takes it as refused."""
+"""Without known limits, a device says that `compiles` is unknown, and nothing takes that as refused."""
 
 import csv
 import json

@@ -19,7 +19,8 @@ pooling:
 elements_per_cycle: {elementwise: 32.0, table: 8.0, softmax: 2.0, normalization: 4.0, movement: 32.0, transpose: 16.0}
 dram_bandwidth_gb_s: 24.0
 dram_mib: 8192.0
-host: {clock_mhz: 1600.0, vector_bits: 128, macs_per_cycle: 1.0, efficiency: 0.8, bandwidth_gb_s: 5.0}
+host: {clock_mhz: 1600.0, vector_bits: 128, macs_per_cycle: 4.0, efficiency: 0.8, bandwidth_gb_s: 5.0, cycles_per_element: 1.0,
+  cycles_per_copied_element: 0.25}
 provenance:
   array: 'published: sophgo/tpu-mlir, include/tpu_mlir/Backend/BM168x, for the channels; four pixels are assumed'
   depthwise: 'assumed: the lanes run it at half their width'

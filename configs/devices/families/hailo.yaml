@@ -22,7 +22,8 @@ pipeline: {kib_per_controller: 1024.0, normalization_controllers: 8.0, stage_byt
 dram_mib: 4096.0
 inference_overhead_us: 50.0
 layouts: [NHWC, NCHW]
-host: {clock_mhz: 2900.0, vector_bits: 256, macs_per_cycle: 2.0, efficiency: 0.8, core_cache_kib: 256.0, bandwidth_gb_s: 10.0}
+host: {clock_mhz: 2900.0, vector_bits: 256, macs_per_cycle: 16.0, efficiency: 0.8, core_cache_kib: 256.0, bandwidth_gb_s: 10.0,
+  cycles_per_element: 0.5, cycles_per_copied_element: 0.125}
 provenance:
   array: 'assumed: not published; a core of 8 pixels by 8 output channels is the least that a layer can be given'
   array.reduction_steps: 'assumed: chosen with the measurements in view'

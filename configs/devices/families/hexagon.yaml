@@ -17,7 +17,8 @@ weight_overlap: 0.5
 activation_overlap: 0.0
 dram_mib: 8192.0
 layouts: [NHWC]
-host: {clock_mhz: 2400.0, vector_bits: 128, macs_per_cycle: 2.0, efficiency: 0.8, core_cache_kib: 512.0, bandwidth_gb_s: 10.0}
+host: {clock_mhz: 2400.0, vector_bits: 128, macs_per_cycle: 8.0, efficiency: 0.8, core_cache_kib: 512.0, bandwidth_gb_s: 10.0,
+  cycles_per_element: 1.0, cycles_per_copied_element: 0.25}
 layer_overhead_cycles: 800.0
 step_overhead_cycles: 15000.0
 inference_overhead_us: 70.0

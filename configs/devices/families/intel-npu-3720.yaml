@@ -32,7 +32,8 @@ dram_mib: 16384.0
 layer_overhead_cycles: 8000.0
 step_overhead_cycles: 15000.0
 inference_overhead_us: 200.0
-host: {clock_mhz: 4000.0, vector_bits: 256, macs_per_cycle: 2.0, efficiency: 0.8, core_cache_kib: 2048.0, bandwidth_gb_s: 20.0}
+host: {clock_mhz: 4000.0, vector_bits: 256, macs_per_cycle: 16.0, efficiency: 0.8, core_cache_kib: 2048.0, bandwidth_gb_s: 20.0,
+  cycles_per_element: 0.5, cycles_per_copied_element: 0.125}
 provenance:
   activation_overlap: 'assumed: engines and transfers overlap only in part'
   array: 'assumed: 2048 MACs a tile (chipsandcheese.com/p/intel-meteor-lakes-npu), on channels that npu_compiler aligns to 16; the shape is a guess'

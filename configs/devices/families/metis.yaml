@@ -28,8 +28,8 @@ weight_cache_kib: 24576.0
 spilled_share: 0.5
 layer_overhead_cycles: 3000.0
 inference_overhead_us: 100.0
-host: {clock_mhz: 4000.0, vector_bits: 256, macs_per_cycle: 2.0, efficiency: 0.8, core_cache_kib: 1024.0, bandwidth_gb_s: 20.0,
-  link_gb_s: 3.9}
+host: {clock_mhz: 4000.0, vector_bits: 256, macs_per_cycle: 16.0, efficiency: 0.8, core_cache_kib: 1024.0, bandwidth_gb_s: 20.0,
+  link_gb_s: 3.9, cycles_per_element: 0.5, cycles_per_copied_element: 0.125}
 provenance:
   activation_overlap: 'assumed: engines and transfers overlap only in part'
   array: 'assumed: a quarter of the published 214 TOPS, on words of 64 channels; each layer''s weights are first written into the array'

@@ -13,7 +13,8 @@ activation_overlap: 0.9
 layer_overhead_cycles: 8000.0
 inference_overhead_us: 50.0
 layouts: [NHWC]
-host: {clock_mhz: 1700.0, vector_bits: 128, macs_per_cycle: 2.0, bandwidth_gb_s: 10.0}
+host: {clock_mhz: 1700.0, vector_bits: 128, macs_per_cycle: 8.0, bandwidth_gb_s: 10.0, cycles_per_element: 1.0,
+  cycles_per_copied_element: 0.25}
 provenance:
   cores: 'published: NVIDIA''s post on JetPack 6.2 Super Mode, table 2, and the Jetson guide of ultralytics/ultralytics; a core has 128 lanes and four tensor cores'
   device: 'assumed: a prior, which `work_rates` corrects'

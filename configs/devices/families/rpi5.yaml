@@ -7,9 +7,10 @@ precision: fp16
 precision_rates: {fp32: 1.0, fp16: 2.0, int8: 4.0}
 clock_mhz: 2400.0
 vector_bits: 128
-macs_per_cycle: 2.0
+macs_per_cycle: 8.0
 efficiency: 0.75
-cycles_per_element: 2.0
+cycles_per_element: 0.5
+cycles_per_copied_element: 0.25
 winograd: true
 operator_overhead_us: 5.0
 core_cache_kib: 512.0

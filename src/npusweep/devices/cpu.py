@@ -14,12 +14,12 @@ class Cpu(DeviceSection):
     clock_mhz: Positive = 1200
     # The number of cores that share each layer, with one thread on each.
     cores: Count = 1
-    # The width of the vectors that the kernels use. Each lane holds one 32-bit number.
+    # The width of the kernels' vectors, which decides padding and how much slower scattered work is.
     vector_bits: int = Field(_LANE_BITS, ge=_LANE_BITS, le=2048, multiple_of=_LANE_BITS)
-    # The peak rate of one lane of one core, and the share of that rate which a large product reaches.
+    # The peak rate of one core in 32-bit floats, and the share of that rate which a large product reaches.
     macs_per_cycle: Positive = 4
     efficiency: Efficiency = 1.0
-    # The cycles that one lane takes for a simple operation on an element, and for a copy of an element.
+    # One core's cycles for each element of a simple operation, and of a copy, when its vectors are full.
     cycles_per_element: Positive = 4
     cycles_per_copied_element: Positive = 1
     # The largest cache that each core has to itself.

@@ -103,7 +103,7 @@ class Device(DeviceSection):
     @property
     def processor(self) -> str:
         """The word for the part of the device that is not its host: NPU, GPU or CPU."""
-        return self.hardware.PROCESSOR.upper()
+        return self.hardware.processor.upper()
 
     def file_keys(self, *, exclude_defaults: bool = False) -> dict[str, Any]:
         """Return the content of a complete device file for this device, without its idle keys."""

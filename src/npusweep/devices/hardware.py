@@ -49,8 +49,6 @@ class OperationRules(NamedTuple):
 class Hardware(DeviceSection):
     """A chip's clock, precisions, memories and host, and the name of the model that times its layers."""
 
-    # What results call the unit that runs the layers which don't fall back to the host.
-    PROCESSOR: ClassVar[Processor] = "npu"
     # The dotted keys that calibration may fit. Latency changes smoothly with each of them.
     FITTABLE_KEYS: ClassVar[tuple[str, ...]] = (
         "precision_rates.w4a8",
@@ -121,6 +119,11 @@ class Hardware(DeviceSection):
             yield "mixes_layouts", "`layouts` lists only one layout"
         if not any(layout.blocked for layout in self.layouts):
             yield "unblocked_io", "`layouts` lists no blocked layout"
+
+    @property
+    def processor(self) -> Processor:
+        """The unit that runs the layers which don't fall back to the host."""
+        return "cpu" if self.timing == "cpu" else "gpu" if self.timing == "gpu" else "npu"
 
     @property
     @abstractmethod

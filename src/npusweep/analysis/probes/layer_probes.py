@@ -4,7 +4,7 @@ Neighbouring layers never cancel or merge, because a toolchain would then time l
 """
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 
 from npusweep.analysis.probes.builder import Features, ProbeBuilder, Recipe, repeated
 
@@ -40,9 +40,9 @@ def _volume(b: ProbeBuilder) -> Features:
     )
 
 
-def _attention(b: ProbeBuilder) -> Features:
-    channels, tokens = b.tokens(64, 196)[1:]
-    x = b.input(channels, tokens, (6, tokens, channels))
+def _attention(b: ProbeBuilder, heads: int, channels: int, tokens: int) -> Features:
+    channels, tokens = b.tokens(channels, tokens)[1:]
+    x = b.input(channels, tokens, (heads, tokens, channels))
     keys = b.op("Transpose", x, perm=[0, 1, 3, 2])
     return repeated(4, x, lambda y: b.op("Tanh", b.op("MatMul", b.op("MatMul", y, keys), x)))
 
@@ -71,6 +71,12 @@ def _sum_of_two(b: ProbeBuilder, x: Features) -> Features:
 
 def _thin(b: ProbeBuilder) -> Features:
     return b.conv(repeated(6, b.image(3, 224, multiple=4), lambda x: _sum_of_two(b, x)), 8, 4, stride=4)
+
+
+def _spilling(b: ProbeBuilder) -> Features:
+    """Widen a small input into feature maps that are too large for most chips' SRAM."""
+    first = b.conv(b.image(3, 448), b.width(64))
+    return b.op("GlobalAveragePool", repeated(3, first, lambda x: b.op("Add", b.depthwise(x, 1), first)))
 
 
 def _gated(b: ProbeBuilder) -> Features:
@@ -129,7 +135,8 @@ LAYER_PROBES: dict[str, Recipe] = {
     "many_products": _on_tokens(16, 4, 40, lambda b, x: b.linear(x, x.channels, "Relu")),
     "one_row": _on_tokens(256, 1, 12, lambda b, x: b.linear(x, x.channels, "Relu")),
     "weights": _on_tokens(1536, 1, 6, lambda b, x: b.linear(x, x.channels, "Relu")),
-    "attention": _attention,
+    "attention": partial(_attention, heads=6, channels=64, tokens=196),
+    "attention_deep": partial(_attention, heads=1, channels=512, tokens=512),
     "recurrent": _recurrent,
     "residual": _on_image(32, 56, 12, lambda b, x: b.op("Add", b.conv(x, function=None), x)),
     "silu": _on_image(32, 56, 12, lambda b, x: b.conv(x, function="Silu")),
@@ -150,6 +157,7 @@ LAYER_PROBES: dict[str, Recipe] = {
     "transpose": _on_image(32, 56, 8, _swapped),
     "pixel_shuffle": _on_image(64, 56, 4, _shuffled),
     "copy": _on_image(64, 56, 10, _rejoined),
+    "spills": _spilling,
     "input_and_output": _on_image(16, 224, 1, lambda b, x: b.conv(x)),
 }
 # Few NPUs have this operator. These probes are used only where it falls back to the host.

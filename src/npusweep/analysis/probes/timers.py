@@ -110,7 +110,7 @@ class _Command:
 
 def as_one_thread_here(device: Device, precision: Precision | None) -> Device:
     """Return the device as onnxruntime is timed on it, or raise `ConfigError` if it is not a CPU."""
-    if device.hardware.PROCESSOR != "cpu":
+    if device.hardware.processor != "cpu":
         raise ConfigError(
             f"--measure {ONNXRUNTIME}: times this machine's CPU, but {device.name} is not a CPU. "
             "Calibrate generic-cpu instead."

@@ -151,7 +151,7 @@ def _layer(event: Event, plan: Plan, live: Sequence[tuple[int, int]], device: De
         # too much.
         sram_bytes = max(sram_bytes, on_chip_bytes + off_chip_bytes)
     return Layer(
-        unit=device.hardware.PROCESSOR if event.unit == "npu" else "host",
+        unit=device.hardware.processor if event.unit == "npu" else "host",
         macs=macs * repeats,
         compute_cycles=round(cost.compute_cycles * repeats),
         cycles=round(cost.cycles * repeats),

@@ -136,7 +136,7 @@ def read_sweep(path: Path, overrides: Settings | None = None) -> Sweep:
     with importing_from(import_folders):
         _check_optimizers(written, file)
     _check_samples(written.models, folder, file)
-    devices, curves, names = expand_devices(written.devices or _default_devices(), folder, file)
+    devices, curves, names = expand_devices(written.devices or _implied_devices(written), folder, file)
     budget = names.resolved(written.budget, ("budget",))
     models = _model_specs(
         _resolved_entries(written, names, budget),
@@ -204,6 +204,16 @@ def _default_file() -> Path:
 def _default_devices() -> Sequence[DeviceEntry]:
     """Return the built-in sweep's devices, which are the default wherever no device is named."""
     return read_yaml(_default_file()).validate(SweepFile).devices
+
+
+def _implied_devices(written: SweepFile) -> list[DeviceEntry]:
+    """Return the default devices, and any other catalogue device that a model or a budget names."""
+    budgets = (written.budget, *(entry.budget for entry in written.models))
+    words = [word for entry in written.models for word in entry.devices]
+    words += [word for budget in budgets for _, limit in budget if isinstance(limit, dict) for word in limit]
+    defaults, named = _default_devices(), set(map(fold_key, words))
+    named -= {fold_key(entry.device) for entry in defaults}
+    return [*defaults, *(DeviceEntry(device=name) for name in catalogue_names() if fold_key(name) in named)]
 
 
 def _resolved_entries(written: SweepFile, names: DeviceNames, shared: Budget) -> list[ModelEntry]:

@@ -44,10 +44,10 @@ class Kernels:
 
     def __init__(self, work: Work, cpu: Cpu, speed: float) -> None:
         self._work, self._cpu = work, cpu
-        self._macs_per_cycle = cpu.lanes * cpu.macs_per_cycle * cpu.efficiency * speed
+        self._macs_per_cycle = cpu.macs_per_cycle * cpu.efficiency * speed
         # Arithmetic on single elements is done in 16 bits at the least.
-        self._lanes = cpu.lanes * min(2, speed)
-        self._block = max(1, round(self._lanes)) if cpu.lanes > 1 else 1
+        self._element_speed = min(2, speed)
+        self._block = max(1, round(cpu.lanes * self._element_speed)) if cpu.lanes > 1 else 1
 
     def __iter__(self) -> Iterator[Kernel]:
         work, elements = self._work, self._element_parts()
@@ -63,20 +63,21 @@ class Kernels:
                     yield Kernel(elements + self._winograd_parts(loops, side), (side + 2) ** 2 / 9)
 
     def _operations(self, count: float) -> float:
-        return count * self._cpu.cycles_per_element / self._lanes
+        return count * self._cpu.cycles_per_element / self._element_speed
 
     def _copies(self, count: float) -> float:
-        return count * self._cpu.cycles_per_copied_element
+        """Return the cycles to copy this many whole vectors."""
+        return count * self._cpu.cycles_per_copied_element * self._cpu.lanes
 
     def _element_parts(self) -> Parts:
         work, kind = self._work, vector_kind(self._work)
         if kind in _SCATTERED_COPIES:
             cycles = self._copies(work.elements * _SCATTERED_COPIES[kind])
         elif kind == "copy":
-            cycles = self._copies(work.elements) / self._lanes
+            cycles = self._copies(work.elements / self._cpu.lanes / self._element_speed)
         else:
             cycles = self._operations(work.elements * _OPERATIONS.get(kind, 1))
-            cycles += work.rows * _ROW_OPERATIONS * self._cpu.cycles_per_element
+            cycles += work.rows * _ROW_OPERATIONS * self._cpu.cycles_per_element * self._cpu.lanes
         polynomial = _LONG_POLYNOMIAL_OPERATIONS if work.has_long_function else _POLYNOMIAL_OPERATIONS
         taps = sum([loops.pixels * loops.channels * loops.taps for loops in work.poolings])
         # Rows that don't lie along the innermost axis are transposed before the kernel, and back after it.

@@ -18,7 +18,6 @@ REACHED_BANDWIDTH_SHARE = 0.5
 class CpuHardware(Hardware, Cpu):
     """A CPU that runs a whole model. Its `sram_kib` is the cache that the cores share."""
 
-    PROCESSOR = "cpu"
     FITTABLE_KEYS = (
         *(key for key in Hardware.FITTABLE_KEYS if not key.startswith("host.")),
         *("efficiency", "macs_per_cycle", "cycles_per_element", "sram_bytes_per_cycle"),
@@ -51,7 +50,7 @@ class CpuHardware(Hardware, Cpu):
             rate * (MOST_WINOGRAD_SAVING if self.winograd and WIDTHS[precision].is_float else 1)
             for precision, rate in self.rates.items()
         )
-        return ceil(self.cores * self.lanes * self.macs_per_cycle * max(savings))
+        return ceil(self.cores * self.macs_per_cycle * max(savings))
 
     def highest_work_rate(self, kind: WorkKind) -> float:
         shares = {"array": self.efficiency, "memory": REACHED_BANDWIDTH_SHARE}

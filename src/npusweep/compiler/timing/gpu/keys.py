@@ -15,7 +15,6 @@ class GpuHardware(Hardware):
     Its `sram_kib` is the cache that the cores share.
     """
 
-    PROCESSOR = "gpu"
     FITTABLE_KEYS = (*Hardware.FITTABLE_KEYS, "efficiency", "layer_overhead_cycles", "sram_bytes_per_cycle")
     ABSENT_WORK = (*Hardware.ABSENT_WORK, "gathering", "product-overhead")
 

@@ -1,7 +1,7 @@
 evidence: measured
 mean_error_percent: 21.6
 median_error_percent: 14.0
-worst_error_percent: 99.8
+worst_error_percent: 99.7
 networks: 58
 families: 25
 low_factor: 0.891
@@ -27,7 +27,7 @@ work:
   fused-add: {deviation: 0.95, max_share: 0.05}
   table: {deviation: 0.77, max_share: 0.19}
   elementwise: {deviation: 0.67, max_share: 0.71}
-  broadcast: {deviation: 0.81, max_share: 0.31}
+  broadcast: {deviation: 0.81, max_share: 0.32}
   thin: {deviation: 0.63, max_share: 0.53}
   softmax: {deviation: 0.74, max_share: 0.48}
   normalization: {deviation: 0.84, max_share: 0.31}
@@ -51,4 +51,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 1373.0, sram_kib: 8192.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 136.0, host.clock_mhz: 2400.0,
   host.bandwidth_gb_s: 10.0, dram_mib: 16384.0}
-seal: hw-40176ae26dfb
+seal: hw-45a197d71700

@@ -1,6 +1,6 @@
 evidence: measured
 mean_error_percent: 21.7
-median_error_percent: 17.4
+median_error_percent: 17.3
 worst_error_percent: 109.0
 networks: 52
 families: 21
@@ -27,7 +27,7 @@ work:
   fused-add: {deviation: 0.94, max_share: 0.05}
   table: {deviation: 0.75, max_share: 0.19}
   elementwise: {deviation: 0.64, max_share: 0.71}
-  broadcast: {deviation: 0.79, max_share: 0.31}
+  broadcast: {deviation: 0.79, max_share: 0.32}
   thin: {deviation: 0.58, max_share: 0.53}
   softmax: {deviation: 0.73, max_share: 0.48}
   normalization: {deviation: 0.83, max_share: 0.31}
@@ -51,4 +51,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 1420.0, sram_kib: 8192.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 76.8, host.clock_mhz: 2400.0,
   host.bandwidth_gb_s: 10.0, dram_mib: 8192.0}
-seal: hw-84c8639d5bcf
+seal: hw-b1f2949c4cdf

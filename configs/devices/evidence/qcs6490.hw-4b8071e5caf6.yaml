@@ -1,7 +1,7 @@
 evidence: measured
 mean_error_percent: 17.0
 median_error_percent: 10.2
-worst_error_percent: 90.7
+worst_error_percent: 90.6
 networks: 26
 families: 14
 low_factor: 0.891
@@ -27,7 +27,7 @@ work:
   fused-add: {deviation: 0.95, max_share: 0.05}
   table: {deviation: 0.77, max_share: 0.19}
   elementwise: {deviation: 0.65, max_share: 0.71}
-  broadcast: {deviation: 0.81, max_share: 0.31}
+  broadcast: {deviation: 0.81, max_share: 0.32}
   thin: {deviation: 0.62, max_share: 0.53}
   softmax: {deviation: 0.78, max_share: 0.48}
   normalization: {deviation: 0.85, max_share: 0.31}
@@ -51,4 +51,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 732.0, sram_kib: 8192.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 25.6, host.clock_mhz: 2400.0,
   host.bandwidth_gb_s: 10.0, dram_mib: 8192.0}
-seal: hw-b53abda9b784
+seal: hw-4b8071e5caf6

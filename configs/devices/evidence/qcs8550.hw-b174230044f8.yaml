@@ -1,5 +1,5 @@
 evidence: measured
-mean_error_percent: 22.2
+mean_error_percent: 22.1
 median_error_percent: 14.7
 worst_error_percent: 153.7
 networks: 54
@@ -27,7 +27,7 @@ work:
   fused-add: {deviation: 0.94, max_share: 0.05}
   table: {deviation: 0.74, max_share: 0.19}
   elementwise: {deviation: 0.64, max_share: 0.71}
-  broadcast: {deviation: 0.78, max_share: 0.31}
+  broadcast: {deviation: 0.78, max_share: 0.32}
   thin: {deviation: 0.58, max_share: 0.53}
   softmax: {deviation: 0.72, max_share: 0.48}
   normalization: {deviation: 0.82, max_share: 0.31}
@@ -51,4 +51,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 1465.0, sram_kib: 8192.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 68.0, host.clock_mhz: 2400.0,
   host.bandwidth_gb_s: 10.0, dram_mib: 8192.0}
-seal: hw-949951582625
+seal: hw-b174230044f8
