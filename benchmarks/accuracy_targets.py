@@ -37,11 +37,13 @@ MOST_MEAN_PERCENT = {"dpu-b4096-kv260": 7, "dpu-b4096-kv260-isa1": 6, "dpu-b1600
 
 
 def with_groups(table: pd.DataFrame) -> pd.DataFrame:
-    """Add the column `group`: the device's vendor, except that language models form a group of their own."""
+    """Add the column `group`: the device's vendor. Well-measured vendors' language models form their own."""
     vendor = table.device.map(
         lambda name: next(key for key, start in GROUPS.items() if name.startswith(start))
     )
-    return table.assign(group=vendor.mask(table.family.isin(LANGUAGE_FAMILIES), LANGUAGE_MODELS))
+    return table.assign(
+        group=vendor.mask(table.family.isin(LANGUAGE_FAMILIES) & vendor.isin(TARGETS), LANGUAGE_MODELS)
+    )
 
 
 def errors_percent(rows: pd.DataFrame, column: str = "left_out_ms") -> pd.Series:

@@ -2,16 +2,15 @@
 
 import re
 import runpy
-import shlex
-import textwrap
 import tomllib
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import onnx
 import pytest
 import typer.main
 import yaml
+from manual import blocks_of, commands_in, prose_of
 from sample_run import sample_run
 
 from npusweep import CustomGraphOptimizer, freeze, load
@@ -32,7 +31,6 @@ ROOT = Path(__file__).resolve().parents[1]
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "reference/README.md", *MANUAL]
 REFERENCE = ROOT / "docs/reference"
-FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 CLI = typer.main.get_command(app)
 MODEL = """
 <ir_version: 8, opset_import: ["" : 17]>
@@ -43,32 +41,6 @@ model (float[batch_size, 3, 8, 8] image) => (float[batch_size, 2, 8, 8] scores)
     scores = Softmax<axis=1>(logits)
 }
 """
-
-
-class Block(NamedTuple):
-    place: str
-    language: str
-    text: str
-
-
-def blocks_of(page):
-    text = page.read_text(encoding="utf-8")
-    for match in FENCE.finditer(text):
-        line = text.count("\n", 0, match.start()) + 1
-        yield Block(f"{page.name}:{line}", match[1], textwrap.dedent(match[2]))
-
-
-def prose_of(page):
-    return FENCE.sub("", page.read_text(encoding="utf-8"))
-
-
-def commands_in(block):
-    """Yield the arguments of each npusweep command in a code block."""
-    for line in block.text.replace("\\\n", " ").splitlines():
-        for command in re.split(r"&&|\|", line.partition(" #")[0]):
-            words = shlex.split(command.partition(" > ")[0])
-            if words and Path(words[0]).name == "npusweep":
-                yield words[1:]
 
 
 BLOCKS = [block for page in PAGES for block in blocks_of(page)]

@@ -27,40 +27,40 @@ limits:
     - modes: [linear]
       max_scale: 12
 work_rates:
-  convolution-3d: {int8: 0.602, fp16: 0.8, w8a16: 0.713}
-  matrix-product: {int8: 0.542, fp16: 0.814, w8a16: 0.676}
-  matrix-vector: {int8: 0.587, fp16: 0.795, w8a16: 0.703}
-  attention: {int8: 0.557, fp16: 0.739, w8a16: 0.662}
-  recurrent: {int8: 0.787, fp16: 0.763, w8a16: 0.763}
-  output-stage: {int8: 0.643, fp16: 0.564, w8a16: 0.623}
-  product-outputs: {int8: 0.434, fp16: 0.402, w8a16: 0.444}
-  gathering: {int8: 0.643, fp16: 0.564, w8a16: 0.623}
-  fused-add: {int8: 0.643, fp16: 0.564, w8a16: 0.623}
-  table: {int8: 0.665, fp16: 0.423, w8a16: 0.557}
-  elementwise: {int8: 0.629, fp16: 0.554, w8a16: 0.612}
-  broadcast: {int8: 0.642, fp16: 0.563, w8a16: 0.622}
-  thin: {int8: 0.643, fp16: 0.564, w8a16: 0.623}
-  softmax: {int8: 0.541, fp16: 0.547, w8a16: 0.562}
-  normalization: {int8: 0.647, fp16: 0.568, w8a16: 0.627}
-  reduction: {int8: 0.643, fp16: 0.564, w8a16: 0.623}
-  pooling: {int8: 0.641, fp16: 0.55, w8a16: 0.615}
-  nearest-resize: {int8: 0.629, fp16: 0.55, w8a16: 0.61}
-  bilinear-resize: {int8: 0.635, fp16: 0.558, w8a16: 0.617}
-  transpose: {int8: 0.634, fp16: 0.556, w8a16: 0.615}
-  pixel-shuffle: {int8: 0.643, fp16: 0.564, w8a16: 0.623}
-  copy: {int8: 0.645, fp16: 0.547, w8a16: 0.616}
-  conversion: 0.599
-  weights: {int8: 0.629, fp16: 0.699, w8a16: 0.704}
-  activations: {int8: 0.742, fp16: 0.608, w8a16: 0.717}
-  spills: {int8: 0.722, fp16: 0.718, w8a16: 0.756}
-  sram: {int8: 0.723, fp16: 0.721, w8a16: 0.759}
-  link: 0.726
-  layer-overhead: 0.752
-  product-overhead: {int8: 0.834, fp16: 0.775, w8a16: 0.775}
-  inference-overhead: 0.771
-  host-products: 0.656
-  host-elements: 0.573
-  handover: 0.841
+  convolution-3d: {int8: 0.599, fp16: 0.787, w8a16: 0.706}
+  matrix-product: {int8: 0.539, fp16: 0.8, w8a16: 0.67}
+  matrix-vector: {int8: 0.583, fp16: 0.783, w8a16: 0.696}
+  attention: {int8: 0.549, fp16: 0.719, w8a16: 0.65}
+  recurrent: {int8: 0.782, fp16: 0.758, w8a16: 0.758}
+  output-stage: {int8: 0.643, fp16: 0.566, w8a16: 0.622}
+  product-outputs: {int8: 0.431, fp16: 0.401, w8a16: 0.441}
+  gathering: {int8: 0.643, fp16: 0.566, w8a16: 0.622}
+  fused-add: {int8: 0.643, fp16: 0.566, w8a16: 0.622}
+  table: {int8: 0.665, fp16: 0.43, w8a16: 0.558}
+  elementwise: {int8: 0.629, fp16: 0.556, w8a16: 0.611}
+  broadcast: {int8: 0.642, fp16: 0.565, w8a16: 0.621}
+  thin: {int8: 0.643, fp16: 0.566, w8a16: 0.622}
+  softmax: {int8: 0.586, fp16: 0.589, w8a16: 0.602}
+  normalization: {int8: 0.648, fp16: 0.57, w8a16: 0.626}
+  reduction: {int8: 0.643, fp16: 0.566, w8a16: 0.622}
+  pooling: {int8: 0.64, fp16: 0.552, w8a16: 0.613}
+  nearest-resize: {int8: 0.629, fp16: 0.551, w8a16: 0.608}
+  bilinear-resize: {int8: 0.635, fp16: 0.56, w8a16: 0.615}
+  transpose: {int8: 0.634, fp16: 0.559, w8a16: 0.614}
+  pixel-shuffle: {int8: 0.643, fp16: 0.566, w8a16: 0.622}
+  copy: {int8: 0.645, fp16: 0.548, w8a16: 0.614}
+  conversion: 0.598
+  weights: {int8: 0.628, fp16: 0.698, w8a16: 0.701}
+  activations: {int8: 0.742, fp16: 0.591, w8a16: 0.707}
+  spills: {int8: 0.721, fp16: 0.711, w8a16: 0.751}
+  sram: {int8: 0.722, fp16: 0.713, w8a16: 0.753}
+  link: 0.724
+  layer-overhead: 0.748
+  product-overhead: {int8: 0.828, fp16: 0.771, w8a16: 0.771}
+  inference-overhead: 0.766
+  host-products: 0.655
+  host-elements: 0.371
+  handover: 0.838
 provenance:
   array.matmul_efficiency: 'assumed: a prior, which `work_rates` corrects'
   array.reduction_steps: 'assumed: the boards are measured as if a thin first layer packed its taps, though RKNN''s table doesn''t show it'

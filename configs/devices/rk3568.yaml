@@ -45,40 +45,40 @@ limits:
     - {max_rank: 2}
     - {max_rows: 1}
 work_rates:
-  convolution-3d: {int8: 0.754, fp16: 0.872}
-  matrix-product: {int8: 0.691, fp16: 0.903}
-  matrix-vector: {int8: 0.738, fp16: 0.87}
-  attention: {int8: 0.701, fp16: 0.809}
-  recurrent: {int8: 0.779, fp16: 0.755}
-  output-stage: {int8: 0.69, fp16: 0.606}
-  product-outputs: {int8: 0.466, fp16: 0.431}
-  gathering: {int8: 0.69, fp16: 0.606}
-  fused-add: {int8: 0.69, fp16: 0.606}
-  table: {int8: 0.682, fp16: 0.434}
-  elementwise: {int8: 0.675, fp16: 0.595}
-  broadcast: {int8: 0.69, fp16: 0.605}
-  thin: {int8: 0.69, fp16: 0.606}
-  softmax: {int8: 0.608, fp16: 0.615}
-  normalization: {int8: 0.695, fp16: 0.61}
-  reduction: {int8: 0.69, fp16: 0.606}
-  pooling: {int8: 0.694, fp16: 0.596}
-  nearest-resize: {int8: 0.677, fp16: 0.591}
-  bilinear-resize: {int8: 0.682, fp16: 0.599}
-  transpose: {int8: 0.681, fp16: 0.598}
-  pixel-shuffle: {int8: 0.69, fp16: 0.606}
-  copy: {int8: 0.693, fp16: 0.588}
-  conversion: 0.648
-  weights: {int8: 0.57, fp16: 0.633}
-  activations: {int8: 0.621, fp16: 0.509}
-  spills: {int8: 0.639, fp16: 0.636}
-  sram: {int8: 0.64, fp16: 0.638}
-  link: 0.642
-  layer-overhead: 0.744
-  product-overhead: {int8: 0.825, fp16: 0.767}
-  inference-overhead: 0.76
-  host-products: 0.652
-  host-elements: 0.566
-  handover: 0.839
+  convolution-3d: {int8: 0.735, fp16: 0.851}
+  matrix-product: {int8: 0.674, fp16: 0.881}
+  matrix-vector: {int8: 0.719, fp16: 0.849}
+  attention: {int8: 0.677, fp16: 0.781}
+  recurrent: {int8: 0.757, fp16: 0.734}
+  output-stage: {int8: 0.681, fp16: 0.599}
+  product-outputs: {int8: 0.457, fp16: 0.425}
+  gathering: {int8: 0.681, fp16: 0.599}
+  fused-add: {int8: 0.681, fp16: 0.599}
+  table: {int8: 0.676, fp16: 0.437}
+  elementwise: {int8: 0.665, fp16: 0.589}
+  broadcast: {int8: 0.68, fp16: 0.599}
+  thin: {int8: 0.681, fp16: 0.599}
+  softmax: {int8: 0.647, fp16: 0.65}
+  normalization: {int8: 0.686, fp16: 0.604}
+  reduction: {int8: 0.681, fp16: 0.599}
+  pooling: {int8: 0.684, fp16: 0.589}
+  nearest-resize: {int8: 0.668, fp16: 0.585}
+  bilinear-resize: {int8: 0.673, fp16: 0.593}
+  transpose: {int8: 0.672, fp16: 0.592}
+  pixel-shuffle: {int8: 0.681, fp16: 0.599}
+  copy: {int8: 0.683, fp16: 0.581}
+  conversion: 0.639
+  weights: {int8: 0.567, fp16: 0.63}
+  activations: {int8: 0.623, fp16: 0.496}
+  spills: {int8: 0.636, fp16: 0.627}
+  sram: {int8: 0.637, fp16: 0.629}
+  link: 0.639
+  layer-overhead: 0.723
+  product-overhead: {int8: 0.802, fp16: 0.746}
+  inference-overhead: 0.739
+  host-products: 0.607
+  host-elements: 0.337
+  handover: 0.78
 provenance:
   dram_bandwidth_gb_s: 'assumed: the peak of 32 bits at the 1056 MHz that Rockchip''s script gives the RK3566'
   limits: 'published: RKNN-Toolkit2 2.3.2, as it was seen to build the graphs of reference/verdicts'

@@ -32,13 +32,13 @@ inference_overhead_us: 300.0
 output_conversion_ns: 3.0
 host: {clock_mhz: 1800.0, bandwidth_gb_s: 5.0, vector_bits: 128, macs_per_cycle: 2.0, cycles_per_element: 8.0, cycles_per_copied_element: 1.0,
   handover_us: 250.0}
-work_rates: {convolution: 0.976, pointwise: 0.895, first-layer: 0.877, depthwise: 0.945, grouped: 0.899, dilated: 0.899,
-  transposed: 0.899, convolution-3d: 0.899, matrix-product: 0.901, matrix-vector: 0.898, attention: 0.899, recurrent: 0.743,
-  output-stage: 0.856, product-outputs: 0.838, gathering: 0.838, fused-add: 0.822, table: 1.26, elementwise: 0.515,
-  broadcast: 0.838, thin: 0.838, softmax: 0.838, normalization: 0.838, reduction: 0.838, pooling: 0.544, nearest-resize: 0.937,
-  bilinear-resize: 0.838, transpose: 0.838, pixel-shuffle: 0.838, copy: 1.58, conversion: 0.838, weights: 0.646,
-  activations: 0.745, spills: 0.877, sram: 0.746, link: 0.746, layer-overhead: 0.636, product-overhead: 0.743, inference-overhead: 0.599,
-  host-products: 0.462, host-elements: 0.838, handover: 1.24}
+work_rates: {convolution: 0.989, pointwise: 0.915, first-layer: 0.901, depthwise: 0.954, grouped: 0.916, dilated: 0.916,
+  transposed: 0.916, convolution-3d: 0.916, matrix-product: 0.918, matrix-vector: 0.915, attention: 0.916, recurrent: 0.74,
+  output-stage: 0.907, product-outputs: 0.882, gathering: 0.882, fused-add: 0.865, table: 1.52, elementwise: 0.518,
+  broadcast: 0.882, thin: 0.882, softmax: 0.882, normalization: 0.882, reduction: 0.882, pooling: 0.602, nearest-resize: 1.05,
+  bilinear-resize: 0.882, transpose: 0.882, pixel-shuffle: 0.882, copy: 1.63, conversion: 0.882, weights: 0.631,
+  activations: 0.747, spills: 0.891, sram: 0.746, link: 0.746, layer-overhead: 0.619, product-overhead: 0.74, inference-overhead: 0.562,
+  host-products: 0.445, host-elements: 0.938, handover: 1.59}
 provenance:
   activation_overlap: 'assumed: engines and transfers overlap only in part'
   array: 'assumed: third parties'' notes give 4096 MACs; the shape is not published'

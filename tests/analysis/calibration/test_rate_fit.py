@@ -1,5 +1,6 @@
 """Test the fit of work rates on boards whose true rates are known, because the simulator made the figures."""
 
+import pandas as pd
 import pytest
 from graphs import device
 from in_process import npusweep_in_process
@@ -108,3 +109,24 @@ def test_the_command_shows_the_rates_keeps_the_peak_and_suspects_a_wrong_unit(fa
     assert "Fitted work rates" in shown
     assert ("Check that they are in milliseconds" in shown) == (factor == 1000)
     assert load_device(tmp_path / "o.yaml").hardware.dram_bandwidth_gb_s <= CHIP.hardware.dram_bandwidth_gb_s
+
+
+def test_a_harnesss_fixed_cost_is_fitted_and_is_no_part_of_the_device(tmp_path):
+    measured(tmp_path, PLAIN + DEPTHWISE, {})
+    table = pd.read_csv(tmp_path / "m.csv").assign(harness=["Python", None] * 5)
+    true_ms = dict(zip(table.network, table.latency_ms, strict=True))
+    table.assign(latency_ms=table.latency_ms + table.harness.notna() * 2).to_csv(
+        tmp_path / "m.csv", index=False
+    )
+    result = calibrate(device(CHIP, calibration={}, start_work_rates={}), tmp_path / "m.csv", NETWORKS)
+    for one in result.predictions:
+        assert one.harness_ms == pytest.approx(2 if one.measurement.harness else 0, rel=0.1)
+        assert one.predicted_ms - one.harness_ms == pytest.approx(true_ms[one.network], rel=0.1)
+
+
+def test_devices_that_are_alike_differ_by_one_factor(tmp_path):
+    members = [measured(tmp_path, PLAIN + DEPTHWISE, rates) for rates in ({"depthwise": 0.2}, {})]
+    slow, fast = fit_rates(members, alike=True)
+    factors = [rate(slow, kind) / rate(fast, kind) for kind in ("depthwise", "pooling", "layer-overhead")]
+    assert factors == pytest.approx([factors[0]] * 3, rel=0.02)
+    assert factors[0] < 0.95

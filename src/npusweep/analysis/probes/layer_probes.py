@@ -66,7 +66,7 @@ def _widened(b: ProbeBuilder, x: Features) -> Features:
 
 
 def _sum_of_two(b: ProbeBuilder, x: Features) -> Features:
-    return b.op("Add", b.op("Mul", x, x), x._replace(name="input"))
+    return b.op("Add", b.op("Mul", x, "input"), "input")
 
 
 def _thin(b: ProbeBuilder) -> Features:
@@ -91,6 +91,20 @@ def _reduced(b: ProbeBuilder, x: Features) -> Features:
 
 def _swapped(b: ProbeBuilder, x: Features) -> Features:
     return b.op("Add", b.op("Transpose", x, perm=[0, 1, 3, 2]), x)
+
+
+def _reshaped(b: ProbeBuilder, x: Features) -> Features:
+    """Reshape a feature map with its channels first, between layers that may want them last."""
+    for channels in (2 * x.channels, x.channels):
+        x = b.conv(b.op("Reshape", x, [1, channels, -1, x.size])._replace(channels=channels))
+    return x
+
+
+def _rows_swapped(b: ProbeBuilder) -> Features:
+    """Reorder whole rows, as attention does to split its heads."""
+    channels, count = b.tokens(64, 40)[1:]
+    x = b.input(channels, count, (count, count, channels))
+    return repeated(8, x, lambda y: b.op("Relu", b.op("Add", b.op("Transpose", y, perm=[0, 2, 1, 3]), y)))
 
 
 def _shuffled(b: ProbeBuilder, x: Features) -> Features:
@@ -157,6 +171,8 @@ LAYER_PROBES: dict[str, Recipe] = {
     "transpose": _on_image(32, 56, 8, _swapped),
     "pixel_shuffle": _on_image(64, 56, 4, _shuffled),
     "copy": _on_image(64, 56, 10, _rejoined),
+    "conversion": _on_image(32, 64, 5, _reshaped),
+    "row_copy": _rows_swapped,
     "spills": _spilling,
     "input_and_output": _on_image(16, 224, 1, lambda b, x: b.conv(x)),
 }

@@ -14,7 +14,7 @@ from npusweep.devices.cpu import Cpu
 from npusweep.devices.work_kinds import WorkKind
 from npusweep.ir.precision import WIDTHS
 
-_OPERATIONS: dict[WorkKind, float] = {"softmax": 4, "normalization": 6, "bilinear-resize": 16, "recurrent": 3}
+_OPERATIONS: dict[WorkKind, float] = {"softmax": 4, "normalization": 6, "bilinear-resize": 8, "recurrent": 3}
 # An activation function is a short polynomial. One that is built on Erf or a logarithm is a longer one.
 _POLYNOMIAL_OPERATIONS, _LONG_POLYNOMIAL_OPERATIONS = 2, 6
 # Each row of a softmax or a normalisation ends in sums across the lanes and a division.
@@ -77,11 +77,14 @@ class Kernels:
             cycles = self._copies(work.elements / self._cpu.lanes / self._element_speed)
         else:
             cycles = self._operations(work.elements * _OPERATIONS.get(kind, 1))
-            cycles += work.rows * _ROW_OPERATIONS * self._cpu.cycles_per_element * self._cpu.lanes
+            cycles += work.rows * _ROW_OPERATIONS * self._cpu.cycles_per_element * (self._cpu.lanes - 1)
         polynomial = _LONG_POLYNOMIAL_OPERATIONS if work.has_long_function else _POLYNOMIAL_OPERATIONS
+        if self._block == 1 and not WIDTHS[work.precision].is_float:
+            # A plain loop over integers looks each function up in a table, which is its one operation.
+            polynomial = 0
         taps = sum([loops.pixels * loops.channels * loops.taps for loops in work.poolings])
-        # Rows that don't lie along the innermost axis are transposed before the kernel, and back after it.
-        transposed = 2 * work.elements * work.has_strided_rows
+        # A vector kernel transposes rows that don't lie along the innermost axis, and transposes them back.
+        transposed = 2 * work.elements if work.has_strided_rows and self._block > 1 else 0
         return (
             (kind, cycles),
             ("table", self._operations(work.table_elements * polynomial)),

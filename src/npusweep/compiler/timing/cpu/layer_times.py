@@ -1,6 +1,7 @@
-"""Time one layer on a CPU. A core waits for the data that its caches lack, so all of these times add up:
+"""Time one layer on a CPU, from its kernel's cycles and the data that its caches lack.
 
-cycles = kernel ÷ cores + weights ÷ bandwidth + activations that miss the cores' caches ÷ bandwidth + overhead
+A convolution or a matrix product waits for that data, so the two times add up. Other layers read in order,
+which lets the prefetcher hide the shorter time behind the longer.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from npusweep.compiler.plan.work import Work
 from npusweep.compiler.timing.cost import Access, Bound, Cost
 from npusweep.compiler.timing.cpu.kernels import Kernel, Kernels
-from npusweep.compiler.timing.work_times import Parts, total
+from npusweep.compiler.timing.work_times import Parts, overlapped, total
 from npusweep.devices.cpu import Cpu
 from npusweep.devices.work_kinds import WorkKind
 
@@ -75,7 +76,7 @@ def cpu_cost(
             (total(moving), "activations"),
             (total(overhead), "overhead"),
         ]
-        parts = computing + loading + moving + overhead
+        parts = overlapped(computing, loading + moving, 0 if work.products else 1) + overhead
         dram_bytes = read_bytes + off_chip_bytes
         return Cost(
             total(parts),
