@@ -27,39 +27,39 @@ limits:
     - modes: [linear]
       max_scale: 12
 work_rates:
-  convolution-3d: {int8: 0.599, fp16: 0.787, w8a16: 0.706}
-  matrix-product: {int8: 0.539, fp16: 0.8, w8a16: 0.67}
-  matrix-vector: {int8: 0.583, fp16: 0.783, w8a16: 0.696}
-  attention: {int8: 0.549, fp16: 0.719, w8a16: 0.65}
-  recurrent: {int8: 0.782, fp16: 0.758, w8a16: 0.758}
-  output-stage: {int8: 0.643, fp16: 0.566, w8a16: 0.622}
-  product-outputs: {int8: 0.431, fp16: 0.401, w8a16: 0.441}
-  gathering: {int8: 0.643, fp16: 0.566, w8a16: 0.622}
-  fused-add: {int8: 0.643, fp16: 0.566, w8a16: 0.622}
-  table: {int8: 0.665, fp16: 0.43, w8a16: 0.558}
-  elementwise: {int8: 0.629, fp16: 0.556, w8a16: 0.611}
-  broadcast: {int8: 0.642, fp16: 0.565, w8a16: 0.621}
-  thin: {int8: 0.643, fp16: 0.566, w8a16: 0.622}
-  softmax: {int8: 0.586, fp16: 0.589, w8a16: 0.602}
-  normalization: {int8: 0.648, fp16: 0.57, w8a16: 0.626}
-  reduction: {int8: 0.643, fp16: 0.566, w8a16: 0.622}
-  pooling: {int8: 0.64, fp16: 0.552, w8a16: 0.613}
-  nearest-resize: {int8: 0.629, fp16: 0.551, w8a16: 0.608}
-  bilinear-resize: {int8: 0.635, fp16: 0.56, w8a16: 0.615}
-  transpose: {int8: 0.634, fp16: 0.559, w8a16: 0.614}
-  pixel-shuffle: {int8: 0.643, fp16: 0.566, w8a16: 0.622}
-  copy: {int8: 0.645, fp16: 0.548, w8a16: 0.614}
-  conversion: 0.598
-  weights: {int8: 0.628, fp16: 0.698, w8a16: 0.701}
-  activations: {int8: 0.742, fp16: 0.591, w8a16: 0.707}
-  spills: {int8: 0.721, fp16: 0.711, w8a16: 0.751}
-  sram: {int8: 0.722, fp16: 0.713, w8a16: 0.753}
+  convolution-3d: {int8: 0.599, fp16: 0.786, w8a16: 0.706}
+  matrix-product: {int8: 0.539, fp16: 0.799, w8a16: 0.669}
+  matrix-vector: {int8: 0.583, fp16: 0.782, w8a16: 0.696}
+  attention: {int8: 0.549, fp16: 0.717, w8a16: 0.65}
+  recurrent: {int8: 0.781, fp16: 0.757, w8a16: 0.757}
+  output-stage: {int8: 0.642, fp16: 0.564, w8a16: 0.62}
+  product-outputs: {int8: 0.43, fp16: 0.399, w8a16: 0.439}
+  gathering: {int8: 0.642, fp16: 0.564, w8a16: 0.62}
+  fused-add: {int8: 0.642, fp16: 0.564, w8a16: 0.62}
+  table: {int8: 0.666, fp16: 0.426, w8a16: 0.556}
+  elementwise: {int8: 0.628, fp16: 0.554, w8a16: 0.609}
+  broadcast: {int8: 0.641, fp16: 0.563, w8a16: 0.619}
+  thin: {int8: 0.642, fp16: 0.564, w8a16: 0.62}
+  softmax: {int8: 0.586, fp16: 0.589, w8a16: 0.601}
+  normalization: {int8: 0.646, fp16: 0.568, w8a16: 0.624}
+  reduction: {int8: 0.642, fp16: 0.564, w8a16: 0.62}
+  pooling: {int8: 0.64, fp16: 0.549, w8a16: 0.612}
+  nearest-resize: {int8: 0.628, fp16: 0.549, w8a16: 0.606}
+  bilinear-resize: {int8: 0.634, fp16: 0.558, w8a16: 0.613}
+  transpose: {int8: 0.634, fp16: 0.556, w8a16: 0.612}
+  pixel-shuffle: {int8: 0.642, fp16: 0.564, w8a16: 0.62}
+  copy: {int8: 0.644, fp16: 0.547, w8a16: 0.612}
+  conversion: 0.597
+  weights: {int8: 0.628, fp16: 0.697, w8a16: 0.701}
+  activations: {int8: 0.742, fp16: 0.594, w8a16: 0.708}
+  spills: {int8: 0.721, fp16: 0.711, w8a16: 0.75}
+  sram: {int8: 0.721, fp16: 0.713, w8a16: 0.753}
   link: 0.724
-  layer-overhead: 0.748
-  product-overhead: {int8: 0.828, fp16: 0.771, w8a16: 0.771}
-  inference-overhead: 0.766
+  layer-overhead: 0.747
+  product-overhead: {int8: 0.829, fp16: 0.771, w8a16: 0.771}
+  inference-overhead: 0.765
   host-products: 0.655
-  host-elements: 0.371
+  host-elements: 0.344
   handover: 0.838
 provenance:
   array.matmul_efficiency: 'assumed: a prior, which `work_rates` corrects'

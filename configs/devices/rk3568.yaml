@@ -45,40 +45,40 @@ limits:
     - {max_rank: 2}
     - {max_rows: 1}
 work_rates:
-  convolution-3d: {int8: 0.735, fp16: 0.851}
-  matrix-product: {int8: 0.674, fp16: 0.881}
-  matrix-vector: {int8: 0.719, fp16: 0.849}
-  attention: {int8: 0.677, fp16: 0.781}
-  recurrent: {int8: 0.757, fp16: 0.734}
-  output-stage: {int8: 0.681, fp16: 0.599}
-  product-outputs: {int8: 0.457, fp16: 0.425}
-  gathering: {int8: 0.681, fp16: 0.599}
-  fused-add: {int8: 0.681, fp16: 0.599}
-  table: {int8: 0.676, fp16: 0.437}
-  elementwise: {int8: 0.665, fp16: 0.589}
-  broadcast: {int8: 0.68, fp16: 0.599}
-  thin: {int8: 0.681, fp16: 0.599}
-  softmax: {int8: 0.647, fp16: 0.65}
-  normalization: {int8: 0.686, fp16: 0.604}
-  reduction: {int8: 0.681, fp16: 0.599}
-  pooling: {int8: 0.684, fp16: 0.589}
-  nearest-resize: {int8: 0.668, fp16: 0.585}
-  bilinear-resize: {int8: 0.673, fp16: 0.593}
-  transpose: {int8: 0.672, fp16: 0.592}
-  pixel-shuffle: {int8: 0.681, fp16: 0.599}
-  copy: {int8: 0.683, fp16: 0.581}
-  conversion: 0.639
-  weights: {int8: 0.567, fp16: 0.63}
-  activations: {int8: 0.623, fp16: 0.496}
-  spills: {int8: 0.636, fp16: 0.627}
-  sram: {int8: 0.637, fp16: 0.629}
-  link: 0.639
-  layer-overhead: 0.723
-  product-overhead: {int8: 0.802, fp16: 0.746}
-  inference-overhead: 0.739
-  host-products: 0.607
-  host-elements: 0.337
-  handover: 0.78
+  convolution-3d: {int8: 0.731, fp16: 0.845}
+  matrix-product: {int8: 0.67, fp16: 0.874}
+  matrix-vector: {int8: 0.715, fp16: 0.843}
+  attention: {int8: 0.673, fp16: 0.775}
+  recurrent: {int8: 0.753, fp16: 0.73}
+  output-stage: {int8: 0.68, fp16: 0.597}
+  product-outputs: {int8: 0.456, fp16: 0.423}
+  gathering: {int8: 0.68, fp16: 0.597}
+  fused-add: {int8: 0.68, fp16: 0.597}
+  table: {int8: 0.677, fp16: 0.433}
+  elementwise: {int8: 0.664, fp16: 0.586}
+  broadcast: {int8: 0.679, fp16: 0.596}
+  thin: {int8: 0.68, fp16: 0.597}
+  softmax: {int8: 0.648, fp16: 0.652}
+  normalization: {int8: 0.685, fp16: 0.602}
+  reduction: {int8: 0.68, fp16: 0.597}
+  pooling: {int8: 0.683, fp16: 0.587}
+  nearest-resize: {int8: 0.667, fp16: 0.582}
+  bilinear-resize: {int8: 0.672, fp16: 0.59}
+  transpose: {int8: 0.671, fp16: 0.589}
+  pixel-shuffle: {int8: 0.68, fp16: 0.597}
+  copy: {int8: 0.682, fp16: 0.579}
+  conversion: 0.637
+  weights: {int8: 0.567, fp16: 0.629}
+  activations: {int8: 0.622, fp16: 0.498}
+  spills: {int8: 0.635, fp16: 0.627}
+  sram: {int8: 0.636, fp16: 0.629}
+  link: 0.638
+  layer-overhead: 0.719
+  product-overhead: {int8: 0.799, fp16: 0.743}
+  inference-overhead: 0.735
+  host-products: 0.599
+  host-elements: 0.308
+  handover: 0.77
 provenance:
   dram_bandwidth_gb_s: 'assumed: the peak of 32 bits at the 1056 MHz that Rockchip''s script gives the RK3566'
   limits: 'published: RKNN-Toolkit2 2.3.2, as it was seen to build the graphs of reference/verdicts'

@@ -7,38 +7,38 @@ cores: 3
 array: {matmul_outputs_per_cycle: 0.25, matmul_efficiency: 0.25}
 matmul_overhead_cycles: 30000.0
 work_rates:
-  convolution-3d: {int8: 0.994, fp16: 0.996}
+  convolution-3d: {int8: 0.994, fp16: 0.997}
   matrix-product: {int8: 0.884, fp16: 1.0}
-  matrix-vector: {int8: 0.972, fp16: 0.994}
-  attention: {int8: 0.916, fp16: 0.915}
+  matrix-vector: {int8: 0.972, fp16: 0.995}
+  attention: {int8: 0.916, fp16: 0.914}
   recurrent: {int8: 1.18, fp16: 1.14}
   output-stage: {int8: 1.28, fp16: 1.13}
-  product-outputs: {int8: 0.875, fp16: 0.813}
+  product-outputs: {int8: 0.874, fp16: 0.811}
   gathering: {int8: 1.28, fp16: 1.13}
   fused-add: {int8: 1.28, fp16: 1.13}
-  table: {int8: 1.32, fp16: 0.855}
+  table: {int8: 1.33, fp16: 0.849}
   elementwise: {int8: 1.25, fp16: 1.11}
-  broadcast: {int8: 1.28, fp16: 1.13}
+  broadcast: {int8: 1.28, fp16: 1.12}
   thin: {int8: 1.28, fp16: 1.13}
-  softmax: 1.23
+  softmax: {int8: 1.23, fp16: 1.24}
   normalization: {int8: 1.29, fp16: 1.14}
   reduction: {int8: 1.28, fp16: 1.13}
   pooling: {int8: 1.28, fp16: 1.1}
-  nearest-resize: {int8: 1.25, fp16: 1.1}
-  bilinear-resize: {int8: 1.27, fp16: 1.12}
-  transpose: {int8: 1.26, fp16: 1.11}
+  nearest-resize: {int8: 1.26, fp16: 1.1}
+  bilinear-resize: {int8: 1.27, fp16: 1.11}
+  transpose: {int8: 1.27, fp16: 1.11}
   pixel-shuffle: {int8: 1.28, fp16: 1.13}
-  copy: {int8: 1.28, fp16: 1.09}
+  copy: {int8: 1.29, fp16: 1.09}
   conversion: 1.19
   weights: {int8: 0.901, fp16: 1.0}
-  activations: {int8: 1.0, fp16: 0.796}
-  spills: {int8: 1.0, fp16: 0.986}
-  sram: {int8: 1.0, fp16: 0.988}
+  activations: {int8: 1.0, fp16: 0.8}
+  spills: {int8: 1.0, fp16: 0.987}
+  sram: {int8: 1.0, fp16: 0.989}
   layer-overhead: 1.13
   product-overhead: {int8: 1.26, fp16: 1.17}
   inference-overhead: 1.15
-  host-products: 0.975
-  host-elements: 0.552
+  host-products: 0.976
+  host-elements: 0.513
   handover: 1.25
 provenance:
   array.matmul_efficiency: 'assumed: a prior; RKLLM hands each product to the NPU, and the CPU converts its results'

@@ -35,13 +35,13 @@ host:
   handover_us: 10.0
   layouts: [NHWC]
 engine_overlap: 0.0
-work_rates: {convolution: 0.816, pointwise: 0.804, first-layer: 0.84, depthwise: 0.73, grouped: 0.832, dilated: 0.821,
-  transposed: 0.825, convolution-3d: 0.821, matrix-product: 0.821, matrix-vector: 0.821, attention: 0.821, recurrent: 0.899,
-  output-stage: 0.858, product-outputs: 0.839, gathering: 0.839, fused-add: 0.88, table: 0.839, elementwise: 0.864,
-  broadcast: 1.17, thin: 0.839, softmax: 0.839, normalization: 0.839, reduction: 0.839, pooling: 0.865, nearest-resize: 0.505,
-  bilinear-resize: 0.839, transpose: 0.839, pixel-shuffle: 0.839, copy: 0.752, conversion: 0.803, weights: 0.921,
-  activations: 0.821, spills: 0.248, sram: 0.778, link: 0.778, layer-overhead: 1.11, product-overhead: 0.899, inference-overhead: 0.922,
-  host-products: 0.884, host-elements: 1.16, handover: 0.885}
+work_rates: {convolution: 0.805, pointwise: 0.797, first-layer: 0.834, depthwise: 0.734, grouped: 0.826, dilated: 0.814,
+  transposed: 0.818, convolution-3d: 0.814, matrix-product: 0.814, matrix-vector: 0.814, attention: 0.814, recurrent: 0.892,
+  output-stage: 0.858, product-outputs: 0.832, gathering: 0.832, fused-add: 0.873, table: 0.832, elementwise: 0.825,
+  broadcast: 1.18, thin: 0.832, softmax: 0.832, normalization: 0.832, reduction: 0.832, pooling: 0.858, nearest-resize: 0.505,
+  bilinear-resize: 0.832, transpose: 0.832, pixel-shuffle: 0.832, copy: 0.74, conversion: 0.796, weights: 0.921,
+  activations: 0.821, spills: 0.248, sram: 0.776, link: 0.776, layer-overhead: 1.1, product-overhead: 0.892, inference-overhead: 0.915,
+  host-products: 0.869, host-elements: 1.05, handover: 0.87}
 provenance:
   array: 'assumed: one arrangement of the published 288 MACs, four units of 72'
   array.outputs_per_cycle: 'assumed: a prior, which `work_rates` corrects'

@@ -1,13 +1,13 @@
 evidence: measured
-mean_error_percent: 17.4
+mean_error_percent: 17.6
 median_error_percent: 15.5
-worst_error_percent: 49.6
+worst_error_percent: 49.5
 networks: 22
 families: 8
-low_factor: 0.951
-high_factor: 1.06
-typical_range: [0.862, 1.22]
-work_scale: 0.244
+low_factor: 0.937
+high_factor: 1.08
+typical_range: [0.857, 1.23]
+work_scale: 0.4
 work:
   convolution: {deviation: 0.03, max_share: 0.55}
   pointwise: {deviation: 0.03, max_share: 0.47}
@@ -32,7 +32,7 @@ work:
   layer-overhead: {deviation: 0.96, max_share: 0.05}
   product-overhead: {deviation: 0.94, max_share: 0.57}
   inference-overhead: {deviation: 0.74, max_share: 0.04}
-  host-elements: {deviation: 0.71, max_share: 0.78}
+  host-elements: {deviation: 0.71, max_share: 0.77}
   handover: {deviation: 1.07, max_share: 0.01}
 checked_on:
   precisions: [int8, fp16]
@@ -41,4 +41,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 1000.0, sram_kib: 384.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 8.4, host.clock_mhz: 2000.0,
   host.bandwidth_gb_s: 3.0, dram_mib: 4096.0}
-seal: hw-caabdf75d4ab
+seal: hw-fa770610c5f6

@@ -1,13 +1,13 @@
 evidence: measured
 mean_error_percent: 13.7
-median_error_percent: 6.2
-worst_error_percent: 72.2
+median_error_percent: 6.3
+worst_error_percent: 71.9
 networks: 24
 families: 9
-low_factor: 0.951
-high_factor: 1.06
-typical_range: [0.874, 1.19]
-work_scale: 0.244
+low_factor: 0.937
+high_factor: 1.08
+typical_range: [0.869, 1.2]
+work_scale: 0.4
 work:
   convolution: {deviation: 0.03, max_share: 0.55}
   pointwise: {deviation: 0.03, max_share: 0.47}
@@ -15,7 +15,7 @@ work:
   depthwise: {deviation: 0.07, max_share: 0.22}
   grouped: {deviation: 0.07, max_share: 0.02}
   transposed: {deviation: 0.07, max_share: 0.05}
-  matrix-product: {deviation: 0.49, max_share: 0.77}
+  matrix-product: {deviation: 0.5, max_share: 0.77}
   matrix-vector: {deviation: 0.93, max_share: 0.06}
   attention: {deviation: 1.14, max_share: 0.04}
   product-outputs: {deviation: 0.82, max_share: 0.62}
@@ -32,7 +32,7 @@ work:
   layer-overhead: {deviation: 0.96, max_share: 0.05}
   product-overhead: {deviation: 0.93, max_share: 0.57}
   inference-overhead: {deviation: 0.74, max_share: 0.04}
-  host-elements: {deviation: 0.88, max_share: 0.78}
+  host-elements: {deviation: 0.88, max_share: 0.77}
   handover: {deviation: 1.08, max_share: 0.01}
 checked_on:
   precisions: [int8, fp16]
@@ -41,4 +41,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 1000.0, sram_kib: 384.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 12.5, host.clock_mhz: 2000.0,
   host.bandwidth_gb_s: 3.0, dram_mib: 4096.0}
-seal: hw-5b8926b776e0
+seal: hw-1a194a6b8d7e

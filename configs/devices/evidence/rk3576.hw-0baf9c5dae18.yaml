@@ -1,13 +1,13 @@
 evidence: measured
 mean_error_percent: 7.0
 median_error_percent: 5.0
-worst_error_percent: 30.7
+worst_error_percent: 31.1
 networks: 22
 families: 8
-low_factor: 0.951
-high_factor: 1.06
-typical_range: [0.877, 1.19]
-work_scale: 0.244
+low_factor: 0.937
+high_factor: 1.08
+typical_range: [0.871, 1.2]
+work_scale: 0.4
 work:
   convolution: {deviation: 0.03, max_share: 0.55}
   pointwise: {deviation: 0.03, max_share: 0.47}
@@ -18,7 +18,7 @@ work:
   matrix-product: {deviation: 0.72, max_share: 0.77}
   matrix-vector: {deviation: 0.99, max_share: 0.06}
   attention: {deviation: 1.19, max_share: 0.04}
-  product-outputs: {deviation: 0.83, max_share: 0.62}
+  product-outputs: {deviation: 0.82, max_share: 0.62}
   table: {deviation: 0.7, max_share: 0.33}
   elementwise: {deviation: 1.02, max_share: 0.03}
   softmax: {deviation: 0.85, max_share: 0.57}
@@ -32,7 +32,7 @@ work:
   layer-overhead: {deviation: 0.96, max_share: 0.05}
   product-overhead: {deviation: 0.94, max_share: 0.57}
   inference-overhead: {deviation: 0.74, max_share: 0.04}
-  host-elements: {deviation: 0.88, max_share: 0.78}
+  host-elements: {deviation: 0.88, max_share: 0.77}
   handover: {deviation: 1.08, max_share: 0.01}
 checked_on:
   precisions: [int8, fp16]
@@ -41,4 +41,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 1000.0, sram_kib: 384.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 16.9, host.clock_mhz: 2200.0,
   host.bandwidth_gb_s: 10.0, dram_mib: 8192.0}
-seal: hw-5d862cc5044a
+seal: hw-0baf9c5dae18

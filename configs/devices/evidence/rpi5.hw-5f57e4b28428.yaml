@@ -1,15 +1,15 @@
 evidence: measured
-mean_error_percent: 20.6
-median_error_percent: 14.5
-worst_error_percent: 79.5
+mean_error_percent: 21.2
+median_error_percent: 16.5
+worst_error_percent: 81.3
 networks: 15
 families: 9
-low_factor: 0.826
-high_factor: 1.29
-typical_range: [0.722, 1.55]
-work_scale: 1.42
+low_factor: 0.82
+high_factor: 1.3
+typical_range: [0.713, 1.57]
+work_scale: 1.48
 work:
-  convolution: {deviation: 0.35, max_share: 0.9}
+  convolution: {deviation: 0.34, max_share: 0.9}
   pointwise: {deviation: 0.34, max_share: 0.84}
   first-layer: {deviation: 0.76, max_share: 0.12}
   depthwise: {deviation: 0.82, max_share: 0.15}
@@ -20,13 +20,13 @@ work:
   gathering: {deviation: 1.05, max_share: 0.06}
   fused-add: {deviation: 1.06, max_share: 0.01}
   table: {deviation: 0.91, max_share: 0.22}
-  broadcast: {deviation: 1.16, max_share: 0.02}
-  normalization: {deviation: 1.16, max_share: 0.01}
-  pooling: {deviation: 1.04, max_share: 0.07}
-  copy: {deviation: 1.16, max_share: 0.01}
+  broadcast: {deviation: 1.17, max_share: 0.01}
+  normalization: {deviation: 1.17, max_share: 0.01}
+  pooling: {deviation: 1.02, max_share: 0.07}
+  copy: {deviation: 1.17, max_share: 0.01}
   weights: {deviation: 0.48, max_share: 0.59}
   spills: {deviation: 0.66, max_share: 0.42}
-  sram: {deviation: 0.57, max_share: 0.37}
+  sram: {deviation: 0.56, max_share: 0.39}
   layer-overhead: {deviation: 0.88, max_share: 0.11}
 checked_on:
   precisions: [int8, fp16]
@@ -35,4 +35,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 2400.0, sram_kib: 2048.0, weight_cache_kib: 0.0, sram_bytes_per_cycle: 8.0, dram_bandwidth_gb_s: 17.0,
   host.clock_mhz: 1200.0, host.bandwidth_gb_s: 3.0, dram_mib: 8192.0}
-seal: hw-edfa0daff34b
+seal: hw-5f57e4b28428
