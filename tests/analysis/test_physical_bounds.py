@@ -85,6 +85,13 @@ def built_in(name):
 
 
 def peak_macs_per_ms(chip, precisions):
+    if chip.hardware.timing in ("cpu", "gpu"):
+        # Winograd's transform with tiles of 6 × 6 outputs does 64 multiplications in place of 324.
+        saving = 324 / 64 if chip.value_of("winograd") else 1
+        rate = max(chip.hardware.rates[one] for one in precisions)
+        return (
+            chip.hardware.macs_per_cycle * rate * saving * chip.hardware.cores * chip.hardware.clock_mhz * 1e3
+        )
     array, engine = chip.hardware.array, chip.hardware.depthwise
     if array.dataflow == "channel-parallel":
         cells = prod(array.pixels) * array.input_channels * array.output_channels
@@ -101,7 +108,7 @@ def peak_macs_per_ms(chip, precisions):
 
 def bandwidth_gb_s(layer, chip):
     off_chip_gb_s = max(chip.hardware.dram_bandwidth_gb_s, chip.hardware.weight_bandwidth_gb_s or 0)
-    if layer.unit == "npu":
+    if layer.unit != "host":
         return off_chip_gb_s
     if layer.role == "handover":
         return chip.hardware.host.link_gb_s
@@ -121,7 +128,7 @@ def assert_within_bounds(result, chip, precision=None):
     ]
     precisions = [precision, *forced] if precision in chip.hardware.rates else list(chip.hardware.rates)
     macs_per_ms = {
-        "npu": peak_macs_per_ms(chip, precisions),
+        chip.hardware.processor: peak_macs_per_ms(chip, precisions),
         "host": chip.hardware.host.cores
         * chip.hardware.host.macs_per_cycle
         * chip.hardware.host.clock_mhz

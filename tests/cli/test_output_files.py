@@ -88,4 +88,4 @@ def test_freeze_does_not_write_over_an_input(inputs, output):
 @pytest.mark.parametrize("output", ["board.yaml", "base.yaml", "link.yaml"])
 def test_calibrate_does_not_write_over_an_input(inputs, output):
     with pytest.raises(ConfigError, match="which would be lost"):
-        calibrate("board.yaml", inputs / "measured.csv", inputs, inputs / output)
+        calibrate("board.yaml", inputs / "measured.csv", output=inputs / output)

@@ -68,7 +68,11 @@ BLOCKS = {
     "sram": PORT,
     "off_chip": PORT,
 }
+ARRAY_KEYS = ("array", "depthwise", "pooling", "elements_per_cycle", "weight_coding_overhead_bits")
+PROCESSOR = {key: value for key, value in COMMON.items() if key not in ARRAY_KEYS}
 BASES = {
+    "cpu": PROCESSOR | {"timing": "cpu", "vector_bits": 128, "precision": "fp32", "macs_per_cycle": 4},
+    "gpu": PROCESSOR | {"timing": "gpu", "macs_per_cycle": 1024},
     "tiled": merged(COMMON, {"timing": "tiled", "array": {"outputs_per_cycle": 4}}),
     "blocks": COMMON | {"timing": "blocks", "blocks": BLOCKS, "sram_bytes_per_cycle": 8},
     "streaming": COMMON | {"timing": "streaming", "pipeline": {"controllers": 4}},
@@ -83,6 +87,7 @@ IN_32_BITS = {"decompositions": ["softmax", "activation-product"]}
 SETTINGS = {
     **dict.fromkeys(("array.rows", "array.columns", "array.accumulators", "array.dataflow"), ROW_STATIONARY),
     **dict.fromkeys(("host", "extra_operators", "max_partitions"), WITH_FALLBACKS),
+    "host.winograd": {"operators": ["Relu"], "host": {"vector_bits": 128}, "precision": "fp32"},
     "tflite_forms": {"tflite_operators": ["SQUARE"], "host": {"operator_overhead_us": 1}},
     **dict.fromkeys(("fallback", "refused_operators", "compile_limits"), WITH_FALLBACKS),
     "decodes_boxes": {"fallback": "ends"},
@@ -101,6 +106,7 @@ SETTINGS = {
 # The values to try for the keys whose type doesn't suggest any.
 VALUES = {
     "precision_rates": [{"int16": 0.1}],
+    "tiles": [[[8, 8]]],
     "vector_precision_rates": [{"int8": 0.1}],
     "work_rates": [dict.fromkeys(("convolution", "activations"), 0.1)],
     "on_one_core": [["softmax"]],
@@ -227,6 +233,7 @@ def networks():
         m = MaxPool<kernel_shape=[7,7]>(x) j = Conv<pads=[3,3,3,3], strides=[4,4]>(x, wider)
         o = LSTM<hidden_size=4, direction="reverse">(s, bw, br)
         k = Add(i, i) z = NonZero(chosen) }"""
+    dense = "g (float[1,16,12,12] x) => (float[?] y) { y = Conv<pads=[1,1,1,1]>(x, square) }"
     floats = {"scales": [1, 1, 2, 3], "halves": [1, 1, 1.5, 1.5], "power": 3, "low": 0}
     values = {name: np.array(value, np.float32) for name, value in floats.items()}
     values |= {"zero": [0], "six": [6], "two": [2]}
@@ -240,12 +247,13 @@ def networks():
         "sides": [2, 3],
         "twos": [2, 2],
     }
+    values |= {"square": (16, 16, 3, 3)}
     values |= {"lw": (2, 16, 16), "lr": (2, 16, 4), "bw": (1, 16, 16), "br": (1, 16, 4)}
     graphs = [
         lowered(
             text, **{name: value for name, value in values.items() if re.search(rf"\b{name}\b", text)}
         ).with_zero_weights(0.3)
-        for text in (chain, branches, sequence, forked, rewritten)
+        for text in (chain, branches, sequence, forked, rewritten, dense)
     ]
     graphs.append(graph_of(yolo_head()))
     # As if the graphs came from TFLite files, which `tflite_operators` needs.

@@ -115,6 +115,8 @@ class Hardware(DeviceSection):
 
         It may be a key of the toolchain. The keys of other timing models need not be listed.
         """
+        if self.host.lanes == 1:
+            yield "host.winograd", "`host.vector_bits` stands for plain loops"
         if len(self.layouts) == 1:
             yield "mixes_layouts", "`layouts` lists only one layout"
         if not any(layout.blocked for layout in self.layouts):

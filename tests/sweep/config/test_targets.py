@@ -49,8 +49,14 @@ def test_a_model_names_devices_as_the_sweep_or_the_results_do(read, typed, names
 
 
 def test_a_sweep_file_without_devices_has_those_of_the_built_in_sweep(read):
-    sweep = read("models: {path: a.onnx, devices: eyeriss}", devices="")
-    assert (sweep.devices, sweep.models[0].devices) == (default_sweep().devices, ("eyeriss",))
+    sweep = read("models: {path: a.onnx, devices: rpi5}", devices="")
+    assert (sweep.devices, sweep.models[0].devices) == (default_sweep().devices, ("rpi5",))
+
+
+def test_a_sweep_file_without_devices_also_has_those_that_it_names(read):
+    text = "models: [a.onnx, {path: b.onnx, devices: Eyeriss}]\n"
+    text += "budget: {latency_ms: {ethos-u65-512: 5, rpi5: 9}}"
+    assert read(text, devices="").devices == (*default_sweep().devices, "ethos-u65-512", "eyeriss")
 
 
 @pytest.mark.parametrize(

@@ -145,7 +145,9 @@ LAYER_PROBES: dict[str, Recipe] = {
         384, 196, 3, lambda b, x: b.linear(b.linear(x, 4 * x.channels, "Relu"), x.channels)
     ),
     "product_short": _on_tokens(512, 50, 10, lambda b, x: b.linear(x, x.channels, "Relu")),
-    "product_narrow": _on_tokens(32, 2048, 12, lambda b, x: b.linear(x, x.channels, "Relu")),
+    "product_narrow": _on_tokens(
+        32, 2048, 4, lambda b, x: b.linear(b.linear(x, 8 * x.channels, "Relu"), x.channels)
+    ),
     "many_products": _on_tokens(16, 4, 40, lambda b, x: b.linear(x, x.channels, "Relu")),
     "one_row": _on_tokens(256, 1, 12, lambda b, x: b.linear(x, x.channels, "Relu")),
     "weights": _on_tokens(1536, 1, 6, lambda b, x: b.linear(x, x.channels, "Relu")),

@@ -103,6 +103,11 @@ class Work(NamedTuple):
         """The size of the weights before any compression, not counting their scales."""
         return ceil_div(self.weights * self.weight_bits, 8)
 
+    @property
+    def pooled_taps(self) -> int:
+        """The number of elements that the poolings' windows take in, over all their positions."""
+        return sum([loops.pixels * loops.channels * loops.taps for loops in self.poolings])
+
     def fused_with(self, later: "Work") -> "Work":
         """Return the work of this group with `later` fused after it.
 

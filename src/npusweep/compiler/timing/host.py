@@ -20,27 +20,32 @@ def host_cost(work: Work, activation_bytes: int, hardware: Hardware, *, sram_byt
     host = hardware.host
     kind: WorkKind = "host-products" if work.macs else "host-elements"
     rate = hardware.work_rate(kind)
-    bandwidths_gb_s = [host.bandwidth_gb_s] * 3
-    accesses = [Access(activation_bytes)]
-    if hardware.io_on_chip:
-        # A host that can reach the SRAM is on the NPU's chip, so it shares the NPU's ports to off-chip
-        # memory.
-        ports_gb_s = (
-            hardware.dram_bandwidth_gb_s,
-            hardware.weight_bandwidth_gb_s or hardware.dram_bandwidth_gb_s,
-        )
-        bandwidths_gb_s[1:] = [min(host.bandwidth_gb_s, one) for one in ports_gb_s]
-        accesses = [Access(sram_bytes, on_chip=True), Access(activation_bytes - sram_bytes)]
-    cost = cpu_cost(
+    on_chip_bytes = sram_bytes if hardware.io_on_chip else 0
+    weight_bytes = work.raw_weight_bytes + work.scale_bytes
+    bytes_per_cycle = host.bandwidth_gb_s * 1e3 / host.clock_mhz
+    own = cpu_cost(
         work,
-        accesses,
-        CpuWeights(work.raw_weight_bytes + work.scale_bytes),
-        CpuSystem(host, *(one * 1e3 / host.clock_mhz for one in bandwidths_gb_s)),
+        (Access(on_chip_bytes, on_chip=True), Access(activation_bytes - on_chip_bytes)),
+        CpuWeights(weight_bytes),
+        CpuSystem(host, bytes_per_cycle, bytes_per_cycle, bytes_per_cycle),
         # A faster host is no reason to exceed a bandwidth.
         lambda part: min(1, rate) if WORK_KINDS[part].engine == "memory" else rate,
     )
-    cycles, compute_cycles = (hardware.cycles_in(one / host.clock_mhz) for one in cost[:2])
-    return Cost(cycles, compute_cycles, cost.dram_bytes, bound=cost.bound, parts=((kind, cycles),))
+    cycles, compute_cycles = (
+        hardware.cycles_in(one / host.clock_mhz) for one in (own.cycles, own.compute_cycles)
+    )
+    bound = own.bound
+    if hardware.io_on_chip:
+        # A host that can reach the SRAM is on the NPU's chip, so it shares the NPU's ports to off-chip
+        # memory.
+        tensor_bytes = own.dram_bytes - weight_bytes
+        port_cycles = weight_bytes / hardware.weight_bytes_per_cycle
+        port_cycles += tensor_bytes / hardware.bytes_per_cycle(hardware.dram_bandwidth_gb_s)
+        overhead = hardware.cycles_in(host.operator_overhead_us) / rate
+        if port_cycles > max(cycles - overhead, overhead):
+            bound = "weights" if weight_bytes > tensor_bytes else "activations"
+        cycles = max(cycles, port_cycles + overhead)
+    return Cost(cycles, compute_cycles, own.dram_bytes, bound=bound, parts=((kind, cycles),))
 
 
 def handover_cost(tensor_bytes: int, hardware: Hardware, *, waits: bool = True) -> Cost:

@@ -51,7 +51,7 @@ def costs(graph, devices, precision=None):
     return {
         (one.device, figure): getattr(one, figure)
         for one in results
-        for figure in ("compiles", "latency_ms", "macs", "fallback_ops")
+        for figure in ("is_refused", "latency_ms", "macs", "fallback_ops")
     }
 
 

@@ -19,7 +19,7 @@ class CpuHardware(Hardware, Cpu):
     """A CPU that runs a whole model. Its `sram_kib` is the cache that the cores share."""
 
     FITTABLE_KEYS = (
-        *(key for key in Hardware.FITTABLE_KEYS if not key.startswith("host.")),
+        *(key for key in Hardware.FITTABLE_KEYS if not key.startswith(("host.", "weight_cache"))),
         *("efficiency", "macs_per_cycle", "cycles_per_element", "sram_bytes_per_cycle"),
     )
     CHOICES: ClassVar[dict[str, tuple[object, ...]]] = {
@@ -40,7 +40,10 @@ class CpuHardware(Hardware, Cpu):
 
     def idle_key_candidates(self) -> Iterator[tuple[str, str]]:
         yield from super().idle_key_candidates()
-        if not any(WIDTHS[precision].is_float for precision in self.rates):
+        yield "weight_cache_kib", "a CPU keeps its weights in the shared cache"
+        if self.lanes == 1:
+            yield "winograd", "`vector_bits` stands for plain loops"
+        elif not any(WIDTHS[precision].is_float for precision in self.rates):
             yield "winograd", "the CPU has no float precision"
 
     @property

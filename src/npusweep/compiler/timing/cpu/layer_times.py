@@ -1,7 +1,7 @@
 """Time one layer on a CPU, from its kernel's cycles and the data that its caches lack.
 
-A convolution or a matrix product waits for that data, so the two times add up. Other layers read in order,
-which lets the prefetcher hide the shorter time behind the longer.
+A fast convolution or matrix product waits for that data, so the two times add up. In any other kernel, the
+prefetcher hides the shorter time behind the longer.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from npusweep.compiler.plan.work import Work
 from npusweep.compiler.timing.cost import Access, Bound, Cost
-from npusweep.compiler.timing.cpu.kernels import Kernel, Kernels
+from npusweep.compiler.timing.cpu.kernels import Kernel, kernels_of
 from npusweep.compiler.timing.work_times import Parts, overlapped, total
 from npusweep.devices.cpu import Cpu
 from npusweep.devices.work_kinds import WorkKind
@@ -64,7 +64,7 @@ def cpu_cost(
     repeated_bytes = _repeated_weight_bytes(work, cache_bytes * cpu.cores)
 
     def cost_of(kernel: Kernel) -> Cost:
-        computing = rated(kernel.parts, work.steps / cpu.cores)
+        computing = rated(kernel.parts, 1 / cpu.cores)
         read_bytes = weights.off_chip_bytes * kernel.weight_growth + work.operand_bytes
         cached_bytes = weights.on_chip_bytes * kernel.weight_growth + repeated_bytes
         loading = rated(
@@ -72,11 +72,10 @@ def cpu_cost(
         )
         bounds: list[tuple[float, Bound]] = [
             (total(computing), "compute"),
-            (total(loading), "weights"),
-            (total(moving), "activations"),
+            (total(loading + moving), "weights" if total(loading) > total(moving) else "activations"),
             (total(overhead), "overhead"),
         ]
-        parts = overlapped(computing, loading + moving, 0 if work.products else 1) + overhead
+        parts = overlapped(computing, loading + moving, kernel.is_prefetched) + overhead
         dram_bytes = read_bytes + off_chip_bytes
         return Cost(
             total(parts),
@@ -87,7 +86,7 @@ def cpu_cost(
             parts=parts,
         )
 
-    return min(map(cost_of, Kernels(work, cpu, speed)))
+    return min(map(cost_of, kernels_of(work, cpu, speed)))
 
 
 def _repeated_weight_bytes(work: Work, cache_bytes: float) -> float:

@@ -38,12 +38,12 @@ class KernelTimes:
 
     def parts(self) -> Parts:
         work = self._work
-        taps = sum([loops.pixels * loops.channels * loops.taps for loops in work.poolings])
         parts = self._on_elements(vector_kind(work), work.elements) + self._on_elements(
             "table", work.table_elements
         )
         return sum(
-            map(self._product, work.products), parts + self._on_lanes("pooling", taps * _TAP_INSTRUCTIONS)
+            map(self._product, work.products),
+            parts + self._on_lanes("pooling", work.pooled_taps * _TAP_INSTRUCTIONS),
         )
 
     def _rated(self, kind: WorkKind, cycles: float) -> Parts:
