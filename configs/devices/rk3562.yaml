@@ -27,40 +27,40 @@ limits:
     - modes: [linear]
       max_scale: 12
 work_rates:
-  convolution-3d: {int8: 0.599, fp16: 0.786, w8a16: 0.706}
-  matrix-product: {int8: 0.539, fp16: 0.799, w8a16: 0.669}
+  convolution-3d: {int8: 0.598, fp16: 0.787, w8a16: 0.706}
+  matrix-product: {int8: 0.539, fp16: 0.8, w8a16: 0.669}
   matrix-vector: {int8: 0.583, fp16: 0.782, w8a16: 0.696}
-  attention: {int8: 0.549, fp16: 0.717, w8a16: 0.65}
+  attention: {int8: 0.549, fp16: 0.718, w8a16: 0.65}
   recurrent: {int8: 0.781, fp16: 0.757, w8a16: 0.757}
-  output-stage: {int8: 0.642, fp16: 0.564, w8a16: 0.62}
+  output-stage: {int8: 0.641, fp16: 0.563, w8a16: 0.619}
   product-outputs: {int8: 0.43, fp16: 0.399, w8a16: 0.439}
-  gathering: {int8: 0.642, fp16: 0.564, w8a16: 0.62}
-  fused-add: {int8: 0.642, fp16: 0.564, w8a16: 0.62}
-  table: {int8: 0.666, fp16: 0.426, w8a16: 0.556}
-  elementwise: {int8: 0.628, fp16: 0.554, w8a16: 0.609}
-  broadcast: {int8: 0.641, fp16: 0.563, w8a16: 0.619}
-  thin: {int8: 0.642, fp16: 0.564, w8a16: 0.62}
-  softmax: {int8: 0.586, fp16: 0.589, w8a16: 0.601}
-  normalization: {int8: 0.646, fp16: 0.568, w8a16: 0.624}
-  reduction: {int8: 0.642, fp16: 0.564, w8a16: 0.62}
-  pooling: {int8: 0.64, fp16: 0.549, w8a16: 0.612}
-  nearest-resize: {int8: 0.628, fp16: 0.549, w8a16: 0.606}
-  bilinear-resize: {int8: 0.634, fp16: 0.558, w8a16: 0.613}
-  transpose: {int8: 0.634, fp16: 0.556, w8a16: 0.612}
-  pixel-shuffle: {int8: 0.642, fp16: 0.564, w8a16: 0.62}
-  copy: {int8: 0.644, fp16: 0.547, w8a16: 0.612}
-  conversion: 0.597
-  weights: {int8: 0.628, fp16: 0.697, w8a16: 0.701}
-  activations: {int8: 0.742, fp16: 0.594, w8a16: 0.708}
+  gathering: {int8: 0.641, fp16: 0.563, w8a16: 0.619}
+  fused-add: {int8: 0.641, fp16: 0.563, w8a16: 0.619}
+  table: {int8: 0.665, fp16: 0.426, w8a16: 0.556}
+  elementwise: {int8: 0.627, fp16: 0.553, w8a16: 0.609}
+  broadcast: {int8: 0.641, fp16: 0.562, w8a16: 0.619}
+  thin: {int8: 0.641, fp16: 0.563, w8a16: 0.619}
+  softmax: {int8: 0.585, fp16: 0.587, w8a16: 0.6}
+  normalization: {int8: 0.646, fp16: 0.567, w8a16: 0.623}
+  reduction: {int8: 0.641, fp16: 0.563, w8a16: 0.619}
+  pooling: {int8: 0.639, fp16: 0.549, w8a16: 0.611}
+  nearest-resize: {int8: 0.628, fp16: 0.548, w8a16: 0.606}
+  bilinear-resize: {int8: 0.634, fp16: 0.557, w8a16: 0.613}
+  transpose: {int8: 0.633, fp16: 0.556, w8a16: 0.612}
+  pixel-shuffle: {int8: 0.641, fp16: 0.563, w8a16: 0.619}
+  copy: {int8: 0.643, fp16: 0.546, w8a16: 0.611}
+  conversion: 0.596
+  weights: {int8: 0.629, fp16: 0.698, w8a16: 0.701}
+  activations: {int8: 0.742, fp16: 0.595, w8a16: 0.709}
   spills: {int8: 0.721, fp16: 0.711, w8a16: 0.75}
-  sram: {int8: 0.721, fp16: 0.713, w8a16: 0.753}
+  sram: {int8: 0.721, fp16: 0.714, w8a16: 0.753}
   link: 0.724
   layer-overhead: 0.747
-  product-overhead: {int8: 0.829, fp16: 0.771, w8a16: 0.771}
+  product-overhead: {int8: 0.828, fp16: 0.77, w8a16: 0.77}
   inference-overhead: 0.765
-  host-products: 0.655
-  host-elements: 0.344
-  handover: 0.838
+  host-products: 0.654
+  host-elements: 0.343
+  handover: 0.837
 provenance:
   array.matmul_efficiency: 'assumed: a prior, which `work_rates` corrects'
   array.reduction_steps: 'assumed: the boards are measured as if a thin first layer packed its taps, though RKNN''s table doesn''t show it'

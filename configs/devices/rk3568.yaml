@@ -46,8 +46,8 @@ limits:
     - {max_rows: 1}
 work_rates:
   convolution-3d: {int8: 0.731, fp16: 0.845}
-  matrix-product: {int8: 0.67, fp16: 0.874}
-  matrix-vector: {int8: 0.715, fp16: 0.843}
+  matrix-product: {int8: 0.67, fp16: 0.875}
+  matrix-vector: {int8: 0.715, fp16: 0.844}
   attention: {int8: 0.673, fp16: 0.775}
   recurrent: {int8: 0.753, fp16: 0.73}
   output-stage: {int8: 0.68, fp16: 0.597}
@@ -58,26 +58,26 @@ work_rates:
   elementwise: {int8: 0.664, fp16: 0.586}
   broadcast: {int8: 0.679, fp16: 0.596}
   thin: {int8: 0.68, fp16: 0.597}
-  softmax: {int8: 0.648, fp16: 0.652}
-  normalization: {int8: 0.685, fp16: 0.602}
+  softmax: {int8: 0.647, fp16: 0.65}
+  normalization: {int8: 0.685, fp16: 0.601}
   reduction: {int8: 0.68, fp16: 0.597}
   pooling: {int8: 0.683, fp16: 0.587}
-  nearest-resize: {int8: 0.667, fp16: 0.582}
+  nearest-resize: {int8: 0.666, fp16: 0.582}
   bilinear-resize: {int8: 0.672, fp16: 0.59}
   transpose: {int8: 0.671, fp16: 0.589}
   pixel-shuffle: {int8: 0.68, fp16: 0.597}
   copy: {int8: 0.682, fp16: 0.579}
-  conversion: 0.637
+  conversion: 0.636
   weights: {int8: 0.567, fp16: 0.629}
-  activations: {int8: 0.622, fp16: 0.498}
+  activations: {int8: 0.622, fp16: 0.499}
   spills: {int8: 0.635, fp16: 0.627}
   sram: {int8: 0.636, fp16: 0.629}
   link: 0.638
   layer-overhead: 0.719
-  product-overhead: {int8: 0.799, fp16: 0.743}
+  product-overhead: {int8: 0.798, fp16: 0.742}
   inference-overhead: 0.735
   host-products: 0.599
-  host-elements: 0.308
+  host-elements: 0.307
   handover: 0.77
 provenance:
   dram_bandwidth_gb_s: 'assumed: the peak of 32 bits at the 1056 MHz that Rockchip''s script gives the RK3566'

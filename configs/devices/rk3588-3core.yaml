@@ -7,10 +7,10 @@ cores: 3
 array: {matmul_outputs_per_cycle: 0.25, matmul_efficiency: 0.25}
 matmul_overhead_cycles: 30000.0
 work_rates:
-  convolution-3d: {int8: 0.994, fp16: 0.997}
+  convolution-3d: {int8: 0.995, fp16: 0.997}
   matrix-product: {int8: 0.884, fp16: 1.0}
-  matrix-vector: {int8: 0.972, fp16: 0.995}
-  attention: {int8: 0.916, fp16: 0.914}
+  matrix-vector: {int8: 0.973, fp16: 0.995}
+  attention: {int8: 0.916, fp16: 0.915}
   recurrent: {int8: 1.18, fp16: 1.14}
   output-stage: {int8: 1.28, fp16: 1.13}
   product-outputs: {int8: 0.874, fp16: 0.811}
@@ -21,7 +21,7 @@ work_rates:
   broadcast: {int8: 1.28, fp16: 1.12}
   thin: {int8: 1.28, fp16: 1.13}
   softmax: {int8: 1.23, fp16: 1.24}
-  normalization: {int8: 1.29, fp16: 1.14}
+  normalization: {int8: 1.29, fp16: 1.13}
   reduction: {int8: 1.28, fp16: 1.13}
   pooling: {int8: 1.28, fp16: 1.1}
   nearest-resize: {int8: 1.26, fp16: 1.1}
@@ -31,14 +31,14 @@ work_rates:
   copy: {int8: 1.29, fp16: 1.09}
   conversion: 1.19
   weights: {int8: 0.901, fp16: 1.0}
-  activations: {int8: 1.0, fp16: 0.8}
+  activations: {int8: 1.0, fp16: 0.801}
   spills: {int8: 1.0, fp16: 0.987}
-  sram: {int8: 1.0, fp16: 0.989}
+  sram: {int8: 1.0, fp16: 0.99}
   layer-overhead: 1.13
   product-overhead: {int8: 1.26, fp16: 1.17}
   inference-overhead: 1.15
   host-products: 0.976
-  host-elements: 0.513
+  host-elements: 0.511
   handover: 1.25
 provenance:
   array.matmul_efficiency: 'assumed: a prior; RKLLM hands each product to the NPU, and the CPU converts its results'

@@ -23,19 +23,19 @@ work_rates:
   broadcast: {fp16: 0.642, fp32: 0.737, int8: 0.717}
   thin: {fp16: 0.658, fp32: 0.753, int8: 0.733}
   softmax: {fp16: 0.658, fp32: 0.753, int8: 0.733}
-  normalization: {fp16: 0.632, fp32: 0.727, int8: 0.708}
+  normalization: {fp16: 0.631, fp32: 0.727, int8: 0.707}
   reduction: {fp16: 0.658, fp32: 0.753, int8: 0.733}
-  pooling: {fp16: 0.58, fp32: 0.664, int8: 0.628}
+  pooling: {fp16: 0.579, fp32: 0.664, int8: 0.628}
   nearest-resize: {fp16: 0.658, fp32: 0.753, int8: 0.733}
   bilinear-resize: {fp16: 0.658, fp32: 0.753, int8: 0.733}
   transpose: {fp16: 0.658, fp32: 0.753, int8: 0.733}
   pixel-shuffle: {fp16: 0.658, fp32: 0.753, int8: 0.733}
-  copy: {fp16: 0.654, fp32: 0.747, int8: 0.726}
+  copy: {fp16: 0.653, fp32: 0.747, int8: 0.726}
   conversion: 0.753
   weights: {fp16: 1.52, fp32: 1.13, int8: 1.03}
-  activations: {fp16: 1.06, fp32: 0.927, int8: 0.787}
-  spills: {fp16: 0.409, fp32: 0.48, int8: 0.438}
-  sram: {fp16: 1.33, fp32: 0.835, int8: 0.487}
+  activations: {fp16: 1.06, fp32: 0.928, int8: 0.787}
+  spills: {fp16: 0.409, fp32: 0.48, int8: 0.439}
+  sram: {fp16: 1.33, fp32: 0.835, int8: 0.488}
   layer-overhead: 0.686
   inference-overhead: 0.857
 provenance:

@@ -5,9 +5,9 @@ cores: 4
 work_rates:
   convolution: {fp16: 0.611, fp32: 0.655, int8: 0.662}
   pointwise: {fp16: 0.799, fp32: 0.667, int8: 0.501}
-  first-layer: {fp16: 0.698, fp32: 0.657, int8: 0.555}
+  first-layer: {fp16: 0.699, fp32: 0.657, int8: 0.555}
   depthwise: {fp16: 0.529, fp32: 0.562, int8: 0.504}
-  grouped: {fp16: 0.633, fp32: 0.635, int8: 0.565}
+  grouped: {fp16: 0.633, fp32: 0.636, int8: 0.566}
   dilated: {fp16: 0.676, fp32: 0.667, int8: 0.593}
   transposed: {fp16: 0.676, fp32: 0.667, int8: 0.593}
   convolution-3d: {fp16: 0.676, fp32: 0.667, int8: 0.593}
@@ -18,13 +18,13 @@ work_rates:
   output-stage: {fp16: 0.583, fp32: 0.671, int8: 0.649}
   product-outputs: {fp16: 0.613, fp32: 0.701, int8: 0.682}
   gathering: {fp16: 0.651, fp32: 0.734, int8: 0.714}
-  fused-add: {fp16: 0.636, fp32: 0.721, int8: 0.701}
+  fused-add: {fp16: 0.635, fp32: 0.721, int8: 0.701}
   table: {fp16: 0.244, fp32: 0.337, int8: 0.328}
   elementwise: {fp16: 0.613, fp32: 0.701, int8: 0.682}
   broadcast: {fp16: 0.598, fp32: 0.687, int8: 0.668}
   thin: {fp16: 0.613, fp32: 0.701, int8: 0.682}
   softmax: {fp16: 0.613, fp32: 0.701, int8: 0.682}
-  normalization: {fp16: 0.589, fp32: 0.678, int8: 0.66}
+  normalization: {fp16: 0.588, fp32: 0.677, int8: 0.659}
   reduction: {fp16: 0.613, fp32: 0.701, int8: 0.682}
   pooling: {fp16: 0.541, fp32: 0.62, int8: 0.586}
   nearest-resize: {fp16: 0.613, fp32: 0.701, int8: 0.682}
@@ -36,7 +36,7 @@ work_rates:
   weights: {fp16: 1.07, fp32: 0.794, int8: 0.727}
   activations: {fp16: 0.748, fp32: 0.652, int8: 0.553}
   spills: {fp16: 0.276, fp32: 0.323, int8: 0.295}
-  sram: {fp16: 0.933, fp32: 0.588, int8: 0.343}
+  sram: {fp16: 0.934, fp32: 0.588, int8: 0.343}
   layer-overhead: 0.553
   inference-overhead: 0.693
 provenance:

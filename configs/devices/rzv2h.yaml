@@ -32,13 +32,13 @@ inference_overhead_us: 300.0
 output_conversion_ns: 3.0
 host: {clock_mhz: 1800.0, bandwidth_gb_s: 5.0, vector_bits: 128, macs_per_cycle: 2.0, cycles_per_element: 8.0, cycles_per_copied_element: 1.0,
   handover_us: 250.0}
-work_rates: {convolution: 0.987, pointwise: 0.916, first-layer: 0.894, depthwise: 0.95, grouped: 0.911, dilated: 0.911,
-  transposed: 0.911, convolution-3d: 0.911, matrix-product: 0.913, matrix-vector: 0.91, attention: 0.911, recurrent: 0.721,
-  output-stage: 0.887, product-outputs: 0.862, gathering: 0.862, fused-add: 0.846, table: 1.45, elementwise: 0.517,
-  broadcast: 0.862, thin: 0.862, softmax: 0.862, normalization: 0.862, reduction: 0.861, pooling: 0.565, nearest-resize: 1.01,
-  bilinear-resize: 0.862, transpose: 0.862, pixel-shuffle: 0.862, copy: 1.59, conversion: 0.862, weights: 0.628,
-  activations: 0.739, spills: 0.886, sram: 0.739, link: 0.739, layer-overhead: 0.6, product-overhead: 0.721, inference-overhead: 0.535,
-  host-products: 0.446, host-elements: 0.878, handover: 1.54}
+work_rates: {convolution: 0.987, pointwise: 0.916, first-layer: 0.894, depthwise: 0.95, grouped: 0.91, dilated: 0.91,
+  transposed: 0.91, convolution-3d: 0.91, matrix-product: 0.913, matrix-vector: 0.91, attention: 0.91, recurrent: 0.721,
+  output-stage: 0.886, product-outputs: 0.861, gathering: 0.861, fused-add: 0.846, table: 1.45, elementwise: 0.517,
+  broadcast: 0.861, thin: 0.861, softmax: 0.861, normalization: 0.861, reduction: 0.861, pooling: 0.564, bilinear-resize: 0.861,
+  transpose: 0.861, pixel-shuffle: 0.861, copy: 1.58, conversion: 0.861, weights: 0.627, activations: 0.739, spills: 0.886,
+  sram: 0.739, link: 0.739, layer-overhead: 0.6, product-overhead: 0.721, inference-overhead: 0.534, host-products: 0.446,
+  host-elements: 0.882, handover: 1.54}
 provenance:
   activation_overlap: 'assumed: engines and transfers overlap only in part'
   array: 'assumed: third parties'' notes give 4096 MACs; the shape is not published'

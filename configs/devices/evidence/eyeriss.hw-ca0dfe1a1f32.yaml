@@ -6,7 +6,7 @@ networks: 2
 families: 2
 low_factor: 0.716
 high_factor: 1.4
-typical_range: [0.519, 2.3]
+typical_range: [0.578, 1.97]
 work_scale: 0.05
 work:
   convolution: {deviation: 0.32, max_share: 0.86}

@@ -1,7 +1,7 @@
 evidence: measured
 mean_error_percent: 13.7
 median_error_percent: 6.3
-worst_error_percent: 71.9
+worst_error_percent: 72.3
 networks: 24
 families: 9
 low_factor: 0.937
@@ -32,7 +32,7 @@ work:
   layer-overhead: {deviation: 0.96, max_share: 0.05}
   product-overhead: {deviation: 0.93, max_share: 0.57}
   inference-overhead: {deviation: 0.74, max_share: 0.04}
-  host-elements: {deviation: 0.88, max_share: 0.77}
+  host-elements: {deviation: 0.88, max_share: 0.78}
   handover: {deviation: 1.08, max_share: 0.01}
 checked_on:
   precisions: [int8, fp16]
@@ -41,4 +41,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 1000.0, sram_kib: 384.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 12.5, host.clock_mhz: 2000.0,
   host.bandwidth_gb_s: 3.0, dram_mib: 4096.0}
-seal: hw-1a194a6b8d7e
+seal: hw-b8fab4e84402

@@ -21,7 +21,7 @@ work:
   fused-add: {deviation: 1.04, max_share: 0.01}
   table: {deviation: 0.8, max_share: 0.22}
   broadcast: {deviation: 1.14, max_share: 0.01}
-  normalization: {deviation: 1.15, max_share: 0.01}
+  normalization: {deviation: 1.15, max_share: 0.02}
   pooling: {deviation: 0.99, max_share: 0.07}
   copy: {deviation: 1.15, max_share: 0.01}
   weights: {deviation: 0.62, max_share: 0.59}
@@ -35,4 +35,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 2400.0, sram_kib: 2048.0, weight_cache_kib: 0.0, sram_bytes_per_cycle: 8.0, dram_bandwidth_gb_s: 17.0,
   host.clock_mhz: 1200.0, host.bandwidth_gb_s: 3.0, dram_mib: 8192.0}
-seal: hw-e4ae19180e1b
+seal: hw-3ff9f2953033

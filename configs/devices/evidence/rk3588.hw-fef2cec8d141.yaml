@@ -32,7 +32,7 @@ work:
   layer-overhead: {deviation: 0.95, max_share: 0.05}
   product-overhead: {deviation: 0.93, max_share: 0.57}
   inference-overhead: {deviation: 0.74, max_share: 0.04}
-  host-elements: {deviation: 0.88, max_share: 0.77}
+  host-elements: {deviation: 0.88, max_share: 0.78}
   handover: {deviation: 1.08, max_share: 0.01}
 checked_on:
   precisions: [int8, fp16]
@@ -41,4 +41,4 @@ checked_on:
   batch: [1, 1]
 board: {clock_mhz: 1000.0, sram_kib: 384.0, weight_cache_kib: 0.0, dram_bandwidth_gb_s: 33.8, host.clock_mhz: 2200.0,
   host.bandwidth_gb_s: 10.0, dram_mib: 8192.0}
-seal: hw-06115a3f39f7
+seal: hw-fef2cec8d141
