@@ -55,8 +55,8 @@ GROUPS = {
     "i.MX 93": ("imx93",),
     "Eyeriss": ("eyeriss",),
 }
-# These devices are one design, which differs in its published cores, clock and bandwidth.
-ONE_DESIGN = GROUPS["Jetson"]
+# Each of these groups is one design, which differs in its published cores, clock and bandwidth.
+ONE_DESIGN = (*GROUPS["Jetson"], *GROUPS["Raspberry Pi"])
 # The roofline has four parameters.
 FEWEST_FOR_ROOFLINE = 4
 # An Ethos-U board's times already match Vela's estimates, so it takes more networks to give it work rates.

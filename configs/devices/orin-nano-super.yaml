@@ -5,44 +5,44 @@ clock_mhz: 1020.0
 dram_bandwidth_gb_s: 102.0
 dram_mib: 8192.0
 work_rates:
-  convolution: {fp16: 0.893, int8: 0.961, w4a16: 0.888, fp32: 0.888}
-  pointwise: {fp16: 0.801, int8: 0.872, w4a16: 0.835, fp32: 0.835}
-  first-layer: {fp16: 0.88, int8: 0.901, w4a16: 0.867, fp32: 0.867}
-  depthwise: {fp16: 0.905, int8: 0.918, w4a16: 0.884, fp32: 0.884}
-  grouped: {fp16: 0.881, int8: 0.9, w4a16: 0.867, fp32: 0.867}
-  dilated: {fp16: 0.881, int8: 0.9, w4a16: 0.867, fp32: 0.867}
-  transposed: {fp16: 0.881, int8: 0.9, w4a16: 0.867, fp32: 0.867}
-  convolution-3d: {fp16: 0.881, int8: 0.9, w4a16: 0.867, fp32: 0.867}
-  matrix-product: {fp16: 1.14, int8: 1.07, w4a16: 1.03, fp32: 1.03}
-  matrix-vector: {fp16: 0.882, int8: 0.901, w4a16: 0.868, fp32: 0.868}
-  attention: {fp16: 0.892, int8: 0.908, w4a16: 0.876, fp32: 0.876}
-  recurrent: 0.844
-  output-stage: {fp16: 0.61, int8: 0.558, w4a16: 0.634, fp32: 0.634}
-  product-outputs: {fp16: 0.679, int8: 0.633, w4a16: 0.7, fp32: 0.7}
-  fused-add: {fp16: 0.697, int8: 0.655, w4a16: 0.719, fp32: 0.719}
-  table: {fp16: 0.608, int8: 0.505, w4a16: 0.603, fp32: 0.603}
-  elementwise: {fp16: 0.708, int8: 0.65, w4a16: 0.722, fp32: 0.722}
-  broadcast: {fp16: 0.689, int8: 0.641, w4a16: 0.709, fp32: 0.709}
-  thin: {fp16: 0.689, int8: 0.641, w4a16: 0.709, fp32: 0.709}
-  softmax: {fp16: 0.582, int8: 0.549, w4a16: 0.612, fp32: 0.612}
-  normalization: {fp16: 0.674, int8: 0.629, w4a16: 0.696, fp32: 0.696}
-  reduction: {fp16: 0.684, int8: 0.636, w4a16: 0.703, fp32: 0.703}
-  pooling: {fp16: 0.649, int8: 0.608, w4a16: 0.674, fp32: 0.674}
-  nearest-resize: {fp16: 0.677, int8: 0.626, w4a16: 0.696, fp32: 0.696}
-  bilinear-resize: {fp16: 0.44, int8: 0.43, w4a16: 0.475, fp32: 0.475}
-  transpose: {fp16: 0.718, int8: 0.664, w4a16: 0.735, fp32: 0.735}
-  pixel-shuffle: {fp16: 0.689, int8: 0.641, w4a16: 0.709, fp32: 0.709}
-  copy: {fp16: 0.663, int8: 0.596, w4a16: 0.674, fp32: 0.674}
-  conversion: 0.622
-  weights: {fp16: 0.753, int8: 0.787, w4a16: 0.836, fp32: 0.799}
-  activations: {fp16: 0.8, int8: 0.754, w4a16: 0.813, fp32: 0.797}
-  spills: {fp16: 0.646, int8: 0.606, w4a16: 0.675, fp32: 0.662}
-  sram: {fp16: 0.908, int8: 0.722, w4a16: 0.84, fp32: 0.823}
-  link: 0.796
-  layer-overhead: 0.941
-  inference-overhead: 0.86
-  host-products: 0.821
-  host-elements: 0.821
-  handover: 0.821
+  convolution: {fp16: 0.902, int8: 0.98, w4a16: 0.897, fp32: 0.897}
+  pointwise: {fp16: 0.819, int8: 0.876, w4a16: 0.843, fp32: 0.843}
+  first-layer: {fp16: 0.874, int8: 0.905, w4a16: 0.864, fp32: 0.864}
+  depthwise: {fp16: 0.898, int8: 0.922, w4a16: 0.88, fp32: 0.88}
+  grouped: {fp16: 0.9, int8: 0.915, w4a16: 0.879, fp32: 0.878}
+  dilated: {fp16: 0.9, int8: 0.915, w4a16: 0.879, fp32: 0.878}
+  transposed: {fp16: 0.9, int8: 0.915, w4a16: 0.879, fp32: 0.878}
+  convolution-3d: {fp16: 0.9, int8: 0.915, w4a16: 0.879, fp32: 0.878}
+  matrix-product: {fp16: 1.29, int8: 1.16, w4a16: 1.12, fp32: 1.12}
+  matrix-vector: {fp16: 0.901, int8: 0.916, w4a16: 0.88, fp32: 0.879}
+  attention: {fp16: 0.937, int8: 0.946, w4a16: 0.909, fp32: 0.909}
+  recurrent: 0.842
+  output-stage: {fp16: 0.572, int8: 0.538, w4a16: 0.611, fp32: 0.611}
+  product-outputs: {fp16: 0.632, int8: 0.605, w4a16: 0.67, fp32: 0.67}
+  fused-add: {fp16: 0.658, int8: 0.633, w4a16: 0.696, fp32: 0.696}
+  table: {fp16: 0.574, int8: 0.489, w4a16: 0.584, fp32: 0.584}
+  elementwise: {fp16: 0.666, int8: 0.627, w4a16: 0.697, fp32: 0.697}
+  broadcast: {fp16: 0.654, int8: 0.622, w4a16: 0.689, fp32: 0.689}
+  thin: {fp16: 0.652, int8: 0.62, w4a16: 0.687, fp32: 0.687}
+  softmax: {fp16: 0.53, int8: 0.515, w4a16: 0.574, fp32: 0.574}
+  normalization: {fp16: 0.625, int8: 0.598, w4a16: 0.663, fp32: 0.663}
+  reduction: {fp16: 0.646, int8: 0.615, w4a16: 0.682, fp32: 0.681}
+  pooling: {fp16: 0.617, int8: 0.591, w4a16: 0.656, fp32: 0.656}
+  nearest-resize: {fp16: 0.628, int8: 0.591, w4a16: 0.661, fp32: 0.66}
+  bilinear-resize: {fp16: 0.376, int8: 0.38, w4a16: 0.421, fp32: 0.421}
+  transpose: {fp16: 0.674, int8: 0.638, w4a16: 0.707, fp32: 0.707}
+  pixel-shuffle: {fp16: 0.652, int8: 0.62, w4a16: 0.687, fp32: 0.687}
+  copy: {fp16: 0.612, int8: 0.565, w4a16: 0.639, fp32: 0.639}
+  conversion: 0.571
+  weights: {fp16: 0.796, int8: 0.812, w4a16: 0.848, fp32: 0.819}
+  activations: {fp16: 0.854, int8: 0.778, w4a16: 0.838, fp32: 0.825}
+  spills: {fp16: 0.673, int8: 0.592, w4a16: 0.674, fp32: 0.664}
+  sram: {fp16: 0.929, int8: 0.735, w4a16: 0.846, fp32: 0.834}
+  link: 0.808
+  layer-overhead: 0.932
+  inference-overhead: 0.853
+  host-products: 0.822
+  host-elements: 0.822
+  handover: 0.822
 provenance:
   work_rates: 'fitted: to 27 networks in latencies.csv, on 5 devices at once'

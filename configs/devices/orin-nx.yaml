@@ -5,44 +5,44 @@ clock_mhz: 918.0
 dram_bandwidth_gb_s: 102.0
 dram_mib: 16384.0
 work_rates:
-  convolution: {fp16: 0.921, int8: 0.991, w4a16: 0.915, fp32: 0.915}
-  pointwise: {fp16: 0.826, int8: 0.9, w4a16: 0.861, fp32: 0.861}
-  first-layer: {fp16: 0.907, int8: 0.929, w4a16: 0.894, fp32: 0.894}
-  depthwise: {fp16: 0.933, int8: 0.946, w4a16: 0.912, fp32: 0.912}
-  grouped: {fp16: 0.909, int8: 0.928, w4a16: 0.894, fp32: 0.894}
-  dilated: {fp16: 0.909, int8: 0.928, w4a16: 0.894, fp32: 0.894}
-  transposed: {fp16: 0.909, int8: 0.928, w4a16: 0.894, fp32: 0.894}
-  convolution-3d: {fp16: 0.909, int8: 0.928, w4a16: 0.894, fp32: 0.894}
-  matrix-product: {fp16: 1.18, int8: 1.1, w4a16: 1.06, fp32: 1.06}
-  matrix-vector: {fp16: 0.91, int8: 0.929, w4a16: 0.895, fp32: 0.895}
-  attention: {fp16: 0.92, int8: 0.937, w4a16: 0.903, fp32: 0.903}
-  recurrent: 0.87
-  output-stage: {fp16: 0.629, int8: 0.575, w4a16: 0.654, fp32: 0.654}
-  product-outputs: {fp16: 0.7, int8: 0.652, w4a16: 0.722, fp32: 0.722}
-  fused-add: {fp16: 0.719, int8: 0.675, w4a16: 0.742, fp32: 0.742}
-  table: {fp16: 0.627, int8: 0.521, w4a16: 0.622, fp32: 0.622}
-  elementwise: {fp16: 0.73, int8: 0.67, w4a16: 0.744, fp32: 0.744}
-  broadcast: {fp16: 0.711, int8: 0.661, w4a16: 0.731, fp32: 0.731}
-  thin: {fp16: 0.711, int8: 0.661, w4a16: 0.731, fp32: 0.731}
-  softmax: {fp16: 0.6, int8: 0.566, w4a16: 0.631, fp32: 0.631}
-  normalization: {fp16: 0.695, int8: 0.649, w4a16: 0.718, fp32: 0.718}
-  reduction: {fp16: 0.705, int8: 0.655, w4a16: 0.725, fp32: 0.725}
-  pooling: {fp16: 0.669, int8: 0.627, w4a16: 0.695, fp32: 0.695}
-  nearest-resize: {fp16: 0.698, int8: 0.645, w4a16: 0.717, fp32: 0.717}
-  bilinear-resize: {fp16: 0.454, int8: 0.443, w4a16: 0.49, fp32: 0.49}
-  transpose: {fp16: 0.741, int8: 0.684, w4a16: 0.758, fp32: 0.758}
-  pixel-shuffle: {fp16: 0.711, int8: 0.661, w4a16: 0.731, fp32: 0.731}
-  copy: {fp16: 0.684, int8: 0.615, w4a16: 0.695, fp32: 0.695}
-  conversion: 0.641
-  weights: {fp16: 0.777, int8: 0.812, w4a16: 0.863, fp32: 0.824}
-  activations: {fp16: 0.825, int8: 0.777, w4a16: 0.838, fp32: 0.822}
-  spills: {fp16: 0.666, int8: 0.625, w4a16: 0.696, fp32: 0.683}
-  sram: {fp16: 0.936, int8: 0.744, w4a16: 0.866, fp32: 0.849}
-  link: 0.821
-  layer-overhead: 0.971
-  inference-overhead: 0.887
-  host-products: 0.847
-  host-elements: 0.847
-  handover: 0.847
+  convolution: {fp16: 0.93, int8: 1.01, w4a16: 0.925, fp32: 0.925}
+  pointwise: {fp16: 0.845, int8: 0.904, w4a16: 0.87, fp32: 0.87}
+  first-layer: {fp16: 0.901, int8: 0.933, w4a16: 0.891, fp32: 0.891}
+  depthwise: {fp16: 0.926, int8: 0.95, w4a16: 0.908, fp32: 0.908}
+  grouped: {fp16: 0.929, int8: 0.944, w4a16: 0.906, fp32: 0.906}
+  dilated: {fp16: 0.929, int8: 0.944, w4a16: 0.906, fp32: 0.906}
+  transposed: {fp16: 0.929, int8: 0.944, w4a16: 0.906, fp32: 0.906}
+  convolution-3d: {fp16: 0.929, int8: 0.944, w4a16: 0.906, fp32: 0.906}
+  matrix-product: {fp16: 1.33, int8: 1.2, w4a16: 1.15, fp32: 1.15}
+  matrix-vector: {fp16: 0.929, int8: 0.945, w4a16: 0.907, fp32: 0.907}
+  attention: {fp16: 0.967, int8: 0.976, w4a16: 0.937, fp32: 0.937}
+  recurrent: 0.868
+  output-stage: {fp16: 0.589, int8: 0.555, w4a16: 0.63, fp32: 0.63}
+  product-outputs: {fp16: 0.652, int8: 0.624, w4a16: 0.691, fp32: 0.691}
+  fused-add: {fp16: 0.679, int8: 0.652, w4a16: 0.718, fp32: 0.718}
+  table: {fp16: 0.592, int8: 0.504, w4a16: 0.603, fp32: 0.603}
+  elementwise: {fp16: 0.687, int8: 0.646, w4a16: 0.719, fp32: 0.719}
+  broadcast: {fp16: 0.674, int8: 0.641, w4a16: 0.71, fp32: 0.71}
+  thin: {fp16: 0.672, int8: 0.64, w4a16: 0.708, fp32: 0.708}
+  softmax: {fp16: 0.547, int8: 0.531, w4a16: 0.592, fp32: 0.592}
+  normalization: {fp16: 0.644, int8: 0.617, w4a16: 0.684, fp32: 0.683}
+  reduction: {fp16: 0.667, int8: 0.634, w4a16: 0.703, fp32: 0.703}
+  pooling: {fp16: 0.637, int8: 0.61, w4a16: 0.677, fp32: 0.677}
+  nearest-resize: {fp16: 0.647, int8: 0.61, w4a16: 0.681, fp32: 0.681}
+  bilinear-resize: {fp16: 0.388, int8: 0.392, w4a16: 0.434, fp32: 0.434}
+  transpose: {fp16: 0.695, int8: 0.658, w4a16: 0.73, fp32: 0.73}
+  pixel-shuffle: {fp16: 0.672, int8: 0.64, w4a16: 0.708, fp32: 0.708}
+  copy: {fp16: 0.631, int8: 0.583, w4a16: 0.659, fp32: 0.659}
+  conversion: 0.589
+  weights: {fp16: 0.796, int8: 0.812, w4a16: 0.848, fp32: 0.819}
+  activations: {fp16: 0.854, int8: 0.778, w4a16: 0.838, fp32: 0.825}
+  spills: {fp16: 0.673, int8: 0.592, w4a16: 0.674, fp32: 0.664}
+  sram: {fp16: 0.929, int8: 0.735, w4a16: 0.846, fp32: 0.834}
+  link: 0.808
+  layer-overhead: 0.961
+  inference-overhead: 0.879
+  host-products: 0.848
+  host-elements: 0.848
+  handover: 0.848
 provenance:
   work_rates: 'fitted: to 27 networks in latencies.csv, on 5 devices at once'

@@ -3,42 +3,42 @@ description: Like the four Cortex-A76 cores of a Raspberry Pi 5, under ncnn
 family: rpi5
 cores: 4
 work_rates:
-  convolution: {fp16: 0.611, fp32: 0.655, int8: 0.662}
-  pointwise: {fp16: 0.799, fp32: 0.667, int8: 0.501}
-  first-layer: {fp16: 0.699, fp32: 0.657, int8: 0.555}
-  depthwise: {fp16: 0.529, fp32: 0.562, int8: 0.504}
-  grouped: {fp16: 0.633, fp32: 0.636, int8: 0.566}
-  dilated: {fp16: 0.676, fp32: 0.667, int8: 0.593}
-  transposed: {fp16: 0.676, fp32: 0.667, int8: 0.593}
-  convolution-3d: {fp16: 0.676, fp32: 0.667, int8: 0.593}
-  matrix-product: {fp16: 0.676, fp32: 0.667, int8: 0.593}
-  matrix-vector: {fp16: 0.669, fp32: 0.665, int8: 0.594}
-  attention: {fp16: 0.674, fp32: 0.665, int8: 0.592}
-  recurrent: 0.694
-  output-stage: {fp16: 0.583, fp32: 0.671, int8: 0.649}
-  product-outputs: {fp16: 0.613, fp32: 0.701, int8: 0.682}
-  gathering: {fp16: 0.651, fp32: 0.734, int8: 0.714}
-  fused-add: {fp16: 0.635, fp32: 0.721, int8: 0.701}
-  table: {fp16: 0.244, fp32: 0.337, int8: 0.328}
-  elementwise: {fp16: 0.613, fp32: 0.701, int8: 0.682}
-  broadcast: {fp16: 0.598, fp32: 0.687, int8: 0.668}
-  thin: {fp16: 0.613, fp32: 0.701, int8: 0.682}
-  softmax: {fp16: 0.613, fp32: 0.701, int8: 0.682}
-  normalization: {fp16: 0.588, fp32: 0.677, int8: 0.659}
-  reduction: {fp16: 0.613, fp32: 0.701, int8: 0.682}
-  pooling: {fp16: 0.541, fp32: 0.62, int8: 0.586}
-  nearest-resize: {fp16: 0.613, fp32: 0.701, int8: 0.682}
-  bilinear-resize: {fp16: 0.613, fp32: 0.701, int8: 0.682}
-  transpose: {fp16: 0.613, fp32: 0.701, int8: 0.682}
-  pixel-shuffle: {fp16: 0.613, fp32: 0.701, int8: 0.682}
-  copy: {fp16: 0.609, fp32: 0.696, int8: 0.676}
-  conversion: 0.701
-  weights: {fp16: 1.07, fp32: 0.794, int8: 0.727}
-  activations: {fp16: 0.748, fp32: 0.652, int8: 0.553}
-  spills: {fp16: 0.276, fp32: 0.323, int8: 0.295}
-  sram: {fp16: 0.934, fp32: 0.588, int8: 0.343}
-  layer-overhead: 0.553
-  inference-overhead: 0.693
+  convolution: {fp16: 0.829, fp32: 0.71, int8: 0.766}
+  pointwise: {fp16: 0.828, fp32: 0.632, int8: 0.518}
+  first-layer: {fp16: 0.784, fp32: 0.651, int8: 0.596}
+  depthwise: {fp16: 0.601, fp32: 0.554, int8: 0.532}
+  grouped: {fp16: 0.823, fp32: 0.698, int8: 0.666}
+  dilated: {fp16: 0.733, fp32: 0.64, int8: 0.611}
+  transposed: {fp16: 0.733, fp32: 0.64, int8: 0.611}
+  convolution-3d: {fp16: 0.733, fp32: 0.64, int8: 0.611}
+  matrix-product: {fp16: 0.733, fp32: 0.64, int8: 0.611}
+  matrix-vector: {fp16: 0.755, fp32: 0.657, int8: 0.63}
+  attention: {fp16: 0.733, fp32: 0.641, int8: 0.612}
+  recurrent: 0.575
+  output-stage: {fp16: 0.401, fp32: 0.464, int8: 0.445}
+  product-outputs: {fp16: 0.435, fp32: 0.497, int8: 0.482}
+  gathering: {fp16: 0.427, fp32: 0.49, int8: 0.475}
+  fused-add: {fp16: 0.45, fp32: 0.51, int8: 0.494}
+  table: {fp16: 0.193, fp32: 0.26, int8: 0.252}
+  elementwise: {fp16: 0.435, fp32: 0.497, int8: 0.482}
+  broadcast: {fp16: 0.409, fp32: 0.472, int8: 0.457}
+  thin: {fp16: 0.435, fp32: 0.497, int8: 0.482}
+  softmax: {fp16: 0.426, fp32: 0.488, int8: 0.473}
+  normalization: {fp16: 0.424, fp32: 0.487, int8: 0.472}
+  reduction: {fp16: 0.435, fp32: 0.497, int8: 0.482}
+  pooling: {fp16: 0.408, fp32: 0.462, int8: 0.436}
+  nearest-resize: {fp16: 0.435, fp32: 0.497, int8: 0.482}
+  bilinear-resize: {fp16: 0.435, fp32: 0.497, int8: 0.482}
+  transpose: {fp16: 0.418, fp32: 0.48, int8: 0.466}
+  pixel-shuffle: {fp16: 0.435, fp32: 0.497, int8: 0.482}
+  copy: {fp16: 0.432, fp32: 0.494, int8: 0.478}
+  conversion: 0.497
+  weights: {fp16: 0.944, fp32: 0.732, int8: 0.614}
+  activations: {fp16: 0.724, fp32: 0.644, int8: 0.519}
+  spills: {fp16: 0.233, fp32: 0.292, int8: 0.253}
+  sram: {fp16: 0.962, fp32: 0.593, int8: 0.319}
+  layer-overhead: 0.52
+  inference-overhead: 0.575
 provenance:
   cores: 'published: raspberrypi/documentation, processors/bcm2712.adoc'
   work_rates: 'fitted: to 15 networks in latencies.csv, on 2 devices at once'

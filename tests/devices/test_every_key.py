@@ -343,7 +343,9 @@ def test_each_key_moves_a_figure_or_is_refused(timing, tmp_path):
     outcomes = {key: outcome(timing, key, kind) for key, kind in every_key().items()}
     assert [key for key, found in outcomes.items() if found == "does nothing"] == []
     refused = [key for key, found in outcomes.items() if found == "refused"]
-    assert 0 < len(refused) < len(outcomes) / 2
+    own = dict(leaves(TIMING_MODELS[timing].hardware))
+    assert refused
+    assert len(own.keys() & refused) < len(own) / 4
     for key in refused:
         errors = []
         for value in values_to_try(key, every_key()[key]):

@@ -1,7 +1,7 @@
 """Simulate one inference of a compute graph on a device: compile it, time the plan, and total the layers."""
 
 from dataclasses import replace
-from math import fsum
+from math import fsum, inf
 from pathlib import Path
 
 from npusweep.analysis.advice.graph_changes import try_graph_changes
@@ -132,7 +132,10 @@ def _summary(plan: Plan, costs: CostModel, plan_layouts: bool) -> Estimate:
         contexts=timeline.contexts,
         cycles=sum(layer.cycles for layer in layers),
         macs=sum(layer.macs for layer in layers),
-        utilization=at_peak_ms / frame_ms if frame_ms else None,
+        # Winograd's transform skips MACs that the model counts, so a CPU may seem to pass its peak.
+        utilization=min(1 if device.value_of("winograd") else inf, at_peak_ms / frame_ms)
+        if frame_ms
+        else None,
         dram_bytes=sum(layer.dram_bytes for layer in layers),
         peak_sram_bytes=max([_peak_sram_bytes(plan, timeline), *other_peaks_bytes]),
         min_sram_bytes=plan.min_sram_bytes,

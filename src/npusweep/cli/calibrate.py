@@ -1,5 +1,6 @@
 """`npusweep calibrate`: fit a device to measured latencies, and write it as a new device file."""
 
+import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -151,10 +152,16 @@ def _measure_and_fit(
     timer = timers.timer_for(measure, time_limit_s)
     if timer.method == timers.ONNXRUNTIME:
         base = timers.as_one_thread_here(base, precision)
-    with _progress() as on_progress:
-        folder = ProbeFolder(path, base, precision or base.hardware.precision, on_progress)
-        timings = folder.measure(timer)
-    for line in unsuitable_lines(folder.unsuitable):
+    # SIGTERM then stops the user's command as Ctrl-C does, instead of leaving it running on the board.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with _progress() as on_progress:
+            folder = ProbeFolder(path, base, precision or base.hardware.precision, on_progress)
+            timings = folder.measure(timer)
+    except KeyboardInterrupt:
+        complain("Interrupted. Run the same command again to resume.", "yellow")
+        raise
+    for line in filter(None, (timings.resumption, *unsuitable_lines(folder.unsuitable))):
         complain(line, "dim")
     for warning in timing_warnings(timings):
         complain(f"warning: {warning}", "yellow")
@@ -184,9 +191,12 @@ def _fit(
     for note in idle_key_notes(base):
         complain(f"warning: {note}", "yellow")
     if not result.predictions:
+        probes = " Probes don't count, so time the `check_` models too." * any(
+            one.is_probe for one in result.networks
+        )
         complain(
             "warning: the error can't be estimated from fewer than three networks, "
-            "so the device is unvalidated.",
+            f"so the device is unvalidated.{probes}",
             "yellow",
         )
     if findings := diagnose(result):

@@ -3,6 +3,7 @@
 If a test here fails after a change to the simulator or a device, run benchmarks/accuracy.py.
 """
 
+from dataclasses import replace
 from itertools import product
 
 import pandas as pd
@@ -103,16 +104,22 @@ def test_a_device_claims_the_errors_of_its_left_out_networks(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_RATES)
 def test_the_table_is_what_the_simulator_gives(name, files):
-    rows = TABLE[TABLE.device == name].set_index(["network", "precision"])
+    rows = TABLE[TABLE.device == name].set_index(["network", "precision", "metric"])
     measurements = [one for one in read_measurements(LATENCIES, name) if (one.batch or 1) == 1]
+    measurements += [
+        replace(one, latency_ms=one.rate_ms, is_rate=True) for one in measurements if one.rate_ms
+    ]
     assert len(measurements) == len(rows)
     for one in sample(measurements, 3):
-        found = simulate(files.graph_of(one, None), name, precision=one.precision)
-        row = rows.loc[one.network, found.precision]
-        assert (one.latency_ms, 1000 / found.fps) == pytest.approx(
+        graph = replace(files.graph_of(one, None), free_io_layouts=one.free_io_layouts)
+        found = simulate(graph, name, precision=one.precision)
+        row = rows.loc[one.network, found.precision, "fps" if one.is_rate else "latency_ms"]
+        assert (one.latency_ms, 1000 / found.fps if one.is_rate else found.latency_ms) == pytest.approx(
             (row.measured_ms, row.catalogue_ms), rel=1e-3
         )
-        assert not any("no measurement" in words for words in found.outside_evidence), one.network
+        # A measured throughput need not constrain the work that only adds to a frame's latency.
+        if found.latency_ms == pytest.approx(row.catalogue_ms, rel=1e-3):
+            assert not any("no measurement" in words for words in found.outside_evidence), one.network
 
 
 @pytest.mark.parametrize(

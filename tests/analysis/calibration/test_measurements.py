@@ -48,3 +48,12 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
 def test_a_wrong_file_names_the_line_and_the_cause(tmp_path, content, message):
     with pytest.raises(ConfigError, match=message):
         read(tmp_path, content)
+
+
+def test_a_misspelt_role_is_refused_but_other_text_is_allowed(tmp_path):
+    path = tmp_path / "m.csv"
+    path.write_text("network,latency_ms,graph\na,1,Probe\nb,2,b_v2.onnx\n")
+    assert [one.graph for one in read_measurements(path, "")] == ["probe", "same"]
+    path.write_text("network,latency_ms,graph\na,1,prob\n")
+    with pytest.raises(ConfigError, match=r"line 2: graph: .*Did you mean 'probe'"):
+        read_measurements(path, "")

@@ -118,7 +118,7 @@ def test_a_harnesss_fixed_cost_is_fitted_and_is_no_part_of_the_device(tmp_path):
     table.assign(latency_ms=table.latency_ms + table.harness.notna() * 2).to_csv(
         tmp_path / "m.csv", index=False
     )
-    result = calibrate(device(CHIP, calibration={}, start_work_rates={}), tmp_path / "m.csv", NETWORKS)
+    result = calibrate(CHIP, tmp_path / "m.csv", NETWORKS)
     for one in result.predictions:
         assert one.harness_ms == pytest.approx(2 if one.measurement.harness else 0, rel=0.1)
         assert one.predicted_ms - one.harness_ms == pytest.approx(true_ms[one.network], rel=0.1)

@@ -1,5 +1,6 @@
 """Calibrate boards whose true rates are known, because the simulator stands behind their command."""
 
+import re
 import shutil
 from math import exp
 from random import Random
@@ -14,6 +15,7 @@ from onnx_text import run
 from repository import ROOT
 from simulated_board import board_command, latency_ms, script
 
+from npusweep import ConfigError
 from npusweep.analysis.calibration.fit import calibrate
 from npusweep.analysis.probes.builder import ProbeBuilder
 from npusweep.analysis.probes.check_networks import CHECK_NETWORKS
@@ -102,6 +104,9 @@ def test_the_command_recovers_a_boards_rates_despite_a_failing_probe(folder):
         ("generic-cpu", {"vector_bits": 256, "winograd": True}, {"vector_bits", "winograd"}),
         ("rk3568", {"dram_bandwidth_gb_s": 60}, {"dram_bandwidth_gb_s"}),
         ("orin-nano", {"clock_mhz": 1400}, {"clock_mhz"}),
+        ("rk3568", {"clock_mhz": 400}, set()),
+        ("generic-cpu", {"clock_mhz": 250, "dram_bandwidth_gb_s": 2}, set()),
+        ("ethos-u55-128", {"inference_overhead_us": 80}, {"inference_overhead_us"}),
     ],
 )
 def test_a_key_is_changed_where_no_rate_explains_the_board(name, changes, adjusted, folder):
@@ -127,6 +132,23 @@ def test_probes_shrink_to_fit_and_those_that_are_refused_are_named(folder):
     )
     assert listed.isdisjoint(probes.unsuitable)
     assert (probes.path / "probe_weights.onnx").stat().st_size <= 4 * 2 * 2**20
+
+
+@pytest.mark.slow
+def test_a_form_keeps_its_probes_and_a_mistyped_time_is_named(folder):
+    chip = load_device("rpi5")
+    form = probes_of(chip, folder).write_form()
+    with pytest.raises(ConfigError, match="is for other probes"):
+        probes_of(device("ethos-u55-128", flash_mib=1), folder)
+    table = pd.read_csv(form).query("graph == 'probe'")
+    table["latency_ms"] = [
+        latency_ms(form.with_name(f"{name}.onnx"), chip) / (1000 if name == "probe_conv_14" else 1)
+        for name in table.network
+    ]
+    table.to_csv(form, index=False)
+    done = npusweep_in_process("calibrate", "rpi5", form, cwd=folder)
+    assert re.search(r"explain these probes: probe_conv_14 \([^()]*\)\. ", " ".join(done.stdout.split()))
+    assert "time the `check_` models too" in " ".join(done.stderr.split())
 
 
 @pytest.mark.parametrize(

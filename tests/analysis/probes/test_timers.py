@@ -1,3 +1,4 @@
+import re
 import time
 from pathlib import Path
 
@@ -29,10 +30,31 @@ def test_the_last_number_is_the_latency(printed, time_ms, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "printed", ["", "3,5", "1,234.5", "350 us", "0.2 s", "30 fps", "0", "-3", "nan", "v1.2"]
+    "printed",
+    [
+        "",
+        "3,5",
+        "1,234.5",
+        "350 us",
+        "0.2 s",
+        "30 fps",
+        "0",
+        "-3",
+        "nan",
+        "v1.2",
+        "FPS: 312.5",
+        "Avg time (us): 3200",
+        "mean 3.2 ms, std 0.1 ms",
+        "3.2 ms +- 0.1 ms",
+        "1 234.5 ms",
+        "17:06:15",
+        "exit code 1",
+    ],
 )
 def test_anything_else_is_a_failure_and_never_a_figure(printed, tmp_path):
-    with pytest.raises(ModelError, match=f"should end in milliseconds, not in '{printed}'"):
+    with pytest.raises(
+        ModelError, match=re.escape(f"should end in one time in milliseconds, not in '{printed}'")
+    ):
         timed(tmp_path, f"echo '{printed}'")
 
 

@@ -120,7 +120,7 @@ def test_an_unknown_operator_runs_on_the_host_between_the_others(tmp_path, kind,
     net.op(kind, convolved(net, net.data(1, 6, 6, 4)), net.fixed(7), to=[result], custom=[1, 2, 3])
     model = load(net.returns(convolved(net, result)).save(tmp_path))
     assert model.assumptions == (
-        f"{kind} ('odd') runs on the host with the shapes that the file gives, because {reason}.",
+        f"{kind} ('odd') is left to a CPU with the shapes that the file gives, because {reason}.",
     )
     (node,) = (node for node in model.onnx.graph if node.domain == "tflite")
     assert [value.shape.numpy() for value in node.inputs] == [(1, 6, 6, 4), (7,)]

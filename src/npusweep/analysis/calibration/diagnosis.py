@@ -5,6 +5,7 @@ from statistics import fmean, median
 
 from npusweep.analysis.calibration.fit import Calibration
 from npusweep.analysis.calibration.left_out import Prediction
+from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.work_kinds import WORK_KINDS
 
 # A fit is poor if its median or its mean error exceeds the first two limits. A single network is far off if
@@ -14,7 +15,7 @@ POOR_MEDIAN_PERCENT, POOR_MEAN_PERCENT, FAR_OFF_PERCENT = 10, 15, 20
 _RARE_SHARE = 0.25
 _MUCH_ON_HOST, _MUCH_WORK = 0.25, 0.15
 _MOST_NAMED = 6
-_SUSPECT_RATIO = 20
+_SUSPECT_RATIO, _ODD_PROBE_RATIO = 20, 3
 
 
 def diagnose(result: Calibration) -> list[str]:
@@ -53,6 +54,23 @@ def unit_warnings(result: Calibration) -> Iterator[str]:
         yield (
             f"the measurements are about {distance} what the device gave before the fit. "
             "Check that they are in milliseconds, and check the device's clock and cores."
+        )
+
+
+def probe_warnings(result: Calibration) -> Iterator[str]:
+    """Yield a warning if the fitted device is far from some probes, which the fit has then mostly ignored."""
+    costs = CostModel(result.device)
+    far_off = [
+        f"{probe.name} ({one.latency_ms:.3g} ms against {predicted_ms:.3g})"
+        for probe in result.networks
+        for graph in probe.graphs * probe.is_probe
+        for one, predicted_ms in zip(graph.measurements, graph.quick_predictions_ms(costs), strict=True)
+        if not 1 / _ODD_PROBE_RATIO < predicted_ms / one.latency_ms < _ODD_PROBE_RATIO
+    ]
+    if far_off:
+        yield (
+            f"the fitted device doesn't explain these probes: {_listed(far_off)}. Check their times, and "
+            "whether the toolchain treats their layers as the device file says."
         )
 
 

@@ -1,6 +1,6 @@
 """Fit one device to its measured networks, and cross-validate the fit by leaving networks out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import isclose
@@ -21,7 +21,7 @@ from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
 from npusweep.analysis.calibration.networks import Network, load_networks
 from npusweep.analysis.calibration.parameters import affordable_count, ranges_of
-from npusweep.analysis.calibration.probed_start import adjusted_keys
+from npusweep.analysis.calibration.probed_start import adjusted_keys, centred
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
 from npusweep.devices.fit_ranges import Range
@@ -55,6 +55,8 @@ class Calibration:
     adjusted: dict[str, object]
     # The probes whose rows had no time.
     untimed: list[str]
+    # The fitted fixed cost of each harness.
+    harness_ms: Mapping[str, float]
 
 
 def calibrate(
@@ -69,19 +71,20 @@ def calibrate(
     """Fit `device` to the measurements in a CSV file, or raise `ConfigError`.
 
     The fit begins at each range's `start` and at `start_work_rates`, so its result never depends on an
-    earlier calibration of the same file.
+    earlier calibration of the same file, except through the keys that probes made it adjust.
     `on_progress` is called with the name of the stage, the steps done and the stage's total steps.
     """
     files = ModelFiles(models)
     untimed: list[str] = []
     measurements = read_measurements(measurements_path, device.name, precision, files.has, untimed.append)
-    # Probes fix every rate, which leaves nothing for the keys under `calibration` to do.
-    has_probes = any(one.graph == "probe" for one in measurements)
-    every_range = ranges_of(device) if fit and not has_probes else {}
+    # Probes fix every rate, which leaves nothing for the keys under `calibration` to do. And those keys would
+    # absorb a harness's cost, which only the fit of rates can tell apart.
+    only_rates = any(one.graph == "probe" or one.harness for one in measurements)
+    every_range = ranges_of(device) if fit and not only_rates else {}
     start_rates = device.hardware.work_rates if device.start_work_rates is None else device.start_work_rates
     # A file that lists its parameters has only those fitted, unless it also has work rates.
     has_rates = bool(start_rates) or device.start_work_rates is not None
-    may_fit_rates = fit and (device.calibration is None or has_rates or has_probes)
+    may_fit_rates = fit and (device.calibration is None or has_rates or only_rates)
     if may_fit_rates:
         device = device.with_values({"work_rates": start_rates, "start_work_rates": start_rates})
     start = device.with_values({key: limits.start for key, limits in every_range.items()})
@@ -89,8 +92,10 @@ def calibrate(
     adjusted = {}
     if may_fit_rates and (probes := [one for one in networks if one.is_probe]):
         on_progress("Fitting the peaks", 0, 1)
+        # The board's own times overrule those of the vendor's compiler.
+        device = device.with_values({"known_work": ()})
         adjusted = adjusted_keys(device, probes)
-        device = device.with_values(adjusted)
+        device = centred(device.with_values(adjusted), probes)
     count = affordable_count(len(networks), sum(one.layer is not None for one in measurements))
     # A parameter keeps the device's own value if no measurement depends on it, or if there are too few
     # measurements to fit it.
@@ -146,6 +151,7 @@ def calibrate(
         start_ratio,
         adjusted,
         untimed,
+        rated.harness_ms,
     )
 
 

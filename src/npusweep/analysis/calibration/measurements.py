@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from npusweep.analysis.calibration.summary_rows import without_summaries
 from npusweep.devices.evidence import EvidenceKind
@@ -128,6 +128,10 @@ def _measurement(
         precision = precision_named(row.cells["precision"]) if "precision" in row.cells else None
     except ConfigError as failure:
         raise row.error(f"precision: {failure}") from None
+    graph = fold_key(row.cells.get("graph", "same"))
+    # Any other text is allowed, such as a file's name, but not a misspelling of these words.
+    if graph not in get_args(GraphKind) and (hint := suggestion(graph, _GRAPHS)):
+        raise row.error(f"graph: '{row.cells['graph']}' has no meaning.{hint}")
     size = None if batch is None else int(batch)
     return Measurement(
         row.cells["network"],
@@ -142,6 +146,6 @@ def _measurement(
         row.cells.get("family", "").casefold() or None,
         is_rate,
         rate_ms,
-        _GRAPHS.get(fold_key(row.cells.get("graph", "")), "same"),
+        _GRAPHS.get(graph, "same"),
         row.cells.get("harness", "").casefold() or None,
     )

@@ -4,22 +4,23 @@ A rate can't pass a peak, create a fixed cost from nothing, or change which laye
 are used here, so the networks that check the fit have no part in it.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
-from math import log
-from statistics import fmean
+from math import inf, log
+from statistics import fmean, median
 from typing import Any
 
 from npusweep.analysis.calibration.networks import Network
 from npusweep.analysis.calibration.rate_fit import MeasuredDevice, RatedDevice, fit_rates
 from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
-from npusweep.devices.work_kinds import WORK_KINDS, WorkKind
+from npusweep.devices.work_kinds import WORK_KINDS, Engine, WorkKind
 from npusweep.ir.precision import Precision
 
 # A fixed cost that the device leaves at zero starts from this value.
 _FIRST_OVERHEADS = {"layer_overhead_cycles": 100, "inference_overhead_us": 10}
-# Another value of a key replaces the device's own only if it leaves this share of the error, or less.
-_CLEARLY_BETTER = 0.85
+# A key takes another value only if that leaves this share of the mean error, less a margin.
+_CLEARLY_BETTER, _NEGLIGIBLE_ERROR = 0.85, 0.001
 # A peak is raised if work that takes this share of some probe's time passes it by this factor.
 _WELL_MEASURED_SHARE, _PAST_THE_PEAK = 0.3, 1.05
 _PEAK_KEYS: dict[WorkKind, str] = {
@@ -31,16 +32,45 @@ _PEAK_KEYS: dict[WorkKind, str] = {
 
 def adjusted_keys(device: Device, probes: Sequence[Network]) -> dict[str, Any]:
     """Return the keys to change, with their new values."""
-    changes: dict[str, Any] = {
-        key: value for key, value in _FIRST_OVERHEADS.items() if device.value_of(key) == 0
-    }
-    best, error = _unbounded_fit(device.with_values(changes), probes)
-    for key, values in device.hardware.CHOICES.items():
-        for value in (one for one in values if one != device.value_of(key)):
-            other, other_error = _unbounded_fit(device.with_values(changes | {key: value}), probes)
-            if other_error < _CLEARLY_BETTER * error:
-                best, error, changes = other, other_error, changes | {key: value}
+    trials: list[dict[str, Any]] = [
+        {key: value}
+        for key, values in device.hardware.CHOICES.items()
+        for value in values
+        if value != device.value_of(key)
+    ]
+    trials += [{key: value} for key, value in _FIRST_OVERHEADS.items() if device.value_of(key) == 0]
+    changes: dict[str, Any] = {}
+    device = centred(device, probes, bounded=False)
+    best, error = _unbounded_fit(device, probes)
+    for trial in trials:
+        other, other_error = _unbounded_fit(device.with_values(changes | trial), probes)
+        if other_error < _CLEARLY_BETTER * error - _NEGLIGIBLE_ERROR:
+            best, error, changes = other, other_error, changes | trial
     return changes | _raised_peaks(best, probes[0].graphs[0].precision)
+
+
+def centred(device: Device, probes: Sequence[Network], *, bounded: bool = True) -> Device:
+    """Scale each engine's rates to the board's speed, so that a fit's priors suit even a distant board."""
+    rated, _ = _unbounded_fit(device, probes)
+    before, after, precision = device.hardware, rated.device.hardware, probes[0].graphs[0].precision
+    ratios: dict[Engine, list[float]] = defaultdict(list)
+    for kind, work in rated.work.items():
+        if work.max_share >= _WELL_MEASURED_SHARE:
+            ratios[WORK_KINDS[kind].engine].append(
+                after.work_rate(kind, precision) / before.work_rate(kind, precision)
+            )
+    overall = median([ratio for some in ratios.values() for ratio in some] or [1])
+    rates = {
+        kind: {
+            one: min(
+                before.work_rate(kind, one) * median(ratios[engine] or [overall]),
+                before.highest_work_rate(kind) if bounded else inf,
+            )
+            for one in before.rates
+        }
+        for kind, (engine, *_) in WORK_KINDS.items()
+    }
+    return device.with_values({"work_rates": rates})
 
 
 def _unbounded_fit(device: Device, probes: Sequence[Network]) -> tuple[RatedDevice, float]:

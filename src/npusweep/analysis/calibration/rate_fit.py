@@ -47,7 +47,7 @@ def fit_rates(
     """Fit the rates, starting from each device's own. If `fit` is false, the devices keep their rates.
 
     Each of the `harnesses` gets a fixed cost too, which stays at its prior if it timed none of the networks.
-    The rates of devices that are `alike` differ only by one factor for each device. Unless the fit is
+    The rates of devices that are `alike` differ only by a factor on their cores. Unless the fit is
     `bounded`, a rate may pass its device's peak.
     """
     devices = [member.device for member in members]

@@ -18,7 +18,7 @@ from npusweep.ir.precision import Precision
 
 # The standard deviations of the effects that `WORK_KINDS` and `ENGINE_DEVIATION` don't give.
 _WHOLE_DEVICE, _KIND_ON_DEVICE, _KIND_IN_PRECISION = 0.4, 0.15, 0.35
-# One design differs this much between boards, whose power mode is rarely stated.
+# The cores of one design differ this much between boards, by a power mode or by how well threads scale.
 _WHOLE_BOARD = 0.2
 # Work whose times were matched to the vendor's compiler keeps its rate, and this share of its scatter.
 _KNOWN_SHARE = 0.15
@@ -46,7 +46,7 @@ class RatePriors:
     def __init__(
         self, devices: Sequence[Device], harnesses: Sequence[str] = (), *, alike: bool = False
     ) -> None:
-        """If the devices are `alike`, their rates may differ only by one factor for each device."""
+        """If the devices are `alike`, only their cores' speed may differ, by one factor each."""
         self._harnesses, self._alike = harnesses, alike
         self.settings = [
             Setting(at, one) for at, device in enumerate(devices) for one in device.hardware.rates
@@ -100,7 +100,8 @@ def _effects(
     """Yield the name and the standard deviation of each effect that applies to one rate."""
     (device, precision), (engine, prior_deviation, _) = setting, WORK_KINDS[kind]
     if alike:
-        yield ("board", device), _WHOLE_BOARD
+        if engine != "memory":
+            yield ("board", device), _WHOLE_BOARD
         device, several_devices = 0, False
     yield (kind,), prior_deviation
     yield (device,), _WHOLE_DEVICE

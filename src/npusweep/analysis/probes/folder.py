@@ -29,12 +29,18 @@ class ProbeFolder:
         self.path, self._precision, self._on_progress = path, precision, on_progress
         path.mkdir(parents=True, exist_ok=True)
         self.probes, self.unsuitable = write_probes(
-            device, precision, path.absolute(), partial(on_progress, "Writing probes")
+            device, precision, path.absolute(), self._save, partial(on_progress, "Writing probes")
         )
         if not self.probes:
             raise ConfigError(
                 f"{device.name} can run none of the probes, by its `operators` and its memory sizes."
             )
+
+    def _save(self, model: Path, content: bytes) -> None:
+        form = self.path / FORM_NAME
+        if form.exists() and model.exists() and model.read_bytes() != content:
+            raise ConfigError(f"{form}: is for other probes, which would be lost; choose another folder.")
+        model.write_bytes(content)
 
     def write_form(self) -> Path:
         return self._write_table(FORM_NAME, {one.path: "" for one in self.probes})

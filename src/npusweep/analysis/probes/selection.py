@@ -38,7 +38,11 @@ class ProbeSet(NamedTuple):
 
 
 def write_probes(
-    device: Device, precision: Precision, folder: Path, on_progress: Callable[[int, int], None]
+    device: Device,
+    precision: Precision,
+    folder: Path,
+    save: Callable[[Path, bytes], None],
+    on_progress: Callable[[int, int], None],
 ) -> ProbeSet:
     """Write the device's probes as float32 ONNX files. The same device always gets the same files."""
     recipes: list[tuple[GraphKind, str, Recipe]] = [
@@ -54,7 +58,7 @@ def write_probes(
             if name not in HOST_PROBES:
                 found.unsuitable[path.stem] = reason
         elif name not in HOST_PROBES or result.fallback_ops:
-            onnx.save(model, path)
+            save(path, model.SerializeToString())
             found.probes.append(Probe(path, graph))
     return found
 

@@ -29,6 +29,12 @@ _SHELL_ADVICE = (
 _LAST_NUMBER = re.compile(
     r"(?:^|[\s:=])(?P<ms>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?(?:ms|milliseconds)?\.?$", re.I
 )
+# A line with any of these leaves open whether its last number is the milliseconds of one inference.
+_DOUBT = re.compile(
+    r"(?<![a-z])(?:fps|hz|[nuµμ]s|s|secs?|(?:micro|nano)?seconds?|cycles|std|stdd?ev|code|signal)(?![a-z])"
+    r"|±|\+/?-|\d ?ms\b.*\d|\d \d{3}(?!\d)|\d:\d",
+    re.I,
+)
 _MOST_QUOTED = 200
 # One timing in onnxruntime is the median of at least this many runs, which last at least this long in all.
 _FEWEST_RUNS, _LEAST_RUNNING_S = 5, 0.15
@@ -75,14 +81,16 @@ class _Command:
     def __call__(self, model: Path) -> float:
         """Return the model's latency in milliseconds, or raise `ModelError`."""
         status, printed, complaints = self._run([one.replace(PLACEHOLDER, str(model)) for one in self._words])
-        line = last_line(printed)
+        line = last_line(printed)[-_MOST_QUOTED:]
         if status:
             said = (last_line(complaints) or line)[:_MOST_QUOTED]
             raise ModelError(f"the command ended with status {status}{f': {said}' if said else ''}")
-        if not (match := _LAST_NUMBER.search(line)) or not 1e-9 <= float(match["ms"]) <= 1e9:
-            raise ModelError(
-                f"the command's output should end in milliseconds, not in '{line[-_MOST_QUOTED:]}'"
-            )
+        if (
+            not (match := _LAST_NUMBER.search(line))
+            or _DOUBT.search(line)
+            or not 1e-9 <= float(match["ms"]) <= 1e9
+        ):
+            raise ModelError(f"the command's output should end in one time in milliseconds, not in '{line}'")
         return float(match["ms"])
 
     def _run(self, words: list[str]) -> tuple[int, str, str]:
@@ -117,7 +125,8 @@ def as_one_thread_here(device: Device, precision: Precision | None) -> Device:
         )
     if precision not in (None, "fp32"):
         raise ConfigError(f"--precision: {ONNXRUNTIME} times the probes in fp32, not in {precision}.")
-    return extended(device, {"cores": 1, "precision": "fp32"})
+    labels = {"description": "One thread of a CPU under onnxruntime", "toolchain": None, "vendor": None}
+    return extended(device, {"cores": 1, "precision": "fp32"} | labels)
 
 
 def _time_in_onnxruntime(model: Path) -> float:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -16,6 +17,8 @@ AGREEMENT = 0.03
 _MOST_TIMINGS, _MOST_FAILURES = 9, 2
 # After this many failures in a row, a probe that worked before is tried again to check the board.
 _SUSPECT_FAILURES = 3
+# An unfinished run is resumed only if its longest probe still takes as long, within this share.
+_SAME_BOARD = 0.1
 _TIMINGS = TypeAdapter(dict[str, list[float]])
 
 
@@ -41,13 +44,19 @@ class Journal:
         draft.write_bytes(_TIMINGS.dump_json(self._timings_ms))
         draft.replace(self._path)
 
+    def clear(self) -> None:
+        self._timings_ms = {}
+        self._path.unlink(missing_ok=True)
+
 
 class Timings(NamedTuple):
     latency_ms: dict[Path, float]
-    # The probes that gave no timing, each with the cause.
+    # The probes that were given up, each with the cause. Any earlier timing of such a probe still counts.
     failed: dict[Path, str]
     # The probes whose timings never agreed.
     noisy: list[Path]
+    # What became of an unfinished run's timings, if there were any.
+    resumption: str | None
 
 
 def time_probes(
@@ -60,6 +69,7 @@ def time_probes(
 
     Each round times every unsettled probe once, so a passing disturbance spoils only one timing of each.
     """
+    resumption = _resume(models, timer, journal)
     failures: dict[Path, list[str]] = {one: [] for one in models}
 
     def is_wanted(model: Path, round_number: int) -> bool:
@@ -81,13 +91,18 @@ def time_probes(
                 failures[model].append(str(failure))
                 in_a_row += 1
                 if in_a_row % _SUSPECT_FAILURES == 0 or done == len(wanted) - 1:
-                    _check_board(next(filter(journal.timings_ms, models), None), timer, failure)
+                    _check_board(models, timer, journal, failure)
     timed = {one: times_ms for one in models if (times_ms := journal.timings_ms(one))}
-    return Timings(
-        {one: median(times_ms) for one, times_ms in timed.items()},
-        {one: failures[one][-1] for one in models if one not in timed},
-        [one for one, times_ms in timed.items() if not _is_settled(times_ms, timer)],
-    )
+    latency_ms = {one: median(times_ms) for one, times_ms in timed.items()}
+    if len(latency_ms) > _SUSPECT_FAILURES and max(latency_ms.values()) < 1.01 * min(latency_ms.values()):
+        journal.clear()
+        raise ConfigError(
+            f"--measure: every probe took {min(latency_ms.values()):g} ms, so the command's last number is "
+            "not the time of the model that it was given."
+        )
+    failed = {one: causes[-1] for one, causes in failures.items() if len(causes) >= _MOST_FAILURES}
+    noisy = [one for one, times_ms in timed.items() if not _is_settled(times_ms, timer) and one not in failed]
+    return Timings(latency_ms, failed, noisy, resumption)
 
 
 def _is_settled(times_ms: Sequence[float], timer: Timer) -> bool:
@@ -97,13 +112,39 @@ def _is_settled(times_ms: Sequence[float], timer: Timer) -> bool:
     return 2 * sum(abs(one / middle_ms - 1) <= AGREEMENT for one in times_ms) > len(times_ms)
 
 
-def _check_board(proven: Path | None, timer: Timer, failure: ModelError) -> None:
-    if proven is None:
-        raise ConfigError(f"--measure: not even the plainest probes could be timed: {failure}.")
+def _check_board(models: Sequence[Path], timer: Timer, journal: Journal, failure: ModelError) -> None:
+    """Raise `ConfigError` unless the board can still time some probe."""
+    if proven := next(filter(journal.timings_ms, models), None):
+        _timed_again(proven, timer)
+        return
+    for model in models[:: -max(1, len(models) // _SUSPECT_FAILURES)][:_SUSPECT_FAILURES]:
+        with suppress(ModelError):
+            journal.add(model, timer.time_ms(model))
+            return
+    raise ConfigError(f"--measure: none of several probes could be timed: {failure}.")
+
+
+def _timed_again(proven: Path, timer: Timer) -> float:
     try:
-        timer.time_ms(proven)
-    except ModelError as again:
+        return timer.time_ms(proven)
+    except ModelError as failure:
         raise ConfigError(
-            f"--measure: {proven.name} worked before, but now {again}. "
+            f"--measure: {proven.name} worked before, but now {failure}. "
             "The timings so far are kept, so check the board and run the same command again."
         ) from None
+
+
+def _resume(models: Sequence[Path], timer: Timer, journal: Journal) -> str | None:
+    """Drop an earlier run's timings if the board or its script has changed, and say what became of them."""
+    earlier_ms = {one: median(times_ms) for one in models if (times_ms := journal.timings_ms(one))}
+    if not earlier_ms:
+        return None
+    longest = max(earlier_ms, key=earlier_ms.__getitem__)
+    for _ in range(2):
+        if abs((time_ms := _timed_again(longest, timer)) / earlier_ms[longest] - 1) <= _SAME_BOARD:
+            return f"Resumed an unfinished run, which had timed {len(earlier_ms)} probes."
+    journal.clear()
+    return (
+        f"Dropped the timings of an unfinished run, because {longest.name} took {earlier_ms[longest]:g} ms "
+        f"then and {time_ms:g} ms now."
+    )

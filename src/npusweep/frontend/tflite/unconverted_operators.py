@@ -75,7 +75,7 @@ def declared(graph: DraftGraph, tensor: TfliteTensor, shape: Shape) -> Converted
 
 
 def notes_on(kept: Sequence[KeptOperator]) -> list[str]:
-    """Return one note per kind of unconverted operator, saying that it runs on the host and why."""
+    """Return one note per kind of unconverted operator, saying that no NPU runs it and why."""
     notes = []
     for kind in dict.fromkeys(one.kind for one in kept):
         alike = [one for one in kept if one.kind == kind]
@@ -85,7 +85,7 @@ def notes_on(kept: Sequence[KeptOperator]) -> list[str]:
         names = [f"'{name}'" for name in reasons]
         more = len(names) - _MAX_NAMES_SHOWN
         shown = ", ".join(names[:_MAX_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
-        notes.append(f"{kind} ({shown}) runs on the host{shapes}, because {next(iter(reasons.values()))}.")
+        notes.append(f"{kind} ({shown}) is left to a CPU{shapes}, because {next(iter(reasons.values()))}.")
     return notes
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from npusweep.analysis.calibration.diagnosis import refusal_warnings, unit_warnings
+from npusweep.analysis.calibration.diagnosis import probe_warnings, refusal_warnings, unit_warnings
 from npusweep.analysis.calibration.fit import Calibration
 from npusweep.analysis.ranges.trust import typical_spread
 from npusweep.report.content.figures import number
@@ -34,6 +34,8 @@ def show_calibration(console: Console, result: Calibration, path: Path) -> None:
             f"{key} from {result.start.value_of(key)} to {to}" for key, to in result.adjusted.items()
         )
         say(console, f"Changed, because no work rate could explain the probes otherwise: {keys}.\n")
+    for harness, time_ms in result.harness_ms.items():
+        say(console, f"The harness {harness} adds {number(time_ms)} ms, which is no part of the device.\n")
     if result.untimed:
         say(console, f"Left out, because they have no time: {', '.join(result.untimed)}.\n")
     if changes := tuple(_changed_rates(result)):
@@ -79,7 +81,7 @@ def show_calibration(console: Console, result: Calibration, path: Path) -> None:
                 f"A typical latency gets a range of ×{low:.2f}–{high:.2f}, from the errors when "
                 f"{left_out} are left out.",
             )
-    for warning in (*unit_warnings(result), *refusal_warnings(result)):
+    for warning in (*unit_warnings(result), *probe_warnings(result), *refusal_warnings(result)):
         say(console, f"Warning: {warning}", "yellow")
     say(console, f"Wrote {path}")
 

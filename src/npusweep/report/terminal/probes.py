@@ -18,7 +18,7 @@ def unsuitable_lines(unsuitable: Mapping[str, str]) -> Iterator[str]:
 
 def timing_warnings(timings: Timings) -> Iterator[str]:
     for path, cause in timings.failed.items():
-        yield f"{path.name} could not be timed: {cause}."
+        yield f"{path.name} could not be timed{' again' * (path in timings.latency_ms)}: {cause}."
     if timings.noisy:
         yield (
             f"the timings of {len(timings.noisy)} of {len(timings.latency_ms)} probes never agreed within "

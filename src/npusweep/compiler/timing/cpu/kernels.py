@@ -31,7 +31,6 @@ _STRIDE_SLOWDOWN, _ROW_END_MACS = 1.5, 90
 _ONE_VECTOR_SLOWDOWN = 1.3
 # The sides of the output tiles that Winograd's transform may use, and its additions per transformed element.
 _WINOGRAD_SIDES, _WINOGRAD_ADDITIONS = (2, 4, 6), 6
-MOST_WINOGRAD_SAVING = max(9 * side**2 / (side + 2) ** 2 for side in _WINOGRAD_SIDES)
 
 
 class Kernel(NamedTuple):

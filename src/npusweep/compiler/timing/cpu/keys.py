@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from math import ceil
 from typing import ClassVar
 
-from npusweep.compiler.timing.cpu.kernels import MOST_WINOGRAD_SAVING
 from npusweep.devices.cpu import Cpu
 from npusweep.devices.hardware import Hardware
 from npusweep.devices.work_kinds import WORK_KINDS, WorkKind
@@ -48,12 +47,7 @@ class CpuHardware(Hardware, Cpu):
 
     @property
     def peak_macs_per_cycle(self) -> int:
-        """The peak counts the MACs that Winograd's transform saves, as a model's own count of MACs does."""
-        savings = (
-            rate * (MOST_WINOGRAD_SAVING if self.winograd and WIDTHS[precision].is_float else 1)
-            for precision, rate in self.rates.items()
-        )
-        return ceil(self.cores * self.macs_per_cycle * max(savings))
+        return ceil(self.cores * self.macs_per_cycle * max(self.rates.values()))
 
     def highest_work_rate(self, kind: WorkKind) -> float:
         shares = {"array": self.efficiency, "memory": REACHED_BANDWIDTH_SHARE}
