@@ -56,6 +56,8 @@ def test_the_guide_leads_to_a_chip_a_change_and_a_gate(api, prefect_home, run, t
     assert commands == ["run", "inspect", "run", "serve"]
 
     remedies = pd.read_csv(tmp_path / "reports/latest/results.csv").set_index("device").remedy_entry
+    assert yaml.safe_load(remedies["dpu-b4096-kv260"])["dims"] == {"height": 224, "width": 224}
+    fixes = pd.read_csv(tmp_path / "reports/latest/advice.csv").query("device == 'dpu-b4096-kv260' and mends")
     (pasted,) = yaml.safe_load((tmp_path / "kv260.yaml").read_text())["models"]
-    assert yaml.safe_load(remedies["dpu-b4096-kv260"]) == {"optimization": pasted["optimization"]}
+    assert {"optimization": pasted["optimization"]} in map(yaml.safe_load, fixes.entry)
     assert list(pd.read_csv(tmp_path / "kv260/latest/changes.csv").verdict) == ["unchanged"]

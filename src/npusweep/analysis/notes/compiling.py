@@ -51,7 +51,7 @@ class LimitsUnknown:
             )
         return (
             "Whether the model compiles is unknown, because the toolchain's operator limits aren't "
-            "published. The figures assume that it does."
+            "fully known. The figures assume that it does."
         )
 
 
