@@ -59,7 +59,7 @@ def test_a_known_rule_still_refuses():
 def test_the_vendors_verdict_decides(verdict, error, notes):
     found = simulate(GRAPH, SECRET, vendor=VendorVerdict("cc 1", compiles=verdict, message="why"))
     assert (found.compiles, found.compile_error) == (verdict, error)
-    assert [note for note in found.typed_notes if "cc 1" in str(note) or "published" in str(note)] == notes
+    assert [note for note in found.typed_notes if "cc 1" in str(note) or "fully known" in str(note)] == notes
 
 
 def test_the_terminal_and_the_summary_say_it_in_words():
