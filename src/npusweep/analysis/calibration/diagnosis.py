@@ -63,7 +63,8 @@ def probe_warnings(result: Calibration) -> Iterator[str]:
     far_off = [
         f"{probe.name} ({one.latency_ms:.3g} ms against {predicted_ms:.3g})"
         for probe in result.networks
-        for graph in probe.graphs * probe.is_probe
+        if probe.is_probe
+        for graph in probe.graphs
         for one, predicted_ms in zip(graph.measurements, graph.quick_predictions_ms(costs), strict=True)
         if not 1 / _ODD_PROBE_RATIO < predicted_ms / one.latency_ms < _ODD_PROBE_RATIO
     ]

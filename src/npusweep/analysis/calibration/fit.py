@@ -19,7 +19,7 @@ from npusweep.analysis.calibration.left_out import (
 )
 from npusweep.analysis.calibration.measurements import read_measurements
 from npusweep.analysis.calibration.model_files import ModelFiles
-from npusweep.analysis.calibration.networks import Network, load_networks
+from npusweep.analysis.calibration.networks import Network, load_networks, measured_ratios
 from npusweep.analysis.calibration.parameters import affordable_count, ranges_of
 from npusweep.analysis.calibration.probed_start import adjusted_keys, centred
 from npusweep.compiler.timing.cost_model import CostModel
@@ -138,7 +138,7 @@ def calibrate(
         for key, value in values.items()
         if not ranges[key].low * 1.01 < value < ranges[key].high * 0.99
     }
-    fitted, start_ratio = rated.device.with_values(record), _median_ratio(start, networks)
+    fitted, start_ratio = rated.device.with_values(record), median(measured_ratios(start, networks) or [1])
     return Calibration(
         fitted,
         values,
@@ -153,18 +153,6 @@ def calibrate(
         untimed,
         rated.harness_ms,
     )
-
-
-def _median_ratio(device: Device, networks: Sequence[Network]) -> float:
-    costs = CostModel(device)
-    ratios = [
-        total.measured_ms / predicted_ms
-        for network in networks
-        for graph in network.graphs
-        for total, times in zip(graph.totals, graph.quick_totals_ms(costs), strict=True)
-        if (predicted_ms := sum(times.values()))
-    ]
-    return median(ratios or [1])
 
 
 def _affects_predictions(key: str, limits: Range, device: Device, networks: Sequence[Network]) -> bool:

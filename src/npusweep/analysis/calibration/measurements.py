@@ -29,7 +29,7 @@ _OPTIONAL_COLUMNS = (
     "evidence",
     "harness",
 )
-_LATENCY_RANGE_MS = (1e-9, 1e9)
+LATENCY_RANGE_MS = (1e-9, 1e9)
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def _measurement(
         latency_ms, rate_ms = rate_ms, None
     if latency_ms is None:
         raise row.error("has neither latency_ms nor fps.")
-    if not _LATENCY_RANGE_MS[0] <= latency_ms <= _LATENCY_RANGE_MS[1]:
+    if not LATENCY_RANGE_MS[0] <= latency_ms <= LATENCY_RANGE_MS[1]:
         raise row.error(f"latency_ms: should be above 0 and at most 1e9, not {latency_ms:g}.")
     evidence = _EVIDENCE.get(fold_key(row.cells.get("evidence", "measured")))
     if evidence is None:

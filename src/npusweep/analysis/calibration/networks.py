@@ -155,6 +155,18 @@ class Network:
         return all(one.graph == "probe" for graph in self.graphs for one in graph.measurements)
 
 
+def measured_ratios(device: Device, networks: Sequence[Network]) -> list[float]:
+    """Return each measured total as a factor on the device's quick prediction, unless that is zero."""
+    costs = CostModel(device)
+    return [
+        total.measured_ms / predicted_ms
+        for network in networks
+        for graph in network.graphs
+        for total, times in zip(graph.totals, graph.quick_totals_ms(costs), strict=True)
+        if (predicted_ms := sum(times.values()))
+    ]
+
+
 def load_networks(
     measurements: Sequence[Measurement],
     files: ModelFiles,

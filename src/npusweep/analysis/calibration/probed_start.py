@@ -10,9 +10,8 @@ from math import inf, log
 from statistics import fmean, median
 from typing import Any
 
-from npusweep.analysis.calibration.networks import Network
+from npusweep.analysis.calibration.networks import Network, measured_ratios
 from npusweep.analysis.calibration.rate_fit import MeasuredDevice, RatedDevice, fit_rates
-from npusweep.compiler.timing.cost_model import CostModel
 from npusweep.devices.device import Device
 from npusweep.devices.work_kinds import WORK_KINDS, Engine, WorkKind
 from npusweep.ir.precision import Precision
@@ -76,13 +75,7 @@ def centred(device: Device, probes: Sequence[Network], *, bounded: bool = True) 
 def _unbounded_fit(device: Device, probes: Sequence[Network]) -> tuple[RatedDevice, float]:
     """Fit rates that may pass the device's peaks, and return the result with its mean error."""
     [rated] = fit_rates([MeasuredDevice(device, probes)], bounded=False)
-    costs = CostModel(rated.device)
-    return rated, fmean(
-        abs(log(sum(times.values()) / total.measured_ms))
-        for probe in probes
-        for graph in probe.graphs
-        for total, times in zip(graph.totals, graph.quick_totals_ms(costs), strict=True)
-    )
+    return rated, fmean(abs(log(ratio)) for ratio in measured_ratios(rated.device, probes))
 
 
 def _raised_peaks(rated: RatedDevice, precision: Precision) -> dict[str, float]:

@@ -52,7 +52,14 @@ def fit_rates(
     """
     devices = [member.device for member in members]
     observations = [
-        Observation(Setting(at, graph.precision), network.name, *total[1:])
+        Observation(
+            Setting(at, graph.precision),
+            network.name,
+            total.variant,
+            total.measured_ms,
+            total.graph,
+            total.harness,
+        )
         for at, member in enumerate(members)
         for network in member.networks
         for graph in network.graphs

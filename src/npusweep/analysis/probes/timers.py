@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
+from npusweep.analysis.calibration.measurements import LATENCY_RANGE_MS
 from npusweep.analysis.vendors.driver_process import last_line
 from npusweep.devices.device import Device
 from npusweep.devices.extension import extended
@@ -88,7 +89,7 @@ class _Command:
         if (
             not (match := _LAST_NUMBER.search(line))
             or _DOUBT.search(line)
-            or not 1e-9 <= float(match["ms"]) <= 1e9
+            or not LATENCY_RANGE_MS[0] <= float(match["ms"]) <= LATENCY_RANGE_MS[1]
         ):
             raise ModelError(f"the command's output should end in one time in milliseconds, not in '{line}'")
         return float(match["ms"])

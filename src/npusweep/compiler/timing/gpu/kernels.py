@@ -46,11 +46,12 @@ class KernelTimes:
             parts + self._on_lanes("pooling", work.pooled_taps * _TAP_INSTRUCTIONS),
         )
 
-    def _rated(self, kind: WorkKind, cycles: float) -> Parts:
+    def rated(self, kind: WorkKind, cycles: float) -> Parts:
+        """Return the time of work that takes `cycles` at the rate 1, at the device's own rate."""
         return ((kind, cycles / self._hardware.work_rate(kind, self._work.precision)),) if cycles else ()
 
     def _on_lanes(self, kind: WorkKind, instructions: float) -> Parts:
-        return self._rated(kind, instructions / (self._hardware.cores * self._hardware.lanes))
+        return self.rated(kind, instructions / (self._hardware.cores * self._hardware.lanes))
 
     def _on_elements(self, kind: WorkKind, elements: float) -> Parts:
         return self._on_lanes(kind, elements * _INSTRUCTIONS.get(kind, _PLAIN_INSTRUCTIONS))
@@ -82,6 +83,6 @@ class KernelTimes:
         macs_per_cycle = hardware.macs_per_cycle * hardware.efficiency * self._speed
         read_bytes = rows * widths.activation_bytes + columns * widths.weight_bits / 8
         return overlapped(
-            self._rated(kind, steps * rows * columns / macs_per_cycle),
-            self._rated("sram", steps * read_bytes / hardware.sram_bytes_per_cycle),
+            self.rated(kind, steps * rows * columns / macs_per_cycle),
+            self.rated("sram", steps * read_bytes / hardware.sram_bytes_per_cycle),
         )

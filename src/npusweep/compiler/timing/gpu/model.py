@@ -10,7 +10,7 @@ from npusweep.compiler.timing.gpu.kernels import KernelTimes
 from npusweep.compiler.timing.gpu.keys import GpuHardware
 from npusweep.compiler.timing.layer import Layer
 from npusweep.compiler.timing.model import Resource, TimingModel
-from npusweep.compiler.timing.work_times import Parts, overlapped, scaled, total
+from npusweep.compiler.timing.work_times import overlapped, scaled, total
 from npusweep.devices.work_kinds import WorkKind
 
 
@@ -27,12 +27,8 @@ class GpuTiming(TimingModel[GpuHardware]):
         return self._kernel_cost(work, reads + writes, cached_bytes)
 
     def _kernel_cost(self, work: Work, accesses: tuple[Access, ...], cached_bytes: float = 0) -> Cost:
-        hardware = self.hardware
-
-        def part(kind: WorkKind, cycles: float) -> Parts:
-            return ((kind, cycles / hardware.work_rate(kind, work.precision)),) if cycles else ()
-
-        computing = scaled(KernelTimes(work, hardware).parts(), work.steps)
+        hardware, kernel = self.hardware, KernelTimes(work, self.hardware)
+        computing = scaled(kernel.parts(), work.steps)
         if work.is_inside_kernel:
             return Cost(total(computing), total(computing), bound="compute", parts=computing)
         weight_bytes = self.weight_bytes(work).stored - cached_bytes + work.operand_bytes
@@ -43,12 +39,12 @@ class GpuTiming(TimingModel[GpuHardware]):
         spilled_bytes = sum([one.bytes for one in accesses if one.spilled and not one.on_chip])
         dram_rate = hardware.bytes_per_cycle(hardware.dram_bandwidth_gb_s)
 
-        passing = part("sram", tensor_bytes / (hardware.cores * hardware.sram_bytes_per_cycle))
-        loading = part("weights", weight_bytes / hardware.weight_bytes_per_cycle)
-        moving = part("spills", spilled_bytes / dram_rate)
-        moving += part("activations", (off_chip_bytes - spilled_bytes) / dram_rate)
+        passing = kernel.rated("sram", tensor_bytes / (hardware.cores * hardware.sram_bytes_per_cycle))
+        loading = kernel.rated("weights", weight_bytes / hardware.weight_bytes_per_cycle)
+        moving = kernel.rated("spills", spilled_bytes / dram_rate)
+        moving += kernel.rated("activations", (off_chip_bytes - spilled_bytes) / dram_rate)
         launch_kind: WorkKind = "recurrent" if work.category == "recurrent" else "layer-overhead"
-        launching = part(launch_kind, hardware.layer_overhead_cycles * work.steps)
+        launching = kernel.rated(launch_kind, hardware.layer_overhead_cycles * work.steps)
         parts = overlapped(overlapped(computing, passing), loading + moving, hardware.activation_overlap)
         bounds: list[tuple[float, Bound]] = [
             (total(computing), "compute"),
